@@ -1,0 +1,66 @@
+/* SPDX-License-Identifier: MIT */
+#include "base/buffer.h"
+
+#include <string.h>
+
+#include "base/array.h"
+#include "base/numbers.h"
+
+uint8_t *buffer_extend(struct buffer *buffer, size_t size)
+{
+	if (buffer->failed || size > SIZE_MAX - buffer->size ||
+	    !array_grow(&buffer->data, &buffer->capacity, buffer->size + size, 1)) {
+		buffer->failed = true;
+		return NULL;
+	}
+	buffer->size += size;
+	return buffer->data + buffer->size - size;
+}
+
+void buffer_put(struct buffer *buffer, const void *data, size_t size)
+{
+	uint8_t *place = buffer_extend(buffer, size);
+
+	if (place && size)
+		memcpy(place, data, size);
+}
+
+void buffer_put_le(struct buffer *buffer, uint64_t value, size_t size)
+{
+	uint8_t *place = buffer_extend(buffer, size);
+
+	if (place)
+		store_le(place, value, size);
+}
+
+void buffer_put_varint(struct buffer *buffer, uint64_t value)
+{
+	for (; value >= 0x80; value >>= 7)
+		buffer_put_le(buffer, value | 0x80, 1);
+	buffer_put_le(buffer, value, 1);
+}
+
+void buffer_put_sized(struct buffer *buffer, const void *data, size_t size)
+{
+	buffer_put_varint(buffer, size);
+	buffer_put(buffer, data, size);
+}
+
+void buffer_put_string(struct buffer *buffer, const char *text)
+{
+	if (!text)
+		text = "";
+	buffer_put(buffer, text, strlen(text) + 1);
+}
+
+void buffer_clear(struct buffer *buffer)
+{
+	buffer->size = 0;
+	buffer->failed = false;
+}
+
+void buffer_free(struct buffer *buffer)
+{
+	free(buffer->data);
+	*buffer = (struct buffer){ 0 };
+}

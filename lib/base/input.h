@@ -1,0 +1,53 @@
+/* SPDX-License-Identifier: MIT */
+/* Buffered reading from a file or a pipe, with look-ahead. */
+#ifndef BASE_INPUT_H
+#define BASE_INPUT_H
+
+#include <pebt/error.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "base/cursor.h"
+
+struct input {
+	char *name; /* for messages */
+	int fd;
+	bool owns_fd;
+	bool seekable; /* a regular file, so `size` is known and input_read_at() works */
+	bool ended;
+	uint64_t size;
+	uint64_t offset; /* of the next byte to be consumed */
+	uint8_t *buffer;
+	size_t start, end, capacity;
+};
+
+/* "-" is standard input. On failure there is nothing to close. */
+int input_open(struct input *input, const char *path, struct pebt_error *err);
+
+/* Takes over `fd`, even on failure. */
+int input_adopt(struct input *input, int fd, const char *name, struct pebt_error *err);
+
+/*
+ * Gives a cursor over the buffered bytes without consuming them. There are at least `wanted`
+ * unless the input ends first. It is valid until the next peek or skip.
+ */
+int input_peek(struct input *input, size_t wanted, struct cursor *bytes, struct pebt_error *err);
+
+/* Consumes bytes that the last peek showed. */
+static inline void input_consume(struct input *input, size_t size)
+{
+	input->start += size;
+	input->offset += size;
+}
+
+/* Reads or, if `data` is NULL, passes over `size` bytes. Gives 1, or 0 if the input ends first. */
+int input_read(struct input *input, void *data, uint64_t size, struct pebt_error *err);
+
+/* Reads elsewhere in a seekable input. Gives 1, or 0 if the input ends first. */
+int input_read_at(const struct input *input, uint64_t offset, void *data, size_t size,
+		  struct pebt_error *err);
+
+/* Does nothing to a zeroed or closed input. */
+void input_close(struct input *input);
+
+#endif

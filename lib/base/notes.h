@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: MIT */
+/* Things that a user should know, but that are no failure. The caller decides how to show them. */
+#ifndef BASE_NOTES_H
+#define BASE_NOTES_H
+
+#include "base/compiler.h"
+
+struct notes {
+	void (*show)(void *context, const char *text);
+	void *context;
+};
+
+/* `notes` may be NULL. */
+void note(const struct notes *notes, const char *format, ...) PRINTF_LIKE(2);
+
+#endif

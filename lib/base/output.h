@@ -1,0 +1,41 @@
+/* SPDX-License-Identifier: MIT */
+/* Writing a file so that it is either complete or absent. */
+#ifndef BASE_OUTPUT_H
+#define BASE_OUTPUT_H
+
+#include <pebt/error.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "base/arena.h"
+
+struct output {
+	const char *name; /* for messages */
+	int fd;
+	bool owns_fd;
+	uint64_t offset;
+	const char *destination; /* where output_commit() puts the file; NULL if it is there */
+	const char *temporary;   /* its name until then; NULL while it has none */
+	struct arena names;
+};
+
+/*
+ * Opens a file that appears at `path` on output_commit(). "-" is standard output; that, a pipe or
+ * a device is written directly. On failure there is nothing to close.
+ */
+int output_open(struct output *output, const char *path, struct pebt_error *err);
+
+/* Writes at `path` itself, so that a crash keeps what was written. An old file becomes PATH.old. */
+int output_open_in_place(struct output *output, const char *path, struct pebt_error *err);
+
+/* Takes over `fd`, even on failure. */
+int output_adopt(struct output *output, int fd, const char *name, struct pebt_error *err);
+
+int output_write(struct output *output, const void *data, size_t size, struct pebt_error *err);
+int output_commit(struct output *output, struct pebt_error *err);
+
+/* Discards a file that was not committed. Does nothing to a zeroed or closed output. */
+void output_close(struct output *output);
+
+#endif

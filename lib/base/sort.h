@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: MIT */
+/* Sorting by number, for the places where qsort() shows in a profile. */
+#ifndef BASE_SORT_H
+#define BASE_SORT_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+struct sort_item {
+	uint64_t key;
+	uint64_t value;
+};
+
+/* Ascending by key. It is stable, so sort by the minor key first. False when memory runs out. */
+bool sort_items(struct sort_item *items, size_t count);
+
+#endif

@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: MIT */
+/* Numbers distinct strings 0, 1, 2, ... and keeps a copy of each. A zeroed table is empty. */
+#ifndef BASE_STRING_TABLE_H
+#define BASE_STRING_TABLE_H
+
+#include "base/arena.h"
+#include "base/array.h"
+#include "base/key_table.h"
+
+struct string_table {
+	ARRAY(const char *) strings; /* the copies do not move */
+	struct key_table hashes;
+	struct arena arena;
+	size_t bytes; /* of all the strings, with their NUL bytes */
+};
+
+/* Gives the string's number, or KEY_NONE if it is absent. */
+uint32_t string_table_find(const struct string_table *table, const char *text);
+
+/* Gives the string's number, adding it if need be, or KEY_NONE when memory runs out. */
+uint32_t string_table_add(struct string_table *table, const char *text);
+
+/* Gives the table's copy of the string, or NULL when memory runs out. */
+const char *string_table_intern(struct string_table *table, const char *text);
+
+void string_table_free(struct string_table *table);
+
+#endif

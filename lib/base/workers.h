@@ -1,0 +1,44 @@
+/* SPDX-License-Identifier: MIT */
+/* A pool of threads whose jobs are collected in the order that they were submitted. */
+#ifndef BASE_WORKERS_H
+#define BASE_WORKERS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+enum {
+	MAX_THREADS = 256
+};
+
+/* Make this the first member of the struct that holds a job's data. */
+struct job {
+	void (*run)(struct job *job);
+	struct job *next;
+	bool done;
+};
+
+struct workers;
+
+/* Turns a requested thread count into a real one; 0 asks for one on each usable core. */
+unsigned thread_count(unsigned requested);
+
+/* Threads start as jobs need them. With a limit of 0, jobs run inside workers_submit(). */
+struct workers *workers_create(unsigned thread_limit);
+
+/* Only the thread that created the pool may call the rest. */
+void workers_submit(struct workers *workers, struct job *job);
+
+/* Starts one more thread now, for a job that must not run inside workers_submit(). */
+bool workers_start_thread(struct workers *workers);
+
+/* Jobs submitted and not yet collected. */
+size_t workers_pending(const struct workers *workers);
+
+/* Gives the oldest job once it is done, or NULL if there is none or `wait` is false and it is not.
+ */
+struct job *workers_collect(struct workers *workers, bool wait);
+
+/* Collect every job first. */
+void workers_destroy(struct workers *workers);
+
+#endif

@@ -1,0 +1,212 @@
+/* SPDX-License-Identifier: MIT */
+#include "format/batch.h"
+
+#include "base/error.h"
+#include "format/graph.h"
+
+static int check_known(struct column_reader *columns, struct pebt_error *err)
+{
+	static const char *const byte_columns[] = {
+		SUMMARY_COLUMN, RECORDING_COLUMN, ROWS_COLUMN,
+		STRINGS_COLUMN, BUILD_IDS_COLUMN, CYCLES_COLUMN
+	};
+
+	for (size_t i = 0; i < COUNT_OF(byte_columns); i++)
+		column_reader_expect(columns, byte_columns[i]);
+	for (int i = 0; i < CHOICE_WIDTHS; i++)
+		column_reader_expect(columns, choice_columns[i]);
+	for (int column = 0; column < COLUMN_COUNT; column++)
+		if (column_specs[column].name)
+			column_reader_expect(columns, column_specs[column].name);
+	return column_reader_check_known(columns, err);
+}
+
+static int read_heading(struct batch *batch, struct pebt_error *err)
+{
+	const struct summary *summary = &batch->summary;
+	const struct pebt_recording *recording = &batch->stored.recording;
+	int ret = column_read_bytes(batch->columns, SUMMARY_COLUMN, &batch->summary_bytes,
+				    &batch->encoded_summary, err);
+
+	if (ret == 0)
+		ret = summary_decode(batch->encoded_summary, &batch->summary, err);
+	if (ret == 0)
+		ret = column_read_bytes(batch->columns, RECORDING_COLUMN, &batch->recording_bytes,
+					&batch->encoded_recording, err);
+	if (ret == 0)
+		ret = recording_decode(batch->encoded_recording, &batch->arena, &batch->stored,
+				       err);
+	if (ret < 0)
+		return ret;
+	if (memcmp(summary->recording_id, recording->id, sizeof(recording->id)) != 0 ||
+	    (summary->events.count &&
+	     summary->events.items[summary->events.count - 1].event >= recording->event_count))
+		return error_set(err, PEBT_ECORRUPT, "the summary does not fit the recording");
+	return 0;
+}
+
+static int read_rows(struct batch *batch, struct pebt_error *err)
+{
+	uint32_t *rows = batch->tables.rows;
+	struct cursor bytes;
+	int ret = column_read_bytes(batch->columns, ROWS_COLUMN, NULL, &bytes, err);
+
+	if (ret < 0)
+		return ret;
+	for (int table = 0; table < TABLE_COUNT; table++)
+		rows[table] = cursor_count(&bytes, table_limits[table], "row count");
+	cursor_bytes(&bytes, cursor_left(&bytes), "later tables");
+	if (rows[TABLE_SAMPLES] != batch->summary.samples ||
+	    rows[TABLE_SIDEBAND] != batch->summary.sideband ||
+	    rows[TABLE_ARCS] > batch->summary.entries || batch->summary.entries > MAX_ENTRIES)
+		cursor_reject(&bytes, "a row count", "does not fit the summary");
+	return column_finish(&bytes, ROWS_COLUMN, err);
+}
+
+static int read_strings(struct batch *batch, struct pebt_error *err)
+{
+	struct cursor bytes;
+	int ret = column_read_bytes(batch->columns, STRINGS_COLUMN, &batch->string_bytes, &bytes,
+				    err);
+
+	if (ret < 0)
+		return ret;
+	if (!array_resize(&batch->strings, batch_rows(batch, TABLE_STRINGS)))
+		return error_no_memory(err);
+	for (size_t row = 0; row < batch->strings.count; row++)
+		batch->strings.items[row] = cursor_string(&bytes, "string");
+	return column_finish(&bytes, STRINGS_COLUMN, err);
+}
+
+static int read_objects(struct batch *batch, struct pebt_error *err)
+{
+	struct cursor ids;
+	int ret = batch_load_table(batch, TABLE_OBJECTS, err);
+
+	if (ret == 0)
+		ret = column_read_bytes(batch->columns, BUILD_IDS_COLUMN, &batch->build_id_bytes,
+					&ids, err);
+	if (ret != 0)
+		return ret;
+	if (!array_resize(&batch->objects, batch_rows(batch, TABLE_OBJECTS)))
+		return error_no_memory(err);
+	for (size_t row = 0; row < batch->objects.count; row++) {
+		uint32_t size = cursor_count(&ids, PEBT_MAX_BUILD_ID, "build-id size");
+
+		batch->objects.items[row] = (struct pebt_object){
+			.size = sizeof(struct pebt_object),
+			.path = batch->strings.items[batch_get(batch, COLUMN_OBJECT_PATH, row)],
+			.build_id = { cursor_bytes(&ids, size, "build-id"), size },
+			.anchor = batch_string(batch, COLUMN_OBJECT_ANCHOR, row),
+		};
+	}
+	return column_finish(&ids, BUILD_IDS_COLUMN, err);
+}
+
+int batch_open(struct batch *batch, struct column_reader *columns, struct pebt_error *err)
+{
+	int ret = check_known(columns, err);
+
+	batch->columns = columns;
+	tables_clear(&batch->tables);
+	memset(batch->loaded, 0, sizeof(batch->loaded));
+	arena_free(&batch->arena);
+	if (ret == 0)
+		ret = read_heading(batch, err);
+	if (ret == 0)
+		ret = read_rows(batch, err);
+	if (ret == 0)
+		ret = read_strings(batch, err);
+	if (ret == 0)
+		ret = read_objects(batch, err);
+	return ret < 0 ? ret : batch_load_table(batch, TABLE_SLOTS, err);
+}
+
+static int check_bounds(const struct batch *batch, enum column column, struct pebt_error *err)
+{
+	const struct column_spec *spec = &column_specs[column];
+	const u64_array *values = &batch->tables.columns[column];
+	uint64_t highest;
+
+	if (spec->bound_kind == BOUND_BITS)
+		highest = UINT64_MAX >> (64 - spec->bound);
+	else if (spec->bound_kind == BOUND_OPTIONAL_ROW)
+		highest = batch_rows(batch, spec->bound);
+	else if (batch_rows(batch, spec->bound))
+		highest = batch_rows(batch, spec->bound) - 1;
+	else if (batch_rows(batch, spec->table))
+		return column_reject(spec->name, 0, "refers to an empty table", err);
+	else
+		return 0;
+	for (size_t row = 0; highest < UINT64_MAX && row < values->count; row++)
+		if (values->items[row] > highest)
+			return column_reject(spec->name, row, "is out of range", err);
+	return 0;
+}
+
+static int load_one(struct batch *batch, enum column column, struct pebt_error *err)
+{
+	const struct column_spec *spec = &column_specs[column];
+	int ret;
+
+	if (batch->loaded[column] || !spec->name)
+		return 0;
+	ret = column_read_integers(batch->columns, spec->name, batch_rows(batch, spec->table),
+				   tables_lanes(&batch->tables, column),
+				   &batch->tables.columns[column], err);
+	batch->loaded[column] = true;
+	return ret < 0 ? ret : check_bounds(batch, column, err);
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion): lanes always come from an earlier column. */
+int batch_load(struct batch *batch, enum column column, struct pebt_error *err)
+{
+	enum column lanes = column_specs[column].lanes;
+	int ret = lanes == COLUMN_NONE ? 0 : batch_load(batch, lanes, err);
+
+	return ret < 0 ? ret : load_one(batch, column, err);
+}
+
+int batch_load_table(struct batch *batch, enum table table, struct pebt_error *err)
+{
+	int ret = 0;
+
+	for (enum column column = 0; column < COLUMN_COUNT && ret == 0; column++)
+		if (column_specs[column].table == table)
+			ret = batch_load(batch, column, err);
+	return ret;
+}
+
+int batch_load_lengths(struct batch *batch, enum column column, uint64_t total,
+		       struct pebt_error *err)
+{
+	const u64_array *lengths = &batch->tables.columns[column];
+	const char *name = column_specs[column].name;
+	uint64_t sum = 0;
+	int ret = batch_load(batch, column, err);
+
+	if (ret < 0)
+		return ret;
+	for (size_t row = 0; row < lengths->count; row++) {
+		if (lengths->items[row] > PEBT_MAX_LIST)
+			return column_reject(name, row, "is over the limit", err);
+		sum += lengths->items[row];
+	}
+	if (sum != total)
+		return error_set(err, PEBT_ECORRUPT, "column '%s' does not add up", name);
+	return 0;
+}
+
+void batch_free(struct batch *batch)
+{
+	summary_free(&batch->summary);
+	tables_free(&batch->tables);
+	array_free(&batch->strings);
+	array_free(&batch->objects);
+	array_free(&batch->object_numbers);
+	buffer_free(&batch->summary_bytes);
+	buffer_free(&batch->recording_bytes);
+	buffer_free(&batch->string_bytes);
+	buffer_free(&batch->build_id_bytes);
+	arena_free(&batch->arena);
+}

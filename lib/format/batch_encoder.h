@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: MIT */
+/* Turns gathered records into a data chunk's payload. It runs on a worker. Zeroed, it is ready. */
+#ifndef FORMAT_BATCH_ENCODER_H
+#define FORMAT_BATCH_ENCODER_H
+
+#include "format/batch_builder.h"
+#include "format/column_writer.h"
+#include "format/summary.h"
+
+struct batch_encoder {
+	/* Set these for each batch. */
+	uint8_t recording_id[PEBT_RECORDING_ID_SIZE];
+	struct buffer recording;
+	int level;
+
+	/* The results. */
+	struct column_writer columns;
+	struct buffer encoded_summary;
+
+	struct graph_encoder graph;
+	struct summary summary;
+	struct buffer scratch;
+};
+
+/* Uses up the batch, which must be cleared before it is filled again. */
+int batch_encode(struct batch_encoder *encoder, struct batch_builder *batch,
+		 struct pebt_error *err);
+
+void batch_encoder_free(struct batch_encoder *encoder);
+
+#endif

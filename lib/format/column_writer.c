@@ -1,0 +1,139 @@
+/* SPDX-License-Identifier: MIT */
+#include "format/column_writer.h"
+
+#include <zstd.h>
+
+#include "base/error.h"
+#include "format/column_reader.h"
+#include "format/framing.h"
+
+enum {
+	/* A shorter plane does not pay for a frame and a Huffman table of its own. */
+	MIN_FRAME_SIZE = 192,
+	NUMBERS_MIN_MATCH = 7,
+	/* From here on zstd prices each match, and needs no help in refusing the bad ones. */
+	FIRST_PRICING_LEVEL = 16,
+};
+
+int column_level_check(int level, struct pebt_error *err)
+{
+	if (level < ZSTD_minCLevel() || level > ZSTD_maxCLevel())
+		return error_set(err, PEBT_EINVAL, "zstd has no level %d; its highest is %d", level,
+				 ZSTD_maxCLevel());
+	return 0;
+}
+
+void column_writer_start(struct column_writer *writer, int level)
+{
+	buffer_clear(&writer->payload);
+	writer->raw_size = 0;
+	writer->level = level ? level : DEFAULT_LEVEL;
+	if (!writer->zstd)
+		writer->zstd = ZSTD_createCCtx();
+	writer->failed = !writer->zstd;
+}
+
+static void add_frame(struct column_writer *writer, const uint8_t *data, size_t size,
+		      enum column_texture texture)
+{
+	bool long_matches_only = texture == TEXTURE_NUMBERS && writer->level < FIRST_PRICING_LEVEL;
+	size_t room = ZSTD_compressBound(size);
+	uint8_t *frame = buffer_extend(&writer->frames, room);
+	size_t used;
+
+	if (!frame || writer->failed) {
+		writer->failed = true;
+		return;
+	}
+	ZSTD_CCtx_setParameter(writer->zstd, ZSTD_c_compressionLevel, writer->level);
+	ZSTD_CCtx_setParameter(writer->zstd, ZSTD_c_minMatch,
+			       long_matches_only ? NUMBERS_MIN_MATCH : 0);
+	used = ZSTD_compress2(writer->zstd, frame, room, data, size);
+	if (ZSTD_isError(used))
+		writer->failed = true;
+	else
+		writer->frames.size -= room - used;
+}
+
+/* Stores the frames, if there are any and they are smaller than the bytes that they hold. */
+static void put_column(struct column_writer *writer, const char *name, const struct buffer *raw)
+{
+	bool compressed = writer->frames.size && writer->frames.size < raw->size;
+	const struct buffer *stored = compressed ? &writer->frames : raw;
+
+	buffer_put(&writer->payload, name, COLUMN_NAME_SIZE);
+	buffer_put_le(&writer->payload, COLUMN_REQUIRED | (compressed ? COLUMN_COMPRESSED : 0), 1);
+	if (compressed)
+		buffer_put_varint(&writer->payload, raw->size);
+	buffer_put_sized(&writer->payload, stored->data, stored->size);
+	writer->raw_size += raw->size;
+	buffer_clear(&writer->frames);
+}
+
+void column_write_bytes(struct column_writer *writer, const char *name, const struct buffer *bytes,
+			enum column_texture texture)
+{
+	writer->failed |= bytes->failed;
+	if (!bytes->size)
+		return;
+	if (texture != TEXTURE_PLAIN)
+		add_frame(writer, bytes->data, bytes->size, texture);
+	put_column(writer, name, bytes);
+}
+
+static bool all_zero(const u64_array *values)
+{
+	for (size_t i = 0; i < values->count; i++)
+		if (values->items[i])
+			return false;
+	return true;
+}
+
+void column_write_integers(struct column_writer *writer, const char *name, const u64_array *values,
+			   size_t rows, enum integer_kind kind, struct lanes lanes)
+{
+	struct integer_planes *planes = &writer->planes;
+	size_t start = 0;
+
+	if (all_zero(values))
+		return;
+	if (!array_reset(&writer->values, rows)) {
+		writer->failed = true;
+		return;
+	}
+	memcpy(writer->values.items, values->items,
+	       min_u64(values->count, rows) * sizeof(uint64_t));
+	if (!integers_encode(writer->values.items, rows, kind, lanes, planes)) {
+		writer->failed = true;
+		return;
+	}
+	for (size_t i = 0; i < planes->count; i++) {
+		size_t end = planes->ends[i];
+
+		if (end < planes->bytes.size && planes->ends[i + 1] - end < MIN_FRAME_SIZE)
+			continue;
+		add_frame(writer, planes->bytes.data + start, end - start, TEXTURE_NUMBERS);
+		start = end;
+	}
+	put_column(writer, name, &planes->bytes);
+}
+
+int column_writer_check(const struct column_writer *writer, struct pebt_error *err)
+{
+	if (writer->failed || writer->payload.failed)
+		return error_no_memory(err);
+	if (max_u64(writer->raw_size, writer->payload.size) > MAX_CHUNK_SIZE)
+		return error_set(err, PEBT_EINVAL, "a chunk would be larger than %d bytes",
+				 MAX_CHUNK_SIZE);
+	return 0;
+}
+
+void column_writer_free(struct column_writer *writer)
+{
+	ZSTD_freeCCtx(writer->zstd);
+	buffer_free(&writer->payload);
+	buffer_free(&writer->frames);
+	buffer_free(&writer->planes.bytes);
+	array_free(&writer->values);
+	*writer = (struct column_writer){ 0 };
+}

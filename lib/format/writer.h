@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: MIT */
+/* What the rest of the library can do with a writer, beyond <pebt/writer.h>. */
+#ifndef FORMAT_WRITER_H
+#define FORMAT_WRITER_H
+
+#include <pebt/writer.h>
+
+#include "base/output.h"
+#include "model/contents.h"
+
+/* As pebt_writer_open(), but takes over `output`, even on failure. */
+int writer_adopt(struct output *output, const struct pebt_writer_options *options,
+		 struct pebt_writer **writer, struct pebt_error *err);
+
+/* As pebt_writer_add_sample(), for a sample that is known to be valid. */
+int writer_put_sample(struct pebt_writer *writer, const struct pebt_sample *sample,
+		      struct pebt_error *err);
+
+/* Writes out all that has been added, so that it survives a crash. */
+int writer_flush(struct pebt_writer *writer, struct pebt_error *err);
+
+/* Objects are numbered from 1 to the count. The result lives until another is added. */
+uint32_t writer_object_count(const struct pebt_writer *writer);
+const struct pebt_object *writer_object(const struct pebt_writer *writer, uint32_t object);
+
+/* For an object whose build-id came to be known after it was added. */
+int writer_set_build_id(struct pebt_writer *writer, uint32_t object, struct pebt_bytes build_id,
+			struct pebt_error *err);
+
+int writer_add_contents(struct pebt_writer *writer, uint32_t object,
+			const struct contents *contents, struct pebt_error *err);
+
+uint64_t writer_sample_count(const struct pebt_writer *writer);
+uint64_t writer_bytes_written(const struct pebt_writer *writer);
+
+#endif

@@ -1,0 +1,139 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * What is known about a recording as a whole: its machine, events and objects.
+ *
+ * A struct that starts with `size` may grow at its end in later releases. Zero it and set `size`
+ * to its sizeof before passing it in. A NULL string is unknown.
+ */
+#ifndef PEBT_RECORDING_H
+#define PEBT_RECORDING_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+enum pebt_origin {
+	PEBT_UNKNOWN = 0,
+	PEBT_READ = 1,     /* the machine reported it */
+	PEBT_INFERRED = 2, /* looked up from the CPU model */
+};
+
+/** A number, and how it came to be known. */
+struct pebt_fact {
+	uint64_t value;
+	uint32_t origin; /* enum pebt_origin */
+};
+
+struct pebt_bytes {
+	const uint8_t *data;
+	size_t size;
+};
+
+/** One kind of core in a hybrid CPU. */
+struct pebt_core_type {
+	size_t size;
+	const char *name; /* the kernel's name for its PMU, such as "cpu_atom" */
+	const char *cpus; /* such as "4-11" */
+	struct pebt_fact lbr_depth;
+	struct pebt_fact perf_capabilities;
+};
+
+/** Values of pebt_cpu.pebs_format and .lbr_format beyond the numbered formats. */
+enum {
+	PEBT_FORMAT_ARCHITECTURAL = 0x100,
+	PEBT_FORMAT_PENTIUM4 = 0x101,
+};
+
+/** The CPU and PEBS-format header. */
+struct pebt_cpu {
+	size_t size;
+	const char *architecture; /* as `uname -m` prints it */
+	const char *vendor;
+	const char *brand;
+	const char *identifier; /* perf's CPUID string; on Arm, the MIDR */
+	struct pebt_fact family, model, stepping;
+	struct pebt_fact count; /* logical CPUs online */
+	struct pebt_fact pebs_format;
+	struct pebt_fact pebs_groups; /* the low half of MSR_PEBS_DATA_CFG */
+	struct pebt_fact pebs_trap;   /* 1 if trap-like, 0 if fault-like */
+	struct pebt_fact lbr_format;
+	struct pebt_fact lbr_depth;
+	struct pebt_fact perf_capabilities; /* IA32_PERF_CAPABILITIES */
+	/* time = tsc_zero + (TSC * tsc_mult >> tsc_shift) */
+	struct pebt_fact tsc_zero, tsc_mult, tsc_shift;
+	const struct pebt_core_type *const *core_types;
+	uint32_t core_type_count;
+};
+
+/** Bits of pebt_event.privilege. */
+enum {
+	PEBT_COUNTS_USER = 1 << 0,
+	PEBT_COUNTS_KERNEL = 1 << 1,
+	PEBT_COUNTS_HYPERVISOR = 1 << 2,
+};
+
+enum pebt_branch_source {
+	PEBT_BRANCHES_NONE = 0,
+	PEBT_BRANCHES_STACK = 1,   /* the branches before the IP, as LBR gives them */
+	PEBT_BRANCHES_STEPPED = 2, /* software-made: the branches after the IP, untimed */
+	PEBT_BRANCHES_TRACE = 3,   /* one sample for every branch, as BTS gives them */
+};
+
+struct pebt_event {
+	size_t size;
+	const char *name;
+	const char *core_type; /* a pebt_core_type.name, or NULL for all cores */
+	uint32_t type;         /* type and config words are perf_event_attr's */
+	uint64_t config, config1, config2;
+	uint64_t period;             /* 0 unless sampled at a fixed period */
+	uint64_t frequency;          /* 0 unless sampled at a rate, in Hz */
+	uint32_t precision;          /* perf's precise_ip */
+	uint32_t privilege;          /* PEBT_COUNTS_* */
+	uint32_t branch_source;      /* enum pebt_branch_source */
+	uint64_t branch_filter;      /* perf's branch_sample_type */
+	uint32_t group;              /* the index of its group's leader plus 1, or 0 */
+	struct pebt_bytes perf_attr; /* the whole perf_event_attr, if it had one */
+};
+
+/** Something in the source that the trace does not hold, and how much of it there was. */
+struct pebt_omission {
+	size_t size;
+	const char *what;
+	uint64_t count;
+};
+
+/** Bits of pebt_recording.flags. */
+enum {
+	PEBT_RECORDING_PARTIAL = 1 << 0, /* made from an input that was cut short or damaged */
+};
+
+#define PEBT_RECORDING_ID_SIZE 16
+
+struct pebt_recording {
+	size_t size;
+	uint8_t id[PEBT_RECORDING_ID_SIZE]; /* survives every edit */
+	uint32_t flags;
+	const char *source; /* "perf", "step", or the kind of file imported */
+	const char *tool;   /* the program that captured it */
+	const char *command;
+	const char *host;
+	const char *kernel;
+	uint64_t time_origin; /* its first moment, on the samples' clock; survives every edit */
+	uint64_t start_time;  /* that moment in ns since 1970, or 0 if unknown */
+	const struct pebt_cpu *cpu; /* never NULL when it comes from a reader */
+	const struct pebt_event *const *events;
+	uint32_t event_count;
+	const struct pebt_omission *const *omissions;
+	uint32_t omission_count;
+};
+
+#define PEBT_MAX_BUILD_ID 64
+
+/** A file, or something mapped like one: the kernel, the vdso, anonymous memory. */
+struct pebt_object {
+	size_t size;
+	const char *path; /* as recorded; never NULL */
+	struct pebt_bytes build_id;
+	const char *anchor; /* for a kernel: the symbol that offsets count from */
+};
+
+#endif

@@ -1,0 +1,11 @@
+/* SPDX-License-Identifier: MIT */
+/* What Intel's CPU models are known to have, for recordings that do not say. */
+#ifndef MODEL_CPU_MODELS_H
+#define MODEL_CPU_MODELS_H
+
+#include <pebt/recording.h>
+
+/* Fills in the PEBS and LBR facts that are unknown, and marks them as inferred. */
+void cpu_infer_facts(struct pebt_cpu *cpu);
+
+#endif

@@ -1,0 +1,123 @@
+/* SPDX-License-Identifier: MIT */
+#include "model/description.h"
+
+#include "base/buffer.h"
+#include "base/numbers.h"
+
+/* A damaged input can make up any number of kinds of record. */
+enum {
+	MAX_OMISSION_KINDS = 64
+};
+
+void description_init(struct description *description)
+{
+	*description = (struct description){ .recording.size = sizeof(description->recording),
+					     .cpu.size = sizeof(description->cpu) };
+}
+
+struct pebt_event *description_add_event(struct description *description)
+{
+	struct pebt_event *event = arena_alloc(&description->arena, sizeof(*event));
+
+	if (!event || !array_append(&description->events, event)) {
+		description->arena.failed = true;
+		return NULL;
+	}
+	event->size = sizeof(*event);
+	return event;
+}
+
+struct pebt_core_type *description_core_type(struct description *description, const char *name)
+{
+	struct pebt_core_type *type;
+
+	for (size_t i = 0; i < description->core_types.count; i++)
+		if (strcmp(description->core_types.items[i]->name, name) == 0)
+			return description->core_types.items[i];
+	type = arena_alloc(&description->arena, sizeof(*type));
+	name = arena_string(&description->arena, name);
+	if (!type || !name || !array_append(&description->core_types, type)) {
+		description->arena.failed = true;
+		return NULL;
+	}
+	*type = (struct pebt_core_type){ .size = sizeof(*type), .name = name };
+	return type;
+}
+
+static struct pebt_omission *find_omission(const struct description *description, const char *what)
+{
+	for (size_t i = 0; i < description->omissions.count; i++)
+		if (strcmp(description->omissions.items[i]->what, what) == 0)
+			return description->omissions.items[i];
+	return NULL;
+}
+
+void description_omit(struct description *description, const char *what, uint64_t count)
+{
+	struct pebt_omission *omission = find_omission(description, what);
+
+	if (!omission && description->omissions.count >= MAX_OMISSION_KINDS) {
+		what = "things of other kinds";
+		omission = find_omission(description, what);
+	}
+	if (omission) {
+		omission->count = saturating_add(omission->count, count);
+		return;
+	}
+	omission = arena_alloc(&description->arena, sizeof(*omission));
+	what = arena_string(&description->arena, what);
+	if (omission && what && array_append(&description->omissions, omission))
+		*omission = (struct pebt_omission){ sizeof(*omission), what, count };
+	else
+		description->arena.failed = true;
+}
+
+static void put_word(struct buffer *out, const char *word)
+{
+	static const char plain[] =
+		"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789%+,-./:=@_";
+	bool quoted = !*word || word[strspn(word, plain)];
+
+	buffer_put(out, "'", quoted);
+	for (; *word; word++)
+		buffer_put(out, *word == '\'' ? "'\\''" : word, *word == '\'' ? 4 : 1);
+	buffer_put(out, "'", quoted);
+}
+
+void description_set_command(struct description *description, const char *const *words,
+			     size_t count)
+{
+	struct buffer text = { 0 };
+
+	for (size_t i = 0; i < count; i++) {
+		buffer_put(&text, " ", i > 0);
+		put_word(&text, words[i]);
+	}
+	description->recording.command =
+		count ? arena_copy(&description->arena, text.data, text.size) : NULL;
+	description->arena.failed |= text.failed;
+	buffer_free(&text);
+}
+
+const struct pebt_recording *description_view(struct description *description)
+{
+	struct pebt_recording *recording = &description->recording;
+
+	description->cpu.core_types =
+		(const struct pebt_core_type *const *)description->core_types.items;
+	description->cpu.core_type_count = (uint32_t)description->core_types.count;
+	recording->cpu = &description->cpu;
+	recording->events = (const struct pebt_event *const *)description->events.items;
+	recording->event_count = (uint32_t)description->events.count;
+	recording->omissions = (const struct pebt_omission *const *)description->omissions.items;
+	recording->omission_count = (uint32_t)description->omissions.count;
+	return description->arena.failed ? NULL : recording;
+}
+
+void description_free(struct description *description)
+{
+	array_free(&description->events);
+	array_free(&description->core_types);
+	array_free(&description->omissions);
+	arena_free(&description->arena);
+}

@@ -1,0 +1,45 @@
+/* SPDX-License-Identifier: MIT */
+/* A recording's description while it is being put together. */
+#ifndef MODEL_DESCRIPTION_H
+#define MODEL_DESCRIPTION_H
+
+#include <pebt/recording.h>
+
+#include "base/arena.h"
+#include "base/array.h"
+
+struct description {
+	struct pebt_recording recording;
+	struct pebt_cpu cpu;
+	ARRAY(struct pebt_event *) events;
+	ARRAY(struct pebt_core_type *) core_types;
+	ARRAY(struct pebt_omission *) omissions;
+	struct arena arena; /* for all its strings; its `failed` stands for the whole description */
+};
+
+void description_init(struct description *description);
+
+/* These give NULL when memory runs out. */
+struct pebt_event *description_add_event(struct description *description);
+
+/* Finds the core type of this name, or adds it. */
+struct pebt_core_type *description_core_type(struct description *description, const char *name);
+
+/* Counts something that the trace will not hold. `what` is a plural noun. */
+void description_omit(struct description *description, const char *what, uint64_t count);
+
+/* Joins the words as a shell would need them typed. */
+void description_set_command(struct description *description, const char *const *words,
+			     size_t count);
+
+/* The result is valid until the description changes. NULL if memory ever ran out. */
+const struct pebt_recording *description_view(struct description *description);
+
+void description_free(struct description *description);
+
+static inline struct pebt_fact fact_read(uint64_t value)
+{
+	return (struct pebt_fact){ value, PEBT_READ };
+}
+
+#endif

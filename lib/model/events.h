@@ -1,0 +1,63 @@
+/* SPDX-License-Identifier: MIT */
+/* perf's generic events and branch filters, in whose terms a trace describes every event. */
+#ifndef MODEL_EVENTS_H
+#define MODEL_EVENTS_H
+
+#include <pebt/recording.h>
+#include <stdbool.h>
+
+enum {
+	EVENT_TYPE_HARDWARE = 0,
+	EVENT_TYPE_SOFTWARE = 1,
+	EVENT_TYPE_CACHE = 3,
+	EVENT_TYPE_RAW = 4,
+
+	EVENT_BRANCHES = 4,   /* hardware */
+	EVENT_TASK_CLOCK = 1, /* software */
+};
+
+/* Bits of pebt_event.branch_filter. */
+enum {
+	BRANCH_FILTER_USER = 1 << 0,
+	BRANCH_FILTER_KERNEL = 1 << 1,
+	BRANCH_FILTER_HYPERVISOR = 1 << 2,
+	BRANCH_FILTER_ANY = 1 << 3,
+	BRANCH_FILTER_CALL_STACK = 1 << 11,
+	BRANCH_FILTER_TYPE_SAVE = 1 << 16,
+	BRANCH_FILTER_HW_INDEX = 1 << 17,
+	BRANCH_FILTER_COUNTERS = 1 << 19,
+};
+
+/* Values of PEBT_BRANCH_TYPE(). */
+enum branch_type {
+	BRANCH_UNKNOWN,
+	BRANCH_CONDITIONAL,
+	BRANCH_JUMP,
+	BRANCH_INDIRECT_JUMP,
+	BRANCH_CALL,
+	BRANCH_INDIRECT_CALL,
+	BRANCH_RETURN,
+	BRANCH_TYPE_COUNT = 16
+};
+
+struct generic_event {
+	const char *name;
+	uint32_t type, config;
+};
+
+/* It ends with a NULL name. Of two names for one event, the usual one is first. */
+extern const struct generic_event generic_events[];
+
+/* NULL if it is not a generic event. */
+const char *generic_event_name(uint32_t type, uint64_t config);
+
+/* NULL for an unknown type. */
+const char *branch_type_name(unsigned type);
+
+/* Whether its stacks should hold no branch that starts in the kernel. */
+bool event_has_user_branches_only(const struct pebt_event *event);
+
+/* Whether its stacks come from hardware that was asked for every kind of branch. */
+bool event_has_unfiltered_hardware_stacks(const struct pebt_event *event);
+
+#endif

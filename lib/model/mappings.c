@@ -1,0 +1,55 @@
+/* SPDX-License-Identifier: MIT */
+#include "model/mappings.h"
+
+#include <string.h>
+
+#include "base/compiler.h"
+#include "base/numbers.h"
+
+bool path_is_anonymous(const char *path)
+{
+	static const char *const prefixes[] = { "//anon", "/anon_hugepage", "/dev/zero", "/SYSV",
+						"[anon",  "[heap]",         "[stack" };
+
+	for (size_t i = 0; i < COUNT_OF(prefixes); i++)
+		if (strncmp(path, prefixes[i], strlen(prefixes[i])) == 0)
+			return true;
+	return !*path;
+}
+
+/*
+ * The record's offset is the run-time address of the anchor symbol. Counting from there removes
+ * the slide. Old versions of perf start the mapping at 0, and let its length wrap around.
+ */
+static void place_kernel(struct pebt_mapping *mapping, bool anchored)
+{
+	uint64_t anchor = anchored ? mapping->offset : 0;
+	uint64_t end = saturating_add(mapping->start, mapping->length);
+	uint64_t lowest = anchor || mapping->start >= UINT32_MAX / 4 ? anchor : KERNEL_HALF;
+
+	mapping->start = max_u64(mapping->start, lowest);
+	mapping->length = end > mapping->start ? end - mapping->start : 0;
+	mapping->offset = mapping->start - anchor;
+	if (!anchor)
+		mapping->flags |= PEBT_MAPPING_ANONYMOUS;
+}
+
+struct pebt_mapping mapping_from_draft(const struct sideband_draft *draft)
+{
+	const struct pebt_sideband *record = &draft->record;
+	struct pebt_mapping mapping = { record->start, record->length, record->offset,
+					record->object,
+					record->flags & PEBT_SIDEBAND_KERNEL ? PEBT_MAPPING_KERNEL
+									     : 0 };
+
+	if (strcmp(draft->object.path, KERNEL_PATH) == 0) {
+		place_kernel(&mapping, draft->object.anchor);
+	} else if (path_is_anonymous(draft->object.path)) {
+		mapping.flags |= PEBT_MAPPING_ANONYMOUS;
+		mapping.offset = mapping.start;
+	} else if (strcmp(draft->object.path, VDSO_PATH) == 0) {
+		/* Old kernels give its address as its offset. */
+		mapping.offset = 0;
+	}
+	return mapping;
+}

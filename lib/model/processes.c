@@ -1,0 +1,153 @@
+/* SPDX-License-Identifier: MIT */
+#include "model/processes.h"
+
+/* An ended process keeps its mappings for late samples, until this many more have ended. */
+enum {
+	REMEMBERED_EXITS = 1024
+};
+
+static uint32_t find(const struct key_table *ids, int32_t id)
+{
+	uint64_t key[1] = { (uint32_t)id };
+
+	return key_table_find(ids, &key);
+}
+
+static uint32_t add(struct key_table *ids, int32_t id)
+{
+	uint64_t key[1] = { (uint32_t)id };
+
+	return key_table_add(ids, &key);
+}
+
+static struct process *add_process(struct processes *table, int32_t pid)
+{
+	uint32_t number = add(&table->pids, pid);
+
+	if (number == KEY_NONE || !array_extend(&table->processes, number + 1))
+		return NULL;
+	return &table->processes.items[number];
+}
+
+static bool end_thread(struct processes *table, struct thread *thread)
+{
+	uint32_t number = thread->process, *oldest;
+
+	thread->process = 0;
+	if (!number || --table->processes.items[number - 1].live_threads)
+		return true;
+	if (!array_extend(&table->exited, REMEMBERED_EXITS))
+		return false;
+	oldest = &table->exited.items[table->exits++ % REMEMBERED_EXITS];
+	if (*oldest && *oldest != number && !table->processes.items[*oldest - 1].live_threads)
+		address_space_free(&table->processes.items[*oldest - 1].space);
+	*oldest = number;
+	return true;
+}
+
+/* Gives the record's thread, known to be alive in its process. */
+static struct thread *live_thread(struct processes *table, const struct pebt_sideband *record)
+{
+	struct process *process = add_process(table, record->pid);
+	uint32_t number = add(&table->tids, record->tid), owner;
+	struct thread *thread;
+
+	if (!process || number == KEY_NONE || !array_extend(&table->threads, number + 1))
+		return NULL;
+	thread = &table->threads.items[number];
+	owner = (uint32_t)(process - table->processes.items) + 1;
+	if (thread->process == owner)
+		return thread;
+	if (!end_thread(table, thread))
+		return NULL;
+	thread->process = owner;
+	process->live_threads++;
+	return thread;
+}
+
+static void rename_thread(struct thread *thread, const char *comm, uint64_t time)
+{
+	thread->earlier_comm = thread->comm;
+	thread->comm = comm;
+	thread->renamed = time;
+}
+
+static bool follow_fork(struct processes *table, struct thread *thread,
+			const struct pebt_sideband *record, uint64_t time)
+{
+	bool existing = record->flags & PEBT_SIDEBAND_EXISTING;
+
+	/* A process from before the recording comes with its own name and mappings. */
+	if (!existing || !thread->comm)
+		rename_thread(thread, processes_comm(table, record->parent_tid, time), time);
+	if (existing || record->pid == record->parent_pid)
+		return true;
+	return address_space_restart(&table->processes.items[thread->process - 1].space,
+				     processes_space(table, record->parent_pid), time);
+}
+
+bool processes_follow(struct processes *table, const struct pebt_sideband *record, uint64_t time)
+{
+	struct thread *thread;
+
+	if (record->type != PEBT_NAME && record->type != PEBT_EXEC && record->type != PEBT_FORK &&
+	    record->type != PEBT_EXIT)
+		return true;
+	thread = live_thread(table, record);
+	if (!thread)
+		return false;
+	if (record->type == PEBT_EXIT)
+		return end_thread(table, thread);
+	if (record->type == PEBT_FORK)
+		return follow_fork(table, thread, record, time);
+	rename_thread(thread, string_table_intern(&table->names, record->name), time);
+	return thread->comm &&
+	       (record->type == PEBT_NAME ||
+		address_space_restart(&table->processes.items[thread->process - 1].space, NULL,
+				      time));
+}
+
+bool processes_map(struct processes *table, int32_t pid, const struct pebt_mapping *mapping,
+		   bool executable, uint64_t time)
+{
+	struct process *process;
+
+	if (mapping->flags & PEBT_MAPPING_KERNEL)
+		return address_space_map(&table->kernel, mapping, executable, time);
+	process = add_process(table, pid);
+	if (!process || !address_space_map(&process->space, mapping, executable, time))
+		return false;
+	table->has_attributed |= process->space.has_attributed;
+	return true;
+}
+
+const struct address_space *processes_space(const struct processes *table, int32_t pid)
+{
+	uint32_t number = find(&table->pids, pid);
+
+	return number == KEY_NONE ? NULL : &table->processes.items[number].space;
+}
+
+const char *processes_comm(const struct processes *table, int32_t tid, uint64_t time)
+{
+	uint32_t number = find(&table->tids, tid);
+	const struct thread *thread;
+
+	if (number == KEY_NONE)
+		return NULL;
+	thread = &table->threads.items[number];
+	return time < thread->renamed ? thread->earlier_comm : thread->comm;
+}
+
+void processes_free(struct processes *table)
+{
+	address_space_free(&table->kernel);
+	for (size_t i = 0; i < table->processes.count; i++)
+		address_space_free(&table->processes.items[i].space);
+	key_table_free(&table->pids);
+	key_table_free(&table->tids);
+	array_free(&table->processes);
+	array_free(&table->threads);
+	string_table_free(&table->names);
+	array_free(&table->exited);
+}

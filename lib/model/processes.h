@@ -1,0 +1,44 @@
+/* SPDX-License-Identifier: MIT */
+/* Follows side-band records, to know each thread's name and mappings. Zeroed, it is empty. */
+#ifndef MODEL_PROCESSES_H
+#define MODEL_PROCESSES_H
+
+#include "base/string_table.h"
+#include "model/address_space.h"
+
+struct process {
+	struct address_space space;
+	uint32_t live_threads;
+};
+
+struct thread {
+	const char *comm, *earlier_comm;
+	uint64_t renamed; /* when */
+	uint32_t process; /* its number plus 1 while it is alive */
+};
+
+struct processes {
+	struct address_space kernel;
+	struct key_table pids, tids;
+	ARRAY(struct process) processes;
+	ARRAY(struct thread) threads;
+	struct string_table names;
+	u32_array exited; /* a ring of the processes that ended last */
+	size_t exits;
+	bool has_attributed;
+};
+
+/* These give false when memory runs out. `time` stands in where the record has none. */
+bool processes_map(struct processes *table, int32_t pid, const struct pebt_mapping *mapping,
+		   bool executable, uint64_t time);
+
+/* For names, execs, forks and exits. Other records change nothing. */
+bool processes_follow(struct processes *table, const struct pebt_sideband *record, uint64_t time);
+
+/* These give NULL for one that is not known. */
+const struct address_space *processes_space(const struct processes *table, int32_t pid);
+const char *processes_comm(const struct processes *table, int32_t tid, uint64_t time);
+
+void processes_free(struct processes *table);
+
+#endif
