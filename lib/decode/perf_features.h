@@ -1,0 +1,46 @@
+/* SPDX-License-Identifier: MIT */
+/* The sections of a perf.data header that describe the machine, the events and the binaries. */
+#ifndef DECODE_PERF_FEATURES_H
+#define DECODE_PERF_FEATURES_H
+
+#include "base/string_table.h"
+#include "decode/perf_events.h"
+
+enum {
+	FEATURE_DIRECTORY = 24
+};
+
+struct pmu_name {
+	uint32_t type;
+	const char *name;
+};
+
+/* Set the first two, and zero the rest. */
+struct perf_features {
+	struct description *description;
+	const struct perf_events *events;
+
+	struct string_table build_id_paths;
+	ARRAY(struct pebt_bytes) build_ids;
+	ARRAY(struct pmu_name) pmus;
+	uint64_t wall_time, clock_time; /* one moment on both clocks; 0 if unknown */
+};
+
+/* Whether a feature holds something that a trace keeps. Others are counted, if they are unknown. */
+bool perf_feature_is_wanted(struct perf_features *features, uint64_t feature);
+
+/* A malformed section is counted, and whatever came before the fault in it is used. */
+void perf_feature_decode(struct perf_features *features, uint64_t feature, struct cursor bytes);
+
+/* For the records that carry such facts in place of a section. Gives false for any other type. */
+bool perf_feature_record_decode(struct perf_features *features, struct perf_record *record);
+
+/* Empty if none was given for the path, or if several were. */
+struct pebt_bytes perf_features_build_id(const struct perf_features *features, const char *path);
+
+/* Adds to the description what follows from the sections taken together. */
+void perf_features_conclude(struct perf_features *features);
+
+void perf_features_free(struct perf_features *features);
+
+#endif

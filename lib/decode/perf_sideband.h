@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: MIT */
+/* The kernel's perf records other than samples. */
+#ifndef DECODE_PERF_SIDEBAND_H
+#define DECODE_PERF_SIDEBAND_H
+
+#include "decode/perf_events.h"
+#include "model/draft.h"
+
+/* Whether perf_sideband_decode() takes this type of record. */
+bool perf_sideband_is_kept(uint32_t type);
+
+/*
+ * The draft points into the record. A READ record gives a PEBT_TOTAL with no count, and leaves the
+ * record's cursor at its counters.
+ */
+int perf_sideband_decode(const struct perf_events *events, uint32_t event,
+			 struct perf_record *record, struct sideband_draft *draft,
+			 struct pebt_error *err);
+
+/* Counts a record that the trace will not hold, under a name that says what it was. */
+void perf_record_omit(uint32_t type, struct description *description);
+
+#endif

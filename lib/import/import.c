@@ -1,0 +1,91 @@
+/* SPDX-License-Identifier: MIT */
+#include "import/import.h"
+
+#include <inttypes.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/error.h"
+#include "format/framing.h"
+#include "import/perf_data.h"
+#include "import/perf_header.h"
+
+static int open_path(struct input *input, const char *path, struct pebt_error *err)
+{
+	struct arena arena = { 0 };
+	struct stat status;
+	const char *inside;
+	int ret;
+
+	if (strcmp(path, "-") == 0 && isatty(STDIN_FILENO))
+		return error_set(err, PEBT_EFORMAT, "standard input is a terminal, not a trace");
+	if (strcmp(path, "-") == 0 || stat(path, &status) < 0 || !S_ISDIR(status.st_mode))
+		return input_open(input, path, err);
+	inside = arena_printf(&arena, "%s/data", path);
+	if (!inside)
+		ret = error_no_memory(err);
+	else if (stat(inside, &status) == 0 && S_ISREG(status.st_mode))
+		ret = input_open(input, inside, err);
+	else
+		ret = error_set(err, PEBT_EFORMAT,
+				"%s: is a directory, and holds no perf recording", path);
+	arena_free(&arena);
+	return ret;
+}
+
+static int refuse(const char *name, struct cursor start, struct pebt_error *err)
+{
+	static const struct {
+		const char *magic, *advice;
+	} others[] = {
+		{ "\x1f\x8b", "it is compressed with gzip; use `zcat FILE | pebt COMMAND -`" },
+		{ "\xfd"
+		  "7zXZ",
+		  "it is compressed with xz; use `xzcat FILE | pebt COMMAND -`" },
+		{ "\x28\xb5\x2f\xfd",
+		  "it is compressed with zstd; use `zstdcat FILE | pebt COMMAND -`" },
+		{ "\x7f"
+		  "ELF",
+		  "it is a program; to find symbols in it, pass it with --binary" },
+		{ "PERFFILE", "it comes from a perf older than Linux 3.2" },
+	};
+
+	if (!start.size)
+		return error_set(err, PEBT_EFORMAT, "%s: the file is empty", name);
+	for (size_t i = 0; i < COUNT_OF(others); i++)
+		if (start.size >= strlen(others[i].magic) &&
+		    memcmp(start.data, others[i].magic, strlen(others[i].magic)) == 0)
+			return error_set(err, PEBT_EFORMAT, "%s: not a pebt trace: %s", name,
+					 others[i].advice);
+	return error_set(err, PEBT_EFORMAT, "%s: not a pebt trace, nor a perf.data file", name);
+}
+
+int import_open(struct input *input, const char *path, enum input_kind *kind,
+		struct pebt_error *err)
+{
+	struct cursor start;
+	int ret = open_path(input, path, err);
+
+	if (ret < 0)
+		return ret;
+	ret = input_peek(input, FILE_HEADER_SIZE + CHUNK_HEADER_SIZE, &start, err);
+	if (ret == 0) {
+		*kind = looks_like_perf_data(start) ? INPUT_PERF_DATA : INPUT_TRACE;
+		if (*kind == INPUT_TRACE && !looks_like_trace(start))
+			ret = refuse(input->name, start, err);
+	}
+	if (ret < 0)
+		input_close(input);
+	return ret;
+}
+
+int import_run(struct input *input, struct ingest *ingest, struct pebt_error *err)
+{
+	const struct description *description = &ingest->description;
+	int ret = perf_data_import(input, ingest, err);
+
+	for (size_t i = 0; ret == 0 && i < description->omissions.count; i++)
+		note(ingest->notes, "%s: not kept: %s: %" PRIu64, input->name,
+		     description->omissions.items[i]->what, description->omissions.items[i]->count);
+	return ret;
+}

@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: MIT */
+/* Tells what kind of file an input is, and imports the kinds that other tools write. */
+#ifndef IMPORT_IMPORT_H
+#define IMPORT_IMPORT_H
+
+#include "base/input.h"
+#include "import/ingest.h"
+
+enum input_kind {
+	INPUT_TRACE,
+	INPUT_PERF_DATA,
+};
+
+/* Opens a file, a directory of perf's, or "-". A kind that cannot be read is a failure. */
+int import_open(struct input *input, const char *path, enum input_kind *kind,
+		struct pebt_error *err);
+
+/* Imports an input that is not a trace, and notes what was left out. The writer is not finished. */
+int import_run(struct input *input, struct ingest *ingest, struct pebt_error *err);
+
+#endif

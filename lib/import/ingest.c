@@ -1,0 +1,164 @@
+/* SPDX-License-Identifier: MIT */
+#include "import/ingest.h"
+
+#include "base/error.h"
+#include "base/numbers.h"
+#include "model/mappings.h"
+
+/* Call-chain entries from here up say whose frames follow, and are no addresses. */
+#define FIRST_CONTEXT_MARKER ((uint64_t)-4095)
+
+/* Most addresses of a sample lie in the same mapping as the one before. */
+struct resolver {
+	const struct address_space *process, *kernel;
+	uint64_t time;
+	uint64_t low, size;
+	const struct pebt_mapping *mapping;
+};
+
+void ingest_init(struct ingest *ingest, struct pebt_writer *writer, const struct notes *notes)
+{
+	*ingest = (struct ingest){ .writer = writer, .notes = notes };
+	description_init(&ingest->description);
+}
+
+int ingest_publish(struct ingest *ingest, struct pebt_error *err)
+{
+	const struct pebt_recording *recording = description_view(&ingest->description);
+	int ret = recording ? pebt_writer_set_recording(ingest->writer, recording, err)
+			    : error_no_memory(err);
+
+	if (ret < 0)
+		return ret;
+	ingest->started = true;
+	ingest->recording = (uint32_t)ret;
+	ingest->published_events = recording->event_count;
+	return 0;
+}
+
+/* `time` is 0 for a record that has none. */
+static int prepare(struct ingest *ingest, uint64_t time, struct pebt_error *err)
+{
+	struct pebt_recording *recording = &ingest->description.recording;
+	bool sets_origin = time && !recording->time_origin;
+
+	ingest->latest_time = max_u64(ingest->latest_time, time);
+	if (sets_origin)
+		recording->time_origin = time;
+	if (sets_origin || !ingest->started ||
+	    ingest->published_events != ingest->description.events.count)
+		return ingest_publish(ingest, err);
+	return 0;
+}
+
+static const struct piece *find_piece(const struct address_space *process,
+				      const struct address_space *kernel, uint64_t address,
+				      uint64_t time)
+{
+	const struct piece *piece =
+		process && address ? address_space_find(process, address, time) : NULL;
+
+	return piece || !kernel || !address ? piece : address_space_find(kernel, address, time);
+}
+
+static ALWAYS_INLINE const struct pebt_mapping *resolve(struct resolver *resolver, uint64_t address)
+{
+	if (UNLIKELY(address - resolver->low >= resolver->size)) {
+		const struct piece *piece =
+			find_piece(resolver->process, resolver->kernel, address, resolver->time);
+
+		if (!piece)
+			return NULL;
+		resolver->low = max_u64(piece->low, 1);
+		resolver->size = piece->high - resolver->low;
+		resolver->mapping = &piece->mapping;
+	}
+	return resolver->mapping;
+}
+
+static void resolve_sample(const struct processes *processes, struct sample_draft *draft)
+{
+	struct pebt_sample *sample = &draft->sample;
+	struct resolver resolver = { .time = sample->has & PEBT_HAS_TIME ? sample->time
+									 : UINT64_MAX };
+
+	if (sample->has & PEBT_HAS_THREAD)
+		sample->comm = processes_comm(processes, sample->tid, resolver.time);
+	/* A guest's addresses mean nothing in the host's mappings. */
+	if (sample->privilege < PEBT_PRIVILEGE_GUEST_KERNEL) {
+		resolver.process = sample->has & PEBT_HAS_THREAD
+					   ? processes_space(processes, sample->pid)
+					   : NULL;
+		resolver.kernel = &processes->kernel;
+	}
+	sample->ip_mapping = resolve(&resolver, sample->ip);
+	for (struct pebt_branch *branch = draft->branches, *end = branch + sample->branch_count;
+	     branch < end; branch++) {
+		branch->to_mapping = resolve(&resolver, branch->to);
+		branch->from_mapping = resolve(&resolver, branch->from);
+	}
+	for (struct pebt_frame *frame = draft->frames, *end = frame + sample->frame_count;
+	     frame < end; frame++)
+		frame->mapping = frame->address < FIRST_CONTEXT_MARKER
+					 ? resolve(&resolver, frame->address)
+					 : NULL;
+	if (sample->has & PEBT_HAS_DATA_ADDRESS)
+		sample->data_mapping = resolve(&resolver, sample->data_address);
+}
+
+int ingest_sample(struct ingest *ingest, struct sample_draft *draft, struct pebt_error *err)
+{
+	int ret = prepare(ingest, draft->sample.time, err);
+
+	if (ret < 0)
+		return ret;
+	ingest->latest_sample_time = max_u64(ingest->latest_sample_time, draft->sample.time);
+	draft->sample.recording = ingest->recording;
+	resolve_sample(&ingest->processes, draft);
+	return writer_put_sample(ingest->writer, &draft->sample, err);
+}
+
+static bool follow_mapping(struct ingest *ingest, const struct sideband_draft *draft, uint64_t time)
+{
+	struct pebt_mapping mapping = mapping_from_draft(draft);
+	bool had_attributed = ingest->processes.has_attributed;
+
+	if (!processes_map(&ingest->processes, draft->record.pid, &mapping,
+			   draft->record.protection & PROTECTION_EXECUTE, time))
+		return false;
+	if (!had_attributed && ingest->processes.has_attributed)
+		note(ingest->notes,
+		     "process %d has anonymous huge pages amid a file's text; they are attributed "
+		     "to that file",
+		     draft->record.pid);
+	return true;
+}
+
+int ingest_sideband(struct ingest *ingest, struct sideband_draft *draft, struct pebt_error *err)
+{
+	struct pebt_sideband *record = &draft->record;
+	uint64_t time = record->has & PEBT_HAS_TIME ? record->time : 0;
+	int ret = prepare(ingest, time, err);
+
+	if (ret == 0 && record->type == PEBT_MAP)
+		ret = pebt_writer_add_object(ingest->writer, &draft->object, err);
+	if (ret < 0)
+		return ret;
+	record->object = (uint32_t)ret;
+	record->recording = ingest->recording;
+	if (record->type == PEBT_LOST || record->type == PEBT_LOST_SAMPLES)
+		ingest->lost = saturating_add(ingest->lost, record->count);
+	if (!time)
+		time = ingest->latest_time;
+	if (!(record->flags & PEBT_SIDEBAND_GUEST) &&
+	    !(record->type == PEBT_MAP ? follow_mapping(ingest, draft, time)
+				       : processes_follow(&ingest->processes, record, time)))
+		return error_no_memory(err);
+	return pebt_writer_add_sideband(ingest->writer, record, err);
+}
+
+void ingest_free(struct ingest *ingest)
+{
+	description_free(&ingest->description);
+	processes_free(&ingest->processes);
+}

@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * The last step of every capture and import. It follows the side-band, resolves each sample's
+ * addresses against the mappings of its moment, and writes both.
+ */
+#ifndef IMPORT_INGEST_H
+#define IMPORT_INGEST_H
+
+#include "base/notes.h"
+#include "format/writer.h"
+#include "model/description.h"
+#include "model/draft.h"
+#include "model/processes.h"
+
+struct ingest {
+	struct pebt_writer *writer;
+	const struct notes *notes;
+	struct description description;
+	struct processes processes;
+	bool started; /* the writer has the description, so its id is final */
+	uint32_t recording;
+	size_t published_events;
+	uint64_t latest_time, latest_sample_time;
+	uint64_t lost;
+};
+
+void ingest_init(struct ingest *ingest, struct pebt_writer *writer, const struct notes *notes);
+
+/* Gives the writer the description as it now stands. Do so at the end, if not before. */
+int ingest_publish(struct ingest *ingest, struct pebt_error *err);
+
+/* Records should come in time order. A late sample still finds the mappings that it ran in. */
+int ingest_sample(struct ingest *ingest, struct sample_draft *draft, struct pebt_error *err);
+int ingest_sideband(struct ingest *ingest, struct sideband_draft *draft, struct pebt_error *err);
+
+void ingest_free(struct ingest *ingest);
+
+#endif

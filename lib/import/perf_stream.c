@@ -1,0 +1,192 @@
+/* SPDX-License-Identifier: MIT */
+#include "import/perf_stream.h"
+
+#include <inttypes.h>
+
+#include "base/error.h"
+#include "decode/perf_sample.h"
+#include "decode/perf_sideband.h"
+
+/* Without rounds to say what is in order, this much is kept waiting. */
+enum {
+	MAX_WAITING_BYTES = 64 << 20,
+	OVERFLOW_RELEASE_BYTES = 16 << 20,
+};
+
+int perf_stream_init(struct perf_stream *stream, const char *name, struct ingest *ingest,
+		     struct pebt_error *err)
+{
+	*stream = (struct perf_stream){
+		.name = name,
+		.ingest = ingest,
+		.features = { .description = &ingest->description, .events = &stream->events },
+		.draft = malloc(sizeof(*stream->draft)),
+	};
+	return stream->draft ? 0 : error_no_memory(err);
+}
+
+static int skip_bad_record(struct perf_stream *stream, uint64_t offset, const char *problem)
+{
+	if (!stream->bad_records++)
+		note(stream->ingest->notes,
+		     "%s: offset 0x%" PRIx64 ": a damaged record is skipped: %s", stream->name,
+		     offset, problem);
+	description_omit(&stream->ingest->description, "damaged records", 1);
+	return 0;
+}
+
+static int ingest_totals(struct perf_stream *stream, struct sideband_draft *total,
+			 struct pebt_error *err)
+{
+	const struct pebt_sample *values = &stream->draft->sample;
+	int ret = 0;
+
+	total->record.time_enabled = values->time_enabled;
+	total->record.time_running = values->time_running;
+	for (size_t i = 0; i < values->counter_count && ret == 0; i++) {
+		total->record.event = (uint32_t)values->counters[i].event;
+		total->record.count = values->counters[i].value;
+		ret = ingest_sideband(stream->ingest, total, err);
+	}
+	return ret;
+}
+
+int perf_stream_add_loss_total(struct perf_stream *stream, uint32_t event, uint64_t count,
+			       struct pebt_error *err)
+{
+	uint64_t reported = min_u64(count, stream->ring_losses);
+	struct sideband_draft draft;
+	struct pebt_sideband *record = sideband_draft_start(&draft, PEBT_LOST);
+
+	stream->ring_losses -= reported;
+	record->has = PEBT_HAS_EVENT;
+	record->event = event;
+	record->count = count - reported;
+	return record->count ? ingest_sideband(stream->ingest, &draft, err) : 0;
+}
+
+static int ingest_other(struct perf_stream *stream, struct sideband_draft *draft, uint32_t event,
+			struct pebt_error *err)
+{
+	const struct pebt_sideband *record = &draft->record;
+	bool changes_mappings =
+		record->type == PEBT_MAP || record->type == PEBT_EXEC || record->type == PEBT_FORK;
+
+	if (record->type == PEBT_TOTAL)
+		return ingest_totals(stream, draft, err);
+	/* perf ends a recording with each event's lost total, dressed as a record of this type. */
+	if (record->type == PEBT_LOST_SAMPLES && !record->time && event != NO_EVENT &&
+	    stream->events.layouts.items[event].read_format & READ_LOST)
+		return perf_stream_add_loss_total(stream, event, record->count, err);
+	if (record->type == PEBT_LOST)
+		stream->ring_losses = saturating_add(stream->ring_losses, record->count);
+	if (record->type == PEBT_MAP && !draft->object.build_id.size)
+		draft->object.build_id =
+			perf_features_build_id(&stream->features, draft->object.path);
+	if (changes_mappings && record->time && record->time < stream->ingest->latest_sample_time)
+		stream->late_changes++;
+	return ingest_sideband(stream->ingest, draft, err);
+}
+
+static int ingest_record(struct perf_stream *stream, const struct queued_record *queued,
+			 struct pebt_error *err)
+{
+	struct perf_record record = perf_record_at(cursor_over(queued->bytes, queued->size));
+	uint32_t event = perf_record_event(&stream->events, &record);
+	struct sideband_draft draft;
+	struct pebt_error problem;
+
+	if (event == NO_EVENT && (record.type == RECORD_SAMPLE || record.type == RECORD_READ))
+		return skip_bad_record(stream, queued->origin, "its id belongs to no event");
+	if (record.type == RECORD_SAMPLE) {
+		if (perf_sample_decode(&stream->events, event, &record, stream->draft,
+				       &stream->ingest->description, &problem) < 0)
+			return skip_bad_record(stream, queued->origin, problem.text);
+		return ingest_sample(stream->ingest, stream->draft, err);
+	}
+	if (perf_sideband_decode(&stream->events, event, &record, &draft, NULL) == 0 &&
+	    record.type == RECORD_READ) {
+		sample_draft_start(stream->draft);
+		perf_counters_decode(&stream->events, event, &record.bytes, stream->draft);
+	}
+	if (cursor_check(&record.bytes, &problem) < 0)
+		return skip_bad_record(stream, queued->origin, problem.text);
+	return ingest_other(stream, &draft, event, err);
+}
+
+/* Ingests records up to a time, but no more than it takes to leave `keep` bytes waiting. */
+static int release(struct perf_stream *stream, uint64_t limit, size_t keep, struct pebt_error *err)
+{
+	while (order_queue_size(&stream->queue) > keep) {
+		const struct queued_record *record;
+		int ret = order_queue_take(&stream->queue, limit, &record);
+
+		if (ret <= 0)
+			return ret < 0 ? error_no_memory(err) : 0;
+		ret = ingest_record(stream, record, err);
+		if (ret < 0)
+			return ret;
+	}
+	return 0;
+}
+
+/* A record with no time of its own stays behind those that came before it. */
+static uint64_t place_in_time(struct perf_stream *stream, const struct perf_record *record)
+{
+	uint32_t event = perf_record_event(&stream->events, record);
+	uint64_t time;
+
+	if (!perf_record_time(&stream->events.layouts.items[event == NO_EVENT ? 0 : event], record,
+			      &time) ||
+	    time == UINT64_MAX || (!time && record->type == RECORD_LOST_SAMPLES))
+		return stream->newest_time;
+	stream->last_time = time;
+	stream->newest_time = max_u64(stream->newest_time, time);
+	return time;
+}
+
+int perf_stream_add(struct perf_stream *stream, const struct perf_record *record, uint64_t offset,
+		    struct pebt_error *err)
+{
+	if (record->type != RECORD_SAMPLE && !perf_sideband_is_kept(record->type)) {
+		perf_record_omit(record->type, &stream->ingest->description);
+		return 0;
+	}
+	if (!stream->events.layouts.count)
+		return skip_bad_record(stream, offset, "no event was described before it");
+	if (!order_queue_add(&stream->queue, place_in_time(stream, record), record->bytes.data,
+			     record->bytes.size, offset))
+		return error_no_memory(err);
+	if (order_queue_size(&stream->queue) <= MAX_WAITING_BYTES)
+		return 0;
+	return release(stream, UINT64_MAX, MAX_WAITING_BYTES - OVERFLOW_RELEASE_BYTES, err);
+}
+
+int perf_stream_end_round(struct perf_stream *stream, struct pebt_error *err)
+{
+	uint64_t limit = stream->round_limit;
+
+	stream->round_limit = stream->newest_time;
+	return limit ? release(stream, limit, 0, err) : 0;
+}
+
+int perf_stream_drain(struct perf_stream *stream, struct pebt_error *err)
+{
+	int ret = release(stream, UINT64_MAX, 0, err);
+
+	if (stream->late_changes)
+		note(stream->ingest->notes,
+		     "%s: %" PRIu64 " mapping, fork or exec records came after later samples, "
+		     "whose addresses may be left unresolved or wrong",
+		     stream->name, stream->late_changes);
+	stream->late_changes = 0;
+	return ret;
+}
+
+void perf_stream_free(struct perf_stream *stream)
+{
+	perf_features_free(&stream->features);
+	perf_events_free(&stream->events);
+	order_queue_free(&stream->queue);
+	free(stream->draft);
+}

@@ -1,0 +1,48 @@
+/* SPDX-License-Identifier: MIT */
+/* Takes the kernel's perf records, from a live ring or a file alike, and ingests them in time
+ * order. */
+#ifndef IMPORT_PERF_STREAM_H
+#define IMPORT_PERF_STREAM_H
+
+#include "decode/perf_features.h"
+#include "import/ingest.h"
+#include "model/order_queue.h"
+
+struct perf_stream {
+	const char *name; /* for messages */
+	struct ingest *ingest;
+	struct perf_events events;
+	struct perf_features features;
+	struct order_queue queue;
+	struct sample_draft *draft;
+
+	uint64_t last_time;   /* of the last record that had one */
+	uint64_t newest_time; /* of all records so far */
+	uint64_t round_limit; /* what that was when the last round ended */
+	uint64_t ring_losses; /* reported in LOST records, and not yet matched by a total */
+	uint64_t late_changes;
+	uint64_t bad_records;
+};
+
+/* On failure too, it must be freed. */
+int perf_stream_init(struct perf_stream *stream, const char *name, struct ingest *ingest,
+		     struct pebt_error *err);
+
+/* `offset` says where the record is, for messages. A malformed one is noted, counted and skipped.
+ */
+int perf_stream_add(struct perf_stream *stream, const struct perf_record *record, uint64_t offset,
+		    struct pebt_error *err);
+
+/* Says that every ring has been read once more, so that older records are now in order. */
+int perf_stream_end_round(struct perf_stream *stream, struct pebt_error *err);
+
+/* Adds a total of the records that did not fit in a ring. LOST records may have reported some. */
+int perf_stream_add_loss_total(struct perf_stream *stream, uint32_t event, uint64_t count,
+			       struct pebt_error *err);
+
+/* Ingests all that is waiting. */
+int perf_stream_drain(struct perf_stream *stream, struct pebt_error *err);
+
+void perf_stream_free(struct perf_stream *stream);
+
+#endif
