@@ -1,0 +1,43 @@
+/* SPDX-License-Identifier: MIT */
+/* How much each event of a batch used each arc of its graph. Zeroed, it is ready. */
+#ifndef ANALYSIS_ARC_USAGE_H
+#define ANALYSIS_ARC_USAGE_H
+
+#include "format/graph_decoder.h"
+
+/* Repeat counts multiply all three. */
+struct usage {
+	uint64_t count;
+	uint64_t weight; /* the sum of the samples' periods; a sample with none weighs 1 */
+	uint64_t cycles;
+};
+
+struct arc_usage {
+	struct graph_decoder decoder;
+	bool is_uniform; /* one event, one period and no repeats: the graph says it all */
+	u64_array cycle_sums;
+	ARRAY(struct usage) arcs; /* only if it is not uniform */
+	uint64_t period;
+};
+
+/* `always_walk` turns the short cut off, so that tests can compare the two ways. */
+int arc_usage_open(struct arc_usage *usage, struct batch *batch, bool always_walk,
+		   struct pebt_error *err);
+
+/* Chooses the event that arc_usage_of() speaks of. False when memory runs out. */
+bool arc_usage_select(struct arc_usage *usage, const struct batch *batch,
+		      const struct event_summary *event);
+
+static inline struct usage arc_usage_of(const struct arc_usage *usage, size_t arc)
+{
+	uint64_t count = usage->decoder.graph.arcs.items[arc].count;
+
+	if (!usage->is_uniform)
+		return usage->arcs.items[arc];
+	return (struct usage){ count, saturating_multiply(count, usage->period),
+			       usage->cycle_sums.items[arc] };
+}
+
+void arc_usage_free(struct arc_usage *usage);
+
+#endif

@@ -1,0 +1,60 @@
+/* SPDX-License-Identifier: MIT */
+#include "analysis/identity.h"
+
+#include "base/numbers.h"
+#include "model/events.h"
+
+uint32_t identities_object(struct identities *identities, uint32_t object, bool final)
+{
+	struct pebt_object essence = *catalog_object(identities->catalog, object);
+	uint32_t number;
+
+	if (!essence.build_id.size && !final)
+		return object;
+	if (essence.build_id.size)
+		essence.path = "";
+	while (essence.build_id.size > 1 && !essence.build_id.data[essence.build_id.size - 1])
+		essence.build_id.size--;
+	number = object_list_add(&identities->objects, &essence);
+	if (!number || (number > identities->first_objects.count &&
+			!array_append(&identities->first_objects, object)))
+		return 0;
+	return identities->first_objects.items[number - 1];
+}
+
+uint32_t identities_event_kind(struct identities *identities, uint32_t recording, uint32_t index)
+{
+	const struct pebt_recording *owner = catalog_recording(identities->catalog, recording);
+	const struct pebt_event *event = owner->events[index];
+	/* One raw encoding counts different things on different CPUs. */
+	bool is_generic = generic_event_name(event->type, event->config);
+	uint64_t cpu = is_generic ? 0 : owner->cpu->family.value << 32 | owner->cpu->model.value;
+	uint64_t key[] = { pack_pair(event->type, event->privilege),
+			   event->config,
+			   event->config1,
+			   event->config2,
+			   event->branch_source,
+			   event->branch_filter,
+			   cpu };
+	uint32_t kind = key_table_add(&identities->event_keys, &key);
+
+	if (kind == identities->events.count &&
+	    !array_append(&identities->events, ((struct event_reference){ recording, index })))
+		return KEY_NONE;
+	return kind;
+}
+
+const struct pebt_event *identities_event(const struct identities *identities, uint32_t kind)
+{
+	struct event_reference reference = identities->events.items[kind];
+
+	return catalog_recording(identities->catalog, reference.recording)->events[reference.event];
+}
+
+void identities_free(struct identities *identities)
+{
+	object_list_free(&identities->objects);
+	array_free(&identities->first_objects);
+	key_table_free(&identities->event_keys);
+	array_free(&identities->events);
+}

@@ -1,0 +1,35 @@
+/* SPDX-License-Identifier: MIT */
+/* Decides which objects, and which events, of one or more recordings are the same thing. */
+#ifndef ANALYSIS_IDENTITY_H
+#define ANALYSIS_IDENTITY_H
+
+#include "format/catalog.h"
+#include "model/object_list.h"
+
+struct event_reference {
+	uint32_t recording, event;
+};
+
+/* Set `catalog`, and zero the rest. */
+struct identities {
+	const struct catalog *catalog;
+	struct object_list objects;
+	u32_array first_objects;
+	struct key_table event_keys;
+	ARRAY(struct event_reference) events; /* the first of each kind */
+};
+
+/*
+ * Gives the first object with the same build-id, or 0 when memory runs out. An object with none
+ * may yet be given one, so it is matched by path only once the catalog is `final`.
+ */
+uint32_t identities_object(struct identities *identities, uint32_t object, bool final);
+
+/* Gives the number, from 0, of the events that count the same thing, or KEY_NONE without memory. */
+uint32_t identities_event_kind(struct identities *identities, uint32_t recording, uint32_t event);
+
+const struct pebt_event *identities_event(const struct identities *identities, uint32_t kind);
+
+void identities_free(struct identities *identities);
+
+#endif

@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: MIT */
+/* An address in terms that hold across processes and recordings. */
+#ifndef ANALYSIS_LOCATION_H
+#define ANALYSIS_LOCATION_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+struct location {
+	uint64_t offset;
+	uint32_t object;  /* in the catalog; 0 outside any mapping */
+	bool is_run_time; /* no file stands behind it, so `offset` is the address itself */
+};
+
+/* All but the offset, in 32 bits. */
+static inline uint32_t location_space(struct location location)
+{
+	return location.object << 1 | location.is_run_time;
+}
+
+static inline struct location location_in(uint32_t space, uint64_t offset)
+{
+	return (struct location){ offset, space >> 1, space & 1 };
+}
+
+#endif

@@ -1,0 +1,191 @@
+/* SPDX-License-Identifier: MIT */
+#include "object/elf_file.h"
+
+#include <fcntl.h>
+#include <gelf.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/cursor.h"
+#include "base/error.h"
+
+static struct pebt_bytes build_id_in(Elf_Data *notes)
+{
+	size_t offset = 0, name_offset, value_offset;
+	GElf_Nhdr note;
+
+	while (notes &&
+	       (offset = gelf_getnote(notes, offset, &note, &name_offset, &value_offset))) {
+		const uint8_t *bytes = notes->d_buf;
+
+		if (note.n_type == NT_GNU_BUILD_ID && note.n_namesz == sizeof(ELF_NOTE_GNU) &&
+		    memcmp(bytes + name_offset, ELF_NOTE_GNU, sizeof(ELF_NOTE_GNU)) == 0 &&
+		    note.n_descsz <= PEBT_MAX_BUILD_ID)
+			return (struct pebt_bytes){ bytes + value_offset, note.n_descsz };
+	}
+	return (struct pebt_bytes){ 0 };
+}
+
+/* Debug files and modules have note sections only, and some stripped files note segments only. */
+static struct pebt_bytes find_build_id(Elf *elf)
+{
+	struct pebt_bytes id = { 0 };
+	GElf_Phdr segment;
+	GElf_Shdr header;
+
+	for (Elf_Scn *section = NULL; !id.size && (section = elf_nextscn(elf, section));)
+		if (gelf_getshdr(section, &header) && header.sh_type == SHT_NOTE)
+			id = build_id_in(elf_getdata(section, NULL));
+	for (int i = 0; !id.size && gelf_getphdr(elf, i, &segment); i++)
+		if (segment.p_type == PT_NOTE)
+			id = build_id_in(elf_getdata_rawchunk(
+				elf, (int64_t)segment.p_offset, segment.p_filesz,
+				segment.p_align == 8 ? ELF_T_NHDR8 : ELF_T_NHDR));
+	return id;
+}
+
+static int adopt(struct elf_file *file, Elf *elf, const char *name, struct pebt_error *err)
+{
+	GElf_Ehdr header;
+
+	*file = (struct elf_file){ .elf = elf };
+	if (elf && gelf_getehdr(elf, &header))
+		file->image.data = (const uint8_t *)elf_rawfile(elf, &file->image.size);
+	if (!file->image.data) {
+		elf_file_close(file);
+		return error_set(err, PEBT_EFORMAT, "%s: not an ELF file", name);
+	}
+	file->machine = header.e_machine;
+	file->is_relocatable = header.e_type == ET_REL;
+	file->build_id = find_build_id(elf);
+	return 0;
+}
+
+int elf_file_open(struct elf_file *file, const char *path, struct pebt_error *err)
+{
+	struct stat status;
+	int fd, ret;
+
+	*file = (struct elf_file){ 0 };
+	/* Merely opening a device can have effects, and the path may come from a stranger's trace.
+	 */
+	if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
+		return error_set(err, PEBT_EFORMAT, "%s: not a regular file", path);
+	fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+	if (fd < 0)
+		return error_errno(err, "%s: cannot open", path);
+	elf_version(EV_CURRENT);
+	ret = adopt(file, elf_begin(fd, ELF_C_READ_MMAP, NULL), path, err);
+	elf_cntl(file->elf, ELF_C_FDDONE);
+	close(fd);
+	return ret;
+}
+
+Elf_Scn *elf_file_section(const struct elf_file *file, const char *name)
+{
+	GElf_Shdr header;
+	size_t names;
+
+	if (!file->elf || elf_getshdrstrndx(file->elf, &names) < 0)
+		return NULL;
+	for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section));) {
+		const char *found = gelf_getshdr(section, &header)
+					    ? elf_strptr(file->elf, names, header.sh_name)
+					    : NULL;
+
+		if (found && strcmp(found, name) == 0)
+			return section;
+	}
+	return NULL;
+}
+
+static bool find_header(const struct elf_file *file, const char *name, GElf_Shdr *header)
+{
+	Elf_Scn *section = elf_file_section(file, name);
+
+	return section && gelf_getshdr(section, header);
+}
+
+bool elf_file_has_code(const struct elf_file *file)
+{
+	GElf_Shdr text;
+
+	return file->elf && !(find_header(file, ".text", &text) && text.sh_type == SHT_NOBITS);
+}
+
+bool elf_file_has_full_symbols(const struct elf_file *file)
+{
+	GElf_Shdr symbols;
+
+	return find_header(file, ".symtab", &symbols) && symbols.sh_type == SHT_SYMTAB;
+}
+
+const char *elf_file_debug_link(const struct elf_file *file)
+{
+	Elf_Scn *section = elf_file_section(file, ".gnu_debuglink");
+	const Elf_Data *data = section ? elf_getdata(section, NULL) : NULL;
+	struct cursor bytes =
+		cursor_over(data ? data->d_buf : NULL, data && data->d_buf ? data->d_size : 0);
+	const char *name = cursor_string(&bytes, "debug link");
+
+	return *name && !strchr(name, '/') ? name : NULL;
+}
+
+/* Gives false past the last one. Program headers of other types give an empty segment. */
+static bool get_segment(const struct elf_file *file, int index, struct segment *segment)
+{
+	GElf_Phdr header;
+	GElf_Shdr text;
+
+	*segment = (struct segment){ 0 };
+	if (file->is_relocatable) {
+		if (index > 0 || !find_header(file, ".text", &text))
+			return false;
+		*segment = (struct segment){ { 0, text.sh_size }, text.sh_offset, true };
+		return true;
+	}
+	if (!file->elf || !gelf_getphdr(file->elf, index, &header))
+		return false;
+	if (header.p_type == PT_LOAD)
+		*segment = (struct segment){ { header.p_vaddr, header.p_filesz },
+					     header.p_offset,
+					     header.p_flags & PF_X };
+	return true;
+}
+
+bool elf_file_read_segments(const struct elf_file *file, struct contents *contents)
+{
+	struct segment segment;
+
+	for (int i = 0; get_segment(file, i, &segment); i++) {
+		/* The kernel maps a module from the start of its text. */
+		if (file->is_relocatable)
+			segment.offset = 0;
+		if (segment.span.size && !array_append(&contents->segments, segment))
+			return false;
+	}
+	return true;
+}
+
+struct pebt_bytes elf_file_code(const struct elf_file *file, uint64_t address)
+{
+	struct segment segment;
+
+	for (int i = 0; get_segment(file, i, &segment); i++) {
+		struct cursor image = cursor_over(file->image.data, file->image.size), code;
+
+		if (!segment.executable || !span_holds(segment.span, address))
+			continue;
+		cursor_bytes(&image, segment.offset, "what comes before");
+		code = cursor_slice(&image, segment.span.size, "segment");
+		if (cursor_bytes(&code, address - segment.span.address, "earlier code"))
+			return (struct pebt_bytes){ code.data + code.position, cursor_left(&code) };
+	}
+	return (struct pebt_bytes){ 0 };
+}
+
+void elf_file_close(struct elf_file *file)
+{
+	elf_end(file->elf);
+	*file = (struct elf_file){ 0 };
+}

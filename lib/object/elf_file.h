@@ -1,0 +1,41 @@
+/* SPDX-License-Identifier: MIT */
+/* An ELF file, read through libelf. A zeroed one is closed. */
+#ifndef OBJECT_ELF_FILE_H
+#define OBJECT_ELF_FILE_H
+
+#include <pebt/error.h>
+#include <pebt/recording.h>
+
+#include "model/contents.h"
+
+struct elf_file {
+	struct Elf *elf;
+	uint32_t machine;
+	bool is_relocatable; /* a kernel module, of which only .text is used */
+	struct pebt_bytes build_id;
+	struct pebt_bytes image;
+};
+
+/* It opens regular files only, and keeps no descriptor. */
+int elf_file_open(struct elf_file *file, const char *path, struct pebt_error *err);
+
+/* False for a separate debug file. */
+bool elf_file_has_code(const struct elf_file *file);
+
+bool elf_file_has_full_symbols(const struct elf_file *file);
+
+/* The file name in .gnu_debuglink, or NULL. */
+const char *elf_file_debug_link(const struct elf_file *file);
+
+/* False when memory runs out. */
+bool elf_file_read_segments(const struct elf_file *file, struct contents *contents);
+
+/* The bytes from a link address to the end of their segment. There may be none. */
+struct pebt_bytes elf_file_code(const struct elf_file *file, uint64_t address);
+
+/* NULL if it has no section of that name. */
+struct Elf_Scn *elf_file_section(const struct elf_file *file, const char *name);
+
+void elf_file_close(struct elf_file *file);
+
+#endif
