@@ -1,0 +1,164 @@
+/* SPDX-License-Identifier: MIT */
+#include "capture/child.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/signalfd.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/error.h"
+#include "base/numbers.h"
+
+#define DEFAULT_SEARCH_PATH "/bin:/usr/bin"
+
+/* The last two are only held off, so that a failed write gives an error instead. */
+static const int held_signals[] = { SIGCHLD, SIGINT, SIGQUIT, SIGTERM, SIGHUP, SIGPIPE, SIGXFSZ };
+
+static bool is_runnable(const char *path)
+{
+	struct stat status;
+
+	if (stat(path, &status) == 0 && S_ISDIR(status.st_mode)) {
+		errno = EISDIR;
+		return false;
+	}
+	return access(path, X_OK) == 0;
+}
+
+/* So that a mistyped command fails before the last trace is moved aside. */
+static int check_runnable(const char *name, struct pebt_error *err)
+{
+	const char *search = getenv("PATH");
+	char path[PATH_MAX];
+
+	if (strchr(name, '/'))
+		return is_runnable(name) ? 0 : error_errno(err, "%s: cannot run", name);
+	for (search = search ? search : DEFAULT_SEARCH_PATH;; search++) {
+		int length = (int)strcspn(search, ":");
+
+		snprintf(path, sizeof(path), "%.*s%s%s", length, search, length ? "/" : "", name);
+		if (is_runnable(path))
+			return 0;
+		search += length;
+		if (!*search)
+			return error_set(err, PEBT_EIO, "%s: command not found", name);
+	}
+}
+
+static void hold_signals(struct child *child)
+{
+	const struct sigaction default_action = { .sa_handler = SIG_DFL };
+	sigset_t held;
+
+	sigemptyset(&held);
+	for (size_t i = 0; i < COUNT_OF(held_signals); i++)
+		sigaddset(&held, held_signals[i]);
+	pthread_sigmask(SIG_BLOCK, &held, &child->old_mask);
+	sigaction(SIGCHLD, &default_action, &child->old_sigchld);
+	child->signals = signalfd(-1, &held, SFD_NONBLOCK | SFD_CLOEXEC);
+}
+
+static void restore_signals(const struct child *child)
+{
+	sigaction(SIGCHLD, &child->old_sigchld, NULL);
+	pthread_sigmask(SIG_SETMASK, &child->old_mask, NULL);
+}
+
+static _Noreturn void run_child(const struct child *child, int socket, char *const *argv,
+				bool output_to_stderr)
+{
+	char go;
+
+	close(child->socket);
+	if (read(socket, &go, 1) == 1) {
+		restore_signals(child);
+		if (output_to_stderr)
+			dup2(STDERR_FILENO, STDOUT_FILENO);
+		execvp(argv[0], argv);
+		send(socket, &errno, sizeof(errno), MSG_NOSIGNAL);
+	}
+	_exit(EXIT_FAILURE);
+}
+
+int child_fork(struct child *child, char *const *argv, bool output_to_stderr,
+	       struct pebt_error *err)
+{
+	int ends[2], ret = check_runnable(argv[0], err);
+
+	if (ret < 0)
+		return ret;
+	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) < 0)
+		return error_errno(err, "%s: cannot start", argv[0]);
+	*child = (struct child){ .name = argv[0], .socket = ends[0] };
+	hold_signals(child);
+	child->pid = child->signals < 0 ? -1 : fork();
+	if (child->pid == 0)
+		run_child(child, ends[1], argv, output_to_stderr);
+	if (child->pid < 0) {
+		ret = error_errno(err, "%s: cannot start", argv[0]);
+		child->ended = true;
+		child_close(child, NULL);
+	}
+	close(ends[1]);
+	return ret;
+}
+
+void child_release(struct child *child)
+{
+	send(child->socket, "", 1, MSG_NOSIGNAL);
+}
+
+/* A signal from the terminal has reached the child already. */
+static void pass_signals_on(const struct child *child)
+{
+	struct signalfd_siginfo infos[COUNT_OF(held_signals)];
+	ssize_t got = read(child->signals, infos, sizeof(infos));
+
+	for (ssize_t i = 0; i < got / (ssize_t)sizeof(*infos); i++) {
+		int signal = (int)infos[i].ssi_signo;
+
+		if (signal != SIGCHLD && signal != SIGPIPE && signal != SIGXFSZ &&
+		    (infos[i].ssi_code != SI_KERNEL || signal == SIGHUP) && !child->ended)
+			kill(child->pid, signal);
+	}
+}
+
+void child_poll(struct child *child, struct pollfd *fds, size_t count, uint64_t timeout_ns)
+{
+	struct timespec timeout = { (time_t)(timeout_ns / NS_PER_SECOND),
+				    (long)(timeout_ns % NS_PER_SECOND) };
+
+	fds[0] = (struct pollfd){ .fd = child->signals, .events = POLLIN };
+	if (ppoll(fds, count, &timeout, NULL) > 0 && fds[0].revents)
+		pass_signals_on(child);
+}
+
+void child_check(struct child *child)
+{
+	if (!child->ended)
+		child->ended = waitpid(child->pid, &child->status, WNOHANG) != 0;
+}
+
+int child_close(struct child *child, struct pebt_error *err)
+{
+	struct pollfd signals;
+	int failure = 0;
+
+	shutdown(child->socket, SHUT_WR);
+	for (child_check(child); !child->ended; child_check(child))
+		child_poll(child, &signals, 1, NS_PER_SECOND);
+	recv(child->socket, &failure, sizeof(failure), MSG_DONTWAIT);
+	close(child->socket);
+	if (child->signals >= 0) {
+		pass_signals_on(child);
+		close(child->signals);
+	}
+	restore_signals(child);
+	errno = failure;
+	return failure ? error_errno(err, "%s: cannot run", child->name) : 0;
+}

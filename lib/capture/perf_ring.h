@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: MIT */
+/* The buffer that the kernel writes one CPU's perf records into. A zeroed ring is not mapped. */
+#ifndef CAPTURE_PERF_RING_H
+#define CAPTURE_PERF_RING_H
+
+#include "import/perf_stream.h"
+
+struct perf_ring {
+	struct perf_event_mmap_page *control;
+	uint8_t *data;
+	size_t size; /* of the data: a power of two */
+	int fd;
+};
+
+/* Takes the largest size that the limit on locked memory allows. It does not take over `fd`. */
+int perf_ring_map(struct perf_ring *ring, int fd, struct pebt_error *err);
+
+int perf_ring_drain(struct perf_ring *ring, struct perf_stream *stream, struct pebt_error *err);
+
+/* Sets the TSC-to-time facts, if the kernel offers them. */
+void perf_ring_read_clock(const struct perf_ring *ring, struct pebt_cpu *cpu);
+
+void perf_ring_unmap(struct perf_ring *ring);
+
+#endif

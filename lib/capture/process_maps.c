@@ -1,0 +1,129 @@
+/* SPDX-License-Identifier: MIT */
+#include "capture/process_maps.h"
+
+#include <inttypes.h>
+#include <limits.h>
+#include <stdio.h>
+
+#include "base/error.h"
+#include "capture/system_files.h"
+#include "object/elf_file.h"
+
+#define DELETED " (deleted)"
+
+enum {
+	LINUX_MAP_SHARED = 1,
+	LINUX_MAP_PRIVATE = 2,
+};
+
+/* Lines read like "55d0c000-55d0d000 r-xp 00001000 fd:01 1234   /usr/bin/true". */
+static bool is_executable(const char *line)
+{
+	const char *permissions = strchr(line, ' ');
+
+	return permissions && strnlen(permissions, sizeof(" r-xp")) == sizeof(" r-xp") &&
+	       permissions[3] == 'x';
+}
+
+/* Reads a number, and moves past the character that ends it. */
+static uint64_t take_number(char **text, int base)
+{
+	uint64_t number = strtoull(*text, text, base);
+
+	*text += **text != '\0';
+	return number;
+}
+
+static void parse_line(char *line, struct sideband_draft *draft)
+{
+	struct pebt_sideband *record = &draft->record;
+	const char *permissions;
+
+	record->start = take_number(&line, 16);
+	record->length = take_number(&line, 16) - record->start;
+	permissions = line;
+	record->protection = PROTECTION_EXECUTE | (permissions[0] == 'r' ? PROTECTION_READ : 0) |
+			     (permissions[1] == 'w' ? PROTECTION_WRITE : 0);
+	record->map_flags = permissions[3] == 's' ? LINUX_MAP_SHARED : LINUX_MAP_PRIVATE;
+	line += strlen("r-xp");
+	record->offset = take_number(&line, 16);
+	record->device_major = (uint32_t)take_number(&line, 16);
+	record->device_minor = (uint32_t)take_number(&line, 16);
+	record->inode = take_number(&line, 10);
+	line += strspn(line, " ");
+	draft->object.path = *line ? line : "//anon";
+}
+
+/* The first way gives the very file that is mapped, but needs privilege. */
+static void open_mapped_file(const struct sideband_draft *draft, struct elf_file *file)
+{
+	const struct pebt_sideband *record = &draft->record;
+	const char *name = draft->object.path;
+	char path[PATH_MAX + 64];
+
+	snprintf(path, sizeof(path), "/proc/%d/map_files/%" PRIx64 "-%" PRIx64, record->tid,
+		 record->start, record->start + record->length);
+	if (elf_file_open(file, path, NULL) == 0 || strstr(name, DELETED))
+		return;
+	snprintf(path, sizeof(path), "/proc/%d/root%s", record->tid, name);
+	elf_file_open(file, path, NULL);
+}
+
+static int ingest_line(char *line, pid_t pid, pid_t tid, uint64_t time, struct ingest *ingest,
+		       struct pebt_error *err)
+{
+	struct elf_file file = { 0 };
+	struct sideband_draft draft;
+	struct pebt_sideband *record = sideband_draft_start(&draft, PEBT_MAP);
+	int ret;
+
+	record->has = PEBT_HAS_TIME | PEBT_HAS_THREAD;
+	record->time = time;
+	record->pid = pid;
+	record->tid = tid;
+	parse_line(line, &draft);
+	if (record->inode)
+		open_mapped_file(&draft, &file);
+	draft.object.build_id = file.build_id;
+	ret = ingest_sideband(ingest, &draft, err);
+	elf_file_close(&file);
+	return ret;
+}
+
+/* Deleting a file changes its line, but not its mapping. */
+static uint64_t hash_line(const char *line)
+{
+	const char *deleted = strstr(line, DELETED);
+
+	return hash_bytes(0, line, deleted ? (size_t)(deleted - line) : strlen(line));
+}
+
+int process_maps_update(struct process_maps *maps, pid_t pid, pid_t tid, uint64_t time,
+			struct ingest *ingest, struct pebt_error *err)
+{
+	struct key_table present = { 0 };
+	struct buffer storage = { 0 };
+	char *text = read_system_file(&storage, "/proc/%d/maps", tid), *line;
+	int ret = 0;
+
+	while (ret == 0 && (line = next_line(&text))) {
+		uint64_t key[1];
+
+		if (!is_executable(line))
+			continue;
+		key[0] = hash_line(line);
+		if (key_table_add(&present, &key) == KEY_NONE)
+			ret = error_no_memory(err);
+		else if (key_table_find(&maps->seen, &key) == KEY_NONE)
+			ret = ingest_line(line, pid, tid, time, ingest, err);
+	}
+	key_table_free(&maps->seen);
+	maps->seen = present;
+	buffer_free(&storage);
+	return ret;
+}
+
+void process_maps_free(struct process_maps *maps)
+{
+	key_table_free(&maps->seen);
+}

@@ -1,0 +1,11 @@
+/* SPDX-License-Identifier: MIT */
+/* Stands in for the step source on CPUs other than x86-64. */
+#include "base/error.h"
+#include "capture/source.h"
+
+int step_source_open(const struct sampling *sampling, struct child *child, struct ingest *ingest,
+		     struct source **source, struct pebt_error *err)
+{
+	(void)sampling, (void)child, (void)ingest, (void)source;
+	return error_set(err, PEBT_EUNSUPPORTED, "stepping works on x86-64 only");
+}

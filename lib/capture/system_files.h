@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: MIT */
+/* Small readers for /proc and /sys, and the clocks. */
+#ifndef CAPTURE_SYSTEM_FILES_H
+#define CAPTURE_SYSTEM_FILES_H
+
+#include <time.h>
+
+#include "base/array.h"
+#include "base/buffer.h"
+#include "base/compiler.h"
+
+/* Reads a whole file into `storage`, and gives it as a string, or NULL if it cannot be read. */
+char *read_system_file(struct buffer *storage, const char *path_format, ...) PRINTF_LIKE(2);
+
+/* For a file that starts with a decimal number. */
+bool read_system_number(int64_t *number, const char *path_format, ...) PRINTF_LIKE(2);
+
+/* Cuts the next line out of a text, and moves past it. NULL at the end. */
+char *next_line(char **text);
+
+/* Parses a list such as "0-3,8". False when memory runs out. */
+bool parse_cpu_list(const char *text, u32_array *cpus);
+
+uint64_t clock_now(clockid_t clock);
+
+#endif
