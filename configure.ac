@@ -1,0 +1,67 @@
+AC_PREREQ([2.69])
+AC_INIT([pebt], [0.1.0])
+AC_CONFIG_SRCDIR([lib/include/pebt/reader.h])
+AC_CONFIG_AUX_DIR([build-aux])
+AC_CONFIG_MACRO_DIRS([m4])
+AC_REQUIRE_AUX_FILE([tap-driver.sh])
+AM_INIT_AUTOMAKE([foreign subdir-objects dist-xz no-dist-gzip -Wall -Wno-portability])
+AM_SILENT_RULES([yes])
+
+AC_CANONICAL_HOST
+AC_PROG_CC
+AM_PROG_AR
+AC_PROG_AWK
+AC_PROG_LN_S
+AC_SYS_LARGEFILE
+LT_INIT
+PKG_PROG_PKG_CONFIG
+PKG_INSTALLDIR
+
+PKG_CHECK_MODULES([ZSTD], [libzstd >= 1.4.0])
+PKG_CHECK_MODULES([ELF], [libelf])
+
+dnl PEBT_OPTIONAL(name, what it is for, test that sets found=yes)
+AC_DEFUN([PEBT_OPTIONAL], [
+	AC_ARG_WITH([$1], [AS_HELP_STRING([--without-$1], [build without $2])], [], [with_$1=check])
+	found=no
+	AS_IF([test "$with_$1" != no], [$3])
+	AS_IF([test "$with_$1$found" = yesno], [AC_MSG_ERROR([--with-$1 was given, but it was not found])])
+	with_$1=$found
+])
+
+dnl Version 4 introduced this function, and the interface that pebt uses.
+PEBT_OPTIONAL([zydis], [x86 decoding, and so without the step source], [
+	AC_CHECK_HEADER([Zydis/Zydis.h], [AC_CHECK_LIB([Zydis], [ZydisDecoderDecodeInstruction], [
+		found=yes
+		AC_DEFINE([HAVE_ZYDIS])
+		AC_SUBST([ZYDIS_LIBS], [-lZydis])])])
+])
+
+dnl The static libsupc++ spares every run the loading of all of libstdc++.
+PEBT_OPTIONAL([demangler], [demangling C++ names], [
+	saved_LIBS=$LIBS
+	AC_SEARCH_LIBS([__cxa_demangle], [supc++ stdc++ c++abi], [
+		found=yes
+		AC_DEFINE([HAVE_CXA_DEMANGLE])
+		AC_SUBST([DEMANGLE_LIBS], [${LIBS%"$saved_LIBS"}])])
+	LIBS=$saved_LIBS
+])
+
+AS_CASE([$host_os], [linux*], [can_capture=yes; AC_DEFINE([HAVE_CAPTURE])], [can_capture=no])
+AM_CONDITIONAL([CAPTURE], [test "$can_capture" = yes])
+AM_CONDITIONAL([X86_64], [test "$host_cpu" = x86_64])
+
+AC_SUBST([WARNING_CFLAGS], ["-Wall -Wextra -Wconversion -Wshadow -Wformat=2 -Wundef -Wvla \
+-Wstrict-prototypes -Wmissing-prototypes -Wwrite-strings -Wno-missing-field-initializers \
+-Wno-format-nonliteral"])
+AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [make compiler warnings errors])])
+AS_IF([test "$enable_werror" = yes], [WARNING_CFLAGS="$WARNING_CFLAGS -Werror"])
+
+AC_ARG_ENABLE([sanitizers], [AS_HELP_STRING([--enable-sanitizers], [build with ASan and UBSan])])
+AS_IF([test "$enable_sanitizers" = yes],
+	[AC_SUBST([SANITIZER_CFLAGS], ["-fsanitize=address,undefined -fno-sanitize-recover=all"])])
+
+AC_CONFIG_FILES([Makefile libpebt.pc:lib/libpebt.pc.in])
+AC_OUTPUT
+
+AC_MSG_NOTICE([recording: $can_capture; x86 decoding: $with_zydis; demangling: $with_demangler])

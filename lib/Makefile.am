@@ -1,0 +1,129 @@
+pkginclude_HEADERS = \
+	lib/include/pebt/error.h \
+	lib/include/pebt/reader.h \
+	lib/include/pebt/recording.h \
+	lib/include/pebt/sample.h \
+	lib/include/pebt/writer.h
+
+# libpebt exports the reader and the writer only. The tools and the tests link these two instead.
+noinst_LTLIBRARIES = lib/libtrace.la lib/libtoolkit.la
+
+lib_LTLIBRARIES = libpebt.la
+libpebt_la_SOURCES =
+libpebt_la_LIBADD = lib/libtrace.la
+libpebt_la_LDFLAGS = -version-info 0:0:0 -Wl,--version-script=$(srcdir)/lib/libpebt.map
+EXTRA_libpebt_la_DEPENDENCIES = $(srcdir)/lib/libpebt.map
+pkgconfig_DATA = libpebt.pc
+EXTRA_DIST += lib/libpebt.map
+
+lib_libtrace_la_LIBADD = $(ZSTD_LIBS)
+lib_libtrace_la_SOURCES = \
+	lib/base/arena.c lib/base/arena.h \
+	lib/base/array.c lib/base/array.h \
+	lib/base/buffer.c lib/base/buffer.h \
+	lib/base/compiler.h \
+	lib/base/crc32c.c lib/base/crc32c.h \
+	lib/base/cursor.c lib/base/cursor.h \
+	lib/base/error.c lib/base/error.h \
+	lib/base/hash.c lib/base/hash.h \
+	lib/base/input.c lib/base/input.h \
+	lib/base/key_table.c lib/base/key_table.h \
+	lib/base/notes.c lib/base/notes.h \
+	lib/base/numbers.h \
+	lib/base/output.c lib/base/output.h \
+	lib/base/sized_struct.c lib/base/sized_struct.h \
+	lib/base/sort.c lib/base/sort.h \
+	lib/base/string_table.c lib/base/string_table.h \
+	lib/base/workers.c lib/base/workers.h \
+	lib/format/batch.c lib/format/batch.h \
+	lib/format/batch_builder.c lib/format/batch_builder.h \
+	lib/format/batch_encoder.c lib/format/batch_encoder.h \
+	lib/format/batch_pipeline.c lib/format/batch_pipeline.h \
+	lib/format/catalog.c lib/format/catalog.h \
+	lib/format/chunk_stream.c lib/format/chunk_stream.h \
+	lib/format/chunk_writer.c lib/format/chunk_writer.h \
+	lib/format/column_reader.c lib/format/column_reader.h \
+	lib/format/column_writer.c lib/format/column_writer.h \
+	lib/format/framing.c lib/format/framing.h \
+	lib/format/graph.c lib/format/graph.h \
+	lib/format/graph_decoder.c lib/format/graph_decoder.h \
+	lib/format/graph_encoder.c lib/format/graph_encoder.h \
+	lib/format/index.h \
+	lib/format/integers.c lib/format/integers.h \
+	lib/format/object_codec.c lib/format/object_codec.h \
+	lib/format/reader.c \
+	lib/format/record_check.c lib/format/record_check.h \
+	lib/format/recording_codec.c lib/format/recording_codec.h \
+	lib/format/records.c lib/format/records.h \
+	lib/format/scan.c lib/format/scan.h \
+	lib/format/schema.c lib/format/schema.h \
+	lib/format/slot_table.c lib/format/slot_table.h \
+	lib/format/summarise.c lib/format/summarise.h \
+	lib/format/summary.c lib/format/summary.h \
+	lib/format/writer.c lib/format/writer.h \
+	lib/model/address_space.c lib/model/address_space.h \
+	lib/model/contents.c lib/model/contents.h \
+	lib/model/cpu_models.c lib/model/cpu_models.h \
+	lib/model/description.c lib/model/description.h \
+	lib/model/draft.h \
+	lib/model/events.c lib/model/events.h \
+	lib/model/mappings.c lib/model/mappings.h \
+	lib/model/object_list.c lib/model/object_list.h \
+	lib/model/order_queue.c lib/model/order_queue.h \
+	lib/model/processes.c lib/model/processes.h
+
+lib_libtoolkit_la_SOURCES = \
+	lib/analysis/arc_usage.c lib/analysis/arc_usage.h \
+	lib/analysis/artefacts.c lib/analysis/artefacts.h \
+	lib/analysis/branch_counts.c lib/analysis/branch_counts.h \
+	lib/analysis/branches.c lib/analysis/branches.h \
+	lib/analysis/identity.c lib/analysis/identity.h \
+	lib/analysis/location.h \
+	lib/analysis/overview.c lib/analysis/overview.h \
+	lib/analysis/symbolizer.c lib/analysis/symbolizer.h \
+	lib/decode/perf_abi.h \
+	lib/decode/perf_events.c lib/decode/perf_events.h \
+	lib/decode/perf_features.c lib/decode/perf_features.h \
+	lib/decode/perf_sample.c lib/decode/perf_sample.h \
+	lib/decode/perf_sideband.c lib/decode/perf_sideband.h \
+	lib/import/converter.c lib/import/converter.h \
+	lib/import/import.c lib/import/import.h \
+	lib/import/ingest.c lib/import/ingest.h \
+	lib/import/inputs.c lib/import/inputs.h \
+	lib/import/perf_data.c lib/import/perf_data.h \
+	lib/import/perf_header.c lib/import/perf_header.h \
+	lib/import/perf_records.c lib/import/perf_records.h \
+	lib/import/perf_stream.c lib/import/perf_stream.h \
+	lib/object/binary.c lib/object/binary.h \
+	lib/object/demangle.c lib/object/demangle.h \
+	lib/object/elf_file.c lib/object/elf_file.h \
+	lib/object/elf_symbols.c lib/object/elf_symbols.h \
+	lib/object/x86.c lib/object/x86.h
+
+if CAPTURE
+lib_libtoolkit_la_SOURCES += \
+	lib/capture/child.c lib/capture/child.h \
+	lib/capture/event_spec.c lib/capture/event_spec.h \
+	lib/capture/kernel_maps.c lib/capture/kernel_maps.h \
+	lib/capture/machine.c lib/capture/machine.h \
+	lib/capture/perf_attr.c lib/capture/perf_attr.h \
+	lib/capture/perf_ring.c lib/capture/perf_ring.h \
+	lib/capture/perf_source.c \
+	lib/capture/process_maps.c lib/capture/process_maps.h \
+	lib/capture/recorder.c lib/capture/recorder.h \
+	lib/capture/source.h \
+	lib/capture/system_files.c lib/capture/system_files.h
+if X86_64
+lib_libtoolkit_la_SOURCES += \
+	lib/capture/step/code_cache.c lib/capture/step/code_cache.h \
+	lib/capture/step/follower.c lib/capture/step/follower.h \
+	lib/capture/step/step_source.c \
+	lib/capture/step/syscall_repair.c lib/capture/step/syscall_repair.h \
+	lib/capture/step/threads.c lib/capture/step/threads.h \
+	lib/capture/step/ticker.c lib/capture/step/ticker.h \
+	lib/capture/step/tracee.c lib/capture/step/tracee.h \
+	lib/capture/step/tracer.c lib/capture/step/tracer.h
+else
+lib_libtoolkit_la_SOURCES += lib/capture/step/unavailable.c
+endif
+endif

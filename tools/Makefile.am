@@ -1,0 +1,42 @@
+noinst_LTLIBRARIES += tools/libcli.la
+tools_libcli_la_SOURCES = \
+	tools/commands.h \
+	tools/console.c tools/console.h \
+	tools/json.c tools/json.h \
+	tools/options.c tools/options.h \
+	tools/table.c tools/table.h \
+	tools/text.c tools/text.h \
+	tools/writing.c tools/writing.h
+
+bin_PROGRAMS = pebt
+pebt_LDADD = tools/libcli.la $(toolkit_libs)
+pebt_SOURCES = \
+	tools/branches.c \
+	tools/dump.c tools/dump.h \
+	tools/dump_sample.c \
+	tools/dump_sideband.c \
+	tools/fields.c tools/fields.h \
+	tools/import.c \
+	tools/info.c tools/info.h \
+	tools/info_json.c \
+	tools/info_text.c \
+	tools/pebt.c \
+	tools/reading.c tools/reading.h \
+	tools/sites.c tools/sites.h
+
+if CAPTURE
+tools_libcli_la_SOURCES += tools/record.c
+bin_PROGRAMS += pebt-record
+pebt_record_SOURCES = tools/pebt_record.c
+pebt_record_LDADD = tools/libcli.la $(toolkit_libs)
+endif
+
+linked_commands = branches dump
+
+install-exec-hook:
+	cd "$(DESTDIR)$(bindir)" && for command in $(linked_commands); do \
+		rm -f pebt-$$command && $(LN_S) pebt pebt-$$command || exit; \
+	done
+
+uninstall-hook:
+	for command in $(linked_commands); do rm -f "$(DESTDIR)$(bindir)/pebt-$$command"; done

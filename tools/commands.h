@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: MIT */
+/* The commands, each in a file of its own. */
+#ifndef TOOLS_COMMANDS_H
+#define TOOLS_COMMANDS_H
+
+#include "console.h"
+#include "options.h"
+
+extern const struct command record_command, import_command, info_command, dump_command,
+	branches_command;
+
+#endif

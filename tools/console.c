@@ -1,0 +1,108 @@
+/* SPDX-License-Identifier: MIT */
+#include "console.h"
+
+#include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum {
+	WRITE_SIZE = 1 << 16,
+	MAX_MESSAGE_SIZE = 4096,
+};
+
+static bool quiet;
+static struct buffer pending_results;
+static int write_error;
+
+static void say(const char *text)
+{
+	struct buffer line = { 0 };
+
+	put_plain(&line, "pebt: ");
+	put_shown(&line, text);
+	put_plain(&line, "\n");
+	if (line.failed)
+		fputs("pebt: out of memory\n", stderr);
+	else
+		fwrite(line.data, 1, line.size, stderr);
+	buffer_free(&line);
+}
+
+static void show_note(void *context, const char *text)
+{
+	(void)context;
+	if (!quiet)
+		say(text);
+}
+
+const struct notes console_notes = { .show = show_note };
+
+void console_set_quiet(void)
+{
+	quiet = true;
+}
+
+int fail(const char *format, ...)
+{
+	char text[MAX_MESSAGE_SIZE];
+	va_list arguments;
+
+	va_start(arguments, format);
+	vsnprintf(text, sizeof(text), format, arguments);
+	va_end(arguments);
+	say(text);
+	return STATUS_FAILURE;
+}
+
+int fail_with(const struct pebt_error *err)
+{
+	return fail("%s", err->text);
+}
+
+struct buffer *results(void)
+{
+	return &pending_results;
+}
+
+static void write_results(void)
+{
+	struct buffer *out = &pending_results;
+
+	if (out->failed)
+		write_error = ENOMEM;
+	if (!write_error && out->size &&
+	    (fwrite(out->data, 1, out->size, stdout) < out->size || fflush(stdout)))
+		write_error = errno;
+	buffer_clear(out);
+}
+
+bool results_pass_on(void)
+{
+	if (pending_results.size >= WRITE_SIZE || pending_results.failed)
+		write_results();
+	return !write_error;
+}
+
+int results_finish(int status)
+{
+	write_results();
+	buffer_free(&pending_results);
+	return write_error ? fail("standard output: cannot write: %s", strerror(write_error))
+			   : status;
+}
+
+bool results_go_to_terminal(void)
+{
+	return isatty(STDOUT_FILENO);
+}
+
+bool results_may_have_colour(void)
+{
+	const char *refusal = getenv("NO_COLOR"), *terminal = getenv("TERM");
+
+	return results_go_to_terminal() && !(refusal && *refusal) &&
+	       !(terminal && strcmp(terminal, "dumb") == 0);
+}

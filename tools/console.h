@@ -1,0 +1,40 @@
+/* SPDX-License-Identifier: MIT */
+/* Where the tools' words go: results to standard output, all else to standard error. */
+#ifndef TOOLS_CONSOLE_H
+#define TOOLS_CONSOLE_H
+
+#include <pebt/error.h>
+
+#include "base/notes.h"
+#include "text.h"
+
+enum exit_status {
+	STATUS_SUCCESS = 0,
+	STATUS_FAILURE = 1,
+	STATUS_USAGE = 2,
+	STATUS_DAMAGED = 3,
+	STATUS_RECORD_FAILURE = 125,
+};
+
+/* Shows notes, unless console_set_quiet() was called. Any thread may use it. */
+extern const struct notes console_notes;
+
+void console_set_quiet(void);
+
+/* These print whether it is quiet or not, and give STATUS_FAILURE. */
+int fail(const char *format, ...) PRINTF_LIKE(1);
+int fail_with(const struct pebt_error *err);
+
+/* The results so far. Append to it, and call results_pass_on() now and then. */
+struct buffer *results(void);
+
+/* Writes the results if there are enough. False once writing has failed. */
+bool results_pass_on(void);
+
+/* Writes the rest, and gives `status`, or STATUS_FAILURE if any result was lost. */
+int results_finish(int status);
+
+bool results_go_to_terminal(void);
+bool results_may_have_colour(void);
+
+#endif

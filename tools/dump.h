@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: MIT */
+/* The parts of `pebt dump`. */
+#ifndef TOOLS_DUMP_H
+#define TOOLS_DUMP_H
+
+#include <pebt/sample.h>
+
+#include "fields.h"
+#include "format/catalog.h"
+
+void dump_sample(struct fields *out, const struct pebt_sample *sample,
+		 const struct catalog *catalog);
+void dump_sideband(struct fields *out, const struct pebt_sideband *sideband,
+		   const struct catalog *catalog);
+
+#endif

@@ -1,0 +1,198 @@
+/* SPDX-License-Identifier: MIT */
+#include <inttypes.h>
+#include <time.h>
+
+#include "console.h"
+#include "info.h"
+#include "model/events.h"
+#include "model/object_list.h"
+
+static struct buffer *begin_line(const char *label)
+{
+	put_format(results(), "  %-12s", label);
+	return results();
+}
+
+static void print_line(const char *label, const char *text)
+{
+	if (!text)
+		return;
+	put_shown(begin_line(label), text);
+	put_plain(results(), "\n");
+}
+
+static void put_count(struct buffer *out, uint64_t count, const char *one, const char *many)
+{
+	put_grouped(out, count);
+	put_format(out, " %s", count == 1 ? one : many);
+}
+
+static void put_fact(struct buffer *out, const char *name, struct pebt_fact fact)
+{
+	put_format(out, "%s ", name);
+	if (!fact.origin)
+		put_plain(out, "unknown");
+	else if (unnumbered_format_name(fact.value))
+		put_plain(out, unnumbered_format_name(fact.value));
+	else
+		put_decimal(out, fact.value);
+	if (fact.origin == PEBT_INFERRED)
+		put_plain(out, " (inferred from the model)");
+}
+
+static void print_cpu(const struct pebt_cpu *cpu)
+{
+	struct buffer *out = results();
+
+	print_line("CPU", cpu->brand ? cpu->brand : "unknown");
+	if (cpu->vendor) {
+		put_shown(begin_line(""), cpu->vendor);
+		put_format(out, ", family %" PRIu64 ", model %" PRIu64 ", stepping %" PRIu64 "\n",
+			   cpu->family.value, cpu->model.value, cpu->stepping.value);
+	} else {
+		print_line("", cpu->identifier);
+	}
+	if (cpu->architecture) {
+		put_shown(begin_line(""), cpu->architecture);
+		if (cpu->count.origin)
+			put_format(out, ", %" PRIu64 " online", cpu->count.value);
+		put_plain(out, "\n");
+	}
+	for (size_t i = 0; i < cpu->core_type_count; i++) {
+		const struct pebt_core_type *type = cpu->core_types[i];
+
+		put_shown(begin_line("Core type"), type->name ? type->name : "unnamed");
+		put_plain(out, ": CPUs ");
+		put_shown(out, type->cpus ? type->cpus : "unknown");
+		put_fact(out, ", LBR depth", type->lbr_depth);
+		put_plain(out, "\n");
+	}
+}
+
+static void print_hardware(const struct pebt_cpu *cpu)
+{
+	struct buffer *out = begin_line("PEBS");
+
+	put_fact(out, "format", cpu->pebs_format);
+	if (cpu->pebs_trap.origin)
+		put_plain(out, cpu->pebs_trap.value ? ", trap-like" : ", fault-like");
+	if (cpu->pebs_groups.origin)
+		put_format(out, ", groups 0x%" PRIx64, cpu->pebs_groups.value);
+	if (cpu->perf_capabilities.origin)
+		put_format(out, ", PERF_CAPABILITIES 0x%" PRIx64, cpu->perf_capabilities.value);
+	put_plain(out, "\n");
+	put_fact(begin_line("LBR"), "format", cpu->lbr_format);
+	put_fact(out, ", depth", cpu->lbr_depth);
+	put_plain(out, "\n");
+}
+
+static void print_event(const struct pebt_event *event, struct event_totals totals)
+{
+	struct buffer *out = begin_line("Event");
+
+	put_shown(out, event->name ? event->name : "unnamed");
+	put_plain(out, ": ");
+	put_count(out, totals.samples, "sample", "samples");
+	if (event->period || event->frequency) {
+		put_plain(out, event->period ? ", period " : ", at ");
+		put_grouped(out, event->period ? event->period : event->frequency);
+		put_plain(out, event->period ? "" : " Hz");
+	}
+	if (event->precision)
+		put_format(out, ", precision %" PRIu32, event->precision);
+	if (event->branch_source) {
+		put_plain(out, ", ");
+		put_count(out, totals.entries, "branch", "branches");
+	}
+	put_plain(out,
+		  event->branch_filter & BRANCH_FILTER_CALL_STACK ? " in call-stack mode\n" : "\n");
+	if (event->branch_source == PEBT_BRANCHES_STEPPED)
+		print_line("", "software-made branches: they follow the sampled IP, and have no "
+			       "cycles or prediction");
+}
+
+static void print_times(const struct pebt_recording *recording,
+			const struct recording_overview *overview)
+{
+	time_t start = (time_t)(recording->start_time / NS_PER_SECOND);
+	char date[64];
+	struct tm parts;
+
+	if (recording->start_time && gmtime_r(&start, &parts) &&
+	    strftime(date, sizeof(date), "%F %T UTC", &parts))
+		print_line("Started", date);
+	if (overview->has_times)
+		put_format(begin_line("Duration"), "%.3f s\n",
+			   (double)(overview->last_time - overview->first_time) / NS_PER_SECOND);
+}
+
+static void print_recording(const struct pebt_recording *recording,
+			    const struct recording_overview *overview)
+{
+	put_format(results(), "\nRecording %s\n",
+		   build_id_text((struct pebt_bytes){ recording->id, sizeof(recording->id) }).text);
+	print_line("Source", recording->source);
+	print_line("Tool", recording->tool);
+	print_line("Command", recording->command);
+	print_line("Host", recording->host);
+	print_line("Kernel", recording->kernel);
+	print_times(recording, overview);
+	if (overview->pids.count)
+		put_format(begin_line("Processes"), "%" PRIu32 " with samples\n",
+			   overview->pids.count);
+	print_cpu(recording->cpu);
+	print_hardware(recording->cpu);
+	for (size_t i = 0; i < recording->event_count; i++)
+		print_event(recording->events[i], totals_of_event(overview, i));
+	for (size_t i = 0; i < recording->omission_count; i++) {
+		put_shown(begin_line("Not kept"), recording->omissions[i]->what
+							  ? recording->omissions[i]->what
+							  : "unnamed");
+		put_format(results(), ": %" PRIu64 "\n", recording->omissions[i]->count);
+	}
+}
+
+static void print_number(const char *label, uint64_t value)
+{
+	put_grouped(begin_line(label), value);
+	put_plain(results(), "\n");
+}
+
+static void print_objects(const struct overview *overview, const struct catalog *catalog)
+{
+	const char *heading = "\nObjects with samples\n";
+
+	for (uint32_t number = 1; number < overview->sampled_objects.count; number++) {
+		const struct pebt_object *object = catalog_object(catalog, number);
+
+		if (!overview->sampled_objects.items[number])
+			continue;
+		put_format(results(), "%s  %-40s  ", heading,
+			   object->build_id.size ? build_id_text(object->build_id).text
+						 : "no build-id");
+		put_shown(results(), object->path);
+		put_plain(results(), "\n");
+		heading = "";
+	}
+}
+
+void info_print_text(const struct overview *overview, const struct inputs *inputs)
+{
+	const struct totals *totals = &overview->totals;
+
+	put_plain(results(), "Trace\n");
+	if (inputs->version.major) {
+		put_format(begin_line("Format"), "%u.%u, ", inputs->version.major,
+			   inputs->version.minor);
+		put_count(results(), inputs->trace_bytes, "byte\n", "bytes\n");
+	}
+	print_line("Complete", inputs->damaged ? "no: it was cut short or damaged" : "yes");
+	print_number("Samples", totals->samples);
+	print_number("Branches", totals->entries);
+	print_number("Side-band", totals->sideband);
+	print_number("Lost", saturating_add(totals->lost_records, totals->lost_samples));
+	for (uint32_t i = 0; i < overview->recordings.count; i++)
+		print_recording(catalog_recording(&inputs->catalog, i),
+				&overview->recordings.items[i]);
+	print_objects(overview, &inputs->catalog);
+}

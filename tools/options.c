@@ -1,0 +1,223 @@
+/* SPDX-License-Identifier: MIT */
+#include "options.h"
+
+#include <errno.h>
+#include <getopt.h>
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "base/workers.h"
+#include "console.h"
+
+enum {
+	FIRST_LONG_CODE = 256, /* getopt's codes for long options lie above those for letters */
+	HELP_INDENT = 26,
+	MAX_LEVEL = 22,
+};
+
+struct option_spec {
+	const char *name;
+	char letter;
+	const char *value; /* NULL for none. Words between bars are the only ones allowed */
+	const char *help;
+	uint64_t least, most; /* for a number */
+};
+
+/* Choices are listed in the order of the enums that they stand for. */
+static const struct option_spec specs[OPTION_COUNT] = {
+	[OPTION_OUTPUT] = { "output", 'o', "FILE",
+			    "the trace to write (default " DEFAULT_TRACE
+			    "; - is standard output)" },
+	[OPTION_SOURCE] = { "source", 0, "auto|perf|step",
+			    "where samples come from (default auto)" },
+	[OPTION_EVENT] = { "event", 'e', "EVENT",
+			   "what to count, such as cycles:upp or r20c4; repeatable" },
+	[OPTION_PERIOD] = { "count", 'c', "N", "take a sample every N events", 1, INT64_MAX },
+	[OPTION_FREQUENCY] = { "freq", 'F', "HZ", "take about HZ samples a second", 1, 1000000 },
+	[OPTION_FROM] = { "from", 0, "auto|perf",
+			  "the kind of input (default: tell from its bytes)" },
+	[OPTION_LEVEL] = { "level", 0, "N", "compression level, 1 to 22 on zstd's scale", 1,
+			   MAX_LEVEL },
+	[OPTION_EMBED] = { "embed", 0, "none", "what to copy from the sampled binaries" },
+	[OPTION_RECORD_FORMAT] = { "format", 0, "text|json",
+				   "the form of the output (default text)" },
+	[OPTION_TABLE_FORMAT] = { "format", 0, "text|csv|json",
+				  "the form of the table (default text)" },
+	[OPTION_TOP] = { "top", 0, "N", "rows to show; 0 is all (default 20 for text, else all)", 0,
+			 UINT32_MAX },
+	[OPTION_BRANCH_SORT] = { "sort", 's',
+				 "weight|count|mispredicts|mispredict-rate|cycles|total-cycles",
+				 "the order of the rows (default weight)" },
+	[OPTION_BRANCH_GROUPING] = { "by", 0, "branch|function|object",
+				     "what each end of a row stands for (default branch)" },
+	[OPTION_RAW] = { "raw", 0, NULL, "count hardware artefacts too, as perf does" },
+	[OPTION_BINARY] = { "binary", 0, "FILE",
+			    "a recorded binary or its debug file; repeatable" },
+	[OPTION_SYSROOT] = { "sysroot", 0, "DIR", "look for the recorded paths under DIR first" },
+	[OPTION_THREADS] = { "threads", 0, "N", "threads to use (default: one for each core)", 0,
+			     MAX_THREADS },
+	[OPTION_QUIET] = { "quiet", 'q', NULL, "print no notes" },
+	[OPTION_HELP] = { "help", 'h', NULL, "show this text" },
+};
+
+struct accepted {
+	enum option_id ids[OPTION_COUNT];
+	size_t count;
+	struct option longs[OPTION_COUNT + 1];
+	char letters[2 * OPTION_COUNT + sizeof("+:")];
+};
+
+int usage_error(const char *command, const char *format, ...)
+{
+	char problem[1024];
+	va_list arguments;
+
+	va_start(arguments, format);
+	vsnprintf(problem, sizeof(problem), format, arguments);
+	va_end(arguments);
+	fail("%s (see `pebt %s%s--help`)", problem, command, *command ? " " : "");
+	return STATUS_USAGE;
+}
+
+static void accept(struct accepted *accepted, const enum option_id *ids)
+{
+	for (; *ids; ids++) {
+		const struct option_spec *spec = &specs[*ids];
+		char *letter = strchr(accepted->letters, '\0');
+
+		accepted->longs[accepted->count] =
+			(struct option){ spec->name, spec->value ? required_argument : no_argument,
+					 NULL, FIRST_LONG_CODE + (int)*ids };
+		accepted->ids[accepted->count++] = *ids;
+		letter[0] = spec->letter;
+		letter[1] = spec->letter && spec->value ? ':' : '\0';
+	}
+}
+
+static int print_help(const struct command *command, const struct accepted *accepted)
+{
+	struct buffer *out = results();
+
+	put_format(out, "Usage: pebt %s [OPTIONS] %s\n\n%s.\n\nOptions:\n", command->name,
+		   command->operands, command->summary);
+	for (size_t i = 0; i < accepted->count; i++) {
+		const struct option_spec *spec = &specs[accepted->ids[i]];
+		size_t start = out->size;
+		int width;
+
+		if (spec->letter)
+			put_format(out, "  -%c, ", spec->letter);
+		put_format(out, "%s--%s%s%s", spec->letter ? "" : "      ", spec->name,
+			   spec->value ? " " : "", spec->value ? spec->value : "");
+		width = (int)(out->size - start);
+		put_format(out, "%s%*s%s\n", width < HELP_INDENT - 1 ? "" : "\n",
+			   width < HELP_INDENT - 1 ? HELP_INDENT - width : HELP_INDENT, "",
+			   spec->help);
+	}
+	put_format(out, "\nExample:\n  %s\n", command->example);
+	return STATUS_SUCCESS;
+}
+
+static bool parse_number(const struct option_spec *spec, const char *text, uint64_t *number)
+{
+	char *end;
+
+	errno = 0;
+	*number = strtoull(text, &end, 10);
+	return *text >= '0' && *text <= '9' && !*end && !errno && *number >= spec->least &&
+	       *number <= spec->most;
+}
+
+/* A field's name may be given as JSON spells it, with underscores. */
+static bool parse_choice(const char *choices, const char *text, uint64_t *number)
+{
+	for (*number = 0; *choices; ++*number) {
+		size_t length = strcspn(choices, "|"), same = 0;
+
+		while (same < length && (text[same] == '_' ? '-' : text[same]) == choices[same])
+			same++;
+		if (same == length && !text[length])
+			return true;
+		choices += length + (choices[length] == '|');
+	}
+	return false;
+}
+
+static int set_value(const struct command *command, enum option_id id, const char *text,
+		     struct option_value *value)
+{
+	const struct option_spec *spec = &specs[id];
+
+	value->given = true;
+	value->text = text;
+	if (!spec->value)
+		return STATUS_SUCCESS;
+	if (spec->most && !parse_number(spec, text, &value->number))
+		return usage_error(command->name,
+				   "--%s takes a number from %" PRIu64 " to %" PRIu64 ", not '%s'",
+				   spec->name, spec->least, spec->most, text);
+	if (*spec->value >= 'a' && !parse_choice(spec->value, text, &value->number))
+		return usage_error(command->name, "--%s takes %s, not '%s'", spec->name,
+				   spec->value, text);
+	if (!*text)
+		return usage_error(command->name, "--%s was given an empty value", spec->name);
+	return array_append(&value->all, text) ? STATUS_SUCCESS : fail("out of memory");
+}
+
+static enum option_id id_of(const struct accepted *accepted, int code)
+{
+	for (size_t i = 0; i < accepted->count; i++)
+		if (code == specs[accepted->ids[i]].letter ||
+		    code == FIRST_LONG_CODE + (int)accepted->ids[i])
+			return accepted->ids[i];
+	return 0;
+}
+
+static int parse(const struct command *command, const struct accepted *accepted, int argc,
+		 char **argv, struct options *options)
+{
+	int code, status = STATUS_SUCCESS;
+
+	opterr = 0;
+	while (!status &&
+	       (code = getopt_long(argc, argv, accepted->letters, accepted->longs, NULL)) != -1) {
+		enum option_id id = id_of(accepted, code);
+
+		if (id)
+			status = set_value(command, id, optarg, &options->values[id]);
+		else if (code == ':')
+			status = usage_error(command->name, "%s needs a value", argv[optind - 1]);
+		else if (optopt && optopt < FIRST_LONG_CODE)
+			status = usage_error(command->name, "%s has no option -%c", command->name,
+					     optopt);
+		else
+			status = usage_error(command->name, "%s has no option %s", command->name,
+					     argv[optind - 1]);
+	}
+	options->operands = argv + optind;
+	options->operand_count = (size_t)(argc - optind);
+	return status;
+}
+
+int command_main(const struct command *command, int argc, char **argv)
+{
+	static const enum option_id common[] = { OPTION_THREADS, OPTION_QUIET, OPTION_HELP, 0 };
+	struct accepted accepted = { .letters = ":" };
+	struct options options = { 0 };
+	int status;
+
+	if (command->runs_program)
+		memcpy(accepted.letters, "+:", sizeof("+:"));
+	accept(&accepted, command->options);
+	accept(&accepted, common);
+	status = parse(command, &accepted, argc, argv, &options);
+	if (options.values[OPTION_QUIET].given)
+		console_set_quiet();
+	if (status == STATUS_SUCCESS)
+		status = options.values[OPTION_HELP].given ? print_help(command, &accepted)
+							   : command->run(&options);
+	for (int id = 0; id < OPTION_COUNT; id++)
+		array_free(&options.values[id].all);
+	return results_finish(status);
+}

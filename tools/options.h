@@ -1,0 +1,64 @@
+/* SPDX-License-Identifier: MIT */
+/* Every option of every command, so that one word means one thing throughout. */
+#ifndef TOOLS_OPTIONS_H
+#define TOOLS_OPTIONS_H
+
+#include "base/array.h"
+#include "table.h"
+
+#define DEFAULT_TRACE "trace.pebt"
+
+/* 0 ends a command's list. */
+enum option_id {
+	OPTION_OUTPUT = 1,
+	OPTION_SOURCE,
+	OPTION_EVENT,
+	OPTION_PERIOD,
+	OPTION_FREQUENCY,
+	OPTION_FROM,
+	OPTION_LEVEL,
+	OPTION_EMBED,
+	OPTION_RECORD_FORMAT,
+	OPTION_TABLE_FORMAT,
+	OPTION_TOP,
+	OPTION_BRANCH_SORT,
+	OPTION_BRANCH_GROUPING,
+	OPTION_RAW,
+	OPTION_BINARY,
+	OPTION_SYSROOT,
+	OPTION_THREADS,
+	OPTION_QUIET,
+	OPTION_HELP,
+	OPTION_COUNT
+};
+
+struct option_value {
+	bool given;
+	uint64_t number; /* for a choice, its place in the option's list */
+	const char *text;
+	ARRAY(const char *) all; /* the text of each time that it was given */
+};
+
+struct options {
+	struct option_value values[OPTION_COUNT];
+	char *const *operands; /* a NULL follows them */
+	size_t operand_count;
+};
+
+struct command {
+	const char *name;
+	const char *operands;
+	const char *summary;
+	const char *example;
+	const enum option_id *options; /* besides those that all commands have */
+	bool runs_program;             /* so the first operand ends the options */
+	int (*run)(const struct options *options);
+};
+
+/* Parses the arguments that follow the command's name, and runs it. Gives the exit status. */
+int command_main(const struct command *command, int argc, char **argv);
+
+/* Prints the problem and where to find help. Gives STATUS_USAGE. */
+int usage_error(const char *command, const char *format, ...) PRINTF_LIKE(2);
+
+#endif

@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: MIT */
+#include "reading.h"
+
+#include "console.h"
+
+struct inputs inputs_from(const struct options *options)
+{
+	static char default_path[] = DEFAULT_TRACE;
+	static char *const default_paths[] = { default_path };
+
+	return (struct inputs){
+		.paths = options->operand_count ? options->operands : default_paths,
+		.path_count = options->operand_count ? options->operand_count : 1,
+		.threads = (unsigned)options->values[OPTION_THREADS].number,
+		.notes = &console_notes,
+	};
+}
+
+struct search_path search_path_from(const struct options *options)
+{
+	const struct option_value *binaries = &options->values[OPTION_BINARY];
+
+	return (struct search_path){ binaries->all.items, binaries->all.count,
+				     options->values[OPTION_SYSROOT].text };
+}
+
+int status_after(const struct inputs *inputs)
+{
+	return inputs->damaged ? STATUS_DAMAGED : STATUS_SUCCESS;
+}

@@ -1,0 +1,74 @@
+/* SPDX-License-Identifier: MIT */
+#include <sys/wait.h>
+
+#include "capture/recorder.h"
+#include "commands.h"
+#include "writing.h"
+
+/* As a shell reports a command that a signal killed. */
+enum {
+	SIGNAL_STATUS_BASE = 128
+};
+
+static int record(struct recorder *recorder)
+{
+	struct pebt_error err;
+	int ret = check_output_path(recorder->path, -1, &err);
+
+	if (ret == 0)
+		ret = recorder_run(recorder, &err);
+	if (ret == 0)
+		note_written(recorder->writer, recorder->path);
+	pebt_writer_close(recorder->writer);
+	if (ret < 0) {
+		fail_with(&err);
+		return STATUS_RECORD_FAILURE;
+	}
+	if (WIFSIGNALED(recorder->wait_status))
+		return SIGNAL_STATUS_BASE + WTERMSIG(recorder->wait_status);
+	return WEXITSTATUS(recorder->wait_status);
+}
+
+static int run(const struct options *options)
+{
+	const struct option_value *values = options->values;
+	struct recorder recorder = {
+		.argv = options->operands,
+		.choice = (enum source_choice)values[OPTION_SOURCE].number,
+		.sampling = { .period = values[OPTION_PERIOD].number,
+			      .frequency = values[OPTION_FREQUENCY].number,
+			      .branches = true },
+		.path = output_path_from(options),
+		.writer_options = writer_options_from(options),
+		.notes = &console_notes,
+	};
+	event_specs events = { 0 };
+	struct pebt_error err;
+	int status = STATUS_SUCCESS;
+
+	if (!options->operand_count)
+		return usage_error("record", "record needs a command to run");
+	if (values[OPTION_PERIOD].given && values[OPTION_FREQUENCY].given)
+		return usage_error("record", "give -c or -F, not both");
+	for (size_t i = 0; i < values[OPTION_EVENT].all.count && !status; i++)
+		if (event_specs_parse(&events, values[OPTION_EVENT].all.items[i], &err) < 0)
+			status = usage_error("record", "%s", err.text);
+	recorder.sampling.events = events.items;
+	recorder.sampling.event_count = events.count;
+	if (status == STATUS_SUCCESS)
+		status = record(&recorder);
+	array_free(&events);
+	return status;
+}
+
+const struct command record_command = {
+	.name = "record",
+	.operands = "[--] COMMAND [ARGUMENT...]",
+	.summary = "Run a command, and record its samples and branches",
+	.example = "pebt record -o run.pebt -- gzip -k big-file",
+	.options =
+		(const enum option_id[]){ OPTION_OUTPUT, OPTION_SOURCE, OPTION_EVENT, OPTION_PERIOD,
+					  OPTION_FREQUENCY, OPTION_LEVEL, OPTION_EMBED, 0 },
+	.runs_program = true,
+	.run = run,
+};
