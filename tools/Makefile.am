@@ -16,6 +16,7 @@ pebt_SOURCES = \
 	tools/dump_sample.c \
 	tools/dump_sideband.c \
 	tools/fields.c tools/fields.h \
+	tools/heap.c tools/heap.h \
 	tools/import.c \
 	tools/info.c tools/info.h \
 	tools/info_json.c \

@@ -2,12 +2,14 @@
 #include "reading.h"
 
 #include "console.h"
+#include "heap.h"
 
 struct inputs inputs_from(const struct options *options)
 {
 	static char default_path[] = DEFAULT_TRACE;
 	static char *const default_paths[] = { default_path };
 
+	heap_prefer_huge_pages();
 	return (struct inputs){
 		.paths = options->operand_count ? options->operands : default_paths,
 		.path_count = options->operand_count ? options->operand_count : 1,

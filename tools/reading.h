@@ -7,7 +7,7 @@
 #include "object/binary.h"
 #include "options.h"
 
-/* The operands, or the default trace. */
+/* Gets ready to read the operands, or the default trace. */
 struct inputs inputs_from(const struct options *options);
 
 struct search_path search_path_from(const struct options *options);

@@ -5,6 +5,7 @@
 
 #include "format/batch.h"
 #include "format/graph.h"
+#include "model/mappings.h"
 
 enum artefact {
 	ARTEFACT_NONE,
@@ -21,11 +22,27 @@ struct artefact_rules {
 
 struct artefact_rules artefact_rules_of(const struct pebt_event *event);
 
-/* It depends on the samples alone, never on the code. */
-enum artefact artefact_of(const struct batch *batch, const struct graph *graph,
-			  const struct arc *arc, struct artefact_rules rules);
+static inline bool place_is_kernel(const struct batch *batch, uint32_t slot, uint64_t displacement)
+{
+	return slot ? batch_get(batch, COLUMN_SLOT_FLAGS, slot - 1) & PEBT_MAPPING_KERNEL
+		    : displacement >= KERNEL_HALF;
+}
 
-bool place_is_kernel(const struct batch *batch, uint32_t slot, uint64_t displacement);
+/* It depends on the samples alone, never on the code. */
+static inline enum artefact artefact_of(const struct batch *batch, const struct graph *graph,
+					const struct arc *arc, struct artefact_rules rules)
+{
+	const struct node *node = &graph->nodes.items[arc->node];
+
+	if (!(node->from_slot | node->to_slot | node->from | node->to))
+		return ARTEFACT_PADDING;
+	if (rules.kernel_sources && place_is_kernel(batch, node->from_slot, node->from))
+		return ARTEFACT_KERNEL_SOURCE;
+	/* To take a forward branch twice, the program would have had to branch back in between. */
+	if (rules.repeats && batch_get(batch, COLUMN_STYLE_MARKS, arc->style) & MARK_FORWARD_REPEAT)
+		return ARTEFACT_REPEAT;
+	return ARTEFACT_NONE;
+}
 
 /* A plural noun. */
 const char *artefact_name(enum artefact artefact);

@@ -98,24 +98,24 @@ static void free_batch_counts(void *state)
 	array_free(&counts->slot_starts);
 }
 
-static ALWAYS_INLINE bool add_branch(struct branch_counts *counts, struct branch branch,
-				     const struct tally *tally)
+static struct branch_key key_of(struct branch branch)
 {
-	struct branch_key key = { branch.from.offset, branch.to.offset,
-				  pack_pair(location_space(branch.from), location_space(branch.to)),
-				  branch.event_kind };
-	uint32_t number = key_table_add(&counts->keys, &key);
-
-	if (number >= counts->tallies.count)
-		return number != KEY_NONE && array_append(&counts->tallies, *tally);
-	tally_add(&counts->tallies.items[number], tally);
-	return true;
+	return (struct branch_key){
+		branch.from.offset, branch.to.offset,
+		pack_pair(location_space(branch.from), location_space(branch.to)), branch.event_kind
+	};
 }
 
 bool branch_counts_add(struct branch_counts *counts, struct branch branch,
 		       const struct tally *tally)
 {
-	return add_branch(counts, branch, tally);
+	struct branch_key key = key_of(branch);
+	uint32_t number = key_table_add(&counts->keys, &key);
+
+	if (number == KEY_NONE || !array_extend(&counts->tallies, number + 1))
+		return false;
+	tally_add(&counts->tallies.items[number], tally);
+	return true;
 }
 
 struct branch branch_counts_branch(const struct branch_counts *counts, size_t number)
@@ -152,32 +152,51 @@ static bool locate_slots(struct branch_counts *counts, const struct batch *batch
 	return true;
 }
 
+/* Takes at most KEY_GROUP_SIZE tallies, all of one event. */
+static bool merge_group(struct branch_counts *counts, const struct batch_counts *part,
+			const struct node_tally *items, size_t count, uint32_t kind)
+{
+	struct branch_key keys[KEY_GROUP_SIZE];
+	uint32_t numbers[KEY_GROUP_SIZE];
+
+	for (size_t i = 0; i < count; i++) {
+		const struct node *node = &part->usage.decoder.graph.nodes.items[items[i].node];
+		struct branch branch = { kind, part->slot_starts.items[node->from_slot],
+					 part->slot_starts.items[node->to_slot] };
+
+		branch.from.offset += node->from;
+		branch.to.offset += node->to;
+		keys[i] = key_of(branch);
+	}
+	if (kind == KEY_NONE || !key_table_add_group(&counts->keys, keys, count, numbers) ||
+	    !array_extend(&counts->tallies, counts->keys.count))
+		return false;
+	for (size_t i = 0; i < count; i++)
+		__builtin_prefetch(&counts->tallies.items[numbers[i]]);
+	for (size_t i = 0; i < count; i++)
+		tally_add(&counts->tallies.items[numbers[i]], &items[i].tally);
+	return true;
+}
+
 static bool merge_batch(struct branch_counts *counts, const struct batch *batch,
 			struct batch_counts *part)
 {
-	uint32_t kind = 0;
+	bool ok = locate_slots(counts, batch, part);
 
 	counts->samples += batch->summary.samples;
 	for (int i = 0; i < ARTEFACT_COUNT; i++)
 		counts->artefacts[i] = saturating_add(counts->artefacts[i], part->artefacts[i]);
-	if (!locate_slots(counts, batch, part))
-		return false;
-	for (size_t i = 0; i < part->tallies.count; i++) {
-		const struct node_tally *item = &part->tallies.items[i];
-		const struct node *node = &part->usage.decoder.graph.nodes.items[item->node];
-		struct branch branch = { .from = part->slot_starts.items[node->from_slot],
-					 .to = part->slot_starts.items[node->to_slot] };
+	for (size_t first = 0, count; ok && first < part->tallies.count; first += count) {
+		const struct node_tally *items = &part->tallies.items[first];
 
-		if (!i || item->event != item[-1].event)
-			kind = identities_event_kind(&counts->identities, batch->recording,
-						     item->event);
-		branch.event_kind = kind;
-		branch.from.offset += node->from;
-		branch.to.offset += node->to;
-		if (kind == KEY_NONE || !add_branch(counts, branch, &item->tally))
-			return false;
+		count = min_u64(part->tallies.count - first, KEY_GROUP_SIZE);
+		while (items[count - 1].event != items->event)
+			count--;
+		ok = merge_group(
+			counts, part, items, count,
+			identities_event_kind(&counts->identities, batch->recording, items->event));
 	}
-	return true;
+	return ok;
 }
 
 static bool recount(struct branch_counts *counts, const uint32_t *final_objects)
@@ -192,7 +211,7 @@ static bool recount(struct branch_counts *counts, const uint32_t *final_objects)
 
 		branch.from.object = final_objects[branch.from.object];
 		branch.to.object = final_objects[branch.to.object];
-		ok = add_branch(counts, branch, &old.tallies.items[i]);
+		ok = branch_counts_add(counts, branch, &old.tallies.items[i]);
 	}
 	key_table_free(&old.keys);
 	array_free(&old.tallies);

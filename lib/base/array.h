@@ -39,7 +39,7 @@ bool array_grow_zeroed(void *items, size_t *count, size_t *capacity, size_t need
 
 /* Raises the count to at least `needed`. New items are zero. */
 #define array_extend(array, needed)                                                                \
-	((size_t)(needed) < (array)->count ||                                                      \
+	(((size_t)(needed) <= (array)->count && (array)->items) ||                                 \
 	 array_grow_zeroed(&(array)->items, &(array)->count, &(array)->capacity, (needed),         \
 			   ARRAY_ITEM_SIZE(array)))
 

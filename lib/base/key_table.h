@@ -20,6 +20,10 @@
 
 #define KEY_NONE UINT32_MAX
 
+enum {
+	KEY_GROUP_SIZE = 32
+};
+
 struct key_table {
 	u64_array words;   /* the keys, one after another */
 	uint32_t *buckets; /* a key's number plus 1, or 0 */
@@ -34,9 +38,21 @@ static ALWAYS_INLINE uint32_t key_table_home(const struct key_table *table, cons
 {
 	uint64_t hash = table->seed;
 
+#pragma GCC unroll 8
 	for (size_t i = 0; i < width; i++)
 		hash = hash_word(hash, key[i]);
 	return (uint32_t)(hash_word(hash, 0) >> table->hash_shift);
+}
+
+static ALWAYS_INLINE bool key_table_holds(const struct key_table *table, uint32_t number,
+					  const uint64_t *key, size_t width)
+{
+	uint64_t difference = 0;
+
+#pragma GCC unroll 8
+	for (size_t i = 0; i < width; i++)
+		difference |= table->words.items[number * width + i] ^ key[i];
+	return !difference;
 }
 
 static ALWAYS_INLINE uint32_t key_table_find_words(const struct key_table *table,
@@ -46,13 +62,8 @@ static ALWAYS_INLINE uint32_t key_table_find_words(const struct key_table *table
 		return KEY_NONE;
 	for (uint32_t at = key_table_home(table, key, width);; at = (at + 1) & table->bucket_mask) {
 		uint32_t number = table->buckets[at] - 1;
-		uint64_t difference = 0;
 
-		if (number == KEY_NONE)
-			return KEY_NONE;
-		for (size_t i = 0; i < width; i++)
-			difference |= table->words.items[number * width + i] ^ key[i];
-		if (!difference)
+		if (number == KEY_NONE || key_table_holds(table, number, key, width))
 			return number;
 	}
 }
@@ -68,6 +79,34 @@ static ALWAYS_INLINE uint32_t key_table_add_words(struct key_table *table, const
 	return UNLIKELY(number == KEY_NONE) ? key_table_insert_words(table, key, width) : number;
 }
 
+static ALWAYS_INLINE bool key_table_add_group_words(struct key_table *table, const uint64_t *keys,
+						    size_t width, size_t count, uint32_t *numbers)
+{
+	bool ok = true;
+
+	if (UNLIKELY(!table->count && count) &&
+	    key_table_insert_words(table, keys, width) == KEY_NONE)
+		return false;
+	for (size_t i = 0; i < count; i++) {
+		numbers[i] = key_table_home(table, &keys[i * width], width);
+		__builtin_prefetch(&table->buckets[numbers[i]]);
+	}
+	/* An empty bucket becomes key 0, which then fails to match like any other. */
+	for (size_t i = 0; i < count; i++) {
+		uint32_t bucket = table->buckets[numbers[i]];
+
+		numbers[i] = bucket - (bucket != 0);
+		__builtin_prefetch(&table->words.items[numbers[i] * width]);
+	}
+	for (size_t i = 0; i < count; i++) {
+		if (UNLIKELY(!key_table_holds(table, numbers[i], &keys[i * width], width))) {
+			numbers[i] = key_table_add_words(table, &keys[i * width], width);
+			ok &= numbers[i] != KEY_NONE;
+		}
+	}
+	return ok;
+}
+
 #define KEY_WORDS(key) (const uint64_t *)(const void *)(key), sizeof(*(key)) / (sizeof(uint64_t))
 
 /* Gives the key's number, or KEY_NONE if it is absent. */
@@ -75,6 +114,13 @@ static ALWAYS_INLINE uint32_t key_table_add_words(struct key_table *table, const
 
 /* Gives the key's number, adding it if need be, or KEY_NONE when memory runs out. */
 #define key_table_add(table, key) key_table_add_words(table, KEY_WORDS(key))
+
+/*
+ * As key_table_add() on each of about KEY_GROUP_SIZE keys in turn, but their cache misses overlap.
+ * False when memory runs out.
+ */
+#define key_table_add_group(table, keys, count, numbers)                                           \
+	key_table_add_group_words(table, KEY_WORDS(keys), count, numbers)
 
 /* The keys in order of their numbers, as an array of the caller's key type. */
 static inline const void *key_table_keys(const struct key_table *table)

@@ -68,7 +68,7 @@ static uint32_t site_of(struct slot_finder *finder, uint64_t address,
 	return checked(finder->batch, key_table_add(&finder->batch->sites, &place));
 }
 
-static uint16_t style_of(struct batch_builder *batch, uint64_t flags, uint64_t marks)
+static ALWAYS_INLINE uint16_t style_of(struct batch_builder *batch, uint64_t flags, uint64_t marks)
 {
 	uint64_t key[1] = { style_key(flags,
 				      marks | (PEBT_BRANCH_CYCLES(flags) ? MARK_TIMED : 0)) };
@@ -76,35 +76,53 @@ static uint16_t style_of(struct batch_builder *batch, uint64_t flags, uint64_t m
 	return (uint16_t)checked(batch, key_table_add(&batch->stacks.styles, &key));
 }
 
-static void add_stack(struct slot_finder *shared, const struct pebt_branch *branches, size_t depth)
+/* Takes at most KEY_GROUP_SIZE branches, going back from `oldest`. */
+static void add_entries(struct slot_finder *shared, const struct pebt_branch *oldest, size_t count,
+			struct stack_entry *entries)
 {
 	struct slot_finder finder = *shared;
 	struct batch_builder *batch = finder.batch;
-	struct stack_list *stacks = &batch->stacks;
-	struct stack_entry *entry;
+	struct node_key keys[KEY_GROUP_SIZE];
+	uint32_t nodes[KEY_GROUP_SIZE];
 
-	if (!array_reserve(&stacks->entries, stacks->entries.count + depth)) {
+	for (size_t i = 0; i < count; i++) {
+		const struct pebt_branch *branch = oldest - i;
+		struct place from = place_of(&finder, branch->from, branch->from_mapping);
+		struct place to = place_of(&finder, branch->to, branch->to_mapping);
+
+		keys[i] = (struct node_key){ from.displacement, to.displacement,
+					     from.slot << 32 | to.slot };
+	}
+	*shared = finder;
+	if (!key_table_add_group(&batch->stacks.nodes, keys, count, nodes)) {
 		batch->failed = true;
 		return;
 	}
-	entry = &stacks->entries.items[stacks->entries.count];
-	stacks->entries.count += depth;
-	for (size_t i = depth; i-- > 0; entry++) {
-		const struct pebt_branch *branch = &branches[i];
-		struct place from = place_of(&finder, branch->from, branch->from_mapping);
-		struct place to = place_of(&finder, branch->to, branch->to_mapping);
-		struct node_key key = { from.displacement, to.displacement,
-					from.slot << 32 | to.slot };
+	for (size_t i = 0; i < count; i++) {
+		uint64_t flags = (oldest - i)->flags;
 
-		*entry = (struct stack_entry){
-			.node = checked(batch, key_table_add(&stacks->nodes, &key)),
-			.style = style_of(batch, branch->flags, 0),
-			.cycles = (uint16_t)PEBT_BRANCH_CYCLES(branch->flags),
-		};
+		entries[i] = (struct stack_entry){ nodes[i], style_of(batch, flags, 0),
+						   (uint16_t)PEBT_BRANCH_CYCLES(flags) };
 	}
-	if (depth > 1 && entry[-1].node == entry[-2].node && branches[0].to > branches[0].from)
-		entry[-1].style = style_of(batch, branches[0].flags, MARK_FORWARD_REPEAT);
-	*shared = finder;
+}
+
+static void add_stack(struct slot_finder *finder, const struct pebt_branch *branches, size_t depth)
+{
+	struct batch_builder *batch = finder->batch;
+	size_t first = batch->stacks.entries.count;
+	struct stack_entry *entries;
+
+	if (!array_resize(&batch->stacks.entries, first + depth)) {
+		batch->failed = true;
+		return;
+	}
+	entries = &batch->stacks.entries.items[first];
+	for (size_t done = 0; done < depth; done += KEY_GROUP_SIZE)
+		add_entries(finder, &branches[depth - done - 1],
+			    min_u64(depth - done, KEY_GROUP_SIZE), &entries[done]);
+	if (depth > 1 && !batch->failed && entries[depth - 1].node == entries[depth - 2].node &&
+	    branches[0].to > branches[0].from)
+		entries[depth - 1].style = style_of(batch, branches[0].flags, MARK_FORWARD_REPEAT);
 }
 
 static void add_ip(struct slot_finder *finder, const struct pebt_sample *sample, size_t row)

@@ -158,60 +158,68 @@ static int cycle_reader_finish(struct cycle_reader *reader, struct pebt_error *e
 	return column_finish(&reader->bytes, CYCLES_COLUMN, err);
 }
 
-static uint64_t sum_excess(struct cycle_reader *reader, const struct arc *arc,
-			   const uint8_t *excess)
+/* Adds up eight bytes. */
+static uint64_t sum_of_bytes(uint64_t word)
 {
-	/* A fixed length lets the compiler use vector instructions at any level of optimisation. */
-	enum {
-		BLOCK = 32
-	};
+	const uint64_t even_bytes = UINT64_C(0x00ff00ff00ff00ff),
+		       every_half = UINT64_C(0x0001000100010001);
+
+	return ((word & even_bytes) + (word >> 8 & even_bytes)) * every_half >> 48;
+}
+
+/* Most arcs have a few uses only, so one masked word takes the place of a short, unpredictable
+ * loop. */
+static uint64_t sum_excess(const struct cycle_reader *reader, const uint8_t *excess, size_t count)
+{
 	uint64_t sum = 0;
-	size_t escapes = 0, i = 0;
 
-	for (; i + BLOCK <= arc->count; i += BLOCK) {
-		uint16_t block_sum = 0;
-		uint8_t block_escapes = 0;
+	for (; count >= sizeof(uint64_t); count -= sizeof(uint64_t), excess += sizeof(uint64_t))
+		sum += sum_of_bytes(load_le(excess, sizeof(uint64_t)));
+	if (UNLIKELY(cursor_left(&reader->bytes) < sizeof(uint64_t)))
+		return sum + sum_of_bytes(load_le(excess, count));
+	return sum +
+	       sum_of_bytes(load_le(excess, sizeof(uint64_t)) & ((UINT64_C(1) << 8 * count) - 1));
+}
 
-		for (size_t j = 0; j < BLOCK; j++) {
-			block_sum = (uint16_t)(block_sum + excess[i + j]);
-			block_escapes = (uint8_t)(block_escapes + (excess[i + j] == CYCLES_ESCAPE));
-		}
-		sum += block_sum;
-		escapes += block_escapes;
-	}
-	for (; i < arc->count; i++) {
-		sum += excess[i];
-		escapes += excess[i] == CYCLES_ESCAPE;
-	}
-	for (; escapes; escapes--)
-		sum += long_excess(reader, arc);
-	return sum;
+static const uint8_t *find_escape(const struct cycle_reader *reader, const uint8_t *start)
+{
+	const uint8_t *end = reader->bytes.data + reader->bytes.size;
+	const uint8_t *escape = memchr(start, CYCLES_ESCAPE, (size_t)(end - start));
+
+	return escape ? escape : end;
 }
 
 int graph_sum_cycles(struct graph_decoder *decoder, struct batch *batch, u64_array *sums,
 		     struct pebt_error *err)
 {
 	struct cycle_reader reader;
+	const uint8_t *escape;
 	int ret = cycle_reader_open(&reader, batch, err);
 
 	if (ret < 0)
 		return ret;
 	if (!array_resize(sums, decoder->graph.arcs.count))
 		return error_no_memory(err);
+	escape = find_escape(&reader, reader.bytes.data);
 	for (size_t row = 0; row < sums->count; row++) {
 		const struct arc *arc = &decoder->graph.arcs.items[row];
 		const uint8_t *excess = excess_cycles(&reader, arc);
+		uint64_t sum = (uint64_t)arc->min_cycles * arc->count;
 
-		sums->items[row] = excess ? (uint64_t)arc->min_cycles * arc->count +
-						    sum_excess(&reader, arc, excess)
-					  : 0;
+		if (excess)
+			sum += sum_excess(&reader, excess, arc->count);
+		for (; excess && escape < excess + arc->count;
+		     escape = find_escape(&reader, escape + 1))
+			sum += long_excess(&reader, arc);
+		sums->items[row] = sum;
 	}
 	return cycle_reader_finish(&reader, err);
 }
 
+/* It also sets every choice to 0. */
 static int unpack_cycles(struct graph_decoder *decoder, struct batch *batch, struct pebt_error *err)
 {
-	uint16_t *cycles = decoder->grouped_cycles.items;
+	struct arc_use *uses = decoder->uses.items;
 	struct cycle_reader reader;
 	int ret = cycle_reader_open(&reader, batch, err);
 
@@ -222,13 +230,16 @@ static int unpack_cycles(struct graph_decoder *decoder, struct batch *batch, str
 		const uint8_t *excess = excess_cycles(&reader, &arc);
 
 		if (!excess)
-			memset(cycles, 0, arc.count * sizeof(*cycles));
-		for (size_t i = 0; excess && i < arc.count; i++)
-			cycles[i] = (uint16_t)(arc.min_cycles + excess[i] +
-					       (UNLIKELY(excess[i] == CYCLES_ESCAPE)
-							? long_excess(&reader, &arc)
-							: 0));
-		cycles += arc.count;
+			memset(uses, 0, arc.count * sizeof(*uses));
+		for (size_t i = 0; excess && i < arc.count; i++) {
+			unsigned more = UNLIKELY(excess[i] == CYCLES_ESCAPE)
+						? long_excess(&reader, &arc)
+						: 0;
+
+			uses[i] = (struct arc_use){ .cycles = (uint16_t)(arc.min_cycles +
+									 excess[i] + more) };
+		}
+		uses += arc.count;
 	}
 	return cycle_reader_finish(&reader, err);
 }
@@ -255,7 +266,7 @@ static int unpack_choices(struct graph_decoder *decoder, struct batch *batch, in
 			  struct pebt_error *err)
 {
 	const unsigned width = 1U << width_log, mask = (1U << width) - 1;
-	uint8_t *choices = decoder->grouped_choices.items;
+	struct arc_use *uses = decoder->uses.items;
 	const uint8_t *packed;
 	struct cursor bytes;
 	size_t bit = 0;
@@ -273,7 +284,7 @@ static int unpack_choices(struct graph_decoder *decoder, struct batch *batch, in
 		if (!cursor_bytes(&bytes, (end + 7) / 8 - bytes.position, "an arc's choices"))
 			break;
 		for (size_t i = reader.position; i < reader.end; i++, bit += width)
-			choices[i] = (uint8_t)(packed[bit / 8] >> bit % 8 & mask);
+			uses[i].choice = (uint16_t)(packed[bit / 8] >> bit % 8 & mask);
 	}
 	return column_finish(&bytes, choice_columns[width_log], err);
 }
@@ -291,15 +302,15 @@ static int prepare_walk(struct graph_decoder *decoder, struct batch *batch, stru
 		return ret;
 	if (!graph_rank_arcs(&decoder->graph, &decoder->ranked) ||
 	    !array_resize(&decoder->readers, decoder->graph.arcs.count) ||
-	    !array_reset(&decoder->grouped_choices, entries) ||
-	    !array_resize(&decoder->grouped_cycles, entries) ||
+	    !array_resize(&decoder->uses, entries) ||
 	    !array_resize(&decoder->entry_arcs, entries) ||
 	    !array_resize(&decoder->entry_cycles, entries))
 		return error_no_memory(err);
 	place_readers(decoder);
+	ret = unpack_cycles(decoder, batch, err);
 	for (int width_log = 0; width_log < CHOICE_WIDTHS && ret == 0; width_log++)
 		ret = unpack_choices(decoder, batch, width_log, err);
-	return ret < 0 ? ret : unpack_cycles(decoder, batch, err);
+	return ret;
 }
 
 struct walk {
@@ -322,14 +333,14 @@ static bool walk_stack(struct graph_decoder *decoder, const struct batch *batch,
 		if (UNLIKELY(position >= reader->end))
 			break;
 		decoder->entry_arcs.items[entry] = arc;
-		decoder->entry_cycles.items[entry] = decoder->grouped_cycles.items[position];
+		decoder->entry_cycles.items[entry] = decoder->uses.items[position].cycles;
 		if (++entry == end)
 			break;
 		first = reader->first_successor;
 		degree = reader->degree;
 		choice = UNLIKELY(degree > MAX_NARROW_DEGREE)
 				 ? batch_get(batch, COLUMN_WIDE_CHOICE, walk->wide_choice++)
-				 : decoder->grouped_choices.items[position];
+				 : decoder->uses.items[position].choice;
 	}
 	walk->entry = entry;
 	return entry == end;
@@ -361,6 +372,5 @@ void graph_decoder_free(struct graph_decoder *decoder)
 	array_free(&decoder->anchors);
 	array_free(&decoder->ranked);
 	array_free(&decoder->readers);
-	array_free(&decoder->grouped_choices);
-	array_free(&decoder->grouped_cycles);
+	array_free(&decoder->uses);
 }

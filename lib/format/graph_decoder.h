@@ -24,8 +24,7 @@ struct graph_decoder {
 
 	u32_array anchors, ranked;
 	ARRAY(struct arc_reader) readers;
-	ARRAY(uint8_t) grouped_choices;
-	ARRAY(uint16_t) grouped_cycles;
+	ARRAY(struct arc_use) uses; /* grouped by arc */
 };
 
 /* Sets `graph`, and loads the batch's styles. Do this first. */

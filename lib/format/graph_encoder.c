@@ -19,26 +19,40 @@ static struct arc arc_from_key(uint64_t key)
 			     .style = (uint16_t)key };
 }
 
-static bool count_stack(struct graph_encoder *encoder, struct stack_entry *entry, size_t depth)
+/* Takes at most KEY_GROUP_SIZE entries of a stack. `source` is that of the first, and moves on. */
+static bool count_entries(struct graph_encoder *encoder, struct stack_entry *entries, size_t count,
+			  uint32_t *source)
+{
+	uint64_t keys[KEY_GROUP_SIZE];
+	uint32_t arcs[KEY_GROUP_SIZE];
+
+	for (size_t i = 0; i < count; i++) {
+		keys[i] = arc_key(*source, entries[i].node, entries[i].style);
+		*source = entries[i].node + 1;
+	}
+	if (!key_table_add_group(&encoder->arc_keys, keys, count, arcs) ||
+	    !array_extend(&encoder->writers, encoder->arc_keys.count))
+		return false;
+	for (size_t i = 0; i < count; i++) {
+		struct arc_writer *writer = &encoder->writers.items[arcs[i]];
+
+		/* So that a new, zeroed writer needs no case of its own. */
+		writer->inverted_min_cycles = (uint16_t)max_u64(writer->inverted_min_cycles,
+								(uint16_t)~entries[i].cycles);
+		writer->count++;
+		entries[i].node = arcs[i];
+	}
+	return true;
+}
+
+static bool count_stack(struct graph_encoder *encoder, struct stack_entry *entries, size_t depth)
 {
 	uint32_t source = 0;
 
-	for (; depth; depth--, entry++) {
-		uint64_t key[1] = { arc_key(source, entry->node, entry->style) };
-		uint32_t arc = key_table_add(&encoder->arc_keys, &key);
-		struct arc_writer *writer;
-
-		if (UNLIKELY(arc >= encoder->writers.count) &&
-		    (arc == KEY_NONE ||
-		     !array_append(&encoder->writers,
-				   (struct arc_writer){ .min_cycles = UINT16_MAX })))
+	for (size_t done = 0; done < depth; done += KEY_GROUP_SIZE)
+		if (!count_entries(encoder, &entries[done], min_u64(depth - done, KEY_GROUP_SIZE),
+				   &source))
 			return false;
-		writer = &encoder->writers.items[arc];
-		writer->count++;
-		writer->min_cycles = (uint16_t)min_u64(writer->min_cycles, entry->cycles);
-		source = entry->node + 1;
-		entry->node = arc;
-	}
 	return true;
 }
 
@@ -114,7 +128,7 @@ static bool sort_arcs(struct graph_encoder *encoder)
 
 		*arc = arc_from_key(encoder->order.items[row].key);
 		arc->count = writer->count;
-		arc->min_cycles = writer->min_cycles;
+		arc->min_cycles = (uint16_t)~writer->inverted_min_cycles;
 		graph->first_arc.items[arc->source + 1]++;
 	}
 	for (size_t source = 1; source < graph->first_arc.count; source++)
@@ -222,8 +236,7 @@ static bool place_writers(struct graph_encoder *encoder)
 		encoder->writers.items[order[encoder->ranked.items[row]].value].choice =
 			row - graph->first_arc.items[arc->source];
 	}
-	return array_resize(&encoder->grouped_choices, position) &&
-	       array_resize(&encoder->grouped_cycles, position);
+	return array_resize(&encoder->uses, position);
 }
 
 static bool append_row(struct tables *tables, enum column column, uint64_t value)
@@ -235,55 +248,61 @@ static bool group_stack(struct graph_encoder *encoder, const struct stack_entry 
 			size_t depth, struct tables *tables)
 {
 	struct arc_writer *writers = encoder->writers.items;
-	uint8_t *choices = encoder->grouped_choices.items;
-	uint16_t *cycles = encoder->grouped_cycles.items;
+	struct arc_use *uses = encoder->uses.items;
 	bool ok = append_row(tables, COLUMN_ROOT_CHOICE, writers[entry->node].choice);
 
 	for (; depth; depth--, entry++) {
 		struct arc_writer *writer = &writers[entry->node];
 		uint32_t choice = depth > 1 ? writers[entry[1].node].choice : 0;
-		uint32_t position = writer->position++;
 
-		choices[position] = (uint8_t)choice;
-		cycles[position] = entry->cycles;
+		uses[writer->position++] = (struct arc_use){ entry->cycles, (uint16_t)choice };
 		if (UNLIKELY(writer->wide) && depth > 1)
 			ok &= append_row(tables, COLUMN_WIDE_CHOICE, choice);
 	}
 	return ok;
 }
 
-/* `used` counts the bits in `out`. */
-static void pack_choices(const uint8_t *choices, size_t count, unsigned width, struct buffer *out,
-			 size_t *used)
-{
-	size_t bit = *used, end = bit + count * width;
-	unsigned pending;
-	uint8_t *bytes;
+struct bit_writer {
+	struct buffer *bytes;
+	uint64_t pending;
+	unsigned used;
+};
 
-	if (!buffer_extend(out, (end + 7) / 8 - out->size))
-		return;
-	bytes = out->data;
-	pending = bit % 8 ? bytes[bit / 8] : 0;
-	for (size_t i = 0; i < count; i++, bit += width) {
-		pending = (bit % 8 ? pending : 0) | (unsigned)choices[i] << bit % 8;
-		bytes[bit / 8] = (uint8_t)pending;
+static void pack_choices(const struct arc_use *uses, size_t count, unsigned width,
+			 struct bit_writer *out)
+{
+	uint64_t pending = out->pending;
+	unsigned used = out->used;
+
+	for (size_t i = 0; i < count; i++) {
+		pending |= (uint64_t)uses[i].choice << used;
+		used += width;
+		if (used == 64) {
+			buffer_put_le(out->bytes, pending, sizeof(pending));
+			pending = used = 0;
+		}
 	}
-	*used = end;
+	out->pending = pending;
+	out->used = used;
 }
 
-static bool pack_cycles(const uint16_t *cycles, const struct arc *arc, struct buffer *out,
+static bool pack_cycles(const struct arc_use *uses, const struct arc *arc, struct buffer *out,
 			struct tables *tables)
 {
 	uint8_t *bytes = buffer_extend(out, arc->count);
 	unsigned least = arc->min_cycles;
-	bool ok = bytes;
+	bool ok = true;
 
-	for (size_t i = 0, count = arc->count; ok && i < count; i++) {
-		unsigned excess = cycles[i] - least;
+	if (!bytes)
+		return false;
+	for (size_t i = 0, count = arc->count; i < count; i++) {
+		unsigned excess = uses[i].cycles - least;
 
-		bytes[i] = (uint8_t)min_u64(excess, CYCLES_ESCAPE);
-		if (UNLIKELY(excess >= CYCLES_ESCAPE))
-			ok = append_row(tables, COLUMN_LONG_CYCLES, excess - CYCLES_ESCAPE);
+		if (UNLIKELY(excess >= CYCLES_ESCAPE)) {
+			ok &= append_row(tables, COLUMN_LONG_CYCLES, excess - CYCLES_ESCAPE);
+			excess = CYCLES_ESCAPE;
+		}
+		bytes[i] = (uint8_t)excess;
 	}
 	return ok;
 }
@@ -291,22 +310,23 @@ static bool pack_cycles(const uint16_t *cycles, const struct arc *arc, struct bu
 static bool pack_groups(struct graph_encoder *encoder, struct tables *tables)
 {
 	const struct graph *graph = &encoder->graph;
-	size_t used_bits[CHOICE_WIDTHS] = { 0 };
-	size_t position = 0;
+	const struct arc_use *uses = encoder->uses.items;
+	struct bit_writer choices[CHOICE_WIDTHS];
 
+	for (int i = 0; i < CHOICE_WIDTHS; i++)
+		choices[i] = (struct bit_writer){ .bytes = &encoder->choices[i] };
 	for (size_t row = 0; row < graph->arcs.count; row++) {
 		const struct arc *arc = &graph->arcs.items[row];
 		int width_log = choice_width_log(graph_degree(graph, arc->node + 1));
 
 		if (width_log >= 0)
-			pack_choices(&encoder->grouped_choices.items[position], arc->count,
-				     1U << width_log, &encoder->choices[width_log],
-				     &used_bits[width_log]);
-		if (arc->min_cycles && !pack_cycles(&encoder->grouped_cycles.items[position], arc,
-						    &encoder->cycles, tables))
+			pack_choices(uses, arc->count, 1U << width_log, &choices[width_log]);
+		if (arc->min_cycles && !pack_cycles(uses, arc, &encoder->cycles, tables))
 			return false;
-		position += arc->count;
+		uses += arc->count;
 	}
+	for (int i = 0; i < CHOICE_WIDTHS; i++)
+		buffer_put_le(choices[i].bytes, choices[i].pending, (choices[i].used + 7) / 8);
 	return true;
 }
 
@@ -340,8 +360,7 @@ void graph_encoder_free(struct graph_encoder *encoder)
 	array_free(&encoder->node_rows);
 	array_free(&encoder->anchors);
 	array_free(&encoder->ranked);
-	array_free(&encoder->grouped_choices);
-	array_free(&encoder->grouped_cycles);
+	array_free(&encoder->uses);
 	for (int i = 0; i < CHOICE_WIDTHS; i++)
 		buffer_free(&encoder->choices[i]);
 	buffer_free(&encoder->cycles);

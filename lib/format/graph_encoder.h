@@ -30,7 +30,7 @@ struct arc_writer {
 	uint32_t position;
 	uint32_t choice; /* that leads to this arc */
 	uint32_t count;
-	uint16_t min_cycles;
+	uint16_t inverted_min_cycles;
 	bool wide; /* the choice that follows it */
 };
 
@@ -40,8 +40,7 @@ struct graph_encoder {
 	ARRAY(struct arc_writer) writers; /* by arc number as met */
 	ARRAY(struct sort_item) order;
 	u32_array node_rows, anchors, ranked;
-	ARRAY(uint8_t) grouped_choices;
-	ARRAY(uint16_t) grouped_cycles;
+	ARRAY(struct arc_use) uses; /* grouped by arc */
 	struct buffer choices[CHOICE_WIDTHS], cycles;
 };
 

@@ -4,7 +4,6 @@
 #include <sys/stat.h>
 
 #include "base/error.h"
-#include "base/hash.h"
 #include "model/object_list.h"
 #include "object/elf_symbols.h"
 #include "object/x86.h"
@@ -222,9 +221,7 @@ static bool read_contents(struct binary *binary, const struct pebt_object *objec
 	struct contents *contents = &binary->contents;
 
 	contents->machine = symbols->machine;
-	if (!object->build_id.size)
-		contents->file_hash =
-			hash_bytes(0, binary->code.image.data, binary->code.image.size) | 1;
+
 	return read_layout(binary, symbols, object->anchor) &&
 	       elf_symbols_read(symbols, contents) && contents_sort(contents) &&
 	       !contents->arena.failed;
