@@ -65,7 +65,7 @@ struct accepted {
 	enum option_id ids[OPTION_COUNT];
 	size_t count;
 	struct option longs[OPTION_COUNT + 1];
-	char letters[2 * OPTION_COUNT + sizeof("+:")];
+	char letters[sizeof("+:") + OPTION_COUNT * sizeof("x:")];
 };
 
 int usage_error(const char *command, const char *format, ...)

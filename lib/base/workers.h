@@ -34,7 +34,8 @@ bool workers_start_thread(struct workers *workers);
 /* Jobs submitted and not yet collected. */
 size_t workers_pending(const struct workers *workers);
 
-/* Gives the oldest job once it is done, or NULL if there is none or `wait` is false and it is not.
+/*
+ * Gives the oldest job once it is done, or NULL if there is none or `wait` is false and it is not.
  */
 struct job *workers_collect(struct workers *workers, bool wait);
 

@@ -124,7 +124,8 @@ static int add_event(struct perf_source *perf, const struct event_spec *spec,
 		perf_attr_name(spec, &attr, group->core_type, &description->arena);
 	description->events.items[event]->core_type = group->core_type;
 	perf->needs_kernel_maps |= !attr.exclude_kernel;
-	/* A hypervisor may hide what the model has, so only a working precise event vouches for it.
+	/*
+	 * A hypervisor may hide what the model has, so only a working precise event vouches for it.
 	 */
 	if (attr.precise_ip)
 		cpu_infer_facts(&description->cpu);

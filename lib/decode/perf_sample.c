@@ -36,7 +36,8 @@ static void skip_word(const struct parser *parser, uint64_t field, const char *n
 		cursor_u64(parser->bytes, name);
 }
 
-/* A record has room for fewer items than PEBT_MAX_LIST, so running out of bytes is the only check.
+/*
+ * A record has room for fewer items than PEBT_MAX_LIST, so running out of bytes is the only check.
  */
 static const uint8_t *read_list(struct cursor *bytes, uint64_t stated, size_t item_size,
 				const char *name, uint32_t *count)

@@ -143,7 +143,8 @@ static void add_ip(struct slot_finder *finder, const struct pebt_sample *sample,
 		for (enum ip_base base = IP_FROM_NEWEST_TARGET; base < COUNT_OF(bases); base++) {
 			uint64_t distance = zigzag(sample->ip - bases[base].address);
 
-			/* Changing base has a cost too, so an earlier one keeps its place if close.
+			/*
+			 * Changing base has a cost too, so an earlier one keeps its place if close.
 			 */
 			if (bases[base].mapping == sample->ip_mapping &&
 			    (best ? distance < shortest / 128 || (!distance && shortest)

@@ -24,7 +24,8 @@ struct batch_builder {
 	bool failed; /* memory ran out */
 };
 
-/* The keys of `contexts` and `instances`, like those of `sites`, are in the order of their columns.
+/*
+ * The keys of `contexts` and `instances`, like those of `sites`, are in the order of their columns.
  */
 struct context_key {
 	uint64_t event, has, pid, tid, cpu, comm;

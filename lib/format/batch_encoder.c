@@ -38,7 +38,7 @@ static bool store_sites(struct tables *tables, const struct key_table *keys)
 		  *frames = &tables->columns[COLUMN_FRAME_SITE];
 	ARRAY(struct sort_item) order = { 0 };
 	u32_array rows = { 0 };
-	bool ok = array_resize(&order, keys->count) && array_resize(&rows, keys->count) &&
+	bool ok = array_reset(&order, keys->count) && array_reset(&rows, keys->count) &&
 		  array_extend(frames, tables->rows[TABLE_FRAMES]) &&
 		  sort_sites(sites, order.items, order.count);
 

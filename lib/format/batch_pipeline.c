@@ -17,7 +17,8 @@ static void keep_spare(struct batch_pipeline *pipeline, struct batch_job *job)
 	pipeline->spare = job;
 }
 
-/* Jobs are made only when no old one is free, so memory follows the threads that are really busy.
+/*
+ * Jobs are made only when no old one is free, so memory follows the threads that are really busy.
  */
 static int start_filling(struct batch_pipeline *pipeline, struct pebt_error *err)
 {

@@ -22,7 +22,8 @@
 /* A style is an entry's flags without their cycles, and these marks. */
 enum {
 	MARK_TIMED = 1 << 0,
-	/* The newest entry of a stack, equal to the one before it, with its target past its source.
+	/*
+	 * The newest entry of a stack, equal to the one before it, with its target past its source.
 	 */
 	MARK_FORWARD_REPEAT = 1 << 1,
 };

@@ -167,8 +167,10 @@ static uint64_t sum_of_bytes(uint64_t word)
 	return ((word & even_bytes) + (word >> 8 & even_bytes)) * every_half >> 48;
 }
 
-/* Most arcs have a few uses only, so one masked word takes the place of a short, unpredictable
- * loop. */
+/*
+ * Most arcs have a few uses only, so one masked word takes the place of a short, unpredictable
+ * loop.
+ */
 static uint64_t sum_excess(const struct cycle_reader *reader, const uint8_t *excess, size_t count)
 {
 	uint64_t sum = 0;

@@ -304,11 +304,9 @@ static int decode_struct(const struct layout *layout, struct cursor bytes, struc
 
 	memcpy(result, &layout->size, sizeof(layout->size));
 	while (ret == 0 && next_field(&rest, &tag, &value)) {
-		const struct field *field =
-			tag - 1 < layout->field_count ? &layout->fields[tag - 1] : NULL;
-
-		if (field && !field->item)
-			decode_value(field->type, &value, arena, (char *)result + field->offset);
+		if (tag - 1 < layout->field_count && !layout->fields[tag - 1].item)
+			decode_value(layout->fields[tag - 1].type, &value, arena,
+				     (char *)result + layout->fields[tag - 1].offset);
 		ret = cursor_check(&value, err);
 	}
 	if (ret == 0)

@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: MIT */
-/* Takes the kernel's perf records, from a live ring or a file alike, and ingests them in time
- * order. */
+/*
+ * Takes the kernel's perf records, from a live ring or a file alike, and ingests them in time
+ * order.
+ */
 #ifndef IMPORT_PERF_STREAM_H
 #define IMPORT_PERF_STREAM_H
 
@@ -28,7 +30,8 @@ struct perf_stream {
 int perf_stream_init(struct perf_stream *stream, const char *name, struct ingest *ingest,
 		     struct pebt_error *err);
 
-/* `offset` says where the record is, for messages. A malformed one is noted, counted and skipped.
+/*
+ * `offset` says where the record is, for messages. A malformed one is noted, counted and skipped.
  */
 int perf_stream_add(struct perf_stream *stream, const struct perf_record *record, uint64_t offset,
 		    struct pebt_error *err);

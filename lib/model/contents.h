@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-/* What is known about the inside of an object. Addresses are link addresses. Zeroed, it is empty.
+/*
+ * What is known about the inside of an object. Addresses are link addresses. Zeroed, it is empty.
  */
 #ifndef MODEL_CONTENTS_H
 #define MODEL_CONTENTS_H

@@ -79,9 +79,9 @@ size_t order_queue_size(const struct order_queue *queue)
 
 static const struct queued_record *take_first(struct order_queue *queue)
 {
+	uintptr_t address = (uintptr_t)queue->pending.items[queue->taken++].value;
 	/* NOLINTNEXTLINE(performance-no-int-to-ptr): it was a pointer when it went in. */
-	const struct queued_record *record =
-		(void *)(uintptr_t)queue->pending.items[queue->taken++].value;
+	const struct queued_record *record = (void *)address;
 
 	record->block->records--;
 	release(queue, record->block);

@@ -189,8 +189,10 @@ static void look_everywhere(struct search *search, const struct search_path *giv
 	if (*object->path == '/' && given->sysroot)
 		consider(search, arena_printf(&search->arena, "%s%s", given->sysroot, object->path),
 			 true);
-	/* A relative path was relative to some other directory, so only a build-id can vouch for
-	 * it. */
+	/*
+	 * A relative path was relative to some other directory, so only a build-id can vouch for
+	 * it.
+	 */
 	if (*object->path == '/' || (*object->path != '[' && object->build_id.size))
 		consider(search, object->path, true);
 	if (!object->build_id.size && binary->code.elf)

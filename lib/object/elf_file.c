@@ -46,7 +46,7 @@ static struct pebt_bytes find_build_id(Elf *elf)
 
 static int adopt(struct elf_file *file, Elf *elf, const char *name, struct pebt_error *err)
 {
-	GElf_Ehdr header;
+	GElf_Ehdr header = { 0 };
 
 	*file = (struct elf_file){ .elf = elf };
 	if (elf && gelf_getehdr(elf, &header))
@@ -67,7 +67,8 @@ int elf_file_open(struct elf_file *file, const char *path, struct pebt_error *er
 	int fd, ret;
 
 	*file = (struct elf_file){ 0 };
-	/* Merely opening a device can have effects, and the path may come from a stranger's trace.
+	/*
+	 * Merely opening a device can have effects, and the path may come from a stranger's trace.
 	 */
 	if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
 		return error_set(err, PEBT_EFORMAT, "%s: not a regular file", path);

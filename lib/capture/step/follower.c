@@ -194,8 +194,10 @@ static bool set_signal_mask(const struct follower *follower, uint64_t mask)
 			      (uintptr_t)&mask);
 }
 
-/* A trap that finds SIGTRAP blocked or ignored makes the kernel reset it, which the program could
- * see. */
+/*
+ * A trap that finds SIGTRAP blocked or ignored makes the kernel reset it, which the program could
+ * see.
+ */
 bool follower_begin(struct follower *follower, pid_t tid, const registers *regs,
 		    const struct tracee_status *status, bool may_use_breakpoints)
 {

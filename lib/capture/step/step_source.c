@@ -16,7 +16,8 @@ enum {
 	SHORTEST_PERIOD_NS = 100000,
 	/* Stops come in bursts, and in a virtual machine waking up costs more than a stop does. */
 	STAY_AWAKE_NS = 200000,
-	/* A thread in an uninterruptible wait cannot be let go. The kernel does that when we exit.
+	/*
+	 * A thread in an uninterruptible wait cannot be let go. The kernel does that when we exit.
 	 */
 	DETACH_PATIENCE_NS = 2 * NS_PER_SECOND,
 	TRACE_OPTIONS = PTRACE_O_TRACECLONE | PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK |

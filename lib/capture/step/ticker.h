@@ -26,8 +26,10 @@ struct ticker {
 
 void ticker_start(struct ticker *ticker, struct tick_rate *rate, uint64_t now);
 
-/* Call it at `next_poll`, which it moves on. True if a sample should be taken if the thread is
- * running. */
+/*
+ * Call it at `next_poll`, which it moves on. True if a sample should be taken if the thread is
+ * running.
+ */
 bool ticker_poll(struct ticker *ticker, struct tick_rate *rate, uint64_t cpu_time, uint64_t now);
 
 /* For a thread that has stopped for its sample. Gives the CPU time that the sample stands for. */

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-/* One thread under ptrace, on x86-64. A thread can be killed at any moment, so any call may fail.
+/*
+ * One thread under ptrace, on x86-64. A thread can be killed at any moment, so any call may fail.
  */
 #ifndef CAPTURE_STEP_TRACEE_H
 #define CAPTURE_STEP_TRACEE_H
