@@ -1,0 +1,223 @@
+/* SPDX-License-Identifier: MIT */
+#include "objects.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "integers.h"
+#include "print.h"
+
+enum {
+	MOST_BUILD_ID_BYTES = 64,
+	MOST_LIST_ROWS = 1 << 22
+};
+enum list {
+	SEGMENTS,
+	SYMBOLS,
+	LINES,
+	CODE_RANGES,
+	LIST_COUNT
+};
+
+static const char known_columns[] = "head strs code ggap gsiz goff gexe ygap ysiz ynam "
+				    "lgap lsiz lfil llin cgap csiz ";
+
+static const struct {
+	const char *keyword, *gap_column, *size_column;
+} list_names[LIST_COUNT] = {
+	[SEGMENTS] = { "segment", "ggap", "gsiz" },
+	[SYMBOLS] = { "symbol", "ygap", "ysiz" },
+	[LINES] = { "line", "lgap", "lsiz" },
+	[CODE_RANGES] = { "code", "cgap", "csiz" },
+};
+
+struct ranges {
+	struct table table;
+	uint64_t *starts;
+	const uint64_t *sizes;
+};
+
+/* What one object chunk adds. */
+struct part {
+	struct part *next;
+	struct columns columns;
+	const char **strings;
+	size_t string_count;
+	struct ranges lists[LIST_COUNT];
+	const uint64_t *goff, *gexe, *ynam, *lfil, *llin;
+	struct bytes *code; /* of each code range */
+};
+
+struct object {
+	struct object *next;
+	struct object_name name;
+	uint64_t machine, file_hash;
+	struct part *first_part, *last_part;
+};
+
+struct bytes build_id_read(struct cursor *cursor)
+{
+	return cursor_bytes(cursor, cursor_count(cursor, MOST_BUILD_ID_BYTES));
+}
+
+static const char *copy_string(struct arena *arena, const char *string)
+{
+	return string ? arena_copy(arena, string, strlen(string) + 1) : NULL;
+}
+
+struct object *objects_add(struct objects *objects, const struct object_name *name)
+{
+	struct key key = { { name->id } };
+	struct object *object = map_get(&objects->by_id, key);
+
+	if (!object) {
+		object = arena_array(&objects->arena, 1, sizeof(*object));
+		object->name.id = name->id;
+		object->name.path = copy_string(&objects->arena, name->path);
+		object->name.anchor = copy_string(&objects->arena, name->anchor);
+		map_put(&objects->by_id, &objects->arena, key, object);
+		if (objects->last)
+			objects->last->next = object;
+		else
+			objects->first = object;
+		objects->last = object;
+	}
+	if (object->name.build_id.size == 0 && name->build_id.size > 0)
+		object->name.build_id = bytes_copy(&objects->arena, name->build_id);
+	return object;
+}
+
+static struct object_name read_name(struct cursor *head)
+{
+	struct object_name name;
+
+	name.id = cursor_count(head, UINT32_MAX);
+	name.path = cursor_string(head);
+	name.anchor = cursor_string(head);
+	if (name.anchor[0] == '\0')
+		name.anchor = NULL;
+	name.build_id = build_id_read(head);
+	return name;
+}
+
+static void read_strings(struct part *part)
+{
+	struct cursor column = columns_open(&part->columns, "strs");
+
+	for (struct cursor ahead = column; cursor_left(&ahead) > 0; cursor_string(&ahead))
+		part->string_count++;
+	part->strings = arena_array(part->columns.arena, part->string_count, sizeof(char *));
+	for (size_t i = 0; i < part->string_count; i++)
+		part->strings[i] = cursor_string(&column);
+}
+
+static struct ranges read_ranges(struct table table, enum list list)
+{
+	const uint64_t *gaps = integers(table, list_names[list].gap_column, NULL);
+	struct ranges ranges = {
+		.table = table,
+		.starts = arena_array(table.columns->arena, table.rows, sizeof(uint64_t)),
+		.sizes = integers(table, list_names[list].size_column, NULL),
+	};
+	uint64_t end = 0;
+
+	for (size_t row = 0; row < table.rows; row++) {
+		ranges.starts[row] = end + unzigzag(gaps[row]);
+		end = ranges.starts[row] + ranges.sizes[row];
+	}
+	return ranges;
+}
+
+static void read_code(struct part *part)
+{
+	const struct ranges *ranges = &part->lists[CODE_RANGES];
+	struct cursor column = columns_open(&part->columns, "code");
+
+	part->code = arena_array(part->columns.arena, ranges->table.rows, sizeof(*part->code));
+	for (size_t row = 0; row < ranges->table.rows; row++)
+		part->code[row] = cursor_bytes(&column, ranges->sizes[row]);
+	cursor_expect_end(&column);
+}
+
+/* @head is at the lengths of the lists. */
+static void read_lists(struct part *part, struct cursor *head)
+{
+	for (enum list list = SEGMENTS; list < LIST_COUNT; list++) {
+		struct table table = { &part->columns, cursor_count(head, MOST_LIST_ROWS) };
+
+		part->lists[list] = read_ranges(table, list);
+	}
+	read_strings(part);
+	part->goff = integers(part->lists[SEGMENTS].table, "goff", NULL);
+	part->gexe = integers(part->lists[SEGMENTS].table, "gexe", NULL);
+	part->ynam = integers_below(part->lists[SYMBOLS].table, "ynam", NULL, part->string_count);
+	part->lfil = integers_below(part->lists[LINES].table, "lfil", NULL, part->string_count);
+	part->llin = integers(part->lists[LINES].table, "llin", NULL);
+	read_code(part);
+}
+
+void objects_read_chunk(struct objects *objects, const struct chunk *chunk)
+{
+	struct part *part = arena_array(&objects->arena, 1, sizeof(*part));
+
+	part->columns = columns_read(&objects->arena, chunk, known_columns);
+
+	struct cursor head = columns_open(&part->columns, "head");
+	struct object_name name = read_name(&head);
+	uint64_t machine = cursor_varint(&head);
+	uint64_t file_hash = cursor_varint(&head);
+
+	read_lists(part, &head);
+
+	struct object *object = objects_add(objects, &name);
+
+	if (object->machine == 0)
+		object->machine = machine;
+	if (object->file_hash == 0)
+		object->file_hash = file_hash;
+	if (object->last_part)
+		object->last_part->next = part;
+	else
+		object->first_part = part;
+	object->last_part = part;
+}
+
+static void print_row(const struct part *part, enum list list, size_t row)
+{
+	printf("%s", list_names[list].keyword);
+	print_number(part->lists[list].starts[row]);
+	print_number(part->lists[list].sizes[row]);
+	if (list == SEGMENTS) {
+		print_number(part->goff[row]);
+		print_number(has_bit(part->gexe[row], 0));
+	} else if (list == SYMBOLS) {
+		print_text(part->strings[part->ynam[row]]);
+	} else if (list == LINES) {
+		print_text(part->strings[part->lfil[row]]);
+		print_number(part->llin[row]);
+	} else {
+		print_bytes(part->code[row]);
+	}
+	putchar('\n');
+}
+
+static void print_object(const struct object *object)
+{
+	printf("object");
+	print_text(object->name.path);
+	print_text(object->name.anchor);
+	print_bytes(object->name.build_id);
+	print_number(object->machine);
+	print_number(object->file_hash);
+	putchar('\n');
+	for (enum list list = SEGMENTS; list < LIST_COUNT; list++)
+		for (const struct part *part = object->first_part; part; part = part->next)
+			for (size_t row = 0; row < part->lists[list].table.rows; row++)
+				print_row(part, list, row);
+}
+
+void objects_print(const struct objects *objects)
+{
+	for (const struct object *object = objects->first; object; object = object->next)
+		print_object(object);
+}

@@ -1,0 +1,176 @@
+/* SPDX-License-Identifier: MIT */
+#include "recordings.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "fail.h"
+#include "fields.h"
+#include "print.h"
+
+enum {
+	MOST_DESCRIPTION_BYTES = 1 << 24
+};
+enum {
+	TAG_ID = 1,
+	TAG_CPU = 10,
+	TAG_EVENTS = 11,
+	TAG_OMISSIONS = 12,
+	TAG_CORE_TYPES = 18
+};
+
+struct recording {
+	struct recording *next;
+	uint64_t revision;
+	size_t event_count;
+	struct bytes fields;
+};
+
+static const struct field_rule core_type_rules[] = {
+	{ 1, 2, KIND_STRING }, /* PMU, CPUs */
+	{ 3, 4, KIND_FACT },   /* LBR depth, capabilities */
+	{ 0 },
+};
+
+static const struct field_rule cpu_rules[] = {
+	{ 1, 4, KIND_STRING }, /* architecture, vendor, brand, CPUID */
+	{ 5, 17, KIND_FACT },  /* family to TSC shift */
+	{ TAG_CORE_TYPES, TAG_CORE_TYPES, KIND_LIST, core_type_rules },
+	{ 0 },
+};
+
+static const struct field_rule event_rules[] = {
+	{ 1, 2, KIND_STRING },  /* name, core type */
+	{ 3, 13, KIND_NUMBER }, /* type to group leader */
+	{ 14, 14, KIND_BYTES }, /* perf_event_attr */
+	{ 0 },
+};
+
+static const struct field_rule omission_rules[] = {
+	{ 1, 1, KIND_STRING }, /* what */
+	{ 2, 2, KIND_NUMBER }, /* how many */
+	{ 0 },
+};
+
+static const struct field_rule recording_rules[] = {
+	{ TAG_ID, TAG_ID, KIND_BYTES },
+	{ 2, 2, KIND_NUMBER }, /* flags */
+	{ 3, 7, KIND_STRING }, /* source, tool, command, host, kernel */
+	{ 8, 9, KIND_NUMBER }, /* time origin, start time */
+	{ TAG_CPU, TAG_CPU, KIND_STRUCT, cpu_rules },
+	{ TAG_EVENTS, TAG_EVENTS, KIND_LIST, event_rules },
+	{ TAG_OMISSIONS, TAG_OMISSIONS, KIND_LIST, omission_rules },
+	{ 0 },
+};
+
+struct description description_read(const struct columns *columns)
+{
+	struct cursor column = columns_open(columns, "recd");
+	struct description description;
+
+	if (cursor_left(&column) > MOST_DESCRIPTION_BYTES)
+		fail("recd is larger than 2^24 bytes");
+	description.revision = cursor_varint(&column);
+	description.fields = cursor_bytes(&column, cursor_left(&column));
+	fields_check(description.fields, recording_rules);
+	description.id = field_bytes(description.fields, TAG_ID);
+	if (description.id.size != RECORDING_ID_SIZE)
+		fail("the recording's id has %zu bytes", description.id.size);
+	description.event_count = fields_count(description.fields, TAG_EVENTS);
+	return description;
+}
+
+static struct key id_key(struct bytes id)
+{
+	struct cursor cursor = cursor_over("the recording's id", id);
+	struct key key = { { 0 } };
+
+	key.words[0] = cursor_u64(&cursor);
+	key.words[1] = cursor_u64(&cursor);
+	return key;
+}
+
+static struct recording *append_recording(struct recordings *recordings, struct key key)
+{
+	struct recording *recording = arena_array(&recordings->arena, 1, sizeof(*recording));
+
+	map_put(&recordings->by_id, &recordings->arena, key, recording);
+	if (recordings->last)
+		recordings->last->next = recording;
+	else
+		recordings->first = recording;
+	recordings->last = recording;
+	return recording;
+}
+
+static void check_no_events_removed(const struct recording *kept, const struct description *other)
+{
+	if ((other->revision > kept->revision && other->event_count < kept->event_count) ||
+	    (other->revision < kept->revision && other->event_count > kept->event_count))
+		fail("a revision of the recording removes events");
+}
+
+void recordings_add(struct recordings *recordings, const struct description *description)
+{
+	struct key key = id_key(description->id);
+	struct recording *recording = map_get(&recordings->by_id, key);
+
+	if (recording) {
+		check_no_events_removed(recording, description);
+		if (description->revision <= recording->revision)
+			return;
+	} else {
+		recording = append_recording(recordings, key);
+	}
+	recording->revision = description->revision;
+	recording->event_count = description->event_count;
+	recording->fields = bytes_copy(&recordings->arena, description->fields);
+}
+
+static void print_field(struct bytes fields, uint64_t tag, enum kind kind)
+{
+	if (kind == KIND_BYTES) {
+		print_bytes(field_bytes(fields, tag));
+	} else if (kind == KIND_NUMBER) {
+		print_number(field_number(fields, tag));
+	} else if (kind == KIND_STRING) {
+		print_text(field_string(fields, tag));
+	} else if (kind == KIND_FACT) {
+		struct fact fact = field_fact(fields, tag);
+
+		printf(" %" PRIx64 ":%" PRIx64, fact.origin, fact.number);
+	}
+}
+
+/* Prints one line, which leaves out any structs and lists. */
+static void print_struct(const char *keyword, struct bytes fields, const struct field_rule *rules)
+{
+	printf("%s", keyword);
+	for (const struct field_rule *rule = rules; rule->first_tag != 0; rule++)
+		for (uint64_t tag = rule->first_tag; tag <= rule->last_tag; tag++)
+			print_field(fields, tag, rule->kind);
+	putchar('\n');
+}
+
+static void print_list(const char *keyword, struct bytes fields, uint64_t tag,
+		       const struct field_rule *rules)
+{
+	struct cursor cursor = cursor_over("a struct of recd", fields);
+	struct bytes item;
+
+	while (fields_next(&cursor, tag, &item))
+		print_struct(keyword, item, rules);
+}
+
+void recordings_print(const struct recordings *recordings)
+{
+	for (const struct recording *each = recordings->first; each; each = each->next) {
+		struct bytes cpu = field_bytes(each->fields, TAG_CPU);
+
+		print_struct("recording", each->fields, recording_rules);
+		print_struct("cpu", cpu, cpu_rules);
+		print_list("core", cpu, TAG_CORE_TYPES, core_type_rules);
+		print_list("event", each->fields, TAG_EVENTS, event_rules);
+		print_list("omission", each->fields, TAG_OMISSIONS, omission_rules);
+	}
+}
