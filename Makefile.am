@@ -5,7 +5,14 @@ AM_CFLAGS = -std=c11 -pthread $(WARNING_CFLAGS) $(SANITIZER_CFLAGS)
 
 toolkit_libs = lib/libtoolkit.la lib/libtrace.la $(ELF_LIBS) $(ZYDIS_LIBS) $(DEMANGLE_LIBS)
 
-EXTRA_DIST = LICENSE
+EXTRA_DIST = LICENSE README.md docs quickstart
 
 include lib/Makefile.am
 include tools/Makefile.am
+include tests/Makefile.am
+include format-spec/Makefile.am
+
+# For linters that are run from the top of the source tree.
+.PHONY: print-flags
+print-flags:
+	@echo '$(DEFS) $(subst $(srcdir)/,,$(AM_CPPFLAGS)) $(AM_CFLAGS)'

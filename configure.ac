@@ -26,7 +26,7 @@ AC_DEFUN([PEBT_OPTIONAL], [
 	found=no
 	AS_IF([test "$with_$1" != no], [$3])
 	AS_IF([test "$with_$1$found" = yesno], [AC_MSG_ERROR([--with-$1 was given, but it was not found])])
-	with_$1=$found
+	AC_SUBST([with_$1], [$found])
 ])
 
 dnl Version 4 introduced this function, and the interface that pebt uses.

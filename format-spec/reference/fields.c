@@ -14,6 +14,7 @@ static struct fact read_fact(struct cursor *value)
 	return fact.origin == 0 ? (struct fact){ 0, 0 } : fact;
 }
 
+/* NOLINTBEGIN(misc-no-recursion): the rules, not the input, bound the depth. */
 static void check_value(struct bytes bytes, const struct field_rule *rule)
 {
 	struct cursor value = cursor_over("a field of recd", bytes);
@@ -51,6 +52,7 @@ void fields_check(struct bytes fields, const struct field_rule *rules)
 		}
 	}
 }
+/* NOLINTEND(misc-no-recursion) */
 
 bool fields_next(struct cursor *fields, uint64_t tag, struct bytes *value)
 {

@@ -286,7 +286,7 @@ static int unpack_choices(struct graph_decoder *decoder, struct batch *batch, in
 		if (!cursor_bytes(&bytes, (end + 7) / 8 - bytes.position, "an arc's choices"))
 			break;
 		for (size_t i = reader.position; i < reader.end; i++, bit += width)
-			uses[i].choice = (uint16_t)(packed[bit / 8] >> bit % 8 & mask);
+			uses[i].choice = (uint16_t)((unsigned)packed[bit / 8] >> bit % 8 & mask);
 	}
 	return column_finish(&bytes, choice_columns[width_log], err);
 }

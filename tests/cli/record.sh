@@ -1,0 +1,89 @@
+#!/usr/bin/env bash
+# What recording does alike from every source.
+# shellcheck source=tests/support/harness.sh
+. "$SOURCE_DIR/tests/support/harness.sh"
+# shellcheck source=tests/support/programs.sh
+. "$SOURCE_DIR/tests/support/programs.sh"
+
+# The perf source needs an event that machines with no PMU have too.
+record() {
+	pebt record -q --source "$SOURCE" -e task-clock "$@"
+}
+
+follows_children_through_exec() {
+	build_example
+	cp example other
+	record sh -c './example 1000000 & ./other 1000000; wait' >/dev/null
+	same "$(samples 'select(.object == "'"$PWD"'/\(.comm)") | .comm' | sort -u | xargs)" "example other"
+	same "$(info '.recordings[0].command')" "sh -c './example 1000000 & ./other 1000000; wait'"
+}
+
+passes_on_status_and_streams() {
+	exits 7 record sh -c 'cat; echo to-stderr >&2; exit 7' <<<to-stdout
+	same "$(<out) $(<err)" "to-stdout to-stderr"
+	exits 139 record sh -c 'ulimit -c 0; kill -SEGV $$'
+	same "$(info .complete)" true
+}
+
+keeps_the_commands_output_out_of_a_piped_trace() {
+	exits 0 record -o - echo hello
+	same "$(<err) $(info .complete out)" "hello true"
+}
+
+finishes_the_trace_when_told_to_stop() {
+	local recorder status=0
+	pebt record -q --source "$SOURCE" -e task-clock sh -c ': >started; while :; do :; done' &
+	recorder=$!
+	until [[ -e started ]]; do sleep 0.01; done
+	kill -TERM "$recorder"
+	wait "$recorder" || status=$?
+	same "$status $(info .complete)" "143 true"
+}
+
+with_source() {
+	SOURCE=$1
+	needs_source "$SOURCE"
+	"$2"
+}
+
+for source in perf step; do
+	for check in follows_children_through_exec passes_on_status_and_streams \
+		keeps_the_commands_output_out_of_a_piped_trace finishes_the_trace_when_told_to_stop; do
+		run_case "$source ${check//_/ }" with_source "$source" "$check"
+	done
+done
+
+test_auto_says_in_one_line_which_source_and_why() {
+	needs_source auto
+	exits 0 pebt record true
+	same "$(grep -cE "^pebt: source $(info '.recordings[0].source').*: ." err)" 1
+}
+
+test_a_machine_with_no_pmu_is_told_what_is_used_instead() {
+	needs_source step
+	needs_source perf
+	! compgen -G '/sys/bus/event_source/devices/cpu*' >/dev/null || skip "this machine has a PMU"
+	exits 0 pebt record true
+	said "source step (software-made branches"
+	said "no PMU"
+}
+
+test_an_earlier_trace_is_kept() {
+	needs_source auto
+	echo earlier >trace.pebt
+	exits 125 pebt record no-such-command
+	said "no-such-command: command not found"
+	exits 0 pebt record true
+	same "$(<trace.pebt.old)" earlier
+}
+
+test_a_wrong_request_fails_before_the_command_runs() {
+	needs_source auto
+	exits 2 pebt record -e cycels touch ran
+	said "no event 'cycels'"
+	exits 2 pebt record -c 1000 -F 100 touch ran
+	exits 125 pebt record -o missing/t.pebt touch ran
+	[[ ! -e ran ]]
+}
+
+run_tests

@@ -1,0 +1,214 @@
+/* SPDX-License-Identifier: MIT */
+/* behaviours NAME: does something that a careless tracer would disturb, and fails if it was. */
+#include <errno.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/epoll.h>
+#include <sys/time.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+#define EXPECT(condition) ((condition) ? (void)0 : disturbed(#condition))
+
+static volatile sig_atomic_t signals_handled;
+
+static void disturbed(const char *expectation)
+{
+	fprintf(stderr, "not true: %s (errno %d)\n", expectation, errno);
+	_exit(EXIT_FAILURE);
+}
+
+static long cpu_ms(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+	return now.tv_sec * 1000 + now.tv_nsec / 1000000;
+}
+
+static inline __attribute__((always_inline)) void spin(long ms)
+{
+	for (long end = cpu_ms() + ms; cpu_ms() < end;)
+		for (volatile int i = 0; i < 100000; i++)
+			continue;
+}
+
+static void count_signal(int signal)
+{
+	(void)signal;
+	signals_handled++;
+}
+
+static int wait_for(pid_t child, int options)
+{
+	int status;
+
+	EXPECT(waitpid(child, &status, options) == child);
+	return status;
+}
+
+static void *spin_in_thread(void *argument)
+{
+	spin(200);
+	return argument;
+}
+
+static void threads(void)
+{
+	pthread_t others[3];
+
+	for (int i = 0; i < 3; i++)
+		EXPECT(pthread_create(&others[i], NULL, spin_in_thread, NULL) == 0);
+	for (int i = 0; i < 3; i++)
+		EXPECT(pthread_join(others[i], NULL) == 0);
+}
+
+static void *exec_in_thread(void *argument)
+{
+	execl("/proc/self/exe", "behaviours", "threads", (char *)NULL);
+	return argument;
+}
+
+static void exec_from_thread(void)
+{
+	pthread_t other;
+
+	EXPECT(pthread_create(&other, NULL, exec_in_thread, NULL) == 0);
+	spin(10000);
+	disturbed("the exec happens");
+}
+
+static void long_writes(void)
+{
+	static char block[1 << 22];
+	int ends[2];
+	pid_t reader;
+
+	EXPECT(pipe(ends) == 0);
+	reader = fork();
+	if (!reader) {
+		size_t total = 0;
+
+		close(ends[1]);
+		for (ssize_t got; (got = read(ends[0], block, sizeof(block))) > 0;
+		     total += (size_t)got)
+			EXPECT(block[0] == (char)(total % sizeof(block) % 251));
+		_exit(total % sizeof(block) != 0);
+	}
+	for (size_t i = 0; i < sizeof(block); i++)
+		block[i] = (char)(i % 251);
+	while (cpu_ms() < 300)
+		EXPECT(write(ends[1], block, sizeof(block)) == (ssize_t)sizeof(block));
+	close(ends[1]);
+	EXPECT(wait_for(reader, 0) == 0);
+}
+
+/* The kernel never restarts this call, and each child's end sends an ignored signal. */
+static void waits(void)
+{
+	int poller = epoll_create1(0);
+	struct epoll_event event;
+
+	for (int i = 0; i < 100; i++) {
+		pid_t child = fork();
+
+		if (!child)
+			_exit(0);
+		EXPECT(epoll_wait(poller, &event, 1, 2) == 0);
+		EXPECT(wait_for(child, 0) == 0);
+		spin(1);
+	}
+}
+
+static void timer_signals(void)
+{
+	const struct itimerval often = { { 0, 500 }, { 0, 500 } };
+	const struct sigaction action = { .sa_handler = count_signal };
+
+	sigaction(SIGALRM, &action, NULL);
+	setitimer(ITIMER_REAL, &often, NULL);
+	spin(200);
+	EXPECT(pause() == -1 && errno == EINTR);
+	EXPECT(signals_handled > 0);
+}
+
+static void own_traps(void)
+{
+	const struct sigaction action = { .sa_handler = count_signal };
+	struct sigaction now;
+	sigset_t trap, mask;
+
+	sigemptyset(&trap);
+	sigaddset(&trap, SIGTRAP);
+	sigaction(SIGTRAP, &action, NULL);
+	for (int i = 1; i <= 100; i++) {
+		sigprocmask(SIG_BLOCK, &trap, NULL);
+		spin(1);
+		raise(SIGTRAP);
+		spin(1);
+		EXPECT(signals_handled == i - 1);
+		sigprocmask(SIG_UNBLOCK, &trap, &mask);
+		EXPECT(sigismember(&mask, SIGTRAP) && signals_handled == i);
+	}
+	signal(SIGTRAP, SIG_IGN);
+	spin(50);
+	EXPECT(sigaction(SIGTRAP, NULL, &now) == 0 && now.sa_handler == SIG_IGN);
+}
+
+static void job_control(void)
+{
+	pid_t child = fork();
+
+	if (!child) {
+		spin(60000);
+		_exit(0);
+	}
+	for (int i = 0; i < 30; i++) {
+		spin(3);
+		kill(child, SIGSTOP);
+		EXPECT(WIFSTOPPED(wait_for(child, WUNTRACED)));
+		kill(child, SIGCONT);
+		EXPECT(WIFCONTINUED(wait_for(child, WCONTINUED)));
+	}
+	kill(child, SIGKILL);
+	EXPECT(WTERMSIG(wait_for(child, 0)) == SIGKILL);
+}
+
+static void outliving_child(void)
+{
+	if (fork()) {
+		spin(50);
+		return;
+	}
+	spin(400);
+	puts("the child went on");
+}
+
+int main(int argc, char **argv)
+{
+	static const struct {
+		const char *name;
+		void (*run)(void);
+	} behaviours[] = {
+		{ "threads", threads },
+		{ "exec-from-thread", exec_from_thread },
+		{ "long-writes", long_writes },
+		{ "waits", waits },
+		{ "timer-signals", timer_signals },
+		{ "own-traps", own_traps },
+		{ "job-control", job_control },
+		{ "outliving-child", outliving_child },
+	};
+
+	for (size_t i = 0; argc == 2 && i < sizeof(behaviours) / sizeof(*behaviours); i++) {
+		if (strcmp(argv[1], behaviours[i].name) == 0) {
+			behaviours[i].run();
+			return EXIT_SUCCESS;
+		}
+	}
+	return EXIT_FAILURE;
+}

@@ -1,0 +1,102 @@
+# shellcheck shell=bash
+# Runs every function of a script whose name starts with test_, each in an empty directory, and
+# reports them in the Test Anything Protocol. `make check` sets BUILD_DIR and SOURCE_DIR.
+
+: "${BUILD_DIR:?}" "${SOURCE_DIR:?}" "${CC:=cc}"
+PATH=$BUILD_DIR:$BUILD_DIR/tests:$PATH
+export LC_ALL=C
+export RECORDINGS=${PEBT_RECORDINGS:-$SOURCE_DIR/../shared/recordings}
+readonly SKIPPED=77
+
+fail() {
+	printf '%s\n' "$*" >&2
+	exit 1
+}
+
+skip() {
+	printf '%s\n' "$*" >"$CASE_DIR/skip-reason"
+	exit "$SKIPPED"
+}
+
+# same ACTUAL EXPECTED
+same() {
+	[[ $1 == "$2" ]] || fail "line ${BASH_LINENO[0]}: expected:"$'\n'"$2"$'\n'"but got:"$'\n'"$1"
+}
+
+# holds EXPRESSION, in the shell's arithmetic
+holds() {
+	(($1)) || fail "line ${BASH_LINENO[0]}: not true: $1"
+}
+
+# exits STATUS COMMAND...: leaves the command's output in the files out and err.
+exits() {
+	local expected=$1 status=0
+	shift
+	"$@" >out 2>err || status=$?
+	((status == expected)) || fail "line ${BASH_LINENO[0]}: $*: status $status, not $expected: $(<err)"
+}
+
+# said TEXT: the last command run by `exits` wrote it to standard error.
+said() {
+	grep -qF -- "$1" err || fail "line ${BASH_LINENO[0]}: '$1' is not in: $(<err)"
+}
+
+needs_program() {
+	command -v "$1" >/dev/null || skip "$1 is not installed"
+}
+
+needs_recordings() {
+	[[ -f $RECORDINGS/INDEX.tsv ]] || skip "the public recordings are not here (set PEBT_RECORDINGS)"
+}
+
+needs_source() {
+	pebt record -q --source "$1" -o /dev/null true 2>err || skip "no $1 source: $(<err)"
+}
+
+# info FILTER TRACE...
+info() {
+	pebt info -q --format json "${@:2}" | jq -r "$1"
+}
+
+# samples FILTER TRACE...
+samples() {
+	pebt dump -q --format json "${@:2}" | jq -r "select(.type == \"sample\") | $1"
+}
+
+# rows FILTER COMMAND ARGUMENT...
+rows() {
+	pebt "${@:2}" -q --format json | jq -r ".[] | $1"
+}
+
+# run_case NAME COMMAND...
+run_case() {
+	local name=$1 status
+	shift
+	CASE_DIR=$(mktemp -d "$BUILD_DIR/case-XXXXXX")
+	mkdir "$CASE_DIR/work"
+	(
+		set -eu -o pipefail
+		cd "$CASE_DIR/work"
+		"$@"
+	) >"$CASE_DIR/log" 2>&1 </dev/null
+	status=$?
+	CASES=$((${CASES:-0} + 1))
+	if ((status == 0)); then
+		echo "ok $CASES - $name"
+	elif ((status == SKIPPED)) && [[ -f $CASE_DIR/skip-reason ]]; then
+		echo "ok $CASES - $name # SKIP $(<"$CASE_DIR/skip-reason")"
+	else
+		echo "not ok $CASES - $name"
+		head -n 40 "$CASE_DIR/log" | cut -c -300 | sed 's/^/# /'
+	fi
+	rm -rf "$CASE_DIR"
+}
+
+run_tests() {
+	local function name
+	for function in $(compgen -A function test_); do
+		name=${function#test_}
+		run_case "${name//_/ }" "$function"
+	done
+	echo "1..$CASES"
+}

@@ -1,0 +1,32 @@
+# shellcheck shell=bash
+# Builds programs for tests to record or to name, and asks binutils about them.
+
+# build NAME [FLAG...]: from tests/programs/NAME.c, into ./NAME unless -o says otherwise.
+build() {
+	"$CC" -D_GNU_SOURCE -O1 -o "$1" "$SOURCE_DIR/tests/programs/$1.c" "${@:2}"
+}
+
+needs_x86_64() {
+	[[ $(uname -m) == x86_64 ]] || skip "this is not an x86-64 machine"
+}
+
+# address_of FILE SYMBOL
+address_of() {
+	nm "$1" | awk -v name="$2" '$3 == name { sub(/^0+/, "", $1); print "0x" $1 }'
+}
+
+build_id_of() {
+	readelf -n "$1" 2>/dev/null | awk '/Build ID/ { print $3 }'
+}
+
+# map_text TIME PID BASE FILE [PATH]: the mapping that a loader makes of the executable segment.
+map_text() {
+	local offset address size
+	read -r offset address size < <(readelf -lW "$4" | awk '$1 == "LOAD" && / R E / { print $2, $3, $6 }')
+	build_id=${build_id-$(build_id_of "$4")} mmap "$1" "$2" $(($3 + (address & ~4095))) \
+		$(((address % 4096 + size + 4095) & ~4095)) $((offset & ~4095)) "${5:-$PWD/$4}"
+}
+
+build_example() {
+	"$CC" -O1 -g -Wl,--build-id -o example "$SOURCE_DIR/testdata/programs/example.c"
+}

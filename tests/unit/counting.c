@@ -1,0 +1,82 @@
+/* SPDX-License-Identifier: MIT */
+/* Counts taken from a chunk's graph alone must equal those from walking every stack. */
+#include <pebt/writer.h>
+
+#include "../support/random_records.h"
+#include "../support/tap.h"
+#include "analysis/branch_counts.h"
+
+enum {
+	SAMPLES = 2000
+};
+
+/* Seeds that are multiples of 4 give one event and one period, which the short cut needs. */
+static uint64_t write_trace(uint64_t seed)
+{
+	struct generator *generator = generator_create(seed);
+	struct description description;
+	struct pebt_writer *writer;
+	uint64_t entries = 0;
+
+	description_init(&description);
+	random_description(generator, &description);
+	CHECK_EQUAL(pebt_writer_open(scratch_path(), NULL, &writer, NULL), 0);
+	CHECK_EQUAL(pebt_writer_set_recording(writer, description_view(&description), NULL), 0);
+	for (int i = 0; i < RANDOM_OBJECTS; i++) {
+		const struct pebt_object object = { sizeof(object), &"four"[i] };
+
+		CHECK_EQUAL(pebt_writer_add_object(writer, &object, NULL), i + 1);
+	}
+	for (int i = 0; i < SAMPLES; i++) {
+		const struct pebt_sample *sample = random_sample(generator);
+
+		entries += sample->branch_count;
+		CHECK_EQUAL(pebt_writer_add_sample(writer, sample, NULL), 0);
+	}
+	CHECK_EQUAL(pebt_writer_finish(writer, NULL), 0);
+	pebt_writer_close(writer);
+	description_free(&description);
+	arena_free(&generator->arena);
+	free(generator);
+	return entries;
+}
+
+static void count(struct branch_counts *counts)
+{
+	char *path = (char *)scratch_path();
+	struct inputs inputs = { .paths = &path, .path_count = 1 };
+
+	CHECK_EQUAL(branch_counts_read(counts, &inputs, NULL), 0);
+	inputs_close(&inputs);
+}
+
+static void the_short_cut_equals_the_walk(void)
+{
+	for (uint64_t seed = 4; seed <= 32; seed += 4) {
+		struct branch_counts quick = { 0 }, walked = { .options.always_walk = true };
+		uint64_t entries = write_trace(seed);
+
+		count(&quick);
+		count(&walked);
+		CHECK_EQUAL(quick.tallies.count, walked.tallies.count);
+		for (size_t i = 0; i < quick.tallies.count; i++) {
+			CHECK(memcmp(&quick.tallies.items[i], &walked.tallies.items[i],
+				     offsetof(struct tally, types)) == 0);
+			entries -= quick.tallies.items[i].count;
+		}
+		for (int i = 0; i < ARTEFACT_COUNT; i++) {
+			CHECK_EQUAL(quick.artefacts[i], walked.artefacts[i]);
+			entries -= quick.artefacts[i];
+		}
+		CHECK_EQUAL(entries, 0);
+		branch_counts_free(&quick);
+		branch_counts_free(&walked);
+	}
+}
+
+int main(void)
+{
+	static const struct test tests[] = { TEST(the_short_cut_equals_the_walk) };
+
+	return RUN_TESTS(tests);
+}
