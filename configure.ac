@@ -37,6 +37,13 @@ PEBT_OPTIONAL([zydis], [x86 decoding, and so without the step source], [
 		AC_SUBST([ZYDIS_LIBS], [-lZydis])])])
 ])
 
+PEBT_OPTIONAL([libdw], [source lines], [
+	AC_CHECK_HEADER([elfutils/libdw.h], [AC_CHECK_LIB([dw], [dwarf_get_units], [
+		found=yes
+		AC_DEFINE([HAVE_LIBDW])
+		AC_SUBST([DW_LIBS], [-ldw])])])
+])
+
 dnl The static libsupc++ spares every run the loading of all of libstdc++.
 PEBT_OPTIONAL([demangler], [demangling C++ names], [
 	saved_LIBS=$LIBS
@@ -64,4 +71,4 @@ AS_IF([test "$enable_sanitizers" = yes],
 AC_CONFIG_FILES([Makefile libpebt.pc:lib/libpebt.pc.in])
 AC_OUTPUT
 
-AC_MSG_NOTICE([recording: $can_capture; x86 decoding: $with_zydis; demangling: $with_demangler])
+AC_MSG_NOTICE([recording: $can_capture; x86 decoding: $with_zydis; source lines: $with_libdw; demangling: $with_demangler])

@@ -26,6 +26,7 @@ lib_libtrace_la_SOURCES = \
 	lib/base/cursor.c lib/base/cursor.h \
 	lib/base/error.c lib/base/error.h \
 	lib/base/hash.c lib/base/hash.h \
+	lib/base/histograms.c lib/base/histograms.h \
 	lib/base/input.c lib/base/input.h \
 	lib/base/key_table.c lib/base/key_table.h \
 	lib/base/notes.c lib/base/notes.h \
@@ -39,6 +40,7 @@ lib_libtrace_la_SOURCES = \
 	lib/format/batch_builder.c lib/format/batch_builder.h \
 	lib/format/batch_encoder.c lib/format/batch_encoder.h \
 	lib/format/batch_pipeline.c lib/format/batch_pipeline.h \
+	lib/format/batch_places.c lib/format/batch_places.h \
 	lib/format/catalog.c lib/format/catalog.h \
 	lib/format/chunk_stream.c lib/format/chunk_stream.h \
 	lib/format/chunk_writer.c lib/format/chunk_writer.h \
@@ -46,6 +48,7 @@ lib_libtrace_la_SOURCES = \
 	lib/format/column_writer.c lib/format/column_writer.h \
 	lib/format/framing.c lib/format/framing.h \
 	lib/format/graph.c lib/format/graph.h \
+	lib/format/graph_cycles.c lib/format/graph_cycles.h \
 	lib/format/graph_decoder.c lib/format/graph_decoder.h \
 	lib/format/graph_encoder.c lib/format/graph_encoder.h \
 	lib/format/index.h \
@@ -64,28 +67,50 @@ lib_libtrace_la_SOURCES = \
 	lib/model/address_space.c lib/model/address_space.h \
 	lib/model/contents.c lib/model/contents.h \
 	lib/model/cpu_models.c lib/model/cpu_models.h \
+	lib/model/data_source.c lib/model/data_source.h \
 	lib/model/description.c lib/model/description.h \
 	lib/model/draft.h \
 	lib/model/events.c lib/model/events.h \
+	lib/model/location.h \
 	lib/model/mappings.c lib/model/mappings.h \
 	lib/model/object_list.c lib/model/object_list.h \
 	lib/model/order_queue.c lib/model/order_queue.h \
-	lib/model/processes.c lib/model/processes.h
+	lib/model/processes.c lib/model/processes.h \
+	lib/model/span.c lib/model/span.h
 
 lib_libtoolkit_la_SOURCES = \
 	lib/analysis/arc_usage.c lib/analysis/arc_usage.h \
 	lib/analysis/artefacts.c lib/analysis/artefacts.h \
+	lib/analysis/batch_counts.c lib/analysis/batch_counts.h \
+	lib/analysis/block_counts.c lib/analysis/block_counts.h \
+	lib/analysis/blocks.c lib/analysis/blocks.h \
 	lib/analysis/branch_counts.c lib/analysis/branch_counts.h \
+	lib/analysis/branch_table.c lib/analysis/branch_table.h \
+	lib/analysis/branch_trace.c lib/analysis/branch_trace.h \
 	lib/analysis/branches.c lib/analysis/branches.h \
+	lib/analysis/decoded_blocks.c lib/analysis/decoded_blocks.h \
+	lib/analysis/executions.c lib/analysis/executions.h \
+	lib/analysis/flow_graph.c lib/analysis/flow_graph.h \
+	lib/analysis/hot.c lib/analysis/hot.h \
 	lib/analysis/identity.c lib/analysis/identity.h \
-	lib/analysis/location.h \
+	lib/analysis/listings.c lib/analysis/listings.h \
+	lib/analysis/memory.c lib/analysis/memory.h \
+	lib/analysis/module.c lib/analysis/module.h \
+	lib/analysis/outcomes.c lib/analysis/outcomes.h \
 	lib/analysis/overview.c lib/analysis/overview.h \
+	lib/analysis/path.c lib/analysis/path.h \
+	lib/analysis/range_faults.c lib/analysis/range_faults.h \
+	lib/analysis/range_table.c lib/analysis/range_table.h \
+	lib/analysis/ranking.c lib/analysis/ranking.h \
+	lib/analysis/sampled_ips.c lib/analysis/sampled_ips.h \
 	lib/analysis/symbolizer.c lib/analysis/symbolizer.h \
+	lib/analysis/tally.h \
 	lib/decode/perf_abi.h \
 	lib/decode/perf_events.c lib/decode/perf_events.h \
 	lib/decode/perf_features.c lib/decode/perf_features.h \
 	lib/decode/perf_sample.c lib/decode/perf_sample.h \
 	lib/decode/perf_sideband.c lib/decode/perf_sideband.h \
+	lib/edit/copy.c lib/edit/copy.h \
 	lib/import/converter.c lib/import/converter.h \
 	lib/import/import.c lib/import/import.h \
 	lib/import/ingest.c lib/import/ingest.h \
@@ -96,15 +121,25 @@ lib_libtoolkit_la_SOURCES = \
 	lib/import/perf_stream.c lib/import/perf_stream.h \
 	lib/object/binary.c lib/object/binary.h \
 	lib/object/demangle.c lib/object/demangle.h \
+	lib/object/dwarf_lines.c lib/object/dwarf_lines.h \
+	lib/object/eh_frame.c lib/object/eh_frame.h \
 	lib/object/elf_file.c lib/object/elf_file.h \
+	lib/object/elf_plt.c lib/object/elf_plt.h \
 	lib/object/elf_symbols.c lib/object/elf_symbols.h \
+	lib/object/embedder.c lib/object/embedder.h \
+	lib/object/excerpt.c lib/object/excerpt.h \
+	lib/object/jit_map.c lib/object/jit_map.h \
+	lib/object/search.c lib/object/search.h \
+	lib/object/witness.c lib/object/witness.h \
 	lib/object/x86.c lib/object/x86.h
 
 if CAPTURE
 lib_libtoolkit_la_SOURCES += \
 	lib/capture/child.c lib/capture/child.h \
 	lib/capture/event_spec.c lib/capture/event_spec.h \
+	lib/capture/kallsyms.c lib/capture/kallsyms.h \
 	lib/capture/kernel_maps.c lib/capture/kernel_maps.h \
+	lib/capture/live_objects.c lib/capture/live_objects.h \
 	lib/capture/machine.c lib/capture/machine.h \
 	lib/capture/perf_attr.c lib/capture/perf_attr.h \
 	lib/capture/perf_ring.c lib/capture/perf_ring.h \

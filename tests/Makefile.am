@@ -34,7 +34,8 @@ endif
 
 LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(srcdir)/build-aux/tap-driver.sh --comments
 AM_TESTS_ENVIRONMENT = export BUILD_DIR='$(abs_builddir)' SOURCE_DIR='$(abs_srcdir)' CC='$(CC)' \
-	MAKE='$(MAKE)' SANITIZER_CFLAGS='$(SANITIZER_CFLAGS)' HAVE_DEMANGLER='$(with_demangler)';
+	MAKE='$(MAKE)' SANITIZER_CFLAGS='$(SANITIZER_CFLAGS)' HAVE_DEMANGLER='$(with_demangler)' \
+	HAVE_LIBDW='$(with_libdw)' HAVE_ZYDIS='$(with_zydis)';
 
 EXTRA_DIST += $(script_tests) $(capture_script_tests) testdata tests/bench tests/programs \
 	tests/support/count_branches.awk \

@@ -2,6 +2,7 @@ noinst_LTLIBRARIES += tools/libcli.la
 tools_libcli_la_SOURCES = \
 	tools/commands.h \
 	tools/console.c tools/console.h \
+	tools/finding.c tools/finding.h \
 	tools/json.c tools/json.h \
 	tools/options.c tools/options.h \
 	tools/table.c tools/table.h \
@@ -11,19 +12,29 @@ tools_libcli_la_SOURCES = \
 bin_PROGRAMS = pebt
 pebt_LDADD = tools/libcli.la $(toolkit_libs)
 pebt_SOURCES = \
+	tools/blocks.c tools/blocks.h \
+	tools/blocks_annotate.c \
+	tools/blocks_dot.c \
+	tools/blocks_table.c \
 	tools/branches.c \
 	tools/dump.c tools/dump.h \
+	tools/dump_path.c \
 	tools/dump_sample.c \
 	tools/dump_sideband.c \
+	tools/embed.c \
 	tools/fields.c tools/fields.h \
 	tools/heap.c tools/heap.h \
+	tools/hot.c \
 	tools/import.c \
 	tools/info.c tools/info.h \
 	tools/info_json.c \
 	tools/info_text.c \
+	tools/mem.c \
 	tools/pebt.c \
+	tools/query.c tools/query.h \
 	tools/reading.c tools/reading.h \
-	tools/sites.c tools/sites.h
+	tools/sites.c tools/sites.h \
+	tools/stack_notes.c tools/stack_notes.h
 
 if CAPTURE
 tools_libcli_la_SOURCES += tools/record.c
@@ -32,7 +43,7 @@ pebt_record_SOURCES = tools/pebt_record.c
 pebt_record_LDADD = tools/libcli.la $(toolkit_libs)
 endif
 
-linked_commands = branches dump
+linked_commands = blocks branches dump
 
 install-exec-hook:
 	cd "$(DESTDIR)$(bindir)" && for command in $(linked_commands); do \

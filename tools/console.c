@@ -96,7 +96,11 @@ int results_finish(int status)
 
 bool results_go_to_terminal(void)
 {
-	return isatty(STDOUT_FILENO);
+	static int answer = -1;
+
+	if (answer < 0)
+		answer = isatty(STDOUT_FILENO);
+	return answer;
 }
 
 bool results_may_have_colour(void)

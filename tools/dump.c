@@ -4,7 +4,7 @@
 #include "commands.h"
 #include "format/records.h"
 #include "model/object_list.h"
-#include "reading.h"
+#include "query.h"
 
 static void dump_recording(struct fields *out, const struct catalog *catalog, uint32_t number)
 {
@@ -19,40 +19,87 @@ static void dump_recording(struct fields *out, const struct catalog *catalog, ui
 	fields_end(out);
 }
 
-static void dump_batch(struct fields *out, const struct scan_item *item,
-		       const struct catalog *catalog)
+struct dumping {
+	struct fields out;
+	const struct catalog *catalog;
+	bool with_paths;
+	struct path_finder path;
+	bool met_pathless_event;
+};
+
+/* Gives NULL if no path is to be shown. */
+static const struct path_finder *path_of(struct dumping *dumping, const struct pebt_sample *sample)
+{
+	const struct pebt_event *event =
+		catalog_recording(dumping->catalog, sample->recording)->events[sample->event];
+
+	if (!dumping->with_paths || !sample->branch_count)
+		return NULL;
+	if (event_why_no_ranges(event)) {
+		if (!dumping->met_pathless_event)
+			note(&console_notes, "%s gives no instruction paths: %s",
+			     event_label(event), event_why_no_ranges(event));
+		dumping->met_pathless_event = true;
+		return NULL;
+	}
+	if (path_find(&dumping->path, sample, event))
+		return &dumping->path;
+	results()->failed = true;
+	return NULL;
+}
+
+static void dump_batch(struct dumping *dumping, const struct scan_item *item)
 {
 	struct pebt_record record;
 
 	records_begin(item->state, item->batch);
 	while (results_pass_on() && records_next(item->state, &record)) {
 		if (record.sample)
-			dump_sample(out, record.sample, catalog);
+			dump_sample(&dumping->out, record.sample, dumping->catalog,
+				    path_of(dumping, record.sample));
 		else
-			dump_sideband(out, record.sideband, catalog);
+			dump_sideband(&dumping->out, record.sideband, dumping->catalog);
 	}
+}
+
+static void prepare_paths(struct inputs *inputs)
+{
+	inputs_preview(inputs);
+	for (size_t i = 0; i < inputs->path_count; i++)
+		if (strcmp(inputs->paths[i], "-") == 0)
+			note(&console_notes, "a trace's code follows its samples, so from standard "
+					     "input only the binaries can give it");
+}
+
+static int answer(struct query *query)
+{
+	struct inputs *inputs = &query->inputs;
+	struct dumping dumping = { { .json.out = results(),
+				     .as_json = query->values[OPTION_RECORD_FORMAT].number },
+				   &inputs->catalog,
+				   query->values[OPTION_INSTRUCTIONS].given,
+				   { &query->symbolizer } };
+	uint32_t announced = 0;
+	struct scan_item item;
+	struct pebt_error err;
+	int ret = 0;
+
+	if (dumping.with_paths)
+		prepare_paths(inputs);
+	inputs->task = &records_task;
+	while (results_pass_on() && (ret = inputs_next(inputs, &item, &err)) > 0) {
+		while (announced < inputs->catalog.recordings.count)
+			dump_recording(&dumping.out, &inputs->catalog, announced++);
+		if (item.batch)
+			dump_batch(&dumping, &item);
+	}
+	path_finder_free(&dumping.path);
+	return ret < 0 ? fail_with(&err) : STATUS_SUCCESS;
 }
 
 static int run(const struct options *options)
 {
-	struct fields out = { .json.out = results(),
-			      .as_json = options->values[OPTION_RECORD_FORMAT].number };
-	struct inputs inputs = inputs_from(options);
-	uint32_t announced = 0;
-	struct scan_item item;
-	struct pebt_error err;
-	int ret = 0, status;
-
-	inputs.task = &records_task;
-	while (results_pass_on() && (ret = inputs_next(&inputs, &item, &err)) > 0) {
-		while (announced < inputs.catalog.recordings.count)
-			dump_recording(&out, &inputs.catalog, announced++);
-		if (item.batch)
-			dump_batch(&out, &item, &inputs.catalog);
-	}
-	status = ret < 0 ? fail_with(&err) : status_after(&inputs);
-	inputs_close(&inputs);
-	return status;
+	return query_run(options, answer);
 }
 
 const struct command dump_command = {
@@ -60,6 +107,7 @@ const struct command dump_command = {
 	.operands = "[TRACE...]",
 	.summary = "Print every record",
 	.example = "pebt dump run.pebt --format json | jq 'select(.type == \"sample\") | .ip'",
-	.options = (const enum option_id[]){ OPTION_RECORD_FORMAT, 0 },
+	.options = (const enum option_id[]){ OPTION_RECORD_FORMAT, OPTION_INSTRUCTIONS,
+					     OPTION_BINARY, OPTION_SYSROOT, 0 },
 	.run = run,
 };

@@ -133,7 +133,7 @@ static void dump_registers(struct fields *out, const char *list, const char *lab
 }
 
 void dump_sample(struct fields *out, const struct pebt_sample *sample,
-		 const struct catalog *catalog)
+		 const struct catalog *catalog, const struct path_finder *path)
 {
 	const struct pebt_recording *recording = catalog_recording(catalog, sample->recording);
 
@@ -152,6 +152,8 @@ void dump_sample(struct fields *out, const struct pebt_sample *sample,
 	dump_place(out, "object", "offset", sample->ip, sample->ip_mapping, catalog);
 	dump_details(out, sample, catalog);
 	dump_branches(out, sample);
+	if (path)
+		dump_path(out, path);
 	if (sample->frame_count)
 		dump_frames(out, sample, catalog);
 	if (sample->counter_count)

@@ -139,12 +139,28 @@ static void put_recording(struct json *json, const struct pebt_recording *record
 	json_close(json, '}');
 }
 
-static void put_object(struct json *json, const struct pebt_object *object)
+static void put_embedded(struct json *json, struct embed_totals totals)
 {
+	json_open(json, "embedded", '{');
+	json_number(json, "functions", totals.functions);
+	json_number(json, "lines", totals.lines);
+	json_number(json, "code_bytes", totals.code_bytes);
+	json_close(json, '}');
+}
+
+static void put_object(struct json *json, const struct pebt_object *object,
+		       const struct contents *contents)
+{
+	struct embed_totals totals = { 0 };
+
+	embed_totals_add(&totals, contents);
 	json_open(json, NULL, '{');
 	json_string(json, "path", object->path);
 	json_string(json, "build_id",
 		    object->build_id.size ? build_id_text(object->build_id).text : NULL);
+	put_word_fact(json, "file_hash",
+		      (struct pebt_fact){ contents->file_hash, contents->file_hash != 0 });
+	put_embedded(json, totals);
 	json_close(json, '}');
 }
 
@@ -161,6 +177,7 @@ void info_print_json(const struct overview *overview, const struct inputs *input
 	json_bool(&json, "complete", !inputs->damaged);
 	put_totals(&json, &overview->totals);
 	json_number(&json, "chunks", overview->totals.chunks);
+	put_embedded(&json, overview->embedded);
 	json_open(&json, "recordings", '[');
 	for (uint32_t i = 0; i < overview->recordings.count; i++)
 		put_recording(&json, catalog_recording(&inputs->catalog, i),
@@ -169,7 +186,8 @@ void info_print_json(const struct overview *overview, const struct inputs *input
 	json_open(&json, "objects", '[');
 	for (uint32_t object = 1; object < overview->sampled_objects.count; object++)
 		if (overview->sampled_objects.items[object])
-			put_object(&json, catalog_object(&inputs->catalog, object));
+			put_object(&json, catalog_object(&inputs->catalog, object),
+				   catalog_contents(&inputs->catalog, object));
 	json_close(&json, ']');
 	json_close(&json, '}');
 	json_end_line(&json);

@@ -21,12 +21,6 @@ static void print_line(const char *label, const char *text)
 	put_plain(results(), "\n");
 }
 
-static void put_count(struct buffer *out, uint64_t count, const char *one, const char *many)
-{
-	put_grouped(out, count);
-	put_format(out, " %s", count == 1 ? one : many);
-}
-
 static void put_fact(struct buffer *out, const char *name, struct pebt_fact fact)
 {
 	put_format(out, "%s ", name);
@@ -158,6 +152,33 @@ static void print_number(const char *label, uint64_t value)
 	put_plain(results(), "\n");
 }
 
+static void put_embedded(struct buffer *out, struct embed_totals totals)
+{
+	if (!totals.functions) {
+		put_plain(out, "nothing of its binaries");
+		return;
+	}
+	put_format(out, "the %s of ", embed_totals_text(totals));
+	put_count(out, totals.functions, "function", "functions");
+	if (totals.code_bytes) {
+		put_plain(out, ", with ");
+		put_count(out, totals.code_bytes, "byte of code", "bytes of code");
+	}
+}
+
+static void print_contents(const struct contents *contents)
+{
+	struct embed_totals totals = { 0 };
+
+	embed_totals_add(&totals, contents);
+	if (!totals.functions)
+		return;
+	put_plain(results(), "      carries ");
+	put_embedded(results(), totals);
+	put_plain(results(),
+		  contents->file_hash ? "; unverified, known by a hash of its file\n" : "\n");
+}
+
 static void print_objects(const struct overview *overview, const struct catalog *catalog)
 {
 	const char *heading = "\nObjects with samples\n";
@@ -172,6 +193,7 @@ static void print_objects(const struct overview *overview, const struct catalog 
 						 : "no build-id");
 		put_shown(results(), object->path);
 		put_plain(results(), "\n");
+		print_contents(catalog_contents(catalog, number));
 		heading = "";
 	}
 }
@@ -191,6 +213,8 @@ void info_print_text(const struct overview *overview, const struct inputs *input
 	print_number("Branches", totals->entries);
 	print_number("Side-band", totals->sideband);
 	print_number("Lost", saturating_add(totals->lost_records, totals->lost_samples));
+	put_embedded(begin_line("Carries"), overview->embedded);
+	put_plain(results(), "\n");
 	for (uint32_t i = 0; i < overview->recordings.count; i++)
 		print_recording(catalog_recording(&inputs->catalog, i),
 				&overview->recordings.items[i]);

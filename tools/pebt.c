@@ -2,13 +2,14 @@
 /* The `pebt` program. Called as pebt-COMMAND, it runs that command. */
 #include "commands.h"
 #include "format/framing.h"
-#include "object/binary.h"
+#include "object/search.h"
 
 static const struct command *const commands[] = {
 #ifdef HAVE_CAPTURE
 	&record_command,
 #endif
 	&import_command, &info_command, &dump_command, &branches_command,
+	&blocks_command, &hot_command,  &mem_command,  &embed_command,
 };
 
 static const struct command *find_command(const char *name)

@@ -18,14 +18,6 @@ struct inputs inputs_from(const struct options *options)
 	};
 }
 
-struct search_path search_path_from(const struct options *options)
-{
-	const struct option_value *binaries = &options->values[OPTION_BINARY];
-
-	return (struct search_path){ binaries->all.items, binaries->all.count,
-				     options->values[OPTION_SYSROOT].text };
-}
-
 int status_after(const struct inputs *inputs)
 {
 	return inputs->damaged ? STATUS_DAMAGED : STATUS_SUCCESS;

@@ -4,13 +4,10 @@
 #define TOOLS_READING_H
 
 #include "import/inputs.h"
-#include "object/binary.h"
 #include "options.h"
 
 /* Gets ready to read the operands, or the default trace. */
 struct inputs inputs_from(const struct options *options);
-
-struct search_path search_path_from(const struct options *options);
 
 /* The exit status of a command that has done its work on these inputs. */
 int status_after(const struct inputs *inputs);

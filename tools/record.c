@@ -10,15 +10,15 @@ enum {
 	SIGNAL_STATUS_BASE = 128
 };
 
-static int record(struct recorder *recorder)
+static int record(const struct options *options, struct recorder *recorder)
 {
 	struct pebt_error err;
-	int ret = check_output_path(recorder->path, -1, &err);
+	int ret = check_writing(options, NULL, 0, &err);
 
 	if (ret == 0)
 		ret = recorder_run(recorder, &err);
 	if (ret == 0)
-		note_written(recorder->writer, recorder->path);
+		note_written(recorder->writer, recorder->path, recorder->embedded);
 	pebt_writer_close(recorder->writer);
 	if (ret < 0) {
 		fail_with(&err);
@@ -40,6 +40,7 @@ static int run(const struct options *options)
 			      .branches = true },
 		.path = output_path_from(options),
 		.writer_options = writer_options_from(options),
+		.embed_options = embed_options_from(options),
 		.notes = &console_notes,
 	};
 	event_specs events = { 0 };
@@ -56,7 +57,7 @@ static int run(const struct options *options)
 	recorder.sampling.events = events.items;
 	recorder.sampling.event_count = events.count;
 	if (status == STATUS_SUCCESS)
-		status = record(&recorder);
+		status = record(options, &recorder);
 	array_free(&events);
 	return status;
 }
@@ -66,9 +67,9 @@ const struct command record_command = {
 	.operands = "[--] COMMAND [ARGUMENT...]",
 	.summary = "Run a command, and record its samples and branches",
 	.example = "pebt record -o run.pebt -- gzip -k big-file",
-	.options =
-		(const enum option_id[]){ OPTION_OUTPUT, OPTION_SOURCE, OPTION_EVENT, OPTION_PERIOD,
-					  OPTION_FREQUENCY, OPTION_LEVEL, OPTION_EMBED, 0 },
+	.options = (const enum option_id[]){ OPTION_OUTPUT, OPTION_SOURCE, OPTION_EVENT,
+					     OPTION_PERIOD, OPTION_FREQUENCY, OPTION_LEVEL,
+					     OPTION_EMBED, OPTION_BINARY, OPTION_SYSROOT, 0 },
 	.runs_program = true,
 	.run = run,
 };

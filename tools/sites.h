@@ -6,19 +6,27 @@
 #include "analysis/symbolizer.h"
 #include "table.h"
 
-/* The columns that table_site_fields() fills. */
-#define SITE_COLUMNS(prefix)                                                                       \
-	{ prefix "object" }, { prefix "addr" }, { prefix "addr_kind" }, { prefix "symbol" },       \
-	{                                                                                          \
-		prefix "offset"                                                                    \
-	}
+/* The columns that table_site_fields() and table_line_fields() fill. */
+/* clang-format off */
+#define SITE_COLUMNS(prefix) \
+	{ prefix "object" }, { prefix "addr" }, { prefix "addr_kind" }, { prefix "symbol" }, \
+	{ prefix "offset" }
+#define LINE_COLUMNS(prefix) { prefix "file" }, { prefix "line" }
+/* clang-format on */
 
-/* `has_address` is false for a site that stands for a whole object, or all its unnamed code. */
 void table_site_fields(struct table_printer *table, struct symbolizer *symbolizer,
-		       const struct site *site, bool has_address);
+		       const struct site *site);
+void table_symbol_fields(struct table_printer *table, struct symbolizer *symbolizer,
+			 const struct site *site);
+void table_line_fields(struct table_printer *table, struct source_line line);
 
-/* One cell for people, such as "main+0x1c (program)". */
+/* For people, such as "main+0x1c (program)". */
+void put_site_label(struct buffer *out, struct symbolizer *symbolizer, const struct site *site,
+		    bool with_object);
 void table_site_label(struct table_printer *table, struct symbolizer *symbolizer,
-		      const struct site *site, bool has_address);
+		      const struct site *site);
+
+/* Such as "main.c:12". */
+void table_line_label(struct table_printer *table, struct source_line line);
 
 #endif

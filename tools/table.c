@@ -8,15 +8,17 @@
 
 enum {
 	BAR_WIDTH = 10,
-	MAX_TEXT_COLUMNS = 32,
+	COLUMN_GAP = 2,
+	MAX_COLUMNS = 64,
 	/* One long C++ name should not push every other row off the screen. */
 	MAX_PADDED_WIDTH = 60,
 };
 
-static struct buffer *begin_cell(struct table_printer *table)
+struct buffer *table_begin_cell(struct table_printer *table)
 {
 	size_t column = table->cell_count % table->column_count;
 
+	table->known_columns |= UINT64_C(1) << column;
 	if (table->format == FORMAT_TEXT)
 		return &table->cells;
 	if (table->format == FORMAT_CSV) {
@@ -32,7 +34,7 @@ static struct buffer *begin_cell(struct table_printer *table)
 	return results();
 }
 
-static void end_cell(struct table_printer *table)
+void table_end_cell(struct table_printer *table)
 {
 	bool ends_row = ++table->cell_count % table->column_count == 0;
 
@@ -45,26 +47,32 @@ static void end_cell(struct table_printer *table)
 }
 
 void table_begin(struct table_printer *table, enum output_format format,
-		 const struct table_column *columns, size_t column_count)
+		 const struct table_column *columns)
 {
+	static const char *const unknown[] = {
+		[FORMAT_TEXT] = "-", [FORMAT_CSV] = "", [FORMAT_JSON] = "null"
+	};
+
 	*table = (struct table_printer){ .format = format,
 					 .columns = columns,
-					 .column_count = column_count,
-					 .json.out = results() };
+					 .json.out = results(),
+					 .unknown_text = unknown[format] };
+	while (columns[table->column_count].name)
+		table->column_count++;
 	if (format == FORMAT_JSON)
 		put_plain(results(), "[");
-	for (size_t i = 0; format != FORMAT_JSON && i < column_count; i++)
+	for (size_t i = 0; format != FORMAT_JSON && i < table->column_count; i++)
 		table_text(table, columns[i].name);
+	table->known_columns = 0;
 }
 
 void table_unknown(struct table_printer *table)
 {
-	static const char *const words[] = {
-		[FORMAT_TEXT] = "-", [FORMAT_CSV] = "", [FORMAT_JSON] = "null"
-	};
+	uint64_t known = table->known_columns;
 
-	put_plain(begin_cell(table), words[table->format]);
-	end_cell(table);
+	put_plain(table_begin_cell(table), table->unknown_text);
+	table_end_cell(table);
+	table->known_columns = known;
 }
 
 void table_text(struct table_printer *table, const char *text)
@@ -78,8 +86,8 @@ void table_text(struct table_printer *table, const char *text)
 		table_unknown(table);
 		return;
 	}
-	writers[table->format](begin_cell(table), text);
-	end_cell(table);
+	writers[table->format](table_begin_cell(table), text);
+	table_end_cell(table);
 }
 
 void table_number(struct table_printer *table, bool known, uint64_t value)
@@ -88,8 +96,8 @@ void table_number(struct table_printer *table, bool known, uint64_t value)
 		table_unknown(table);
 		return;
 	}
-	(table->format == FORMAT_TEXT ? put_grouped : put_decimal)(begin_cell(table), value);
-	end_cell(table);
+	(table->format == FORMAT_TEXT ? put_grouped : put_decimal)(table_begin_cell(table), value);
+	table_end_cell(table);
 }
 
 void table_address(struct table_printer *table, bool known, uint64_t value)
@@ -101,11 +109,11 @@ void table_address(struct table_printer *table, bool known, uint64_t value)
 		table_unknown(table);
 		return;
 	}
-	out = begin_cell(table);
+	out = table_begin_cell(table);
 	put_plain(out, quote);
 	put_hex(out, value);
 	put_plain(out, quote);
-	end_cell(table);
+	table_end_cell(table);
 }
 
 static void put_ratio(struct table_printer *table, uint64_t part, uint64_t whole, bool is_share)
@@ -118,12 +126,12 @@ static void put_ratio(struct table_printer *table, uint64_t part, uint64_t whole
 	}
 	ratio = (double)part / (double)whole;
 	if (table->format != FORMAT_TEXT)
-		put_format(begin_cell(table), "%.9g", ratio);
+		put_format(table_begin_cell(table), "%.9g", ratio);
 	else if (is_share)
-		put_format(begin_cell(table), "%.2f%%", 100 * ratio);
+		put_format(table_begin_cell(table), "%.2f%%", 100 * ratio);
 	else
-		put_format(begin_cell(table), "%.1f", ratio);
-	end_cell(table);
+		put_format(table_begin_cell(table), "%.1f", ratio);
+	table_end_cell(table);
 }
 
 void table_share(struct table_printer *table, uint64_t part, uint64_t whole)
@@ -138,12 +146,14 @@ void table_mean(struct table_printer *table, uint64_t sum, uint64_t whole)
 
 void table_bar(struct table_printer *table, uint64_t part, uint64_t whole)
 {
-	struct buffer *out = begin_cell(table);
 	double length = whole ? BAR_WIDTH * (double)min_u64(part, whole) / (double)whole : 0;
 
-	for (int i = 0; i < (int)(length + 0.5); i++)
-		put_plain(out, "#");
-	end_cell(table);
+	if (!results_go_to_terminal()) {
+		table_unknown(table);
+		return;
+	}
+	put_format(table_begin_cell(table), "%.*s", (int)(length + 0.5), "##########");
+	table_end_cell(table);
 }
 
 static struct pebt_bytes cell_at(const struct table_printer *table, size_t cell)
@@ -163,21 +173,31 @@ static size_t width_of(struct pebt_bytes text)
 	return width;
 }
 
-static void print_cell(const struct table_printer *table, size_t cell, const size_t *widths)
+/* Spaces are owed until something follows them, so that no line ends in any. */
+static void print_row(const struct table_printer *table, size_t first_cell, const size_t *widths)
 {
-	size_t column = cell % table->column_count;
-	struct pebt_bytes text = cell_at(table, cell);
-	int padding = (int)(widths[column] - min_u64(width_of(text), widths[column]));
-	bool right = table->columns[column].is_numeric, last = column + 1 == table->column_count;
+	size_t owed = 0;
 
-	put_format(results(), "%*s", (column ? 2 : 0) + (right ? padding : 0), "");
-	buffer_put(results(), text.data, text.size);
-	put_format(results(), "%*s", right || last ? 0 : padding, "");
+	for (size_t column = 0; column < table->column_count; column++) {
+		struct pebt_bytes text = cell_at(table, first_cell + column);
+		size_t padding = widths[column] - min_u64(width_of(text), widths[column]);
+		bool right = table->columns[column].is_numeric;
+
+		if (table->columns[column].is_optional && !(table->known_columns >> column & 1))
+			continue;
+		owed += right ? padding : 0;
+		if (text.size) {
+			put_format(results(), "%*s", (int)owed, "");
+			buffer_put(results(), text.data, text.size);
+			owed = 0;
+		}
+		owed += (right ? 0 : padding) + COLUMN_GAP;
+	}
 }
 
 static void print_text(const struct table_printer *table)
 {
-	size_t widths[MAX_TEXT_COLUMNS] = { 0 };
+	size_t widths[MAX_COLUMNS] = { 0 };
 	bool bold = results_may_have_colour();
 
 	for (size_t cell = 0; cell < table->cell_count; cell++) {
@@ -188,8 +208,7 @@ static void print_text(const struct table_printer *table)
 	for (size_t first = 0; first < table->cell_count && results_pass_on();
 	     first += table->column_count) {
 		put_plain(results(), bold && !first ? "\033[1m" : "");
-		for (size_t column = 0; column < table->column_count; column++)
-			print_cell(table, first + column, widths);
+		print_row(table, first, widths);
 		put_plain(results(), bold && !first ? "\033[0m\n" : "\n");
 	}
 }

@@ -158,3 +158,9 @@ void put_grouped(struct buffer *out, uint64_t value)
 {
 	put_digits(out, value, 10, true);
 }
+
+void put_count(struct buffer *out, uint64_t count, const char *one, const char *many)
+{
+	put_grouped(out, count);
+	put_format(out, " %s", count == 1 ? one : many);
+}

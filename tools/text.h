@@ -28,4 +28,7 @@ void put_hex(struct buffer *out, uint64_t value);
 /* With commas between the thousands. */
 void put_grouped(struct buffer *out, uint64_t value);
 
+/* With the noun that suits the count. */
+void put_count(struct buffer *out, uint64_t count, const char *one, const char *many);
+
 #endif

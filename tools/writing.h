@@ -3,16 +3,26 @@
 #ifndef TOOLS_WRITING_H
 #define TOOLS_WRITING_H
 
-#include "format/writer.h"
+#include "object/embedder.h"
+#include "console.h"
 #include "options.h"
 
 const char *output_path_from(const struct options *options);
 struct pebt_writer_options writer_options_from(const struct options *options);
+struct embed_options embed_options_from(const struct options *options);
 
-/* Refuses a terminal, and a file that is also open as `input_fd`, which may be -1. */
-int check_output_path(const char *path, int input_fd, struct pebt_error *err);
+/* Refuses a terminal, a binary that cannot be read, and an output that is one of the inputs. */
+int check_writing(const struct options *options, char *const *inputs, size_t input_count,
+		  struct pebt_error *err);
 
-/* Says how much a finished writer wrote. */
-void note_written(const struct pebt_writer *writer, const char *path);
+/* Says how much a finished writer wrote, and what of the binaries that holds. */
+void note_written(const struct pebt_writer *writer, const char *path, struct embed_totals embedded);
+
+typedef int trace_filler(void *context, struct pebt_writer *writer, struct embedder *embedder,
+			 struct pebt_error *err);
+
+/* All the steps around `fill` that make a new trace of some inputs. */
+int write_trace(const struct options *options, char *const *inputs, size_t input_count,
+		trace_filler *fill, void *context, struct pebt_error *err);
 
 #endif

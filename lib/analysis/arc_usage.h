@@ -14,10 +14,14 @@ struct usage {
 
 struct arc_usage {
 	struct graph_decoder decoder;
+	bool always_walk;
 	bool is_uniform; /* one event, one period and no repeats: the graph says it all */
 	u64_array cycle_sums;
 	ARRAY(struct usage) arcs; /* only if it is not uniform */
 	uint64_t period;
+
+	struct buffer bins; /* of cycles, arc after arc */
+	u32_array bin_ends;
 };
 
 /* `always_walk` turns the short cut off, so that tests can compare the two ways. */
@@ -27,6 +31,18 @@ int arc_usage_open(struct arc_usage *usage, struct batch *batch, bool always_wal
 /* Chooses the event that arc_usage_of() speaks of. False when memory runs out. */
 bool arc_usage_select(struct arc_usage *usage, const struct batch *batch,
 		      const struct event_summary *event);
+
+/* Makes arc_usage_bins() speak of the chosen event. */
+int arc_usage_bin_cycles(struct arc_usage *usage, struct batch *batch,
+			 const struct event_summary *event, struct pebt_error *err);
+
+static inline struct pebt_bytes arc_usage_bins(const struct arc_usage *usage, size_t arc)
+{
+	size_t start = arc ? usage->bin_ends.items[arc - 1] : 0,
+	       size = usage->bin_ends.items[arc] - start;
+
+	return (struct pebt_bytes){ size ? usage->bins.data + start : NULL, size };
+}
 
 static inline struct usage arc_usage_of(const struct arc_usage *usage, size_t arc)
 {

@@ -28,13 +28,18 @@ static inline bool place_is_kernel(const struct batch *batch, uint32_t slot, uin
 		    : displacement >= KERNEL_HALF;
 }
 
+static inline bool node_is_padding(const struct node *node)
+{
+	return !(node->from_slot | node->to_slot | node->from | node->to);
+}
+
 /* It depends on the samples alone, never on the code. */
 static inline enum artefact artefact_of(const struct batch *batch, const struct graph *graph,
 					const struct arc *arc, struct artefact_rules rules)
 {
 	const struct node *node = &graph->nodes.items[arc->node];
 
-	if (!(node->from_slot | node->to_slot | node->from | node->to))
+	if (node_is_padding(node))
 		return ARTEFACT_PADDING;
 	if (rules.kernel_sources && place_is_kernel(batch, node->from_slot, node->from))
 		return ARTEFACT_KERNEL_SOURCE;

@@ -4,6 +4,8 @@
 #define ANALYSIS_BRANCHES_H
 
 #include "analysis/branch_counts.h"
+#include "analysis/outcomes.h"
+#include "analysis/ranking.h"
 #include "analysis/symbolizer.h"
 
 enum branch_grouping {
@@ -21,35 +23,32 @@ enum branch_order {
 	ORDER_TOTAL_CYCLES,
 };
 
-/* The ranked branches of one kind of event. Unlike events are never summed or ranked together. */
-struct ranking {
-	const struct pebt_event *event;
-	struct tally total;
-	size_t distinct;
-	u32_array top; /* numbers in the counts */
-};
-
 struct branch_row {
 	struct site from, to;
-	bool has_from_address, has_to_address; /* not for an object, or all of its unnamed code */
 	const struct tally *tally;
+
+	/* These are for single branches only, and else zero. */
 	enum branch_type type;
+	struct source_line from_line, to_line;
+	struct outcome
+		outcome; /* `reached` is 0 unless it is conditional, `targets` if it is direct */
 };
 
-/* Set all above `counts`, and zero the rest. */
+/* Set all above `table`, and zero the rest. */
 struct branch_report {
 	enum branch_grouping grouping;
 	enum branch_order order;
 	size_t top; /* 0 for all */
 	struct symbolizer *symbolizer;
 
-	struct branch_counts *counts;
-	struct branch_counts groups;
-	ARRAY(struct ranking) rankings;
+	const struct branch_table *table;
+	struct branch_table groups;
+	outcome_list outcomes;
+	ranking_list rankings;
 };
 
 /* The counts must outlive the report. False when memory runs out. */
-bool branch_report_make(struct branch_report *report, struct branch_counts *counts);
+bool branch_report_make(struct branch_report *report, const struct branch_counts *counts);
 
 struct branch_row branch_report_row(const struct branch_report *report, uint32_t number);
 

@@ -4,22 +4,49 @@
 #include "base/numbers.h"
 #include "model/events.h"
 
-uint32_t identities_object(struct identities *identities, uint32_t object, bool final)
+static uint32_t match(struct identities *identities, uint32_t object)
 {
 	struct pebt_object essence = *catalog_object(identities->catalog, object);
+	uint64_t hash = essence.build_id.size
+				? 0
+				: catalog_contents(identities->catalog, object)->file_hash;
 	uint32_t number;
 
-	if (!essence.build_id.size && !final)
-		return object;
 	if (essence.build_id.size)
 		essence.path = "";
 	while (essence.build_id.size > 1 && !essence.build_id.data[essence.build_id.size - 1])
 		essence.build_id.size--;
-	number = object_list_add(&identities->objects, &essence);
-	if (!number || (number > identities->first_objects.count &&
-			!array_append(&identities->first_objects, object)))
+	number = object_list_add(&identities->objects, &essence, hash);
+	if (!number ||
+	    (number > identities->first_objects.count &&
+	     !array_append(&identities->first_objects, object)) ||
+	    !array_extend(&identities->matches, object + 1))
 		return 0;
-	return identities->first_objects.items[number - 1];
+	return identities->matches.items[object] = identities->first_objects.items[number - 1];
+}
+
+uint32_t identities_object(struct identities *identities, uint32_t object)
+{
+	if (object < identities->matches.count && identities->matches.items[object])
+		return identities->matches.items[object];
+	return catalog_object(identities->catalog, object)->build_id.size
+		       ? match(identities, object)
+		       : object;
+}
+
+bool identities_settle(struct identities *identities)
+{
+	const struct catalog *catalog = identities->catalog;
+
+	for (uint32_t object = 1; object <= catalog->objects.count; object++) {
+		uint32_t first = match(identities, object);
+
+		if (!first ||
+		    (first != object && !contents_absorb(catalog_contents(catalog, first),
+							 catalog_contents(catalog, object))))
+			return false;
+	}
+	return true;
 }
 
 uint32_t identities_event_kind(struct identities *identities, uint32_t recording, uint32_t index)
@@ -51,8 +78,15 @@ const struct pebt_event *identities_event(const struct identities *identities, u
 	return catalog_recording(identities->catalog, reference.recording)->events[reference.event];
 }
 
+const struct pebt_cpu *identities_cpu(const struct identities *identities, uint32_t kind)
+{
+	return catalog_recording(identities->catalog, identities->events.items[kind].recording)
+		->cpu;
+}
+
 void identities_free(struct identities *identities)
 {
+	array_free(&identities->matches);
 	object_list_free(&identities->objects);
 	array_free(&identities->first_objects);
 	key_table_free(&identities->event_keys);

@@ -65,6 +65,8 @@ int overview_read(struct overview *overview, struct inputs *inputs, struct pebt_
 		    !array_extend(&overview->sampled_objects, inputs->catalog.objects.count + 1) ||
 		    (item.batch && !add_batch(overview, item.batch)))
 			return error_no_memory(err);
+	for (uint32_t object = 1; object <= inputs->catalog.objects.count; object++)
+		embed_totals_add(&overview->embedded, catalog_contents(&inputs->catalog, object));
 	return ret;
 }
 

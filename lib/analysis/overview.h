@@ -25,6 +25,7 @@ struct recording_overview {
 
 struct overview {
 	struct totals totals;
+	struct embed_totals embedded;
 	ARRAY(struct recording_overview) recordings; /* as in the catalog */
 	ARRAY(bool) sampled_objects;                 /* by object number */
 };

@@ -1,95 +1,112 @@
 /* SPDX-License-Identifier: MIT */
 #include "analysis/symbolizer.h"
 
-#include "model/draft.h"
+#include "model/mappings.h"
 #include "object/demangle.h"
 
-enum {
-	MAX_WITNESSES = 1024
-};
-
-struct module {
-	bool searched;
-	struct binary binary;
-	ARRAY(struct witness) witnesses;
-};
-
-static struct module *module_of(struct symbolizer *symbolizer, uint32_t object)
+static struct module *module_of(struct symbolizer *symbolizer, struct location location)
 {
-	struct module **module;
+	uint32_t space = location_space(location);
+	struct module **module = array_extend(&symbolizer->modules, space + 1)
+					 ? &symbolizer->modules.items[space]
+					 : NULL;
 
-	if (!array_extend(&symbolizer->modules, object + 1)) {
-		symbolizer->arena.failed = true;
-		return NULL;
-	}
-	module = &symbolizer->modules.items[object];
-	if (!*module)
+	if (module && !*module)
 		*module = arena_alloc(&symbolizer->arena, sizeof(**module));
-	return *module;
+	symbolizer->spare.failed |= !module || !*module;
+	return module && *module ? *module : &symbolizer->spare;
 }
 
-bool symbolizer_wants_witness(struct symbolizer *symbolizer, uint32_t object)
+void symbolizer_offer_witness(struct symbolizer *symbolizer, struct location from,
+			      struct location to)
 {
-	const struct module *module;
+	struct module *module = module_of(symbolizer, from);
 
-	if (!object || catalog_object(symbolizer->catalog, object)->build_id.size)
-		return false;
-	module = module_of(symbolizer, object);
-	return module && module->witnesses.count < MAX_WITNESSES;
+	if (!module->is_open && to.object && !witnesses_are_enough(&module->witnesses))
+		module->failed |= !witnesses_offer(&module->witnesses, from, to,
+						   catalog_object(symbolizer->catalog, to.object));
 }
 
-void symbolizer_add_witness(struct symbolizer *symbolizer, struct location from, struct location to)
+void symbolizer_offer_branches(struct symbolizer *symbolizer, const struct branch_table *table)
 {
-	struct witness witness = { from.offset, to.offset, from.object == to.object };
+	for (size_t i = 0; i < table->tallies.count; i++) {
+		struct branch branch = branch_table_branch(table, i);
 
-	/* Any instruction can be interrupted. */
-	if (from.is_run_time || to.is_run_time ||
-	    strcmp(catalog_object(symbolizer->catalog, to.object)->path, KERNEL_PATH) == 0)
-		return;
-	symbolizer->arena.failed |=
-		!array_append(&symbolizer->modules.items[from.object]->witnesses, witness);
-}
-
-static const struct binary *binary_of(struct symbolizer *symbolizer, struct location location)
-{
-	struct module *module =
-		location.is_run_time ? NULL : module_of(symbolizer, location.object);
-
-	if (module && !module->searched) {
-		struct witnesses witnesses = { module->witnesses.items, module->witnesses.count };
-
-		module->searched = true;
-		symbolizer->arena.failed |= !binary_find(
-			&module->binary, catalog_object(symbolizer->catalog, location.object),
-			symbolizer->search, witnesses, symbolizer->notes);
+		symbolizer_offer_witness(symbolizer, branch.from, branch.to);
 	}
-	return module ? &module->binary : NULL;
+}
+
+struct module *symbolizer_module(struct symbolizer *symbolizer, struct location location)
+{
+	struct module *module = module_of(symbolizer, location);
+
+	if (module->is_open || module == &symbolizer->spare)
+		return module;
+	module->is_run_time = location.is_run_time;
+	module->notes = symbolizer->notes;
+	module->object =
+		location.object ? catalog_object(symbolizer->catalog, location.object) : NULL;
+	/*
+	 * Run-time addresses in a file, such as a kernel with no anchor, fit nothing in that file.
+	 */
+	if (module->object && location.is_run_time == path_is_anonymous(module->object->path))
+		module->search = symbolizer->search;
+	module_open(module, module->search ? catalog_contents(symbolizer->catalog, location.object)
+					   : &(struct contents){ 0 });
+	return module;
+}
+
+struct site site_in(struct module *module, uint64_t address)
+{
+	return (struct site){ module,
+			      module->object ? module->object->path : NULL,
+			      true,
+			      address,
+			      module_address_kind(module),
+			      module_function(module, address) };
 }
 
 struct site symbolizer_site(struct symbolizer *symbolizer, struct location location)
 {
-	const struct binary *binary = binary_of(symbolizer, location);
-	struct site site = { .address = location.offset,
-			     .kind = location.is_run_time ? ADDRESS_RUN_TIME : ADDRESS_OFFSET };
-
-	if (location.object)
-		site.object = catalog_object(symbolizer->catalog, location.object)->path;
-	if (binary && contents_address(&binary->contents, location.offset, &site.address)) {
-		site.kind = ADDRESS_LINK;
-		site.symbol = contents_symbol(&binary->contents, site.address);
-	}
-	return site;
-}
-
-bool symbolizer_instruction(struct symbolizer *symbolizer, struct location location,
-			    struct instruction *instruction)
-{
-	const struct binary *binary = binary_of(symbolizer, location);
+	struct module *module = symbolizer_module(symbolizer, location);
 	uint64_t address;
 
-	return binary && contents_address(&binary->contents, location.offset, &address) &&
-	       x86_decode(binary->code.machine, elf_file_code(&binary->code, address), address,
-			  instruction);
+	if (module_address(module, location.offset, &address))
+		return site_in(module, address);
+	return (struct site){ NULL, symbolizer_path(symbolizer, location), true, location.offset,
+			      ADDRESS_OFFSET };
+}
+
+struct location symbolizer_function_of(struct symbolizer *symbolizer, struct location location)
+{
+	struct site site = symbolizer_site(symbolizer, location);
+
+	location.offset = site.symbol ? location.offset - (site.address - site.symbol->span.address)
+				      : ANYWHERE;
+	return location;
+}
+
+struct site symbolizer_group_site(struct symbolizer *symbolizer, struct location location)
+{
+	if (location.offset != ANYWHERE)
+		return symbolizer_site(symbolizer, location);
+	return (struct site){ .object = location.object ? symbolizer_path(symbolizer, location)
+							: NULL };
+}
+
+struct source_line site_line(const struct site *site)
+{
+	return site->module ? module_line(site->module, site->address) : (struct source_line){ 0 };
+}
+
+struct pebt_bytes site_code(const struct site *site)
+{
+	return site->module ? module_code(site->module, site->address) : (struct pebt_bytes){ 0 };
+}
+
+const char *symbolizer_path(const struct symbolizer *symbolizer, struct location location)
+{
+	return location.object ? catalog_object(symbolizer->catalog, location.object)->path : "";
 }
 
 const char *symbolizer_name(struct symbolizer *symbolizer, const struct symbol *symbol)
@@ -115,16 +132,20 @@ const char *address_kind_name(enum address_kind kind)
 	return names[kind];
 }
 
+bool symbolizer_failed(const struct symbolizer *symbolizer)
+{
+	for (size_t i = 0; i < symbolizer->modules.count; i++)
+		if (symbolizer->modules.items[i] && symbolizer->modules.items[i]->failed)
+			return true;
+	return symbolizer->arena.failed || symbolizer->spare.failed;
+}
+
 void symbolizer_free(struct symbolizer *symbolizer)
 {
-	for (size_t i = 0; i < symbolizer->modules.count; i++) {
-		struct module *module = symbolizer->modules.items[i];
-
-		if (module) {
-			binary_close(&module->binary);
-			array_free(&module->witnesses);
-		}
-	}
+	for (size_t i = 0; i < symbolizer->modules.count; i++)
+		if (symbolizer->modules.items[i])
+			module_close(symbolizer->modules.items[i]);
+	module_close(&symbolizer->spare);
 	array_free(&symbolizer->modules);
 	key_table_free(&symbolizer->named);
 	array_free(&symbolizer->names);

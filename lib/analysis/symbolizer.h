@@ -1,25 +1,23 @@
 /* SPDX-License-Identifier: MIT */
-/* Gives locations their link addresses and names. An object's files are read when first needed. */
+/* Gives locations their link addresses and names. An object is opened when it is first needed. */
 #ifndef ANALYSIS_SYMBOLIZER_H
 #define ANALYSIS_SYMBOLIZER_H
 
-#include "analysis/location.h"
+#include "analysis/branch_table.h"
+#include "analysis/module.h"
 #include "format/catalog.h"
-#include "object/binary.h"
-#include "object/x86.h"
-
-enum address_kind {
-	ADDRESS_LINK,     /* as objdump shows it */
-	ADDRESS_OFFSET,   /* in the file, whose segments are unknown */
-	ADDRESS_RUN_TIME, /* in no file */
-};
 
 struct site {
+	struct module *module;
 	const char *object; /* its recorded path, or NULL */
+	bool has_address; /* false for a whole object, or all of its code that is in no function */
 	uint64_t address;
 	enum address_kind kind;
 	const struct symbol *symbol; /* or NULL */
 };
+
+/* The offset of a location that stands for such a group of addresses. */
+#define ANYWHERE UINT64_MAX
 
 /* Set the first three, and zero the rest. */
 struct symbolizer {
@@ -27,27 +25,49 @@ struct symbolizer {
 	const struct search_path *search;
 	const struct notes *notes;
 
-	ARRAY(struct module *) modules; /* by object */
+	ARRAY(struct module *) modules; /* by location_space() */
+	struct module spare;            /* for when memory has run out */
 	struct key_table named;         /* the symbols that have been demangled */
 	ARRAY(const char *) names;
-	struct arena arena; /* its `failed` stands for the whole symbolizer */
+	struct arena arena;
 };
 
-/* Whether branches recorded in an object are still wanted, to check its file by. */
-bool symbolizer_wants_witness(struct symbolizer *symbolizer, uint32_t object);
-void symbolizer_add_witness(struct symbolizer *symbolizer, struct location from,
-			    struct location to);
+/* Recorded branches help to check the files of an object that has not been opened yet. */
+void symbolizer_offer_witness(struct symbolizer *symbolizer, struct location from,
+			      struct location to);
+
+void symbolizer_offer_branches(struct symbolizer *symbolizer, const struct branch_table *table);
+
+/* Never NULL. */
+struct module *symbolizer_module(struct symbolizer *symbolizer, struct location location);
 
 struct site symbolizer_site(struct symbolizer *symbolizer, struct location location);
 
-/* False if its code is not at hand. */
-bool symbolizer_instruction(struct symbolizer *symbolizer, struct location location,
-			    struct instruction *instruction);
+/* For an address that module_address() could give. */
+struct site site_in(struct module *module, uint64_t address);
 
-/* Demangled. NULL if there is no symbol. */
+/* The start of its function, or ANYWHERE if it is in none. */
+struct location symbolizer_function_of(struct symbolizer *symbolizer, struct location location);
+
+/* As symbolizer_site(), for a location whose offset may be ANYWHERE. */
+struct site symbolizer_group_site(struct symbolizer *symbolizer, struct location location);
+
+/* Its file is NULL if it is not known. */
+struct source_line site_line(const struct site *site);
+
+/* As module_code(). */
+struct pebt_bytes site_code(const struct site *site);
+
+/* Demangled. NULL if there is no symbol, or it has no name. */
 const char *symbolizer_name(struct symbolizer *symbolizer, const struct symbol *symbol);
 
+/* Its object's recorded path, or "". */
+const char *symbolizer_path(const struct symbolizer *symbolizer, struct location location);
+
 const char *address_kind_name(enum address_kind kind);
+
+/* Whether memory ever ran out, so that some results are poorer than they should be. */
+bool symbolizer_failed(const struct symbolizer *symbolizer);
 
 void symbolizer_free(struct symbolizer *symbolizer);
 

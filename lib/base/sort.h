@@ -3,14 +3,14 @@
 #ifndef BASE_SORT_H
 #define BASE_SORT_H
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "base/array.h"
 
 struct sort_item {
 	uint64_t key;
 	uint64_t value;
 };
+
+typedef ARRAY(struct sort_item) sort_list;
 
 /* Ascending by key. It is stable, so sort by the minor key first. False when memory runs out. */
 bool sort_items(struct sort_item *items, size_t count);

@@ -2,12 +2,17 @@
 #include "capture/kernel_maps.h"
 
 #include <elf.h>
+#include <limits.h>
 #include <stdio.h>
 
 #include "base/cursor.h"
+#include "capture/kallsyms.h"
 #include "capture/system_files.h"
+#include "model/object_list.h"
 
 #define ANCHOR "_text"
+#define KALLSYMS "/proc/kallsyms"
+#define MODULES "/proc/modules"
 
 /* Notes are padded to four bytes. */
 static struct pebt_bytes read_build_id(struct buffer *storage, const char *path)
@@ -32,76 +37,94 @@ static struct pebt_bytes read_build_id(struct buffer *storage, const char *path)
 	return (struct pebt_bytes){ 0 };
 }
 
-static int ingest_map(struct ingest *ingest, struct pebt_object object, const char *notes_path,
-		      struct span span, struct pebt_error *err)
+/* `module` is NULL for the kernel itself. */
+static struct pebt_bytes build_id_of(const char *module, struct buffer *storage)
+{
+	char path[PATH_MAX] = "/sys/kernel/notes";
+
+	if (module)
+		snprintf(path, sizeof(path), "/sys/module/%s/notes/.note.gnu.build-id", module);
+	return read_build_id(storage, path);
+}
+
+/* Lines read like "ext4 983040 1 - Live 0xffffffffc0400000". Gives its name, or NULL at the end. */
+static const char *next_module(char **text, struct span *span)
+{
+	for (char *line; (line = next_line(text));) {
+		const char *address = strstr(line, " 0x"), *name = strsep(&line, " ");
+
+		*span = address ? (struct span){ strtoull(address, NULL, 16),
+						 strtoull(line, NULL, 10) }
+				: (struct span){ 0 };
+		if (span->address)
+			return name;
+	}
+	return NULL;
+}
+
+static int ingest_map(struct ingest *ingest, const char *module, struct span span,
+		      struct pebt_error *err)
 {
 	struct buffer storage = { 0 };
 	struct sideband_draft draft;
 	struct pebt_sideband *record = sideband_draft_start(&draft, PEBT_MAP);
+	char path[PATH_MAX] = KERNEL_PATH;
 	int ret;
 
+	if (module)
+		snprintf(path, sizeof(path), "[%s]", module);
 	record->flags = PEBT_SIDEBAND_KERNEL;
 	record->protection = PROTECTION_EXECUTE;
 	record->start = span.address;
 	record->length = span.size;
-	record->offset = object.anchor ? span.address : 0;
-	draft.object.path = object.path;
-	draft.object.anchor = object.anchor;
-	draft.object.build_id = read_build_id(&storage, notes_path);
+	record->offset = module ? 0 : span.address;
+	draft.object.path = path;
+	draft.object.anchor = module ? NULL : ANCHOR;
+	draft.object.build_id = build_id_of(module, &storage);
 	ret = ingest_sideband(ingest, &draft, err);
 	buffer_free(&storage);
 	return ret;
 }
 
-/* Lines read like "ffffffff81000000 T _text". */
-static struct span find_text(char *symbols)
-{
-	struct span text = { 0 };
-	char *line, *rest;
-
-	while (!text.size && (line = next_line(&symbols))) {
-		uint64_t address = strtoull(line, &rest, 16);
-		const char *name = strrchr(rest, ' ');
-
-		if (name && strcmp(name + 1, ANCHOR) == 0)
-			text.address = address;
-		else if (name && strcmp(name + 1, "_etext") == 0 && text.address)
-			text.size = address - text.address;
-	}
-	return text;
-}
-
-/* Lines read like "ext4 983040 1 - Live 0xffffffffc0400000". */
-static int ingest_module(struct ingest *ingest, char *line, struct pebt_error *err)
-{
-	const char *address = strstr(line, " 0x"), *name = strsep(&line, " ");
-	char path[128], notes_path[256];
-	struct span span = { 0 };
-
-	if (address)
-		span = (struct span){ strtoull(address, NULL, 16), strtoull(line, NULL, 10) };
-	if (!span.address)
-		return 0;
-	snprintf(path, sizeof(path), "[%s]", name);
-	snprintf(notes_path, sizeof(notes_path), "/sys/module/%s/notes/.note.gnu.build-id", name);
-	return ingest_map(ingest, (struct pebt_object){ .path = path }, notes_path, span, err);
-}
-
 int kernel_maps_ingest(struct ingest *ingest, struct pebt_error *err)
 {
-	const struct pebt_object kernel = { .path = KERNEL_PATH, .anchor = ANCHOR };
 	struct buffer storage = { 0 };
-	struct span text = find_text(read_system_file(&storage, "/proc/kallsyms"));
-	char *modules = read_system_file(&storage, "/proc/modules"), *line;
+	struct span span = kallsyms_find_text(read_system_file(&storage, KALLSYMS), ANCHOR);
+	char *modules = read_system_file(&storage, MODULES);
+	const char *module;
 	int ret = 0;
 
-	if (text.size)
-		ret = ingest_map(ingest, kernel, "/sys/kernel/notes", text, err);
+	if (span.size)
+		ret = ingest_map(ingest, NULL, span, err);
 	else
 		note(ingest->notes, "the kernel's addresses are hidden (see kernel.kptr_restrict), "
 				    "so its samples have no object");
-	while (ret == 0 && (line = next_line(&modules)))
-		ret = ingest_module(ingest, line, err);
+	while (ret == 0 && (module = next_module(&modules, &span)))
+		ret = ingest_map(ingest, module, span, err);
 	buffer_free(&storage);
 	return ret;
+}
+
+bool kernel_maps_read_symbols(const struct pebt_object *object, struct contents *contents)
+{
+	struct buffer list = { 0 }, storage = { 0 };
+	const char *module = NULL;
+	struct span span = { 0 };
+	bool ok;
+
+	if (object->anchor && build_ids_match(object->build_id, build_id_of(NULL, &storage))) {
+		span = kallsyms_find_text(read_system_file(&storage, KALLSYMS), object->anchor);
+	} else if (*object->path == '[' || strstr(object->path, ".ko")) {
+		char *modules = read_system_file(&list, MODULES);
+
+		do
+			module = next_module(&modules, &span);
+		while (module && !build_ids_match(object->build_id, build_id_of(module, &storage)));
+		span.size = module ? span.size : 0;
+	}
+	ok = !span.size ||
+	     kallsyms_read(read_system_file(&storage, KALLSYMS), module, span, contents);
+	buffer_free(&list);
+	buffer_free(&storage);
+	return ok;
 }

@@ -8,4 +8,9 @@
 /* Notes it if the addresses are hidden from this user. */
 int kernel_maps_ingest(struct ingest *ingest, struct pebt_error *err);
 
+/*
+ * Adds the symbols of an object that is the running kernel or a module of it. False without memory.
+ */
+bool kernel_maps_read_symbols(const struct pebt_object *object, struct contents *contents);
+
 #endif

@@ -1,13 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 #include "capture/process_maps.h"
 
-#include <inttypes.h>
-#include <limits.h>
-#include <stdio.h>
-
 #include "base/error.h"
 #include "capture/system_files.h"
-#include "object/elf_file.h"
 
 #define DELETED " (deleted)"
 
@@ -54,40 +49,18 @@ static void parse_line(char *line, struct sideband_draft *draft)
 	draft->object.path = *line ? line : "//anon";
 }
 
-/* The first way gives the very file that is mapped, but needs privilege. */
-static void open_mapped_file(const struct sideband_draft *draft, struct elf_file *file)
-{
-	const struct pebt_sideband *record = &draft->record;
-	const char *name = draft->object.path;
-	char path[PATH_MAX + 64];
-
-	snprintf(path, sizeof(path), "/proc/%d/map_files/%" PRIx64 "-%" PRIx64, record->tid,
-		 record->start, record->start + record->length);
-	if (elf_file_open(file, path, NULL) == 0 || strstr(name, DELETED))
-		return;
-	snprintf(path, sizeof(path), "/proc/%d/root%s", record->tid, name);
-	elf_file_open(file, path, NULL);
-}
-
 static int ingest_line(char *line, pid_t pid, pid_t tid, uint64_t time, struct ingest *ingest,
 		       struct pebt_error *err)
 {
-	struct elf_file file = { 0 };
 	struct sideband_draft draft;
 	struct pebt_sideband *record = sideband_draft_start(&draft, PEBT_MAP);
-	int ret;
 
 	record->has = PEBT_HAS_TIME | PEBT_HAS_THREAD;
 	record->time = time;
 	record->pid = pid;
 	record->tid = tid;
 	parse_line(line, &draft);
-	if (record->inode)
-		open_mapped_file(&draft, &file);
-	draft.object.build_id = file.build_id;
-	ret = ingest_sideband(ingest, &draft, err);
-	elf_file_close(&file);
-	return ret;
+	return ingest_sideband(ingest, &draft, err);
 }
 
 /* Deleting a file changes its line, but not its mapping. */

@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "base/numbers.h"
+#include "capture/live_objects.h"
 #include "capture/machine.h"
 #include "capture/system_files.h"
 #include "model/events.h"
@@ -124,8 +125,13 @@ static int open_trace(struct session *session, struct pebt_error *err)
 
 	if (ret == 0)
 		ret = writer_adopt(&output, &recorder->writer_options, &recorder->writer, err);
+	if (ret < 0)
+		return ret;
 	session->ingest.writer = recorder->writer;
-	return ret < 0 ? ret : ingest_publish(&session->ingest, err);
+	session->ingest.open_mapped = live_open_mapped;
+	session->ingest.embedder = embedder_create(recorder->writer, &recorder->embed_options);
+	return session->ingest.embedder ? ingest_publish(&session->ingest, err)
+					: error_no_memory(err);
 }
 
 static int capture(struct session *session, struct pebt_error *err)
@@ -141,12 +147,16 @@ static int capture(struct session *session, struct pebt_error *err)
 	while (ret == 0 && !session->child.ended) {
 		ret = writer_flush(session->ingest.writer, err);
 		if (ret == 0)
+			ret = embedder_update(session->ingest.embedder, err);
+		if (ret == 0)
 			ret = source->run(source, FLUSH_INTERVAL_NS, err);
 	}
 	if (ret == 0)
 		ret = source->finish(source, err);
 	if (ret == 0)
 		ret = ingest_publish(&session->ingest, err);
+	if (ret == 0)
+		ret = embedder_finish(session->ingest.embedder, &session->recorder->embedded, err);
 	return ret < 0 ? ret : pebt_writer_finish(session->ingest.writer, err);
 }
 
@@ -171,6 +181,7 @@ int recorder_run(struct recorder *recorder, struct pebt_error *err)
 		note(recorder->notes,
 		     "%" PRIu64 " records were lost; a lower rate would avoid that",
 		     session.ingest.lost);
+	embedder_destroy(session.ingest.embedder);
 	ingest_free(&session.ingest);
 	return ret < 0 ? ret : exec_result;
 }

@@ -18,10 +18,12 @@ struct recorder {
 	struct sampling sampling;
 	const char *path;
 	struct pebt_writer_options writer_options;
+	struct embed_options embed_options;
 	const struct notes *notes;
 
 	/* Close the writer afterwards, also on failure. */
 	struct pebt_writer *writer;
+	struct embed_totals embedded;
 	int wait_status;
 };
 

@@ -36,7 +36,7 @@ static bool store_sites(struct tables *tables, const struct key_table *keys)
 	const struct place *sites = key_table_keys(keys);
 	u64_array *ips = &tables->columns[COLUMN_IP_SITE],
 		  *frames = &tables->columns[COLUMN_FRAME_SITE];
-	ARRAY(struct sort_item) order = { 0 };
+	sort_list order = { 0 };
 	u32_array rows = { 0 };
 	bool ok = array_reset(&order, keys->count) && array_reset(&rows, keys->count) &&
 		  array_extend(frames, tables->rows[TABLE_FRAMES]) &&

@@ -55,23 +55,6 @@ uint32_t catalog_add_object(struct catalog *catalog, uint32_t trace, uint32_t id
 	return catalog->arena.failed ? 0 : row + 1;
 }
 
-bool catalog_add_contents(struct catalog *catalog, uint32_t object, struct contents *contents)
-{
-	struct contents *all = &catalog->objects.items[object - 1]->embedded;
-	bool ok = array_append_all(&all->segments, &contents->segments) &&
-		  array_append_all(&all->symbols, &contents->symbols) &&
-		  array_append_all(&all->lines, &contents->lines) &&
-		  array_append_all(&all->code, &contents->code);
-
-	if (!all->machine)
-		all->machine = contents->machine;
-	if (!all->file_hash)
-		all->file_hash = contents->file_hash;
-	arena_absorb(&all->arena, &contents->arena);
-	contents_free(contents);
-	return ok;
-}
-
 void catalog_free(struct catalog *catalog)
 {
 	for (size_t i = 0; i < catalog->objects.count; i++)

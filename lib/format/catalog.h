@@ -29,8 +29,11 @@ int catalog_add_recording(struct catalog *catalog, const struct stored_recording
 uint32_t catalog_add_object(struct catalog *catalog, uint32_t trace, uint32_t id,
 			    const struct pebt_object *object);
 
-/* Moves `contents` into the object, and leaves it empty. False when memory runs out. */
-bool catalog_add_contents(struct catalog *catalog, uint32_t object, struct contents *contents);
+/* What the traces carry of an object, unsorted. */
+static inline struct contents *catalog_contents(const struct catalog *catalog, uint32_t number)
+{
+	return &catalog->objects.items[number - 1]->embedded;
+}
 
 static inline const struct pebt_recording *catalog_recording(const struct catalog *catalog,
 							     uint32_t number)

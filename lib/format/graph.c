@@ -7,7 +7,7 @@ const char *const choice_columns[CHOICE_WIDTHS] = { "cho1", "cho2", "cho4", "cho
 
 bool graph_rank_arcs(const struct graph *graph, u32_array *ranked)
 {
-	ARRAY(struct sort_item) items = { 0 };
+	sort_list items = { 0 };
 	bool ok = array_resize(ranked, graph->arcs.count);
 
 	for (uint32_t source = 0; ok && source <= graph->nodes.count; source++) {

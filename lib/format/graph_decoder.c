@@ -2,6 +2,7 @@
 #include "format/graph_decoder.h"
 
 #include "base/error.h"
+#include "format/graph_cycles.h"
 
 static int reject(enum column column, size_t row, struct pebt_error *err)
 {
@@ -118,134 +119,6 @@ int graph_decode(struct graph_decoder *decoder, struct batch *batch, struct pebt
 	return ret < 0 ? ret : decode_arcs(decoder, batch, err);
 }
 
-/* Reads the cycles arc by arc. */
-struct cycle_reader {
-	struct cursor bytes;
-	const struct batch *batch;
-	size_t long_row;
-};
-
-static int cycle_reader_open(struct cycle_reader *reader, struct batch *batch,
-			     struct pebt_error *err)
-{
-	int ret = batch_load(batch, COLUMN_LONG_CYCLES, err);
-
-	*reader = (struct cycle_reader){ .batch = batch };
-	return ret < 0 ? ret
-		       : column_read_bytes(batch->columns, CYCLES_COLUMN, NULL, &reader->bytes,
-					   err);
-}
-
-static const uint8_t *excess_cycles(struct cycle_reader *reader, const struct arc *arc)
-{
-	return arc->min_cycles ? cursor_bytes(&reader->bytes, arc->count, "an arc's cycles") : NULL;
-}
-
-static uint16_t long_excess(struct cycle_reader *reader, const struct arc *arc)
-{
-	uint64_t more = batch_get(reader->batch, COLUMN_LONG_CYCLES, reader->long_row++);
-
-	if (arc->min_cycles + CYCLES_ESCAPE + more > UINT16_MAX)
-		cursor_reject(&reader->bytes, "a cycle count", "has more than 16 bits");
-	return (uint16_t)more;
-}
-
-static int cycle_reader_finish(struct cycle_reader *reader, struct pebt_error *err)
-{
-	if (reader->long_row != batch_rows(reader->batch, TABLE_LONG_CYCLES))
-		cursor_reject(&reader->bytes, "the number of escapes",
-			      "is not that of long cycles");
-	return column_finish(&reader->bytes, CYCLES_COLUMN, err);
-}
-
-/* Adds up eight bytes. */
-static uint64_t sum_of_bytes(uint64_t word)
-{
-	const uint64_t even_bytes = UINT64_C(0x00ff00ff00ff00ff),
-		       every_half = UINT64_C(0x0001000100010001);
-
-	return ((word & even_bytes) + (word >> 8 & even_bytes)) * every_half >> 48;
-}
-
-/*
- * Most arcs have a few uses only, so one masked word takes the place of a short, unpredictable
- * loop.
- */
-static uint64_t sum_excess(const struct cycle_reader *reader, const uint8_t *excess, size_t count)
-{
-	uint64_t sum = 0;
-
-	for (; count >= sizeof(uint64_t); count -= sizeof(uint64_t), excess += sizeof(uint64_t))
-		sum += sum_of_bytes(load_le(excess, sizeof(uint64_t)));
-	if (UNLIKELY(cursor_left(&reader->bytes) < sizeof(uint64_t)))
-		return sum + sum_of_bytes(load_le(excess, count));
-	return sum +
-	       sum_of_bytes(load_le(excess, sizeof(uint64_t)) & ((UINT64_C(1) << 8 * count) - 1));
-}
-
-static const uint8_t *find_escape(const struct cycle_reader *reader, const uint8_t *start)
-{
-	const uint8_t *end = reader->bytes.data + reader->bytes.size;
-	const uint8_t *escape = memchr(start, CYCLES_ESCAPE, (size_t)(end - start));
-
-	return escape ? escape : end;
-}
-
-int graph_sum_cycles(struct graph_decoder *decoder, struct batch *batch, u64_array *sums,
-		     struct pebt_error *err)
-{
-	struct cycle_reader reader;
-	const uint8_t *escape;
-	int ret = cycle_reader_open(&reader, batch, err);
-
-	if (ret < 0)
-		return ret;
-	if (!array_resize(sums, decoder->graph.arcs.count))
-		return error_no_memory(err);
-	escape = find_escape(&reader, reader.bytes.data);
-	for (size_t row = 0; row < sums->count; row++) {
-		const struct arc *arc = &decoder->graph.arcs.items[row];
-		const uint8_t *excess = excess_cycles(&reader, arc);
-		uint64_t sum = (uint64_t)arc->min_cycles * arc->count;
-
-		if (excess)
-			sum += sum_excess(&reader, excess, arc->count);
-		for (; excess && escape < excess + arc->count;
-		     escape = find_escape(&reader, escape + 1))
-			sum += long_excess(&reader, arc);
-		sums->items[row] = sum;
-	}
-	return cycle_reader_finish(&reader, err);
-}
-
-/* It also sets every choice to 0. */
-static int unpack_cycles(struct graph_decoder *decoder, struct batch *batch, struct pebt_error *err)
-{
-	struct arc_use *uses = decoder->uses.items;
-	struct cycle_reader reader;
-	int ret = cycle_reader_open(&reader, batch, err);
-
-	if (ret < 0)
-		return ret;
-	for (size_t row = 0; row < decoder->graph.arcs.count; row++) {
-		const struct arc arc = decoder->graph.arcs.items[row];
-		const uint8_t *excess = excess_cycles(&reader, &arc);
-
-		if (!excess)
-			memset(uses, 0, arc.count * sizeof(*uses));
-		for (size_t i = 0; excess && i < arc.count; i++) {
-			unsigned more = UNLIKELY(excess[i] == CYCLES_ESCAPE)
-						? long_excess(&reader, &arc)
-						: 0;
-
-			uses[i] = (struct arc_use){ .cycles = (uint16_t)(arc.min_cycles +
-									 excess[i] + more) };
-		}
-		uses += arc.count;
-	}
-	return cycle_reader_finish(&reader, err);
-}
-
 static void place_readers(struct graph_decoder *decoder)
 {
 	const struct graph *graph = &decoder->graph;
@@ -309,7 +182,7 @@ static int prepare_walk(struct graph_decoder *decoder, struct batch *batch, stru
 	    !array_resize(&decoder->entry_cycles, entries))
 		return error_no_memory(err);
 	place_readers(decoder);
-	ret = unpack_cycles(decoder, batch, err);
+	ret = graph_unpack_cycles(&decoder->graph, batch, decoder->uses.items, err);
 	for (int width_log = 0; width_log < CHOICE_WIDTHS && ret == 0; width_log++)
 		ret = unpack_choices(decoder, batch, width_log, err);
 	return ret;

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Reads a batch's branch stacks, in three steps of rising cost: the graph, which alone gives the
- * count of every branch and range; the cycles; and the stacks themselves. Zeroed, it is ready.
+ * Reads a batch's branch stacks, in two steps: the graph, which alone gives the count of every
+ * branch and range, and at a higher cost the stacks themselves. Zeroed, it is ready.
  */
 #ifndef FORMAT_GRAPH_DECODER_H
 #define FORMAT_GRAPH_DECODER_H
@@ -29,10 +29,6 @@ struct graph_decoder {
 
 /* Sets `graph`, and loads the batch's styles. Do this first. */
 int graph_decode(struct graph_decoder *decoder, struct batch *batch, struct pebt_error *err);
-
-/* Gives for each arc the sum of the cycles of its uses. */
-int graph_sum_cycles(struct graph_decoder *decoder, struct batch *batch, u64_array *sums,
-		     struct pebt_error *err);
 
 /* Sets `entry_arcs` and `entry_cycles`, and loads the batch's depths. */
 int graph_walk(struct graph_decoder *decoder, struct batch *batch, struct pebt_error *err);

@@ -38,7 +38,7 @@ struct graph_encoder {
 	struct graph graph;
 	struct key_table arc_keys;
 	ARRAY(struct arc_writer) writers; /* by arc number as met */
-	ARRAY(struct sort_item) order;
+	sort_list order;
 	u32_array node_rows, anchors, ranked;
 	ARRAY(struct arc_use) uses; /* grouped by arc */
 	struct buffer choices[CHOICE_WIDTHS], cycles;

@@ -22,6 +22,7 @@ struct records {
 	u32_array binding_rows;
 
 	struct position at;
+	bool newest_only;
 	struct pebt_sample sample;
 	struct pebt_sideband sideband;
 	struct pebt_branch branches[PEBT_MAX_LIST];
@@ -165,6 +166,7 @@ void records_begin(struct records *records, const struct batch *batch)
 
 	records->batch = batch;
 	records->at = (struct position){ 0 };
+	records->newest_only = false;
 	for (size_t row = 0; row < slots; row++)
 		mappings[row] = (struct pebt_mapping){
 			.length = batch_get(batch, COLUMN_SLOT_LENGTH, row),
@@ -177,6 +179,11 @@ void records_begin(struct records *records, const struct batch *batch)
 		mappings[slots + row] = mappings[batch_get(batch, COLUMN_BINDING_SLOT, row)];
 		mappings[slots + row].start = batch_get(batch, COLUMN_BINDING_START, row);
 	}
+}
+
+void records_keep_newest_branch_only(struct records *records)
+{
+	records->newest_only = true;
 }
 
 /* Gives a run-time address in the current sample's process, and sets its mapping. */
@@ -233,25 +240,30 @@ static void get_context(struct pebt_sample *sample, const struct batch *batch, s
 	}
 }
 
-static void get_branches(struct records *records, size_t depth)
+static void get_branch(struct records *records, size_t entry, struct pebt_branch *branch)
 {
 	const struct graph_decoder *stacks = &records->stacks;
+	const struct arc *arc = &stacks->graph.arcs.items[stacks->entry_arcs.items[entry]];
+	const struct node *node = &stacks->graph.nodes.items[arc->node];
+	uint64_t cycles = stacks->entry_cycles.items[entry];
+
+	branch->from = locate(records, node->from_slot, node->from, &branch->from_mapping);
+	branch->to = locate(records, node->to_slot, node->to, &branch->to_mapping);
+	branch->flags =
+		(batch_get(records->batch, COLUMN_STYLE_FLAGS, arc->style) & ~BRANCH_CYCLES_MASK) |
+		cycles << PEBT_BRANCH_CYCLES_SHIFT;
+}
+
+static void get_branches(struct records *records, size_t depth)
+{
+	/* The IP may be stored as a distance from the oldest, so that one is always needed. */
+	size_t stride = records->newest_only && depth > 1 ? depth - 1 : 1;
 
 	records->sample.branches = records->branches;
 	records->sample.branch_count = (uint32_t)depth;
-	for (size_t i = depth; i-- > 0; records->at.entry++) {
-		const struct arc *arc =
-			&stacks->graph.arcs.items[stacks->entry_arcs.items[records->at.entry]];
-		const struct node *node = &stacks->graph.nodes.items[arc->node];
-		uint64_t cycles = stacks->entry_cycles.items[records->at.entry];
-		struct pebt_branch *branch = &records->branches[i];
-
-		branch->from = locate(records, node->from_slot, node->from, &branch->from_mapping);
-		branch->to = locate(records, node->to_slot, node->to, &branch->to_mapping);
-		branch->flags = (batch_get(records->batch, COLUMN_STYLE_FLAGS, arc->style) &
-				 ~BRANCH_CYCLES_MASK) |
-				cycles << PEBT_BRANCH_CYCLES_SHIFT;
-	}
+	records->at.entry += depth;
+	for (size_t age = 0; age < depth; age += stride)
+		get_branch(records, records->at.entry - 1 - age, &records->branches[age]);
 }
 
 static void get_ip(struct records *records, size_t row)
@@ -334,6 +346,8 @@ static void get_sample(struct records *records, size_t row)
 	get_branches(records, batch_get(batch, COLUMN_DEPTH, row));
 	if (sample->has & PEBT_HAS_IP)
 		get_ip(records, row);
+	if (records->newest_only && sample->branch_count)
+		sample->branch_count = 1;
 	if (sample->has & PEBT_HAS_DATA_ADDRESS)
 		sample->data_address = locate(records, batch_get(batch, COLUMN_DATA_SLOT, row),
 					      batch_get(batch, COLUMN_DATA_DISPLACEMENT, row),

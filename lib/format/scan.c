@@ -184,7 +184,8 @@ static int take_object(struct scan *scan, struct chunk_job *job, struct pebt_err
 		uint32_t object =
 			catalog_add_object(scan->catalog, scan->trace, chunk.id, &chunk.object);
 
-		if (!object || !catalog_add_contents(scan->catalog, object, &chunk.contents))
+		if (!object ||
+		    !contents_absorb(catalog_contents(scan->catalog, object), &chunk.contents))
 			ret = error_no_memory(err);
 	}
 	contents_free(&chunk.contents);

@@ -58,6 +58,19 @@ uint32_t slot_table_bind(struct slot_table *table, uint32_t pid, const struct pe
 	return table->binding_slots.items[binding] + 1;
 }
 
+struct location slot_table_locate(const struct slot_table *table, uint32_t slot,
+				  uint64_t displacement)
+{
+	const struct slot_key *slots = key_table_keys(&table->slots);
+	const struct shape *shape = slot ? &slots[slot - 1].shape : NULL;
+
+	if (!shape)
+		return (struct location){ displacement, 0, true };
+	return (struct location){ shape->offset + displacement,
+				  (uint32_t)(shape->object_and_flags >> 32),
+				  shape->object_and_flags & PEBT_MAPPING_ANONYMOUS };
+}
+
 bool slot_table_store(const struct slot_table *table, struct tables *tables)
 {
 	const struct slot_key *slots = key_table_keys(&table->slots);

@@ -10,6 +10,7 @@
 
 #include "base/key_table.h"
 #include "format/schema.h"
+#include "model/location.h"
 
 struct slot_table {
 	struct key_table objects; /* the trace's object ids, by row */
@@ -26,6 +27,9 @@ uint32_t slot_table_object(struct slot_table *table, uint32_t object);
 /* Gives the mapping's slot, counted from 1, or KEY_NONE when memory runs out. */
 uint32_t slot_table_bind(struct slot_table *table, uint32_t pid,
 			 const struct pebt_mapping *mapping);
+
+struct location slot_table_locate(const struct slot_table *table, uint32_t slot,
+				  uint64_t displacement);
 
 /* Fills in the slots and bindings. False when memory runs out. */
 bool slot_table_store(const struct slot_table *table, struct tables *tables);

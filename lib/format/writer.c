@@ -25,6 +25,7 @@ struct pebt_writer {
 	ARRAY(struct recording_state) recordings;
 	struct key_table recording_ids;
 	struct object_list objects;
+	const struct place_watcher *watcher;
 	uint32_t batch_recording;
 	uint64_t samples;
 	bool has_data;
@@ -130,6 +131,8 @@ static int close_batch(struct pebt_writer *writer)
 	job->encoder.level = writer->level;
 	if (!batch_add_objects(&job->builder, writer->objects.objects.items))
 		return error_no_memory(&writer->failure);
+	if (writer->watcher)
+		batch_show_places(&job->builder, writer->watcher);
 	writer->has_data = true;
 	return batch_pipeline_submit(&writer->pipeline, &writer->failure);
 }
@@ -187,21 +190,27 @@ int pebt_writer_set_recording(struct pebt_writer *writer, const struct pebt_reco
 	return (int)number;
 }
 
-int pebt_writer_add_object(struct pebt_writer *writer, const struct pebt_object *theirs,
-			   struct pebt_error *err)
+int writer_add_variant(struct pebt_writer *writer, const struct pebt_object *object,
+		       uint64_t variant, struct pebt_error *err)
 {
-	struct pebt_object object;
 	uint32_t number;
 	int ret = check_usable(writer, err);
 
 	if (ret == 0)
-		ret = sized_struct_copy(&object, sizeof(object), theirs, "pebt_object", err);
-	if (ret == 0)
-		ret = check_object(&object, err);
+		ret = check_object(object, err);
 	if (ret != 0)
 		return ret;
-	number = object_list_add(&writer->objects, &object);
+	number = object_list_add(&writer->objects, object, variant);
 	return number ? (int)number : fail_no_memory(writer, err);
+}
+
+int pebt_writer_add_object(struct pebt_writer *writer, const struct pebt_object *theirs,
+			   struct pebt_error *err)
+{
+	struct pebt_object object;
+	int ret = sized_struct_copy(&object, sizeof(object), theirs, "pebt_object", err);
+
+	return ret != 0 ? ret : writer_add_variant(writer, &object, 0, err);
 }
 
 static int find_known_ids(const struct pebt_writer *writer, uint32_t recording,
@@ -301,6 +310,11 @@ int pebt_writer_finish(struct pebt_writer *writer, struct pebt_error *err)
 	if (ret == 0)
 		error_format(&writer->failure, PEBT_EINVAL, "the trace is already finished");
 	return ret;
+}
+
+void writer_watch(struct pebt_writer *writer, const struct place_watcher *watcher)
+{
+	writer->watcher = watcher;
 }
 
 uint32_t writer_object_count(const struct pebt_writer *writer)

@@ -6,6 +6,7 @@
 #include <pebt/writer.h>
 
 #include "base/output.h"
+#include "format/batch_places.h"
 #include "model/contents.h"
 
 /* As pebt_writer_open(), but takes over `output`, even on failure. */
@@ -18,6 +19,13 @@ int writer_put_sample(struct pebt_writer *writer, const struct pebt_sample *samp
 
 /* Writes out all that has been added, so that it survives a crash. */
 int writer_flush(struct pebt_writer *writer, struct pebt_error *err);
+
+/* The watcher sees each batch as it is closed. NULL ends the watching. */
+void writer_watch(struct pebt_writer *writer, const struct place_watcher *watcher);
+
+/* As pebt_writer_add_object(), but equal objects stay apart if their variants differ. */
+int writer_add_variant(struct pebt_writer *writer, const struct pebt_object *object,
+		       uint64_t variant, struct pebt_error *err);
 
 /* Objects are numbered from 1 to the count. The result lives until another is added. */
 uint32_t writer_object_count(const struct pebt_writer *writer);

@@ -1,6 +1,9 @@
 /* SPDX-License-Identifier: MIT */
 #include "import/ingest.h"
 
+#include <inttypes.h>
+#include <stdio.h>
+
 #include "base/error.h"
 #include "base/numbers.h"
 #include "model/mappings.h"
@@ -134,6 +137,34 @@ static bool follow_mapping(struct ingest *ingest, const struct sideband_draft *d
 	return true;
 }
 
+/* Gives the number of a mapping's object. */
+static int add_object(struct ingest *ingest, const struct sideband_draft *map,
+		      struct pebt_error *err)
+{
+	bool is_user_code = map->record.protection & PROTECTION_EXECUTE &&
+			    !(map->record.flags & (PEBT_SIDEBAND_KERNEL | PEBT_SIDEBAND_GUEST));
+	struct pebt_object object = map->object;
+	struct elf_file file = { 0 };
+	char pid[sizeof("-2147483648")];
+	int number, ret = 0;
+
+	if (is_user_code && path_is_anonymous(object.path)) {
+		/* Two processes may generate different code at one address. */
+		snprintf(pid, sizeof(pid), "%" PRId32, map->record.pid);
+		object.anchor = pid;
+	} else if (is_user_code && ingest->open_mapped) {
+		ingest->open_mapped(map, &file);
+	}
+	if (!object.build_id.size)
+		object.build_id = file.build_id;
+	number = writer_add_variant(ingest->writer, &object, object.build_id.size ? 0 : file.stamp,
+				    err);
+	if (number > 0 && file.elf)
+		ret = embedder_hold(ingest->embedder, (uint32_t)number, &file, err);
+	elf_file_close(&file);
+	return ret < 0 ? ret : number;
+}
+
 int ingest_sideband(struct ingest *ingest, struct sideband_draft *draft, struct pebt_error *err)
 {
 	struct pebt_sideband *record = &draft->record;
@@ -141,7 +172,7 @@ int ingest_sideband(struct ingest *ingest, struct sideband_draft *draft, struct 
 	int ret = prepare(ingest, time, err);
 
 	if (ret == 0 && record->type == PEBT_MAP)
-		ret = pebt_writer_add_object(ingest->writer, &draft->object, err);
+		ret = add_object(ingest, draft, err);
 	if (ret < 0)
 		return ret;
 	record->object = (uint32_t)ret;

@@ -11,12 +11,19 @@
 #include "model/description.h"
 #include "model/draft.h"
 #include "model/processes.h"
+#include "object/embedder.h"
 
 struct ingest {
 	struct pebt_writer *writer;
 	const struct notes *notes;
 	struct description description;
 	struct processes processes;
+
+	/*
+	 * A recorder sets both, to get hold of each executable file while it is sure to be there.
+	 */
+	void (*open_mapped)(const struct sideband_draft *map, struct elf_file *file);
+	struct embedder *embedder;
 	bool started; /* the writer has the description, so its id is final */
 	uint32_t recording;
 	size_t published_events;

@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 #include "import/inputs.h"
 
+#include <sys/stat.h>
+
 #include "base/error.h"
 #include "import/converter.h"
 #include "import/import.h"
@@ -73,18 +75,55 @@ int inputs_next(struct inputs *inputs, struct scan_item *item, struct pebt_error
 		if (ret < 0 && !imported) {
 			note(inputs->notes, "%s", problem.text);
 			inputs->damaged = true;
+			inputs->gaps++;
 			continue;
 		}
 		/* An imported stream stops early only if the import failed, and that says why. */
 		if (finish_current(inputs, &problem) < 0 || ret < 0)
 			return error_copy(err, &problem);
 		check_partial(inputs, imported);
+		inputs->gaps++;
 	}
 	return 0;
 }
 
-void inputs_close(struct inputs *inputs)
+static void preview(struct inputs *inputs, const char *path)
+{
+	struct scan *scan = NULL;
+	struct scan_item item;
+	enum input_kind kind;
+	struct input input;
+	struct stat status;
+	int ret;
+
+	if (strcmp(path, "-") == 0 || stat(path, &status) < 0 || !S_ISREG(status.st_mode) ||
+	    import_open(&input, path, &kind, NULL) < 0)
+		return;
+	ret = kind == INPUT_TRACE &&
+	      scan_open(&input, &inputs->catalog, NULL, inputs->threads, &scan, NULL) == 0;
+	while (ret > 0 || error_is_damage(ret))
+		ret = scan_next(scan, &item, NULL);
+	scan_close(scan);
+	input_close(&input);
+}
+
+void inputs_preview(struct inputs *inputs)
+{
+	/* Each trace gets the number that it will have again, and so do its objects. */
+	for (uint32_t i = 0; i < inputs->path_count; i++) {
+		inputs->catalog.traces = i;
+		preview(inputs, inputs->paths[i]);
+	}
+	inputs->catalog.traces = 0;
+}
+
+void inputs_stop(struct inputs *inputs)
 {
 	close_current(inputs, NULL);
+}
+
+void inputs_close(struct inputs *inputs)
+{
+	inputs_stop(inputs);
 	catalog_free(&inputs->catalog);
 }

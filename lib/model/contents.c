@@ -1,60 +1,47 @@
 /* SPDX-License-Identifier: MIT */
 #include "model/contents.h"
 
-#include <string.h>
-
-#include "base/sort.h"
-
-/* Symbols nest only where assembly code names parts of a function. */
-enum {
-	MAX_NESTING = 8
-};
-
-static const struct span *span_at(const void *items, size_t item_size, size_t index)
+/* So that of two symbols with one span, the one with a name is kept. */
+static void put_nameless_last(struct contents *contents)
 {
-	return (const void *)((const char *)items + index * item_size);
-}
+	struct symbol *symbols = contents->symbols.items;
 
-static bool order_spans(const void *items, size_t count, size_t item_size, struct sort_item *order)
-{
-	for (size_t i = 0; i < count; i++)
-		order[i] = (struct sort_item){ ~span_at(items, item_size, i)->size, i };
-	if (!sort_items(order, count))
-		return false;
-	for (size_t i = 0; i < count; i++)
-		order[i].key = span_at(items, item_size, order[i].value)->address;
-	return sort_items(order, count);
-}
+	for (size_t i = 0, named = 0; i < contents->symbols.count; i++) {
+		struct symbol symbol = symbols[i];
 
-/* By address, and the larger first. */
-static bool sort_spans(void *items, size_t *count, size_t item_size)
-{
-	struct sort_item *order = calloc(*count + 1, sizeof(*order));
-	char *sorted = calloc(*count + 1, item_size);
-	bool ok = order && sorted && order_spans(items, *count, item_size, order);
-	size_t kept = 0;
-
-	for (size_t i = 0; ok && i < *count; i++) {
-		const struct span *span = span_at(items, item_size, order[i].value);
-
-		if (!kept || memcmp(span, span_at(sorted, item_size, kept - 1), sizeof(*span)) != 0)
-			memcpy(sorted + kept++ * item_size, span, item_size);
+		if (*symbol.name) {
+			symbols[i] = symbols[named];
+			symbols[named++] = symbol;
+		}
 	}
-	if (kept) {
-		memcpy(items, sorted, kept * item_size);
-		*count = kept;
-	}
-	free(order);
-	free(sorted);
-	return ok;
 }
-
-#define SORT(list) sort_spans((list)->items, &(list)->count, ARRAY_ITEM_SIZE(list))
 
 bool contents_sort(struct contents *contents)
 {
-	return SORT(&contents->segments) && SORT(&contents->symbols) && SORT(&contents->lines) &&
-	       SORT(&contents->code);
+	put_nameless_last(contents);
+	return spans_sort(&contents->segments) && spans_sort(&contents->symbols) &&
+	       spans_sort(&contents->lines) && spans_sort(&contents->code);
+}
+
+bool contents_absorb(struct contents *contents, struct contents *more)
+{
+	bool ok = true;
+
+	/* Offsets and link addresses do not mix, and the latter come from the better source. */
+	if (more->segments.count && !contents->segments.count)
+		contents->symbols.count = contents->lines.count = contents->code.count = 0;
+	if (more->segments.count || !contents->segments.count)
+		ok = array_append_all(&contents->segments, &more->segments) &&
+		     array_append_all(&contents->symbols, &more->symbols) &&
+		     array_append_all(&contents->lines, &more->lines) &&
+		     array_append_all(&contents->code, &more->code);
+	if (!contents->machine)
+		contents->machine = more->machine;
+	if (!contents->file_hash)
+		contents->file_hash = more->file_hash;
+	arena_absorb(&contents->arena, &more->arena);
+	contents_free(more);
+	return ok;
 }
 
 bool contents_address(const struct contents *contents, uint64_t offset, uint64_t *address)
@@ -68,34 +55,23 @@ bool contents_address(const struct contents *contents, uint64_t offset, uint64_t
 		if (offset - segment->offset < segment->span.size && !(found && found->executable))
 			found = segment;
 	}
-	if (found)
-		*address = offset - found->offset + found->span.address;
-	return found;
+	*address = found ? offset - found->offset + found->span.address : offset;
+	return found || !contents->segments.count;
 }
-
-static const void *find_span(const void *items, size_t count, size_t item_size, uint64_t address)
-{
-	size_t low = 0, high = count;
-
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-
-		if (span_at(items, item_size, middle)->address <= address)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	for (size_t back = 1; back <= low && back <= MAX_NESTING; back++)
-		if (span_holds(*span_at(items, item_size, low - back), address))
-			return span_at(items, item_size, low - back);
-	return NULL;
-}
-
-#define FIND(list, address) find_span((list)->items, (list)->count, ARRAY_ITEM_SIZE(list), address)
 
 const struct symbol *contents_symbol(const struct contents *contents, uint64_t address)
 {
-	return FIND(&contents->symbols, address);
+	return spans_find(&contents->symbols, address);
+}
+
+struct pebt_bytes contents_code(const struct contents *contents, uint64_t address)
+{
+	const struct code_range *range = spans_find(&contents->code, address);
+
+	if (!range)
+		return (struct pebt_bytes){ 0 };
+	return (struct pebt_bytes){ range->bytes + (address - range->span.address),
+				    (size_t)(span_end(range->span) - address) };
 }
 
 void contents_free(struct contents *contents)
@@ -106,4 +82,20 @@ void contents_free(struct contents *contents)
 	array_free(&contents->code);
 	arena_free(&contents->arena);
 	*contents = (struct contents){ 0 };
+}
+
+void embed_totals_add(struct embed_totals *totals, const struct contents *contents)
+{
+	totals->functions += contents->symbols.count;
+	totals->lines += contents->lines.count;
+	for (size_t i = 0; i < contents->code.count; i++)
+		totals->code_bytes += contents->code.items[i].span.size;
+}
+
+const char *embed_totals_text(struct embed_totals totals)
+{
+	if (totals.lines)
+		return totals.code_bytes ? "symbols, source lines and code"
+					 : "symbols and source lines";
+	return totals.code_bytes ? "symbols and code" : "symbols";
 }

@@ -1,17 +1,12 @@
 /* SPDX-License-Identifier: MIT */
-/*
- * What is known about the inside of an object. Addresses are link addresses. Zeroed, it is empty.
- */
+/* What is known about the inside of an object. Zeroed, it is empty. */
 #ifndef MODEL_CONTENTS_H
 #define MODEL_CONTENTS_H
 
-#include "base/arena.h"
-#include "base/array.h"
+#include <pebt/recording.h>
 
-/* Every list's items start with their span. */
-struct span {
-	uint64_t address, size;
-};
+#include "base/arena.h"
+#include "model/span.h"
 
 struct segment {
 	struct span span;
@@ -35,6 +30,7 @@ struct code_range {
 	const uint8_t *bytes;
 };
 
+/* Addresses are link addresses. Where there are no segments, they are offsets. */
 struct contents {
 	uint32_t machine;   /* ELF's e_machine, or 0 if unknown */
 	uint64_t file_hash; /* not 0 if they come from a file that no build-id vouches for */
@@ -45,20 +41,35 @@ struct contents {
 	struct arena arena; /* for what the lists point to */
 };
 
-/* Puts the lists in address order, as lookups need them. Of equal spans the first is kept. */
+/* Puts the lists in address order, as lookups need them, and removes what is there twice. */
 bool contents_sort(struct contents *contents);
 
-/* Finds the link address of a file offset. False if no segment holds it. */
+/* Moves all of `more` into `contents`, and leaves it empty. False when memory runs out. */
+bool contents_absorb(struct contents *contents, struct contents *more);
+
+/* Finds the address of an offset. False if there are segments, and none holds it. */
 bool contents_address(const struct contents *contents, uint64_t offset, uint64_t *address);
 
 /* The innermost symbol that covers an address, or NULL. */
 const struct symbol *contents_symbol(const struct contents *contents, uint64_t address);
 
+/* The bytes from an address to the end of their range. There may be none. */
+struct pebt_bytes contents_code(const struct contents *contents, uint64_t address);
+
 void contents_free(struct contents *contents);
 
-static inline bool span_holds(struct span span, uint64_t address)
+struct embed_totals {
+	uint64_t functions, lines, code_bytes;
+};
+
+void embed_totals_add(struct embed_totals *totals, const struct contents *contents);
+
+/* Such as "symbols and code", for totals that have functions. */
+const char *embed_totals_text(struct embed_totals totals);
+
+static inline bool contents_is_empty(const struct contents *contents)
 {
-	return address - span.address < span.size;
+	return !contents->segments.count && !contents->symbols.count;
 }
 
 #endif

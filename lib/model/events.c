@@ -1,10 +1,14 @@
 /* SPDX-License-Identifier: MIT */
 #include "model/events.h"
 
+#include <string.h>
+
+#include "base/compiler.h"
+
 const struct generic_event generic_events[] = {
 	{ "cycles", EVENT_TYPE_HARDWARE, 0 },
 	{ "cpu-cycles", EVENT_TYPE_HARDWARE, 0 },
-	{ "instructions", EVENT_TYPE_HARDWARE, 1 },
+	{ "instructions", EVENT_TYPE_HARDWARE, EVENT_INSTRUCTIONS },
 	{ "cache-references", EVENT_TYPE_HARDWARE, 2 },
 	{ "cache-misses", EVENT_TYPE_HARDWARE, 3 },
 	{ "branches", EVENT_TYPE_HARDWARE, EVENT_BRANCHES },
@@ -63,4 +67,55 @@ bool event_has_unfiltered_hardware_stacks(const struct pebt_event *event)
 	return event->branch_source == PEBT_BRANCHES_STACK &&
 	       event->branch_filter & BRANCH_FILTER_ANY &&
 	       !(event->branch_filter & BRANCH_FILTER_CALL_STACK);
+}
+
+bool event_has_stacks_wherever_it_counts(const struct pebt_event *event)
+{
+	uint64_t levels = event->branch_filter & (BRANCH_FILTER_USER | BRANCH_FILTER_KERNEL);
+
+	return !levels ||
+	       ((levels & BRANCH_FILTER_USER || !(event->privilege & PEBT_COUNTS_USER)) &&
+		(levels & BRANCH_FILTER_KERNEL || !(event->privilege & PEBT_COUNTS_KERNEL)));
+}
+
+const char *event_why_no_ranges(const struct pebt_event *event)
+{
+	if (event->branch_source == PEBT_BRANCHES_TRACE)
+		return NULL;
+	if (event->branch_filter & BRANCH_FILTER_CALL_STACK)
+		return "its stacks are in call-stack mode, so they hold open calls, not recent "
+		       "branches";
+	if (!(event->branch_filter & BRANCH_FILTER_ANY))
+		return "its branch filter leaves out some kinds of branch (perf keeps all with -b)";
+	return NULL;
+}
+
+enum event_unit event_unit_of(const struct pebt_event *event, const struct pebt_cpu *cpu)
+{
+	static const struct {
+		const char *vendor;
+		uint64_t config;
+		enum event_unit unit;
+	} raw_events[] = {
+		{ "GenuineIntel", 0x00c0, UNIT_INSTRUCTIONS },   /* INST_RETIRED.ANY_P */
+		{ "GenuineIntel", 0x01c0, UNIT_INSTRUCTIONS },   /* INST_RETIRED.PREC_DIST */
+		{ "GenuineIntel", 0x00c4, UNIT_BRANCHES },       /* BR_INST_RETIRED.ALL_BRANCHES */
+		{ "GenuineIntel", 0x04c4, UNIT_BRANCHES },       /* the same, for PEBS */
+		{ "GenuineIntel", 0x20c4, UNIT_TAKEN_BRANCHES }, /* BR_INST_RETIRED.NEAR_TAKEN */
+		{ "AuthenticAMD", 0x00c0, UNIT_INSTRUCTIONS },   /* ex_ret_instr */
+		{ "AuthenticAMD", 0x00c2, UNIT_BRANCHES },       /* ex_ret_brn */
+		{ "AuthenticAMD", 0x00c4, UNIT_TAKEN_BRANCHES }, /* ex_ret_brn_tkn */
+	};
+	uint32_t generic = (uint32_t)event->config;
+
+	if (event->type == EVENT_TYPE_HARDWARE)
+		return generic == EVENT_INSTRUCTIONS ? UNIT_INSTRUCTIONS
+		       : generic == EVENT_BRANCHES   ? UNIT_BRANCHES
+						     : UNIT_OTHER;
+	for (size_t i = 0; event->type == EVENT_TYPE_RAW && cpu->vendor && i < COUNT_OF(raw_events);
+	     i++)
+		if (raw_events[i].config == event->config &&
+		    strcmp(raw_events[i].vendor, cpu->vendor) == 0)
+			return raw_events[i].unit;
+	return UNIT_OTHER;
 }

@@ -12,8 +12,9 @@ enum {
 	EVENT_TYPE_CACHE = 3,
 	EVENT_TYPE_RAW = 4,
 
-	EVENT_BRANCHES = 4,   /* hardware */
-	EVENT_TASK_CLOCK = 1, /* software */
+	EVENT_INSTRUCTIONS = 1, /* hardware */
+	EVENT_BRANCHES = 4,     /* hardware */
+	EVENT_TASK_CLOCK = 1,   /* software */
 };
 
 /* Bits of pebt_event.branch_filter. */
@@ -59,5 +60,23 @@ bool event_has_user_branches_only(const struct pebt_event *event);
 
 /* Whether its stacks come from hardware that was asked for every kind of branch. */
 bool event_has_unfiltered_hardware_stacks(const struct pebt_event *event);
+
+/* False if it counts in the kernel or in user space, and its stacks leave that out. */
+bool event_has_stacks_wherever_it_counts(const struct pebt_event *event);
+
+/*
+ * Why code may not have run straight from one entry of its stacks to the next, or NULL if it did.
+ */
+const char *event_why_no_ranges(const struct pebt_event *event);
+
+enum event_unit {
+	UNIT_OTHER,
+	UNIT_INSTRUCTIONS,
+	UNIT_BRANCHES,
+	UNIT_TAKEN_BRANCHES,
+};
+
+/* Which retired things it counts all of. */
+enum event_unit event_unit_of(const struct pebt_event *event, const struct pebt_cpu *cpu);
 
 #endif

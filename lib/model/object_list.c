@@ -43,12 +43,14 @@ static void put_text(struct buffer *out, const char *text)
 	buffer_put(out, text, strlen(text));
 }
 
-uint32_t object_list_add(struct object_list *list, const struct pebt_object *object)
+uint32_t object_list_add(struct object_list *list, const struct pebt_object *object,
+			 uint64_t variant)
 {
 	struct buffer *identity = &list->scratch;
 	uint32_t row;
 
 	buffer_clear(identity);
+	buffer_put_varint(identity, variant == UINT64_MAX ? variant : variant + 1);
 	put_text(identity, build_id_text(object->build_id).text);
 	put_text(identity, object->anchor ? object->anchor : "");
 	buffer_put_string(identity, object->path);

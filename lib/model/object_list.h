@@ -19,8 +19,9 @@ struct build_id_text {
 	char text[2 * PEBT_MAX_BUILD_ID + 1];
 };
 
-/* Gives the object's number, or 0 when memory runs out. */
-uint32_t object_list_add(struct object_list *list, const struct pebt_object *object);
+/* Gives its number, or 0 when memory runs out. `variant` tells apart files with no build-id. */
+uint32_t object_list_add(struct object_list *list, const struct pebt_object *object,
+			 uint64_t variant);
 void object_list_free(struct object_list *list);
 
 /* Copies all that an object points to. Check the arena afterwards. */

@@ -17,7 +17,7 @@ struct queued_record {
 };
 
 struct order_queue {
-	ARRAY(struct sort_item) pending; /* time and address; the first `taken` are gone */
+	sort_list pending; /* time and address; the first `taken` are gone */
 	size_t taken;
 	bool sorted;
 	struct queue_block *filling, *spare;

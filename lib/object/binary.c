@@ -1,258 +1,81 @@
 /* SPDX-License-Identifier: MIT */
 #include "object/binary.h"
 
-#include <sys/stat.h>
-
-#include "base/error.h"
-#include "model/object_list.h"
+#include "base/numbers.h"
+#include "object/eh_frame.h"
+#include "object/elf_plt.h"
 #include "object/elf_symbols.h"
-#include "object/x86.h"
 
-enum {
-	/* Interrupts and faults are recorded as branches too, so a few may fit no instruction. */
-	MIN_PERCENT_AGREEING = 90,
-	/* Fewer could agree with an unrelated file by chance. */
-	MIN_WITNESSES_FOR_OTHER_NAME = 4,
-};
-
-struct search {
-	struct binary *binary;
-	const struct pebt_object *object;
-	struct witnesses witnesses;
-	const char *sysroot;
-	const char *objection; /* to the first file that looked right and was not */
-	struct arena arena;
-};
-
-const char *path_file_name(const char *path)
+static const struct elf_file *file_with_symbols(const struct binary *binary)
 {
-	const char *slash = strrchr(path, '/');
-
-	return slash ? slash + 1 : path;
-}
-
-int search_path_check(const struct search_path *search, struct pebt_error *err)
-{
-	struct stat status;
-
-	for (size_t i = 0; i < search->binary_count; i++) {
-		struct elf_file file;
-		int ret = elf_file_open(&file, search->binaries[i], err);
-
-		if (ret < 0)
-			return ret;
-		elf_file_close(&file);
-	}
-	if (search->sysroot && (stat(search->sysroot, &status) < 0 || !S_ISDIR(status.st_mode)))
-		return error_set(err, PEBT_EIO, "%s: not a directory", search->sysroot);
-	return 0;
-}
-
-static bool agrees(const struct elf_file *file, const struct contents *layout,
-		   const struct witness *witness)
-{
-	struct instruction instruction;
-	uint64_t from, to;
-
-	if (!contents_address(layout, witness->from, &from) ||
-	    !x86_decode(file->machine, elf_file_code(file, from), from, &instruction) ||
-	    instruction.flow == FLOW_NEXT)
-		return false;
-	return !instruction.is_direct ||
-	       (witness->stays_inside && contents_address(layout, witness->to, &to) &&
-		to == instruction.target);
-}
-
-static bool code_fits(const struct elf_file *file, struct witnesses witnesses)
-{
-	struct contents layout = { 0 };
-	size_t agreeing = 0;
-
-	if (elf_file_read_segments(file, &layout))
-		for (size_t i = 0; i < witnesses.count; i++)
-			agreeing += agrees(file, &layout, &witnesses.items[i]);
-	contents_free(&layout);
-	return agreeing * 100 >= witnesses.count * MIN_PERCENT_AGREEING;
-}
-
-/* Gives why the file is not the object, or NULL if it is. */
-static const char *find_objection(struct search *search, const struct elf_file *file,
-				  bool has_its_name)
-{
-	const struct pebt_object *object = search->object;
-	bool checkable = x86_decodes(file->machine) && !object->anchor;
-
-	if (object->build_id.size) {
-		if (build_ids_match(object->build_id, file->build_id))
-			return NULL;
-		return file->build_id.size ? "its build-id is not the recorded one"
-					   : "it lacks the recorded build-id";
-	}
-	if (search->binary->code.elf)
-		return build_ids_match(search->binary->code.build_id, file->build_id)
-			       ? NULL
-			       : "it is from another build";
-	if (!elf_file_has_code(file))
-		return "it has no code to check, and the recording has no build-id";
-	if (!has_its_name && (!checkable || search->witnesses.count < MIN_WITNESSES_FOR_OTHER_NAME))
-		return "nothing ties it to the object";
-	return !checkable || code_fits(file, search->witnesses)
-		       ? NULL
-		       : "the recorded branches do not fit its code";
-}
-
-static bool is_complete(const struct binary *binary)
-{
-	return binary->code.elf && (binary->debug.elf || elf_file_has_full_symbols(&binary->code));
-}
-
-static void consider(struct search *search, const char *path, bool has_its_name)
-{
-	struct binary *binary = search->binary;
-	const char *objection;
-	struct elf_file file;
-
-	if (!path || is_complete(binary) || elf_file_open(&file, path, NULL) < 0)
-		return;
-	objection = find_objection(search, &file, has_its_name);
-	if (objection && has_its_name && !search->objection)
-		search->objection =
-			arena_printf(&search->arena, "%s is not used: %s", path, objection);
-	if (!objection && !binary->code.elf && elf_file_has_code(&file)) {
-		binary->code = file;
-		binary->path = arena_string(&binary->contents.arena, path);
-	} else if (!objection && !binary->debug.elf && elf_file_has_full_symbols(&file)) {
-		binary->debug = file;
-	} else {
-		elf_file_close(&file);
-	}
-}
-
-static void consider_build_id(struct search *search, const char *root, struct pebt_bytes build_id)
-{
-	/* perf pads a short build-id with zeros to 20 bytes, and these are the lengths in use. */
-	static const size_t sizes[] = { PEBT_MAX_BUILD_ID, 16, 8 };
-
-	for (size_t i = 0; i < COUNT_OF(sizes) && build_id.size > 1; i++) {
-		struct pebt_bytes shorter = { build_id.data,
-					      sizes[i] < build_id.size ? sizes[i] : build_id.size };
-		struct build_id_text id = build_id_text(shorter);
-		const char *stem;
-
-		if (!build_ids_match(shorter, build_id))
-			return;
-		stem = arena_printf(&search->arena, "%s/usr/lib/debug/.build-id/%.2s/%s", root,
-				    id.text, id.text + 2);
-		consider(search, stem, false);
-		consider(search, stem ? arena_printf(&search->arena, "%s.debug", stem) : NULL,
-			 false);
-	}
-}
-
-/* The places that gdb looks in. */
-static void consider_debug_link(struct search *search)
-{
-	const char *link = elf_file_debug_link(&search->binary->code);
-	const char *found = search->binary->path, *recorded = search->object->path;
-	struct arena *arena = &search->arena;
-
-	if (!link || !found)
-		return;
-	consider(search,
-		 arena_printf(arena, "%.*s%s", (int)(path_file_name(found) - found), found, link),
-		 false);
-	consider(search,
-		 arena_printf(arena, "%.*s.debug/%s", (int)(path_file_name(found) - found), found,
-			      link),
-		 false);
-	consider(search,
-		 arena_printf(arena, "%s/usr/lib/debug%.*s%s", search->sysroot,
-			      (int)(path_file_name(recorded) - recorded), recorded, link),
-		 false);
-}
-
-static void consider_given(struct search *search, const struct search_path *given)
-{
-	for (size_t i = 0; i < given->binary_count; i++)
-		consider(search, given->binaries[i],
-			 strcmp(path_file_name(given->binaries[i]),
-				path_file_name(search->object->path)) == 0);
-}
-
-static void look_everywhere(struct search *search, const struct search_path *given)
-{
-	const struct pebt_object *object = search->object;
-	const struct binary *binary = search->binary;
-	struct pebt_bytes build_id;
-
-	consider_given(search, given);
-	if (*object->path == '/' && given->sysroot)
-		consider(search, arena_printf(&search->arena, "%s%s", given->sysroot, object->path),
-			 true);
-	/*
-	 * A relative path was relative to some other directory, so only a build-id can vouch for
-	 * it.
-	 */
-	if (*object->path == '/' || (*object->path != '[' && object->build_id.size))
-		consider(search, object->path, true);
-	if (!object->build_id.size && binary->code.elf)
-		consider_given(search, given);
-	consider_debug_link(search);
-	build_id = object->build_id.size ? object->build_id : binary->code.build_id;
-	if (given->sysroot)
-		consider_build_id(search, given->sysroot, build_id);
-	consider_build_id(search, "", build_id);
+	return binary->debug.elf ? &binary->debug : &binary->code;
 }
 
 /* A kernel's offsets count from its anchor symbol, not from the start of the file. */
-static bool read_layout(struct binary *binary, const struct elf_file *symbols, const char *anchor)
+static bool read_layout(struct binary *binary, const char *anchor)
 {
 	struct segment whole = { .executable = true };
 
 	if (!anchor)
 		return elf_file_read_segments(&binary->code, &binary->contents);
-	if (!elf_symbols_find(symbols, anchor, &whole.span.address))
+	if (!elf_symbols_find(file_with_symbols(binary), anchor, &whole.span.address))
 		return true;
 	whole.span.size = ~whole.span.address;
 	return array_append(&binary->contents.segments, whole);
 }
 
-static bool read_contents(struct binary *binary, const struct pebt_object *object)
+/* The unwind table bounds the functions that have no symbol. */
+static bool add_nameless_functions(const struct elf_file *file, struct contents *contents)
 {
-	const struct elf_file *symbols = binary->debug.elf ? &binary->debug : &binary->code;
+	struct contents nameless = { 0 };
+	struct eh_frame table = eh_frame_open(file);
+	struct span span;
+	bool ok = true;
+
+	while (ok && eh_frame_next(&table, &span)) {
+		size_t next = spans_after(&contents->symbols, span.address);
+
+		if (next < contents->symbols.count)
+			span.size = min_u64(span.size, contents->symbols.items[next].span.address -
+							       span.address);
+		if (span.size && !contents_symbol(contents, span.address))
+			ok = array_append(&nameless.symbols, ((struct symbol){ span, "" }));
+	}
+	ok = ok && array_append_all(&contents->symbols, &nameless.symbols);
+	contents_free(&nameless);
+	return ok;
+}
+
+bool binary_read(struct binary *binary, const struct pebt_object *object)
+{
+	const struct elf_file *symbols = file_with_symbols(binary);
 	struct contents *contents = &binary->contents;
 
+	if (!read_layout(binary, object->anchor))
+		return false;
+	/* Without segments, nothing ties the file's addresses to the object's offsets. */
+	if (!contents->segments.count)
+		return !contents->arena.failed;
 	contents->machine = symbols->machine;
-
-	return read_layout(binary, symbols, object->anchor) &&
-	       elf_symbols_read(symbols, contents) && contents_sort(contents) &&
+	return elf_symbols_read(symbols, contents) && contents_sort(contents) &&
+	       elf_plt_read(&binary->code, contents) && contents_sort(contents) &&
+	       add_nameless_functions(&binary->code, contents) && contents_sort(contents) &&
 	       !contents->arena.failed;
 }
 
-bool binary_find(struct binary *binary, const struct pebt_object *object,
-		 const struct search_path *given, struct witnesses witnesses,
-		 const struct notes *notes)
+bool binary_add_lines(struct binary *binary, struct span span, struct contents *out)
 {
-	struct search search = { binary, object, witnesses, given->sysroot ? given->sysroot : "",
-				 NULL,   { 0 } };
-	bool ok;
-
-	*binary = (struct binary){ 0 };
-	look_everywhere(&search, given);
-	if (!binary->code.elf && search.objection)
-		note(notes, "%s", search.objection);
-	else if (binary->code.elf && !object->build_id.size)
-		note(notes, "%s is used unverified: the recording has no build-id for it",
-		     binary->path);
-	ok = !search.arena.failed &&
-	     (!(binary->code.elf || binary->debug.elf) || read_contents(binary, object));
-	arena_free(&search.arena);
-	return ok;
+	if (!binary->lines.is_open && binary->contents.segments.count &&
+	    !dwarf_lines_open(&binary->lines, file_with_symbols(binary)))
+		return false;
+	return dwarf_lines_add(&binary->lines, span, out);
 }
 
 void binary_close(struct binary *binary)
 {
+	dwarf_lines_close(&binary->lines);
 	contents_free(&binary->contents);
 	elf_file_close(&binary->code);
 	elf_file_close(&binary->debug);
+	*binary = (struct binary){ 0 };
 }

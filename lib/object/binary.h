@@ -1,49 +1,28 @@
 /* SPDX-License-Identifier: MIT */
-/* Finds the files that a recorded object was loaded from. A zeroed binary has none. */
+/* The files of one object, and what has been read from them. A zeroed binary has none. */
 #ifndef OBJECT_BINARY_H
 #define OBJECT_BINARY_H
 
-#include "base/notes.h"
+#include "object/dwarf_lines.h"
 #include "object/elf_file.h"
-
-struct search_path {
-	const char *const *binaries; /* tried first */
-	size_t binary_count;
-	const char *sysroot; /* may be NULL */
-};
-
-/* A branch that was recorded in an object, as file offsets. */
-struct witness {
-	uint64_t from, to;
-	bool stays_inside; /* if not, `to` means nothing */
-};
-
-struct witnesses {
-	const struct witness *items;
-	size_t count;
-};
 
 struct binary {
 	struct elf_file code;  /* closed if only a debug file was found */
 	struct elf_file debug; /* closed if there is no separate one */
 	const char *path;
-	struct contents contents; /* segments and symbols */
+	const char *remark;       /* for the user: why a likely file is not used, or is in doubt */
+	struct contents contents; /* all segments and symbols; nothing else */
+	struct dwarf_lines lines;
 };
 
-/* Checks that the files given by name can be read, so that a typing mistake is not passed over. */
-int search_path_check(const struct search_path *search, struct pebt_error *err);
+/* These give false when memory runs out. */
 
-/*
- * Leaves `binary` empty if no file is the right one, and notes why a likely one was not. An object
- * with no build-id is checked against `witnesses`. False when memory runs out.
- */
-bool binary_find(struct binary *binary, const struct pebt_object *object,
-		 const struct search_path *search, struct witnesses witnesses,
-		 const struct notes *notes);
+/* Reads the segments and symbols of whichever files are open. */
+bool binary_read(struct binary *binary, const struct pebt_object *object);
+
+/* Appends the source lines of a span. Their names live as long as the binary. */
+bool binary_add_lines(struct binary *binary, struct span span, struct contents *out);
 
 void binary_close(struct binary *binary);
-
-/* What follows the last slash. */
-const char *path_file_name(const char *path);
 
 #endif

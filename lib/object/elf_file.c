@@ -6,8 +6,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/cursor.h"
 #include "base/error.h"
+#include "base/hash.h"
 
 static struct pebt_bytes build_id_in(Elf_Data *notes)
 {
@@ -61,6 +61,15 @@ static int adopt(struct elf_file *file, Elf *elf, const char *name, struct pebt_
 	return 0;
 }
 
+static uint64_t stamp_of(const struct stat *status)
+{
+	const uint64_t facts[] = { status->st_dev, status->st_ino, (uint64_t)status->st_size,
+				   (uint64_t)status->st_mtim.tv_sec,
+				   (uint64_t)status->st_mtim.tv_nsec };
+
+	return hash_bytes(0, facts, sizeof(facts));
+}
+
 int elf_file_open(struct elf_file *file, const char *path, struct pebt_error *err)
 {
 	struct stat status;
@@ -78,8 +87,33 @@ int elf_file_open(struct elf_file *file, const char *path, struct pebt_error *er
 	elf_version(EV_CURRENT);
 	ret = adopt(file, elf_begin(fd, ELF_C_READ_MMAP, NULL), path, err);
 	elf_cntl(file->elf, ELF_C_FDDONE);
+	if (ret == 0 && fstat(fd, &status) == 0) {
+		file->device = status.st_dev;
+		file->inode = status.st_ino;
+		file->stamp = stamp_of(&status);
+	}
 	close(fd);
 	return ret;
+}
+
+bool elf_file_open_image(struct elf_file *file, const void *image, size_t size)
+{
+	elf_version(EV_CURRENT);
+	/* libelf does not write to an image in the machine's own byte order. */
+	return adopt(file, elf_memory((char *)image, size), "", NULL) == 0;
+}
+
+bool elf_file_was_overwritten(const struct elf_file *file, const char *path)
+{
+	struct stat status;
+
+	return file->inode && stat(path, &status) == 0 && status.st_dev == file->device &&
+	       status.st_ino == file->inode && stamp_of(&status) != file->stamp;
+}
+
+uint64_t elf_file_hash(const struct elf_file *file)
+{
+	return hash_bytes(0, file->image.data, file->image.size) | 1;
 }
 
 Elf_Scn *elf_file_section(const struct elf_file *file, const char *name)
@@ -121,12 +155,21 @@ bool elf_file_has_full_symbols(const struct elf_file *file)
 	return find_header(file, ".symtab", &symbols) && symbols.sh_type == SHT_SYMTAB;
 }
 
+struct elf_section elf_file_section_data(const struct elf_file *file, const char *name)
+{
+	struct cursor image = cursor_over(file->image.data, file->image.size);
+	GElf_Shdr header;
+
+	if (!find_header(file, name, &header) || header.sh_type == SHT_NOBITS)
+		return (struct elf_section){ cursor_over(NULL, 0) };
+	cursor_bytes(&image, header.sh_offset, "what comes before");
+	return (struct elf_section){ cursor_slice(&image, header.sh_size, "section"),
+				     header.sh_addr, header.sh_entsize };
+}
+
 const char *elf_file_debug_link(const struct elf_file *file)
 {
-	Elf_Scn *section = elf_file_section(file, ".gnu_debuglink");
-	const Elf_Data *data = section ? elf_getdata(section, NULL) : NULL;
-	struct cursor bytes =
-		cursor_over(data ? data->d_buf : NULL, data && data->d_buf ? data->d_size : 0);
+	struct cursor bytes = elf_file_section_data(file, ".gnu_debuglink").bytes;
 	const char *name = cursor_string(&bytes, "debug link");
 
 	return *name && !strchr(name, '/') ? name : NULL;

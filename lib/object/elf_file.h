@@ -6,6 +6,7 @@
 #include <pebt/error.h>
 #include <pebt/recording.h>
 
+#include "base/cursor.h"
 #include "model/contents.h"
 
 struct elf_file {
@@ -14,10 +15,26 @@ struct elf_file {
 	bool is_relocatable; /* a kernel module, of which only .text is used */
 	struct pebt_bytes build_id;
 	struct pebt_bytes image;
+	uint64_t device, inode;
+	uint64_t stamp; /* differs between files, and changes when one is written to */
+};
+
+struct elf_section {
+	struct cursor bytes;
+	uint64_t address, entry_size;
 };
 
 /* It opens regular files only, and keeps no descriptor. */
 int elf_file_open(struct elf_file *file, const char *path, struct pebt_error *err);
+
+/* The image must outlive the file. */
+bool elf_file_open_image(struct elf_file *file, const void *image, size_t size);
+
+/* An open file survives being deleted or replaced, but not this: it must not be read any more. */
+bool elf_file_was_overwritten(const struct elf_file *file, const char *path);
+
+/* Of its content. Never 0. */
+uint64_t elf_file_hash(const struct elf_file *file);
 
 /* False for a separate debug file. */
 bool elf_file_has_code(const struct elf_file *file);
@@ -35,6 +52,9 @@ struct pebt_bytes elf_file_code(const struct elf_file *file, uint64_t address);
 
 /* NULL if it has no section of that name. */
 struct Elf_Scn *elf_file_section(const struct elf_file *file, const char *name);
+
+/* It has no bytes if it is absent. */
+struct elf_section elf_file_section_data(const struct elf_file *file, const char *name);
 
 void elf_file_close(struct elf_file *file);
 

@@ -19,7 +19,7 @@ struct candidate {
 
 struct candidates {
 	ARRAY(struct candidate) list;
-	ARRAY(struct sort_item) order;
+	sort_list order;
 };
 
 static struct symbol_table open_table(const struct elf_file *file)

@@ -3,13 +3,45 @@
 
 #include <elf.h>
 
+#include "base/compiler.h"
+
 #ifdef HAVE_ZYDIS
 #include <Zydis/Zydis.h>
 #endif
 
+enum {
+	MAX_ALIGNMENT = 64,
+	MAX_RUN_LENGTH = 1 << 16,
+};
+
 bool x86_decodes(uint32_t machine)
 {
 	return x86_is_available() && (machine == EM_X86_64 || machine == EM_386);
+}
+
+size_t x86_padding(uint32_t machine, struct pebt_bytes code)
+{
+	struct instruction instruction;
+	size_t size = 0;
+
+	while (size < MAX_ALIGNMENT &&
+	       x86_decode(machine, code_after(code, size), 0, &instruction) && instruction.is_nop)
+		size += instruction.length;
+	return size;
+}
+
+size_t x86_run_length(uint32_t machine, struct pebt_bytes code)
+{
+	struct instruction last;
+	size_t size = 0;
+
+	while (size < MAX_RUN_LENGTH && x86_decode(machine, code_after(code, size), 0, &last)) {
+		size += last.length;
+		if (!last.may_fall_through && last.type != BRANCH_CALL &&
+		    last.type != BRANCH_INDIRECT_CALL)
+			break;
+	}
+	return size;
 }
 
 #ifdef HAVE_ZYDIS
@@ -63,39 +95,88 @@ static int condition_of(const ZydisDecodedInstruction *decoded)
 	return (decoded->opcode & 0xf0U) == row ? decoded->opcode & 0xf : -1;
 }
 
-bool x86_decode(uint32_t machine, struct pebt_bytes code, uint64_t address,
-		struct instruction *instruction)
+static ZydisDecoder decoder_for(uint32_t machine)
 {
 	bool is_64 = machine == EM_X86_64;
-	ZydisDecodedInstruction decoded;
 	ZydisDecoder decoder;
 
 	ZydisDecoderInit(&decoder,
 			 is_64 ? ZYDIS_MACHINE_MODE_LONG_64 : ZYDIS_MACHINE_MODE_LONG_COMPAT_32,
 			 is_64 ? ZYDIS_STACK_WIDTH_64 : ZYDIS_STACK_WIDTH_32);
-	if (!x86_decodes(machine) || ZYAN_FAILED(ZydisDecoderDecodeInstruction(
-					     &decoder, NULL, code.data, code.size, &decoded)))
+	return decoder;
+}
+
+static void describe_other(const ZydisDecodedInstruction *decoded, struct instruction *instruction)
+{
+	instruction->flow = leaves_program(decoded) ? FLOW_SYSTEM : FLOW_NEXT;
+	instruction->may_fall_through = instruction->flow == FLOW_NEXT ||
+					decoded->meta.category == ZYDIS_CATEGORY_SYSCALL ||
+					decoded->mnemonic == ZYDIS_MNEMONIC_INT;
+	instruction->is_nop = decoded->mnemonic == ZYDIS_MNEMONIC_NOP;
+	instruction->is_syscall = decoded->mnemonic == ZYDIS_MNEMONIC_SYSCALL;
+	instruction->moves_flags =
+		decoded->opcode_map == ZYDIS_OPCODE_MAP_DEFAULT && (decoded->opcode | 1) == 0x9d;
+}
+
+static void describe_branch(const ZydisDecodedInstruction *decoded, uint64_t next,
+			    struct instruction *instruction)
+{
+	instruction->flow = FLOW_BRANCH;
+	instruction->is_direct = decoded->raw.imm[0].is_relative;
+	if (instruction->is_direct)
+		instruction->target = (next + (uint64_t)decoded->raw.imm[0].value.s) &
+				      (decoded->stack_width == 64 ? UINT64_MAX : UINT32_MAX);
+	if (instruction->type == BRANCH_CONDITIONAL)
+		instruction->condition = condition_of(decoded);
+	/* Code calls the next instruction to learn its own address, and LBR may leave that out. */
+	instruction->may_fall_through =
+		instruction->type == BRANCH_CONDITIONAL ||
+		(instruction->type == BRANCH_CALL && instruction->target == next);
+}
+
+bool x86_decode(uint32_t machine, struct pebt_bytes code, uint64_t address,
+		struct instruction *instruction)
+{
+	ZydisDecoder decoder = decoder_for(machine);
+	ZydisDecodedInstruction decoded;
+
+	if (!code.size || !x86_decodes(machine) ||
+	    ZYAN_FAILED(
+		    ZydisDecoderDecodeInstruction(&decoder, NULL, code.data, code.size, &decoded)))
 		return false;
 	*instruction =
 		(struct instruction){ .length = decoded.length,
 				      .type = classify(&decoded, decoded.raw.imm[0].is_relative),
 				      .condition = -1 };
-	if (!instruction->type) {
-		instruction->flow = leaves_program(&decoded) ? FLOW_SYSTEM : FLOW_NEXT;
-		instruction->is_syscall = decoded.mnemonic == ZYDIS_MNEMONIC_SYSCALL;
-		instruction->moves_flags = decoded.opcode_map == ZYDIS_OPCODE_MAP_DEFAULT &&
-					   (decoded.opcode | 1) == 0x9d;
-		return true;
-	}
-	instruction->flow = FLOW_BRANCH;
-	instruction->is_direct = decoded.raw.imm[0].is_relative;
-	if (instruction->is_direct)
-		instruction->target =
-			(address + decoded.length + (uint64_t)decoded.raw.imm[0].value.s) &
-			(is_64 ? UINT64_MAX : UINT32_MAX);
-	if (instruction->type == BRANCH_CONDITIONAL)
-		instruction->condition = condition_of(&decoded);
+	if (instruction->type)
+		describe_branch(&decoded, address + decoded.length, instruction);
+	else
+		describe_other(&decoded, instruction);
 	return true;
+}
+
+struct instruction_text x86_format(uint32_t machine, struct pebt_bytes code, uint64_t address)
+{
+	static const ZydisFormatterProperty turned_off[] = {
+		ZYDIS_FORMATTER_PROP_HEX_UPPERCASE, ZYDIS_FORMATTER_PROP_ADDR_PADDING_ABSOLUTE,
+		ZYDIS_FORMATTER_PROP_DISP_PADDING, ZYDIS_FORMATTER_PROP_IMM_PADDING
+	};
+	ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT];
+	ZydisDecoder decoder = decoder_for(machine);
+	struct instruction_text result = { "" };
+	ZydisDecodedInstruction decoded;
+	ZydisFormatter formatter;
+
+	if (!x86_decodes(machine) ||
+	    ZYAN_FAILED(ZydisDecoderDecodeFull(&decoder, code.data, code.size, &decoded, operands)))
+		return result;
+	ZydisFormatterInit(&formatter, ZYDIS_FORMATTER_STYLE_INTEL);
+	for (size_t i = 0; i < COUNT_OF(turned_off); i++)
+		ZydisFormatterSetProperty(&formatter, turned_off[i], 0);
+	ZydisFormatterFormatInstruction(&formatter, &decoded, operands,
+					decoded.operand_count_visible, result.text,
+					sizeof(result.text), address, NULL);
+	return result;
 }
 
 #else
@@ -110,6 +191,12 @@ bool x86_decode(uint32_t machine, struct pebt_bytes code, uint64_t address,
 {
 	(void)machine, (void)code, (void)address, (void)instruction;
 	return false;
+}
+
+struct instruction_text x86_format(uint32_t machine, struct pebt_bytes code, uint64_t address)
+{
+	(void)machine, (void)code, (void)address;
+	return (struct instruction_text){ "" };
 }
 
 #endif

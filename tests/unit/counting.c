@@ -58,11 +58,12 @@ static void the_short_cut_equals_the_walk(void)
 
 		count(&quick);
 		count(&walked);
-		CHECK_EQUAL(quick.tallies.count, walked.tallies.count);
-		for (size_t i = 0; i < quick.tallies.count; i++) {
-			CHECK(memcmp(&quick.tallies.items[i], &walked.tallies.items[i],
+		CHECK_EQUAL(quick.branches.tallies.count, walked.branches.tallies.count);
+		for (size_t i = 0; i < quick.branches.tallies.count; i++) {
+			CHECK(memcmp(&quick.branches.tallies.items[i],
+				     &walked.branches.tallies.items[i],
 				     offsetof(struct tally, types)) == 0);
-			entries -= quick.tallies.items[i].count;
+			entries -= quick.branches.tallies.items[i].tally.count;
 		}
 		for (int i = 0; i < ARTEFACT_COUNT; i++) {
 			CHECK_EQUAL(quick.artefacts[i], walked.artefacts[i]);

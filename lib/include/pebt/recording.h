@@ -133,7 +133,8 @@ struct pebt_object {
 	size_t size;
 	const char *path; /* as recorded; never NULL */
 	struct pebt_bytes build_id;
-	const char *anchor; /* for a kernel: the symbol that offsets count from */
+	const char *anchor; /* what offsets count from: a kernel's symbol, or the pid that has
+			       anonymous code */
 };
 
 #endif

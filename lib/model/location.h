@@ -1,16 +1,25 @@
 /* SPDX-License-Identifier: MIT */
 /* An address in terms that hold across processes and recordings. */
-#ifndef ANALYSIS_LOCATION_H
-#define ANALYSIS_LOCATION_H
+#ifndef MODEL_LOCATION_H
+#define MODEL_LOCATION_H
 
+#include <pebt/sample.h>
 #include <stdbool.h>
 #include <stdint.h>
 
 struct location {
 	uint64_t offset;
-	uint32_t object;  /* in the catalog; 0 outside any mapping */
+	uint32_t object;  /* its number in a catalog or a writer; 0 outside any mapping */
 	bool is_run_time; /* no file stands behind it, so `offset` is the address itself */
 };
+
+static inline struct location location_of(uint64_t address, const struct pebt_mapping *mapping)
+{
+	if (!mapping)
+		return (struct location){ address, 0, true };
+	return (struct location){ address - mapping->start + mapping->offset, mapping->object,
+				  mapping->flags & PEBT_MAPPING_ANONYMOUS };
+}
 
 /* All but the offset, in 32 bits. */
 static inline uint32_t location_space(struct location location)

@@ -1,0 +1,200 @@
+/* SPDX-License-Identifier: MIT */
+#include "analysis/batch_counts.h"
+
+#include "base/error.h"
+
+struct counting {
+	struct batch_counts *counts;
+	const struct batch *batch;
+	const struct counting_options *options;
+	struct event_counts *event;
+	struct artefact_rules rules;
+	bool has_ranges;
+};
+
+static bool locate_slots(struct batch_counts *counts, const struct batch *batch)
+{
+	if (!array_resize(&counts->slot_starts, batch_rows(batch, TABLE_SLOTS) + 1))
+		return false;
+	counts->slot_starts.items[0] = (struct location){ .is_run_time = true };
+	for (size_t row = 0; row < batch_rows(batch, TABLE_SLOTS); row++)
+		counts->slot_starts.items[row + 1] =
+			(struct location){ batch_get(batch, COLUMN_SLOT_OFFSET, row),
+					   (uint32_t)batch_get(batch, COLUMN_SLOT_OBJECT, row) + 1,
+					   batch_get(batch, COLUMN_SLOT_FLAGS, row) &
+						   PEBT_MAPPING_ANONYMOUS };
+	return true;
+}
+
+/* Arcs that differ in style only are neighbours, and make one range. */
+static bool list_range(const struct counting *counting, size_t arc, const struct range_tally *range)
+{
+	struct event_counts *event = counting->event;
+	struct range_tally *last =
+		event->ranges.count ? &event->ranges.items[event->ranges.count - 1] : NULL;
+	struct pebt_bytes bins = arc_usage_bins(&counting->counts->usage, arc);
+
+	if (last && last->node == range->node && last->start == range->start &&
+	    last->resumes == range->resumes)
+		tally_add(&last->tally, &range->tally);
+	else if (!array_append(&event->ranges, *range))
+		return false;
+	buffer_put(&event->bins, bins.data, bins.size);
+	event->ranges.items[event->ranges.count - 1].bins_end = (uint32_t)event->bins.size;
+	return true;
+}
+
+static bool count_range(const struct counting *counting, size_t row, enum artefact artefact,
+			const struct tally *tally)
+{
+	const struct graph *graph = &counting->counts->usage.decoder.graph;
+	const struct arc *arc = &graph->arcs.items[row];
+	const struct node *before = &graph->nodes.items[arc->source - 1],
+			  *node = &graph->nodes.items[arc->node];
+	struct location start = batch_counts_locate(counting->counts, before->to_slot, before->to);
+	enum range_fault fault = range_fault_of(
+		start, batch_counts_locate(counting->counts, node->from_slot, node->from));
+	struct node_tally *nodes = counting->event->nodes.items;
+	bool resumes;
+
+	if (node_is_padding(before) || node_is_padding(node))
+		return true;
+	if (artefact)
+		fault = artefact == ARTEFACT_REPEAT ? RANGE_FROM_REPEAT : RANGE_LEAVES_OBJECT;
+	range_totals_add(&counting->event->totals, fault, tally);
+	if (fault)
+		return true;
+	resumes = place_is_kernel(counting->batch, before->from_slot, before->from) &&
+		  !place_is_kernel(counting->batch, before->to_slot, before->to);
+	if (!resumes) {
+		nodes[arc->source - 1].branch.begun += tally->weight;
+		nodes[arc->node].branch.ended += tally->weight;
+	}
+	return !counting->options->with_ranges ||
+	       list_range(counting, row,
+			  &(struct range_tally){ start.offset, arc->node, 0, resumes, *tally });
+}
+
+static bool count_arcs(const struct counting *counting)
+{
+	struct batch_counts *counts = counting->counts;
+	const struct graph *graph = &counts->usage.decoder.graph;
+
+	for (size_t row = 0; row < graph->arcs.count; row++) {
+		const struct arc *arc = &graph->arcs.items[row];
+		enum artefact artefact =
+			counting->options->raw
+				? ARTEFACT_NONE
+				: artefact_of(counting->batch, graph, arc, counting->rules);
+		struct usage usage = arc_usage_of(&counts->usage, row);
+		struct tally tally = tally_of(
+			usage.count, usage.weight,
+			batch_get(counting->batch, COLUMN_STYLE_FLAGS, arc->style), usage.cycles);
+
+		if (!tally.count)
+			continue;
+		if (artefact)
+			counts->artefacts[artefact] =
+				saturating_add(counts->artefacts[artefact], tally.count);
+		else
+			tally_add(&counting->event->nodes.items[arc->node].branch.tally, &tally);
+		if (arc->source && counting->has_ranges &&
+		    !count_range(counting, row, artefact, &tally))
+			return false;
+	}
+	return !counting->event->bins.failed;
+}
+
+static void drop_unused_nodes(struct event_counts *event)
+{
+	size_t kept = 0;
+
+	for (uint32_t node = 0; node < event->nodes.count; node++)
+		if (event->nodes.items[node].branch.tally.count)
+			event->nodes.items[kept++] =
+				(struct node_tally){ node, event->nodes.items[node].branch };
+	event->nodes.count = kept;
+}
+
+static int count_event(struct batch_counts *counts, struct batch *batch,
+		       const struct counting_options *options, const struct event_summary *summary,
+		       struct pebt_error *err)
+{
+	const struct pebt_event *described = batch->stored.recording.events[summary->event];
+	struct counting counting = { counts,
+				     batch,
+				     options,
+				     NULL,
+				     artefact_rules_of(described),
+				     !event_why_no_ranges(described) };
+	struct event_counts *event;
+	int ret = 0;
+
+	if (!array_extend(&counts->events, counts->event_count + 1))
+		return error_no_memory(err);
+	event = counting.event = &counts->events.items[counts->event_count++];
+	event->summary = summary;
+	event->totals = (struct range_totals){ 0 };
+	event->ranges.count = 0;
+	buffer_clear(&event->bins);
+	if (options->with_ranges)
+		ret = arc_usage_bin_cycles(&counts->usage, batch, summary, err);
+	if (ret == 0 &&
+	    !(array_reset(&event->nodes, counts->usage.decoder.graph.nodes.count) &&
+	      arc_usage_select(&counts->usage, batch, summary) && count_arcs(&counting)))
+		ret = error_no_memory(err);
+	drop_unused_nodes(event);
+	return ret;
+}
+
+static bool has_traced_branches(const struct batch *batch)
+{
+	for (size_t i = 0; i < batch->summary.events.count; i++)
+		if (batch->stored.recording.events[batch->summary.events.items[i].event]
+			    ->branch_source == PEBT_BRANCHES_TRACE)
+			return true;
+	return false;
+}
+
+static int count_batch(struct batch *batch, void *state, const void *settings,
+		       struct pebt_error *err)
+{
+	static const enum column for_threads[] = { COLUMN_CONTEXT_TID, COLUMN_SIDE_TYPE,
+						   COLUMN_SIDE_POSITION };
+	const struct counting_options *options = settings;
+	struct batch_counts *counts = state;
+	bool is_traced = has_traced_branches(batch);
+	int ret = arc_usage_open(&counts->usage, batch, options->always_walk || is_traced, err);
+
+	counts->event_count = 0;
+	memset(counts->artefacts, 0, sizeof(counts->artefacts));
+	if (ret == 0 && !locate_slots(counts, batch))
+		ret = error_no_memory(err);
+	for (size_t i = 0; is_traced && i < COUNT_OF(for_threads) && ret == 0; i++)
+		ret = batch_load(batch, for_threads[i], err);
+	for (size_t i = 0; i < batch->summary.events.count && ret == 0; i++)
+		if (batch->summary.events.items[i].entries)
+			ret = count_event(counts, batch, options, &batch->summary.events.items[i],
+					  err);
+	return ret;
+}
+
+static void free_batch_counts(void *state)
+{
+	struct batch_counts *counts = state;
+
+	for (size_t i = 0; i < counts->events.count; i++) {
+		array_free(&counts->events.items[i].nodes);
+		array_free(&counts->events.items[i].ranges);
+		buffer_free(&counts->events.items[i].bins);
+	}
+	arc_usage_free(&counts->usage);
+	array_free(&counts->events);
+	array_free(&counts->slot_starts);
+}
+
+struct scan_task batch_counts_task(const struct counting_options *options)
+{
+	return (struct scan_task){ count_batch, free_batch_counts, sizeof(struct batch_counts),
+				   options };
+}

@@ -1,0 +1,257 @@
+/* SPDX-License-Identifier: MIT */
+#include "analysis/block_counts.h"
+
+#include "analysis/executions.h"
+
+/* The ranges of one event in one object. */
+struct area {
+	uint32_t event_kind;
+	const struct flow_graph *graph;
+	size_t first_sound;
+	ARRAY(struct usage) usage; /* by block */
+};
+
+static bool is_kernel(const struct block_counts *blocks, struct location location)
+{
+	return location.object
+		       ? strcmp(symbolizer_path(blocks->symbolizer, location), KERNEL_PATH) == 0
+		       : location.offset >= KERNEL_HALF;
+}
+
+static struct flow_graph *graph_of(struct block_counts *blocks, struct location location,
+				   uint32_t event_kind)
+{
+	struct flow_graph *graph = &blocks->graphs.items[location_space(location)];
+
+	if (!graph->module) {
+		const char *architecture =
+			identities_cpu(&blocks->counts->identities, event_kind)->architecture;
+
+		graph->module = symbolizer_module(blocks->symbolizer, location);
+		graph->least_length = architecture && strcmp(architecture, "aarch64") == 0 ? 4 : 1;
+	}
+	return graph;
+}
+
+static bool add_ends(struct block_counts *blocks, struct branch branch, enum branch_type type)
+{
+	struct flow_graph *from = graph_of(blocks, branch.from, branch.event_kind),
+			  *to = graph_of(blocks, branch.to, branch.event_kind);
+	/* An interrupt returns to wherever it struck, and that is no start of a block. */
+	bool resumes = (from != to || !branch.to.object) && is_kernel(blocks, branch.from) &&
+		       !is_kernel(blocks, branch.to);
+	struct sort_item source = { .value = type }, target = { 0 };
+
+	return (!module_address(from->module, branch.from.offset, &source.key) ||
+		array_append(&from->ends.sources, source)) &&
+	       (resumes || !module_address(to->module, branch.to.offset, &target.key) ||
+		array_append(&to->ends.targets, target));
+}
+
+static bool build_graphs(struct block_counts *blocks)
+{
+	const struct branch_table *branches = &blocks->counts->branches;
+	bool ok =
+		array_reset(&blocks->graphs, 2 * (blocks->symbolizer->catalog->objects.count + 1));
+
+	symbolizer_offer_branches(blocks->symbolizer, branches);
+	for (size_t i = 0; ok && i < branches->tallies.count; i++) {
+		struct branch branch = branch_table_branch(branches, i);
+
+		if (blocks->counts->kinds.items[branch.event_kind].ranges.count)
+			ok = add_ends(blocks, branch,
+				      tally_type(&branches->tallies.items[i].tally));
+	}
+	for (size_t i = 0; ok && i < blocks->graphs.count; i++)
+		ok = !blocks->graphs.items[i].module || flow_graph_build(&blocks->graphs.items[i]);
+	return ok;
+}
+
+static struct branch branch_of(const struct block_counts *blocks, uint64_t range)
+{
+	return branch_table_branch(&blocks->counts->branches,
+				   blocks->counts->ranges.ranges.items[range].branch);
+}
+
+/* By area, which their keys then tell; then by end, and then by length. */
+static bool order_ranges(const struct block_counts *blocks, sort_list *order)
+{
+	const struct range *ranges = blocks->counts->ranges.ranges.items;
+
+	if (!array_resize(order, blocks->counts->ranges.ranges.count))
+		return false;
+	for (size_t i = 0; i < order->count; i++)
+		order->items[i] =
+			(struct sort_item){ branch_of(blocks, i).from.offset - ranges[i].start, i };
+	if (!sort_items(order->items, order->count))
+		return false;
+	for (size_t i = 0; i < order->count; i++)
+		order->items[i].key += ranges[order->items[i].value].start;
+	if (!sort_items(order->items, order->count))
+		return false;
+	for (size_t i = 0; i < order->count; i++) {
+		struct branch branch = branch_of(blocks, order->items[i].value);
+
+		order->items[i].key = pack_pair(branch.event_kind, location_space(branch.from));
+	}
+	return sort_items(order->items, order->count);
+}
+
+static enum range_fault follow(const struct flow_graph *graph, const struct range *range,
+			       struct branch branch, struct block_range *found)
+{
+	struct claimed_range claim = { .resumes = range->resumes };
+
+	if (!module_address(graph->module, range->start, &claim.start) ||
+	    !module_address(graph->module, branch.from.offset, &claim.end) ||
+	    claim.end - claim.start != branch.from.offset - range->start)
+		return RANGE_OUTSIDE_SEGMENTS;
+	claim.target_is_inside = location_space(branch.to) == location_space(branch.from) &&
+				 module_address(graph->module, branch.to.offset, &claim.target);
+	return flow_graph_follow(graph, &claim, found);
+}
+
+static bool add_range(struct block_counts *blocks, struct area *area, uint32_t number)
+{
+	const struct range *range = &blocks->counts->ranges.ranges.items[number];
+	struct kind_results *results = &blocks->kinds.items[area->event_kind];
+	struct sound_range sound = { number };
+	enum range_fault fault =
+		follow(area->graph, range, branch_of(blocks, number), &sound.blocks);
+
+	if (fault) {
+		results->ranges.faults[RANGE_SOUND] -=
+			min_u64(range->tally.count, results->ranges.faults[RANGE_SOUND]);
+		results->ranges.faults[fault] =
+			saturating_add(results->ranges.faults[fault], range->tally.count);
+		return true;
+	}
+	if (!area->graph->blocks.items[sound.blocks.last].instructions)
+		results->observed = saturating_add(results->observed, range->tally.count);
+	for (struct usage *usage = &area->usage.items[sound.blocks.first];
+	     usage <= &area->usage.items[sound.blocks.last]; usage++) {
+		usage->count = saturating_add(usage->count, range->tally.count);
+		usage->weight = saturating_add(usage->weight, range->tally.weight);
+	}
+	return array_append(&blocks->sound, sound);
+}
+
+static bool list_blocks(struct block_counts *blocks, const struct area *area)
+{
+	size_t first = blocks->blocks.count;
+	u32_array rows = { 0 };
+	bool ok = array_reset(&rows, area->usage.count);
+
+	for (uint32_t block = 0; ok && block < area->usage.count; block++) {
+		struct usage usage = area->usage.items[block];
+
+		rows.items[block] = (uint32_t)(blocks->blocks.count - first);
+		if (usage.count)
+			ok = array_append(&blocks->blocks, ((struct stretch){ area->graph,
+									      area->event_kind,
+									      { block, block },
+									      0,
+									      0,
+									      usage.count,
+									      usage.weight }));
+	}
+	for (size_t sound = blocks->sound.count; ok && sound-- > area->first_sound;) {
+		struct stretch *row =
+			&blocks->blocks
+				 .items[first + rows.items[blocks->sound.items[sound].blocks.last]];
+
+		row->first_exit = (uint32_t)sound;
+		row->exit_count++;
+	}
+	array_free(&rows);
+	return ok;
+}
+
+static bool count_area(struct block_counts *blocks, const struct sort_item *ranges, size_t count)
+{
+	struct area area = { (uint32_t)(ranges->key >> 32),
+			     &blocks->graphs.items[(uint32_t)ranges->key], blocks->sound.count };
+	bool ok = array_reset(&area.usage, area.graph->blocks.count);
+
+	for (size_t i = 0; ok && i < count; i++)
+		ok = add_range(blocks, &area, (uint32_t)ranges[i].value);
+	ok = ok && list_blocks(blocks, &area);
+	array_free(&area.usage);
+	return ok;
+}
+
+bool block_counts_make(struct block_counts *blocks)
+{
+	const struct branch_counts *counts = blocks->counts;
+	sort_list order = { 0 };
+	bool ok = array_reset(&blocks->kinds, counts->kinds.count) && build_graphs(blocks) &&
+		  order_ranges(blocks, &order);
+
+	for (size_t kind = 0; kind < blocks->kinds.count; kind++)
+		blocks->kinds.items[kind].ranges = counts->kinds.items[kind].ranges;
+	for (size_t first = 0, end; ok && first < order.count; first = end) {
+		for (end = first + 1;
+		     end < order.count && order.items[end].key == order.items[first].key;)
+			end++;
+		ok = count_area(blocks, &order.items[first], end - first);
+	}
+	for (uint32_t kind = 0; ok && kind < blocks->kinds.count; kind++)
+		blocks->kinds.items[kind].executions_per_weight =
+			executions_per_weight(blocks, kind);
+	array_free(&order);
+	return ok;
+}
+
+bool block_counts_list_ranges(const struct block_counts *blocks, stretch_list *ranges)
+{
+	for (const struct stretch *last = blocks->blocks.items;
+	     last < blocks->blocks.items + blocks->blocks.count; last++) {
+		for (uint32_t exit = last->first_exit; exit < last->first_exit + last->exit_count;
+		     exit++) {
+			const struct sound_range *sound = &blocks->sound.items[exit];
+			const struct tally *tally = &sound_range_of(blocks, exit)->tally;
+			struct stretch *row;
+
+			if ((exit == last->first_exit ||
+			     sound[-1].blocks.first != sound->blocks.first) &&
+			    !array_append(ranges, ((struct stretch){ last->graph, last->event_kind,
+								     sound->blocks, exit })))
+				return false;
+			row = &ranges->items[ranges->count - 1];
+			row->exit_count++;
+			row->count = saturating_add(row->count, tally->count);
+			row->weight = saturating_add(row->weight, tally->weight);
+		}
+	}
+	return true;
+}
+
+void block_counts_free(struct block_counts *blocks)
+{
+	for (size_t i = 0; i < blocks->graphs.count; i++)
+		flow_graph_free(&blocks->graphs.items[i]);
+	array_free(&blocks->graphs);
+	array_free(&blocks->sound);
+	array_free(&blocks->blocks);
+	array_free(&blocks->kinds);
+}
+
+uint64_t stretch_instructions(const struct stretch *stretch)
+{
+	uint64_t sum = 0;
+
+	for (uint32_t block = stretch->blocks.first; block <= stretch->blocks.last; block++) {
+		if (!stretch->graph->blocks.items[block].instructions)
+			return 0;
+		sum += stretch->graph->blocks.items[block].instructions;
+	}
+	return sum;
+}
+
+struct span stretch_span(const struct stretch *stretch)
+{
+	const struct block *blocks = stretch->graph->blocks.items;
+	uint64_t start = blocks[stretch->blocks.first].span.address;
+
+	return (struct span){ start, span_end(blocks[stretch->blocks.last].span) - start };
+}

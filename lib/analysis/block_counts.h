@@ -1,0 +1,62 @@
+/* SPDX-License-Identifier: MIT */
+/* Lays the counted ranges over the code: how often each basic block ran, for each kind of event. */
+#ifndef ANALYSIS_BLOCK_COUNTS_H
+#define ANALYSIS_BLOCK_COUNTS_H
+
+#include "analysis/branch_counts.h"
+#include "analysis/flow_graph.h"
+#include "analysis/symbolizer.h"
+
+/* A range that the code allows. */
+struct sound_range {
+	uint32_t number; /* in the range table */
+	struct block_range blocks;
+};
+
+/* Blocks that ran one after another: a single one, or a whole range. */
+struct stretch {
+	const struct flow_graph *graph;
+	uint32_t event_kind;
+	struct block_range blocks;
+	uint32_t first_exit, exit_count; /* the sound ranges that leave it by its last branch */
+	uint64_t count, weight;
+};
+
+typedef ARRAY(struct stretch) stretch_list;
+
+struct kind_results {
+	struct range_totals ranges;
+	uint64_t observed;            /* ranges in blocks that were split without their code */
+	double executions_per_weight; /* 0 if the event does not tell */
+};
+
+/* Set the first two, and zero the rest. */
+struct block_counts {
+	const struct branch_counts *counts;
+	struct symbolizer *symbolizer;
+
+	ARRAY(struct flow_graph) graphs; /* by location_space() */
+	ARRAY(struct sound_range) sound;
+	stretch_list blocks; /* those that ran; by event and object, and then by address */
+	ARRAY(struct kind_results) kinds;
+};
+
+/* These give false when memory runs out. */
+bool block_counts_make(struct block_counts *blocks);
+
+/* Lists the distinct ranges. */
+bool block_counts_list_ranges(const struct block_counts *blocks, stretch_list *ranges);
+
+void block_counts_free(struct block_counts *blocks);
+
+static inline const struct range *sound_range_of(const struct block_counts *blocks, size_t sound)
+{
+	return &blocks->counts->ranges.ranges.items[blocks->sound.items[sound].number];
+}
+
+/* 0 if some of its code is not at hand. */
+uint64_t stretch_instructions(const struct stretch *stretch);
+
+struct span stretch_span(const struct stretch *stretch);
+
+#endif

@@ -1,0 +1,99 @@
+/* SPDX-License-Identifier: MIT */
+#include "analysis/listings.h"
+
+/* Some of the executed blocks, which all lie in one function. */
+struct function {
+	const struct stretch *first, *end;
+	const struct symbol *symbol;
+	struct span span;
+	uint64_t weight;
+};
+
+/* With no symbol to bound it, it reaches as far as blocks that ran touch each other. */
+static struct function function_at(const struct block_counts *counts, const struct stretch *first)
+{
+	const struct stretch *limit = counts->blocks.items + counts->blocks.count;
+	struct function function = { first, first, .span.address = stretch_span(first).address };
+
+	function.symbol = module_function(first->graph->module, function.span.address);
+	if (function.symbol)
+		function.span = function.symbol->span;
+	for (; function.end < limit && function.end->graph == first->graph &&
+	       function.end->event_kind == first->event_kind;
+	     function.end++) {
+		struct span next = stretch_span(function.end);
+
+		if (function.symbol ? !span_holds(function.span, next.address)
+				    : next.address != span_end(function.span) ||
+					      module_function(first->graph->module, next.address))
+			break;
+		function.span.size += function.symbol ? 0 : next.size;
+		function.weight = saturating_add(function.weight, function.end->weight);
+	}
+	return function;
+}
+
+static bool is_called(struct symbolizer *symbolizer, const struct function *function,
+		      const char *wanted)
+{
+	const char *name = symbolizer_name(symbolizer, function->symbol);
+	size_t length = strlen(wanted);
+	char *end;
+
+	if (strncmp(wanted, "0x", 2) == 0)
+		return span_holds(function->span, strtoull(wanted, &end, 16)) && !*end;
+	return name &&
+	       (strcmp(function->symbol->name, wanted) == 0 ||
+		(strncmp(name, wanted, length) == 0 && (!name[length] || name[length] == '(')));
+}
+
+static bool add_listing(const struct function *function, listing_list *listings)
+{
+	const struct flow_graph *graph = function->first->graph;
+	const struct stretch *executed = function->first;
+	uint32_t block = executed->blocks.first;
+	struct listing *listing;
+
+	if (!array_append(listings,
+			  ((struct listing){ site_in(graph->module, function->span.address),
+					     .weight = function->weight })))
+		return false;
+	listing = &listings->items[listings->count - 1];
+	while (block && span_holds(function->span, graph->blocks.items[block - 1].span.address))
+		block--;
+	for (; block < graph->blocks.count &&
+	       span_holds(function->span, graph->blocks.items[block].span.address);
+	     block++) {
+		struct stretch row = { graph, function->first->event_kind, { block, block } };
+
+		if (executed < function->end && executed->blocks.first == block)
+			row = *executed++;
+		listing->heaviest = max_u64(listing->heaviest, row.weight);
+		if (!array_append(&listing->blocks, row))
+			return false;
+	}
+	return true;
+}
+
+bool listings_find(const struct block_counts *counts, const char *name, listing_list *listings)
+{
+	struct function heaviest = { 0 }, function = { .end = counts->blocks.items };
+
+	while (function.end != counts->blocks.items + counts->blocks.count) {
+		function = function_at(counts, function.end);
+		if (name && is_called(counts->symbolizer, &function, name) &&
+		    !add_listing(&function, listings))
+			return false;
+		if (!heaviest.first || (function.weight > heaviest.weight &&
+					function.first->event_kind == heaviest.first->event_kind))
+			heaviest = function;
+	}
+	return name || !heaviest.first || add_listing(&heaviest, listings);
+}
+
+void listings_free(listing_list *listings)
+{
+	for (size_t i = 0; i < listings->count; i++)
+		array_free(&listings->items[i].blocks);
+	array_free(listings);
+}

@@ -1,0 +1,193 @@
+/* SPDX-License-Identifier: MIT */
+#include "analysis/memory.h"
+
+#include "base/error.h"
+#include "model/mappings.h"
+
+enum {
+	CACHE_LINE_SIZE = 64,
+	SMALLEST_PAGE_SIZE = 4096,
+};
+
+static struct verdict_count count_of(struct verdict verdict, uint64_t samples)
+{
+	return (struct verdict_count){ verdict.is_known ? samples : 0,
+				       verdict.is_true ? samples : 0 };
+}
+
+static void add_verdicts(struct verdict_count *sum, struct verdict_count more)
+{
+	sum->known = saturating_add(sum->known, more.known);
+	sum->found = saturating_add(sum->found, more.found);
+}
+
+static void add(struct memory_tally *sum, const struct memory_tally *more)
+{
+	tally_add(&sum->tally, &more->tally);
+	sum->loads = saturating_add(sum->loads, more->loads);
+	sum->stores = saturating_add(sum->stores, more->stores);
+	add_verdicts(&sum->tlb_misses, more->tlb_misses);
+	add_verdicts(&sum->locked, more->locked);
+	add_verdicts(&sum->modified, more->modified);
+}
+
+static uint32_t add_data_place(struct memory_report *report, const struct pebt_sample *sample,
+			       struct data_place place)
+{
+	uint64_t page_size = sample->data_page_size ? sample->data_page_size : SMALLEST_PAGE_SIZE;
+	uint64_t key[4] = { pack_pair(place.event_kind, place.level) };
+	uint32_t number;
+
+	if (report->grouping != MEMORY_BY_LEVEL && sample->data_address) {
+		place.has_address = true;
+		place.address =
+			sample->data_address -
+			sample->data_address %
+				(report->grouping == MEMORY_BY_PAGE ? page_size : CACHE_LINE_SIZE);
+		place.has_pid = sample->has & PEBT_HAS_THREAD && place.address < KERNEL_HALF;
+		place.pid = place.has_pid ? sample->pid : 0;
+		place.object = sample->data_mapping ? sample->data_mapping->object : 0;
+		key[1] = place.address;
+		key[2] = pack_pair(sample->recording, (uint32_t)place.pid);
+		key[3] = true;
+	}
+	number = key_table_add(&report->data_keys, &key);
+	return number == report->data_places.count && !array_append(&report->data_places, place)
+		       ? KEY_NONE
+		       : number;
+}
+
+static bool count_sample(void *context, const struct pebt_sample *sample, uint32_t event_kind)
+{
+	struct memory_report *report = context;
+	struct data_source source = data_source_decode(sample->data_source);
+	bool by_code = memory_is_grouped_by_code(report);
+	uint64_t samples = sample_repeats(sample);
+	struct memory_tally tally = {
+		tally_of(samples, sample_weight(sample), 0,
+			 saturating_multiply(sample->latency, samples)),
+		source.is_load ? samples : 0,
+		source.is_store ? samples : 0,
+		count_of(source.misses_tlb, samples),
+		count_of(source.is_locked, samples),
+		count_of(source.was_modified, samples),
+	};
+	uint32_t cell;
+
+	if (!(source.is_load || source.is_store || source.level || sample->data_address) ||
+	    (by_code && !(sample->has & PEBT_HAS_IP))) {
+		report->other_samples++;
+		return true;
+	}
+	cell = by_code ? sampled_ips_add(&report->ips, sample, event_kind)
+		       : add_data_place(report, sample,
+					(struct data_place){ event_kind,
+							     report->grouping == MEMORY_BY_LEVEL
+								     ? source.level
+								     : 0 });
+	if (cell == KEY_NONE || !array_extend(&report->cells, cell + 1))
+		return false;
+	add(&report->cells.items[cell].tally, &tally);
+	buffer_clear(&report->bin);
+	if (sample->latency)
+		bins_put(&report->bin, sample->latency, samples);
+	return !report->bin.failed &&
+	       histograms_add(&report->latencies, cell, report->bin.data, report->bin.size);
+}
+
+static bool make_rows(struct memory_report *report)
+{
+	struct sampled_ips *ips = &report->ips;
+	bool by_code = memory_is_grouped_by_code(report);
+
+	if (!sampled_ips_group(ips, report->grouping == MEMORY_BY_FUNCTION ? CODE_BY_FUNCTION
+									   : CODE_BY_INSTRUCTION) ||
+	    !array_reset(&report->rows, by_code ? ips->groups.count : report->cells.count))
+		return false;
+	for (uint32_t cell = 0; cell < report->cells.count; cell++) {
+		struct memory_row *row =
+			&report->rows.items[by_code ? ips->ips.items[cell].group : cell];
+
+		add(&row->tally, &report->cells.items[cell].tally);
+		report->cells.items[cell].next_in_row = row->first_cell;
+		row->first_cell = cell + 1;
+	}
+	return true;
+}
+
+static uint64_t score(const struct memory_tally *tally, enum memory_order order)
+{
+	switch (order) {
+	case MEMORY_ORDER_MEAN_LATENCY:
+		return ratio_score(tally->tally.cycles, tally->tally.timed);
+	case MEMORY_ORDER_SAMPLES:
+		return tally->tally.count;
+	case MEMORY_ORDER_TLB_MISSES:
+		return tally->tlb_misses.found;
+	case MEMORY_ORDER_LOCKED:
+		return tally->locked.found;
+	case MEMORY_ORDER_MODIFIED:
+		return tally->modified.found;
+	default:
+		return tally->tally.cycles;
+	}
+}
+
+static void describe(const void *context, uint32_t row, struct contender *contender)
+{
+	const struct memory_report *report = context;
+
+	contender->tally = report->rows.items[row].tally.tally;
+	contender->score = score(&report->rows.items[row].tally, report->order);
+	if (memory_is_grouped_by_code(report)) {
+		const struct code_group *group = &report->ips.groups.items[row];
+
+		contender->event_kind = group->event_kind;
+		contender->places[0].path =
+			symbolizer_path(report->ips.symbolizer, group->location);
+		contender->places[0].number = group->location.offset;
+	} else {
+		const struct data_place *place = &report->data_places.items[row];
+
+		contender->event_kind = place->event_kind;
+		contender->places[0].number = place->address + place->level;
+		contender->places[1].number = (uint32_t)place->pid;
+	}
+}
+
+int memory_report_make(struct memory_report *report, struct inputs *inputs, struct pebt_error *err)
+{
+	int ret = sampled_ips_read(&report->ips, inputs, count_sample, report, err);
+
+	if (ret == 0 &&
+	    !(make_rows(report) &&
+	      rank(&(struct contest){ report->rows.count, report->top, describe, report },
+		   &report->ips.identities, &report->rankings)))
+		return error_no_memory(err);
+	return ret;
+}
+
+bool memory_report_latency(const struct memory_report *report, uint32_t row, struct spread *latency)
+{
+	sort_list bins = { 0 };
+	bool ok = true;
+
+	for (uint32_t cell = report->rows.items[row].first_cell; ok && cell;
+	     cell = report->cells.items[cell - 1].next_in_row)
+		ok = histograms_gather(&report->latencies, cell - 1, &bins);
+	ok = spread_of(&bins, latency) && ok;
+	array_free(&bins);
+	return ok;
+}
+
+void memory_report_free(struct memory_report *report)
+{
+	sampled_ips_free(&report->ips);
+	array_free(&report->cells);
+	histograms_free(&report->latencies);
+	buffer_free(&report->bin);
+	key_table_free(&report->data_keys);
+	array_free(&report->data_places);
+	array_free(&report->rows);
+	rankings_free(&report->rankings);
+}

@@ -1,0 +1,43 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Exact histograms for very many groups, of which few may be looked at. Zeroed, it has none.
+ *
+ * Adding to one only appends to a log. The log is condensed whenever it has doubled, so memory
+ * follows the distinct values of the groups, not how often they were added to.
+ */
+#ifndef BASE_HISTOGRAMS_H
+#define BASE_HISTOGRAMS_H
+
+#include "base/buffer.h"
+#include "base/sort.h"
+
+struct histograms {
+	struct buffer log;
+	u64_array newest; /* by group: the position of its newest entry plus 1, or 0 */
+	size_t condensed_size;
+};
+
+/* With no values, all are 0. A percentile is the least value that so many are at or below. */
+struct spread {
+	uint64_t count, sum;
+	uint64_t median, p90, p99, max;
+};
+
+/* Appends one bin of a histogram. They may come in any order, and a value more than once. */
+static inline void bins_put(struct buffer *bins, uint64_t value, uint64_t count)
+{
+	buffer_put_varint(bins, value);
+	buffer_put_varint(bins, count);
+}
+
+/* These give false when memory runs out. */
+bool histograms_add(struct histograms *histograms, uint32_t group, const void *bins, size_t size);
+
+/* Appends a group's values as keys, with their counts. */
+bool histograms_gather(const struct histograms *histograms, uint32_t group, sort_list *bins);
+
+bool spread_of(sort_list *bins, struct spread *spread);
+
+void histograms_free(struct histograms *histograms);
+
+#endif

@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: MIT */
+/* The objects of the running system: the files that processes map, the vdso and the kernel. */
+#ifndef CAPTURE_LIVE_OBJECTS_H
+#define CAPTURE_LIVE_OBJECTS_H
+
+#include "model/draft.h"
+#include "object/binary.h"
+
+/* Opens the very file that a mapping was made of, or leaves `file` closed. */
+void live_open_mapped(const struct sideband_draft *map, struct elf_file *file);
+
+/* For search_path.ask_system. It answers only where the build-id is this system's. */
+bool live_find_object(const struct pebt_object *object, struct binary *binary);
+
+#endif

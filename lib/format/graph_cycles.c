@@ -1,0 +1,178 @@
+/* SPDX-License-Identifier: MIT */
+#include "format/graph_cycles.h"
+
+#include "base/error.h"
+#include "base/histograms.h"
+
+/* Reads the cycles arc by arc. */
+struct cycle_reader {
+	struct cursor bytes;
+	const struct batch *batch;
+	size_t long_row;
+};
+
+static int cycle_reader_open(struct cycle_reader *reader, struct batch *batch,
+			     struct pebt_error *err)
+{
+	int ret = batch_load(batch, COLUMN_LONG_CYCLES, err);
+
+	*reader = (struct cycle_reader){ .batch = batch };
+	return ret < 0 ? ret
+		       : column_read_bytes(batch->columns, CYCLES_COLUMN, NULL, &reader->bytes,
+					   err);
+}
+
+static const uint8_t *excess_cycles(struct cycle_reader *reader, const struct arc *arc)
+{
+	return arc->min_cycles ? cursor_bytes(&reader->bytes, arc->count, "an arc's cycles") : NULL;
+}
+
+static uint16_t long_excess(struct cycle_reader *reader, const struct arc *arc)
+{
+	uint64_t more = batch_get(reader->batch, COLUMN_LONG_CYCLES, reader->long_row++);
+
+	if (arc->min_cycles + CYCLES_ESCAPE + more > UINT16_MAX)
+		cursor_reject(&reader->bytes, "a cycle count", "has more than 16 bits");
+	return (uint16_t)more;
+}
+
+static int cycle_reader_finish(struct cycle_reader *reader, struct pebt_error *err)
+{
+	if (reader->long_row != batch_rows(reader->batch, TABLE_LONG_CYCLES))
+		cursor_reject(&reader->bytes, "the number of escapes",
+			      "is not that of long cycles");
+	return column_finish(&reader->bytes, CYCLES_COLUMN, err);
+}
+
+/* Adds up eight bytes. */
+static uint64_t sum_of_bytes(uint64_t word)
+{
+	const uint64_t even_bytes = UINT64_C(0x00ff00ff00ff00ff),
+		       every_half = UINT64_C(0x0001000100010001);
+
+	return ((word & even_bytes) + (word >> 8 & even_bytes)) * every_half >> 48;
+}
+
+/*
+ * Most arcs have a few uses only, so one masked word takes the place of a short, unpredictable
+ * loop.
+ */
+static uint64_t sum_excess(const struct cycle_reader *reader, const uint8_t *excess, size_t count)
+{
+	uint64_t sum = 0;
+
+	for (; count >= sizeof(uint64_t); count -= sizeof(uint64_t), excess += sizeof(uint64_t))
+		sum += sum_of_bytes(load_le(excess, sizeof(uint64_t)));
+	if (UNLIKELY(cursor_left(&reader->bytes) < sizeof(uint64_t)))
+		return sum + sum_of_bytes(load_le(excess, count));
+	return sum +
+	       sum_of_bytes(load_le(excess, sizeof(uint64_t)) & ((UINT64_C(1) << 8 * count) - 1));
+}
+
+static const uint8_t *find_escape(const struct cycle_reader *reader, const uint8_t *start)
+{
+	const uint8_t *end = reader->bytes.data + reader->bytes.size;
+	const uint8_t *escape = memchr(start, CYCLES_ESCAPE, (size_t)(end - start));
+
+	return escape ? escape : end;
+}
+
+int graph_sum_cycles(const struct graph *graph, struct batch *batch, u64_array *sums,
+		     struct pebt_error *err)
+{
+	struct cycle_reader reader;
+	const uint8_t *escape;
+	int ret = cycle_reader_open(&reader, batch, err);
+
+	if (ret < 0)
+		return ret;
+	if (!array_resize(sums, graph->arcs.count))
+		return error_no_memory(err);
+	escape = find_escape(&reader, reader.bytes.data);
+	for (size_t row = 0; row < sums->count; row++) {
+		const struct arc *arc = &graph->arcs.items[row];
+		const uint8_t *excess = excess_cycles(&reader, arc);
+		uint64_t sum = (uint64_t)arc->min_cycles * arc->count;
+
+		if (excess)
+			sum += sum_excess(&reader, excess, arc->count);
+		for (; excess && escape < excess + arc->count;
+		     escape = find_escape(&reader, escape + 1))
+			sum += long_excess(&reader, arc);
+		sums->items[row] = sum;
+	}
+	return cycle_reader_finish(&reader, err);
+}
+
+int graph_unpack_cycles(const struct graph *graph, struct batch *batch, struct arc_use *uses,
+			struct pebt_error *err)
+{
+	struct cycle_reader reader;
+	int ret = cycle_reader_open(&reader, batch, err);
+
+	if (ret < 0)
+		return ret;
+	for (size_t row = 0; row < graph->arcs.count; row++) {
+		const struct arc arc = graph->arcs.items[row];
+		const uint8_t *excess = excess_cycles(&reader, &arc);
+
+		if (!excess)
+			memset(uses, 0, arc.count * sizeof(*uses));
+		for (size_t i = 0; excess && i < arc.count; i++) {
+			unsigned more = UNLIKELY(excess[i] == CYCLES_ESCAPE)
+						? long_excess(&reader, &arc)
+						: 0;
+
+			uses[i] = (struct arc_use){ .cycles = (uint16_t)(arc.min_cycles +
+									 excess[i] + more) };
+		}
+		uses += arc.count;
+	}
+	return cycle_reader_finish(&reader, err);
+}
+
+/* `counts` is all zeros, before and after. */
+static void put_bins(struct cycle_reader *reader, const struct arc *arc, const uint8_t *excess,
+		     uint32_t *counts, struct buffer *bins)
+{
+	uint8_t seen[CYCLES_ESCAPE + 1];
+	size_t distinct = 0;
+
+	for (size_t i = 0; i < arc->count; i++) {
+		if (UNLIKELY(excess[i] == CYCLES_ESCAPE)) {
+			bins_put(bins,
+				 (uint64_t)arc->min_cycles + CYCLES_ESCAPE +
+					 long_excess(reader, arc),
+				 1);
+			continue;
+		}
+		seen[distinct] = excess[i];
+		distinct += !counts[excess[i]]++;
+	}
+	for (size_t i = 0; i < distinct; i++) {
+		bins_put(bins, (uint64_t)arc->min_cycles + seen[i], counts[seen[i]]);
+		counts[seen[i]] = 0;
+	}
+}
+
+int graph_bin_cycles(const struct graph *graph, struct batch *batch, struct buffer *bins,
+		     u32_array *ends, struct pebt_error *err)
+{
+	uint32_t counts[CYCLES_ESCAPE] = { 0 };
+	struct cycle_reader reader;
+	int ret = cycle_reader_open(&reader, batch, err);
+
+	if (ret < 0)
+		return ret;
+	if (!array_resize(ends, graph->arcs.count))
+		return error_no_memory(err);
+	for (size_t row = 0; row < graph->arcs.count; row++) {
+		const struct arc *arc = &graph->arcs.items[row];
+		const uint8_t *excess = excess_cycles(&reader, arc);
+
+		if (excess)
+			put_bins(&reader, arc, excess, counts, bins);
+		ends->items[row] = (uint32_t)bins->size;
+	}
+	return bins->failed ? error_no_memory(err) : cycle_reader_finish(&reader, err);
+}

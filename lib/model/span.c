@@ -1,0 +1,74 @@
+/* SPDX-License-Identifier: MIT */
+#include "model/span.h"
+
+#include <string.h>
+
+#include "base/sort.h"
+
+/* Spans nest only where assembly code names parts of a function. */
+enum {
+	MAX_NESTING = 8
+};
+
+static const struct span *span_at(const void *items, size_t item_size, size_t index)
+{
+	return (const void *)((const char *)items + index * item_size);
+}
+
+static bool order_spans(const void *items, size_t count, size_t item_size, struct sort_item *order)
+{
+	for (size_t i = 0; i < count; i++)
+		order[i] = (struct sort_item){ ~span_at(items, item_size, i)->size, i };
+	if (!sort_items(order, count))
+		return false;
+	for (size_t i = 0; i < count; i++)
+		order[i].key = span_at(items, item_size, order[i].value)->address;
+	return sort_items(order, count);
+}
+
+bool spans_sort_items(void *items, size_t *count, size_t item_size)
+{
+	struct sort_item *order = calloc(*count + 1, sizeof(*order));
+	char *sorted = calloc(*count + 1, item_size);
+	bool ok = order && sorted && order_spans(items, *count, item_size, order);
+	size_t kept = 0;
+
+	for (size_t i = 0; ok && i < *count; i++) {
+		const struct span *span = span_at(items, item_size, order[i].value);
+
+		if (!kept || memcmp(span, span_at(sorted, item_size, kept - 1), sizeof(*span)) != 0)
+			memcpy(sorted + kept++ * item_size, span, item_size);
+	}
+	if (kept) {
+		memcpy(items, sorted, kept * item_size);
+		*count = kept;
+	}
+	free(order);
+	free(sorted);
+	return ok;
+}
+
+size_t spans_after_items(const void *items, size_t count, size_t item_size, uint64_t address)
+{
+	size_t low = 0, high = count;
+
+	while (low < high) {
+		size_t middle = low + (high - low) / 2;
+
+		if (span_at(items, item_size, middle)->address <= address)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low;
+}
+
+const void *spans_find_items(const void *items, size_t count, size_t item_size, uint64_t address)
+{
+	size_t after = spans_after_items(items, count, item_size, address);
+
+	for (size_t back = 1; back <= after && back <= MAX_NESTING; back++)
+		if (span_holds(*span_at(items, item_size, after - back), address))
+			return span_at(items, item_size, after - back);
+	return NULL;
+}

@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: MIT */
+/* Ranges of addresses, and lists whose items each start with one. */
+#ifndef MODEL_SPAN_H
+#define MODEL_SPAN_H
+
+#include "base/array.h"
+
+struct span {
+	uint64_t address, size;
+};
+
+static inline uint64_t span_end(struct span span)
+{
+	return span.address + span.size;
+}
+
+static inline bool span_holds(struct span span, uint64_t address)
+{
+	return address - span.address < span.size;
+}
+
+bool spans_sort_items(void *items, size_t *count, size_t item_size);
+size_t spans_after_items(const void *items, size_t count, size_t item_size, uint64_t address);
+const void *spans_find_items(const void *items, size_t count, size_t item_size, uint64_t address);
+
+/* By address, and the larger first. Of equal spans the first is kept. False without memory. */
+#define spans_sort(list) spans_sort_items((list)->items, &(list)->count, ARRAY_ITEM_SIZE(list))
+
+/* The index of the first item that starts past the address, or the count. */
+#define spans_after(list, address)                                                                 \
+	spans_after_items((list)->items, (list)->count, ARRAY_ITEM_SIZE(list), address)
+
+/* The innermost item that holds the address, or NULL. */
+#define spans_find(list, address)                                                                  \
+	spans_find_items((list)->items, (list)->count, ARRAY_ITEM_SIZE(list), address)
+
+#endif

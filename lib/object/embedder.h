@@ -1,0 +1,41 @@
+/* SPDX-License-Identifier: MIT */
+/* Copies into a trace what is needed to make sense of its samples: see enum embed_level. */
+#ifndef OBJECT_EMBEDDER_H
+#define OBJECT_EMBEDDER_H
+
+#include "base/notes.h"
+#include "format/writer.h"
+#include "object/excerpt.h"
+#include "object/search.h"
+
+struct embed_options {
+	enum embed_level level;
+	struct search_path search;
+	const struct notes *notes;
+};
+
+struct embedder;
+
+/* It watches the writer, which must outlive it. NULL when memory runs out. */
+struct embedder *embedder_create(struct pebt_writer *writer, const struct embed_options *options);
+
+/* Takes over the file that an object is known to be, and writes its segments at once. */
+int embedder_hold(struct embedder *embedder, uint32_t object, struct elf_file *file,
+		  struct pebt_error *err);
+
+/* Takes over what an earlier trace carried of an object. False when memory runs out. */
+bool embedder_inherit(struct embedder *embedder, uint32_t object, struct contents *contents);
+
+/*
+ * Writes the functions that were gathered since the last call, and has another thread gather those
+ * of the batches since. It never waits, so a recorder can call it between draining its buffers.
+ */
+int embedder_update(struct embedder *embedder, struct pebt_error *err);
+
+/* Flushes the writer and writes all that is left. Notes which objects could not be found. */
+int embedder_finish(struct embedder *embedder, struct embed_totals *totals, struct pebt_error *err);
+
+/* NULL is allowed. */
+void embedder_destroy(struct embedder *embedder);
+
+#endif

@@ -1,0 +1,106 @@
+/* SPDX-License-Identifier: MIT */
+#include "object/excerpt.h"
+
+#include "base/sort.h"
+#include "object/x86.h"
+
+/* Code can fall from one function into the next, through the padding between them. */
+static struct code_range code_of(const struct binary *binary, struct span function)
+{
+	struct pebt_bytes code = elf_file_code(&binary->code, function.address);
+	size_t size = min_u64(function.size, code.size);
+
+	size += x86_padding(binary->code.machine, code_after(code, size));
+	return (struct code_range){ { function.address, size }, code.data };
+}
+
+static bool take(struct excerpt *excerpt, const struct symbol *function)
+{
+	struct contents *out = &excerpt->contents;
+	uint32_t known = excerpt->taken.count,
+		 number = key_table_add(&excerpt->taken, &function->span);
+	struct code_range code = { 0 };
+
+	if (number != known)
+		return number != KEY_NONE;
+	if (excerpt->level == EMBED_CODE)
+		code = code_of(excerpt->binary, function->span);
+	return array_append(&out->symbols, *function) &&
+	       binary_add_lines(excerpt->binary, function->span, out) &&
+	       (!code.span.size || array_append(&out->code, code));
+}
+
+/* It stops short of any function that is known. */
+static struct span run_from(const struct binary *binary, uint64_t address)
+{
+	const struct contents *contents = &binary->contents;
+	struct pebt_bytes code = elf_file_code(&binary->code, address);
+	size_t next = spans_after(&contents->symbols, address);
+
+	if (contents_symbol(contents, address))
+		return (struct span){ 0 };
+	if (next < contents->symbols.count)
+		code.size =
+			min_u64(code.size, contents->symbols.items[next].span.address - address);
+	return (struct span){ address, x86_run_length(binary->code.machine, code) };
+}
+
+/* Where nothing bounds a function, the sampled runs of code that touch each other stand for one. */
+static bool bound_by_samples(struct binary *binary, const struct sort_item *addresses, size_t count)
+{
+	struct contents found = { 0 };
+	struct span *last = NULL;
+	bool ok = true;
+
+	for (size_t i = 0; ok && i < count; i++) {
+		struct span run = { 0 };
+
+		if (!last || !span_holds(*last, addresses[i].key))
+			run = run_from(binary, addresses[i].key);
+		if (run.size && last && span_end(*last) == run.address) {
+			last->size += run.size;
+		} else if (run.size) {
+			ok = array_append(&found.symbols, ((struct symbol){ run, "" }));
+			last = ok ? &found.symbols.items[found.symbols.count - 1].span : NULL;
+		}
+	}
+	ok = ok && (!last || (array_append_all(&binary->contents.symbols, &found.symbols) &&
+			      contents_sort(&binary->contents)));
+	contents_free(&found);
+	return ok;
+}
+
+bool excerpt_extend(struct excerpt *excerpt, u64_array *offsets)
+{
+	struct contents *all = &excerpt->binary->contents;
+	sort_list addresses = { 0 };
+	const struct symbol *previous = NULL;
+	bool ok = true;
+
+	for (size_t i = 0; ok && i < offsets->count; i++) {
+		struct sort_item item = { .value = offsets->items[i] };
+
+		if (contents_address(all, item.value, &item.key))
+			ok = array_append(&addresses, item);
+	}
+	offsets->count = 0;
+	ok = ok && sort_items(addresses.items, addresses.count) &&
+	     bound_by_samples(excerpt->binary, addresses.items, addresses.count);
+	for (size_t i = 0; ok && i < addresses.count; i++) {
+		const struct symbol *function = contents_symbol(all, addresses.items[i].key);
+
+		if (!function)
+			offsets->items[offsets->count++] = addresses.items[i].value;
+		else if (function != previous)
+			ok = take(excerpt, function);
+		previous = function;
+	}
+	array_free(&addresses);
+	return ok;
+}
+
+void excerpt_free(struct excerpt *excerpt)
+{
+	key_table_free(&excerpt->taken);
+	contents_free(&excerpt->contents);
+}

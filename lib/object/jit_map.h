@@ -1,0 +1,11 @@
+/* SPDX-License-Identifier: MIT */
+/* The /tmp/perf-PID.map files in which JIT compilers name their code. */
+#ifndef OBJECT_JIT_MAP_H
+#define OBJECT_JIT_MAP_H
+
+#include "object/binary.h"
+
+/* Sets the binary's symbols, and its remark if a line is malformed. False when memory runs out. */
+bool jit_map_read(struct binary *binary, const char *root, const char *pid);
+
+#endif

@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: MIT */
+/* Finds the files that a recorded object was loaded from. */
+#ifndef OBJECT_SEARCH_H
+#define OBJECT_SEARCH_H
+
+#include "object/binary.h"
+#include "object/witness.h"
+
+struct search_path {
+	const char *const *binaries; /* tried first */
+	size_t binary_count;
+	const char *sysroot; /* may be NULL */
+	/* For what no file holds, such as the vdso. It may be NULL. False when memory runs out. */
+	bool (*ask_system)(const struct pebt_object *object, struct binary *binary);
+};
+
+/* What a file is checked against if the object has no build-id. */
+struct evidence {
+	uint64_t file_hash; /* if it is not 0, it alone decides */
+	const witness_list *witnesses;
+};
+
+/* Checks that the files given by name can be read, so that a typing mistake is not passed over. */
+int search_path_check(const struct search_path *search, struct pebt_error *err);
+
+/*
+ * Fills in a binary that is zeroed, or has only its `code` and `path`. It stays empty if no file is
+ * the right one. False when memory runs out.
+ */
+bool binary_find(struct binary *binary, const struct pebt_object *object,
+		 const struct search_path *search, struct evidence evidence);
+
+/* What follows the last slash. */
+const char *path_file_name(const char *path);
+
+#endif

@@ -1,0 +1,166 @@
+/* SPDX-License-Identifier: MIT */
+#include "blocks.h"
+
+enum {
+	MAX_TARGETS_SHOWN = 3
+};
+
+struct annotating {
+	const struct block_counts *counts;
+	const struct listing *listing;
+	struct table_printer table;
+	struct block_row row;
+	struct source_line shown_line;
+};
+
+static const struct table_column data_columns[] = {
+	{ "event" },           { "count" },
+	{ "weight" },          { "block" },
+	SITE_COLUMNS(""),      LINE_COLUMNS(""),
+	{ "instruction" },     { "taken_share" },
+	{ "mispredict_rate" }, { 0 },
+};
+
+static const struct table_column text_columns[] = {
+	{ "", .is_optional = true }, { "count", true },
+	{ "taken", true, true },     { "mispredicted", true, true },
+	{ "cycles", true, true },    { "address", true },
+	{ "instruction" },           { "source", false, true },
+	{ "goes to", false, true },  { 0 },
+};
+
+static const struct pebt_event *event_of(const struct annotating *annotating)
+{
+	return identities_event(&annotating->counts->counts->identities,
+				annotating->listing->blocks.items->event_kind);
+}
+
+static void add_outcome(struct table_printer *table, const struct instruction_walk *at)
+{
+	const struct block_row *row = at->block;
+
+	table_share(table, row->taken.weight,
+		    at->is_last && block_row_is_conditional(row) ? row->stretch->weight : 0);
+	table_share(table, row->taken.mispredicts, at->is_last ? row->taken.predictions : 0);
+}
+
+static void add_data(struct annotating *annotating, const struct instruction_walk *at)
+{
+	struct table_printer *table = &annotating->table;
+
+	table_text(table, event_of(annotating)->name);
+	table_number(table, true, at->block->stretch->count);
+	table_number(table, true, at->block->stretch->weight);
+	table_address(table, true, at->block->span.address);
+	table_site_fields(table, annotating->counts->symbolizer, &at->site);
+	table_line_fields(table, site_line(&at->site));
+	table_text(table, *at->text.text ? at->text.text : NULL);
+	add_outcome(table, at);
+}
+
+/* A branch within the function shows its own target. Others are named, with their shares. */
+static void add_targets(struct annotating *annotating, const struct instruction_walk *at)
+{
+	const struct block_row *row = at->block;
+	struct buffer *out;
+	size_t shown = 0;
+
+	if (!at->is_last || !row->taken.count ||
+	    (row->last->is_direct && annotating->listing->start.symbol &&
+	     span_holds(annotating->listing->start.symbol->span, row->last->target))) {
+		table_unknown(&annotating->table);
+		return;
+	}
+	out = table_begin_cell(&annotating->table);
+	for (const struct successor *next = row->successors.items;
+	     next < row->successors.items + row->successors.count; next++) {
+		if (!next->is_taken || shown++ >= MAX_TARGETS_SHOWN)
+			continue;
+		put_plain(out, shown > 1 ? ", " : "");
+		put_site_label(out, annotating->counts->symbolizer, &next->site,
+			       next->site.module != row->start.module);
+		if (next->weight < row->taken.weight)
+			put_format(out, " %.0f%%",
+				   100 * (double)next->weight / (double)row->taken.weight);
+	}
+	if (shown > MAX_TARGETS_SHOWN)
+		put_format(out, " and %zu more", shown - MAX_TARGETS_SHOWN);
+	table_end_cell(&annotating->table);
+}
+
+static void add_text(struct annotating *annotating, const struct instruction_walk *at)
+{
+	struct table_printer *table = &annotating->table;
+	const struct block_row *row = at->block;
+	struct source_line line = site_line(&at->site), *shown = &annotating->shown_line;
+	bool is_new_line = line.file && (!shown->file || line.line != shown->line ||
+					 strcmp(line.file, shown->file) != 0);
+
+	table_bar(table, row->stretch->weight, annotating->listing->heaviest);
+	table_number(table, at->is_first, row->stretch->count);
+	add_outcome(table, at);
+	table_mean(table, row->cycles.sum, at->is_last ? row->cycles.count : 0);
+	table_address(table, true, at->site.address);
+	table_text(table, *at->text.text ? at->text.text : "(no code)");
+	table_line_label(table, is_new_line ? line : (struct source_line){ 0 });
+	add_targets(annotating, at);
+	*shown = line;
+}
+
+static bool add_blocks(struct annotating *annotating,
+		       void (*add)(struct annotating *, const struct instruction_walk *))
+{
+	for (size_t i = 0; i < annotating->listing->blocks.count; i++) {
+		struct instruction_walk walk = { &annotating->row };
+
+		if (!block_row_fill(&annotating->row, annotating->counts,
+				    &annotating->listing->blocks.items[i]))
+			return false;
+		if (!annotating->row.instructions)
+			add(annotating,
+			    &(struct instruction_walk){ &annotating->row, annotating->row.start,
+							.is_first = true, .is_last = true });
+		while (instruction_walk_next(&walk))
+			add(annotating, &walk);
+	}
+	return true;
+}
+
+static bool print_text(struct annotating *annotating)
+{
+	const struct pebt_event *event = event_of(annotating);
+	bool ok;
+
+	put_site_label(results(), annotating->counts->symbolizer, &annotating->listing->start,
+		       true);
+	put_plain(results(), ": ");
+	put_shown(results(), event_label(event));
+	put_plain(results(), event->branch_source == PEBT_BRANCHES_STEPPED
+				     ? ", software-made branches\n"
+				     : "\n");
+	table_begin(&annotating->table, FORMAT_TEXT, text_columns);
+	annotating->table.unknown_text = "";
+	annotating->shown_line.file = NULL;
+	ok = add_blocks(annotating, add_text);
+	table_end(&annotating->table);
+	return ok;
+}
+
+bool blocks_print_annotated(const struct query *query, const struct block_counts *counts,
+			    const listing_list *listings)
+{
+	struct annotating annotating = { counts };
+	bool as_text = query->format == FORMAT_TEXT, ok = true;
+
+	if (!as_text)
+		table_begin(&annotating.table, query->format, data_columns);
+	for (size_t i = 0; ok && i < listings->count; i++) {
+		annotating.listing = &listings->items[i];
+		put_plain(results(), as_text && i ? "\n" : "");
+		ok = as_text ? print_text(&annotating) : add_blocks(&annotating, add_data);
+	}
+	if (!as_text)
+		table_end(&annotating.table);
+	block_row_free(&annotating.row);
+	return ok;
+}

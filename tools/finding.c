@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: MIT */
+#include "finding.h"
+
+#ifdef HAVE_CAPTURE
+#include "capture/live_objects.h"
+#endif
+
+struct search_path search_path_from(const struct options *options)
+{
+	const struct option_value *binaries = &options->values[OPTION_BINARY];
+	struct search_path search = { binaries->all.items, binaries->all.count,
+				      options->values[OPTION_SYSROOT].text };
+
+#ifdef HAVE_CAPTURE
+	search.ask_system = live_find_object;
+#endif
+	return search;
+}

@@ -1,0 +1,197 @@
+/* SPDX-License-Identifier: MIT */
+#include <inttypes.h>
+
+#include "analysis/memory.h"
+#include "commands.h"
+#include "query.h"
+
+/* A row has the code's part or the data's, and the other is empty. */
+struct row {
+	const struct memory_tally *tally;
+	struct spread latency;
+	struct code_place code;
+	struct data_place data;
+	const char *data_object;
+	struct level_name level;
+};
+
+static struct row row_of(const struct memory_report *report, uint32_t number)
+{
+	struct row row = { &report->rows.items[number].tally };
+
+	results()->failed |= !memory_report_latency(report, number, &row.latency);
+	if (memory_is_grouped_by_code(report))
+		row.code = sampled_ips_place(&report->ips, number);
+	else
+		row.data = report->data_places.items[number];
+	row.data_object =
+		row.data.object
+			? catalog_object(report->ips.symbolizer->catalog, row.data.object)->path
+			: NULL;
+	row.level = memory_level_name(row.data.level);
+	return row;
+}
+
+static const char *unless_empty(const char *text)
+{
+	return *text ? text : NULL;
+}
+
+static void add_measures(struct table_printer *table, const struct row *row)
+{
+	const struct spread *latency = &row->latency;
+	const struct verdict_count verdicts[] = { row->tally->tlb_misses, row->tally->locked,
+						  row->tally->modified };
+
+	table_mean(table, latency->sum, latency->count);
+	table_number(table, latency->count, latency->median);
+	table_number(table, latency->count, latency->p90);
+	table_number(table, latency->count, latency->p99);
+	table_number(table, latency->count, latency->max);
+	for (size_t i = 0; i < COUNT_OF(verdicts); i++)
+		table_number(table, verdicts[i].known, verdicts[i].found);
+	table_text(table, unless_empty(row->level.text));
+	table_address(table, row->data.has_address, row->data.address);
+	table_number(table, row->data.has_pid && row->data.pid >= 0, (uint64_t)row->data.pid);
+	table_text(table, row->data_object);
+}
+
+static const struct table_column data_columns[] = {
+	{ "event" },
+	{ "samples" },
+	{ "events" },
+	{ "share" },
+	{ "loads" },
+	{ "stores" },
+	{ "total_latency" },
+	{ "latency" },
+	{ "latency_median" },
+	{ "latency_p90" },
+	{ "latency_p99" },
+	{ "latency_max" },
+	{ "tlb_misses" },
+	{ "locked" },
+	{ "modified" },
+	{ "level" },
+	{ "data_address" },
+	{ "pid" },
+	{ "data_object" },
+	SITE_COLUMNS(""),
+	LINE_COLUMNS(""),
+	{ "instruction" },
+	{ 0 },
+};
+
+static void add_data(void *context, struct table_printer *table, const struct ranking *ranking,
+		     uint32_t number)
+{
+	const struct memory_report *report = context;
+	struct row row = row_of(report, number);
+	bool knows_operation = row.tally->loads || row.tally->stores;
+
+	table_number(table, true, row.tally->tally.count);
+	table_number(table, true, row.tally->tally.weight);
+	table_share(table, row.tally->tally.weight, ranking->total.weight);
+	table_number(table, knows_operation, row.tally->loads);
+	table_number(table, knows_operation, row.tally->stores);
+	table_number(table, row.latency.count, row.latency.sum);
+	add_measures(table, &row);
+	table_site_fields(table, report->ips.symbolizer, &row.code.site);
+	table_line_fields(table, row.code.line);
+	table_text(table, unless_empty(row.code.instruction.text));
+}
+
+static const struct table_column text_columns[] = {
+	SHARE_COLUMNS,
+	{ "samples", true },
+	{ "latency", true, true },
+	{ "median", true, true },
+	{ "p90", true, true },
+	{ "p99", true, true },
+	{ "max", true, true },
+	{ "TLB misses", true, true },
+	{ "locked", true, true },
+	{ "modified", true, true },
+	{ "level", false, true },
+	{ "address", true, true },
+	{ "pid", true, true },
+	{ "mapping", false, true },
+	{ "where", false, true },
+	{ "source", false, true },
+	{ "instruction", false, true },
+	{ 0 },
+};
+
+static void add_text(void *context, struct table_printer *table, uint32_t number)
+{
+	const struct memory_report *report = context;
+	struct row row = row_of(report, number);
+
+	table_number(table, true, row.tally->tally.count);
+	add_measures(table, &row);
+	if (memory_is_grouped_by_code(report))
+		table_site_label(table, report->ips.symbolizer, &row.code.site);
+	else
+		table_unknown(table);
+	table_line_label(table, row.code.line);
+	table_text(table, unless_empty(row.code.instruction.text));
+}
+
+static uint64_t weight_of(void *context, uint32_t number)
+{
+	return ((const struct memory_report *)context)->rows.items[number].tally.tally.weight;
+}
+
+static int answer(struct query *query)
+{
+	static const char *const things[] = { "instructions", "functions", "levels", "pages",
+					      "cache lines" };
+	struct memory_report report = {
+		(enum memory_grouping)query->values[OPTION_MEMORY_GROUPING].number,
+		(enum memory_order)query->values[OPTION_MEMORY_SORT].number,
+		query->top,
+		{ &query->symbolizer }
+	};
+	const struct ranked_view view = {
+		data_columns, add_data,         text_columns,           add_text,
+		weight_of,    "memory samples", things[report.grouping]
+	};
+	struct pebt_error err;
+	int status = STATUS_SUCCESS;
+
+	if (memory_report_make(&report, &query->inputs, &err) < 0) {
+		status = fail_with(&err);
+	} else if (!report.rows.count) {
+		status = fail("%s: no memory accesses to show: none of its %" PRIu64
+			      " samples has a data address or source "
+			      "(`perf mem record` gives them); `pebt hot` shows where they fell",
+			      query->name, report.ips.samples);
+	} else {
+		if (report.other_samples)
+			note(&console_notes,
+			     "left out %" PRIu64
+			     " samples that tell of no memory access, or of no IP",
+			     report.other_samples);
+		if (report.order <= MEMORY_ORDER_MEAN_LATENCY)
+			note_if_unmeasured(rankings_total(&report.rankings).timed, "latency");
+		query_print(query, &report.rankings, &view, &report);
+	}
+	memory_report_free(&report);
+	return status;
+}
+
+static int run(const struct options *options)
+{
+	return query_run(options, answer);
+}
+
+const struct command mem_command = {
+	.name = "mem",
+	.operands = "[TRACE...]",
+	.summary = "Show memory accesses, with their latencies and where they were served",
+	.example = "pebt mem run.pebt --by cache-line --sort modified",
+	.options =
+		(const enum option_id[]){ OPTION_MEMORY_GROUPING, OPTION_MEMORY_SORT, OPTION_TOP,
+					  OPTION_TABLE_FORMAT, OPTION_BINARY, OPTION_SYSROOT, 0 },
+	.run = run,
+};

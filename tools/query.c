@@ -1,0 +1,125 @@
+/* SPDX-License-Identifier: MIT */
+#include "query.h"
+
+#include "finding.h"
+
+enum {
+	TEXT_ROWS = 20
+};
+
+int query_run(const struct options *options, int (*answer)(struct query *query))
+{
+	const struct option_value *values = options->values;
+	struct query query = { values, search_path_from(options), inputs_from(options) };
+	struct pebt_error err;
+	int status;
+
+	query.symbolizer =
+		(struct symbolizer){ &query.inputs.catalog, &query.search, &console_notes };
+	query.format =
+		(enum output_format)values[values[OPTION_BLOCK_FORMAT].given ? OPTION_BLOCK_FORMAT
+									     : OPTION_TABLE_FORMAT]
+			.number;
+	query.top = values[OPTION_TOP].given || query.format != FORMAT_TEXT
+			    ? values[OPTION_TOP].number
+			    : TEXT_ROWS;
+	query.name = query.inputs.path_count == 1 ? query.inputs.paths[0] : "the inputs";
+	status = search_path_check(&query.search, &err) < 0 ? fail_with(&err) : answer(&query);
+	if (status == STATUS_SUCCESS)
+		status = symbolizer_failed(&query.symbolizer) ? fail("out of memory")
+							      : status_after(&query.inputs);
+	symbolizer_free(&query.symbolizer);
+	inputs_close(&query.inputs);
+	return status;
+}
+
+const char *event_label(const struct pebt_event *event)
+{
+	return event->name ? event->name : "unnamed event";
+}
+
+static void print_data(enum output_format format, const ranking_list *rankings,
+		       const struct ranked_view *view, void *context)
+{
+	struct table_printer table;
+
+	table_begin(&table, format, view->data_columns);
+	for (size_t i = 0; i < rankings->count; i++) {
+		const struct ranking *ranking = &rankings->items[i];
+
+		for (size_t place = 0; place < ranking->top.count; place++) {
+			table_text(&table, ranking->event->name);
+			view->add_data(context, &table, ranking, ranking->top.items[place]);
+		}
+	}
+	table_end(&table);
+}
+
+static void print_heading(const struct ranking *ranking, const struct ranked_view *view)
+{
+	struct buffer *out = results();
+
+	put_shown(out, event_label(ranking->event));
+	put_plain(out, ": ");
+	put_grouped(out, ranking->total.count);
+	put_format(out, " %s%s; ",
+		   view->uses_stacks && ranking->event->branch_source == PEBT_BRANCHES_STEPPED
+			   ? "software-made "
+			   : "",
+		   view->counted);
+	put_grouped(out, ranking->top.count);
+	put_plain(out, " of ");
+	put_grouped(out, ranking->distinct);
+	put_format(out, " %s\n", view->rows);
+}
+
+static void print_text(const struct ranking *ranking, const struct ranked_view *view, void *context)
+{
+	struct table_printer table;
+	uint64_t heaviest = 0;
+
+	for (size_t place = 0; place < ranking->top.count; place++)
+		heaviest = max_u64(heaviest, view->weight_of(context, ranking->top.items[place]));
+	print_heading(ranking, view);
+	table_begin(&table, FORMAT_TEXT, view->text_columns);
+	for (size_t place = 0; place < ranking->top.count; place++) {
+		uint64_t weight = view->weight_of(context, ranking->top.items[place]);
+
+		table_bar(&table, weight, heaviest);
+		table_share(&table, weight, ranking->total.weight);
+		view->add_text(context, &table, ranking->top.items[place]);
+	}
+	table_end(&table);
+}
+
+void query_print(const struct query *query, const ranking_list *rankings,
+		 const struct ranked_view *view, void *context)
+{
+	const char *gap = "";
+
+	if (query->format != FORMAT_TEXT)
+		print_data(query->format, rankings, view, context);
+	for (size_t i = 0; query->format == FORMAT_TEXT && i < rankings->count; i++) {
+		if (!rankings->items[i].distinct)
+			continue;
+		put_plain(results(), gap);
+		print_text(&rankings->items[i], view, context);
+		gap = "\n";
+	}
+}
+
+void note_if_unmeasured(bool is_measured, const char *measure)
+{
+	if (!is_measured)
+		note(&console_notes,
+		     "there is no %s to sort by, so the rows are in order of weight", measure);
+}
+
+struct tally rankings_total(const ranking_list *rankings)
+{
+	struct tally all = { 0 };
+
+	for (size_t i = 0; i < rankings->count; i++)
+		tally_add(&all, &rankings->items[i].total);
+	return all;
+}

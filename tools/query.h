@@ -1,0 +1,55 @@
+/* SPDX-License-Identifier: MIT */
+/* What the commands that look into the code of a trace share. */
+#ifndef TOOLS_QUERY_H
+#define TOOLS_QUERY_H
+
+#include "analysis/ranking.h"
+#include "console.h"
+#include "reading.h"
+#include "sites.h"
+
+struct query {
+	const struct option_value *values;
+	struct search_path search;
+	struct inputs inputs;
+	struct symbolizer symbolizer;
+	enum output_format format;
+	size_t top;       /* 0 for all */
+	const char *name; /* of the inputs, for messages */
+};
+
+/* Sets up a query, calls `answer`, and gives the exit status. */
+int query_run(const struct options *options, int (*answer)(struct query *query));
+
+/* How a command's ranked rows look. Both lists of columns end with one that has no name. */
+struct ranked_view {
+	/* For CSV and JSON. The first, which must be the event, is filled in. */
+	const struct table_column *data_columns;
+	void (*add_data)(void *context, struct table_printer *table, const struct ranking *ranking,
+			 uint32_t row);
+
+	/* For text. The first two must be SHARE_COLUMNS, and are filled in. */
+	const struct table_column *text_columns;
+	void (*add_text)(void *context, struct table_printer *table, uint32_t row);
+	uint64_t (*weight_of)(void *context, uint32_t row);
+	const char *counted, *rows; /* plural nouns for the heading */
+	bool uses_stacks;
+};
+
+#define SHARE_COLUMNS                                                                              \
+	{ "", .is_optional = true },                                                               \
+	{                                                                                          \
+		"share", true                                                                      \
+	}
+
+void query_print(const struct query *query, const ranking_list *rankings,
+		 const struct ranked_view *view, void *context);
+
+/* An order by something that was never measured would look like a finding. */
+void note_if_unmeasured(bool is_measured, const char *measure);
+
+struct tally rankings_total(const ranking_list *rankings);
+
+const char *event_label(const struct pebt_event *event);
+
+#endif
