@@ -51,6 +51,7 @@ lib_libtrace_la_SOURCES = \
 	lib/format/graph_cycles.c lib/format/graph_cycles.h \
 	lib/format/graph_decoder.c lib/format/graph_decoder.h \
 	lib/format/graph_encoder.c lib/format/graph_encoder.h \
+	lib/format/graph_walk.c lib/format/graph_walk.h \
 	lib/format/index.h \
 	lib/format/integers.c lib/format/integers.h \
 	lib/format/object_codec.c lib/format/object_codec.h \

@@ -12,23 +12,28 @@ tests_list_trace_SOURCES = tests/support/list_trace.c
 tests_make_perf_data_SOURCES = tests/support/make_perf_data.c
 tests_random_trace_SOURCES = tests/support/random_trace.c
 
-unit_tests = tests/unit/counting tests/unit/versions tests/unit/writer
+unit_tests = tests/unit/counting tests/unit/histograms tests/unit/versions tests/unit/writer
 check_PROGRAMS += $(unit_tests)
 
 script_tests = \
 	tests/cli/addresses.sh \
+	tests/cli/blocks.sh \
 	tests/cli/branches.sh \
+	tests/cli/embed.sh \
 	tests/cli/format.sh \
+	tests/cli/hot.sh \
 	tests/cli/import.sh \
 	tests/cli/install.sh \
+	tests/cli/mem.sh \
+	tests/cli/objects.sh \
 	tests/cli/recordings.sh \
 	tests/cli/usage.sh
-capture_script_tests = tests/cli/record.sh tests/cli/record_step.sh
+capture_script_tests = tests/cli/record.sh tests/cli/record_objects.sh tests/cli/record_step.sh
 
 TESTS = $(unit_tests) $(script_tests)
 
 if CAPTURE
-unit_tests += tests/unit/perf_attr
+unit_tests += tests/unit/kallsyms tests/unit/perf_attr
 TESTS += $(capture_script_tests)
 endif
 
@@ -38,8 +43,10 @@ AM_TESTS_ENVIRONMENT = export BUILD_DIR='$(abs_builddir)' SOURCE_DIR='$(abs_srcd
 	HAVE_LIBDW='$(with_libdw)' HAVE_ZYDIS='$(with_zydis)';
 
 EXTRA_DIST += $(script_tests) $(capture_script_tests) testdata tests/bench tests/programs \
+	tests/support/check_blocks.awk \
 	tests/support/count_branches.awk \
 	tests/support/harness.sh \
+	tests/support/loop.sh \
 	tests/support/perf_data.sh \
 	tests/support/programs.sh
 

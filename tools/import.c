@@ -17,10 +17,10 @@ static int fill(void *context, struct pebt_writer *writer, struct embedder *embe
 	struct ingest ingest;
 	int ret;
 
-	(void)embedder;
 	ingest_init(&ingest, writer, &console_notes);
 	ret = import_run(&importing->input, &ingest, err);
 	importing->partial = ingest.description.recording.flags & PEBT_RECORDING_PARTIAL;
+	embedder_set_from_elsewhere(embedder, host_is_other(ingest.description.recording.host));
 	ingest_free(&ingest);
 	return ret;
 }

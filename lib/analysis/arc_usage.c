@@ -33,7 +33,9 @@ int arc_usage_open(struct arc_usage *usage, struct batch *batch, bool always_wal
 		return graph_sum_cycles(&usage->decoder.graph, batch, &usage->cycle_sums, err);
 	for (size_t i = 0; i < COUNT_OF(needed) && ret == 0; i++)
 		ret = batch_load(batch, needed[i], err);
-	return ret < 0 ? ret : graph_walk(&usage->decoder, batch, err);
+	if (ret == 0)
+		ret = graph_walk(&usage->walk, &usage->decoder.graph, batch, err);
+	return ret < 0 ? ret : graph_walk_cycles(&usage->walk, &usage->decoder.graph, batch, err);
 }
 
 /* One sample's entries. Zeroed, it is before the first. */
@@ -63,8 +65,8 @@ static bool next_stack(const struct batch *batch, const struct event_summary *ev
 
 static void add_stack(struct arc_usage *usage, struct stack stack)
 {
-	const uint32_t *arcs = usage->decoder.entry_arcs.items;
-	const uint16_t *cycles = usage->decoder.entry_cycles.items;
+	const uint32_t *arcs = usage->walk.entry_arcs.items;
+	const uint16_t *cycles = usage->walk.entry_cycles.items;
 
 	for (size_t entry = stack.first; entry < stack.end; entry++) {
 		struct usage *arc = &usage->arcs.items[arcs[entry]];
@@ -98,8 +100,8 @@ static bool count_pairs(const struct arc_usage *usage, const struct batch *batch
 
 	for (struct stack stack = { 0 }; ok && next_stack(batch, event, &stack);) {
 		for (size_t entry = stack.first; ok && entry < stack.end; entry++) {
-			uint16_t cycles = usage->decoder.entry_cycles.items[entry];
-			uint64_t key = pack_pair(usage->decoder.entry_arcs.items[entry], cycles);
+			uint16_t cycles = usage->walk.entry_cycles.items[entry];
+			uint64_t key = pack_pair(usage->walk.entry_arcs.items[entry], cycles);
 			uint32_t number;
 
 			if (!cycles)
@@ -149,6 +151,7 @@ int arc_usage_bin_cycles(struct arc_usage *usage, struct batch *batch,
 void arc_usage_free(struct arc_usage *usage)
 {
 	graph_decoder_free(&usage->decoder);
+	graph_walk_free(&usage->walk);
 	array_free(&usage->cycle_sums);
 	array_free(&usage->arcs);
 	buffer_free(&usage->bins);

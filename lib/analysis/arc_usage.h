@@ -4,6 +4,7 @@
 #define ANALYSIS_ARC_USAGE_H
 
 #include "format/graph_decoder.h"
+#include "format/graph_walk.h"
 
 /* Repeat counts multiply all three. */
 struct usage {
@@ -14,6 +15,7 @@ struct usage {
 
 struct arc_usage {
 	struct graph_decoder decoder;
+	struct graph_walk walk; /* only if it is not uniform */
 	bool always_walk;
 	bool is_uniform; /* one event, one period and no repeats: the graph says it all */
 	u64_array cycle_sums;

@@ -3,6 +3,10 @@
 
 #include "base/error.h"
 
+enum {
+	PREFETCH_DISTANCE = 12
+};
+
 struct counting {
 	struct batch_counts *counts;
 	const struct batch *batch;
@@ -75,6 +79,15 @@ static bool count_range(const struct counting *counting, size_t row, enum artefa
 			  &(struct range_tally){ start.offset, arc->node, 0, resumes, *tally });
 }
 
+static void prefetch_node(const struct counting *counting, uint32_t node)
+{
+	const struct node_tally *tally = &counting->event->nodes.items[node];
+
+	__builtin_prefetch(&counting->counts->usage.decoder.graph.nodes.items[node]);
+	__builtin_prefetch(&tally->branch.tally);
+	__builtin_prefetch(&tally->branch.ended);
+}
+
 static bool count_arcs(const struct counting *counting)
 {
 	struct batch_counts *counts = counting->counts;
@@ -91,6 +104,8 @@ static bool count_arcs(const struct counting *counting)
 			usage.count, usage.weight,
 			batch_get(counting->batch, COLUMN_STYLE_FLAGS, arc->style), usage.cycles);
 
+		if (row + PREFETCH_DISTANCE < graph->arcs.count)
+			prefetch_node(counting, arc[PREFETCH_DISTANCE].node);
 		if (!tally.count)
 			continue;
 		if (artefact)

@@ -72,7 +72,7 @@ static bool merge_event(struct branch_counts *counts, const struct batch *batch,
 				 min_u64(event->nodes.count - first, KEY_GROUP_SIZE), kind))
 			return false;
 	if (batch->stored.recording.events[index]->branch_source == PEBT_BRANCHES_TRACE &&
-	    !branch_trace_join(counts, batch, &part->usage.decoder, index))
+	    !branch_trace_join(counts, batch, &part->usage, index))
 		return false;
 	return range_table_add(&counts->ranges, event->ranges.items, event->ranges.count,
 			       &event->bins, counts->branch_numbers.items);

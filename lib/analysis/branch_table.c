@@ -18,8 +18,10 @@ bool branch_table_add(struct branch_table *table, const struct branch *branches,
 	if (!key_table_add_group(&table->keys, keys, count, numbers) ||
 	    !array_extend(&table->tallies, table->keys.count))
 		return false;
-	for (size_t i = 0; i < count; i++)
-		__builtin_prefetch(&table->tallies.items[numbers[i]]);
+	for (size_t i = 0; i < count; i++) {
+		__builtin_prefetch(&table->tallies.items[numbers[i]].tally);
+		__builtin_prefetch(&table->tallies.items[numbers[i]].ended);
+	}
 	for (size_t i = 0; i < count; i++) {
 		struct branch_tally *sum = &table->tallies.items[numbers[i]];
 

@@ -53,7 +53,7 @@ static void mind_gaps(struct branch_counts *counts, const struct batch *batch, s
 }
 
 bool branch_trace_join(struct branch_counts *counts, const struct batch *batch,
-		       const struct graph_decoder *stacks, uint32_t event)
+		       const struct arc_usage *stacks, uint32_t event)
 {
 	size_t samples = batch_rows(batch, TABLE_SAMPLES), sideband = 0, end = 0;
 
@@ -67,8 +67,8 @@ bool branch_trace_join(struct branch_counts *counts, const struct batch *batch,
 		mind_gaps(counts, batch, row, &sideband);
 		if (first == end || batch_get(batch, COLUMN_CONTEXT_EVENT, context) != event)
 			continue;
-		oldest = &stacks->graph.arcs.items[stacks->entry_arcs.items[first]];
-		newest = &stacks->graph.arcs.items[stacks->entry_arcs.items[end - 1]];
+		oldest = &stacks->decoder.graph.arcs.items[stacks->walk.entry_arcs.items[first]];
+		newest = &stacks->decoder.graph.arcs.items[stacks->walk.entry_arcs.items[end - 1]];
 		last = end_of_thread(&counts->thread_ends, batch, context);
 		if (!last || (*last && counts->branch_numbers.items[oldest->node] != KEY_NONE &&
 			      !add_range(counts, *last - 1, oldest->node,

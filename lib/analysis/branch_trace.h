@@ -12,7 +12,7 @@
  * when memory runs out.
  */
 bool branch_trace_join(struct branch_counts *counts, const struct batch *batch,
-		       const struct graph_decoder *stacks, uint32_t event);
+		       const struct arc_usage *stacks, uint32_t event);
 
 /* Says that branches may be missing here, so that no range is made across the gap. */
 void branch_trace_break(struct branch_counts *counts);

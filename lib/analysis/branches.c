@@ -47,16 +47,16 @@ static void describe(const void *context, uint32_t row, struct contender *conten
 bool branch_report_make(struct branch_report *report, const struct branch_counts *counts)
 {
 	const struct branch_table *branches = &counts->branches;
+	bool is_grouped = report->grouping != BY_BRANCH;
 
 	symbolizer_offer_branches(report->symbolizer, branches);
-	report->table = report->grouping == BY_BRANCH ? branches : &report->groups;
-	if (report->grouping == BY_BRANCH
-		    ? !outcomes_find(branches, &report->outcomes)
-		    : !branch_table_regroup(branches, &report->groups, group_of, report, NULL))
+	report->table = is_grouped ? &report->groups : branches;
+	if ((is_grouped &&
+	     !branch_table_regroup(branches, &report->groups, group_of, report, NULL)) ||
+	    !rank(&(struct contest){ report->table->tallies.count, report->top, describe, report },
+		  &counts->identities, &report->rankings))
 		return false;
-	return rank(
-		&(struct contest){ report->table->tallies.count, report->top, describe, report },
-		&counts->identities, &report->rankings);
+	return is_grouped || outcomes_find(branches, &report->rankings, &report->outcomes);
 }
 
 /* What the hardware said, if it always said the same; else what the code says. */
@@ -99,7 +99,7 @@ struct branch_row branch_report_row(const struct branch_report *report, uint32_t
 	row.from_line = site_line(&row.from);
 	row.to_line = site_line(&row.to);
 	row.type = type_of(&row);
-	row.outcome = telling_part(report->outcomes.items[number], row.type);
+	row.outcome = telling_part(outcome_of(&report->outcomes, branch), row.type);
 	return row;
 }
 

@@ -3,20 +3,46 @@
 
 #include <string.h>
 
-static struct binary *files(struct module *module)
+static void search(struct module *module)
 {
 	if (!module->searched && module->search)
-		module->failed |= !binary_find(
-			&module->binary, module->object, module->search,
-			(struct evidence){ module->embedded.file_hash, &module->witnesses });
+		module->failed |= !binary_find(&module->binary, module->object, module->search,
+					       (struct evidence){ module->embedded.file_hash,
+								  &module->witnesses,
+								  module->is_from_elsewhere });
 	module->searched = true;
+}
+
+static struct binary *read_files(struct module *module)
+{
+	search(module);
+	if (!module->was_read && module->search)
+		module->failed |= !binary_read(&module->binary, module->object, &module->embedded);
+	module->was_read = true;
+	return &module->binary;
+}
+
+/* For the names and lines that the trace's maker may not have had. Stripped files stay unread. */
+static struct binary *debug_files(struct module *module)
+{
+	const struct search_path *given = module->search;
+
+	/*
+	 * Without a build-id every candidate must be hashed, which is worth it only when asked for.
+	 */
+	if (!module->searched && given &&
+	    (module->object->build_id.size || given->binary_count || given->sysroot)) {
+		search(module);
+		if (binary_has_debug_information(&module->binary))
+			read_files(module);
+	}
 	return &module->binary;
 }
 
 /* Why a file is not used matters only once the result is the poorer for it. */
 static struct binary *needed_files(struct module *module)
 {
-	if (files(module)->remark && !module->remarked)
+	if (read_files(module)->remark && !module->remarked)
 		note(module->notes, "%s", module->binary.remark);
 	module->remarked = true;
 	return &module->binary;
@@ -33,7 +59,7 @@ void module_open(struct module *module, struct contents *embedded)
 	 * A kernel's own list of symbols gives way to its image, which has link addresses and code.
 	 */
 	if (!module->embedded.segments.count && !module->is_run_time &&
-	    files(module)->contents.segments.count)
+	    read_files(module)->contents.segments.count)
 		contents_free(&module->embedded);
 }
 
@@ -60,7 +86,8 @@ const struct symbol *module_function(struct module *module, uint64_t address)
 
 	if (embedded && *embedded->name)
 		return embedded;
-	found = contents_symbol(&(embedded ? files : needed_files)(module)->contents, address);
+	found = contents_symbol(&(embedded ? debug_files : needed_files)(module)->contents,
+				address);
 	/* A kernel's own list has offsets, which say nothing about link addresses. */
 	if (module->embedded.segments.count && !module->binary.contents.segments.count)
 		found = NULL;
@@ -74,8 +101,8 @@ struct source_line module_line(struct module *module, uint64_t address)
 	if (embedded)
 		return *embedded;
 	module->scratch.lines.count = 0;
-	module->failed |=
-		!binary_add_lines(files(module), (struct span){ address, 1 }, &module->scratch);
+	module->failed |= !binary_add_lines(debug_files(module), (struct span){ address, 1 },
+					    &module->scratch);
 	return module->scratch.lines.count ? module->scratch.lines.items[0]
 					   : (struct source_line){ 0 };
 }
@@ -91,7 +118,7 @@ struct pebt_bytes module_code(struct module *module, uint64_t address)
 
 	if (!x86_decodes(module_machine(module)))
 		return (struct pebt_bytes){ 0 };
-	return code.size ? code : elf_file_code(&needed_files(module)->code, address);
+	return code.size ? code : binary_code(needed_files(module), address);
 }
 
 bool module_is_patched(const struct module *module)

@@ -19,10 +19,10 @@ struct module {
 	const struct pebt_object *object;
 	const struct search_path *search; /* NULL if no file can hold it */
 	const struct notes *notes;
-	bool is_run_time;
+	bool is_run_time, is_from_elsewhere;
 	witness_list witnesses;
 
-	bool is_open, searched, remarked;
+	bool is_open, searched, was_read, remarked;
 	bool failed; /* memory ran out */
 	struct contents embedded;
 	struct binary binary;

@@ -1,75 +1,81 @@
 /* SPDX-License-Identifier: MIT */
 #include "analysis/outcomes.h"
 
-#include "base/sort.h"
-
-/* A point is one end of a branch: twice its number, plus 1 for its source. */
-static struct location location_of_point(const struct branch_table *table, uint64_t point)
+static struct source_outcome point_of(uint32_t event_kind, struct location location)
 {
-	struct branch branch = branch_table_branch(table, point / 2);
-
-	return point % 2 ? branch.from : branch.to;
+	return (struct source_outcome){ pack_pair(event_kind, location_space(location)),
+					location.offset };
 }
 
-/* By event and object, then by offset, and then targets first. Their keys tell the former two. */
-static bool order_points(const struct branch_table *table, sort_list *points)
+static int compare_points(const void *a_item, const void *b_item)
 {
-	size_t count = table->tallies.count;
+	const struct source_outcome *a = a_item, *b = b_item;
 
-	if (!array_resize(points, 2 * count))
-		return false;
-	for (size_t i = 0; i < count; i++) {
-		struct branch branch = branch_table_branch(table, i);
+	return a->area != b->area ? compare_u64(a->area, b->area)
+				  : compare_u64(a->offset, b->offset);
+}
 
-		points->items[i] = (struct sort_item){ branch.to.offset, 2 * i };
-		points->items[count + i] = (struct sort_item){ branch.from.offset, 2 * i + 1 };
+/* The first source at or past a point. The list ends with one that is past all. */
+static struct source_outcome *source_from(const outcome_list *outcomes, struct source_outcome point)
+{
+	size_t low = 0, high = outcomes->count - 1;
+
+	while (low < high) {
+		size_t middle = low + (high - low) / 2;
+
+		if (compare_points(&outcomes->items[middle], &point) < 0)
+			low = middle + 1;
+		else
+			high = middle;
 	}
-	if (!sort_items(points->items, points->count))
-		return false;
-	for (struct sort_item *point = points->items; point < points->items + points->count;
-	     point++)
-		point->key = pack_pair(branch_table_branch(table, point->value / 2).event_kind,
-				       location_space(location_of_point(table, point->value)));
-	return sort_items(points->items, points->count);
+	return &outcomes->items[low];
 }
 
-static bool is_same_source(const struct branch_table *table, const struct sort_item *first,
-			   const struct sort_item *other)
+static bool list_sources(const struct branch_table *table, const ranking_list *rankings,
+			 outcome_list *outcomes)
 {
-	return other->key == first->key && location_of_point(table, other->value).offset ==
-						   location_of_point(table, first->value).offset;
+	for (size_t kind = 0; kind < rankings->count; kind++) {
+		for (size_t i = 0; i < rankings->items[kind].top.count; i++) {
+			struct branch branch =
+				branch_table_branch(table, rankings->items[kind].top.items[i]);
+
+			if (!array_append(outcomes, point_of(branch.event_kind, branch.from)))
+				return false;
+		}
+	}
+	array_sort(outcomes, compare_points);
+	return array_append(outcomes, ((struct source_outcome){ .area = UINT64_MAX }));
 }
 
 /* The ranges that hold an address are those that have begun, less those that have ended. */
-bool outcomes_find(const struct branch_table *table, outcome_list *outcomes)
+bool outcomes_find(const struct branch_table *table, const ranking_list *rankings,
+		   outcome_list *outcomes)
 {
-	sort_list points = { 0 };
-	bool ok = order_points(table, &points) && array_resize(outcomes, table->tallies.count);
-	uint64_t open = 0;
+	if (!list_sources(table, rankings, outcomes))
+		return false;
+	for (size_t i = 0; i < table->tallies.count; i++) {
+		const struct branch_tally *tally = &table->tallies.items[i];
+		struct branch branch = branch_table_branch(table, i);
+		struct source_outcome from = point_of(branch.event_kind, branch.from),
+				      *source = source_from(outcomes, from);
 
-	for (size_t first = 0, end; ok && first < points.count; first = end) {
-		struct outcome outcome = { .reached = open };
-
-		end = first + 1;
-		if (points.items[first].value % 2 == 0) {
-			open += table->tallies.items[points.items[first].value / 2].begun;
-			continue;
+		source_from(outcomes, point_of(branch.event_kind, branch.to))->outcome.reached +=
+			tally->begun;
+		if (compare_points(source, &from) == 0) {
+			source->outcome.taken += tally->ended;
+			source->outcome.all_targets =
+				saturating_add(source->outcome.all_targets, tally->tally.weight);
+			source->outcome.targets++;
+			source++;
 		}
-		for (end = first; end < points.count &&
-				  is_same_source(table, &points.items[first], &points.items[end]);
-		     end++) {
-			const struct branch_tally *branch =
-				&table->tallies.items[points.items[end].value / 2];
-
-			outcome.taken += branch->ended;
-			outcome.all_targets =
-				saturating_add(outcome.all_targets, branch->tally.weight);
-			outcome.targets++;
-		}
-		open -= outcome.taken;
-		for (size_t i = first; i < end; i++)
-			outcomes->items[points.items[i].value / 2] = outcome;
+		source->outcome.reached -= tally->ended;
 	}
-	array_free(&points);
-	return ok;
+	for (size_t i = 1; i < outcomes->count; i++)
+		outcomes->items[i].outcome.reached += outcomes->items[i - 1].outcome.reached;
+	return true;
+}
+
+struct outcome outcome_of(const outcome_list *outcomes, struct branch branch)
+{
+	return source_from(outcomes, point_of(branch.event_kind, branch.from))->outcome;
 }

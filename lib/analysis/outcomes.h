@@ -1,9 +1,10 @@
 /* SPDX-License-Identifier: MIT */
-/* How often the source of each branch was reached, and where it went. It needs no code. */
+/* How often the source of a branch was reached, and where it went. It needs no code. */
 #ifndef ANALYSIS_OUTCOMES_H
 #define ANALYSIS_OUTCOMES_H
 
 #include "analysis/branch_table.h"
+#include "analysis/ranking.h"
 
 /* All but `targets` are weights. */
 struct outcome {
@@ -13,9 +14,18 @@ struct outcome {
 	uint32_t targets;
 };
 
-typedef ARRAY(struct outcome) outcome_list;
+struct source_outcome {
+	uint64_t area, offset; /* the first is the event and the object */
+	struct outcome outcome;
+};
 
-/* Gives one for each branch. False when memory runs out. */
-bool outcomes_find(const struct branch_table *table, outcome_list *outcomes);
+typedef ARRAY(struct source_outcome) outcome_list;
+
+/* For the sources of the ranked branches. False when memory runs out. */
+bool outcomes_find(const struct branch_table *table, const ranking_list *rankings,
+		   outcome_list *outcomes);
+
+/* For one of those branches. */
+struct outcome outcome_of(const outcome_list *outcomes, struct branch branch);
 
 #endif

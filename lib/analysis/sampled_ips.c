@@ -70,7 +70,6 @@ static bool visit_batch(struct sampled_ips *ips, const struct scan_item *item,
 	struct pebt_record record;
 
 	records_begin(item->state, item->batch);
-	records_keep_newest_branch_only(item->state);
 	while (records_next(item->state, &record)) {
 		const struct pebt_sample *sample = record.sample;
 
@@ -99,7 +98,7 @@ int sampled_ips_read(struct sampled_ips *ips, struct inputs *inputs, sample_visi
 	int ret;
 
 	ips->identities.catalog = &inputs->catalog;
-	inputs->task = &records_task;
+	inputs->task = &brief_records_task;
 	while ((ret = inputs_next(inputs, &item, err)) > 0)
 		if (item.batch && !visit_batch(ips, &item, visit, context))
 			return error_no_memory(err);

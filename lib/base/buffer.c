@@ -8,8 +8,10 @@
 
 uint8_t *buffer_extend(struct buffer *buffer, size_t size)
 {
-	if (buffer->failed || size > SIZE_MAX - buffer->size ||
-	    !array_grow(&buffer->data, &buffer->capacity, buffer->size + size, 1)) {
+	if (buffer->failed ||
+	    (size >= buffer->capacity - buffer->size &&
+	     (size > SIZE_MAX - buffer->size ||
+	      !array_grow(&buffer->data, &buffer->capacity, buffer->size + size, 1)))) {
 		buffer->failed = true;
 		return NULL;
 	}
@@ -35,9 +37,12 @@ void buffer_put_le(struct buffer *buffer, uint64_t value, size_t size)
 
 void buffer_put_varint(struct buffer *buffer, uint64_t value)
 {
-	for (; value >= 0x80; value >>= 7)
-		buffer_put_le(buffer, value | 0x80, 1);
-	buffer_put_le(buffer, value, 1);
+	uint8_t *place = buffer_extend(buffer, (bit_length(value | 1) + 6) / 7);
+
+	for (; place && value >= 0x80; value >>= 7)
+		*place++ = (uint8_t)(value | 0x80);
+	if (place)
+		*place = (uint8_t)value;
 }
 
 void buffer_put_sized(struct buffer *buffer, const void *data, size_t size)

@@ -17,4 +17,7 @@ static inline uint64_t hash_word(uint64_t hash, uint64_t word)
 /* The same on every machine. */
 uint64_t hash_bytes(uint64_t hash, const void *data, size_t size);
 
+/* Another hash, which is several times as fast on whole files. */
+uint64_t hash_bulk(const void *data, size_t size);
+
 #endif

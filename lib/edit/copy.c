@@ -78,6 +78,7 @@ int copy_inputs(struct inputs *inputs, struct pebt_writer *writer, struct embedd
 		ret = copy_catalog(&copier, true, err);
 	for (uint32_t object = 1; object <= inputs->catalog.objects.count && ret == 0; object++)
 		ret = hand_over_object(&copier, object, embedder, err);
+	embedder_set_from_elsewhere(embedder, any_host_is_other(&inputs->catalog));
 	array_free(&copier.written);
 	return ret;
 }

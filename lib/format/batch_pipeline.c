@@ -77,19 +77,31 @@ int batch_pipeline_drain(struct batch_pipeline *pipeline, struct pebt_error *err
 	return write_finished(pipeline, 0, err);
 }
 
+static void empty_job(struct batch_job *job)
+{
+	batch_builder_free(&job->builder);
+	batch_encoder_free(&job->encoder);
+	*job = (struct batch_job){ .job.run = encode };
+}
+
+void batch_pipeline_shrink(struct batch_pipeline *pipeline)
+{
+	if (pipeline->filling)
+		empty_job(pipeline->filling);
+	while (pipeline->spare) {
+		struct batch_job *job = pipeline->spare;
+
+		pipeline->spare = job->next_spare;
+		empty_job(job);
+		free(job);
+	}
+}
+
 void batch_pipeline_close(struct batch_pipeline *pipeline)
 {
 	while (pipeline->workers && workers_pending(pipeline->workers))
 		keep_spare(pipeline, (struct batch_job *)workers_collect(pipeline->workers, true));
 	workers_destroy(pipeline->workers);
-	if (pipeline->filling)
-		keep_spare(pipeline, pipeline->filling);
-	while (pipeline->spare) {
-		struct batch_job *job = pipeline->spare;
-
-		pipeline->spare = job->next_spare;
-		batch_builder_free(&job->builder);
-		batch_encoder_free(&job->encoder);
-		free(job);
-	}
+	batch_pipeline_shrink(pipeline);
+	free(pipeline->filling);
 }

@@ -34,6 +34,9 @@ int batch_pipeline_submit(struct batch_pipeline *pipeline, struct pebt_error *er
 /* Waits until all that was submitted is written. */
 int batch_pipeline_drain(struct batch_pipeline *pipeline, struct pebt_error *err);
 
+/* Gives back the memory that is kept for later batches. `filling` must be empty. */
+void batch_pipeline_shrink(struct batch_pipeline *pipeline);
+
 void batch_pipeline_close(struct batch_pipeline *pipeline);
 
 #endif

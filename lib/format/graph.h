@@ -52,11 +52,6 @@ struct arc {
 	uint16_t min_cycles; /* 0 unless its style is timed */
 };
 
-/* One entry's cycles, and the choice that follows it, side by side to share a cache line. */
-struct arc_use {
-	uint16_t cycles, choice;
-};
-
 struct graph {
 	ARRAY(struct node) nodes; /* by source address, then target */
 	ARRAY(struct arc) arcs;   /* by source, then node, then style */

@@ -104,7 +104,7 @@ int graph_sum_cycles(const struct graph *graph, struct batch *batch, u64_array *
 	return cycle_reader_finish(&reader, err);
 }
 
-int graph_unpack_cycles(const struct graph *graph, struct batch *batch, struct arc_use *uses,
+int graph_unpack_cycles(const struct graph *graph, struct batch *batch, uint16_t *uses,
 			struct pebt_error *err)
 {
 	struct cycle_reader reader;
@@ -123,8 +123,7 @@ int graph_unpack_cycles(const struct graph *graph, struct batch *batch, struct a
 						? long_excess(&reader, &arc)
 						: 0;
 
-			uses[i] = (struct arc_use){ .cycles = (uint16_t)(arc.min_cycles +
-									 excess[i] + more) };
+			uses[i] = (uint16_t)(arc.min_cycles + excess[i] + more);
 		}
 		uses += arc.count;
 	}

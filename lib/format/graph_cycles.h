@@ -16,8 +16,8 @@ int graph_sum_cycles(const struct graph *graph, struct batch *batch, u64_array *
 int graph_bin_cycles(const struct graph *graph, struct batch *batch, struct buffer *bins,
 		     u32_array *ends, struct pebt_error *err);
 
-/* Sets the cycles of every use, and its choice to 0. */
-int graph_unpack_cycles(const struct graph *graph, struct batch *batch, struct arc_use *uses,
+/* Gives the cycles of every use, arc after arc. */
+int graph_unpack_cycles(const struct graph *graph, struct batch *batch, uint16_t *uses,
 			struct pebt_error *err);
 
 #endif

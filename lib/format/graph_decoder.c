@@ -2,7 +2,6 @@
 #include "format/graph_decoder.h"
 
 #include "base/error.h"
-#include "format/graph_cycles.h"
 
 static int reject(enum column column, size_t row, struct pebt_error *err)
 {
@@ -119,133 +118,8 @@ int graph_decode(struct graph_decoder *decoder, struct batch *batch, struct pebt
 	return ret < 0 ? ret : decode_arcs(decoder, batch, err);
 }
 
-static void place_readers(struct graph_decoder *decoder)
-{
-	const struct graph *graph = &decoder->graph;
-	uint32_t position = 0;
-
-	for (size_t row = 0; row < graph->arcs.count; row++) {
-		const struct arc *arc = &graph->arcs.items[row];
-
-		decoder->readers.items[row] = (struct arc_reader){
-			.position = position,
-			.end = position + arc->count,
-			.first_successor = graph->first_arc.items[arc->node + 1],
-			.degree = graph_degree(graph, arc->node + 1),
-		};
-		position += arc->count;
-	}
-}
-
-static int unpack_choices(struct graph_decoder *decoder, struct batch *batch, int width_log,
-			  struct pebt_error *err)
-{
-	const unsigned width = 1U << width_log, mask = (1U << width) - 1;
-	struct arc_use *uses = decoder->uses.items;
-	const uint8_t *packed;
-	struct cursor bytes;
-	size_t bit = 0;
-	int ret = column_read_bytes(batch->columns, choice_columns[width_log], NULL, &bytes, err);
-
-	if (ret < 0)
-		return ret;
-	packed = bytes.data;
-	for (size_t row = 0; row < decoder->readers.count; row++) {
-		const struct arc_reader reader = decoder->readers.items[row];
-		size_t end = bit + (size_t)(reader.end - reader.position) * width;
-
-		if (choice_width_log(reader.degree) != width_log)
-			continue;
-		if (!cursor_bytes(&bytes, (end + 7) / 8 - bytes.position, "an arc's choices"))
-			break;
-		for (size_t i = reader.position; i < reader.end; i++, bit += width)
-			uses[i].choice = (uint16_t)((unsigned)packed[bit / 8] >> bit % 8 & mask);
-	}
-	return column_finish(&bytes, choice_columns[width_log], err);
-}
-
-static int prepare_walk(struct graph_decoder *decoder, struct batch *batch, struct pebt_error *err)
-{
-	size_t entries = (size_t)batch->summary.entries;
-	int ret = batch_load_lengths(batch, COLUMN_DEPTH, entries, err);
-
-	if (ret == 0)
-		ret = batch_load(batch, COLUMN_ROOT_CHOICE, err);
-	if (ret == 0)
-		ret = batch_load(batch, COLUMN_WIDE_CHOICE, err);
-	if (ret < 0)
-		return ret;
-	if (!graph_rank_arcs(&decoder->graph, &decoder->ranked) ||
-	    !array_resize(&decoder->readers, decoder->graph.arcs.count) ||
-	    !array_resize(&decoder->uses, entries) ||
-	    !array_resize(&decoder->entry_arcs, entries) ||
-	    !array_resize(&decoder->entry_cycles, entries))
-		return error_no_memory(err);
-	place_readers(decoder);
-	ret = graph_unpack_cycles(&decoder->graph, batch, decoder->uses.items, err);
-	for (int width_log = 0; width_log < CHOICE_WIDTHS && ret == 0; width_log++)
-		ret = unpack_choices(decoder, batch, width_log, err);
-	return ret;
-}
-
-struct walk {
-	size_t entry, stack, wide_choice;
-};
-
-/* False if the stack leaves the graph, or uses an arc more often than its count allows. */
-static bool walk_stack(struct graph_decoder *decoder, const struct batch *batch, size_t depth,
-		       struct walk *walk)
-{
-	uint64_t choice = batch_get(batch, COLUMN_ROOT_CHOICE, walk->stack++);
-	uint32_t first = 0, degree = graph_degree(&decoder->graph, 0);
-	size_t entry = walk->entry, end = entry + depth;
-
-	while (choice < degree) {
-		uint32_t arc = decoder->ranked.items[first + choice];
-		struct arc_reader *reader = &decoder->readers.items[arc];
-		uint32_t position = reader->position++;
-
-		if (UNLIKELY(position >= reader->end))
-			break;
-		decoder->entry_arcs.items[entry] = arc;
-		decoder->entry_cycles.items[entry] = decoder->uses.items[position].cycles;
-		if (++entry == end)
-			break;
-		first = reader->first_successor;
-		degree = reader->degree;
-		choice = UNLIKELY(degree > MAX_NARROW_DEGREE)
-				 ? batch_get(batch, COLUMN_WIDE_CHOICE, walk->wide_choice++)
-				 : decoder->uses.items[position].choice;
-	}
-	walk->entry = entry;
-	return entry == end;
-}
-
-int graph_walk(struct graph_decoder *decoder, struct batch *batch, struct pebt_error *err)
-{
-	const u64_array *depths = &batch->tables.columns[COLUMN_DEPTH];
-	struct walk walk = { 0 };
-	int ret = prepare_walk(decoder, batch, err);
-
-	if (ret < 0)
-		return ret;
-	for (size_t row = 0; row < depths->count; row++)
-		if (depths->items[row] && !walk_stack(decoder, batch, depths->items[row], &walk))
-			return error_set(err, PEBT_ECORRUPT,
-					 "the stack of sample %zu does not fit the graph", row);
-	if (walk.stack != batch_rows(batch, TABLE_STACKS) ||
-	    walk.wide_choice != batch_rows(batch, TABLE_WIDE_CHOICES))
-		return error_set(err, PEBT_ECORRUPT, "the stacks do not use all of the choices");
-	return 0;
-}
-
 void graph_decoder_free(struct graph_decoder *decoder)
 {
 	graph_free(&decoder->graph);
-	array_free(&decoder->entry_arcs);
-	array_free(&decoder->entry_cycles);
 	array_free(&decoder->anchors);
-	array_free(&decoder->ranked);
-	array_free(&decoder->readers);
-	array_free(&decoder->uses);
 }

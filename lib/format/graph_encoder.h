@@ -25,6 +25,11 @@ struct stack_list {
 	ARRAY(struct stack_entry) entries;
 };
 
+/* One entry's cycles, and the choice that follows it, side by side to share a cache line. */
+struct arc_use {
+	uint16_t cycles, choice;
+};
+
 /* Where the next use of an arc goes, in arrays that are grouped by arc. */
 struct arc_writer {
 	uint32_t position;

@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "format/graph_decoder.h"
+#include "format/graph_walk.h"
 #include "format/summarise.h"
 
 /* The next row of each table that is read in order. */
@@ -12,7 +13,8 @@ struct position {
 
 struct records {
 	const struct batch *batch;
-	struct graph_decoder stacks;
+	struct graph_decoder decoder;
+	struct graph_walk stacks;
 	struct summary recount;
 	struct buffer encoded_recount;
 
@@ -133,15 +135,17 @@ static int decode(struct batch *batch, void *state, const void *settings, struct
 	struct records *records = state;
 	int ret = load_all(batch, err);
 
-	(void)settings;
+	records->newest_only = settings;
 	if (ret == 0)
 		ret = check_references(batch, err);
 	if (ret == 0)
 		ret = check_summary(records, batch, err);
 	if (ret == 0)
-		ret = graph_decode(&records->stacks, batch, err);
+		ret = graph_decode(&records->decoder, batch, err);
 	if (ret == 0)
-		ret = graph_walk(&records->stacks, batch, err);
+		ret = graph_walk(&records->stacks, &records->decoder.graph, batch, err);
+	if (ret == 0 && !records->newest_only)
+		ret = graph_walk_cycles(&records->stacks, &records->decoder.graph, batch, err);
 	return ret == 0 && !index_bindings(records, batch) ? error_no_memory(err) : ret;
 }
 
@@ -149,7 +153,8 @@ static void free_state(void *state)
 {
 	struct records *records = state;
 
-	graph_decoder_free(&records->stacks);
+	graph_decoder_free(&records->decoder);
+	graph_walk_free(&records->stacks);
 	summary_free(&records->recount);
 	buffer_free(&records->encoded_recount);
 	array_free(&records->mappings);
@@ -158,6 +163,7 @@ static void free_state(void *state)
 }
 
 const struct scan_task records_task = { decode, free_state, sizeof(struct records), NULL };
+const struct scan_task brief_records_task = { decode, free_state, sizeof(struct records), "brief" };
 
 void records_begin(struct records *records, const struct batch *batch)
 {
@@ -166,7 +172,6 @@ void records_begin(struct records *records, const struct batch *batch)
 
 	records->batch = batch;
 	records->at = (struct position){ 0 };
-	records->newest_only = false;
 	for (size_t row = 0; row < slots; row++)
 		mappings[row] = (struct pebt_mapping){
 			.length = batch_get(batch, COLUMN_SLOT_LENGTH, row),
@@ -179,11 +184,6 @@ void records_begin(struct records *records, const struct batch *batch)
 		mappings[slots + row] = mappings[batch_get(batch, COLUMN_BINDING_SLOT, row)];
 		mappings[slots + row].start = batch_get(batch, COLUMN_BINDING_START, row);
 	}
-}
-
-void records_keep_newest_branch_only(struct records *records)
-{
-	records->newest_only = true;
 }
 
 /* Gives a run-time address in the current sample's process, and sets its mapping. */
@@ -242,10 +242,10 @@ static void get_context(struct pebt_sample *sample, const struct batch *batch, s
 
 static void get_branch(struct records *records, size_t entry, struct pebt_branch *branch)
 {
-	const struct graph_decoder *stacks = &records->stacks;
-	const struct arc *arc = &stacks->graph.arcs.items[stacks->entry_arcs.items[entry]];
-	const struct node *node = &stacks->graph.nodes.items[arc->node];
-	uint64_t cycles = stacks->entry_cycles.items[entry];
+	const struct graph *graph = &records->decoder.graph;
+	const struct arc *arc = &graph->arcs.items[records->stacks.entry_arcs.items[entry]];
+	const struct node *node = &graph->nodes.items[arc->node];
+	uint64_t cycles = records->newest_only ? 0 : records->stacks.entry_cycles.items[entry];
 
 	branch->from = locate(records, node->from_slot, node->from, &branch->from_mapping);
 	branch->to = locate(records, node->to_slot, node->to, &branch->to_mapping);

@@ -12,11 +12,11 @@ struct records;
 /* Decodes and checks all of a batch. Its state is a struct records. */
 extern const struct scan_task records_task;
 
+/* The same in less time, but samples have only their newest branch, and that has no cycles. */
+extern const struct scan_task brief_records_task;
+
 /* Goes to the first record of a batch that a scan has handed out. */
 void records_begin(struct records *records, const struct batch *batch);
-
-/* For the rest of this batch. It saves most of the time. */
-void records_keep_newest_branch_only(struct records *records);
 
 /* Gives false at the end. The record lives until the next call. */
 bool records_next(struct records *records, struct pebt_record *record);

@@ -21,6 +21,7 @@ struct chunk_job {
 	struct chunk chunk;
 	struct column_reader columns;
 	struct batch batch;
+	struct object_chunk object;
 	void *state;
 	int result; /* of reading the chunk, and then of decoding it */
 	struct pebt_error error;
@@ -59,18 +60,29 @@ static int open_columns(struct chunk_job *job, struct pebt_error *err)
 				  chunk->header.raw_size, err);
 }
 
-static void decode_data(struct job *base)
+static int decode_data(struct chunk_job *job)
+{
+	int ret = batch_open(&job->batch, &job->columns, &job->error);
+
+	return ret == 0 && job->task
+		       ? job->task->run(&job->batch, job->state, job->task->settings, &job->error)
+		       : ret;
+}
+
+static void decode(struct job *base)
 {
 	struct chunk_job *job = (struct chunk_job *)base;
+	uint32_t type = job->chunk.header.type;
 	int ret;
 
-	if (job->result < 0 || job->chunk.header.type != CHUNK_DATA)
+	if (job->result < 0 || (type != CHUNK_DATA && type != CHUNK_OBJECT))
 		return;
+	contents_free(&job->object.contents);
+	job->object = (struct object_chunk){ 0 };
 	ret = open_columns(job, &job->error);
 	if (ret == 0)
-		ret = batch_open(&job->batch, &job->columns, &job->error);
-	if (ret == 0 && job->task)
-		ret = job->task->run(&job->batch, job->state, job->task->settings, &job->error);
+		ret = type == CHUNK_DATA ? decode_data(job)
+					 : object_decode(&job->columns, &job->object, &job->error);
 	job->result = name_chunk(job, ret, &job->error);
 }
 
@@ -93,7 +105,7 @@ static struct chunk_job *take_job(struct scan *scan)
 	job = calloc(1, sizeof(*job));
 	if (!job)
 		return NULL;
-	job->job.run = decode_data;
+	job->job.run = decode;
 	job->task = scan->task;
 	job->file = scan->stream.input.name;
 	job->state = calloc(1, scan->task ? scan->task->state_size : 1);
@@ -173,23 +185,13 @@ static int take_recording(struct scan *scan, struct chunk_job *job, struct pebt_
 	return ret;
 }
 
-static int take_object(struct scan *scan, struct chunk_job *job, struct pebt_error *err)
+static int take_object(struct scan *scan, struct object_chunk *chunk, struct pebt_error *err)
 {
-	struct object_chunk chunk = { 0 };
-	int ret = open_columns(job, err);
+	uint32_t object = catalog_add_object(scan->catalog, scan->trace, chunk->id, &chunk->object);
 
-	if (ret == 0)
-		ret = object_decode(&job->columns, &chunk, err);
-	if (ret == 0) {
-		uint32_t object =
-			catalog_add_object(scan->catalog, scan->trace, chunk.id, &chunk.object);
-
-		if (!object ||
-		    !contents_absorb(catalog_contents(scan->catalog, object), &chunk.contents))
-			ret = error_no_memory(err);
-	}
-	contents_free(&chunk.contents);
-	return ret;
+	return object && contents_absorb(catalog_contents(scan->catalog, object), &chunk->contents)
+		       ? 0
+		       : error_no_memory(err);
 }
 
 static int check_index(struct scan *scan, struct chunk_job *job, struct pebt_error *err)
@@ -243,7 +245,7 @@ static int take_chunk(struct scan *scan, struct chunk_job *job, struct pebt_erro
 		ret = take_recording(scan, job, err);
 		break;
 	case CHUNK_OBJECT:
-		ret = take_object(scan, job, err);
+		ret = take_object(scan, &job->object, err);
 		break;
 	default:
 		if (header->flags & CHUNK_REQUIRED)
@@ -328,6 +330,7 @@ void scan_close(struct scan *scan)
 			job->task->free_state(job->state);
 		free(job->state);
 		batch_free(&job->batch);
+		contents_free(&job->object.contents);
 		column_reader_free(&job->columns);
 		buffer_free(&job->chunk.payload);
 		free(job);

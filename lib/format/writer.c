@@ -298,6 +298,15 @@ int writer_flush(struct pebt_writer *writer, struct pebt_error *err)
 	return check_usable(writer, err);
 }
 
+int writer_end_records(struct pebt_writer *writer, struct pebt_error *err)
+{
+	int ret = writer_flush(writer, err);
+
+	if (ret == 0)
+		batch_pipeline_shrink(&writer->pipeline);
+	return ret;
+}
+
 int pebt_writer_finish(struct pebt_writer *writer, struct pebt_error *err)
 {
 	int ret = writer_flush(writer, err);

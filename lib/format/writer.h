@@ -20,6 +20,11 @@ int writer_put_sample(struct pebt_writer *writer, const struct pebt_sample *samp
 /* Writes out all that has been added, so that it survives a crash. */
 int writer_flush(struct pebt_writer *writer, struct pebt_error *err);
 
+/*
+ * As writer_flush(), for when no more records are expected. It frees most of the writer's memory.
+ */
+int writer_end_records(struct pebt_writer *writer, struct pebt_error *err);
+
 /* The watcher sees each batch as it is closed. NULL ends the watching. */
 void writer_watch(struct pebt_writer *writer, const struct place_watcher *watcher);
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #include "model/contents.h"
 
-/* So that of two symbols with one span, the one with a name is kept. */
+/* So that of two symbols with one span, the one with a name is kept. The named keep their order. */
 static void put_nameless_last(struct contents *contents)
 {
 	struct symbol *symbols = contents->symbols.items;
@@ -16,11 +16,30 @@ static void put_nameless_last(struct contents *contents)
 	}
 }
 
+static void drop_nameless_within_named(struct contents *contents)
+{
+	struct span named = { 0 };
+	size_t kept = 0;
+
+	for (size_t i = 0; i < contents->symbols.count; i++) {
+		struct symbol symbol = contents->symbols.items[i];
+
+		if (*symbol.name && !span_holds(named, span_end(symbol.span) - 1))
+			named = symbol.span;
+		if (*symbol.name || !span_holds(named, symbol.span.address))
+			contents->symbols.items[kept++] = symbol;
+	}
+	contents->symbols.count = kept;
+}
+
 bool contents_sort(struct contents *contents)
 {
 	put_nameless_last(contents);
-	return spans_sort(&contents->segments) && spans_sort(&contents->symbols) &&
-	       spans_sort(&contents->lines) && spans_sort(&contents->code);
+	if (!spans_sort(&contents->symbols))
+		return false;
+	drop_nameless_within_named(contents);
+	return spans_sort(&contents->segments) && spans_sort(&contents->lines) &&
+	       spans_sort(&contents->code);
 }
 
 bool contents_absorb(struct contents *contents, struct contents *more)

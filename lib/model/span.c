@@ -26,7 +26,16 @@ static bool order_spans(const void *items, size_t count, size_t item_size, struc
 	return sort_items(order, count);
 }
 
-bool spans_sort_items(void *items, size_t *count, size_t item_size)
+static bool is_in_order(const void *items, size_t count, size_t item_size)
+{
+	for (size_t i = 1; i < count; i++)
+		if (span_at(items, item_size, i - 1)->address >=
+		    span_at(items, item_size, i)->address)
+			return false;
+	return true;
+}
+
+static bool sort_distinct(void *items, size_t *count, size_t item_size)
 {
 	struct sort_item *order = calloc(*count + 1, sizeof(*order));
 	char *sorted = calloc(*count + 1, item_size);
@@ -46,6 +55,11 @@ bool spans_sort_items(void *items, size_t *count, size_t item_size)
 	free(order);
 	free(sorted);
 	return ok;
+}
+
+bool spans_sort_items(void *items, size_t *count, size_t item_size)
+{
+	return is_in_order(items, *count, item_size) || sort_distinct(items, count, item_size);
 }
 
 size_t spans_after_items(const void *items, size_t count, size_t item_size, uint64_t address)

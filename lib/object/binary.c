@@ -11,6 +11,12 @@ static const struct elf_file *file_with_symbols(const struct binary *binary)
 	return binary->debug.elf ? &binary->debug : &binary->code;
 }
 
+bool binary_has_debug_information(const struct binary *binary)
+{
+	return elf_file_has_full_symbols(file_with_symbols(binary)) ||
+	       elf_file_section(&binary->code, ".debug_line");
+}
+
 /* A kernel's offsets count from its anchor symbol, not from the start of the file. */
 static bool read_layout(struct binary *binary, const char *anchor)
 {
@@ -46,12 +52,16 @@ static bool add_nameless_functions(const struct elf_file *file, struct contents 
 	return ok;
 }
 
-bool binary_read(struct binary *binary, const struct pebt_object *object)
+bool binary_read(struct binary *binary, const struct pebt_object *object,
+		 const struct contents *carried)
 {
 	const struct elf_file *symbols = file_with_symbols(binary);
 	struct contents *contents = &binary->contents;
 
 	if (!read_layout(binary, object->anchor))
+		return false;
+	if (binary->debug.elf && !contents->segments.count &&
+	    !array_append_all(&contents->segments, &carried->segments))
 		return false;
 	/* Without segments, nothing ties the file's addresses to the object's offsets. */
 	if (!contents->segments.count)
@@ -69,6 +79,20 @@ bool binary_add_lines(struct binary *binary, struct span span, struct contents *
 	    !dwarf_lines_open(&binary->lines, file_with_symbols(binary)))
 		return false;
 	return dwarf_lines_add(&binary->lines, span, out);
+}
+
+struct pebt_bytes binary_code(const struct binary *binary, uint64_t address)
+{
+	const struct contents *contents = &binary->contents;
+	const struct symbol *function = contents_symbol(contents, address);
+	size_t next =
+		spans_after(&contents->symbols, function ? span_end(function->span) - 1 : address);
+	struct pebt_bytes code = elf_file_code(&binary->code, address);
+
+	if (next < contents->symbols.count)
+		code.size =
+			min_u64(code.size, contents->symbols.items[next].span.address - address);
+	return code;
 }
 
 void binary_close(struct binary *binary)

@@ -15,13 +15,23 @@ struct binary {
 	struct dwarf_lines lines;
 };
 
+/* Whether its files have more to tell than a stripped binary does. */
+bool binary_has_debug_information(const struct binary *binary);
+
 /* These give false when memory runs out. */
 
-/* Reads the segments and symbols of whichever files are open. */
-bool binary_read(struct binary *binary, const struct pebt_object *object);
+/*
+ * Reads the segments and symbols of whichever files are open. A debug file has no true segments, so
+ * alone it needs those that a trace `carried`.
+ */
+bool binary_read(struct binary *binary, const struct pebt_object *object,
+		 const struct contents *carried);
 
 /* Appends the source lines of a span. Their names live as long as the binary. */
 bool binary_add_lines(struct binary *binary, struct span span, struct contents *out);
+
+/* The bytes from an address to the end of its function, and on to the start of the next. */
+struct pebt_bytes binary_code(const struct binary *binary, uint64_t address);
 
 void binary_close(struct binary *binary);
 

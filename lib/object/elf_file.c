@@ -113,7 +113,7 @@ bool elf_file_was_overwritten(const struct elf_file *file, const char *path)
 
 uint64_t elf_file_hash(const struct elf_file *file)
 {
-	return hash_bytes(0, file->image.data, file->image.size) | 1;
+	return hash_bulk(file->image.data, file->image.size) | 1;
 }
 
 Elf_Scn *elf_file_section(const struct elf_file *file, const char *name)

@@ -35,6 +35,7 @@ struct embedder {
 	ARRAY(struct entry *) entries; /* by object; NULL for one that was never met */
 	ARRAY(struct entry *) round;
 	struct embed_totals totals;
+	bool is_from_elsewhere;
 	bool failed, round_failed; /* for lack of memory */
 };
 
@@ -90,7 +91,9 @@ static bool gather(const struct embedder *embedder, struct entry *entry)
 		if (!entry->file_hash)
 			entry->file_hash = entry->inherited.file_hash;
 		ok = binary_find(binary, &entry->object, &embedder->options.search,
-				 (struct evidence){ entry->file_hash, &entry->witnesses });
+				 (struct evidence){ entry->file_hash, &entry->witnesses,
+						    embedder->is_from_elsewhere }) &&
+		     binary_read(binary, &entry->object, &entry->inherited);
 		if (binary->code.elf && !entry->object.build_id.size && !entry->file_hash)
 			entry->file_hash = elf_file_hash(&binary->code);
 	}
@@ -210,6 +213,11 @@ bool embedder_inherit(struct embedder *embedder, uint32_t object, struct content
 	return entry && contents_absorb(&entry->inherited, contents);
 }
 
+void embedder_set_from_elsewhere(struct embedder *embedder, bool is_from_elsewhere)
+{
+	embedder->is_from_elsewhere = is_from_elsewhere;
+}
+
 int embedder_update(struct embedder *embedder, struct pebt_error *err)
 {
 	int ret;
@@ -250,7 +258,7 @@ static void note_missing(const struct embedder *embedder)
 
 int embedder_finish(struct embedder *embedder, struct embed_totals *totals, struct pebt_error *err)
 {
-	int ret = writer_flush(embedder->writer, err);
+	int ret = writer_end_records(embedder->writer, err);
 
 	workers_collect(embedder->workers, true);
 	if (ret == 0)

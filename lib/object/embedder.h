@@ -26,6 +26,9 @@ int embedder_hold(struct embedder *embedder, uint32_t object, struct elf_file *f
 /* Takes over what an earlier trace carried of an object. False when memory runs out. */
 bool embedder_inherit(struct embedder *embedder, uint32_t object, struct contents *contents);
 
+/* See struct evidence. Not for use after embedder_update(). */
+void embedder_set_from_elsewhere(struct embedder *embedder, bool is_from_elsewhere);
+
 /*
  * Writes the functions that were gathered since the last call, and has another thread gather those
  * of the batches since. It never waits, so a recorder can call it between draining its buffers.

@@ -8,10 +8,12 @@
 static struct code_range code_of(const struct binary *binary, struct span function)
 {
 	struct pebt_bytes code = elf_file_code(&binary->code, function.address);
-	size_t size = min_u64(function.size, code.size);
+	struct pebt_bytes tail = binary_code(binary, span_end(function) - 1);
+	size_t padding = tail.size ? x86_padding(binary->code.machine, code_after(tail, 1)) : 0;
 
-	size += x86_padding(binary->code.machine, code_after(code, size));
-	return (struct code_range){ { function.address, size }, code.data };
+	return (struct code_range){
+		{ function.address, min_u64(function.size + padding, code.size) }, code.data
+	};
 }
 
 static bool take(struct excerpt *excerpt, const struct symbol *function)
@@ -30,19 +32,13 @@ static bool take(struct excerpt *excerpt, const struct symbol *function)
 	       (!code.span.size || array_append(&out->code, code));
 }
 
-/* It stops short of any function that is known. */
+/* It is empty if the address is in a function that is known. */
 static struct span run_from(const struct binary *binary, uint64_t address)
 {
-	const struct contents *contents = &binary->contents;
-	struct pebt_bytes code = elf_file_code(&binary->code, address);
-	size_t next = spans_after(&contents->symbols, address);
-
-	if (contents_symbol(contents, address))
+	if (contents_symbol(&binary->contents, address))
 		return (struct span){ 0 };
-	if (next < contents->symbols.count)
-		code.size =
-			min_u64(code.size, contents->symbols.items[next].span.address - address);
-	return (struct span){ address, x86_run_length(binary->code.machine, code) };
+	return (struct span){ address,
+			      x86_run_length(binary->code.machine, binary_code(binary, address)) };
 }
 
 /* Where nothing bounds a function, the sampled runs of code that touch each other stand for one. */

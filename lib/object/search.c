@@ -2,6 +2,7 @@
 #include "object/search.h"
 
 #include <sys/stat.h>
+#include <sys/utsname.h>
 
 #include "base/error.h"
 #include "model/mappings.h"
@@ -11,7 +12,7 @@
 
 /* Fewer could agree with an unrelated file by chance. */
 enum {
-	MIN_WITNESSES_FOR_OTHER_NAME = 4
+	MIN_WITNESSES = 4
 };
 
 struct search {
@@ -28,6 +29,21 @@ const char *path_file_name(const char *path)
 	const char *slash = strrchr(path, '/');
 
 	return slash ? slash + 1 : path;
+}
+
+bool host_is_other(const char *host)
+{
+	struct utsname system;
+
+	return host && uname(&system) >= 0 && strcmp(host, system.nodename) != 0;
+}
+
+bool any_host_is_other(const struct catalog *catalog)
+{
+	for (uint32_t i = 0; i < catalog->recordings.count; i++)
+		if (host_is_other(catalog_recording(catalog, i)->host))
+			return true;
+	return false;
 }
 
 int search_path_check(const struct search_path *search, struct pebt_error *err)
@@ -47,9 +63,16 @@ int search_path_check(const struct search_path *search, struct pebt_error *err)
 	return 0;
 }
 
+/* What a file has for it, short of a build-id or fitting code. */
+enum claim {
+	CLAIM_NONE,
+	CLAIM_PATH, /* it lies at the recorded path */
+	CLAIM_USER, /* the user pointed to it, and it has the recorded name */
+};
+
 /* Gives why the file is not the object, or NULL if it is. */
 static const char *find_objection(struct search *search, const struct elf_file *file,
-				  bool has_its_name)
+				  enum claim claim)
 {
 	const struct pebt_object *object = search->object;
 	bool checkable = x86_decodes(file->machine) && !object->anchor;
@@ -70,9 +93,10 @@ static const char *find_objection(struct search *search, const struct elf_file *
 		return elf_file_hash(file) == search->evidence.file_hash
 			       ? NULL
 			       : "it is not the file that the trace was made with";
-	if (!has_its_name &&
-	    (!checkable || search->evidence.witnesses->count < MIN_WITNESSES_FOR_OTHER_NAME))
-		return "nothing ties it to the object";
+	if ((!claim || (claim == CLAIM_PATH && search->evidence.is_from_elsewhere)) &&
+	    (!checkable || search->evidence.witnesses->count < MIN_WITNESSES))
+		return "the recording is from another host, and has no build-id or branches to "
+		       "check it by";
 	return !checkable || witnesses_fit(search->evidence.witnesses, file)
 		       ? NULL
 		       : "the recorded branches do not fit its code";
@@ -83,7 +107,7 @@ static bool is_complete(const struct binary *binary)
 	return binary->code.elf && (binary->debug.elf || elf_file_has_full_symbols(&binary->code));
 }
 
-static void consider(struct search *search, const char *path, bool has_its_name)
+static void consider(struct search *search, const char *path, enum claim claim)
 {
 	struct binary *binary = search->binary;
 	const char *objection;
@@ -91,8 +115,8 @@ static void consider(struct search *search, const char *path, bool has_its_name)
 
 	if (!path || is_complete(binary) || elf_file_open(&file, path, NULL) < 0)
 		return;
-	objection = find_objection(search, &file, has_its_name);
-	if (objection && has_its_name && !search->objection)
+	objection = find_objection(search, &file, claim);
+	if (objection && claim && !search->objection)
 		search->objection =
 			arena_printf(&search->arena, "%s is not used: %s", path, objection);
 	if (!objection && !binary->code.elf && elf_file_has_code(&file)) {
@@ -120,9 +144,9 @@ static void consider_build_id(struct search *search, const char *root, struct pe
 			return;
 		stem = arena_printf(&search->arena, "%s/usr/lib/debug/.build-id/%.2s/%s", root,
 				    id.text, id.text + 2);
-		consider(search, stem, false);
+		consider(search, stem, CLAIM_NONE);
 		consider(search, stem ? arena_printf(&search->arena, "%s.debug", stem) : NULL,
-			 false);
+			 CLAIM_NONE);
 	}
 }
 
@@ -137,15 +161,15 @@ static void consider_debug_link(struct search *search)
 		return;
 	consider(search,
 		 arena_printf(arena, "%.*s%s", (int)(path_file_name(found) - found), found, link),
-		 false);
+		 CLAIM_NONE);
 	consider(search,
 		 arena_printf(arena, "%.*s.debug/%s", (int)(path_file_name(found) - found), found,
 			      link),
-		 false);
+		 CLAIM_NONE);
 	consider(search,
 		 arena_printf(arena, "%s/usr/lib/debug%.*s%s", search->sysroot,
 			      (int)(path_file_name(recorded) - recorded), recorded, link),
-		 false);
+		 CLAIM_NONE);
 }
 
 static void consider_given(struct search *search, const struct search_path *given)
@@ -153,7 +177,9 @@ static void consider_given(struct search *search, const struct search_path *give
 	for (size_t i = 0; i < given->binary_count; i++)
 		consider(search, given->binaries[i],
 			 strcmp(path_file_name(given->binaries[i]),
-				path_file_name(search->object->path)) == 0);
+				path_file_name(search->object->path)) == 0
+				 ? CLAIM_USER
+				 : CLAIM_NONE);
 }
 
 static void look_everywhere(struct search *search, const struct search_path *given)
@@ -165,13 +191,13 @@ static void look_everywhere(struct search *search, const struct search_path *giv
 	consider_given(search, given);
 	if (*object->path == '/' && given->sysroot)
 		consider(search, arena_printf(&search->arena, "%s%s", given->sysroot, object->path),
-			 true);
+			 CLAIM_USER);
 	/*
 	 * A relative path was relative to some other directory, so only a build-id can vouch for
 	 * it.
 	 */
 	if (*object->path == '/' || (*object->path != '[' && object->build_id.size))
-		consider(search, object->path, true);
+		consider(search, object->path, CLAIM_PATH);
 	if (!object->build_id.size && binary->code.elf)
 		consider_given(search, given);
 	consider_debug_link(search);
@@ -201,12 +227,13 @@ bool binary_find(struct binary *binary, const struct pebt_object *object,
 	bool ok = true, was_held = binary->code.elf;
 
 	if (path_is_anonymous(object->path))
-		return !object->anchor || jit_map_read(binary, search.sysroot, object->anchor);
+		return !object->anchor || (evidence.is_from_elsewhere && !given->sysroot) ||
+		       jit_map_read(binary, search.sysroot, object->anchor);
 	look_everywhere(&search, given);
 	if (!binary->code.elf && given->ask_system)
 		ok = given->ask_system(object, binary);
 	binary->remark = remark_on(&search, was_held);
-	ok = ok && !search.arena.failed && binary_read(binary, object);
+	ok = ok && !search.arena.failed;
 	arena_free(&search.arena);
 	return ok;
 }

@@ -3,6 +3,7 @@
 #ifndef OBJECT_SEARCH_H
 #define OBJECT_SEARCH_H
 
+#include "format/catalog.h"
 #include "object/binary.h"
 #include "object/witness.h"
 
@@ -18,17 +19,22 @@ struct search_path {
 struct evidence {
 	uint64_t file_hash; /* if it is not 0, it alone decides */
 	const witness_list *witnesses;
+	bool is_from_elsewhere; /* so a file of this machine is not taken on its name alone */
 };
 
 /* Checks that the files given by name can be read, so that a typing mistake is not passed over. */
 int search_path_check(const struct search_path *search, struct pebt_error *err);
 
 /*
- * Fills in a binary that is zeroed, or has only its `code` and `path`. It stays empty if no file is
- * the right one. False when memory runs out.
+ * Opens the files of a binary that is zeroed, or has only its `code` and `path`. It stays empty if
+ * no file is the right one. binary_read() comes next. False when memory runs out.
  */
 bool binary_find(struct binary *binary, const struct pebt_object *object,
 		 const struct search_path *search, struct evidence evidence);
+
+/* False for NULL. */
+bool host_is_other(const char *host);
+bool any_host_is_other(const struct catalog *catalog);
 
 /* What follows the last slash. */
 const char *path_file_name(const char *path);

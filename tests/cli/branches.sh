@@ -99,7 +99,7 @@ test_a_trace_with_no_branches_says_what_it_has() {
 		sample 1 10 0x20
 	} | make-perf-data >in.data
 	exits 1 pebt branches in.data
-	said "its 1 samples have none"
+	said "its 1 samples have no branches"
 	[[ ! -s out ]]
 }
 
@@ -112,6 +112,7 @@ test_names_from_a_trace_stay_text() {
 	} | make-perf-data >in.data
 	for format in text csv json; do
 		pebt branches in.data --format "$format"
+		pebt hot in.data --format "$format"
 	done >all
 	pebt dump in.data >>all
 	pebt info in.data >>all

@@ -33,9 +33,11 @@ test_the_library_never_prints_or_exits() {
 }
 
 test_links_run_their_commands() {
+	local command
 	install_here
-	"$(find root -name pebt-dump)" --help | grep -q "pebt dump"
-	"$(find root -name pebt-branches)" --help | grep -q "pebt branches"
+	for command in blocks branches dump; do
+		"$(find root -name "pebt-$command")" --help | grep -q "pebt $command"
+	done
 }
 
 run_tests

@@ -2,13 +2,15 @@
 # Public recordings of real hardware, against their index and against perf.
 # shellcheck source=tests/support/harness.sh
 . "$SOURCE_DIR/tests/support/harness.sh"
+# shellcheck source=tests/support/programs.sh
+. "$SOURCE_DIR/tests/support/programs.sh"
 
 perf_data_files() {
 	awk -F '\t' 'NR > 1 && $7 !~ /LBR-text/ { print $1, $2, $3 }' "$RECORDINGS/INDEX.tsv"
 }
 
 has_indexed_counts() {
-	exits 0 pebt import "$RECORDINGS/$1" -o t.pebt
+	exits 0 pebt import --embed none "$RECORDINGS/$1" -o t.pebt
 	same "$(info '"\(.samples) \(.branches) \(.complete)"' t.pebt)" "$2 $3 true"
 	same "$(samples '.branches | length' t.pebt | awk '{ n += $1 } END { print NR, n }')" "$2 $3"
 	samples '.time // 0' t.pebt | sort -nc
@@ -94,6 +96,58 @@ test_cpu_header_says_what_is_read_and_what_is_inferred() {
 		"$RECORDINGS/perf_data_converter/perf.data.armv7-3.4")" "null armv7l"
 	same "$(info '[.recordings[0].events[].core_type] | @csv' \
 		"$RECORDINGS/perf_data_converter/perf.data.hybrid_topology")" '"cpu_core","cpu_atom",'
+}
+
+test_the_memory_table_agrees_with_perf() {
+	local file=$RECORDINGS/perf_data_converter/perf.data.weight_struct
+	needs_recordings
+	needs_program perf
+	diff <(rows '"\(.level) \(.samples) \(.total_latency) \(.tlb_misses) \(.locked) \(.modified)"' mem --by level "$file" | sort) \
+		<(perf script -f -i "$file" -F data_src,weight | awk -F '|' '{
+			split($3, words, " ")
+			level = words[2] ~ /^LFB/ ? "fill buffer" : words[2]
+			samples[level]++
+			latency[level] += substr($NF, match($NF, /[0-9]+ *$/))
+			misses[level] += $5 ~ /miss/
+			locked[level] += $6 ~ /Yes/
+			modified[level] += $4 ~ /HitM/
+		} END {
+			for (level in samples)
+				print level, samples[level], latency[level], misses[level], locked[level], modified[level]
+		}' | sort)
+}
+
+test_hot_objects_agree_with_perf() {
+	local file=$RECORDINGS/perf_data_converter/perf.data.singleprocess-3.8
+	needs_recordings
+	needs_program perf
+	diff <(rows '"\(.events) \(.samples) (\(.object))"' hot --by object "$file" | sort) \
+		<(perf script -f -i "$file" -G -F period,ip,dso | awk '{ events[$3] += $1; samples[$3]++ }
+			END { for (dso in events) print events[dso], samples[dso], dso }' | sort)
+}
+
+needs_binaries() {
+	needs_recordings
+	needs_zydis
+	[[ -f ${PEBT_BINARIES:-}/$1 ]] || skip "$1 is not here (set PEBT_BINARIES; INDEX.tsv says where it comes from)"
+}
+
+test_the_blocks_of_a_westmere_recording_are_in_the_right_functions() {
+	needs_binaries test.binary
+	pebt import -q "$RECORDINGS/autofdo/test.lbr" --binary "$PEBT_BINARIES/test.binary"
+	same "$(rows .symbol blocks --top 1)" longest_match
+	agrees_with_objdump "$PEBT_BINARIES/test.binary" trace.pebt
+}
+
+test_no_range_of_a_skylake_recording_comes_from_a_repeated_entry() {
+	local file=$RECORDINGS/autofdo/propeller_sample_1.perfdata1
+	needs_binaries propeller_sample_1.bin
+	cp "$PEBT_BINARIES/propeller_sample_1.bin" propeller_sample_1.bin.gen
+	pebt import -q "$file" --binary propeller_sample_1.bin.gen
+	same "$(rows '.symbol // empty' blocks | sort -u | xargs)" "compute_flag main"
+	agrees_with_objdump propeller_sample_1.bin.gen trace.pebt
+	# The program has no loop of one range, so every range from a branch's own target is a repeat.
+	same "$(rows 'select(.start == .successors[].addr)' blocks --by range)" ""
 }
 
 test_memory_samples_equal_perfs() {

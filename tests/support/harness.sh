@@ -75,7 +75,8 @@ run_case() {
 	CASE_DIR=$(mktemp -d "$BUILD_DIR/case-XXXXXX")
 	mkdir "$CASE_DIR/work"
 	(
-		set -eu -o pipefail
+		set -eEu -o pipefail
+		trap 'echo "line $LINENO: $BASH_COMMAND: status $?" >&2' ERR
 		cd "$CASE_DIR/work"
 		"$@"
 	) >"$CASE_DIR/log" 2>&1 </dev/null

@@ -56,8 +56,17 @@ sample() {
 		IFS=/ read -r from to flags <<<"$entry"
 		stack+=" 8:$from 8:$to 8:${flags:-0}"
 	done
-	echo record 9 "${misc:-2}" "8:${id:-1} 8:$3 4:$2 4:$2 8:$1 8:${period:-1000}" \
+	echo record 9 "${misc:-2}" "8:${id:-1} 8:$3 4:$2 4:$2 8:$1 ${data_address:+8:$data_address} 8:${period:-1000}" \
 		"8:$(($# - 3)) ${hw_idx:+8:$hw_idx}$stack ${tail:-}"
+}
+
+# The event that Linux serves with BTS, and one branch of it: traced TIME PID FROM TO
+branch_trace_event() {
+	config=4 period=1 fields=$((1 << 16 | 1 | 2 | 4 | 8)) event
+}
+
+traced() {
+	echo record 9 2 "8:1 8:$3 4:$2 4:$2 8:$1 8:$4"
 }
 
 round() {

@@ -27,6 +27,22 @@ map_text() {
 		$(((address % 4096 + size + 4095) & ~4095)) $((offset & ~4095)) "${5:-$PWD/$4}"
 }
 
+needs_zydis() {
+	needs_x86_64
+	[[ $HAVE_ZYDIS == yes ]] || skip "this build has no Zydis"
+}
+
+needs_libdw() {
+	[[ $HAVE_LIBDW == yes ]] || skip "this build has no libdw"
+}
+
+# agrees_with_objdump FILE TRACE: about the blocks in the object of that file name.
+agrees_with_objdump() {
+	rows 'select(.object // "" | endswith("/'"${1##*/}"'")) | "\(.start) \(.end) \(.instructions) \(.count)"' blocks "$2" >blocks.txt
+	[[ -s blocks.txt ]] || fail "$2 has no blocks in $1"
+	objdump -dw "$1" | awk -f "$SOURCE_DIR/tests/support/check_blocks.awk" blocks.txt -
+}
+
 build_example() {
 	"$CC" -O1 -g -Wl,--build-id -o example "$SOURCE_DIR/testdata/programs/example.c"
 }

@@ -50,19 +50,49 @@ static void count(struct branch_counts *counts)
 	inputs_close(&inputs);
 }
 
+static void check_same_tally(const struct tally *a, const struct tally *b)
+{
+	CHECK(memcmp(a, b, offsetof(struct tally, types)) == 0 && a->types == b->types);
+}
+
+static struct spread cycles_of(const struct branch_counts *counts, uint32_t range)
+{
+	sort_list bins = { 0 };
+	struct spread spread;
+
+	CHECK(histograms_gather(&counts->ranges.cycles, range, &bins) && spread_of(&bins, &spread));
+	array_free(&bins);
+	return spread;
+}
+
+static void check_same_ranges(const struct branch_counts *quick, const struct branch_counts *walked)
+{
+	CHECK(quick->ranges.ranges.count > 0);
+	CHECK_EQUAL(quick->ranges.ranges.count, walked->ranges.ranges.count);
+	for (uint32_t i = 0; i < quick->ranges.ranges.count; i++) {
+		const struct tally *tally = &quick->ranges.ranges.items[i].tally;
+		struct spread a = cycles_of(quick, i), b = cycles_of(walked, i);
+
+		check_same_tally(tally, &walked->ranges.ranges.items[i].tally);
+		CHECK(memcmp(&a, &b, sizeof(a)) == 0);
+		CHECK(a.count == tally->timed && a.sum == tally->cycles);
+	}
+}
+
 static void the_short_cut_equals_the_walk(void)
 {
 	for (uint64_t seed = 4; seed <= 32; seed += 4) {
-		struct branch_counts quick = { 0 }, walked = { .options.always_walk = true };
+		struct branch_counts quick = { .options.with_ranges = true };
+		struct branch_counts walked = { .options = { .with_ranges = true,
+							     .always_walk = true } };
 		uint64_t entries = write_trace(seed);
 
 		count(&quick);
 		count(&walked);
 		CHECK_EQUAL(quick.branches.tallies.count, walked.branches.tallies.count);
 		for (size_t i = 0; i < quick.branches.tallies.count; i++) {
-			CHECK(memcmp(&quick.branches.tallies.items[i],
-				     &walked.branches.tallies.items[i],
-				     offsetof(struct tally, types)) == 0);
+			check_same_tally(&quick.branches.tallies.items[i].tally,
+					 &walked.branches.tallies.items[i].tally);
 			entries -= quick.branches.tallies.items[i].tally.count;
 		}
 		for (int i = 0; i < ARTEFACT_COUNT; i++) {
@@ -70,6 +100,7 @@ static void the_short_cut_equals_the_walk(void)
 			entries -= quick.artefacts[i];
 		}
 		CHECK_EQUAL(entries, 0);
+		check_same_ranges(&quick, &walked);
 		branch_counts_free(&quick);
 		branch_counts_free(&walked);
 	}

@@ -1,0 +1,39 @@
+/* SPDX-License-Identifier: MIT */
+/* Follows the stored choices through a decoded graph, to give the stacks. Zeroed, it is ready. */
+#ifndef FORMAT_GRAPH_WALK_H
+#define FORMAT_GRAPH_WALK_H
+
+#include "format/batch.h"
+#include "format/graph.h"
+
+/* All that a step needs of an arc, so that each step waits for as few cache misses as it can. */
+struct arc_reader {
+	uint32_t bit;  /* where its next choice is */
+	uint32_t left; /* uses */
+	uint32_t first_successor;
+	unsigned degree : 24, width : 8;
+};
+
+struct graph_walk {
+	/* For each entry, stack after stack, oldest first. */
+	u32_array entry_arcs;
+	ARRAY(uint16_t) entry_cycles;
+
+	u32_array ranked;                 /* arcs, in the order that choices number them */
+	ARRAY(struct arc_reader) readers; /* in the same order */
+	u32_array positions;              /* by arc */
+	struct buffer choices;            /* the columns of every width, one after another */
+	ARRAY(uint16_t) cycles;           /* arc after arc */
+};
+
+/* Sets `entry_arcs`, and loads the batch's depths. */
+int graph_walk(struct graph_walk *walk, const struct graph *graph, struct batch *batch,
+	       struct pebt_error *err);
+
+/* Afterwards, this sets `entry_cycles`. */
+int graph_walk_cycles(struct graph_walk *walk, const struct graph *graph, struct batch *batch,
+		      struct pebt_error *err);
+
+void graph_walk_free(struct graph_walk *walk);
+
+#endif

@@ -1,0 +1,69 @@
+#!/usr/bin/env bash
+# Memory samples. The data-source words follow Linux's perf_mem_data_src.
+# shellcheck source=tests/support/harness.sh
+. "$SOURCE_DIR/tests/support/harness.sh"
+# shellcheck source=tests/support/perf_data.sh
+. "$SOURCE_DIR/tests/support/perf_data.sh"
+
+readonly LOAD=2 STORE=4 HIT=$((2 << 5)) MISS=$((4 << 5)) L1=$((8 << 5)) L3=$((0x40 << 5)) REMOTE_RAM=$((0x100 << 5))
+readonly MODIFIED=$((0x10 << 19)) NO_SNOOP=$((2 << 19)) LOCKED=$((2 << 24)) TLB_HIT=$((2 << 26)) TLB_MISS=$((4 << 26))
+
+memory_event() {
+	fields=$((USUAL_FIELDS | 8 | 1 << 14 | 1 << 15)) event
+	mmap 1 10 0x1000 0x1000 0 /program
+}
+
+# access PID IP ADDRESS LATENCY SOURCE
+access() {
+	data_address=$3 tail="8:$4 8:$5" sample 2 "$1" "$2"
+}
+
+accesses() {
+	local latency
+	memory_event
+	for latency in {1..9} 100; do
+		access 10 0x1010 $((0x7000 + latency)) "$latency" $((LOAD | HIT | L1 | NO_SNOOP | TLB_HIT))
+	done
+	access 10 0x1020 0x7008 300 $((LOAD | HIT | L3 | MODIFIED | LOCKED | TLB_MISS))
+	access 11 0x1020 0x7008 0 $((STORE | MISS | L1))
+}
+
+test_each_instruction_has_its_percentiles_and_counts() {
+	accesses | make-perf-data >in.data
+	same "$(pebt mem in.data --format csv | cut -d , -f 2,5-15,21)" \
+		"samples,loads,stores,total_latency,latency,latency_median,latency_p90,latency_p99,latency_max,tlb_misses,locked,modified,addr
+1,1,0,300,300,300,300,300,300,1,1,1,0x20
+10,10,0,145,14.5,5,9,100,100,0,0,0,0x10
+1,0,1,,,,,,,,0,,0x1020"
+	same "$(rows '"\(.samples) \(.latency_max)"' mem in.data --by function --sort samples --top 1)" "11 300"
+}
+
+test_addresses_group_by_line_and_page_within_a_process() {
+	accesses | make-perf-data >in.data
+	same "$(rows '"\(.pid):\(.data_address):\(.samples)"' mem in.data --by cache-line | xargs)" \
+		"10:0x7000:10 10:0x7040:1 11:0x7000:1"
+	same "$(rows '"\(.pid):\(.data_address):\(.samples)"' mem in.data --by page | xargs)" "10:0x7000:11 11:0x7000:1"
+}
+
+test_levels_come_from_the_number_or_the_flags() {
+	{
+		memory_event
+		access 10 0x1010 0x7000 5 $((LOAD | HIT | 14 << 33 | 1 << 37))
+		access 10 0x1010 0x7000 4 $((LOAD | HIT | REMOTE_RAM))
+		access 10 0x1010 0x7000 3 $((LOAD | HIT | L3 | 15 << 33))
+		access 10 0x1010 0x7000 2 $((STORE | MISS | L1))
+		access 10 0x1010 0x7000 1 $((LOAD | 1 << 5))
+	} | make-perf-data >in.data
+	same "$(rows .level mem in.data --by level)" $'remote PMEM\nremote RAM\nL3\nL1 miss\nnull'
+}
+
+test_a_trace_without_memory_samples_says_what_it_has() {
+	{
+		event
+		sample 1 10 0x20
+	} | make-perf-data >in.data
+	exits 1 pebt mem in.data
+	said "none of its 1 samples"
+}
+
+run_tests

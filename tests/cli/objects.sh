@@ -1,0 +1,153 @@
+#!/usr/bin/env bash
+# Finding the right files, and the functions in them.
+# shellcheck source=tests/support/harness.sh
+. "$SOURCE_DIR/tests/support/harness.sh"
+# shellcheck source=tests/support/perf_data.sh
+. "$SOURCE_DIR/tests/support/perf_data.sh"
+# shellcheck source=tests/support/programs.sh
+. "$SOURCE_DIR/tests/support/programs.sh"
+
+# record_in FILE ADDRESS...: makes in.data, with a sample at each link address.
+record_in() {
+	local ip
+	{
+		event
+		map_text 1 10 0 "$1"
+		for ip in "${@:2}"; do
+			sample 2 10 "$ip"
+		done
+	} | make-perf-data >in.data
+}
+
+record_callee() {
+	build two_functions -o program -g -no-pie -Wl,--build-id "$@"
+	CALLEE=$(address_of program callee)
+	record_in program "$CALLEE" $((CALLEE + 7))
+}
+
+functions() {
+	rows '"\(.symbol) \(.samples)"' hot in.data "$@" | xargs
+}
+
+test_a_short_build_id_matches_its_padded_form() {
+	build two_functions -o program -no-pie -Wl,--build-id=0x0102030405060708
+	build_id=0102030405060708000000000000000000000000 record_in program "$(address_of program callee)"
+	same "$(functions)" "callee 1"
+}
+
+test_code_and_symbols_may_come_from_two_files() {
+	local id
+	needs_zydis
+	record_callee
+	id=$(build_id_of program)
+	objcopy --only-keep-debug program hidden
+	strip program
+	same "$(functions)" "null 2"
+	same "$(functions --binary hidden)" "callee 2"
+	mkdir -p "root/usr/lib/debug/.build-id/${id::2}"
+	cp hidden "root/usr/lib/debug/.build-id/${id::2}/${id:2}.debug"
+	same "$(functions --sysroot root)" "callee 2"
+	objcopy --add-gnu-debuglink hidden program
+	same "$(rows '"\(.symbol) \(.instruction != null)"' hot --by instruction in.data | uniq)" "callee true"
+}
+
+test_a_different_binary_at_the_recorded_path_is_not_used() {
+	record_callee
+	build two_functions -o program -O0 -no-pie -Wl,--build-id
+	exits 0 pebt hot in.data
+	said "program is not used: its build-id is not the recorded one"
+	same "$(functions)" "null 2"
+}
+
+test_without_a_build_id_the_branches_must_fit_the_code() {
+	local call
+	needs_zydis
+	build two_functions -o program -no-pie -Wl,--build-id=none
+	call=$(objdump -d program | awk '/call.*<callee>/ { print "0x" substr($1, 1, length($1) - 1) }')
+	{
+		event
+		map_text 1 10 0 program
+		sample 2 10 "$call" "$call/$(address_of program callee)"
+	} | make-perf-data >in.data
+	exits 0 pebt hot in.data
+	said "used unverified"
+	build two_functions -o program -O0 -no-pie -Wl,--build-id=none
+	exits 0 pebt hot in.data
+	said "the recorded branches do not fit its code"
+}
+
+test_a_name_alone_is_no_proof_for_a_recording_from_another_host() {
+	build two_functions -o program -no-pie -Wl,--build-id=none
+	{
+		event
+		map_text 1 10 0 program
+		sample 2 10 "$(address_of program callee)"
+		echo feature 3 S:another-host
+	} | make-perf-data >in.data
+	exits 0 pebt import in.data
+	said "from another host"
+	same "$(functions) $(info .embedded.functions)" "null 1 0"
+	same "$(functions --binary program)" "callee 1"
+}
+
+test_a_stripped_binarys_functions_are_bounded_by_its_unwind_table() {
+	local linking main
+	for linking in -no-pie -static; do
+		record_callee "$linking"
+		main=$(address_of program main)
+		record_in program $((CALLEE + 1)) $((CALLEE + 7)) $((main + 2))
+		strip program
+		same "$(rows '"\(.addr) \(.samples)"' hot in.data | xargs)" "$CALLEE 2 $main 1"
+	done
+}
+
+test_with_no_unwind_table_functions_are_bounded_by_the_samples() {
+	needs_zydis
+	record_callee -fno-asynchronous-unwind-tables
+	strip program
+	pebt import -q in.data
+	same "$(rows '"\(.addr) \(.samples)"' hot)" "$CALLEE 2"
+	same "$(info .embedded.functions)" 1
+}
+
+test_plt_entries_are_named() {
+	local way stub
+	needs_x86_64
+	for way in -fuse-ld=bfd -Wl,-z,now,-z,ibtplt -fuse-ld=lld; do
+		build known_flow -no-pie -Wl,--build-id "$way" || continue
+		stub=$(objdump -d known_flow | awk '/call.*strtoul.*@plt/ { print "0x" $(NF - 1) }')
+		record_in known_flow $((stub + 1))
+		same "$(functions | sed 's/^__isoc23_//')" "strtoul@plt 1"
+	done
+}
+
+jit_samples() {
+	{
+		event
+		mmap 1 10 0x7000 0x1000 0x7000 //anon
+		mmap 1 11 0x7000 0x1000 0x7000 //anon
+		sample 2 10 0x7010
+		sample 2 10 0x7110
+		sample 2 11 0x7010
+	} | make-perf-data >in.data
+	mkdir -p root/tmp
+}
+
+test_each_process_has_its_own_jit_names() {
+	jit_samples
+	printf '7000 200 stale\n7000 80 first(int, int)\n0x7100 0x20 second\n' >root/tmp/perf-10.map
+	printf '7000 80 other\n' >root/tmp/perf-11.map
+	pebt import -q --sysroot root in.data
+	rm -r root
+	same "$(rows .symbol hot | sort)" $'first(int, int)\nother\nsecond'
+}
+
+test_a_jit_map_may_be_saved_any_way_and_a_bad_line_is_named() {
+	jit_samples
+	printf '\xef\xbb\xbf7000\t80  first \r\n\r\nnonsense\r\n7100 20 second' >root/tmp/perf-10.map
+	exits 0 pebt hot in.data --sysroot root
+	said "perf-10.map: line 3 is skipped"
+	same "$(rows .symbol hot in.data --sysroot root | sort | xargs)" "first null second"
+}
+
+run_tests

@@ -1,0 +1,110 @@
+#!/usr/bin/env bash
+# A recording needs nothing but itself.
+# shellcheck source=tests/support/harness.sh
+. "$SOURCE_DIR/tests/support/harness.sh"
+# shellcheck source=tests/support/programs.sh
+. "$SOURCE_DIR/tests/support/programs.sh"
+
+build_thin() {
+	build library -o library.so -g -shared -fPIC "$@"
+	build thin -g "$PWD/library.so"
+}
+
+every_view() {
+	pebt branches --format json
+	pebt blocks --format json
+	pebt blocks --annotate churn
+	pebt blocks --annotate churn --format dot
+	pebt hot --by line
+	pebt hot --by instruction
+	pebt dump --insns
+}
+
+test_every_view_is_the_same_once_the_files_are_gone() {
+	needs_source step
+	build_thin
+	pebt record -q --source step -F 1000 ./thin 500
+	agrees_with_objdump library.so trace.pebt
+	every_view >before 2>&1
+	rm thin library.so
+	every_view 2>&1 | cmp - before
+	same "$(rows '.object | split("/")[-1]' hot --top 1)" library.so
+	same "$(rows .split blocks | sort -u)" code
+	[[ $HAVE_LIBDW == no ]] || grep -q 'library\.c:' before
+}
+
+# record SOURCE ARGUMENT...
+record() {
+	needs_source "$1"
+	pebt record -q --source "$1" -e task-clock "${@:2}"
+}
+
+hottest() {
+	rows .symbol hot "$@" | grep -xE 'churn|mix' | sort | xargs
+}
+
+keeps_names_when_killed() {
+	local recorder
+	needs_source "$1"
+	build_thin
+	pebt record -q --source "$1" -e task-clock sh -c 'echo $$ >pid; exec ./thin 60000' &
+	recorder=$!
+	# shellcheck disable=SC2064 # It is to end this very recorder.
+	trap "kill -KILL $recorder \$(<pid) 2>/dev/null || :" EXIT
+	sleep 3.5
+	kill -KILL "$recorder"
+	wait "$recorder" || :
+	rm thin library.so
+	exits 3 pebt hot
+	same "$(hottest || :)" "churn mix"
+}
+
+names_a_file_that_is_deleted_while_it_runs() {
+	build_thin
+	record "$1" sh -c '(sleep 0.6; rm thin library.so) & ./thin 800'
+	same "$(hottest)" "churn mix"
+}
+
+survives_a_library_being_overwritten() {
+	build_thin
+	record "$1" sh -c './thin 400; : >library.so'
+	same "$(info .complete)" true
+}
+
+tells_apart_two_builds_with_no_build_id() {
+	build_thin -Wl,--build-id=none
+	build library -o other.so -O0 -Dmix=stir -shared -fPIC -Wl,--build-id=none
+	record "$1" sh -c './thin 600; mv other.so library.so; ./thin 600'
+	rm library.so
+	same "$(rows .symbol hot | grep -xE 'churn|mix|stir' | sort | xargs)" "churn churn mix stir"
+}
+
+carries_the_vdso() {
+	build_thin
+	record "$1" ./thin 400 clock
+	holds "$(info '[.objects[] | select(.path == "[vdso]").embedded.code_bytes] | add') > 0"
+}
+
+for source in perf step; do
+	for check in keeps_names_when_killed names_a_file_that_is_deleted_while_it_runs \
+		survives_a_library_being_overwritten tells_apart_two_builds_with_no_build_id carries_the_vdso; do
+		run_case "$source ${check//_/ }" "$check" "$source"
+	done
+done
+
+test_kernel_symbols_are_carried_where_they_are_readable() {
+	local name
+	record perf dd if=/dev/zero of=/dev/null bs=64k count=200000 status=none
+	[[ $(info '.objects[].path') == *kallsyms* ]] || skip "the kernel cannot be sampled by this user"
+	holds "$(info '.objects[] | select(.path == "[kernel.kallsyms]").embedded.functions') > 0"
+	name=$(rows .symbol hot --top 1)
+	same "$(awk -v name="$name" '$3 == name { print $3; exit }' /proc/kallsyms)" "$name"
+}
+
+test_the_examples_trace_is_small() {
+	build_example
+	record step ./example >/dev/null
+	holds "$(wc -c <trace.pebt) < 200000"
+}
+
+run_tests
