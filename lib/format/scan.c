@@ -293,7 +293,7 @@ int scan_open(struct input *input, struct catalog *catalog, const struct scan_ta
 	scan->catalog = catalog;
 	scan->task = task;
 	scan->trace = catalog->traces++;
-	scan->jobs_ahead = threads > 1 ? (unsigned)min_u64(threads + 1, MAX_JOBS_AHEAD) : 1;
+	scan->jobs_ahead = threads > 1 ? (unsigned)min_u64(threads, MAX_JOBS_AHEAD) : 1;
 	scan->workers = workers_create(threads > 1 ? threads : 0);
 	ret = chunk_stream_open(&scan->stream, input, err);
 	if (ret == 0 && !scan->workers)
