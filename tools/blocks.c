@@ -47,19 +47,18 @@ static int show_function(struct query *query, const struct block_counts *blocks)
 {
 	const char *name = query->values[OPTION_ANNOTATE].text;
 	listing_list listings = { 0 };
-	int status = STATUS_SUCCESS;
+	bool ok = listings_find(blocks, name, &listings), found = listings.count;
 
-	if (!listings_find(blocks, name, &listings))
-		status = fail("out of memory");
-	else if (!listings.count)
-		status = fail("%s: no blocks ran in a function '%s'; `pebt blocks` names those "
-			      "that have some",
-			      query->name, name);
-	else if (!(query->format == FORMAT_DOT ? blocks_print_dot(blocks, &listings)
-					       : blocks_print_annotated(query, blocks, &listings)))
-		status = fail("out of memory");
+	if (ok && found)
+		ok = query->format == FORMAT_DOT ? blocks_print_dot(blocks, &listings)
+						 : blocks_print_annotated(query, blocks, &listings);
 	listings_free(&listings);
-	return status;
+	if (!ok)
+		return fail("out of memory");
+	return found ? STATUS_SUCCESS
+		     : fail("%s: no blocks ran in a function '%s'; `pebt blocks` names those that "
+			    "have some",
+			    query->name, name);
 }
 
 static int report_on(struct query *query, const struct branch_counts *counts,

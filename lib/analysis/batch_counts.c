@@ -30,17 +30,26 @@ static bool locate_slots(struct batch_counts *counts, const struct batch *batch)
 	return true;
 }
 
+static bool returns_from_kernel(const struct batch *batch, const struct node *node)
+{
+	return place_is_kernel(batch, node->from_slot, node->from) &&
+	       !place_is_kernel(batch, node->to_slot, node->to);
+}
+
+static bool is_same_range(const struct range_tally *a, const struct range_tally *b)
+{
+	return a->node == b->node && a->start == b->start && a->resumes == b->resumes;
+}
+
 /* Arcs that differ in style only are neighbours, and make one range. */
 static bool list_range(const struct counting *counting, size_t arc, const struct range_tally *range)
 {
 	struct event_counts *event = counting->event;
-	struct range_tally *last =
-		event->ranges.count ? &event->ranges.items[event->ranges.count - 1] : NULL;
 	struct pebt_bytes bins = arc_usage_bins(&counting->counts->usage, arc);
+	size_t last = event->ranges.count - 1;
 
-	if (last && last->node == range->node && last->start == range->start &&
-	    last->resumes == range->resumes)
-		tally_add(&last->tally, &range->tally);
+	if (event->ranges.count && is_same_range(&event->ranges.items[last], range))
+		tally_add(&event->ranges.items[last].tally, &range->tally);
 	else if (!array_append(&event->ranges, *range))
 		return false;
 	buffer_put(&event->bins, bins.data, bins.size);
@@ -68,8 +77,7 @@ static bool count_range(const struct counting *counting, size_t row, enum artefa
 	range_totals_add(&counting->event->totals, fault, tally);
 	if (fault)
 		return true;
-	resumes = place_is_kernel(counting->batch, before->from_slot, before->from) &&
-		  !place_is_kernel(counting->batch, before->to_slot, before->to);
+	resumes = returns_from_kernel(counting->batch, before);
 	if (!resumes) {
 		nodes[arc->source - 1].branch.begun += tally->weight;
 		nodes[arc->node].branch.ended += tally->weight;
@@ -120,14 +128,20 @@ static bool count_arcs(const struct counting *counting)
 	return !counting->event->bins.failed;
 }
 
-static void drop_unused_nodes(struct event_counts *event)
+static void keep_used_nodes(const struct counting *counting)
 {
+	const struct node *nodes = counting->counts->usage.decoder.graph.nodes.items;
+	struct event_counts *event = counting->event;
 	size_t kept = 0;
 
-	for (uint32_t node = 0; node < event->nodes.count; node++)
-		if (event->nodes.items[node].branch.tally.count)
-			event->nodes.items[kept++] =
-				(struct node_tally){ node, event->nodes.items[node].branch };
+	for (uint32_t node = 0; node < event->nodes.count; node++) {
+		struct node_tally *tally = &event->nodes.items[node];
+
+		tally->node = node;
+		tally->branch.resumes = returns_from_kernel(counting->batch, &nodes[node]);
+		if (tally->branch.tally.count && kept++ != node)
+			event->nodes.items[kept - 1] = *tally;
+	}
 	event->nodes.count = kept;
 }
 
@@ -158,7 +172,8 @@ static int count_event(struct batch_counts *counts, struct batch *batch,
 	    !(array_reset(&event->nodes, counts->usage.decoder.graph.nodes.count) &&
 	      arc_usage_select(&counts->usage, batch, summary) && count_arcs(&counting)))
 		ret = error_no_memory(err);
-	drop_unused_nodes(event);
+	if (ret == 0)
+		keep_used_nodes(&counting);
 	return ret;
 }
 

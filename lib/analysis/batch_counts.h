@@ -17,6 +17,7 @@ struct counting_options {
 
 struct branch_tally {
 	struct tally tally;
+	bool resumes;          /* it returns from the kernel */
 	uint64_t begun, ended; /* the weights of the ranges that start at its target, and end at its
 				  source */
 };

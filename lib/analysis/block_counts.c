@@ -11,13 +11,6 @@ struct area {
 	ARRAY(struct usage) usage; /* by block */
 };
 
-static bool is_kernel(const struct block_counts *blocks, struct location location)
-{
-	return location.object
-		       ? strcmp(symbolizer_path(blocks->symbolizer, location), KERNEL_PATH) == 0
-		       : location.offset >= KERNEL_HALF;
-}
-
 static struct flow_graph *graph_of(struct block_counts *blocks, struct location location,
 				   uint32_t event_kind)
 {
@@ -33,19 +26,19 @@ static struct flow_graph *graph_of(struct block_counts *blocks, struct location 
 	return graph;
 }
 
-static bool add_ends(struct block_counts *blocks, struct branch branch, enum branch_type type)
+static bool add_ends(struct block_counts *blocks, struct branch branch,
+		     const struct branch_tally *tally)
 {
 	struct flow_graph *from = graph_of(blocks, branch.from, branch.event_kind),
 			  *to = graph_of(blocks, branch.to, branch.event_kind);
-	/* An interrupt returns to wherever it struck, and that is no start of a block. */
-	bool resumes = (from != to || !branch.to.object) && is_kernel(blocks, branch.from) &&
-		       !is_kernel(blocks, branch.to);
-	struct sort_item source = { .value = type }, target = { 0 };
+	struct sort_item source = { .value = tally_type(&tally->tally) }, target = { 0 };
 
-	return (!module_address(from->module, branch.from.offset, &source.key) ||
-		array_append(&from->ends.sources, source)) &&
-	       (resumes || !module_address(to->module, branch.to.offset, &target.key) ||
-		array_append(&to->ends.targets, target));
+	if (module_address(from->module, branch.from.offset, &source.key) &&
+	    !array_append(&from->ends.sources, source))
+		return false;
+	/* An interrupt returns to wherever it struck, and that is no start of a block. */
+	return tally->resumes || !module_address(to->module, branch.to.offset, &target.key) ||
+	       array_append(&to->ends.targets, target);
 }
 
 static bool build_graphs(struct block_counts *blocks)
@@ -59,8 +52,7 @@ static bool build_graphs(struct block_counts *blocks)
 		struct branch branch = branch_table_branch(branches, i);
 
 		if (blocks->counts->kinds.items[branch.event_kind].ranges.count)
-			ok = add_ends(blocks, branch,
-				      tally_type(&branches->tallies.items[i].tally));
+			ok = add_ends(blocks, branch, &branches->tallies.items[i]);
 	}
 	for (size_t i = 0; ok && i < blocks->graphs.count; i++)
 		ok = !blocks->graphs.items[i].module || flow_graph_build(&blocks->graphs.items[i]);

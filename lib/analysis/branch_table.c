@@ -26,6 +26,7 @@ bool branch_table_add(struct branch_table *table, const struct branch *branches,
 		struct branch_tally *sum = &table->tallies.items[numbers[i]];
 
 		tally_add(&sum->tally, &tallies[i]->tally);
+		sum->resumes |= tallies[i]->resumes;
 		sum->begun += tallies[i]->begun;
 		sum->ended += tallies[i]->ended;
 	}

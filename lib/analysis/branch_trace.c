@@ -26,14 +26,16 @@ static bool add_range(struct branch_counts *counts, uint32_t before, uint32_t no
 	uint32_t number = counts->branch_numbers.items[node];
 	struct location start = branch_table_branch(&counts->branches, before).to;
 	struct branch branch = branch_table_branch(&counts->branches, number);
-	struct range_tally range = { start.offset, node, .tally = tally_of(1, 1, flags, 0) };
+	bool resumes = counts->branches.tallies.items[before].resumes;
+	struct range_tally range = { start.offset, node, .resumes = resumes,
+				     .tally = tally_of(1, 1, flags, 0) };
 	enum range_fault fault = range_fault_of(start, branch.from);
 
 	range_totals_add(&counts->kinds.items[branch.event_kind].ranges, fault, &range.tally);
 	if (fault)
 		return true;
-	counts->branches.tallies.items[before].begun++;
-	counts->branches.tallies.items[number].ended++;
+	counts->branches.tallies.items[before].begun += !resumes;
+	counts->branches.tallies.items[number].ended += !resumes;
 	return !counts->options.with_ranges ||
 	       range_table_add(&counts->ranges, &range, 1, NULL, counts->branch_numbers.items);
 }

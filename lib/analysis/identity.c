@@ -3,6 +3,7 @@
 
 #include "base/numbers.h"
 #include "model/events.h"
+#include "model/mappings.h"
 
 static uint32_t match(struct identities *identities, uint32_t object)
 {
@@ -12,6 +13,9 @@ static uint32_t match(struct identities *identities, uint32_t object)
 				: catalog_contents(identities->catalog, object)->file_hash;
 	uint32_t number;
 
+	/* A pid means nothing outside its own trace. */
+	if (essence.anchor && path_is_anonymous(essence.path))
+		hash = object;
 	if (essence.build_id.size)
 		essence.path = "";
 	while (essence.build_id.size > 1 && !essence.build_id.data[essence.build_id.size - 1])

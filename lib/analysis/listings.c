@@ -33,18 +33,30 @@ static struct function function_at(const struct block_counts *counts, const stru
 	return function;
 }
 
+/* A template's name has its return type before it, and any name may have parameters or a suffix. */
+static bool is_short_for(const char *wanted, const char *name)
+{
+	size_t length = strlen(wanted);
+	int depth = 0;
+
+	for (const char *at = name; *at; at++) {
+		if (!depth && (at == name || at[-1] == ' ') && strncmp(at, wanted, length) == 0 &&
+		    (at[length] ? strchr("(<[.", at[length]) != NULL : at == name))
+			return true;
+		depth += (*at == '<' || *at == '(') - (*at == '>' || *at == ')');
+	}
+	return false;
+}
+
 static bool is_called(struct symbolizer *symbolizer, const struct function *function,
 		      const char *wanted)
 {
 	const char *name = symbolizer_name(symbolizer, function->symbol);
-	size_t length = strlen(wanted);
 	char *end;
 
 	if (strncmp(wanted, "0x", 2) == 0)
 		return span_holds(function->span, strtoull(wanted, &end, 16)) && !*end;
-	return name &&
-	       (strcmp(function->symbol->name, wanted) == 0 ||
-		(strncmp(name, wanted, length) == 0 && (!name[length] || name[length] == '(')));
+	return name && (strcmp(function->symbol->name, wanted) == 0 || is_short_for(wanted, name));
 }
 
 static bool add_listing(const struct function *function, listing_list *listings)

@@ -145,8 +145,8 @@ static void put_bins(struct cycle_reader *reader, const struct arc *arc, const u
 				 1);
 			continue;
 		}
-		seen[distinct] = excess[i];
-		distinct += !counts[excess[i]]++;
+		if (!counts[excess[i]]++)
+			seen[distinct++] = excess[i];
 	}
 	for (size_t i = 0; i < distinct; i++) {
 		bins_put(bins, (uint64_t)arc->min_cycles + seen[i], counts[seen[i]]);

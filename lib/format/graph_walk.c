@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 #include "format/graph_walk.h"
 
+#include <limits.h>
+
 #include "base/error.h"
 #include "format/graph_cycles.h"
 
@@ -44,8 +46,8 @@ static void place_readers(struct graph_walk *walk, const struct graph *graph)
 		walk->readers.items[place] =
 			(struct arc_reader){ walk->positions.items[row], arc->count,
 					     graph->first_arc.items[arc->node + 1],
-					     degree & 0xffffff,
-					     width_log < 0 ? 0 : (1U << width_log) & 0xff };
+					     degree << CHAR_BIT |
+						     (width_log < 0 ? 0 : 1U << width_log) };
 	}
 }
 
@@ -85,20 +87,21 @@ static bool walk_stack(struct graph_walk *walk, uint32_t root_degree, const stru
 	at->entry += depth;
 	while (choice < degree) {
 		struct arc_reader *stored = &walk->readers.items[first + choice], reader = *stored;
+		unsigned width = (uint8_t)reader.degree_and_width;
 
 		if (UNLIKELY(!reader.left))
 			break;
 		stored->left--;
-		stored->bit += reader.width;
+		stored->bit += width;
 		*entry++ = walk->ranked.items[first + choice];
 		if (entry == end)
 			break;
 		first = reader.first_successor;
-		degree = reader.degree;
+		degree = reader.degree_and_width >> CHAR_BIT;
 		choice = UNLIKELY(degree > MAX_NARROW_DEGREE)
 				 ? batch_get(batch, COLUMN_WIDE_CHOICE, at->wide_choice++)
 				 : (unsigned)walk->choices.data[reader.bit / 8] >> reader.bit % 8 &
-					   ((1U << reader.width) - 1);
+					   ((1U << width) - 1);
 	}
 	return entry == end;
 }

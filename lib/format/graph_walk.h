@@ -11,7 +11,7 @@ struct arc_reader {
 	uint32_t bit;  /* where its next choice is */
 	uint32_t left; /* uses */
 	uint32_t first_successor;
-	unsigned degree : 24, width : 8;
+	uint32_t degree_and_width; /* the second, of its choices in bits, is the low byte */
 };
 
 struct graph_walk {

@@ -17,6 +17,11 @@ bool binary_has_debug_information(const struct binary *binary)
 	       elf_file_section(&binary->code, ".debug_line");
 }
 
+bool binary_was_overwritten(const struct binary *binary)
+{
+	return elf_file_was_overwritten(&binary->code) || elf_file_was_overwritten(&binary->debug);
+}
+
 /* A kernel's offsets count from its anchor symbol, not from the start of the file. */
 static bool read_layout(struct binary *binary, const char *anchor)
 {

@@ -18,6 +18,9 @@ struct binary {
 /* Whether its files have more to tell than a stripped binary does. */
 bool binary_has_debug_information(const struct binary *binary);
 
+/* If so, close it without reading any more. */
+bool binary_was_overwritten(const struct binary *binary);
+
 /* These give false when memory runs out. */
 
 /*

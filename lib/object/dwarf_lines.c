@@ -58,24 +58,27 @@ static size_t row_at(Dwarf_Lines *table, size_t count, uint64_t address)
 	return low;
 }
 
+static bool continues(const struct source_line *line, const struct source_line *next)
+{
+	return span_end(line->span) == next->span.address && line->file == next->file &&
+	       line->line == next->line;
+}
+
 static bool add_row(Dwarf_Line *row, struct span span, struct contents *out)
 {
-	struct source_line *last =
-		out->lines.count ? &out->lines.items[out->lines.count - 1] : NULL;
-	const char *file = dwarf_linesrc(row, NULL, NULL);
+	struct source_line line = { span, dwarf_linesrc(row, NULL, NULL) };
 	bool is_end = true;
 	int number = 0;
 
 	dwarf_lineendsequence(row, &is_end);
 	dwarf_lineno(row, &number);
-	if (is_end || !file || number <= 0)
+	if (is_end || !line.file || number <= 0)
 		return true;
-	if (last && span_end(last->span) == span.address && last->file == file &&
-	    last->line == (uint32_t)number) {
-		last->span.size += span.size;
-		return true;
-	}
-	return array_append(&out->lines, ((struct source_line){ span, file, (uint32_t)number }));
+	line.line = (uint32_t)number;
+	if (!out->lines.count || !continues(&out->lines.items[out->lines.count - 1], &line))
+		return array_append(&out->lines, line);
+	out->lines.items[out->lines.count - 1].span.size += span.size;
+	return true;
 }
 
 bool dwarf_lines_add(const struct dwarf_lines *lines, struct span span, struct contents *out)

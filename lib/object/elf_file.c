@@ -88,11 +88,13 @@ int elf_file_open(struct elf_file *file, const char *path, struct pebt_error *er
 	ret = adopt(file, elf_begin(fd, ELF_C_READ_MMAP, NULL), path, err);
 	elf_cntl(file->elf, ELF_C_FDDONE);
 	if (ret == 0 && fstat(fd, &status) == 0) {
-		file->device = status.st_dev;
+		file->fd = fd;
+		file->has_fd = fd < sysconf(_SC_OPEN_MAX) / 2;
 		file->inode = status.st_ino;
 		file->stamp = stamp_of(&status);
 	}
-	close(fd);
+	if (!file->has_fd)
+		close(fd);
 	return ret;
 }
 
@@ -103,12 +105,11 @@ bool elf_file_open_image(struct elf_file *file, const void *image, size_t size)
 	return adopt(file, elf_memory((char *)image, size), "", NULL) == 0;
 }
 
-bool elf_file_was_overwritten(const struct elf_file *file, const char *path)
+bool elf_file_was_overwritten(const struct elf_file *file)
 {
 	struct stat status;
 
-	return file->inode && stat(path, &status) == 0 && status.st_dev == file->device &&
-	       status.st_ino == file->inode && stamp_of(&status) != file->stamp;
+	return file->has_fd && fstat(file->fd, &status) == 0 && stamp_of(&status) != file->stamp;
 }
 
 uint64_t elf_file_hash(const struct elf_file *file)
@@ -231,5 +232,7 @@ struct pebt_bytes elf_file_code(const struct elf_file *file, uint64_t address)
 void elf_file_close(struct elf_file *file)
 {
 	elf_end(file->elf);
+	if (file->has_fd)
+		close(file->fd);
 	*file = (struct elf_file){ 0 };
 }

@@ -15,7 +15,9 @@ struct elf_file {
 	bool is_relocatable; /* a kernel module, of which only .text is used */
 	struct pebt_bytes build_id;
 	struct pebt_bytes image;
-	uint64_t device, inode;
+	bool has_fd;
+	int fd;
+	uint64_t inode;
 	uint64_t stamp; /* differs between files, and changes when one is written to */
 };
 
@@ -24,14 +26,14 @@ struct elf_section {
 	uint64_t address, entry_size;
 };
 
-/* It opens regular files only, and keeps no descriptor. */
+/* It opens regular files only. It keeps a descriptor only while there are plenty to spare. */
 int elf_file_open(struct elf_file *file, const char *path, struct pebt_error *err);
 
 /* The image must outlive the file. */
 bool elf_file_open_image(struct elf_file *file, const void *image, size_t size);
 
 /* An open file survives being deleted or replaced, but not this: it must not be read any more. */
-bool elf_file_was_overwritten(const struct elf_file *file, const char *path);
+bool elf_file_was_overwritten(const struct elf_file *file);
 
 /* Of its content. Never 0. */
 uint64_t elf_file_hash(const struct elf_file *file);

@@ -5,6 +5,8 @@
 
 enum {
 	USUAL_STUB_SIZE = 16,
+	SHORT_STUB_SIZE = 8,
+	TWO_BYTE_NOP = 0x9066,
 	INDIRECT_JUMP = 0x25ff, /* jmp [rip + 32 bits] */
 };
 
@@ -73,9 +75,19 @@ static const struct slot *slot_of(struct cursor stub, uint64_t address, const sl
 	return NULL;
 }
 
+/* The short stubs of static programs are a jump and a no-op, and their section does not say so. */
+static uint64_t stub_size(struct elf_section stubs)
+{
+	if (stubs.entry_size)
+		return stubs.entry_size;
+	cursor_bytes(&stubs.bytes, SHORT_STUB_SIZE - sizeof(uint16_t), "jump");
+	return cursor_u16(&stubs.bytes, "filler") == TWO_BYTE_NOP ? SHORT_STUB_SIZE
+								  : USUAL_STUB_SIZE;
+}
+
 static bool add_stubs(struct elf_section stubs, const slot_list *slots, struct contents *contents)
 {
-	uint64_t size = stubs.entry_size ? stubs.entry_size : USUAL_STUB_SIZE;
+	uint64_t size = stub_size(stubs);
 
 	for (uint64_t address = stubs.address; cursor_left(&stubs.bytes) >= size; address += size) {
 		const struct slot *slot =

@@ -14,7 +14,7 @@ struct entry {
 	struct key_table offsets; /* all that were sampled */
 	uint32_t handed_over;     /* how many of them a round has been given */
 	witness_list witnesses;   /* fixed from its first round on */
-	bool is_held, has_functions;
+	bool is_held, has_functions, has_code;
 
 	/* While a round runs, these are its own. */
 	struct pebt_object object;
@@ -74,30 +74,41 @@ static void see_branch(void *context, struct location from, struct location to)
 						     writer_object(embedder->writer, to.object));
 }
 
+static bool find_files(const struct embedder *embedder, struct entry *entry)
+{
+	struct binary *binary = &entry->binary;
+	bool ok;
+
+	entry->searched = true;
+	if (!entry->file_hash)
+		entry->file_hash = entry->inherited.file_hash;
+	ok = binary_find(binary, &entry->object, &embedder->options.search,
+			 (struct evidence){ entry->file_hash, &entry->witnesses,
+					    embedder->is_from_elsewhere }) &&
+	     binary_read(binary, &entry->object, &entry->inherited);
+	if (binary->code.elf && !entry->object.build_id.size && !entry->file_hash)
+		entry->file_hash = elf_file_hash(&binary->code);
+	return ok;
+}
+
 static bool gather(const struct embedder *embedder, struct entry *entry)
 {
 	struct binary *binary = &entry->binary;
 	struct contents *contents = &entry->excerpt.contents;
 	bool is_jit = path_is_anonymous(entry->object.path);
-	bool ok = true;
+	/* Nothing shows that today's map is of the process that an earlier one was. */
+	bool is_settled = is_jit && entry->inherited.symbols.count;
+	bool ok;
 
 	/* A JIT compiler goes on adding to its map. */
-	if (is_jit || elf_file_was_overwritten(&binary->code, entry->object.path)) {
+	if (is_jit || binary_was_overwritten(binary)) {
 		binary_close(binary);
 		entry->searched = false;
 	}
-	if (!entry->searched) {
-		entry->searched = true;
-		if (!entry->file_hash)
-			entry->file_hash = entry->inherited.file_hash;
-		ok = binary_find(binary, &entry->object, &embedder->options.search,
-				 (struct evidence){ entry->file_hash, &entry->witnesses,
-						    embedder->is_from_elsewhere }) &&
-		     binary_read(binary, &entry->object, &entry->inherited);
-		if (binary->code.elf && !entry->object.build_id.size && !entry->file_hash)
-			entry->file_hash = elf_file_hash(&binary->code);
-	}
-	ok = ok && excerpt_extend(&entry->excerpt, &entry->wanted);
+	ok = is_settled || ((entry->searched || find_files(embedder, entry)) &&
+			    excerpt_extend(&entry->excerpt, &entry->wanted));
+	if (binary_was_overwritten(binary))
+		contents_free(contents);
 	if (!is_jit)
 		entry->wanted.count = 0;
 	/* Each chunk repeats the segments, so that it is of use without the others. */
@@ -144,6 +155,7 @@ static int write_gathered(struct embedder *embedder, struct entry *entry, struct
 	if (contents->symbols.count || (contents->segments.count && !entry->has_functions))
 		ret = writer_add_contents(embedder->writer, entry->number, contents, err);
 	entry->has_functions |= contents->symbols.count > 0;
+	entry->has_code |= contents->code.count > 0;
 	embed_totals_add(&embedder->totals, contents);
 	contents_free(contents);
 	return ret;
@@ -232,7 +244,20 @@ int embedder_update(struct embedder *embedder, struct pebt_error *err)
 	return ret;
 }
 
-static void note_missing(const struct embedder *embedder)
+static bool lacks_symbols(const struct entry *entry)
+{
+	return !entry->has_functions && !path_is_anonymous(entry->object.path);
+}
+
+/* Kernels and JIT compilers name their code, but seldom give it. */
+static bool lacks_code(const struct entry *entry)
+{
+	return entry->has_functions && !entry->has_code && !entry->object.anchor &&
+	       *entry->object.path != '[';
+}
+
+static void note_missing(const struct embedder *embedder, bool (*lacks)(const struct entry *),
+			 const char *what)
 {
 	struct arena arena = { 0 };
 	const char *names = "";
@@ -241,8 +266,8 @@ static void note_missing(const struct embedder *embedder)
 	for (uint32_t object = 1; object < embedder->entries.count && names; object++) {
 		const struct entry *entry = embedder->entries.items[object];
 
-		if (entry && entry->offsets.count && !entry->has_functions &&
-		    !path_is_anonymous(entry->object.path) && missing++ < MISSING_OBJECTS_NAMED)
+		if (entry && entry->offsets.count && lacks(entry) &&
+		    missing++ < MISSING_OBJECTS_NAMED)
 			names = arena_printf(&arena, "%s%s%s", names, *names ? ", " : "",
 					     path_file_name(entry->object.path));
 	}
@@ -251,8 +276,8 @@ static void note_missing(const struct embedder *embedder)
 				     missing - MISSING_OBJECTS_NAMED);
 	if (names && missing)
 		note(embedder->options.notes,
-		     "found no symbols for %s; `pebt embed --binary FILE` can add them later",
-		     names);
+		     "found no %s for %s; `pebt embed --binary FILE` can add to the trace later",
+		     what, names);
 	arena_free(&arena);
 }
 
@@ -269,7 +294,9 @@ int embedder_finish(struct embedder *embedder, struct embed_totals *totals, stru
 	run_round(&embedder->job);
 	ret = write_round(embedder, err);
 	if (ret == 0)
-		note_missing(embedder);
+		note_missing(embedder, lacks_symbols, "symbols");
+	if (ret == 0 && embedder->options.level == EMBED_CODE)
+		note_missing(embedder, lacks_code, "code");
 	*totals = embedder->totals;
 	return ret;
 }

@@ -16,20 +16,43 @@ static struct code_range code_of(const struct binary *binary, struct span functi
 	};
 }
 
+/* Neighbouring lines mostly share their file, and so they share the copy of its name. */
+static void copy_file_names(struct contents *out, size_t first_line)
+{
+	const char *original = NULL, *copy = NULL;
+
+	for (size_t i = first_line; i < out->lines.count; i++) {
+		struct source_line *line = &out->lines.items[i];
+
+		if (line->file != original)
+			copy = arena_string(&out->arena, line->file);
+		original = line->file;
+		line->file = copy;
+	}
+}
+
 static bool take(struct excerpt *excerpt, const struct symbol *function)
 {
 	struct contents *out = &excerpt->contents;
 	uint32_t known = excerpt->taken.count,
 		 number = key_table_add(&excerpt->taken, &function->span);
+	size_t first_line = out->lines.count;
 	struct code_range code = { 0 };
 
 	if (number != known)
 		return number != KEY_NONE;
 	if (excerpt->level == EMBED_CODE)
 		code = code_of(excerpt->binary, function->span);
-	return array_append(&out->symbols, *function) &&
-	       binary_add_lines(excerpt->binary, function->span, out) &&
-	       (!code.span.size || array_append(&out->code, code));
+	if (code.span.size)
+		code.bytes = arena_copy(&out->arena, code.bytes, (size_t)code.span.size);
+	if (!array_append(&out->symbols,
+			  ((struct symbol){ function->span,
+					    arena_string(&out->arena, function->name) })) ||
+	    !binary_add_lines(excerpt->binary, function->span, out) ||
+	    (code.span.size && !array_append(&out->code, code)))
+		return false;
+	copy_file_names(out, first_line);
+	return !out->arena.failed;
 }
 
 /* It is empty if the address is in a function that is known. */

@@ -18,7 +18,7 @@ struct excerpt {
 	struct binary *binary;
 	enum embed_level level;
 	struct key_table taken;   /* the spans of all the functions so far */
-	struct contents contents; /* the new ones; it points into the binary */
+	struct contents contents; /* the new ones, copied out of the binary */
 };
 
 /*

@@ -32,28 +32,33 @@ static char *trim(char *line)
 	return line + strspn(line, BLANKS);
 }
 
-static void read_lines(struct binary *binary, FILE *file)
+static void read_line(struct binary *binary, char *line, size_t number)
 {
 	struct arena *arena = &binary->contents.arena;
+	struct symbol symbol;
+
+	if (take_hex(&line, &symbol.span.address) && take_hex(&line, &symbol.span.size)) {
+		symbol.name = arena_string(arena, line);
+		arena->failed |= !symbol.name || !array_append(&binary->contents.symbols, symbol);
+	} else if (!binary->remark) {
+		binary->remark = arena_printf(
+			arena,
+			"%s: line %zu is skipped: it is not ADDRESS SIZE NAME, in hex and UTF-8",
+			binary->path, number);
+	}
+}
+
+static void read_lines(struct binary *binary, FILE *file)
+{
 	size_t capacity = 0;
 	char *storage = NULL;
 
-	for (size_t number = 1; !arena->failed && getline(&storage, &capacity, file) > 0;
-	     number++) {
-		char *line = trim(storage);
-		struct symbol symbol;
+	for (size_t number = 1; getline(&storage, &capacity, file) > 0; number++) {
+		for (char *rest = storage; rest;) {
+			char *line = trim(strsep(&rest, "\r"));
 
-		if (!*line)
-			continue;
-		if (take_hex(&line, &symbol.span.address) && take_hex(&line, &symbol.span.size)) {
-			symbol.name = arena_string(arena, line);
-			arena->failed |=
-				!symbol.name || !array_append(&binary->contents.symbols, symbol);
-		} else if (!binary->remark) {
-			binary->remark = arena_printf(arena,
-						      "%s: line %zu is skipped: it is not ADDRESS "
-						      "SIZE NAME, in hex and UTF-8",
-						      binary->path, number);
+			if (*line)
+				read_line(binary, line, number);
 		}
 	}
 	free(storage);

@@ -139,6 +139,29 @@ test_a_return_from_an_interrupt_neither_makes_nor_splits_a_block() {
 	said "1 of 4 ranges that resume inside a block"
 }
 
+test_a_call_from_the_kernel_into_a_module_starts_a_block() {
+	local kernel=0xffffffff81000000 module=0xffffffffc0000000
+	{
+		event
+		kernel_mmap "$kernel" 0x10000 "$kernel" '[kernel.kallsyms]_text'
+		kernel_mmap "$module" 0x1000 0 /lib/modules/driver.ko
+		misc=1 sample 1 10 "$kernel" "$((module + 0x30))/$((kernel + 0x105))" "$((kernel + 0x100))/$((module + 0x10))"
+	} | make-perf-data >in.data
+	same "$(rows '"\(.object) \(.start) \(.count)"' blocks in.data)" "/lib/modules/driver.ko 0x10 1"
+}
+
+test_a_function_is_found_by_the_name_that_its_source_gives_it() {
+	local name
+	[[ $HAVE_DEMANGLER == yes ]] || skip "this build has no demangler"
+	steady_loop
+	objcopy --redefine-sym loop=_ZN2ns5twiceIlEET_S1_ --redefine-sym leaf=leaf.isra.0 loop
+	for name in ns::twice 'ns::twice<long>' 'long ns::twice<long>(long)' _ZN2ns5twiceIlEET_S1_; do
+		same "$(rows .symbol blocks --annotate "$name" in.data | uniq)" "long ns::twice<long>(long)"
+	done
+	same "$(rows .symbol blocks --annotate leaf in.data | uniq)" leaf.isra.0
+	exits 1 pebt blocks --annotate long in.data
+}
+
 test_stacks_that_leave_branches_out_give_no_ranges() {
 	filter=$((1 << 11 | 1)) steady_loop
 	exits 1 pebt blocks in.data
@@ -158,7 +181,7 @@ test_without_code_blocks_are_split_as_observed_and_say_so() {
 	same "$(rows '"\(.split) \(.instructions)"' blocks | sort -u)" "observed null"
 	same "$(rows .count blocks | xargs)" "44 44 33 33 33"
 	same "$(rows 'select(.taken_share == 0.25) | .start' blocks | labelled)" top
-	pebt blocks --annotate loop | grep -q "no code"
+	pebt blocks --annotate loop | grep "no code"
 }
 
 test_arm_blocks_end_after_a_whole_instruction() {
@@ -184,7 +207,7 @@ test_annotation_lists_every_instruction_of_the_function() {
 0 ret null
 0 xor eax, eax null
 0 jmp after null"
-	pebt blocks --annotate "${AT[body]}" in.data | grep -q "call 0x.* leaf$"
+	pebt blocks --annotate "${AT[body]}" in.data | grep "call 0x.* leaf$"
 	exits 1 pebt blocks --annotate lop in.data
 	said "no blocks ran in a function 'lop'"
 }
@@ -195,7 +218,7 @@ test_graphviz_draws_the_function_whatever_its_name() {
 	objcopy --redefine-sym 'loop=a"\l<&amp;' loop
 	pebt blocks --format dot in.data >graph.dot
 	same "$(dot -Tplain graph.dot | cut -d ' ' -f 1 | grep -E 'node|edge' | uniq -c | xargs)" "8 node 9 edge"
-	dot -Tsvg graph.dot | grep -qF 'a&quot;\l&lt;&amp;amp; (loop)'
+	dot -Tsvg graph.dot | grep -F 'a&quot;\l&lt;&amp;amp; (loop)'
 }
 
 test_the_instruction_path_runs_from_the_oldest_branch_to_the_ip() {

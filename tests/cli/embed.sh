@@ -25,7 +25,7 @@ test_the_option_chooses_how_much_and_both_commands_say() {
 	steady_loop
 	exits 0 pebt import in.data
 	said "code of 2 functions"
-	pebt info | grep -q "Carries .* code of 2 functions"
+	pebt info | grep "Carries .* code of 2 functions"
 	same "$(carried)" "2 true"
 	pebt import -q in.data --embed symbols
 	same "$(carried)" "2 false"
@@ -73,6 +73,8 @@ test_embedding_again_keeps_what_is_there_and_can_take_the_code_out() {
 	cmp <(list-trace kept.pebt 1) <(list-trace trace.pebt 1)
 	pebt embed -q --embed symbols -o shared.pebt
 	same "$(carried shared.pebt)" "2 false"
+	exits 0 pebt embed shared.pebt -o wanting.pebt
+	said "found no code for loop"
 }
 
 test_embedding_copies_every_record() {
@@ -115,7 +117,7 @@ test_two_builds_with_no_build_id_at_one_path_stay_apart() {
 		} | make-perf-data | pebt import -q - -o "$level.pebt"
 	done
 	same "$(rows '"\(.symbol) \(.samples)"' hot 0.pebt 1.pebt 1.pebt | xargs)" "callee 2 callee 1"
-	pebt info 0.pebt | grep -q unverified
+	pebt info 0.pebt | grep unverified
 }
 
 run_tests

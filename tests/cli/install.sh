@@ -36,7 +36,7 @@ test_links_run_their_commands() {
 	local command
 	install_here
 	for command in blocks branches dump; do
-		"$(find root -name "pebt-$command")" --help | grep -q "pebt $command"
+		"$(find root -name "pebt-$command")" --help | grep "pebt $command"
 	done
 }
 

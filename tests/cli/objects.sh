@@ -121,6 +121,23 @@ test_plt_entries_are_named() {
 	done
 }
 
+test_the_short_plt_entries_of_a_static_program_stay_apart() {
+	local stubs
+	needs_x86_64
+	build two_functions -o program -static -fuse-ld=bfd -Wl,--build-id
+	mapfile -t stubs < <(objdump -d -j .plt program | awk '/jmp +\*/ { print "0x" substr($1, 1, length($1) - 1) }')
+	record_in program "${stubs[@]}"
+	same "$(rows 'select(.symbol // "" | endswith("@plt")) | .samples' hot in.data | uniq -c | xargs)" "${#stubs[@]} 1"
+}
+
+test_plt_entries_are_demangled() {
+	needs_x86_64
+	[[ $HAVE_DEMANGLER == yes ]] || skip "this build has no demangler"
+	build thin -shared -fPIC -Dchurn=_Z5churnj -Wl,--build-id
+	record_in thin "0x$(objdump -d thin | awk '/<_Z5churnj@plt>:/ { print $1 }')"
+	same "$(rows .symbol hot in.data)" "churn(unsigned int)@plt"
+}
+
 jit_samples() {
 	{
 		event
@@ -140,6 +157,17 @@ test_each_process_has_its_own_jit_names() {
 	pebt import -q --sysroot root in.data
 	rm -r root
 	same "$(rows .symbol hot | sort)" $'first(int, int)\nother\nsecond'
+}
+
+test_jit_names_belong_to_their_own_trace() {
+	local name
+	jit_samples
+	for name in earlier later; do
+		echo "7000 80 $name" >root/tmp/perf-11.map
+		pebt import -q --sysroot root in.data -o "$name.pebt"
+	done
+	pebt embed -q --sysroot root earlier.pebt -o copy.pebt
+	same "$(rows '.symbol // empty' hot copy.pebt later.pebt | xargs)" "earlier later"
 }
 
 test_a_jit_map_may_be_saved_any_way_and_a_bad_line_is_named() {

@@ -30,7 +30,7 @@ test_every_view_is_the_same_once_the_files_are_gone() {
 	every_view 2>&1 | cmp - before
 	same "$(rows '.object | split("/")[-1]' hot --top 1)" library.so
 	same "$(rows .split blocks | sort -u)" code
-	[[ $HAVE_LIBDW == no ]] || grep -q 'library\.c:' before
+	[[ $HAVE_LIBDW == no ]] || grep 'library\.c:' before
 }
 
 # record SOURCE ARGUMENT...
@@ -40,18 +40,21 @@ record() {
 }
 
 hottest() {
-	rows .symbol hot "$@" | grep -xE 'churn|mix' | sort | xargs
+	rows .symbol hot | grep -xE 'churn|mix' | sort | xargs
 }
 
 keeps_names_when_killed() {
-	local recorder
+	local recorder tries
 	needs_source "$1"
 	build_thin
 	pebt record -q --source "$1" -e task-clock sh -c 'echo $$ >pid; exec ./thin 60000' &
 	recorder=$!
 	# shellcheck disable=SC2064 # It is to end this very recorder.
 	trap "kill -KILL $recorder \$(<pid) 2>/dev/null || :" EXIT
-	sleep 3.5
+	for ((tries = 0; tries < 30; tries++)); do
+		[[ $(info '.objects[] | select(.path | endswith("library.so")).embedded.functions' 2>/dev/null) != 2 ]] || break
+		sleep 0.3
+	done
 	kill -KILL "$recorder"
 	wait "$recorder" || :
 	rm thin library.so
@@ -65,10 +68,14 @@ names_a_file_that_is_deleted_while_it_runs() {
 	same "$(hottest)" "churn mix"
 }
 
+# Once before its functions are gathered, and once between that and their being written.
 survives_a_library_being_overwritten() {
 	build_thin
-	record "$1" sh -c './thin 400; : >library.so'
+	record "$1" sh -c './thin 400; mv library.so moved.so; : >moved.so'
 	same "$(info .complete)" true
+	build_thin
+	record "$1" sh -c './thin 400; sleep 1.3; : >library.so; sleep 0.5'
+	same "$(rows 'select(.object // "" | endswith("library.so")) | .symbol // empty' hot | grep -vxE 'churn|mix')" ""
 }
 
 tells_apart_two_builds_with_no_build_id() {

@@ -61,7 +61,7 @@ test_the_trace_says_that_its_branches_are_software_made() {
 	same "$(<out)" "$(./example 1000000)"
 	same "$(info '.recordings[0] | "\(.source) \(.events[0].branch_source) \(.pebs_format)"')" "step stepped null"
 	same "$(samples '.branches[] | "\(.mispredicted) \(.cycles)"' | sort -u)" "null null"
-	pebt info | grep -q software-made
+	pebt info | grep software-made
 	same "$(rows .from_symbol branches --top 1)" collatz_length
 }
 
@@ -69,8 +69,8 @@ test_every_thread_is_sampled_at_least_fifty_times_a_second() {
 	needs_source step
 	build behaviours -pthread
 	step ./behaviours threads
-	# Three threads use 0.2 s each.
-	same "$(samples 'select(.tid != .pid) | .tid' | sort | uniq -c | awk '$1 >= 10' | wc -l)" 3
+	# Three threads use 0.5 s each.
+	same "$(samples 'select(.tid != .pid) | .tid' | sort | uniq -c | awk '$1 >= 25' | wc -l)" 3
 	same "$(rows .from_symbol branches --top 1)" spin_in_thread
 }
 

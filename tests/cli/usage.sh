@@ -18,7 +18,7 @@ test_every_command_has_help_with_an_example() {
 	holds "$(wc -w <<<"$commands") >= 4"
 	for command in $commands; do
 		exits 0 pebt "$command" --help
-		grep -A 1 ^Example out | grep -q "pebt $command"
+		grep -A 1 ^Example out | grep "pebt $command"
 		exits 2 pebt "$command" --no-such-option
 		said "--no-such-option"
 	done

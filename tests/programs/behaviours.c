@@ -53,7 +53,7 @@ static int wait_for(pid_t child, int options)
 
 static void *spin_in_thread(void *argument)
 {
-	spin(200);
+	spin(500);
 	return argument;
 }
 
