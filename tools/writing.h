@@ -3,8 +3,8 @@
 #ifndef TOOLS_WRITING_H
 #define TOOLS_WRITING_H
 
-#include "object/embedder.h"
 #include "console.h"
+#include "object/embedder.h"
 #include "options.h"
 
 const char *output_path_from(const struct options *options);
