@@ -1,11 +1,11 @@
 ACLOCAL_AMFLAGS = -I m4
 
-AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/lib -I$(srcdir)/lib/include $(ZSTD_CFLAGS) $(ELF_CFLAGS)
+AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/lib -I$(srcdir)/lib/include -I$(srcdir)/kmod $(ZSTD_CFLAGS) $(ELF_CFLAGS)
 AM_CFLAGS = -std=c11 -pthread $(WARNING_CFLAGS) $(SANITIZER_CFLAGS)
 
 toolkit_libs = lib/libtoolkit.la lib/libtrace.la $(DW_LIBS) $(ELF_LIBS) $(ZYDIS_LIBS) $(DEMANGLE_LIBS)
 
-EXTRA_DIST = LICENSE README.md docs quickstart
+EXTRA_DIST = LICENSE README.md docs kmod quickstart
 
 include lib/Makefile.am
 include tools/Makefile.am

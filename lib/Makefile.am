@@ -77,6 +77,7 @@ lib_libtrace_la_SOURCES = \
 	lib/model/object_list.c lib/model/object_list.h \
 	lib/model/order_queue.c lib/model/order_queue.h \
 	lib/model/processes.c lib/model/processes.h \
+	lib/model/registers.c lib/model/registers.h \
 	lib/model/span.c lib/model/span.h
 
 lib_libtoolkit_la_SOURCES = \
@@ -106,11 +107,17 @@ lib_libtoolkit_la_SOURCES = \
 	lib/analysis/sampled_ips.c lib/analysis/sampled_ips.h \
 	lib/analysis/symbolizer.c lib/analysis/symbolizer.h \
 	lib/analysis/tally.h \
+	lib/decode/bts.c lib/decode/bts.h \
+	lib/decode/lbr.c lib/decode/lbr.h \
+	lib/decode/pebs.c lib/decode/pebs.h \
+	lib/decode/pebs_memory.c lib/decode/pebs_memory.h \
 	lib/decode/perf_abi.h \
 	lib/decode/perf_events.c lib/decode/perf_events.h \
 	lib/decode/perf_features.c lib/decode/perf_features.h \
 	lib/decode/perf_sample.c lib/decode/perf_sample.h \
 	lib/decode/perf_sideband.c lib/decode/perf_sideband.h \
+	lib/decode/raw_fields.h \
+	lib/decode/simple_pebs.c lib/decode/simple_pebs.h \
 	lib/edit/copy.c lib/edit/copy.h \
 	lib/import/converter.c lib/import/converter.h \
 	lib/import/import.c lib/import/import.h \
@@ -120,6 +127,8 @@ lib_libtoolkit_la_SOURCES = \
 	lib/import/perf_header.c lib/import/perf_header.h \
 	lib/import/perf_records.c lib/import/perf_records.h \
 	lib/import/perf_stream.c lib/import/perf_stream.h \
+	lib/import/raw.c lib/import/raw.h \
+	lib/import/raw_pebs.c lib/import/raw_pebs.h \
 	lib/object/binary.c lib/object/binary.h \
 	lib/object/demangle.c lib/object/demangle.h \
 	lib/object/dwarf_lines.c lib/object/dwarf_lines.h \
@@ -135,18 +144,24 @@ lib_libtoolkit_la_SOURCES = \
 	lib/object/x86.c lib/object/x86.h
 
 if CAPTURE
+pkginclude_HEADERS += kmod/pebt_device.h
 lib_libtoolkit_la_SOURCES += \
 	lib/capture/child.c lib/capture/child.h \
+	lib/capture/device_cpu.c lib/capture/device_cpu.h \
+	lib/capture/device_source.c \
 	lib/capture/event_spec.c lib/capture/event_spec.h \
 	lib/capture/kallsyms.c lib/capture/kallsyms.h \
 	lib/capture/kernel_maps.c lib/capture/kernel_maps.h \
 	lib/capture/live_objects.c lib/capture/live_objects.h \
 	lib/capture/machine.c lib/capture/machine.h \
 	lib/capture/perf_attr.c lib/capture/perf_attr.h \
+	lib/capture/perf_counters.c lib/capture/perf_counters.h \
 	lib/capture/perf_ring.c lib/capture/perf_ring.h \
 	lib/capture/perf_source.c \
 	lib/capture/process_maps.c lib/capture/process_maps.h \
 	lib/capture/recorder.c lib/capture/recorder.h \
+	lib/capture/running.c lib/capture/running.h \
+	lib/capture/simple_pebs_source.c \
 	lib/capture/source.h \
 	lib/capture/system_files.c lib/capture/system_files.h
 if X86_64

@@ -26,14 +26,15 @@ script_tests = \
 	tests/cli/install.sh \
 	tests/cli/mem.sh \
 	tests/cli/objects.sh \
+	tests/cli/raw.sh \
 	tests/cli/recordings.sh \
 	tests/cli/usage.sh
-capture_script_tests = tests/cli/record.sh tests/cli/record_objects.sh tests/cli/record_step.sh
+capture_script_tests = tests/cli/module.sh tests/cli/record.sh tests/cli/record_objects.sh tests/cli/record_step.sh
 
 TESTS = $(unit_tests) $(script_tests)
 
 if CAPTURE
-unit_tests += tests/unit/kallsyms tests/unit/perf_attr
+unit_tests += tests/unit/device_cpu tests/unit/kallsyms tests/unit/perf_attr
 TESTS += $(capture_script_tests)
 endif
 
@@ -42,7 +43,7 @@ AM_TESTS_ENVIRONMENT = export BUILD_DIR='$(abs_builddir)' SOURCE_DIR='$(abs_srcd
 	MAKE='$(MAKE)' SANITIZER_CFLAGS='$(SANITIZER_CFLAGS)' HAVE_DEMANGLER='$(with_demangler)' \
 	HAVE_LIBDW='$(with_libdw)' HAVE_ZYDIS='$(with_zydis)';
 
-EXTRA_DIST += $(script_tests) $(capture_script_tests) testdata tests/bench tests/programs \
+EXTRA_DIST += $(script_tests) $(capture_script_tests) testdata tests/bench tests/guest tests/programs \
 	tests/support/check_blocks.awk \
 	tests/support/count_branches.awk \
 	tests/support/harness.sh \

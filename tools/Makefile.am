@@ -26,6 +26,7 @@ pebt_SOURCES = \
 	tools/heap.c tools/heap.h \
 	tools/hot.c \
 	tools/import.c \
+	tools/import_options.c tools/import_options.h \
 	tools/info.c tools/info.h \
 	tools/info_json.c \
 	tools/info_text.c \

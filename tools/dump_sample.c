@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #include "dump.h"
 #include "model/events.h"
+#include "model/registers.h"
 
 static const char *privilege_name(uint32_t privilege)
 {
@@ -114,7 +115,7 @@ static void dump_counters(struct fields *out, const struct pebt_sample *sample,
 }
 
 static void dump_registers(struct fields *out, const char *list, const char *label,
-			   const struct pebt_registers *registers)
+			   const struct pebt_registers *registers, const struct pebt_cpu *cpu)
 {
 	const uint64_t *value = registers->values;
 
@@ -122,10 +123,13 @@ static void dump_registers(struct fields *out, const char *list, const char *lab
 		return;
 	fields_begin_list(out, list);
 	for (unsigned number = 0; number < 64; number++) {
+		struct register_name name = register_name(cpu->architecture, number);
+
 		if (!(registers->mask >> number & 1))
 			continue;
 		fields_begin_item(out, label);
 		field_number(out, "number", true, number);
+		field_text(out, "name", *name.text ? name.text : NULL);
 		field_hex(out, "value", true, *value++);
 		fields_end_item(out);
 	}
@@ -158,7 +162,8 @@ void dump_sample(struct fields *out, const struct pebt_sample *sample,
 		dump_frames(out, sample, catalog);
 	if (sample->counter_count)
 		dump_counters(out, sample, recording);
-	dump_registers(out, "registers", "register", &sample->registers);
-	dump_registers(out, "user_registers", "user_register", &sample->user_registers);
+	dump_registers(out, "registers", "register", &sample->registers, recording->cpu);
+	dump_registers(out, "user_registers", "user_register", &sample->user_registers,
+		       recording->cpu);
 	fields_end(out);
 }

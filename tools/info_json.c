@@ -2,6 +2,7 @@
 #include "console.h"
 #include "info.h"
 #include "json.h"
+#include "model/events.h"
 #include "model/object_list.h"
 
 static void put_fact(struct json *json, const char *key, struct pebt_fact fact)
@@ -77,7 +78,7 @@ static void put_event(struct json *json, const struct pebt_event *event, struct 
 	json_open(json, NULL, '{');
 	json_string(json, "name", event->name);
 	json_string(json, "core_type", event->core_type);
-	json_number(json, "type", event->type);
+	json_number_if(json, "type", event->type != EVENT_TYPE_UNKNOWN, event->type);
 	json_hex(json, "config", event->config);
 	json_hex(json, "config1", event->config1);
 	json_hex(json, "config2", event->config2);

@@ -70,7 +70,7 @@ static bool count_sample(void *context, const struct pebt_sample *sample, uint32
 		source.is_store ? samples : 0,
 		count_of(source.misses_tlb, samples),
 		count_of(source.is_locked, samples),
-		count_of(source.was_modified, samples),
+		count_of((struct verdict){ source.snoop, source.snoop & SNOOP_MODIFIED }, samples),
 	};
 	uint32_t cell;
 

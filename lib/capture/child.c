@@ -13,6 +13,7 @@
 
 #include "base/error.h"
 #include "base/numbers.h"
+#include "capture/running.h"
 
 #define DEFAULT_SEARCH_PATH "/bin:/usr/bin"
 
@@ -108,13 +109,23 @@ int child_fork(struct child *child, char *const *argv, bool output_to_stderr,
 	return ret;
 }
 
+int child_watch(struct child *child, pid_t pid, struct pebt_error *err)
+{
+	*child = (struct child){ .pid = pid, .is_stranger = true, .socket = -1 };
+	hold_signals(child);
+	if (child->signals >= 0)
+		return 0;
+	restore_signals(child);
+	return error_errno(err, "cannot wait for signals");
+}
+
 void child_release(struct child *child)
 {
 	send(child->socket, "", 1, MSG_NOSIGNAL);
 }
 
 /* A signal from the terminal has reached the child already. */
-static void pass_signals_on(const struct child *child)
+static void pass_signals_on(struct child *child)
 {
 	struct signalfd_siginfo infos[COUNT_OF(held_signals)];
 	ssize_t got = read(child->signals, infos, sizeof(infos));
@@ -122,8 +133,11 @@ static void pass_signals_on(const struct child *child)
 	for (ssize_t i = 0; i < got / (ssize_t)sizeof(*infos); i++) {
 		int signal = (int)infos[i].ssi_signo;
 
-		if (signal != SIGCHLD && signal != SIGPIPE && signal != SIGXFSZ &&
-		    (infos[i].ssi_code != SI_KERNEL || signal == SIGHUP) && !child->ended)
+		if (signal == SIGCHLD || signal == SIGPIPE || signal == SIGXFSZ)
+			continue;
+		if (child->is_stranger)
+			child->ended = true;
+		else if ((infos[i].ssi_code != SI_KERNEL || signal == SIGHUP) && !child->ended)
 			kill(child->pid, signal);
 	}
 }
@@ -140,7 +154,9 @@ void child_poll(struct child *child, struct pollfd *fds, size_t count, uint64_t 
 
 void child_check(struct child *child)
 {
-	if (!child->ended)
+	if (child->is_stranger)
+		child->ended |= child->pid && !process_is_running(child->pid);
+	else if (!child->ended)
 		child->ended = waitpid(child->pid, &child->status, WNOHANG) != 0;
 }
 
@@ -149,6 +165,7 @@ int child_close(struct child *child, struct pebt_error *err)
 	struct pollfd signals;
 	int failure = 0;
 
+	child->ended |= child->is_stranger;
 	shutdown(child->socket, SHUT_WR);
 	for (child_check(child); !child->ended; child_check(child))
 		child_poll(child, &signals, 1, NS_PER_SECOND);

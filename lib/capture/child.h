@@ -13,6 +13,7 @@
 struct child {
 	const char *name;
 	pid_t pid;
+	bool is_stranger; /* it was not started here, and may be 0 for none */
 	bool ended;
 	int status; /* as waitpid() gives it, once it has ended */
 
@@ -28,6 +29,9 @@ struct child {
  */
 int child_fork(struct child *child, char *const *argv, bool output_to_stderr,
 	       struct pebt_error *err);
+
+/* In place of a command: it ends when `pid` does, unless that is 0, or at a terminating signal. */
+int child_watch(struct child *child, pid_t pid, struct pebt_error *err);
 
 void child_release(struct child *child);
 

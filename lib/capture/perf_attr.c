@@ -2,13 +2,17 @@
 #include "capture/perf_attr.h"
 
 #include <errno.h>
+#include <inttypes.h>
 
 #include "base/error.h"
 #include "capture/system_files.h"
 #include "decode/perf_abi.h"
+#include "model/registers.h"
 
 enum {
 	MAX_PRECISION = 3,
+	DEFAULT_FREQUENCY = 4000,
+	MEMORY_FIELDS = SAMPLE_ADDR | SAMPLE_WEIGHT | SAMPLE_DATA_SRC | SAMPLE_TRANSACTION,
 	/* Old headers lack the attribute's build_id bit. */
 	FLAGS_OFFSET = 40,
 	BUILD_ID_BIT = 34,
@@ -48,7 +52,10 @@ static struct perf_event_attr make_attr(const struct event_spec *spec,
 		.freq = !sampling->period,
 		.sample_type = SAMPLE_IDENTIFIER | SAMPLE_IP | SAMPLE_TID | SAMPLE_TIME |
 			       SAMPLE_CPU | (sampling->period ? 0 : SAMPLE_PERIOD) |
-			       (sampling->branches ? SAMPLE_BRANCH_STACK : 0),
+			       (sampling->branches ? SAMPLE_BRANCH_STACK : 0) |
+			       (sampling->memory ? MEMORY_FIELDS : 0) |
+			       (sampling->registers ? SAMPLE_REGS_INTR : 0),
+		.sample_regs_intr = sampling->registers ? GENERAL_REGISTERS : 0,
 		.read_format = READ_TIME_ENABLED | READ_TIME_RUNNING |
 			       (attempt.extras == EXTRAS_LOST_TOTALS ? READ_LOST : 0),
 		.branch_sample_type = sampling->branches ? PERF_SAMPLE_BRANCH_ANY : 0,
@@ -57,8 +64,8 @@ static struct perf_event_attr make_attr(const struct event_spec *spec,
 		.exclude_kernel = !(attempt.privilege & PEBT_COUNTS_KERNEL),
 		.exclude_hv = attempt.privilege != (PEBT_COUNTS_USER | PEBT_COUNTS_KERNEL),
 		.disabled = 1,
-		.enable_on_exec = 1,
-		.inherit = 1,
+		.enable_on_exec = target_is_command(sampling->target),
+		.inherit = !sampling->target.is_everything,
 		.sample_id_all = 1,
 	};
 
@@ -145,4 +152,25 @@ const char *perf_attr_name(const struct event_spec *spec, const struct perf_even
 				    "ppp");
 	return arena_printf(arena, "%s%s%s%.*s", spec->name, *level || precision ? ":" : "", level,
 			    precision, "ppp");
+}
+
+int perf_attr_fill_defaults(struct sampling *sampling, struct pebt_error *err)
+{
+	static const struct event_spec cycles = { "cycles", PERF_TYPE_HARDWARE,
+						  PERF_COUNT_HW_CPU_CYCLES, 0, -1 };
+	int64_t most;
+
+	if (!sampling->event_count) {
+		sampling->events = &cycles;
+		sampling->event_count = 1;
+	}
+	if (!read_system_number(&most, "/proc/sys/kernel/perf_event_max_sample_rate") || most <= 0)
+		most = INT64_MAX;
+	if (sampling->frequency > (uint64_t)most)
+		return error_set(err, PEBT_EUNSUPPORTED,
+				 "kernel.perf_event_max_sample_rate allows only %" PRId64 " Hz",
+				 most);
+	if (!sampling->period && !sampling->frequency)
+		sampling->frequency = min_u64(DEFAULT_FREQUENCY, (uint64_t)most);
+	return 0;
 }

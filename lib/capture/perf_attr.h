@@ -13,6 +13,9 @@ struct attr_trial {
 	void *context;
 };
 
+/* Chooses the event and the rate where none was given, and checks the rate. */
+int perf_attr_fill_defaults(struct sampling *sampling, struct pebt_error *err);
+
 /* `pmu` is the type of one core type's PMU on a hybrid CPU, and else 0. */
 int perf_attr_negotiate(const struct event_spec *spec, const struct sampling *sampling,
 			uint32_t pmu, struct attr_trial trial, struct perf_event_attr *attr,
@@ -21,5 +24,11 @@ int perf_attr_negotiate(const struct event_spec *spec, const struct sampling *sa
 /* The event's name as perf writes it, with the modifiers that it ended up with. */
 const char *perf_attr_name(const struct event_spec *spec, const struct perf_event_attr *attr,
 			   const char *core_type, struct arena *arena);
+
+/* Has the event report mappings, names, forks and exits as well. */
+static inline void perf_attr_add_sideband(struct perf_event_attr *attr)
+{
+	attr->mmap = attr->mmap2 = attr->comm = attr->comm_exec = attr->task = 1;
+}
 
 #endif

@@ -2,7 +2,6 @@
 #include "capture/perf_ring.h"
 
 #include <errno.h>
-#include <linux/perf_event.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -22,7 +21,14 @@ int perf_ring_map(struct perf_ring *ring, int fd, struct pebt_error *err)
 		void *memory = mmap(NULL, page + size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
 
 		if (memory != MAP_FAILED) {
-			*ring = (struct perf_ring){ memory, (uint8_t *)memory + page, size, fd };
+			struct perf_event_mmap_page *control = memory;
+
+			*ring = (struct perf_ring){ control,
+						    &control->data_head,
+						    &control->data_tail,
+						    (uint8_t *)memory + page,
+						    size,
+						    fd };
 			return 0;
 		}
 		if (errno != EPERM && errno != ENOMEM)
@@ -46,8 +52,8 @@ static struct cursor bytes_at(const struct perf_ring *ring, uint64_t position, s
 
 int perf_ring_drain(struct perf_ring *ring, struct perf_stream *stream, struct pebt_error *err)
 {
-	uint64_t head = __atomic_load_n(&ring->control->data_head, __ATOMIC_ACQUIRE);
-	uint64_t tail = ring->control->data_tail;
+	uint64_t head = __atomic_load_n(ring->head, __ATOMIC_ACQUIRE);
+	uint64_t tail = *ring->tail;
 	uint8_t spare[UINT16_MAX];
 	int ret = 0;
 
@@ -63,7 +69,7 @@ int perf_ring_drain(struct perf_ring *ring, struct perf_stream *stream, struct p
 		ret = perf_stream_add(stream, &record, tail, err);
 		tail += record.size;
 	}
-	__atomic_store_n(&ring->control->data_tail, tail, __ATOMIC_RELEASE);
+	__atomic_store_n(ring->tail, tail, __ATOMIC_RELEASE);
 	return ret;
 }
 

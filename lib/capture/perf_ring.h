@@ -3,10 +3,14 @@
 #ifndef CAPTURE_PERF_RING_H
 #define CAPTURE_PERF_RING_H
 
+#include <linux/perf_event.h>
+
 #include "import/perf_stream.h"
 
 struct perf_ring {
-	struct perf_event_mmap_page *control;
+	void *control; /* the page before the data */
+	const __u64 *head;
+	__u64 *tail;
 	uint8_t *data;
 	size_t size; /* of the data: a power of two */
 	int fd;
@@ -17,7 +21,7 @@ int perf_ring_map(struct perf_ring *ring, int fd, struct pebt_error *err);
 
 int perf_ring_drain(struct perf_ring *ring, struct perf_stream *stream, struct pebt_error *err);
 
-/* Sets the TSC-to-time facts, if the kernel offers them. */
+/* Sets the TSC-to-time facts, if the kernel offers them. Only for a ring of perf_ring_map(). */
 void perf_ring_read_clock(const struct perf_ring *ring, struct pebt_cpu *cpu);
 
 void perf_ring_unmap(struct perf_ring *ring);

@@ -7,6 +7,7 @@
 #include "base/numbers.h"
 #include "capture/live_objects.h"
 #include "capture/machine.h"
+#include "capture/running.h"
 #include "capture/system_files.h"
 #include "model/events.h"
 
@@ -32,7 +33,8 @@ static bool try_source(struct session *session, source_opener *open,
 	ingest_init(&session->ingest, NULL, session->recorder->notes);
 	while (argv[words])
 		words++;
-	description_set_command(description, (const char *const *)argv, words);
+	if (words)
+		description_set_command(description, (const char *const *)argv, words);
 	description->recording.tool = "pebt " PACKAGE_VERSION;
 	machine_describe(description);
 	return open(sampling, &session->child, &session->ingest, &session->source, why_not) == 0;
@@ -45,24 +47,37 @@ static const char *first_event_name(const struct session *session)
 	return name ? name : "";
 }
 
+static bool try_with_branches(struct session *session, source_opener *open,
+			      struct pebt_error *why_not)
+{
+	const struct description *description = &session->ingest.description;
+
+	if (!try_source(session, open, &session->recorder->sampling, why_not))
+		return false;
+	note(session->recorder->notes, "source %s: it gives %s %s branch stacks",
+	     description->recording.source, first_event_name(session),
+	     description->events.items[0]->branch_source ? "with" : "without");
+	return true;
+}
+
 /* `why` says what is wrong with everything better. */
-static bool try_perf_without_branches(struct session *session, const char *why,
-				      struct pebt_error *why_not)
+static bool try_without_branches(struct session *session, source_opener *open, const char *why,
+				 struct pebt_error *why_not)
 {
 	static const struct event_spec clock = { "cpu-clock", EVENT_TYPE_SOFTWARE, 0, 0, -1 };
 	struct sampling sampling = session->recorder->sampling;
 	bool opened;
 
 	sampling.branches = false;
-	opened = try_source(session, perf_source_open, &sampling, why_not);
-	if (!opened && !sampling.event_count) {
+	opened = try_source(session, open, &sampling, why_not);
+	if (!opened && !sampling.event_count && why_not->code == PEBT_EUNSUPPORTED) {
 		sampling.events = &clock;
 		sampling.event_count = 1;
-		opened = try_source(session, perf_source_open, &sampling, why_not);
+		opened = try_source(session, open, &sampling, why_not);
 	}
 	if (opened)
-		note(session->recorder->notes, "source perf, sampling %s without branches: %s",
-		     first_event_name(session), why);
+		note(session->recorder->notes, "source %s, sampling %s without branches: %s",
+		     session->ingest.description.recording.source, first_event_name(session), why);
 	return opened;
 }
 
@@ -80,7 +95,7 @@ static bool try_step_instead(struct session *session, const char *why, struct pe
 		!wants_only_time(&sampling) || (!sampling.event_count && sampling.period);
 
 	if (drops_options)
-		sampling = (struct sampling){ .frequency = sampling.frequency, .branches = true };
+		sampling.period = sampling.event_count = 0;
 	if (!try_source(session, step_source_open, &sampling, why_not))
 		return false;
 	note(session->recorder->notes,
@@ -89,32 +104,44 @@ static bool try_step_instead(struct session *session, const char *why, struct pe
 	return true;
 }
 
-static int choose_source(struct session *session, struct pebt_error *err)
+static int choose_automatically(struct session *session, struct pebt_error *err)
 {
-	const struct recorder *recorder = session->recorder;
-	struct pebt_error no_branches, no_step, no_perf, neither;
+	struct pebt_error no_branches, no_step, other, neither;
 
-	if (recorder->choice == SOURCE_STEP)
-		return try_source(session, step_source_open, &recorder->sampling, &no_step)
-			       ? 0
-			       : error_copy(err, &no_step);
-	if (try_source(session, perf_source_open, &recorder->sampling, &no_branches)) {
-		note(recorder->notes, "source perf: this machine gives %s branch stacks",
-		     first_event_name(session));
+	if (try_with_branches(session, perf_source_open, &no_branches) ||
+	    try_with_branches(session, device_source_open, &other))
 		return 0;
-	}
 	/* An event that was asked for by name matters more than branches. */
-	if ((recorder->choice == SOURCE_PERF || !wants_only_time(&recorder->sampling)) &&
-	    try_perf_without_branches(session, no_branches.text, &no_perf))
+	if (!wants_only_time(&session->recorder->sampling) &&
+	    try_without_branches(session, perf_source_open, no_branches.text, &other))
 		return 0;
-	if (recorder->choice == SOURCE_PERF)
-		return error_copy(err, &no_perf);
 	if (try_step_instead(session, no_branches.text, &no_step))
 		return 0;
 	error_format(&neither, PEBT_EUNSUPPORTED, "%s, and %s", no_branches.text, no_step.text);
-	if (try_perf_without_branches(session, neither.text, &no_perf))
+	if (try_without_branches(session, perf_source_open, neither.text, &other))
 		return 0;
 	return error_set(err, PEBT_EUNSUPPORTED, "nothing can be recorded: %s", neither.text);
+}
+
+static int choose_source(struct session *session, struct pebt_error *err)
+{
+	const struct recorder *recorder = session->recorder;
+	source_opener *open =
+		recorder->choice == SOURCE_DEVICE ? device_source_open : perf_source_open;
+	struct pebt_error no_branches, failure;
+	bool opened;
+
+	if (recorder->sampling.target.pid && !process_is_running(recorder->sampling.target.pid))
+		return error_set(err, PEBT_EINVAL, "there is no process %d",
+				 recorder->sampling.target.pid);
+	if (recorder->choice == SOURCE_AUTO)
+		return choose_automatically(session, err);
+	if (recorder->choice == SOURCE_STEP)
+		opened = try_source(session, step_source_open, &recorder->sampling, &failure);
+	else
+		opened = try_with_branches(session, open, &no_branches) ||
+			 try_without_branches(session, open, no_branches.text, &failure);
+	return opened ? 0 : error_copy(err, &failure);
 }
 
 static int open_trace(struct session *session, struct pebt_error *err)
@@ -163,7 +190,9 @@ static int capture(struct session *session, struct pebt_error *err)
 int recorder_run(struct recorder *recorder, struct pebt_error *err)
 {
 	struct session session = { .recorder = recorder };
-	int ret = child_fork(&session.child, recorder->argv, strcmp(recorder->path, "-") == 0, err);
+	int ret = *recorder->argv ? child_fork(&session.child, recorder->argv,
+					       strcmp(recorder->path, "-") == 0, err)
+				  : child_watch(&session.child, recorder->sampling.target.pid, err);
 	int exec_result;
 
 	if (ret < 0)

@@ -7,13 +7,14 @@
 
 enum source_choice {
 	SOURCE_AUTO,
+	SOURCE_DEVICE,
 	SOURCE_PERF,
 	SOURCE_STEP,
 };
 
 struct recorder {
 	/* Set these. */
-	char *const *argv;
+	char *const *argv; /* it may be empty, if the target is not the command */
 	enum source_choice choice;
 	struct sampling sampling;
 	const char *path;

@@ -5,14 +5,29 @@
 
 #include "capture/child.h"
 #include "capture/event_spec.h"
+#include "decode/simple_pebs.h"
 #include "import/ingest.h"
 
+/* With neither, it is the command. */
+struct target {
+	pid_t pid; /* a running process, with its descendants */
+	bool is_everything;
+};
+
 struct sampling {
+	struct target target;
 	const struct event_spec *events; /* none for the source's own choice */
 	size_t event_count;
 	uint64_t period, frequency; /* at most one is set */
-	bool branches;
+	bool branches, memory, registers;
+	const char *device; /* NULL for the module's usual one */
+	enum simple_pebs_driver driver;
 };
+
+static inline bool target_is_command(struct target target)
+{
+	return !target.pid && !target.is_everything;
+}
 
 /* The first member of each source's own struct. */
 struct source {
@@ -33,6 +48,6 @@ struct source {
 typedef int source_opener(const struct sampling *sampling, struct child *child,
 			  struct ingest *ingest, struct source **source, struct pebt_error *err);
 
-source_opener perf_source_open, step_source_open;
+source_opener device_source_open, perf_source_open, simple_pebs_source_open, step_source_open;
 
 #endif

@@ -118,6 +118,14 @@ int perf_events_add(struct perf_events *events, struct cursor attr, struct descr
 	return (int)events->layouts.count - 1;
 }
 
+/* The first event's layout says where ids are, and those of a recorder all have an identifier. */
+bool perf_events_add_foreign(struct perf_events *events)
+{
+	return array_append(
+		&events->layouts,
+		((struct perf_layout){ .sample_type = SAMPLE_IDENTIFIER, .sample_id_all = true }));
+}
+
 bool perf_events_add_id(struct perf_events *events, uint64_t id, uint32_t event)
 {
 	uint64_t key[1] = { id };

@@ -28,6 +28,9 @@ struct perf_events {
 int perf_events_add(struct perf_events *events, struct cursor attr, struct description *description,
 		    struct pebt_error *err);
 
+/* Keeps the number of an event that was described some other way, and has no perf records. */
+bool perf_events_add_foreign(struct perf_events *events);
+
 /* False when memory runs out. */
 bool perf_events_add_id(struct perf_events *events, uint64_t id, uint32_t event);
 

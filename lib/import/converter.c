@@ -35,7 +35,7 @@ static void convert(struct job *job)
 
 	ingest_init(&ingest, writer, converter->notes);
 	if (ret == 0)
-		ret = import_run(&converter->input, &ingest, err);
+		ret = import_run(&converter->input, raw_options_default(), &ingest, err);
 	converter->result = ret < 0 ? ret : pebt_writer_finish(writer, err);
 	ingest_free(&ingest);
 	pebt_writer_close(writer);

@@ -10,7 +10,7 @@
 #include "import/perf_data.h"
 #include "import/perf_header.h"
 
-static int open_path(struct input *input, const char *path, struct pebt_error *err)
+int import_open_any(struct input *input, const char *path, struct pebt_error *err)
 {
 	struct arena arena = { 0 };
 	struct stat status;
@@ -57,21 +57,29 @@ static int refuse(const char *name, struct cursor start, struct pebt_error *err)
 		    memcmp(start.data, others[i].magic, strlen(others[i].magic)) == 0)
 			return error_set(err, PEBT_EFORMAT, "%s: not a pebt trace: %s", name,
 					 others[i].advice);
-	return error_set(err, PEBT_EFORMAT, "%s: not a pebt trace, nor a perf.data file", name);
+	return error_set(err, PEBT_EFORMAT,
+			 "%s: not a pebt trace, nor a perf.data file; for a raw buffer, see `pebt "
+			 "import --help`",
+			 name);
+}
+
+static enum import_kind kind_of(struct cursor start)
+{
+	return looks_like_perf_data(start) ? FROM_PERF : raw_kind_of(start);
 }
 
 int import_open(struct input *input, const char *path, enum input_kind *kind,
 		struct pebt_error *err)
 {
 	struct cursor start;
-	int ret = open_path(input, path, err);
+	int ret = import_open_any(input, path, err);
 
 	if (ret < 0)
 		return ret;
-	ret = input_peek(input, FILE_HEADER_SIZE + CHUNK_HEADER_SIZE, &start, err);
+	ret = input_peek(input, RAW_PEEK_SIZE, &start, err);
 	if (ret == 0) {
-		*kind = looks_like_perf_data(start) ? INPUT_PERF_DATA : INPUT_TRACE;
-		if (*kind == INPUT_TRACE && !looks_like_trace(start))
+		*kind = looks_like_trace(start) ? INPUT_TRACE : INPUT_FOREIGN;
+		if (*kind == INPUT_FOREIGN && kind_of(start) == FROM_AUTO)
 			ret = refuse(input->name, start, err);
 	}
 	if (ret < 0)
@@ -79,10 +87,34 @@ int import_open(struct input *input, const char *path, enum input_kind *kind,
 	return ret;
 }
 
-int import_run(struct input *input, struct ingest *ingest, struct pebt_error *err)
+static int import_as(struct input *input, struct raw_options options, struct ingest *ingest,
+		     struct pebt_error *err)
+{
+	struct cursor start;
+	int ret = input_peek(input, RAW_PEEK_SIZE, &start, err);
+
+	if (ret < 0)
+		return ret;
+	if (looks_like_trace(start))
+		return error_set(err, PEBT_EFORMAT, "%s: this is a pebt trace already",
+				 input->name);
+	if (options.kind == FROM_AUTO)
+		options.kind = kind_of(start);
+	if (options.kind == FROM_AUTO ||
+	    (options.kind == FROM_PERF && !looks_like_perf_data(start)))
+		return refuse(input->name, start, err);
+	if (options.kind != FROM_PERF && looks_like_perf_data(start))
+		return error_set(err, PEBT_EFORMAT,
+				 "%s: this is a perf.data file, not a raw buffer", input->name);
+	return options.kind == FROM_PERF ? perf_data_import(input, ingest, err)
+					 : raw_import(input, &options, ingest, err);
+}
+
+int import_run(struct input *input, struct raw_options options, struct ingest *ingest,
+	       struct pebt_error *err)
 {
 	const struct description *description = &ingest->description;
-	int ret = perf_data_import(input, ingest, err);
+	int ret = import_as(input, options, ingest, err);
 
 	for (size_t i = 0; ret == 0 && i < description->omissions.count; i++)
 		note(ingest->notes, "%s: not kept: %s: %" PRIu64, input->name,

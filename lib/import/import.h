@@ -4,18 +4,22 @@
 #define IMPORT_IMPORT_H
 
 #include "base/input.h"
-#include "import/ingest.h"
+#include "import/raw.h"
 
 enum input_kind {
 	INPUT_TRACE,
-	INPUT_PERF_DATA,
+	INPUT_FOREIGN,
 };
 
-/* Opens a file, a directory of perf's, or "-". A kind that cannot be read is a failure. */
+/* Opens a file, a directory of perf's, or "-", whatever it holds. */
+int import_open_any(struct input *input, const char *path, struct pebt_error *err);
+
+/* The same, but one whose bytes do not tell a kind that can be read is a failure. */
 int import_open(struct input *input, const char *path, enum input_kind *kind,
 		struct pebt_error *err);
 
 /* Imports an input that is not a trace, and notes what was left out. The writer is not finished. */
-int import_run(struct input *input, struct ingest *ingest, struct pebt_error *err);
+int import_run(struct input *input, struct raw_options options, struct ingest *ingest,
+	       struct pebt_error *err);
 
 #endif

@@ -13,6 +13,9 @@ enum {
 	OVERFLOW_RELEASE_BYTES = 16 << 20,
 };
 
+/* In place of an offset, with the CPU in the low half. */
+#define FOREIGN (UINT64_C(1) << 63)
+
 int perf_stream_init(struct perf_stream *stream, const char *name, struct ingest *ingest,
 		     struct pebt_error *err)
 {
@@ -123,7 +126,12 @@ static int release(struct perf_stream *stream, uint64_t limit, size_t keep, stru
 
 		if (ret <= 0)
 			return ret < 0 ? error_no_memory(err) : 0;
-		ret = ingest_record(stream, record, err);
+		if (record->origin & FOREIGN)
+			ret = stream->ingest_foreign(stream->context,
+						     cursor_over(record->bytes, record->size),
+						     (uint32_t)record->origin, err);
+		else
+			ret = ingest_record(stream, record, err);
 		if (ret < 0)
 			return ret;
 	}
@@ -145,6 +153,23 @@ static uint64_t place_in_time(struct perf_stream *stream, const struct perf_reco
 	return time;
 }
 
+static int enqueue(struct perf_stream *stream, uint64_t time, struct cursor record, uint64_t origin,
+		   struct pebt_error *err)
+{
+	if (!order_queue_add(&stream->queue, time, record.data, record.size, origin))
+		return error_no_memory(err);
+	if (order_queue_size(&stream->queue) <= MAX_WAITING_BYTES)
+		return 0;
+	return release(stream, UINT64_MAX, MAX_WAITING_BYTES - OVERFLOW_RELEASE_BYTES, err);
+}
+
+int perf_stream_add_foreign(struct perf_stream *stream, struct cursor record, uint32_t cpu,
+			    uint64_t time, struct pebt_error *err)
+{
+	stream->newest_time = max_u64(stream->newest_time, time);
+	return enqueue(stream, time ? time : stream->newest_time, record, FOREIGN | cpu, err);
+}
+
 int perf_stream_add(struct perf_stream *stream, const struct perf_record *record, uint64_t offset,
 		    struct pebt_error *err)
 {
@@ -154,12 +179,7 @@ int perf_stream_add(struct perf_stream *stream, const struct perf_record *record
 	}
 	if (!stream->events.layouts.count)
 		return skip_bad_record(stream, offset, "no event was described before it");
-	if (!order_queue_add(&stream->queue, place_in_time(stream, record), record->bytes.data,
-			     record->bytes.size, offset))
-		return error_no_memory(err);
-	if (order_queue_size(&stream->queue) <= MAX_WAITING_BYTES)
-		return 0;
-	return release(stream, UINT64_MAX, MAX_WAITING_BYTES - OVERFLOW_RELEASE_BYTES, err);
+	return enqueue(stream, place_in_time(stream, record), record->bytes, offset, err);
 }
 
 int perf_stream_end_round(struct perf_stream *stream, struct pebt_error *err)

@@ -24,6 +24,11 @@ struct perf_stream {
 	uint64_t ring_losses; /* reported in LOST records, and not yet matched by a total */
 	uint64_t late_changes;
 	uint64_t bad_records;
+
+	/* For perf_stream_add_foreign(). */
+	int (*ingest_foreign)(void *context, struct cursor record, uint32_t cpu,
+			      struct pebt_error *err);
+	void *context;
 };
 
 /* On failure too, it must be freed. */
@@ -35,6 +40,10 @@ int perf_stream_init(struct perf_stream *stream, const char *name, struct ingest
  */
 int perf_stream_add(struct perf_stream *stream, const struct perf_record *record, uint64_t offset,
 		    struct pebt_error *err);
+
+/* Has a record of another format wait its turn. With a time of 0 it follows all so far. */
+int perf_stream_add_foreign(struct perf_stream *stream, struct cursor record, uint32_t cpu,
+			    uint64_t time, struct pebt_error *err);
 
 /* Says that every ring has been read once more, so that older records are now in order. */
 int perf_stream_end_round(struct perf_stream *stream, struct pebt_error *err);

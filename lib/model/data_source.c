@@ -5,70 +5,111 @@
 
 #include "base/compiler.h"
 
-#define FIELD(word, shift, bits) ((unsigned)((word) >> (shift)) & ((1U << (bits)) - 1))
+#define FIELD(word, name) ((unsigned)((word) >> name##_SHIFT) & ((1U << name##_BITS) - 1))
+#define PLACED(value, name) ((uint64_t)((value) & ((1U << name##_BITS) - 1)) << name##_SHIFT)
 
-/* Values within their fields. In each, bit 0 says "not available". */
+/* clang-format off */
 enum {
+	OP_SHIFT = 0,             OP_BITS = 5,
+	LEVEL_FLAGS_SHIFT = 5,    LEVEL_FLAGS_BITS = 14,
+	SNOOP_SHIFT = 19,         SNOOP_BITS = 5,
+	LOCK_SHIFT = 24,          LOCK_BITS = 2,
+	TLB_SHIFT = 26,           TLB_BITS = 7,
+	LEVEL_NUMBER_SHIFT = 33,  LEVEL_NUMBER_BITS = 4,
+	REMOTE_SHIFT = 37,        REMOTE_BITS = 1,
+	MORE_SNOOP_SHIFT = 38,    MORE_SNOOP_BITS = 2,
+	BLOCKED_SHIFT = 40,       BLOCKED_BITS = 3,
+};
+/* clang-format on */
+
+/* Values within their fields. */
+enum {
+	NOT_AVAILABLE = 1,
 	OP_LOAD = 2,
 	OP_STORE = 4,
 	HIT = 2,
 	MISS = 4,
-	SNOOP_MODIFIED = 0x10,
-	LOCKED = 2,
 	FIRST_LEVEL_FLAG = 8,
+	TLB_L1 = 8,
+	TLB_L2 = 0x10,
+	LOCKED = 2,
+	BLOCKED_BY_DATA = 2,
+	BLOCKED_BY_ADDRESS = 4,
 };
 
-/* A level is perf's level number, and two marks. */
-enum {
-	LEVEL_UNCACHED = 8,
-	LEVEL_IO = 10,
-	LEVEL_ANY_CACHE = 11,
-	LEVEL_FILL_BUFFER = 12,
-	LEVEL_RAM = 13,
-	LEVEL_NUMBER_MASK = 15,
-	LEVEL_IS_REMOTE = 1 << 4,
-	LEVEL_IS_MISSED = 1 << 5,
-};
+static const uint8_t level_by_flag[] = { LEVEL_L1,
+					 LEVEL_FILL_BUFFER,
+					 LEVEL_L2,
+					 LEVEL_L3,
+					 LEVEL_RAM,
+					 LEVEL_RAM | LEVEL_IS_REMOTE,
+					 LEVEL_RAM | LEVEL_IS_REMOTE,
+					 LEVEL_ANY_CACHE | LEVEL_IS_REMOTE,
+					 LEVEL_ANY_CACHE | LEVEL_IS_REMOTE,
+					 LEVEL_IO,
+					 LEVEL_UNCACHED };
 
 /* Older CPUs set only the flags, and some newer ones only the number. */
 static uint8_t level_of(uint64_t word)
 {
-	static const uint8_t by_flag[] = { 1,
-					   LEVEL_FILL_BUFFER,
-					   2,
-					   3,
-					   LEVEL_RAM,
-					   LEVEL_RAM | LEVEL_IS_REMOTE,
-					   LEVEL_RAM | LEVEL_IS_REMOTE,
-					   LEVEL_ANY_CACHE | LEVEL_IS_REMOTE,
-					   LEVEL_ANY_CACHE | LEVEL_IS_REMOTE,
-					   LEVEL_IO,
-					   LEVEL_UNCACHED };
-	unsigned flags = FIELD(word, 5, 14), level = FIELD(word, 33, 4);
+	unsigned flags = FIELD(word, LEVEL_FLAGS), level = FIELD(word, LEVEL_NUMBER);
 
 	if (level == LEVEL_NUMBER_MASK)
 		level = 0;
-	for (unsigned i = 0; !level && i < COUNT_OF(by_flag); i++)
+	for (unsigned i = 0; !level && i < COUNT_OF(level_by_flag); i++)
 		if (flags & (unsigned)FIRST_LEVEL_FLAG << i)
-			level = by_flag[i];
-	if (level && FIELD(word, 37, 1))
+			level = level_by_flag[i];
+	if (level && FIELD(word, REMOTE))
 		level |= LEVEL_IS_REMOTE;
 	return (uint8_t)(level && (flags & (HIT | MISS)) == MISS ? level | LEVEL_IS_MISSED : level);
 }
 
 struct data_source data_source_decode(uint64_t word)
 {
-	unsigned op = FIELD(word, 0, 5), snoop = FIELD(word, 19, 5), lock = FIELD(word, 24, 2),
-		 tlb = FIELD(word, 26, 7);
-	bool has_snoop = snoop > 1 || FIELD(word, 38, 2);
+	unsigned op = FIELD(word, OP), lock = FIELD(word, LOCK), tlb = FIELD(word, TLB);
 
-	/* Linux marks an access that is not locked by leaving the field 0. */
-	return (struct data_source){ op & OP_LOAD,
-				     op & OP_STORE,
-				     level_of(word),
-				     { tlb & (HIT | MISS), tlb & MISS },
-				     { op > 1 && lock != 1, lock & LOCKED },
-				     { has_snoop, snoop & SNOOP_MODIFIED } };
+	return (struct data_source){
+		.is_load = op & OP_LOAD,
+		.is_store = op & OP_STORE,
+		.level = level_of(word),
+		.snoop = (uint8_t)((FIELD(word, SNOOP) & ~(unsigned)NOT_AVAILABLE) |
+				   FIELD(word, MORE_SNOOP) << SNOOP_BITS),
+		.misses_tlb = { tlb & (HIT | MISS), tlb & MISS },
+		/* Linux marks an access that is not locked by leaving the field 0. */
+		.is_locked = { op > NOT_AVAILABLE && lock != NOT_AVAILABLE, lock & LOCKED },
+		.is_blocked_by_data = FIELD(word, BLOCKED) & BLOCKED_BY_DATA,
+		.is_blocked_by_address = FIELD(word, BLOCKED) & BLOCKED_BY_ADDRESS,
+	};
+}
+
+static uint64_t encode_level(unsigned level)
+{
+	unsigned flags = level & LEVEL_IS_MISSED ? MISS : HIT, i = 0;
+
+	if (!level)
+		return PLACED(NOT_AVAILABLE, LEVEL_FLAGS) | PLACED(LEVEL_NUMBER_MASK, LEVEL_NUMBER);
+	while (i < COUNT_OF(level_by_flag) &&
+	       level_by_flag[i] != (level & ~(unsigned)LEVEL_IS_MISSED))
+		i++;
+	flags |= i < COUNT_OF(level_by_flag) ? (unsigned)FIRST_LEVEL_FLAG << i : 0;
+	return PLACED(flags, LEVEL_FLAGS) | PLACED(level, LEVEL_NUMBER) |
+	       PLACED(level / LEVEL_IS_REMOTE, REMOTE);
+}
+
+uint64_t data_source_encode(struct data_source source)
+{
+	unsigned tlb = source.misses_tlb.is_true ? MISS | TLB_L2 : HIT | TLB_L1 | TLB_L2,
+		 snoop = source.snoop;
+	unsigned lock = source.is_locked.is_true ? LOCKED : 0;
+	unsigned blocked = (source.is_blocked_by_data ? BLOCKED_BY_DATA : 0U) |
+			   (source.is_blocked_by_address ? BLOCKED_BY_ADDRESS : 0U);
+
+	return PLACED(source.is_store ? OP_STORE : OP_LOAD, OP) | encode_level(source.level) |
+	       PLACED(snoop ? snoop : NOT_AVAILABLE, SNOOP) |
+	       PLACED(snoop >> SNOOP_BITS, MORE_SNOOP) |
+	       PLACED(source.is_locked.is_known ? lock : NOT_AVAILABLE, LOCK) |
+	       PLACED(source.misses_tlb.is_known ? tlb : NOT_AVAILABLE, TLB) |
+	       PLACED(blocked ? blocked : NOT_AVAILABLE, BLOCKED);
 }
 
 struct level_name memory_level_name(uint8_t level)

@@ -12,10 +12,15 @@ enum {
 	EVENT_TYPE_CACHE = 3,
 	EVENT_TYPE_RAW = 4,
 
-	EVENT_INSTRUCTIONS = 1, /* hardware */
-	EVENT_BRANCHES = 4,     /* hardware */
-	EVENT_TASK_CLOCK = 1,   /* software */
+	EVENT_CYCLES = 0,           /* hardware */
+	EVENT_INSTRUCTIONS = 1,     /* hardware */
+	EVENT_BRANCHES = 4,         /* hardware */
+	EVENT_REFERENCE_CYCLES = 9, /* hardware */
+	EVENT_TASK_CLOCK = 1,       /* software */
 };
+
+/* For a counter whose setting was not recorded. Its config only tells it from the others. */
+#define EVENT_TYPE_UNKNOWN UINT32_MAX
 
 /* Bits of pebt_event.branch_filter. */
 enum {

@@ -139,6 +139,13 @@ const char *processes_comm(const struct processes *table, int32_t tid, uint64_t 
 	return time < thread->renamed ? thread->earlier_comm : thread->comm;
 }
 
+bool processes_is_alive(const struct processes *table, int32_t pid)
+{
+	uint32_t number = find(&table->pids, pid);
+
+	return number != KEY_NONE && table->processes.items[number].live_threads;
+}
+
 void processes_free(struct processes *table)
 {
 	address_space_free(&table->kernel);

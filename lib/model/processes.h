@@ -39,6 +39,8 @@ bool processes_follow(struct processes *table, const struct pebt_sideband *recor
 const struct address_space *processes_space(const struct processes *table, int32_t pid);
 const char *processes_comm(const struct processes *table, int32_t tid, uint64_t time);
 
+bool processes_is_alive(const struct processes *table, int32_t pid);
+
 void processes_free(struct processes *table);
 
 #endif

@@ -68,6 +68,37 @@ test_a_machine_with_no_pmu_is_told_what_is_used_instead() {
 	said "no PMU"
 }
 
+test_perf_attaches_to_a_running_tree_until_it_ends() {
+	local tree
+	needs_source perf
+	build_example
+	sh -c './example 6000000; :' >/dev/null &
+	tree=$!
+	exits 0 pebt record --source perf -e task-clock -p "$tree"
+	same "$(rows .symbol hot --top 1)" collatz_length
+	same "$(samples .comm | grep -vxE 'sh|example')" ""
+	wait "$tree"
+	exits 125 pebt record -p "$tree"
+	said "there is no process $tree"
+}
+
+test_perf_records_registers_and_data_addresses() {
+	needs_x86_64
+	needs_source perf
+	pebt record -q --source perf -e page-faults:u -c 1 --data --regs true
+	same "$(samples '(.registers[] | select(.name == "ip").value) == .ip and .data_address != "0x0"' | sort -u)" true
+}
+
+test_a_device_that_is_not_there_or_is_no_recorder_is_named() {
+	needs_source auto
+	exits 125 pebt record --device absent touch ran
+	said "absent: cannot open (it needs its kernel module to be loaded)"
+	: >plain
+	exits 125 pebt record --device plain touch ran
+	said "plain is neither pebt's device nor a simple-pebs driver's"
+	[[ ! -e ran ]]
+}
+
 test_an_earlier_trace_is_kept() {
 	needs_source auto
 	echo earlier >trace.pebt

@@ -103,6 +103,12 @@ static int check_request(const struct sampling *sampling, uint64_t period, struc
 	if (!x86_is_available())
 		return error_set(err, PEBT_EUNSUPPORTED,
 				 "this pebt was built without Zydis, which stepping needs");
+	if (!target_is_command(sampling->target))
+		return error_set(err, PEBT_EUNSUPPORTED,
+				 "only a command that pebt starts can be stepped");
+	if (sampling->memory || sampling->registers)
+		return error_set(err, PEBT_EUNSUPPORTED,
+				 "stepping gives no memory accesses or registers");
 	if (sampling->event_count > 1 ||
 	    (sampling->event_count && !event_spec_is_clock(sampling->events)))
 		return error_set(err, PEBT_EUNSUPPORTED,

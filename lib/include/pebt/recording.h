@@ -13,7 +13,7 @@
 
 enum pebt_origin {
 	PEBT_UNKNOWN = 0,
-	PEBT_READ = 1,     /* the machine reported it */
+	PEBT_READ = 1,     /* the machine reported it, or whoever imported its raw data */
 	PEBT_INFERRED = 2, /* looked up from the CPU model */
 };
 
@@ -112,7 +112,7 @@ struct pebt_recording {
 	size_t size;
 	uint8_t id[PEBT_RECORDING_ID_SIZE]; /* survives every edit */
 	uint32_t flags;
-	const char *source; /* "perf", "step", or the kind of file imported */
+	const char *source; /* "perf", "device", "step", or the kind of file imported */
 	const char *tool;   /* the program that captured it */
 	const char *command;
 	const char *host;

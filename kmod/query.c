@@ -1,0 +1,106 @@
+/* SPDX-License-Identifier: MIT OR GPL-2.0 */
+/* Reads what each type of core has. It writes no MSR. */
+#include <linux/cpu.h>
+
+#include "session.h"
+
+enum {
+	LEAF_PMU = 0x0a,
+	LEAF_CORE_TYPE = 0x1a,
+	LEAF_LBR = 0x1c,
+	LEAF_PMU_EXTENSIONS = 0x23,
+	HAS_PMU_EXTENSIONS = 1 << 8,     /* in EAX of leaf 7, subleaf 1 */
+	HAS_ARCHITECTURAL_PEBS = 1 << 5, /* in EAX of that leaf, which lists its subleaves */
+};
+
+static bool has_architectural_pebs(void)
+{
+	u32 eax, unused;
+
+	if (boot_cpu_data.cpuid_level < LEAF_PMU_EXTENSIONS)
+		return false;
+	cpuid_count(7, 1, &eax, &unused, &unused, &unused);
+	return eax & HAS_PMU_EXTENSIONS && cpuid_eax(LEAF_PMU_EXTENSIONS) & HAS_ARCHITECTURAL_PEBS;
+}
+
+static void read_counters(struct pebt_device_core *core)
+{
+	u32 eax = cpuid_eax(LEAF_PMU), edx = cpuid_edx(LEAF_PMU);
+
+	core->pmu_version = eax & 0xff;
+	core->counters = eax >> 8 & 0xff;
+	core->counter_width = eax >> 16 & 0xff;
+	if (core->pmu_version > 1) {
+		core->fixed_counters = edx & 0x1f;
+		core->fixed_counter_width = edx >> 5 & 0xff;
+	}
+}
+
+static void read_lbr(struct pebt_device_core *core)
+{
+	struct x86_pmu_lbr lbr = {};
+
+	if (boot_cpu_has(X86_FEATURE_ARCH_LBR)) {
+		core->lbr_format = PEBT_CORE_ARCHITECTURAL;
+		core->lbr_depth = 8 * fls(cpuid_eax(LEAF_LBR) & 0xff);
+	} else {
+		x86_perf_get_lbr(&lbr);
+		core->lbr_format = core->perf_capabilities & 0x3f;
+		core->lbr_depth = lbr.nr;
+	}
+	core->has |= core->lbr_depth ? PEBT_CORE_HAS_LBR : 0;
+}
+
+/* It runs on the CPU that it describes. */
+static void read_core(void *result)
+{
+	struct pebt_device_core *core = result;
+
+	if (boot_cpu_has(X86_FEATURE_HYBRID_CPU))
+		core->type = cpuid_eax(LEAF_CORE_TYPE) >> 24;
+	if (boot_cpu_data.x86_vendor != X86_VENDOR_INTEL || boot_cpu_data.cpuid_level < LEAF_PMU)
+		return;
+	read_counters(core);
+	if (!core->pmu_version || !boot_cpu_has(X86_FEATURE_PDCM) ||
+	    rdmsrl_safe(MSR_IA32_PERF_CAPABILITIES, &core->perf_capabilities))
+		return;
+	core->has = PEBT_CORE_HAS_CAPABILITIES;
+	core->pebs_format = has_architectural_pebs() ? PEBT_CORE_ARCHITECTURAL
+						     : core->perf_capabilities >> 8 & 0xf;
+	if (boot_cpu_has(X86_FEATURE_PEBS) || core->pebs_format == PEBT_CORE_ARCHITECTURAL)
+		core->has |= PEBT_CORE_HAS_PEBS;
+	read_lbr(core);
+}
+
+static void add_cpu_to(struct pebt_device_info *info, unsigned int cpu)
+{
+	struct pebt_device_core core = {};
+	unsigned int i = 0;
+
+	smp_call_function_single(cpu, read_core, &core, true);
+	while (i < info->core_type_count && info->core_types[i].type != core.type)
+		i++;
+	if (i == PEBT_DEVICE_MAX_CORE_TYPES)
+		return;
+	if (i == info->core_type_count)
+		info->core_types[info->core_type_count++] = core;
+	info->core_types[i].cpus++;
+}
+
+void pebt_query(struct pebt_device_info *info)
+{
+	unsigned int cpu;
+
+	memset(info, 0, sizeof(*info));
+	info->size = sizeof(*info);
+	info->version = PEBT_DEVICE_VERSION;
+	strscpy(info->vendor, boot_cpu_data.x86_vendor_id, sizeof(info->vendor));
+	info->family = boot_cpu_data.x86;
+	info->model = boot_cpu_data.x86_model;
+	info->stepping = boot_cpu_data.x86_stepping;
+	info->cpu_limit = nr_cpu_ids;
+	cpus_read_lock();
+	for_each_online_cpu(cpu)
+		add_cpu_to(info, cpu);
+	cpus_read_unlock();
+}

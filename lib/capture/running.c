@@ -1,0 +1,136 @@
+/* SPDX-License-Identifier: MIT */
+#include "capture/running.h"
+
+#include <dirent.h>
+#include <stdio.h>
+
+#include "capture/process_maps.h"
+#include "capture/system_files.h"
+
+/* A pid that is used again while the chain is followed could make a circle of it. */
+enum {
+	MAX_GENERATIONS = 4096
+};
+
+struct status {
+	pid_t pid, parent;
+	long threads;
+	bool is_zombie;
+};
+
+static long status_number(const char *text, const char *label)
+{
+	const char *line = text ? strstr(text, label) : NULL;
+
+	return line ? strtol(line + strlen(label), NULL, 10) : 0;
+}
+
+/* It is zeroed if there is no such thread. */
+static struct status status_of(pid_t tid)
+{
+	struct buffer storage = { 0 };
+	const char *text = read_system_file(&storage, "/proc/%d/status", tid);
+	struct status status = { (pid_t)status_number(text, "\nTgid:"),
+				 (pid_t)status_number(text, "\nPPid:"),
+				 status_number(text, "\nThreads:"),
+				 text && strstr(text, "\nState:\tZ") };
+
+	buffer_free(&storage);
+	return status;
+}
+
+bool process_is_running(pid_t pid)
+{
+	struct status status = status_of(pid);
+
+	return status.pid && (!status.is_zombie || status.threads > 1);
+}
+
+static bool descends_from(pid_t pid, pid_t root)
+{
+	for (int i = 0; pid && pid != root && i < MAX_GENERATIONS; i++)
+		pid = status_of(pid).parent;
+	return pid == root;
+}
+
+/* Gives 0 at the end. */
+static pid_t next_id(DIR *directory)
+{
+	for (const struct dirent *entry; directory && (entry = readdir(directory));)
+		if (*entry->d_name >= '1' && *entry->d_name <= '9')
+			return (pid_t)strtol(entry->d_name, NULL, 10);
+	return 0;
+}
+
+static bool add_threads(pid_t pid, running_list *threads)
+{
+	pid_t parent = status_of(pid).parent;
+	char path[64];
+	DIR *directory;
+	bool ok = true;
+
+	snprintf(path, sizeof(path), "/proc/%d/task", pid);
+	directory = opendir(path);
+	for (pid_t tid; ok && (tid = next_id(directory));)
+		ok = array_append(threads,
+				  ((struct running_thread){ pid, tid, tid == pid ? parent : pid }));
+	if (directory)
+		closedir(directory);
+	return ok;
+}
+
+bool running_list_threads(pid_t root, running_list *threads)
+{
+	pid_t process = root ? status_of(root).pid : 0;
+	DIR *directory = root && !process ? NULL : opendir("/proc");
+	bool ok = true;
+
+	for (pid_t pid; ok && (pid = next_id(directory));)
+		if (!root || descends_from(pid, process))
+			ok = add_threads(pid, threads);
+	if (directory)
+		closedir(directory);
+	return ok;
+}
+
+static int ingest_fact(const struct running_thread *thread, const char *name, struct ingest *ingest,
+		       struct pebt_error *err)
+{
+	struct sideband_draft draft;
+	struct pebt_sideband *record = sideband_draft_start(&draft, name ? PEBT_NAME : PEBT_FORK);
+
+	record->has = PEBT_HAS_THREAD;
+	record->pid = thread->pid;
+	record->tid = thread->tid;
+	record->name = name;
+	if (!name) {
+		record->flags = PEBT_SIDEBAND_EXISTING;
+		record->parent_pid = record->parent_tid = thread->parent;
+	}
+	return ingest_sideband(ingest, &draft, err);
+}
+
+int running_ingest(const running_list *threads, struct ingest *ingest, struct pebt_error *err)
+{
+	struct buffer storage = { 0 };
+	int ret = 0;
+
+	for (size_t i = 0; i < threads->count && ret == 0; i++) {
+		const struct running_thread *thread = &threads->items[i];
+		char *text = read_system_file(&storage, "/proc/%d/task/%d/comm", thread->pid,
+					      thread->tid);
+		const char *name = next_line(&text);
+		struct process_maps maps = { 0 };
+
+		if (!name)
+			continue;
+		ret = ingest_fact(thread, NULL, ingest, err);
+		if (ret == 0)
+			ret = ingest_fact(thread, name, ingest, err);
+		if (ret == 0 && thread->tid == thread->pid)
+			ret = process_maps_update(&maps, thread->pid, thread->tid, 0, ingest, err);
+		process_maps_free(&maps);
+	}
+	buffer_free(&storage);
+	return ret;
+}

@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: MIT */
+/* The processes that were there before a recording began, as /proc shows them. */
+#ifndef CAPTURE_RUNNING_H
+#define CAPTURE_RUNNING_H
+
+#include <sys/types.h>
+
+#include "import/ingest.h"
+
+struct running_thread {
+	pid_t pid, tid, parent;
+};
+
+typedef ARRAY(struct running_thread) running_list;
+
+/* False for one that has ended, even if it has not been waited for. */
+bool process_is_running(pid_t pid);
+
+/* Lists the threads of a process and its descendants, or all for 0. False when memory runs out. */
+bool running_list_threads(pid_t root, running_list *threads);
+
+/* Ingests their names and mappings. */
+int running_ingest(const running_list *threads, struct ingest *ingest, struct pebt_error *err);
+
+#endif

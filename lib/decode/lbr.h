@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: MIT */
+/* The last-branch registers, in each of their formats. */
+#ifndef DECODE_LBR_H
+#define DECODE_LBR_H
+
+#include "base/cursor.h"
+#include "model/draft.h"
+
+/* Formats 0 to 7 go by their numbers. */
+enum {
+	LBR_ARCHITECTURAL = 8,
+	LBR_UNKNOWN = 9, /* one of those with an INFO word, which then has to tell */
+	LBR_MAX_DEPTH = 64,
+};
+
+/* `info` is 0 for a format that has none. */
+struct pebt_branch lbr_entry_decode(unsigned format, uint64_t from, uint64_t to, uint64_t info);
+
+/* One FROM, TO and INFO, as a PEBS record has them. */
+struct pebt_branch lbr_entry_read(struct cursor *bytes, unsigned format);
+
+/*
+ * The TOS unless it is architectural; then each FROM, each TO and each INFO that it has, by slot.
+ */
+void lbr_snapshot_decode(struct cursor *bytes, unsigned format, unsigned depth,
+			 struct sample_draft *draft);
+
+#endif

@@ -1,0 +1,43 @@
+/* SPDX-License-Identifier: MIT */
+/* PEBS records, as the CPU writes them to its buffer. */
+#ifndef DECODE_PEBS_H
+#define DECODE_PEBS_H
+
+#include "base/cursor.h"
+#include "model/draft.h"
+
+/* Formats 0 to 6 go by their numbers. */
+enum {
+	PEBS_FIRST_ADAPTIVE = 4,
+	PEBS_PENTIUM4_32 = 7,
+	PEBS_PENTIUM4_64 = 8,
+	PEBS_ADAPTIVE = 9, /* any of them */
+};
+
+enum {
+	PEBS_FIRST_FIXED_COUNTER = 32 /* in a mask of counters */
+};
+
+/* What is in a record, but means something only to one who knows its event. */
+struct pebs_details {
+	uint32_t groups;
+	bool has_branches;
+	uint64_t latency_word;
+	uint64_t transaction_cycles;
+	bool has_metrics; /* they are not kept */
+};
+
+/*
+ * Reads one record, and fails the cursor if it cannot be one. A counter that was read with it has
+ * its bit's number as its id, and no event yet.
+ */
+void pebs_decode(struct cursor *bytes, unsigned format, unsigned lbr_format,
+		 struct sample_draft *draft, struct pebs_details *details);
+
+static inline bool pebs_is_adaptive(unsigned format)
+{
+	return format == PEBS_ADAPTIVE ||
+	       (format >= PEBS_FIRST_ADAPTIVE && format < PEBS_PENTIUM4_32);
+}
+
+#endif

@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: MIT */
+/* Makes samples of PEBS records. Each counter is an event of its own. */
+#ifndef IMPORT_RAW_PEBS_H
+#define IMPORT_RAW_PEBS_H
+
+#include "decode/pebs.h"
+#include "import/raw.h"
+
+/* Set the first three, and zero the rest. */
+struct pebs_importer {
+	const struct raw_options *options;
+	unsigned format;
+	struct ingest *ingest;
+
+	uint32_t events[66]; /* each one's number plus 1: by counter, then for none and for several
+			      */
+	bool has_undecoded_memory;
+};
+
+/* Ingests a decoded record, once for each counter that it belongs to. */
+int pebs_importer_add(struct pebs_importer *importer, struct sample_draft *draft,
+		      const struct pebs_details *details, struct pebt_error *err);
+
+/* Such as "3" or "p4-32", as the option spells it. */
+const char *pebs_format_name(unsigned format);
+
+/* If the first records do not fit `format` but do fit another, gives that one. Else `format`. */
+unsigned pebs_better_format(struct cursor start, bool is_whole_file, unsigned format,
+			    struct sample_draft *scratch);
+
+#endif

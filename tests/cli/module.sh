@@ -1,0 +1,131 @@
+#!/usr/bin/env bash
+# The kernel module, in QEMU guests only. tests/guest/init has the cases that run inside.
+# shellcheck source=tests/support/harness.sh
+. "$SOURCE_DIR/tests/support/harness.sh"
+# shellcheck source=tests/support/programs.sh
+. "$SOURCE_DIR/tests/support/programs.sh"
+
+readonly KERNELS=${PEBT_KERNELS:-$BUILD_DIR/kernels} GUEST=$BUILD_DIR/guest
+
+missing() {
+	[[ ! ${PEBT_GUEST_REQUIRED:-} ]] || fail "$1"
+	skip "$1"
+}
+
+# build_module NAME MAKE-ARGUMENT...
+build_module() {
+	mkdir "$1"
+	cp "$SOURCE_DIR"/kmod/{*.[ch],Kbuild,Makefile} "$1"
+	MAKEFLAGS='' make -s -j 2 -C "$1" KDIR="$KERNELS/$SERIES/build" W=1 CONFIG_DEBUG_INFO_BTF_MODULES= "${@:2}" 2>warnings
+	same "$(<warnings)" ""
+	cp "$1/pebt.ko" "root/$1.ko"
+}
+
+build_root() {
+	local program flags=(-D_GNU_SOURCE -O1 -I "$SOURCE_DIR/kmod")
+	mkdir -p root/{bin,dev,out,proc,sys}
+	build_module release
+	build_module feeding TEST_FEED=1
+	for program in device_checks feed simple_pebs_checks; do
+		"$CC" "${flags[@]}" -o "root/bin/$program" "$SOURCE_DIR/tests/guest/$program.c"
+	done
+	"$CC" "${flags[@]}" -shared -fPIC -o root/kleen_mock.so "$SOURCE_DIR/tests/guest/kleen_mock.c"
+	build_example
+	cp example root/bin/bystander
+	cp example "$BUILD_DIR/pebt" "$(command -v busybox)" root/bin
+	ln -s busybox root/bin/sh
+	cp "$SOURCE_DIR/tests/guest/init" root
+	{ ldd root/bin/{pebt,busybox} || :; } | grep -o ' /[^ ]*\|'$'\t''/[^ ]*' | xargs cp -L --parents -t root
+}
+
+boots() {
+	[[ ! $SANITIZER_CFLAGS ]] || skip "sanitized programs are too slow for an emulated guest"
+	[[ $(uname -m) == x86_64 ]] || missing "this is not an x86-64 machine"
+	type qemu-system-x86_64 busybox &>/dev/null || missing "it needs qemu-system-x86 and busybox-static"
+	[[ -e $KERNELS/$SERIES/build ]] || missing "Linux $SERIES is not in $KERNELS (tests/guest/fetch-kernels gets it)"
+	build_root
+	(cd root && find . | busybox cpio -o -H newc) >initramfs
+	timeout 600 qemu-system-x86_64 -accel tcg -cpu Skylake-Client -smp 2 -m 512 -nic none -display none -no-reboot \
+		-serial file:console -serial file:out.tar.gz -kernel "$KERNELS/$SERIES/vmlinuz" -initrd initramfs \
+		-append "console=ttyS0 loglevel=5 panic=-1 slub_debug=FZP tsc=reliable" 2>/dev/null || :
+	mkdir "$GUEST"
+	tar -xmzf out.tar.gz -C "$GUEST" || fail "the guest did not finish: $(tail -n 35 console)"
+	[[ $(nm root/feeding.ko) == *pebt_test* && $(nm root/release.ko) != *pebt_test* ]]
+	[[ $(objdump -d root/release.ko) != *wrmsr* && $(nm root/release.ko) != *write_msr* ]]
+}
+
+# These look, out here, at the trace that the case of their name made.
+
+outside_workload() {
+	same "$(info '.recordings[0] | "\(.source) \(.cpu.model) \(.pebs_format) \(.events[0].name) \(.lost)"')" \
+		"device 94 null cpu-clock 0"
+	same "$(rows .symbol hot --top 1)" collatz_length
+	[[ $(pebt dump) != *bystander* ]]
+}
+
+outside_attached() {
+	same "$(samples .comm | grep -vx sh | sort -u)" example
+	same "$(rows .symbol hot --top 1)" collatz_length
+	[[ $(pebt dump) != *bystander* ]]
+}
+
+outside_whole_machine() {
+	same "$(rows 'select(.symbol == "collatz_length") | .object' hot | wc -l) $(samples .comm | sort -u | grep -cxE 'example|bystander')" "1 2"
+}
+
+outside_recorded_hotplug() {
+	same "$(samples 'select(.object == "/bin/example") | .cpu' | sort -u)" 1
+}
+
+outside_stalled_recorder() {
+	holds "$(info .lost) > 0"
+	grep "$(info .lost) records were lost" "$GUEST/stalled_recorder.log"
+}
+
+fed() {
+	samples "select(.ip == \"$1\") | $2"
+}
+
+outside_fed() {
+	local i
+	same "$(fed 0xfeed1 '[.exact, .data_address, .latency, .data_source, .transaction,
+		(.registers[] | select(.name == ("ax", "r15")).value)] | join(" ")')" \
+		"true 0x7ffe12345678 321 0x11868100242 0x4200000012 0x1122334455667788 0xf"
+	same "$(fed 0xfeed1 '.branches[] | "\(.from) \(.to) \(.flags)"')" "$(for i in {0..31}; do
+		printf '0x%x 0x%x 0x%x\n' $((0x1000 + i)) $((0x2000 + i)) $((i ? 0x0101010101010101 * (i * 8 + i % 8) : 0x400071))
+	done)"
+	# Nothing stale, and no kernel address.
+	same "$(fed 0xfeed2 '[.exact, .data_address, .latency, .transaction, (.branches | length)] | join(" ")')" "false 0x0 0 0x0 0"
+	same "$(fed 0xfeed3 '[.data_address, .branches[].from] | join(" ")')" "0x0 0x20"
+	[[ $(pebt dump) != *=0xffffffff8* && $(pebt dump) != *aaaaaaaa* ]]
+	same "$(info '.recordings[0].omitted[] | "\(.count) \(.what)"')" "1 samples that skidded into the kernel"
+}
+
+outside_simple_pebs_recorded() {
+	same "$(fed 0xfeed1 '"\(.comm) \(.branches | length) \(.branches[0] | "\(.kind) \(.mispredicted) \(.cycles)")"')" \
+		"feed 16 call true 7"
+	rows .symbol hot | grep -x collatz_length
+	[[ $(pebt dump) != *bystander* ]]
+}
+
+outside_kleen() {
+	same "$(samples '"\(.cpu):\(.ip):\(.pid)"' | sort | xargs)" "0:0x400010:null 0:0x400020:null 1:0x400010:null 1:0x400020:null"
+}
+
+passed_in_guest() {
+	[[ $(<"$GUEST/$1.status") == 0 ]] || fail "$(<"$GUEST/$1.log")"
+	[[ $(type -t "outside_$1") ]] || return 0
+	cp "$GUEST/$1.pebt" trace.pebt
+	"outside_$1"
+}
+
+for SERIES in 6.1 6.12; do
+	rm -rf "$GUEST"
+	run_case "Linux $SERIES: the module builds without warnings, and the guest runs" boots
+	for status in "$GUEST"/*.status; do
+		name=$(basename "$status" .status)
+		[[ ! -e $status ]] || run_case "Linux $SERIES: ${name//_/ }" passed_in_guest "$name"
+	done
+done
+
+run_tests
