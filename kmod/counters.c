@@ -5,6 +5,7 @@
 #include <linux/sched/signal.h>
 #include <linux/slab.h>
 
+#include "pebt_device.h"
 #include "test_feed.h"
 
 static enum cpuhp_state hotplug_state;
@@ -17,6 +18,8 @@ static struct perf_event *create(struct pebt_counters *counters, int cpu, struct
 	/* Otherwise PEBS gathers records, and all but the last of each batch bypass the handler. */
 	attr.wakeup_events = 1;
 	attr.watermark = 0;
+	/* Only the system call gives this a default, and later kernels cut stacks to it. */
+	attr.sample_max_stack = PEBT_DEVICE_MAX_DEPTH;
 	handler = pebt_test_adapt(&attr, counters->handler);
 	return perf_event_create_kernel_counter(&attr, cpu, task, handler, counters);
 }
@@ -36,7 +39,7 @@ static int open_on_cpu(struct pebt_counters *counters, unsigned int cpu)
 	release(&counters->events[cpu]);
 	event = create(counters, cpu, NULL);
 	if (IS_ERR(event))
-		return cpu_online(cpu) ? PTR_ERR(event) : 0;
+		return cpu_online(cpu) && PTR_ERR(event) != -ENODEV ? PTR_ERR(event) : 0;
 	counters->events[cpu] = event;
 	return 0;
 }

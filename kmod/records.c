@@ -2,6 +2,7 @@
 /* Writes each overflow to its CPU's ring, as the records that perf itself would write. */
 #include <linux/pid_namespace.h>
 #include <linux/sched/clock.h>
+#include <linux/sched/task_stack.h>
 
 #include "overflow.h"
 #include "session.h"
@@ -94,7 +95,8 @@ static void put_registers(const struct overflow *overflow)
 			       regs->r13,
 			       regs->r14,
 			       regs->r15 };
-	bool is_32_bit = user_mode(overflow->regs) && !user_64bit_mode(overflow->regs);
+	/* PEBS makes up the code segment, so the task's own tells the width. */
+	bool is_32_bit = user_mode(overflow->regs) && !user_64bit_mode(task_pt_regs(current));
 
 	pebt_ring_put(overflow->ring,
 		      is_32_bit ? PERF_SAMPLE_REGS_ABI_32 : PERF_SAMPLE_REGS_ABI_64);
@@ -150,11 +152,11 @@ static void put_sample(const struct overflow *overflow)
 		put_registers(overflow);
 }
 
-static void put_records(const struct overflow *overflow, bool is_throttled)
+static void put_records(const struct overflow *overflow)
 {
 	struct pebt_ring *ring = overflow->ring;
 	size_t words = sample_words(overflow) + (ring->unreported ? LOST_WORDS : 0) +
-		       (is_throttled ? THROTTLE_WORDS : 0);
+		       (ring->was_throttled ? THROTTLE_WORDS : 0);
 
 	ring->produced++;
 	if (!pebt_ring_has_room(ring, words * sizeof(u64))) {
@@ -165,8 +167,9 @@ static void put_records(const struct overflow *overflow, bool is_throttled)
 	if (ring->unreported)
 		put_loss(overflow);
 	put_sample(overflow);
-	if (is_throttled)
+	if (ring->was_throttled)
 		put_throttle(overflow);
+	ring->was_throttled = false;
 }
 
 void pebt_record_overflow(struct perf_event *event, struct perf_sample_data *data,
@@ -190,9 +193,11 @@ void pebt_record_overflow(struct perf_event *event, struct perf_sample_data *dat
 	for (u64 next = 0; overflow.branches < session->depth &&
 			   pebt_next_branch(data, overflow.attr->exclude_kernel, &next);)
 		overflow.branches++;
+	/* perf marks the sample after which it pauses an event in this way only. */
+	overflow.ring->was_throttled |= event->hw.interrupts == U64_MAX;
 	if (overflow.attr->exclude_kernel && !pebt_is_user_sample(regs))
 		overflow.ring->filtered++;
-	else /* perf marks the sample after which it pauses an event in this way only. */
-		put_records(&overflow, event->hw.interrupts == U64_MAX);
+	else
+		put_records(&overflow);
 	pebt_ring_publish(overflow.ring);
 }

@@ -14,7 +14,8 @@ struct pebt_ring {
 	u64 *words;
 	size_t size;
 	u64 head, produced, dropped, filtered, gaps;
-	u64 unreported; /* drops that no LOST record has told of */
+	u64 unreported;     /* drops that no LOST record has told of */
+	bool was_throttled; /* and no THROTTLE record has told of it */
 	struct irq_work wake;
 	wait_queue_head_t *readers;
 } ____cacheline_aligned;

@@ -23,7 +23,6 @@ enum {
 enum {
 	BUFFER_SIZE = 65536,
 	MAX_DEPTH = 32,
-	UNHALTED_CYCLES = 0x003c,
 	PERIOD = 100000,
 };
 
@@ -179,8 +178,8 @@ static int bind(struct reader *reader, unsigned long cpu)
 	reader->counters.cpus = cpumask_of(cpu);
 	reader->counters.attr = (struct perf_event_attr){
 		.size = sizeof(struct perf_event_attr),
-		.type = PERF_TYPE_RAW,
-		.config = UNHALTED_CYCLES,
+		.type = PERF_TYPE_HARDWARE, /* a raw code would reach one core type only */
+		.config = PERF_COUNT_HW_CPU_CYCLES,
 		.sample_period = PERIOD,
 		.sample_type = PERF_SAMPLE_IP | PERF_SAMPLE_BRANCH_STACK,
 		.branch_sample_type = PERF_SAMPLE_BRANCH_ANY | PERF_SAMPLE_BRANCH_USER |

@@ -40,9 +40,6 @@ static uint64_t architectural_flags(uint64_t info)
 
 struct pebt_branch lbr_entry_decode(unsigned format, uint64_t from, uint64_t to, uint64_t info)
 {
-	/* Only the architectural format uses bits 60 to 56. */
-	if (format == LBR_UNKNOWN)
-		format = info >> 56 & 0x1f ? LBR_ARCHITECTURAL : 5;
 	switch (format) {
 	case 0:
 		return (struct pebt_branch){ (uint32_t)from, from >> 32 };
@@ -77,6 +74,17 @@ static struct pebt_branch checked_entry(struct cursor *bytes, unsigned format, u
 	if (info & RESERVED_IN_INFO || (format < LBR_ARCHITECTURAL && info >> 56 & 0x1f))
 		cursor_reject(bytes, "a branch's INFO", "has bits that this LBR format lacks");
 	return branch;
+}
+
+/* Only the architectural format uses bits 60 to 56. */
+unsigned lbr_format_of_entries(struct cursor bytes, unsigned count)
+{
+	for (unsigned i = 0; i < count; i++) {
+		cursor_items(&bytes, 2, sizeof(uint64_t), "FROM and TO");
+		if (cursor_u64(&bytes, "INFO") >> 56 & 0x1f)
+			return LBR_ARCHITECTURAL;
+	}
+	return 5;
 }
 
 struct pebt_branch lbr_entry_read(struct cursor *bytes, unsigned format)

@@ -16,6 +16,9 @@ enum {
 /* `info` is 0 for a format that has none. */
 struct pebt_branch lbr_entry_decode(unsigned format, uint64_t from, uint64_t to, uint64_t info);
 
+/* Settles LBR_UNKNOWN, from the entries of a PEBS record. */
+unsigned lbr_format_of_entries(struct cursor bytes, unsigned count);
+
 /* One FROM, TO and INFO, as a PEBS record has them. */
 struct pebt_branch lbr_entry_read(struct cursor *bytes, unsigned format);
 

@@ -113,6 +113,8 @@ static void read_branches(const struct decoding *decoding, unsigned count, unsig
 	struct pebt_sample *sample = &decoding->draft->sample;
 
 	decoding->details->has_branches = true;
+	if (lbr_format == LBR_UNKNOWN)
+		lbr_format = lbr_format_of_entries(*decoding->bytes, count);
 	for (unsigned age = 0; age < count; age++) {
 		struct pebt_branch branch = lbr_entry_read(decoding->bytes, lbr_format);
 

@@ -15,6 +15,7 @@ enum {
 	PERFMON2_HEADER_SIZE = 128,
 	PERFMON2_VERSION = 0x10000,
 	MAX_RECORD_SIZE = 1 << 13,
+	LIBKPERF_BUFFER_SIZE = 1 << 16,
 };
 
 struct perfmon2_header {
@@ -31,6 +32,7 @@ struct importer {
 	struct pebs_details details;
 	size_t word_size;
 	bool marks_predictions;
+	uint64_t zeros;             /* bytes passed over since the last record */
 	uint64_t records, promised; /* the second is UINT64_MAX unless a header gives it */
 };
 
@@ -120,8 +122,7 @@ static int open_pebs(struct importer *importer, struct cursor start, struct pebt
 	unsigned format = importer->options.pebs_format;
 	unsigned better = importer->options.kind == FROM_PERFMON2
 				  ? format
-				  : pebs_better_format(start, start.size < RAW_PEEK_SIZE, format,
-						       importer->draft);
+				  : pebs_better_format(start, format, importer->draft);
 
 	if (better != format)
 		return error_set(
@@ -224,18 +225,43 @@ static void decode(struct importer *importer, struct cursor *bytes)
 				   importer->draft);
 }
 
-/* A buffer that was dumped whole ends in space that was never written. No record starts with 0. */
+/*
+ * A buffer that was dumped whole ends in space that was never written. No record starts with 0, but
+ * an LBR snapshot's TOS may be.
+ */
 static size_t unused_bytes(const struct importer *importer, struct cursor bytes)
 {
 	size_t unused = 0;
 
 	if (importer->records == importer->promised)
 		return bytes.size;
-	while (importer->options.kind != FROM_LBR && importer->promised == UINT64_MAX &&
-	       cursor_left(&bytes) >= importer->word_size &&
+	while (importer->promised == UINT64_MAX && cursor_left(&bytes) >= importer->word_size &&
 	       !cursor_le(&bytes, importer->word_size, "word"))
 		unused = bytes.position;
-	return unused;
+	return importer->options.kind == FROM_LBR && unused < bytes.size ? 0 : unused;
+}
+
+/* Only libkperf's buffers, laid end to end, explain records that follow unused space. */
+static int mind_gap(struct importer *importer, struct pebt_error *err)
+{
+	const struct input *input = importer->input;
+	uint32_t *flags = &importer->ingest->description.recording.flags;
+	uint64_t zeros = importer->zeros;
+	struct sideband_draft loss;
+
+	importer->zeros = 0;
+	if (!zeros || (importer->options.kind == FROM_LIBKPERF &&
+		       (zeros < simple_pebs_record_size(DRIVER_LIBKPERF) ||
+			input->offset % LIBKPERF_BUFFER_SIZE == 0)))
+		return 0;
+	if (!(*flags & PEBT_RECORDING_PARTIAL))
+		note(importer->ingest->notes,
+		     "%s: offset 0x%" PRIx64 ": %" PRIu64
+		     " bytes of zeros lie amid its records, so some may be missing",
+		     input->name, input->offset - zeros, zeros);
+	*flags |= PEBT_RECORDING_PARTIAL;
+	sideband_draft_start(&loss, PEBT_LOST);
+	return ingest_sideband(importer->ingest, &loss, err);
 }
 
 /* Gives 0 if the import is to go on with the records before this one. */
@@ -277,8 +303,12 @@ static int import_next(struct importer *importer, struct pebt_error *err)
 		description_omit(&importer->ingest->description, "unused bytes of the buffer",
 				 unused);
 		input_consume(importer->input, unused);
+		importer->zeros += unused;
 		return 1;
 	}
+	ret = mind_gap(importer, err);
+	if (ret < 0)
+		return ret;
 	decode(importer, &bytes);
 	if (!cursor_ok(&bytes))
 		return stop_at_fault(importer, &bytes, err);

@@ -8,11 +8,11 @@
 enum {
 	NO_COUNTER = 64,
 	SEVERAL_COUNTERS,
-	RECORDS_THAT_SHOW_A_FORMAT = 8,
 };
 
 /* The other bits of a status register are no counters. */
 #define COUNTER_BITS UINT64_C(0x0000ffffffffffff)
+#define GENERAL_COUNTER_BITS UINT64_C(0x00000000ffffffff)
 
 const char *pebs_format_name(unsigned format)
 {
@@ -22,42 +22,44 @@ const char *pebs_format_name(unsigned format)
 	return names[format];
 }
 
-/* One zero word could be a field, seen at the wrong stride. */
 static bool is_unused(struct cursor bytes)
 {
-	for (int i = 0; i < 2 && cursor_left(&bytes) >= sizeof(uint64_t); i++)
-		if (cursor_u64(&bytes, "word"))
+	while (cursor_left(&bytes))
+		if (cursor_u8(&bytes, "byte"))
 			return false;
 	return true;
 }
 
-/* Two whole records show the stride, so the buffer may be cut after those. */
-static bool fits(struct cursor bytes, bool is_whole_file, unsigned format,
-		 struct sample_draft *scratch)
+/* How much of the start of a buffer makes sense in a format. */
+static size_t bytes_explained(struct cursor bytes, unsigned format, struct sample_draft *scratch)
 {
 	struct pebs_details details;
 
-	for (int i = 0; i < RECORDS_THAT_SHOW_A_FORMAT; i++) {
-		if (i && is_unused(bytes))
-			return true;
+	for (;;) {
+		size_t start = bytes.position;
+
+		if (start && is_unused(bytes))
+			return bytes.size;
 		sample_draft_start(scratch);
 		pebs_decode(&bytes, format, LBR_UNKNOWN, scratch, &details);
 		if (!cursor_ok(&bytes))
-			return !bytes.failure.problem && (i >= 2 || !is_whole_file);
+			return start;
 	}
-	return true;
 }
 
-unsigned pebs_better_format(struct cursor start, bool is_whole_file, unsigned format,
-			    struct sample_draft *scratch)
+unsigned pebs_better_format(struct cursor start, unsigned format, struct sample_draft *scratch)
 {
 	static const unsigned candidates[] = { PEBS_ADAPTIVE, 3, 2, 1, 0, PEBS_PENTIUM4_32 };
+	size_t most = bytes_explained(start, format, scratch);
 
-	if (fits(start, is_whole_file, format, scratch))
-		return format;
-	for (size_t i = 0; i < COUNT_OF(candidates); i++)
-		if (fits(start, is_whole_file, candidates[i], scratch))
-			return candidates[i];
+	for (size_t i = 0; i < COUNT_OF(candidates); i++) {
+		size_t explained = bytes_explained(start, candidates[i], scratch);
+
+		if (explained > most) {
+			most = explained;
+			format = candidates[i];
+		}
+	}
 	return format;
 }
 
@@ -145,7 +147,9 @@ int pebs_importer_add(struct pebs_importer *importer, struct sample_draft *draft
 {
 	struct description *description = &importer->ingest->description;
 	uint64_t enabled = importer->options->counters;
-	uint64_t counters = draft->sample.counter_mask & (enabled ? enabled : COUNTER_BITS);
+	/* Fixed counters had no PEBS before format 3. */
+	uint64_t possible = importer->format < 3 ? GENERAL_COUNTER_BITS : COUNTER_BITS;
+	uint64_t counters = draft->sample.counter_mask & (enabled ? enabled : possible);
 	int ret = 0;
 
 	for (size_t i = 0; i < draft->sample.counter_count; i++) {

@@ -25,7 +25,6 @@ int pebs_importer_add(struct pebs_importer *importer, struct sample_draft *draft
 const char *pebs_format_name(unsigned format);
 
 /* If the first records do not fit `format` but do fit another, gives that one. Else `format`. */
-unsigned pebs_better_format(struct cursor start, bool is_whole_file, unsigned format,
-			    struct sample_draft *scratch);
+unsigned pebs_better_format(struct cursor start, unsigned format, struct sample_draft *scratch);
 
 #endif

@@ -250,6 +250,24 @@ test_a_cut_or_inconsistent_buffer_gives_its_whole_records() {
 	said "size is not that of its groups"
 }
 
+test_damage_is_not_taken_for_another_format_or_for_unused_space() {
+	local sparse=(0=0x246 8=0x401008)
+	{ bytes 200 "${sparse[@]}" && bytes 100 "${sparse[@]}"; } >raw
+	exits 3 pebt import raw --from pebs --pebs-format 3
+	{ bytes 24 0=0x10 8=0x20 && bytes 48 && bytes 24 0=0x30 8=0x40; } >raw
+	exits 3 pebt import raw --from bts
+	said "offset 0x18: 48 bytes of zeros lie amid its records"
+	{ bytes 24 8=0x10 16=0x20 && bytes 240; } >raw
+	exits 0 pebt import raw --from lbr --lbr-format 1 --lbr-depth 1
+	same "$(info .samples)" 1
+}
+
+test_a_fixed_counter_has_no_record_before_format_3() {
+	fixed 192 0x90=$((1 << 33 | 1)) >raw
+	pebt import -q raw --from pebs --pebs-format 2
+	same "$(samples .event)" counter0
+}
+
 test_a_wrong_choice_is_caught() {
 	{ fixed 200 0xb0=0x401004 0xc0=777 && fixed 200 && fixed 200; } >raw
 	exits 1 pebt import raw --from pebs --pebs-format 2
