@@ -44,6 +44,13 @@ PEBT_OPTIONAL([libdw], [source lines], [
 		AC_SUBST([DW_LIBS], [-ldw])])])
 ])
 
+PEBT_OPTIONAL([libpfm], [the names of each CPU model's events], [
+	AC_CHECK_HEADER([perfmon/pfmlib_perf_event.h], [AC_CHECK_LIB([pfm], [pfm_get_os_event_encoding], [
+		found=yes
+		AC_DEFINE([HAVE_LIBPFM])
+		AC_SUBST([PFM_LIBS], [-lpfm])])])
+])
+
 dnl The static libsupc++ spares every run the loading of all of libstdc++.
 PEBT_OPTIONAL([demangler], [demangling C++ names], [
 	saved_LIBS=$LIBS
@@ -71,4 +78,4 @@ AS_IF([test "$enable_sanitizers" = yes],
 AC_CONFIG_FILES([Makefile libpebt.pc:lib/libpebt.pc.in])
 AC_OUTPUT
 
-AC_MSG_NOTICE([recording: $can_capture; x86 decoding: $with_zydis; source lines: $with_libdw; demangling: $with_demangler])
+AC_MSG_NOTICE([recording: $can_capture; x86 decoding: $with_zydis; source lines: $with_libdw; demangling: $with_demangler; event names: $with_libpfm])

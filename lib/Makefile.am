@@ -29,12 +29,14 @@ lib_libtrace_la_SOURCES = \
 	lib/base/histograms.c lib/base/histograms.h \
 	lib/base/input.c lib/base/input.h \
 	lib/base/key_table.c lib/base/key_table.h \
+	lib/base/nearest.c lib/base/nearest.h \
 	lib/base/notes.c lib/base/notes.h \
 	lib/base/numbers.h \
 	lib/base/output.c lib/base/output.h \
 	lib/base/sized_struct.c lib/base/sized_struct.h \
 	lib/base/sort.c lib/base/sort.h \
 	lib/base/string_table.c lib/base/string_table.h \
+	lib/base/words.c lib/base/words.h \
 	lib/base/workers.c lib/base/workers.h \
 	lib/format/batch.c lib/format/batch.h \
 	lib/format/batch_builder.c lib/format/batch_builder.h \
@@ -104,6 +106,7 @@ lib_libtoolkit_la_SOURCES = \
 	lib/analysis/range_faults.c lib/analysis/range_faults.h \
 	lib/analysis/range_table.c lib/analysis/range_table.h \
 	lib/analysis/ranking.c lib/analysis/ranking.h \
+	lib/analysis/readings.c lib/analysis/readings.h \
 	lib/analysis/sampled_ips.c lib/analysis/sampled_ips.h \
 	lib/analysis/symbolizer.c lib/analysis/symbolizer.h \
 	lib/analysis/tally.h \
@@ -147,8 +150,11 @@ if CAPTURE
 pkginclude_HEADERS += kmod/pebt_device.h
 lib_libtoolkit_la_SOURCES += \
 	lib/capture/child.c lib/capture/child.h \
+	lib/capture/cpuid.c lib/capture/cpuid.h \
 	lib/capture/device_cpu.c lib/capture/device_cpu.h \
 	lib/capture/device_source.c \
+	lib/capture/drainer.c lib/capture/drainer.h \
+	lib/capture/event_names.c lib/capture/event_names.h \
 	lib/capture/event_spec.c lib/capture/event_spec.h \
 	lib/capture/kallsyms.c lib/capture/kallsyms.h \
 	lib/capture/kernel_maps.c lib/capture/kernel_maps.h \
@@ -156,24 +162,35 @@ lib_libtoolkit_la_SOURCES += \
 	lib/capture/machine.c lib/capture/machine.h \
 	lib/capture/perf_attr.c lib/capture/perf_attr.h \
 	lib/capture/perf_counters.c lib/capture/perf_counters.h \
+	lib/capture/perf_feed.c lib/capture/perf_feed.h \
+	lib/capture/perf_plan.c lib/capture/perf_plan.h \
 	lib/capture/perf_ring.c lib/capture/perf_ring.h \
 	lib/capture/perf_source.c \
+	lib/capture/perf_totals.c lib/capture/perf_totals.h \
+	lib/capture/pfm.c lib/capture/pfm.h \
+	lib/capture/pmus.c lib/capture/pmus.h \
 	lib/capture/process_maps.c lib/capture/process_maps.h \
 	lib/capture/recorder.c lib/capture/recorder.h \
 	lib/capture/running.c lib/capture/running.h \
+	lib/capture/sampling.c lib/capture/sampling.h \
 	lib/capture/simple_pebs_source.c \
 	lib/capture/source.h \
+	lib/capture/source_choice.c lib/capture/source_choice.h \
+	lib/capture/survey.c lib/capture/survey.h \
 	lib/capture/system_files.c lib/capture/system_files.h
 if X86_64
 lib_libtoolkit_la_SOURCES += \
 	lib/capture/step/code_cache.c lib/capture/step/code_cache.h \
+	lib/capture/step/exact.c lib/capture/step/exact.h \
 	lib/capture/step/follower.c lib/capture/step/follower.h \
+	lib/capture/step/messages.c lib/capture/step/messages.h \
 	lib/capture/step/step_source.c \
 	lib/capture/step/syscall_repair.c lib/capture/step/syscall_repair.h \
 	lib/capture/step/threads.c lib/capture/step/threads.h \
 	lib/capture/step/ticker.c lib/capture/step/ticker.h \
 	lib/capture/step/tracee.c lib/capture/step/tracee.h \
-	lib/capture/step/tracer.c lib/capture/step/tracer.h
+	lib/capture/step/tracer.c lib/capture/step/tracer.h \
+	lib/capture/step/tracer_process.c lib/capture/step/tracer_process.h
 else
 lib_libtoolkit_la_SOURCES += lib/capture/step/unavailable.c
 endif

@@ -29,19 +29,22 @@ script_tests = \
 	tests/cli/raw.sh \
 	tests/cli/recordings.sh \
 	tests/cli/usage.sh
-capture_script_tests = tests/cli/module.sh tests/cli/record.sh tests/cli/record_objects.sh tests/cli/record_step.sh
+capture_script_tests = tests/cli/module.sh tests/cli/record.sh tests/cli/record_objects.sh \
+	tests/cli/record_perf.sh tests/cli/record_step.sh
 
 TESTS = $(unit_tests) $(script_tests)
 
 if CAPTURE
-unit_tests += tests/unit/device_cpu tests/unit/kallsyms tests/unit/perf_attr
+unit_tests += tests/unit/device_cpu tests/unit/kallsyms tests/unit/perf_plan
+tests_unit_perf_plan_SOURCES = tests/unit/perf_plan.c tests/support/played_machine.c \
+	tests/support/played_machine.h
 TESTS += $(capture_script_tests)
 endif
 
 LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(srcdir)/build-aux/tap-driver.sh --comments
 AM_TESTS_ENVIRONMENT = export BUILD_DIR='$(abs_builddir)' SOURCE_DIR='$(abs_srcdir)' CC='$(CC)' \
 	MAKE='$(MAKE)' SANITIZER_CFLAGS='$(SANITIZER_CFLAGS)' HAVE_DEMANGLER='$(with_demangler)' \
-	HAVE_LIBDW='$(with_libdw)' HAVE_ZYDIS='$(with_zydis)';
+	HAVE_LIBDW='$(with_libdw)' HAVE_LIBPFM='$(with_libpfm)' HAVE_ZYDIS='$(with_zydis)';
 
 EXTRA_DIST += $(script_tests) $(capture_script_tests) testdata tests/bench tests/guest tests/programs \
 	tests/support/check_blocks.awk \

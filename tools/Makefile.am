@@ -39,6 +39,7 @@ pebt_SOURCES = \
 
 if CAPTURE
 tools_libcli_la_SOURCES += tools/record.c
+pebt_SOURCES += tools/list.c
 bin_PROGRAMS += pebt-record
 pebt_record_SOURCES = tools/pebt_record.c
 pebt_record_LDADD = tools/libcli.la $(toolkit_libs)

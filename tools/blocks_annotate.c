@@ -135,9 +135,8 @@ static bool print_text(struct annotating *annotating)
 		       true);
 	put_plain(results(), ": ");
 	put_shown(results(), event_label(event));
-	put_plain(results(), event->branch_source == PEBT_BRANCHES_STEPPED
-				     ? ", software-made branches\n"
-				     : "\n");
+	put_plain(results(),
+		  event_has_software_branches(event) ? ", software-made branches\n" : "\n");
 	table_begin(&annotating->table, FORMAT_TEXT, text_columns);
 	annotating->table.unknown_text = "";
 	annotating->shown_line.file = NULL;

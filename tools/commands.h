@@ -6,7 +6,7 @@
 #include "console.h"
 #include "options.h"
 
-extern const struct command record_command, import_command, info_command, dump_command,
-	branches_command, blocks_command, hot_command, mem_command, embed_command;
+extern const struct command record_command, list_command, import_command, info_command,
+	dump_command, branches_command, blocks_command, hot_command, mem_command, embed_command;
 
 #endif

@@ -62,6 +62,20 @@ int fail_with(const struct pebt_error *err)
 	return fail("%s", err->text);
 }
 
+/* A recorded command shares the terminal, so the cursor and what is left of it are not touched. */
+void console_status(const char *text)
+{
+	static int shown_width;
+	const char *terminal = getenv("TERM");
+	int width = text ? (int)strlen(text) : 0, room = width > shown_width ? width : shown_width;
+
+	if (quiet || !room || tcgetpgrp(STDERR_FILENO) != getpgrp() ||
+	    (terminal && strcmp(terminal, "dumb") == 0))
+		return;
+	fprintf(stderr, "\0337\033[999C\033[%dD%*s\0338", room, room, text ? text : "");
+	shown_width = width;
+}
+
 struct buffer *results(void)
 {
 	return &pending_results;

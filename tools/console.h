@@ -25,6 +25,9 @@ void console_set_quiet(void);
 int fail(const char *format, ...) PRINTF_LIKE(1);
 int fail_with(const struct pebt_error *err);
 
+/* Shows a line at the right of a terminal, until the next call. NULL takes it away. */
+void console_status(const char *text);
+
 /* The results so far. Append to it, and call results_pass_on() now and then. */
 struct buffer *results(void);
 

@@ -69,6 +69,11 @@ static void note_caveats(const struct hot_report *report)
 		note(&console_notes,
 		     "%" PRIu64 " samples have no period, and count as one event each",
 		     report->without_period);
+	if (report->readings.scaled)
+		note(&console_notes,
+		     "%" PRIu64 " samples follow missing ones, so their groups' counts are scaled "
+		     "to one period",
+		     report->readings.scaled);
 	if (report->rewound)
 		note(&console_notes,
 		     "%" PRIu64

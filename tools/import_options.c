@@ -37,7 +37,7 @@ static const char *needless_option(const struct option_value *values, enum impor
 		{ "counters", OPTION_COUNTERS, PEBS_KINDS },
 		{ "loads", OPTION_LOADS, PEBS_KINDS },
 		{ "stores", OPTION_STORES, PEBS_KINDS },
-		{ "count", OPTION_RAW_PERIOD, PEBS_KINDS | KIND(LBR) },
+		{ "period", OPTION_RAW_PERIOD, PEBS_KINDS | KIND(LBR) },
 		{ "lbr-format", OPTION_LBR_FORMAT, KIND(PEBS) | KIND(LBR) },
 		{ "lbr-depth", OPTION_LBR_DEPTH, KIND(LBR) },
 	};

@@ -4,6 +4,13 @@
 #define TOOLS_INFO_H
 
 #include "analysis/overview.h"
+#include "json.h"
+
+/* `list` describes this machine in the same way. */
+struct buffer *info_begin_line(const char *label);
+void info_put_fact(struct buffer *out, const char *name, struct pebt_fact fact);
+void info_print_cpu(const struct pebt_cpu *cpu);
+void info_put_cpu(struct json *json, const struct pebt_cpu *cpu);
 
 void info_print_text(const struct overview *overview, const struct inputs *inputs);
 void info_print_json(const struct overview *overview, const struct inputs *inputs);

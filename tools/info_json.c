@@ -26,7 +26,26 @@ static void put_format_fact(struct json *json, const char *key, struct pebt_fact
 		put_fact(json, key, fact);
 }
 
-static void put_cpu(struct json *json, const struct pebt_cpu *cpu)
+static void put_hardware(struct json *json, const struct pebt_cpu *cpu)
+{
+	put_format_fact(json, "pebs_format", cpu->pebs_format);
+	put_word_fact(json, "pebs_groups", cpu->pebs_groups);
+	json_string(json, "pebs_style",
+		    !cpu->pebs_trap.origin ? NULL
+		    : cpu->pebs_trap.value ? "trap"
+					   : "fault");
+	put_format_fact(json, "lbr_format", cpu->lbr_format);
+	put_fact(json, "lbr_depth", cpu->lbr_depth);
+	json_open(json, "origins", '{');
+	json_string(json, "pebs_format", origin_name(cpu->pebs_format));
+	json_string(json, "pebs_groups", origin_name(cpu->pebs_groups));
+	json_string(json, "pebs_style", origin_name(cpu->pebs_trap));
+	json_string(json, "lbr_format", origin_name(cpu->lbr_format));
+	json_string(json, "lbr_depth", origin_name(cpu->lbr_depth));
+	json_close(json, '}');
+}
+
+void info_put_cpu(struct json *json, const struct pebt_cpu *cpu)
 {
 	json_open(json, "cpu", '{');
 	json_string(json, "architecture", cpu->architecture);
@@ -52,25 +71,7 @@ static void put_cpu(struct json *json, const struct pebt_cpu *cpu)
 	}
 	json_close(json, ']');
 	json_close(json, '}');
-}
-
-static void put_hardware(struct json *json, const struct pebt_cpu *cpu)
-{
-	put_format_fact(json, "pebs_format", cpu->pebs_format);
-	put_word_fact(json, "pebs_groups", cpu->pebs_groups);
-	json_string(json, "pebs_style",
-		    !cpu->pebs_trap.origin ? NULL
-		    : cpu->pebs_trap.value ? "trap"
-					   : "fault");
-	put_format_fact(json, "lbr_format", cpu->lbr_format);
-	put_fact(json, "lbr_depth", cpu->lbr_depth);
-	json_open(json, "origins", '{');
-	json_string(json, "pebs_format", origin_name(cpu->pebs_format));
-	json_string(json, "pebs_groups", origin_name(cpu->pebs_groups));
-	json_string(json, "pebs_style", origin_name(cpu->pebs_trap));
-	json_string(json, "lbr_format", origin_name(cpu->lbr_format));
-	json_string(json, "lbr_depth", origin_name(cpu->lbr_depth));
-	json_close(json, '}');
+	put_hardware(json, cpu);
 }
 
 static void put_event(struct json *json, const struct pebt_event *event, struct event_totals totals)
@@ -92,6 +93,7 @@ static void put_event(struct json *json, const struct pebt_event *event, struct 
 	json_number_if(json, "group_leader", event->group, event->group - 1);
 	json_number(json, "samples", totals.samples);
 	json_number(json, "branches", totals.entries);
+	json_number_if(json, "total", totals.has_total, totals.total);
 	json_number_if(json, "period_sum", totals.period_sum || !totals.samples, totals.period_sum);
 	json_close(json, '}');
 }
@@ -102,6 +104,7 @@ static void put_totals(struct json *json, const struct totals *totals)
 	json_number(json, "branches", totals->entries);
 	json_number(json, "sideband", totals->sideband);
 	json_number(json, "lost", saturating_add(totals->lost_records, totals->lost_samples));
+	json_number(json, "throttles", totals->throttles);
 }
 
 static void put_recording(struct json *json, const struct pebt_recording *recording,
@@ -123,8 +126,7 @@ static void put_recording(struct json *json, const struct pebt_recording *record
 	json_number_if(json, "last_time", overview->has_times, overview->last_time);
 	put_totals(json, &overview->totals);
 	json_number(json, "processes", overview->pids.count);
-	put_cpu(json, recording->cpu);
-	put_hardware(json, recording->cpu);
+	info_put_cpu(json, recording->cpu);
 	json_open(json, "events", '[');
 	for (size_t i = 0; i < recording->event_count; i++)
 		put_event(json, recording->events[i], totals_of_event(overview, i));

@@ -7,7 +7,7 @@
 #include "model/events.h"
 #include "model/object_list.h"
 
-static struct buffer *begin_line(const char *label)
+struct buffer *info_begin_line(const char *label)
 {
 	put_format(results(), "  %-12s", label);
 	return results();
@@ -17,11 +17,11 @@ static void print_line(const char *label, const char *text)
 {
 	if (!text)
 		return;
-	put_shown(begin_line(label), text);
+	put_shown(info_begin_line(label), text);
 	put_plain(results(), "\n");
 }
 
-static void put_fact(struct buffer *out, const char *name, struct pebt_fact fact)
+void info_put_fact(struct buffer *out, const char *name, struct pebt_fact fact)
 {
 	put_format(out, "%s ", name);
 	if (!fact.origin)
@@ -34,20 +34,20 @@ static void put_fact(struct buffer *out, const char *name, struct pebt_fact fact
 		put_plain(out, " (inferred from the model)");
 }
 
-static void print_cpu(const struct pebt_cpu *cpu)
+void info_print_cpu(const struct pebt_cpu *cpu)
 {
 	struct buffer *out = results();
 
 	print_line("CPU", cpu->brand ? cpu->brand : "unknown");
 	if (cpu->vendor) {
-		put_shown(begin_line(""), cpu->vendor);
+		put_shown(info_begin_line(""), cpu->vendor);
 		put_format(out, ", family %" PRIu64 ", model %" PRIu64 ", stepping %" PRIu64 "\n",
 			   cpu->family.value, cpu->model.value, cpu->stepping.value);
 	} else {
 		print_line("", cpu->identifier);
 	}
 	if (cpu->architecture) {
-		put_shown(begin_line(""), cpu->architecture);
+		put_shown(info_begin_line(""), cpu->architecture);
 		if (cpu->count.origin)
 			put_format(out, ", %" PRIu64 " online", cpu->count.value);
 		put_plain(out, "\n");
@@ -55,19 +55,19 @@ static void print_cpu(const struct pebt_cpu *cpu)
 	for (size_t i = 0; i < cpu->core_type_count; i++) {
 		const struct pebt_core_type *type = cpu->core_types[i];
 
-		put_shown(begin_line("Core type"), type->name ? type->name : "unnamed");
+		put_shown(info_begin_line("Core type"), type->name ? type->name : "unnamed");
 		put_plain(out, ": CPUs ");
 		put_shown(out, type->cpus ? type->cpus : "unknown");
-		put_fact(out, ", LBR depth", type->lbr_depth);
+		info_put_fact(out, ", LBR depth", type->lbr_depth);
 		put_plain(out, "\n");
 	}
 }
 
 static void print_hardware(const struct pebt_cpu *cpu)
 {
-	struct buffer *out = begin_line("PEBS");
+	struct buffer *out = info_begin_line("PEBS");
 
-	put_fact(out, "format", cpu->pebs_format);
+	info_put_fact(out, "format", cpu->pebs_format);
 	if (cpu->pebs_trap.origin)
 		put_plain(out, cpu->pebs_trap.value ? ", trap-like" : ", fault-like");
 	if (cpu->pebs_groups.origin)
@@ -75,18 +75,24 @@ static void print_hardware(const struct pebt_cpu *cpu)
 	if (cpu->perf_capabilities.origin)
 		put_format(out, ", PERF_CAPABILITIES 0x%" PRIx64, cpu->perf_capabilities.value);
 	put_plain(out, "\n");
-	put_fact(begin_line("LBR"), "format", cpu->lbr_format);
-	put_fact(out, ", depth", cpu->lbr_depth);
+	info_put_fact(info_begin_line("LBR"), "format", cpu->lbr_format);
+	info_put_fact(out, ", depth", cpu->lbr_depth);
 	put_plain(out, "\n");
 }
 
 static void print_event(const struct pebt_event *event, struct event_totals totals)
 {
-	struct buffer *out = begin_line("Event");
+	struct buffer *out = info_begin_line("Event");
+	bool is_sampled = totals.samples || event->period || event->frequency;
 
 	put_shown(out, event->name ? event->name : "unnamed");
 	put_plain(out, ": ");
-	put_count(out, totals.samples, "sample", "samples");
+	if (totals.has_total) {
+		put_grouped(out, totals.total);
+		put_plain(out, is_sampled ? " counted, " : " counted");
+	}
+	if (is_sampled || !totals.has_total)
+		put_count(out, totals.samples, "sample", "samples");
 	if (event->period || event->frequency) {
 		put_plain(out, event->period ? ", period " : ", at ");
 		put_grouped(out, event->period ? event->period : event->frequency);
@@ -103,6 +109,9 @@ static void print_event(const struct pebt_event *event, struct event_totals tota
 	if (event->branch_source == PEBT_BRANCHES_STEPPED)
 		print_line("", "software-made branches: they follow the sampled IP, and have no "
 			       "cycles or prediction");
+	else if (event_has_software_branches(event))
+		print_line("", "software-made branches: every one that was taken, with no cycles "
+			       "or prediction");
 }
 
 static void print_times(const struct pebt_recording *recording,
@@ -116,7 +125,7 @@ static void print_times(const struct pebt_recording *recording,
 	    strftime(date, sizeof(date), "%F %T UTC", &parts))
 		print_line("Started", date);
 	if (overview->has_times)
-		put_format(begin_line("Duration"), "%.3f s\n",
+		put_format(info_begin_line("Duration"), "%.3f s\n",
 			   (double)(overview->last_time - overview->first_time) / NS_PER_SECOND);
 }
 
@@ -132,23 +141,23 @@ static void print_recording(const struct pebt_recording *recording,
 	print_line("Kernel", recording->kernel);
 	print_times(recording, overview);
 	if (overview->pids.count)
-		put_format(begin_line("Processes"), "%" PRIu32 " with samples\n",
+		put_format(info_begin_line("Processes"), "%" PRIu32 " with samples\n",
 			   overview->pids.count);
-	print_cpu(recording->cpu);
+	info_print_cpu(recording->cpu);
 	print_hardware(recording->cpu);
 	for (size_t i = 0; i < recording->event_count; i++)
 		print_event(recording->events[i], totals_of_event(overview, i));
 	for (size_t i = 0; i < recording->omission_count; i++) {
-		put_shown(begin_line("Not kept"), recording->omissions[i]->what
-							  ? recording->omissions[i]->what
-							  : "unnamed");
+		put_shown(info_begin_line("Not kept"), recording->omissions[i]->what
+							       ? recording->omissions[i]->what
+							       : "unnamed");
 		put_format(results(), ": %" PRIu64 "\n", recording->omissions[i]->count);
 	}
 }
 
 static void print_number(const char *label, uint64_t value)
 {
-	put_grouped(begin_line(label), value);
+	put_grouped(info_begin_line(label), value);
 	put_plain(results(), "\n");
 }
 
@@ -204,7 +213,7 @@ void info_print_text(const struct overview *overview, const struct inputs *input
 
 	put_plain(results(), "Trace\n");
 	if (inputs->version.major) {
-		put_format(begin_line("Format"), "%u.%u, ", inputs->version.major,
+		put_format(info_begin_line("Format"), "%u.%u, ", inputs->version.major,
 			   inputs->version.minor);
 		put_count(results(), inputs->trace_bytes, "byte\n", "bytes\n");
 	}
@@ -213,7 +222,9 @@ void info_print_text(const struct overview *overview, const struct inputs *input
 	print_number("Branches", totals->entries);
 	print_number("Side-band", totals->sideband);
 	print_number("Lost", saturating_add(totals->lost_records, totals->lost_samples));
-	put_embedded(begin_line("Carries"), overview->embedded);
+	if (totals->throttles)
+		print_number("Throttled", totals->throttles);
+	put_embedded(info_begin_line("Carries"), overview->embedded);
 	put_plain(results(), "\n");
 	for (uint32_t i = 0; i < overview->recordings.count; i++)
 		print_recording(catalog_recording(&inputs->catalog, i),

@@ -7,6 +7,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+#include "base/words.h"
 #include "base/workers.h"
 #include "console.h"
 
@@ -21,7 +22,8 @@ struct option_spec {
 	char letter;
 	const char *value; /* NULL for none. Words between bars are the only ones allowed */
 	const char *help;
-	uint64_t least, most; /* for a number */
+	uint64_t least, most;                              /* for a number */
+	bool (*parse)(struct word text, uint64_t *number); /* for one with a unit */
 };
 
 /* Choices are listed in the order of the enums that they stand for. */
@@ -33,14 +35,38 @@ static const struct option_spec specs[OPTION_COUNT] = {
 	[OPTION_SOURCE] = { "source", 0, "auto|device|perf|step",
 			    "where samples come from (default auto)" },
 	[OPTION_EVENT] = { "event", 'e', "EVENT",
-			   "what to count, such as cycles:upp or r20c4; repeatable" },
-	[OPTION_PERIOD] = { "count", 'c', "N", "take a sample every N events", 1, INT64_MAX },
+			   "such as cycles:upp, r20c4 or {cycles,instructions}; repeatable" },
+	[OPTION_PERIOD] = { "period", 'c', "N", "take a sample every N events", 1, INT64_MAX },
 	[OPTION_FREQUENCY] = { "freq", 'F', "HZ", "take about HZ samples a second", 1, 1000000 },
 	[OPTION_PID] = { "pid", 'p', "PID",
 			 "record a running process and its descendants, until it or COMMAND ends",
 			 1, INT32_MAX },
 	[OPTION_ALL_CPUS] = { "all-cpus", 'a', NULL,
 			      "record everything that runs, until COMMAND ends or Ctrl-C" },
+	[OPTION_CPUS] = { "cpu", 'C', "LIST", "as -a, but on these CPUs only, such as 0,2-3" },
+	[OPTION_COUNT_ONLY] = { "count", 0, NULL, "store each CPU's totals, and take no samples" },
+	[OPTION_BRANCH_ANY] = { "branch-any", 'b', NULL,
+				"fail rather than record without branches" },
+	[OPTION_BRANCH_FILTER] = { "branch-filter", 'j', "LIST",
+				   "keep some branches only, such as any_call,u; stack is "
+				   "call-stack mode" },
+	[OPTION_DEPTH] = { "depth", 0, "N", "the most branches in a sample", 1, 256 },
+	[OPTION_NO_BRANCHES] = { "no-branches", 0, NULL, "record no branch stacks" },
+	[OPTION_BTS] = { "bts", 0, NULL, "record every user branch, with Intel's BTS" },
+	[OPTION_EXACT] = { "exact", 0, NULL,
+			   "record every taken branch by stepping, for short programs" },
+	[OPTION_MEMORY] = { "mem", 0, NULL,
+			    "sample loads and stores, with their addresses and latencies" },
+	[OPTION_LOAD_LATENCY] = { "ldlat", 0, "CYCLES",
+				  "the least latency of a load for --mem (default 30)", 3,
+				  UINT16_MAX },
+	[OPTION_CALL_CHAINS] = { "call-graph", 'g', NULL, "record call chains, by frame pointers" },
+	[OPTION_DURATION] = { "duration", 0, "TIME",
+			      "stop after this long, such as 30 or 500ms, and end COMMAND",
+			      .parse = word_to_duration },
+	[OPTION_MAX_SIZE] = { "max-size", 0, "SIZE",
+			      "stop at about this size, such as 100M, and end COMMAND",
+			      .parse = word_to_size },
 	[OPTION_DATA] = { "data", 'd', NULL,
 			  "record the address, source and latency of memory accesses" },
 	[OPTION_REGISTERS] = { "regs", 0, NULL, "record the general registers" },
@@ -65,7 +91,7 @@ static const struct option_spec specs[OPTION_COUNT] = {
 			      "32" },
 	[OPTION_LOADS] = { "loads", 0, "LIST", "the counters that counted loads" },
 	[OPTION_STORES] = { "stores", 0, "LIST", "the counters that counted stores" },
-	[OPTION_RAW_PERIOD] = { "count", 'c', "N", "the events that each raw record stands for", 1,
+	[OPTION_RAW_PERIOD] = { "period", 'c', "N", "the events that each raw record stands for", 1,
 				INT64_MAX },
 	[OPTION_LEVEL] = { "level", 0, "N", "compression level, 1 to 22 on zstd's scale", 1,
 			   MAX_LEVEL },
@@ -130,6 +156,15 @@ int usage_error(const char *command, const char *format, ...)
 	va_end(arguments);
 	fail("%s (see `pebt %s%s--help`)", problem, command, *command ? " " : "");
 	return STATUS_USAGE;
+}
+
+bool options_conflict(const struct options *options, const char *command, const enum option_id *ids)
+{
+	for (const enum option_id *other = ids + 1; options->values[*ids].given && *other; other++)
+		if (options->values[*other].given)
+			return usage_error(command, "--%s does not go with --%s", specs[*ids].name,
+					   specs[*other].name);
+	return false;
 }
 
 static void accept(struct accepted *accepted, const enum option_id *ids)
@@ -209,6 +244,9 @@ static int set_value(const struct command *command, enum option_id id, const cha
 		return usage_error(command->name,
 				   "--%s takes a number from %" PRIu64 " to %" PRIu64 ", not '%s'",
 				   spec->name, spec->least, spec->most, text);
+	if (spec->parse && (!spec->parse(word_of(text), &value->number) || !value->number))
+		return usage_error(command->name, "--%s takes a %s above 0, not '%s'", spec->name,
+				   spec->value, text);
 	if (strchr(spec->value, '|') && !parse_choice(spec->value, text, &value->number))
 		return usage_error(command->name, "--%s takes %s, not '%s'", spec->name,
 				   spec->value, text);

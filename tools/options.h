@@ -18,8 +18,21 @@ enum option_id {
 	OPTION_FREQUENCY,
 	OPTION_PID,
 	OPTION_ALL_CPUS,
+	OPTION_CPUS,
+	OPTION_COUNT_ONLY,
+	OPTION_BRANCH_ANY,
+	OPTION_BRANCH_FILTER,
+	OPTION_DEPTH,
+	OPTION_NO_BRANCHES,
+	OPTION_BTS,
+	OPTION_EXACT,
+	OPTION_MEMORY,
+	OPTION_LOAD_LATENCY,
 	OPTION_DATA,
 	OPTION_REGISTERS,
+	OPTION_CALL_CHAINS,
+	OPTION_DURATION,
+	OPTION_MAX_SIZE,
 	OPTION_DEVICE,
 	OPTION_DRIVER,
 	OPTION_FROM,
@@ -81,6 +94,10 @@ struct command {
 
 /* Parses the arguments that follow the command's name, and runs it. Gives the exit status. */
 int command_main(const struct command *command, int argc, char **argv);
+
+/* Reports it as wrong usage if the first of a list was given with one of the others. */
+bool options_conflict(const struct options *options, const char *command,
+		      const enum option_id *ids);
 
 /* Prints the problem and where to find help. Gives STATUS_USAGE. */
 int usage_error(const char *command, const char *format, ...) PRINTF_LIKE(2);

@@ -6,7 +6,7 @@
 
 static const struct command *const commands[] = {
 #ifdef HAVE_CAPTURE
-	&record_command,
+	&record_command, &list_command,
 #endif
 	&import_command, &info_command, &dump_command, &branches_command,
 	&blocks_command, &hot_command,  &mem_command,  &embed_command,

@@ -2,6 +2,7 @@
 #include "query.h"
 
 #include "finding.h"
+#include "model/events.h"
 
 enum {
 	TEXT_ROWS = 20
@@ -63,7 +64,7 @@ static void print_heading(const struct ranking *ranking, const struct ranked_vie
 	put_plain(out, ": ");
 	put_grouped(out, ranking->total.count);
 	put_format(out, " %s%s; ",
-		   view->uses_stacks && ranking->event->branch_source == PEBT_BRANCHES_STEPPED
+		   view->uses_stacks && event_has_software_branches(ranking->event)
 			   ? "software-made "
 			   : "",
 		   view->counted);

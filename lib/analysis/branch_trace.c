@@ -31,6 +31,9 @@ static bool add_range(struct branch_counts *counts, uint32_t before, uint32_t no
 				     .tally = tally_of(1, 1, flags, 0) };
 	enum range_fault fault = range_fault_of(start, branch.from);
 
+	/* A target of 0 says that the thread ended, or called exec. */
+	if (!start.object && !start.offset)
+		return true;
 	range_totals_add(&counts->kinds.items[branch.event_kind].ranges, fault, &range.tally);
 	if (fault)
 		return true;

@@ -10,22 +10,47 @@ static void add(struct hot_tally *sum, struct hot_tally more)
 	sum->inexact = saturating_add(sum->inexact, more.inexact);
 }
 
+static bool add_at_ip(struct hot_report *report, const struct pebt_sample *sample,
+		      uint32_t event_kind, uint64_t events)
+{
+	uint32_t ip = event_kind == KEY_NONE ? KEY_NONE
+					     : sampled_ips_add(&report->ips, sample, event_kind);
+
+	if (ip == KEY_NONE || !array_extend(&report->by_ip, ip + 1))
+		return false;
+	add(&report->by_ip.items[ip], (struct hot_tally){ sample_repeats(sample), events });
+	return true;
+}
+
+/* What the other events of its group counted since the sample before is given to this one's IP. */
+static bool count_readings(struct hot_report *report, const struct pebt_sample *sample)
+{
+	struct identities *identities = &report->ips.identities;
+	bool ok = readings_take(&report->readings,
+				catalog_recording(identities->catalog, sample->recording), sample);
+
+	for (uint32_t i = 0; ok && i < sample->counter_count; i++) {
+		uint32_t event = (uint32_t)sample->counters[i].event;
+
+		if (event != sample->event && report->readings.rises.items[i])
+			ok = add_at_ip(report, sample,
+				       identities_event_kind(identities, sample->recording, event),
+				       report->readings.rises.items[i]);
+	}
+	return ok;
+}
+
 static bool count_sample(void *context, const struct pebt_sample *sample, uint32_t event_kind)
 {
 	struct hot_report *report = context;
-	uint32_t ip;
 
 	if (!(sample->has & PEBT_HAS_IP)) {
 		report->without_ip++;
 		return true;
 	}
 	report->without_period += !sample->period;
-	ip = sampled_ips_add(&report->ips, sample, event_kind);
-	if (ip == KEY_NONE || !array_extend(&report->by_ip, ip + 1))
-		return false;
-	add(&report->by_ip.items[ip],
-	    (struct hot_tally){ sample_repeats(sample), sample_weight(sample) });
-	return true;
+	return add_at_ip(report, sample, event_kind, sample_weight(sample)) &&
+	       (!sample->counter_count || count_readings(report, sample));
 }
 
 static void describe(const void *context, uint32_t row, struct contender *contender)
@@ -68,6 +93,7 @@ int hot_report_make(struct hot_report *report, struct inputs *inputs, struct peb
 void hot_report_free(struct hot_report *report)
 {
 	sampled_ips_free(&report->ips);
+	readings_free(&report->readings);
 	array_free(&report->by_ip);
 	array_free(&report->by_group);
 	rankings_free(&report->rankings);

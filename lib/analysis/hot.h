@@ -4,6 +4,7 @@
 #define ANALYSIS_HOT_H
 
 #include "analysis/ranking.h"
+#include "analysis/readings.h"
 #include "analysis/sampled_ips.h"
 
 struct hot_tally {
@@ -19,6 +20,7 @@ struct hot_report {
 	struct sampled_ips ips;
 
 	ARRAY(struct hot_tally) by_ip, by_group;
+	struct readings readings;
 	uint64_t without_ip, without_period, rewound; /* samples */
 	ranking_list rankings;                        /* of the groups of `ips` */
 };

@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 #include "analysis/overview.h"
 
+#include <pebt/sample.h>
+
 #include "base/error.h"
 
 static void add_totals(struct totals *totals, const struct summary *summary)
@@ -46,9 +48,39 @@ static bool add_summary(struct recording_overview *recording, const struct summa
 	       add_distinct(&recording->cpus, &summary->cpus);
 }
 
+static int load_sideband(struct batch *batch, void *state, const void *settings,
+			 struct pebt_error *err)
+{
+	(void)state, (void)settings;
+	return batch_load_table(batch, TABLE_SIDEBAND, err);
+}
+
+static bool add_sideband(struct overview *overview, const struct batch *batch, size_t row)
+{
+	struct recording_overview *recording = &overview->recordings.items[batch->recording];
+	uint64_t type = batch_get(batch, COLUMN_SIDE_TYPE, row);
+	uint64_t number = batch_get(batch, COLUMN_SIDE_EVENT, row);
+	struct event_totals *event;
+
+	overview->totals.throttles += type == PEBT_THROTTLE;
+	recording->totals.throttles += type == PEBT_THROTTLE;
+	if (type != PEBT_TOTAL || !(batch_get(batch, COLUMN_SIDE_HAS, row) & PEBT_HAS_EVENT) ||
+	    number >= batch->stored.recording.event_count)
+		return true;
+	if (!array_extend(&recording->events, number + 1))
+		return false;
+	event = &recording->events.items[number];
+	event->total = saturating_add(event->total, batch_get(batch, COLUMN_SIDE_COUNT, row));
+	event->has_total = true;
+	return true;
+}
+
 static bool add_batch(struct overview *overview, const struct batch *batch)
 {
 	add_totals(&overview->totals, &batch->summary);
+	for (size_t row = 0; row < batch_rows(batch, TABLE_SIDEBAND); row++)
+		if (!add_sideband(overview, batch, row))
+			return false;
 	for (size_t row = 0; row < batch_rows(batch, TABLE_SLOTS); row++)
 		overview->sampled_objects.items[batch->object_numbers.items[batch_get(
 			batch, COLUMN_SLOT_OBJECT, row)]] = true;
@@ -57,8 +89,11 @@ static bool add_batch(struct overview *overview, const struct batch *batch)
 
 int overview_read(struct overview *overview, struct inputs *inputs, struct pebt_error *err)
 {
+	static const struct scan_task task = { load_sideband };
 	struct scan_item item;
 	int ret;
+
+	inputs->task = &task;
 
 	while ((ret = inputs_next(inputs, &item, err)) > 0)
 		if (!array_extend(&overview->recordings, inputs->catalog.recordings.count) ||

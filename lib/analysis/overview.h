@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* What the inputs hold, from the summaries of their chunks. A zeroed overview is empty. */
+/* What the inputs hold, from their chunks' summaries and side-band. A zeroed overview is empty. */
 #ifndef ANALYSIS_OVERVIEW_H
 #define ANALYSIS_OVERVIEW_H
 
@@ -7,12 +7,14 @@
 
 struct totals {
 	uint64_t samples, entries, sideband;
-	uint64_t lost_records, lost_samples;
+	uint64_t lost_records, lost_samples, throttles;
 	uint64_t chunks;
 };
 
 struct event_totals {
 	uint64_t samples, entries, period_sum;
+	uint64_t total; /* as its counters gave it */
+	bool has_total;
 };
 
 struct recording_overview {

@@ -58,6 +58,13 @@ void buffer_put_string(struct buffer *buffer, const char *text)
 	buffer_put(buffer, text, strlen(text) + 1);
 }
 
+void buffer_drop_front(struct buffer *buffer, size_t size)
+{
+	buffer->size -= size;
+	if (size && buffer->size)
+		memmove(buffer->data, buffer->data + size, buffer->size);
+}
+
 void buffer_clear(struct buffer *buffer)
 {
 	buffer->size = 0;

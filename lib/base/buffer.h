@@ -29,6 +29,9 @@ void buffer_put_sized(struct buffer *buffer, const void *data, size_t size);
 /* With its NUL byte. NULL is written as the empty string. */
 void buffer_put_string(struct buffer *buffer, const char *text);
 
+/* Removes its first bytes, of which it must have that many. */
+void buffer_drop_front(struct buffer *buffer, size_t size);
+
 void buffer_clear(struct buffer *buffer);
 void buffer_free(struct buffer *buffer);
 

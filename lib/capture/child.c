@@ -5,6 +5,7 @@
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/prctl.h>
 #include <sys/signalfd.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
@@ -14,6 +15,7 @@
 #include "base/error.h"
 #include "base/numbers.h"
 #include "capture/running.h"
+#include "capture/system_files.h"
 
 #define DEFAULT_SEARCH_PATH "/bin:/usr/bin"
 
@@ -76,7 +78,10 @@ static _Noreturn void run_child(const struct child *child, int socket, char *con
 	char go;
 
 	close(child->socket);
-	if (read(socket, &go, 1) == 1) {
+	/* Yama lets only ancestors trace a process, and the step source's tracer is a sibling. */
+	prctl(PR_SET_PTRACER, getppid());
+	if (send(socket, "", 1, MSG_NOSIGNAL) == 1 && read(socket, &go, 1) == 1) {
+		prctl(PR_SET_PTRACER, 0);
 		restore_signals(child);
 		if (output_to_stderr)
 			dup2(STDERR_FILENO, STDOUT_FILENO);
@@ -90,6 +95,7 @@ int child_fork(struct child *child, char *const *argv, bool output_to_stderr,
 	       struct pebt_error *err)
 {
 	int ends[2], ret = check_runnable(argv[0], err);
+	char ready;
 
 	if (ret < 0)
 		return ret;
@@ -106,6 +112,8 @@ int child_fork(struct child *child, char *const *argv, bool output_to_stderr,
 		child_close(child, NULL);
 	}
 	close(ends[1]);
+	if (ret == 0)
+		recv(child->socket, &ready, 1, 0);
 	return ret;
 }
 
@@ -124,6 +132,12 @@ void child_release(struct child *child)
 	send(child->socket, "", 1, MSG_NOSIGNAL);
 }
 
+void child_signal(const struct child *child, int signal)
+{
+	if (!child->is_stranger && !child->ended)
+		kill(child->pid, signal);
+}
+
 /* A signal from the terminal has reached the child already. */
 static void pass_signals_on(struct child *child)
 {
@@ -135,25 +149,18 @@ static void pass_signals_on(struct child *child)
 
 		if (signal == SIGCHLD || signal == SIGPIPE || signal == SIGXFSZ)
 			continue;
-		if (child->is_stranger)
-			child->ended = true;
-		else if ((infos[i].ssi_code != SI_KERNEL || signal == SIGHUP) && !child->ended)
-			kill(child->pid, signal);
+		child->was_signalled = true;
+		if (infos[i].ssi_code != SI_KERNEL || signal == SIGHUP)
+			child_signal(child, signal);
 	}
 }
 
-void child_poll(struct child *child, struct pollfd *fds, size_t count, uint64_t timeout_ns)
+void child_poll(struct child *child, int fd, uint64_t timeout_ns)
 {
-	struct timespec timeout = { (time_t)(timeout_ns / NS_PER_SECOND),
-				    (long)(timeout_ns % NS_PER_SECOND) };
+	struct pollfd polls[] = { { child->signals, POLLIN }, { fd, POLLIN } };
 
-	fds[0] = (struct pollfd){ .fd = child->signals, .events = POLLIN };
-	if (ppoll(fds, count, &timeout, NULL) > 0 && fds[0].revents)
+	if (poll_for(polls, COUNT_OF(polls), timeout_ns) > 0 && polls[0].revents)
 		pass_signals_on(child);
-}
-
-void child_check(struct child *child)
-{
 	if (child->is_stranger)
 		child->ended |= child->pid && !process_is_running(child->pid);
 	else if (!child->ended)
@@ -162,13 +169,12 @@ void child_check(struct child *child)
 
 int child_close(struct child *child, struct pebt_error *err)
 {
-	struct pollfd signals;
 	int failure = 0;
 
 	child->ended |= child->is_stranger;
 	shutdown(child->socket, SHUT_WR);
-	for (child_check(child); !child->ended; child_check(child))
-		child_poll(child, &signals, 1, NS_PER_SECOND);
+	for (uint64_t timeout = 0; !child->ended; timeout = NS_PER_SECOND)
+		child_poll(child, -1, timeout);
 	recv(child->socket, &failure, sizeof(failure), MSG_DONTWAIT);
 	close(child->socket);
 	if (child->signals >= 0) {

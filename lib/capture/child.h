@@ -4,7 +4,6 @@
 #define CAPTURE_CHILD_H
 
 #include <pebt/error.h>
-#include <poll.h>
 #include <signal.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -15,7 +14,8 @@ struct child {
 	pid_t pid;
 	bool is_stranger; /* it was not started here, and may be 0 for none */
 	bool ended;
-	int status; /* as waitpid() gives it, once it has ended */
+	bool was_signalled; /* the recorder was told to stop */
+	int status;         /* as waitpid() gives it, once it has ended */
 
 	int socket; /* holds it back, and brings back the error if exec fails */
 	int signals;
@@ -30,19 +30,16 @@ struct child {
 int child_fork(struct child *child, char *const *argv, bool output_to_stderr,
 	       struct pebt_error *err);
 
-/* In place of a command: it ends when `pid` does, unless that is 0, or at a terminating signal. */
+/* In place of a command: it ends when `pid` does, unless that is 0. */
 int child_watch(struct child *child, pid_t pid, struct pebt_error *err);
 
 void child_release(struct child *child);
 
-/*
- * Waits for SIGCHLD, for another descriptor, or for the time to pass, and passes signals on.
- * `fds[0]` is for its own use.
- */
-void child_poll(struct child *child, struct pollfd *fds, size_t count, uint64_t timeout_ns);
+/* It never signals a process that was not started here. */
+void child_signal(const struct child *child, int signal);
 
-/* Sets `ended` if it has. For a child that is not being traced. */
-void child_check(struct child *child);
+/* Waits for a signal, for `fd` unless it is -1, or for the time to pass. It passes signals on. */
+void child_poll(struct child *child, int fd, uint64_t timeout_ns);
 
 /* Waits for it to end. One that was not released ends at once. Fails if its exec did. */
 int child_close(struct child *child, struct pebt_error *err);

@@ -9,77 +9,122 @@
 
 #include "base/error.h"
 #include "capture/device_cpu.h"
-#include "capture/perf_attr.h"
-#include "capture/perf_counters.h"
+#include "capture/event_names.h"
+#include "capture/perf_feed.h"
+#include "model/events.h"
 
 enum {
 	RING_SIZE = 1 << 21
 };
 
 struct device_source {
-	struct source source;
-	struct sampling sampling;
-	struct perf_counters set;
+	struct perf_feed feed;
 	const char *path;
 	int fd;
-	int refusal; /* the errno of the last configuration */
+	struct buffer cpu_mask;
 	ARRAY(struct perf_ring) rings;
 };
 
 static int try_config(const struct perf_event_attr *attr, void *context)
 {
 	struct device_source *device = context;
-	struct target target = device->sampling.target;
+	struct target target = device->feed.sampling.target;
 	struct pebt_device_config config = {
 		.size = sizeof(config),
 		.flags = (attr->exclude_user ? 0U : PEBT_CONFIG_USER) |
 			 (attr->exclude_kernel ? 0U : PEBT_CONFIG_KERNEL) |
 			 (attr->freq ? PEBT_CONFIG_FREQUENCY : 0U) |
 			 (attr->enable_on_exec ? PEBT_CONFIG_START_ON_EXEC : 0U) |
-			 (device->sampling.memory ? PEBT_CONFIG_MEMORY : 0U),
-		.pid = target_is_command(target) ? device->set.child->pid : target.pid,
+			 (device->feed.sampling.memory ? PEBT_CONFIG_MEMORY : 0U),
+		.pid = target.is_everything ? 0 : device->feed.counters.pid,
+		.cpu_mask_size = (uint32_t)device->cpu_mask.size,
+		.cpu_mask = (uintptr_t)device->cpu_mask.data,
 		.type = attr->type,
 		.precision = attr->precise_ip,
 		.config = attr->config,
+		.config1 = attr->config1,
 		.period = attr->sample_period,
-		.branch_filter = attr->branch_sample_type,
+		.branch_filter = attr->branch_sample_type & ~(uint64_t)BRANCH_FILTER_LEVELS,
+		.depth = device->feed.sampling.depth,
 		.registers = attr->sample_regs_intr,
 		.ring_size = RING_SIZE,
 	};
 
-	device->refusal = ioctl(device->fd, PEBT_DEVICE_CONFIGURE, &config) < 0 ? errno : 0;
-	return device->refusal;
+	return ioctl(device->fd, PEBT_DEVICE_CONFIGURE, &config) < 0 ? errno : 0;
+}
+
+static int make_cpu_mask(struct device_source *device, struct pebt_error *err)
+{
+	struct target target = device->feed.sampling.target;
+	struct buffer *mask = &device->cpu_mask;
+	u32_array cpus = { 0 };
+	int ret = target.cpus ? target_list_cpus(target, NULL, &cpus, err) : 0;
+
+	for (size_t i = 0; i < cpus.count; i++) {
+		while (mask->size <= cpus.items[i] / 8 && !mask->failed)
+			buffer_put_le(mask, 0, 1);
+		if (!mask->failed)
+			mask->data[cpus.items[i] / 8] |= (uint8_t)(1U << cpus.items[i] % 8);
+	}
+	array_free(&cpus);
+	return mask->failed ? error_no_memory(err) : ret;
+}
+
+static int make_request(const struct device_source *device, struct attr_request *request,
+			struct pebt_error *err)
+{
+	const struct sampling *sampling = &device->feed.sampling;
+	/* The kernel finds a generic event's core type by the CPU. */
+	const struct pmus one_core = { sampling->pmus->all, sampling->pmus->core_count > 0 };
+	int ret;
+
+	*request = (struct attr_request){ sampling, *sampling->events, .is_sampled = true };
+	if ((sampling->event_count > 1 && !sampling->events[1].is_optional) ||
+	    sampling->mode != MODE_SAMPLE || sampling->call_chains ||
+	    sampling->branch_filter & BRANCH_FILTER_LEVELS)
+		return error_set(err, PEBT_EUNSUPPORTED,
+				 "%s samples one event, with no call chains, and with the event's "
+				 "own privilege for its branches",
+				 device->path);
+	ret = event_resolve(&request->spec, &one_core, pmus_core(&one_core, 0), &request->encoding,
+			    err);
+	if (ret == 0)
+		return error_set(err, PEBT_EUNSUPPORTED, "%s cannot count %s", device->path,
+				 event_spec_title(&request->spec).text);
+	if (ret > 0 && sampling->branch_filter && !request->encoding.is_core)
+		return error_set(err, PEBT_EUNSUPPORTED, "this machine gives %s no branch stacks",
+				 event_spec_title(&request->spec).text);
+	return ret < 0 ? ret : 0;
 }
 
 static int configure(struct device_source *device, struct pebt_error *err)
 {
-	struct description *description = &device->set.ingest->description;
-	const struct event_spec *spec = device->sampling.events;
+	struct perf_feed *feed = &device->feed;
+	struct attr_request request;
 	struct perf_event_attr attr;
-	int ret = perf_attr_negotiate(spec, &device->sampling, 0,
-				      (struct attr_trial){ try_config, device }, &attr, err);
+	int refusal = 0, ret = make_request(device, &request, err);
 
-	if (device->refusal == EBUSY)
+	if (ret == 0)
+		ret = perf_attr_negotiate(&request, (struct attr_trial){ try_config, device },
+					  &attr, &refusal, err);
+	if (refusal == EBUSY)
 		return error_set(err, PEBT_EIO,
 				 "%s, or the hardware behind it, is in use by another recorder",
 				 device->path);
-	errno = device->refusal;
-	if (ret < 0)
-		return ret == -PEBT_EUNSUPPORTED && errno != EPERM
-			       ? ret
-			       : error_errno(err,
-					     "%s refuses %s at that rate and with those options",
-					     device->path, spec->name);
-	if (ioctl(device->fd, PEBT_DEVICE_GET_ATTR, &attr) < 0)
-		return error_errno(err, "%s: cannot learn the layout of its records", device->path);
-	ret = perf_counters_describe(&device->set, &attr, err);
+	errno = refusal;
+	if (refusal == EPERM || refusal == ENODATA)
+		return error_errno(err, "%s refuses %s with those options", device->path,
+				   event_spec_title(&request.spec).text);
 	if (ret < 0)
 		return ret;
-	description->events.items[ret]->name =
-		perf_attr_name(spec, &attr, NULL, &description->arena);
-	return perf_events_add_id(&device->set.stream.events, PEBT_DEVICE_EVENT_ID,
-				  (uint32_t)ret) &&
-			       perf_counters_also_poll(&device->set, device->fd)
+	if (ioctl(device->fd, PEBT_DEVICE_GET_ATTR, &attr) < 0)
+		return error_errno(err, "%s: cannot learn the layout of its records", device->path);
+	ret = perf_feed_describe(feed, &attr,
+				 perf_attr_name(&request, &attr, NULL, &feed->plan.names), err);
+	if (ret < 0)
+		return ret;
+	return perf_events_add_id(&feed->stream.events, PEBT_DEVICE_EVENT_ID, (uint32_t)ret) &&
+			       drainer_watch(&feed->drainer, device->fd)
 		       ? 0
 		       : error_no_memory(err);
 }
@@ -106,25 +151,19 @@ static int map_rings(struct device_source *device, uint32_t cpu_limit, struct pe
 	return 0;
 }
 
-static int drain(void *context, struct pebt_error *err)
+static void collect(struct perf_feed *feed, struct buffer *backlog)
 {
-	struct device_source *device = context;
-	int ret = 0;
+	struct device_source *device = (struct device_source *)feed;
 
-	for (size_t i = 0; i < device->rings.count && ret == 0; i++)
-		ret = perf_ring_drain(&device->rings.items[i], &device->set.stream, err);
-	return ret;
+	for (size_t i = 0; i < device->rings.count; i++)
+		backlog_add_ring(backlog, &device->rings.items[i]);
 }
 
-static int run(struct source *source, uint64_t duration_ns, struct pebt_error *err)
+static int start(struct source *source, struct pebt_error *err)
 {
 	struct device_source *device = (struct device_source *)source;
-	int ret;
+	int ret = perf_feed_start(source, err);
 
-	if (device->set.has_started)
-		return perf_counters_run(&device->set, (struct other_buffers){ drain, device },
-					 duration_ns, err);
-	ret = perf_counters_start(&device->set, err);
 	return ret == 0 && ioctl(device->fd, PEBT_DEVICE_START) < 0
 		       ? error_errno(err, "%s: cannot start", device->path)
 		       : ret;
@@ -133,12 +172,12 @@ static int run(struct source *source, uint64_t duration_ns, struct pebt_error *e
 static int finish(struct source *source, struct pebt_error *err)
 {
 	struct device_source *device = (struct device_source *)source;
-	struct ingest *ingest = device->set.ingest;
+	struct ingest *ingest = device->feed.ingest;
 	uint64_t dropped = 0;
 	int ret;
 
 	ioctl(device->fd, PEBT_DEVICE_STOP);
-	ret = perf_counters_finish(&device->set, (struct other_buffers){ drain, device }, err);
+	ret = perf_feed_finish(source, err);
 	for (size_t i = 0; i < device->rings.count; i++) {
 		const struct pebt_device_ring *ring = device->rings.items[i].control;
 
@@ -153,37 +192,41 @@ static int finish(struct source *source, struct pebt_error *err)
 			     "a CPU came back online, and could not be sampled again");
 		}
 	}
-	return ret < 0 ? ret : perf_stream_add_loss_total(&device->set.stream, 0, dropped, err);
+	return ret < 0 ? ret : perf_stream_add_loss_total(&device->feed.stream, 0, dropped, err);
 }
 
 static void close_source(struct source *source)
 {
 	struct device_source *device = (struct device_source *)source;
 
+	drainer_stop(&device->feed.drainer);
 	for (size_t i = 0; i < device->rings.count; i++)
 		perf_ring_unmap(&device->rings.items[i]);
 	array_free(&device->rings);
-	perf_counters_free(&device->set);
+	buffer_free(&device->cpu_mask);
 	close(device->fd);
-	free(device);
+	perf_feed_close(source);
 }
 
 static int set_up(struct device_source *device, const struct pebt_device_info *info,
-		  struct child *child, struct ingest *ingest, struct pebt_error *err)
+		  struct pebt_error *err)
 {
-	int ret = perf_counters_init(&device->set, device->sampling.target, child, ingest, err);
+	struct perf_feed *feed = &device->feed;
+	int ret = sampling_fill_defaults(&feed->sampling, err);
 
-	ingest->description.recording.source = "device";
-	device_describe_cpu(info, &ingest->description);
-	if (ret == 0 && device->sampling.event_count > 1)
-		ret = error_set(err, PEBT_EINVAL, "%s samples one event at a time", device->path);
+	feed->source.start = start;
+	feed->source.finish = finish;
+	feed->source.close = close_source;
+	feed->collect_own = collect;
+	feed->ingest->description.recording.source = "device";
+	device_describe_cpu(info, &feed->ingest->description);
 	if (ret == 0)
-		ret = perf_attr_fill_defaults(&device->sampling, err);
+		ret = make_cpu_mask(device, err);
 	if (ret == 0)
 		ret = configure(device, err);
 	if (ret == 0)
 		ret = map_rings(device, info->cpu_limit, err);
-	return ret < 0 ? ret : perf_counters_add_sideband(&device->set, err);
+	return ret < 0 ? ret : perf_feed_open(feed, err);
 }
 
 int device_source_open(const struct sampling *sampling, struct child *child, struct ingest *ingest,
@@ -207,13 +250,13 @@ int device_source_open(const struct sampling *sampling, struct child *child, str
 		close(fd);
 		return error_no_memory(err);
 	}
-	*device = (struct device_source){
-		{ run, finish, close_source }, *sampling, .path = path, .fd = fd
-	};
-	ret = set_up(device, &info, child, ingest, err);
+	*device = (struct device_source){ .path = path, .fd = fd };
+	ret = perf_feed_init(&device->feed, sampling, child, ingest, err);
+	if (ret == 0)
+		ret = set_up(device, &info, err);
 	if (ret < 0)
-		close_source(&device->source);
+		close_source(&device->feed.source);
 	else
-		*source = &device->source;
+		*source = &device->feed.source;
 	return ret;
 }

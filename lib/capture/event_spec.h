@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* An event as a user names it, in perf's syntax: "cycles:upp", "r20c4". */
+/* Events as users write them: perf's syntax, and DTrace's. The names are looked up later. */
 #ifndef CAPTURE_EVENT_SPEC_H
 #define CAPTURE_EVENT_SPEC_H
 
@@ -7,20 +7,40 @@
 
 #include "base/array.h"
 
+enum {
+	EVENT_TEXT_SIZE = 256,
+	MAX_PRECISION = 3,
+};
+
 struct event_spec {
-	char name[32]; /* without its modifiers */
-	uint32_t type;
-	uint64_t config;
-	uint32_t privilege; /* PEBT_COUNTS_*; 0 for all that is allowed */
-	int precision;      /* -1 for the highest that the CPU has */
+	char name[EVENT_TEXT_SIZE];  /* of an event, or of a PMU */
+	char terms[EVENT_TEXT_SIZE]; /* between the slashes, but for those that are fields here */
+	char label[EVENT_TEXT_SIZE]; /* from name= */
+	uint32_t privilege;          /* PEBT_COUNTS_*; 0 for all that is allowed */
+	int precision;               /* 0 for the highest there is, even if that is none */
+	uint64_t period, frequency;  /* 0 for the recording's */
+	uint64_t branch_filter;      /* 0 for the recording's */
+	bool has_no_branches;
+	bool is_member;   /* it is read with each sample of the last event that is not one */
+	bool is_optional; /* pebt chose it, and leaves it out where it does not open */
 };
 
 typedef ARRAY(struct event_spec) event_specs;
 
-/* Appends the events of a list with commas between them. */
+/* Appends the events of a list such as "cycles:upp,{cpu-clock,msr/tsc/}". */
 int event_specs_parse(event_specs *specs, const char *list, struct pebt_error *err);
+
+/* Adds the bits of a list such as "any_call,u". */
+int branch_filter_parse(const char *list, uint64_t *filter, struct pebt_error *err);
 
 /* Whether it counts nothing but CPU time. */
 bool event_spec_is_clock(const struct event_spec *spec);
+
+struct event_title {
+	char text[2 * EVENT_TEXT_SIZE + 2];
+};
+
+/* How messages and traces call it, without its modifiers. */
+struct event_title event_spec_title(const struct event_spec *spec);
 
 #endif

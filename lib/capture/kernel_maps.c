@@ -14,6 +14,10 @@
 #define KALLSYMS "/proc/kallsyms"
 #define MODULES "/proc/modules"
 
+enum {
+	KALLSYMS_START_SIZE = 1 << 16
+};
+
 /* Notes are padded to four bytes. */
 static struct pebt_bytes read_build_id(struct buffer *storage, const char *path)
 {
@@ -86,10 +90,41 @@ static int ingest_map(struct ingest *ingest, const char *module, struct span spa
 	return ret;
 }
 
+/* A line reads like "  01000000-01e01fff : Kernel code". Only on x86 is that exactly the text. */
+static uint64_t read_text_size(struct buffer *storage)
+{
+#if defined(__x86_64__) || defined(__i386__)
+	char *text = read_system_file(storage, "/proc/iomem");
+
+	for (char *line; (line = next_line(&text));) {
+		uint64_t first = strtoull(line, &line, 16);
+		uint64_t last = *line == '-' ? strtoull(line + 1, &line, 16) : 0;
+
+		if (last > first && strcmp(line, " : Kernel code") == 0)
+			return last - first + 1;
+	}
+#endif
+	(void)storage;
+	return 0;
+}
+
+/*
+ * The kernel takes a twentieth of a second to list its symbols, and the text starts among the
+ * first.
+ */
+static struct span find_text(const char *anchor, struct buffer *storage)
+{
+	struct span span = kallsyms_find_text(
+		read_system_start(storage, KALLSYMS_START_SIZE, KALLSYMS), anchor);
+
+	span.size = span.address && strcmp(anchor, ANCHOR) == 0 ? read_text_size(storage) : 0;
+	return span.size ? span : kallsyms_find_text(read_system_file(storage, KALLSYMS), anchor);
+}
+
 int kernel_maps_ingest(struct ingest *ingest, struct pebt_error *err)
 {
 	struct buffer storage = { 0 };
-	struct span span = kallsyms_find_text(read_system_file(&storage, KALLSYMS), ANCHOR);
+	struct span span = find_text(ANCHOR, &storage);
 	char *modules = read_system_file(&storage, MODULES);
 	const char *module;
 	int ret = 0;
@@ -113,7 +148,7 @@ bool kernel_maps_read_symbols(const struct pebt_object *object, struct contents 
 	bool ok;
 
 	if (object->anchor && build_ids_match(object->build_id, build_id_of(NULL, &storage))) {
-		span = kallsyms_find_text(read_system_file(&storage, KALLSYMS), object->anchor);
+		span = find_text(object->anchor, &storage);
 	} else if (*object->path == '[' || strstr(object->path, ".ko")) {
 		char *modules = read_system_file(&list, MODULES);
 

@@ -41,29 +41,23 @@ static void read_cpu(struct description *description, struct buffer *storage)
 	}
 }
 
-static struct pebt_fact read_lbr_depth(const char *pmu)
+static struct pebt_fact lbr_depth_of(const struct pmu *pmu)
 {
-	int64_t depth;
-
-	if (!read_system_number(&depth, PMU_DIRECTORY "/%s/caps/branches", pmu))
-		return (struct pebt_fact){ 0 };
-	return fact_read((uint64_t)depth);
+	return pmu->lbr_depth ? fact_read(pmu->lbr_depth) : (struct pebt_fact){ 0 };
 }
 
-static void read_core_types(struct description *description, struct buffer *storage)
+static void describe_cores(const struct pmus *pmus, struct description *description)
 {
-	static const char *const names[] = { "cpu_core", "cpu_atom", "cpu_lowpower" };
-
-	for (size_t i = 0; i < COUNT_OF(names); i++) {
-		char *text = read_system_file(storage, PMU_DIRECTORY "/%s/cpus", names[i]);
-		const char *cpus = next_line(&text);
-		struct pebt_core_type *type =
-			cpus && *cpus ? description_core_type(description, names[i]) : NULL;
+	if (pmus->core_count == 1)
+		description->cpu.lbr_depth = lbr_depth_of(pmus->all.items);
+	for (size_t i = 0; pmus->core_count > 1 && i < pmus->core_count; i++) {
+		const struct pmu *pmu = &pmus->all.items[i];
+		struct pebt_core_type *type = description_core_type(description, pmu->name);
 
 		if (!type)
 			continue;
-		type->cpus = arena_string(&description->arena, cpus);
-		type->lbr_depth = read_lbr_depth(names[i]);
+		type->cpus = arena_string(&description->arena, pmu->cpus);
+		type->lbr_depth = lbr_depth_of(pmu);
 	}
 }
 
@@ -76,7 +70,7 @@ static void make_id(uint8_t *id)
 		 sizeof(uint64_t));
 }
 
-void machine_describe(struct description *description)
+void machine_describe(const struct pmus *pmus, struct description *description)
 {
 	long online = sysconf(_SC_NPROCESSORS_ONLN);
 	struct buffer storage = { 0 };
@@ -90,8 +84,13 @@ void machine_describe(struct description *description)
 	}
 	if (online > 0)
 		description->cpu.count = fact_read((uint64_t)online);
-	description->cpu.lbr_depth = read_lbr_depth("cpu");
 	read_cpu(description, &storage);
-	read_core_types(description, &storage);
+	describe_cores(pmus, description);
 	buffer_free(&storage);
+}
+
+bool machine_is_container(void)
+{
+	return access("/.dockerenv", F_OK) == 0 || access("/run/.containerenv", F_OK) == 0 ||
+	       getenv("KUBERNETES_SERVICE_HOST") || getenv("container");
 }

@@ -3,11 +3,12 @@
 #ifndef CAPTURE_MACHINE_H
 #define CAPTURE_MACHINE_H
 
+#include "capture/pmus.h"
 #include "model/description.h"
 
-#define PMU_DIRECTORY "/sys/bus/event_source/devices"
-
 /* Sets the host, the kernel and the CPU header, and gives the recording a random id. */
-void machine_describe(struct description *description);
+void machine_describe(const struct pmus *pmus, struct description *description);
+
+bool machine_is_container(void);
 
 #endif

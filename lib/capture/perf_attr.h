@@ -5,7 +5,7 @@
 
 #include <linux/perf_event.h>
 
-#include "capture/source.h"
+#include "capture/sampling.h"
 
 /* Opens the event and closes it again. Gives 0 or an errno. */
 struct attr_trial {
@@ -13,22 +13,31 @@ struct attr_trial {
 	void *context;
 };
 
-/* Chooses the event and the rate where none was given, and checks the rate. */
-int perf_attr_fill_defaults(struct sampling *sampling, struct pebt_error *err);
+struct attr_request {
+	const struct sampling *sampling;
+	struct event_spec spec;
+	struct event_encoding encoding;
+	bool is_sampled;  /* else it only counts */
+	bool is_follower; /* in a group, and not its first */
+	bool reads_group; /* with each sample */
+};
 
-/* `pmu` is the type of one core type's PMU on a hybrid CPU, and else 0. */
-int perf_attr_negotiate(const struct event_spec *spec, const struct sampling *sampling,
-			uint32_t pmu, struct attr_trial trial, struct perf_event_attr *attr,
-			struct pebt_error *err);
+/*
+ * On failure, `refusal` is the kernel's errno. Where the kernel cannot read a group that children
+ * inherit, the attribute comes back without `inherit`.
+ */
+int perf_attr_negotiate(const struct attr_request *request, struct attr_trial trial,
+			struct perf_event_attr *attr, int *refusal, struct pebt_error *err);
 
 /* The event's name as perf writes it, with the modifiers that it ended up with. */
-const char *perf_attr_name(const struct event_spec *spec, const struct perf_event_attr *attr,
+const char *perf_attr_name(const struct attr_request *request, const struct perf_event_attr *attr,
 			   const char *core_type, struct arena *arena);
 
 /* Has the event report mappings, names, forks and exits as well. */
-static inline void perf_attr_add_sideband(struct perf_event_attr *attr)
+static inline void perf_attr_add_sideband(struct perf_event_attr *attr, bool with_data_mappings)
 {
 	attr->mmap = attr->mmap2 = attr->comm = attr->comm_exec = attr->task = 1;
+	attr->mmap_data = with_data_mappings;
 }
 
 #endif

@@ -8,275 +8,246 @@
 #include <unistd.h>
 
 #include "base/error.h"
-#include "capture/kernel_maps.h"
-#include "capture/perf_attr.h"
-#include "capture/system_files.h"
-#include "model/events.h"
+#include "decode/perf_abi.h"
 
 enum {
-	DRAIN_INTERVAL_NS = 100 * NS_PER_MS
+	ATTACH_TRIES = 8,
+	MAX_READ_SIZE = 4096,
 };
 
-int list_cpus(const char *list, u32_array *cpus, struct pebt_error *err)
+static int open_event(const struct perf_event_attr *attr, pid_t tid, uint32_t cpu, int group)
 {
-	struct buffer storage = { 0 };
-	bool ok;
-
-	if (!list)
-		list = read_system_file(&storage, "/sys/devices/system/cpu/online");
-	ok = list && parse_cpu_list(list, cpus) && cpus->count;
-	buffer_free(&storage);
-	return ok ? 0 : error_set(err, PEBT_EUNSUPPORTED, "/sys does not list this machine's CPUs");
+	return (int)syscall(SYS_perf_event_open, attr, tid, (int)cpu, group, PERF_FLAG_FD_CLOEXEC);
 }
 
-int perf_counters_init(struct perf_counters *set, struct target target, struct child *child,
-		       struct ingest *ingest, struct pebt_error *err)
+static int try_on_thread(const struct perf_event_attr *attrs, size_t count, pid_t tid, uint32_t cpu)
 {
-	struct running_thread only = { .tid = target.is_everything ? -1 : child->pid };
-	int ret;
+	ARRAY(int) fds = { 0 };
+	int failure = array_reserve(&fds, count) ? 0 : ENOMEM;
 
-	*set = (struct perf_counters){ child, ingest, target };
-	ret = perf_stream_init(&set->stream, "the kernel's buffer", ingest, err);
-	if (ret < 0)
-		return ret;
-	/* The first is for child_poll()'s own use. */
-	if (!array_extend(&set->polls, 1) ||
-	    !(target.pid ? running_list_threads(target.pid, &set->threads)
-			 : array_append(&set->threads, only)))
-		return error_no_memory(err);
-	return set->threads.count ? 0
-				  : error_set(err, PEBT_EINVAL, "process %d has ended", target.pid);
+	while (!failure && fds.count < count) {
+		int fd = open_event(&attrs[fds.count], tid, cpu, fds.count ? fds.items[0] : -1);
+
+		if (fd < 0)
+			failure = errno;
+		else
+			fds.items[fds.count++] = fd;
+	}
+	while (fds.count)
+		close(fds.items[--fds.count]);
+	array_free(&fds);
+	return failure;
 }
 
-static int open_counter(const struct perf_event_attr *attr, pid_t pid, uint32_t cpu)
+/* A process can outlive its first thread. */
+int perf_counters_try(const struct perf_event_attr *attrs, size_t count, uint32_t cpu, void *set)
 {
-	return (int)syscall(SYS_perf_event_open, attr, pid, (int)cpu, -1, PERF_FLAG_FD_CLOEXEC);
-}
+	pid_t pid = ((const struct perf_counters *)set)->pid;
+	int failure = try_on_thread(attrs, count, pid, cpu);
+	running_list threads = { 0 };
 
-int perf_counters_try(const struct perf_counters *set, const struct perf_event_attr *attr,
-		      uint32_t cpu)
-{
-	int fd = open_counter(attr, set->target.pid ? set->target.pid : set->threads.items->tid,
-			      cpu);
-
-	if (fd < 0)
-		return errno;
-	close(fd);
-	return 0;
-}
-
-bool perf_counters_also_poll(struct perf_counters *set, int fd)
-{
-	return array_append(&set->polls, ((struct pollfd){ .fd = fd, .events = POLLIN }));
+	if (failure == ESRCH)
+		running_list_threads(pid, &threads);
+	for (size_t i = 0; i < threads.count && failure == ESRCH; i++)
+		failure = try_on_thread(attrs, count, threads.items[i].tid, cpu);
+	array_free(&threads);
+	return failure;
 }
 
 /* A CPU's first counter owns its ring. */
 static int connect_to_ring(struct perf_counters *set, int fd, uint32_t cpu, struct pebt_error *err)
 {
-	struct perf_ring *ring;
-	int ret;
+	struct perf_ring *ring = &set->rings.items[cpu];
 
-	if (!array_extend(&set->rings, cpu + 1))
-		return error_no_memory(err);
-	ring = &set->rings.items[cpu];
-	if (ring->control)
-		return ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, ring->fd) < 0
-			       ? error_errno(err, "cannot share perf's buffer")
-			       : 0;
-	ret = perf_ring_map(ring, fd, err);
-	if (ret < 0)
-		return ret;
-	perf_ring_read_clock(ring, &set->ingest->description.cpu);
-	return perf_counters_also_poll(set, fd) ? 0 : error_no_memory(err);
+	if (!ring->control)
+		return perf_ring_map(ring, fd, err);
+	return ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, ring->fd) < 0
+		       ? error_errno(err, "cannot share perf's buffer")
+		       : 0;
 }
 
-static int add_counter(struct perf_counters *set, const struct perf_event_attr *attr,
-		       uint32_t event, pid_t tid, uint32_t cpu, struct pebt_error *err)
+/* Gives -1 if it could not be opened. A thread's counters are the last ones. */
+static int find_leader(const struct perf_counters *set, struct counter member)
 {
-	uint64_t id;
-	int fd;
+	for (size_t i = set->open.count; i-- > 0 && set->open.items[i].tid == member.tid;)
+		if (set->open.items[i].cpu == member.cpu &&
+		    set->open.items[i].event == set->plan->events.items[member.event].leader)
+			return set->open.items[i].fd;
+	return -1;
+}
 
-	if (!array_reserve(&set->counters, set->counters.count + 1))
+static int add_counter(struct perf_counters *set, struct counter counter, struct pebt_error *err)
+{
+	const struct planned_event *event = &set->plan->events.items[counter.event];
+	bool is_leader = event->leader == counter.event;
+	int group = is_leader ? -1 : find_leader(set, counter);
+
+	if (!array_reserve(&set->open, set->open.count + 1))
 		return error_no_memory(err);
-	fd = open_counter(attr, tid, cpu);
+	if (!is_leader && group < 0)
+		return 0;
+	counter.fd = open_event(&event->attr, counter.tid, counter.cpu, group);
 	/* A thread may have ended since it was listed, and a CPU may be offline. */
-	if (fd < 0)
-		return errno == ESRCH || errno == ENODEV
-			       ? 0
-			       : error_errno(err, "perf_event_open fails on CPU %" PRIu32, cpu);
-	set->counters.items[set->counters.count++] = (struct counter){ fd, event };
-	if (ioctl(fd, PERF_EVENT_IOC_ID, &id) < 0)
-		return error_errno(err, "cannot get a counter's id");
-	if (!perf_events_add_id(&set->stream.events, id, event))
-		return error_no_memory(err);
-	return connect_to_ring(set, fd, cpu, err);
+	if (counter.fd < 0 && (errno == ESRCH || errno == ENODEV))
+		return 0;
+	if (counter.fd < 0)
+		return error_errno(err, "cannot open %s on CPU %" PRIu32 "%s", event->name,
+				   counter.cpu,
+				   errno == EMFILE ? " for every thread (see `ulimit -n`)" : "");
+	ioctl(counter.fd, PERF_EVENT_IOC_ID, &counter.id);
+	set->open.items[set->open.count++] = counter;
+	return event->attr.sample_period ? connect_to_ring(set, counter.fd, counter.cpu, err) : 0;
 }
 
-int perf_counters_describe(struct perf_counters *set, const struct perf_event_attr *attr,
-			   struct pebt_error *err)
+static int open_on_thread(struct perf_counters *set, pid_t tid, bool has_inherited,
+			  struct pebt_error *err)
 {
-	set->needs_kernel_maps |= !attr->exclude_kernel;
-	return perf_events_add(&set->stream.events, cursor_over(attr, attr->size),
-			       &set->ingest->description, err);
+	int ret = 0;
+
+	for (uint32_t number = 0; number < set->plan->events.count; number++) {
+		const struct planned_event *event = &set->plan->events.items[number];
+
+		for (size_t i = 0;
+		     ret == 0 && i < event->cpus.count && !(has_inherited && event->attr.inherit);
+		     i++)
+			ret = add_counter(set,
+					  (struct counter){ -1, number, tid, event->cpus.items[i] },
+					  err);
+	}
+	return ret;
 }
 
-int perf_counters_add(struct perf_counters *set, const struct perf_event_attr *attr,
-		      const u32_array *cpus, struct pebt_error *err)
+static void close_everything(struct perf_counters *set)
 {
-	int event = perf_counters_describe(set, attr, err), ret = event;
-
-	for (size_t thread = 0; thread < set->threads.count; thread++)
-		for (size_t i = 0; i < cpus->count && ret >= 0; i++)
-			ret = add_counter(set, attr, (uint32_t)event,
-					  set->threads.items[thread].tid, cpus->items[i], err);
-	return ret < 0 ? ret : event;
+	for (size_t cpu = 0; cpu < set->rings.count; cpu++)
+		perf_ring_unmap(&set->rings.items[cpu]);
+	while (set->open.count)
+		close(set->open.items[--set->open.count].fd);
 }
 
-struct sideband_trial {
-	const struct perf_counters *set;
-	uint32_t cpu;
-};
-
-static int try_sideband(const struct perf_event_attr *attr, void *context)
-{
-	const struct sideband_trial *trial = context;
-
-	return perf_counters_try(trial->set, attr, trial->cpu);
-}
-
-/* A process may map something on a CPU that is offline now, so all that are present are watched. */
-int perf_counters_add_sideband(struct perf_counters *set, struct pebt_error *err)
-{
-	static const struct event_spec dummy = { "dummy", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY,
-						 PEBT_COUNTS_USER };
-	const struct sampling sampling = { set->target, .period = 1 };
-	u32_array online = { 0 }, present = { 0 };
-	struct buffer storage = { 0 };
-	struct perf_event_attr attr = { 0 };
-	int ret = list_cpus(NULL, &online, err);
-
-	if (ret == 0)
-		ret = list_cpus(read_system_file(&storage, "/sys/devices/system/cpu/present"),
-				&present, err);
-	if (ret == 0)
-		ret = perf_attr_negotiate(
-			&dummy, &sampling, 0,
-			(struct attr_trial){ try_sideband,
-					     &(struct sideband_trial){ set, online.items[0] } },
-			&attr, err);
-	perf_attr_add_sideband(&attr);
-	if (ret == 0)
-		ret = perf_counters_add(set, &attr, &present, err);
-	array_free(&online);
-	array_free(&present);
-	buffer_free(&storage);
-	return ret < 0 ? ret : 0;
-}
-
-static void control_all(const struct perf_counters *set, unsigned long request)
-{
-	for (size_t i = 0; i < set->counters.count; i++)
-		ioctl(set->counters.items[i].fd, request, 0);
-}
-
-/* /proc is read once the counters run, so that no mapping falls between the two. */
-int perf_counters_start(struct perf_counters *set, struct pebt_error *err)
+/*
+ * A thread that begins meanwhile may or may not have inherited the counters, and nothing tells
+ * which. So it is all done again until there is none.
+ */
+static int attach(struct perf_counters *set, struct pebt_error *err)
 {
 	running_list threads = { 0 };
-	int ret = set->needs_kernel_maps ? kernel_maps_ingest(set->ingest, err) : 0;
+	int ret = running_list_threads(set->pid, &threads) ? 0 : error_no_memory(err);
 
-	set->has_started = true;
-	if (ret < 0 || target_is_command(set->target))
-		return ret;
-	control_all(set, PERF_EVENT_IOC_ENABLE);
-	ret = running_list_threads(set->target.pid, &threads)
-		      ? running_ingest(&threads, set->ingest, err)
-		      : error_no_memory(err);
+	set->unsure_threads = 1;
+	for (int tries = 0; ret == 0 && set->unsure_threads && tries < ATTACH_TRIES; tries++) {
+		close_everything(set);
+		for (size_t i = 0; i < threads.count && ret == 0; i++)
+			ret = open_on_thread(set, threads.items[i].tid, false, err);
+		if (ret == 0 && !running_list_again(set->pid, &threads, &set->unsure_threads))
+			ret = error_no_memory(err);
+	}
 	array_free(&threads);
+	if (ret == 0 && !set->open.count)
+		return error_set(err, PEBT_EINVAL, "process %d has ended", set->pid);
 	return ret;
 }
 
-static int drain(struct perf_counters *set, struct other_buffers others, struct pebt_error *err)
+int perf_counters_open(struct perf_counters *set, struct pebt_error *err)
 {
-	int ret = 0;
+	const struct perf_plan *plan = set->plan;
 
-	for (size_t cpu = 0; cpu < set->rings.count && ret == 0; cpu++)
-		if (set->rings.items[cpu].control)
-			ret = perf_ring_drain(&set->rings.items[cpu], &set->stream, err);
-	if (ret == 0 && others.drain)
-		ret = others.drain(others.context, err);
-	return ret < 0 ? ret : perf_stream_end_round(&set->stream, err);
+	for (size_t event = 0; event < plan->events.count; event++)
+		for (size_t i = 0; i < plan->events.items[event].cpus.count; i++)
+			set->cpu_limit = (uint32_t)max_u64(
+				set->cpu_limit, plan->events.items[event].cpus.items[i] + 1);
+	if (!array_reset(&set->rings, set->cpu_limit) ||
+	    !array_reset(&set->totals, set->cpu_limit * plan->events.count))
+		return error_no_memory(err);
+	return plan->sampling->target.pid ? attach(set, err)
+					  : open_on_thread(set, set->pid, false, err);
 }
 
-int perf_counters_run(struct perf_counters *set, struct other_buffers others, uint64_t duration_ns,
-		      struct pebt_error *err)
+bool perf_counters_need_following(const struct perf_counters *set)
 {
-	uint64_t end = clock_now(CLOCK_MONOTONIC) + duration_ns;
-	int ret = 0;
+	for (size_t i = 0; set->pid >= 0 && i < set->plan->events.count; i++)
+		if (!set->plan->events.items[i].attr.inherit)
+			return true;
+	return false;
+}
 
-	while (duration_ns && ret == 0 && !set->child->ended && clock_now(CLOCK_MONOTONIC) < end) {
-		child_poll(set->child, set->polls.items, set->polls.count,
-			   others.interval_ns ? others.interval_ns : DRAIN_INTERVAL_NS);
-		child_check(set->child);
-		/* A counter whose threads are gone would be ready for ever. */
-		for (size_t i = 1; i < set->polls.count; i++)
-			if (set->polls.items[i].revents & (POLLHUP | POLLERR))
-				set->polls.items[i].fd = -1;
-		ret = drain(set, others, err);
+static void enable_from(const struct perf_counters *set, size_t first, bool enable)
+{
+	for (const struct counter *counter = set->open.items + first;
+	     counter < set->open.items + set->open.count; counter++)
+		if (set->plan->events.items[counter->event].leader == counter->event)
+			ioctl(counter->fd, enable ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE,
+			      0);
+}
+
+int perf_counters_follow(struct perf_counters *set, pid_t tid, struct pebt_error *err)
+{
+	size_t before = set->open.count;
+	int ret = open_on_thread(set, tid, true, err);
+
+	enable_from(set, before, true);
+	return ret < 0 ? ret : set->open.count > before;
+}
+
+void perf_counters_enable(const struct perf_counters *set, bool enable)
+{
+	enable_from(set, 0, enable);
+}
+
+static void add_to_total(const struct perf_counters *set, const struct counter *counter)
+{
+	uint64_t format = set->plan->events.items[counter->event].attr.read_format;
+	struct counter_total *total = perf_counters_total(set, counter->event, counter->cpu);
+	uint8_t data[MAX_READ_SIZE];
+	ssize_t size = read(counter->fd, data, sizeof(data));
+	struct cursor bytes = cursor_over(data, size > 0 ? (size_t)size : 0);
+	uint64_t first = cursor_u64(&bytes, "count");
+
+	total->enabled += cursor_u64(&bytes, "time enabled");
+	total->running += cursor_u64(&bytes, "time running");
+	while (cursor_left(&bytes) && cursor_ok(&bytes)) {
+		uint64_t count = format & READ_GROUP ? cursor_u64(&bytes, "count") : first;
+		uint64_t id = cursor_u64(&bytes, "id");
+		uint64_t lost = format & READ_LOST ? cursor_u64(&bytes, "lost") : 0;
+
+		if (id == counter->id) {
+			total->count += count;
+			total->lost += lost;
+		}
 	}
-	return ret;
 }
 
-static int ingest_total(struct perf_counters *set, uint32_t event, struct pebt_error *err)
+void perf_counters_retire(struct perf_counters *set, pid_t tid)
 {
-	struct sideband_draft draft;
-	struct pebt_sideband *total = sideband_draft_start(&draft, PEBT_TOTAL);
-	uint64_t lost = 0;
-	int ret;
+	size_t kept = 0;
 
-	total->has = PEBT_HAS_EVENT;
-	total->event = event;
-	for (size_t i = 0; i < set->counters.count; i++) {
-		struct {
-			uint64_t count, enabled, running, lost;
-		} values = { 0 };
+	for (size_t i = 0; i < set->open.count; i++) {
+		struct counter counter = set->open.items[i];
 
-		if (set->counters.items[i].event != event ||
-		    read(set->counters.items[i].fd, &values, sizeof(values)) <= 0)
+		if (counter.tid != tid || set->plan->events.items[counter.event].attr.inherit ||
+		    (set->rings.items[counter.cpu].control &&
+		     set->rings.items[counter.cpu].fd == counter.fd)) {
+			set->open.items[kept++] = counter;
 			continue;
-		total->count += values.count;
-		total->time_enabled = max_u64(total->time_enabled, values.enabled);
-		total->time_running += values.running;
-		lost += values.lost;
+		}
+		add_to_total(set, &counter);
+		close(counter.fd);
 	}
-	ret = ingest_sideband(set->ingest, &draft, err);
-	return ret < 0 ? ret : perf_stream_add_loss_total(&set->stream, event, lost, err);
+	set->open.count = kept;
 }
 
-int perf_counters_finish(struct perf_counters *set, struct other_buffers others,
-			 struct pebt_error *err)
+void perf_counters_close(struct perf_counters *set)
 {
-	int ret;
-
-	control_all(set, PERF_EVENT_IOC_DISABLE);
-	ret = drain(set, others, err);
-	if (ret == 0)
-		ret = perf_stream_drain(&set->stream, err);
-	for (size_t i = 0; i < set->counters.count && ret == 0; i++)
-		if (!i || set->counters.items[i].event != set->counters.items[i - 1].event)
-			ret = ingest_total(set, set->counters.items[i].event, err);
-	return ret;
+	for (size_t i = 0; i < set->open.count; i++)
+		add_to_total(set, &set->open.items[i]);
+	while (set->open.count)
+		close(set->open.items[--set->open.count].fd);
 }
 
 void perf_counters_free(struct perf_counters *set)
 {
-	for (size_t cpu = 0; cpu < set->rings.count; cpu++)
-		perf_ring_unmap(&set->rings.items[cpu]);
-	for (size_t i = 0; i < set->counters.count; i++)
-		close(set->counters.items[i].fd);
-	array_free(&set->threads);
+	close_everything(set);
+	array_free(&set->open);
 	array_free(&set->rings);
-	array_free(&set->counters);
-	array_free(&set->polls);
-	perf_stream_free(&set->stream);
+	array_free(&set->totals);
 }

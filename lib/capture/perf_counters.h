@@ -1,72 +1,61 @@
 /* SPDX-License-Identifier: MIT */
-/* Counters from perf_event_open on a recording's target, and their rings: one for each CPU. */
+/* The open counters of a plan, on each thread or CPU of the target, and a ring for each CPU. */
 #ifndef CAPTURE_PERF_COUNTERS_H
 #define CAPTURE_PERF_COUNTERS_H
 
+#include "capture/perf_plan.h"
 #include "capture/perf_ring.h"
 #include "capture/running.h"
-#include "capture/source.h"
 
 struct counter {
 	int fd;
-	uint32_t event;
+	uint32_t event; /* of the plan */
+	pid_t tid;
+	uint32_t cpu;
+	uint64_t id;
 };
 
+struct counter_total {
+	uint64_t count, enabled, running, lost;
+};
+
+/* Set `plan` and `pid`, and zero the rest. */
 struct perf_counters {
-	struct child *child;
-	struct ingest *ingest;
-	struct target target;
-	struct perf_stream stream;
-	running_list threads; /* to attach to; for whole CPUs it is one with a tid of -1 */
-	ARRAY(struct counter) counters;
-	ARRAY(struct perf_ring) rings; /* by CPU */
-	ARRAY(struct pollfd) polls;
-	bool needs_kernel_maps, has_started;
+	const struct perf_plan *plan;
+	pid_t pid; /* the command, a running process, or -1 for whole CPUs */
+
+	ARRAY(struct counter) open;
+	ARRAY(struct perf_ring) rings;      /* by CPU */
+	ARRAY(struct counter_total) totals; /* of closed counters, by event and then CPU */
+	uint32_t cpu_limit;
+	size_t unsure_threads; /* that began while the others were being attached to */
 };
 
-/* On failure too, they must be freed. */
-int perf_counters_init(struct perf_counters *set, struct target target, struct child *child,
-		       struct ingest *ingest, struct pebt_error *err);
+/* As perf_plan.try_group, with the set for its context. */
+int perf_counters_try(const struct perf_event_attr *attrs, size_t count, uint32_t cpu, void *set);
 
-/* Opens an event on one CPU and closes it again. Gives 0 or an errno. */
-int perf_counters_try(const struct perf_counters *set, const struct perf_event_attr *attr,
-		      uint32_t cpu);
+int perf_counters_open(struct perf_counters *set, struct pebt_error *err);
 
-/* Describes an event whose records come by some other way. Gives its number. */
-int perf_counters_describe(struct perf_counters *set, const struct perf_event_attr *attr,
-			   struct pebt_error *err);
+/* Whether some events are not inherited, so that each new thread needs counters of its own. */
+bool perf_counters_need_following(const struct perf_counters *set);
 
-/* Describes an event and opens it. Gives its number. */
-int perf_counters_add(struct perf_counters *set, const struct perf_event_attr *attr,
-		      const u32_array *cpus, struct pebt_error *err);
+/* Opens and starts those, after the ones that are open. Gives 1, or 0 if the thread has ended. */
+int perf_counters_follow(struct perf_counters *set, pid_t tid, struct pebt_error *err);
 
-/* Opens an event that counts nothing, and reports only mappings, names, forks and exits. */
-int perf_counters_add_sideband(struct perf_counters *set, struct pebt_error *err);
+/* Closes those of a thread that has ended. */
+void perf_counters_retire(struct perf_counters *set, pid_t tid);
 
-/* Another descriptor that ends a wait when it is readable. False when memory runs out. */
-bool perf_counters_also_poll(struct perf_counters *set, int fd);
+void perf_counters_enable(const struct perf_counters *set, bool enable);
 
-/* Starts those that do not wait for an exec, and ingests what was there before. Call it once. */
-int perf_counters_start(struct perf_counters *set, struct pebt_error *err);
+/* Closes them all, and so completes the totals. The rings stay. */
+void perf_counters_close(struct perf_counters *set);
 
-/* Reads the buffers of a source that has its own besides. */
-struct other_buffers {
-	int (*drain)(void *context, struct pebt_error *err); /* may be NULL */
-	void *context;
-	uint64_t interval_ns; /* the longest that they may wait */
-};
-
-/* As source.run(). */
-int perf_counters_run(struct perf_counters *set, struct other_buffers others, uint64_t duration_ns,
-		      struct pebt_error *err);
-
-/* Stops them, ingests what is left, and then each event's totals. */
-int perf_counters_finish(struct perf_counters *set, struct other_buffers others,
-			 struct pebt_error *err);
+static inline struct counter_total *perf_counters_total(const struct perf_counters *set,
+							size_t event, uint32_t cpu)
+{
+	return &set->totals.items[event * set->cpu_limit + cpu];
+}
 
 void perf_counters_free(struct perf_counters *set);
-
-/* `list` is such as "0-3", or NULL for those that are online. */
-int list_cpus(const char *list, u32_array *cpus, struct pebt_error *err);
 
 #endif

@@ -37,40 +37,21 @@ int perf_ring_map(struct perf_ring *ring, int fd, struct pebt_error *err)
 	return error_errno(err, "cannot map perf's buffer (see kernel.perf_event_mlock_kb)");
 }
 
-/* A record that wraps around the end is put together in `spare`. */
-static struct cursor bytes_at(const struct perf_ring *ring, uint64_t position, size_t size,
-			      uint8_t *spare)
+size_t perf_ring_used(const struct perf_ring *ring)
 {
-	size_t start = position & (ring->size - 1), first = ring->size - start;
-
-	if (size <= first)
-		return cursor_over(ring->data + start, size);
-	memcpy(spare, ring->data + start, first);
-	memcpy(spare + first, ring->data, size - first);
-	return cursor_over(spare, size);
+	if (!ring->control)
+		return 0;
+	return min_u64(__atomic_load_n(ring->head, __ATOMIC_ACQUIRE) - *ring->tail, ring->size);
 }
 
-int perf_ring_drain(struct perf_ring *ring, struct perf_stream *stream, struct pebt_error *err)
+void perf_ring_take(struct perf_ring *ring, uint8_t *bytes, size_t size)
 {
-	uint64_t head = __atomic_load_n(ring->head, __ATOMIC_ACQUIRE);
-	uint64_t tail = *ring->tail;
-	uint8_t spare[UINT16_MAX];
-	int ret = 0;
+	size_t start = *ring->tail & (ring->size - 1), first = min_u64(size, ring->size - start);
 
-	while (tail != head && ret == 0) {
-		struct perf_record record =
-			perf_record_at(bytes_at(ring, tail, RECORD_HEADER_SIZE, spare));
-
-		if (record.size < RECORD_HEADER_SIZE ||
-		    record.size > min_u64(head - tail, ring->size))
-			return error_set(err, PEBT_ECORRUPT,
-					 "perf's buffer holds a record of impossible size");
-		record = perf_record_at(bytes_at(ring, tail, record.size, spare));
-		ret = perf_stream_add(stream, &record, tail, err);
-		tail += record.size;
-	}
-	__atomic_store_n(ring->tail, tail, __ATOMIC_RELEASE);
-	return ret;
+	ring->was_full |= ring->size - perf_ring_used(ring) < min_u64(UINT16_MAX, ring->size / 2);
+	memcpy(bytes, ring->data + start, first);
+	memcpy(bytes + first, ring->data, size - first);
+	__atomic_store_n(ring->tail, *ring->tail + size, __ATOMIC_RELEASE);
 }
 
 void perf_ring_read_clock(const struct perf_ring *ring, struct pebt_cpu *cpu)

@@ -14,12 +14,17 @@ struct perf_ring {
 	uint8_t *data;
 	size_t size; /* of the data: a power of two */
 	int fd;
+	bool was_full; /* or so nearly that a record may not have fitted */
 };
 
 /* Takes the largest size that the limit on locked memory allows. It does not take over `fd`. */
 int perf_ring_map(struct perf_ring *ring, int fd, struct pebt_error *err);
 
-int perf_ring_drain(struct perf_ring *ring, struct perf_stream *stream, struct pebt_error *err);
+/* The bytes that wait to be read. They are whole records. */
+size_t perf_ring_used(const struct perf_ring *ring);
+
+/* Copies out that many, and gives their room back to the kernel. */
+void perf_ring_take(struct perf_ring *ring, uint8_t *bytes, size_t size);
 
 /* Sets the TSC-to-time facts, if the kernel offers them. Only for a ring of perf_ring_map(). */
 void perf_ring_read_clock(const struct perf_ring *ring, struct pebt_cpu *cpu);

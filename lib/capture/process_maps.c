@@ -29,6 +29,13 @@ static uint64_t take_number(char **text, int base)
 	return number;
 }
 
+static struct span span_of(char *line)
+{
+	uint64_t start = take_number(&line, 16);
+
+	return (struct span){ start, take_number(&line, 16) - start };
+}
+
 static void parse_line(char *line, struct sideband_draft *draft)
 {
 	struct pebt_sideband *record = &draft->record;
@@ -49,8 +56,8 @@ static void parse_line(char *line, struct sideband_draft *draft)
 	draft->object.path = *line ? line : "//anon";
 }
 
-static int ingest_line(char *line, pid_t pid, pid_t tid, uint64_t time, struct ingest *ingest,
-		       struct pebt_error *err)
+static int report_line(const struct process_maps *maps, char *line, pid_t pid, pid_t tid,
+		       uint64_t time, struct pebt_error *err)
 {
 	struct sideband_draft draft;
 	struct pebt_sideband *record = sideband_draft_start(&draft, PEBT_MAP);
@@ -60,7 +67,7 @@ static int ingest_line(char *line, pid_t pid, pid_t tid, uint64_t time, struct i
 	record->pid = pid;
 	record->tid = tid;
 	parse_line(line, &draft);
-	return ingest_sideband(ingest, &draft, err);
+	return maps->report(maps->context, &draft, err);
 }
 
 /* Deleting a file changes its line, but not its mapping. */
@@ -72,23 +79,25 @@ static uint64_t hash_line(const char *line)
 }
 
 int process_maps_update(struct process_maps *maps, pid_t pid, pid_t tid, uint64_t time,
-			struct ingest *ingest, struct pebt_error *err)
+			struct pebt_error *err)
 {
 	struct key_table present = { 0 };
 	struct buffer storage = { 0 };
 	char *text = read_system_file(&storage, "/proc/%d/maps", tid), *line;
 	int ret = 0;
 
+	maps->spans.count = 0;
 	while (ret == 0 && (line = next_line(&text))) {
 		uint64_t key[1];
 
 		if (!is_executable(line))
 			continue;
 		key[0] = hash_line(line);
-		if (key_table_add(&present, &key) == KEY_NONE)
+		if (key_table_add(&present, &key) == KEY_NONE ||
+		    !array_append(&maps->spans, span_of(line)))
 			ret = error_no_memory(err);
 		else if (key_table_find(&maps->seen, &key) == KEY_NONE)
-			ret = ingest_line(line, pid, tid, time, ingest, err);
+			ret = report_line(maps, line, pid, tid, time, err);
 	}
 	key_table_free(&maps->seen);
 	maps->seen = present;
@@ -96,7 +105,16 @@ int process_maps_update(struct process_maps *maps, pid_t pid, pid_t tid, uint64_
 	return ret;
 }
 
+bool process_maps_hold(const struct process_maps *maps, uint64_t address)
+{
+	for (size_t i = 0; i < maps->spans.count; i++)
+		if (span_holds(maps->spans.items[i], address))
+			return true;
+	return false;
+}
+
 void process_maps_free(struct process_maps *maps)
 {
 	key_table_free(&maps->seen);
+	array_free(&maps->spans);
 }

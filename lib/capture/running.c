@@ -93,6 +93,32 @@ bool running_list_threads(pid_t root, running_list *threads)
 	return ok;
 }
 
+static int compare_tids(const void *a, const void *b)
+{
+	return ((const struct running_thread *)a)->tid - ((const struct running_thread *)b)->tid;
+}
+
+bool running_list_again(pid_t root, running_list *threads, size_t *new_count)
+{
+	running_list now = { 0 };
+	bool ok = running_list_threads(root, &now);
+
+	*new_count = 0;
+	array_sort(threads, compare_tids);
+	for (size_t i = 0; i < now.count; i++)
+		*new_count +=
+			!threads->count || !bsearch(&now.items[i], threads->items, threads->count,
+						    sizeof(*now.items), compare_tids);
+	array_free(threads);
+	*threads = now;
+	return ok;
+}
+
+static int ingest_mapping(void *ingest, struct sideband_draft *draft, struct pebt_error *err)
+{
+	return ingest_sideband(ingest, draft, err);
+}
+
 static int ingest_fact(const struct running_thread *thread, const char *name, struct ingest *ingest,
 		       struct pebt_error *err)
 {
@@ -113,6 +139,7 @@ static int ingest_fact(const struct running_thread *thread, const char *name, st
 int running_ingest(const running_list *threads, struct ingest *ingest, struct pebt_error *err)
 {
 	struct buffer storage = { 0 };
+	pid_t mapped = 0;
 	int ret = 0;
 
 	for (size_t i = 0; i < threads->count && ret == 0; i++) {
@@ -120,15 +147,18 @@ int running_ingest(const running_list *threads, struct ingest *ingest, struct pe
 		char *text = read_system_file(&storage, "/proc/%d/task/%d/comm", thread->pid,
 					      thread->tid);
 		const char *name = next_line(&text);
-		struct process_maps maps = { 0 };
+		struct process_maps maps = { ingest_mapping, ingest };
 
 		if (!name)
 			continue;
 		ret = ingest_fact(thread, NULL, ingest, err);
 		if (ret == 0)
 			ret = ingest_fact(thread, name, ingest, err);
-		if (ret == 0 && thread->tid == thread->pid)
-			ret = process_maps_update(&maps, thread->pid, thread->tid, 0, ingest, err);
+		/* A first thread that has ended shows no mappings. */
+		if (ret == 0 && thread->pid != mapped)
+			ret = process_maps_update(&maps, thread->pid, thread->tid, 0, err);
+		if (maps.spans.count)
+			mapped = thread->pid;
 		process_maps_free(&maps);
 	}
 	buffer_free(&storage);

@@ -19,6 +19,9 @@ bool process_is_running(pid_t pid);
 /* Lists the threads of a process and its descendants, or all for 0. False when memory runs out. */
 bool running_list_threads(pid_t root, running_list *threads);
 
+/* Replaces such a list with today's, and counts the threads that are new in it. */
+bool running_list_again(pid_t root, running_list *threads, size_t *new_count);
+
 /* Ingests their names and mappings. */
 int running_ingest(const running_list *threads, struct ingest *ingest, struct pebt_error *err);
 

@@ -8,7 +8,8 @@
 #include <unistd.h>
 
 #include "base/error.h"
-#include "capture/perf_counters.h"
+#include "capture/perf_feed.h"
+#include "model/events.h"
 
 enum {
 	SET_CPU = 0x7001,
@@ -31,13 +32,12 @@ struct cpu_buffer {
 };
 
 struct simple_pebs_source {
-	struct source source;
-	struct perf_counters set;
+	struct perf_feed feed;
 	const char *path;
 	enum simple_pebs_driver driver;
 	int size; /* of each buffer */
 	ARRAY(struct cpu_buffer) buffers;
-	bool is_stopped;
+	bool is_started;
 	uint64_t full_buffers;
 };
 
@@ -54,10 +54,10 @@ static uint64_t time_of(const struct pebt_cpu *cpu, const struct pebt_sample *sa
 
 static struct pebt_sample *decode(const struct simple_pebs_source *driver, struct cursor *record)
 {
-	struct pebt_sample *sample = sample_draft_start(driver->set.stream.draft);
+	struct pebt_sample *sample = sample_draft_start(driver->feed.stream.draft);
 
-	simple_pebs_decode(record, driver->driver, driver->set.stream.draft);
-	sample->time = time_of(&driver->set.ingest->description.cpu, sample);
+	simple_pebs_decode(record, driver->driver, driver->feed.stream.draft);
+	sample->time = time_of(&driver->feed.ingest->description.cpu, sample);
 	sample->has |= sample->time ? PEBT_HAS_TIME : 0;
 	return sample;
 }
@@ -68,18 +68,19 @@ static int ingest_record(void *context, struct cursor record, uint32_t cpu, stru
 	struct simple_pebs_source *driver = context;
 	struct pebt_sample *sample = decode(driver, &record);
 
-	if (!driver->set.target.is_everything &&
-	    !processes_is_alive(&driver->set.ingest->processes, sample->pid))
+	if (!driver->feed.sampling.target.is_everything &&
+	    !processes_is_alive(&driver->feed.ingest->processes, sample->pid))
 		return 0;
 	/* The record's own field has only 8 bits. */
 	sample->cpu = cpu;
 	sample->has |= PEBT_HAS_CPU;
-	return ingest_sample(driver->set.ingest, driver->set.stream.draft, err);
+	return ingest_sample(driver->feed.ingest, driver->feed.stream.draft, err);
 }
 
-static int queue_records(struct simple_pebs_source *driver, struct cursor bytes, uint32_t cpu,
+static int queue_records(struct perf_feed *feed, struct cursor bytes, uint32_t cpu,
 			 struct pebt_error *err)
 {
+	struct simple_pebs_source *driver = (struct simple_pebs_source *)feed;
 	int ret = 0;
 
 	while (cursor_left(&bytes) && ret == 0) {
@@ -95,69 +96,61 @@ static int queue_records(struct simple_pebs_source *driver, struct cursor bytes,
 					  "%s gives records that are not those of its --driver",
 					  driver->path);
 		else
-			ret = perf_stream_add_foreign(&driver->set.stream, record, cpu, time, err);
+			ret = perf_stream_add_foreign(&driver->feed.stream, record, cpu, time, err);
 	}
 	return ret;
 }
 
-static int drain(void *context, struct pebt_error *err)
+static void collect(struct perf_feed *feed, struct buffer *backlog)
 {
-	struct simple_pebs_source *driver = context;
+	struct simple_pebs_source *driver = (struct simple_pebs_source *)feed;
 	/* Kleen's driver stops at half of its buffer. */
 	size_t full = driver->driver == DRIVER_KLEEN
 			      ? (size_t)driver->size / 2
 			      : (size_t)driver->size - simple_pebs_record_size(driver->driver) + 1;
-	int ret = 0;
 
-	for (const struct cpu_buffer *buffer = driver->buffers.items;
-	     ret == 0 && buffer < driver->buffers.items + driver->buffers.count; buffer++) {
+	for (size_t i = 0; i < driver->buffers.count; i++) {
+		const struct cpu_buffer *buffer = &driver->buffers.items[i];
 		unsigned used = 0;
 
 		if (ioctl(buffer->fd, GET_OFFSET, &used) < 0 || !used)
 			continue;
 		driver->full_buffers += used >= full;
-		ret = queue_records(driver,
-				    cursor_over(buffer->data, min_u64(used, (size_t)driver->size)),
-				    buffer->cpu, err);
-		if (!driver->is_stopped)
+		backlog_add_own(backlog, buffer->cpu, buffer->data,
+				min_u64(used, (size_t)driver->size));
+		if (driver->is_started)
 			ioctl(buffer->fd, RESET, 0);
 	}
-	return ret;
 }
 
-static int run(struct source *source, uint64_t duration_ns, struct pebt_error *err)
+static int start(struct source *source, struct pebt_error *err)
 {
 	struct simple_pebs_source *driver = (struct simple_pebs_source *)source;
-	int ret;
 
-	if (driver->set.has_started)
-		return perf_counters_run(&driver->set,
-					 (struct other_buffers){ drain, driver, DRAIN_INTERVAL_NS },
-					 duration_ns, err);
-	ret = perf_counters_start(&driver->set, err);
-	for (size_t i = 0; i < driver->buffers.count && ret == 0; i++)
+	driver->is_started = true;
+	for (size_t i = 0; i < driver->buffers.count; i++)
 		if (ioctl(driver->buffers.items[i].fd, RESET, 0) < 0 ||
 		    ioctl(driver->buffers.items[i].fd, START, 0) < 0)
-			ret = error_errno(err, "%s: cannot start", driver->path);
-	return ret;
+			return error_errno(err, "%s: cannot start", driver->path);
+	return perf_feed_start(source, err);
 }
 
 static void stop(struct simple_pebs_source *driver)
 {
-	for (size_t i = 0;
-	     i < driver->buffers.count && driver->set.has_started && !driver->is_stopped; i++)
+	drainer_stop(&driver->feed.drainer);
+	for (size_t i = 0; i < driver->buffers.count && driver->is_started; i++)
 		ioctl(driver->buffers.items[i].fd, STOP, 0);
-	driver->is_stopped = true;
+	driver->is_started = false;
 }
 
 static int finish(struct source *source, struct pebt_error *err)
 {
 	struct simple_pebs_source *driver = (struct simple_pebs_source *)source;
-	struct ingest *ingest = driver->set.ingest;
+	struct ingest *ingest = driver->feed.ingest;
 	int ret;
 
 	stop(driver);
-	ret = perf_counters_finish(&driver->set, (struct other_buffers){ drain, driver }, err);
+	ret = perf_feed_finish(source, err);
 	if (driver->full_buffers) {
 		description_omit(&ingest->description, "runs of samples that found a buffer full",
 				 driver->full_buffers);
@@ -180,8 +173,7 @@ static void close_source(struct source *source)
 		close(driver->buffers.items[i].fd);
 	}
 	array_free(&driver->buffers);
-	perf_counters_free(&driver->set);
-	free(driver);
+	perf_feed_close(source);
 }
 
 static int add_cpu(struct simple_pebs_source *driver, uint32_t cpu, struct pebt_error *err)
@@ -215,11 +207,12 @@ static int add_cpu(struct simple_pebs_source *driver, uint32_t cpu, struct pebt_
 static int check_request(const struct sampling *sampling, const char *path, struct pebt_error *err)
 {
 	if (sampling->event_count || sampling->period || sampling->frequency || sampling->memory ||
-	    sampling->registers)
-		return error_set(
-			err, PEBT_EINVAL,
-			"%s has one fixed event, so -e, -c, -F, --data and --regs do not apply",
-			path);
+	    sampling->registers || sampling->call_chains || sampling->mode != MODE_SAMPLE ||
+	    sampling->branch_filter != BRANCH_FILTER_ANY)
+		return error_set(err, PEBT_EINVAL,
+				 "%s has one fixed event and one kind of record, so no option can "
+				 "change those",
+				 path);
 	if (sampling->driver == DRIVER_KLEEN && !sampling->target.is_everything)
 		return error_set(err, PEBT_EINVAL,
 				 "Kleen's driver does not say whose a sample is, so it can record "
@@ -227,30 +220,33 @@ static int check_request(const struct sampling *sampling, const char *path, stru
 	return 0;
 }
 
-static int set_up(struct simple_pebs_source *driver, const struct sampling *sampling,
-		  struct pebt_error *err)
+static int set_up(struct simple_pebs_source *driver, struct pebt_error *err)
 {
-	struct perf_counters *set = &driver->set;
+	struct perf_feed *feed = &driver->feed;
 	u32_array cpus = { 0 };
-	int ret = list_cpus(NULL, &cpus, err);
+	int ret = target_list_cpus(feed->sampling.target, NULL, &cpus, err);
 
-	set->stream.ingest_foreign = ingest_record;
-	set->stream.context = driver;
-	set->ingest->description.recording.source = "device";
+	feed->source.start = start;
+	feed->source.finish = finish;
+	feed->source.close = close_source;
+	feed->collect_own = collect;
+	feed->digest_own = queue_records;
+	feed->drainer.interval_ns = DRAIN_INTERVAL_NS;
+	feed->stream.ingest_foreign = ingest_record;
+	feed->stream.context = driver;
+	feed->needs_kernel_maps = driver->driver == DRIVER_KLEEN;
+	feed->ingest->description.recording.source = "device";
+	feed->ingest->depth = feed->sampling.depth;
 	for (size_t i = 0; i < cpus.count && ret == 0; i++)
 		ret = add_cpu(driver, cpus.items[i], err);
 	array_free(&cpus);
 	if (ret == 0)
-		ret = check_request(sampling, driver->path, err);
-	/*
-	 * The stream numbers its events as the description does, so this one needs a place there
-	 * too.
-	 */
-	if (ret == 0 && !(simple_pebs_describe(driver->driver, &set->ingest->description) &&
-			  perf_events_add_foreign(&set->stream.events)))
+		ret = check_request(&feed->sampling, driver->path, err);
+	/* The stream numbers events as the description does, so this one needs a place there. */
+	if (ret == 0 && !(simple_pebs_describe(driver->driver, &feed->ingest->description) &&
+			  perf_events_add_foreign(&feed->stream.events)))
 		ret = error_no_memory(err);
-	set->needs_kernel_maps = driver->driver == DRIVER_KLEEN;
-	return ret < 0 ? ret : perf_counters_add_sideband(set, err);
+	return ret < 0 ? ret : perf_feed_open(feed, err);
 }
 
 int simple_pebs_source_open(const struct sampling *sampling, struct child *child,
@@ -261,16 +257,14 @@ int simple_pebs_source_open(const struct sampling *sampling, struct child *child
 
 	if (!driver)
 		return error_no_memory(err);
-	*driver = (struct simple_pebs_source){ { run, finish, close_source },
-					       .path = sampling->device ? sampling->device
-									: PEBT_DEVICE_PATH,
-					       .driver = sampling->driver };
-	ret = perf_counters_init(&driver->set, sampling->target, child, ingest, err);
+	driver->path = sampling->device ? sampling->device : PEBT_DEVICE_PATH;
+	driver->driver = sampling->driver;
+	ret = perf_feed_init(&driver->feed, sampling, child, ingest, err);
 	if (ret == 0)
-		ret = set_up(driver, sampling, err);
+		ret = set_up(driver, err);
 	if (ret < 0)
-		close_source(&driver->source);
+		close_source(&driver->feed.source);
 	else
-		*source = &driver->source;
+		*source = &driver->feed.source;
 	return ret;
 }

@@ -9,13 +9,15 @@
 #include <unistd.h>
 
 #include "base/numbers.h"
+#include "base/words.h"
 
 enum {
 	READ_SIZE = 1 << 14,
 	MAX_CPUS = 1 << 16,
 };
 
-static char *read_whole(struct buffer *storage, const char *path_format, va_list arguments)
+static char *read_up_to(struct buffer *storage, size_t limit, const char *path_format,
+			va_list arguments)
 {
 	char path[PATH_MAX];
 	ssize_t got = -1;
@@ -28,10 +30,12 @@ static char *read_whole(struct buffer *storage, const char *path_format, va_list
 		return NULL;
 	buffer_clear(storage);
 	while (got && (room = buffer_extend(storage, READ_SIZE))) {
-		got = read(fd, room, READ_SIZE);
+		got = read(fd, room, READ_SIZE - 1);
 		storage->size -= READ_SIZE - (got > 0 ? (size_t)got : 0);
 		if (got < 0 && errno != EINTR)
 			break;
+		if (storage->size >= limit)
+			got = 0;
 	}
 	close(fd);
 	if (got)
@@ -46,7 +50,18 @@ char *read_system_file(struct buffer *storage, const char *path_format, ...)
 	char *text;
 
 	va_start(arguments, path_format);
-	text = read_whole(storage, path_format, arguments);
+	text = read_up_to(storage, SIZE_MAX, path_format, arguments);
+	va_end(arguments);
+	return text;
+}
+
+char *read_system_start(struct buffer *storage, size_t size, const char *path_format, ...)
+{
+	va_list arguments;
+	char *text;
+
+	va_start(arguments, path_format);
+	text = read_up_to(storage, size, path_format, arguments);
 	va_end(arguments);
 	return text;
 }
@@ -59,7 +74,7 @@ bool read_system_number(int64_t *number, const char *path_format, ...)
 	bool found;
 
 	va_start(arguments, path_format);
-	text = read_whole(&storage, path_format, arguments);
+	text = read_up_to(&storage, SIZE_MAX, path_format, arguments);
 	va_end(arguments);
 	*number = text ? strtoll(text, &end, 10) : 0;
 	found = end != text;
@@ -74,16 +89,18 @@ char *next_line(char **text)
 
 bool parse_cpu_list(const char *text, u32_array *cpus)
 {
-	while (*text >= '0' && *text <= '9') {
-		char *end;
-		unsigned long first = strtoul(text, &end, 10), last = first;
+	for (struct word rest = word_of(text); rest.text;) {
+		struct word range = word_trim(word_split(&rest, ','));
+		struct word start = word_split(&range, '-');
+		uint64_t first, last;
 
-		if (*end == '-')
-			last = strtoul(end + 1, &end, 10);
-		for (unsigned long cpu = first; cpu <= last && cpu < MAX_CPUS; cpu++)
+		if (!word_to_number(start, &first) ||
+		    !word_to_number(range.text ? range : start, &last) || first > last ||
+		    last >= MAX_CPUS)
+			return false;
+		for (uint64_t cpu = first; cpu <= last; cpu++)
 			if (!array_append(cpus, (uint32_t)cpu))
 				return false;
-		text = end + (*end == ',');
 	}
 	return true;
 }
@@ -94,4 +111,12 @@ uint64_t clock_now(clockid_t clock)
 
 	clock_gettime(clock, &now);
 	return (uint64_t)now.tv_sec * NS_PER_SECOND + (uint64_t)now.tv_nsec;
+}
+
+int poll_for(struct pollfd *polls, size_t count, uint64_t timeout_ns)
+{
+	struct timespec timeout = { (time_t)(timeout_ns / NS_PER_SECOND),
+				    (long)(timeout_ns % NS_PER_SECOND) };
+
+	return ppoll(polls, count, &timeout, NULL);
 }

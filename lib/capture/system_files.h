@@ -3,6 +3,7 @@
 #ifndef CAPTURE_SYSTEM_FILES_H
 #define CAPTURE_SYSTEM_FILES_H
 
+#include <poll.h>
 #include <time.h>
 
 #include "base/array.h"
@@ -12,15 +13,22 @@
 /* Reads a whole file into `storage`, and gives it as a string, or NULL if it cannot be read. */
 char *read_system_file(struct buffer *storage, const char *path_format, ...) PRINTF_LIKE(2);
 
+/* The same, but it stops soon after that many bytes. */
+char *read_system_start(struct buffer *storage, size_t size, const char *path_format, ...)
+	PRINTF_LIKE(3);
+
 /* For a file that starts with a decimal number. */
 bool read_system_number(int64_t *number, const char *path_format, ...) PRINTF_LIKE(2);
 
 /* Cuts the next line out of a text, and moves past it. NULL at the end. */
 char *next_line(char **text);
 
-/* Parses a list such as "0-3,8". False when memory runs out. */
+/* Parses a list such as "0-3,8". False if it is none, or when memory runs out. */
 bool parse_cpu_list(const char *text, u32_array *cpus);
 
 uint64_t clock_now(clockid_t clock);
+
+/* As poll(). */
+int poll_for(struct pollfd *polls, size_t count, uint64_t timeout_ns);
 
 #endif

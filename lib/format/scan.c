@@ -108,7 +108,7 @@ static struct chunk_job *take_job(struct scan *scan)
 	job->job.run = decode;
 	job->task = scan->task;
 	job->file = scan->stream.input.name;
-	job->state = calloc(1, scan->task ? scan->task->state_size : 1);
+	job->state = calloc(1, scan->task ? scan->task->state_size + 1 : 1);
 	if (job->state)
 		return job;
 	free(job);
@@ -326,7 +326,7 @@ void scan_close(struct scan *scan)
 	while (scan->spare) {
 		struct chunk_job *job = take_job(scan);
 
-		if (job->task)
+		if (job->task && job->task->free_state)
 			job->task->free_state(job->state);
 		free(job->state);
 		batch_free(&job->batch);

@@ -117,6 +117,8 @@ int ingest_sample(struct ingest *ingest, struct sample_draft *draft, struct pebt
 		return ret;
 	ingest->latest_sample_time = max_u64(ingest->latest_sample_time, draft->sample.time);
 	draft->sample.recording = ingest->recording;
+	if (ingest->depth && draft->sample.branch_count > ingest->depth)
+		draft->sample.branch_count = ingest->depth;
 	resolve_sample(&ingest->processes, draft);
 	return writer_put_sample(ingest->writer, &draft->sample, err);
 }
@@ -177,8 +179,11 @@ int ingest_sideband(struct ingest *ingest, struct sideband_draft *draft, struct 
 		return ret;
 	record->object = (uint32_t)ret;
 	record->recording = ingest->recording;
-	if (record->type == PEBT_LOST || record->type == PEBT_LOST_SAMPLES)
+	if (record->type == PEBT_LOST)
 		ingest->lost = saturating_add(ingest->lost, record->count);
+	if (record->type == PEBT_LOST_SAMPLES)
+		ingest->undelivered = saturating_add(ingest->undelivered, record->count);
+	ingest->throttles += record->type == PEBT_THROTTLE;
 	if (!time)
 		time = ingest->latest_time;
 	if (!(record->flags & PEBT_SIDEBAND_GUEST) &&

@@ -24,11 +24,13 @@ struct ingest {
 	 */
 	void (*open_mapped)(const struct sideband_draft *map, struct elf_file *file);
 	struct embedder *embedder;
+	uint32_t depth; /* the most branches to keep of a sample; 0 for all */
+
 	bool started; /* the writer has the description, so its id is final */
 	uint32_t recording;
 	size_t published_events;
 	uint64_t latest_time, latest_sample_time;
-	uint64_t lost;
+	uint64_t lost, undelivered, throttles;
 };
 
 void ingest_init(struct ingest *ingest, struct pebt_writer *writer, const struct notes *notes);

@@ -52,6 +52,14 @@ static struct pebt_omission *find_omission(const struct description *description
 	return NULL;
 }
 
+uint64_t description_omitted(const struct description *description, const char *what)
+{
+	for (size_t i = 0; i < description->omissions.count; i++)
+		if (strcmp(description->omissions.items[i]->what, what) == 0)
+			return description->omissions.items[i]->count;
+	return 0;
+}
+
 void description_omit(struct description *description, const char *what, uint64_t count)
 {
 	struct pebt_omission *omission = find_omission(description, what);

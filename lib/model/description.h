@@ -28,6 +28,8 @@ struct pebt_core_type *description_core_type(struct description *description, co
 /* Counts something that the trace will not hold. `what` is a plural noun. */
 void description_omit(struct description *description, const char *what, uint64_t count);
 
+uint64_t description_omitted(const struct description *description, const char *what);
+
 /* Joins the words as a shell would need them typed. */
 void description_set_command(struct description *description, const char *const *words,
 			     size_t count);

@@ -5,6 +5,13 @@
 
 #include "base/compiler.h"
 
+/* The accesses to one of perf's caches, and their misses. */
+/* clang-format off */
+#define CACHE_EVENTS(name, plural, cache, operation) \
+	{ name plural, EVENT_TYPE_CACHE, (cache) | (operation) << 8 }, \
+	{ name "-misses", EVENT_TYPE_CACHE, (cache) | (operation) << 8 | 1 << 16 }
+/* clang-format on */
+
 const struct generic_event generic_events[] = {
 	{ "cycles", EVENT_TYPE_HARDWARE, 0 },
 	{ "cpu-cycles", EVENT_TYPE_HARDWARE, 0 },
@@ -25,14 +32,33 @@ const struct generic_event generic_events[] = {
 	{ "cpu-migrations", EVENT_TYPE_SOFTWARE, 4 },
 	{ "minor-faults", EVENT_TYPE_SOFTWARE, 5 },
 	{ "major-faults", EVENT_TYPE_SOFTWARE, 6 },
-	{ "dummy", EVENT_TYPE_SOFTWARE, 9 },
+	{ "alignment-faults", EVENT_TYPE_SOFTWARE, 7 },
+	{ "emulation-faults", EVENT_TYPE_SOFTWARE, 8 },
+	{ "dummy", EVENT_TYPE_SOFTWARE, EVENT_DUMMY },
+	{ "faults", EVENT_TYPE_SOFTWARE, 2 },
+	{ "cs", EVENT_TYPE_SOFTWARE, 3 },
+	{ "migrations", EVENT_TYPE_SOFTWARE, 4 },
+	CACHE_EVENTS("L1-dcache-load", "s", 0, 0),
+	CACHE_EVENTS("L1-dcache-store", "s", 0, 1),
+	CACHE_EVENTS("L1-dcache-prefetch", "es", 0, 2),
+	CACHE_EVENTS("L1-icache-load", "s", 1, 0),
+	CACHE_EVENTS("L1-icache-prefetch", "es", 1, 2),
+	CACHE_EVENTS("LLC-load", "s", 2, 0),
+	CACHE_EVENTS("LLC-store", "s", 2, 1),
+	CACHE_EVENTS("LLC-prefetch", "es", 2, 2),
+	CACHE_EVENTS("dTLB-load", "s", 3, 0),
+	CACHE_EVENTS("dTLB-store", "s", 3, 1),
+	CACHE_EVENTS("iTLB-load", "s", 4, 0),
+	CACHE_EVENTS("branch-load", "s", 5, 0),
+	CACHE_EVENTS("node-load", "s", 6, 0),
+	CACHE_EVENTS("node-store", "s", 6, 1),
 	{ 0 },
 };
 
 const char *generic_event_name(uint32_t type, uint64_t config)
 {
 	/* On a hybrid CPU the high half says which cores count it. */
-	if (type == EVENT_TYPE_HARDWARE)
+	if (type == EVENT_TYPE_HARDWARE || type == EVENT_TYPE_CACHE)
 		config = (uint32_t)config;
 	for (const struct generic_event *event = generic_events; event->name; event++)
 		if (event->type == type && event->config == config)
@@ -51,10 +77,26 @@ const char *branch_type_name(unsigned type)
 	return type < BRANCH_TYPE_COUNT ? names[type] : NULL;
 }
 
+bool event_has_software_branches(const struct pebt_event *event)
+{
+	return event->branch_source == PEBT_BRANCHES_STEPPED ||
+	       (event->branch_source == PEBT_BRANCHES_TRACE && event->type == EVENT_TYPE_SOFTWARE);
+}
+
+bool event_counts_by_thread(const struct pebt_event *event)
+{
+	enum {
+		FLAGS_OFFSET = 40,
+		INHERIT = 1 << 1,
+	};
+
+	return event->perf_attr.size > FLAGS_OFFSET &&
+	       event->perf_attr.data[FLAGS_OFFSET] & INHERIT;
+}
+
 bool event_has_user_branches_only(const struct pebt_event *event)
 {
-	uint64_t levels = event->branch_filter &
-			  (BRANCH_FILTER_USER | BRANCH_FILTER_KERNEL | BRANCH_FILTER_HYPERVISOR);
+	uint64_t levels = event->branch_filter & BRANCH_FILTER_LEVELS;
 
 	/* With no level of its own, the filter takes the event's. */
 	if (levels)

@@ -17,6 +17,7 @@ enum {
 	EVENT_BRANCHES = 4,         /* hardware */
 	EVENT_REFERENCE_CYCLES = 9, /* hardware */
 	EVENT_TASK_CLOCK = 1,       /* software */
+	EVENT_DUMMY = 9,            /* software */
 };
 
 /* For a counter whose setting was not recorded. Its config only tells it from the others. */
@@ -32,6 +33,10 @@ enum {
 	BRANCH_FILTER_TYPE_SAVE = 1 << 16,
 	BRANCH_FILTER_HW_INDEX = 1 << 17,
 	BRANCH_FILTER_COUNTERS = 1 << 19,
+
+	BRANCH_FILTER_LEVELS = BRANCH_FILTER_USER | BRANCH_FILTER_KERNEL | BRANCH_FILTER_HYPERVISOR,
+	/* These choose no kind of branch. */
+	BRANCH_FILTER_QUALIFIERS = BRANCH_FILTER_LEVELS | BRANCH_FILTER_TYPE_SAVE,
 };
 
 /* Values of PEBT_BRANCH_TYPE(). */
@@ -59,6 +64,12 @@ const char *generic_event_name(uint32_t type, uint64_t config);
 
 /* NULL for an unknown type. */
 const char *branch_type_name(unsigned type);
+
+/* Whether they were found by stepping the program. */
+bool event_has_software_branches(const struct pebt_event *event);
+
+/* Whether each thread has running totals of its own under one counter's id. */
+bool event_counts_by_thread(const struct pebt_event *event);
 
 /* Whether its stacks should hold no branch that starts in the kernel. */
 bool event_has_user_branches_only(const struct pebt_event *event);

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# The kernel module, in QEMU guests only. tests/guest/init has the cases that run inside.
+# The kernel module and whole CPUs, in QEMU guests only. tests/guest/init has the cases that run inside.
 # shellcheck source=tests/support/harness.sh
 . "$SOURCE_DIR/tests/support/harness.sh"
 # shellcheck source=tests/support/programs.sh
@@ -71,6 +71,37 @@ outside_attached() {
 
 outside_whole_machine() {
 	same "$(rows 'select(.symbol == "collatz_length") | .object' hot | wc -l) $(samples .comm | sort -u | grep -cxE 'example|bystander')" "1 2"
+}
+
+outside_perf_whole_machine() {
+	outside_whole_machine
+}
+
+outside_device_one_cpu() {
+	same "$(samples .cpu | sort -u) $(rows .symbol hot --top 1)" "1 collatz_length"
+}
+
+outside_perf_one_cpu() {
+	outside_device_one_cpu
+	same "$(samples .comm | grep -c bystander)" 0
+}
+
+outside_perf_counts() {
+	same "$(pebt dump --format json | jq -r 'select(.type == "total") | "\(.cpu):\(.count >= 5e8)"' | xargs)" "0:true 1:true"
+}
+
+# Only the newer kernel lets a group that is read be inherited.
+outside_perf_group() {
+	same "$(samples 'select(.comm == "example" and (.counters | length) == 2).pid' | sort -u | wc -l)" 2
+	same "$(rows .symbol hot --top 1 | head -n 1)" collatz_length
+	same "$(grep -c '2 new threads were followed' "$GUEST/perf_group.log") $(info '.recordings[0].omitted | length')" \
+		"$([[ $SERIES == 6.1 ]] && echo 1 1 || echo 0 0)"
+}
+
+outside_full_disk() {
+	grep 'No space left on device' "$GUEST/full_disk.log"
+	exits 3 pebt info
+	holds "$(info .samples || :) > 0"
 }
 
 outside_recorded_hotplug() {

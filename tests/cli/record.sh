@@ -40,6 +40,17 @@ finishes_the_trace_when_told_to_stop() {
 	same "$status $(info .complete)" "143 true"
 }
 
+finishes_the_trace_even_if_the_command_goes_on() {
+	local recorder
+	pebt record -q --source "$SOURCE" -e task-clock sh -c 'trap "" TERM; : >started; until [ -e end ]; do sleep 0.1; done' &
+	recorder=$!
+	until [[ -e started ]]; do sleep 0.01; done
+	kill -TERM "$recorder"
+	timeout 20 sh -c 'until pebt info -q >/dev/null 2>&1; do sleep 0.1; done'
+	: >end
+	wait "$recorder"
+}
+
 with_source() {
 	SOURCE=$1
 	needs_source "$SOURCE"
@@ -48,7 +59,8 @@ with_source() {
 
 for source in perf step; do
 	for check in follows_children_through_exec passes_on_status_and_streams \
-		keeps_the_commands_output_out_of_a_piped_trace finishes_the_trace_when_told_to_stop; do
+		keeps_the_commands_output_out_of_a_piped_trace finishes_the_trace_when_told_to_stop \
+		finishes_the_trace_even_if_the_command_goes_on; do
 		run_case "$source ${check//_/ }" with_source "$source" "$check"
 	done
 done
@@ -66,27 +78,6 @@ test_a_machine_with_no_pmu_is_told_what_is_used_instead() {
 	exits 0 pebt record true
 	said "source step (software-made branches"
 	said "no PMU"
-}
-
-test_perf_attaches_to_a_running_tree_until_it_ends() {
-	local tree
-	needs_source perf
-	build_example
-	sh -c './example 6000000; :' >/dev/null &
-	tree=$!
-	exits 0 pebt record --source perf -e task-clock -p "$tree"
-	same "$(rows .symbol hot --top 1)" collatz_length
-	same "$(samples .comm | grep -vxE 'sh|example')" ""
-	wait "$tree"
-	exits 125 pebt record -p "$tree"
-	said "there is no process $tree"
-}
-
-test_perf_records_registers_and_data_addresses() {
-	needs_x86_64
-	needs_source perf
-	pebt record -q --source perf -e page-faults:u -c 1 --data --regs true
-	same "$(samples '(.registers[] | select(.name == "ip").value) == .ip and .data_address != "0x0"' | sort -u)" true
 }
 
 test_a_device_that_is_not_there_or_is_no_recorder_is_named() {
@@ -113,6 +104,14 @@ test_a_wrong_request_fails_before_the_command_runs() {
 	exits 2 pebt record -e cycels touch ran
 	said "no event 'cycels'"
 	exits 2 pebt record -c 1000 -F 100 touch ran
+	exits 2 pebt record --count -g touch ran
+	said "--count does not go with --call-graph"
+	exits 2 pebt record -j calls touch ran
+	exits 2 pebt record --duration soon touch ran
+	exits 125 pebt record -e cpu-clock:p touch ran
+	said "cannot do PEBS"
+	exits 125 pebt record -C 4000 touch ran
+	said "CPU 4000 is not online"
 	exits 125 pebt record -o missing/t.pebt touch ran
 	[[ ! -e ran ]]
 }

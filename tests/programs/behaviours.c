@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <pthread.h>
 #include <signal.h>
+#include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -188,6 +189,82 @@ static void outliving_child(void)
 	puts("the child went on");
 }
 
+static void spawn_true(void)
+{
+	static char name[] = "true";
+	pid_t child;
+
+	EXPECT(posix_spawnp(&child, name, NULL, NULL, (char *const[]){ name, NULL }, environ) == 0);
+	EXPECT(wait_for(child, 0) == 0);
+}
+
+/* The C library does this with vfork, and with every signal blocked. */
+static void spawns(void)
+{
+	for (int i = 0; i < 50; i++) {
+		spawn_true();
+		spin(2);
+	}
+}
+
+static void *spin_until_told(void *argument)
+{
+	while (access("stop", F_OK) != 0)
+		spin(1);
+	return argument;
+}
+
+static void busy_until_told(void)
+{
+	pthread_t other;
+
+	alarm(60);
+	EXPECT(pthread_create(&other, NULL, spin_until_told, NULL) == 0);
+	spin_until_told(NULL);
+	EXPECT(pthread_join(other, NULL) == 0);
+}
+
+static __attribute__((noinline)) void mark(void)
+{
+	__asm__ volatile("");
+}
+
+static void mark_in_handler(int signal)
+{
+	mark();
+	count_signal(signal);
+}
+
+static void *mark_in_thread(void *argument)
+{
+	mark();
+	return argument;
+}
+
+/* It calls mark() 54 times, while a timer's signals come at any moment. */
+static void one_of_each(void)
+{
+	const struct itimerval often = { { 0, 20000 }, { 0, 20000 } };
+	pthread_t other;
+	pid_t child;
+
+	signal(SIGALRM, count_signal);
+	setitimer(ITIMER_REAL, &often, NULL);
+	for (volatile int i = 0; i < 5000; i++)
+		if (i % 100 == 0)
+			mark();
+	signal(SIGUSR1, mark_in_handler);
+	raise(SIGUSR1);
+	EXPECT(pthread_create(&other, NULL, mark_in_thread, NULL) == 0);
+	EXPECT(pthread_join(other, NULL) == 0);
+	child = fork();
+	mark();
+	if (!child)
+		_exit(0);
+	EXPECT(wait_for(child, 0) == 0);
+	spawn_true();
+}
+
 int main(int argc, char **argv)
 {
 	static const struct {
@@ -202,6 +279,9 @@ int main(int argc, char **argv)
 		{ "own-traps", own_traps },
 		{ "job-control", job_control },
 		{ "outliving-child", outliving_child },
+		{ "spawns", spawns },
+		{ "busy-until-told", busy_until_told },
+		{ "one-of-each", one_of_each },
 	};
 
 	for (size_t i = 0; argc == 2 && i < sizeof(behaviours) / sizeof(*behaviours); i++) {

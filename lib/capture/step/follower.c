@@ -109,7 +109,7 @@ static uint64_t look_ahead(struct follower *follower, uint64_t address)
 {
 	struct instruction instruction;
 
-	for (int i = 0; i < MAX_LOOKAHEAD && follower->planned < STEP_DEPTH; i++) {
+	for (int i = 0; i < MAX_LOOKAHEAD && follower->planned < follower->settings.depth; i++) {
 		if (!code_cache_decode(&follower->code, address, &instruction) ||
 		    !is_certain(&instruction))
 			break;
@@ -151,7 +151,6 @@ static bool step(struct follower *follower, const struct instruction *instructio
 	follower->planned = follower->count;
 	follower->is_stepping = true;
 	follower->stepped = *instruction;
-	follower->stepped_address = regs->rip;
 	return pass_own_breakpoint(follower, *regs) &&
 	       tracee_request(PTRACE_SINGLESTEP, follower->code.tid, 0, 0);
 }
@@ -160,8 +159,8 @@ static bool may_pass(const struct follower *follower, const struct instruction *
 		     const registers *regs)
 {
 	return instruction->flow != FLOW_SYSTEM ||
-	       (instruction->is_syscall && runs_64_bit_code(regs) && !follower->unblocked_trap &&
-		syscall_may_be_followed(regs->rax));
+	       (instruction->is_syscall && !follower->settings.is_exact && runs_64_bit_code(regs) &&
+		!follower->unblocked_trap && syscall_may_be_followed(regs->rax));
 }
 
 static bool advance(struct follower *follower, const registers *regs)
@@ -169,13 +168,15 @@ static bool advance(struct follower *follower, const registers *regs)
 	struct instruction instruction;
 	uint64_t next;
 
-	if (follower->count == STEP_DEPTH || follower->stops++ == MAX_STOPS ||
+	follower->last_stop = regs->rip;
+	if (follower->count == follower->settings.depth || follower->stops++ == MAX_STOPS ||
 	    !code_cache_decode(&follower->code, regs->rip, &instruction) ||
 	    !may_pass(follower, &instruction, regs))
 		return false;
-	if (!follower->may_use_breakpoints || !plan_current(follower, &instruction, regs, &next))
+	if (!follower->settings.may_use_breakpoints ||
+	    !plan_current(follower, &instruction, regs, &next))
 		return step(follower, &instruction, regs);
-	if (follower->planned == STEP_DEPTH) {
+	if (follower->planned == follower->settings.depth && !follower->settings.is_exact) {
 		/* It is the very next thing that the thread does, so no stop need confirm it. */
 		follower->count = follower->planned;
 		return false;
@@ -185,7 +186,8 @@ static bool advance(struct follower *follower, const registers *regs)
 		return step(follower, &instruction, regs);
 	follower->is_stepping = false;
 	return pass_own_breakpoint(follower, *regs) &&
-	       tracee_request(PTRACE_CONT, follower->code.tid, 0, 0);
+	       tracee_request(follower->settings.is_exact ? PTRACE_SYSCALL : PTRACE_CONT,
+			      follower->code.tid, 0, 0);
 }
 
 static bool set_signal_mask(const struct follower *follower, uint64_t mask)
@@ -199,11 +201,11 @@ static bool set_signal_mask(const struct follower *follower, uint64_t mask)
  * see.
  */
 bool follower_begin(struct follower *follower, pid_t tid, const registers *regs,
-		    const struct tracee_status *status, bool may_use_breakpoints)
+		    const struct tracee_status *status, struct follower_settings settings)
 {
 	*follower = (struct follower){
 		.code = { .tid = tid, .machine = runs_64_bit_code(regs) ? EM_X86_64 : EM_386 },
-		.may_use_breakpoints = may_use_breakpoints,
+		.settings = settings,
 		.signal_mask = status->blocked
 	};
 	if ((status->ignored | status->pending) & SIGNAL_BIT(SIGTRAP) || regs->eflags & TRAP_FLAG)
@@ -227,10 +229,33 @@ bool follower_on_trap(struct follower *follower)
 		return false;
 	if (follower->is_stepping && stepped->flow == FLOW_BRANCH &&
 	    (stepped->type != BRANCH_CONDITIONAL ||
-	     regs.rip != follower->stepped_address + stepped->length))
-		plan_branch(follower, follower->stepped_address, regs.rip, stepped->type);
+	     regs.rip != follower->last_stop + stepped->length))
+		plan_branch(follower, follower->last_stop, regs.rip, stepped->type);
 	follower->count = follower->planned;
 	return advance(follower, &regs);
+}
+
+/* A plan passes no address twice, but it may end where it began. */
+bool follower_catch_up(struct follower *follower, const registers *regs)
+{
+	uint64_t start = follower->last_stop;
+
+	if (regs->rip == follower->breakpoint &&
+	    !(regs->rip == start && regs->eflags & RESUME_FLAG))
+		follower->count = follower->planned;
+	if (regs->rip == start || regs->rip == follower->breakpoint)
+		return true;
+	for (size_t taken = follower->count; taken <= follower->planned; taken++) {
+		uint64_t end = taken < follower->planned ? follower->branches[taken].from
+							 : follower->breakpoint;
+
+		if (regs->rip >= start && regs->rip <= end) {
+			follower->count = taken;
+			return true;
+		}
+		start = taken < follower->planned ? follower->branches[taken].to : 0;
+	}
+	return false;
 }
 
 void follower_end(struct follower *follower)

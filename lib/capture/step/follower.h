@@ -16,19 +16,25 @@
 #include "capture/step/tracee.h"
 
 enum {
-	STEP_DEPTH = 32
+	MAX_STEP_DEPTH = 256
+};
+
+struct follower_settings {
+	unsigned depth;
+	bool may_use_breakpoints;
+	bool is_exact; /* so it passes no system call, and counts no branch before it is taken */
 };
 
 struct follower {
 	struct code_cache code;
-	bool may_use_breakpoints;
+	struct follower_settings settings;
 
 	/* Oldest first. Those from `count` to `planned` are on the way to the breakpoint. */
-	struct pebt_branch branches[STEP_DEPTH];
+	struct pebt_branch branches[MAX_STEP_DEPTH];
 	size_t count, planned;
 
 	bool is_stepping;
-	uint64_t stepped_address;
+	uint64_t last_stop; /* the address that it was resumed at */
 	struct instruction stepped;
 	uint64_t breakpoint; /* 0 if none is set */
 	unsigned stops;
@@ -42,8 +48,11 @@ struct follower {
  * stack is complete, and follower_end() must come next.
  */
 bool follower_begin(struct follower *follower, pid_t tid, const registers *regs,
-		    const struct tracee_status *status, bool may_use_breakpoints);
+		    const struct tracee_status *status, struct follower_settings settings);
 bool follower_on_trap(struct follower *follower);
+
+/* At any stop: counts the planned branches that were taken. False if it has left the plan. */
+bool follower_catch_up(struct follower *follower, const registers *regs);
 
 /* At any stop: undoes all that was done to the thread, and leaves it stopped. */
 void follower_end(struct follower *follower);

@@ -109,13 +109,24 @@ static bool start_part(pid_t tid, struct transfer *transfer)
 	       tracee_request(PTRACE_SYSCALL, tid, 0, 0);
 }
 
+static int64_t result_of(const registers *regs)
+{
+	return runs_64_bit_code(regs) ? (int64_t)regs->rax : (int32_t)regs->rax;
+}
+
+bool syscall_will_restart(const registers *regs)
+{
+	return (int32_t)regs->orig_rax >= 0 && result_of(regs) <= -FIRST_RESTART_CODE &&
+	       result_of(regs) >= -LAST_RESTART_CODE;
+}
+
 enum repair syscall_repair(pid_t tid, const registers *regs, struct transfer *transfer)
 {
-	int64_t result = runs_64_bit_code(regs) ? (int64_t)regs->rax : (int32_t)regs->rax;
+	int64_t result = result_of(regs);
 
 	if ((int32_t)regs->orig_rax < 0)
 		return REPAIR_NOT_NEEDED;
-	if (result <= -FIRST_RESTART_CODE && result >= -LAST_RESTART_CODE)
+	if (syscall_will_restart(regs))
 		return REPAIR_RESTARTING;
 	if (!runs_64_bit_code(regs))
 		return REPAIR_NOT_NEEDED;

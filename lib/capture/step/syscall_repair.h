@@ -23,6 +23,9 @@ enum repair {
 	REPAIR_TRANSFERRING, /* it was resumed, and will stop at system calls */
 };
 
+/* Whether the thread was stopped in a call that the kernel will make again. */
+bool syscall_will_restart(const registers *regs);
+
 /* For a stop that the program should not notice. */
 enum repair syscall_repair(pid_t tid, const registers *regs, struct transfer *transfer);
 

@@ -1,8 +1,21 @@
 /* SPDX-License-Identifier: MIT */
 #include "capture/step/threads.h"
 
+#include <stdio.h>
+
 #include "base/error.h"
 #include "capture/system_files.h"
+
+enum {
+	MAX_WAITING_BYTES = 32 << 20
+};
+
+static int report_mapping(void *list, struct sideband_draft *map, struct pebt_error *err)
+{
+	(void)err;
+	message_put_sideband(&((struct thread_list *)list)->messages, map);
+	return 0;
+}
 
 struct traced_thread *threads_find(const struct thread_list *list, pid_t tid)
 {
@@ -22,6 +35,7 @@ struct traced_thread *threads_add(struct thread_list *list, pid_t tid)
 		return NULL;
 	}
 	thread->tid = thread->pid = tid;
+	thread->maps = (struct process_maps){ report_mapping, list };
 	return thread;
 }
 
@@ -36,7 +50,7 @@ void threads_remove(struct thread_list *list, struct traced_thread *thread)
 	free(thread);
 }
 
-static void report_at(struct thread_list *list, const struct traced_thread *thread, uint32_t type,
+static void report_at(struct thread_list *list, struct traced_thread *thread, uint32_t type,
 		      const char *name, uint64_t time)
 {
 	struct sideband_draft draft;
@@ -47,12 +61,13 @@ static void report_at(struct thread_list *list, const struct traced_thread *thre
 	record->pid = thread->pid;
 	record->tid = thread->tid;
 	record->name = name;
-	if (!name) {
+	if (name) {
+		snprintf(thread->name, sizeof(thread->name), "%s", name);
+	} else {
 		record->parent_pid = thread->parent_pid;
 		record->parent_tid = thread->parent_tid;
 	}
-	if (!list->failure.code)
-		ingest_sideband(list->ingest, &draft, &list->failure);
+	message_put_sideband(&list->messages, &draft);
 }
 
 void threads_report(struct thread_list *list, struct traced_thread *thread, uint32_t type,
@@ -63,21 +78,23 @@ void threads_report(struct thread_list *list, struct traced_thread *thread, uint
 	report_at(list, thread, type, name, clock_now(CLOCK_MONOTONIC));
 }
 
-static void update_maps(struct thread_list *list, struct traced_thread *thread)
+static struct process_maps *maps_of(const struct thread_list *list, struct traced_thread *thread)
 {
 	struct traced_thread *leader = threads_find(list, thread->pid);
 
-	if (!list->failure.code)
-		process_maps_update(leader ? &leader->maps : &thread->maps, thread->pid,
-				    thread->tid, thread->time, list->ingest, &list->failure);
+	return leader ? &leader->maps : &thread->maps;
+}
+
+static void update_maps(struct thread_list *list, struct traced_thread *thread)
+{
+	process_maps_update(maps_of(list, thread), thread->pid, thread->tid, thread->time,
+			    &list->failure);
 }
 
 void threads_prepare_sample(struct thread_list *list, struct traced_thread *thread,
 			    const char *name)
 {
-	const char *known = processes_comm(&list->ingest->processes, thread->tid, thread->time);
-
-	if (!known || strcmp(known, name) != 0)
+	if (strcmp(thread->name, name) != 0)
 		report_at(list, thread, PEBT_NAME, name, thread->time);
 	update_maps(list, thread);
 }
@@ -85,34 +102,36 @@ void threads_prepare_sample(struct thread_list *list, struct traced_thread *thre
 void threads_report_sample(struct thread_list *list, struct traced_thread *thread,
 			   size_t branch_count)
 {
-	const struct address_space *space = processes_space(&list->ingest->processes, thread->pid);
-	struct pebt_sample *sample = sample_draft_start(list->draft);
-	bool all_mapped = space;
+	const struct stepped_sample sample = { thread->time, thread->ip,  thread->period,
+					       thread->pid,  thread->tid, branch_count };
+	const struct pebt_branch *branches = thread->follower.branches;
+	const struct process_maps *maps = maps_of(list, thread);
+	bool all_mapped = true;
 
-	sample->has = PEBT_HAS_TIME | PEBT_HAS_THREAD | PEBT_HAS_IP | PEBT_HAS_PERIOD;
-	sample->time = thread->time;
-	sample->pid = thread->pid;
-	sample->tid = thread->tid;
-	sample->privilege = PEBT_PRIVILEGE_USER;
-	sample->ip = thread->ip;
-	sample->period = thread->period;
-	sample->branch_count = (uint32_t)branch_count;
-	for (size_t i = 0; i < branch_count; i++) {
-		list->draft->branches[i] = thread->follower.branches[branch_count - 1 - i];
-		all_mapped = all_mapped &&
-			     address_space_find(space, list->draft->branches[i].to, thread->time);
+	if (!list->settings.is_exact && threads_are_backed_up(list)) {
+		list->lost++;
+		return;
 	}
+	threads_report_losses(list);
+	for (size_t i = 0; i < branch_count && all_mapped; i++)
+		all_mapped = !branches[i].to || process_maps_hold(maps, branches[i].to);
 	/* The thread may have mapped some code while it was followed. */
 	if (!all_mapped)
 		update_maps(list, thread);
-	if (!list->failure.code)
-		ingest_sample(list->ingest, list->draft, &list->failure);
+	message_put_sample(&list->messages, &sample, branches);
 }
 
-void threads_free(struct thread_list *list)
+void threads_report_losses(struct thread_list *list)
 {
-	while (list->threads.count)
-		threads_remove(list, list->threads.items[0]);
-	array_free(&list->threads);
-	free(list->draft);
+	struct sideband_draft draft;
+
+	sideband_draft_start(&draft, PEBT_LOST)->count = list->lost;
+	if (list->lost)
+		message_put_sideband(&list->messages, &draft);
+	list->lost = 0;
+}
+
+bool threads_are_backed_up(const struct thread_list *list)
+{
+	return list->messages.size > MAX_WAITING_BYTES;
 }

@@ -5,6 +5,7 @@
 
 #include "capture/process_maps.h"
 #include "capture/step/follower.h"
+#include "capture/step/messages.h"
 #include "capture/step/syscall_repair.h"
 #include "capture/step/ticker.h"
 
@@ -12,13 +13,21 @@ enum thread_state {
 	THREAD_FREE,        /* running as it likes */
 	THREAD_UNANNOUNCED, /* new, and held until its parent's event says whose it is */
 	THREAD_STARTING,    /* pebt's own child, before its exec */
+			    /* In these it is not safe to leave. */
 	THREAD_INTERRUPTED, /* asked to stop for a sample */
 	THREAD_FOLLOWED,
 	THREAD_TRANSFERRING,
 };
 
+struct exact_state {
+	uint64_t expected;             /* where it should go on; 0 if that is not known */
+	uint64_t syscall, syscall_end; /* the last one, if no branch was taken since */
+	bool is_in_syscall;
+};
+
 struct traced_thread {
 	pid_t tid, pid;
+	char name[TRACEE_NAME_SIZE];
 	pid_t parent_pid, parent_tid;
 	enum thread_state state;
 	struct ticker ticker;
@@ -28,13 +37,15 @@ struct traced_thread {
 	uint64_t time, ip, period;
 	struct follower follower;
 	struct transfer transfer;
+	struct exact_state exact;
 };
 
 struct thread_list {
 	ARRAY(struct traced_thread *) threads;
-	struct ingest *ingest;
-	struct sample_draft *draft;
-	struct pebt_error failure; /* once its code is set, nothing more is ingested */
+	struct follower_settings settings;
+	struct buffer messages; /* for the recorder */
+	uint64_t lost;          /* and not yet reported */
+	struct pebt_error failure;
 };
 
 struct traced_thread *threads_find(const struct thread_list *list, pid_t tid);
@@ -57,6 +68,9 @@ void threads_prepare_sample(struct thread_list *list, struct traced_thread *thre
 void threads_report_sample(struct thread_list *list, struct traced_thread *thread,
 			   size_t branch_count);
 
-void threads_free(struct thread_list *list);
+void threads_report_losses(struct thread_list *list);
+
+/* Whether the recorder is so far behind that samples must wait, or be dropped. */
+bool threads_are_backed_up(const struct thread_list *list);
 
 #endif

@@ -15,12 +15,20 @@ bool tracee_request(int request, pid_t tid, uintptr_t address, uintptr_t data)
 	return syscall(SYS_ptrace, (long)request, (long)tid, address, data) >= 0;
 }
 
+static void read_state(struct tracee_status *status, char state)
+{
+	status->is_running = state == 'R';
+	status->has_ended = state == 'Z' || state == 'X';
+}
+
 static void read_status_line(struct tracee_status *status, const char *name, const char *value)
 {
 	if (strcmp(name, "Name:") == 0)
 		snprintf(status->name, sizeof(status->name), "%s", value);
 	else if (strcmp(name, "State:") == 0)
-		status->is_running = *value == 'R';
+		read_state(status, *value);
+	else if (strcmp(name, "TracerPid:") == 0)
+		status->tracer = (pid_t)strtol(value, NULL, 10);
 	else if (strcmp(name, "Tgid:") == 0)
 		status->pid = (pid_t)strtol(value, NULL, 10);
 	else if (strcmp(name, "PPid:") == 0)

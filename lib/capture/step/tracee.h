@@ -13,13 +13,17 @@
 
 #define SIGNAL_BIT(signal) (UINT64_C(1) << ((signal)-1))
 
+enum {
+	TRACEE_NAME_SIZE = 64
+};
+
 typedef struct user_regs_struct registers;
 
 struct tracee_status {
-	pid_t pid, parent;
-	bool is_running;
+	pid_t pid, parent, tracer;
+	bool is_running, has_ended;
 	uint64_t pending, blocked, ignored, caught; /* signals */
-	char name[64];
+	char name[TRACEE_NAME_SIZE];
 };
 
 bool tracee_request(int request, pid_t tid, uintptr_t address, uintptr_t data);

@@ -5,6 +5,7 @@
 #include <sys/wait.h>
 
 #include "base/numbers.h"
+#include "capture/step/exact.h"
 #include "capture/system_files.h"
 
 #define IGNORED_BY_DEFAULT (SIGNAL_BIT(SIGCHLD) | SIGNAL_BIT(SIGURG) | SIGNAL_BIT(SIGWINCH))
@@ -22,13 +23,22 @@ static void poll_at(struct tracer *tracer, struct traced_thread *thread, uint64_
 	tracer->next_poll = min_u64(tracer->next_poll, time);
 }
 
+static bool is_exact(const struct tracer *tracer)
+{
+	return tracer->list.settings.is_exact;
+}
+
 /* The thread may be gone afterwards. */
 static void resume(struct tracer *tracer, struct traced_thread *thread, int signal)
 {
-	tracee_request(tracer->is_detaching ? PTRACE_DETACH : PTRACE_CONT, thread->tid, 0,
-		       (uintptr_t)signal);
-	if (tracer->is_detaching)
+	if (tracer->is_detaching) {
+		tracee_request(PTRACE_DETACH, thread->tid, 0, (uintptr_t)signal);
 		threads_remove(&tracer->list, thread);
+	} else if (is_exact(tracer) && thread->state != THREAD_STARTING) {
+		exact_resume(&tracer->list, thread, signal);
+	} else {
+		tracee_request(PTRACE_CONT, thread->tid, 0, (uintptr_t)signal);
+	}
 }
 
 static void set_free(struct tracer *tracer, struct traced_thread *thread)
@@ -47,8 +57,11 @@ static void set_free(struct tracer *tracer, struct traced_thread *thread)
 static void leave_alone(struct tracer *tracer, struct traced_thread *thread)
 {
 	if (thread->state == THREAD_FOLLOWED) {
+		if (is_exact(tracer))
+			exact_catch_up(&tracer->list, thread);
+		else
+			threads_report_sample(&tracer->list, thread, thread->follower.count);
 		follower_end(&thread->follower);
-		threads_report_sample(&tracer->list, thread, thread->follower.count);
 	} else if (thread->state == THREAD_TRANSFERRING) {
 		transfer_end(thread->tid, &thread->transfer);
 	}
@@ -102,7 +115,7 @@ static void take_sample(struct tracer *tracer, struct traced_thread *thread)
 		return;
 	}
 	thread->state = THREAD_FOLLOWED;
-	if (follower_begin(&thread->follower, thread->tid, &regs, &status, tracer->has_breakpoints))
+	if (follower_begin(&thread->follower, thread->tid, &regs, &status, tracer->list.settings))
 		return;
 	leave_alone(tracer, thread);
 	resume(tracer, thread, 0);
@@ -188,10 +201,13 @@ static void on_signal(struct tracer *tracer, struct traced_thread *thread, int s
 
 static void on_syscall_stop(struct tracer *tracer, struct traced_thread *thread)
 {
-	if (thread->state == THREAD_TRANSFERRING &&
-	    transfer_on_stop(thread->tid, &thread->transfer))
+	bool is_transferring = thread->state == THREAD_TRANSFERRING;
+
+	if (is_transferring && transfer_on_stop(thread->tid, &thread->transfer))
 		return;
 	leave_alone(tracer, thread);
+	if (!is_transferring)
+		exact_on_syscall_stop(&tracer->list, thread);
 	resume(tracer, thread, 0);
 }
 
@@ -230,10 +246,18 @@ static void on_new_thread(struct tracer *tracer, struct traced_thread *parent)
 	resume(tracer, parent, 0);
 }
 
-static void on_exit_of(struct tracer *tracer, struct traced_thread *thread)
+/* For a thread that has exited, or whose program is gone. */
+static void report_last_branches(struct tracer *tracer, struct traced_thread *thread)
 {
 	if (thread->state == THREAD_FOLLOWED)
 		threads_report_sample(&tracer->list, thread, thread->follower.count);
+	else if (is_exact(tracer))
+		exact_on_end(&tracer->list, thread);
+}
+
+static void on_exit_of(struct tracer *tracer, struct traced_thread *thread)
+{
+	report_last_branches(tracer, thread);
 	if (thread->state != THREAD_STARTING && thread->state != THREAD_UNANNOUNCED)
 		threads_report(&tracer->list, thread, PEBT_EXIT, NULL);
 	threads_remove(&tracer->list, thread);
@@ -246,8 +270,8 @@ static void on_exec(struct tracer *tracer, struct traced_thread *leader)
 	struct tracee_status status;
 	unsigned long former_tid = 0;
 
-	if (leader->state == THREAD_FOLLOWED)
-		threads_report_sample(&tracer->list, leader, leader->follower.count);
+	report_last_branches(tracer, leader);
+	leader->exact = (struct exact_state){ .is_in_syscall = true };
 	if (leader->state == THREAD_STARTING)
 		ticker_start(&leader->ticker, &tracer->rate, clock_now(CLOCK_MONOTONIC));
 	tracee_request(PTRACE_GETEVENTMSG, leader->tid, 0, (uintptr_t)&former_tid);
@@ -274,6 +298,21 @@ static void hold_new_thread(struct tracer *tracer, pid_t tid)
 	}
 	thread->state = THREAD_UNANNOUNCED;
 	poll_at(tracer, thread, clock_now(CLOCK_MONOTONIC) + WATCH_INTERVAL_NS);
+}
+
+bool tracer_adopt(struct tracer *tracer, pid_t tid, pid_t pid)
+{
+	struct traced_thread *thread = threads_add(&tracer->list, tid);
+	uint64_t now = clock_now(CLOCK_MONOTONIC), cpu_time = 0;
+
+	if (!thread)
+		return false;
+	thread->pid = pid;
+	tracee_cpu_time(tid, &cpu_time);
+	ticker_start(&thread->ticker, &tracer->rate, now);
+	ticker_resume(&thread->ticker, cpu_time, now);
+	set_free(tracer, thread);
+	return true;
 }
 
 void tracer_on_wait(struct tracer *tracer, pid_t tid, int status)
@@ -312,12 +351,12 @@ static void poll_thread(struct tracer *tracer, struct traced_thread *thread, uin
 	thread->ticker.next_poll = now + WATCH_INTERVAL_NS;
 	if (thread->state == THREAD_UNANNOUNCED)
 		announce(tracer, thread, NULL);
-	if (!tracee_cpu_time(thread->tid, &cpu_time))
+	if (is_exact(tracer) || !tracee_cpu_time(thread->tid, &cpu_time))
 		return;
 	if (thread->state == THREAD_FOLLOWED &&
 	    cpu_time > thread->ticker.last_seen + MAX_FOLLOW_CPU_NS)
 		interrupt_if_running(thread);
-	if (thread->state == THREAD_FREE &&
+	if (thread->state == THREAD_FREE && !tracer->is_detaching &&
 	    ticker_poll(&thread->ticker, &tracer->rate, cpu_time, now) &&
 	    interrupt_if_running(thread))
 		thread->state = THREAD_INTERRUPTED;
@@ -345,7 +384,16 @@ void tracer_start_detaching(struct tracer *tracer)
 
 		if (thread->state == THREAD_UNANNOUNCED)
 			resume(tracer, thread, 0);
-		else if (!tracee_request(PTRACE_INTERRUPT, thread->tid, 0, 0))
+		else if (thread->state == THREAD_FOLLOWED &&
+			 !tracee_request(PTRACE_INTERRUPT, thread->tid, 0, 0))
 			threads_remove(&tracer->list, thread);
 	}
+}
+
+bool tracer_may_exit(const struct tracer *tracer)
+{
+	for (size_t i = 0; tracer->is_detaching && i < tracer->list.threads.count; i++)
+		if (tracer->list.threads.items[i]->state > THREAD_STARTING)
+			return false;
+	return tracer->is_detaching;
 }
