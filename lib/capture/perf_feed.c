@@ -196,25 +196,25 @@ int perf_feed_open(struct perf_feed *feed, struct pebt_error *err)
 	return ret < 0 ? ret : learn_ids(feed, 0, err);
 }
 
-/* /proc is read once the counters run, so that no mapping falls between the two. */
+/*
+ * Names are read before the counters run, since a thread may end at once. Mappings are read after,
+ * so that none falls between /proc and the counters.
+ */
 int perf_feed_start(struct source *source, struct pebt_error *err)
 {
 	struct perf_feed *feed = (struct perf_feed *)source;
 	struct target target = feed->sampling.target;
-	running_list threads = { 0 };
+	bool is_running = !target_is_command(target);
+	bool needs_names = is_running && feed->sampling.mode != MODE_COUNT;
 	int ret = feed->needs_kernel_maps ? kernel_maps_ingest(feed->ingest, err) : 0;
 
+	if (ret == 0 && needs_names)
+		ret = running_ingest(target.pid, false, feed->ingest, err);
 	if (ret == 0)
 		ret = drainer_start(&feed->drainer, err);
-	if (ret < 0 || target_is_command(target))
-		return ret;
-	perf_counters_enable(&feed->counters, true);
-	if (feed->sampling.mode != MODE_COUNT)
-		ret = running_list_threads(target.pid, &threads)
-			      ? running_ingest(&threads, feed->ingest, err)
-			      : error_no_memory(err);
-	array_free(&threads);
-	return ret;
+	if (ret == 0 && is_running)
+		perf_counters_enable(&feed->counters, true);
+	return ret == 0 && needs_names ? running_ingest(target.pid, true, feed->ingest, err) : ret;
 }
 
 /* Stopping a counter also brings out the PEBS or BTS records that the hardware still holds. */

@@ -4,6 +4,7 @@
 #include <dirent.h>
 #include <stdio.h>
 
+#include "base/error.h"
 #include "capture/process_maps.h"
 #include "capture/system_files.h"
 
@@ -136,31 +137,39 @@ static int ingest_fact(const struct running_thread *thread, const char *name, st
 	return ingest_sideband(ingest, &draft, err);
 }
 
-int running_ingest(const running_list *threads, struct ingest *ingest, struct pebt_error *err)
+static int ingest_name(const struct running_thread *thread, struct ingest *ingest,
+		       struct pebt_error *err)
 {
 	struct buffer storage = { 0 };
-	pid_t mapped = 0;
-	int ret = 0;
+	char *text = read_system_file(&storage, "/proc/%d/task/%d/comm", thread->pid, thread->tid);
+	const char *name = next_line(&text);
+	int ret = name ? ingest_fact(thread, NULL, ingest, err) : 0;
 
-	for (size_t i = 0; i < threads->count && ret == 0; i++) {
-		const struct running_thread *thread = &threads->items[i];
-		char *text = read_system_file(&storage, "/proc/%d/task/%d/comm", thread->pid,
-					      thread->tid);
-		const char *name = next_line(&text);
+	if (name && ret == 0)
+		ret = ingest_fact(thread, name, ingest, err);
+	buffer_free(&storage);
+	return ret;
+}
+
+int running_ingest(pid_t root, bool with_mappings, struct ingest *ingest, struct pebt_error *err)
+{
+	running_list threads = { 0 };
+	int ret = running_list_threads(root, &threads) ? 0 : error_no_memory(err);
+	pid_t mapped = 0;
+
+	for (size_t i = 0; i < threads.count && ret == 0; i++) {
+		const struct running_thread *thread = &threads.items[i];
 		struct process_maps maps = { ingest_mapping, ingest };
 
-		if (!name)
-			continue;
-		ret = ingest_fact(thread, NULL, ingest, err);
-		if (ret == 0)
-			ret = ingest_fact(thread, name, ingest, err);
+		if (!processes_comm(&ingest->processes, thread->tid, UINT64_MAX))
+			ret = ingest_name(thread, ingest, err);
 		/* A first thread that has ended shows no mappings. */
-		if (ret == 0 && thread->pid != mapped)
+		if (ret == 0 && with_mappings && thread->pid != mapped)
 			ret = process_maps_update(&maps, thread->pid, thread->tid, 0, err);
 		if (maps.spans.count)
 			mapped = thread->pid;
 		process_maps_free(&maps);
 	}
-	buffer_free(&storage);
+	array_free(&threads);
 	return ret;
 }

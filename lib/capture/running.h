@@ -22,7 +22,7 @@ bool running_list_threads(pid_t root, running_list *threads);
 /* Replaces such a list with today's, and counts the threads that are new in it. */
 bool running_list_again(pid_t root, running_list *threads, size_t *new_count);
 
-/* Ingests their names and mappings. */
-int running_ingest(const running_list *threads, struct ingest *ingest, struct pebt_error *err);
+/* Ingests the names of those threads that have none yet, and perhaps their mappings. */
+int running_ingest(pid_t root, bool with_mappings, struct ingest *ingest, struct pebt_error *err);
 
 #endif

@@ -251,7 +251,7 @@ test_a_cut_or_inconsistent_buffer_gives_its_whole_records() {
 }
 
 test_damage_is_not_taken_for_another_format_or_for_unused_space() {
-	local sparse=(0=0x246 8=0x401008)
+	local sparse=("0=0x246" "8=0x401008")
 	{ bytes 200 "${sparse[@]}" && bytes 100 "${sparse[@]}"; } >raw
 	exits 3 pebt import raw --from pebs --pebs-format 3
 	{ bytes 24 0=0x10 8=0x20 && bytes 48 && bytes 24 0=0x30 8=0x40; } >raw
