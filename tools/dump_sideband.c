@@ -8,7 +8,7 @@ static const char *type_name(uint32_t type)
 	static const char *const names[] = {
 		"unknown", "mmap",      "comm",         "exec",          "fork",
 		"exit",    "lost",      "lost_samples", "throttle",      "unthrottle",
-		"total",   "switch_in", "switch_out",   "kernel_symbol",
+		"total",   "switch_in", "switch_out",   "kernel_symbol", "gap",
 	};
 
 	return names[type < COUNT_OF(names) ? type : 0];

@@ -3,40 +3,8 @@
 
 #include "base/error.h"
 #include "base/histograms.h"
-#include "base/key_table.h"
 #include "format/graph_cycles.h"
-
-static bool is_uniform(const struct summary *summary)
-{
-	for (size_t i = 0; i < summary->events.count; i++) {
-		const struct event_summary *event = &summary->events.items[i];
-
-		if (event->entries)
-			return event->entries == summary->entries && !event->repeated &&
-			       event->min_period == event->max_period;
-	}
-	return true;
-}
-
-int arc_usage_open(struct arc_usage *usage, struct batch *batch, bool always_walk,
-		   struct pebt_error *err)
-{
-	static const enum column needed[] = { COLUMN_CONTEXT_EVENT, COLUMN_CONTEXT_HAS,
-					      COLUMN_CONTEXT, COLUMN_PERIOD, COLUMN_REPEAT };
-	int ret = graph_decode(&usage->decoder, batch, err);
-
-	usage->always_walk = always_walk;
-	usage->is_uniform = !always_walk && is_uniform(&batch->summary);
-	if (ret < 0)
-		return ret;
-	if (usage->is_uniform)
-		return graph_sum_cycles(&usage->decoder.graph, batch, &usage->cycle_sums, err);
-	for (size_t i = 0; i < COUNT_OF(needed) && ret == 0; i++)
-		ret = batch_load(batch, needed[i], err);
-	if (ret == 0)
-		ret = graph_walk(&usage->walk, &usage->decoder.graph, batch, err);
-	return ret < 0 ? ret : graph_walk_cycles(&usage->walk, &usage->decoder.graph, batch, err);
-}
+#include "format/summarise.h"
 
 /* One sample's entries. Zeroed, it is before the first. */
 struct stack {
@@ -44,9 +12,16 @@ struct stack {
 	uint64_t repeat, weight;
 };
 
-static bool next_stack(const struct batch *batch, const struct event_summary *event,
-		       struct stack *stack)
+struct timed_use {
+	uint32_t cycles, row;
+};
+
+typedef ARRAY(struct timed_use) use_list;
+
+static ALWAYS_INLINE bool next_stack(const struct arc_usage *usage, struct stack *stack)
 {
+	const struct batch *batch = usage->batch;
+
 	while (stack->row < batch_rows(batch, TABLE_SAMPLES)) {
 		size_t row = stack->row++;
 		uint64_t context = batch_get(batch, COLUMN_CONTEXT, row);
@@ -56,103 +31,169 @@ static bool next_stack(const struct batch *batch, const struct event_summary *ev
 		stack->first = stack->end;
 		stack->end += batch_get(batch, COLUMN_DEPTH, row);
 		stack->repeat = has & PEBT_HAS_REPEAT ? batch_get(batch, COLUMN_REPEAT, row) : 1;
-		stack->weight = saturating_multiply(max_u64(period, 1), stack->repeat);
-		if (batch_get(batch, COLUMN_CONTEXT_EVENT, context) == event->event)
+		stack->weight = saturating_multiply(
+			max_u64(scale_period(period, batch->period_scale), 1), stack->repeat);
+		if (batch_keeps(batch, row) &&
+		    batch_get(batch, COLUMN_CONTEXT_EVENT, context) == usage->event->event)
 			return true;
 	}
 	return false;
 }
 
-static void add_stack(struct arc_usage *usage, struct stack stack)
+static void add_weights(struct arc_usage *usage)
 {
-	const uint32_t *arcs = usage->walk.entry_arcs.items;
-	const uint16_t *cycles = usage->walk.entry_cycles.items;
+	const uint32_t *ranks = usage->batch->walk.entry_ranks.items;
+	uint64_t *weights = usage->weights.items;
 
-	for (size_t entry = stack.first; entry < stack.end; entry++) {
-		struct usage *arc = &usage->arcs.items[arcs[entry]];
+	for (struct stack stack = { 0 }; next_stack(usage, &stack);)
+		for (size_t entry = stack.first; entry < stack.end; entry++)
+			weights[ranks[entry]] = saturating_add(weights[ranks[entry]], stack.weight);
+}
 
-		arc->count = saturating_add(arc->count, stack.repeat);
-		arc->weight = saturating_add(arc->weight, stack.weight);
-		arc->cycles = saturating_add(arc->cycles,
-					     saturating_multiply(cycles[entry], stack.repeat));
+static void add_stacks(struct arc_usage *usage)
+{
+	const uint32_t *ranks = usage->batch->walk.entry_ranks.items;
+	const uint16_t *cycles = usage->batch->walk.entry_cycles.items;
+	struct usage *arcs = usage->arcs.items;
+
+	for (struct stack stack = { 0 }; next_stack(usage, &stack);) {
+		for (size_t entry = stack.first; entry < stack.end; entry++) {
+			struct usage *arc = &arcs[ranks[entry]];
+
+			arc->count = saturating_add(arc->count, stack.repeat);
+			arc->weight = saturating_add(arc->weight, stack.weight);
+			arc->cycles = saturating_add(
+				arc->cycles, saturating_multiply(cycles[entry], stack.repeat));
+		}
 	}
 }
 
-bool arc_usage_select(struct arc_usage *usage, const struct batch *batch,
-		      const struct event_summary *event)
+static int load_stacks(struct batch *batch, enum stack_detail detail, struct pebt_error *err)
 {
-	usage->period = max_u64(event->min_period, 1);
-	if (usage->is_uniform)
-		return true;
-	if (!array_reset(&usage->arcs, usage->decoder.graph.arcs.count))
+	static const enum column needed[] = { COLUMN_CONTEXT_EVENT, COLUMN_CONTEXT_HAS,
+					      COLUMN_CONTEXT, COLUMN_PERIOD, COLUMN_REPEAT };
+	int ret = batch_load_stacks(batch, detail, err);
+
+	for (size_t i = 0; detail > STACKS_GRAPH && i < COUNT_OF(needed) && ret == 0; i++)
+		ret = batch_load(batch, needed[i], err);
+	return ret;
+}
+
+int arc_usage_count(struct arc_usage *usage, struct batch *batch, const struct event_summary *event,
+		    bool always_walk, struct pebt_error *err)
+{
+	const struct graph *graph = &batch->decoder.graph;
+	int ret;
+
+	usage->batch = batch;
+	usage->event = event;
+	usage->is_whole =
+		!always_walk && event->entries == batch->summary.entries && !event->repeated;
+	usage->is_uniform = usage->is_whole && event->min_period == event->max_period;
+	ret = load_stacks(batch,
+			  usage->is_uniform ? STACKS_GRAPH
+			  : usage->is_whole ? STACKS_ENTRIES
+					    : STACKS_CYCLES,
+			  err);
+	if (ret == 0 && usage->is_whole)
+		ret = graph_sum_cycles(graph, batch, &usage->cycle_sums, err);
+	if (ret < 0 || usage->is_uniform)
+		return ret;
+	if (usage->is_whole ? !array_reset(&usage->weights, graph->arcs.count)
+			    : !array_reset(&usage->arcs, graph->arcs.count))
+		return error_no_memory(err);
+	(usage->is_whole ? add_weights : add_stacks)(usage);
+	return 0;
+}
+
+/* Lists each timed entry's cycles and sample, arc after arc, and sets by rank where each ends. */
+static bool group_cycles(const struct arc_usage *usage, use_list *uses, u32_array *ends)
+{
+	const struct graph_walk *walk = &usage->batch->walk;
+	const struct graph *graph = &usage->batch->decoder.graph;
+	uint32_t total = 0;
+
+	if (!array_reset(ends, graph->arcs.count))
 		return false;
-	for (struct stack stack = { 0 }; next_stack(batch, event, &stack);)
-		add_stack(usage, stack);
+	for (struct stack stack = { 0 }; next_stack(usage, &stack);)
+		for (size_t entry = stack.first; entry < stack.end; entry++)
+			ends->items[walk->entry_ranks.items[entry]] +=
+				walk->entry_cycles.items[entry] > 0;
+	for (size_t arc = 0; arc < graph->arcs.count; arc++) {
+		uint32_t *end = &ends->items[walk->ranks.items[arc]], count = *end;
+
+		*end = total;
+		total += count;
+	}
+	if (!array_resize(uses, total))
+		return false;
+	for (struct stack stack = { 0 }; next_stack(usage, &stack);)
+		for (size_t entry = stack.first; entry < stack.end; entry++)
+			if (walk->entry_cycles.items[entry])
+				uses->items[ends->items[walk->entry_ranks.items[entry]]++] =
+					(struct timed_use){ walk->entry_cycles.items[entry],
+							    (uint32_t)stack.row - 1 };
 	return true;
 }
 
-/* Gives each distinct pair of arc and cycles, in the high and low half of a key, and its count. */
-static bool count_pairs(const struct arc_usage *usage, const struct batch *batch,
-			const struct event_summary *event, sort_list *pairs)
+/* `counts` is by cycles, and all zeros before and after. */
+static void put_bins(struct arc_usage *usage, const struct timed_use *uses, size_t count,
+		     uint64_t *counts)
 {
-	struct key_table keys = { 0 };
-	bool ok = true;
+	const struct batch *batch = usage->batch;
 
-	for (struct stack stack = { 0 }; ok && next_stack(batch, event, &stack);) {
-		for (size_t entry = stack.first; ok && entry < stack.end; entry++) {
-			uint16_t cycles = usage->walk.entry_cycles.items[entry];
-			uint64_t key = pack_pair(usage->walk.entry_arcs.items[entry], cycles);
-			uint32_t number;
+	for (size_t i = 0; i < count; i++) {
+		bool repeats = usage->event->repeated &&
+			       batch_get(batch, COLUMN_CONTEXT_HAS,
+					 batch_get(batch, COLUMN_CONTEXT, uses[i].row)) &
+				       PEBT_HAS_REPEAT;
 
-			if (!cycles)
-				continue;
-			number = key_table_add_words(&keys, &key, 1);
-			ok = number != KEY_NONE && array_extend(pairs, number + 1);
-			if (ok)
-				pairs->items[number] = (struct sort_item){
-					key,
-					saturating_add(pairs->items[number].value, stack.repeat)
-				};
-		}
+		counts[uses[i].cycles] =
+			saturating_add(counts[uses[i].cycles],
+				       repeats ? batch_get(batch, COLUMN_REPEAT, uses[i].row) : 1);
 	}
-	key_table_free(&keys);
-	return ok;
+	for (size_t i = 0; i < count; i++) {
+		if (counts[uses[i].cycles])
+			bins_put(&usage->bins, uses[i].cycles, counts[uses[i].cycles]);
+		counts[uses[i].cycles] = 0;
+	}
 }
 
-static bool bin_walked_cycles(struct arc_usage *usage, const struct batch *batch,
-			      const struct event_summary *event)
+static bool bin_walked_cycles(struct arc_usage *usage)
 {
-	sort_list pairs = { 0 };
-	bool ok = count_pairs(usage, batch, event, &pairs) &&
-		  sort_items(pairs.items, pairs.count) &&
-		  array_resize(&usage->bin_ends, usage->decoder.graph.arcs.count);
+	const u32_array *ranks = &usage->batch->walk.ranks;
+	use_list uses = { 0 };
+	u64_array counts = { 0 };
+	u32_array ends = { 0 };
+	bool ok = group_cycles(usage, &uses, &ends) && array_reset(&counts, UINT16_MAX + 1) &&
+		  array_resize(&usage->bin_ends, ranks->count);
 
-	for (size_t arc = 0, next = 0; ok && arc < usage->bin_ends.count; arc++) {
-		for (; next < pairs.count && pairs.items[next].key >> 32 == arc; next++)
-			bins_put(&usage->bins, (uint32_t)pairs.items[next].key,
-				 pairs.items[next].value);
+	for (size_t arc = 0, first = 0; ok && arc < ranks->count; arc++) {
+		size_t end = ends.items[ranks->items[arc]];
+
+		put_bins(usage, &uses.items[first], end - first, counts.items);
 		usage->bin_ends.items[arc] = (uint32_t)usage->bins.size;
+		first = end;
 	}
-	array_free(&pairs);
+	array_free(&uses);
+	array_free(&counts);
+	array_free(&ends);
 	return ok && !usage->bins.failed;
 }
 
-int arc_usage_bin_cycles(struct arc_usage *usage, struct batch *batch,
-			 const struct event_summary *event, struct pebt_error *err)
+int arc_usage_bin_cycles(struct arc_usage *usage, struct pebt_error *err)
 {
 	buffer_clear(&usage->bins);
-	/* Periods play no part here, so they may vary. */
-	if (!usage->always_walk && event->entries == batch->summary.entries && !event->repeated)
-		return graph_bin_cycles(&usage->decoder.graph, batch, &usage->bins,
+	if (usage->is_whole)
+		return graph_bin_cycles(&usage->batch->decoder.graph, usage->batch, &usage->bins,
 					&usage->bin_ends, err);
-	return bin_walked_cycles(usage, batch, event) ? 0 : error_no_memory(err);
+	return bin_walked_cycles(usage) ? 0 : error_no_memory(err);
 }
 
 void arc_usage_free(struct arc_usage *usage)
 {
-	graph_decoder_free(&usage->decoder);
-	graph_walk_free(&usage->walk);
 	array_free(&usage->cycle_sums);
+	array_free(&usage->weights);
 	array_free(&usage->arcs);
 	buffer_free(&usage->bins);
 	array_free(&usage->bin_ends);

@@ -1,10 +1,9 @@
 /* SPDX-License-Identifier: MIT */
-/* How much each event of a batch used each arc of its graph. Zeroed, it is ready. */
+/* How much one event of a batch used each arc of its graph. Zeroed, it is ready. */
 #ifndef ANALYSIS_ARC_USAGE_H
 #define ANALYSIS_ARC_USAGE_H
 
-#include "format/graph_decoder.h"
-#include "format/graph_walk.h"
+#include "format/batch.h"
 
 /* Repeat counts multiply all three. */
 struct usage {
@@ -14,29 +13,26 @@ struct usage {
 };
 
 struct arc_usage {
-	struct graph_decoder decoder;
-	struct graph_walk walk; /* only if it is not uniform */
-	bool always_walk;
-	bool is_uniform; /* one event, one period and no repeats: the graph says it all */
-	u64_array cycle_sums;
-	ARRAY(struct usage) arcs; /* only if it is not uniform */
-	uint64_t period;
+	struct batch *batch;
+	const struct event_summary *event;
+	bool is_whole;   /* every entry is the event's, once, so the graph has the counts and cycles
+			  */
+	bool is_uniform; /* and with one period, so the graph has the weights too */
+
+	u64_array cycle_sums;     /* by arc, if it is whole */
+	u64_array weights;        /* by rank, if it is whole but not uniform */
+	ARRAY(struct usage) arcs; /* by rank, if it is not whole */
 
 	struct buffer bins; /* of cycles, arc after arc */
 	u32_array bin_ends;
 };
 
-/* `always_walk` turns the short cut off, so that tests can compare the two ways. */
-int arc_usage_open(struct arc_usage *usage, struct batch *batch, bool always_walk,
-		   struct pebt_error *err);
+/* `always_walk` turns the short cuts off, so that tests can compare the ways. */
+int arc_usage_count(struct arc_usage *usage, struct batch *batch, const struct event_summary *event,
+		    bool always_walk, struct pebt_error *err);
 
-/* Chooses the event that arc_usage_of() speaks of. False when memory runs out. */
-bool arc_usage_select(struct arc_usage *usage, const struct batch *batch,
-		      const struct event_summary *event);
-
-/* Makes arc_usage_bins() speak of the chosen event. */
-int arc_usage_bin_cycles(struct arc_usage *usage, struct batch *batch,
-			 const struct event_summary *event, struct pebt_error *err);
+/* Afterwards, this sets what arc_usage_bins() gives. */
+int arc_usage_bin_cycles(struct arc_usage *usage, struct pebt_error *err);
 
 static inline struct pebt_bytes arc_usage_bins(const struct arc_usage *usage, size_t arc)
 {
@@ -48,12 +44,17 @@ static inline struct pebt_bytes arc_usage_bins(const struct arc_usage *usage, si
 
 static inline struct usage arc_usage_of(const struct arc_usage *usage, size_t arc)
 {
-	uint64_t count = usage->decoder.graph.arcs.items[arc].count;
+	const struct batch *batch = usage->batch;
+	uint64_t count = batch->decoder.graph.arcs.items[arc].count;
 
-	if (!usage->is_uniform)
-		return usage->arcs.items[arc];
-	return (struct usage){ count, saturating_multiply(count, usage->period),
-			       usage->cycle_sums.items[arc] };
+	if (!usage->is_whole)
+		return usage->arcs.items[batch->walk.ranks.items[arc]];
+	return (struct usage){
+		count,
+		usage->is_uniform ? saturating_multiply(count, max_u64(usage->event->min_period, 1))
+				  : usage->weights.items[batch->walk.ranks.items[arc]],
+		usage->cycle_sums.items[arc]
+	};
 }
 
 void arc_usage_free(struct arc_usage *usage);

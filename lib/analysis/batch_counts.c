@@ -60,7 +60,7 @@ static bool list_range(const struct counting *counting, size_t arc, const struct
 static bool count_range(const struct counting *counting, size_t row, enum artefact artefact,
 			const struct tally *tally)
 {
-	const struct graph *graph = &counting->counts->usage.decoder.graph;
+	const struct graph *graph = &counting->batch->decoder.graph;
 	const struct arc *arc = &graph->arcs.items[row];
 	const struct node *before = &graph->nodes.items[arc->source - 1],
 			  *node = &graph->nodes.items[arc->node];
@@ -91,7 +91,7 @@ static void prefetch_node(const struct counting *counting, uint32_t node)
 {
 	const struct node_tally *tally = &counting->event->nodes.items[node];
 
-	__builtin_prefetch(&counting->counts->usage.decoder.graph.nodes.items[node]);
+	__builtin_prefetch(&counting->batch->decoder.graph.nodes.items[node]);
 	__builtin_prefetch(&tally->branch.tally);
 	__builtin_prefetch(&tally->branch.ended);
 }
@@ -99,7 +99,7 @@ static void prefetch_node(const struct counting *counting, uint32_t node)
 static bool count_arcs(const struct counting *counting)
 {
 	struct batch_counts *counts = counting->counts;
-	const struct graph *graph = &counts->usage.decoder.graph;
+	const struct graph *graph = &counting->batch->decoder.graph;
 
 	for (size_t row = 0; row < graph->arcs.count; row++) {
 		const struct arc *arc = &graph->arcs.items[row];
@@ -130,7 +130,7 @@ static bool count_arcs(const struct counting *counting)
 
 static void keep_used_nodes(const struct counting *counting)
 {
-	const struct node *nodes = counting->counts->usage.decoder.graph.nodes.items;
+	const struct node *nodes = counting->batch->decoder.graph.nodes.items;
 	struct event_counts *event = counting->event;
 	size_t kept = 0;
 
@@ -157,7 +157,7 @@ static int count_event(struct batch_counts *counts, struct batch *batch,
 				     artefact_rules_of(described),
 				     !event_why_no_ranges(described) };
 	struct event_counts *event;
-	int ret = 0;
+	int ret;
 
 	if (!array_extend(&counts->events, counts->event_count + 1))
 		return error_no_memory(err);
@@ -166,46 +166,48 @@ static int count_event(struct batch_counts *counts, struct batch *batch,
 	event->totals = (struct range_totals){ 0 };
 	event->ranges.count = 0;
 	buffer_clear(&event->bins);
-	if (options->with_ranges)
-		ret = arc_usage_bin_cycles(&counts->usage, batch, summary, err);
-	if (ret == 0 &&
-	    !(array_reset(&event->nodes, counts->usage.decoder.graph.nodes.count) &&
-	      arc_usage_select(&counts->usage, batch, summary) && count_arcs(&counting)))
+	ret = arc_usage_count(&counts->usage, batch, summary, options->always_walk, err);
+	if (ret == 0 && options->with_ranges)
+		ret = arc_usage_bin_cycles(&counts->usage, err);
+	if (ret == 0 && !(array_reset(&event->nodes, batch->decoder.graph.nodes.count) &&
+			  count_arcs(&counting)))
 		ret = error_no_memory(err);
 	if (ret == 0)
 		keep_used_nodes(&counting);
 	return ret;
 }
 
-static bool has_traced_branches(const struct batch *batch)
+static bool has_traced_branches(const struct pebt_recording *recording)
 {
-	for (size_t i = 0; i < batch->summary.events.count; i++)
-		if (batch->stored.recording.events[batch->summary.events.items[i].event]
-			    ->branch_source == PEBT_BRANCHES_TRACE)
+	for (size_t i = 0; i < recording->event_count; i++)
+		if (recording->events[i]->branch_source == PEBT_BRANCHES_TRACE)
 			return true;
 	return false;
+}
+
+static int load_for_joining(struct batch *batch, struct pebt_error *err)
+{
+	int ret = batch_load_outline(batch, err);
+
+	if (ret == 0)
+		ret = batch_load_table(batch, TABLE_SIDEBAND, err);
+	return ret < 0 ? ret : batch_load_stacks(batch, STACKS_ENTRIES, err);
 }
 
 static int count_batch(struct batch *batch, void *state, const void *settings,
 		       struct pebt_error *err)
 {
-	static const enum column for_threads[] = { COLUMN_CONTEXT_TID, COLUMN_SIDE_TYPE,
-						   COLUMN_SIDE_POSITION };
-	const struct counting_options *options = settings;
+	const struct summary *chosen = batch->chosen;
 	struct batch_counts *counts = state;
-	bool is_traced = has_traced_branches(batch);
-	int ret = arc_usage_open(&counts->usage, batch, options->always_walk || is_traced, err);
+	int ret = locate_slots(counts, batch) ? 0 : error_no_memory(err);
 
 	counts->event_count = 0;
 	memset(counts->artefacts, 0, sizeof(counts->artefacts));
-	if (ret == 0 && !locate_slots(counts, batch))
-		ret = error_no_memory(err);
-	for (size_t i = 0; is_traced && i < COUNT_OF(for_threads) && ret == 0; i++)
-		ret = batch_load(batch, for_threads[i], err);
-	for (size_t i = 0; i < batch->summary.events.count && ret == 0; i++)
-		if (batch->summary.events.items[i].entries)
-			ret = count_event(counts, batch, options, &batch->summary.events.items[i],
-					  err);
+	if (ret == 0 && has_traced_branches(&batch->stored.recording))
+		ret = load_for_joining(batch, err);
+	for (size_t i = 0; i < chosen->events.count && ret == 0; i++)
+		if (chosen->events.items[i].entries)
+			ret = count_event(counts, batch, settings, &chosen->events.items[i], err);
 	return ret;
 }
 

@@ -29,7 +29,8 @@ static bool merge_nodes(struct branch_counts *counts, const struct batch_counts 
 	uint32_t numbers[KEY_GROUP_SIZE];
 
 	for (size_t i = 0; i < count; i++) {
-		const struct node *node = &part->usage.decoder.graph.nodes.items[items[i].node];
+		const struct node *node =
+			&part->usage.batch->decoder.graph.nodes.items[items[i].node];
 
 		branches[i] =
 			(struct branch){ kind,
@@ -59,7 +60,7 @@ static bool merge_event(struct branch_counts *counts, const struct batch *batch,
 {
 	uint32_t index = (uint32_t)event->summary->event,
 		 kind = identities_event_kind(&counts->identities, batch->recording, index);
-	size_t nodes = part->usage.decoder.graph.nodes.count;
+	size_t nodes = batch->decoder.graph.nodes.count;
 
 	if (kind == KEY_NONE || !array_extend(&counts->kinds, kind + 1) ||
 	    !array_resize(&counts->branch_numbers, nodes))
@@ -72,10 +73,18 @@ static bool merge_event(struct branch_counts *counts, const struct batch *batch,
 				 min_u64(event->nodes.count - first, KEY_GROUP_SIZE), kind))
 			return false;
 	if (batch->stored.recording.events[index]->branch_source == PEBT_BRANCHES_TRACE &&
-	    !branch_trace_join(counts, batch, &part->usage, index))
+	    !branch_trace_join(counts, batch, index))
 		return false;
 	return range_table_add(&counts->ranges, event->ranges.items, event->ranges.count,
 			       &event->bins, counts->branch_numbers.items);
+}
+
+static bool was_counted(const struct batch_counts *part, size_t event)
+{
+	for (size_t i = 0; i < part->event_count; i++)
+		if (part->events.items[i].summary->event == event)
+			return true;
+	return false;
 }
 
 static bool merge_batch(struct branch_counts *counts, const struct batch *batch,
@@ -83,13 +92,15 @@ static bool merge_batch(struct branch_counts *counts, const struct batch *batch,
 {
 	bool ok = identify_slots(counts, batch, part);
 
-	counts->samples += batch->summary.samples;
+	counts->samples += batch->chosen->samples;
 	for (int i = 0; i < ARTEFACT_COUNT; i++)
 		counts->artefacts[i] = saturating_add(counts->artefacts[i], part->artefacts[i]);
 	for (size_t i = 0; ok && i < part->event_count; i++)
 		ok = merge_event(counts, batch, part, &part->events.items[i]);
-	if (!part->event_count && (batch->summary.lost_records || batch->summary.lost_samples))
-		branch_trace_break(counts);
+	for (size_t i = 0; ok && i < batch->stored.recording.event_count; i++)
+		if (batch->stored.recording.events[i]->branch_source == PEBT_BRANCHES_TRACE &&
+		    !was_counted(part, i))
+			ok = branch_trace_join(counts, batch, (uint32_t)i);
 	return ok;
 }
 

@@ -7,13 +7,10 @@ void branch_trace_break(struct branch_counts *counts)
 	counts->thread_ends.branches.count = 0;
 }
 
-static uint32_t *end_of_thread(struct thread_ends *ends, const struct batch *batch,
-			       uint64_t context)
+static uint32_t *end_of_thread(struct thread_ends *ends, uint32_t recording, uint64_t event,
+			       uint64_t tid)
 {
-	const uint64_t key[] = { pack_pair(
-					 batch->recording,
-					 (uint32_t)batch_get(batch, COLUMN_CONTEXT_EVENT, context)),
-				 batch_get(batch, COLUMN_CONTEXT_TID, context) };
+	const uint64_t key[] = { pack_pair(recording, (uint32_t)event), tid };
 	uint32_t number = key_table_add(&ends->threads, &key);
 
 	return number != KEY_NONE && array_extend(&ends->branches, number + 1)
@@ -44,43 +41,62 @@ static bool add_range(struct branch_counts *counts, uint32_t before, uint32_t no
 }
 
 /* Goes through the side-band that comes before a sample. */
-static void mind_gaps(struct branch_counts *counts, const struct batch *batch, size_t sample,
+static bool mind_gaps(struct branch_counts *counts, const struct batch *batch, size_t sample,
 		      size_t *row)
 {
 	for (; *row < batch_rows(batch, TABLE_SIDEBAND) &&
 	       batch_get(batch, COLUMN_SIDE_POSITION, *row) <= sample;
 	     ++*row) {
 		uint64_t type = batch_get(batch, COLUMN_SIDE_TYPE, *row);
+		uint32_t *last;
 
 		if (type == PEBT_LOST || type == PEBT_LOST_SAMPLES || type == PEBT_THROTTLE)
 			branch_trace_break(counts);
+		if (type != PEBT_GAP)
+			continue;
+		last = end_of_thread(&counts->thread_ends, batch->recording,
+				     batch_get(batch, COLUMN_SIDE_EVENT, *row),
+				     batch_get(batch, COLUMN_SIDE_TID, *row));
+		if (!last)
+			return false;
+		*last = 0;
 	}
+	return true;
 }
 
-bool branch_trace_join(struct branch_counts *counts, const struct batch *batch,
-		       const struct arc_usage *stacks, uint32_t event)
+/* `last` is the thread's end. The sample's entries are from `first` up to `end`. */
+static bool join(struct branch_counts *counts, const struct batch *batch, size_t first, size_t end,
+		 uint32_t *last)
+{
+	const struct arc *oldest = batch_entry_arc(batch, first);
+	uint32_t before = *last;
+
+	*last = counts->branch_numbers.items[batch_entry_arc(batch, end - 1)->node] + 1;
+	return !before || counts->branch_numbers.items[oldest->node] == KEY_NONE ||
+	       add_range(counts, before - 1, oldest->node,
+			 batch_get(batch, COLUMN_STYLE_FLAGS, oldest->style));
+}
+
+bool branch_trace_join(struct branch_counts *counts, const struct batch *batch, uint32_t event)
 {
 	size_t samples = batch_rows(batch, TABLE_SAMPLES), sideband = 0, end = 0;
 
 	for (size_t row = 0; row < samples; row++) {
 		uint64_t context = batch_get(batch, COLUMN_CONTEXT, row);
-		const struct arc *oldest, *newest;
 		size_t first = end;
 		uint32_t *last;
 
 		end += batch_get(batch, COLUMN_DEPTH, row);
-		mind_gaps(counts, batch, row, &sideband);
+		if (!mind_gaps(counts, batch, row, &sideband))
+			return false;
 		if (first == end || batch_get(batch, COLUMN_CONTEXT_EVENT, context) != event)
 			continue;
-		oldest = &stacks->decoder.graph.arcs.items[stacks->walk.entry_arcs.items[first]];
-		newest = &stacks->decoder.graph.arcs.items[stacks->walk.entry_arcs.items[end - 1]];
-		last = end_of_thread(&counts->thread_ends, batch, context);
-		if (!last || (*last && counts->branch_numbers.items[oldest->node] != KEY_NONE &&
-			      !add_range(counts, *last - 1, oldest->node,
-					 batch_get(batch, COLUMN_STYLE_FLAGS, oldest->style))))
+		last = end_of_thread(&counts->thread_ends, batch->recording, event,
+				     batch_get(batch, COLUMN_CONTEXT_TID, context));
+		if (!last || (batch_keeps(batch, row) && !join(counts, batch, first, end, last)))
 			return false;
-		*last = counts->branch_numbers.items[newest->node] + 1;
+		if (!batch_keeps(batch, row))
+			*last = 0;
 	}
-	mind_gaps(counts, batch, samples, &sideband);
-	return true;
+	return mind_gaps(counts, batch, samples, &sideband);
 }

@@ -8,11 +8,10 @@
 #include "analysis/branch_counts.h"
 
 /*
- * Counts those ranges for one event of a walked batch, whose `branch_numbers` must be set. False
+ * Counts those ranges for one event of a walked batch, with `branch_numbers` set for it. False
  * when memory runs out.
  */
-bool branch_trace_join(struct branch_counts *counts, const struct batch *batch,
-		       const struct arc_usage *stacks, uint32_t event);
+bool branch_trace_join(struct branch_counts *counts, const struct batch *batch, uint32_t event);
 
 /* Says that branches may be missing here, so that no range is made across the gap. */
 void branch_trace_break(struct branch_counts *counts);

@@ -87,7 +87,7 @@ static bool visit_batch(struct sampled_ips *ips, const struct scan_item *item,
 		if (kind == KEY_NONE || !visit(context, sample, kind))
 			return false;
 	}
-	ips->samples += item->batch->summary.samples;
+	ips->samples += item->batch->chosen->samples;
 	return true;
 }
 

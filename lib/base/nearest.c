@@ -10,9 +10,9 @@ enum {
 };
 
 /* Case and the kind of separator make no difference. */
-static char fold(char letter)
+static int fold(char letter)
 {
-	return strchr("-_.:", letter) ? '-' : (char)(letter | ' ');
+	return strchr("-_.:", letter) ? '-' : letter | ' ';
 }
 
 static size_t edit_distance(struct word a, struct word b)

@@ -84,8 +84,8 @@ static int find_alias(const struct lookup *lookup, const struct pmu *pmu, const 
 		      struct pebt_error *err)
 {
 	struct buffer storage = { 0 };
-	struct word terms = word_of(pmu_alias(pmu, name, &storage));
-	int found = terms.text != NULL, ret = 0;
+	struct word terms = word_of(pmu ? pmu_alias(pmu, name, &storage) : NULL);
+	int found = pmu && terms.text, ret = 0;
 
 	if (found && lookup->encoding->pmu != pmu)
 		aim_at(lookup, pmu);

@@ -106,7 +106,7 @@ const struct pmu *pmus_find(const struct pmus *pmus, const char *name)
 
 char *pmu_alias(const struct pmu *pmu, const char *name, struct buffer *storage)
 {
-	return pmu && !strpbrk(name, "./") ? read_line(pmu->name, "events", name, storage) : NULL;
+	return strpbrk(name, "./") ? NULL : read_line(pmu->name, "events", name, storage);
 }
 
 bool pmu_list_aliases(const struct pmu *pmu, name_list *names, struct arena *arena)

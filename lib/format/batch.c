@@ -2,7 +2,7 @@
 #include "format/batch.h"
 
 #include "base/error.h"
-#include "format/graph.h"
+#include "format/summarise.h"
 
 static int check_known(struct column_reader *columns, struct pebt_error *err)
 {
@@ -108,6 +108,10 @@ int batch_open(struct batch *batch, struct column_reader *columns, struct pebt_e
 	int ret = check_known(columns, err);
 
 	batch->columns = columns;
+	batch->detail = STACKS_NOTHING;
+	batch->chosen = &batch->summary;
+	batch->kept.count = 0;
+	batch->period_scale = 1;
 	tables_clear(&batch->tables);
 	memset(batch->loaded, 0, sizeof(batch->loaded));
 	arena_free(&batch->arena);
@@ -197,8 +201,63 @@ int batch_load_lengths(struct batch *batch, enum column column, uint64_t total,
 	return 0;
 }
 
+int batch_load_stacks(struct batch *batch, enum stack_detail detail, struct pebt_error *err)
+{
+	int ret = 0;
+
+	while (ret == 0 && batch->detail < detail) {
+		if (++batch->detail == STACKS_GRAPH)
+			ret = graph_decode(&batch->decoder, batch, err);
+		else
+			ret = (batch->detail == STACKS_ENTRIES ? graph_walk : graph_walk_cycles)(
+				&batch->walk, &batch->decoder.graph, batch, err);
+	}
+	return ret;
+}
+
+int batch_load_outline(struct batch *batch, struct pebt_error *err)
+{
+	static const enum column columns[] = { COLUMN_CONTEXT, COLUMN_TIME, COLUMN_PERIOD,
+					       COLUMN_REPEAT };
+	int ret = batch_load_table(batch, TABLE_CONTEXTS, err);
+
+	for (size_t i = 0; i < COUNT_OF(columns) && ret == 0; i++)
+		ret = batch_load(batch, columns[i], err);
+	for (size_t row = 0; row < batch_rows(batch, TABLE_CONTEXTS) && ret == 0; row++)
+		if (batch_get(batch, COLUMN_CONTEXT_EVENT, row) >=
+		    batch->stored.recording.event_count)
+			ret = column_reject(column_specs[COLUMN_CONTEXT_EVENT].name, row,
+					    "names no event", err);
+	return ret < 0 ? ret : batch_load_lengths(batch, COLUMN_DEPTH, batch->summary.entries, err);
+}
+
+int batch_narrow(struct batch *batch, struct pebt_error *err)
+{
+	struct summary *narrowed = &batch->narrowed;
+
+	if (!summarise_kept(&batch->tables, batch->kept.items, batch->period_scale, narrowed))
+		return error_no_memory(err);
+	if (narrowed->samples == batch->summary.samples && batch->period_scale == 1)
+		batch->kept.count = 0;
+	else
+		batch->chosen = narrowed;
+	return 0;
+}
+
+int batch_keep_nothing(struct batch *batch, struct pebt_error *err)
+{
+	summary_clear(&batch->narrowed);
+	batch->chosen = &batch->narrowed;
+	return array_reset(&batch->kept, batch_rows(batch, TABLE_SAMPLES)) ? 0
+									   : error_no_memory(err);
+}
+
 void batch_free(struct batch *batch)
 {
+	graph_decoder_free(&batch->decoder);
+	graph_walk_free(&batch->walk);
+	array_free(&batch->kept);
+	summary_free(&batch->narrowed);
 	summary_free(&batch->summary);
 	tables_free(&batch->tables);
 	array_free(&batch->strings);

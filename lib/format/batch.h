@@ -6,9 +6,19 @@
 #ifndef FORMAT_BATCH_H
 #define FORMAT_BATCH_H
 
+#include "format/graph_decoder.h"
+#include "format/graph_walk.h"
 #include "format/recording_codec.h"
 #include "format/schema.h"
 #include "format/summary.h"
+
+/* How much of the branch stacks is decoded. Each takes in the ones before it. */
+enum stack_detail {
+	STACKS_NOTHING,
+	STACKS_GRAPH,
+	STACKS_ENTRIES,
+	STACKS_CYCLES,
+};
 
 struct batch {
 	struct column_reader *columns;
@@ -19,6 +29,16 @@ struct batch {
 	bool loaded[COLUMN_COUNT];
 	ARRAY(const char *) strings;
 	ARRAY(struct pebt_object) objects; /* by row */
+
+	enum stack_detail detail;
+	struct graph_decoder decoder;
+	struct graph_walk walk;
+
+	/* A filter may narrow it. Its users heed only what these leave. */
+	const struct summary *chosen; /* of the samples that are kept, with their periods scaled */
+	ARRAY(bool) kept;             /* by sample; empty if `chosen` is the whole summary */
+	uint64_t period_scale;
+	struct summary narrowed;
 
 	/* A scan sets these, to the numbers in its catalog, just before it hands the batch out. */
 	uint32_t recording;
@@ -38,6 +58,29 @@ int batch_load_table(struct batch *batch, enum table table, struct pebt_error *e
 /* Loads a column that gives each sample's number of items, and checks it against their total. */
 int batch_load_lengths(struct batch *batch, enum column column, uint64_t total,
 		       struct pebt_error *err);
+
+int batch_load_stacks(struct batch *batch, enum stack_detail detail, struct pebt_error *err);
+
+/* Loads what batch_narrow() needs: each sample's context, depth, time, period and repeat count. */
+int batch_load_outline(struct batch *batch, struct pebt_error *err);
+
+/* Makes `chosen` agree with `kept` and `period_scale`. */
+int batch_narrow(struct batch *batch, struct pebt_error *err);
+
+/* Keeps no sample, and needs nothing loaded. */
+int batch_keep_nothing(struct batch *batch, struct pebt_error *err);
+
+static inline bool batch_keeps(const struct batch *batch, size_t row)
+{
+	return !batch->kept.count || batch->kept.items[row];
+}
+
+static inline const struct arc *batch_entry_arc(const struct batch *batch, size_t entry)
+{
+	const struct graph_walk *walk = &batch->walk;
+
+	return &batch->decoder.graph.arcs.items[walk->ranked.items[walk->entry_ranks.items[entry]]];
+}
 
 static inline uint64_t batch_get(const struct batch *batch, enum column column, size_t row)
 {

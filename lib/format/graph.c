@@ -1,9 +1,57 @@
 /* SPDX-License-Identifier: MIT */
 #include "format/graph.h"
 
+#include "base/numbers.h"
 #include "base/sort.h"
 
+enum {
+	FEW_ARCS = 32
+};
+
 const char *const choice_columns[CHOICE_WIDTHS] = { "cho1", "cho2", "cho4", "cho8" };
+
+bool squad_next(struct squad *squad, const u64_array *depths)
+{
+	squad->count = squad->greatest_depth = 0;
+	for (; squad->count < SQUAD_SIZE && squad->next_row < depths->count; squad->next_row++) {
+		uint32_t depth = (uint32_t)depths->items[squad->next_row];
+
+		if (!depth)
+			continue;
+		squad->rows[squad->count] = squad->next_row;
+		squad->depths[squad->count] = depth;
+		squad->firsts[squad->count++] = squad->next_entry;
+		squad->next_entry += depth;
+		squad->greatest_depth = (uint32_t)max_u64(squad->greatest_depth, depth);
+	}
+	return squad->count;
+}
+
+/* Nearly all sources have a few arcs only. */
+static void rank_few(const struct arc *arcs, uint32_t first, uint32_t end, uint32_t *ranked)
+{
+	for (uint32_t row = first; row < end; row++) {
+		uint32_t rank = row;
+
+		for (; rank > first && arcs[ranked[rank - 1]].count < arcs[row].count; rank--)
+			ranked[rank] = ranked[rank - 1];
+		ranked[rank] = row;
+	}
+}
+
+static bool rank_many(const struct arc *arcs, uint32_t first, uint32_t end, uint32_t *ranked,
+		      sort_list *items)
+{
+	if (!array_resize(items, end - first))
+		return false;
+	for (uint32_t row = first; row < end; row++)
+		items->items[row - first] = (struct sort_item){ ~arcs[row].count, row };
+	if (!sort_items(items->items, items->count))
+		return false;
+	for (uint32_t rank = first; rank < end; rank++)
+		ranked[rank] = (uint32_t)items->items[rank - first].value;
+	return true;
+}
 
 bool graph_rank_arcs(const struct graph *graph, u32_array *ranked)
 {
@@ -12,15 +60,12 @@ bool graph_rank_arcs(const struct graph *graph, u32_array *ranked)
 
 	for (uint32_t source = 0; ok && source <= graph->nodes.count; source++) {
 		uint32_t first = graph->first_arc.items[source],
-			 degree = graph_degree(graph, source);
+			 end = graph->first_arc.items[source + 1];
 
-		ok = array_resize(&items, degree);
-		for (uint32_t i = 0; ok && i < degree; i++)
-			items.items[i] = (struct sort_item){ ~graph->arcs.items[first + i].count,
-							     first + i };
-		ok = ok && sort_items(items.items, degree);
-		for (uint32_t i = 0; ok && i < degree; i++)
-			ranked->items[first + i] = (uint32_t)items.items[i].value;
+		if (end - first <= FEW_ARCS)
+			rank_few(graph->arcs.items, first, end, ranked->items);
+		else
+			ok = rank_many(graph->arcs.items, first, end, ranked->items, &items);
 	}
 	array_free(&items);
 	return ok;

@@ -32,6 +32,7 @@ enum {
 	CHOICE_WIDTHS = 4, /* 1, 2, 4 and 8 bits */
 	MAX_NARROW_DEGREE = 256,
 	CYCLES_ESCAPE = 255,
+	SQUAD_SIZE = 16,
 };
 
 /* An address as a slot and the distance from its start. Slot 0 is unmapped, and starts at 0. */
@@ -57,6 +58,18 @@ struct graph {
 	ARRAY(struct arc) arcs;   /* by source, then node, then style */
 	u32_array first_arc;      /* for each source, and one more for the end */
 };
+
+/* Stacks that are walked side by side. Zeroed, it is before the first. */
+struct squad {
+	size_t count;
+	uint32_t rows[SQUAD_SIZE], depths[SQUAD_SIZE];
+	uint32_t firsts[SQUAD_SIZE]; /* the numbers of their oldest entries */
+	uint32_t greatest_depth;
+	uint32_t next_row, next_entry;
+};
+
+/* Takes the next samples that have stacks. False at the end. */
+bool squad_next(struct squad *squad, const u64_array *depths);
 
 extern const char *const choice_columns[CHOICE_WIDTHS];
 

@@ -2,6 +2,7 @@
 #include "format/graph_decoder.h"
 
 #include "base/error.h"
+#include "format/batch.h"
 
 static int reject(enum column column, size_t row, struct pebt_error *err)
 {

@@ -6,8 +6,11 @@
 #ifndef FORMAT_GRAPH_DECODER_H
 #define FORMAT_GRAPH_DECODER_H
 
-#include "format/batch.h"
+#include <pebt/error.h>
+
 #include "format/graph.h"
+
+struct batch;
 
 struct graph_decoder {
 	struct graph graph;

@@ -244,20 +244,34 @@ static bool append_row(struct tables *tables, enum column column, uint64_t value
 	return tables_set(tables, column, tables->rows[column_specs[column].table]++, value);
 }
 
-static bool group_stack(struct graph_encoder *encoder, const struct stack_entry *entry,
-			size_t depth, struct tables *tables)
+/* The stacks of a squad take their uses in turn, so that a reader can walk them side by side. */
+static bool group_squad(struct graph_encoder *encoder, const struct squad *squad,
+			const struct stack_entry *entries, struct tables *tables)
 {
 	struct arc_writer *writers = encoder->writers.items;
 	struct arc_use *uses = encoder->uses.items;
-	bool ok = append_row(tables, COLUMN_ROOT_CHOICE, writers[entry->node].choice);
+	bool ok = true;
 
-	for (; depth; depth--, entry++) {
-		struct arc_writer *writer = &writers[entry->node];
-		uint32_t choice = depth > 1 ? writers[entry[1].node].choice : 0;
+	for (size_t i = 0; i < squad->count; i++)
+		ok &= append_row(tables, COLUMN_ROOT_CHOICE,
+				 writers[entries[squad->firsts[i]].node].choice);
+	for (uint32_t age = 0; age < squad->greatest_depth; age++) {
+		for (size_t i = 0; i < squad->count; i++) {
+			bool goes_on = age + 1 < squad->depths[i];
+			const struct stack_entry *entry;
+			struct arc_writer *writer;
+			uint32_t choice;
 
-		uses[writer->position++] = (struct arc_use){ entry->cycles, (uint16_t)choice };
-		if (UNLIKELY(writer->wide) && depth > 1)
-			ok &= append_row(tables, COLUMN_WIDE_CHOICE, choice);
+			if (age >= squad->depths[i])
+				continue;
+			entry = &entries[squad->firsts[i] + age];
+			writer = &writers[entry->node];
+			choice = goes_on ? writers[entry[1].node].choice : 0;
+			uses[writer->position++] =
+				(struct arc_use){ entry->cycles, (uint16_t)choice };
+			if (UNLIKELY(writer->wide) && goes_on)
+				ok &= append_row(tables, COLUMN_WIDE_CHOICE, choice);
+		}
 	}
 	return ok;
 }
@@ -333,8 +347,6 @@ static bool pack_groups(struct graph_encoder *encoder, struct tables *tables)
 bool graph_encode(struct graph_encoder *encoder, struct stack_list *stacks, struct tables *tables)
 {
 	const u64_array *depths = &tables->columns[COLUMN_DEPTH];
-	const struct stack_entry *entry = stacks->entries.items;
-
 	for (int i = 0; i < CHOICE_WIDTHS; i++)
 		buffer_clear(&encoder->choices[i]);
 	buffer_clear(&encoder->cycles);
@@ -345,8 +357,8 @@ bool graph_encode(struct graph_encoder *encoder, struct stack_list *stacks, stru
 	    !store_styles(&stacks->styles, tables) || !store_nodes(encoder, tables) ||
 	    !store_arcs(encoder, tables) || !place_writers(encoder))
 		return false;
-	for (size_t row = 0; row < depths->count; entry += depths->items[row++])
-		if (depths->items[row] && !group_stack(encoder, entry, depths->items[row], tables))
+	for (struct squad squad = { 0 }; squad_next(&squad, depths);)
+		if (!group_squad(encoder, &squad, stacks->entries.items, tables))
 			return false;
 	return pack_groups(encoder, tables);
 }

@@ -3,8 +3,12 @@
 #ifndef FORMAT_GRAPH_WALK_H
 #define FORMAT_GRAPH_WALK_H
 
-#include "format/batch.h"
+#include <pebt/error.h>
+
+#include "base/buffer.h"
 #include "format/graph.h"
+
+struct batch;
 
 /* All that a step needs of an arc, so that each step waits for as few cache misses as it can. */
 struct arc_reader {
@@ -16,17 +20,18 @@ struct arc_reader {
 
 struct graph_walk {
 	/* For each entry, stack after stack, oldest first. */
-	u32_array entry_arcs;
+	u32_array entry_ranks;
 	ARRAY(uint16_t) entry_cycles;
 
-	u32_array ranked;                 /* arcs, in the order that choices number them */
-	ARRAY(struct arc_reader) readers; /* in the same order */
-	u32_array positions;              /* by arc */
-	struct buffer choices;            /* the columns of every width, one after another */
-	ARRAY(uint16_t) cycles;           /* arc after arc */
+	/* An arc's rank is its place in the order that choices number them. */
+	u32_array ranked, ranks;          /* arcs by rank, and ranks by arc */
+	ARRAY(struct arc_reader) readers; /* by rank */
+	u32_array positions;
+	struct buffer choices;  /* the columns of every width, one after another */
+	ARRAY(uint16_t) cycles; /* arc after arc */
 };
 
-/* Sets `entry_arcs`, and loads the batch's depths. */
+/* Sets `entry_ranks`, and loads the batch's depths. */
 int graph_walk(struct graph_walk *walk, const struct graph *graph, struct batch *batch,
 	       struct pebt_error *err);
 

@@ -2,8 +2,6 @@
 #include "format/records.h"
 
 #include "base/error.h"
-#include "format/graph_decoder.h"
-#include "format/graph_walk.h"
 #include "format/summarise.h"
 
 /* The next row of each table that is read in order. */
@@ -13,8 +11,6 @@ struct position {
 
 struct records {
 	const struct batch *batch;
-	struct graph_decoder decoder;
-	struct graph_walk stacks;
 	struct summary recount;
 	struct buffer encoded_recount;
 
@@ -22,6 +18,12 @@ struct records {
 	ARRAY(struct pebt_mapping) mappings;
 	struct key_table bindings;
 	u32_array binding_rows;
+	uint64_t last_binding;
+	const struct pebt_mapping *last_mapping;
+
+	/* The threads of branch-by-branch events, and whether their last sample was left out. */
+	struct key_table threads;
+	ARRAY(bool) has_gap;
 
 	struct position at;
 	bool newest_only;
@@ -130,6 +132,26 @@ static bool index_bindings(struct records *records, const struct batch *batch)
 	return array_resize(&records->mappings, batch_rows(batch, TABLE_SLOTS) + count);
 }
 
+static uint64_t thread_key(const struct batch *batch, size_t context)
+{
+	return pack_pair((uint32_t)batch_get(batch, COLUMN_CONTEXT_EVENT, context),
+			 (uint32_t)batch_get(batch, COLUMN_CONTEXT_TID, context));
+}
+
+static bool index_threads(struct records *records, const struct batch *batch)
+{
+	key_table_clear(&records->threads);
+	for (size_t row = 0; batch->kept.count && row < batch_rows(batch, TABLE_CONTEXTS); row++) {
+		uint64_t key = thread_key(batch, row);
+
+		if (batch->stored.recording.events[key >> 32]->branch_source ==
+			    PEBT_BRANCHES_TRACE &&
+		    key_table_add_words(&records->threads, &key, 1) == KEY_NONE)
+			return false;
+	}
+	return array_reset(&records->has_gap, records->threads.count);
+}
+
 static int decode(struct batch *batch, void *state, const void *settings, struct pebt_error *err)
 {
 	struct records *records = state;
@@ -141,25 +163,24 @@ static int decode(struct batch *batch, void *state, const void *settings, struct
 	if (ret == 0)
 		ret = check_summary(records, batch, err);
 	if (ret == 0)
-		ret = graph_decode(&records->decoder, batch, err);
-	if (ret == 0)
-		ret = graph_walk(&records->stacks, &records->decoder.graph, batch, err);
-	if (ret == 0 && !records->newest_only)
-		ret = graph_walk_cycles(&records->stacks, &records->decoder.graph, batch, err);
-	return ret == 0 && !index_bindings(records, batch) ? error_no_memory(err) : ret;
+		ret = batch_load_stacks(batch,
+					records->newest_only ? STACKS_ENTRIES : STACKS_CYCLES, err);
+	return ret == 0 && !(index_bindings(records, batch) && index_threads(records, batch))
+		       ? error_no_memory(err)
+		       : ret;
 }
 
 static void free_state(void *state)
 {
 	struct records *records = state;
 
-	graph_decoder_free(&records->decoder);
-	graph_walk_free(&records->stacks);
 	summary_free(&records->recount);
 	buffer_free(&records->encoded_recount);
 	array_free(&records->mappings);
 	key_table_free(&records->bindings);
 	array_free(&records->binding_rows);
+	key_table_free(&records->threads);
+	array_free(&records->has_gap);
 }
 
 const struct scan_task records_task = { decode, free_state, sizeof(struct records), NULL };
@@ -172,6 +193,8 @@ void records_begin(struct records *records, const struct batch *batch)
 
 	records->batch = batch;
 	records->at = (struct position){ 0 };
+	records->last_binding = 0;
+	memset(records->has_gap.items, 0, records->has_gap.count);
 	for (size_t row = 0; row < slots; row++)
 		mappings[row] = (struct pebt_mapping){
 			.length = batch_get(batch, COLUMN_SLOT_LENGTH, row),
@@ -186,26 +209,34 @@ void records_begin(struct records *records, const struct batch *batch)
 	}
 }
 
-/* Gives a run-time address in the current sample's process, and sets its mapping. */
-static uint64_t locate(const struct records *records, uint64_t slot, uint64_t displacement,
-		       const struct pebt_mapping **mapping)
+static const struct pebt_mapping *find_mapping(const struct records *records, uint64_t pid_and_slot)
 {
-	uint64_t key[1] = { (uint64_t)(uint32_t)records->sample.pid << 32 | slot };
-	uint32_t binding;
+	uint32_t binding = key_table_find_words(&records->bindings, &pid_and_slot, 1);
+
+	if (binding == KEY_NONE)
+		return &records->mappings.items[(uint32_t)pid_and_slot - 1];
+	return &records->mappings.items[batch_rows(records->batch, TABLE_SLOTS) +
+					records->binding_rows.items[binding]];
+}
+
+/* Gives a run-time address in the current sample's process, and sets its mapping. */
+static ALWAYS_INLINE uint64_t locate(struct records *records, uint64_t slot, uint64_t displacement,
+				     const struct pebt_mapping **mapping)
+{
+	uint64_t key = pack_pair((uint32_t)records->sample.pid, (uint32_t)slot);
 
 	*mapping = NULL;
 	if (!slot)
 		return displacement;
-	binding = key_table_find(&records->bindings, &key);
-	if (binding == KEY_NONE)
-		*mapping = &records->mappings.items[slot - 1];
-	else
-		*mapping = &records->mappings.items[batch_rows(records->batch, TABLE_SLOTS) +
-						    records->binding_rows.items[binding]];
+	if (UNLIKELY(key != records->last_binding)) {
+		records->last_binding = key;
+		records->last_mapping = find_mapping(records, key);
+	}
+	*mapping = records->last_mapping;
 	return (*mapping)->start + displacement;
 }
 
-static uint64_t locate_site(const struct records *records, uint64_t site,
+static uint64_t locate_site(struct records *records, uint64_t site,
 			    const struct pebt_mapping **mapping)
 {
 	return locate(records, batch_get(records->batch, COLUMN_SITE_SLOT, site),
@@ -242,16 +273,15 @@ static void get_context(struct pebt_sample *sample, const struct batch *batch, s
 
 static void get_branch(struct records *records, size_t entry, struct pebt_branch *branch)
 {
-	const struct graph *graph = &records->decoder.graph;
-	const struct arc *arc = &graph->arcs.items[records->stacks.entry_arcs.items[entry]];
-	const struct node *node = &graph->nodes.items[arc->node];
-	uint64_t cycles = records->newest_only ? 0 : records->stacks.entry_cycles.items[entry];
+	const struct batch *batch = records->batch;
+	const struct arc *arc = batch_entry_arc(batch, entry);
+	const struct node *node = &batch->decoder.graph.nodes.items[arc->node];
+	uint64_t cycles = records->newest_only ? 0 : batch->walk.entry_cycles.items[entry];
 
 	branch->from = locate(records, node->from_slot, node->from, &branch->from_mapping);
 	branch->to = locate(records, node->to_slot, node->to, &branch->to_mapping);
-	branch->flags =
-		(batch_get(records->batch, COLUMN_STYLE_FLAGS, arc->style) & ~BRANCH_CYCLES_MASK) |
-		cycles << PEBT_BRANCH_CYCLES_SHIFT;
+	branch->flags = (batch_get(batch, COLUMN_STYLE_FLAGS, arc->style) & ~BRANCH_CYCLES_MASK) |
+			cycles << PEBT_BRANCH_CYCLES_SHIFT;
 }
 
 static void get_branches(struct records *records, size_t depth)
@@ -343,6 +373,8 @@ static void get_sample(struct records *records, size_t row)
 					.exact = mode & 1 };
 	get_context(sample, batch, batch_get(batch, COLUMN_CONTEXT, row));
 	get_plain_fields(batch, sample_fields, sample, sample->has, row);
+	sample->period = scale_period(sample->period, batch->period_scale);
+	sample->has |= sample->period ? PEBT_HAS_PERIOD : 0U;
 	get_branches(records, batch_get(batch, COLUMN_DEPTH, row));
 	if (sample->has & PEBT_HAS_IP)
 		get_ip(records, row);
@@ -373,19 +405,64 @@ static void get_sideband(struct pebt_sideband *sideband, const struct batch *bat
 	sideband->has &= known_sideband_bits;
 }
 
+static void pass_over_sample(struct position *at, const struct batch *batch)
+{
+	size_t row = at->sample++;
+
+	at->entry += batch_get(batch, COLUMN_DEPTH, row);
+	at->frame += batch_get(batch, COLUMN_FRAME_COUNT, row);
+	at->reading += batch_get(batch, COLUMN_READING_COUNT, row);
+	at->register_value += bit_count(batch_get(batch, COLUMN_REGISTER_MASK, row)) +
+			      bit_count(batch_get(batch, COLUMN_USER_REGISTER_MASK, row));
+}
+
+/* Without a mark, the branches on the two sides of those left out would seem to make a range. */
+static bool opens_gap(struct records *records, size_t row)
+{
+	const struct batch *batch = records->batch;
+	size_t context = batch_get(batch, COLUMN_CONTEXT, row);
+	uint64_t key = thread_key(batch, context);
+	uint32_t thread = key_table_find_words(&records->threads, &key, 1);
+	bool had_gap = thread == KEY_NONE || records->has_gap.items[thread];
+
+	if (thread != KEY_NONE)
+		records->has_gap.items[thread] = !batch_keeps(batch, row);
+	if (had_gap || batch_keeps(batch, row))
+		return false;
+	records->sideband = (struct pebt_sideband){ sizeof(records->sideband),
+						    batch->recording,
+						    PEBT_GAP,
+						    PEBT_HAS_EVENT | PEBT_HAS_THREAD,
+						    .event = (uint32_t)(key >> 32),
+						    .pid = (int32_t)batch_get(
+							    batch, COLUMN_CONTEXT_PID, context),
+						    .tid = (int32_t)key };
+	return true;
+}
+
 bool records_next(struct records *records, struct pebt_record *record)
 {
 	const struct batch *batch = records->batch;
 	struct position *at = &records->at;
 
 	*record = (struct pebt_record){ 0 };
-	if (at->sideband < batch_rows(batch, TABLE_SIDEBAND) &&
-	    batch_get(batch, COLUMN_SIDE_POSITION, at->sideband) == at->sample) {
-		get_sideband(&records->sideband, batch, at->sideband++);
-		record->sideband = &records->sideband;
-	} else if (at->sample < batch_rows(batch, TABLE_SAMPLES)) {
-		get_sample(records, at->sample++);
-		record->sample = &records->sample;
+	while (!record->sample && !record->sideband) {
+		if (at->sideband < batch_rows(batch, TABLE_SIDEBAND) &&
+		    batch_get(batch, COLUMN_SIDE_POSITION, at->sideband) == at->sample) {
+			get_sideband(&records->sideband, batch, at->sideband++);
+			record->sideband = &records->sideband;
+			break;
+		}
+		if (at->sample == batch_rows(batch, TABLE_SAMPLES))
+			return false;
+		if (records->threads.count && opens_gap(records, at->sample))
+			record->sideband = &records->sideband;
+		if (batch_keeps(batch, at->sample)) {
+			get_sample(records, at->sample++);
+			record->sample = &records->sample;
+		} else {
+			pass_over_sample(at, batch);
+		}
 	}
-	return record->sample || record->sideband;
+	return true;
 }

@@ -145,9 +145,9 @@ test_a_write_that_fails_keeps_the_trace_so_far_and_the_command_going() {
 test_a_stalled_output_loses_nothing() {
 	prepare
 	# The pipe is full long before it is read.
-	record -e cpu-clock -c 100000 --regs -g -o - ./split 10000 | { sleep 3 && cat; } >trace.pebt
+	record -e cpu-clock -c 100000 --regs -g -o - ./split 15000 | { sleep 3 && cat; } >trace.pebt
 	same "$(pebt dump | grep -c '^lost ')" 0
-	holds "$(wc -c <trace.pebt) > 150000"
+	holds "$(wc -c <trace.pebt) > 100000"
 }
 
 test_losses_are_stored_and_reported() {

@@ -151,6 +151,7 @@ enum pebt_sideband_type {
 	PEBT_SWITCH_IN = 11,     /* parent_pid, parent_tid: the thread before, if known */
 	PEBT_SWITCH_OUT = 12,    /* parent_pid, parent_tid: the thread after, if known */
 	PEBT_KERNEL_SYMBOL = 13, /* start, length, name: code that the kernel generated */
+	PEBT_GAP = 14, /* a selection left out samples of this thread's branch-by-branch event */
 };
 
 /** Bits of pebt_sideband.flags. */
