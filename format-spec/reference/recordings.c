@@ -27,36 +27,36 @@ struct recording {
 };
 
 static const struct field_rule core_type_rules[] = {
-	{ 1, 2, KIND_STRING }, /* PMU, CPUs */
-	{ 3, 4, KIND_FACT },   /* LBR depth, capabilities */
+	{ 1, 2, KIND_STRING, NULL }, /* PMU, CPUs */
+	{ 3, 4, KIND_FACT, NULL },   /* LBR depth, capabilities */
 	{ 0 },
 };
 
 static const struct field_rule cpu_rules[] = {
-	{ 1, 4, KIND_STRING }, /* architecture, vendor, brand, CPUID */
-	{ 5, 17, KIND_FACT },  /* family to TSC shift */
+	{ 1, 4, KIND_STRING, NULL }, /* architecture, vendor, brand, CPUID */
+	{ 5, 17, KIND_FACT, NULL },  /* family to TSC shift */
 	{ TAG_CORE_TYPES, TAG_CORE_TYPES, KIND_LIST, core_type_rules },
 	{ 0 },
 };
 
 static const struct field_rule event_rules[] = {
-	{ 1, 2, KIND_STRING },  /* name, core type */
-	{ 3, 13, KIND_NUMBER }, /* type to group leader */
-	{ 14, 14, KIND_BYTES }, /* perf_event_attr */
+	{ 1, 2, KIND_STRING, NULL },  /* name, core type */
+	{ 3, 13, KIND_NUMBER, NULL }, /* type to group leader */
+	{ 14, 14, KIND_BYTES, NULL }, /* perf_event_attr */
 	{ 0 },
 };
 
 static const struct field_rule omission_rules[] = {
-	{ 1, 1, KIND_STRING }, /* what */
-	{ 2, 2, KIND_NUMBER }, /* how many */
+	{ 1, 1, KIND_STRING, NULL }, /* what */
+	{ 2, 2, KIND_NUMBER, NULL }, /* how many */
 	{ 0 },
 };
 
 static const struct field_rule recording_rules[] = {
-	{ TAG_ID, TAG_ID, KIND_BYTES },
-	{ 2, 2, KIND_NUMBER }, /* flags */
-	{ 3, 7, KIND_STRING }, /* source, tool, command, host, kernel */
-	{ 8, 9, KIND_NUMBER }, /* time origin, start time */
+	{ TAG_ID, TAG_ID, KIND_BYTES, NULL },
+	{ 2, 2, KIND_NUMBER, NULL }, /* flags */
+	{ 3, 7, KIND_STRING, NULL }, /* source, tool, command, host, kernel */
+	{ 8, 9, KIND_NUMBER, NULL }, /* time origin, start time */
 	{ TAG_CPU, TAG_CPU, KIND_STRUCT, cpu_rules },
 	{ TAG_EVENTS, TAG_EVENTS, KIND_LIST, event_rules },
 	{ TAG_OMISSIONS, TAG_OMISSIONS, KIND_LIST, omission_rules },

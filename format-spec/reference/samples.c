@@ -102,15 +102,25 @@ static void read_stacks(const struct decoder *decoder)
 	if (total > MOST_ENTRIES)
 		fail("the chunk has more than 2^23 branch entries");
 
-	struct walk walk = walk_start(decoder->tables, decoder->addresses, (size_t)total);
+	struct arena *arena = decoder->tables->arena;
+	struct stack *stacks = arena_array(arena, decoder->table.rows, sizeof(*stacks));
+	size_t stack_count = 0;
 
 	for (size_t row = 0; row < decoder->table.rows; row++) {
-		struct sample *sample = &decoder->samples[row];
+		/* A sample with no entries takes no place in a squad. */
+		if (dept[row] == 0)
+			continue;
 
-		sample->entry_count = (size_t)dept[row];
-		sample->entries = walk_stack(&walk, sample->entry_count, sample->context->pid);
+		struct sample *sample = &decoder->samples[row];
+		struct stack *stack = &stacks[stack_count++];
+
+		stack->depth = (size_t)dept[row];
+		stack->pid = sample->context->pid;
+		stack->entries = arena_array(arena, stack->depth, sizeof(*stack->entries));
+		sample->entry_count = stack->depth;
+		sample->entries = stack->entries;
 	}
-	walk_expect_end(&walk);
+	walk_stacks(decoder->tables, decoder->addresses, stacks, stack_count, (size_t)total);
 }
 
 static struct address ip_at_site(const struct decoder *decoder, uint64_t ipst)

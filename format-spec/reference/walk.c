@@ -5,21 +5,23 @@
 
 #include "fail.h"
 
-struct walk walk_start(const struct tables *tables, const struct addresses *addresses,
-		       size_t entry_count)
-{
-	struct walk walk = {
-		.arena = tables->arena,
-		.addresses = addresses,
-		.stacks = queue_of(tables, TABLE_STACKS),
-		.wide_rows = queue_of(tables, TABLE_WIDE_CHOICES),
-	};
+enum {
+	SQUAD_SIZE = 16
+};
 
-	walk.root = graph_read(tables, entry_count);
-	walk.root_choices = integers(table_of(tables, TABLE_STACKS), "root", NULL);
-	walk.wide_choices = integers(table_of(tables, TABLE_WIDE_CHOICES), "wide", NULL);
-	return walk;
-}
+struct walk {
+	const struct addresses *addresses;
+	const struct node *root;
+	struct queue stack_rows, wide_rows;
+	const uint64_t *root_choices, *wide_choices;
+};
+
+/* Where a stack stands while the others of its squad take their turns. */
+struct walker {
+	const struct stack *stack;
+	const struct node *origin;
+	uint64_t choice;
+};
 
 static struct arc *choose_arc(const struct node *origin, uint64_t choice)
 {
@@ -41,38 +43,66 @@ static bool goes_forward(const struct walk *walk, const struct node *node, uint6
 	       address_at_run_time(walk->addresses, node->source, pid);
 }
 
-const struct entry *walk_stack(struct walk *walk, size_t depth, uint64_t pid)
+/* The first @step is 1, as in the specification. */
+static void take_step(struct walk *walk, struct walker *walker, size_t step)
 {
-	if (depth == 0)
-		return NULL;
+	const struct stack *stack = walker->stack;
+	struct arc *arc = choose_arc(walker->origin, walker->choice);
+	struct use use = next_use(arc);
+	bool newest = step == stack->depth;
+	bool logged_twice =
+		newest && arc->node == walker->origin && goes_forward(walk, arc->node, stack->pid);
 
-	struct entry *entries = arena_array(walk->arena, depth, sizeof(*entries));
-	const struct node *origin = walk->root;
-	uint64_t choice = walk->root_choices[queue_take(&walk->stacks, 1)];
-
-	for (size_t i = 0; i < depth; i++) {
-		struct arc *arc = choose_arc(origin, choice);
-		struct use use = next_use(arc);
-		bool newest = i + 1 == depth;
-		bool logged_twice =
-			newest && arc->node == origin && goes_forward(walk, origin, pid);
-
-		if (logged_twice != ((arc->marks & MARK_LOGGED_TWICE) != 0))
-			fail("bit 1 of ymrk is wrong for a use of arc %zu", arc->row);
-		entries[i].node = arc->node;
-		entries[i].flags = arc->flags | (uint64_t)use.cycles << CYCLES_SHIFT;
-		origin = arc->node;
-		if (!newest && origin->degree > MOST_NARROW_DEGREE)
-			choice = walk->wide_choices[queue_take(&walk->wide_rows, 1)];
-		else
-			choice = use.choice;
-	}
-	return entries;
+	if (logged_twice != ((arc->marks & MARK_LOGGED_TWICE) != 0))
+		fail("bit 1 of ymrk is wrong for a use of arc %zu", arc->row);
+	stack->entries[step - 1].node = arc->node;
+	stack->entries[step - 1].flags = arc->flags | (uint64_t)use.cycles << CYCLES_SHIFT;
+	walker->origin = arc->node;
+	if (!newest && arc->node->degree > MOST_NARROW_DEGREE)
+		walker->choice = walk->wide_choices[queue_take(&walk->wide_rows, 1)];
+	else
+		walker->choice = use.choice;
 }
 
-/* No arc has uses to spare: they add up to the entries, and none was used too often. */
-void walk_expect_end(const struct walk *walk)
+static void walk_squad(struct walk *walk, const struct stack *stacks, size_t count)
 {
-	queue_expect_end(&walk->stacks);
-	queue_expect_end(&walk->wide_rows);
+	struct walker walkers[SQUAD_SIZE];
+	size_t greatest_depth = 0;
+
+	for (size_t i = 0; i < count; i++) {
+		walkers[i] = (struct walker){
+			.stack = &stacks[i],
+			.origin = walk->root,
+			.choice = walk->root_choices[queue_take(&walk->stack_rows, 1)],
+		};
+		if (stacks[i].depth > greatest_depth)
+			greatest_depth = stacks[i].depth;
+	}
+	for (size_t step = 1; step <= greatest_depth; step++)
+		for (size_t i = 0; i < count; i++)
+			if (stacks[i].depth >= step)
+				take_step(walk, &walkers[i], step);
+}
+
+void walk_stacks(const struct tables *tables, const struct addresses *addresses,
+		 const struct stack *stacks, size_t stack_count, size_t entry_count)
+{
+	struct walk walk = {
+		.addresses = addresses,
+		.stack_rows = queue_of(tables, TABLE_STACKS),
+		.wide_rows = queue_of(tables, TABLE_WIDE_CHOICES),
+	};
+
+	walk.root = graph_read(tables, entry_count);
+	walk.root_choices = integers(table_of(tables, TABLE_STACKS), "root", NULL);
+	walk.wide_choices = integers(table_of(tables, TABLE_WIDE_CHOICES), "wide", NULL);
+	for (size_t first = 0; first < stack_count; first += SQUAD_SIZE) {
+		size_t left = stack_count - first;
+
+		walk_squad(&walk, stacks + first, left < SQUAD_SIZE ? left : SQUAD_SIZE);
+	}
+
+	/* No arc has uses to spare: they add up to the entries, and none was used too often. */
+	queue_expect_end(&walk.stack_rows);
+	queue_expect_end(&walk.wide_rows);
 }

@@ -10,20 +10,15 @@ struct entry {
 	uint64_t flags;
 };
 
-struct walk {
-	struct arena *arena;
-	const struct addresses *addresses;
-	const struct node *root;
-	struct queue stacks, wide_rows;
-	const uint64_t *root_choices, *wide_choices;
+/* The stack of a sample whose dept is not 0. */
+struct stack {
+	size_t depth;
+	uint64_t pid;
+	struct entry *entries; /* room for @depth, oldest first */
 };
 
-/* @entry_count is the sum of dept. */
-struct walk walk_start(const struct tables *tables, const struct addresses *addresses,
-		       size_t entry_count);
-
-/* Returns the entries of the next sample, oldest first. */
-const struct entry *walk_stack(struct walk *walk, size_t depth, uint64_t pid);
-void walk_expect_end(const struct walk *walk);
+/* Fills in the entries of @stacks, which are in sample order. @entry_count is the sum of dept. */
+void walk_stacks(const struct tables *tables, const struct addresses *addresses,
+		 const struct stack *stacks, size_t stack_count, size_t entry_count);
 
 #endif
