@@ -29,13 +29,16 @@ lib_libtrace_la_SOURCES = \
 	lib/base/histograms.c lib/base/histograms.h \
 	lib/base/input.c lib/base/input.h \
 	lib/base/key_table.c lib/base/key_table.h \
+	lib/base/lines.c lib/base/lines.h \
 	lib/base/nearest.c lib/base/nearest.h \
 	lib/base/notes.c lib/base/notes.h \
 	lib/base/numbers.h \
 	lib/base/output.c lib/base/output.h \
 	lib/base/sized_struct.c lib/base/sized_struct.h \
 	lib/base/sort.c lib/base/sort.h \
+	lib/base/spool.c lib/base/spool.h \
 	lib/base/string_table.c lib/base/string_table.h \
+	lib/base/unpacker.c lib/base/unpacker.h \
 	lib/base/words.c lib/base/words.h \
 	lib/base/workers.c lib/base/workers.h \
 	lib/format/batch.c lib/format/batch.h \
@@ -44,6 +47,7 @@ lib_libtrace_la_SOURCES = \
 	lib/format/batch_pipeline.c lib/format/batch_pipeline.h \
 	lib/format/batch_places.c lib/format/batch_places.h \
 	lib/format/catalog.c lib/format/catalog.h \
+	lib/format/chunk_job.c lib/format/chunk_job.h \
 	lib/format/chunk_stream.c lib/format/chunk_stream.h \
 	lib/format/chunk_writer.c lib/format/chunk_writer.h \
 	lib/format/column_reader.c lib/format/column_reader.h \
@@ -55,6 +59,7 @@ lib_libtrace_la_SOURCES = \
 	lib/format/graph_encoder.c lib/format/graph_encoder.h \
 	lib/format/graph_walk.c lib/format/graph_walk.h \
 	lib/format/index.h \
+	lib/format/index_reader.c lib/format/index_reader.h \
 	lib/format/integers.c lib/format/integers.h \
 	lib/format/object_codec.c lib/format/object_codec.h \
 	lib/format/reader.c \
@@ -108,6 +113,7 @@ lib_libtoolkit_la_SOURCES = \
 	lib/analysis/ranking.c lib/analysis/ranking.h \
 	lib/analysis/readings.c lib/analysis/readings.h \
 	lib/analysis/sampled_ips.c lib/analysis/sampled_ips.h \
+	lib/analysis/selection_survey.c lib/analysis/selection_survey.h \
 	lib/analysis/symbolizer.c lib/analysis/symbolizer.h \
 	lib/analysis/tally.h \
 	lib/decode/bts.c lib/decode/bts.h \
@@ -120,8 +126,21 @@ lib_libtoolkit_la_SOURCES = \
 	lib/decode/perf_sample.c lib/decode/perf_sample.h \
 	lib/decode/perf_sideband.c lib/decode/perf_sideband.h \
 	lib/decode/raw_fields.h \
+	lib/decode/script_line.c lib/decode/script_line.h \
+	lib/decode/script_records.c lib/decode/script_records.h \
 	lib/decode/simple_pebs.c lib/decode/simple_pebs.h \
 	lib/edit/copy.c lib/edit/copy.h \
+	lib/edit/criteria.c lib/edit/criteria.h \
+	lib/edit/merge_plan.c lib/edit/merge_plan.h \
+	lib/edit/merger.c lib/edit/merger.h \
+	lib/edit/needed_sideband.c lib/edit/needed_sideband.h \
+	lib/edit/part_reader.c lib/edit/part_reader.h \
+	lib/edit/redaction.c lib/edit/redaction.h \
+	lib/edit/respool.c lib/edit/respool.h \
+	lib/edit/selection.c lib/edit/selection.h \
+	lib/edit/selection_filter.c lib/edit/selection_filter.h \
+	lib/edit/stack_verdicts.c lib/edit/stack_verdicts.h \
+	lib/edit/verify.c lib/edit/verify.h \
 	lib/import/converter.c lib/import/converter.h \
 	lib/import/import.c lib/import/import.h \
 	lib/import/ingest.c lib/import/ingest.h \
@@ -129,9 +148,11 @@ lib_libtoolkit_la_SOURCES = \
 	lib/import/perf_data.c lib/import/perf_data.h \
 	lib/import/perf_header.c lib/import/perf_header.h \
 	lib/import/perf_records.c lib/import/perf_records.h \
+	lib/import/perf_script.c lib/import/perf_script.h \
 	lib/import/perf_stream.c lib/import/perf_stream.h \
 	lib/import/raw.c lib/import/raw.h \
 	lib/import/raw_pebs.c lib/import/raw_pebs.h \
+	lib/import/script_events.c lib/import/script_events.h \
 	lib/object/binary.c lib/object/binary.h \
 	lib/object/demangle.c lib/object/demangle.h \
 	lib/object/dwarf_lines.c lib/object/dwarf_lines.h \

@@ -21,8 +21,10 @@ pebt_SOURCES = \
 	tools/dump_path.c \
 	tools/dump_sample.c \
 	tools/dump_sideband.c \
+	tools/editing.c tools/editing.h \
 	tools/embed.c \
 	tools/fields.c tools/fields.h \
+	tools/filter.c \
 	tools/heap.c tools/heap.h \
 	tools/hot.c \
 	tools/import.c \
@@ -31,11 +33,15 @@ pebt_SOURCES = \
 	tools/info_json.c \
 	tools/info_text.c \
 	tools/mem.c \
+	tools/merge.c \
 	tools/pebt.c \
 	tools/query.c tools/query.h \
 	tools/reading.c tools/reading.h \
+	tools/recover.c \
+	tools/redact.c \
 	tools/sites.c tools/sites.h \
-	tools/stack_notes.c tools/stack_notes.h
+	tools/stack_notes.c tools/stack_notes.h \
+	tools/verify.c
 
 if CAPTURE
 tools_libcli_la_SOURCES += tools/record.c
@@ -45,7 +51,7 @@ pebt_record_SOURCES = tools/pebt_record.c
 pebt_record_LDADD = tools/libcli.la $(toolkit_libs)
 endif
 
-linked_commands = blocks branches dump
+linked_commands = blocks branches dump filter merge
 
 install-exec-hook:
 	cd "$(DESTDIR)$(bindir)" && for command in $(linked_commands); do \

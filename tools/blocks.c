@@ -77,7 +77,7 @@ static int report_on(struct query *query, const struct branch_counts *counts,
 		return fail_without_blocks(query, counts);
 	if (query->values[OPTION_ANNOTATE].given || query->format == FORMAT_DOT)
 		return show_function(query, blocks);
-	return blocks_print_table(query, blocks) ? STATUS_SUCCESS : fail("out of memory");
+	return blocks_print_table(query, blocks);
 }
 
 static int answer(struct query *query)
@@ -85,7 +85,7 @@ static int answer(struct query *query)
 	struct branch_counts counts = { .options.with_ranges = true };
 	struct block_counts blocks = { &counts, &query->symbolizer };
 	struct pebt_error err;
-	int status = branch_counts_read(&counts, &query->inputs, &err) < 0
+	int status = branch_counts_read(&counts, &query->reading.inputs, &err) < 0
 			     ? fail_with(&err)
 			     : report_on(query, &counts, &blocks);
 
@@ -115,5 +115,6 @@ const struct command blocks_command = {
 	.options = (const enum option_id[]){ OPTION_ANNOTATE, OPTION_BLOCK_SORT,
 					     OPTION_BLOCK_GROUPING, OPTION_TOP, OPTION_BLOCK_FORMAT,
 					     OPTION_BINARY, OPTION_SYSROOT, 0 },
+	.selects = true,
 	.run = run,
 };

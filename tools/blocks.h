@@ -7,7 +7,8 @@
 #include "analysis/listings.h"
 #include "query.h"
 
-bool blocks_print_table(const struct query *query, struct block_counts *counts);
+/* Gives the exit status. */
+int blocks_print_table(const struct query *query, struct block_counts *counts);
 bool blocks_print_annotated(const struct query *query, const struct block_counts *counts,
 			    const listing_list *listings);
 bool blocks_print_dot(const struct block_counts *counts, const listing_list *listings);

@@ -156,7 +156,7 @@ static uint64_t weight_of(void *context, uint32_t number)
 	return ((const struct printing *)context)->report.rows->items[number].weight;
 }
 
-bool blocks_print_table(const struct query *query, struct block_counts *counts)
+int blocks_print_table(const struct query *query, struct block_counts *counts)
 {
 	struct printing printing = {
 		{ (enum block_grouping)query->values[OPTION_BLOCK_GROUPING].number,
@@ -173,14 +173,15 @@ bool blocks_print_table(const struct query *query, struct block_counts *counts)
 					  by_block ? "blocks" : "ranges",
 					  true };
 	struct tally total = rankings_total(&report->rankings);
+	int status = STATUS_SUCCESS;
 
 	if (report->order >= BLOCK_ORDER_MISPREDICTS)
 		note_if_unmeasured(
 			report->order == BLOCK_ORDER_MISPREDICTS ? total.predictions : total.timed,
 			report->order == BLOCK_ORDER_MISPREDICTS ? "prediction" : "cycle count");
 	if (ok)
-		query_print(query, &report->rankings, &view, &printing);
+		status = query_print(query, &report->rankings, &view, &printing);
 	block_row_free(&printing.row);
 	block_report_free(report);
-	return ok && !printing.failed;
+	return ok && !printing.failed ? status : fail("out of memory");
 }

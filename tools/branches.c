@@ -124,15 +124,15 @@ static int report_on(struct query *query, const struct branch_counts *counts)
 					  true };
 	bool ok = branch_report_make(&report, counts);
 	struct tally total = rankings_total(&report.rankings);
+	int status;
 
 	if (report.order == ORDER_MISPREDICTS || report.order == ORDER_MISPREDICT_RATE)
 		note_if_unmeasured(total.predictions, "prediction");
 	if (report.order == ORDER_MEAN_CYCLES || report.order == ORDER_TOTAL_CYCLES)
 		note_if_unmeasured(total.timed, "cycle count");
-	if (ok)
-		query_print(query, &report.rankings, &view, &report);
+	status = ok ? query_print(query, &report.rankings, &view, &report) : fail("out of memory");
 	branch_report_free(&report);
-	return ok ? STATUS_SUCCESS : fail("out of memory");
+	return status;
 }
 
 static int answer(struct query *query)
@@ -141,7 +141,7 @@ static int answer(struct query *query)
 	struct pebt_error err;
 	int status;
 
-	if (branch_counts_read(&counts, &query->inputs, &err) < 0) {
+	if (branch_counts_read(&counts, &query->reading.inputs, &err) < 0) {
 		status = fail_with(&err);
 	} else {
 		note_caveats(&counts);
@@ -166,5 +166,6 @@ const struct command branches_command = {
 	.options = (const enum option_id[]){ OPTION_BRANCH_SORT, OPTION_BRANCH_GROUPING, OPTION_RAW,
 					     OPTION_TOP, OPTION_TABLE_FORMAT, OPTION_BINARY,
 					     OPTION_SYSROOT, 0 },
+	.selects = true,
 	.run = run,
 };

@@ -7,6 +7,7 @@
 #include "options.h"
 
 extern const struct command record_command, list_command, import_command, info_command,
-	dump_command, branches_command, blocks_command, hot_command, mem_command, embed_command;
+	dump_command, branches_command, blocks_command, hot_command, mem_command, embed_command,
+	merge_command, filter_command, redact_command, recover_command, verify_command;
 
 #endif

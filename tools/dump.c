@@ -2,6 +2,7 @@
 #include "dump.h"
 
 #include "commands.h"
+#include "edit/merger.h"
 #include "format/records.h"
 #include "model/object_list.h"
 #include "query.h"
@@ -25,6 +26,7 @@ struct dumping {
 	bool with_paths;
 	struct path_finder path;
 	bool met_pathless_event;
+	uint32_t announced; /* recordings */
 };
 
 /* Gives NULL if no path is to be shown. */
@@ -48,51 +50,67 @@ static const struct path_finder *path_of(struct dumping *dumping, const struct p
 	return NULL;
 }
 
-static void dump_batch(struct dumping *dumping, const struct scan_item *item)
+static void dump_record(struct dumping *dumping, const struct pebt_record *record)
 {
-	struct pebt_record record;
-
-	records_begin(item->state, item->batch);
-	while (results_pass_on() && records_next(item->state, &record)) {
-		if (record.sample)
-			dump_sample(&dumping->out, record.sample, dumping->catalog,
-				    path_of(dumping, record.sample));
-		else
-			dump_sideband(&dumping->out, record.sideband, dumping->catalog);
-	}
+	if (record->sample)
+		dump_sample(&dumping->out, record->sample, dumping->catalog,
+			    path_of(dumping, record->sample));
+	else
+		dump_sideband(&dumping->out, record->sideband, dumping->catalog);
 }
 
-static void prepare_paths(struct inputs *inputs)
+static void announce_recordings(struct dumping *dumping)
 {
-	inputs_preview(inputs);
-	for (size_t i = 0; i < inputs->path_count; i++)
-		if (strcmp(inputs->paths[i], "-") == 0)
-			note(&console_notes, "a trace's code follows its samples, so from standard "
-					     "input only the binaries can give it");
+	while (dumping->announced < dumping->catalog->recordings.count)
+		dump_recording(&dumping->out, dumping->catalog, dumping->announced++);
+}
+
+/* It prints as it reads, so it can follow a pipe. */
+static int dump_as_stored(struct dumping *dumping, struct inputs *inputs, struct pebt_error *err)
+{
+	struct pebt_record record;
+	struct scan_item item;
+	int ret = 0;
+
+	inputs->settings.task = &records_task;
+	while (results_pass_on() && (ret = inputs_next(inputs, &item, err)) > 0) {
+		announce_recordings(dumping);
+		if (item.batch)
+			records_begin(item.state, item.batch);
+		while (item.batch && results_pass_on() && records_next(item.state, &record))
+			dump_record(dumping, &record);
+	}
+	return ret;
+}
+
+static int dump_merged(struct dumping *dumping, struct reading *reading, struct pebt_error *err)
+{
+	struct merger merger = reading_merger(reading);
+	int ret = merger_open(&merger, err);
+	struct pebt_record record;
+
+	if (ret == 0)
+		announce_recordings(dumping);
+	while (ret >= 0 && results_pass_on() && (ret = merger_next(&merger, &record, err)) > 0)
+		dump_record(dumping, &record);
+	merger_close(&merger);
+	return ret;
 }
 
 static int answer(struct query *query)
 {
-	struct inputs *inputs = &query->inputs;
+	struct inputs *inputs = &query->reading.inputs;
 	struct dumping dumping = { { .json.out = results(),
 				     .as_json = query->values[OPTION_RECORD_FORMAT].number },
 				   &inputs->catalog,
 				   query->values[OPTION_INSTRUCTIONS].given,
 				   { &query->symbolizer } };
-	uint32_t announced = 0;
-	struct scan_item item;
+	/* A trace's code follows its samples, so paths need a first reading too. */
+	bool reads_twice = inputs->path_count > 1 || inputs->settings.filter || dumping.with_paths;
 	struct pebt_error err;
-	int ret = 0;
+	int ret = reads_twice ? dump_merged(&dumping, &query->reading, &err)
+			      : dump_as_stored(&dumping, inputs, &err);
 
-	if (dumping.with_paths)
-		prepare_paths(inputs);
-	inputs->task = &records_task;
-	while (results_pass_on() && (ret = inputs_next(inputs, &item, &err)) > 0) {
-		while (announced < inputs->catalog.recordings.count)
-			dump_recording(&dumping.out, &inputs->catalog, announced++);
-		if (item.batch)
-			dump_batch(&dumping, &item);
-	}
 	path_finder_free(&dumping.path);
 	return ret < 0 ? fail_with(&err) : STATUS_SUCCESS;
 }
@@ -109,5 +127,6 @@ const struct command dump_command = {
 	.example = "pebt dump run.pebt --format json | jq 'select(.type == \"sample\") | .ip'",
 	.options = (const enum option_id[]){ OPTION_RECORD_FORMAT, OPTION_INSTRUCTIONS,
 					     OPTION_BINARY, OPTION_SYSROOT, 0 },
+	.selects = true,
 	.run = run,
 };

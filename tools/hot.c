@@ -100,17 +100,19 @@ static int answer(struct query *query)
 	struct pebt_error err;
 	int status = STATUS_SUCCESS;
 
-	if (hot_report_make(&report, &query->inputs, &err) < 0) {
+	if (hot_report_make(&report, &query->reading.inputs, &err) < 0) {
 		status = fail_with(&err);
 	} else if (!report.by_group.count) {
 		status = fail(
 			"%s: nothing to show: %s", query->name,
-			report.ips.samples
-				? "its samples have no IPs; `pebt dump` shows what they do have"
-				: "there are no samples");
+			!report.ips.samples ? query_why_empty(query)
+			: report.by_ip.count
+				? "only branches, and no IP, lie in the selected code; `pebt "
+				  "branches` shows them"
+				: "its samples have no IPs; `pebt dump` shows what they do have");
 	} else {
 		note_caveats(&report);
-		query_print(query, &report.rankings, &view, &report);
+		status = query_print(query, &report.rankings, &view, &report);
 	}
 	hot_report_free(&report);
 	return status;
@@ -129,5 +131,6 @@ const struct command hot_command = {
 	.options =
 		(const enum option_id[]){ OPTION_HOT_GROUPING, OPTION_HOT_SORT, OPTION_TOP,
 					  OPTION_TABLE_FORMAT, OPTION_BINARY, OPTION_SYSROOT, 0 },
+	.selects = true,
 	.run = run,
 };

@@ -28,6 +28,7 @@ static int fill(void *context, struct pebt_writer *writer, struct embedder *embe
 
 static int run(const struct options *options)
 {
+	struct embed_options embed_options = embed_options_from(options);
 	struct importing importing = { 0 };
 	struct pebt_error err;
 	int ret;
@@ -38,7 +39,9 @@ static int run(const struct options *options)
 		return STATUS_USAGE;
 	if (import_open_any(&importing.input, options->operands[0], &err) < 0)
 		return fail_with(&err);
-	ret = write_trace(options, options->operands, 1, fill, &importing, &err);
+	ret = check_writing(options, options->operands, 1, &err);
+	if (ret == 0)
+		ret = write_trace(options, &embed_options, fill, &importing, &err);
 	input_close(&importing.input);
 	if (ret < 0)
 		return fail_with(&err);
@@ -48,7 +51,7 @@ static int run(const struct options *options)
 const struct command import_command = {
 	.name = "import",
 	.operands = "INPUT",
-	.summary = "Turn a perf.data file, or a raw PEBS, LBR or BTS buffer, into a trace",
+	.summary = "Turn perf's data or text, or a raw PEBS, LBR or BTS buffer, into a trace",
 	.example = "pebt import perf.data -o run.pebt",
 	.options = (const enum option_id[]){ OPTION_OUTPUT, OPTION_FROM, OPTION_LEVEL, OPTION_EMBED,
 					     OPTION_BINARY, OPTION_SYSROOT, OPTION_PEBS_FORMAT,

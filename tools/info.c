@@ -2,7 +2,7 @@
 #include "info.h"
 
 #include "commands.h"
-#include "reading.h"
+#include "editing.h"
 
 const char *origin_name(struct pebt_fact fact)
 {
@@ -23,23 +23,42 @@ const char *branch_source_name(uint32_t source)
 	return source < COUNT_OF(names) ? names[source] : "other";
 }
 
-static int run(const struct options *options)
+static int show(struct inputs *inputs, bool as_json)
 {
-	struct inputs inputs = inputs_from(options);
 	struct overview overview = { 0 };
 	struct pebt_error err;
-	int status;
+	int ret = overview_read(&overview, inputs, &err);
 
-	if (overview_read(&overview, &inputs, &err) < 0) {
-		status = fail_with(&err);
-	} else {
-		(options->values[OPTION_RECORD_FORMAT].number ? info_print_json : info_print_text)(
-			&overview, &inputs);
-		status = status_after(&inputs);
-	}
+	if (ret == 0)
+		(as_json ? info_print_json : info_print_text)(&overview, inputs);
 	overview_free(&overview);
-	inputs_close(&inputs);
+	return ret < 0 ? fail_with(&err) : STATUS_SUCCESS;
+}
+
+/* It describes the trace that `pebt filter` would write. */
+static int show_selected(struct reading *reading, bool as_json)
+{
+	struct inputs selected = { reading->inputs.paths,
+				   1,
+				   { .threads = reading->inputs.settings.threads } };
+	struct pebt_error err;
+	int status = edit_into_inputs(reading, &selected, &err) < 0 ? fail_with(&err)
+								    : show(&selected, as_json);
+
+	inputs_close(&selected);
 	return status;
+}
+
+static int run(const struct options *options)
+{
+	bool as_json = options->values[OPTION_RECORD_FORMAT].number;
+	struct reading reading;
+	int status = reading_open(&reading, options);
+
+	if (status == STATUS_SUCCESS)
+		status = reading.inputs.settings.filter ? show_selected(&reading, as_json)
+							: show(&reading.inputs, as_json);
+	return reading_close(&reading, status);
 }
 
 const struct command info_command = {
@@ -47,6 +66,8 @@ const struct command info_command = {
 	.operands = "[TRACE...]",
 	.summary = "Show what a trace holds, and the CPU that it came from",
 	.example = "pebt info run.pebt --format json",
-	.options = (const enum option_id[]){ OPTION_RECORD_FORMAT, 0 },
+	.options =
+		(const enum option_id[]){ OPTION_RECORD_FORMAT, OPTION_BINARY, OPTION_SYSROOT, 0 },
+	.selects = true,
 	.run = run,
 };

@@ -120,6 +120,8 @@ static void put_recording(struct json *json, const struct pebt_recording *record
 	json_string(json, "host", recording->host);
 	json_string(json, "kernel", recording->kernel);
 	json_bool(json, "partial", recording->flags & PEBT_RECORDING_PARTIAL);
+	json_bool(json, "recovered", recording->flags & PEBT_RECORDING_RECOVERED);
+	json_bool(json, "redacted", recording->flags & PEBT_RECORDING_REDACTED);
 	json_number_if(json, "start_time", recording->start_time, recording->start_time);
 	json_number_if(json, "time_origin", recording->time_origin, recording->time_origin);
 	json_number_if(json, "first_time", overview->has_times, overview->first_time);
@@ -173,8 +175,9 @@ void info_print_json(const struct overview *overview, const struct inputs *input
 
 	json_open(&json, NULL, '{');
 	json_key(&json, "format_version");
-	if (inputs->version.major)
-		put_format(json.out, "\"%u.%u\"", inputs->version.major, inputs->version.minor);
+	if (inputs->tally.version.major)
+		put_format(json.out, "\"%u.%u\"", inputs->tally.version.major,
+			   inputs->tally.version.minor);
 	else
 		put_plain(json.out, "null");
 	json_bool(&json, "complete", !inputs->damaged);

@@ -136,6 +136,9 @@ static void print_recording(const struct pebt_recording *recording,
 		   build_id_text((struct pebt_bytes){ recording->id, sizeof(recording->id) }).text);
 	print_line("Source", recording->source);
 	print_line("Tool", recording->tool);
+	print_line("Recovered",
+		   recording->flags & PEBT_RECORDING_RECOVERED ? "from a damaged trace" : NULL);
+	print_line("Redacted", recording->flags & PEBT_RECORDING_REDACTED ? "yes" : NULL);
 	print_line("Command", recording->command);
 	print_line("Host", recording->host);
 	print_line("Kernel", recording->kernel);
@@ -212,10 +215,10 @@ void info_print_text(const struct overview *overview, const struct inputs *input
 	const struct totals *totals = &overview->totals;
 
 	put_plain(results(), "Trace\n");
-	if (inputs->version.major) {
-		put_format(info_begin_line("Format"), "%u.%u, ", inputs->version.major,
-			   inputs->version.minor);
-		put_count(results(), inputs->trace_bytes, "byte\n", "bytes\n");
+	if (inputs->tally.version.major) {
+		put_format(info_begin_line("Format"), "%u.%u, ", inputs->tally.version.major,
+			   inputs->tally.version.minor);
+		put_count(results(), inputs->tally.bytes, "byte\n", "bytes\n");
 	}
 	print_line("Complete", inputs->damaged ? "no: it was cut short or damaged" : "yes");
 	print_number("Samples", totals->samples);

@@ -159,9 +159,12 @@ static int answer(struct query *query)
 	struct pebt_error err;
 	int status = STATUS_SUCCESS;
 
-	if (memory_report_make(&report, &query->inputs, &err) < 0) {
+	if (memory_report_make(&report, &query->reading.inputs, &err) < 0) {
 		status = fail_with(&err);
-	} else if (!report.rows.count) {
+	} else if (!report.ips.samples) {
+		status = fail("%s: no memory accesses to show: %s", query->name,
+			      query_why_empty(query));
+	} else if (!report.rows.count && !query->symbolizer.selection) {
 		status = fail("%s: no memory accesses to show: none of its %" PRIu64
 			      " samples has a data address or source "
 			      "(`perf mem record` gives them); `pebt hot` shows where they fell",
@@ -174,7 +177,7 @@ static int answer(struct query *query)
 			     report.other_samples);
 		if (report.order <= MEMORY_ORDER_MEAN_LATENCY)
 			note_if_unmeasured(rankings_total(&report.rankings).timed, "latency");
-		query_print(query, &report.rankings, &view, &report);
+		status = query_print(query, &report.rankings, &view, &report);
 	}
 	memory_report_free(&report);
 	return status;
@@ -193,5 +196,6 @@ const struct command mem_command = {
 	.options =
 		(const enum option_id[]){ OPTION_MEMORY_GROUPING, OPTION_MEMORY_SORT, OPTION_TOP,
 					  OPTION_TABLE_FORMAT, OPTION_BINARY, OPTION_SYSROOT, 0 },
+	.selects = true,
 	.run = run,
 };

@@ -74,7 +74,8 @@ static const struct option_spec specs[OPTION_COUNT] = {
 			    "drain this device: pebt's own, or a simple-pebs driver's" },
 	[OPTION_DRIVER] = { "driver", 0, "libkperf|kleen",
 			    "which simple-pebs driver that is (default libkperf)" },
-	[OPTION_FROM] = { "from", 0, "auto|perf|pebs|perfmon2|lbr|bts|bts32|libkperf|kleen",
+	[OPTION_FROM] = { "from", 0,
+			  "auto|perf|perf-script|pebs|perfmon2|lbr|bts|bts32|libkperf|kleen",
 			  "the kind of input (default: tell from its bytes)" },
 	[OPTION_PEBS_FORMAT] = { "pebs-format", 0, "0|1|2|3|4|5|6|p4-32|p4-64",
 				 "of raw PEBS records; 4 to 6 can do without it" },
@@ -133,6 +134,42 @@ static const struct option_spec specs[OPTION_COUNT] = {
 	[OPTION_BINARY] = { "binary", 0, "FILE",
 			    "a recorded binary or its debug file; repeatable" },
 	[OPTION_SYSROOT] = { "sysroot", 0, "DIR", "look for the recorded paths under DIR first" },
+	[OPTION_INPUT_LIST] = { "files-from", 0, "FILE",
+				"read the names of more inputs from FILE, one a line" },
+	[OPTION_KEEP] = { "keep", 0, "LIST",
+			  "of host, command, comms, directories, files, symbols, code, registers, "
+			  "data" },
+	[OPTION_SALT] = { "salt", 0, "TEXT",
+			  "a secret, without which names can be guessed from their pseudonyms" },
+	[OPTION_SELECT_PID] = { "pid", 0, "LIST",
+				"only these processes, such as 7,10-19; ! before an item negates "
+				"it" },
+	[OPTION_SELECT_TID] = { "tid", 0, "LIST", "only these threads" },
+	[OPTION_SELECT_CPU] = { "cpu", 'C', "LIST", "only these CPUs" },
+	[OPTION_SELECT_TIME] = { "time", 0, "A-B",
+				 "from A to before B after the recording began, such as 1.5-2 or "
+				 "100ms-" },
+	[OPTION_SELECT_LATENCY] = { "latency", 0, "CYCLES",
+				    "accesses of at least this latency, or in a range" },
+	[OPTION_SELECT_PRIVILEGE] = { "privilege", 0, "LIST", "such as user or kernel" },
+	[OPTION_SELECT_COMM] = { "comm", 0, "GLOBS",
+				 "threads with these names, such as 'cc1*,!as'" },
+	[OPTION_SELECT_EVENT] = { "event", 'e', "GLOBS", "only these events" },
+	[OPTION_SELECT_RECORDING] = { "recording", 0, "LIST",
+				      "by number from 0, by host, or by the start of an id" },
+	[OPTION_SELECT_OBJECT] = { "object", 0, "GLOBS",
+				   "samples whose IP or a branch is in a file with this path or "
+				   "name" },
+	[OPTION_SELECT_SYMBOL] = { "symbol", 0, "GLOBS", "the same for functions" },
+	[OPTION_SELECT_ADDRESS] = { "addr", 0, "LIST",
+				    "the same for addresses as tables give them, such as "
+				    "0x1130-0x1200" },
+	[OPTION_MISPREDICTED] = { "mispredicted", 0, NULL,
+				  "samples that have a mispredicted branch" },
+	[OPTION_ONE_IN] = { "one-in", 0, "N", "one sample in N, with N times its period", 1,
+			    UINT32_MAX },
+	[OPTION_INVERT] = { "invert", 0, NULL,
+			    "the samples that the rest of the selection leaves out" },
 	[OPTION_THREADS] = { "threads", 0, "N", "threads to use (default: one for each core)", 0,
 			     MAX_THREADS },
 	[OPTION_QUIET] = { "quiet", 'q', NULL, "print no notes" },
@@ -156,6 +193,11 @@ int usage_error(const char *command, const char *format, ...)
 	va_end(arguments);
 	fail("%s (see `pebt %s%s--help`)", problem, command, *command ? " " : "");
 	return STATUS_USAGE;
+}
+
+const char *option_name(enum option_id id)
+{
+	return specs[id].name;
 }
 
 bool options_conflict(const struct options *options, const char *command, const enum option_id *ids)
@@ -190,8 +232,11 @@ static int print_help(const struct command *command, const struct accepted *acce
 		   command->operands, command->summary);
 	for (size_t i = 0; i < accepted->count; i++) {
 		const struct option_spec *spec = &specs[accepted->ids[i]];
-		size_t start = out->size;
+		size_t start;
 		int width;
+
+		put_plain(out, accepted->ids[i] == OPTION_SELECT_PID ? "\nSelection:\n" : "");
+		start = out->size;
 
 		if (spec->letter)
 			put_format(out, "  -%c, ", spec->letter);
@@ -216,8 +261,7 @@ static bool parse_number(const struct option_spec *spec, const char *text, uint6
 	       *number <= spec->most;
 }
 
-/* A field's name may be given as JSON spells it, with underscores. */
-static bool parse_choice(const char *choices, const char *text, uint64_t *number)
+bool find_choice(const char *choices, const char *text, uint64_t *number)
 {
 	for (*number = 0; *choices; ++*number) {
 		size_t length = strcspn(choices, "|"), same = 0;
@@ -247,7 +291,7 @@ static int set_value(const struct command *command, enum option_id id, const cha
 	if (spec->parse && (!spec->parse(word_of(text), &value->number) || !value->number))
 		return usage_error(command->name, "--%s takes a %s above 0, not '%s'", spec->name,
 				   spec->value, text);
-	if (strchr(spec->value, '|') && !parse_choice(spec->value, text, &value->number))
+	if (strchr(spec->value, '|') && !find_choice(spec->value, text, &value->number))
 		return usage_error(command->name, "--%s takes %s, not '%s'", spec->name,
 				   spec->value, text);
 	if (!*text)
@@ -294,13 +338,17 @@ int command_main(const struct command *command, int argc, char **argv)
 {
 	static const enum option_id common[] = { OPTION_THREADS, OPTION_QUIET, OPTION_HELP, 0 };
 	struct accepted accepted = { .letters = ":" };
-	struct options options = { 0 };
+	struct options options = { .command = command->name };
 	int status;
 
 	if (command->runs_program)
 		memcpy(accepted.letters, "+:", sizeof("+:"));
 	accept(&accepted, command->options);
 	accept(&accepted, common);
+	if (command->selects)
+		accept(&accepted, (const enum option_id[]){ OPTION_INPUT_LIST, 0 });
+	for (enum option_id id = OPTION_SELECT_PID; command->selects && id <= OPTION_INVERT; id++)
+		accept(&accepted, (const enum option_id[]){ id, 0 });
 	status = parse(command, &accepted, argc, argv, &options);
 	if (options.values[OPTION_QUIET].given)
 		console_set_quiet();

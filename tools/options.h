@@ -63,6 +63,27 @@ enum option_id {
 	OPTION_INSTRUCTIONS,
 	OPTION_BINARY,
 	OPTION_SYSROOT,
+	OPTION_INPUT_LIST,
+	OPTION_KEEP,
+	OPTION_SALT,
+
+	/* In the order of enum selection_key. */
+	OPTION_SELECT_PID,
+	OPTION_SELECT_TID,
+	OPTION_SELECT_CPU,
+	OPTION_SELECT_TIME,
+	OPTION_SELECT_LATENCY,
+	OPTION_SELECT_PRIVILEGE,
+	OPTION_SELECT_COMM,
+	OPTION_SELECT_EVENT,
+	OPTION_SELECT_RECORDING,
+	OPTION_SELECT_OBJECT,
+	OPTION_SELECT_SYMBOL,
+	OPTION_SELECT_ADDRESS,
+
+	OPTION_MISPREDICTED,
+	OPTION_ONE_IN,
+	OPTION_INVERT,
 	OPTION_THREADS,
 	OPTION_QUIET,
 	OPTION_HELP,
@@ -77,6 +98,7 @@ struct option_value {
 };
 
 struct options {
+	const char *command;
 	struct option_value values[OPTION_COUNT];
 	char *const *operands; /* a NULL follows them */
 	size_t operand_count;
@@ -88,12 +110,19 @@ struct command {
 	const char *summary;
 	const char *example;
 	const enum option_id *options; /* besides those that all commands have */
+	bool selects;                  /* so it has the selection options, and --files-from */
 	bool runs_program;             /* so the first operand ends the options */
 	int (*run)(const struct options *options);
 };
 
 /* Parses the arguments that follow the command's name, and runs it. Gives the exit status. */
 int command_main(const struct command *command, int argc, char **argv);
+
+/* Without its dashes. */
+const char *option_name(enum option_id id);
+
+/* Finds a word in a list such as "a|b|c". A field's name may be given with underscores. */
+bool find_choice(const char *choices, const char *text, uint64_t *number);
 
 /* Reports it as wrong usage if the first of a list was given with one of the others. */
 bool options_conflict(const struct options *options, const char *command,

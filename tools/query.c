@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 #include "query.h"
 
-#include "finding.h"
 #include "model/events.h"
 
 enum {
@@ -11,12 +10,15 @@ enum {
 int query_run(const struct options *options, int (*answer)(struct query *query))
 {
 	const struct option_value *values = options->values;
-	struct query query = { values, search_path_from(options), inputs_from(options) };
-	struct pebt_error err;
-	int status;
+	struct query query = { values };
+	struct reading *reading = &query.reading;
+	int status = reading_open(reading, options);
+	bool hides_rows =
+		selection_has_places(&reading->selection) && !reading->selection.is_inverted;
 
 	query.symbolizer =
-		(struct symbolizer){ &query.inputs.catalog, &query.search, &console_notes };
+		(struct symbolizer){ &reading->inputs.catalog, &reading->search, &console_notes,
+				     hides_rows ? &reading->selection : NULL };
 	query.format =
 		(enum output_format)values[values[OPTION_BLOCK_FORMAT].given ? OPTION_BLOCK_FORMAT
 									     : OPTION_TABLE_FORMAT]
@@ -24,14 +26,20 @@ int query_run(const struct options *options, int (*answer)(struct query *query))
 	query.top = values[OPTION_TOP].given || query.format != FORMAT_TEXT
 			    ? values[OPTION_TOP].number
 			    : TEXT_ROWS;
-	query.name = query.inputs.path_count == 1 ? query.inputs.paths[0] : "the inputs";
-	status = search_path_check(&query.search, &err) < 0 ? fail_with(&err) : answer(&query);
+	query.name = reading->inputs.path_count == 1 ? reading->inputs.paths[0] : "the inputs";
 	if (status == STATUS_SUCCESS)
-		status = symbolizer_failed(&query.symbolizer) ? fail("out of memory")
-							      : status_after(&query.inputs);
+		status = answer(&query);
+	if (status == STATUS_SUCCESS && symbolizer_failed(&query.symbolizer))
+		status = fail("out of memory");
 	symbolizer_free(&query.symbolizer);
-	inputs_close(&query.inputs);
-	return status;
+	return reading_close(reading, status);
+}
+
+const char *query_why_empty(const struct query *query)
+{
+	return query->reading.inputs.settings.filter ? "no sample matches the selection; `pebt "
+						       "info` and `pebt hot` show what there is"
+						     : "there are no samples";
 }
 
 const char *event_label(const struct pebt_event *event)
@@ -93,11 +101,15 @@ static void print_text(const struct ranking *ranking, const struct ranked_view *
 	table_end(&table);
 }
 
-void query_print(const struct query *query, const ranking_list *rankings,
-		 const struct ranked_view *view, void *context)
+int query_print(const struct query *query, const ranking_list *rankings,
+		const struct ranked_view *view, void *context)
 {
 	const char *gap = "";
 
+	if (!rankings_total(rankings).count && query->symbolizer.selection)
+		return fail("%s: nothing to show: the selection keeps some samples, but none of "
+			    "the %s lies in the code that it names",
+			    query->name, view->rows);
 	if (query->format != FORMAT_TEXT)
 		print_data(query->format, rankings, view, context);
 	for (size_t i = 0; query->format == FORMAT_TEXT && i < rankings->count; i++) {
@@ -107,6 +119,7 @@ void query_print(const struct query *query, const ranking_list *rankings,
 		print_text(&rankings->items[i], view, context);
 		gap = "\n";
 	}
+	return STATUS_SUCCESS;
 }
 
 void note_if_unmeasured(bool is_measured, const char *measure)

@@ -10,8 +10,7 @@
 
 struct query {
 	const struct option_value *values;
-	struct search_path search;
-	struct inputs inputs;
+	struct reading reading;
 	struct symbolizer symbolizer;
 	enum output_format format;
 	size_t top;       /* 0 for all */
@@ -42,13 +41,17 @@ struct ranked_view {
 		"share", true                                                                      \
 	}
 
-void query_print(const struct query *query, const ranking_list *rankings,
-		 const struct ranked_view *view, void *context);
+/* Gives the exit status. */
+int query_print(const struct query *query, const ranking_list *rankings,
+		const struct ranked_view *view, void *context);
 
 /* An order by something that was never measured would look like a finding. */
 void note_if_unmeasured(bool is_measured, const char *measure);
 
 struct tally rankings_total(const ranking_list *rankings);
+
+/* Why there are no samples, for a message. */
+const char *query_why_empty(const struct query *query);
 
 const char *event_label(const struct pebt_event *event);
 

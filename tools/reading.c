@@ -1,24 +1,118 @@
 /* SPDX-License-Identifier: MIT */
 #include "reading.h"
 
+#include "analysis/selection_survey.h"
+#include "base/error.h"
+#include "base/lines.h"
 #include "console.h"
+#include "edit/selection_filter.h"
+#include "finding.h"
 #include "heap.h"
 
-struct inputs inputs_from(const struct options *options)
+static int add_listed_paths(struct reading *reading, const char *list, struct pebt_error *err)
 {
-	static char default_path[] = DEFAULT_TRACE;
-	static char *const default_paths[] = { default_path };
+	struct input input;
+	struct line_reader lines = { &input };
+	struct word line;
+	int ret = input_open(&input, list, err);
 
-	heap_prefer_huge_pages();
-	return (struct inputs){
-		.paths = options->operand_count ? options->operands : default_paths,
-		.path_count = options->operand_count ? options->operand_count : 1,
-		.threads = (unsigned)options->values[OPTION_THREADS].number,
-		.notes = &console_notes,
-	};
+	while (ret >= 0 && (ret = line_reader_next(&lines, &line, err)) > 0) {
+		line = word_trim(line);
+		if (memchr(line.text, '\0', line.size))
+			ret = error_set(err, PEBT_EFORMAT,
+					"%s: not a list of names in UTF-8, one a line", input.name);
+		else if (line.size && *line.text != '#' &&
+			 (!array_append(&reading->paths,
+					arena_copy(&reading->names, line.text, line.size)) ||
+			  reading->names.failed))
+			ret = error_no_memory(err);
+	}
+	if (ret == 0 && !reading->paths.count)
+		ret = error_set(err, PEBT_EFORMAT, "%s: it names no input", input.name);
+	line_reader_free(&lines);
+	input_close(&input);
+	return ret;
 }
 
-int status_after(const struct inputs *inputs)
+static int list_paths(struct reading *reading, const struct options *options,
+		      struct pebt_error *err)
 {
-	return inputs->damaged ? STATUS_DAMAGED : STATUS_SUCCESS;
+	static char default_path[] = DEFAULT_TRACE;
+	const struct option_value *lists = &options->values[OPTION_INPUT_LIST];
+	int ret = 0;
+
+	for (size_t i = 0; i < options->operand_count; i++)
+		if (!array_append(&reading->paths, options->operands[i]))
+			return error_no_memory(err);
+	for (size_t i = 0; i < lists->all.count && ret == 0; i++)
+		ret = add_listed_paths(reading, lists->all.items[i], err);
+	if (ret == 0 && !reading->paths.count && !array_append(&reading->paths, default_path))
+		return error_no_memory(err);
+	reading->inputs.paths = reading->paths.items;
+	reading->inputs.path_count = reading->paths.count;
+	return ret;
+}
+
+static int read_selection(struct selection *selection, const struct options *options)
+{
+	static const enum option_id conflict[] = { OPTION_INVERT, OPTION_ONE_IN, 0 };
+	const struct option_value *values = options->values;
+	struct pebt_error err;
+
+	for (enum selection_key key = 0; key < SELECT_KEY_COUNT; key++) {
+		enum option_id id = OPTION_SELECT_PID + key;
+
+		for (size_t i = 0; i < values[id].all.count; i++)
+			if (selection_add(selection, key, values[id].all.items[i], &err) < 0)
+				return usage_error(options->command, "--%s: %s", option_name(id),
+						   err.text);
+	}
+	selection->needs_mispredict = values[OPTION_MISPREDICTED].given;
+	selection->one_in = values[OPTION_ONE_IN].number;
+	selection->is_inverted = values[OPTION_INVERT].given;
+	return options_conflict(options, options->command, conflict) ? STATUS_USAGE
+								     : STATUS_SUCCESS;
+}
+
+int reading_open(struct reading *reading, const struct options *options)
+{
+	struct pebt_error err;
+	int status, ret;
+
+	heap_prefer_huge_pages();
+	*reading = (struct reading){
+		{ .settings.threads = (unsigned)options->values[OPTION_THREADS].number,
+		  .notes = &console_notes },
+		.filter = selection_filter(&reading->selection),
+		.search = search_path_from(options),
+	};
+	status = read_selection(&reading->selection, options);
+	if (status != STATUS_SUCCESS)
+		return status;
+	ret = list_paths(reading, options, &err);
+	if (ret == 0)
+		ret = search_path_check(&reading->search, &err);
+	if (ret == 0 && selection_needs_survey(&reading->selection))
+		ret = selection_survey(&reading->selection, &reading->inputs, &reading->search,
+				       &err);
+	if (!selection_is_empty(&reading->selection))
+		reading->inputs.settings.filter = &reading->filter;
+	return ret < 0 ? fail_with(&err) : STATUS_SUCCESS;
+}
+
+struct merger reading_merger(struct reading *reading)
+{
+	return (struct merger){ &reading->inputs,
+				reading->inputs.settings.filter ? &reading->selection : NULL };
+}
+
+int reading_close(struct reading *reading, int status)
+{
+	if (status == STATUS_SUCCESS && reading->inputs.damaged)
+		status = STATUS_DAMAGED;
+	inputs_close(&reading->inputs);
+	selection_free(&reading->selection);
+	array_free(&reading->paths);
+	arena_free(&reading->names);
+	return status;
 }

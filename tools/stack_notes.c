@@ -14,7 +14,7 @@ int fail_without_branches(const struct query *query, const struct branch_counts 
 			  const char *things)
 {
 	if (!counts->samples)
-		return fail("%s: no %s to show: there are no samples", query->name, things);
+		return fail("%s: no %s to show: %s", query->name, things, query_why_empty(query));
 	return fail("%s: no %s to show: its %" PRIu64
 		    " samples have no branches (perf records them with -b); "
 		    "`pebt hot` shows where they fell",

@@ -91,29 +91,30 @@ void note_written(const struct pebt_writer *writer, const char *path, struct emb
 	buffer_free(&text);
 }
 
-int write_trace(const struct options *options, char *const *inputs, size_t input_count,
+int fill_trace(struct pebt_writer *writer, const struct embed_options *options, trace_filler *fill,
+	       void *context, struct embed_totals *embedded, struct pebt_error *err)
+{
+	struct embedder *embedder = embedder_create(writer, options);
+	int ret = embedder ? fill(context, writer, embedder, err) : error_no_memory(err);
+
+	if (ret == 0)
+		ret = embedder_finish(embedder, embedded, err);
+	embedder_destroy(embedder);
+	return ret < 0 ? ret : pebt_writer_finish(writer, err);
+}
+
+int write_trace(const struct options *options, const struct embed_options *embed_options,
 		trace_filler *fill, void *context, struct pebt_error *err)
 {
 	struct pebt_writer_options writer_options = writer_options_from(options);
-	struct embed_options embed_options = embed_options_from(options);
-	struct embedder *embedder = NULL;
-	struct pebt_writer *writer = NULL;
+	struct pebt_writer *writer;
 	struct embed_totals embedded;
-	int ret = check_writing(options, inputs, input_count, err);
+	int ret = pebt_writer_open(output_path_from(options), &writer_options, &writer, err);
 
 	if (ret == 0)
-		ret = pebt_writer_open(output_path_from(options), &writer_options, &writer, err);
-	if (ret == 0) {
-		embedder = embedder_create(writer, &embed_options);
-		ret = embedder ? fill(context, writer, embedder, err) : error_no_memory(err);
-	}
-	if (ret == 0)
-		ret = embedder_finish(embedder, &embedded, err);
-	if (ret == 0)
-		ret = pebt_writer_finish(writer, err);
+		ret = fill_trace(writer, embed_options, fill, context, &embedded, err);
 	if (ret == 0)
 		note_written(writer, output_path_from(options), embedded);
-	embedder_destroy(embedder);
 	pebt_writer_close(writer);
 	return ret;
 }

@@ -21,8 +21,12 @@ void note_written(const struct pebt_writer *writer, const char *path, struct emb
 typedef int trace_filler(void *context, struct pebt_writer *writer, struct embedder *embedder,
 			 struct pebt_error *err);
 
-/* All the steps around `fill` that make a new trace of some inputs. */
-int write_trace(const struct options *options, char *const *inputs, size_t input_count,
+/* Calls `fill`, adds what is embedded, and finishes the trace. */
+int fill_trace(struct pebt_writer *writer, const struct embed_options *options, trace_filler *fill,
+	       void *context, struct embed_totals *embedded, struct pebt_error *err);
+
+/* The same for the trace that the options name, with a note on it. */
+int write_trace(const struct options *options, const struct embed_options *embed_options,
 		trace_filler *fill, void *context, struct pebt_error *err);
 
 #endif

@@ -49,6 +49,12 @@ static void describe(const void *context, uint32_t row, struct contender *conten
 	const struct pebt_object *object = stretch->graph->module->object;
 	struct span span = stretch_span(stretch);
 
+	if (report->counts->symbolizer->selection) {
+		struct site site = site_in(stretch->graph->module, span.address);
+
+		contender->is_hidden =
+			!symbolizer_shows(report->counts->symbolizer, &site, span.size);
+	}
 	contender->event_kind = stretch->event_kind;
 	if (report->order >= BLOCK_ORDER_MISPREDICTS)
 		contender->tally = taken_tally(report->counts, stretch);

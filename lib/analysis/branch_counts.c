@@ -141,7 +141,7 @@ int branch_counts_read(struct branch_counts *counts, struct inputs *inputs, stru
 	int ret = 0;
 
 	counts->identities.catalog = &inputs->catalog;
-	inputs->task = &task;
+	inputs->settings.task = &task;
 	for (uint64_t gaps = 0; ret == 0 && (ret = inputs_next(inputs, &item, err)) > 0;
 	     gaps = inputs->gaps) {
 		if (gaps != inputs->gaps)
@@ -151,7 +151,7 @@ int branch_counts_read(struct branch_counts *counts, struct inputs *inputs, stru
 			      : error_no_memory(err);
 	}
 	inputs_stop(inputs);
-	inputs->task = NULL;
+	inputs->settings.task = NULL;
 	return ret == 0 && !unite_objects(counts) ? error_no_memory(err) : ret;
 }
 

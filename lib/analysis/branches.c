@@ -44,19 +44,40 @@ static void describe(const void *context, uint32_t row, struct contender *conten
 	};
 }
 
+static bool keep_shown(struct branch_report *report, const struct branch_table *all)
+{
+	for (size_t i = 0; i < all->tallies.count; i++) {
+		const struct branch_tally *tally = &all->tallies.items[i];
+		struct branch branch = branch_table_branch(all, i);
+		uint32_t number;
+
+		if ((symbolizer_shows_location(report->symbolizer, branch.from) ||
+		     symbolizer_shows_location(report->symbolizer, branch.to)) &&
+		    !branch_table_add(&report->shown, &branch, &tally, 1, &number))
+			return false;
+	}
+	report->table = &report->shown;
+	return true;
+}
+
 bool branch_report_make(struct branch_report *report, const struct branch_counts *counts)
 {
 	const struct branch_table *branches = &counts->branches;
 	bool is_grouped = report->grouping != BY_BRANCH;
 
 	symbolizer_offer_branches(report->symbolizer, branches);
-	report->table = is_grouped ? &report->groups : branches;
-	if ((is_grouped &&
-	     !branch_table_regroup(branches, &report->groups, group_of, report, NULL)) ||
-	    !rank(&(struct contest){ report->table->tallies.count, report->top, describe, report },
-		  &counts->identities, &report->rankings))
+	report->table = branches;
+	if ((report->symbolizer->selection && !keep_shown(report, branches)) ||
+	    (is_grouped &&
+	     !branch_table_regroup(report->table, &report->groups, group_of, report, NULL)))
 		return false;
-	return is_grouped || outcomes_find(branches, &report->rankings, &report->outcomes);
+	if (is_grouped)
+		report->table = &report->groups;
+	return rank(&(struct contest){ report->table->tallies.count, report->top, describe,
+				       report },
+		    &counts->identities, &report->rankings) &&
+	       (is_grouped ||
+		outcomes_find(branches, report->table, &report->rankings, &report->outcomes));
 }
 
 /* What the hardware said, if it always said the same; else what the code says. */
@@ -107,5 +128,6 @@ void branch_report_free(struct branch_report *report)
 {
 	rankings_free(&report->rankings);
 	array_free(&report->outcomes);
+	branch_table_free(&report->shown);
 	branch_table_free(&report->groups);
 }

@@ -42,7 +42,7 @@ struct branch_report {
 	struct symbolizer *symbolizer;
 
 	const struct branch_table *table;
-	struct branch_table groups;
+	struct branch_table shown, groups;
 	outcome_list outcomes;
 	ranking_list rankings;
 };

@@ -80,6 +80,8 @@ int hot_report_make(struct hot_report *report, struct inputs *inputs, struct peb
 		struct grouped_ip ip = ips->ips.items[i];
 		struct hot_tally tally = report->by_ip.items[i];
 
+		if (ip.is_hidden)
+			continue;
 		tally.inexact = ip.is_exact ? 0 : tally.samples;
 		report->rewound += ip.was_rewound ? tally.samples : 0;
 		add(&report->by_group.items[ip.group], tally);

@@ -105,9 +105,11 @@ static bool make_rows(struct memory_report *report)
 	    !array_reset(&report->rows, by_code ? ips->groups.count : report->cells.count))
 		return false;
 	for (uint32_t cell = 0; cell < report->cells.count; cell++) {
-		struct memory_row *row =
-			&report->rows.items[by_code ? ips->ips.items[cell].group : cell];
+		struct memory_row *row;
 
+		if (by_code && ips->ips.items[cell].is_hidden)
+			continue;
+		row = &report->rows.items[by_code ? ips->ips.items[cell].group : cell];
 		add(&row->tally, &report->cells.items[cell].tally);
 		report->cells.items[cell].next_in_row = row->first_cell;
 		row->first_cell = cell + 1;

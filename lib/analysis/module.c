@@ -63,21 +63,26 @@ void module_open(struct module *module, struct contents *embedded)
 		contents_free(&module->embedded);
 }
 
-static const struct contents *layout_of(const struct module *module)
+const struct contents *module_layout(const struct module *module)
 {
 	return contents_is_empty(&module->embedded) ? &module->binary.contents : &module->embedded;
 }
 
 bool module_address(const struct module *module, uint64_t offset, uint64_t *address)
 {
-	return contents_address(layout_of(module), offset, address);
+	return contents_address(module_layout(module), offset, address);
 }
 
 enum address_kind module_address_kind(const struct module *module)
 {
 	if (module->is_run_time)
 		return ADDRESS_RUN_TIME;
-	return layout_of(module)->segments.count ? ADDRESS_LINK : ADDRESS_OFFSET;
+	return module_layout(module)->segments.count ? ADDRESS_LINK : ADDRESS_OFFSET;
+}
+
+const struct contents *module_file_contents(struct module *module)
+{
+	return &needed_files(module)->contents;
 }
 
 const struct symbol *module_function(struct module *module, uint64_t address)
@@ -109,7 +114,7 @@ struct source_line module_line(struct module *module, uint64_t address)
 
 uint32_t module_machine(const struct module *module)
 {
-	return layout_of(module)->machine;
+	return module_layout(module)->machine;
 }
 
 struct pebt_bytes module_code(struct module *module, uint64_t address)

@@ -36,6 +36,12 @@ void module_open(struct module *module, struct contents *embedded);
 bool module_address(const struct module *module, uint64_t offset, uint64_t *address);
 enum address_kind module_address_kind(const struct module *module);
 
+/* Whichever contents module_address() goes by. */
+const struct contents *module_layout(const struct module *module);
+
+/* All that its files have, whatever the traces carry. */
+const struct contents *module_file_contents(struct module *module);
+
 /* Its name is empty if only the function's bounds are known. NULL if not even those are. */
 const struct symbol *module_function(struct module *module, uint64_t address);
 

@@ -48,10 +48,10 @@ static bool list_sources(const struct branch_table *table, const ranking_list *r
 }
 
 /* The ranges that hold an address are those that have begun, less those that have ended. */
-bool outcomes_find(const struct branch_table *table, const ranking_list *rankings,
-		   outcome_list *outcomes)
+bool outcomes_find(const struct branch_table *table, const struct branch_table *ranked,
+		   const ranking_list *rankings, outcome_list *outcomes)
 {
-	if (!list_sources(table, rankings, outcomes))
+	if (!list_sources(ranked, rankings, outcomes))
 		return false;
 	for (size_t i = 0; i < table->tallies.count; i++) {
 		const struct branch_tally *tally = &table->tallies.items[i];

@@ -21,9 +21,9 @@ struct source_outcome {
 
 typedef ARRAY(struct source_outcome) outcome_list;
 
-/* For the sources of the ranked branches. False when memory runs out. */
-bool outcomes_find(const struct branch_table *table, const ranking_list *rankings,
-		   outcome_list *outcomes);
+/* For the sources of those of `ranked` that are in the rankings. False when memory runs out. */
+bool outcomes_find(const struct branch_table *table, const struct branch_table *ranked,
+		   const ranking_list *rankings, outcome_list *outcomes);
 
 /* For one of those branches. */
 struct outcome outcome_of(const outcome_list *outcomes, struct branch branch);

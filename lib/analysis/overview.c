@@ -93,7 +93,7 @@ int overview_read(struct overview *overview, struct inputs *inputs, struct pebt_
 	struct scan_item item;
 	int ret;
 
-	inputs->task = &task;
+	inputs->settings.task = &task;
 
 	while ((ret = inputs_next(inputs, &item, err)) > 0)
 		if (!array_extend(&overview->recordings, inputs->catalog.recordings.count) ||

@@ -75,6 +75,21 @@ static bool take_top(const struct contest *contest, sort_list *scored, struct ra
 	return ok;
 }
 
+/* Kinds are numbered as they are met, which depends on how the samples fall into chunks. */
+static void order_rankings(ranking_list *rankings, const struct identities *identities)
+{
+	for (size_t kind = 0; kind < rankings->count; kind++) {
+		struct ranking ranking = rankings->items[kind];
+		size_t at = kind;
+
+		ranking.place = pack_pair(identities->events.items[kind].recording,
+					  identities->events.items[kind].event);
+		for (; at && rankings->items[at - 1].place > ranking.place; at--)
+			rankings->items[at] = rankings->items[at - 1];
+		rankings->items[at] = ranking;
+	}
+}
+
 bool rank(const struct contest *contest, const struct identities *identities,
 	  ranking_list *rankings)
 {
@@ -85,6 +100,8 @@ bool rank(const struct contest *contest, const struct identities *identities,
 	for (size_t row = 0; ok && row < contest->rows; row++) {
 		struct contender contender = contender_of(contest, row);
 
+		if (contender.is_hidden)
+			continue;
 		tally_add(&rankings->items[contender.event_kind].total, &contender.tally);
 		ok = array_append(&scored.items[contender.event_kind],
 				  ((struct sort_item){ ~contender.score, row }));
@@ -95,6 +112,7 @@ bool rank(const struct contest *contest, const struct identities *identities,
 		array_free(&scored.items[kind]);
 	}
 	array_free(&scored);
+	order_rankings(rankings, identities);
 	return ok;
 }
 

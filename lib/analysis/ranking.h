@@ -10,6 +10,7 @@
 /* The rows of one kind of event. */
 struct ranking {
 	const struct pebt_event *event;
+	uint64_t place; /* of that event, among those of all the recordings */
 	struct tally total;
 	size_t distinct;
 	u32_array top;
@@ -26,6 +27,7 @@ struct contender {
 		const char *path;
 		uint64_t number;
 	} places[2];
+	bool is_hidden;
 };
 
 struct contest {

@@ -98,7 +98,7 @@ int sampled_ips_read(struct sampled_ips *ips, struct inputs *inputs, sample_visi
 	int ret;
 
 	ips->identities.catalog = &inputs->catalog;
-	inputs->task = &brief_records_task;
+	inputs->settings.task = &brief_records_task;
 	while ((ret = inputs_next(inputs, &item, err)) > 0)
 		if (item.batch && !visit_batch(ips, &item, visit, context))
 			return error_no_memory(err);
@@ -173,6 +173,9 @@ bool sampled_ips_group(struct sampled_ips *ips, enum code_grouping grouping)
 			(keys[i].state >= IP_PAST_TARGET &&
 			 rewind_ip(ips->symbolizer, &location, keys[i].state - IP_REWOUND));
 		ip->is_exact = ip->was_rewound || keys[i].state == IP_EXACT;
+		ip->is_hidden = !symbolizer_shows_location(ips->symbolizer, location);
+		if (ip->is_hidden)
+			continue;
 		ip->group = group_of(&grouper, (uint32_t)(keys[i].kind_and_space >> 32), location);
 		ok = ip->group != KEY_NONE;
 	}

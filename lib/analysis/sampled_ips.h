@@ -24,6 +24,7 @@ struct code_group {
 struct grouped_ip {
 	uint32_t group;
 	bool is_exact, was_rewound;
+	bool is_hidden; /* by the selection, so it has no group */
 };
 
 /* Set `symbolizer`, and zero the rest. */

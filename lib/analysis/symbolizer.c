@@ -126,6 +126,32 @@ const char *symbolizer_name(struct symbolizer *symbolizer, const struct symbol *
 		       : symbol->name;
 }
 
+bool symbolizer_shows(struct symbolizer *symbolizer, const struct site *site, uint64_t size)
+{
+	const struct selection *selection = symbolizer->selection;
+	const char *name = selection && selection->criteria[SELECT_SYMBOL].items.count
+				   ? symbolizer_name(symbolizer, site->symbol)
+				   : NULL;
+
+	return !selection ||
+	       selection_on_object(selection, site->object && *site->object ? site->object : NULL) &
+		       selection_on_symbol(selection, name ? site->symbol->name : NULL, name) &
+		       criterion_on_range(&selection->criteria[SELECT_ADDRESS], site->address,
+					  site->address + size - 1) &
+		       VERDICT_WANTED;
+}
+
+bool symbolizer_shows_location(struct symbolizer *symbolizer, struct location location)
+{
+	const struct selection *selection = symbolizer->selection;
+	struct site site = { .object = symbolizer_path(symbolizer, location) };
+
+	if (selection && (selection->criteria[SELECT_SYMBOL].items.count ||
+			  selection->criteria[SELECT_ADDRESS].items.count))
+		site = symbolizer_site(symbolizer, location);
+	return symbolizer_shows(symbolizer, &site, 1);
+}
+
 const char *address_kind_name(enum address_kind kind)
 {
 	static const char *const names[] = { "link", "offset", "runtime" };

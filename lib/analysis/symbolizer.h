@@ -5,6 +5,7 @@
 
 #include "analysis/branch_table.h"
 #include "analysis/module.h"
+#include "edit/selection.h"
 #include "format/catalog.h"
 
 struct site {
@@ -19,11 +20,13 @@ struct site {
 /* The offset of a location that stands for such a group of addresses. */
 #define ANYWHERE UINT64_MAX
 
-/* Set the first three, and zero the rest. */
+/* Set the first four, and zero the rest. */
 struct symbolizer {
 	struct catalog *catalog;
 	const struct search_path *search;
 	const struct notes *notes;
+	const struct selection
+		*selection; /* NULL unless a table is to show only the places that it names */
 
 	ARRAY(struct module *) modules; /* by location_space() */
 	struct module spare;            /* for when memory has run out */
@@ -60,6 +63,10 @@ struct pebt_bytes site_code(const struct site *site);
 
 /* Demangled. NULL if there is no symbol, or it has no name. */
 const char *symbolizer_name(struct symbolizer *symbolizer, const struct symbol *symbol);
+
+/* Whether the selection wants some address among the `size` bytes from a site on. */
+bool symbolizer_shows(struct symbolizer *symbolizer, const struct site *site, uint64_t size);
+bool symbolizer_shows_location(struct symbolizer *symbolizer, struct location location);
 
 /* Its object's recorded path, or "". */
 const char *symbolizer_path(const struct symbolizer *symbolizer, struct location location);

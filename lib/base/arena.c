@@ -27,6 +27,7 @@ static struct arena_block *add_block(struct arena *arena, size_t size)
 	block->older = arena->newest;
 	block->size = size;
 	arena->newest = block;
+	arena->size += size;
 	return block;
 }
 
@@ -83,6 +84,7 @@ void arena_absorb(struct arena *arena, struct arena *other)
 {
 	struct arena_block **end = &other->newest;
 
+	arena->size += other->size;
 	while (*end)
 		end = &(*end)->older;
 	*end = arena->newest;
@@ -99,5 +101,5 @@ void arena_free(struct arena *arena)
 		arena->newest = block->older;
 		free(block);
 	}
-	arena->failed = false;
+	*arena = (struct arena){ 0 };
 }

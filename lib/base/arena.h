@@ -10,6 +10,7 @@
 
 struct arena {
 	struct arena_block *newest;
+	size_t size; /* of all its blocks */
 	bool failed; /* some allocation returned NULL; lets a run of them be checked once */
 };
 

@@ -50,25 +50,97 @@ int input_open(struct input *input, const char *path, struct pebt_error *err)
 	return start(input, fd, true, path, err);
 }
 
+int input_open_part(struct input *input, int fd, uint64_t base, uint64_t size, const char *name,
+		    struct pebt_error *err)
+{
+	int ret = start(input, fd, false, name, err);
+
+	input->seekable = true;
+	input->base = base;
+	input->size = size;
+	return ret;
+}
+
+/* A file that is its own may still be growing, so only a part has a fixed end. */
+static ssize_t read_file(const struct input *input, uint8_t *to, size_t room)
+{
+	uint64_t offset = input->offset + (input->end - input->start);
+
+	if (!input->seekable)
+		return read(input->fd, to, room);
+	if (!input->owns_fd)
+		room = min_u64(room, input->size - min_u64(offset, input->size));
+	return pread(input->fd, to, room, (off_t)(input->base + offset));
+}
+
+static ssize_t read_unpacked(struct input *input, uint8_t *to, size_t room)
+{
+	struct unpacker *unpacker = &input->unpacker;
+
+	for (;;) {
+		size_t made = unpacker_run(unpacker, to, room);
+		ssize_t got;
+
+		if (made || unpacker->problem)
+			return (ssize_t)made;
+		got = read(input->fd, unpacker->packed, unpacker->capacity);
+		if (got == 0 && unpacker->is_inside_frame)
+			unpacker->problem = "it is cut short";
+		if (got <= 0)
+			return got;
+		unpacker->start = 0;
+		unpacker->end = (size_t)got;
+	}
+}
+
 static int refill(struct input *input, size_t wanted, struct pebt_error *err)
 {
-	if (!array_grow(&input->buffer, &input->capacity, max_u64(wanted, READ_SIZE), 1))
-		return error_no_memory(err);
-	memmove(input->buffer, input->buffer + input->start, input->end - input->start);
+	if (input->start)
+		memmove(input->buffer, input->buffer + input->start, input->end - input->start);
 	input->end -= input->start;
 	input->start = 0;
-	while (input->end < wanted && !input->ended) {
-		ssize_t got =
-			read(input->fd, input->buffer + input->end, input->capacity - input->end);
+	do {
+		/* It grows with the bytes that come, not with a size that they claim. */
+		size_t room = max_u64(min_u64(wanted, 2 * input->end), READ_SIZE);
+		ssize_t got;
 
+		if (!array_grow(&input->buffer, &input->capacity, room, 1))
+			return error_no_memory(err);
+		got = (input->unpacker.packed ? read_unpacked(input, input->buffer + input->end,
+							      input->capacity - input->end)
+					      : read_file(input, input->buffer + input->end,
+							  input->capacity - input->end));
 		if (got < 0 && errno == EINTR)
 			continue;
 		if (got < 0)
 			return error_errno(err, "%s: cannot read", input->name);
 		input->end += (size_t)got;
 		input->ended = got == 0;
-	}
+	} while (input->end < wanted && !input->ended);
 	return 0;
+}
+
+int input_unpack(struct input *input, struct pebt_error *err)
+{
+	struct cursor bytes;
+	int ret = input_peek(input, sizeof(uint32_t), &bytes, err);
+
+	if (ret < 0 || !looks_like_zstd(bytes))
+		return ret;
+	if (input->seekable && lseek(input->fd, (off_t)input->end, SEEK_SET) < 0)
+		return error_errno(err, "%s: cannot read", input->name);
+	input->unpacker = (struct unpacker){ NULL, input->buffer, 0, input->end, input->capacity };
+	input->buffer = NULL;
+	input->end = input->capacity = input->size = 0;
+	input->seekable = input->ended = false;
+	return 0;
+}
+
+void input_seek(struct input *input, uint64_t offset)
+{
+	input->offset = offset;
+	input->start = input->end = 0;
+	input->ended = false;
 }
 
 int input_peek(struct input *input, size_t wanted, struct cursor *bytes, struct pebt_error *err)
@@ -110,7 +182,7 @@ int input_read_at(const struct input *input, uint64_t offset, void *data, size_t
 		return 0;
 	for (size_t done = 0; done < size;) {
 		ssize_t got = pread(input->fd, (uint8_t *)data + done, size - done,
-				    (off_t)(offset + done));
+				    (off_t)(input->base + offset + done));
 
 		if (got < 0 && errno == EINTR)
 			continue;
@@ -129,5 +201,6 @@ void input_close(struct input *input)
 		close(input->fd);
 	free(input->name);
 	free(input->buffer);
+	unpacker_free(&input->unpacker);
 	*input = (struct input){ 0 };
 }

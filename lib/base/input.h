@@ -8,6 +8,7 @@
 #include <stdint.h>
 
 #include "base/cursor.h"
+#include "base/unpacker.h"
 
 struct input {
 	char *name; /* for messages */
@@ -15,10 +16,11 @@ struct input {
 	bool owns_fd;
 	bool seekable; /* a regular file, so `size` is known and input_read_at() works */
 	bool ended;
-	uint64_t size;
-	uint64_t offset; /* of the next byte to be consumed */
+	uint64_t base, size; /* of the part of its file that it is */
+	uint64_t offset;     /* of the next byte to be consumed */
 	uint8_t *buffer;
 	size_t start, end, capacity;
+	struct unpacker unpacker; /* in use if it has bytes */
 };
 
 /* "-" is standard input. On failure there is nothing to close. */
@@ -26,6 +28,19 @@ int input_open(struct input *input, const char *path, struct pebt_error *err);
 
 /* Takes over `fd`, even on failure. */
 int input_adopt(struct input *input, int fd, const char *name, struct pebt_error *err);
+
+/* For a part of a regular file, which stays the caller's. */
+int input_open_part(struct input *input, int fd, uint64_t base, uint64_t size, const char *name,
+		    struct pebt_error *err);
+
+/*
+ * If its start is zstd's, it gives the decompressed bytes from now on. Where those are cut short or
+ * damaged they end, and `unpacker.problem` says why.
+ */
+int input_unpack(struct input *input, struct pebt_error *err);
+
+/* For a seekable input. */
+void input_seek(struct input *input, uint64_t offset);
 
 /*
  * Gives a cursor over the buffered bytes without consuming them. There are at least `wanted`

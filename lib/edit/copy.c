@@ -2,83 +2,133 @@
 #include "edit/copy.h"
 
 #include "base/error.h"
-#include "format/records.h"
 
-struct copier {
-	const struct inputs *inputs;
-	struct pebt_writer *writer;
-	ARRAY(const struct pebt_recording *)
-	written; /* each recording's revision that the writer has */
+enum {
+	MAX_NEW_OMISSIONS = 3
 };
 
-/* The writer is given them in the catalog's order, and all apart, so records keep their numbers. */
-static int copy_catalog(struct copier *copier, bool is_final, struct pebt_error *err)
+struct copier {
+	struct merger *merger;
+	const struct catalog *catalog;
+	struct copy_options options;
+	struct pebt_writer *writer;
+	struct arena arena;
+};
+
+static void add_omission(struct copier *copier, const struct pebt_omission **list, uint32_t *count,
+			 const char *what, uint64_t amount)
 {
-	const struct catalog *catalog = &copier->inputs->catalog;
-	int ret = array_extend(&copier->written, catalog->recordings.count) ? 0
-									    : error_no_memory(err);
+	const struct pebt_omission omission = { sizeof(omission), what, amount };
 
-	for (uint32_t i = 0; i < catalog->recordings.count && ret >= 0; i++) {
-		struct pebt_recording recording = *catalog_recording(catalog, i);
-		bool lacks_parts = is_final && copier->inputs->damaged;
+	if (amount && (list[*count] = arena_copy(&copier->arena, &omission, sizeof(omission))))
+		++*count;
+}
 
-		recording.flags |= lacks_parts ? PEBT_RECORDING_PARTIAL : 0;
-		if (lacks_parts || copier->written.items[i] != catalog_recording(catalog, i))
-			ret = pebt_writer_set_recording(copier->writer, &recording, err);
-		copier->written.items[i] = catalog_recording(catalog, i);
-	}
-	for (uint32_t object = writer_object_count(copier->writer) + 1;
-	     object <= catalog->objects.count && ret >= 0; object++)
-		ret = writer_add_variant(copier->writer, catalog_object(catalog, object), object,
-					 err);
+static void describe_losses(struct copier *copier, struct pebt_recording *recording)
+{
+	const struct scan_tally *tally = &copier->merger->inputs->tally;
+	const struct pebt_omission **list = arena_alloc(
+		&copier->arena, (recording->omission_count + MAX_NEW_OMISSIONS) * sizeof(void *));
+
+	if (!list)
+		return;
+	for (size_t i = 0; i < recording->omission_count; i++)
+		list[i] = recording->omissions[i];
+	add_omission(copier, list, &recording->omission_count, "samples lost to damage",
+		     tally->lost_samples);
+	add_omission(copier, list, &recording->omission_count, "damaged bytes", tally->lost_bytes);
+	add_omission(copier, list, &recording->omission_count, "ends that were cut off",
+		     tally->is_cut);
+	recording->omissions = list;
+}
+
+/*
+ * The first that was damaged is told of all the losses. Gives the number of recordings if none was.
+ */
+static uint32_t first_damaged(const struct merge_plan *plan)
+{
+	uint32_t number = 0;
+
+	while (number < plan->is_damaged.count && !plan->is_damaged.items[number])
+		number++;
+	return number;
+}
+
+static int write_recording(struct copier *copier, uint32_t number, struct pebt_error *err)
+{
+	const struct merge_plan *plan = &copier->merger->plan;
+	struct pebt_recording recording = *catalog_recording(copier->catalog, number);
+	int ret;
+
+	recording.flags |= plan->is_damaged.items[number] ? PEBT_RECORDING_PARTIAL : 0U;
+	if (copier->options.accepts_losses && recording.flags & PEBT_RECORDING_PARTIAL)
+		recording.flags = (recording.flags & ~(uint32_t)PEBT_RECORDING_PARTIAL) |
+				  PEBT_RECORDING_RECOVERED;
+	if (number == first_damaged(plan))
+		describe_losses(copier, &recording);
+	if (copier->options.redaction)
+		redact_recording(copier->options.redaction, &recording);
+	ret = copier->arena.failed ? error_no_memory(err)
+				   : pebt_writer_set_recording(copier->writer, &recording, err);
 	return ret < 0 ? ret : 0;
 }
 
-static int copy_batch(const struct copier *copier, const struct scan_item *item,
-		      struct pebt_error *err)
+/* The writer is given them in the catalog's order, and all apart, so records keep their numbers. */
+static int write_catalog(struct copier *copier, struct embedder *embedder, struct pebt_error *err)
 {
-	struct pebt_record record;
+	const struct catalog *catalog = copier->catalog;
+	struct redaction *redaction = copier->options.redaction;
 	int ret = 0;
 
-	records_begin(item->state, item->batch);
-	while (ret == 0 && records_next(item->state, &record))
-		ret = record.sample
-			      ? writer_put_sample(copier->writer, record.sample, err)
-			      : pebt_writer_add_sideband(copier->writer, record.sideband, err);
+	for (uint32_t number = 0; number < catalog->recordings.count && ret == 0; number++)
+		ret = write_recording(copier, number, err);
+	for (uint32_t number = 1; number <= catalog->objects.count && ret >= 0; number++) {
+		struct pebt_object object = *catalog_object(catalog, number);
+		struct contents *contents = catalog_contents(catalog, number);
+
+		if (redaction) {
+			redact_object(redaction, &object);
+			redact_contents(redaction, contents);
+		}
+		ret = embedder_inherit(embedder, number, contents)
+			      ? writer_add_variant(copier->writer, &object, number, err)
+			      : error_no_memory(err);
+	}
+	return ret < 0 ? ret : 0;
+}
+
+/* Some damage shows only once a chunk is decoded. */
+static int write_losses(struct copier *copier, struct pebt_error *err)
+{
+	const struct merge_plan *plan = &copier->merger->plan;
+	const struct pebt_sideband loss = { sizeof(loss), first_damaged(plan), PEBT_LOST,
+					    .count = copier->merger->inputs->tally.lost_samples };
+	int ret = loss.count && loss.recording < plan->is_damaged.count
+			  ? pebt_writer_add_sideband(copier->writer, &loss, err)
+			  : 0;
+
+	for (uint32_t number = 0; number < plan->is_damaged.count && ret == 0; number++)
+		if (plan->is_damaged.items[number])
+			ret = write_recording(copier, number, err);
 	return ret;
 }
 
-static int hand_over_object(const struct copier *copier, uint32_t object, struct embedder *embedder,
-			    struct pebt_error *err)
+int copy_merged(struct merger *merger, struct copy_options options, struct pebt_writer *writer,
+		struct embedder *embedder, struct pebt_error *err)
 {
-	const struct catalog *catalog = &copier->inputs->catalog;
-	struct pebt_bytes build_id = catalog_object(catalog, object)->build_id;
+	struct copier copier = { merger, &merger->inputs->catalog, options, writer };
+	int ret = write_catalog(&copier, embedder, err);
+	struct pebt_record record;
 
-	if (!embedder_inherit(embedder, object, catalog_contents(catalog, object)))
-		return error_no_memory(err);
-	if (build_id.size && !writer_object(copier->writer, object)->build_id.size)
-		return writer_set_build_id(copier->writer, object, build_id, err);
-	return 0;
-}
-
-int copy_inputs(struct inputs *inputs, struct pebt_writer *writer, struct embedder *embedder,
-		struct pebt_error *err)
-{
-	struct copier copier = { inputs, writer };
-	struct scan_item item;
-	int ret = 0;
-
-	inputs->task = &records_task;
-	while (ret == 0 && (ret = inputs_next(inputs, &item, err)) > 0) {
-		ret = copy_catalog(&copier, false, err);
-		if (ret == 0 && item.batch)
-			ret = copy_batch(&copier, &item, err);
-	}
+	while (ret == 0 && (ret = merger_next(merger, &record, err)) > 0)
+		ret = !options.redaction || redact_record(options.redaction, &record)
+			      ? writer_put_record(writer, &record, err)
+			      : 0;
 	if (ret == 0)
-		ret = copy_catalog(&copier, true, err);
-	for (uint32_t object = 1; object <= inputs->catalog.objects.count && ret == 0; object++)
-		ret = hand_over_object(&copier, object, embedder, err);
-	embedder_set_from_elsewhere(embedder, any_host_is_other(&inputs->catalog));
-	array_free(&copier.written);
+		ret = write_losses(&copier, err);
+	if (ret == 0 && options.redaction && redaction_failed(options.redaction))
+		ret = error_no_memory(err);
+	embedder_set_from_elsewhere(embedder, any_host_is_other(copier.catalog));
+	arena_free(&copier.arena);
 	return ret;
 }

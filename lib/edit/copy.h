@@ -1,16 +1,22 @@
 /* SPDX-License-Identifier: MIT */
-/* Copies the records of the inputs into a new trace, one input after another. */
+/* Writes the records of a merger as a new trace. */
 #ifndef EDIT_COPY_H
 #define EDIT_COPY_H
 
-#include "import/inputs.h"
+#include "edit/merger.h"
+#include "edit/redaction.h"
 #include "object/embedder.h"
 
+struct copy_options {
+	struct redaction *redaction; /* may be NULL */
+	bool accepts_losses;         /* so the new trace is a whole one, that says what was lost */
+};
+
 /*
- * Reads all of `inputs`, whose task it sets. What they carry of their objects goes to the embedder.
- * Neither that nor the writer is finished.
+ * The merger must be open. What the inputs carry of their objects goes to the embedder. Neither
+ * that nor the writer is finished.
  */
-int copy_inputs(struct inputs *inputs, struct pebt_writer *writer, struct embedder *embedder,
-		struct pebt_error *err);
+int copy_merged(struct merger *merger, struct copy_options options, struct pebt_writer *writer,
+		struct embedder *embedder, struct pebt_error *err);
 
 #endif

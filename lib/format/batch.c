@@ -60,7 +60,8 @@ static int read_rows(struct batch *batch, struct pebt_error *err)
 	    rows[TABLE_SIDEBAND] != batch->summary.sideband ||
 	    rows[TABLE_ARCS] > batch->summary.entries || batch->summary.entries > MAX_ENTRIES)
 		cursor_reject(&bytes, "a row count", "does not fit the summary");
-	return column_finish(&bytes, ROWS_COLUMN, err);
+	ret = column_finish(&bytes, ROWS_COLUMN, err);
+	return ret < 0 ? ret : column_reader_check_rows(batch->columns, rows[TABLE_ARCS], err);
 }
 
 static int read_strings(struct batch *batch, struct pebt_error *err)

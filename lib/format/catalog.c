@@ -2,7 +2,7 @@
 #include "format/catalog.h"
 
 #include "base/error.h"
-#include "model/object_list.h"
+#include "format/framing.h"
 
 /* Records already read may name any of the old revision's events, so those must stay. */
 static bool supersedes(const struct stored_recording *new, const struct stored_recording *old)
@@ -10,6 +10,16 @@ static bool supersedes(const struct stored_recording *new, const struct stored_r
 	if (new->recording.event_count != old->recording.event_count)
 		return new->recording.event_count > old->recording.event_count;
 	return new->revision > old->revision;
+}
+
+static int check_size(const struct catalog *catalog, struct pebt_error *err)
+{
+	if (catalog->arena.size + catalog->bytes_of_contents <=
+	    memory_allowed_for(catalog->bytes_read))
+		return 0;
+	return error_set(
+		err, PEBT_ELIMIT,
+		"its recordings and objects would take far more memory than a real trace's");
 }
 
 int catalog_add_recording(struct catalog *catalog, const struct stored_recording *decoded,
@@ -32,27 +42,123 @@ int catalog_add_recording(struct catalog *catalog, const struct stored_recording
 	if (number == KEY_NONE || !array_extend(&catalog->recordings, number + 1))
 		return error_no_memory(err);
 	catalog->recordings.items[number] = copy;
-	return (int)number;
+	ret = check_size(catalog, err);
+	return ret < 0 ? ret : (int)number;
 }
 
-uint32_t catalog_add_object(struct catalog *catalog, uint32_t trace, uint32_t id,
-			    const struct pebt_object *object)
+const struct pebt_recording *catalog_find_recording(const struct catalog *catalog,
+						    const uint8_t *id)
+{
+	uint64_t key[PEBT_RECORDING_ID_SIZE / sizeof(uint64_t)];
+	uint32_t number;
+
+	memcpy(key, id, sizeof(key));
+	number = key_table_find(&catalog->recording_ids, &key);
+	return number == KEY_NONE ? NULL : catalog_recording(catalog, number);
+}
+
+uint32_t catalog_find_object(const struct catalog *catalog, uint32_t trace, uint32_t id)
 {
 	uint64_t key[1] = { pack_pair(trace, id) };
-	uint32_t row = key_table_add(&catalog->object_ids, &key);
-	struct catalog_object *entry;
+	uint32_t row = key_table_find(&catalog->object_ids, &key);
 
-	if (row == KEY_NONE)
+	if (trace == OWN_TRACE)
+		return id <= catalog->objects.count ? id : 0;
+	return row == KEY_NONE ? 0 : catalog->id_numbers.items[row];
+}
+
+/* These give the object's number, or 0 when memory runs out. */
+static uint32_t add_new_object(struct catalog *catalog, const struct pebt_object *object)
+{
+	struct catalog_object *entry = arena_alloc(&catalog->arena, sizeof(*entry));
+
+	if (!entry || !array_append(&catalog->objects, entry))
 		return 0;
-	if (row == catalog->objects.count) {
-		entry = arena_alloc(&catalog->arena, sizeof(*entry));
-		if (!entry || !array_append(&catalog->objects, entry))
-			return 0;
+	entry->object = object_copy(object, &catalog->arena);
+	return catalog->arena.failed ? 0 : (uint32_t)catalog->objects.count;
+}
+
+static uint32_t add_shared_object(struct catalog *catalog, const struct pebt_object *object)
+{
+	uint32_t row = object_list_add(&catalog->shared, object, 0);
+
+	if (!row || !array_extend(&catalog->shared_numbers, row + 1))
+		return 0;
+	if (!catalog->shared_numbers.items[row])
+		catalog->shared_numbers.items[row] = add_new_object(catalog, object);
+	return catalog->shared_numbers.items[row];
+}
+
+static uint32_t add_object(struct catalog *catalog, uint32_t trace, uint32_t id,
+			   const struct pebt_object *object)
+{
+	uint32_t number = catalog_find_object(catalog, trace, id);
+	uint64_t key[1] = { pack_pair(trace, id) };
+
+	if (number && object->build_id.size && !catalog_object(catalog, number)->build_id.size)
+		catalog->objects.items[number - 1]->object = object_copy(object, &catalog->arena);
+	if (number)
+		return catalog->arena.failed ? 0 : number;
+	number = (object->build_id.size ? add_shared_object : add_new_object)(catalog, object);
+	return number && array_append(&catalog->id_numbers, number) &&
+			       key_table_add(&catalog->object_ids, &key) != KEY_NONE
+		       ? number
+		       : 0;
+}
+
+int catalog_add_batch(struct catalog *catalog, uint32_t trace, struct batch *batch,
+		      struct pebt_error *err)
+{
+	int ret = catalog_add_recording(catalog, &batch->stored, batch->encoded_recording, err);
+
+	if (ret < 0)
+		return ret;
+	batch->recording = (uint32_t)ret;
+	ret = array_resize(&batch->object_numbers, batch->objects.count) ? 0 : error_no_memory(err);
+	for (size_t row = 0; row < batch->objects.count && ret == 0; row++) {
+		uint32_t id = (uint32_t)batch_get(batch, COLUMN_OBJECT_ID, row);
+
+		batch->object_numbers.items[row] =
+			add_object(catalog, trace, id, &batch->objects.items[row]);
+		ret = batch->object_numbers.items[row] ? check_size(catalog, err)
+						       : error_no_memory(err);
 	}
-	entry = catalog->objects.items[row];
-	if (!entry->object.path || (object->build_id.size && !entry->object.build_id.size))
-		entry->object = object_copy(object, &catalog->arena);
-	return catalog->arena.failed ? 0 : row + 1;
+	return ret;
+}
+
+int catalog_add_contents(struct catalog *catalog, uint32_t trace, struct object_chunk *chunk,
+			 struct pebt_error *err)
+{
+	uint32_t number = add_object(catalog, trace, chunk->id, &chunk->object);
+	struct catalog_object *entry = number ? catalog->objects.items[number - 1] : NULL;
+
+	if (!entry)
+		return error_no_memory(err);
+	entry->has_repeats |= entry->trace != trace && !contents_is_empty(&entry->embedded);
+	entry->trace = trace;
+	catalog->bytes_of_contents += contents_size(&chunk->contents);
+	return contents_absorb(&entry->embedded, &chunk->contents) ? check_size(catalog, err)
+								   : error_no_memory(err);
+}
+
+bool catalog_drop_repeats(struct catalog *catalog)
+{
+	for (size_t i = 0; i < catalog->objects.count; i++) {
+		struct catalog_object *entry = catalog->objects.items[i];
+		struct contents distinct = { 0 };
+
+		if (!entry->has_repeats)
+			continue;
+		entry->has_repeats = false;
+		if (!contents_sort(&entry->embedded) ||
+		    !contents_copy(&distinct, &entry->embedded)) {
+			contents_free(&distinct);
+			return false;
+		}
+		contents_free(&entry->embedded);
+		entry->embedded = distinct;
+	}
+	return true;
 }
 
 void catalog_free(struct catalog *catalog)
@@ -63,5 +169,8 @@ void catalog_free(struct catalog *catalog)
 	key_table_free(&catalog->recording_ids);
 	array_free(&catalog->objects);
 	key_table_free(&catalog->object_ids);
+	array_free(&catalog->id_numbers);
+	object_list_free(&catalog->shared);
+	array_free(&catalog->shared_numbers);
 	arena_free(&catalog->arena);
 }

@@ -4,32 +4,58 @@
 #define FORMAT_CATALOG_H
 
 #include "base/key_table.h"
-#include "format/recording_codec.h"
-#include "model/contents.h"
+#include "format/batch.h"
+#include "format/object_codec.h"
+#include "model/object_list.h"
+
+/* For a trace that was written with the catalog's own numbers for its object ids. */
+#define OWN_TRACE UINT32_MAX
 
 struct catalog_object {
 	struct pebt_object object;
 	struct contents embedded;
+	uint32_t trace; /* the last that added to them */
+	bool has_repeats;
 };
 
 struct catalog {
 	ARRAY(const struct stored_recording *) recordings;
 	struct key_table recording_ids;
+
+	/* Traces have their own ids for objects, but share those with one path and build-id. */
 	ARRAY(struct catalog_object *) objects;
 	struct key_table object_ids;
-	uint32_t traces; /* each trace has its own object ids */
+	u32_array id_numbers;
+	struct object_list shared;
+	u32_array shared_numbers;
+
 	struct arena arena;
+	uint64_t bytes_read, bytes_of_contents; /* the first sets a limit to all that it holds */
 };
 
 /* Gives the recording's number, from 0. The latest revision is kept. */
 int catalog_add_recording(struct catalog *catalog, const struct stored_recording *decoded,
 			  struct cursor encoded, struct pebt_error *err);
 
-/* Gives the object's number, from 1, or 0 when memory runs out. */
-uint32_t catalog_add_object(struct catalog *catalog, uint32_t trace, uint32_t id,
-			    const struct pebt_object *object);
+/* Adds its recording and its objects, and gives the batch their numbers. */
+int catalog_add_batch(struct catalog *catalog, uint32_t trace, struct batch *batch,
+		      struct pebt_error *err);
 
-/* What the traces carry of an object, unsorted. */
+/* Takes over the chunk's contents. */
+int catalog_add_contents(struct catalog *catalog, uint32_t trace, struct object_chunk *chunk,
+			 struct pebt_error *err);
+
+/* Frees what several traces have each said of one object. False when memory runs out. */
+bool catalog_drop_repeats(struct catalog *catalog);
+
+/* Gives 0 for an object that it has not met. */
+uint32_t catalog_find_object(const struct catalog *catalog, uint32_t trace, uint32_t id);
+
+/* NULL for one that it has not met. */
+const struct pebt_recording *catalog_find_recording(const struct catalog *catalog,
+						    const uint8_t *id);
+
+/* What the traces carry of an object, unsorted. Objects are numbered from 1. */
 static inline struct contents *catalog_contents(const struct catalog *catalog, uint32_t number)
 {
 	return &catalog->objects.items[number - 1]->embedded;

@@ -55,6 +55,7 @@ static int skip_damage(struct chunk_stream *stream, enum pebt_errcode code, cons
 	if (ret < 0)
 		return ret;
 	stream->gap_reported = true;
+	stream->lost_bytes += stream->input.offset - start;
 	return error_set(err, code, PLACE "%s; %" PRIu64 " bytes are lost", stream->input.name,
 			 start, cause, stream->input.offset - start);
 }
@@ -64,6 +65,7 @@ static int reach_end(struct chunk_stream *stream, size_t bytes_left, struct pebt
 	const struct input *input = &stream->input;
 
 	stream->ended = true;
+	stream->lost_bytes += bytes_left;
 	if (stream->saw_end_marker && bytes_left)
 		return error_set(err, PEBT_ECORRUPT,
 				 PLACE "more bytes follow the end of the trace, and were not read",
@@ -135,6 +137,35 @@ int chunk_stream_next(struct chunk_stream *stream, struct chunk *chunk, struct p
 				 chunk->header.sequence - 1);
 	}
 	return read_payload(stream, chunk, err);
+}
+
+void chunk_stream_pass_over(struct chunk_stream *stream, uint64_t end)
+{
+	input_seek(&stream->input, end);
+	stream->next_sequence++;
+}
+
+int chunk_read_at(const struct input *input, uint64_t offset, struct chunk *chunk,
+		  struct pebt_error *err)
+{
+	uint8_t header[CHUNK_HEADER_SIZE];
+	int ret = input_read_at(input, offset, header, sizeof(header), err);
+
+	chunk->offset = offset;
+	buffer_clear(&chunk->payload);
+	if (ret > 0)
+		ret = chunk_header_decode(cursor_over(header, sizeof(header)), &chunk->header) &&
+		      chunk->header.stored_size <= input->size - offset;
+	if (ret > 0)
+		ret = buffer_extend(&chunk->payload, chunk->header.stored_size)
+			      ? input_read_at(input, offset + sizeof(header), chunk->payload.data,
+					      chunk->payload.size, err)
+			      : error_no_memory(err);
+	if (ret < 0 || (ret && crc32c(0, chunk->payload.data, chunk->payload.size) ==
+				       chunk->header.payload_crc))
+		return ret < 0 ? ret : 0;
+	return error_set(err, PEBT_ECORRUPT, PLACE "there is no whole chunk here any more",
+			 input->name, offset);
 }
 
 void chunk_stream_close(struct chunk_stream *stream)

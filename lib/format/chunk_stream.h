@@ -17,7 +17,7 @@ struct chunk_stream {
 	struct input input;
 	struct format_version version;
 	struct pebt_error header_damage; /* reported by the first read */
-	uint64_t next_sequence;
+	uint64_t next_sequence, lost_bytes;
 	bool gap_reported; /* so the chunks that it swallowed need no second report */
 	bool saw_end_marker, ended;
 };
@@ -30,6 +30,13 @@ int chunk_stream_open(struct chunk_stream *stream, struct input *input, struct p
  * -PEBT_ETRUNCATED it may be called again.
  */
 int chunk_stream_next(struct chunk_stream *stream, struct chunk *chunk, struct pebt_error *err);
+
+/* Moves past one chunk of a seekable input, unread. */
+void chunk_stream_pass_over(struct chunk_stream *stream, uint64_t end);
+
+/* Reads one chunk of a seekable input, and checks its checksums. */
+int chunk_read_at(const struct input *input, uint64_t offset, struct chunk *chunk,
+		  struct pebt_error *err);
 
 void chunk_stream_close(struct chunk_stream *stream);
 

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #include "format/column_reader.h"
 
+#include <inttypes.h>
 #include <zstd.h>
 
 #include "base/error.h"
@@ -38,6 +39,12 @@ int column_reader_open(struct column_reader *reader, struct cursor payload, uint
 	uint64_t total = 0;
 
 	reader->columns.count = 0;
+	reader->stored_size = payload.size;
+	if (raw_size > memory_allowed_for(payload.size))
+		return error_set(err, PEBT_ELIMIT,
+				 "its %zu bytes claim to hold %" PRIu32
+				 ", far more than a real chunk's",
+				 payload.size, raw_size);
 	while (cursor_left(&payload)) {
 		struct stored_column column = parse_column(&payload);
 
@@ -126,6 +133,16 @@ int column_finish(struct cursor *bytes, const char *name, struct pebt_error *err
 	if (ret < 0)
 		error_add_context(err, "column '%s'", name);
 	return ret;
+}
+
+int column_reader_check_rows(const struct column_reader *reader, uint64_t rows,
+			     struct pebt_error *err)
+{
+	if (rows <= rows_allowed_for(reader->stored_size))
+		return 0;
+	return error_set(err, PEBT_ELIMIT,
+			 "its %zu bytes claim %" PRIu64 " rows, far more than a real chunk's",
+			 reader->stored_size, rows);
 }
 
 int column_reject(const char *name, size_t row, const char *problem, struct pebt_error *err)

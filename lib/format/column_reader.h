@@ -30,6 +30,7 @@ struct column_reader {
 	ARRAY(struct stored_column) columns;
 	struct ZSTD_DCtx_s *zstd;
 	struct buffer scratch;
+	size_t stored_size;
 };
 
 /* The payload must outlive the reading of its columns. */
@@ -58,6 +59,10 @@ int column_finish(struct cursor *bytes, const char *name, struct pebt_error *err
 
 /* Gives -PEBT_ECORRUPT, for a value that cannot be right. */
 int column_reject(const char *name, size_t row, const char *problem, struct pebt_error *err);
+
+/* For rows that take memory even where their columns are absent. */
+int column_reader_check_rows(const struct column_reader *reader, uint64_t rows,
+			     struct pebt_error *err);
 
 void column_reader_free(struct column_reader *reader);
 

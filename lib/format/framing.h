@@ -51,6 +51,18 @@ struct tag_text {
 
 extern const uint8_t chunk_sync[CHUNK_SYNC_SIZE];
 
+/* What a reader lets so many bytes of a trace grow to. See "Limits" in format-spec/. */
+static inline uint64_t memory_allowed_for(uint64_t stored_size)
+{
+	return saturating_add(UINT64_C(64) << 20, saturating_multiply(stored_size, 256));
+}
+
+/* The same for the rows of a chunk's lists of arcs, or of an object's. */
+static inline uint64_t rows_allowed_for(uint64_t stored_size)
+{
+	return (UINT64_C(1) << 20) + 16 * stored_size;
+}
+
 /* Unprintable bytes become '?'. */
 struct tag_text tag_text(uint32_t tag);
 

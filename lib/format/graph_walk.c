@@ -34,6 +34,8 @@ static int add_choices(struct graph_walk *walk, const struct graph *graph, struc
 	packed = cursor_bytes(&bytes, (bits + 7) / 8, "the arcs' choices");
 	if (packed)
 		buffer_put(&walk->choices, packed, (bits + 7) / 8);
+	if (packed && bits % 8 && packed[bits / 8] >> bits % 8)
+		cursor_reject(&bytes, "the last byte", "is not filled with zeros");
 	return column_finish(&bytes, choice_columns[width_log], err);
 }
 

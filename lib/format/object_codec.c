@@ -183,7 +183,12 @@ static int read_head(struct column_reader *columns, struct object_chunk *chunk, 
 		rows[list] = cursor_count(&head, MAX_ROWS, "row count");
 	/* Later versions may append fields. */
 	cursor_bytes(&head, cursor_left(&head), "later fields");
-	return column_finish(&head, HEAD_COLUMN, err);
+	ret = column_finish(&head, HEAD_COLUMN, err);
+	return ret < 0 ? ret
+		       : column_reader_check_rows(columns,
+						  (uint64_t)rows[SEGMENTS] + rows[SYMBOLS] +
+							  rows[LINES] + rows[CODE_RANGES],
+						  err);
 }
 
 static int read_strings(struct column_reader *columns, struct decoding *decoding,

@@ -29,8 +29,10 @@ int pebt_reader_open(const char *path, const struct pebt_reader_options *their_o
 	reader = calloc(1, sizeof(*reader));
 	ret = reader ? input_open(&input, path, err) : error_no_memory(err);
 	if (ret == 0)
-		ret = scan_open(&input, &reader->catalog, &records_task, options.threads,
-				&reader->scan, err);
+		ret = scan_open(
+			&input, &reader->catalog, 0,
+			&(struct scan_settings){ &records_task, .threads = options.threads },
+			&reader->scan, err);
 	if (ret < 0)
 		pebt_reader_close(reader);
 	else

@@ -162,7 +162,7 @@ static int decode(struct batch *batch, void *state, const void *settings, struct
 		ret = check_references(batch, err);
 	if (ret == 0)
 		ret = check_summary(records, batch, err);
-	if (ret == 0)
+	if (ret == 0 && (batch->chosen->samples || !batch->kept.count))
 		ret = batch_load_stacks(batch,
 					records->newest_only ? STACKS_ENTRIES : STACKS_CYCLES, err);
 	return ret == 0 && !(index_bindings(records, batch) && index_threads(records, batch))

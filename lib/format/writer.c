@@ -269,6 +269,13 @@ int pebt_writer_add_sideband(struct pebt_writer *writer, const struct pebt_sideb
 	return batch_add_sideband(batch, &sideband) ? 0 : fail_no_memory(writer, err);
 }
 
+int writer_put_record(struct pebt_writer *writer, const struct pebt_record *record,
+		      struct pebt_error *err)
+{
+	return record->sample ? writer_put_sample(writer, record->sample, err)
+			      : pebt_writer_add_sideband(writer, record->sideband, err);
+}
+
 int writer_add_contents(struct pebt_writer *writer, uint32_t object,
 			const struct contents *contents, struct pebt_error *err)
 {

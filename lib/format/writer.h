@@ -3,6 +3,7 @@
 #ifndef FORMAT_WRITER_H
 #define FORMAT_WRITER_H
 
+#include <pebt/reader.h>
 #include <pebt/writer.h>
 
 #include "base/output.h"
@@ -15,6 +16,10 @@ int writer_adopt(struct output *output, const struct pebt_writer_options *option
 
 /* As pebt_writer_add_sample(), for a sample that is known to be valid. */
 int writer_put_sample(struct pebt_writer *writer, const struct pebt_sample *sample,
+		      struct pebt_error *err);
+
+/* The same for a sample or for side-band. */
+int writer_put_record(struct pebt_writer *writer, const struct pebt_record *record,
 		      struct pebt_error *err);
 
 /* Writes out all that has been added, so that it survives a crash. */

@@ -9,8 +9,11 @@
 #include "format/framing.h"
 #include "import/perf_data.h"
 #include "import/perf_header.h"
+#include "import/perf_script.h"
 
-int import_open_any(struct input *input, const char *path, struct pebt_error *err)
+#define UTF_16_ADVICE "it is UTF-16 text; use `iconv -f UTF-16 -t UTF-8 FILE | pebt COMMAND -`"
+
+static int open_file(struct input *input, const char *path, struct pebt_error *err)
 {
 	struct arena arena = { 0 };
 	struct stat status;
@@ -33,7 +36,16 @@ int import_open_any(struct input *input, const char *path, struct pebt_error *er
 	return ret;
 }
 
-static int refuse(const char *name, struct cursor start, struct pebt_error *err)
+int import_open_any(struct input *input, const char *path, struct pebt_error *err)
+{
+	int ret = open_file(input, path, err);
+
+	if (ret == 0 && (ret = input_unpack(input, err)) < 0)
+		input_close(input);
+	return ret;
+}
+
+static int refuse(const struct input *input, struct cursor start, struct pebt_error *err)
 {
 	static const struct {
 		const char *magic, *advice;
@@ -43,13 +55,20 @@ static int refuse(const char *name, struct cursor start, struct pebt_error *err)
 		  "7zXZ",
 		  "it is compressed with xz; use `xzcat FILE | pebt COMMAND -`" },
 		{ "\x28\xb5\x2f\xfd",
-		  "it is compressed with zstd; use `zstdcat FILE | pebt COMMAND -`" },
+		  "it is compressed with zstd twice; use `zstdcat FILE | pebt COMMAND -`" },
+		{ "BZh", "it is compressed with bzip2; use `bzcat FILE | pebt COMMAND -`" },
+		{ "\xff\xfe", UTF_16_ADVICE },
+		{ "\xfe\xff", UTF_16_ADVICE },
 		{ "\x7f"
 		  "ELF",
 		  "it is a program; to find symbols in it, pass it with --binary" },
 		{ "PERFFILE", "it comes from a perf older than Linux 3.2" },
 	};
+	const char *name = input->name;
 
+	if (input->unpacker.problem)
+		return error_set(err, PEBT_EFORMAT, "%s: its zstd compression is damaged: %s", name,
+				 input->unpacker.problem);
 	if (!start.size)
 		return error_set(err, PEBT_EFORMAT, "%s: the file is empty", name);
 	for (size_t i = 0; i < COUNT_OF(others); i++)
@@ -58,14 +77,16 @@ static int refuse(const char *name, struct cursor start, struct pebt_error *err)
 			return error_set(err, PEBT_EFORMAT, "%s: not a pebt trace: %s", name,
 					 others[i].advice);
 	return error_set(err, PEBT_EFORMAT,
-			 "%s: not a pebt trace, nor a perf.data file; for a raw buffer, see `pebt "
-			 "import --help`",
+			 "%s: not a pebt trace, a perf.data file or `perf script` text with "
+			 "addresses; for a raw buffer, see `pebt import --help`",
 			 name);
 }
 
 static enum import_kind kind_of(struct cursor start)
 {
-	return looks_like_perf_data(start) ? FROM_PERF : raw_kind_of(start);
+	return looks_like_perf_data(start)     ? FROM_PERF
+	       : looks_like_perf_script(start) ? FROM_PERF_SCRIPT
+					       : raw_kind_of(start);
 }
 
 int import_open(struct input *input, const char *path, enum input_kind *kind,
@@ -80,7 +101,7 @@ int import_open(struct input *input, const char *path, enum input_kind *kind,
 	if (ret == 0) {
 		*kind = looks_like_trace(start) ? INPUT_TRACE : INPUT_FOREIGN;
 		if (*kind == INPUT_FOREIGN && kind_of(start) == FROM_AUTO)
-			ret = refuse(input->name, start, err);
+			ret = refuse(input, start, err);
 	}
 	if (ret < 0)
 		input_close(input);
@@ -102,10 +123,12 @@ static int import_as(struct input *input, struct raw_options options, struct ing
 		options.kind = kind_of(start);
 	if (options.kind == FROM_AUTO ||
 	    (options.kind == FROM_PERF && !looks_like_perf_data(start)))
-		return refuse(input->name, start, err);
+		return refuse(input, start, err);
 	if (options.kind != FROM_PERF && looks_like_perf_data(start))
 		return error_set(err, PEBT_EFORMAT,
 				 "%s: this is a perf.data file, not a raw buffer", input->name);
+	if (options.kind == FROM_PERF_SCRIPT)
+		return perf_script_import(input, ingest, err);
 	return options.kind == FROM_PERF ? perf_data_import(input, ingest, err)
 					 : raw_import(input, &options, ingest, err);
 }
@@ -116,6 +139,13 @@ int import_run(struct input *input, struct raw_options options, struct ingest *i
 	const struct description *description = &ingest->description;
 	int ret = import_as(input, options, ingest, err);
 
+	if (ret == 0 && input->unpacker.problem) {
+		note(ingest->notes,
+		     "%s: its zstd compression is damaged, so it may be incomplete or wrong: %s",
+		     input->name, input->unpacker.problem);
+		ingest->description.recording.flags |= PEBT_RECORDING_PARTIAL;
+		ret = ingest_publish(ingest, err);
+	}
 	for (size_t i = 0; ret == 0 && i < description->omissions.count; i++)
 		note(ingest->notes, "%s: not kept: %s: %" PRIu64, input->name,
 		     description->omissions.items[i]->what, description->omissions.items[i]->count);

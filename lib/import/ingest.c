@@ -79,8 +79,9 @@ static ALWAYS_INLINE const struct pebt_mapping *resolve(struct resolver *resolve
 	return resolver->mapping;
 }
 
-static void resolve_sample(const struct processes *processes, struct sample_draft *draft)
+static void resolve_sample(const struct ingest *ingest, struct sample_draft *draft)
 {
+	const struct processes *processes = &ingest->processes;
 	struct pebt_sample *sample = &draft->sample;
 	struct resolver resolver = { .time = sample->has & PEBT_HAS_TIME ? sample->time
 									 : UINT64_MAX };
@@ -92,6 +93,8 @@ static void resolve_sample(const struct processes *processes, struct sample_draf
 		resolver.process = sample->has & PEBT_HAS_THREAD
 					   ? processes_space(processes, sample->pid)
 					   : NULL;
+		if (!resolver.process && ingest->has_common_mappings)
+			resolver.process = processes_space(processes, 0);
 		resolver.kernel = &processes->kernel;
 	}
 	sample->ip_mapping = resolve(&resolver, sample->ip);
@@ -119,17 +122,19 @@ int ingest_sample(struct ingest *ingest, struct sample_draft *draft, struct pebt
 	draft->sample.recording = ingest->recording;
 	if (ingest->depth && draft->sample.branch_count > ingest->depth)
 		draft->sample.branch_count = ingest->depth;
-	resolve_sample(&ingest->processes, draft);
+	resolve_sample(ingest, draft);
 	return writer_put_sample(ingest->writer, &draft->sample, err);
 }
 
 static bool follow_mapping(struct ingest *ingest, const struct sideband_draft *draft, uint64_t time)
 {
 	struct pebt_mapping mapping = mapping_from_draft(draft);
+	bool is_executable = draft->record.protection & PROTECTION_EXECUTE;
 	bool had_attributed = ingest->processes.has_attributed;
 
-	if (!processes_map(&ingest->processes, draft->record.pid, &mapping,
-			   draft->record.protection & PROTECTION_EXECUTE, time))
+	if (!processes_map(&ingest->processes, draft->record.pid, &mapping, is_executable, time) ||
+	    (ingest->has_common_mappings && is_executable &&
+	     !processes_map(&ingest->processes, 0, &mapping, true, time)))
 		return false;
 	if (!had_attributed && ingest->processes.has_attributed)
 		note(ingest->notes,

@@ -26,7 +26,8 @@ struct ingest {
 	struct embedder *embedder;
 	uint32_t depth; /* the most branches to keep of a sample; 0 for all */
 
-	bool started; /* the writer has the description, so its id is final */
+	bool has_common_mappings; /* those of pid 0 serve samples whose process is not known */
+	bool started;             /* the writer has the description, so its id is final */
 	uint32_t recording;
 	size_t published_events;
 	uint64_t latest_time, latest_sample_time;

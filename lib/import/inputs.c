@@ -1,11 +1,137 @@
 /* SPDX-License-Identifier: MIT */
 #include "import/inputs.h"
 
-#include <sys/stat.h>
-
 #include "base/error.h"
 #include "import/converter.h"
 #include "import/import.h"
+
+static const struct spooled_input *spooled(const struct inputs *inputs, size_t index)
+{
+	const struct spooled_input *copy =
+		inputs->copies ? &inputs->copies->inputs.items[index] : NULL;
+
+	return copy && copy->name ? copy : NULL;
+}
+
+/* What is no trace is imported by another thread, as it is read. */
+static int open_as_trace(const struct inputs *inputs, size_t index, struct input *input,
+			 struct converter **converter, struct pebt_error *err)
+{
+	const struct spooled_input *copy = spooled(inputs, index);
+	enum input_kind kind;
+	int ret;
+
+	if (copy)
+		return input_open_part(input, inputs->copies->spool.fd, copy->offset, copy->size,
+				       copy->name, err);
+	ret = import_open(input, inputs->paths[index], &kind, err);
+	if (ret == 0 && kind != INPUT_TRACE)
+		ret = converter_start(input, inputs->settings.threads, inputs->notes, converter,
+				      err);
+	return ret;
+}
+
+int inputs_open_one(const struct inputs *inputs, size_t index, struct input *input,
+		    struct pebt_error *err)
+{
+	return spooled(inputs, index) ? open_as_trace(inputs, index, input, NULL, err)
+				      : input_open(input, inputs->paths[index], err);
+}
+
+static int copy_to_spool(struct input_copies *copies, struct input *input,
+			 struct spooled_input *copy, struct pebt_error *err)
+{
+	struct output output = { 0 };
+	struct cursor bytes;
+	int ret = spool_append(&copies->spool, &output, err);
+
+	copy->offset = output.offset;
+	while (ret == 0 && (ret = input_peek(input, 1, &bytes, err)) == 0 && bytes.size) {
+		ret = output_write(&output, bytes.data, bytes.size, err);
+		input_consume(input, bytes.size);
+	}
+	copy->size = output.offset - copy->offset;
+	copy->name = arena_string(&copies->names, input->name);
+	output_close(&output);
+	return ret == 0 && !copy->name ? error_no_memory(err) : ret;
+}
+
+static int spool_one(struct inputs *inputs, size_t index, struct pebt_error *err)
+{
+	struct spooled_input *copy = &inputs->copies->inputs.items[index];
+	struct converter *converter = NULL;
+	struct input input;
+	int ret = open_as_trace(inputs, index, &input, &converter, err);
+
+	if (ret < 0)
+		return ret;
+	copy->was_imported = converter;
+	if (!input.seekable || !input.owns_fd)
+		ret = copy_to_spool(inputs->copies, &input, copy, err);
+	input_close(&input);
+	if (converter) {
+		int result = converter_finish(converter, ret < 0 ? NULL : err);
+
+		ret = ret < 0 ? ret : result;
+	}
+	return ret;
+}
+
+static bool make_copies(struct inputs *inputs)
+{
+	inputs->copies = calloc(1, sizeof(*inputs->copies));
+	inputs->owns_copies = inputs->copies;
+	return inputs->copies && array_reset(&inputs->copies->inputs, inputs->path_count);
+}
+
+int inputs_begin_made(struct inputs *inputs, struct output *output, struct pebt_error *err)
+{
+	if (!make_copies(inputs))
+		return error_no_memory(err);
+	*inputs->copies->inputs.items = (struct spooled_input){ *inputs->paths, 0, INT64_MAX };
+	return spool_append(&inputs->copies->spool, output, err);
+}
+
+int inputs_spool(struct inputs *inputs, struct pebt_error *err)
+{
+	int ret = 0;
+
+	if (inputs->copies)
+		return 0;
+	if (!make_copies(inputs))
+		return error_no_memory(err);
+	for (size_t i = 0; i < inputs->path_count && ret == 0; i++)
+		ret = spool_one(inputs, i, err);
+	return ret;
+}
+
+struct inputs inputs_again(const struct inputs *original)
+{
+	return (struct inputs){ original->paths,
+				original->path_count,
+				{ .threads = original->settings.threads },
+				.copies = original->copies };
+}
+
+bool inputs_are_foreign(const struct inputs *inputs)
+{
+	for (size_t i = 0; i < inputs->path_count; i++)
+		if (!inputs->copies->inputs.items[i].was_imported)
+			return false;
+	return true;
+}
+
+static int open_next(struct inputs *inputs, struct pebt_error *err)
+{
+	size_t index = inputs->opened++;
+	struct input input;
+	int ret = open_as_trace(inputs, index, &input, &inputs->converter, err);
+
+	inputs->breaks_before = inputs->breaks;
+	return ret != 0 ? ret
+			: scan_open(&input, &inputs->catalog, (uint32_t)index, &inputs->settings,
+				    &inputs->scan, err);
+}
 
 /* Gives the result of the import, if there was one. */
 static int close_current(struct inputs *inputs, struct pebt_error *err)
@@ -18,44 +144,81 @@ static int close_current(struct inputs *inputs, struct pebt_error *err)
 	return converter ? converter_finish(converter, err) : 0;
 }
 
-static int open_next(struct inputs *inputs, struct pebt_error *err)
+static void add_tally(struct scan_tally *sum, struct scan_tally more)
 {
-	enum input_kind kind;
-	struct input input;
-	int ret = import_open(&input, inputs->paths[inputs->opened++], &kind, err);
-
-	if (ret == 0 && kind != INPUT_TRACE)
-		ret = converter_start(&input, inputs->threads, inputs->notes, &inputs->converter,
-				      err);
-	if (ret != 0)
-		return ret;
-	return scan_open(&input, &inputs->catalog, inputs->task, inputs->threads, &inputs->scan,
-			 err);
-}
-
-static int finish_current(struct inputs *inputs, struct pebt_error *err)
-{
-	if (!inputs->converter) {
-		struct format_version version = scan_version(inputs->scan);
-
-		if (!inputs->version.major || version.minor > inputs->version.minor)
-			inputs->version = version;
-		inputs->trace_bytes += scan_bytes_read(inputs->scan);
-	}
-	return close_current(inputs, err);
+	if (!sum->version.major || more.version.minor > sum->version.minor)
+		sum->version = more.version;
+	sum->bytes += more.bytes;
+	sum->chunks += more.chunks;
+	sum->unknown_chunks += more.unknown_chunks;
+	sum->lost_bytes += more.lost_bytes;
+	sum->lost_samples = saturating_add(sum->lost_samples, more.lost_samples);
+	sum->is_cut |= more.is_cut;
 }
 
 /* A trace that is whole may still have been made from a file that was not. */
 static void check_partial(struct inputs *inputs, bool was_imported)
 {
-	for (uint32_t i = 0; i < inputs->catalog.recordings.count && !inputs->damaged; i++) {
-		inputs->damaged =
-			catalog_recording(&inputs->catalog, i)->flags & PEBT_RECORDING_PARTIAL;
-		if (inputs->damaged && !was_imported)
-			note(inputs->notes,
-			     "%s: it was made from a recording that was cut short or damaged",
-			     inputs->paths[inputs->opened - 1]);
+	uint32_t flags = 0;
+
+	while (inputs->checked_recordings < inputs->catalog.recordings.count)
+		flags |= catalog_recording(&inputs->catalog, (uint32_t)inputs->checked_recordings++)
+				 ->flags;
+	inputs->damaged |= (flags & PEBT_RECORDING_PARTIAL) != 0;
+	if (flags & (PEBT_RECORDING_PARTIAL | PEBT_RECORDING_RECOVERED) && !was_imported)
+		note(inputs->notes,
+		     "%s: it was made from a recording that was cut short or damaged%s",
+		     inputs->paths[inputs->opened - 1],
+		     flags & PEBT_RECORDING_PARTIAL ? "" : "; `pebt info` says what was lost");
+}
+
+static int finish_current(struct inputs *inputs, struct pebt_error *err)
+{
+	const struct spooled_input *copy = spooled(inputs, inputs->opened - 1);
+	bool was_imported = inputs->converter || (copy && copy->was_imported);
+	int ret;
+
+	if (!was_imported)
+		add_tally(&inputs->tally, scan_tally(inputs->scan));
+	ret = close_current(inputs, err);
+	check_partial(inputs, was_imported);
+	inputs->gaps++;
+	return ret == 0 && !catalog_drop_repeats(&inputs->catalog) ? error_no_memory(err) : ret;
+}
+
+static struct span cover(struct span a, struct span b)
+{
+	uint64_t start = min_u64(a.address, b.address);
+
+	return !a.size   ? b
+	       : !b.size ? a
+			 : (struct span){ start, max_u64(span_end(a), span_end(b)) - start };
+}
+
+/* Samples that have no time may be anywhere. */
+static bool note_overlap(struct inputs *inputs, const struct batch *batch)
+{
+	const struct summary *summary = batch->chosen;
+	struct span span = { summary->first_time, summary->last_time - summary->first_time + 1 };
+	struct recording_times *times;
+
+	if (!array_extend(&inputs->times, batch->recording + 1))
+		return false;
+	times = &inputs->times.items[batch->recording];
+	if (times->input != inputs->opened)
+		*times = (struct recording_times){ inputs->opened,
+						   .before = cover(times->before, times->now),
+						   times->was_noted };
+	times->now = cover(times->now, span);
+	if (!times->was_noted && span.address < span_end(times->before) &&
+	    times->before.address < span_end(span)) {
+		times->was_noted = true;
+		note(inputs->notes,
+		     "%s overlaps an earlier part of its recording in time; a sample that is in "
+		     "both counts twice",
+		     inputs->paths[inputs->opened - 1]);
 	}
+	return true;
 }
 
 int inputs_next(struct inputs *inputs, struct scan_item *item, struct pebt_error *err)
@@ -63,58 +226,29 @@ int inputs_next(struct inputs *inputs, struct scan_item *item, struct pebt_error
 	while (inputs->scan || inputs->opened < inputs->path_count) {
 		struct pebt_error problem;
 		int ret = inputs->scan ? 0 : open_next(inputs, err);
-		bool imported = inputs->converter;
 
 		if (ret < 0)
 			return ret;
 		ret = scan_next(inputs->scan, item, &problem);
 		if (ret > 0)
-			return ret;
+			return item->batch && item->batch->chosen->samples &&
+					       !note_overlap(inputs, item->batch)
+				       ? error_no_memory(err)
+				       : 1;
 		if (ret < 0 && !error_is_damage(ret))
 			return error_copy(err, &problem);
-		if (ret < 0 && !imported) {
+		if (ret < 0 && !inputs->converter) {
 			note(inputs->notes, "%s", problem.text);
-			inputs->damaged = true;
+			inputs->damaged = inputs->was_broken = true;
 			inputs->gaps++;
+			inputs->breaks++;
 			continue;
 		}
 		/* An imported stream stops early only if the import failed, and that says why. */
 		if (finish_current(inputs, &problem) < 0 || ret < 0)
 			return error_copy(err, &problem);
-		check_partial(inputs, imported);
-		inputs->gaps++;
 	}
 	return 0;
-}
-
-static void preview(struct inputs *inputs, const char *path)
-{
-	struct scan *scan = NULL;
-	struct scan_item item;
-	enum input_kind kind;
-	struct input input;
-	struct stat status;
-	int ret;
-
-	if (strcmp(path, "-") == 0 || stat(path, &status) < 0 || !S_ISREG(status.st_mode) ||
-	    import_open(&input, path, &kind, NULL) < 0)
-		return;
-	ret = kind == INPUT_TRACE &&
-	      scan_open(&input, &inputs->catalog, NULL, inputs->threads, &scan, NULL) == 0;
-	while (ret > 0 || error_is_damage(ret))
-		ret = scan_next(scan, &item, NULL);
-	scan_close(scan);
-	input_close(&input);
-}
-
-void inputs_preview(struct inputs *inputs)
-{
-	/* Each trace gets the number that it will have again, and so do its objects. */
-	for (uint32_t i = 0; i < inputs->path_count; i++) {
-		inputs->catalog.traces = i;
-		preview(inputs, inputs->paths[i]);
-	}
-	inputs->catalog.traces = 0;
 }
 
 void inputs_stop(struct inputs *inputs)
@@ -126,4 +260,11 @@ void inputs_close(struct inputs *inputs)
 {
 	inputs_stop(inputs);
 	catalog_free(&inputs->catalog);
+	array_free(&inputs->times);
+	if (!inputs->owns_copies)
+		return;
+	spool_close(&inputs->copies->spool);
+	array_free(&inputs->copies->inputs);
+	arena_free(&inputs->copies->names);
+	free(inputs->copies);
 }

@@ -4,35 +4,70 @@
 #define IMPORT_INPUTS_H
 
 #include "base/notes.h"
+#include "base/spool.h"
 #include "format/scan.h"
 
-/* Set the first five, and zero the rest. */
+/* Where the trace of an input lies that could not itself be read again. */
+struct spooled_input {
+	const char *name; /* NULL if it was not spooled */
+	uint64_t offset, size;
+	bool was_imported;
+};
+
+struct input_copies {
+	struct spool spool;
+	ARRAY(struct spooled_input) inputs;
+	struct arena names;
+};
+
+/* When the samples of one recording are, in the input at hand and in those before it. */
+struct recording_times {
+	size_t input;
+	struct span now, before;
+	bool was_noted;
+};
+
+/* Set the first four, and zero the rest. Their user sets the task. */
 struct inputs {
 	char *const *paths;
 	size_t path_count;
-	unsigned threads;
-	const struct notes *notes;    /* may be called from another thread */
-	const struct scan_task *task; /* may be NULL */
+	struct scan_settings settings;
+	const struct notes *notes; /* may be called from another thread */
 
 	struct catalog catalog;
-	bool damaged; /* some input was cut short or damaged, and a note said how */
-	struct format_version version; /* the newest among the traces; 0.0 if all were imported */
-	uint64_t trace_bytes;
-	uint64_t gaps; /* rises wherever a batch does not follow on from the one before */
+	struct scan_tally tally; /* of the traces among them; its version is 0.0 if there is none */
+	bool was_broken;         /* some trace was cut short or damaged, and a note said how */
+	bool damaged;            /* that, or it was made from something that was */
+	uint64_t gaps;           /* rises wherever a batch does not follow on from the one before */
+	uint64_t breaks, breaks_before; /* pieces of damage: in all, and before the input at hand */
 
 	size_t opened;
 	struct scan *scan;
 	struct converter *converter;
+	struct input_copies *copies;
+	bool owns_copies;
+	ARRAY(struct recording_times) times;
+	size_t checked_recordings;
 };
 
 /* Gives 1 for an item, whose batch may be NULL, or 0 at the end. */
 int inputs_next(struct inputs *inputs, struct scan_item *item, struct pebt_error *err);
 
-/*
- * Reads the traces among the inputs that can be read twice, so that the catalog has their objects'
- * contents before their first batch. It reports nothing: inputs_next() will meet the same faults.
- */
-void inputs_preview(struct inputs *inputs);
+/* Before the first item: imports or copies those that are no plain traces, so all can be reread. */
+int inputs_spool(struct inputs *inputs, struct pebt_error *err);
+
+/* After that, this opens one of them, as a seekable trace. */
+int inputs_open_one(const struct inputs *inputs, size_t index, struct input *input,
+		    struct pebt_error *err);
+
+/* For one input that a caller makes itself: what it writes to `output` is that input's trace. */
+int inputs_begin_made(struct inputs *inputs, struct output *output, struct pebt_error *err);
+
+/* The same inputs, for a quiet reading of their own. The spooled original must outlive them. */
+struct inputs inputs_again(const struct inputs *original);
+
+/* Whether every one had to be imported. They must be spooled. */
+bool inputs_are_foreign(const struct inputs *inputs);
 
 /* Ends the reading early, so that the task is not used any more. The catalog stays. */
 void inputs_stop(struct inputs *inputs);

@@ -4,7 +4,6 @@
 #include <inttypes.h>
 
 #include "base/error.h"
-#include "base/hash.h"
 #include "decode/bts.h"
 #include "decode/lbr.h"
 #include "decode/simple_pebs.h"
@@ -191,9 +190,7 @@ static int begin(struct importer *importer, struct pebt_error *err)
 	start.size = min_u64(start.size, RAW_PEEK_SIZE);
 	if (!start.size)
 		return error_set(err, PEBT_EFORMAT, "%s: the file is empty", importer->input->name);
-	for (size_t half = 0; half < PEBT_RECORDING_ID_SIZE; half += sizeof(uint64_t))
-		store_le(description->recording.id + half, hash_bytes(half, start.data, start.size),
-			 sizeof(uint64_t));
+	description_derive_id(description, start.data, start.size);
 	description->recording.source = kind_names[importer->options.kind];
 	if (lbr_format != LBR_UNKNOWN)
 		description->cpu.lbr_format = fact_read(

@@ -14,6 +14,7 @@
 enum import_kind {
 	FROM_AUTO,
 	FROM_PERF,
+	FROM_PERF_SCRIPT,
 	FROM_PEBS,
 	FROM_PERFMON2,
 	FROM_LBR,

@@ -63,6 +63,81 @@ bool contents_absorb(struct contents *contents, struct contents *more)
 	return ok;
 }
 
+bool contents_copy(struct contents *copy, const struct contents *original)
+{
+	const char *file = NULL, *copied_file = NULL;
+	struct arena *arena = &copy->arena;
+
+	copy->machine = original->machine;
+	copy->file_hash = original->file_hash;
+	if (!array_append_all(&copy->segments, &original->segments) ||
+	    !array_append_all(&copy->symbols, &original->symbols) ||
+	    !array_append_all(&copy->lines, &original->lines) ||
+	    !array_append_all(&copy->code, &original->code))
+		return false;
+	for (size_t i = 0; i < copy->symbols.count; i++)
+		copy->symbols.items[i].name = arena_string(arena, copy->symbols.items[i].name);
+	/* Neighbouring lines mostly share their file. */
+	for (size_t i = 0; i < copy->lines.count; i++) {
+		if (copy->lines.items[i].file != file)
+			copied_file = arena_string(arena, copy->lines.items[i].file);
+		file = copy->lines.items[i].file;
+		copy->lines.items[i].file = copied_file;
+	}
+	for (size_t i = 0; i < copy->code.count; i++)
+		copy->code.items[i].bytes = arena_copy(arena, copy->code.items[i].bytes,
+						       (size_t)copy->code.items[i].span.size);
+	return !arena->failed;
+}
+
+static void keep_within_functions(struct contents *contents)
+{
+	size_t lines = 0, code = 0;
+
+	for (size_t i = 0; i < contents->lines.count; i++)
+		if (contents_symbol(contents, contents->lines.items[i].span.address))
+			contents->lines.items[lines++] = contents->lines.items[i];
+	for (size_t i = 0; i < contents->code.count; i++)
+		if (contents_symbol(contents, contents->code.items[i].span.address))
+			contents->code.items[code++] = contents->code.items[i];
+	contents->lines.count = lines;
+	contents->code.count = code;
+}
+
+bool contents_keep_around(struct contents *contents, const uint64_t *offsets, size_t count)
+{
+	ARRAY(bool) is_needed = { 0 };
+	size_t kept = 0;
+
+	if (!array_reset(&is_needed, contents->symbols.count))
+		return false;
+	for (size_t i = 0; i < count; i++) {
+		uint64_t address;
+		const struct symbol *symbol = contents_address(contents, offsets[i], &address)
+						      ? contents_symbol(contents, address)
+						      : NULL;
+
+		if (symbol)
+			is_needed.items[symbol - contents->symbols.items] = true;
+	}
+	for (size_t i = 0; i < is_needed.count; i++)
+		if (is_needed.items[i])
+			contents->symbols.items[kept++] = contents->symbols.items[i];
+	contents->symbols.count = kept;
+	if (kept < is_needed.count)
+		keep_within_functions(contents);
+	array_free(&is_needed);
+	return true;
+}
+
+uint64_t contents_size(const struct contents *contents)
+{
+	return contents->arena.size + contents->segments.count * sizeof(struct segment) +
+	       contents->symbols.count * sizeof(struct symbol) +
+	       contents->lines.count * sizeof(struct source_line) +
+	       contents->code.count * sizeof(struct code_range);
+}
+
 bool contents_address(const struct contents *contents, uint64_t offset, uint64_t *address)
 {
 	const struct segment *found = NULL;

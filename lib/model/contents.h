@@ -47,6 +47,15 @@ bool contents_sort(struct contents *contents);
 /* Moves all of `more` into `contents`, and leaves it empty. False when memory runs out. */
 bool contents_absorb(struct contents *contents, struct contents *more);
 
+/* Fills empty contents with a copy that needs nothing of the original. False without memory. */
+bool contents_copy(struct contents *copy, const struct contents *original);
+
+/* Of sorted contents, keeps only the functions and code that hold one of these offsets. */
+bool contents_keep_around(struct contents *contents, const uint64_t *offsets, size_t count);
+
+/* In memory. */
+uint64_t contents_size(const struct contents *contents);
+
 /* Finds the address of an offset. False if there are segments, and none holds it. */
 bool contents_address(const struct contents *contents, uint64_t offset, uint64_t *address);
 

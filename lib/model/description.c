@@ -2,6 +2,7 @@
 #include "model/description.h"
 
 #include "base/buffer.h"
+#include "base/hash.h"
 #include "base/numbers.h"
 
 /* A damaged input can make up any number of kinds of record. */
@@ -50,6 +51,13 @@ static struct pebt_omission *find_omission(const struct description *description
 		if (strcmp(description->omissions.items[i]->what, what) == 0)
 			return description->omissions.items[i];
 	return NULL;
+}
+
+void description_derive_id(struct description *description, const void *start, size_t size)
+{
+	for (size_t half = 0; half < PEBT_RECORDING_ID_SIZE; half += sizeof(uint64_t))
+		store_le(description->recording.id + half, hash_bytes(half, start, size),
+			 sizeof(uint64_t));
 }
 
 uint64_t description_omitted(const struct description *description, const char *what)

@@ -30,6 +30,9 @@ void description_omit(struct description *description, const char *what, uint64_
 
 uint64_t description_omitted(const struct description *description, const char *what);
 
+/* For an import, so that one input always gives one id. */
+void description_derive_id(struct description *description, const void *start, size_t size);
+
 /* Joins the words as a shell would need them typed. */
 void description_set_command(struct description *description, const char *const *words,
 			     size_t count);

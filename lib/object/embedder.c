@@ -97,7 +97,8 @@ static bool gather(const struct embedder *embedder, struct entry *entry)
 	struct contents *contents = &entry->excerpt.contents;
 	bool is_jit = path_is_anonymous(entry->object.path);
 	/* Nothing shows that today's map is of the process that an earlier one was. */
-	bool is_settled = is_jit && entry->inherited.symbols.count;
+	bool is_settled =
+		(is_jit && entry->inherited.symbols.count) || embedder->options.uses_no_files;
 	bool ok;
 
 	/* A JIT compiler goes on adding to its map. */
@@ -105,8 +106,10 @@ static bool gather(const struct embedder *embedder, struct entry *entry)
 		binary_close(binary);
 		entry->searched = false;
 	}
-	ok = is_settled || ((entry->searched || find_files(embedder, entry)) &&
-			    excerpt_extend(&entry->excerpt, &entry->wanted));
+	ok = contents_sort(&entry->inherited) &&
+	     contents_keep_around(&entry->inherited, entry->wanted.items, entry->wanted.count) &&
+	     (is_settled || ((entry->searched || find_files(embedder, entry)) &&
+			     excerpt_extend(&entry->excerpt, &entry->wanted)));
 	if (binary_was_overwritten(binary))
 		contents_free(contents);
 	if (!is_jit)
@@ -293,9 +296,9 @@ int embedder_finish(struct embedder *embedder, struct embed_totals *totals, stru
 	prepare_round(embedder);
 	run_round(&embedder->job);
 	ret = write_round(embedder, err);
-	if (ret == 0)
+	if (ret == 0 && !embedder->options.uses_no_files)
 		note_missing(embedder, lacks_symbols, "symbols");
-	if (ret == 0 && embedder->options.level == EMBED_CODE)
+	if (ret == 0 && !embedder->options.uses_no_files && embedder->options.level == EMBED_CODE)
 		note_missing(embedder, lacks_code, "code");
 	*totals = embedder->totals;
 	return ret;

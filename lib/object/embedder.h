@@ -12,6 +12,7 @@ struct embed_options {
 	enum embed_level level;
 	struct search_path search;
 	const struct notes *notes;
+	bool uses_no_files; /* so it only passes on what it inherits */
 };
 
 struct embedder;
@@ -23,7 +24,10 @@ struct embedder *embedder_create(struct pebt_writer *writer, const struct embed_
 int embedder_hold(struct embedder *embedder, uint32_t object, struct elf_file *file,
 		  struct pebt_error *err);
 
-/* Takes over what an earlier trace carried of an object. False when memory runs out. */
+/*
+ * Takes over what a trace carried of an object, to keep what is sampled. False when memory runs
+ * out.
+ */
 bool embedder_inherit(struct embedder *embedder, uint32_t object, struct contents *contents);
 
 /* See struct evidence. Not for use after embedder_update(). */

@@ -27,7 +27,9 @@ static void list_batch(const struct scan_item *item, const struct catalog *catal
 
 int main(int argc, char **argv)
 {
-	struct inputs inputs = { .paths = argv + 1, .path_count = 1, .task = &records_task };
+	struct inputs inputs = { .paths = argv + 1,
+				 .path_count = 1,
+				 .settings.task = &records_task };
 	const struct catalog *catalog = &inputs.catalog;
 	struct scan_item item;
 	struct pebt_error err;
@@ -35,7 +37,7 @@ int main(int argc, char **argv)
 
 	if (argc != 3)
 		return EXIT_FAILURE;
-	inputs.threads = (unsigned)strtoul(argv[2], NULL, 10);
+	inputs.settings.threads = (unsigned)strtoul(argv[2], NULL, 10);
 	while ((ret = inputs_next(&inputs, &item, &err)) > 0)
 		if (item.batch)
 			list_batch(&item, catalog);

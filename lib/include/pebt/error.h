@@ -13,6 +13,7 @@ enum pebt_errcode {
 	PEBT_ETRUNCATED = 6,   /* the input stops early */
 	PEBT_ECORRUPT = 7,     /* part of the input is damaged */
 	PEBT_EUNSUPPORTED = 8, /* this machine or this build cannot do it */
+	PEBT_ELIMIT = 9,       /* the input claims far more than a real one of its size holds */
 };
 
 /**

@@ -46,7 +46,8 @@ int pebt_reader_open(const char *path, const struct pebt_reader_options *options
  * No record of a damaged chunk is ever returned. Any other failure is final.
  *
  * Return: 1 for a record, 0 at the end, -PEBT_ECORRUPT, -PEBT_ETRUNCATED, -PEBT_EVERSION if the
- * trace has a required part that this release does not know, -PEBT_EIO or -PEBT_ENOMEM.
+ * trace has a required part that this release does not know, -PEBT_ELIMIT, -PEBT_EIO or
+ * -PEBT_ENOMEM.
  * Since: 0.1
  */
 int pebt_reader_next(struct pebt_reader *reader, const struct pebt_record **record,

@@ -104,6 +104,9 @@ struct pebt_omission {
 /** Bits of pebt_recording.flags. */
 enum {
 	PEBT_RECORDING_PARTIAL = 1 << 0, /* made from an input that was cut short or damaged */
+	PEBT_RECORDING_RECOVERED =
+		1 << 1, /* the same, but accepted; its omissions say what is lost */
+	PEBT_RECORDING_REDACTED = 1 << 2,
 };
 
 #define PEBT_RECORDING_ID_SIZE 16

@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: MIT */
+/* Reads text line by line, however it was saved or pasted. */
+#ifndef BASE_LINES_H
+#define BASE_LINES_H
+
+#include "base/buffer.h"
+#include "base/input.h"
+#include "base/words.h"
+
+enum {
+	MAX_LINE_SIZE = 1 << 20
+};
+
+/* Set `input`, and zero the rest. */
+struct line_reader {
+	struct input *input;
+	uint64_t number; /* of the last line, from 1 */
+	struct buffer cleaned;
+};
+
+/*
+ * Gives 1, or 0 at the end. The line has no byte-order mark, line end or no-break space, and lives
+ * until the next. A longer one than the limit is -PEBT_ELIMIT.
+ */
+int line_reader_next(struct line_reader *reader, struct word *line, struct pebt_error *err);
+
+void line_reader_free(struct line_reader *reader);
+
+#endif

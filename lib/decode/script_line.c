@@ -1,0 +1,439 @@
+/* SPDX-License-Identifier: MIT */
+#include "decode/script_line.h"
+
+#include "base/compiler.h"
+#include "base/numbers.h"
+#include "model/events.h"
+
+#define DIGITS "0123456789"
+#define RECORD_MARK "PERF_RECORD_"
+
+enum {
+	MAX_HEAD_WORDS = 64,
+	ADDRESS_WIDTH = 16,     /* as perf pads it */
+	NEAR_BRANCH = 1 << 16,  /* an IP is seldom further from the newest one */
+	LEAST_LETTERS_ONLY = 8, /* shorter words, such as "add", are more likely names */
+};
+
+/* The words before a line's branches. */
+struct head {
+	const char *start; /* of the line */
+	struct word words[MAX_HEAD_WORDS];
+	size_t count;
+};
+
+static const char *find(struct word text, const char *part)
+{
+	return text.size ? memmem(text.text, text.size, part, strlen(part)) : NULL;
+}
+
+static struct word from_to(const char *start, const char *end)
+{
+	return (struct word){ start, (size_t)(end - start) };
+}
+
+static const char *end_of(struct word word)
+{
+	return word.text + word.size;
+}
+
+static bool is_decimal(struct word word)
+{
+	return word.size && word_span(word, DIGITS) == word.size;
+}
+
+static bool is_address(struct word word)
+{
+	uint64_t address;
+
+	for (size_t i = 0; word_to_hex(word, &address) && i < word.size; i++)
+		if (strchr(DIGITS, word.text[i]) || word.size >= LEAST_LETTERS_ONLY)
+			return true;
+	return false;
+}
+
+static bool parse_id(struct word text, int32_t *id)
+{
+	bool is_negative = word_take_prefix(&text, "-");
+	uint64_t number;
+
+	if (!is_decimal(text) || !word_to_number(text, &number) || number > INT32_MAX)
+		return false;
+	*id = is_negative ? -(int32_t)number : (int32_t)number;
+	return true;
+}
+
+bool script_ids_parse(struct word text, int32_t *pid, int32_t *tid)
+{
+	struct word first = word_split(&text, '/');
+
+	return parse_id(first, pid) && parse_id(text.text ? text : first, tid);
+}
+
+static bool parse_cpu(struct word word, uint32_t *cpu)
+{
+	return word_take_prefix(&word, "[") && word_take_suffix(&word, "]") &&
+	       parse_id(word, (int32_t *)cpu);
+}
+
+static bool parse_time(struct word word, uint64_t *time)
+{
+	return word_take_suffix(&word, ":") && memchr(word.text, '.', word.size) &&
+	       word_to_scaled(word, NS_PER_SECOND, time);
+}
+
+/* [COMM] [PID[/TID]] [[CPU]], from the right. */
+static void parse_origin(const struct head *head, size_t count, struct script_line *line)
+{
+	if (count && parse_cpu(head->words[count - 1], &line->cpu)) {
+		line->has |= PEBT_HAS_CPU;
+		count--;
+	}
+	if (count && script_ids_parse(head->words[count - 1], &line->pid, &line->tid)) {
+		line->has |= PEBT_HAS_THREAD;
+		count--;
+	}
+	if (count)
+		line->comm = from_to(head->words[0].text, end_of(head->words[count - 1]));
+}
+
+/* An IP of digits only looks like a pid. perf's padding tells them apart, unless it was lost. */
+static bool is_surely_ip(const struct head *head, size_t index, uint64_t address,
+			 struct word branches)
+{
+	struct word word = head->words[index];
+	const char *before = index ? end_of(head->words[index - 1]) : head->start;
+	uint64_t source = 0;
+
+	word_to_hex((struct word){ branches.text, word_span(branches, DIGITS "xabcdef") }, &source);
+	return !is_decimal(word) || !branches.size || end_of(word) - before >= ADDRESS_WIDTH ||
+	       address - source + NEAR_BRANCH <= (uint64_t)2 * NEAR_BRANCH ||
+	       (index && is_decimal(head->words[index - 1]));
+}
+
+/* With no time and no event to mark it, the IP is the last of the first run of numbers. */
+static void parse_unmarked(const struct head *head, struct script_line *line)
+{
+	size_t end = 0;
+	int32_t id;
+
+	while (end < head->count && !script_ids_parse(head->words[end], &id, &id) &&
+	       !(is_address(head->words[end]) && (!end || head->words[end].size > 4)))
+		end++;
+	while (end < head->count &&
+	       (script_ids_parse(head->words[end], &id, &id) ||
+		parse_cpu(head->words[end], &line->cpu) || is_address(head->words[end])))
+		end++;
+	if (end && is_address(head->words[end - 1]) &&
+	    word_to_hex(head->words[end - 1], &line->ip) &&
+	    is_surely_ip(head, end - 1, line->ip, line->body)) {
+		line->has |= PEBT_HAS_IP;
+		end--;
+	}
+	/* Two numbers are a pid and a period. */
+	if (end > 1 && is_decimal(head->words[end - 1]) &&
+	    (script_ids_parse(head->words[end - 2], &id, &id) ||
+	     parse_cpu(head->words[end - 2], &line->cpu)) &&
+	    word_to_number(head->words[end - 1], &line->period)) {
+		line->has |= PEBT_HAS_PERIOD;
+		end--;
+	}
+	parse_origin(head, end, line);
+}
+
+/* What follows the time and the event: [ADDRESS] IP, and then its symbol. */
+static void parse_addresses(const struct head *head, size_t first, struct script_line *line)
+{
+	size_t end = first;
+
+	while (end < head->count && is_address(head->words[end]))
+		end++;
+	line->has_other_fields = end == first ? first < head->count : end - first > 2;
+	if (end > first && word_to_hex(head->words[end - 1], &line->ip))
+		line->has |= PEBT_HAS_IP;
+	if (end - first == 2 && line->event.size &&
+	    word_to_hex(head->words[first], &line->data_address))
+		line->has |= PEBT_HAS_DATA_ADDRESS;
+	else if (end - first == 2 && is_decimal(head->words[first]) &&
+		 word_to_number(head->words[first], &line->period))
+		line->has |= PEBT_HAS_PERIOD;
+}
+
+/* Gives false if it has neither a time nor an event. */
+static bool parse_marked(const struct head *head, struct script_line *line)
+{
+	size_t time = 0, event, origin;
+
+	while (time < head->count && !parse_time(head->words[time], &line->time))
+		time++;
+	line->has |= time < head->count ? PEBT_HAS_TIME : 0U;
+	event = line->has & PEBT_HAS_TIME ? time + 1 : 0;
+	while (event < head->count && end_of(head->words[event])[-1] != ':' &&
+	       (!(line->has & PEBT_HAS_TIME) ||
+		(event == time + 1 && is_decimal(head->words[event]))))
+		event++;
+	if (event >= head->count || end_of(head->words[event])[-1] != ':') {
+		if (!(line->has & PEBT_HAS_TIME))
+			return false;
+		parse_origin(head, time, line);
+		parse_addresses(head, time + 1, line);
+		return true;
+	}
+	line->event = (struct word){ head->words[event].text, head->words[event].size - 1 };
+	origin = line->has & PEBT_HAS_TIME ? time : event;
+	/* With no time between them, a lone number is the pid if a name comes before it. */
+	if (event && is_decimal(head->words[event - 1]) &&
+	    (line->has & PEBT_HAS_TIME || event == 1 ||
+	     strchr(DIGITS "]", end_of(head->words[event - 2])[-1])) &&
+	    word_to_number(head->words[event - 1], &line->period)) {
+		line->has |= PEBT_HAS_PERIOD;
+		origin -= origin == event;
+	}
+	parse_origin(head, origin, line);
+	parse_addresses(head, event + 1, line);
+	return true;
+}
+
+/* An entry starts with "0x", digits, and a slash or the bracket of a path. */
+static const char *find_branches(struct word text)
+{
+	for (const char *at; (at = find(text, "0x")); text = from_to(at + 2, end_of(text))) {
+		struct word digits = from_to(at + 2, end_of(text));
+		size_t count = word_span(digits, DIGITS "abcdefABCDEF");
+
+		if (count && count < digits.size && strchr("/(", digits.text[count]) &&
+		    (at == text.text || at[-1] != '+'))
+			return at;
+	}
+	return NULL;
+}
+
+/* A path in brackets ends the head, and may hold anything. */
+static struct word take_object(struct word *text)
+{
+	struct word trimmed = word_trim(*text);
+
+	for (size_t at = trimmed.size; trimmed.size && end_of(trimmed)[-1] == ')' && at-- > 1;) {
+		if (trimmed.text[at] == '(' && trimmed.text[at - 1] == ' ' &&
+		    strchr("/[", trimmed.text[at + 1])) {
+			*text = from_to(text->text, trimmed.text + at);
+			return from_to(trimmed.text + at + 1, end_of(trimmed) - 1);
+		}
+	}
+	return (struct word){ 0 };
+}
+
+static struct head split_head(struct word text)
+{
+	struct head head = { text.text };
+
+	for (struct word word; head.count < MAX_HEAD_WORDS && (word = word_next(&text)).size;)
+		head.words[head.count++] = word;
+	return head;
+}
+
+static enum line_kind unreadable(struct script_line *line, const char *problem)
+{
+	line->problem = problem;
+	return LINE_UNREADABLE;
+}
+
+static enum line_kind kind_of_unmarked(const struct head *head, struct script_line *line)
+{
+	bool is_indented = head->count && head->words[0].text > head->start;
+	bool has_origin = line->has & ~(uint32_t)PEBT_HAS_IP || line->comm.size;
+
+	if (line->body.size)
+		return head->count ? LINE_SAMPLE : LINE_BRANCHES;
+	if (!(line->has & PEBT_HAS_IP))
+		return line->has & PEBT_HAS_THREAD && head->count <= 3 &&
+				       strchr(DIGITS "]", end_of(head->words[head->count - 1])[-1])
+			       ? LINE_SAMPLE
+			       : LINE_OTHER;
+	if (!has_origin)
+		return is_indented || line->object.size || head->count == 1 ? LINE_ADDRESS
+									    : LINE_OTHER;
+	return line->has & PEBT_HAS_THREAD || line->object.size ? LINE_SAMPLE : LINE_OTHER;
+}
+
+static enum line_kind parse_sample(struct word text, struct script_line *line)
+{
+	const char *branches = find_branches(text);
+	struct word before = branches ? from_to(text.text, branches) : text;
+	struct head head;
+
+	if (branches)
+		line->body = from_to(branches, end_of(text));
+	if (find(before, "/-/-/"))
+		return unreadable(line,
+				  "a branch has no addresses (perf gives those with -F brstack)");
+	line->object = take_object(&before);
+	head = split_head(before);
+	if (line->starts_with_tab && !branches && head.count &&
+	    word_to_hex(head.words[0], &line->ip)) {
+		line->has = PEBT_HAS_IP;
+		return LINE_ADDRESS;
+	}
+	if (!parse_marked(&head, line)) {
+		parse_unmarked(&head, line);
+		return kind_of_unmarked(&head, line);
+	}
+	if (find(before, "|LVL "))
+		return unreadable(
+			line, "its memory fields cannot be read from text; import the perf.data");
+	/* Prose has colons too. */
+	if (!(line->has & PEBT_HAS_TIME) && !branches &&
+	    (line->has_other_fields ||
+	     (line->comm.size && !(line->has & PEBT_HAS_THREAD) && !line->object.size)))
+		return LINE_OTHER;
+	return LINE_SAMPLE;
+}
+
+static bool is_comment(struct word text)
+{
+	static const char *const marks[] = { "#", "//", ";", "```", "$ ", "[ perf " };
+
+	for (size_t i = 0; i < COUNT_OF(marks); i++)
+		if (word_take_prefix(&text, marks[i]))
+			return true;
+	return false;
+}
+
+struct script_line script_line_parse(struct word text)
+{
+	struct word trimmed = word_trim(text);
+	struct script_line line = { .starts_with_tab = trimmed.size &&
+						       memchr(text.text, '\t',
+							      (size_t)(trimmed.text - text.text)) };
+	const char *record = find(trimmed, RECORD_MARK);
+
+	if (!trimmed.size || is_comment(trimmed)) {
+		line.kind = trimmed.size ? LINE_COMMENT : LINE_BLANK;
+		line.body = trimmed;
+	} else if (record) {
+		struct head head = split_head(from_to(text.text, record));
+
+		parse_marked(&head, &line);
+		line.kind = LINE_RECORD;
+		line.body = from_to(record + strlen(RECORD_MARK), end_of(trimmed));
+	} else if (trimmed.text == text.text && is_decimal(trimmed) &&
+		   word_to_number(trimmed, &line.period)) {
+		line.kind = LINE_REPEAT;
+	} else {
+		line.kind = parse_sample(text, &line);
+	}
+	return line;
+}
+
+/* A path may follow it in brackets, and holds slashes of its own. */
+static bool take_end(struct word *text, uint64_t *address)
+{
+	size_t size = word_take_prefix(text, "0x") ? word_span(*text, DIGITS "abcdefABCDEF") : 0;
+
+	if (!word_to_hex((struct word){ text->text, size }, address))
+		return false;
+	*text = word_after(*text, size);
+	if (text->size && *text->text == '(') {
+		const char *close = find(*text, ")/");
+
+		if (!close)
+			return false;
+		*text = from_to(close + 1, end_of(*text));
+	}
+	return true;
+}
+
+static uint64_t type_named(struct word name)
+{
+	static const char *const names[BRANCH_TYPE_COUNT] = {
+		"",    "COND",    "UNCOND", "IND",        "CALL",     "IND_CALL",
+		"RET", "SYSCALL", "SYSRET", "COND_CALL",  "COND_RET", "ERET",
+		"IRQ", "SERROR",  "NO_TX",  "EXTEND_ABI",
+	};
+
+	for (uint64_t type = 1; type < BRANCH_TYPE_COUNT; type++)
+		if (word_is(name, names[type]))
+			return type;
+	return BRANCH_UNKNOWN;
+}
+
+static uint64_t speculation_named(struct word name)
+{
+	enum {
+		SPECULATION_SHIFT = 24
+	};
+
+	return (uint64_t)(word_is(name, "SPEC_WRONG_PATH")         ? 1
+			  : word_is(name, "NON_SPEC_CORRECT_PATH") ? 2
+			  : word_is(name, "SPEC_CORRECT_PATH")     ? 3
+								   : 0)
+	       << SPECULATION_SHIFT;
+}
+
+static bool take_flag(struct word *parts, const char *name, uint64_t flag, uint64_t *flags)
+{
+	struct word part = word_split(parts, '/');
+
+	*flags |= word_is(part, name) ? flag : 0;
+	return !part.text || word_is(part, name) || word_is(part, "-");
+}
+
+/* PREDICTION/X/A/CYCLES/TYPE/SPECULATION, of which old versions have only the first. */
+static bool parse_flags(struct word parts, uint64_t *flags, bool *is_taken)
+{
+	struct word prediction = word_split(&parts, '/'), cycles;
+	uint64_t count = 0;
+
+	*is_taken = !word_take_suffix(&prediction, "N");
+	*flags = word_is(prediction, "M")   ? PEBT_BRANCH_MISPREDICTED
+		 : word_is(prediction, "P") ? PEBT_BRANCH_PREDICTED
+					    : 0;
+	if ((!*flags && !word_is(prediction, "-")) ||
+	    !take_flag(&parts, "X", PEBT_BRANCH_IN_TRANSACTION, flags) ||
+	    !take_flag(&parts, "A", PEBT_BRANCH_ABORT, flags))
+		return false;
+	cycles = word_split(&parts, '/');
+	if (cycles.text &&
+	    (!is_decimal(cycles) || !word_to_number(cycles, &count) || count > UINT16_MAX))
+		return false;
+	*flags |= count << PEBT_BRANCH_CYCLES_SHIFT;
+	*flags |= type_named(word_split(&parts, '/')) << PEBT_BRANCH_TYPE_SHIFT;
+	*flags |= speculation_named(word_split(&parts, '/'));
+	return true;
+}
+
+static size_t slashes_in(struct word word)
+{
+	size_t count = 0;
+
+	for (size_t i = 0; i < word.size; i++)
+		count += word.text[i] == '/';
+	return count;
+}
+
+/* A branch that was not taken is left out, since a range runs straight through it. */
+const char *script_branches_parse(struct word text, struct sample_draft *draft)
+{
+	for (size_t most_parts = 0; (text = word_trim(text)).size;) {
+		struct pebt_branch branch = { 0 };
+		struct word flags = { 0 };
+		bool is_taken = true;
+
+		if (!take_end(&text, &branch.from) || !word_take_prefix(&text, "/") ||
+		    !take_end(&text, &branch.to))
+			return "a branch is not of the form 0xFROM/0xTO/...";
+		if (text.size && !strchr(" \t", *text.text))
+			flags = word_next(&text);
+		if (slashes_in(flags) < most_parts)
+			return "a branch is cut short";
+		most_parts = slashes_in(flags);
+		if (flags.size && !(word_take_prefix(&flags, "/") &&
+				    parse_flags(flags, &branch.flags, &is_taken)))
+			return "a branch's flags are not of the form P/-/-/CYCLES";
+		if (draft->sample.branch_count == PEBT_MAX_LIST)
+			return "it has more branches than any CPU gives";
+		if (is_taken)
+			draft->branches[draft->sample.branch_count++] = branch;
+	}
+	return NULL;
+}

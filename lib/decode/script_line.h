@@ -1,0 +1,41 @@
+/* SPDX-License-Identifier: MIT */
+/* Takes apart one line of what `perf script` prints, whichever fields it was asked for. */
+#ifndef DECODE_SCRIPT_LINE_H
+#define DECODE_SCRIPT_LINE_H
+
+#include "base/words.h"
+#include "model/draft.h"
+
+enum line_kind {
+	LINE_BLANK,
+	LINE_COMMENT,
+	LINE_OTHER,    /* such as a banner */
+	LINE_RECORD,   /* side-band: `body` starts after PERF_RECORD_ */
+	LINE_REPEAT,   /* llvm-profgen's count for the next sample: `period` */
+	LINE_ADDRESS,  /* alone: a frame of a call chain, or else a sample */
+	LINE_BRANCHES, /* alone: `body` has them */
+	LINE_SAMPLE,   /* `body` has its branches, if it has any */
+	LINE_UNREADABLE,
+};
+
+struct script_line {
+	enum line_kind kind;
+	const char *problem; /* if it is unreadable */
+	uint32_t has;        /* PEBT_HAS_* */
+	int32_t pid, tid;
+	uint32_t cpu;
+	uint64_t time, period, ip, data_address;
+	struct word comm, event, object, body;
+	bool starts_with_tab, has_other_fields;
+};
+
+/* The line must have no line end. The result points into it. */
+struct script_line script_line_parse(struct word text);
+
+/* Appends the entries of a stack to the draft's. Gives NULL, or what is wrong with them. */
+const char *script_branches_parse(struct word text, struct sample_draft *draft);
+
+/* "12/34", or "34" for both. */
+bool script_ids_parse(struct word text, int32_t *pid, int32_t *tid);
+
+#endif

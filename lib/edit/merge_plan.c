@@ -1,0 +1,203 @@
+/* SPDX-License-Identifier: MIT */
+#include "edit/merge_plan.h"
+
+#include "base/error.h"
+#include "format/records.h"
+
+enum {
+	BYTES_PER_ENTRY = 8,
+	BYTES_PER_ARC = 160,
+	BYTES_PER_SAMPLE = 80,
+	BYTES_PER_LIST_ITEM = 16,
+};
+
+struct planner {
+	struct merge_plan *plan;
+	struct inputs *inputs;
+	struct key_table parts;
+	u64_array breaks; /* by part: what the inputs' count was at its last chunk */
+	size_t input, first_part, first_recording; /* of the input at hand */
+	uint64_t first_break;
+};
+
+static uint64_t memory_of(const struct batch *batch)
+{
+	const uint32_t *rows = batch->tables.rows;
+
+	return batch->summary.entries * BYTES_PER_ENTRY +
+	       (uint64_t)rows[TABLE_ARCS] * BYTES_PER_ARC +
+	       ((uint64_t)rows[TABLE_SAMPLES] + rows[TABLE_SIDEBAND]) * BYTES_PER_SAMPLE +
+	       ((uint64_t)rows[TABLE_FRAMES] + rows[TABLE_READINGS] + rows[TABLE_REGISTERS]) *
+		       BYTES_PER_LIST_ITEM;
+}
+
+static bool add_chunk(struct planner *planner, const struct scan_item *item)
+{
+	const struct batch *batch = item->batch;
+	struct merge_plan *plan = planner->plan;
+	uint64_t key = pack_pair(batch->recording, (uint32_t)planner->input),
+		 breaks = planner->inputs->breaks;
+	uint32_t number = key_table_add_words(&planner->parts, &key, 1);
+	struct part *part;
+
+	if (number == KEY_NONE || !array_extend(&plan->parts, number + 1) ||
+	    !array_extend(&planner->breaks, number + 1))
+		return false;
+	part = &plan->parts.items[number];
+	part->recording = batch->recording;
+	part->input = part->rank = (uint32_t)planner->input;
+	for (size_t row = 0; row < batch->objects.count; row++) {
+		uint32_t *owner = &plan->object_recordings.items[batch->object_numbers.items[row]];
+
+		*owner = *owner ? *owner : batch->recording + 1;
+	}
+	part->memory = max_u64(part->memory, memory_of(batch));
+	if (batch->chosen->samples) {
+		uint64_t first = batch->chosen->timed_samples < batch->chosen->samples
+					 ? 0
+					 : batch->chosen->first_time;
+
+		part->first_time = part->has_samples ? min_u64(part->first_time, first) : first;
+		part->last_time = max_u64(part->last_time, batch->chosen->last_time);
+		part->has_samples = true;
+	}
+	if (!array_append(&part->chunks,
+			  ((struct chunk_place){
+				  item->offset,
+				  part->chunks.count && planner->breaks.items[number] != breaks })))
+		return false;
+	planner->breaks.items[number] = breaks;
+	return true;
+}
+
+static void use(struct merge_plan *plan, const struct pebt_mapping *mapping, bool *has_kernel)
+{
+	if (!mapping)
+		return;
+	plan->is_object_used.items[mapping->object] = true;
+	*has_kernel |= (mapping->flags & PEBT_MAPPING_KERNEL) != 0;
+}
+
+static bool add_needs(struct merge_plan *plan, const struct scan_item *item)
+{
+	const struct batch *batch = item->batch;
+	bool *has_kernel = &plan->has_kernel.items[batch->recording];
+	struct pebt_record record;
+
+	plan->has_samples.items[batch->recording] |= batch->chosen->samples > 0;
+	plan->has_pids.items[batch->recording] |= batch->chosen->pids.count > 0;
+	for (size_t i = 0; i < batch->chosen->pids.count; i++) {
+		uint64_t key = pack_pair(batch->recording, (uint32_t)batch->chosen->pids.items[i]);
+
+		if (key_table_add_words(&plan->pids, &key, 1) == KEY_NONE)
+			return false;
+	}
+	for (records_begin(item->state, batch); records_next(item->state, &record);) {
+		const struct pebt_sample *sample = record.sample;
+
+		if (!sample)
+			continue;
+		*has_kernel |= sample->privilege == PEBT_PRIVILEGE_KERNEL;
+		use(plan, sample->ip_mapping, has_kernel);
+		use(plan, sample->data_mapping, has_kernel);
+		for (size_t i = 0; i < sample->branch_count; i++) {
+			use(plan, sample->branches[i].from_mapping, has_kernel);
+			use(plan, sample->branches[i].to_mapping, has_kernel);
+		}
+		for (size_t i = 0; i < sample->frame_count; i++)
+			use(plan, sample->frames[i].mapping, has_kernel);
+	}
+	return true;
+}
+
+static bool make_room(struct merge_plan *plan, const struct catalog *catalog)
+{
+	size_t recordings = catalog->recordings.count;
+
+	return array_extend(&plan->is_object_used, catalog->objects.count + 1) &&
+	       array_extend(&plan->is_damaged, recordings) &&
+	       array_extend(&plan->has_samples, recordings) &&
+	       array_extend(&plan->has_kernel, recordings) &&
+	       array_extend(&plan->has_pids, recordings) &&
+	       array_extend(&plan->object_recordings, catalog->objects.count + 1);
+}
+
+/* Nothing tells whose the lost chunks were, so any recording of that input may have lost some. */
+static void end_input(struct planner *planner, size_t recordings, uint64_t breaks)
+{
+	struct merge_plan *plan = planner->plan;
+
+	for (size_t i = planner->first_part;
+	     breaks != planner->first_break && i < plan->parts.count; i++)
+		plan->is_damaged.items[plan->parts.items[i].recording] = true;
+	for (size_t i = planner->first_recording; breaks != planner->first_break && i < recordings;
+	     i++)
+		plan->is_damaged.items[i] = true;
+	planner->first_part = plan->parts.count;
+	planner->first_recording = recordings;
+	planner->first_break = breaks;
+}
+
+static int compare_parts(const void *first, const void *second)
+{
+	const struct part *a = first, *b = second;
+
+	if (a->recording != b->recording)
+		return compare_u64(a->recording, b->recording);
+	return a->first_time != b->first_time ? compare_u64(a->first_time, b->first_time)
+					      : compare_u64(a->input, b->input);
+}
+
+static int read_inputs(struct planner *planner, struct pebt_error *err)
+{
+	struct inputs *inputs = planner->inputs;
+	struct merge_plan *plan = planner->plan;
+
+	for (;;) {
+		size_t recordings = inputs->catalog.recordings.count;
+		struct scan_item item;
+		int ret = inputs_next(inputs, &item, err);
+
+		if (ret < 0)
+			return ret;
+		if (!make_room(plan, &inputs->catalog))
+			return error_no_memory(err);
+		if (ret == 0 || planner->input != inputs->opened - 1)
+			end_input(planner, recordings,
+				  ret ? inputs->breaks_before : inputs->breaks);
+		if (ret == 0)
+			return 0;
+		planner->input = inputs->opened - 1;
+		if (item.batch && !(add_chunk(planner, &item) &&
+				    (!inputs->settings.filter || add_needs(plan, &item))))
+			return error_no_memory(err);
+	}
+}
+
+int merge_plan_make(struct merge_plan *plan, struct inputs *inputs, struct pebt_error *err)
+{
+	struct planner planner = { plan, inputs };
+	int ret;
+
+	inputs->settings.task = inputs->settings.filter ? &records_task : NULL;
+	inputs->settings.needs_sideband = true;
+	ret = read_inputs(&planner, err);
+	array_sort(&plan->parts, compare_parts);
+	key_table_free(&planner.parts);
+	array_free(&planner.breaks);
+	return ret;
+}
+
+void merge_plan_free(struct merge_plan *plan)
+{
+	for (size_t i = 0; i < plan->parts.count; i++)
+		array_free(&plan->parts.items[i].chunks);
+	array_free(&plan->parts);
+	array_free(&plan->is_damaged);
+	key_table_free(&plan->pids);
+	array_free(&plan->is_object_used);
+	array_free(&plan->has_samples);
+	array_free(&plan->has_pids);
+	array_free(&plan->has_kernel);
+	array_free(&plan->object_recordings);
+}

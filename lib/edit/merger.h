@@ -1,0 +1,42 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * The records of all the inputs as one trace has them: recording by recording, and in time order.
+ */
+#ifndef EDIT_MERGER_H
+#define EDIT_MERGER_H
+
+#include "edit/part_reader.h"
+#include "edit/selection.h"
+
+struct open_part {
+	struct part_reader reader;
+	struct key_table sideband;
+	u32_array sideband_counts;
+};
+
+/* Set the first two, and zero the rest. */
+struct merger {
+	struct inputs *inputs;             /* whose filter applies the selection */
+	const struct selection *selection; /* NULL if they have none */
+
+	struct merge_plan plan;
+	u32_array objects;
+	struct part_sources sources;
+	size_t next_part;
+	ARRAY(struct open_part *) heap; /* the one with the earliest record first */
+	bool has_given;                 /* that record */
+
+	/* Parts of one recording may each have kept the same side-band. */
+	struct key_table sideband;
+	u32_array sideband_counts;
+};
+
+/* Reads the inputs once, so that their catalog is whole. Equal objects become one. */
+int merger_open(struct merger *merger, struct pebt_error *err);
+
+/* Gives 1, or 0 at the end. The record lives until the next call. */
+int merger_next(struct merger *merger, struct pebt_record *record, struct pebt_error *err);
+
+void merger_close(struct merger *merger);
+
+#endif

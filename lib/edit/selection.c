@@ -1,0 +1,104 @@
+/* SPDX-License-Identifier: MIT */
+#include "edit/selection.h"
+
+#include "base/numbers.h"
+#include "base/words.h"
+#include "object/search.h"
+
+enum {
+	MAX_SHORT_NAME = 512
+};
+
+int selection_add(struct selection *selection, enum selection_key key, const char *list,
+		  struct pebt_error *err)
+{
+	enum criterion_syntax syntax = key <= SELECT_CPU         ? SYNTAX_NUMBERS
+				       : key == SELECT_TIME      ? SYNTAX_TIMES
+				       : key == SELECT_LATENCY   ? SYNTAX_MINIMUMS
+				       : key == SELECT_PRIVILEGE ? SYNTAX_PRIVILEGES
+				       : key == SELECT_ADDRESS   ? SYNTAX_ADDRESSES
+								 : SYNTAX_GLOBS;
+
+	return criterion_add(&selection->criteria[key], syntax, list, &selection->arena, err);
+}
+
+static bool has_any(const struct selection *selection, enum selection_key first)
+{
+	for (enum selection_key key = first; key < SELECT_KEY_COUNT; key++)
+		if (selection->criteria[key].items.count)
+			return true;
+	return false;
+}
+
+bool selection_is_empty(const struct selection *selection)
+{
+	return !has_any(selection, 0) && !selection->needs_mispredict && selection->one_in <= 1 &&
+	       !selection->is_inverted;
+}
+
+bool selection_has_places(const struct selection *selection)
+{
+	return has_any(selection, SELECT_OBJECT);
+}
+
+bool selection_needs_survey(const struct selection *selection)
+{
+	return has_any(selection, SELECT_SYMBOL) ||
+	       selection->criteria[SELECT_RECORDING].items.count;
+}
+
+unsigned selection_on_object(const struct selection *selection, const char *path)
+{
+	const char *const names[] = { path, path ? path_file_name(path) : NULL };
+
+	return criterion_on_names(&selection->criteria[SELECT_OBJECT], names, COUNT_OF(names));
+}
+
+/* A name may be given without its parameters, or without a compiler's suffix such as ".cold". */
+unsigned selection_on_symbol(const struct selection *selection, const char *mangled,
+			     const char *plain)
+{
+	char bare[MAX_SHORT_NAME];
+	const char *const names[] = { mangled, plain, plain ? bare : NULL };
+
+	if (plain)
+		word_copy((struct word){ plain, strcspn(plain, "(.") }, bare, sizeof(bare));
+	return criterion_on_names(&selection->criteria[SELECT_SYMBOL], names, COUNT_OF(names));
+}
+
+/* "cycles" also stands for "cycles:upp" and "cpu_core/cycles/". */
+bool selection_passes_event(const struct selection *selection, const struct pebt_event *event)
+{
+	struct word inner = word_of(event->name), outer = word_split(&inner, '/');
+	char bare[MAX_SHORT_NAME];
+	const char *const names[] = { event->name, event->name ? bare : NULL };
+
+	if (inner.text && (event->core_type || word_is(outer, "cpu")))
+		outer = word_split(&inner, '/');
+	outer = word_split(&outer, ',');
+	word_copy(word_split(&outer, ':'), bare, sizeof(bare));
+	return criterion_on_names(&selection->criteria[SELECT_EVENT], names, COUNT_OF(names)) ==
+	       VERDICT_WANTED;
+}
+
+bool selection_passes_time(const struct selection *selection,
+			   const struct pebt_recording *recording, bool is_known, uint64_t time)
+{
+	return criterion_passes(&selection->criteria[SELECT_TIME], is_known,
+				time - min_u64(time, recording->time_origin));
+}
+
+void selection_free(struct selection *selection)
+{
+	for (enum selection_key key = 0; key < SELECT_KEY_COUNT; key++)
+		array_free(&selection->criteria[key].items);
+	for (size_t i = 0; i < selection->objects.count; i++) {
+		contents_free(&selection->objects.items[i].layout);
+		array_free(&selection->objects.items[i].functions);
+	}
+	array_free(&selection->objects);
+	array_free(&selection->object_rows);
+	key_table_free(&selection->object_ids);
+	key_table_free(&selection->recordings);
+	arena_free(&selection->arena);
+}

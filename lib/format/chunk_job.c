@@ -1,0 +1,105 @@
+/* SPDX-License-Identifier: MIT */
+#include "format/chunk_job.h"
+
+#include <inttypes.h>
+
+#include "base/error.h"
+#include "format/index.h"
+
+int chunk_job_blame(const struct chunk_job *job, int result, struct pebt_error *err)
+{
+	if (result < 0)
+		error_add_context(err, "%s: offset 0x%" PRIx64 ": chunk '%s'", job->file,
+				  job->chunk.offset, tag_text(job->chunk.header.type).text);
+	return result;
+}
+
+static int open_columns(struct chunk_job *job, struct pebt_error *err)
+{
+	const struct chunk *chunk = &job->chunk;
+
+	return column_reader_open(&job->columns,
+				  cursor_over(chunk->payload.data, chunk->payload.size),
+				  chunk->header.raw_size, err);
+}
+
+static int decode_data(struct chunk_job *job)
+{
+	const struct scan_filter *filter = job->settings->filter;
+	const struct scan_task *task = job->settings->task;
+	struct batch *batch = &job->batch;
+	int ret = batch_open(batch, &job->columns, &job->error);
+
+	if (ret == 0 && filter) {
+		job->is_unwanted =
+			!filter->wants_recording(filter->context, batch->summary.recording_id);
+		if (job->is_unwanted)
+			return 0;
+		ret = filter->may_keep(filter->context, &batch->summary, &batch->stored.recording)
+			      ? filter->narrow(filter->context, batch, job->trace, &job->error)
+			      : batch_keep_nothing(batch, &job->error);
+	}
+	return ret == 0 && task ? task->run(batch, job->state, task->settings, &job->error) : ret;
+}
+
+static void decode(struct job *base)
+{
+	struct chunk_job *job = (struct chunk_job *)base;
+	uint32_t type = job->chunk.header.type;
+	int ret;
+
+	if (job->result < 0 || job->is_unwanted ||
+	    (type != CHUNK_DATA && (type != CHUNK_OBJECT || job->settings->skips_contents)))
+		return;
+	contents_free(&job->object.contents);
+	job->object = (struct object_chunk){ 0 };
+	ret = open_columns(job, &job->error);
+	if (ret == 0)
+		ret = type == CHUNK_DATA ? decode_data(job)
+					 : object_decode(&job->columns, &job->object, &job->error);
+	job->result = chunk_job_blame(job, ret, &job->error);
+}
+
+struct chunk_job *chunk_job_create(const struct scan_settings *settings)
+{
+	struct chunk_job *job = calloc(1, sizeof(*job));
+	void *state = calloc(1, settings->task ? settings->task->state_size + 1 : 1);
+
+	if (!job || !state) {
+		free(job);
+		free(state);
+		return NULL;
+	}
+	job->job.run = decode;
+	job->settings = settings;
+	job->state = state;
+	return job;
+}
+
+int chunk_job_read_column(struct chunk_job *job, const char *name, struct cursor *bytes,
+			  struct pebt_error *err)
+{
+	int ret = open_columns(job, err);
+
+	if (ret < 0)
+		return ret;
+	column_reader_expect(&job->columns, name);
+	if (job->chunk.header.type == CHUNK_INDEX)
+		column_reader_expect(&job->columns, PREVIOUS_INDEX_COLUMN);
+	ret = column_reader_check_known(&job->columns, err);
+	return ret < 0 ? ret : column_read_bytes(&job->columns, name, NULL, bytes, err);
+}
+
+void chunk_job_destroy(struct chunk_job *job)
+{
+	if (!job)
+		return;
+	if (job->settings->task && job->settings->task->free_state)
+		job->settings->task->free_state(job->state);
+	free(job->state);
+	batch_free(&job->batch);
+	contents_free(&job->object.contents);
+	column_reader_free(&job->columns);
+	buffer_free(&job->chunk.payload);
+	free(job);
+}

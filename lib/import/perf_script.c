@@ -1,0 +1,361 @@
+/* SPDX-License-Identifier: MIT */
+#include "import/perf_script.h"
+
+#include <inttypes.h>
+
+#include "base/error.h"
+#include "base/hash.h"
+#include "base/lines.h"
+#include "decode/script_records.h"
+#include "import/raw.h"
+#include "import/script_events.h"
+#include "model/cpu_models.h"
+#include "model/events.h"
+
+enum {
+	LINES_NOTED = 10,
+	MAX_NAME_SIZE = 256,
+};
+
+/* A sample may go on over several lines, so it waits in the draft until another begins. */
+enum pending {
+	PENDING_NOTHING,
+	PENDING_ADDRESSES, /* with no line to head them: a call chain, or else a sample each */
+	PENDING_HEAD,      /* a call chain may follow, and then branches */
+	PENDING_WHOLE,     /* but for branches that were wrapped onto the next line */
+};
+
+struct importer {
+	struct line_reader lines;
+	struct ingest *ingest;
+	struct sample_draft *draft;
+	struct string_table events;
+	struct key_table files; /* by the hash of a path and a pid */
+	ARRAY(struct pebt_mapping) file_texts;
+
+	enum pending pending;
+	bool is_chain, is_doubtful; /* the second: so far it could be a banner with a colon */
+	char event[MAX_NAME_SIZE], comm[MAX_NAME_SIZE];
+	uint64_t repeat; /* of the next sample; 0 if none was given */
+	uint64_t samples, unreadable;
+};
+
+bool looks_like_perf_script(struct cursor start)
+{
+	struct word text = { (const char *)start.data, min_u64(start.size, RAW_PEEK_SIZE) };
+
+	if (memchr(text.text, '\0', text.size))
+		return false;
+	while (text.text) {
+		struct script_line line = script_line_parse(word_split(&text, '\n'));
+
+		if (line.kind == LINE_RECORD || line.kind == LINE_BRANCHES ||
+		    line.kind == LINE_UNREADABLE ||
+		    (line.kind == LINE_ADDRESS && line.ip > UINT8_MAX) ||
+		    (line.kind == LINE_COMMENT && word_take_prefix(&line.body, "# captured on")) ||
+		    (line.kind == LINE_SAMPLE &&
+		     (line.body.size || line.has & (PEBT_HAS_IP | PEBT_HAS_TIME))))
+			return true;
+	}
+	return false;
+}
+
+static void report(struct importer *importer, const char *problem)
+{
+	struct ingest *ingest = importer->ingest;
+
+	if (importer->unreadable++ < LINES_NOTED)
+		note(ingest->notes, "%s: line %" PRIu64 " is left out: %s",
+		     importer->lines.input->name, importer->lines.number, problem);
+	description_omit(&ingest->description, "lines that could not be read", 1);
+	ingest->description.recording.flags |= PEBT_RECORDING_PARTIAL;
+	importer->pending = PENDING_NOTHING;
+	importer->repeat = 0;
+}
+
+static int name_thread(struct importer *importer, struct pebt_error *err)
+{
+	const struct pebt_sample *sample = &importer->draft->sample;
+	const char *known = processes_comm(&importer->ingest->processes, sample->tid, UINT64_MAX);
+	struct sideband_draft draft;
+	struct pebt_sideband *record = sideband_draft_start(&draft, PEBT_NAME);
+
+	if (!sample->comm || !(sample->has & PEBT_HAS_THREAD) ||
+	    (known && !strcmp(known, sample->comm)))
+		return 0;
+	record->has = sample->has & (PEBT_HAS_THREAD | PEBT_HAS_TIME);
+	record->time = sample->time;
+	record->pid = sample->pid;
+	record->tid = sample->tid;
+	record->name = sample->comm;
+	return ingest_sideband(importer->ingest, &draft, err);
+}
+
+static int add_sample(struct importer *importer, struct pebt_error *err)
+{
+	struct ingest *ingest = importer->ingest;
+	struct pebt_sample *sample = &importer->draft->sample;
+	int ret = script_event_of(&importer->events, word_of(importer->event), &ingest->description,
+				  err);
+	struct pebt_event *event;
+
+	if (ret < 0)
+		return ret;
+	sample->event = (uint32_t)ret;
+	event = ingest->description.events.items[ret];
+	ret = name_thread(importer, err);
+	/* Nothing in the text tells of a filter, and most have none. */
+	if (ret == 0 && sample->branch_count && !event->branch_source) {
+		event->branch_source = PEBT_BRANCHES_STACK;
+		event->branch_filter = BRANCH_FILTER_ANY;
+		ret = ingest_publish(ingest, err);
+	}
+	sample->repeat = importer->repeat;
+	sample->has |= importer->repeat ? PEBT_HAS_REPEAT : 0U;
+	importer->repeat = 0;
+	importer->samples++;
+	return ret < 0 ? ret : ingest_sample(ingest, importer->draft, err);
+}
+
+static int add_pending(struct importer *importer, struct pebt_error *err)
+{
+	struct sample_draft *draft = importer->draft;
+	struct pebt_sample *sample = &draft->sample;
+	enum pending pending = importer->pending;
+	size_t addresses = sample->frame_count;
+	int ret = 0;
+
+	importer->pending = PENDING_NOTHING;
+	if (pending == PENDING_NOTHING ||
+	    (importer->is_doubtful && !addresses && !sample->branch_count))
+		return 0;
+	if (pending != PENDING_ADDRESSES || importer->is_chain) {
+		if (addresses && !(sample->has & PEBT_HAS_IP))
+			sample->ip = draft->frames[0].address;
+		sample->has |= addresses ? PEBT_HAS_IP : 0U;
+		return add_sample(importer, err);
+	}
+	for (size_t i = 0; i < addresses && ret == 0; i++) {
+		sample_draft_start(draft)->ip = draft->frames[i].address;
+		sample->has = PEBT_HAS_IP;
+		ret = add_sample(importer, err);
+	}
+	return ret;
+}
+
+static int begin_sample(struct importer *importer, const struct script_line *line,
+			enum pending pending, struct pebt_error *err)
+{
+	int ret = add_pending(importer, err);
+	struct pebt_sample *sample = sample_draft_start(importer->draft);
+
+	word_copy(line->event, importer->event, sizeof(importer->event));
+	word_copy(line->comm, importer->comm, sizeof(importer->comm));
+	importer->pending = pending;
+	importer->is_chain = line->starts_with_tab;
+	importer->is_doubtful =
+		line->kind == LINE_SAMPLE && !(line->has & (PEBT_HAS_IP | PEBT_HAS_TIME));
+	if (line->kind != LINE_SAMPLE)
+		return ret;
+	sample->has = line->has;
+	sample->comm = *importer->comm ? importer->comm : NULL;
+	sample->pid = line->pid;
+	sample->tid = line->tid;
+	sample->cpu = line->has & PEBT_HAS_CPU ? line->cpu : 0;
+	sample->time = line->time;
+	sample->period = line->period;
+	sample->ip = line->has & PEBT_HAS_IP ? line->ip : 0;
+	sample->data_address = line->data_address;
+	if (line->has_other_fields)
+		description_omit(&importer->ingest->description, "other fields of samples", 1);
+	return ret;
+}
+
+static void make_file_key(uint64_t key[2], struct word path, int32_t pid)
+{
+	key[0] = hash_bytes(0, path.text, path.size);
+	key[1] = (uint32_t)pid;
+}
+
+/* Where it names a frame's file, perf gives the offset in that file. */
+static uint64_t frame_address(const struct importer *importer, const struct script_line *line)
+{
+	const int32_t pids[] = { importer->draft->sample.pid, 0 };
+
+	for (size_t i = 0; line->object.size && i < COUNT_OF(pids); i++) {
+		const struct pebt_mapping *text;
+		uint64_t key[2];
+		uint32_t number;
+
+		make_file_key(key, line->object, pids[i]);
+		number = key_table_find(&importer->files, &key);
+		if (number == KEY_NONE)
+			continue;
+		text = &importer->file_texts.items[number];
+		if (line->ip - text->start >= text->length &&
+		    line->ip - text->offset < text->length)
+			return line->ip - text->offset + text->start;
+		break;
+	}
+	return line->ip;
+}
+
+static int on_address(struct importer *importer, const struct script_line *line,
+		      struct pebt_error *err)
+{
+	struct pebt_sample *sample = &importer->draft->sample;
+	bool goes_on = importer->pending == PENDING_ADDRESSES || importer->pending == PENDING_HEAD;
+	int ret = 0;
+
+	if (!goes_on || sample->frame_count == PEBT_MAX_LIST)
+		ret = begin_sample(importer, line, PENDING_ADDRESSES, err);
+	importer->draft->frames[sample->frame_count++].address = frame_address(importer, line);
+	return ret;
+}
+
+static int on_branches(struct importer *importer, const struct script_line *line,
+		       struct pebt_error *err)
+{
+	const struct pebt_sample *sample = &importer->draft->sample;
+	bool was_wrapped =
+		importer->pending == PENDING_WHOLE && sample->has && !sample->frame_count;
+	const char *problem;
+	int ret = 0;
+
+	if (line->kind == LINE_SAMPLE || importer->pending == PENDING_NOTHING ||
+	    (importer->pending == PENDING_WHOLE && !was_wrapped))
+		ret = begin_sample(importer, line, PENDING_WHOLE, err);
+	importer->pending = PENDING_WHOLE;
+	problem = script_branches_parse(line->body, importer->draft);
+	if (problem)
+		report(importer, problem);
+	return ret;
+}
+
+static bool remember_text(struct importer *importer, const struct sideband_draft *map, int32_t pid)
+{
+	uint64_t key[2];
+	uint32_t number;
+
+	make_file_key(key, word_of(map->object.path), pid);
+	number = key_table_add(&importer->files, &key);
+	if (number == KEY_NONE || !array_extend(&importer->file_texts, number + 1))
+		return false;
+	importer->file_texts.items[number] =
+		(struct pebt_mapping){ map->record.start, map->record.length, map->record.offset };
+	return true;
+}
+
+static int on_record(struct importer *importer, const struct script_line *line,
+		     struct pebt_error *err)
+{
+	struct sideband_draft draft;
+	struct arena arena = { 0 };
+	int ret = add_pending(importer, err);
+
+	if (!script_record_parse(line, &draft, &arena))
+		report(importer, "its record is cut short, or has a form that pebt does not know");
+	else if (!draft.record.type)
+		description_omit(&importer->ingest->description, "other records", 1);
+	else if (arena.failed || (draft.record.protection & PROTECTION_EXECUTE &&
+				  !(remember_text(importer, &draft, draft.record.pid) &&
+				    remember_text(importer, &draft, 0))))
+		ret = error_no_memory(err);
+	else if (ret == 0)
+		ret = ingest_sideband(importer->ingest, &draft, err);
+	arena_free(&arena);
+	return ret;
+}
+
+static int on_other(struct importer *importer, const struct script_line *line,
+		    struct pebt_error *err)
+{
+	int ret = add_pending(importer, err);
+
+	if (line->kind == LINE_UNREADABLE)
+		report(importer, line->problem);
+	else if (line->kind == LINE_REPEAT && !line->period)
+		report(importer, "a sample cannot be repeated 0 times");
+	else if (line->kind == LINE_REPEAT)
+		importer->repeat = line->period;
+	else if (line->kind == LINE_COMMENT)
+		script_comment_parse(line->body, &importer->ingest->description);
+	else if (line->kind == LINE_OTHER)
+		description_omit(&importer->ingest->description, "lines of other text", 1);
+	return ret;
+}
+
+static int on_line(struct importer *importer, struct word text, struct pebt_error *err)
+{
+	struct script_line line = script_line_parse(text);
+
+	/* Inside a call chain that has lost its indentation, digits are an address. */
+	if (line.kind == LINE_REPEAT &&
+	    (importer->repeat || importer->pending == PENDING_ADDRESSES ||
+	     importer->pending == PENDING_HEAD) &&
+	    word_to_hex(word_trim(text), &line.ip))
+		line.kind = LINE_ADDRESS;
+	if (line.kind == LINE_RECORD)
+		return on_record(importer, &line, err);
+	if (line.kind == LINE_ADDRESS)
+		return on_address(importer, &line, err);
+	if (line.kind == LINE_BRANCHES || (line.kind == LINE_SAMPLE && line.body.size))
+		return on_branches(importer, &line, err);
+	if (line.kind == LINE_SAMPLE)
+		return begin_sample(importer, &line,
+				    line.has & PEBT_HAS_IP ? PENDING_WHOLE : PENDING_HEAD, err);
+	return on_other(importer, &line, err);
+}
+
+static int begin(struct importer *importer, struct pebt_error *err)
+{
+	struct description *description = &importer->ingest->description;
+	struct cursor start;
+	int ret = input_peek(importer->lines.input, RAW_PEEK_SIZE, &start, err);
+
+	if (ret == 0)
+		description_derive_id(description, start.data, min_u64(start.size, RAW_PEEK_SIZE));
+	description->recording.source = "perf-script";
+	importer->ingest->has_common_mappings = true;
+	return ret;
+}
+
+static int finish(struct importer *importer, struct pebt_error *err)
+{
+	const char *name = importer->lines.input->name;
+	int ret = add_pending(importer, err);
+
+	if (ret == 0 && importer->repeat)
+		report(importer, "the text ends with a repeat count, and no sample for it");
+	if (ret == 0 && !importer->samples)
+		return error_set(err, PEBT_EFORMAT, "%s: no sample in this text can be read", name);
+	if (!importer->files.count)
+		note(importer->ingest->notes,
+		     "%s has no mappings, so its addresses have no names (perf script prints them "
+		     "with --show-mmap-events)",
+		     name);
+	cpu_infer_facts(&importer->ingest->description.cpu);
+	return ret < 0 ? ret : ingest_publish(importer->ingest, err);
+}
+
+int perf_script_import(struct input *input, struct ingest *ingest, struct pebt_error *err)
+{
+	struct importer importer = { { input }, ingest, calloc(1, sizeof(*importer.draft)) };
+	int ret = importer.draft ? begin(&importer, err) : error_no_memory(err);
+	struct word text;
+
+	while (ret == 0 && (ret = line_reader_next(&importer.lines, &text, err)) > 0) {
+		ret = on_line(&importer, text, err);
+		if (ret == -PEBT_ELIMIT || ret == -PEBT_EINVAL)
+			error_add_context(err, "%s: line %" PRIu64, input->name,
+					  importer.lines.number);
+	}
+	if (ret == 0)
+		ret = finish(&importer, err);
+	line_reader_free(&importer.lines);
+	string_table_free(&importer.events);
+	key_table_free(&importer.files);
+	array_free(&importer.file_texts);
+	free(importer.draft);
+	return ret;
+}

@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: MIT */
+/* Imports the text of `perf script`, as people paste it. */
+#ifndef IMPORT_PERF_SCRIPT_H
+#define IMPORT_PERF_SCRIPT_H
+
+#include "base/input.h"
+#include "import/ingest.h"
+
+bool looks_like_perf_script(struct cursor start);
+
+/* A line that looks like a sample and cannot be read is noted, and makes the recording partial. */
+int perf_script_import(struct input *input, struct ingest *ingest, struct pebt_error *err);
+
+#endif

@@ -1,0 +1,102 @@
+/* SPDX-License-Identifier: MIT */
+#include "editing.h"
+
+#include <inttypes.h>
+
+#include "base/error.h"
+#include "writing.h"
+
+struct editing {
+	struct merger merger;
+	struct copy_options options;
+};
+
+static int fill(void *context, struct pebt_writer *writer, struct embedder *embedder,
+		struct pebt_error *err)
+{
+	struct editing *editing = context;
+	int ret = copy_merged(&editing->merger, editing->options, writer, embedder, err);
+
+	merger_close(&editing->merger);
+	return ret;
+}
+
+/* A trace that was made without its code must not gain it on the way through an edit. */
+static bool uses_files(const struct options *options, struct edit edit, const struct inputs *inputs)
+{
+	const struct option_value *values = options->values;
+
+	return !edit.copy.redaction &&
+	       (edit.seeks_binaries || inputs_are_foreign(inputs) || values[OPTION_EMBED].given ||
+		values[OPTION_BINARY].given || values[OPTION_SYSROOT].given);
+}
+
+static void note_later_parts(const struct scan_tally *tally)
+{
+	if (tally->unknown_chunks)
+		note(&console_notes,
+		     "left out %" PRIu64 " chunks of kinds that this pebt does not know",
+		     tally->unknown_chunks);
+	if (tally->version.minor > FORMAT_MINOR)
+		note(&console_notes, "the new trace lacks whatever format %u.%u adds to %d.%d",
+		     tally->version.major, tally->version.minor, FORMAT_MAJOR, FORMAT_MINOR);
+}
+
+static int write_edited(const struct options *options, struct edit edit, struct reading *reading,
+			struct pebt_error *err)
+{
+	struct embed_options embed_options = embed_options_from(options);
+	struct editing editing = { reading_merger(reading), edit.copy };
+	struct inputs *inputs = &reading->inputs;
+	int ret = check_writing(options, inputs->paths, inputs->path_count, err);
+
+	if (ret == 0)
+		ret = merger_open(&editing.merger, err);
+	if (ret == 0 && inputs->was_broken && !inputs->catalog.recordings.count)
+		ret = error_set(err, PEBT_ECORRUPT,
+				"%s: nothing in it can be read, so no trace is written",
+				inputs->paths[0]);
+	if (ret == 0) {
+		embed_options.uses_no_files = !uses_files(options, edit, inputs);
+		note_later_parts(&inputs->tally);
+		ret = write_trace(options, &embed_options, fill, &editing, err);
+	}
+	merger_close(&editing.merger);
+	return ret;
+}
+
+int edit_run(const struct options *options, struct edit edit)
+{
+	struct reading reading;
+	struct pebt_error err;
+	int status;
+
+	if (!options->values[OPTION_NEW_TRACE].given)
+		return usage_error(options->command, "%s needs -o and a name for the new trace",
+				   options->command);
+	status = reading_open(&reading, options);
+	if (status == STATUS_SUCCESS && write_edited(options, edit, &reading, &err) < 0)
+		status = fail_with(&err);
+	return reading_close(&reading, status);
+}
+
+int edit_into_inputs(struct reading *reading, struct inputs *made, struct pebt_error *err)
+{
+	const struct pebt_writer_options options = { sizeof(options), made->settings.threads };
+	const struct embed_options embed_options = { EMBED_CODE, .uses_no_files = true };
+	struct editing editing = { reading_merger(reading) };
+	struct pebt_writer *writer = NULL;
+	struct embed_totals embedded;
+	struct output output;
+	int ret = merger_open(&editing.merger, err);
+
+	if (ret == 0)
+		ret = inputs_begin_made(made, &output, err);
+	if (ret == 0)
+		ret = writer_adopt(&output, &options, &writer, err);
+	if (ret == 0)
+		ret = fill_trace(writer, &embed_options, fill, &editing, &embedded, err);
+	pebt_writer_close(writer);
+	merger_close(&editing.merger);
+	return ret;
+}

@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: MIT */
+/* What the commands that make a new trace of old ones share. */
+#ifndef TOOLS_EDITING_H
+#define TOOLS_EDITING_H
+
+#include "edit/copy.h"
+#include "reading.h"
+
+#define EDITING_OPTIONS OPTION_NEW_TRACE, OPTION_LEVEL, OPTION_EMBED, OPTION_BINARY, OPTION_SYSROOT
+
+struct edit {
+	struct copy_options copy;
+	bool seeks_binaries; /* even if no option says where */
+};
+
+/* Does all of such a command, and gives its exit status. */
+int edit_run(const struct options *options, struct edit edit);
+
+/* Makes the selected records the one trace of other inputs. */
+int edit_into_inputs(struct reading *reading, struct inputs *made, struct pebt_error *err);
+
+#endif
