@@ -3,7 +3,7 @@ ACLOCAL_AMFLAGS = -I m4
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/lib -I$(srcdir)/lib/include -I$(srcdir)/kmod $(ZSTD_CFLAGS) $(ELF_CFLAGS)
 AM_CFLAGS = -std=c11 -pthread $(WARNING_CFLAGS) $(SANITIZER_CFLAGS)
 
-toolkit_libs = lib/libtoolkit.la lib/libtrace.la $(DW_LIBS) $(ELF_LIBS) $(ZYDIS_LIBS) $(PFM_LIBS) $(DEMANGLE_LIBS)
+toolkit_libs = lib/libtoolkit.a lib/libtrace.la $(DW_LIBS) $(ELF_LIBS) $(ZYDIS_LIBS) $(PFM_LIBS) $(DEMANGLE_LIBS) -lm
 
 EXTRA_DIST = LICENSE README.md docs kmod quickstart
 

@@ -6,7 +6,8 @@ pkginclude_HEADERS = \
 	lib/include/pebt/writer.h
 
 # libpebt exports the reader and the writer only. The tools and the tests link these two instead.
-noinst_LTLIBRARIES = lib/libtrace.la lib/libtoolkit.la
+noinst_LTLIBRARIES = lib/libtrace.la
+noinst_LIBRARIES = lib/libtoolkit.a
 
 lib_LTLIBRARIES = libpebt.la
 libpebt_la_SOURCES =
@@ -87,7 +88,7 @@ lib_libtrace_la_SOURCES = \
 	lib/model/registers.c lib/model/registers.h \
 	lib/model/span.c lib/model/span.h
 
-lib_libtoolkit_la_SOURCES = \
+lib_libtoolkit_a_SOURCES = \
 	lib/analysis/arc_usage.c lib/analysis/arc_usage.h \
 	lib/analysis/artefacts.c lib/analysis/artefacts.h \
 	lib/analysis/batch_counts.c lib/analysis/batch_counts.h \
@@ -169,7 +170,7 @@ lib_libtoolkit_la_SOURCES = \
 
 if CAPTURE
 pkginclude_HEADERS += kmod/pebt_device.h
-lib_libtoolkit_la_SOURCES += \
+lib_libtoolkit_a_SOURCES += \
 	lib/capture/child.c lib/capture/child.h \
 	lib/capture/cpuid.c lib/capture/cpuid.h \
 	lib/capture/device_cpu.c lib/capture/device_cpu.h \
@@ -200,7 +201,7 @@ lib_libtoolkit_la_SOURCES += \
 	lib/capture/survey.c lib/capture/survey.h \
 	lib/capture/system_files.c lib/capture/system_files.h
 if X86_64
-lib_libtoolkit_la_SOURCES += \
+lib_libtoolkit_a_SOURCES += \
 	lib/capture/step/code_cache.c lib/capture/step/code_cache.h \
 	lib/capture/step/exact.c lib/capture/step/exact.h \
 	lib/capture/step/follower.c lib/capture/step/follower.h \
@@ -213,6 +214,6 @@ lib_libtoolkit_la_SOURCES += \
 	lib/capture/step/tracer.c lib/capture/step/tracer.h \
 	lib/capture/step/tracer_process.c lib/capture/step/tracer_process.h
 else
-lib_libtoolkit_la_SOURCES += lib/capture/step/unavailable.c
+lib_libtoolkit_a_SOURCES += lib/capture/step/unavailable.c
 endif
 endif

@@ -1,33 +1,48 @@
-check_LTLIBRARIES = tests/libsupport.la
-tests_libsupport_la_SOURCES = \
+check_LIBRARIES = tests/libsupport.a
+tests_libsupport_a_SOURCES = \
+	tests/support/in_process.c tests/support/in_process.h \
 	tests/support/listing.c tests/support/listing.h \
 	tests/support/random.h \
 	tests/support/random_records.c tests/support/random_records.h \
 	tests/support/tap.c tests/support/tap.h
 
-LDADD = tests/libsupport.la tools/libcli.la $(toolkit_libs)
+LDADD = tests/libsupport.a $(command_libs)
 
-check_PROGRAMS = tests/list-trace tests/make-perf-data tests/random-trace
+check_PROGRAMS = tests/edit-trace tests/list-trace tests/make-perf-data tests/random-trace
+tests_edit_trace_SOURCES = tests/support/edit_trace.c
 tests_list_trace_SOURCES = tests/support/list_trace.c
 tests_make_perf_data_SOURCES = tests/support/make_perf_data.c
 tests_random_trace_SOURCES = tests/support/random_trace.c
 
-unit_tests = tests/unit/counting tests/unit/histograms tests/unit/versions tests/unit/writer
+unit_tests = tests/unit/counting tests/unit/damage tests/unit/findings tests/unit/histograms \
+	tests/unit/versions tests/unit/writer
+fuzz_targets = tests/fuzz/targets.c tests/fuzz/targets.h
+tests_unit_findings_SOURCES = tests/unit/findings.c $(fuzz_targets)
 check_PROGRAMS += $(unit_tests)
+
+# It needs Clang; tests/fuzz/run builds it.
+EXTRA_PROGRAMS = tests/fuzzer
+tests_fuzzer_SOURCES = tests/fuzz/fuzzer.c $(fuzz_targets)
+tests_fuzzer_LDFLAGS = -Wc,-fsanitize=fuzzer
 
 script_tests = \
 	tests/cli/addresses.sh \
 	tests/cli/blocks.sh \
 	tests/cli/branches.sh \
+	tests/cli/damage.sh \
 	tests/cli/embed.sh \
 	tests/cli/format.sh \
 	tests/cli/hot.sh \
 	tests/cli/import.sh \
 	tests/cli/install.sh \
 	tests/cli/mem.sh \
+	tests/cli/merge.sh \
 	tests/cli/objects.sh \
 	tests/cli/raw.sh \
 	tests/cli/recordings.sh \
+	tests/cli/redact.sh \
+	tests/cli/script.sh \
+	tests/cli/select.sh \
 	tests/cli/usage.sh
 capture_script_tests = tests/cli/module.sh tests/cli/record.sh tests/cli/record_objects.sh \
 	tests/cli/record_perf.sh tests/cli/record_step.sh
@@ -46,15 +61,20 @@ AM_TESTS_ENVIRONMENT = export BUILD_DIR='$(abs_builddir)' SOURCE_DIR='$(abs_srcd
 	MAKE='$(MAKE)' SANITIZER_CFLAGS='$(SANITIZER_CFLAGS)' HAVE_DEMANGLER='$(with_demangler)' \
 	HAVE_LIBDW='$(with_libdw)' HAVE_LIBPFM='$(with_libpfm)' HAVE_ZYDIS='$(with_zydis)';
 
-EXTRA_DIST += $(script_tests) $(capture_script_tests) testdata tests/bench tests/guest tests/programs \
+EXTRA_DIST += $(script_tests) $(capture_script_tests) testdata tests/bench tests/fuzz/run tests/guest \
+	tests/programs \
 	tests/support/check_blocks.awk \
 	tests/support/count_branches.awk \
+	tests/support/fleet.sh \
 	tests/support/harness.sh \
 	tests/support/loop.sh \
 	tests/support/perf_data.sh \
-	tests/support/programs.sh
+	tests/support/programs.sh \
+	tests/support/raw_buffers.sh
 
 # See docs/performance.md.
 .PHONY: bench
-bench: all
+EXTRA_PROGRAMS += tests/repeat-trace
+tests_repeat_trace_SOURCES = tests/bench/repeat_trace.c
+bench: all tests/repeat-trace
 	BUILD_DIR='$(abs_builddir)' SOURCE_DIR='$(abs_srcdir)' $(srcdir)/tests/bench/run

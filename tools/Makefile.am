@@ -1,6 +1,6 @@
-noinst_LTLIBRARIES += tools/libcli.la
-tools_libcli_la_SOURCES = \
-	tools/commands.h \
+# pebt-record links only the first. The fuzzers link both.
+noinst_LIBRARIES += tools/libcli.a tools/libcommands.a
+tools_libcli_a_SOURCES = \
 	tools/console.c tools/console.h \
 	tools/finding.c tools/finding.h \
 	tools/json.c tools/json.h \
@@ -9,14 +9,13 @@ tools_libcli_la_SOURCES = \
 	tools/text.c tools/text.h \
 	tools/writing.c tools/writing.h
 
-bin_PROGRAMS = pebt
-pebt_LDADD = tools/libcli.la $(toolkit_libs)
-pebt_SOURCES = \
+tools_libcommands_a_SOURCES = \
 	tools/blocks.c tools/blocks.h \
 	tools/blocks_annotate.c \
 	tools/blocks_dot.c \
 	tools/blocks_table.c \
 	tools/branches.c \
+	tools/commands.c tools/commands.h \
 	tools/dump.c tools/dump.h \
 	tools/dump_path.c \
 	tools/dump_sample.c \
@@ -34,7 +33,6 @@ pebt_SOURCES = \
 	tools/info_text.c \
 	tools/mem.c \
 	tools/merge.c \
-	tools/pebt.c \
 	tools/query.c tools/query.h \
 	tools/reading.c tools/reading.h \
 	tools/recover.c \
@@ -43,12 +41,18 @@ pebt_SOURCES = \
 	tools/stack_notes.c tools/stack_notes.h \
 	tools/verify.c
 
+command_libs = tools/libcommands.a tools/libcli.a $(toolkit_libs)
+
+bin_PROGRAMS = pebt
+pebt_SOURCES = tools/pebt.c
+pebt_LDADD = $(command_libs)
+
 if CAPTURE
-tools_libcli_la_SOURCES += tools/record.c
-pebt_SOURCES += tools/list.c
+tools_libcli_a_SOURCES += tools/record.c
+tools_libcommands_a_SOURCES += tools/list.c
 bin_PROGRAMS += pebt-record
 pebt_record_SOURCES = tools/pebt_record.c
-pebt_record_LDADD = tools/libcli.la $(toolkit_libs)
+pebt_record_LDADD = tools/libcli.a $(toolkit_libs)
 endif
 
 linked_commands = blocks branches dump filter merge

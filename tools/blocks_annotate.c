@@ -72,8 +72,7 @@ static void add_targets(struct annotating *annotating, const struct instruction_
 		return;
 	}
 	out = table_begin_cell(&annotating->table);
-	for (const struct successor *next = row->successors.items;
-	     next < row->successors.items + row->successors.count; next++) {
+	array_each (next, &row->successors) {
 		if (!next->is_taken || shown++ >= MAX_TARGETS_SHOWN)
 			continue;
 		put_plain(out, shown > 1 ? ", " : "");

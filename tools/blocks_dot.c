@@ -144,8 +144,7 @@ static void draw_edges(struct drawing *drawing)
 	const struct block_row *row = &drawing->row;
 	size_t exits = 0;
 
-	for (const struct successor *next = row->successors.items;
-	     next < row->successors.items + row->successors.count; next++) {
+	array_each (next, &row->successors) {
 		if (has_block_at(drawing, next->site.module, next->site.address)) {
 			begin_edge(drawing);
 			put_name(drawing, next->site.address);

@@ -39,8 +39,7 @@ static void add_successors_as_json(struct table_printer *table, const struct blo
 	struct json json = { .out = table_begin_cell(table) };
 
 	json_open(&json, NULL, '[');
-	for (const struct successor *next = row->successors.items;
-	     next < row->successors.items + row->successors.count; next++) {
+	array_each (next, &row->successors) {
 		json_open(&json, NULL, '{');
 		json_string(&json, "object", next->site.object);
 		json_hex(&json, "addr", next->site.address);

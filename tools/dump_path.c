@@ -4,8 +4,7 @@
 void dump_path(struct fields *out, const struct path_finder *path)
 {
 	fields_begin_list(out, "instructions");
-	for (const struct path_step *step = path->steps.items;
-	     step < path->steps.items + path->steps.count; step++) {
+	array_each (step, &path->steps) {
 		const struct known_instruction *known =
 			step->gap ? NULL : &path->known.items[step->instruction];
 		const char *name =

@@ -1,69 +1,7 @@
 /* SPDX-License-Identifier: MIT */
-/* The `pebt` program. Called as pebt-COMMAND, it runs that command. */
 #include "commands.h"
-#include "format/framing.h"
-#include "object/search.h"
-
-static const struct command *const commands[] = {
-#ifdef HAVE_CAPTURE
-	&record_command, &list_command,
-#endif
-	&import_command, &info_command,   &dump_command,    &branches_command, &blocks_command,
-	&hot_command,    &mem_command,    &merge_command,   &filter_command,   &redact_command,
-	&embed_command,  &verify_command, &recover_command,
-};
-
-static const struct command *find_command(const char *name)
-{
-	for (size_t i = 0; i < COUNT_OF(commands); i++)
-		if (strcmp(commands[i]->name, name) == 0)
-			return commands[i];
-	return NULL;
-}
-
-static int print_help(void)
-{
-	put_plain(results(),
-		  "Usage: pebt COMMAND [OPTIONS] [TRACE...]\n\n"
-		  "Records and analyses precise samples and branch stacks.\n\nCommands:\n");
-	for (size_t i = 0; i < COUNT_OF(commands); i++)
-		put_format(results(), "  %-10s%s\n", commands[i]->name, commands[i]->summary);
-	put_plain(results(),
-		  "\n`pebt COMMAND --help` lists a command's options, and `pebt --version` "
-		  "gives the version.\n\nExample:\n  pebt record -- ./program && pebt branches\n");
-	return results_finish(STATUS_SUCCESS);
-}
-
-static int print_version(void)
-{
-	put_format(results(), "pebt %s (trace format %d.%d)\n", PACKAGE_VERSION, FORMAT_MAJOR,
-		   FORMAT_MINOR);
-	return results_finish(STATUS_SUCCESS);
-}
 
 int main(int argc, char **argv)
 {
-	static char help_option[] = "--help";
-	const char *program = argc ? path_file_name(argv[0]) : "";
-	const struct command *command = NULL;
-
-	if (strncmp(program, "pebt-", strlen("pebt-")) == 0)
-		command = find_command(program + strlen("pebt-"));
-	if (command)
-		return command_main(command, argc, argv);
-	if (argc < 2)
-		return usage_error("", "no command was given");
-	if (strcmp(argv[1], "help") == 0 && argc == 3 && (command = find_command(argv[2]))) {
-		argv[2] = help_option;
-		return command_main(command, 2, argv + 1);
-	}
-	if (strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0 ||
-	    strcmp(argv[1], "help") == 0)
-		return print_help();
-	if (strcmp(argv[1], "--version") == 0)
-		return print_version();
-	command = find_command(argv[1]);
-	if (!command)
-		return usage_error("", "there is no command '%s'", argv[1]);
-	return command_main(command, argc - 1, argv + 1);
+	return commands_main(argc, argv);
 }

@@ -108,7 +108,7 @@ int write_trace(const struct options *options, const struct embed_options *embed
 {
 	struct pebt_writer_options writer_options = writer_options_from(options);
 	struct pebt_writer *writer;
-	struct embed_totals embedded;
+	struct embed_totals embedded = { 0 };
 	int ret = pebt_writer_open(output_path_from(options), &writer_options, &writer, err);
 
 	if (ret == 0)

@@ -196,8 +196,7 @@ bool block_counts_make(struct block_counts *blocks)
 
 bool block_counts_list_ranges(const struct block_counts *blocks, stretch_list *ranges)
 {
-	for (const struct stretch *last = blocks->blocks.items;
-	     last < blocks->blocks.items + blocks->blocks.count; last++) {
+	array_each (last, &blocks->blocks) {
 		for (uint32_t exit = last->first_exit; exit < last->first_exit + last->exit_count;
 		     exit++) {
 			const struct sound_range *sound = &blocks->sound.items[exit];

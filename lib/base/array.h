@@ -57,6 +57,11 @@ bool array_grow_zeroed(void *items, size_t *count, size_t *capacity, size_t need
 				     (other)->count * ARRAY_ITEM_SIZE(array)),                     \
 			      (array)->count += (other)->count, true)))
 
+/* Points `item` at each in turn. An empty array may have no memory to count from. */
+#define array_each(item, array) \
+	for (__typeof__(*(array)->items) *item = (array)->items; /* NOLINT(bugprone-macro-parentheses) */ \
+	     (array)->count && (item) < (array)->items + (array)->count; (item)++)
+
 #define array_sort(array, compare)                                                                 \
 	((array)->count > 1                                                                        \
 		 ? qsort((array)->items, (array)->count, ARRAY_ITEM_SIZE(array), compare)          \

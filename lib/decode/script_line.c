@@ -12,6 +12,7 @@ enum {
 	MAX_HEAD_WORDS = 64,
 	ADDRESS_WIDTH = 16,     /* as perf pads it */
 	NEAR_BRANCH = 1 << 16,  /* an IP is seldom further from the newest one */
+	LEAST_BARE_IP = 1 << 20,
 	LEAST_LETTERS_ONLY = 8, /* shorter words, such as "add", are more likely names */
 };
 
@@ -256,6 +257,16 @@ static enum line_kind kind_of_unmarked(const struct head *head, struct script_li
 	return line->has & PEBT_HAS_THREAD || line->object.size ? LINE_SAMPLE : LINE_OTHER;
 }
 
+/* Such as "Warning: 3 chunks were lost", which has a colon and a number too. */
+static bool is_prose(const struct script_line *line)
+{
+	if (line->has & PEBT_HAS_TIME || line->body.size)
+		return false;
+	return line->has_other_fields ||
+	       (!(line->has & PEBT_HAS_THREAD) && !line->object.size &&
+		(line->comm.size || (line->has & PEBT_HAS_IP && line->ip < LEAST_BARE_IP)));
+}
+
 static enum line_kind parse_sample(struct word text, struct script_line *line)
 {
 	const char *branches = find_branches(text);
@@ -281,12 +292,7 @@ static enum line_kind parse_sample(struct word text, struct script_line *line)
 	if (find(before, "|LVL "))
 		return unreadable(
 			line, "its memory fields cannot be read from text; import the perf.data");
-	/* Prose has colons too. */
-	if (!(line->has & PEBT_HAS_TIME) && !branches &&
-	    (line->has_other_fields ||
-	     (line->comm.size && !(line->has & PEBT_HAS_THREAD) && !line->object.size)))
-		return LINE_OTHER;
-	return LINE_SAMPLE;
+	return is_prose(line) ? LINE_OTHER : LINE_SAMPLE;
 }
 
 static bool is_comment(struct word text)

@@ -36,7 +36,7 @@ struct importer {
 	enum pending pending;
 	bool is_chain, is_doubtful; /* the second: so far it could be a banner with a colon */
 	char event[MAX_NAME_SIZE], comm[MAX_NAME_SIZE];
-	uint64_t repeat; /* of the next sample; 0 if none was given */
+	uint64_t repeat, next_repeat; /* of that sample and of the next; 0 if none was given */
 	uint64_t samples, unreadable;
 };
 
@@ -70,7 +70,7 @@ static void report(struct importer *importer, const char *problem)
 	description_omit(&ingest->description, "lines that could not be read", 1);
 	ingest->description.recording.flags |= PEBT_RECORDING_PARTIAL;
 	importer->pending = PENDING_NOTHING;
-	importer->repeat = 0;
+	importer->next_repeat = 0;
 }
 
 static int name_thread(struct importer *importer, struct pebt_error *err)
@@ -152,6 +152,8 @@ static int begin_sample(struct importer *importer, const struct script_line *lin
 	word_copy(line->event, importer->event, sizeof(importer->event));
 	word_copy(line->comm, importer->comm, sizeof(importer->comm));
 	importer->pending = pending;
+	importer->repeat = importer->next_repeat;
+	importer->next_repeat = 0;
 	importer->is_chain = line->starts_with_tab;
 	importer->is_doubtful =
 		line->kind == LINE_SAMPLE && !(line->has & (PEBT_HAS_IP | PEBT_HAS_TIME));
@@ -277,7 +279,7 @@ static int on_other(struct importer *importer, const struct script_line *line,
 	else if (line->kind == LINE_REPEAT && !line->period)
 		report(importer, "a sample cannot be repeated 0 times");
 	else if (line->kind == LINE_REPEAT)
-		importer->repeat = line->period;
+		importer->next_repeat = line->period;
 	else if (line->kind == LINE_COMMENT)
 		script_comment_parse(line->body, &importer->ingest->description);
 	else if (line->kind == LINE_OTHER)
@@ -291,7 +293,7 @@ static int on_line(struct importer *importer, struct word text, struct pebt_erro
 
 	/* Inside a call chain that has lost its indentation, digits are an address. */
 	if (line.kind == LINE_REPEAT &&
-	    (importer->repeat || importer->pending == PENDING_ADDRESSES ||
+	    (importer->next_repeat || importer->pending == PENDING_ADDRESSES ||
 	     importer->pending == PENDING_HEAD) &&
 	    word_to_hex(word_trim(text), &line.ip))
 		line.kind = LINE_ADDRESS;
@@ -325,7 +327,7 @@ static int finish(struct importer *importer, struct pebt_error *err)
 	const char *name = importer->lines.input->name;
 	int ret = add_pending(importer, err);
 
-	if (ret == 0 && importer->repeat)
+	if (ret == 0 && importer->next_repeat)
 		report(importer, "the text ends with a repeat count, and no sample for it");
 	if (ret == 0 && !importer->samples)
 		return error_set(err, PEBT_EFORMAT, "%s: no sample in this text can be read", name);

@@ -80,8 +80,8 @@ test_embedding_again_keeps_what_is_there_and_can_take_the_code_out() {
 test_embedding_copies_every_record() {
 	random-trace 3 2000 1 t.pebt >expected
 	pebt embed -q t.pebt -o copy.pebt
-	cmp <(list-trace copy.pebt 1 | grep -E '^(sample|sideband|recording|cpu|event)') \
-		<(grep -E '^(sample|sideband|recording|cpu|event)' expected)
+	cmp <(list-trace copy.pebt 1 | grep -E '^(sample|sideband|recording|cpu|event)' | sort) \
+		<(grep -E '^(sample|sideband|recording|cpu|event)' expected | sort)
 	exits 1 pebt embed t.pebt -o t.pebt
 	said "would replace the input"
 	exits 2 pebt embed t.pebt

@@ -1,35 +1,11 @@
 #!/usr/bin/env bash
-# Raw buffers. Their bytes are laid out here by offset, from the hardware's documented layouts.
+# Raw PEBS, LBR and BTS buffers.
 # shellcheck source=tests/support/harness.sh
 . "$SOURCE_DIR/tests/support/harness.sh"
+# shellcheck source=tests/support/raw_buffers.sh
+. "$SOURCE_DIR/tests/support/raw_buffers.sh"
 
-readonly KERNEL=0xffffffff81000010 TOP=$((1 << 63))
-
-# bytes SIZE [OFFSET[:WIDTH]=VALUE]...: zeros, but for little-endian values of 8 bytes or WIDTH.
-bytes() {
-	local -a all
-	local item place i text=""
-	for item in "${@:2}"; do
-		place=${item%=*}
-		[[ $place == *:* ]] || place+=:8
-		for ((i = 0; i < ${place#*:}; i++)); do
-			all[${place%:*} + i]=$(((${item#*=}) >> 8 * i & 255))
-		done
-	done
-	for ((i = 0; i < $1; i++)); do
-		printf -v text '%s\\x%02x' "$text" "${all[i]:-0}"
-	done
-	printf %b "$text"
-}
-
-# fixed SIZE [OFFSET=VALUE]...: each register but the first two holds its own offset.
-fixed() {
-	local offset registers=()
-	for ((offset = 0x10; offset < 0x90; offset += 8)); do
-		registers+=("$offset=$offset")
-	done
-	bytes "$1" 0=0x246 8=0x401008 "${registers[@]}" "${@:2}"
-}
+readonly KERNEL=0xffffffff81000010
 
 registers() {
 	samples '[.registers[] | "\(.name)=\(.value)"] | join(" ")' | head -n 1
@@ -82,15 +58,6 @@ test_records_of_several_counters() {
 	fixed 200 0x90=$((1 << 32 | 1 << 35 | 4)) >raw
 	pebt import -q raw --from pebs --pebs-format 3
 	same "$(samples .event | xargs)" "counter2 instructions fixed3"
-}
-
-every_group() {
-	local offset values=()
-	for ((offset = 80; offset < 464; offset += 8)); do
-		values+=("$offset=$offset")
-	done
-	bytes 1232 0=$((1232 << 48 | 9 << 32 | 0x1f00000f)) 8=0x401004 16=1 24=99 32=0x7000 40=1 48=$((40 << 32 | 55)) \
-		64=0x202 72=0x401008 "${values[@]}" 464=0x10 472=0x20 480="$1" 488=0x30 496=0x40 504="$2"
 }
 
 test_an_adaptive_record_with_every_group_is_known_by_its_bytes() {
@@ -171,11 +138,6 @@ test_the_latency_word_is_split_only_on_cores_that_split_it() {
 	same "$(samples '"\(.latency) \(.instruction_latency)"')" "null 70"
 }
 
-# perfmon2 COUNT ENTRY-SIZE
-perfmon2() {
-	bytes 128 8="$1" 32:4=0x10000 36:4="$2"
-}
-
 test_a_perfmon2_buffer_gives_its_format_and_its_count() {
 	{ perfmon2 2 176 && fixed 176 && fixed 176 && fixed 176; } >raw
 	exits 0 pebt import raw
@@ -220,11 +182,6 @@ test_bts_buffers_give_exact_blocks() {
 	bytes 12 0:4=0xc0000030 4:4=0x10 >raw
 	pebt import -q raw --from bts32
 	same "$(stacks)" "0xc0000030>0x10:0x0"
-}
-
-libkperf() {
-	bytes 808 0:2=808 2:1=3 3:1="${1:-2}" 8=0x401004 16=99 24=11 32=10 40=0x10 48=0x30 296=0x20 304=0x40 \
-		552=$((TOP | 0x14 << 56 | 7)) 560=$((0x10 << 56 | 3))
 }
 
 test_both_simple_pebs_dumps() {

@@ -3,11 +3,11 @@
 
 declare -A AT
 
-# Builds ./loop, and sets AT to the addresses of its labels.
+# build_loop [FLAG...]: builds ./loop, and sets AT to the addresses of its labels.
 build_loop() {
 	local address name
 	needs_zydis
-	build loop -g -no-pie -Wl,--build-id
+	build loop -g -no-pie -Wl,--build-id "$@"
 	while read -r address _ name; do
 		AT[$name]=$(printf 0x%x "0x$address")
 	done < <(nm --defined-only loop)

@@ -16,7 +16,7 @@ event() {
 
 # trailer TIME PID
 trailer() {
-	echo "4:$2 4:$2 8:$1 8:${id:-1}"
+	echo "4:$2 4:$2 8:$1 ${cpu:+8:$cpu} 8:${id:-1}"
 }
 
 # mmap TIME PID START LENGTH OFFSET PATH
@@ -56,8 +56,8 @@ sample() {
 		IFS=/ read -r from to flags <<<"$entry"
 		stack+=" 8:$from 8:$to 8:${flags:-0}"
 	done
-	echo record 9 "${misc:-2}" "8:${id:-1} 8:$3 4:$2 4:$2 8:$1 ${data_address:+8:$data_address} 8:${period:-1000}" \
-		"8:$(($# - 3)) ${hw_idx:+8:$hw_idx}$stack ${tail:-}"
+	echo record 9 "${misc:-2}" "8:${id:-1} 8:$3 4:$2 4:${tid:-$2} 8:$1 ${data_address:+8:$data_address}" \
+		"${cpu:+8:$cpu} 8:${period:-1000} 8:$(($# - 3)) ${hw_idx:+8:$hw_idx}$stack ${tail:-}"
 }
 
 # The event that Linux serves with BTS, and one branch of it: traced TIME PID FROM TO

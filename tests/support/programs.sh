@@ -24,7 +24,7 @@ map_text() {
 	local offset address size
 	read -r offset address size < <(readelf -lW "$4" | awk '$1 == "LOAD" && / R E / { print $2, $3, $6 }')
 	build_id=${build_id-$(build_id_of "$4")} mmap "$1" "$2" $(($3 + (address & ~4095))) \
-		$(((address % 4096 + size + 4095) & ~4095)) $((offset & ~4095)) "${5:-$PWD/$4}"
+		$(((address % 4096 + size + 4095) & ~4095)) $((offset & ~4095)) "${5:-${folder:-$PWD}/$4}"
 }
 
 needs_zydis() {

@@ -22,7 +22,7 @@ _Noreturn void test_fail(const char *file, int line, const char *what, const cha
 	printf("not ok - %s\n# %s:%d: %s%s\n", current_test, file, line, what, detail);
 	remove_scratch();
 	fflush(stdout);
-	_exit(EXIT_FAILURE);
+	abort(); /* so that a fuzzer keeps its input */
 }
 
 void check_equal(const char *file, int line, const char *what, uint64_t actual, uint64_t expected)

@@ -1,0 +1,125 @@
+#!/usr/bin/env bash
+# Many traces as one.
+# shellcheck source=tests/support/harness.sh
+. "$SOURCE_DIR/tests/support/harness.sh"
+# shellcheck source=tests/support/perf_data.sh
+. "$SOURCE_DIR/tests/support/perf_data.sh"
+# shellcheck source=tests/support/programs.sh
+. "$SOURCE_DIR/tests/support/programs.sh"
+# shellcheck source=tests/support/loop.sh
+. "$SOURCE_DIR/tests/support/loop.sh"
+# shellcheck source=tests/support/fleet.sh
+. "$SOURCE_DIR/tests/support/fleet.sh"
+
+branch_totals() {
+	rows '"\(.event)/\(.from_object)/\(.from_addr)/\(.to_addr) \(.count) \(.weight) \(.mispredicts // 0)"' branches "$@"
+}
+
+sum_by_first_word() {
+	awk '{ count[$1] += $2; weight[$1] += $3; wrong[$1] += $4 }
+		END { for (key in count) print key, count[key], weight[key], wrong[key] }' | sort
+}
+
+three_traces() {
+	build_loop
+	varied_trace 1 100
+	varied_trace 2 150
+	varied_trace 3 50
+}
+
+# one_branch BASE FLAGS: a trace of one branch in /bin/program.
+one_branch() {
+	{
+		event
+		build_id=${build_id:-aa01} mmap 1 10 "$1" 4096 0 /bin/program
+		sample 2 10 $(($1 + 8)) "$(($1 + 16))/$(($1 + 8))/$2"
+	} | make-perf-data | pebt import -q - -o -
+}
+
+test_the_branches_of_a_merge_are_the_sum_over_its_inputs() {
+	three_traces
+	pebt merge -q {1..3}.pebt -o all.pebt
+	for trace in {1..3}.pebt; do branch_totals "$trace"; done | sum_by_first_word >expected
+	branch_totals all.pebt | sort | cmp - expected
+	branch_totals {1..3}.pebt | sort | cmp - expected
+	same "$(rows .event branches all.pebt | sort -u | xargs)" "cycles instructions"
+}
+
+test_merging_is_associative() {
+	three_traces
+	pebt filter -q 1.pebt --cpu 0-1 -o 4.pebt
+	pebt filter -q 1.pebt --cpu 2-3 -o 5.pebt
+	pebt merge -q 4.pebt 2.pebt 3.pebt 5.pebt -o flat.pebt
+	pebt merge -q 4.pebt 2.pebt -o left.pebt
+	pebt merge -q 3.pebt 5.pebt -o right.pebt
+	pebt merge -q left.pebt right.pebt -o tree.pebt
+	cmp <(list-trace flat.pebt 1) <(list-trace tree.pebt 1)
+}
+
+test_each_recording_keeps_its_header_and_its_processes() {
+	three_traces
+	pebt merge -q {1..3}.pebt -o all.pebt
+	same "$(info '.recordings[] | "\(.host) \(.samples)"' all.pebt | xargs)" "host-1 100 host-2 150 host-3 50"
+	cmp <(all_samples all.pebt --recording host-2 --pid 10) <(all_samples 2.pebt --pid 10)
+}
+
+test_parts_of_a_recording_are_reunited_with_a_warning_if_they_overlap() {
+	three_traces
+	pebt filter -q 2.pebt --time -1 -o early.pebt
+	pebt filter -q 2.pebt --time 1- -o late.pebt
+	exits 0 pebt merge late.pebt early.pebt -o again.pebt
+	same "$(grep -c overlaps err || :) $(info '.recordings | length' again.pebt)" "0 1"
+	cmp <(pebt dump again.pebt) <(pebt dump 2.pebt)
+	exits 0 pebt merge 2.pebt late.pebt -o twice.pebt
+	said "late.pebt overlaps"
+}
+
+test_one_branch_at_two_bases_with_different_mispredicts_is_one_row() {
+	one_branch 0x10000 "$MISPREDICTED" >a.pebt
+	one_branch 0x50000 "$PREDICTED" >b.pebt
+	pebt merge -q a.pebt b.pebt -o both.pebt
+	same "$(rows '"\(.count) \(.mispredicts)"' branches both.pebt)" "2 1"
+}
+
+test_two_builds_at_one_path_stay_apart() {
+	one_branch 0x10000 0 >a.pebt
+	build_id=bb02 one_branch 0x10000 0 >b.pebt
+	pebt merge -q a.pebt b.pebt -o both.pebt
+	same "$(rows .count branches both.pebt | xargs)" "1 1"
+}
+
+test_a_cut_input_is_named_and_its_readable_part_is_used() {
+	three_traces
+	head -c -70 2.pebt >cut.pebt
+	exits 3 pebt merge 1.pebt cut.pebt 3.pebt -o all.pebt
+	said cut.pebt
+	same "$(info '"\(.samples) \(.complete)"' all.pebt || :)" "300 false"
+}
+
+test_a_thousand_overlapping_inputs_need_few_open_files() {
+	local number
+	one_branch 0x10000 0 >seed.pebt
+	for number in {1..10}; do
+		tee "$number"-{1..100}.pebt <seed.pebt >/dev/null
+	done
+	printf '%s\r\n' "# The fleet" [0-9]*.pebt "" >list
+	(ulimit -n 32 && pebt merge -q --files-from list -o all.pebt)
+	same "$(rows .count branches all.pebt)" 1000
+	same "$(grep -oUaP '\xd1\x5aDATA' all.pebt | wc -l)" 1
+}
+
+test_inputs_may_be_pipes_and_foreign_files_and_need_no_temporary_folder() {
+	three_traces
+	varied 2 150 | make-perf-data >2.data
+	pebt merge -q {1..3}.pebt -o expected.pebt
+	TMPDIR=/proc/none pebt merge -q - 2.data <(cat 3.pebt) -o all.pebt <1.pebt
+	cmp <(list-trace all.pebt 1) <(list-trace expected.pebt 1)
+}
+
+test_the_bytes_do_not_depend_on_the_threads() {
+	random-trace 4 3000 1 a.pebt >/dev/null
+	random-trace 5 3000 1 b.pebt >/dev/null
+	cmp <(pebt merge -q a.pebt b.pebt a.pebt --threads 1 -o -) <(pebt merge -q a.pebt b.pebt a.pebt --threads 6 -o -)
+}
+
+run_tests

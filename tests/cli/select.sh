@@ -1,0 +1,157 @@
+#!/usr/bin/env bash
+# The selection options, and filter.
+# shellcheck source=tests/support/harness.sh
+. "$SOURCE_DIR/tests/support/harness.sh"
+# shellcheck source=tests/support/perf_data.sh
+. "$SOURCE_DIR/tests/support/perf_data.sh"
+# shellcheck source=tests/support/programs.sh
+. "$SOURCE_DIR/tests/support/programs.sh"
+# shellcheck source=tests/support/loop.sh
+. "$SOURCE_DIR/tests/support/loop.sh"
+# shellcheck source=tests/support/fleet.sh
+. "$SOURCE_DIR/tests/support/fleet.sh"
+
+# Each is followed by what it means, as jq would say it of a dumped sample.
+readonly SELECTIONS=(
+	'--pid 11' '.pid == 11'
+	'--pid 10-11,!10' '.pid == 11'
+	'--tid !100-' '.tid < 100'
+	'--cpu 0,2-3' '.cpu != 1'
+	'--comm al*,!*ine' '.comm == "alpha"'
+	'--event instructions' '.event == "instructions"'
+	'--time 0.5-1' '.time >= 100.5e9 and .time < 101e9'
+	'--time 100-200ms,1.5s-' '.time >= 100.1e9 and .time < 100.2e9 or .time >= 101.5e9'
+	'--latency 300' '.latency >= 300'
+	'--privilege kernel' '.privilege == "kernel"'
+	'--mispredicted' 'any(.branches[]; .mispredicted)'
+	'--object library.so' 'any(.ip, .branches[].from; startswith("0x7f0000"))'
+	'--object !/lib/*' 'any(.ip, .branches[].from; startswith("0x7f0000")) | not'
+	'--symbol leaf' 'any(.ip, .branches[].from, .branches[].to; . == "LEAF" or . == "RETURN")'
+	'--addr LEAF' 'any(.ip, .branches[].to; . == "LEAF")'
+	'--pid 12 -C 1-2 --symbol l*f' '.pid == 12 and .cpu >= 1 and .cpu <= 2 and
+		any(.ip, .branches[].from, .branches[].to; . == "LEAF" or . == "RETURN")'
+)
+
+# holds_for SELECTION MEANING
+holds_for() {
+	local selection meaning command
+	build_loop
+	varied_trace 1 200
+	rm loop
+	read -ra selection <<<"${1//LEAF/${AT[leaf]}}"
+	meaning=${2//LEAF/${AT[leaf]}}
+	samples "select(${meaning//RETURN/${AT[return]}}) | del(.recording) | tojson" 1.pebt >expected
+	holds "$(wc -l <expected) % 200 != 0"
+	all_samples 1.pebt "${selection[@]}" | cmp - expected
+
+	pebt filter -q 1.pebt "${selection[@]}" -o kept.pebt
+	pebt filter -q 1.pebt "${selection[@]}" --invert -o rest.pebt
+	all_samples kept.pebt | cmp - expected
+	pebt merge -q rest.pebt kept.pebt -o again.pebt
+	cmp <(all_samples again.pebt) <(all_samples 1.pebt)
+	pebt verify -q kept.pebt rest.pebt again.pebt
+
+	for command in dump branches blocks hot "mem --by level" "blocks --annotate leaf"; do
+		read -ra command <<<"$command"
+		diff <(pebt "${command[@]}" -q 1.pebt "${selection[@]}" 2>/dev/null || :) \
+			<(pebt "${command[@]}" -q kept.pebt "${selection[@]}" 2>/dev/null || :)
+	done
+	same "$(info .samples 1.pebt "${selection[@]}")" "$(wc -l <expected)"
+}
+
+for ((case = 0; case < ${#SELECTIONS[@]}; case += 2)); do
+	run_case "${SELECTIONS[case]} selects, filters and merges back" holds_for "${SELECTIONS[@]:case:2}"
+done
+
+# splits_any_trace SEED: random traces have every field, and times in no order.
+splits_any_trace() {
+	local selection
+	random-trace "$1" 400 1 t.pebt | grep ^sample | sort >expected
+	for selection in --pid=0 --mispredicted --object=program --addr=0-0x7000000000 --recording=1; do
+		pebt filter -q t.pebt "$selection" -o kept.pebt
+		pebt filter -q t.pebt "$selection" --invert -o rest.pebt
+		pebt merge -q kept.pebt rest.pebt -o again.pebt
+		list-trace again.pebt 1 | grep ^sample | sort | cmp - expected
+		reference-decoder kept.pebt | cmp - <(list-trace kept.pebt 1)
+	done
+}
+
+for seed in {1..6}; do
+	run_case "seed $seed splits and merges back" splits_any_trace "$seed"
+done
+
+test_a_table_shows_only_the_rows_that_match() {
+	build_loop
+	varied_trace 1 200
+	same "$(rows .symbol hot 1.pebt --symbol leaf | sort -u)" leaf
+	same "$(rows 'select(.from_symbol != "leaf" and .to_symbol != "leaf")' branches 1.pebt --symbol leaf)" ""
+	same "$(rows .count branches 1.pebt --symbol leaf)" \
+		"$(rows 'select(.from_symbol == "leaf" or .to_symbol == "leaf").count' branches 1.pebt)"
+}
+
+test_one_in_n_scales_the_periods() {
+	local kept
+	build_loop
+	varied_trace 1 200
+	pebt filter -q 1.pebt --one-in 10 -o thin.pebt
+	kept=$(info .samples thin.pebt)
+	holds "$kept >= 19 && $kept <= 21"
+	same "$(samples .period thin.pebt | sort -u | xargs)" "10000 10010 10020"
+	same "$(rows .weight branches 1.pebt --one-in 10)" "$(rows .weight branches thin.pebt)"
+}
+
+test_a_filtered_trace_has_only_the_mappings_and_objects_that_it_needs() {
+	build_loop
+	varied_trace 1 200
+	pebt filter -q 1.pebt --pid 11 --object '!library.so' -o kept.pebt
+	same "$(pebt dump --format json kept.pebt | jq -r 'select(.type == "mmap") | "\(.pid) \(.object)"')" "11 $PWD/loop"
+	same "$(list-trace kept.pebt 1 | grep -c ^object)" 1
+}
+
+test_an_empty_result_is_a_trace_but_no_table() {
+	build_loop
+	varied_trace 1 20
+	exits 0 pebt filter 1.pebt --pid 99 -o none.pebt
+	same "$(info .samples none.pebt)" 0
+	exits 1 pebt branches 1.pebt --pid 99
+	said "no sample matches the selection"
+}
+
+test_a_selection_makes_no_range_across_the_branches_that_it_leaves_out() {
+	local time=0 entry
+	build_loop
+	{
+		branch_trace_event
+		map_text 1 10 0 loop
+		for entry in $(four_turns); do
+			entry=${entry%/*}
+			traced $((time += 10)) 10 "${entry%/*}" "${entry#*/}"
+		done
+	} | make-perf-data | pebt import -q -
+	pebt filter -q --time 0-25ns,55ns- -o kept.pebt
+	same "$(info .samples kept.pebt)" 8
+	same "$(pebt blocks --by range --format json kept.pebt 2>err | jq '[.[].count] | add')" 6
+	same "$(<err)" ""
+	same "$(rows .count blocks --by range --time 0-25ns,55ns-)" "$(rows .count blocks --by range kept.pebt)"
+}
+
+test_the_index_spares_the_chunks_outside_a_selection() {
+	build_loop
+	varied_trace 1 100
+	varied_trace 2 100
+	pebt merge -q 1.pebt 2.pebt -o both.pebt
+	patch both.pebt $(($(grep -obUa DATA both.pebt | head -n 1 | cut -d : -f 1) + 400)) damage
+	exits 3 pebt branches both.pebt
+	same "$(rows .count branches both.pebt --recording host-2)" "$(rows .count branches 2.pebt)"
+}
+
+test_a_mistyped_selection_says_what_it_takes() {
+	exits 2 pebt branches --time 5
+	said "a range of times"
+	exits 2 pebt branches --pid 9-3
+	said "'9-3' is not a number, or a range"
+	exits 2 pebt filter --privilege root -o out.pebt
+	said "user, kernel"
+}
+
+run_tests
