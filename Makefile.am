@@ -5,6 +5,8 @@ AM_CFLAGS = -std=c11 -pthread $(WARNING_CFLAGS) $(SANITIZER_CFLAGS)
 
 toolkit_libs = lib/libtoolkit.a lib/libtrace.la $(DW_LIBS) $(ELF_LIBS) $(ZYDIS_LIBS) $(PFM_LIBS) $(DEMANGLE_LIBS) -lm
 
+ARFLAGS = cr
+
 EXTRA_DIST = LICENSE README.md docs kmod quickstart
 
 include lib/Makefile.am

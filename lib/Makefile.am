@@ -39,6 +39,7 @@ lib_libtrace_la_SOURCES = \
 	lib/base/sort.c lib/base/sort.h \
 	lib/base/spool.c lib/base/spool.h \
 	lib/base/string_table.c lib/base/string_table.h \
+	lib/base/text.c lib/base/text.h \
 	lib/base/unpacker.c lib/base/unpacker.h \
 	lib/base/words.c lib/base/words.h \
 	lib/base/workers.c lib/base/workers.h \
@@ -98,6 +99,7 @@ lib_libtoolkit_a_SOURCES = \
 	lib/analysis/branch_table.c lib/analysis/branch_table.h \
 	lib/analysis/branch_trace.c lib/analysis/branch_trace.h \
 	lib/analysis/branches.c lib/analysis/branches.h \
+	lib/analysis/call_tree.c lib/analysis/call_tree.h \
 	lib/analysis/decoded_blocks.c lib/analysis/decoded_blocks.h \
 	lib/analysis/executions.c lib/analysis/executions.h \
 	lib/analysis/flow_graph.c lib/analysis/flow_graph.h \
@@ -115,6 +117,7 @@ lib_libtoolkit_a_SOURCES = \
 	lib/analysis/readings.c lib/analysis/readings.h \
 	lib/analysis/sampled_ips.c lib/analysis/sampled_ips.h \
 	lib/analysis/selection_survey.c lib/analysis/selection_survey.h \
+	lib/analysis/stacks.h \
 	lib/analysis/symbolizer.c lib/analysis/symbolizer.h \
 	lib/analysis/tally.h \
 	lib/decode/bts.c lib/decode/bts.h \
@@ -142,6 +145,20 @@ lib_libtoolkit_a_SOURCES = \
 	lib/edit/selection_filter.c lib/edit/selection_filter.h \
 	lib/edit/stack_verdicts.c lib/edit/stack_verdicts.h \
 	lib/edit/verify.c lib/edit/verify.h \
+	lib/export/bolt.c \
+	lib/export/counted_sections.c \
+	lib/export/folded.c \
+	lib/export/object_choice.c \
+	lib/export/object_profile.c lib/export/object_profile.h \
+	lib/export/optimisers.h \
+	lib/export/perf_data.c lib/export/perf_data.h \
+	lib/export/perf_file.c lib/export/perf_file.h \
+	lib/export/perf_records.c lib/export/perf_records.h \
+	lib/export/perf_script.c lib/export/perf_script.h \
+	lib/export/pprof.c \
+	lib/export/replay.c lib/export/replay.h \
+	lib/export/sink.c lib/export/sink.h \
+	lib/export/stacks.h \
 	lib/import/converter.c lib/import/converter.h \
 	lib/import/import.c lib/import/import.h \
 	lib/import/ingest.c lib/import/ingest.h \

@@ -29,8 +29,10 @@ script_tests = \
 	tests/cli/addresses.sh \
 	tests/cli/blocks.sh \
 	tests/cli/branches.sh \
+	tests/cli/consumers.sh \
 	tests/cli/damage.sh \
 	tests/cli/embed.sh \
+	tests/cli/export.sh \
 	tests/cli/format.sh \
 	tests/cli/hot.sh \
 	tests/cli/import.sh \
@@ -64,6 +66,7 @@ AM_TESTS_ENVIRONMENT = export BUILD_DIR='$(abs_builddir)' SOURCE_DIR='$(abs_srcd
 EXTRA_DIST += $(script_tests) $(capture_script_tests) testdata tests/bench tests/fuzz/run tests/guest \
 	tests/programs \
 	tests/support/check_blocks.awk \
+	tests/support/consumers.sh \
 	tests/support/count_branches.awk \
 	tests/support/fleet.sh \
 	tests/support/harness.sh \

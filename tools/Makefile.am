@@ -6,7 +6,6 @@ tools_libcli_a_SOURCES = \
 	tools/json.c tools/json.h \
 	tools/options.c tools/options.h \
 	tools/table.c tools/table.h \
-	tools/text.c tools/text.h \
 	tools/writing.c tools/writing.h
 
 tools_libcommands_a_SOURCES = \
@@ -22,6 +21,10 @@ tools_libcommands_a_SOURCES = \
 	tools/dump_sideband.c \
 	tools/editing.c tools/editing.h \
 	tools/embed.c \
+	tools/export.c tools/export.h \
+	tools/export_object.c \
+	tools/export_samples.c \
+	tools/export_stacks.c \
 	tools/fields.c tools/fields.h \
 	tools/filter.c \
 	tools/heap.c tools/heap.h \

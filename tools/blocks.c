@@ -13,10 +13,7 @@ static void note_ranges(const struct pebt_event *event, const struct kind_result
 	if (event_why_no_ranges(event))
 		note(&console_notes, "%s gives no blocks: %s", event_label(event),
 		     event_why_no_ranges(event));
-	for (enum range_fault fault = RANGE_SOUND + 1; fault < RANGE_FAULT_COUNT; fault++)
-		if (ranges->faults[fault])
-			note(&console_notes, "left out %" PRIu64 " of %" PRIu64 " ranges that %s",
-			     ranges->faults[fault], ranges->count, range_fault_text(fault));
+	note_range_faults(ranges);
 	if (results->observed)
 		note(&console_notes,
 		     "%" PRIu64 " of %" PRIu64
@@ -82,7 +79,7 @@ static int report_on(struct query *query, const struct branch_counts *counts,
 
 static int answer(struct query *query)
 {
-	struct branch_counts counts = { .options.with_ranges = true };
+	struct branch_counts counts = { { .with_ranges = true, .with_bins = true } };
 	struct block_counts blocks = { &counts, &query->symbolizer };
 	struct pebt_error err;
 	int status = branch_counts_read(&counts, &query->reading.inputs, &err) < 0

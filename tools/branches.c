@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 #include "analysis/branches.h"
 
-#include <inttypes.h>
-
 #include "commands.h"
 #include "stack_notes.h"
 
@@ -91,10 +89,7 @@ static uint64_t weight_of(void *context, uint32_t number)
 
 static void note_caveats(const struct branch_counts *counts)
 {
-	for (enum artefact artefact = ARTEFACT_NONE + 1; artefact < ARTEFACT_COUNT; artefact++)
-		if (counts->artefacts[artefact])
-			note(&console_notes, "left out %" PRIu64 " %s (--raw counts them)",
-			     counts->artefacts[artefact], artefact_name(artefact));
+	note_artefacts(counts, " (--raw counts them)");
 	note_attribution(counts);
 	for (uint32_t kind = 0; kind < counts->identities.events.count; kind++) {
 		const struct pebt_event *event = identities_event(&counts->identities, kind);

@@ -2,7 +2,7 @@
 #include "commands.h"
 
 #include "format/framing.h"
-#include "object/search.h"
+#include "model/mappings.h"
 
 static const struct command *const commands[] = {
 #ifdef HAVE_CAPTURE
@@ -10,7 +10,7 @@ static const struct command *const commands[] = {
 #endif
 	&import_command, &info_command,   &dump_command,    &branches_command, &blocks_command,
 	&hot_command,    &mem_command,    &merge_command,   &filter_command,   &redact_command,
-	&embed_command,  &verify_command, &recover_command,
+	&embed_command,  &verify_command, &recover_command, &export_command,
 };
 
 static const struct command *find_command(const char *name)

@@ -6,7 +6,7 @@
 #include <pebt/error.h>
 
 #include "base/notes.h"
-#include "text.h"
+#include "base/text.h"
 
 enum exit_status {
 	STATUS_SUCCESS = 0,

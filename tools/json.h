@@ -3,7 +3,7 @@
 #ifndef TOOLS_JSON_H
 #define TOOLS_JSON_H
 
-#include "text.h"
+#include "base/text.h"
 
 struct json {
 	struct buffer *out;

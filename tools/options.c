@@ -20,7 +20,8 @@ enum {
 struct option_spec {
 	const char *name;
 	char letter;
-	const char *value; /* NULL for none. Words between bars are the only ones allowed */
+	/* NULL for none. Of words between bars it takes one, and of words between commas any. */
+	const char *value;
 	const char *help;
 	uint64_t least, most;                              /* for a number */
 	bool (*parse)(struct word text, uint64_t *number); /* for one with a unit */
@@ -136,11 +137,20 @@ static const struct option_spec specs[OPTION_COUNT] = {
 	[OPTION_SYSROOT] = { "sysroot", 0, "DIR", "look for the recorded paths under DIR first" },
 	[OPTION_INPUT_LIST] = { "files-from", 0, "FILE",
 				"read the names of more inputs from FILE, one a line" },
-	[OPTION_KEEP] = { "keep", 0, "LIST",
-			  "of host, command, comms, directories, files, symbols, code, registers, "
-			  "data" },
+	[OPTION_KEEP] = { "keep", 0,
+			  "host,command,comms,directories,files,symbols,code,registers,data",
+			  "leave these in" },
 	[OPTION_SALT] = { "salt", 0, "TEXT",
 			  "a secret, without which names can be guessed from their pseudonyms" },
+	[OPTION_TO] = { "to", 0, "bolt|llvm|autofdo|perf-script|perf-data|pprof|folded",
+			"the kind of file; the first three describe one --object" },
+	[OPTION_EXPORT] = { "output", 'o', "FILE", "the file to write (default: standard output)" },
+	[OPTION_TRACE_RECORDS] = { "trace-records", 0, NULL,
+				   "for BOLT 21 and later: each range with the branch before it" },
+	[OPTION_FILE_OFFSETS] = { "file-offsets", 0, NULL,
+				  "the addresses that AutoFDO 0.20 and later want" },
+	[OPTION_FIELDS] = { "fields", 0, "comm,pid,cpu,time,period,event,all",
+			    "add these to perf-script's lines, which llvm-profgen then refuses" },
 	[OPTION_SELECT_PID] = { "pid", 0, "LIST",
 				"only these processes, such as 7,10-19; ! before an item negates "
 				"it" },
@@ -261,18 +271,32 @@ static bool parse_number(const struct option_spec *spec, const char *text, uint6
 	       *number <= spec->most;
 }
 
-bool find_choice(const char *choices, const char *text, uint64_t *number)
+/* A field's name may be given with underscores. */
+static bool find_choice(const char *choices, struct word text, uint64_t *number)
 {
 	for (*number = 0; *choices; ++*number) {
-		size_t length = strcspn(choices, "|"), same = 0;
+		size_t length = strcspn(choices, "|,"), same = 0;
 
-		while (same < length && (text[same] == '_' ? '-' : text[same]) == choices[same])
+		while (length == text.size && same < length &&
+		       (text.text[same] == '_' ? '-' : text.text[same]) == choices[same])
 			same++;
-		if (same == length && !text[length])
+		if (same == length)
 			return true;
-		choices += length + (choices[length] == '|');
+		choices += length + (choices[length] != '\0');
 	}
 	return false;
+}
+
+static bool find_choices(const char *choices, const char *text, uint64_t *bits)
+{
+	for (struct word rest = word_of(text); rest.text;) {
+		uint64_t number;
+
+		if (!find_choice(choices, word_trim(word_split(&rest, ',')), &number))
+			return false;
+		*bits |= UINT64_C(1) << number;
+	}
+	return true;
 }
 
 static int set_value(const struct command *command, enum option_id id, const char *text,
@@ -291,7 +315,9 @@ static int set_value(const struct command *command, enum option_id id, const cha
 	if (spec->parse && (!spec->parse(word_of(text), &value->number) || !value->number))
 		return usage_error(command->name, "--%s takes a %s above 0, not '%s'", spec->name,
 				   spec->value, text);
-	if (strchr(spec->value, '|') && !find_choice(spec->value, text, &value->number))
+	if ((strchr(spec->value, '|') &&
+	     !find_choice(spec->value, word_of(text), &value->number)) ||
+	    (strchr(spec->value, ',') && !find_choices(spec->value, text, &value->number)))
 		return usage_error(command->name, "--%s takes %s, not '%s'", spec->name,
 				   spec->value, text);
 	if (!*text)

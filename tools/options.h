@@ -66,6 +66,11 @@ enum option_id {
 	OPTION_INPUT_LIST,
 	OPTION_KEEP,
 	OPTION_SALT,
+	OPTION_TO,
+	OPTION_EXPORT,
+	OPTION_TRACE_RECORDS,
+	OPTION_FILE_OFFSETS,
+	OPTION_FIELDS,
 
 	/* In the order of enum selection_key. */
 	OPTION_SELECT_PID,
@@ -92,7 +97,8 @@ enum option_id {
 
 struct option_value {
 	bool given;
-	uint64_t number; /* for a choice, its place in the option's list */
+	uint64_t number; /* for a choice, its place in the option's list; for several, a bit for
+			    each */
 	const char *text;
 	ARRAY(const char *) all; /* the text of each time that it was given */
 };
@@ -120,9 +126,6 @@ int command_main(const struct command *command, int argc, char **argv);
 
 /* Without its dashes. */
 const char *option_name(enum option_id id);
-
-/* Finds a word in a list such as "a|b|c". A field's name may be given with underscores. */
-bool find_choice(const char *choices, const char *text, uint64_t *number);
 
 /* Reports it as wrong usage if the first of a list was given with one of the others. */
 bool options_conflict(const struct options *options, const char *command,

@@ -42,11 +42,6 @@ const char *query_why_empty(const struct query *query)
 						     : "there are no samples";
 }
 
-const char *event_label(const struct pebt_event *event)
-{
-	return event->name ? event->name : "unnamed event";
-}
-
 static void print_data(enum output_format format, const ranking_list *rankings,
 		       const struct ranked_view *view, void *context)
 {

@@ -53,6 +53,4 @@ struct tally rankings_total(const ranking_list *rankings);
 /* Why there are no samples, for a message. */
 const char *query_why_empty(const struct query *query);
 
-const char *event_label(const struct pebt_event *event);
-
 #endif

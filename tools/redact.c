@@ -1,9 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-#include "base/words.h"
 #include "commands.h"
 #include "editing.h"
-
-#define KINDS "host|command|comms|directories|files|symbols|code|registers|data"
 
 static const char *const descriptions[PRIVATE_KIND_COUNT] = {
 	"the host name and kernel release",
@@ -16,23 +13,6 @@ static const char *const descriptions[PRIVATE_KIND_COUNT] = {
 	"register values",
 	"data addresses",
 };
-
-static int read_kept_kinds(const struct option_value *lists, struct redaction *redaction)
-{
-	for (size_t i = 0; i < lists->all.count; i++) {
-		for (struct word rest = word_of(lists->all.items[i]); rest.text;) {
-			char name[32];
-			uint64_t kind;
-
-			word_copy(word_trim(word_split(&rest, ',')), name, sizeof(name));
-			if (!find_choice(KINDS, name, &kind))
-				return usage_error("redact", "--keep takes " KINDS ", not '%s'",
-						   name);
-			redaction->keeps[kind] = true;
-		}
-	}
-	return STATUS_SUCCESS;
-}
 
 static void note_kinds(const struct redaction *redaction, bool are_kept, const char *heading,
 		       const char *ending)
@@ -56,10 +36,11 @@ static void note_kinds(const struct redaction *redaction, bool are_kept, const c
 static int run(const struct options *options)
 {
 	struct redaction redaction = { .salt = options->values[OPTION_SALT].text };
-	int status = read_kept_kinds(&options->values[OPTION_KEEP], &redaction);
+	int status;
 
-	if (status == STATUS_SUCCESS)
-		status = edit_run(options, (struct edit){ .copy.redaction = &redaction });
+	for (enum private_kind kind = 0; kind < PRIVATE_KIND_COUNT; kind++)
+		redaction.keeps[kind] = options->values[OPTION_KEEP].number >> kind & 1;
+	status = edit_run(options, (struct edit){ .copy.redaction = &redaction });
 	if (status == STATUS_SUCCESS || status == STATUS_DAMAGED) {
 		note_kinds(&redaction, false, "removed",
 			   "anything of a kind that this pebt does not know");

@@ -10,6 +10,22 @@ void note_attribution(const struct branch_counts *counts)
 		     "some anonymous huge pages are attributed to the file whose text they lie in");
 }
 
+void note_artefacts(const struct branch_counts *counts, const char *advice)
+{
+	for (enum artefact artefact = ARTEFACT_NONE + 1; artefact < ARTEFACT_COUNT; artefact++)
+		if (counts->artefacts[artefact])
+			note(&console_notes, "left out %" PRIu64 " %s%s",
+			     counts->artefacts[artefact], artefact_name(artefact), advice);
+}
+
+void note_range_faults(const struct range_totals *ranges)
+{
+	for (enum range_fault fault = RANGE_SOUND + 1; fault < RANGE_FAULT_COUNT; fault++)
+		if (ranges->faults[fault])
+			note(&console_notes, "left out %" PRIu64 " of %" PRIu64 " ranges that %s",
+			     ranges->faults[fault], ranges->count, range_fault_text(fault));
+}
+
 int fail_without_branches(const struct query *query, const struct branch_counts *counts,
 			  const char *things)
 {

@@ -8,6 +8,10 @@
 
 void note_attribution(const struct branch_counts *counts);
 
+/* `advice` ends each note. */
+void note_artefacts(const struct branch_counts *counts, const char *advice);
+void note_range_faults(const struct range_totals *ranges);
+
 /* `things` is what there are none of. Gives STATUS_FAILURE. */
 int fail_without_branches(const struct query *query, const struct branch_counts *counts,
 			  const char *things);

@@ -52,23 +52,31 @@ static bool is_input(const struct stat *output, const char *path)
 	       input.st_dev == output->st_dev && input.st_ino == output->st_ino;
 }
 
+int check_output(const char *path, char *const *inputs, size_t input_count,
+		 const struct search_path *search, struct pebt_error *err)
+{
+	struct stat output;
+	bool exists = find_file(path, STDOUT_FILENO, &output) && S_ISREG(output.st_mode);
+
+	for (size_t i = 0; exists && i < input_count + search->binary_count; i++)
+		if (is_input(&output,
+			     i < input_count ? inputs[i] : search->binaries[i - input_count]))
+			return error_set(err, PEBT_EINVAL, "%s: the output would replace the input",
+					 path);
+	return 0;
+}
+
 int check_writing(const struct options *options, char *const *inputs, size_t input_count,
 		  struct pebt_error *err)
 {
 	struct search_path search = search_path_from(options);
 	const char *path = output_path_from(options);
-	struct stat output;
-	bool exists = find_file(path, STDOUT_FILENO, &output) && S_ISREG(output.st_mode);
+	int ret = check_output(path, inputs, input_count, &search, err);
 
 	if (strcmp(path, "-") == 0 && results_go_to_terminal())
 		return error_set(err, PEBT_EINVAL,
 				 "standard output is a terminal, and a trace is not text");
-	for (size_t i = 0; exists && i < input_count + search.binary_count; i++)
-		if (is_input(&output,
-			     i < input_count ? inputs[i] : search.binaries[i - input_count]))
-			return error_set(err, PEBT_EINVAL, "%s: the output would replace the input",
-					 path);
-	return search_path_check(&search, err);
+	return ret < 0 ? ret : search_path_check(&search, err);
 }
 
 void note_written(const struct pebt_writer *writer, const char *path, struct embed_totals embedded)

@@ -11,7 +11,11 @@ const char *output_path_from(const struct options *options);
 struct pebt_writer_options writer_options_from(const struct options *options);
 struct embed_options embed_options_from(const struct options *options);
 
-/* Refuses a terminal, a binary that cannot be read, and an output that is one of the inputs. */
+/* Refuses an output that is one of the inputs or binaries. */
+int check_output(const char *path, char *const *inputs, size_t input_count,
+		 const struct search_path *search, struct pebt_error *err);
+
+/* The same for a trace. It also refuses a terminal, and a binary that cannot be read. */
 int check_writing(const struct options *options, char *const *inputs, size_t input_count,
 		  struct pebt_error *err);
 

@@ -1,16 +1,10 @@
 /* SPDX-License-Identifier: MIT */
 #include "analysis/arc_usage.h"
 
+#include "analysis/stacks.h"
 #include "base/error.h"
 #include "base/histograms.h"
 #include "format/graph_cycles.h"
-#include "format/summarise.h"
-
-/* One sample's entries. Zeroed, it is before the first. */
-struct stack {
-	size_t row, first, end;
-	uint64_t repeat, weight;
-};
 
 struct timed_use {
 	uint32_t cycles, row;
@@ -20,24 +14,7 @@ typedef ARRAY(struct timed_use) use_list;
 
 static ALWAYS_INLINE bool next_stack(const struct arc_usage *usage, struct stack *stack)
 {
-	const struct batch *batch = usage->batch;
-
-	while (stack->row < batch_rows(batch, TABLE_SAMPLES)) {
-		size_t row = stack->row++;
-		uint64_t context = batch_get(batch, COLUMN_CONTEXT, row);
-		uint64_t has = batch_get(batch, COLUMN_CONTEXT_HAS, context);
-		uint64_t period = has & PEBT_HAS_PERIOD ? batch_get(batch, COLUMN_PERIOD, row) : 0;
-
-		stack->first = stack->end;
-		stack->end += batch_get(batch, COLUMN_DEPTH, row);
-		stack->repeat = has & PEBT_HAS_REPEAT ? batch_get(batch, COLUMN_REPEAT, row) : 1;
-		stack->weight = saturating_multiply(
-			max_u64(scale_period(period, batch->period_scale), 1), stack->repeat);
-		if (batch_keeps(batch, row) &&
-		    batch_get(batch, COLUMN_CONTEXT_EVENT, context) == usage->event->event)
-			return true;
-	}
-	return false;
+	return stack_next(stack, usage->batch, usage->event->event);
 }
 
 static void add_weights(struct arc_usage *usage)
@@ -132,7 +109,7 @@ static bool group_cycles(const struct arc_usage *usage, use_list *uses, u32_arra
 			if (walk->entry_cycles.items[entry])
 				uses->items[ends->items[walk->entry_ranks.items[entry]]++] =
 					(struct timed_use){ walk->entry_cycles.items[entry],
-							    (uint32_t)stack.row - 1 };
+							    (uint32_t)stack.row };
 	return true;
 }
 
@@ -143,10 +120,9 @@ static void put_bins(struct arc_usage *usage, const struct timed_use *uses, size
 	const struct batch *batch = usage->batch;
 
 	for (size_t i = 0; i < count; i++) {
-		bool repeats = usage->event->repeated &&
-			       batch_get(batch, COLUMN_CONTEXT_HAS,
-					 batch_get(batch, COLUMN_CONTEXT, uses[i].row)) &
-				       PEBT_HAS_REPEAT;
+		bool repeats =
+			usage->event->repeated &&
+			batch_context(batch, COLUMN_CONTEXT_HAS, uses[i].row) & PEBT_HAS_REPEAT;
 
 		counts[uses[i].cycles] =
 			saturating_add(counts[uses[i].cycles],

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #include "analysis/batch_counts.h"
 
+#include "analysis/stacks.h"
 #include "base/error.h"
 
 enum {
@@ -38,14 +39,17 @@ static bool returns_from_kernel(const struct batch *batch, const struct node *no
 
 static bool is_same_range(const struct range_tally *a, const struct range_tally *b)
 {
-	return a->node == b->node && a->start == b->start && a->resumes == b->resumes;
+	return a->node == b->node && a->start == b->start && a->origin == b->origin &&
+	       a->resumes == b->resumes;
 }
 
 /* Arcs that differ in style only are neighbours, and make one range. */
 static bool list_range(const struct counting *counting, size_t arc, const struct range_tally *range)
 {
 	struct event_counts *event = counting->event;
-	struct pebt_bytes bins = arc_usage_bins(&counting->counts->usage, arc);
+	struct pebt_bytes bins = counting->options->with_bins
+					 ? arc_usage_bins(&counting->counts->usage, arc)
+					 : (struct pebt_bytes){ 0 };
 	size_t last = event->ranges.count - 1;
 
 	if (event->ranges.count && is_same_range(&event->ranges.items[last], range))
@@ -84,7 +88,9 @@ static bool count_range(const struct counting *counting, size_t row, enum artefa
 	}
 	return !counting->options->with_ranges ||
 	       list_range(counting, row,
-			  &(struct range_tally){ start.offset, arc->node, 0, resumes, *tally });
+			  &(struct range_tally){ start.offset, arc->node,
+						 counting->options->with_origins ? arc->source : 0,
+						 0, resumes, *tally });
 }
 
 static void prefetch_node(const struct counting *counting, uint32_t node)
@@ -145,6 +151,28 @@ static void keep_used_nodes(const struct counting *counting)
 	event->nodes.count = kept;
 }
 
+static int count_ips(struct event_counts *event, struct batch *batch, struct pebt_error *err)
+{
+	int ret = batch_load_ips(batch, err);
+
+	for (struct stack stack = { 0 };
+	     ret == 0 && stack_next(&stack, batch, event->summary->event);) {
+		struct ip_tally *tally;
+		struct place ip;
+		uint32_t number;
+
+		if (!batch_ip(batch, stack.row, stack.first, stack.end, &ip))
+			continue;
+		number = key_table_add(&event->ip_places, &ip);
+		if (number == KEY_NONE || !array_extend(&event->ips, number + 1))
+			return error_no_memory(err);
+		tally = &event->ips.items[number];
+		tally->count = saturating_add(tally->count, stack.repeat);
+		tally->weight = saturating_add(tally->weight, stack.weight);
+	}
+	return ret;
+}
+
 static int count_event(struct batch_counts *counts, struct batch *batch,
 		       const struct counting_options *options, const struct event_summary *summary,
 		       struct pebt_error *err)
@@ -164,17 +192,18 @@ static int count_event(struct batch_counts *counts, struct batch *batch,
 	event = counting.event = &counts->events.items[counts->event_count++];
 	event->summary = summary;
 	event->totals = (struct range_totals){ 0 };
-	event->ranges.count = 0;
+	event->ranges.count = event->ips.count = 0;
+	key_table_clear(&event->ip_places);
 	buffer_clear(&event->bins);
 	ret = arc_usage_count(&counts->usage, batch, summary, options->always_walk, err);
-	if (ret == 0 && options->with_ranges)
+	if (ret == 0 && options->with_bins)
 		ret = arc_usage_bin_cycles(&counts->usage, err);
 	if (ret == 0 && !(array_reset(&event->nodes, batch->decoder.graph.nodes.count) &&
 			  count_arcs(&counting)))
 		ret = error_no_memory(err);
 	if (ret == 0)
 		keep_used_nodes(&counting);
-	return ret;
+	return ret == 0 && options->with_ips ? count_ips(event, batch, err) : ret;
 }
 
 static bool has_traced_branches(const struct pebt_recording *recording)
@@ -197,6 +226,7 @@ static int load_for_joining(struct batch *batch, struct pebt_error *err)
 static int count_batch(struct batch *batch, void *state, const void *settings,
 		       struct pebt_error *err)
 {
+	const struct counting_options *options = settings;
 	const struct summary *chosen = batch->chosen;
 	struct batch_counts *counts = state;
 	int ret = locate_slots(counts, batch) ? 0 : error_no_memory(err);
@@ -206,8 +236,8 @@ static int count_batch(struct batch *batch, void *state, const void *settings,
 	if (ret == 0 && has_traced_branches(&batch->stored.recording))
 		ret = load_for_joining(batch, err);
 	for (size_t i = 0; i < chosen->events.count && ret == 0; i++)
-		if (chosen->events.items[i].entries)
-			ret = count_event(counts, batch, settings, &chosen->events.items[i], err);
+		if (chosen->events.items[i].entries || options->with_ips)
+			ret = count_event(counts, batch, options, &chosen->events.items[i], err);
 	return ret;
 }
 
@@ -219,6 +249,8 @@ static void free_batch_counts(void *state)
 		array_free(&counts->events.items[i].nodes);
 		array_free(&counts->events.items[i].ranges);
 		buffer_free(&counts->events.items[i].bins);
+		key_table_free(&counts->events.items[i].ip_places);
+		array_free(&counts->events.items[i].ips);
 	}
 	arc_usage_free(&counts->usage);
 	array_free(&counts->events);

@@ -10,9 +10,12 @@
 #include "format/scan.h"
 
 struct counting_options {
-	bool raw;         /* count artefacts as if they were branches */
-	bool with_ranges; /* list each distinct range */
-	bool always_walk; /* see arc_usage_open() */
+	bool raw;          /* count artefacts as if they were branches */
+	bool with_ranges;  /* list each distinct range */
+	bool with_bins;    /* and the histogram of its cycles */
+	bool with_origins; /* keep ranges apart by the branch that led to them */
+	bool with_ips;
+	bool always_walk; /* see arc_usage_count() */
 };
 
 struct branch_tally {
@@ -30,9 +33,14 @@ struct node_tally {
 struct range_tally {
 	uint64_t start; /* an offset in the object of the node's source */
 	uint32_t node;
+	uint32_t origin; /* the node before it plus 1, or 0 */
 	uint32_t bins_end;
 	bool resumes; /* it starts at a return from the kernel */
 	struct tally tally;
+};
+
+struct ip_tally {
+	uint64_t count, weight;
 };
 
 struct range_totals {
@@ -46,6 +54,8 @@ struct event_counts {
 	ARRAY(struct range_tally) ranges;
 	struct buffer bins; /* of cycles, range after range */
 	struct range_totals totals;
+	struct key_table ip_places;
+	ARRAY(struct ip_tally) ips;
 };
 
 struct batch_counts {
@@ -53,8 +63,9 @@ struct batch_counts {
 	ARRAY(struct event_counts) events; /* only the first `event_count` are this batch's */
 	size_t event_count;
 	uint64_t artefacts[ARTEFACT_COUNT];
-	ARRAY(struct location)
-	slot_starts; /* objects go by their rows plus 1, until the caller changes that */
+
+	/* Objects go by their rows plus 1, until the caller changes that. */
+	ARRAY(struct location) slot_starts;
 };
 
 /* Its state is a struct batch_counts. A batch with a branch-by-branch event is also walked. */

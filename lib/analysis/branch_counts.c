@@ -45,8 +45,30 @@ static bool merge_nodes(struct branch_counts *counts, const struct batch_counts 
 	return true;
 }
 
+static bool merge_ips(struct branch_counts *counts, const struct batch_counts *part,
+		      const struct event_counts *event, uint32_t kind)
+{
+	const struct place *places = key_table_keys(&event->ip_places);
+
+	for (size_t i = 0; i < event->ips.count; i++) {
+		const struct branch ip = { kind, batch_counts_locate(part, (uint32_t)places[i].slot,
+								     places[i].displacement) };
+		const struct branch_tally tally = { { event->ips.items[i].count,
+						      event->ips.items[i].weight } },
+					  *tallies = &tally;
+		uint32_t number;
+
+		if (!branch_table_add(&counts->ips, &ip, &tallies, 1, &number))
+			return false;
+	}
+	return true;
+}
+
 static void merge_totals(struct kind_totals *sum, const struct event_counts *event)
 {
+	sum->samples += event->summary->samples;
+	sum->entries += event->summary->entries;
+	sum->has_periods |= event->summary->max_period > 0;
 	sum->period_sum = saturating_add(sum->period_sum, event->summary->period_sum);
 	sum->ranges.count = saturating_add(sum->ranges.count, event->totals.count);
 	sum->ranges.weight = saturating_add(sum->ranges.weight, event->totals.weight);
@@ -75,7 +97,8 @@ static bool merge_event(struct branch_counts *counts, const struct batch *batch,
 	if (batch->stored.recording.events[index]->branch_source == PEBT_BRANCHES_TRACE &&
 	    !branch_trace_join(counts, batch, index))
 		return false;
-	return range_table_add(&counts->ranges, event->ranges.items, event->ranges.count,
+	return merge_ips(counts, part, event, kind) &&
+	       range_table_add(&counts->ranges, event->ranges.items, event->ranges.count,
 			       &event->bins, counts->branch_numbers.items);
 }
 
@@ -93,6 +116,8 @@ static bool merge_batch(struct branch_counts *counts, const struct batch *batch,
 	bool ok = identify_slots(counts, batch, part);
 
 	counts->samples += batch->chosen->samples;
+	counts->lost = saturating_add(counts->lost, saturating_add(batch->summary.lost_records,
+								   batch->summary.lost_samples));
 	for (int i = 0; i < ARTEFACT_COUNT; i++)
 		counts->artefacts[i] = saturating_add(counts->artefacts[i], part->artefacts[i]);
 	for (size_t i = 0; ok && i < part->event_count; i++)
@@ -111,10 +136,21 @@ static struct location move_to_first_object(void *identities, struct location lo
 	return location;
 }
 
+static bool unite_table(struct branch_counts *counts, struct branch_table *table,
+			u32_array *numbers)
+{
+	struct branch_table united = { 0 };
+	bool ok = branch_table_regroup(table, &united, move_to_first_object, &counts->identities,
+				       numbers);
+
+	branch_table_free(table);
+	*table = united;
+	return ok;
+}
+
 /* Only now is it known which objects have no build-id, or got theirs late. */
 static bool unite_objects(struct branch_counts *counts)
 {
-	struct branch_table united = { 0 };
 	u32_array numbers = { 0 };
 	bool ok = identities_settle(&counts->identities), any_moves = false;
 
@@ -123,13 +159,15 @@ static bool unite_objects(struct branch_counts *counts)
 		any_moves |= identities_object(&counts->identities, object) != object;
 	if (!ok || !any_moves)
 		return ok;
-	ok = branch_table_regroup(&counts->branches, &united, move_to_first_object,
-				  &counts->identities, &numbers);
-	for (size_t i = 0; ok && i < counts->ranges.ranges.count; i++)
-		counts->ranges.ranges.items[i].branch =
-			numbers.items[counts->ranges.ranges.items[i].branch];
-	branch_table_free(&counts->branches);
-	counts->branches = united;
+	ok = unite_table(counts, &counts->ips, NULL) &&
+	     unite_table(counts, &counts->branches, &numbers);
+	for (size_t i = 0; ok && i < counts->ranges.ranges.count; i++) {
+		struct range *range = &counts->ranges.ranges.items[i];
+
+		range->branch = numbers.items[range->branch];
+		if (range->origin)
+			range->origin = (numbers.items[range->origin - 1] + 1) & INT32_MAX;
+	}
 	array_free(&numbers);
 	return ok;
 }
@@ -159,6 +197,7 @@ void branch_counts_free(struct branch_counts *counts)
 {
 	identities_free(&counts->identities);
 	branch_table_free(&counts->branches);
+	branch_table_free(&counts->ips);
 	range_table_free(&counts->ranges);
 	array_free(&counts->kinds);
 	array_free(&counts->branch_numbers);

@@ -12,7 +12,8 @@
 #include "import/inputs.h"
 
 struct kind_totals {
-	uint64_t period_sum;
+	uint64_t samples, entries, period_sum;
+	bool has_periods;
 	struct range_totals ranges;
 };
 
@@ -29,8 +30,9 @@ struct branch_counts {
 
 	struct branch_table branches;
 	struct range_table ranges; /* a range may be there more than once */
+	struct branch_table ips;   /* each as a branch that goes nowhere */
 	ARRAY(struct kind_totals) kinds;
-	uint64_t samples;
+	uint64_t samples, lost;
 	uint64_t artefacts[ARTEFACT_COUNT];
 	bool uses_attributed; /* some mapping was taken to be a file's text */
 

@@ -61,6 +61,15 @@ bool branch_table_regroup(const struct branch_table *from, struct branch_table *
 	return true;
 }
 
+uint64_t branch_table_total(const struct branch_table *table)
+{
+	uint64_t total = 0;
+
+	array_each (tally, &table->tallies)
+		total = saturating_add(total, tally->tally.count);
+	return total;
+}
+
 void branch_table_free(struct branch_table *table)
 {
 	key_table_free(&table->keys);

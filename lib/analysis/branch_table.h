@@ -30,6 +30,9 @@ bool branch_table_regroup(const struct branch_table *from, struct branch_table *
 			  struct location (*move)(void *context, struct location location),
 			  void *context, u32_array *numbers);
 
+/* The sum of their counts. */
+uint64_t branch_table_total(const struct branch_table *table);
+
 void branch_table_free(struct branch_table *table);
 
 #endif

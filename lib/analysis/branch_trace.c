@@ -24,8 +24,9 @@ static bool add_range(struct branch_counts *counts, uint32_t before, uint32_t no
 	struct location start = branch_table_branch(&counts->branches, before).to;
 	struct branch branch = branch_table_branch(&counts->branches, number);
 	bool resumes = counts->branches.tallies.items[before].resumes;
-	struct range_tally range = { start.offset, node, .resumes = resumes,
-				     .tally = tally_of(1, 1, flags, 0) };
+	const uint32_t numbers[] = { before, number };
+	struct range_tally range = { start.offset, 1, counts->options.with_origins,
+				     .resumes = resumes, .tally = tally_of(1, 1, flags, 0) };
 	enum range_fault fault = range_fault_of(start, branch.from);
 
 	/* A target of 0 says that the thread ended, or called exec. */
@@ -37,7 +38,7 @@ static bool add_range(struct branch_counts *counts, uint32_t before, uint32_t no
 	counts->branches.tallies.items[before].begun += !resumes;
 	counts->branches.tallies.items[number].ended += !resumes;
 	return !counts->options.with_ranges ||
-	       range_table_add(&counts->ranges, &range, 1, NULL, counts->branch_numbers.items);
+	       range_table_add(&counts->ranges, &range, 1, NULL, numbers);
 }
 
 /* Goes through the side-band that comes before a sample. */

@@ -80,19 +80,6 @@ bool branch_report_make(struct branch_report *report, const struct branch_counts
 		outcomes_find(branches, report->table, &report->rankings, &report->outcomes));
 }
 
-/* What the hardware said, if it always said the same; else what the code says. */
-static enum branch_type type_of(const struct branch_row *row)
-{
-	struct instruction instruction;
-
-	if (tally_type(row->tally) || !row->from.module)
-		return tally_type(row->tally);
-	return x86_decode(module_machine(row->from.module), site_code(&row->from),
-			  row->from.address, &instruction)
-		       ? instruction.type
-		       : BRANCH_UNKNOWN;
-}
-
 /* A branch of unknown type shows what it is by falling through, or by having several targets. */
 static struct outcome telling_part(struct outcome outcome, enum branch_type type)
 {
@@ -119,7 +106,7 @@ struct branch_row branch_report_row(const struct branch_report *report, uint32_t
 	row.to = symbolizer_site(report->symbolizer, branch.to);
 	row.from_line = site_line(&row.from);
 	row.to_line = site_line(&row.to);
-	row.type = type_of(&row);
+	row.type = site_branch_type(&row.from, row.tally);
 	row.outcome = telling_part(outcome_of(&report->outcomes, branch), row.type);
 	return row;
 }

@@ -15,10 +15,18 @@ static bool add_at_ip(struct hot_report *report, const struct pebt_sample *sampl
 {
 	uint32_t ip = event_kind == KEY_NONE ? KEY_NONE
 					     : sampled_ips_add(&report->ips, sample, event_kind);
+	const struct hot_tally tally = { sample_repeats(sample), events };
+	uint32_t stack;
 
 	if (ip == KEY_NONE || !array_extend(&report->by_ip, ip + 1))
 		return false;
-	add(&report->by_ip.items[ip], (struct hot_tally){ sample_repeats(sample), events });
+	add(&report->by_ip.items[ip], tally);
+	if (!report->calls)
+		return true;
+	stack = call_tree_add(report->calls, &report->ips, sample, event_kind, ip);
+	if (stack == KEY_NONE || !array_extend(&report->by_stack, stack + 1))
+		return false;
+	add(&report->by_stack.items[stack], tally);
 	return true;
 }
 
@@ -98,5 +106,6 @@ void hot_report_free(struct hot_report *report)
 	readings_free(&report->readings);
 	array_free(&report->by_ip);
 	array_free(&report->by_group);
+	array_free(&report->by_stack);
 	rankings_free(&report->rankings);
 }

@@ -3,6 +3,7 @@
 #ifndef ANALYSIS_HOT_H
 #define ANALYSIS_HOT_H
 
+#include "analysis/call_tree.h"
 #include "analysis/ranking.h"
 #include "analysis/readings.h"
 #include "analysis/sampled_ips.h"
@@ -18,8 +19,9 @@ struct hot_report {
 	bool by_samples; /* the order, which is else by events */
 	size_t top;      /* 0 for all */
 	struct sampled_ips ips;
+	struct call_tree *calls; /* NULL unless stacks are wanted */
 
-	ARRAY(struct hot_tally) by_ip, by_group;
+	ARRAY(struct hot_tally) by_ip, by_group, by_stack;
 	struct readings readings;
 	uint64_t without_ip, without_period, rewound; /* samples */
 	ranking_list rankings;                        /* of the groups of `ips` */

@@ -126,6 +126,14 @@ struct pebt_bytes module_code(struct module *module, uint64_t address)
 	return code.size ? code : binary_code(needed_files(module), address);
 }
 
+bool module_is_kernel(const struct module *module)
+{
+	const char *path = module->object ? module->object->path : "";
+
+	return !path_is_anonymous(path) && strcmp(path, VDSO_PATH) != 0 &&
+	       strcmp(path, "[vsyscall]") != 0 && module_is_patched(module);
+}
+
 bool module_is_patched(const struct module *module)
 {
 	return module->object && (module->object->anchor || *module->object->path == '[' ||

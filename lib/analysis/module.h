@@ -54,9 +54,10 @@ uint32_t module_machine(const struct module *module);
 /* Bytes from the address on, or none if they are not at hand or could not be decoded. */
 struct pebt_bytes module_code(struct module *module, uint64_t address);
 
-/*
- * A kernel patches its code as it loads it, so its direct branches may not go where the file says.
- */
+/* Whether it is the kernel, or one of its modules. */
+bool module_is_kernel(const struct module *module);
+
+/* Code that a kernel loads is patched, so its direct branches may not go where the file says. */
 bool module_is_patched(const struct module *module);
 
 void module_close(struct module *module);

@@ -2,8 +2,13 @@
 #include "analysis/range_table.h"
 
 struct range_key {
-	uint64_t start, branch_and_resumes;
+	uint64_t start, branches;
 };
+
+static uint32_t origin_of(const struct range_tally *range, const uint32_t *branch_numbers)
+{
+	return range->origin ? branch_numbers[range->origin - 1] + 1 : 0;
+}
 
 static bool number_ranges(struct range_table *table, const struct range_tally *ranges, size_t count,
 			  const uint32_t *branch_numbers, uint32_t *numbers)
@@ -13,7 +18,8 @@ static bool number_ranges(struct range_table *table, const struct range_tally *r
 	for (size_t i = 0; i < count; i++)
 		keys[i] = (struct range_key){ ranges[i].start,
 					      pack_pair(branch_numbers[ranges[i].node],
-							ranges[i].resumes) };
+							origin_of(&ranges[i], branch_numbers) << 1 |
+								ranges[i].resumes) };
 	if (!key_table_add_group(&table->keys, keys, count, numbers) ||
 	    !array_extend(&table->ranges, table->keys.count))
 		return false;
@@ -40,6 +46,7 @@ bool range_table_add(struct range_table *table, const struct range_tally *ranges
 		sum = &table->ranges.items[number];
 		sum->start = ranges[i].start;
 		sum->branch = branch_numbers[ranges[i].node];
+		sum->origin = origin_of(&ranges[i], branch_numbers) & INT32_MAX;
 		sum->resumes = ranges[i].resumes;
 		tally_add(&sum->tally, &ranges[i].tally);
 		if (ranges[i].bins_end > bins_start &&

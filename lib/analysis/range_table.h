@@ -8,9 +8,11 @@
 #include "base/key_table.h"
 
 struct range {
-	uint64_t start;  /* an offset in the object of the branch's source */
-	uint32_t branch; /* that ends it, by its number in a branch table */
-	bool resumes;    /* it starts at a return from the kernel */
+	uint64_t start;       /* an offset in the object of the branch's source */
+	uint32_t branch;      /* that ends it, by its number in a branch table */
+	unsigned origin : 31; /* the branch before it plus 1, if that was asked for and is no
+				 artefact */
+	bool resumes : 1;     /* it starts at a return from the kernel */
 	struct tally tally;
 };
 

@@ -30,7 +30,7 @@ bool readings_take(struct readings *readings, const struct pebt_recording *recor
 		if (counter->event == sample->event)
 			own_rise = rises[i];
 	}
-	if (!sample->period || own_rise / 3 <= sample->period / 2)
+	if (readings->never_scales || !sample->period || own_rise / 3 <= sample->period / 2)
 		return true;
 	readings->scaled++;
 	for (size_t i = 0; i < sample->counter_count; i++)

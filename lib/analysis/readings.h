@@ -10,6 +10,7 @@
 
 /* Zeroed, it has seen none. */
 struct readings {
+	bool never_scales;
 	struct key_table counters;
 	u64_array totals; /* by counter */
 	u64_array rises;  /* of the last sample's counters */

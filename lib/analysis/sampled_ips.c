@@ -11,6 +11,7 @@ enum {
 };
 
 enum ip_state {
+	IP_CALLER,
 	IP_INEXACT,
 	IP_EXACT,
 	IP_REWOUND,
@@ -45,22 +46,34 @@ static bool can_be_rewound(const struct sampled_ips *ips, const struct pebt_samp
 	       sample->ip - sample->branches->to <= MAX_REWIND;
 }
 
+static uint32_t add(struct sampled_ips *ips, struct location ip, uint32_t event_kind,
+		    uint64_t state)
+{
+	struct ip_key key = { ip.offset, .state = state };
+
+	if (ip.object && !(ip.object = identities_object(&ips->identities, ip.object)))
+		return KEY_NONE;
+	key.kind_and_space = pack_pair(event_kind, location_space(ip));
+	return key_table_add(&ips->keys, &key);
+}
+
+uint32_t sampled_ips_add_caller(struct sampled_ips *ips, struct location call, uint32_t event_kind)
+{
+	return add(ips, call, event_kind, IP_CALLER);
+}
+
 uint32_t sampled_ips_add(struct sampled_ips *ips, const struct pebt_sample *sample,
 			 uint32_t event_kind)
 {
 	struct location ip = location_of(sample->ip, sample->ip_mapping);
-	struct ip_key key = { .state = sample->exact ? IP_EXACT : IP_INEXACT };
+	uint64_t state = sample->exact ? IP_EXACT : IP_INEXACT;
 
 	if (!sample->exact && can_be_rewound(ips, sample)) {
-		key.state = IP_REWOUND + (sample->ip - sample->branches->to);
-		if (key.state == IP_REWOUND)
+		state = IP_REWOUND + (sample->ip - sample->branches->to);
+		if (state == IP_REWOUND)
 			ip = location_of(sample->branches->from, sample->branches->from_mapping);
 	}
-	if (ip.object && !(ip.object = identities_object(&ips->identities, ip.object)))
-		return KEY_NONE;
-	key.offset = ip.offset;
-	key.kind_and_space = pack_pair(event_kind, location_space(ip));
-	return key_table_add(&ips->keys, &key);
+	return add(ips, ip, event_kind, state);
 }
 
 static bool visit_batch(struct sampled_ips *ips, const struct scan_item *item,
@@ -173,7 +186,8 @@ bool sampled_ips_group(struct sampled_ips *ips, enum code_grouping grouping)
 			(keys[i].state >= IP_PAST_TARGET &&
 			 rewind_ip(ips->symbolizer, &location, keys[i].state - IP_REWOUND));
 		ip->is_exact = ip->was_rewound || keys[i].state == IP_EXACT;
-		ip->is_hidden = !symbolizer_shows_location(ips->symbolizer, location);
+		ip->is_hidden = keys[i].state != IP_CALLER &&
+				!symbolizer_shows_location(ips->symbolizer, location);
 		if (ip->is_hidden)
 			continue;
 		ip->group = group_of(&grouper, (uint32_t)(keys[i].kind_and_space >> 32), location);

@@ -39,7 +39,8 @@ struct sampled_ips {
 	ARRAY(struct code_group) groups;
 };
 
-/* It sees only the newest branch of each sample. False when memory runs out. */
+/* It sees only the newest branch of a stack, unless that holds calls. False when memory runs out.
+ */
 typedef bool sample_visitor(void *context, const struct pebt_sample *sample, uint32_t event_kind);
 
 /* Reads all of `inputs`, whose task it sets. */
@@ -49,6 +50,9 @@ int sampled_ips_read(struct sampled_ips *ips, struct inputs *inputs, sample_visi
 /* For a visitor, and a sample that has an IP. Gives the IP's number, or KEY_NONE without memory. */
 uint32_t sampled_ips_add(struct sampled_ips *ips, const struct pebt_sample *sample,
 			 uint32_t event_kind);
+
+/* The same for a call that led to a sample. No selection hides it. */
+uint32_t sampled_ips_add_caller(struct sampled_ips *ips, struct location call, uint32_t event_kind);
 
 /* Sets `ips` and `groups`. False when memory runs out. */
 bool sampled_ips_group(struct sampled_ips *ips, enum code_grouping grouping);

@@ -105,6 +105,18 @@ struct pebt_bytes site_code(const struct site *site)
 	return site->module ? module_code(site->module, site->address) : (struct pebt_bytes){ 0 };
 }
 
+enum branch_type site_branch_type(const struct site *source, const struct tally *tally)
+{
+	struct instruction instruction;
+
+	if (tally_type(tally) || !source->module)
+		return tally_type(tally);
+	return x86_decode(module_machine(source->module), site_code(source), source->address,
+			  &instruction)
+		       ? instruction.type
+		       : BRANCH_UNKNOWN;
+}
+
 const char *symbolizer_path(const struct symbolizer *symbolizer, struct location location)
 {
 	return location.object ? catalog_object(symbolizer->catalog, location.object)->path : "";

@@ -61,6 +61,9 @@ struct source_line site_line(const struct site *site);
 /* As module_code(). */
 struct pebt_bytes site_code(const struct site *site);
 
+/* What the hardware said of a branch, if it always said the same; else what its code says. */
+enum branch_type site_branch_type(const struct site *source, const struct tally *tally);
+
 /* Demangled. NULL if there is no symbol, or it has no name. */
 const char *symbolizer_name(struct symbolizer *symbolizer, const struct symbol *symbol);
 

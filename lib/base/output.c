@@ -159,6 +159,14 @@ int output_write(struct output *output, const void *data, size_t size, struct pe
 	return 0;
 }
 
+int output_rewrite(struct output *output, uint64_t offset, const void *data, size_t size,
+		   struct pebt_error *err)
+{
+	return pwrite(output->fd, data, size, (off_t)offset) == (ssize_t)size
+		       ? 0
+		       : error_errno(err, "%s: cannot write", output->name);
+}
+
 int output_commit(struct output *output, struct pebt_error *err)
 {
 	if (!output->owns_fd)

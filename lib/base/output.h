@@ -33,6 +33,10 @@ int output_open_in_place(struct output *output, const char *path, struct pebt_er
 int output_adopt(struct output *output, int fd, const char *name, struct pebt_error *err);
 
 int output_write(struct output *output, const void *data, size_t size, struct pebt_error *err);
+
+/* For an output that has a `destination`: writes over bytes that are there. */
+int output_rewrite(struct output *output, uint64_t offset, const void *data, size_t size,
+		   struct pebt_error *err);
 int output_commit(struct output *output, struct pebt_error *err);
 
 /* Discards a file that was not committed. Does nothing to a zeroed or closed output. */

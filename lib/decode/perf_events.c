@@ -12,13 +12,6 @@ enum {
 	MAX_ATTR_SIZE = 4096,
 	KNOWN_ATTR_SIZE = 104,
 
-	ATTR_EXCLUDE_USER = 1 << 4,
-	ATTR_EXCLUDE_KERNEL = 1 << 5,
-	ATTR_EXCLUDE_HYPERVISOR = 1 << 6,
-	ATTR_FREQUENCY = 1 << 10,
-	ATTR_PRECISION_SHIFT = 15,
-	ATTR_SAMPLE_ID_ALL = 1 << 18,
-
 	TRAILER_FIELDS = SAMPLE_TID | SAMPLE_TIME | SAMPLE_ID | SAMPLE_STREAM_ID | SAMPLE_CPU |
 			 SAMPLE_IDENTIFIER,
 };
@@ -74,6 +67,16 @@ static void set_branch_source(struct perf_layout *layout, struct pebt_event *eve
 		event->branch_source = PEBT_BRANCHES_TRACE;
 		layout->is_branch_trace = true;
 	}
+}
+
+struct perf_layout perf_layout_of(const struct pebt_event *event)
+{
+	struct pebt_event parsed = { 0 };
+	struct perf_layout layout =
+		parse_attr(cursor_over(event->perf_attr.data, event->perf_attr.size), &parsed);
+
+	set_branch_source(&layout, &parsed);
+	return layout;
 }
 
 /* For a recording that does not name its events. */

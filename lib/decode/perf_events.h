@@ -28,6 +28,9 @@ struct perf_events {
 int perf_events_add(struct perf_events *events, struct cursor attr, struct description *description,
 		    struct pebt_error *err);
 
+/* All zeros for an event that has no perf_event_attr. */
+struct perf_layout perf_layout_of(const struct pebt_event *event);
+
 /* Keeps the number of an event that was described some other way, and has no perf records. */
 bool perf_events_add_foreign(struct perf_events *events);
 

@@ -4,10 +4,6 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-enum {
-	KSYMBOL_UNREGISTER = 1
-};
-
 struct parser {
 	const struct perf_events *events;
 	struct cursor *bytes;

@@ -10,8 +10,8 @@
 
 enum {
 	MAX_HEAD_WORDS = 64,
-	ADDRESS_WIDTH = 16,     /* as perf pads it */
-	NEAR_BRANCH = 1 << 16,  /* an IP is seldom further from the newest one */
+	ADDRESS_WIDTH = 16,    /* as perf pads it */
+	NEAR_BRANCH = 1 << 16, /* an IP is seldom further from the newest one */
 	LEAST_BARE_IP = 1 << 20,
 	LEAST_LETTERS_ONLY = 8, /* shorter words, such as "add", are more likely names */
 };
@@ -349,31 +349,23 @@ static bool take_end(struct word *text, uint64_t *address)
 	return true;
 }
 
-static uint64_t type_named(struct word name)
+const char *const script_type_names[BRANCH_TYPE_COUNT] = {
+	"",       "COND",      "UNCOND",   "IND",  "CALL", "IND_CALL", "RET",   "SYSCALL",
+	"SYSRET", "COND_CALL", "COND_RET", "ERET", "IRQ",  "SERROR",   "NO_TX", "EXTEND_ABI",
+};
+
+const char *const script_speculation_names[SPECULATION_COUNT] = { "-", "SPEC_WRONG_PATH",
+								  "NON_SPEC_CORRECT_PATH",
+								  "SPEC_CORRECT_PATH" };
+
+/* Gives 0 for a name that is not among them. */
+static uint64_t take_named(struct word *parts, const char *const *names, size_t count)
 {
-	static const char *const names[BRANCH_TYPE_COUNT] = {
-		"",    "COND",    "UNCOND", "IND",        "CALL",     "IND_CALL",
-		"RET", "SYSCALL", "SYSRET", "COND_CALL",  "COND_RET", "ERET",
-		"IRQ", "SERROR",  "NO_TX",  "EXTEND_ABI",
-	};
+	struct word name = word_split(parts, '/');
 
-	for (uint64_t type = 1; type < BRANCH_TYPE_COUNT; type++)
-		if (word_is(name, names[type]))
-			return type;
-	return BRANCH_UNKNOWN;
-}
-
-static uint64_t speculation_named(struct word name)
-{
-	enum {
-		SPECULATION_SHIFT = 24
-	};
-
-	return (uint64_t)(word_is(name, "SPEC_WRONG_PATH")         ? 1
-			  : word_is(name, "NON_SPEC_CORRECT_PATH") ? 2
-			  : word_is(name, "SPEC_CORRECT_PATH")     ? 3
-								   : 0)
-	       << SPECULATION_SHIFT;
+	while (--count && !word_is(name, names[count]))
+		continue;
+	return count;
 }
 
 static bool take_flag(struct word *parts, const char *name, uint64_t flag, uint64_t *flags)
@@ -403,8 +395,10 @@ static bool parse_flags(struct word parts, uint64_t *flags, bool *is_taken)
 	    (!is_decimal(cycles) || !word_to_number(cycles, &count) || count > UINT16_MAX))
 		return false;
 	*flags |= count << PEBT_BRANCH_CYCLES_SHIFT;
-	*flags |= type_named(word_split(&parts, '/')) << PEBT_BRANCH_TYPE_SHIFT;
-	*flags |= speculation_named(word_split(&parts, '/'));
+	*flags |= take_named(&parts, script_type_names, BRANCH_TYPE_COUNT)
+		  << PEBT_BRANCH_TYPE_SHIFT;
+	*flags |= take_named(&parts, script_speculation_names, SPECULATION_COUNT)
+		  << SPECULATION_SHIFT;
 	return true;
 }
 

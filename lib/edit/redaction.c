@@ -7,14 +7,8 @@
 #include "base/words.h"
 #include "model/events.h"
 #include "model/mappings.h"
-#include "object/search.h"
 
 #define DATA_FIELDS (PEBT_HAS_DATA_ADDRESS | PEBT_HAS_PHYSICAL_ADDRESS)
-
-enum {
-	TYPE_TRACEPOINT = 2,
-	TYPE_BREAKPOINT = 5,
-};
 
 static bool removes(struct redaction *redaction, enum private_kind kind, bool is_there)
 {
@@ -68,7 +62,8 @@ static const char *redact_path(struct redaction *redaction, const char *path, bo
 static const struct pebt_event *redact_event(struct redaction *redaction,
 					     const struct pebt_event *event)
 {
-	bool is_probe = event->type == TYPE_TRACEPOINT || event->type == TYPE_BREAKPOINT ||
+	bool is_probe = event->type == EVENT_TYPE_TRACEPOINT ||
+			event->type == EVENT_TYPE_BREAKPOINT ||
 			(event->name && strncmp(event->name, "probe", strlen("probe")) == 0);
 	struct pebt_event *copy;
 

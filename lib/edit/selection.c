@@ -3,7 +3,7 @@
 
 #include "base/numbers.h"
 #include "base/words.h"
-#include "object/search.h"
+#include "model/mappings.h"
 
 enum {
 	MAX_SHORT_NAME = 512

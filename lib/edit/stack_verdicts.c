@@ -98,31 +98,6 @@ static bool judge_arcs(struct judge *judge)
 	return true;
 }
 
-/* The sample's entries are from `first` up to `end`. */
-static unsigned judge_ip(const struct judge *judge, size_t row, size_t first, size_t end)
-{
-	const struct batch *batch = judge->batch;
-	uint64_t base = batch_get(batch, COLUMN_IP_BASE, row),
-		 site = batch_get(batch, COLUMN_IP_SITE, row);
-	uint64_t distance = unzigzag(batch_get(batch, COLUMN_IP_DISTANCE, row));
-	const struct node *node;
-
-	if (!(batch_get(batch, COLUMN_CONTEXT_HAS, batch_get(batch, COLUMN_CONTEXT, row)) &
-	      PEBT_HAS_IP))
-		return 0;
-	if (base == IP_AT_SITE || first == end)
-		return site ? judge_place(judge, batch_get(batch, COLUMN_SITE_SLOT, site - 1),
-					  batch_get(batch, COLUMN_SITE_DISPLACEMENT, site - 1))
-			    : judge_place(judge, 0, 0);
-	node = &batch->decoder.graph.nodes
-			.items[batch_entry_arc(batch,
-					       base == IP_FROM_OLDEST_SOURCE ? first : end - 1)
-				       ->node];
-	return base == IP_FROM_NEWEST_TARGET
-		       ? judge_place(judge, node->to_slot, node->to + distance)
-		       : judge_place(judge, node->from_slot, node->from + distance);
-}
-
 static void judge_samples(const struct judge *judge)
 {
 	const struct criterion *criteria = judge->selection->criteria;
@@ -137,13 +112,15 @@ static void judge_samples(const struct judge *judge)
 	for (size_t row = 0, end = 0; row < batch->kept.count; row++) {
 		unsigned verdict = given;
 		size_t first = end;
+		struct place ip;
 
 		end += batch_get(batch, COLUMN_DEPTH, row);
 		if (!batch->kept.items[row])
 			continue;
 		for (size_t entry = first; entry < end; entry++)
 			verdict |= arcs[ranks[entry]];
-		verdict |= judge_ip(judge, row, first, end);
+		if (batch_ip(batch, row, first, end, &ip))
+			verdict |= judge_place(judge, ip.slot, ip.displacement);
 		batch->kept.items[row] = verdict == (VERDICT_ALL & ~VERDICT_UNWANTED);
 	}
 }
@@ -151,15 +128,11 @@ static void judge_samples(const struct judge *judge)
 int judge_stacks(const struct selection *selection, struct batch *batch, uint32_t trace,
 		 struct pebt_error *err)
 {
-	static const enum column for_ips[] = { COLUMN_IP_BASE, COLUMN_IP_DISTANCE, COLUMN_IP_SITE,
-					       COLUMN_SITE_SLOT, COLUMN_SITE_DISPLACEMENT };
 	struct judge judge = { selection, batch,
 			       !selection->criteria[SELECT_SYMBOL].items.count &&
 				       !selection->criteria[SELECT_ADDRESS].items.count };
-	int ret = batch_load_stacks(batch, STACKS_ENTRIES, err);
+	int ret = batch_load_ips(batch, err);
 
-	for (size_t i = 0; i < COUNT_OF(for_ips) && ret == 0; i++)
-		ret = batch_load(batch, for_ips[i], err);
 	if (ret == 0 && !(judge_slots(&judge, trace) && judge_arcs(&judge)))
 		ret = error_no_memory(err);
 	if (ret == 0)

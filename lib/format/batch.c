@@ -232,6 +232,39 @@ int batch_load_outline(struct batch *batch, struct pebt_error *err)
 	return ret < 0 ? ret : batch_load_lengths(batch, COLUMN_DEPTH, batch->summary.entries, err);
 }
 
+int batch_load_ips(struct batch *batch, struct pebt_error *err)
+{
+	static const enum column columns[] = { COLUMN_IP_BASE, COLUMN_IP_DISTANCE, COLUMN_IP_SITE,
+					       COLUMN_SITE_SLOT, COLUMN_SITE_DISPLACEMENT };
+	int ret = batch_load_outline(batch, err);
+
+	for (size_t i = 0; i < COUNT_OF(columns) && ret == 0; i++)
+		ret = batch_load(batch, columns[i], err);
+	return ret < 0 ? ret : batch_load_stacks(batch, STACKS_ENTRIES, err);
+}
+
+bool batch_ip(const struct batch *batch, size_t row, size_t first, size_t end, struct place *ip)
+{
+	uint64_t base = batch_get(batch, COLUMN_IP_BASE, row),
+		 site = batch_get(batch, COLUMN_IP_SITE, row);
+	uint64_t distance = unzigzag(batch_get(batch, COLUMN_IP_DISTANCE, row));
+
+	*ip = (struct place){ 0 };
+	if (base != IP_AT_SITE && first < end) {
+		size_t entry = base == IP_FROM_OLDEST_SOURCE ? first : end - 1;
+		const struct node *node =
+			&batch->decoder.graph.nodes.items[batch_entry_arc(batch, entry)->node];
+
+		*ip = base == IP_FROM_NEWEST_TARGET
+			      ? (struct place){ node->to_slot, node->to + distance }
+			      : (struct place){ node->from_slot, node->from + distance };
+	} else if (site) {
+		*ip = (struct place){ batch_get(batch, COLUMN_SITE_SLOT, site - 1),
+				      batch_get(batch, COLUMN_SITE_DISPLACEMENT, site - 1) };
+	}
+	return batch_context(batch, COLUMN_CONTEXT_HAS, row) & PEBT_HAS_IP;
+}
+
 int batch_narrow(struct batch *batch, struct pebt_error *err)
 {
 	struct summary *narrowed = &batch->narrowed;

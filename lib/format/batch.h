@@ -64,6 +64,12 @@ int batch_load_stacks(struct batch *batch, enum stack_detail detail, struct pebt
 /* Loads what batch_narrow() needs: each sample's context, depth, time, period and repeat count. */
 int batch_load_outline(struct batch *batch, struct pebt_error *err);
 
+/* Loads that, and what batch_ip() needs. */
+int batch_load_ips(struct batch *batch, struct pebt_error *err);
+
+/* For a sample whose entries are from `first` up to `end`. False if it has no IP. */
+bool batch_ip(const struct batch *batch, size_t row, size_t first, size_t end, struct place *ip);
+
 /* Makes `chosen` agree with `kept` and `period_scale`. */
 int batch_narrow(struct batch *batch, struct pebt_error *err);
 
@@ -85,6 +91,12 @@ static inline const struct arc *batch_entry_arc(const struct batch *batch, size_
 static inline uint64_t batch_get(const struct batch *batch, enum column column, size_t row)
 {
 	return tables_get(&batch->tables, column, row);
+}
+
+/* A column of a sample's context. */
+static inline uint64_t batch_context(const struct batch *batch, enum column column, size_t row)
+{
+	return batch_get(batch, column, batch_get(batch, COLUMN_CONTEXT, row));
 }
 
 static inline uint32_t batch_rows(const struct batch *batch, enum table table)

@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "format/summarise.h"
+#include "model/events.h"
 
 /* The next row of each table that is read in order. */
 struct position {
@@ -158,6 +159,9 @@ static int decode(struct batch *batch, void *state, const void *settings, struct
 	int ret = load_all(batch, err);
 
 	records->newest_only = settings;
+	for (size_t i = 0; i < batch->stored.recording.event_count; i++)
+		records->newest_only &= !(batch->stored.recording.events[i]->branch_filter &
+					  BRANCH_FILTER_CALL_STACK);
 	if (ret == 0)
 		ret = check_references(batch, err);
 	if (ret == 0)

@@ -12,7 +12,8 @@ struct records;
 /* Decodes and checks all of a batch. Its state is a struct records. */
 extern const struct scan_task records_task;
 
-/* The same in less time, but samples have only their newest branch, and that has no cycles. */
+/* The same in less time: unless it holds open calls, a stack has only its newest branch, untimed.
+ */
 extern const struct scan_task brief_records_task;
 
 /* Goes to the first record of a batch that a scan has handed out. */

@@ -8,9 +8,6 @@
 #include "base/numbers.h"
 #include "model/mappings.h"
 
-/* Call-chain entries from here up say whose frames follow, and are no addresses. */
-#define FIRST_CONTEXT_MARKER ((uint64_t)-4095)
-
 /* Most addresses of a sample lie in the same mapping as the one before. */
 struct resolver {
 	const struct address_space *process, *kernel;

@@ -6,14 +6,10 @@
 #include "base/buffer.h"
 #include "base/error.h"
 
-#define MAGIC "PERFILE2"
 #define BIG_ENDIAN_MAGIC "2ELIFREP"
 
 enum {
 	MAGIC_SIZE = 8,
-	PIPED_HEADER_SIZE = 16,
-	HEADER_SIZE = 104,
-	SECTION_ENTRY_SIZE = 16,
 	MAX_SECTION_SIZE = 32 << 20, /* and the farthest that a pipe is read ahead */
 	MAX_IDS = 1 << 22,
 };
@@ -27,7 +23,7 @@ static bool starts_with(struct cursor start, const char *magic)
 
 bool looks_like_perf_data(struct cursor start)
 {
-	return starts_with(start, MAGIC) || starts_with(start, BIG_ENDIAN_MAGIC);
+	return starts_with(start, PERF_MAGIC) || starts_with(start, BIG_ENDIAN_MAGIC);
 }
 
 static struct file_section read_section_entry(struct cursor *bytes)
@@ -132,15 +128,15 @@ static void parse_header(struct cursor *bytes, struct perf_header *header)
 
 	cursor_bytes(bytes, MAGIC_SIZE, "magic");
 	size = cursor_u64(bytes, "header size");
-	*header =
-		(struct perf_header){ .is_piped = size == PIPED_HEADER_SIZE, .data.offset = size };
+	*header = (struct perf_header){ .is_piped = size == PERF_PIPED_HEADER_SIZE,
+					.data.offset = size };
 	if (header->is_piped)
 		return;
 	header->attr_entry_size = cursor_u64(bytes, "attribute size");
 	header->attrs = read_section_entry(bytes);
 	header->data = read_section_entry(bytes);
 	read_section_entry(bytes);
-	for (int i = 0; i < FEATURE_WORDS && size >= HEADER_SIZE; i++)
+	for (int i = 0; i < FEATURE_WORDS && size >= PERF_HEADER_SIZE; i++)
 		header->features[i] = cursor_u64(bytes, "feature bits");
 	if (header->attr_entry_size <= SECTION_ENTRY_SIZE || !header->attrs.size ||
 	    header->attrs.size % header->attr_entry_size)
@@ -153,7 +149,7 @@ int perf_header_read(struct input *input, struct perf_header *header, struct per
 		     struct pebt_error *err)
 {
 	struct cursor bytes;
-	int ret = input_peek(input, HEADER_SIZE, &bytes, err);
+	int ret = input_peek(input, PERF_HEADER_SIZE, &bytes, err);
 
 	if (ret < 0)
 		return ret;

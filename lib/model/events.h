@@ -9,8 +9,10 @@
 enum {
 	EVENT_TYPE_HARDWARE = 0,
 	EVENT_TYPE_SOFTWARE = 1,
+	EVENT_TYPE_TRACEPOINT = 2,
 	EVENT_TYPE_CACHE = 3,
 	EVENT_TYPE_RAW = 4,
+	EVENT_TYPE_BREAKPOINT = 5,
 
 	EVENT_CYCLES = 0,           /* hardware */
 	EVENT_INSTRUCTIONS = 1,     /* hardware */
@@ -64,6 +66,17 @@ const char *generic_event_name(uint32_t type, uint64_t config);
 
 /* NULL for an unknown type. */
 const char *branch_type_name(unsigned type);
+
+static inline const char *event_label(const struct pebt_event *event)
+{
+	return event->name ? event->name : "unnamed event";
+}
+
+/* Whether it counts nanoseconds. */
+static inline bool event_is_clock(const struct pebt_event *event)
+{
+	return event->type == EVENT_TYPE_SOFTWARE && event->config <= EVENT_TASK_CLOCK;
+}
 
 /* Whether they were found by stepping the program. */
 bool event_has_software_branches(const struct pebt_event *event);

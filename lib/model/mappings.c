@@ -53,3 +53,28 @@ struct pebt_mapping mapping_from_draft(const struct sideband_draft *draft)
 	}
 	return mapping;
 }
+
+size_t library_name_length(const char *file_name)
+{
+	for (const char *at = file_name; (at = strstr(at, ".so"));) {
+		at += strlen(".so");
+		if (!*at || *at == '.' || *at == ' ')
+			return (size_t)(at - file_name);
+	}
+	return 0;
+}
+
+bool path_is_program(const char *path)
+{
+	const char *name = path_file_name(path), *module = strstr(name, ".ko");
+
+	return *path != '[' && !path_is_anonymous(path) && !library_name_length(name) &&
+	       !(module && strchr(".", module[strlen(".ko")]));
+}
+
+const char *path_file_name(const char *path)
+{
+	const char *slash = strrchr(path, '/');
+
+	return slash ? slash + 1 : path;
+}

@@ -9,10 +9,22 @@
 
 #define KERNEL_HALF (UINT64_C(1) << 63)
 
+/* Call-chain entries from here up say whose frames follow, and are no addresses. */
+#define FIRST_CONTEXT_MARKER ((uint64_t)-4095)
+
 /* The draft's record must have its object's number. */
 struct pebt_mapping mapping_from_draft(const struct sideband_draft *draft);
 
 /* Whether no file stands behind this name, so that offsets in it mean nothing. */
 bool path_is_anonymous(const char *path);
+
+/* What follows the last slash. */
+const char *path_file_name(const char *path);
+
+/* The length of a library's file name up to the end of ".so", without its version. Else 0. */
+size_t library_name_length(const char *file_name);
+
+/* Whether it is a file, and by its name no library and no part of the kernel. */
+bool path_is_program(const char *path);
 
 #endif

@@ -24,13 +24,6 @@ struct search {
 	struct arena arena;
 };
 
-const char *path_file_name(const char *path)
-{
-	const char *slash = strrchr(path, '/');
-
-	return slash ? slash + 1 : path;
-}
-
 bool host_is_other(const char *host)
 {
 	struct utsname system;

@@ -4,6 +4,7 @@
 #define OBJECT_SEARCH_H
 
 #include "format/catalog.h"
+#include "model/mappings.h"
 #include "object/binary.h"
 #include "object/witness.h"
 
@@ -35,8 +36,5 @@ bool binary_find(struct binary *binary, const struct pebt_object *object,
 /* False for NULL. */
 bool host_is_other(const char *host);
 bool any_host_is_other(const struct catalog *catalog);
-
-/* What follows the last slash. */
-const char *path_file_name(const char *path);
 
 #endif

@@ -126,12 +126,6 @@ test_hot_objects_agree_with_perf() {
 			END { for (dso in events) print events[dso], samples[dso], dso }' | sort)
 }
 
-needs_binaries() {
-	needs_recordings
-	needs_zydis
-	[[ -f ${PEBT_BINARIES:-}/$1 ]] || skip "$1 is not here (set PEBT_BINARIES; INDEX.tsv says where it comes from)"
-}
-
 test_the_blocks_of_a_westmere_recording_are_in_the_right_functions() {
 	needs_binaries test.binary
 	pebt import -q "$RECORDINGS/autofdo/test.lbr" --binary "$PEBT_BINARIES/test.binary"

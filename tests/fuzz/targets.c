@@ -23,6 +23,14 @@ static const char *const questions[] = {
 	"hot %s --by line --one-in 2",
 	"mem %s --by cache-line --latency 1",
 	"mem %s --addr 0-0x500000",
+	"export %s --to bolt",
+	"export %s --to bolt --trace-records",
+	"export %s --to llvm",
+	"export %s --to autofdo --file-offsets",
+	"export %s --to perf-script --fields all",
+	"export %s --to perf-data",
+	"export %s --to pprof",
+	"export %s --to folded",
 };
 
 static const char *const edits[] = {

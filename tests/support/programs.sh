@@ -32,6 +32,12 @@ needs_zydis() {
 	[[ $HAVE_ZYDIS == yes ]] || skip "this build has no Zydis"
 }
 
+needs_binaries() {
+	needs_recordings
+	needs_zydis
+	[[ -f ${PEBT_BINARIES:-}/$1 ]] || skip "$1 is not here (set PEBT_BINARIES; INDEX.tsv says where it comes from)"
+}
+
 needs_libdw() {
 	[[ $HAVE_LIBDW == yes ]] || skip "this build has no libdw"
 }

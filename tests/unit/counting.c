@@ -82,9 +82,10 @@ static void check_same_ranges(const struct branch_counts *quick, const struct br
 static void the_short_cut_equals_the_walk(void)
 {
 	for (uint64_t seed = 4; seed <= 32; seed += 4) {
-		struct branch_counts quick = { .options.with_ranges = true };
-		struct branch_counts walked = { .options = { .with_ranges = true,
-							     .always_walk = true } };
+		struct branch_counts quick = { { .with_ranges = true, .with_bins = true } };
+		struct branch_counts walked = {
+			.options = { .with_ranges = true, .with_bins = true, .always_walk = true }
+		};
 		uint64_t entries = write_trace(seed);
 
 		count(&quick);

@@ -1,10 +1,11 @@
 /* SPDX-License-Identifier: MIT */
 /* Text from a trace may hold any bytes. These append it so that it stays text wherever it goes. */
-#ifndef TOOLS_TEXT_H
-#define TOOLS_TEXT_H
+#ifndef BASE_TEXT_H
+#define BASE_TEXT_H
 
 #include "base/buffer.h"
 #include "base/compiler.h"
+#include "base/numbers.h"
 
 /* For text that is the program's own. */
 void put_plain(struct buffer *out, const char *text);
@@ -19,11 +20,31 @@ void put_json_string(struct buffer *out, const char *text);
 /* As put_shown(), quoted if need be, and never read by a spreadsheet as a formula. */
 void put_csv_field(struct buffer *out, const char *text);
 
+/* As put_shown(), and safe as HTML's text or as a quoted attribute. */
+void put_html(struct buffer *out, const char *text);
+
+/* As put_shown(), as code in a Markdown table or paragraph. */
+void put_markdown_code(struct buffer *out, const char *text);
+
+/* As put_shown(), quoted if a shell would not take it as one word. */
+void put_shell_word(struct buffer *out, const char *text);
+
 void put_decimal(struct buffer *out, uint64_t value);
 void put_signed(struct buffer *out, int64_t value);
 
-/* With "0x". */
+/* Writes at most 16 digits and no "0x", and gives their end. */
+static inline uint8_t *store_hex(uint8_t *place, uint64_t value)
+{
+	uint8_t *end = place + (bit_length(value | 1) + 3) / 4;
+
+	for (uint8_t *digit = end; digit > place; value >>= 4)
+		*--digit = (uint8_t) "0123456789abcdef"[value & 15];
+	return end;
+}
+
+/* With "0x", and without. */
 void put_hex(struct buffer *out, uint64_t value);
+void put_bare_hex(struct buffer *out, uint64_t value);
 
 /* With commas between the thousands. */
 void put_grouped(struct buffer *out, uint64_t value);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-#include "text.h"
+#include "base/text.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -67,14 +67,18 @@ static bool is_harmless(int32_t character)
 	return !is_control && !reorders_lines;
 }
 
-static void put_escaped(struct buffer *out, const char *text, bool double_quotes)
+/* Each of the `special` characters is replaced by the text in its place among `replacements`. */
+static void put_escaped(struct buffer *out, const char *text, const char *special,
+			const char *const *replacements)
 {
 	for (size_t length; *text; text += length) {
+		const char *found = strchr(special, *text);
+
 		if (!is_harmless(next_character(text, &length)))
 			for (size_t i = 0; i < length; i++)
 				put_format(out, "\\x%02x", (uint8_t)text[i]);
-		else if (double_quotes && *text == '"')
-			put_plain(out, "\"\"");
+		else if (found)
+			put_plain(out, replacements[found - special]);
 		else
 			buffer_put(out, text, length);
 	}
@@ -82,7 +86,31 @@ static void put_escaped(struct buffer *out, const char *text, bool double_quotes
 
 void put_shown(struct buffer *out, const char *text)
 {
-	put_escaped(out, text, false);
+	put_escaped(out, text, "", &text);
+}
+
+void put_html(struct buffer *out, const char *text)
+{
+	put_escaped(out, text, "&<>\"'",
+		    (const char *[]){ "&amp;", "&lt;", "&gt;", "&quot;", "&#39;" });
+}
+
+void put_markdown_code(struct buffer *out, const char *text)
+{
+	put_plain(out, "`");
+	put_escaped(out, *text ? text : " ", "`|\\", (const char *[]){ "\\x60", "\\|", "\\x5c" });
+	put_plain(out, "`");
+}
+
+void put_shell_word(struct buffer *out, const char *text)
+{
+	static const char plain[] =
+		"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789+,-./:@_";
+	const char *quote = *text && !text[strspn(text, plain)] ? "" : "'";
+
+	put_plain(out, quote);
+	put_escaped(out, text, "'", (const char *[]){ "'\\''" });
+	put_plain(out, quote);
 }
 
 void put_json_string(struct buffer *out, const char *text)
@@ -114,12 +142,11 @@ void put_csv_field(struct buffer *out, const char *text)
 
 	put_plain(out, quoted ? "\"" : "");
 	put_plain(out, first && strchr("=+-@", first) ? "'" : "");
-	put_escaped(out, text, true);
+	put_escaped(out, text, "\"", (const char *[]){ "\"\"" });
 	put_plain(out, quoted ? "\"" : "");
 }
 
-static ALWAYS_INLINE void put_digits(struct buffer *out, uint64_t value, unsigned base,
-				     bool grouped)
+static ALWAYS_INLINE void put_digits(struct buffer *out, uint64_t value, bool grouped)
 {
 	char digits[MAX_DIGITS], *end = digits + sizeof(digits), *first = end;
 	unsigned count = 0;
@@ -127,20 +154,16 @@ static ALWAYS_INLINE void put_digits(struct buffer *out, uint64_t value, unsigne
 	do {
 		if (grouped && count && count % 3 == 0)
 			*--first = ',';
-		*--first = "0123456789abcdef"[value % base];
-		value /= base;
+		*--first = (char)('0' + value % 10);
+		value /= 10;
 		count++;
 	} while (value);
-	if (base == 16) {
-		*--first = 'x';
-		*--first = '0';
-	}
 	buffer_put(out, first, (size_t)(end - first));
 }
 
 void put_decimal(struct buffer *out, uint64_t value)
 {
-	put_digits(out, value, 10, false);
+	put_digits(out, value, false);
 }
 
 void put_signed(struct buffer *out, int64_t value)
@@ -149,14 +172,22 @@ void put_signed(struct buffer *out, int64_t value)
 	put_decimal(out, value < 0 ? 0 - (uint64_t)value : (uint64_t)value);
 }
 
+void put_bare_hex(struct buffer *out, uint64_t value)
+{
+	uint8_t digits[MAX_DIGITS];
+
+	buffer_put(out, digits, (size_t)(store_hex(digits, value) - digits));
+}
+
 void put_hex(struct buffer *out, uint64_t value)
 {
-	put_digits(out, value, 16, false);
+	buffer_put(out, "0x", 2);
+	put_bare_hex(out, value);
 }
 
 void put_grouped(struct buffer *out, uint64_t value)
 {
-	put_digits(out, value, 10, true);
+	put_digits(out, value, true);
 }
 
 void put_count(struct buffer *out, uint64_t count, const char *one, const char *many)

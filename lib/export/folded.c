@@ -1,0 +1,109 @@
+/* SPDX-License-Identifier: MIT */
+#include <inttypes.h>
+
+#include "base/string_table.h"
+#include "export/stacks.h"
+
+struct folded_line {
+	const char *frames;
+	uint64_t events;
+};
+
+struct folder {
+	const struct hot_report *report;
+	struct string_table texts;
+	ARRAY(struct folded_line) lines; /* as the texts */
+	u32_array path;
+	struct buffer text;
+};
+
+void put_frame_name(struct buffer *out, struct symbolizer *symbolizer, const struct site *site)
+{
+	const char *name = symbolizer_name(symbolizer, site->symbol);
+	bool needs_brackets = !name && !(site->object && *site->object == '[');
+
+	put_plain(out, needs_brackets ? "[" : "");
+	put_shown(out, name ? name : site->object ? path_file_name(site->object) : "unknown");
+	put_plain(out, needs_brackets ? "]" : "");
+}
+
+/* The format has no escapes, and takes a last word of digits for a second count. */
+static void disarm(uint8_t *name, size_t size)
+{
+	size_t end = size;
+
+	for (size_t i = 0; i < size; i++)
+		name[i] = name[i] == ';' ? ':' : name[i];
+	while (end && strchr("0123456789.", name[end - 1]))
+		end--;
+	if (end && name[end - 1] == ' ')
+		name[end - 1] = '_';
+}
+
+static void put_frame(struct folder *folder, uint32_t group)
+{
+	const struct sampled_ips *ips = &folder->report->ips;
+	struct site site = symbolizer_site(ips->symbolizer, ips->groups.items[group].location);
+	size_t start = folder->text.size;
+
+	put_frame_name(&folder->text, ips->symbolizer, &site);
+	if (!folder->text.failed)
+		disarm(folder->text.data + start, folder->text.size - start);
+	if (site.symbol && site.module && module_is_kernel(site.module))
+		put_plain(&folder->text, "_[k]");
+}
+
+static bool add_stack(struct folder *folder, size_t stack)
+{
+	const struct hot_report *report = folder->report;
+	uint32_t number;
+
+	folder->path.count = 0;
+	for (struct call_node node = { .caller = stack + 1 }; node.caller;) {
+		node = call_tree_node(report->calls, node.caller - 1);
+		if (!array_append(&folder->path, report->ips.ips.items[node.ip].group))
+			return false;
+	}
+	buffer_clear(&folder->text);
+	for (size_t i = folder->path.count; i-- > 0;) {
+		put_frame(folder, folder->path.items[i]);
+		buffer_put_le(&folder->text, i ? ';' : '\0', 1);
+	}
+	number = folder->text.failed
+			 ? KEY_NONE
+			 : string_table_add(&folder->texts, (const char *)folder->text.data);
+	if (number == KEY_NONE || !array_extend(&folder->lines, number + 1))
+		return false;
+	folder->lines.items[number] =
+		(struct folded_line){ folder->texts.strings.items[number],
+				      saturating_add(folder->lines.items[number].events,
+						     report->by_stack.items[stack].events) };
+	return true;
+}
+
+static int compare_lines(const void *first, const void *second)
+{
+	return strcmp(((const struct folded_line *)first)->frames,
+		      ((const struct folded_line *)second)->frames);
+}
+
+bool write_folded(const struct hot_report *report, uint32_t event_kind, struct sink *sink)
+{
+	struct folder folder = { report };
+	bool ok = true;
+
+	for (size_t stack = 0; ok && stack < report->by_stack.count; stack++) {
+		const struct code_group *leaf = sampled_leaf(report, stack);
+
+		ok = !leaf || leaf->event_kind != event_kind || add_stack(&folder, stack);
+	}
+	array_sort(&folder.lines, compare_lines);
+	for (size_t i = 0; ok && i < folder.lines.count && sink_pass_on(sink); i++)
+		put_format(&sink->bytes, "%s %" PRIu64 "\n", folder.lines.items[i].frames,
+			   folder.lines.items[i].events);
+	string_table_free(&folder.texts);
+	array_free(&folder.lines);
+	array_free(&folder.path);
+	buffer_free(&folder.text);
+	return ok;
+}

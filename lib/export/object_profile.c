@@ -1,0 +1,173 @@
+/* SPDX-License-Identifier: MIT */
+#include "export/object_profile.h"
+
+#include "base/words.h"
+
+static bool is_in_plt(const struct object_profile *profile, uint64_t address)
+{
+	const struct symbol *function = module_function(profile->module, address);
+	struct word name = word_of(function ? function->name : "");
+
+	return word_take_suffix(&name, "@plt");
+}
+
+static uint64_t address_of(const struct object_profile *profile, struct location location)
+{
+	uint64_t address;
+
+	if (location.object != profile->object || location.is_run_time ||
+	    !module_address(profile->module, location.offset, &address))
+		return OUTSIDE;
+	return profile->plt_rule == PLT_IS_OUTSIDE && is_in_plt(profile, address) ? OUTSIDE
+										  : address;
+}
+
+static bool is_return(const struct object_profile *profile, size_t number)
+{
+	const struct branch_table *table = &profile->counts->branches;
+	struct site source =
+		symbolizer_site(profile->symbolizer, branch_table_branch(table, number).from);
+
+	return site_branch_type(&source, &table->tallies.items[number].tally) == BRANCH_RETURN;
+}
+
+static int compare_branches(const void *first, const void *second)
+{
+	const struct profiled_branch *a = first, *b = second;
+
+	return a->from != b->from ? compare_u64(a->from, b->from) : compare_u64(a->to, b->to);
+}
+
+static bool list_branches(struct object_profile *profile)
+{
+	const struct branch_table *table = &profile->counts->branches;
+	size_t kept = 0;
+
+	for (size_t i = 0; i < table->tallies.count; i++) {
+		const struct tally *tally = &table->tallies.items[i].tally;
+		struct branch branch = branch_table_branch(table, i);
+		struct profiled_branch item = { address_of(profile, branch.from),
+						address_of(profile, branch.to), tally->count,
+						tally->mispredicts };
+
+		if (branch.event_kind != profile->event_kind || (item.from & item.to) == OUTSIDE)
+			continue;
+		profile->used_entries = saturating_add(profile->used_entries, item.count);
+		if (!array_append(&profile->branches, item))
+			return false;
+	}
+	array_sort(&profile->branches, compare_branches);
+	array_each (item, &profile->branches) {
+		struct profiled_branch *last = &profile->branches.items[kept - (kept > 0)];
+
+		if (!kept || compare_branches(last, item)) {
+			profile->branches.items[kept++] = *item;
+			continue;
+		}
+		last->count = saturating_add(last->count, item->count);
+		last->mispredicts = saturating_add(last->mispredicts, item->mispredicts);
+	}
+	profile->branches.count = kept;
+	return true;
+}
+
+static int compare_ranges(const void *first, const void *second)
+{
+	const struct profiled_range *a = first, *b = second;
+
+	return a->start != b->start ? compare_u64(a->start, b->start)
+	       : a->end != b->end   ? compare_u64(a->end, b->end)
+				    : compare_u64(a->origin, b->origin);
+}
+
+static bool add_range(struct object_profile *profile, const struct range *range)
+{
+	const struct branch_table *table = &profile->counts->branches;
+	struct branch last = branch_table_branch(table, range->branch);
+	struct profiled_range item = { .end = address_of(profile, last.from),
+				       OUTSIDE,
+				       range->tally.count };
+
+	if (last.event_kind != profile->event_kind || item.end == OUTSIDE ||
+	    (profile->plt_rule == PLT_HAS_NO_RANGES && is_in_plt(profile, item.end)))
+		return true;
+	item.start = item.end - (last.from.offset - range->start);
+	if (range->origin) {
+		item.origin =
+			address_of(profile, branch_table_branch(table, range->origin - 1U).from);
+		item.follows_return = is_return(profile, range->origin - 1U);
+	}
+	return array_append(&profile->ranges, item);
+}
+
+static bool list_ranges(struct object_profile *profile)
+{
+	struct block_counts blocks = { profile->counts, profile->symbolizer };
+	bool ok = block_counts_make(&blocks);
+	size_t kept = 0;
+
+	for (size_t i = 0; ok && i < blocks.sound.count; i++)
+		ok = add_range(profile, sound_range_of(&blocks, i));
+	if (ok)
+		profile->range_totals = blocks.kinds.items[profile->event_kind].ranges;
+	block_counts_free(&blocks);
+	array_sort(&profile->ranges, compare_ranges);
+	array_each (item, &profile->ranges) {
+		struct profiled_range *last = &profile->ranges.items[kept - (kept > 0)];
+
+		if (!kept || compare_ranges(last, item))
+			profile->ranges.items[kept++] = *item;
+		else
+			last->count = saturating_add(last->count, item->count);
+	}
+	profile->ranges.count = kept;
+	return ok;
+}
+
+static int compare_ips(const void *first, const void *second)
+{
+	return compare_u64(((const struct profiled_ip *)first)->address,
+			   ((const struct profiled_ip *)second)->address);
+}
+
+static bool list_ips(struct object_profile *profile)
+{
+	const struct branch_table *table = &profile->counts->ips;
+
+	for (size_t i = 0; i < table->tallies.count; i++) {
+		struct branch ip = branch_table_branch(table, i);
+		struct profiled_ip item = { address_of(profile, ip.from),
+					    table->tallies.items[i].tally.count };
+
+		if (ip.event_kind != profile->event_kind || item.address == OUTSIDE)
+			continue;
+		profile->used_ips = saturating_add(profile->used_ips, item.count);
+		if (!array_append(&profile->ips, item))
+			return false;
+	}
+	array_sort(&profile->ips, compare_ips);
+	return true;
+}
+
+bool object_profile_fill(struct object_profile *profile)
+{
+	return list_branches(profile) && list_ranges(profile) && list_ips(profile);
+}
+
+const struct profiled_branch *object_profile_branch(const struct object_profile *profile,
+						    uint64_t from, uint64_t to)
+{
+	const struct profiled_branch key = { from, to };
+
+	return profile->branches.count
+		       ? bsearch(&key, profile->branches.items, profile->branches.count,
+				 sizeof(key), compare_branches)
+		       : NULL;
+}
+
+void object_profile_free(struct object_profile *profile)
+{
+	array_free(&profile->branches);
+	array_free(&profile->ranges);
+	array_free(&profile->ips);
+}

@@ -1,0 +1,67 @@
+/* SPDX-License-Identifier: MIT */
+/* What one kind of event saw of one object, in its link addresses: the input of an optimiser. */
+#ifndef EXPORT_OBJECT_PROFILE_H
+#define EXPORT_OBJECT_PROFILE_H
+
+#include "analysis/block_counts.h"
+
+/* The address of whatever lies in another object. */
+#define OUTSIDE UINT64_MAX
+
+struct profiled_branch {
+	uint64_t from, to; /* at most one is OUTSIDE */
+	uint64_t count, mispredicts;
+};
+
+struct profiled_range {
+	uint64_t start, end; /* the second is the first byte of its last instruction */
+	uint64_t origin;     /* the source of the branch that led to it */
+	uint64_t count;
+	bool follows_return;
+};
+
+struct profiled_ip {
+	uint64_t address, count;
+};
+
+/* BOLT counts a range in a PLT entry as a mismatch, and llvm-profgen takes the PLT for no code. */
+enum plt_rule {
+	PLT_IS_CODE,
+	PLT_HAS_NO_RANGES,
+	PLT_IS_OUTSIDE,
+};
+
+/* Set the first three, and zero the rest. */
+struct object_profile {
+	const struct branch_counts *counts; /* made with ranges */
+	struct symbolizer *symbolizer;
+	enum plt_rule plt_rule;
+
+	uint32_t object, event_kind;
+	struct module *module;
+
+	/* Each is sorted by its addresses, in their order here, and has none twice. */
+	ARRAY(struct profiled_branch) branches;
+	ARRAY(struct profiled_range) ranges;
+	ARRAY(struct profiled_ip) ips;
+	uint64_t used_entries, used_ips;
+	struct range_totals range_totals; /* of all objects */
+};
+
+/*
+ * Chooses the one object that the selection names, or else the most sampled program, and the kind
+ * of event that saw most of it. A failure lists the objects that there are.
+ */
+int object_profile_choose(struct object_profile *profile, const struct selection *selection,
+			  struct pebt_error *err);
+
+/* Fills the lists. It leaves out the ranges that `pebt blocks` does. False without memory. */
+bool object_profile_fill(struct object_profile *profile);
+
+/* NULL if there is none. */
+const struct profiled_branch *object_profile_branch(const struct object_profile *profile,
+						    uint64_t from, uint64_t to);
+
+void object_profile_free(struct object_profile *profile);
+
+#endif

@@ -1,0 +1,193 @@
+/* SPDX-License-Identifier: MIT */
+#include "export/perf_script.h"
+
+#include <inttypes.h>
+
+#include "decode/script_line.h"
+#include "export/replay.h"
+#include "model/mappings.h"
+
+enum {
+	ADDRESS_WIDTH = 16,
+	MAX_ENTRY_SIZE = sizeof(" 0x/0x/P/X/A/65535/EXTEND_ABI/NON_SPEC_CORRECT_PATH ") +
+			 2 * (size_t)ADDRESS_WIDTH,
+};
+
+struct script_writer {
+	const struct catalog *catalog;
+	unsigned fields;
+	struct sink *sink;
+	struct script_totals *totals;
+	const char *first_event;
+	struct buffer path;
+};
+
+/* The line must not start with a digit, and llvm-profgen wants its protection to be "r-xp". */
+static bool put_mapping(void *context, const struct pebt_sideband *record)
+{
+	struct script_writer *writer = context;
+	struct buffer *out = &writer->sink->bytes;
+	const struct pebt_object *object;
+
+	if (record->type != PEBT_MAP)
+		return true;
+	object = catalog_object(writer->catalog, record->object);
+	if (!writer->totals->program && path_is_program(object->path))
+		writer->totals->program = object->path;
+	put_format(out,
+		   "PERF_RECORD_MMAP2 %" PRId32 "/%" PRId32 ": [0x%" PRIx64 "(0x%" PRIx64
+		   ") @ %#" PRIx64 " 00:00 0 0]: %s ",
+		   record->pid, record->tid, record->start, record->length, record->offset,
+		   record->protection & PROTECTION_EXECUTE ? "r-xp" : "rw-p");
+	buffer_clear(&writer->path);
+	put_mapped_path(&writer->path, object);
+	buffer_put_string(&writer->path, "");
+	out->failed |= writer->path.failed;
+	put_shown(out, writer->path.failed ? "" : (const char *)writer->path.data);
+	put_plain(out, "\n");
+	return sink_pass_on(writer->sink);
+}
+
+static void put_head(struct buffer *out, const struct pebt_sample *sample,
+		     const struct pebt_event *event, unsigned fields)
+{
+	if (fields & SCRIPT_COMM && sample->comm) {
+		put_shown(out, sample->comm);
+		put_plain(out, " ");
+	}
+	if (fields & SCRIPT_PID && sample->has & PEBT_HAS_THREAD)
+		put_format(out, "%7" PRId32 "/%-7" PRId32 " ", sample->pid, sample->tid);
+	if (fields & SCRIPT_CPU && sample->has & PEBT_HAS_CPU)
+		put_format(out, "[%03" PRIu32 "] ", sample->cpu);
+	if (fields & SCRIPT_TIME && sample->has & PEBT_HAS_TIME)
+		put_format(out, "%5" PRIu64 ".%09" PRIu64 ": ", sample->time / NS_PER_SECOND,
+			   sample->time % NS_PER_SECOND);
+	if (fields & SCRIPT_PERIOD && sample->has & PEBT_HAS_PERIOD)
+		put_format(out, "%10" PRIu64 " ", sample->period);
+	if (fields & SCRIPT_EVENT && event->name) {
+		put_shown(out, event->name);
+		put_plain(out, ": ");
+	}
+}
+
+static void put_padded(struct buffer *out, const char *before, uint64_t address)
+{
+	put_plain(out, before);
+	buffer_put(out, "                ", ADDRESS_WIDTH - (bit_length(address | 1) + 3) / 4);
+	put_bare_hex(out, address);
+}
+
+static uint8_t *store_text(uint8_t *place, const char *text)
+{
+	while (*text)
+		*place++ = (uint8_t)*text++;
+	return place;
+}
+
+static uint8_t *store_cycles(uint8_t *place, unsigned cycles)
+{
+	uint8_t *end = place + 1 + (cycles > 9) + (cycles > 99) + (cycles > 999) + (cycles > 9999);
+
+	for (uint8_t *digit = end; digit > place; cycles /= 10)
+		*--digit = (uint8_t)('0' + cycles % 10);
+	return end;
+}
+
+static uint8_t *store_entry(uint8_t *place, const struct pebt_branch *branch)
+{
+	uint64_t flags = branch->flags, speculation = flags >> SPECULATION_SHIFT & 3;
+	const uint8_t marks[] = { '/', (uint8_t) "-MPM"[flags & 3],
+				  '/', flags & PEBT_BRANCH_IN_TRANSACTION ? 'X' : '-',
+				  '/', flags & PEBT_BRANCH_ABORT ? 'A' : '-',
+				  '/' };
+
+	place = store_hex((uint8_t *)memcpy(place, " 0x", 4) + 3, branch->from);
+	place = store_hex((uint8_t *)memcpy(place, "/0x", 4) + 3, branch->to);
+	place = store_cycles((uint8_t *)memcpy(place, marks, sizeof(marks)) + sizeof(marks),
+			     PEBT_BRANCH_CYCLES(flags));
+	*place++ = '/';
+	place = store_text(place, script_type_names[PEBT_BRANCH_TYPE(flags)]);
+	*place++ = '/';
+	place = store_text(place, script_speculation_names[speculation]);
+	*place++ = ' ';
+	return place;
+}
+
+static void put_stack(struct buffer *out, const struct pebt_sample *sample)
+{
+	uint8_t *place = buffer_extend(out, (size_t)sample->branch_count * MAX_ENTRY_SIZE + 1);
+
+	if (!place)
+		return;
+	for (size_t i = 0; i < sample->branch_count; i++)
+		place = store_entry(place, &sample->branches[i]);
+	*place++ = '\n';
+	out->size = (size_t)(place - out->data);
+}
+
+/* False if it has no addresses. The text has no place for the IP but the chain's first. */
+static bool put_chain(struct buffer *out, const struct pebt_sample *sample, bool has_head)
+{
+	bool is_first = true;
+
+	for (size_t i = 0; i < sample->frame_count; i++) {
+		uint64_t address = sample->frames[i].address;
+
+		if (address >= FIRST_CONTEXT_MARKER)
+			continue;
+		if (is_first && sample->has & PEBT_HAS_IP)
+			address = sample->ip;
+		put_padded(out, is_first && has_head ? "\n\t" : "\t", address);
+		put_plain(out, "\n");
+		is_first = false;
+	}
+	return !is_first;
+}
+
+static void add_to_totals(struct script_writer *writer, const struct pebt_sample *sample,
+			  const struct pebt_event *event)
+{
+	struct script_totals *totals = writer->totals;
+
+	if (!totals->samples++)
+		writer->first_event = event_label(event);
+	totals->entries += sample->branch_count;
+	totals->mixes_events |= event_label(event) != writer->first_event &&
+				strcmp(event_label(event), writer->first_event) != 0;
+	totals->has_single_branches |= event->branch_source == PEBT_BRANCHES_TRACE;
+}
+
+static bool put_sample(void *context, const struct pebt_sample *sample)
+{
+	struct script_writer *writer = context;
+	const struct pebt_event *event =
+		catalog_recording(writer->catalog, sample->recording)->events[sample->event];
+	struct buffer *out = &writer->sink->bytes;
+	size_t start;
+
+	if (!(sample->has & PEBT_HAS_IP) && !sample->branch_count) {
+		writer->totals->empty++;
+		return true;
+	}
+	add_to_totals(writer, sample, event);
+	if (sample->has & PEBT_HAS_REPEAT)
+		put_format(out, "%" PRIu64 "\n", sample->repeat);
+	start = out->size;
+	put_head(out, sample, event, writer->fields);
+	if (!put_chain(out, sample, out->size > start) && sample->has & PEBT_HAS_IP)
+		put_padded(out, " ", sample->ip);
+	put_stack(out, sample);
+	return sink_pass_on(writer->sink);
+}
+
+int write_perf_script(struct inputs *inputs, unsigned fields, struct sink *sink,
+		      struct script_totals *totals, struct pebt_error *err)
+{
+	struct script_writer writer = { &inputs->catalog, fields, sink, totals };
+	const struct replay_target target = { put_sample, put_mapping, NULL, &writer,
+					      .has_one_process = !(fields & SCRIPT_PID) };
+	int ret = replay_inputs(inputs, &target, err);
+
+	buffer_free(&writer.path);
+	return ret;
+}

@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: MIT */
+/* Samples as the text that `perf script --show-mmap-events` prints. */
+#ifndef EXPORT_PERF_SCRIPT_H
+#define EXPORT_PERF_SCRIPT_H
+
+#include "export/sink.h"
+#include "import/inputs.h"
+
+/* Those that can be added to the IP and the branches, in the order of the option's words. */
+enum script_field {
+	SCRIPT_COMM = 1 << 0,
+	SCRIPT_PID = 1 << 1, /* with the tid */
+	SCRIPT_CPU = 1 << 2,
+	SCRIPT_TIME = 1 << 3,
+	SCRIPT_PERIOD = 1 << 4,
+	SCRIPT_EVENT = 1 << 5,
+	SCRIPT_ALL = (1 << 6) - 1,
+};
+
+struct script_totals {
+	uint64_t samples, entries;
+	uint64_t empty;      /* samples that have nothing to print */
+	const char *program; /* the first that was mapped, or NULL */
+	bool mixes_events, has_single_branches;
+};
+
+int write_perf_script(struct inputs *inputs, unsigned fields, struct sink *sink,
+		      struct script_totals *totals, struct pebt_error *err);
+
+#endif

@@ -1,0 +1,224 @@
+/* SPDX-License-Identifier: MIT */
+#include "export/replay.h"
+
+#include "base/error.h"
+#include "base/text.h"
+#include "format/records.h"
+#include "model/mappings.h"
+
+#define NOW UINT64_MAX
+
+struct replay {
+	const struct replay_target *target;
+	const struct catalog *catalog;
+	struct processes known; /* what the reader has been told */
+	struct key_table texts; /* by object and offset */
+	u64_array text_starts;
+	uint32_t recording; /* of the last batch, plus 1 */
+	bool has_mended, is_stopped, failed;
+
+	const struct pebt_sample *sample;
+	int32_t pid;
+	const struct pebt_mapping *checked;
+};
+
+void put_mapped_path(struct buffer *out, const struct pebt_object *object)
+{
+	put_plain(out, object->path);
+	if (object->anchor && strcmp(object->path, KERNEL_PATH) == 0)
+		put_plain(out, object->anchor);
+}
+
+static void tell(struct replay *replay, const struct pebt_sideband *record)
+{
+	replay->is_stopped |= !replay->target->put_sideband(replay->target->context, record);
+}
+
+static struct pebt_sideband record_for_sample(const struct replay *replay, uint32_t type)
+{
+	const struct pebt_sample *sample = replay->sample;
+
+	return (struct pebt_sideband){ sizeof(struct pebt_sideband),
+				       sample->recording,
+				       type,
+				       sample->has &
+					       (PEBT_HAS_TIME | PEBT_HAS_CPU | PEBT_HAS_THREAD),
+				       .cpu = sample->cpu,
+				       .pid = sample->pid,
+				       .tid = sample->tid,
+				       .time = sample->time };
+}
+
+static void tell_mapping(struct replay *replay, const struct pebt_mapping *mapping, bool is_code)
+{
+	const struct pebt_object *object = catalog_object(replay->catalog, mapping->object);
+	struct pebt_sideband record = record_for_sample(replay, PEBT_MAP);
+
+	record.start = mapping->start;
+	record.length = mapping->length;
+	record.offset = mapping->offset;
+	record.object = mapping->object;
+	record.protection = PROTECTION_READ | (is_code ? PROTECTION_EXECUTE : PROTECTION_WRITE);
+	if (mapping->flags & PEBT_MAPPING_KERNEL) {
+		record.flags = PEBT_SIDEBAND_KERNEL;
+		record.pid = -1;
+		record.tid = 0;
+	}
+	/* A kernel's record has the address of its anchor for an offset. */
+	if (strcmp(object->path, KERNEL_PATH) == 0)
+		record.offset = mapping->start - mapping->offset;
+	tell(replay, &record);
+	replay->failed |= !processes_map(&replay->known, replay->pid, mapping, false, 0);
+	replay->has_mended = true;
+}
+
+/* Whether this is where its part of its object was last said to be. From now on it is. */
+static bool is_latest(struct replay *replay, const struct pebt_mapping *mapping)
+{
+	const uint64_t key[] = { mapping->object, mapping->offset };
+	uint32_t number = key_table_add(&replay->texts, &key);
+	bool was_latest;
+
+	replay->failed |= number == KEY_NONE || !array_extend(&replay->text_starts, number + 1);
+	if (replay->failed)
+		return true;
+	was_latest = replay->text_starts.items[number] == mapping->start;
+	replay->text_starts.items[number] = mapping->start;
+	return was_latest;
+}
+
+static void check_mapping(struct replay *replay, uint64_t address,
+			  const struct pebt_mapping *mapping, bool is_code)
+{
+	const struct address_space *space = mapping->flags & PEBT_MAPPING_KERNEL
+						    ? &replay->known.kernel
+						    : processes_space(&replay->known, replay->pid);
+	const struct piece *piece = space ? address_space_find(space, address, NOW) : NULL;
+	bool is_known =
+		piece && piece->mapping.object == mapping->object &&
+		piece->mapping.start - piece->mapping.offset == mapping->start - mapping->offset;
+
+	replay->checked = mapping;
+	if ((replay->target->has_one_process && !is_latest(replay, mapping)) || !is_known)
+		tell_mapping(replay, mapping, is_code);
+}
+
+static ALWAYS_INLINE void check_code(struct replay *replay, uint64_t address,
+				     const struct pebt_mapping *mapping)
+{
+	if (UNLIKELY(mapping != replay->checked) && mapping)
+		check_mapping(replay, address, mapping, true);
+}
+
+static void check_mappings(struct replay *replay)
+{
+	const struct pebt_sample *sample = replay->sample;
+
+	replay->checked = NULL;
+	check_code(replay, sample->ip, sample->ip_mapping);
+	for (size_t i = 0; i < sample->branch_count; i++) {
+		check_code(replay, sample->branches[i].to, sample->branches[i].to_mapping);
+		check_code(replay, sample->branches[i].from, sample->branches[i].from_mapping);
+	}
+	for (size_t i = 0; i < sample->frame_count; i++)
+		check_code(replay, sample->frames[i].address, sample->frames[i].mapping);
+	if (sample->data_mapping && !replay->target->has_one_process)
+		check_mapping(replay, sample->data_address, sample->data_mapping, false);
+}
+
+static void check_name(struct replay *replay)
+{
+	const struct pebt_sample *sample = replay->sample;
+	const char *known = processes_comm(&replay->known, sample->tid, NOW);
+	struct pebt_sideband record = record_for_sample(replay, PEBT_NAME);
+
+	if (known && strcmp(known, sample->comm) == 0)
+		return;
+	record.name = sample->comm;
+	tell(replay, &record);
+	replay->failed |= !processes_follow(&replay->known, &record, 0);
+}
+
+static void replay_sample(struct replay *replay, const struct pebt_sample *sample)
+{
+	replay->sample = sample;
+	replay->pid = replay->target->has_one_process ? 0 : sample->pid;
+	replay->has_mended = false;
+	if (sample->comm && sample->has & PEBT_HAS_THREAD && !replay->target->has_one_process)
+		check_name(replay);
+	check_mappings(replay);
+	/* One mapping may just have been laid over another that the sample needs. */
+	if (replay->has_mended)
+		check_mappings(replay);
+	replay->is_stopped |= !replay->target->put_sample(replay->target->context, sample);
+}
+
+static void replay_sideband(struct replay *replay, const struct pebt_sideband *record)
+{
+	struct sideband_draft draft = { *record };
+	struct pebt_mapping mapping;
+
+	if (record->type == PEBT_MAP
+		    ? !record->object
+		    : (record->type == PEBT_NAME || record->type == PEBT_EXEC) && !record->name)
+		return;
+	tell(replay, record);
+	if (record->flags & PEBT_SIDEBAND_GUEST)
+		return;
+	if (record->type != PEBT_MAP) {
+		replay->failed |= !processes_follow(&replay->known, record, 0);
+		return;
+	}
+	/* Not executable, so that no huge pages are attributed: the reader would not do that. */
+	draft.object = *catalog_object(replay->catalog, record->object);
+	mapping = mapping_from_draft(&draft);
+	replay->failed |= !processes_map(&replay->known, record->pid, &mapping, false, 0);
+}
+
+static void begin_batch(struct replay *replay, const struct scan_item *item)
+{
+	const struct replay_target *target = replay->target;
+	bool is_new = replay->recording != item->batch->recording + 1;
+	struct pebt_record record = { 0 };
+
+	if (is_new) {
+		processes_free(&replay->known);
+		replay->known = (struct processes){ 0 };
+	}
+	replay->recording = item->batch->recording + 1;
+	for (records_begin(item->state, item->batch); target->begin_batch && !record.sample;)
+		if (!records_next(item->state, &record))
+			return;
+	replay->is_stopped =
+		record.sample && !target->begin_batch(target->context, record.sample, is_new);
+}
+
+int replay_inputs(struct inputs *inputs, const struct replay_target *target, struct pebt_error *err)
+{
+	struct replay replay = { target, &inputs->catalog };
+	bool has_begun = false;
+	struct pebt_record record;
+	struct scan_item item;
+	int ret = 0;
+
+	inputs->settings.task = &records_task;
+	while (!replay.is_stopped && !replay.failed &&
+	       (ret = inputs_next(inputs, &item, err)) > 0) {
+		/* A format may need a sample to know how to write side-band. */
+		has_begun |= item.batch && item.batch->chosen->samples;
+		if (!item.batch || !has_begun)
+			continue;
+		begin_batch(&replay, &item);
+		for (records_begin(item.state, item.batch);
+		     !replay.is_stopped && records_next(item.state, &record);) {
+			if (record.sample)
+				replay_sample(&replay, record.sample);
+			else if (target->takes_sideband)
+				replay_sideband(&replay, record.sideband);
+		}
+	}
+	processes_free(&replay.known);
+	key_table_free(&replay.texts);
+	array_free(&replay.text_starts);
+	return replay.failed ? error_no_memory(err) : ret < 0 ? ret : 0;
+}

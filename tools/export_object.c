@@ -1,0 +1,113 @@
+/* SPDX-License-Identifier: MIT */
+/* The exports that describe one object to an optimiser. */
+#include <inttypes.h>
+
+#include "export.h"
+#include "export/optimisers.h"
+#include "stack_notes.h"
+
+static const struct pebt_event *event_of(const struct object_profile *profile)
+{
+	return identities_event(&profile->counts->identities, profile->event_kind);
+}
+
+static int check_usable(const struct export *export, const struct object_profile *profile)
+{
+	const struct pebt_event *event = event_of(profile);
+	const char *name = export->query->name, *path = profile->module->object->path;
+
+	if (module_address_kind(profile->module) != ADDRESS_LINK &&
+	    !export->query->values[OPTION_FILE_OFFSETS].given)
+		return fail("%s: the link addresses of %s are not known, since the trace does not "
+			    "carry its segments; give the file with --binary",
+			    name, path);
+	if (profile->ranges.count || (export->kind == EXPORT_AUTOFDO && profile->ips.count))
+		return STATUS_SUCCESS;
+	return fail("%s: %s gives no ranges in %s: %s; `--to autofdo` can use sampled IPs alone",
+		    name, event_label(event), path,
+		    event_why_no_ranges(event) ? event_why_no_ranges(event)
+					       : "none of them can have run");
+}
+
+static void note_use(const struct object_profile *profile)
+{
+	const struct branch_counts *counts = profile->counts;
+	bool has_ranges = profile->ranges.count;
+	uint64_t used = has_ranges ? profile->used_entries : profile->used_ips, all = 0;
+
+	for (enum artefact artefact = 0; has_ranges && artefact < ARTEFACT_COUNT; artefact++)
+		all = saturating_add(all, counts->artefacts[artefact]);
+	all = saturating_add(all,
+			     branch_table_total(has_ranges ? &counts->branches : &counts->ips));
+	note(&console_notes, "used %" PRIu64 " of %" PRIu64 " %s (%.1f%%): those of %s in %s%s",
+	     used, all, has_ranges ? "branch entries" : "samples",
+	     100 * (double)used / (double)max_u64(all, 1), event_label(event_of(profile)),
+	     profile->module->object->path,
+	     counts->kinds.count > 1 ? "; --event chooses another event" : "");
+	note_artefacts(counts, "");
+	note_range_faults(&profile->range_totals);
+}
+
+static void suggest(struct export *export, const struct object_profile *profile)
+{
+	const char *binary = profile->module->binary.path ? profile->module->binary.path
+							  : profile->module->object->path;
+	const char *pattern = "perf2bolt --aggregate-only --pa -p OUT -o profile.fdata BINARY";
+
+	if (export->kind == EXPORT_LLVM)
+		pattern = "llvm-profgen --unsymbolized-profile=OUT --use-offset=0 --binary=BINARY "
+			  "--output=profile.prof";
+	if (export->kind == EXPORT_AUTOFDO)
+		pattern = profile->ranges.count
+				  ? "create_gcov --profiler=text --profile=OUT --binary=BINARY "
+				    "--gcov=profile.afdo --gcov_version=2"
+				  : "create_gcov --profiler=text --profile=OUT --binary=BINARY "
+				    "--gcov=profile.afdo --gcov_version=2 --use_lbr=false";
+	export_suggest(export, pattern, binary);
+}
+
+static int write_profile(struct export *export, struct object_profile *profile)
+{
+	const struct query *query = export->query;
+	const struct branch_counts *counts = profile->counts;
+	struct pebt_error err;
+	int status;
+
+	if (!counts->branches.tallies.count && !counts->ips.tallies.count)
+		return fail_without_branches(query, counts, "branches");
+	if (object_profile_choose(profile, &query->reading.selection, &err) < 0)
+		return fail("%s: %s", query->name, err.text);
+	status = object_profile_fill(profile) ? check_usable(export, profile)
+					      : fail("out of memory");
+	if (status != STATUS_SUCCESS)
+		return status;
+	if (export->kind == EXPORT_LLVM)
+		write_llvm(profile, &export->sink);
+	else if (export->kind == EXPORT_AUTOFDO)
+		write_autofdo(profile, query->values[OPTION_FILE_OFFSETS].given, &export->sink);
+	else if (!write_bolt(profile, query->values[OPTION_TRACE_RECORDS].given, &export->sink))
+		return fail("out of memory");
+	note_use(profile);
+	suggest(export, profile);
+	return STATUS_SUCCESS;
+}
+
+int export_object(struct export *export)
+{
+	static const enum plt_rule plt_rules[] = { [EXPORT_BOLT] = PLT_HAS_NO_RANGES,
+						   [EXPORT_LLVM] = PLT_IS_OUTSIDE,
+						   [EXPORT_AUTOFDO] = PLT_IS_CODE };
+	struct branch_counts counts = { { .with_ranges = true,
+					  .with_origins = export->kind == EXPORT_BOLT,
+					  .with_ips = export->kind == EXPORT_AUTOFDO } };
+	struct object_profile profile = { &counts, &export->query->symbolizer,
+					  plt_rules[export->kind] };
+	struct pebt_error err;
+	int status = branch_counts_read(&counts, &export->query->reading.inputs, &err) < 0
+			     ? fail_with(&err)
+			     : write_profile(export, &profile);
+
+	object_profile_free(&profile);
+	branch_counts_free(&counts);
+	return status;
+}

@@ -1,0 +1,69 @@
+/* SPDX-License-Identifier: MIT */
+/* The exports that give every sample, in perf's two forms. */
+#include <inttypes.h>
+
+#include "export.h"
+#include "export/perf_data.h"
+#include "export/perf_script.h"
+
+static int check_any(const struct query *query, uint64_t samples, uint64_t entries)
+{
+	if (!samples)
+		return fail("%s: nothing to export: %s", query->name, query_why_empty(query));
+	note(&console_notes, "used all %" PRIu64 " %ssamples, with %" PRIu64 " branch entries",
+	     samples, query->reading.inputs.settings.filter ? "selected " : "", entries);
+	return STATUS_SUCCESS;
+}
+
+static void note_count(uint64_t count, const char *what)
+{
+	if (count)
+		note(&console_notes, "%" PRIu64 " samples %s", count, what);
+}
+
+static int export_script(struct export *export)
+{
+	struct query *query = export->query;
+	uint64_t fields = query->values[OPTION_FIELDS].number;
+	struct script_totals totals = { 0 };
+	struct pebt_error err;
+
+	fields = fields > SCRIPT_ALL ? SCRIPT_ALL : fields;
+	if (write_perf_script(&query->reading.inputs, (unsigned)fields, &export->sink, &totals,
+			      &err) < 0)
+		return fail_with(&err);
+	note_count(totals.empty, "have neither an IP nor branches, and are left out");
+	if (totals.mixes_events && !(fields & SCRIPT_EVENT))
+		note(&console_notes, "the lines are of several events; --event chooses one, and "
+				     "--fields event names them");
+	if (totals.has_single_branches)
+		note(&console_notes, "a branch-by-branch trace has one branch a line, from which "
+				     "llvm-profgen makes no ranges; use --to llvm for it");
+	export_suggest(
+		export,
+		fields || !totals.entries
+			? "less OUT"
+			: "llvm-profgen --perfscript=OUT --binary=BINARY --output=profile.prof",
+		totals.program ? totals.program : "PROGRAM");
+	return check_any(query, totals.samples, totals.entries);
+}
+
+static int export_data(struct export *export)
+{
+	struct perf_data_totals totals = { 0 };
+	struct pebt_error err;
+
+	if (write_perf_data(&export->query->reading.inputs, &export->sink, &totals, &err) < 0)
+		return fail_with(&err);
+	note_count(totals.too_large, "are too large for perf's records, and are left out");
+	note_count(totals.repeated, "have a repeat count, by which their periods are multiplied");
+	note_count(totals.grouped, "read a group, and become one for each of its events");
+	export_suggest(export, "perf report -i OUT", NULL);
+	return check_any(export->query, totals.samples - min_u64(totals.too_large, totals.samples),
+			 totals.entries);
+}
+
+int export_samples(struct export *export)
+{
+	return export->kind == EXPORT_PERF_SCRIPT ? export_script(export) : export_data(export);
+}
