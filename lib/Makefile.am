@@ -120,6 +120,19 @@ lib_libtoolkit_a_SOURCES = \
 	lib/analysis/stacks.h \
 	lib/analysis/symbolizer.c lib/analysis/symbolizer.h \
 	lib/analysis/tally.h \
+	lib/analysis/timeline.c lib/analysis/timeline.h \
+	lib/compare/causes.c \
+	lib/compare/code_index.c lib/compare/code_index.h \
+	lib/compare/comparable.c \
+	lib/compare/comparison.c lib/compare/comparison.h \
+	lib/compare/locator.c lib/compare/locator.h \
+	lib/compare/metrics.h \
+	lib/compare/run.c lib/compare/run.h \
+	lib/compare/run_measure.c \
+	lib/compare/run_survey.c \
+	lib/compare/statistics.c lib/compare/statistics.h \
+	lib/compare/steps.h \
+	lib/compare/verdicts.c \
 	lib/decode/bts.c lib/decode/bts.h \
 	lib/decode/lbr.c lib/decode/lbr.h \
 	lib/decode/pebs.c lib/decode/pebs.h \

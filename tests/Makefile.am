@@ -8,14 +8,16 @@ tests_libsupport_a_SOURCES = \
 
 LDADD = tests/libsupport.a $(command_libs)
 
-check_PROGRAMS = tests/edit-trace tests/list-trace tests/make-perf-data tests/random-trace
+check_PROGRAMS = tests/edit-trace tests/list-trace tests/make-perf-data tests/random-trace \
+	tests/remix-trace
 tests_edit_trace_SOURCES = tests/support/edit_trace.c
 tests_list_trace_SOURCES = tests/support/list_trace.c
 tests_make_perf_data_SOURCES = tests/support/make_perf_data.c
 tests_random_trace_SOURCES = tests/support/random_trace.c
+tests_remix_trace_SOURCES = tests/support/remix_trace.c
 
-unit_tests = tests/unit/counting tests/unit/damage tests/unit/findings tests/unit/histograms \
-	tests/unit/versions tests/unit/writer
+unit_tests = tests/unit/counting tests/unit/damage tests/unit/findings tests/unit/gate \
+	tests/unit/histograms tests/unit/versions tests/unit/writer
 fuzz_targets = tests/fuzz/targets.c tests/fuzz/targets.h
 tests_unit_findings_SOURCES = tests/unit/findings.c $(fuzz_targets)
 check_PROGRAMS += $(unit_tests)
@@ -31,6 +33,7 @@ script_tests = \
 	tests/cli/branches.sh \
 	tests/cli/consumers.sh \
 	tests/cli/damage.sh \
+	tests/cli/diff.sh \
 	tests/cli/embed.sh \
 	tests/cli/export.sh \
 	tests/cli/format.sh \
@@ -43,6 +46,7 @@ script_tests = \
 	tests/cli/raw.sh \
 	tests/cli/recordings.sh \
 	tests/cli/redact.sh \
+	tests/cli/report.sh \
 	tests/cli/script.sh \
 	tests/cli/select.sh \
 	tests/cli/usage.sh
@@ -68,6 +72,7 @@ EXTRA_DIST += $(script_tests) $(capture_script_tests) testdata tests/bench tests
 	tests/support/check_blocks.awk \
 	tests/support/consumers.sh \
 	tests/support/count_branches.awk \
+	tests/support/docs.sh \
 	tests/support/fleet.sh \
 	tests/support/harness.sh \
 	tests/support/loop.sh \
@@ -77,7 +82,5 @@ EXTRA_DIST += $(script_tests) $(capture_script_tests) testdata tests/bench tests
 
 # See docs/performance.md.
 .PHONY: bench
-EXTRA_PROGRAMS += tests/repeat-trace
-tests_repeat_trace_SOURCES = tests/bench/repeat_trace.c
-bench: all tests/repeat-trace
+bench: all tests/remix-trace
 	BUILD_DIR='$(abs_builddir)' SOURCE_DIR='$(abs_srcdir)' $(srcdir)/tests/bench/run

@@ -6,6 +6,7 @@ tools_libcli_a_SOURCES = \
 	tools/json.c tools/json.h \
 	tools/options.c tools/options.h \
 	tools/table.c tools/table.h \
+	tools/table_layout.c \
 	tools/writing.c tools/writing.h
 
 tools_libcommands_a_SOURCES = \
@@ -15,6 +16,10 @@ tools_libcommands_a_SOURCES = \
 	tools/blocks_table.c \
 	tools/branches.c \
 	tools/commands.c tools/commands.h \
+	tools/diff.c tools/diff.h \
+	tools/diff_json.c \
+	tools/diff_open.c \
+	tools/diff_text.c \
 	tools/dump.c tools/dump.h \
 	tools/dump_path.c \
 	tools/dump_sample.c \
@@ -36,10 +41,16 @@ tools_libcommands_a_SOURCES = \
 	tools/info_text.c \
 	tools/mem.c \
 	tools/merge.c \
+	tools/prose.c tools/prose.h \
 	tools/query.c tools/query.h \
 	tools/reading.c tools/reading.h \
 	tools/recover.c \
 	tools/redact.c \
+	tools/report.c tools/report.h \
+	tools/report_assets.c \
+	tools/report_charts.c \
+	tools/report_code.c \
+	tools/report_flow.c \
 	tools/sites.c tools/sites.h \
 	tools/stack_notes.c tools/stack_notes.h \
 	tools/verify.c

@@ -1,28 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 #include "blocks.h"
 
-#include <inttypes.h>
-
 #include "commands.h"
 #include "stack_notes.h"
-
-static void note_ranges(const struct pebt_event *event, const struct kind_results *results)
-{
-	const struct range_totals *ranges = &results->ranges;
-
-	if (event_why_no_ranges(event))
-		note(&console_notes, "%s gives no blocks: %s", event_label(event),
-		     event_why_no_ranges(event));
-	note_range_faults(ranges);
-	if (results->observed)
-		note(&console_notes,
-		     "%" PRIu64 " of %" PRIu64
-		     " ranges lie in code that is not at hand%s, so they are "
-		     "split only at the branches that were seen taken",
-		     results->observed, ranges->count,
-		     x86_is_available() ? " or is not x86"
-					: " (this pebt was built without Zydis)");
-}
 
 static int fail_without_blocks(const struct query *query, const struct branch_counts *counts)
 {
@@ -44,7 +24,9 @@ static int show_function(struct query *query, const struct block_counts *blocks)
 {
 	const char *name = query->values[OPTION_ANNOTATE].text;
 	listing_list listings = { 0 };
-	bool ok = listings_find(blocks, name, &listings), found = listings.count;
+	bool ok = name ? listings_find(blocks, name, &listings)
+		       : listings_find_heaviest(blocks, 1, &listings);
+	bool found = listings.count;
 
 	if (ok && found)
 		ok = query->format == FORMAT_DOT ? blocks_print_dot(blocks, &listings)
@@ -53,9 +35,10 @@ static int show_function(struct query *query, const struct block_counts *blocks)
 	if (!ok)
 		return fail("out of memory");
 	return found ? STATUS_SUCCESS
-		     : fail("%s: no blocks ran in a function '%s'; `pebt blocks` names those that "
-			    "have some",
-			    query->name, name);
+		     : fail("%s: no blocks ran in a function %s%s%s; `pebt blocks` names those "
+			    "that have some",
+			    query->name, name ? "'" : "", name ? name : "that the selection names",
+			    name ? "'" : "");
 }
 
 static int report_on(struct query *query, const struct branch_counts *counts,
@@ -65,11 +48,7 @@ static int report_on(struct query *query, const struct branch_counts *counts,
 		return fail_without_branches(query, counts, "blocks");
 	if (!block_counts_make(blocks))
 		return fail("out of memory");
-	note_attribution(counts);
-	for (uint32_t kind = 0; kind < blocks->kinds.count; kind++)
-		if (blocks->blocks.count || blocks->kinds.items[kind].ranges.count)
-			note_ranges(identities_event(&counts->identities, kind),
-				    &blocks->kinds.items[kind]);
+	note_blocks(blocks);
 	if (!blocks->blocks.count)
 		return fail_without_blocks(query, counts);
 	if (query->values[OPTION_ANNOTATE].given || query->format == FORMAT_DOT)

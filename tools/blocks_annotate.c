@@ -99,6 +99,8 @@ static void add_text(struct annotating *annotating, const struct instruction_wal
 	table_number(table, at->is_first, row->stretch->count);
 	add_outcome(table, at);
 	table_mean(table, row->cycles.sum, at->is_last ? row->cycles.count : 0);
+	if (at->is_first)
+		table_mark_site(table, &annotating->listing->start, &at->site.address);
 	table_address(table, true, at->site.address);
 	table_text(table, *at->text.text ? at->text.text : "(no code)");
 	table_line_label(table, is_new_line ? line : (struct source_line){ 0 });
@@ -125,10 +127,9 @@ static bool add_blocks(struct annotating *annotating,
 	return true;
 }
 
-static bool print_text(struct annotating *annotating)
+static void print_heading(const struct annotating *annotating)
 {
 	const struct pebt_event *event = event_of(annotating);
-	bool ok;
 
 	put_site_label(results(), annotating->counts->symbolizer, &annotating->listing->start,
 		       true);
@@ -136,8 +137,18 @@ static bool print_text(struct annotating *annotating)
 	put_shown(results(), event_label(event));
 	put_plain(results(),
 		  event_has_software_branches(event) ? ", software-made branches\n" : "\n");
-	table_begin(&annotating->table, FORMAT_TEXT, text_columns);
+}
+
+static bool print_text(const struct query *query, struct annotating *annotating)
+{
+	bool ok;
+
+	if (query->format == FORMAT_TEXT)
+		print_heading(annotating);
+	table_begin(&annotating->table, query->format, text_columns);
 	annotating->table.unknown_text = "";
+	annotating->table.functions = query->listed_functions;
+	annotating->table.keeps_order = true;
 	annotating->shown_line.file = NULL;
 	ok = add_blocks(annotating, add_text);
 	table_end(&annotating->table);
@@ -148,14 +159,14 @@ bool blocks_print_annotated(const struct query *query, const struct block_counts
 			    const listing_list *listings)
 {
 	struct annotating annotating = { counts };
-	bool as_text = query->format == FORMAT_TEXT, ok = true;
+	bool as_text = format_is_for_people(query->format), ok = true;
 
 	if (!as_text)
 		table_begin(&annotating.table, query->format, data_columns);
 	for (size_t i = 0; ok && i < listings->count; i++) {
 		annotating.listing = &listings->items[i];
 		put_plain(results(), as_text && i ? "\n" : "");
-		ok = as_text ? print_text(&annotating) : add_blocks(&annotating, add_data);
+		ok = as_text ? print_text(query, &annotating) : add_blocks(&annotating, add_data);
 	}
 	if (!as_text)
 		table_end(&annotating.table);

@@ -130,7 +130,7 @@ static int report_on(struct query *query, const struct branch_counts *counts)
 	return status;
 }
 
-static int answer(struct query *query)
+int show_branches(struct query *query)
 {
 	struct branch_counts counts = { .options.raw = query->values[OPTION_RAW].given };
 	struct pebt_error err;
@@ -150,7 +150,7 @@ static int answer(struct query *query)
 
 static int run(const struct options *options)
 {
-	return query_run(options, answer);
+	return query_run(options, show_branches);
 }
 
 const struct command branches_command = {

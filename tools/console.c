@@ -13,7 +13,8 @@ enum {
 	MAX_MESSAGE_SIZE = 4096,
 };
 
-static bool quiet;
+static bool quiet, results_are_held;
+static struct string_table *kept_notes;
 static struct buffer pending_results;
 static int write_error;
 
@@ -31,10 +32,17 @@ static void say(const char *text)
 	buffer_free(&line);
 }
 
+static bool is_new(const char *text)
+{
+	size_t count = kept_notes ? kept_notes->strings.count : 0;
+
+	return !kept_notes || string_table_add(kept_notes, text) >= count;
+}
+
 static void show_note(void *context, const char *text)
 {
 	(void)context;
-	if (!quiet)
+	if (is_new(text) && !quiet)
 		say(text);
 }
 
@@ -45,6 +53,11 @@ void console_set_quiet(void)
 	quiet = true;
 }
 
+void console_keep_notes(struct string_table *said)
+{
+	kept_notes = said;
+}
+
 int fail(const char *format, ...)
 {
 	char text[MAX_MESSAGE_SIZE];
@@ -53,7 +66,8 @@ int fail(const char *format, ...)
 	va_start(arguments, format);
 	vsnprintf(text, sizeof(text), format, arguments);
 	va_end(arguments);
-	say(text);
+	if (is_new(text))
+		say(text);
 	return STATUS_FAILURE;
 }
 
@@ -93,9 +107,14 @@ static void write_results(void)
 	buffer_clear(out);
 }
 
+void results_hold(bool are_held)
+{
+	results_are_held = are_held;
+}
+
 bool results_pass_on(void)
 {
-	if (pending_results.size >= WRITE_SIZE || pending_results.failed)
+	if (!results_are_held && (pending_results.size >= WRITE_SIZE || pending_results.failed))
 		write_results();
 	return !write_error;
 }

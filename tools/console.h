@@ -6,6 +6,7 @@
 #include <pebt/error.h>
 
 #include "base/notes.h"
+#include "base/string_table.h"
 #include "base/text.h"
 
 enum exit_status {
@@ -13,6 +14,8 @@ enum exit_status {
 	STATUS_FAILURE = 1,
 	STATUS_USAGE = 2,
 	STATUS_DAMAGED = 3,
+	STATUS_REGRESSED = 4,
+	STATUS_BLIND = 5,
 	STATUS_RECORD_FAILURE = 125,
 };
 
@@ -20,6 +23,9 @@ enum exit_status {
 extern const struct notes console_notes;
 
 void console_set_quiet(void);
+
+/* From now on, each note and failure is kept in `said` too, and shown only once. NULL ends that. */
+void console_keep_notes(struct string_table *said);
 
 /* These print whether it is quiet or not, and give STATUS_FAILURE. */
 int fail(const char *format, ...) PRINTF_LIKE(1);
@@ -30,6 +36,9 @@ void console_status(const char *text);
 
 /* The results so far. Append to it, and call results_pass_on() now and then. */
 struct buffer *results(void);
+
+/* While they are held, results_pass_on() writes nothing, and the caller may take them. */
+void results_hold(bool are_held);
 
 /* Writes the results if there are enough. False once writing has failed. */
 bool results_pass_on(void);

@@ -81,14 +81,15 @@ static void note_caveats(const struct hot_report *report)
 		     report->rewound);
 	for (size_t i = 0; report->grouping == CODE_BY_INSTRUCTION && i < report->rankings.count;
 	     i++)
-		if (!report->rankings.items[i].event->precision)
+		if (!report->rankings.items[i].event->precision &&
+		    report->rankings.items[i].event->branch_source != PEBT_BRANCHES_TRACE)
 			note(&console_notes,
 			     "%s is not precise, so its IPs may lie past the instructions that "
 			     "caused it",
 			     event_label(report->rankings.items[i].event));
 }
 
-static int answer(struct query *query)
+int show_hot(struct query *query)
 {
 	static const char *const things[] = { "functions", "lines", "instructions", "objects" };
 	struct hot_report report = { (enum code_grouping)query->values[OPTION_HOT_GROUPING].number,
@@ -120,7 +121,7 @@ static int answer(struct query *query)
 
 static int run(const struct options *options)
 {
-	return query_run(options, answer);
+	return query_run(options, show_hot);
 }
 
 const struct command hot_command = {

@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 #include "json.h"
 
+#include <math.h>
+
 void json_key(struct json *json, const char *key)
 {
 	if (json->needs_comma)
@@ -54,6 +56,12 @@ void json_signed(struct json *json, const char *key, int64_t value)
 {
 	json_key(json, key);
 	put_signed(json->out, value);
+}
+
+void json_real(struct json *json, const char *key, double value)
+{
+	json_key(json, key);
+	put_format(json->out, isfinite(value) ? "%.15g" : "null", value);
 }
 
 void json_hex(struct json *json, const char *key, uint64_t value)

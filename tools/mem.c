@@ -142,7 +142,7 @@ static uint64_t weight_of(void *context, uint32_t number)
 	return ((const struct memory_report *)context)->rows.items[number].tally.tally.weight;
 }
 
-static int answer(struct query *query)
+int show_memory(struct query *query)
 {
 	static const char *const things[] = { "instructions", "functions", "levels", "pages",
 					      "cache lines" };
@@ -185,7 +185,7 @@ static int answer(struct query *query)
 
 static int run(const struct options *options)
 {
-	return query_run(options, answer);
+	return query_run(options, show_memory);
 }
 
 const struct command mem_command = {

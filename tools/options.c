@@ -13,6 +13,7 @@
 
 enum {
 	FIRST_LONG_CODE = 256, /* getopt's codes for long options lie above those for letters */
+	OPERAND_CODE = 1,
 	HELP_INDENT = 26,
 	MAX_LEVEL = 22,
 };
@@ -151,6 +152,20 @@ static const struct option_spec specs[OPTION_COUNT] = {
 				  "the addresses that AutoFDO 0.20 and later want" },
 	[OPTION_FIELDS] = { "fields", 0, "comm,pid,cpu,time,period,event,all",
 			    "add these to perf-script's lines, which llvm-profgen then refuses" },
+	[OPTION_BASE] = { "base", 0, "TRACE...", "the runs to compare with, one trace each" },
+	[OPTION_NEW] = { "new", 0, "TRACE...", "the runs to judge, one trace each" },
+	[OPTION_THRESHOLD] = { "threshold", 0, "PERCENT",
+			       "the least change that counts (default 5)" },
+	[OPTION_METRIC] = { "metric", 0,
+			    "events,share,instructions,taken-branches,mispredict-rate,cycles,"
+			    "latency",
+			    "what to compare (default: all that the traces give, but share)" },
+	[OPTION_RENAME] = { "rename", 0, "OLD=NEW",
+			    "take the object with the file name OLD for NEW; repeatable" },
+	[OPTION_DIFF_FORMAT] = { "format", 0, "text|json|markdown",
+				 "markdown suits a pull-request comment (default text)" },
+	[OPTION_PAGE] = { "output", 'o', "FILE",
+			  "the page to write (default " DEFAULT_PAGE "; - is standard output)" },
 	[OPTION_SELECT_PID] = { "pid", 0, "LIST",
 				"only these processes, such as 7,10-19; ! before an item negates "
 				"it" },
@@ -191,6 +206,11 @@ struct accepted {
 	size_t count;
 	struct option longs[OPTION_COUNT + 1];
 	char letters[sizeof("+:") + OPTION_COUNT * sizeof("x:")];
+};
+
+struct operands {
+	ARRAY(char *) words;
+	u32_array lists; /* for each, the option that takes a list and came just before, or 0 */
 };
 
 int usage_error(const char *command, const char *format, ...)
@@ -334,18 +354,47 @@ static enum option_id id_of(const struct accepted *accepted, int code)
 	return 0;
 }
 
+/* A shell makes many words of "--base old-*.pebt --new new-*.pebt", and each belongs to its option.
+ */
+static bool gather_operands(struct options *options, const struct operands *operands, char **rest)
+{
+	for (size_t i = 0; i < operands->words.count; i++) {
+		uint32_t list = options->values[OPTION_NEW].given ? operands->lists.items[i] : 0;
+
+		if (list ? !array_append(&options->values[list].all, operands->words.items[i])
+			 : !array_append(&options->kept_operands, operands->words.items[i]))
+			return false;
+	}
+	do {
+		if (!array_append(&options->kept_operands, *rest))
+			return false;
+	} while (*rest++);
+	options->operands = options->kept_operands.items;
+	options->operand_count = options->kept_operands.count - 1;
+	return true;
+}
+
 static int parse(const struct command *command, const struct accepted *accepted, int argc,
 		 char **argv, struct options *options)
 {
+	struct operands operands = { 0 };
 	int code, status = STATUS_SUCCESS;
+	enum option_id list = 0;
 
 	opterr = 0;
 	while (!status &&
 	       (code = getopt_long(argc, argv, accepted->letters, accepted->longs, NULL)) != -1) {
 		enum option_id id = id_of(accepted, code);
 
+		if (code != OPERAND_CODE)
+			list = id == OPTION_BASE || id == OPTION_NEW ? id : 0;
 		if (id)
 			status = set_value(command, id, optarg, &options->values[id]);
+		else if (code == OPERAND_CODE)
+			status = array_append(&operands.words, optarg) &&
+						 array_append(&operands.lists, list)
+					 ? STATUS_SUCCESS
+					 : fail("out of memory");
 		else if (code == ':')
 			status = usage_error(command->name, "%s needs a value", argv[optind - 1]);
 		else if (optopt && optopt < FIRST_LONG_CODE)
@@ -355,15 +404,17 @@ static int parse(const struct command *command, const struct accepted *accepted,
 			status = usage_error(command->name, "%s has no option %s", command->name,
 					     argv[optind - 1]);
 	}
-	options->operands = argv + optind;
-	options->operand_count = (size_t)(argc - optind);
+	if (!status && !gather_operands(options, &operands, argv + optind))
+		status = fail("out of memory");
+	array_free(&operands.words);
+	array_free(&operands.lists);
 	return status;
 }
 
 int command_main(const struct command *command, int argc, char **argv)
 {
 	static const enum option_id common[] = { OPTION_THREADS, OPTION_QUIET, OPTION_HELP, 0 };
-	struct accepted accepted = { .letters = ":" };
+	struct accepted accepted = { .letters = "-:" };
 	struct options options = { .command = command->name };
 	int status;
 
@@ -383,5 +434,6 @@ int command_main(const struct command *command, int argc, char **argv)
 							   : command->run(&options);
 	for (int id = 0; id < OPTION_COUNT; id++)
 		array_free(&options.values[id].all);
+	array_free(&options.kept_operands);
 	return results_finish(status);
 }

@@ -7,6 +7,7 @@
 #include "table.h"
 
 #define DEFAULT_TRACE "trace.pebt"
+#define DEFAULT_PAGE "report.html"
 
 /* 0 ends a command's list. */
 enum option_id {
@@ -71,6 +72,13 @@ enum option_id {
 	OPTION_TRACE_RECORDS,
 	OPTION_FILE_OFFSETS,
 	OPTION_FIELDS,
+	OPTION_BASE,
+	OPTION_NEW,
+	OPTION_THRESHOLD,
+	OPTION_METRIC,
+	OPTION_RENAME,
+	OPTION_DIFF_FORMAT,
+	OPTION_PAGE,
 
 	/* In the order of enum selection_key. */
 	OPTION_SELECT_PID,
@@ -108,6 +116,7 @@ struct options {
 	struct option_value values[OPTION_COUNT];
 	char *const *operands; /* a NULL follows them */
 	size_t operand_count;
+	ARRAY(char *) kept_operands;
 };
 
 struct command {

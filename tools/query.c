@@ -2,6 +2,7 @@
 #include "query.h"
 
 #include "model/events.h"
+#include "prose.h"
 
 enum {
 	TEXT_ROWS = 20
@@ -10,15 +11,12 @@ enum {
 int query_run(const struct options *options, int (*answer)(struct query *query))
 {
 	const struct option_value *values = options->values;
-	struct query query = { values };
+	struct query query = { options, values };
 	struct reading *reading = &query.reading;
 	int status = reading_open(reading, options);
-	bool hides_rows =
-		selection_has_places(&reading->selection) && !reading->selection.is_inverted;
 
-	query.symbolizer =
-		(struct symbolizer){ &reading->inputs.catalog, &reading->search, &console_notes,
-				     hides_rows ? &reading->selection : NULL };
+	query.symbolizer = (struct symbolizer){ &reading->inputs.catalog, &reading->search,
+						&console_notes, reading_shown_places(reading) };
 	query.format =
 		(enum output_format)values[values[OPTION_BLOCK_FORMAT].given ? OPTION_BLOCK_FORMAT
 									     : OPTION_TABLE_FORMAT]
@@ -33,6 +31,24 @@ int query_run(const struct options *options, int (*answer)(struct query *query))
 		status = fail("out of memory");
 	symbolizer_free(&query.symbolizer);
 	return reading_close(reading, status);
+}
+
+int query_again(const struct query *first, int (*answer)(struct query *query))
+{
+	struct query query = *first;
+	struct inputs *inputs = &query.reading.inputs;
+	int status;
+
+	*inputs = inputs_again(&first->reading.inputs);
+	inputs->settings.filter = first->reading.inputs.settings.filter;
+	query.symbolizer = (struct symbolizer){ &inputs->catalog, first->symbolizer.search,
+						&console_notes, first->symbolizer.selection };
+	status = answer(&query);
+	if (status == STATUS_SUCCESS && symbolizer_failed(&query.symbolizer))
+		status = fail("out of memory");
+	symbolizer_free(&query.symbolizer);
+	inputs_close(inputs);
+	return status;
 }
 
 const char *query_why_empty(const struct query *query)
@@ -59,11 +75,12 @@ static void print_data(enum output_format format, const ranking_list *rankings,
 	table_end(&table);
 }
 
-static void print_heading(const struct ranking *ranking, const struct ranked_view *view)
+static void print_heading(enum output_format format, const struct ranking *ranking,
+			  const struct ranked_view *view)
 {
-	struct buffer *out = results();
+	struct buffer *out = begin_paragraph(format);
 
-	put_shown(out, event_label(ranking->event));
+	put_name(format, event_label(ranking->event));
 	put_plain(out, ": ");
 	put_grouped(out, ranking->total.count);
 	put_format(out, " %s%s; ",
@@ -74,18 +91,21 @@ static void print_heading(const struct ranking *ranking, const struct ranked_vie
 	put_grouped(out, ranking->top.count);
 	put_plain(out, " of ");
 	put_grouped(out, ranking->distinct);
-	put_format(out, " %s\n", view->rows);
+	put_format(out, " %s", view->rows);
+	end_paragraph(format);
 }
 
-static void print_text(const struct ranking *ranking, const struct ranked_view *view, void *context)
+static void print_text(const struct query *query, const struct ranking *ranking,
+		       const struct ranked_view *view, void *context)
 {
 	struct table_printer table;
 	uint64_t heaviest = 0;
 
 	for (size_t place = 0; place < ranking->top.count; place++)
 		heaviest = max_u64(heaviest, view->weight_of(context, ranking->top.items[place]));
-	print_heading(ranking, view);
-	table_begin(&table, FORMAT_TEXT, view->text_columns);
+	print_heading(query->format, ranking, view);
+	table_begin(&table, query->format, view->text_columns);
+	table.functions = query->listed_functions;
 	for (size_t place = 0; place < ranking->top.count; place++) {
 		uint64_t weight = view->weight_of(context, ranking->top.items[place]);
 
@@ -105,13 +125,13 @@ int query_print(const struct query *query, const ranking_list *rankings,
 		return fail("%s: nothing to show: the selection keeps some samples, but none of "
 			    "the %s lies in the code that it names",
 			    query->name, view->rows);
-	if (query->format != FORMAT_TEXT)
+	if (!format_is_for_people(query->format))
 		print_data(query->format, rankings, view, context);
-	for (size_t i = 0; query->format == FORMAT_TEXT && i < rankings->count; i++) {
+	for (size_t i = 0; format_is_for_people(query->format) && i < rankings->count; i++) {
 		if (!rankings->items[i].distinct)
 			continue;
 		put_plain(results(), gap);
-		print_text(&rankings->items[i], view, context);
+		print_text(query, &rankings->items[i], view, context);
 		gap = "\n";
 	}
 	return STATUS_SUCCESS;

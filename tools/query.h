@@ -9,16 +9,26 @@
 #include "sites.h"
 
 struct query {
+	const struct options *options;
 	const struct option_value *values;
 	struct reading reading;
 	struct symbolizer symbolizer;
 	enum output_format format;
-	size_t top;       /* 0 for all */
-	const char *name; /* of the inputs, for messages */
+	size_t top;                         /* 0 for all */
+	const char *name;                   /* of the inputs, for messages */
+	struct key_table *listed_functions; /* in a page, which then links to them */
 };
 
 /* Sets up a query, calls `answer`, and gives the exit status. */
 int query_run(const struct options *options, int (*answer)(struct query *query));
+
+/* Asks another question of the same inputs, which must be spooled. Gives the exit status. */
+int query_again(const struct query *first, int (*answer)(struct query *query));
+
+/* The answers of three commands, which the report shows too. */
+int show_hot(struct query *query);
+int show_branches(struct query *query);
+int show_memory(struct query *query);
 
 /* How a command's ranked rows look. Both lists of columns end with one that has no name. */
 struct ranked_view {

@@ -48,8 +48,6 @@ static int list_paths(struct reading *reading, const struct options *options,
 		ret = add_listed_paths(reading, lists->all.items[i], err);
 	if (ret == 0 && !reading->paths.count && !array_append(&reading->paths, default_path))
 		return error_no_memory(err);
-	reading->inputs.paths = reading->paths.items;
-	reading->inputs.path_count = reading->paths.count;
 	return ret;
 }
 
@@ -74,7 +72,7 @@ static int read_selection(struct selection *selection, const struct options *opt
 								     : STATUS_SUCCESS;
 }
 
-int reading_open(struct reading *reading, const struct options *options)
+int reading_open_one(struct reading *reading, const struct options *options, const char *path)
 {
 	struct pebt_error err;
 	int status, ret;
@@ -89,7 +87,15 @@ int reading_open(struct reading *reading, const struct options *options)
 	status = read_selection(&reading->selection, options);
 	if (status != STATUS_SUCCESS)
 		return status;
-	ret = list_paths(reading, options, &err);
+	if (path)
+		ret = array_append(&reading->paths, arena_string(&reading->names, path)) &&
+				      !reading->names.failed
+			      ? 0
+			      : error_no_memory(&err);
+	else
+		ret = list_paths(reading, options, &err);
+	reading->inputs.paths = reading->paths.items;
+	reading->inputs.path_count = reading->paths.count;
 	if (ret == 0)
 		ret = search_path_check(&reading->search, &err);
 	if (ret == 0 && selection_needs_survey(&reading->selection))
@@ -98,6 +104,18 @@ int reading_open(struct reading *reading, const struct options *options)
 	if (!selection_is_empty(&reading->selection))
 		reading->inputs.settings.filter = &reading->filter;
 	return ret < 0 ? fail_with(&err) : STATUS_SUCCESS;
+}
+
+int reading_open(struct reading *reading, const struct options *options)
+{
+	return reading_open_one(reading, options, NULL);
+}
+
+const struct selection *reading_shown_places(const struct reading *reading)
+{
+	return selection_has_places(&reading->selection) && !reading->selection.is_inverted
+		       ? &reading->selection
+		       : NULL;
 }
 
 struct merger reading_merger(struct reading *reading)

@@ -22,6 +22,12 @@ struct reading {
  */
 int reading_open(struct reading *reading, const struct options *options);
 
+/* The same for one input, whatever the operands are. */
+int reading_open_one(struct reading *reading, const struct options *options, const char *path);
+
+/* The selection, if tables are to show only the places that it names; else NULL. */
+const struct selection *reading_shown_places(const struct reading *reading);
+
 /* Not yet open. */
 struct merger reading_merger(struct reading *reading);
 

@@ -47,9 +47,44 @@ void put_site_label(struct buffer *out, struct symbolizer *symbolizer, const str
 	}
 }
 
+struct function_key {
+	uint64_t object, start;
+};
+
+static struct function_key key_of(const struct site *site)
+{
+	return (struct function_key){ site->object
+					      ? hash_bytes(0, site->object, strlen(site->object))
+					      : 0,
+				      site->symbol ? site->symbol->span.address : site->address };
+}
+
+uint32_t page_list_function(struct key_table *functions, const struct site *start)
+{
+	struct function_key key = key_of(start);
+
+	return key_table_add(functions, &key);
+}
+
+void table_mark_site(struct table_printer *table, const struct site *site, const uint64_t *block)
+{
+	struct function_key key;
+	uint32_t function;
+
+	if (!table->functions || !site->has_address)
+		return;
+	key = key_of(site);
+	function = key_table_find(table->functions, &key);
+	if (function != KEY_NONE)
+		table->cells.failed |= !array_append(
+			&table->marks, ((struct table_mark){ table->cell_count, function, !block,
+							     block ? *block : 0 }));
+}
+
 void table_site_label(struct table_printer *table, struct symbolizer *symbolizer,
 		      const struct site *site)
 {
+	table_mark_site(table, site, NULL);
 	put_site_label(table_begin_cell(table), symbolizer, site, true);
 	table_end_cell(table);
 }

@@ -26,6 +26,13 @@ void put_site_label(struct buffer *out, struct symbolizer *symbolizer, const str
 void table_site_label(struct table_printer *table, struct symbolizer *symbolizer,
 		      const struct site *site);
 
+/* Gives a function's number among those that a page lists, or KEY_NONE without memory. */
+uint32_t page_list_function(struct key_table *functions, const struct site *start);
+
+/* In a page that lists the site's function, the next cell links to that, or, unless `block` is
+ * NULL, is the start of that block of it. */
+void table_mark_site(struct table_printer *table, const struct site *site, const uint64_t *block);
+
 /* Such as "main.c:12". */
 void table_line_label(struct table_printer *table, struct source_line line);
 

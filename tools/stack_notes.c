@@ -26,6 +26,33 @@ void note_range_faults(const struct range_totals *ranges)
 			     ranges->faults[fault], ranges->count, range_fault_text(fault));
 }
 
+static void note_ranges(const struct pebt_event *event, const struct kind_results *results)
+{
+	const struct range_totals *ranges = &results->ranges;
+
+	if (event_why_no_ranges(event))
+		note(&console_notes, "%s gives no blocks: %s", event_label(event),
+		     event_why_no_ranges(event));
+	note_range_faults(ranges);
+	if (results->observed)
+		note(&console_notes,
+		     "%" PRIu64 " of %" PRIu64
+		     " ranges lie in code that is not at hand%s, so they are "
+		     "split only at the branches that were seen taken",
+		     results->observed, ranges->count,
+		     x86_is_available() ? " or is not x86"
+					: " (this pebt was built without Zydis)");
+}
+
+void note_blocks(const struct block_counts *blocks)
+{
+	note_attribution(blocks->counts);
+	for (uint32_t kind = 0; kind < blocks->kinds.count; kind++)
+		if (blocks->blocks.count || blocks->kinds.items[kind].ranges.count)
+			note_ranges(identities_event(&blocks->counts->identities, kind),
+				    &blocks->kinds.items[kind]);
+}
+
 int fail_without_branches(const struct query *query, const struct branch_counts *counts,
 			  const char *things)
 {

@@ -3,7 +3,7 @@
 #ifndef TOOLS_STACK_NOTES_H
 #define TOOLS_STACK_NOTES_H
 
-#include "analysis/branch_counts.h"
+#include "analysis/block_counts.h"
 #include "query.h"
 
 void note_attribution(const struct branch_counts *counts);
@@ -11,6 +11,7 @@ void note_attribution(const struct branch_counts *counts);
 /* `advice` ends each note. */
 void note_artefacts(const struct branch_counts *counts, const char *advice);
 void note_range_faults(const struct range_totals *ranges);
+void note_blocks(const struct block_counts *blocks);
 
 /* `things` is what there are none of. Gives STATUS_FAILURE. */
 int fail_without_branches(const struct query *query, const struct branch_counts *counts,

@@ -21,13 +21,8 @@ static bool locate_slots(struct batch_counts *counts, const struct batch *batch)
 {
 	if (!array_resize(&counts->slot_starts, batch_rows(batch, TABLE_SLOTS) + 1))
 		return false;
-	counts->slot_starts.items[0] = (struct location){ .is_run_time = true };
-	for (size_t row = 0; row < batch_rows(batch, TABLE_SLOTS); row++)
-		counts->slot_starts.items[row + 1] =
-			(struct location){ batch_get(batch, COLUMN_SLOT_OFFSET, row),
-					   (uint32_t)batch_get(batch, COLUMN_SLOT_OBJECT, row) + 1,
-					   batch_get(batch, COLUMN_SLOT_FLAGS, row) &
-						   PEBT_MAPPING_ANONYMOUS };
+	for (size_t slot = 0; slot < counts->slot_starts.count; slot++)
+		counts->slot_starts.items[slot] = slot_start(batch, slot);
 	return true;
 }
 

@@ -6,7 +6,7 @@ struct function {
 	const struct stretch *first, *end;
 	const struct symbol *symbol;
 	struct span span;
-	uint64_t weight;
+	uint64_t weight; /* of their instructions */
 };
 
 /* With no symbol to bound it, it reaches as far as blocks that ran touch each other. */
@@ -28,7 +28,10 @@ static struct function function_at(const struct block_counts *counts, const stru
 					      module_function(first->graph->module, next.address))
 			break;
 		function.span.size += function.symbol ? 0 : next.size;
-		function.weight = saturating_add(function.weight, function.end->weight);
+		function.weight = saturating_add(
+			function.weight,
+			saturating_multiply(function.end->weight,
+					    max_u64(stretch_instructions(function.end), 1)));
 	}
 	return function;
 }
@@ -67,8 +70,7 @@ static bool add_listing(const struct function *function, listing_list *listings)
 	struct listing *listing;
 
 	if (!array_append(listings,
-			  ((struct listing){ site_in(graph->module, function->span.address),
-					     .weight = function->weight })))
+			  ((struct listing){ site_in(graph->module, function->span.address) })))
 		return false;
 	listing = &listings->items[listings->count - 1];
 	while (block && span_holds(function->span, graph->blocks.items[block - 1].span.address))
@@ -89,18 +91,59 @@ static bool add_listing(const struct function *function, listing_list *listings)
 
 bool listings_find(const struct block_counts *counts, const char *name, listing_list *listings)
 {
-	struct function heaviest = { 0 }, function = { .end = counts->blocks.items };
-
-	while (function.end != counts->blocks.items + counts->blocks.count) {
+	for (struct function function = { .end = counts->blocks.items };
+	     function.end != counts->blocks.items + counts->blocks.count;) {
 		function = function_at(counts, function.end);
-		if (name && is_called(counts->symbolizer, &function, name) &&
+		if (is_called(counts->symbolizer, &function, name) &&
 		    !add_listing(&function, listings))
 			return false;
-		if (!heaviest.first || (function.weight > heaviest.weight &&
-					function.first->event_kind == heaviest.first->event_kind))
-			heaviest = function;
 	}
-	return name || !heaviest.first || add_listing(&heaviest, listings);
+	return true;
+}
+
+bool listings_find_heaviest(const struct block_counts *counts, size_t most, listing_list *listings)
+{
+	const struct stretch *blocks = counts->blocks.items;
+	sort_list order = { 0 };
+	bool ok = true;
+
+	for (size_t first = 0; ok && first < counts->blocks.count &&
+			       blocks[first].event_kind == blocks->event_kind;) {
+		struct function function = function_at(counts, &blocks[first]);
+		struct site start = site_in(blocks[first].graph->module, function.span.address);
+
+		if (symbolizer_shows(counts->symbolizer, &start, function.span.size))
+			ok = array_append(&order, ((struct sort_item){ ~function.weight, first }));
+		first = (size_t)(function.end - blocks);
+	}
+	ok = ok && sort_items(order.items, order.count);
+	for (size_t i = 0; ok && i < min_u64(order.count, most); i++) {
+		struct function function = function_at(counts, &blocks[order.items[i].value]);
+
+		ok = add_listing(&function, listings);
+	}
+	array_free(&order);
+	return ok;
+}
+
+bool listing_keep_heaviest(struct listing *listing, size_t most)
+{
+	struct stretch *blocks = listing->blocks.items;
+	sort_list order = { 0 };
+	bool ok = array_resize(&order, listing->blocks.count);
+
+	for (size_t i = 0; ok && i < order.count; i++)
+		order.items[i] = (struct sort_item){ ~blocks[i].weight, i };
+	ok = ok && sort_items(order.items, order.count);
+	order.count = min_u64(order.count, most);
+	array_each (item, &order)
+		item->key = item->value;
+	ok = ok && sort_items(order.items, order.count);
+	for (size_t i = 0; ok && i < order.count; i++)
+		blocks[i] = blocks[order.items[i].value];
+	listing->blocks.count = ok ? order.count : listing->blocks.count;
+	array_free(&order);
+	return ok;
 }
 
 void listings_free(listing_list *listings)

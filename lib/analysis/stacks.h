@@ -5,6 +5,7 @@
 
 #include "format/batch.h"
 #include "format/summarise.h"
+#include "model/location.h"
 
 /* One sample and its entries. Zeroed, it is before the first. */
 struct stack {
@@ -12,6 +13,17 @@ struct stack {
 	size_t next_row;
 	uint64_t repeat, weight; /* a sample with no period weighs 1; repeats multiply it */
 };
+
+/* Where a slot, or none for 0, starts. Its object is given as its row plus 1. */
+static inline struct location slot_start(const struct batch *batch, size_t slot)
+{
+	if (!slot)
+		return (struct location){ .is_run_time = true };
+	return (struct location){ batch_get(batch, COLUMN_SLOT_OFFSET, slot - 1),
+				  (uint32_t)batch_get(batch, COLUMN_SLOT_OBJECT, slot - 1) + 1,
+				  batch_get(batch, COLUMN_SLOT_FLAGS, slot - 1) &
+					  PEBT_MAPPING_ANONYMOUS };
+}
 
 /* It needs the contexts, depths, periods and repeat counts. False at the end. */
 static ALWAYS_INLINE bool stack_next(struct stack *stack, const struct batch *batch, uint64_t event)

@@ -95,6 +95,14 @@ void put_html(struct buffer *out, const char *text)
 		    (const char *[]){ "&amp;", "&lt;", "&gt;", "&quot;", "&#39;" });
 }
 
+void put_markdown_text(struct buffer *out, const char *text)
+{
+	put_escaped(out, text, "\\`*_[]<>&|~$#@/",
+		    (const char *[]){ "\\\\", "\\`", "\\*", "\\_", "\\[", "\\]", "\\<", "\\>",
+				      "\\&", "\\|", "\\~", "\\$", "#<!---->", "@<!---->",
+				      "/<!---->" });
+}
+
 void put_markdown_code(struct buffer *out, const char *text)
 {
 	put_plain(out, "`");

@@ -23,6 +23,9 @@ void put_csv_field(struct buffer *out, const char *text);
 /* As put_shown(), and safe as HTML's text or as a quoted attribute. */
 void put_html(struct buffer *out, const char *text);
 
+/* As put_shown(), and with no meaning in Markdown, not even as a link or a mention. */
+void put_markdown_text(struct buffer *out, const char *text);
+
 /* As put_shown(), as code in a Markdown table or paragraph. */
 void put_markdown_code(struct buffer *out, const char *text);
 

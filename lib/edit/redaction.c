@@ -7,6 +7,7 @@
 #include "base/words.h"
 #include "model/events.h"
 #include "model/mappings.h"
+#include "object/demangle.h"
 
 #define DATA_FIELDS (PEBT_HAS_DATA_ADDRESS | PEBT_HAS_PHYSICAL_ADDRESS)
 
@@ -29,12 +30,13 @@ static const char *pseudonym(struct redaction *redaction, const char *kind, stru
 
 static const char *redact_symbol(struct redaction *redaction, const char *name)
 {
-	struct word suffixes = word_of(name), base = word_split(&suffixes, '.');
+	struct word base = { name, name ? symbol_base_length(name) : 0 };
+	struct word suffixes = word_after(word_of(name), base.size);
 
 	if (!removes(redaction, PRIVATE_SYMBOLS, name && *name))
 		return name;
 	/* A compiler's suffix says which function this is a part or a copy of. */
-	if (suffixes.text)
+	if (suffixes.size)
 		name = arena_printf(&redaction->names, "%s.%s", pseudonym(redaction, "fn", base),
 				    pseudonym(redaction, "part", suffixes));
 	else

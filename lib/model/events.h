@@ -78,6 +78,13 @@ static inline bool event_is_clock(const struct pebt_event *event)
 	return event->type == EVENT_TYPE_SOFTWARE && event->config <= EVENT_TASK_CLOCK;
 }
 
+/* The same, or ticks of a clock whose rate does not change with the CPU's. */
+static inline bool event_counts_time(const struct pebt_event *event)
+{
+	return event_is_clock(event) || (event->type == EVENT_TYPE_HARDWARE &&
+					 (uint32_t)event->config == EVENT_REFERENCE_CYCLES);
+}
+
 /* Whether they were found by stepping the program. */
 bool event_has_software_branches(const struct pebt_event *event);
 

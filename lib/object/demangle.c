@@ -4,6 +4,33 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/compiler.h"
+#include "base/words.h"
+
+/* Names in Go and Java have dots of their own. */
+static bool is_suffix(struct word word)
+{
+	static const char *const suffixes[] = { "__part", "__uniq",      "cold",       "constprop",
+						"isra",   "llvm",        "localalias", "lto_priv",
+						"part",   "specialized", "warm" };
+
+	for (size_t i = 0; i < COUNT_OF(suffixes); i++)
+		if (word_is(word, suffixes[i]))
+			return true;
+	/* The second is what `pebt redact` makes of them. */
+	return (word.size && word_span(word, "0123456789") == word.size) ||
+	       word_take_prefix(&word, "part_");
+}
+
+size_t symbol_base_length(const char *name)
+{
+	struct word base = word_of(name), rest = base;
+
+	while (is_suffix(word_split_last(&rest, '.')) && rest.size)
+		base = rest;
+	return base.size;
+}
+
 #ifdef HAVE_CXA_DEMANGLE
 
 /* NOLINTNEXTLINE(bugprone-reserved-identifier): the Itanium C++ ABI gives it this name. */

@@ -8,4 +8,8 @@
 /* Gives `name` itself if it is not mangled, or if this build cannot demangle. */
 const char *demangle(const char *name, struct arena *arena);
 
+/* The length of a symbol without a compiler's suffixes for its parts and copies, such as ".cold".
+ */
+size_t symbol_base_length(const char *name);
+
 #endif

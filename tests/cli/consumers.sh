@@ -103,12 +103,8 @@ agrees_with_peers() {
 }
 
 test_an_emulated_recording_gives_what_llvm_profgen_and_sample_merger_give() {
-	local emulator=$RECORDINGS/../tools/emulate-lbr/emulate-lbr
-	needs_zydis
-	needs_program qemu-x86_64
-	[[ -x $emulator ]] || skip "the emulator is not beside the public recordings"
 	build optimisable -gdwarf-4 -no-pie
-	"$emulator" run 101 "$PWD/optimisable" >/dev/null
+	emulate run 101 "$PWD/optimisable" >/dev/null
 	agrees_with_peers run.perf.data optimisable
 }
 

@@ -144,12 +144,10 @@ own_counts() {
 }
 
 exact_counts_are_the_true_ones() {
-	local emulator=$RECORDINGS/../tools/emulate-lbr/emulate-lbr address count run
+	local address count run
 	needs_source step
-	needs_program qemu-x86_64
-	[[ -x $emulator ]] || skip "the emulator is not beside the public recordings"
 	build deterministic -Wl,-z,now
-	"$emulator" truth 1000 "$PWD/deterministic" >expected-output
+	emulate truth 1000 "$PWD/deterministic" >expected-output
 	awk -v path="$PWD/deterministic" '$1 == path { print $2, $3 }' truth.truth.tsv | while read -r address count; do
 		echo "$((16#${address#0x})) $count"
 	done | sort >expected

@@ -31,6 +31,9 @@ static const char *const questions[] = {
 	"export %s --to perf-data",
 	"export %s --to pprof",
 	"export %s --to folded",
+	"diff %1$s %1$s --metric share --format json",
+	"diff %1$s %1$s --format markdown",
+	"report %1$s --base %1$s -o -",
 };
 
 static const char *const edits[] = {

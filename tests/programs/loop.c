@@ -2,10 +2,14 @@
 /* A loop that calls a leaf in three of every four turns. Local labels mark each of its blocks. */
 void loop(int turns);
 
+#ifndef START
+#define START ""
+#endif
+
 __asm__(".text\n"
 	".globl loop\n"
 	".type loop, @function\n"
-	"loop:	xor %eax, %eax\n"
+	"loop:" START "xor %eax, %eax\n"
 	"top:	test $3, %edi\n"
 	"skip:	jz skipped\n"
 	"body:	add $0x10000, %eax\n"

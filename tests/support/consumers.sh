@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Finds the tools that read pebt's exports, and compares their texts with pebt's.
+# Finds the tools that read pebt's exports and pages, and compares their texts with pebt's.
 
 PATH=/usr/lib/llvm-19/bin:$PATH
 

@@ -9,7 +9,7 @@ varied() {
 	local fields=$((USUAL_FIELDS | 1 << 7 | 1 << 14)) cpu=0 number pid list turns places
 	local names=(alpha beta alpine)
 	RANDOM=$1
-	mapfile -t turns < <(four_turns)
+	mapfile -t turns < <(four_turns | tac)
 	places=("${AT[top]}" "${AT[leaf]}" "${AT[body]}" $((LIBRARY + 64)) "$KERNEL_TEXT")
 	event
 	id=2 config=1 event

@@ -38,6 +38,15 @@ needs_binaries() {
 	[[ -f ${PEBT_BINARIES:-}/$1 ]] || skip "$1 is not here (set PEBT_BINARIES; INDEX.tsv says where it comes from)"
 }
 
+# emulate NAME PERIOD PROGRAM [ARGUMENT...]: writes NAME.perf.data and NAME.truth.tsv.
+emulate() {
+	local emulator=$RECORDINGS/../tools/emulate-lbr/emulate-lbr
+	needs_zydis
+	needs_program qemu-x86_64
+	[[ -x $emulator ]] || skip "the emulator is not beside the public recordings"
+	"$emulator" "$@"
+}
+
 needs_libdw() {
 	[[ $HAVE_LIBDW == yes ]] || skip "this build has no libdw"
 }

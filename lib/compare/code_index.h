@@ -1,0 +1,88 @@
+/* SPDX-License-Identifier: MIT */
+/* The functions of all the runs, matched by name, and the blocks, branches and ranges in them. */
+#ifndef COMPARE_CODE_INDEX_H
+#define COMPARE_CODE_INDEX_H
+
+#include "base/string_table.h"
+#include "compare/metrics.h"
+#include "model/contents.h"
+
+/* One function under one event, or the whole program. */
+struct subject {
+	uint32_t event;
+	const char *object;   /* a file name; NULL for the whole program */
+	const char *function; /* NULL for the code of an object that has no names */
+	bool is_in_program;   /* and so in no library, or kernel */
+	bool is_seen[SIDE_COUNT];
+	uint32_t last_parts[METRIC_COUNT]; /* their numbers plus 1, or 0 */
+	double range_cycles, timed_ranges; /* of its ranges that both sides have */
+};
+
+/* In order of certainty. */
+enum match {
+	MATCH_NONE,
+	MATCH_OFFSET,
+	MATCH_LINE_AND_SHAPE,
+	MATCH_SHAPE,
+	MATCH_LINE,
+};
+
+/* Where a part lies in one build of its function. */
+struct part_place {
+	uint64_t function_shape; /* equal if the function's code is, but for where it lies */
+	uint64_t offset, size;
+	uint32_t line_key, shape_key; /* 0 if unknown */
+	uint32_t line;
+	const char *file;
+	uint64_t address;
+};
+
+/* What a metric is measured on: a block, a branch or a range. Both sides share it if its function
+ * is unchanged. */
+struct code_part {
+	struct part_place place; /* its address and line are the last run's */
+	uint32_t previous;       /* of its subject and metric: its number plus 1, or 0 */
+	uint32_t partner;        /* the part that it is on the other side, plus 1 */
+	enum match match;
+	double a[SIDE_COUNT], b[SIDE_COUNT]; /* as in struct moments, over all of a side's runs */
+};
+
+/* Zeroed, it is empty. */
+struct code_index {
+	struct string_table names;
+	struct key_table subject_keys, part_keys;
+	ARRAY(struct subject) subjects;
+	ARRAY(struct code_part) parts;
+};
+
+/* These give its number, or KEY_NONE when memory runs out. The strings are copied. */
+uint32_t code_index_subject(struct code_index *index, uint32_t event, const char *object,
+			    const char *function);
+uint32_t code_index_part(struct code_index *index, uint32_t subject, enum metric metric,
+			 const struct part_place *place);
+
+/* Sets `partner` and `match` of a subject's parts. False when memory runs out. */
+bool code_index_match(struct code_index *index, uint32_t subject, enum metric metric);
+
+void code_index_free(struct code_index *index);
+
+static inline const char *subject_name(const struct subject *subject)
+{
+	return subject->function ? subject->function
+	       : subject->object ? "[unnamed code]"
+				 : "[whole program]";
+}
+
+static inline bool part_is_on(const struct code_part *part, enum side side)
+{
+	return part->a[side] > 0 || part->b[side] > 0;
+}
+
+/* NULL if it has none. */
+static inline struct code_part *part_numbered(const struct code_index *index,
+					      uint32_t number_plus_1)
+{
+	return number_plus_1 ? &index->parts.items[number_plus_1 - 1] : NULL;
+}
+
+#endif

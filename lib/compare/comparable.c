@@ -1,0 +1,180 @@
+/* SPDX-License-Identifier: MIT */
+#include <inttypes.h>
+
+#include "base/error.h"
+#include "compare/steps.h"
+
+enum {
+	LEAST_TO_TELL_PROGRAMS = 100, /* samples */
+	NOTABLE_LOSS = 100,           /* one sample in so many */
+};
+
+static const struct run_event *event_in(const struct run *run, size_t event)
+{
+	return event < run->events.count && run->events.items[event].event
+		       ? &run->events.items[event]
+		       : NULL;
+}
+
+static const char *first_event_name(const struct run *run)
+{
+	return event_label(run->events.items[*run->event_numbers.items].event);
+}
+
+static const char *source_of(const struct pebt_event *event)
+{
+	if (event->branch_source == PEBT_BRANCHES_TRACE)
+		return event_has_software_branches(event) ? "is exact" : "comes from BTS";
+	return event->branch_source == PEBT_BRANCHES_STEPPED ? "comes from the step source"
+							     : "was sampled by the kernel";
+}
+
+static int check_event(const struct run *first, const struct run *run, size_t event,
+		       struct pebt_error *err)
+{
+	const struct run_event *a = event_in(first, event), *b = event_in(run, event);
+
+	if (strcmp(source_of(a->event), source_of(b->event)) != 0)
+		return error_set(err, PEBT_EINVAL, "they have other sources: %s %s, and %s %s",
+				 first->name, source_of(a->event), run->name, source_of(b->event));
+	if (a->has_periods != b->has_periods)
+		return error_set(err, PEBT_EINVAL,
+				 "the samples of %s have periods, and those of %s have none",
+				 (a->has_periods ? first : run)->name,
+				 (a->has_periods ? run : first)->name);
+	return 0;
+}
+
+static int check_events(struct comparison *comparison, struct pebt_error *err)
+{
+	const struct run *first = comparison->runs.items, *odd = NULL;
+	bool has_common = false;
+	int ret = 0;
+
+	for (uint32_t event = 0; event < comparison->events.count && ret == 0; event++) {
+		bool is_common = event_is_in_all_runs(comparison, event);
+
+		has_common |= is_common;
+		if (!is_common)
+			add_caveat(comparison,
+				   "%s is not compared, since some trace has no samples of it",
+				   event_label(comparison->events.items[event].event));
+		array_each (run, &comparison->runs) {
+			if (is_common && ret == 0)
+				ret = check_event(first, run, event, err);
+			if (!odd && !event_in(run, event))
+				odd = run;
+		}
+	}
+	if (has_common || !odd)
+		return ret;
+	return error_set(
+		err, PEBT_EINVAL,
+		"they have no event in common: %s has %s, which %s, and %s has %s, which %s",
+		first->name, first_event_name(first), source_of(first->events.items->event),
+		odd->name, first_event_name(odd),
+		source_of(odd->events.items[*odd->event_numbers.items].event));
+}
+
+static bool has_object(const struct comparison *comparison, const struct run *run, const char *name)
+{
+	array_each (place, &run->places)
+		if (comparison->index.subjects.items[place->subject].object == name)
+			return true;
+	return false;
+}
+
+static int check_programs(const struct comparison *comparison, struct pebt_error *err)
+{
+	const struct run *first = comparison->runs.items;
+
+	array_each (run, &comparison->runs)
+		if (first->program && run->program && first->program != run->program &&
+		    !has_object(comparison, run, first->program) &&
+		    !has_object(comparison, first, run->program))
+			return error_set(err, PEBT_EINVAL,
+					 "they are of other programs: %s ran %s, and %s ran %s (if "
+					 "those are two "
+					 "builds of one, add --rename %s=%s)",
+					 first->name, first->program, run->name, run->program,
+					 first->program, run->program);
+	return 0;
+}
+
+/* Two programs may well have one file name. */
+static int check_functions(const struct comparison *comparison, struct pebt_error *err)
+{
+	size_t named[SIDE_COUNT] = { 0 }, unnamed[SIDE_COUNT] = { 0 };
+
+	array_each (run, &comparison->runs)
+		if (run->program_samples < LEAST_TO_TELL_PROGRAMS)
+			return 0;
+	array_each (subject, &comparison->index.subjects) {
+		if (subject->is_in_program && subject->function && subject->is_seen[BASE] &&
+		    subject->is_seen[NEW])
+			return 0;
+		for (enum side side = BASE; side < SIDE_COUNT; side++)
+			(subject->function ? named : unnamed)[side] +=
+				subject->is_in_program && subject->is_seen[side];
+	}
+	if (named[BASE] && named[NEW])
+		return error_set(err, PEBT_EINVAL,
+				 "they are of other programs: no function is in both");
+	for (enum side side = BASE; side < SIDE_COUNT; side++)
+		if (named[!side] && unnamed[side])
+			return error_set(err, PEBT_EINVAL,
+					 "the %s program's functions have no names, and the "
+					 "other's have; --binary can give them",
+					 side == BASE ? "base" : "new");
+	return 0;
+}
+
+static const char *cpu_name(const struct pebt_cpu *cpu)
+{
+	return cpu->brand ? cpu->brand : cpu->identifier ? cpu->identifier : "an unknown CPU";
+}
+
+static void note_differences(struct comparison *comparison)
+{
+	const struct pebt_cpu *first =
+		catalog_recording(&comparison->runs.items->inputs->catalog, 0)->cpu;
+	bool has_other_cpu = false;
+
+	array_each (run, &comparison->runs) {
+		const struct pebt_cpu *cpu = catalog_recording(&run->inputs->catalog, 0)->cpu;
+
+		if (!has_other_cpu && (cpu->family.value != first->family.value ||
+				       cpu->model.value != first->model.value ||
+				       strcmp(cpu_name(cpu), cpu_name(first)) != 0)) {
+			has_other_cpu = true;
+			add_caveat(comparison,
+				   "the traces come from other CPU models, which may itself be the "
+				   "difference: %s (model %" PRIu64 "), and %s (model %" PRIu64 ")",
+				   cpu_name(first), first->model.value, cpu_name(cpu),
+				   cpu->model.value);
+		}
+		if (run->lost > run->samples / NOTABLE_LOSS)
+			add_caveat(comparison,
+				   "%s lost %" PRIu64 " records, so its totals are too low",
+				   run->name, run->lost);
+		if (run->inputs->damaged)
+			add_caveat(comparison,
+				   "%s was cut short or damaged, so its totals are too low",
+				   run->name);
+	}
+}
+
+int check_comparable(struct comparison *comparison, struct pebt_error *err)
+{
+	int ret = check_events(comparison, err);
+
+	if (ret == 0)
+		ret = check_programs(comparison, err);
+	if (ret == 0)
+		ret = check_functions(comparison, err);
+	if (ret < 0)
+		error_add_context(err, "the traces cannot be compared");
+	else
+		note_differences(comparison);
+	return ret;
+}

@@ -1,0 +1,92 @@
+/* SPDX-License-Identifier: MIT */
+/* Compares the runs of a base with those of something new. */
+#ifndef COMPARE_COMPARISON_H
+#define COMPARE_COMPARISON_H
+
+#include "compare/run.h"
+
+/* The chance that any of all the findings is false. */
+#define FAMILY_LEVEL 0.001
+
+/* A comparison that could not see this rise in the hottest function is of no use. */
+#define USEFUL_RISE 0.5
+
+enum verdict {
+	VERDICT_UNCLEAR,
+	VERDICT_REGRESSED,
+	VERDICT_IMPROVED,
+};
+
+/* The part that accounts for most of a change. */
+struct cause {
+	uint32_t subject;
+	const struct code_part *parts[SIDE_COUNT]; /* both are NULL if nothing does */
+	double values[SIDE_COUNT];                 /* NAN for a mean that a side lacks */
+};
+
+struct finding {
+	uint32_t subject;
+	enum metric metric;
+	enum verdict verdict;
+	struct difference difference;
+	double shares[SIDE_COUNT]; /* of the subject in its event */
+	double impact;             /* the change, as a part of the whole program's value */
+	struct cause cause;
+};
+
+typedef ARRAY(struct finding) finding_list;
+
+struct sensitivity {
+	const struct finding *hottest; /* NULL if there are next to no samples */
+	double least_rise;
+	double samples_needed, runs_needed; /* on each side, to see the threshold */
+	bool is_exact;
+};
+
+/* Set all above `events`, and zero the rest. The base's runs come first. */
+struct comparison {
+	ARRAY(struct run) runs;
+	renaming_list renamings;
+	double threshold;
+	unsigned metrics; /* a bit for each; 0 for all that apply but the share */
+
+	event_list events;
+	struct code_index index;
+	size_t run_counts[SIDE_COUNT];
+
+	finding_list findings; /* all that were tested: by event, metric and heat */
+	finding_list regressions, improvements; /* the greatest impact first */
+	finding_list only_in[SIDE_COUNT];       /* vanished and new functions, the hottest first */
+	struct sensitivity sensitivity;
+	ARRAY(const char *) caveats;
+	struct arena arena;
+};
+
+/* Traces that cannot be compared give -PEBT_EINVAL, and the reason. */
+int comparison_make(struct comparison *comparison, struct pebt_error *err);
+
+void comparison_free(struct comparison *comparison);
+
+static inline bool comparison_is_blind(const struct comparison *comparison)
+{
+	return !comparison->sensitivity.hottest || comparison->sensitivity.least_rise > USEFUL_RISE;
+}
+
+static inline const struct pebt_event *finding_event(const struct comparison *comparison,
+						     const struct finding *finding)
+{
+	return comparison->events.items[comparison->index.subjects.items[finding->subject].event]
+		.event;
+}
+
+/* As a fraction of the base, with so many margins added. It is infinite for a rise from 0. */
+static inline double finding_change(const struct finding *finding, double margins)
+{
+	const struct difference *difference = &finding->difference;
+	double change =
+		difference->values[NEW] - difference->values[BASE] + margins * difference->margin;
+
+	return change ? change / difference->values[BASE] : 0;
+}
+
+#endif

@@ -1,0 +1,157 @@
+/* SPDX-License-Identifier: MIT */
+#include "compare/locator.h"
+
+#include "analysis/decoded_blocks.h"
+#include "base/hash.h"
+#include "base/words.h"
+#include "object/demangle.h"
+
+enum {
+	RUST_HASH_SIZE = sizeof("::h0123456789abcdef") - 1
+};
+
+/* A library's version may change from one build to the next, as may its folder. */
+static const char *object_name(struct locator *locator, const char *path)
+{
+	struct word name = word_of(!path || !*path           ? "[unmapped]"
+				   : path_is_anonymous(path) ? path
+							     : path_file_name(path));
+
+	array_each (renaming, locator->renamings)
+		if (word_is(name, renaming->from))
+			name = word_of(renaming->to);
+	if (library_name_length(name.text))
+		name.size = library_name_length(name.text);
+	word_take_suffix(&name, " (deleted)");
+	return arena_copy(&locator->names, name.text, name.size);
+}
+
+static const char *function_name(struct locator *locator, const char *symbol)
+{
+	const char *base = arena_copy(&locator->names, symbol, symbol_base_length(symbol));
+	struct word name = word_of(base ? demangle(base, &locator->names) : NULL);
+	struct word end = word_after(name, name.size - min_u64(name.size, RUST_HASH_SIZE));
+
+	if (word_take_prefix(&end, "::h") && word_span(end, "0123456789abcdef") == 16)
+		name.size -= RUST_HASH_SIZE;
+	return name.text ? arena_copy(&locator->names, name.text, name.size) : NULL;
+}
+
+/* It leaves out where calls go, since that changes whenever other functions move. */
+static uint64_t add_shape(uint64_t hash, const struct block *block)
+{
+	return hash_word(hash, block->span.size << 32 | (uint64_t)block->instructions << 12 |
+				       (uint64_t)block->last_length << 4 | block->type);
+}
+
+static uint64_t shape_of(const struct known_function *function, struct span span)
+{
+	uint64_t hash = hash_word(0, span.size);
+
+	array_each (block, &function->blocks)
+		if (span_holds(span, block->span.address))
+			hash = hash_word(add_shape(hash, block),
+					 block->is_direct && span_holds(span, block->target)
+						 ? block->target - span.address
+						 : 0);
+	return hash;
+}
+
+/* Code with no name can be matched by its address alone, and so only within one build. */
+static uint64_t shape_of_build(const struct module *module)
+{
+	struct pebt_bytes id =
+		module && module->object ? module->object->build_id : (struct pebt_bytes){ 0 };
+
+	while (id.size && !id.data[id.size - 1])
+		id.size--;
+	return id.size  ? hash_bytes(0, id.data, id.size)
+	       : module ? module_layout(module)->file_hash
+			: 0;
+}
+
+static bool describe(struct locator *locator, const struct site *site,
+		     struct known_function *function)
+{
+	const struct symbol *symbol = site->symbol;
+	struct sort_item start = { symbol ? symbol->span.address : 0 };
+	const struct branch_ends ends = { .targets = { &start, 1 } };
+
+	function->object = object_name(locator, site->object);
+	function->is_in_program = site->object && path_is_program(site->object);
+	if (symbol && !decode_blocks(site->module, &ends, &function->blocks))
+		return false;
+	if (symbol && *symbol->name) {
+		function->name = function_name(locator, symbol->name);
+		function->start = symbol->span.address;
+		function->shape = shape_of(function, symbol->span);
+		function->first_line = module_line(site->module, function->start).line;
+	} else {
+		function->shape = shape_of_build(site->module);
+	}
+	return !locator->names.failed;
+}
+
+const struct known_function *locator_function(struct locator *locator, const struct site *site)
+{
+	const uint64_t key[] = { (uintptr_t)site->object, (uintptr_t)site->symbol };
+	uint32_t number = key_table_add(&locator->keys, &key);
+
+	if (number == KEY_NONE || (number == locator->functions.count &&
+				   !(array_extend(&locator->functions, number + 1) &&
+				     describe(locator, site, &locator->functions.items[number]))))
+		return NULL;
+	return &locator->functions.items[number];
+}
+
+static uint32_t key_from(uint64_t hash)
+{
+	return (uint32_t)(hash_word(hash, 0) >> 32) | 1;
+}
+
+/* Lines count from the function's first, so that an edit above it changes nothing. */
+static struct part_place place_of(const struct known_function *function, const struct site *site,
+				  struct span span, uint64_t line_address)
+{
+	struct source_line line =
+		site->module ? module_line(site->module, line_address) : (struct source_line){ 0 };
+	struct part_place place = { function->shape, span.address - function->start,
+				    span.size,       .line = line.line,
+				    line.file,       span.address };
+	const struct block *block = spans_find(&function->blocks, span.address);
+	uint64_t shape = 0;
+
+	if (!function->name)
+		return place;
+	if (line.file)
+		place.line_key = key_from(line.line - function->first_line);
+	for (size_t i = block ? (size_t)(block - function->blocks.items) : function->blocks.count;
+	     i < function->blocks.count && function->blocks.items[i].span.address <= line_address;
+	     i++)
+		shape = add_shape(shape, &function->blocks.items[i]);
+	place.shape_key = block ? key_from(shape) : 0;
+	return place;
+}
+
+struct part_place place_of_block(const struct known_function *function, const struct site *site)
+{
+	const struct block *block = spans_find(&function->blocks, site->address);
+	uint64_t start = block ? block->span.address : site->address;
+
+	return place_of(function, site, (struct span){ start }, start);
+}
+
+struct part_place place_ending_at(const struct known_function *function, const struct site *site,
+				  uint64_t size)
+{
+	return place_of(function, site, (struct span){ site->address - size, size }, site->address);
+}
+
+void locator_free(struct locator *locator)
+{
+	array_each (function, &locator->functions)
+		array_free(&function->blocks);
+	array_free(&locator->functions);
+	key_table_free(&locator->keys);
+	arena_free(&locator->names);
+}

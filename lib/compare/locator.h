@@ -1,0 +1,47 @@
+/* SPDX-License-Identifier: MIT */
+/* Describes places in one run's code in terms that hold across builds. */
+#ifndef COMPARE_LOCATOR_H
+#define COMPARE_LOCATOR_H
+
+#include "analysis/flow_graph.h"
+#include "analysis/symbolizer.h"
+#include "compare/code_index.h"
+
+/* An object's file name on one side, and what it is to be called. */
+struct renaming {
+	const char *from, *to;
+};
+
+typedef ARRAY(struct renaming) renaming_list;
+
+struct known_function {
+	const char *object, *name; /* as in struct subject */
+	bool is_in_program;
+	uint64_t start, shape;
+	uint32_t first_line;
+	block_list blocks; /* none without its code */
+};
+
+/* Set the first two, and zero the rest. */
+struct locator {
+	struct symbolizer *symbolizer;
+	const renaming_list *renamings;
+
+	struct key_table keys;
+	ARRAY(struct known_function) functions;
+	struct arena names;
+};
+
+/* The result lives until the next call. NULL when memory runs out. */
+const struct known_function *locator_function(struct locator *locator, const struct site *site);
+
+/* The whole block that holds a site, if its code is at hand. */
+struct part_place place_of_block(const struct known_function *function, const struct site *site);
+
+/* For `size` bytes up to an instruction, which gives the line: 0 for a branch. */
+struct part_place place_ending_at(const struct known_function *function, const struct site *site,
+				  uint64_t size);
+
+void locator_free(struct locator *locator);
+
+#endif

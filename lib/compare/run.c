@@ -1,0 +1,63 @@
+/* SPDX-License-Identifier: MIT */
+#include "compare/run.h"
+
+/* The number of samples is taken to be a Poisson count, whose variance is the sum of squares. */
+static struct estimate estimate_total(const struct run_event *event, struct moments sums,
+				      const struct moments *whole, double scale)
+{
+	const struct moments *weights = &event->weights;
+	struct estimate total = { sums.a * scale, .effort = weights->b / weights->bb,
+				  sums.samples };
+
+	if (event->is_exact || !whole->b)
+		return total;
+	sums.b = whole->b;
+	sums.bb = whole->bb;
+	total.variance = estimate_ratio(&sums).variance * whole->b * whole->b * scale * scale +
+			 total.value * total.value * weights->bb / (weights->b * weights->b);
+	return total;
+}
+
+bool run_estimate(const struct run *run, const struct code_index *index, uint32_t number,
+		  enum metric metric, struct estimate *estimate)
+{
+	const struct subject *subject = &index->subjects.items[number];
+	const struct run_event *event = &run->events.items[subject->event];
+	struct moments sums =
+		run->subjects.items[number].of[metric == METRIC_SHARE ? METRIC_EVENTS : metric];
+	double scale = metric == METRIC_CYCLES && subject->timed_ranges
+			       ? subject->range_cycles / subject->timed_ranges
+			       : 1;
+
+	if (!event->weights.b)
+		return false;
+	if (metric == METRIC_EVENTS) {
+		*estimate = estimate_total(event, sums, &event->weights, 1);
+		return true;
+	}
+	if (metric == METRIC_INSTRUCTIONS || metric == METRIC_TAKEN_BRANCHES) {
+		*estimate =
+			estimate_total(event, sums, &event->units, event->executions_per_weight);
+		return event->executions_per_weight > 0;
+	}
+	if (metric == METRIC_SHARE) {
+		sums.b = event->weights.b;
+		sums.bb = event->weights.bb;
+	}
+	if (!sums.b)
+		return false;
+	*estimate = estimate_ratio(&sums);
+	estimate->value *= scale;
+	estimate->variance *= event->is_exact ? 0 : scale * scale;
+	return true;
+}
+
+void run_free(struct run *run)
+{
+	identities_free(&run->identities);
+	array_free(&run->event_numbers);
+	array_free(&run->events);
+	key_table_free(&run->place_keys);
+	array_free(&run->places);
+	array_free(&run->subjects);
+}

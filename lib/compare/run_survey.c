@@ -1,0 +1,290 @@
+/* SPDX-License-Identifier: MIT */
+#include "analysis/block_counts.h"
+#include "base/error.h"
+#include "compare/run.h"
+
+struct survey {
+	struct run *run;
+	event_list *events;
+	struct code_index *index;
+	struct branch_counts counts;
+	struct symbolizer symbolizer;
+	struct block_counts blocks;
+	struct locator locator;
+	bool failed;
+
+	/* What visit() came to. */
+	struct site site;
+	const struct known_function *function;
+	uint32_t event, subject;
+};
+
+static bool is_same_text(const char *a, const char *b)
+{
+	return a && b ? strcmp(a, b) == 0 : a == b;
+}
+
+/* One name may have other encodings on other CPUs. */
+static bool count_the_same(const struct pebt_event *a, const struct pebt_event *b)
+{
+	const char *generic = generic_event_name(a->type, a->config);
+
+	if (a->privilege != b->privilege || !is_same_text(a->core_type, b->core_type))
+		return false;
+	if (generic)
+		return generic == generic_event_name(b->type, b->config);
+	return (a->name && is_same_text(a->name, b->name)) ||
+	       (a->type == b->type && a->config == b->config && a->config1 == b->config1);
+}
+
+static bool add_event(struct survey *survey, uint32_t kind)
+{
+	const struct pebt_event *event = identities_event(&survey->counts.identities, kind);
+	const struct kind_totals *totals = &survey->counts.kinds.items[kind];
+	const struct kind_results *results = &survey->blocks.kinds.items[kind];
+	event_list *events = survey->events;
+	struct run *run = survey->run;
+	uint32_t number = 0;
+
+	while (number < events->count &&
+	       (!count_the_same(events->items[number].event, event) ||
+		(number < run->events.count && run->events.items[number].event)))
+		number++;
+	if (!array_extend(events, number + 1) || !array_extend(&run->events, number + 1) ||
+	    !array_append(&run->event_numbers, number))
+		return false;
+	if (!events->items[number].runs++) {
+		events->items[number].event = event;
+		events->items[number].whole_program =
+			code_index_subject(survey->index, number, NULL, NULL);
+	}
+	run->events.items[number] =
+		(struct run_event){ event,
+				    identities_cpu(&survey->counts.identities, kind),
+				    totals->has_periods,
+				    event->branch_source == PEBT_BRANCHES_TRACE &&
+					    totals->period_sum <= totals->samples,
+				    results->executions_per_weight,
+				    (double)results->observed /
+					    (double)max_u64(results->ranges.count, 1) };
+	return events->items[number].whole_program != KEY_NONE;
+}
+
+/* Comes to a site's function. False if the selection hides it, or memory has run out. */
+static bool visit(struct survey *survey, uint32_t kind, struct site site)
+{
+	struct subject *subject;
+
+	survey->site = site;
+	survey->event = survey->run->event_numbers.items[kind];
+	survey->subject = KEY_NONE;
+	if (survey->failed || !symbolizer_shows(&survey->symbolizer, &site, 1))
+		return false;
+	survey->function = locator_function(&survey->locator, &site);
+	if (survey->function)
+		survey->subject =
+			code_index_subject(survey->index, survey->event, survey->function->object,
+					   survey->function->name);
+	survey->failed = survey->subject == KEY_NONE;
+	if (survey->failed)
+		return false;
+	subject = &survey->index->subjects.items[survey->subject];
+	subject->is_in_program = survey->function->is_in_program;
+	subject->is_seen[survey->run->side] = true;
+	return true;
+}
+
+/* Gives the part's number plus 1, or 0. */
+static uint32_t add_to_part(struct survey *survey, enum metric metric, struct part_place place,
+			    double a, double b)
+{
+	uint32_t number = a > 0 || b > 0
+				  ? code_index_part(survey->index, survey->subject, metric, &place)
+				  : KEY_NONE;
+
+	if (number == KEY_NONE) {
+		survey->failed |= a > 0 || b > 0;
+		return 0;
+	}
+	survey->index->parts.items[number].a[survey->run->side] += a;
+	survey->index->parts.items[number].b[survey->run->side] += b;
+	return number + 1;
+}
+
+/* An exact trace's ranges lie between its samples, so its totals come from this reading. */
+static void add_executions(struct survey *survey, enum metric metric, struct part_place place,
+			   double weight)
+{
+	const uint32_t subjects[] = { survey->subject,
+				      survey->events->items[survey->event].whole_program };
+	struct run *run = survey->run;
+	const struct run_event *event = &run->events.items[survey->event];
+
+	add_to_part(survey, metric, place, weight * event->executions_per_weight, 0);
+	survey->failed |= !array_extend(&run->subjects, survey->index->subjects.count);
+	for (size_t i = 0; event->is_exact && !survey->failed && i < COUNT_OF(subjects); i++)
+		moments_add(&run->subjects.items[subjects[i]].of[metric], 1, 0, weight);
+}
+
+static struct run_place *add_place(struct survey *survey, struct location end, uint64_t size)
+{
+	const struct place_key key = place_key_of(survey->event, end, size);
+	struct run *run = survey->run;
+	uint32_t number = key_table_add(&run->place_keys, &key);
+
+	survey->failed |= number == KEY_NONE || !array_extend(&run->places, number + 1);
+	if (survey->failed)
+		return NULL;
+	run->places.items[number].subject = survey->subject;
+	return &run->places.items[number];
+}
+
+static void add_ips(struct survey *survey)
+{
+	const struct branch_table *table = &survey->counts.ips;
+
+	for (size_t i = 0; i < table->tallies.count; i++) {
+		struct branch ip = branch_table_branch(table, i);
+		struct run_place *place;
+
+		if (visit(survey, ip.event_kind, symbolizer_site(&survey->symbolizer, ip.from)) &&
+		    (place = add_place(survey, ip.from, 0)))
+			place->part = add_to_part(survey, METRIC_EVENTS,
+						  place_of_block(survey->function, &survey->site),
+						  (double)table->tallies.items[i].tally.weight, 0);
+	}
+}
+
+static void add_branches(struct survey *survey)
+{
+	const struct branch_table *table = &survey->counts.branches;
+
+	for (size_t i = 0; i < table->tallies.count; i++) {
+		const struct branch_tally *tally = &table->tallies.items[i];
+		struct branch branch = branch_table_branch(table, i);
+		struct part_place place;
+
+		if (!visit(survey, branch.event_kind,
+			   symbolizer_site(&survey->symbolizer, branch.from)) ||
+		    !add_place(survey, branch.from, 0))
+			continue;
+		place = place_ending_at(survey->function, &survey->site, 0);
+		add_executions(survey, METRIC_TAKEN_BRANCHES, place,
+			       (double)(survey->run->events.items[survey->event].is_exact
+						? tally->tally.weight
+						: tally->ended));
+		add_to_part(survey, METRIC_MISPREDICT_RATE, place, (double)tally->tally.mispredicts,
+			    (double)tally->tally.predictions);
+	}
+}
+
+static uint32_t units_in(const struct stretch *stretch, const struct run_event *event)
+{
+	enum event_unit unit = event_unit_of(event->event, event->cpu);
+	uint32_t branches = 0;
+
+	for (uint32_t block = stretch->blocks.first; block <= stretch->blocks.last; block++)
+		branches += stretch->graph->blocks.items[block].may_branch;
+	return unit == UNIT_INSTRUCTIONS ? (uint32_t)stretch_instructions(stretch)
+	       : unit == UNIT_BRANCHES   ? branches
+					 : 1;
+}
+
+static void add_range(struct survey *survey, const struct stretch *last, uint32_t sound)
+{
+	const struct stretch stretch = { last->graph, last->event_kind,
+					 survey->blocks.sound.items[sound].blocks };
+	const struct range *range = sound_range_of(&survey->blocks, sound);
+	struct location end = branch_table_branch(&survey->counts.branches, range->branch).from;
+	uint64_t size = end.offset - range->start;
+	struct run_place *place;
+
+	if (!visit(survey, last->event_kind, symbolizer_site(&survey->symbolizer, end)) ||
+	    !(place = add_place(survey, end, size + 1)))
+		return;
+	place->instructions = (uint32_t)stretch_instructions(&stretch);
+	place->units = units_in(&stretch, &survey->run->events.items[survey->event]);
+	if (range->tally.timed)
+		place->part = add_to_part(survey, METRIC_CYCLES,
+					  place_ending_at(survey->function, &survey->site, size),
+					  (double)range->tally.cycles, (double)range->tally.timed);
+}
+
+static void add_blocks(struct survey *survey)
+{
+	array_each (block, &survey->blocks.blocks) {
+		if (visit(survey, block->event_kind,
+			  site_in(block->graph->module, stretch_span(block).address)))
+			add_executions(survey, METRIC_INSTRUCTIONS,
+				       place_of_block(survey->function, &survey->site),
+				       (double)block->weight * (double)stretch_instructions(block));
+		for (uint32_t exit = 0; exit < block->exit_count; exit++)
+			add_range(survey, block, block->first_exit + exit);
+	}
+}
+
+static bool name_program(struct survey *survey)
+{
+	const struct catalog *catalog = survey->symbolizer.catalog;
+	const struct branch_table *table = &survey->counts.ips;
+	u64_array samples = { 0 };
+	uint32_t best = 0;
+	bool ok = array_reset(&samples, catalog->objects.count + 1);
+
+	for (size_t i = 0; ok && i < table->tallies.count; i++)
+		samples.items[branch_table_branch(table, i).from.object] +=
+			table->tallies.items[i].tally.count;
+	for (uint32_t object = 1; ok && object <= catalog->objects.count; object++)
+		if (path_is_program(catalog_object(catalog, object)->path) &&
+		    samples.items[object] > (best ? samples.items[best] : 0))
+			best = object;
+	survey->run->program_samples = best ? samples.items[best] : 0;
+	array_free(&samples);
+	if (!ok || !best)
+		return ok;
+	survey->function = locator_function(
+		&survey->locator, &(struct site){ .object = catalog_object(catalog, best)->path });
+	return survey->function && (survey->run->program = string_table_intern(
+					    &survey->index->names, survey->function->object));
+}
+
+static bool name_places(struct survey *survey)
+{
+	if (!block_counts_make(&survey->blocks))
+		return false;
+	for (uint32_t kind = 0; kind < survey->counts.kinds.count; kind++)
+		if (!add_event(survey, kind))
+			return false;
+	add_ips(survey);
+	add_branches(survey);
+	add_blocks(survey);
+	return !survey->failed && name_program(survey) && !symbolizer_failed(&survey->symbolizer);
+}
+
+int run_survey(struct run *run, event_list *events, struct code_index *index,
+	       const renaming_list *renamings, struct pebt_error *err)
+{
+	struct survey survey = { run,
+				 events,
+				 index,
+				 { { .with_ranges = true, .with_ips = true } },
+				 { &run->inputs->catalog, run->search, run->inputs->notes,
+				   run->shown },
+				 { &survey.counts, &survey.symbolizer },
+				 { &survey.symbolizer, renamings } };
+	int ret = inputs_spool(run->inputs, err);
+
+	if (ret == 0)
+		ret = branch_counts_read(&survey.counts, run->inputs, err);
+	if (ret == 0 && !name_places(&survey))
+		ret = error_no_memory(err);
+	run->samples = survey.counts.samples;
+	run->lost = survey.counts.lost;
+	run->identities = survey.counts.identities;
+	survey.counts.identities = (struct identities){ 0 };
+	locator_free(&survey.locator);
+	block_counts_free(&survey.blocks);
+	symbolizer_free(&survey.symbolizer);
+	branch_counts_free(&survey.counts);
+	return ret;
+}

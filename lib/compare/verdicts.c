@@ -1,0 +1,308 @@
+/* SPDX-License-Identifier: MIT */
+#include <math.h>
+
+#include "compare/steps.h"
+
+/* How much faster or slower one machine is taken to be able to run from one run to the next. */
+#define MOST_DRIFT 1.25
+/* In exact traces, the loader's and the libraries' work varies a little with paths and addresses.
+ */
+#define LEAST_LIBRARY_IMPACT 0.01
+#define WHOLE_PROGRAM_LEVEL 0.25
+
+enum {
+	LEAST_SAMPLES = 30, /* for the normal distribution to hold */
+	LEAST_TO_LIST = 10, /* of a function that one side lacks */
+	DRIFT_QUANTILE = 4, /* the slowest quarter, or the fastest */
+};
+
+/* The tests of one event by one metric. */
+struct family {
+	struct comparison *comparison;
+	uint32_t event;
+	enum metric metric;
+	double level;
+	bool is_exact;
+	size_t first; /* of its findings, which is the whole program's */
+};
+
+/* False if a side has no estimate. */
+static bool sum_runs(const struct comparison *comparison, uint32_t subject, enum metric metric,
+		     struct run_sums sides[SIDE_COUNT])
+{
+	struct estimate estimate;
+
+	sides[BASE] = sides[NEW] = (struct run_sums){ 0 };
+	array_each (run, &comparison->runs)
+		if (run_estimate(run, &comparison->index, subject, metric, &estimate))
+			run_sums_add(&sides[run->side], estimate);
+	return sides[BASE].runs && sides[NEW].runs;
+}
+
+static bool is_measured(const struct comparison *comparison, uint32_t subject, enum metric metric,
+			struct run_sums sides[SIDE_COUNT])
+{
+	return sum_runs(comparison, subject, metric, sides) && sides[BASE].samples &&
+	       sides[NEW].samples;
+}
+
+/* Stacks of other filters hold other branches, and instructions are known only where code is. */
+static bool runs_are_alike(const struct comparison *comparison, uint32_t event, enum metric metric)
+{
+	const uint64_t kinds = BRANCH_FILTER_TYPE_SAVE - 1 - BRANCH_FILTER_LEVELS;
+	const struct run_event *first = &comparison->runs.items->events.items[event];
+
+	array_each (run, &comparison->runs) {
+		const struct run_event *other = &run->events.items[event];
+
+		if (metric > METRIC_SHARE && metric < METRIC_LATENCY &&
+		    (first->event->branch_filter ^ other->event->branch_filter) & kinds)
+			return false;
+		if (metric == METRIC_INSTRUCTIONS &&
+		    fabs(first->share_without_code - other->share_without_code) > 0.1)
+			return false;
+	}
+	return true;
+}
+
+static bool is_exact(const struct comparison *comparison, uint32_t event)
+{
+	array_each (run, &comparison->runs)
+		if (!run->events.items[event].is_exact)
+			return false;
+	return true;
+}
+
+/* The events of an exact trace are its taken branches again. */
+static bool is_tested(const struct comparison *comparison, uint32_t event, enum metric metric)
+{
+	struct run_sums sides[SIDE_COUNT];
+
+	if (!event_is_in_all_runs(comparison, event) ||
+	    (comparison->metrics ? !(comparison->metrics >> metric & 1)
+				 : metric == METRIC_SHARE || (metric == METRIC_EVENTS &&
+							      is_exact(comparison, event))))
+		return false;
+	return runs_are_alike(comparison, event, metric) &&
+	       is_measured(comparison, comparison->events.items[event].whole_program, metric,
+			   sides);
+}
+
+static struct finding finding_for(const struct comparison *comparison, uint32_t subject,
+				  enum metric metric)
+{
+	struct finding finding = { subject, metric };
+	struct run_sums sides[SIDE_COUNT];
+
+	if (sum_runs(comparison, subject, METRIC_SHARE, sides))
+		for (enum side side = BASE; side < SIDE_COUNT; side++)
+			finding.shares[side] = sides[side].mean;
+	return finding;
+}
+
+static double heat_of(const struct finding *finding)
+{
+	return (finding->shares[BASE] + finding->shares[NEW]) / 2;
+}
+
+static int compare_heat(const void *first, const void *second)
+{
+	const struct finding *a = first, *b = second;
+
+	return heat_of(a) != heat_of(b) ? heat_of(a) < heat_of(b) ? 1 : -1
+					: compare_u64(a->subject, b->subject);
+}
+
+static bool list_subjects(const struct family *family)
+{
+	struct comparison *comparison = family->comparison;
+	uint32_t whole = comparison->events.items[family->event].whole_program;
+	finding_list *findings = &comparison->findings;
+
+	if (!array_append(findings, finding_for(comparison, whole, family->metric)))
+		return false;
+	for (uint32_t subject = 0; subject < comparison->index.subjects.count; subject++) {
+		struct run_sums sides[SIDE_COUNT];
+		double samples;
+
+		if (subject == whole ||
+		    comparison->index.subjects.items[subject].event != family->event ||
+		    !is_measured(comparison, subject, family->metric, sides))
+			continue;
+		samples = metric_is_mean(family->metric)
+				  ? fmin(sides[BASE].samples, sides[NEW].samples)
+				  : sides[BASE].samples + sides[NEW].samples;
+		if ((family->is_exact || samples >= LEAST_SAMPLES) &&
+		    !array_append(findings, finding_for(comparison, subject, family->metric)))
+			return false;
+	}
+	qsort(&findings->items[family->first + 1], findings->count - family->first - 1,
+	      sizeof(*findings->items), compare_heat);
+	return true;
+}
+
+/* Half of the functions' level goes by their heat, and half in equal parts (a weighted Bonferroni
+ * test). */
+static void measure_differences(const struct family *family)
+{
+	finding_list *findings = &family->comparison->findings;
+	double functions = (double)(findings->count - family->first - 1), whole = 0;
+
+	for (size_t i = family->first; i < findings->count; i++) {
+		struct finding *finding = &findings->items[i];
+		double part = i == family->first ? WHOLE_PROGRAM_LEVEL
+						 : (1 - WHOLE_PROGRAM_LEVEL) *
+							   (heat_of(finding) + 1 / functions) / 2;
+		const double *values = finding->difference.values;
+		struct run_sums sides[SIDE_COUNT];
+
+		sum_runs(family->comparison, finding->subject, family->metric, sides);
+		finding->difference = difference_of(sides, family->level * part);
+		if (i == family->first)
+			whole = (values[BASE] + values[NEW]) / 2;
+		finding->impact = whole ? (values[NEW] - values[BASE]) / whole : 0;
+		if (metric_is_mean(family->metric) && i > family->first)
+			finding->impact *= heat_of(finding);
+	}
+}
+
+/* A slower machine slows all functions, so it is what even the least changed quarter shows. */
+static bool find_drift(const struct family *family, enum side slower, double *drift)
+{
+	const finding_list *findings = &family->comparison->findings;
+	sort_list ratios = { 0 };
+	double left = 0;
+	bool ok = true;
+
+	for (size_t i = family->first + 1; ok && i < findings->count; i++) {
+		const struct difference *difference = &findings->items[i].difference;
+		double ratio = difference->values[slower] / difference->values[!slower] *
+			       (1 + sqrt(difference->sampling_variance));
+
+		left += heat_of(&findings->items[i]) / DRIFT_QUANTILE;
+		ok = array_append(&ratios,
+				  ((struct sort_item){
+					  (uint64_t)(fmin(ratio, MOST_DRIFT) * UINT32_MAX), i }));
+	}
+	ok = ok && sort_items(ratios.items, ratios.count);
+	*drift = MOST_DRIFT;
+	for (size_t i = 0; ok && i < ratios.count && left > 0; i++) {
+		*drift = fmax((double)ratios.items[i].key / UINT32_MAX, 1);
+		left -= heat_of(&findings->items[ratios.items[i].value]);
+	}
+	array_free(&ratios);
+	return ok;
+}
+
+/* `drifts` gives for each side how much of its being the greater is put down to the machine. */
+static enum verdict verdict_on(const struct difference *difference, double threshold,
+			       const double drifts[SIDE_COUNT])
+{
+	enum side greater = difference->values[NEW] > difference->values[BASE] ? NEW : BASE;
+	double change =
+		difference->values[greater] / drifts[greater] - difference->values[!greater];
+
+	if (change <= difference->margin || change <= threshold * difference->values[BASE])
+		return VERDICT_UNCLEAR;
+	return greater == NEW ? VERDICT_REGRESSED : VERDICT_IMPROVED;
+}
+
+static const double no_drifts[SIDE_COUNT] = { 1, 1 };
+
+static bool is_excused(const struct family *family, const struct finding *finding)
+{
+	const struct comparison *comparison = family->comparison;
+	const struct subject *subject = &comparison->index.subjects.items[finding->subject];
+	struct run_sums sides[SIDE_COUNT];
+	struct difference events;
+
+	if (family->is_exact && subject->object && !subject->is_in_program &&
+	    fabs(finding->impact) < LEAST_LIBRARY_IMPACT)
+		return true;
+	if (family->metric != METRIC_SHARE)
+		return false;
+	/* If its own events stayed as they were, only the other functions have changed. */
+	sum_runs(comparison, finding->subject, METRIC_EVENTS, sides);
+	events = difference_of(sides, family->level);
+	return verdict_on(&events, comparison->threshold, no_drifts) == VERDICT_UNCLEAR;
+}
+
+static bool give_verdicts(const struct family *family)
+{
+	struct comparison *comparison = family->comparison;
+	const struct pebt_event *event = comparison->events.items[family->event].event;
+	struct finding *whole = &comparison->findings.items[family->first];
+	double drifts[SIDE_COUNT] = { 1, 1 };
+
+	if (family->metric == METRIC_EVENTS && event_counts_time(event) &&
+	    comparison->runs.count == SIDE_COUNT) {
+		if (!find_drift(family, BASE, &drifts[BASE]) ||
+		    !find_drift(family, NEW, &drifts[NEW]))
+			return false;
+		add_caveat(comparison,
+			   "%s measures the machine too, so a change of up to %.0f%% that nearly "
+			   "all functions share is put down to that%s",
+			   event_label(event), 100 * (MOST_DRIFT - 1),
+			   verdict_on(&whole->difference, comparison->threshold, no_drifts) !=
+					   verdict_on(&whole->difference, comparison->threshold,
+						      drifts)
+				   ? ", as the whole program's is here"
+				   : "");
+	}
+	for (size_t i = family->first; i < comparison->findings.count; i++) {
+		struct finding *finding = &comparison->findings.items[i];
+
+		finding->verdict = verdict_on(&finding->difference, comparison->threshold, drifts);
+		if (finding->verdict && is_excused(family, finding))
+			finding->verdict = VERDICT_UNCLEAR;
+	}
+	return true;
+}
+
+static bool list_lonely(struct comparison *comparison)
+{
+	for (uint32_t number = 0; number < comparison->index.subjects.count; number++) {
+		const struct subject *subject = &comparison->index.subjects.items[number];
+		enum side side = subject->is_seen[NEW] ? NEW : BASE;
+		struct run_sums sides[SIDE_COUNT];
+
+		if (subject->is_seen[BASE] != subject->is_seen[NEW] &&
+		    event_is_in_all_runs(comparison, subject->event) &&
+		    sum_runs(comparison, number, METRIC_EVENTS, sides) &&
+		    (is_exact(comparison, subject->event) ||
+		     sides[side].samples * fmin(sides[!side].effort / sides[side].effort, 1) >=
+			     LEAST_TO_LIST) &&
+		    !array_append(&comparison->only_in[side],
+				  finding_for(comparison, number, METRIC_SHARE)))
+			return false;
+	}
+	for (enum side side = BASE; side < SIDE_COUNT; side++)
+		array_sort(&comparison->only_in[side], compare_heat);
+	return true;
+}
+
+bool test_subjects(struct comparison *comparison)
+{
+	double families = 0;
+
+	for (uint32_t event = 0; event < comparison->events.count; event++)
+		for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
+			families += is_tested(comparison, event, metric);
+	for (uint32_t event = 0; event < comparison->events.count; event++) {
+		for (enum metric metric = 0; metric < METRIC_COUNT; metric++) {
+			struct family family = { comparison, event, metric,
+						 .first = comparison->findings.count };
+
+			if (!is_tested(comparison, event, metric))
+				continue;
+			family.level = FAMILY_LEVEL / families;
+			family.is_exact = is_exact(comparison, event);
+			if (!list_subjects(&family))
+				return false;
+			measure_differences(&family);
+			if (!give_verdicts(&family))
+				return false;
+		}
+	}
+	return list_lonely(comparison);
+}

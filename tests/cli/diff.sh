@@ -1,0 +1,192 @@
+#!/usr/bin/env bash
+# The regression gate. tests/unit/gate.c has its statistics.
+# shellcheck source=tests/support/harness.sh
+. "$SOURCE_DIR/tests/support/harness.sh"
+# shellcheck source=tests/support/perf_data.sh
+. "$SOURCE_DIR/tests/support/perf_data.sh"
+# shellcheck source=tests/support/programs.sh
+. "$SOURCE_DIR/tests/support/programs.sh"
+# shellcheck source=tests/support/loop.sh
+. "$SOURCE_DIR/tests/support/loop.sh"
+# shellcheck source=tests/support/fleet.sh
+. "$SOURCE_DIR/tests/support/fleet.sh"
+# shellcheck source=tests/support/docs.sh
+. "$SOURCE_DIR/tests/support/docs.sh"
+
+# found FILTER: in the JSON that the last diff left in the file out.
+found() {
+	jq -r "$1" out
+}
+
+test_the_exact_recipe_passes_moved_functions_and_names_a_longer_loop() {
+	needs_source step
+	build_gate base
+	run_example docs/ci.md "An exact baseline" 1
+	build_gate new -DREORDERED
+	[[ $(address_of new/gate checksum) != "$(address_of base/gate checksum)" ]]
+	run_example docs/ci.md "An exact baseline" 2
+	grep -x '### pebt diff: No regression of over 5%' comment.md
+	exits 0 env "PADDING=$(seq 999)" pebt record --exact -o padded.pebt new/gate
+	exits 0 pebt diff full.pebt padded.pebt
+
+	build_gate new -DSLOW
+	exits 4 run_example docs/ci.md "An exact baseline" 2
+	grep -m 1 -F '(gate)' comment.md | grep -F 'checksum (gate)` | more '
+	grep -F "checksum (gate)" report.html >/dev/null
+	exits 4 pebt diff full.pebt new.pebt --format json --metric taken-branches
+	same "$(found '.regressions[0] | "\(.function) \(.base) \(.new) \(.cause.kind) \(.cause.base) \(.cause.new)"')" \
+		"checksum 2560 5120 branch 2550 5110"
+	exits 0 pebt diff new.pebt full.pebt --format json
+	same "$(found '.improvements[0].function')" checksum
+	exits 0 pebt diff full.pebt new.pebt --threshold 150%
+}
+
+# How large a rise a busy machine lets it see is the benchmark's business.
+test_the_interleaved_recipe_names_a_much_longer_loop() {
+	local status=0
+	needs_source perf
+	build_gate base
+	build_gate new -DSLOW
+	run_example docs/ci.md "Interleaved runs" >/dev/null || status=$?
+	grep "^Base: .base-1.pebt.* and 4 more" comment.md
+	grep -F "<h2>Comparison" report.html >/dev/null
+	((status == 4)) || grep "as the runs differ" comment.md
+	((status != 4)) || grep -m 1 -F '(gate)' comment.md | grep -F 'checksum (gate)` | more time'
+}
+
+# splits_raise_no_alarm RECORDING
+splits_raise_no_alarm() {
+	local seed alarms=0 splits=100
+	[[ -z $SANITIZER_CFLAGS ]] || splits=5
+	pebt import -q "$1"
+	for ((seed = 0; seed < splits; seed++)); do
+		remix-trace trace.pebt heads.pebt 1 heads "$seed"
+		remix-trace trace.pebt tails.pebt 1 tails "$seed"
+		pebt diff -q heads.pebt tails.pebt >out || alarms=$((alarms + 1))
+	done
+	grep "no clear change in cycles" out
+	holds "$alarms <= 1"
+}
+
+test_halves_of_a_real_recording_raise_no_alarm() {
+	needs_recordings
+	splits_raise_no_alarm "$RECORDINGS/autofdo/propeller_sample_1.perfdata1"
+}
+
+test_halves_of_an_emulated_recording_raise_no_alarm() {
+	emulate run 5003 "$(command -v jq)" -n '[range(3000) | tostring | test("1.*2")] | length' >/dev/null
+	splits_raise_no_alarm run.perf.data
+}
+
+# program_with FOLDER NAME:SAMPLES...: a trace of a program with those functions, in FOLDER.pebt.
+program_with() {
+	local item address
+	mkdir "$1"
+	for item in "${@:2}"; do
+		printf '.type "%s", @function\n"%s": ret\n.size "%s", 1\n' "${item%:*}"{,,}
+	done >"$1/functions.s"
+	"$CC" -shared -nostdlib -Wl,--build-id -o "$1/${file:-program}" "$1/functions.s"
+	{
+		event
+		map_text 1 10 0 "$1/${file:-program}"
+		for item in "${@:2}"; do
+			address=$(address_of "$1/${file:-program}" "${item%:*}")
+			yes "$(sample 2 10 "$address")" | head -n "${item##*:}" || :
+		done
+	} | make-perf-data | pebt import -q - -o "$1.pebt"
+}
+
+test_functions_match_through_suffixes_and_the_others_are_listed() {
+	program_with old parse:1000 scan.isra.0:1000 main.run:1000 gone:100
+	program_with new fresh:100 main.walk:1000 scan.llvm.123:1000 parse.cold:900 parse:1000
+	exits 4 pebt diff old.pebt new.pebt --format json
+	same "$(found '[.regressions[].function] | join(",")')" "parse,[whole program]"
+	same "$(found '.regressions[0] | "\(.metric) \(.base) \(.new) \(.change_low < 0.9 and .change_high > 0.9)"')" \
+		"events 1000000 1900000 true"
+	same "$(found '[.new_functions[].function, "/", .vanished_functions[].function] | join(" ")')" \
+		"main.walk fresh / main.run gone"
+	pebt redact -q old.pebt -o old-safe.pebt
+	pebt redact -q new.pebt -o new-safe.pebt
+	exits 4 pebt diff old-safe.pebt new-safe.pebt --format json
+	same "$(found '"\(.regressions[0].new) \(.new_functions | length)"')" "1900000 2"
+}
+
+test_a_library_matches_whatever_its_version() {
+	file=libx.so.1.2 program_with old work:1000
+	file=libx.so.1.3 program_with new work:2000
+	exits 4 pebt diff old.pebt new.pebt
+	grep -F "work (libx.so)" out
+}
+
+test_a_branch_is_followed_into_changed_code() {
+	local variant wrong
+	for variant in old:$PREDICTED new:$MISPREDICTED; do
+		wrong=${variant#*:} variant=${variant%:*}
+		build_loop "-DSTART=\"$([[ $variant == old ]] || echo 'nop; nop;')\""
+		{
+			loop_header
+			yes "$(stack "back/top/$wrong" "skip/skipped/$PREDICTED")" | head -n 500 || :
+		} | make-perf-data | pebt import -q - -o "$variant.pebt"
+	done
+	exits 4 pebt diff old.pebt new.pebt --format json
+	same "$(found '.regressions[0] | "\(.metric) \(.change) \(.cause | "\(.addr) \(.matched_by) \(.base) \(.new)")"')" \
+		"mispredict-rate null ${AT[back]} shape 0 1"
+}
+
+test_too_few_samples_are_not_green() {
+	program_with old work:40
+	program_with new work:50
+	program_with many work:5000
+	exits 5 pebt diff old.pebt new.pebt
+	grep "To see 5% takes about [0-9,]*00 samples a side" out
+	exits 5 pebt diff many.pebt old.pebt
+	exits 5 pebt diff many.pebt many.pebt --pid 99
+	exits 4 pebt diff old.pebt many.pebt
+	head -c -1 many.pebt >cut.pebt
+	exits 3 pebt diff many.pebt cut.pebt
+	exits 4 pebt diff old.pebt cut.pebt
+}
+
+test_traces_that_cannot_be_compared_are_refused_with_the_reason() {
+	program_with old work:500
+	file=other program_with renamed work:500
+	program_with unrelated play:500
+	exits 1 pebt diff old.pebt renamed.pebt
+	said "add --rename program=other"
+	exits 0 pebt diff old.pebt renamed.pebt --rename program=other
+	exits 1 pebt diff old.pebt unrelated.pebt
+	said "no function is in both"
+	exits 1 pebt diff old.pebt old.pebt --metric cycles
+	said "needs timed hardware stacks"
+	{ config=1 event && sample 2 10 1; } | make-perf-data >instructions.data
+	exits 1 pebt diff old.pebt instructions.data
+	said "no event in common: old.pebt has cycles"
+	exits 2 pebt diff old.pebt
+	exits 2 pebt diff old.pebt old.pebt --threshold much
+}
+
+test_another_cpu_model_is_a_warning() {
+	local model
+	for model in 85 106; do
+		{
+			event
+			echo feature 9 "S:GenuineIntel,6,$model,4"
+			yes "$(sample 2 10 1)" | head -n 500 || :
+		} | make-perf-data >"$model.data"
+	done
+	exits 0 pebt diff 85.data 106.data
+	grep "other CPU models.*model 85.*model 106" out
+}
+
+test_names_stay_text_in_markdown() {
+	program_with old 'a|`<b>:500'
+	program_with new 'a|`<b>:1000'
+	cp new.pebt '@team<i>.pebt'
+	truncate -s -1 '@team<i>.pebt'
+	exits 4 pebt diff old.pebt '@team<i>.pebt' --format markdown
+	# shellcheck disable=SC2016 # These are Markdown's backquotes.
+	grep -F '| `a\|\x60<b> (program)` | more events |' out
+	grep -F -- '- @<!---->team\<i\>.pebt was cut short' out
+}
+
+run_tests

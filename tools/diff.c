@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: MIT */
+#include "diff.h"
+
+#include "commands.h"
+
+enum {
+	TEXT_ROWS = 20
+};
+
+static int run(const struct options *options)
+{
+	static const enum output_format formats[] = { FORMAT_TEXT, FORMAT_JSON, FORMAT_MARKDOWN };
+	const struct option_value *top = &options->values[OPTION_TOP];
+	enum output_format format = formats[options->values[OPTION_DIFF_FORMAT].number];
+	struct diff diff = { 0 };
+	int status = diff_open(&diff, options);
+	bool is_blind = status == STATUS_SUCCESS && comparison_is_blind(&diff.comparison);
+
+	if (status == STATUS_SUCCESS && format == FORMAT_JSON)
+		diff_print_json(&diff.comparison, top->number);
+	else if (status == STATUS_SUCCESS)
+		diff_print(&diff.comparison, format, top->given ? top->number : TEXT_ROWS);
+	if (status == STATUS_SUCCESS && diff.comparison.regressions.count)
+		status = STATUS_REGRESSED;
+	status = diff_close(&diff, status);
+	return status == STATUS_SUCCESS && is_blind ? STATUS_BLIND : status;
+}
+
+const struct command diff_command = {
+	.name = "diff",
+	.operands = "BASE NEW",
+	.summary = "Find regressions, and exit with 4 if there is one",
+	.example = "pebt diff --base old-*.pebt --new new-*.pebt --threshold 10",
+	.options = (const enum option_id[]){ DIFF_OPTIONS, OPTION_DIFF_FORMAT, OPTION_TOP,
+					     OPTION_BINARY, OPTION_SYSROOT, 0 },
+	.selects = true,
+	.run = run,
+};

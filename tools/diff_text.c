@@ -1,0 +1,338 @@
+/* SPDX-License-Identifier: MIT */
+/* A comparison for people, as text, Markdown or HTML. */
+#include <inttypes.h>
+#include <math.h>
+
+#include "console.h"
+#include "diff.h"
+#include "prose.h"
+
+enum {
+	TRACES_NAMED = 3
+};
+
+struct printing {
+	const struct comparison *comparison;
+	enum output_format format;
+	size_t top;
+	struct table_printer table;
+};
+
+static const struct table_column finding_columns[] = {
+	{ "function", false, true },
+	{ "event", false, true },
+	{ "new has", .is_own_text = true },
+	{ "base", true },
+	{ "new", true },
+	{ "change", true },
+	{ "interval", true, true },
+	{ "most of it in", false, true },
+	{ 0 },
+};
+
+const char *part_kind_name(enum metric metric)
+{
+	return metric == METRIC_CYCLES                                               ? "range"
+	       : metric == METRIC_TAKEN_BRANCHES || metric == METRIC_MISPREDICT_RATE ? "branch"
+										     : "block";
+}
+
+static const char *measure_name(const struct comparison *comparison, const struct finding *finding)
+{
+	static const char *const names[METRIC_COUNT] = { "events",          "share",
+							 "instructions",    "taken branches",
+							 "mispredict rate", "cycles for a range",
+							 "memory latency" };
+
+	return finding->metric == METRIC_EVENTS &&
+			       event_is_clock(finding_event(comparison, finding))
+		       ? "time"
+		       : names[finding->metric];
+}
+
+static void put_direction(struct buffer *out, const struct comparison *comparison,
+			  const struct finding *finding)
+{
+	const char *measure = measure_name(comparison, finding);
+	bool is_counted = measure[strlen(measure) - 1] == 's' || finding->metric == METRIC_CYCLES;
+	bool is_level = finding->metric == METRIC_SHARE ||
+			finding->metric == METRIC_MISPREDICT_RATE ||
+			finding->metric == METRIC_LATENCY;
+
+	put_plain(out, finding->verdict == VERDICT_UNCLEAR     ? "no clear change in "
+		       : finding->verdict == VERDICT_REGRESSED ? is_level ? "a higher " : "more "
+		       : is_level                              ? "a lower "
+		       : is_counted                            ? "fewer "
+							       : "less ");
+	put_plain(out, measure);
+}
+
+static void put_whole(struct buffer *out, double value)
+{
+	put_grouped(out, value < (double)INT64_MAX ? (uint64_t)(value + 0.5) : INT64_MAX);
+}
+
+static void put_value(struct buffer *out, const struct comparison *comparison,
+		      const struct finding *finding, enum metric metric, double value)
+{
+	if (isnan(value))
+		put_plain(out, "none");
+	else if (metric == METRIC_SHARE || metric == METRIC_MISPREDICT_RATE)
+		put_format(out, "%.2f%%", 100 * value);
+	else if (metric_is_mean(metric))
+		put_format(out, "%.2f", value);
+	else if (metric == METRIC_EVENTS && event_is_clock(finding_event(comparison, finding)))
+		put_format(out, "%.1f ms", value / NS_PER_MS);
+	else
+		put_whole(out, value);
+}
+
+static void put_change(struct buffer *out, double change)
+{
+	put_format(out, isfinite(change) ? "%+.1f%%" : "from 0", 100 * fmax(change, -1));
+}
+
+static void put_subject(struct buffer *out, const struct subject *subject)
+{
+	put_shown(out, subject_name(subject));
+	if (!subject->object)
+		return;
+	put_plain(out, " (");
+	put_shown(out, subject->object);
+	put_plain(out, ")");
+}
+
+static void add_cause(struct printing *printing, const struct finding *finding)
+{
+	const struct cause *cause = &finding->cause;
+	const struct code_part *part = part_of_cause(cause);
+	const char *function;
+	struct buffer *out;
+
+	if (!part) {
+		table_unknown(&printing->table);
+		return;
+	}
+	function = printing->comparison->index.subjects.items[cause->subject].function;
+	out = table_begin_cell(&printing->table);
+	put_format(out, "%s ", part_kind_name(finding->metric));
+	put_shown(out, function && cause->subject != finding->subject ? function : "");
+	put_plain(out, function ? "+" : "");
+	put_hex(out, function ? part->place.offset : part->place.address);
+	if (part->place.file) {
+		put_plain(out, " at ");
+		put_shown(out, path_file_name(part->place.file));
+		put_format(out, ":%" PRIu32, part->place.line);
+	}
+	for (enum side side = BASE; side < SIDE_COUNT; side++) {
+		put_plain(out, side == BASE ? ", from " : " to ");
+		put_value(out, printing->comparison, finding,
+			  finding->metric == METRIC_SHARE ? METRIC_EVENTS : finding->metric,
+			  cause->values[side]);
+	}
+	table_end_cell(&printing->table);
+}
+
+static void add_names(struct printing *printing, const struct finding *finding, bool with_subject)
+{
+	const struct comparison *comparison = printing->comparison;
+	struct table_printer *table = &printing->table;
+
+	if (with_subject) {
+		put_subject(table_begin_cell(table),
+			    &comparison->index.subjects.items[finding->subject]);
+		table_end_cell(table);
+	} else {
+		table_unknown(table);
+	}
+	table_text(table, comparison->events.count > 1 || !with_subject
+				  ? event_label(finding_event(comparison, finding))
+				  : NULL);
+}
+
+static void add_finding(struct printing *printing, const struct finding *finding, bool with_subject)
+{
+	struct table_printer *table = &printing->table;
+
+	add_names(printing, finding, with_subject);
+	put_direction(table_begin_cell(table), printing->comparison, finding);
+	table_end_cell(table);
+	for (enum side side = BASE; side < SIDE_COUNT; side++) {
+		put_value(table_begin_cell(table), printing->comparison, finding, finding->metric,
+			  finding->difference.values[side]);
+		table_end_cell(table);
+	}
+	put_change(table_begin_cell(table), finding_change(finding, 0));
+	table_end_cell(table);
+	if (finding->difference.margin > 0 && finding->difference.values[BASE] > 0) {
+		put_change(table_begin_cell(table), finding_change(finding, -1));
+		put_plain(&table->cells, " to ");
+		put_change(&table->cells, finding_change(finding, 1));
+		table_end_cell(table);
+	} else {
+		table_unknown(table);
+	}
+	add_cause(printing, with_subject ? finding : &(struct finding){ 0 });
+}
+
+static void print_list(struct printing *printing, const char *heading, const finding_list *list,
+		       bool are_lonely)
+{
+	static const struct table_column lonely_columns[] = {
+		{ "function" }, { "event", false, true }, { "share", true }, { 0 }
+	};
+	size_t shown = printing->top ? min_u64(list->count, printing->top) : list->count;
+
+	if (!shown)
+		return;
+	put_heading(printing->format, heading);
+	table_begin(&printing->table, printing->format,
+		    are_lonely ? lonely_columns : finding_columns);
+	for (const struct finding *finding = list->items; finding < list->items + shown;
+	     finding++) {
+		if (!are_lonely) {
+			add_finding(printing, finding, true);
+			continue;
+		}
+		add_names(printing, finding, true);
+		put_value(table_begin_cell(&printing->table), printing->comparison, finding,
+			  METRIC_SHARE, finding->shares[BASE] + finding->shares[NEW]);
+		table_end_cell(&printing->table);
+	}
+	table_end(&printing->table);
+	if (shown == list->count)
+		return;
+	put_format(begin_paragraph(printing->format), "and %zu more, which --top 0 shows",
+		   list->count - shown);
+	end_paragraph(printing->format);
+}
+
+static void print_whole_program(struct printing *printing)
+{
+	const struct comparison *comparison = printing->comparison;
+
+	if (!comparison->findings.count)
+		return;
+	put_heading(printing->format, "The whole program");
+	table_begin(&printing->table, printing->format, finding_columns);
+	array_each (finding, &comparison->findings)
+		if (!comparison->index.subjects.items[finding->subject].object)
+			add_finding(printing, finding, false);
+	table_end(&printing->table);
+}
+
+static void print_side(const struct printing *printing, enum side side)
+{
+	struct buffer *out = begin_paragraph(printing->format);
+	uint64_t samples = 0;
+	size_t count = 0;
+
+	put_plain(out, side == BASE ? "Base: " : "New:  ");
+	array_each (run, &printing->comparison->runs) {
+		if (run->side != side)
+			continue;
+		samples += run->samples;
+		if (count++ >= TRACES_NAMED)
+			continue;
+		put_name(printing->format, run->name);
+		put_plain(out, ", ");
+	}
+	if (count > TRACES_NAMED)
+		put_format(out, "and %zu more, ", count - TRACES_NAMED);
+	put_plain(out, "with ");
+	put_count(out, samples, "sample", "samples");
+	end_paragraph(printing->format);
+}
+
+static void print_verdict(const struct printing *printing)
+{
+	const struct comparison *comparison = printing->comparison;
+	struct buffer *out = results();
+
+	put_plain(out, printing->format == FORMAT_MARKDOWN ? "### pebt diff: " : "");
+	if (printing->format == FORMAT_HTML)
+		put_format(out, "<p class=\"verdict %s\">",
+			   comparison->regressions.count || comparison_is_blind(comparison)
+				   ? "bad"
+				   : "good");
+	if (comparison->regressions.count)
+		put_count(out, comparison->regressions.count, "regression", "regressions");
+	else
+		put_plain(out, comparison_is_blind(comparison)
+				       ? "Too little can be seen to rule out a regression"
+				       : "No regression");
+	put_format(out, " of over %g%%", 100 * comparison->threshold);
+	if (comparison->improvements.count) {
+		put_plain(out, ", and ");
+		put_count(out, comparison->improvements.count, "improvement", "improvements");
+	}
+	end_paragraph(printing->format);
+}
+
+static void put_rounded(struct buffer *out, double value)
+{
+	double unit = pow(10, fmax(floor(log10(fmax(value, 1))) - 1, 0));
+
+	put_whole(out, ceil(value / unit) * unit);
+}
+
+static void put_needs(struct buffer *out, const struct comparison *comparison)
+{
+	const struct sensitivity *sensitivity = &comparison->sensitivity;
+	const struct difference *difference = &sensitivity->hottest->difference;
+
+	if (!comparison->threshold)
+		return;
+	put_format(out, " To see %g%% takes about ", 100 * comparison->threshold);
+	put_rounded(out, sensitivity->samples_needed);
+	put_plain(out, " samples a side");
+	if (difference->variance > difference->sampling_variance) {
+		put_plain(out, " and, as the runs differ, about ");
+		put_rounded(out, sensitivity->runs_needed);
+		put_plain(out, " of them");
+	}
+	put_plain(out, ".");
+}
+
+static void print_sensitivity(const struct printing *printing)
+{
+	const struct comparison *comparison = printing->comparison;
+	const struct sensitivity *sensitivity = &comparison->sensitivity;
+	struct buffer *out;
+
+	put_heading(printing->format, "What could be seen");
+	out = begin_paragraph(printing->format);
+	if (!sensitivity->hottest) {
+		put_plain(out, "Nothing: a function needs some hundreds of samples on each side to "
+			       "show a rise of 50%.");
+	} else if (sensitivity->is_exact) {
+		put_plain(out, "Any change: there is no sampling error.");
+	} else {
+		put_format(out, "A rise of %.1f%% in the %s of ", 100 * sensitivity->least_rise,
+			   measure_name(comparison, sensitivity->hottest));
+		put_name(printing->format,
+			 subject_name(
+				 &comparison->index.subjects.items[sensitivity->hottest->subject]));
+		put_plain(out, ", the hottest.");
+		put_needs(out, comparison);
+		put_format(out, " All the intervals hold together with %g%% confidence.",
+			   100 * (1 - FAMILY_LEVEL));
+	}
+	end_paragraph(printing->format);
+	put_list(printing->format, comparison->caveats.items, comparison->caveats.count);
+}
+
+void diff_print(const struct comparison *comparison, enum output_format format, size_t top)
+{
+	struct printing printing = { comparison, format, top };
+
+	print_verdict(&printing);
+	print_side(&printing, BASE);
+	print_side(&printing, NEW);
+	print_list(&printing, "Regressions", &comparison->regressions, false);
+	print_list(&printing, "Improvements", &comparison->improvements, false);
+	print_whole_program(&printing);
+	print_list(&printing, "New functions", &comparison->only_in[NEW], true);
+	print_list(&printing, "Vanished functions", &comparison->only_in[BASE], true);
+	print_sensitivity(&printing);
+}
