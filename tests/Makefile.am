@@ -83,4 +83,4 @@ EXTRA_DIST += $(script_tests) $(capture_script_tests) testdata tests/bench tests
 # See docs/performance.md.
 .PHONY: bench
 bench: all tests/remix-trace
-	BUILD_DIR='$(abs_builddir)' SOURCE_DIR='$(abs_srcdir)' $(srcdir)/tests/bench/run
+	BUILD_DIR='$(abs_builddir)' SOURCE_DIR='$(abs_srcdir)' $(srcdir)/tests/bench/run $(PARTS)

@@ -2,6 +2,7 @@
 #include "diff.h"
 
 #include "commands.h"
+#include "heap.h"
 
 enum {
 	TEXT_ROWS = 20
@@ -13,9 +14,12 @@ static int run(const struct options *options)
 	const struct option_value *top = &options->values[OPTION_TOP];
 	enum output_format format = formats[options->values[OPTION_DIFF_FORMAT].number];
 	struct diff diff = { 0 };
-	int status = diff_open(&diff, options);
-	bool is_blind = status == STATUS_SUCCESS && comparison_is_blind(&diff.comparison);
+	bool is_blind;
+	int status;
 
+	heap_prefer_huge_pages();
+	status = diff_open(&diff, options);
+	is_blind = status == STATUS_SUCCESS && comparison_is_blind(&diff.comparison);
 	if (status == STATUS_SUCCESS && format == FORMAT_JSON)
 		diff_print_json(&diff.comparison, top->number);
 	else if (status == STATUS_SUCCESS)

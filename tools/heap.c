@@ -11,8 +11,8 @@
 
 enum {
 	HUGE_PAGE_SIZE = 2 << 20,
-	LARGEST_FROM_HEAP = 16 << 20,
-	RESERVED = 128 << 20, /* address space only, until it is used */
+	LARGEST_FROM_HEAP = 32 << 20,
+	RESERVED = 256 << 20, /* address space only, until it is used */
 };
 
 void heap_prefer_huge_pages(void)

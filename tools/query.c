@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #include "query.h"
 
+#include "heap.h"
 #include "model/events.h"
 #include "prose.h"
 
@@ -13,8 +14,10 @@ int query_run(const struct options *options, int (*answer)(struct query *query))
 	const struct option_value *values = options->values;
 	struct query query = { options, values };
 	struct reading *reading = &query.reading;
-	int status = reading_open(reading, options);
+	int status;
 
+	heap_prefer_huge_pages();
+	status = reading_open(reading, options);
 	query.symbolizer = (struct symbolizer){ &reading->inputs.catalog, &reading->search,
 						&console_notes, reading_shown_places(reading) };
 	query.format =

@@ -7,7 +7,6 @@
 #include "console.h"
 #include "edit/selection_filter.h"
 #include "finding.h"
-#include "heap.h"
 
 static int add_listed_paths(struct reading *reading, const char *list, struct pebt_error *err)
 {
@@ -77,7 +76,6 @@ int reading_open_one(struct reading *reading, const struct options *options, con
 	struct pebt_error err;
 	int status, ret;
 
-	heap_prefer_huge_pages();
 	*reading = (struct reading){
 		{ .settings.threads = (unsigned)options->values[OPTION_THREADS].number,
 		  .notes = &console_notes },

@@ -3,7 +3,7 @@
 #ifndef ANALYSIS_ARC_USAGE_H
 #define ANALYSIS_ARC_USAGE_H
 
-#include "format/batch.h"
+#include "format/graph_cycles.h"
 
 /* Repeat counts multiply all three. */
 struct usage {
@@ -15,13 +15,15 @@ struct usage {
 struct arc_usage {
 	struct batch *batch;
 	const struct event_summary *event;
-	bool is_whole;   /* every entry is the event's, once, so the graph has the counts and cycles
-			  */
-	bool is_uniform; /* and with one period, so the graph has the weights too */
 
-	u64_array cycle_sums;     /* by arc, if it is whole */
-	u64_array weights;        /* by rank, if it is whole but not uniform */
-	ARRAY(struct usage) arcs; /* by rank, if it is not whole */
+	/* Where every entry is the event's and counts once, the stacks are not even walked. */
+	struct use_weights chosen;
+	ARRAY(uint8_t) bits;
+	u64_array times;
+
+	ARRAY(struct arc_sums) sums; /* by arc */
+	bool has_one_weight;
+	u64_array weights; /* by rank, unless it has one */
 
 	struct buffer bins; /* of cycles, arc after arc */
 	u32_array bin_ends;
@@ -44,17 +46,14 @@ static inline struct pebt_bytes arc_usage_bins(const struct arc_usage *usage, si
 
 static inline struct usage arc_usage_of(const struct arc_usage *usage, size_t arc)
 {
-	const struct batch *batch = usage->batch;
-	uint64_t count = batch->decoder.graph.arcs.items[arc].count;
+	struct arc_sums sums = usage->sums.items[arc];
 
-	if (!usage->is_whole)
-		return usage->arcs.items[batch->walk.ranks.items[arc]];
-	return (struct usage){
-		count,
-		usage->is_uniform ? saturating_multiply(count, max_u64(usage->event->min_period, 1))
-				  : usage->weights.items[batch->walk.ranks.items[arc]],
-		usage->cycle_sums.items[arc]
-	};
+	return (struct usage){ sums.count,
+			       usage->has_one_weight
+				       ? saturating_multiply(sums.count,
+							     max_u64(usage->event->min_period, 1))
+				       : usage->weights.items[usage->batch->walk.ranks.items[arc]],
+			       sums.cycles };
 }
 
 void arc_usage_free(struct arc_usage *usage);

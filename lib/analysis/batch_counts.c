@@ -152,13 +152,13 @@ static int count_ips(struct event_counts *event, struct batch *batch, struct peb
 
 	for (struct stack stack = { 0 };
 	     ret == 0 && stack_next(&stack, batch, event->summary->event);) {
+		const struct place *ip = batch_ip(batch, stack.row);
 		struct ip_tally *tally;
-		struct place ip;
 		uint32_t number;
 
-		if (!batch_ip(batch, stack.row, stack.first, stack.end, &ip))
+		if (!ip)
 			continue;
-		number = key_table_add(&event->ip_places, &ip);
+		number = key_table_add(&event->ip_places, ip);
 		if (number == KEY_NONE || !array_extend(&event->ips, number + 1))
 			return error_no_memory(err);
 		tally = &event->ips.items[number];

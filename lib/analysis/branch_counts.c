@@ -49,17 +49,23 @@ static bool merge_ips(struct branch_counts *counts, const struct batch_counts *p
 		      const struct event_counts *event, uint32_t kind)
 {
 	const struct place *places = key_table_keys(&event->ip_places);
+	struct branch_tally sums[KEY_GROUP_SIZE] = { 0 };
+	const struct branch_tally *tallies[KEY_GROUP_SIZE];
+	struct branch ips[KEY_GROUP_SIZE];
+	uint32_t numbers[KEY_GROUP_SIZE];
 
-	for (size_t i = 0; i < event->ips.count; i++) {
-		const struct branch ip = { kind, batch_counts_locate(part, (uint32_t)places[i].slot,
-								     places[i].displacement) };
-		const struct branch_tally tally = { { event->ips.items[i].count,
-						      event->ips.items[i].weight } },
-					  *tallies = &tally;
-		uint32_t number;
-
-		if (!branch_table_add(&counts->ips, &ip, &tallies, 1, &number))
+	for (size_t i = 0, count = 0; i < event->ips.count; i++) {
+		ips[count] =
+			(struct branch){ kind, batch_counts_locate(part, (uint32_t)places[i].slot,
+								   places[i].displacement) };
+		sums[count].tally.count = event->ips.items[i].count;
+		sums[count].tally.weight = event->ips.items[i].weight;
+		tallies[count] = &sums[count];
+		if (++count < KEY_GROUP_SIZE && i + 1 < event->ips.count)
+			continue;
+		if (!branch_table_add(&counts->ips, ips, tallies, count, numbers))
 			return false;
+		count = 0;
 	}
 	return true;
 }

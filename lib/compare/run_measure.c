@@ -36,13 +36,13 @@ struct measurer {
 
 static int load(struct batch *batch, void *state, const void *settings, struct pebt_error *err)
 {
-	int ret = batch_load_ips(batch, err);
+	int ret = batch_load_stacks(batch, STACKS_CYCLES, err);
 
 	(void)state;
 	(void)settings;
 	if (ret == 0)
 		ret = batch_load(batch, COLUMN_LATENCY, err);
-	return ret < 0 ? ret : batch_load_stacks(batch, STACKS_CYCLES, err);
+	return ret < 0 ? ret : batch_load_ips(batch, err);
 }
 
 static struct location locate(const struct measurer *measurer, uint64_t slot, uint64_t displacement)
@@ -163,8 +163,9 @@ static void measure_stack(struct measurer *measurer, const struct stack *stack, 
 
 		if (arc->subject == KEY_NONE)
 			continue;
-		add_entry(sums_for(measurer, arc->subject), arc, walk->entry_cycles.items[entry]);
-		add_entry(whole, arc, walk->entry_cycles.items[entry]);
+		add_entry(sums_for(measurer, arc->subject), arc,
+			  batch_entry_cycles(measurer->batch, entry));
+		add_entry(whole, arc, batch_entry_cycles(measurer->batch, entry));
 		units += period * arc->units;
 	}
 	moments_add(&measurer->run->events.items[measurer->event].units, 0, units, times);
@@ -202,15 +203,14 @@ static bool measure_ip(struct measurer *measurer, const struct stack *stack, dou
 	double latency = batch_context(batch, COLUMN_CONTEXT_HAS, stack->row) & PEBT_HAS_LATENCY
 				 ? (double)batch_get(batch, COLUMN_LATENCY, stack->row)
 				 : 0;
-	struct place ip;
-	bool has_ip = batch_ip(batch, stack->row, stack->first, stack->end, &ip);
+	const struct place *ip = batch_ip(batch, stack->row);
 	const struct run_place *place =
-		has_ip ? find_place(measurer, locate(measurer, ip.slot, ip.displacement), 0) : NULL;
+		ip ? find_place(measurer, locate(measurer, ip->slot, ip->displacement), 0) : NULL;
 	const uint32_t subjects[] = { measurer->events->items[measurer->event].whole_program,
 				      place ? place->subject : 0 };
 
 	moments_add(&measurer->run->events.items[measurer->event].weights, 0, period, times);
-	for (size_t i = 0; i < (place ? 2U : !has_ip); i++) {
+	for (size_t i = 0; i < (place ? 2U : !ip); i++) {
 		struct moments *of = measurer->run->subjects.items[subjects[i]].of;
 
 		moments_add(&of[METRIC_EVENTS], period, period, times);

@@ -5,7 +5,7 @@
 #include "format/records.h"
 
 enum {
-	BYTES_PER_ENTRY = 8,
+	BYTES_PER_ENTRY = 12,
 	BYTES_PER_ARC = 160,
 	BYTES_PER_SAMPLE = 80,
 	BYTES_PER_LIST_ITEM = 16,

@@ -112,15 +112,15 @@ static void judge_samples(const struct judge *judge)
 	for (size_t row = 0, end = 0; row < batch->kept.count; row++) {
 		unsigned verdict = given;
 		size_t first = end;
-		struct place ip;
 
 		end += batch_get(batch, COLUMN_DEPTH, row);
 		if (!batch->kept.items[row])
 			continue;
 		for (size_t entry = first; entry < end; entry++)
 			verdict |= arcs[ranks[entry]];
-		if (batch_ip(batch, row, first, end, &ip))
-			verdict |= judge_place(judge, ip.slot, ip.displacement);
+		if (batch->ips.count && batch_ip(batch, row))
+			verdict |= judge_place(judge, batch->ips.items[row].slot,
+					       batch->ips.items[row].displacement);
 		batch->kept.items[row] = verdict == (VERDICT_ALL & ~VERDICT_UNWANTED);
 	}
 }
@@ -131,7 +131,11 @@ int judge_stacks(const struct selection *selection, struct batch *batch, uint32_
 	struct judge judge = { selection, batch,
 			       !selection->criteria[SELECT_SYMBOL].items.count &&
 				       !selection->criteria[SELECT_ADDRESS].items.count };
-	int ret = batch_load_ips(batch, err);
+	/* Whatever counts the samples that are kept will need their uses. */
+	int ret = batch_load_stacks(batch, STACKS_USES, err);
+
+	if (ret == 0 && selection_has_places(selection))
+		ret = batch_load_ips(batch, err);
 
 	if (ret == 0 && !(judge_slots(&judge, trace) && judge_arcs(&judge)))
 		ret = error_no_memory(err);

@@ -111,7 +111,7 @@ int batch_open(struct batch *batch, struct column_reader *columns, struct pebt_e
 	batch->columns = columns;
 	batch->detail = STACKS_NOTHING;
 	batch->chosen = &batch->summary;
-	batch->kept.count = 0;
+	batch->kept.count = batch->ips.count = 0;
 	batch->period_scale = 1;
 	tables_clear(&batch->tables);
 	memset(batch->loaded, 0, sizeof(batch->loaded));
@@ -204,16 +204,20 @@ int batch_load_lengths(struct batch *batch, enum column column, uint64_t total,
 
 int batch_load_stacks(struct batch *batch, enum stack_detail detail, struct pebt_error *err)
 {
+	const struct graph *graph = &batch->decoder.graph;
+	enum stack_detail had = batch->detail;
 	int ret = 0;
 
-	while (ret == 0 && batch->detail < detail) {
-		if (++batch->detail == STACKS_GRAPH)
-			ret = graph_decode(&batch->decoder, batch, err);
-		else
-			ret = (batch->detail == STACKS_ENTRIES ? graph_walk : graph_walk_cycles)(
-				&batch->walk, &batch->decoder.graph, batch, err);
-	}
-	return ret;
+	if (had >= detail)
+		return 0;
+	batch->detail = detail;
+	if (had < STACKS_GRAPH)
+		ret = graph_decode(&batch->decoder, batch, err);
+	if (ret == 0 && had < STACKS_USES && detail >= STACKS_ENTRIES)
+		ret = graph_walk(&batch->walk, graph, batch, detail >= STACKS_USES, err);
+	return ret == 0 && detail == STACKS_CYCLES
+		       ? graph_walk_cycles(&batch->walk, graph, batch, err)
+		       : ret;
 }
 
 int batch_load_outline(struct batch *batch, struct pebt_error *err)
@@ -232,37 +236,68 @@ int batch_load_outline(struct batch *batch, struct pebt_error *err)
 	return ret < 0 ? ret : batch_load_lengths(batch, COLUMN_DEPTH, batch->summary.entries, err);
 }
 
+/* Each step is a loop of its own over all samples, so that their cache misses overlap. */
+static void find_ips(struct batch *batch)
+{
+	const struct graph_walk *walk = &batch->walk;
+	const struct graph *graph = &batch->decoder.graph;
+	struct place *ips = batch->ips.items;
+	size_t count = graph->arcs.count ? batch->ips.count : 0;
+
+	for (size_t row = 0, end = 0; row < count; row++) {
+		size_t first = end;
+
+		end += batch_get(batch, COLUMN_DEPTH, row);
+		ips[row].slot =
+			first == end
+				? 0
+				: walk->entry_ranks.items[batch_get(batch, COLUMN_IP_BASE, row) ==
+									  IP_FROM_OLDEST_SOURCE
+								  ? first
+								  : end - 1];
+	}
+	for (size_t row = 0; row < count; row++)
+		ips[row].slot = graph->arcs.items[walk->ranked.items[ips[row].slot]].node;
+	for (size_t row = 0; row < batch->ips.count; row++) {
+		uint64_t base = batch_get(batch, COLUMN_IP_BASE, row),
+			 site = batch_get(batch, COLUMN_IP_SITE, row);
+
+		if (base != IP_AT_SITE && batch_get(batch, COLUMN_DEPTH, row)) {
+			const struct node *node = &graph->nodes.items[ips[row].slot];
+
+			ips[row] = base == IP_FROM_NEWEST_TARGET
+					   ? (struct place){ node->to_slot, node->to }
+					   : (struct place){ node->from_slot, node->from };
+			ips[row].displacement +=
+				unzigzag(batch_get(batch, COLUMN_IP_DISTANCE, row));
+		} else {
+			ips[row] =
+				site ? (struct place){ batch_get(batch, COLUMN_SITE_SLOT, site - 1),
+						       batch_get(batch, COLUMN_SITE_DISPLACEMENT,
+								 site - 1) }
+				     : (struct place){ 0 };
+		}
+	}
+}
+
 int batch_load_ips(struct batch *batch, struct pebt_error *err)
 {
 	static const enum column columns[] = { COLUMN_IP_BASE, COLUMN_IP_DISTANCE, COLUMN_IP_SITE,
 					       COLUMN_SITE_SLOT, COLUMN_SITE_DISPLACEMENT };
-	int ret = batch_load_outline(batch, err);
+	int ret;
 
+	if (batch->ips.count)
+		return 0;
+	ret = batch_load_outline(batch, err);
 	for (size_t i = 0; i < COUNT_OF(columns) && ret == 0; i++)
 		ret = batch_load(batch, columns[i], err);
-	return ret < 0 ? ret : batch_load_stacks(batch, STACKS_ENTRIES, err);
-}
-
-bool batch_ip(const struct batch *batch, size_t row, size_t first, size_t end, struct place *ip)
-{
-	uint64_t base = batch_get(batch, COLUMN_IP_BASE, row),
-		 site = batch_get(batch, COLUMN_IP_SITE, row);
-	uint64_t distance = unzigzag(batch_get(batch, COLUMN_IP_DISTANCE, row));
-
-	*ip = (struct place){ 0 };
-	if (base != IP_AT_SITE && first < end) {
-		size_t entry = base == IP_FROM_OLDEST_SOURCE ? first : end - 1;
-		const struct node *node =
-			&batch->decoder.graph.nodes.items[batch_entry_arc(batch, entry)->node];
-
-		*ip = base == IP_FROM_NEWEST_TARGET
-			      ? (struct place){ node->to_slot, node->to + distance }
-			      : (struct place){ node->from_slot, node->from + distance };
-	} else if (site) {
-		*ip = (struct place){ batch_get(batch, COLUMN_SITE_SLOT, site - 1),
-				      batch_get(batch, COLUMN_SITE_DISPLACEMENT, site - 1) };
-	}
-	return batch_context(batch, COLUMN_CONTEXT_HAS, row) & PEBT_HAS_IP;
+	if (ret == 0)
+		ret = batch_load_stacks(batch, STACKS_ENTRIES, err);
+	if (ret == 0 && !array_resize(&batch->ips, batch_rows(batch, TABLE_SAMPLES)))
+		return error_no_memory(err);
+	if (ret == 0)
+		find_ips(batch);
+	return ret;
 }
 
 int batch_narrow(struct batch *batch, struct pebt_error *err)
@@ -290,6 +325,7 @@ void batch_free(struct batch *batch)
 {
 	graph_decoder_free(&batch->decoder);
 	graph_walk_free(&batch->walk);
+	array_free(&batch->ips);
 	array_free(&batch->kept);
 	summary_free(&batch->narrowed);
 	summary_free(&batch->summary);

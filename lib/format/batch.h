@@ -12,12 +12,14 @@
 #include "format/schema.h"
 #include "format/summary.h"
 
-/* How much of the branch stacks is decoded. Each takes in the ones before it. */
+/* How much of the branch stacks is decoded. Each takes in the ones before it; ask for the most
+ * first. */
 enum stack_detail {
 	STACKS_NOTHING,
 	STACKS_GRAPH,
 	STACKS_ENTRIES,
-	STACKS_CYCLES,
+	STACKS_USES,
+	STACKS_CYCLES, /* which take the place of the uses */
 };
 
 struct batch {
@@ -33,6 +35,7 @@ struct batch {
 	enum stack_detail detail;
 	struct graph_decoder decoder;
 	struct graph_walk walk;
+	ARRAY(struct place) ips; /* by sample */
 
 	/* A filter may narrow it. Its users heed only what these leave. */
 	const struct summary *chosen; /* of the samples that are kept, with their periods scaled */
@@ -67,9 +70,6 @@ int batch_load_outline(struct batch *batch, struct pebt_error *err);
 /* Loads that, and what batch_ip() needs. */
 int batch_load_ips(struct batch *batch, struct pebt_error *err);
 
-/* For a sample whose entries are from `first` up to `end`. False if it has no IP. */
-bool batch_ip(const struct batch *batch, size_t row, size_t first, size_t end, struct place *ip);
-
 /* Makes `chosen` agree with `kept` and `period_scale`. */
 int batch_narrow(struct batch *batch, struct pebt_error *err);
 
@@ -88,6 +88,11 @@ static inline const struct arc *batch_entry_arc(const struct batch *batch, size_
 	return &batch->decoder.graph.arcs.items[walk->ranked.items[walk->entry_ranks.items[entry]]];
 }
 
+static inline uint16_t batch_entry_cycles(const struct batch *batch, size_t entry)
+{
+	return (uint16_t)batch->walk.entry_uses.items[entry];
+}
+
 static inline uint64_t batch_get(const struct batch *batch, enum column column, size_t row)
 {
 	return tables_get(&batch->tables, column, row);
@@ -97,6 +102,13 @@ static inline uint64_t batch_get(const struct batch *batch, enum column column, 
 static inline uint64_t batch_context(const struct batch *batch, enum column column, size_t row)
 {
 	return batch_get(batch, column, batch_get(batch, COLUMN_CONTEXT, row));
+}
+
+/* NULL if the sample has none. */
+static inline const struct place *batch_ip(const struct batch *batch, size_t row)
+{
+	return batch_context(batch, COLUMN_CONTEXT_HAS, row) & PEBT_HAS_IP ? &batch->ips.items[row]
+									   : NULL;
 }
 
 static inline uint32_t batch_rows(const struct batch *batch, enum table table)

@@ -8,6 +8,8 @@ static void encode(struct job *base)
 	struct batch_job *job = (struct batch_job *)base;
 
 	job->result = batch_encode(&job->encoder, &job->builder, &job->error);
+	tables_free_columns(&job->builder.tables, TABLE_NODES);
+	tables_free_columns(&job->builder.tables, TABLE_ARCS);
 	batch_builder_clear(&job->builder);
 }
 
@@ -62,10 +64,25 @@ static int write_finished(struct batch_pipeline *pipeline, size_t limit, struct 
 	}
 }
 
+/* Only a job that is being encoded needs a graph encoder, which is large, so it is handed on. */
+static void hand_on_encoder(struct batch_job *from, struct batch_job *to)
+{
+	struct graph_encoder idle;
+
+	if (!from || to->encoder.graph.uses.capacity)
+		return;
+	idle = from->encoder.graph;
+	from->encoder.graph = to->encoder.graph;
+	to->encoder.graph = idle;
+}
+
 int batch_pipeline_submit(struct batch_pipeline *pipeline, struct pebt_error *err)
 {
-	int ret;
+	int ret = write_finished(pipeline, pipeline->helpers - (pipeline->helpers > 0), err);
 
+	if (ret < 0)
+		return ret;
+	hand_on_encoder(pipeline->spare, pipeline->filling);
 	workers_submit(pipeline->workers, &pipeline->filling->job);
 	pipeline->filling = NULL;
 	ret = write_finished(pipeline, pipeline->helpers, err);

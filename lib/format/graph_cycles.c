@@ -69,6 +69,47 @@ static uint64_t sum_excess(const struct cycle_reader *reader, const uint8_t *exc
 	       sum_of_bytes(load_le(excess, sizeof(uint64_t)) & ((UINT64_C(1) << 8 * count) - 1));
 }
 
+static ALWAYS_INLINE uint64_t times_of(struct use_weights weights, size_t use)
+{
+	return weights.times ? weights.times[use]
+			     : !weights.bits || weights.bits[use / 8] >> use % 8 & 1;
+}
+
+/* Eight uses at a time: their bits become a mask for their bytes. `excess` may be NULL. */
+static struct arc_sums sum_chosen(const struct cycle_reader *reader, const uint8_t *excess,
+				  size_t count, const uint8_t *bits, size_t use)
+{
+	const uint64_t ones = UINT64_C(0x0101010101010101),
+		       each_its_bit = UINT64_C(0x8040201008040201);
+	bool is_near_end = cursor_left(&reader->bytes) < sizeof(uint64_t);
+	struct arc_sums sums = { 0 };
+
+	for (size_t done = 0; done < count; done += 8, use += 8) {
+		size_t size = min_u64(count - done, 8);
+		uint64_t chosen = load_le(&bits[use / 8], 2) >> use % 8 & ((1U << size) - 1);
+		uint64_t flags = ((chosen * ones & each_its_bit) + 0x7f * ones) >> 7 & ones;
+
+		sums.count += flags * ones >> 56;
+		if (excess)
+			sums.cycles += sum_of_bytes(
+				0xff * flags & (UNLIKELY(is_near_end) ? load_le(excess + done, size)
+								      : load_le(excess + done, 8)));
+	}
+	return sums;
+}
+
+static struct arc_sums sum_repeated(const uint8_t *excess, size_t count, const uint64_t *times)
+{
+	struct arc_sums sums = { 0 };
+
+	for (size_t i = 0; i < count; i++) {
+		sums.count = saturating_add(sums.count, times[i]);
+		sums.cycles = saturating_add(sums.cycles,
+					     saturating_multiply(excess ? excess[i] : 0, times[i]));
+	}
+	return sums;
+}
+
 static const uint8_t *find_escape(const struct cycle_reader *reader, const uint8_t *start)
 {
 	const uint8_t *end = reader->bytes.data + reader->bytes.size;
@@ -77,8 +118,8 @@ static const uint8_t *find_escape(const struct cycle_reader *reader, const uint8
 	return escape ? escape : end;
 }
 
-int graph_sum_cycles(const struct graph *graph, struct batch *batch, u64_array *sums,
-		     struct pebt_error *err)
+int graph_sum_cycles(const struct graph *graph, struct batch *batch, struct use_weights weights,
+		     struct arc_sums *sums, struct pebt_error *err)
 {
 	struct cycle_reader reader;
 	const uint8_t *escape;
@@ -86,20 +127,29 @@ int graph_sum_cycles(const struct graph *graph, struct batch *batch, u64_array *
 
 	if (ret < 0)
 		return ret;
-	if (!array_resize(sums, graph->arcs.count))
-		return error_no_memory(err);
 	escape = find_escape(&reader, reader.bytes.data);
-	for (size_t row = 0; row < sums->count; row++) {
+	for (size_t row = 0, use = 0; row < graph->arcs.count;
+	     use += graph->arcs.items[row++].count) {
 		const struct arc *arc = &graph->arcs.items[row];
 		const uint8_t *excess = excess_cycles(&reader, arc);
-		uint64_t sum = (uint64_t)arc->min_cycles * arc->count;
+		struct arc_sums sum =
+			weights.times  ? sum_repeated(excess, arc->count, &weights.times[use])
+			: weights.bits ? sum_chosen(&reader, excess, arc->count, weights.bits, use)
+				       : (struct arc_sums){ arc->count,
+							    excess ? sum_excess(&reader, excess,
+										arc->count)
+								   : 0 };
 
-		if (excess)
-			sum += sum_excess(&reader, excess, arc->count);
+		sum.cycles =
+			saturating_add(sum.cycles, saturating_multiply(arc->min_cycles, sum.count));
 		for (; excess && escape < excess + arc->count;
 		     escape = find_escape(&reader, escape + 1))
-			sum += long_excess(&reader, arc);
-		sums->items[row] = sum;
+			sum.cycles = saturating_add(
+				sum.cycles,
+				saturating_multiply(
+					long_excess(&reader, arc),
+					times_of(weights, use + (size_t)(escape - excess))));
+		sums[row] = sum;
 	}
 	return cycle_reader_finish(&reader, err);
 }
@@ -131,22 +181,27 @@ int graph_unpack_cycles(const struct graph *graph, struct batch *batch, uint16_t
 }
 
 /* `counts` is all zeros, before and after. */
-static void put_bins(struct cycle_reader *reader, const struct arc *arc, const uint8_t *excess,
-		     uint32_t *counts, struct buffer *bins)
+static ALWAYS_INLINE void put_bins(struct cycle_reader *reader, const struct arc *arc,
+				   const uint8_t *excess, struct use_weights weights, size_t use,
+				   uint64_t *counts, struct buffer *bins)
 {
 	uint8_t seen[CYCLES_ESCAPE + 1];
 	size_t distinct = 0;
 
 	for (size_t i = 0; i < arc->count; i++) {
+		uint64_t times = times_of(weights, use + i);
+
 		if (UNLIKELY(excess[i] == CYCLES_ESCAPE)) {
-			bins_put(bins,
-				 (uint64_t)arc->min_cycles + CYCLES_ESCAPE +
-					 long_excess(reader, arc),
-				 1);
+			uint64_t cycles = (uint64_t)arc->min_cycles + CYCLES_ESCAPE +
+					  long_excess(reader, arc);
+
+			if (times)
+				bins_put(bins, cycles, times);
 			continue;
 		}
-		if (!counts[excess[i]]++)
-			seen[distinct++] = excess[i];
+		seen[distinct] = excess[i];
+		distinct += !counts[excess[i]] & (times > 0);
+		counts[excess[i]] = saturating_add(counts[excess[i]], times);
 	}
 	for (size_t i = 0; i < distinct; i++) {
 		bins_put(bins, (uint64_t)arc->min_cycles + seen[i], counts[seen[i]]);
@@ -154,10 +209,10 @@ static void put_bins(struct cycle_reader *reader, const struct arc *arc, const u
 	}
 }
 
-int graph_bin_cycles(const struct graph *graph, struct batch *batch, struct buffer *bins,
-		     u32_array *ends, struct pebt_error *err)
+int graph_bin_cycles(const struct graph *graph, struct batch *batch, struct use_weights weights,
+		     struct buffer *bins, u32_array *ends, struct pebt_error *err)
 {
-	uint32_t counts[CYCLES_ESCAPE] = { 0 };
+	uint64_t counts[CYCLES_ESCAPE] = { 0 };
 	struct cycle_reader reader;
 	int ret = cycle_reader_open(&reader, batch, err);
 
@@ -165,12 +220,16 @@ int graph_bin_cycles(const struct graph *graph, struct batch *batch, struct buff
 		return ret;
 	if (!array_resize(ends, graph->arcs.count))
 		return error_no_memory(err);
-	for (size_t row = 0; row < graph->arcs.count; row++) {
+	for (size_t row = 0, use = 0; row < graph->arcs.count;
+	     use += graph->arcs.items[row++].count) {
 		const struct arc *arc = &graph->arcs.items[row];
 		const uint8_t *excess = excess_cycles(&reader, arc);
 
-		if (excess)
-			put_bins(&reader, arc, excess, counts, bins);
+		/* The usual case gets a loop of its own. */
+		if (excess && !weights.bits && !weights.times)
+			put_bins(&reader, arc, excess, (struct use_weights){ 0 }, 0, counts, bins);
+		else if (excess)
+			put_bins(&reader, arc, excess, weights, use, counts, bins);
 		ends->items[row] = (uint32_t)bins->size;
 	}
 	return bins->failed ? error_no_memory(err) : cycle_reader_finish(&reader, err);

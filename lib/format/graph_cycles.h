@@ -8,13 +8,23 @@
 #include "format/batch.h"
 #include "format/graph.h"
 
-/* Gives for each arc the sum of the cycles of its uses. */
-int graph_sum_cycles(const struct graph *graph, struct batch *batch, u64_array *sums,
-		     struct pebt_error *err);
+/* How often each use of an arc counts. With neither, all count once. */
+struct use_weights {
+	const uint8_t *bits;   /* once if its bit is set; two bytes can be read at any of them */
+	const uint64_t *times; /* or so many times */
+};
+
+struct arc_sums {
+	uint64_t count, cycles;
+};
+
+/* Gives for each arc the number of its uses, and the sum of their cycles. */
+int graph_sum_cycles(const struct graph *graph, struct batch *batch, struct use_weights weights,
+		     struct arc_sums *sums, struct pebt_error *err);
 
 /* Appends each arc's histogram, as bins_put() writes it, and gives where each ends. */
-int graph_bin_cycles(const struct graph *graph, struct batch *batch, struct buffer *bins,
-		     u32_array *ends, struct pebt_error *err);
+int graph_bin_cycles(const struct graph *graph, struct batch *batch, struct use_weights weights,
+		     struct buffer *bins, u32_array *ends, struct pebt_error *err);
 
 /* Gives the cycles of every use, arc after arc. */
 int graph_unpack_cycles(const struct graph *graph, struct batch *batch, uint16_t *uses,

@@ -116,7 +116,11 @@ int graph_decode(struct graph_decoder *decoder, struct batch *batch, struct pebt
 	ret = decode_targets(decoder, batch, err);
 	if (ret == 0)
 		ret = decode_degrees(graph, batch, err);
-	return ret < 0 ? ret : decode_arcs(decoder, batch, err);
+	tables_free_columns(&batch->tables, TABLE_NODES);
+	if (ret == 0)
+		ret = decode_arcs(decoder, batch, err);
+	tables_free_columns(&batch->tables, TABLE_ARCS);
+	return ret;
 }
 
 void graph_decoder_free(struct graph_decoder *decoder)

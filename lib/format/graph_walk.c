@@ -41,19 +41,32 @@ static int add_choices(struct graph_walk *walk, const struct graph *graph, struc
 
 static void place_readers(struct graph_walk *walk, const struct graph *graph)
 {
-	for (size_t rank = 0; rank < graph->arcs.count; rank++) {
-		uint32_t row = walk->ranked.items[rank];
-		const struct arc *arc = &graph->arcs.items[row];
-		uint32_t degree = graph_degree(graph, arc->node + 1);
-		int width_log = choice_width_log(degree);
+	uint32_t use = 0;
 
-		walk->ranks.items[row] = (uint32_t)rank;
-		walk->readers.items[rank] =
-			(struct arc_reader){ walk->positions.items[row], arc->count,
-					     graph->first_arc.items[arc->node + 1],
-					     degree << CHAR_BIT |
-						     (width_log < 0 ? 0 : 1U << width_log) };
+	for (size_t rank = 0; rank < graph->arcs.count; rank++)
+		walk->ranks.items[walk->ranked.items[rank]] = (uint32_t)rank;
+	for (size_t row = 0; row < graph->arcs.count; use += graph->arcs.items[row++].count) {
+		uint32_t source = graph->arcs.items[row].node + 1,
+			 degree = graph_degree(graph, source);
+		int width_log = choice_width_log(degree);
+		uint32_t width = width_log < 0 ? 0 : 1U << width_log;
+
+		walk->readers.items[walk->ranks.items[row]] =
+			(struct arc_reader){ use, walk->positions.items[row] - use * width,
+					     graph->first_arc.items[source],
+					     degree << CHAR_BIT | width };
 	}
+}
+
+static bool uses_add_up(const struct graph_walk *walk, const struct graph *graph)
+{
+	uint32_t end = 0, difference = 0;
+
+	for (size_t row = 0; row < graph->arcs.count; row++) {
+		end += graph->arcs.items[row].count;
+		difference |= walk->readers.items[walk->ranks.items[row]].use ^ end;
+	}
+	return !difference;
 }
 
 static int prepare(struct graph_walk *walk, const struct graph *graph, struct batch *batch,
@@ -84,31 +97,33 @@ static int prepare(struct graph_walk *walk, const struct graph *graph, struct ba
 
 /* Where a stack has got to. */
 struct lane {
-	uint32_t first, degree; /* the arcs that it may take next */
-	uint32_t choice;
+	uint32_t entry, end;
+	uint32_t rank; /* of the arc that it takes next, or of the first that it may choose from */
+	uint32_t bit;  /* of that choice */
+	uint32_t degree_and_width;
 };
 
-/* False if the stack leaves the graph, or uses an arc more often than its count allows. */
-static ALWAYS_INLINE bool take_step(struct arc_reader *readers, const uint8_t *choices,
-				    struct lane *lane, uint32_t *entry)
-{
-	uint32_t rank = lane->first + lane->choice;
-	struct arc_reader reader;
-	unsigned width;
+/* The walk's arrays, where the compiler can keep them in registers. */
+struct walker {
+	struct arc_reader *readers;
+	const uint8_t *choices;
+	uint32_t last_bit;
+	uint32_t *ranks, *uses; /* if the uses are not wanted, the ranks are written over them */
+};
 
-	if (UNLIKELY(lane->choice >= lane->degree))
-		return false;
-	reader = readers[rank];
-	if (UNLIKELY(!reader.left))
-		return false;
-	width = (uint8_t)reader.degree_and_width;
-	readers[rank].bit = reader.bit + width;
-	readers[rank].left = reader.left - 1;
-	*entry = rank;
-	*lane = (struct lane){ reader.first_successor, reader.degree_and_width >> CHAR_BIT,
-			       (unsigned)choices[reader.bit / 8] >> reader.bit % 8 &
-				       ((1U << width) - 1) };
-	return true;
+/* An arc that is used too often reads the choices of others, until uses_add_up() finds that. */
+static ALWAYS_INLINE void take_arc(const struct walker *walker, struct lane *lane)
+{
+	struct arc_reader reader = walker->readers[lane->rank];
+	uint32_t bit = reader.use * (uint8_t)reader.degree_and_width + reader.bit_offset;
+
+	walker->readers[lane->rank].use = reader.use + 1;
+	walker->uses[lane->entry] = reader.use;
+	walker->ranks[lane->entry++] = lane->rank;
+	lane->rank = reader.first_successor;
+	lane->bit = bit < walker->last_bit ? bit : walker->last_bit;
+	lane->degree_and_width = reader.degree_and_width;
+	__builtin_prefetch(&walker->choices[lane->bit / 8]);
 }
 
 static uint32_t stored_choice(const struct batch *batch, enum column column, size_t *row)
@@ -116,100 +131,112 @@ static uint32_t stored_choice(const struct batch *batch, enum column column, siz
 	return (uint32_t)min_u64(batch_get(batch, column, (*row)++), UINT32_MAX);
 }
 
-/* Each step of a stack waits for two cache misses, but the steps of different stacks overlap. */
+/* False if the stack leaves the graph. */
+static ALWAYS_INLINE bool choose_arc(const struct walker *walker, struct lane *lane,
+				     const struct batch *batch, struct progress *at)
+{
+	uint32_t degree = lane->degree_and_width >> CHAR_BIT;
+	uint32_t choice = (uint32_t)walker->choices[lane->bit / 8] >> lane->bit % 8 &
+			  ((1U << (uint8_t)lane->degree_and_width) - 1);
+
+	if (UNLIKELY(degree > MAX_NARROW_DEGREE))
+		choice = stored_choice(batch, COLUMN_WIDE_CHOICE, &at->wide_choice);
+	if (UNLIKELY(choice >= degree))
+		return false;
+	lane->rank += choice;
+	__builtin_prefetch(&walker->readers[lane->rank]);
+	return true;
+}
+
+/* Each step waits for an arc and then for a choice, but the waits of a squad's stacks overlap. */
 static bool walk_squad(struct graph_walk *walk, const struct squad *squad, uint32_t root_degree,
 		       const struct batch *batch, struct progress *at)
 {
-	struct arc_reader *readers = walk->readers.items;
-	const uint8_t *choices = walk->choices.data;
-	uint32_t *entries = walk->entry_ranks.items;
-	struct lane lanes[SQUAD_SIZE];
-	size_t count = squad->count;
+	const struct walker walker = { walk->readers.items, walk->choices.data,
+				       (uint32_t)walk->choices.size * 8 - 1,
+				       walk->entry_ranks.items,
+				       walk->entry_uses.count ? walk->entry_uses.items
+							      : walk->entry_ranks.items };
+	struct lane lanes[SQUAD_SIZE], *end = lanes + squad->count;
 
-	for (size_t i = 0; i < count; i++)
-		lanes[i] = (struct lane){ 0, root_degree,
+	for (size_t i = 0; i < squad->count; i++) {
+		lanes[i] = (struct lane){ squad->firsts[i], squad->firsts[i] + squad->depths[i],
 					  stored_choice(batch, COLUMN_ROOT_CHOICE, &at->stack) };
-	for (uint32_t age = 0; age < squad->greatest_depth; age++) {
-		for (size_t i = 0; i < count; i++) {
-			struct lane *lane = &lanes[i];
+		if (lanes[i].rank >= root_degree)
+			return false;
+		__builtin_prefetch(&walker.readers[lanes[i].rank]);
+	}
+	while (end > lanes) {
+		struct lane *kept = lanes;
 
-			if (UNLIKELY(age >= squad->depths[i]))
+		for (struct lane *lane = lanes; lane < end; lane++)
+			take_arc(&walker, lane);
+		for (struct lane *lane = lanes; lane < end; lane++) {
+			if (UNLIKELY(lane->entry == lane->end))
 				continue;
-			if (!take_step(readers, choices, lane, &entries[squad->firsts[i] + age]))
+			if (!choose_arc(&walker, lane, batch, at))
 				return false;
-			if (UNLIKELY(lane->degree > MAX_NARROW_DEGREE) &&
-			    age + 1 < squad->depths[i])
-				lane->choice =
-					stored_choice(batch, COLUMN_WIDE_CHOICE, &at->wide_choice);
-			__builtin_prefetch(&readers[lane->first + lane->choice]);
+			if (UNLIKELY(kept != lane))
+				*kept = *lane;
+			kept++;
 		}
+		end = kept;
 	}
 	return true;
 }
 
 int graph_walk(struct graph_walk *walk, const struct graph *graph, struct batch *batch,
-	       struct pebt_error *err)
+	       bool with_uses, struct pebt_error *err)
 {
 	struct progress at = { 0 };
 	int ret = prepare(walk, graph, batch, err);
 
 	if (ret < 0)
 		return ret;
+	if (!array_resize(&walk->entry_uses, with_uses ? walk->entry_ranks.count : 0))
+		return error_no_memory(err);
 	for (struct squad squad = { 0 }; squad_next(&squad, &batch->tables.columns[COLUMN_DEPTH]);)
 		if (!walk_squad(walk, &squad, graph_degree(graph, 0), batch, &at))
 			return error_set(err, PEBT_ECORRUPT,
 					 "a stack from sample %" PRIu32
 					 " on does not fit the graph",
 					 squad.rows[0]);
+	if (!uses_add_up(walk, graph))
+		return error_set(err, PEBT_ECORRUPT,
+				 "the stacks use some arc more often than its count");
 	if (at.stack != batch_rows(batch, TABLE_STACKS) ||
 	    at.wide_choice != batch_rows(batch, TABLE_WIDE_CHOICES))
 		return error_set(err, PEBT_ECORRUPT, "the stacks do not use all of the choices");
 	return 0;
 }
 
-static void deal_cycles(struct graph_walk *walk, const struct squad *squad)
-{
-	const uint32_t *ranks = walk->entry_ranks.items;
-	const uint16_t *uses = walk->cycles.items;
-	uint32_t *positions = walk->positions.items;
-	uint16_t *cycles = walk->entry_cycles.items;
-
-	for (uint32_t age = 0; age < squad->greatest_depth; age++) {
-		for (size_t i = 0; i < squad->count; i++) {
-			uint32_t entry = squad->firsts[i] + age;
-
-			if (!UNLIKELY(age >= squad->depths[i]))
-				cycles[entry] = uses[positions[ranks[entry]]++];
-		}
-	}
-}
-
 int graph_walk_cycles(struct graph_walk *walk, const struct graph *graph, struct batch *batch,
 		      struct pebt_error *err)
 {
 	size_t entries = walk->entry_ranks.count;
-	uint32_t position = 0;
+	ARRAY(uint16_t) cycles = { 0 };
 	int ret;
 
-	if (!array_resize(&walk->cycles, entries) || !array_resize(&walk->entry_cycles, entries))
+	/* A reader that decodes everything is the one whose memory matters most. */
+	array_free(&walk->readers);
+	array_free(&walk->positions);
+	buffer_free(&walk->choices);
+	if (!array_resize(&cycles, entries))
 		return error_no_memory(err);
-	ret = graph_unpack_cycles(graph, batch, walk->cycles.items, err);
-	for (size_t row = 0; row < graph->arcs.count; position += graph->arcs.items[row++].count)
-		walk->positions.items[walk->ranks.items[row]] = position;
-	for (struct squad squad = { 0 };
-	     ret == 0 && squad_next(&squad, &batch->tables.columns[COLUMN_DEPTH]);)
-		deal_cycles(walk, &squad);
+	ret = graph_unpack_cycles(graph, batch, cycles.items, err);
+	for (size_t entry = 0; ret == 0 && entry < entries; entry++)
+		walk->entry_uses.items[entry] = cycles.items[walk->entry_uses.items[entry]];
+	array_free(&cycles);
 	return ret;
 }
 
 void graph_walk_free(struct graph_walk *walk)
 {
 	array_free(&walk->entry_ranks);
-	array_free(&walk->entry_cycles);
+	array_free(&walk->entry_uses);
 	array_free(&walk->ranked);
 	array_free(&walk->ranks);
 	array_free(&walk->readers);
 	array_free(&walk->positions);
 	buffer_free(&walk->choices);
-	array_free(&walk->cycles);
 }

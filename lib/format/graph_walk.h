@@ -12,8 +12,8 @@ struct batch;
 
 /* All that a step needs of an arc, so that each step waits for as few cache misses as it can. */
 struct arc_reader {
-	uint32_t bit;  /* where its next choice is */
-	uint32_t left; /* uses */
+	uint32_t use;        /* its next, among those of all arcs in their stored order */
+	uint32_t bit_offset; /* that use's choice is at this plus its number times the width */
 	uint32_t first_successor;
 	uint32_t degree_and_width; /* the second, of its choices in bits, is the low byte */
 };
@@ -21,21 +21,20 @@ struct arc_reader {
 struct graph_walk {
 	/* For each entry, stack after stack, oldest first. */
 	u32_array entry_ranks;
-	ARRAY(uint16_t) entry_cycles;
+	u32_array entry_uses; /* once the cycles are loaded, it holds those instead */
 
 	/* An arc's rank is its place in the order that choices number them. */
 	u32_array ranked, ranks;          /* arcs by rank, and ranks by arc */
 	ARRAY(struct arc_reader) readers; /* by rank */
-	u32_array positions;
-	struct buffer choices;  /* the columns of every width, one after another */
-	ARRAY(uint16_t) cycles; /* arc after arc */
+	u32_array positions;              /* by arc: of its first choice */
+	struct buffer choices;            /* the columns of every width, one after another */
 };
 
-/* Sets `entry_ranks`, and loads the batch's depths. */
+/* Sets `entry_ranks` and perhaps `entry_uses`, and loads the batch's depths. */
 int graph_walk(struct graph_walk *walk, const struct graph *graph, struct batch *batch,
-	       struct pebt_error *err);
+	       bool with_uses, struct pebt_error *err);
 
-/* Afterwards, this sets `entry_cycles`. */
+/* Afterwards, this replaces each use with its cycles. */
 int graph_walk_cycles(struct graph_walk *walk, const struct graph *graph, struct batch *batch,
 		      struct pebt_error *err);
 

@@ -280,7 +280,7 @@ static void get_branch(struct records *records, size_t entry, struct pebt_branch
 	const struct batch *batch = records->batch;
 	const struct arc *arc = batch_entry_arc(batch, entry);
 	const struct node *node = &batch->decoder.graph.nodes.items[arc->node];
-	uint64_t cycles = records->newest_only ? 0 : batch->walk.entry_cycles.items[entry];
+	uint64_t cycles = records->newest_only ? 0 : batch_entry_cycles(batch, entry);
 
 	branch->from = locate(records, node->from_slot, node->from, &branch->from_mapping);
 	branch->to = locate(records, node->to_slot, node->to, &branch->to_mapping);

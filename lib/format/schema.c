@@ -238,6 +238,13 @@ void tables_clear(struct tables *tables)
 		tables->columns[column].count = 0;
 }
 
+void tables_free_columns(struct tables *tables, enum table table)
+{
+	for (enum column column = 0; column < COLUMN_COUNT; column++)
+		if (column_specs[column].table == table)
+			array_free(&tables->columns[column]);
+}
+
 void tables_free(struct tables *tables)
 {
 	for (int column = 0; column < COLUMN_COUNT; column++)

@@ -235,6 +235,9 @@ static inline bool tables_set(struct tables *tables, enum column column, size_t 
 
 /* Empties the tables, but keeps their memory. */
 void tables_clear(struct tables *tables);
+
+/* For a large table that has served its purpose. It keeps its number of rows. */
+void tables_free_columns(struct tables *tables, enum table table);
 void tables_free(struct tables *tables);
 
 #endif

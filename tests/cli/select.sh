@@ -72,6 +72,8 @@ splits_any_trace() {
 		pebt filter -q t.pebt "$selection" --invert -o rest.pebt
 		pebt merge -q kept.pebt rest.pebt -o again.pebt
 		list-trace again.pebt 1 | grep ^sample | sort | cmp - expected
+		[[ $selection != --@(pid|mispredicted|recording)* ]] || diff <(pebt branches -q --format csv t.pebt "$selection" 2>&1 | sed 1d | sort) \
+			<(pebt branches -q --format csv kept.pebt 2>&1 | sed 1d | sort)
 		reference-decoder kept.pebt | cmp - <(list-trace kept.pebt 1)
 	done
 }

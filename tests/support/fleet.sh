@@ -21,7 +21,7 @@ varied() {
 	done
 	for ((number = 0; number < $2; number++)); do
 		list=("${turns[@]:RANDOM % 11:RANDOM % 3 + 1}")
-		((RANDOM % 4)) || list[0]=${list[0]%/*}/$MISPREDICTED
+		list[0]=${list[0]%/*}/$((RANDOM % 300 << 4 | (RANDOM % 4 ? PREDICTED : MISPREDICTED)))
 		((RANDOM % 5)) || list+=("$((LIBRARY + 32))/${AT[loop]}/$PREDICTED")
 		pid=$((10 + RANDOM % 3))
 		set -- "$1" "$2" $((RANDOM % 5))
