@@ -51,6 +51,8 @@ static bool list_sources(const struct branch_table *table, const ranking_list *r
 bool outcomes_find(const struct branch_table *table, const struct branch_table *ranked,
 		   const ranking_list *rankings, outcome_list *outcomes)
 {
+	uint64_t all_weight = 0;
+
 	if (!list_sources(ranked, rankings, outcomes))
 		return false;
 	for (size_t i = 0; i < table->tallies.count; i++) {
@@ -59,6 +61,7 @@ bool outcomes_find(const struct branch_table *table, const struct branch_table *
 		struct source_outcome from = point_of(branch.event_kind, branch.from),
 				      *source = source_from(outcomes, from);
 
+		all_weight = saturating_add(all_weight, tally->tally.weight);
 		source_from(outcomes, point_of(branch.event_kind, branch.to))->outcome.reached +=
 			tally->begun;
 		if (compare_points(source, &from) == 0) {
@@ -72,6 +75,9 @@ bool outcomes_find(const struct branch_table *table, const struct branch_table *
 	}
 	for (size_t i = 1; i < outcomes->count; i++)
 		outcomes->items[i].outcome.reached += outcomes->items[i - 1].outcome.reached;
+	/* Differences of sums that may have wrapped mean nothing. */
+	for (size_t i = 0; all_weight == UINT64_MAX && i < outcomes->count; i++)
+		outcomes->items[i].outcome.reached = outcomes->items[i].outcome.taken = 0;
 	return true;
 }
 

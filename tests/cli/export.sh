@@ -153,7 +153,7 @@ test_perf_data_imports_back_from_a_file_or_a_pipe_with_any_selection() {
 	pebt export -q --to perf-data 1.pebt --pid 11 --time 0.2- -o part.data
 	cmp <(all_samples part.data) <(all_samples 1.pebt --pid 11 --time 0.2-)
 	same "$(grep -ac alpha part.data || :)" 0
-	same "$(rows .symbol hot part.data)" "$(rows .symbol hot 1.pebt --pid 11 --time 0.2-)"
+	same "$(rows .symbol hot part.data | sort)" "$(rows .symbol hot 1.pebt --pid 11 --time 0.2- | sort)"
 }
 
 test_perf_keeps_recordings_with_equal_pids_apart() {
@@ -164,9 +164,9 @@ test_perf_keeps_recordings_with_equal_pids_apart() {
 			exec_of 1 10 "$name"
 			mmap 1 10 0x1000 4096 0 "/bin/$name"
 			sample 2 10 0x1008
-		} | make-perf-data >"$name"
+		} | make-perf-data >"$name.data"
 	done
-	pebt export -q --to perf-data first second -o both.data
+	pebt export -q --to perf-data first.data second.data -o both.data
 	same "$(perf script -f -i both.data -F comm,ip,dso | xargs)" "first 1008 (/bin/first) second 1008 (/bin/second)"
 }
 

@@ -63,6 +63,11 @@ for ((case = 0; case < ${#SELECTIONS[@]}; case += 2)); do
 	run_case "${SELECTIONS[case]} selects, filters and merges back" holds_for "${SELECTIONS[@]:case:2}"
 done
 
+# A selection may hold no branch at all.
+sorted_branches() {
+	{ pebt branches -q --format csv "$@" 2>/dev/null || (($? == 1)); } | sort
+}
+
 # splits_any_trace SEED: random traces have every field, and times in no order.
 splits_any_trace() {
 	local selection
@@ -72,8 +77,8 @@ splits_any_trace() {
 		pebt filter -q t.pebt "$selection" --invert -o rest.pebt
 		pebt merge -q kept.pebt rest.pebt -o again.pebt
 		list-trace again.pebt 1 | grep ^sample | sort | cmp - expected
-		[[ $selection != --@(pid|mispredicted|recording)* ]] || diff <(pebt branches -q --format csv t.pebt "$selection" 2>&1 | sed 1d | sort) \
-			<(pebt branches -q --format csv kept.pebt 2>&1 | sed 1d | sort)
+		[[ $selection != --@(pid|mispredicted|recording)* ]] ||
+			diff <(sorted_branches t.pebt "$selection") <(sorted_branches kept.pebt)
 		reference-decoder kept.pebt | cmp - <(list-trace kept.pebt 1)
 	done
 }
