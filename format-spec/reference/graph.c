@@ -163,7 +163,6 @@ static void read_cycles(const struct graph *graph)
 
 	for (size_t row = 0; row < graph->arc_count; row++) {
 		const struct arc *arc = &graph->arcs[row];
-		bool least_is_met = false;
 
 		if (!(arc->marks & MARK_TIMED))
 			continue;
@@ -175,10 +174,7 @@ static void read_cycles(const struct graph *graph)
 			if (arc->least_cycles + excess > MOST_CYCLES)
 				cursor_fail(&cycl, "the cycles have more than 16 bits");
 			arc->uses[use].cycles = (uint16_t)(arc->least_cycles + excess);
-			least_is_met = least_is_met || excess == 0;
 		}
-		if (!least_is_met)
-			fail("amin of arc %zu is not the least cycles of its uses", row);
 	}
 	cursor_expect_end(&cycl);
 	queue_expect_end(&long_rows);

@@ -8,6 +8,7 @@
  *     column NAME TEXT [required]    adds a column to each data chunk
  *     append NAME TEXT               lengthens each column of that name
  *     flip NAME OFFSET               flips the lowest bit of a byte in each column of that name
+ *     indexes                        puts an index before each data chunk
  *     claim SIZE                     gives each data chunk that raw size
  *     version MAJOR MINOR
  */
@@ -23,7 +24,7 @@
 struct editor {
 	char **words; /* of the edit */
 	struct buffer out, payload, index;
-	uint64_t sequence;
+	uint64_t sequence, index_offset;
 	uint32_t raw_size;
 };
 
@@ -78,23 +79,27 @@ static void put_text_column(struct editor *editor, const char *name, bool is_req
 		   cursor_over(editor->words[2], strlen(editor->words[2])));
 }
 
-/* Gives its offset. */
-static uint64_t put_index(struct editor *editor)
+static void put_index(struct editor *editor)
 {
-	uint64_t offset;
+	struct buffer previous = { 0 };
 
 	if (is_edit(editor, "chunk")) {
 		put_text_column(editor, "text", false);
 		put_chunk(editor, (uint32_t)load_le((uint8_t *)editor->words[1], 4),
 			  editor->words[3] ? CHUNK_REQUIRED : 0, (struct buffer){ 0 });
 	}
-	offset = editor->out.size;
 	put_column(editor, INDEX_COLUMN, 0, cursor_over(editor->index.data, editor->index.size));
+	buffer_put_varint(&previous, editor->index_offset);
+	if (editor->index_offset)
+		put_column(editor, PREVIOUS_INDEX_COLUMN, 0,
+			   cursor_over(previous.data, previous.size));
+	editor->index_offset = editor->out.size;
 	put_chunk(editor, CHUNK_INDEX, 0, (struct buffer){ 0 });
-	return offset;
+	buffer_clear(&editor->index);
+	buffer_free(&previous);
 }
 
-static void copy_chunk(struct editor *editor, const struct chunk *chunk, uint64_t index_offset)
+static void copy_chunk(struct editor *editor, const struct chunk *chunk)
 {
 	struct column_reader columns = { 0 };
 	struct buffer summary = { 0 }, copy = { 0 };
@@ -112,7 +117,7 @@ static void copy_chunk(struct editor *editor, const struct chunk *chunk, uint64_
 		buffer_clear(&copy);
 		buffer_put(&copy, bytes.data, bytes.size);
 		if (strcmp(name.text, END_COLUMN) == 0)
-			store_le(copy.data + END_FIELD_SIZE, index_offset, END_FIELD_SIZE);
+			store_le(copy.data + END_FIELD_SIZE, editor->index_offset, END_FIELD_SIZE);
 		put_column(editor, name.text, columns.columns.items[i].flags & COLUMN_REQUIRED,
 			   cursor_over(copy.data, copy.size));
 		if (strcmp(name.text, SUMMARY_COLUMN) == 0)
@@ -153,12 +158,11 @@ int main(int argc, char **argv)
 	CHECK_EQUAL(chunk_stream_open(&stream, &input, NULL), 0);
 	put_file_header(&editor, stream.version);
 	while ((ret = chunk_stream_next(&stream, &chunk, NULL)) > 0) {
-		uint64_t index_offset = 0;
-
-		if (chunk.header.type == CHUNK_END)
-			index_offset = put_index(&editor);
+		if (chunk.header.type == CHUNK_END ||
+		    (chunk.header.type == CHUNK_DATA && is_edit(&editor, "indexes")))
+			put_index(&editor);
 		if (chunk.header.type != CHUNK_INDEX)
-			copy_chunk(&editor, &chunk, index_offset);
+			copy_chunk(&editor, &chunk);
 	}
 	CHECK(ret == 0 && fwrite(editor.out.data, editor.out.size, 1, stdout) == 1);
 	chunk_stream_close(&stream);
