@@ -7,6 +7,8 @@ toolkit_libs = lib/libtoolkit.a lib/libtrace.la $(DW_LIBS) $(ELF_LIBS) $(ZYDIS_L
 
 ARFLAGS = cr
 
+AM_DISTCHECK_CONFIGURE_FLAGS = --enable-werror
+
 EXTRA_DIST = LICENSE README.md docs kmod quickstart
 
 include lib/Makefile.am

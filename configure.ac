@@ -61,7 +61,13 @@ PEBT_OPTIONAL([demangler], [demangling C++ names], [
 	LIBS=$saved_LIBS
 ])
 
-AS_CASE([$host_os], [linux*], [can_capture=yes; AC_DEFINE([HAVE_CAPTURE])], [can_capture=no])
+AC_ARG_ENABLE([capture], [AS_HELP_STRING([--disable-capture], [leave out recording, which needs Linux])])
+AS_CASE([$host_os:$enable_capture],
+	[*:no], [can_capture=no],
+	[linux*], [can_capture=yes; AC_DEFINE([HAVE_CAPTURE])],
+	[*:yes], [AC_MSG_ERROR([recording needs Linux])],
+	[can_capture=no])
+AM_CONDITIONAL([CAN_RUN], [test "$cross_compiling" != yes])
 AM_CONDITIONAL([CAPTURE], [test "$can_capture" = yes])
 AM_CONDITIONAL([X86_64], [test "$host_cpu" = x86_64])
 

@@ -34,12 +34,15 @@ script_tests = \
 	tests/cli/consumers.sh \
 	tests/cli/damage.sh \
 	tests/cli/diff.sh \
+	tests/cli/docs.sh \
 	tests/cli/embed.sh \
 	tests/cli/export.sh \
 	tests/cli/format.sh \
+	tests/cli/golden.sh \
 	tests/cli/hot.sh \
 	tests/cli/import.sh \
 	tests/cli/install.sh \
+	tests/cli/layout.sh \
 	tests/cli/mem.sh \
 	tests/cli/merge.sh \
 	tests/cli/objects.sh \
@@ -53,7 +56,8 @@ script_tests = \
 capture_script_tests = tests/cli/module.sh tests/cli/record.sh tests/cli/record_objects.sh \
 	tests/cli/record_perf.sh tests/cli/record_step.sh
 
-TESTS = $(unit_tests) $(script_tests)
+# The slowest start first, so that no core idles at the end.
+TESTS =
 
 if CAPTURE
 unit_tests += tests/unit/device_cpu tests/unit/kallsyms tests/unit/perf_plan
@@ -61,6 +65,7 @@ tests_unit_perf_plan_SOURCES = tests/unit/perf_plan.c tests/support/played_machi
 	tests/support/played_machine.h
 TESTS += $(capture_script_tests)
 endif
+TESTS += $(script_tests) $(unit_tests)
 
 LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(srcdir)/build-aux/tap-driver.sh --comments
 AM_TESTS_ENVIRONMENT = export BUILD_DIR='$(abs_builddir)' SOURCE_DIR='$(abs_srcdir)' CC='$(CC)' \

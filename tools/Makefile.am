@@ -69,6 +69,31 @@ pebt_record_SOURCES = tools/pebt_record.c
 pebt_record_LDADD = tools/libcli.a $(toolkit_libs)
 endif
 
+dist_pkgdata_DATA = tools/pebt.magic
+completiondir = $(datadir)/bash-completion/completions
+EXTRA_DIST += tools/completion.bash tools/help_to_man.awk
+
+# The program that was just built prints the text of its man pages.
+if CAN_RUN
+all-local: man/pebt.1
+endif
+
+man/pebt.1: pebt$(EXEEXT) $(srcdir)/tools/help_to_man.awk
+	$(AM_V_GEN)$(MKDIR_P) man && \
+	for command in $$(./pebt --help | sed -n '/^Commands:/,/^$$/s/^  \([a-z]*\) .*/\1/p') ""; do \
+		name=pebt$${command:+-$$command}; \
+		./pebt $$command --help >man/help && \
+		$(AWK) -v name=$$name -v version=$(VERSION) -f $(srcdir)/tools/help_to_man.awk man/help >man/$$name.1 || exit; \
+	done
+
+clean-local:
+	rm -rf man
+
+install-data-local:
+	$(MKDIR_P) "$(DESTDIR)$(completiondir)" "$(DESTDIR)$(mandir)/man1"
+	$(INSTALL_DATA) $(srcdir)/tools/completion.bash "$(DESTDIR)$(completiondir)/pebt"
+	test ! -d man || $(INSTALL_DATA) man/*.1 "$(DESTDIR)$(mandir)/man1"
+
 linked_commands = blocks branches dump filter merge
 
 install-exec-hook:
@@ -78,3 +103,4 @@ install-exec-hook:
 
 uninstall-hook:
 	for command in $(linked_commands); do rm -f "$(DESTDIR)$(bindir)/pebt-$$command"; done
+	rm -f "$(DESTDIR)$(completiondir)/pebt" "$(DESTDIR)$(mandir)/man1/"pebt.1 "$(DESTDIR)$(mandir)/man1/"pebt-*.1

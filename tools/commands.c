@@ -29,9 +29,18 @@ static int print_help(void)
 		  "Records and analyses precise samples and branch stacks.\n\nCommands:\n");
 	for (size_t i = 0; i < COUNT_OF(commands); i++)
 		put_format(results(), "  %-10s%s\n", commands[i]->name, commands[i]->summary);
-	put_plain(results(),
-		  "\n`pebt COMMAND --help` lists a command's options, and `pebt --version` "
-		  "gives the version.\n\nExample:\n  pebt record -- ./program && pebt branches\n");
+	put_plain(
+		results(),
+		"\n`pebt COMMAND --help` lists a command's options, and `pebt --version` "
+		"gives the version.\n\n"
+		"Exit status:\n"
+		"  0  success; `record` gives its command's status, and 125 for its own failures\n"
+		"  1  failure, or nothing to show\n"
+		"  2  wrong usage\n"
+		"  3  an input was cut short or damaged; the result covers the rest\n"
+		"  4  `diff` found a regression\n"
+		"  5  `diff` could see too little\n"
+		"\nExample:\n  pebt record -- ./program && pebt branches\n");
 	return results_finish(STATUS_SUCCESS);
 }
 

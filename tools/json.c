@@ -52,12 +52,6 @@ void json_number(struct json *json, const char *key, uint64_t value)
 	put_decimal(json->out, value);
 }
 
-void json_signed(struct json *json, const char *key, int64_t value)
-{
-	json_key(json, key);
-	put_signed(json->out, value);
-}
-
 void json_real(struct json *json, const char *key, double value)
 {
 	json_key(json, key);

@@ -23,7 +23,6 @@ void json_end_line(struct json *json);
 void json_null(struct json *json, const char *key);
 void json_bool(struct json *json, const char *key, bool value);
 void json_number(struct json *json, const char *key, uint64_t value);
-void json_signed(struct json *json, const char *key, int64_t value);
 
 /* It is null unless it is finite. */
 void json_real(struct json *json, const char *key, double value);

@@ -2,15 +2,22 @@
 # The installed programs and library, as their users meet them.
 # shellcheck source=tests/support/harness.sh
 . "$SOURCE_DIR/tests/support/harness.sh"
+# shellcheck source=tests/support/programs.sh
+. "$SOURCE_DIR/tests/support/programs.sh"
 
 install_here() {
 	"${MAKE:-make}" -s -C "$BUILD_DIR" install DESTDIR="$PWD/root" >/dev/null
+}
+
+find_library() {
+	install_here
 	library=$(find "$PWD/root" -name libpebt.so)
+	[[ $library ]] || skip "this build has no shared library"
 }
 
 test_a_program_builds_against_the_library_with_pkg_config() {
 	local flags
-	install_here
+	find_library
 	read -ra flags < <(PKG_CONFIG_SYSROOT_DIR=$PWD/root PKG_CONFIG_ALLOW_SYSTEM_LIBS=1 \
 		PKG_CONFIG_ALLOW_SYSTEM_CFLAGS=1 PKG_CONFIG_PATH=$(dirname "$(find "$PWD/root" -name libpebt.pc)") \
 		pkg-config --cflags --libs libpebt)
@@ -22,13 +29,13 @@ test_a_program_builds_against_the_library_with_pkg_config() {
 }
 
 test_the_library_exports_its_headers_functions_and_no_others() {
-	install_here
+	find_library
 	same "$(nm -D --defined-only "$library" | awk '$2 == "T" { sub(/@@PEBT_.*/, "()", $3); print $3 }' | sort)" \
 		"$(grep -rhoE '^ \* pebt_\w+\(\) -' root --include '*.h' | cut -d ' ' -f 3 | sort)"
 }
 
 test_the_library_never_prints_or_exits() {
-	install_here
+	find_library
 	same "$(nm -D --undefined-only "$library" | grep -Ew '_*(v?f?printf|puts|perror|exit|abort)(_chk)?|std(out|err)')" ""
 }
 
@@ -38,6 +45,64 @@ test_links_run_their_commands() {
 	for command in blocks branches dump; do
 		"$(find root -name "pebt-$command")" --help | grep "pebt $command"
 	done
+}
+
+# Builds without the optional libraries must pass these two as well.
+test_the_installed_commands_analyse() {
+	local golden=$SOURCE_DIR/testdata/golden
+	install_here
+	PATH=$(dirname "$(find "$PWD/root" -name pebt-dump)"):$PATH
+	pebt-merge "$golden/exact.pebt" "$golden/perf-data.pebt" -o both.pebt
+	pebt-filter both.pebt --recording 0 -o exact.pebt
+	cmp <(pebt-dump exact.pebt | grep -v ^mmap) <(pebt-dump "$golden/exact.pebt" | grep -v ^mmap)
+	same "$(pebt-blocks exact.pebt --symbol leaf --format json | jq '.[0].count')" 6
+}
+
+test_the_installed_recorder_records() {
+	install_here
+	[[ $(find root -name pebt-record) ]] || skip "this build does not record"
+	needs_source perf
+	build_example
+	"$(find root -name pebt-record)" --source perf -e cpu-clock:u ./example 300000
+	same "$(rows .symbol hot --top 1)" collatz_length
+}
+
+test_each_command_has_a_man_page_with_every_option() {
+	local page command
+	needs_program groff
+	install_here
+	for page in "$(dirname "$(find root -name pebt.1)")"/pebt-*.1; do
+		command=$(basename "$page" .1)
+		groff -man -ww -Tascii -rLL=400n -P-cbou "$page" >text 2>warnings
+		same "$(<warnings)" ""
+		diff <(pebt "${command#pebt-}" --help | sed -n '/^Options/,$p' | grep -v '^[A-Z]' | xargs -0 | tr -s ' \n' '\n' | grep .) \
+			<(sed -n '/^OPTIONS/,/^SEE ALSO/p' text | grep -v '^[A-Z]' | tr -s ' \n' '\n' | grep .)
+		grep -F "${command/-/\\-}" "${page%/*}/pebt.1"
+	done
+	holds "$(find root -name 'pebt-*.1' | wc -l) >= 15"
+}
+
+test_bash_completes_commands_options_and_choices() {
+	install_here
+	# shellcheck source=tools/completion.bash
+	. "$(find root -path '*completions/pebt')"
+	completions() {
+		COMP_WORDS=("$@") COMP_CWORD=$(($# - 1))
+		_pebt "$1" "${COMP_WORDS[-1]}" "${COMP_WORDS[-2]}"
+		echo "${COMPREPLY[*]}"
+	}
+	same "$(completions pebt b)" "branches blocks"
+	same "$(completions pebt diff --thr)" "--threshold --threads"
+	same "$(completions pebt export --to p)" "perf-script perf-data pprof"
+	same "$(completions pebt hot -s '')" "events samples"
+	same "$(completions pebt hot --by = l)" line
+	same "$(completions pebt hot --binary '')" ""
+}
+
+test_file_knows_a_trace() {
+	needs_program file
+	install_here
+	same "$(file -b -m "$(find root -name pebt.magic)" "$SOURCE_DIR/testdata/golden/exact.pebt")" "pebt trace, format 1.0"
 }
 
 run_tests

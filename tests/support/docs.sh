@@ -1,12 +1,12 @@
 # shellcheck shell=bash
-# The examples in the manual. An indented block is commands; output is shown in fenced blocks.
+# The examples in the manual. Indented blocks are commands to run, and fenced ones are only shown.
 
-# example PAGE HEADING [NUMBER]: the commands under a heading, or only that block of them, from 1.
+# example PAGE HEADING [NUMBER]: the commands under a heading (* for all), or only that block of them, from 1.
 example() {
 	awk -v heading="$2" -v wanted="${3:-0}" '
 		/^```/ { is_fenced = !is_fenced }
 		is_fenced { next }
-		/^#+ / { is_inside = substr($0, index($0, " ") + 1) == heading }
+		/^#+ / { is_inside = heading == "*" || substr($0, index($0, " ") + 1) == heading }
 		is_inside && /^    / && (was_code || was_blank) {
 			blocks += !was_code
 			if (!wanted || blocks == wanted)

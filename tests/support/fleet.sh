@@ -5,6 +5,7 @@ readonly LIBRARY=0x7f0000000000 KERNEL_TEXT=0xffffffff81000000 SECOND=1000000000
 
 # varied SEED SAMPLES: three processes of ./loop, on four CPUs, with two events. It starts at 100 s,
 # and takes a sample every 10 ms.
+# shellcheck disable=SC2034 # perf_data.sh reads the locals.
 varied() {
 	local fields=$((USUAL_FIELDS | 1 << 7 | 1 << 14)) cpu=0 number pid list turns places
 	local names=(alpha beta alpine)

@@ -4,6 +4,7 @@
 declare -A AT
 
 # build_loop [FLAG...]: builds ./loop, and sets AT to the addresses of its labels.
+# shellcheck disable=SC2120 # The flags are optional.
 build_loop() {
 	local address name
 	needs_zydis

@@ -1,0 +1,77 @@
+#!/usr/bin/env bash
+# Runs the commands that the manual shows.
+# shellcheck source=tests/support/harness.sh
+. "$SOURCE_DIR/tests/support/harness.sh"
+# shellcheck source=tests/support/perf_data.sh
+. "$SOURCE_DIR/tests/support/perf_data.sh"
+# shellcheck source=tests/support/programs.sh
+. "$SOURCE_DIR/tests/support/programs.sh"
+# shellcheck source=tests/support/loop.sh
+. "$SOURCE_DIR/tests/support/loop.sh"
+# shellcheck source=tests/support/fleet.sh
+. "$SOURCE_DIR/tests/support/fleet.sh"
+# shellcheck source=tests/support/raw_buffers.sh
+. "$SOURCE_DIR/tests/support/raw_buffers.sh"
+# shellcheck source=tests/support/consumers.sh
+. "$SOURCE_DIR/tests/support/consumers.sh"
+# shellcheck source=tests/support/docs.sh
+. "$SOURCE_DIR/tests/support/docs.sh"
+
+# The files that the examples speak of.
+set_scene() {
+	needs_source step
+	needs_program perf
+	cp "$SOURCE_DIR/tests/programs/optimisable.c" program.c
+	sed -i 's/argc > 1 ? 20000000 : 2000/argc * 5000000/' program.c
+	"$CC" -O1 -g -o program program.c
+	build deterministic -o short-test
+	pebt record -q -F 400 -o run.pebt ./program >/dev/null
+	cp run.pebt trace.pebt
+	cp run.pebt attachment.pebt
+	build_loop
+	varied_trace 1 50 && mv 1.pebt host-1.pebt
+	varied_trace 2 50 && mv 2.pebt host-2.pebt
+	{
+		fields=$((USUAL_FIELDS | 1 << 3 | 1 << 14 | 1 << 15)) event
+		map_text 1 10 0 loop
+		data_address=0x7000 tail="8:30 8:0x68100142" stack back/top return/after
+	} | make-perf-data >perf.data
+	fixed 200 144=1 176=0x401004 >pebs.bin
+}
+
+# works PAGE
+works() {
+	set_scene
+	[[ $1 != */optimising.md ]] || needs_consumer clang-19 perf2bolt create_gcov sqlite3
+	[[ $1 != */blocks.md ]] || needs_program dot
+	run_example "$1" '*' >output
+}
+
+# diff.sh runs the recipes of ci.md.
+for page in README.md $(cd "$SOURCE_DIR" && echo docs/*.md); do
+	[[ $page == docs/ci.md ]] || ! example "$page" '*' >/dev/null || run_case "the examples of $page work" works "$page"
+done
+
+test_the_example_in_each_commands_help_is_right_usage() {
+	local command status
+	for command in $(pebt --help | sed -n '/^Commands:/,/^$/s/^  \([a-z]*\) .*/\1/p'); do
+		status=0
+		bash -o pipefail -c "$(pebt "$command" --help | tail -n 1)" >/dev/null 2>err || status=$?
+		((status != 2)) || fail "$command: $(<err)"
+	done
+}
+
+test_every_link_leads_somewhere() {
+	local page link file
+	for page in "$SOURCE_DIR"/{README.md,*/*.md}; do
+		for link in $(grep -oP '\]\(\K[^)]+' "$page" || :); do
+			file=${link%#*}
+			file=${file:+${page%/*}/$file}
+			[[ -e ${file:=$page} ]] || fail "$page: $link"
+			[[ $link != *'#'* ]] || sed -n 's/^#\+ //p' "$file" | tr -d '`,' | tr 'A-Z ' 'a-z-' | grep -x -- "${link#*#}" >/dev/null ||
+				fail "$page: $link"
+		done
+	done
+}
+
+run_tests
