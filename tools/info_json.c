@@ -79,7 +79,7 @@ static void put_event(struct json *json, const struct pebt_event *event, struct 
 	json_open(json, NULL, '{');
 	json_string(json, "name", event->name);
 	json_string(json, "core_type", event->core_type);
-	json_number_if(json, "type", event->type != EVENT_TYPE_UNKNOWN, event->type);
+	json_number_if(json, "type", event->type != PEBT_EVENT_TYPE_UNKNOWN, event->type);
 	json_hex(json, "config", event->config);
 	json_hex(json, "config1", event->config1);
 	json_hex(json, "config2", event->config2);

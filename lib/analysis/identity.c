@@ -60,13 +60,15 @@ uint32_t identities_event_kind(struct identities *identities, uint32_t recording
 	/* One raw encoding counts different things on different CPUs. */
 	bool is_generic = generic_event_name(event->type, event->config);
 	uint64_t cpu = is_generic ? 0 : owner->cpu->family.value << 32 | owner->cpu->model.value;
+	const char *name = event->type == PEBT_EVENT_TYPE_UNKNOWN ? event_label(event) : "";
 	uint64_t key[] = { pack_pair(event->type, event->privilege),
 			   event->config,
 			   event->config1,
 			   event->config2,
 			   event->branch_source,
 			   event->branch_filter,
-			   cpu };
+			   cpu,
+			   hash_bytes(0, name, strlen(name)) };
 	uint32_t kind = key_table_add(&identities->event_keys, &key);
 
 	if (kind == identities->events.count &&

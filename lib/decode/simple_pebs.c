@@ -24,7 +24,7 @@ bool simple_pebs_describe(enum simple_pebs_driver driver, struct description *de
 	if (event && driver == DRIVER_KLEEN)
 		*event = (struct pebt_event){ sizeof(*event),
 					      "simple-pebs",
-					      .type = EVENT_TYPE_UNKNOWN,
+					      .type = PEBT_EVENT_TYPE_UNKNOWN,
 					      .period = KLEEN_PERIOD,
 					      .precision = 1,
 					      .privilege = PEBT_COUNTS_USER | PEBT_COUNTS_KERNEL };

@@ -69,7 +69,7 @@ static int write_recording(struct copier *copier, uint32_t number, struct pebt_e
 	if (copier->options.redaction)
 		redact_recording(copier->options.redaction, &recording);
 	ret = copier->arena.failed ? error_no_memory(err)
-				   : pebt_writer_set_recording(copier->writer, &recording, err);
+				   : writer_put_recording(copier->writer, &recording, err);
 	return ret < 0 ? ret : 0;
 }
 

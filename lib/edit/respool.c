@@ -47,7 +47,7 @@ static int open_writer(struct part_sources *sources, struct pebt_writer **writer
 	if (ret == 0)
 		ret = writer_adopt(&output, &options, writer, err);
 	for (uint32_t i = 0; i < catalog->recordings.count && ret >= 0; i++)
-		ret = pebt_writer_set_recording(*writer, catalog_recording(catalog, i), err);
+		ret = writer_put_recording(*writer, catalog_recording(catalog, i), err);
 	for (uint32_t object = 1; object <= catalog->objects.count && ret >= 0; object++)
 		ret = writer_add_variant(*writer, catalog_object(catalog, object), object, err);
 	return ret < 0 ? ret : writer_flush(*writer, err);

@@ -48,7 +48,8 @@ static void put_attr(struct buffer *out, const struct perf_file_event *described
 	const struct pebt_event *event = described->event;
 	const struct perf_layout *layout = &described->layout;
 	/* perf refuses a tracepoint whose description is missing. */
-	bool is_raw = event->type == EVENT_TYPE_TRACEPOINT || event->type == EVENT_TYPE_UNKNOWN;
+	bool is_raw =
+		event->type == EVENT_TYPE_TRACEPOINT || event->type == PEBT_EVENT_TYPE_UNKNOWN;
 	uint64_t filter = event->branch_filter ? event->branch_filter : BRANCH_FILTER_ANY;
 	const uint64_t words[ATTR_SIZE / sizeof(uint64_t)] = {
 		pack_pair(ATTR_SIZE, is_raw ? EVENT_TYPE_RAW : event->type),

@@ -9,7 +9,8 @@ struct pebt_reader {
 	struct catalog catalog;
 	struct scan *scan;
 	struct records *records; /* of the current batch, or NULL */
-	uint32_t announced;      /* recordings */
+	ARRAY(const struct pebt_recording *) announced;
+	uint32_t compared; /* of those with the catalog, since it last may have changed */
 	struct pebt_record record;
 	struct pebt_error failure;
 };
@@ -40,15 +41,33 @@ int pebt_reader_open(const char *path, const struct pebt_reader_options *their_o
 	return ret;
 }
 
+static bool next_revision(struct pebt_reader *reader)
+{
+	while (reader->compared < reader->announced.count) {
+		uint32_t number = reader->compared++;
+		const struct pebt_recording *latest = catalog_recording(&reader->catalog, number);
+
+		if (latest != reader->announced.items[number]) {
+			reader->announced.items[number] = latest;
+			reader->record = (struct pebt_record){ .recording_number = number,
+							       .recording = latest };
+			return true;
+		}
+	}
+	return false;
+}
+
 static bool next_at_hand(struct pebt_reader *reader)
 {
-	if (reader->announced < reader->catalog.recordings.count) {
-		reader->record =
-			(struct pebt_record){ .recording = catalog_recording(&reader->catalog,
-									     reader->announced++) };
+	struct pebt_record *record = &reader->record;
+
+	if (next_revision(reader))
 		return true;
-	}
-	return reader->records && records_next(reader->records, &reader->record);
+	if (!reader->records || !records_next(reader->records, record))
+		return false;
+	record->recording_number =
+		record->sample ? record->sample->recording : record->sideband->recording;
+	return true;
 }
 
 int pebt_reader_next(struct pebt_reader *reader, const struct pebt_record **record,
@@ -62,11 +81,19 @@ int pebt_reader_next(struct pebt_reader *reader, const struct pebt_record **reco
 		int ret = scan_next(reader->scan, &item, &reader->failure);
 
 		reader->records = ret > 0 && item.batch ? item.state : NULL;
-		if (ret <= 0)
-			return ret < 0 ? error_copy(err, &reader->failure) : 0;
+		reader->compared = 0;
+		if (!array_extend(&reader->announced, reader->catalog.recordings.count))
+			ret = error_no_memory(&reader->failure);
+		if (ret < 0)
+			return error_copy(err, &reader->failure);
+		if (ret == 0 && next_revision(reader))
+			break;
+		if (ret == 0)
+			return 0;
 		if (reader->records)
 			records_begin(reader->records, item.batch);
 	}
+	reader->record.size = sizeof(reader->record);
 	*record = &reader->record;
 	return 1;
 }
@@ -91,5 +118,6 @@ void pebt_reader_close(struct pebt_reader *reader)
 		return;
 	scan_close(reader->scan);
 	catalog_free(&reader->catalog);
+	array_free(&reader->announced);
 	free(reader);
 }

@@ -150,32 +150,27 @@ static struct batch_builder *batch_for(struct pebt_writer *writer, uint32_t reco
 	return &writer->pipeline.filling->builder;
 }
 
-int pebt_writer_set_recording(struct pebt_writer *writer, const struct pebt_recording *theirs,
-			      struct pebt_error *err)
+int writer_put_recording(struct pebt_writer *writer, const struct pebt_recording *recording,
+			 struct pebt_error *err)
 {
 	struct recording_state state = { 0 };
-	struct pebt_recording recording;
 	uint64_t key[PEBT_RECORDING_ID_SIZE / sizeof(uint64_t)];
 	uint32_t number;
 	int ret = check_usable(writer, err);
 
-	if (ret == 0)
-		ret = sized_struct_copy(&recording, sizeof(recording), theirs, "pebt_recording",
-					err);
 	if (ret != 0)
 		return ret;
-	recording.size = sizeof(recording);
-	memcpy(key, recording.id, sizeof(key));
+	memcpy(key, recording->id, sizeof(key));
 	number = key_table_find(&writer->recording_ids, &key);
 	if (number != KEY_NONE) {
-		if (recording.event_count < writer->recordings.items[number].event_count)
+		if (recording->event_count < writer->recordings.items[number].event_count)
 			return error_set(err, PEBT_EINVAL,
 					 "a recording's revision has fewer events");
 		state.revision = writer->recordings.items[number].revision + 1;
 	}
-	memcpy(state.id, recording.id, sizeof(state.id));
-	state.event_count = recording.event_count;
-	ret = recording_encode(&recording, state.revision, &state.encoded, err);
+	memcpy(state.id, recording->id, sizeof(state.id));
+	state.event_count = recording->event_count;
+	ret = recording_encode(recording, state.revision, &state.encoded, err);
 	if (ret == 0) {
 		number = key_table_add(&writer->recording_ids, &key);
 		if (number == KEY_NONE || !array_extend(&writer->recordings, number + 1))
@@ -188,6 +183,22 @@ int pebt_writer_set_recording(struct pebt_writer *writer, const struct pebt_reco
 	buffer_free(&writer->recordings.items[number].encoded);
 	writer->recordings.items[number] = state;
 	return (int)number;
+}
+
+int pebt_writer_set_recording(struct pebt_writer *writer, const struct pebt_recording *theirs,
+			      struct pebt_error *err)
+{
+	static const uint8_t unset[PEBT_RECORDING_ID_SIZE];
+	struct pebt_recording recording;
+	int ret = sized_struct_copy(&recording, sizeof(recording), theirs, "pebt_recording", err);
+
+	if (ret != 0)
+		return ret;
+	/* All such recordings would be taken for parts of one. */
+	if (memcmp(recording.id, unset, sizeof(unset)) == 0)
+		return error_set(err, PEBT_EINVAL, "a recording's id was not set");
+	recording.size = sizeof(recording);
+	return writer_put_recording(writer, &recording, err);
 }
 
 int writer_add_variant(struct pebt_writer *writer, const struct pebt_object *object,
@@ -242,6 +253,8 @@ int pebt_writer_add_sample(struct pebt_writer *writer, const struct pebt_sample 
 	struct known_ids known;
 	int ret = sized_struct_copy(&sample, sizeof(sample), theirs, "pebt_sample", err);
 
+	if (!theirs)
+		return error_set(err, PEBT_EINVAL, "a sample is missing");
 	if (ret == 0)
 		ret = find_known_ids(writer, sample.recording, &known, err);
 	if (ret == 0)
@@ -257,6 +270,8 @@ int pebt_writer_add_sideband(struct pebt_writer *writer, const struct pebt_sideb
 	struct known_ids known;
 	int ret = sized_struct_copy(&sideband, sizeof(sideband), theirs, "pebt_sideband", err);
 
+	if (!theirs)
+		return error_set(err, PEBT_EINVAL, "a side-band record is missing");
 	if (ret == 0)
 		ret = find_known_ids(writer, sideband.recording, &known, err);
 	if (ret == 0)

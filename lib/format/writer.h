@@ -14,6 +14,10 @@
 int writer_adopt(struct output *output, const struct pebt_writer_options *options,
 		 struct pebt_writer **writer, struct pebt_error *err);
 
+/* As pebt_writer_set_recording(), for a struct of this release with any id. */
+int writer_put_recording(struct pebt_writer *writer, const struct pebt_recording *recording,
+			 struct pebt_error *err);
+
 /* As pebt_writer_add_sample(), for a sample that is known to be valid. */
 int writer_put_sample(struct pebt_writer *writer, const struct pebt_sample *sample,
 		      struct pebt_error *err);

@@ -25,7 +25,7 @@ void ingest_init(struct ingest *ingest, struct pebt_writer *writer, const struct
 int ingest_publish(struct ingest *ingest, struct pebt_error *err)
 {
 	const struct pebt_recording *recording = description_view(&ingest->description);
-	int ret = recording ? pebt_writer_set_recording(ingest->writer, recording, err)
+	int ret = recording ? writer_put_recording(ingest->writer, recording, err)
 			    : error_no_memory(err);
 
 	if (ret < 0)

@@ -146,7 +146,7 @@ static bool add_branch_event(struct importer *importer, uint32_t source)
 	if (event)
 		*event = (struct pebt_event){ sizeof(*event),
 					      is_trace ? "bts" : "lbr",
-					      .type = EVENT_TYPE_UNKNOWN,
+					      .type = PEBT_EVENT_TYPE_UNKNOWN,
 					      .period = importer->options.period,
 					      .privilege = PEBT_COUNTS_USER | PEBT_COUNTS_KERNEL,
 					      .branch_source = source,

@@ -70,7 +70,7 @@ static void name_event(struct pebt_event *event, unsigned counter, struct arena 
 					    EVENT_REFERENCE_CYCLES };
 	unsigned fixed = counter - PEBS_FIRST_FIXED_COUNTER;
 
-	event->type = fixed < COUNT_OF(generic) ? EVENT_TYPE_HARDWARE : EVENT_TYPE_UNKNOWN;
+	event->type = fixed < COUNT_OF(generic) ? EVENT_TYPE_HARDWARE : PEBT_EVENT_TYPE_UNKNOWN;
 	event->config = fixed < COUNT_OF(generic) ? generic[fixed] : counter + 1;
 	if (fixed < COUNT_OF(generic))
 		event->name = generic_event_name(event->type, event->config);

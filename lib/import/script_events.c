@@ -26,7 +26,7 @@ static void describe(struct pebt_event *event, struct word name)
 {
 	struct word modifiers = take_modifiers(&name);
 
-	event->type = EVENT_TYPE_UNKNOWN;
+	event->type = PEBT_EVENT_TYPE_UNKNOWN;
 	event->config = hash_bytes(0, name.text, name.size);
 	for (const struct generic_event *generic = generic_events; generic->name; generic++) {
 		if (word_is(name, generic->name)) {

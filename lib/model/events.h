@@ -22,9 +22,6 @@ enum {
 	EVENT_DUMMY = 9,            /* software */
 };
 
-/* For a counter whose setting was not recorded. Its config only tells it from the others. */
-#define EVENT_TYPE_UNKNOWN UINT32_MAX
-
 /* Bits of pebt_event.branch_filter. */
 enum {
 	BRANCH_FILTER_USER = 1 << 0,

@@ -107,7 +107,8 @@ static void add_run(const struct program *program, enum side side)
 								    : EVENT_TYPE_HARDWARE,
 					  .branch_source = PEBT_BRANCHES_STACK, BRANCH_FILTER_ANY },
 				*events[] = { &event };
-	const struct pebt_recording recording = { sizeof(recording), .events = events, 1 };
+	const struct pebt_recording recording = { sizeof(recording), .id = { 1 }, .events = events,
+						  1 };
 	const struct pebt_object object = { sizeof(object), "/none/program" };
 	struct inputs *run = &inputs[comparison.runs.count];
 	struct symbol symbols[FUNCTIONS];

@@ -9,9 +9,9 @@
 
 static const struct pebt_event event = { .size = sizeof(event), .name = "cycles" };
 static const struct pebt_event *const events[] = { &event };
-static const struct pebt_recording recording = { .size = sizeof(recording),
-						 .events = events,
-						 .event_count = 1 };
+static const struct pebt_recording recording = {
+	.size = sizeof(recording), .id = { 1 }, .events = events, .event_count = 1
+};
 static const struct pebt_sample valid = {
 	.size = sizeof(valid), .has = PEBT_HAS_TIME, .time = 5, .cgroup = 9
 };
@@ -59,8 +59,54 @@ static void an_invalid_sample_costs_only_itself(void)
 
 	for (size_t i = 0; i < sizeof(invalid) / sizeof(*invalid); i++)
 		CHECK_EQUAL(pebt_writer_add_sample(writer, &invalid[i], NULL), -PEBT_EINVAL);
+	CHECK_EQUAL(pebt_writer_add_sample(writer, NULL, NULL), -PEBT_EINVAL);
+	CHECK_EQUAL(pebt_writer_add_sideband(writer, NULL, NULL), -PEBT_EINVAL);
 	CHECK_EQUAL(pebt_writer_add_sample(writer, &valid, NULL), 0);
 	CHECK_EQUAL(finish_and_count(writer), 1);
+}
+
+static void a_recording_needs_an_id(void)
+{
+	const struct pebt_recording nameless = { .size = sizeof(nameless) };
+	struct pebt_writer *writer = open_writer();
+
+	CHECK_EQUAL(pebt_writer_set_recording(writer, &nameless, NULL), -PEBT_EINVAL);
+	pebt_writer_close(writer);
+}
+
+static void a_revision_is_announced_before_the_samples_of_its_new_event(void)
+{
+	const struct pebt_event *const more[] = { &event, &event };
+	struct pebt_writer *writer = open_writer();
+	struct pebt_recording revised = recording;
+	struct pebt_sample sample = valid;
+	const struct pebt_record *record;
+	struct pebt_reader *reader;
+	uint32_t known_events = 0, announcements = 0;
+
+	for (int i = 0; i < 600000; i++)
+		CHECK_EQUAL(pebt_writer_add_sample(writer, &sample, NULL), 0);
+	revised.events = more;
+	revised.event_count = 2;
+	sample.event = 1;
+	CHECK_EQUAL(pebt_writer_set_recording(writer, &revised, NULL), 0);
+	CHECK_EQUAL(pebt_writer_add_sample(writer, &sample, NULL), 0);
+	CHECK_EQUAL(finish_and_count(writer), 600001);
+	CHECK_EQUAL(pebt_reader_open(
+			    scratch_path(),
+			    &(struct pebt_reader_options){ sizeof(struct pebt_reader_options), 1 },
+			    &reader, NULL),
+		    0);
+	while (pebt_reader_next(reader, &record, NULL) > 0) {
+		CHECK(record->size == sizeof(*record) && record->recording_number == 0);
+		CHECK(!record->sample || record->sample->event < known_events);
+		if (record->recording) {
+			known_events = record->recording->event_count;
+			announcements++;
+		}
+	}
+	CHECK_EQUAL(announcements, 2);
+	pebt_reader_close(reader);
 }
 
 static void structs_of_other_releases_are_taken_unless_they_say_more(void)
@@ -106,6 +152,8 @@ int main(void)
 {
 	static const struct test tests[] = {
 		TEST(an_invalid_sample_costs_only_itself),
+		TEST(a_recording_needs_an_id),
+		TEST(a_revision_is_announced_before_the_samples_of_its_new_event),
 		TEST(structs_of_other_releases_are_taken_unless_they_say_more),
 		TEST(more_samples_than_a_chunk_holds_all_come_back),
 		TEST(an_unfinished_trace_never_appears),

@@ -16,13 +16,17 @@ struct pebt_reader;
 struct pebt_reader_options {
 	size_t size;
 	uint32_t threads; /* 0 for one on each core */
+	uint32_t unused;  /* so that a later member adds to the size */
 };
 
-/** At most one member is set; with none, it is a kind of record from a later release. */
+/** At most one pointer is set; with none, it is a kind of record from a later release. */
 struct pebt_record {
+	size_t size;
+	uint32_t recording_number; /* of the recording that it is, or belongs to */
 	const struct pebt_sample *sample;
 	const struct pebt_sideband *sideband;
-	const struct pebt_recording *recording; /* comes before the first of its records */
+	const struct pebt_recording
+		*recording; /* before its first record, and again when revised */
 };
 
 /**
@@ -56,8 +60,7 @@ int pebt_reader_next(struct pebt_reader *reader, const struct pebt_record **reco
 /**
  * pebt_reader_recording() - Look up a recording by a record's `recording` field.
  *
- * Recordings are numbered from 0 as they are met. Later parts of a trace may add to one, so ask
- * again at the end for its final state.
+ * Recordings are numbered from 0 as they are met. This gives the latest revision so far.
  *
  * Return: the recording, which lives as long as @reader, or NULL if there is none yet.
  * Since: 0.1

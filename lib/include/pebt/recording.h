@@ -3,7 +3,7 @@
  * What is known about a recording as a whole: its machine, events and objects.
  *
  * A struct that starts with `size` may grow at its end in later releases. Zero it and set `size`
- * to its sizeof before passing it in. A NULL string is unknown.
+ * to its sizeof before passing it in. The others never change. A NULL string is unknown.
  */
 #ifndef PEBT_RECORDING_H
 #define PEBT_RECORDING_H
@@ -60,8 +60,8 @@ struct pebt_cpu {
 	struct pebt_fact perf_capabilities; /* IA32_PERF_CAPABILITIES */
 	/* time = tsc_zero + (TSC * tsc_mult >> tsc_shift) */
 	struct pebt_fact tsc_zero, tsc_mult, tsc_shift;
-	const struct pebt_core_type *const *core_types;
 	uint32_t core_type_count;
+	const struct pebt_core_type *const *core_types;
 };
 
 /** Bits of pebt_event.privilege. */
@@ -78,6 +78,10 @@ enum pebt_branch_source {
 	PEBT_BRANCHES_TRACE = 3,   /* one sample for every branch, as BTS gives them */
 };
 
+/** For a counter whose setting was not recorded. Its name and config tell it from the others. */
+#define PEBT_EVENT_TYPE_UNKNOWN UINT32_MAX
+
+/** Its type and config say what it counts, whatever its name. Both 0 are CPU cycles. */
 struct pebt_event {
 	size_t size;
 	const char *name;
@@ -113,7 +117,7 @@ enum {
 
 struct pebt_recording {
 	size_t size;
-	uint8_t id[PEBT_RECORDING_ID_SIZE]; /* survives every edit */
+	uint8_t id[PEBT_RECORDING_ID_SIZE]; /* unique, such as random bytes; survives every edit */
 	uint32_t flags;
 	const char *source; /* "perf", "device", "step", or the kind of file imported */
 	const char *tool;   /* the program that captured it */
@@ -125,8 +129,8 @@ struct pebt_recording {
 	const struct pebt_cpu *cpu; /* never NULL when it comes from a reader */
 	const struct pebt_event *const *events;
 	uint32_t event_count;
-	const struct pebt_omission *const *omissions;
 	uint32_t omission_count;
+	const struct pebt_omission *const *omissions;
 };
 
 #define PEBT_MAX_BUILD_ID 64

@@ -148,8 +148,8 @@ enum pebt_sideband_type {
 	PEBT_THROTTLE = 8,       /* the kernel paused the event */
 	PEBT_UNTHROTTLE = 9,     /* and resumed it */
 	PEBT_TOTAL = 10,         /* count, time_enabled, time_running: a counter's total */
-	PEBT_SWITCH_IN = 11,     /* parent_pid, parent_tid: the thread before, if known */
-	PEBT_SWITCH_OUT = 12,    /* parent_pid, parent_tid: the thread after, if known */
+	PEBT_SWITCH_IN = 11,     /* parent_pid, parent_tid: the thread before, or -1 */
+	PEBT_SWITCH_OUT = 12,    /* parent_pid, parent_tid: the thread after, or -1 */
 	PEBT_KERNEL_SYMBOL = 13, /* start, length, name: code that the kernel generated */
 	PEBT_GAP = 14, /* a selection left out samples of this thread's branch-by-branch event */
 };

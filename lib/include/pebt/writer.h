@@ -39,7 +39,7 @@ int pebt_writer_open(const char *path, const struct pebt_writer_options *options
 /**
  * pebt_writer_set_recording() - Describe a recording, or revise the one that has the same id.
  *
- * A revision may add events, but not remove or reorder them.
+ * A revision may add events, but not remove or reorder them. An id must not be all zeros.
  *
  * Return: the number to put in its records' `recording` field, -PEBT_EINVAL, -PEBT_EIO or
  * -PEBT_ENOMEM.
