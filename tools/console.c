@@ -71,6 +71,20 @@ int fail(const char *format, ...)
 	return STATUS_FAILURE;
 }
 
+int fail_empty(const char *format, ...)
+{
+	char text[MAX_MESSAGE_SIZE];
+	va_list arguments;
+
+	va_start(arguments, format);
+	vsnprintf(text, sizeof(text), format, arguments);
+	va_end(arguments);
+	if (!kept_notes)
+		return fail("%s", text);
+	show_note(NULL, text);
+	return STATUS_EMPTY;
+}
+
 int fail_with(const struct pebt_error *err)
 {
 	return fail("%s", err->text);

@@ -17,6 +17,7 @@ enum exit_status {
 	STATUS_REGRESSED = 4,
 	STATUS_BLIND = 5,
 	STATUS_RECORD_FAILURE = 125,
+	STATUS_EMPTY = 256, /* no exit status: see fail_empty() */
 };
 
 /* Shows notes, unless console_set_quiet() was called. Any thread may use it. */
@@ -30,6 +31,9 @@ void console_keep_notes(struct string_table *said);
 /* These print whether it is quiet or not, and give STATUS_FAILURE. */
 int fail(const char *format, ...) PRINTF_LIKE(1);
 int fail_with(const struct pebt_error *err);
+
+/* Fails for want of anything to show. While notes are kept, it is one, and gives STATUS_EMPTY. */
+int fail_empty(const char *format, ...) PRINTF_LIKE(1);
 
 /* Shows a line at the right of a terminal, until the next call. NULL takes it away. */
 void console_status(const char *text);

@@ -14,20 +14,19 @@ static int run(const struct options *options)
 	const struct option_value *top = &options->values[OPTION_TOP];
 	enum output_format format = formats[options->values[OPTION_DIFF_FORMAT].number];
 	struct diff diff = { 0 };
-	bool is_blind;
 	int status;
 
 	heap_prefer_huge_pages();
 	status = diff_open(&diff, options);
-	is_blind = status == STATUS_SUCCESS && comparison_is_blind(&diff.comparison);
 	if (status == STATUS_SUCCESS && format == FORMAT_JSON)
 		diff_print_json(&diff.comparison, top->number);
 	else if (status == STATUS_SUCCESS)
 		diff_print(&diff.comparison, format, top->given ? top->number : TEXT_ROWS);
 	if (status == STATUS_SUCCESS && diff.comparison.regressions.count)
 		status = STATUS_REGRESSED;
-	status = diff_close(&diff, status);
-	return status == STATUS_SUCCESS && is_blind ? STATUS_BLIND : status;
+	else if (status == STATUS_SUCCESS && comparison_is_blind(&diff.comparison))
+		status = STATUS_BLIND;
+	return diff_close(&diff, status);
 }
 
 const struct command diff_command = {
@@ -38,5 +37,6 @@ const struct command diff_command = {
 	.options = (const enum option_id[]){ DIFF_OPTIONS, OPTION_DIFF_FORMAT, OPTION_TOP,
 					     OPTION_BINARY, OPTION_SYSROOT, 0 },
 	.selects = true,
+	.has_two_sides = true,
 	.run = run,
 };

@@ -281,7 +281,7 @@ static void put_needs(struct buffer *out, const struct comparison *comparison)
 	const struct sensitivity *sensitivity = &comparison->sensitivity;
 	const struct difference *difference = &sensitivity->hottest->difference;
 
-	if (!comparison->threshold)
+	if (comparison->threshold == 0)
 		return;
 	put_format(out, " To see %g%% takes about ", 100 * comparison->threshold);
 	put_rounded(out, sensitivity->samples_needed);

@@ -5,11 +5,27 @@
 #include "export.h"
 #include "export/perf_data.h"
 #include "export/perf_script.h"
+#include "model/events.h"
+
+static bool has_software_branches(const struct catalog *catalog)
+{
+	for (uint32_t i = 0; i < catalog->recordings.count; i++) {
+		const struct pebt_recording *recording = catalog_recording(catalog, i);
+
+		for (uint32_t event = 0; event < recording->event_count; event++)
+			if (event_has_software_branches(recording->events[event]))
+				return true;
+	}
+	return false;
+}
 
 static int check_any(const struct query *query, uint64_t samples, uint64_t entries)
 {
 	if (!samples)
 		return fail("%s: nothing to export: %s", query->name, query_why_empty(query));
+	if (entries && has_software_branches(&query->reading.inputs.catalog))
+		note(&console_notes, "perf's formats cannot say that branches are software-made, "
+				     "so they will pass for the hardware's");
 	note(&console_notes, "used all %" PRIu64 " %ssamples, with %" PRIu64 " branch entries",
 	     samples, query->reading.inputs.settings.filter ? "selected " : "", entries);
 	return STATUS_SUCCESS;

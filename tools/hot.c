@@ -104,7 +104,7 @@ int show_hot(struct query *query)
 	if (hot_report_make(&report, &query->reading.inputs, &err) < 0) {
 		status = fail_with(&err);
 	} else if (!report.by_group.count) {
-		status = fail(
+		status = fail_empty(
 			"%s: nothing to show: %s", query->name,
 			!report.ips.samples ? query_why_empty(query)
 			: report.by_ip.count

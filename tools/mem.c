@@ -162,13 +162,14 @@ int show_memory(struct query *query)
 	if (memory_report_make(&report, &query->reading.inputs, &err) < 0) {
 		status = fail_with(&err);
 	} else if (!report.ips.samples) {
-		status = fail("%s: no memory accesses to show: %s", query->name,
-			      query_why_empty(query));
+		status = fail_empty("%s: no memory accesses to show: %s", query->name,
+				    query_why_empty(query));
 	} else if (!report.rows.count && !query->symbolizer.selection) {
-		status = fail("%s: no memory accesses to show: none of its %" PRIu64
-			      " samples has a data address or source "
-			      "(`perf mem record` gives them); `pebt hot` shows where they fell",
-			      query->name, report.ips.samples);
+		status = fail_empty(
+			"%s: no memory accesses to show: none of its %" PRIu64
+			" samples has a data address or source "
+			"(`perf mem record` gives them); `pebt hot` shows where they fell",
+			query->name, report.ips.samples);
 	} else {
 		if (report.other_samples)
 			note(&console_notes,

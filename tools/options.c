@@ -104,8 +104,10 @@ static const struct option_spec specs[OPTION_COUNT] = {
 				   "the form of the output (default text)" },
 	[OPTION_TABLE_FORMAT] = { "format", 0, "text|csv|json",
 				  "the form of the table (default text)" },
-	[OPTION_TOP] = { "top", 0, "N", "rows to show; 0 is all (default 20 for text, else all)", 0,
-			 UINT32_MAX },
+	[OPTION_TOP] = { "top", 0, "N",
+			 "rows to show; 0 is all (default 20 for text and Markdown, 200 in a "
+			 "report, else all)",
+			 0, UINT32_MAX },
 	[OPTION_BRANCH_SORT] = { "sort", 's',
 				 "weight|count|mispredicts|mispredict-rate|cycles|total-cycles",
 				 "the order of the rows (default weight)" },
@@ -422,7 +424,7 @@ int command_main(const struct command *command, int argc, char **argv)
 		memcpy(accepted.letters, "+:", sizeof("+:"));
 	accept(&accepted, command->options);
 	accept(&accepted, common);
-	if (command->selects)
+	if (command->selects && !command->has_two_sides)
 		accept(&accepted, (const enum option_id[]){ OPTION_INPUT_LIST, 0 });
 	for (enum option_id id = OPTION_SELECT_PID; command->selects && id <= OPTION_INVERT; id++)
 		accept(&accepted, (const enum option_id[]){ id, 0 });

@@ -126,6 +126,7 @@ struct command {
 	const char *example;
 	const enum option_id *options; /* besides those that all commands have */
 	bool selects;                  /* so it has the selection options, and --files-from */
+	bool has_two_sides;            /* so a list of inputs would be of neither */
 	bool runs_program;             /* so the first operand ends the options */
 	int (*run)(const struct options *options);
 };

@@ -125,9 +125,10 @@ int query_print(const struct query *query, const ranking_list *rankings,
 	const char *gap = "";
 
 	if (!rankings_total(rankings).count && query->symbolizer.selection)
-		return fail("%s: nothing to show: the selection keeps some samples, but none of "
-			    "the %s lies in the code that it names",
-			    query->name, view->rows);
+		return fail_empty(
+			"%s: nothing to show: the selection keeps some samples, but none of "
+			"the %s lies in the code that it names",
+			query->name, view->rows);
 	if (!format_is_for_people(query->format))
 		print_data(query->format, rankings, view, context);
 	for (size_t i = 0; format_is_for_people(query->format) && i < rankings->count; i++) {

@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 #include "report.h"
 
+#include <sys/stat.h>
+
 #include "analysis/sampled_ips.h"
 #include "base/error.h"
 #include "commands.h"
@@ -38,6 +40,7 @@ struct page {
 	struct buffer sections[SECTION_COUNT];
 	struct string_table notes;
 	struct key_table functions;
+	bool has_failed;
 };
 
 /* Moves the results so far. */
@@ -50,8 +53,11 @@ static void end_section(struct page *page, enum section section)
 /* A section that has nothing to show is left out, and the notes say why. */
 static void add_view(struct page *page, enum section section, int (*answer)(struct query *query))
 {
-	if (query_again(page->query, answer) == STATUS_SUCCESS)
+	int status = page->has_failed ? STATUS_FAILURE : query_again(page->query, answer);
+
+	if (status == STATUS_SUCCESS)
 		end_section(page, section);
+	page->has_failed = status != STATUS_SUCCESS && status != STATUS_EMPTY;
 	results()->size = 0;
 }
 
@@ -189,7 +195,7 @@ static int make_page(struct page *page)
 	}
 	console_keep_notes(NULL);
 	timeline_free(&timeline);
-	return status;
+	return page->has_failed ? STATUS_FAILURE : status;
 }
 
 static int add_comparison(struct page *page)
@@ -264,6 +270,13 @@ static int answer(struct query *query)
 	return status;
 }
 
+static bool is_pipe(const char *path)
+{
+	struct stat status;
+
+	return strcmp(path, "-") == 0 || (stat(path, &status) == 0 && S_ISFIFO(status.st_mode));
+}
+
 /* The page is of the new runs, however they are named. */
 static int run(const struct options *options)
 {
@@ -283,6 +296,10 @@ static int run(const struct options *options)
 		settled.operand_count = news->given ? news->all.count : 1;
 		settled.values[OPTION_NEW] = (struct option_value){ 0 };
 	}
+	for (size_t i = 0; values[OPTION_BASE].given && i < settled.operand_count; i++)
+		if (is_pipe(settled.operands[i]))
+			return usage_error("report", "with --base, the new traces are read twice, "
+						     "so they cannot come from a pipe");
 	return query_run(&settled, answer);
 }
 

@@ -57,9 +57,10 @@ int fail_without_branches(const struct query *query, const struct branch_counts 
 			  const char *things)
 {
 	if (!counts->samples)
-		return fail("%s: no %s to show: %s", query->name, things, query_why_empty(query));
-	return fail("%s: no %s to show: its %" PRIu64
-		    " samples have no branches (perf records them with -b); "
-		    "`pebt hot` shows where they fell",
-		    query->name, things, counts->samples);
+		return fail_empty("%s: no %s to show: %s", query->name, things,
+				  query_why_empty(query));
+	return fail_empty("%s: no %s to show: its %" PRIu64
+			  " samples have no branches (perf records them with -b); "
+			  "`pebt hot` shows where they fell",
+			  query->name, things, counts->samples);
 }

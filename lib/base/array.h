@@ -58,9 +58,11 @@ bool array_grow_zeroed(void *items, size_t *count, size_t *capacity, size_t need
 			      (array)->count += (other)->count, true)))
 
 /* Points `item` at each in turn. An empty array may have no memory to count from. */
-#define array_each(item, array) \
-	for (__typeof__(*(array)->items) *item = (array)->items; /* NOLINT(bugprone-macro-parentheses) */ \
+/* NOLINTBEGIN(bugprone-macro-parentheses): a declaration takes none. */
+#define array_each(item, array)                                                                    \
+	for (__typeof__(*(array)->items) *item = (array)->items;                                   \
 	     (array)->count && (item) < (array)->items + (array)->count; (item)++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 #define array_sort(array, compare)                                                                 \
 	((array)->count > 1                                                                        \

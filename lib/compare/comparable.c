@@ -26,7 +26,7 @@ static const char *source_of(const struct pebt_event *event)
 	if (event->branch_source == PEBT_BRANCHES_TRACE)
 		return event_has_software_branches(event) ? "is exact" : "comes from BTS";
 	return event->branch_source == PEBT_BRANCHES_STEPPED ? "comes from the step source"
-							     : "was sampled by the kernel";
+							     : "was sampled by an interrupt";
 }
 
 static int check_event(const struct run *first, const struct run *run, size_t event,
@@ -157,10 +157,26 @@ static void note_differences(struct comparison *comparison)
 			add_caveat(comparison,
 				   "%s lost %" PRIu64 " records, so its totals are too low",
 				   run->name, run->lost);
+
 		if (run->inputs->damaged)
 			add_caveat(comparison,
 				   "%s was cut short or damaged, so its totals are too low",
 				   run->name);
+	}
+}
+
+static void note_read_events(struct comparison *comparison)
+{
+	const struct pebt_recording *recording =
+		catalog_recording(&comparison->runs.items->inputs->catalog, 0);
+
+	for (uint32_t i = 0; i < recording->event_count; i++) {
+		const struct pebt_event *event = recording->events[i];
+
+		if (event->group && !event->period && !event->frequency)
+			add_caveat(comparison,
+				   "%s is not compared, since it is only read with its group",
+				   event_label(event));
 	}
 }
 
@@ -172,9 +188,11 @@ int check_comparable(struct comparison *comparison, struct pebt_error *err)
 		ret = check_programs(comparison, err);
 	if (ret == 0)
 		ret = check_functions(comparison, err);
-	if (ret < 0)
+	if (ret < 0) {
 		error_add_context(err, "the traces cannot be compared");
-	else
-		note_differences(comparison);
-	return ret;
+		return ret;
+	}
+	note_differences(comparison);
+	note_read_events(comparison);
+	return 0;
 }

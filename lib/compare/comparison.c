@@ -71,6 +71,10 @@ static int read_runs(struct comparison *comparison, struct pebt_error *err)
 	array_each (run, &comparison->runs)
 		if (ret == 0)
 			ret = run_measure(run, &comparison->events, &comparison->index, err);
+	array_each (run, &comparison->runs)
+		if (run->throttles)
+			add_caveat(comparison, "the kernel throttled %s, so its totals are too low",
+				   run->name);
 	return ret;
 }
 
@@ -140,7 +144,7 @@ static void find_sensitivity(struct comparison *comparison)
 		return;
 	array_each (run, &comparison->runs)
 		samples += (double)run->samples / SIDE_COUNT;
-	result->is_exact = !result->hottest->difference.variance;
+	result->is_exact = result->hottest->difference.variance == 0;
 	result->samples_needed =
 		samples * effort_needed(&result->hottest->difference,
 					result->hottest->difference.sampling_variance, threshold);

@@ -86,7 +86,7 @@ static inline double finding_change(const struct finding *finding, double margin
 	double change =
 		difference->values[NEW] - difference->values[BASE] + margins * difference->margin;
 
-	return change ? change / difference->values[BASE] : 0;
+	return change != 0 ? change / difference->values[BASE] : 0;
 }
 
 #endif

@@ -10,6 +10,23 @@ enum {
 	RUST_HASH_SIZE = sizeof("::h0123456789abcdef") - 1
 };
 
+/* libc.so for both libc.so.6 and libc-2.31.so. */
+static const char *library_name(struct locator *locator, const char *file_name)
+{
+	size_t end = library_name_length(file_name) - strlen(".so"), start = end;
+	char *name;
+
+	while (start && strchr("0123456789.", file_name[start - 1]))
+		start--;
+	/* The number in libfoo-2.so is as likely a part of its name. */
+	if (start > 1 && file_name[start - 1] == '-' && memchr(file_name + start, '.', end - start))
+		end = start - 1;
+	name = arena_copy(&locator->names, file_name, end + strlen(".so"));
+	if (name)
+		memcpy(name + end, ".so", sizeof(".so"));
+	return name;
+}
+
 /* A library's version may change from one build to the next, as may its folder. */
 static const char *object_name(struct locator *locator, const char *path)
 {
@@ -21,7 +38,7 @@ static const char *object_name(struct locator *locator, const char *path)
 		if (word_is(name, renaming->from))
 			name = word_of(renaming->to);
 	if (library_name_length(name.text))
-		name.size = library_name_length(name.text);
+		return library_name(locator, name.text);
 	word_take_suffix(&name, " (deleted)");
 	return arena_copy(&locator->names, name.text, name.size);
 }

@@ -9,7 +9,7 @@ static struct estimate estimate_total(const struct run_event *event, struct mome
 	struct estimate total = { sums.a * scale, .effort = weights->b / weights->bb,
 				  sums.samples };
 
-	if (event->is_exact || !whole->b)
+	if (event->is_exact || whole->b == 0)
 		return total;
 	sums.b = whole->b;
 	sums.bb = whole->bb;
@@ -25,11 +25,11 @@ bool run_estimate(const struct run *run, const struct code_index *index, uint32_
 	const struct run_event *event = &run->events.items[subject->event];
 	struct moments sums =
 		run->subjects.items[number].of[metric == METRIC_SHARE ? METRIC_EVENTS : metric];
-	double scale = metric == METRIC_CYCLES && subject->timed_ranges
+	double scale = metric == METRIC_CYCLES && subject->timed_ranges > 0
 			       ? subject->range_cycles / subject->timed_ranges
 			       : 1;
 
-	if (!event->weights.b)
+	if (event->weights.b == 0)
 		return false;
 	if (metric == METRIC_EVENTS) {
 		*estimate = estimate_total(event, sums, &event->weights, 1);
@@ -44,7 +44,7 @@ bool run_estimate(const struct run *run, const struct code_index *index, uint32_
 		sums.b = event->weights.b;
 		sums.bb = event->weights.bb;
 	}
-	if (!sums.b)
+	if (sums.b == 0)
 		return false;
 	*estimate = estimate_ratio(&sums);
 	estimate->value *= scale;

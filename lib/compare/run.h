@@ -60,7 +60,7 @@ struct run {
 	ARRAY(struct run_place) places;
 	ARRAY(struct subject_moments) subjects;
 	const char *program; /* the name of the most sampled; may be NULL */
-	uint64_t samples, program_samples, lost;
+	uint64_t samples, program_samples, lost, throttles;
 };
 
 /* The first reading: it names the run's places, and adds its counts to the parts. */

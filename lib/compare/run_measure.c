@@ -42,6 +42,8 @@ static int load(struct batch *batch, void *state, const void *settings, struct p
 	(void)settings;
 	if (ret == 0)
 		ret = batch_load(batch, COLUMN_LATENCY, err);
+	if (ret == 0)
+		ret = batch_load(batch, COLUMN_SIDE_TYPE, err);
 	return ret < 0 ? ret : batch_load_ips(batch, err);
 }
 
@@ -216,7 +218,8 @@ static bool measure_ip(struct measurer *measurer, const struct stack *stack, dou
 		moments_add(&of[METRIC_EVENTS], period, period, times);
 		add_if(&of[METRIC_LATENCY], latency > 0, latency, 1, times);
 	}
-	return !place || !place->part || !latency || add_latency(measurer, place, latency, times);
+	return !place || !place->part || latency == 0 ||
+	       add_latency(measurer, place, latency, times);
 }
 
 static bool measure_event(struct measurer *measurer, uint32_t event)
@@ -242,6 +245,9 @@ static bool measure_batch(struct measurer *measurer, const struct batch *batch)
 	bool ok = array_resize(&measurer->slots, batch_rows(batch, TABLE_SLOTS) + 1);
 
 	measurer->batch = batch;
+	for (size_t row = 0; row < batch_rows(batch, TABLE_SIDEBAND); row++)
+		measurer->run->throttles +=
+			batch_get(batch, COLUMN_SIDE_TYPE, row) == PEBT_THROTTLE;
 	for (size_t slot = 0; ok && slot < measurer->slots.count; slot++) {
 		struct location *start = &measurer->slots.items[slot];
 

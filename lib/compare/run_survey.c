@@ -34,7 +34,8 @@ static bool count_the_same(const struct pebt_event *a, const struct pebt_event *
 	if (generic)
 		return generic == generic_event_name(b->type, b->config);
 	return (a->name && is_same_text(a->name, b->name)) ||
-	       (a->type == b->type && a->config == b->config && a->config1 == b->config1);
+	       (a->type != PEBT_EVENT_TYPE_UNKNOWN && a->type == b->type &&
+		a->config == b->config && a->config1 == b->config1 && a->config2 == b->config2);
 }
 
 static bool add_event(struct survey *survey, uint32_t kind)

@@ -67,7 +67,7 @@ static unsigned degrees_of(double measured, double sampling, double variance)
 {
 	double unexplained = variance > sampling ? (variance - sampling) / variance : 0;
 
-	if (measured >= ENOUGH_DEGREES || !measured)
+	if (measured >= ENOUGH_DEGREES || measured == 0)
 		return (unsigned)measured;
 	return measured < ENOUGH_DEGREES * unexplained * unexplained
 		       ? (unsigned)(measured / (unexplained * unexplained))
@@ -90,9 +90,9 @@ struct difference difference_of(const struct run_sums sides[SIDE_COUNT], double 
 			       base_variance * base->effort / new->effort +
 				       new_variance *new->effort / base->effort);
 	double degrees = base->runs + new->runs - 2;
-	double spread = degrees ? (base->squares + new->squares) / degrees *
-					  (1 / base->runs + 1 / new->runs)
-				: 0;
+	double spread = degrees > 0 ? (base->squares + new->squares) / degrees *
+					      (1 / base->runs + 1 / new->runs)
+				    : 0;
 	double variance = fmax(sampling, spread);
 	struct difference difference = {
 		{ base->mean, new->mean },

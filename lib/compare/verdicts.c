@@ -36,14 +36,14 @@ static bool sum_runs(const struct comparison *comparison, uint32_t subject, enum
 	array_each (run, &comparison->runs)
 		if (run_estimate(run, &comparison->index, subject, metric, &estimate))
 			run_sums_add(&sides[run->side], estimate);
-	return sides[BASE].runs && sides[NEW].runs;
+	return sides[BASE].runs > 0 && sides[NEW].runs > 0;
 }
 
 static bool is_measured(const struct comparison *comparison, uint32_t subject, enum metric metric,
 			struct run_sums sides[SIDE_COUNT])
 {
-	return sum_runs(comparison, subject, metric, sides) && sides[BASE].samples &&
-	       sides[NEW].samples;
+	return sum_runs(comparison, subject, metric, sides) && sides[BASE].samples > 0 &&
+	       sides[NEW].samples > 0;
 }
 
 /* Stacks of other filters hold other branches, and instructions are known only where code is. */
@@ -160,7 +160,7 @@ static void measure_differences(const struct family *family)
 		finding->difference = difference_of(sides, family->level * part);
 		if (i == family->first)
 			whole = (values[BASE] + values[NEW]) / 2;
-		finding->impact = whole ? (values[NEW] - values[BASE]) / whole : 0;
+		finding->impact = whole != 0 ? (values[NEW] - values[BASE]) / whole : 0;
 		if (metric_is_mean(family->metric) && i > family->first)
 			finding->impact *= heat_of(finding);
 	}

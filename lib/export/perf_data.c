@@ -154,7 +154,7 @@ static bool begin_batch(void *context, const struct pebt_sample *first, bool is_
 
 	for (int rounds = 1 + is_new_recording; writer->file.events.count && rounds; rounds--)
 		perf_record_end(out, perf_record_begin(out, RECORD_FINISHED_ROUND, 0));
-	return id_for(writer, first);
+	return !first || id_for(writer, first);
 }
 
 int write_perf_data(struct inputs *inputs, struct sink *sink, struct perf_data_totals *totals,

@@ -188,9 +188,9 @@ static void begin_batch(struct replay *replay, const struct scan_item *item)
 	replay->recording = item->batch->recording + 1;
 	for (records_begin(item->state, item->batch); target->begin_batch && !record.sample;)
 		if (!records_next(item->state, &record))
-			return;
+			break;
 	replay->is_stopped =
-		record.sample && !target->begin_batch(target->context, record.sample, is_new);
+		target->begin_batch && !target->begin_batch(target->context, record.sample, is_new);
 }
 
 int replay_inputs(struct inputs *inputs, const struct replay_target *target, struct pebt_error *err)

@@ -12,7 +12,7 @@ struct replay_target {
 	bool (*put_sample)(void *context, const struct pebt_sample *sample);
 	bool (*put_sideband)(void *context, const struct pebt_sideband *record);
 
-	/* Before each batch, with its first sample. It may be NULL. */
+	/* Before each batch, with its first sample if it has any. It may be NULL. */
 	bool (*begin_batch)(void *context, const struct pebt_sample *first, bool is_new_recording);
 	void *context;
 

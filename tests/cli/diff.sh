@@ -189,4 +189,31 @@ test_names_stay_text_in_markdown() {
 	grep -F -- '- @<!---->team\<i\>.pebt was cut short' out
 }
 
+# library_run FILE-NAME SAMPLES
+library_run() {
+	local number
+	event
+	mmap 1 10 0x1000 4096 0 "/lib/$1"
+	for ((number = 0; number < $2; number++)); do
+		sample 2 10 0x1008
+	done
+}
+
+test_a_library_matches_wherever_its_version_stands() {
+	library_run libc-2.31.so 100 | make-perf-data >base.data
+	library_run libc.so.6 400 | make-perf-data >new.data
+	exits 4 pebt diff base.data new.data --format json
+	same "$(found '[.regressions[].object // empty] | unique[]')" libc.so
+}
+
+test_what_the_gate_cannot_vouch_for_is_said() {
+	{ library_run libc.so 100 && echo record 5 0 8:3 8:1 8:1 "$(trailer 3 10)"; } | make-perf-data >throttled.data
+	pebt diff throttled.data throttled.data >out || :
+	grep 'throttled throttled.data, so its totals are too low' out
+	pebt diff "$SOURCE_DIR"/testdata/golden/perf.pebt{,} >out || :
+	grep 'page-faults:u is not compared' out
+	exits 1 pebt diff "$SOURCE_DIR"/testdata/golden/{kleen,lbr}.pebt
+	said "no event in common"
+}
+
 run_tests

@@ -193,4 +193,9 @@ if [[ -f $RECORDINGS/INDEX.tsv ]]; then
 	done < <(awk -F '\t' 'NR > 1 && $7 !~ /LBR-text/ { print $1, $3 }' "$RECORDINGS/INDEX.tsv")
 fi
 
+test_the_loss_of_the_software_mark_is_said() {
+	exits 0 pebt export --to perf-data "$SOURCE_DIR/testdata/golden/step.pebt" -o step.data
+	said "software-made"
+}
+
 run_tests

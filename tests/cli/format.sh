@@ -15,7 +15,7 @@ round_trips() {
 	cmp t.pebt again.pebt
 }
 
-for seed in {1..24}; do
+for seed in $(seeds 24); do
 	run_case "seed $seed round-trips" round_trips "$seed" $((seed * seed * 8 - 8))
 done
 

@@ -78,7 +78,8 @@ test_the_decoders_agree_on_a_change_to_any_column() {
 			pebt verify -q changed.pebt >/dev/null 2>&1 || ours=damaged
 			reference-decoder changed.pebt >listing 2>/dev/null || theirs=damaged
 			same "$name $place $ours" "$name $place $theirs"
-			[[ $ours == damaged ]] || list-trace changed.pebt 1 | cmp - listing
+			# A changed id makes two equal objects, which libpebt lists as one.
+			[[ $ours == damaged || $name == @(head|oids) ]] || list-trace changed.pebt 1 | cmp - listing
 		done
 	done
 }

@@ -80,4 +80,15 @@ test_nothing_to_show_leaves_no_page() {
 	exits 2 pebt report in.data --threshold 1
 }
 
+test_a_section_with_nothing_to_show_is_only_a_note() {
+	exits 0 pebt report -q "$SOURCE_DIR/testdata/golden/lbr.pebt"
+	same "$(<err)" ""
+	grep -F "nothing to show" report.html >/dev/null
+}
+
+test_a_comparison_refuses_a_pipe() {
+	exits 2 pebt report - --base "$SOURCE_DIR/testdata/golden/exact.pebt"
+	said "cannot come from a pipe"
+}
+
 run_tests

@@ -83,7 +83,7 @@ splits_any_trace() {
 	done
 }
 
-for seed in {1..6}; do
+for seed in $(seeds 6); do
 	run_case "seed $seed splits and merges back" splits_any_trace "$seed"
 done
 

@@ -18,6 +18,11 @@ skip() {
 	exit "$SKIPPED"
 }
 
+# seeds COUNT: a third as many under the sanitizers, which are that much slower.
+seeds() {
+	seq 1 $((${#SANITIZER_CFLAGS} ? 3 : 1)) "$1"
+}
+
 # same ACTUAL EXPECTED
 same() {
 	[[ $1 == "$2" ]] || fail "line ${BASH_LINENO[0]}: expected:"$'\n'"$2"$'\n'"but got:"$'\n'"$1"
