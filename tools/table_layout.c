@@ -145,7 +145,7 @@ void table_print_html(const struct table_printer *table)
 	struct buffer scratch = { 0 };
 
 	put_plain(results(), "<div class=table><table><thead>");
-	for (size_t cell = 0, next = 0; cell < table->cell_count; cell++) {
+	for (size_t cell = 0, next = 0; table->column_count && cell < table->cell_count; cell++) {
 		bool is_marked = next < table->marks.count && table->marks.items[next].cell == cell;
 
 		put_plain(results(), cell == table->column_count ? "<tbody>" : "");

@@ -86,7 +86,7 @@ static bool visit(struct survey *survey, uint32_t kind, struct site site)
 		survey->subject =
 			code_index_subject(survey->index, survey->event, survey->function->object,
 					   survey->function->name);
-	survey->failed = survey->subject == KEY_NONE;
+	survey->failed = !survey->function || survey->subject == KEY_NONE;
 	if (survey->failed)
 		return false;
 	subject = &survey->index->subjects.items[survey->subject];

@@ -204,6 +204,7 @@ static ALWAYS_INLINE void put_bins(struct cycle_reader *reader, const struct arc
 		counts[excess[i]] = saturating_add(counts[excess[i]], times);
 	}
 	for (size_t i = 0; i < distinct; i++) {
+		/* NOLINTNEXTLINE(clang-analyzer-core.*): `distinct` rises by one at most. */
 		bins_put(bins, (uint64_t)arc->min_cycles + seen[i], counts[seen[i]]);
 		counts[seen[i]] = 0;
 	}

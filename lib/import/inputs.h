@@ -38,14 +38,14 @@ struct inputs {
 	struct scan_tally tally; /* of the traces among them; its version is 0.0 if there is none */
 	bool was_broken;         /* some trace was cut short or damaged, and a note said how */
 	bool damaged;            /* that, or it was made from something that was */
-	uint64_t gaps;           /* rises wherever a batch does not follow on from the one before */
+	bool owns_copies;
+	uint64_t gaps; /* rises wherever a batch does not follow on from the one before */
 	uint64_t breaks, breaks_before; /* pieces of damage: in all, and before the input at hand */
 
 	size_t opened;
 	struct scan *scan;
 	struct converter *converter;
 	struct input_copies *copies;
-	bool owns_copies;
 	ARRAY(struct recording_times) times;
 	size_t checked_recordings;
 };

@@ -242,6 +242,7 @@ static void several_runs_cover_the_spread_between_them(void)
 
 static void it_knows_how_much_it_could_see(void)
 {
+	double rise;
 	int seen = 0;
 	double needed;
 
@@ -251,7 +252,8 @@ static void it_knows_how_much_it_could_see(void)
 	CHECK(!comparison_is_blind(&comparison));
 	needed = comparison.sensitivity.samples_needed;
 	/* A rise of just that size is seen half of the time. */
-	for (double rise = comparison.sensitivity.least_rise, trial = 0; trial < 40; trial++)
+	rise = comparison.sensitivity.least_rise;
+	for (int trial = 0; trial < 40; trial++)
 		seen += compare((struct program){ 5000, rise }, 1, 0) &&
 			worst_is("changed", METRIC_EVENTS);
 	CHECK(seen >= 10 && seen <= 30);
