@@ -95,7 +95,7 @@ static ssize_t read_unpacked(struct input *input, uint8_t *to, size_t room)
 
 static int refill(struct input *input, size_t wanted, struct pebt_error *err)
 {
-	if (input->buffer)
+	if (input->buffer && input->start)
 		memmove(input->buffer, input->buffer + input->start, input->end - input->start);
 	input->end -= input->start;
 	input->start = 0;
