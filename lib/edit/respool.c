@@ -5,7 +5,7 @@
 #include "format/writer.h"
 
 enum {
-	MEMORY_FOR_PARTS = 16 << 20,
+	MEMORY_FOR_PARTS = 48 << 20,
 	LEAST_CHUNK_MEMORY = 1 << 18,
 	/* In so small a chunk, most entries have an arc of their own. */
 	BYTES_PER_ITEM = 48,
