@@ -58,31 +58,36 @@ void console_keep_notes(struct string_table *said)
 	kept_notes = said;
 }
 
-int fail(const char *format, ...)
+static __attribute__((format(printf, 2, 0))) void show_failure(bool is_note, const char *format,
+							       va_list arguments)
 {
 	char text[MAX_MESSAGE_SIZE];
+
+	vsnprintf(text, sizeof(text), format, arguments);
+	if (is_note)
+		show_note(NULL, text);
+	else if (is_new(text))
+		say(text);
+}
+
+int fail(const char *format, ...)
+{
 	va_list arguments;
 
 	va_start(arguments, format);
-	vsnprintf(text, sizeof(text), format, arguments);
+	show_failure(false, format, arguments);
 	va_end(arguments);
-	if (is_new(text))
-		say(text);
 	return STATUS_FAILURE;
 }
 
 int fail_empty(const char *format, ...)
 {
-	char text[MAX_MESSAGE_SIZE];
 	va_list arguments;
 
 	va_start(arguments, format);
-	vsnprintf(text, sizeof(text), format, arguments);
+	show_failure(kept_notes, format, arguments);
 	va_end(arguments);
-	if (!kept_notes)
-		return fail("%s", text);
-	show_note(NULL, text);
-	return STATUS_EMPTY;
+	return kept_notes ? STATUS_EMPTY : STATUS_FAILURE;
 }
 
 int fail_with(const struct pebt_error *err)
