@@ -3,6 +3,7 @@ pkginclude_HEADERS = \
 	lib/include/pebt/reader.h \
 	lib/include/pebt/recording.h \
 	lib/include/pebt/sample.h \
+	lib/include/pebt/version.h \
 	lib/include/pebt/writer.h
 
 # libpebt exports the reader and the writer only. The tools and the tests link these two instead.

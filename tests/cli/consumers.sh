@@ -7,7 +7,7 @@
 # shellcheck source=tests/support/consumers.sh
 . "$SOURCE_DIR/tests/support/consumers.sh"
 
-readonly SOURCE=$SOURCE_DIR/tests/programs/optimisable.c
+readonly SOURCE=$SOURCE_DIR/tests/programs/optimisable.c LATER_PERF2BOLT=/usr/lib/llvm-22/bin/perf2bolt
 
 # make_target LINKER LAYOUT [FLAG...]: builds ./program, and sets `target` to the file that has the work.
 make_target() {
@@ -45,6 +45,16 @@ through_bolt() {
 	same "$(grep -c 'invalid (possibly stale) profile' bolt.log || :)" 0
 }
 
+# After through_bolt: a later BOLT makes the same profile of either kind of record.
+through_later_bolt() {
+	local kind
+	pebt export -q --to bolt --trace-records --object "$target" -o traces.pa
+	for kind in run traces; do
+		"$LATER_PERF2BOLT" --pa -p "$kind.pa" -o "$kind.fdata" "$target" | grep 'mismatching.*: 0 '
+		diff <(sort profile.fdata) <(sort "$kind.fdata")
+	done
+}
+
 through_llvm_and_autofdo() {
 	exits 0 pebt export --to llvm --object "$target" -o run.txt
 	run_next --format=text
@@ -65,12 +75,13 @@ through_llvm_and_autofdo() {
 # optimises LINKER LAYOUT
 optimises() {
 	local expected
-	needs_consumer clang-19 ld.lld perf2bolt llvm-profgen create_gcov
+	needs_consumer clang-19 ld.lld perf2bolt "$LATER_PERF2BOLT" llvm-profgen create_gcov
 	needs_source step
 	make_target "$@"
 	expected=$(./program)
 	pebt record -q --source step -F 400 --duration 0.3 ./program long >/dev/null || :
 	through_bolt
+	through_later_bolt
 	through_llvm_and_autofdo
 	mv optimised "$target"
 	same "$(./program)" "$expected"

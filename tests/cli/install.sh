@@ -34,6 +34,12 @@ test_the_library_exports_its_headers_functions_and_no_others() {
 		"$(grep -rhoE '^ \* pebt_\w+\(\) -' root --include '*.h' | cut -d ' ' -f 3 | sort)"
 }
 
+test_the_headers_give_the_release() {
+	install_here
+	same "$(echo PEBT_VERSION_MAJOR.PEBT_VERSION_MINOR.PEBT_VERSION_PATCH |
+		"$CC" -E -P -I "$(find root -name include)" -imacros pebt/reader.h - | tr -d ' \n')" "$(pebt --version | cut -d ' ' -f 2)"
+}
+
 test_the_library_never_prints_or_exits() {
 	find_library
 	same "$(nm -D --undefined-only "$library" | grep -Ew '_*(v?f?printf|puts|perror|exit|abort)(_chk)?|std(out|err)')" ""

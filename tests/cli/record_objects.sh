@@ -36,7 +36,7 @@ test_every_view_is_the_same_once_the_files_are_gone() {
 # record SOURCE ARGUMENT...
 record() {
 	needs_source "$1"
-	pebt record -q --source "$1" -e task-clock "${@:2}"
+	pebt record -q --source "$1" -e task-clock -F 500 "${@:2}"
 }
 
 hottest() {
@@ -47,7 +47,7 @@ keeps_names_when_killed() {
 	local recorder tries
 	needs_source "$1"
 	build_thin
-	pebt record -q --source "$1" -e task-clock sh -c 'echo $$ >pid; exec ./thin 60000' &
+	pebt record -q --source "$1" -e task-clock -F 500 sh -c 'echo $$ >pid; exec ./thin 60000' &
 	recorder=$!
 	# shellcheck disable=SC2064 # It is to end this very recorder.
 	trap "kill -KILL $recorder \$(<pid) 2>/dev/null || :" EXIT

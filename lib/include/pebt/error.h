@@ -3,6 +3,8 @@
 #ifndef PEBT_ERROR_H
 #define PEBT_ERROR_H
 
+#include <pebt/version.h>
+
 /** Functions return these negated. The numbers never change. */
 enum pebt_errcode {
 	PEBT_EIO = 1,          /* the system refused an operation */

@@ -1,0 +1,10 @@
+/* SPDX-License-Identifier: MIT */
+/* The release that these headers belong to. */
+#ifndef PEBT_VERSION_H
+#define PEBT_VERSION_H
+
+#define PEBT_VERSION_MAJOR 0
+#define PEBT_VERSION_MINOR 1
+#define PEBT_VERSION_PATCH 0
+
+#endif
