@@ -5,10 +5,6 @@
 
 #include "session.h"
 
-#define KNOWN_FLAGS                                                                                \
-	(PEBT_CONFIG_USER | PEBT_CONFIG_KERNEL | PEBT_CONFIG_FREQUENCY |                           \
-	 PEBT_CONFIG_START_ON_EXEC | PEBT_CONFIG_MEMORY)
-
 #define BRANCH_KINDS                                                                               \
 	(PERF_SAMPLE_BRANCH_ANY | PERF_SAMPLE_BRANCH_ANY_CALL | PERF_SAMPLE_BRANCH_ANY_RETURN |    \
 	 PERF_SAMPLE_BRANCH_IND_CALL | PERF_SAMPLE_BRANCH_ABORT_TX | PERF_SAMPLE_BRANCH_IN_TX |    \
@@ -63,7 +59,7 @@ static bool is_allowed_target(const struct pebt_device_config *config)
 
 static bool is_valid(const struct pebt_device_config *config)
 {
-	return !(config->flags & ~KNOWN_FLAGS) &&
+	return !(config->flags & ~PEBT_KNOWN_FLAGS) &&
 	       config->flags & (PEBT_CONFIG_USER | PEBT_CONFIG_KERNEL) &&
 	       is_allowed_target(config) && is_allowed_event(config) && is_allowed_period(config) &&
 	       config->precision <= MAX_PRECISION &&

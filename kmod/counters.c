@@ -5,7 +5,6 @@
 #include <linux/sched/signal.h>
 #include <linux/slab.h>
 
-#include "pebt_device.h"
 #include "test_feed.h"
 
 static enum cpuhp_state hotplug_state;
@@ -24,11 +23,18 @@ static struct perf_event *create(struct pebt_counters *counters, int cpu, struct
 	return perf_event_create_kernel_counter(&attr, cpu, task, handler, counters);
 }
 
-static void release(struct perf_event **event)
+static void release(struct pebt_counters *counters, size_t index)
 {
-	if (*event)
-		perf_event_release_kernel(*event);
-	*event = NULL;
+	struct perf_event *event = counters->events[index];
+	u64 enabled, running;
+
+	if (!event)
+		return;
+	counters->totals.count += perf_event_read_value(event, &enabled, &running);
+	counters->totals.time_enabled += enabled / counters->copies;
+	counters->totals.time_running += running;
+	perf_event_release_kernel(event);
+	counters->events[index] = NULL;
 }
 
 /* A CPU that is offline is no failure: it gets its counter when it returns. */
@@ -36,7 +42,7 @@ static int open_on_cpu(struct pebt_counters *counters, unsigned int cpu)
 {
 	struct perf_event *event;
 
-	release(&counters->events[cpu]);
+	release(counters, cpu);
 	event = create(counters, cpu, NULL);
 	if (IS_ERR(event))
 		return cpu_online(cpu) && PTR_ERR(event) != -ENODEV ? PTR_ERR(event) : 0;
@@ -160,6 +166,8 @@ static int open_on_tree(struct pebt_counters *counters)
 
 	if (!tasks)
 		return -ENOMEM;
+	if (by_cpu)
+		counters->copies = num_online_cpus();
 	counters->events = kvcalloc(
 		count + 1, (by_cpu ? nr_cpu_ids : 1) * sizeof(*counters->events), GFP_KERNEL);
 	if (!counters->events)
@@ -182,6 +190,7 @@ int pebt_counters_open(struct pebt_counters *counters)
 	mutex_init(&counters->lock);
 	INIT_HLIST_NODE(&counters->hotplug);
 	counters->count = 0;
+	counters->copies = 1;
 	ret = counters->root ? open_on_tree(counters) : open_on_cpus(counters);
 	if (ret)
 		pebt_counters_close(counters);
@@ -209,7 +218,7 @@ void pebt_counters_close(struct pebt_counters *counters)
 		free_cpumask_var(counters->returned);
 	}
 	for (size_t i = 0; i < counters->count; i++)
-		release(&counters->events[i]);
+		release(counters, i);
 	kvfree(counters->events);
 	counters->events = NULL;
 }

@@ -5,6 +5,8 @@
 
 #include <linux/perf_event.h>
 
+#include "pebt_device.h"
+
 struct pebt_counters {
 	/* Set these. The handler's context is the set itself. */
 	struct perf_event_attr attr;
@@ -16,6 +18,8 @@ struct pebt_counters {
 	struct mutex lock;
 	struct perf_event **events; /* by CPU if there is no root; NULL while it is closed */
 	size_t count;
+	unsigned int copies; /* of a thread's counter, of which only one can run at a time */
+	struct pebt_device_totals totals; /* of those that were released */
 	struct hlist_node hotplug;
 	struct work_struct revival;
 	cpumask_var_t returned; /* CPUs that came online again */

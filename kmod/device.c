@@ -227,9 +227,15 @@ static int change(struct pebt_session *session, unsigned int request, void __use
 		if (state != PEBT_RUNNING)
 			return -EBADFD;
 		pebt_counters_close(&session->counters);
+		session->counters.attr.disabled = session->counters.attr.enable_on_exec = 0;
 		enter(session, PEBT_STOPPED, 0);
 		wake_up_interruptible(&session->readers);
 		return 0;
+	case PEBT_DEVICE_GET_TOTALS:
+		if (state != PEBT_STOPPED)
+			return -EBADFD;
+		return copy_struct_out(argument, offsetof(struct pebt_device_totals, size),
+				       &session->counters.totals, sizeof(session->counters.totals));
 	default:
 		return pebt_test_control(request, argument);
 	}

@@ -2,8 +2,10 @@
 /*
  * The interface of /dev/pebt. docs/module.md describes it.
  *
- * Each struct starts with its size, and may grow at its end. The module takes missing members as
- * zero, and refuses members that it does not know, unless they are zero, with E2BIG.
+ * A struct with a `size` may grow at its end, and the caller sets that before every request. Of one
+ * that it takes, the module reads missing members as zero, and refuses members that it does not
+ * know, unless they are zero, with E2BIG. Of one that it fills in, it writes what both know, and
+ * sets `size` to that. Reserved members read as zero.
  */
 #ifndef PEBT_DEVICE_H
 #define PEBT_DEVICE_H
@@ -20,6 +22,7 @@
 #define PEBT_DEVICE_GET_ATTR _IO(0xeb, 3)  /* fills in a struct perf_event_attr */
 #define PEBT_DEVICE_START _IO(0xeb, 4)
 #define PEBT_DEVICE_STOP _IO(0xeb, 5)
+#define PEBT_DEVICE_GET_TOTALS _IO(0xeb, 6) /* fills in a struct pebt_device_totals */
 
 /* Bits of pebt_device_core.has. */
 #define PEBT_CORE_HAS_CAPABILITIES (1 << 0)
@@ -48,7 +51,7 @@ struct pebt_device_info {
 	__u32 family, model, stepping;
 	__u32 cpu_limit; /* every CPU's number is below it */
 	__u32 core_type_count;
-	__u32 reserved;
+	__u32 config_flags; /* the bits of pebt_device_config.flags that it knows */
 	struct pebt_device_core core_types[PEBT_DEVICE_MAX_CORE_TYPES];
 };
 
@@ -56,7 +59,7 @@ struct pebt_device_info {
 #define PEBT_CONFIG_USER (1 << 0)
 #define PEBT_CONFIG_KERNEL (1 << 1)
 #define PEBT_CONFIG_FREQUENCY (1 << 2)     /* `period` is in Hz */
-#define PEBT_CONFIG_START_ON_EXEC (1 << 3) /* sample the process from its next exec */
+#define PEBT_CONFIG_START_ON_EXEC (1 << 3) /* the first START waits for the process's exec */
 #define PEBT_CONFIG_MEMORY (1 << 4)        /* data address, data source, latency and TSX word */
 
 /* In perf's numbering: ax to flags, and r8 to r15. */
@@ -82,8 +85,19 @@ struct pebt_device_config {
 	__u64 branch_filter; /* kinds only, since `flags` gives the privilege; 0 for none */
 	__u64 registers;
 
-	__u32 depth;     /* the most entries to keep of a stack; 0 for all */
+	__u32 depth;     /* the most entries to keep of a stack; 0 for PEBT_DEVICE_MAX_DEPTH */
 	__u32 ring_size; /* of each CPU's data: a power of two */
+};
+
+/*
+ * Summed over all counters, up to the last STOP. Times are in nanoseconds. A counter that shares
+ * the PMU may run for less time than it is enabled, and takes no samples meanwhile.
+ */
+struct pebt_device_totals {
+	__u32 size;
+	__u32 reserved;
+	__u64 count;
+	__u64 time_enabled, time_running;
 };
 
 /*

@@ -98,6 +98,7 @@ void pebt_query(struct pebt_device_info *info)
 	info->family = boot_cpu_data.x86;
 	info->model = boot_cpu_data.x86_model;
 	info->stepping = boot_cpu_data.x86_stepping;
+	info->config_flags = PEBT_KNOWN_FLAGS;
 	info->cpu_limit = nr_cpu_ids;
 	cpus_read_lock();
 	for_each_online_cpu(cpu)

@@ -6,6 +6,10 @@
 #include "counters.h"
 #include "ring.h"
 
+#define PEBT_KNOWN_FLAGS                                                                           \
+	(PEBT_CONFIG_USER | PEBT_CONFIG_KERNEL | PEBT_CONFIG_FREQUENCY |                           \
+	 PEBT_CONFIG_START_ON_EXEC | PEBT_CONFIG_MEMORY)
+
 enum pebt_state {
 	PEBT_UNCONFIGURED,
 	PEBT_STOPPED,

@@ -56,11 +56,15 @@ static int check_runnable(const char *name, struct pebt_error *err)
 static void hold_signals(struct child *child)
 {
 	const struct sigaction default_action = { .sa_handler = SIG_DFL };
+	struct sigaction hangup;
 	sigset_t held;
 
 	sigemptyset(&held);
 	for (size_t i = 0; i < COUNT_OF(held_signals); i++)
 		sigaddset(&held, held_signals[i]);
+	/* Under nohup, a blocked one would be queued although it is ignored. */
+	if (sigaction(SIGHUP, NULL, &hangup) == 0 && hangup.sa_handler == SIG_IGN)
+		sigdelset(&held, SIGHUP);
 	pthread_sigmask(SIG_BLOCK, &held, &child->old_mask);
 	sigaction(SIGCHLD, &default_action, &child->old_sigchld);
 	child->signals = signalfd(-1, &held, SFD_NONBLOCK | SFD_CLOEXEC);

@@ -34,8 +34,6 @@ static struct cpuid_facts read_here(void)
 		facts.fixed_counters = pmu.edx & 0x1f;
 		facts.fixed_counter_width = pmu.edx >> 5 & 0xff;
 	}
-	facts.has_debug_store = features.edx >> 21 & 1;
-	facts.has_architectural_lbr = read_leaf(7).edx >> 19 & 1;
 	return facts;
 }
 

@@ -10,7 +10,6 @@ struct cpuid_facts {
 	unsigned pmu_version;
 	unsigned counters, counter_width;
 	unsigned fixed_counters, fixed_counter_width;
-	bool has_debug_store, has_architectural_lbr;
 };
 
 /* Asks one of a list of CPUs, such as "4-11", or any for NULL. */

@@ -11,6 +11,7 @@
 #include "capture/device_cpu.h"
 #include "capture/event_names.h"
 #include "capture/perf_feed.h"
+#include "capture/perf_totals.h"
 #include "model/events.h"
 
 enum {
@@ -81,14 +82,14 @@ static int make_request(const struct device_source *device, struct attr_request 
 	*request = (struct attr_request){ sampling, *sampling->events, .is_sampled = true };
 	if ((sampling->event_count > 1 && !sampling->events[1].is_optional) ||
 	    sampling->mode != MODE_SAMPLE || sampling->call_chains ||
-	    sampling->branch_filter & BRANCH_FILTER_LEVELS)
+	    (sampling->branch_filter | request->spec.branch_filter) & BRANCH_FILTER_LEVELS)
 		return error_set(err, PEBT_EUNSUPPORTED,
 				 "%s samples one event, with no call chains, and with the event's "
 				 "own privilege for its branches",
 				 device->path);
 	ret = event_resolve(&request->spec, &one_core, pmus_core(&one_core, 0), &request->encoding,
 			    err);
-	if (ret == 0)
+	if (ret == 0 || (ret > 0 && request->encoding.config[2]))
 		return error_set(err, PEBT_EUNSUPPORTED, "%s cannot count %s", device->path,
 				 event_spec_title(&request->spec).text);
 	if (ret > 0 && sampling->branch_filter && !request->encoding.is_core)
@@ -117,6 +118,9 @@ static int configure(struct device_source *device, struct pebt_error *err)
 				   event_spec_title(&request.spec).text);
 	if (ret < 0)
 		return ret;
+	if (feed->sampling.event_count > 1)
+		note(feed->ingest->notes, "%s samples one event, so %s is left out", device->path,
+		     event_spec_title(&feed->sampling.events[1]).text);
 	if (ioctl(device->fd, PEBT_DEVICE_GET_ATTR, &attr) < 0)
 		return error_errno(err, "%s: cannot learn the layout of its records", device->path);
 	ret = perf_feed_describe(feed, &attr,
@@ -169,6 +173,21 @@ static int start(struct source *source, struct pebt_error *err)
 		       : ret;
 }
 
+static int ingest_totals(const struct device_source *device, struct pebt_error *err)
+{
+	struct ingest *ingest = device->feed.ingest;
+	const struct pebt_event *event = ingest->description.events.items[0];
+	struct pebt_device_totals totals = { .size = sizeof(totals) };
+	struct counter_total total;
+
+	if (ioctl(device->fd, PEBT_DEVICE_GET_TOTALS, &totals) < 0)
+		return error_errno(err, "%s: cannot read its totals", device->path);
+	total = (struct counter_total){ totals.count, totals.time_enabled, totals.time_running };
+	if (!event_is_clock(event))
+		perf_total_note_sharing(total, event_label(event), ingest->notes);
+	return perf_total_ingest(ingest, 0, NULL, total, err);
+}
+
 static int finish(struct source *source, struct pebt_error *err)
 {
 	struct device_source *device = (struct device_source *)source;
@@ -178,6 +197,8 @@ static int finish(struct source *source, struct pebt_error *err)
 
 	ioctl(device->fd, PEBT_DEVICE_STOP);
 	ret = perf_feed_finish(source, err);
+	if (ret == 0)
+		ret = ingest_totals(device, err);
 	for (size_t i = 0; i < device->rings.count; i++) {
 		const struct pebt_device_ring *ring = device->rings.items[i].control;
 

@@ -131,18 +131,17 @@ static void close_everything(struct perf_counters *set)
  */
 static int attach(struct perf_counters *set, struct pebt_error *err)
 {
-	running_list threads = { 0 };
-	int ret = running_list_threads(set->pid, &threads) ? 0 : error_no_memory(err);
+	running_list *threads = &set->attached;
+	int ret = running_list_threads(set->pid, threads) ? 0 : error_no_memory(err);
 
 	set->unsure_threads = 1;
 	for (int tries = 0; ret == 0 && set->unsure_threads && tries < ATTACH_TRIES; tries++) {
 		close_everything(set);
-		for (size_t i = 0; i < threads.count && ret == 0; i++)
-			ret = open_on_thread(set, threads.items[i].tid, false, err);
-		if (ret == 0 && !running_list_again(set->pid, &threads, &set->unsure_threads))
+		for (size_t i = 0; i < threads->count && ret == 0; i++)
+			ret = open_on_thread(set, threads->items[i].tid, false, err);
+		if (ret == 0 && !running_list_again(set->pid, threads, &set->unsure_threads))
 			ret = error_no_memory(err);
 	}
-	array_free(&threads);
 	if (ret == 0 && !set->open.count)
 		return error_set(err, PEBT_EINVAL, "process %d has ended", set->pid);
 	return ret;
@@ -189,9 +188,22 @@ int perf_counters_follow(struct perf_counters *set, pid_t tid, struct pebt_error
 	return ret < 0 ? ret : set->open.count > before;
 }
 
-void perf_counters_enable(const struct perf_counters *set, bool enable)
+/* A thread that began while they were off has sent no record that it could be followed by. */
+int perf_counters_start(struct perf_counters *set, struct pebt_error *err)
 {
-	enable_from(set, 0, enable);
+	size_t unseen = 0;
+
+	enable_from(set, 0, true);
+	if (set->attached.count && perf_counters_need_following(set) &&
+	    !running_list_again(set->pid, &set->attached, &unseen))
+		return error_no_memory(err);
+	set->unsure_threads += unseen;
+	return 0;
+}
+
+void perf_counters_stop(const struct perf_counters *set)
+{
+	enable_from(set, 0, false);
 }
 
 static void add_to_total(const struct perf_counters *set, const struct counter *counter)
@@ -250,4 +262,5 @@ void perf_counters_free(struct perf_counters *set)
 	array_free(&set->open);
 	array_free(&set->rings);
 	array_free(&set->totals);
+	array_free(&set->attached);
 }

@@ -28,6 +28,7 @@ struct perf_counters {
 	ARRAY(struct perf_ring) rings;      /* by CPU */
 	ARRAY(struct counter_total) totals; /* of closed counters, by event and then CPU */
 	uint32_t cpu_limit;
+	running_list attached;
 	size_t unsure_threads; /* that began while the others were being attached to */
 };
 
@@ -45,7 +46,8 @@ int perf_counters_follow(struct perf_counters *set, pid_t tid, struct pebt_error
 /* Closes those of a thread that has ended. */
 void perf_counters_retire(struct perf_counters *set, pid_t tid);
 
-void perf_counters_enable(const struct perf_counters *set, bool enable);
+int perf_counters_start(struct perf_counters *set, struct pebt_error *err);
+void perf_counters_stop(const struct perf_counters *set);
 
 /* Closes them all, and so completes the totals. The rings stay. */
 void perf_counters_close(struct perf_counters *set);

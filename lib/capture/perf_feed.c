@@ -209,12 +209,15 @@ int perf_feed_start(struct source *source, struct pebt_error *err)
 	int ret = feed->needs_kernel_maps ? kernel_maps_ingest(feed->ingest, err) : 0;
 
 	if (ret == 0 && needs_names)
-		ret = running_ingest(target.pid, false, feed->ingest, err);
+		ret = running_ingest(target.pid, MAPPINGS_NONE, feed->ingest, err);
 	if (ret == 0)
 		ret = drainer_start(&feed->drainer, err);
 	if (ret == 0 && is_running)
-		perf_counters_enable(&feed->counters, true);
-	return ret == 0 && needs_names ? running_ingest(target.pid, true, feed->ingest, err) : ret;
+		ret = perf_counters_start(&feed->counters, err);
+	if (ret < 0 || !needs_names)
+		return ret;
+	return running_ingest(target.pid, feed->sampling.memory ? MAPPINGS_ALL : MAPPINGS_OF_CODE,
+			      feed->ingest, err);
 }
 
 /* Stopping a counter also brings out the PEBS or BTS records that the hardware still holds. */
@@ -223,7 +226,7 @@ int perf_feed_finish(struct source *source, struct pebt_error *err)
 	struct perf_feed *feed = (struct perf_feed *)source;
 	int ret;
 
-	perf_counters_enable(&feed->counters, false);
+	perf_counters_stop(&feed->counters);
 	drainer_stop(&feed->drainer);
 	ret = take(source, err);
 	if (ret == 0)

@@ -14,6 +14,7 @@
 enum {
 	USUAL_COUNTER_WIDTH = 48,
 	MAX_GROUP_SIZE = 64,
+	SHORTEST_CLOCK_PERIOD_NS = 10000, /* the kernel lengthens a shorter one, and does not say */
 };
 
 /* A group that is being put together, on one core type. */
@@ -28,11 +29,16 @@ struct group {
 };
 
 /* The events of a group are inherited all together, or not at all. */
+static bool inherits_with(const struct group *group, const struct perf_event_attr *attr)
+{
+	return attr->inherit && (!group->count || group->attrs->inherit);
+}
+
 static int try_joining(const struct perf_event_attr *attr, void *context)
 {
 	struct group *group = context;
 	struct perf_event_attr attrs[MAX_GROUP_SIZE + 1];
-	bool inherits = attr->inherit && (!group->count || group->attrs->inherit);
+	bool inherits = inherits_with(group, attr);
 
 	memcpy(attrs, group->attrs, group->count * sizeof(*attrs));
 	attrs[group->count] = *attr;
@@ -54,7 +60,7 @@ static int keep(struct group *group, const struct attr_request *request,
 		.is_core = request->encoding.is_core,
 		.is_on_all_cpus = group->is_on_all_cpus,
 	};
-	bool inherits = attr->inherit && (!group->count || group->attrs->inherit);
+	bool inherits = inherits_with(group, attr);
 
 	if (!event.name || !array_append_all(&event.cpus, &group->cpus) ||
 	    !array_append(&plan->events, event)) {
@@ -101,6 +107,10 @@ static int check_limits(const struct group *group, const struct attr_request *re
 	unsigned width = plan->cpu.counter_width ? plan->cpu.counter_width : USUAL_COUNTER_WIDTH;
 	uint64_t period = request->spec.period ? request->spec.period : plan->sampling->period;
 
+	if (request->is_sampled && event_spec_is_clock(&request->spec) &&
+	    !request->spec.frequency && period && period < SHORTEST_CLOCK_PERIOD_NS)
+		return error_set(err, PEBT_EINVAL, "%s: the kernel's shortest period is %d ns",
+				 event_spec_title(&request->spec).text, SHORTEST_CLOCK_PERIOD_NS);
 	if (!request->is_sampled || !request->encoding.is_core)
 		return 0;
 	if (width < 64 && period >> width)

@@ -7,8 +7,8 @@ enum {
 	NOTABLE_PERCENT_RUNNING = 95
 };
 
-static int ingest_total(struct ingest *ingest, uint32_t event, const uint32_t *cpu,
-			struct counter_total total, struct pebt_error *err)
+int perf_total_ingest(struct ingest *ingest, uint32_t event, const uint32_t *cpu,
+		      struct counter_total total, struct pebt_error *err)
 {
 	struct sideband_draft draft;
 	struct pebt_sideband *record = sideband_draft_start(&draft, PEBT_TOTAL);
@@ -20,6 +20,16 @@ static int ingest_total(struct ingest *ingest, uint32_t event, const uint32_t *c
 	record->time_enabled = total.enabled;
 	record->time_running = total.running;
 	return ingest_sideband(ingest, &draft, err);
+}
+
+void perf_total_note_sharing(struct counter_total total, const char *name,
+			     const struct notes *notes)
+{
+	if (total.running < total.enabled / 100 * NOTABLE_PERCENT_RUNNING)
+		note(notes,
+		     "%s had a counter for only %" PRIu64
+		     "%% of the time; something else, such as the NMI watchdog, holds one",
+		     name, total.running / (total.enabled / 100));
 }
 
 /* Some kernels count the ticks that a late timer passed over, too. Those met no full ring. */
@@ -59,17 +69,13 @@ static int ingest_event(const struct perf_counters *set, uint32_t planned, uint3
 		sum.enabled = set->pid < 0 ? sum.enabled + part.enabled
 					   : max_u64(sum.enabled, part.enabled);
 		if (by_cpu)
-			ret = ingest_total(stream->ingest, number, &event->cpus.items[i], part,
-					   err);
+			ret = perf_total_ingest(stream->ingest, number, &event->cpus.items[i], part,
+						err);
 	}
-	if (event->is_core && (event->is_on_all_cpus || set->pid < 0) &&
-	    sum.running < sum.enabled / 100 * NOTABLE_PERCENT_RUNNING)
-		note(stream->ingest->notes,
-		     "%s had a counter for only %" PRIu64
-		     "%% of the time; something else, such as the NMI watchdog, holds one",
-		     event->name, sum.running / (sum.enabled / 100));
+	if (event->is_core && (event->is_on_all_cpus || set->pid < 0))
+		perf_total_note_sharing(sum, event->name, stream->ingest->notes);
 	if (ret == 0 && !by_cpu)
-		ret = ingest_total(stream->ingest, number, NULL, sum, err);
+		ret = perf_total_ingest(stream->ingest, number, NULL, sum, err);
 	return ret < 0 ? ret : ingest_losses(set, number, sum.lost, stream, err);
 }
 

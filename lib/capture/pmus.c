@@ -60,7 +60,6 @@ static struct pmu read_pmu(const char *name, struct arena *arena)
 	struct buffer storage = { 0 };
 	struct pmu pmu = { name, read_number(name, "type"),
 			   arena_string(arena, read_line(name, ".", "cpus", &storage)),
-			   .max_precision = read_number(name, "caps/max_precise"),
 			   .lbr_depth = read_number(name, "caps/branches") };
 
 	pmu.is_core = (pmu.cpus && *pmu.cpus) || strcmp(name, "cpu") == 0;

@@ -14,7 +14,7 @@ struct pmu {
 	uint32_t type;
 	const char *cpus; /* NULL if it counts on all */
 	bool is_core;
-	unsigned max_precision, lbr_depth;
+	unsigned lbr_depth;
 };
 
 struct pmus {

@@ -12,12 +12,12 @@ enum {
 };
 
 /* Lines read like "55d0c000-55d0d000 r-xp 00001000 fd:01 1234   /usr/bin/true". */
-static bool is_executable(const char *line)
+static bool is_wanted(const struct process_maps *maps, const char *line)
 {
 	const char *permissions = strchr(line, ' ');
 
 	return permissions && strnlen(permissions, sizeof(" r-xp")) == sizeof(" r-xp") &&
-	       permissions[3] == 'x';
+	       (maps->with_data || permissions[3] == 'x');
 }
 
 /* Reads a number, and moves past the character that ends it. */
@@ -44,8 +44,9 @@ static void parse_line(char *line, struct sideband_draft *draft)
 	record->start = take_number(&line, 16);
 	record->length = take_number(&line, 16) - record->start;
 	permissions = line;
-	record->protection = PROTECTION_EXECUTE | (permissions[0] == 'r' ? PROTECTION_READ : 0) |
-			     (permissions[1] == 'w' ? PROTECTION_WRITE : 0);
+	record->protection = (permissions[0] == 'r' ? PROTECTION_READ : 0) |
+			     (permissions[1] == 'w' ? PROTECTION_WRITE : 0) |
+			     (permissions[2] == 'x' ? PROTECTION_EXECUTE : 0);
 	record->map_flags = permissions[3] == 's' ? LINUX_MAP_SHARED : LINUX_MAP_PRIVATE;
 	line += strlen("r-xp");
 	record->offset = take_number(&line, 16);
@@ -90,7 +91,7 @@ int process_maps_update(struct process_maps *maps, pid_t pid, pid_t tid, uint64_
 	while (ret == 0 && (line = next_line(&text))) {
 		uint64_t key[1];
 
-		if (!is_executable(line))
+		if (!is_wanted(maps, line))
 			continue;
 		key[0] = hash_line(line);
 		if (key_table_add(&present, &key) == KEY_NONE ||

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Learns a process's executable mappings from /proc. */
+/* Learns a process's mappings from /proc. */
 #ifndef CAPTURE_PROCESS_MAPS_H
 #define CAPTURE_PROCESS_MAPS_H
 
@@ -10,10 +10,11 @@
 #include "model/draft.h"
 #include "model/span.h"
 
-/* Set the first two, and zero the rest. */
+/* Set the first three, and zero the rest. */
 struct process_maps {
 	int (*report)(void *context, struct sideband_draft *map, struct pebt_error *err);
 	void *context;
+	bool with_data; /* and not only those that are executable */
 
 	struct key_table seen; /* hashes of the lines that were there last time */
 	ARRAY(struct span) spans;

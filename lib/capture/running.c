@@ -151,7 +151,8 @@ static int ingest_name(const struct running_thread *thread, struct ingest *inges
 	return ret;
 }
 
-int running_ingest(pid_t root, bool with_mappings, struct ingest *ingest, struct pebt_error *err)
+int running_ingest(pid_t root, enum wanted_mappings mappings, struct ingest *ingest,
+		   struct pebt_error *err)
 {
 	running_list threads = { 0 };
 	int ret = running_list_threads(root, &threads) ? 0 : error_no_memory(err);
@@ -159,12 +160,12 @@ int running_ingest(pid_t root, bool with_mappings, struct ingest *ingest, struct
 
 	for (size_t i = 0; i < threads.count && ret == 0; i++) {
 		const struct running_thread *thread = &threads.items[i];
-		struct process_maps maps = { ingest_mapping, ingest };
+		struct process_maps maps = { ingest_mapping, ingest, mappings == MAPPINGS_ALL };
 
 		if (!processes_comm(&ingest->processes, thread->tid, UINT64_MAX))
 			ret = ingest_name(thread, ingest, err);
 		/* A first thread that has ended shows no mappings. */
-		if (ret == 0 && with_mappings && thread->pid != mapped)
+		if (ret == 0 && mappings != MAPPINGS_NONE && thread->pid != mapped)
 			ret = process_maps_update(&maps, thread->pid, thread->tid, 0, err);
 		if (maps.spans.count)
 			mapped = thread->pid;

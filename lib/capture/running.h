@@ -22,7 +22,14 @@ bool running_list_threads(pid_t root, running_list *threads);
 /* Replaces such a list with today's, and counts the threads that are new in it. */
 bool running_list_again(pid_t root, running_list *threads, size_t *new_count);
 
+enum wanted_mappings {
+	MAPPINGS_NONE,
+	MAPPINGS_OF_CODE,
+	MAPPINGS_ALL,
+};
+
 /* Ingests the names of those threads that have none yet, and perhaps their mappings. */
-int running_ingest(pid_t root, bool with_mappings, struct ingest *ingest, struct pebt_error *err);
+int running_ingest(pid_t root, enum wanted_mappings mappings, struct ingest *ingest,
+		   struct pebt_error *err);
 
 #endif

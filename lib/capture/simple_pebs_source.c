@@ -101,6 +101,20 @@ static int queue_records(struct perf_feed *feed, struct cursor bytes, uint32_t c
 	return ret;
 }
 
+/* The original drivers' RESET drops what came during the copy, so it goes on until nothing has. */
+static size_t copy_records(const struct simple_pebs_source *driver, const struct cpu_buffer *buffer,
+			   struct buffer *backlog)
+{
+	size_t copied = 0, end;
+
+	for (unsigned used = 0; ioctl(buffer->fd, GET_OFFSET, &used) >= 0 &&
+				(end = min_u64(used, (size_t)driver->size)) > copied;
+	     copied = end)
+		backlog_add_own(backlog, buffer->cpu, (const uint8_t *)buffer->data + copied,
+				end - copied);
+	return copied;
+}
+
 static void collect(struct perf_feed *feed, struct buffer *backlog)
 {
 	struct simple_pebs_source *driver = (struct simple_pebs_source *)feed;
@@ -111,14 +125,10 @@ static void collect(struct perf_feed *feed, struct buffer *backlog)
 
 	for (size_t i = 0; i < driver->buffers.count; i++) {
 		const struct cpu_buffer *buffer = &driver->buffers.items[i];
-		unsigned used = 0;
+		size_t used = copy_records(driver, buffer, backlog);
 
-		if (ioctl(buffer->fd, GET_OFFSET, &used) < 0 || !used)
-			continue;
 		driver->full_buffers += used >= full;
-		backlog_add_own(backlog, buffer->cpu, buffer->data,
-				min_u64(used, (size_t)driver->size));
-		if (driver->is_started)
+		if (used && driver->is_started)
 			ioctl(buffer->fd, RESET, 0);
 	}
 }

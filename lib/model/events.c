@@ -66,6 +66,17 @@ const char *generic_event_name(uint32_t type, uint64_t config)
 	return NULL;
 }
 
+struct word event_take_modifiers(struct word *name)
+{
+	struct word rest = *name,
+		    last = word_split_last(&rest, memchr(name->text, '/', name->size) ? '/' : ':');
+
+	if (!rest.text || word_span(last, "ukhpPSGHIDWe") != last.size)
+		return (struct word){ 0 };
+	*name = rest;
+	return last;
+}
+
 const char *branch_type_name(unsigned type)
 {
 	static const char *const names[BRANCH_TYPE_COUNT] = {

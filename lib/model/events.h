@@ -6,6 +6,8 @@
 #include <pebt/recording.h>
 #include <stdbool.h>
 
+#include "base/words.h"
+
 enum {
 	EVENT_TYPE_HARDWARE = 0,
 	EVENT_TYPE_SOFTWARE = 1,
@@ -47,6 +49,8 @@ enum branch_type {
 	BRANCH_CALL,
 	BRANCH_INDIRECT_CALL,
 	BRANCH_RETURN,
+	BRANCH_SYSCALL,
+	BRANCH_FROM_KERNEL = 11,
 	BRANCH_TYPE_COUNT = 16
 };
 
@@ -60,6 +64,9 @@ extern const struct generic_event generic_events[];
 
 /* NULL if it is not a generic event. */
 const char *generic_event_name(uint32_t type, uint64_t config);
+
+/* Takes them off the end of "cycles:upp" or "cpu/cycles/upp". */
+struct word event_take_modifiers(struct word *name);
 
 /* NULL for an unknown type. */
 const char *branch_type_name(unsigned type);

@@ -45,7 +45,8 @@ boots() {
 	[[ -e $KERNELS/$SERIES/build ]] || missing "Linux $SERIES is not in $KERNELS (tests/guest/fetch-kernels gets it)"
 	build_root
 	(cd root && find . | busybox cpio -o -H newc) >initramfs
-	timeout 600 qemu-system-x86_64 -accel tcg -cpu Skylake-Client -smp 2 -m 512 -nic none -display none -no-reboot \
+	# With a thread for each CPU, QEMU may run an int3 that the kernel has just patched out, and so panic it.
+	timeout 600 qemu-system-x86_64 -accel tcg,thread=single -cpu Skylake-Client -smp 2 -m 512 -nic none -display none -no-reboot \
 		-serial file:console -serial file:out.tar.gz -kernel "$KERNELS/$SERIES/vmlinuz" -initrd initramfs \
 		-append "console=ttyS0 loglevel=5 panic=-1 slub_debug=FZP tsc=reliable" 2>/dev/null || :
 	mkdir "$GUEST"
@@ -59,7 +60,8 @@ boots() {
 outside_workload() {
 	same "$(info '.recordings[0] | "\(.source) \(.cpu.model) \(.pebs_format) \(.events[0].name) \(.lost)"')" \
 		"device 94 null cpu-clock 0"
-	same "$(rows .symbol hot --top 1)" collatz_length
+	holds "$(info '.recordings[0].events[0].total') > 0"
+	same "$(rows .symbol hot --top 1 --privilege user)" collatz_length
 	[[ $(pebt dump) != *bystander* ]]
 }
 

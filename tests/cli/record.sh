@@ -51,6 +51,12 @@ finishes_the_trace_even_if_the_command_goes_on() {
 	wait "$recorder"
 }
 
+goes_on_after_a_hangup_under_nohup() {
+	# shellcheck disable=SC2016 # It is the inner shell's parent that is meant.
+	nohup pebt record -q --source "$SOURCE" -e task-clock sh -c 'kill -HUP $PPID; sleep 0.3; exec cat /dev/null'
+	pebt dump | grep -w cat
+}
+
 with_source() {
 	SOURCE=$1
 	needs_source "$SOURCE"
@@ -60,7 +66,7 @@ with_source() {
 for source in perf step; do
 	for check in follows_children_through_exec passes_on_status_and_streams \
 		keeps_the_commands_output_out_of_a_piped_trace finishes_the_trace_when_told_to_stop \
-		finishes_the_trace_even_if_the_command_goes_on; do
+		finishes_the_trace_even_if_the_command_goes_on goes_on_after_a_hangup_under_nohup; do
 		run_case "$source ${check//_/ }" with_source "$source" "$check"
 	done
 done
@@ -110,6 +116,7 @@ test_a_wrong_request_fails_before_the_command_runs() {
 	exits 2 pebt record --duration soon touch ran
 	exits 125 pebt record -e cpu-clock:p touch ran
 	said "cannot do PEBS"
+	exits 125 pebt record --source perf -e cpu-clock -c 1000 touch ran
 	exits 125 pebt record -C 4000 touch ran
 	said "CPU 4000 is not online"
 	exits 125 pebt record -o missing/t.pebt touch ran

@@ -104,6 +104,16 @@ test_attaching_follows_present_and_future_threads_of_a_tree() {
 	said "there is no process $tree"
 }
 
+test_attaching_for_data_addresses_finds_the_mappings_that_are_there() {
+	local target
+	prepare
+	./split 100000000 &
+	target=$!
+	exits 0 record -e cpu-clock --data --duration 0.1 -p "$target"
+	kill "$target"
+	pebt dump | grep -F '[stack]'
+}
+
 test_a_limit_ends_the_command_but_not_a_process_that_was_attached_to() {
 	local target
 	prepare

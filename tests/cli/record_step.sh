@@ -50,7 +50,7 @@ undisturbed() {
 	holds "$(info .samples) > 0"
 }
 
-for behaviour in exec-from-thread long-writes waits timer-signals own-traps job-control spawns; do
+for behaviour in exec-from-thread long-writes whole-transfers waits timer-signals own-traps job-control spawns; do
 	run_case "a program is not disturbed: $behaviour" undisturbed "$behaviour"
 done
 
@@ -93,6 +93,8 @@ test_depth_sets_the_length_of_a_stack() {
 	same "$(samples '.branches | length' | sort -n | tail -n 1)" 100
 	step --no-branches -F 200 ./example 500000
 	same "$(info '.samples > 0 and .branches == 0')" true
+	step -e task-clock/branch_type=no,name=mine/ -F 200 ./example 500000
+	same "$(info '"\(.branches) \(.recordings[0].events[0].name)"')" "0 mine"
 }
 
 is_traced() {
@@ -161,6 +163,13 @@ exact_counts_are_the_true_ones() {
 
 run_case "exact counts are the emulator's true ones, on every run" exact_counts_are_the_true_ones 3
 run_case "exact counts are the true ones without breakpoints" exact_counts_are_the_true_ones 1 PEBT_NO_BREAKPOINTS=1
+
+test_exact_follows_code_that_is_patched() {
+	needs_source step
+	build behaviours -pthread
+	exits 0 pebt record --exact ./behaviours patched-code
+	same "$(rows 'select(.from_object == "//anon" and .kind == "jump").count' branches | xargs)" "90 10"
+}
 
 test_exact_follows_threads_children_and_signal_handlers() {
 	needs_source step

@@ -107,6 +107,7 @@ static void query(void)
 	EXPECT(info.family == 6 && info.model == 94 && info.core_type_count == 1);
 	EXPECT(info.core_types[0].cpus == CPUS && !info.core_types[0].has &&
 	       !info.core_types[0].pmu_version);
+	EXPECT(info.config_flags == 2 * PEBT_CONFIG_MEMORY - 1);
 	memset(&older, 0x55, sizeof(older));
 	older.size = 8;
 	EXPECT(ioctl(fd, PEBT_DEVICE_QUERY, &older) == 0 && older.version == 1 &&
@@ -343,6 +344,32 @@ static void bad_requests(void)
 	REFUSED(mremap(ring, length, 2 * length, MREMAP_MAYMOVE), EFAULT);
 }
 
+static uint64_t count_while_spinning(int fd)
+{
+	struct pebt_device_totals totals = { .size = sizeof(totals) };
+
+	EXPECT(ioctl(fd, PEBT_DEVICE_START) == 0);
+	REFUSED(ioctl(fd, PEBT_DEVICE_GET_TOTALS, &totals), EBADFD);
+	for (volatile int i = 0; i < 1000000; i++)
+		continue;
+	EXPECT(ioctl(fd, PEBT_DEVICE_STOP) == 0);
+	EXPECT(ioctl(fd, PEBT_DEVICE_GET_TOTALS, &totals) == 0);
+	EXPECT(totals.time_running == totals.time_enabled && !totals.count == !totals.time_running);
+	return totals.count;
+}
+
+static void restart(void)
+{
+	struct pebt_device_config config = clock_config;
+	int fd = open_device();
+
+	config.pid = getpid();
+	config.flags |= PEBT_CONFIG_START_ON_EXEC;
+	EXPECT(ioctl(fd, PEBT_DEVICE_CONFIGURE, &config) == 0);
+	EXPECT(count_while_spinning(fd) == 0);
+	EXPECT(count_while_spinning(fd) > 0);
+}
+
 static void unprivileged(void)
 {
 	int fd = open_device();
@@ -365,6 +392,7 @@ int main(int argc, char **argv)
 		{ "killed_reader", killed_reader },
 		{ "bad_configs", bad_configs },
 		{ "bad_requests", bad_requests },
+		{ "restart", restart },
 		{ "unprivileged", unprivileged },
 		{ 0 },
 	};

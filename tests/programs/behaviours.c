@@ -8,6 +8,9 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/epoll.h>
+#include <sys/mman.h>
+#include <sys/sendfile.h>
+#include <sys/socket.h>
 #include <sys/time.h>
 #include <sys/wait.h>
 #include <time.h>
@@ -122,6 +125,54 @@ static void waits(void)
 		EXPECT(epoll_wait(poller, &event, 1, 2) == 0);
 		EXPECT(wait_for(child, 0) == 0);
 		spin(1);
+	}
+}
+
+/* Another child's end sends an ignored signal, while the caller waits for this one. */
+static pid_t fork_late(void)
+{
+	pid_t child;
+
+	if (!fork()) {
+		usleep(50000);
+		_exit(0);
+	}
+	child = fork();
+	if (!child)
+		usleep(150000);
+	return child;
+}
+
+static void whole_transfers(void)
+{
+	static char block[1 << 22];
+	const ssize_t size = sizeof(block);
+	int ends[2], file = memfd_create("zeros", 0);
+
+	spin(20);
+	EXPECT(socketpair(AF_UNIX, SOCK_STREAM, 0, ends) == 0 && write(ends[1], block, 4) == 4);
+	if (!fork_late())
+		_exit(write(ends[1], block, 4) != 4);
+	EXPECT(recv(ends[0], block, 8, MSG_WAITALL) == 8);
+	EXPECT(ftruncate(file, size) == 0);
+	if (!fork_late())
+		_exit(close(ends[0]) || recv(ends[1], block, sizeof(block), MSG_WAITALL) != size);
+	EXPECT(sendfile(ends[0], file, NULL, sizeof(block)) == size);
+}
+
+/* It calls a jump 100 times, which a tenth of the time goes 1 byte further. */
+static void patched_code(void)
+{
+	static const unsigned char jump_and_returns[] = { 0xeb, 0, 0xcc, 0xc3, 0xc3 };
+	unsigned char *code = mmap(NULL, 4096, PROT_READ | PROT_WRITE | PROT_EXEC,
+				   MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	void (*volatile call)(void) = (void (*)(void))code;
+
+	EXPECT(code != MAP_FAILED);
+	memcpy(code, jump_and_returns, sizeof(jump_and_returns));
+	for (int i = 0; i < 100; i++) {
+		code[1] = 1 + (i % 10 == 0);
+		call();
 	}
 }
 
@@ -275,6 +326,8 @@ int main(int argc, char **argv)
 		{ "exec-from-thread", exec_from_thread },
 		{ "long-writes", long_writes },
 		{ "waits", waits },
+		{ "whole-transfers", whole_transfers },
+		{ "patched-code", patched_code },
 		{ "timer-signals", timer_signals },
 		{ "own-traps", own_traps },
 		{ "job-control", job_control },

@@ -68,7 +68,6 @@ static void write_number(const char *pmu, const char *name, unsigned number)
 static void write_core(const struct played_core *core)
 {
 	write_number(core->name, "type", core->type);
-	write_number(core->name, "caps/max_precise", core->max_precision);
 	write_number(core->name, "caps/branches", core->lbr_depth);
 	write_file(core->name, "cpus", core->cpus);
 	write_file(core->name, "format/event", "config:0-7");

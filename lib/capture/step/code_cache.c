@@ -31,3 +31,8 @@ bool code_cache_decode(struct code_cache *cache, uint64_t address, struct instru
 		size += copy_from_block(cache, address + size, bytes + size, sizeof(bytes) - size);
 	return x86_decode(cache->machine, (struct pebt_bytes){ bytes, size }, address, instruction);
 }
+
+void code_cache_forget(struct code_cache *cache)
+{
+	memset(cache->block_ends, 0, sizeof(cache->block_ends));
+}

@@ -12,7 +12,7 @@ enum {
 	CODE_BLOCKS = 16,
 };
 
-/* Set the first two, and zero the rest. Code may change, so use one for a short while only. */
+/* Set the first two, and zero the rest. */
 struct code_cache {
 	pid_t tid;
 	uint32_t machine;
@@ -21,5 +21,8 @@ struct code_cache {
 };
 
 bool code_cache_decode(struct code_cache *cache, uint64_t address, struct instruction *instruction);
+
+/* Do so whenever the thread has run, since it may have changed its code. */
+void code_cache_forget(struct code_cache *cache);
 
 #endif

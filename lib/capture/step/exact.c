@@ -3,11 +3,6 @@
 
 #include "capture/system_files.h"
 
-enum {
-	BRANCH_SYSCALL = 7,
-	BRANCH_FROM_KERNEL = 11,
-};
-
 /* The kernel's end of such a branch is not known, and is given as 0. */
 static void report_transfer(struct thread_list *list, struct traced_thread *thread, uint64_t to)
 {

@@ -232,6 +232,7 @@ bool follower_on_trap(struct follower *follower)
 	     regs.rip != follower->last_stop + stepped->length))
 		plan_branch(follower, follower->last_stop, regs.rip, stepped->type);
 	follower->count = follower->planned;
+	code_cache_forget(&follower->code);
 	return advance(follower, &regs);
 }
 

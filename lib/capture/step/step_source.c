@@ -129,7 +129,8 @@ static int make_orders(const struct sampling *sampling, const struct child *chil
 					  sampling->depth ? sampling->depth : DEFAULT_DEPTH };
 	if (orders->is_exact)
 		orders->depth = MAX_STEP_DEPTH;
-	else if (!sampling->branch_filter)
+	else if (!sampling->branch_filter ||
+		 (sampling->event_count && sampling->events->has_no_branches))
 		orders->depth = 0;
 	if (what_it_cannot_do(sampling))
 		return error_set(err, PEBT_EUNSUPPORTED, "%s", what_it_cannot_do(sampling));
@@ -141,7 +142,8 @@ static int make_orders(const struct sampling *sampling, const struct child *chil
 	return 0;
 }
 
-static bool describe(struct description *description, const struct tracer_orders *orders)
+static bool describe(struct description *description, const struct sampling *sampling,
+		     const struct tracer_orders *orders)
 {
 	struct pebt_event *event = description_add_event(description);
 
@@ -149,6 +151,8 @@ static bool describe(struct description *description, const struct tracer_orders
 	if (!event)
 		return false;
 	event->name = orders->is_exact ? "taken-branches" : "task-clock";
+	if (sampling->event_count && *sampling->events->label)
+		event->name = arena_string(&description->arena, sampling->events->label);
 	event->type = EVENT_TYPE_SOFTWARE;
 	event->config = orders->is_exact ? EVENT_DUMMY : EVENT_TASK_CLOCK;
 	event->period = orders->is_exact ? 1 : orders->period;
@@ -199,7 +203,7 @@ int step_source_open(const struct sampling *sampling, struct child *child, struc
 				      { ingest, malloc(sizeof(struct sample_draft)),
 					orders.is_exact },
 				      .is_hung_up = true };
-	ret = step->inbox.draft && describe(&ingest->description, &orders)
+	ret = step->inbox.draft && describe(&ingest->description, sampling, &orders)
 		      ? start_tracer(step, &orders, child, err)
 		      : error_no_memory(err);
 	if (ret < 0)

@@ -4,11 +4,13 @@
 #include <errno.h>
 #include <limits.h>
 #include <stdio.h>
+#include <string.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/sysmacros.h>
 #include <sys/uio.h>
+#include <sys/xattr.h>
 
 /* The kernel's own results for a call that is to be made again. */
 enum {
@@ -20,14 +22,32 @@ enum {
 enum {
 	SYSCALL_LENGTH = 2,
 	MEMORY_DEVICES = 1, /* the major number of /dev/zero and /dev/urandom */
+	KERNEL_LOG = 11,    /* the minor number of one of those, which gives one record to a read */
 };
+
+struct descriptor_path {
+	char text[64];
+};
+
+static struct descriptor_path path_of(pid_t tid, uint64_t fd)
+{
+	struct descriptor_path path;
+
+	snprintf(path.text, sizeof(path.text), "/proc/%d/fd/%d", tid, (int)fd);
+	return path;
+}
 
 static bool stat_descriptor(pid_t tid, uint64_t fd, struct stat *status)
 {
-	char path[64];
+	return stat(path_of(tid, fd).text, status) == 0;
+}
 
-	snprintf(path, sizeof(path), "/proc/%d/fd/%d", tid, (int)fd);
-	return stat(path, status) == 0;
+static bool is_stream_socket(pid_t tid, uint64_t fd)
+{
+	char protocol[32] = "";
+
+	getxattr(path_of(tid, fd).text, "system.sockprotoname", protocol, sizeof(protocol) - 1);
+	return strstr(protocol, "TCP") || strstr(protocol, "STREAM");
 }
 
 /* Whether, left alone, the call would have gone on until all was moved. */
@@ -39,13 +59,17 @@ static bool would_go_on(pid_t tid, const registers *regs)
 	case SYS_getrandom:
 	case SYS_sendto:
 	case SYS_sendmsg:
+	case SYS_sendfile:
 		return true;
+	case SYS_recvfrom:
+		return (regs->r10 & (MSG_WAITALL | MSG_PEEK)) == MSG_WAITALL &&
+		       is_stream_socket(tid, regs->rdi);
 	case SYS_write:
 	case SYS_writev:
 		return stat_descriptor(tid, regs->rdi, &file) && !S_ISREG(file.st_mode);
 	case SYS_read:
 		return stat_descriptor(tid, regs->rdi, &file) && S_ISCHR(file.st_mode) &&
-		       major(file.st_rdev) == MEMORY_DEVICES;
+		       major(file.st_rdev) == MEMORY_DEVICES && minor(file.st_rdev) != KERNEL_LOG;
 	default:
 		return false;
 	}
@@ -82,6 +106,8 @@ static uint64_t aim_at_rest(pid_t tid, const registers *cut, registers *call)
 	case SYS_getrandom:
 		call->rdi += cut->rax;
 		return call->rsi -= cut->rax;
+	case SYS_sendfile:
+		return call->r10 -= cut->rax;
 	case SYS_writev:
 		call->rax = SYS_write;
 		aim_at_vector(tid, cut->rsi, cut->rdx, cut->rax, call);

@@ -13,7 +13,6 @@ enum thread_state {
 	THREAD_FREE,        /* running as it likes */
 	THREAD_UNANNOUNCED, /* new, and held until its parent's event says whose it is */
 	THREAD_STARTING,    /* pebt's own child, before its exec */
-			    /* In these it is not safe to leave. */
 	THREAD_INTERRUPTED, /* asked to stop for a sample */
 	THREAD_FOLLOWED,
 	THREAD_TRANSFERRING,

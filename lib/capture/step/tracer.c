@@ -390,10 +390,15 @@ void tracer_start_detaching(struct tracer *tracer)
 	}
 }
 
+static bool is_safe_to_leave(enum thread_state state)
+{
+	return state == THREAD_FREE || state == THREAD_UNANNOUNCED || state == THREAD_STARTING;
+}
+
 bool tracer_may_exit(const struct tracer *tracer)
 {
 	for (size_t i = 0; tracer->is_detaching && i < tracer->list.threads.count; i++)
-		if (tracer->list.threads.items[i]->state > THREAD_STARTING)
+		if (!is_safe_to_leave(tracer->list.threads.items[i]->state))
 			return false;
 	return tracer->is_detaching;
 }
