@@ -45,8 +45,9 @@ static int run(const struct options *options)
 		note_kinds(&redaction, false, "removed",
 			   "anything of a kind that this pebt does not know");
 		note_kinds(&redaction, true, "remains",
-			   "code addresses, the sizes of functions, line numbers, build-ids, pids, "
-			   "times, the CPU, and the events");
+			   "code addresses, the sizes of functions, line numbers, build-ids and "
+			   "file hashes, "
+			   "recording ids, pids, cgroup ids, times, the CPU, and the events");
 	}
 	redaction_free(&redaction);
 	return status;

@@ -5,7 +5,6 @@
 
 #include "base/error.h"
 
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define NO_BREAK_SPACE "\xc2\xa0"
 
 /* Gives the size of the first line, which is all of the bytes if they hold no line end. */
@@ -56,6 +55,8 @@ int line_reader_next(struct line_reader *reader, struct word *line, struct pebt_
 				 input->name, reader->number, MAX_LINE_SIZE);
 	*line = (struct word){ (const char *)bytes.data, size };
 	rest = (struct word){ line->text + size, bytes.size - size };
+	if (size && !rest.size)
+		reader->unended = reader->number;
 	if (!word_take_prefix(&rest, "\r\r\n") && !word_take_prefix(&rest, "\r\n"))
 		rest = word_after(rest, rest.size > 0);
 	input_consume(input, bytes.size - rest.size);

@@ -14,7 +14,8 @@ enum {
 /* Set `input`, and zero the rest. */
 struct line_reader {
 	struct input *input;
-	uint64_t number; /* of the last line, from 1 */
+	uint64_t number;  /* of the last line, from 1 */
+	uint64_t unended; /* the number of a line that had no end, and may have been cut; or 0 */
 	struct buffer cleaned;
 };
 

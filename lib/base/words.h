@@ -14,6 +14,8 @@ struct word {
 	size_t size;
 };
 
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
 /* The arguments for "%.*s". */
 #define WORD(word) (int)(word).size, (word).text ? (word).text : ""
 

@@ -107,6 +107,22 @@ static bool is_copy_of_abort(const struct pebt_branch *newer, const struct pebt_
 	       newer->from == older->from && newer->to == older->to;
 }
 
+static unsigned to_registers(unsigned format, unsigned depth)
+{
+	return format == 0 ? 0 : depth;
+}
+
+static unsigned info_registers(unsigned format, unsigned depth)
+{
+	return format == 5 || format >= 7 ? depth : 0;
+}
+
+size_t lbr_snapshot_size(unsigned format, unsigned depth)
+{
+	return sizeof(uint64_t) * ((format != LBR_ARCHITECTURAL) + depth +
+				   to_registers(format, depth) + info_registers(format, depth));
+}
+
 void lbr_snapshot_decode(struct cursor *bytes, unsigned format, unsigned depth,
 			 struct sample_draft *draft)
 {
@@ -122,8 +138,8 @@ void lbr_snapshot_decode(struct cursor *bytes, unsigned format, unsigned depth,
 			cursor_reject(bytes, "TOS", "is not below the depth");
 	}
 	read_registers(bytes, from, depth, "FROM");
-	read_registers(bytes, to, format == 0 ? 0 : depth, "TO");
-	read_registers(bytes, info, format == 5 || format >= 7 ? depth : 0, "INFO");
+	read_registers(bytes, to, to_registers(format, depth), "TO");
+	read_registers(bytes, info, info_registers(format, depth), "INFO");
 	for (unsigned age = 0; age < depth && cursor_ok(bytes); age++) {
 		size_t slot = is_ring ? (size_t)(sample->hw_index + depth - age) % depth : age;
 		struct pebt_branch branch;

@@ -27,5 +27,6 @@ struct pebt_branch lbr_entry_read(struct cursor *bytes, unsigned format);
  */
 void lbr_snapshot_decode(struct cursor *bytes, unsigned format, unsigned depth,
 			 struct sample_draft *draft);
+size_t lbr_snapshot_size(unsigned format, unsigned depth);
 
 #endif

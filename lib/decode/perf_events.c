@@ -8,7 +8,6 @@
 
 enum {
 	MAX_EVENTS = 1 << 14,
-	MIN_ATTR_SIZE = 64,
 	MAX_ATTR_SIZE = 4096,
 	KNOWN_ATTR_SIZE = 104,
 
@@ -155,7 +154,7 @@ static size_t size_of_words(uint64_t sample_type, uint64_t fields)
 	return bit_count(sample_type & fields) * sizeof(uint64_t);
 }
 
-static bool word_after(struct cursor bytes, size_t skipped, uint64_t *word)
+static bool read_word_at(struct cursor bytes, size_t skipped, uint64_t *word)
 {
 	cursor_bytes(&bytes, skipped, "earlier fields");
 	*word = cursor_u64(&bytes, "word");
@@ -165,7 +164,7 @@ static bool word_after(struct cursor bytes, size_t skipped, uint64_t *word)
 /* `later` counts the bytes that follow the word. */
 static bool word_before_end(struct cursor bytes, size_t later, uint64_t *word)
 {
-	return word_after(bytes, cursor_left(&bytes) - later - sizeof(*word), word);
+	return read_word_at(bytes, cursor_left(&bytes) - later - sizeof(*word), word);
 }
 
 /* perf puts the id at the same place in every event's records, so the first event tells where. */
@@ -178,7 +177,7 @@ static bool record_id(const struct perf_layout *first, const struct perf_record 
 	if (!identifier && !(type & SAMPLE_ID))
 		return false;
 	if (record->type == RECORD_SAMPLE)
-		return word_after(
+		return read_word_at(
 			record->bytes,
 			size_of_words(type, SAMPLE_IP | SAMPLE_TID | SAMPLE_TIME | SAMPLE_ADDR),
 			id);
@@ -210,9 +209,9 @@ bool perf_record_time(const struct perf_layout *layout, const struct perf_record
 	if (!(type & SAMPLE_TIME))
 		return false;
 	if (record->type == RECORD_SAMPLE)
-		return word_after(record->bytes,
-				  size_of_words(type, SAMPLE_IDENTIFIER | SAMPLE_IP | SAMPLE_TID),
-				  time);
+		return read_word_at(record->bytes,
+				    size_of_words(type, SAMPLE_IDENTIFIER | SAMPLE_IP | SAMPLE_TID),
+				    time);
 	return layout->sample_id_all &&
 	       word_before_end(record->bytes,
 			       size_of_words(type, TRAILER_FIELDS & ~(SAMPLE_TID | SAMPLE_TIME)),

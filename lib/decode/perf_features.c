@@ -116,28 +116,9 @@ static void read_cpu_brand(struct perf_features *features, struct cursor *bytes)
 	features->description->cpu.brand = keep(features, read_string(bytes));
 }
 
-/* On x86 it reads like "GenuineIntel,6,85,4". */
 static void read_cpu_id(struct perf_features *features, struct cursor *bytes)
 {
-	struct pebt_cpu *cpu = &features->description->cpu;
-	const char *id = cpu->identifier = keep(features, read_string(bytes));
-	const char *comma = id ? strchr(id, ',') : NULL, *rest = comma;
-	uint64_t numbers[3];
-
-	for (size_t i = 0; i < COUNT_OF(numbers); i++) {
-		char *end;
-
-		if (!rest || *rest != ',')
-			return;
-		numbers[i] = strtoull(rest + 1, &end, 10);
-		rest = end > rest + 1 ? end : NULL;
-	}
-	if (!rest || *rest)
-		return;
-	cpu->vendor = arena_copy(&features->description->arena, id, (size_t)(comma - id));
-	cpu->family = fact_read(numbers[0]);
-	cpu->model = fact_read(numbers[1]);
-	cpu->stepping = fact_read(numbers[2]);
+	description_set_cpu_id(features->description, word_of(read_string(bytes)));
 }
 
 static void read_command(struct perf_features *features, struct cursor *bytes)

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #include "decode/perf_sideband.h"
 
+#include "model/mappings.h"
 #include <inttypes.h>
 #include <stdio.h>
 
@@ -108,15 +109,7 @@ static void read_mapping(const struct parser *parser, bool second_form)
 		record->protection = PROTECTION_EXECUTE;
 	if (privilege == PEBT_PRIVILEGE_KERNEL || privilege == PEBT_PRIVILEGE_GUEST_KERNEL)
 		record->flags |= PEBT_SIDEBAND_KERNEL;
-	object->path = cursor_string(parser->bytes, "path");
-
-	/* perf appends the name of the symbol whose address it gives as the offset. */
-	if (strncmp(object->path, KERNEL_PATH, strlen(KERNEL_PATH)) == 0) {
-		object->anchor = object->path[strlen(KERNEL_PATH)]
-					 ? object->path + strlen(KERNEL_PATH)
-					 : NULL;
-		object->path = KERNEL_PATH;
-	}
+	object_set_path(object, cursor_string(parser->bytes, "path"));
 }
 
 static void read_task(const struct parser *parser)

@@ -12,6 +12,7 @@ enum {
 	MAX_HEAD_WORDS = 64,
 	ADDRESS_WIDTH = 16,    /* as perf pads it */
 	NEAR_BRANCH = 1 << 16, /* an IP is seldom further from the newest one */
+	SHORT_WORD = 4,
 	LEAST_BARE_IP = 1 << 20,
 	LEAST_LETTERS_ONLY = 8, /* shorter words, such as "add", are more likely names */
 };
@@ -98,16 +99,36 @@ static void parse_origin(const struct head *head, size_t count, struct script_li
 		line->comm = from_to(head->words[0].text, end_of(head->words[count - 1]));
 }
 
+static bool is_padded(const struct head *head, size_t index)
+{
+	const char *before = index ? end_of(head->words[index - 1]) : head->start;
+
+	return end_of(head->words[index]) - before >= ADDRESS_WIDTH;
+}
+
+/* Such as "f1" after the IP. A name starts with a letter, and perf does not pad it. */
+static bool is_name_after_address(const struct head *head, size_t index)
+{
+	struct word word = head->words[index];
+
+	return index && is_address(head->words[index - 1]) && !strchr(DIGITS, *word.text) &&
+	       !is_padded(head, index) && (is_padded(head, index - 1) || word.size <= SHORT_WORD);
+}
+
+static bool is_address_at(const struct head *head, size_t index)
+{
+	return is_address(head->words[index]) && !is_name_after_address(head, index);
+}
+
 /* An IP of digits only looks like a pid. perf's padding tells them apart, unless it was lost. */
 static bool is_surely_ip(const struct head *head, size_t index, uint64_t address,
 			 struct word branches)
 {
 	struct word word = head->words[index];
-	const char *before = index ? end_of(head->words[index - 1]) : head->start;
 	uint64_t source = 0;
 
 	word_to_hex((struct word){ branches.text, word_span(branches, DIGITS "xabcdef") }, &source);
-	return !is_decimal(word) || !branches.size || end_of(word) - before >= ADDRESS_WIDTH ||
+	return !is_decimal(word) || !branches.size || is_padded(head, index) ||
 	       address - source + NEAR_BRANCH <= (uint64_t)2 * NEAR_BRANCH ||
 	       (index && is_decimal(head->words[index - 1]));
 }
@@ -119,11 +140,11 @@ static void parse_unmarked(const struct head *head, struct script_line *line)
 	int32_t id;
 
 	while (end < head->count && !script_ids_parse(head->words[end], &id, &id) &&
-	       !(is_address(head->words[end]) && (!end || head->words[end].size > 4)))
+	       !(is_address(head->words[end]) && (!end || head->words[end].size > SHORT_WORD)))
 		end++;
 	while (end < head->count &&
 	       (script_ids_parse(head->words[end], &id, &id) ||
-		parse_cpu(head->words[end], &line->cpu) || is_address(head->words[end])))
+		parse_cpu(head->words[end], &line->cpu) || is_address_at(head, end)))
 		end++;
 	if (end && is_address(head->words[end - 1]) &&
 	    word_to_hex(head->words[end - 1], &line->ip) &&
@@ -147,7 +168,7 @@ static void parse_addresses(const struct head *head, size_t first, struct script
 {
 	size_t end = first;
 
-	while (end < head->count && is_address(head->words[end]))
+	while (end < head->count && is_address_at(head, end))
 		end++;
 	line->has_other_fields = end == first ? first < head->count : end - first > 2;
 	if (end > first && word_to_hex(head->words[end - 1], &line->ip))
@@ -160,6 +181,26 @@ static void parse_addresses(const struct head *head, size_t first, struct script
 		line->has |= PEBT_HAS_PERIOD;
 }
 
+static bool ends_in_colon(const struct head *head, size_t index)
+{
+	return index < head->count && end_of(head->words[index])[-1] == ':';
+}
+
+/* A process's name may have a colon too, as "sshd: alice" has, but no number comes before that. */
+static size_t find_untimed_event(const struct head *head)
+{
+	size_t first = head->count;
+
+	for (size_t i = 0; i < head->count; i++) {
+		if (!ends_in_colon(head, i))
+			continue;
+		if (i && strchr(DIGITS "]", end_of(head->words[i - 1])[-1]))
+			return i;
+		first = min_u64(first, i);
+	}
+	return first;
+}
+
 /* Gives false if it has neither a time nor an event. */
 static bool parse_marked(const struct head *head, struct script_line *line)
 {
@@ -168,12 +209,10 @@ static bool parse_marked(const struct head *head, struct script_line *line)
 	while (time < head->count && !parse_time(head->words[time], &line->time))
 		time++;
 	line->has |= time < head->count ? PEBT_HAS_TIME : 0U;
-	event = line->has & PEBT_HAS_TIME ? time + 1 : 0;
-	while (event < head->count && end_of(head->words[event])[-1] != ':' &&
-	       (!(line->has & PEBT_HAS_TIME) ||
-		(event == time + 1 && is_decimal(head->words[event]))))
-		event++;
-	if (event >= head->count || end_of(head->words[event])[-1] != ':') {
+	event = line->has & PEBT_HAS_TIME
+			? time + 1 + (time + 1 < head->count && is_decimal(head->words[time + 1]))
+			: find_untimed_event(head);
+	if (!ends_in_colon(head, event)) {
 		if (!(line->has & PEBT_HAS_TIME))
 			return false;
 		parse_origin(head, time, line);
@@ -241,7 +280,6 @@ static enum line_kind unreadable(struct script_line *line, const char *problem)
 
 static enum line_kind kind_of_unmarked(const struct head *head, struct script_line *line)
 {
-	bool is_indented = head->count && head->words[0].text > head->start;
 	bool has_origin = line->has & ~(uint32_t)PEBT_HAS_IP || line->comm.size;
 
 	if (line->body.size)
@@ -252,8 +290,8 @@ static enum line_kind kind_of_unmarked(const struct head *head, struct script_li
 			       ? LINE_SAMPLE
 			       : LINE_OTHER;
 	if (!has_origin)
-		return is_indented || line->object.size || head->count == 1 ? LINE_ADDRESS
-									    : LINE_OTHER;
+		return line->is_indented || line->object.size || head->count == 1 ? LINE_ADDRESS
+										  : LINE_OTHER;
 	return line->has & PEBT_HAS_THREAD || line->object.size ? LINE_SAMPLE : LINE_OTHER;
 }
 
@@ -295,20 +333,33 @@ static enum line_kind parse_sample(struct word text, struct script_line *line)
 	return is_prose(line) ? LINE_OTHER : LINE_SAMPLE;
 }
 
+/* A thread's name may start as a comment does. */
+static bool is_whole_sample(struct word text)
+{
+	const uint32_t needs = PEBT_HAS_THREAD | PEBT_HAS_TIME;
+	struct script_line line = { 0 };
+	struct word rest = text;
+
+	return word_span(word_next(&rest), "#/;") < (size_t)(rest.text - text.text) &&
+	       parse_sample(text, &line) == LINE_SAMPLE && (line.has & needs) == needs;
+}
+
 static bool is_comment(struct word text)
 {
 	static const char *const marks[] = { "#", "//", ";", "```", "$ ", "[ perf " };
+	const struct word whole = text;
 
 	for (size_t i = 0; i < COUNT_OF(marks); i++)
 		if (word_take_prefix(&text, marks[i]))
-			return true;
+			return !is_whole_sample(whole);
 	return false;
 }
 
 struct script_line script_line_parse(struct word text)
 {
 	struct word trimmed = word_trim(text);
-	struct script_line line = { .starts_with_tab = trimmed.size &&
+	struct script_line line = { .is_indented = trimmed.text != text.text,
+				    .starts_with_tab = trimmed.size &&
 						       memchr(text.text, '\t',
 							      (size_t)(trimmed.text - text.text)) };
 	const char *record = find(trimmed, RECORD_MARK);
@@ -322,7 +373,7 @@ struct script_line script_line_parse(struct word text)
 		parse_marked(&head, &line);
 		line.kind = LINE_RECORD;
 		line.body = from_to(record + strlen(RECORD_MARK), end_of(trimmed));
-	} else if (trimmed.text == text.text && is_decimal(trimmed) &&
+	} else if (!line.is_indented && is_decimal(trimmed) &&
 		   word_to_number(trimmed, &line.period)) {
 		line.kind = LINE_REPEAT;
 	} else {
@@ -412,9 +463,9 @@ static size_t slashes_in(struct word word)
 }
 
 /* A branch that was not taken is left out, since a range runs straight through it. */
-const char *script_branches_parse(struct word text, struct sample_draft *draft)
+const char *script_branches_parse(struct word text, size_t *parts, struct sample_draft *draft)
 {
-	for (size_t most_parts = 0; (text = word_trim(text)).size;) {
+	while ((text = word_trim(text)).size) {
 		struct pebt_branch branch = { 0 };
 		struct word flags = { 0 };
 		bool is_taken = true;
@@ -424,9 +475,9 @@ const char *script_branches_parse(struct word text, struct sample_draft *draft)
 			return "a branch is not of the form 0xFROM/0xTO/...";
 		if (text.size && !strchr(" \t", *text.text))
 			flags = word_next(&text);
-		if (slashes_in(flags) < most_parts)
+		if (slashes_in(flags) < *parts)
 			return "a branch is cut short";
-		most_parts = slashes_in(flags);
+		*parts = slashes_in(flags);
 		if (flags.size && !(word_take_prefix(&flags, "/") &&
 				    parse_flags(flags, &branch.flags, &is_taken)))
 			return "a branch's flags are not of the form P/-/-/CYCLES";

@@ -19,7 +19,8 @@ extern const char *const script_speculation_names[SPECULATION_COUNT];
 enum line_kind {
 	LINE_BLANK,
 	LINE_COMMENT,
-	LINE_OTHER,    /* such as a banner */
+	LINE_OTHER, /* such as a banner */
+	/* The rest hold data. */
 	LINE_RECORD,   /* side-band: `body` starts after PERF_RECORD_ */
 	LINE_REPEAT,   /* llvm-profgen's count for the next sample: `period` */
 	LINE_ADDRESS,  /* alone: a frame of a call chain, or else a sample */
@@ -36,14 +37,17 @@ struct script_line {
 	uint32_t cpu;
 	uint64_t time, period, ip, data_address;
 	struct word comm, event, object, body;
-	bool starts_with_tab, has_other_fields;
+	bool is_indented, starts_with_tab, has_other_fields;
 };
 
 /* The line must have no line end. The result points into it. */
 struct script_line script_line_parse(struct word text);
 
-/* Appends the entries of a stack to the draft's. Gives NULL, or what is wrong with them. */
-const char *script_branches_parse(struct word text, struct sample_draft *draft);
+/*
+ * Appends the entries of a stack to the draft's. Gives NULL, or what is wrong with them. One with
+ * fewer flags than `*parts` is cut short, and that becomes the number that they have.
+ */
+const char *script_branches_parse(struct word text, size_t *parts, struct sample_draft *draft);
 
 /* "12/34", or "34" for both. */
 bool script_ids_parse(struct word text, int32_t *pid, int32_t *tid);

@@ -2,6 +2,7 @@
 #include "decode/script_records.h"
 
 #include "base/compiler.h"
+#include "model/mappings.h"
 
 static bool take_hex(struct word *text, char end, uint64_t *number)
 {
@@ -24,14 +25,11 @@ static bool parse_build_id(struct word text, struct pebt_bytes *build_id, struct
 	return !text.size;
 }
 
-/* The kernel's name has its anchor on the end, as in "[kernel.kallsyms]_text". */
 static void set_path(struct word path, struct sideband_draft *draft, struct arena *arena)
 {
-	bool is_kernel = word_take_prefix(&path, KERNEL_PATH);
 	const char *text = arena_copy(arena, path.text, path.size);
+	bool is_kernel = text && object_set_path(&draft->object, text);
 
-	draft->object.path = is_kernel ? KERNEL_PATH : text;
-	draft->object.anchor = is_kernel && path.size ? text : NULL;
 	draft->record.flags = is_kernel || draft->record.pid == -1 ? PEBT_SIDEBAND_KERNEL : 0;
 }
 
@@ -118,21 +116,6 @@ bool script_record_parse(const struct script_line *line, struct sideband_draft *
 	return ok;
 }
 
-/* "GenuineIntel,6,44,2" */
-static void parse_cpuid(struct word text, struct description *description)
-{
-	struct pebt_cpu *cpu = &description->cpu;
-	struct pebt_fact *const facts[] = { &cpu->family, &cpu->model, &cpu->stepping };
-	struct word vendor = word_split(&text, ',');
-	uint64_t number;
-
-	if (text.text)
-		cpu->vendor = arena_copy(&description->arena, vendor.text, vendor.size);
-	for (size_t i = 0; i < COUNT_OF(facts) && word_to_number(word_split(&text, ','), &number);
-	     i++)
-		*facts[i] = fact_read(number);
-}
-
 void script_comment_parse(struct word text, struct description *description)
 {
 	struct pebt_recording *recording = &description->recording;
@@ -142,12 +125,11 @@ void script_comment_parse(struct word text, struct description *description)
 		       { "# os release", &recording->kernel },
 		       { "# cmdline", &recording->command },
 		       { "# arch", &description->cpu.architecture },
-		       { "# cpudesc", &description->cpu.brand },
-		       { "# cpuid", &description->cpu.identifier } };
+		       { "# cpudesc", &description->cpu.brand } };
 	struct word key = word_trim(word_split(&text, ':')), value = word_trim(text);
 
 	if (value.size && word_is(key, "# cpuid") && !description->cpu.identifier)
-		parse_cpuid(value, description);
+		description_set_cpu_id(description, value);
 	for (size_t i = 0; value.size && i < COUNT_OF(fields); i++)
 		if (word_is(key, fields[i].key) && !*fields[i].field)
 			*fields[i].field = arena_copy(&description->arena, value.text, value.size);

@@ -66,9 +66,16 @@ static struct word next_item(struct word *list)
 	struct word item = { list->text };
 
 	for (int depth = 0; item.size < list->size && (depth > 0 || item.text[item.size] != ',');
-	     item.size++)
-		depth += (strchr("(<", item.text[item.size]) != NULL) -
-			 (strchr(")>", item.text[item.size]) != NULL);
+	     item.size++) {
+		struct word so_far = { item.text, item.size + 1 };
+
+		if (word_take_suffix(&so_far, "operator"))
+			item.size += word_span(word_after(*list, item.size + 1), "<>=-");
+		else if (strchr("(<", item.text[item.size]))
+			depth++;
+		else if (depth && strchr(")>", item.text[item.size]))
+			depth--;
+	}
 	*list = item.size < list->size ? word_after(*list, item.size + 1) : (struct word){ 0 };
 	return word_trim(item);
 }

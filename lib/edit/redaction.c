@@ -17,13 +17,16 @@ static bool removes(struct redaction *redaction, enum private_kind kind, bool is
 	return is_there && !redaction->keeps[kind];
 }
 
+static uint64_t seed_of(const struct redaction *redaction)
+{
+	return redaction->salt ? hash_bytes(0, redaction->salt, strlen(redaction->salt)) : 0;
+}
+
 /* The same name always gets the same one, so that two redacted traces can be compared. */
 static const char *pseudonym(struct redaction *redaction, const char *kind, struct word name)
 {
-	uint64_t seed =
-		redaction->salt ? hash_bytes(0, redaction->salt, strlen(redaction->salt)) : 0;
 	const char *text = arena_printf(&redaction->names, "%s_%012" PRIx64, kind,
-					hash_bytes(seed, name.text, name.size) >> 16);
+					hash_bytes(seed_of(redaction), name.text, name.size) >> 16);
 
 	return text ? text : "";
 }
@@ -60,20 +63,44 @@ static const char *redact_path(struct redaction *redaction, const char *path, bo
 	return path ? path : "";
 }
 
+/* Text gives only an event's name, such as "group:function" or "mem:0x1000:w". */
+static bool is_probe(const struct pebt_event *event)
+{
+	struct word name = word_of(event->name ? event->name : "");
+
+	event_take_modifiers(&name);
+	return event->type == EVENT_TYPE_TRACEPOINT || event->type == EVENT_TYPE_BREAKPOINT ||
+	       word_take_prefix(&name, "probe") ||
+	       (event->type == PEBT_EVENT_TYPE_UNKNOWN && memchr(name.text, ':', name.size));
+}
+
+static bool is_breakpoint(const struct pebt_event *event)
+{
+	struct word name = word_of(event->name);
+
+	return event->type == EVENT_TYPE_BREAKPOINT || word_take_prefix(&name, "mem:");
+}
+
+/* Enough of a hash to keep two events apart, and too little to find the value from. */
+static uint64_t disguise(const struct redaction *redaction, uint64_t value)
+{
+	return hash_word(hash_word(seed_of(redaction), value), 0) >> 48;
+}
+
 /* A probe is named for the function that it watches, and its attributes hold addresses. */
 static const struct pebt_event *redact_event(struct redaction *redaction,
 					     const struct pebt_event *event)
 {
-	bool is_probe = event->type == EVENT_TYPE_TRACEPOINT ||
-			event->type == EVENT_TYPE_BREAKPOINT ||
-			(event->name && strncmp(event->name, "probe", strlen("probe")) == 0);
+	bool hides_address = removes(redaction, PRIVATE_DATA, is_breakpoint(event));
 	struct pebt_event *copy;
 
-	if (!removes(redaction, PRIVATE_SYMBOLS, is_probe) ||
+	if ((!removes(redaction, PRIVATE_SYMBOLS, is_probe(event)) && !hides_address) ||
 	    !(copy = arena_copy(&redaction->names, event, sizeof(*event))))
 		return event;
 	copy->name = event->name ? pseudonym(redaction, "probe", word_of(event->name)) : NULL;
-	copy->config1 = hash_bytes(0, &event->config1, sizeof(event->config1)) >> 48;
+	if (event->type == PEBT_EVENT_TYPE_UNKNOWN)
+		copy->config = disguise(redaction, event->config);
+	copy->config1 = disguise(redaction, event->config1);
 	copy->perf_attr = (struct pebt_bytes){ 0 };
 	return copy;
 }

@@ -10,7 +10,6 @@ enum {
 	/* In so small a chunk, most entries have an arc of their own. */
 	BYTES_PER_ITEM = 48,
 	BYTES_PER_RECORD = 80,
-	FASTEST_LEVEL = -7,
 };
 
 /* Parts that may have to be open together. */

@@ -4,6 +4,7 @@
 #include "base/numbers.h"
 #include "base/words.h"
 #include "model/mappings.h"
+#include "object/demangle.h"
 
 enum {
 	MAX_SHORT_NAME = 512
@@ -54,6 +55,19 @@ unsigned selection_on_object(const struct selection *selection, const char *path
 	return criterion_on_names(&selection->criteria[SELECT_OBJECT], names, COUNT_OF(names));
 }
 
+/* Other brackets are those of "(anonymous namespace)", "operator()", and Go's "main.(*T).f". */
+static struct word without_parameters(const char *name)
+{
+	for (const char *bracket = name; (bracket = strchr(bracket, '(')); bracket++) {
+		struct word before = { name, (size_t)(bracket - name) }, rest = word_of(bracket);
+
+		if (!word_take_prefix(&rest, "(anonymous ") && !word_take_suffix(&before, ".") &&
+		    !word_take_suffix(&before, "operator"))
+			return before;
+	}
+	return (struct word){ name, symbol_base_length(name) };
+}
+
 /* A name may be given without its parameters, or without a compiler's suffix such as ".cold". */
 unsigned selection_on_symbol(const struct selection *selection, const char *mangled,
 			     const char *plain)
@@ -62,7 +76,7 @@ unsigned selection_on_symbol(const struct selection *selection, const char *mang
 	const char *const names[] = { mangled, plain, plain ? bare : NULL };
 
 	if (plain)
-		word_copy((struct word){ plain, strcspn(plain, "(.") }, bare, sizeof(bare));
+		word_copy(without_parameters(plain), bare, sizeof(bare));
 	return criterion_on_names(&selection->criteria[SELECT_SYMBOL], names, COUNT_OF(names));
 }
 
@@ -73,7 +87,8 @@ bool selection_passes_event(const struct selection *selection, const struct pebt
 	char bare[MAX_SHORT_NAME];
 	const char *const names[] = { event->name, event->name ? bare : NULL };
 
-	if (inner.text && (event->core_type || word_is(outer, "cpu")))
+	if (inner.text &&
+	    (event->core_type || word_is(outer, "cpu") || word_take_prefix(&outer, "cpu_")))
 		outer = word_split(&inner, '/');
 	outer = word_split(&outer, ',');
 	word_copy(word_split(&outer, ':'), bare, sizeof(bare));

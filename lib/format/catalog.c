@@ -22,28 +22,73 @@ static int check_size(const struct catalog *catalog, struct pebt_error *err)
 		"its recordings and objects would take far more memory than a real trace's");
 }
 
-int catalog_add_recording(struct catalog *catalog, const struct stored_recording *decoded,
+static bool have_same_events(const struct pebt_recording *a, const struct pebt_recording *b)
+{
+	for (size_t i = 0; i < min_u64(a->event_count, b->event_count); i++)
+		if (a->events[i]->type != b->events[i]->type ||
+		    a->events[i]->config != b->events[i]->config)
+			return false;
+	return true;
+}
+
+static int keep_recording(struct catalog *catalog, struct catalog_recording *entry,
 			  struct cursor encoded, struct pebt_error *err)
 {
+	struct stored_recording *copy = arena_alloc(&catalog->arena, sizeof(*copy));
+	int ret =
+		copy ? recording_decode(encoded, &catalog->arena, copy, err) : error_no_memory(err);
+
+	if (ret < 0)
+		return ret;
+	entry->stored = copy;
+	return check_size(catalog, err);
+}
+
+/* What was lost from one part of a recording is lost from the whole. */
+static int revise_recording(struct catalog *catalog, struct catalog_recording *entry,
+			    uint32_t trace, const struct stored_recording *decoded,
+			    struct cursor encoded, struct pebt_error *err)
+{
+	const struct pebt_recording *old = &entry->stored->recording;
+	bool is_other_part = trace != entry->first_trace && trace != OWN_TRACE;
+	int ret = 0;
+
+	if (is_other_part && !have_same_events(old, &decoded->recording))
+		return error_set(
+			err, PEBT_EFORMAT,
+			"its recording has the id of an earlier input's, but other events");
+	if (supersedes(decoded, entry->stored))
+		ret = keep_recording(catalog, entry, encoded, err);
+	if (is_other_part)
+		entry->stored->recording.flags |=
+			(old->flags | decoded->recording.flags) & PEBT_RECORDING_PARTIAL;
+	return ret;
+}
+
+int catalog_add_recording(struct catalog *catalog, uint32_t trace,
+			  const struct stored_recording *decoded, struct cursor encoded,
+			  struct pebt_error *err)
+{
 	uint64_t key[PEBT_RECORDING_ID_SIZE / sizeof(uint64_t)];
-	struct stored_recording *copy;
+	struct catalog_recording entry = { .first_trace = trace };
 	uint32_t number;
 	int ret;
 
 	memcpy(key, decoded->recording.id, sizeof(key));
+	catalog->flags_met |= decoded->recording.flags;
 	number = key_table_find(&catalog->recording_ids, &key);
-	if (number != KEY_NONE && !supersedes(decoded, catalog->recordings.items[number]))
-		return (int)number;
-	copy = arena_alloc(&catalog->arena, sizeof(*copy));
-	ret = copy ? recording_decode(encoded, &catalog->arena, copy, err) : error_no_memory(err);
+	if (number != KEY_NONE) {
+		ret = revise_recording(catalog, &catalog->recordings.items[number], trace, decoded,
+				       encoded, err);
+		return ret < 0 ? ret : (int)number;
+	}
+	ret = keep_recording(catalog, &entry, encoded, err);
 	if (ret < 0)
 		return ret;
-	number = key_table_add(&catalog->recording_ids, &key);
-	if (number == KEY_NONE || !array_extend(&catalog->recordings, number + 1))
-		return error_no_memory(err);
-	catalog->recordings.items[number] = copy;
-	ret = check_size(catalog, err);
-	return ret < 0 ? ret : (int)number;
+	return array_append(&catalog->recordings, entry) &&
+			       key_table_add(&catalog->recording_ids, &key) != KEY_NONE
+		       ? (int)catalog->recordings.count - 1
+		       : error_no_memory(err);
 }
 
 const struct pebt_recording *catalog_find_recording(const struct catalog *catalog,
@@ -109,7 +154,8 @@ static uint32_t add_object(struct catalog *catalog, uint32_t trace, uint32_t id,
 int catalog_add_batch(struct catalog *catalog, uint32_t trace, struct batch *batch,
 		      struct pebt_error *err)
 {
-	int ret = catalog_add_recording(catalog, &batch->stored, batch->encoded_recording, err);
+	int ret = catalog_add_recording(catalog, trace, &batch->stored, batch->encoded_recording,
+					err);
 
 	if (ret < 0)
 		return ret;

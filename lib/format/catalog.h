@@ -18,9 +18,15 @@ struct catalog_object {
 	bool has_repeats;
 };
 
+struct catalog_recording {
+	struct stored_recording *stored;
+	uint32_t first_trace;
+};
+
 struct catalog {
-	ARRAY(const struct stored_recording *) recordings;
+	ARRAY(struct catalog_recording) recordings;
 	struct key_table recording_ids;
+	uint32_t flags_met; /* in any description, since its user last cleared this */
 
 	/* Traces have their own ids for objects, but share those with one path and build-id. */
 	ARRAY(struct catalog_object *) objects;
@@ -34,8 +40,9 @@ struct catalog {
 };
 
 /* Gives the recording's number, from 0. The latest revision is kept. */
-int catalog_add_recording(struct catalog *catalog, const struct stored_recording *decoded,
-			  struct cursor encoded, struct pebt_error *err);
+int catalog_add_recording(struct catalog *catalog, uint32_t trace,
+			  const struct stored_recording *decoded, struct cursor encoded,
+			  struct pebt_error *err);
 
 /* Adds its recording and its objects, and gives the batch their numbers. */
 int catalog_add_batch(struct catalog *catalog, uint32_t trace, struct batch *batch,
@@ -64,7 +71,7 @@ static inline struct contents *catalog_contents(const struct catalog *catalog, u
 static inline const struct pebt_recording *catalog_recording(const struct catalog *catalog,
 							     uint32_t number)
 {
-	return &catalog->recordings.items[number]->recording;
+	return &catalog->recordings.items[number].stored->recording;
 }
 
 static inline const struct pebt_object *catalog_object(const struct catalog *catalog,

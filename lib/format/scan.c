@@ -126,7 +126,7 @@ static int take_recording(struct scan *scan, struct chunk_job *job, struct pebt_
 	if (ret == 0)
 		ret = recording_decode(bytes, &arena, &stored, err);
 	if (ret == 0 && (!filter || filter->wants_recording(filter->context, stored.recording.id)))
-		ret = catalog_add_recording(scan->catalog, &stored, bytes, err);
+		ret = catalog_add_recording(scan->catalog, scan->trace, &stored, bytes, err);
 	arena_free(&arena);
 	return ret;
 }

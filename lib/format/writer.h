@@ -10,6 +10,11 @@
 #include "format/batch_places.h"
 #include "model/contents.h"
 
+/* For a trace that is read once and thrown away, so that its size hardly matters. */
+enum {
+	FASTEST_LEVEL = -7
+};
+
 /* As pebt_writer_open(), but takes over `output`, even on failure. */
 int writer_adopt(struct output *output, const struct pebt_writer_options *options,
 		 struct pebt_writer **writer, struct pebt_error *err);

@@ -7,11 +7,6 @@
 #include "base/workers.h"
 #include "import/import.h"
 
-/* The trace is read once and thrown away, so its size hardly matters. */
-enum {
-	FASTEST_LEVEL = -7
-};
-
 struct converter {
 	struct job job;
 	struct workers *workers;

@@ -143,7 +143,7 @@ int import_run(struct input *input, struct raw_options options, struct ingest *i
 		note(ingest->notes,
 		     "%s: its zstd compression is damaged, so it may be incomplete or wrong: %s",
 		     input->name, input->unpacker.problem);
-		ingest->description.recording.flags |= PEBT_RECORDING_PARTIAL;
+		description_lose(&ingest->description, DAMAGED_INPUT);
 		ret = ingest_publish(ingest, err);
 	}
 	for (size_t i = 0; ret == 0 && i < description->omissions.count; i++)

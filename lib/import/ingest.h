@@ -13,6 +13,9 @@
 #include "model/processes.h"
 #include "object/embedder.h"
 
+/* An omission. */
+#define DAMAGED_INPUT "damaged or missing parts of the imported file"
+
 struct ingest {
 	struct pebt_writer *writer;
 	const struct notes *notes;

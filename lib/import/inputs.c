@@ -159,11 +159,9 @@ static void add_tally(struct scan_tally *sum, struct scan_tally more)
 /* A trace that is whole may still have been made from a file that was not. */
 static void check_partial(struct inputs *inputs, bool was_imported)
 {
-	uint32_t flags = 0;
+	uint32_t flags = inputs->catalog.flags_met;
 
-	while (inputs->checked_recordings < inputs->catalog.recordings.count)
-		flags |= catalog_recording(&inputs->catalog, (uint32_t)inputs->checked_recordings++)
-				 ->flags;
+	inputs->catalog.flags_met = 0;
 	inputs->damaged |= (flags & PEBT_RECORDING_PARTIAL) != 0;
 	if (flags & (PEBT_RECORDING_PARTIAL | PEBT_RECORDING_RECOVERED) && !was_imported)
 		note(inputs->notes,

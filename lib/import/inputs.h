@@ -47,7 +47,6 @@ struct inputs {
 	struct converter *converter;
 	struct input_copies *copies;
 	ARRAY(struct recording_times) times;
-	size_t checked_recordings;
 };
 
 /* Gives 1 for an item, whose batch may be NULL, or 0 at the end. */

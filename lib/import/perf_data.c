@@ -4,14 +4,11 @@
 #include <unistd.h>
 
 #include "base/error.h"
-#include "base/hash.h"
 #include "decode/perf_sideband.h"
 #include "import/perf_header.h"
 #include "import/perf_records.h"
 
 enum {
-	/* The id is a hash of the records up to here, so a cut copy of a file has the same one. */
-	IDENTIFYING_SAMPLES = 16,
 	RECORDS_PER_TURN = 64,
 };
 
@@ -40,6 +37,7 @@ static int survive(struct importer *importer, int result, const struct pebt_erro
 	if (!error_is_damage(result))
 		return result < 0 ? error_copy(err, problem) : result;
 	note(importer->ingest->notes, "%s", problem->text);
+	description_lose(&importer->ingest->description, DAMAGED_INPUT);
 	importer->damaged = true;
 	return 0;
 }
@@ -49,14 +47,15 @@ static bool is_identifying(const struct importer *importer)
 	return importer->samples < IDENTIFYING_SAMPLES && !importer->ingest->started;
 }
 
-static void add_to_id(struct importer *importer, const void *data, size_t size)
+/* The samples of an event that cannot be read might be taken for another's, so none may follow. */
+static int take_event(struct importer *importer, struct perf_record *record, struct pebt_error *err)
 {
-	uint8_t *id = importer->ingest->description.recording.id;
+	struct pebt_error problem;
+	int ret = perf_header_read_attr_record(record, &importer->stream, &problem);
 
-	for (size_t half = 0; half < PEBT_RECORDING_ID_SIZE; half += sizeof(uint64_t))
-		store_le(id + half,
-			 hash_bytes(load_le(id + half, sizeof(uint64_t)) + half, data, size),
-			 sizeof(uint64_t));
+	if (ret == -PEBT_EFORMAT && importer->samples)
+		return error_set(err, PEBT_ECORRUPT, "%s; the rest is lost", problem.text);
+	return ret < 0 ? error_copy(err, &problem) : ret;
 }
 
 static int take_record(struct importer *importer, struct perf_record *record, uint64_t offset,
@@ -66,13 +65,14 @@ static int take_record(struct importer *importer, struct perf_record *record, ui
 
 	if (record->type < RECORD_ATTR) {
 		if (is_identifying(importer))
-			add_to_id(importer, record->bytes.data, record->bytes.size);
+			description_add_to_id(&importer->ingest->description, record->bytes.data,
+					      record->bytes.size);
 		importer->samples += record->type == RECORD_SAMPLE;
 		return perf_stream_add(stream, record, offset, err);
 	}
 	switch (record->type) {
 	case RECORD_ATTR:
-		return perf_header_read_attr_record(record, stream, err);
+		return take_event(importer, record, err);
 	case RECORD_FINISHED_ROUND:
 		return is_identifying(importer) || importer->parts.count > 1
 			       ? 0
@@ -99,18 +99,18 @@ static int read_turn(struct importer *importer, struct part *part, struct pebt_e
 	struct pebt_error problem;
 	int ret = 0;
 
-	for (int i = 0; i < RECORDS_PER_TURN && ret == 0; i++) {
+	for (int i = 0; i < RECORDS_PER_TURN && !part->ended; i++) {
 		struct perf_record record;
 
 		ret = perf_records_next(&part->records, &record, &problem);
-		part->ended = ret <= 0;
-		if (part->ended)
-			return survive(importer, ret, &problem, err);
 		importer->stream.name = part->records.input->name;
-		ret = take_record(importer, &record, part->records.offset, err);
+		part->ended = ret <= 0;
+		if (!part->ended)
+			ret = take_record(importer, &record, part->records.offset, &problem);
+		part->ended |= ret < 0;
 	}
 	part->time = importer->stream.last_time;
-	return ret;
+	return survive(importer, ret, &problem, err);
 }
 
 static struct part *part_most_behind(const struct importer *importer)
@@ -183,6 +183,7 @@ static int open_parts(struct importer *importer, struct input *input, struct peb
 		     "%s: perf did not finish this recording; every whole record is used, "
 		     "but there are no build-ids or CPU details",
 		     input->name);
+		description_lose(&importer->ingest->description, DAMAGED_INPUT);
 		importer->damaged = true;
 	}
 	return perf_header_has(header, FEATURE_DIRECTORY)
@@ -227,8 +228,6 @@ static int conclude(struct importer *importer, struct pebt_error *err)
 
 	if (text_lines)
 		description_omit(description, "lines of console text", text_lines);
-	if (importer->damaged || importer->stream.bad_records)
-		description->recording.flags |= PEBT_RECORDING_PARTIAL;
 	perf_features_conclude(&importer->stream.features);
 	if (ret == 0)
 		ret = add_late_build_ids(importer, err);

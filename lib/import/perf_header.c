@@ -170,15 +170,12 @@ int perf_header_read(struct input *input, struct perf_header *header, struct per
 int perf_header_read_attr_record(struct perf_record *record, struct perf_stream *stream,
 				 struct pebt_error *err)
 {
-	enum {
-		FIRST_ATTR_SIZE = 64
-	};
 	struct cursor start = record->bytes, attr;
 	uint32_t size;
 
 	cursor_u32(&start, "type");
 	size = cursor_u32(&start, "attribute size");
-	attr = cursor_slice(&record->bytes, size ? size : FIRST_ATTR_SIZE, "attributes");
+	attr = cursor_slice(&record->bytes, size ? size : MIN_ATTR_SIZE, "attributes");
 	if (!cursor_ok(&record->bytes))
 		return error_set(err, PEBT_EFORMAT,
 				 "%s: an event's attributes claim %" PRIu32

@@ -14,7 +14,7 @@
 
 enum {
 	LINES_NOTED = 10,
-	MAX_NAME_SIZE = 256,
+	MAX_HELD_BYTES = 16 << 20,
 };
 
 /* A sample may go on over several lines, so it waits in the draft until another begins. */
@@ -35,9 +35,11 @@ struct importer {
 
 	enum pending pending;
 	bool is_chain, is_doubtful; /* the second: so far it could be a banner with a colon */
-	char event[MAX_NAME_SIZE], comm[MAX_NAME_SIZE];
+	char event[SCRIPT_NAME_SIZE], comm[SCRIPT_NAME_SIZE];
 	uint64_t repeat, next_repeat; /* of that sample and of the next; 0 if none was given */
 	uint64_t samples, unreadable;
+	uint64_t line_number;
+	size_t branch_parts; /* see script_branches_parse() */
 };
 
 bool looks_like_perf_script(struct cursor start)
@@ -66,9 +68,8 @@ static void report(struct importer *importer, const char *problem)
 
 	if (importer->unreadable++ < LINES_NOTED)
 		note(ingest->notes, "%s: line %" PRIu64 " is left out: %s",
-		     importer->lines.input->name, importer->lines.number, problem);
-	description_omit(&ingest->description, "lines that could not be read", 1);
-	ingest->description.recording.flags |= PEBT_RECORDING_PARTIAL;
+		     importer->lines.input->name, importer->line_number, problem);
+	description_lose(&ingest->description, "lines that could not be read");
 	importer->pending = PENDING_NOTHING;
 	importer->next_repeat = 0;
 }
@@ -228,7 +229,11 @@ static int on_branches(struct importer *importer, const struct script_line *line
 	    (importer->pending == PENDING_WHOLE && !was_wrapped))
 		ret = begin_sample(importer, line, PENDING_WHOLE, err);
 	importer->pending = PENDING_WHOLE;
-	problem = script_branches_parse(line->body, importer->draft);
+	/* Texts of several versions of perf may have been joined, but only the last line can be
+	 * cut. */
+	if (importer->line_number != importer->lines.unended)
+		importer->branch_parts = 0;
+	problem = script_branches_parse(line->body, &importer->branch_parts, importer->draft);
 	if (problem)
 		report(importer, problem);
 	return ret;
@@ -272,7 +277,11 @@ static int on_record(struct importer *importer, const struct script_line *line,
 static int on_other(struct importer *importer, const struct script_line *line,
 		    struct pebt_error *err)
 {
-	int ret = add_pending(importer, err);
+	/* Such as the source line that may follow each frame of a call chain. */
+	bool is_in_chain = line->kind == LINE_OTHER && line->is_indented &&
+			   importer->draft->sample.frame_count &&
+			   importer->pending != PENDING_WHOLE;
+	int ret = is_in_chain ? 0 : add_pending(importer, err);
 
 	if (line->kind == LINE_UNREADABLE)
 		report(importer, line->problem);
@@ -309,16 +318,52 @@ static int on_line(struct importer *importer, struct word text, struct pebt_erro
 	return on_other(importer, &line, err);
 }
 
+static int take_line(struct importer *importer, struct word text, struct pebt_error *err)
+{
+	int ret;
+
+	importer->line_number++;
+	ret = on_line(importer, text, err);
+	if (ret == -PEBT_ELIMIT || ret == -PEBT_EINVAL)
+		error_add_context(err, "%s: line %" PRIu64, importer->lines.input->name,
+				  importer->line_number);
+	return ret;
+}
+
+/* Only the words of records count, so that it does not matter how the text was saved. */
+static bool add_to_id(struct description *description, struct word text)
+{
+	enum line_kind kind = script_line_parse(text).kind;
+
+	for (struct word word; kind > LINE_OTHER && (word = word_next(&text)).size;)
+		description_add_to_id(description, word.text, word.size);
+	return kind >= LINE_ADDRESS;
+}
+
+/* The id must be final before a record is written, so the lines that make it are held back. */
 static int begin(struct importer *importer, struct pebt_error *err)
 {
 	struct description *description = &importer->ingest->description;
-	struct cursor start;
-	int ret = input_peek(importer->lines.input, RAW_PEEK_SIZE, &start, err);
+	struct buffer held = { 0 };
+	struct word text;
+	int ret = 0;
 
-	if (ret == 0)
-		description_derive_id(description, start.data, min_u64(start.size, RAW_PEEK_SIZE));
 	description->recording.source = "perf-script";
 	importer->ingest->has_common_mappings = true;
+	for (unsigned samples = 0; samples < IDENTIFYING_SAMPLES && held.size < MAX_HELD_BYTES &&
+				   (ret = line_reader_next(&importer->lines, &text, err)) > 0;) {
+		samples += add_to_id(description, text);
+		buffer_put_sized(&held, text.text, text.size);
+	}
+	if (ret >= 0)
+		ret = held.failed ? error_no_memory(err) : 0;
+	for (struct cursor lines = cursor_over(held.data, held.size);
+	     ret == 0 && cursor_left(&lines);) {
+		struct cursor line = cursor_sized(&lines, "line");
+
+		ret = take_line(importer, (struct word){ (const char *)line.data, line.size }, err);
+	}
+	buffer_free(&held);
 	return ret;
 }
 
@@ -346,12 +391,8 @@ int perf_script_import(struct input *input, struct ingest *ingest, struct pebt_e
 	int ret = importer.draft ? begin(&importer, err) : error_no_memory(err);
 	struct word text;
 
-	while (ret == 0 && (ret = line_reader_next(&importer.lines, &text, err)) > 0) {
-		ret = on_line(&importer, text, err);
-		if (ret == -PEBT_ELIMIT || ret == -PEBT_EINVAL)
-			error_add_context(err, "%s: line %" PRIu64, input->name,
-					  importer.lines.number);
-	}
+	while (ret == 0 && (ret = line_reader_next(&importer.lines, &text, err)) > 0)
+		ret = take_line(&importer, text, err);
 	if (ret == 0)
 		ret = finish(&importer, err);
 	line_reader_free(&importer.lines);

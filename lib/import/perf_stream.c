@@ -34,7 +34,7 @@ static int skip_bad_record(struct perf_stream *stream, uint64_t offset, const ch
 		note(stream->ingest->notes,
 		     "%s: offset 0x%" PRIx64 ": a damaged record is skipped: %s", stream->name,
 		     offset, problem);
-	description_omit(&stream->ingest->description, "damaged records", 1);
+	description_lose(&stream->ingest->description, "damaged records");
 	return 0;
 }
 

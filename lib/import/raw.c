@@ -178,6 +178,22 @@ static int open_kind(struct importer *importer, struct cursor start, struct pebt
 	return ok ? 0 : error_no_memory(err);
 }
 
+/* The same bytes mean something else under other options. */
+static void derive_id(struct description *description, struct cursor start,
+		      const struct raw_options *options)
+{
+	const uint64_t meaning[] = { options->kind,      options->pebs_format, options->lbr_format,
+				     options->lbr_depth, options->core,        options->counters,
+				     options->loads,     options->stores,      options->period };
+	uint8_t word[sizeof(*meaning)];
+
+	description_add_to_id(description, start.data, start.size);
+	for (size_t i = 0; i < COUNT_OF(meaning); i++) {
+		store_le(word, meaning[i], sizeof(word));
+		description_add_to_id(description, word, sizeof(word));
+	}
+}
+
 static int begin(struct importer *importer, struct pebt_error *err)
 {
 	struct description *description = &importer->ingest->description;
@@ -190,7 +206,7 @@ static int begin(struct importer *importer, struct pebt_error *err)
 	start.size = min_u64(start.size, RAW_PEEK_SIZE);
 	if (!start.size)
 		return error_set(err, PEBT_EFORMAT, "%s: the file is empty", importer->input->name);
-	description_derive_id(description, start.data, start.size);
+	derive_id(description, start, &importer->options);
 	description->recording.source = kind_names[importer->options.kind];
 	if (lbr_format != LBR_UNKNOWN)
 		description->cpu.lbr_format = fact_read(
@@ -228,6 +244,7 @@ static void decode(struct importer *importer, struct cursor *bytes)
  */
 static size_t unused_bytes(const struct importer *importer, struct cursor bytes)
 {
+	const struct raw_options *options = &importer->options;
 	size_t unused = 0;
 
 	if (importer->records == importer->promised)
@@ -235,14 +252,19 @@ static size_t unused_bytes(const struct importer *importer, struct cursor bytes)
 	while (importer->promised == UINT64_MAX && cursor_left(&bytes) >= importer->word_size &&
 	       !cursor_le(&bytes, importer->word_size, "word"))
 		unused = bytes.position;
-	return importer->options.kind == FROM_LBR && unused < bytes.size ? 0 : unused;
+	if (options->kind == FROM_LBR) {
+		size_t size = lbr_snapshot_size(options->lbr_format, options->lbr_depth);
+
+		return unused == bytes.size && unused < size ? unused : unused - unused % size;
+	}
+	return unused;
 }
 
 /* Only libkperf's buffers, laid end to end, explain records that follow unused space. */
 static int mind_gap(struct importer *importer, struct pebt_error *err)
 {
 	const struct input *input = importer->input;
-	uint32_t *flags = &importer->ingest->description.recording.flags;
+	struct description *description = &importer->ingest->description;
 	uint64_t zeros = importer->zeros;
 	struct sideband_draft loss;
 
@@ -251,12 +273,12 @@ static int mind_gap(struct importer *importer, struct pebt_error *err)
 		       (zeros < simple_pebs_record_size(DRIVER_LIBKPERF) ||
 			input->offset % LIBKPERF_BUFFER_SIZE == 0)))
 		return 0;
-	if (!(*flags & PEBT_RECORDING_PARTIAL))
+	if (!(description->recording.flags & PEBT_RECORDING_PARTIAL))
 		note(importer->ingest->notes,
 		     "%s: offset 0x%" PRIx64 ": %" PRIu64
 		     " bytes of zeros lie amid its records, so some may be missing",
 		     input->name, input->offset - zeros, zeros);
-	*flags |= PEBT_RECORDING_PARTIAL;
+	description_lose(description, DAMAGED_INPUT);
 	sideband_draft_start(&loss, PEBT_LOST);
 	return ingest_sideband(importer->ingest, &loss, err);
 }
@@ -279,7 +301,7 @@ static int stop_at_fault(const struct importer *importer, const struct cursor *b
 		return error_set(err, PEBT_EFORMAT,
 				 "%s; check --from and the options for its format", problem.text);
 	note(importer->ingest->notes, "%s; only those before it are used", problem.text);
-	importer->ingest->description.recording.flags |= PEBT_RECORDING_PARTIAL;
+	description_lose(&importer->ingest->description, DAMAGED_INPUT);
 	return 0;
 }
 

@@ -5,11 +5,6 @@
 #include "decode/lbr.h"
 #include "model/events.h"
 
-enum {
-	NO_COUNTER = 64,
-	SEVERAL_COUNTERS,
-};
-
 /* The other bits of a status register are no counters. */
 #define COUNTER_BITS UINT64_C(0x0000ffffffffffff)
 #define GENERAL_COUNTER_BITS UINT64_C(0x00000000ffffffff)

@@ -6,14 +6,18 @@
 #include "decode/pebs.h"
 #include "import/raw.h"
 
+enum {
+	NO_COUNTER = 64,
+	SEVERAL_COUNTERS,
+};
+
 /* Set the first three, and zero the rest. */
 struct pebs_importer {
 	const struct raw_options *options;
 	unsigned format;
 	struct ingest *ingest;
 
-	uint32_t events[66]; /* each one's number plus 1: by counter, then for none and for several
-			      */
+	uint32_t events[SEVERAL_COUNTERS + 1]; /* by counter: each one's number plus 1 */
 	bool has_undecoded_memory;
 };
 

@@ -7,25 +7,13 @@
 
 enum {
 	MAX_EVENTS = 1 << 10,
-	MAX_NAME_SIZE = 256,
 };
-
-/* Takes them off the end of "cycles:upp" or "cpu/cycles/upp". */
-static struct word take_modifiers(struct word *name)
-{
-	struct word rest = *name,
-		    last = word_split_last(&rest, memchr(name->text, '/', name->size) ? '/' : ':');
-
-	if (!rest.text || word_span(last, "ukhpPSGHIDWe") != last.size)
-		return (struct word){ 0 };
-	*name = rest;
-	return last;
-}
 
 static void describe(struct pebt_event *event, struct word name)
 {
-	struct word modifiers = take_modifiers(&name);
+	struct word modifiers = event_take_modifiers(&name);
 
+	word_take_prefix(&name, "cpu/");
 	event->type = PEBT_EVENT_TYPE_UNKNOWN;
 	event->config = hash_bytes(0, name.text, name.size);
 	for (const struct generic_event *generic = generic_events; generic->name; generic++) {
@@ -47,7 +35,7 @@ static void describe(struct pebt_event *event, struct word name)
 int script_event_of(struct string_table *names, struct word name, struct description *description,
 		    struct pebt_error *err)
 {
-	char text[MAX_NAME_SIZE];
+	char text[SCRIPT_NAME_SIZE];
 	struct pebt_event *event;
 	uint32_t number;
 

@@ -53,11 +53,36 @@ static struct pebt_omission *find_omission(const struct description *description
 	return NULL;
 }
 
-void description_derive_id(struct description *description, const void *start, size_t size)
+void description_add_to_id(struct description *description, const void *data, size_t size)
 {
+	uint8_t *id = description->recording.id;
+
 	for (size_t half = 0; half < PEBT_RECORDING_ID_SIZE; half += sizeof(uint64_t))
-		store_le(description->recording.id + half, hash_bytes(half, start, size),
+		store_le(id + half,
+			 hash_bytes(load_le(id + half, sizeof(uint64_t)) + half, data, size),
 			 sizeof(uint64_t));
+}
+
+void description_lose(struct description *description, const char *what)
+{
+	description->recording.flags |= PEBT_RECORDING_PARTIAL;
+	description_omit(description, what, 1);
+}
+
+void description_set_cpu_id(struct description *description, struct word id)
+{
+	struct pebt_cpu *cpu = &description->cpu;
+	struct word rest = id, vendor = word_split(&rest, ',');
+	uint64_t family, model, stepping;
+
+	cpu->identifier = id.size ? arena_copy(&description->arena, id.text, id.size) : NULL;
+	if (!word_to_number(word_split(&rest, ','), &family) ||
+	    !word_to_number(word_split(&rest, ','), &model) || !word_to_number(rest, &stepping))
+		return;
+	cpu->vendor = arena_copy(&description->arena, vendor.text, vendor.size);
+	cpu->family = fact_read(family);
+	cpu->model = fact_read(model);
+	cpu->stepping = fact_read(stepping);
 }
 
 uint64_t description_omitted(const struct description *description, const char *what)

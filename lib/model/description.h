@@ -7,6 +7,7 @@
 
 #include "base/arena.h"
 #include "base/array.h"
+#include "base/words.h"
 
 struct description {
 	struct pebt_recording recording;
@@ -30,8 +31,18 @@ void description_omit(struct description *description, const char *what, uint64_
 
 uint64_t description_omitted(const struct description *description, const char *what);
 
-/* For an import, so that one input always gives one id. */
-void description_derive_id(struct description *description, const void *start, size_t size);
+/* An import's id is a hash of its input up to so many samples, so a cut copy has the same one. */
+enum {
+	IDENTIFYING_SAMPLES = 16
+};
+
+void description_add_to_id(struct description *description, const void *data, size_t size);
+
+/* For a part of the input that could not be read. The recording is then partial. */
+void description_lose(struct description *description, const char *what);
+
+/* Keeps perf's CPUID string. On x86 it reads like "GenuineIntel,6,85,4", and gives those too. */
+void description_set_cpu_id(struct description *description, struct word id);
 
 /* Joins the words as a shell would need them typed. */
 void description_set_command(struct description *description, const char *const *words,

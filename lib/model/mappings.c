@@ -6,6 +6,16 @@
 #include "base/compiler.h"
 #include "base/numbers.h"
 
+bool object_set_path(struct pebt_object *object, const char *path)
+{
+	const size_t length = strlen(KERNEL_PATH);
+	bool is_kernel = strncmp(path, KERNEL_PATH, length) == 0;
+
+	object->path = is_kernel ? KERNEL_PATH : path;
+	object->anchor = is_kernel && path[length] ? path + length : NULL;
+	return is_kernel;
+}
+
 bool path_is_anonymous(const char *path)
 {
 	static const char *const prefixes[] = { "//anon", "/anon_hugepage", "/dev/zero", "/SYSV",

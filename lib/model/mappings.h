@@ -15,6 +15,12 @@
 /* The draft's record must have its object's number. */
 struct pebt_mapping mapping_from_draft(const struct sideband_draft *draft);
 
+/*
+ * perf appends to the kernel's path the symbol whose address it gives as the offset, which becomes
+ * the anchor. Gives true for the kernel.
+ */
+bool object_set_path(struct pebt_object *object, const char *path);
+
 /* Whether no file stands behind this name, so that offsets in it mean nothing. */
 bool path_is_anonymous(const char *path);
 

@@ -6,8 +6,8 @@
 #include <sys/stat.h>
 
 #include "base/sort.h"
+#include "base/words.h"
 
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define BLANKS " \t"
 
 static bool take_hex(char **text, uint64_t *value)

@@ -71,6 +71,14 @@ test_records_may_straddle_compressed_ones() {
 	done
 }
 
+test_an_event_that_cannot_be_read_costs_only_what_follows() {
+	{ three_samples && echo record 64 0 4:0 4:4000 && sample 9 10 0x99; } | make-perf-data pipe >in.data
+	exits 3 pebt import in.data
+	said "the rest is lost"
+	same "$(stacks || :)" "$THREE_SAMPLES"
+	same "$(info '.recordings[0].omitted[].what' || :)" "damaged or missing parts of the imported file"
+}
+
 test_a_killed_perf_leaves_every_whole_sample() {
 	three_samples | make-perf-data unfinished >in.data
 	exits 3 pebt import in.data

@@ -36,6 +36,17 @@ one_branch() {
 	} | make-perf-data | pebt import -q - -o -
 }
 
+test_a_part_that_was_cut_marks_the_merge_in_either_order() {
+	build_loop
+	varied 1 40 | make-perf-data pipe >whole.data
+	pebt import -q whole.data -o whole.pebt
+	head -c -20 whole.data | exits 3 pebt import - -o cut.pebt
+	exits 3 pebt merge whole.pebt cut.pebt -o 1.pebt
+	exits 3 pebt merge cut.pebt whole.pebt -o 2.pebt
+	exits 3 pebt info 1.pebt
+	exits 3 pebt info 2.pebt
+}
+
 test_the_branches_of_a_merge_are_the_sum_over_its_inputs() {
 	three_traces
 	pebt merge -q {1..3}.pebt -o all.pebt

@@ -217,6 +217,9 @@ test_damage_is_not_taken_for_another_format_or_for_unused_space() {
 	{ bytes 24 8=0x10 16=0x20 && bytes 240; } >raw
 	exits 0 pebt import raw --from lbr --lbr-format 1 --lbr-depth 1
 	same "$(info .samples)" 1
+	bytes 24 8=0x10 16=0x20 >>raw
+	exits 3 pebt import raw --from lbr --lbr-format 1 --lbr-depth 1
+	same "$(info .samples || :)" 2
 }
 
 test_a_fixed_counter_has_no_record_before_format_3() {

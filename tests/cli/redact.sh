@@ -70,6 +70,14 @@ test_pseudonyms_are_stable_unless_the_salt_differs() {
 	[[ $(name --salt pepper) != "$(name)" ]]
 }
 
+test_probes_and_breakpoints_are_not_named() {
+	printf 'prog 7/7 1.1: 5 %s: 400010\n' mem:0x5ec2e7:w acme:SECRET uops_retired.all:upp | pebt import -q -
+	names() { pebt redact -q -o - "$@" | samples '.event | sub("_[0-9a-f]{12}$"; "")' - | xargs; }
+	same "$(names)" "probe probe uops_retired.all:upp"
+	same "$(names --keep symbols)" "probe acme:SECRET uops_retired.all:upp"
+	same "$(names --keep symbols,data)" "mem:0x5ec2e7:w acme:SECRET uops_retired.all:upp"
+}
+
 test_chunks_and_columns_of_a_later_version_are_left_out() {
 	secret_trace
 	edit-trace chunk NOTE SECRET-note <trace.pebt | edit-trace column note SECRET-note >later.pebt

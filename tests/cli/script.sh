@@ -67,6 +67,7 @@ test_text_as_it_is_pasted_gives_the_same_samples() {
 	for form in crlf bom banner blank unended; do
 		exits 0 pebt dump "$form"
 		same "$(tail -n +2 out)" "$(pebt dump clean | tail -n +2)"
+		same "$(info '.recordings[0].id' "$form")" "$(info '.recordings[0].id' clean)"
 	done
 }
 
@@ -75,6 +76,46 @@ test_a_sample_that_cannot_be_read_is_reported_with_its_line() {
 	exits 3 pebt import in.txt
 	said "in.txt: line 3 is left out"
 	same "$(info .samples || :)" 1
+}
+
+test_names_that_look_like_other_fields_are_names() {
+	local line
+	while read -r line; do
+		same "$(echo "${line#*|}" | samples '"\(.comm) \(.pid) \(.ip) \(.data_address)"' -)" "${line%|*} 10 0x401234 null"
+	done <<-END
+		prog|prog 10/10 1.1: 1 cycles:u:           401234 face1 (/bin/prog)
+		prog|prog 10/10 1.1: 1 cycles:u: 401234 f1 (/bin/prog)
+		prog|prog 10/10           401234 add2 (/bin/prog)
+		#worker|#worker 10/10 1.1: 1 cycles: 401234
+		sshd: alice|sshd: alice 10/10 cycles: 401234
+	END
+}
+
+test_source_lines_do_not_end_a_call_chain() {
+	printf '%s\n' 'prog 7/7 1.1: 1 cycles:' $'\t400010 f (/x/prog)' '  a.c:12' $'\t400020 g (/x/prog)' '  a.c:20' >in.txt
+	same "$(samples '.callchain | length' in.txt)" 2
+}
+
+test_a_text_that_stops_in_its_last_lines_first_branch_is_cut() {
+	printf ' 400010 0x400020/0x400010/P/-/-/1\n 400010 0x400020/0x40' >in.txt
+	exits 3 pebt import in.txt
+	said "line 2 is left out: a branch is cut short"
+}
+
+test_texts_that_start_alike_are_not_taken_for_one_recording() {
+	local event
+	for event in cycles cache-misses; do
+		{ printf "$MAPPING%.0s\n" {1..500} && echo "prog 7/7 1.1: 5 $event: 400010"; } >"$event"
+		{ printf 'prog 7/7 1.1: 5 cs: 400010%.0s\n' {1..20} && tail -n 1 "$event"; } >"late-$event"
+	done
+	same "$(rows .event hot cycles cache-misses | xargs)" "cycles cache-misses"
+	exits 1 pebt hot late-cycles late-cache-misses
+	said "has the id of an earlier input's, but other events"
+}
+
+test_an_event_is_selected_without_its_pmu() {
+	printf 'prog 7/7 1.1: 5 %s: 400010\n' cpu/cycles/u cpu_core/cycles/u msr/cycles/ >in.txt
+	same "$(samples .event in.txt --event cycles | xargs)" "cpu/cycles/u cpu_core/cycles/u"
 }
 
 test_zstd_is_read_as_it_is_and_other_compressions_get_the_pipe() {

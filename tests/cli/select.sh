@@ -96,6 +96,24 @@ test_a_table_shows_only_the_rows_that_match() {
 		"$(rows 'select(.from_symbol == "leaf" or .to_symbol == "leaf").count' branches 1.pebt)"
 }
 
+test_a_symbol_is_chosen_by_its_whole_name() {
+	local i name names=(main main.cold main.work 'main.(*T).f' _ZN12_GLOBAL__N_13fooEi _ZN1AltERKS_)
+	needs_x86_64
+	[[ $HAVE_DEMANGLER == yes ]] || skip "this build has no demangler"
+	for name in "${names[@]}"; do
+		printf '.type "%s", @function\n"%s": ret\n.size "%s", 1\n' "$name"{,,}
+	done | "$CC" -x assembler -shared -nostdlib -Wl,--build-id,-z,noexecstack -o names -
+	{
+		event
+		map_text 1 10 0 names
+		for i in "${!names[@]}"; do sample 2 10 $(($(address_of names main) + i)); done
+	} | make-perf-data | pebt import -q -
+	chosen() { rows .symbol hot --symbol "$1" | sort | paste -sd ' '; }
+	same "$(chosen main)" "main main.cold"
+	same "$(chosen '(anonymous namespace)::foo')" "(anonymous namespace)::foo(int)"
+	same "$(chosen 'A::operator<,main.work')" "A::operator<(A const&) main.work"
+}
+
 test_one_in_n_scales_the_periods() {
 	local kept
 	build_loop
