@@ -34,6 +34,7 @@ lib_libtrace_la_SOURCES = \
 	lib/base/lines.c lib/base/lines.h \
 	lib/base/nearest.c lib/base/nearest.h \
 	lib/base/notes.c lib/base/notes.h \
+	lib/base/number_set.c lib/base/number_set.h \
 	lib/base/numbers.h \
 	lib/base/output.c lib/base/output.h \
 	lib/base/sized_struct.c lib/base/sized_struct.h \
@@ -42,6 +43,7 @@ lib_libtrace_la_SOURCES = \
 	lib/base/string_table.c lib/base/string_table.h \
 	lib/base/text.c lib/base/text.h \
 	lib/base/unpacker.c lib/base/unpacker.h \
+	lib/base/word_map.c lib/base/word_map.h \
 	lib/base/words.c lib/base/words.h \
 	lib/base/workers.c lib/base/workers.h \
 	lib/format/batch.c lib/format/batch.h \
@@ -74,6 +76,7 @@ lib_libtrace_la_SOURCES = \
 	lib/format/slot_table.c lib/format/slot_table.h \
 	lib/format/summarise.c lib/format/summarise.h \
 	lib/format/summary.c lib/format/summary.h \
+	lib/format/use_writer.c lib/format/use_writer.h \
 	lib/format/writer.c lib/format/writer.h \
 	lib/model/address_space.c lib/model/address_space.h \
 	lib/model/contents.c lib/model/contents.h \

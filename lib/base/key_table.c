@@ -31,8 +31,7 @@ static bool grow(struct key_table *table, size_t width)
 	table->buckets = buckets;
 	table->bucket_mask = (UINT32_C(1) << bits) - 1;
 	table->hash_shift = 64 - bits;
-	/* Address-space randomisation keeps a crafted file from choosing its collisions. */
-	table->seed = hash_word(0, (uintptr_t)buckets);
+	table->seed = hash_seed(buckets);
 	for (uint32_t number = 0; number < table->count; number++)
 		place(table, number, width);
 	return true;

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * The project's hash table. It numbers distinct keys 0, 1, 2, ... in the order that they are first
- * added; callers keep their values in arrays under the same numbers. So no result depends on the
- * hash function. A zeroed table is empty.
+ * The project's usual hash table. It numbers distinct keys 0, 1, 2, ... in the order that they are
+ * first added; callers keep their values in arrays under the same numbers. So no result depends on
+ * the hash function. A zeroed table is empty.
  *
  * A key is a few 64-bit words, as many in every call on one table. The macros take an array, or a
  * struct of uint64_t members, and pass its size as a constant so that the loops unroll.
@@ -36,12 +36,7 @@ struct key_table {
 static ALWAYS_INLINE uint32_t key_table_home(const struct key_table *table, const uint64_t *key,
 					     size_t width)
 {
-	uint64_t hash = table->seed;
-
-#pragma GCC unroll 8
-	for (size_t i = 0; i < width; i++)
-		hash = hash_word(hash, key[i]);
-	return (uint32_t)(hash_word(hash, 0) >> table->hash_shift);
+	return (uint32_t)(hash_words(table->seed, key, width) >> table->hash_shift);
 }
 
 static ALWAYS_INLINE bool key_table_holds(const struct key_table *table, uint32_t number,

@@ -19,6 +19,9 @@ enum {
 
 	/* Farther than this, an IP is unrelated to the branch, and a site is cheaper. */
 	MAX_IP_DISTANCE = 1 << 12,
+
+	GROUP_SIZE = 32, /* entries whose cache misses overlap */
+	NODE_WORDS = 3,
 };
 
 /* The last mapping met in a sample. Between samples the caller may reuse a mapping's memory. */
@@ -29,7 +32,8 @@ struct slot_finder {
 	uint64_t slot, start;
 };
 
-static void set(struct batch_builder *batch, enum column column, size_t row, uint64_t value)
+static ALWAYS_INLINE void set(struct batch_builder *batch, enum column column, size_t row,
+			      uint64_t value)
 {
 	batch->failed |= !tables_set(&batch->tables, column, row, value);
 }
@@ -68,42 +72,62 @@ static uint32_t site_of(struct slot_finder *finder, uint64_t address,
 	return checked(finder->batch, key_table_add(&finder->batch->sites, &place));
 }
 
+/* The map must have room. */
 static ALWAYS_INLINE uint16_t style_of(struct batch_builder *batch, uint64_t flags, uint64_t marks)
 {
-	uint64_t key[1] = { style_key(flags,
-				      marks | (PEBT_BRANCH_CYCLES(flags) ? MARK_TIMED : 0)) };
+	struct word_map *map = &batch->style_numbers;
+	uint64_t key = style_key(flags, marks | (PEBT_BRANCH_CYCLES(flags) ? MARK_TIMED : 0));
+	uint64_t *number = word_map_value(map, &key, 1, word_map_home(map, &key, 1));
 
-	return (uint16_t)checked(batch, key_table_add(&batch->stacks.styles, &key));
+	if (UNLIKELY(!*number)) {
+		*number = map->used;
+		batch->failed |= !array_append(&batch->stacks.styles, key);
+	}
+	return (uint16_t)(*number - 1);
 }
 
-/* Takes at most KEY_GROUP_SIZE branches, going back from `oldest`. */
+static ALWAYS_INLINE uint32_t node_of(struct batch_builder *batch, const uint64_t *key,
+				      uint32_t home)
+{
+	uint64_t *number = word_map_value(&batch->node_numbers, key, NODE_WORDS, home);
+
+	if (UNLIKELY(!*number)) {
+		struct node node = { key[0], key[1], (uint32_t)(key[2] >> 32), (uint32_t)key[2] };
+
+		*number = batch->node_numbers.used;
+		batch->failed |= !array_append(&batch->stacks.nodes, node);
+	}
+	return (uint32_t)(*number - 1);
+}
+
+/* Takes at most GROUP_SIZE branches, going back from `oldest`. */
 static void add_entries(struct slot_finder *shared, const struct pebt_branch *oldest, size_t count,
 			struct stack_entry *entries)
 {
 	struct slot_finder finder = *shared;
 	struct batch_builder *batch = finder.batch;
-	struct node_key keys[KEY_GROUP_SIZE];
-	uint32_t nodes[KEY_GROUP_SIZE];
+	uint64_t keys[GROUP_SIZE][NODE_WORDS];
+	uint32_t homes[GROUP_SIZE];
 
 	for (size_t i = 0; i < count; i++) {
 		const struct pebt_branch *branch = oldest - i;
 		struct place from = place_of(&finder, branch->from, branch->from_mapping);
 		struct place to = place_of(&finder, branch->to, branch->to_mapping);
 
-		keys[i] = (struct node_key){ from.displacement, to.displacement,
-					     from.slot << 32 | to.slot };
+		keys[i][0] = from.displacement;
+		keys[i][1] = to.displacement;
+		keys[i][2] = from.slot << 32 | to.slot;
+		homes[i] = word_map_home(&batch->node_numbers, keys[i], NODE_WORDS);
 	}
 	*shared = finder;
-	if (!key_table_add_group(&batch->stacks.nodes, keys, count, nodes)) {
-		batch->failed = true;
-		return;
-	}
 	for (size_t i = 0; i < count; i++) {
 		uint64_t flags = (oldest - i)->flags;
 
-		entries[i] = (struct stack_entry){ nodes[i], style_of(batch, flags, 0),
-						   (uint16_t)PEBT_BRANCH_CYCLES(flags) };
+		entries[i].style = style_of(batch, flags, 0);
+		entries[i].cycles = (uint16_t)PEBT_BRANCH_CYCLES(flags);
 	}
+	for (size_t i = 0; i < count; i++)
+		entries[i].node = node_of(batch, keys[i], homes[i]);
 }
 
 static void add_stack(struct slot_finder *finder, const struct pebt_branch *branches, size_t depth)
@@ -112,15 +136,19 @@ static void add_stack(struct slot_finder *finder, const struct pebt_branch *bran
 	size_t first = batch->stacks.entries.count;
 	struct stack_entry *entries;
 
-	if (!array_resize(&batch->stacks.entries, first + depth)) {
+	if (!depth)
+		return;
+	if (!array_resize(&batch->stacks.entries, first + depth) ||
+	    !word_map_reserve(&batch->node_numbers, NODE_WORDS, depth) ||
+	    !word_map_reserve(&batch->style_numbers, 1, depth + 1)) {
 		batch->failed = true;
 		return;
 	}
 	entries = &batch->stacks.entries.items[first];
-	for (size_t done = 0; done < depth; done += KEY_GROUP_SIZE)
-		add_entries(finder, &branches[depth - done - 1],
-			    min_u64(depth - done, KEY_GROUP_SIZE), &entries[done]);
-	if (depth > 1 && !batch->failed && entries[depth - 1].node == entries[depth - 2].node &&
+	for (size_t done = 0; done < depth; done += GROUP_SIZE)
+		add_entries(finder, &branches[depth - done - 1], min_u64(depth - done, GROUP_SIZE),
+			    &entries[done]);
+	if (depth > 1 && entries[depth - 1].node == entries[depth - 2].node &&
 	    branches[0].to > branches[0].from)
 		entries[depth - 1].style = style_of(batch, branches[0].flags, MARK_FORWARD_REPEAT);
 }
@@ -221,6 +249,8 @@ static void add_registers(struct batch_builder *batch, const struct pebt_registe
 {
 	const uint64_t *value = registers->values;
 
+	if (!registers->abi && !registers->mask)
+		return;
 	set(batch, user ? COLUMN_USER_REGISTER_ABI : COLUMN_REGISTER_ABI, row, registers->abi);
 	set(batch, user ? COLUMN_USER_REGISTER_MASK : COLUMN_REGISTER_MASK, row, registers->mask);
 	for (uint64_t rest = registers->mask; rest; rest &= rest - 1) {
@@ -315,9 +345,9 @@ void batch_builder_clear(struct batch_builder *batch)
 	key_table_clear(&batch->contexts);
 	key_table_clear(&batch->sites);
 	key_table_clear(&batch->instances);
-	key_table_clear(&batch->stacks.nodes);
-	key_table_clear(&batch->stacks.styles);
-	batch->stacks.entries.count = 0;
+	word_map_clear(&batch->node_numbers, NODE_WORDS);
+	word_map_clear(&batch->style_numbers, 1);
+	batch->stacks.nodes.count = batch->stacks.styles.count = batch->stacks.entries.count = 0;
 	buffer_clear(&batch->build_ids);
 }
 
@@ -329,8 +359,10 @@ void batch_builder_free(struct batch_builder *batch)
 	key_table_free(&batch->contexts);
 	key_table_free(&batch->sites);
 	key_table_free(&batch->instances);
-	key_table_free(&batch->stacks.nodes);
-	key_table_free(&batch->stacks.styles);
+	word_map_free(&batch->node_numbers);
+	word_map_free(&batch->style_numbers);
+	array_free(&batch->stacks.nodes);
+	array_free(&batch->stacks.styles);
 	array_free(&batch->stacks.entries);
 	buffer_free(&batch->build_ids);
 }

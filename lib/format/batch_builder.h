@@ -20,6 +20,7 @@ struct batch_builder {
 	struct string_table strings;
 	struct key_table contexts, sites, instances;
 	struct stack_list stacks;
+	struct word_map node_numbers, style_numbers; /* each plus 1 */
 	struct buffer build_ids;
 	bool failed; /* memory ran out */
 };

@@ -115,9 +115,9 @@ int batch_encode(struct batch_encoder *encoder, struct batch_builder *batch, str
 					      tables_lanes(tables, column));
 	}
 	for (int i = 0; i < CHOICE_WIDTHS; i++)
-		column_write_bytes(out, choice_columns[i], &encoder->graph.choices[i],
+		column_write_bytes(out, choice_columns[i], &encoder->graph.uses.choices[i],
 				   TEXTURE_NUMBERS);
-	column_write_bytes(out, CYCLES_COLUMN, &encoder->graph.cycles, TEXTURE_NUMBERS);
+	column_write_bytes(out, CYCLES_COLUMN, &encoder->graph.uses.cycles, TEXTURE_NUMBERS);
 	return column_writer_check(out, err);
 }
 

@@ -3,32 +3,32 @@
 
 #include "format/batch_builder.h"
 
-static struct location source_of(const struct batch_builder *batch, const struct node_key *node)
+static struct location source_of(const struct batch_builder *batch, const struct node *node)
 {
-	return slot_table_locate(&batch->slots, (uint32_t)(node->slots >> 32), node->from);
+	return slot_table_locate(&batch->slots, node->from_slot, node->from);
 }
 
-static struct location target_of(const struct batch_builder *batch, const struct node_key *node)
+static struct location target_of(const struct batch_builder *batch, const struct node *node)
 {
-	return slot_table_locate(&batch->slots, (uint32_t)node->slots, node->to);
+	return slot_table_locate(&batch->slots, node->to_slot, node->to);
 }
 
 /* These are the IPs that have no site, because they are stored as a distance from a branch. */
 static void show_ips_near_branches(const struct batch_builder *batch,
 				   const struct place_watcher *watcher)
 {
-	const struct node_key *nodes = key_table_keys(&batch->stacks.nodes);
+	const struct node *nodes = batch->stacks.nodes.items;
 	const struct tables *tables = &batch->tables;
 	size_t end = 0;
 
 	for (size_t row = 0; row < tables->rows[TABLE_SAMPLES]; row++) {
 		uint64_t base = tables_get(tables, COLUMN_IP_BASE, row);
-		const struct node_key *node;
+		const struct node *node;
 		struct location ip;
 		size_t oldest = end;
 
 		end += tables_get(tables, COLUMN_DEPTH, row);
-		if (base == IP_AT_SITE)
+		if (base == IP_AT_SITE || !tables_get(tables, COLUMN_IP_DISTANCE, row))
 			continue;
 		node = &nodes[batch->stacks.entries
 				      .items[base == IP_FROM_OLDEST_SOURCE ? oldest : end - 1]
@@ -42,7 +42,7 @@ static void show_ips_near_branches(const struct batch_builder *batch,
 
 void batch_show_places(const struct batch_builder *batch, const struct place_watcher *watcher)
 {
-	const struct node_key *nodes = key_table_keys(&batch->stacks.nodes);
+	const struct node *nodes = batch->stacks.nodes.items;
 	const struct place *sites = key_table_keys(&batch->sites);
 
 	for (size_t i = 0; i < batch->stacks.nodes.count; i++)

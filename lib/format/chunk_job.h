@@ -45,6 +45,7 @@ struct chunk_job {
 	uint32_t trace;
 
 	struct chunk chunk;
+	bool is_heavy;    /* it may keep much memory */
 	bool is_unwanted; /* a data chunk, of which only the summary was read */
 	struct column_reader columns;
 	struct batch batch;

@@ -139,6 +139,17 @@ int chunk_stream_next(struct chunk_stream *stream, struct chunk *chunk, struct p
 	return read_payload(stream, chunk, err);
 }
 
+struct chunk_header chunk_stream_peek(struct chunk_stream *stream)
+{
+	struct chunk_header header;
+	struct cursor bytes;
+
+	return input_peek(&stream->input, CHUNK_HEADER_SIZE, &bytes, NULL) == 0 &&
+			       chunk_header_decode(bytes, &header)
+		       ? header
+		       : (struct chunk_header){ 0 };
+}
+
 void chunk_stream_pass_over(struct chunk_stream *stream, uint64_t end)
 {
 	input_seek(&stream->input, end);

@@ -31,6 +31,9 @@ int chunk_stream_open(struct chunk_stream *stream, struct input *input, struct p
  */
 int chunk_stream_next(struct chunk_stream *stream, struct chunk *chunk, struct pebt_error *err);
 
+/* The next header, or zeros if there is no sound one. */
+struct chunk_header chunk_stream_peek(struct chunk_stream *stream);
+
 /* Moves past one chunk of a seekable input, unread. */
 void chunk_stream_pass_over(struct chunk_stream *stream, uint64_t end);
 

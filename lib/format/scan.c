@@ -8,9 +8,14 @@
 #include "format/index.h"
 #include "format/index_reader.h"
 
-/* A job holds a whole decoded chunk, so their number bounds the memory. */
+/*
+ * A heavy job holds a whole decoded chunk, so their number bounds the memory. The light ones that
+ * lie between them must not keep the cores from working side by side.
+ */
 enum {
-	MAX_JOBS_AHEAD = 8
+	MAX_HEAVY_JOBS = 8,
+	MAX_JOBS = 64,
+	MAX_LIGHT_SIZE = 1 << 16,
 };
 
 struct scan {
@@ -18,14 +23,15 @@ struct scan {
 	struct catalog *catalog;
 	struct scan_settings settings;
 	struct workers *workers;
-	unsigned jobs_ahead;
+	unsigned heavy_limit, heavy_pending;
 	uint32_t trace;
-	struct chunk_job *current, *spare;
+	struct chunk_job *current, *spare[2]; /* the light, and the heavy */
 	bool read_all, damaged;
 
 	struct index index; /* empty unless a filter may pass over chunks */
 	size_t next_entry;
-	bool awaits_recording; /* so the catalog is not yet a guide to the chunks that follow */
+	struct summary indexed; /* that entry's */
+	bool awaits_recording;  /* so the catalog is not yet a guide to the chunks that follow */
 
 	struct buffer index_entry;
 	uint32_t index_crc; /* of what the next index chunk should hold */
@@ -38,18 +44,20 @@ static void keep_spare(struct scan *scan, struct chunk_job *job)
 {
 	if (!job)
 		return;
-	job->next_spare = scan->spare;
-	scan->spare = job;
+	job->next_spare = scan->spare[job->is_heavy];
+	scan->spare[job->is_heavy] = job;
 }
 
-static struct chunk_job *take_job(struct scan *scan)
+static struct chunk_job *take_job(struct scan *scan, bool is_heavy)
 {
-	struct chunk_job *job = scan->spare ? scan->spare : chunk_job_create(&scan->settings);
+	struct chunk_job *job =
+		scan->spare[is_heavy] ? scan->spare[is_heavy] : chunk_job_create(&scan->settings);
 
 	if (job) {
-		scan->spare = job->next_spare;
+		scan->spare[is_heavy] = job->next_spare;
 		job->file = scan->stream.input.name;
 		job->trace = scan->trace;
+		job->is_heavy = is_heavy;
 		job->is_unwanted = false;
 	}
 	return job;
@@ -67,8 +75,8 @@ static bool is_unwanted(const struct scan *scan, const struct summary *summary)
 	       !filter->may_keep(filter->context, summary, recording);
 }
 
-/* Gives true if the index shows that the next chunk need not be read, and moves past it. */
-static bool pass_over(struct scan *scan, struct chunk_job *job)
+/* Gives the entry of the next chunk, if that shows that it need not be read. */
+static const struct index_entry *find_unwanted(struct scan *scan)
 {
 	const struct index_entry *entries = scan->index.entries.items, *entry;
 	uint64_t offset = scan->stream.input.offset;
@@ -77,18 +85,31 @@ static bool pass_over(struct scan *scan, struct chunk_job *job)
 	       entries[scan->next_entry].offset < offset)
 		scan->next_entry++;
 	if (scan->next_entry == scan->index.entries.count)
-		return false;
+		return NULL;
 	entry = &entries[scan->next_entry];
-	if (entry->offset != offset || entry->type != CHUNK_DATA ||
-	    summary_decode(entry->summary, &job->batch.summary, NULL) < 0 ||
-	    !is_unwanted(scan, &job->batch.summary))
-		return false;
+	return entry->offset == offset && entry->type == CHUNK_DATA &&
+			       summary_decode(entry->summary, &scan->indexed, NULL) == 0 &&
+			       is_unwanted(scan, &scan->indexed)
+		       ? entry
+		       : NULL;
+}
+
+static void pass_over(struct scan *scan, const struct index_entry *entry, struct chunk_job *job)
+{
 	job->chunk.header = (struct chunk_header){ CHUNK_DATA };
-	job->chunk.offset = offset;
+	job->chunk.offset = entry->offset;
 	job->batch.encoded_summary = entry->summary;
+	job->batch.summary.samples = scan->indexed.samples;
 	job->is_unwanted = true;
+	job->result = 1;
 	chunk_stream_pass_over(&scan->stream, entry->end);
-	return true;
+}
+
+static bool is_next_heavy(struct scan *scan)
+{
+	struct chunk_header header = chunk_stream_peek(&scan->stream);
+
+	return header.type == CHUNK_DATA || header.raw_size > MAX_LIGHT_SIZE;
 }
 
 /* A failure to read becomes a job too, so that it is reported in its place. */
@@ -96,21 +117,26 @@ static int read_ahead(struct scan *scan, struct pebt_error *err)
 {
 	scan->awaits_recording &= workers_pending(scan->workers) > 0;
 	while (!scan->read_all && !scan->awaits_recording &&
-	       workers_pending(scan->workers) < scan->jobs_ahead) {
-		struct chunk_job *job = take_job(scan);
+	       scan->heavy_pending < scan->heavy_limit &&
+	       workers_pending(scan->workers) < (scan->heavy_limit > 1 ? MAX_JOBS : 1)) {
+		const struct index_entry *unwanted = find_unwanted(scan);
+		struct chunk_job *job = take_job(scan, !unwanted && is_next_heavy(scan));
 
 		if (!job)
 			return error_no_memory(err);
-		job->result = pass_over(scan, job)
-				      ? 1
-				      : chunk_stream_next(&scan->stream, &job->chunk, &job->error);
+		if (unwanted)
+			pass_over(scan, unwanted, job);
+		else
+			job->result = chunk_stream_next(&scan->stream, &job->chunk, &job->error);
 		scan->read_all = job->result <= 0 && !error_is_damage(job->result);
 		scan->awaits_recording =
 			scan->index.entries.count && job->chunk.header.type == CHUNK_RECORDING;
-		if (job->result == 0)
+		if (job->result == 0) {
 			keep_spare(scan, job);
-		else
+		} else {
+			scan->heavy_pending += job->is_heavy;
 			workers_submit(scan->workers, &job->job);
+		}
 	}
 	return 0;
 }
@@ -235,6 +261,7 @@ int scan_next(struct scan *scan, struct scan_item *item, struct pebt_error *err)
 	job = scan->current = (struct chunk_job *)workers_collect(scan->workers, true);
 	if (!job)
 		return 0;
+	scan->heavy_pending -= job->is_heavy;
 	ret = job->result < 0 ? error_copy(err, &job->error) : take_chunk(scan, job, err);
 	scan->damaged |= ret < 0;
 	has_records = job->chunk.header.type == CHUNK_DATA && !job->is_unwanted;
@@ -259,7 +286,7 @@ int scan_open(struct input *input, struct catalog *catalog, uint32_t trace,
 	scan->settings = *settings;
 	scan->trace = trace;
 	scan->tally.is_cut = true;
-	scan->jobs_ahead = threads > 1 ? (unsigned)min_u64(threads, MAX_JOBS_AHEAD) : 1;
+	scan->heavy_limit = (unsigned)min_u64(threads, MAX_HEAVY_JOBS);
 	scan->workers = workers_create(threads > 1 ? threads : 0);
 	if (settings->filter)
 		index_read(&scan->index, input);
@@ -291,8 +318,9 @@ void scan_close(struct scan *scan)
 	while (scan->workers && workers_pending(scan->workers))
 		keep_spare(scan, (struct chunk_job *)workers_collect(scan->workers, true));
 	workers_destroy(scan->workers);
-	while (scan->spare)
-		chunk_job_destroy(take_job(scan));
+	while (scan->spare[false] || scan->spare[true])
+		chunk_job_destroy(take_job(scan, scan->spare[true]));
+	summary_free(&scan->indexed);
 	index_free(&scan->index);
 	buffer_free(&scan->index_entry);
 	chunk_stream_close(&scan->stream);

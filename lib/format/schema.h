@@ -222,7 +222,8 @@ static inline uint64_t tables_get(const struct tables *tables, enum column colum
 }
 
 /* False when memory runs out. */
-static inline bool tables_set(struct tables *tables, enum column column, size_t row, uint64_t value)
+static ALWAYS_INLINE bool tables_set(struct tables *tables, enum column column, size_t row,
+				     uint64_t value)
 {
 	u64_array *values = &tables->columns[column];
 

@@ -322,11 +322,9 @@ int writer_flush(struct pebt_writer *writer, struct pebt_error *err)
 
 int writer_end_records(struct pebt_writer *writer, struct pebt_error *err)
 {
-	int ret = writer_flush(writer, err);
-
-	if (ret == 0)
+	if (!writer->failure.code && close_batch(writer) == 0)
 		batch_pipeline_shrink(&writer->pipeline);
-	return ret;
+	return check_usable(writer, err);
 }
 
 int pebt_writer_finish(struct pebt_writer *writer, struct pebt_error *err)

@@ -2,6 +2,7 @@
 #include "object/embedder.h"
 
 #include "base/error.h"
+#include "base/number_set.h"
 #include "base/workers.h"
 #include "model/mappings.h"
 
@@ -11,9 +12,9 @@ enum {
 
 struct entry {
 	uint32_t number;
-	struct key_table offsets; /* all that were sampled */
-	uint32_t handed_over;     /* how many of them a round has been given */
-	witness_list witnesses;   /* fixed from its first round on */
+	struct number_set offsets; /* all that were sampled */
+	size_t handed_over;        /* how many of them a round has been given */
+	witness_list witnesses;    /* fixed from its first round on */
 	bool is_held, has_functions, has_code;
 
 	/* While a round runs, these are its own. */
@@ -58,7 +59,7 @@ static void see_address(void *context, struct location location)
 	struct embedder *embedder = context;
 	struct entry *entry = location.object ? entry_of(embedder, location.object) : NULL;
 
-	if (entry && key_table_add_words(&entry->offsets, &location.offset, 1) == KEY_NONE)
+	if (entry && !number_set_add(&entry->offsets, location.offset))
 		embedder->failed = true;
 }
 
@@ -133,11 +134,11 @@ static void prepare_round(struct embedder *embedder)
 {
 	for (uint32_t object = 1; object < embedder->entries.count && !embedder->failed; object++) {
 		struct entry *entry = embedder->entries.items[object];
-		const uint64_t *offsets = entry ? key_table_keys(&entry->offsets) : NULL;
+		const uint64_t *offsets = entry ? entry->offsets.members.items : NULL;
 
 		if (!entry)
 			continue;
-		for (; entry->handed_over < entry->offsets.count; entry->handed_over++)
+		for (; entry->handed_over < entry->offsets.members.count; entry->handed_over++)
 			embedder->failed |=
 				!array_append(&entry->wanted, offsets[entry->handed_over]);
 		entry->object = *writer_object(embedder->writer, object);
@@ -269,7 +270,7 @@ static void note_missing(const struct embedder *embedder, bool (*lacks)(const st
 	for (uint32_t object = 1; object < embedder->entries.count && names; object++) {
 		const struct entry *entry = embedder->entries.items[object];
 
-		if (entry && entry->offsets.count && lacks(entry) &&
+		if (entry && entry->offsets.members.count && lacks(entry) &&
 		    missing++ < MISSING_OBJECTS_NAMED)
 			names = arena_printf(&arena, "%s%s%s", names, *names ? ", " : "",
 					     path_file_name(entry->object.path));
@@ -316,7 +317,7 @@ void embedder_destroy(struct embedder *embedder)
 
 		if (!entry)
 			continue;
-		key_table_free(&entry->offsets);
+		number_set_free(&entry->offsets);
 		array_free(&entry->witnesses);
 		array_free(&entry->wanted);
 		excerpt_free(&entry->excerpt);
