@@ -4,7 +4,7 @@
 #define TOOLS_HEAP_H
 
 /*
- * A query touches tens of megabytes once and exits, so page faults would be a quarter of its time.
+ * A command that touches a hundred megabytes and exits spends much of its time on page faults.
  * This asks for huge pages, where the C library and the kernel allow it.
  */
 void heap_prefer_huge_pages(void);

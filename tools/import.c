@@ -2,6 +2,7 @@
 #include "import/import.h"
 
 #include "commands.h"
+#include "heap.h"
 #include "import_options.h"
 #include "writing.h"
 
@@ -39,6 +40,7 @@ static int run(const struct options *options)
 		return STATUS_USAGE;
 	if (import_open_any(&importing.input, options->operands[0], &err) < 0)
 		return fail_with(&err);
+	heap_prefer_huge_pages();
 	ret = check_writing(options, options->operands, 1, &err);
 	if (ret == 0)
 		ret = write_trace(options, &embed_options, fill, &importing, &err);

@@ -72,18 +72,18 @@ static uint32_t site_of(struct slot_finder *finder, uint64_t address,
 	return checked(finder->batch, key_table_add(&finder->batch->sites, &place));
 }
 
-/* The map must have room. */
 static ALWAYS_INLINE uint16_t style_of(struct batch_builder *batch, uint64_t flags, uint64_t marks)
 {
-	struct word_map *map = &batch->style_numbers;
-	uint64_t key = style_key(flags, marks | (PEBT_BRANCH_CYCLES(flags) ? MARK_TIMED : 0));
-	uint64_t *number = word_map_value(map, &key, 1, word_map_home(map, &key, 1));
+	uint64_t key[1] = { style_key(flags,
+				      marks | (PEBT_BRANCH_CYCLES(flags) ? MARK_TIMED : 0)) };
+	struct known_style *known =
+		&batch->known_styles[hash_word(0, *key) >> (64 - KNOWN_STYLE_BITS)];
 
-	if (UNLIKELY(!*number)) {
-		*number = map->used;
-		batch->failed |= !array_append(&batch->stacks.styles, key);
-	}
-	return (uint16_t)(*number - 1);
+	if (UNLIKELY(known->inverted_key != ~*key))
+		*known = (struct known_style){
+			~*key, (uint16_t)checked(batch, key_table_add(&batch->stacks.styles, &key))
+		};
+	return known->style;
 }
 
 static ALWAYS_INLINE uint32_t node_of(struct batch_builder *batch, const uint64_t *key,
@@ -139,8 +139,7 @@ static void add_stack(struct slot_finder *finder, const struct pebt_branch *bran
 	if (!depth)
 		return;
 	if (!array_resize(&batch->stacks.entries, first + depth) ||
-	    !word_map_reserve(&batch->node_numbers, NODE_WORDS, depth) ||
-	    !word_map_reserve(&batch->style_numbers, 1, depth + 1)) {
+	    !word_map_reserve(&batch->node_numbers, NODE_WORDS, depth)) {
 		batch->failed = true;
 		return;
 	}
@@ -346,8 +345,9 @@ void batch_builder_clear(struct batch_builder *batch)
 	key_table_clear(&batch->sites);
 	key_table_clear(&batch->instances);
 	word_map_clear(&batch->node_numbers, NODE_WORDS);
-	word_map_clear(&batch->style_numbers, 1);
-	batch->stacks.nodes.count = batch->stacks.styles.count = batch->stacks.entries.count = 0;
+	key_table_clear(&batch->stacks.styles);
+	memset(batch->known_styles, 0, sizeof(batch->known_styles));
+	batch->stacks.nodes.count = batch->stacks.entries.count = 0;
 	buffer_clear(&batch->build_ids);
 }
 
@@ -360,9 +360,8 @@ void batch_builder_free(struct batch_builder *batch)
 	key_table_free(&batch->sites);
 	key_table_free(&batch->instances);
 	word_map_free(&batch->node_numbers);
-	word_map_free(&batch->style_numbers);
 	array_free(&batch->stacks.nodes);
-	array_free(&batch->stacks.styles);
+	key_table_free(&batch->stacks.styles);
 	array_free(&batch->stacks.entries);
 	buffer_free(&batch->build_ids);
 }

@@ -14,13 +14,23 @@
 #include "format/schema.h"
 #include "format/slot_table.h"
 
+enum {
+	KNOWN_STYLE_BITS = 8
+};
+
+struct known_style {
+	uint64_t inverted_key; /* no key has all bits set, so a zeroed one matches none */
+	uint16_t style;
+};
+
 struct batch_builder {
 	struct tables tables;
 	struct slot_table slots;
 	struct string_table strings;
 	struct key_table contexts, sites, instances;
 	struct stack_list stacks;
-	struct word_map node_numbers, style_numbers; /* each plus 1 */
+	struct word_map node_numbers;                           /* each plus 1 */
+	struct known_style known_styles[1 << KNOWN_STYLE_BITS]; /* a cache, by hash */
 	struct buffer build_ids;
 	bool failed; /* memory ran out */
 };

@@ -11,6 +11,9 @@ enum {
 	/* A shorter plane does not pay for a frame and a Huffman table of its own. */
 	MIN_FRAME_SIZE = 192,
 	NUMBERS_MIN_MATCH = 7,
+	NEARBY_HASH_LOG = 6,
+	/* Up to here, a search for all matches takes too little time to matter. */
+	MAX_SHORT_FRAME_SIZE = 1 << 15,
 	/* From here on zstd prices each match, and needs no help in refusing the bad ones. */
 	FIRST_PRICING_LEVEL = 16,
 };
@@ -33,26 +36,55 @@ void column_writer_start(struct column_writer *writer, int level)
 	writer->failed = !writer->zstd;
 }
 
+enum matches {
+	MATCHES_ALL,
+	MATCHES_LONG,
+	MATCHES_NEARBY, /* which leaves nearly all to the Huffman coder: quick to write and to read
+			 */
+};
+
+/* Gives the size of the frame that it has appended. */
+static size_t compress(struct column_writer *writer, const uint8_t *data, size_t size,
+		       enum matches matches)
+{
+	bool is_nearby = matches == MATCHES_NEARBY;
+	size_t room = ZSTD_compressBound(size), used;
+	uint8_t *frame = buffer_extend(&writer->frames, room);
+
+	writer->failed |= !frame;
+	if (writer->failed)
+		return 0;
+	ZSTD_CCtx_setParameter(writer->zstd, ZSTD_c_compressionLevel,
+			       is_nearby && writer->level > 1 ? 1 : writer->level);
+	ZSTD_CCtx_setParameter(writer->zstd, ZSTD_c_minMatch,
+			       matches == MATCHES_ALL ? 0 : NUMBERS_MIN_MATCH);
+	ZSTD_CCtx_setParameter(writer->zstd, ZSTD_c_hashLog, is_nearby ? NEARBY_HASH_LOG : 0);
+	used = ZSTD_compress2(writer->zstd, frame, room, data, size);
+	writer->failed = ZSTD_isError(used);
+	if (writer->failed)
+		return 0;
+	writer->frames.size -= room - used;
+	return used;
+}
+
+/* In most columns of numbers a far match is chance. Where there is time, both ways are tried. */
 static void add_frame(struct column_writer *writer, const uint8_t *data, size_t size,
 		      enum column_texture texture)
 {
-	bool long_matches_only = texture == TEXTURE_NUMBERS && writer->level < FIRST_PRICING_LEVEL;
-	size_t room = ZSTD_compressBound(size);
-	uint8_t *frame = buffer_extend(&writer->frames, room);
-	size_t used;
+	size_t start = writer->frames.size, second;
+	size_t first = compress(writer, data, size,
+				texture == TEXTURE_TEXT ? MATCHES_ALL : MATCHES_NEARBY);
 
-	if (!frame || writer->failed) {
-		writer->failed = true;
+	if (texture == TEXTURE_TEXT || writer->level < DEFAULT_LEVEL ||
+	    (writer->level == DEFAULT_LEVEL && size > MAX_SHORT_FRAME_SIZE))
 		return;
-	}
-	ZSTD_CCtx_setParameter(writer->zstd, ZSTD_c_compressionLevel, writer->level);
-	ZSTD_CCtx_setParameter(writer->zstd, ZSTD_c_minMatch,
-			       long_matches_only ? NUMBERS_MIN_MATCH : 0);
-	used = ZSTD_compress2(writer->zstd, frame, room, data, size);
-	if (ZSTD_isError(used))
-		writer->failed = true;
-	else
-		writer->frames.size -= room - used;
+	second = compress(writer, data, size,
+			  writer->level < FIRST_PRICING_LEVEL ? MATCHES_LONG : MATCHES_ALL);
+	if (writer->failed)
+		return;
+	if (second < first)
+		memmove(writer->frames.data + start, writer->frames.data + start + first, second);
+	writer->frames.size = start + min_u64(first, second);
 }
 
 /* Stores the frames, if there are any and they are smaller than the bytes that they hold. */

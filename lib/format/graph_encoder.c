@@ -152,19 +152,31 @@ static bool sort_arcs(struct graph_encoder *encoder)
 	return true;
 }
 
-/* The first node whose source is at or past a target: the next branch that the code comes to. */
-static uint32_t find_anchor(const struct graph *graph, const struct node *node)
+enum {
+	NEAR_NODES = 31 /* most branches go no further */
+};
+
+static bool starts_before(const struct node *other, const struct node *node)
 {
-	size_t low = 0;
+	return (other->from_slot < node->to_slot) |
+	       ((other->from_slot == node->to_slot) & (other->from < node->to));
+}
 
-	/* The outcomes are unpredictable, so it is written to need no branch. */
-	for (size_t size = graph->nodes.count; size; size /= 2) {
-		const struct node *middle = &graph->nodes.items[low + size / 2];
-		bool is_before = (middle->from_slot < node->to_slot) |
-				 ((middle->from_slot == node->to_slot) & (middle->from < node->to));
+/* The first node whose source is at or past a target: the next branch that the code comes to. */
+static uint32_t find_anchor(const struct graph *graph, size_t row)
+{
+	const struct node *nodes = graph->nodes.items, *node = &nodes[row];
+	size_t low = row - min_u64(row, NEAR_NODES), size = (size_t)2 * NEAR_NODES;
 
-		low += (size - size / 2) & (0 - (size_t)is_before);
+	if (low + size >= graph->nodes.count || !starts_before(&nodes[low], node) ||
+	    starts_before(&nodes[low + size], node)) {
+		low = 0;
+		size = graph->nodes.count;
 	}
+	/* The outcomes are unpredictable, so it is written to need no branch. */
+	for (; size; size /= 2)
+		low += (size - size / 2) &
+		       (0 - (size_t)starts_before(&nodes[low + size / 2], node));
 	return (uint32_t)low;
 }
 
@@ -180,7 +192,7 @@ static bool store_nodes(struct graph_encoder *encoder, struct tables *tables)
 	for (uint32_t row = 0; row < graph->nodes.count; row++) {
 		const struct node *node = &nodes[row];
 		bool same_slot = row && node[-1].from_slot == node->from_slot;
-		uint32_t anchor = find_anchor(graph, node);
+		uint32_t anchor = find_anchor(graph, row);
 		bool anchored =
 			anchor < graph->nodes.count && nodes[anchor].from_slot == node->to_slot;
 
@@ -219,12 +231,12 @@ static bool store_arcs(const struct graph_encoder *encoder, struct tables *table
 	return ok;
 }
 
-static bool store_styles(const u64_array *styles, struct tables *tables)
+static bool store_styles(const struct key_table *styles, struct tables *tables)
 {
-	const uint64_t *keys = styles->items;
+	const uint64_t *keys = key_table_keys(styles);
 	bool ok = true;
 
-	tables->rows[TABLE_STYLES] = (uint32_t)styles->count;
+	tables->rows[TABLE_STYLES] = styles->count;
 	for (size_t row = 0; row < styles->count; row++) {
 		ok &= tables_set(tables, COLUMN_STYLE_FLAGS, row, keys[row] & ~BRANCH_CYCLES_MASK);
 		ok &= tables_set(tables, COLUMN_STYLE_MARKS, row, PEBT_BRANCH_CYCLES(keys[row]));

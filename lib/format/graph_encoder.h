@@ -3,13 +3,14 @@
 #ifndef FORMAT_GRAPH_ENCODER_H
 #define FORMAT_GRAPH_ENCODER_H
 
+#include "base/key_table.h"
 #include "base/word_map.h"
 #include "format/use_writer.h"
 
 /* Stacks one after another, each oldest entry first. Nodes and styles are numbered as met. */
 struct stack_list {
 	ARRAY(struct node) nodes;
-	u64_array styles; /* see style_key() */
+	struct key_table styles; /* see style_key() */
 	ARRAY(struct stack_entry) entries;
 };
 
