@@ -180,6 +180,27 @@ static void read_cycles(const struct graph *graph)
 	queue_expect_end(&long_rows);
 }
 
+static void check_cycle_sums(const struct graph *graph)
+{
+	struct cursor column = columns_open(&graph->tables->columns, "acyc");
+
+	/* Unlike in other integer columns, no bytes means "not given" rather than "all 0". */
+	if (cursor_left(&column) == 0)
+		return;
+
+	const uint64_t *acyc = integers(table_of(graph->tables, TABLE_ARCS), "acyc", NULL);
+
+	for (size_t row = 0; row < graph->arc_count; row++) {
+		const struct arc *arc = &graph->arcs[row];
+		uint64_t sum = 0;
+
+		for (size_t use = 0; use < arc->use_count; use++)
+			sum += arc->uses[use].cycles - arc->least_cycles;
+		if (acyc[row] != sum)
+			fail("acyc of arc %zu disagrees with the cycles of its uses", row);
+	}
+}
+
 /* Reads the choices of the arcs that lead to a node whose degree is in the given range. */
 static void read_choices(const struct graph *graph, const char *name, unsigned width,
 			 size_t least_degree, size_t most_degree)
@@ -241,6 +262,7 @@ const struct node *graph_read(const struct tables *tables, size_t entry_count)
 	read_styles(&graph);
 	read_use_counts(&graph, entry_count);
 	read_cycles(&graph);
+	check_cycle_sums(&graph);
 	read_choices(&graph, "cho1", 1, 2, 2);
 	read_choices(&graph, "cho2", 2, 3, 4);
 	read_choices(&graph, "cho4", 4, 5, 16);
