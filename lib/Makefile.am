@@ -57,6 +57,7 @@ lib_libtrace_la_SOURCES = \
 	lib/format/chunk_writer.c lib/format/chunk_writer.h \
 	lib/format/column_reader.c lib/format/column_reader.h \
 	lib/format/column_writer.c lib/format/column_writer.h \
+	lib/format/first_plane.c lib/format/first_plane.h \
 	lib/format/framing.c lib/format/framing.h \
 	lib/format/graph.c lib/format/graph.h \
 	lib/format/graph_cycles.c lib/format/graph_cycles.h \
@@ -76,6 +77,7 @@ lib_libtrace_la_SOURCES = \
 	lib/format/slot_table.c lib/format/slot_table.h \
 	lib/format/summarise.c lib/format/summarise.h \
 	lib/format/summary.c lib/format/summary.h \
+	lib/format/table_stream.c lib/format/table_stream.h \
 	lib/format/use_writer.c lib/format/use_writer.h \
 	lib/format/writer.c lib/format/writer.h \
 	lib/model/address_space.c lib/model/address_space.h \
@@ -200,7 +202,8 @@ lib_libtoolkit_a_SOURCES = \
 	lib/object/jit_map.c lib/object/jit_map.h \
 	lib/object/search.c lib/object/search.h \
 	lib/object/witness.c lib/object/witness.h \
-	lib/object/x86.c lib/object/x86.h
+	lib/object/x86.c lib/object/x86.h \
+	lib/object/x86_cache.c lib/object/x86_cache.h
 
 if CAPTURE
 pkginclude_HEADERS += kmod/pebt_device.h

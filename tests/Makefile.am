@@ -17,7 +17,7 @@ tests_random_trace_SOURCES = tests/support/random_trace.c
 tests_remix_trace_SOURCES = tests/support/remix_trace.c
 
 unit_tests = tests/unit/counting tests/unit/damage tests/unit/findings tests/unit/gate \
-	tests/unit/histograms tests/unit/versions tests/unit/writer
+	tests/unit/histograms tests/unit/portable tests/unit/versions tests/unit/writer tests/unit/x86_cache
 fuzz_targets = tests/fuzz/targets.c tests/fuzz/targets.h
 tests_unit_findings_SOURCES = tests/unit/findings.c $(fuzz_targets)
 check_PROGRAMS += $(unit_tests)

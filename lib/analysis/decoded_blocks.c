@@ -2,6 +2,7 @@
 #include "analysis/decoded_blocks.h"
 
 #include "base/numbers.h"
+#include "object/x86_cache.h"
 
 enum {
 	LOCK_PREFIX = 0xf0
@@ -9,7 +10,7 @@ enum {
 
 struct sweep {
 	struct module *module;
-	uint32_t machine;
+	struct x86_cache decoder;
 	uint64_t reached;       /* all before this has been looked at */
 	block_list runs;        /* split after branches only */
 	ARRAY(uint8_t) lengths; /* of all their instructions */
@@ -39,9 +40,9 @@ static bool sweep_code(struct sweep *sweep, uint64_t start, struct pebt_bytes co
 	struct instruction instruction;
 	size_t done = 0;
 
-	size += x86_padding(sweep->machine, code_after(code, size));
-	for (; done < size &&
-	       x86_decode(sweep->machine, code_after(code, done), start + done, &instruction);
+	size += x86_padding(sweep->decoder.machine, code_after(code, size));
+	for (; done < size && x86_cache_decode(&sweep->decoder, code_after(code, done),
+					       start + done, &instruction);
 	     done += instruction.length) {
 		if (!run.instructions)
 			run = (struct block){ .span.address = start + done,
@@ -62,7 +63,7 @@ static bool sweep_from(struct sweep *sweep, uint64_t start, const struct symbol 
 
 	return sweep_code(sweep, start, code,
 			  function ? min_u64(span_end(function->span) - start, code.size)
-				   : x86_run_length(sweep->machine, code));
+				   : x86_run_length(sweep->decoder.machine, code));
 }
 
 /* Data amid the code stops a sweep, and an address that was executed starts it again. */
@@ -126,7 +127,7 @@ static bool split_run(const struct sweep *sweep, struct block run, const uint8_t
 
 bool decode_blocks(struct module *module, const struct branch_ends *ends, block_list *blocks)
 {
-	struct sweep sweep = { module, module_machine(module) };
+	struct sweep sweep = { module, { module_machine(module) } };
 	bool ok = sweep_all(&sweep, ends) && array_append_all(&sweep.targets, &ends->targets) &&
 		  sort_items(sweep.targets.items, sweep.targets.count);
 
@@ -134,6 +135,7 @@ bool decode_blocks(struct module *module, const struct branch_ends *ends, block_
 	     instruction += sweep.runs.items[i++].instructions)
 		ok = split_run(&sweep, sweep.runs.items[i], &sweep.lengths.items[instruction],
 			       &target, blocks);
+	x86_cache_free(&sweep.decoder);
 	array_free(&sweep.runs);
 	array_free(&sweep.lengths);
 	array_free(&sweep.targets);

@@ -2,6 +2,7 @@
 #include "edit/verify.h"
 
 #include "base/error.h"
+#include "format/graph_cycles.h"
 #include "format/records.h"
 
 static bool is_marked(const struct batch *batch, const struct arc *arc)
@@ -45,7 +46,7 @@ static int check_batch(struct batch *batch, void *state, const void *settings,
 	if (ret == 0 && !marks_are_right(state, batch))
 		return error_set(err, PEBT_ECORRUPT,
 				 "the marks of repeated entries do not fit the stacks");
-	return ret;
+	return ret < 0 ? ret : graph_check_sums(&batch->decoder.graph, batch, err);
 }
 
 int verify_inputs(struct inputs *inputs, uint64_t *samples, struct pebt_error *err)

@@ -15,7 +15,9 @@ struct replay {
 	struct key_table texts; /* by object and offset */
 	u64_array text_starts;
 	uint32_t recording; /* of the last batch, plus 1 */
-	bool has_mended, is_stopped, failed;
+	ARRAY(struct pebt_sideband) held;
+	struct arena held_names;
+	bool has_begun, has_mended, is_stopped, failed;
 
 	const struct pebt_sample *sample;
 	int32_t pid;
@@ -193,10 +195,31 @@ static void begin_batch(struct replay *replay, const struct scan_item *item)
 		target->begin_batch && !target->begin_batch(target->context, record.sample, is_new);
 }
 
+/* A format may need a sample to know how to write side-band, so that waits for the first. */
+static void hold(struct replay *replay, const struct scan_item *item)
+{
+	struct pebt_record record;
+
+	for (records_begin(item->state, item->batch);
+	     replay->target->takes_sideband && records_next(item->state, &record);) {
+		struct pebt_sideband copy = *record.sideband;
+
+		copy.name = arena_string(&replay->held_names, copy.name);
+		replay->failed |= replay->held_names.failed || !array_append(&replay->held, copy);
+	}
+}
+
+static void release_held(struct replay *replay)
+{
+	array_each (record, &replay->held)
+		if (record->recording + 1 == replay->recording && !replay->is_stopped)
+			replay_sideband(replay, record);
+	array_free(&replay->held);
+}
+
 int replay_inputs(struct inputs *inputs, const struct replay_target *target, struct pebt_error *err)
 {
 	struct replay replay = { target, &inputs->catalog };
-	bool has_begun = false;
 	struct pebt_record record;
 	struct scan_item item;
 	int ret = 0;
@@ -204,11 +227,15 @@ int replay_inputs(struct inputs *inputs, const struct replay_target *target, str
 	inputs->settings.task = &records_task;
 	while (!replay.is_stopped && !replay.failed &&
 	       (ret = inputs_next(inputs, &item, err)) > 0) {
-		/* A format may need a sample to know how to write side-band. */
-		has_begun |= item.batch && item.batch->chosen->samples;
-		if (!item.batch || !has_begun)
+		if (!item.batch)
 			continue;
+		replay.has_begun |= item.batch->chosen->samples > 0;
+		if (!replay.has_begun) {
+			hold(&replay, &item);
+			continue;
+		}
 		begin_batch(&replay, &item);
+		release_held(&replay);
 		for (records_begin(item.state, item.batch);
 		     !replay.is_stopped && records_next(item.state, &record);) {
 			if (record.sample)
@@ -220,5 +247,7 @@ int replay_inputs(struct inputs *inputs, const struct replay_target *target, str
 	processes_free(&replay.known);
 	key_table_free(&replay.texts);
 	array_free(&replay.text_starts);
+	array_free(&replay.held);
+	arena_free(&replay.held_names);
 	return replay.failed ? error_no_memory(err) : ret < 0 ? ret : 0;
 }

@@ -127,26 +127,32 @@ int batch_open(struct batch *batch, struct column_reader *columns, struct pebt_e
 	return ret < 0 ? ret : batch_load_table(batch, TABLE_SLOTS, err);
 }
 
-static int check_bounds(const struct batch *batch, enum column column, struct pebt_error *err)
+int batch_highest_value(const struct batch *batch, enum column column, uint64_t *highest,
+			struct pebt_error *err)
 {
 	const struct column_spec *spec = &column_specs[column];
-	const u64_array *values = &batch->tables.columns[column];
-	uint64_t highest;
 
 	if (spec->bound_kind == BOUND_BITS)
-		highest = UINT64_MAX >> (64 - spec->bound);
-	else if (spec->bound_kind == BOUND_OPTIONAL_ROW)
-		highest = batch_rows(batch, spec->bound);
-	else if (batch_rows(batch, spec->bound))
-		highest = batch_rows(batch, spec->bound) - 1;
-	else if (batch_rows(batch, spec->table))
-		return column_reject(spec->name, 0, "refers to an empty table", err);
+		*highest = UINT64_MAX >> (64 - spec->bound);
 	else
-		return 0;
-	for (size_t row = 0; highest < UINT64_MAX && row < values->count; row++)
-		if (values->items[row] > highest)
-			return column_reject(spec->name, row, "is out of range", err);
+		*highest =
+			(uint64_t)batch_rows(batch, spec->bound) - (spec->bound_kind == BOUND_ROW);
+	if (spec->bound_kind == BOUND_ROW && !batch_rows(batch, spec->bound) &&
+	    batch_rows(batch, spec->table))
+		return column_reject(spec->name, 0, "refers to an empty table", err);
 	return 0;
+}
+
+static int check_bounds(const struct batch *batch, enum column column, struct pebt_error *err)
+{
+	const u64_array *values = &batch->tables.columns[column];
+	uint64_t highest;
+	int ret = batch_highest_value(batch, column, &highest, err);
+	size_t bad = integers_find_above(values->items, values->count, highest);
+
+	if (ret == 0 && bad < values->count)
+		return column_reject(column_specs[column].name, bad, "is out of range", err);
+	return ret;
 }
 
 static int load_one(struct batch *batch, enum column column, struct pebt_error *err)

@@ -54,6 +54,10 @@ struct batch {
 /* Decodes the summary, the recording, the objects and the slots. It keeps `columns`. */
 int batch_open(struct batch *batch, struct column_reader *columns, struct pebt_error *err);
 
+/* The greatest value that a column may hold. It fails if it has rows, but may hold none. */
+int batch_highest_value(const struct batch *batch, enum column column, uint64_t *highest,
+			struct pebt_error *err);
+
 /* Puts a column in `tables`, unless it is there. */
 int batch_load(struct batch *batch, enum column column, struct pebt_error *err);
 int batch_load_table(struct batch *batch, enum table table, struct pebt_error *err);

@@ -110,20 +110,37 @@ int column_read_bytes(struct column_reader *reader, const char *name, struct buf
 	return 0;
 }
 
-int column_read_integers(struct column_reader *reader, const char *name, size_t rows,
-			 struct lanes lanes, u64_array *values, struct pebt_error *err)
+int column_open_integers(struct column_reader *reader, const char *name, size_t rows,
+			 struct lanes lanes, struct buffer *storage,
+			 struct integer_reader *integers, struct pebt_error *err)
 {
 	struct cursor bytes;
-	int ret = column_read_bytes(reader, name, NULL, &bytes, err);
+	int ret = column_read_bytes(reader, name, storage, &bytes, err);
 
-	values->count = 0;
 	if (ret < 0 || !bytes.size)
 		return ret;
 	if (rows >= bytes.size)
 		return column_reject(name, bytes.size - 1, "is missing", err);
-	if (!array_resize(values, rows) || !integers_decode(&bytes, rows, lanes, values->items))
+	if (!integer_reader_open(integers, &bytes, rows, lanes))
 		return error_no_memory(err);
-	return column_finish(&bytes, name, err);
+	ret = column_finish(&bytes, name, err);
+	return ret < 0 ? ret : 1;
+}
+
+int column_read_integers(struct column_reader *reader, const char *name, size_t rows,
+			 struct lanes lanes, u64_array *values, struct pebt_error *err)
+{
+	struct integer_reader integers = { 0 };
+	int ret = column_open_integers(reader, name, rows, lanes, NULL, &integers, err);
+
+	values->count = 0;
+	if (ret > 0 && !array_resize(values, rows))
+		ret = error_no_memory(err);
+	for (size_t row = 0; row < values->count; row += INTEGER_BLOCK_ROWS)
+		integer_reader_take(&integers, &values->items[row],
+				    min_u64(rows - row, INTEGER_BLOCK_ROWS));
+	integer_reader_free(&integers);
+	return ret < 0 ? ret : 0;
 }
 
 int column_finish(struct cursor *bytes, const char *name, struct pebt_error *err)

@@ -50,6 +50,11 @@ int column_reader_check_known(const struct column_reader *reader, struct pebt_er
 int column_read_bytes(struct column_reader *reader, const char *name, struct buffer *storage,
 		      struct cursor *bytes, struct pebt_error *err);
 
+/* Gives 1, or 0 for an absent column. `storage` is as above. */
+int column_open_integers(struct column_reader *reader, const char *name, size_t rows,
+			 struct lanes lanes, struct buffer *storage,
+			 struct integer_reader *integers, struct pebt_error *err);
+
 /* An absent column, whose values are all 0, leaves `values` empty. */
 int column_read_integers(struct column_reader *reader, const char *name, size_t rows,
 			 struct lanes lanes, u64_array *values, struct pebt_error *err);

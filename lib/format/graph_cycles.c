@@ -118,8 +118,8 @@ static const uint8_t *find_escape(const struct cycle_reader *reader, const uint8
 	return escape ? escape : end;
 }
 
-int graph_sum_cycles(const struct graph *graph, struct batch *batch, struct use_weights weights,
-		     struct arc_sums *sums, struct pebt_error *err)
+static int add_up_cycles(const struct graph *graph, struct batch *batch, struct use_weights weights,
+			 struct arc_sums *sums, struct pebt_error *err)
 {
 	struct cycle_reader reader;
 	const uint8_t *escape;
@@ -152,6 +152,60 @@ int graph_sum_cycles(const struct graph *graph, struct batch *batch, struct use_
 		sums[row] = sum;
 	}
 	return cycle_reader_finish(&reader, err);
+}
+
+/* Gives 1 if the chunk has the sums, which then follow in the decoder's stream. */
+static int open_sums(struct batch *batch, struct pebt_error *err)
+{
+	struct table_stream *stream = &batch->decoder.stream;
+	int ret = table_stream_open(stream, batch,
+				    (const enum column[]){ COLUMN_ARC_CYCLES, COLUMN_NONE }, err);
+
+	return ret < 0 ? ret : !stream->columns->is_absent;
+}
+
+static struct arc_sums stored_sums(const struct graph *graph, const struct table_stream *stream,
+				   size_t i)
+{
+	const struct arc *arc = &graph->arcs.items[stream->first_row + i];
+
+	return (struct arc_sums){ arc->count, (uint64_t)arc->min_cycles * arc->count +
+						      stream->columns->values[i] };
+}
+
+int graph_sum_cycles(const struct graph *graph, struct batch *batch, struct use_weights weights,
+		     struct arc_sums *sums, struct pebt_error *err)
+{
+	struct table_stream *stream = &batch->decoder.stream;
+	int ret = weights.bits || weights.times ? 0 : open_sums(batch, err);
+
+	if (ret == 0)
+		return add_up_cycles(graph, batch, weights, sums, err);
+	while (ret > 0 && (ret = table_stream_next(stream, err)) > 0)
+		for (size_t i = 0; i < stream->count; i++)
+			sums[stream->first_row + i] = stored_sums(graph, stream, i);
+	return ret;
+}
+
+int graph_check_sums(const struct graph *graph, struct batch *batch, struct pebt_error *err)
+{
+	struct table_stream *stream = &batch->decoder.stream;
+	ARRAY(struct arc_sums) sums = { 0 };
+	int ret = open_sums(batch, err);
+
+	if (ret <= 0)
+		return ret;
+	if (!array_reset(&sums, graph->arcs.count))
+		return error_no_memory(err);
+	ret = add_up_cycles(graph, batch, (struct use_weights){ 0 }, sums.items, err);
+	while (ret >= 0 && (ret = table_stream_next(stream, err)) > 0)
+		for (size_t i = 0, row = stream->first_row; i < stream->count && ret > 0;
+		     i++, row++)
+			if (stored_sums(graph, stream, i).cycles != sums.items[row].cycles)
+				ret = column_reject(column_specs[COLUMN_ARC_CYCLES].name, row,
+						    "is not the sum of its cycles", err);
+	array_free(&sums);
+	return ret;
 }
 
 int graph_unpack_cycles(const struct graph *graph, struct batch *batch, uint16_t *uses,

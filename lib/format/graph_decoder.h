@@ -9,12 +9,13 @@
 #include <pebt/error.h>
 
 #include "format/graph.h"
-
-struct batch;
+#include "format/table_stream.h"
 
 struct graph_decoder {
 	struct graph graph;
-	u32_array anchors;
+	u32_array anchors; /* by source */
+	struct table_stream stream;
+	uint64_t entries;
 };
 
 /* Sets `graph`, and loads the batch's styles. */

@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 #include "format/integers.h"
 
+#include "format/first_plane.h"
+
 enum predictor {
 	PREDICT_NOTHING,
 	PREDICT_SAME,
@@ -12,21 +14,9 @@ enum predictor {
 
 enum {
 	TRIAL_ROWS = 4096,
-	DIGIT_BITS = 7,
-	MORE_DIGITS = 0x80,
 };
 
-struct series {
-	uint64_t last, step;
-	bool started;
-};
-
-struct prediction {
-	ARRAY(struct series) series;
-	struct lanes lanes;
-	uint64_t step_mask;
-	uint64_t last;
-};
+#define EVERY_BYTE UINT64_C(0x0101010101010101)
 
 static bool prediction_start(struct prediction *prediction, enum predictor predictor,
 			     struct lanes lanes)
@@ -35,7 +25,9 @@ static bool prediction_start(struct prediction *prediction, enum predictor predi
 
 	if (predictor < PREDICT_SAME_IN_LANE || !lanes.of_row || !lanes.count)
 		lanes = (struct lanes){ .count = 1 };
-	*prediction = (struct prediction){ .lanes = lanes, .step_mask = linear ? UINT64_MAX : 0 };
+	prediction->lanes = lanes;
+	prediction->step_mask = linear ? UINT64_MAX : 0;
+	prediction->last = 0;
 	return array_reset(&prediction->series, lanes.count);
 }
 
@@ -63,7 +55,7 @@ static inline void learn(struct prediction *prediction, struct series *series, u
 static bool subtract_predictions(uint64_t *values, size_t count, enum predictor predictor,
 				 struct lanes lanes)
 {
-	struct prediction prediction;
+	struct prediction prediction = { 0 };
 
 	if (predictor == PREDICT_NOTHING)
 		return true;
@@ -80,23 +72,18 @@ static bool subtract_predictions(uint64_t *values, size_t count, enum predictor 
 	return true;
 }
 
-static bool add_predictions(uint64_t *values, size_t count, enum predictor predictor,
-			    struct lanes lanes)
+static void add_predictions(struct prediction *shared, uint64_t *values, size_t first_row,
+			    size_t count)
 {
-	struct prediction prediction;
+	struct prediction prediction = *shared;
 
-	if (predictor == PREDICT_NOTHING)
-		return true;
-	if (!prediction_start(&prediction, predictor, lanes))
-		return false;
-	for (size_t row = 0; row < count; row++) {
-		struct series *series = series_of(&prediction, row);
+	for (size_t i = 0; i < count; i++) {
+		struct series *series = series_of(&prediction, first_row + i);
 
-		values[row] = predict(&prediction, series) + unzigzag(values[row]);
-		learn(&prediction, series, values[row]);
+		values[i] = predict(&prediction, series) + unzigzag(values[i]);
+		learn(&prediction, series, values[i]);
 	}
-	array_free(&prediction.series);
-	return true;
+	*shared = prediction;
 }
 
 /* Picks the predictor that leaves the fewest bits in the first rows. */
@@ -163,50 +150,78 @@ bool integers_encode(uint64_t *values, size_t count, enum integer_kind kind, str
 
 static size_t count_longer(const uint8_t *plane, size_t count)
 {
-	size_t longer = 0;
+	size_t longer = 0, done = 0;
 
-	for (size_t i = 0; i < count; i++)
-		longer += plane[i] / MORE_DIGITS;
+	for (; done + sizeof(uint64_t) <= count; done += sizeof(uint64_t))
+		longer += (load_le(&plane[done], sizeof(uint64_t)) >> DIGIT_BITS & EVERY_BYTE) *
+				  EVERY_BYTE >>
+			  56;
+	for (; done < count; done++)
+		longer += plane[done] / MORE_DIGITS;
 	return longer;
 }
 
-/* The inverse of split_plane(). It runs backwards, so that it too can work in place. */
-static void join_plane(uint64_t *values, size_t count, size_t longer, const uint8_t *plane)
-{
-	if (!longer) {
-		for (size_t i = 0; i < count; i++)
-			values[i] = plane[i];
-		return;
-	}
-	for (size_t i = count; i-- > 0;) {
-		uint64_t more = plane[i] / MORE_DIGITS;
-
-		longer -= more;
-		values[i] = (values[longer] << DIGIT_BITS & (0 - more)) | plane[i] % MORE_DIGITS;
-	}
-}
-
-bool integers_decode(struct cursor *bytes, size_t count, struct lanes lanes, uint64_t *values)
+bool integer_reader_open(struct integer_reader *reader, struct cursor *bytes, size_t count,
+			 struct lanes lanes)
 {
 	enum predictor predictor = cursor_u8(bytes, "predictor");
-	const uint8_t *planes[MAX_PLANES];
-	size_t sizes[MAX_PLANES + 1] = { count };
-	size_t depth = 0;
+	const uint8_t *last = NULL;
 
 	if (predictor >= PREDICTOR_COUNT)
 		cursor_reject(bytes, "predictor", "is unknown");
-	for (; sizes[depth] && depth < MAX_PLANES; depth++) {
-		planes[depth] = cursor_bytes(bytes, sizes[depth], "plane");
-		if (!planes[depth])
+	for (size_t depth = 0; depth < MAX_PLANES; depth++) {
+		last = reader->planes[depth] = cursor_bytes(bytes, count, "plane");
+		if (!last)
 			return true;
-		sizes[depth + 1] = count_longer(planes[depth], sizes[depth]);
+		if (depth + 1 < MAX_PLANES)
+			count = count_longer(last, count);
 	}
-	for (size_t i = 0; depth == MAX_PLANES && i < sizes[depth - 1]; i++)
-		if (planes[depth - 1][i] > 1)
+	for (size_t i = 0; i < count; i++)
+		if (last[i] > 1)
 			cursor_reject(bytes, "number", "has more than 64 bits");
-	if (!cursor_ok(bytes))
-		return true;
-	while (depth-- > 0)
-		join_plane(values, sizes[depth], sizes[depth + 1], planes[depth]);
-	return add_predictions(values, count, predictor, lanes);
+	reader->next_row = 0;
+	reader->predicts = predictor != PREDICT_NOTHING;
+	return !reader->predicts || prediction_start(&reader->prediction, predictor, lanes);
+}
+
+void integer_reader_take(struct integer_reader *reader, uint64_t *values, size_t count)
+{
+	uint16_t longer[INTEGER_BLOCK_ROWS];
+	size_t left = first_plane_widen(reader->planes[0], count, values, longer);
+
+	reader->planes[0] += count;
+	for (unsigned depth = 1; left; depth++) {
+		const uint8_t *plane = reader->planes[depth];
+		size_t size = left;
+
+		reader->planes[depth] += size;
+		left = 0;
+		for (size_t i = 0; i < size; i++) {
+			values[longer[i]] |= (uint64_t)(plane[i] % MORE_DIGITS)
+					     << depth * DIGIT_BITS;
+			longer[left] = longer[i];
+			left += plane[i] / MORE_DIGITS;
+		}
+	}
+	if (reader->predicts)
+		add_predictions(&reader->prediction, values, reader->next_row, count);
+	reader->next_row += count;
+}
+
+void integer_reader_free(struct integer_reader *reader)
+{
+	array_free(&reader->prediction.series);
+}
+
+size_t integers_find_above(const uint64_t *values, size_t count, uint64_t highest)
+{
+	size_t row = highest == UINT64_MAX ? count : 0;
+
+	/* Most values are far below it, and so is the union of their bits. */
+	for (; row + 4 <= count; row += 4)
+		if ((values[row] | values[row + 1] | values[row + 2] | values[row + 3]) > highest)
+			break;
+	while (row < count && values[row] <= highest)
+		row++;
+	return row;
 }

@@ -8,7 +8,8 @@
 #include "base/cursor.h"
 
 enum {
-	MAX_PLANES = 10
+	MAX_PLANES = 10,
+	INTEGER_BLOCK_ROWS = 512,
 };
 
 /* Splits a column into interleaved series, such as one for each thread, to be predicted apart. */
@@ -32,7 +33,36 @@ enum integer_kind {
 bool integers_encode(uint64_t *values, size_t count, enum integer_kind kind, struct lanes lanes,
 		     struct integer_planes *planes);
 
-/* Takes all of `bytes`, and fails it if they are wrong. False when memory runs out. */
-bool integers_decode(struct cursor *bytes, size_t count, struct lanes lanes, uint64_t *values);
+struct series {
+	uint64_t last, step;
+	bool started;
+};
+
+struct prediction {
+	ARRAY(struct series) series; /* by lane */
+	struct lanes lanes;
+	uint64_t step_mask;
+	uint64_t last;
+};
+
+/* Zeroed, it is ready to open. */
+struct integer_reader {
+	const uint8_t *planes[MAX_PLANES]; /* what is left of each */
+	size_t next_row;
+	bool predicts;
+	struct prediction prediction;
+};
+
+/* Takes the planes from `bytes`, and fails it if they are wrong. False when memory runs out. */
+bool integer_reader_open(struct integer_reader *reader, struct cursor *bytes, size_t count,
+			 struct lanes lanes);
+
+/* Gives the next values: at most INTEGER_BLOCK_ROWS, and no more than are left. */
+void integer_reader_take(struct integer_reader *reader, uint64_t *values, size_t count);
+
+void integer_reader_free(struct integer_reader *reader);
+
+/* Gives the first row whose value is above `highest`, or else `count`. */
+size_t integers_find_above(const uint64_t *values, size_t count, uint64_t highest);
 
 #endif

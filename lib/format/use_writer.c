@@ -7,6 +7,11 @@ enum {
 	WRITER_LEAD = USE_LEAD + 32,
 };
 
+/* The sums of cycles take room for each arc, and save a reader's time for each use. */
+enum {
+	USES_WORTH_A_SUM = 16
+};
+
 static bool place_writers(struct use_writer *writer, const struct graph *graph,
 			  const uint32_t *numbers)
 {
@@ -153,6 +158,24 @@ static void pack_groups(struct use_writer *writer, const struct graph *graph)
 		buffer_put_le(choices[i].bytes, choices[i].pending, (choices[i].used + 7) / 8);
 }
 
+static bool store_sums(const struct use_writer *writer, const struct graph *graph,
+		       struct tables *tables)
+{
+	const sort_list *long_cycles = &writer->long_cycles;
+	bool ok = true;
+
+	for (size_t row = 0, use = 0, escape = 0; row < graph->arcs.count; row++) {
+		uint64_t sum = 0;
+
+		for (size_t end = use + graph->arcs.items[row].count; use < end; use++)
+			sum += writer->uses.items[use].excess_cycles;
+		while (escape < long_cycles->count && long_cycles->items[escape].key < use)
+			sum += long_cycles->items[escape++].value;
+		ok &= tables_set(tables, COLUMN_ARC_CYCLES, row, sum);
+	}
+	return ok;
+}
+
 bool use_writer_pack(struct use_writer *writer, const struct graph *graph,
 		     const uint32_t *arc_numbers, const struct stack_entry *entries,
 		     struct tables *tables)
@@ -166,7 +189,8 @@ bool use_writer_pack(struct use_writer *writer, const struct graph *graph,
 	array_each (cycles, &writer->long_cycles)
 		ok &= append_row(tables, COLUMN_LONG_CYCLES, cycles->value);
 	pack_groups(writer, graph);
-	return ok;
+	return ok && (writer->uses.count < USES_WORTH_A_SUM * graph->arcs.count ||
+		      store_sums(writer, graph, tables));
 }
 
 void use_writer_clear(struct use_writer *writer)

@@ -36,8 +36,8 @@ struct use_writer {
 };
 
 /*
- * Sets `choices` and `cycles`, and the tables of stacks, wide choices and long cycles.
- * `arc_numbers` is by the graph's rows. False when memory runs out.
+ * Sets `choices` and `cycles`, the arcs' sums of cycles, and the tables of stacks, wide choices and
+ * long cycles. `arc_numbers` is by the graph's rows. False when memory runs out.
  */
 bool use_writer_pack(struct use_writer *writer, const struct graph *graph,
 		     const uint32_t *arc_numbers, const struct stack_entry *entries,

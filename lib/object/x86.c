@@ -4,6 +4,7 @@
 #include <elf.h>
 
 #include "base/compiler.h"
+#include "base/numbers.h"
 
 #ifdef HAVE_ZYDIS
 #include <Zydis/Zydis.h>
@@ -17,6 +18,19 @@ enum {
 bool x86_decodes(uint32_t machine)
 {
 	return x86_is_available() && (machine == EM_X86_64 || machine == EM_386);
+}
+
+void x86_find_target(uint32_t machine, struct pebt_bytes code, uint64_t address,
+		     struct instruction *instruction)
+{
+	size_t size = (size_t)instruction->length - instruction->head_length;
+	uint64_t sign = UINT64_C(1) << (8 * size - 1), next = address + instruction->length;
+	uint64_t distance = (load_le(code.data + instruction->head_length, size) ^ sign) - sign;
+
+	instruction->target = (next + distance) & (machine == EM_X86_64 ? UINT64_MAX : UINT32_MAX);
+	/* Code calls the next instruction to learn its own address, and LBR may leave that out. */
+	if (instruction->type == BRANCH_CALL)
+		instruction->may_fall_through = instruction->target == next;
 }
 
 size_t x86_padding(uint32_t machine, struct pebt_bytes code)
@@ -118,20 +132,22 @@ static void describe_other(const ZydisDecodedInstruction *decoded, struct instru
 		decoded->opcode_map == ZYDIS_OPCODE_MAP_DEFAULT && (decoded->opcode | 1) == 0x9d;
 }
 
-static void describe_branch(const ZydisDecodedInstruction *decoded, uint64_t next,
-			    struct instruction *instruction)
+static void describe_branch(const ZydisDecodedInstruction *decoded, struct instruction *instruction)
 {
 	instruction->flow = FLOW_BRANCH;
 	instruction->is_direct = decoded->raw.imm[0].is_relative;
-	if (instruction->is_direct)
-		instruction->target = (next + (uint64_t)decoded->raw.imm[0].value.s) &
-				      (decoded->stack_width == 64 ? UINT64_MAX : UINT32_MAX);
+	instruction->may_fall_through = instruction->type == BRANCH_CONDITIONAL;
 	if (instruction->type == BRANCH_CONDITIONAL)
 		instruction->condition = condition_of(decoded);
-	/* Code calls the next instruction to learn its own address, and LBR may leave that out. */
-	instruction->may_fall_through =
-		instruction->type == BRANCH_CONDITIONAL ||
-		(instruction->type == BRANCH_CALL && instruction->target == next);
+}
+
+/* 3DNow! has its opcode last. */
+static uint8_t head_length_of(const ZydisDecodedInstruction *decoded)
+{
+	return decoded->encoding == ZYDIS_INSTRUCTION_ENCODING_3DNOW ? 0
+	       : decoded->raw.disp.size                              ? decoded->raw.disp.offset
+	       : decoded->raw.imm[0].size                            ? decoded->raw.imm[0].offset
+								     : decoded->length;
 }
 
 bool x86_decode(uint32_t machine, struct pebt_bytes code, uint64_t address,
@@ -146,12 +162,15 @@ bool x86_decode(uint32_t machine, struct pebt_bytes code, uint64_t address,
 		return false;
 	*instruction =
 		(struct instruction){ .length = decoded.length,
+				      .head_length = head_length_of(&decoded),
 				      .type = classify(&decoded, decoded.raw.imm[0].is_relative),
 				      .condition = -1 };
 	if (instruction->type)
-		describe_branch(&decoded, address + decoded.length, instruction);
+		describe_branch(&decoded, instruction);
 	else
 		describe_other(&decoded, instruction);
+	if (instruction->is_direct)
+		x86_find_target(machine, code, address, instruction);
 	return true;
 }
 

@@ -26,6 +26,7 @@ enum flow {
 
 struct instruction {
 	uint8_t length;
+	uint8_t head_length; /* the bytes after these are only numbers; 0 if that is not so */
 	enum flow flow;
 	enum branch_type type;
 	bool is_direct;
@@ -45,6 +46,10 @@ bool x86_decodes(uint32_t machine);
 /* False if the bytes start with no whole, valid instruction. */
 bool x86_decode(uint32_t machine, struct pebt_bytes code, uint64_t address,
 		struct instruction *instruction);
+
+/* For a direct branch that has the same head as the code: sets all that depends on its distance. */
+void x86_find_target(uint32_t machine, struct pebt_bytes code, uint64_t address,
+		     struct instruction *instruction);
 
 /* How many bytes of no-ops the code starts with, as long as they could be there for alignment. */
 size_t x86_padding(uint32_t machine, struct pebt_bytes code);

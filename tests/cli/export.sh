@@ -198,4 +198,9 @@ test_the_loss_of_the_software_mark_is_said() {
 	said "software-made"
 }
 
+test_side_band_in_chunks_before_the_first_sample_reaches_perf() {
+	{ printf 'PERF_RECORD_LOST lost 1%.0s\n' {1..70000} && echo 'prog 7/7 1.1: 5 cycles: 400010'; } | pebt import -q -
+	same "$(pebt export -q --to perf-data | info .lost -)" 70000
+}
+
 run_tests

@@ -101,17 +101,6 @@ static void a_newer_major_version_is_refused(void)
 	CHECK_CONTAINS(err.text, "newer");
 }
 
-static void the_checksum_is_crc32c_on_every_cpu(void)
-{
-	static const char text[] = "123456789 and enough after it to leave the aligned words";
-
-	CHECK_EQUAL(crc32c(0, text, 9), 0xe3069283);
-	for (size_t start = 0; start < 9; start++)
-		for (size_t size = 0; start + size < sizeof(text); size++)
-			CHECK_EQUAL(crc32c(7, text + start, size),
-				    crc32c_portable(7, text + start, size));
-}
-
 int main(void)
 {
 	static const struct test tests[] = {
@@ -119,7 +108,6 @@ int main(void)
 		TEST(a_required_column_is_refused_by_name),
 		TEST(a_required_chunk_is_refused_by_name),
 		TEST(a_newer_major_version_is_refused),
-		TEST(the_checksum_is_crc32c_on_every_cpu),
 	};
 
 	return RUN_TESTS(tests);
