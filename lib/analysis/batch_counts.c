@@ -5,7 +5,7 @@
 #include "base/error.h"
 
 enum {
-	PREFETCH_DISTANCE = 12
+	PREFETCH_DISTANCE = 16
 };
 
 struct counting {
@@ -88,7 +88,8 @@ static bool count_range(const struct counting *counting, size_t row, enum artefa
 						 0, resumes, *tally });
 }
 
-static void prefetch_node(const struct counting *counting, uint32_t node)
+/* GCC drops a call to a function that only prefetches, unless it is inlined first. */
+static ALWAYS_INLINE void prefetch_node(const struct counting *counting, uint32_t node)
 {
 	const struct node_tally *tally = &counting->event->nodes.items[node];
 

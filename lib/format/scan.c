@@ -262,6 +262,10 @@ int scan_next(struct scan *scan, struct scan_item *item, struct pebt_error *err)
 	if (!job)
 		return 0;
 	scan->heavy_pending -= job->is_heavy;
+	/* With no stacks a batch is small, so one more may be decoded while the caller has it. */
+	if (job->is_heavy && job->batch.detail == STACKS_GRAPH && scan->heavy_limit > 1 &&
+	    (ret = read_ahead(scan, err)) < 0)
+		return ret;
 	ret = job->result < 0 ? error_copy(err, &job->error) : take_chunk(scan, job, err);
 	scan->damaged |= ret < 0;
 	has_records = job->chunk.header.type == CHUNK_DATA && !job->is_unwanted;
