@@ -30,7 +30,8 @@ enum {
 
 enum {
 	CHOICE_WIDTHS = 4, /* 1, 2, 4 and 8 bits */
-	MAX_NARROW_DEGREE = 256,
+	MAX_WIDTH = 8,
+	MAX_NARROW_DEGREE = 1 << MAX_WIDTH,
 	CYCLES_ESCAPE = 255,
 	SQUAD_SIZE = 16,
 };
@@ -78,12 +79,11 @@ static inline uint32_t graph_degree(const struct graph *graph, uint32_t source)
 	return graph->first_arc.items[source + 1] - graph->first_arc.items[source];
 }
 
-/* A choice among `degree` arcs takes 2 to this power bits. Gives -1 if it is not bit-packed. */
-static inline int choice_width_log(uint32_t degree)
+/* The bits that a choice among `degree` arcs takes, or 0 if it is not bit-packed. */
+static inline unsigned choice_width(uint32_t degree)
 {
-	if (degree < 2 || degree > MAX_NARROW_DEGREE)
-		return -1;
-	return (degree > 2) + (degree > 4) + (degree > 16);
+	return (unsigned)(degree - 2 <= MAX_NARROW_DEGREE - 2)
+	       << ((degree > 2) + (degree > 4) + (degree > 16));
 }
 
 /* Lists each source's arcs in the order that choices number them: the most used first. */

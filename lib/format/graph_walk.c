@@ -12,34 +12,9 @@ struct progress {
 	size_t stack, wide_choice;
 };
 
-/* Appends one column of choices, and sets the positions of the arcs that have theirs in it. */
-static int add_choices(struct graph_walk *walk, const struct graph *graph, struct batch *batch,
-		       int width_log, struct pebt_error *err)
-{
-	size_t first_bit = 8 * walk->choices.size, bits = 0;
-	const uint8_t *packed;
-	struct cursor bytes;
-	int ret = column_read_bytes(batch->columns, choice_columns[width_log], NULL, &bytes, err);
-
-	if (ret < 0)
-		return ret;
-	for (size_t row = 0; row < graph->arcs.count; row++) {
-		const struct arc *arc = &graph->arcs.items[row];
-
-		if (choice_width_log(graph_degree(graph, arc->node + 1)) != width_log)
-			continue;
-		walk->positions.items[row] = (uint32_t)(first_bit + bits);
-		bits += (size_t)arc->count << width_log;
-	}
-	packed = cursor_bytes(&bytes, (bits + 7) / 8, "the arcs' choices");
-	if (packed)
-		buffer_put(&walk->choices, packed, (bits + 7) / 8);
-	if (packed && bits % 8 && packed[bits / 8] >> bits % 8)
-		cursor_reject(&bytes, "the last byte", "is not filled with zeros");
-	return column_finish(&bytes, choice_columns[width_log], err);
-}
-
-static void place_readers(struct graph_walk *walk, const struct graph *graph)
+/* Their bit offsets count from the start of the column that has their choices, for now. */
+static void place_readers(struct graph_walk *walk, const struct graph *graph,
+			  uint32_t bits_by_width[MAX_WIDTH + 1])
 {
 	uint32_t use = 0;
 
@@ -47,15 +22,50 @@ static void place_readers(struct graph_walk *walk, const struct graph *graph)
 		walk->ranks.items[walk->ranked.items[rank]] = (uint32_t)rank;
 	for (size_t row = 0; row < graph->arcs.count; use += graph->arcs.items[row++].count) {
 		uint32_t source = graph->arcs.items[row].node + 1,
-			 degree = graph_degree(graph, source);
-		int width_log = choice_width_log(degree);
-		uint32_t width = width_log < 0 ? 0 : 1U << width_log;
+			 degree = graph_degree(graph, source), width = choice_width(degree);
 
 		walk->readers.items[walk->ranks.items[row]] =
-			(struct arc_reader){ use, walk->positions.items[row] - use * width,
+			(struct arc_reader){ use, bits_by_width[width] - use * width,
 					     graph->first_arc.items[source],
 					     degree << CHAR_BIT | width };
+		bits_by_width[width] += graph->arcs.items[row].count * width;
 	}
+}
+
+static int add_choices(struct graph_walk *walk, struct batch *batch, const char *column,
+		       size_t bits, struct pebt_error *err)
+{
+	const uint8_t *packed;
+	struct cursor bytes;
+	int ret = column_read_bytes(batch->columns, column, NULL, &bytes, err);
+
+	if (ret < 0)
+		return ret;
+	packed = cursor_bytes(&bytes, (bits + 7) / 8, "the arcs' choices");
+	if (packed)
+		buffer_put(&walk->choices, packed, (bits + 7) / 8);
+	if (packed && bits % 8 && packed[bits / 8] >> bits % 8)
+		cursor_reject(&bytes, "the last byte", "is not filled with zeros");
+	return column_finish(&bytes, column, err);
+}
+
+static int load_choices(struct graph_walk *walk, const struct graph *graph, struct batch *batch,
+			struct pebt_error *err)
+{
+	uint32_t bits_by_width[MAX_WIDTH + 1] = { 0 }, starts[MAX_WIDTH + 1] = { 0 };
+	int ret = 0;
+
+	place_readers(walk, graph, bits_by_width);
+	/* An arc with no choices reads none of the bits of this byte. */
+	buffer_clear(&walk->choices);
+	buffer_put_le(&walk->choices, 0, 1);
+	for (unsigned i = 0; i < CHOICE_WIDTHS && ret == 0; i++) {
+		starts[1U << i] = 8 * (uint32_t)walk->choices.size;
+		ret = add_choices(walk, batch, choice_columns[i], bits_by_width[1U << i], err);
+	}
+	array_each (reader, &walk->readers)
+		reader->bit_offset += starts[(uint8_t)reader->degree_and_width];
+	return ret == 0 && walk->choices.failed ? error_no_memory(err) : ret;
 }
 
 static bool uses_add_up(const struct graph_walk *walk, const struct graph *graph)
@@ -83,16 +93,9 @@ static int prepare(struct graph_walk *walk, const struct graph *graph, struct ba
 	if (!graph_rank_arcs(graph, &walk->ranked) ||
 	    !array_resize(&walk->readers, graph->arcs.count) ||
 	    !array_resize(&walk->ranks, graph->arcs.count) ||
-	    !array_reset(&walk->positions, graph->arcs.count) ||
 	    !array_resize(&walk->entry_ranks, (size_t)batch->summary.entries))
 		return error_no_memory(err);
-	/* An arc with no choices reads none of the bits of this byte. */
-	buffer_clear(&walk->choices);
-	buffer_put_le(&walk->choices, 0, 1);
-	for (int width_log = 0; width_log < CHOICE_WIDTHS && ret == 0; width_log++)
-		ret = add_choices(walk, graph, batch, width_log, err);
-	place_readers(walk, graph);
-	return ret == 0 && walk->choices.failed ? error_no_memory(err) : ret;
+	return load_choices(walk, graph, batch, err);
 }
 
 /* Where a stack has got to. */
@@ -109,6 +112,7 @@ struct walker {
 	const uint8_t *choices;
 	uint32_t last_bit;
 	uint32_t *ranks, *uses; /* if the uses are not wanted, the ranks are written over them */
+	size_t lead;            /* from an entry to one of the next squad's */
 };
 
 /* An arc that is used too often reads the choices of others, until uses_add_up() finds that. */
@@ -118,6 +122,8 @@ static ALWAYS_INLINE void take_arc(const struct walker *walker, struct lane *lan
 	uint32_t bit = reader.use * (uint8_t)reader.degree_and_width + reader.bit_offset;
 
 	walker->readers[lane->rank].use = reader.use + 1;
+	__builtin_prefetch(&walker->uses[lane->entry] + walker->lead, 1);
+	__builtin_prefetch(&walker->ranks[lane->entry] + walker->lead, 1);
 	walker->uses[lane->entry] = reader.use;
 	walker->ranks[lane->entry++] = lane->rank;
 	lane->rank = reader.first_successor;
@@ -152,11 +158,14 @@ static ALWAYS_INLINE bool choose_arc(const struct walker *walker, struct lane *l
 static bool walk_squad(struct graph_walk *walk, const struct squad *squad, uint32_t root_degree,
 		       const struct batch *batch, struct progress *at)
 {
-	const struct walker walker = { walk->readers.items, walk->choices.data,
+	const struct walker walker = { walk->readers.items,
+				       walk->choices.data,
 				       (uint32_t)walk->choices.size * 8 - 1,
 				       walk->entry_ranks.items,
 				       walk->entry_uses.count ? walk->entry_uses.items
-							      : walk->entry_ranks.items };
+							      : walk->entry_ranks.items,
+				       min_u64(squad->next_entry - squad->firsts[0],
+					       walk->entry_ranks.count - squad->next_entry) };
 	struct lane lanes[SQUAD_SIZE], *end = lanes + squad->count;
 
 	for (size_t i = 0; i < squad->count; i++) {
@@ -219,7 +228,6 @@ int graph_walk_cycles(struct graph_walk *walk, const struct graph *graph, struct
 
 	/* A reader that decodes everything is the one whose memory matters most. */
 	array_free(&walk->readers);
-	array_free(&walk->positions);
 	buffer_free(&walk->choices);
 	if (!array_resize(&cycles, entries))
 		return error_no_memory(err);
@@ -237,6 +245,5 @@ void graph_walk_free(struct graph_walk *walk)
 	array_free(&walk->ranked);
 	array_free(&walk->ranks);
 	array_free(&walk->readers);
-	array_free(&walk->positions);
 	buffer_free(&walk->choices);
 }

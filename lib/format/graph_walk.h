@@ -26,7 +26,6 @@ struct graph_walk {
 	/* An arc's rank is its place in the order that choices number them. */
 	u32_array ranked, ranks;          /* arcs by rank, and ranks by arc */
 	ARRAY(struct arc_reader) readers; /* by rank */
-	u32_array positions;              /* by arc: of its first choice */
 	struct buffer choices;            /* the columns of every width, one after another */
 };
 

@@ -143,10 +143,10 @@ static void pack_groups(struct use_writer *writer, const struct graph *graph)
 	for (int i = 0; i < CHOICE_WIDTHS; i++)
 		choices[i] = (struct bit_writer){ .bytes = &writer->choices[i] };
 	array_each (arc, &graph->arcs) {
-		int width_log = choice_width_log(graph_degree(graph, arc->node + 1));
+		unsigned width = choice_width(graph_degree(graph, arc->node + 1));
 
-		if (width_log >= 0)
-			pack_choices(uses, arc->count, 1U << width_log, &choices[width_log]);
+		if (width)
+			pack_choices(uses, arc->count, width, &choices[bit_length(width) - 1]);
 		if (!arc->min_cycles) {
 			pack_cycles(timed, (size_t)(uses - timed), &writer->cycles);
 			timed = uses + arc->count;
