@@ -19,7 +19,8 @@ static size_t bytes_of(const struct word_map *map, size_t width)
 
 bool word_map_grow(struct word_map *map, size_t width, size_t more)
 {
-	unsigned bits = (unsigned)max_u64(bit_length(2 * (map->used + more)), MIN_SLOT_BITS);
+	unsigned bits =
+		(unsigned)max_u64(bit_length(word_map_slots_for(map->used + more)), MIN_SLOT_BITS);
 	struct word_map grown = { .hash_shift = 64 - bits };
 
 	if (bits > MAX_SLOT_BITS)

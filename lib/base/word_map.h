@@ -23,12 +23,19 @@ struct word_map {
 	unsigned hash_shift;
 };
 
+/* Collisions cost less than the cache misses of a sparser map would. */
+static inline size_t word_map_slots_for(size_t keys)
+{
+	return keys + keys / 3;
+}
+
 bool word_map_grow(struct word_map *map, size_t width, size_t more);
 
 /* Makes room for so many new keys. The slots may move. False when memory runs out. */
 static inline bool word_map_reserve(struct word_map *map, size_t width, size_t more)
 {
-	return 2 * (map->used + more) < map->slot_count || word_map_grow(map, width, more);
+	return word_map_slots_for(map->used + more) < map->slot_count ||
+	       word_map_grow(map, width, more);
 }
 
 static ALWAYS_INLINE uint64_t *word_map_slot(const struct word_map *map, size_t width, size_t slot)
