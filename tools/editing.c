@@ -4,6 +4,7 @@
 #include <inttypes.h>
 
 #include "base/error.h"
+#include "heap.h"
 #include "writing.h"
 
 struct editing {
@@ -74,6 +75,7 @@ int edit_run(const struct options *options, struct edit edit)
 	if (!options->values[OPTION_NEW_TRACE].given)
 		return usage_error(options->command, "%s needs -o and a name for the new trace",
 				   options->command);
+	heap_give_back_promptly();
 	status = reading_open(&reading, options);
 	if (status == STATUS_SUCCESS && write_edited(options, edit, &reading, &err) < 0)
 		status = fail_with(&err);

@@ -12,6 +12,7 @@
 enum {
 	HUGE_PAGE_SIZE = 2 << 20,
 	LARGEST_FROM_HEAP = 32 << 20,
+	LARGEST_KEPT = 256 << 10,
 	RESERVED = 256 << 20, /* address space only, until it is used */
 };
 
@@ -31,7 +32,16 @@ void heap_prefer_huge_pages(void)
 	free(growth);
 }
 
+void heap_give_back_promptly(void)
+{
+	mallopt(M_MMAP_THRESHOLD, LARGEST_KEPT);
+}
+
 #else
+
+void heap_give_back_promptly(void)
+{
+}
 
 void heap_prefer_huge_pages(void)
 {

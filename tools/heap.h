@@ -9,4 +9,8 @@
  */
 void heap_prefer_huge_pages(void);
 
+/* For a command whose phases each need much memory: large blocks go back to the system when freed.
+ */
+void heap_give_back_promptly(void);
+
 #endif

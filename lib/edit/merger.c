@@ -29,12 +29,11 @@ static bool unite_objects(struct merger *merger)
 		first = merger->objects.items[object] = firsts.items[row - 1];
 		merger->plan.is_object_used.items[first] |=
 			merger->plan.is_object_used.items[object];
-		ok = first == object || contents_absorb(catalog_contents(catalog, first),
-							catalog_contents(catalog, object));
+		ok = first == object || catalog_move_contents(catalog, object, first);
 	}
 	object_list_free(&distinct);
 	array_free(&firsts);
-	return ok;
+	return ok && catalog_drop_repeats(catalog);
 }
 
 int merger_open(struct merger *merger, struct pebt_error *err)

@@ -187,6 +187,12 @@ int catalog_add_contents(struct catalog *catalog, uint32_t trace, struct object_
 								   : error_no_memory(err);
 }
 
+bool catalog_move_contents(struct catalog *catalog, uint32_t from, uint32_t to)
+{
+	catalog->objects.items[to - 1]->has_repeats = true;
+	return contents_absorb(catalog_contents(catalog, to), catalog_contents(catalog, from));
+}
+
 bool catalog_drop_repeats(struct catalog *catalog)
 {
 	for (size_t i = 0; i < catalog->objects.count; i++) {

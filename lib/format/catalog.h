@@ -52,6 +52,9 @@ int catalog_add_batch(struct catalog *catalog, uint32_t trace, struct batch *bat
 int catalog_add_contents(struct catalog *catalog, uint32_t trace, struct object_chunk *chunk,
 			 struct pebt_error *err);
 
+/* For two objects that turn out to be one. False when memory runs out. */
+bool catalog_move_contents(struct catalog *catalog, uint32_t from, uint32_t to);
+
 /* Frees what several traces have each said of one object. False when memory runs out. */
 bool catalog_drop_repeats(struct catalog *catalog);
 
