@@ -288,6 +288,20 @@ static void get_branch(struct records *records, size_t entry, struct pebt_branch
 			cycles << PEBT_BRANCH_CYCLES_SHIFT;
 }
 
+/* A branch is three loads away from its entry, so each of those runs ahead of the next. */
+static ALWAYS_INLINE void load_ahead(const struct batch *batch, size_t entry)
+{
+	const size_t lead = 32;
+	const struct graph_walk *walk = &batch->walk;
+
+	if (entry + 3 * lead >= walk->entry_ranks.count)
+		return;
+	__builtin_prefetch(&walk->ranked.items[walk->entry_ranks.items[entry + 3 * lead]]);
+	__builtin_prefetch(batch_entry_arc(batch, entry + 2 * lead));
+	__builtin_prefetch(
+		&batch->decoder.graph.nodes.items[batch_entry_arc(batch, entry + lead)->node]);
+}
+
 static void get_branches(struct records *records, size_t depth)
 {
 	/* The IP may be stored as a distance from the oldest, so that one is always needed. */
@@ -296,8 +310,10 @@ static void get_branches(struct records *records, size_t depth)
 	records->sample.branches = records->branches;
 	records->sample.branch_count = (uint32_t)depth;
 	records->at.entry += depth;
-	for (size_t age = 0; age < depth; age += stride)
+	for (size_t age = 0; age < depth; age += stride) {
+		load_ahead(records->batch, records->at.entry - 1 - age);
 		get_branch(records, records->at.entry - 1 - age, &records->branches[age]);
+	}
 }
 
 static void get_ip(struct records *records, size_t row)
