@@ -6,7 +6,7 @@
 #include "fail.h"
 
 enum {
-	SQUAD_SIZE = 16
+	SQUAD_SIZE = 32
 };
 
 struct walk {

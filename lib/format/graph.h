@@ -33,7 +33,7 @@ enum {
 	MAX_WIDTH = 8,
 	MAX_NARROW_DEGREE = 1 << MAX_WIDTH,
 	CYCLES_ESCAPE = 255,
-	SQUAD_SIZE = 16,
+	SQUAD_SIZE = 32,
 };
 
 /* An address as a slot and the distance from its start. Slot 0 is unmapped, and starts at 0. */

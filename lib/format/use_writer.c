@@ -3,7 +3,7 @@
 
 /* Entries by which the loading of a use, and before that of its arc's writer, runs ahead. */
 enum {
-	USE_LEAD = 512,
+	USE_LEAD = 32 * SQUAD_SIZE,
 	WRITER_LEAD = USE_LEAD + 32,
 };
 
