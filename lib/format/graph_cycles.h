@@ -22,7 +22,7 @@ struct arc_sums {
 int graph_sum_cycles(const struct graph *graph, struct batch *batch, struct use_weights weights,
 		     struct arc_sums *sums, struct pebt_error *err);
 
-/* That takes the sums that a chunk may store on trust. This checks them. */
+/* Checks the sums that a chunk may store, which graph_sum_cycles() takes on trust. */
 int graph_check_sums(const struct graph *graph, struct batch *batch, struct pebt_error *err);
 
 /* Appends each arc's histogram, as bins_put() writes it, and gives where each ends. */

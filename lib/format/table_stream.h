@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Decodes the columns of a large table a block at a time, so that they are never whole in memory.
- */
+/* Decodes the columns of a large table a block at a time, to keep them in the cache. */
 #ifndef FORMAT_TABLE_STREAM_H
 #define FORMAT_TABLE_STREAM_H
 
@@ -28,8 +27,7 @@ struct table_stream {
 	size_t first_row, count; /* of the block at hand */
 };
 
-/* The columns, which must have no lanes, go by their places in the list. It ends with COLUMN_NONE.
- */
+/* The list ends with COLUMN_NONE, and gives each its place. They must have no lanes. */
 int table_stream_open(struct table_stream *stream, struct batch *batch, const enum column *columns,
 		      struct pebt_error *err);
 

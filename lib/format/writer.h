@@ -35,8 +35,8 @@ int writer_put_record(struct pebt_writer *writer, const struct pebt_record *reco
 int writer_flush(struct pebt_writer *writer, struct pebt_error *err);
 
 /*
- * For when no more records are expected. The watcher then has seen them all, but the last may still
- * be in the making. It frees most of the writer's memory.
+ * For when no more records are expected. The watcher then has seen them all, but the last chunk may
+ * not be written yet. It frees most of the writer's memory.
  */
 int writer_end_records(struct pebt_writer *writer, struct pebt_error *err);
 

@@ -24,7 +24,7 @@ void x86_find_target(uint32_t machine, struct pebt_bytes code, uint64_t address,
 		     struct instruction *instruction)
 {
 	size_t size = (size_t)instruction->length - instruction->head_length;
-	uint64_t sign = UINT64_C(1) << (8 * size - 1), next = address + instruction->length;
+	uint64_t sign = UINT64_C(1) << 8 * size >> 1, next = address + instruction->length;
 	uint64_t distance = (load_le(code.data + instruction->head_length, size) ^ sign) - sign;
 
 	instruction->target = (next + distance) & (machine == EM_X86_64 ? UINT64_MAX : UINT32_MAX);

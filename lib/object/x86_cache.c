@@ -34,7 +34,7 @@ static void keep(struct x86_cache *cache, uint64_t bytes, const struct instructi
 {
 	if (instruction->head_length && instruction->head_length <= MAX_HEAD_LENGTH &&
 	    cache->heads.count < MAX_INSTRUCTIONS &&
-	    array_reserve(&cache->instructions, cache->heads.count + 1)) {
+	    array_extend(&cache->instructions, (size_t)cache->heads.count + 1)) {
 		uint64_t key[1] = { key_of(bytes, instruction->head_length) };
 		uint32_t number = key_table_add(&cache->heads, &key);
 

@@ -121,4 +121,10 @@ test_names_from_a_trace_stay_text() {
 	same "$(rows '.from_object | explode | .[5:] | @csv' branches in.data)" 34,27,91,51,49,109,65533,8238,233
 }
 
+test_stored_sums_of_cycles_are_those_of_the_entries() {
+	local trace=$SOURCE_DIR/testdata/golden/many-uses.pebt
+	edit-trace unpack <"$trace" | grep -a acyc
+	same "$(rows .total_cycles branches "$trace")" "$(samples '.branches[].cycles' "$trace" | jq -s add)"
+}
+
 run_tests

@@ -31,8 +31,8 @@ test_hot_agrees_with_perf_report_on_a_known_split() {
 	local theirs ours
 	prepare
 	needs_program perf
-	record -e cpu-clock ./split 4000
-	perf record -q -N -e cpu-clock -o perf.data ./split 4000
+	record -e cpu-clock ./split 10000
+	perf record -q -N -e cpu-clock -o perf.data ./split 10000
 	theirs=$(perf report -i perf.data --stdio --sort symbol 2>/dev/null | awk '/ seventy/ { printf "%.0f", $1 }')
 	ours=$(percent_in seventy)
 	# With 1,500 samples a side or more, 7 points are four standard errors of the difference.

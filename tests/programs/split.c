@@ -15,21 +15,28 @@ static inline __attribute__((always_inline)) void work(int amount)
 	}
 }
 
-static __attribute__((noinline)) void seventy(void)
+static __attribute__((noinline, aligned(64))) void seventy(int unit)
 {
-	work(70000);
+	work(7 * unit);
 }
 
-static __attribute__((noinline)) void thirty(void)
+static __attribute__((noinline, aligned(64))) void thirty(int unit)
 {
-	work(30000);
+	work(3 * unit);
 }
 
+/* Rounds of one length could fall in step with the samples, and skew them. */
 static __attribute__((noinline)) void *both(void *result)
 {
+	unsigned state = 1;
+
 	for (long i = 0; i < rounds; i++) {
-		seventy();
-		thirty();
+		int unit;
+
+		state = state * 1664525 + 1013904223;
+		unit = 2000 + (int)(state >> 16) % 16000;
+		seventy(unit);
+		thirty(unit);
 	}
 	return result;
 }
