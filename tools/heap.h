@@ -9,8 +9,7 @@
  */
 void heap_prefer_huge_pages(void);
 
-/* For a command whose phases each need much memory: large blocks go back to the system when freed.
- */
+/* For a command whose phases each need much memory: freed blocks go back to the system. */
 void heap_give_back_promptly(void);
 
 #endif

@@ -110,14 +110,15 @@ int batch_encode(struct batch_encoder *encoder, struct batch_builder *batch, str
 		const struct column_spec *spec = &column_specs[column];
 
 		if (spec->name && tables->columns[column].count)
-			column_write_integers(out, spec->name, &tables->columns[column],
-					      tables->rows[spec->table], spec->kind,
-					      tables_lanes(tables, column));
+			column_write_integers(
+				out, spec->name, &tables->columns[column],
+				tables->rows[spec->table], spec->kind, tables_lanes(tables, column),
+				spec->table >= TABLE_STYLES ? TEXTURE_GRAPH : TEXTURE_NUMBERS);
 	}
 	for (int i = 0; i < CHOICE_WIDTHS; i++)
 		column_write_bytes(out, choice_columns[i], &encoder->graph.uses.choices[i],
-				   TEXTURE_NUMBERS);
-	column_write_bytes(out, CYCLES_COLUMN, &encoder->graph.uses.cycles, TEXTURE_NUMBERS);
+				   TEXTURE_GRAPH);
+	column_write_bytes(out, CYCLES_COLUMN, &encoder->graph.uses.cycles, TEXTURE_GRAPH);
 	return column_writer_check(out, err);
 }
 

@@ -39,8 +39,7 @@ void column_writer_start(struct column_writer *writer, int level)
 enum matches {
 	MATCHES_ALL,
 	MATCHES_LONG,
-	MATCHES_NEARBY, /* which leaves nearly all to the Huffman coder: quick to write and to read
-			 */
+	MATCHES_NEARBY, /* leaves nearly all to the Huffman coder, so it is quick both ways */
 };
 
 /* Gives the size of the frame that it has appended. */
@@ -67,7 +66,7 @@ static size_t compress(struct column_writer *writer, const uint8_t *data, size_t
 	return used;
 }
 
-/* In most columns of numbers a far match is chance. Where there is time, both ways are tried. */
+/* In many columns of numbers a far match is chance, so both ways are tried where it may pay. */
 static void add_frame(struct column_writer *writer, const uint8_t *data, size_t size,
 		      enum column_texture texture)
 {
@@ -76,7 +75,8 @@ static void add_frame(struct column_writer *writer, const uint8_t *data, size_t 
 				texture == TEXTURE_TEXT ? MATCHES_ALL : MATCHES_NEARBY);
 
 	if (texture == TEXTURE_TEXT || writer->level < DEFAULT_LEVEL ||
-	    (writer->level == DEFAULT_LEVEL && size > MAX_SHORT_FRAME_SIZE))
+	    (texture == TEXTURE_GRAPH && writer->level == DEFAULT_LEVEL &&
+	     size > MAX_SHORT_FRAME_SIZE))
 		return;
 	second = compress(writer, data, size,
 			  writer->level < FIRST_PRICING_LEVEL ? MATCHES_LONG : MATCHES_ALL);
@@ -122,7 +122,8 @@ static bool all_zero(const u64_array *values)
 }
 
 void column_write_integers(struct column_writer *writer, const char *name, const u64_array *values,
-			   size_t rows, enum integer_kind kind, struct lanes lanes)
+			   size_t rows, enum integer_kind kind, struct lanes lanes,
+			   enum column_texture texture)
 {
 	struct integer_planes *planes = &writer->planes;
 	size_t start = 0;
@@ -144,7 +145,7 @@ void column_write_integers(struct column_writer *writer, const char *name, const
 
 		if (end < planes->bytes.size && planes->ends[i + 1] - end < MIN_FRAME_SIZE)
 			continue;
-		add_frame(writer, planes->bytes.data + start, end - start, TEXTURE_NUMBERS);
+		add_frame(writer, planes->bytes.data + start, end - start, texture);
 		start = end;
 	}
 	put_column(writer, name, &planes->bytes);

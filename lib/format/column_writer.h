@@ -17,9 +17,10 @@ enum {
 
 /* What the bytes are like, so that zstd can be set to suit them. */
 enum column_texture {
-	TEXTURE_PLAIN,  /* not compressed: it is read without zstd */
-	TEXTURE_TEXT,   /* short repeats are worth finding */
-	TEXTURE_NUMBERS /* short repeats are chance, and cost more than they save */
+	TEXTURE_PLAIN,   /* not compressed: it is read without zstd */
+	TEXTURE_TEXT,    /* short repeats are worth finding */
+	TEXTURE_NUMBERS, /* short repeats are chance, and cost more than they save */
+	TEXTURE_GRAPH,   /* so are most far ones, since the graph has taken out what repeats */
 };
 
 struct column_writer {
@@ -44,7 +45,8 @@ void column_write_bytes(struct column_writer *writer, const char *name, const st
 
 /* `values` may have fewer than `rows` items; the rest are 0. A column of zeros is left out. */
 void column_write_integers(struct column_writer *writer, const char *name, const u64_array *values,
-			   size_t rows, enum integer_kind kind, struct lanes lanes);
+			   size_t rows, enum integer_kind kind, struct lanes lanes,
+			   enum column_texture texture);
 
 int column_writer_check(const struct column_writer *writer, struct pebt_error *err);
 void column_writer_free(struct column_writer *writer);

@@ -130,7 +130,7 @@ void object_encode(struct column_writer *out, uint32_t id, const struct pebt_obj
 						      values->count,
 						      part >= FIRST_DETAIL ? INTEGERS_QUANTITIES
 									   : INTEGERS_LABELS,
-						      (struct lanes){ 0 });
+						      (struct lanes){ 0 }, TEXTURE_NUMBERS);
 			array_free(values);
 		}
 	}

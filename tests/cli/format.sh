@@ -59,4 +59,15 @@ test_a_cut_trace_is_never_taken_for_a_whole_one() {
 	done
 }
 
+test_call_chains_that_come_again_take_little_room() {
+	awk 'BEGIN {
+		srand(1)
+		for (i = 0; i < 2000; i++)
+			chains[i % 100] = chains[i % 100] sprintf("\t%x\n", 4194304 + int(rand() * 1000))
+		for (i = 0; i < 5000; i++)
+			print "prog 7/7 1.1: 1 cycles:\n" chains[int(rand() * 100)]
+	}' | pebt import -q -
+	holds "$(info .samples) == 5000 && $(wc -c <trace.pebt) < 40000"
+}
+
 run_tests
