@@ -44,6 +44,12 @@ static bool is_decimal(struct word word)
 	return word.size && word_span(word, DIGITS) == word.size;
 }
 
+/* As a pid, a period or a CPU does. */
+static bool ends_like_origin(struct word word)
+{
+	return strchr(DIGITS "]", end_of(word)[-1]);
+}
+
 static bool is_address(struct word word)
 {
 	uint64_t address;
@@ -194,7 +200,7 @@ static size_t find_untimed_event(const struct head *head)
 	for (size_t i = 0; i < head->count; i++) {
 		if (!ends_in_colon(head, i))
 			continue;
-		if (i && strchr(DIGITS "]", end_of(head->words[i - 1])[-1]))
+		if (i && ends_like_origin(head->words[i - 1]))
 			return i;
 		first = min_u64(first, i);
 	}
@@ -223,8 +229,7 @@ static bool parse_marked(const struct head *head, struct script_line *line)
 	origin = line->has & PEBT_HAS_TIME ? time : event;
 	/* With no time between them, a lone number is the pid if a name comes before it. */
 	if (event && is_decimal(head->words[event - 1]) &&
-	    (line->has & PEBT_HAS_TIME || event == 1 ||
-	     strchr(DIGITS "]", end_of(head->words[event - 2])[-1])) &&
+	    (line->has & PEBT_HAS_TIME || event == 1 || ends_like_origin(head->words[event - 2])) &&
 	    word_to_number(head->words[event - 1], &line->period)) {
 		line->has |= PEBT_HAS_PERIOD;
 		origin -= origin == event;
@@ -286,7 +291,7 @@ static enum line_kind kind_of_unmarked(const struct head *head, struct script_li
 		return head->count ? LINE_SAMPLE : LINE_BRANCHES;
 	if (!(line->has & PEBT_HAS_IP))
 		return line->has & PEBT_HAS_THREAD && head->count <= 3 &&
-				       strchr(DIGITS "]", end_of(head->words[head->count - 1])[-1])
+				       ends_like_origin(head->words[head->count - 1])
 			       ? LINE_SAMPLE
 			       : LINE_OTHER;
 	if (!has_origin)

@@ -20,7 +20,6 @@ enum {
 	/* Farther than this, an IP is unrelated to the branch, and a site is cheaper. */
 	MAX_IP_DISTANCE = 1 << 12,
 
-	GROUP_SIZE = 32, /* entries whose cache misses overlap */
 	NODE_WORDS = 3,
 };
 
@@ -100,14 +99,14 @@ static ALWAYS_INLINE uint32_t node_of(struct batch_builder *batch, const uint64_
 	return (uint32_t)(*number - 1);
 }
 
-/* Takes at most GROUP_SIZE branches, going back from `oldest`. */
+/* Takes at most KEY_GROUP_SIZE branches, going back from `oldest`. */
 static void add_entries(struct slot_finder *shared, const struct pebt_branch *oldest, size_t count,
 			struct stack_entry *entries)
 {
 	struct slot_finder finder = *shared;
 	struct batch_builder *batch = finder.batch;
-	uint64_t keys[GROUP_SIZE][NODE_WORDS];
-	uint32_t homes[GROUP_SIZE];
+	uint64_t keys[KEY_GROUP_SIZE][NODE_WORDS];
+	uint32_t homes[KEY_GROUP_SIZE];
 
 	for (size_t i = 0; i < count; i++) {
 		const struct pebt_branch *branch = oldest - i;
@@ -144,9 +143,9 @@ static void add_stack(struct slot_finder *finder, const struct pebt_branch *bran
 		return;
 	}
 	entries = &batch->stacks.entries.items[first];
-	for (size_t done = 0; done < depth; done += GROUP_SIZE)
-		add_entries(finder, &branches[depth - done - 1], min_u64(depth - done, GROUP_SIZE),
-			    &entries[done]);
+	for (size_t done = 0; done < depth; done += KEY_GROUP_SIZE)
+		add_entries(finder, &branches[depth - done - 1],
+			    min_u64(depth - done, KEY_GROUP_SIZE), &entries[done]);
 	if (depth > 1 && entries[depth - 1].node == entries[depth - 2].node &&
 	    branches[0].to > branches[0].from)
 		entries[depth - 1].style = style_of(batch, branches[0].flags, MARK_FORWARD_REPEAT);

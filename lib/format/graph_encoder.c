@@ -23,7 +23,6 @@ static struct arc arc_from_key(uint64_t key)
 enum {
 	COUNT_SHIFT = 24,           /* below it is the number that the arc was met under */
 	INVERTED_CYCLES_SHIFT = 48, /* the least, so that the greater of two words has the lesser */
-	GROUP_SIZE = 32,
 };
 
 static uint32_t field_of(uint64_t tally, unsigned shift)
@@ -31,13 +30,13 @@ static uint32_t field_of(uint64_t tally, unsigned shift)
 	return (tally >> shift) % (1 << COUNT_SHIFT);
 }
 
-/* Takes at most GROUP_SIZE entries of a stack. `source` is that of the first, and moves on. */
+/* Takes at most KEY_GROUP_SIZE entries of a stack. `source` is that of the first, and moves on. */
 static bool count_entries(struct word_map *arcs, struct stack_entry *entries, size_t count,
 			  uint32_t *source)
 {
 	const uint64_t below_cycles = (UINT64_C(1) << INVERTED_CYCLES_SHIFT) - 1;
-	uint64_t keys[GROUP_SIZE];
-	uint32_t homes[GROUP_SIZE];
+	uint64_t keys[KEY_GROUP_SIZE];
+	uint32_t homes[KEY_GROUP_SIZE];
 	struct word_map map;
 
 	if (!word_map_reserve(arcs, 1, count))
@@ -67,9 +66,9 @@ static bool count_arcs(struct word_map *arcs, struct stack_entry *entry, const u
 		size_t depth = depths->items[row];
 		uint32_t source = 0;
 
-		for (size_t done = 0; done < depth; done += GROUP_SIZE)
-			if (!count_entries(arcs, &entry[done], min_u64(depth - done, GROUP_SIZE),
-					   &source))
+		for (size_t done = 0; done < depth; done += KEY_GROUP_SIZE)
+			if (!count_entries(arcs, &entry[done],
+					   min_u64(depth - done, KEY_GROUP_SIZE), &source))
 				return false;
 	}
 	return true;
