@@ -9,7 +9,7 @@ ARFLAGS = cr
 
 AM_DISTCHECK_CONFIGURE_FLAGS = --enable-werror
 
-EXTRA_DIST = LICENSE README.md docs kmod quickstart
+EXTRA_DIST = CHANGELOG.md LICENSE README.md docs kmod quickstart
 
 include lib/Makefile.am
 include tools/Makefile.am

@@ -1,5 +1,5 @@
 AC_PREREQ([2.69])
-AC_INIT([pebt], [0.1.0])
+AC_INIT([pebt], [0.2.0])
 AC_CONFIG_SRCDIR([lib/include/pebt/reader.h])
 AC_CONFIG_AUX_DIR([build-aux])
 AC_CONFIG_MACRO_DIRS([m4])
@@ -51,6 +51,13 @@ PEBT_OPTIONAL([libpfm], [the names of each CPU model's events], [
 		AC_SUBST([PFM_LIBS], [-lpfm])])])
 ])
 
+PEBT_OPTIONAL([libsodium], [pseudonyms, and so without redact], [
+	AC_CHECK_HEADER([sodium.h], [AC_CHECK_LIB([sodium], [crypto_pwhash_argon2id], [
+		found=yes
+		AC_DEFINE([HAVE_LIBSODIUM])
+		AC_SUBST([SODIUM_LIBS], [-lsodium])])])
+])
+
 dnl The static libsupc++ spares every run the loading of all of libstdc++.
 PEBT_OPTIONAL([demangler], [demangling C++ names], [
 	saved_LIBS=$LIBS
@@ -84,4 +91,4 @@ AS_IF([test "$enable_sanitizers" = yes],
 AC_CONFIG_FILES([Makefile libpebt.pc:lib/libpebt.pc.in])
 AC_OUTPUT
 
-AC_MSG_NOTICE([recording: $can_capture; x86 decoding: $with_zydis; source lines: $with_libdw; demangling: $with_demangler; event names: $with_libpfm])
+AC_MSG_NOTICE([recording: $can_capture; x86 decoding: $with_zydis; source lines: $with_libdw; demangling: $with_demangler; event names: $with_libpfm; redaction: $with_libsodium])

@@ -27,6 +27,7 @@ lib_libtrace_la_SOURCES = \
 	lib/base/crc32c.c lib/base/crc32c.h \
 	lib/base/cursor.c lib/base/cursor.h \
 	lib/base/error.c lib/base/error.h \
+	lib/base/file_image.c lib/base/file_image.h \
 	lib/base/hash.c lib/base/hash.h \
 	lib/base/histograms.c lib/base/histograms.h \
 	lib/base/input.c lib/base/input.h \
@@ -86,12 +87,15 @@ lib_libtrace_la_SOURCES = \
 	lib/model/data_source.c lib/model/data_source.h \
 	lib/model/description.c lib/model/description.h \
 	lib/model/draft.h \
+	lib/model/ending.c lib/model/ending.h \
 	lib/model/events.c lib/model/events.h \
 	lib/model/location.h \
 	lib/model/mappings.c lib/model/mappings.h \
 	lib/model/object_list.c lib/model/object_list.h \
 	lib/model/order_queue.c lib/model/order_queue.h \
+	lib/model/piece_tree.c lib/model/piece_tree.h \
 	lib/model/processes.c lib/model/processes.h \
+	lib/model/provenance.c lib/model/provenance.h \
 	lib/model/registers.c lib/model/registers.h \
 	lib/model/span.c lib/model/span.h
 
@@ -128,9 +132,11 @@ lib_libtoolkit_a_SOURCES = \
 	lib/analysis/tally.h \
 	lib/analysis/timeline.c lib/analysis/timeline.h \
 	lib/compare/causes.c \
+	lib/compare/builds.c lib/compare/builds.h \
 	lib/compare/code_index.c lib/compare/code_index.h \
 	lib/compare/comparable.c \
 	lib/compare/comparison.c lib/compare/comparison.h \
+	lib/compare/coverage.c \
 	lib/compare/locator.c lib/compare/locator.h \
 	lib/compare/metrics.h \
 	lib/compare/run.c lib/compare/run.h \
@@ -138,6 +144,7 @@ lib_libtoolkit_a_SOURCES = \
 	lib/compare/run_survey.c \
 	lib/compare/statistics.c lib/compare/statistics.h \
 	lib/compare/steps.h \
+	lib/compare/trace_runs.c \
 	lib/compare/verdicts.c \
 	lib/decode/bts.c lib/decode/bts.h \
 	lib/decode/lbr.c lib/decode/lbr.h \
@@ -154,11 +161,15 @@ lib_libtoolkit_a_SOURCES = \
 	lib/decode/simple_pebs.c lib/decode/simple_pebs.h \
 	lib/edit/copy.c lib/edit/copy.h \
 	lib/edit/criteria.c lib/edit/criteria.h \
+	lib/edit/field_rules.c lib/edit/field_rules.h \
 	lib/edit/merge_plan.c lib/edit/merge_plan.h \
 	lib/edit/merger.c lib/edit/merger.h \
 	lib/edit/needed_sideband.c lib/edit/needed_sideband.h \
+	lib/edit/overlap.c lib/edit/overlap.h \
 	lib/edit/part_reader.c lib/edit/part_reader.h \
+	lib/edit/pseudonyms.c lib/edit/pseudonyms.h \
 	lib/edit/redaction.c lib/edit/redaction.h \
+	lib/edit/redaction_key.c lib/edit/redaction_key.h \
 	lib/edit/respool.c lib/edit/respool.h \
 	lib/edit/selection.c lib/edit/selection.h \
 	lib/edit/selection_filter.c lib/edit/selection_filter.h \
@@ -215,10 +226,13 @@ lib_libtoolkit_a_SOURCES += \
 	lib/capture/drainer.c lib/capture/drainer.h \
 	lib/capture/event_names.c lib/capture/event_names.h \
 	lib/capture/event_spec.c lib/capture/event_spec.h \
+	lib/capture/group_sentinel.c lib/capture/group_sentinel.h \
 	lib/capture/kallsyms.c lib/capture/kallsyms.h \
 	lib/capture/kernel_maps.c lib/capture/kernel_maps.h \
 	lib/capture/live_objects.c lib/capture/live_objects.h \
 	lib/capture/machine.c lib/capture/machine.h \
+	lib/capture/output_guard.c lib/capture/output_guard.h \
+	lib/capture/own_process.c lib/capture/own_process.h \
 	lib/capture/perf_attr.c lib/capture/perf_attr.h \
 	lib/capture/perf_counters.c lib/capture/perf_counters.h \
 	lib/capture/perf_feed.c lib/capture/perf_feed.h \

@@ -16,7 +16,7 @@ tests_make_perf_data_SOURCES = tests/support/make_perf_data.c
 tests_random_trace_SOURCES = tests/support/random_trace.c
 tests_remix_trace_SOURCES = tests/support/remix_trace.c
 
-unit_tests = tests/unit/counting tests/unit/damage tests/unit/findings tests/unit/gate \
+unit_tests = tests/unit/address_spaces tests/unit/counting tests/unit/damage tests/unit/findings tests/unit/gate \
 	tests/unit/histograms tests/unit/portable tests/unit/versions tests/unit/writer tests/unit/x86_cache
 fuzz_targets = tests/fuzz/targets.c tests/fuzz/targets.h
 tests_unit_findings_SOURCES = tests/unit/findings.c $(fuzz_targets)
@@ -60,7 +60,7 @@ capture_script_tests = tests/cli/module.sh tests/cli/record.sh tests/cli/record_
 TESTS =
 
 if CAPTURE
-unit_tests += tests/unit/device_cpu tests/unit/kallsyms tests/unit/perf_plan
+unit_tests += tests/unit/device_cpu tests/unit/elf_files tests/unit/kallsyms tests/unit/perf_plan
 tests_unit_perf_plan_SOURCES = tests/unit/perf_plan.c tests/support/played_machine.c \
 	tests/support/played_machine.h
 TESTS += $(capture_script_tests)
@@ -70,7 +70,8 @@ TESTS += $(script_tests) $(unit_tests)
 LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(srcdir)/build-aux/tap-driver.sh --comments
 AM_TESTS_ENVIRONMENT = export BUILD_DIR='$(abs_builddir)' SOURCE_DIR='$(abs_srcdir)' CC='$(CC)' \
 	MAKE='$(MAKE)' SANITIZER_CFLAGS='$(SANITIZER_CFLAGS)' HAVE_DEMANGLER='$(with_demangler)' \
-	HAVE_LIBDW='$(with_libdw)' HAVE_LIBPFM='$(with_libpfm)' HAVE_ZYDIS='$(with_zydis)';
+	HAVE_LIBDW='$(with_libdw)' HAVE_LIBPFM='$(with_libpfm)' HAVE_LIBSODIUM='$(with_libsodium)' \
+	HAVE_ZYDIS='$(with_zydis)';
 
 EXTRA_DIST += $(script_tests) $(capture_script_tests) testdata tests/bench tests/fuzz/run tests/guest \
 	tests/programs \

@@ -55,7 +55,7 @@ tools_libcommands_a_SOURCES = \
 	tools/stack_notes.c tools/stack_notes.h \
 	tools/verify.c
 
-command_libs = tools/libcommands.a tools/libcli.a $(toolkit_libs)
+command_libs = tools/libcommands.a tools/libcli.a $(toolkit_libs) $(SODIUM_LIBS)
 
 bin_PROGRAMS = pebt
 pebt_SOURCES = tools/pebt.c

@@ -14,16 +14,22 @@ struct annotating {
 };
 
 static const struct table_column data_columns[] = {
-	{ "event" },           { "count" },
-	{ "weight" },          { "block" },
-	SITE_COLUMNS(""),      LINE_COLUMNS(""),
-	{ "instruction" },     { "taken_share" },
-	{ "mispredict_rate" }, { 0 },
+	{ "event" },
+	{ "count" },
+	{ "weight" },
+	{ "block" },
+	SITE_COLUMNS(""),
+	LINE_COLUMNS(""),
+	{ "instruction" },
+	{ "taken_share" },
+	{ "mispredict_rate" },
+	{ "mispredicts" },
+	{ 0 },
 };
 
 static const struct table_column text_columns[] = {
 	{ "", .is_optional = true }, { "count", true },
-	{ "taken", true, true },     { "mispredicted", true, true },
+	{ "taken", true, true },     MISPREDICT_COLUMNS,
 	{ "cycles", true, true },    { "address", true },
 	{ "instruction" },           { "source", false, true },
 	{ "goes to", false, true },  { 0 },
@@ -35,18 +41,24 @@ static const struct pebt_event *event_of(const struct annotating *annotating)
 				annotating->listing->blocks.items->event_kind);
 }
 
-static void add_outcome(struct table_printer *table, const struct instruction_walk *at)
+static void add_taken_share(struct table_printer *table, const struct instruction_walk *at)
 {
 	const struct block_row *row = at->block;
 
 	table_share(table, row->taken.weight,
 		    at->is_last && block_row_is_conditional(row) ? row->stretch->weight : 0);
-	table_share(table, row->taken.mispredicts, at->is_last ? row->taken.predictions : 0);
+}
+
+/* Only a block's last instruction can be a branch. */
+static struct tally taken_at(const struct instruction_walk *at)
+{
+	return at->is_last ? at->block->taken : (struct tally){ 0 };
 }
 
 static void add_data(struct annotating *annotating, const struct instruction_walk *at)
 {
 	struct table_printer *table = &annotating->table;
+	struct tally taken = taken_at(at);
 
 	table_text(table, event_of(annotating)->name);
 	table_number(table, true, at->block->stretch->count);
@@ -55,7 +67,9 @@ static void add_data(struct annotating *annotating, const struct instruction_wal
 	table_site_fields(table, annotating->counts->symbolizer, &at->site);
 	table_line_fields(table, site_line(&at->site));
 	table_text(table, *at->text.text ? at->text.text : NULL);
-	add_outcome(table, at);
+	add_taken_share(table, at);
+	table_share(table, taken.mispredicts, taken.predictions);
+	table_number(table, taken.predictions, taken.mispredicts);
 }
 
 /* A branch within the function shows its own target. Others are named, with their shares. */
@@ -91,13 +105,15 @@ static void add_text(struct annotating *annotating, const struct instruction_wal
 {
 	struct table_printer *table = &annotating->table;
 	const struct block_row *row = at->block;
+	struct tally taken = taken_at(at);
 	struct source_line line = site_line(&at->site), *shown = &annotating->shown_line;
 	bool is_new_line = line.file && (!shown->file || line.line != shown->line ||
 					 strcmp(line.file, shown->file) != 0);
 
 	table_bar(table, row->stretch->weight, annotating->listing->heaviest);
 	table_number(table, at->is_first, row->stretch->count);
-	add_outcome(table, at);
+	add_taken_share(table, at);
+	table_mispredicts(table, &taken);
 	table_mean(table, row->cycles.sum, at->is_last ? row->cycles.count : 0);
 	if (at->is_first)
 		table_mark_site(table, &annotating->listing->start, &at->site.address);

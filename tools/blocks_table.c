@@ -108,8 +108,7 @@ static void add_data(void *context, struct table_printer *table, const struct ra
 	table_number(table, true, row->taken.count);
 	table_share(table, row->taken.weight, times_it_chose(printing, row));
 	table_share(table, stretch->weight - row->taken.weight, times_it_chose(printing, row));
-	table_number(table, row->taken.predictions, row->taken.mispredicts);
-	table_share(table, row->taken.mispredicts, row->taken.predictions);
+	table_mispredicts(table, &row->taken);
 	table_number(table, true, row->cycles.count);
 	add_cycles(table, row);
 	(table->format == FORMAT_JSON ? add_successors_as_json : add_successors_as_words)(table,
@@ -123,7 +122,7 @@ static const struct table_column text_columns[] = {
 	{ "insns", true, true },
 	{ "ends", false, true },
 	{ "taken", true, true },
-	{ "mispredicted", true, true },
+	MISPREDICT_COLUMNS,
 	{ "cycles", true, true },
 	{ "median", true, true },
 	{ "p90", true, true },
@@ -144,7 +143,7 @@ static void add_text(void *context, struct table_printer *table, uint32_t number
 	table_number(table, row->instructions, row->instructions);
 	table_text(table, branch_type_name(row->last->type));
 	table_share(table, row->taken.weight, times_it_chose(printing, row));
-	table_share(table, row->taken.mispredicts, row->taken.predictions);
+	table_mispredicts(table, &row->taken);
 	add_cycles(table, row);
 	table_site_label(table, printing->report.counts->symbolizer, &row->start);
 	table_line_label(table, site_line(&row->start));

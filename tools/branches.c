@@ -34,8 +34,7 @@ static void add_data(void *context, struct table_printer *table, const struct ra
 	table_number(table, true, tally->count);
 	table_number(table, true, tally->weight);
 	table_share(table, tally->weight, ranking->total.weight);
-	table_number(table, tally->predictions, tally->mispredicts);
-	table_share(table, tally->mispredicts, tally->predictions);
+	table_mispredicts(table, tally);
 	table_mean(table, tally->cycles, tally->timed);
 	table_number(table, tally->timed, tally->cycles);
 	table_text(table, branch_type_name(row.type));
@@ -51,7 +50,7 @@ static void add_data(void *context, struct table_printer *table, const struct ra
 static const struct table_column text_columns[] = {
 	SHARE_COLUMNS,
 	{ "count", true },
-	{ "mispredicted", true, true },
+	MISPREDICT_COLUMNS,
 	{ "cycles", true, true },
 	{ "kind", false, true },
 	{ "taken", true, true },
@@ -69,7 +68,7 @@ static void add_text(void *context, struct table_printer *table, uint32_t number
 	struct outcome outcome = row.outcome;
 
 	table_number(table, true, row.tally->count);
-	table_share(table, row.tally->mispredicts, row.tally->predictions);
+	table_mispredicts(table, row.tally);
 	table_mean(table, row.tally->cycles, row.tally->timed);
 	table_text(table, branch_type_name(row.type));
 	if (outcome.reached)
@@ -132,7 +131,11 @@ static int report_on(struct query *query, const struct branch_counts *counts)
 
 int show_branches(struct query *query)
 {
-	struct branch_counts counts = { .options.raw = query->values[OPTION_RAW].given };
+	struct branch_counts counts = {
+		.options = { .raw = query->values[OPTION_RAW].given,
+			     .with_ranges =
+				     query->values[OPTION_BRANCH_GROUPING].number == BY_BRANCH }
+	};
 	struct pebt_error err;
 	int status;
 

@@ -39,7 +39,7 @@ static int print_help(void)
 		"  2  wrong usage\n"
 		"  3  an input was cut short or damaged; the result covers the rest\n"
 		"  4  `diff` found a regression\n"
-		"  5  `diff` could see too little\n"
+		"  5  `diff` could not rule one out\n"
 		"\nExample:\n  pebt record -- ./program && pebt branches\n");
 	return results_finish(STATUS_SUCCESS);
 }

@@ -8,6 +8,21 @@ enum {
 	TEXT_ROWS = 20
 };
 
+/* Damage has a status of its own, which is no success either. */
+static int status_of(const struct diff *diff)
+{
+	const struct comparison *comparison = &diff->comparison;
+
+	if (comparison->regressions.count)
+		return STATUS_REGRESSED;
+	if (comparison_is_blind(comparison))
+		return STATUS_BLIND;
+	for (size_t i = 0; i < diff->opened; i++)
+		if (diff->readings[i].inputs.damaged)
+			return STATUS_DAMAGED;
+	return comparison->doubt ? STATUS_BLIND : STATUS_SUCCESS;
+}
+
 static int run(const struct options *options)
 {
 	static const enum output_format formats[] = { FORMAT_TEXT, FORMAT_JSON, FORMAT_MARKDOWN };
@@ -22,11 +37,7 @@ static int run(const struct options *options)
 		diff_print_json(&diff.comparison, top->number);
 	else if (status == STATUS_SUCCESS)
 		diff_print(&diff.comparison, format, top->given ? top->number : TEXT_ROWS);
-	if (status == STATUS_SUCCESS && diff.comparison.regressions.count)
-		status = STATUS_REGRESSED;
-	else if (status == STATUS_SUCCESS && comparison_is_blind(&diff.comparison))
-		status = STATUS_BLIND;
-	return diff_close(&diff, status);
+	return diff_close(&diff, status == STATUS_SUCCESS ? status_of(&diff) : status);
 }
 
 const struct command diff_command = {

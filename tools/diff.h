@@ -9,7 +9,7 @@
 /* Zeroed, it is ready to open. */
 struct diff {
 	struct comparison comparison;
-	struct reading *readings; /* one for each run */
+	struct reading *readings; /* one for each trace */
 	size_t opened;
 	struct arena names;
 };
@@ -25,6 +25,9 @@ int diff_close(struct diff *diff, int status);
 /* `top` limits each table; 0 does not. */
 void diff_print(const struct comparison *comparison, enum output_format format, size_t top);
 void diff_print_json(const struct comparison *comparison, size_t top);
+
+/* "same", "moved" or "changed"; NULL if it is not known. */
+const char *code_change_name(enum code_change change);
 
 /* "block", "branch" or "range". */
 const char *part_kind_name(enum metric metric);

@@ -10,7 +10,7 @@ static void put_subject(struct json *json, const struct comparison *comparison, 
 {
 	const struct subject *subject = &comparison->index.subjects.items[number];
 
-	json_string(json, "function", subject_name(subject));
+	json_string(json, "function", subject_name(comparison, number));
 	json_string(json, "object", subject->object);
 }
 
@@ -58,11 +58,16 @@ static void put_findings(struct json *json, const char *key, const struct compar
 		if (!are_lonely) {
 			json_string(json, "metric", metric_name(finding->metric));
 			json_string(json, "verdict", verdicts[finding->verdict]);
+			json_string(
+				json, "code",
+				code_change_name(
+					comparison->index.subjects.items[finding->subject].code));
 			for (enum side side = BASE; side < SIDE_COUNT; side++)
 				json_real(json, side_names[side], finding->difference.values[side]);
 			json_real(json, "change", finding_change(finding, 0));
 			json_real(json, "change_low", fmax(finding_change(finding, -1), -1));
 			json_real(json, "change_high", finding_change(finding, 1));
+			json_real(json, "least_change", finding->least_change);
 			put_cause(json, comparison, finding);
 		}
 		json_close(json, '}');
@@ -109,9 +114,10 @@ void diff_print_json(const struct comparison *comparison, size_t top)
 
 	json_open(&json, NULL, '{');
 	json_string(&json, "verdict",
-		    comparison->regressions.count     ? "regressed"
-		    : comparison_is_blind(comparison) ? "inconclusive"
-						      : "passed");
+		    comparison->regressions.count            ? "regressed"
+		    : comparison_is_inconclusive(comparison) ? "inconclusive"
+							     : "passed");
+	json_string(&json, "doubt", comparison->doubt);
 	put_side(&json, comparison, BASE);
 	put_side(&json, comparison, NEW);
 	json_real(&json, "threshold", comparison->threshold);

@@ -37,14 +37,25 @@ static int read_settings(struct diff *diff, const struct options *options)
 	return STATUS_SUCCESS;
 }
 
-static int add_run(struct diff *diff, const char *path, enum side side)
+static int add_trace(struct diff *diff, const struct options *options, const char *path,
+		     enum side side)
 {
-	return array_append(&diff->comparison.runs, ((struct run){ path, side }))
-		       ? STATUS_SUCCESS
-		       : fail("out of memory");
+	struct reading *reading = &diff->readings[diff->opened++];
+	int status = reading_open_one(reading, options, path);
+	const struct run trace = { .name = path,
+				   .side = side,
+				   .inputs = &reading->inputs,
+				   .search = &reading->search,
+				   .shown = reading_shown_places(reading) };
+	struct pebt_error err;
+
+	diff->comparison.is_of_selection = !selection_keeps_whole_events(&reading->selection);
+	if (status == STATUS_SUCCESS && comparison_add_runs(&diff->comparison, trace, &err) < 0)
+		return fail_with(&err);
+	return status;
 }
 
-static int list_runs(struct diff *diff, const struct options *options)
+static int add_traces(struct diff *diff, const struct options *options)
 {
 	const struct option_value *bases = &options->values[OPTION_BASE],
 				  *news = &options->values[OPTION_NEW];
@@ -58,40 +69,30 @@ static int list_runs(struct diff *diff, const struct options *options)
 	if (bases->given ? !operands == !news->given : operands != 2 || news->given)
 		return usage_error(options->command, "a comparison needs two traces, BASE and NEW, "
 						     "or some after each of --base and --new");
+	diff->readings = arena_alloc(&diff->names, (bases->all.count + news->all.count + operands) *
+							   sizeof(*diff->readings));
+	if (!diff->readings)
+		return fail("out of memory");
 	array_each (path, &bases->all)
-		status = status ? status : add_run(diff, *path, BASE);
+		status = status ? status : add_trace(diff, options, *path, BASE);
 	array_each (path, &news->all)
-		status = status ? status : add_run(diff, *path, NEW);
+		status = status ? status : add_trace(diff, options, *path, NEW);
 	for (size_t i = 0; i < operands && !status; i++)
-		status = add_run(diff, options->operands[i], i || bases->given ? NEW : BASE);
+		status = add_trace(diff, options, options->operands[i],
+				   i || bases->given ? NEW : BASE);
 	return status;
 }
 
 int diff_open(struct diff *diff, const struct options *options)
 {
-	struct comparison *comparison = &diff->comparison;
 	int status = read_settings(diff, options);
 	struct pebt_error err;
 
 	if (status == STATUS_SUCCESS)
-		status = list_runs(diff, options);
-	if (status != STATUS_SUCCESS)
-		return status;
-	diff->readings =
-		arena_alloc(&diff->names, comparison->runs.count * sizeof(*diff->readings));
-	if (!diff->readings)
-		return fail("out of memory");
-	array_each (run, &comparison->runs) {
-		struct reading *reading = &diff->readings[diff->opened++];
-
-		status = reading_open_one(reading, options, run->name);
-		if (status != STATUS_SUCCESS)
-			return status;
-		run->inputs = &reading->inputs;
-		run->search = &reading->search;
-		run->shown = reading_shown_places(reading);
-	}
-	return comparison_make(comparison, &err) < 0 ? fail_with(&err) : STATUS_SUCCESS;
+		status = add_traces(diff, options);
+	if (status == STATUS_SUCCESS && comparison_make(&diff->comparison, &err) < 0)
+		return fail_with(&err);
+	return status;
 }
 
 int diff_close(struct diff *diff, int status)

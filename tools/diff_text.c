@@ -26,9 +26,20 @@ static const struct table_column finding_columns[] = {
 	{ "new", true },
 	{ "change", true },
 	{ "interval", true, true },
+	{ "least visible", true, true },
+	{ "code", .is_optional = true, .is_own_text = true },
 	{ "most of it in", false, true },
 	{ 0 },
 };
+
+const char *code_change_name(enum code_change change)
+{
+	static const char *const names[] = {
+		[CODE_SAME] = "same", [CODE_MOVED] = "moved", [CODE_CHANGED] = "changed"
+	};
+
+	return names[change];
+}
 
 const char *part_kind_name(enum metric metric)
 {
@@ -92,9 +103,11 @@ static void put_change(struct buffer *out, double change)
 	put_format(out, isfinite(change) ? "%+.1f%%" : "from 0", 100 * fmax(change, -1));
 }
 
-static void put_subject(struct buffer *out, const struct subject *subject)
+static void put_subject(struct buffer *out, const struct comparison *comparison, uint32_t number)
 {
-	put_shown(out, subject_name(subject));
+	const struct subject *subject = &comparison->index.subjects.items[number];
+
+	put_shown(out, subject_name(comparison, number));
 	if (!subject->object)
 		return;
 	put_plain(out, " (");
@@ -139,8 +152,7 @@ static void add_names(struct printing *printing, const struct finding *finding, 
 	struct table_printer *table = &printing->table;
 
 	if (with_subject) {
-		put_subject(table_begin_cell(table),
-			    &comparison->index.subjects.items[finding->subject]);
+		put_subject(table_begin_cell(table), comparison, finding->subject);
 		table_end_cell(table);
 	} else {
 		table_unknown(table);
@@ -172,7 +184,24 @@ static void add_finding(struct printing *printing, const struct finding *finding
 	} else {
 		table_unknown(table);
 	}
+	if (!finding->verdict && finding->least_change > 0 && isfinite(finding->least_change)) {
+		put_change(table_begin_cell(table), finding->least_change);
+		table_end_cell(table);
+	} else {
+		table_unknown(table);
+	}
+	table_text(table,
+		   code_change_name(
+			   printing->comparison->index.subjects.items[finding->subject].code));
 	add_cause(printing, with_subject ? finding : &(struct finding){ 0 });
+}
+
+static void print_omitted(const struct printing *printing, size_t count)
+{
+	if (!count)
+		return;
+	put_format(begin_paragraph(printing->format), "and %zu more, which --top 0 shows", count);
+	end_paragraph(printing->format);
 }
 
 static void print_list(struct printing *printing, const char *heading, const finding_list *list,
@@ -200,11 +229,34 @@ static void print_list(struct printing *printing, const char *heading, const fin
 		table_end_cell(&printing->table);
 	}
 	table_end(&printing->table);
-	if (shown == list->count)
+	print_omitted(printing, list->count - shown);
+}
+
+/* For each event, they go by the first metric, as the sensitivity does. */
+static void print_unchanged(struct printing *printing)
+{
+	const struct comparison *comparison = printing->comparison;
+	const struct subject *subjects = comparison->index.subjects.items;
+	const struct finding *first = comparison->findings.items;
+	size_t count = 0;
+
+	array_each (finding, &comparison->findings) {
+		if (subjects[finding->subject].event != subjects[first->subject].event)
+			first = finding;
+		if (finding->verdict || !subjects[finding->subject].object ||
+		    finding->metric != first->metric)
+			continue;
+		if (!count) {
+			put_heading(printing->format, "Functions with no clear change");
+			table_begin(&printing->table, printing->format, finding_columns);
+		}
+		if (count++ < printing->top || !printing->top)
+			add_finding(printing, finding, true);
+	}
+	if (!count)
 		return;
-	put_format(begin_paragraph(printing->format), "and %zu more, which --top 0 shows",
-		   list->count - shown);
-	end_paragraph(printing->format);
+	table_end(&printing->table);
+	print_omitted(printing, printing->top ? count - min_u64(count, printing->top) : 0);
 }
 
 static void print_whole_program(struct printing *printing)
@@ -213,7 +265,9 @@ static void print_whole_program(struct printing *printing)
 
 	if (!comparison->findings.count)
 		return;
-	put_heading(printing->format, "The whole program");
+	put_heading(printing->format, comparison_is_of_whole_program(comparison)
+					      ? "The whole program"
+					      : "All the compared code");
 	table_begin(&printing->table, printing->format, finding_columns);
 	array_each (finding, &comparison->findings)
 		if (!comparison->index.subjects.items[finding->subject].object)
@@ -244,6 +298,51 @@ static void print_side(const struct printing *printing, enum side side)
 	end_paragraph(printing->format);
 }
 
+/* How many functions have regressed, by what became of their code. */
+static void count_regressed(const struct comparison *comparison, size_t counts[CODE_CHANGED + 1])
+{
+	struct key_table seen = { 0 };
+
+	array_each (finding, &comparison->regressions) {
+		const uint64_t key[] = { finding->subject };
+		uint32_t known = seen.count;
+
+		counts[comparison->index.subjects.items[finding->subject].code] +=
+			key_table_add(&seen, &key) == known;
+	}
+	key_table_free(&seen);
+}
+
+static void print_reason(const struct printing *printing)
+{
+	const struct comparison *comparison = printing->comparison;
+	size_t counts[CODE_CHANGED + 1] = { 0 }, same;
+	struct buffer *out;
+
+	count_regressed(comparison, counts);
+	same = counts[CODE_SAME] + counts[CODE_MOVED];
+	if (!comparison->regressions.count && comparison->doubt)
+		put_list(printing->format, &comparison->doubt, 1);
+	if (!same && !counts[CODE_CHANGED])
+		return;
+	out = begin_paragraph(printing->format);
+	if (counts[CODE_CHANGED]) {
+		put_plain(out, "The code changed in ");
+		put_count(out, counts[CODE_CHANGED], "function.", "functions.");
+		put_plain(out, same ? " " : "");
+	}
+	if (same) {
+		put_plain(out, comparison->sensitivity.is_exact
+				       ? "The same code ran more in "
+				       : "The same code ran slower, or more often, in ");
+		put_count(out, same, "function", "functions");
+		put_plain(out, counts[CODE_MOVED] && !comparison->sensitivity.is_exact
+				       ? "; moving it can be enough."
+				       : ".");
+	}
+	end_paragraph(printing->format);
+}
+
 static void print_verdict(const struct printing *printing)
 {
 	const struct comparison *comparison = printing->comparison;
@@ -252,13 +351,13 @@ static void print_verdict(const struct printing *printing)
 	put_plain(out, printing->format == FORMAT_MARKDOWN ? "### pebt diff: " : "");
 	if (printing->format == FORMAT_HTML)
 		put_format(out, "<p class=\"verdict %s\">",
-			   comparison->regressions.count || comparison_is_blind(comparison)
+			   comparison->regressions.count || comparison_is_inconclusive(comparison)
 				   ? "bad"
 				   : "good");
 	if (comparison->regressions.count)
 		put_count(out, comparison->regressions.count, "regression", "regressions");
 	else
-		put_plain(out, comparison_is_blind(comparison)
+		put_plain(out, comparison_is_inconclusive(comparison)
 				       ? "Too little can be seen to rule out a regression"
 				       : "No regression");
 	put_format(out, " of over %g%%", 100 * comparison->threshold);
@@ -306,13 +405,14 @@ static void print_sensitivity(const struct printing *printing)
 		put_plain(out, "Nothing: a function needs some hundreds of samples on each side to "
 			       "show a rise of 50%.");
 	} else if (sensitivity->is_exact) {
-		put_plain(out, "Any change: there is no sampling error.");
+		put_format(out,
+			   "Any change in a function that is %g%% of the whole: there is no "
+			   "sampling error.",
+			   100 * LEAST_IMPACT);
 	} else {
 		put_format(out, "A rise of %.1f%% in the %s of ", 100 * sensitivity->least_rise,
 			   measure_name(comparison, sensitivity->hottest));
-		put_name(printing->format,
-			 subject_name(
-				 &comparison->index.subjects.items[sensitivity->hottest->subject]));
+		put_name(printing->format, subject_name(comparison, sensitivity->hottest->subject));
 		put_plain(out, ", the hottest.");
 		put_needs(out, comparison);
 		put_format(out, " All the intervals hold together with %g%% confidence.",
@@ -327,11 +427,13 @@ void diff_print(const struct comparison *comparison, enum output_format format, 
 	struct printing printing = { comparison, format, top };
 
 	print_verdict(&printing);
+	print_reason(&printing);
 	print_side(&printing, BASE);
 	print_side(&printing, NEW);
 	print_list(&printing, "Regressions", &comparison->regressions, false);
 	print_list(&printing, "Improvements", &comparison->improvements, false);
 	print_whole_program(&printing);
+	print_unchanged(&printing);
 	print_list(&printing, "New functions", &comparison->only_in[NEW], true);
 	print_list(&printing, "Vanished functions", &comparison->only_in[BASE], true);
 	print_sensitivity(&printing);

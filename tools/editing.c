@@ -16,10 +16,16 @@ static int fill(void *context, struct pebt_writer *writer, struct embedder *embe
 		struct pebt_error *err)
 {
 	struct editing *editing = context;
-	int ret = copy_merged(&editing->merger, editing->options, writer, embedder, err);
 
-	merger_close(&editing->merger);
-	return ret;
+	return copy_merged(&editing->merger, editing->options, writer, embedder, err);
+}
+
+static int revise(void *context, struct pebt_writer *writer, const struct embedder *embedder,
+		  struct pebt_error *err)
+{
+	const struct editing *editing = context;
+
+	return copy_revise(&editing->merger, editing->options, writer, embedder, err);
 }
 
 /* A trace that was made without its code must not gain it on the way through an edit. */
@@ -49,6 +55,11 @@ static int write_edited(const struct options *options, struct edit edit, struct 
 	struct embed_options embed_options = embed_options_from(options);
 	struct editing editing = { reading_merger(reading), edit.copy };
 	struct inputs *inputs = &reading->inputs;
+	const struct trace_filler filler = { .fill = fill,
+					     .revise = revise,
+					     .context = &editing,
+					     .inputs = inputs->paths,
+					     .input_count = inputs->path_count };
 	int ret = check_writing(options, inputs->paths, inputs->path_count, err);
 
 	if (ret == 0)
@@ -60,7 +71,7 @@ static int write_edited(const struct options *options, struct edit edit, struct 
 	if (ret == 0) {
 		embed_options.uses_no_files = !uses_files(options, edit, inputs);
 		note_later_parts(&inputs->tally);
-		ret = write_trace(options, &embed_options, fill, &editing, err);
+		ret = write_trace(options, &embed_options, &filler, err);
 	}
 	merger_close(&editing.merger);
 	return ret;
@@ -80,25 +91,4 @@ int edit_run(const struct options *options, struct edit edit)
 	if (status == STATUS_SUCCESS && write_edited(options, edit, &reading, &err) < 0)
 		status = fail_with(&err);
 	return reading_close(&reading, status);
-}
-
-int edit_into_inputs(struct reading *reading, struct inputs *made, struct pebt_error *err)
-{
-	const struct pebt_writer_options options = { sizeof(options), made->settings.threads };
-	const struct embed_options embed_options = { EMBED_CODE, .uses_no_files = true };
-	struct editing editing = { reading_merger(reading) };
-	struct pebt_writer *writer = NULL;
-	struct embed_totals embedded;
-	struct output output;
-	int ret = merger_open(&editing.merger, err);
-
-	if (ret == 0)
-		ret = inputs_begin_made(made, &output, err);
-	if (ret == 0)
-		ret = writer_adopt(&output, &options, &writer, err);
-	if (ret == 0)
-		ret = fill_trace(writer, &embed_options, fill, &editing, &embedded, err);
-	pebt_writer_close(writer);
-	merger_close(&editing.merger);
-	return ret;
 }

@@ -16,7 +16,4 @@ struct edit {
 /* Does all of such a command, and gives its exit status. */
 int edit_run(const struct options *options, struct edit edit);
 
-/* Makes the selected records the one trace of other inputs. */
-int edit_into_inputs(struct reading *reading, struct inputs *made, struct pebt_error *err);
-
 #endif

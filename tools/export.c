@@ -48,7 +48,7 @@ static int write_export(struct export *export)
 
 static int answer(struct query *query)
 {
-	const struct inputs *inputs = &query->reading.inputs;
+	const struct reading *reading = &query->reading;
 	struct export export = { query, (enum export_kind)query->values[OPTION_TO].number };
 	const char *path = output_of(query->values);
 	struct pebt_error err;
@@ -57,9 +57,10 @@ static int answer(struct query *query)
 	if ((export.kind == EXPORT_PERF_DATA || export.kind == EXPORT_PPROF) &&
 	    strcmp(path, "-") == 0 && results_go_to_terminal())
 		return fail("standard output is a terminal, and this export is not text; use -o");
-	if (check_output(path, inputs->paths, inputs->path_count, &query->reading.search, &err) <
+	if (check_output(path, reading->paths.items, reading->paths.count, &reading->search, &err) <
 		    0 ||
-	    output_open(&export.sink.output, path, &err) < 0)
+	    open_derived(&export.sink.output, path, query->options, reading->paths.items,
+			 reading->paths.count, &err) < 0)
 		return fail_with(&err);
 	status = write_export(&export);
 	sink_close(&export.sink);

@@ -23,6 +23,8 @@ static int check_usable(const struct export *export, const struct object_profile
 			    name, path);
 	if (profile->ranges.count || (export->kind == EXPORT_AUTOFDO && profile->ips.count))
 		return STATUS_SUCCESS;
+	if (!event->branch_source)
+		return fail_without_branches(export->query, profile->counts, "branches");
 	return fail("%s: %s gives no ranges in %s: %s; `--to autofdo` can use sampled IPs alone",
 		    name, event_label(event), path,
 		    event_why_no_ranges(event) ? event_why_no_ranges(event)
@@ -44,6 +46,8 @@ static void note_use(const struct object_profile *profile)
 	     100 * (double)used / (double)max_u64(all, 1), event_label(event_of(profile)),
 	     profile->module->object->path,
 	     counts->kinds.count > 1 ? "; --event chooses another event" : "");
+	if (!event_of(profile)->branch_source)
+		note(&console_notes, "a profile of branches is more exact; " BRANCHES_HINT);
 	note_artefacts(counts, "");
 	note_range_faults(&profile->range_totals);
 }

@@ -6,6 +6,7 @@
 #include "export/perf_data.h"
 #include "export/perf_script.h"
 #include "model/events.h"
+#include "stack_notes.h"
 
 static bool has_software_branches(const struct catalog *catalog)
 {
@@ -28,6 +29,8 @@ static int check_any(const struct query *query, uint64_t samples, uint64_t entri
 				     "so they will pass for the hardware's");
 	note(&console_notes, "used all %" PRIu64 " %ssamples, with %" PRIu64 " branch entries",
 	     samples, query->reading.inputs.settings.filter ? "selected " : "", entries);
+	if (!entries)
+		note(&console_notes, "no sample has branches; " BRANCHES_HINT);
 	return STATUS_SUCCESS;
 }
 

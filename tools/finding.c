@@ -3,6 +3,7 @@
 
 #ifdef HAVE_CAPTURE
 #include "capture/live_objects.h"
+#include "capture/running.h"
 #endif
 
 struct search_path search_path_from(const struct options *options)
@@ -13,6 +14,7 @@ struct search_path search_path_from(const struct options *options)
 
 #ifdef HAVE_CAPTURE
 	search.ask_system = live_find_object;
+	search.start_of_process = process_start_time;
 #endif
 	return search;
 }

@@ -7,6 +7,7 @@
 #include "writing.h"
 
 struct importing {
+	const char *path;
 	struct input input;
 	struct raw_options options;
 	bool partial;
@@ -16,13 +17,16 @@ static int fill(void *context, struct pebt_writer *writer, struct embedder *embe
 		struct pebt_error *err)
 {
 	struct importing *importing = context;
+	struct provenance provenance = { 0 };
 	struct ingest ingest;
 	int ret;
 
 	ingest_init(&ingest, writer, &console_notes);
 	ret = import_run(&importing->input, importing->options, &ingest, err);
 	importing->partial = ingest.description.recording.flags & PEBT_RECORDING_PARTIAL;
-	embedder_set_from_elsewhere(embedder, host_is_other(ingest.description.recording.host));
+	provenance_add(&provenance, &ingest.description.recording, ingest.latest_sample_time,
+		       file_time_of(importing->path));
+	embedder_set_provenance(embedder, provenance);
 	ingest_free(&ingest);
 	return ret;
 }
@@ -30,7 +34,10 @@ static int fill(void *context, struct pebt_writer *writer, struct embedder *embe
 static int run(const struct options *options)
 {
 	struct embed_options embed_options = embed_options_from(options);
-	struct importing importing = { 0 };
+	struct importing importing = { .path = options->operands[0] };
+	const struct trace_filler filler = {
+		.fill = fill, .context = &importing, .inputs = options->operands, .input_count = 1
+	};
 	struct pebt_error err;
 	int ret;
 
@@ -43,7 +50,7 @@ static int run(const struct options *options)
 	heap_prefer_huge_pages();
 	ret = check_writing(options, options->operands, 1, &err);
 	if (ret == 0)
-		ret = write_trace(options, &embed_options, fill, &importing, &err);
+		ret = write_trace(options, &embed_options, &filler, &err);
 	input_close(&importing.input);
 	if (ret < 0)
 		return fail_with(&err);

@@ -2,7 +2,8 @@
 #include "info.h"
 
 #include "commands.h"
-#include "editing.h"
+#include "edit/copy.h"
+#include "reading.h"
 
 const char *origin_name(struct pebt_fact fact)
 {
@@ -41,10 +42,12 @@ static int show_selected(struct reading *reading, bool as_json)
 	struct inputs selected = { reading->inputs.paths,
 				   1,
 				   { .threads = reading->inputs.settings.threads } };
+	struct merger merger = reading_merger(reading);
 	struct pebt_error err;
-	int status = edit_into_inputs(reading, &selected, &err) < 0 ? fail_with(&err)
+	int status = copy_into_inputs(&merger, &selected, &err) < 0 ? fail_with(&err)
 								    : show(&selected, as_json);
 
+	merger_close(&merger);
 	inputs_close(&selected);
 	return status;
 }
@@ -53,7 +56,7 @@ static int run(const struct options *options)
 {
 	bool as_json = options->values[OPTION_RECORD_FORMAT].number;
 	struct reading reading;
-	int status = reading_open(&reading, options);
+	int status = reading_open_united(&reading, options);
 
 	if (status == STATUS_SUCCESS)
 		status = reading.inputs.settings.filter ? show_selected(&reading, as_json)

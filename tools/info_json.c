@@ -2,6 +2,7 @@
 #include "console.h"
 #include "info.h"
 #include "json.h"
+#include "model/ending.h"
 #include "model/events.h"
 #include "model/object_list.h"
 
@@ -122,6 +123,12 @@ static void put_recording(struct json *json, const struct pebt_recording *record
 	json_bool(json, "partial", recording->flags & PEBT_RECORDING_PARTIAL);
 	json_bool(json, "recovered", recording->flags & PEBT_RECORDING_RECOVERED);
 	json_bool(json, "redacted", recording->flags & PEBT_RECORDING_REDACTED);
+	put_word_fact(json, "key_id",
+		      (struct pebt_fact){ recording->key_id, recording->key_id != 0 });
+	json_string(json, "ending", ending_name(recording));
+	json_number_if(json, "ending_code",
+		       recording->ending && recording->ending != PEBT_ENDING_LIMIT,
+		       recording->ending_code);
 	json_number_if(json, "start_time", recording->start_time, recording->start_time);
 	json_number_if(json, "time_origin", recording->time_origin, recording->time_origin);
 	json_number_if(json, "first_time", overview->has_times, overview->first_time);

@@ -4,6 +4,7 @@
 
 #include "console.h"
 #include "info.h"
+#include "model/ending.h"
 #include "model/events.h"
 #include "model/object_list.h"
 
@@ -139,10 +140,17 @@ static void print_recording(const struct pebt_recording *recording,
 	print_line("Recovered",
 		   recording->flags & PEBT_RECORDING_RECOVERED ? "from a damaged trace" : NULL);
 	print_line("Redacted", recording->flags & PEBT_RECORDING_REDACTED ? "yes" : NULL);
+	if (recording->key_id)
+		put_format(info_begin_line("Pseudonyms"), "of key %016" PRIx64 "%s\n",
+			   recording->key_id,
+			   recording->flags & PEBT_RECORDING_REDACTED
+				   ? ""
+				   : ", but real names or code have been added since");
 	print_line("Command", recording->command);
 	print_line("Host", recording->host);
 	print_line("Kernel", recording->kernel);
 	print_times(recording, overview);
+	print_line("Ended", recording->ending ? ending_text(recording).text : NULL);
 	if (overview->pids.count)
 		put_format(info_begin_line("Processes"), "%" PRIu32 " with samples\n",
 			   overview->pids.count);

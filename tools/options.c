@@ -48,7 +48,7 @@ static const struct option_spec specs[OPTION_COUNT] = {
 	[OPTION_CPUS] = { "cpu", 'C', "LIST", "as -a, but on these CPUs only, such as 0,2-3" },
 	[OPTION_COUNT_ONLY] = { "count", 0, NULL, "store each CPU's totals, and take no samples" },
 	[OPTION_BRANCH_ANY] = { "branch-any", 'b', NULL,
-				"fail rather than record without branches" },
+				"record branches: the hardware's, or else software's" },
 	[OPTION_BRANCH_FILTER] = { "branch-filter", 'j', "LIST",
 				   "keep some branches only, such as any_call,u; stack is "
 				   "call-stack mode" },
@@ -143,8 +143,11 @@ static const struct option_spec specs[OPTION_COUNT] = {
 	[OPTION_KEEP] = { "keep", 0,
 			  "host,command,comms,directories,files,symbols,code,registers,data",
 			  "leave these in" },
+	[OPTION_KEY_FILE] = { "key-file", 0, "FILE",
+			      "make pseudonyms with this shared secret (default: "
+			      "$PEBT_REDACTION_KEY, or else your own)" },
 	[OPTION_SALT] = { "salt", 0, "TEXT",
-			  "a secret, without which names can be guessed from their pseudonyms" },
+			  "the same secret as a word, which other users can see while pebt runs" },
 	[OPTION_TO] = { "to", 0, "bolt|llvm|autofdo|perf-script|perf-data|pprof|folded",
 			"the kind of file; the first three describe one --object" },
 	[OPTION_EXPORT] = { "output", 'o', "FILE", "the file to write (default: standard output)" },
@@ -154,8 +157,8 @@ static const struct option_spec specs[OPTION_COUNT] = {
 				  "the addresses that AutoFDO 0.20 and later want" },
 	[OPTION_FIELDS] = { "fields", 0, "comm,pid,cpu,time,period,event,all",
 			    "add these to perf-script's lines, which llvm-profgen then refuses" },
-	[OPTION_BASE] = { "base", 0, "TRACE...", "the runs to compare with, one trace each" },
-	[OPTION_NEW] = { "new", 0, "TRACE...", "the runs to judge, one trace each" },
+	[OPTION_BASE] = { "base", 0, "TRACE...", "the runs to compare with" },
+	[OPTION_NEW] = { "new", 0, "TRACE...", "the runs to judge" },
 	[OPTION_THRESHOLD] = { "threshold", 0, "PERCENT",
 			       "the least change that counts (default 5)" },
 	[OPTION_METRIC] = { "metric", 0,
@@ -361,7 +364,7 @@ static enum option_id id_of(const struct accepted *accepted, int code)
 static bool gather_operands(struct options *options, const struct operands *operands, char **rest)
 {
 	for (size_t i = 0; i < operands->words.count; i++) {
-		uint32_t list = options->values[OPTION_NEW].given ? operands->lists.items[i] : 0;
+		uint32_t list = operands->lists.items[i];
 
 		if (list ? !array_append(&options->values[list].all, operands->words.items[i])
 			 : !array_append(&options->kept_operands, operands->words.items[i]))

@@ -17,7 +17,7 @@ int query_run(const struct options *options, int (*answer)(struct query *query))
 	int status;
 
 	heap_prefer_huge_pages();
-	status = reading_open(reading, options);
+	status = reading_open_united(reading, options);
 	query.symbolizer = (struct symbolizer){ &reading->inputs.catalog, &reading->search,
 						&console_notes, reading_shown_places(reading) };
 	query.format =
@@ -27,7 +27,7 @@ int query_run(const struct options *options, int (*answer)(struct query *query))
 	query.top = values[OPTION_TOP].given || query.format != FORMAT_TEXT
 			    ? values[OPTION_TOP].number
 			    : TEXT_ROWS;
-	query.name = reading->inputs.path_count == 1 ? reading->inputs.paths[0] : "the inputs";
+	query.name = reading->paths.count == 1 ? reading->paths.items[0] : "the inputs";
 	if (status == STATUS_SUCCESS)
 		status = answer(&query);
 	if (status == STATUS_SUCCESS && symbolizer_failed(&query.symbolizer))
@@ -139,6 +139,12 @@ int query_print(const struct query *query, const ranking_list *rankings,
 		gap = "\n";
 	}
 	return STATUS_SUCCESS;
+}
+
+void table_mispredicts(struct table_printer *table, const struct tally *tally)
+{
+	table_number(table, tally->predictions, tally->mispredicts);
+	table_share(table, tally->mispredicts, tally->predictions);
 }
 
 void note_if_unmeasured(bool is_measured, const char *measure)

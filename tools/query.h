@@ -51,6 +51,16 @@ struct ranked_view {
 		"share", true                                                                      \
 	}
 
+/* A branch stack holds only taken branches, so it says nothing of the prediction of the others. */
+#define MISPREDICT_COLUMNS                                                                         \
+	{ "mispredicts", true, true },                                                             \
+	{                                                                                          \
+		"of taken", true, true                                                             \
+	}
+
+/* Fills those two columns. */
+void table_mispredicts(struct table_printer *table, const struct tally *tally);
+
 /* Gives the exit status. */
 int query_print(const struct query *query, const ranking_list *rankings,
 		const struct ranked_view *view, void *context);

@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "base/lines.h"
 #include "console.h"
+#include "edit/copy.h"
 #include "edit/selection_filter.h"
 #include "finding.h"
 
@@ -71,7 +72,27 @@ static int read_selection(struct selection *selection, const struct options *opt
 								     : STATUS_SUCCESS;
 }
 
-int reading_open_one(struct reading *reading, const struct options *options, const char *path)
+/* Parts of one recording may overlap, so inputs that have such parts give way to their merge. */
+static int unite_parts(struct inputs *inputs, struct pebt_error *err)
+{
+	struct inputs outline, merged = { inputs->paths, 1, inputs->settings };
+	struct merger merger = { inputs };
+	int ret = inputs_outline(inputs, &outline, err);
+	bool has_parts = outline.catalog.has_parts;
+
+	inputs_close(&outline);
+	if (ret < 0 || !has_parts)
+		return ret;
+	ret = copy_into_inputs(&merger, &merged, err);
+	merger_close(&merger);
+	inputs_close(inputs);
+	*inputs = merged;
+	return ret;
+}
+
+/* `path` is NULL for the operands. */
+static int open_inputs(struct reading *reading, const struct options *options, const char *path,
+		       bool unites)
 {
 	struct pebt_error err;
 	int status, ret;
@@ -96,6 +117,8 @@ int reading_open_one(struct reading *reading, const struct options *options, con
 	reading->inputs.path_count = reading->paths.count;
 	if (ret == 0)
 		ret = search_path_check(&reading->search, &err);
+	if (ret == 0 && unites && reading->paths.count > 1)
+		ret = unite_parts(&reading->inputs, &err);
 	if (ret == 0 && selection_needs_survey(&reading->selection))
 		ret = selection_survey(&reading->selection, &reading->inputs, &reading->search,
 				       &err);
@@ -106,7 +129,17 @@ int reading_open_one(struct reading *reading, const struct options *options, con
 
 int reading_open(struct reading *reading, const struct options *options)
 {
-	return reading_open_one(reading, options, NULL);
+	return open_inputs(reading, options, NULL, false);
+}
+
+int reading_open_united(struct reading *reading, const struct options *options)
+{
+	return open_inputs(reading, options, NULL, true);
+}
+
+int reading_open_one(struct reading *reading, const struct options *options, const char *path)
+{
+	return open_inputs(reading, options, path, false);
 }
 
 const struct selection *reading_shown_places(const struct reading *reading)

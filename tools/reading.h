@@ -22,6 +22,9 @@ struct reading {
  */
 int reading_open(struct reading *reading, const struct options *options);
 
+/* The same, for those who use no merger: a sample that is in several inputs is read once. */
+int reading_open_united(struct reading *reading, const struct options *options);
+
 /* The same for one input, whatever the operands are. */
 int reading_open_one(struct reading *reading, const struct options *options, const char *path);
 

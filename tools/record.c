@@ -122,6 +122,13 @@ static void show_status(const struct recorder_status *status)
 	buffer_free(&text);
 }
 
+/* A shell stops its script or loop only if the command that it waits for dies of SIGINT. */
+static void die_of_interrupt(void)
+{
+	signal(SIGINT, SIG_DFL);
+	raise(SIGINT);
+}
+
 static int record(const struct options *options, const struct sampling *sampling)
 {
 	const struct option_value *values = options->values;
@@ -149,10 +156,12 @@ static int record(const struct options *options, const struct sampling *sampling
 	else if (ret == 0)
 		note_written(recorder.writer, recorder.path, recorder.embedded);
 	pebt_writer_close(recorder.writer);
-	if (ret < 0) {
+	if (ret < 0)
 		fail_with(&err);
+	if (recorder.was_interrupted)
+		die_of_interrupt();
+	if (ret < 0)
 		return STATUS_RECORD_FAILURE;
-	}
 	if (WIFSIGNALED(recorder.wait_status))
 		return SIGNAL_STATUS_BASE + WTERMSIG(recorder.wait_status);
 	return WEXITSTATUS(recorder.wait_status);

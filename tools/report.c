@@ -151,7 +151,7 @@ static void put_head(const struct query *query)
 
 static void put_page(const struct page *page)
 {
-	const struct inputs *inputs = &page->query->reading.inputs;
+	const struct reading *reading = &page->query->reading;
 	struct buffer *out = results();
 
 	put_head(page->query);
@@ -160,9 +160,9 @@ static void put_page(const struct page *page)
 		if (page->sections[section].size)
 			put_format(out, "<a href=#s%d>%s</a>", section, titles[section]);
 	put_plain(out, "</nav>\n<main><h1>");
-	put_html(out, *inputs->paths);
-	if (inputs->path_count > 1)
-		put_format(out, " and %zu more", inputs->path_count - 1);
+	put_html(out, *reading->paths.items);
+	if (reading->paths.count > 1)
+		put_format(out, " and %zu more", reading->paths.count - 1);
 	put_plain(out, "</h1>\n");
 	for (enum section section = 0; section < SECTION_COUNT; section++) {
 		const struct buffer *text = &page->sections[section];
@@ -214,13 +214,16 @@ static int add_comparison(struct page *page)
 
 static int write_page(const struct page *page, const char *path)
 {
+	const struct reading *reading = &page->query->reading;
 	struct buffer *text = results();
 	struct output output = { 0 };
 	struct pebt_error err;
 	int ret;
 
 	put_page(page);
-	ret = text->failed ? error_no_memory(&err) : output_open(&output, path, &err);
+	ret = text->failed ? error_no_memory(&err)
+			   : open_derived(&output, path, page->query->options, reading->paths.items,
+					  reading->paths.count, &err);
 	if (ret == 0)
 		ret = output_write(&output, text->data, text->size, &err);
 	if (ret == 0)
@@ -291,6 +294,9 @@ static int run(const struct options *options)
 		if (values[for_comparing[i]].given && !values[OPTION_BASE].given)
 			return usage_error("report", "--%s needs --base",
 					   option_name(for_comparing[i]));
+	if (values[OPTION_BASE].all.count > 1 && !news->given && !options->operand_count)
+		return usage_error("report", "all the traces after --base are the base's; name the "
+					     "new ones after --new");
 	if (values[OPTION_BASE].given && !options->operand_count) {
 		settled.operands = news->given ? (char *const *)news->all.items : default_operands;
 		settled.operand_count = news->given ? news->all.count : 1;

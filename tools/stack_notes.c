@@ -60,7 +60,7 @@ int fail_without_branches(const struct query *query, const struct branch_counts 
 		return fail_empty("%s: no %s to show: %s", query->name, things,
 				  query_why_empty(query));
 	return fail_empty("%s: no %s to show: its %" PRIu64
-			  " samples have no branches (perf records them with -b); "
+			  " samples have no branches (" BRANCHES_HINT "); "
 			  "`pebt hot` shows where they fell",
 			  query->name, things, counts->samples);
 }

@@ -6,6 +6,8 @@
 #include "analysis/block_counts.h"
 #include "query.h"
 
+#define BRANCHES_HINT "`pebt record -b` gives them, with or without a PMU"
+
 void note_attribution(const struct branch_counts *counts);
 
 /* `advice` ends each note. */

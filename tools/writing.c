@@ -35,20 +35,24 @@ struct embed_options embed_options_from(const struct options *options)
 				       search_path_from(options), &console_notes };
 }
 
+/* perf's directories are read through the file `data` in them. `room` has PATH_MAX bytes. */
+static const char *file_of_input(const char *path, char *room)
+{
+	snprintf(room, PATH_MAX, "%s/data", path);
+	return access(room, F_OK) == 0 ? room : path;
+}
+
 static bool find_file(const char *path, int dash, struct stat *status)
 {
 	return (strcmp(path, "-") == 0 ? fstat(dash, status) : stat(path, status)) == 0;
 }
 
-/* perf's directories are read through the file `data` in them. */
 static bool is_input(const struct stat *output, const char *path)
 {
 	char inside[PATH_MAX];
 	struct stat input;
 
-	snprintf(inside, sizeof(inside), "%s/data", path);
-	return find_file(path, STDIN_FILENO, &input) &&
-	       (!S_ISDIR(input.st_mode) || stat(inside, &input) == 0) &&
+	return find_file(file_of_input(path, inside), STDIN_FILENO, &input) &&
 	       input.st_dev == output->st_dev && input.st_ino == output->st_ino;
 }
 
@@ -79,6 +83,33 @@ int check_writing(const struct options *options, char *const *inputs, size_t inp
 	return ret < 0 ? ret : search_path_check(&search, err);
 }
 
+static mode_t mode_of_new_files(void)
+{
+	mode_t mask = umask(S_IRWXG | S_IRWXO);
+
+	umask(mask);
+	return (mode_t)~mask;
+}
+
+int open_derived(struct output *output, const char *path, const struct options *options,
+		 char *const *inputs, size_t input_count, struct pebt_error *err)
+{
+	static const enum option_id also_read[] = { OPTION_BASE, OPTION_BINARY };
+	mode_t mode = mode_of_new_files();
+	char inside[PATH_MAX];
+	int ret = output_open(output, path, err);
+
+	if (ret < 0)
+		return ret;
+	for (size_t i = 0; i < input_count; i++)
+		mode &= output_mode_allowed_by(output, file_of_input(inputs[i], inside));
+	for (size_t i = 0; i < COUNT_OF(also_read); i++)
+		array_each (name, &options->values[also_read[i]].all)
+			mode &= output_mode_allowed_by(output, file_of_input(*name, inside));
+	output_share(output, mode);
+	return 0;
+}
+
 void note_written(const struct pebt_writer *writer, const char *path, struct embed_totals embedded)
 {
 	struct buffer text = { 0 };
@@ -99,28 +130,41 @@ void note_written(const struct pebt_writer *writer, const char *path, struct emb
 	buffer_free(&text);
 }
 
-int fill_trace(struct pebt_writer *writer, const struct embed_options *options, trace_filler *fill,
-	       void *context, struct embed_totals *embedded, struct pebt_error *err)
+static int fill_trace(struct pebt_writer *writer, const struct embed_options *options,
+		      const struct trace_filler *filler, struct embed_totals *embedded,
+		      struct pebt_error *err)
 {
 	struct embedder *embedder = embedder_create(writer, options);
-	int ret = embedder ? fill(context, writer, embedder, err) : error_no_memory(err);
+	int ret = embedder ? filler->fill(filler->context, writer, embedder, err)
+			   : error_no_memory(err);
 
 	if (ret == 0)
 		ret = embedder_finish(embedder, embedded, err);
+	if (ret == 0 && filler->revise)
+		ret = filler->revise(filler->context, writer, embedder, err);
+	if (ret == 0 && embedder_has_private(embedder))
+		output_make_private(writer_output(writer));
 	embedder_destroy(embedder);
 	return ret < 0 ? ret : pebt_writer_finish(writer, err);
 }
 
 int write_trace(const struct options *options, const struct embed_options *embed_options,
-		trace_filler *fill, void *context, struct pebt_error *err)
+		const struct trace_filler *filler, struct pebt_error *err)
 {
 	struct pebt_writer_options writer_options = writer_options_from(options);
-	struct pebt_writer *writer;
+	struct pebt_writer *writer = NULL;
 	struct embed_totals embedded = { 0 };
-	int ret = pebt_writer_open(output_path_from(options), &writer_options, &writer, err);
+	struct output output;
+	int ret = open_derived(&output, output_path_from(options), options, filler->inputs,
+			       filler->input_count, err);
 
+	/* A shell has made the file, and knows nothing of what goes into it. */
+	if (ret == 0 && !output.destination)
+		output_make_private(&output);
 	if (ret == 0)
-		ret = fill_trace(writer, embed_options, fill, context, &embedded, err);
+		ret = writer_adopt(&output, &writer_options, &writer, err);
+	if (ret == 0)
+		ret = fill_trace(writer, embed_options, filler, &embedded, err);
 	if (ret == 0)
 		note_written(writer, output_path_from(options), embedded);
 	pebt_writer_close(writer);

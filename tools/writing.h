@@ -19,18 +19,27 @@ int check_output(const char *path, char *const *inputs, size_t input_count,
 int check_writing(const struct options *options, char *const *inputs, size_t input_count,
 		  struct pebt_error *err);
 
+/* As output_open(). No one can read the file who cannot read every input and binary. */
+int open_derived(struct output *output, const char *path, const struct options *options,
+		 char *const *inputs, size_t input_count, struct pebt_error *err);
+
 /* Says how much a finished writer wrote, and what of the binaries that holds. */
 void note_written(const struct pebt_writer *writer, const char *path, struct embed_totals embedded);
 
-typedef int trace_filler(void *context, struct pebt_writer *writer, struct embedder *embedder,
-			 struct pebt_error *err);
+/* What makes the records of a new trace. */
+struct trace_filler {
+	int (*fill)(void *context, struct pebt_writer *writer, struct embedder *embedder,
+		    struct pebt_error *err);
+	/* Called once all is embedded. It may be NULL. */
+	int (*revise)(void *context, struct pebt_writer *writer, const struct embedder *embedder,
+		      struct pebt_error *err);
+	void *context;
+	char *const *inputs;
+	size_t input_count;
+};
 
-/* Calls `fill`, adds what is embedded, and finishes the trace. */
-int fill_trace(struct pebt_writer *writer, const struct embed_options *options, trace_filler *fill,
-	       void *context, struct embed_totals *embedded, struct pebt_error *err);
-
-/* The same for the trace that the options name, with a note on it. */
+/* Fills the trace that the options name, adds what is embedded, finishes it, and says so. */
 int write_trace(const struct options *options, const struct embed_options *embed_options,
-		trace_filler *fill, void *context, struct pebt_error *err);
+		const struct trace_filler *filler, struct pebt_error *err);
 
 #endif

@@ -77,10 +77,8 @@ static bool count_range(const struct counting *counting, size_t row, enum artefa
 	if (fault)
 		return true;
 	resumes = returns_from_kernel(counting->batch, before);
-	if (!resumes) {
-		nodes[arc->source - 1].branch.begun += tally->weight;
+	if (!resumes)
 		nodes[arc->node].branch.ended += tally->weight;
-	}
 	return !counting->options->with_ranges ||
 	       list_range(counting, row,
 			  &(struct range_tally){ start.offset, arc->node,

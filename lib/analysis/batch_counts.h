@@ -20,9 +20,8 @@ struct counting_options {
 
 struct branch_tally {
 	struct tally tally;
-	bool resumes;          /* it returns from the kernel */
-	uint64_t begun, ended; /* the weights of the ranges that start at its target, and end at its
-				  source */
+	bool resumes;   /* it returns from the kernel */
+	uint64_t ended; /* the weight of the ranges that end at its source */
 };
 
 struct node_tally {

@@ -21,24 +21,42 @@ static struct flow_graph *graph_of(struct block_counts *blocks, struct location 
 			identities_cpu(&blocks->counts->identities, event_kind)->architecture;
 
 		graph->module = symbolizer_module(blocks->symbolizer, location);
+		graph->space = location_space(location);
 		graph->least_length = architecture && strcmp(architecture, "aarch64") == 0 ? 4 : 1;
 	}
 	return graph;
 }
 
+/* Only a branch this near to a place can split or join the blocks of the ranges that hold it. */
+static bool is_near_focus(const struct block_counts *blocks, uint32_t event_kind,
+			  struct location end)
+{
+	uint64_t before = min_u64(end.offset, blocks->reach);
+
+	end.offset -= before;
+	return !blocks->focus.holds_place ||
+	       blocks->focus.holds_place(blocks->focus.context, event_kind, end,
+					 before + blocks->reach + 1);
+}
+
 static bool add_ends(struct block_counts *blocks, struct branch branch,
 		     const struct branch_tally *tally)
 {
-	struct flow_graph *from = graph_of(blocks, branch.from, branch.event_kind),
-			  *to = graph_of(blocks, branch.to, branch.event_kind);
 	struct sort_item source = { .value = tally_type(&tally->tally) }, target = { 0 };
+	struct flow_graph *graph;
 
-	if (module_address(from->module, branch.from.offset, &source.key) &&
-	    !array_append(&from->ends.sources, source))
-		return false;
+	if (is_near_focus(blocks, branch.event_kind, branch.from)) {
+		graph = graph_of(blocks, branch.from, branch.event_kind);
+		if (module_address(graph->module, branch.from.offset, &source.key) &&
+		    !array_append(&graph->ends.sources, source))
+			return false;
+	}
+	if (!is_near_focus(blocks, branch.event_kind, branch.to))
+		return true;
+	graph = graph_of(blocks, branch.to, branch.event_kind);
 	/* An interrupt returns to wherever it struck, and that is no start of a block. */
-	return tally->resumes || !module_address(to->module, branch.to.offset, &target.key) ||
-	       array_append(&to->ends.targets, target);
+	return tally->resumes || !module_address(graph->module, branch.to.offset, &target.key) ||
+	       array_append(&graph->ends.targets, target);
 }
 
 static bool build_graphs(struct block_counts *blocks)
@@ -65,16 +83,33 @@ static struct branch branch_of(const struct block_counts *blocks, uint64_t range
 				   blocks->counts->ranges.ranges.items[range].branch);
 }
 
+/* Their keys are their lengths. */
+static bool list_ranges(struct block_counts *blocks, sort_list *list)
+{
+	const struct block_focus *focus = &blocks->focus;
+
+	for (size_t i = 0; i < blocks->counts->ranges.ranges.count; i++) {
+		struct branch branch = branch_of(blocks, i);
+		struct location start = branch.from;
+		uint64_t length;
+
+		start.offset = blocks->counts->ranges.ranges.items[i].start;
+		length = branch.from.offset - start.offset;
+		if (focus->holds_place &&
+		    !focus->holds_place(focus->context, branch.event_kind, start, length + 1))
+			continue;
+		blocks->reach = max_u64(blocks->reach, length);
+		if (!array_append(list, ((struct sort_item){ length, i })))
+			return false;
+	}
+	return true;
+}
+
 /* By area, which their keys then tell; then by end, and then by length. */
 static bool order_ranges(const struct block_counts *blocks, sort_list *order)
 {
 	const struct range *ranges = blocks->counts->ranges.ranges.items;
 
-	if (!array_resize(order, blocks->counts->ranges.ranges.count))
-		return false;
-	for (size_t i = 0; i < order->count; i++)
-		order->items[i] =
-			(struct sort_item){ branch_of(blocks, i).from.offset - ranges[i].start, i };
 	if (!sort_items(order->items, order->count))
 		return false;
 	for (size_t i = 0; i < order->count; i++)
@@ -172,12 +207,54 @@ static bool count_area(struct block_counts *blocks, const struct sort_item *rang
 	return ok;
 }
 
+static int compare_to_source(const void *key, const void *item)
+{
+	const struct sort_item *wanted = key;
+	const struct stretch *block = item;
+	uint64_t area = pack_pair(block->event_kind, block->graph->space);
+
+	return wanted->key != area
+		       ? compare_u64(wanted->key, area)
+		       : compare_u64(wanted->value,
+				     block_last_address(
+					     &block->graph->blocks.items[block->blocks.last]));
+}
+
+/* So that a branch has one mispredict rate, whichever command shows it. */
+static void add_predictions(struct block_counts *blocks)
+{
+	const struct branch_table *branches = &blocks->counts->branches;
+
+	for (size_t i = 0;
+	     blocks->blocks.count && !blocks->focus.holds_place && i < branches->tallies.count;
+	     i++) {
+		const struct tally *tally = &branches->tallies.items[i].tally;
+		struct branch branch = branch_table_branch(branches, i);
+		const struct module *module =
+			blocks->graphs.items[location_space(branch.from)].module;
+		struct sort_item source = { pack_pair(branch.event_kind,
+						      location_space(branch.from)) };
+		struct stretch *block = NULL;
+
+		if (tally->predictions && module &&
+		    module_address(module, branch.from.offset, &source.value))
+			block = bsearch(&source, blocks->blocks.items, blocks->blocks.count,
+					sizeof(*block), compare_to_source);
+		if (!block)
+			continue;
+		block->source.mispredicts =
+			saturating_add(block->source.mispredicts, tally->mispredicts);
+		block->source.predictions =
+			saturating_add(block->source.predictions, tally->predictions);
+	}
+}
+
 bool block_counts_make(struct block_counts *blocks)
 {
 	const struct branch_counts *counts = blocks->counts;
 	sort_list order = { 0 };
-	bool ok = array_reset(&blocks->kinds, counts->kinds.count) && build_graphs(blocks) &&
-		  order_ranges(blocks, &order);
+	bool ok = array_reset(&blocks->kinds, counts->kinds.count) && list_ranges(blocks, &order) &&
+		  build_graphs(blocks) && order_ranges(blocks, &order);
 
 	for (size_t kind = 0; kind < blocks->kinds.count; kind++)
 		blocks->kinds.items[kind].ranges = counts->kinds.items[kind].ranges;
@@ -187,6 +264,8 @@ bool block_counts_make(struct block_counts *blocks)
 			end++;
 		ok = count_area(blocks, &order.items[first], end - first);
 	}
+	if (ok)
+		add_predictions(blocks);
 	for (uint32_t kind = 0; ok && kind < blocks->kinds.count; kind++)
 		blocks->kinds.items[kind].executions_per_weight =
 			executions_per_weight(blocks, kind);

@@ -13,6 +13,11 @@ struct sound_range {
 	struct block_range blocks;
 };
 
+/* Of all the entries from one source, also those that end no range, such as each stack's oldest. */
+struct source_predictions {
+	uint64_t mispredicts, predictions;
+};
+
 /* Blocks that ran one after another: a single one, or a whole range. */
 struct stretch {
 	const struct flow_graph *graph;
@@ -20,6 +25,7 @@ struct stretch {
 	struct block_range blocks;
 	uint32_t first_exit, exit_count; /* the sound ranges that leave it by its last branch */
 	uint64_t count, weight;
+	struct source_predictions source; /* of a block's last branch; zero for a range */
 };
 
 typedef ARRAY(struct stretch) stretch_list;
@@ -30,11 +36,20 @@ struct kind_results {
 	double executions_per_weight; /* 0 if the event does not tell */
 };
 
-/* Set the first two, and zero the rest. */
+/* For one who wants only the blocks at a few places. Other blocks may then be counted too low. */
+struct block_focus {
+	bool (*holds_place)(const void *context, uint32_t event_kind, struct location start,
+			    uint64_t size);
+	const void *context;
+};
+
+/* Set the first two, perhaps the focus, and zero the rest. */
 struct block_counts {
 	const struct branch_counts *counts;
 	struct symbolizer *symbolizer;
+	struct block_focus focus;
 
+	uint64_t reach;                  /* the length of the longest range that is counted */
 	ARRAY(struct flow_graph) graphs; /* by location_space() */
 	ARRAY(struct sound_range) sound;
 	stretch_list blocks; /* those that ran; by event and object, and then by address */

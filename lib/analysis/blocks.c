@@ -20,6 +20,10 @@ static struct tally taken_tally(const struct block_counts *counts, const struct 
 			tally.cycles = tally.timed = 0;
 		tally_add(&sum, &tally);
 	}
+	if (stretch->source.predictions) {
+		sum.mispredicts = stretch->source.mispredicts;
+		sum.predictions = stretch->source.predictions;
+	}
 	return sum;
 }
 

@@ -27,7 +27,6 @@ bool branch_table_add(struct branch_table *table, const struct branch *branches,
 
 		tally_add(&sum->tally, &tallies[i]->tally);
 		sum->resumes |= tallies[i]->resumes;
-		sum->begun += tallies[i]->begun;
 		sum->ended += tallies[i]->ended;
 	}
 	return true;

@@ -35,7 +35,6 @@ static bool add_range(struct branch_counts *counts, uint32_t before, uint32_t no
 	range_totals_add(&counts->kinds.items[branch.event_kind].ranges, fault, &range.tally);
 	if (fault)
 		return true;
-	counts->branches.tallies.items[before].begun += !resumes;
 	counts->branches.tallies.items[number].ended += !resumes;
 	return !counts->options.with_ranges ||
 	       range_table_add(&counts->ranges, &range, 1, NULL, numbers);

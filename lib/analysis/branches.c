@@ -76,8 +76,8 @@ bool branch_report_make(struct branch_report *report, const struct branch_counts
 	return rank(&(struct contest){ report->table->tallies.count, report->top, describe,
 				       report },
 		    &counts->identities, &report->rankings) &&
-	       (is_grouped ||
-		outcomes_find(branches, report->table, &report->rankings, &report->outcomes));
+	       (is_grouped || outcomes_find(counts, report->symbolizer, report->table,
+					    &report->rankings, &report->outcomes));
 }
 
 /* A branch of unknown type shows what it is by falling through, or by having several targets. */

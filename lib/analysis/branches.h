@@ -47,7 +47,8 @@ struct branch_report {
 	ranking_list rankings;
 };
 
-/* The counts must outlive the report. False when memory runs out. */
+/* The counts must outlive the report, and have their ranges unless it is grouped. False when memory
+ * runs out. */
 bool branch_report_make(struct branch_report *report, const struct branch_counts *counts);
 
 struct branch_row branch_report_row(const struct branch_report *report, uint32_t number);

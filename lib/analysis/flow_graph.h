@@ -25,9 +25,10 @@ struct branch_ends {
 	sort_list targets;
 };
 
-/* Set the first two, and zero the rest. */
+/* Set the first three, and zero the rest. */
 struct flow_graph {
 	struct module *module;
+	uint32_t space;       /* as location_space() gives it */
 	uint8_t least_length; /* that an instruction of this architecture can have */
 	struct branch_ends ends;
 	block_list blocks; /* in order, and apart */

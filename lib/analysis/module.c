@@ -6,10 +6,10 @@
 static void search(struct module *module)
 {
 	if (!module->searched && module->search)
-		module->failed |= !binary_find(&module->binary, module->object, module->search,
-					       (struct evidence){ module->embedded.file_hash,
-								  &module->witnesses,
-								  module->is_from_elsewhere });
+		module->failed |=
+			!binary_find(&module->binary, module->object, module->search,
+				     (struct evidence){ module->embedded.file_hash,
+							&module->witnesses, module->provenance });
 	module->searched = true;
 }
 

@@ -19,7 +19,8 @@ struct module {
 	const struct pebt_object *object;
 	const struct search_path *search; /* NULL if no file can hold it */
 	const struct notes *notes;
-	bool is_run_time, is_from_elsewhere;
+	bool is_run_time;
+	struct provenance provenance;
 	witness_list witnesses;
 
 	bool is_open, searched, was_read, remarked;

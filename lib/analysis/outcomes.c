@@ -47,38 +47,68 @@ static bool list_sources(const struct branch_table *table, const ranking_list *r
 	return array_append(outcomes, ((struct source_outcome){ .area = UINT64_MAX }));
 }
 
-/* The ranges that hold an address are those that have begun, less those that have ended. */
-bool outcomes_find(const struct branch_table *table, const struct branch_table *ranked,
-		   const ranking_list *rankings, outcome_list *outcomes)
+/* NULL if it is not listed. */
+static struct outcome *outcome_at(const outcome_list *outcomes, uint32_t event_kind,
+				  struct location location)
 {
-	uint64_t all_weight = 0;
+	struct source_outcome point = point_of(event_kind, location),
+			      *source = source_from(outcomes, point);
 
-	if (!list_sources(ranked, rankings, outcomes))
-		return false;
+	return compare_points(source, &point) == 0 ? &source->outcome : NULL;
+}
+
+static void count_targets(const struct branch_table *table, const outcome_list *outcomes)
+{
 	for (size_t i = 0; i < table->tallies.count; i++) {
-		const struct branch_tally *tally = &table->tallies.items[i];
 		struct branch branch = branch_table_branch(table, i);
-		struct source_outcome from = point_of(branch.event_kind, branch.from),
-				      *source = source_from(outcomes, from);
+		struct outcome *outcome = outcome_at(outcomes, branch.event_kind, branch.from);
 
-		all_weight = saturating_add(all_weight, tally->tally.weight);
-		source_from(outcomes, point_of(branch.event_kind, branch.to))->outcome.reached +=
-			tally->begun;
-		if (compare_points(source, &from) == 0) {
-			source->outcome.taken += tally->ended;
-			source->outcome.all_targets =
-				saturating_add(source->outcome.all_targets, tally->tally.weight);
-			source->outcome.targets++;
-			source++;
-		}
-		source->outcome.reached -= tally->ended;
+		if (!outcome)
+			continue;
+		outcome->all_targets =
+			saturating_add(outcome->all_targets, table->tallies.items[i].tally.weight);
+		outcome->targets++;
 	}
-	for (size_t i = 1; i < outcomes->count; i++)
-		outcomes->items[i].outcome.reached += outcomes->items[i - 1].outcome.reached;
-	/* Differences of sums that may have wrapped mean nothing. */
-	for (size_t i = 0; all_weight == UINT64_MAX && i < outcomes->count; i++)
-		outcomes->items[i].outcome.reached = outcomes->items[i].outcome.taken = 0;
-	return true;
+}
+
+static bool holds_source(const void *outcomes, uint32_t event_kind, struct location start,
+			 uint64_t size)
+{
+	struct source_outcome first = point_of(event_kind, start);
+	const struct source_outcome *source = source_from(outcomes, first);
+
+	return source->area == first.area && source->offset - first.offset < size;
+}
+
+static void take_block(const struct block_counts *blocks, const struct stretch *block,
+		       const outcome_list *outcomes)
+{
+	uint32_t branch = sound_range_of(blocks, block->first_exit)->branch;
+	struct outcome *outcome =
+		outcome_at(outcomes, block->event_kind,
+			   branch_table_branch(&blocks->counts->branches, branch).from);
+
+	if (!outcome || block->weight == UINT64_MAX)
+		return;
+	outcome->reached = block->weight;
+	for (uint32_t exit = 0; exit < block->exit_count; exit++)
+		outcome->taken += sound_range_of(blocks, block->first_exit + exit)->tally.weight;
+}
+
+bool outcomes_find(const struct branch_counts *counts, struct symbolizer *symbolizer,
+		   const struct branch_table *ranked, const ranking_list *rankings,
+		   outcome_list *outcomes)
+{
+	struct block_counts blocks = { counts, symbolizer, .focus = { holds_source, outcomes } };
+	bool ok = list_sources(ranked, rankings, outcomes) && block_counts_make(&blocks);
+
+	if (ok)
+		count_targets(&counts->branches, outcomes);
+	array_each (block, &blocks.blocks)
+		if (ok && block->exit_count)
+			take_block(&blocks, block, outcomes);
+	block_counts_free(&blocks);
+	return ok;
 }
 
 struct outcome outcome_of(const outcome_list *outcomes, struct branch branch)

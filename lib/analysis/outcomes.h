@@ -1,16 +1,15 @@
 /* SPDX-License-Identifier: MIT */
-/* How often the source of a branch was reached, and where it went. It needs no code. */
+/* How often the source of a branch was reached, and where it went. */
 #ifndef ANALYSIS_OUTCOMES_H
 #define ANALYSIS_OUTCOMES_H
 
-#include "analysis/branch_table.h"
+#include "analysis/block_counts.h"
 #include "analysis/ranking.h"
 
 /* All but `targets` are weights. */
 struct outcome {
-	uint64_t reached,
-		taken;        /* by the ranges that hold the source, and by those that end there */
-	uint64_t all_targets; /* of every branch from the source */
+	uint64_t reached, taken; /* those of the block that it ends, as `blocks` has them */
+	uint64_t all_targets;    /* of every branch from the source */
 	uint32_t targets;
 };
 
@@ -21,9 +20,13 @@ struct source_outcome {
 
 typedef ARRAY(struct source_outcome) outcome_list;
 
-/* For the sources of those of `ranked` that are in the rankings. False when memory runs out. */
-bool outcomes_find(const struct branch_table *table, const struct branch_table *ranked,
-		   const ranking_list *rankings, outcome_list *outcomes);
+/*
+ * For the sources of those of `ranked` that are in the rankings. The counts must have their ranges.
+ * False when memory runs out.
+ */
+bool outcomes_find(const struct branch_counts *counts, struct symbolizer *symbolizer,
+		   const struct branch_table *ranked, const ranking_list *rankings,
+		   outcome_list *outcomes);
 
 /* For one of those branches. */
 struct outcome outcome_of(const outcome_list *outcomes, struct branch branch);

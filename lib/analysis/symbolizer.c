@@ -44,7 +44,7 @@ struct module *symbolizer_module(struct symbolizer *symbolizer, struct location 
 		return module;
 	module->is_run_time = location.is_run_time;
 	module->notes = symbolizer->notes;
-	module->is_from_elsewhere = any_host_is_other(symbolizer->catalog);
+	module->provenance = catalog_provenance(symbolizer->catalog);
 	module->object =
 		location.object ? catalog_object(symbolizer->catalog, location.object) : NULL;
 	/*

@@ -5,9 +5,15 @@
 
 #include <stdint.h>
 #include <string.h>
+#include <time.h>
 
 #define NS_PER_SECOND UINT64_C(1000000000)
 #define NS_PER_MS UINT64_C(1000000)
+
+static inline uint64_t ns_of(struct timespec time)
+{
+	return (uint64_t)time.tv_sec * NS_PER_SECOND + (uint64_t)time.tv_nsec;
+}
 
 static inline uint64_t min_u64(uint64_t a, uint64_t b)
 {

@@ -13,7 +13,7 @@
 #include "base/error.h"
 
 enum {
-	FILE_MODE = 0666, /* less the umask */
+	FILE_MODE = S_IRUSR | S_IWUSR,
 	NAME_ATTEMPTS = 100,
 };
 
@@ -131,7 +131,7 @@ int output_open_in_place(struct output *output, const char *path, struct pebt_er
 		return open_stream(output, path, err);
 	*output = (struct output){ 0 };
 	target = follow_links(&output->names, path);
-	old = target ? arena_printf(&output->names, "%s.old", target) : NULL;
+	old = target ? arena_printf(&output->names, "%s" EARLIER_SUFFIX, target) : NULL;
 	if (!old)
 		return start(output, -1, path, err);
 	if (rename(target, old) < 0 && errno != ENOENT) {
@@ -142,6 +142,37 @@ int output_open_in_place(struct output *output, const char *path, struct pebt_er
 	}
 	return start(output, open(target, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, FILE_MODE),
 		     path, err);
+}
+
+mode_t output_mode_allowed_by(const struct output *output, const char *input)
+{
+	struct stat own, other;
+	mode_t common;
+
+	if (fstat(output->fd, &own) < 0 ||
+	    (strcmp(input, "-") ? stat(input, &other) : fstat(STDIN_FILENO, &other)) < 0 ||
+	    !S_ISREG(other.st_mode))
+		return 0;
+	/* Where the groups differ, a member of either may or may not be in the other. */
+	common = other.st_mode & (other.st_mode & S_IRWXG) >> 3;
+	return other.st_gid == own.st_gid ? other.st_mode : common << 3 | common;
+}
+
+void output_share(struct output *output, mode_t mode)
+{
+	if (!output->destination)
+		return;
+	if (access(output->destination, F_OK) == 0)
+		mode &= output_mode_allowed_by(output, output->destination);
+	fchmod(output->fd, FILE_MODE | (mode & (S_IRGRP | S_IWGRP | S_IROTH | S_IWOTH)));
+}
+
+void output_make_private(struct output *output)
+{
+	struct stat status;
+
+	if (fstat(output->fd, &status) == 0 && S_ISREG(status.st_mode))
+		fchmod(output->fd, status.st_mode & S_IRWXU);
 }
 
 int output_write(struct output *output, const void *data, size_t size, struct pebt_error *err)

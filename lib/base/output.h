@@ -7,8 +7,11 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <sys/types.h>
 
 #include "base/arena.h"
+
+#define EARLIER_SUFFIX ".old"
 
 struct output {
 	const char *name; /* for messages */
@@ -22,12 +25,24 @@ struct output {
 
 /*
  * Opens a file that appears at `path` on output_commit(). "-" is standard output; that, a pipe or
- * a device is written directly. On failure there is nothing to close.
+ * a device is written directly. The file is for its owner alone, unless output_share() is called.
+ * On failure there is nothing to close.
  */
 int output_open(struct output *output, const char *path, struct pebt_error *err);
 
 /* Writes at `path` itself, so that a crash keeps what was written. An old file becomes PATH.old. */
 int output_open_in_place(struct output *output, const char *path, struct pebt_error *err);
+
+/* The most permissions with which only those can use it who can use an input ("-" for standard
+ * input). */
+mode_t output_mode_allowed_by(const struct output *output, const char *input);
+
+/* Gives a new file's group and others these permissions, as far as a file that it replaces has
+ * them. */
+void output_share(struct output *output, mode_t mode);
+
+/* Closes a regular file to all but its owner, also if it is standard output. */
+void output_make_private(struct output *output);
 
 /* Takes over `fd`, even on failure. */
 int output_adopt(struct output *output, int fd, const char *name, struct pebt_error *err);

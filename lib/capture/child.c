@@ -19,8 +19,12 @@
 
 #define DEFAULT_SEARCH_PATH "/bin:/usr/bin"
 
-/* The last two are only held off, so that a failed write gives an error instead. */
-static const int held_signals[] = { SIGCHLD, SIGINT, SIGQUIT, SIGTERM, SIGHUP, SIGPIPE, SIGXFSZ };
+/* With the real-time ones, these are all that a program might send, and that would kill the
+ * recorder. */
+static const int held_signals[] = {
+	SIGHUP,  SIGINT,  SIGQUIT, SIGUSR1, SIGUSR2,   SIGPIPE, SIGALRM,
+	SIGTERM, SIGCHLD, SIGXFSZ, SIGPROF, SIGVTALRM, SIGIO,   SIGPWR
+};
 
 static bool is_runnable(const char *path)
 {
@@ -33,18 +37,17 @@ static bool is_runnable(const char *path)
 	return access(path, X_OK) == 0;
 }
 
-/* So that a mistyped command fails before the last trace is moved aside. */
-static int check_runnable(const char *name, struct pebt_error *err)
+int command_find(const char *name, char *path, struct pebt_error *err)
 {
 	const char *search = getenv("PATH");
-	char path[PATH_MAX];
 
+	snprintf(path, PATH_MAX, "%s", name);
 	if (strchr(name, '/'))
 		return is_runnable(name) ? 0 : error_errno(err, "%s: cannot run", name);
 	for (search = search ? search : DEFAULT_SEARCH_PATH;; search++) {
 		int length = (int)strcspn(search, ":");
 
-		snprintf(path, sizeof(path), "%.*s%s%s", length, search, length ? "/" : "", name);
+		snprintf(path, PATH_MAX, "%.*s%s%s", length, search, length ? "/" : "", name);
 		if (is_runnable(path))
 			return 0;
 		search += length;
@@ -62,6 +65,8 @@ static void hold_signals(struct child *child)
 	sigemptyset(&held);
 	for (size_t i = 0; i < COUNT_OF(held_signals); i++)
 		sigaddset(&held, held_signals[i]);
+	for (int signal = SIGRTMIN; signal <= SIGRTMAX; signal++)
+		sigaddset(&held, signal);
 	/* Under nohup, a blocked one would be queued although it is ignored. */
 	if (sigaction(SIGHUP, NULL, &hangup) == 0 && hangup.sa_handler == SIG_IGN)
 		sigdelset(&held, SIGHUP);
@@ -98,16 +103,14 @@ static _Noreturn void run_child(const struct child *child, int socket, char *con
 int child_fork(struct child *child, char *const *argv, bool output_to_stderr,
 	       struct pebt_error *err)
 {
-	int ends[2], ret = check_runnable(argv[0], err);
+	int ends[2], ret = 0;
 	char ready;
 
-	if (ret < 0)
-		return ret;
 	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) < 0)
 		return error_errno(err, "%s: cannot start", argv[0]);
 	*child = (struct child){ .name = argv[0], .socket = ends[0] };
 	hold_signals(child);
-	child->pid = child->signals < 0 ? -1 : fork();
+	child->pid = child->signals < 0 || !group_sentinel_start(&child->sentinel) ? -1 : fork();
 	if (child->pid == 0)
 		run_child(child, ends[1], argv, output_to_stderr);
 	if (child->pid < 0) {
@@ -142,19 +145,27 @@ void child_signal(const struct child *child, int signal)
 		kill(child->pid, signal);
 }
 
-/* A signal from the terminal has reached the child already. */
+static bool asks_to_stop(const struct child *child, int signal)
+{
+	return child->is_stranger || signal == SIGINT || signal == SIGQUIT || signal == SIGTERM ||
+	       signal == SIGHUP;
+}
+
 static void pass_signals_on(struct child *child)
 {
-	struct signalfd_siginfo infos[COUNT_OF(held_signals)];
-	ssize_t got = read(child->signals, infos, sizeof(infos));
+	struct signalfd_siginfo info;
 
-	for (ssize_t i = 0; i < got / (ssize_t)sizeof(*infos); i++) {
-		int signal = (int)infos[i].ssi_signo;
+	while (read(child->signals, &info, sizeof(info)) == sizeof(info)) {
+		int signal = (int)info.ssi_signo;
 
+		/* These are the recorder's own. Held off, the last two become a write's errors. */
 		if (signal == SIGCHLD || signal == SIGPIPE || signal == SIGXFSZ)
 			continue;
-		child->was_signalled = true;
-		if (infos[i].ssi_code != SI_KERNEL || signal == SIGHUP)
+		if (!child->stop_signal && asks_to_stop(child, signal))
+			child->stop_signal = signal;
+		child->was_interrupted |= signal == SIGINT;
+		if (!group_sentinel_got(&child->sentinel, signal) ||
+		    getpgid(child->pid) != getpgrp())
 			child_signal(child, signal);
 	}
 }
@@ -185,6 +196,7 @@ int child_close(struct child *child, struct pebt_error *err)
 		pass_signals_on(child);
 		close(child->signals);
 	}
+	group_sentinel_stop(&child->sentinel);
 	restore_signals(child);
 	errno = failure;
 	return failure ? error_errno(err, "%s: cannot run", child->name) : 0;

@@ -59,8 +59,10 @@ bool live_find_object(const struct pebt_object *object, struct binary *binary)
 {
 	if (!object->build_id.size)
 		return true;
-	if (strcmp(object->path, VDSO_PATH) != 0)
+	if (strcmp(object->path, VDSO_PATH) != 0) {
+		binary->is_private = !binary->debug.elf;
 		return binary->debug.elf || kernel_maps_read_symbols(object, &binary->contents);
+	}
 	open_own_vdso(&binary->code);
 	if (!build_ids_match(object->build_id, binary->code.build_id))
 		elf_file_close(&binary->code);

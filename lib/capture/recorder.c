@@ -2,12 +2,14 @@
 #include "capture/recorder.h"
 
 #include <inttypes.h>
+#include <limits.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 
 #include "base/error.h"
 #include "base/numbers.h"
 #include "capture/live_objects.h"
+#include "capture/output_guard.h"
 #include "capture/system_files.h"
 
 enum {
@@ -48,6 +50,7 @@ static int open_trace(struct run *run, struct pebt_error *err)
 		ret = writer_adopt(&output, &recorder->writer_options, &recorder->writer, err);
 	if (ret < 0)
 		return ret;
+	output_make_private(writer_output(recorder->writer));
 	while (recorder->argv[words])
 		words++;
 	if (words)
@@ -127,6 +130,24 @@ static void note_losses(const struct run *run)
 		     run->ingest.throttles);
 }
 
+static void describe_ending(const struct run *run, struct pebt_recording *recording)
+{
+	const struct child *child = &run->child;
+
+	if (run->limit) {
+		recording->ending = PEBT_ENDING_LIMIT;
+	} else if (child->stop_signal) {
+		recording->ending = PEBT_ENDING_INTERRUPT;
+		recording->ending_code = (uint32_t)child->stop_signal;
+	} else if (!child->is_stranger) {
+		recording->ending =
+			WIFSIGNALED(child->status) ? PEBT_ENDING_SIGNAL : PEBT_ENDING_EXIT;
+		recording->ending_code =
+			(uint32_t)(WIFSIGNALED(child->status) ? WTERMSIG(child->status)
+							      : WEXITSTATUS(child->status));
+	}
+}
+
 static int finish(struct run *run, struct pebt_error *err)
 {
 	struct recorder *recorder = run->recorder;
@@ -138,6 +159,7 @@ static int finish(struct run *run, struct pebt_error *err)
 		child_signal(&run->child, SIGTERM);
 	}
 	note_losses(run);
+	describe_ending(run, &run->ingest.description.recording);
 	if (ret == 0)
 		ret = ingest_publish(&run->ingest, err);
 	if (ret == 0)
@@ -156,7 +178,7 @@ static int capture(struct run *run, struct pebt_error *err)
 	run->start = clock_now(CLOCK_MONOTONIC);
 	run->next_flush = run->start + (run->recorder->max_size ? 0 : FLUSH_INTERVAL_NS);
 	child_release(&run->child);
-	while (ret == 0 && !run->child.ended && !run->child.was_signalled && !run->limit)
+	while (ret == 0 && !run->child.ended && !run->child.stop_signal && !run->limit)
 		ret = go_on(run, err);
 	if (run->recorder->show_status)
 		run->recorder->show_status(NULL);
@@ -165,10 +187,33 @@ static int capture(struct run *run, struct pebt_error *err)
 	return ret < 0 ? ret : finish(run, err);
 }
 
+/* What can be refused is refused before the last trace is moved aside. */
+static int check_request(const struct recorder *recorder, struct pebt_error *err)
+{
+	char program[PATH_MAX] = "";
+	int ret = target_check(recorder->sampling.target, err);
+
+	if (ret == 0 && *recorder->argv)
+		ret = command_find(*recorder->argv, program, err);
+	return ret < 0 ? ret : output_guard_check(recorder->path, program, recorder->argv, err);
+}
+
+/* With no command and no limit, Ctrl-C is the usual way to end a recording, and so a success. */
+static bool was_interrupted(const struct run *run)
+{
+	const struct child *child = &run->child;
+
+	if (child->is_stranger)
+		return child->was_interrupted &&
+		       (run->recorder->duration_ns || run->recorder->max_size);
+	return child->was_interrupted && WIFSIGNALED(child->status) &&
+	       WTERMSIG(child->status) == SIGINT;
+}
+
 int recorder_run(struct recorder *recorder, struct pebt_error *err)
 {
 	struct run run = { recorder, .ingest.notes = recorder->notes };
-	int exec_result, ret = target_check(recorder->sampling.target, err);
+	int exec_result, ret = check_request(recorder, err);
 
 	if (ret == 0)
 		ret = *recorder->argv ? child_fork(&run.child, recorder->argv,
@@ -191,6 +236,7 @@ int recorder_run(struct recorder *recorder, struct pebt_error *err)
 	exec_result = child_close(&run.child, ret < 0 ? NULL : err);
 	if (!run.limit || !WIFSIGNALED(run.child.status) || WTERMSIG(run.child.status) != SIGTERM)
 		recorder->wait_status = run.child.status;
+	recorder->was_interrupted = was_interrupted(&run);
 	embedder_destroy(run.ingest.embedder);
 	ingest_free(&run.ingest);
 	return ret < 0 ? ret : exec_result;

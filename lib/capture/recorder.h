@@ -26,6 +26,8 @@ struct recorder {
 	struct pebt_writer *writer;
 	struct embed_totals embedded;
 	int wait_status; /* 0 if a limit ended the command */
+	/* SIGINT cut it short, so the caller should die of SIGINT too, or a shell would go on. */
+	bool was_interrupted;
 };
 
 /*

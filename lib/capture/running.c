@@ -3,8 +3,10 @@
 
 #include <dirent.h>
 #include <stdio.h>
+#include <unistd.h>
 
 #include "base/error.h"
+#include "base/numbers.h"
 #include "capture/process_maps.h"
 #include "capture/system_files.h"
 
@@ -45,6 +47,25 @@ bool process_is_running(pid_t pid)
 	struct status status = status_of(pid);
 
 	return status.pid && (!status.is_zombie || status.threads > 1);
+}
+
+uint64_t process_start_time(pid_t pid)
+{
+	enum {
+		FIELDS_FROM_NAME_TO_START = 20
+	};
+	struct buffer storage = { 0 };
+	const char *text = read_system_file(&storage, "/proc/%d/stat", pid);
+	struct word rest = word_of(text ? strrchr(text, ')') : NULL);
+	uint64_t ticks, start = 0;
+
+	for (int field = 0; rest.text && field < FIELDS_FROM_NAME_TO_START; field++)
+		word_next(&rest);
+	if (rest.text && word_to_number(word_next(&rest), &ticks))
+		start = clock_now(CLOCK_REALTIME) - clock_now(CLOCK_BOOTTIME) +
+			ticks * (NS_PER_SECOND / (uint64_t)sysconf(_SC_CLK_TCK));
+	buffer_free(&storage);
+	return start;
 }
 
 static bool descends_from(pid_t pid, pid_t root)

@@ -58,6 +58,13 @@ static bool asks_for_cycles(const struct sampling *sampling)
 		(sampling->event_count == 1 && strcmp(sampling->events->name, "cycles") == 0));
 }
 
+static const char *software_hint(const struct sampling *sampling)
+{
+	return sampling->target.is_everything ? ""
+	       : sampling->target.pid         ? "; --source step gives branches in software"
+					      : "; -b gives branches in software";
+}
+
 /* A period in cycles means nothing as a time, but a rate carries over. Gives a note on that. */
 static const char *use_clock(struct sampling *sampling, struct event_spec *clock)
 {
@@ -83,9 +90,10 @@ static bool try_without_branches(const struct chooser *chooser, source_opener *o
 	sampling.branch_filter = 0;
 	if (!try_source(chooser, open, &sampling, why_not))
 		return false;
-	note(chooser->ingest->notes, "source %s, sampling %s without branches%s: %s",
+	note(chooser->ingest->notes, "source %s, sampling %s without branches%s: %s%s",
 	     chooser->ingest->description.recording.source,
-	     main_event(&chooser->ingest->description)->name, dropped, why);
+	     main_event(&chooser->ingest->description)->name, dropped, why,
+	     chooser->wish->branch_filter ? software_hint(chooser->wish) : "");
 	return true;
 }
 
@@ -99,30 +107,28 @@ static bool try_with_less(const struct chooser *chooser, source_opener *open, co
 		try_without_branches(chooser, open, true, why, why_not));
 }
 
-static bool try_step_instead(const struct chooser *chooser, const char *why,
-			     struct pebt_error *why_not)
+static int use_software_branches(const struct chooser *chooser, const char *why,
+				 struct pebt_error *err)
 {
 	struct sampling sampling = *chooser->wish;
 	struct event_spec clock;
 	const char *dropped = asks_for_cycles(&sampling) ? use_clock(&sampling, &clock) : "";
+	struct pebt_error why_not;
 
-	if (!target_is_command(sampling.target)) {
-		error_format(why_not, PEBT_EUNSUPPORTED, "%s",
-			     sampling.target.pid
-				     ? "a running process is stepped only with --source step"
-				     : "whole CPUs cannot be stepped");
-		return false;
-	}
-	if (!try_source(chooser, step_source_open, &sampling, why_not))
-		return false;
-	note(chooser->ingest->notes, "source step (%ssampled by CPU time%s): %s",
-	     sampling.branch_filter ? "software-made branches, " : "", dropped, why);
-	return true;
+	if (!target_is_command(sampling.target))
+		return error_set(err, PEBT_EUNSUPPORTED, "%s%s", why, software_hint(&sampling));
+	if (!try_source(chooser, step_source_open, &sampling, &why_not))
+		return error_set(err, PEBT_EUNSUPPORTED, "%s, and %s", why, why_not.text);
+	note(chooser->ingest->notes,
+	     "source step (software-made branches, sampled by CPU time%s): %s", dropped, why);
+	return 0;
 }
 
+/* Software branches take control of the program, so they are used only when branches are demanded.
+ */
 static int choose_automatically(const struct chooser *chooser, struct pebt_error *err)
 {
-	struct pebt_error no_perf, no_step, neither, last;
+	struct pebt_error no_perf, last;
 
 	if (try_as_asked(chooser, perf_source_open, &no_perf))
 		return 0;
@@ -130,16 +136,12 @@ static int choose_automatically(const struct chooser *chooser, struct pebt_error
 		return error_copy(err, &no_perf);
 	if (try_as_asked(chooser, device_source_open, &last))
 		return 0;
-	last = no_perf;
-	if (!chooser->wish->branch_filter &&
-	    try_with_less(chooser, perf_source_open, no_perf.text, &last))
+	if (chooser->wish->needs_branches)
+		return use_software_branches(chooser, no_perf.text, err);
+	if (try_with_less(chooser, perf_source_open, no_perf.text, &last))
 		return 0;
-	if (try_step_instead(chooser, no_perf.text, &no_step))
-		return 0;
-	error_format(&neither, PEBT_EUNSUPPORTED, "%s, and %s", no_perf.text, no_step.text);
-	if (try_with_less(chooser, perf_source_open, neither.text, &last))
-		return 0;
-	return error_copy(err, chooser->wish->needs_branches ? &neither : &last);
+	return error_set(err, last.code, "%s%s", last.text,
+			 asks_for_cycles(chooser->wish) ? software_hint(chooser->wish) : "");
 }
 
 int source_choose(enum source_choice choice, const struct sampling *sampling, struct child *child,

@@ -110,7 +110,7 @@ uint64_t clock_now(clockid_t clock)
 	struct timespec now = { 0 };
 
 	clock_gettime(clock, &now);
-	return (uint64_t)now.tv_sec * NS_PER_SECOND + (uint64_t)now.tv_nsec;
+	return ns_of(now);
 }
 
 int poll_for(struct pollfd *polls, size_t count, uint64_t timeout_ns)

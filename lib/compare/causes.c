@@ -64,7 +64,7 @@ bool find_cause(struct comparison *comparison, struct finding *finding)
 	bool ok = search_subject(&search, finding->subject);
 
 	for (uint32_t i = 0; ok && !own->object && i < comparison->index.subjects.count; i++)
-		ok = subjects[i].event != own->event || search_subject(&search, i);
+		ok = subjects[i].total != finding->subject || search_subject(&search, i);
 	finding->cause = search.best;
 	return ok;
 }

@@ -17,7 +17,8 @@ uint32_t code_index_subject(struct code_index *index, uint32_t event, const char
 	uint32_t number = ok ? key_table_add(&index->subject_keys, &key) : KEY_NONE;
 
 	if (number == index->subjects.count &&
-	    !array_append(&index->subjects, ((struct subject){ event, object, function })))
+	    !array_append(&index->subjects,
+			  ((struct subject){ event, object, function, .total = number })))
 		return KEY_NONE;
 	return number;
 }

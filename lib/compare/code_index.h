@@ -7,13 +7,23 @@
 #include "compare/metrics.h"
 #include "model/contents.h"
 
-/* One function under one event, or the whole program. */
+/* In order of what it says. */
+enum code_change {
+	CODE_UNKNOWN,
+	CODE_SAME,
+	CODE_MOVED, /* the same instructions, at another address */
+	CODE_CHANGED,
+};
+
+/* One function under one event, or the total of several. */
 struct subject {
 	uint32_t event;
-	const char *object;   /* a file name; NULL for the whole program */
+	const char *object;   /* a file name; NULL for a total */
 	const char *function; /* NULL for the code of an object that has no names */
 	bool is_in_program;   /* and so in no library, or kernel */
 	bool is_seen[SIDE_COUNT];
+	enum code_change code;
+	uint32_t total; /* the subject that it counts towards; a total's is itself */
 	uint32_t last_parts[METRIC_COUNT]; /* their numbers plus 1, or 0 */
 	double range_cycles, timed_ranges; /* of its ranges that both sides have */
 };
@@ -65,13 +75,6 @@ uint32_t code_index_part(struct code_index *index, uint32_t subject, enum metric
 bool code_index_match(struct code_index *index, uint32_t subject, enum metric metric);
 
 void code_index_free(struct code_index *index);
-
-static inline const char *subject_name(const struct subject *subject)
-{
-	return subject->function ? subject->function
-	       : subject->object ? "[unnamed code]"
-				 : "[whole program]";
-}
 
 static inline bool part_is_on(const struct code_part *part, enum side side)
 {

@@ -6,7 +6,6 @@
 
 enum {
 	LEAST_TO_TELL_PROGRAMS = 100, /* samples */
-	NOTABLE_LOSS = 100,           /* one sample in so many */
 };
 
 static const struct run_event *event_in(const struct run *run, size_t event)
@@ -45,6 +44,29 @@ static int check_event(const struct run *first, const struct run *run, size_t ev
 	return 0;
 }
 
+/* A count that rises from nothing shows in no ratio. */
+static void note_uncommon_event(struct comparison *comparison, uint32_t event)
+{
+	const struct pebt_event *odd = comparison->events.items[event].event;
+	bool is_in_base = false, was_recorded = false;
+
+	array_each (run, &comparison->runs) {
+		const struct pebt_recording *recording = run_recording(run);
+
+		is_in_base |= run->side == BASE && event_in(run, event);
+		for (uint32_t i = 0; run->side == BASE && i < recording->event_count; i++)
+			was_recorded |=
+				strcmp(event_label(recording->events[i]), event_label(odd)) == 0;
+	}
+	if (was_recorded && !is_in_base)
+		add_doubt(comparison,
+			  "only the new side has samples of %s, though the base recorded it too",
+			  event_label(odd));
+	else
+		add_caveat(comparison, "%s is not compared, since some trace has no samples of it",
+			   event_label(odd));
+}
+
 static int check_events(struct comparison *comparison, struct pebt_error *err)
 {
 	const struct run *first = comparison->runs.items, *odd = NULL;
@@ -56,9 +78,7 @@ static int check_events(struct comparison *comparison, struct pebt_error *err)
 
 		has_common |= is_common;
 		if (!is_common)
-			add_caveat(comparison,
-				   "%s is not compared, since some trace has no samples of it",
-				   event_label(comparison->events.items[event].event));
+			note_uncommon_event(comparison, event);
 		array_each (run, &comparison->runs) {
 			if (is_common && ret == 0)
 				ret = check_event(first, run, event, err);
@@ -74,6 +94,29 @@ static int check_events(struct comparison *comparison, struct pebt_error *err)
 		first->name, first_event_name(first), source_of(first->events.items->event),
 		odd->name, first_event_name(odd),
 		source_of(odd->events.items[*odd->event_numbers.items].event));
+}
+
+static int check_keys(const struct comparison *comparison, struct pebt_error *err)
+{
+	const struct run *first = comparison->runs.items;
+	uint64_t key_id = run_recording(first)->key_id;
+
+	array_each (run, &comparison->runs) {
+		uint64_t other_id = run_recording(run)->key_id;
+
+		if (key_id && other_id && other_id != key_id)
+			return error_set(err, PEBT_EINVAL,
+					 "%s and %s were redacted under different keys; redact "
+					 "both with one --key-file",
+					 first->name, run->name);
+		if (other_id != key_id)
+			return error_set(err, PEBT_EINVAL,
+					 "%s has pseudonyms of a key that %s was not redacted "
+					 "under; redact both alike",
+					 (key_id ? first : run)->name,
+					 (key_id ? run : first)->name);
+	}
+	return 0;
 }
 
 static bool has_object(const struct comparison *comparison, const struct run *run, const char *name)
@@ -134,41 +177,29 @@ static const char *cpu_name(const struct pebt_cpu *cpu)
 	return cpu->brand ? cpu->brand : cpu->identifier ? cpu->identifier : "an unknown CPU";
 }
 
-static void note_differences(struct comparison *comparison)
+static void note_other_cpus(struct comparison *comparison)
 {
-	const struct pebt_cpu *first =
-		catalog_recording(&comparison->runs.items->inputs->catalog, 0)->cpu;
-	bool has_other_cpu = false;
+	const struct pebt_cpu *first = run_recording(comparison->runs.items)->cpu;
 
 	array_each (run, &comparison->runs) {
-		const struct pebt_cpu *cpu = catalog_recording(&run->inputs->catalog, 0)->cpu;
+		const struct pebt_cpu *cpu = run_recording(run)->cpu;
 
-		if (!has_other_cpu && (cpu->family.value != first->family.value ||
-				       cpu->model.value != first->model.value ||
-				       strcmp(cpu_name(cpu), cpu_name(first)) != 0)) {
-			has_other_cpu = true;
+		if (cpu->family.value != first->family.value ||
+		    cpu->model.value != first->model.value ||
+		    strcmp(cpu_name(cpu), cpu_name(first)) != 0) {
 			add_caveat(comparison,
 				   "the traces come from other CPU models, which may itself be the "
 				   "difference: %s (model %" PRIu64 "), and %s (model %" PRIu64 ")",
 				   cpu_name(first), first->model.value, cpu_name(cpu),
 				   cpu->model.value);
+			return;
 		}
-		if (run->lost > run->samples / NOTABLE_LOSS)
-			add_caveat(comparison,
-				   "%s lost %" PRIu64 " records, so its totals are too low",
-				   run->name, run->lost);
-
-		if (run->inputs->damaged)
-			add_caveat(comparison,
-				   "%s was cut short or damaged, so its totals are too low",
-				   run->name);
 	}
 }
 
 static void note_read_events(struct comparison *comparison)
 {
-	const struct pebt_recording *recording =
-		catalog_recording(&comparison->runs.items->inputs->catalog, 0);
+	const struct pebt_recording *recording = run_recording(comparison->runs.items);
 
 	for (uint32_t i = 0; i < recording->event_count; i++) {
 		const struct pebt_event *event = recording->events[i];
@@ -182,7 +213,10 @@ static void note_read_events(struct comparison *comparison)
 
 int check_comparable(struct comparison *comparison, struct pebt_error *err)
 {
-	int ret = check_events(comparison, err);
+	int ret = check_keys(comparison, err);
+
+	if (ret == 0)
+		ret = check_events(comparison, err);
 
 	if (ret == 0)
 		ret = check_programs(comparison, err);
@@ -192,7 +226,7 @@ int check_comparable(struct comparison *comparison, struct pebt_error *err)
 		error_add_context(err, "the traces cannot be compared");
 		return ret;
 	}
-	note_differences(comparison);
+	note_other_cpus(comparison);
 	note_read_events(comparison);
 	return 0;
 }

@@ -6,16 +6,36 @@
 #include "base/error.h"
 #include "compare/steps.h"
 
-void add_caveat(struct comparison *comparison, const char *format, ...)
+static __attribute__((format(printf, 2, 0))) const char *
+keep_caveat(struct comparison *comparison, const char *format, va_list arguments)
 {
 	char text[sizeof(struct pebt_error)];
+	const char *copy;
+
+	vsnprintf(text, sizeof(text), format, arguments);
+	copy = arena_string(&comparison->arena, text);
+	comparison->arena.failed |= !array_append(&comparison->caveats, copy);
+	return copy;
+}
+
+void add_caveat(struct comparison *comparison, const char *format, ...)
+{
 	va_list arguments;
 
 	va_start(arguments, format);
-	vsnprintf(text, sizeof(text), format, arguments);
+	keep_caveat(comparison, format, arguments);
 	va_end(arguments);
-	comparison->arena.failed |=
-		!array_append(&comparison->caveats, arena_string(&comparison->arena, text));
+}
+
+void add_doubt(struct comparison *comparison, const char *format, ...)
+{
+	const char *text;
+	va_list arguments;
+
+	va_start(arguments, format);
+	text = keep_caveat(comparison, format, arguments);
+	va_end(arguments);
+	comparison->doubt = comparison->doubt ? comparison->doubt : text;
 }
 
 /* Cycles are compared range by range, so that a change in which ranges run does not look like one.
@@ -26,10 +46,7 @@ static bool match_ranges(struct comparison *comparison)
 
 	for (uint32_t number = 0; number < index->subjects.count; number++) {
 		struct subject *own = &index->subjects.items[number];
-		struct subject *both[] = {
-			own,
-			&index->subjects.items[comparison->events.items[own->event].whole_program]
-		};
+		struct subject *both[] = { own, &index->subjects.items[own->total] };
 
 		if (!code_index_match(index, number, METRIC_CYCLES))
 			return false;
@@ -46,35 +63,68 @@ static bool match_ranges(struct comparison *comparison)
 	return true;
 }
 
+static void close_run(struct run *run)
+{
+	if (run->is_one_of_several)
+		inputs_close(run->inputs);
+	run_free(run);
+}
+
+/* A selection may pass over some recordings of a trace. Gives false if a side is left with none. */
+static bool drop_unselected_runs(struct comparison *comparison)
+{
+	size_t kept = 0;
+
+	array_each (run, &comparison->runs) {
+		if (!run->samples && run->is_one_of_several && comparison->is_of_selection) {
+			close_run(run);
+			continue;
+		}
+		comparison->run_counts[run->side]++;
+		comparison->runs.items[kept++] = *run;
+	}
+	comparison->runs.count = kept;
+	return comparison->run_counts[BASE] && comparison->run_counts[NEW];
+}
+
+static bool all_have_samples(struct comparison *comparison)
+{
+	if (!drop_unselected_runs(comparison)) {
+		add_caveat(comparison, "one side has no selected samples");
+		return false;
+	}
+	array_each (run, &comparison->runs) {
+		if (!run->samples) {
+			add_caveat(comparison, "%s has no %ssamples", run->name,
+				   comparison->is_of_selection ? "selected " : "");
+			return false;
+		}
+	}
+	return true;
+}
+
 /* Gives 1 if one has no samples, so that nothing can be seen. */
 static int read_runs(struct comparison *comparison, struct pebt_error *err)
 {
 	int ret = 0;
 
-	array_each (run, &comparison->runs) {
-		comparison->run_counts[run->side]++;
+	array_each (run, &comparison->runs)
 		if (ret == 0)
 			ret = run_survey(run, &comparison->events, &comparison->index,
-					 &comparison->renamings, err);
-	}
-	array_each (run, &comparison->runs) {
-		if (ret == 0 && !run->samples) {
-			add_caveat(comparison, "%s has no %ssamples", run->name,
-				   run->inputs->settings.filter ? "selected " : "");
-			return 1;
-		}
-	}
+					 &comparison->builds, &comparison->renamings, err);
 	if (ret == 0)
-		ret = check_comparable(comparison, err);
-	if (ret == 0 && !match_ranges(comparison))
+		ret = all_have_samples(comparison) ? check_comparable(comparison, err) : 1;
+	if (ret != 0)
+		return ret;
+	choose_subjects(comparison);
+	if (!builds_tell_changes(&comparison->builds, &comparison->index) ||
+	    !match_ranges(comparison))
 		ret = error_no_memory(err);
 	array_each (run, &comparison->runs)
 		if (ret == 0)
 			ret = run_measure(run, &comparison->events, &comparison->index, err);
-	array_each (run, &comparison->runs)
-		if (run->throttles)
-			add_caveat(comparison, "the kernel throttled %s, so its totals are too low",
-				   run->name);
+	if (ret == 0)
+		find_short_runs(comparison);
 	return ret;
 }
 
@@ -171,7 +221,8 @@ static int check_metrics(const struct comparison *comparison, struct pebt_error 
 	array_each (finding, &comparison->findings)
 		missing &= ~(1U << finding->metric);
 	for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
-		if (missing >> metric & 1)
+		if (missing >> metric & 1 &&
+		    !(metric_is_total(metric) && comparison->is_short[BASE]))
 			return error_set(err, PEBT_EINVAL,
 					 "the traces cannot be compared by %s, which needs %s",
 					 metric_name(metric), needs[metric]);
@@ -183,7 +234,7 @@ static void note_coverage(struct comparison *comparison)
 	if (comparison->sensitivity.is_exact)
 		return;
 	if (comparison->runs.count == SIDE_COUNT)
-		add_caveat(comparison, "with one trace a side, only sampling error is covered, not "
+		add_caveat(comparison, "with one run a side, only sampling error is covered, not "
 				       "the differences between runs");
 	else if (comparison->runs.count < ENOUGH_DEGREES + SIDE_COUNT)
 		add_caveat(comparison, "fewer than five runs a side say little of the spread "
@@ -212,8 +263,10 @@ int comparison_make(struct comparison *comparison, struct pebt_error *err)
 void comparison_free(struct comparison *comparison)
 {
 	array_each (run, &comparison->runs)
-		run_free(run);
+		close_run(run);
 	array_free(&comparison->runs);
+	key_table_free(&comparison->run_ids);
+	builds_free(&comparison->builds);
 	array_free(&comparison->renamings);
 	array_free(&comparison->events);
 	code_index_free(&comparison->index);

@@ -11,6 +11,9 @@
 /* A comparison that could not see this rise in the hottest function is of no use. */
 #define USEFUL_RISE 0.5
 
+/* A function's change counts only if it is this much of the whole. */
+#define LEAST_IMPACT 0.001
+
 enum verdict {
 	VERDICT_UNCLEAR,
 	VERDICT_REGRESSED,
@@ -31,6 +34,7 @@ struct finding {
 	struct difference difference;
 	double shares[SIDE_COUNT]; /* of the subject in its event */
 	double impact;             /* the change, as a part of the whole program's value */
+	double least_change; /* that would have counted, if the threshold allowed; of the base */
 	struct cause cause;
 };
 
@@ -48,19 +52,28 @@ struct comparison {
 	ARRAY(struct run) runs;
 	renaming_list renamings;
 	double threshold;
-	unsigned metrics; /* a bit for each; 0 for all that apply but the share */
+	unsigned metrics;     /* a bit for each; 0 for all that apply but the share */
+	bool is_of_selection; /* so its totals are not the whole program's */
 
 	event_list events;
 	struct code_index index;
+	struct builds builds;
 	size_t run_counts[SIDE_COUNT];
+	bool is_short[SIDE_COUNT]; /* some run of that side is */
+	bool leaves_out_libraries;
 
 	finding_list findings; /* all that were tested: by event, metric and heat */
 	finding_list regressions, improvements; /* the greatest impact first */
 	finding_list only_in[SIDE_COUNT];       /* vanished and new functions, the hottest first */
 	struct sensitivity sensitivity;
 	ARRAY(const char *) caveats;
+	const char *doubt; /* why a regression may have gone unseen; NULL if nothing says so */
+	struct key_table run_ids; /* with their sides */
 	struct arena arena;
 };
+
+/* Adds a run like `trace` for each recording in its inputs, which must outlive the comparison. */
+int comparison_add_runs(struct comparison *comparison, struct run trace, struct pebt_error *err);
 
 /* Traces that cannot be compared give -PEBT_EINVAL, and the reason. */
 int comparison_make(struct comparison *comparison, struct pebt_error *err);
@@ -70,6 +83,25 @@ void comparison_free(struct comparison *comparison);
 static inline bool comparison_is_blind(const struct comparison *comparison)
 {
 	return !comparison->sensitivity.hottest || comparison->sensitivity.least_rise > USEFUL_RISE;
+}
+
+static inline bool comparison_is_inconclusive(const struct comparison *comparison)
+{
+	return comparison->doubt || comparison_is_blind(comparison);
+}
+
+static inline bool comparison_is_of_whole_program(const struct comparison *comparison)
+{
+	return !comparison->is_of_selection && !comparison->leaves_out_libraries;
+}
+
+static inline const char *subject_name(const struct comparison *comparison, uint32_t number)
+{
+	const struct subject *subject = &comparison->index.subjects.items[number];
+
+	if (subject->object)
+		return subject->function ? subject->function : "[unnamed code]";
+	return comparison_is_of_whole_program(comparison) ? "[whole program]" : "[compared code]";
 }
 
 static inline const struct pebt_event *finding_event(const struct comparison *comparison,

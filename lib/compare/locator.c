@@ -7,7 +7,9 @@
 #include "object/demangle.h"
 
 enum {
-	RUST_HASH_SIZE = sizeof("::h0123456789abcdef") - 1
+	RUST_HASH_SIZE = sizeof("::h0123456789abcdef") - 1,
+	LOWEST_FIXED_ADDRESS = 1 << 16, /* a file that is linked lower is position-independent */
+	USUAL_BSS_SIZE = 1 << 20,       /* a trace does not have the true size */
 };
 
 /* libc.so for both libc.so.6 and libc-2.31.so. */
@@ -87,6 +89,27 @@ static uint64_t shape_of_build(const struct module *module)
 			: 0;
 }
 
+/* The addresses that an object's code may hold as plain numbers. */
+static struct span fixed_image_of(const struct contents *layout)
+{
+	const struct segment *segments = layout->segments.items;
+	size_t count = layout->segments.count;
+
+	if (!count || segments->span.address < LOWEST_FIXED_ADDRESS)
+		return (struct span){ 0 };
+	return (struct span){ segments->span.address, span_end(segments[count - 1].span) +
+							      USUAL_BSS_SIZE -
+							      segments->span.address };
+}
+
+static uint64_t fingerprint_of(struct module *module, struct span function)
+{
+	struct pebt_bytes code = module_code(module, function.address);
+
+	code.size = min_u64(code.size, function.size);
+	return x86_fingerprint(module_machine(module), code, fixed_image_of(module_layout(module)));
+}
+
 static bool describe(struct locator *locator, const struct site *site,
 		     struct known_function *function)
 {
@@ -96,15 +119,18 @@ static bool describe(struct locator *locator, const struct site *site,
 
 	function->object = object_name(locator, site->object);
 	function->is_in_program = site->object && path_is_program(site->object);
+	function->is_in_system_library = site->object && path_is_system_library(site->object);
+	function->build = shape_of_build(site->module);
 	if (symbol && !decode_blocks(site->module, &ends, &function->blocks))
 		return false;
 	if (symbol && *symbol->name) {
 		function->name = function_name(locator, symbol->name);
 		function->start = symbol->span.address;
 		function->shape = shape_of(function, symbol->span);
+		function->fingerprint = fingerprint_of(site->module, symbol->span);
 		function->first_line = module_line(site->module, function->start).line;
 	} else {
-		function->shape = shape_of_build(site->module);
+		function->shape = function->build;
 	}
 	return !locator->names.failed;
 }

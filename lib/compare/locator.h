@@ -16,8 +16,9 @@ typedef ARRAY(struct renaming) renaming_list;
 
 struct known_function {
 	const char *object, *name; /* as in struct subject */
-	bool is_in_program;
+	bool is_in_program, is_in_system_library;
 	uint64_t start, shape;
+	uint64_t build, fingerprint; /* hashes of its object's id and of its code; 0 if unknown */
 	uint32_t first_line;
 	block_list blocks; /* none without its code */
 };

@@ -18,7 +18,7 @@ enum metric {
 	METRIC_INSTRUCTIONS,
 	METRIC_TAKEN_BRANCHES,
 
-	/* These are means, and the ones above are totals. */
+	/* These are means. */
 	METRIC_MISPREDICT_RATE,
 	METRIC_CYCLES,
 	METRIC_LATENCY,
@@ -28,6 +28,12 @@ enum metric {
 static inline bool metric_is_mean(enum metric metric)
 {
 	return metric >= METRIC_MISPREDICT_RATE;
+}
+
+/* Whether it grows with the work that a run has done. */
+static inline bool metric_is_total(enum metric metric)
+{
+	return !metric_is_mean(metric) && metric != METRIC_SHARE;
 }
 
 static inline const char *metric_name(enum metric metric)

@@ -1,17 +1,18 @@
 /* SPDX-License-Identifier: MIT */
-/* One trace of a comparison, and what its two readings make of it. */
+/* One recording of a comparison, and what its two readings make of it. */
 #ifndef COMPARE_RUN_H
 #define COMPARE_RUN_H
 
 #include "analysis/identity.h"
-#include "compare/locator.h"
+#include "compare/builds.h"
 #include "compare/statistics.h"
 #include "import/inputs.h"
 
 /* An event that counts the same thing in all the runs that have it. */
 struct compared_event {
 	const struct pebt_event *event; /* the first run's */
-	uint32_t whole_program;         /* a subject */
+	uint32_t whole_program,
+		left_out; /* subjects: the totals of what is compared, and what is not */
 	size_t runs;
 };
 
@@ -52,6 +53,7 @@ struct run {
 	struct inputs *inputs;
 	const struct search_path *search;
 	const struct selection *shown; /* as a symbolizer's */
+	bool is_one_of_several;        /* in its trace */
 
 	struct identities identities;
 	u32_array event_numbers;        /* by kind */
@@ -61,13 +63,15 @@ struct run {
 	ARRAY(struct subject_moments) subjects;
 	const char *program; /* the name of the most sampled; may be NULL */
 	uint64_t samples, program_samples, lost, throttles;
+	bool is_short; /* its totals are less than those of its command's whole work */
 };
 
 /* The first reading: it names the run's places, and adds its counts to the parts. */
-int run_survey(struct run *run, event_list *events, struct code_index *index,
+int run_survey(struct run *run, event_list *events, struct code_index *index, struct builds *builds,
 	       const renaming_list *renamings, struct pebt_error *err);
 
-/* The second: it sums the moments of each sample. The ranges must have been matched. */
+/* The second: it sums the moments of each sample. Ranges must be matched, and subjects have their
+ * totals. */
 int run_measure(struct run *run, const event_list *events, struct code_index *index,
 		struct pebt_error *err);
 
@@ -76,6 +80,12 @@ bool run_estimate(const struct run *run, const struct code_index *index, uint32_
 		  enum metric metric, struct estimate *estimate);
 
 void run_free(struct run *run);
+
+/* After the first reading, if it found samples. */
+static inline const struct pebt_recording *run_recording(const struct run *run)
+{
+	return catalog_recording(&run->inputs->catalog, 0);
+}
 
 static inline struct place_key place_key_of(uint32_t event, struct location end, uint64_t size)
 {

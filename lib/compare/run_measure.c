@@ -9,7 +9,7 @@
 
 /* What each use of an arc adds to the subject that its branch is in. */
 struct arc_measures {
-	uint32_t subject; /* KEY_NONE if nothing */
+	uint32_t subject, total; /* the first is KEY_NONE if nothing */
 	uint16_t instructions, units;
 	float expected_cycles; /* the mean of its range on both sides; 0 if it has none there */
 	bool ends_range, is_mispredicted, has_prediction;
@@ -103,6 +103,7 @@ static struct arc_measures measure_arc(const struct measurer *measurer, const st
 		place = find_place(measurer, end, 0);
 	}
 	measures.subject = place ? place->subject : KEY_NONE;
+	measures.total = place ? measurer->index->subjects.items[place->subject].total : KEY_NONE;
 	return measures;
 }
 
@@ -155,10 +156,8 @@ static void measure_stack(struct measurer *measurer, const struct stack *stack, 
 {
 	const struct graph_walk *walk = &measurer->batch->walk;
 	double times = (double)stack->repeat, units = 0;
-	struct stack_sums *whole;
 
 	measurer->touched.count = 0;
-	whole = sums_for(measurer, measurer->events->items[measurer->event].whole_program);
 	for (size_t entry = stack->first; entry < stack->end; entry++) {
 		const struct arc_measures *arc =
 			&measurer->arcs.items[walk->entry_ranks.items[entry]];
@@ -167,7 +166,8 @@ static void measure_stack(struct measurer *measurer, const struct stack *stack, 
 			continue;
 		add_entry(sums_for(measurer, arc->subject), arc,
 			  batch_entry_cycles(measurer->batch, entry));
-		add_entry(whole, arc, batch_entry_cycles(measurer->batch, entry));
+		add_entry(sums_for(measurer, arc->total), arc,
+			  batch_entry_cycles(measurer->batch, entry));
 		units += period * arc->units;
 	}
 	moments_add(&measurer->run->events.items[measurer->event].units, 0, units, times);
@@ -208,8 +208,11 @@ static bool measure_ip(struct measurer *measurer, const struct stack *stack, dou
 	const struct place *ip = batch_ip(batch, stack->row);
 	const struct run_place *place =
 		ip ? find_place(measurer, locate(measurer, ip->slot, ip->displacement), 0) : NULL;
-	const uint32_t subjects[] = { measurer->events->items[measurer->event].whole_program,
-				      place ? place->subject : 0 };
+	const uint32_t subjects[] = {
+		place ? measurer->index->subjects.items[place->subject].total
+		      : measurer->events->items[measurer->event].whole_program,
+		place ? place->subject : 0
+	};
 
 	moments_add(&measurer->run->events.items[measurer->event].weights, 0, period, times);
 	for (size_t i = 0; i < (place ? 2U : !ip); i++) {
@@ -272,6 +275,18 @@ static bool is_unchanged(const struct catalog *first, const struct catalog *seco
 		       catalog_recording(first, batch->recording)->event_count;
 }
 
+/* Before any sample is measured, the subjects hold only what the first reading counted exactly. */
+static void add_up_exact_counts(struct run *run, const struct code_index *index)
+{
+	for (uint32_t subject = 0; subject < run->subjects.count; subject++) {
+		uint32_t total = index->subjects.items[subject].total;
+
+		for (enum metric metric = 0; total != subject && metric < METRIC_COUNT; metric++)
+			moments_add(&run->subjects.items[total].of[metric], 1, 0,
+				    run->subjects.items[subject].of[metric].a);
+	}
+}
+
 int run_measure(struct run *run, const event_list *events, struct code_index *index,
 		struct pebt_error *err)
 {
@@ -281,10 +296,11 @@ int run_measure(struct run *run, const event_list *events, struct code_index *in
 	struct scan_item item;
 	int ret = array_extend(&run->subjects, index->subjects.count) &&
 				  array_reset(&measurer.touched_rows, index->subjects.count) &&
-				  array_reserve(&measurer.touched, PEBT_MAX_LIST + 1)
+				  array_reserve(&measurer.touched, PEBT_MAX_LIST + 2)
 			  ? 0
 			  : error_no_memory(err);
 
+	add_up_exact_counts(run, index);
 	again.settings.task = &task;
 	again.settings.filter = run->inputs->settings.filter;
 	while (ret == 0 && (ret = inputs_next(&again, &item, err)) > 0) {

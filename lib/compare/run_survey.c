@@ -7,6 +7,7 @@ struct survey {
 	struct run *run;
 	event_list *events;
 	struct code_index *index;
+	struct builds *builds;
 	struct branch_counts counts;
 	struct symbolizer symbolizer;
 	struct block_counts blocks;
@@ -33,9 +34,12 @@ static bool count_the_same(const struct pebt_event *a, const struct pebt_event *
 		return false;
 	if (generic)
 		return generic == generic_event_name(b->type, b->config);
-	return (a->name && is_same_text(a->name, b->name)) ||
-	       (a->type != PEBT_EVENT_TYPE_UNKNOWN && a->type == b->type &&
-		a->config == b->config && a->config1 == b->config1 && a->config2 == b->config2);
+	if (a->name && is_same_text(a->name, b->name))
+		return true;
+	/* An event of unknown type is known by its name, or by having none. */
+	return (a->type != PEBT_EVENT_TYPE_UNKNOWN || (!a->name && !b->name)) &&
+	       a->type == b->type && a->config == b->config && a->config1 == b->config1 &&
+	       a->config2 == b->config2;
 }
 
 static bool add_event(struct survey *survey, uint32_t kind)
@@ -58,6 +62,8 @@ static bool add_event(struct survey *survey, uint32_t kind)
 		events->items[number].event = event;
 		events->items[number].whole_program =
 			code_index_subject(survey->index, number, NULL, NULL);
+		events->items[number].left_out =
+			code_index_subject(survey->index, number, NULL, "");
 	}
 	run->events.items[number] =
 		(struct run_event){ event,
@@ -68,7 +74,8 @@ static bool add_event(struct survey *survey, uint32_t kind)
 				    results->executions_per_weight,
 				    (double)results->observed /
 					    (double)max_u64(results->ranges.count, 1) };
-	return events->items[number].whole_program != KEY_NONE;
+	return events->items[number].whole_program != KEY_NONE &&
+	       events->items[number].left_out != KEY_NONE;
 }
 
 /* Comes to a site's function. False if the selection hides it, or memory has run out. */
@@ -86,7 +93,9 @@ static bool visit(struct survey *survey, uint32_t kind, struct site site)
 		survey->subject =
 			code_index_subject(survey->index, survey->event, survey->function->object,
 					   survey->function->name);
-	survey->failed = !survey->function || survey->subject == KEY_NONE;
+	survey->failed = !survey->function || survey->subject == KEY_NONE ||
+			 !builds_add(survey->builds, survey->index, survey->subject,
+				     survey->function, survey->run->side);
 	if (survey->failed)
 		return false;
 	subject = &survey->index->subjects.items[survey->subject];
@@ -116,15 +125,13 @@ static uint32_t add_to_part(struct survey *survey, enum metric metric, struct pa
 static void add_executions(struct survey *survey, enum metric metric, struct part_place place,
 			   double weight)
 {
-	const uint32_t subjects[] = { survey->subject,
-				      survey->events->items[survey->event].whole_program };
 	struct run *run = survey->run;
 	const struct run_event *event = &run->events.items[survey->event];
 
 	add_to_part(survey, metric, place, weight * event->executions_per_weight, 0);
 	survey->failed |= !array_extend(&run->subjects, survey->index->subjects.count);
-	for (size_t i = 0; event->is_exact && !survey->failed && i < COUNT_OF(subjects); i++)
-		moments_add(&run->subjects.items[subjects[i]].of[metric], 1, 0, weight);
+	if (event->is_exact && !survey->failed)
+		moments_add(&run->subjects.items[survey->subject].of[metric], 1, 0, weight);
 }
 
 static struct run_place *add_place(struct survey *survey, struct location end, uint64_t size)
@@ -262,12 +269,13 @@ static bool name_places(struct survey *survey)
 	return !survey->failed && name_program(survey) && !symbolizer_failed(&survey->symbolizer);
 }
 
-int run_survey(struct run *run, event_list *events, struct code_index *index,
+int run_survey(struct run *run, event_list *events, struct code_index *index, struct builds *builds,
 	       const renaming_list *renamings, struct pebt_error *err)
 {
 	struct survey survey = { run,
 				 events,
 				 index,
+				 builds,
 				 { { .with_ranges = true, .with_ips = true } },
 				 { &run->inputs->catalog, run->search, run->inputs->notes,
 				   run->shown },

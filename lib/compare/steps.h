@@ -8,6 +8,13 @@
 /* Refuses runs that cannot be compared, and notes what makes the others less alike. */
 int check_comparable(struct comparison *comparison, struct pebt_error *err);
 
+/* Gives each subject its total, and so leaves out the system's libraries that differ in build. */
+void choose_subjects(struct comparison *comparison);
+
+/* Marks the runs that did not do all their work, or did not record it all. They must be measured.
+ */
+void find_short_runs(struct comparison *comparison);
+
 /* These give false when memory runs out. */
 
 /* Tests every subject by every metric, and fills `findings` and `only_in`. */
@@ -16,6 +23,16 @@ bool test_subjects(struct comparison *comparison);
 bool find_cause(struct comparison *comparison, struct finding *finding);
 
 void add_caveat(struct comparison *comparison, const char *format, ...) PRINTF_LIKE(2);
+
+/* A caveat that keeps the comparison from passing. */
+void add_doubt(struct comparison *comparison, const char *format, ...) PRINTF_LIKE(2);
+
+static inline bool subject_is_compared(const struct comparison *comparison, uint32_t number)
+{
+	const struct subject *subject = &comparison->index.subjects.items[number];
+
+	return subject->total == comparison->events.items[subject->event].whole_program;
+}
 
 static inline bool event_is_in_all_runs(const struct comparison *comparison, uint32_t event)
 {

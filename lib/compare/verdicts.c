@@ -5,8 +5,7 @@
 
 /* How much faster or slower one machine is taken to be able to run from one run to the next. */
 #define MOST_DRIFT 1.25
-/* In exact traces, the loader's and the libraries' work varies a little with paths and addresses.
- */
+/* In exact traces, the work of the system's libraries varies a little with paths and addresses. */
 #define LEAST_LIBRARY_IMPACT 0.01
 #define WHOLE_PROGRAM_LEVEL 0.25
 
@@ -14,6 +13,11 @@ enum {
 	LEAST_SAMPLES = 30, /* for the normal distribution to hold */
 	LEAST_TO_LIST = 10, /* of a function that one side lacks */
 	DRIFT_QUANTILE = 4, /* the slowest quarter, or the fastest */
+
+	/* Before main(), glibc spends some hundreds of instructions on each environment variable.
+	 */
+	LOADER_INSTRUCTIONS = 200000,
+	LOADER_BRANCHES = 50000,
 };
 
 /* The tests of one event by one metric. */
@@ -73,15 +77,29 @@ static bool is_exact(const struct comparison *comparison, uint32_t event)
 	return true;
 }
 
-/* The events of an exact trace are its taken branches again. */
+static bool has_short_run(const struct comparison *comparison)
+{
+	return comparison->is_short[BASE] || comparison->is_short[NEW];
+}
+
+static bool is_wanted(const struct comparison *comparison, uint32_t event, enum metric metric)
+{
+	/* Where only new runs are short, a rise in their totals is still a rise. */
+	if (metric_is_total(metric) && comparison->is_short[BASE])
+		return false;
+	if (comparison->metrics)
+		return comparison->metrics >> metric & 1;
+	if (metric == METRIC_SHARE)
+		return has_short_run(comparison);
+	/* The events of an exact trace are its taken branches again. */
+	return metric != METRIC_EVENTS || !is_exact(comparison, event);
+}
+
 static bool is_tested(const struct comparison *comparison, uint32_t event, enum metric metric)
 {
 	struct run_sums sides[SIDE_COUNT];
 
-	if (!event_is_in_all_runs(comparison, event) ||
-	    (comparison->metrics ? !(comparison->metrics >> metric & 1)
-				 : metric == METRIC_SHARE || (metric == METRIC_EVENTS &&
-							      is_exact(comparison, event))))
+	if (!event_is_in_all_runs(comparison, event) || !is_wanted(comparison, event, metric))
 		return false;
 	return runs_are_alike(comparison, event, metric) &&
 	       is_measured(comparison, comparison->events.items[event].whole_program, metric,
@@ -125,8 +143,7 @@ static bool list_subjects(const struct family *family)
 		struct run_sums sides[SIDE_COUNT];
 		double samples;
 
-		if (subject == whole ||
-		    comparison->index.subjects.items[subject].event != family->event ||
+		if (subject == whole || comparison->index.subjects.items[subject].total != whole ||
 		    !is_measured(comparison, subject, family->metric, sides))
 			continue;
 		samples = metric_is_mean(family->metric)
@@ -139,6 +156,18 @@ static bool list_subjects(const struct family *family)
 	qsort(&findings->items[family->first + 1], findings->count - family->first - 1,
 	      sizeof(*findings->items), compare_heat);
 	return true;
+}
+
+static double least_impact(const struct family *family, const struct finding *finding)
+{
+	const struct comparison *comparison = family->comparison;
+	const struct subject *subject = &comparison->index.subjects.items[finding->subject];
+
+	if (!subject->object)
+		return 0;
+	return family->is_exact && builds_of(&comparison->builds, subject)->is_system_library
+		       ? LEAST_LIBRARY_IMPACT
+		       : LEAST_IMPACT;
 }
 
 /* Half of the functions' level goes by their heat, and half in equal parts (a weighted Bonferroni
@@ -154,15 +183,18 @@ static void measure_differences(const struct family *family)
 						 : (1 - WHOLE_PROGRAM_LEVEL) *
 							   (heat_of(finding) + 1 / functions) / 2;
 		const double *values = finding->difference.values;
+		double weight =
+			metric_is_mean(family->metric) && i > family->first ? heat_of(finding) : 1;
 		struct run_sums sides[SIDE_COUNT];
 
 		sum_runs(family->comparison, finding->subject, family->metric, sides);
 		finding->difference = difference_of(sides, family->level * part);
 		if (i == family->first)
 			whole = (values[BASE] + values[NEW]) / 2;
-		finding->impact = whole != 0 ? (values[NEW] - values[BASE]) / whole : 0;
-		if (metric_is_mean(family->metric) && i > family->first)
-			finding->impact *= heat_of(finding);
+		finding->impact = whole != 0 ? weight * (values[NEW] - values[BASE]) / whole : 0;
+		finding->least_change =
+			fmax(least_visible_rise(&finding->difference),
+			     least_impact(family, finding) * whole / (weight * values[BASE]));
 	}
 }
 
@@ -209,46 +241,113 @@ static enum verdict verdict_on(const struct difference *difference, double thres
 
 static const double no_drifts[SIDE_COUNT] = { 1, 1 };
 
+static bool is_in_loader(const struct subject *subject)
+{
+	return subject->object &&
+	       (strncmp(subject->object, "ld-", strlen("ld-")) == 0 ||
+		strcmp(subject->object, "ld.so") == 0 ||
+		(subject->function && strcmp(subject->function, "__tunables_init") == 0));
+}
+
+/* The part of a subject's change, or a total's, that another environment alone could explain. */
+static double change_in_start_up(const struct family *family, uint32_t number)
+{
+	const struct comparison *comparison = family->comparison;
+	const struct subject *subjects = comparison->index.subjects.items;
+	double most = family->metric == METRIC_INSTRUCTIONS ? LOADER_INSTRUCTIONS : LOADER_BRANCHES;
+	uint32_t first = subjects[number].object ? number : 0;
+	size_t end = subjects[number].object ? number + 1 : comparison->index.subjects.count;
+	struct run_sums sides[SIDE_COUNT];
+	double change = 0;
+
+	if (!family->is_exact || !metric_is_total(family->metric))
+		return 0;
+	for (uint32_t i = first; i < end; i++)
+		if ((i == number || subjects[i].total == number) && is_in_loader(&subjects[i]) &&
+		    sum_runs(comparison, i, family->metric, sides))
+			change += sides[NEW].mean - sides[BASE].mean;
+	return fmax(-most, fmin(change, most));
+}
+
 static bool is_excused(const struct family *family, const struct finding *finding)
 {
 	const struct comparison *comparison = family->comparison;
-	const struct subject *subject = &comparison->index.subjects.items[finding->subject];
+	struct difference other = finding->difference;
 	struct run_sums sides[SIDE_COUNT];
-	struct difference events;
 
-	if (family->is_exact && subject->object && !subject->is_in_program &&
-	    fabs(finding->impact) < LEAST_LIBRARY_IMPACT)
+	other.values[NEW] -= change_in_start_up(family, finding->subject);
+	if (fabs(finding->impact) < least_impact(family, finding) ||
+	    verdict_on(&other, comparison->threshold, no_drifts) != finding->verdict)
 		return true;
-	if (family->metric != METRIC_SHARE)
+	/* Work that was never done is no gain. */
+	if (finding->verdict == VERDICT_IMPROVED && has_short_run(comparison) &&
+	    (metric_is_total(family->metric) || !comparison->metrics))
+		return true;
+	if (family->metric != METRIC_SHARE || (comparison->metrics && has_short_run(comparison)))
 		return false;
 	/* If its own events stayed as they were, only the other functions have changed. */
 	sum_runs(comparison, finding->subject, METRIC_EVENTS, sides);
-	events = difference_of(sides, family->level);
-	return verdict_on(&events, comparison->threshold, no_drifts) == VERDICT_UNCLEAR;
+	other = difference_of(sides, family->level);
+	return verdict_on(&other, comparison->threshold, no_drifts) == VERDICT_UNCLEAR;
+}
+
+/* With one run a side, a timer cannot tell a slower program from a slower machine. */
+static bool allow_for_machine(const struct family *family, double drifts[SIDE_COUNT])
+{
+	struct comparison *comparison = family->comparison;
+	const struct pebt_event *event = comparison->events.items[family->event].event;
+	const struct difference *whole = &comparison->findings.items[family->first].difference;
+
+	if (family->metric != METRIC_EVENTS || !event_counts_time(event) ||
+	    comparison->runs.count != SIDE_COUNT)
+		return true;
+	if (!find_drift(family, BASE, &drifts[BASE]) || !find_drift(family, NEW, &drifts[NEW]))
+		return false;
+	if (verdict_on(whole, comparison->threshold, no_drifts) == VERDICT_REGRESSED &&
+	    verdict_on(whole, comparison->threshold, drifts) != VERDICT_REGRESSED)
+		add_doubt(comparison,
+			  "nearly all functions took more %s, which one run a side cannot tell "
+			  "from a slower machine; several runs can",
+			  event_label(event));
+	else
+		add_caveat(comparison,
+			   "%s measures the machine too, so a change of up to %.0f%% that nearly "
+			   "all functions share is not blamed on them",
+			   event_label(event), 100 * (MOST_DRIFT - 1));
+	return true;
+}
+
+/* A library of another build may do more work of itself, or the program may have asked more of it.
+ */
+static void check_left_out(const struct family *family)
+{
+	struct comparison *comparison = family->comparison;
+	uint32_t left_out = comparison->events.items[family->event].left_out;
+	double compared = comparison->findings.items[family->first].difference.values[BASE], rise;
+	struct run_sums sides[SIDE_COUNT];
+	struct difference difference;
+
+	if (comparison->doubt || !metric_is_total(family->metric) ||
+	    !sum_runs(comparison, left_out, family->metric, sides) || sides[NEW].samples == 0)
+		return;
+	difference = difference_of(sides, family->level);
+	rise = difference.values[NEW] - difference.values[BASE] -
+	       change_in_start_up(family, left_out);
+	if (rise > difference.margin &&
+	    rise > comparison->threshold * (compared + difference.values[BASE]))
+		add_doubt(comparison,
+			  "the libraries that are not compared do %.0f%% more of the program's "
+			  "work; record the base again beside them",
+			  100 * rise / (compared + difference.values[BASE]));
 }
 
 static bool give_verdicts(const struct family *family)
 {
 	struct comparison *comparison = family->comparison;
-	const struct pebt_event *event = comparison->events.items[family->event].event;
-	struct finding *whole = &comparison->findings.items[family->first];
 	double drifts[SIDE_COUNT] = { 1, 1 };
 
-	if (family->metric == METRIC_EVENTS && event_counts_time(event) &&
-	    comparison->runs.count == SIDE_COUNT) {
-		if (!find_drift(family, BASE, &drifts[BASE]) ||
-		    !find_drift(family, NEW, &drifts[NEW]))
-			return false;
-		add_caveat(comparison,
-			   "%s measures the machine too, so a change of up to %.0f%% that nearly "
-			   "all functions share is put down to that%s",
-			   event_label(event), 100 * (MOST_DRIFT - 1),
-			   verdict_on(&whole->difference, comparison->threshold, no_drifts) !=
-					   verdict_on(&whole->difference, comparison->threshold,
-						      drifts)
-				   ? ", as the whole program's is here"
-				   : "");
-	}
+	if (!allow_for_machine(family, drifts))
+		return false;
 	for (size_t i = family->first; i < comparison->findings.count; i++) {
 		struct finding *finding = &comparison->findings.items[i];
 
@@ -256,6 +355,7 @@ static bool give_verdicts(const struct family *family)
 		if (finding->verdict && is_excused(family, finding))
 			finding->verdict = VERDICT_UNCLEAR;
 	}
+	check_left_out(family);
 	return true;
 }
 
@@ -267,6 +367,7 @@ static bool list_lonely(struct comparison *comparison)
 		struct run_sums sides[SIDE_COUNT];
 
 		if (subject->is_seen[BASE] != subject->is_seen[NEW] &&
+		    subject_is_compared(comparison, number) &&
 		    event_is_in_all_runs(comparison, subject->event) &&
 		    sum_runs(comparison, number, METRIC_EVENTS, sides) &&
 		    (is_exact(comparison, subject->event) ||

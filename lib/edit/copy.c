@@ -8,10 +8,11 @@ enum {
 };
 
 struct copier {
-	struct merger *merger;
+	const struct merger *merger;
 	const struct catalog *catalog;
 	struct copy_options options;
 	struct pebt_writer *writer;
+	bool has_gained; /* names or code, from files */
 	struct arena arena;
 };
 
@@ -66,8 +67,12 @@ static int write_recording(struct copier *copier, uint32_t number, struct pebt_e
 				  PEBT_RECORDING_RECOVERED;
 	if (number == first_damaged(plan))
 		describe_losses(copier, &recording);
-	if (copier->options.redaction)
+	if (copier->has_gained || copier->catalog->has_unredacted)
+		recording.flags &= ~(uint32_t)PEBT_RECORDING_REDACTED;
+	if (copier->options.redaction) {
 		redact_recording(copier->options.redaction, &recording);
+		copier->arena.failed |= redaction_failed(copier->options.redaction);
+	}
 	ret = copier->arena.failed ? error_no_memory(err)
 				   : writer_put_recording(copier->writer, &recording, err);
 	return ret < 0 ? ret : 0;
@@ -113,6 +118,22 @@ static int write_losses(struct copier *copier, struct pebt_error *err)
 	return ret;
 }
 
+static void note_other_keys(const struct catalog *catalog, const struct notes *notes)
+{
+	uint64_t first = 0;
+
+	for (uint32_t number = 0; number < catalog->recordings.count; number++) {
+		uint64_t key_id = catalog_recording(catalog, number)->key_id;
+
+		if (first && key_id && key_id != first) {
+			note(notes, "the inputs were redacted under different keys, so one name "
+				    "has several pseudonyms");
+			return;
+		}
+		first = first ? first : key_id;
+	}
+}
+
 int copy_merged(struct merger *merger, struct copy_options options, struct pebt_writer *writer,
 		struct embedder *embedder, struct pebt_error *err)
 {
@@ -128,7 +149,54 @@ int copy_merged(struct merger *merger, struct copy_options options, struct pebt_
 		ret = write_losses(&copier, err);
 	if (ret == 0 && options.redaction && redaction_failed(options.redaction))
 		ret = error_no_memory(err);
-	embedder_set_from_elsewhere(embedder, any_host_is_other(copier.catalog));
+	note_other_keys(copier.catalog, merger->inputs->notes);
+	embedder_set_provenance(embedder, catalog_provenance(copier.catalog));
 	arena_free(&copier.arena);
+	return ret;
+}
+
+int copy_revise(const struct merger *merger, struct copy_options options,
+		struct pebt_writer *writer, const struct embedder *embedder, struct pebt_error *err)
+{
+	struct copier copier = { merger, &merger->inputs->catalog, options, writer,
+				 .has_gained = embedder_has_added(embedder) };
+	int ret = 0;
+
+	for (uint32_t number = 0; number < copier.catalog->recordings.count && ret == 0; number++)
+		if (copier.has_gained &&
+		    catalog_recording(copier.catalog, number)->flags & PEBT_RECORDING_REDACTED)
+			ret = write_recording(&copier, number, err);
+	arena_free(&copier.arena);
+	return ret;
+}
+
+static int copy_whole(struct merger *merger, struct pebt_writer *writer, struct pebt_error *err)
+{
+	const struct embed_options options = { .level = EMBED_CODE, .uses_no_files = true };
+	struct embedder *embedder = embedder_create(writer, &options);
+	struct embed_totals embedded;
+	int ret = embedder ? copy_merged(merger, (struct copy_options){ 0 }, writer, embedder, err)
+			   : error_no_memory(err);
+
+	if (ret == 0)
+		ret = embedder_finish(embedder, &embedded, err);
+	embedder_destroy(embedder);
+	return ret < 0 ? ret : pebt_writer_finish(writer, err);
+}
+
+int copy_into_inputs(struct merger *merger, struct inputs *made, struct pebt_error *err)
+{
+	const struct pebt_writer_options options = { sizeof(options), made->settings.threads };
+	struct pebt_writer *writer = NULL;
+	struct output output;
+	int ret = merger_open(merger, err);
+
+	if (ret == 0)
+		ret = inputs_begin_made(made, &output, err);
+	if (ret == 0)
+		ret = writer_adopt(&output, &options, &writer, err);
+	if (ret == 0)
+		ret = copy_whole(merger, writer, err);
+	pebt_writer_close(writer);
 	return ret;
 }

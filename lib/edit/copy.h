@@ -19,4 +19,12 @@ struct copy_options {
 int copy_merged(struct merger *merger, struct copy_options options, struct pebt_writer *writer,
 		struct embedder *embedder, struct pebt_error *err);
 
+/* Once all is embedded: a trace is marked as redacted only while nothing in it is not. */
+int copy_revise(const struct merger *merger, struct copy_options options,
+		struct pebt_writer *writer, const struct embedder *embedder,
+		struct pebt_error *err);
+
+/* Opens the merger, and makes its records the one trace of other inputs. */
+int copy_into_inputs(struct merger *merger, struct inputs *made, struct pebt_error *err);
+
 #endif

@@ -59,6 +59,7 @@ static bool add_chunk(struct planner *planner, const struct scan_item *item)
 
 		part->first_time = part->has_samples ? min_u64(part->first_time, first) : first;
 		part->last_time = max_u64(part->last_time, batch->chosen->last_time);
+		part->lateness = max_u64(part->lateness, part->last_time - first);
 		part->has_samples = true;
 	}
 	if (!array_append(&part->chunks,

@@ -16,6 +16,7 @@ struct part {
 	uint32_t rank; /* the number that its input had at first, which breaks ties */
 	ARRAY(struct chunk_place) chunks;
 	uint64_t first_time, last_time; /* of its samples */
+	uint64_t lateness; /* the most by which a sample's time can be less than an earlier one's */
 	bool has_samples;
 	uint64_t memory; /* about the most that one of its chunks takes, once decoded */
 };

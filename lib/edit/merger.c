@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: MIT */
 #include "edit/merger.h"
 
+#include <inttypes.h>
+
 #include "base/error.h"
-#include "base/hash.h"
 #include "edit/needed_sideband.h"
 #include "edit/respool.h"
 #include "model/mappings.h"
@@ -80,8 +81,7 @@ static void settle(struct merger *merger, size_t at)
 static void close_part(struct open_part *part)
 {
 	part_reader_close(&part->reader);
-	key_table_free(&part->sideband);
-	array_free(&part->sideband_counts);
+	part_history_free(&part->history);
 	free(part);
 }
 
@@ -135,7 +135,10 @@ static int open_due_parts(struct merger *merger, struct pebt_error *err)
 			free(open);
 			return error_no_memory(err);
 		}
+		if (part != merger->plan.parts.items && part[-1].recording != part->recording)
+			overlap_free(&merger->overlap);
 		open->reader = (struct part_reader){ &merger->sources, part };
+		open->history.rank = part->rank;
 		ret = part_reader_open(&open->reader, (unsigned)min_u64(threads, 3), err);
 		if (ret < 0)
 			return ret;
@@ -144,44 +147,43 @@ static int open_due_parts(struct merger *merger, struct pebt_error *err)
 	return 0;
 }
 
-static uint32_t *count_of(struct key_table *keys, u32_array *counts, uint64_t hash)
+/* No sample of the recording at hand that is still to come has an earlier time. */
+static uint64_t horizon_of(const struct merger *merger)
 {
-	uint32_t number = key_table_add_words(keys, &hash, 1);
+	const struct part *next = merger->plan.parts.items + merger->next_part;
+	uint64_t horizon = UINT64_MAX;
 
-	return number != KEY_NONE && array_extend(counts, number + 1) ? &counts->items[number]
-								      : NULL;
+	for (size_t i = 0; i < merger->heap.count; i++) {
+		const struct part_reader *reader = &merger->heap.items[i]->reader;
+
+		horizon = min_u64(horizon,
+				  reader->time - min_u64(reader->time, reader->part->lateness));
+	}
+	if (merger->next_part < merger->plan.parts.count && next->recording == next[-1].recording)
+		horizon = min_u64(horizon, next->first_time);
+	return horizon;
 }
 
-/* Gives 1 if no other part has given this record as often. */
-static int is_new_sideband(struct merger *merger, struct open_part *part, struct pebt_error *err)
+/* Gives 1 if a part's record belongs in the merge. */
+static int is_wanted(struct merger *merger, struct open_part *open, struct pebt_error *err)
 {
-	const struct pebt_sideband *record = part->reader.record.sideband;
-	const uint64_t fields[] = { pack_pair(record->recording, record->type),
-				    pack_pair(record->event, record->cpu),
-				    pack_pair((uint32_t)record->pid, (uint32_t)record->tid),
-				    pack_pair((uint32_t)record->parent_tid, record->object),
-				    record->time,
-				    record->start,
-				    record->length,
-				    record->offset,
-				    record->count,
-				    record->name ? hash_bytes(0, record->name, strlen(record->name))
-						 : 0 };
-	uint64_t hash = hash_bytes(0, fields, sizeof(fields));
-	uint32_t *own, *all;
+	const struct pebt_record *record = &open->reader.record;
+	int ret;
 
-	/* What marks a gap means something only in its place. */
-	if (is_alone(merger, part->reader.part) || record->type == PEBT_GAP ||
-	    (record->type == PEBT_LOST && !record->count))
-		return 1;
-	own = count_of(&part->sideband, &part->sideband_counts, hash);
-	all = count_of(&merger->sideband, &merger->sideband_counts, hash);
-	if (!own || !all)
-		return error_no_memory(err);
-	if (++*own <= *all)
+	if (record->sideband && merger->selection &&
+	    !sideband_is_needed(record->sideband, merger->selection, &merger->plan,
+				&merger->inputs->catalog))
 		return 0;
-	*all = *own;
-	return 1;
+	if (is_alone(merger, open->reader.part))
+		return 1;
+	if (overlap_is_crowded(&merger->overlap) &&
+	    !overlap_forget(&merger->overlap, horizon_of(merger)))
+		return error_no_memory(err);
+	ret = overlap_is_new(&merger->overlap, &open->history, record, err);
+	if (ret == -PEBT_EINVAL)
+		error_add_context(err, "%s", merger->inputs->paths[open->history.rank]);
+	merger->repeated_samples += ret == 0 && record->sample;
+	return ret;
 }
 
 int merger_next(struct merger *merger, struct pebt_record *record, struct pebt_error *err)
@@ -201,13 +203,12 @@ int merger_next(struct merger *merger, struct pebt_record *record, struct pebt_e
 			break;
 		earliest = merger->heap.items[0];
 		*record = earliest->reader.record;
-		if (record->sample)
-			return 1;
-		if (!merger->selection ||
-		    sideband_is_needed(record->sideband, merger->selection, &merger->plan,
-				       &merger->inputs->catalog))
-			ret = is_new_sideband(merger, earliest, err);
+		ret = is_wanted(merger, earliest, err);
 	}
+	if (ret == 0 && merger->repeated_samples)
+		note(merger->inputs->notes,
+		     "left out %" PRIu64 " samples that another input has too",
+		     merger->repeated_samples);
 	return ret;
 }
 
@@ -219,6 +220,5 @@ void merger_close(struct merger *merger)
 	merge_plan_free(&merger->plan);
 	array_free(&merger->objects);
 	spool_close(&merger->sources.spool);
-	key_table_free(&merger->sideband);
-	array_free(&merger->sideband_counts);
+	overlap_free(&merger->overlap);
 }

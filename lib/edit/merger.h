@@ -5,13 +5,13 @@
 #ifndef EDIT_MERGER_H
 #define EDIT_MERGER_H
 
+#include "edit/overlap.h"
 #include "edit/part_reader.h"
 #include "edit/selection.h"
 
 struct open_part {
 	struct part_reader reader;
-	struct key_table sideband;
-	u32_array sideband_counts;
+	struct part_history history;
 };
 
 /* Set the first two, and zero the rest. */
@@ -26,9 +26,8 @@ struct merger {
 	ARRAY(struct open_part *) heap; /* the one with the earliest record first */
 	bool has_given;                 /* that record */
 
-	/* Parts of one recording may each have kept the same side-band. */
-	struct key_table sideband;
-	u32_array sideband_counts;
+	struct overlap overlap;    /* of the recording at hand */
+	uint64_t repeated_samples; /* that were left out, since another input had them too */
 };
 
 /* Reads the inputs once, so that their catalog is whole. Equal objects become one. */

@@ -1,16 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 #include "edit/needed_sideband.h"
 
-/* A counter's total takes in all its samples, so it holds only where all of those are kept. */
-static bool keeps_whole_events(const struct selection *selection)
-{
-	for (enum selection_key key = 0; key < SELECT_KEY_COUNT; key++)
-		if (selection->criteria[key].items.count && key != SELECT_EVENT &&
-		    key != SELECT_RECORDING)
-			return false;
-	return !selection->needs_mispredict && !selection->is_inverted;
-}
-
 bool sideband_is_needed(const struct pebt_sideband *record, const struct selection *selection,
 			const struct merge_plan *plan, const struct catalog *catalog)
 {
@@ -36,7 +26,9 @@ bool sideband_is_needed(const struct pebt_sideband *record, const struct selecti
 	case PEBT_UNTHROTTLE:
 		return plan->has_samples.items[record->recording] && is_in_time;
 	case PEBT_TOTAL:
-		return has_event && keeps_whole_events(selection);
+		/* It takes in all its event's samples, so it holds only where all of those are
+		 * kept. */
+		return has_event && selection_keeps_whole_events(selection);
 	case PEBT_SWITCH_IN:
 	case PEBT_SWITCH_OUT:
 		return has_process && is_in_time;

@@ -3,7 +3,7 @@
 
 #include <inttypes.h>
 
-#include "base/hash.h"
+#include "base/numbers.h"
 #include "base/words.h"
 #include "model/events.h"
 #include "model/mappings.h"
@@ -11,22 +11,36 @@
 
 #define DATA_FIELDS (PEBT_HAS_DATA_ADDRESS | PEBT_HAS_PHYSICAL_ADDRESS)
 
+/* Bits, like fields, are dropped until they are listed. */
+enum {
+	KNOWN_RECORDING_FLAGS = PEBT_RECORDING_PARTIAL | PEBT_RECORDING_RECOVERED,
+	KNOWN_FIELDS = (PEBT_HAS_TIME_RUNNING << 1) - 1,
+	KNOWN_SIDEBAND_FLAGS = (PEBT_SIDEBAND_REMOVED << 1) - 1,
+	KNOWN_ATTR_SIZE = 120, /* sig_data comes next, which is whatever its caller likes */
+};
+
 static bool removes(struct redaction *redaction, enum private_kind kind, bool is_there)
 {
-	redaction->has_met[kind] |= is_there;
-	return is_there && !redaction->keeps[kind];
+	return privacy_removes(&redaction->privacy, kind, is_there);
 }
 
-static uint64_t seed_of(const struct redaction *redaction)
+/* NULL when memory runs out. */
+static void *copy_of(struct redaction *redaction, const struct field_rule *rules,
+		     const void *original, size_t size)
 {
-	return redaction->salt ? hash_bytes(0, redaction->salt, strlen(redaction->salt)) : 0;
+	void *copy = arena_alloc(&redaction->names, size);
+
+	if (copy)
+		copy_allowed_fields(&redaction->privacy, rules, copy, original);
+	return copy;
 }
 
 /* The same name always gets the same one, so that two redacted traces can be compared. */
 static const char *pseudonym(struct redaction *redaction, const char *kind, struct word name)
 {
-	const char *text = arena_printf(&redaction->names, "%s_%012" PRIx64, kind,
-					hash_bytes(seed_of(redaction), name.text, name.size) >> 16);
+	const char *text =
+		arena_printf(&redaction->names, "%s_%012" PRIx64, kind,
+			     pseudonym_hash(&redaction->key, name.text, name.size) >> 16);
 
 	return text ? text : "";
 }
@@ -81,10 +95,22 @@ static bool is_breakpoint(const struct pebt_event *event)
 	return event->type == EVENT_TYPE_BREAKPOINT || word_take_prefix(&name, "mem:");
 }
 
-/* Enough of a hash to keep two events apart, and too little to find the value from. */
 static uint64_t disguise(const struct redaction *redaction, uint64_t value)
 {
-	return hash_word(hash_word(seed_of(redaction), value), 0) >> 48;
+	uint8_t bytes[sizeof(value)];
+
+	store_le(bytes, value, sizeof(bytes));
+	return pseudonym_hash(&redaction->key, bytes, sizeof(bytes));
+}
+
+static struct pebt_bytes redact_attr(struct redaction *redaction, struct pebt_bytes attr)
+{
+	uint8_t *copy = attr.size ? arena_alloc(&redaction->names, attr.size) : NULL;
+
+	if (!copy)
+		return (struct pebt_bytes){ 0 };
+	memcpy(copy, attr.data, min_u64(attr.size, KNOWN_ATTR_SIZE));
+	return (struct pebt_bytes){ copy, attr.size };
 }
 
 /* A probe is named for the function that it watches, and its attributes hold addresses. */
@@ -92,59 +118,108 @@ static const struct pebt_event *redact_event(struct redaction *redaction,
 					     const struct pebt_event *event)
 {
 	bool hides_address = removes(redaction, PRIVATE_DATA, is_breakpoint(event));
-	struct pebt_event *copy;
+	bool is_hidden = removes(redaction, PRIVATE_SYMBOLS, is_probe(event)) || hides_address;
+	struct pebt_event *copy = copy_of(redaction, event_rules, event, sizeof(*event));
 
-	if ((!removes(redaction, PRIVATE_SYMBOLS, is_probe(event)) && !hides_address) ||
-	    !(copy = arena_copy(&redaction->names, event, sizeof(*event))))
-		return event;
-	copy->name = event->name ? pseudonym(redaction, "probe", word_of(event->name)) : NULL;
-	if (event->type == PEBT_EVENT_TYPE_UNKNOWN)
-		copy->config = disguise(redaction, event->config);
-	copy->config1 = disguise(redaction, event->config1);
-	copy->perf_attr = (struct pebt_bytes){ 0 };
+	if (!copy)
+		return NULL;
+	copy->name = is_hidden && event->name ? pseudonym(redaction, "probe", word_of(event->name))
+					      : event->name;
+	copy->config = is_hidden && event->type == PEBT_EVENT_TYPE_UNKNOWN
+			       ? disguise(redaction, event->config)
+			       : event->config;
+	copy->config1 = is_hidden ? disguise(redaction, event->config1) : event->config1;
+	if (!is_hidden)
+		copy->perf_attr = redact_attr(redaction, event->perf_attr);
 	return copy;
+}
+
+static void *new_list(struct redaction *redaction, uint32_t count)
+{
+	return arena_alloc(&redaction->names, (count + 1) * sizeof(void *));
+}
+
+static const struct pebt_cpu *redact_cpu(struct redaction *redaction, const struct pebt_cpu *cpu)
+{
+	const struct pebt_core_type **types = new_list(redaction, cpu->core_type_count);
+	struct pebt_cpu *copy = copy_of(redaction, cpu_rules, cpu, sizeof(*cpu));
+
+	for (size_t i = 0; types && i < cpu->core_type_count; i++)
+		types[i] = copy_of(redaction, core_type_rules, cpu->core_types[i], sizeof(**types));
+	if (copy)
+		copy->core_types = types;
+	return copy;
+}
+
+/* Pseudonyms of pseudonyms match only if both keys do, so the earlier id goes into the new one. */
+static uint64_t key_id_after(const struct redaction *redaction, uint64_t earlier_id)
+{
+	const bool *keeps = redaction->privacy.keeps;
+
+	return keeps[PRIVATE_FILES] && keeps[PRIVATE_SYMBOLS] ? earlier_id
+							      : disguise(redaction, earlier_id) | 1;
 }
 
 void redact_recording(struct redaction *redaction, struct pebt_recording *recording)
 {
-	const struct pebt_event **events =
-		arena_alloc(&redaction->names, (recording->event_count + 1) * sizeof(void *));
+	const struct pebt_omission **omissions = new_list(redaction, recording->omission_count);
+	const struct pebt_event **events = new_list(redaction, recording->event_count);
+	struct pebt_recording copy = {
+		.flags = (recording->flags & KNOWN_RECORDING_FLAGS) | PEBT_RECORDING_REDACTED,
+		.tool = recording->tool,
+		.cpu = redact_cpu(redaction, recording->cpu),
+		.events = events,
+		.omissions = omissions,
+		.key_id = key_id_after(redaction, recording->key_id),
+	};
 
-	recording->flags |= PEBT_RECORDING_REDACTED;
-	/* A kernel's release often names the company that built it. */
-	if (removes(redaction, PRIVATE_HOST, recording->host || recording->kernel))
-		recording->host = recording->kernel = NULL;
-	if (removes(redaction, PRIVATE_COMMAND, recording->command))
-		recording->command = NULL;
-	if (!redaction->keeps[PRIVATE_HOST] && recording->tool)
-		recording->tool = arena_copy(&redaction->names, recording->tool,
-					     strcspn(recording->tool, "-+"));
+	copy_allowed_fields(&redaction->privacy, recording_rules, &copy, recording);
+	/* perf's version ends in that of the kernel. */
+	if (!redaction->privacy.keeps[PRIVATE_HOST] && copy.tool)
+		copy.tool = arena_copy(&redaction->names, copy.tool, strcspn(copy.tool, "-+"));
 	for (size_t i = 0; events && i < recording->event_count; i++)
 		events[i] = redact_event(redaction, recording->events[i]);
-	if (events)
-		recording->events = events;
+	for (size_t i = 0; omissions && i < recording->omission_count; i++)
+		omissions[i] = copy_of(redaction, omission_rules, recording->omissions[i],
+				       sizeof(**omissions));
+	*recording = copy;
 }
 
-void redact_object(struct redaction *redaction, struct pebt_object *object)
+static const char *redact_anchor(struct redaction *redaction, const char *name)
+{
+	struct word anchor = word_of(name);
+
+	if (!name || word_is(anchor, "_text") || word_is(anchor, "_stext") ||
+	    word_span(anchor, "-0123456789") == anchor.size)
+		return name;
+	return redact_symbol(redaction, name);
+}
+
+static const char *redact_object_path(struct redaction *redaction, const struct pebt_object *object)
 {
 	static const char *const everyones[] = { KERNEL_PATH, VDSO_PATH, "[vsyscall]",
 						 "[heap]",    "[stack]", "//anon",
 						 "" };
-	struct word anchor = word_of(object->anchor);
+	const char *path = object->path;
 
-	if (anchor.text && !word_is(anchor, "_text") && !word_is(anchor, "_stext") &&
-	    word_span(anchor, "-0123456789") < anchor.size)
-		object->anchor = redact_symbol(redaction, object->anchor);
 	for (size_t i = 0; i < COUNT_OF(everyones); i++)
-		if (strcmp(object->path, everyones[i]) == 0)
-			return;
-	if (!path_is_anonymous(object->path))
-		object->path = redact_path(redaction, object->path, !object->build_id.size);
-	else if (removes(redaction, PRIVATE_FILES, true))
-		object->path = arena_printf(&redaction->names, "[anon:%s]",
-					    pseudonym(redaction, "name", word_of(object->path)));
-	if (!object->path)
-		object->path = "";
+		if (strcmp(path, everyones[i]) == 0)
+			return path;
+	if (!path_is_anonymous(path))
+		return redact_path(redaction, path, !object->build_id.size);
+	if (removes(redaction, PRIVATE_FILES, true))
+		path = arena_printf(&redaction->names, "[anon:%s]",
+				    pseudonym(redaction, "name", word_of(path)));
+	return path ? path : "";
+}
+
+void redact_object(struct redaction *redaction, struct pebt_object *object)
+{
+	struct pebt_object copy = { .path = redact_object_path(redaction, object),
+				    .anchor = redact_anchor(redaction, object->anchor) };
+
+	copy_allowed_fields(&redaction->privacy, object_rules, &copy, object);
+	*object = copy;
 }
 
 void redact_contents(struct redaction *redaction, struct contents *contents)
@@ -164,29 +239,72 @@ void redact_contents(struct redaction *redaction, struct contents *contents)
 	}
 }
 
-static void redact_sample(struct redaction *redaction, struct pebt_sample *sample)
+/* In code without frame pointers, a call chain picks up whatever data lies on the stack. */
+static bool is_stray_data(const struct pebt_sample *sample, const struct pebt_frame *frame)
 {
-	if (removes(redaction, PRIVATE_COMMS, sample->comm))
-		sample->comm = NULL;
-	if (removes(redaction, PRIVATE_REGISTERS,
-		    sample->registers.mask || sample->user_registers.mask))
-		sample->registers.mask = sample->user_registers.mask = 0;
-	if (removes(redaction, PRIVATE_DATA, sample->has & DATA_FIELDS)) {
-		sample->has &= ~(uint32_t)DATA_FIELDS;
-		sample->data_address = sample->physical_address = 0;
-		sample->data_mapping = NULL;
-	}
+	return sample->ip_mapping && !frame->mapping && frame->address < FIRST_CONTEXT_MARKER;
 }
 
-static bool redact_sideband(struct redaction *redaction, struct pebt_sideband *record)
+static bool redact_lists(struct redaction *redaction, const struct pebt_sample *sample)
 {
+	struct privacy *privacy = &redaction->privacy;
+
+	if (!array_reset(&redaction->branches, sample->branch_count) ||
+	    !array_reset(&redaction->frames, sample->frame_count) ||
+	    !array_reset(&redaction->counters, sample->counter_count))
+		return false;
+	for (size_t i = 0; i < sample->branch_count; i++)
+		copy_allowed_fields(privacy, branch_rules, &redaction->branches.items[i],
+				    &sample->branches[i]);
+	for (size_t i = 0; i < sample->counter_count; i++)
+		copy_allowed_fields(privacy, counter_rules, &redaction->counters.items[i],
+				    &sample->counters[i]);
+	for (size_t i = 0; i < sample->frame_count; i++) {
+		copy_allowed_fields(privacy, frame_rules, &redaction->frames.items[i],
+				    &sample->frames[i]);
+		if (!removes(redaction, PRIVATE_DATA, is_stray_data(sample, &sample->frames[i])))
+			redaction->frames.items[i].address = sample->frames[i].address;
+	}
+	return true;
+}
+
+static struct pebt_registers redact_registers(struct redaction *redaction,
+					      struct pebt_registers set)
+{
+	if (removes(redaction, PRIVATE_REGISTERS, set.mask))
+		return (struct pebt_registers){ .abi = set.abi };
+	return set;
+}
+
+static bool redact_sample(struct redaction *redaction, const struct pebt_sample *sample)
+{
+	struct pebt_sample *copy = &redaction->sample;
+
+	redaction->names.failed |= !redact_lists(redaction, sample);
+	*copy = (struct pebt_sample){ .has = sample->has & KNOWN_FIELDS,
+				      .branches = redaction->branches.items,
+				      .frames = redaction->frames.items,
+				      .counters = redaction->counters.items,
+				      .registers = redact_registers(redaction, sample->registers),
+				      .user_registers =
+					      redact_registers(redaction, sample->user_registers) };
+	copy_allowed_fields(&redaction->privacy, sample_rules, copy, sample);
+	if (removes(redaction, PRIVATE_DATA, sample->has & DATA_FIELDS))
+		copy->has &= ~(uint32_t)DATA_FIELDS;
+	return !redaction_failed(redaction);
+}
+
+static bool redact_sideband(struct redaction *redaction, const struct pebt_sideband *record)
+{
+	struct pebt_sideband *copy = &redaction->sideband;
+
+	*copy = (struct pebt_sideband){ .has = record->has & KNOWN_FIELDS,
+					.flags = record->flags & KNOWN_SIDEBAND_FLAGS };
+	copy_allowed_fields(&redaction->privacy, sideband_rules, copy, record);
 	if (record->type == PEBT_KERNEL_SYMBOL)
-		record->name = redact_symbol(redaction, record->name);
-	else if (removes(redaction, PRIVATE_COMMS, record->name))
-		record->name = NULL;
-	if (!redaction->keeps[PRIVATE_FILES])
-		record->inode = record->generation = record->device_major = record->device_minor =
-			0;
+		copy->name = redact_symbol(redaction, record->name);
+	else if (!removes(redaction, PRIVATE_COMMS, record->name))
+		copy->name = record->name;
 	/* Nothing says what a later version keeps in a record of its own. */
 	return record->type <= PEBT_GAP &&
 	       !removes(redaction, PRIVATE_DATA,
@@ -195,18 +313,20 @@ static bool redact_sideband(struct redaction *redaction, struct pebt_sideband *r
 
 bool redact_record(struct redaction *redaction, struct pebt_record *record)
 {
-	if (record->sample) {
-		redaction->sample = *record->sample;
+	bool is_kept = record->sample ? redact_sample(redaction, record->sample)
+				      : redact_sideband(redaction, record->sideband);
+
+	if (record->sample)
 		record->sample = &redaction->sample;
-		redact_sample(redaction, &redaction->sample);
-		return true;
-	}
-	redaction->sideband = *record->sideband;
-	record->sideband = &redaction->sideband;
-	return redact_sideband(redaction, &redaction->sideband);
+	else
+		record->sideband = &redaction->sideband;
+	return is_kept;
 }
 
 void redaction_free(struct redaction *redaction)
 {
+	array_free(&redaction->branches);
+	array_free(&redaction->frames);
+	array_free(&redaction->counters);
 	arena_free(&redaction->names);
 }

@@ -5,31 +5,20 @@
 
 #include <pebt/reader.h>
 
+#include "edit/field_rules.h"
+#include "edit/pseudonyms.h"
 #include "model/contents.h"
-#include "model/description.h"
 
-/* In the order of the option's words. */
-enum private_kind {
-	PRIVATE_HOST,
-	PRIVATE_COMMAND,
-	PRIVATE_COMMS,
-	PRIVATE_DIRECTORIES,
-	PRIVATE_FILES,
-	PRIVATE_SYMBOLS,
-	PRIVATE_CODE,
-	PRIVATE_REGISTERS,
-	PRIVATE_DATA,
-	PRIVATE_KIND_COUNT
-};
-
-/* Set the first two, and zero the rest. */
+/* Set the key and what `privacy` keeps, and zero the rest. */
 struct redaction {
-	bool keeps[PRIVATE_KIND_COUNT];
-	const char *salt; /* NULL for none */
+	struct privacy privacy;
+	struct pseudonym_key key;
 
-	bool has_met[PRIVATE_KIND_COUNT];
 	struct arena names;
 	struct pebt_sample sample;
+	ARRAY(struct pebt_branch) branches;
+	ARRAY(struct pebt_frame) frames;
+	ARRAY(struct pebt_counter) counters;
 	struct pebt_sideband sideband;
 };
 

@@ -37,6 +37,15 @@ bool selection_is_empty(const struct selection *selection)
 	       !selection->is_inverted;
 }
 
+bool selection_keeps_whole_events(const struct selection *selection)
+{
+	for (enum selection_key key = 0; key < SELECT_KEY_COUNT; key++)
+		if (selection->criteria[key].items.count && key != SELECT_EVENT &&
+		    key != SELECT_RECORDING)
+			return false;
+	return !selection->needs_mispredict && !selection->is_inverted;
+}
+
 bool selection_has_places(const struct selection *selection)
 {
 	return has_any(selection, SELECT_OBJECT);

@@ -55,6 +55,10 @@ int selection_add(struct selection *selection, enum selection_key key, const cha
 		  struct pebt_error *err);
 
 bool selection_is_empty(const struct selection *selection);
+
+/* Whether it keeps all or none of the samples of each event in each recording. */
+bool selection_keeps_whole_events(const struct selection *selection);
+
 bool selection_has_places(const struct selection *selection);
 bool selection_needs_survey(const struct selection *selection);
 

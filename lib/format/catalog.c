@@ -51,6 +51,7 @@ static int revise_recording(struct catalog *catalog, struct catalog_recording *e
 {
 	const struct pebt_recording *old = &entry->stored->recording;
 	bool is_other_part = trace != entry->first_trace && trace != OWN_TRACE;
+	const struct pebt_recording *ended = old->ending ? old : &decoded->recording;
 	int ret = 0;
 
 	if (is_other_part && !have_same_events(old, &decoded->recording))
@@ -59,9 +60,14 @@ static int revise_recording(struct catalog *catalog, struct catalog_recording *e
 			"its recording has the id of an earlier input's, but other events");
 	if (supersedes(decoded, entry->stored))
 		ret = keep_recording(catalog, entry, encoded, err);
-	if (is_other_part)
-		entry->stored->recording.flags |=
-			(old->flags | decoded->recording.flags) & PEBT_RECORDING_PARTIAL;
+	if (is_other_part) {
+		struct pebt_recording *kept = &entry->stored->recording;
+
+		catalog->has_parts = true;
+		kept->flags |= (old->flags | decoded->recording.flags) & PEBT_RECORDING_PARTIAL;
+		kept->ending_code = ended->ending_code;
+		kept->ending = ended->ending;
+	}
 	return ret;
 }
 
@@ -70,12 +76,13 @@ int catalog_add_recording(struct catalog *catalog, uint32_t trace,
 			  struct pebt_error *err)
 {
 	uint64_t key[PEBT_RECORDING_ID_SIZE / sizeof(uint64_t)];
-	struct catalog_recording entry = { .first_trace = trace };
+	struct catalog_recording entry = { .first_trace = trace, .file_time = catalog->file_time };
 	uint32_t number;
 	int ret;
 
 	memcpy(key, decoded->recording.id, sizeof(key));
 	catalog->flags_met |= decoded->recording.flags;
+	catalog->has_unredacted |= !(decoded->recording.flags & PEBT_RECORDING_REDACTED);
 	number = key_table_find(&catalog->recording_ids, &key);
 	if (number != KEY_NONE) {
 		ret = revise_recording(catalog, &catalog->recordings.items[number], trace, decoded,
@@ -91,15 +98,40 @@ int catalog_add_recording(struct catalog *catalog, uint32_t trace,
 		       : error_no_memory(err);
 }
 
-const struct pebt_recording *catalog_find_recording(const struct catalog *catalog,
-						    const uint8_t *id)
+static struct catalog_recording *find_recording(const struct catalog *catalog, const uint8_t *id)
 {
 	uint64_t key[PEBT_RECORDING_ID_SIZE / sizeof(uint64_t)];
 	uint32_t number;
 
 	memcpy(key, id, sizeof(key));
 	number = key_table_find(&catalog->recording_ids, &key);
-	return number == KEY_NONE ? NULL : catalog_recording(catalog, number);
+	return number == KEY_NONE ? NULL : &catalog->recordings.items[number];
+}
+
+const struct pebt_recording *catalog_find_recording(const struct catalog *catalog,
+						    const uint8_t *id)
+{
+	const struct catalog_recording *entry = find_recording(catalog, id);
+
+	return entry ? &entry->stored->recording : NULL;
+}
+
+void catalog_add_summary(struct catalog *catalog, const struct summary *summary)
+{
+	struct catalog_recording *entry = find_recording(catalog, summary->recording_id);
+
+	if (entry)
+		entry->last_time = max_u64(entry->last_time, summary->last_time);
+}
+
+struct provenance catalog_provenance(const struct catalog *catalog)
+{
+	struct provenance provenance = { 0 };
+
+	array_each (entry, &catalog->recordings)
+		provenance_add(&provenance, &entry->stored->recording, entry->last_time,
+			       entry->file_time);
+	return provenance;
 }
 
 uint32_t catalog_find_object(const struct catalog *catalog, uint32_t trace, uint32_t id)

@@ -7,6 +7,7 @@
 #include "format/batch.h"
 #include "format/object_codec.h"
 #include "model/object_list.h"
+#include "model/provenance.h"
 
 /* For a trace that was written with the catalog's own numbers for its object ids. */
 #define OWN_TRACE UINT32_MAX
@@ -21,12 +22,16 @@ struct catalog_object {
 struct catalog_recording {
 	struct stored_recording *stored;
 	uint32_t first_trace;
+	uint64_t last_time, file_time; /* as provenance_add() takes them */
 };
 
 struct catalog {
 	ARRAY(struct catalog_recording) recordings;
 	struct key_table recording_ids;
-	uint32_t flags_met; /* in any description, since its user last cleared this */
+	uint32_t flags_met;  /* in any description, since its user last cleared this */
+	uint64_t file_time;  /* its user sets this to that of each trace */
+	bool has_parts;      /* some recording is in more than one trace */
+	bool has_unredacted; /* some description of some recording lacks that flag */
 
 	/* Traces have their own ids for objects, but share those with one path and build-id. */
 	ARRAY(struct catalog_object *) objects;
@@ -47,6 +52,11 @@ int catalog_add_recording(struct catalog *catalog, uint32_t trace,
 /* Adds its recording and its objects, and gives the batch their numbers. */
 int catalog_add_batch(struct catalog *catalog, uint32_t trace, struct batch *batch,
 		      struct pebt_error *err);
+
+/* For each data chunk, also one that is passed over. */
+void catalog_add_summary(struct catalog *catalog, const struct summary *summary);
+
+struct provenance catalog_provenance(const struct catalog *catalog);
 
 /* Takes over the chunk's contents. */
 int catalog_add_contents(struct catalog *catalog, uint32_t trace, struct object_chunk *chunk,

@@ -103,6 +103,9 @@ static const struct field recording_fields[] = {
 	{ .type = FIELD_STRUCT, .offset = offsetof(struct OWNER, cpu), .item = &cpu_layout },
 	LIST(events, event_count, event_layout),
 	LIST(omissions, omission_count, omission_layout),
+	FIELD(U32, ending),
+	FIELD(U32, ending_code),
+	FIELD(U64, key_id),
 };
 static const struct layout recording_layout = LAYOUT(pebt_recording, recording_fields);
 #undef OWNER

@@ -100,6 +100,8 @@ static void pass_over(struct scan *scan, const struct index_entry *entry, struct
 	job->chunk.offset = entry->offset;
 	job->batch.encoded_summary = entry->summary;
 	job->batch.summary.samples = scan->indexed.samples;
+	job->batch.summary.last_time = scan->indexed.last_time;
+	memcpy(job->batch.summary.recording_id, scan->indexed.recording_id, PEBT_RECORDING_ID_SIZE);
 	job->is_unwanted = true;
 	job->result = 1;
 	chunk_stream_pass_over(&scan->stream, entry->end);
@@ -201,16 +203,24 @@ static int check_end(struct scan *scan, struct chunk_job *job, struct pebt_error
 	return 0;
 }
 
+static int take_data(struct scan *scan, struct chunk_job *job, struct pebt_error *err)
+{
+	int ret = job->is_unwanted
+			  ? 0
+			  : catalog_add_batch(scan->catalog, scan->trace, &job->batch, err);
+
+	scan->samples += job->batch.summary.samples;
+	catalog_add_summary(scan->catalog, &job->batch.summary);
+	return ret;
+}
+
 static int take_listed_chunk(struct scan *scan, struct chunk_job *job, struct pebt_error *err)
 {
 	const struct chunk_header *header = &job->chunk.header;
 
 	switch (header->type) {
 	case CHUNK_DATA:
-		scan->samples += job->batch.summary.samples;
-		return job->is_unwanted
-			       ? 0
-			       : catalog_add_batch(scan->catalog, scan->trace, &job->batch, err);
+		return take_data(scan, job, err);
 	case CHUNK_RECORDING:
 		return take_recording(scan, job, err);
 	case CHUNK_OBJECT:

@@ -356,6 +356,11 @@ const struct pebt_object *writer_object(const struct pebt_writer *writer, uint32
 	return &writer->objects.objects.items[object - 1];
 }
 
+struct output *writer_output(struct pebt_writer *writer)
+{
+	return &writer->chunks.output;
+}
+
 uint64_t writer_sample_count(const struct pebt_writer *writer)
 {
 	return writer->samples;

@@ -58,6 +58,9 @@ int writer_set_build_id(struct pebt_writer *writer, uint32_t object, struct pebt
 int writer_add_contents(struct pebt_writer *writer, uint32_t object,
 			const struct contents *contents, struct pebt_error *err);
 
+/* For a change of its permissions. */
+struct output *writer_output(struct pebt_writer *writer);
+
 uint64_t writer_sample_count(const struct pebt_writer *writer);
 uint64_t writer_bytes_written(const struct pebt_writer *writer);
 

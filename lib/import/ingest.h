@@ -6,6 +6,7 @@
 #ifndef IMPORT_INGEST_H
 #define IMPORT_INGEST_H
 
+#include "base/buffer.h"
 #include "base/notes.h"
 #include "format/writer.h"
 #include "model/description.h"

@@ -128,6 +128,7 @@ static int open_next(struct inputs *inputs, struct pebt_error *err)
 	int ret = open_as_trace(inputs, index, &input, &inputs->converter, err);
 
 	inputs->breaks_before = inputs->breaks;
+	inputs->catalog.file_time = file_time_of(inputs->paths[index]);
 	return ret != 0 ? ret
 			: scan_open(&input, &inputs->catalog, (uint32_t)index, &inputs->settings,
 				    &inputs->scan, err);
@@ -184,41 +185,6 @@ static int finish_current(struct inputs *inputs, struct pebt_error *err)
 	return ret == 0 && !catalog_drop_repeats(&inputs->catalog) ? error_no_memory(err) : ret;
 }
 
-static struct span cover(struct span a, struct span b)
-{
-	uint64_t start = min_u64(a.address, b.address);
-
-	return !a.size   ? b
-	       : !b.size ? a
-			 : (struct span){ start, max_u64(span_end(a), span_end(b)) - start };
-}
-
-/* Samples that have no time may be anywhere. */
-static bool note_overlap(struct inputs *inputs, const struct batch *batch)
-{
-	const struct summary *summary = batch->chosen;
-	struct span span = { summary->first_time, summary->last_time - summary->first_time + 1 };
-	struct recording_times *times;
-
-	if (!array_extend(&inputs->times, batch->recording + 1))
-		return false;
-	times = &inputs->times.items[batch->recording];
-	if (times->input != inputs->opened)
-		*times = (struct recording_times){ inputs->opened,
-						   .before = cover(times->before, times->now),
-						   times->was_noted };
-	times->now = cover(times->now, span);
-	if (!times->was_noted && span.address < span_end(times->before) &&
-	    times->before.address < span_end(span)) {
-		times->was_noted = true;
-		note(inputs->notes,
-		     "%s overlaps an earlier part of its recording in time; a sample that is in "
-		     "both counts twice",
-		     inputs->paths[inputs->opened - 1]);
-	}
-	return true;
-}
-
 int inputs_next(struct inputs *inputs, struct scan_item *item, struct pebt_error *err)
 {
 	while (inputs->scan || inputs->opened < inputs->path_count) {
@@ -229,10 +195,7 @@ int inputs_next(struct inputs *inputs, struct scan_item *item, struct pebt_error
 			return ret;
 		ret = scan_next(inputs->scan, item, &problem);
 		if (ret > 0)
-			return item->batch && item->batch->chosen->samples &&
-					       !note_overlap(inputs, item->batch)
-				       ? error_no_memory(err)
-				       : 1;
+			return 1;
 		if (ret < 0 && !error_is_damage(ret))
 			return error_copy(err, &problem);
 		if (ret < 0 && !inputs->converter) {
@@ -249,6 +212,36 @@ int inputs_next(struct inputs *inputs, struct scan_item *item, struct pebt_error
 	return 0;
 }
 
+static bool wants_any_recording(const void *context, const uint8_t *id)
+{
+	(void)context, (void)id;
+	return true;
+}
+
+static bool keeps_no_sample(const void *context, const struct summary *summary,
+			    const struct pebt_recording *recording)
+{
+	(void)context, (void)summary, (void)recording;
+	return false;
+}
+
+int inputs_outline(struct inputs *inputs, struct inputs *outline, struct pebt_error *err)
+{
+	static const struct scan_filter no_samples = { .wants_recording = wants_any_recording,
+						       .may_keep = keeps_no_sample };
+	struct scan_item item;
+	int ret = inputs_spool(inputs, err);
+
+	*outline = inputs_again(inputs);
+	outline->settings = (struct scan_settings){ .filter = &no_samples,
+						    .threads = 1,
+						    .skips_contents = true };
+	if (ret == 0)
+		while ((ret = inputs_next(outline, &item, err)) > 0)
+			continue;
+	return ret;
+}
+
 void inputs_stop(struct inputs *inputs)
 {
 	close_current(inputs, NULL);
@@ -258,7 +251,6 @@ void inputs_close(struct inputs *inputs)
 {
 	inputs_stop(inputs);
 	catalog_free(&inputs->catalog);
-	array_free(&inputs->times);
 	if (!inputs->owns_copies)
 		return;
 	spool_close(&inputs->copies->spool);

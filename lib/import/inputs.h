@@ -20,13 +20,6 @@ struct input_copies {
 	struct arena names;
 };
 
-/* When the samples of one recording are, in the input at hand and in those before it. */
-struct recording_times {
-	size_t input;
-	struct span now, before;
-	bool was_noted;
-};
-
 /* Set the first four, and zero the rest. Their user sets the task. */
 struct inputs {
 	char *const *paths;
@@ -46,7 +39,6 @@ struct inputs {
 	struct scan *scan;
 	struct converter *converter;
 	struct input_copies *copies;
-	ARRAY(struct recording_times) times;
 };
 
 /* Gives 1 for an item, whose batch may be NULL, or 0 at the end. */
@@ -64,6 +56,12 @@ int inputs_begin_made(struct inputs *inputs, struct output *output, struct pebt_
 
 /* The same inputs, for a quiet reading of their own. The spooled original must outlive them. */
 struct inputs inputs_again(const struct inputs *original);
+
+/*
+ * Spools them, and fills the catalog of `outline` with their recordings, reading as little as it
+ * can. Close the outline, also on failure.
+ */
+int inputs_outline(struct inputs *inputs, struct inputs *outline, struct pebt_error *err);
 
 /* Whether every one had to be imported. They must be spooled. */
 bool inputs_are_foreign(const struct inputs *inputs);

@@ -8,24 +8,16 @@ enum {
 	HUGE_PAGE_SIZE = 2 << 20,
 };
 
-/* The first piece that ends past the address. */
-static size_t first_reaching(const struct address_space *space, uint64_t address)
+static const struct piece *piece_at(struct piece_tree pieces, uint64_t address)
 {
-	size_t low = 0, high = space->live.count;
+	const struct piece *piece = piece_tree_first_reaching(pieces, address);
 
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-
-		if (space->live.items[middle].high <= address)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
+	return piece && piece->low <= address ? piece : NULL;
 }
 
 static bool retire(struct address_space *space, struct piece piece, uint64_t time)
 {
+	piece.since = max_u64(piece.since, space->images->since);
 	if (piece.since >= time)
 		return true;
 	if (space->retired.count == MAX_RETIRED) {
@@ -66,31 +58,35 @@ static void attribute(struct address_space *space, struct piece *moved, const st
 	space->has_attributed = true;
 }
 
-static void attribute_hole(struct address_space *space, size_t index)
+static bool attribute_hole(struct address_space *space, uint64_t address)
 {
-	struct piece *moved;
+	struct piece_tree *pieces = &space->images->pieces;
+	const struct piece *hole = piece_at(*pieces, address), *below, *above;
+	struct piece moved;
 
-	if (index == 0 || index >= space->live.count || index + 1 == space->live.count)
-		return;
-	moved = &space->live.items[index];
-	if (may_be_moved_text(moved) && is_file_text(moved - 1) && is_file_text(moved + 1) &&
-	    moved[-1].high == moved->low && moved[1].low == moved->high &&
-	    moved[-1].mapping.object == moved[1].mapping.object &&
-	    load_bias(moved - 1) == load_bias(moved + 1))
-		attribute(space, moved, moved - 1);
+	if (!hole || !may_be_moved_text(hole))
+		return true;
+	below = piece_at(*pieces, hole->low - 1);
+	above = piece_at(*pieces, hole->high);
+	if (!below || !above || !is_file_text(below) || !is_file_text(above) ||
+	    below->mapping.object != above->mapping.object || load_bias(below) != load_bias(above))
+		return true;
+	moved = *hole;
+	attribute(space, &moved, below);
+	return piece_tree_remove(pieces, moved.low) && piece_tree_add(pieces, &moved);
 }
 
-static bool replace_pieces(struct address_space *space, size_t first, size_t end,
-			   const struct piece *pieces, size_t count)
+/* Leaves what lies on either side of the new piece. */
+static bool cut_out(struct address_space *space, struct piece old, const struct piece *added)
 {
-	size_t after = space->live.count - end;
+	struct piece_tree *pieces = &space->images->pieces;
+	struct piece below = old, above = old;
 
-	if (!array_resize(&space->live, first + count + after))
-		return false;
-	memmove(&space->live.items[first + count], &space->live.items[end],
-		after * sizeof(*pieces));
-	memcpy(&space->live.items[first], pieces, count * sizeof(*pieces));
-	return true;
+	below.high = added->low;
+	above.low = added->high;
+	return retire(space, old, added->since) && piece_tree_remove(pieces, old.low) &&
+	       (below.low >= below.high || piece_tree_add(pieces, &below)) &&
+	       (above.low >= above.high || piece_tree_add(pieces, &above));
 }
 
 bool address_space_map(struct address_space *space, const struct pebt_mapping *mapping,
@@ -101,63 +97,47 @@ bool address_space_map(struct address_space *space, const struct pebt_mapping *m
 			       .since = time,
 			       .mapping = *mapping,
 			       .executable = executable };
-	size_t first = first_reaching(space, added.low), end = first, count = 0, index;
-	const struct piece *live = space->live.items;
-	struct piece pieces[3];
+	struct piece_tree *pieces = &space->images->pieces;
+	const struct piece *old = piece_at(*pieces, added.low);
 
 	if (added.low == added.high)
 		return true;
-	for (; end < space->live.count && live[end].low < added.high; end++)
-		if (!retire(space, live[end], time))
+	if (old && old->high >= added.high && may_be_moved_text(&added) && is_file_text(old))
+		attribute(space, &added, old);
+	while ((old = piece_tree_first_reaching(*pieces, added.low)) && old->low < added.high)
+		if (!cut_out(space, *old, &added))
 			return false;
-	if (end == first + 1 && may_be_moved_text(&added) && is_file_text(&live[first]) &&
-	    live[first].low <= added.low && live[first].high >= added.high)
-		attribute(space, &added, &live[first]);
-
-	if (end > first && live[first].low < added.low) {
-		pieces[count] = live[first];
-		pieces[count++].high = added.low;
-	}
-	index = first + count;
-	pieces[count++] = added;
-	if (end > first && live[end - 1].high > added.high) {
-		pieces[count] = live[end - 1];
-		pieces[count++].low = added.high;
-	}
-	if (!replace_pieces(space, first, end, pieces, count))
-		return false;
-	for (size_t near = index ? index - 1 : 0; near <= index + 1; near++)
-		attribute_hole(space, near);
 	space->last_change = max_u64(space->last_change, time);
-	return true;
+	return piece_tree_add(pieces, &added) && attribute_hole(space, added.low - 1) &&
+	       attribute_hole(space, added.low) && attribute_hole(space, added.high);
 }
 
-bool address_space_restart(struct address_space *space, const struct address_space *parent,
+void address_space_restart(struct address_space *space, const struct address_space *parent,
 			   uint64_t time)
 {
-	for (size_t i = 0; i < space->live.count; i++)
-		if (!retire(space, space->live.items[i], time))
-			return false;
-	space->live.count = 0;
-	if (parent && !array_append_all(&space->live, &parent->live))
-		return false;
-	for (size_t i = 0; i < space->live.count; i++)
-		space->live.items[i].since = time;
+	struct process_image *images = space->images, fresh = { .since = time };
+
+	if (parent)
+		fresh.pieces = piece_tree_copy(parent->images->pieces);
+	piece_tree_free(&images[KEPT_IMAGES - 1].pieces);
+	memmove(images + 1, images, (KEPT_IMAGES - 1) * sizeof(*images));
+	*images = fresh;
 	space->last_change = max_u64(space->last_change, time);
-	return true;
 }
 
 const struct piece *address_space_find(const struct address_space *space, uint64_t address,
 				       uint64_t time)
 {
-	size_t index = first_reaching(space, address);
+	const struct process_image *image = space->images;
+	const struct piece *piece;
 
-	if (index < space->live.count && space->live.items[index].low <= address &&
-	    space->live.items[index].since <= time)
-		return &space->live.items[index];
+	while (image->since > time && image + 1 < space->images + KEPT_IMAGES)
+		image++;
+	piece = image->since <= time ? piece_at(image->pieces, address) : NULL;
+	if (piece && piece->since <= time)
+		return piece;
 	for (size_t i = time < space->last_change ? space->retired.count : 0; i-- > 0;) {
-		const struct piece *piece = &space->retired.items[i];
-
+		piece = &space->retired.items[i];
 		if (piece->low <= address && address < piece->high && piece->since <= time &&
 		    time < piece->until)
 			return piece;
@@ -167,7 +147,8 @@ const struct piece *address_space_find(const struct address_space *space, uint64
 
 void address_space_free(struct address_space *space)
 {
-	array_free(&space->live);
+	for (size_t i = 0; i < KEPT_IMAGES; i++)
+		piece_tree_free(&space->images[i].pieces);
 	array_free(&space->retired);
 	*space = (struct address_space){ 0 };
 }

@@ -6,31 +6,33 @@
 #ifndef MODEL_ADDRESS_SPACE_H
 #define MODEL_ADDRESS_SPACE_H
 
-#include <pebt/sample.h>
-
 #include "base/array.h"
+#include "model/piece_tree.h"
 
-/* The part of a mapping that no later one covers. */
-struct piece {
-	uint64_t low, high;    /* addresses; `high` is the first outside it */
-	uint64_t since, until; /* times; `until` is set once it is gone */
-	struct pebt_mapping mapping;
-	bool executable;
+/* The mappings from a fork or an exec to the next. */
+struct process_image {
+	struct piece_tree pieces;
+	uint64_t since;
+};
+
+enum {
+	/* The present one and the last few: a process may go through `env` and a script's shell. */
+	KEPT_IMAGES = 4
 };
 
 struct address_space {
-	ARRAY(struct piece) live; /* by address */
-	ARRAY(struct piece) retired;
+	struct process_image images[KEPT_IMAGES]; /* the present one first */
+	ARRAY(struct piece) retired;              /* those that later mappings have covered */
 	uint64_t last_change;
 	bool has_attributed; /* anonymous huge pages were taken for a file's text */
 };
 
-/* These give false when memory runs out. */
+/* False when memory runs out. */
 bool address_space_map(struct address_space *space, const struct pebt_mapping *mapping,
 		       bool executable, uint64_t time);
 
 /* Replaces all its mappings with those of `parent`, or with none for NULL. */
-bool address_space_restart(struct address_space *space, const struct address_space *parent,
+void address_space_restart(struct address_space *space, const struct address_space *parent,
 			   uint64_t time);
 
 /* The result lives until the space changes. */

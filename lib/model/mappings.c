@@ -82,6 +82,17 @@ bool path_is_program(const char *path)
 	       !(module && strchr(".", module[strlen(".ko")]));
 }
 
+bool path_is_system_library(const char *path)
+{
+	static const char *const folders[] = { "/lib/",     "/lib32/",     "/lib64/",
+					       "/usr/lib/", "/usr/lib32/", "/usr/lib64/" };
+
+	for (size_t i = 0; i < COUNT_OF(folders); i++)
+		if (strncmp(path, folders[i], strlen(folders[i])) == 0)
+			return library_name_length(path_file_name(path));
+	return strcmp(path, VDSO_PATH) == 0;
+}
+
 const char *path_file_name(const char *path)
 {
 	const char *slash = strrchr(path, '/');

@@ -72,7 +72,7 @@ static void rename_thread(struct thread *thread, const char *comm, uint64_t time
 	thread->renamed = time;
 }
 
-static bool follow_fork(struct processes *table, struct thread *thread,
+static void follow_fork(struct processes *table, struct thread *thread,
 			const struct pebt_sideband *record, uint64_t time)
 {
 	bool existing = record->flags & PEBT_SIDEBAND_EXISTING;
@@ -80,10 +80,9 @@ static bool follow_fork(struct processes *table, struct thread *thread,
 	/* A process from before the recording comes with its own name and mappings. */
 	if (!existing || !thread->comm)
 		rename_thread(thread, processes_comm(table, record->parent_tid, time), time);
-	if (existing || record->pid == record->parent_pid)
-		return true;
-	return address_space_restart(&table->processes.items[thread->process - 1].space,
-				     processes_space(table, record->parent_pid), time);
+	if (!existing && record->pid != record->parent_pid)
+		address_space_restart(&table->processes.items[thread->process - 1].space,
+				      processes_space(table, record->parent_pid), time);
 }
 
 bool processes_follow(struct processes *table, const struct pebt_sideband *record, uint64_t time)
@@ -98,13 +97,15 @@ bool processes_follow(struct processes *table, const struct pebt_sideband *recor
 		return false;
 	if (record->type == PEBT_EXIT)
 		return end_thread(table, thread);
-	if (record->type == PEBT_FORK)
-		return follow_fork(table, thread, record, time);
-	rename_thread(thread, string_table_intern(&table->names, record->name), time);
-	return thread->comm &&
-	       (record->type == PEBT_NAME ||
+	if (record->type == PEBT_FORK) {
+		follow_fork(table, thread, record, time);
+		return true;
+	}
+	if (record->type == PEBT_EXEC)
 		address_space_restart(&table->processes.items[thread->process - 1].space, NULL,
-				      time));
+				      time);
+	rename_thread(thread, string_table_intern(&table->names, record->name), time);
+	return thread->comm;
 }
 
 bool processes_map(struct processes *table, int32_t pid, const struct pebt_mapping *mapping,

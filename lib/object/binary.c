@@ -17,6 +17,11 @@ bool binary_has_debug_information(const struct binary *binary)
 	       elf_file_section(&binary->code, ".debug_line");
 }
 
+bool binary_is_private(const struct binary *binary)
+{
+	return binary->is_private || binary->code.is_private || binary->debug.is_private;
+}
+
 bool binary_was_overwritten(const struct binary *binary)
 {
 	return elf_file_was_overwritten(&binary->code) || elf_file_was_overwritten(&binary->debug);
@@ -92,12 +97,10 @@ struct pebt_bytes binary_code(const struct binary *binary, uint64_t address)
 	const struct symbol *function = contents_symbol(contents, address);
 	size_t next =
 		spans_after(&contents->symbols, function ? span_end(function->span) - 1 : address);
-	struct pebt_bytes code = elf_file_code(&binary->code, address);
+	uint64_t end = next < contents->symbols.count ? contents->symbols.items[next].span.address
+						      : UINT64_MAX;
 
-	if (next < contents->symbols.count)
-		code.size =
-			min_u64(code.size, contents->symbols.items[next].span.address - address);
-	return code;
+	return elf_file_code(&binary->code, (struct span){ address, end - address });
 }
 
 void binary_close(struct binary *binary)

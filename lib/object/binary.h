@@ -10,6 +10,8 @@ struct binary {
 	struct elf_file code;  /* closed if only a debug file was found */
 	struct elf_file debug; /* closed if there is no separate one */
 	const char *path;
+	bool is_private; /* its names come from elsewhere than its files, and not everyone may read
+			    them */
 	const char *remark;       /* for the user: why a likely file is not used, or is in doubt */
 	struct contents contents; /* all segments and symbols; nothing else */
 	struct dwarf_lines lines;
@@ -17,6 +19,9 @@ struct binary {
 
 /* Whether its files have more to tell than a stripped binary does. */
 bool binary_has_debug_information(const struct binary *binary);
+
+/* Whether something was read for it that not everyone may read. */
+bool binary_is_private(const struct binary *binary);
 
 /* If so, close it without reading any more. */
 bool binary_was_overwritten(const struct binary *binary);

@@ -4,11 +4,33 @@
 #ifdef HAVE_LIBDW
 
 #include <elfutils/libdw.h>
+#include <gelf.h>
+
+#include "base/compiler.h"
 
 /* Linkers give the code that they discard an address of 0 or 1. */
 enum {
 	LOWEST_ADDRESS = 2
 };
+
+/* libdw reads and decompresses every section that it knows, unless that has no bits. */
+static void hide_unused_sections(const struct elf_file *file)
+{
+	static const char *const unused[] = { ".debug_loc",    ".debug_loclists",
+					      ".debug_macro",  ".debug_macinfo",
+					      ".debug_frame",  ".debug_pubnames",
+					      ".debug_aranges" };
+	GElf_Shdr header;
+
+	for (size_t i = 0; file->has_fd && i < COUNT_OF(unused); i++) {
+		Elf_Scn *section = elf_file_section(file, unused[i]);
+
+		if (section && gelf_getshdr(section, &header)) {
+			header.sh_type = SHT_NOBITS;
+			gelf_update_shdr(section, &header);
+		}
+	}
+}
 
 /* Clang writes no .debug_aranges, so libdw's own lookup by address would find nothing. */
 bool dwarf_lines_open(struct dwarf_lines *lines, const struct elf_file *file)
@@ -17,6 +39,7 @@ bool dwarf_lines_open(struct dwarf_lines *lines, const struct elf_file *file)
 	Dwarf_Die entry;
 
 	lines->is_open = true;
+	hide_unused_sections(file);
 	if (!file->is_relocatable)
 		lines->dwarf = dwarf_begin_elf(file->elf, DWARF_C_READ, NULL);
 	while (lines->dwarf &&

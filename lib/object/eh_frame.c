@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #include "object/eh_frame.h"
 
-#include <elf.h>
+#include <libelf.h>
 
 /* The LSB's "DWARF Exception Header Encoding". libdw reads this table, but not its pointers. */
 enum {
@@ -17,10 +17,12 @@ enum {
 
 struct eh_frame eh_frame_open(const struct elf_file *file)
 {
-	if (!file->elf || file->is_relocatable || file->image.data[EI_DATA] != ELFDATA2LSB)
+	const char *identity = elf_getident(file->elf, NULL);
+
+	if (!identity || file->is_relocatable || identity[EI_DATA] != ELFDATA2LSB)
 		return (struct eh_frame){ { cursor_over(NULL, 0) } };
 	return (struct eh_frame){ elf_file_section_data(file, ".eh_frame"),
-				  file->image.data[EI_CLASS] == ELFCLASS64 ? 8 : 4 };
+				  identity[EI_CLASS] == ELFCLASS64 ? 8 : 4 };
 }
 
 static uint64_t read_number(const struct eh_frame *table, struct cursor *bytes, unsigned encoding)

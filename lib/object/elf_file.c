@@ -8,6 +8,7 @@
 
 #include "base/error.h"
 #include "base/hash.h"
+#include "base/numbers.h"
 
 static struct pebt_bytes build_id_in(Elf_Data *notes)
 {
@@ -44,21 +45,25 @@ static struct pebt_bytes find_build_id(Elf *elf)
 	return id;
 }
 
-static int adopt(struct elf_file *file, Elf *elf, const char *name, struct pebt_error *err)
+/* Without a descriptor, libelf holds all of the file. */
+static bool open_image(struct elf_file *file, size_t size)
 {
-	GElf_Ehdr header = { 0 };
+	if (file->has_fd)
+		return file_image_open(&file->image, file->fd, size);
+	file->image.data = (uint8_t *)elf_rawfile(file->elf, &file->image.size);
+	return file->image.data;
+}
 
-	*file = (struct elf_file){ .elf = elf };
-	if (elf && gelf_getehdr(elf, &header))
-		file->image.data = (const uint8_t *)elf_rawfile(elf, &file->image.size);
-	if (!file->image.data) {
-		elf_file_close(file);
-		return error_set(err, PEBT_EFORMAT, "%s: not an ELF file", name);
-	}
+static bool read_header(struct elf_file *file, size_t size)
+{
+	GElf_Ehdr header;
+
+	if (!file->elf || !open_image(file, size) || !gelf_getehdr(file->elf, &header))
+		return false;
 	file->machine = header.e_machine;
 	file->is_relocatable = header.e_type == ET_REL;
-	file->build_id = find_build_id(elf);
-	return 0;
+	file->build_id = find_build_id(file->elf);
+	return true;
 }
 
 static uint64_t stamp_of(const struct stat *status)
@@ -73,7 +78,8 @@ static uint64_t stamp_of(const struct stat *status)
 int elf_file_open(struct elf_file *file, const char *path, struct pebt_error *err)
 {
 	struct stat status;
-	int fd, ret;
+	bool ok;
+	int fd;
 
 	*file = (struct elf_file){ 0 };
 	/*
@@ -85,24 +91,34 @@ int elf_file_open(struct elf_file *file, const char *path, struct pebt_error *er
 	if (fd < 0)
 		return error_errno(err, "%s: cannot open", path);
 	elf_version(EV_CURRENT);
-	ret = adopt(file, elf_begin(fd, ELF_C_READ_MMAP, NULL), path, err);
-	elf_cntl(file->elf, ELF_C_FDDONE);
-	if (ret == 0 && fstat(fd, &status) == 0) {
-		file->fd = fd;
-		file->has_fd = fd < sysconf(_SC_OPEN_MAX) / 2;
-		file->inode = status.st_ino;
-		file->stamp = stamp_of(&status);
-	}
-	if (!file->has_fd)
+	file->fd = fd;
+	file->has_fd = fd < sysconf(_SC_OPEN_MAX) / 2;
+	/* Not ELF_C_READ_MMAP: see file_image.h. */
+	file->elf = elf_begin(fd, ELF_C_READ, NULL);
+	ok = fstat(fd, &status) == 0 && read_header(file, (size_t)status.st_size);
+	if (!file->has_fd) {
+		elf_cntl(file->elf, ELF_C_FDDONE);
 		close(fd);
-	return ret;
+	}
+	if (!ok) {
+		elf_file_close(file);
+		return error_set(err, PEBT_EFORMAT, "%s: not an ELF file", path);
+	}
+	file->is_private = !(status.st_mode & S_IROTH);
+	file->inode = status.st_ino;
+	file->time = ns_of(status.st_mtim);
+	file->stamp = stamp_of(&status);
+	return 0;
 }
 
 bool elf_file_open_image(struct elf_file *file, const void *image, size_t size)
 {
 	elf_version(EV_CURRENT);
 	/* libelf does not write to an image in the machine's own byte order. */
-	return adopt(file, elf_memory((char *)image, size), "", NULL) == 0;
+	*file = (struct elf_file){ .elf = elf_memory((char *)image, size) };
+	if (!read_header(file, size))
+		elf_file_close(file);
+	return file->elf;
 }
 
 bool elf_file_was_overwritten(const struct elf_file *file)
@@ -114,7 +130,17 @@ bool elf_file_was_overwritten(const struct elf_file *file)
 
 uint64_t elf_file_hash(const struct elf_file *file)
 {
-	return hash_bulk(file->image.data, file->image.size) | 1;
+	struct file_image scratch = { 0 };
+	const uint8_t *bytes;
+	uint64_t hash;
+
+	/* The file's own image would keep all that is read. */
+	if (file->has_fd)
+		file_image_open(&scratch, file->fd, file->image.size);
+	bytes = file_image_read(file->has_fd ? &scratch : &file->image, 0, file->image.size);
+	hash = bytes ? hash_bulk(bytes, file->image.size) : file->stamp;
+	file_image_close(&scratch);
+	return hash | 1;
 }
 
 Elf_Scn *elf_file_section(const struct elf_file *file, const char *name)
@@ -158,14 +184,15 @@ bool elf_file_has_full_symbols(const struct elf_file *file)
 
 struct elf_section elf_file_section_data(const struct elf_file *file, const char *name)
 {
-	struct cursor image = cursor_over(file->image.data, file->image.size);
+	const uint8_t *bytes = NULL;
 	GElf_Shdr header;
 
-	if (!find_header(file, name, &header) || header.sh_type == SHT_NOBITS)
+	if (find_header(file, name, &header) && header.sh_type != SHT_NOBITS)
+		bytes = file_image_read(&file->image, header.sh_offset, header.sh_size);
+	if (!bytes)
 		return (struct elf_section){ cursor_over(NULL, 0) };
-	cursor_bytes(&image, header.sh_offset, "what comes before");
-	return (struct elf_section){ cursor_slice(&image, header.sh_size, "section"),
-				     header.sh_addr, header.sh_entsize };
+	return (struct elf_section){ cursor_over(bytes, header.sh_size), header.sh_addr,
+				     header.sh_entsize };
 }
 
 const char *elf_file_debug_link(const struct elf_file *file)
@@ -212,25 +239,27 @@ bool elf_file_read_segments(const struct elf_file *file, struct contents *conten
 	return true;
 }
 
-struct pebt_bytes elf_file_code(const struct elf_file *file, uint64_t address)
+struct pebt_bytes elf_file_code(const struct elf_file *file, struct span span)
 {
 	struct segment segment;
 
 	for (int i = 0; get_segment(file, i, &segment); i++) {
-		struct cursor image = cursor_over(file->image.data, file->image.size), code;
+		uint64_t skipped = span.address - segment.span.address;
+		uint64_t size = min_u64(span.size, segment.span.size - skipped);
+		const uint8_t *code;
 
-		if (!segment.executable || !span_holds(segment.span, address))
+		if (!segment.executable || !span_holds(segment.span, span.address))
 			continue;
-		cursor_bytes(&image, segment.offset, "what comes before");
-		code = cursor_slice(&image, segment.span.size, "segment");
-		if (cursor_bytes(&code, address - segment.span.address, "earlier code"))
-			return (struct pebt_bytes){ code.data + code.position, cursor_left(&code) };
+		code = file_image_read(&file->image, saturating_add(segment.offset, skipped), size);
+		if (code)
+			return (struct pebt_bytes){ code, size };
 	}
 	return (struct pebt_bytes){ 0 };
 }
 
 void elf_file_close(struct elf_file *file)
 {
+	file_image_close(&file->image);
 	elf_end(file->elf);
 	if (file->has_fd)
 		close(file->fd);

@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "base/number_set.h"
+#include "base/numbers.h"
 #include "base/workers.h"
 #include "model/mappings.h"
 
@@ -21,6 +22,7 @@ struct entry {
 	struct pebt_object object;
 	u64_array wanted;
 	bool searched, remarked;
+	bool has_added; /* to what it inherited */
 	struct binary binary;
 	struct excerpt excerpt;
 	struct contents inherited;
@@ -36,7 +38,8 @@ struct embedder {
 	ARRAY(struct entry *) entries; /* by object; NULL for one that was never met */
 	ARRAY(struct entry *) round;
 	struct embed_totals totals;
-	bool is_from_elsewhere;
+	struct provenance provenance;
+	bool has_private, has_added;
 	bool failed, round_failed; /* for lack of memory */
 };
 
@@ -77,15 +80,18 @@ static void see_branch(void *context, struct location from, struct location to)
 
 static bool find_files(const struct embedder *embedder, struct entry *entry)
 {
+	struct provenance provenance = embedder->provenance;
 	struct binary *binary = &entry->binary;
 	bool ok;
 
+	/* Its process may have ended since, and so no longer vouch for the age of its JIT map. */
+	if (entry->has_added)
+		provenance.began = 0;
 	entry->searched = true;
 	if (!entry->file_hash)
 		entry->file_hash = entry->inherited.file_hash;
 	ok = binary_find(binary, &entry->object, &embedder->options.search,
-			 (struct evidence){ entry->file_hash, &entry->witnesses,
-					    embedder->is_from_elsewhere }) &&
+			 (struct evidence){ entry->file_hash, &entry->witnesses, provenance }) &&
 	     binary_read(binary, &entry->object, &entry->inherited);
 	if (binary->code.elf && !entry->object.build_id.size && !entry->file_hash)
 		entry->file_hash = elf_file_hash(&binary->code);
@@ -113,6 +119,7 @@ static bool gather(const struct embedder *embedder, struct entry *entry)
 			     excerpt_extend(&entry->excerpt, &entry->wanted)));
 	if (binary_was_overwritten(binary))
 		contents_free(contents);
+	entry->has_added |= contents->symbols.count > 0;
 	if (!is_jit)
 		entry->wanted.count = 0;
 	/* Each chunk repeats the segments, so that it is of use without the others. */
@@ -160,6 +167,8 @@ static int write_gathered(struct embedder *embedder, struct entry *entry, struct
 		ret = writer_add_contents(embedder->writer, entry->number, contents, err);
 	entry->has_functions |= contents->symbols.count > 0;
 	entry->has_code |= contents->code.count > 0;
+	embedder->has_added |= entry->has_added;
+	embedder->has_private |= entry->has_added && binary_is_private(&entry->binary);
 	embed_totals_add(&embedder->totals, contents);
 	contents_free(contents);
 	return ret;
@@ -178,12 +187,15 @@ static int write_round(struct embedder *embedder, struct pebt_error *err)
 struct embedder *embedder_create(struct pebt_writer *writer, const struct embed_options *options)
 {
 	struct embedder *embedder = calloc(1, sizeof(*embedder));
+	struct timespec now;
 
 	if (!embedder)
 		return NULL;
+	clock_gettime(CLOCK_REALTIME, &now);
 	*embedder = (struct embedder){ .job.run = run_round,
 				       .writer = writer,
 				       .options = *options,
+				       .provenance = { .began = ns_of(now), .ended = UINT64_MAX },
 				       .watcher = { see_address, see_branch, embedder },
 				       .workers = workers_create(1) };
 	if (!embedder->workers) {
@@ -229,9 +241,19 @@ bool embedder_inherit(struct embedder *embedder, uint32_t object, struct content
 	return entry && contents_absorb(&entry->inherited, contents);
 }
 
-void embedder_set_from_elsewhere(struct embedder *embedder, bool is_from_elsewhere)
+void embedder_set_provenance(struct embedder *embedder, struct provenance provenance)
 {
-	embedder->is_from_elsewhere = is_from_elsewhere;
+	embedder->provenance = provenance;
+}
+
+bool embedder_has_private(const struct embedder *embedder)
+{
+	return embedder->has_private;
+}
+
+bool embedder_has_added(const struct embedder *embedder)
+{
+	return embedder->has_added;
 }
 
 int embedder_update(struct embedder *embedder, struct pebt_error *err)

@@ -30,8 +30,14 @@ int embedder_hold(struct embedder *embedder, uint32_t object, struct elf_file *f
  */
 bool embedder_inherit(struct embedder *embedder, uint32_t object, struct contents *contents);
 
-/* See struct evidence. Not for use after embedder_update(). */
-void embedder_set_from_elsewhere(struct embedder *embedder, bool is_from_elsewhere);
+/* For a recording that is over; else it is taken to have begun now. Not for use after an update. */
+void embedder_set_provenance(struct embedder *embedder, struct provenance provenance);
+
+/* Whether it has written what not everyone may read, such as the kernel's symbols. */
+bool embedder_has_private(const struct embedder *embedder);
+
+/* Whether it has written anything that it did not inherit. */
+bool embedder_has_added(const struct embedder *embedder);
 
 /*
  * Writes the functions that were gathered since the last call, and has another thread gather those

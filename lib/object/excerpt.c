@@ -7,13 +7,11 @@
 /* Code can fall from one function into the next, through the padding between them. */
 static struct code_range code_of(const struct binary *binary, struct span function)
 {
-	struct pebt_bytes code = elf_file_code(&binary->code, function.address);
-	struct pebt_bytes tail = binary_code(binary, span_end(function) - 1);
-	size_t padding = tail.size ? x86_padding(binary->code.machine, code_after(tail, 1)) : 0;
+	struct pebt_bytes tail = binary_code(binary, span_end(function) - 1), code;
 
-	return (struct code_range){
-		{ function.address, min_u64(function.size + padding, code.size) }, code.data
-	};
+	function.size += tail.size ? x86_padding(binary->code.machine, code_after(tail, 1)) : 0;
+	code = elf_file_code(&binary->code, function);
+	return (struct code_range){ { function.address, code.size }, code.data };
 }
 
 /* Neighbouring lines mostly share their file, and so they share the copy of its name. */

@@ -5,10 +5,13 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
+#include "base/numbers.h"
 #include "base/sort.h"
 #include "base/words.h"
 
 #define BLANKS " \t"
+/* A file's time is that of the kernel's last tick. */
+#define TICK_NS (10 * NS_PER_MS)
 
 static bool take_hex(char **text, uint64_t *value)
 {
@@ -92,7 +95,8 @@ static bool drop_overwritten(struct contents *contents)
 	return contents_absorb(contents, &kept) && ok;
 }
 
-bool jit_map_read(struct binary *binary, const char *root, const char *pid)
+bool jit_map_read(struct binary *binary, const char *root, const char *pid, uint64_t earliest,
+		  uint64_t latest)
 {
 	struct stat status;
 	FILE *file;
@@ -103,6 +107,15 @@ bool jit_map_read(struct binary *binary, const char *root, const char *pid)
 	binary->path = arena_printf(&binary->contents.arena, "%s/tmp/perf-%s.map", root, pid);
 	if (!binary->path || stat(binary->path, &status) < 0 || !S_ISREG(status.st_mode))
 		return binary->path;
+	if (ns_of(status.st_mtim) + TICK_NS < earliest || ns_of(status.st_mtim) > latest) {
+		binary->remark = arena_printf(
+			&binary->contents.arena,
+			"%s is not used: it was written %s process %s ran, so it may be another's "
+			"(--sysroot / takes it)",
+			binary->path, ns_of(status.st_mtim) > latest ? "after" : "before", pid);
+		return binary->remark;
+	}
+	binary->is_private = !(status.st_mode & S_IROTH);
 	file = fopen(binary->path, "re");
 	if (!file)
 		return true;

@@ -2,7 +2,6 @@
 #include "object/search.h"
 
 #include <sys/stat.h>
-#include <sys/utsname.h>
 
 #include "base/error.h"
 #include "model/mappings.h"
@@ -23,21 +22,6 @@ struct search {
 	const char *objection; /* to the first file that looked right and was not */
 	struct arena arena;
 };
-
-bool host_is_other(const char *host)
-{
-	struct utsname system;
-
-	return host && uname(&system) >= 0 && strcmp(host, system.nodename) != 0;
-}
-
-bool any_host_is_other(const struct catalog *catalog)
-{
-	for (uint32_t i = 0; i < catalog->recordings.count; i++)
-		if (host_is_other(catalog_recording(catalog, i)->host))
-			return true;
-	return false;
-}
 
 int search_path_check(const struct search_path *search, struct pebt_error *err)
 {
@@ -86,10 +70,16 @@ static const char *find_objection(struct search *search, const struct elf_file *
 		return elf_file_hash(file) == search->evidence.file_hash
 			       ? NULL
 			       : "it is not the file that the trace was made with";
-	if ((!claim || (claim == CLAIM_PATH && search->evidence.is_from_elsewhere)) &&
-	    (!checkable || search->evidence.witnesses->count < MIN_WITNESSES))
-		return "the recording is from another host, and has no build-id or branches to "
-		       "check it by";
+	if (claim != CLAIM_USER &&
+	    (!checkable || search->evidence.witnesses->count < MIN_WITNESSES)) {
+		if (!claim || search->evidence.provenance.is_from_elsewhere)
+			return "the recording is from another host, and has no build-id or "
+			       "branches to "
+			       "check it by";
+		if (file->time > search->evidence.provenance.ended)
+			return "it is newer than the recording, which has no build-id or branches "
+			       "to check it by";
+	}
 	return !checkable || witnesses_fit(search->evidence.witnesses, file)
 		       ? NULL
 		       : "the recorded branches do not fit its code";
@@ -213,6 +203,23 @@ static const char *remark_on(const struct search *search, bool was_held)
 			    binary->path);
 }
 
+/* Pids are used again and maps are never removed, so a map must be as old as its process. */
+static bool find_jit_map(const struct search *search, const struct search_path *given)
+{
+	struct provenance lifetime = search->evidence.provenance;
+	const char *pid = search->object->anchor;
+	uint64_t start;
+
+	if (given->sysroot)
+		return jit_map_read(search->binary, given->sysroot, pid, 0, UINT64_MAX);
+	if (lifetime.is_from_elsewhere)
+		return true;
+	start = given->start_of_process ? given->start_of_process((pid_t)strtol(pid, NULL, 10)) : 0;
+	if (start && start <= lifetime.ended)
+		lifetime = (struct provenance){ .began = start, .ended = UINT64_MAX };
+	return jit_map_read(search->binary, "", pid, lifetime.began, lifetime.ended);
+}
+
 bool binary_find(struct binary *binary, const struct pebt_object *object,
 		 const struct search_path *given, struct evidence evidence)
 {
@@ -220,8 +227,7 @@ bool binary_find(struct binary *binary, const struct pebt_object *object,
 	bool ok = true, was_held = binary->code.elf;
 
 	if (path_is_anonymous(object->path))
-		return !object->anchor || (evidence.is_from_elsewhere && !given->sysroot) ||
-		       jit_map_read(binary, search.sysroot, object->anchor);
+		return !object->anchor || find_jit_map(&search, given);
 	look_everywhere(&search, given);
 	if (!binary->code.elf && given->ask_system)
 		ok = given->ask_system(object, binary);

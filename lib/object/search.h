@@ -3,8 +3,8 @@
 #ifndef OBJECT_SEARCH_H
 #define OBJECT_SEARCH_H
 
-#include "format/catalog.h"
 #include "model/mappings.h"
+#include "model/provenance.h"
 #include "object/binary.h"
 #include "object/witness.h"
 
@@ -14,13 +14,15 @@ struct search_path {
 	const char *sysroot; /* may be NULL */
 	/* For what no file holds, such as the vdso. It may be NULL. False when memory runs out. */
 	bool (*ask_system)(const struct pebt_object *object, struct binary *binary);
+	/* When a running process began, in ns since 1970, or 0 if there is none. It may be NULL. */
+	uint64_t (*start_of_process)(pid_t pid);
 };
 
 /* What a file is checked against if the object has no build-id. */
 struct evidence {
 	uint64_t file_hash; /* if it is not 0, it alone decides */
 	const witness_list *witnesses;
-	bool is_from_elsewhere; /* so a file of this machine is not taken on its name alone */
+	struct provenance provenance;
 };
 
 /* Checks that the files given by name can be read, so that a typing mistake is not passed over. */
@@ -32,9 +34,5 @@ int search_path_check(const struct search_path *search, struct pebt_error *err);
  */
 bool binary_find(struct binary *binary, const struct pebt_object *object,
 		 const struct search_path *search, struct evidence evidence);
-
-/* False for NULL. */
-bool host_is_other(const char *host);
-bool any_host_is_other(const struct catalog *catalog);
 
 #endif

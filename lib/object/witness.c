@@ -26,7 +26,8 @@ static bool agrees(const struct elf_file *file, const struct contents *layout,
 	uint64_t from, to;
 
 	if (!contents_address(layout, witness->from, &from) ||
-	    !x86_decode(file->machine, elf_file_code(file, from), from, &instruction) ||
+	    !x86_decode(file->machine, elf_file_code(file, (struct span){ from, X86_MAX_LENGTH }),
+			from, &instruction) ||
 	    instruction.flow == FLOW_NEXT)
 		return false;
 	return !instruction.is_direct ||

@@ -4,6 +4,7 @@
 #include <elf.h>
 
 #include "base/compiler.h"
+#include "base/hash.h"
 #include "base/numbers.h"
 
 #ifdef HAVE_ZYDIS
@@ -174,6 +175,40 @@ bool x86_decode(uint32_t machine, struct pebt_bytes code, uint64_t address,
 	return true;
 }
 
+static uint64_t add_number(uint64_t hash, uint64_t number, struct span image)
+{
+	return span_holds(image, number) ? hash : hash_word(hash, number);
+}
+
+static uint64_t add_to_fingerprint(uint64_t hash, const ZydisDecodedInstruction *decoded,
+				   const uint8_t *bytes, struct span image)
+{
+	/* Padding and the length of a branch depend on where the code lies. */
+	if (decoded->mnemonic == ZYDIS_MNEMONIC_NOP)
+		return hash;
+	if (decoded->raw.imm[0].is_relative)
+		return hash_word(hash, decoded->mnemonic);
+	hash = hash_bytes(hash, bytes, head_length_of(decoded));
+	if (!(decoded->attributes & ZYDIS_ATTRIB_IS_RELATIVE))
+		hash = add_number(hash, (uint64_t)decoded->raw.disp.value, image);
+	return add_number(hash, decoded->raw.imm[0].value.u, image);
+}
+
+uint64_t x86_fingerprint(uint32_t machine, struct pebt_bytes code, struct span image)
+{
+	ZydisDecoder decoder = decoder_for(machine);
+	ZydisDecodedInstruction decoded;
+	uint64_t hash = 0;
+
+	while (code.size && x86_decodes(machine) &&
+	       ZYAN_SUCCESS(ZydisDecoderDecodeInstruction(&decoder, NULL, code.data, code.size,
+							  &decoded))) {
+		hash = add_to_fingerprint(hash, &decoded, code.data, image);
+		code = code_after(code, decoded.length);
+	}
+	return hash;
+}
+
 struct instruction_text x86_format(uint32_t machine, struct pebt_bytes code, uint64_t address)
 {
 	static const ZydisFormatterProperty turned_off[] = {
@@ -210,6 +245,12 @@ bool x86_decode(uint32_t machine, struct pebt_bytes code, uint64_t address,
 {
 	(void)machine, (void)code, (void)address, (void)instruction;
 	return false;
+}
+
+uint64_t x86_fingerprint(uint32_t machine, struct pebt_bytes code, struct span image)
+{
+	(void)machine, (void)code, (void)image;
+	return 0;
 }
 
 struct instruction_text x86_format(uint32_t machine, struct pebt_bytes code, uint64_t address)

@@ -7,6 +7,7 @@
 #include <stdbool.h>
 
 #include "model/events.h"
+#include "model/span.h"
 
 enum {
 	X86_MAX_LENGTH = 15
@@ -56,6 +57,12 @@ size_t x86_padding(uint32_t machine, struct pebt_bytes code);
 
 /* How far the program can get from the start of the code without a jump or a return. */
 size_t x86_run_length(uint32_t machine, struct pebt_bytes code);
+
+/*
+ * A hash of the instructions that stays the same wherever they and their data are linked. Numbers
+ * in `image` are taken for addresses. It is 0 if nothing can be decoded.
+ */
+uint64_t x86_fingerprint(uint32_t machine, struct pebt_bytes code, struct span image);
 
 struct instruction_text {
 	char text[128];

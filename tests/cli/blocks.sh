@@ -244,4 +244,34 @@ test_an_indirect_branch_shows_the_spread_of_its_targets() {
 		"after 2 0.75 never 2 0.25"
 }
 
+# agrees_on_each_branch ARGUMENT...: a conditional branch has the same figures in both commands.
+agrees_on_each_branch() {
+	local function=$1
+	shift
+	rows 'select(.kind == "cond" and .taken_share and .from_symbol == "'"$function"'") |
+		"\(.from_addr) \(.taken_share) \(.mispredicts) \(.mispredict_rate)"' branches "$@" | sort >branches
+	rows 'select(.taken_share > 0) | "\(.addr) \(.taken_share) \(.mispredicts) \(.mispredict_rate)"' \
+		blocks --annotate "$function" "$@" | sort >blocks
+	[[ -s branches ]]
+	diff branches blocks
+}
+
+test_branches_leaves_out_of_a_taken_share_the_ranges_that_cannot_have_run() {
+	build_loop
+	{
+		loop_header
+		every_phase 8
+		stack "back/top/$MISPREDICTED" return/after
+		stack "skip/skipped/$PREDICTED" "back/top/$MISPREDICTED"
+		# This one passes over the call.
+		stack "back/top/$PREDICTED" back/top
+	} | make-perf-data >in.data
+	agrees_on_each_branch loop in.data
+}
+
+test_branches_and_blocks_agree_on_a_real_recording() {
+	needs_binaries propeller_sample_1.bin
+	agrees_on_each_branch main "$RECORDINGS/autofdo/propeller_sample_1.perfdata1" --binary "$PEBT_BINARIES/propeller_sample_1.bin"
+}
+
 run_tests

@@ -43,8 +43,14 @@ test_branches_group_by_object() {
 
 test_several_inputs_add_up() {
 	rivals | make-perf-data >in.data
-	pebt import -q in.data
+	{ rivals && sample 8 10 0x1000; } | make-perf-data | pebt import -q -
 	same "$(rows .count branches in.data trace.pebt | xargs)" "2 10 6 4 2 2"
+}
+
+test_mispredicts_are_counted_and_are_a_share_of_the_taken() {
+	rivals | make-perf-data >in.data
+	same "$(pebt branches in.data --top 1 --sort mispredicts | sed -n '2,3p' | awk '{ print $3, $4, NR == 1 ? $5 : "" }' | xargs)" \
+		"mispredicts of taken 2 66.67%"
 }
 
 test_prediction_that_was_not_recorded_is_unknown() {

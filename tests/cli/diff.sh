@@ -20,13 +20,14 @@ found() {
 
 test_the_exact_recipe_passes_moved_functions_and_names_a_longer_loop() {
 	needs_source step
+	needs_libsodium
 	build_gate base
 	run_example docs/ci.md "An exact baseline" 1
 	build_gate new -DREORDERED
 	[[ $(address_of new/gate checksum) != "$(address_of base/gate checksum)" ]]
 	run_example docs/ci.md "An exact baseline" 2
 	grep -x '### pebt diff: No regression of over 5%' comment.md
-	exits 0 env "PADDING=$(seq 999)" pebt record --exact -o padded.pebt new/gate
+	exits 0 env "PADDING=$(seq 999)" PADDING_{1..200}= pebt record --exact -o padded.pebt new/gate
 	exits 0 pebt diff full.pebt padded.pebt
 
 	build_gate new -DSLOW
@@ -36,9 +37,126 @@ test_the_exact_recipe_passes_moved_functions_and_names_a_longer_loop() {
 	exits 4 pebt diff full.pebt new.pebt --format json --metric taken-branches
 	same "$(found '.regressions[0] | "\(.function) \(.base) \(.new) \(.cause.kind) \(.cause.base) \(.cause.new)"')" \
 		"checksum 2560 5120 branch 2550 5110"
+	same "$(found '.regressions[0].code')" changed
 	exits 0 pebt diff new.pebt full.pebt --format json
 	same "$(found '.improvements[0].function')" checksum
 	exits 0 pebt diff full.pebt new.pebt --threshold 150%
+}
+
+# exactly TRACE ARGUMENT...: records tests/programs/measured.c, built into ./measured.
+exactly() {
+	[[ -e measured ]] || { needs_source step && build measured -fno-builtin; }
+	pebt record -q --exact -o "$1" ./measured "${@:2}" || :
+}
+
+test_a_merged_trace_is_several_runs() {
+	local run
+	for run in 1 2 3; do exactly "base-$run.pebt" 20000 16; done
+	exactly new.pebt 40000 16
+	pebt merge -q base-?.pebt -o base.pebt
+	exits 4 pebt diff base.pebt new.pebt --format json
+	same "$(found '"\(.base | length) \(.regressions[0] | "\(.function) \(.change * 100 | round) \(.code)")"')" "3 spin 100 same"
+	exits 0 pebt diff base-1.pebt base.pebt
+	exits 4 pebt diff base.pebt new.pebt --recording 0 --object measured
+	exits 2 pebt diff --base base-?.pebt new.pebt
+	exits 2 pebt report --base base-?.pebt new.pebt
+	exits 1 pebt diff --base base.pebt base-2.pebt --new new.pebt
+	said "base-2.pebt is the same run"
+}
+
+test_a_run_that_was_cut_short_neither_passes_nor_improves() {
+	local ending
+	exactly base.pebt 20000 16
+	for ending in "abort:signal 6 killed" "fail:exited with status 1"; do
+		exactly new.pebt 2000 16 "${ending%:*}"
+		exits 5 pebt diff base.pebt new.pebt --format json
+		same "$(found '"\(.verdict) \(.improvements) \(.regressions)"')" "inconclusive [] []"
+		found .doubt | grep "${ending#*:}"
+		exits 5 pebt diff new.pebt base.pebt --metric instructions
+	done
+	exits 0 pebt diff new.pebt new.pebt
+	exactly longer.pebt 40000 16 abort
+	exits 4 pebt diff base.pebt longer.pebt
+	exactly same.pebt 20000 16 abort
+	exits 0 pebt diff base.pebt same.pebt --metric share --object measured
+	exits 4 pebt diff new.pebt longer.pebt --metric share
+}
+
+test_a_function_must_rise_by_a_thousandth_of_the_whole() {
+	exactly base.pebt 50000 16
+	exactly new.pebt 50000 16 call
+	exits 0 pebt diff base.pebt new.pebt --object measured --format json
+	same "$(found '[.compared[] | select(.function == "main") | .change > 0.05 and .change < .least_change] | any')" true
+}
+
+test_the_exact_recipe_sees_work_inside_libc_and_a_selection_is_not_the_whole() {
+	exactly base.pebt 2000 16
+	exactly new.pebt 2000 8000
+	exits 4 pebt diff base.pebt new.pebt --format json
+	same "$(found '[.regressions[] | .object // "whole"] | unique | join(" ")')" "libc.so whole"
+	exits 0 pebt diff base.pebt new.pebt --object measured
+	same "$(grep -ci 'whole program' out || :)" 0
+	grep "only the selection is compared" out
+}
+
+# beside_library BUILD-ID FOLDER SAMPLES: 2,000 samples in a program, and so many in a library.
+beside_library() {
+	{
+		event
+		build_id=aa01 mmap 1 10 0x1000 4096 0 /bin/program
+		build_id=$1 mmap 1 10 0x2000 4096 0 "$2/libx.so.1"
+		yes "$(sample 2 10 0x1008)" | head -n 2000 || :
+		yes "$(sample 2 10 0x2008)" | head -n "$3" || :
+	} | make-perf-data
+}
+
+test_a_system_library_is_compared_only_with_the_same_build() {
+	beside_library bb01 /usr/lib 1000 >base.data
+	beside_library bb01 /usr/lib 2000 >same.data
+	beside_library bb02 /usr/lib 1020 >other.data
+	beside_library bb02 /usr/lib 2000 >busier.data
+	beside_library bb01 /home/build 1000 >own-base.data
+	beside_library bb02 /home/build 2000 >own.data
+	exits 4 pebt diff base.data same.data
+	exits 0 pebt diff base.data other.data --format json
+	same "$(found '[.compared[].function] | join(",")')" "[compared code],[unnamed code]"
+	found '.caveats[]' | grep "libx.so is not compared"
+	exits 5 pebt diff base.data busier.data
+	exits 4 pebt diff base.data busier.data --object 'libx*'
+	exits 4 pebt diff own-base.data own.data
+}
+
+# sampled_gate FOLDER SAMPLES-IN-CHECKSUM [FLAG...]
+sampled_gate() {
+	build_gate "$1" -Wl,--build-id "${@:3}"
+	{
+		event
+		map_text 1 10 0 "$1/gate"
+		yes "$(sample 2 10 "$(address_of "$1/gate" generate)")" | head -n 1000 || :
+		yes "$(sample 2 10 "$(address_of "$1/gate" checksum)")" | head -n "$2" || :
+	} | make-perf-data >"$1.data"
+}
+
+test_the_verdict_tells_changed_code_from_the_same_code_running_slower() {
+	local linking
+	needs_zydis
+	for linking in -pie -no-pie; do
+		sampled_gate base 1000 "$linking"
+		sampled_gate moved 2000 "$linking" -DREORDERED
+		sampled_gate changed 2000 "$linking" -DSLOW
+		exits 4 pebt diff base.data moved.data
+		same "$(sed -n 2p out)" "The same code ran slower, or more often, in 1 function; moving it can be enough."
+		exits 4 pebt diff base.data changed.data
+		same "$(sed -n 2p out)" "The code changed in 1 function."
+	done
+	grep -E '^generate \(gate\) .* \+[0-9.]+% +same' out
+	exits 4 pebt diff base.data changed.data --format json
+	same "$(found '[.compared[].least_change | . > 0.05 and . < 0.5] | "\(length) \(all)"')" "3 true"
+}
+
+test_text_with_no_event_name_compares_with_itself() {
+	yes '400010 0x400020/0x400010/P/-/-/1' | head -n 1000 >run.txt || :
+	exits 0 pebt diff run.txt run.txt
 }
 
 # How large a rise a busy machine lets it see is the benchmark's business.
@@ -105,6 +223,7 @@ test_functions_match_through_suffixes_and_the_others_are_listed() {
 		"events 1000000 1900000 true"
 	same "$(found '[.new_functions[].function, "/", .vanished_functions[].function] | join(" ")')" \
 		"main.walk fresh / main.run gone"
+	needs_libsodium
 	pebt redact -q old.pebt -o old-safe.pebt
 	pebt redact -q new.pebt -o new-safe.pebt
 	exits 4 pebt diff old-safe.pebt new-safe.pebt --format json

@@ -114,9 +114,10 @@ test_two_builds_with_no_build_id_at_one_path_stay_apart() {
 			event
 			map_text "$level" 10 0 program
 			sample 2 10 "$(address_of program callee)"
+			((level == 0)) || sample 3 10 "$(address_of program callee)"
 		} | make-perf-data | pebt import -q - -o "$level.pebt"
 	done
-	same "$(rows '"\(.symbol) \(.samples)"' hot 0.pebt 1.pebt 1.pebt | xargs)" "callee 2 callee 1"
+	same "$(rows '"\(.symbol) \(.samples)"' hot 0.pebt 1.pebt | xargs)" "callee 2 callee 1"
 	pebt info 0.pebt | grep unverified
 }
 

@@ -136,7 +136,8 @@ test_perf_script_imports_back() {
 	build_loop
 	varied_trace 1 100
 	{ event && map_text 1 10 0x10000000 loop && sample 2 10 $((AT[top] + 0x10000000)); } | make-perf-data >moved.data
-	set -- 1.pebt moved.data 1.pebt
+	varied_trace 2 10
+	set -- 1.pebt moved.data 2.pebt
 	pebt export -q --to perf-script "$@" >text
 	cmp <(samples "$kept | tojson" text | sort) <(samples "$kept | tojson" "$@" | sort)
 	same "$(grep -c /loop text)" 3

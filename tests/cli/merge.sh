@@ -74,15 +74,51 @@ test_each_recording_keeps_its_header_and_its_processes() {
 	cmp <(all_samples all.pebt --recording host-2 --pid 10) <(all_samples 2.pebt --pid 10)
 }
 
-test_parts_of_a_recording_are_reunited_with_a_warning_if_they_overlap() {
+test_parts_of_a_recording_are_reunited() {
 	three_traces
 	pebt filter -q 2.pebt --time -1 -o early.pebt
 	pebt filter -q 2.pebt --time 1- -o late.pebt
 	exits 0 pebt merge late.pebt early.pebt -o again.pebt
-	same "$(grep -c overlaps err || :) $(info '.recordings | length' again.pebt)" "0 1"
+	same "$(grep -c 'left out' err || :) $(info '.recordings | length' again.pebt)" "0 1"
 	cmp <(pebt dump again.pebt) <(pebt dump 2.pebt)
+}
+
+test_a_sample_that_is_in_two_inputs_counts_once_in_every_command() {
+	three_traces
+	pebt filter -q 2.pebt --time 1- -o late.pebt
+	pebt filter -q 2.pebt --cpu 0-2 -o most.pebt
+	pebt filter -q 2.pebt --cpu 2-3 -o rest.pebt
 	exits 0 pebt merge 2.pebt late.pebt -o twice.pebt
-	said "late.pebt overlaps"
+	said "left out 50 samples that another input has too"
+	cmp <(pebt dump twice.pebt) <(pebt dump 2.pebt)
+	set -- most.pebt late.pebt rest.pebt
+	same "$(info .samples "$@") $(all_samples "$@" | wc -l)" "150 150"
+	cmp <(branch_totals "$@" | sort) <(branch_totals 2.pebt | sort)
+	cmp <(pebt hot -q "$@" --pid 10 --format csv | sort) <(pebt hot -q 2.pebt --pid 10 --format csv | sort)
+	cmp <(pebt export -q --to folded -e cycles "$@") <(pebt export -q --to folded -e cycles 2.pebt)
+}
+
+test_equal_samples_within_one_input_all_count() {
+	{ event && sample 5 10 0x1000 && sample 5 10 0x1000 && sample 5 10 0x1000; } | make-perf-data >in.data
+	same "$(info .samples in.data in.data)" 3
+}
+
+test_samples_count_once_in_a_trace_too_long_to_remember() {
+	three_traces
+	remix-trace 2.pebt long.pebt 4000
+	pebt filter -q long.pebt --cpu 0-1 -o half.pebt
+	same "$(info .samples half.pebt long.pebt)" 600000
+}
+
+test_overlaps_that_cannot_be_counted_once_are_refused() {
+	three_traces
+	pebt filter -q 2.pebt --one-in 10 -o thin.pebt
+	exits 1 pebt merge 2.pebt thin.pebt -o both.pebt
+	said "thin.pebt: it shares samples with another input, and --one-in"
+	printf '400010 0x400020/0x400010/P/-/-/1\n' >untimed.txt
+	exits 1 pebt branches untimed.txt untimed.txt
+	said "no times to tell"
+	[[ ! -e both.pebt ]]
 }
 
 test_one_branch_at_two_bases_with_different_mispredicts_is_one_row() {
@@ -115,7 +151,7 @@ test_a_thousand_overlapping_inputs_need_few_open_files() {
 	done
 	printf '%s\r\n' "# The fleet" [0-9]*.pebt "" >list
 	(ulimit -n 32 && pebt merge -q --files-from list -o all.pebt)
-	same "$(rows .count branches all.pebt)" 1000
+	same "$(rows .count branches all.pebt)" 1
 	same "$(grep -oUaP '\xd1\x5aDATA' all.pebt | wc -l)" 1
 }
 

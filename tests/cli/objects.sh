@@ -138,10 +138,11 @@ test_plt_entries_are_demangled() {
 	same "$(rows .symbol hot in.data)" "churn(unsigned int)@plt"
 }
 
+# jit_samples [TIME]
 jit_samples() {
 	{
 		event
-		mmap 1 10 0x7000 0x1000 0x7000 //anon
+		mmap "${1:-1}" 10 0x7000 0x1000 0x7000 //anon
 		mmap 1 11 0x7000 0x1000 0x7000 //anon
 		sample 2 10 0x7010
 		sample 2 10 0x7110
@@ -160,14 +161,41 @@ test_each_process_has_its_own_jit_names() {
 }
 
 test_jit_names_belong_to_their_own_trace() {
-	local name
-	jit_samples
+	local name time=0
 	for name in earlier later; do
+		jit_samples $((time++))
 		echo "7000 80 $name" >root/tmp/perf-11.map
 		pebt import -q --sysroot root in.data -o "$name.pebt"
 	done
 	pebt embed -q --sysroot root earlier.pebt -o copy.pebt
 	same "$(rows '.symbol // empty' hot copy.pebt later.pebt | xargs)" "earlier later"
+}
+
+# No process has so high a pid, so nothing else writes this map.
+test_a_jit_map_from_before_or_after_its_process_is_not_used() {
+	local pid=$((5000000 + BASHPID)) when
+	# shellcheck disable=SC2064 # The name is a local's.
+	trap "rm -f /tmp/perf-$pid.map" EXIT
+	echo '7000 80 compiled' >"/tmp/perf-$pid.map"
+	{ event && mmap 1 "$pid" 0x7000 0x1000 0x7000 //anon && sample 2 "$pid" 0x7010; } | make-perf-data >in.data
+	touch -d '2020-01-02 12:00:00' in.data
+	touch -d '2020-01-02 11:59:59' "/tmp/perf-$pid.map"
+	same "$(rows .symbol hot in.data)" compiled
+	for when in before:01 after:03; do
+		touch -d "2020-01-${when#*:} 12:00:00" "/tmp/perf-$pid.map"
+		exits 0 pebt import in.data
+		said "it was written ${when%:*} process $pid ran"
+		same "$(rows .symbol hot) $(rows .symbol hot in.data) $(rows .symbol hot in.data --sysroot /)" "null null compiled"
+	done
+}
+
+test_a_file_with_no_build_id_that_is_newer_than_the_recording_is_not_used() {
+	record_callee -Wl,--build-id=none
+	same "$(rows .symbol hot in.data)" callee
+	touch -d '1 hour ago' in.data
+	exits 0 pebt hot in.data
+	said "it is newer than the recording"
+	same "$(rows .symbol hot in.data) $(rows .symbol hot in.data --binary program)" "null callee"
 }
 
 test_a_jit_map_may_be_saved_any_way_and_a_bad_line_is_named() {

@@ -21,8 +21,9 @@ follows_children_through_exec() {
 passes_on_status_and_streams() {
 	exits 7 record sh -c 'cat; echo to-stderr >&2; exit 7' <<<to-stdout
 	same "$(<out) $(<err)" "to-stdout to-stderr"
+	same "$(info '.recordings[0] | "\(.ending) \(.ending_code)"')" "exit 7"
 	exits 139 record sh -c 'ulimit -c 0; kill -SEGV $$'
-	same "$(info .complete)" true
+	same "$(info '"\(.complete) \(.recordings[0] | "\(.ending) \(.ending_code)")"')" "true signal 11"
 }
 
 keeps_the_commands_output_out_of_a_piped_trace() {
@@ -34,19 +35,19 @@ finishes_the_trace_when_told_to_stop() {
 	local recorder status=0
 	pebt record -q --source "$SOURCE" -e task-clock sh -c ': >started; while :; do :; done' &
 	recorder=$!
-	until [[ -e started ]]; do sleep 0.01; done
+	eventually test -e started
 	kill -TERM "$recorder"
 	wait "$recorder" || status=$?
-	same "$status $(info .complete)" "143 true"
+	same "$status $(info '"\(.complete) \(.recordings[0].ending)"')" "143 true interrupt"
 }
 
 finishes_the_trace_even_if_the_command_goes_on() {
 	local recorder
 	pebt record -q --source "$SOURCE" -e task-clock sh -c 'trap "" TERM; : >started; until [ -e end ]; do sleep 0.1; done' &
 	recorder=$!
-	until [[ -e started ]]; do sleep 0.01; done
+	eventually test -e started
 	kill -TERM "$recorder"
-	timeout 20 sh -c 'until pebt info -q >/dev/null 2>&1; do sleep 0.1; done'
+	eventually pebt verify -q
 	: >end
 	wait "$recorder"
 }
@@ -55,6 +56,25 @@ goes_on_after_a_hangup_under_nohup() {
 	# shellcheck disable=SC2016 # It is the inner shell's parent that is meant.
 	nohup pebt record -q --source "$SOURCE" -e task-clock sh -c 'kill -HUP $PPID; sleep 0.3; exec cat /dev/null'
 	pebt dump | grep -w cat
+}
+
+# The command sends the signals, and counts them. Real-time ones queue, so two never become one.
+gives_each_signal_to_the_command_once() {
+	local whom
+	build signals
+	for whom in group parent; do
+		exits 0 setsid -w pebt record -q --source "$SOURCE" ./signals "$whom"
+		same "$whom $(<out) $(info '.recordings[0].ending')" "$whom 20 exit"
+	done
+}
+
+# The shell is the leader of a group, and the command sends SIGINT to that as a terminal would.
+stops_a_shell_loop_at_an_interrupt() {
+	needs_program env
+	setsid -w env --default-signal=INT bash -c \
+		"for round in 1 2; do pebt record -q --source $SOURCE sh -c 'kill -INT 0; exec sleep 100'; : >went-on; done" || :
+	[[ ! -e went-on ]]
+	pebt verify -q
 }
 
 with_source() {
@@ -66,7 +86,8 @@ with_source() {
 for source in perf step; do
 	for check in follows_children_through_exec passes_on_status_and_streams \
 		keeps_the_commands_output_out_of_a_piped_trace finishes_the_trace_when_told_to_stop \
-		finishes_the_trace_even_if_the_command_goes_on goes_on_after_a_hangup_under_nohup; do
+		finishes_the_trace_even_if_the_command_goes_on goes_on_after_a_hangup_under_nohup \
+		gives_each_signal_to_the_command_once stops_a_shell_loop_at_an_interrupt; do
 		run_case "$source ${check//_/ }" with_source "$source" "$check"
 	done
 done
@@ -77,13 +98,72 @@ test_auto_says_in_one_line_which_source_and_why() {
 	same "$(grep -cE "^pebt: source $(info '.recordings[0].source').*: ." err)" 1
 }
 
-test_a_machine_with_no_pmu_is_told_what_is_used_instead() {
-	needs_source step
-	needs_source perf
+needs_no_pmu() {
 	! compgen -G '/sys/bus/event_source/devices/cpu*' >/dev/null || skip "this machine has a PMU"
-	exits 0 pebt record true
+}
+
+test_with_no_pmu_the_default_only_watches_and_says_how_to_get_branches() {
+	local command
+	needs_source perf
+	needs_no_pmu
+	build split -pthread
+	exits 0 pebt record sh -c 'grep TracerPid /proc/self/status; ./split 300'
+	same "$(xargs <out)" "TracerPid: 0"
+	said "sampling cpu-clock"
+	said "; -b gives branches"
+	for command in branches blocks "export --to bolt" "export --to llvm"; do
+		# shellcheck disable=SC2086 # It is several words.
+		exits 1 pebt $command
+		said "pebt record -b"
+	done
+	for command in autofdo perf-script perf-data; do
+		exits 0 pebt export --to "$command"
+		said "pebt record -b"
+	done
+}
+
+test_with_no_pmu_branches_are_made_in_software_when_asked_for() {
+	needs_source step
+	needs_no_pmu
+	exits 0 pebt record -b true
 	said "source step (software-made branches"
-	said "no PMU"
+}
+
+test_where_perf_events_are_forbidden_it_says_why_and_what_to_do() {
+	needs_source perf
+	needs_x86_64
+	build no_perf_events
+	exits 125 ./no_perf_events pebt record touch ran
+	said "perf_event_open is not allowed"
+	said "; -b gives branches"
+	[[ ! -e ran && ! -e trace.pebt ]]
+	needs_source step
+	exits 0 ./no_perf_events pebt record -b touch ran
+}
+
+test_a_recording_is_for_its_owner_alone() {
+	needs_source auto
+	umask 0
+	pebt record -q true
+	pebt record -q -o - true >piped.pebt
+	same "$(stat -c %a trace.pebt piped.pebt | xargs)" "600 600"
+}
+
+test_it_replaces_nothing_but_a_trace_that_the_command_does_not_use() {
+	needs_source auto
+	cp "$(type -P true)" program
+	exits 125 pebt record -o program ./program
+	said "program: the command uses it"
+	PATH=$PWD:$PATH exits 125 pebt record -o program program
+	echo precious >notes
+	exits 125 pebt record -o notes true
+	said "notes: it is no trace"
+	pebt record -q true
+	exits 125 pebt record pebt info trace.pebt
+	cp notes trace.pebt.old
+	exits 125 pebt record true
+	cmp program "$(type -P true)"
+	same "$(cat notes trace.pebt.old | xargs)" "precious precious"
 }
 
 test_a_device_that_is_not_there_or_is_no_recorder_is_named() {
@@ -98,11 +178,11 @@ test_a_device_that_is_not_there_or_is_no_recorder_is_named() {
 
 test_an_earlier_trace_is_kept() {
 	needs_source auto
-	echo earlier >trace.pebt
+	pebt record -q echo earlier
 	exits 125 pebt record no-such-command
 	said "no-such-command: command not found"
 	exits 0 pebt record true
-	same "$(<trace.pebt.old)" earlier
+	same "$(info '.recordings[0].command' trace.pebt.old)" "echo earlier"
 }
 
 test_a_wrong_request_fails_before_the_command_runs() {

@@ -43,18 +43,27 @@ hottest() {
 	rows .symbol hot | grep -xE 'churn|mix' | sort | xargs
 }
 
+carries_both_functions() {
+	[[ $(info '.objects[] | select(.path | endswith("library.so")).embedded.functions' 2>/dev/null) == 2 ]]
+}
+
+# record_until_carried SOURCE SCRIPT: runs ./thin until its functions are in the trace, and then the script.
+record_until_carried() {
+	record "$1" sh -c "until [ -e carried ]; do ./thin 50; done; $2" &
+	eventually carries_both_functions
+	: >carried
+	wait $!
+}
+
 keeps_names_when_killed() {
-	local recorder tries
+	local recorder
 	needs_source "$1"
 	build_thin
-	pebt record -q --source "$1" -e task-clock -F 500 sh -c 'echo $$ >pid; exec ./thin 60000' &
+	pebt record -q --source "$1" -e task-clock -F 500 sh -c 'echo $$ >pid; exec ./thin 600000' &
 	recorder=$!
 	# shellcheck disable=SC2064 # It is to end this very recorder.
 	trap "kill -KILL $recorder \$(<pid) 2>/dev/null || :" EXIT
-	for ((tries = 0; tries < 30; tries++)); do
-		[[ $(info '.objects[] | select(.path | endswith("library.so")).embedded.functions' 2>/dev/null) != 2 ]] || break
-		sleep 0.3
-	done
+	eventually carries_both_functions
 	kill -KILL "$recorder"
 	wait "$recorder" || :
 	rm thin library.so
@@ -63,8 +72,9 @@ keeps_names_when_killed() {
 }
 
 names_a_file_that_is_deleted_while_it_runs() {
+	needs_source "$1"
 	build_thin
-	record "$1" sh -c '(sleep 0.6; rm thin library.so) & ./thin 800'
+	record_until_carried "$1" "rm thin library.so"
 	same "$(hottest)" "churn mix"
 }
 
@@ -79,9 +89,10 @@ survives_a_library_being_overwritten() {
 }
 
 tells_apart_two_builds_with_no_build_id() {
+	needs_source "$1"
 	build_thin -Wl,--build-id=none
 	build library -o other.so -O0 -Dmix=stir -shared -fPIC -Wl,--build-id=none
-	record "$1" sh -c './thin 600; mv other.so library.so; ./thin 600'
+	record_until_carried "$1" "mv other.so library.so; ./thin 300"
 	rm library.so
 	same "$(rows .symbol hot | grep -xE 'churn|mix|stir' | sort | xargs)" "churn churn mix stir"
 }
@@ -98,6 +109,17 @@ for source in perf step; do
 		run_case "$source ${check//_/ }" "$check" "$source"
 	done
 done
+
+test_a_jit_map_that_an_earlier_process_left_is_not_used() {
+	local age
+	needs_x86_64
+	build jit
+	for age in 0:compiled 3600:null; do
+		record perf sh -c "echo \$\$ >pid; exec ./jit ${age%:*}"
+		same "$(rows 'select(.object == "//anon").symbol' hot)" "${age#*:}"
+		rm "/tmp/perf-$(<pid).map"
+	done
+}
 
 test_kernel_symbols_are_carried_where_they_are_readable() {
 	local name

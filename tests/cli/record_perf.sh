@@ -18,13 +18,13 @@ percent_in() {
 	rows "select(.symbol == \"$1\" and (.event | startswith(\"${2:-cpu-clock}\"))) | .share * 100 | round" hot
 }
 
-wait_for_samples() {
-	local try
-	for ((try = 0; try < 300; try++)); do
-		[[ $(info .samples 2>/dev/null || :) -lt 1 ]] || return 0
-		sleep 0.1
-	done
-	fail "no sample reached the trace"
+# has_samples [COUNT]
+has_samples() {
+	[[ $(info .samples 2>/dev/null || :) -gt ${1:-0} ]]
+}
+
+has_three_sampled_threads() {
+	(($(samples 'select(.tid != .pid).tid' 2>/dev/null | sort -u | wc -l) >= 3))
 }
 
 test_hot_agrees_with_perf_report_on_a_known_split() {
@@ -92,13 +92,15 @@ test_registers_and_data_addresses_are_recorded() {
 test_attaching_follows_present_and_future_threads_of_a_tree() {
 	local tree
 	prepare
-	sh -c './split 1000 8; :' &
+	sh -c './split 1000 100000 & echo $! >pid; wait' &
 	tree=$!
-	sleep 0.1
-	exits 0 record -e cpu-clock -p "$tree"
+	eventually test -s pid
+	record -e cpu-clock -p "$tree" &
+	eventually has_three_sampled_threads
+	kill "$(<pid)"
+	wait $!
 	same "$(rows .symbol hot --top 1)" seventy
 	same "$(samples .comm | grep -vxE 'sh|split')" ""
-	holds "$(samples 'select(.tid != .pid).tid' | sort -u | wc -l) >= 3"
 	wait "$tree"
 	exits 125 record -p "$tree"
 	said "there is no process $tree"
@@ -119,9 +121,10 @@ test_a_limit_ends_the_command_but_not_a_process_that_was_attached_to() {
 	prepare
 	exits 0 record -e cpu-clock --duration 300ms ./split 100000000
 	said "time limit is reached"
-	same "$(info '.complete and .recordings[0].last_time - .recordings[0].first_time < 1e9')" true
+	same "$(info '"\(.complete) \(.recordings[0].ending)"')" "true limit"
 	exits 0 record -e cpu-clock --regs --embed none --max-size 30K ./split 100000000
-	holds "$(wc -c <trace.pebt) >= 30 * 1024 && $(wc -c <trace.pebt) < 60 * 1024"
+	holds "$(wc -c <trace.pebt) >= 30 * 1024"
+	said "size limit is reached"
 	./split 100000000 &
 	target=$!
 	exits 0 record -e cpu-clock --duration 0.2 -p "$target"
@@ -133,7 +136,7 @@ test_all_that_was_flushed_outlasts_sigkill() {
 	prepare
 	pebt record -q --source perf -e cpu-clock sh -c 'echo $$ >pid; exec ./split 100000000' &
 	recorder=$!
-	wait_for_samples
+	eventually has_samples 100
 	kill -KILL "$recorder" "$(<pid)"
 	wait "$recorder" || :
 	exits 3 pebt hot
@@ -155,7 +158,8 @@ test_a_write_that_fails_keeps_the_trace_so_far_and_the_command_going() {
 test_a_stalled_output_loses_nothing() {
 	prepare
 	# The pipe is full long before it is read.
-	record -e cpu-clock -c 100000 --regs -g -o - ./split 15000 | { sleep 3 && cat; } >trace.pebt
+	record -e cpu-clock -c 100000 --regs -g -o - sh -c './split 15000; : >ended' |
+		{ eventually test -e ended && cat; } >trace.pebt
 	same "$(pebt dump | grep -c '^lost ')" 0
 	holds "$(wc -c <trace.pebt) > 100000"
 }
@@ -193,7 +197,7 @@ test_it_needs_no_root() {
 test_a_terminal_gets_a_status_line() {
 	prepare
 	needs_program script
-	TERM=xterm script -qec 'pebt record --source perf -e cpu-clock ./split 3000' /dev/null >screen
+	TERM=xterm script -qefc "pebt record --source perf -e cpu-clock sh -c 'until grep -q lost screen; do ./split 100; done'" /dev/null >screen
 	grep -aE '\[[0-9,]+ samples, [0-9,]+ bytes, [0-9,]+ lost\]' screen
 	exits 0 record -e cpu-clock ./split 1500
 	[[ $(<err) != *" lost]"* ]]

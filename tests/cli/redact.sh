@@ -13,6 +13,7 @@ readonly DATA_ADDRESS=0x5ec2e75ec2e7 REGISTER=0x7e9157e27e9157e2
 secret_trace() {
 	local fields=$((USUAL_FIELDS | 1 << 3 | 1 << 18)) program=SECRET-directories/SECRET-files
 	needs_x86_64
+	needs_libsodium
 	mkdir SECRET-directories
 	echo 'int SECRET_symbols(void) { __asm__(".ascii \"SECRET-code\""); return 0; }' >"$program.c"
 	"$CC" -g -shared -Wl,--build-id -o "$program" "$program.c"
@@ -62,15 +63,118 @@ test_each_kind_can_be_kept_alone() {
 	exits 2 pebt redact --keep everything -o safe.pebt
 }
 
-test_pseudonyms_are_stable_unless_the_salt_differs() {
+name() {
+	pebt redact -q -o - "$@" | rows '"\(.object) \(.symbol)"' hot -
+}
+
+test_each_user_has_pseudonyms_of_their_own_that_stay() {
 	secret_trace
-	name() { pebt redact -q -o - "$@" | rows '"\(.object) \(.symbol)"' hot -; }
-	[[ $(name) =~ ^file_[0-9a-f]+\ fn_[0-9a-f]+$ ]]
+	[[ $(name) =~ ^file_[0-9a-f]{12}\ fn_[0-9a-f]{12}$ ]]
 	same "$(name --time 1ns-)" "$(name)"
-	[[ $(name --salt pepper) != "$(name)" ]]
+	same "$(stat -c %a "$XDG_STATE_HOME"/pebt{,/redaction-key} | xargs)" "700 600"
+	[[ $(HOME=$PWD/stranger XDG_STATE_HOME='' name) != "$(name)" ]]
+	[[ -s stranger/.local/state/pebt/redaction-key ]]
+	HOME=/proc XDG_STATE_HOME='' exits 0 pebt redact -o once.pebt
+	said "will match no other trace's"
+}
+
+# These were made with another implementation of Argon2id and BLAKE2b. Stored baselines depend on them.
+test_a_shared_secret_gives_the_same_pseudonyms_however_it_is_given() {
+	local expected="file_6934a7c7fdda fn_9260ba49b684"
+	secret_trace
+	printf '\xef\xbb\xbfpepper \r\n\r\n' >key
+	same "$(name --key-file key)" "$expected"
+	same "$(name --salt pepper)" "$expected"
+	same "$(PEBT_REDACTION_KEY=pepper name)" "$expected"
+	: >empty
+	exits 1 pebt redact --key-file empty -o safe.pebt
+	said "empty: the secret is empty"
+}
+
+test_diff_and_merge_say_when_keys_differ() {
+	secret_trace
+	pebt redact -q --salt one -o one.pebt
+	pebt redact -q --salt two -o two.pebt
+	pebt redact -q --salt two -o other.pebt "$SOURCE_DIR/testdata/golden/perf-data.pebt"
+	exits 1 pebt diff one.pebt two.pebt
+	said "redacted under different keys"
+	exits 1 pebt diff trace.pebt two.pebt
+	said "two.pebt has pseudonyms"
+	exits 0 pebt merge one.pebt other.pebt -o both.pebt
+	said "redacted under different keys"
+	exits 0 pebt merge two.pebt other.pebt -o both.pebt
+	same "$(grep -c keys err || :)" 0
+}
+
+test_a_trace_is_marked_as_redacted_only_while_it_is() {
+	marked() { info '.recordings[0].redacted' "$1"; }
+	secret_trace
+	pebt redact -q -o safe.pebt
+	pebt filter -q safe.pebt --pid 10 -o part.pebt
+	pebt embed -q safe.pebt -o unchanged.pebt
+	same "$(marked part.pebt) $(marked unchanged.pebt)" "true true"
+	pebt embed -q safe.pebt --binary SECRET-directories/SECRET-files -o embedded.pebt
+	pebt merge -q safe.pebt trace.pebt -o merged.pebt
+	same "$(marked embedded.pebt) $(marked merged.pebt)" "false false"
+}
+
+# fields_of STRUCT: its members, in the installed headers.
+fields_of() {
+	"$CC" -E -P -I "$SOURCE_DIR/lib/include" -include pebt/sample.h -include pebt/recording.h -xc /dev/null |
+		sed -n "/^struct $1 {/,/^};/p" | grep -oP '\w+(?=(\[\w+\])?[,;])' | sort
+}
+
+# A redaction drops a field that has no rule. This makes someone decide on it.
+test_every_field_has_a_rule() {
+	local rules=$SOURCE_DIR/lib/edit/field_rules.c struct
+	same "$(sed -n 's/^struct \(pebt_\w*\) {/\1/p' "$SOURCE_DIR"/lib/include/pebt/{sample,recording}.h |
+		grep -vxFf <(sed -n 's/^#define OWNER //p' "$rules") | xargs)" "pebt_mapping pebt_registers pebt_fact pebt_bytes"
+	same "$(for struct in mapping registers fact bytes; do fields_of "pebt_$struct"; done | xargs)" \
+		"flags length object offset start abi mask values origin value data size"
+	while read -r struct; do
+		holds "$(fields_of "$struct" | wc -l) > 1"
+		same "$(sed -n "/^#define OWNER $struct\$/,/^#undef/p" "$rules" | grep -oP '(PUBLIC|PRIVATE|REWRITTEN)\(\K\w+' | sort)" \
+			"$(fields_of "$struct")"
+	done < <(sed -n 's/^#define OWNER //p' "$rules")
+}
+
+test_stack_data_that_a_call_chain_picked_up_is_removed() {
+	needs_libsodium
+	{
+		fields=$((1 << 16 | 1 | 2 | 4 | 1 << 5)) event
+		mmap 1 10 0x1000 0x1000 0 /program
+		echo record 9 2 "8:1 8:0x1010 4:10 4:10 8:2 8:3 8:0x1010 8:0x1020 8:$REGISTER"
+	} | make-perf-data >in.data
+	chain() { pebt redact -q in.data -o - "$@" | samples '[.callchain[] | .address // .] | join(" ")' -; }
+	same "$(chain --keep data)" "0x1010 0x1020 $REGISTER"
+	same "$(chain)" "0x1010 0x1020 0x0"
+}
+
+test_what_is_made_from_an_input_is_no_more_open_than_it() {
+	local mode
+	secret_trace
+	umask 022
+	for mode in 600:600 640:640 666:644; do
+		chmod "${mode%:*}" trace.pebt
+		pebt merge -q -o made-1
+		pebt export -q --to folded -o made-2
+		pebt report -q -o made-3
+		same "$(stat -c %a made-* | uniq)" "${mode#*:}"
+		rm made-*
+	done
+	install -m 600 trace.pebt private.pebt
+	pebt report -q --base private.pebt -o made-1
+	pebt merge -q trace.pebt private.pebt -o made-2
+	pebt merge -q <(cat trace.pebt) -o made-3
+	pebt merge -q -o private.pebt
+	pebt merge -q --embed none -o bare.pebt
+	chmod 700 SECRET-directories/SECRET-files
+	pebt embed -q bare.pebt -o made-4
+	same "$(stat -c %a made-* private.pebt | uniq)" 600
 }
 
 test_probes_and_breakpoints_are_not_named() {
+	needs_libsodium
 	printf 'prog 7/7 1.1: 5 %s: 400010\n' mem:0x5ec2e7:w acme:SECRET uops_retired.all:upp | pebt import -q -
 	names() { pebt redact -q -o - "$@" | samples '.event | sub("_[0-9a-f]{12}$"; "")' - | xargs; }
 	same "$(names)" "probe probe uops_retired.all:upp"

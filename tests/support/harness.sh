@@ -54,6 +54,19 @@ needs_recordings() {
 	[[ -f $RECORDINGS/INDEX.tsv ]] || skip "the public recordings are not here (set PEBT_RECORDINGS)"
 }
 
+needs_libsodium() {
+	[[ $HAVE_LIBSODIUM == yes ]] || skip "this build has no libsodium"
+}
+
+# eventually COMMAND...: waits until it succeeds, for as long as a very busy machine may need.
+eventually() {
+	local deadline=$((SECONDS + 120))
+	until "$@"; do
+		((SECONDS < deadline)) || fail "line ${BASH_LINENO[0]}: never came true: $*"
+		sleep 0.02
+	done
+}
+
 needs_source() {
 	pebt record -q --source "$1" -o /dev/null true 2>err || skip "no $1 source: $(<err)"
 }
@@ -83,6 +96,7 @@ run_case() {
 		set -eEu -o pipefail
 		trap 'echo "line $LINENO: $BASH_COMMAND: status $?" >&2' ERR
 		cd "$CASE_DIR/work"
+		export XDG_STATE_HOME=$CASE_DIR/state PEBT_REDACTION_KEY=
 		"$@"
 	) >"$CASE_DIR/log" 2>&1 </dev/null
 	status=$?

@@ -147,6 +147,10 @@ void list_recording(const struct pebt_recording *recording)
 	text(recording->host);
 	text(recording->kernel);
 	NUMBERS(recording->time_origin, recording->start_time);
+	if (recording->ending || recording->ending_code || recording->key_id) {
+		printf("\nmore");
+		NUMBERS(recording->ending, recording->ending_code, recording->key_id);
+	}
 	list_cpu(recording->cpu);
 	for (size_t i = 0; i < recording->event_count; i++) {
 		const struct pebt_event *e = recording->events[i];

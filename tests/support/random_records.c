@@ -126,7 +126,7 @@ void random_description(struct generator *generator, struct description *descrip
 	store_le(recording->id, random_word(&generator->random), sizeof(uint64_t));
 	for (size_t i = 0; i < COUNT_OF(texts); i++)
 		*texts[i] = random_text(generator);
-	recording->flags = 2 * BELOW(100);
+	recording->flags = 2 * BELOW(100) & ~(uint32_t)PEBT_RECORDING_REDACTED;
 	recording->time_origin = VALUE();
 	recording->start_time = VALUE();
 	random_cpu(generator, description);

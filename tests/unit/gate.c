@@ -164,8 +164,7 @@ static bool worst_is(const char *function, enum metric metric)
 	const struct finding *worst = comparison.regressions.items;
 
 	return comparison.regressions.count && worst->metric == metric &&
-	       strcmp(subject_name(&comparison.index.subjects.items[worst->subject]), function) ==
-		       0;
+	       strcmp(subject_name(&comparison, worst->subject), function) == 0;
 }
 
 static void a_function_30_percent_costlier_is_named_first(void)
@@ -214,6 +213,7 @@ static void a_program_that_is_slower_everywhere_regresses(void)
 	CHECK(compare((struct program){ 20000, .all_rise = 0.1 }, 1, 0));
 	CHECK_EQUAL(comparison.findings.items->verdict, VERDICT_REGRESSED);
 	CHECK_EQUAL(compare((struct program){ 20000, .all_rise = 0.2, .is_timer = true }, 1, 0), 0);
+	CHECK(comparison.doubt);
 	CHECK(compare((struct program){ 20000, .all_rise = 0.4, .is_timer = true }, 1, 0));
 	CHECK(compare((struct program){ 20000, .all_rise = 0.2, .is_timer = true }, MOST_RUNS, 0));
 }

@@ -113,6 +113,15 @@ enum {
 	PEBT_RECORDING_REDACTED = 1 << 2,
 };
 
+/** How a recording ended. Only after PEBT_ENDING_EXIT has its command done all its work. */
+enum pebt_ending {
+	PEBT_ENDING_UNKNOWN = 0,
+	PEBT_ENDING_EXIT = 1,      /* the command exited */
+	PEBT_ENDING_SIGNAL = 2,    /* a signal killed the command */
+	PEBT_ENDING_LIMIT = 3,     /* the recorder reached its limit of time or size */
+	PEBT_ENDING_INTERRUPT = 4, /* a signal told the recorder to stop */
+};
+
 #define PEBT_RECORDING_ID_SIZE 16
 
 struct pebt_recording {
@@ -131,6 +140,11 @@ struct pebt_recording {
 	uint32_t event_count;
 	uint32_t omission_count;
 	const struct pebt_omission *const *omissions;
+
+	/* Since 0.2. */
+	uint32_t ending;      /* enum pebt_ending */
+	uint32_t ending_code; /* the exit status, or the number of the signal */
+	uint64_t key_id;      /* equal for recordings whose pseudonyms match; 0 if it has none */
 };
 
 #define PEBT_MAX_BUILD_ID 64

@@ -4,7 +4,7 @@
 #define PEBT_VERSION_H
 
 #define PEBT_VERSION_MAJOR 0
-#define PEBT_VERSION_MINOR 1
+#define PEBT_VERSION_MINOR 2
 #define PEBT_VERSION_PATCH 0
 
 #endif

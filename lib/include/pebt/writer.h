@@ -26,7 +26,8 @@ struct pebt_writer_options {
 
 /**
  * pebt_writer_open() - Start a trace.
- * @path: "-" for standard output. A file appears only when pebt_writer_finish() succeeds.
+ * @path: "-" for standard output. A file appears only when pebt_writer_finish() succeeds,
+ *        and only its owner can read it.
  * @options: may be NULL.
  * @writer: receives the writer, to be freed with pebt_writer_close().
  *

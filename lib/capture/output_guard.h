@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: MIT */
+/* A recording moves aside the file that has its name, and replaces the one before that. */
+#ifndef CAPTURE_OUTPUT_GUARD_H
+#define CAPTURE_OUTPUT_GUARD_H
+
+#include <pebt/error.h>
+
+/* Fails unless both are traces that the command does not name. `program` is the command's file. */
+int output_guard_check(const char *path, const char *program, char *const *argv,
+		       struct pebt_error *err);
+
+#endif

@@ -1,0 +1,60 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * What a redaction does with each field of the public structs. A field that has no rule is dropped,
+ * and a test fails until it is given one.
+ */
+#ifndef EDIT_FIELD_RULES_H
+#define EDIT_FIELD_RULES_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* In the order of the option's words. */
+enum private_kind {
+	PRIVATE_HOST,
+	PRIVATE_COMMAND,
+	PRIVATE_COMMS,
+	PRIVATE_DIRECTORIES,
+	PRIVATE_FILES,
+	PRIVATE_SYMBOLS,
+	PRIVATE_CODE,
+	PRIVATE_REGISTERS,
+	PRIVATE_DATA,
+	PRIVATE_KIND_COUNT
+};
+
+struct privacy {
+	bool keeps[PRIVATE_KIND_COUNT];
+	bool has_met[PRIVATE_KIND_COUNT];
+};
+
+/* Notes that something of a kind is there, and says whether it must go. */
+static inline bool privacy_removes(struct privacy *privacy, enum private_kind kind, bool is_there)
+{
+	privacy->has_met[kind] |= is_there;
+	return is_there && !privacy->keeps[kind];
+}
+
+enum treatment {
+	TREATMENT_END,
+	TREATMENT_PUBLIC,
+	TREATMENT_PRIVATE,
+	TREATMENT_REWRITTEN,
+};
+
+struct field_rule {
+	enum treatment treatment;
+	size_t offset, size;
+	enum private_kind kind;
+};
+
+extern const struct field_rule recording_rules[], cpu_rules[], core_type_rules[], event_rules[],
+	omission_rules[], object_rules[], sample_rules[], branch_rules[], frame_rules[],
+	counter_rules[], sideband_rules[];
+
+/* Copies into a zeroed struct the fields that may stay as they are. The caller rewrites the rest.
+ */
+void copy_allowed_fields(struct privacy *privacy, const struct field_rule *rules, void *to,
+			 const void *from);
+
+#endif

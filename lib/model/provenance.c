@@ -1,0 +1,44 @@
+/* SPDX-License-Identifier: MIT */
+#include "model/provenance.h"
+
+#include <sys/stat.h>
+#include <sys/utsname.h>
+#include <time.h>
+
+#include "base/numbers.h"
+
+/* A program's last writes may come after its last sample. */
+#define AFTERMATH_NS NS_PER_SECOND
+/* perf may take this long to finish its file. */
+#define FINISHING_NS (60 * NS_PER_SECOND)
+
+static bool host_is_other(const char *host)
+{
+	struct utsname system;
+
+	return host && uname(&system) >= 0 && strcmp(host, system.nodename) != 0;
+}
+
+void provenance_add(struct provenance *provenance, const struct pebt_recording *recording,
+		    uint64_t last_time, uint64_t file_time)
+{
+	uint64_t length = last_time - min_u64(last_time, recording->time_origin);
+	uint64_t began = recording->start_time, ended = saturating_add(began, length);
+
+	if (!recording->start_time) {
+		began = file_time - min_u64(file_time, saturating_add(length, FINISHING_NS));
+		ended = file_time;
+	}
+	provenance->is_from_elsewhere |= host_is_other(recording->host);
+	provenance->began = provenance->ended ? min_u64(provenance->began, began) : began;
+	provenance->ended = max_u64(provenance->ended, saturating_add(ended, AFTERMATH_NS));
+}
+
+uint64_t file_time_of(const char *path)
+{
+	struct stat status;
+
+	if (strcmp(path, "-") == 0 || stat(path, &status) < 0 || S_ISFIFO(status.st_mode))
+		clock_gettime(CLOCK_REALTIME, &status.st_mtim);
+	return ns_of(status.st_mtim);
+}
