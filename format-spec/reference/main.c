@@ -54,7 +54,8 @@ static struct bytes read_file(struct arena *arena, const char *path)
 
 static void decode_recording_chunk(struct trace *trace, const struct chunk *chunk)
 {
-	struct columns columns = columns_read(&trace->chunk_arena, chunk, "recd ");
+	/* cntd is there only to stop a reader of version 1.0, so its content is ignored. */
+	struct columns columns = columns_read(&trace->chunk_arena, chunk, "recd cntd ");
 	struct description description = description_read(&columns);
 
 	recordings_add(&trace->recordings, &description);

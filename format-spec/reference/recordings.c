@@ -63,6 +63,17 @@ static const struct field_rule recording_rules[] = {
 	{ 0 },
 };
 
+/* The recording's fields since version 1.1. Each group has a line of its own in the listing. */
+static const struct field_rule more_rules[] = {
+	{ 13, 15, KIND_NUMBER, NULL }, /* how it ended, status or signal, pseudonyms */
+	{ 0 },
+};
+
+static const struct field_rule software_rules[] = {
+	{ 16, 17, KIND_STRING, NULL }, /* CPU level, function */
+	{ 0 },
+};
+
 struct description description_read(const struct columns *columns)
 {
 	struct cursor column = columns_open(columns, "recd");
@@ -73,6 +84,8 @@ struct description description_read(const struct columns *columns)
 	description.revision = cursor_varint(&column);
 	description.fields = cursor_bytes(&column, cursor_left(&column));
 	fields_check(description.fields, recording_rules);
+	fields_check(description.fields, more_rules);
+	fields_check(description.fields, software_rules);
 	description.id = field_bytes(description.fields, TAG_ID);
 	if (description.id.size != RECORDING_ID_SIZE)
 		fail("the recording's id has %zu bytes", description.id.size);
@@ -152,6 +165,17 @@ static void print_struct(const char *keyword, struct bytes fields, const struct 
 	putchar('\n');
 }
 
+/* Whether @rules name a number that is not 0, or a string that is present. */
+static bool any_is_set(struct bytes fields, const struct field_rule *rules)
+{
+	for (const struct field_rule *rule = rules; rule->first_tag != 0; rule++)
+		for (uint64_t tag = rule->first_tag; tag <= rule->last_tag; tag++)
+			if ((rule->kind == KIND_NUMBER && field_number(fields, tag) != 0) ||
+			    (rule->kind == KIND_STRING && field_string(fields, tag)))
+				return true;
+	return false;
+}
+
 static void print_list(const char *keyword, struct bytes fields, uint64_t tag,
 		       const struct field_rule *rules)
 {
@@ -168,6 +192,10 @@ void recordings_print(const struct recordings *recordings)
 		struct bytes cpu = field_bytes(each->fields, TAG_CPU);
 
 		print_struct("recording", each->fields, recording_rules);
+		if (any_is_set(each->fields, more_rules))
+			print_struct("more", each->fields, more_rules);
+		if (any_is_set(each->fields, software_rules))
+			print_struct("software", each->fields, software_rules);
 		print_struct("cpu", cpu, cpu_rules);
 		print_list("core", cpu, TAG_CORE_TYPES, core_type_rules);
 		print_list("event", each->fields, TAG_EVENTS, event_rules);
