@@ -9,6 +9,8 @@ AM_SILENT_RULES([yes])
 
 AC_CANONICAL_HOST
 AC_PROG_CC
+AM_PROG_AS
+AC_CHECK_TOOL([OBJCOPY], [objcopy])
 AM_PROG_AR
 AC_PROG_AWK
 AC_PROG_LN_S
@@ -76,7 +78,7 @@ AS_CASE([$host_os:$enable_capture],
 	[can_capture=no])
 AM_CONDITIONAL([CAN_RUN], [test "$cross_compiling" != yes])
 AM_CONDITIONAL([CAPTURE], [test "$can_capture" = yes])
-AM_CONDITIONAL([X86_64], [test "$host_cpu" = x86_64])
+AM_CONDITIONAL([STEP_SOURCE], [test "$host_cpu:$with_zydis" = x86_64:yes])
 
 AC_SUBST([WARNING_CFLAGS], ["-Wall -Wextra -Wconversion -Wshadow -Wformat=2 -Wundef -Wvla \
 -Wstrict-prototypes -Wmissing-prototypes -Wwrite-strings -Wno-missing-field-initializers \

@@ -251,20 +251,5 @@ lib_libtoolkit_a_SOURCES += \
 	lib/capture/source_choice.c lib/capture/source_choice.h \
 	lib/capture/survey.c lib/capture/survey.h \
 	lib/capture/system_files.c lib/capture/system_files.h
-if X86_64
-lib_libtoolkit_a_SOURCES += \
-	lib/capture/step/code_cache.c lib/capture/step/code_cache.h \
-	lib/capture/step/exact.c lib/capture/step/exact.h \
-	lib/capture/step/follower.c lib/capture/step/follower.h \
-	lib/capture/step/messages.c lib/capture/step/messages.h \
-	lib/capture/step/step_source.c \
-	lib/capture/step/syscall_repair.c lib/capture/step/syscall_repair.h \
-	lib/capture/step/threads.c lib/capture/step/threads.h \
-	lib/capture/step/ticker.c lib/capture/step/ticker.h \
-	lib/capture/step/tracee.c lib/capture/step/tracee.h \
-	lib/capture/step/tracer.c lib/capture/step/tracer.h \
-	lib/capture/step/tracer_process.c lib/capture/step/tracer_process.h
-else
-lib_libtoolkit_a_SOURCES += lib/capture/step/unavailable.c
-endif
+include lib/capture/step/Makefile.am
 endif

@@ -54,7 +54,7 @@ script_tests = \
 	tests/cli/select.sh \
 	tests/cli/usage.sh
 capture_script_tests = tests/cli/module.sh tests/cli/record.sh tests/cli/record_objects.sh \
-	tests/cli/record_perf.sh tests/cli/record_step.sh
+	tests/cli/record_perf.sh tests/cli/record_step.sh tests/cli/record_unnoticed.sh
 
 # The slowest start first, so that no core idles at the end.
 TESTS =

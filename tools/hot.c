@@ -82,6 +82,7 @@ static void note_caveats(const struct hot_report *report)
 	for (size_t i = 0; report->grouping == CODE_BY_INSTRUCTION && i < report->rankings.count;
 	     i++)
 		if (!report->rankings.items[i].event->precision &&
+		    !event_has_software_branches(report->rankings.items[i].event) &&
 		    report->rankings.items[i].event->branch_source != PEBT_BRANCHES_TRACE)
 			note(&console_notes,
 			     "%s is not precise, so its IPs may lie past the instructions that "

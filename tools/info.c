@@ -19,7 +19,7 @@ const char *unnumbered_format_name(uint64_t format)
 
 const char *branch_source_name(uint32_t source)
 {
-	static const char *const names[] = { NULL, "stack", "stepped", "trace" };
+	static const char *const names[] = { NULL, "stack", "stepped", "trace", "counted" };
 
 	return source < COUNT_OF(names) ? names[source] : "other";
 }

@@ -118,6 +118,8 @@ static void put_recording(struct json *json, const struct pebt_recording *record
 	json_string(json, "source", recording->source);
 	json_string(json, "tool", recording->tool);
 	json_string(json, "command", recording->command);
+	json_string(json, "within", recording->within);
+	json_string(json, "isa", recording->isa);
 	json_string(json, "host", recording->host);
 	json_string(json, "kernel", recording->kernel);
 	json_bool(json, "partial", recording->flags & PEBT_RECORDING_PARTIAL);

@@ -110,6 +110,12 @@ static void print_event(const struct pebt_event *event, struct event_totals tota
 	if (event->branch_source == PEBT_BRANCHES_STEPPED)
 		print_line("", "software-made branches: they follow the sampled IP, and have no "
 			       "cycles or prediction");
+	else if (event_is_counted(event))
+		print_line("", "software-made counts: each sample says how often an instruction or "
+			       "a range ran");
+	else if (event->branch_source == PEBT_BRANCHES_STACK && event_has_software_branches(event))
+		print_line("", "software-made branches, sampled by their count, with no cycles or "
+			       "prediction");
 	else if (event_has_software_branches(event))
 		print_line("", "software-made branches: every one that was taken, with no cycles "
 			       "or prediction");
@@ -147,6 +153,8 @@ static void print_recording(const struct pebt_recording *recording,
 				   ? ""
 				   : ", but real names or code have been added since");
 	print_line("Command", recording->command);
+	print_line("Within", recording->within);
+	print_line("ISA", recording->isa);
 	print_line("Host", recording->host);
 	print_line("Kernel", recording->kernel);
 	print_times(recording, overview);

@@ -16,6 +16,9 @@ enum {
 #define BRANCH_OPTIONS OPTION_BRANCH_FILTER, OPTION_DEPTH
 #define FIELD_OPTIONS OPTION_MEMORY, OPTION_DATA, OPTION_REGISTERS, OPTION_CALL_CHAINS
 
+#define HARDWARE_OPTIONS                                                                           \
+	FIELD_OPTIONS, OPTION_COUNT_ONLY, OPTION_BTS, OPTION_ALL_CPUS, OPTION_CPUS, OPTION_DEVICE
+
 /* The first of each row goes with none of the others. */
 static const enum option_id conflicts[][20] = {
 	{ OPTION_PERIOD, OPTION_FREQUENCY },
@@ -27,6 +30,8 @@ static const enum option_id conflicts[][20] = {
 	{ OPTION_EXACT, OPTION_EVENT, RATE_OPTIONS, BRANCH_OPTIONS, FIELD_OPTIONS, OPTION_PID,
 	  OPTION_ALL_CPUS, OPTION_CPUS, OPTION_DEVICE },
 	{ OPTION_LOAD_LATENCY, OPTION_EVENT },
+	{ OPTION_WITHIN, HARDWARE_OPTIONS },
+	{ OPTION_ISA, HARDWARE_OPTIONS, OPTION_PID },
 };
 
 static const char *usage_problem(const struct options *options)
@@ -39,8 +44,16 @@ static const char *usage_problem(const struct options *options)
 		return "record needs a command to run, or -p, -a or -C";
 	if (values[OPTION_DEVICE].given && source > SOURCE_DEVICE)
 		return "--device is for the device source";
-	if (values[OPTION_EXACT].given && source != SOURCE_AUTO && source != SOURCE_STEP)
-		return "--exact is for the step source";
+	if (source != SOURCE_AUTO && source != SOURCE_STEP) {
+		if (values[OPTION_EXACT].given)
+			return "--exact is for the step source";
+		if (values[OPTION_WITHIN].given || values[OPTION_ISA].given)
+			return "--within and --isa are for the step source";
+	}
+	if (values[OPTION_ORDERED].given && !values[OPTION_EXACT].given)
+		return "--ordered needs --exact";
+	if (values[OPTION_WITHIN].given && !*values[OPTION_WITHIN].text)
+		return "--within needs the name of a function";
 	if (values[OPTION_DRIVER].given && !values[OPTION_DEVICE].given)
 		return "--driver needs --device";
 	if (values[OPTION_LOAD_LATENCY].given && !values[OPTION_MEMORY].given)
@@ -61,6 +74,7 @@ static struct sampling sampling_from(const struct option_value *values)
 {
 	enum sampling_mode mode = values[OPTION_COUNT_ONLY].given ? MODE_COUNT
 				  : values[OPTION_BTS].given      ? MODE_BTS
+				  : values[OPTION_ORDERED].given  ? MODE_ORDERED
 				  : values[OPTION_EXACT].given    ? MODE_EXACT
 								  : MODE_SAMPLE;
 	bool has_usual_branches = mode == MODE_SAMPLE && !values[OPTION_NO_BRANCHES].given &&
@@ -82,6 +96,8 @@ static struct sampling sampling_from(const struct option_value *values)
 		.call_chains = values[OPTION_CALL_CHAINS].given,
 		.device = values[OPTION_DEVICE].text,
 		.driver = (enum simple_pebs_driver)values[OPTION_DRIVER].number,
+		.isa = (enum isa)values[OPTION_ISA].number,
+		.within = values[OPTION_WITHIN].text,
 	};
 }
 
@@ -148,6 +164,8 @@ static int record(const struct options *options, const struct sampling *sampling
 	struct pebt_error err;
 	int ret = check_writing(options, NULL, 0, &err);
 
+	recorder.sampling.search = recorder.embed_options.search;
+
 	if (ret == 0)
 		ret = recorder_run(&recorder, &err);
 	if (ret == 0 && sampling->mode == MODE_COUNT)
@@ -195,13 +213,15 @@ const struct command record_command = {
 	.summary = "Record the samples and branches of a command, a process or the machine",
 	.example = "pebt record -o run.pebt -- gzip -k big-file",
 	.options =
-		(const enum option_id[]){
-			OPTION_OUTPUT,       OPTION_SOURCE,   OPTION_EVENT,      RATE_OPTIONS,
-			OPTION_COUNT_ONLY,   OPTION_PID,      OPTION_ALL_CPUS,   OPTION_CPUS,
-			OPTION_DURATION,     OPTION_MAX_SIZE, OPTION_BRANCH_ANY, BRANCH_OPTIONS,
-			OPTION_NO_BRANCHES,  OPTION_BTS,      OPTION_EXACT,      FIELD_OPTIONS,
-			OPTION_LOAD_LATENCY, OPTION_DEVICE,   OPTION_DRIVER,     OPTION_LEVEL,
-			OPTION_EMBED,        OPTION_BINARY,   OPTION_SYSROOT,    0 },
+		(const enum option_id[]){ OPTION_OUTPUT,      OPTION_SOURCE,       OPTION_EVENT,
+					  RATE_OPTIONS,       OPTION_COUNT_ONLY,   OPTION_PID,
+					  OPTION_ALL_CPUS,    OPTION_CPUS,         OPTION_DURATION,
+					  OPTION_MAX_SIZE,    OPTION_BRANCH_ANY,   BRANCH_OPTIONS,
+					  OPTION_NO_BRANCHES, OPTION_BTS,          OPTION_EXACT,
+					  OPTION_ORDERED,     OPTION_WITHIN,       OPTION_ISA,
+					  FIELD_OPTIONS,      OPTION_LOAD_LATENCY, OPTION_DEVICE,
+					  OPTION_DRIVER,      OPTION_LEVEL,        OPTION_EMBED,
+					  OPTION_BINARY,      OPTION_SYSROOT,      0 },
 	.runs_program = true,
 	.run = run,
 };

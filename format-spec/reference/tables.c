@@ -4,7 +4,7 @@
 #include "fail.h"
 
 static const char known_columns[] =
-	"recd summ rows strs "
+	"recd cntd summ rows strs "
 	/* Addresses */
 	"obid oids opth oanc lobj loff llen lflg bpid bslt bsta tslt tdsp "
 	/* Samples */

@@ -15,6 +15,7 @@ struct counting {
 	struct event_counts *event;
 	struct artefact_rules rules;
 	bool has_ranges;
+	bool is_counted; /* so the older of two entries only says where a range began */
 };
 
 static bool locate_slots(struct batch_counts *counts, const struct batch *batch)
@@ -114,7 +115,7 @@ static bool count_arcs(const struct counting *counting)
 
 		if (row + PREFETCH_DISTANCE < graph->arcs.count)
 			prefetch_node(counting, arc[PREFETCH_DISTANCE].node);
-		if (!tally.count)
+		if (!tally.count || (counting->is_counted && !arc->source))
 			continue;
 		if (artefact)
 			counts->artefacts[artefact] =
@@ -132,6 +133,7 @@ static void keep_used_nodes(const struct counting *counting)
 {
 	const struct node *nodes = counting->batch->decoder.graph.nodes.items;
 	struct event_counts *event = counting->event;
+	bool keeps_origins = counting->is_counted && counting->options->with_origins;
 	size_t kept = 0;
 
 	for (uint32_t node = 0; node < event->nodes.count; node++) {
@@ -139,7 +141,7 @@ static void keep_used_nodes(const struct counting *counting)
 
 		tally->node = node;
 		tally->branch.resumes = returns_from_kernel(counting->batch, &nodes[node]);
-		if (tally->branch.tally.count && kept++ != node)
+		if ((tally->branch.tally.count || keeps_origins) && kept++ != node)
 			event->nodes.items[kept - 1] = *tally;
 	}
 	event->nodes.count = kept;
@@ -177,7 +179,8 @@ static int count_event(struct batch_counts *counts, struct batch *batch,
 				     options,
 				     NULL,
 				     artefact_rules_of(described),
-				     !event_why_no_ranges(described) };
+				     !event_why_no_ranges(described),
+				     event_is_counted(described) };
 	struct event_counts *event;
 	int ret;
 

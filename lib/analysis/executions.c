@@ -32,7 +32,7 @@ double executions_per_weight(const struct block_counts *blocks, uint32_t event_k
 	enum event_unit unit = event_unit_of(event, identities_cpu(identities, event_kind));
 	double units_seen = (double)totals->ranges.weight;
 
-	if (event->branch_source == PEBT_BRANCHES_TRACE)
+	if (event_has_every_branch(event))
 		return 1;
 	if (unit == UNIT_OTHER || !event_has_stacks_wherever_it_counts(event))
 		return 0;

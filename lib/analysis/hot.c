@@ -53,7 +53,10 @@ static bool count_sample(void *context, const struct pebt_sample *sample, uint32
 	struct hot_report *report = context;
 
 	if (!(sample->has & PEBT_HAS_IP)) {
-		report->without_ip++;
+		const struct pebt_event *event =
+			identities_event(&report->ips.identities, event_kind);
+
+		report->without_ip += !event_is_counted(event);
 		return true;
 	}
 	report->without_period += !sample->period;

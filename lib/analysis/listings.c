@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 #include "analysis/listings.h"
 
+#include "object/demangle.h"
+
 /* Some of the executed blocks, which all lie in one function. */
 struct function {
 	const struct stretch *first, *end;
@@ -36,21 +38,6 @@ static struct function function_at(const struct block_counts *counts, const stru
 	return function;
 }
 
-/* A template's name has its return type before it, and any name may have parameters or a suffix. */
-static bool is_short_for(const char *wanted, const char *name)
-{
-	size_t length = strlen(wanted);
-	int depth = 0;
-
-	for (const char *at = name; *at; at++) {
-		if (!depth && (at == name || at[-1] == ' ') && strncmp(at, wanted, length) == 0 &&
-		    (at[length] ? strchr("(<[.", at[length]) != NULL : at == name))
-			return true;
-		depth += (*at == '<' || *at == '(') - (*at == '>' || *at == ')');
-	}
-	return false;
-}
-
 static bool is_called(struct symbolizer *symbolizer, const struct function *function,
 		      const char *wanted)
 {
@@ -59,7 +46,7 @@ static bool is_called(struct symbolizer *symbolizer, const struct function *func
 
 	if (strncmp(wanted, "0x", 2) == 0)
 		return span_holds(function->span, strtoull(wanted, &end, 16)) && !*end;
-	return name && (strcmp(function->symbol->name, wanted) == 0 || is_short_for(wanted, name));
+	return name && symbol_is_called(function->symbol->name, name, wanted);
 }
 
 static bool add_listing(const struct function *function, listing_list *listings)

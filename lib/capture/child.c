@@ -5,6 +5,7 @@
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/personality.h>
 #include <sys/prctl.h>
 #include <sys/signalfd.h>
 #include <sys/socket.h>
@@ -82,17 +83,22 @@ static void restore_signals(const struct child *child)
 }
 
 static _Noreturn void run_child(const struct child *child, int socket, char *const *argv,
-				bool output_to_stderr)
+				struct child_options options)
 {
+	const unsigned long query = 0xffffffff;
+	bool has_fixed_addresses =
+		options.fixes_addresses &&
+		personality((unsigned)personality(query) | ADDR_NO_RANDOMIZE) >= 0;
 	char go;
 
 	close(child->socket);
-	/* Yama lets only ancestors trace a process, and the step source's tracer is a sibling. */
+	/* Yama lets only ancestors trace a process, and the step source's supervisor is a sibling.
+	 */
 	prctl(PR_SET_PTRACER, getppid());
-	if (send(socket, "", 1, MSG_NOSIGNAL) == 1 && read(socket, &go, 1) == 1) {
+	if (send(socket, &has_fixed_addresses, 1, MSG_NOSIGNAL) == 1 && read(socket, &go, 1) == 1) {
 		prctl(PR_SET_PTRACER, 0);
 		restore_signals(child);
-		if (output_to_stderr)
+		if (options.output_to_stderr)
 			dup2(STDERR_FILENO, STDOUT_FILENO);
 		execvp(argv[0], argv);
 		send(socket, &errno, sizeof(errno), MSG_NOSIGNAL);
@@ -100,11 +106,10 @@ static _Noreturn void run_child(const struct child *child, int socket, char *con
 	_exit(EXIT_FAILURE);
 }
 
-int child_fork(struct child *child, char *const *argv, bool output_to_stderr,
+int child_fork(struct child *child, char *const *argv, struct child_options options,
 	       struct pebt_error *err)
 {
 	int ends[2], ret = 0;
-	char ready;
 
 	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) < 0)
 		return error_errno(err, "%s: cannot start", argv[0]);
@@ -112,7 +117,7 @@ int child_fork(struct child *child, char *const *argv, bool output_to_stderr,
 	hold_signals(child);
 	child->pid = child->signals < 0 || !group_sentinel_start(&child->sentinel) ? -1 : fork();
 	if (child->pid == 0)
-		run_child(child, ends[1], argv, output_to_stderr);
+		run_child(child, ends[1], argv, options);
 	if (child->pid < 0) {
 		ret = error_errno(err, "%s: cannot start", argv[0]);
 		child->ended = true;
@@ -120,7 +125,7 @@ int child_fork(struct child *child, char *const *argv, bool output_to_stderr,
 	}
 	close(ends[1]);
 	if (ret == 0)
-		recv(child->socket, &ready, 1, 0);
+		recv(child->socket, &child->has_fixed_addresses, 1, 0);
 	return ret;
 }
 

@@ -18,7 +18,8 @@ struct child {
 	bool ended;
 	int stop_signal;      /* the first that told the recorder to stop, or 0 */
 	bool was_interrupted; /* the recorder got SIGINT */
-	int status;           /* as waitpid() gives it, once it has ended */
+	bool has_fixed_addresses;
+	int status; /* as waitpid() gives it, once it has ended */
 
 	int socket; /* holds it back, and brings back the error if exec fails */
 	int signals;
@@ -27,11 +28,16 @@ struct child {
 	struct sigaction old_sigchld;
 };
 
+struct child_options {
+	bool output_to_stderr;
+	bool fixes_addresses; /* so that its mappings are at the same ones in every run */
+};
+
 /*
  * Forks a process that waits for child_release(). From here to child_close() the calling thread
  * has the terminating signals blocked. On failure there is nothing to close.
  */
-int child_fork(struct child *child, char *const *argv, bool output_to_stderr,
+int child_fork(struct child *child, char *const *argv, struct child_options options,
 	       struct pebt_error *err);
 
 /* Finds a command's file as a shell would. `path` has room for PATH_MAX bytes. */

@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 #include "capture/process_maps.h"
 
-#include "base/error.h"
 #include "capture/system_files.h"
 
 #define DELETED " (deleted)"
@@ -10,15 +9,6 @@ enum {
 	LINUX_MAP_SHARED = 1,
 	LINUX_MAP_PRIVATE = 2,
 };
-
-/* Lines read like "55d0c000-55d0d000 r-xp 00001000 fd:01 1234   /usr/bin/true". */
-static bool is_wanted(const struct process_maps *maps, const char *line)
-{
-	const char *permissions = strchr(line, ' ');
-
-	return permissions && strnlen(permissions, sizeof(" r-xp")) == sizeof(" r-xp") &&
-	       (maps->with_data || permissions[3] == 'x');
-}
 
 /* Reads a number, and moves past the character that ends it. */
 static uint64_t take_number(char **text, int base)
@@ -29,13 +19,7 @@ static uint64_t take_number(char **text, int base)
 	return number;
 }
 
-static struct span span_of(char *line)
-{
-	uint64_t start = take_number(&line, 16);
-
-	return (struct span){ start, take_number(&line, 16) - start };
-}
-
+/* Lines read like "55d0c000-55d0d000 r-xp 00001000 fd:01 1234   /usr/bin/true". */
 static void parse_line(char *line, struct sideband_draft *draft)
 {
 	struct pebt_sideband *record = &draft->record;
@@ -57,65 +41,21 @@ static void parse_line(char *line, struct sideband_draft *draft)
 	draft->object.path = *line ? line : "//anon";
 }
 
-static int report_line(const struct process_maps *maps, char *line, pid_t pid, pid_t tid,
-		       uint64_t time, struct pebt_error *err)
+bool process_maps_next(char **text, struct sideband_draft *map)
 {
-	struct sideband_draft draft;
-	struct pebt_sideband *record = sideband_draft_start(&draft, PEBT_MAP);
+	char *line = next_line(text);
+	const char *permissions = line ? strchr(line, ' ') : NULL;
 
-	record->has = PEBT_HAS_TIME | PEBT_HAS_THREAD;
-	record->time = time;
-	record->pid = pid;
-	record->tid = tid;
-	parse_line(line, &draft);
-	return maps->report(maps->context, &draft, err);
+	if (!permissions || strnlen(permissions, sizeof(" r-xp")) < sizeof(" r-xp"))
+		return false;
+	sideband_draft_start(map, PEBT_MAP);
+	parse_line(line, map);
+	return true;
 }
 
-/* Deleting a file changes its line, but not its mapping. */
-static uint64_t hash_line(const char *line)
+size_t process_maps_path_length(const char *path)
 {
-	const char *deleted = strstr(line, DELETED);
+	const char *deleted = strstr(path, DELETED);
 
-	return hash_bytes(0, line, deleted ? (size_t)(deleted - line) : strlen(line));
-}
-
-int process_maps_update(struct process_maps *maps, pid_t pid, pid_t tid, uint64_t time,
-			struct pebt_error *err)
-{
-	struct key_table present = { 0 };
-	struct buffer storage = { 0 };
-	char *text = read_system_file(&storage, "/proc/%d/maps", tid), *line;
-	int ret = 0;
-
-	maps->spans.count = 0;
-	while (ret == 0 && (line = next_line(&text))) {
-		uint64_t key[1];
-
-		if (!is_wanted(maps, line))
-			continue;
-		key[0] = hash_line(line);
-		if (key_table_add(&present, &key) == KEY_NONE ||
-		    !array_append(&maps->spans, span_of(line)))
-			ret = error_no_memory(err);
-		else if (key_table_find(&maps->seen, &key) == KEY_NONE)
-			ret = report_line(maps, line, pid, tid, time, err);
-	}
-	key_table_free(&maps->seen);
-	maps->seen = present;
-	buffer_free(&storage);
-	return ret;
-}
-
-bool process_maps_hold(const struct process_maps *maps, uint64_t address)
-{
-	for (size_t i = 0; i < maps->spans.count; i++)
-		if (span_holds(maps->spans.items[i], address))
-			return true;
-	return false;
-}
-
-void process_maps_free(struct process_maps *maps)
-{
-	key_table_free(&maps->seen);
-	array_free(&maps->spans);
+	return deleted ? (size_t)(deleted - path) : strlen(path);
 }

@@ -1,33 +1,16 @@
 /* SPDX-License-Identifier: MIT */
-/* Learns a process's mappings from /proc. */
+/* Parses the text of /proc/PID/maps. */
 #ifndef CAPTURE_PROCESS_MAPS_H
 #define CAPTURE_PROCESS_MAPS_H
 
-#include <pebt/error.h>
-#include <sys/types.h>
+#include <stdbool.h>
 
-#include "base/key_table.h"
 #include "model/draft.h"
-#include "model/span.h"
 
-/* Set the first three, and zero the rest. */
-struct process_maps {
-	int (*report)(void *context, struct sideband_draft *map, struct pebt_error *err);
-	void *context;
-	bool with_data; /* and not only those that are executable */
+/* Cuts the next mapping out of the text, and moves past it. It has no thread and no time yet. */
+bool process_maps_next(char **text, struct sideband_draft *map);
 
-	struct key_table seen; /* hashes of the lines that were there last time */
-	ARRAY(struct span) spans;
-};
-
-/* Reports the mappings that are new since the last call, as made at `time`. */
-int process_maps_update(struct process_maps *maps, pid_t pid, pid_t tid, uint64_t time,
-			struct pebt_error *err);
-
-/* As of the last update. */
-bool process_maps_hold(const struct process_maps *maps, uint64_t address);
-
-/* Afterwards it has seen none again. */
-void process_maps_free(struct process_maps *maps);
+/* Without the mark that the path gets when its file is deleted. */
+size_t process_maps_path_length(const char *path);
 
 #endif

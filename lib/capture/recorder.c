@@ -114,7 +114,7 @@ static int go_on(struct run *run, struct pebt_error *err)
 
 static void note_losses(const struct run *run)
 {
-	if (run->ingest.lost)
+	if (run->ingest.lost > description_omitted(&run->ingest.description, ESCAPED_PROCESSES))
 		note(run->recorder->notes, "%" PRIu64 " records were lost%s", run->ingest.lost,
 		     run->recorder->sampling.mode == MODE_SAMPLE ? "; a lower rate would avoid that"
 								 : "");
@@ -213,14 +213,18 @@ static bool was_interrupted(const struct run *run)
 int recorder_run(struct recorder *recorder, struct pebt_error *err)
 {
 	struct run run = { recorder, .ingest.notes = recorder->notes };
+	const struct child_options options = { strcmp(recorder->path, "-") == 0,
+					       sampling_is_exact(&recorder->sampling) };
 	int exec_result, ret = check_request(recorder, err);
 
 	if (ret == 0)
-		ret = *recorder->argv ? child_fork(&run.child, recorder->argv,
-						   strcmp(recorder->path, "-") == 0, err)
+		ret = *recorder->argv ? child_fork(&run.child, recorder->argv, options, err)
 				      : child_watch(&run.child, recorder->sampling.target.pid, err);
 	if (ret < 0)
 		return ret;
+	if (options.fixes_addresses && !run.child.has_fixed_addresses)
+		note(recorder->notes, "address randomisation cannot be turned off here, so counts "
+				      "may vary a little from run to run");
 	allow_many_files();
 	ret = source_choose(recorder->choice, &recorder->sampling, &run.child, &run.ingest,
 			    &run.source, err);

@@ -49,6 +49,13 @@ bool process_is_running(pid_t pid)
 	return status.pid && (!status.is_zombie || status.threads > 1);
 }
 
+bool thread_is_running(pid_t tid)
+{
+	struct status status = status_of(tid);
+
+	return status.pid && !status.is_zombie;
+}
+
 uint64_t process_start_time(pid_t pid)
 {
 	enum {
@@ -84,7 +91,7 @@ static pid_t next_id(DIR *directory)
 	return 0;
 }
 
-static bool add_threads(pid_t pid, running_list *threads)
+bool running_list_own_threads(pid_t pid, running_list *threads)
 {
 	pid_t parent = status_of(pid).parent;
 	char path[64];
@@ -109,7 +116,7 @@ bool running_list_threads(pid_t root, running_list *threads)
 
 	for (pid_t pid; ok && (pid = next_id(directory));)
 		if (!root || descends_from(pid, process))
-			ok = add_threads(pid, threads);
+			ok = running_list_own_threads(pid, threads);
 	if (directory)
 		closedir(directory);
 	return ok;
@@ -136,9 +143,25 @@ bool running_list_again(pid_t root, running_list *threads, size_t *new_count)
 	return ok;
 }
 
-static int ingest_mapping(void *ingest, struct sideband_draft *draft, struct pebt_error *err)
+/* A first thread that has ended shows no mappings, so `mapped` is set only if there are some. */
+static int ingest_mappings(const struct running_thread *thread, enum wanted_mappings wanted,
+			   pid_t *mapped, struct ingest *ingest, struct pebt_error *err)
 {
-	return ingest_sideband(ingest, draft, err);
+	struct buffer storage = { 0 };
+	char *text = read_system_file(&storage, "/proc/%d/maps", thread->tid);
+	struct sideband_draft map;
+	int ret = 0;
+
+	while (ret == 0 && process_maps_next(&text, &map)) {
+		*mapped = thread->pid;
+		map.record.has = PEBT_HAS_TIME | PEBT_HAS_THREAD;
+		map.record.pid = thread->pid;
+		map.record.tid = thread->tid;
+		if (wanted == MAPPINGS_ALL || map.record.protection & PROTECTION_EXECUTE)
+			ret = ingest_sideband(ingest, &map, err);
+	}
+	buffer_free(&storage);
+	return ret;
 }
 
 static int ingest_fact(const struct running_thread *thread, const char *name, struct ingest *ingest,
@@ -181,16 +204,11 @@ int running_ingest(pid_t root, enum wanted_mappings mappings, struct ingest *ing
 
 	for (size_t i = 0; i < threads.count && ret == 0; i++) {
 		const struct running_thread *thread = &threads.items[i];
-		struct process_maps maps = { ingest_mapping, ingest, mappings == MAPPINGS_ALL };
 
 		if (!processes_comm(&ingest->processes, thread->tid, UINT64_MAX))
 			ret = ingest_name(thread, ingest, err);
-		/* A first thread that has ended shows no mappings. */
 		if (ret == 0 && mappings != MAPPINGS_NONE && thread->pid != mapped)
-			ret = process_maps_update(&maps, thread->pid, thread->tid, 0, err);
-		if (maps.spans.count)
-			mapped = thread->pid;
-		process_maps_free(&maps);
+			ret = ingest_mappings(thread, mappings, &mapped, ingest, err);
 	}
 	array_free(&threads);
 	return ret;

@@ -15,12 +15,16 @@ typedef ARRAY(struct running_thread) running_list;
 
 /* False for one that has ended, even if it has not been waited for. */
 bool process_is_running(pid_t pid);
+bool thread_is_running(pid_t tid);
 
 /* In ns since 1970, or 0 if there is no such process. */
 uint64_t process_start_time(pid_t pid);
 
 /* Lists the threads of a process and its descendants, or all for 0. False when memory runs out. */
 bool running_list_threads(pid_t root, running_list *threads);
+
+/* The same without its descendants. */
+bool running_list_own_threads(pid_t pid, running_list *threads);
 
 /* Replaces such a list with today's, and counts the threads that are new in it. */
 bool running_list_again(pid_t root, running_list *threads, size_t *new_count);

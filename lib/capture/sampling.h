@@ -8,6 +8,7 @@
 #include "capture/event_spec.h"
 #include "capture/pmus.h"
 #include "decode/simple_pebs.h"
+#include "object/search.h"
 
 /* With neither a pid nor whole CPUs, it is the command. */
 struct target {
@@ -20,7 +21,15 @@ enum sampling_mode {
 	MODE_SAMPLE,
 	MODE_COUNT, /* totals only */
 	MODE_BTS,
-	MODE_EXACT, /* every taken branch, by stepping */
+	MODE_EXACT,   /* true counts, in software */
+	MODE_ORDERED, /* every taken branch, in software */
+};
+
+/* The CPU that a program sees under software branches. */
+enum isa {
+	ISA_NATIVE,
+	ISA_V2,
+	ISA_V3,
 };
 
 struct sampling {
@@ -36,7 +45,15 @@ struct sampling {
 	bool memory, registers, call_chains;
 	const char *device; /* NULL for the module's usual one */
 	enum simple_pebs_driver driver;
+	enum isa isa;
+	const char *within;        /* the name of a function, or NULL */
+	struct search_path search; /* for its symbols */
 };
+
+static inline bool sampling_is_exact(const struct sampling *sampling)
+{
+	return sampling->mode == MODE_EXACT || sampling->mode == MODE_ORDERED;
+}
 
 static inline bool target_is_command(struct target target)
 {

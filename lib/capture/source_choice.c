@@ -5,6 +5,8 @@
 #include "capture/machine.h"
 #include "model/events.h"
 
+#define DROPPED_OPTIONS "; -e and -c do not apply"
+
 struct chooser {
 	const struct sampling *wish;
 	struct child *child;
@@ -76,7 +78,7 @@ static const char *use_clock(struct sampling *sampling, struct event_spec *clock
 	sampling->period = 0;
 	sampling->events = clock;
 	sampling->event_count = 1;
-	return drops_options ? "; -e and -c do not apply" : "";
+	return drops_options ? DROPPED_OPTIONS : "";
 }
 
 /* `why` says what is wrong with everything better. */
@@ -111,16 +113,20 @@ static int use_software_branches(const struct chooser *chooser, const char *why,
 				 struct pebt_error *err)
 {
 	struct sampling sampling = *chooser->wish;
-	struct event_spec clock;
-	const char *dropped = asks_for_cycles(&sampling) ? use_clock(&sampling, &clock) : "";
+	bool drops_options =
+		asks_for_cycles(&sampling) && (sampling.event_count || sampling.period);
 	struct pebt_error why_not;
+
+	if (drops_options)
+		sampling.period = sampling.event_count = 0;
 
 	if (!target_is_command(sampling.target))
 		return error_set(err, PEBT_EUNSUPPORTED, "%s%s", why, software_hint(&sampling));
 	if (!try_source(chooser, step_source_open, &sampling, &why_not))
 		return error_set(err, PEBT_EUNSUPPORTED, "%s, and %s", why, why_not.text);
 	note(chooser->ingest->notes,
-	     "source step (software-made branches, sampled by CPU time%s): %s", dropped, why);
+	     "source step (software-made branches, sampled by their count%s): %s",
+	     drops_options ? DROPPED_OPTIONS : "", why);
 	return 0;
 }
 
@@ -151,7 +157,8 @@ int source_choose(enum source_choice choice, const struct sampling *sampling, st
 	source_opener *open = choice == SOURCE_DEVICE ? device_source_open : perf_source_open;
 	struct pebt_error first, last;
 
-	if (choice == SOURCE_STEP || sampling->mode == MODE_EXACT)
+	if (choice == SOURCE_STEP || sampling_is_exact(sampling) || sampling->within ||
+	    sampling->isa)
 		return try_source(&chooser, step_source_open, sampling, &first)
 			       ? 0
 			       : error_copy(err, &first);

@@ -90,7 +90,7 @@ static bool try_source(struct survey *survey, source_opener *open, struct sampli
 	struct child child;
 	bool opened;
 
-	if (child_fork(&child, argv, false, why_not) < 0)
+	if (child_fork(&child, argv, (struct child_options){ 0 }, why_not) < 0)
 		return false;
 	sampling.pmus = &survey->pmus;
 	ingest_init(&ingest, NULL, NULL);

@@ -16,18 +16,30 @@ enum {
 	MAX_CPUS = 1 << 16,
 };
 
-static char *read_up_to(struct buffer *storage, size_t limit, const char *path_format,
-			va_list arguments)
+static int open_formatted(int flags, const char *path_format, va_list arguments)
 {
 	char path[PATH_MAX];
-	ssize_t got = -1;
-	uint8_t *room;
-	int fd;
 
 	vsnprintf(path, sizeof(path), path_format, arguments);
-	fd = open(path, O_RDONLY | O_CLOEXEC);
-	if (fd < 0)
-		return NULL;
+	return open(path, flags | O_CLOEXEC);
+}
+
+int open_system_file(int flags, const char *path_format, ...)
+{
+	va_list arguments;
+	int fd;
+
+	va_start(arguments, path_format);
+	fd = open_formatted(flags, path_format, arguments);
+	va_end(arguments);
+	return fd;
+}
+
+static char *read_open_file(struct buffer *storage, size_t limit, int fd)
+{
+	ssize_t got = -1;
+	uint8_t *room;
+
 	buffer_clear(storage);
 	while (got && (room = buffer_extend(storage, READ_SIZE))) {
 		got = read(fd, room, READ_SIZE - 1);
@@ -37,11 +49,28 @@ static char *read_up_to(struct buffer *storage, size_t limit, const char *path_f
 		if (storage->size >= limit)
 			got = 0;
 	}
-	close(fd);
 	if (got)
 		return NULL;
 	storage->data[storage->size] = '\0';
 	return (char *)storage->data;
+}
+
+char *reread_system_file(struct buffer *storage, int fd)
+{
+	return lseek(fd, 0, SEEK_SET) < 0 ? NULL : read_open_file(storage, SIZE_MAX, fd);
+}
+
+static char *read_up_to(struct buffer *storage, size_t limit, const char *path_format,
+			va_list arguments)
+{
+	int fd = open_formatted(O_RDONLY, path_format, arguments);
+	char *text;
+
+	if (fd < 0)
+		return NULL;
+	text = read_open_file(storage, limit, fd);
+	close(fd);
+	return text;
 }
 
 char *read_system_file(struct buffer *storage, const char *path_format, ...)

@@ -22,10 +22,10 @@ static const char *first_event_name(const struct run *run)
 
 static const char *source_of(const struct pebt_event *event)
 {
-	if (event->branch_source == PEBT_BRANCHES_TRACE)
+	if (event_has_every_branch(event))
 		return event_has_software_branches(event) ? "is exact" : "comes from BTS";
-	return event->branch_source == PEBT_BRANCHES_STEPPED ? "comes from the step source"
-							     : "was sampled by an interrupt";
+	return event_has_software_branches(event) ? "comes from the step source"
+						  : "was sampled by an interrupt";
 }
 
 static int check_event(const struct run *first, const struct run *run, size_t event,
@@ -119,6 +119,37 @@ static int check_keys(const struct comparison *comparison, struct pebt_error *er
 	return 0;
 }
 
+static const char *isa_of(const struct run *run)
+{
+	return run_recording(run)->isa ? run_recording(run)->isa : "native";
+}
+
+static const char *extent_of(const struct run *run)
+{
+	return run_recording(run)->within ? run_recording(run)->within : "the whole program";
+}
+
+/* Libraries choose their routines by the CPU that they see. */
+static int check_settings(struct comparison *comparison, struct pebt_error *err)
+{
+	const struct run *first = comparison->runs.items, *odd = NULL;
+
+	array_each (run, &comparison->runs) {
+		if (strcmp(extent_of(first), extent_of(run)) != 0)
+			return error_set(err, PEBT_EINVAL,
+					 "%s was recorded within %s, and %s within %s", first->name,
+					 extent_of(first), run->name, extent_of(run));
+		if (strcmp(isa_of(first), isa_of(run)) != 0)
+			odd = run;
+	}
+	if (odd)
+		add_doubt(comparison,
+			  "%s was recorded with --isa %s, and %s with --isa %s, which may itself "
+			  "be the difference",
+			  first->name, isa_of(first), odd->name, isa_of(odd));
+	return 0;
+}
+
 static bool has_object(const struct comparison *comparison, const struct run *run, const char *name)
 {
 	array_each (place, &run->places)
@@ -184,6 +215,8 @@ static void note_other_cpus(struct comparison *comparison)
 	array_each (run, &comparison->runs) {
 		const struct pebt_cpu *cpu = run_recording(run)->cpu;
 
+		if (run_recording(run)->isa)
+			continue;
 		if (cpu->family.value != first->family.value ||
 		    cpu->model.value != first->model.value ||
 		    strcmp(cpu_name(cpu), cpu_name(first)) != 0) {
@@ -217,6 +250,8 @@ int check_comparable(struct comparison *comparison, struct pebt_error *err)
 
 	if (ret == 0)
 		ret = check_events(comparison, err);
+	if (ret == 0)
+		ret = check_settings(comparison, err);
 
 	if (ret == 0)
 		ret = check_programs(comparison, err);

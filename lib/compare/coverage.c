@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "compare/steps.h"
+#include "model/description.h"
 #include "model/ending.h"
 
 /* Lost samples are worth a caveat from this part of all on. */
@@ -75,6 +76,11 @@ static const char *why_short(struct comparison *comparison, const struct run *ru
 				    ending_text(recording).text);
 	if (run->inputs->damaged || recording->flags & PEBT_RECORDING_RECOVERED)
 		return arena_printf(&comparison->arena, "%s was cut short or damaged", run->name);
+	for (size_t i = 0; i < recording->omission_count; i++)
+		if (recording->omissions[i]->what &&
+		    strcmp(recording->omissions[i]->what, ESCAPED_PROCESSES) == 0)
+			return arena_printf(&comparison->arena, "%s has " ESCAPED_PROCESSES,
+					    run->name);
 	if (run->throttles)
 		return arena_printf(&comparison->arena, "the kernel throttled %s", run->name);
 	if ((double)run->lost > bearable_loss * (double)run->samples)

@@ -231,14 +231,17 @@ static bool measure_event(struct measurer *measurer, uint32_t event)
 	struct run *run = measurer->run;
 	uint32_t kind = identities_event_kind(&run->identities, batch->recording, event);
 	bool ok = kind < run->event_numbers.count;
+	bool is_counted = event_is_counted(batch->stored.recording.events[event]);
 
 	measurer->event = ok ? run->event_numbers.items[kind] : 0;
 	ok = ok && measure_arcs(measurer, batch->stored.recording.events[event]);
 	for (struct stack stack = { 0 }; ok && stack_next(&stack, batch, event);) {
 		double period = (double)stack.weight / (double)max_u64(stack.repeat, 1);
 
-		measure_stack(measurer, &stack, period);
-		ok = measure_ip(measurer, &stack, period);
+		if (!is_counted)
+			measure_stack(measurer, &stack, period);
+		if (!is_counted || batch_ip(batch, stack.row))
+			ok = measure_ip(measurer, &stack, period);
 	}
 	return ok;
 }

@@ -65,15 +65,17 @@ static bool add_event(struct survey *survey, uint32_t kind)
 		events->items[number].left_out =
 			code_index_subject(survey->index, number, NULL, "");
 	}
-	run->events.items[number] =
-		(struct run_event){ event,
-				    identities_cpu(&survey->counts.identities, kind),
-				    totals->has_periods,
-				    event->branch_source == PEBT_BRANCHES_TRACE &&
-					    totals->period_sum <= totals->samples,
-				    results->executions_per_weight,
-				    (double)results->observed /
-					    (double)max_u64(results->ranges.count, 1) };
+	run->events.items[number] = (struct run_event){
+		event,
+		identities_cpu(&survey->counts.identities, kind),
+		totals->has_periods,
+		event_is_counted(event) ||
+			(event_has_every_branch(event) && totals->period_sum <= totals->samples),
+		results->executions_per_weight,
+		event_is_counted(event)
+			? 0
+			: (double)results->observed / (double)max_u64(results->ranges.count, 1)
+	};
 	return events->items[number].whole_program != KEY_NONE &&
 	       events->items[number].left_out != KEY_NONE;
 }
@@ -147,6 +149,11 @@ static struct run_place *add_place(struct survey *survey, struct location end, u
 	return &run->places.items[number];
 }
 
+static bool is_counted(const struct survey *survey)
+{
+	return event_is_counted(survey->run->events.items[survey->event].event);
+}
+
 static void add_ips(struct survey *survey)
 {
 	const struct branch_table *table = &survey->counts.ips;
@@ -154,12 +161,17 @@ static void add_ips(struct survey *survey)
 	for (size_t i = 0; i < table->tallies.count; i++) {
 		struct branch ip = branch_table_branch(table, i);
 		struct run_place *place;
+		double weight = (double)table->tallies.items[i].tally.weight;
+		struct part_place block;
 
-		if (visit(survey, ip.event_kind, symbolizer_site(&survey->symbolizer, ip.from)) &&
-		    (place = add_place(survey, ip.from, 0)))
-			place->part = add_to_part(survey, METRIC_EVENTS,
-						  place_of_block(survey->function, &survey->site),
-						  (double)table->tallies.items[i].tally.weight, 0);
+		if (!visit(survey, ip.event_kind, symbolizer_site(&survey->symbolizer, ip.from)) ||
+		    !(place = add_place(survey, ip.from, 0)))
+			continue;
+		block = place_of_block(survey->function, &survey->site);
+		place->part = add_to_part(survey, METRIC_EVENTS, block, weight, 0);
+		/* Unlike those of ranges, these counts need no code. */
+		if (is_counted(survey))
+			add_executions(survey, METRIC_INSTRUCTIONS, block, weight);
 	}
 }
 
@@ -222,7 +234,8 @@ static void add_blocks(struct survey *survey)
 {
 	array_each (block, &survey->blocks.blocks) {
 		if (visit(survey, block->event_kind,
-			  site_in(block->graph->module, stretch_span(block).address)))
+			  site_in(block->graph->module, stretch_span(block).address)) &&
+		    !is_counted(survey))
 			add_executions(survey, METRIC_INSTRUCTIONS,
 				       place_of_block(survey->function, &survey->site),
 				       (double)block->weight * (double)stretch_instructions(block));

@@ -59,6 +59,11 @@ static bool runs_are_alike(const struct comparison *comparison, uint32_t event, 
 	array_each (run, &comparison->runs) {
 		const struct run_event *other = &run->events.items[event];
 
+		/* The events of counts are instructions, and those of an ordered trace are
+		 * branches. */
+		if (metric <= METRIC_SHARE &&
+		    event_is_counted(first->event) != event_is_counted(other->event))
+			return false;
 		if (metric > METRIC_SHARE && metric < METRIC_LATENCY &&
 		    (first->event->branch_filter ^ other->event->branch_filter) & kinds)
 			return false;
@@ -91,7 +96,7 @@ static bool is_wanted(const struct comparison *comparison, uint32_t event, enum 
 		return comparison->metrics >> metric & 1;
 	if (metric == METRIC_SHARE)
 		return has_short_run(comparison);
-	/* The events of an exact trace are its taken branches again. */
+	/* The events of an exact trace are its instructions or its taken branches again. */
 	return metric != METRIC_EVENTS || !is_exact(comparison, event);
 }
 

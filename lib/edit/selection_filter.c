@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "base/hash.h"
 #include "edit/stack_verdicts.h"
+#include "model/events.h"
 
 static bool has_recording(const struct selection *selection, const uint8_t *id)
 {
@@ -142,10 +143,26 @@ static bool thin(struct batch *batch, uint64_t one_in)
 	return true;
 }
 
+static int check_counts(const struct selection *selection, const struct pebt_recording *recording,
+			struct pebt_error *err)
+{
+	if (recording_has_counts(recording) && selection->one_in > 1)
+		return error_set(err, PEBT_EINVAL,
+				 "exact counts are no samples, so --one-in cannot thin them");
+	if (recording_has_counts(recording) && selection->criteria[SELECT_TID].items.count)
+		return error_set(err, PEBT_EINVAL,
+				 "exact counts are of whole processes; use --pid, or record with "
+				 "--exact --ordered");
+	return 0;
+}
+
 static int narrow(const void *context, struct batch *batch, uint32_t trace, struct pebt_error *err)
 {
 	const struct selection *selection = context;
-	int ret = judge_fields(selection, batch, err);
+	int ret = check_counts(selection, &batch->stored.recording, err);
+
+	if (ret == 0)
+		ret = judge_fields(selection, batch, err);
 
 	if (ret > 0 && (selection_has_places(selection) || selection->needs_mispredict))
 		ret = judge_stacks(selection, batch, trace, err);

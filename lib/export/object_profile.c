@@ -50,7 +50,8 @@ static bool list_branches(struct object_profile *profile)
 						address_of(profile, branch.to), tally->count,
 						tally->mispredicts };
 
-		if (branch.event_kind != profile->event_kind || (item.from & item.to) == OUTSIDE)
+		if (branch.event_kind != profile->event_kind || (item.from & item.to) == OUTSIDE ||
+		    !item.count)
 			continue;
 		profile->used_entries = saturating_add(profile->used_entries, item.count);
 		if (!array_append(&profile->branches, item))

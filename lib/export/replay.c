@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "format/records.h"
+#include "model/events.h"
 #include "model/mappings.h"
 
 #define NOW UINT64_MAX
@@ -229,6 +230,12 @@ int replay_inputs(struct inputs *inputs, const struct replay_target *target, str
 	       (ret = inputs_next(inputs, &item, err)) > 0) {
 		if (!item.batch)
 			continue;
+		if (recording_has_counts(&item.batch->stored.recording)) {
+			ret = error_set(err, PEBT_EUNSUPPORTED,
+					"perf's formats cannot hold exact counts; choose another "
+					"format, or record with --exact --ordered");
+			break;
+		}
 		replay.has_begun |= item.batch->chosen->samples > 0;
 		if (!replay.has_begun) {
 			hold(&replay, &item);

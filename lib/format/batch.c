@@ -6,10 +6,10 @@
 
 static int check_known(struct column_reader *columns, struct pebt_error *err)
 {
-	static const char *const byte_columns[] = {
-		SUMMARY_COLUMN, RECORDING_COLUMN, ROWS_COLUMN,
-		STRINGS_COLUMN, BUILD_IDS_COLUMN, CYCLES_COLUMN
-	};
+	static const char *const byte_columns[] = { SUMMARY_COLUMN, RECORDING_COLUMN,
+						    COUNTS_COLUMN,  ROWS_COLUMN,
+						    STRINGS_COLUMN, BUILD_IDS_COLUMN,
+						    CYCLES_COLUMN };
 
 	for (size_t i = 0; i < COUNT_OF(byte_columns); i++)
 		column_reader_expect(columns, byte_columns[i]);

@@ -79,7 +79,7 @@ static void write_heading(struct batch_encoder *encoder, const struct tables *ta
 	summary_encode(&encoder->summary, &encoder->encoded_summary);
 	column_write_bytes(&encoder->columns, SUMMARY_COLUMN, &encoder->encoded_summary,
 			   TEXTURE_PLAIN);
-	column_write_bytes(&encoder->columns, RECORDING_COLUMN, &encoder->recording, TEXTURE_TEXT);
+	recording_write_columns(&encoder->columns, &encoder->recording, encoder->has_counts);
 
 	buffer_clear(&encoder->scratch);
 	for (int table = 0; table < TABLE_COUNT; table++)

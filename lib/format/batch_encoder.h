@@ -11,6 +11,7 @@ struct batch_encoder {
 	/* Set these for each batch. */
 	uint8_t recording_id[PEBT_RECORDING_ID_SIZE];
 	struct buffer recording;
+	bool has_counts;
 	int level;
 
 	/* The results. */

@@ -86,6 +86,8 @@ int chunk_job_read_column(struct chunk_job *job, const char *name, struct cursor
 	column_reader_expect(&job->columns, name);
 	if (job->chunk.header.type == CHUNK_INDEX)
 		column_reader_expect(&job->columns, PREVIOUS_INDEX_COLUMN);
+	if (job->chunk.header.type == CHUNK_RECORDING)
+		column_reader_expect(&job->columns, COUNTS_COLUMN);
 	ret = column_reader_check_known(&job->columns, err);
 	return ret < 0 ? ret : column_read_bytes(&job->columns, name, NULL, bytes, err);
 }

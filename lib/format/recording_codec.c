@@ -4,6 +4,7 @@
 #include "base/array.h"
 #include "base/error.h"
 #include "base/sized_struct.h"
+#include "format/column_writer.h"
 
 enum field_type {
 	FIELD_U32,
@@ -106,6 +107,8 @@ static const struct field recording_fields[] = {
 	FIELD(U32, ending),
 	FIELD(U32, ending_code),
 	FIELD(U64, key_id),
+	FIELD(STRING, isa),
+	FIELD(STRING, within),
 };
 static const struct layout recording_layout = LAYOUT(pebt_recording, recording_fields);
 #undef OWNER
@@ -350,4 +353,13 @@ int recording_decode(struct cursor bytes, struct arena *arena, struct stored_rec
 	if (ret < 0)
 		error_add_context(err, "column '" RECORDING_COLUMN "'");
 	return ret == 0 && arena->failed ? error_no_memory(err) : ret;
+}
+
+void recording_write_columns(struct column_writer *writer, const struct buffer *encoded,
+			     bool has_counts)
+{
+	column_write_bytes(writer, RECORDING_COLUMN, encoded, TEXTURE_TEXT);
+	if (has_counts)
+		column_write_bytes(writer, COUNTS_COLUMN, &(struct buffer){ (uint8_t[]){ 1 }, 1 },
+				   TEXTURE_PLAIN);
 }

@@ -11,6 +11,14 @@
 
 #define RECORDING_COLUMN "recd"
 
+/* It is required, and so stops a reader that would take counts for samples. */
+#define COUNTS_COLUMN "cntd"
+
+struct column_writer;
+
+void recording_write_columns(struct column_writer *writer, const struct buffer *encoded,
+			     bool has_counts);
+
 enum {
 	MAX_RECORDING_SIZE = 1 << 24,
 	MAX_RECORDING_LIST = 1 << 16, /* events, core types or omissions */

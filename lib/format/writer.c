@@ -7,12 +7,14 @@
 #include "format/object_codec.h"
 #include "format/record_check.h"
 #include "format/recording_codec.h"
+#include "model/events.h"
 #include "model/object_list.h"
 
 struct recording_state {
 	uint8_t id[PEBT_RECORDING_ID_SIZE];
 	uint64_t revision;
 	uint32_t event_count;
+	bool has_counts;
 	bool written; /* this revision has its own chunk */
 	struct buffer encoded;
 };
@@ -109,8 +111,7 @@ static int write_recordings(struct pebt_writer *writer)
 			continue;
 		state->written = true;
 		column_writer_start(&writer->columns, writer->level);
-		column_write_bytes(&writer->columns, RECORDING_COLUMN, &state->encoded,
-				   TEXTURE_TEXT);
+		recording_write_columns(&writer->columns, &state->encoded, state->has_counts);
 		ret = write_columns(writer, CHUNK_RECORDING);
 	}
 	return ret;
@@ -126,6 +127,7 @@ static int close_batch(struct pebt_writer *writer)
 		return ret;
 	state = &writer->recordings.items[writer->batch_recording];
 	memcpy(job->encoder.recording_id, state->id, sizeof(state->id));
+	job->encoder.has_counts = state->has_counts;
 	buffer_clear(&job->encoder.recording);
 	buffer_put(&job->encoder.recording, state->encoded.data, state->encoded.size);
 	job->encoder.level = writer->level;
@@ -170,6 +172,7 @@ int writer_put_recording(struct pebt_writer *writer, const struct pebt_recording
 	}
 	memcpy(state.id, recording->id, sizeof(state.id));
 	state.event_count = recording->event_count;
+	state.has_counts = recording_has_counts(recording);
 	ret = recording_encode(recording, state.revision, &state.encoded, err);
 	if (ret == 0) {
 		number = key_table_add(&writer->recording_ids, &key);

@@ -109,18 +109,24 @@ static void resolve_sample(const struct ingest *ingest, struct sample_draft *dra
 		sample->data_mapping = resolve(&resolver, sample->data_address);
 }
 
-int ingest_sample(struct ingest *ingest, struct sample_draft *draft, struct pebt_error *err)
+int ingest_resolved_sample(struct ingest *ingest, struct pebt_sample *sample,
+			   struct pebt_error *err)
 {
-	int ret = prepare(ingest, draft->sample.time, err);
+	int ret = prepare(ingest, sample->time, err);
 
 	if (ret < 0)
 		return ret;
-	ingest->latest_sample_time = max_u64(ingest->latest_sample_time, draft->sample.time);
-	draft->sample.recording = ingest->recording;
+	ingest->latest_sample_time = max_u64(ingest->latest_sample_time, sample->time);
+	sample->recording = ingest->recording;
+	return writer_put_sample(ingest->writer, sample, err);
+}
+
+int ingest_sample(struct ingest *ingest, struct sample_draft *draft, struct pebt_error *err)
+{
 	if (ingest->depth && draft->sample.branch_count > ingest->depth)
 		draft->sample.branch_count = ingest->depth;
 	resolve_sample(ingest, draft);
-	return writer_put_sample(ingest->writer, &draft->sample, err);
+	return ingest_resolved_sample(ingest, &draft->sample, err);
 }
 
 static bool follow_mapping(struct ingest *ingest, const struct sideband_draft *draft, uint64_t time)

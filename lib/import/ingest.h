@@ -47,6 +47,10 @@ int ingest_publish(struct ingest *ingest, struct pebt_error *err);
 int ingest_sample(struct ingest *ingest, struct sample_draft *draft, struct pebt_error *err);
 int ingest_sideband(struct ingest *ingest, struct sideband_draft *draft, struct pebt_error *err);
 
+/* For a sample that has its thread's name and its mappings already. */
+int ingest_resolved_sample(struct ingest *ingest, struct pebt_sample *sample,
+			   struct pebt_error *err);
+
 void ingest_free(struct ingest *ingest);
 
 #endif

@@ -9,6 +9,9 @@
 #include "base/array.h"
 #include "base/words.h"
 
+/* An omission: all that they did from some moment on. */
+#define ESCAPED_PROCESSES "processes that ran on unrecorded"
+
 struct description {
 	struct pebt_recording recording;
 	struct pebt_cpu cpu;

@@ -90,8 +90,18 @@ const char *branch_type_name(unsigned type)
 
 bool event_has_software_branches(const struct pebt_event *event)
 {
+	/* perf has a dummy event too, which inherits the request for branches. */
 	return event->branch_source == PEBT_BRANCHES_STEPPED ||
-	       (event->branch_source == PEBT_BRANCHES_TRACE && event->type == EVENT_TYPE_SOFTWARE);
+	       (event->branch_source && event->type == EVENT_TYPE_SOFTWARE &&
+		event->config == EVENT_DUMMY && !event->perf_attr.size);
+}
+
+bool recording_has_counts(const struct pebt_recording *recording)
+{
+	for (size_t i = 0; i < recording->event_count; i++)
+		if (event_is_counted(recording->events[i]))
+			return true;
+	return false;
 }
 
 bool event_counts_by_thread(const struct pebt_event *event)
@@ -117,7 +127,7 @@ bool event_has_user_branches_only(const struct pebt_event *event)
 
 bool event_has_unfiltered_hardware_stacks(const struct pebt_event *event)
 {
-	return event->branch_source == PEBT_BRANCHES_STACK &&
+	return event->branch_source == PEBT_BRANCHES_STACK && !event_has_software_branches(event) &&
 	       event->branch_filter & BRANCH_FILTER_ANY &&
 	       !(event->branch_filter & BRANCH_FILTER_CALL_STACK);
 }
@@ -161,6 +171,8 @@ enum event_unit event_unit_of(const struct pebt_event *event, const struct pebt_
 	};
 	uint32_t generic = (uint32_t)event->config;
 
+	if (event->branch_source == PEBT_BRANCHES_STACK && event_has_software_branches(event))
+		return UNIT_TAKEN_BRANCHES;
 	if (event->type == EVENT_TYPE_HARDWARE)
 		return generic == EVENT_INSTRUCTIONS ? UNIT_INSTRUCTIONS
 		       : generic == EVENT_BRANCHES   ? UNIT_BRANCHES

@@ -89,8 +89,22 @@ static inline bool event_counts_time(const struct pebt_event *event)
 					 (uint32_t)event->config == EVENT_REFERENCE_CYCLES);
 }
 
-/* Whether they were found by stepping the program. */
+/* Whether they come from the step source. */
 bool event_has_software_branches(const struct pebt_event *event);
+
+/* Whether it has true counts in place of samples. */
+static inline bool event_is_counted(const struct pebt_event *event)
+{
+	return event->branch_source == PEBT_BRANCHES_COUNTED;
+}
+
+bool recording_has_counts(const struct pebt_recording *recording);
+
+/* Whether it saw every branch, unless it has been thinned. */
+static inline bool event_has_every_branch(const struct pebt_event *event)
+{
+	return event->branch_source == PEBT_BRANCHES_TRACE || event_is_counted(event);
+}
 
 /* Whether each thread has running totals of its own under one counter's id. */
 bool event_counts_by_thread(const struct pebt_event *event);

@@ -20,7 +20,7 @@ static uint32_t add(struct key_table *ids, int32_t id)
 	return key_table_add(ids, &key);
 }
 
-static struct process *add_process(struct processes *table, int32_t pid)
+static struct known_process *add_process(struct processes *table, int32_t pid)
 {
 	uint32_t number = add(&table->pids, pid);
 
@@ -29,7 +29,7 @@ static struct process *add_process(struct processes *table, int32_t pid)
 	return &table->processes.items[number];
 }
 
-static bool end_thread(struct processes *table, struct thread *thread)
+static bool end_thread(struct processes *table, struct known_thread *thread)
 {
 	uint32_t number = thread->process, *oldest;
 
@@ -46,11 +46,11 @@ static bool end_thread(struct processes *table, struct thread *thread)
 }
 
 /* Gives the record's thread, known to be alive in its process. */
-static struct thread *live_thread(struct processes *table, const struct pebt_sideband *record)
+static struct known_thread *live_thread(struct processes *table, const struct pebt_sideband *record)
 {
-	struct process *process = add_process(table, record->pid);
+	struct known_process *process = add_process(table, record->pid);
 	uint32_t number = add(&table->tids, record->tid), owner;
-	struct thread *thread;
+	struct known_thread *thread;
 
 	if (!process || number == KEY_NONE || !array_extend(&table->threads, number + 1))
 		return NULL;
@@ -65,14 +65,14 @@ static struct thread *live_thread(struct processes *table, const struct pebt_sid
 	return thread;
 }
 
-static void rename_thread(struct thread *thread, const char *comm, uint64_t time)
+static void rename_thread(struct known_thread *thread, const char *comm, uint64_t time)
 {
 	thread->earlier_comm = thread->comm;
 	thread->comm = comm;
 	thread->renamed = time;
 }
 
-static void follow_fork(struct processes *table, struct thread *thread,
+static void follow_fork(struct processes *table, struct known_thread *thread,
 			const struct pebt_sideband *record, uint64_t time)
 {
 	bool existing = record->flags & PEBT_SIDEBAND_EXISTING;
@@ -87,7 +87,7 @@ static void follow_fork(struct processes *table, struct thread *thread,
 
 bool processes_follow(struct processes *table, const struct pebt_sideband *record, uint64_t time)
 {
-	struct thread *thread;
+	struct known_thread *thread;
 
 	if (record->type != PEBT_NAME && record->type != PEBT_EXEC && record->type != PEBT_FORK &&
 	    record->type != PEBT_EXIT)
@@ -111,7 +111,7 @@ bool processes_follow(struct processes *table, const struct pebt_sideband *recor
 bool processes_map(struct processes *table, int32_t pid, const struct pebt_mapping *mapping,
 		   bool executable, uint64_t time)
 {
-	struct process *process;
+	struct known_process *process;
 
 	if (mapping->flags & PEBT_MAPPING_KERNEL)
 		return address_space_map(&table->kernel, mapping, executable, time);
@@ -132,7 +132,7 @@ const struct address_space *processes_space(const struct processes *table, int32
 const char *processes_comm(const struct processes *table, int32_t tid, uint64_t time)
 {
 	uint32_t number = find(&table->tids, tid);
-	const struct thread *thread;
+	const struct known_thread *thread;
 
 	if (number == KEY_NONE)
 		return NULL;

@@ -6,12 +6,12 @@
 #include "base/string_table.h"
 #include "model/address_space.h"
 
-struct process {
+struct known_process {
 	struct address_space space;
 	uint32_t live_threads;
 };
 
-struct thread {
+struct known_thread {
 	const char *comm, *earlier_comm;
 	uint64_t renamed; /* when */
 	uint32_t process; /* its number plus 1 while it is alive */
@@ -20,8 +20,8 @@ struct thread {
 struct processes {
 	struct address_space kernel;
 	struct key_table pids, tids;
-	ARRAY(struct process) processes;
-	ARRAY(struct thread) threads;
+	ARRAY(struct known_process) processes;
+	ARRAY(struct known_thread) threads;
 	struct string_table names;
 	u32_array exited; /* a ring of the processes that ended last */
 	size_t exits;

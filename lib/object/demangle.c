@@ -57,3 +57,23 @@ const char *demangle(const char *name, struct arena *arena)
 }
 
 #endif
+
+/* A template's name has its return type before it, and any name may have parameters or a suffix. */
+static bool is_short_for(const char *wanted, const char *name)
+{
+	size_t length = strlen(wanted);
+	int depth = 0;
+
+	for (const char *at = name; *at; at++) {
+		if (!depth && (at == name || at[-1] == ' ') && strncmp(at, wanted, length) == 0 &&
+		    (at[length] ? strchr("(<[.", at[length]) != NULL : at == name))
+			return true;
+		depth += (*at == '<' || *at == '(') - (*at == '>' || *at == ')');
+	}
+	return false;
+}
+
+bool symbol_is_called(const char *name, const char *demangled, const char *wanted)
+{
+	return strcmp(name, wanted) == 0 || is_short_for(wanted, demangled);
+}

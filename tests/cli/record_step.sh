@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# The step source: its branches are the program's, and the program notices nothing.
+# The step source: its branches and counts are the program's.
 # shellcheck source=tests/support/harness.sh
 . "$SOURCE_DIR/tests/support/harness.sh"
 # shellcheck source=tests/support/programs.sh
@@ -20,70 +20,59 @@ known_laps() {
 	echo "$lap$lap$lap$lap$lap"
 }
 
-records_known_flow() {
-	local laps ip stack inside=0 first last
+test_sampled_branches_are_the_known_ones() {
+	local laps ip stack newest
 	needs_source step
 	build known_flow -no-pie
-	env "$@" pebt record -q --source step -F 200 ./known_flow 100000000
+	step -c 10007 --within cycle ./known_flow 100000
 	laps=$(known_laps)
-	first=$(address_of known_flow cycle) last=$(address_of known_flow from_2)
+	holds "$(info .samples) > 70 && $(info .samples) < 90"
+	# The last may be cut short by the return.
 	while read -r ip stack; do
-		((ip >= first && ip <= last)) || continue
-		inside=$((inside + 1))
 		[[ $laps == *"$stack"* ]] || fail "the program never took: $stack"
 		same "$(wc -w <<<"$stack")" 32
-		# The stack starts with the first branch that is taken after the IP.
-		holds "${stack%%>*} - $ip >= 0 && ${stack%%>*} - $ip < 16"
-	done < <(samples '[.ip, (.branches | reverse[] | "\(.from)>\(.to):\(.kind)")] | join(" ")')
-	holds "$inside >= 10"
+		newest=${stack##*>}
+		same "$ip" "${newest%:*}"
+	done < <(samples '[.ip, (.branches | reverse[] | "\(.from)>\(.to):\(.kind)")] | join(" ")' | sed '$d')
 }
 
-run_case "recorded branches are the known ones" records_known_flow
-run_case "recorded branches are the known ones without breakpoints" records_known_flow PEBT_NO_BREAKPOINTS=1
-
-# undisturbed BEHAVIOUR
-undisturbed() {
+test_ordered_branches_are_the_known_ones() {
+	local laps
 	needs_source step
-	build behaviours -pthread
-	./behaviours "$1"
-	exits 0 step -F 1000 ./behaviours "$1"
-	holds "$(info .samples) > 0"
+	build known_flow -no-pie
+	step --exact --ordered --within cycle ./known_flow 6
+	laps=$(samples '.branches[] | "\(.from)>\(.to):\(.kind)"' | sed -n 2,41p | xargs)
+	same "$laps " "$(known_laps)"
 }
 
-for behaviour in exec-from-thread long-writes whole-transfers waits timer-signals own-traps job-control spawns; do
-	run_case "a program is not disturbed: $behaviour" undisturbed "$behaviour"
-done
+test_samples_estimate_how_often_code_ran() {
+	needs_source step
+	build known_flow -no-pie
+	step ./known_flow 30000000
+	holds "$(rows 'select(.symbol == "leaf").executions' blocks) / 60000000 - 1 < 0.1"
+	holds "$(rows 'select(.symbol == "leaf").executions' blocks) / 60000000 - 1 > -0.1"
+}
 
 test_the_trace_says_that_its_branches_are_software_made() {
 	needs_source step
 	build_example
 	exits 0 step ./example 1000000
 	same "$(<out)" "$(./example 1000000)"
-	same "$(info '.recordings[0] | "\(.source) \(.events[0].branch_source) \(.pebs_format)"')" "step stepped null"
+	same "$(info '.recordings[0] | "\(.source) \(.events[0].branch_source) \(.pebs_format)"')" "step stack null"
 	same "$(samples '.branches[] | "\(.mispredicted) \(.cycles)"' | sort -u)" "null null"
 	pebt info | grep software-made
 	same "$(rows .from_symbol branches --top 1)" collatz_length
+	step --exact ./example 1000
+	pebt info | grep software-made
 }
 
-test_every_thread_is_sampled_at_least_fifty_times_a_second() {
+test_every_thread_is_sampled_a_thousand_times_a_second() {
 	needs_source step
 	build behaviours -pthread
 	step ./behaviours threads
-	# Three threads use 0.5 s each.
-	same "$(samples 'select(.tid != .pid) | .tid' | sort | uniq -c | awk '$1 >= 24' | wc -l)" 3
+	# Three threads use 0.5 s of CPU time each.
+	same "$(samples 'select(.tid != .pid) | .tid' | sort | uniq -c | awk '$1 >= 500' | wc -l)" 3
 	same "$(rows .from_symbol branches --top 1)" spin_in_thread
-}
-
-test_a_sleeping_program_is_not_sampled() {
-	needs_source step
-	step sleep 0.5
-	holds "$(info .samples) <= 1"
-}
-
-test_a_child_that_outlives_the_command_goes_on() {
-	needs_source step
-	build behaviours -pthread
-	same "$(step -F 1000 ./behaviours outliving-child)" "the child went on"
 }
 
 test_depth_sets_the_length_of_a_stack() {
@@ -97,47 +86,8 @@ test_depth_sets_the_length_of_a_stack() {
 	same "$(info '"\(.branches) \(.recordings[0].events[0].name)"')" "0 mine"
 }
 
-is_traced() {
-	grep -qs '^TracerPid:.[1-9]' "/proc/$1"/task/*/status
-}
-
-test_a_running_process_is_stepped_only_when_asked_and_then_let_go() {
-	local target
-	needs_source step
-	build behaviours -pthread
-	./behaviours busy-until-told &
-	target=$!
-	pebt record -q --duration 0.1 -p "$target" || :
-	[[ $(info '.recordings[0].source' || :) != step ]]
-	step -F 1000 --duration 0.5 -p "$target" 2>err || { : >stop && grep 'ptrace is not allowed' err && skip "$(<err)"; }
-	if is_traced "$target"; then fail "it is still traced"; fi
-	: >stop
-	wait "$target"
-	same "$(samples .tid | sort -u | wc -l) $(rows .from_symbol branches --top 1)" "2 spin_until_told"
-}
-
-# At this rate the program is being followed nearly all the time.
-test_a_killed_recorder_leaves_the_program_unharmed() {
-	local round recorder
-	needs_source step
-	build behaviours -pthread
-	for round in {1..8}; do
-		rm -f stop status started
-		pebt record -q --source step -F 10000 sh -c ': >started; ./behaviours busy-until-told; echo $? >status' &
-		recorder=$!
-		until [[ -e started ]]; do sleep 0.01; done
-		sleep "0.1$round"
-		kill -KILL "$recorder"
-		wait "$recorder" || :
-		sleep 0.05
-		: >stop
-		timeout 20 sh -c 'until [ -s status ]; do sleep 0.01; done'
-		same "$(<status)" 0
-	done
-}
-
-# own_counts FILE: how often each of its instructions ran, by the trace's blocks.
-own_counts() {
+# counts_of_blocks FILE: how often each of its instructions ran.
+counts_of_blocks() {
 	local start end count
 	objdump -dw "$1" | awk -F : '/^ +[0-9a-f]+:/ { print "0x" $1 }' | tr -d ' ' | xargs printf '%d\n' >instructions
 	rows "select(.object == \"$PWD/$1\") | \"\(.start) \(.end) \(.count)\"" blocks | while read -r start end count; do
@@ -145,24 +95,45 @@ own_counts() {
 	done | sort
 }
 
-exact_counts_are_the_true_ones() {
-	local address count run
+# true_counts FILE: the same, by the emulator's last run.
+true_counts() {
+	local address count
+	awk -v path="$1" '$1 == path { print $2, $3 }' truth.truth.tsv | while read -r address count; do
+		echo "$((16#${address#0x})) $count"
+	done | sort
+}
+
+blocks_have_their_true_counts() {
 	needs_source step
 	build deterministic -Wl,-z,now
 	emulate truth 1000 "$PWD/deterministic" >expected-output
-	awk -v path="$PWD/deterministic" '$1 == path { print $2, $3 }' truth.truth.tsv | while read -r address count; do
-		echo "$((16#${address#0x})) $count"
-	done | sort >expected
+	true_counts "$PWD/deterministic" >expected
 	holds "$(wc -l <expected) > 100"
-	for ((run = 0; run < $1; run++)); do
-		exits 0 env "${@:2}" pebt record --exact ./deterministic
-		same "$(<out) $(info .lost)" "$(<expected-output) 0"
-		own_counts deterministic | diff expected -
-	done
+	exits 0 pebt record "$@" ./deterministic
+	same "$(<out) $(info .lost)" "$(<expected-output) 0"
+	counts_of_blocks deterministic | diff expected -
 }
 
-run_case "exact counts are the emulator's true ones, on every run" exact_counts_are_the_true_ones 3
-run_case "exact counts are the true ones without breakpoints" exact_counts_are_the_true_ones 1 PEBT_NO_BREAKPOINTS=1
+run_case "exact counts of blocks are the emulator's" blocks_have_their_true_counts --exact
+run_case "ordered counts of blocks are the emulator's" blocks_have_their_true_counts --exact --ordered
+
+test_every_instruction_of_gzip_has_its_true_count() {
+	local gzip address count
+	needs_source step
+	gzip=$(realpath "$(command -v gzip)")
+	seq 30000 >numbers
+	emulate truth 100000 "$gzip" -c numbers >expected-output
+	true_counts "$gzip" >expected
+	holds "$(wc -l <expected) > 1000"
+	step --exact "$gzip" -c numbers | cmp - expected-output
+	rows "select(.object == \"$gzip\") | \"\(.address) \(.events)\"" hot --by ip | while read -r address count; do
+		echo "$((address)) $count"
+	done | sort | diff expected -
+}
+
+calls_of() {
+	rows "select(.to_symbol == \"$1\" and .kind == \"call\") | .count" branches | jq -s add
+}
 
 test_exact_follows_code_that_is_patched() {
 	needs_source step
@@ -171,13 +142,73 @@ test_exact_follows_code_that_is_patched() {
 	same "$(rows 'select(.from_object == "//anon" and .kind == "jump").count' branches | xargs)" "90 10"
 }
 
-test_exact_follows_threads_children_and_signal_handlers() {
+# calls_are_counted PROGRAM CASE CALLS [OPTION...]
+calls_are_counted() {
 	needs_source step
-	build behaviours -pthread
-	exits 0 pebt record --exact sh -c './behaviours one-of-each; :'
-	same "$(info .lost)" 0
-	same "$(rows 'select(.to_symbol == "mark" and .kind == "call") | .count' branches | jq -s add)" 54
-	pebt info | grep software-made
+	build "$1" -pthread
+	exits 0 pebt record --exact "${@:4}" sh -c "./$1 $2; :"
+	same "$(info .lost) $(calls_of mark)" "0 $3"
+}
+
+run_case "exact follows threads, children and signal handlers" calls_are_counted behaviours one-of-each 54
+run_case "so does ordered" calls_are_counted behaviours one-of-each 54 --ordered
+run_case "exact counts in thousands of threads" calls_are_counted transparency many-threads 4000
+run_case "exact keeps the counts of processes that are killed" calls_are_counted transparency forks 400
+run_case "exact counts after faults" calls_are_counted transparency faults 100
+run_case "--within counts only in a function and its callees" calls_are_counted transparency set-up-and-measure 30 --within measured
+
+test_signals_at_any_instruction_change_no_count() {
+	needs_source step
+	build transparency -pthread
+	exits 0 step --exact ./transparency signal-storm
+	same "$(rows 'select(.symbol == "weave").events' hot)" "$(($(<out) * 2902))"
+}
+
+test_libraries_at_one_address_are_counted_apart() {
+	needs_source step
+	build transparency -pthread
+	build_numbered_libraries
+	step --exact ./transparency libraries
+	same "$(rows 'select(.from_symbol == "number") | "\(.from_object) \(.count)"' branches | sort | xargs)" "$PWD/1.so 5 $PWD/2.so 5"
+}
+
+test_a_function_that_never_runs_is_named() {
+	needs_source step
+	exits 0 pebt record --exact --within no_such_function true
+	said "nothing was recorded within no_such_function"
+	same "$(info '"\(.samples) \(.recordings[0].within)"')" "0 no_such_function"
+}
+
+test_two_exact_runs_are_equal() {
+	needs_source step
+	build_example
+	step --exact ./example 1000
+	rows '"\(.object) \(.address) \(.events)"' hot --by ip | sort >first
+	step --exact ./example 1000
+	rows '"\(.object) \(.address) \(.events)"' hot --by ip | sort | cmp - first
+}
+
+test_isa_fixes_the_cpu_that_libc_sees() {
+	local loader=/lib64/ld-linux-x86-64.so.2
+	needs_source step
+	"$loader" --help | grep 'x86-64-v3 (supported' || skip "this CPU or this C library has no x86-64-v3"
+	same "$(step --exact -o v2.pebt --isa x86-64-v2 "$loader" --help | awk '/x86-64-v. \(supported/ { print $1 }' | xargs)" x86-64-v2
+	same "$(step --exact --isa x86-64-v3 "$loader" --help | awk '/x86-64-v. \(supported/ { print $1 }' | xargs)" "x86-64-v3 x86-64-v2"
+	same "$(info '.recordings[0].isa')" x86-64-v3
+	exits 5 pebt diff --threshold 500 v2.pebt trace.pebt
+	grep -- "--isa x86-64-v2" out
+}
+
+test_counts_are_not_taken_for_samples() {
+	needs_source step
+	step --exact true
+	exits 1 pebt export --to perf-script
+	said "cannot hold exact counts"
+	same "$(<out)" ""
+	exits 1 pebt hot --tid 1
+	said "whole processes"
+	exits 1 pebt filter --one-in 2 -o thin.pebt
+	said "cannot thin"
 }
 
 run_tests

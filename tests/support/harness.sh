@@ -1,6 +1,7 @@
 # shellcheck shell=bash
 # Runs every function of a script whose name starts with test_, each in an empty directory, and
 # reports them in the Test Anything Protocol. `make check` sets BUILD_DIR and SOURCE_DIR.
+# With CASE=TEXT, only the cases that have that text in their names are run.
 
 : "${BUILD_DIR:?}" "${SOURCE_DIR:?}" "${CC:=cc}"
 PATH=$BUILD_DIR:$BUILD_DIR/tests:$PATH
@@ -90,6 +91,7 @@ rows() {
 run_case() {
 	local name=$1 status
 	shift
+	[[ $name == *"${CASE:-}"* ]] || return 0
 	CASE_DIR=$(mktemp -d "$BUILD_DIR/case-XXXXXX")
 	mkdir "$CASE_DIR/work"
 	(
@@ -118,5 +120,5 @@ run_tests() {
 		name=${function#test_}
 		run_case "${name//_/ }" "$function"
 	done
-	echo "1..$CASES"
+	echo "1..${CASES:-0}"
 }

@@ -151,6 +151,11 @@ void list_recording(const struct pebt_recording *recording)
 		printf("\nmore");
 		NUMBERS(recording->ending, recording->ending_code, recording->key_id);
 	}
+	if (recording->isa || recording->within) {
+		printf("\nsoftware");
+		text(recording->isa);
+		text(recording->within);
+	}
 	list_cpu(recording->cpu);
 	for (size_t i = 0; i < recording->event_count; i++) {
 		const struct pebt_event *e = recording->events[i];

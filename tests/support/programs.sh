@@ -61,3 +61,11 @@ agrees_with_objdump() {
 build_example() {
 	"$CC" -O1 -g -Wl,--build-id -o example "$SOURCE_DIR/testdata/programs/example.c"
 }
+
+# ./1.so and ./2.so, which differ only in what their function gives.
+build_numbered_libraries() {
+	local number
+	for number in 1 2; do
+		"$CC" -O1 -shared -fPIC -o "$number.so" -x c - <<<"int number(void) { return $number; }"
+	done
+}

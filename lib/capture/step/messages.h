@@ -1,35 +1,57 @@
 /* SPDX-License-Identifier: MIT */
-/* What the tracer process tells the recorder. Both are one program, so structs go as they are. */
-#ifndef CAPTURE_STEP_MESSAGES_H
-#define CAPTURE_STEP_MESSAGES_H
+/* What the supervisor tells the recorder. Both are one program, so structs go as they are. */
+#ifndef STEP_MESSAGES_H
+#define STEP_MESSAGES_H
 
-#include "import/ingest.h"
+#include <stdint.h>
 
-struct stepped_sample {
-	uint64_t time, ip, period;
+/* Each with what its `value` is, and what its body holds. */
+enum message_kind {
+	MESSAGE_OUTCOME, /* an enum loss; an errno. The first is of attaching, the second of the end
+			  */
+	MESSAGE_LOSS,    /* an enum loss */
+	MESSAGE_SIDEBAND,     /* the number of a mapping; a struct pebt_sideband, and its text */
+	MESSAGE_STACK,        /* its period; branches, oldest first */
+	MESSAGE_BRANCHES,     /* branches, each of which is a sample */
+	MESSAGE_RANGES,       /* counted ranges */
+	MESSAGE_INSTRUCTIONS, /* counted instructions */
+};
+
+enum {
+	THREAD_NAME_SIZE = 16
+};
+
+struct named_thread {
 	int32_t pid, tid;
-	uint64_t branch_count;
+	char name[THREAD_NAME_SIZE];
 };
 
-void message_put_sideband(struct buffer *out, const struct sideband_draft *draft);
-
-/* The branches are oldest first. */
-void message_put_sample(struct buffer *out, const struct stepped_sample *sample,
-			const struct pebt_branch *branches);
-
-/* The first message says whether the tracer could attach, and the last how it ended. */
-void message_put_outcome(struct buffer *out, const struct pebt_error *outcome);
-
-/* Set the first three, and zero the rest. */
-struct inbox {
-	struct ingest *ingest;
-	struct sample_draft *draft;
-	bool is_exact; /* so each branch is a sample */
-	struct buffer bytes;
-	unsigned outcomes; /* that have come */
+struct message {
+	enum message_kind kind;
+	uint32_t size; /* of the body that follows */
+	struct named_thread thread;
+	uint64_t time, value;
 };
 
-/* Ingests the whole messages among its bytes, up to and including the next outcome. */
-int inbox_ingest(struct inbox *inbox, struct pebt_error *err);
+/* Both are 0 for the kernel. */
+struct code_address {
+	uint64_t address;
+	uint64_t mapping;
+};
+
+struct step_branch {
+	struct code_address from, to;
+	uint64_t type; /* enum branch_type */
+};
+
+struct counted_range {
+	struct step_branch start, end;
+	uint64_t count;
+};
+
+struct counted_instruction {
+	struct code_address at;
+	uint64_t count;
+};
 
 #endif

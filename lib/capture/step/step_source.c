@@ -1,32 +1,39 @@
 /* SPDX-License-Identifier: MIT */
-/* A software branch stack, made with ptrace, for machines that have no PMU. */
+/* Branches for machines that have no PMU: the program runs from a code cache that counts them. */
 #include <errno.h>
 #include <inttypes.h>
+#include <limits.h>
+#include <sys/personality.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
 #include "base/error.h"
 #include "base/numbers.h"
 #include "capture/source.h"
-#include "capture/step/follower.h"
-#include "capture/step/messages.h"
-#include "capture/step/tracer_process.h"
+#include "capture/step/inbox.h"
+#include "capture/step/isa.h"
+#include "capture/step/supervisor/supervisor.h"
 #include "capture/system_files.h"
+#include "model/events.h"
 
 enum {
-	DEFAULT_FREQUENCY = 60,
+	DEFAULT_FREQUENCY = 4000,
+	MAX_FREQUENCY = 100000,
 	DEFAULT_DEPTH = 32,
-	SHORTEST_PERIOD_NS = 100000,
 	READ_SIZE = 1 << 20,
-	/* A thread in an uninterruptible wait cannot be let go. The tracer stays until it can. */
-	DETACH_PATIENCE_NS = 2 * NS_PER_SECOND,
 };
+
+/* For a supervisor that has gone quiet, as when a process that it holds is in an uninterruptible
+ * wait. */
+#define PATIENCE_NS (60 * NS_PER_SECOND)
 
 struct step_source {
 	struct source source;
 	struct inbox inbox;
-	pid_t tracer;
+	pid_t supervisor;
 	bool is_hung_up;
 };
 
@@ -50,26 +57,40 @@ static int take(struct source *source, struct pebt_error *err)
 	step->is_hung_up = got == 0 || (got < 0 && errno != EAGAIN);
 	ret = inbox_ingest(&step->inbox, err);
 	if (ret == 0 && step->is_hung_up && step->inbox.outcomes < 2)
-		return error_set(err, PEBT_EIO, "the process that does the stepping was killed");
+		return error_set(err, PEBT_EIO,
+				 "the step source's supervisor was killed, or ran out of memory");
 	return ret;
 }
 
-/* Waits for the tracer's first or second outcome, but not for a tracer that has gone quiet. */
-static int await_outcome(struct step_source *step, unsigned count, uint64_t patience_ns,
-			 struct pebt_error *err)
+/* Waits for the supervisor's first or second outcome. */
+static int await_outcome(struct step_source *step, unsigned count, struct pebt_error *err)
 {
 	struct pollfd readable = { step->source.fd, POLLIN };
 	int ret = 0;
 
-	while (ret == 0 && step->inbox.outcomes < count && poll_for(&readable, 1, patience_ns) != 0)
-		ret = take(&step->source, err);
+	while (ret == 0 && step->inbox.outcomes < count)
+		ret = poll_for(&readable, 1, PATIENCE_NS)
+			      ? take(&step->source, err)
+			      : error_set(err, PEBT_EIO,
+					  "the step source's supervisor does not answer");
 	return ret;
 }
 
 static int finish(struct source *source, struct pebt_error *err)
 {
+	struct step_source *step = (struct step_source *)source;
+	const struct ingest *ingest = step->inbox.ingest;
+	const char *within = ingest->description.recording.within;
+	int ret;
+
 	shutdown(source->fd, SHUT_WR);
-	return await_outcome((struct step_source *)source, 2, DETACH_PATIENCE_NS, err);
+	ret = await_outcome(step, 2, err);
+	if (ret == 0 && within && !step->inbox.has_samples)
+		note(ingest->notes,
+		     "nothing was recorded within %s: it has no symbol, was inlined, or was not "
+		     "called",
+		     within);
+	return ret;
 }
 
 static void close_source(struct source *source)
@@ -79,13 +100,12 @@ static void close_source(struct source *source)
 	char unwanted[1 << 12];
 
 	shutdown(source->fd, SHUT_WR);
-	while (!step->is_hung_up && poll_for(&readable, 1, DETACH_PATIENCE_NS) != 0)
+	while (!step->is_hung_up && poll_for(&readable, 1, NS_PER_SECOND) != 0)
 		step->is_hung_up = read(source->fd, unwanted, sizeof(unwanted)) <= 0;
 	close(source->fd);
-	if (step->tracer > 0)
-		waitpid(step->tracer, NULL, step->is_hung_up ? 0 : WNOHANG);
-	buffer_free(&step->inbox.bytes);
-	free(step->inbox.draft);
+	if (step->supervisor > 0)
+		waitpid(step->supervisor, NULL, step->is_hung_up ? 0 : WNOHANG);
+	inbox_free(&step->inbox);
 	free(step);
 }
 
@@ -94,105 +114,158 @@ static const char *what_it_cannot_do(const struct sampling *sampling)
 	const struct event_spec *event = sampling->event_count ? sampling->events : NULL;
 	uint64_t filter = sampling->branch_filter | (event ? event->branch_filter : 0);
 
-	if (!x86_is_available())
-		return "this pebt was built without Zydis, which stepping needs";
 	if (sampling->target.is_everything)
-		return "whole CPUs cannot be stepped";
+		return "the step source cannot record whole CPUs";
 	if (sampling->mode == MODE_COUNT || sampling->mode == MODE_BTS)
-		return "stepping has no counters and no BTS, but --exact gives every branch";
+		return "the step source has no counters and no BTS, but --exact gives every branch";
 	if (sampling->memory || sampling->registers || sampling->call_chains)
-		return "stepping gives no memory accesses, registers or call chains";
+		return "the step source gives no memory accesses, registers or call chains";
 	if (filter & ~(uint64_t)(BRANCH_FILTER_ANY | BRANCH_FILTER_USER | BRANCH_FILTER_TYPE_SAVE))
-		return "stepping has no branch filters";
+		return "the step source has no branch filters";
 	if (event && (sampling->event_count > 1 || !event_spec_is_clock(event) ||
 		      event->precision || event->privilege == PEBT_COUNTS_KERNEL))
-		return "stepping samples only by a thread's CPU time";
+		return "the step source samples only by its count of taken branches";
 	return NULL;
 }
 
-static uint64_t period_of(const struct sampling *sampling)
+static bool keeps_stacks(const struct sampling *sampling)
 {
-	const struct event_spec *event = sampling->event_count ? sampling->events : NULL;
-	bool has_own_rate = event && (event->period || event->frequency);
-	uint64_t period = has_own_rate ? event->period : sampling->period;
-	uint64_t frequency = has_own_rate ? event->frequency : sampling->frequency;
-
-	return period ? period : NS_PER_SECOND / (frequency ? frequency : DEFAULT_FREQUENCY);
+	return sampling->mode != MODE_SAMPLE ||
+	       (sampling->branch_filter &&
+		!(sampling->event_count && sampling->events->has_no_branches));
 }
 
-static int make_orders(const struct sampling *sampling, const struct child *child,
-		       struct tracer_orders *orders, struct pebt_error *err)
+/* A clock that is named gives only a rate: its period is in ns. */
+static int choose_rate(const struct sampling *sampling, struct settings *settings,
+		       struct pebt_error *err)
 {
-	*orders = (struct tracer_orders){ sampling->target.pid ? sampling->target.pid : child->pid,
-					  sampling->target.pid, sampling->mode == MODE_EXACT,
-					  period_of(sampling),
-					  sampling->depth ? sampling->depth : DEFAULT_DEPTH };
-	if (orders->is_exact)
-		orders->depth = MAX_STEP_DEPTH;
-	else if (!sampling->branch_filter ||
-		 (sampling->event_count && sampling->events->has_no_branches))
-		orders->depth = 0;
-	if (what_it_cannot_do(sampling))
-		return error_set(err, PEBT_EUNSUPPORTED, "%s", what_it_cannot_do(sampling));
-	if (orders->period < SHORTEST_PERIOD_NS)
+	const struct event_spec *clock = sampling->event_count ? sampling->events : NULL;
+	bool has_own_rate = clock && (clock->period || clock->frequency);
+	uint64_t period = has_own_rate ? clock->period : sampling->period;
+	uint64_t frequency = has_own_rate ? clock->frequency : sampling->frequency;
+
+	settings->depth = !keeps_stacks(sampling) ? 1
+			  : sampling->depth       ? sampling->depth
+						  : DEFAULT_DEPTH;
+	settings->period = clock ? 0 : period;
+	settings->frequency = settings->period ? 0
+			      : period         ? max_u64(NS_PER_SECOND / period, 1)
+			      : frequency      ? frequency
+					       : DEFAULT_FREQUENCY;
+	if (settings->frequency > MAX_FREQUENCY)
 		return error_set(err, PEBT_EUNSUPPORTED,
-				 "stepping takes at most one sample in %d ns of CPU time, not one "
-				 "in %" PRIu64,
-				 SHORTEST_PERIOD_NS, orders->period);
+				 "the step source takes at most %d samples a second, not %" PRIu64,
+				 MAX_FREQUENCY, settings->frequency);
+	if (settings->period &&
+	    (settings->period < settings->depth || settings->period > INT32_MAX))
+		return error_set(err, PEBT_EUNSUPPORTED,
+				 "the step source needs a period from %" PRIu32
+				 " (the depth) to %d taken branches",
+				 settings->depth, INT32_MAX);
 	return 0;
 }
 
+/* Linux would run it without its privileges, since it is traced while it starts. */
+static int check_command(const struct child *child, struct pebt_error *err)
+{
+	char path[PATH_MAX];
+	struct stat file;
+
+	if (command_find(child->name, path, NULL) == 0 && stat(path, &file) == 0 &&
+	    ((file.st_mode & S_ISUID && file.st_uid != geteuid()) ||
+	     (file.st_mode & S_ISGID && file.st_gid != getegid()) ||
+	     (geteuid() && getxattr(path, "security.capability", NULL, 0) > 0)))
+		return error_set(err, PEBT_EUNSUPPORTED,
+				 "%s gains privileges, so the step source cannot run it", path);
+	return 0;
+}
+
+static const char *copy_text(struct arena *arena, const char *text)
+{
+	return text ? arena_string(arena, text) : NULL;
+}
+
+static int make_orders(const struct sampling *sampling, const struct child *child,
+		       struct arena *arena, struct orders *orders, struct pebt_error *err)
+{
+	const struct search_path *search = &sampling->search;
+	const char **binaries = arena_alloc(arena, (search->binary_count + 1) * sizeof(*binaries));
+	int ret = sampling->target.pid ? 0 : check_command(child, err);
+
+	*orders = (struct orders){ sampling->target.pid ? sampling->target.pid : child->pid,
+				   sampling->target.pid,
+				   { .mode = sampling->mode == MODE_EXACT     ? ENGINE_COUNT
+					     : sampling->mode == MODE_ORDERED ? ENGINE_ORDER
+									      : ENGINE_SAMPLE,
+				     .has_within = sampling->within },
+				   copy_text(arena, sampling->within),
+				   { binaries, search->binary_count,
+				     copy_text(arena, search->sysroot) } };
+	for (size_t i = 0; binaries && i < search->binary_count; i++)
+		binaries[i] = copy_text(arena, search->binaries[i]);
+	if (arena->failed)
+		return error_no_memory(err);
+	if (what_it_cannot_do(sampling))
+		return error_set(err, PEBT_EUNSUPPORTED, "%s", what_it_cannot_do(sampling));
+	if (access("/proc/self/mem", R_OK) < 0)
+		return error_set(err, PEBT_EUNSUPPORTED,
+				 "the step source needs /proc, which is not mounted");
+	if (ret == 0 && sampling->mode == MODE_SAMPLE)
+		ret = choose_rate(sampling, &orders->settings, err);
+	return ret < 0 ? ret : isa_describe(sampling->isa, &orders->settings, err);
+}
+
 static bool describe(struct description *description, const struct sampling *sampling,
-		     const struct tracer_orders *orders)
+		     const struct orders *orders)
 {
 	struct pebt_event *event = description_add_event(description);
 
 	description->recording.source = "step";
+	description->recording.isa = isa_name(sampling->isa);
+	description->recording.within = orders->within;
 	if (!event)
 		return false;
-	event->name = orders->is_exact ? "taken-branches" : "task-clock";
+	event->name = sampling->mode == MODE_EXACT ? "instructions" : "taken-branches";
 	if (sampling->event_count && *sampling->events->label)
 		event->name = arena_string(&description->arena, sampling->events->label);
 	event->type = EVENT_TYPE_SOFTWARE;
-	event->config = orders->is_exact ? EVENT_DUMMY : EVENT_TASK_CLOCK;
-	event->period = orders->is_exact ? 1 : orders->period;
-	event->privilege = PEBT_COUNTS_USER | (orders->is_exact ? 0U : PEBT_COUNTS_KERNEL);
-	if (orders->depth) {
-		event->branch_source =
-			orders->is_exact ? PEBT_BRANCHES_TRACE : PEBT_BRANCHES_STEPPED;
+	event->config = EVENT_DUMMY;
+	event->period = sampling->mode == MODE_SAMPLE ? orders->settings.period : 1;
+	event->frequency = orders->settings.frequency;
+	event->privilege = PEBT_COUNTS_USER;
+	if (keeps_stacks(sampling)) {
+		event->branch_source = sampling->mode == MODE_EXACT     ? PEBT_BRANCHES_COUNTED
+				       : sampling->mode == MODE_ORDERED ? PEBT_BRANCHES_TRACE
+									: PEBT_BRANCHES_STACK;
 		event->branch_filter =
 			BRANCH_FILTER_USER | BRANCH_FILTER_ANY | BRANCH_FILTER_TYPE_SAVE;
 	}
 	return true;
 }
 
-static int start_tracer(struct step_source *step, const struct tracer_orders *orders,
-			const struct child *child, struct pebt_error *err)
+static int start_supervisor(struct step_source *step, const struct orders *orders,
+			    struct pebt_error *err)
 {
 	int ends[2];
 
 	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) < 0)
-		return error_errno(err, "cannot start a process to do the stepping");
+		return error_errno(err, "cannot start the step source's supervisor");
 	step->source.fd = ends[0];
-	step->tracer = fork();
-	if (step->tracer == 0) {
-		close(ends[0]);
-		close(child->socket);
-		close(child->signals);
-		tracer_process_run(orders, ends[1]);
-	}
+	step->supervisor = fork();
+	if (step->supervisor == 0)
+		supervisor_run(orders, ends[1]);
 	close(ends[1]);
-	if (step->tracer < 0)
-		return error_errno(err, "cannot start a process to do the stepping");
-	return await_outcome(step, 1, 3600 * NS_PER_SECOND, err);
+	if (step->supervisor < 0)
+		return error_errno(err, "cannot start the step source's supervisor");
+	return await_outcome(step, 1, err);
 }
 
 int step_source_open(const struct sampling *sampling, struct child *child, struct ingest *ingest,
 		     struct source **source, struct pebt_error *err)
 {
-	struct tracer_orders orders;
+	struct orders orders;
 	struct step_source *step;
-	int ret = make_orders(sampling, child, &orders, err);
+	int ret = make_orders(sampling, child, &ingest->description.arena, &orders, err);
 
 	if (ret < 0)
 		return ret;
@@ -201,10 +274,10 @@ int step_source_open(const struct sampling *sampling, struct child *child, struc
 		return error_no_memory(err);
 	*step = (struct step_source){ { start, take, finish, close_source, .fd = -1 },
 				      { ingest, malloc(sizeof(struct sample_draft)),
-					orders.is_exact },
+					keeps_stacks(sampling) },
 				      .is_hung_up = true };
 	ret = step->inbox.draft && describe(&ingest->description, sampling, &orders)
-		      ? start_tracer(step, &orders, child, err)
+		      ? start_supervisor(step, &orders, err)
 		      : error_no_memory(err);
 	if (ret < 0)
 		close_source(&step->source);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Stands in for the step source on CPUs other than x86-64. */
+/* Stands in for the step source on CPUs other than x86-64, and in a build without Zydis. */
 #include "base/error.h"
 #include "capture/source.h"
 
@@ -7,5 +7,6 @@ int step_source_open(const struct sampling *sampling, struct child *child, struc
 		     struct source **source, struct pebt_error *err)
 {
 	(void)sampling, (void)child, (void)ingest, (void)source;
-	return error_set(err, PEBT_EUNSUPPORTED, "stepping works on x86-64 only");
+	return error_set(err, PEBT_EUNSUPPORTED,
+			 "the step source needs x86-64, and a pebt that was built with Zydis");
 }

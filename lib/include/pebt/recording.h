@@ -76,6 +76,12 @@ enum pebt_branch_source {
 	PEBT_BRANCHES_STACK = 1,   /* the branches before the IP, as LBR gives them */
 	PEBT_BRANCHES_STEPPED = 2, /* software-made: the branches after the IP, untimed */
 	PEBT_BRANCHES_TRACE = 3,   /* one sample for every branch, as BTS gives them */
+	/*
+	 * Software-made true counts, in `repeat`. A sample with an IP counts that instruction. One
+	 * with two branches counts the newer, and the range before it; the older only says where
+	 * that range began.
+	 */
+	PEBT_BRANCHES_COUNTED = 4,
 };
 
 /** For a counter whose setting was not recorded. Its name and config tell it from the others. */
@@ -145,6 +151,9 @@ struct pebt_recording {
 	uint32_t ending;      /* enum pebt_ending */
 	uint32_t ending_code; /* the exit status, or the number of the signal */
 	uint64_t key_id;      /* equal for recordings whose pseudonyms match; 0 if it has none */
+	const char *isa; /* of the CPU that its programs were shown, such as "x86-64-v3"; NULL for
+			    the real one */
+	const char *within; /* the function outside of which nothing was recorded, or NULL */
 };
 
 #define PEBT_MAX_BUILD_ID 64

@@ -1,0 +1,63 @@
+step_runtime_files = \
+	lib/capture/step/runtime/cache.c lib/capture/step/runtime/cache.h \
+	lib/capture/step/runtime/dispatch.c \
+	lib/capture/step/runtime/entry.S \
+	lib/capture/step/runtime/flow.c lib/capture/step/runtime/flow.h \
+	lib/capture/step/runtime/handlers.c lib/capture/step/runtime/handlers.h \
+	lib/capture/step/runtime/layout.h \
+	lib/capture/step/runtime/log.c lib/capture/step/runtime/log.h \
+	lib/capture/step/runtime/offsets.h \
+	lib/capture/step/runtime/pairs.c lib/capture/step/runtime/pairs.h \
+	lib/capture/step/runtime/protocol.h \
+	lib/capture/step/runtime/requests.c lib/capture/step/runtime/requests.h \
+	lib/capture/step/runtime/signals.c lib/capture/step/runtime/signals.h \
+	lib/capture/step/runtime/syscalls.c lib/capture/step/runtime/syscalls.h \
+	lib/capture/step/runtime/system.c lib/capture/step/runtime/system.h \
+	lib/capture/step/runtime/threads.c lib/capture/step/runtime/threads.h
+EXTRA_DIST += $(step_runtime_files) lib/capture/step/runtime/image.ld
+
+if STEP_SOURCE
+lib_libtoolkit_a_SOURCES += \
+	lib/capture/step/inbox.c lib/capture/step/inbox.h \
+	lib/capture/step/isa.c lib/capture/step/isa.h \
+	lib/capture/step/messages.h \
+	lib/capture/step/orders.h \
+	lib/capture/step/runtime_image.S \
+	lib/capture/step/step_source.c \
+	lib/capture/step/supervisor/attach.c lib/capture/step/supervisor/attach.h \
+	lib/capture/step/supervisor/code_mappings.c lib/capture/step/supervisor/code_mappings.h \
+	lib/capture/step/supervisor/count_report.c lib/capture/step/supervisor/count_report.h \
+	lib/capture/step/supervisor/family.c lib/capture/step/supervisor/family.h \
+	lib/capture/step/supervisor/harvest.c lib/capture/step/supervisor/harvest.h \
+	lib/capture/step/supervisor/injector.c lib/capture/step/supervisor/injector.h \
+	lib/capture/step/supervisor/launch.c lib/capture/step/supervisor/launch.h \
+	lib/capture/step/supervisor/log_reader.c lib/capture/step/supervisor/log_reader.h \
+	lib/capture/step/supervisor/outbox.c lib/capture/step/supervisor/outbox.h \
+	lib/capture/step/supervisor/server.c lib/capture/step/supervisor/server.h \
+	lib/capture/step/supervisor/sums.h \
+	lib/capture/step/supervisor/supervisor.c lib/capture/step/supervisor/supervisor.h \
+	lib/capture/step/supervisor/tracee.c lib/capture/step/supervisor/tracee.h \
+	lib/capture/step/supervisor/translate.c lib/capture/step/supervisor/translate.h \
+	lib/capture/step/translator/assembler.c lib/capture/step/translator/assembler.h \
+	lib/capture/step/translator/code_records.c lib/capture/step/translator/code_records.h \
+	lib/capture/step/translator/fragment_code.c lib/capture/step/translator/fragment_code.h \
+	lib/capture/step/translator/linking.c lib/capture/step/translator/linking.h \
+	lib/capture/step/translator/source_fragment.c lib/capture/step/translator/source_fragment.h
+
+# The runtime runs inside other programs, so it is built without the user's flags, and with no library.
+STEP_RUNTIME_FLAGS = -std=c11 -O2 -g -fPIE -fvisibility=hidden -ffreestanding -mgeneral-regs-only \
+	-fno-stack-protector -fcf-protection=none -fno-asynchronous-unwind-tables -fno-jump-tables -U_FORTIFY_SOURCE \
+	-nostdlib -static -no-pie -Wl,--build-id=none,-T,$(srcdir)/lib/capture/step/runtime/image.ld
+
+lib/capture/step/runtime.elf: $(step_runtime_files) lib/capture/step/runtime/image.ld
+	$(AM_V_CCLD)$(MKDIR_P) $(@D) && $(CC) $(AM_CPPFLAGS) $(WARNING_CFLAGS) $(STEP_RUNTIME_FLAGS) -o $@ \
+		$(addprefix $(srcdir)/,$(filter %.c %.S,$(step_runtime_files)))
+
+lib/capture/step/runtime.bin: lib/capture/step/runtime.elf
+	$(AM_V_GEN)$(OBJCOPY) -O binary -j .text lib/capture/step/runtime.elf $@
+
+lib/capture/step/runtime_image.$(OBJEXT): lib/capture/step/runtime.bin
+MOSTLYCLEANFILES = lib/capture/step/runtime.elf lib/capture/step/runtime.bin
+else
+lib_libtoolkit_a_SOURCES += lib/capture/step/unavailable.c
+endif

@@ -1,0 +1,235 @@
+/* SPDX-License-Identifier: MIT */
+#include "capture/step/inbox.h"
+
+#include <errno.h>
+
+#include "base/cursor.h"
+#include "base/error.h"
+#include "base/numbers.h"
+#include "capture/step/messages.h"
+#include "model/mappings.h"
+
+static const char *const loss_texts[LOSS_COUNT] = {
+	[LOSS_INSTRUCTION] = "it has an instruction that cannot be translated",
+	[LOSS_GS] = "it uses the GS register",
+	[LOSS_RESTARTABLE_SEQUENCE] = "it has a restartable sequence with a loop or a call",
+	[LOSS_DEBUGGING] = "it is being debugged",
+	[LOSS_SANDBOX] = "it puts itself into a sandbox",
+	[LOSS_PRIVILEGED] = "it runs a program that gains privileges",
+	[LOSS_32_BIT] = "it is a 32-bit program",
+	[LOSS_UNREACHABLE] = "ptrace or /proc cannot reach it",
+	[LOSS_MEMORY] = "there is no room for its code cache (see ulimit -v and -f)",
+	[LOSS_RECORDED] = "it is being recorded already",
+};
+
+static bool read_struct(struct cursor *bytes, void *to, size_t size)
+{
+	const uint8_t *from = cursor_bytes(bytes, size, "message");
+
+	if (from)
+		memcpy(to, from, size);
+	return from;
+}
+
+static int take_outcome(struct inbox *inbox, const struct message *message, struct cursor body,
+			struct pebt_error *err)
+{
+	int cause = 0;
+
+	inbox->outcomes++;
+	read_struct(&body, &cause, sizeof(cause));
+	errno = cause;
+	if (message->value == LOSS_UNREACHABLE)
+		return error_errno(
+			err,
+			"ptrace is not allowed on process %d (see kernel.yama.ptrace_scope, or "
+			"the container's rules; a debugger must let go first)",
+			message->thread.pid);
+	return message->value ? error_set(err, PEBT_EUNSUPPORTED,
+					  "process %d cannot be recorded in software: %s",
+					  message->thread.pid, loss_texts[message->value])
+			      : 0;
+}
+
+static int take_loss(struct inbox *inbox, const struct message *message, struct pebt_error *err)
+{
+	struct sideband_draft draft;
+
+	if (!inbox->losses[message->value]++)
+		note(inbox->ingest->notes, "process %d (%s) runs on unrecorded: %s",
+		     message->thread.pid, message->thread.name, loss_texts[message->value]);
+	description_omit(&inbox->ingest->description, ESCAPED_PROCESSES, 1);
+	sideband_draft_start(&draft, PEBT_LOST)->count = 1;
+	return ingest_sideband(inbox->ingest, &draft, err);
+}
+
+static int take_sideband(struct inbox *inbox, const struct message *message, struct cursor body,
+			 struct pebt_error *err)
+{
+	struct sideband_draft draft;
+	struct pebt_sideband *record = sideband_draft_start(&draft, 0);
+	int ret;
+
+	read_struct(&body, record, sizeof(*record));
+	if (cursor_left(&body))
+		*(record->type == PEBT_MAP ? &draft.object.path : &record->name) =
+			cursor_string(&body, "name");
+	ret = ingest_sideband(inbox->ingest, &draft, err);
+	if (ret < 0 || record->type != PEBT_MAP)
+		return ret;
+	if (!array_extend(&inbox->mappings, message->value + 1))
+		return error_no_memory(err);
+	inbox->mappings.items[message->value] = mapping_from_draft(&draft);
+	return 0;
+}
+
+static const struct pebt_mapping *mapping_of(const struct inbox *inbox, struct code_address at)
+{
+	return at.mapping && at.mapping < inbox->mappings.count ? &inbox->mappings.items[at.mapping]
+								: NULL;
+}
+
+static struct pebt_sample *start_sample(struct inbox *inbox, const struct message *message,
+					uint64_t period)
+{
+	struct pebt_sample *sample = sample_draft_start(inbox->draft);
+
+	sample->has = PEBT_HAS_THREAD | PEBT_HAS_PERIOD | (message->time ? PEBT_HAS_TIME : 0);
+	sample->time = message->time;
+	sample->pid = message->thread.pid;
+	sample->tid = message->thread.tid;
+	sample->comm = message->thread.name;
+	sample->privilege = PEBT_PRIVILEGE_USER;
+	sample->period = period;
+	inbox->has_samples = true;
+	return sample;
+}
+
+static void set_ip(const struct inbox *inbox, struct pebt_sample *sample, struct code_address at)
+{
+	sample->has |= PEBT_HAS_IP;
+	sample->ip = at.address;
+	sample->ip_mapping = mapping_of(inbox, at);
+}
+
+static struct pebt_branch resolve(const struct inbox *inbox, const struct step_branch *branch)
+{
+	return (struct pebt_branch){ branch->from.address, branch->to.address,
+				     branch->type << PEBT_BRANCH_TYPE_SHIFT,
+				     mapping_of(inbox, branch->from),
+				     mapping_of(inbox, branch->to) };
+}
+
+static int take_stack(struct inbox *inbox, const struct message *message, struct cursor body,
+		      struct pebt_error *err)
+{
+	struct pebt_sample *sample = start_sample(inbox, message, message->value);
+	uint32_t count =
+		(uint32_t)min_u64(cursor_left(&body) / sizeof(struct step_branch), PEBT_MAX_LIST);
+	struct step_branch branch = { 0 };
+
+	for (size_t age = count; age-- > 0 && read_struct(&body, &branch, sizeof(branch));)
+		inbox->draft->branches[age] = resolve(inbox, &branch);
+	sample->branch_count = inbox->keeps_stacks ? count : 0;
+	set_ip(inbox, sample, branch.to);
+	return ingest_resolved_sample(inbox->ingest, sample, err);
+}
+
+static int take_branches(struct inbox *inbox, const struct message *message, struct cursor body,
+			 struct pebt_error *err)
+{
+	struct pebt_sample *sample = start_sample(inbox, message, 1);
+	int ret = 0;
+
+	sample->exact = true;
+	sample->branch_count = 1;
+	for (struct step_branch branch; ret == 0 && read_struct(&body, &branch, sizeof(branch));) {
+		inbox->draft->branches[0] = resolve(inbox, &branch);
+		set_ip(inbox, sample, branch.from.address ? branch.from : branch.to);
+		ret = ingest_resolved_sample(inbox->ingest, sample, err);
+	}
+	return ret;
+}
+
+static int take_ranges(struct inbox *inbox, const struct message *message, struct cursor body,
+		       struct pebt_error *err)
+{
+	struct pebt_sample *sample = start_sample(inbox, message, 1);
+	int ret = 0;
+
+	sample->has |= PEBT_HAS_REPEAT;
+	sample->branch_count = 2;
+	for (struct counted_range range; ret == 0 && read_struct(&body, &range, sizeof(range));) {
+		inbox->draft->branches[0] = resolve(inbox, &range.end);
+		inbox->draft->branches[1] = resolve(inbox, &range.start);
+		sample->repeat = range.count;
+		ret = ingest_resolved_sample(inbox->ingest, sample, err);
+	}
+	return ret;
+}
+
+static int take_instructions(struct inbox *inbox, const struct message *message, struct cursor body,
+			     struct pebt_error *err)
+{
+	struct pebt_sample *sample = start_sample(inbox, message, 1);
+	int ret = 0;
+
+	sample->has |= PEBT_HAS_REPEAT;
+	sample->exact = true;
+	for (struct counted_instruction instruction;
+	     ret == 0 && read_struct(&body, &instruction, sizeof(instruction));) {
+		sample->repeat = instruction.count;
+		set_ip(inbox, sample, instruction.at);
+		ret = ingest_resolved_sample(inbox->ingest, sample, err);
+	}
+	return ret;
+}
+
+static int take_message(struct inbox *inbox, const struct message *message, struct cursor body,
+			struct pebt_error *err)
+{
+	switch (message->kind) {
+	case MESSAGE_OUTCOME:
+		return take_outcome(inbox, message, body, err);
+	case MESSAGE_LOSS:
+		return take_loss(inbox, message, err);
+	case MESSAGE_SIDEBAND:
+		return take_sideband(inbox, message, body, err);
+	case MESSAGE_STACK:
+		return take_stack(inbox, message, body, err);
+	case MESSAGE_BRANCHES:
+		return take_branches(inbox, message, body, err);
+	case MESSAGE_RANGES:
+		return take_ranges(inbox, message, body, err);
+	default:
+		return take_instructions(inbox, message, body, err);
+	}
+}
+
+int inbox_ingest(struct inbox *inbox, struct pebt_error *err)
+{
+	struct cursor bytes = cursor_over(inbox->bytes.data, inbox->bytes.size);
+	unsigned outcomes = inbox->outcomes;
+	struct message message;
+	size_t done = 0;
+	int ret = 0;
+
+	while (ret == 0 && outcomes == inbox->outcomes &&
+	       read_struct(&bytes, &message, sizeof(message))) {
+		const uint8_t *body = cursor_bytes(&bytes, message.size, "message");
+
+		if (!cursor_ok(&bytes))
+			break;
+		done = bytes.position;
+		ret = take_message(inbox, &message, cursor_over(body, message.size), err);
+	}
+	buffer_drop_front(&inbox->bytes, done);
+	return ret;
+}
+
+void inbox_free(struct inbox *inbox)
+{
+	buffer_free(&inbox->bytes);
+	array_free(&inbox->mappings);
+	free(inbox->draft);
+}

@@ -1,0 +1,208 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * The ways into and out of the runtime. None of them writes to the program's stack.
+ *
+ * A signal may come at any instruction here. signals.c puts it off, except between `resumed` and
+ * `resume_end`, where the program's whole state is in struct thread.
+ */
+#include <asm/unistd.h>
+
+#include "capture/step/runtime/offsets.h"
+
+#define SIG_BLOCK 0
+#define SIG_UNBLOCK 1
+
+.macro label name
+	.globl \name
+	.hidden \name
+\name:
+.endm
+
+.macro save register, number
+	mov %\register, %gs:8 * \number
+.endm
+
+.macro load register, number
+	mov %gs:8 * \number, %\register
+.endm
+
+.macro each_unspilled operation
+	\operation rbx, 3
+	\operation rbp, 5
+	\operation rsi, 6
+	\operation rdi, 7
+	.irp number, 8, 9, 10, 11, 12, 13, 14, 15
+	\operation r\number, \number
+	.endr
+.endm
+
+	.section .text.first, "ax"
+label region
+	.org ENTRY_THREAD
+	jmp begin_thread
+	.org ENTRY_EXIT
+	jmp take_exit
+	.org ENTRY_SPILLED_EXIT
+	jmp take_spilled_exit
+
+/*
+ * The kernel calls this for every signal that the program handles. A thread that has left the cache
+ * may have another GS by now, so it goes straight on to the program's handler. Which kind of thread
+ * this is shows in the outermost frame that has not been dealt with.
+ */
+	.org ENTRY_SIGNAL
+label signal_entry
+	lea region(%rip), %r8
+	cmpl $0, IMAGE_SIZE + PROCESS_IS_LEAVING(%r8)
+	je 2f
+	mov %rsp, %r9
+1:	mov FRAME_RIP(%r9), %rcx
+	mov FRAME_RSP(%r9), %r9
+	sub %r8, %rcx
+	lea -ENTRY_SIGNAL(%rcx), %r10
+	cmp $(2f - signal_entry), %r10
+	jbe 1b
+	cmp $REGION_SIZE, %rcx
+	jb 2f
+	jmp *IMAGE_SIZE + PROCESS_HANDLERS(%r8, %rdi, 8)
+2:	mov %gs:THREAD_SELF, %rdi
+	mov %rsp, %rsi
+	push %rsi
+	pushq $0
+	popfq
+	call signal_arrives
+	pop %rsi
+	movl $SIGNAL_EXIT, %gs:THREAD_EXIT
+
+take_exit:
+	save rax, 0
+	save rcx, 1
+	save rdx, 2
+	lahf
+	seto %al
+take_spilled_exit:
+	mov %eax, %gs:THREAD_ARITHMETIC_FLAGS
+	mov %rdx, %gs:THREAD_TARGET
+	save rsp, 4
+	each_unspilled save
+	/* Off its signal stack, the kernel would put the next frame on top of the ones in use. */
+	mov %rsp, %rax
+	sub %gs:THREAD_SIGNAL_STACK, %rax
+	cmp %gs:THREAD_SIGNAL_STACK_SIZE, %rax
+	jae 1f
+	mov $__NR_rt_sigprocmask, %eax
+	mov $SIG_BLOCK, %edi
+	lea all_signals(%rip), %rsi
+	mov %gs:THREAD_SELF, %rdx
+	add $THREAD_RELEASING, %rdx
+	mov $8, %r10d
+	syscall
+	mov (%rdx), %rax
+	not %rax
+	or %rax, %gs:THREAD_HELD
+1:	mov %gs:THREAD_SELF, %rsp
+	pushfq
+	popq %gs:THREAD_FLAGS
+	pushq $0 /* C code needs the direction flag and the alignment check off */
+	popfq
+	mov %rsp, %rdi
+	call dispatch
+
+resume:
+	pushq %gs:THREAD_FLAGS
+	popfq
+	load rsp, 4
+label resume_check
+	mov %gs:THREAD_HELD, %rcx
+	jrcxz resumed
+	mov %rcx, %gs:THREAD_RELEASING
+	movq $0, %gs:THREAD_HELD
+label resume_release
+	mov $__NR_rt_sigprocmask, %eax
+	mov $SIG_UNBLOCK, %edi
+	mov %gs:THREAD_SELF, %rsi
+	lea THREAD_RELEASING(%rsi), %rsi
+	mov $0, %edx
+	mov $8, %r10d
+	syscall
+label resumed
+	load rax, 0
+	load rcx, 1
+	load rdx, 2
+	each_unspilled load
+	jmp *%gs:THREAD_RESUME
+label resume_end
+
+/* GS is set, and all signals are blocked. */
+begin_thread:
+	mov %gs:THREAD_SELF, %rsp
+	cld
+	mov %rsp, %rdi
+	call thread_begins
+	jmp resume
+
+/*
+ * long clone_thread(const struct thread *parent, struct thread *child)
+ * The child of a fork has no struct of its own. It returns, as its parent does.
+ */
+label clone_thread
+	push %rbx
+	push %rbp
+	mov %rsi, %rbx
+	mov %rsp, %rbp
+	mov 8 * 0(%rdi), %rax
+	mov 8 * 2(%rdi), %rdx
+	mov 8 * 4(%rdi), %rsp
+	mov 8 * 6(%rdi), %rsi
+	mov 8 * 8(%rdi), %r8
+	mov 8 * 10(%rdi), %r10
+	mov 8 * 7(%rdi), %rdi
+	syscall
+	test %rax, %rax
+	jnz 1f
+	test %rbx, %rbx
+	jnz 2f
+	save rsp, 4
+1:	mov %rbp, %rsp
+	pop %rbp
+	pop %rbx
+	ret
+2:	mov %rsp, 8 * 4(%rbx)
+	mov $__NR_arch_prctl, %eax
+	mov $0x1001, %edi /* ARCH_SET_GS */
+	mov %rbx, %rsi
+	syscall
+	jmp begin_thread
+
+/* void return_from_signal(struct signal_frame *frame) */
+label return_from_signal
+	lea 8(%rdi), %rsp
+	mov $__NR_rt_sigreturn, %eax
+	syscall
+
+/* void end_thread(uint32_t *is_in_use, long status): its stack is another's once the word is 0. */
+label end_thread
+	movl $0, (%rdi)
+	mov %rsi, %rdi
+	mov $__NR_exit, %eax
+	syscall
+
+/* Compilers call these two, also in freestanding code. */
+label memcpy
+	mov %rdi, %rax
+	mov %rdx, %rcx
+	rep movsb
+	ret
+
+label memset
+	mov %rdi, %r8
+	mov %esi, %eax
+	mov %rdx, %rcx
+	rep stosb
+	mov %r8, %rax
+	ret
+
+all_signals:
+	.quad -1
+
+	.section .note.GNU-stack, "", @progbits

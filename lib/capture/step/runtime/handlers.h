@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: MIT */
+/* Keeps the program's signal handlers, and puts the runtime's in their place. */
+#ifndef STEP_RUNTIME_HANDLERS_H
+#define STEP_RUNTIME_HANDLERS_H
+
+#include "capture/step/runtime/system.h"
+
+void handlers_take_over(struct handlers *handlers);
+void handlers_give_back(const struct handlers *handlers);
+
+/* Does the program's rt_sigaction. */
+long handlers_change(struct thread *thread);
+
+/* For a delivery that is put off: undoes what SA_RESETHAND has done. */
+void handlers_rearm(int signal);
+
+/* Blocks all signals until the runtime is left. Gives the program's own mask. */
+uint64_t signals_hold_all(struct thread *thread);
+
+#endif

@@ -1,0 +1,218 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * The private memory of a recorded process. docs/engine.md has the whole picture.
+ *
+ * Each process has one region: the runtime's image, its tables, and the code cache. A fork copies
+ * it with the rest of the process. Each thread has an area: a stack, a struct thread, to which its
+ * GS register points, and a share, which is memory that the supervisor sees too.
+ */
+#ifndef STEP_RUNTIME_LAYOUT_H
+#define STEP_RUNTIME_LAYOUT_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "capture/step/runtime/offsets.h"
+
+/* As instructions number them. */
+enum x86_register {
+	RAX,
+	RCX,
+	RDX,
+	RBX,
+	RSP,
+	RBP,
+	RSI,
+	RDI,
+	R8,
+	R9,
+	R10,
+	R11,
+	REGISTER_COUNT = 16
+};
+
+enum engine_mode {
+	ENGINE_SAMPLE,
+	ENGINE_COUNT,
+	ENGINE_ORDER,
+};
+
+/*
+ * Which translation of an address is meant. Any other value is the point at which a fragment was
+ * cut, and means the fragment that carries on its range.
+ */
+enum {
+	LINEAGE_RECORDED = 0,
+	LINEAGE_UNRECORDED = 1, /* outside the function of --within */
+	FIRST_POINT = 2,
+};
+
+enum exit_kind {
+	EXIT_DIRECT,   /* a taken branch to `target` */
+	EXIT_INDIRECT, /* a taken branch whose target is in RDX; it is spilled */
+	EXIT_CONTINUE, /* no branch: the range goes on at `target` */
+	EXIT_RESTART,  /* no branch: the kernel has aborted a restartable sequence */
+	EXIT_GATE,     /* its fragment is out of date */
+	EXIT_CHANGED,  /* the same, as the fragment has just found by itself; it is spilled */
+	EXIT_SYSCALL,
+	EXIT_CPUID,
+	EXIT_WITHIN, /* the function of --within is entered */
+	EXIT_REFUSE, /* the instruction at `target` cannot be run from the cache */
+};
+
+/* A way from a fragment into the runtime. Until a branch is linked, it leads to `code`. */
+struct exit {
+	uint8_t code[20];
+	uint8_t kind;
+	uint8_t cell; /* of the thread's countdowns */
+	uint8_t loss; /* of EXIT_REFUSE */
+	uint8_t is_linked;
+	uint32_t point; /* the supervisor's number for it; of EXIT_CONTINUE, the lineage to go on in
+			 */
+	uint32_t counter; /* once it is linked; of a system call, the place from which to try it
+			     again */
+	uint32_t link; /* where its jump's distance is, or the instruction that it stands before */
+	uint32_t fragment;
+	uint64_t target;
+};
+
+enum mark_kind {
+	MARK_COPIED,  /* the program's own instructions, byte for byte */
+	MARK_BEFORE,  /* what stands for one instruction, which has not yet had any effect */
+	MARK_ARRIVED, /* the same for a system call, whose counter has risen */
+	MARK_TAKEN,   /* a branch has been taken, and is not counted yet */
+	MARK_COUNTED,
+};
+
+/* Says how to get the program's own state from that at any instruction up to the next mark. */
+struct mark {
+	uint32_t place;   /* like all places, an offset in the region */
+	uint32_t restart; /* the place at which to go on from that state */
+	uint32_t owner;   /* a fragment; from MARK_TAKEN on, an exit */
+	uint16_t offset;  /* of the program's instruction, from the fragment's first */
+	uint16_t spills;  /* a bit for each register whose value is in struct thread */
+	uint8_t kind;
+	bool has_flags_in_ax;
+};
+
+enum {
+	CELL_COUNT = 16,
+	KEPT_INTERRUPTIONS = 16,
+	SIGNAL_COUNT = 64,
+	MAX_CPUID_LEAVES = 32,
+	SYSCALL_SIZE = 2,
+};
+
+/* Where a signal took a thread from. */
+struct interruption {
+	uint64_t frame, pc, within_rsp;
+	uint32_t fragment, restart; /* 0 if it was between fragments */
+	bool is_unrecorded, has_begun_range;
+};
+
+/* The program's own signal handlers. The kernel knows only the runtime's. */
+struct handlers {
+	uint64_t addresses[SIGNAL_COUNT + 1];
+	bool want_info[SIGNAL_COUNT + 1];
+};
+
+struct sampler {
+	uint32_t armed[CELL_COUNT];  /* what each countdown started from */
+	uint32_t paused[CELL_COUNT]; /* the countdowns, while a stack is taken */
+	uint32_t left;               /* of that stack */
+	uint64_t weight, period, random;
+	uint64_t samples, branches, cpu_time; /* since the period was last adjusted */
+};
+
+struct thread {
+	uint64_t registers[REGISTER_COUNT]; /* the program's; translated code spills to these too */
+	uint64_t flags;
+	uint64_t resume; /* the address at which it goes on after the runtime */
+	uint64_t target; /* of an indirect branch */
+	struct thread *self;
+	uint64_t held; /* signals that the runtime has blocked, until it is left */
+	uint64_t releasing;
+	uint64_t signal_stack, signal_stack_size;
+	uint32_t arithmetic_flags; /* as LAHF and SETO leave them in AX */
+	uint32_t exit;
+
+	uint64_t within_rsp; /* a branch that leaves RSP above this has left that function */
+	uint32_t pair_mask;
+	uint32_t cells[CELL_COUNT];  /* countdowns to the next sample. One alone would be a
+					bottleneck */
+	uint8_t syscall_filter[256]; /* by the low byte of its number: whether the runtime must see
+					it */
+
+	uint32_t share;
+	uint32_t pair_count, pair_generation;
+	bool has_share, is_unrecorded, has_left;
+	bool has_put_off;    /* some signal, which may still be pending */
+	bool is_vfork_child; /* so its parent takes the area back */
+	uint32_t is_in_use;
+	struct thread *next;
+	struct handlers *handlers, own_handlers;
+	struct sampler sampler;
+	struct mark interrupted; /* by the signal that is being delivered; its place is 0 if none */
+	uint64_t interrupted_target;
+	struct interruption interruptions[KEPT_INTERRUPTIONS];
+	uint32_t interruption_count, spins;
+};
+
+struct cpuid_leaf {
+	uint32_t leaf, subleaf;
+	bool has_subleaves;
+	uint32_t registers[4]; /* EAX, ECX, EDX and EBX */
+};
+
+/* Tells this layout from that of any other release. Change it with the layout. */
+#define RUNTIME_NAME "pebt-runtime-1"
+
+/* What the supervisor writes into a new region. */
+struct settings {
+	char name[sizeof(RUNTIME_NAME)];
+	enum engine_mode mode;
+	uint32_t depth;
+	uint64_t period;    /* in taken branches; 0 to aim for the frequency */
+	uint64_t frequency; /* in samples a second of a thread's CPU time */
+	bool has_within;
+	int32_t supervisor;
+	uint32_t thread_count;
+	struct control *control;
+	uint64_t earlier_region; /* of a recording that had let go of the process; or 0 */
+	uint32_t cpuid_leaf_count;
+	struct cpuid_leaf cpuid_leaves[MAX_CPUID_LEAVES];
+};
+
+struct process {
+	uint32_t is_leaving; /* its threads are going back to the program's own code */
+	struct handlers handlers;
+	struct settings settings;
+	uint32_t lock;
+	bool has_begun;
+	uint32_t threads_in_cache;
+	struct thread *threads;
+	uint32_t pair_generation; /* rises when other code takes an address that was translated */
+};
+
+enum {
+	THREAD_STACK_SIZE = 1 << 18, /* many signals may be pending at once, each with its frame */
+	THREAD_SIZE = 1 << 12,
+
+	/* The parts of a region. */
+	PROCESS_PLACE = IMAGE_SIZE,
+	TABLES_PLACE = PROCESS_PLACE + (1 << 12),
+	EXITS_PLACE = 0x10000000,
+	CODE_PLACE = 0x18000000,
+	MAX_EXITS = (CODE_PLACE - EXITS_PLACE) / sizeof(struct exit),
+};
+
+static inline uint32_t exit_place(uint32_t number)
+{
+	return EXITS_PLACE + number * (uint32_t)sizeof(struct exit);
+}
+
+_Static_assert(sizeof(struct thread) <= THREAD_SIZE, "it must fit");
+_Static_assert(sizeof(struct process) <= TABLES_PLACE - PROCESS_PLACE, "it must fit");
+
+#endif

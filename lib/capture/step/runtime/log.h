@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: MIT */
+/* What a thread tells the supervisor as it goes: sampled stacks, or every branch in order. */
+#ifndef STEP_RUNTIME_LOG_H
+#define STEP_RUNTIME_LOG_H
+
+#include "capture/step/runtime/system.h"
+
+void log_put(struct thread *thread, enum log_kind kind, uint32_t high, uint32_t low);
+
+void log_begin_thread(struct thread *thread);
+
+/* For a taken branch that has brought a countdown to 0. It sets that going again. */
+void log_branch(struct thread *thread, uint32_t cell, uint32_t point, uint32_t fragment);
+
+/*
+ * Control passes through the kernel here, from a point or to a fragment, so no range goes on. A
+ * stack that is being taken ends short.
+ */
+void log_break(struct thread *thread, uint32_t point, uint32_t fragment);
+
+#endif

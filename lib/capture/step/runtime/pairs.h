@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: MIT */
+/* Each thread's hash table of the targets of indirect branches. Translated code searches it inline.
+ */
+#ifndef STEP_RUNTIME_PAIRS_H
+#define STEP_RUNTIME_PAIRS_H
+
+#include "capture/step/runtime/cache.h"
+
+/* For a share that is new, and so is zero. */
+void pairs_begin(struct thread *thread);
+
+/* Finds a pair, or adds it. NULL if the supervisor has gone. */
+struct pair *pairs_add(struct thread *thread, uint32_t tag, const struct fragment *target);
+
+/* Stops using the pairs whose targets are out of date, which may be another file's by now. */
+void pairs_retire_stale(struct thread *thread);
+
+#endif

@@ -1,0 +1,219 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * The memory that the runtime shares with the supervisor: one file for a program and its forks. It
+ * holds a control page, and then one share for each thread. Counts outlive a process that is
+ * killed.
+ */
+#ifndef STEP_RUNTIME_PROTOCOL_H
+#define STEP_RUNTIME_PROTOCOL_H
+
+#include <linux/futex.h>
+#include <stdatomic.h>
+
+#include "capture/step/runtime/layout.h"
+
+struct control {
+	atomic_uint
+		server; /* the id of the thread that answers; the kernel clears it if that dies */
+	atomic_uint caller; /* the number of a share that has a request, plus 1; or 0 */
+	atomic_uint is_asleep;
+	atomic_uint has_failed_share; /* some process could not map one, and so cannot say that */
+};
+
+enum request_kind {
+	REQUEST_TRANSLATE,
+	REQUEST_THREAD_SHARE,
+	REQUEST_FORK_SHARE,
+	REQUEST_DROP_SHARE, /* of a fork that has failed */
+	REQUEST_HELLO,      /* from a new process */
+	REQUEST_DRAIN,      /* the log is full */
+	REQUEST_HARVEST,    /* the pairs are full */
+	REQUEST_EXEC,
+	REQUEST_LOSS,
+};
+
+/* Why something is not recorded. */
+enum loss {
+	LOSS_NONE,
+	LOSS_INSTRUCTION,
+	LOSS_GS,
+	LOSS_RESTARTABLE_SEQUENCE,
+	LOSS_DEBUGGING,
+	LOSS_SANDBOX,
+	LOSS_PRIVILEGED,
+	LOSS_32_BIT,
+	LOSS_UNREACHABLE,
+	LOSS_MEMORY,
+	LOSS_RECORDED,
+	LOSS_COUNT
+};
+
+/* An executable mapping. */
+struct code_mapping {
+	uint64_t start, end;
+	uint32_t number;
+};
+
+/* A piece of translated code, which is entered only at its top. */
+struct fragment_facts {
+	uint32_t id;     /* the supervisor's number for it; 0 for none */
+	uint32_t source; /* equal for code of one file, at one address */
+	uint32_t entry;  /* a place */
+	uint16_t size;   /* of the program's code */
+	bool needs_flags, checks_itself;
+};
+
+enum entrance {
+	ENTRANCE_NONE,
+	ENTRANCE_DIRECT,   /* code that counts one branch, and goes on to the fragment */
+	ENTRANCE_INDIRECT, /* code that takes back what the search for a target has spilled */
+};
+
+struct translation_request {
+	uint64_t pc;
+	uint32_t lineage;
+	uint32_t mapping;                     /* 0 if it is not known */
+	uint32_t place, first_exit, fragment; /* what the new things are to be numbered */
+
+	struct fragment_facts known; /* an earlier translation */
+	bool is_known_good;          /* so only an entrance is wanted */
+
+	enum entrance entrance;
+	uint32_t exit, point, cell; /* for a direct one */
+};
+
+enum translation_outcome {
+	TRANSLATION_MADE,
+	TRANSLATION_UNCHANGED, /* the known one is still right */
+	TRANSLATION_NO_CODE,   /* nothing executable is at that address */
+};
+
+enum {
+	MAX_TRANSLATION_SIZE = 1 << 14,
+	MAX_TRANSLATION_MARKS = 1 << 10,
+	MAX_TRANSLATION_EXITS = 1 << 8,
+};
+
+struct translation {
+	enum translation_outcome outcome;
+	struct fragment_facts fragment;
+	struct code_mapping mapping;
+	uint32_t entrance, counter;
+	uint32_t size, mark_count, exit_count; /* its first exit is its gate */
+	uint8_t code[MAX_TRANSLATION_SIZE];
+	struct mark marks[MAX_TRANSLATION_MARKS];
+	struct exit exits[MAX_TRANSLATION_EXITS];
+};
+
+enum mailbox_state {
+	MAILBOX_ANSWERED,
+	MAILBOX_ASKED,
+	MAILBOX_AWAITED, /* the thread sleeps */
+};
+
+struct mailbox {
+	atomic_uint state;
+	enum request_kind kind;
+	enum loss loss; /* the answer, if the request failed; for REQUEST_LOSS, the question */
+	uint32_t share;
+	int32_t pid, tid;
+	uint64_t thread, signal_mask;
+	uint64_t nonce; /* which the supervisor looks for in the process */
+	struct translation_request request;
+	struct translation translation;
+};
+
+/* A word of a thread's log is one of these in its top bits, and then one or two numbers. */
+enum log_kind {
+	LOG_THREAD,      /* pid and tid */
+	LOG_BRANCH,      /* a point, and the fragment that it led to. Either is 0 for the kernel */
+	LOG_TIME,        /* of the sample that follows */
+	LOG_SAMPLE,      /* its period. The branches since the last sample are its stack */
+	LOG_INTERRUPTED, /* a fragment, and the offset at which a signal took the thread from it */
+	LOG_RESUMED,     /* the same, when the thread has come back there */
+};
+
+enum {
+	LOG_KIND_SHIFT = 61,
+	LOG_WORDS = 1 << 15,
+
+	LEAST_PAIRS = 1 << 8,
+	MOST_PAIRS = 1 << 19,
+	SPARE_PAIRS = 1 << 12, /* a search runs on past the end of the table, and does not wrap */
+	MAX_COUNTERS = 1 << 21,
+	CONTROL_SIZE = 1 << 12,
+};
+
+/* In the tag of a branch that left the function of --within, which the inline search must not find.
+ */
+#define LAST_PAIR (UINT32_C(1) << 31)
+
+/* One target of one indirect branch. */
+struct pair {
+	uint64_t target;
+	uint32_t tag; /* the branch's point; 0 in a free slot */
+	uint32_t fragment;
+	uint64_t code;
+	uint64_t count;
+};
+
+struct share {
+	atomic_uint log_head, log_tail;
+	struct mailbox mailbox;
+	uint64_t log[LOG_WORDS];
+	_Alignas(4096) struct pair pairs[MOST_PAIRS + SPARE_PAIRS];
+	uint64_t counters[MAX_COUNTERS];
+};
+
+#define THREAD_AREA_SIZE (THREAD_STACK_SIZE + THREAD_SIZE + sizeof(struct share))
+
+static inline uint64_t share_offset(uint32_t number)
+{
+	return CONTROL_SIZE + number * sizeof(struct share);
+}
+
+/* Translated code computes this too, with the tag's part as a constant. */
+#define PAIR_MULTIPLIER UINT32_C(0x9e3779b1)
+#define PAIR_SHIFT 8
+
+static inline uint32_t pair_salt(uint32_t tag)
+{
+	return tag * UINT32_C(0x85ebca6b);
+}
+
+/* Where branches are not counted, all can share their targets. */
+static inline uint32_t pair_tag(enum engine_mode mode, bool is_unrecorded, uint32_t point)
+{
+	return is_unrecorded ? LINEAGE_UNRECORDED : mode == ENGINE_COUNT ? point : FIRST_POINT;
+}
+
+static inline bool control_is_served(struct control *control)
+{
+	return atomic_load(&control->server) & FUTEX_TID_MASK;
+}
+
+/*
+ * Sleeping and waking cost more than most answers do, so both sides first spin. That is wasted
+ * while the other side has no CPU, so `budget` falls when it fails. Gives true if the word has
+ * changed.
+ */
+static inline bool spin_while(atomic_uint *word, unsigned value, uint32_t *budget)
+{
+	enum {
+		MOST_SPINS = 1 << 12,
+		SKIPS = 32, /* failures in a row, after which it tries in earnest again */
+	};
+	uint32_t spins = *budget < 6 ? MOST_SPINS >> *budget : 0;
+
+	for (uint32_t i = 0; i < spins; i++) {
+		if (atomic_load_explicit(word, memory_order_acquire) != value) {
+			*budget = 0;
+			return true;
+		}
+		__builtin_ia32_pause();
+	}
+	*budget = (*budget + 1) % (6 + 8 * SKIPS);
+	return false;
+}
+
+#endif

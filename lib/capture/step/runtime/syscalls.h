@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: MIT */
+/* The few system calls that the runtime must see. All others are made straight from the cache. */
+#ifndef STEP_RUNTIME_SYSCALLS_H
+#define STEP_RUNTIME_SYSCALLS_H
+
+#include "capture/step/runtime/cache.h"
+
+enum syscall_outcome {
+	SYSCALL_GOES_ON, /* at the thread's `resume` */
+	SYSCALL_RETURNS_FROM_SIGNAL,
+	SYSCALL_ENDS_THREAD,
+};
+
+void syscalls_fill_filter(uint8_t *filter);
+
+/* It needs the process's lock. The last two outcomes leave the call itself to the caller. */
+enum syscall_outcome syscall_handle(struct thread *thread, const struct exit *exit);
+
+#endif

@@ -1,0 +1,110 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * What the runtime has in place of a C library. It runs inside any program, so it must leave that
+ * one's library, its errno, and its floating-point registers alone.
+ */
+#ifndef STEP_RUNTIME_SYSTEM_H
+#define STEP_RUNTIME_SYSTEM_H
+
+#include <asm/unistd.h>
+#include <sys/mman.h>
+
+#include "capture/step/runtime/protocol.h"
+
+#define IN_IMAGE __attribute__((visibility("hidden")))
+
+extern IN_IMAGE char region[];
+
+static inline long system_call_6(long number, const uint64_t *arguments)
+{
+	register uint64_t r10 __asm__("r10") = arguments[3];
+	register uint64_t r8 __asm__("r8") = arguments[4];
+	register uint64_t r9 __asm__("r9") = arguments[5];
+
+	__asm__ volatile("syscall"
+			 : "+a"(number)
+			 : "D"(arguments[0]), "S"(arguments[1]), "d"(arguments[2]), "r"(r10),
+			   "r"(r8), "r"(r9)
+			 : "rcx", "r11", "memory");
+	return number;
+}
+
+/* Gives the result, or a negated errno. A pointer goes through address_of(). */
+#define system_call(name, ...) system_call_6(__NR_##name, (const uint64_t[6]){ __VA_ARGS__ })
+
+static inline uint64_t address_of(const volatile void *pointer)
+{
+	return (uintptr_t)pointer;
+}
+
+static inline void *pointer_to(uint64_t address)
+{
+	return (void *)address; /* NOLINT(performance-no-int-to-ptr): registers and system calls
+				   give numbers. */
+}
+
+/* The compiler is not to know that this is an object of any size. */
+static inline void *at_place(uint32_t place)
+{
+	char *start = region;
+
+	__asm__("" : "+r"(start));
+	return start + place;
+}
+
+static inline struct process *this_process(void)
+{
+	return at_place(PROCESS_PLACE);
+}
+
+static inline const struct settings *settings(void)
+{
+	return &this_process()->settings;
+}
+
+static inline struct share *share_of(const struct thread *thread)
+{
+	return pointer_to(address_of(thread) + THREAD_SIZE);
+}
+
+/* NULL on failure. It takes no memory until it is written. */
+static inline void *map_memory(size_t size)
+{
+	long address = system_call(mmap, 0, size, PROT_READ | PROT_WRITE,
+				   MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, UINT64_MAX);
+
+	return address < 0 ? NULL : pointer_to((uint64_t)address);
+}
+
+/* Makes the system call that the program was about to make. */
+static inline long programs_system_call(const struct thread *thread)
+{
+	const uint64_t *r = thread->registers;
+
+	return system_call_6((long)r[RAX],
+			     (const uint64_t[]){ r[RDI], r[RSI], r[RDX], r[R10], r[R8], r[R9] });
+}
+
+enum {
+	TRAP_FLAG = 1 << 8
+};
+
+/* `saved` is AX as LAHF and SETO leave it. */
+static inline uint64_t with_arithmetic_flags(uint64_t flags, uint64_t saved)
+{
+	const uint64_t in_ah = 0xd5, overflow_shift = 11;
+
+	return (flags & ~(in_ah | 1 << overflow_shift)) | (saved >> 8 & in_ah) |
+	       (saved & 1) << overflow_shift;
+}
+
+/* Whether the program has given good pointers. The kernel tries them, so that a bad one is no
+ * fault. */
+bool can_read(uint64_t address, size_t size);
+bool can_write(uint64_t address, size_t size);
+
+/* One lock guards the tables of a process. */
+void process_lock(void);
+void process_unlock(void);
+
+#endif

@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: MIT */
+/* Puts a runtime into a process that is running. */
+#ifndef STEP_SUPERVISOR_ATTACH_H
+#define STEP_SUPERVISOR_ATTACH_H
+
+#include "capture/step/supervisor/family.h"
+
+/* The family stays empty if the process has ended, or is in another family already. It sets errno.
+ */
+enum loss attach(struct family *family, pid_t pid);
+
+#endif

@@ -1,0 +1,147 @@
+/* SPDX-License-Identifier: MIT */
+#include "capture/step/supervisor/code_mappings.h"
+
+#include <sys/mman.h>
+
+#include "capture/live_objects.h"
+#include "capture/process_maps.h"
+#include "capture/system_files.h"
+#include "model/mappings.h"
+#include "object/demangle.h"
+
+static struct known_mapping describe(const struct sideband_draft *map, int32_t pid)
+{
+	const struct pebt_sideband *record = &map->record;
+	const uint64_t file[] = { record->device_major, record->device_minor, record->inode,
+				  record->start - record->offset };
+	struct known_mapping mapping = { { record->start, record->length } };
+
+	mapping.is_anonymous = path_is_anonymous(map->object.path);
+	mapping.may_change =
+		record->protection & PROTECTION_WRITE || record->map_flags & MAP_SHARED;
+	/* Each process has its own object for anonymous code. */
+	mapping.source = mapping.is_anonymous
+				 ? (uint64_t)pid
+				 : hash_bytes(hash_words(0, file, COUNT_OF(file)), map->object.path,
+					      process_maps_path_length(map->object.path));
+	mapping.identity = hash_words(
+		mapping.source,
+		(const uint64_t[]){ record->start, record->length, mapping.may_change }, 3);
+	return mapping;
+}
+
+static bool add_entries(struct family *family, const struct contents *contents,
+			const struct sideband_draft *map, uint64_t source)
+{
+	struct arena names = { 0 };
+	bool ok = true;
+
+	/* A mapping starts on a page, and its segment may start later than that. */
+	array_each (segment, &contents->segments) {
+		uint64_t bias = map->record.start - map->record.offset + segment->offset -
+				segment->span.address;
+
+		array_each (symbol, &contents->symbols) {
+			uint64_t address = symbol->span.address;
+
+			if (segment->executable && span_holds(segment->span, address) &&
+			    symbol_is_called(symbol->name, demangle(symbol->name, &names),
+					     family->orders->within))
+				ok &= key_table_add(&family->entries_within,
+						    &((struct sum_key){
+							    source, address + bias })) != KEY_NONE;
+		}
+	}
+	ok &= !names.failed;
+	arena_free(&names);
+	return ok;
+}
+
+static bool search_within(struct family *family, const struct sideband_draft *map,
+			  const struct known_mapping *mapping)
+{
+	struct binary binary = { .path = map->object.path };
+	struct pebt_object object = map->object;
+	const uint64_t key[] = { mapping->source };
+	bool ok;
+
+	if (!family->orders->within || mapping->is_anonymous ||
+	    key_table_find(&family->searched_sources, &key) != KEY_NONE)
+		return true;
+	live_open_mapped(map, &binary.code);
+	object.build_id = binary.code.build_id;
+	ok = key_table_add(&family->searched_sources, &key) != KEY_NONE &&
+	     (!binary.code.elf ||
+	      (binary_find(&binary, &object, &family->orders->search, (struct evidence){ 0 }) &&
+	       binary_read(&binary, &object, &(struct contents){ 0 }) &&
+	       add_entries(family, &binary.contents, map, mapping->source)));
+	binary_close(&binary);
+	return ok;
+}
+
+bool code_mappings_is_entry_within(const struct family *family, const struct known_mapping *mapping,
+				   uint64_t pc)
+{
+	return key_table_find(&family->entries_within,
+			      &((struct sum_key){ mapping->source, pc })) != KEY_NONE;
+}
+
+/* Gives the number of the same mapping, or 0. Those that it has replaced are forgotten. */
+static uint32_t find_current(const struct family *family, struct member *member,
+			     const struct known_mapping *mapping)
+{
+	for (size_t i = member->mappings.count; i-- > 0;) {
+		const struct known_mapping *old =
+			&family->mappings.items[member->mappings.items[i] - 1];
+
+		if (old->identity == mapping->identity)
+			return member->mappings.items[i];
+		if (old->span.address < span_end(mapping->span) &&
+		    mapping->span.address < span_end(old->span))
+			member->mappings.items[i] =
+				member->mappings.items[--member->mappings.count];
+	}
+	return 0;
+}
+
+static uint32_t add(struct family *family, struct member *member, struct sideband_draft *map)
+{
+	struct known_mapping mapping = describe(map, member->leader.pid);
+	uint32_t number = find_current(family, member, &mapping);
+
+	if (number)
+		return number;
+	mapping.number = atomic_fetch_add(family->mapping_count, 1) + 1;
+	outbox_put_sideband(&family->outbox,
+			    (struct message){ .thread = member->leader,
+					      .time = clock_now(CLOCK_MONOTONIC),
+					      .value = mapping.number },
+			    map);
+	/* At once, so that the recorder can open the file before it is deleted. */
+	outbox_send(&family->outbox);
+	number = (uint32_t)family->mappings.count + 1;
+	return search_within(family, map, &mapping) && array_append(&family->mappings, mapping) &&
+			       array_append(&member->mappings, number)
+		       ? number
+		       : 0;
+}
+
+enum loss code_mappings_find(struct family *family, struct member *member, uint64_t pc,
+			     uint32_t *number)
+{
+	struct buffer storage = { 0 };
+	char *text = reread_system_file(&storage, member->maps);
+	enum loss loss = text ? LOSS_NONE : LOSS_UNREACHABLE;
+	struct sideband_draft map;
+
+	*number = 0;
+	while (process_maps_next(&text, &map) && map.record.start <= pc) {
+		if (pc - map.record.start < map.record.length &&
+		    map.record.protection & PROTECTION_EXECUTE) {
+			*number = add(family, member, &map);
+			loss = *number ? LOSS_NONE : LOSS_MEMORY;
+		}
+	}
+	buffer_free(&storage);
+	return loss;
+}

@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: MIT */
+/* Finds the mapping that code lies in, and tells the recorder of those that are new. */
+#ifndef STEP_SUPERVISOR_CODE_MAPPINGS_H
+#define STEP_SUPERVISOR_CODE_MAPPINGS_H
+
+#include "capture/step/supervisor/family.h"
+
+/* `number` is its place among the family's plus 1, or 0 if nothing executable is at the address. */
+enum loss code_mappings_find(struct family *family, struct member *member, uint64_t pc,
+			     uint32_t *number);
+
+/* Whether the function of --within starts at an address. */
+bool code_mappings_is_entry_within(const struct family *family, const struct known_mapping *mapping,
+				   uint64_t pc);
+
+#endif

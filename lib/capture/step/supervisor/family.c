@@ -1,0 +1,191 @@
+/* SPDX-License-Identifier: MIT */
+#include "capture/step/supervisor/family.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "capture/system_files.h"
+
+static void *map_part(const struct family *family, uint64_t offset, size_t size)
+{
+	void *part = ftruncate(family->file, (off_t)(offset + size)) < 0
+			     ? MAP_FAILED
+			     : mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, family->file,
+				    (off_t)offset);
+
+	return part == MAP_FAILED ? NULL : part;
+}
+
+/* As a robust futex, the word is cleared by the kernel if the supervisor is killed. */
+static void start_serving(struct control *control)
+{
+	static _Thread_local struct robust_list_head head;
+	static _Thread_local struct robust_list entry;
+
+	entry.next = &head.list;
+	head = (struct robust_list_head){ { &entry },
+					  (long)((uintptr_t)&control->server - (uintptr_t)&entry) };
+	syscall(SYS_set_robust_list, &head, sizeof(head));
+	atomic_store(&control->server, (unsigned)gettid());
+}
+
+bool family_open(struct family *family, int file)
+{
+	family->file = file;
+	family->control = map_part(family, 0, CONTROL_SIZE);
+	if (family->control)
+		start_serving(family->control);
+	else
+		close(file);
+	return family->control;
+}
+
+void family_stop_serving(struct family *family)
+{
+	if (family->control)
+		atomic_store(&family->control->server, 0);
+	syscall(SYS_set_robust_list, NULL, sizeof(struct robust_list_head));
+}
+
+struct member *family_add_member(struct family *family, const struct member *parent)
+{
+	struct member *member = malloc(sizeof(*member));
+
+	if (!member || !array_append(&family->members, member)) {
+		free(member);
+		return NULL;
+	}
+	*member = (struct member){ .birth = clock_now(CLOCK_MONOTONIC), .memory = -1, .maps = -1 };
+	if (!parent)
+		return member;
+	member->leader = parent->leader;
+	member->parent = parent->leader.pid;
+	if (array_append_all(&member->mappings, &parent->mappings))
+		return member;
+	family_remove_member(family, member);
+	return NULL;
+}
+
+static bool make_free_seat(struct family *family)
+{
+	uint32_t number = (uint32_t)family->seats.count;
+	struct seat seat = { 0 };
+
+	/* So that a seat can always be freed. */
+	if (!array_reserve(&family->seats, number + 1) ||
+	    !array_reserve(&family->free_seats, number + 1))
+		return false;
+	seat.share = map_part(family, share_offset(number), sizeof(struct share));
+	return seat.share && array_append(&family->seats, seat) &&
+	       array_append(&family->free_seats, number);
+}
+
+uint32_t family_add_seat(struct family *family, struct member *member)
+{
+	uint32_t number;
+
+	if (!family->free_seats.count && !make_free_seat(family))
+		return KEY_NONE;
+	number = family->free_seats.items[family->free_seats.count - 1];
+	if (!array_append(&member->seats, number))
+		return KEY_NONE;
+	family->free_seats.count--;
+	family->seats.items[number].member = member;
+	return number;
+}
+
+static void free_seat(struct family *family, uint32_t number)
+{
+	struct seat *seat = &family->seats.items[number];
+
+	array_free(&seat->branches);
+	*seat = (struct seat){ seat->share };
+	/* A process that is still running has its pairs there, and follows them. */
+	if (control_is_served(family->control) &&
+	    fallocate(family->file, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE,
+		      (off_t)share_offset(number), sizeof(struct share)) == 0)
+		family->free_seats.items[family->free_seats.count++] = number;
+}
+
+void family_remove_member(struct family *family, struct member *member)
+{
+	size_t index = family->members.count - 1;
+
+	while (family->members.items[index] != member)
+		index--;
+	family->members.items[index] = family->members.items[--family->members.count];
+	array_each (number, &member->seats)
+		free_seat(family, *number);
+	close(member->memory);
+	close(member->maps);
+	array_free(&member->mappings);
+	array_free(&member->seats);
+	sums_free(&member->edges);
+	sums_free(&member->stops);
+	free(member);
+}
+
+void family_report_loss(struct family *family, struct member *member, enum loss loss)
+{
+	if (!member->has_escaped)
+		outbox_put(
+			&family->outbox,
+			(struct message){ MESSAGE_LOSS, .thread = member->leader, .value = loss },
+			NULL, 0);
+	member->has_escaped = true;
+}
+
+void family_free(struct family *family)
+{
+	family_stop_serving(family);
+	while (family->members.count)
+		family_remove_member(family, family->members.items[family->members.count - 1]);
+	array_each (seat, &family->seats)
+		munmap(seat->share, sizeof(*seat->share));
+	if (family->control) {
+		munmap(family->control, CONTROL_SIZE);
+		close(family->file);
+	}
+	buffer_free(&family->outbox.bytes);
+	array_free(&family->members);
+	array_free(&family->seats);
+	array_free(&family->free_seats);
+	code_records_free(&family->records);
+	array_free(&family->mappings);
+	key_table_free(&family->searched_sources);
+	key_table_free(&family->entries_within);
+}
+
+/* They stay open, since a process that changes its user can no longer be opened. */
+bool member_open(struct member *member, int32_t pid, int32_t tid)
+{
+	member->leader.pid = member->leader.tid = pid;
+	member->memory = open_system_file(O_RDWR, "/proc/%d/mem", tid);
+	member->maps = open_system_file(O_RDONLY, "/proc/%d/maps", tid);
+	thread_update_name(&member->leader);
+	return member->memory >= 0 && member->maps >= 0;
+}
+
+/* While there is any memory, an address that is not mapped is an error. */
+bool member_has_ended(const struct member *member)
+{
+	char byte;
+
+	return pread(member->memory, &byte, 1, 0) == 0;
+}
+
+bool thread_update_name(struct named_thread *thread)
+{
+	struct buffer storage = { 0 };
+	char *text = read_system_file(&storage, "/proc/%d/task/%d/comm", thread->pid, thread->tid);
+	const char *name = next_line(&text);
+	bool has_changed = name && strncmp(thread->name, name, sizeof(thread->name) - 1) != 0;
+
+	if (has_changed)
+		snprintf(thread->name, sizeof(thread->name), "%s", name);
+	buffer_free(&storage);
+	return has_changed;
+}

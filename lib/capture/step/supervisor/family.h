@@ -1,0 +1,93 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * One run of a program: the process that an exec began, and its forks. They have their numbers for
+ * code in common, and one file of shares. One thread of the supervisor looks after them.
+ */
+#ifndef STEP_SUPERVISOR_FAMILY_H
+#define STEP_SUPERVISOR_FAMILY_H
+
+#include "capture/step/orders.h"
+#include "capture/step/supervisor/outbox.h"
+#include "capture/step/supervisor/sums.h"
+#include "capture/step/translator/code_records.h"
+
+/* An executable mapping from which code has been translated. */
+struct known_mapping {
+	struct span span;
+	uint64_t identity; /* a hash of all that /proc says of it */
+	uint64_t source;   /* equal for parts of one file, at one address */
+	uint32_t number;   /* for the recorder */
+	bool is_anonymous, may_change;
+};
+
+/* A process of the family. */
+struct member {
+	struct named_thread leader;
+	int32_t parent;
+	uint64_t birth;
+	int memory, maps;   /* its files in /proc; -1 for a fork that has not spoken yet */
+	u32_array mappings; /* those that it has now, among the family's */
+	u32_array seats;
+	struct sums edges; /* by point and target */
+	struct sums
+		stops; /* by fragment and offset: how often a signal took a thread away for good */
+	bool has_escaped;
+};
+
+/* The supervisor's side of a share. */
+struct seat {
+	struct share *share;
+	struct member *member;              /* NULL while it is free */
+	struct named_thread thread;         /* whose part of the log has been reached */
+	ARRAY(struct step_branch) branches; /* that have been read, and not yet sent */
+	uint64_t time;
+};
+
+/* Set the first three, and zero the rest. */
+struct family {
+	const struct orders *orders;
+	struct outbox outbox;
+	atomic_uint *mapping_count; /* of all families */
+
+	int file;
+	struct control *control; /* NULL until it has a file */
+	uint64_t region;
+	ARRAY(struct member *) members;
+	ARRAY(struct seat) seats;
+	u32_array free_seats;
+
+	struct code_records records;
+	ARRAY(struct known_mapping) mappings;
+	struct key_table searched_sources, entries_within;
+};
+
+/* Takes over the file, and makes the calling thread the one that answers. */
+bool family_open(struct family *family, int file);
+
+/* From now on its processes get no answers, and so go back to their own code. */
+void family_stop_serving(struct family *family);
+
+/* A fork has its parent's mappings. NULL when memory runs out. */
+struct member *family_add_member(struct family *family, const struct member *parent);
+
+/* Gives the number of an empty share, or KEY_NONE. */
+uint32_t family_add_seat(struct family *family, struct member *member);
+
+/* Frees it, and its shares with all that is in them. */
+void family_remove_member(struct family *family, struct member *member);
+
+/* Once for each process. */
+void family_report_loss(struct family *family, struct member *member, enum loss loss);
+
+void family_free(struct family *family);
+
+/* Opens its files in /proc, by way of one of its threads. */
+bool member_open(struct member *member, int32_t pid, int32_t tid);
+
+/* Whether its memory is gone, by an exit or an exec. */
+bool member_has_ended(const struct member *member);
+
+/* Gives true if it has another name now. One that has ended keeps its last. */
+bool thread_update_name(struct named_thread *thread);
+
+#endif

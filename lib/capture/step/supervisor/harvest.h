@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: MIT */
+/* Takes the counts of edges out of a share, and adds them to its process's. */
+#ifndef STEP_SUPERVISOR_HARVEST_H
+#define STEP_SUPERVISOR_HARVEST_H
+
+#include "capture/step/supervisor/family.h"
+
+/* For a thread that waits. Its table is empty afterwards. */
+enum loss harvest_and_clear_pairs(struct family *family, uint32_t seat);
+
+/* For a share that is not read again. */
+void harvest_all(struct family *family, uint32_t seat);
+
+#endif

@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: MIT */
+/* Puts the runtime into a process whose threads are all stopped. It becomes the family's first
+ * member. */
+#ifndef STEP_SUPERVISOR_INJECTOR_H
+#define STEP_SUPERVISOR_INJECTOR_H
+
+#include "capture/step/supervisor/family.h"
+#include "capture/step/supervisor/tracee.h"
+
+/*
+ * On success the threads' states are changed so that they begin in the runtime when they are
+ * released. On failure they are as they were.
+ */
+enum loss inject(struct family *family, struct member *member, struct tracee *threads, size_t count,
+		 uint64_t earlier_region);
+
+#endif

@@ -1,0 +1,82 @@
+/* SPDX-License-Identifier: MIT */
+#include "capture/step/supervisor/launch.h"
+
+#include <errno.h>
+#include <sys/syscall.h>
+
+#include "capture/running.h"
+#include "capture/step/supervisor/injector.h"
+
+/* The stop that tells of an exec comes before the call has returned. */
+static bool leave_exec(struct tracee *tracee)
+{
+	enum tracee_stop stop;
+
+	do
+		stop = tracee_run(PTRACE_SYSCALL, &tracee->tid);
+	while (stop != STOP_ENDED && stop != STOP_SYSCALL);
+	return stop == STOP_SYSCALL && tracee_read(tracee);
+}
+
+bool launch_await_command(struct tracee *tracee)
+{
+	enum tracee_stop stop = STOP_INTERRUPTED;
+
+	while (stop != STOP_ENDED && stop != STOP_EXEC)
+		stop = tracee_run(stop == STOP_JOB_CONTROL ? PTRACE_LISTEN : PTRACE_CONT,
+				  &tracee->tid);
+	return stop == STOP_EXEC && leave_exec(tracee);
+}
+
+static bool has_failed_exec(struct tracee *tracee)
+{
+	const struct user_regs_struct *r = &tracee->registers;
+
+	/* On the way in, the result is -ENOSYS. */
+	return tracee_read(tracee) && (r->orig_rax == SYS_execve || r->orig_rax == SYS_execveat) &&
+	       r->rax != (uint64_t)-ENOSYS;
+}
+
+bool launch_await_exec(struct tracee *tracee)
+{
+	uint64_t signal_mask = tracee->signal_mask;
+	enum tracee_stop stop;
+
+	do
+		stop = tracee_run(PTRACE_SYSCALL, &tracee->tid);
+	while (stop != STOP_ENDED && stop != STOP_EXEC &&
+	       !(stop == STOP_SYSCALL && has_failed_exec(tracee)));
+	if (stop == STOP_SYSCALL)
+		tracee_request(PTRACE_DETACH, tracee->tid, 0, 0);
+	if (stop != STOP_EXEC || !leave_exec(tracee))
+		return false;
+	tracee->signal_mask = signal_mask;
+	return true;
+}
+
+void launch_program(struct family *family, struct tracee *tracee)
+{
+	struct member *member = family_add_member(family, NULL);
+	struct sideband_draft draft;
+	enum loss loss;
+
+	tracee->registers.orig_rax = UINT64_MAX;
+	if (!member) {
+		tracee_release(tracee);
+		family_report_loss(family, &(struct member){ .leader.pid = tracee->tid },
+				   LOSS_MEMORY);
+		return;
+	}
+	loss = member_open(member, tracee->tid, tracee->tid) ? inject(family, member, tracee, 1, 0)
+							     : LOSS_UNREACHABLE;
+	sideband_draft_start(&draft, PEBT_EXEC)->name = member->leader.name;
+	outbox_put_sideband(&family->outbox,
+			    (struct message){ .thread = member->leader, .time = member->birth },
+			    &draft);
+	/* One that has been killed meanwhile has run nothing. */
+	if (loss && tracee_read(&(struct tracee){ tracee->tid }))
+		family_report_loss(family, member, loss);
+	if (loss)
+		family_remove_member(family, member);
+	tracee_release(tracee);
+}

@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: MIT */
+/* Follows a seized thread through an exec, and puts a runtime into the new program. */
+#ifndef STEP_SUPERVISOR_LAUNCH_H
+#define STEP_SUPERVISOR_LAUNCH_H
+
+#include "capture/step/supervisor/family.h"
+#include "capture/step/supervisor/tracee.h"
+
+/* These give false if no new program starts. They have then let go of the thread. */
+
+/* For the command, which may try many paths. */
+bool launch_await_command(struct tracee *tracee);
+
+/* For a stopped thread that is about to try once. It has blocked all signals in place of its mask.
+ */
+bool launch_await_exec(struct tracee *tracee);
+
+/* Lets go of the thread. */
+void launch_program(struct family *family, struct tracee *tracee);
+
+#endif

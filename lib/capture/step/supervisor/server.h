@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: MIT */
+/* Answers the requests of a family, and reports what its processes leave behind. */
+#ifndef STEP_SUPERVISOR_SERVER_H
+#define STEP_SUPERVISOR_SERVER_H
+
+#include "capture/step/supervisor/family.h"
+
+struct server {
+	struct family *family;
+	const atomic_bool *is_stopping;
+
+	/* Returns once another thread has seized this one, which is about to exec. */
+	enum loss (*follow_exec)(void *context, pid_t tid, uint64_t signal_mask);
+	void *context;
+};
+
+/* Returns when the family has ended, or when it is stopping. */
+void server_run(const struct server *server);
+
+/* From another thread, so that it sees at once that it is stopping. */
+void server_wake(struct control *control);
+
+#endif

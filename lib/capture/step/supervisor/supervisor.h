@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * The process that translates code for the recorded ones, and reads what they count. It is apart
+ * from the recorder so that it can let go of them in good order if that is killed.
+ */
+#ifndef STEP_SUPERVISOR_SUPERVISOR_H
+#define STEP_SUPERVISOR_SUPERVISOR_H
+
+#include "capture/step/orders.h"
+
+/* For a process that has just been forked. It goes on until the recorder stops writing to the
+ * socket. */
+_Noreturn void supervisor_run(const struct orders *orders, int socket);
+
+#endif

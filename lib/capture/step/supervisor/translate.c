@@ -1,0 +1,113 @@
+/* SPDX-License-Identifier: MIT */
+#include "capture/step/supervisor/translate.h"
+
+#include "capture/step/supervisor/code_mappings.h"
+#include "capture/step/translator/fragment_code.h"
+#include "capture/step/translator/linking.h"
+
+/* The process can write to its mailbox at any time, so the work is done on copies. */
+struct job {
+	struct family *family;
+	struct translation_request request;
+	struct assembler assembler;
+	struct source_fragment source;
+	struct translation out;
+};
+
+static enum loss add_entrance(struct job *job, const struct fragment_facts *target)
+{
+	if (job->request.entrance == ENTRANCE_DIRECT &&
+	    job->family->orders->settings.mode == ENGINE_COUNT)
+		job->out.counter = code_records_add_counter(&job->family->records,
+							    job->request.point, target->id);
+	if (job->out.counter == KEY_NONE)
+		return LOSS_MEMORY;
+	put_entrance(&job->assembler, &job->request, target->needs_flags);
+	return LOSS_NONE;
+}
+
+static enum loss add_fragment(struct job *job, const struct known_mapping *mapping,
+			      const struct code_reader *reader)
+{
+	const struct translation_request *request = &job->request;
+	struct fragment_facts *facts = &job->out.fragment;
+	struct code_records *records = &job->family->records;
+	bool is_unrecorded = request->lineage == LINEAGE_UNRECORDED;
+	uint32_t id = code_records_add_fragment(records, &job->source, request->lineage,
+						mapping->number, mapping->source);
+	const struct fragment_record *record = code_records_fragment(records, id);
+
+	if (!record)
+		return LOSS_MEMORY;
+	if (id == request->known.id && mapping->may_change == request->known.checks_itself) {
+		job->out.outcome = TRANSLATION_UNCHANGED;
+		return LOSS_NONE;
+	}
+	/* The entrances of generated code also serve what is later written in its place. */
+	*facts = (struct fragment_facts){
+		.id = id,
+		.source = mapping->is_anonymous ? 0 : (uint32_t)mapping->source,
+		.size = job->source.size,
+		.checks_itself = mapping->may_change,
+		.needs_flags = mapping->is_anonymous || mapping->may_change ||
+			       source_fragment_needs_flags(&job->source, reader)
+	};
+	if (add_entrance(job, facts))
+		return LOSS_MEMORY;
+	put_fragment(&job->assembler,
+		     &(struct fragment_plan){
+			     &job->source, record->first_point, record->first_counter,
+			     is_unrecorded, mapping->may_change,
+			     is_unrecorded && code_mappings_is_entry_within(job->family, mapping,
+									    request->pc) });
+	return LOSS_NONE;
+}
+
+static enum loss translate_code(struct job *job, struct member *member)
+{
+	struct family *family = job->family;
+	uint32_t number = job->request.mapping;
+	enum loss loss =
+		number ? LOSS_NONE : code_mappings_find(family, member, job->request.pc, &number);
+	const struct known_mapping *mapping;
+	struct code_reader reader;
+
+	if (!number || number > family->mappings.count) {
+		job->out.outcome = TRANSLATION_NO_CODE;
+		return loss;
+	}
+	mapping = &family->mappings.items[number - 1];
+	reader = (struct code_reader){ member->memory, mapping->span, mapping->may_change };
+	job->out.mapping =
+		(struct code_mapping){ mapping->span.address, span_end(mapping->span), number };
+	if (job->request.lineage >= FIRST_POINT &&
+	    !code_records_point(&family->records, job->request.lineage))
+		return LOSS_INSTRUCTION;
+	if (!source_fragment_read(&job->source, &reader, job->request.pc))
+		return member_has_ended(member) ? LOSS_NONE : LOSS_INSTRUCTION;
+	return add_fragment(job, mapping, &reader);
+}
+
+enum loss translate(struct family *family, struct member *member, struct mailbox *mailbox)
+{
+	const size_t head_size = offsetof(struct translation, code);
+	struct translation *answer = &mailbox->translation;
+	struct job job;
+	enum loss loss;
+
+	job.family = family;
+	job.request = mailbox->request;
+	job.assembler = (struct assembler){ &job.out,
+					    family->region,
+					    job.request.place,
+					    job.request.first_exit,
+					    job.request.fragment,
+					    &family->orders->settings };
+	memset(&job.out, 0, head_size);
+	loss = job.request.is_known_good ? add_entrance(&job, &job.request.known)
+					 : translate_code(&job, member);
+	memcpy(answer, &job.out, head_size + job.out.size);
+	memcpy(answer->marks, job.out.marks, job.out.mark_count * sizeof(*job.out.marks));
+	memcpy(answer->exits, job.out.exits, job.out.exit_count * sizeof(*job.out.exits));
+	return loss;
+}

@@ -1,0 +1,77 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * The code that one fragment is made from. It runs from an address straight on, past conditional
+ * branches, to the first branch that is always taken. So each way out of it ends one range.
+ */
+#ifndef STEP_TRANSLATOR_SOURCE_FRAGMENT_H
+#define STEP_TRANSLATOR_SOURCE_FRAGMENT_H
+
+#include "capture/step/runtime/protocol.h"
+#include "model/events.h"
+#include "model/span.h"
+
+enum {
+	MAX_SOURCE_INSTRUCTIONS = 96,
+	MAX_SOURCE_SIZE = 640,
+};
+
+enum operation {
+	OPERATION_COPY,
+	OPERATION_RELATIVE, /* it has an operand that is relative to RIP */
+	OPERATION_ADDRESS,  /* it only puts an address into a 64-bit register */
+	OPERATION_SEQUENCE, /* the same, for the descriptor of a restartable sequence */
+	OPERATION_BRANCH,
+	OPERATION_SYSCALL,
+	OPERATION_CPUID,
+};
+
+struct source_instruction {
+	enum operation operation;
+	enum branch_type type;
+	uint16_t offset;
+	uint8_t length;
+	uint8_t opcode_at, modrm_at; /* where those bytes are in it */
+	uint8_t rex;                 /* or 0 */
+	uint8_t reg; /* that gets the address; or one that it does not use, and that its ModRM can
+			name */
+	bool is_relative;
+	bool can_be_absolute; /* its prefixes allow a SIB byte with no index */
+	bool has_fs, has_address_size;
+	uint64_t target; /* of a direct branch, or of its operand; for a return, the bytes that it
+			    pops */
+};
+
+/* A restartable sequence: the kernel goes to `abort` if it interrupts a thread within the span. */
+struct sequence {
+	struct span span;
+	uint64_t abort;
+	uint32_t flags, signature;
+};
+
+struct source_fragment {
+	uint64_t pc;
+	uint8_t bytes[MAX_SOURCE_SIZE];
+	uint16_t size;
+	struct source_instruction instructions[MAX_SOURCE_INSTRUCTIONS];
+	uint32_t count;
+	bool goes_on;      /* past its last instruction */
+	enum loss refusal; /* of the instruction that follows */
+	struct sequence sequence;
+};
+
+/* How to read the code of a process. */
+struct code_reader {
+	int memory;
+	struct span mapping;
+	bool may_change; /* without any system call, as where it is writable */
+};
+
+/* False if not one byte can be read. */
+bool source_fragment_read(struct source_fragment *source, const struct code_reader *reader,
+			  uint64_t pc);
+
+/* False only if the program is sure to set all the arithmetic flags before it reads any. */
+bool source_fragment_needs_flags(const struct source_fragment *source,
+				 const struct code_reader *reader);
+
+#endif
