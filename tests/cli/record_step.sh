@@ -49,8 +49,7 @@ test_samples_estimate_how_often_code_ran() {
 	needs_source step
 	build known_flow -no-pie
 	step ./known_flow 30000000
-	holds "$(rows 'select(.symbol == "leaf").executions' blocks) / 60000000 - 1 < 0.1"
-	holds "$(rows 'select(.symbol == "leaf").executions' blocks) / 60000000 - 1 > -0.1"
+	same "$(rows 'select(.symbol == "leaf") | .executions / 60000000 - 1 | fabs < 0.1' blocks)" true
 }
 
 test_the_trace_says_that_its_branches_are_software_made() {
@@ -126,7 +125,7 @@ test_every_instruction_of_gzip_has_its_true_count() {
 	true_counts "$gzip" >expected
 	holds "$(wc -l <expected) > 1000"
 	step --exact "$gzip" -c numbers | cmp - expected-output
-	rows "select(.object == \"$gzip\") | \"\(.address) \(.events)\"" hot --by ip | while read -r address count; do
+	rows "select(.object == \"$gzip\") | \"\(.addr) \(.events)\"" hot --by instruction | while read -r address count; do
 		echo "$((address)) $count"
 	done | sort | diff expected -
 }
@@ -161,7 +160,8 @@ test_signals_at_any_instruction_change_no_count() {
 	needs_source step
 	build transparency -pthread
 	exits 0 step --exact ./transparency signal-storm
-	same "$(rows 'select(.symbol == "weave").events' hot)" "$(($(<out) * 2902))"
+	# A call runs 27 instructions in each of 100 laps, and 2 more.
+	same "$(rows 'select(.symbol == "weave").events' hot)" "$(($(<out) * 2702))"
 }
 
 test_libraries_at_one_address_are_counted_apart() {
@@ -183,9 +183,9 @@ test_two_exact_runs_are_equal() {
 	needs_source step
 	build_example
 	step --exact ./example 1000
-	rows '"\(.object) \(.address) \(.events)"' hot --by ip | sort >first
+	rows '"\(.object) \(.addr) \(.events)"' hot --by instruction | sort >first
 	step --exact ./example 1000
-	rows '"\(.object) \(.address) \(.events)"' hot --by ip | sort | cmp - first
+	rows '"\(.object) \(.addr) \(.events)"' hot --by instruction | sort | cmp - first
 }
 
 test_isa_fixes_the_cpu_that_libc_sees() {

@@ -71,6 +71,14 @@ test_a_child_that_outlives_the_command_goes_on() {
 	same "$(step --exact ./behaviours outliving-child)" "the child went on"
 }
 
+# attach PID OPTION...
+attach() {
+	step -p "$@" 2>err && return
+	kill "$1"
+	grep -q 'ptrace is not allowed' err || fail "$(<err)"
+	skip "$(<err)"
+}
+
 await() {
 	timeout 60 sh -c "until $1; do sleep 0.01; done"
 }
@@ -85,7 +93,7 @@ test_a_running_process_is_recorded_only_when_asked_and_then_let_go() {
 	pebt record -q --duration 0.1 -p "$target" || :
 	[[ $(info '.recordings[0].source' || :) != step ]]
 	for round in 1 2 3; do
-		step -o "$round.pebt" --duration 0.3 -p "$target" 2>err || { : >stop && grep 'ptrace is not allowed' err && skip "$(<err)"; }
+		attach "$target" -o "$round.pebt" --duration 0.3
 	done
 	await "! grep -q pebt-runtime /proc/$target/maps"
 	: >stop
@@ -103,9 +111,9 @@ test_a_process_that_waits_is_attached_to_again_and_again() {
 	target=$!
 	await "[ -e started ]"
 	for round in 1 2 3; do
-		step --duration 0.05 -p "$target" 2>err || { kill "$target" && grep 'ptrace is not allowed' err && skip "$(<err)"; }
+		attach "$target" --duration 0.05
 	done
-	echo hello >line
+	timeout 60 sh -c 'echo hello >line'
 	wait "$target"
 	same "$(xargs <heard)" "trapped hello"
 }

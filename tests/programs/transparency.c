@@ -225,6 +225,7 @@ static void libraries(void)
 /* Adds 1 with a load and a store, unless it is interrupted between them. */
 static int add_in_sequence(atomic_long *counter, struct rseq *area)
 {
+	long kept = (long)area;
 	int is_done;
 
 	__asm__ volatile(".pushsection .data\n"
@@ -240,11 +241,12 @@ static int add_in_sequence(atomic_long *counter, struct rseq *area)
 			 "	mov %%rax, %1\n"
 			 "2:	mov $1, %%eax\n"
 			 "	jmp 4f\n"
-			 "	.long %c3\n"
+			 "	.long %c4\n"
 			 "3:	xor %%eax, %%eax\n"
 			 "4:\n"
-			 : "=&a"(is_done), "+m"(*counter), "+m"(area->rseq_cs)
+			 : "=&a"(is_done), "+m"(*counter), "+m"(area->rseq_cs), "+S"(kept)
 			 : "i"(RSEQ_SIG));
+	EXPECT(kept == (long)area);
 	return is_done;
 }
 

@@ -31,12 +31,10 @@ static bool read_struct(struct cursor *bytes, void *to, size_t size)
 	return from;
 }
 
-static int take_outcome(struct inbox *inbox, const struct message *message, struct cursor body,
-			struct pebt_error *err)
+static int check_outcome(const struct message *message, struct cursor body, struct pebt_error *err)
 {
 	int cause = 0;
 
-	inbox->outcomes++;
 	read_struct(&body, &cause, sizeof(cause));
 	errno = cause;
 	if (message->value == LOSS_UNREACHABLE)
@@ -190,7 +188,8 @@ static int take_message(struct inbox *inbox, const struct message *message, stru
 {
 	switch (message->kind) {
 	case MESSAGE_OUTCOME:
-		return take_outcome(inbox, message, body, err);
+		inbox->outcomes++;
+		return check_outcome(message, body, err);
 	case MESSAGE_LOSS:
 		return take_loss(inbox, message, err);
 	case MESSAGE_SIDEBAND:
@@ -206,22 +205,36 @@ static int take_message(struct inbox *inbox, const struct message *message, stru
 	}
 }
 
+/* False if the next one has not come whole. */
+static bool next_message(struct cursor *bytes, struct message *message, struct cursor *body)
+{
+	if (!read_struct(bytes, message, sizeof(*message)))
+		return false;
+	*body = cursor_over(cursor_bytes(bytes, message->size, "message"), message->size);
+	return cursor_ok(bytes);
+}
+
+int inbox_find_outcome(const struct inbox *inbox, struct pebt_error *err)
+{
+	struct cursor bytes = cursor_over(inbox->bytes.data, inbox->bytes.size), body;
+	struct message message;
+
+	while (next_message(&bytes, &message, &body))
+		if (message.kind == MESSAGE_OUTCOME)
+			return message.value ? check_outcome(&message, body, err) : 1;
+	return 0;
+}
+
 int inbox_ingest(struct inbox *inbox, struct pebt_error *err)
 {
-	struct cursor bytes = cursor_over(inbox->bytes.data, inbox->bytes.size);
-	unsigned outcomes = inbox->outcomes;
+	struct cursor bytes = cursor_over(inbox->bytes.data, inbox->bytes.size), body;
 	struct message message;
 	size_t done = 0;
 	int ret = 0;
 
-	while (ret == 0 && outcomes == inbox->outcomes &&
-	       read_struct(&bytes, &message, sizeof(message))) {
-		const uint8_t *body = cursor_bytes(&bytes, message.size, "message");
-
-		if (!cursor_ok(&bytes))
-			break;
+	while (ret == 0 && next_message(&bytes, &message, &body)) {
 		done = bytes.position;
-		ret = take_message(inbox, &message, cursor_over(body, message.size), err);
+		ret = take_message(inbox, &message, body, err);
 	}
 	buffer_drop_front(&inbox->bytes, done);
 	return ret;

@@ -19,7 +19,10 @@ struct inbox {
 	bool has_samples;
 };
 
-/* Ingests the whole messages among its bytes, up to and including the next outcome. */
+/* Gives 1 if an outcome has come and is good, or 0 if none has. Nothing is taken out. */
+int inbox_find_outcome(const struct inbox *inbox, struct pebt_error *err);
+
+/* Takes out the messages that have come whole. */
 int inbox_ingest(struct inbox *inbox, struct pebt_error *err);
 
 void inbox_free(struct inbox *inbox);

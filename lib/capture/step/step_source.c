@@ -43,37 +43,55 @@ static int start(struct source *source, struct pebt_error *err)
 	return 0;
 }
 
-static int take(struct source *source, struct pebt_error *err)
+static int receive(struct step_source *step, struct pebt_error *err)
 {
-	struct step_source *step = (struct step_source *)source;
 	struct buffer *bytes = &step->inbox.bytes;
 	uint8_t *room = buffer_extend(bytes, READ_SIZE);
-	ssize_t got = room ? recv(source->fd, room, READ_SIZE, MSG_DONTWAIT) : -1;
-	int ret;
+	ssize_t got = room ? recv(step->source.fd, room, READ_SIZE, MSG_DONTWAIT) : -1;
 
 	if (!room)
 		return error_no_memory(err);
 	bytes->size -= READ_SIZE - (got > 0 ? (size_t)got : 0);
 	step->is_hung_up = got == 0 || (got < 0 && errno != EAGAIN);
-	ret = inbox_ingest(&step->inbox, err);
-	if (ret == 0 && step->is_hung_up && step->inbox.outcomes < 2)
-		return error_set(err, PEBT_EIO,
-				 "the step source's supervisor was killed, or ran out of memory");
-	return ret;
+	return 0;
 }
 
-/* Waits for the supervisor's first or second outcome. */
-static int await_outcome(struct step_source *step, unsigned count, struct pebt_error *err)
+static int await_bytes(struct step_source *step, struct pebt_error *err)
 {
-	struct pollfd readable = { step->source.fd, POLLIN };
+	return poll_for(&(struct pollfd){ step->source.fd, POLLIN }, 1, PATIENCE_NS)
+		       ? 0
+		       : error_set(err, PEBT_EIO, "the step source's supervisor does not answer");
+}
+
+static int check_supervisor(const struct step_source *step, struct pebt_error *err)
+{
+	return step->is_hung_up && step->inbox.outcomes < 2
+		       ? error_set(err, PEBT_EIO,
+				   "the step source's supervisor was killed, or ran out of memory")
+		       : 0;
+}
+
+static int take(struct source *source, struct pebt_error *err)
+{
+	struct step_source *step = (struct step_source *)source;
+	int ret = receive(step, err);
+
+	if (ret == 0)
+		ret = inbox_ingest(&step->inbox, err);
+	return ret < 0 ? ret : check_supervisor(step, err);
+}
+
+/* No trace is open yet, so what comes before the first outcome stays in the inbox. */
+static int await_start(struct step_source *step, struct pebt_error *err)
+{
 	int ret = 0;
 
-	while (ret == 0 && step->inbox.outcomes < count)
-		ret = poll_for(&readable, 1, PATIENCE_NS)
-			      ? take(&step->source, err)
-			      : error_set(err, PEBT_EIO,
-					  "the step source's supervisor does not answer");
-	return ret;
+	while (ret == 0) {
+		if ((ret = await_bytes(step, err)) == 0 && (ret = receive(step, err)) == 0 &&
+		    (ret = inbox_find_outcome(&step->inbox, err)) == 0)
+			ret = check_supervisor(step, err);
+	}
+	return ret < 0 ? ret : 0;
 }
 
 static int finish(struct source *source, struct pebt_error *err)
@@ -81,10 +99,11 @@ static int finish(struct source *source, struct pebt_error *err)
 	struct step_source *step = (struct step_source *)source;
 	const struct ingest *ingest = step->inbox.ingest;
 	const char *within = ingest->description.recording.within;
-	int ret;
+	int ret = 0;
 
 	shutdown(source->fd, SHUT_WR);
-	ret = await_outcome(step, 2, err);
+	while (ret == 0 && step->inbox.outcomes < 2 && (ret = await_bytes(step, err)) == 0)
+		ret = take(source, err);
 	if (ret == 0 && within && !step->inbox.has_samples)
 		note(ingest->notes,
 		     "nothing was recorded within %s: it has no symbol, was inlined, or was not "
@@ -257,7 +276,7 @@ static int start_supervisor(struct step_source *step, const struct orders *order
 	close(ends[1]);
 	if (step->supervisor < 0)
 		return error_errno(err, "cannot start the step source's supervisor");
-	return await_outcome(step, 1, err);
+	return await_start(step, err);
 }
 
 int step_source_open(const struct sampling *sampling, struct child *child, struct ingest *ingest,

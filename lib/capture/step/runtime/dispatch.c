@@ -76,6 +76,7 @@ static void follow_exit(struct thread *thread, struct exit *exit)
 		flow_begin_range(thread, exit->target);
 		break;
 	case EXIT_RESTART:
+		flow_abort_sequence(thread);
 		log_break(thread, 0, 0);
 		flow_begin_range(thread, exit->target);
 		break;

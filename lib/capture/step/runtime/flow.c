@@ -18,6 +18,13 @@ void flow_begin_range(struct thread *thread, uint64_t pc)
 	flow_go(thread, fragment, pc);
 }
 
+void flow_abort_sequence(struct thread *thread)
+{
+	if (thread->sequence_register != RAX)
+		thread->registers[thread->sequence_register] = thread->sequence_spill;
+	thread->sequence_register = RAX;
+}
+
 /* Gives its counter, or NULL. */
 static uint64_t *link_indirect(struct thread *thread, const struct exit *exit,
 			       const struct fragment *target, bool is_last)

@@ -20,4 +20,7 @@ void flow_begin_range(struct thread *thread, uint64_t pc);
 /* For a branch that has been taken. RSP must be as the branch left it. */
 void flow_take_branch(struct thread *thread, struct exit *exit, uint64_t target, bool is_counted);
 
+/* Takes back the register that was spilled when the kernel aborted a restartable sequence. */
+void flow_abort_sequence(struct thread *thread);
+
 #endif

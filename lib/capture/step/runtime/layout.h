@@ -138,6 +138,11 @@ struct thread {
 	uint32_t exit;
 
 	uint64_t within_rsp; /* a branch that leaves RSP above this has left that function */
+
+	/* The kernel may abort a restartable sequence while a register is spilled. RAX for none. */
+	uint64_t sequence_spill;
+	uint32_t sequence_register;
+
 	uint32_t pair_mask;
 	uint32_t cells[CELL_COUNT];  /* countdowns to the next sample. One alone would be a
 					bottleneck */

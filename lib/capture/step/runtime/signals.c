@@ -142,7 +142,9 @@ static struct interruption settle(struct thread *thread, const struct signal_fra
 		struct exit *exit = exit_at(mark->owner);
 
 		at.pc = exit->kind == EXIT_INDIRECT ? thread->interrupted_target : exit->target;
-		if (exit->kind != EXIT_RESTART)
+		if (exit->kind == EXIT_RESTART)
+			flow_abort_sequence(thread);
+		else
 			flow_take_branch(thread, exit, at.pc, mark->kind == MARK_COUNTED);
 	} else if (mark->place) {
 		at.fragment = mark->owner;
@@ -178,6 +180,8 @@ void signal_deliver(struct thread *thread)
 	if (frame->registers[REG_EFL] & TRAP_FLAG)
 		cache_abandon(thread, LOSS_DEBUGGING);
 	at = settle(thread, frame);
+	for (size_t i = 0; i < REGISTER_COUNT; i++)
+		frame->registers[frame_slots[i]] = thread->registers[i];
 	correct_address(&frame->info, frame->registers[REG_RIP], at.pc);
 	frame->registers[REG_RIP] = at.pc;
 	thread->interruptions[thread->interruption_count++ % KEPT_INTERRUPTIONS] = at;

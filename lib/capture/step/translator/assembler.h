@@ -31,6 +31,7 @@ enum {
 	COMPARE_FROM = 0x3b,
 	MOVE_TO = 0x89,
 	MOVE_FROM = 0x8b,
+	MOVE_CONSTANT = 0xc7,
 	GROUP_FF = 0xff,
 	INCREMENT = 0, /* in place of a register, in that group */
 	DECREMENT = 1,

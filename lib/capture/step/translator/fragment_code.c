@@ -23,6 +23,7 @@ struct emitter {
 
 	/* The places of a restartable sequence. */
 	uint32_t descriptor_distance, sequence_start, sequence_end;
+	uint32_t effect_end; /* of the last instruction, if more code had to follow that */
 };
 
 static struct mark mark_before(const struct assembler *as, uint64_t offset)
@@ -65,28 +66,46 @@ static void put_with_operand(struct emitter *at, uint8_t mode, bool has_sib, uin
 	put_bytes(at->as, at->bytes + rest_at, at->instruction->length - rest_at);
 }
 
-static void put_relative(struct emitter *at)
+static void put_sequence_register(struct assembler *as, unsigned reg)
+{
+	put_gs_operation(as, BITS_32, MOVE_CONSTANT, 0, IN_THREAD(sequence_register));
+	put_32(as, reg);
+}
+
+static void put_far_relative(struct emitter *at)
 {
 	const struct source_instruction *instruction = at->instruction;
-	uint64_t distance = distance_to(at, instruction->target, instruction->length);
+	bool is_in_sequence = span_holds(at->plan->source->sequence.span, at->next - 1);
 	struct mark after;
 
-	if (fits_32_bits(distance)) {
-		put_with_operand(at, RBP, false, (uint32_t)distance);
-		return;
-	}
-	if (fits_32_bits(instruction->target) && instruction->can_be_absolute) {
-		put_with_operand(at, RSP, true, (uint32_t)instruction->target);
-		return;
+	if (is_in_sequence) {
+		put_gs_operation(at->as, BITS_64, MOVE_TO, instruction->reg,
+				 IN_THREAD(sequence_spill));
+		put_sequence_register(at->as, instruction->reg);
 	}
 	put_spill(at->as, instruction->reg);
 	mark_spill(at, instruction->reg);
 	put_constant(at->as, instruction->reg, instruction->target);
 	put_with_operand(at, (uint8_t)(0x80 | instruction->reg % 8), false, 0);
+	at->effect_end = here(at->as);
 	after = mark_before(at->as, instruction->offset + instruction->length);
 	after.spills = (uint16_t)(1U << instruction->reg);
 	put_mark(at->as, after);
 	put_unspill(at->as, instruction->reg);
+	if (is_in_sequence)
+		put_sequence_register(at->as, RAX);
+}
+
+static void put_relative(struct emitter *at)
+{
+	const struct source_instruction *instruction = at->instruction;
+	uint64_t distance = distance_to(at, instruction->target, instruction->length);
+	if (fits_32_bits(distance))
+		put_with_operand(at, RBP, false, (uint32_t)distance);
+	else if (fits_32_bits(instruction->target) && instruction->can_be_absolute)
+		put_with_operand(at, RSP, true, (uint32_t)instruction->target);
+	else
+		put_far_relative(at);
 }
 
 /* Gives the place of the distance to it. A call's return address is the program's own. */
@@ -249,6 +268,8 @@ static void put_descriptor_address(struct emitter *at)
 {
 	unsigned reg = at->instruction->reg;
 
+	put_sequence_register(at->as, RAX);
+
 	PUT(at->as, reg >= R8 ? 0x4c : 0x48, 0x8d, (uint8_t)(reg % 8 << 3 | RBP), 0, 0, 0,
 	    0); /* lea */
 	at->descriptor_distance = here(at->as) - 4;
@@ -282,7 +303,8 @@ static void note_sequence_bounds(struct emitter *at, uint64_t pc)
 	if (pc == span.address)
 		at->sequence_start = here(at->as);
 	if (pc == span_end(span))
-		at->sequence_end = here(at->as);
+		at->sequence_end = at->effect_end ? at->effect_end : here(at->as);
+	at->effect_end = 0;
 }
 
 static void put_instruction(struct emitter *at)
