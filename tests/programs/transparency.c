@@ -90,8 +90,8 @@ __asm__(".text\n"
 	"weave:	mov $100, %r8d\n"
 	"1:	mov $1, %eax\n"
 	"	mov $2, %ecx\n"
-	"	mov $3, %edx\n"
 	"	mov $0x7fffffff, %esi\n"
+	"	mov 9f(%rip), %edx\n"
 	"	movq $4, -64(%rsp)\n"
 	"	add $1, %esi\n"
 	"	stc\n"
@@ -115,7 +115,8 @@ __asm__(".text\n"
 	"	jnz 1b\n"
 	"8:	ret\n"
 	"weave_end:\n"
-	".size weave, . - weave\n");
+	".size weave, . - weave\n"
+	"9:	.long 3\n");
 
 static char signal_stack[1 << 16];
 

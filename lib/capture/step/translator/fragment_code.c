@@ -90,6 +90,7 @@ static void put_far_relative(struct emitter *at)
 	at->effect_end = here(at->as);
 	after = mark_before(at->as, instruction->offset + instruction->length);
 	after.spills = (uint16_t)(1U << instruction->reg);
+	after.restart += SPILL_SIZE; /* a handler will have used the spill's slot */
 	put_mark(at->as, after);
 	put_unspill(at->as, instruction->reg);
 	if (is_in_sequence)
