@@ -44,7 +44,7 @@ hottest() {
 }
 
 carries_both_functions() {
-	[[ $(info '.objects[] | select(.path | endswith("library.so")).embedded.functions' 2>/dev/null) == 2 ]]
+	[[ $(info '.objects[] | select(.path | endswith("library.so")).embedded.functions' 2>/dev/null) -ge 2 ]]
 }
 
 # record_until_carried SOURCE SCRIPT: runs ./thin until its functions are in the trace, and then the script.

@@ -160,8 +160,8 @@ test_signals_at_any_instruction_change_no_count() {
 	needs_source step
 	build transparency -pthread
 	exits 0 step --exact ./transparency signal-storm
-	# A call runs 27 instructions in each of 100 laps, and 2 more.
-	same "$(rows 'select(.symbol == "weave").events' hot)" "$(($(<out) * 2702))"
+	# A call runs 31 instructions in each of 100 laps, and 2 more.
+	same "$(rows 'select(.symbol == "weave").events' hot)" "$(($(<out) * 3102))"
 }
 
 test_libraries_at_one_address_are_counted_apart() {

@@ -39,6 +39,7 @@ lib_libtoolkit_a_SOURCES += \
 	lib/capture/step/supervisor/tracee.c lib/capture/step/supervisor/tracee.h \
 	lib/capture/step/supervisor/translate.c lib/capture/step/supervisor/translate.h \
 	lib/capture/step/translator/assembler.c lib/capture/step/translator/assembler.h \
+	lib/capture/step/translator/code_reader.c lib/capture/step/translator/code_reader.h \
 	lib/capture/step/translator/code_records.c lib/capture/step/translator/code_records.h \
 	lib/capture/step/translator/fragment_code.c lib/capture/step/translator/fragment_code.h \
 	lib/capture/step/translator/linking.c lib/capture/step/translator/linking.h \

@@ -20,7 +20,7 @@
 #include "model/events.h"
 
 enum {
-	DEFAULT_FREQUENCY = 4000,
+	DEFAULT_FREQUENCY = 2000,
 	MAX_FREQUENCY = 100000,
 	DEFAULT_DEPTH = 32,
 	READ_SIZE = 1 << 20,

@@ -326,6 +326,16 @@ struct fragment *cache_find_indirect(struct thread *thread, uint64_t pc, uint32_
 		    NULL);
 }
 
+struct fragment *cache_link_landing(struct thread *thread, uint32_t lineage,
+				    const struct exit *exit)
+{
+	struct fragment *fragment = cache_find_indirect(thread, exit->target, lineage);
+
+	if (fragment)
+		patch_distance(exit->link, fragment->entrance);
+	return fragment;
+}
+
 bool cache_entrance_is_good(uint32_t place)
 {
 	return fragment_at(fragment_at(cache_mark_at(place).owner)->latest)->is_good;

@@ -40,6 +40,10 @@ struct fragment *cache_find(struct thread *thread, uint64_t pc, uint32_t lineage
 /* The same for an indirect branch. The fragment then has an entrance. */
 struct fragment *cache_find_indirect(struct thread *thread, uint64_t pc, uint32_t lineage);
 
+/* The same for a landing, which it links to that entrance. */
+struct fragment *cache_link_landing(struct thread *thread, uint32_t lineage,
+				    const struct exit *exit);
+
 /* Whether the entrance at a place leads to code that is up to date. */
 bool cache_entrance_is_good(uint32_t place);
 

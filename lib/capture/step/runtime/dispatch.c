@@ -67,6 +67,9 @@ static void follow_exit(struct thread *thread, struct exit *exit)
 		flow_take_branch(thread, exit,
 				 exit->kind == EXIT_DIRECT ? exit->target : thread->target, false);
 		break;
+	case EXIT_LANDING:
+		flow_go(thread, cache_link_landing(thread, lineage_of(thread), exit), exit->target);
+		break;
 	case EXIT_CONTINUE:
 		flow_go(thread, cache_find(thread, exit->target, exit->point, exit), exit->target);
 		break;

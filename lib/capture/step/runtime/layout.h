@@ -51,6 +51,7 @@ enum {
 enum exit_kind {
 	EXIT_DIRECT,   /* a taken branch to `target` */
 	EXIT_INDIRECT, /* a taken branch whose target is in RDX; it is spilled */
+	EXIT_LANDING,  /* a return to `target` that has been counted; it is spilled */
 	EXIT_CONTINUE, /* no branch: the range goes on at `target` */
 	EXIT_RESTART,  /* no branch: the kernel has aborted a restartable sequence */
 	EXIT_GATE,     /* its fragment is out of date */
@@ -93,7 +94,10 @@ struct mark {
 	uint16_t offset;  /* of the program's instruction, from the fragment's first */
 	uint16_t spills;  /* a bit for each register whose value is in struct thread */
 	uint8_t kind;
-	bool has_flags_in_ax;
+	bool has_flags_in_ax : 1;
+	bool has_pushed : 1;      /* a word that the program has not */
+	bool has_spoilt_slot : 1; /* the word below the program's RSP should be the target, in RDX
+				   */
 };
 
 enum {
@@ -101,6 +105,7 @@ enum {
 	KEPT_INTERRUPTIONS = 16,
 	SIGNAL_COUNT = 64,
 	MAX_CPUID_LEAVES = 32,
+	LANDING_COUNT = 1 << 11,
 	SYSCALL_SIZE = 2,
 };
 
@@ -162,6 +167,9 @@ struct thread {
 	uint64_t interrupted_target;
 	struct interruption interruptions[KEPT_INTERRUPTIONS];
 	uint32_t interruption_count, spins;
+
+	/* Where the latest call with such a return address wants its return; for both lineages. */
+	uint64_t landings[FIRST_POINT][LANDING_COUNT];
 };
 
 struct cpuid_leaf {
@@ -202,7 +210,7 @@ struct process {
 
 enum {
 	THREAD_STACK_SIZE = 1 << 18, /* many signals may be pending at once, each with its frame */
-	THREAD_SIZE = 1 << 12,
+	THREAD_SIZE = 9 << 12,
 
 	/* The parts of a region. */
 	PROCESS_PLACE = IMAGE_SIZE,

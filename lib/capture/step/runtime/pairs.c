@@ -54,6 +54,12 @@ static bool grow(struct thread *thread)
 	return true;
 }
 
+/* A second probe costs a mispredict, so the table is kept sparse while it can grow. */
+static bool is_crowded(const struct thread *thread)
+{
+	return thread->pair_count > size_of(thread) / (size_of(thread) < MOST_PAIRS ? 6 : 2);
+}
+
 /* The supervisor takes the counts, and leaves the table empty. */
 static bool start_again(struct thread *thread)
 {
@@ -70,7 +76,7 @@ struct pair *pairs_add(struct thread *thread, uint32_t tag, const struct fragmen
 
 	if (pair->tag)
 		return pair;
-	if (3 * thread->pair_count > size_of(thread) || pair >= limit) {
+	if (is_crowded(thread) || pair >= limit) {
 		if (!grow(thread) && !start_again(thread))
 			return NULL;
 		pair = search(thread, tag, target->pc);

@@ -102,6 +102,10 @@ static void undo_translation(struct thread *thread, struct signal_frame *frame, 
 		frame->registers[REG_EFL] =
 			with_arithmetic_flags(frame->registers[REG_EFL], frame->registers[REG_RAX]);
 	thread->interrupted_target = frame->registers[REG_RDX];
+	frame->registers[REG_RSP] += mark->has_pushed * sizeof(uint64_t);
+	if (mark->has_spoilt_slot)
+		((uint64_t *)pointer_to(frame->registers[REG_RSP]))[-1] =
+			thread->interrupted_target;
 	take_back_spills(thread, frame, mark->spills);
 }
 
@@ -141,10 +145,12 @@ static struct interruption settle(struct thread *thread, const struct signal_fra
 	if (mark->place && mark->kind >= MARK_TAKEN) {
 		struct exit *exit = exit_at(mark->owner);
 
-		at.pc = exit->kind == EXIT_INDIRECT ? thread->interrupted_target : exit->target;
+		at.pc = exit->kind == EXIT_INDIRECT || exit->kind == EXIT_LANDING
+				? thread->interrupted_target
+				: exit->target;
 		if (exit->kind == EXIT_RESTART)
 			flow_abort_sequence(thread);
-		else
+		else if (exit->kind != EXIT_LANDING)
 			flow_take_branch(thread, exit, at.pc, mark->kind == MARK_COUNTED);
 	} else if (mark->place) {
 		at.fragment = mark->owner;

@@ -119,6 +119,7 @@ void family_remove_member(struct family *family, struct member *member)
 	family->members.items[index] = family->members.items[--family->members.count];
 	array_each (number, &member->seats)
 		free_seat(family, *number);
+	family->pages_owner = NULL;
 	close(member->memory);
 	close(member->maps);
 	array_free(&member->mappings);
@@ -154,6 +155,7 @@ void family_free(struct family *family)
 	array_free(&family->seats);
 	array_free(&family->free_seats);
 	code_records_free(&family->records);
+	free(family->pages);
 	array_free(&family->mappings);
 	key_table_free(&family->searched_sources);
 	key_table_free(&family->entries_within);

@@ -57,6 +57,8 @@ struct family {
 	u32_array free_seats;
 
 	struct code_records records;
+	struct code_pages *pages;
+	const struct member *pages_owner;
 	ARRAY(struct known_mapping) mappings;
 	struct key_table searched_sources, entries_within;
 };

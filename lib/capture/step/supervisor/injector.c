@@ -116,7 +116,7 @@ static uint64_t set_up_thread(const struct injection *injection, const struct tr
 				: map_private(injection, THREAD_AREA_SIZE, PROT_READ | PROT_WRITE);
 	uint64_t self = area + THREAD_STACK_SIZE;
 
-	return area && write_memory(injection, self, &thread, sizeof(thread)) &&
+	return area && write_memory(injection, self, &thread, offsetof(struct thread, landings)) &&
 			       write_memory(injection, self + offsetof(struct thread, self), &self,
 					    sizeof(self))
 		       ? self

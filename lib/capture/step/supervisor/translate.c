@@ -63,6 +63,19 @@ static enum loss add_fragment(struct job *job, const struct known_mapping *mappi
 	return LOSS_NONE;
 }
 
+/* The runtime forgets a mapping before any call that could change its code. */
+static struct code_pages *pages_for(struct job *job, const struct member *member)
+{
+	struct family *family = job->family;
+
+	if (!family->pages)
+		family->pages = malloc(sizeof(*family->pages));
+	if (family->pages && (!job->request.mapping || family->pages_owner != member))
+		code_pages_forget(family->pages);
+	family->pages_owner = family->pages ? member : NULL;
+	return family->pages;
+}
+
 static enum loss translate_code(struct job *job, struct member *member)
 {
 	struct family *family = job->family;
@@ -77,7 +90,10 @@ static enum loss translate_code(struct job *job, struct member *member)
 		return loss;
 	}
 	mapping = &family->mappings.items[number - 1];
-	reader = (struct code_reader){ member->memory, mapping->span, mapping->may_change };
+	reader = (struct code_reader){ member->memory, mapping->span, mapping->may_change,
+				       pages_for(job, member) };
+	if (mapping->may_change || mapping->is_anonymous)
+		reader.pages = NULL;
 	job->out.mapping =
 		(struct code_mapping){ mapping->span.address, span_end(mapping->span), number };
 	if (job->request.lineage >= FIRST_POINT &&

@@ -120,6 +120,11 @@ void land_short_jump(struct assembler *as, uint32_t distance_place)
 	as->out->code[distance_place - as->place] = (uint8_t)(here(as) - (distance_place + 1));
 }
 
+void land_distance(struct assembler *as, uint32_t distance_place)
+{
+	store_le(as->out->code + (distance_place - as->place), here(as) - (distance_place + 4), 4);
+}
+
 void put_mark(struct assembler *as, struct mark mark)
 {
 	struct translation *out = as->out;
@@ -139,9 +144,10 @@ uint32_t add_exit(struct assembler *as, struct exit exit)
 		CODE_SIZE = JUMP_AT + 5
 	};
 	uint32_t number = as->first_exit + as->out->exit_count++;
-	uint32_t routine = exit.kind == EXIT_INDIRECT || exit.kind == EXIT_CHANGED
-				   ? ENTRY_SPILLED_EXIT
-				   : ENTRY_EXIT;
+	uint32_t routine =
+		exit.kind == EXIT_INDIRECT || exit.kind == EXIT_LANDING || exit.kind == EXIT_CHANGED
+			? ENTRY_SPILLED_EXIT
+			: ENTRY_EXIT;
 
 	memcpy(exit.code, store, sizeof(store));
 	store_le(exit.code + sizeof(store), number, 4);

@@ -31,6 +31,7 @@ enum {
 	COMPARE_FROM = 0x3b,
 	MOVE_TO = 0x89,
 	MOVE_FROM = 0x8b,
+	POP_TO = 0x8f,
 	MOVE_CONSTANT = 0xc7,
 	GROUP_FF = 0xff,
 	INCREMENT = 0, /* in place of a register, in that group */
@@ -78,6 +79,9 @@ uint32_t put_patchable_jump(struct assembler *as, unsigned condition, uint32_t t
 /* Gives the place of a short jump's distance, for land_short_jump() to set. */
 uint32_t put_short_jump(struct assembler *as, uint8_t opcode);
 void land_short_jump(struct assembler *as, uint32_t distance_place);
+
+/* The same for a distance of four bytes. */
+void land_distance(struct assembler *as, uint32_t distance_place);
 
 /* It holds from here on, and takes the place of one that is here already. */
 void put_mark(struct assembler *as, struct mark mark);

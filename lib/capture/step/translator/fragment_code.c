@@ -34,12 +34,13 @@ static struct mark mark_before(const struct assembler *as, uint64_t offset)
 			      .offset = (uint16_t)offset };
 }
 
-static void mark_spill(struct emitter *at, unsigned reg)
+static struct mark mark_spill(struct emitter *at, unsigned reg)
 {
 	struct mark mark = at->before;
 
 	mark.spills = (uint16_t)(1U << reg);
 	put_mark(at->as, mark);
+	return mark;
 }
 
 static bool fits_32_bits(uint64_t value)
@@ -93,8 +94,10 @@ static void put_far_relative(struct emitter *at)
 	after.restart += SPILL_SIZE; /* a handler will have used the spill's slot */
 	put_mark(at->as, after);
 	put_unspill(at->as, instruction->reg);
-	if (is_in_sequence)
+	if (is_in_sequence) {
+		put_mark(at->as, mark_before(at->as, after.offset));
 		put_sequence_register(at->as, RAX);
+	}
 }
 
 static void put_relative(struct emitter *at)
@@ -110,8 +113,9 @@ static void put_relative(struct emitter *at)
 }
 
 /* Gives the place of the distance to it. A call's return address is the program's own. */
-static uint32_t put_return_address(struct emitter *at)
+static uint32_t put_return_address(struct emitter *at, struct mark before)
 {
+	put_call_and_landing(at->as, at->next, before, at->plan->is_unrecorded);
 	if (fits_32_bits(at->next)) {
 		PUT(at->as, 0x68); /* push */
 		put_32(at->as, (uint32_t)at->next);
@@ -119,11 +123,6 @@ static uint32_t put_return_address(struct emitter *at)
 	}
 	PUT(at->as, 0xff, 0x35, 0, 0, 0, 0); /* push [rip + distance] */
 	return here(at->as) - 4;
-}
-
-static void land_distance(struct assembler *as, uint32_t place)
-{
-	store_le(as->out->code + (place - as->place), here(as) - (place + 4), 4);
 }
 
 static void put_literal(struct emitter *at, uint32_t distance_place)
@@ -166,7 +165,8 @@ static void put_direct(struct emitter *at)
 	uint32_t exit = add_exit(at->as, (struct exit){ .kind = EXIT_DIRECT,
 							.point = at->point++,
 							.target = at->instruction->target });
-	uint32_t literal = at->instruction->type == BRANCH_CALL ? put_return_address(at) : 0;
+	uint32_t literal =
+		at->instruction->type == BRANCH_CALL ? put_return_address(at, at->before) : 0;
 
 	if (at->instruction->type == BRANCH_CONDITIONAL) {
 		put_conditional(at, exit);
@@ -204,8 +204,10 @@ static void put_indirect(struct emitter *at)
 				 (struct exit){ .kind = EXIT_INDIRECT, .point = at->point++ }),
 		 literal = 0;
 
+	struct mark spilled;
+
 	put_spill(at->as, RDX);
-	mark_spill(at, RDX);
+	spilled = mark_spill(at, RDX);
 	if (at->instruction->type != BRANCH_RETURN) {
 		put_target_load(at);
 	} else if (!at->instruction->target) {
@@ -216,8 +218,11 @@ static void put_indirect(struct emitter *at)
 		put_32(at->as, (uint32_t)(sizeof(uint64_t) + at->instruction->target));
 	}
 	if (at->instruction->type == BRANCH_INDIRECT_CALL)
-		literal = put_return_address(at);
-	put_target_search(at->as, exit, at->plan->is_unrecorded);
+		literal = put_return_address(at, spilled);
+	if (at->instruction->type == BRANCH_RETURN && !at->instruction->target)
+		put_return(at->as, exit, at->plan->is_unrecorded);
+	else
+		put_target_search(at->as, exit, at->plan->is_unrecorded);
 	put_literal(at, literal);
 }
 

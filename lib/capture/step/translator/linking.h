@@ -22,6 +22,16 @@ void put_unspill_frame(struct assembler *as, struct mark mark, bool needs_flags)
 /* For an indirect branch that has been taken: RDX is spilled, and holds its target. */
 void put_target_search(struct assembler *as, uint32_t exit, bool is_unrecorded);
 
+/*
+ * A CPU foresees a return only to the place after its call. So a call really calls, over a landing,
+ * and notes that landing in the thread. This leaves the stack as it was, and `before` holding.
+ */
+void put_call_and_landing(struct assembler *as, uint64_t return_address, struct mark before,
+			  bool is_unrecorded);
+
+/* In place of the search, for a return: it really returns, to that landing. */
+void put_return(struct assembler *as, uint32_t exit, bool is_unrecorded);
+
 /* Adds 1 to a counter, by way of RCX, and leaves the flags alone. */
 void put_quiet_count(struct assembler *as, uint32_t counter);
 

@@ -2,7 +2,6 @@
 #include "capture/step/translator/source_fragment.h"
 
 #include <Zydis/Zydis.h>
-#include <unistd.h>
 
 #include "base/cursor.h"
 #include "base/numbers.h"
@@ -37,14 +36,6 @@ static bool decode(struct decoding *at, const uint8_t *bytes, size_t size)
 {
 	return ZYAN_SUCCESS(ZydisDecoderDecodeInstruction(&at->decoder, &at->context, bytes, size,
 							  &at->decoded));
-}
-
-static size_t read_memory(const struct code_reader *reader, uint64_t address, void *bytes,
-			  size_t size)
-{
-	ssize_t got = pread(reader->memory, bytes, size, (off_t)address);
-
-	return got > 0 ? (size_t)got : 0;
 }
 
 static uint64_t target_of(const ZydisDecodedInstruction *decoded, uint64_t pc)
@@ -202,10 +193,10 @@ static bool find_sequence(const struct code_reader *reader, uint64_t descriptor,
 			  struct sequence *sequence)
 {
 	uint8_t bytes[DESCRIPTOR_SIZE];
-	struct cursor fields =
-		cursor_over(bytes, descriptor % DESCRIPTOR_SIZE
-					   ? 0
-					   : read_memory(reader, descriptor, bytes, sizeof(bytes)));
+	struct cursor fields = cursor_over(
+		bytes, descriptor % DESCRIPTOR_SIZE
+			       ? 0
+			       : code_reader_read(reader, descriptor, bytes, sizeof(bytes)));
 	uint32_t version = cursor_u32(&fields, "version");
 	struct sequence found = { .flags = cursor_u32(&fields, "flags") };
 
@@ -214,8 +205,8 @@ static bool find_sequence(const struct code_reader *reader, uint64_t descriptor,
 	found.abort = cursor_u64(&fields, "abort");
 	if (!cursor_ok(&fields) || version || found.span.address - pc > MAX_SEQUENCE_LEAD ||
 	    !span_holds(reader->mapping, span_end(found.span)) ||
-	    !read_memory(reader, found.abort - sizeof(found.signature), &found.signature,
-			 sizeof(found.signature)))
+	    !code_reader_read(reader, found.abort - sizeof(found.signature), &found.signature,
+			      sizeof(found.signature)))
 		return false;
 	*sequence = found;
 	return true;
@@ -306,7 +297,7 @@ static bool add_instruction(struct source_fragment *source, const struct code_re
 bool source_fragment_read(struct source_fragment *source, const struct code_reader *reader,
 			  uint64_t pc)
 {
-	size_t available = read_memory(reader, pc, source->bytes, sizeof(source->bytes));
+	size_t available = code_reader_read(reader, pc, source->bytes, sizeof(source->bytes));
 	struct decoding at;
 
 	source->pc = pc;
@@ -369,6 +360,7 @@ bool source_fragment_needs_flags(const struct source_fragment *source,
 	uint8_t bytes[FLAGS_WINDOW];
 
 	for (int jumps = 0; jumps < FLAGS_JUMPS && span_holds(reader->mapping, pc); jumps++)
-		pc = follow_flags(bytes, read_memory(reader, pc, bytes, sizeof(bytes)), pc, &unset);
+		pc = follow_flags(bytes, code_reader_read(reader, pc, bytes, sizeof(bytes)), pc,
+				  &unset);
 	return unset;
 }

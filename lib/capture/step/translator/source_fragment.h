@@ -7,8 +7,8 @@
 #define STEP_TRANSLATOR_SOURCE_FRAGMENT_H
 
 #include "capture/step/runtime/protocol.h"
+#include "capture/step/translator/code_reader.h"
 #include "model/events.h"
-#include "model/span.h"
 
 enum {
 	MAX_SOURCE_INSTRUCTIONS = 96,
@@ -57,13 +57,6 @@ struct source_fragment {
 	bool goes_on;      /* past its last instruction */
 	enum loss refusal; /* of the instruction that follows */
 	struct sequence sequence;
-};
-
-/* How to read the code of a process. */
-struct code_reader {
-	int memory;
-	struct span mapping;
-	bool may_change; /* without any system call, as where it is writable */
 };
 
 /* False if not one byte can be read. */

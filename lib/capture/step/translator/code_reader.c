@@ -1,0 +1,53 @@
+/* SPDX-License-Identifier: MIT */
+#include "capture/step/translator/code_reader.h"
+
+#include <string.h>
+#include <unistd.h>
+
+#include "base/numbers.h"
+
+static size_t read_memory(int memory, uint64_t address, void *bytes, size_t size)
+{
+	ssize_t got = pread(memory, bytes, size, (off_t)address);
+
+	return got > 0 ? (size_t)got : 0;
+}
+
+/* NULL for one that cannot be kept. */
+static const uint8_t *page_at(const struct code_reader *reader, uint64_t start)
+{
+	struct code_pages *pages = reader->pages;
+	size_t slot = start / CODE_PAGE_SIZE % CODE_PAGE_COUNT;
+	uint64_t end = start + CODE_PAGE_SIZE;
+
+	if (!pages || !span_holds(reader->mapping, start))
+		return NULL;
+	if (pages->ends[slot] != end)
+		pages->ends[slot] =
+			read_memory(reader->memory, start, pages->bytes[slot], CODE_PAGE_SIZE) ? end
+											       : 0;
+	return pages->ends[slot] ? pages->bytes[slot] : NULL;
+}
+
+size_t code_reader_read(const struct code_reader *reader, uint64_t address, void *bytes,
+			size_t size)
+{
+	uint8_t *to = bytes;
+
+	for (size_t done = 0, part; done < size; done += part) {
+		size_t offset = (address + done) % CODE_PAGE_SIZE;
+		const uint8_t *page = page_at(reader, address + done - offset);
+
+		if (!page)
+			return done +
+			       read_memory(reader->memory, address + done, to + done, size - done);
+		part = min_u64(size - done, CODE_PAGE_SIZE - offset);
+		memcpy(to + done, page + offset, part);
+	}
+	return size;
+}
+
+void code_pages_forget(struct code_pages *pages)
+{
+	memset(pages->ends, 0, sizeof(pages->ends));
+}

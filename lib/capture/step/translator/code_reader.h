@@ -1,0 +1,35 @@
+/* SPDX-License-Identifier: MIT */
+/* Reads the code of a process for translation. */
+#ifndef STEP_TRANSLATOR_CODE_READER_H
+#define STEP_TRANSLATOR_CODE_READER_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "model/span.h"
+
+enum {
+	CODE_PAGE_SIZE = 1 << 12,
+	CODE_PAGE_COUNT = 1 << 9,
+};
+
+/* Pages that have been read, since reading costs as much as translating. Zeroed, it is empty. */
+struct code_pages {
+	uint64_t ends[CODE_PAGE_COUNT];
+	uint8_t bytes[CODE_PAGE_COUNT][CODE_PAGE_SIZE];
+};
+
+struct code_reader {
+	int memory;
+	struct span mapping;
+	bool may_change;          /* without any system call, as where it is writable */
+	struct code_pages *pages; /* or NULL */
+};
+
+/* Gives how many bytes could be read. */
+size_t code_reader_read(const struct code_reader *reader, uint64_t address, void *bytes,
+			size_t size);
+
+void code_pages_forget(struct code_pages *pages);
+
+#endif
