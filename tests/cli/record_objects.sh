@@ -49,7 +49,8 @@ carries_both_functions() {
 
 # record_until_carried SOURCE SCRIPT: runs ./thin until its functions are in the trace, and then the script.
 record_until_carried() {
-	record "$1" sh -c "until [ -e carried ]; do ./thin 50; done; $2" &
+	record "$1" sh -c "until [ -e carried ]; do ./thin 50 || exit; done; $2" &
+	trap ': >carried' EXIT
 	eventually carries_both_functions
 	: >carried
 	wait $!

@@ -188,6 +188,16 @@ test_two_exact_runs_are_equal() {
 	rows '"\(.object) \(.addr) \(.events)"' hot --by instruction | sort | cmp - first
 }
 
+test_the_environment_does_not_move_the_stack_within_its_page() {
+	local size
+	needs_source step
+	"$CC" -x c -o frame - <<<'int main(void) { return (long)__builtin_frame_address(0) / 16; }'
+	for size in 1 300 1700; do
+		PADDING=$(printf "%${size}s") step --exact ./frame || echo $?
+	done >statuses
+	same "$(uniq -c statuses | awk '{ print $1 }')" 3
+}
+
 test_isa_fixes_the_cpu_that_libc_sees() {
 	local loader=/lib64/ld-linux-x86-64.so.2
 	needs_source step

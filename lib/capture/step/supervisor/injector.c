@@ -13,7 +13,6 @@
 extern const char runtime_image[], runtime_image_end[];
 
 enum {
-	CODE_SEGMENT_64 = 0x33,
 	SEARCH_SIZE = 1 << 14,
 };
 

@@ -7,6 +7,10 @@
 #include "capture/step/supervisor/family.h"
 #include "capture/step/supervisor/tracee.h"
 
+enum {
+	CODE_SEGMENT_64 = 0x33
+};
+
 /*
  * On success the threads' states are changed so that they begin in the runtime when they are
  * released. On failure they are as they were.

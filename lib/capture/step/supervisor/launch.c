@@ -1,11 +1,17 @@
 /* SPDX-License-Identifier: MIT */
 #include "capture/step/supervisor/launch.h"
 
+#include <elf.h>
 #include <errno.h>
 #include <sys/syscall.h>
+#include <unistd.h>
 
 #include "capture/running.h"
 #include "capture/step/supervisor/injector.h"
+
+enum {
+	MOST_START_BYTES = 1 << 18
+};
 
 /* The stop that tells of an exec comes before the call has returned. */
 static bool leave_exec(struct tracee *tracee)
@@ -54,6 +60,46 @@ bool launch_await_exec(struct tracee *tracee)
 	return true;
 }
 
+/* The argument count, the arguments, the environment and the auxiliary vector; or 0. */
+static size_t count_start_words(const uint64_t *words, size_t count)
+{
+	size_t end = count ? words[0] + 2 : 0;
+
+	while (end < count && words[end])
+		end++;
+	for (end++; end + 1 < count; end += 2)
+		if (words[end] == AT_NULL)
+			return end + 2;
+	return 0;
+}
+
+/*
+ * The C library's string functions do more work near the end of a page. So the stack is made to
+ * start on a page, whatever the size of the environment and of the program's path.
+ */
+static void align_stack(const struct member *member, struct user_regs_struct *r)
+{
+	uint64_t *words = malloc(MOST_START_BYTES), aligned = r->rsp / PAGE_SIZE * PAGE_SIZE;
+	ssize_t got = words ? pread(member->memory, words, MOST_START_BYTES, (off_t)r->rsp) : 0;
+	size_t size = count_start_words(words, got > 0 ? (size_t)got / sizeof(*words) : 0) *
+		      sizeof(*words);
+
+	if (size && pwrite(member->memory, words, size, (off_t)aligned) == (ssize_t)size)
+		r->rsp = aligned;
+	free(words);
+}
+
+static enum loss take_over(struct family *family, struct member *member, struct tracee *tracee)
+{
+	if (!member_open(member, tracee->tid, tracee->tid))
+		return LOSS_UNREACHABLE;
+	if (tracee->registers.cs != CODE_SEGMENT_64)
+		return LOSS_32_BIT;
+	if (family->orders->settings.mode != ENGINE_SAMPLE)
+		align_stack(member, &tracee->registers);
+	return inject(family, member, tracee, 1, 0);
+}
+
 void launch_program(struct family *family, struct tracee *tracee)
 {
 	struct member *member = family_add_member(family, NULL);
@@ -67,8 +113,7 @@ void launch_program(struct family *family, struct tracee *tracee)
 				   LOSS_MEMORY);
 		return;
 	}
-	loss = member_open(member, tracee->tid, tracee->tid) ? inject(family, member, tracee, 1, 0)
-							     : LOSS_UNREACHABLE;
+	loss = take_over(family, member, tracee);
 	sideband_draft_start(&draft, PEBT_EXEC)->name = member->leader.name;
 	outbox_put_sideband(&family->outbox,
 			    (struct message){ .thread = member->leader, .time = member->birth },
