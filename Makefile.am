@@ -1,15 +1,15 @@
 ACLOCAL_AMFLAGS = -I m4
 
-AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/lib -I$(srcdir)/lib/include -I$(srcdir)/kmod $(ZSTD_CFLAGS) $(ELF_CFLAGS)
+AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/lib -I$(srcdir)/lib/include -I$(srcdir)/tools -I$(srcdir)/kmod $(ZSTD_CFLAGS) $(ELF_CFLAGS)
 AM_CFLAGS = -std=c11 -pthread $(WARNING_CFLAGS) $(SANITIZER_CFLAGS)
 
-toolkit_libs = lib/libtoolkit.a lib/libtrace.la $(DW_LIBS) $(ELF_LIBS) $(ZYDIS_LIBS) $(PFM_LIBS) $(DEMANGLE_LIBS) -lm
+toolkit_libs = lib/libtoolkit.a lib/libtrace.la $(PFM_LIBS)
 
 ARFLAGS = cr
 
 AM_DISTCHECK_CONFIGURE_FLAGS = --enable-werror
 
-EXTRA_DIST = CHANGELOG.md LICENSE README.md docs kmod quickstart
+EXTRA_DIST = CHANGELOG.md CONTRIBUTING.md LICENSE README.md docs examples kmod quickstart
 
 include lib/Makefile.am
 include tools/Makefile.am

@@ -21,6 +21,7 @@ PKG_INSTALLDIR
 
 PKG_CHECK_MODULES([ZSTD], [libzstd >= 1.4.0])
 PKG_CHECK_MODULES([ELF], [libelf])
+AC_CHECK_HEADER([xxhash.h], [], [AC_MSG_ERROR([xxhash.h is needed (libxxhash-dev)])])
 
 dnl PEBT_OPTIONAL(name, what it is for, test that sets found=yes)
 AC_DEFUN([PEBT_OPTIONAL], [

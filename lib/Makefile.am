@@ -1,24 +1,34 @@
 pkginclude_HEADERS = \
 	lib/include/pebt/error.h \
+	lib/include/pebt/query.h \
 	lib/include/pebt/reader.h \
 	lib/include/pebt/recording.h \
 	lib/include/pebt/sample.h \
 	lib/include/pebt/version.h \
 	lib/include/pebt/writer.h
 
-# libpebt exports the reader and the writer only. The tools and the tests link these two instead.
+# libpebt is the first, with only its API exported. The tools and the tests link these two instead.
 noinst_LTLIBRARIES = lib/libtrace.la
 noinst_LIBRARIES = lib/libtoolkit.a
 
 lib_LTLIBRARIES = libpebt.la
 libpebt_la_SOURCES =
 libpebt_la_LIBADD = lib/libtrace.la
-libpebt_la_LDFLAGS = -version-info 0:0:0 -Wl,--version-script=$(srcdir)/lib/libpebt.map
+libpebt_la_LDFLAGS = -version-info 1:0:1 -Wl,--version-script=$(srcdir)/lib/libpebt.map
 EXTRA_libpebt_la_DEPENDENCIES = $(srcdir)/lib/libpebt.map
 pkgconfig_DATA = libpebt.pc
 EXTRA_DIST += lib/libpebt.map
 
-lib_libtrace_la_LIBADD = $(ZSTD_LIBS)
+# The page's style and script, as initialisers of C strings.
+page_assets = lib/render/page/page.css lib/render/page/page.js
+page_initialisers = lib/render/page/page.css.inc lib/render/page/page.js.inc
+EXTRA_DIST += $(page_assets)
+CLEANFILES = $(page_initialisers)
+lib/render/page/page.$(OBJEXT): $(page_initialisers)
+$(page_initialisers): %.inc: $(srcdir)/%
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && { od -An -v -tx1 $< | sed "s/ \(..\)/'\\\\x\1',/g" && echo 0; } >$@
+
+lib_libtrace_la_LIBADD = $(ZSTD_LIBS) $(DW_LIBS) $(ELF_LIBS) $(ZYDIS_LIBS) $(DEMANGLE_LIBS) -lm
 lib_libtrace_la_SOURCES = \
 	lib/base/arena.c lib/base/arena.h \
 	lib/base/array.c lib/base/array.h \
@@ -38,6 +48,7 @@ lib_libtrace_la_SOURCES = \
 	lib/base/number_set.c lib/base/number_set.h \
 	lib/base/numbers.h \
 	lib/base/output.c lib/base/output.h \
+	lib/base/sink.c lib/base/sink.h \
 	lib/base/sized_struct.c lib/base/sized_struct.h \
 	lib/base/sort.c lib/base/sort.h \
 	lib/base/spool.c lib/base/spool.h \
@@ -47,40 +58,70 @@ lib_libtrace_la_SOURCES = \
 	lib/base/word_map.c lib/base/word_map.h \
 	lib/base/words.c lib/base/words.h \
 	lib/base/workers.c lib/base/workers.h \
-	lib/format/batch.c lib/format/batch.h \
-	lib/format/batch_builder.c lib/format/batch_builder.h \
-	lib/format/batch_encoder.c lib/format/batch_encoder.h \
-	lib/format/batch_pipeline.c lib/format/batch_pipeline.h \
-	lib/format/batch_places.c lib/format/batch_places.h \
-	lib/format/catalog.c lib/format/catalog.h \
-	lib/format/chunk_job.c lib/format/chunk_job.h \
-	lib/format/chunk_stream.c lib/format/chunk_stream.h \
-	lib/format/chunk_writer.c lib/format/chunk_writer.h \
-	lib/format/column_reader.c lib/format/column_reader.h \
-	lib/format/column_writer.c lib/format/column_writer.h \
-	lib/format/first_plane.c lib/format/first_plane.h \
-	lib/format/framing.c lib/format/framing.h \
-	lib/format/graph.c lib/format/graph.h \
-	lib/format/graph_cycles.c lib/format/graph_cycles.h \
-	lib/format/graph_decoder.c lib/format/graph_decoder.h \
-	lib/format/graph_encoder.c lib/format/graph_encoder.h \
-	lib/format/graph_walk.c lib/format/graph_walk.h \
-	lib/format/index.h \
-	lib/format/index_reader.c lib/format/index_reader.h \
-	lib/format/integers.c lib/format/integers.h \
-	lib/format/object_codec.c lib/format/object_codec.h \
-	lib/format/reader.c \
-	lib/format/record_check.c lib/format/record_check.h \
-	lib/format/recording_codec.c lib/format/recording_codec.h \
-	lib/format/records.c lib/format/records.h \
-	lib/format/scan.c lib/format/scan.h \
-	lib/format/schema.c lib/format/schema.h \
-	lib/format/slot_table.c lib/format/slot_table.h \
-	lib/format/summarise.c lib/format/summarise.h \
-	lib/format/summary.c lib/format/summary.h \
-	lib/format/table_stream.c lib/format/table_stream.h \
-	lib/format/use_writer.c lib/format/use_writer.h \
-	lib/format/writer.c lib/format/writer.h \
+	lib/decode/bts.c lib/decode/bts.h \
+	lib/decode/lbr.c lib/decode/lbr.h \
+	lib/decode/pebs.c lib/decode/pebs.h \
+	lib/decode/pebs_memory.c lib/decode/pebs_memory.h \
+	lib/decode/perf_abi.h \
+	lib/decode/perf_events.c lib/decode/perf_events.h \
+	lib/decode/perf_features.c lib/decode/perf_features.h \
+	lib/decode/perf_sample.c lib/decode/perf_sample.h \
+	lib/decode/perf_sideband.c lib/decode/perf_sideband.h \
+	lib/decode/raw_fields.h \
+	lib/decode/script_line.c lib/decode/script_line.h \
+	lib/decode/script_records.c lib/decode/script_records.h \
+	lib/decode/simple_pebs.c lib/decode/simple_pebs.h \
+	lib/format/columns/column_reader.c lib/format/columns/column_reader.h \
+	lib/format/columns/column_writer.c lib/format/columns/column_writer.h \
+	lib/format/columns/first_plane.c lib/format/columns/first_plane.h \
+	lib/format/columns/integers.c lib/format/columns/integers.h \
+	lib/format/columns/object_codec.c lib/format/columns/object_codec.h \
+	lib/format/columns/recording_codec.c lib/format/columns/recording_codec.h \
+	lib/format/columns/schema.c lib/format/columns/schema.h \
+	lib/format/columns/summarise.c lib/format/columns/summarise.h \
+	lib/format/columns/summary.c lib/format/columns/summary.h \
+	lib/format/columns/table_reader.c lib/format/columns/table_reader.h \
+	lib/format/columns/table_stream.c lib/format/columns/table_stream.h \
+	lib/format/container/chunk_stream.c lib/format/container/chunk_stream.h \
+	lib/format/container/framing.c lib/format/container/framing.h \
+	lib/format/container/index.h \
+	lib/format/read/arc_usage.c lib/format/read/arc_usage.h \
+	lib/format/read/artefacts.c lib/format/read/artefacts.h \
+	lib/format/read/batch.c lib/format/read/batch.h \
+	lib/format/read/batch_check.c lib/format/read/batch_check.h \
+	lib/format/read/batch_counts.c lib/format/read/batch_counts.h \
+	lib/format/read/batch_view.c lib/format/read/batch_view.h \
+	lib/format/read/catalog.c lib/format/read/catalog.h \
+	lib/format/read/chunk_job.c lib/format/read/chunk_job.h \
+	lib/format/read/index_reader.c lib/format/read/index_reader.h \
+	lib/format/read/reader.c \
+	lib/format/read/records.c lib/format/read/records.h \
+	lib/format/read/scan.c lib/format/read/scan.h \
+	lib/format/stacks/graph.c lib/format/stacks/graph.h \
+	lib/format/stacks/graph_cycles.c lib/format/stacks/graph_cycles.h \
+	lib/format/stacks/graph_decoder.c lib/format/stacks/graph_decoder.h \
+	lib/format/stacks/graph_encoder.c lib/format/stacks/graph_encoder.h \
+	lib/format/stacks/graph_walk.c lib/format/stacks/graph_walk.h \
+	lib/format/stacks/use_writer.c lib/format/stacks/use_writer.h \
+	lib/format/write/batch_builder.c lib/format/write/batch_builder.h \
+	lib/format/write/batch_encoder.c lib/format/write/batch_encoder.h \
+	lib/format/write/batch_locations.c lib/format/write/batch_locations.h \
+	lib/format/write/batch_pipeline.c lib/format/write/batch_pipeline.h \
+	lib/format/write/chunk_writer.c lib/format/write/chunk_writer.h \
+	lib/format/write/record_check.c lib/format/write/record_check.h \
+	lib/format/write/slot_table.c lib/format/write/slot_table.h \
+	lib/format/write/writer.c lib/format/write/writer.h \
+	lib/import/import.c lib/import/import.h \
+	lib/import/ingest.c lib/import/ingest.h \
+	lib/import/perf_data.c lib/import/perf_data.h \
+	lib/import/perf_header.c lib/import/perf_header.h \
+	lib/import/perf_records.c lib/import/perf_records.h \
+	lib/import/perf_script.c lib/import/perf_script.h \
+	lib/import/perf_stream.c lib/import/perf_stream.h \
+	lib/import/raw.c lib/import/raw.h \
+	lib/import/raw_options.h \
+	lib/import/raw_pebs.c lib/import/raw_pebs.h \
+	lib/import/script_events.c lib/import/script_events.h \
 	lib/model/address_space.c lib/model/address_space.h \
 	lib/model/contents.c lib/model/contents.h \
 	lib/model/cpu_models.c lib/model/cpu_models.h \
@@ -96,45 +137,78 @@ lib_libtrace_la_SOURCES = \
 	lib/model/piece_tree.c lib/model/piece_tree.h \
 	lib/model/processes.c lib/model/processes.h \
 	lib/model/provenance.c lib/model/provenance.h \
+	lib/model/range_faults.c lib/model/range_faults.h \
 	lib/model/registers.c lib/model/registers.h \
-	lib/model/span.c lib/model/span.h
+	lib/model/same_object.h \
+	lib/model/samples.c lib/model/samples.h \
+	lib/model/span.c lib/model/span.h \
+	lib/model/stored_hash.c lib/model/stored_hash.h \
+	lib/model/tally.h \
+	lib/query/counts/branch_counting.c lib/query/counts/branch_counting.h \
+	lib/query/counts/branch_counts.c lib/query/counts/branch_counts.h \
+	lib/query/counts/branch_table.c lib/query/counts/branch_table.h \
+	lib/query/counts/branch_trace.c lib/query/counts/branch_trace.h \
+	lib/query/counts/overview.c lib/query/counts/overview.h \
+	lib/query/counts/range_table.c lib/query/counts/range_table.h \
+	lib/query/lookup.c \
+	lib/query/merge/copy.c lib/query/merge/copy.h \
+	lib/query/merge/merge_plan.c lib/query/merge/merge_plan.h \
+	lib/query/merge/merger.c lib/query/merge/merger.h \
+	lib/query/merge/needed_sideband.c lib/query/merge/needed_sideband.h \
+	lib/query/merge/overlap.c lib/query/merge/overlap.h \
+	lib/query/merge/part_reader.c lib/query/merge/part_reader.h \
+	lib/query/merge/respool.c lib/query/merge/respool.h \
+	lib/query/naming/dso.c lib/query/naming/dso.h \
+	lib/query/naming/identity.c lib/query/naming/identity.h \
+	lib/query/naming/local_search.c lib/query/naming/local_search.h \
+	lib/query/naming/symbolizer.c lib/query/naming/symbolizer.h \
+	lib/query/pass/converter.c lib/query/pass/converter.h \
+	lib/query/pass/inputs.c lib/query/pass/inputs.h \
+	lib/query/pass/pass.c lib/query/pass/pass.h \
+	lib/query/query.c lib/query/query.h \
+	lib/query/run.c \
+	lib/query/select/criteria.c lib/query/select/criteria.h \
+	lib/query/select/selection.c lib/query/select/selection.h \
+	lib/query/select/selection_filter.c lib/query/select/selection_filter.h \
+	lib/query/select/stack_verdicts.c lib/query/select/stack_verdicts.h \
+	lib/query/selection_survey.c lib/query/selection_survey.h \
+	lib/symbols/elf/binary.c lib/symbols/elf/binary.h \
+	lib/symbols/elf/demangle.c lib/symbols/elf/demangle.h \
+	lib/symbols/elf/dwarf_lines.c lib/symbols/elf/dwarf_lines.h \
+	lib/symbols/elf/eh_frame.c lib/symbols/elf/eh_frame.h \
+	lib/symbols/elf/elf_file.c lib/symbols/elf/elf_file.h \
+	lib/symbols/elf/elf_plt.c lib/symbols/elf/elf_plt.h \
+	lib/symbols/elf/elf_symbols.c lib/symbols/elf/elf_symbols.h \
+	lib/symbols/elf/jit_map.c lib/symbols/elf/jit_map.h \
+	lib/symbols/elf/known_branches.c lib/symbols/elf/known_branches.h \
+	lib/symbols/elf/search.c lib/symbols/elf/search.h \
+	lib/symbols/embed/embedder.c lib/symbols/embed/embedder.h \
+	lib/symbols/embed/excerpt.c lib/symbols/embed/excerpt.h \
+	lib/symbols/isa/x86.c lib/symbols/isa/x86.h \
+	lib/symbols/isa/x86_cache.c lib/symbols/isa/x86_cache.h
 
 lib_libtoolkit_a_SOURCES = \
-	lib/analysis/arc_usage.c lib/analysis/arc_usage.h \
-	lib/analysis/artefacts.c lib/analysis/artefacts.h \
-	lib/analysis/batch_counts.c lib/analysis/batch_counts.h \
-	lib/analysis/block_counts.c lib/analysis/block_counts.h \
-	lib/analysis/blocks.c lib/analysis/blocks.h \
-	lib/analysis/branch_counts.c lib/analysis/branch_counts.h \
-	lib/analysis/branch_table.c lib/analysis/branch_table.h \
-	lib/analysis/branch_trace.c lib/analysis/branch_trace.h \
-	lib/analysis/branches.c lib/analysis/branches.h \
-	lib/analysis/call_tree.c lib/analysis/call_tree.h \
-	lib/analysis/decoded_blocks.c lib/analysis/decoded_blocks.h \
-	lib/analysis/executions.c lib/analysis/executions.h \
-	lib/analysis/flow_graph.c lib/analysis/flow_graph.h \
-	lib/analysis/hot.c lib/analysis/hot.h \
-	lib/analysis/identity.c lib/analysis/identity.h \
-	lib/analysis/listings.c lib/analysis/listings.h \
-	lib/analysis/memory.c lib/analysis/memory.h \
-	lib/analysis/module.c lib/analysis/module.h \
-	lib/analysis/outcomes.c lib/analysis/outcomes.h \
-	lib/analysis/overview.c lib/analysis/overview.h \
-	lib/analysis/path.c lib/analysis/path.h \
-	lib/analysis/range_faults.c lib/analysis/range_faults.h \
-	lib/analysis/range_table.c lib/analysis/range_table.h \
+	lib/analysis/blocks/block.h \
+	lib/analysis/blocks/block_counts.c lib/analysis/blocks/block_counts.h \
+	lib/analysis/blocks/blocks.c lib/analysis/blocks/blocks.h \
+	lib/analysis/blocks/decoded_blocks.c lib/analysis/blocks/decoded_blocks.h \
+	lib/analysis/blocks/flow_graph.c lib/analysis/blocks/flow_graph.h \
+	lib/analysis/blocks/listings.c lib/analysis/blocks/listings.h \
+	lib/analysis/blocks/path.c lib/analysis/blocks/path.h \
+	lib/analysis/branches/branches.c lib/analysis/branches/branches.h \
+	lib/analysis/branches/outcomes.c lib/analysis/branches/outcomes.h \
 	lib/analysis/ranking.c lib/analysis/ranking.h \
-	lib/analysis/readings.c lib/analysis/readings.h \
-	lib/analysis/sampled_ips.c lib/analysis/sampled_ips.h \
-	lib/analysis/selection_survey.c lib/analysis/selection_survey.h \
-	lib/analysis/stacks.h \
-	lib/analysis/symbolizer.c lib/analysis/symbolizer.h \
-	lib/analysis/tally.h \
-	lib/analysis/timeline.c lib/analysis/timeline.h \
-	lib/compare/causes.c \
+	lib/analysis/samples/call_tree.c lib/analysis/samples/call_tree.h \
+	lib/analysis/samples/hot.c lib/analysis/samples/hot.h \
+	lib/analysis/samples/memory.c lib/analysis/samples/memory.h \
+	lib/analysis/samples/readings.c lib/analysis/samples/readings.h \
+	lib/analysis/samples/sampled_ips.c lib/analysis/samples/sampled_ips.h \
+	lib/analysis/samples/timeline.c lib/analysis/samples/timeline.h \
 	lib/compare/builds.c lib/compare/builds.h \
+	lib/compare/causes.c \
 	lib/compare/code_index.c lib/compare/code_index.h \
 	lib/compare/comparable.c \
+	lib/compare/comparing.c lib/compare/comparing.h \
 	lib/compare/comparison.c lib/compare/comparison.h \
 	lib/compare/coverage.c \
 	lib/compare/locator.c lib/compare/locator.h \
@@ -144,37 +218,12 @@ lib_libtoolkit_a_SOURCES = \
 	lib/compare/run_survey.c \
 	lib/compare/statistics.c lib/compare/statistics.h \
 	lib/compare/steps.h \
-	lib/compare/trace_runs.c \
+	lib/compare/trace_runs.c lib/compare/trace_runs.h \
 	lib/compare/verdicts.c \
-	lib/decode/bts.c lib/decode/bts.h \
-	lib/decode/lbr.c lib/decode/lbr.h \
-	lib/decode/pebs.c lib/decode/pebs.h \
-	lib/decode/pebs_memory.c lib/decode/pebs_memory.h \
-	lib/decode/perf_abi.h \
-	lib/decode/perf_events.c lib/decode/perf_events.h \
-	lib/decode/perf_features.c lib/decode/perf_features.h \
-	lib/decode/perf_sample.c lib/decode/perf_sample.h \
-	lib/decode/perf_sideband.c lib/decode/perf_sideband.h \
-	lib/decode/raw_fields.h \
-	lib/decode/script_line.c lib/decode/script_line.h \
-	lib/decode/script_records.c lib/decode/script_records.h \
-	lib/decode/simple_pebs.c lib/decode/simple_pebs.h \
-	lib/edit/copy.c lib/edit/copy.h \
-	lib/edit/criteria.c lib/edit/criteria.h \
 	lib/edit/field_rules.c lib/edit/field_rules.h \
-	lib/edit/merge_plan.c lib/edit/merge_plan.h \
-	lib/edit/merger.c lib/edit/merger.h \
-	lib/edit/needed_sideband.c lib/edit/needed_sideband.h \
-	lib/edit/overlap.c lib/edit/overlap.h \
-	lib/edit/part_reader.c lib/edit/part_reader.h \
 	lib/edit/pseudonyms.c lib/edit/pseudonyms.h \
 	lib/edit/redaction.c lib/edit/redaction.h \
 	lib/edit/redaction_key.c lib/edit/redaction_key.h \
-	lib/edit/respool.c lib/edit/respool.h \
-	lib/edit/selection.c lib/edit/selection.h \
-	lib/edit/selection_filter.c lib/edit/selection_filter.h \
-	lib/edit/stack_verdicts.c lib/edit/stack_verdicts.h \
-	lib/edit/verify.c lib/edit/verify.h \
 	lib/export/bolt.c \
 	lib/export/counted_sections.c \
 	lib/export/folded.c \
@@ -187,37 +236,47 @@ lib_libtoolkit_a_SOURCES = \
 	lib/export/perf_script.c lib/export/perf_script.h \
 	lib/export/pprof.c \
 	lib/export/replay.c lib/export/replay.h \
-	lib/export/sink.c lib/export/sink.h \
 	lib/export/stacks.h \
-	lib/import/converter.c lib/import/converter.h \
-	lib/import/import.c lib/import/import.h \
-	lib/import/ingest.c lib/import/ingest.h \
-	lib/import/inputs.c lib/import/inputs.h \
-	lib/import/perf_data.c lib/import/perf_data.h \
-	lib/import/perf_header.c lib/import/perf_header.h \
-	lib/import/perf_records.c lib/import/perf_records.h \
-	lib/import/perf_script.c lib/import/perf_script.h \
-	lib/import/perf_stream.c lib/import/perf_stream.h \
-	lib/import/raw.c lib/import/raw.h \
-	lib/import/raw_pebs.c lib/import/raw_pebs.h \
-	lib/import/script_events.c lib/import/script_events.h \
-	lib/object/binary.c lib/object/binary.h \
-	lib/object/demangle.c lib/object/demangle.h \
-	lib/object/dwarf_lines.c lib/object/dwarf_lines.h \
-	lib/object/eh_frame.c lib/object/eh_frame.h \
-	lib/object/elf_file.c lib/object/elf_file.h \
-	lib/object/elf_plt.c lib/object/elf_plt.h \
-	lib/object/elf_symbols.c lib/object/elf_symbols.h \
-	lib/object/embedder.c lib/object/embedder.h \
-	lib/object/excerpt.c lib/object/excerpt.h \
-	lib/object/jit_map.c lib/object/jit_map.h \
-	lib/object/search.c lib/object/search.h \
-	lib/object/witness.c lib/object/witness.h \
-	lib/object/x86.c lib/object/x86.h \
-	lib/object/x86_cache.c lib/object/x86_cache.h
+	lib/render/page/charts.c lib/render/page/charts.h \
+	lib/render/page/flow_graph.c lib/render/page/flow_graph.h \
+	lib/render/page/listings.c lib/render/page/listings.h \
+	lib/render/page/page.c lib/render/page/page.h \
+	lib/render/text/document.h \
+	lib/render/text/fields.c lib/render/text/fields.h \
+	lib/render/text/json.c lib/render/text/json.h \
+	lib/render/text/prose.c lib/render/text/prose.h \
+	lib/render/text/table.c lib/render/text/table.h \
+	lib/render/text/table_layout.c lib/render/text/table_layout.h \
+	lib/render/views/addresses.c lib/render/views/addresses.h \
+	lib/render/views/annotation.c lib/render/views/annotation.h \
+	lib/render/views/block_table.c lib/render/views/block_table.h \
+	lib/render/views/branches_table.c lib/render/views/branches_table.h \
+	lib/render/views/diff_json.c lib/render/views/diff_json.h \
+	lib/render/views/diff_text.c lib/render/views/diff_text.h \
+	lib/render/views/dot_graph.c lib/render/views/dot_graph.h \
+	lib/render/views/dump.c lib/render/views/dump.h \
+	lib/render/views/dump_path.c lib/render/views/dump_path.h \
+	lib/render/views/dump_sample.c lib/render/views/dump_sample.h \
+	lib/render/views/dump_sideband.c lib/render/views/dump_sideband.h \
+	lib/render/views/hot_table.c lib/render/views/hot_table.h \
+	lib/render/views/info_json.c lib/render/views/info_json.h \
+	lib/render/views/info_text.c lib/render/views/info_text.h \
+	lib/render/views/info_words.c lib/render/views/info_words.h \
+	lib/render/views/memory_table.c lib/render/views/memory_table.h \
+	lib/render/views/ranked_table.c lib/render/views/ranked_table.h \
+	lib/render/views/stack_notes.c lib/render/views/stack_notes.h \
+	lib/render/views/view.h
 
 if CAPTURE
 pkginclude_HEADERS += kmod/pebt_device.h
+# A query asks the running system for its kernel and its vdso.
+lib_libtrace_la_SOURCES += \
+	lib/capture/kallsyms.c lib/capture/kallsyms.h \
+	lib/capture/kernel_maps.c lib/capture/kernel_maps.h \
+	lib/capture/live_objects.c lib/capture/live_objects.h \
+	lib/capture/process_maps.c lib/capture/process_maps.h \
+	lib/capture/running.c lib/capture/running.h \
+	lib/capture/system_files.c lib/capture/system_files.h
 lib_libtoolkit_a_SOURCES += \
 	lib/capture/child.c lib/capture/child.h \
 	lib/capture/cpuid.c lib/capture/cpuid.h \
@@ -227,9 +286,6 @@ lib_libtoolkit_a_SOURCES += \
 	lib/capture/event_names.c lib/capture/event_names.h \
 	lib/capture/event_spec.c lib/capture/event_spec.h \
 	lib/capture/group_sentinel.c lib/capture/group_sentinel.h \
-	lib/capture/kallsyms.c lib/capture/kallsyms.h \
-	lib/capture/kernel_maps.c lib/capture/kernel_maps.h \
-	lib/capture/live_objects.c lib/capture/live_objects.h \
 	lib/capture/machine.c lib/capture/machine.h \
 	lib/capture/output_guard.c lib/capture/output_guard.h \
 	lib/capture/own_process.c lib/capture/own_process.h \
@@ -242,14 +298,11 @@ lib_libtoolkit_a_SOURCES += \
 	lib/capture/perf_totals.c lib/capture/perf_totals.h \
 	lib/capture/pfm.c lib/capture/pfm.h \
 	lib/capture/pmus.c lib/capture/pmus.h \
-	lib/capture/process_maps.c lib/capture/process_maps.h \
 	lib/capture/recorder.c lib/capture/recorder.h \
-	lib/capture/running.c lib/capture/running.h \
 	lib/capture/sampling.c lib/capture/sampling.h \
 	lib/capture/simple_pebs_source.c \
 	lib/capture/source.h \
 	lib/capture/source_choice.c lib/capture/source_choice.h \
-	lib/capture/survey.c lib/capture/survey.h \
-	lib/capture/system_files.c lib/capture/system_files.h
+	lib/capture/survey.c lib/capture/survey.h
 include lib/capture/step/Makefile.am
 endif

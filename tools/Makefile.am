@@ -1,72 +1,47 @@
-# pebt-record links only the first. The fuzzers link both.
-noinst_LIBRARIES += tools/libcli.a tools/libcommands.a
-tools_libcli_a_SOURCES = \
-	tools/console.c tools/console.h \
-	tools/finding.c tools/finding.h \
-	tools/json.c tools/json.h \
-	tools/options.c tools/options.h \
-	tools/table.c tools/table.h \
-	tools/table_layout.c \
-	tools/writing.c tools/writing.h
-
+noinst_LIBRARIES += tools/libcommands.a
 tools_libcommands_a_SOURCES = \
-	tools/blocks.c tools/blocks.h \
-	tools/blocks_annotate.c \
-	tools/blocks_dot.c \
-	tools/blocks_table.c \
-	tools/branches.c \
-	tools/commands.c tools/commands.h \
-	tools/diff.c tools/diff.h \
-	tools/diff_json.c \
-	tools/diff_open.c \
-	tools/diff_text.c \
-	tools/dump.c tools/dump.h \
-	tools/dump_path.c \
-	tools/dump_sample.c \
-	tools/dump_sideband.c \
-	tools/editing.c tools/editing.h \
-	tools/embed.c \
-	tools/export.c tools/export.h \
-	tools/export_object.c \
-	tools/export_samples.c \
-	tools/export_stacks.c \
-	tools/fields.c tools/fields.h \
-	tools/filter.c \
-	tools/heap.c tools/heap.h \
-	tools/hot.c \
-	tools/import.c \
-	tools/import_options.c tools/import_options.h \
-	tools/info.c tools/info.h \
-	tools/info_json.c \
-	tools/info_text.c \
-	tools/mem.c \
-	tools/merge.c \
-	tools/prose.c tools/prose.h \
-	tools/query.c tools/query.h \
-	tools/reading.c tools/reading.h \
-	tools/recover.c \
-	tools/redact.c \
-	tools/report.c tools/report.h \
-	tools/report_assets.c \
-	tools/report_charts.c \
-	tools/report_code.c \
-	tools/report_flow.c \
-	tools/sites.c tools/sites.h \
-	tools/stack_notes.c tools/stack_notes.h \
-	tools/verify.c
+	tools/cli/answering.c tools/cli/answering.h \
+	tools/cli/comparing.c tools/cli/comparing.h \
+	tools/cli/console.c tools/cli/console.h \
+	tools/cli/editing.c tools/cli/editing.h \
+	tools/cli/finding.c tools/cli/finding.h \
+	tools/cli/heap.c tools/cli/heap.h \
+	tools/cli/options.c tools/cli/options.h \
+	tools/cli/reading.c tools/cli/reading.h \
+	tools/cli/writing.c tools/cli/writing.h \
+	tools/commands/blocks.c \
+	tools/commands/branches.c \
+	tools/commands/commands.c tools/commands/commands.h \
+	tools/commands/diff.c \
+	tools/commands/dump.c \
+	tools/commands/embed.c \
+	tools/commands/export.c \
+	tools/commands/export/exporting.c tools/commands/export/exporting.h \
+	tools/commands/export/object.c \
+	tools/commands/export/samples.c \
+	tools/commands/export/stacks.c \
+	tools/commands/filter.c \
+	tools/commands/hot.c \
+	tools/commands/import.c \
+	tools/commands/info.c \
+	tools/commands/mem.c \
+	tools/commands/merge.c \
+	tools/commands/recover.c \
+	tools/commands/redact.c \
+	tools/commands/report.c \
+	tools/commands/verify.c
 
-command_libs = tools/libcommands.a tools/libcli.a $(toolkit_libs) $(SODIUM_LIBS)
+command_libs = tools/libcommands.a $(toolkit_libs) $(SODIUM_LIBS)
 
 bin_PROGRAMS = pebt
 pebt_SOURCES = tools/pebt.c
 pebt_LDADD = $(command_libs)
 
 if CAPTURE
-tools_libcli_a_SOURCES += tools/record.c
-tools_libcommands_a_SOURCES += tools/list.c
+tools_libcommands_a_SOURCES += tools/commands/list.c tools/commands/record.c
 bin_PROGRAMS += pebt-record
 pebt_record_SOURCES = tools/pebt_record.c
-pebt_record_LDADD = tools/libcli.a $(toolkit_libs)
+pebt_record_LDADD = tools/libcommands.a $(toolkit_libs)
 endif
 
 dist_pkgdata_DATA = tools/pebt.magic

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-#include "commands.h"
+#include "commands/commands.h"
 
 int main(int argc, char **argv)
 {

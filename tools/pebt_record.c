@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /* `pebt-record`: the record command alone, small enough to link statically and copy to a target. */
-#include "commands.h"
+#include "commands/commands.h"
 
 int main(int argc, char **argv)
 {

@@ -107,7 +107,7 @@ static void read_stacks(const struct decoder *decoder)
 	size_t stack_count = 0;
 
 	for (size_t row = 0; row < decoder->table.rows; row++) {
-		/* A sample with no entries takes no place in a squad. */
+		/* A sample with no entries takes no place in a group. */
 		if (dept[row] == 0)
 			continue;
 

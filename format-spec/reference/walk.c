@@ -6,7 +6,7 @@
 #include "fail.h"
 
 enum {
-	SQUAD_SIZE = 32
+	STACK_GROUP_SIZE = 32
 };
 
 struct walk {
@@ -16,7 +16,7 @@ struct walk {
 	const uint64_t *root_choices, *wide_choices;
 };
 
-/* Where a stack stands while the others of its squad take their turns. */
+/* Where a stack stands while the others of its group take their turns. */
 struct walker {
 	const struct stack *stack;
 	const struct node *origin;
@@ -64,9 +64,9 @@ static void take_step(struct walk *walk, struct walker *walker, size_t step)
 		walker->choice = use.choice;
 }
 
-static void walk_squad(struct walk *walk, const struct stack *stacks, size_t count)
+static void walk_stack_group(struct walk *walk, const struct stack *stacks, size_t count)
 {
-	struct walker walkers[SQUAD_SIZE];
+	struct walker walkers[STACK_GROUP_SIZE];
 	size_t greatest_depth = 0;
 
 	for (size_t i = 0; i < count; i++) {
@@ -96,10 +96,11 @@ void walk_stacks(const struct tables *tables, const struct addresses *addresses,
 	walk.root = graph_read(tables, entry_count);
 	walk.root_choices = integers(table_of(tables, TABLE_STACKS), "root", NULL);
 	walk.wide_choices = integers(table_of(tables, TABLE_WIDE_CHOICES), "wide", NULL);
-	for (size_t first = 0; first < stack_count; first += SQUAD_SIZE) {
+	for (size_t first = 0; first < stack_count; first += STACK_GROUP_SIZE) {
 		size_t left = stack_count - first;
 
-		walk_squad(&walk, stacks + first, left < SQUAD_SIZE ? left : SQUAD_SIZE);
+		walk_stack_group(&walk, stacks + first,
+				 left < STACK_GROUP_SIZE ? left : STACK_GROUP_SIZE);
 	}
 
 	/* No arc has uses to spare: they add up to the entries, and none was used too often. */

@@ -21,28 +21,28 @@ uint8_t *buffer_extend(struct buffer *buffer, size_t size)
 
 void buffer_put(struct buffer *buffer, const void *data, size_t size)
 {
-	uint8_t *place = buffer_extend(buffer, size);
+	uint8_t *to = buffer_extend(buffer, size);
 
-	if (place && size)
-		memcpy(place, data, size);
+	if (to && size)
+		memcpy(to, data, size);
 }
 
 void buffer_put_le(struct buffer *buffer, uint64_t value, size_t size)
 {
-	uint8_t *place = buffer_extend(buffer, size);
+	uint8_t *to = buffer_extend(buffer, size);
 
-	if (place)
-		store_le(place, value, size);
+	if (to)
+		store_le(to, value, size);
 }
 
 void buffer_put_varint(struct buffer *buffer, uint64_t value)
 {
-	uint8_t *place = buffer_extend(buffer, (bit_length(value | 1) + 6) / 7);
+	uint8_t *to = buffer_extend(buffer, (bit_length(value | 1) + 6) / 7);
 
-	for (; place && value >= 0x80; value >>= 7)
-		*place++ = (uint8_t)(value | 0x80);
-	if (place)
-		*place = (uint8_t)value;
+	for (; to && value >= 0x80; value >>= 7)
+		*to++ = (uint8_t)(value | 0x80);
+	if (to)
+		*to = (uint8_t)value;
 }
 
 void buffer_put_sized(struct buffer *buffer, const void *data, size_t size)

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Fast hashing for tables and ids. It is not cryptographic. */
+/* Hashing for tables in memory. It is not cryptographic, and no result may be stored in a trace. */
 #ifndef BASE_HASH_H
 #define BASE_HASH_H
 
@@ -8,7 +8,8 @@
 
 #include "base/compiler.h"
 
-/* Folds one word into a hash. The high bits of the result are the well-mixed ones. */
+/* Knuth's multiplicative hash, for the innermost loops: it folds in a word by one multiplication.
+ * The high bits of the result are the well-mixed ones. */
 static inline uint64_t hash_word(uint64_t hash, uint64_t word)
 {
 	const uint64_t golden_ratio = UINT64_C(0x9e3779b97f4a7c15);
@@ -31,10 +32,7 @@ static inline uint64_t hash_seed(const void *memory)
 	return hash_word(0, (uintptr_t)memory);
 }
 
-/* The same on every machine. */
-uint64_t hash_bytes(uint64_t hash, const void *data, size_t size);
-
-/* Another hash, which is several times as fast on whole files. */
-uint64_t hash_bulk(const void *data, size_t size);
+/* XXH3. */
+uint64_t hash_bytes(uint64_t seed, const void *data, size_t size);
 
 #endif

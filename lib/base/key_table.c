@@ -8,7 +8,7 @@ enum {
 	BUCKETS_PER_KEY = 3,
 };
 
-static void place(struct key_table *table, uint32_t number, size_t width)
+static void insert(struct key_table *table, uint32_t number, size_t width)
 {
 	uint32_t at = key_table_home(table, &table->words.items[number * width], width);
 
@@ -33,7 +33,7 @@ static bool grow(struct key_table *table, size_t width)
 	table->hash_shift = 64 - bits;
 	table->seed = hash_seed(buckets);
 	for (uint32_t number = 0; number < table->count; number++)
-		place(table, number, width);
+		insert(table, number, width);
 	return true;
 }
 
@@ -46,7 +46,7 @@ uint32_t key_table_insert_words(struct key_table *table, const uint64_t *key, si
 	if (!array_resize(&table->words, used + width))
 		return KEY_NONE;
 	memcpy(&table->words.items[used], key, width * sizeof(*key));
-	place(table, table->count, width);
+	insert(table, table->count, width);
 	return table->count++;
 }
 

@@ -1,9 +1,8 @@
 /* SPDX-License-Identifier: MIT */
-/* Reads text line by line, however it was saved or pasted. */
+/* Reads text line by line. */
 #ifndef BASE_LINES_H
 #define BASE_LINES_H
 
-#include "base/buffer.h"
 #include "base/input.h"
 #include "base/words.h"
 
@@ -16,15 +15,12 @@ struct line_reader {
 	struct input *input;
 	uint64_t number;  /* of the last line, from 1 */
 	uint64_t unended; /* the number of a line that had no end, and may have been cut; or 0 */
-	struct buffer cleaned;
 };
 
 /*
- * Gives 1, or 0 at the end. The line has no byte-order mark, line end or no-break space, and lives
+ * Gives 1, or 0 at the end. The line has no byte-order mark or line end, and lives
  * until the next. A longer one than the limit is -PEBT_ELIMIT.
  */
 int line_reader_next(struct line_reader *reader, struct word *line, struct pebt_error *err);
-
-void line_reader_free(struct line_reader *reader);
 
 #endif

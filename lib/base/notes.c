@@ -9,7 +9,7 @@ void note(const struct notes *notes, const char *format, ...)
 	char text[2048];
 	va_list arguments;
 
-	if (!notes)
+	if (!notes || !notes->show)
 		return;
 	va_start(arguments, format);
 	vsnprintf(text, sizeof(text), format, arguments);

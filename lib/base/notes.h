@@ -10,7 +10,7 @@ struct notes {
 	void *context;
 };
 
-/* `notes` may be NULL. */
+/* `notes`, or its function, may be NULL. */
 void note(const struct notes *notes, const char *format, ...) PRINTF_LIKE(2);
 
 #endif

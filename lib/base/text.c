@@ -19,16 +19,16 @@ void put_format(struct buffer *out, const char *format, ...)
 {
 	va_list arguments;
 	size_t size;
-	char *place;
+	char *to;
 
 	va_start(arguments, format);
 	size = (size_t)vsnprintf(NULL, 0, format, arguments) + 1;
 	va_end(arguments);
-	place = (char *)buffer_extend(out, size);
-	if (!place)
+	to = (char *)buffer_extend(out, size);
+	if (!to)
 		return;
 	va_start(arguments, format);
-	vsnprintf(place, size, format, arguments);
+	vsnprintf(to, size, format, arguments);
 	va_end(arguments);
 	out->size--;
 }

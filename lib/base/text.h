@@ -36,11 +36,11 @@ void put_decimal(struct buffer *out, uint64_t value);
 void put_signed(struct buffer *out, int64_t value);
 
 /* Writes at most 16 digits and no "0x", and gives their end. */
-static inline uint8_t *store_hex(uint8_t *place, uint64_t value)
+static inline uint8_t *store_hex(uint8_t *to, uint64_t value)
 {
-	uint8_t *end = place + (bit_length(value | 1) + 3) / 4;
+	uint8_t *end = to + (bit_length(value | 1) + 3) / 4;
 
-	for (uint8_t *digit = end; digit > place; value >>= 4)
+	for (uint8_t *digit = end; digit > to; value >>= 4)
 		*--digit = (uint8_t) "0123456789abcdef"[value & 15];
 	return end;
 }

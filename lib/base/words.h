@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Stretches of text that need no NUL, for taking apart what people type. */
+/* Pieces of text that need no NUL, for taking apart what people type. */
 #ifndef BASE_WORDS_H
 #define BASE_WORDS_H
 

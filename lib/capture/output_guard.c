@@ -9,7 +9,7 @@
 #include "base/error.h"
 #include "base/input.h"
 #include "base/output.h"
-#include "format/framing.h"
+#include "format/container/framing.h"
 
 static bool is_same_file(const struct stat *file, const char *path)
 {

@@ -8,7 +8,7 @@
 #include "capture/event_spec.h"
 #include "capture/pmus.h"
 #include "decode/simple_pebs.h"
-#include "object/search.h"
+#include "symbols/elf/search.h"
 
 /* With neither a pid nor whole CPUs, it is the command. */
 struct target {

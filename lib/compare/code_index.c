@@ -24,13 +24,13 @@ uint32_t code_index_subject(struct code_index *index, uint32_t event, const char
 }
 
 uint32_t code_index_part(struct code_index *index, uint32_t subject, enum metric metric,
-			 const struct part_place *place)
+			 const struct part_position *position)
 {
-	const uint64_t key[] = { pack_pair(subject, (uint32_t)place->size << 3 | metric),
-				 place->function_shape, place->offset };
+	const uint64_t key[] = { pack_pair(subject, (uint32_t)position->size << 3 | metric),
+				 position->function_shape, position->offset };
 	uint32_t number = key_table_add(&index->part_keys, &key);
 	uint32_t *last = &index->subjects.items[subject].last_parts[metric];
-	struct part_place copy = *place;
+	struct part_position copy = *position;
 
 	if (number == KEY_NONE || !intern(index, &copy.file))
 		return KEY_NONE;
@@ -39,33 +39,33 @@ uint32_t code_index_part(struct code_index *index, uint32_t subject, enum metric
 			return KEY_NONE;
 		*last = number + 1;
 	}
-	index->parts.items[number].place = copy;
+	index->parts.items[number].position = copy;
 	return number;
 }
 
-static uint64_t key_of(const struct part_place *place, enum match match)
+static uint64_t key_of(const struct part_position *position, enum match match)
 {
 	if (match == MATCH_LINE_AND_SHAPE)
-		return place->line_key && place->shape_key
-			       ? pack_pair(place->line_key, place->shape_key)
+		return position->line_key && position->shape_key
+			       ? pack_pair(position->line_key, position->shape_key)
 			       : 0;
-	return match == MATCH_SHAPE ? place->shape_key : place->line_key;
+	return match == MATCH_SHAPE ? position->shape_key : position->line_key;
 }
 
 /* The parts that one side alone has, and that are still unmatched: by key, and then by offset. */
-static bool list_lonely(const struct code_index *index, uint32_t last, enum side side,
-			enum match match, sort_list *list)
+static bool list_unmatched(const struct code_index *index, uint32_t last, enum side side,
+			   enum match match, sort_list *list)
 {
 	list->count = 0;
 	for (const struct code_part *part; (part = part_numbered(index, last));
 	     last = part->previous)
-		if (!part->match && part_is_on(part, side) && key_of(&part->place, match) &&
-		    !array_append(list, ((struct sort_item){ part->place.offset, last })))
+		if (!part->match && part_is_on(part, side) && key_of(&part->position, match) &&
+		    !array_append(list, ((struct sort_item){ part->position.offset, last })))
 			return false;
 	if (!sort_items(list->items, list->count))
 		return false;
 	array_each (item, list)
-		item->key = key_of(&index->parts.items[item->value - 1].place, match);
+		item->key = key_of(&index->parts.items[item->value - 1].position, match);
 	return sort_items(list->items, list->count);
 }
 
@@ -111,7 +111,7 @@ bool code_index_match(struct code_index *index, uint32_t subject, enum metric me
 	     number = part->previous) {
 		for (enum side side = BASE; side < SIDE_COUNT; side++)
 			if (part_is_on(part, side))
-				shapes[side] = max_u64(shapes[side], part->place.function_shape);
+				shapes[side] = max_u64(shapes[side], part->position.function_shape);
 		if (part_is_on(part, BASE) && part_is_on(part, NEW)) {
 			part->partner = number;
 			part->match = MATCH_OFFSET;
@@ -120,8 +120,8 @@ bool code_index_match(struct code_index *index, uint32_t subject, enum metric me
 	/* In unchanged code, what one side lacks did not run there. */
 	for (enum match match = MATCH_LINE_AND_SHAPE;
 	     ok && shapes[BASE] != shapes[NEW] && match <= MATCH_LINE; match++) {
-		ok = list_lonely(index, last, BASE, match, &base) &&
-		     list_lonely(index, last, NEW, match, &new);
+		ok = list_unmatched(index, last, BASE, match, &base) &&
+		     list_unmatched(index, last, NEW, match, &new);
 		if (ok)
 			pair_up(index, &base, &new, match);
 	}

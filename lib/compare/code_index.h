@@ -38,7 +38,7 @@ enum match {
 };
 
 /* Where a part lies in one build of its function. */
-struct part_place {
+struct part_position {
 	uint64_t function_shape; /* equal if the function's code is, but for where it lies */
 	uint64_t offset, size;
 	uint32_t line_key, shape_key; /* 0 if unknown */
@@ -50,9 +50,9 @@ struct part_place {
 /* What a metric is measured on: a block, a branch or a range. Both sides share it if its function
  * is unchanged. */
 struct code_part {
-	struct part_place place; /* its address and line are the last run's */
-	uint32_t previous;       /* of its subject and metric: its number plus 1, or 0 */
-	uint32_t partner;        /* the part that it is on the other side, plus 1 */
+	struct part_position position; /* its address and line are the last run's */
+	uint32_t previous;             /* of its subject and metric: its number plus 1, or 0 */
+	uint32_t partner;              /* the part that it is on the other side, plus 1 */
 	enum match match;
 	double a[SIDE_COUNT], b[SIDE_COUNT]; /* as in struct moments, over all of a side's runs */
 };
@@ -69,7 +69,7 @@ struct code_index {
 uint32_t code_index_subject(struct code_index *index, uint32_t event, const char *object,
 			    const char *function);
 uint32_t code_index_part(struct code_index *index, uint32_t subject, enum metric metric,
-			 const struct part_place *place);
+			 const struct part_position *position);
 
 /* Sets `partner` and `match` of a subject's parts. False when memory runs out. */
 bool code_index_match(struct code_index *index, uint32_t subject, enum metric metric);

@@ -152,8 +152,8 @@ static int check_settings(struct comparison *comparison, struct pebt_error *err)
 
 static bool has_object(const struct comparison *comparison, const struct run *run, const char *name)
 {
-	array_each (place, &run->places)
-		if (comparison->index.subjects.items[place->subject].object == name)
+	array_each (position, &run->attributions)
+		if (comparison->index.subjects.items[position->subject].object == name)
 			return true;
 	return false;
 }

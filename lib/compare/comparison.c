@@ -1,10 +1,8 @@
 /* SPDX-License-Identifier: MIT */
-#include <math.h>
+#include "compare/comparison.h"
+
 #include <stdarg.h>
 #include <stdio.h>
-
-#include "base/error.h"
-#include "compare/steps.h"
 
 static __attribute__((format(printf, 2, 0))) const char *
 keep_caveat(struct comparison *comparison, const char *format, va_list arguments)
@@ -38,232 +36,17 @@ void add_doubt(struct comparison *comparison, const char *format, ...)
 	comparison->doubt = comparison->doubt ? comparison->doubt : text;
 }
 
-/* Cycles are compared range by range, so that a change in which ranges run does not look like one.
- */
-static bool match_ranges(struct comparison *comparison)
-{
-	struct code_index *index = &comparison->index;
-
-	for (uint32_t number = 0; number < index->subjects.count; number++) {
-		struct subject *own = &index->subjects.items[number];
-		struct subject *both[] = { own, &index->subjects.items[own->total] };
-
-		if (!code_index_match(index, number, METRIC_CYCLES))
-			return false;
-		for (const struct code_part *part =
-			     part_numbered(index, own->last_parts[METRIC_CYCLES]);
-		     part; part = part_numbered(index, part->previous)) {
-			for (size_t i = 0;
-			     part->match && part->match != MATCH_LINE && i < COUNT_OF(both); i++) {
-				both[i]->range_cycles += part->a[BASE] + part->a[NEW];
-				both[i]->timed_ranges += part->b[BASE] + part->b[NEW];
-			}
-		}
-	}
-	return true;
-}
-
-static void close_run(struct run *run)
+void comparison_close_run(struct run *run)
 {
 	if (run->is_one_of_several)
 		inputs_close(run->inputs);
 	run_free(run);
 }
 
-/* A selection may pass over some recordings of a trace. Gives false if a side is left with none. */
-static bool drop_unselected_runs(struct comparison *comparison)
-{
-	size_t kept = 0;
-
-	array_each (run, &comparison->runs) {
-		if (!run->samples && run->is_one_of_several && comparison->is_of_selection) {
-			close_run(run);
-			continue;
-		}
-		comparison->run_counts[run->side]++;
-		comparison->runs.items[kept++] = *run;
-	}
-	comparison->runs.count = kept;
-	return comparison->run_counts[BASE] && comparison->run_counts[NEW];
-}
-
-static bool all_have_samples(struct comparison *comparison)
-{
-	if (!drop_unselected_runs(comparison)) {
-		add_caveat(comparison, "one side has no selected samples");
-		return false;
-	}
-	array_each (run, &comparison->runs) {
-		if (!run->samples) {
-			add_caveat(comparison, "%s has no %ssamples", run->name,
-				   comparison->is_of_selection ? "selected " : "");
-			return false;
-		}
-	}
-	return true;
-}
-
-/* Gives 1 if one has no samples, so that nothing can be seen. */
-static int read_runs(struct comparison *comparison, struct pebt_error *err)
-{
-	int ret = 0;
-
-	array_each (run, &comparison->runs)
-		if (ret == 0)
-			ret = run_survey(run, &comparison->events, &comparison->index,
-					 &comparison->builds, &comparison->renamings, err);
-	if (ret == 0)
-		ret = all_have_samples(comparison) ? check_comparable(comparison, err) : 1;
-	if (ret != 0)
-		return ret;
-	choose_subjects(comparison);
-	if (!builds_tell_changes(&comparison->builds, &comparison->index) ||
-	    !match_ranges(comparison))
-		ret = error_no_memory(err);
-	array_each (run, &comparison->runs)
-		if (ret == 0)
-			ret = run_measure(run, &comparison->events, &comparison->index, err);
-	if (ret == 0)
-		find_short_runs(comparison);
-	return ret;
-}
-
-static int compare_impacts(const void *first, const void *second)
-{
-	const struct finding *a = first, *b = second;
-
-	if (fabs(a->impact) != fabs(b->impact))
-		return fabs(a->impact) < fabs(b->impact) ? 1 : -1;
-	return compare_u64(pack_pair(a->metric, a->subject), pack_pair(b->metric, b->subject));
-}
-
-/* The whole program ranks by the part of its change that its listed functions do not account for.
- */
-static bool list_verdicts(struct comparison *comparison, enum verdict verdict, finding_list *list)
-{
-	size_t whole = SIZE_MAX;
-
-	array_each (finding, &comparison->findings) {
-		bool is_whole = !comparison->index.subjects.items[finding->subject].object;
-
-		if (is_whole)
-			whole = finding->verdict == verdict ? list->count : SIZE_MAX;
-		if (finding->verdict != verdict)
-			continue;
-		if (!find_cause(comparison, finding) || !array_append(list, *finding))
-			return false;
-		if (!is_whole && whole != SIZE_MAX)
-			list->items[whole].impact =
-				fdim(fabs(list->items[whole].impact), fabs(finding->impact));
-	}
-	array_sort(list, compare_impacts);
-	return true;
-}
-
-static double least_share(const struct finding *finding)
-{
-	return fmin(finding->shares[BASE], finding->shares[NEW]);
-}
-
-/* It goes by the first metric of the event in whose hottest function the smallest rise would show.
- */
-static void find_sensitivity(struct comparison *comparison)
-{
-	const struct subject *subjects = comparison->index.subjects.items;
-	const struct finding *findings = comparison->findings.items;
-	struct sensitivity *result = &comparison->sensitivity;
-	double samples = 0, threshold = comparison->threshold;
-
-	for (size_t first = 0, i = 0; i < comparison->findings.count; first = i) {
-		const struct finding *hottest = &findings[first];
-
-		for (i++;
-		     i < comparison->findings.count &&
-		     subjects[findings[i].subject].event == subjects[findings[first].subject].event;
-		     i++)
-			if (findings[i].metric == hottest->metric &&
-			    (hottest == &findings[first] ||
-			     least_share(&findings[i]) > least_share(hottest)))
-				hottest = &findings[i];
-		if (least_visible_rise(&hottest->difference) <
-		    (result->hottest ? result->least_rise : INFINITY))
-			*result = (struct sensitivity){ hottest,
-							least_visible_rise(&hottest->difference) };
-	}
-	if (!result->hottest)
-		return;
-	array_each (run, &comparison->runs)
-		samples += (double)run->samples / SIDE_COUNT;
-	result->is_exact = result->hottest->difference.variance == 0;
-	result->samples_needed =
-		samples * effort_needed(&result->hottest->difference,
-					result->hottest->difference.sampling_variance, threshold);
-	result->runs_needed = (double)comparison->runs.count / SIDE_COUNT *
-			      effort_needed(&result->hottest->difference,
-					    result->hottest->difference.variance, threshold);
-}
-
-static int check_metrics(const struct comparison *comparison, struct pebt_error *err)
-{
-	static const char *const needs[METRIC_COUNT] = {
-		[METRIC_EVENTS] = "samples",
-		[METRIC_SHARE] = "samples",
-		[METRIC_INSTRUCTIONS] = "their code, and exact traces or the stacks of an event "
-					"that counts branches or instructions",
-		[METRIC_TAKEN_BRANCHES] = "exact traces, or the stacks of an event that counts "
-					  "branches or instructions",
-		[METRIC_MISPREDICT_RATE] = "hardware stacks with the same filter",
-		[METRIC_CYCLES] = "timed hardware stacks of the same code",
-		[METRIC_LATENCY] = "memory samples with latencies",
-	};
-	unsigned missing = comparison->metrics;
-
-	array_each (finding, &comparison->findings)
-		missing &= ~(1U << finding->metric);
-	for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
-		if (missing >> metric & 1 &&
-		    !(metric_is_total(metric) && comparison->is_short[BASE]))
-			return error_set(err, PEBT_EINVAL,
-					 "the traces cannot be compared by %s, which needs %s",
-					 metric_name(metric), needs[metric]);
-	return 0;
-}
-
-static void note_coverage(struct comparison *comparison)
-{
-	if (comparison->sensitivity.is_exact)
-		return;
-	if (comparison->runs.count == SIDE_COUNT)
-		add_caveat(comparison, "with one run a side, only sampling error is covered, not "
-				       "the differences between runs");
-	else if (comparison->runs.count < ENOUGH_DEGREES + SIDE_COUNT)
-		add_caveat(comparison, "fewer than five runs a side say little of the spread "
-				       "between runs, so the intervals are approximate");
-}
-
-int comparison_make(struct comparison *comparison, struct pebt_error *err)
-{
-	int ret = read_runs(comparison, err);
-
-	if (ret == 0)
-		ret = test_subjects(comparison) &&
-				      list_verdicts(comparison, VERDICT_REGRESSED,
-						    &comparison->regressions) &&
-				      list_verdicts(comparison, VERDICT_IMPROVED,
-						    &comparison->improvements)
-			      ? check_metrics(comparison, err)
-			      : error_no_memory(err);
-	if (ret == 0) {
-		find_sensitivity(comparison);
-		note_coverage(comparison);
-	}
-	return ret < 0 ? ret : comparison->arena.failed ? error_no_memory(err) : 0;
-}
-
 void comparison_free(struct comparison *comparison)
 {
 	array_each (run, &comparison->runs)
-		close_run(run);
+		comparison_close_run(run);
 	array_free(&comparison->runs);
 	key_table_free(&comparison->run_ids);
 	builds_free(&comparison->builds);

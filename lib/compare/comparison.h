@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Compares the runs of a base with those of something new. */
+/* What a comparison of the runs of a base with those of something new has found. */
 #ifndef COMPARE_COMPARISON_H
 #define COMPARE_COMPARISON_H
 
@@ -72,12 +72,6 @@ struct comparison {
 	struct arena arena;
 };
 
-/* Adds a run like `trace` for each recording in its inputs, which must outlive the comparison. */
-int comparison_add_runs(struct comparison *comparison, struct run trace, struct pebt_error *err);
-
-/* Traces that cannot be compared give -PEBT_EINVAL, and the reason. */
-int comparison_make(struct comparison *comparison, struct pebt_error *err);
-
 void comparison_free(struct comparison *comparison);
 
 static inline bool comparison_is_blind(const struct comparison *comparison)
@@ -120,5 +114,13 @@ static inline double finding_change(const struct finding *finding, double margin
 
 	return change != 0 ? change / difference->values[BASE] : 0;
 }
+
+void add_caveat(struct comparison *comparison, const char *format, ...) PRINTF_LIKE(2);
+
+/* A caveat that keeps the comparison from passing. */
+void add_doubt(struct comparison *comparison, const char *format, ...) PRINTF_LIKE(2);
+
+/* For one that is taken out of `runs`. */
+void comparison_close_run(struct run *run);
 
 #endif

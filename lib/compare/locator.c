@@ -1,10 +1,11 @@
 /* SPDX-License-Identifier: MIT */
 #include "compare/locator.h"
 
-#include "analysis/decoded_blocks.h"
+#include "analysis/blocks/decoded_blocks.h"
 #include "base/hash.h"
 #include "base/words.h"
-#include "object/demangle.h"
+#include "model/same_object.h"
+#include "symbols/elf/demangle.h"
 
 enum {
 	RUST_HASH_SIZE = sizeof("::h0123456789abcdef") - 1,
@@ -77,16 +78,13 @@ static uint64_t shape_of(const struct known_function *function, struct span span
 }
 
 /* Code with no name can be matched by its address alone, and so only within one build. */
-static uint64_t shape_of_build(const struct module *module)
+static uint64_t shape_of_build(const struct dso *dso)
 {
 	struct pebt_bytes id =
-		module && module->object ? module->object->build_id : (struct pebt_bytes){ 0 };
+		dso && dso->object ? dso->object->build_id : (struct pebt_bytes){ 0 };
 
-	while (id.size && !id.data[id.size - 1])
-		id.size--;
-	return id.size  ? hash_bytes(0, id.data, id.size)
-	       : module ? module_layout(module)->file_hash
-			: 0;
+	id = build_id_without_padding(id);
+	return id.size ? hash_bytes(0, id.data, id.size) : dso ? dso_layout(dso)->file_hash : 0;
 }
 
 /* The addresses that an object's code may hold as plain numbers. */
@@ -102,47 +100,48 @@ static struct span fixed_image_of(const struct contents *layout)
 							      segments->span.address };
 }
 
-static uint64_t fingerprint_of(struct module *module, struct span function)
+static uint64_t fingerprint_of(struct dso *dso, struct span function)
 {
-	struct pebt_bytes code = module_code(module, function.address);
+	struct pebt_bytes code = dso_code(dso, function.address);
 
 	code.size = min_u64(code.size, function.size);
-	return x86_fingerprint(module_machine(module), code, fixed_image_of(module_layout(module)));
+	return x86_fingerprint(dso_machine(dso), code, fixed_image_of(dso_layout(dso)));
 }
 
-static bool describe(struct locator *locator, const struct site *site,
+static bool describe(struct locator *locator, const struct symbolized *where,
 		     struct known_function *function)
 {
-	const struct symbol *symbol = site->symbol;
+	const struct symbol *symbol = where->symbol;
 	struct sort_item start = { symbol ? symbol->span.address : 0 };
 	const struct branch_ends ends = { .targets = { &start, 1 } };
 
-	function->object = object_name(locator, site->object);
-	function->is_in_program = site->object && path_is_program(site->object);
-	function->is_in_system_library = site->object && path_is_system_library(site->object);
-	function->build = shape_of_build(site->module);
-	if (symbol && !decode_blocks(site->module, &ends, &function->blocks))
+	function->object = object_name(locator, where->object);
+	function->is_in_program = where->object && path_is_program(where->object);
+	function->is_in_system_library = where->object && path_is_system_library(where->object);
+	function->build = shape_of_build(where->dso);
+	if (symbol && !decode_blocks(where->dso, &ends, &function->blocks))
 		return false;
 	if (symbol && *symbol->name) {
 		function->name = function_name(locator, symbol->name);
 		function->start = symbol->span.address;
 		function->shape = shape_of(function, symbol->span);
-		function->fingerprint = fingerprint_of(site->module, symbol->span);
-		function->first_line = module_line(site->module, function->start).line;
+		function->fingerprint = fingerprint_of(where->dso, symbol->span);
+		function->first_line = dso_line(where->dso, function->start).line;
 	} else {
 		function->shape = function->build;
 	}
 	return !locator->names.failed;
 }
 
-const struct known_function *locator_function(struct locator *locator, const struct site *site)
+const struct known_function *locator_function(struct locator *locator,
+					      const struct symbolized *where)
 {
-	const uint64_t key[] = { (uintptr_t)site->object, (uintptr_t)site->symbol };
+	const uint64_t key[] = { (uintptr_t)where->object, (uintptr_t)where->symbol };
 	uint32_t number = key_table_add(&locator->keys, &key);
 
 	if (number == KEY_NONE || (number == locator->functions.count &&
 				   !(array_extend(&locator->functions, number + 1) &&
-				     describe(locator, site, &locator->functions.items[number]))))
+				     describe(locator, where, &locator->functions.items[number]))))
 		return NULL;
 	return &locator->functions.items[number];
 }
@@ -153,41 +152,44 @@ static uint32_t key_from(uint64_t hash)
 }
 
 /* Lines count from the function's first, so that an edit above it changes nothing. */
-static struct part_place place_of(const struct known_function *function, const struct site *site,
-				  struct span span, uint64_t line_address)
+static struct part_position position_of(const struct known_function *function,
+					const struct symbolized *where, struct span span,
+					uint64_t line_address)
 {
 	struct source_line line =
-		site->module ? module_line(site->module, line_address) : (struct source_line){ 0 };
-	struct part_place place = { function->shape, span.address - function->start,
-				    span.size,       .line = line.line,
-				    line.file,       span.address };
+		where->dso ? dso_line(where->dso, line_address) : (struct source_line){ 0 };
+	struct part_position position = { function->shape, span.address - function->start,
+					  span.size,       .line = line.line,
+					  line.file,       span.address };
 	const struct block *block = spans_find(&function->blocks, span.address);
 	uint64_t shape = 0;
 
 	if (!function->name)
-		return place;
+		return position;
 	if (line.file)
-		place.line_key = key_from(line.line - function->first_line);
+		position.line_key = key_from(line.line - function->first_line);
 	for (size_t i = block ? (size_t)(block - function->blocks.items) : function->blocks.count;
 	     i < function->blocks.count && function->blocks.items[i].span.address <= line_address;
 	     i++)
 		shape = add_shape(shape, &function->blocks.items[i]);
-	place.shape_key = block ? key_from(shape) : 0;
-	return place;
+	position.shape_key = block ? key_from(shape) : 0;
+	return position;
 }
 
-struct part_place place_of_block(const struct known_function *function, const struct site *site)
+struct part_position position_of_block(const struct known_function *function,
+				       const struct symbolized *where)
 {
-	const struct block *block = spans_find(&function->blocks, site->address);
-	uint64_t start = block ? block->span.address : site->address;
+	const struct block *block = spans_find(&function->blocks, where->address);
+	uint64_t start = block ? block->span.address : where->address;
 
-	return place_of(function, site, (struct span){ start }, start);
+	return position_of(function, where, (struct span){ start }, start);
 }
 
-struct part_place place_ending_at(const struct known_function *function, const struct site *site,
-				  uint64_t size)
+struct part_position position_ending_at(const struct known_function *function,
+					const struct symbolized *where, uint64_t size)
 {
-	return place_of(function, site, (struct span){ site->address - size, size }, site->address);
+	return position_of(function, where, (struct span){ where->address - size, size },
+			   where->address);
 }
 
 void locator_free(struct locator *locator)

@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: MIT */
-/* Describes places in one run's code in terms that hold across builds. */
+/* Describes addresses in one run's code in terms that hold across builds. */
 #ifndef COMPARE_LOCATOR_H
 #define COMPARE_LOCATOR_H
 
-#include "analysis/flow_graph.h"
-#include "analysis/symbolizer.h"
+#include "analysis/blocks/flow_graph.h"
 #include "compare/code_index.h"
+#include "query/naming/symbolizer.h"
 
 /* An object's file name on one side, and what it is to be called. */
 struct renaming {
@@ -34,14 +34,16 @@ struct locator {
 };
 
 /* The result lives until the next call. NULL when memory runs out. */
-const struct known_function *locator_function(struct locator *locator, const struct site *site);
+const struct known_function *locator_function(struct locator *locator,
+					      const struct symbolized *where);
 
-/* The whole block that holds a site, if its code is at hand. */
-struct part_place place_of_block(const struct known_function *function, const struct site *site);
+/* The whole block that holds an address, if its code is at hand. */
+struct part_position position_of_block(const struct known_function *function,
+				       const struct symbolized *where);
 
 /* For `size` bytes up to an instruction, which gives the line: 0 for a branch. */
-struct part_place place_ending_at(const struct known_function *function, const struct site *site,
-				  uint64_t size);
+struct part_position position_ending_at(const struct known_function *function,
+					const struct symbolized *where, uint64_t size);
 
 void locator_free(struct locator *locator);
 

@@ -57,7 +57,7 @@ void run_free(struct run *run)
 	identities_free(&run->identities);
 	array_free(&run->event_numbers);
 	array_free(&run->events);
-	key_table_free(&run->place_keys);
-	array_free(&run->places);
+	key_table_free(&run->attribution_keys);
+	array_free(&run->attributions);
 	array_free(&run->subjects);
 }

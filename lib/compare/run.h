@@ -3,10 +3,10 @@
 #ifndef COMPARE_RUN_H
 #define COMPARE_RUN_H
 
-#include "analysis/identity.h"
 #include "compare/builds.h"
 #include "compare/statistics.h"
-#include "import/inputs.h"
+#include "query/naming/identity.h"
+#include "query/pass/inputs.h"
 
 /* An event that counts the same thing in all the runs that have it. */
 struct compared_event {
@@ -31,13 +31,13 @@ struct run_event {
 };
 
 /* An IP or a branch's source, or a range that ends in one. */
-struct run_place {
+struct attribution {
 	uint32_t subject; /* KEY_NONE if the selection hides it */
 	uint32_t part;    /* for its events, or for its cycles; plus 1, or 0 */
 	uint32_t instructions, units;
 };
 
-struct place_key {
+struct attribution_key {
 	uint64_t event_and_space, offset;
 	uint64_t size; /* of a range up to its last instruction, plus 1; else 0 */
 };
@@ -58,15 +58,15 @@ struct run {
 	struct identities identities;
 	u32_array event_numbers;        /* by kind */
 	ARRAY(struct run_event) events; /* as the compared ones */
-	struct key_table place_keys;
-	ARRAY(struct run_place) places;
+	struct key_table attribution_keys;
+	ARRAY(struct attribution) attributions;
 	ARRAY(struct subject_moments) subjects;
 	const char *program; /* the name of the most sampled; may be NULL */
 	uint64_t samples, program_samples, lost, throttles;
 	bool is_short; /* its totals are less than those of its command's whole work */
 };
 
-/* The first reading: it names the run's places, and adds its counts to the parts. */
+/* The first reading: it names the run's code, and adds its counts to the parts. */
 int run_survey(struct run *run, event_list *events, struct code_index *index, struct builds *builds,
 	       const renaming_list *renamings, struct pebt_error *err);
 
@@ -87,9 +87,10 @@ static inline const struct pebt_recording *run_recording(const struct run *run)
 	return catalog_recording(&run->inputs->catalog, 0);
 }
 
-static inline struct place_key place_key_of(uint32_t event, struct location end, uint64_t size)
+static inline struct attribution_key attribution_key_of(uint32_t event, struct location end,
+							uint64_t size)
 {
-	return (struct place_key){ pack_pair(event, location_space(end)), end.offset, size };
+	return (struct attribution_key){ pack_pair(event, location_space(end)), end.offset, size };
 }
 
 #endif

@@ -1,14 +1,15 @@
 /* SPDX-License-Identifier: MIT */
 /* The entries of a stack are not independent, so each sample's are added up before they are
  * squared. */
-#include "analysis/artefacts.h"
-#include "analysis/range_faults.h"
-#include "analysis/stacks.h"
 #include "base/error.h"
 #include "compare/run.h"
+#include "format/read/artefacts.h"
+#include "format/read/batch_view.h"
+#include "model/range_faults.h"
+#include "query/pass/pass.h"
 
-/* What each use of an arc adds to the subject that its branch is in. */
-struct arc_measures {
+/* What an entry adds to the subject that its branch is in. */
+struct entry_measures {
 	uint32_t subject, total; /* the first is KEY_NONE if nothing */
 	uint16_t instructions, units;
 	float expected_cycles; /* the mean of its range on both sides; 0 if it has none there */
@@ -25,44 +26,32 @@ struct measurer {
 	struct run *run;
 	const event_list *events;
 	struct code_index *index;
+	struct inputs inputs; /* of this reading */
 
 	const struct batch *batch;
 	uint32_t event;
-	ARRAY(struct location) slots;
-	ARRAY(struct arc_measures) arcs; /* by rank */
+	location_list slots;
+	ARRAY(struct entry_measures) entries; /* the distinct ones */
 	ARRAY(struct stack_sums) touched;
 	u32_array touched_rows; /* by subject: its place in that list, if it is there */
 };
 
-static int load(struct batch *batch, void *state, const void *settings, struct pebt_error *err)
+static struct location locate(const struct measurer *measurer, struct slot_address at)
 {
-	int ret = batch_load_stacks(batch, STACKS_CYCLES, err);
+	struct location location = measurer->slots.items[at.slot];
 
-	(void)state;
-	(void)settings;
-	if (ret == 0)
-		ret = batch_load(batch, COLUMN_LATENCY, err);
-	if (ret == 0)
-		ret = batch_load(batch, COLUMN_SIDE_TYPE, err);
-	return ret < 0 ? ret : batch_load_ips(batch, err);
-}
-
-static struct location locate(const struct measurer *measurer, uint64_t slot, uint64_t displacement)
-{
-	struct location location = measurer->slots.items[slot];
-
-	location.offset += displacement;
+	location.offset += at.displacement;
 	return location;
 }
 
 /* NULL if the first reading left it out. */
-static const struct run_place *find_place(const struct measurer *measurer, struct location end,
-					  uint64_t size)
+static const struct attribution *find_attribution(const struct measurer *measurer,
+						  struct location end, uint64_t size)
 {
-	const struct place_key key = place_key_of(measurer->event, end, size);
-	uint32_t number = key_table_find(&measurer->run->place_keys, &key);
+	const struct attribution_key key = attribution_key_of(measurer->event, end, size);
+	uint32_t number = key_table_find(&measurer->run->attribution_keys, &key);
 
-	return number == KEY_NONE ? NULL : &measurer->run->places.items[number];
+	return number == KEY_NONE ? NULL : &measurer->run->attributions.items[number];
 }
 
 /* Other instructions may well take other times, so a match by line alone will not do. */
@@ -76,50 +65,54 @@ static float expected_cycles(const struct code_index *index, const struct code_p
 		       (part->b[BASE] + part->b[NEW] + partner->b[BASE] + partner->b[NEW]));
 }
 
-static struct arc_measures measure_arc(const struct measurer *measurer, const struct arc *arc)
+static struct entry_measures measure_entry(const struct measurer *measurer,
+					   struct distinct_entry entry)
 {
-	const struct node *nodes = measurer->batch->decoder.graph.nodes.items;
-	struct location end = locate(measurer, nodes[arc->node].from_slot, nodes[arc->node].from);
-	uint64_t flags = batch_get(measurer->batch, COLUMN_STYLE_FLAGS, arc->style);
-	struct arc_measures measures = { .is_mispredicted = flags & PEBT_BRANCH_MISPREDICTED,
-					 .has_prediction = flags & (PEBT_BRANCH_MISPREDICTED |
-								    PEBT_BRANCH_PREDICTED) };
-	const struct run_place *place = NULL;
+	struct location end = locate(measurer, batch_branch(measurer->batch, entry.branch).from);
+	struct entry_measures measures = {
+		.is_mispredicted = entry.flags & PEBT_BRANCH_MISPREDICTED,
+		.has_prediction = entry.flags & (PEBT_BRANCH_MISPREDICTED | PEBT_BRANCH_PREDICTED)
+	};
+	const struct attribution *attribution = NULL;
 
-	if (arc->source) {
-		const struct node *before = &nodes[arc->source - 1];
-		struct location start = locate(measurer, before->to_slot, before->to);
+	if (entry.previous) {
+		struct location start =
+			locate(measurer, batch_branch(measurer->batch, entry.previous - 1).to);
 
 		if (!range_fault_of(start, end))
-			place = find_place(measurer, end, end.offset - start.offset + 1);
+			attribution =
+				find_attribution(measurer, end, end.offset - start.offset + 1);
 	}
-	if (place) {
+	if (attribution) {
 		measures.ends_range = true;
-		measures.instructions = (uint16_t)place->instructions;
-		measures.units = (uint16_t)place->units;
+		measures.instructions = (uint16_t)attribution->instructions;
+		measures.units = (uint16_t)attribution->units;
 		measures.expected_cycles = expected_cycles(
-			measurer->index, part_numbered(measurer->index, place->part));
+			measurer->index, part_numbered(measurer->index, attribution->part));
 	} else {
-		place = find_place(measurer, end, 0);
+		attribution = find_attribution(measurer, end, 0);
 	}
-	measures.subject = place ? place->subject : KEY_NONE;
-	measures.total = place ? measurer->index->subjects.items[place->subject].total : KEY_NONE;
+	measures.subject = attribution ? attribution->subject : KEY_NONE;
+	measures.total = attribution ? measurer->index->subjects.items[attribution->subject].total
+				     : KEY_NONE;
 	return measures;
 }
 
-static bool measure_arcs(struct measurer *measurer, const struct pebt_event *event)
+static bool measure_entries(struct measurer *measurer, const struct pebt_event *event)
 {
 	const struct batch *batch = measurer->batch;
-	const struct graph *graph = &batch->decoder.graph;
 	struct artefact_rules rules = artefact_rules_of(event);
 
-	if (!array_resize(&measurer->arcs, graph->arcs.count))
+	if (!array_resize(&measurer->entries, batch_distinct_entry_count(batch)))
 		return false;
-	for (size_t row = 0; row < graph->arcs.count; row++)
-		measurer->arcs.items[batch->walk.ranks.items[row]] =
-			artefact_of(batch, graph, &graph->arcs.items[row], rules)
-				? (struct arc_measures){ KEY_NONE }
-				: measure_arc(measurer, &graph->arcs.items[row]);
+	for (size_t i = 0; i < measurer->entries.count; i++) {
+		struct distinct_entry entry = batch_distinct_entry(batch, i);
+
+		measurer->entries.items[entry.number] =
+			batch_distinct_artefact(batch, i, rules)
+				? (struct entry_measures){ KEY_NONE }
+				: measure_entry(measurer, entry);
+	}
 	return true;
 }
 
@@ -134,16 +127,17 @@ static struct stack_sums *sums_for(struct measurer *measurer, uint32_t subject)
 	return &measurer->touched.items[*row];
 }
 
-static void add_entry(struct stack_sums *sums, const struct arc_measures *arc, uint16_t cycles)
+static void add_entry(struct stack_sums *sums, const struct entry_measures *measures,
+		      uint16_t cycles)
 {
-	bool is_timed = cycles && arc->expected_cycles > 0;
+	bool is_timed = cycles && measures->expected_cycles > 0;
 
-	sums->instructions += arc->instructions;
-	sums->ranges += arc->ends_range;
-	sums->mispredicts += arc->is_mispredicted;
-	sums->predictions += arc->has_prediction;
+	sums->instructions += measures->instructions;
+	sums->ranges += measures->ends_range;
+	sums->mispredicts += measures->is_mispredicted;
+	sums->predictions += measures->has_prediction;
 	sums->cycles += is_timed ? cycles : 0;
-	sums->expected_cycles += is_timed ? arc->expected_cycles : 0;
+	sums->expected_cycles += is_timed ? measures->expected_cycles : 0;
 }
 
 static void add_if(struct moments *sums, bool counts, double a, double b, double times)
@@ -152,23 +146,22 @@ static void add_if(struct moments *sums, bool counts, double a, double b, double
 		moments_add(sums, a, b, times);
 }
 
-static void measure_stack(struct measurer *measurer, const struct stack *stack, double period)
+static void measure_stack(struct measurer *measurer, const struct sample_cursor *at, double period)
 {
-	const struct graph_walk *walk = &measurer->batch->walk;
-	double times = (double)stack->repeat, units = 0;
+	const uint32_t *numbers = batch_entry_numbers(measurer->batch);
+	double times = (double)at->repeat, units = 0;
 
 	measurer->touched.count = 0;
-	for (size_t entry = stack->first; entry < stack->end; entry++) {
-		const struct arc_measures *arc =
-			&measurer->arcs.items[walk->entry_ranks.items[entry]];
+	for (size_t entry = at->first; entry < at->end; entry++) {
+		const struct entry_measures *measures = &measurer->entries.items[numbers[entry]];
 
-		if (arc->subject == KEY_NONE)
+		if (measures->subject == KEY_NONE)
 			continue;
-		add_entry(sums_for(measurer, arc->subject), arc,
+		add_entry(sums_for(measurer, measures->subject), measures,
 			  batch_entry_cycles(measurer->batch, entry));
-		add_entry(sums_for(measurer, arc->total), arc,
+		add_entry(sums_for(measurer, measures->total), measures,
 			  batch_entry_cycles(measurer->batch, entry));
-		units += period * arc->units;
+		units += period * measures->units;
 	}
 	moments_add(&measurer->run->events.items[measurer->event].units, 0, units, times);
 	array_each (sums, &measurer->touched) {
@@ -185,11 +178,12 @@ static void measure_stack(struct measurer *measurer, const struct stack *stack, 
 	}
 }
 
-static bool add_latency(struct measurer *measurer, const struct run_place *place, double latency,
-			double times)
+static bool add_latency(struct measurer *measurer, const struct attribution *attribution,
+			double latency, double times)
 {
-	struct part_place block = measurer->index->parts.items[place->part - 1].place;
-	uint32_t part = code_index_part(measurer->index, place->subject, METRIC_LATENCY, &block);
+	struct part_position block = measurer->index->parts.items[attribution->part - 1].position;
+	uint32_t part =
+		code_index_part(measurer->index, attribution->subject, METRIC_LATENCY, &block);
 
 	if (part == KEY_NONE)
 		return false;
@@ -198,31 +192,31 @@ static bool add_latency(struct measurer *measurer, const struct run_place *place
 	return true;
 }
 
-static bool measure_ip(struct measurer *measurer, const struct stack *stack, double period)
+static bool measure_ip(struct measurer *measurer, const struct sample_cursor *at, double period)
 {
 	const struct batch *batch = measurer->batch;
-	double times = (double)stack->repeat;
-	double latency = batch_context(batch, COLUMN_CONTEXT_HAS, stack->row) & PEBT_HAS_LATENCY
-				 ? (double)batch_get(batch, COLUMN_LATENCY, stack->row)
+	double times = (double)at->repeat;
+	double latency = batch_context_of(batch, at->row).has & PEBT_HAS_LATENCY
+				 ? (double)batch_latency(batch, at->row)
 				 : 0;
-	const struct place *ip = batch_ip(batch, stack->row);
-	const struct run_place *place =
-		ip ? find_place(measurer, locate(measurer, ip->slot, ip->displacement), 0) : NULL;
+	const struct slot_address *ip = batch_ip(batch, at->row);
+	const struct attribution *attribution =
+		ip ? find_attribution(measurer, locate(measurer, *ip), 0) : NULL;
 	const uint32_t subjects[] = {
-		place ? measurer->index->subjects.items[place->subject].total
-		      : measurer->events->items[measurer->event].whole_program,
-		place ? place->subject : 0
+		attribution ? measurer->index->subjects.items[attribution->subject].total
+			    : measurer->events->items[measurer->event].whole_program,
+		attribution ? attribution->subject : 0
 	};
 
 	moments_add(&measurer->run->events.items[measurer->event].weights, 0, period, times);
-	for (size_t i = 0; i < (place ? 2U : !ip); i++) {
+	for (size_t i = 0; i < (attribution ? 2U : !ip); i++) {
 		struct moments *of = measurer->run->subjects.items[subjects[i]].of;
 
 		moments_add(&of[METRIC_EVENTS], period, period, times);
 		add_if(&of[METRIC_LATENCY], latency > 0, latency, 1, times);
 	}
-	return !place || !place->part || latency == 0 ||
-	       add_latency(measurer, place, latency, times);
+	return !attribution || !attribution->part || latency == 0 ||
+	       add_latency(measurer, attribution, latency, times);
 }
 
 static bool measure_event(struct measurer *measurer, uint32_t event)
@@ -234,35 +228,25 @@ static bool measure_event(struct measurer *measurer, uint32_t event)
 	bool is_counted = event_is_counted(batch->stored.recording.events[event]);
 
 	measurer->event = ok ? run->event_numbers.items[kind] : 0;
-	ok = ok && measure_arcs(measurer, batch->stored.recording.events[event]);
-	for (struct stack stack = { 0 }; ok && stack_next(&stack, batch, event);) {
-		double period = (double)stack.weight / (double)max_u64(stack.repeat, 1);
+	ok = ok && measure_entries(measurer, batch->stored.recording.events[event]);
+	for (struct sample_cursor at = { 0 }; ok && sample_cursor_next(&at, batch, event);) {
+		double period = (double)at.weight / (double)max_u64(at.repeat, 1);
 
 		if (!is_counted)
-			measure_stack(measurer, &stack, period);
-		if (!is_counted || batch_ip(batch, stack.row))
-			ok = measure_ip(measurer, &stack, period);
+			measure_stack(measurer, &at, period);
+		if (!is_counted || batch_ip(batch, at.row))
+			ok = measure_ip(measurer, &at, period);
 	}
 	return ok;
 }
 
 static bool measure_batch(struct measurer *measurer, const struct batch *batch)
 {
-	bool ok = array_resize(&measurer->slots, batch_rows(batch, TABLE_SLOTS) + 1);
+	bool ok = identities_locate_slots(&measurer->run->identities, batch, &measurer->slots);
 
 	measurer->batch = batch;
-	for (size_t row = 0; row < batch_rows(batch, TABLE_SIDEBAND); row++)
-		measurer->run->throttles +=
-			batch_get(batch, COLUMN_SIDE_TYPE, row) == PEBT_THROTTLE;
-	for (size_t slot = 0; ok && slot < measurer->slots.count; slot++) {
-		struct location *start = &measurer->slots.items[slot];
-
-		*start = slot_start(batch, slot);
-		if (slot)
-			start->object =
-				identities_object(&measurer->run->identities,
-						  batch->object_numbers.items[start->object - 1]);
-	}
+	for (size_t row = 0; row < batch->summary.sideband; row++)
+		measurer->run->throttles += batch_sideband(batch, row).type == PEBT_THROTTLE;
 	for (size_t i = 0; ok && i < batch->chosen->events.count; i++)
 		ok = measure_event(measurer, (uint32_t)batch->chosen->events.items[i].event);
 	return ok;
@@ -276,6 +260,18 @@ static bool is_unchanged(const struct catalog *first, const struct catalog *seco
 	       batch->recording < first->recordings.count &&
 	       batch->stored.recording.event_count <=
 		       catalog_recording(first, batch->recording)->event_count;
+}
+
+static int take_chunk(void *context, const struct scan_item *item, struct pebt_error *err)
+{
+	struct measurer *measurer = context;
+
+	if (!item->batch)
+		return 0;
+	if (!is_unchanged(&measurer->run->inputs->catalog, &measurer->inputs.catalog, item->batch))
+		return error_set(err, PEBT_EIO, "%s: it has changed while it was read",
+				 measurer->run->name);
+	return measure_batch(measurer, item->batch) ? 0 : error_no_memory(err);
 }
 
 /* Before any sample is measured, the subjects hold only what the first reading counted exactly. */
@@ -293,10 +289,11 @@ static void add_up_exact_counts(struct run *run, const struct code_index *index)
 int run_measure(struct run *run, const event_list *events, struct code_index *index,
 		struct pebt_error *err)
 {
-	static const struct scan_task task = { load };
-	struct measurer measurer = { run, events, index };
-	struct inputs again = inputs_again(run->inputs);
-	struct scan_item item;
+	struct measurer measurer = { run, events, index, inputs_again(run->inputs) };
+	const struct pass pass = { .decoding.parts = BATCH_CYCLES | BATCH_IPS | BATCH_LATENCIES |
+						     BATCH_SIDEBAND,
+				   .take = take_chunk,
+				   .context = &measurer };
 	int ret = array_extend(&run->subjects, index->subjects.count) &&
 				  array_reset(&measurer.touched_rows, index->subjects.count) &&
 				  array_reserve(&measurer.touched, PEBT_MAX_LIST + 2)
@@ -304,21 +301,13 @@ int run_measure(struct run *run, const event_list *events, struct code_index *in
 			  : error_no_memory(err);
 
 	add_up_exact_counts(run, index);
-	again.settings.task = &task;
-	again.settings.filter = run->inputs->settings.filter;
-	while (ret == 0 && (ret = inputs_next(&again, &item, err)) > 0) {
-		if (item.batch && !is_unchanged(&run->inputs->catalog, &again.catalog, item.batch))
-			ret = error_set(err, PEBT_EIO, "%s: it has changed while it was read",
-					run->name);
-		else
-			ret = !item.batch || measure_batch(&measurer, item.batch)
-				      ? 0
-				      : error_no_memory(err);
-	}
-	run->inputs->damaged |= again.damaged;
-	inputs_close(&again);
+	measurer.inputs.settings.filter = run->inputs->settings.filter;
+	if (ret == 0)
+		ret = pass_run(&measurer.inputs, &pass, err);
+	run->inputs->damaged |= measurer.inputs.damaged;
+	inputs_close(&measurer.inputs);
 	array_free(&measurer.slots);
-	array_free(&measurer.arcs);
+	array_free(&measurer.entries);
 	array_free(&measurer.touched);
 	array_free(&measurer.touched_rows);
 	return ret;

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: MIT */
-#include "analysis/block_counts.h"
+#include "analysis/blocks/block_counts.h"
 #include "base/error.h"
 #include "compare/run.h"
+#include "query/counts/branch_counting.h"
 
 struct survey {
 	struct run *run;
@@ -15,7 +16,7 @@ struct survey {
 	bool failed;
 
 	/* What visit() came to. */
-	struct site site;
+	struct symbolized where;
 	const struct known_function *function;
 	uint32_t event, subject;
 };
@@ -44,7 +45,7 @@ static bool count_the_same(const struct pebt_event *a, const struct pebt_event *
 
 static bool add_event(struct survey *survey, uint32_t kind)
 {
-	const struct pebt_event *event = identities_event(&survey->counts.identities, kind);
+	const struct pebt_event *event = identities_event(survey->counts.identities, kind);
 	const struct kind_totals *totals = &survey->counts.kinds.items[kind];
 	const struct kind_results *results = &survey->blocks.kinds.items[kind];
 	event_list *events = survey->events;
@@ -67,7 +68,7 @@ static bool add_event(struct survey *survey, uint32_t kind)
 	}
 	run->events.items[number] = (struct run_event){
 		event,
-		identities_cpu(&survey->counts.identities, kind),
+		identities_cpu(survey->counts.identities, kind),
 		totals->has_periods,
 		event_is_counted(event) ||
 			(event_has_every_branch(event) && totals->period_sum <= totals->samples),
@@ -80,17 +81,17 @@ static bool add_event(struct survey *survey, uint32_t kind)
 	       events->items[number].left_out != KEY_NONE;
 }
 
-/* Comes to a site's function. False if the selection hides it, or memory has run out. */
-static bool visit(struct survey *survey, uint32_t kind, struct site site)
+/* Comes to a address's function. False if the selection hides it, or memory has run out. */
+static bool visit(struct survey *survey, uint32_t kind, struct symbolized where)
 {
 	struct subject *subject;
 
-	survey->site = site;
+	survey->where = where;
 	survey->event = survey->run->event_numbers.items[kind];
 	survey->subject = KEY_NONE;
-	if (survey->failed || !symbolizer_shows(&survey->symbolizer, &site, 1))
+	if (survey->failed || !symbolizer_shows(&survey->symbolizer, &where, 1))
 		return false;
-	survey->function = locator_function(&survey->locator, &site);
+	survey->function = locator_function(&survey->locator, &where);
 	if (survey->function)
 		survey->subject =
 			code_index_subject(survey->index, survey->event, survey->function->object,
@@ -107,12 +108,12 @@ static bool visit(struct survey *survey, uint32_t kind, struct site site)
 }
 
 /* Gives the part's number plus 1, or 0. */
-static uint32_t add_to_part(struct survey *survey, enum metric metric, struct part_place place,
-			    double a, double b)
+static uint32_t add_to_part(struct survey *survey, enum metric metric,
+			    struct part_position position, double a, double b)
 {
-	uint32_t number = a > 0 || b > 0
-				  ? code_index_part(survey->index, survey->subject, metric, &place)
-				  : KEY_NONE;
+	uint32_t number =
+		a > 0 || b > 0 ? code_index_part(survey->index, survey->subject, metric, &position)
+			       : KEY_NONE;
 
 	if (number == KEY_NONE) {
 		survey->failed |= a > 0 || b > 0;
@@ -124,29 +125,30 @@ static uint32_t add_to_part(struct survey *survey, enum metric metric, struct pa
 }
 
 /* An exact trace's ranges lie between its samples, so its totals come from this reading. */
-static void add_executions(struct survey *survey, enum metric metric, struct part_place place,
+static void add_executions(struct survey *survey, enum metric metric, struct part_position position,
 			   double weight)
 {
 	struct run *run = survey->run;
 	const struct run_event *event = &run->events.items[survey->event];
 
-	add_to_part(survey, metric, place, weight * event->executions_per_weight, 0);
+	add_to_part(survey, metric, position, weight * event->executions_per_weight, 0);
 	survey->failed |= !array_extend(&run->subjects, survey->index->subjects.count);
 	if (event->is_exact && !survey->failed)
 		moments_add(&run->subjects.items[survey->subject].of[metric], 1, 0, weight);
 }
 
-static struct run_place *add_place(struct survey *survey, struct location end, uint64_t size)
+static struct attribution *add_attribution(struct survey *survey, struct location end,
+					   uint64_t size)
 {
-	const struct place_key key = place_key_of(survey->event, end, size);
+	const struct attribution_key key = attribution_key_of(survey->event, end, size);
 	struct run *run = survey->run;
-	uint32_t number = key_table_add(&run->place_keys, &key);
+	uint32_t number = key_table_add(&run->attribution_keys, &key);
 
-	survey->failed |= number == KEY_NONE || !array_extend(&run->places, number + 1);
+	survey->failed |= number == KEY_NONE || !array_extend(&run->attributions, number + 1);
 	if (survey->failed)
 		return NULL;
-	run->places.items[number].subject = survey->subject;
-	return &run->places.items[number];
+	run->attributions.items[number].subject = survey->subject;
+	return &run->attributions.items[number];
 }
 
 static bool is_counted(const struct survey *survey)
@@ -160,15 +162,15 @@ static void add_ips(struct survey *survey)
 
 	for (size_t i = 0; i < table->tallies.count; i++) {
 		struct branch ip = branch_table_branch(table, i);
-		struct run_place *place;
+		struct attribution *attribution;
 		double weight = (double)table->tallies.items[i].tally.weight;
-		struct part_place block;
+		struct part_position block;
 
-		if (!visit(survey, ip.event_kind, symbolizer_site(&survey->symbolizer, ip.from)) ||
-		    !(place = add_place(survey, ip.from, 0)))
+		if (!visit(survey, ip.event_kind, symbolize(&survey->symbolizer, ip.from)) ||
+		    !(attribution = add_attribution(survey, ip.from, 0)))
 			continue;
-		block = place_of_block(survey->function, &survey->site);
-		place->part = add_to_part(survey, METRIC_EVENTS, block, weight, 0);
+		block = position_of_block(survey->function, &survey->where);
+		attribution->part = add_to_part(survey, METRIC_EVENTS, block, weight, 0);
 		/* Unlike those of ranges, these counts need no code. */
 		if (is_counted(survey))
 			add_executions(survey, METRIC_INSTRUCTIONS, block, weight);
@@ -182,63 +184,65 @@ static void add_branches(struct survey *survey)
 	for (size_t i = 0; i < table->tallies.count; i++) {
 		const struct branch_tally *tally = &table->tallies.items[i];
 		struct branch branch = branch_table_branch(table, i);
-		struct part_place place;
+		struct part_position position;
 
 		if (!visit(survey, branch.event_kind,
-			   symbolizer_site(&survey->symbolizer, branch.from)) ||
-		    !add_place(survey, branch.from, 0))
+			   symbolize(&survey->symbolizer, branch.from)) ||
+		    !add_attribution(survey, branch.from, 0))
 			continue;
-		place = place_ending_at(survey->function, &survey->site, 0);
-		add_executions(survey, METRIC_TAKEN_BRANCHES, place,
+		position = position_ending_at(survey->function, &survey->where, 0);
+		add_executions(survey, METRIC_TAKEN_BRANCHES, position,
 			       (double)(survey->run->events.items[survey->event].is_exact
 						? tally->tally.weight
 						: tally->ended));
-		add_to_part(survey, METRIC_MISPREDICT_RATE, place, (double)tally->tally.mispredicts,
-			    (double)tally->tally.predictions);
+		add_to_part(survey, METRIC_MISPREDICT_RATE, position,
+			    (double)tally->tally.mispredicts, (double)tally->tally.predictions);
 	}
 }
 
-static uint32_t units_in(const struct stretch *stretch, const struct run_event *event)
+static uint32_t units_in(const struct counted_blocks *counted, const struct run_event *event)
 {
 	enum event_unit unit = event_unit_of(event->event, event->cpu);
 	uint32_t branches = 0;
 
-	for (uint32_t block = stretch->blocks.first; block <= stretch->blocks.last; block++)
-		branches += stretch->graph->blocks.items[block].may_branch;
-	return unit == UNIT_INSTRUCTIONS ? (uint32_t)stretch_instructions(stretch)
+	for (uint32_t block = counted->blocks.first; block <= counted->blocks.last; block++)
+		branches += counted->graph->blocks.items[block].may_branch;
+	return unit == UNIT_INSTRUCTIONS ? (uint32_t)counted_blocks_instructions(counted)
 	       : unit == UNIT_BRANCHES   ? branches
 					 : 1;
 }
 
-static void add_range(struct survey *survey, const struct stretch *last, uint32_t sound)
+static void add_range(struct survey *survey, const struct counted_blocks *last, uint32_t sound)
 {
-	const struct stretch stretch = { last->graph, last->event_kind,
-					 survey->blocks.sound.items[sound].blocks };
+	const struct counted_blocks counted = { last->graph, last->event_kind,
+						survey->blocks.sound.items[sound].blocks };
 	const struct range *range = sound_range_of(&survey->blocks, sound);
 	struct location end = branch_table_branch(&survey->counts.branches, range->branch).from;
 	uint64_t size = end.offset - range->start;
-	struct run_place *place;
+	struct attribution *attribution;
 
-	if (!visit(survey, last->event_kind, symbolizer_site(&survey->symbolizer, end)) ||
-	    !(place = add_place(survey, end, size + 1)))
+	if (!visit(survey, last->event_kind, symbolize(&survey->symbolizer, end)) ||
+	    !(attribution = add_attribution(survey, end, size + 1)))
 		return;
-	place->instructions = (uint32_t)stretch_instructions(&stretch);
-	place->units = units_in(&stretch, &survey->run->events.items[survey->event]);
+	attribution->instructions = (uint32_t)counted_blocks_instructions(&counted);
+	attribution->units = units_in(&counted, &survey->run->events.items[survey->event]);
 	if (range->tally.timed)
-		place->part = add_to_part(survey, METRIC_CYCLES,
-					  place_ending_at(survey->function, &survey->site, size),
-					  (double)range->tally.cycles, (double)range->tally.timed);
+		attribution->part =
+			add_to_part(survey, METRIC_CYCLES,
+				    position_ending_at(survey->function, &survey->where, size),
+				    (double)range->tally.cycles, (double)range->tally.timed);
 }
 
 static void add_blocks(struct survey *survey)
 {
 	array_each (block, &survey->blocks.blocks) {
 		if (visit(survey, block->event_kind,
-			  site_in(block->graph->module, stretch_span(block).address)) &&
+			  symbolize_in(block->graph->dso, counted_blocks_span(block).address)) &&
 		    !is_counted(survey))
 			add_executions(survey, METRIC_INSTRUCTIONS,
-				       place_of_block(survey->function, &survey->site),
-				       (double)block->weight * (double)stretch_instructions(block));
+				       position_of_block(survey->function, &survey->where),
+				       (double)block->weight *
+					       (double)counted_blocks_instructions(block));
 		for (uint32_t exit = 0; exit < block->exit_count; exit++)
 			add_range(survey, block, block->first_exit + exit);
 	}
@@ -264,12 +268,13 @@ static bool name_program(struct survey *survey)
 	if (!ok || !best)
 		return ok;
 	survey->function = locator_function(
-		&survey->locator, &(struct site){ .object = catalog_object(catalog, best)->path });
+		&survey->locator,
+		&(struct symbolized){ .object = catalog_object(catalog, best)->path });
 	return survey->function && (survey->run->program = string_table_intern(
 					    &survey->index->names, survey->function->object));
 }
 
-static bool name_places(struct survey *survey)
+static bool attribute_counts(struct survey *survey)
 {
 	if (!block_counts_make(&survey->blocks))
 		return false;
@@ -289,21 +294,20 @@ int run_survey(struct run *run, event_list *events, struct code_index *index, st
 				 events,
 				 index,
 				 builds,
-				 { { .with_ranges = true, .with_ips = true } },
+				 { { .with_ranges = true, .with_ips = true }, &run->identities },
 				 { &run->inputs->catalog, run->search, run->inputs->notes,
 				   run->shown },
 				 { &survey.counts, &survey.symbolizer },
 				 { &survey.symbolizer, renamings } };
 	int ret = inputs_spool(run->inputs, err);
 
+	run->identities.catalog = &run->inputs->catalog;
 	if (ret == 0)
-		ret = branch_counts_read(&survey.counts, run->inputs, err);
-	if (ret == 0 && !name_places(&survey))
+		ret = branch_counting_run(&survey.counts, run->inputs, err);
+	if (ret == 0 && !attribute_counts(&survey))
 		ret = error_no_memory(err);
 	run->samples = survey.counts.samples;
 	run->lost = survey.counts.lost;
-	run->identities = survey.counts.identities;
-	survey.counts.identities = (struct identities){ 0 };
 	locator_free(&survey.locator);
 	block_counts_free(&survey.blocks);
 	symbolizer_free(&survey.symbolizer);

@@ -22,11 +22,6 @@ bool test_subjects(struct comparison *comparison);
 
 bool find_cause(struct comparison *comparison, struct finding *finding);
 
-void add_caveat(struct comparison *comparison, const char *format, ...) PRINTF_LIKE(2);
-
-/* A caveat that keeps the comparison from passing. */
-void add_doubt(struct comparison *comparison, const char *format, ...) PRINTF_LIKE(2);
-
 static inline bool subject_is_compared(const struct comparison *comparison, uint32_t number)
 {
 	const struct subject *subject = &comparison->index.subjects.items[number];

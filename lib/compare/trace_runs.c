@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
-/* A trace that was merged from several recordings is several runs. */
+#include "compare/trace_runs.h"
 #include "base/error.h"
-#include "compare/comparison.h"
+#include "query/pass/pass.h"
 
 /* A trace's inputs, as if they held one of its recordings alone. */
 struct recording_inputs {
@@ -90,7 +90,7 @@ int comparison_add_runs(struct comparison *comparison, struct run trace, struct 
 {
 	size_t before = comparison->runs.count;
 	struct inputs outline;
-	int ret = inputs_outline(trace.inputs, &outline, err);
+	int ret = pass_outline(trace.inputs, &outline, err);
 
 	for (uint32_t number = 0; ret == 0 && number < outline.catalog.recordings.count; number++)
 		ret = add_run(comparison, trace, &outline.catalog, number, err);

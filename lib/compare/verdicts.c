@@ -364,7 +364,7 @@ static bool give_verdicts(const struct family *family)
 	return true;
 }
 
-static bool list_lonely(struct comparison *comparison)
+static bool list_unmatched(struct comparison *comparison)
 {
 	for (uint32_t number = 0; number < comparison->index.subjects.count; number++) {
 		const struct subject *subject = &comparison->index.subjects.items[number];
@@ -410,5 +410,5 @@ bool test_subjects(struct comparison *comparison)
 				return false;
 		}
 	}
-	return list_lonely(comparison);
+	return list_unmatched(comparison);
 }

@@ -89,9 +89,9 @@ static const struct layout {
 	[CORE_LION_COVE] = { NULL, 10, 11, 12, 13 },
 };
 
-static struct verdict bit_of(uint64_t word, unsigned bit)
+static struct memory_flag bit_of(uint64_t word, unsigned bit)
 {
-	return (struct verdict){ bit, bit && word >> bit & 1 };
+	return (struct memory_flag){ bit, bit && word >> bit & 1 };
 }
 
 static struct source source_of(enum core_kind core, uint64_t word)
@@ -128,7 +128,7 @@ uint64_t pebs_data_source(enum core_kind core, bool is_store, uint64_t word)
 	if (is_store && core < CORE_GOLDEN_COVE) {
 		source = (struct source){ word & 1 ? LEVEL_L1 : LEVEL_L1 | LEVEL_IS_MISSED };
 		if (core >= CORE_HASWELL)
-			access.misses_tlb = access.is_locked = (struct verdict){ 0 };
+			access.misses_tlb = access.is_locked = (struct memory_flag){ 0 };
 	}
 	access.level = source.level;
 	access.snoop = source.snoop;

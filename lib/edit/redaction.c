@@ -7,7 +7,7 @@
 #include "base/words.h"
 #include "model/events.h"
 #include "model/mappings.h"
-#include "object/demangle.h"
+#include "symbols/elf/demangle.h"
 
 #define DATA_FIELDS (PEBT_HAS_DATA_ADDRESS | PEBT_HAS_PHYSICAL_ADDRESS)
 
@@ -160,8 +160,9 @@ static uint64_t key_id_after(const struct redaction *redaction, uint64_t earlier
 							      : disguise(redaction, earlier_id) | 1;
 }
 
-void redact_recording(struct redaction *redaction, struct pebt_recording *recording)
+static void redact_recording(void *context, struct pebt_recording *recording)
 {
+	struct redaction *redaction = context;
 	const struct pebt_omission **omissions = new_list(redaction, recording->omission_count);
 	const struct pebt_event **events = new_list(redaction, recording->event_count);
 	struct pebt_recording copy = {
@@ -213,7 +214,7 @@ static const char *redact_object_path(struct redaction *redaction, const struct 
 	return path ? path : "";
 }
 
-void redact_object(struct redaction *redaction, struct pebt_object *object)
+static void redact_object(struct redaction *redaction, struct pebt_object *object)
 {
 	struct pebt_object copy = { .path = redact_object_path(redaction, object),
 				    .anchor = redact_anchor(redaction, object->anchor) };
@@ -222,7 +223,7 @@ void redact_object(struct redaction *redaction, struct pebt_object *object)
 	*object = copy;
 }
 
-void redact_contents(struct redaction *redaction, struct contents *contents)
+static void redact_contents(struct redaction *redaction, struct contents *contents)
 {
 	const char *file = NULL, *redacted = NULL;
 
@@ -291,7 +292,7 @@ static bool redact_sample(struct redaction *redaction, const struct pebt_sample 
 	copy_allowed_fields(&redaction->privacy, sample_rules, copy, sample);
 	if (removes(redaction, PRIVATE_DATA, sample->has & DATA_FIELDS))
 		copy->has &= ~(uint32_t)DATA_FIELDS;
-	return !redaction_failed(redaction);
+	return !redaction->names.failed;
 }
 
 static bool redact_sideband(struct redaction *redaction, const struct pebt_sideband *record)
@@ -311,8 +312,10 @@ static bool redact_sideband(struct redaction *redaction, const struct pebt_sideb
 			record->type == PEBT_MAP && !(record->protection & PROTECTION_EXECUTE));
 }
 
-bool redact_record(struct redaction *redaction, struct pebt_record *record)
+static bool redact_record(void *context, struct pebt_record *record)
 {
+	struct redaction *redaction = context;
+
 	bool is_kept = record->sample ? redact_sample(redaction, record->sample)
 				      : redact_sideband(redaction, record->sideband);
 
@@ -321,6 +324,24 @@ bool redact_record(struct redaction *redaction, struct pebt_record *record)
 	else
 		record->sideband = &redaction->sideband;
 	return is_kept;
+}
+
+static void redact_object_and_contents(void *redaction, struct pebt_object *object,
+				       struct contents *contents)
+{
+	redact_object(redaction, object);
+	redact_contents(redaction, contents);
+}
+
+static bool has_failed(const void *redaction)
+{
+	return ((const struct redaction *)redaction)->names.failed;
+}
+
+struct rewriter redaction_rewriter(struct redaction *redaction)
+{
+	return (struct rewriter){ redact_recording, redact_object_and_contents, redact_record,
+				  has_failed, redaction };
 }
 
 void redaction_free(struct redaction *redaction)

@@ -8,6 +8,7 @@
 #include "edit/field_rules.h"
 #include "edit/pseudonyms.h"
 #include "model/contents.h"
+#include "query/merge/copy.h"
 
 /* Set the key and what `privacy` keeps, and zero the rest. */
 struct redaction {
@@ -22,19 +23,8 @@ struct redaction {
 	struct pebt_sideband sideband;
 };
 
-/* These change a copy. What it then points to lives until the redaction is freed. */
-void redact_recording(struct redaction *redaction, struct pebt_recording *recording);
-void redact_object(struct redaction *redaction, struct pebt_object *object);
-void redact_contents(struct redaction *redaction, struct contents *contents);
-
-/* The same, but it lives until the next record. Gives false for one that must be left out. */
-bool redact_record(struct redaction *redaction, struct pebt_record *record);
-
-/* Whether memory ever ran out, so that a name is missing. */
-static inline bool redaction_failed(const struct redaction *redaction)
-{
-	return redaction->names.failed;
-}
+/* What it gives a record lives until the next record, and all else until the redaction is freed. */
+struct rewriter redaction_rewriter(struct redaction *redaction);
 
 void redaction_free(struct redaction *redaction);
 

@@ -48,9 +48,9 @@ static void put_range(const struct bolt_writer *writer, char type,
 }
 
 /* BOLT credits the call before a range that was entered from outside its function. */
-static bool is_entered_from_outside(struct module *module, const struct profiled_range *range)
+static bool is_entered_from_outside(struct dso *dso, const struct profiled_range *range)
 {
-	const struct symbol *function = module_function(module, range->start);
+	const struct symbol *function = dso_function(dso, range->start);
 
 	return function ? !span_holds(function->span, range->origin)
 			: range->follows_return || range->origin == OUTSIDE;
@@ -63,8 +63,7 @@ static void put_ranges(const struct bolt_writer *writer)
 
 	for (size_t i = 0; i < profile->ranges.count; i++) {
 		const struct profiled_range *range = &profile->ranges.items[i];
-		uint64_t *sum =
-			is_entered_from_outside(profile->module, range) ? &outside : &inside;
+		uint64_t *sum = is_entered_from_outside(profile->dso, range) ? &outside : &inside;
 
 		*sum = saturating_add(*sum, range->count);
 		if (i + 1 < profile->ranges.count && range[1].start == range->start &&
@@ -99,7 +98,7 @@ static void put_traces(const struct bolt_writer *writer, uint64_t *left)
 
 bool write_bolt(const struct object_profile *profile, bool as_traces, struct sink *sink)
 {
-	const struct pebt_object *object = profile->module->object;
+	const struct pebt_object *object = profile->dso->object;
 	struct bolt_writer writer = { profile, sink };
 	u64_array left = { 0 };
 

@@ -21,7 +21,7 @@ static void put_address(const struct section_writer *writer, uint64_t address, c
 {
 	const struct segment *segment =
 		writer->convention == AS_FILE_OFFSETS
-			? spans_find(&module_layout(writer->profile->module)->segments, address)
+			? spans_find(&dso_layout(writer->profile->dso)->segments, address)
 			: NULL;
 
 	if (segment)
@@ -90,7 +90,7 @@ void write_llvm(const struct object_profile *profile, struct sink *sink)
 
 void write_autofdo(const struct object_profile *profile, bool as_file_offsets, struct sink *sink)
 {
-	const struct contents *layout = module_layout(profile->module);
+	const struct contents *layout = dso_layout(profile->dso);
 	const struct section_writer writer = {
 		profile, sink, as_file_offsets ? AS_FILE_OFFSETS : FROM_FIRST_SEGMENT,
 		as_file_offsets ? 0 : layout->segments.items->span.address

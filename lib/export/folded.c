@@ -17,13 +17,14 @@ struct folder {
 	struct buffer text;
 };
 
-void put_frame_name(struct buffer *out, struct symbolizer *symbolizer, const struct site *site)
+void put_frame_name(struct buffer *out, struct symbolizer *symbolizer,
+		    const struct symbolized *where)
 {
-	const char *name = symbolizer_name(symbolizer, site->symbol);
-	bool needs_brackets = !name && !(site->object && *site->object == '[');
+	const char *name = symbolizer_name(symbolizer, where->symbol);
+	bool needs_brackets = !name && !(where->object && *where->object == '[');
 
 	put_plain(out, needs_brackets ? "[" : "");
-	put_shown(out, name ? name : site->object ? path_file_name(site->object) : "unknown");
+	put_shown(out, name ? name : where->object ? path_file_name(where->object) : "unknown");
 	put_plain(out, needs_brackets ? "]" : "");
 }
 
@@ -43,13 +44,13 @@ static void disarm(uint8_t *name, size_t size)
 static void put_frame(struct folder *folder, uint32_t group)
 {
 	const struct sampled_ips *ips = &folder->report->ips;
-	struct site site = symbolizer_site(ips->symbolizer, ips->groups.items[group].location);
+	struct symbolized where = symbolize(ips->symbolizer, ips->groups.items[group].location);
 	size_t start = folder->text.size;
 
-	put_frame_name(&folder->text, ips->symbolizer, &site);
+	put_frame_name(&folder->text, ips->symbolizer, &where);
 	if (!folder->text.failed)
 		disarm(folder->text.data + start, folder->text.size - start);
-	if (site.symbol && site.module && module_is_kernel(site.module))
+	if (where.symbol && where.dso && dso_is_kernel(where.dso))
 		put_plain(&folder->text, "_[k]");
 }
 

@@ -105,9 +105,9 @@ int object_profile_choose(struct object_profile *profile, const struct selection
 		ret = error_no_memory(err);
 	if (ret == 0) {
 		profile->event_kind = (uint32_t)ranking.items[ranking.count - 1].value;
-		symbolizer_offer_branches(profile->symbolizer, &profile->counts->branches);
-		profile->module = symbolizer_module(profile->symbolizer,
-						    (struct location){ .object = profile->object });
+		branch_table_offer(&profile->counts->branches, profile->symbolizer);
+		profile->dso = symbolizer_dso(profile->symbolizer,
+					      (struct location){ .object = profile->object });
 	}
 	array_free(&ranking);
 	return ret;

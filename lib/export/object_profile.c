@@ -5,7 +5,7 @@
 
 static bool is_in_plt(const struct object_profile *profile, uint64_t address)
 {
-	const struct symbol *function = module_function(profile->module, address);
+	const struct symbol *function = dso_function(profile->dso, address);
 	struct word name = word_of(function ? function->name : "");
 
 	return word_take_suffix(&name, "@plt");
@@ -16,7 +16,7 @@ static uint64_t address_of(const struct object_profile *profile, struct location
 	uint64_t address;
 
 	if (location.object != profile->object || location.is_run_time ||
-	    !module_address(profile->module, location.offset, &address))
+	    !dso_address(profile->dso, location.offset, &address))
 		return OUTSIDE;
 	return profile->plt_rule == PLT_IS_OUTSIDE && is_in_plt(profile, address) ? OUTSIDE
 										  : address;
@@ -25,10 +25,11 @@ static uint64_t address_of(const struct object_profile *profile, struct location
 static bool is_return(const struct object_profile *profile, size_t number)
 {
 	const struct branch_table *table = &profile->counts->branches;
-	struct site source =
-		symbolizer_site(profile->symbolizer, branch_table_branch(table, number).from);
+	struct symbolized source =
+		symbolize(profile->symbolizer, branch_table_branch(table, number).from);
 
-	return site_branch_type(&source, &table->tallies.items[number].tally) == BRANCH_RETURN;
+	return symbolized_branch_type(&source, &table->tallies.items[number].tally) ==
+	       BRANCH_RETURN;
 }
 
 static int compare_branches(const void *first, const void *second)

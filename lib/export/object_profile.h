@@ -3,7 +3,7 @@
 #ifndef EXPORT_OBJECT_PROFILE_H
 #define EXPORT_OBJECT_PROFILE_H
 
-#include "analysis/block_counts.h"
+#include "analysis/blocks/block_counts.h"
 
 /* The address of whatever lies in another object. */
 #define OUTSIDE UINT64_MAX
@@ -38,7 +38,7 @@ struct object_profile {
 	enum plt_rule plt_rule;
 
 	uint32_t object, event_kind;
-	struct module *module;
+	struct dso *dso;
 
 	/* Each is sorted by its addresses, in their order here, and has none twice. */
 	ARRAY(struct profiled_branch) branches;

@@ -3,8 +3,8 @@
 #ifndef EXPORT_OPTIMISERS_H
 #define EXPORT_OPTIMISERS_H
 
+#include "base/sink.h"
 #include "export/object_profile.h"
-#include "export/sink.h"
 
 /*
  * For `perf2bolt --pa`. The profile must have been counted with origins. `as_traces` gives the

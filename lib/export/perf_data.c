@@ -1,13 +1,13 @@
 /* SPDX-License-Identifier: MIT */
 #include "export/perf_data.h"
 
-#include "analysis/identity.h"
-#include "analysis/readings.h"
-#include "analysis/sampled_ips.h"
+#include "analysis/samples/readings.h"
 #include "base/error.h"
 #include "export/perf_file.h"
 #include "export/perf_records.h"
 #include "export/replay.h"
+#include "model/samples.h"
+#include "query/naming/identity.h"
 
 enum {
 	MAX_EVENTS = 4096

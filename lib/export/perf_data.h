@@ -3,8 +3,8 @@
 #ifndef EXPORT_PERF_DATA_H
 #define EXPORT_PERF_DATA_H
 
-#include "export/sink.h"
-#include "import/inputs.h"
+#include "base/sink.h"
+#include "query/pass/inputs.h"
 
 struct perf_data_totals {
 	uint64_t samples, entries;

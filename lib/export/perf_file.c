@@ -25,10 +25,10 @@ static bool is_piped(const struct perf_file *file)
 
 static void put_zeros(struct buffer *out, size_t size)
 {
-	uint8_t *place = buffer_extend(out, size);
+	uint8_t *to = buffer_extend(out, size);
 
-	if (place)
-		memset(place, 0, size);
+	if (to)
+		memset(to, 0, size);
 }
 
 static uint64_t attr_flags(const struct pebt_event *event)

@@ -3,9 +3,9 @@
 #ifndef EXPORT_PERF_FILE_H
 #define EXPORT_PERF_FILE_H
 
+#include "base/sink.h"
 #include "decode/perf_events.h"
-#include "export/sink.h"
-#include "format/catalog.h"
+#include "format/read/catalog.h"
 
 /* Its id is its number plus 1. */
 struct perf_file_event {

@@ -109,7 +109,7 @@ static void put_lists(struct buffer *out, const struct pebt_sample *sample,
 		      const struct perf_layout *layout)
 {
 	size_t branches = layout->sample_type & SAMPLE_BRANCH_STACK ? sample->branch_count : 0;
-	uint8_t *place;
+	uint8_t *to;
 
 	put_field(out, layout, SAMPLE_CALLCHAIN, sample->frame_count);
 	for (size_t i = 0; i < sample->frame_count; i++)
@@ -117,11 +117,11 @@ static void put_lists(struct buffer *out, const struct pebt_sample *sample,
 	put_field(out, layout, SAMPLE_BRANCH_STACK, branches);
 	if (layout->branch_filter & BRANCH_FILTER_HW_INDEX)
 		put_field(out, layout, SAMPLE_BRANCH_STACK, sample->hw_index);
-	place = buffer_extend(out, branches * 3 * WORD_SIZE);
-	for (size_t i = 0; place && i < branches; i++, place += (size_t)3 * WORD_SIZE) {
-		store_le(place, sample->branches[i].from, WORD_SIZE);
-		store_le(place + 8, sample->branches[i].to, WORD_SIZE);
-		store_le(place + 16, sample->branches[i].flags, WORD_SIZE);
+	to = buffer_extend(out, branches * 3 * WORD_SIZE);
+	for (size_t i = 0; to && i < branches; i++, to += (size_t)3 * WORD_SIZE) {
+		store_le(to, sample->branches[i].from, WORD_SIZE);
+		store_le(to + 8, sample->branches[i].to, WORD_SIZE);
+		store_le(to + 16, sample->branches[i].flags, WORD_SIZE);
 	}
 	if (layout->sample_type & SAMPLE_REGS_USER)
 		put_registers(out, &sample->user_registers);

@@ -77,23 +77,23 @@ static void put_padded(struct buffer *out, const char *before, uint64_t address)
 	put_bare_hex(out, address);
 }
 
-static uint8_t *store_text(uint8_t *place, const char *text)
+static uint8_t *store_text(uint8_t *to, const char *text)
 {
 	while (*text)
-		*place++ = (uint8_t)*text++;
-	return place;
+		*to++ = (uint8_t)*text++;
+	return to;
 }
 
-static uint8_t *store_cycles(uint8_t *place, unsigned cycles)
+static uint8_t *store_cycles(uint8_t *to, unsigned cycles)
 {
-	uint8_t *end = place + 1 + (cycles > 9) + (cycles > 99) + (cycles > 999) + (cycles > 9999);
+	uint8_t *end = to + 1 + (cycles > 9) + (cycles > 99) + (cycles > 999) + (cycles > 9999);
 
-	for (uint8_t *digit = end; digit > place; cycles /= 10)
+	for (uint8_t *digit = end; digit > to; cycles /= 10)
 		*--digit = (uint8_t)('0' + cycles % 10);
 	return end;
 }
 
-static uint8_t *store_entry(uint8_t *place, const struct pebt_branch *branch)
+static uint8_t *store_entry(uint8_t *to, const struct pebt_branch *branch)
 {
 	uint64_t flags = branch->flags, speculation = flags >> SPECULATION_SHIFT & 3;
 	const uint8_t marks[] = { '/', (uint8_t) "-MPM"[flags & 3],
@@ -101,28 +101,28 @@ static uint8_t *store_entry(uint8_t *place, const struct pebt_branch *branch)
 				  '/', flags & PEBT_BRANCH_ABORT ? 'A' : '-',
 				  '/' };
 
-	place = store_hex((uint8_t *)memcpy(place, " 0x", 4) + 3, branch->from);
-	place = store_hex((uint8_t *)memcpy(place, "/0x", 4) + 3, branch->to);
-	place = store_cycles((uint8_t *)memcpy(place, marks, sizeof(marks)) + sizeof(marks),
-			     PEBT_BRANCH_CYCLES(flags));
-	*place++ = '/';
-	place = store_text(place, script_type_names[PEBT_BRANCH_TYPE(flags)]);
-	*place++ = '/';
-	place = store_text(place, script_speculation_names[speculation]);
-	*place++ = ' ';
-	return place;
+	to = store_hex((uint8_t *)memcpy(to, " 0x", 4) + 3, branch->from);
+	to = store_hex((uint8_t *)memcpy(to, "/0x", 4) + 3, branch->to);
+	to = store_cycles((uint8_t *)memcpy(to, marks, sizeof(marks)) + sizeof(marks),
+			  PEBT_BRANCH_CYCLES(flags));
+	*to++ = '/';
+	to = store_text(to, script_type_names[PEBT_BRANCH_TYPE(flags)]);
+	*to++ = '/';
+	to = store_text(to, script_speculation_names[speculation]);
+	*to++ = ' ';
+	return to;
 }
 
 static void put_stack(struct buffer *out, const struct pebt_sample *sample)
 {
-	uint8_t *place = buffer_extend(out, (size_t)sample->branch_count * MAX_ENTRY_SIZE + 1);
+	uint8_t *to = buffer_extend(out, (size_t)sample->branch_count * MAX_ENTRY_SIZE + 1);
 
-	if (!place)
+	if (!to)
 		return;
 	for (size_t i = 0; i < sample->branch_count; i++)
-		place = store_entry(place, &sample->branches[i]);
-	*place++ = '\n';
-	out->size = (size_t)(place - out->data);
+		to = store_entry(to, &sample->branches[i]);
+	*to++ = '\n';
+	out->size = (size_t)(to - out->data);
 }
 
 /* False if it has no addresses. The text has no place for the IP but the chain's first. */

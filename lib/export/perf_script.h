@@ -3,8 +3,8 @@
 #ifndef EXPORT_PERF_SCRIPT_H
 #define EXPORT_PERF_SCRIPT_H
 
-#include "export/sink.h"
-#include "import/inputs.h"
+#include "base/sink.h"
+#include "query/pass/inputs.h"
 
 /* Those that can be added to the IP and the branches, in the order of the option's words. */
 enum script_field {

@@ -94,18 +94,18 @@ static uint64_t id_of(struct pprof_writer *writer, struct key_table *table, uint
 }
 
 /* An object's addresses are its link addresses, as if each segment were loaded where it asks. */
-static uint64_t mapping_of(struct pprof_writer *writer, const struct site *site)
+static uint64_t mapping_of(struct pprof_writer *writer, const struct symbolized *where)
 {
-	const struct pebt_object *object = site->module ? site->module->object : NULL;
+	const struct pebt_object *object = where->dso ? where->dso->object : NULL;
 	const struct segment everywhere = { { 0, UINT64_MAX } }, *segment;
 	bool is_new;
 	uint64_t id;
 
 	if (!object)
 		return 0;
-	segment = spans_find(&module_layout(site->module)->segments, site->address);
+	segment = spans_find(&dso_layout(where->dso)->segments, where->address);
 	segment = segment ? segment : &everywhere;
-	id = id_of(writer, &writer->mappings, (uintptr_t)site->module, segment->span.address,
+	id = id_of(writer, &writer->mappings, (uintptr_t)where->dso, segment->span.address,
 		   &is_new);
 	if (is_new) {
 		uint64_t path = string_of(writer, object->path);
@@ -120,13 +120,14 @@ static uint64_t mapping_of(struct pprof_writer *writer, const struct site *site)
 	return id;
 }
 
-static uint64_t function_of(struct pprof_writer *writer, const struct site *site, const char *file)
+static uint64_t function_of(struct pprof_writer *writer, const struct symbolized *where,
+			    const char *file)
 {
-	uint64_t name, mangled = string_of(writer, site->symbol ? site->symbol->name : NULL);
+	uint64_t name, mangled = string_of(writer, where->symbol ? where->symbol->name : NULL);
 	uint64_t path = string_of(writer, file), id;
 	bool is_new;
 
-	put_frame_name(&writer->text, writer->report->ips.symbolizer, site);
+	put_frame_name(&writer->text, writer->report->ips.symbolizer, where);
 	name = take_text(writer);
 	id = id_of(writer, &writer->functions, name << 32 | mangled, path, &is_new);
 	if (is_new) {
@@ -136,21 +137,21 @@ static uint64_t function_of(struct pprof_writer *writer, const struct site *site
 	return id;
 }
 
-static struct site site_of(const struct pprof_writer *writer, size_t group)
+static struct symbolized site_of(const struct pprof_writer *writer, size_t group)
 {
 	const struct sampled_ips *ips = &writer->report->ips;
 
-	return symbolizer_site(ips->symbolizer, ips->groups.items[group].location);
+	return symbolize(ips->symbolizer, ips->groups.items[group].location);
 }
 
 static void put_location(struct pprof_writer *writer, size_t group)
 {
-	struct site site = site_of(writer, group);
-	struct source_line line = site_line(&site);
-	uint64_t function = function_of(writer, &site, line.file),
-		 mapping = mapping_of(writer, &site);
+	struct symbolized where = site_of(writer, group);
+	struct source_line line = symbolized_line(&where);
+	uint64_t function = function_of(writer, &where, line.file),
+		 mapping = mapping_of(writer, &where);
 
-	PUT_NUMBERS(&writer->outer, group + 1, mapping, site.address);
+	PUT_NUMBERS(&writer->outer, group + 1, mapping, where.address);
 	PUT_NUMBERS(&writer->inner, function, line.line);
 	put_message(&writer->outer, LOCATION_LINE, &writer->inner);
 	end_message(writer, PROFILE_LOCATION);
@@ -163,10 +164,10 @@ static void put_program_first(struct pprof_writer *writer)
 
 	array_each (ranking, &report->rankings) {
 		array_each (group, &ranking->top) {
-			struct site site = site_of(writer, *group);
+			struct symbolized where = site_of(writer, *group);
 
-			if (site.object && path_is_program(site.object) &&
-			    mapping_of(writer, &site))
+			if (where.object && path_is_program(where.object) &&
+			    mapping_of(writer, &where))
 				return;
 		}
 	}
@@ -182,7 +183,7 @@ static void put_sample(struct pprof_writer *writer, size_t stack, uint32_t event
 		buffer_put_varint(&writer->inner, report->ips.ips.items[node.ip].group + 1);
 	}
 	put_message(&writer->outer, SAMPLE_LOCATIONS, &writer->inner);
-	for (uint32_t kind = 0; kind < report->ips.identities.events.count; kind++) {
+	for (uint32_t kind = 0; kind < report->ips.identities->events.count; kind++) {
 		buffer_put_varint(&writer->inner,
 				  kind == event_kind ? min_u64(tally.samples, INT64_MAX) : 0);
 		buffer_put_varint(&writer->inner,
@@ -194,7 +195,7 @@ static void put_sample(struct pprof_writer *writer, size_t stack, uint32_t event
 
 static void put_sample_types(struct pprof_writer *writer, uint32_t default_kind)
 {
-	const struct identities *identities = &writer->report->ips.identities;
+	const struct identities *identities = writer->report->ips.identities;
 
 	for (uint32_t kind = 0; kind < identities->events.count; kind++) {
 		const struct pebt_event *event = identities_event(identities, kind);
@@ -221,7 +222,7 @@ bool write_pprof(const struct hot_report *report, uint32_t event_kind, struct si
 	string_of(&writer, "");
 	put_sample_types(&writer, event_kind);
 	put_number(&sink->bytes, PROFILE_TIME,
-		   catalog_recording(report->ips.identities.catalog, 0)->start_time);
+		   catalog_recording(report->ips.identities->catalog, 0)->start_time);
 	put_program_first(&writer);
 	for (size_t group = 0; group < report->ips.groups.count; group++)
 		put_location(&writer, group);

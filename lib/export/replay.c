@@ -3,9 +3,9 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "format/records.h"
 #include "model/events.h"
 #include "model/mappings.h"
+#include "query/pass/pass.h"
 
 #define NOW UINT64_MAX
 
@@ -189,8 +189,8 @@ static void begin_batch(struct replay *replay, const struct scan_item *item)
 		replay->known = (struct processes){ 0 };
 	}
 	replay->recording = item->batch->recording + 1;
-	for (records_begin(item->state, item->batch); target->begin_batch && !record.sample;)
-		if (!records_next(item->state, &record))
+	while (target->begin_batch && !record.sample)
+		if (!records_next(item->records, &record))
 			break;
 	replay->is_stopped =
 		target->begin_batch && !target->begin_batch(target->context, record.sample, is_new);
@@ -201,8 +201,7 @@ static void hold(struct replay *replay, const struct scan_item *item)
 {
 	struct pebt_record record;
 
-	for (records_begin(item->state, item->batch);
-	     replay->target->takes_sideband && records_next(item->state, &record);) {
+	while (replay->target->takes_sideband && records_next(item->records, &record)) {
 		struct pebt_sideband copy = *record.sideband;
 
 		copy.name = arena_string(&replay->held_names, copy.name);
@@ -218,43 +217,46 @@ static void release_held(struct replay *replay)
 	array_free(&replay->held);
 }
 
+static int take_chunk(void *context, const struct scan_item *item, struct pebt_error *err)
+{
+	struct replay *replay = context;
+	struct pebt_record record;
+
+	if (!item->batch)
+		return 0;
+	if (recording_has_counts(&item->batch->stored.recording))
+		return error_set(err, PEBT_EUNSUPPORTED,
+				 "perf's formats cannot hold exact counts; choose another format, "
+				 "or record with --exact --ordered");
+	replay->has_begun |= item->batch->chosen->samples > 0;
+	if (!replay->has_begun) {
+		hold(replay, item);
+		return replay->failed ? error_no_memory(err) : 0;
+	}
+	begin_batch(replay, item);
+	release_held(replay);
+	for (records_begin(item->records, item->batch);
+	     !replay->is_stopped && records_next(item->records, &record);) {
+		if (record.sample)
+			replay_sample(replay, record.sample);
+		else if (replay->target->takes_sideband)
+			replay_sideband(replay, record.sideband);
+	}
+	return replay->failed ? error_no_memory(err) : replay->is_stopped ? PASS_STOP : 0;
+}
+
 int replay_inputs(struct inputs *inputs, const struct replay_target *target, struct pebt_error *err)
 {
 	struct replay replay = { target, &inputs->catalog };
-	struct pebt_record record;
-	struct scan_item item;
-	int ret = 0;
+	const struct pass pass = { .decoding.records = RECORDS_WHOLE,
+				   .take = take_chunk,
+				   .context = &replay };
+	int ret = pass_run(inputs, &pass, err);
 
-	inputs->settings.task = &records_task;
-	while (!replay.is_stopped && !replay.failed &&
-	       (ret = inputs_next(inputs, &item, err)) > 0) {
-		if (!item.batch)
-			continue;
-		if (recording_has_counts(&item.batch->stored.recording)) {
-			ret = error_set(err, PEBT_EUNSUPPORTED,
-					"perf's formats cannot hold exact counts; choose another "
-					"format, or record with --exact --ordered");
-			break;
-		}
-		replay.has_begun |= item.batch->chosen->samples > 0;
-		if (!replay.has_begun) {
-			hold(&replay, &item);
-			continue;
-		}
-		begin_batch(&replay, &item);
-		release_held(&replay);
-		for (records_begin(item.state, item.batch);
-		     !replay.is_stopped && records_next(item.state, &record);) {
-			if (record.sample)
-				replay_sample(&replay, record.sample);
-			else if (target->takes_sideband)
-				replay_sideband(&replay, record.sideband);
-		}
-	}
 	processes_free(&replay.known);
 	key_table_free(&replay.texts);
 	array_free(&replay.text_starts);
 	array_free(&replay.held);
 	arena_free(&replay.held_names);
-	return replay.failed ? error_no_memory(err) : ret < 0 ? ret : 0;
+	return ret;
 }

@@ -3,9 +3,9 @@
 #ifndef EXPORT_REPLAY_H
 #define EXPORT_REPLAY_H
 
-#include "import/inputs.h"
 #include "model/draft.h"
 #include "model/processes.h"
+#include "query/pass/inputs.h"
 
 /* A format's part. Its functions give false to stop, once its output has failed. */
 struct replay_target {

@@ -3,8 +3,8 @@
 #ifndef EXPORT_STACKS_H
 #define EXPORT_STACKS_H
 
-#include "analysis/hot.h"
-#include "export/sink.h"
+#include "analysis/samples/hot.h"
+#include "base/sink.h"
 
 /* These give false when memory runs out. */
 
@@ -25,6 +25,7 @@ static inline const struct code_group *sampled_leaf(const struct hot_report *rep
 }
 
 /* Its function's name, or else its object's in brackets. */
-void put_frame_name(struct buffer *out, struct symbolizer *symbolizer, const struct site *site);
+void put_frame_name(struct buffer *out, struct symbolizer *symbolizer,
+		    const struct symbolized *where);
 
 #endif

@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "base/error.h"
-#include "format/framing.h"
+#include "format/container/framing.h"
 #include "import/perf_data.h"
 #include "import/perf_header.h"
 #include "import/perf_script.h"

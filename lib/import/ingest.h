@@ -8,11 +8,11 @@
 
 #include "base/buffer.h"
 #include "base/notes.h"
-#include "format/writer.h"
+#include "format/write/writer.h"
 #include "model/description.h"
 #include "model/draft.h"
 #include "model/processes.h"
-#include "object/embedder.h"
+#include "symbols/embed/embedder.h"
 
 /* An omission. */
 #define DAMAGED_INPUT "damaged or missing parts of the imported file"

@@ -210,14 +210,14 @@ static int read_feature(struct input *input, unsigned feature, struct file_secti
 int perf_header_read_features(struct input *input, const struct perf_header *header,
 			      struct perf_stream *stream, struct pebt_error *err)
 {
-	struct file_section place = { .offset = header->data.offset + header->data.size };
+	struct file_section section = { .offset = header->data.offset + header->data.size };
 	struct buffer table_bytes = { 0 }, storage = { 0 };
 	struct cursor table;
 	int ret;
 
 	for (int i = 0; i < FEATURE_WORDS; i++)
-		place.size += (uint64_t)bit_count(header->features[i]) * SECTION_ENTRY_SIZE;
-	ret = read_section(input, place, "header sections", &table_bytes, &table, err);
+		section.size += (uint64_t)bit_count(header->features[i]) * SECTION_ENTRY_SIZE;
+	ret = read_section(input, section, "header sections", &table_bytes, &table, err);
 	for (unsigned feature = 0; feature < FEATURE_WORDS * 64 && ret == 0; feature++)
 		if (perf_header_has(header, feature))
 			ret = read_feature(input, feature, read_section_entry(&table), stream,

@@ -395,7 +395,6 @@ int perf_script_import(struct input *input, struct ingest *ingest, struct pebt_e
 		ret = take_line(&importer, text, err);
 	if (ret == 0)
 		ret = finish(&importer, err);
-	line_reader_free(&importer.lines);
 	string_table_free(&importer.events);
 	key_table_free(&importer.files);
 	array_free(&importer.file_texts);

@@ -2,8 +2,8 @@
 #include "import/script_events.h"
 
 #include "base/error.h"
-#include "base/hash.h"
 #include "model/events.h"
+#include "model/stored_hash.h"
 
 enum {
 	MAX_EVENTS = 1 << 10,
@@ -15,7 +15,7 @@ static void describe(struct pebt_event *event, struct word name)
 
 	word_take_prefix(&name, "cpu/");
 	event->type = PEBT_EVENT_TYPE_UNKNOWN;
-	event->config = hash_bytes(0, name.text, name.size);
+	event->config = stored_hash(0, name.text, name.size);
 	for (const struct generic_event *generic = generic_events; generic->name; generic++) {
 		if (word_is(name, generic->name)) {
 			event->type = generic->type;

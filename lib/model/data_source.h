@@ -34,14 +34,14 @@ enum {
 	SNOOP_FORWARDED = 1 << 5,
 };
 
-struct verdict {
+struct memory_flag {
 	bool is_known, is_true;
 };
 
 struct data_source {
 	bool is_load, is_store;
 	uint8_t level, snoop;
-	struct verdict misses_tlb, is_locked;
+	struct memory_flag misses_tlb, is_locked;
 	bool is_blocked_by_data, is_blocked_by_address;
 };
 

@@ -2,8 +2,8 @@
 #include "model/description.h"
 
 #include "base/buffer.h"
-#include "base/hash.h"
 #include "base/numbers.h"
+#include "model/stored_hash.h"
 
 /* A damaged input can make up any number of kinds of record. */
 enum {
@@ -59,7 +59,7 @@ void description_add_to_id(struct description *description, const void *data, si
 
 	for (size_t half = 0; half < PEBT_RECORDING_ID_SIZE; half += sizeof(uint64_t))
 		store_le(id + half,
-			 hash_bytes(load_le(id + half, sizeof(uint64_t)) + half, data, size),
+			 stored_hash(load_le(id + half, sizeof(uint64_t)) + half, data, size),
 			 sizeof(uint64_t));
 }
 

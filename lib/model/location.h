@@ -3,6 +3,7 @@
 #ifndef MODEL_LOCATION_H
 #define MODEL_LOCATION_H
 
+#include "base/array.h"
 #include <pebt/sample.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -31,5 +32,7 @@ static inline struct location location_in(uint32_t space, uint64_t offset)
 {
 	return (struct location){ offset, space >> 1, space & 1 };
 }
+
+typedef ARRAY(struct location) location_list;
 
 #endif

@@ -11,7 +11,7 @@ step() {
 	pebt record -q --source step "$@"
 }
 
-# Enough laps that any stack is a stretch of them.
+# Enough laps that any stack is a part of them.
 known_laps() {
 	local i lap=""
 	for i in "${!KINDS[@]}"; do

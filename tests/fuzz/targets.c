@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: MIT */
 #include "targets.h"
 
-#include "../../tools/console.h"
 #include "../support/in_process.h"
 #include "../support/tap.h"
 #include "base/crc32c.h"
-#include "format/framing.h"
+#include "cli/console.h"
+#include "format/container/framing.h"
 
 /* The input chooses one, so that a run is quick and can be repeated. */
 static const char *const questions[] = {

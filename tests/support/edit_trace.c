@@ -15,10 +15,10 @@
 #include <stdio.h>
 
 #include "base/crc32c.h"
-#include "format/chunk_stream.h"
-#include "format/column_reader.h"
-#include "format/index.h"
-#include "format/summary.h"
+#include "format/columns/column_reader.h"
+#include "format/columns/summary.h"
+#include "format/container/chunk_stream.h"
+#include "format/container/index.h"
 #include "tap.h"
 
 struct editor {

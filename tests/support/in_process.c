@@ -6,8 +6,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "../../tools/commands.h"
 #include "base/spool.h"
+#include "commands/commands.h"
 #include "tap.h"
 
 enum {

@@ -2,9 +2,9 @@
 /* list-trace FILE THREADS: lists what libpebt reads from a trace. */
 #include <stdio.h>
 
-#include "format/records.h"
-#include "import/inputs.h"
+#include "format/read/records.h"
 #include "listing.h"
+#include "query/pass/inputs.h"
 
 static const char *path_of(const void *catalog, uint32_t object)
 {
@@ -16,8 +16,7 @@ static void list_batch(const struct scan_item *item, const struct catalog *catal
 	const struct object_paths paths = { path_of, catalog };
 	struct pebt_record record;
 
-	records_begin(item->state, item->batch);
-	while (records_next(item->state, &record)) {
+	while (records_next(item->records, &record)) {
 		if (record.sample)
 			list_sample(record.sample, paths);
 		else
@@ -29,7 +28,7 @@ int main(int argc, char **argv)
 {
 	struct inputs inputs = { .paths = argv + 1,
 				 .path_count = 1,
-				 .settings.task = &records_task };
+				 .settings.decoding.records = RECORDS_WHOLE };
 	const struct catalog *catalog = &inputs.catalog;
 	struct scan_item item;
 	struct pebt_error err;

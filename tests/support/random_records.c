@@ -2,7 +2,7 @@
 #include "random_records.h"
 
 #include "base/numbers.h"
-#include "format/schema.h"
+#include "format/columns/schema.h"
 #include "model/events.h"
 #include "random.h"
 #include "tap.h"

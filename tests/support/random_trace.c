@@ -2,7 +2,7 @@
 /* random-trace SEED RECORDS THREADS FILE: writes a made-up trace, and lists what went into it. */
 #include <stdio.h>
 
-#include "format/writer.h"
+#include "format/write/writer.h"
 #include "listing.h"
 #include "random.h"
 #include "random_records.h"

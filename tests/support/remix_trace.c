@@ -7,9 +7,9 @@
  *     noise            adds registers that do not compress
  *     heads, tails     keeps the samples for which a coin falls that way
  */
-#include "format/records.h"
-#include "format/writer.h"
-#include "import/inputs.h"
+#include "format/read/records.h"
+#include "format/write/writer.h"
+#include "query/pass/inputs.h"
 #include "random.h"
 #include "tap.h"
 
@@ -52,14 +52,14 @@ static void add_batch(struct repeater *repeater, const struct catalog *catalog,
 		CHECK_EQUAL(writer_add_variant(repeater->writer, catalog_object(catalog, object),
 					       object, NULL),
 			    object);
-	for (records_begin(item->state, item->batch); records_next(item->state, &record);)
+	while (records_next(item->records, &record))
 		if (record.sample)
 			add_sample(repeater, *record.sample);
 }
 
 static void repeat(struct repeater *repeater, char *path, bool is_last)
 {
-	struct inputs inputs = { &path, 1, { &records_task } };
+	struct inputs inputs = { &path, 1, { .decoding.records = RECORDS_WHOLE } };
 	struct scan_item item;
 	int ret;
 

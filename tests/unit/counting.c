@@ -4,7 +4,7 @@
 
 #include "../support/random_records.h"
 #include "../support/tap.h"
-#include "analysis/branch_counts.h"
+#include "query/counts/branch_counting.h"
 
 enum {
 	SAMPLES = 2000
@@ -45,8 +45,12 @@ static void count(struct branch_counts *counts)
 {
 	char *path = (char *)scratch_path();
 	struct inputs inputs = { .paths = &path, .path_count = 1 };
+	struct identities identities = { .catalog = &inputs.catalog };
 
-	CHECK_EQUAL(branch_counts_read(counts, &inputs, NULL), 0);
+	counts->identities = &identities;
+	CHECK_EQUAL(branch_counting_run(counts, &inputs, NULL), 0);
+	counts->identities = NULL;
+	identities_free(&identities);
 	inputs_close(&inputs);
 }
 

@@ -2,12 +2,12 @@
 /* A small trace, cut at every byte and with bits flipped. */
 #include <stdio.h>
 
-#include "../../tools/console.h"
 #include "../support/in_process.h"
 #include "../support/random.h"
 #include "../support/tap.h"
-#include "format/framing.h"
-#include "format/writer.h"
+#include "cli/console.h"
+#include "format/container/framing.h"
+#include "format/write/writer.h"
 
 enum {
 	CHUNKS = 4,

@@ -6,7 +6,7 @@
 #include "../support/random.h"
 #include "../support/tap.h"
 #include "compare/comparison.h"
-#include "format/writer.h"
+#include "format/write/writer.h"
 #include "model/events.h"
 
 enum {

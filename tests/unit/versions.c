@@ -6,9 +6,9 @@
 #include "../support/tap.h"
 #include "base/crc32c.h"
 #include "base/numbers.h"
-#include "format/chunk_writer.h"
-#include "format/column_reader.h"
-#include "format/recording_codec.h"
+#include "format/columns/column_reader.h"
+#include "format/columns/recording_codec.h"
+#include "format/write/chunk_writer.h"
 
 static struct pebt_error err;
 

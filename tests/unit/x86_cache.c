@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-#include "object/x86_cache.h"
+#include "symbols/isa/x86_cache.h"
 
 #include <elf.h>
 

@@ -20,8 +20,6 @@ if STEP_SOURCE
 lib_libtoolkit_a_SOURCES += \
 	lib/capture/step/inbox.c lib/capture/step/inbox.h \
 	lib/capture/step/isa.c lib/capture/step/isa.h \
-	lib/capture/step/messages.h \
-	lib/capture/step/orders.h \
 	lib/capture/step/runtime_image.S \
 	lib/capture/step/step_source.c \
 	lib/capture/step/supervisor/attach.c lib/capture/step/supervisor/attach.h \
@@ -32,6 +30,8 @@ lib_libtoolkit_a_SOURCES += \
 	lib/capture/step/supervisor/injector.c lib/capture/step/supervisor/injector.h \
 	lib/capture/step/supervisor/launch.c lib/capture/step/supervisor/launch.h \
 	lib/capture/step/supervisor/log_reader.c lib/capture/step/supervisor/log_reader.h \
+	lib/capture/step/supervisor/messages.h \
+	lib/capture/step/supervisor/orders.h \
 	lib/capture/step/supervisor/outbox.c lib/capture/step/supervisor/outbox.h \
 	lib/capture/step/supervisor/server.c lib/capture/step/supervisor/server.h \
 	lib/capture/step/supervisor/sums.h \

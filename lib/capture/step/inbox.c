@@ -6,7 +6,7 @@
 #include "base/cursor.h"
 #include "base/error.h"
 #include "base/numbers.h"
-#include "capture/step/messages.h"
+#include "capture/step/supervisor/messages.h"
 #include "model/mappings.h"
 
 static const char *const loss_texts[LOSS_COUNT] = {

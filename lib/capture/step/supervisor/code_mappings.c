@@ -7,7 +7,7 @@
 #include "capture/process_maps.h"
 #include "capture/system_files.h"
 #include "model/mappings.h"
-#include "object/demangle.h"
+#include "symbols/elf/demangle.h"
 
 static struct known_mapping describe(const struct sideband_draft *map, int32_t pid)
 {

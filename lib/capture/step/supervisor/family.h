@@ -6,7 +6,7 @@
 #ifndef STEP_SUPERVISOR_FAMILY_H
 #define STEP_SUPERVISOR_FAMILY_H
 
-#include "capture/step/orders.h"
+#include "capture/step/supervisor/orders.h"
 #include "capture/step/supervisor/outbox.h"
 #include "capture/step/supervisor/sums.h"
 #include "capture/step/translator/code_records.h"

@@ -6,7 +6,7 @@
 #include <pthread.h>
 
 #include "base/buffer.h"
-#include "capture/step/messages.h"
+#include "capture/step/supervisor/messages.h"
 #include "model/draft.h"
 
 /* Set the first two, and zero the rest. */

@@ -6,7 +6,7 @@
 #ifndef STEP_SUPERVISOR_SUPERVISOR_H
 #define STEP_SUPERVISOR_SUPERVISOR_H
 
-#include "capture/step/orders.h"
+#include "capture/step/supervisor/orders.h"
 
 /* For a process that has just been forked. It goes on until the recorder stops writing to the
  * socket. */

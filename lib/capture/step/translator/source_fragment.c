@@ -5,7 +5,7 @@
 
 #include "base/cursor.h"
 #include "base/numbers.h"
-#include "object/x86.h"
+#include "symbols/isa/x86.h"
 
 enum {
 	/* A restartable sequence may take it past these. */

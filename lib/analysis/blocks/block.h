@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: MIT */
+/* A basic block, and the recorded branches at which blocks are split. */
+#ifndef ANALYSIS_BLOCKS_BLOCK_H
+#define ANALYSIS_BLOCKS_BLOCK_H
+
+#include "base/sort.h"
+#include "model/span.h"
+
+struct block {
+	struct span span;
+	uint64_t target;       /* of its last instruction, if that is direct */
+	uint32_t instructions; /* 0 if its code is not at hand, so that it was split as observed */
+	uint8_t last_length;
+	uint8_t type; /* enum branch_type, of its last instruction */
+	bool may_branch : 1, may_fall_through : 1, is_direct : 1;
+	bool starts_with_lock : 1;
+};
+
+typedef ARRAY(struct block) block_list;
+
+/* Where the recorded branches of an object are. */
+struct branch_ends {
+	sort_list sources; /* addresses, with their branch types */
+	sort_list targets;
+};
+
+static inline uint64_t block_last_address(const struct block *block)
+{
+	return span_end(block->span) - block->last_length;
+}
+
+#endif

@@ -1,0 +1,367 @@
+/* SPDX-License-Identifier: MIT */
+#include "analysis/blocks/block_counts.h"
+
+/* The ranges of one event in one object. */
+struct area {
+	uint32_t event_kind;
+	const struct flow_graph *graph;
+	size_t first_sound;
+	ARRAY(struct usage) usage; /* by block */
+};
+
+static struct flow_graph *graph_of(struct block_counts *blocks, struct location location,
+				   uint32_t event_kind)
+{
+	struct flow_graph *graph = &blocks->graphs.items[location_space(location)];
+
+	if (!graph->dso) {
+		const char *architecture =
+			identities_cpu(blocks->counts->identities, event_kind)->architecture;
+
+		graph->dso = symbolizer_dso(blocks->symbolizer, location);
+		graph->space = location_space(location);
+		graph->least_length = architecture && strcmp(architecture, "aarch64") == 0 ? 4 : 1;
+	}
+	return graph;
+}
+
+/* Only a branch this near to a location can split or join the blocks of the ranges that hold it. */
+static bool is_near_focus(const struct block_counts *blocks, uint32_t event_kind,
+			  struct location end)
+{
+	uint64_t before = min_u64(end.offset, blocks->reach);
+
+	end.offset -= before;
+	return !blocks->focus.holds_location ||
+	       blocks->focus.holds_location(blocks->focus.context, event_kind, end,
+					    before + blocks->reach + 1);
+}
+
+static bool add_ends(struct block_counts *blocks, struct branch branch,
+		     const struct branch_tally *tally)
+{
+	struct sort_item source = { .value = tally_type(&tally->tally) }, target = { 0 };
+	struct flow_graph *graph;
+
+	if (is_near_focus(blocks, branch.event_kind, branch.from)) {
+		graph = graph_of(blocks, branch.from, branch.event_kind);
+		if (dso_address(graph->dso, branch.from.offset, &source.key) &&
+		    !array_append(&graph->ends.sources, source))
+			return false;
+	}
+	if (!is_near_focus(blocks, branch.event_kind, branch.to))
+		return true;
+	graph = graph_of(blocks, branch.to, branch.event_kind);
+	/* An interrupt returns to wherever it struck, and that is no start of a block. */
+	return tally->resumes || !dso_address(graph->dso, branch.to.offset, &target.key) ||
+	       array_append(&graph->ends.targets, target);
+}
+
+static bool build_graphs(struct block_counts *blocks)
+{
+	const struct branch_table *branches = &blocks->counts->branches;
+	bool ok =
+		array_reset(&blocks->graphs, 2 * (blocks->symbolizer->catalog->objects.count + 1));
+
+	branch_table_offer(branches, blocks->symbolizer);
+	for (size_t i = 0; ok && i < branches->tallies.count; i++) {
+		struct branch branch = branch_table_branch(branches, i);
+
+		if (blocks->counts->kinds.items[branch.event_kind].ranges.count)
+			ok = add_ends(blocks, branch, &branches->tallies.items[i]);
+	}
+	for (size_t i = 0; ok && i < blocks->graphs.count; i++)
+		ok = !blocks->graphs.items[i].dso || flow_graph_build(&blocks->graphs.items[i]);
+	return ok;
+}
+
+static struct branch branch_of(const struct block_counts *blocks, uint64_t range)
+{
+	return branch_table_branch(&blocks->counts->branches,
+				   blocks->counts->ranges.ranges.items[range].branch);
+}
+
+/* Their keys are their lengths. */
+static bool list_ranges(struct block_counts *blocks, sort_list *list)
+{
+	const struct block_focus *focus = &blocks->focus;
+
+	for (size_t i = 0; i < blocks->counts->ranges.ranges.count; i++) {
+		struct branch branch = branch_of(blocks, i);
+		struct location start = branch.from;
+		uint64_t length;
+
+		start.offset = blocks->counts->ranges.ranges.items[i].start;
+		length = branch.from.offset - start.offset;
+		if (focus->holds_location &&
+		    !focus->holds_location(focus->context, branch.event_kind, start, length + 1))
+			continue;
+		blocks->reach = max_u64(blocks->reach, length);
+		if (!array_append(list, ((struct sort_item){ length, i })))
+			return false;
+	}
+	return true;
+}
+
+/* By area, which their keys then tell; then by end, and then by length. */
+static bool order_ranges(const struct block_counts *blocks, sort_list *order)
+{
+	const struct range *ranges = blocks->counts->ranges.ranges.items;
+
+	if (!sort_items(order->items, order->count))
+		return false;
+	for (size_t i = 0; i < order->count; i++)
+		order->items[i].key += ranges[order->items[i].value].start;
+	if (!sort_items(order->items, order->count))
+		return false;
+	for (size_t i = 0; i < order->count; i++) {
+		struct branch branch = branch_of(blocks, order->items[i].value);
+
+		order->items[i].key = pack_pair(branch.event_kind, location_space(branch.from));
+	}
+	return sort_items(order->items, order->count);
+}
+
+static enum range_fault follow(const struct flow_graph *graph, const struct range *range,
+			       struct branch branch, struct block_range *found)
+{
+	struct claimed_range claim = { .resumes = range->resumes };
+
+	if (!dso_address(graph->dso, range->start, &claim.start) ||
+	    !dso_address(graph->dso, branch.from.offset, &claim.end) ||
+	    claim.end - claim.start != branch.from.offset - range->start)
+		return RANGE_OUTSIDE_SEGMENTS;
+	claim.target_is_inside = location_space(branch.to) == location_space(branch.from) &&
+				 dso_address(graph->dso, branch.to.offset, &claim.target);
+	return flow_graph_follow(graph, &claim, found);
+}
+
+static bool add_range(struct block_counts *blocks, struct area *area, uint32_t number)
+{
+	const struct range *range = &blocks->counts->ranges.ranges.items[number];
+	struct kind_results *results = &blocks->kinds.items[area->event_kind];
+	struct sound_range sound = { number };
+	enum range_fault fault =
+		follow(area->graph, range, branch_of(blocks, number), &sound.blocks);
+
+	if (fault) {
+		results->ranges.faults[RANGE_SOUND] -=
+			min_u64(range->tally.count, results->ranges.faults[RANGE_SOUND]);
+		results->ranges.faults[fault] =
+			saturating_add(results->ranges.faults[fault], range->tally.count);
+		return true;
+	}
+	if (!area->graph->blocks.items[sound.blocks.last].instructions)
+		results->observed = saturating_add(results->observed, range->tally.count);
+	for (struct usage *usage = &area->usage.items[sound.blocks.first];
+	     usage <= &area->usage.items[sound.blocks.last]; usage++) {
+		usage->count = saturating_add(usage->count, range->tally.count);
+		usage->weight = saturating_add(usage->weight, range->tally.weight);
+	}
+	return array_append(&blocks->sound, sound);
+}
+
+static bool list_blocks(struct block_counts *blocks, const struct area *area)
+{
+	size_t first = blocks->blocks.count;
+	u32_array rows = { 0 };
+	bool ok = array_reset(&rows, area->usage.count);
+
+	for (uint32_t block = 0; ok && block < area->usage.count; block++) {
+		struct usage usage = area->usage.items[block];
+
+		rows.items[block] = (uint32_t)(blocks->blocks.count - first);
+		if (usage.count)
+			ok = array_append(&blocks->blocks,
+					  ((struct counted_blocks){ area->graph,
+								    area->event_kind,
+								    { block, block },
+								    0,
+								    0,
+								    usage.count,
+								    usage.weight }));
+	}
+	for (size_t sound = blocks->sound.count; ok && sound-- > area->first_sound;) {
+		struct counted_blocks *row =
+			&blocks->blocks
+				 .items[first + rows.items[blocks->sound.items[sound].blocks.last]];
+
+		row->first_exit = (uint32_t)sound;
+		row->exit_count++;
+	}
+	array_free(&rows);
+	return ok;
+}
+
+static bool count_area(struct block_counts *blocks, const struct sort_item *ranges, size_t count)
+{
+	struct area area = { (uint32_t)(ranges->key >> 32),
+			     &blocks->graphs.items[(uint32_t)ranges->key], blocks->sound.count };
+	bool ok = array_reset(&area.usage, area.graph->blocks.count);
+
+	for (size_t i = 0; ok && i < count; i++)
+		ok = add_range(blocks, &area, (uint32_t)ranges[i].value);
+	ok = ok && list_blocks(blocks, &area);
+	array_free(&area.usage);
+	return ok;
+}
+
+static int compare_to_source(const void *key, const void *item)
+{
+	const struct sort_item *wanted = key;
+	const struct counted_blocks *block = item;
+	uint64_t area = pack_pair(block->event_kind, block->graph->space);
+
+	return wanted->key != area
+		       ? compare_u64(wanted->key, area)
+		       : compare_u64(wanted->value,
+				     block_last_address(
+					     &block->graph->blocks.items[block->blocks.last]));
+}
+
+/* So that a branch has one mispredict rate, whichever command shows it. */
+static void add_predictions(struct block_counts *blocks)
+{
+	const struct branch_table *branches = &blocks->counts->branches;
+
+	for (size_t i = 0;
+	     blocks->blocks.count && !blocks->focus.holds_location && i < branches->tallies.count;
+	     i++) {
+		const struct tally *tally = &branches->tallies.items[i].tally;
+		struct branch branch = branch_table_branch(branches, i);
+		const struct dso *dso = blocks->graphs.items[location_space(branch.from)].dso;
+		struct sort_item source = { pack_pair(branch.event_kind,
+						      location_space(branch.from)) };
+		struct counted_blocks *block = NULL;
+
+		if (tally->predictions && dso &&
+		    dso_address(dso, branch.from.offset, &source.value))
+			block = bsearch(&source, blocks->blocks.items, blocks->blocks.count,
+					sizeof(*block), compare_to_source);
+		if (!block)
+			continue;
+		block->source.mispredicts =
+			saturating_add(block->source.mispredicts, tally->mispredicts);
+		block->source.predictions =
+			saturating_add(block->source.predictions, tally->predictions);
+	}
+}
+
+/* The mean number of instructions or branches in a range, or 0 if most lack their code. */
+static double units_per_range(const struct block_counts *blocks, uint32_t event_kind,
+			      enum event_unit unit)
+{
+	double units = 0, ranges = 0;
+
+	for (size_t i = 0; i < blocks->blocks.count; i++) {
+		const struct counted_blocks *row = &blocks->blocks.items[i];
+		const struct block *block = &row->graph->blocks.items[row->blocks.first];
+
+		if (row->event_kind != event_kind || !block->instructions)
+			continue;
+		units += (double)row->weight *
+			 (unit == UNIT_INSTRUCTIONS ? block->instructions : block->may_branch);
+		for (uint32_t exit = row->first_exit; exit < row->first_exit + row->exit_count;
+		     exit++)
+			ranges += (double)sound_range_of(blocks, exit)->tally.weight;
+	}
+	return 2 * ranges > (double)blocks->kinds.items[event_kind].ranges.weight ? units / ranges
+										  : 0;
+}
+
+/* What to multiply a weight by, to estimate how often code ran; 0 if the event does not tell. The
+ * periods add up to all that the event counted, and the ranges are a fair sample of that. */
+static double executions_per_weight(const struct block_counts *blocks, uint32_t event_kind)
+{
+	const struct identities *identities = blocks->counts->identities;
+	const struct kind_totals *totals = &blocks->counts->kinds.items[event_kind];
+	const struct pebt_event *event = identities_event(identities, event_kind);
+	enum event_unit unit = event_unit_of(event, identities_cpu(identities, event_kind));
+	double units_seen = (double)totals->ranges.weight;
+
+	if (event_has_every_branch(event))
+		return 1;
+	if (unit == UNIT_OTHER || !event_has_stacks_wherever_it_counts(event))
+		return 0;
+	if (unit != UNIT_TAKEN_BRANCHES)
+		units_seen *= units_per_range(blocks, event_kind, unit);
+	return units_seen > 0 ? (double)totals->period_sum / units_seen : 0;
+}
+
+bool block_counts_make(struct block_counts *blocks)
+{
+	const struct branch_counts *counts = blocks->counts;
+	sort_list order = { 0 };
+	bool ok = array_reset(&blocks->kinds, counts->kinds.count) && list_ranges(blocks, &order) &&
+		  build_graphs(blocks) && order_ranges(blocks, &order);
+
+	for (size_t kind = 0; kind < blocks->kinds.count; kind++)
+		blocks->kinds.items[kind].ranges = counts->kinds.items[kind].ranges;
+	for (size_t first = 0, end; ok && first < order.count; first = end) {
+		for (end = first + 1;
+		     end < order.count && order.items[end].key == order.items[first].key;)
+			end++;
+		ok = count_area(blocks, &order.items[first], end - first);
+	}
+	if (ok)
+		add_predictions(blocks);
+	for (uint32_t kind = 0; ok && kind < blocks->kinds.count; kind++)
+		blocks->kinds.items[kind].executions_per_weight =
+			executions_per_weight(blocks, kind);
+	array_free(&order);
+	return ok;
+}
+
+bool block_counts_list_ranges(const struct block_counts *blocks, counted_blocks_list *ranges)
+{
+	array_each (last, &blocks->blocks) {
+		for (uint32_t exit = last->first_exit; exit < last->first_exit + last->exit_count;
+		     exit++) {
+			const struct sound_range *sound = &blocks->sound.items[exit];
+			const struct tally *tally = &sound_range_of(blocks, exit)->tally;
+			struct counted_blocks *row;
+
+			if ((exit == last->first_exit ||
+			     sound[-1].blocks.first != sound->blocks.first) &&
+			    !array_append(ranges,
+					  ((struct counted_blocks){ last->graph, last->event_kind,
+								    sound->blocks, exit })))
+				return false;
+			row = &ranges->items[ranges->count - 1];
+			row->exit_count++;
+			row->count = saturating_add(row->count, tally->count);
+			row->weight = saturating_add(row->weight, tally->weight);
+		}
+	}
+	return true;
+}
+
+void block_counts_free(struct block_counts *blocks)
+{
+	for (size_t i = 0; i < blocks->graphs.count; i++)
+		flow_graph_free(&blocks->graphs.items[i]);
+	array_free(&blocks->graphs);
+	array_free(&blocks->sound);
+	array_free(&blocks->blocks);
+	array_free(&blocks->kinds);
+}
+
+uint64_t counted_blocks_instructions(const struct counted_blocks *counted)
+{
+	uint64_t sum = 0;
+
+	for (uint32_t block = counted->blocks.first; block <= counted->blocks.last; block++) {
+		if (!counted->graph->blocks.items[block].instructions)
+			return 0;
+		sum += counted->graph->blocks.items[block].instructions;
+	}
+	return sum;
+}
+
+struct span counted_blocks_span(const struct counted_blocks *counted)
+{
+	const struct block *blocks = counted->graph->blocks.items;
+	uint64_t start = blocks[counted->blocks.first].span.address;
+
+	return (struct span){ start, span_end(blocks[counted->blocks.last].span) - start };
+}

@@ -1,0 +1,78 @@
+/* SPDX-License-Identifier: MIT */
+/* Lays the counted ranges over the code: how often each basic block ran, for each kind of event. */
+#ifndef ANALYSIS_BLOCKS_BLOCK_COUNTS_H
+#define ANALYSIS_BLOCKS_BLOCK_COUNTS_H
+
+#include "analysis/blocks/flow_graph.h"
+#include "query/counts/branch_counts.h"
+#include "query/naming/symbolizer.h"
+
+/* A range that the code allows. */
+struct sound_range {
+	uint32_t number; /* in the range table */
+	struct block_range blocks;
+};
+
+/* Of all the entries from one source, also those that end no range, such as each stack's oldest. */
+struct source_predictions {
+	uint64_t mispredicts, predictions;
+};
+
+/* Blocks that ran one after another: a single one, or a whole range. */
+struct counted_blocks {
+	const struct flow_graph *graph;
+	uint32_t event_kind;
+	struct block_range blocks;
+	uint32_t first_exit, exit_count; /* the sound ranges that leave it by its last branch */
+	uint64_t count, weight;
+	struct source_predictions source; /* of a block's last branch; zero for a range */
+};
+
+typedef ARRAY(struct counted_blocks) counted_blocks_list;
+
+struct kind_results {
+	struct range_totals ranges;
+	uint64_t observed;            /* ranges in blocks that were split without their code */
+	double executions_per_weight; /* 0 if the event does not tell */
+};
+
+/* For one who wants only the blocks at a few locations. Other blocks may then be counted too low.
+ */
+struct block_focus {
+	bool (*holds_location)(const void *context, uint32_t event_kind, struct location start,
+			       uint64_t size);
+	const void *context;
+};
+
+/* Set the first two, perhaps the focus, and zero the rest. */
+struct block_counts {
+	const struct branch_counts *counts;
+	struct symbolizer *symbolizer;
+	struct block_focus focus;
+
+	uint64_t reach;                  /* the length of the longest range that is counted */
+	ARRAY(struct flow_graph) graphs; /* by location_space() */
+	ARRAY(struct sound_range) sound;
+	counted_blocks_list blocks; /* those that ran; by event and object, and then by address */
+	ARRAY(struct kind_results) kinds;
+};
+
+/* These give false when memory runs out. */
+bool block_counts_make(struct block_counts *blocks);
+
+/* Lists the distinct ranges. */
+bool block_counts_list_ranges(const struct block_counts *blocks, counted_blocks_list *ranges);
+
+void block_counts_free(struct block_counts *blocks);
+
+static inline const struct range *sound_range_of(const struct block_counts *blocks, size_t sound)
+{
+	return &blocks->counts->ranges.ranges.items[blocks->sound.items[sound].number];
+}
+
+/* 0 if some of its code is not at hand. */
+uint64_t counted_blocks_instructions(const struct counted_blocks *counted);
+
+struct span counted_blocks_span(const struct counted_blocks *counted);
+
+#endif

@@ -1,0 +1,200 @@
+/* SPDX-License-Identifier: MIT */
+#include "analysis/blocks/blocks.h"
+
+/* Cycles belong to a whole range, so those of a longer one say nothing of its last block. */
+static bool is_whole(const struct block_counts *counts, const struct counted_blocks *counted,
+		     uint32_t exit)
+{
+	return counts->sound.items[exit].blocks.first == counted->blocks.first;
+}
+
+static struct tally taken_tally(const struct block_counts *counts,
+				const struct counted_blocks *counted)
+{
+	struct tally sum = { 0 };
+
+	for (uint32_t exit = counted->first_exit; exit < counted->first_exit + counted->exit_count;
+	     exit++) {
+		struct tally tally = sound_range_of(counts, exit)->tally;
+
+		if (!is_whole(counts, counted, exit))
+			tally.cycles = tally.timed = 0;
+		tally_add(&sum, &tally);
+	}
+	if (counted->source.predictions) {
+		sum.mispredicts = counted->source.mispredicts;
+		sum.predictions = counted->source.predictions;
+	}
+	return sum;
+}
+
+static uint64_t score(const struct counted_blocks *counted, const struct tally *tally,
+		      enum block_order order)
+{
+	switch (order) {
+	case BLOCK_ORDER_COUNT:
+		return tally->count;
+	case BLOCK_ORDER_INSTRUCTIONS:
+		return saturating_multiply(tally->weight, counted_blocks_instructions(counted));
+	case BLOCK_ORDER_MISPREDICTS:
+		return tally->mispredicts;
+	case BLOCK_ORDER_MEAN_CYCLES:
+		return ratio_score(tally->cycles, tally->timed);
+	case BLOCK_ORDER_TOTAL_CYCLES:
+		return tally->cycles;
+	default:
+		return tally->weight;
+	}
+}
+
+static void describe(const void *context, uint32_t row, struct rank_key *rank_key)
+{
+	const struct block_report *report = context;
+	const struct counted_blocks *counted = &report->rows->items[row];
+	const struct pebt_object *object = counted->graph->dso->object;
+	struct span span = counted_blocks_span(counted);
+
+	if (report->counts->symbolizer->selection) {
+		struct symbolized where = symbolize_in(counted->graph->dso, span.address);
+
+		rank_key->is_hidden =
+			!symbolizer_shows(report->counts->symbolizer, &where, span.size);
+	}
+	rank_key->event_kind = counted->event_kind;
+	if (report->order >= BLOCK_ORDER_MISPREDICTS)
+		rank_key->tally = taken_tally(report->counts, counted);
+	rank_key->tally.count = counted->count;
+	rank_key->tally.weight = counted->weight;
+	rank_key->score = score(counted, &rank_key->tally, report->order);
+	rank_key->names[0].path = object ? object->path : "";
+	rank_key->names[0].number = span.address;
+	rank_key->names[1].number = span.size;
+}
+
+bool block_report_make(struct block_report *report)
+{
+	report->rows = report->grouping == BY_RANGE ? &report->ranges : &report->counts->blocks;
+	return (report->grouping == BY_BLOCK ||
+		block_counts_list_ranges(report->counts, &report->ranges)) &&
+	       rank(&(struct ranking_request){ report->rows->count, report->top, describe, report },
+		    report->counts->counts->identities, &report->rankings);
+}
+
+static int compare_successors(const void *a_item, const void *b_item)
+{
+	const struct successor *a = a_item, *b = b_item;
+	int order = compare_u64(b->weight, a->weight);
+
+	if (!order)
+		order = strcmp(a->where.object ? a->where.object : "",
+			       b->where.object ? b->where.object : "");
+	if (!order)
+		order = compare_u64(a->where.address, b->where.address);
+	return order ? order : a->is_taken - b->is_taken;
+}
+
+static bool find_taken_successors(struct block_row *row, const struct block_counts *counts)
+{
+	const struct counted_blocks *counted = row->counted;
+	sort_list *exits = &row->scratch;
+
+	if (!array_resize(exits, counted->exit_count))
+		return false;
+	for (uint32_t i = 0; i < counted->exit_count; i++)
+		exits->items[i] =
+			(struct sort_item){ sound_range_of(counts, counted->first_exit + i)->branch,
+					    counted->first_exit + i };
+	if (!sort_items(exits->items, exits->count))
+		return false;
+	for (size_t i = 0; i < exits->count; i++) {
+		const struct tally *tally = &sound_range_of(counts, exits->items[i].value)->tally;
+		struct location target =
+			branch_table_branch(&counts->counts->branches, exits->items[i].key).to;
+		struct successor *successor;
+
+		if ((!i || exits->items[i].key != exits->items[i - 1].key) &&
+		    !array_append(
+			    &row->successors,
+			    ((struct successor){ symbolize(counts->symbolizer, target), true })))
+			return false;
+		successor = &row->successors.items[row->successors.count - 1];
+		successor->count = saturating_add(successor->count, tally->count);
+		successor->weight = saturating_add(successor->weight, tally->weight);
+	}
+	return true;
+}
+
+static bool find_successors(struct block_row *row, const struct block_counts *counts)
+{
+	struct successor next = { .count = row->counted->count - row->taken.count,
+				  .weight = row->counted->weight - row->taken.weight };
+
+	row->successors.count = 0;
+	if (next.count)
+		next.where = symbolize_in(row->start.dso, span_end(row->span));
+	if (!find_taken_successors(row, counts) ||
+	    (next.count && !array_append(&row->successors, next)))
+		return false;
+	array_sort(&row->successors, compare_successors);
+	return true;
+}
+
+static bool find_cycles(struct block_row *row, const struct block_counts *counts)
+{
+	const struct counted_blocks *counted = row->counted;
+
+	row->scratch.count = 0;
+	for (uint32_t exit = counted->first_exit; exit < counted->first_exit + counted->exit_count;
+	     exit++)
+		if (is_whole(counts, counted, exit) &&
+		    !histograms_gather(&counts->counts->ranges.cycles,
+				       counts->sound.items[exit].number, &row->scratch))
+			return false;
+	return spread_of(&row->scratch, &row->cycles);
+}
+
+bool block_row_fill(struct block_row *row, const struct block_counts *counts,
+		    const struct counted_blocks *counted)
+{
+	double scale = counts->kinds.items[counted->event_kind].executions_per_weight;
+	double executions = (double)counted->weight * scale + 0.5;
+
+	row->counted = counted;
+	row->last = &counted->graph->blocks.items[counted->blocks.last];
+	row->span = counted_blocks_span(counted);
+	row->start = symbolize_in(counted->graph->dso, row->span.address);
+	row->instructions = counted_blocks_instructions(counted);
+	row->has_executions = scale > 0 && executions < (double)INT64_MAX;
+	row->executions = row->has_executions ? (uint64_t)executions : 0;
+	row->taken = taken_tally(counts, counted);
+	return find_successors(row, counts) && find_cycles(row, counts);
+}
+
+bool instruction_walk_next(struct instruction_walk *walk)
+{
+	struct dso *dso = walk->block->start.dso;
+	uint64_t address = walk->where.dso ? walk->where.address + walk->decoded.length
+					   : walk->block->span.address;
+	struct pebt_bytes code;
+
+	if (!walk->block->instructions || walk->is_last)
+		return false;
+	walk->is_first = !walk->where.dso;
+	walk->where = symbolize_in(dso, address);
+	code = symbolized_code(&walk->where);
+	walk->text = x86_format(dso_machine(dso), code, address);
+	walk->is_last = address == block_last_address(walk->block->last);
+	return x86_decode(dso_machine(dso), code, address, &walk->decoded);
+}
+
+void block_row_free(struct block_row *row)
+{
+	array_free(&row->successors);
+	array_free(&row->scratch);
+}
+
+void block_report_free(struct block_report *report)
+{
+	array_free(&report->ranges);
+	rankings_free(&report->rankings);
+}

@@ -1,0 +1,85 @@
+/* SPDX-License-Identifier: MIT */
+/* The table of basic blocks or of ranges: ranked, with where each went and how long it took. */
+#ifndef ANALYSIS_BLOCKS_BLOCKS_H
+#define ANALYSIS_BLOCKS_BLOCKS_H
+
+#include "analysis/blocks/block_counts.h"
+#include "analysis/ranking.h"
+
+/* These two are in the order of their options' words. */
+enum block_grouping {
+	BY_BLOCK,
+	BY_RANGE,
+};
+
+enum block_order {
+	BLOCK_ORDER_WEIGHT,
+	BLOCK_ORDER_COUNT,
+	BLOCK_ORDER_INSTRUCTIONS,
+	BLOCK_ORDER_MISPREDICTS,
+	BLOCK_ORDER_MEAN_CYCLES,
+	BLOCK_ORDER_TOTAL_CYCLES,
+};
+
+struct successor {
+	struct symbolized where;
+	bool is_taken; /* else the code falls through to it */
+	uint64_t count, weight;
+};
+
+/* Zeroed, it is ready to be filled, again and again. */
+struct block_row {
+	const struct counted_blocks *counted;
+	const struct block *last;
+	struct symbolized start;
+	struct span span;
+	uint64_t instructions; /* 0 if they are not known */
+	bool has_executions;
+	uint64_t executions;
+	struct tally taken;
+	ARRAY(struct successor) successors; /* the likeliest first */
+	struct spread cycles;               /* of the times that it was a whole range */
+
+	sort_list scratch;
+};
+
+/* Set all above `ranges`, and zero the rest. */
+struct block_report {
+	enum block_grouping grouping;
+	enum block_order order;
+	size_t top; /* 0 for all */
+	struct block_counts *counts;
+
+	counted_blocks_list ranges;
+	const counted_blocks_list *rows;
+	ranking_list rankings;
+};
+
+/* These give false when memory runs out. */
+bool block_report_make(struct block_report *report);
+bool block_row_fill(struct block_row *row, const struct block_counts *counts,
+		    const struct counted_blocks *counted);
+
+/* Whether it ends in a branch that may go either way. */
+static inline bool block_row_is_conditional(const struct block_row *row)
+{
+	return row->last->type == BRANCH_CONDITIONAL ||
+	       (!row->last->instructions && row->last->may_branch && !row->last->type);
+}
+
+/* A block's instructions, one by one. Set `block`, and zero the rest. */
+struct instruction_walk {
+	const struct block_row *block;
+	struct symbolized where;
+	struct instruction decoded;
+	struct instruction_text text;
+	bool is_first, is_last;
+};
+
+/* False past the last, and at once for a block whose code is not at hand. */
+bool instruction_walk_next(struct instruction_walk *walk);
+
+void block_row_free(struct block_row *row);
+void block_report_free(struct block_report *report);
+
+#endif

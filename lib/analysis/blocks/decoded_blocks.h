@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: MIT */
+/* Decodes the functions that have branches, each once, and splits them into basic blocks. */
+#ifndef ANALYSIS_BLOCKS_DECODED_BLOCKS_H
+#define ANALYSIS_BLOCKS_DECODED_BLOCKS_H
+
+#include "analysis/blocks/block.h"
+#include "query/naming/dso.h"
+
+/*
+ * A block ends at every branch, and before every target in the code or in `ends`, which must be
+ * sorted. Functions whose code is not at hand get none. False when memory runs out.
+ */
+bool decode_blocks(struct dso *dso, const struct branch_ends *ends, block_list *blocks);
+
+#endif

@@ -1,0 +1,124 @@
+/* SPDX-License-Identifier: MIT */
+#include "analysis/blocks/flow_graph.h"
+
+#include "analysis/blocks/decoded_blocks.h"
+#include "base/numbers.h"
+
+/* A cut is where a block starts. If it follows a branch, its value is that one's type plus 1. */
+static bool find_cuts(const struct flow_graph *graph, sort_list *cuts)
+{
+	const struct branch_ends *ends = &graph->ends;
+	bool ok = true;
+
+	for (size_t i = 0; ok && i < ends->sources.count; i++) {
+		struct sort_item source = ends->sources.items[i];
+
+		if (!spans_find(&graph->blocks, source.key))
+			ok = array_append(cuts,
+					  ((struct sort_item){ source.key + graph->least_length,
+							       source.value + 1 }));
+	}
+	for (size_t i = 0; ok && i < ends->targets.count; i++)
+		if (!spans_find(&graph->blocks, ends->targets.items[i].key))
+			ok = array_append(cuts,
+					  ((struct sort_item){ ends->targets.items[i].key, 0 }));
+	return ok && sort_items(cuts->items, cuts->count);
+}
+
+static bool could_be_block(const struct flow_graph *graph, struct span span)
+{
+	size_t next = spans_after(&graph->blocks, span.address);
+
+	return span.size >= graph->least_length &&
+	       span.size <= MAX_RANGE_SIZE + (uint64_t)graph->least_length &&
+	       !spans_find(&graph->blocks, span.address) &&
+	       (next == graph->blocks.count ||
+		!span_holds(span, graph->blocks.items[next].span.address)) &&
+	       dso_function(graph->dso, span.address) ==
+		       dso_function(graph->dso, span_end(span) - 1);
+}
+
+/* Where there is no code, only the branches that were seen taken can split it. */
+static bool add_observed_blocks(struct flow_graph *graph)
+{
+	block_list observed = { 0 };
+	sort_list cuts = { 0 };
+	bool ok = find_cuts(graph, &cuts);
+
+	for (size_t i = 1; ok && i < cuts.count; i++) {
+		struct sort_item cut = cuts.items[i];
+		struct block block = {
+			.span = { cuts.items[i - 1].key, cut.key - cuts.items[i - 1].key },
+			.last_length = graph->least_length,
+			.type = cut.value ? (uint8_t)(cut.value - 1) : BRANCH_UNKNOWN,
+			.may_branch = cut.value
+		};
+
+		block.may_fall_through = block.type < BRANCH_JUMP || block.type > BRANCH_RETURN;
+		if (could_be_block(graph, block.span))
+			ok = array_append(&observed, block);
+	}
+	ok = ok && (!observed.count ||
+		    (array_append_all(&graph->blocks, &observed) && spans_sort(&graph->blocks)));
+	array_free(&observed);
+	array_free(&cuts);
+	return ok;
+}
+
+static void free_ends(struct branch_ends *ends)
+{
+	array_free(&ends->sources);
+	array_free(&ends->targets);
+}
+
+bool flow_graph_build(struct flow_graph *graph)
+{
+	struct branch_ends *ends = &graph->ends;
+	bool ok = sort_items(ends->sources.items, ends->sources.count) &&
+		  sort_items(ends->targets.items, ends->targets.count) &&
+		  decode_blocks(graph->dso, ends, &graph->blocks) && add_observed_blocks(graph);
+
+	free_ends(ends);
+	return ok;
+}
+
+static enum range_fault check_end(const struct flow_graph *graph, const struct block *last,
+				  const struct claimed_range *range)
+{
+	if (!last)
+		return RANGE_PASSES_UNKNOWN;
+	if (!last->may_branch || block_last_address(last) != range->end)
+		return RANGE_ENDS_AT_NO_BRANCH;
+	if (last->is_direct && !(range->target_is_inside && range->target == last->target) &&
+	    !dso_is_patched(graph->dso))
+		return RANGE_WRONG_TARGET;
+	return RANGE_SOUND;
+}
+
+enum range_fault flow_graph_follow(const struct flow_graph *graph,
+				   const struct claimed_range *range, struct block_range *blocks)
+{
+	const struct block *last = spans_find(&graph->blocks, range->end), *first = last;
+	enum range_fault fault = check_end(graph, last, range);
+
+	if (fault || !last)
+		return fault;
+	for (; first->span.address > range->start; first--) {
+		if (first == graph->blocks.items || span_end(first[-1].span) != first->span.address)
+			return RANGE_PASSES_UNKNOWN;
+		if (!first[-1].may_fall_through)
+			return RANGE_PASSES_JUMP;
+	}
+	/* glibc jumps over a lock prefix when there is only one thread. */
+	if (range->start - first->span.address > first->starts_with_lock)
+		return range->resumes ? RANGE_RESUMES : RANGE_STARTS_INSIDE;
+	*blocks = (struct block_range){ (uint32_t)(first - graph->blocks.items),
+					(uint32_t)(last - graph->blocks.items) };
+	return RANGE_SOUND;
+}
+
+void flow_graph_free(struct flow_graph *graph)
+{
+	free_ends(&graph->ends);
+	array_free(&graph->blocks);
+}

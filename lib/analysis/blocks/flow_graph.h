@@ -1,0 +1,41 @@
+/* SPDX-License-Identifier: MIT */
+/* The basic blocks of one object's sampled functions, executed or not. */
+#ifndef ANALYSIS_BLOCKS_FLOW_GRAPH_H
+#define ANALYSIS_BLOCKS_FLOW_GRAPH_H
+
+#include "analysis/blocks/block.h"
+#include "base/sort.h"
+#include "model/range_faults.h"
+#include "query/naming/dso.h"
+
+/* Set the first three, and zero the rest. */
+struct flow_graph {
+	struct dso *dso;
+	uint32_t space;       /* as location_space() gives it */
+	uint8_t least_length; /* that an instruction of this architecture can have */
+	struct branch_ends ends;
+	block_list blocks; /* in order, and apart */
+};
+
+/* Finds the blocks around `ends`, and frees those. False when memory runs out. */
+bool flow_graph_build(struct flow_graph *graph);
+
+struct block_range {
+	uint32_t first, last;
+};
+
+/* A range, in its object's addresses. */
+struct claimed_range {
+	uint64_t start, end;
+	bool resumes;
+	bool target_is_inside; /* if not, `target` means nothing */
+	uint64_t target;
+};
+
+/* Gives the blocks that a range ran through, or why it cannot have run. */
+enum range_fault flow_graph_follow(const struct flow_graph *graph,
+				   const struct claimed_range *range, struct block_range *blocks);
+
+void flow_graph_free(struct flow_graph *graph);
+
+#endif

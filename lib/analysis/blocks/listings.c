@@ -1,0 +1,146 @@
+/* SPDX-License-Identifier: MIT */
+#include "analysis/blocks/listings.h"
+
+#include "symbols/elf/demangle.h"
+
+/* Some of the executed blocks, which all lie in one function. */
+struct function {
+	const struct counted_blocks *first, *end;
+	const struct symbol *symbol;
+	struct span span;
+	uint64_t weight; /* of their instructions */
+};
+
+/* With no symbol to bound it, it reaches as far as blocks that ran touch each other. */
+static struct function function_at(const struct block_counts *counts,
+				   const struct counted_blocks *first)
+{
+	const struct counted_blocks *limit = counts->blocks.items + counts->blocks.count;
+	struct function function = { first, first,
+				     .span.address = counted_blocks_span(first).address };
+
+	function.symbol = dso_function(first->graph->dso, function.span.address);
+	if (function.symbol)
+		function.span = function.symbol->span;
+	for (; function.end < limit && function.end->graph == first->graph &&
+	       function.end->event_kind == first->event_kind;
+	     function.end++) {
+		struct span next = counted_blocks_span(function.end);
+
+		if (function.symbol ? !span_holds(function.span, next.address)
+				    : next.address != span_end(function.span) ||
+					      dso_function(first->graph->dso, next.address))
+			break;
+		function.span.size += function.symbol ? 0 : next.size;
+		function.weight = saturating_add(
+			function.weight,
+			saturating_multiply(function.end->weight,
+					    max_u64(counted_blocks_instructions(function.end), 1)));
+	}
+	return function;
+}
+
+static bool is_called(struct symbolizer *symbolizer, const struct function *function,
+		      const char *wanted)
+{
+	const char *name = symbolizer_name(symbolizer, function->symbol);
+	char *end;
+
+	if (strncmp(wanted, "0x", 2) == 0)
+		return span_holds(function->span, strtoull(wanted, &end, 16)) && !*end;
+	return name && symbol_is_called(function->symbol->name, name, wanted);
+}
+
+static bool add_listing(const struct function *function, listing_list *listings)
+{
+	const struct flow_graph *graph = function->first->graph;
+	const struct counted_blocks *executed = function->first;
+	uint32_t block = executed->blocks.first;
+	struct listing *listing;
+
+	if (!array_append(listings,
+			  ((struct listing){ symbolize_in(graph->dso, function->span.address) })))
+		return false;
+	listing = &listings->items[listings->count - 1];
+	while (block && span_holds(function->span, graph->blocks.items[block - 1].span.address))
+		block--;
+	for (; block < graph->blocks.count &&
+	       span_holds(function->span, graph->blocks.items[block].span.address);
+	     block++) {
+		struct counted_blocks row = { graph,
+					      function->first->event_kind,
+					      { block, block } };
+
+		if (executed < function->end && executed->blocks.first == block)
+			row = *executed++;
+		listing->heaviest = max_u64(listing->heaviest, row.weight);
+		if (!array_append(&listing->blocks, row))
+			return false;
+	}
+	return true;
+}
+
+bool listings_find(const struct block_counts *counts, const char *name, listing_list *listings)
+{
+	for (struct function function = { .end = counts->blocks.items };
+	     function.end != counts->blocks.items + counts->blocks.count;) {
+		function = function_at(counts, function.end);
+		if (is_called(counts->symbolizer, &function, name) &&
+		    !add_listing(&function, listings))
+			return false;
+	}
+	return true;
+}
+
+bool listings_find_heaviest(const struct block_counts *counts, size_t most, listing_list *listings)
+{
+	const struct counted_blocks *blocks = counts->blocks.items;
+	sort_list order = { 0 };
+	bool ok = true;
+
+	for (size_t first = 0; ok && first < counts->blocks.count &&
+			       blocks[first].event_kind == blocks->event_kind;) {
+		struct function function = function_at(counts, &blocks[first]);
+		struct symbolized start =
+			symbolize_in(blocks[first].graph->dso, function.span.address);
+
+		if (symbolizer_shows(counts->symbolizer, &start, function.span.size))
+			ok = array_append(&order, ((struct sort_item){ ~function.weight, first }));
+		first = (size_t)(function.end - blocks);
+	}
+	ok = ok && sort_items(order.items, order.count);
+	for (size_t i = 0; ok && i < min_u64(order.count, most); i++) {
+		struct function function = function_at(counts, &blocks[order.items[i].value]);
+
+		ok = add_listing(&function, listings);
+	}
+	array_free(&order);
+	return ok;
+}
+
+bool listing_keep_heaviest(struct listing *listing, size_t most)
+{
+	struct counted_blocks *blocks = listing->blocks.items;
+	sort_list order = { 0 };
+	bool ok = array_resize(&order, listing->blocks.count);
+
+	for (size_t i = 0; ok && i < order.count; i++)
+		order.items[i] = (struct sort_item){ ~blocks[i].weight, i };
+	ok = ok && sort_items(order.items, order.count);
+	order.count = min_u64(order.count, most);
+	array_each (item, &order)
+		item->key = item->value;
+	ok = ok && sort_items(order.items, order.count);
+	for (size_t i = 0; ok && i < order.count; i++)
+		blocks[i] = blocks[order.items[i].value];
+	listing->blocks.count = ok ? order.count : listing->blocks.count;
+	array_free(&order);
+	return ok;
+}
+
+void listings_free(listing_list *listings)
+{
+	for (size_t i = 0; i < listings->count; i++)
+		array_free(&listings->items[i].blocks);
+	array_free(listings);
+}

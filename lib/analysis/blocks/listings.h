@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: MIT */
+/* Whole functions, with the blocks that never ran, for disassembly and for control-flow graphs. */
+#ifndef ANALYSIS_BLOCKS_LISTINGS_H
+#define ANALYSIS_BLOCKS_LISTINGS_H
+
+#include "analysis/blocks/block_counts.h"
+
+/* One function under one kind of event. */
+struct listing {
+	struct symbolized start;
+	counted_blocks_list blocks; /* by address; there is at least one */
+	uint64_t heaviest;          /* the weight of one of them */
+};
+
+typedef ARRAY(struct listing) listing_list;
+
+/*
+ * Lists the functions that ran and have this name, mangled or not, with or without parameters; or
+ * that hold this "0x" address. False when memory runs out.
+ */
+bool listings_find(const struct block_counts *counts, const char *name, listing_list *listings);
+
+/* The same for the heaviest few under the first kind of event that has any. */
+bool listings_find_heaviest(const struct block_counts *counts, size_t most, listing_list *listings);
+
+/* Leaves a listing its heaviest blocks, if it has more. False when memory runs out. */
+bool listing_keep_heaviest(struct listing *listing, size_t most);
+
+void listings_free(listing_list *listings);
+
+#endif

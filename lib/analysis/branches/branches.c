@@ -1,0 +1,120 @@
+/* SPDX-License-Identifier: MIT */
+#include "analysis/branches/branches.h"
+
+static struct location group_of(void *context, struct location location)
+{
+	const struct branch_report *report = context;
+
+	if (report->grouping == BY_FUNCTION)
+		return symbolizer_function_of(report->symbolizer, location);
+	location.offset = ANYWHERE;
+	return location;
+}
+
+static uint64_t score(const struct tally *tally, enum branch_order order)
+{
+	switch (order) {
+	case ORDER_COUNT:
+		return tally->count;
+	case ORDER_MISPREDICTS:
+		return tally->mispredicts;
+	case ORDER_MISPREDICT_RATE:
+		return ratio_score(tally->mispredicts, tally->predictions);
+	case ORDER_MEAN_CYCLES:
+		return ratio_score(tally->cycles, tally->timed);
+	case ORDER_TOTAL_CYCLES:
+		return tally->cycles;
+	default:
+		return tally->weight;
+	}
+}
+
+static void describe(const void *context, uint32_t row, struct rank_key *rank_key)
+{
+	const struct branch_report *report = context;
+	const struct tally *tally = &report->table->tallies.items[row].tally;
+	struct branch branch = branch_table_branch(report->table, row);
+
+	*rank_key = (struct rank_key){
+		branch.event_kind,
+		score(tally, report->order),
+		*tally,
+		{ { symbolizer_path(report->symbolizer, branch.from), branch.from.offset },
+		  { symbolizer_path(report->symbolizer, branch.to), branch.to.offset } }
+	};
+}
+
+static bool keep_shown(struct branch_report *report, const struct branch_table *all)
+{
+	for (size_t i = 0; i < all->tallies.count; i++) {
+		const struct branch_tally *tally = &all->tallies.items[i];
+		struct branch branch = branch_table_branch(all, i);
+		uint32_t number;
+
+		if ((symbolizer_shows_location(report->symbolizer, branch.from) ||
+		     symbolizer_shows_location(report->symbolizer, branch.to)) &&
+		    !branch_table_add(&report->shown, &branch, &tally, 1, &number))
+			return false;
+	}
+	report->table = &report->shown;
+	return true;
+}
+
+bool branch_report_make(struct branch_report *report, const struct branch_counts *counts)
+{
+	const struct branch_table *branches = &counts->branches;
+	bool is_grouped = report->grouping != BY_BRANCH;
+
+	branch_table_offer(branches, report->symbolizer);
+	report->table = branches;
+	if ((report->symbolizer->selection && !keep_shown(report, branches)) ||
+	    (is_grouped &&
+	     !branch_table_regroup(report->table, &report->groups, group_of, report, NULL)))
+		return false;
+	if (is_grouped)
+		report->table = &report->groups;
+	return rank(&(struct ranking_request){ report->table->tallies.count, report->top, describe,
+					       report },
+		    counts->identities, &report->rankings) &&
+	       (is_grouped || outcomes_find(counts, report->symbolizer, report->table,
+					    &report->rankings, &report->outcomes));
+}
+
+/* A branch of unknown type shows what it is by falling through, or by having several targets. */
+static struct outcome telling_part(struct outcome outcome, enum branch_type type)
+{
+	if (type ? type != BRANCH_CONDITIONAL : outcome.reached == outcome.taken)
+		outcome.reached = outcome.taken = 0;
+	if (type ? type != BRANCH_INDIRECT_JUMP && type != BRANCH_INDIRECT_CALL &&
+			    type != BRANCH_RETURN
+		 : outcome.targets == 1)
+		outcome.all_targets = outcome.targets = 0;
+	return outcome;
+}
+
+struct branch_row branch_report_row(const struct branch_report *report, uint32_t number)
+{
+	struct branch branch = branch_table_branch(report->table, number);
+	struct branch_row row = { .tally = &report->table->tallies.items[number].tally };
+
+	if (report->grouping != BY_BRANCH) {
+		row.from = symbolize_group(report->symbolizer, branch.from);
+		row.to = symbolize_group(report->symbolizer, branch.to);
+		return row;
+	}
+	row.from = symbolize(report->symbolizer, branch.from);
+	row.to = symbolize(report->symbolizer, branch.to);
+	row.from_line = symbolized_line(&row.from);
+	row.to_line = symbolized_line(&row.to);
+	row.type = symbolized_branch_type(&row.from, row.tally);
+	row.outcome = telling_part(outcome_of(&report->outcomes, branch), row.type);
+	return row;
+}
+
+void branch_report_free(struct branch_report *report)
+{
+	rankings_free(&report->rankings);
+	array_free(&report->outcomes);
+	branch_table_free(&report->shown);
+	branch_table_free(&report->groups);
+}

@@ -1,0 +1,58 @@
+/* SPDX-License-Identifier: MIT */
+/* The hot-branch histogram: counted branches, grouped, ranked and named. */
+#ifndef ANALYSIS_BRANCHES_BRANCHES_H
+#define ANALYSIS_BRANCHES_BRANCHES_H
+
+#include "analysis/branches/outcomes.h"
+#include "analysis/ranking.h"
+#include "query/counts/branch_counts.h"
+#include "query/naming/symbolizer.h"
+
+enum branch_grouping {
+	BY_BRANCH,
+	BY_FUNCTION,
+	BY_OBJECT,
+};
+
+enum branch_order {
+	ORDER_WEIGHT,
+	ORDER_COUNT,
+	ORDER_MISPREDICTS,
+	ORDER_MISPREDICT_RATE,
+	ORDER_MEAN_CYCLES,
+	ORDER_TOTAL_CYCLES,
+};
+
+struct branch_row {
+	struct symbolized from, to;
+	const struct tally *tally;
+
+	/* These are for single branches only, and else zero. */
+	enum branch_type type;
+	struct source_line from_line, to_line;
+	struct outcome
+		outcome; /* `reached` is 0 unless it is conditional, `targets` if it is direct */
+};
+
+/* Set all above `table`, and zero the rest. */
+struct branch_report {
+	enum branch_grouping grouping;
+	enum branch_order order;
+	size_t top; /* 0 for all */
+	struct symbolizer *symbolizer;
+
+	const struct branch_table *table;
+	struct branch_table shown, groups;
+	outcome_list outcomes;
+	ranking_list rankings;
+};
+
+/* The counts must outlive the report, and have their ranges unless it is grouped. False when memory
+ * runs out. */
+bool branch_report_make(struct branch_report *report, const struct branch_counts *counts);
+
+struct branch_row branch_report_row(const struct branch_report *report, uint32_t number);
+
+void branch_report_free(struct branch_report *report);
+
+#endif

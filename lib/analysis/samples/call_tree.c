@@ -1,0 +1,68 @@
+/* SPDX-License-Identifier: MIT */
+#include "analysis/samples/call_tree.h"
+
+/* A chain starts with the interrupted IP, and has that of user space after the kernel's frames. */
+static bool list_chain(struct call_tree *tree, const struct pebt_sample *sample, bool kernel_only)
+{
+	bool is_return_address = false, is_first = true;
+
+	for (size_t i = 0; i < sample->frame_count; i++) {
+		struct pebt_frame frame = sample->frames[i];
+
+		if (frame.address >= FIRST_CONTEXT_MARKER || !frame.address) {
+			is_return_address = false;
+			continue;
+		}
+		if (kernel_only && is_return_address && frame.address < KERNEL_HALF)
+			break;
+		/* The byte before a return address is in the call, and so on its line. */
+		if ((!is_first || (frame.address ^ sample->ip) >= KERNEL_HALF) &&
+		    !array_append(&tree->callers,
+				  location_of(frame.address - is_return_address, frame.mapping)))
+			return false;
+		is_first = false;
+		is_return_address = true;
+	}
+	return true;
+}
+
+static bool list_callers(struct call_tree *tree, const struct pebt_sample *sample,
+			 const struct pebt_event *event)
+{
+	size_t calls = event->branch_filter & BRANCH_FILTER_CALL_STACK ? sample->branch_count : 0;
+
+	tree->callers.count = 0;
+	if (!list_chain(tree, sample, calls))
+		return false;
+	for (size_t i = 0; i < calls && sample->branches[i].from; i++)
+		if (!array_append(&tree->callers, location_of(sample->branches[i].from,
+							      sample->branches[i].from_mapping)))
+			return false;
+	return true;
+}
+
+uint32_t call_tree_add(struct call_tree *tree, struct sampled_ips *ips,
+		       const struct pebt_sample *sample, uint32_t event_kind, uint32_t ip)
+{
+	const struct pebt_recording *recording =
+		catalog_recording(ips->identities->catalog, sample->recording);
+	struct call_node node = { 0 };
+
+	if (!list_callers(tree, sample, recording->events[sample->event]))
+		return KEY_NONE;
+	tree->with_callers += tree->callers.count > 0;
+	for (size_t i = tree->callers.count; i-- > 0;) {
+		node.ip = sampled_ips_add_caller(ips, tree->callers.items[i], event_kind);
+		node.caller = node.ip == KEY_NONE ? 0 : key_table_add(&tree->nodes, &node) + 1;
+		if (!node.caller)
+			return KEY_NONE;
+	}
+	node.ip = ip;
+	return key_table_add(&tree->nodes, &node);
+}
+
+void call_tree_free(struct call_tree *tree)
+{
+	key_table_free(&tree->nodes);
+	array_free(&tree->callers);
+}

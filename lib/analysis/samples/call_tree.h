@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: MIT */
+/* The distinct call stacks of samples, from their call chains or call-stack LBR. */
+#ifndef ANALYSIS_SAMPLES_CALL_TREE_H
+#define ANALYSIS_SAMPLES_CALL_TREE_H
+
+#include "analysis/samples/sampled_ips.h"
+
+/* A stack: its innermost IP, and the stack of its caller. */
+struct call_node {
+	uint64_t ip;     /* its number among the sampled IPs */
+	uint64_t caller; /* a node's number plus 1, or 0 */
+};
+
+/* Zeroed, it is empty. */
+struct call_tree {
+	struct key_table nodes;
+	ARRAY(struct location) callers; /* of the last sample, innermost first */
+	uint64_t with_callers;          /* samples */
+};
+
+/* Gives the node of a sample whose own IP has the number `ip`, or KEY_NONE without memory. */
+uint32_t call_tree_add(struct call_tree *tree, struct sampled_ips *ips,
+		       const struct pebt_sample *sample, uint32_t event_kind, uint32_t ip);
+
+static inline struct call_node call_tree_node(const struct call_tree *tree, uint64_t number)
+{
+	return ((const struct call_node *)key_table_keys(&tree->nodes))[number];
+}
+
+void call_tree_free(struct call_tree *tree);
+
+#endif

@@ -1,0 +1,94 @@
+/* SPDX-License-Identifier: MIT */
+/* Memory samples, by the code that made them or by the data that they touched. */
+#ifndef ANALYSIS_SAMPLES_MEMORY_H
+#define ANALYSIS_SAMPLES_MEMORY_H
+
+#include "analysis/ranking.h"
+#include "analysis/samples/sampled_ips.h"
+#include "base/histograms.h"
+#include "model/data_source.h"
+
+enum memory_grouping {
+	MEMORY_BY_INSTRUCTION,
+	MEMORY_BY_FUNCTION,
+	MEMORY_BY_LEVEL,
+	MEMORY_BY_PAGE,
+	MEMORY_BY_CACHE_LINE,
+};
+
+enum memory_order {
+	MEMORY_ORDER_TOTAL_LATENCY,
+	MEMORY_ORDER_MEAN_LATENCY,
+	MEMORY_ORDER_SAMPLES,
+	MEMORY_ORDER_TLB_MISSES,
+	MEMORY_ORDER_LOCKED,
+	MEMORY_ORDER_MODIFIED,
+};
+
+struct flag_count {
+	uint64_t known, found;
+};
+
+struct memory_tally {
+	struct tally tally; /* its cycles are latencies */
+	uint64_t loads, stores;
+	struct flag_count tlb_misses, locked, modified;
+};
+
+/* What a row stands for when it is not code. */
+struct data_group {
+	uint32_t event_kind;
+	uint8_t level;
+	bool has_address, has_pid;
+	int32_t pid; /* the kernel's addresses are the same in all */
+	uint64_t address;
+	uint32_t object; /* that the first sample's address was in, or 0 */
+};
+
+/* Samples are counted in cells: one for each IP, or each group of data. A row has one or more. */
+struct memory_cell {
+	struct memory_tally tally;
+	uint32_t next_in_row; /* its number plus 1, or 0 */
+};
+
+struct memory_row {
+	struct memory_tally tally;
+	uint32_t first_cell; /* its number plus 1 */
+};
+
+/* Set all above `ips`, and zero the rest. */
+struct memory_report {
+	enum memory_grouping grouping;
+	enum memory_order order;
+	size_t top; /* 0 for all */
+	struct sampled_ips ips;
+
+	ARRAY(struct memory_cell) cells;
+	struct histograms latencies; /* by cell */
+	struct buffer bin;
+	struct key_table data_keys;
+	ARRAY(struct data_group) data_groups;
+	ARRAY(struct memory_row) rows; /* as the groups of `ips`, or as the data groups */
+	uint64_t other_samples;        /* that tell of no access, or lack the IP to group it by */
+	ranking_list rankings;
+};
+
+static inline bool memory_is_grouped_by_code(const struct memory_report *report)
+{
+	return report->grouping <= MEMORY_BY_FUNCTION;
+}
+
+/* Has the query count its samples into the report, which must then not move. */
+int memory_report_join(struct memory_report *report, struct pebt_query *query,
+		       struct pebt_error *err);
+
+/* After the query has run. */
+int memory_report_rank(struct memory_report *report, struct pebt_error *err);
+
+/* False when memory runs out. */
+bool memory_report_latency(const struct memory_report *report, uint32_t row,
+			   struct spread *latency);
+
+void memory_report_free(struct memory_report *report);
+
+#endif

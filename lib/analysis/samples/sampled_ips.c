@@ -1,0 +1,154 @@
+/* SPDX-License-Identifier: MIT */
+#include "analysis/samples/sampled_ips.h"
+
+#include "base/error.h"
+#include "base/string_table.h"
+
+enum ip_state {
+	IP_CALLER,
+	IP_INEXACT,
+	IP_EXACT,
+	IP_REWOUND,
+	IP_PAST_TARGET, /* plus its distance from the newest branch's target, less 1 */
+};
+
+struct ip_key {
+	uint64_t offset, kind_and_space, state;
+};
+
+struct grouper {
+	struct sampled_ips *ips;
+	struct key_table keys;
+	struct string_table files;
+};
+
+static uint32_t add(struct sampled_ips *ips, struct location ip, uint32_t event_kind,
+		    uint64_t state)
+{
+	struct ip_key key = { ip.offset, .state = state };
+
+	if (ip.object && !(ip.object = identities_object(ips->identities, ip.object)))
+		return KEY_NONE;
+	key.kind_and_space = pack_pair(event_kind, location_space(ip));
+	return key_table_add(&ips->keys, &key);
+}
+
+uint32_t sampled_ips_add_caller(struct sampled_ips *ips, struct location call, uint32_t event_kind)
+{
+	return add(ips, call, event_kind, IP_CALLER);
+}
+
+uint32_t sampled_ips_add(struct sampled_ips *ips, const struct pebt_sample *sample,
+			 uint32_t event_kind)
+{
+	const struct pebt_recording *recording =
+		catalog_recording(ips->identities->catalog, sample->recording);
+	uint64_t state = sample->exact ? IP_EXACT : IP_INEXACT;
+
+	if (sample_can_be_rewound(recording, sample))
+		state = IP_REWOUND + (sample->ip - sample->branches->to);
+	return add(ips, sample_location(recording, sample), event_kind, state);
+}
+
+/* Moves to the instruction that ends at the IP, if decoding from the branch's target finds one. */
+static bool rewind_ip(struct symbolizer *symbolizer, struct location *ip, uint64_t distance)
+{
+	struct symbolized target =
+		symbolize(symbolizer, location_in(location_space(*ip), ip->offset - distance));
+	struct pebt_bytes code = symbolized_code(&target);
+	struct instruction instruction = { .may_fall_through = true };
+	size_t done = 0;
+
+	while (code.size && done < distance && instruction.may_fall_through &&
+	       x86_decode(dso_machine(target.dso), code_after(code, done), target.address + done,
+			  &instruction))
+		done += instruction.length;
+	if (done != distance || !instruction.may_fall_through)
+		return false;
+	ip->offset -= instruction.length;
+	return true;
+}
+
+static uint32_t group_of(struct grouper *grouper, uint32_t event_kind, struct location location)
+{
+	struct sampled_ips *ips = grouper->ips;
+	struct code_group group = { event_kind, location };
+	uint64_t key[] = { pack_pair(event_kind, location_space(location)), location.offset, 0 };
+	uint32_t number, file = 0;
+
+	if (ips->grouping == CODE_BY_LINE) {
+		struct symbolized where = symbolize(ips->symbolizer, location);
+		struct source_line line = symbolized_line(&where);
+
+		group.is_line = line.file;
+		file = line.file ? string_table_add(&grouper->files, line.file) : 0;
+		key[2] = pack_pair(file, line.line);
+	}
+	if (ips->grouping != CODE_BY_INSTRUCTION)
+		key[1] = ips->grouping == CODE_BY_OBJECT
+				 ? ANYWHERE
+				 : symbolizer_function_of(ips->symbolizer, location).offset;
+	if (!group.is_line)
+		group.location.offset = key[1];
+	number = key_table_add(&grouper->keys, &key);
+	if (file == KEY_NONE || number == KEY_NONE ||
+	    (number == ips->groups.count && !array_append(&ips->groups, group)))
+		return KEY_NONE;
+	if (group.location.offset < ips->groups.items[number].location.offset)
+		ips->groups.items[number].location = group.location;
+	return number;
+}
+
+bool sampled_ips_group(struct sampled_ips *ips, enum code_grouping grouping)
+{
+	const struct ip_key *keys = key_table_keys(&ips->keys);
+	struct grouper grouper = { ips };
+	bool ok = array_reset(&ips->ips, ips->keys.count);
+
+	ips->grouping = grouping;
+	ips->groups.count = 0;
+	for (size_t i = 0; ok && i < ips->keys.count; i++) {
+		struct location location =
+			location_in((uint32_t)keys[i].kind_and_space, keys[i].offset);
+		struct grouped_ip *ip = &ips->ips.items[i];
+
+		if (location.object)
+			location.object = identities_object(ips->identities, location.object);
+		ip->was_rewound =
+			keys[i].state == IP_REWOUND ||
+			(keys[i].state >= IP_PAST_TARGET &&
+			 rewind_ip(ips->symbolizer, &location, keys[i].state - IP_REWOUND));
+		ip->is_exact = ip->was_rewound || keys[i].state == IP_EXACT;
+		ip->is_hidden = keys[i].state != IP_CALLER &&
+				!symbolizer_shows_location(ips->symbolizer, location);
+		if (ip->is_hidden)
+			continue;
+		ip->group = group_of(&grouper, (uint32_t)(keys[i].kind_and_space >> 32), location);
+		ok = ip->group != KEY_NONE;
+	}
+	key_table_free(&grouper.keys);
+	string_table_free(&grouper.files);
+	return ok;
+}
+
+struct code_label sampled_ips_label(const struct sampled_ips *ips, uint32_t number)
+{
+	const struct code_group *group = &ips->groups.items[number];
+	bool is_single = ips->grouping == CODE_BY_INSTRUCTION;
+	struct code_label label = { (is_single ? symbolize : symbolize_group)(ips->symbolizer,
+									      group->location) };
+
+	if (ips->grouping != CODE_BY_LINE || group->is_line)
+		label.line = symbolized_line(&label.where);
+	if (is_single && label.where.dso)
+		label.instruction = x86_format(dso_machine(label.where.dso),
+					       symbolized_code(&label.where), label.where.address);
+	return label;
+}
+
+void sampled_ips_free(struct sampled_ips *ips)
+{
+	key_table_free(&ips->keys);
+	array_free(&ips->ips);
+	array_free(&ips->groups);
+}

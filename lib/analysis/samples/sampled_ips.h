@@ -1,0 +1,60 @@
+/* SPDX-License-Identifier: MIT */
+/* The distinct IPs of the inputs' samples, and how they group into lines, functions and objects. */
+#ifndef ANALYSIS_SAMPLES_SAMPLED_IPS_H
+#define ANALYSIS_SAMPLES_SAMPLED_IPS_H
+
+#include "model/samples.h"
+#include "query/query.h"
+
+enum code_grouping {
+	CODE_BY_FUNCTION,
+	CODE_BY_LINE,
+	CODE_BY_INSTRUCTION,
+	CODE_BY_OBJECT,
+};
+
+struct code_group {
+	uint32_t event_kind;
+	struct location location; /* the lowest; its offset may be ANYWHERE */
+	bool is_line; /* else it stands for the part of its function that has no lines */
+};
+
+struct grouped_ip {
+	uint32_t group;
+	bool is_exact, was_rewound;
+	bool is_hidden; /* by the selection, so it has no group */
+};
+
+/* Set the first two, and zero the rest. */
+struct sampled_ips {
+	struct symbolizer *symbolizer;
+	struct identities *identities;
+	struct key_table keys;
+
+	enum code_grouping grouping;
+	ARRAY(struct grouped_ip) ips; /* by number */
+	ARRAY(struct code_group) groups;
+};
+
+/* For a sample that has an IP. Gives the IP's number, or KEY_NONE without memory. */
+uint32_t sampled_ips_add(struct sampled_ips *ips, const struct pebt_sample *sample,
+			 uint32_t event_kind);
+
+/* The same for a call that led to a sample. No selection hides it. */
+uint32_t sampled_ips_add_caller(struct sampled_ips *ips, struct location call, uint32_t event_kind);
+
+/* Sets `ips` and `groups`, once the identities are settled. It may be called again. False when
+ * memory runs out. */
+bool sampled_ips_group(struct sampled_ips *ips, enum code_grouping grouping);
+
+struct code_label {
+	struct symbolized where;
+	struct source_line line;
+	struct instruction_text instruction; /* empty unless the group is a single one */
+};
+
+struct code_label sampled_ips_label(const struct sampled_ips *ips, uint32_t group);
+
+void sampled_ips_free(struct sampled_ips *ips);
+
+#endif

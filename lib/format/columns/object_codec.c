@@ -1,0 +1,283 @@
+/* SPDX-License-Identifier: MIT */
+#include "format/columns/object_codec.h"
+
+#include "base/error.h"
+#include "base/string_table.h"
+
+#define HEAD_COLUMN "head"
+#define STRINGS_COLUMN "strs"
+#define CODE_COLUMN "code"
+
+enum {
+	MAX_ROWS = 1 << 22
+};
+
+enum list {
+	SEGMENTS,
+	SYMBOLS,
+	LINES,
+	CODE_RANGES,
+	LIST_COUNT
+};
+
+/* Every list has these columns, or the first of them. */
+enum part {
+	GAP, /* from the end of the row before */
+	SIZE,
+	FIRST_DETAIL,
+	SECOND_DETAIL,
+	PART_COUNT
+};
+
+static const char *const column_names[LIST_COUNT][PART_COUNT] = {
+	[SEGMENTS] = { "ggap", "gsiz", "goff", "gexe" },
+	[SYMBOLS] = { "ygap", "ysiz", "ynam" },
+	[LINES] = { "lgap", "lsiz", "lfil", "llin" },
+	[CODE_RANGES] = { "cgap", "csiz" },
+};
+
+struct list_columns {
+	u64_array parts[PART_COUNT];
+	uint64_t end;
+};
+
+struct encoding {
+	struct list_columns lists[LIST_COUNT];
+	struct string_table strings;
+	struct buffer bytes;
+	bool failed;
+};
+
+static void add_row(struct encoding *encoding, enum list list, struct span span, uint64_t first,
+		    uint64_t second)
+{
+	struct list_columns *columns = &encoding->lists[list];
+	const uint64_t values[PART_COUNT] = { zigzag(span.address - columns->end), span.size, first,
+					      second };
+
+	for (int part = 0; part < PART_COUNT; part++)
+		encoding->failed |= !array_append(&columns->parts[part], values[part]);
+	columns->end = span.address + span.size;
+}
+
+static uint32_t add_string(struct encoding *encoding, const char *text)
+{
+	uint32_t row = string_table_add(&encoding->strings, text);
+
+	encoding->failed |= row == KEY_NONE;
+	return row;
+}
+
+static void add_rows(struct encoding *encoding, const struct contents *contents)
+{
+	for (size_t i = 0; i < contents->segments.count; i++) {
+		const struct segment *segment = &contents->segments.items[i];
+
+		add_row(encoding, SEGMENTS, segment->span, segment->offset, segment->executable);
+	}
+	for (size_t i = 0; i < contents->symbols.count; i++) {
+		const struct symbol *symbol = &contents->symbols.items[i];
+
+		add_row(encoding, SYMBOLS, symbol->span, add_string(encoding, symbol->name), 0);
+	}
+	for (size_t i = 0; i < contents->lines.count; i++) {
+		const struct source_line *line = &contents->lines.items[i];
+
+		add_row(encoding, LINES, line->span, add_string(encoding, line->file), line->line);
+	}
+	for (size_t i = 0; i < contents->code.count; i++)
+		add_row(encoding, CODE_RANGES, contents->code.items[i].span, 0, 0);
+}
+
+static void write_bytes(struct column_writer *out, const char *name, struct buffer *bytes)
+{
+	column_write_bytes(out, name, bytes, TEXTURE_TEXT);
+	buffer_clear(bytes);
+}
+
+void object_encode(struct column_writer *out, uint32_t id, const struct pebt_object *object,
+		   const struct contents *contents)
+{
+	struct encoding encoding = { 0 };
+	struct buffer *bytes = &encoding.bytes;
+
+	add_rows(&encoding, contents);
+	buffer_put_varint(bytes, id);
+	buffer_put_string(bytes, object->path);
+	buffer_put_string(bytes, object->anchor);
+	buffer_put_sized(bytes, object->build_id.data, object->build_id.size);
+	buffer_put_varint(bytes, contents->machine);
+	buffer_put_varint(bytes, contents->file_hash);
+	for (int list = 0; list < LIST_COUNT; list++) {
+		buffer_put_varint(bytes, encoding.lists[list].parts[GAP].count);
+		encoding.failed |= encoding.lists[list].parts[GAP].count > MAX_ROWS;
+	}
+	write_bytes(out, HEAD_COLUMN, bytes);
+
+	for (size_t i = 0; i < encoding.strings.strings.count; i++)
+		buffer_put_string(bytes, encoding.strings.strings.items[i]);
+	write_bytes(out, STRINGS_COLUMN, bytes);
+	for (size_t i = 0; i < contents->code.count; i++)
+		buffer_put(bytes, contents->code.items[i].bytes, contents->code.items[i].span.size);
+	write_bytes(out, CODE_COLUMN, bytes);
+
+	for (int list = 0; list < LIST_COUNT; list++) {
+		for (int part = 0; part < PART_COUNT; part++) {
+			u64_array *values = &encoding.lists[list].parts[part];
+
+			if (column_names[list][part])
+				column_write_integers(out, column_names[list][part], values,
+						      values->count,
+						      part >= FIRST_DETAIL ? INTEGERS_QUANTITIES
+									   : INTEGERS_LABELS,
+						      (struct lanes){ 0 }, TEXTURE_NUMBERS);
+			array_free(values);
+		}
+	}
+	out->failed |= encoding.failed;
+	string_table_free(&encoding.strings);
+	buffer_free(bytes);
+}
+
+struct decoding {
+	struct contents *contents;
+	uint32_t rows[LIST_COUNT];
+	ARRAY(const char *) strings;
+	struct cursor code;
+	u64_array parts[PART_COUNT];
+};
+
+/* The bytes are copied, since the contents outlive the payload. */
+static int read_lasting(struct column_reader *columns, const char *name, struct arena *arena,
+			struct cursor *bytes, struct pebt_error *err)
+{
+	int ret = column_read_bytes(columns, name, NULL, bytes, err);
+
+	if (ret < 0)
+		return ret;
+	bytes->data = arena_copy(arena, bytes->data, bytes->size);
+	return bytes->data ? 0 : error_no_memory(err);
+}
+
+static int read_head(struct column_reader *columns, struct object_chunk *chunk, uint32_t *rows,
+		     struct pebt_error *err)
+{
+	struct pebt_object *object = &chunk->object;
+	struct cursor head, build_id;
+	int ret = read_lasting(columns, HEAD_COLUMN, &chunk->contents.arena, &head, err);
+
+	if (ret < 0)
+		return ret;
+	chunk->id = cursor_count(&head, UINT32_MAX, "object id");
+	object->size = sizeof(*object);
+	object->path = cursor_string(&head, "path");
+	object->anchor = cursor_string(&head, "anchor");
+	if (!*object->anchor)
+		object->anchor = NULL;
+	build_id = cursor_slice(&head, cursor_count(&head, PEBT_MAX_BUILD_ID, "build-id size"),
+				"build-id");
+	object->build_id = (struct pebt_bytes){ build_id.data, build_id.size };
+	chunk->contents.machine = cursor_count(&head, UINT16_MAX, "machine");
+	chunk->contents.file_hash = cursor_varint(&head, "file hash");
+	for (int list = 0; list < LIST_COUNT; list++)
+		rows[list] = cursor_count(&head, MAX_ROWS, "row count");
+	/* Later versions may append fields. */
+	cursor_bytes(&head, cursor_left(&head), "later fields");
+	ret = column_finish(&head, HEAD_COLUMN, err);
+	return ret < 0 ? ret
+		       : column_reader_check_rows(columns,
+						  (uint64_t)rows[SEGMENTS] + rows[SYMBOLS] +
+							  rows[LINES] + rows[CODE_RANGES],
+						  err);
+}
+
+static int read_strings(struct column_reader *columns, struct decoding *decoding,
+			struct pebt_error *err)
+{
+	struct cursor bytes;
+	int ret = read_lasting(columns, STRINGS_COLUMN, &decoding->contents->arena, &bytes, err);
+
+	if (ret < 0)
+		return ret;
+	while (cursor_left(&bytes) && decoding->strings.count < MAX_ROWS)
+		if (!array_append(&decoding->strings, cursor_string(&bytes, "string")))
+			return error_no_memory(err);
+	return column_finish(&bytes, STRINGS_COLUMN, err);
+}
+
+static int add_item(struct decoding *decoding, enum list list, size_t row, struct span span,
+		    struct pebt_error *err)
+{
+	struct contents *contents = decoding->contents;
+	uint64_t first = column_value(&decoding->parts[FIRST_DETAIL], row);
+	uint64_t second = column_value(&decoding->parts[SECOND_DETAIL], row);
+	const char *text = first < decoding->strings.count ? decoding->strings.items[first] : NULL;
+	bool added;
+
+	if (!text && (list == SYMBOLS || list == LINES))
+		return column_reject(column_names[list][FIRST_DETAIL], row, "names no string", err);
+	if (list == SEGMENTS)
+		added = array_append(&contents->segments,
+				     ((struct segment){ span, first, second & 1 }));
+	else if (list == SYMBOLS)
+		added = array_append(&contents->symbols, ((struct symbol){ span, text }));
+	else if (list == LINES)
+		added = array_append(&contents->lines,
+				     ((struct source_line){ span, text, (uint32_t)second }));
+	else
+		added = array_append(
+			&contents->code,
+			((struct code_range){ span,
+					      cursor_bytes(&decoding->code, span.size, "code") }));
+	return added ? 0 : error_no_memory(err);
+}
+
+static int read_list(struct column_reader *columns, struct decoding *decoding, enum list list,
+		     struct pebt_error *err)
+{
+	struct span span = { 0 };
+	int ret = 0;
+
+	for (int part = 0; part < PART_COUNT && column_names[list][part] && ret == 0; part++)
+		ret = column_read_integers(columns, column_names[list][part], decoding->rows[list],
+					   (struct lanes){ 0 }, &decoding->parts[part], err);
+	for (size_t row = 0; row < decoding->rows[list] && ret == 0; row++) {
+		span.address += span.size + unzigzag(column_value(&decoding->parts[GAP], row));
+		span.size = column_value(&decoding->parts[SIZE], row);
+		ret = add_item(decoding, list, row, span, err);
+	}
+	return ret;
+}
+
+static int check_known(struct column_reader *columns, struct pebt_error *err)
+{
+	column_reader_expect(columns, HEAD_COLUMN);
+	column_reader_expect(columns, STRINGS_COLUMN);
+	column_reader_expect(columns, CODE_COLUMN);
+	for (int list = 0; list < LIST_COUNT; list++)
+		for (int part = 0; part < PART_COUNT && column_names[list][part]; part++)
+			column_reader_expect(columns, column_names[list][part]);
+	return column_reader_check_known(columns, err);
+}
+
+int object_decode(struct column_reader *columns, struct object_chunk *chunk, struct pebt_error *err)
+{
+	struct decoding decoding = { .contents = &chunk->contents };
+	int ret = check_known(columns, err);
+
+	if (ret == 0)
+		ret = read_head(columns, chunk, decoding.rows, err);
+	if (ret == 0)
+		ret = read_strings(columns, &decoding, err);
+	if (ret == 0)
+		ret = read_lasting(columns, CODE_COLUMN, &chunk->contents.arena, &decoding.code,
+				   err);
+	for (enum list list = 0; list < LIST_COUNT && ret == 0; list++)
+		ret = read_list(columns, &decoding, list, err);
+	if (ret == 0)
+		ret = column_finish(&decoding.code, CODE_COLUMN, err);
+	for (int part = 0; part < PART_COUNT; part++)
+		array_free(&decoding.parts[part]);
+	array_free(&decoding.strings);
+	return ret;
+}

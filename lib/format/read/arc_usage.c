@@ -1,0 +1,91 @@
+/* SPDX-License-Identifier: MIT */
+#include "format/read/arc_usage.h"
+
+#include "base/error.h"
+#include "format/read/batch_view.h"
+
+static bool add_weights(struct arc_usage *usage)
+{
+	const struct batch *batch = usage->batch;
+	const uint32_t *ranks = batch->walk.entry_ranks.items;
+	uint64_t *weights;
+
+	if (!array_reset(&usage->weights, batch->decoder.graph.arcs.count))
+		return false;
+	weights = usage->weights.items;
+	for (struct sample_cursor at = { 0 }; sample_cursor_next(&at, batch, usage->event->event);)
+		for (size_t entry = at.first; entry < at.end; entry++)
+			weights[ranks[entry]] = saturating_add(weights[ranks[entry]], at.weight);
+	return true;
+}
+
+/* A bit for each use fits in the cache, where a sum for each arc would not. */
+static bool choose_uses(struct arc_usage *usage)
+{
+	const struct batch *batch = usage->batch;
+	const uint32_t *uses = batch->walk.entry_uses.items;
+	size_t count = batch->walk.entry_uses.count;
+	uint64_t *times = NULL;
+	uint8_t *bits = NULL;
+
+	if (usage->event->repeated && array_reset(&usage->times, count))
+		times = usage->times.items;
+	else if (!usage->event->repeated && array_reset(&usage->bits, count / 8 + 2))
+		bits = usage->bits.items;
+	for (struct sample_cursor at = { 0 };
+	     sample_cursor_next(&at, batch, usage->event->event);) {
+		for (size_t entry = at.first; bits && entry < at.end; entry++)
+			bits[uses[entry] / 8] |= (uint8_t)(1 << uses[entry] % 8);
+		for (size_t entry = at.first; times && entry < at.end; entry++)
+			times[uses[entry]] = at.repeat;
+	}
+	usage->chosen = (struct use_weights){ bits, times };
+	return bits || times;
+}
+
+int arc_usage_count(struct arc_usage *usage, struct batch *batch, const struct event_summary *event,
+		    bool always_walk, struct pebt_error *err)
+{
+	const struct graph *graph = &batch->decoder.graph;
+	bool is_whole =
+		!always_walk && event->entries == batch->summary.entries && !event->repeated;
+	bool walks;
+	int ret;
+
+	usage->batch = batch;
+	usage->event = event;
+	usage->chosen = (struct use_weights){ 0 };
+	usage->has_one_weight = !always_walk && event->min_period == event->max_period;
+	walks = !is_whole || !usage->has_one_weight;
+	ret = walks ? batch_load_outline(batch, err) : 0;
+	if (ret == 0)
+		ret = batch_load_stacks(batch,
+					!is_whole ? STACKS_USES
+					: walks   ? STACKS_ENTRIES
+						  : STACKS_GRAPH,
+					err);
+	if (ret < 0)
+		return ret;
+	if (!array_resize(&usage->sums, graph->arcs.count) || (!is_whole && !choose_uses(usage)) ||
+	    (!usage->has_one_weight && !add_weights(usage)))
+		return error_no_memory(err);
+	return graph_sum_cycles(&batch->decoder, &batch->reader, usage->chosen, usage->sums.items,
+				err);
+}
+
+int arc_usage_bin_cycles(struct arc_usage *usage, struct pebt_error *err)
+{
+	buffer_clear(&usage->bins);
+	return graph_bin_cycles(&usage->batch->decoder.graph, &usage->batch->reader, usage->chosen,
+				&usage->bins, &usage->bin_ends, err);
+}
+
+void arc_usage_free(struct arc_usage *usage)
+{
+	array_free(&usage->bits);
+	array_free(&usage->times);
+	array_free(&usage->sums);
+	array_free(&usage->weights);
+	buffer_free(&usage->bins);
+	array_free(&usage->bin_ends);
+}

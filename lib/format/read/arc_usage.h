@@ -1,0 +1,62 @@
+/* SPDX-License-Identifier: MIT */
+/* How much one event of a batch used each arc of its graph. Zeroed, it is ready. */
+#ifndef FORMAT_READ_ARC_USAGE_H
+#define FORMAT_READ_ARC_USAGE_H
+
+#include "format/read/batch.h"
+#include "format/stacks/graph_cycles.h"
+
+/* Repeat counts multiply all three. */
+struct usage {
+	uint64_t count;
+	uint64_t weight; /* the sum of the samples' periods; a sample with none weighs 1 */
+	uint64_t cycles;
+};
+
+struct arc_usage {
+	struct batch *batch;
+	const struct event_summary *event;
+
+	/* Where every entry is the event's and counts once, the stacks are not even walked. */
+	struct use_weights chosen;
+	ARRAY(uint8_t) bits;
+	u64_array times;
+
+	ARRAY(struct arc_sums) sums; /* by arc */
+	bool has_one_weight;
+	u64_array weights; /* by rank, unless it has one */
+
+	struct buffer bins; /* of cycles, arc after arc */
+	u32_array bin_ends;
+};
+
+/* `always_walk` turns the short cuts off, so that tests can compare the ways. */
+int arc_usage_count(struct arc_usage *usage, struct batch *batch, const struct event_summary *event,
+		    bool always_walk, struct pebt_error *err);
+
+/* Afterwards, this sets what arc_usage_bins() gives. */
+int arc_usage_bin_cycles(struct arc_usage *usage, struct pebt_error *err);
+
+static inline struct pebt_bytes arc_usage_bins(const struct arc_usage *usage, size_t arc)
+{
+	size_t start = arc ? usage->bin_ends.items[arc - 1] : 0,
+	       size = usage->bin_ends.items[arc] - start;
+
+	return (struct pebt_bytes){ size ? usage->bins.data + start : NULL, size };
+}
+
+static inline struct usage arc_usage_of(const struct arc_usage *usage, size_t arc)
+{
+	struct arc_sums sums = usage->sums.items[arc];
+
+	return (struct usage){ sums.count,
+			       usage->has_one_weight
+				       ? saturating_multiply(sums.count,
+							     max_u64(usage->event->min_period, 1))
+				       : usage->weights.items[usage->batch->walk.ranks.items[arc]],
+			       sums.cycles };
+}
+
+void arc_usage_free(struct arc_usage *usage);
+
+#endif

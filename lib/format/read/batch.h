@@ -1,0 +1,123 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * A data chunk being read. Only the columns that are asked for are decoded, and all that is
+ * decoded is checked, so its users need no checks of their own. A zeroed batch is ready to open.
+ */
+#ifndef FORMAT_READ_BATCH_H
+#define FORMAT_READ_BATCH_H
+
+#include "format/columns/recording_codec.h"
+#include "format/columns/schema.h"
+#include "format/columns/summary.h"
+#include "format/stacks/graph_decoder.h"
+#include "format/stacks/graph_walk.h"
+
+/* How much of the branch stacks is decoded. Each takes in the ones before it; ask for the most
+ * first. */
+enum stack_detail {
+	STACKS_NOTHING,
+	STACKS_GRAPH,
+	STACKS_ENTRIES,
+	STACKS_USES,
+	STACKS_CYCLES, /* which take the place of the uses */
+};
+
+struct batch {
+	struct summary summary;
+	struct cursor encoded_summary, encoded_recording;
+	struct stored_recording stored;
+	struct table_reader reader;
+	ARRAY(const char *) strings;
+	ARRAY(struct pebt_object) objects; /* by row */
+
+	enum stack_detail detail;
+	struct graph_decoder decoder;
+	struct graph_walk walk;
+	ARRAY(struct slot_address) ips; /* by sample */
+
+	/* A filter may narrow it. Its users heed only what these leave. */
+	const struct summary *chosen; /* of the samples that are kept, with their periods scaled */
+	ARRAY(bool) kept;             /* by sample; empty if `chosen` is the whole summary */
+	uint64_t period_scale;
+	struct summary narrowed;
+
+	/* A scan sets these, to the numbers in its catalog, just before it hands the batch out. */
+	uint32_t recording;
+	u32_array object_numbers; /* by row */
+
+	struct buffer summary_bytes, recording_bytes, string_bytes, build_id_bytes;
+	struct arena arena;
+};
+
+/* Decodes the summary, the recording, the objects and the slots. It keeps `columns`. */
+int batch_open(struct batch *batch, struct column_reader *columns, struct pebt_error *err);
+
+int batch_load_stacks(struct batch *batch, enum stack_detail detail, struct pebt_error *err);
+
+/* Loads what batch_narrow() needs: each sample's context, depth, time, period and repeat count. */
+int batch_load_outline(struct batch *batch, struct pebt_error *err);
+
+/* Loads that, and what batch_ip() needs. */
+int batch_load_ips(struct batch *batch, struct pebt_error *err);
+
+/* Makes `chosen` agree with `kept` and `period_scale`. */
+int batch_narrow(struct batch *batch, struct pebt_error *err);
+
+/* Keeps no sample, and needs nothing loaded. */
+int batch_keep_nothing(struct batch *batch, struct pebt_error *err);
+
+static inline bool batch_keeps(const struct batch *batch, size_t row)
+{
+	return !batch->kept.count || batch->kept.items[row];
+}
+
+static inline const struct arc *batch_entry_arc(const struct batch *batch, size_t entry)
+{
+	const struct graph_walk *walk = &batch->walk;
+
+	return &batch->decoder.graph.arcs.items[walk->ranked.items[walk->entry_ranks.items[entry]]];
+}
+
+static inline uint64_t batch_get(const struct batch *batch, enum column column, size_t row)
+{
+	return tables_get(&batch->reader.tables, column, row);
+}
+
+/* A column of a sample's context. */
+static inline uint64_t batch_context(const struct batch *batch, enum column column, size_t row)
+{
+	return batch_get(batch, column, batch_get(batch, COLUMN_CONTEXT, row));
+}
+
+static inline uint32_t batch_rows(const struct batch *batch, enum table table)
+{
+	return batch->reader.tables.rows[table];
+}
+
+/* For a value that names a string plus 1, or none. */
+static inline const char *batch_string(const struct batch *batch, enum column column, size_t row)
+{
+	uint64_t string = batch_get(batch, column, row);
+
+	return string ? batch->strings.items[string - 1] : NULL;
+}
+
+void batch_free(struct batch *batch);
+
+/* Fills in the members of a sample or a side-band record that are stored as they are. */
+static inline void batch_get_fields(const struct batch *batch, const struct plain_field *fields,
+				    void *record, uint32_t has, size_t row)
+{
+	for (const struct plain_field *field = fields; field->column != COLUMN_NONE; field++) {
+		void *member = (char *)record + field->offset;
+
+		if ((has & field->needs) != field->needs)
+			continue;
+		if (field->size == sizeof(uint32_t))
+			*(uint32_t *)member = (uint32_t)batch_get(batch, field->column, row);
+		else
+			*(uint64_t *)member = batch_get(batch, field->column, row);
+	}
+}
+
+#endif

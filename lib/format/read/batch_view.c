@@ -1,0 +1,79 @@
+/* SPDX-License-Identifier: MIT */
+#include "format/read/batch_view.h"
+
+enum {
+	BYTES_PER_ENTRY = 12,
+	BYTES_PER_ARC = 160,
+	BYTES_PER_SAMPLE = 80,
+	BYTES_PER_LIST_ITEM = 16,
+};
+
+static enum stack_detail detail_for(const struct batch *batch, unsigned parts)
+{
+	if (parts & BATCH_CYCLES)
+		return STACKS_CYCLES;
+	/* With the uses, since a batch that is narrowed by its stacks is usually counted next. */
+	if (parts & BATCH_STACKS)
+		return STACKS_USES;
+	array_each (object, &batch->objects)
+		if (parts & BATCH_BRANCHES_UNLESS_IDENTIFIED && !object->build_id.size)
+			return STACKS_GRAPH;
+	return parts & BATCH_BRANCHES ? STACKS_GRAPH : STACKS_NOTHING;
+}
+
+int batch_decode(struct batch *batch, unsigned parts, struct pebt_error *err)
+{
+	int ret = batch_load_stacks(batch, detail_for(batch, parts), err);
+
+	if (ret == 0 && parts & BATCH_SAMPLES)
+		ret = batch_load_outline(batch, err);
+	if (ret == 0 && parts & BATCH_LATENCIES)
+		ret = table_reader_load(&batch->reader, COLUMN_LATENCY, err);
+	if (ret == 0 && parts & BATCH_PRIVILEGES)
+		ret = table_reader_load(&batch->reader, COLUMN_MODE, err);
+	if (ret == 0 && parts & BATCH_SIDEBAND)
+		ret = table_reader_load_table(&batch->reader, TABLE_SIDEBAND, err);
+	return ret == 0 && parts & BATCH_IPS ? batch_load_ips(batch, err) : ret;
+}
+
+struct slot batch_slot(const struct batch *batch, size_t number)
+{
+	struct slot slot = { .start.is_run_time = true };
+
+	if (!number)
+		return slot;
+	slot.flags = (uint32_t)batch_get(batch, COLUMN_SLOT_FLAGS, number - 1);
+	slot.start =
+		(struct location){ batch_get(batch, COLUMN_SLOT_OFFSET, number - 1),
+				   (uint32_t)batch_get(batch, COLUMN_SLOT_OBJECT, number - 1) + 1,
+				   slot.flags & PEBT_MAPPING_ANONYMOUS };
+	slot.object_id = batch_object_id(batch, slot.start.object - 1);
+	return slot;
+}
+
+uint64_t batch_decoded_size(const struct batch *batch)
+{
+	const uint32_t *rows = batch->reader.tables.rows;
+
+	return batch->summary.entries * BYTES_PER_ENTRY +
+	       (uint64_t)rows[TABLE_ARCS] * BYTES_PER_ARC +
+	       ((uint64_t)rows[TABLE_SAMPLES] + rows[TABLE_SIDEBAND]) * BYTES_PER_SAMPLE +
+	       ((uint64_t)rows[TABLE_FRAMES] + rows[TABLE_READINGS] + rows[TABLE_REGISTERS]) *
+		       BYTES_PER_LIST_ITEM;
+}
+
+struct pebt_sideband batch_sideband(const struct batch *batch, size_t row)
+{
+	uint64_t object = batch_get(batch, COLUMN_SIDE_OBJECT, row);
+	struct pebt_sideband sideband = {
+		.size = sizeof(sideband),
+		.recording = batch->recording,
+		.name = batch_string(batch, COLUMN_SIDE_NAME, row),
+		.object = object ? batch->object_numbers.items[object - 1] : 0,
+	};
+
+	batch_get_fields(batch, sideband_fields, &sideband,
+			 (uint32_t)batch_get(batch, COLUMN_SIDE_HAS, row), row);
+	sideband.has &= known_sideband_bits;
+	return sideband;
+}

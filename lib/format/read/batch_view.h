@@ -1,0 +1,225 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * What code outside lib/format/ sees of a batch, where whole records would be too slow. It says
+ * nothing of how a chunk is encoded. Each function needs the part named above it to be decoded.
+ */
+#ifndef FORMAT_READ_BATCH_VIEW_H
+#define FORMAT_READ_BATCH_VIEW_H
+
+#include "format/columns/summarise.h"
+#include "format/read/artefacts.h"
+#include "model/location.h"
+
+enum batch_part {
+	BATCH_SAMPLES = 1 << 0,
+	BATCH_LATENCIES = 1 << 1,
+	BATCH_PRIVILEGES = 1 << 2,
+	BATCH_IPS = 1 << 3,
+	BATCH_SIDEBAND = 1 << 4,
+	BATCH_BRANCHES = 1 << 5,
+	BATCH_BRANCHES_UNLESS_IDENTIFIED = 1 << 6, /* the same, if some object has no build-id */
+	BATCH_STACKS = 1 << 7,                     /* with BATCH_BRANCHES */
+	BATCH_CYCLES = 1 << 8, /* with BATCH_STACKS; the batch cannot be counted afterwards */
+};
+
+int batch_decode(struct batch *batch, unsigned parts, struct pebt_error *err);
+
+/* Always there. A slot is one of the chunk's mappings; slot 0 stands for unmapped memory. */
+
+struct slot {
+	struct location start; /* its object is an index into the batch's `objects`, plus 1 */
+	uint32_t flags;        /* PEBT_MAPPING_* */
+	uint32_t object_id;    /* as its trace numbers it */
+};
+
+static inline size_t batch_slot_count(const struct batch *batch)
+{
+	return batch_rows(batch, TABLE_SLOTS) + 1;
+}
+
+struct slot batch_slot(const struct batch *batch, size_t number);
+
+/* As its trace numbers it. */
+static inline uint32_t batch_object_id(const struct batch *batch, size_t object)
+{
+	return (uint32_t)batch_get(batch, COLUMN_OBJECT_ID, object);
+}
+
+/* About how many bytes it takes once all is decoded. */
+uint64_t batch_decoded_size(const struct batch *batch);
+
+/* BATCH_SAMPLES. What many samples have in common is their context. */
+
+struct sample_context {
+	uint32_t event, has, pid, tid, cpu;
+	const char *comm;
+};
+
+static inline size_t batch_context_count(const struct batch *batch)
+{
+	return batch_rows(batch, TABLE_CONTEXTS);
+}
+
+static inline struct sample_context batch_context_numbered(const struct batch *batch, size_t number)
+{
+	return (struct sample_context){
+		.event = (uint32_t)batch_get(batch, COLUMN_CONTEXT_EVENT, number),
+		.has = (uint32_t)batch_get(batch, COLUMN_CONTEXT_HAS, number),
+		.pid = (uint32_t)batch_get(batch, COLUMN_CONTEXT_PID, number),
+		.tid = (uint32_t)batch_get(batch, COLUMN_CONTEXT_TID, number),
+		.cpu = (uint32_t)batch_get(batch, COLUMN_CONTEXT_CPU, number),
+		.comm = batch_string(batch, COLUMN_CONTEXT_COMM, number)
+	};
+}
+
+static inline size_t batch_context_number(const struct batch *batch, size_t sample)
+{
+	return batch_get(batch, COLUMN_CONTEXT, sample);
+}
+
+static ALWAYS_INLINE struct sample_context batch_context_of(const struct batch *batch,
+							    size_t sample)
+{
+	return batch_context_numbered(batch, batch_context_number(batch, sample));
+}
+
+static inline uint64_t batch_time(const struct batch *batch, size_t sample)
+{
+	return batch_get(batch, COLUMN_TIME, sample);
+}
+
+/* The number of entries in its branch stack. */
+static inline size_t batch_depth(const struct batch *batch, size_t sample)
+{
+	return batch_get(batch, COLUMN_DEPTH, sample);
+}
+
+/* One sample and the numbers of its entries, oldest first. Zeroed, it is before the first. */
+struct sample_cursor {
+	size_t row, first, end;
+	size_t next_row;
+	uint64_t repeat, weight; /* a sample with no period weighs 1; repeats multiply it */
+};
+
+/* Moves to the next sample of an event that the selection keeps. False at the end. */
+static ALWAYS_INLINE bool sample_cursor_next(struct sample_cursor *at, const struct batch *batch,
+					     uint64_t event)
+{
+	while (at->next_row < batch_rows(batch, TABLE_SAMPLES)) {
+		size_t row = at->row = at->next_row++;
+		uint64_t has = batch_context(batch, COLUMN_CONTEXT_HAS, row);
+		uint64_t period = has & PEBT_HAS_PERIOD ? batch_get(batch, COLUMN_PERIOD, row) : 0;
+
+		at->first = at->end;
+		at->end += batch_depth(batch, row);
+		at->repeat = has & PEBT_HAS_REPEAT ? batch_get(batch, COLUMN_REPEAT, row) : 1;
+		at->weight = saturating_multiply(
+			max_u64(scale_period(period, batch->period_scale), 1), at->repeat);
+		if (batch_keeps(batch, row) &&
+		    batch_context(batch, COLUMN_CONTEXT_EVENT, row) == event)
+			return true;
+	}
+	return false;
+}
+
+/* BATCH_LATENCIES. */
+static inline uint64_t batch_latency(const struct batch *batch, size_t sample)
+{
+	return batch_get(batch, COLUMN_LATENCY, sample);
+}
+
+/* BATCH_PRIVILEGES. */
+static inline enum pebt_privilege batch_privilege(const struct batch *batch, size_t sample)
+{
+	return (enum pebt_privilege)(batch_get(batch, COLUMN_MODE, sample) >> 1);
+}
+
+/* BATCH_IPS. NULL if the sample has none. */
+static inline const struct slot_address *batch_ip(const struct batch *batch, size_t sample)
+{
+	return batch_context(batch, COLUMN_CONTEXT_HAS, sample) & PEBT_HAS_IP
+		       ? &batch->ips.items[sample]
+		       : NULL;
+}
+
+/* BATCH_SIDEBAND. The first needs a batch that a scan has handed out. */
+
+struct pebt_sideband batch_sideband(const struct batch *batch, size_t row);
+
+/* How many samples come before it. */
+static inline size_t batch_sideband_position(const struct batch *batch, size_t row)
+{
+	return batch_get(batch, COLUMN_SIDE_POSITION, row);
+}
+
+/* BATCH_BRANCHES: the distinct pairs of source and target. There are none until it is decoded. */
+
+struct batch_branch {
+	struct slot_address from, to;
+};
+
+static inline size_t batch_branch_count(const struct batch *batch)
+{
+	return batch->detail ? batch->decoder.graph.nodes.count : 0;
+}
+
+static inline struct batch_branch batch_branch(const struct batch *batch, size_t number)
+{
+	const struct node *node = &batch->decoder.graph.nodes.items[number];
+
+	return (struct batch_branch){ { node->from_slot, node->from },
+				      { node->to_slot, node->to } };
+}
+
+/*
+ * BATCH_STACKS. Entries that differ in nothing but their cycles are one distinct entry. Work that
+ * is done once for each of those can then be looked up for every entry.
+ */
+
+struct distinct_entry {
+	uint32_t number;
+	uint32_t branch;
+	uint32_t previous; /* the branch before it in its stack, plus 1; or 0 */
+	uint64_t flags;    /* without the cycles */
+};
+
+static inline size_t batch_distinct_entry_count(const struct batch *batch)
+{
+	return batch->decoder.graph.arcs.count;
+}
+
+/* Lists them in the order that is quickest, which is not that of their numbers. */
+static inline struct distinct_entry batch_distinct_entry(const struct batch *batch, size_t index)
+{
+	const struct arc *arc = &batch->decoder.graph.arcs.items[index];
+
+	return (struct distinct_entry){ batch->walk.ranks.items[index], arc->node, arc->source,
+					batch_get(batch, COLUMN_STYLE_FLAGS, arc->style) };
+}
+
+static inline enum artefact batch_distinct_artefact(const struct batch *batch, size_t index,
+						    struct artefact_rules rules)
+{
+	return artefact_of(batch, &batch->decoder.graph, &batch->decoder.graph.arcs.items[index],
+			   rules);
+}
+
+/* For each entry of the batch, the number of its distinct entry. */
+static inline const uint32_t *batch_entry_numbers(const struct batch *batch)
+{
+	return batch->walk.entry_ranks.items;
+}
+
+static inline struct distinct_entry batch_entry(const struct batch *batch, size_t entry)
+{
+	return batch_distinct_entry(batch,
+				    batch->walk.ranked.items[batch_entry_numbers(batch)[entry]]);
+}
+
+/* BATCH_CYCLES. */
+static inline uint16_t batch_entry_cycles(const struct batch *batch, size_t entry)
+{
+	return (uint16_t)batch->walk.entry_uses.items[entry];
+}
+
+#endif

@@ -1,0 +1,75 @@
+/* SPDX-License-Identifier: MIT */
+/* The work on one chunk that any thread can do: all of its decoding. */
+#ifndef FORMAT_READ_CHUNK_JOB_H
+#define FORMAT_READ_CHUNK_JOB_H
+
+#include "base/workers.h"
+#include "format/columns/object_codec.h"
+#include "format/container/chunk_stream.h"
+#include "format/read/batch_counts.h"
+#include "format/read/records.h"
+
+/* What is to be decoded of each batch, beyond its summary. Zeroed, it is nothing. */
+struct decoding {
+	const struct counting_options *counting; /* NULL unless its branches are to be counted */
+	enum record_detail records;
+	unsigned parts;         /* enum batch_part */
+	bool checks_everything; /* which needs RECORDS_WHOLE */
+};
+
+/* Chooses among samples. Its functions may be called from any thread. */
+struct scan_filter {
+	bool (*wants_recording)(const void *context, const uint8_t *id);
+
+	/* False only if it would keep none of the samples. */
+	bool (*may_keep)(const void *context, const struct summary *summary,
+			 const struct pebt_recording *recording);
+
+	/* Narrows a batch that may_keep() has passed. `trace` is the number of its input. */
+	int (*narrow)(const void *context, struct batch *batch, uint32_t trace,
+		      struct pebt_error *err);
+	const void *context;
+};
+
+struct scan_settings {
+	struct decoding decoding;
+	const struct scan_filter *filter; /* may be NULL */
+	unsigned threads;
+	bool needs_sideband;    /* even of a chunk whose samples are all left out */
+	bool needs_every_chunk; /* even one of a recording that is not wanted */
+	bool skips_contents;    /* of objects */
+};
+
+struct chunk_job {
+	struct job job;
+	const struct scan_settings *settings;
+	const char *file;
+	uint32_t trace;
+
+	struct chunk chunk;
+	bool is_heavy;    /* it may keep much memory */
+	bool is_unwanted; /* a data chunk, of which only the summary was read */
+	struct column_reader columns;
+	struct batch batch;
+	struct object_chunk object;
+	struct records *records;
+	struct batch_counts counts;
+	int result; /* of reading the chunk, and then of decoding it */
+	struct pebt_error error;
+	struct chunk_job *next_spare;
+};
+
+/* NULL when memory runs out. */
+struct chunk_job *chunk_job_create(const struct scan_settings *settings);
+
+/* Adds the chunk's place to a failure. */
+int chunk_job_blame(const struct chunk_job *job, int result, struct pebt_error *err);
+
+/* For a chunk that has one column to be read. */
+int chunk_job_read_column(struct chunk_job *job, const char *name, struct cursor *bytes,
+			  struct pebt_error *err);
+
+/* NULL is allowed. */
+void chunk_job_destroy(struct chunk_job *job);
+
+#endif

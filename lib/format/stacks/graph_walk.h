@@ -1,0 +1,41 @@
+/* SPDX-License-Identifier: MIT */
+/* Follows the stored choices through a decoded graph, to give the stacks. Zeroed, it is ready. */
+#ifndef FORMAT_STACKS_GRAPH_WALK_H
+#define FORMAT_STACKS_GRAPH_WALK_H
+
+#include <pebt/error.h>
+
+#include "base/buffer.h"
+#include "format/columns/table_reader.h"
+#include "format/stacks/graph.h"
+
+/* All that a step needs of an arc, so that each step waits for as few cache misses as it can. */
+struct arc_reader {
+	uint32_t use;        /* its next, among those of all arcs in their stored order */
+	uint32_t bit_offset; /* that use's choice is at this plus its number times the width */
+	uint32_t first_successor;
+	uint32_t degree_and_width; /* the second, of its choices in bits, is the low byte */
+};
+
+struct graph_walk {
+	/* For each entry, stack after stack, oldest first. */
+	u32_array entry_ranks;
+	u32_array entry_uses; /* once the cycles are loaded, it holds those instead */
+
+	/* An arc's rank is its place in the order that choices number them. */
+	u32_array ranked, ranks;          /* arcs by rank, and ranks by arc */
+	ARRAY(struct arc_reader) readers; /* by rank */
+	struct buffer choices;            /* the columns of every width, one after another */
+};
+
+/* Sets `entry_ranks` and perhaps `entry_uses`, and loads the batch's depths. */
+int graph_walk(struct graph_walk *walk, const struct graph *graph, struct table_reader *stored,
+	       bool with_uses, struct pebt_error *err);
+
+/* Afterwards, this replaces each use with its cycles. */
+int graph_walk_cycles(struct graph_walk *walk, const struct graph *graph,
+		      struct table_reader *stored, struct pebt_error *err);
+
+void graph_walk_free(struct graph_walk *walk);
+
+#endif

@@ -1,0 +1,65 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Gathers the records of one data chunk. This is the part of writing that runs on the caller's
+ * thread, so it does only what needs the caller's memory. A zeroed builder is empty.
+ */
+#ifndef FORMAT_WRITE_BATCH_BUILDER_H
+#define FORMAT_WRITE_BATCH_BUILDER_H
+
+#include <pebt/recording.h>
+#include <pebt/sample.h>
+
+#include "base/string_table.h"
+#include "format/columns/schema.h"
+#include "format/stacks/graph_encoder.h"
+#include "format/write/slot_table.h"
+
+enum {
+	KNOWN_STYLE_BITS = 8
+};
+
+struct known_style {
+	uint64_t inverted_key; /* no key has all bits set, so a zeroed one matches none */
+	uint16_t style;
+};
+
+struct batch_builder {
+	struct tables tables;
+	struct slot_table slots;
+	struct string_table strings;
+	struct key_table contexts, sites, instances;
+	struct stack_list stacks;
+	struct word_map node_numbers;                           /* each plus 1 */
+	struct known_style known_styles[1 << KNOWN_STYLE_BITS]; /* a cache, by hash */
+	struct buffer build_ids;
+	bool failed; /* memory ran out */
+};
+
+/*
+ * The keys of `contexts` and `instances`, like those of `sites`, are in the order of their columns.
+ */
+struct context_key {
+	uint64_t event, has, pid, tid, cpu, comm;
+};
+
+struct instance_key {
+	uint64_t event, id;
+};
+
+/* The records must be valid. These give false when memory runs out. */
+bool batch_add_sample(struct batch_builder *batch, const struct pebt_sample *sample);
+bool batch_add_sideband(struct batch_builder *batch, const struct pebt_sideband *sideband);
+
+/* Describes the objects that the records name. `objects` is indexed by id, less 1. */
+bool batch_add_objects(struct batch_builder *batch, const struct pebt_object *objects);
+
+bool batch_is_empty(const struct batch_builder *batch);
+
+/* Whether another record could take it past the size that a chunk should have. */
+bool batch_is_full(const struct batch_builder *batch);
+
+/* Empties it, but keeps its memory. */
+void batch_builder_clear(struct batch_builder *batch);
+void batch_builder_free(struct batch_builder *batch);
+
+#endif

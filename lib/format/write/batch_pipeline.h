@@ -1,0 +1,42 @@
+/* SPDX-License-Identifier: MIT */
+/* Encodes full batches on other threads while the next is filled, and writes them in order. */
+#ifndef FORMAT_WRITE_BATCH_PIPELINE_H
+#define FORMAT_WRITE_BATCH_PIPELINE_H
+
+#include "base/workers.h"
+#include "format/write/batch_encoder.h"
+#include "format/write/chunk_writer.h"
+
+struct batch_job {
+	struct job job;
+	struct batch_builder builder;
+	struct batch_encoder encoder;
+	int result;
+	struct pebt_error error;
+	struct batch_job *next_spare;
+};
+
+struct batch_pipeline {
+	struct chunk_writer *out;
+	struct workers *workers;
+	unsigned helpers;
+	struct batch_job *filling;
+	struct batch_job *spare;
+};
+
+/* On failure too, it must be closed. */
+int batch_pipeline_open(struct batch_pipeline *pipeline, struct chunk_writer *out, unsigned threads,
+			struct pebt_error *err);
+
+/* Hands over `filling`, whose encoder must be set up, and puts an empty job in its place. */
+int batch_pipeline_submit(struct batch_pipeline *pipeline, struct pebt_error *err);
+
+/* Waits until all that was submitted is written. */
+int batch_pipeline_drain(struct batch_pipeline *pipeline, struct pebt_error *err);
+
+/* Gives back the memory that is kept for later batches. `filling` must be empty. */
+void batch_pipeline_shrink(struct batch_pipeline *pipeline);
+
+void batch_pipeline_close(struct batch_pipeline *pipeline);
+
+#endif

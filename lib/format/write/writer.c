@@ -1,0 +1,390 @@
+/* SPDX-License-Identifier: MIT */
+#include "format/write/writer.h"
+
+#include "base/error.h"
+#include "base/sized_struct.h"
+#include "format/columns/object_codec.h"
+#include "format/columns/recording_codec.h"
+#include "format/write/batch_pipeline.h"
+#include "format/write/record_check.h"
+#include "model/events.h"
+#include "model/object_list.h"
+
+struct recording_state {
+	uint8_t id[PEBT_RECORDING_ID_SIZE];
+	uint64_t revision;
+	uint32_t event_count;
+	bool has_counts;
+	bool written; /* this revision has its own chunk */
+	struct buffer encoded;
+};
+
+struct pebt_writer {
+	struct chunk_writer chunks;
+	struct batch_pipeline pipeline;
+	struct column_writer columns; /* for the chunks that hold no records */
+	int level;
+	ARRAY(struct recording_state) recordings;
+	struct key_table recording_ids;
+	struct object_list objects;
+	const struct location_watcher *watcher;
+	uint32_t batch_recording;
+	uint64_t samples;
+	bool has_data;
+	struct pebt_error failure; /* once its code is set, every call repeats it */
+};
+
+/* Passes on a result whose error is in `writer->failure`. */
+static int outcome(const struct pebt_writer *writer, int result, struct pebt_error *err)
+{
+	return result < 0 ? error_copy(err, &writer->failure) : result;
+}
+
+static int check_usable(const struct pebt_writer *writer, struct pebt_error *err)
+{
+	return outcome(writer, -(int)writer->failure.code, err);
+}
+
+static int fail_no_memory(struct pebt_writer *writer, struct pebt_error *err)
+{
+	return outcome(writer, error_no_memory(&writer->failure), err);
+}
+
+static int read_options(const struct pebt_writer_options *theirs, struct pebt_writer_options *ours,
+			struct pebt_error *err)
+{
+	int ret = sized_struct_copy(ours, sizeof(*ours), theirs, "pebt_writer_options", err);
+
+	return ret < 0 ? ret : column_level_check(ours->level, err);
+}
+
+int writer_adopt(struct output *output, const struct pebt_writer_options *their_options,
+		 struct pebt_writer **result, struct pebt_error *err)
+{
+	struct pebt_writer_options options;
+	struct pebt_writer *writer = calloc(1, sizeof(*writer));
+	int ret = writer ? read_options(their_options, &options, err) : error_no_memory(err);
+
+	*result = NULL;
+	if (ret == 0)
+		ret = chunk_writer_open(&writer->chunks, output, err);
+	if (ret == 0)
+		ret = batch_pipeline_open(&writer->pipeline, &writer->chunks, options.threads, err);
+	if (ret != 0) {
+		output_close(output);
+		pebt_writer_close(writer);
+		return ret;
+	}
+	writer->level = options.level;
+	*result = writer;
+	return 0;
+}
+
+int pebt_writer_open(const char *path, const struct pebt_writer_options *options,
+		     struct pebt_writer **writer, struct pebt_error *err)
+{
+	struct output output;
+	int ret = output_open(&output, path, err);
+
+	*writer = NULL;
+	return ret < 0 ? ret : writer_adopt(&output, options, writer, err);
+}
+
+/* Waiting for the batches first makes the order of chunks the same for any number of threads. */
+static int write_columns(struct pebt_writer *writer, enum chunk_type type)
+{
+	int ret = batch_pipeline_drain(&writer->pipeline, &writer->failure);
+
+	if (ret < 0)
+		return ret;
+	return chunk_writer_put(&writer->chunks, type, &writer->columns, NULL, &writer->failure);
+}
+
+static int write_recordings(struct pebt_writer *writer)
+{
+	int ret = 0;
+
+	for (size_t i = 0; i < writer->recordings.count && ret == 0; i++) {
+		struct recording_state *state = &writer->recordings.items[i];
+
+		if (state->written)
+			continue;
+		state->written = true;
+		column_writer_start(&writer->columns, writer->level);
+		recording_write_columns(&writer->columns, &state->encoded, state->has_counts);
+		ret = write_columns(writer, CHUNK_RECORDING);
+	}
+	return ret;
+}
+
+static int close_batch(struct pebt_writer *writer)
+{
+	struct batch_job *job = writer->pipeline.filling;
+	const struct recording_state *state;
+	int ret = write_recordings(writer);
+
+	if (ret < 0 || batch_is_empty(&job->builder))
+		return ret;
+	state = &writer->recordings.items[writer->batch_recording];
+	memcpy(job->encoder.recording_id, state->id, sizeof(state->id));
+	job->encoder.has_counts = state->has_counts;
+	buffer_clear(&job->encoder.recording);
+	buffer_put(&job->encoder.recording, state->encoded.data, state->encoded.size);
+	job->encoder.level = writer->level;
+	if (!batch_add_objects(&job->builder, writer->objects.objects.items))
+		return error_no_memory(&writer->failure);
+	if (writer->watcher)
+		batch_show_locations(&job->builder, writer->watcher);
+	writer->has_data = true;
+	return batch_pipeline_submit(&writer->pipeline, &writer->failure);
+}
+
+/* Gives the batch that a record of this recording goes into, or NULL on failure. */
+static struct batch_builder *batch_for(struct pebt_writer *writer, uint32_t recording)
+{
+	if (writer->failure.code)
+		return NULL;
+	if ((recording != writer->batch_recording ||
+	     batch_is_full(&writer->pipeline.filling->builder)) &&
+	    close_batch(writer) < 0)
+		return NULL;
+	writer->batch_recording = recording;
+	return &writer->pipeline.filling->builder;
+}
+
+int writer_put_recording(struct pebt_writer *writer, const struct pebt_recording *recording,
+			 struct pebt_error *err)
+{
+	struct recording_state state = { 0 };
+	uint64_t key[PEBT_RECORDING_ID_SIZE / sizeof(uint64_t)];
+	uint32_t number;
+	int ret = check_usable(writer, err);
+
+	if (ret != 0)
+		return ret;
+	memcpy(key, recording->id, sizeof(key));
+	number = key_table_find(&writer->recording_ids, &key);
+	if (number != KEY_NONE) {
+		if (recording->event_count < writer->recordings.items[number].event_count)
+			return error_set(err, PEBT_EINVAL,
+					 "a recording's revision has fewer events");
+		state.revision = writer->recordings.items[number].revision + 1;
+	}
+	memcpy(state.id, recording->id, sizeof(state.id));
+	state.event_count = recording->event_count;
+	state.has_counts = recording_has_counts(recording);
+	ret = recording_encode(recording, state.revision, &state.encoded, err);
+	if (ret == 0) {
+		number = key_table_add(&writer->recording_ids, &key);
+		if (number == KEY_NONE || !array_extend(&writer->recordings, number + 1))
+			ret = -PEBT_ENOMEM;
+	}
+	if (ret < 0) {
+		buffer_free(&state.encoded);
+		return ret == -PEBT_ENOMEM ? fail_no_memory(writer, err) : ret;
+	}
+	buffer_free(&writer->recordings.items[number].encoded);
+	writer->recordings.items[number] = state;
+	return (int)number;
+}
+
+int pebt_writer_set_recording(struct pebt_writer *writer, const struct pebt_recording *theirs,
+			      struct pebt_error *err)
+{
+	static const uint8_t unset[PEBT_RECORDING_ID_SIZE];
+	struct pebt_recording recording;
+	int ret = sized_struct_copy(&recording, sizeof(recording), theirs, "pebt_recording", err);
+
+	if (ret != 0)
+		return ret;
+	/* All such recordings would be taken for parts of one. */
+	if (memcmp(recording.id, unset, sizeof(unset)) == 0)
+		return error_set(err, PEBT_EINVAL, "a recording's id was not set");
+	recording.size = sizeof(recording);
+	return writer_put_recording(writer, &recording, err);
+}
+
+int writer_add_variant(struct pebt_writer *writer, const struct pebt_object *object,
+		       uint64_t variant, struct pebt_error *err)
+{
+	uint32_t number;
+	int ret = check_usable(writer, err);
+
+	if (ret == 0)
+		ret = check_object(object, err);
+	if (ret != 0)
+		return ret;
+	number = object_list_add(&writer->objects, object, variant);
+	return number ? (int)number : fail_no_memory(writer, err);
+}
+
+int pebt_writer_add_object(struct pebt_writer *writer, const struct pebt_object *theirs,
+			   struct pebt_error *err)
+{
+	struct pebt_object object;
+	int ret = sized_struct_copy(&object, sizeof(object), theirs, "pebt_object", err);
+
+	return ret != 0 ? ret : writer_add_variant(writer, &object, 0, err);
+}
+
+static int find_known_ids(const struct pebt_writer *writer, uint32_t recording,
+			  struct known_ids *known, struct pebt_error *err)
+{
+	if (recording >= writer->recordings.count)
+		return error_set(err, PEBT_EINVAL, "a record names recording %u, which was not set",
+				 recording);
+	*known = (struct known_ids){ writer->recordings.items[recording].event_count,
+				     writer_object_count(writer) };
+	return 0;
+}
+
+int writer_put_sample(struct pebt_writer *writer, const struct pebt_sample *sample,
+		      struct pebt_error *err)
+{
+	struct batch_builder *batch = batch_for(writer, sample->recording);
+
+	if (!batch)
+		return check_usable(writer, err);
+	writer->samples++;
+	return batch_add_sample(batch, sample) ? 0 : fail_no_memory(writer, err);
+}
+
+int pebt_writer_add_sample(struct pebt_writer *writer, const struct pebt_sample *theirs,
+			   struct pebt_error *err)
+{
+	struct pebt_sample sample;
+	struct known_ids known;
+	int ret = sized_struct_copy(&sample, sizeof(sample), theirs, "pebt_sample", err);
+
+	if (!theirs)
+		return error_set(err, PEBT_EINVAL, "a sample is missing");
+	if (ret == 0)
+		ret = find_known_ids(writer, sample.recording, &known, err);
+	if (ret == 0)
+		ret = check_sample(&sample, known, err);
+	return ret != 0 ? ret : writer_put_sample(writer, &sample, err);
+}
+
+int pebt_writer_add_sideband(struct pebt_writer *writer, const struct pebt_sideband *theirs,
+			     struct pebt_error *err)
+{
+	struct pebt_sideband sideband;
+	struct batch_builder *batch;
+	struct known_ids known;
+	int ret = sized_struct_copy(&sideband, sizeof(sideband), theirs, "pebt_sideband", err);
+
+	if (!theirs)
+		return error_set(err, PEBT_EINVAL, "a side-band record is missing");
+	if (ret == 0)
+		ret = find_known_ids(writer, sideband.recording, &known, err);
+	if (ret == 0)
+		ret = check_sideband(&sideband, known, err);
+	if (ret != 0)
+		return ret;
+	batch = batch_for(writer, sideband.recording);
+	if (!batch)
+		return check_usable(writer, err);
+	return batch_add_sideband(batch, &sideband) ? 0 : fail_no_memory(writer, err);
+}
+
+int writer_put_record(struct pebt_writer *writer, const struct pebt_record *record,
+		      struct pebt_error *err)
+{
+	return record->sample ? writer_put_sample(writer, record->sample, err)
+			      : pebt_writer_add_sideband(writer, record->sideband, err);
+}
+
+int writer_add_contents(struct pebt_writer *writer, uint32_t object,
+			const struct contents *contents, struct pebt_error *err)
+{
+	if (writer->failure.code)
+		return check_usable(writer, err);
+	column_writer_start(&writer->columns, writer->level);
+	object_encode(&writer->columns, object, writer_object(writer, object), contents);
+	return outcome(writer, write_columns(writer, CHUNK_OBJECT), err);
+}
+
+int writer_set_build_id(struct pebt_writer *writer, uint32_t object, struct pebt_bytes build_id,
+			struct pebt_error *err)
+{
+	const struct contents nothing = { 0 };
+
+	build_id.data = arena_copy(&writer->objects.arena, build_id.data, build_id.size);
+	if (!build_id.data)
+		return fail_no_memory(writer, err);
+	writer->objects.objects.items[object - 1].build_id = build_id;
+	return writer->has_data ? writer_add_contents(writer, object, &nothing, err) : 0;
+}
+
+int writer_flush(struct pebt_writer *writer, struct pebt_error *err)
+{
+	if (!writer->failure.code && close_batch(writer) == 0)
+		batch_pipeline_drain(&writer->pipeline, &writer->failure);
+	return check_usable(writer, err);
+}
+
+int writer_end_records(struct pebt_writer *writer, struct pebt_error *err)
+{
+	if (!writer->failure.code && close_batch(writer) == 0)
+		batch_pipeline_shrink(&writer->pipeline);
+	return check_usable(writer, err);
+}
+
+int pebt_writer_finish(struct pebt_writer *writer, struct pebt_error *err)
+{
+	int ret = writer_flush(writer, err);
+
+	if (ret == 0)
+		ret = outcome(
+			writer,
+			chunk_writer_finish(&writer->chunks, writer->samples, &writer->failure),
+			err);
+	if (ret == 0)
+		error_format(&writer->failure, PEBT_EINVAL, "the trace is already finished");
+	return ret;
+}
+
+void writer_watch(struct pebt_writer *writer, const struct location_watcher *watcher)
+{
+	writer->watcher = watcher;
+}
+
+uint32_t writer_object_count(const struct pebt_writer *writer)
+{
+	return (uint32_t)writer->objects.objects.count;
+}
+
+const struct pebt_object *writer_object(const struct pebt_writer *writer, uint32_t object)
+{
+	return &writer->objects.objects.items[object - 1];
+}
+
+struct output *writer_output(struct pebt_writer *writer)
+{
+	return &writer->chunks.output;
+}
+
+uint64_t writer_sample_count(const struct pebt_writer *writer)
+{
+	return writer->samples;
+}
+
+uint64_t writer_bytes_written(const struct pebt_writer *writer)
+{
+	return writer->chunks.output.offset;
+}
+
+void pebt_writer_close(struct pebt_writer *writer)
+{
+	if (!writer)
+		return;
+	batch_pipeline_close(&writer->pipeline);
+	chunk_writer_close(&writer->chunks);
+	column_writer_free(&writer->columns);
+	for (size_t i = 0; i < writer->recordings.count; i++)
+		buffer_free(&writer->recordings.items[i].encoded);
+	array_free(&writer->recordings);
+	key_table_free(&writer->recording_ids);
+	object_list_free(&writer->objects);
+	free(writer);
+}

@@ -1,0 +1,67 @@
+/* SPDX-License-Identifier: MIT */
+/* What the rest of the library can do with a writer, beyond <pebt/writer.h>. */
+#ifndef FORMAT_WRITE_WRITER_H
+#define FORMAT_WRITE_WRITER_H
+
+#include <pebt/reader.h>
+#include <pebt/writer.h>
+
+#include "base/output.h"
+#include "format/write/batch_locations.h"
+#include "model/contents.h"
+
+/* For a trace that is read once and thrown away, so that its size hardly matters. */
+enum {
+	FASTEST_LEVEL = -7
+};
+
+/* As pebt_writer_open(), but takes over `output`, even on failure. */
+int writer_adopt(struct output *output, const struct pebt_writer_options *options,
+		 struct pebt_writer **writer, struct pebt_error *err);
+
+/* As pebt_writer_set_recording(), for a struct of this release with any id. */
+int writer_put_recording(struct pebt_writer *writer, const struct pebt_recording *recording,
+			 struct pebt_error *err);
+
+/* As pebt_writer_add_sample(), for a sample that is known to be valid. */
+int writer_put_sample(struct pebt_writer *writer, const struct pebt_sample *sample,
+		      struct pebt_error *err);
+
+/* The same for a sample or for side-band. */
+int writer_put_record(struct pebt_writer *writer, const struct pebt_record *record,
+		      struct pebt_error *err);
+
+/* Writes out all that has been added, so that it survives a crash. */
+int writer_flush(struct pebt_writer *writer, struct pebt_error *err);
+
+/*
+ * For when no more records are expected. The watcher then has seen them all, but the last chunk may
+ * not be written yet. It frees most of the writer's memory.
+ */
+int writer_end_records(struct pebt_writer *writer, struct pebt_error *err);
+
+/* The watcher sees each batch as it is closed. NULL ends the watching. */
+void writer_watch(struct pebt_writer *writer, const struct location_watcher *watcher);
+
+/* As pebt_writer_add_object(), but equal objects stay apart if their variants differ. */
+int writer_add_variant(struct pebt_writer *writer, const struct pebt_object *object,
+		       uint64_t variant, struct pebt_error *err);
+
+/* Objects are numbered from 1 to the count. The result lives until another is added. */
+uint32_t writer_object_count(const struct pebt_writer *writer);
+const struct pebt_object *writer_object(const struct pebt_writer *writer, uint32_t object);
+
+/* For an object whose build-id came to be known after it was added. */
+int writer_set_build_id(struct pebt_writer *writer, uint32_t object, struct pebt_bytes build_id,
+			struct pebt_error *err);
+
+int writer_add_contents(struct pebt_writer *writer, uint32_t object,
+			const struct contents *contents, struct pebt_error *err);
+
+/* For a change of its permissions. */
+struct output *writer_output(struct pebt_writer *writer);
+
+uint64_t writer_sample_count(const struct pebt_writer *writer);
+uint64_t writer_bytes_written(const struct pebt_writer *writer);
+
+#endif

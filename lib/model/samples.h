@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: MIT */
+/* What a sample stands for, and where it fell. */
+#ifndef MODEL_SAMPLES_H
+#define MODEL_SAMPLES_H
+
+#include <pebt/recording.h>
+
+#include "base/numbers.h"
+#include "model/location.h"
+
+static inline uint64_t sample_repeats(const struct pebt_sample *sample)
+{
+	return sample->has & PEBT_HAS_REPEAT ? sample->repeat : 1;
+}
+
+/* A sample with no period weighs 1. */
+static inline uint64_t sample_weight(const struct pebt_sample *sample)
+{
+	return saturating_multiply(max_u64(sample->period, 1), sample_repeats(sample));
+}
+
+/*
+ * Early PEBS gives the instruction after the one that caused the event. This is true for such a
+ * sample if its newest branch shows how the program came to that IP.
+ */
+bool sample_can_be_rewound(const struct pebt_recording *recording,
+			   const struct pebt_sample *sample);
+
+/* Its IP. If it can be rewound, and the IP is the newest branch's target, that branch's source. */
+struct location sample_location(const struct pebt_recording *recording,
+				const struct pebt_sample *sample);
+
+#endif

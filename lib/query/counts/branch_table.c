@@ -1,0 +1,85 @@
+/* SPDX-License-Identifier: MIT */
+#include "query/counts/branch_table.h"
+
+struct branch_key {
+	uint64_t from, to, spaces, event_kind;
+};
+
+bool branch_table_add(struct branch_table *table, const struct branch *branches,
+		      const struct branch_tally *const *tallies, size_t count, uint32_t *numbers)
+{
+	struct branch_key keys[KEY_GROUP_SIZE];
+
+	for (size_t i = 0; i < count; i++)
+		keys[i] = (struct branch_key){ branches[i].from.offset, branches[i].to.offset,
+					       pack_pair(location_space(branches[i].from),
+							 location_space(branches[i].to)),
+					       branches[i].event_kind };
+	if (!key_table_add_group(&table->keys, keys, count, numbers) ||
+	    !array_extend(&table->tallies, table->keys.count))
+		return false;
+	for (size_t i = 0; i < count; i++) {
+		__builtin_prefetch(&table->tallies.items[numbers[i]].tally);
+		__builtin_prefetch(&table->tallies.items[numbers[i]].ended);
+	}
+	for (size_t i = 0; i < count; i++) {
+		struct branch_tally *sum = &table->tallies.items[numbers[i]];
+
+		tally_add(&sum->tally, &tallies[i]->tally);
+		sum->resumes |= tallies[i]->resumes;
+		sum->ended += tallies[i]->ended;
+	}
+	return true;
+}
+
+struct branch branch_table_branch(const struct branch_table *table, size_t number)
+{
+	const struct branch_key *key =
+		(const struct branch_key *)key_table_keys(&table->keys) + number;
+
+	return (struct branch){ (uint32_t)key->event_kind,
+				location_in((uint32_t)(key->spaces >> 32), key->from),
+				location_in((uint32_t)key->spaces, key->to) };
+}
+
+bool branch_table_regroup(const struct branch_table *from, struct branch_table *to,
+			  struct location (*move)(void *context, struct location location),
+			  void *context, u32_array *numbers)
+{
+	for (size_t i = 0; i < from->tallies.count; i++) {
+		const struct branch_tally *tally = &from->tallies.items[i];
+		struct branch branch = branch_table_branch(from, i);
+		uint32_t number;
+
+		branch.from = move(context, branch.from);
+		branch.to = move(context, branch.to);
+		if (!branch_table_add(to, &branch, &tally, 1, &number) ||
+		    (numbers && !array_append(numbers, number)))
+			return false;
+	}
+	return true;
+}
+
+uint64_t branch_table_total(const struct branch_table *table)
+{
+	uint64_t total = 0;
+
+	array_each (tally, &table->tallies)
+		total = saturating_add(total, tally->tally.count);
+	return total;
+}
+
+void branch_table_free(struct branch_table *table)
+{
+	key_table_free(&table->keys);
+	array_free(&table->tallies);
+}
+
+void branch_table_offer(const struct branch_table *table, struct symbolizer *symbolizer)
+{
+	for (size_t i = 0; i < table->tallies.count; i++) {
+		struct branch branch = branch_table_branch(table, i);
+
+		symbolizer_offer_branch(symbolizer, branch.from, branch.to);
+	}
+}

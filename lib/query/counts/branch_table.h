@@ -1,0 +1,42 @@
+/* SPDX-License-Identifier: MIT */
+/* Distinct branches and their tallies. A zeroed table is empty. */
+#ifndef QUERY_COUNTS_BRANCH_TABLE_H
+#define QUERY_COUNTS_BRANCH_TABLE_H
+
+#include "base/key_table.h"
+#include "format/read/batch_counts.h"
+#include "query/naming/symbolizer.h"
+
+struct branch {
+	uint32_t event_kind;
+	struct location from, to;
+};
+
+struct branch_table {
+	struct key_table keys;
+	ARRAY(struct branch_tally) tallies;
+};
+
+/* Adds to at most KEY_GROUP_SIZE branches, and gives their numbers. False when memory runs out. */
+bool branch_table_add(struct branch_table *table, const struct branch *branches,
+		      const struct branch_tally *const *tallies, size_t count, uint32_t *numbers);
+
+struct branch branch_table_branch(const struct branch_table *table, size_t number);
+
+/*
+ * Adds every branch of one table to another, with its ends moved to where `move` says. `numbers`
+ * may be NULL, or gets their new numbers.
+ */
+bool branch_table_regroup(const struct branch_table *from, struct branch_table *to,
+			  struct location (*move)(void *context, struct location location),
+			  void *context, u32_array *numbers);
+
+/* The sum of their counts. */
+uint64_t branch_table_total(const struct branch_table *table);
+
+void branch_table_free(struct branch_table *table);
+
+/* See symbolizer_offer_branch(). */
+void branch_table_offer(const struct branch_table *table, struct symbolizer *symbolizer);
+
+#endif

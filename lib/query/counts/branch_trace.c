@@ -1,0 +1,100 @@
+/* SPDX-License-Identifier: MIT */
+#include "query/counts/branch_trace.h"
+
+void branch_trace_break(struct branch_counts *counts)
+{
+	key_table_clear(&counts->thread_ends.threads);
+	counts->thread_ends.branches.count = 0;
+}
+
+static uint32_t *end_of_thread(struct thread_ends *ends, uint32_t recording, uint64_t event,
+			       uint64_t tid)
+{
+	const uint64_t key[] = { pack_pair(recording, (uint32_t)event), tid };
+	uint32_t number = key_table_add(&ends->threads, &key);
+
+	return number != KEY_NONE && array_extend(&ends->branches, number + 1)
+		       ? &ends->branches.items[number]
+		       : NULL;
+}
+
+static bool add_range(struct branch_counts *counts, uint32_t before, uint32_t in_batch,
+		      uint64_t flags)
+{
+	uint32_t number = counts->branch_numbers.items[in_batch];
+	struct location start = branch_table_branch(&counts->branches, before).to;
+	struct branch branch = branch_table_branch(&counts->branches, number);
+	bool resumes = counts->branches.tallies.items[before].resumes;
+	const uint32_t numbers[] = { before, number };
+	struct range_tally range = { start.offset, 1, counts->options.with_origins,
+				     .resumes = resumes, .tally = tally_of(1, 1, flags, 0) };
+	enum range_fault fault = range_fault_of(start, branch.from);
+
+	/* A target of 0 says that the thread ended, or called exec. */
+	if (!start.object && !start.offset)
+		return true;
+	range_totals_add(&counts->kinds.items[branch.event_kind].ranges, fault, &range.tally);
+	if (fault)
+		return true;
+	counts->branches.tallies.items[number].ended += !resumes;
+	return !counts->options.with_ranges ||
+	       range_table_add(&counts->ranges, &range, 1, NULL, numbers);
+}
+
+/* Goes through the side-band that comes before a sample. */
+static bool mind_gaps(struct branch_counts *counts, const struct batch *batch, size_t sample,
+		      size_t *row)
+{
+	for (; *row < batch->summary.sideband && batch_sideband_position(batch, *row) <= sample;
+	     ++*row) {
+		struct pebt_sideband record = batch_sideband(batch, *row);
+		uint32_t *last;
+
+		if (record.type == PEBT_LOST || record.type == PEBT_LOST_SAMPLES ||
+		    record.type == PEBT_THROTTLE)
+			branch_trace_break(counts);
+		if (record.type != PEBT_GAP)
+			continue;
+		last = end_of_thread(&counts->thread_ends, batch->recording, record.event,
+				     (uint32_t)record.tid);
+		if (!last)
+			return false;
+		*last = 0;
+	}
+	return true;
+}
+
+/* `last` is the thread's end. The sample's entries are from `first` up to `end`. */
+static bool join(struct branch_counts *counts, const struct batch *batch, size_t first, size_t end,
+		 uint32_t *last)
+{
+	struct distinct_entry oldest = batch_entry(batch, first);
+	uint32_t before = *last;
+
+	*last = counts->branch_numbers.items[batch_entry(batch, end - 1).branch] + 1;
+	return !before || counts->branch_numbers.items[oldest.branch] == KEY_NONE ||
+	       add_range(counts, before - 1, oldest.branch, oldest.flags);
+}
+
+bool branch_trace_join(struct branch_counts *counts, const struct batch *batch, uint32_t event)
+{
+	size_t samples = batch->summary.samples, sideband = 0, end = 0;
+
+	for (size_t row = 0; row < samples; row++) {
+		struct sample_context context = batch_context_of(batch, row);
+		size_t first = end;
+		uint32_t *last;
+
+		end += batch_depth(batch, row);
+		if (!mind_gaps(counts, batch, row, &sideband))
+			return false;
+		if (first == end || context.event != event)
+			continue;
+		last = end_of_thread(&counts->thread_ends, batch->recording, event, context.tid);
+		if (!last || (batch_keeps(batch, row) && !join(counts, batch, first, end, last)))
+			return false;
+		if (!batch_keeps(batch, row))
+			*last = 0;
+	}
+	return mind_gaps(counts, batch, samples, &sideband);
+}

@@ -1,0 +1,57 @@
+/* SPDX-License-Identifier: MIT */
+/* What the inputs hold, from their chunks' summaries and side-band. A zeroed overview is empty. */
+#ifndef ANALYSIS_SAMPLES_OVERVIEW_H
+#define ANALYSIS_SAMPLES_OVERVIEW_H
+
+#include "query/pass/inputs.h"
+
+struct totals {
+	uint64_t samples, entries, sideband;
+	uint64_t lost_records, lost_samples, throttles;
+	uint64_t chunks;
+};
+
+struct event_totals {
+	uint64_t samples, entries, period_sum;
+	uint64_t total; /* as its counters gave it */
+	bool has_total;
+};
+
+struct recording_overview {
+	struct totals totals;
+	bool has_times;
+	uint64_t first_time, last_time;
+	ARRAY(struct event_totals) events; /* it may stop short of the recording's events */
+	struct key_table pids, cpus;       /* that have samples */
+};
+
+struct object_overview {
+	bool has_samples;
+	struct embed_totals embedded;
+	uint64_t file_hash;
+};
+
+struct overview {
+	struct totals totals;
+	struct embed_totals embedded;
+	ARRAY(struct recording_overview) recordings; /* as in the catalog */
+	ARRAY(struct object_overview) objects;       /* by object number */
+};
+
+/* For each chunk of a pass that decodes BATCH_SIDEBAND. */
+int overview_take(struct overview *overview, const struct catalog *catalog,
+		  const struct scan_item *item, struct pebt_error *err);
+
+/* After the last, and before any identities are settled, since that moves what objects carry. */
+void overview_finish(struct overview *overview, const struct catalog *catalog);
+
+void overview_free(struct overview *overview);
+
+static inline struct event_totals totals_of_event(const struct recording_overview *recording,
+						  size_t event)
+{
+	return event < recording->events.count ? recording->events.items[event]
+					       : (struct event_totals){ 0 };
+}
+
+#endif

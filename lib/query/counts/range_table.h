@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: MIT */
+/* Distinct ranges, with their tallies and the histograms of their cycles. Zeroed, it is empty. */
+#ifndef QUERY_COUNTS_RANGE_TABLE_H
+#define QUERY_COUNTS_RANGE_TABLE_H
+
+#include "base/histograms.h"
+#include "base/key_table.h"
+#include "format/read/batch_counts.h"
+
+struct range {
+	uint64_t start;       /* an offset in the object of the branch's source */
+	uint32_t branch;      /* that ends it, by its number in a branch table */
+	unsigned origin : 31; /* the branch before it plus 1, if that was asked for and is no
+				 artefact */
+	bool resumes : 1;     /* it starts at a return from the kernel */
+	struct tally tally;
+};
+
+struct range_table {
+	struct key_table keys;
+	ARRAY(struct range) ranges;
+	struct histograms cycles;
+};
+
+/*
+ * Adds ranges whose bins lie one after another. `branch_numbers` is by the branches of their batch.
+ * False when memory runs out.
+ */
+bool range_table_add(struct range_table *table, const struct range_tally *ranges, size_t count,
+		     const struct buffer *bins, const uint32_t *branch_numbers);
+
+void range_table_free(struct range_table *table);
+
+#endif

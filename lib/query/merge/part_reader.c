@@ -1,0 +1,136 @@
+/* SPDX-License-Identifier: MIT */
+#include "query/merge/part_reader.h"
+
+#include "base/error.h"
+#include "format/read/records.h"
+
+static int read_chunk(const struct part_reader *reader, struct chunk_job *job)
+{
+	const struct part_sources *sources = reader->sources;
+	uint32_t input_number = reader->part->input;
+	struct input input;
+	int ret = input_number == OWN_TRACE
+			  ? input_open_part(&input, sources->spool.fd, 0, sources->spool_size,
+					    "a scratch file", &job->error)
+			  : inputs_open_one(sources->inputs, input_number, &input, &job->error);
+
+	job->file =
+		input_number == OWN_TRACE ? "a scratch file" : sources->inputs->paths[input_number];
+	job->trace = input_number;
+	if (ret == 0)
+		ret = chunk_read_at(&input, reader->part->chunks.items[reader->submitted].offset,
+				    &job->chunk, &job->error);
+	input_close(&input);
+	return ret;
+}
+
+/* `job` is one to use again, or NULL. */
+static bool submit_next(struct part_reader *reader, struct chunk_job *job)
+{
+	if (reader->submitted == reader->part->chunks.count) {
+		chunk_job_destroy(job);
+		return true;
+	}
+	if (!job && !(job = chunk_job_create(&reader->settings)))
+		return false;
+	job->result = read_chunk(reader, job);
+	reader->submitted++;
+	workers_submit(reader->workers, &job->job);
+	return true;
+}
+
+/* The first reading has met all that it names, unless the file has changed since. */
+static int number_objects(const struct part_reader *reader, struct chunk_job *job,
+			  struct pebt_error *err)
+{
+	const struct catalog *catalog = &reader->sources->inputs->catalog;
+	const struct pebt_recording *recording =
+		catalog_recording(catalog, reader->part->recording);
+	struct batch *batch = &job->batch;
+	bool is_known = job->chunk.header.type == CHUNK_DATA && !job->is_unwanted &&
+			batch->stored.recording.event_count <= recording->event_count;
+
+	batch->recording = reader->part->recording;
+	if (!array_resize(&batch->object_numbers, batch->objects.count))
+		return error_no_memory(err);
+	for (size_t row = 0; is_known && row < batch->objects.count; row++) {
+		uint32_t number =
+			catalog_find_object(catalog, job->trace, batch_object_id(batch, row));
+
+		is_known = number;
+		batch->object_numbers.items[row] = reader->sources->objects->items[number];
+	}
+	return is_known ? 0
+			: error_set(err, PEBT_EIO, "%s: it has changed while it was read",
+				    job->file);
+}
+
+/* Gives 1 if something is missing before the chunk that it has come to. */
+static int next_chunk(struct part_reader *reader, struct pebt_error *err)
+{
+	struct inputs *inputs = reader->sources->inputs;
+	bool follows_damage = false;
+
+	for (;;) {
+		struct chunk_job *job = reader->current;
+		int ret;
+
+		reader->current = NULL;
+		if (!submit_next(reader, job))
+			return error_no_memory(err);
+		job = reader->current = (struct chunk_job *)workers_collect(reader->workers, true);
+		if (!job)
+			return 0;
+		follows_damage |= reader->part->chunks.items[reader->collected++].follows_damage;
+		if (!error_is_damage(job->result)) {
+			ret = job->result < 0 ? error_copy(err, &job->error)
+					      : number_objects(reader, job, err);
+			if (ret == 0)
+				records_begin(job->records, &job->batch);
+			return ret < 0 ? ret : follows_damage;
+		}
+		note(inputs->notes, "%s", job->error.text);
+		inputs->damaged = inputs->was_broken = follows_damage = true;
+		inputs->tally.lost_bytes += job->chunk.payload.size;
+		reader->sources->plan->is_damaged.items[reader->part->recording] = true;
+	}
+}
+
+int part_reader_next(struct part_reader *reader, struct pebt_error *err)
+{
+	while (!reader->current || !records_next(reader->current->records, &reader->record)) {
+		int ret = next_chunk(reader, err);
+
+		reader->record = (struct pebt_record){ .sideband = ret > 0 ? &reader->loss : NULL };
+		if (ret != 0 || !reader->current)
+			return ret < 0 ? ret : 0;
+	}
+	if (reader->record.sample)
+		reader->time = max_u64(reader->time, reader->record.sample->time);
+	return 0;
+}
+
+int part_reader_open(struct part_reader *reader, unsigned threads, struct pebt_error *err)
+{
+	const struct part *part = reader->part;
+
+	reader->settings = (struct scan_settings){
+		.decoding.records = RECORDS_WHOLE,
+		.filter = part->input == OWN_TRACE ? NULL : reader->sources->inputs->settings.filter
+	};
+	reader->loss = (struct pebt_sideband){ sizeof(reader->loss), part->recording, PEBT_LOST };
+	reader->workers = workers_create(threads);
+	for (unsigned i = 0; reader->workers && i < threads; i++)
+		if (!submit_next(reader, NULL))
+			return error_no_memory(err);
+	return reader->workers ? part_reader_next(reader, err) : error_no_memory(err);
+}
+
+void part_reader_close(struct part_reader *reader)
+{
+	chunk_job_destroy(reader->current);
+	while (reader->workers && workers_pending(reader->workers))
+		chunk_job_destroy((struct chunk_job *)workers_collect(reader->workers, true));
+	workers_destroy(reader->workers);
+	*reader = (struct part_reader){ 0 };
+}

@@ -1,0 +1,41 @@
+/* SPDX-License-Identifier: MIT */
+/* Reads the records of one part. It holds no file open, so any number can be read side by side. */
+#ifndef QUERY_MERGE_PART_READER_H
+#define QUERY_MERGE_PART_READER_H
+
+#include <pebt/reader.h>
+
+#include "query/merge/merge_plan.h"
+
+/* What all the readers of a merge share. */
+struct part_sources {
+	struct inputs *inputs;
+	struct merge_plan *plan;
+	const u32_array *objects; /* by number in the catalog: the one that stands for it */
+	struct spool spool;       /* has the parts whose input is OWN_TRACE */
+	uint64_t spool_size;
+};
+
+/* Set the first two, and zero the rest. */
+struct part_reader {
+	struct part_sources *sources;
+	const struct part *part;
+
+	struct pebt_record record; /* neither is set at the end */
+	uint64_t time;             /* the latest of its samples so far, that of `record` included */
+	struct scan_settings settings;
+	struct workers *workers;
+	struct chunk_job *current;
+	size_t submitted, collected;
+	struct pebt_sideband loss;
+};
+
+/* `threads` is how many chunks are decoded ahead. It moves to the first record. */
+int part_reader_open(struct part_reader *reader, unsigned threads, struct pebt_error *err);
+
+/* A chunk that turns out to be damaged is noted and passed over. */
+int part_reader_next(struct part_reader *reader, struct pebt_error *err);
+
+void part_reader_close(struct part_reader *reader);
+
+#endif

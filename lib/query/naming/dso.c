@@ -1,0 +1,146 @@
+/* SPDX-License-Identifier: MIT */
+#include "query/naming/dso.h"
+
+#include <string.h>
+
+static void search(struct dso *dso)
+{
+	if (!dso->searched && dso->search)
+		dso->failed |=
+			!binary_find(&dso->binary, dso->object, dso->search,
+				     (struct evidence){ dso->embedded.file_hash,
+							&dso->known_branches, dso->provenance });
+	dso->searched = true;
+}
+
+static struct binary *read_files(struct dso *dso)
+{
+	search(dso);
+	if (!dso->was_read && dso->search)
+		dso->failed |= !binary_read(&dso->binary, dso->object, &dso->embedded);
+	dso->was_read = true;
+	return &dso->binary;
+}
+
+/* For the names and lines that the trace's maker may not have had. Stripped files stay unread. */
+static struct binary *debug_files(struct dso *dso)
+{
+	const struct search_path *given = dso->search;
+
+	/*
+	 * Without a build-id every candidate must be hashed, which is worth it only when asked for.
+	 */
+	if (!dso->searched && given &&
+	    (dso->object->build_id.size || given->binary_count || given->sysroot)) {
+		search(dso);
+		if (binary_has_debug_information(&dso->binary))
+			read_files(dso);
+	}
+	return &dso->binary;
+}
+
+/* Why a file is not used matters only once the result is the poorer for it. */
+static struct binary *needed_files(struct dso *dso)
+{
+	if (read_files(dso)->remark && !dso->remarked)
+		note(dso->notes, "%s", dso->binary.remark);
+	dso->remarked = true;
+	return &dso->binary;
+}
+
+void dso_open(struct dso *dso, struct contents *embedded)
+{
+	dso->is_open = true;
+	dso->failed |= !contents_absorb(&dso->embedded, embedded) || !contents_sort(&dso->embedded);
+	if (contents_is_empty(&dso->embedded))
+		needed_files(dso);
+	/*
+	 * A kernel's own list of symbols gives way to its image, which has link addresses and code.
+	 */
+	if (!dso->embedded.segments.count && !dso->is_run_time &&
+	    read_files(dso)->contents.segments.count)
+		contents_free(&dso->embedded);
+}
+
+const struct contents *dso_layout(const struct dso *dso)
+{
+	return contents_is_empty(&dso->embedded) ? &dso->binary.contents : &dso->embedded;
+}
+
+bool dso_address(const struct dso *dso, uint64_t offset, uint64_t *address)
+{
+	return contents_address(dso_layout(dso), offset, address);
+}
+
+enum address_kind dso_address_kind(const struct dso *dso)
+{
+	if (dso->is_run_time)
+		return ADDRESS_RUN_TIME;
+	return dso_layout(dso)->segments.count ? ADDRESS_LINK : ADDRESS_OFFSET;
+}
+
+const struct contents *dso_file_contents(struct dso *dso)
+{
+	return &needed_files(dso)->contents;
+}
+
+const struct symbol *dso_function(struct dso *dso, uint64_t address)
+{
+	const struct symbol *embedded = contents_symbol(&dso->embedded, address), *found;
+
+	if (embedded && *embedded->name)
+		return embedded;
+	found = contents_symbol(&(embedded ? debug_files : needed_files)(dso)->contents, address);
+	/* A kernel's own list has offsets, which say nothing about link addresses. */
+	if (dso->embedded.segments.count && !dso->binary.contents.segments.count)
+		found = NULL;
+	return found && (*found->name || !embedded) ? found : embedded;
+}
+
+struct source_line dso_line(struct dso *dso, uint64_t address)
+{
+	const struct source_line *embedded = spans_find(&dso->embedded.lines, address);
+
+	if (embedded)
+		return *embedded;
+	dso->scratch.lines.count = 0;
+	dso->failed |=
+		!binary_add_lines(debug_files(dso), (struct span){ address, 1 }, &dso->scratch);
+	return dso->scratch.lines.count ? dso->scratch.lines.items[0] : (struct source_line){ 0 };
+}
+
+uint32_t dso_machine(const struct dso *dso)
+{
+	return dso_layout(dso)->machine;
+}
+
+struct pebt_bytes dso_code(struct dso *dso, uint64_t address)
+{
+	struct pebt_bytes code = contents_code(&dso->embedded, address);
+
+	if (!x86_decodes(dso_machine(dso)))
+		return (struct pebt_bytes){ 0 };
+	return code.size ? code : binary_code(needed_files(dso), address);
+}
+
+bool dso_is_kernel(const struct dso *dso)
+{
+	const char *path = dso->object ? dso->object->path : "";
+
+	return !path_is_anonymous(path) && strcmp(path, VDSO_PATH) != 0 &&
+	       strcmp(path, "[vsyscall]") != 0 && dso_is_patched(dso);
+}
+
+bool dso_is_patched(const struct dso *dso)
+{
+	return dso->object && (dso->object->anchor || *dso->object->path == '[' ||
+			       strstr(path_file_name(dso->object->path), ".ko"));
+}
+
+void dso_close(struct dso *dso)
+{
+	array_free(&dso->known_branches);
+	contents_free(&dso->embedded);
+	contents_free(&dso->scratch);
+	binary_close(&dso->binary);
+}

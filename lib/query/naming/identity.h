@@ -1,0 +1,59 @@
+/* SPDX-License-Identifier: MIT */
+/* Decides which objects, and which events, of one or more recordings are the same thing. */
+#ifndef QUERY_NAMING_IDENTITY_H
+#define QUERY_NAMING_IDENTITY_H
+
+#include "format/read/batch_view.h"
+#include "format/read/catalog.h"
+#include "model/object_list.h"
+
+struct event_reference {
+	uint32_t recording, event;
+};
+
+/* Set `catalog`, and zero the rest. */
+struct identities {
+	const struct catalog *catalog;
+	struct object_list objects;
+	u32_array first_objects;
+	u32_array matches; /* by object; 0 where it is not known yet */
+	struct key_table event_keys;
+	bool is_settled;
+	ARRAY(struct event_reference) events; /* the first of each kind */
+};
+
+/*
+ * Gives the first object with the same build-id, or 0 when memory runs out. An object with none may
+ * yet be given one, so it is matched by path and file hash only after identities_settle().
+ */
+uint32_t identities_object(struct identities *identities, uint32_t object);
+
+/*
+ * For when all has been read. It moves each object's contents to the first that is the same, and
+ * afterwards identities_object() cannot fail. False when memory runs out.
+ */
+bool identities_settle(struct identities *identities);
+
+/* Gives the number, from 0, of the events that count the same thing, or KEY_NONE without memory. */
+uint32_t identities_event_kind(struct identities *identities, uint32_t recording, uint32_t event);
+
+const struct pebt_event *identities_event(const struct identities *identities, uint32_t kind);
+
+const struct pebt_cpu *identities_cpu(const struct identities *identities, uint32_t kind);
+
+void identities_free(struct identities *identities);
+
+/* Sets where each slot of a batch starts, in the first of its same objects. False when memory runs
+ * out. */
+bool identities_locate_slots(struct identities *identities, const struct batch *batch,
+			     location_list *starts);
+
+/* Kinds are numbered as they are met, which depends on the chunks. This puts them in their
+ * recordings' order. */
+static inline uint64_t identities_event_order(const struct identities *identities, uint32_t kind)
+{
+	return pack_pair(identities->events.items[kind].recording,
+			 identities->events.items[kind].event);
+}
+
+#endif

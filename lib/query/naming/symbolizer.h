@@ -1,0 +1,83 @@
+/* SPDX-License-Identifier: MIT */
+/* Gives locations their link addresses and names. An object is opened when it is first needed. */
+#ifndef QUERY_NAMING_SYMBOLIZER_H
+#define QUERY_NAMING_SYMBOLIZER_H
+
+#include "format/read/catalog.h"
+#include "model/location.h"
+#include "model/tally.h"
+#include "query/naming/dso.h"
+#include "query/select/selection.h"
+
+struct symbolized {
+	struct dso *dso;
+	const char *object; /* its recorded path, or NULL */
+	bool has_address; /* false for a whole object, or all of its code that is in no function */
+	uint64_t address;
+	enum address_kind kind;
+	const struct symbol *symbol; /* or NULL */
+};
+
+/* The offset of a location that stands for such a group of addresses. */
+#define ANYWHERE UINT64_MAX
+
+/* Set the first four, and zero the rest. */
+struct symbolizer {
+	struct catalog *catalog;
+	const struct search_path *search;
+	const struct notes *notes;
+	const struct selection
+		*selection; /* NULL unless a table is to show only the code that it names */
+
+	ARRAY(struct dso *) dsos; /* by location_space() */
+	struct dso spare;         /* for when memory has run out */
+	struct key_table named;   /* the symbols that have been demangled */
+	ARRAY(const char *) names;
+	struct arena arena;
+};
+
+/* Recorded branches help to check the files of an object that has not been opened yet. */
+void symbolizer_offer_branch(struct symbolizer *symbolizer, struct location from,
+			     struct location to);
+
+/* Never NULL. */
+struct dso *symbolizer_dso(struct symbolizer *symbolizer, struct location location);
+
+struct symbolized symbolize(struct symbolizer *symbolizer, struct location location);
+
+/* For an address that dso_address() could give. */
+struct symbolized symbolize_in(struct dso *dso, uint64_t address);
+
+/* The start of its function, or ANYWHERE if it is in none. */
+struct location symbolizer_function_of(struct symbolizer *symbolizer, struct location location);
+
+/* As symbolize(), for a location whose offset may be ANYWHERE. */
+struct symbolized symbolize_group(struct symbolizer *symbolizer, struct location location);
+
+/* Its file is NULL if it is not known. */
+struct source_line symbolized_line(const struct symbolized *where);
+
+/* As dso_code(). */
+struct pebt_bytes symbolized_code(const struct symbolized *where);
+
+/* What the hardware said of a branch, if it always said the same; else what its code says. */
+enum branch_type symbolized_branch_type(const struct symbolized *source, const struct tally *tally);
+
+/* Demangled. NULL if there is no symbol, or it has no name. */
+const char *symbolizer_name(struct symbolizer *symbolizer, const struct symbol *symbol);
+
+/* Whether the selection wants some address among the `size` bytes from an address on. */
+bool symbolizer_shows(struct symbolizer *symbolizer, const struct symbolized *where, uint64_t size);
+bool symbolizer_shows_location(struct symbolizer *symbolizer, struct location location);
+
+/* Its object's recorded path, or "". */
+const char *symbolizer_path(const struct symbolizer *symbolizer, struct location location);
+
+const char *address_kind_name(enum address_kind kind);
+
+/* Whether memory ever ran out, so that some results are poorer than they should be. */
+bool symbolizer_failed(const struct symbolizer *symbolizer);
+
+void symbolizer_free(struct symbolizer *symbolizer);
+
+#endif

@@ -1,0 +1,78 @@
+/* SPDX-License-Identifier: MIT */
+/* What the library's own analyses see of a query, beyond <pebt/query.h>. */
+#ifndef QUERY_QUERY_H
+#define QUERY_QUERY_H
+
+#include <pebt/query.h>
+
+#include "query/counts/branch_counts.h"
+#include "query/counts/overview.h"
+#include "query/merge/merger.h"
+#include "query/naming/symbolizer.h"
+
+struct pebt_query {
+	const char *name;                 /* of the inputs, for messages */
+	struct notes notes, import_notes; /* the second are called by another thread */
+	struct inputs inputs;
+	struct selection selection;
+	struct search_path search;
+	struct identities identities;
+	struct symbolizer symbolizer;
+
+	/* What the run gives. */
+	uint64_t samples, entries;   /* that are selected */
+	struct branch_counts counts; /* see query_count_branches() */
+	struct overview overview;    /* see query_describe_inputs() */
+
+	ARRAY(struct pebt_analysis) analyses;
+	bool counts_branches, describes_inputs;
+	enum {
+		QUERY_OPEN,
+		QUERY_PREPARED,
+		QUERY_READING,
+		QUERY_READ
+	} stage;
+	struct scan_filter filter;
+	ARRAY(char *) paths;
+	ARRAY(const char *) binaries;
+	struct arena texts;
+};
+
+/* Has the run fill `counts`, with at least what these options ask for. */
+void query_count_branches(struct pebt_query *query, struct counting_options options);
+
+/* Has the run fill `overview`, which is of the whole inputs whatever the selection. */
+void query_describe_inputs(struct pebt_query *query);
+
+enum input_use {
+	INPUTS_UNITED, /* a sample that is in several inputs is read once */
+	INPUTS_APART,  /* for a merger, which sees to that itself */
+};
+
+/*
+ * Settles the selection, for one who reads `inputs` with a pass or a merger of its own. Only the
+ * first call does anything, and pebt_query_run() makes it too.
+ */
+int query_prepare(struct pebt_query *query, enum input_use use, struct pebt_error *err);
+
+/* Once it is prepared. */
+static inline bool query_has_selection(const struct pebt_query *query)
+{
+	return query->inputs.settings.filter;
+}
+
+/* Not yet open. */
+struct merger query_merger(struct pebt_query *query);
+
+/* Makes its inputs the one trace that `pebt filter` would write of them, with no selection left. */
+int query_apply_selection(struct pebt_query *query, struct pebt_error *err);
+
+/* Why there are no samples, for a message. */
+const char *query_why_empty(const struct pebt_query *query);
+
+static inline struct pebt_location public_location(struct location location)
+{
+	return (struct pebt_location){ location.offset, location.object, location.is_run_time };
+}
+
+#endif

@@ -1,0 +1,147 @@
+/* SPDX-License-Identifier: MIT */
+/* Feeds every analysis of a query from one pass over its inputs. */
+#include "base/error.h"
+#include "query/counts/branch_counting.h"
+#include "query/query.h"
+
+static struct decoding decoding_for(const struct pebt_query *query)
+{
+	struct decoding decoding = { .counting =
+					     query->counts_branches ? &query->counts.options : NULL,
+				     .parts = query->describes_inputs ? BATCH_SIDEBAND : 0 };
+
+	array_each (analysis, &query->analyses) {
+		if (analysis->take_sample && analysis->needs & PEBT_NEEDS_STACKS)
+			decoding.records = RECORDS_WHOLE;
+		else if ((analysis->take_sample || analysis->take_sideband) && !decoding.records)
+			decoding.records = RECORDS_BRIEF;
+	}
+	return decoding;
+}
+
+static int give_record(const struct pebt_query *query, const struct pebt_record *record,
+		       uint32_t event_kind, struct pebt_error *err)
+{
+	int ret = 0;
+
+	for (size_t i = 0; ret >= 0 && i < query->analyses.count; i++) {
+		const struct pebt_analysis *analysis = &query->analyses.items[i];
+
+		if (record->sample && analysis->take_sample)
+			ret = analysis->take_sample(analysis->context, record->sample, event_kind,
+						    err);
+		else if (record->sideband && analysis->take_sideband)
+			ret = analysis->take_sideband(analysis->context, record->sideband, err);
+	}
+	return ret < 0 ? ret : 0;
+}
+
+static int give_records(struct pebt_query *query, struct records *records, struct pebt_error *err)
+{
+	uint32_t event = UINT32_MAX, kind = 0;
+	struct pebt_record record;
+	int ret = 0;
+
+	while (ret == 0 && records_next(records, &record)) {
+		const struct pebt_sample *sample = record.sample;
+
+		if (sample && sample->event != event) {
+			event = sample->event;
+			kind = identities_event_kind(&query->identities, sample->recording, event);
+		}
+		if (sample && sample->branch_count)
+			symbolizer_offer_branch(
+				&query->symbolizer,
+				location_of(sample->branches->from, sample->branches->from_mapping),
+				location_of(sample->branches->to, sample->branches->to_mapping));
+		ret = kind == KEY_NONE ? error_no_memory(err)
+				       : give_record(query, &record, kind, err);
+	}
+	return ret;
+}
+
+static int take_chunk(void *context, const struct scan_item *item, struct pebt_error *err)
+{
+	struct pebt_query *query = context;
+	const struct scan_filter *filter = query->inputs.settings.filter;
+	int ret = query->describes_inputs
+			  ? overview_take(&query->overview, &query->inputs.catalog, item, err)
+			  : 0;
+
+	if (ret < 0 ||
+	    (item->batch && filter &&
+	     !filter->wants_recording(filter->context, item->batch->summary.recording_id)))
+		return ret;
+	if (query->counts_branches)
+		ret = branch_counting_take(&query->counts, &query->inputs, item, err);
+	if (ret < 0 || !item->batch)
+		return ret;
+	query->samples += item->batch->chosen->samples;
+	query->entries += item->batch->chosen->entries;
+	return item->records ? give_records(query, item->records, err) : 0;
+}
+
+static int give_branches(const struct branch_table *table, const struct pebt_analysis *analysis,
+			 struct pebt_error *err)
+{
+	int ret = 0;
+
+	for (size_t i = 0; ret >= 0 && i < table->tallies.count; i++) {
+		const struct tally *tally = &table->tallies.items[i].tally;
+		struct branch branch = branch_table_branch(table, i);
+		const struct pebt_counted_branch counted = {
+			.size = sizeof(counted),
+			.event = branch.event_kind,
+			.type = tally_type(tally),
+			.from = public_location(branch.from),
+			.to = public_location(branch.to),
+			.count = tally->count,
+			.weight = tally->weight,
+			.mispredicts = tally->mispredicts,
+			.predictions = tally->predictions,
+			.cycles = tally->cycles,
+			.timed = tally->timed,
+		};
+
+		ret = analysis->take_branch(analysis->context, &counted, err);
+	}
+	return ret < 0 ? ret : 0;
+}
+
+static int finish(struct pebt_query *query, struct pebt_error *err)
+{
+	int ret;
+
+	if (query->describes_inputs)
+		overview_finish(&query->overview, &query->inputs.catalog);
+	ret = branch_counting_finish(&query->counts, err);
+	if (ret < 0)
+		return ret;
+	query->stage = QUERY_READ;
+	array_each (analysis, &query->analyses) {
+		if (ret < 0 || !analysis->take_branch)
+			continue;
+		branch_table_offer(&query->counts.branches, &query->symbolizer);
+		ret = give_branches(&query->counts.branches, analysis, err);
+	}
+	return ret;
+}
+
+int pebt_query_run(struct pebt_query *query, struct pebt_error *err)
+{
+	const struct pass pass = { .decoding = decoding_for(query),
+				   .take = take_chunk,
+				   .context = query };
+	int ret = query->stage >= QUERY_READING
+			  ? error_set(err, PEBT_EINVAL, "a query runs only once")
+			  : query_prepare(query, INPUTS_UNITED, err);
+
+	if (ret < 0)
+		return ret;
+	query->stage = QUERY_READING;
+	query->inputs.settings.needs_every_chunk = query->describes_inputs;
+	ret = pass_run(&query->inputs, &pass, err);
+	if (ret == 0)
+		ret = finish(query, err);
+	return ret < 0 ? ret : query->inputs.damaged;
+}

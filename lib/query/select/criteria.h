@@ -1,0 +1,63 @@
+/* SPDX-License-Identifier: MIT */
+/* One selection option's list of numbers, ranges or globs, any of which may be negated. */
+#ifndef QUERY_SELECT_CRITERIA_H
+#define QUERY_SELECT_CRITERIA_H
+
+#include <pebt/error.h>
+
+#include "base/arena.h"
+#include "base/array.h"
+
+enum criterion_syntax {
+	SYNTAX_NUMBERS,   /* 3,5-7 */
+	SYNTAX_MINIMUMS,  /* the same, but a lone number is the least */
+	SYNTAX_TIMES,     /* 1.5-2,500ms-; the end is left out */
+	SYNTAX_ADDRESSES, /* in hexadecimal; the end is left out */
+	SYNTAX_PRIVILEGES,
+	SYNTAX_GLOBS,
+};
+
+struct criterion_item {
+	uint64_t first, last;
+	const char *glob;
+	bool is_negated;
+};
+
+/* Zeroed, it was not given, and passes everything. */
+struct criterion {
+	ARRAY(struct criterion_item) items;
+	bool has_wanted; /* some item is not negated */
+};
+
+/* What the items say of a value. */
+enum {
+	VERDICT_WANTED = 1 << 0, /* by an item, or because all are negated */
+	VERDICT_UNWANTED = 1 << 1,
+};
+
+/* Appends the items of a list with commas between them. "!" before one negates it. */
+int criterion_add(struct criterion *criterion, enum criterion_syntax syntax, const char *list,
+		  struct arena *arena, struct pebt_error *err);
+
+/* The verdict on a value that is not known. */
+static inline unsigned criterion_on_nothing(const struct criterion *criterion)
+{
+	return criterion->has_wanted ? 0 : VERDICT_WANTED;
+}
+
+/* An item counts if it holds any of the numbers. */
+unsigned criterion_on_range(const struct criterion *criterion, uint64_t first, uint64_t last);
+
+/* An item counts if it matches any of the names, which may be NULL. */
+unsigned criterion_on_names(const struct criterion *criterion, const char *const *names,
+			    size_t count);
+
+static inline bool criterion_passes(const struct criterion *criterion, bool is_known,
+				    uint64_t value)
+{
+	return !criterion->items.count ||
+	       (is_known ? criterion_on_range(criterion, value, value)
+			 : criterion_on_nothing(criterion)) == VERDICT_WANTED;
+}
+
+#endif

@@ -1,0 +1,85 @@
+/* SPDX-License-Identifier: MIT */
+/* Which samples a command is to heed. A zeroed selection takes them all. */
+#ifndef QUERY_SELECT_SELECTION_H
+#define QUERY_SELECT_SELECTION_H
+
+#include "base/key_table.h"
+#include "model/contents.h"
+#include "query/select/criteria.h"
+
+enum selection_key {
+	SELECT_PID,
+	SELECT_TID,
+	SELECT_CPU,
+	SELECT_TIME,
+	SELECT_LATENCY,
+	SELECT_PRIVILEGE,
+	SELECT_COMM,
+	SELECT_EVENT,
+	SELECT_RECORDING,
+
+	/* These judge the IP and both ends of each branch. */
+	SELECT_OBJECT,
+	SELECT_SYMBOL,
+	SELECT_ADDRESS,
+	SELECT_KEY_COUNT
+};
+
+struct judged_function {
+	struct span span;
+	unsigned verdict;
+};
+
+/* What it takes to judge addresses in one object. */
+struct judged_object {
+	struct contents layout;                  /* its segments only */
+	ARRAY(struct judged_function) functions; /* sorted; only those that an item names */
+};
+
+struct selection {
+	struct criterion criteria[SELECT_KEY_COUNT];
+	bool needs_mispredict;
+	bool is_inverted;
+	uint64_t one_in; /* 0 for all */
+	struct arena arena;
+
+	/* If selection_needs_survey(), someone must fill these in from the inputs first. */
+	struct key_table recordings; /* the ids of those that pass */
+	struct key_table
+		object_ids; /* by trace and id, and by whether addresses are run-time ones */
+	u32_array object_rows;
+	ARRAY(struct judged_object) objects;
+};
+
+/* `name` is that of the command-line option. `value` is NULL for one that takes none. */
+int selection_add_named(struct selection *selection, const char *name, const char *value,
+			struct pebt_error *err);
+
+bool selection_is_empty(const struct selection *selection);
+
+/* Whether it keeps all or none of the samples of each event in each recording. */
+bool selection_keeps_whole_events(const struct selection *selection);
+
+bool selection_names_code(const struct selection *selection);
+bool selection_needs_survey(const struct selection *selection);
+
+/* The verdicts on an object, which may be NULL, and on the names of a function. */
+unsigned selection_on_object(const struct selection *selection, const char *path);
+unsigned selection_on_symbol(const struct selection *selection, const char *mangled,
+			     const char *plain);
+
+/* An address is wanted if all three criteria want it, and unwanted if any one says so. */
+static inline unsigned verdicts_join(unsigned a, unsigned b)
+{
+	return (a & b & VERDICT_WANTED) | ((a | b) & VERDICT_UNWANTED);
+}
+
+bool selection_passes_event(const struct selection *selection, const struct pebt_event *event);
+
+/* `time` is on the samples' clock. */
+bool selection_passes_time(const struct selection *selection,
+			   const struct pebt_recording *recording, bool is_known, uint64_t time);
+
+void selection_free(struct selection *selection);
+
+#endif

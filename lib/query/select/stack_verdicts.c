@@ -1,0 +1,137 @@
+/* SPDX-License-Identifier: MIT */
+#include "query/select/stack_verdicts.h"
+
+#include <pebt/sample.h>
+
+#include "base/error.h"
+
+enum {
+	VERDICT_MISPREDICTED = VERDICT_UNWANTED << 1,
+	VERDICT_ALL = 2 * VERDICT_MISPREDICTED - 1,
+};
+
+struct judged_slot {
+	unsigned verdict; /* on its object */
+	uint64_t offset;
+	const struct judged_object *object; /* NULL if offsets are addresses, in no function */
+};
+
+struct judge {
+	const struct selection *selection;
+	struct batch *batch;
+	bool is_by_slot; /* nothing within an object makes a difference */
+	ARRAY(struct judged_slot) slots;
+	ARRAY(uint8_t) branches, entries; /* verdicts on the distinct ones */
+};
+
+static struct judged_slot judge_slot(const struct judge *judge, uint32_t trace, struct slot slot)
+{
+	const struct selection *selection = judge->selection;
+	uint64_t key[] = { pack_pair(trace, slot.object_id), slot.start.is_run_time };
+	uint32_t known = key_table_find(&selection->object_ids, &key);
+
+	return (struct judged_slot){
+		selection_on_object(selection,
+				    judge->batch->objects.items[slot.start.object - 1].path),
+		slot.start.offset,
+		known == KEY_NONE ? NULL
+				  : &selection->objects.items[selection->object_rows.items[known]]
+	};
+}
+
+static unsigned judge_address(const struct judge *judge, struct slot_address at)
+{
+	const struct criterion *criteria = judge->selection->criteria;
+	const struct judged_slot *slot = &judge->slots.items[at.slot];
+	const struct judged_function *function = NULL;
+	uint64_t address = slot->offset + at.displacement;
+
+	if (judge->is_by_slot)
+		return slot->verdict;
+	if (slot->object && contents_address(&slot->object->layout, address, &address))
+		function = spans_find(&slot->object->functions, address);
+	return verdicts_join(
+		verdicts_join(slot->verdict,
+			      criterion_on_range(&criteria[SELECT_ADDRESS], address, address)),
+		function ? function->verdict : criterion_on_nothing(&criteria[SELECT_SYMBOL]));
+}
+
+static bool judge_slots(struct judge *judge, uint32_t trace)
+{
+	if (!array_resize(&judge->slots, batch_slot_count(judge->batch)))
+		return false;
+	judge->slots.items[0] = (struct judged_slot){ selection_on_object(judge->selection, NULL) };
+	for (size_t slot = 1; slot < judge->slots.count; slot++)
+		judge->slots.items[slot] = judge_slot(judge, trace, batch_slot(judge->batch, slot));
+	return true;
+}
+
+static bool judge_entries(struct judge *judge)
+{
+	const struct batch *batch = judge->batch;
+
+	if (!array_resize(&judge->branches, batch_branch_count(batch)) ||
+	    !array_resize(&judge->entries, batch_distinct_entry_count(batch)))
+		return false;
+	for (size_t i = 0; i < judge->branches.count; i++) {
+		struct batch_branch branch = batch_branch(batch, i);
+
+		judge->branches.items[i] = (uint8_t)(judge_address(judge, branch.from) |
+						     judge_address(judge, branch.to));
+	}
+	for (size_t i = 0; i < judge->entries.count; i++) {
+		struct distinct_entry entry = batch_distinct_entry(batch, i);
+
+		judge->entries.items[entry.number] =
+			(uint8_t)(judge->branches.items[entry.branch] |
+				  (entry.flags & PEBT_BRANCH_MISPREDICTED ? VERDICT_MISPREDICTED
+									  : 0));
+	}
+	return true;
+}
+
+static void judge_samples(const struct judge *judge)
+{
+	const struct criterion *criteria = judge->selection->criteria;
+	struct batch *batch = judge->batch;
+	const uint32_t *numbers = batch_entry_numbers(batch);
+	const uint8_t *entries = judge->entries.items;
+	bool judges_ips = selection_names_code(judge->selection);
+	bool has_wanted = criteria[SELECT_OBJECT].has_wanted ||
+			  criteria[SELECT_SYMBOL].has_wanted || criteria[SELECT_ADDRESS].has_wanted;
+	unsigned given = (has_wanted ? 0U : VERDICT_WANTED) |
+			 (judge->selection->needs_mispredict ? 0U : VERDICT_MISPREDICTED);
+
+	for (size_t row = 0, end = 0; row < batch->kept.count; row++) {
+		unsigned verdict = given;
+		size_t first = end;
+
+		end += batch_depth(batch, row);
+		if (!batch->kept.items[row])
+			continue;
+		for (size_t entry = first; entry < end; entry++)
+			verdict |= entries[numbers[entry]];
+		if (judges_ips && batch_ip(batch, row))
+			verdict |= judge_address(judge, *batch_ip(batch, row));
+		batch->kept.items[row] = verdict == (VERDICT_ALL & ~VERDICT_UNWANTED);
+	}
+}
+
+int judge_stacks(const struct selection *selection, struct batch *batch, uint32_t trace,
+		 struct pebt_error *err)
+{
+	struct judge judge = { selection, batch,
+			       !selection->criteria[SELECT_SYMBOL].items.count &&
+				       !selection->criteria[SELECT_ADDRESS].items.count };
+	int ret = batch_decode(
+		batch, BATCH_STACKS | (selection_names_code(selection) ? BATCH_IPS : 0U), err);
+
+	if (ret == 0 && !(judge_slots(&judge, trace) && judge_entries(&judge)))
+		ret = error_no_memory(err);
+	if (ret == 0)
+		judge_samples(&judge);
+	array_free(&judge.slots);
+	array_free(&judge.branches);
+	array_free(&judge.entries);
+	return ret;
+}

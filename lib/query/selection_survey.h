@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: MIT */
+/* Looks through the inputs for the recordings and functions that a selection names. */
+#ifndef QUERY_SELECTION_SURVEY_H
+#define QUERY_SELECTION_SURVEY_H
+
+#include "query/pass/inputs.h"
+#include "query/select/selection.h"
+#include "symbols/elf/search.h"
+
+/* It spools the inputs, and leaves them unread. It notes symbols that it does not find. */
+int selection_survey(struct selection *selection, struct inputs *inputs,
+		     const struct search_path *search, struct pebt_error *err);
+
+#endif

@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: MIT */
+/* Where a view is written, and in which form. */
+#ifndef RENDER_TEXT_DOCUMENT_H
+#define RENDER_TEXT_DOCUMENT_H
+
+#include "base/key_table.h"
+#include "base/sink.h"
+#include "base/text.h"
+
+enum output_format {
+	FORMAT_TEXT,
+	FORMAT_CSV,
+	FORMAT_JSON,
+	FORMAT_DOT, /* no table has it */
+	FORMAT_MARKDOWN,
+	FORMAT_HTML,
+};
+
+static inline bool format_is_for_people(enum output_format format)
+{
+	return format != FORMAT_CSV && format != FORMAT_JSON;
+}
+
+struct document {
+	struct sink *sink;
+	enum output_format format;
+	size_t top;                         /* the most rows in a table; 0 for all */
+	struct key_table *listed_functions; /* in a page, which then links to them */
+};
+
+/* Append to this, and call sink_pass_on() now and then. */
+static inline struct buffer *document_bytes(const struct document *document)
+{
+	return &document->sink->bytes;
+}
+
+#endif

@@ -1,0 +1,160 @@
+/* SPDX-License-Identifier: MIT */
+#include "render/text/table_layout.h"
+
+#include <inttypes.h>
+#include <pebt/recording.h>
+
+enum {
+	COLUMN_GAP = 2,
+	MAX_COLUMNS = 64,
+	/* One long C++ name should not push every other row off the screen. */
+	MAX_PADDED_WIDTH = 60,
+};
+
+static bool is_shown(const struct table_printer *table, size_t column)
+{
+	return !table->columns[column].is_optional || table->known_columns >> column & 1;
+}
+
+static struct pebt_bytes cell_at(const struct table_printer *table, size_t cell)
+{
+	size_t start = cell ? table->cell_ends.items[cell - 1] : 0;
+
+	return (struct pebt_bytes){ table->cells.data + start,
+				    table->cell_ends.items[cell] - start };
+}
+
+static size_t width_of(struct pebt_bytes text)
+{
+	size_t width = 0;
+
+	for (size_t i = 0; i < text.size; i++)
+		width += (text.data[i] & 0xc0) != 0x80;
+	return width;
+}
+
+/* Spaces are owed until something follows them, so that no line ends in any. */
+static void print_row(const struct table_printer *table, size_t first_cell, const size_t *widths)
+{
+	size_t owed = 0;
+
+	for (size_t column = 0; column < table->column_count; column++) {
+		struct pebt_bytes text = cell_at(table, first_cell + column);
+		size_t padding = widths[column] - min_u64(width_of(text), widths[column]);
+		bool right = table->columns[column].is_numeric;
+
+		if (!is_shown(table, column))
+			continue;
+		owed += right ? padding : 0;
+		if (text.size) {
+			put_format(document_bytes(table->document), "%*s", (int)owed, "");
+			buffer_put(document_bytes(table->document), text.data, text.size);
+			owed = 0;
+		}
+		owed += (right ? 0 : padding) + COLUMN_GAP;
+	}
+}
+
+void table_print_text(const struct table_printer *table)
+{
+	size_t widths[MAX_COLUMNS] = { 0 };
+	bool bold = table->document->sink->may_have_colour;
+
+	for (size_t cell = 0; cell < table->cell_count; cell++) {
+		size_t *width = &widths[cell % table->column_count];
+
+		*width = max_u64(*width, min_u64(width_of(cell_at(table, cell)), MAX_PADDED_WIDTH));
+	}
+	for (size_t first = 0; first < table->cell_count && sink_pass_on(table->document->sink);
+	     first += table->column_count) {
+		put_plain(document_bytes(table->document), bold && !first ? "\033[1m" : "");
+		print_row(table, first, widths);
+		put_plain(document_bytes(table->document), bold && !first ? "\033[0m\n" : "\n");
+	}
+}
+
+/* `scratch` is for its copy as a string. */
+static void put_cell(const struct table_printer *table, size_t cell, struct buffer *scratch,
+		     void (*put)(struct buffer *out, const char *text))
+{
+	struct pebt_bytes text = cell_at(table, cell);
+
+	buffer_clear(scratch);
+	buffer_put(scratch, text.data, text.size);
+	buffer_put_string(scratch, "");
+	document_bytes(table->document)->failed |= scratch->failed;
+	put(document_bytes(table->document), scratch->failed ? "" : (const char *)scratch->data);
+}
+
+void table_print_markdown(const struct table_printer *table)
+{
+	struct buffer scratch = { 0 };
+
+	put_plain(document_bytes(table->document), "\n");
+	for (size_t first = 0; first < table->cell_count; first += table->column_count) {
+		for (size_t column = 0; column < table->column_count; column++) {
+			const struct table_column *kind = &table->columns[column];
+
+			if (!is_shown(table, column))
+				continue;
+			put_plain(document_bytes(table->document), "| ");
+			put_cell(table, first + column, &scratch,
+				 !first || kind->is_numeric || kind->is_own_text
+					 ? put_plain
+					 : put_markdown_code);
+			put_plain(document_bytes(table->document), " ");
+		}
+		put_plain(document_bytes(table->document), "|\n");
+		for (size_t column = 0; !first && column < table->column_count; column++)
+			if (is_shown(table, column))
+				put_plain(document_bytes(table->document),
+					  table->columns[column].is_numeric ? "|--:" : "|:--");
+		put_plain(document_bytes(table->document), first ? "" : "|\n");
+	}
+	buffer_free(&scratch);
+}
+
+/* `mark` is the cell's, or NULL. A column with no name holds bars. */
+static void print_html_cell(const struct table_printer *table, size_t cell,
+			    const struct table_mark *mark, struct buffer *scratch)
+{
+	const struct table_column *column = &table->columns[cell % table->column_count];
+	bool is_heading = cell < table->column_count,
+	     is_button = is_heading && !table->keeps_order && *column->name;
+	struct buffer *out = document_bytes(table->document);
+
+	put_plain(out, is_heading ? "<th" : "<td");
+	put_plain(out, column->is_numeric ? " class=n" : "");
+	if (mark && !mark->is_link)
+		put_format(out, " id=f%" PRIu32 "-%" PRIx64, mark->function, mark->address);
+	put_plain(out, is_button ? "><button>" : ">");
+	if (mark && mark->is_link)
+		put_format(out, "<a href=#f%" PRIu32 ">", mark->function);
+	put_plain(out, !is_heading && !*column->name ? "<i style=--heat:" : "");
+	put_cell(table, cell, scratch, put_html);
+	put_plain(out, !is_heading && !*column->name ? "></i>"
+		       : is_button                   ? "</button>"
+		       : mark && mark->is_link       ? "</a>"
+						     : "");
+}
+
+void table_print_html(const struct table_printer *table)
+{
+	struct buffer scratch = { 0 };
+
+	put_plain(document_bytes(table->document), "<div class=table><table><thead>");
+	for (size_t cell = 0, next = 0; table->column_count && cell < table->cell_count; cell++) {
+		bool is_marked = next < table->marks.count && table->marks.items[next].cell == cell;
+
+		put_plain(document_bytes(table->document),
+			  cell == table->column_count ? "<tbody>" : "");
+		put_plain(document_bytes(table->document),
+			  cell % table->column_count ? "" : "\n<tr>");
+		if (is_shown(table, cell % table->column_count))
+			print_html_cell(table, cell, is_marked ? &table->marks.items[next] : NULL,
+					&scratch);
+		next += is_marked;
+	}
+	put_plain(document_bytes(table->document), "</table></div>\n");
+	buffer_free(&scratch);
+}

@@ -1,0 +1,47 @@
+/* SPDX-License-Identifier: MIT */
+/* Lays out the tables that people read. Their cells hold text as put_shown() gives it. */
+#ifndef RENDER_TEXT_TABLE_LAYOUT_H
+#define RENDER_TEXT_TABLE_LAYOUT_H
+
+#include "render/text/document.h"
+#include "render/text/json.h"
+
+struct table_column {
+	const char *name;
+	bool is_numeric;  /* so text aligns it to the right */
+	bool is_optional; /* so text leaves it out if none of its values is known */
+	bool is_own_text; /* no trace has a say in it, so Markdown need not show it as code */
+};
+
+/* In a page, a cell may be a link to a function, or the start of one of its blocks. */
+struct table_mark {
+	size_t cell;
+	uint32_t function;
+	bool is_link;
+	uint64_t address;
+};
+
+struct table_printer {
+	const struct document *document;
+	enum output_format format;
+	const struct table_column *columns;
+	size_t column_count;
+	size_t cell_count;
+	struct json json;
+	const char *unknown_text;
+	uint64_t known_columns; /* a bit for each that has had a value */
+
+	/* Tables for people are held back until their widths and columns are known. */
+	struct buffer cells;
+	ARRAY(size_t) cell_ends;
+
+	ARRAY(struct table_mark) marks;
+	bool keeps_order; /* so a page offers no sorting */
+};
+
+/* These print a table whose cells have all been given. */
+void table_print_text(const struct table_printer *table);
+void table_print_markdown(const struct table_printer *table);
+void table_print_html(const struct table_printer *table);
+
+#endif

@@ -1,0 +1,105 @@
+/* SPDX-License-Identifier: MIT */
+#include "render/views/addresses.h"
+
+void table_address_fields(struct table_printer *table, struct symbolizer *symbolizer,
+			  const struct symbolized *where)
+{
+	table_text(table, where->object);
+	table_address(table, where->has_address, where->address);
+	table_text(table, where->has_address ? address_kind_name(where->kind) : NULL);
+	table_symbol_fields(table, symbolizer, where);
+}
+
+void table_symbol_fields(struct table_printer *table, struct symbolizer *symbolizer,
+			 const struct symbolized *where)
+{
+	const char *name = symbolizer_name(symbolizer, where->symbol);
+
+	table_text(table, name);
+	table_number(table, name, name ? where->address - where->symbol->span.address : 0);
+}
+
+void table_line_fields(struct table_printer *table, struct source_line line)
+{
+	table_text(table, line.file);
+	table_number(table, line.file, line.line);
+}
+
+void put_address_label(struct buffer *out, struct symbolizer *symbolizer,
+		       const struct symbolized *where, bool with_object)
+{
+	const char *name = symbolizer_name(symbolizer, where->symbol);
+
+	if (name) {
+		put_shown(out, name);
+		if (where->address > where->symbol->span.address) {
+			put_plain(out, "+");
+			put_hex(out, where->address - where->symbol->span.address);
+		}
+	} else if (where->has_address) {
+		put_plain(out, where->kind == ADDRESS_OFFSET ? "offset " : "");
+		put_hex(out, where->address);
+	}
+	if (with_object) {
+		put_plain(out, where->has_address ? " (" : "(");
+		put_shown(out, where->object ? path_file_name(where->object) : "unmapped");
+		put_plain(out, ")");
+	}
+}
+
+struct function_key {
+	uint64_t object, start;
+};
+
+static struct function_key key_of(const struct symbolized *where)
+{
+	return (struct function_key){
+		where->object ? hash_bytes(0, where->object, strlen(where->object)) : 0,
+		where->symbol ? where->symbol->span.address : where->address
+	};
+}
+
+uint32_t page_list_function(struct key_table *functions, const struct symbolized *start)
+{
+	struct function_key key = key_of(start);
+
+	return key_table_add(functions, &key);
+}
+
+void table_mark_address(struct table_printer *table, const struct symbolized *where,
+			const uint64_t *block)
+{
+	struct function_key key;
+	uint32_t function;
+
+	if (!table->document->listed_functions || !where->has_address)
+		return;
+	key = key_of(where);
+	function = key_table_find(table->document->listed_functions, &key);
+	if (function != KEY_NONE)
+		table->cells.failed |= !array_append(
+			&table->marks, ((struct table_mark){ table->cell_count, function, !block,
+							     block ? *block : 0 }));
+}
+
+void table_address_label(struct table_printer *table, struct symbolizer *symbolizer,
+			 const struct symbolized *where)
+{
+	table_mark_address(table, where, NULL);
+	put_address_label(table_begin_cell(table), symbolizer, where, true);
+	table_end_cell(table);
+}
+
+void table_line_label(struct table_printer *table, struct source_line line)
+{
+	struct buffer *out;
+
+	if (!line.file) {
+		table_unknown(table);
+		return;
+	}
+	out = table_begin_cell(table);
+	put_shown(out, path_file_name(line.file));
+	put_format(out, ":%u", line.line);
+	table_end_cell(table);
+}

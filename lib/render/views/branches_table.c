@@ -1,0 +1,129 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "render/views/branches_table.h"
+
+#include "render/views/ranked_table.h"
+#include "render/views/stack_notes.h"
+
+static const struct table_column data_columns[] = {
+	{ "event" },
+	{ "count" },
+	{ "weight" },
+	{ "share" },
+	{ "mispredicts" },
+	{ "mispredict_rate" },
+	{ "cycles" },
+	{ "total_cycles" },
+	{ "kind" },
+	ADDRESS_COLUMNS("from_"),
+	ADDRESS_COLUMNS("to_"),
+	LINE_COLUMNS("from_"),
+	LINE_COLUMNS("to_"),
+	{ "taken_share" },
+	{ "targets" },
+	{ "target_share" },
+	{ 0 },
+};
+
+static void add_data(void *context, struct table_printer *table, const struct ranking *ranking,
+		     uint32_t number)
+{
+	const struct branch_report *report = context;
+	struct branch_row row = branch_report_row(report, number);
+	const struct tally *tally = row.tally;
+
+	table_number(table, true, tally->count);
+	table_number(table, true, tally->weight);
+	table_share(table, tally->weight, ranking->total.weight);
+	table_mispredicts(table, tally);
+	table_mean(table, tally->cycles, tally->timed);
+	table_number(table, tally->timed, tally->cycles);
+	table_text(table, branch_type_name(row.type));
+	table_address_fields(table, report->symbolizer, &row.from);
+	table_address_fields(table, report->symbolizer, &row.to);
+	table_line_fields(table, row.from_line);
+	table_line_fields(table, row.to_line);
+	table_share(table, row.outcome.taken, row.outcome.reached);
+	table_number(table, row.outcome.targets, row.outcome.targets);
+	table_share(table, tally->weight, row.outcome.all_targets);
+}
+
+static const struct table_column text_columns[] = {
+	SHARE_COLUMNS,
+	{ "count", true },
+	MISPREDICT_COLUMNS,
+	{ "cycles", true, true },
+	{ "kind", false, true },
+	{ "taken", true, true },
+	{ "targets", true, true },
+	{ "from" },
+	{ "to" },
+	{ "source", false, true },
+	{ 0 },
+};
+
+static void add_text(void *context, struct table_printer *table, uint32_t number)
+{
+	const struct branch_report *report = context;
+	struct branch_row row = branch_report_row(report, number);
+	struct outcome outcome = row.outcome;
+
+	table_number(table, true, row.tally->count);
+	table_mispredicts(table, row.tally);
+	table_mean(table, row.tally->cycles, row.tally->timed);
+	table_text(table, branch_type_name(row.type));
+	if (outcome.reached)
+		table_share(table, outcome.taken, outcome.reached);
+	else
+		table_share(table, row.tally->weight, outcome.all_targets);
+	table_number(table, outcome.targets, outcome.targets);
+	table_address_label(table, report->symbolizer, &row.from);
+	table_address_label(table, report->symbolizer, &row.to);
+	table_line_label(table, row.from_line);
+}
+
+static uint64_t weight_of(void *context, uint32_t number)
+{
+	return ((const struct branch_report *)context)->table->tallies.items[number].tally.weight;
+}
+
+static void note_caveats(const struct branch_counts *counts, const struct notes *notes)
+{
+	note_artefacts(notes, counts, " (--raw counts them)");
+	note_attribution(notes, counts);
+	for (uint32_t kind = 0; kind < counts->kinds.count; kind++) {
+		const struct pebt_event *event = identities_event(counts->identities, kind);
+
+		if (counts->kinds.items[kind].samples && event_why_no_ranges(event))
+			note(notes, "%s gives no taken shares: %s", event_label(event),
+			     event_why_no_ranges(event));
+	}
+}
+
+int branches_table_show(const struct document *document, struct pebt_query *query,
+			enum branch_grouping grouping, enum branch_order order,
+			struct pebt_error *err)
+{
+	static const char *const things[] = { [BY_BRANCH] = "distinct branches",
+					      [BY_FUNCTION] = "pairs of functions",
+					      [BY_OBJECT] = "pairs of objects" };
+	struct branch_report report = { grouping, order, document->top, &query->symbolizer };
+	const struct ranked_view view = { data_columns, add_data,  text_columns,     add_text,
+					  weight_of,    "entries", things[grouping], true };
+	struct tally total;
+	int ret;
+
+	note_caveats(&query->counts, &query->notes);
+	if (!query->counts.branches.tallies.count)
+		return explain_no_branches(query, "branches", err);
+	ret = branch_report_make(&report, &query->counts) ? 0 : error_no_memory(err);
+	total = rankings_total(&report.rankings);
+	if (order == ORDER_MISPREDICTS || order == ORDER_MISPREDICT_RATE)
+		note_if_unmeasured(&query->notes, total.predictions, "prediction");
+	if (order == ORDER_MEAN_CYCLES || order == ORDER_TOTAL_CYCLES)
+		note_if_unmeasured(&query->notes, total.timed, "cycle count");
+	if (ret == 0)
+		ret = ranked_table_show(document, query, &report.rankings, &view, &report, err);
+	branch_report_free(&report);
+	return ret;
+}

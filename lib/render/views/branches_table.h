@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: MIT */
+/* The table of `pebt branches`. */
+#ifndef RENDER_VIEWS_BRANCHES_TABLE_H
+#define RENDER_VIEWS_BRANCHES_TABLE_H
+
+#include "analysis/branches/branches.h"
+#include "render/views/view.h"
+
+/* The query must have counted the branches; and their ranges, unless they are grouped. */
+int branches_table_show(const struct document *document, struct pebt_query *query,
+			enum branch_grouping grouping, enum branch_order order,
+			struct pebt_error *err);
+
+#endif

@@ -1,0 +1,140 @@
+/* SPDX-License-Identifier: MIT */
+#include "render/views/diff_json.h"
+
+#include "render/text/json.h"
+#include "render/views/diff_text.h"
+#include <math.h>
+
+static const char *const side_names[SIDE_COUNT] = { "base", "new" };
+
+static void put_subject(struct json *json, const struct comparison *comparison, uint32_t number)
+{
+	const struct subject *subject = &comparison->index.subjects.items[number];
+
+	json_string(json, "function", subject_name(comparison, number));
+	json_string(json, "object", subject->object);
+}
+
+static void put_cause(struct json *json, const struct comparison *comparison,
+		      const struct finding *finding)
+{
+	static const char *const matches[] = { NULL, "offset", "line and shape", "shape", "line" };
+	const struct cause *cause = &finding->cause;
+	const struct code_part *part = part_of_cause(cause);
+
+	if (!part) {
+		json_null(json, "cause");
+		return;
+	}
+	json_open(json, "cause", '{');
+	json_string(json, "kind", part_kind_name(finding->metric));
+	put_subject(json, comparison, cause->subject);
+	json_hex(json, "addr", part->position.address);
+	json_number_if(json, "offset", comparison->index.subjects.items[cause->subject].function,
+		       part->position.offset);
+	json_string(json, "file", part->position.file);
+	json_number_if(json, "line", part->position.file, part->position.line);
+	json_string(json, "matched_by", matches[part->match]);
+	for (enum side side = BASE; side < SIDE_COUNT; side++)
+		json_real(json, side_names[side], cause->values[side]);
+	json_close(json, '}');
+}
+
+static void put_findings(struct json *json, const char *key, const struct comparison *comparison,
+			 const finding_list *findings, const struct document *document)
+{
+	static const char *const verdicts[] = { "unclear", "regressed", "improved" };
+	bool are_unmatched =
+		findings == &comparison->only_in[BASE] || findings == &comparison->only_in[NEW];
+
+	json_open(json, key, '[');
+	for (size_t i = 0; i < findings->count && (!document->top || i < document->top) &&
+			   sink_pass_on(document->sink);
+	     i++) {
+		const struct finding *finding = &findings->items[i];
+
+		json_open(json, NULL, '{');
+		put_subject(json, comparison, finding->subject);
+		json_string(json, "event", finding_event(comparison, finding)->name);
+		json_real(json, "base_share", finding->shares[BASE]);
+		json_real(json, "new_share", finding->shares[NEW]);
+		if (!are_unmatched) {
+			json_string(json, "metric", metric_name(finding->metric));
+			json_string(json, "verdict", verdicts[finding->verdict]);
+			json_string(
+				json, "code",
+				code_change_name(
+					comparison->index.subjects.items[finding->subject].code));
+			for (enum side side = BASE; side < SIDE_COUNT; side++)
+				json_real(json, side_names[side], finding->difference.values[side]);
+			json_real(json, "change", finding_change(finding, 0));
+			json_real(json, "change_low", fmax(finding_change(finding, -1), -1));
+			json_real(json, "change_high", finding_change(finding, 1));
+			json_real(json, "least_change", finding->least_change);
+			put_cause(json, comparison, finding);
+		}
+		json_close(json, '}');
+	}
+	json_close(json, ']');
+}
+
+static void put_side(struct json *json, const struct comparison *comparison, enum side side)
+{
+	json_open(json, side_names[side], '[');
+	array_each (run, &comparison->runs) {
+		if (run->side != side)
+			continue;
+		json_open(json, NULL, '{');
+		json_string(json, "trace", run->name);
+		json_number(json, "samples", run->samples);
+		json_number(json, "lost", run->lost);
+		json_close(json, '}');
+	}
+	json_close(json, ']');
+}
+
+static void put_sensitivity(struct json *json, const struct comparison *comparison)
+{
+	const struct sensitivity *sensitivity = &comparison->sensitivity;
+
+	if (!sensitivity->hottest) {
+		json_null(json, "sensitivity");
+		return;
+	}
+	json_open(json, "sensitivity", '{');
+	put_subject(json, comparison, sensitivity->hottest->subject);
+	json_string(json, "metric", metric_name(sensitivity->hottest->metric));
+	json_bool(json, "exact", sensitivity->is_exact);
+	json_real(json, "least_change", sensitivity->least_rise);
+	json_real(json, "samples_needed", ceil(sensitivity->samples_needed));
+	json_real(json, "runs_needed", ceil(sensitivity->runs_needed));
+	json_close(json, '}');
+}
+
+void diff_json_show(const struct document *document, const struct comparison *comparison)
+{
+	struct json json = { document_bytes(document) };
+
+	json_open(&json, NULL, '{');
+	json_string(&json, "verdict",
+		    comparison->regressions.count            ? "regressed"
+		    : comparison_is_inconclusive(comparison) ? "inconclusive"
+							     : "passed");
+	json_string(&json, "doubt", comparison->doubt);
+	put_side(&json, comparison, BASE);
+	put_side(&json, comparison, NEW);
+	json_real(&json, "threshold", comparison->threshold);
+	json_real(&json, "level", FAMILY_LEVEL);
+	put_sensitivity(&json, comparison);
+	put_findings(&json, "regressions", comparison, &comparison->regressions, document);
+	put_findings(&json, "improvements", comparison, &comparison->improvements, document);
+	put_findings(&json, "new_functions", comparison, &comparison->only_in[NEW], document);
+	put_findings(&json, "vanished_functions", comparison, &comparison->only_in[BASE], document);
+	put_findings(&json, "compared", comparison, &comparison->findings, document);
+	json_open(&json, "caveats", '[');
+	array_each (caveat, &comparison->caveats)
+		json_string(&json, NULL, *caveat);
+	json_close(&json, ']');
+	json_close(&json, '}');
+	json_end_line(&json);
+}

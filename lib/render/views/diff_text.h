@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: MIT */
+/* A comparison for people, as text, Markdown or HTML. */
+#ifndef RENDER_VIEWS_DIFF_TEXT_H
+#define RENDER_VIEWS_DIFF_TEXT_H
+
+#include "compare/comparison.h"
+#include "render/text/document.h"
+
+void diff_text_show(const struct document *document, const struct comparison *comparison);
+
+/* "same", "moved" or "changed"; NULL if it is not known. */
+const char *code_change_name(enum code_change change);
+
+/* "block", "branch" or "range". */
+const char *part_kind_name(enum metric metric);
+
+/* The side on which a cause is best shown. */
+static inline const struct code_part *part_of_cause(const struct cause *cause)
+{
+	return cause->parts[NEW] ? cause->parts[NEW] : cause->parts[BASE];
+}
+
+#endif

@@ -1,0 +1,171 @@
+/* SPDX-License-Identifier: MIT */
+#include "render/views/dump_sample.h"
+
+#include "model/events.h"
+#include "model/registers.h"
+#include "render/views/dump_path.h"
+
+static const char *privilege_name(uint32_t privilege)
+{
+	static const char *const names[] = { NULL,         "kernel",       "user",
+					     "hypervisor", "guest_kernel", "guest_user" };
+
+	return privilege < COUNT_OF(names) ? names[privilege] : NULL;
+}
+
+static void dump_address(struct fields *out, const char *object_field, const char *offset_field,
+			 uint64_t address, const struct pebt_mapping *mapping,
+			 const struct catalog *catalog)
+{
+	bool in_file = mapping && !(mapping->flags & PEBT_MAPPING_ANONYMOUS);
+
+	field_text(out, object_field,
+		   mapping ? catalog_object(catalog, mapping->object)->path : NULL);
+	field_hex(out, offset_field, in_file,
+		  in_file ? address - mapping->start + mapping->offset : 0);
+}
+
+/* Most samples have none of these, so they are left out rather than null. */
+static void dump_details(struct fields *out, const struct pebt_sample *sample,
+			 const struct catalog *catalog)
+{
+	const struct {
+		const char *name;
+		uint32_t has;
+		bool is_word;
+		uint64_t value;
+	} details[] = {
+		{ "hw_index", PEBT_HAS_HW_INDEX, true, sample->hw_index },
+		{ "data_address", PEBT_HAS_DATA_ADDRESS, true, sample->data_address },
+		{ "physical_address", PEBT_HAS_PHYSICAL_ADDRESS, true, sample->physical_address },
+		{ "data_source", PEBT_HAS_DATA_SOURCE, true, sample->data_source },
+		{ "raw_data_source", PEBT_HAS_RAW_DATA_SOURCE, true, sample->raw_data_source },
+		{ "latency", PEBT_HAS_LATENCY, false, sample->latency },
+		{ "instruction_latency", PEBT_HAS_INSTRUCTION_LATENCY, false,
+		  sample->instruction_latency },
+		{ "retire_latency", PEBT_HAS_RETIRE_LATENCY, false, sample->retire_latency },
+		{ "transaction", PEBT_HAS_TRANSACTION, true, sample->transaction },
+		{ "counter_mask", PEBT_HAS_COUNTER_MASK, true, sample->counter_mask },
+		{ "tsc", PEBT_HAS_TSC, true, sample->tsc },
+		{ "repeat", PEBT_HAS_REPEAT, false, sample->repeat },
+		{ "data_page_size", PEBT_HAS_DATA_PAGE_SIZE, false, sample->data_page_size },
+		{ "code_page_size", PEBT_HAS_CODE_PAGE_SIZE, false, sample->code_page_size },
+		{ "cgroup", PEBT_HAS_CGROUP, true, sample->cgroup },
+		{ "time_enabled", PEBT_HAS_TIME_ENABLED, false, sample->time_enabled },
+		{ "time_running", PEBT_HAS_TIME_RUNNING, false, sample->time_running },
+	};
+
+	for (size_t i = 0; i < COUNT_OF(details); i++)
+		if (sample->has & details[i].has)
+			(details[i].is_word ? field_hex : field_number)(out, details[i].name, true,
+									details[i].value);
+	if (sample->has & PEBT_HAS_DATA_ADDRESS)
+		dump_address(out, "data_object", "data_offset", sample->data_address,
+			     sample->data_mapping, catalog);
+}
+
+static void dump_branches(struct fields *out, const struct pebt_sample *sample)
+{
+	fields_begin_list(out, "branches");
+	for (size_t i = 0; i < sample->branch_count; i++) {
+		const struct pebt_branch *branch = &sample->branches[i];
+		uint64_t flags = branch->flags;
+
+		fields_begin_item(out, "branch");
+		field_hex(out, "from", true, branch->from);
+		field_hex(out, "to", true, branch->to);
+		field_bool(out, "mispredicted",
+			   flags & (PEBT_BRANCH_MISPREDICTED | PEBT_BRANCH_PREDICTED),
+			   flags & PEBT_BRANCH_MISPREDICTED);
+		field_number(out, "cycles", PEBT_BRANCH_CYCLES(flags), PEBT_BRANCH_CYCLES(flags));
+		field_text(out, "kind", branch_type_name(PEBT_BRANCH_TYPE(flags)));
+		field_hex(out, "flags", true, flags);
+		fields_end_item(out);
+	}
+	fields_end_list(out);
+}
+
+static void dump_frames(struct fields *out, const struct pebt_sample *sample,
+			const struct catalog *catalog)
+{
+	fields_begin_list(out, "callchain");
+	for (size_t i = 0; i < sample->frame_count; i++) {
+		fields_begin_item(out, "frame");
+		field_hex(out, "address", true, sample->frames[i].address);
+		dump_address(out, "object", "offset", sample->frames[i].address,
+			     sample->frames[i].mapping, catalog);
+		fields_end_item(out);
+	}
+	fields_end_list(out);
+}
+
+static void dump_counters(struct fields *out, const struct pebt_sample *sample,
+			  const struct pebt_recording *recording)
+{
+	fields_begin_list(out, "counters");
+	for (size_t i = 0; i < sample->counter_count; i++) {
+		const struct pebt_counter *counter = &sample->counters[i];
+
+		fields_begin_item(out, "counter");
+		field_text(out, "event", recording->events[counter->event]->name);
+		field_hex(out, "id", true, counter->id);
+		field_number(out, "value", true, counter->value);
+		field_number(out, "lost", counter->lost, counter->lost);
+		fields_end_item(out);
+	}
+	fields_end_list(out);
+}
+
+static void dump_registers(struct fields *out, const char *list, const char *label,
+			   const struct pebt_registers *registers, const struct pebt_cpu *cpu)
+{
+	const uint64_t *value = registers->values;
+
+	if (!registers->mask)
+		return;
+	fields_begin_list(out, list);
+	for (unsigned number = 0; number < 64; number++) {
+		struct register_name name = register_name(cpu->architecture, number);
+
+		if (!(registers->mask >> number & 1))
+			continue;
+		fields_begin_item(out, label);
+		field_number(out, "number", true, number);
+		field_text(out, "name", *name.text ? name.text : NULL);
+		field_hex(out, "value", true, *value++);
+		fields_end_item(out);
+	}
+	fields_end_list(out);
+}
+
+void dump_sample(struct fields *out, const struct pebt_sample *sample,
+		 const struct catalog *catalog, const struct path_finder *path)
+{
+	const struct pebt_recording *recording = catalog_recording(catalog, sample->recording);
+
+	fields_begin(out, "sample");
+	field_number(out, "recording", out->as_json || sample->recording, sample->recording);
+	field_number(out, "time", sample->has & PEBT_HAS_TIME, sample->time);
+	field_number(out, "cpu", sample->has & PEBT_HAS_CPU, sample->cpu);
+	field_signed(out, "pid", sample->has & PEBT_HAS_THREAD, sample->pid);
+	field_signed(out, "tid", sample->has & PEBT_HAS_THREAD, sample->tid);
+	field_text(out, "comm", sample->comm);
+	field_text(out, "event", recording->events[sample->event]->name);
+	field_number(out, "period", sample->has & PEBT_HAS_PERIOD, sample->period);
+	field_text(out, "privilege", privilege_name(sample->privilege));
+	field_hex(out, "ip", sample->has & PEBT_HAS_IP, sample->ip);
+	field_bool(out, "exact", sample->has & PEBT_HAS_IP, sample->exact);
+	dump_address(out, "object", "offset", sample->ip, sample->ip_mapping, catalog);
+	dump_details(out, sample, catalog);
+	dump_branches(out, sample);
+	if (path)
+		dump_path(out, path);
+	if (sample->frame_count)
+		dump_frames(out, sample, catalog);
+	if (sample->counter_count)
+		dump_counters(out, sample, recording);
+	dump_registers(out, "registers", "register", &sample->registers, recording->cpu);
+	dump_registers(out, "user_registers", "user_register", &sample->user_registers,
+		       recording->cpu);
+	fields_end(out);
+}

@@ -1,0 +1,184 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "render/views/memory_table.h"
+
+#include <inttypes.h>
+
+#include "render/views/ranked_table.h"
+
+/* A row has the code's part or the data's, and the other is empty. */
+struct row {
+	const struct memory_tally *tally;
+	struct spread latency;
+	struct code_label code;
+	struct data_group data;
+	const char *data_object;
+	struct level_name level;
+};
+
+static struct row row_of(struct table_printer *table, const struct memory_report *report,
+			 uint32_t number)
+{
+	struct row row = { &report->rows.items[number].tally };
+
+	document_bytes(table->document)->failed |=
+		!memory_report_latency(report, number, &row.latency);
+	if (memory_is_grouped_by_code(report))
+		row.code = sampled_ips_label(&report->ips, number);
+	else
+		row.data = report->data_groups.items[number];
+	row.data_object =
+		row.data.object
+			? catalog_object(report->ips.symbolizer->catalog, row.data.object)->path
+			: NULL;
+	row.level = memory_level_name(row.data.level);
+	return row;
+}
+
+static const char *unless_empty(const char *text)
+{
+	return *text ? text : NULL;
+}
+
+static void add_measures(struct table_printer *table, const struct row *row)
+{
+	const struct spread *latency = &row->latency;
+	const struct flag_count flags[] = { row->tally->tlb_misses, row->tally->locked,
+					    row->tally->modified };
+
+	table_mean(table, latency->sum, latency->count);
+	table_number(table, latency->count, latency->median);
+	table_number(table, latency->count, latency->p90);
+	table_number(table, latency->count, latency->p99);
+	table_number(table, latency->count, latency->max);
+	for (size_t i = 0; i < COUNT_OF(flags); i++)
+		table_number(table, flags[i].known, flags[i].found);
+	table_text(table, unless_empty(row->level.text));
+	table_address(table, row->data.has_address, row->data.address);
+	table_number(table, row->data.has_pid && row->data.pid >= 0, (uint64_t)row->data.pid);
+	table_text(table, row->data_object);
+}
+
+static const struct table_column data_columns[] = {
+	{ "event" },
+	{ "samples" },
+	{ "events" },
+	{ "share" },
+	{ "loads" },
+	{ "stores" },
+	{ "total_latency" },
+	{ "latency" },
+	{ "latency_median" },
+	{ "latency_p90" },
+	{ "latency_p99" },
+	{ "latency_max" },
+	{ "tlb_misses" },
+	{ "locked" },
+	{ "modified" },
+	{ "level" },
+	{ "data_address" },
+	{ "pid" },
+	{ "data_object" },
+	ADDRESS_COLUMNS(""),
+	LINE_COLUMNS(""),
+	{ "instruction" },
+	{ 0 },
+};
+
+static void add_data(void *context, struct table_printer *table, const struct ranking *ranking,
+		     uint32_t number)
+{
+	const struct memory_report *report = context;
+	struct row row = row_of(table, report, number);
+	bool knows_operation = row.tally->loads || row.tally->stores;
+
+	table_number(table, true, row.tally->tally.count);
+	table_number(table, true, row.tally->tally.weight);
+	table_share(table, row.tally->tally.weight, ranking->total.weight);
+	table_number(table, knows_operation, row.tally->loads);
+	table_number(table, knows_operation, row.tally->stores);
+	table_number(table, row.latency.count, row.latency.sum);
+	add_measures(table, &row);
+	table_address_fields(table, report->ips.symbolizer, &row.code.where);
+	table_line_fields(table, row.code.line);
+	table_text(table, unless_empty(row.code.instruction.text));
+}
+
+static const struct table_column text_columns[] = {
+	SHARE_COLUMNS,
+	{ "samples", true },
+	{ "latency", true, true },
+	{ "median", true, true },
+	{ "p90", true, true },
+	{ "p99", true, true },
+	{ "max", true, true },
+	{ "TLB misses", true, true },
+	{ "locked", true, true },
+	{ "modified", true, true },
+	{ "level", false, true },
+	{ "address", true, true },
+	{ "pid", true, true },
+	{ "mapping", false, true },
+	{ "where", false, true },
+	{ "source", false, true },
+	{ "instruction", false, true },
+	{ 0 },
+};
+
+static void add_text(void *context, struct table_printer *table, uint32_t number)
+{
+	const struct memory_report *report = context;
+	struct row row = row_of(table, report, number);
+
+	table_number(table, true, row.tally->tally.count);
+	add_measures(table, &row);
+	if (memory_is_grouped_by_code(report))
+		table_address_label(table, report->ips.symbolizer, &row.code.where);
+	else
+		table_unknown(table);
+	table_line_label(table, row.code.line);
+	table_text(table, unless_empty(row.code.instruction.text));
+}
+
+static uint64_t weight_of(void *context, uint32_t number)
+{
+	return ((const struct memory_report *)context)->rows.items[number].tally.tally.weight;
+}
+
+int memory_table_show(const struct document *document, const struct pebt_query *query,
+		      struct memory_report *report, struct pebt_error *err)
+{
+	static const char *const things[] = { [MEMORY_BY_INSTRUCTION] = "instructions",
+					      [MEMORY_BY_FUNCTION] = "functions",
+					      [MEMORY_BY_LEVEL] = "levels",
+					      [MEMORY_BY_PAGE] = "pages",
+					      [MEMORY_BY_CACHE_LINE] = "cache lines" };
+	const struct ranked_view view = { data_columns,
+					  add_data,
+					  text_columns,
+					  add_text,
+					  weight_of,
+					  "memory samples",
+					  things[report->grouping] };
+	int ret = memory_report_rank(report, err);
+
+	if (ret < 0)
+		return ret;
+	if (!query->samples)
+		return nothing_to_show(err, "%s: no memory accesses to show: %s", query->name,
+				       query_why_empty(query));
+	if (!report->rows.count && !query->symbolizer.selection)
+		return nothing_to_show(err,
+				       "%s: no memory accesses to show: none of its %" PRIu64
+				       " samples has a data address or source (`perf mem record` "
+				       "gives them); `pebt hot` shows where they fell",
+				       query->name, query->samples);
+	if (report->other_samples)
+		note(&query->notes,
+		     "left out %" PRIu64 " samples that tell of no memory access, or of no IP",
+		     report->other_samples);
+	if (report->order <= MEMORY_ORDER_MEAN_LATENCY)
+		note_if_unmeasured(&query->notes, rankings_total(&report->rankings).timed,
+				   "latency");
+	return ranked_table_show(document, query, &report->rankings, &view, report, err);
+}

@@ -1,0 +1,48 @@
+/* SPDX-License-Identifier: MIT */
+/* The table of ranked rows that most views are, one for each kind of event. */
+#ifndef RENDER_VIEWS_RANKED_TABLE_H
+#define RENDER_VIEWS_RANKED_TABLE_H
+
+#include "analysis/ranking.h"
+#include "render/views/addresses.h"
+#include "render/views/view.h"
+
+/* How a view's ranked rows look. Both lists of columns end with one that has no name. */
+struct ranked_view {
+	/* For CSV and JSON. The first, which must be the event, is filled in. */
+	const struct table_column *data_columns;
+	void (*add_data)(void *context, struct table_printer *table, const struct ranking *ranking,
+			 uint32_t row);
+
+	/* For text. The first two must be SHARE_COLUMNS, and are filled in. */
+	const struct table_column *text_columns;
+	void (*add_text)(void *context, struct table_printer *table, uint32_t row);
+	uint64_t (*weight_of)(void *context, uint32_t row);
+	const char *counted, *rows; /* plural nouns for the heading */
+	bool uses_stacks;
+};
+
+#define SHARE_COLUMNS                                                                              \
+	{ "", .is_optional = true },                                                               \
+	{                                                                                          \
+		"share", true                                                                      \
+	}
+
+/* A branch stack holds only taken branches, so it says nothing of the prediction of the others. */
+#define MISPREDICT_COLUMNS                                                                         \
+	{ "mispredicts", true, true },                                                             \
+	{                                                                                          \
+		"of taken", true, true                                                             \
+	}
+
+/* Fills those two columns. */
+void table_mispredicts(struct table_printer *table, const struct tally *tally);
+
+int ranked_table_show(const struct document *document, const struct pebt_query *query,
+		      const ranking_list *rankings, const struct ranked_view *view, void *context,
+		      struct pebt_error *err);
+
+/* An order by something that was never measured would look like a finding. */
+void note_if_unmeasured(const struct notes *notes, bool is_measured, const char *measure);
+
+#endif

@@ -1,0 +1,113 @@
+/* SPDX-License-Identifier: MIT */
+#include "symbols/elf/binary.h"
+
+#include "base/numbers.h"
+#include "symbols/elf/eh_frame.h"
+#include "symbols/elf/elf_plt.h"
+#include "symbols/elf/elf_symbols.h"
+
+static const struct elf_file *file_with_symbols(const struct binary *binary)
+{
+	return binary->debug.elf ? &binary->debug : &binary->code;
+}
+
+bool binary_has_debug_information(const struct binary *binary)
+{
+	return elf_file_has_full_symbols(file_with_symbols(binary)) ||
+	       elf_file_section(&binary->code, ".debug_line");
+}
+
+bool binary_is_private(const struct binary *binary)
+{
+	return binary->is_private || binary->code.is_private || binary->debug.is_private;
+}
+
+bool binary_was_overwritten(const struct binary *binary)
+{
+	return elf_file_was_overwritten(&binary->code) || elf_file_was_overwritten(&binary->debug);
+}
+
+/* A kernel's offsets count from its anchor symbol, not from the start of the file. */
+static bool read_layout(struct binary *binary, const char *anchor)
+{
+	struct segment whole = { .executable = true };
+
+	if (!anchor)
+		return elf_file_read_segments(&binary->code, &binary->contents);
+	if (!elf_symbols_find(file_with_symbols(binary), anchor, &whole.span.address))
+		return true;
+	whole.span.size = ~whole.span.address;
+	return array_append(&binary->contents.segments, whole);
+}
+
+/* The unwind table bounds the functions that have no symbol. */
+static bool add_nameless_functions(const struct elf_file *file, struct contents *contents)
+{
+	struct contents nameless = { 0 };
+	struct eh_frame table = eh_frame_open(file);
+	struct span span;
+	bool ok = true;
+
+	while (ok && eh_frame_next(&table, &span)) {
+		size_t next = spans_after(&contents->symbols, span.address);
+
+		if (next < contents->symbols.count)
+			span.size = min_u64(span.size, contents->symbols.items[next].span.address -
+							       span.address);
+		if (span.size && !contents_symbol(contents, span.address))
+			ok = array_append(&nameless.symbols, ((struct symbol){ span, "" }));
+	}
+	ok = ok && array_append_all(&contents->symbols, &nameless.symbols);
+	contents_free(&nameless);
+	return ok;
+}
+
+bool binary_read(struct binary *binary, const struct pebt_object *object,
+		 const struct contents *carried)
+{
+	const struct elf_file *symbols = file_with_symbols(binary);
+	struct contents *contents = &binary->contents;
+
+	if (!read_layout(binary, object->anchor))
+		return false;
+	if (binary->debug.elf && !contents->segments.count &&
+	    !array_append_all(&contents->segments, &carried->segments))
+		return false;
+	/* Without segments, nothing ties the file's addresses to the object's offsets. */
+	if (!contents->segments.count)
+		return !contents->arena.failed;
+	contents->machine = symbols->machine;
+	return elf_symbols_read(symbols, contents) && contents_sort(contents) &&
+	       elf_plt_read(&binary->code, contents) && contents_sort(contents) &&
+	       add_nameless_functions(&binary->code, contents) && contents_sort(contents) &&
+	       !contents->arena.failed;
+}
+
+bool binary_add_lines(struct binary *binary, struct span span, struct contents *out)
+{
+	if (!binary->lines.is_open && binary->contents.segments.count &&
+	    !dwarf_lines_open(&binary->lines, file_with_symbols(binary)))
+		return false;
+	return dwarf_lines_add(&binary->lines, span, out);
+}
+
+struct pebt_bytes binary_code(const struct binary *binary, uint64_t address)
+{
+	const struct contents *contents = &binary->contents;
+	const struct symbol *function = contents_symbol(contents, address);
+	size_t next =
+		spans_after(&contents->symbols, function ? span_end(function->span) - 1 : address);
+	uint64_t end = next < contents->symbols.count ? contents->symbols.items[next].span.address
+						      : UINT64_MAX;
+
+	return elf_file_code(&binary->code, (struct span){ address, end - address });
+}
+
+void binary_close(struct binary *binary)
+{
+	dwarf_lines_close(&binary->lines);
+	contents_free(&binary->contents);
+	elf_file_close(&binary->code);
+	elf_file_close(&binary->debug);
+	*binary = (struct binary){ 0 };
+}

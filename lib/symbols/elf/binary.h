@@ -1,0 +1,46 @@
+/* SPDX-License-Identifier: MIT */
+/* The files of one object, and what has been read from them. A zeroed binary has none. */
+#ifndef SYMBOLS_ELF_BINARY_H
+#define SYMBOLS_ELF_BINARY_H
+
+#include "symbols/elf/dwarf_lines.h"
+#include "symbols/elf/elf_file.h"
+
+struct binary {
+	struct elf_file code;  /* closed if only a debug file was found */
+	struct elf_file debug; /* closed if there is no separate one */
+	const char *path;
+	bool is_private; /* its names come from elsewhere than its files, and not everyone may read
+			    them */
+	const char *remark;       /* for the user: why a likely file is not used, or is in doubt */
+	struct contents contents; /* all segments and symbols; nothing else */
+	struct dwarf_lines lines;
+};
+
+/* Whether its files have more to tell than a stripped binary does. */
+bool binary_has_debug_information(const struct binary *binary);
+
+/* Whether something was read for it that not everyone may read. */
+bool binary_is_private(const struct binary *binary);
+
+/* If so, close it without reading any more. */
+bool binary_was_overwritten(const struct binary *binary);
+
+/* These give false when memory runs out. */
+
+/*
+ * Reads the segments and symbols of whichever files are open. A debug file has no true segments, so
+ * alone it needs those that a trace `carried`.
+ */
+bool binary_read(struct binary *binary, const struct pebt_object *object,
+		 const struct contents *carried);
+
+/* Appends the source lines of a span. Their names live as long as the binary. */
+bool binary_add_lines(struct binary *binary, struct span span, struct contents *out);
+
+/* The bytes from an address to the end of its function, and on to the start of the next. */
+struct pebt_bytes binary_code(const struct binary *binary, uint64_t address);
+
+void binary_close(struct binary *binary);
+
+#endif

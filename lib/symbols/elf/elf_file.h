@@ -1,0 +1,67 @@
+/* SPDX-License-Identifier: MIT */
+/* An ELF file, read through libelf. A zeroed one is closed. */
+#ifndef SYMBOLS_ELF_ELF_FILE_H
+#define SYMBOLS_ELF_ELF_FILE_H
+
+#include <pebt/error.h>
+#include <pebt/recording.h>
+
+#include "base/cursor.h"
+#include "base/file_image.h"
+#include "model/contents.h"
+
+struct elf_file {
+	struct Elf *elf;
+	uint32_t machine;
+	bool is_relocatable; /* a kernel module, of which only .text is used */
+	struct pebt_bytes build_id;
+	struct file_image image;
+	bool has_fd;
+	int fd;
+	bool is_private; /* not everyone may read it */
+	uint64_t inode;
+	uint64_t time;  /* when it was last written, in ns since 1970 */
+	uint64_t stamp; /* differs between files, and changes when one is written to */
+};
+
+struct elf_section {
+	struct cursor bytes;
+	uint64_t address, entry_size;
+};
+
+/* It opens regular files only. When descriptors run short, it reads the whole file and keeps none.
+ */
+int elf_file_open(struct elf_file *file, const char *path, struct pebt_error *err);
+
+/* The image must outlive the file. */
+bool elf_file_open_image(struct elf_file *file, const void *image, size_t size);
+
+/* An open file survives being deleted or replaced, but after this, what is read of it is wrong. */
+bool elf_file_was_overwritten(const struct elf_file *file);
+
+/* Of its content. Never 0. */
+uint64_t elf_file_hash(const struct elf_file *file);
+
+/* False for a separate debug file. */
+bool elf_file_has_code(const struct elf_file *file);
+
+bool elf_file_has_full_symbols(const struct elf_file *file);
+
+/* The file name in .gnu_debuglink, or NULL. */
+const char *elf_file_debug_link(const struct elf_file *file);
+
+/* False when memory runs out. */
+bool elf_file_read_segments(const struct elf_file *file, struct contents *contents);
+
+/* The bytes at some link addresses, as far as they lie in one segment. There may be none. */
+struct pebt_bytes elf_file_code(const struct elf_file *file, struct span span);
+
+/* NULL if it has no section of that name. */
+struct Elf_Scn *elf_file_section(const struct elf_file *file, const char *name);
+
+/* It has no bytes if it is absent. */
+struct elf_section elf_file_section_data(const struct elf_file *file, const char *name);
+
+void elf_file_close(struct elf_file *file);
+
+#endif

@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: MIT */
+/* The functions that an ELF file names. */
+#ifndef SYMBOLS_ELF_ELF_SYMBOLS_H
+#define SYMBOLS_ELF_ELF_SYMBOLS_H
+
+#include "symbols/elf/elf_file.h"
+
+/* Adds them with the best of each set of aliases first. The names lie in the file. */
+bool elf_symbols_read(const struct elf_file *file, struct contents *contents);
+
+/* Looks up a symbol of any type. */
+bool elf_symbols_find(const struct elf_file *file, const char *name, uint64_t *address);
+
+#endif

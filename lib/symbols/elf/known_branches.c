@@ -1,0 +1,48 @@
+/* SPDX-License-Identifier: MIT */
+#include "symbols/elf/known_branches.h"
+
+#include "model/draft.h"
+#include "symbols/isa/x86.h"
+
+/* Interrupts and faults are recorded as branches too, so a few may fit no instruction. */
+enum {
+	MIN_PERCENT_AGREEING = 90
+};
+
+bool known_branches_offer(known_branch_list *known_branches, struct location from,
+			  struct location to, const struct pebt_object *target)
+{
+	/* Any instruction can be interrupted. */
+	if (from.is_run_time || to.is_run_time || strcmp(target->path, KERNEL_PATH) == 0)
+		return true;
+	return array_append(known_branches, ((struct known_branch){ from.offset, to.offset,
+								    from.object == to.object }));
+}
+
+static bool agrees(const struct elf_file *file, const struct contents *layout,
+		   const struct known_branch *known_branch)
+{
+	struct instruction instruction;
+	uint64_t from, to;
+
+	if (!contents_address(layout, known_branch->from, &from) ||
+	    !x86_decode(file->machine, elf_file_code(file, (struct span){ from, X86_MAX_LENGTH }),
+			from, &instruction) ||
+	    instruction.flow == FLOW_NEXT)
+		return false;
+	return !instruction.is_direct ||
+	       (known_branch->stays_inside && contents_address(layout, known_branch->to, &to) &&
+		to == instruction.target);
+}
+
+bool known_branches_fit(const known_branch_list *known_branches, const struct elf_file *file)
+{
+	struct contents layout = { 0 };
+	size_t agreeing = 0;
+
+	if (elf_file_read_segments(file, &layout))
+		for (size_t i = 0; i < known_branches->count; i++)
+			agreeing += agrees(file, &layout, &known_branches->items[i]);
+	contents_free(&layout);
+	return agreeing * 100 >= known_branches->count * MIN_PERCENT_AGREEING;
+}

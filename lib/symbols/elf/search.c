@@ -1,0 +1,238 @@
+/* SPDX-License-Identifier: MIT */
+#include "symbols/elf/search.h"
+
+#include <sys/stat.h>
+
+#include "base/error.h"
+#include "model/mappings.h"
+#include "model/object_list.h"
+#include "symbols/elf/jit_map.h"
+#include "symbols/isa/x86.h"
+
+/* Fewer could agree with an unrelated file by chance. */
+enum {
+	MIN_KNOWN_BRANCHES = 4
+};
+
+struct search {
+	struct binary *binary;
+	const struct pebt_object *object;
+	struct evidence evidence;
+	const char *sysroot;
+	const char *objection; /* to the first file that looked right and was not */
+	struct arena arena;
+};
+
+int search_path_check(const struct search_path *search, struct pebt_error *err)
+{
+	struct stat status;
+
+	for (size_t i = 0; i < search->binary_count; i++) {
+		struct elf_file file;
+		int ret = elf_file_open(&file, search->binaries[i], err);
+
+		if (ret < 0)
+			return ret;
+		elf_file_close(&file);
+	}
+	if (search->sysroot && (stat(search->sysroot, &status) < 0 || !S_ISDIR(status.st_mode)))
+		return error_set(err, PEBT_EIO, "%s: not a directory", search->sysroot);
+	return 0;
+}
+
+/* What a file has for it, short of a build-id or fitting code. */
+enum claim {
+	CLAIM_NONE,
+	CLAIM_PATH, /* it lies at the recorded path */
+	CLAIM_USER, /* the user pointed to it, and it has the recorded name */
+};
+
+/* Gives why the file is not the object, or NULL if it is. */
+static const char *find_objection(struct search *search, const struct elf_file *file,
+				  enum claim claim)
+{
+	const struct pebt_object *object = search->object;
+	bool checkable = x86_decodes(file->machine) && !object->anchor;
+
+	if (object->build_id.size) {
+		if (build_ids_match(object->build_id, file->build_id))
+			return NULL;
+		return file->build_id.size ? "its build-id is not the recorded one"
+					   : "it lacks the recorded build-id";
+	}
+	if (search->binary->code.elf)
+		return build_ids_match(search->binary->code.build_id, file->build_id)
+			       ? NULL
+			       : "it is from another build";
+	if (!elf_file_has_code(file))
+		return "it has no code to check, and the recording has no build-id";
+	if (search->evidence.file_hash)
+		return elf_file_hash(file) == search->evidence.file_hash
+			       ? NULL
+			       : "it is not the file that the trace was made with";
+	if (claim != CLAIM_USER &&
+	    (!checkable || search->evidence.known_branches->count < MIN_KNOWN_BRANCHES)) {
+		if (!claim || search->evidence.provenance.is_from_elsewhere)
+			return "the recording is from another host, and has no build-id or "
+			       "branches to "
+			       "check it by";
+		if (file->time > search->evidence.provenance.ended)
+			return "it is newer than the recording, which has no build-id or branches "
+			       "to check it by";
+	}
+	return !checkable || known_branches_fit(search->evidence.known_branches, file)
+		       ? NULL
+		       : "the recorded branches do not fit its code";
+}
+
+static bool is_complete(const struct binary *binary)
+{
+	return binary->code.elf && (binary->debug.elf || elf_file_has_full_symbols(&binary->code));
+}
+
+static void consider(struct search *search, const char *path, enum claim claim)
+{
+	struct binary *binary = search->binary;
+	const char *objection;
+	struct elf_file file;
+
+	if (!path || is_complete(binary) || elf_file_open(&file, path, NULL) < 0)
+		return;
+	objection = find_objection(search, &file, claim);
+	if (objection && claim && !search->objection)
+		search->objection =
+			arena_printf(&search->arena, "%s is not used: %s", path, objection);
+	if (!objection && !binary->code.elf && elf_file_has_code(&file)) {
+		binary->code = file;
+		binary->path = arena_string(&binary->contents.arena, path);
+	} else if (!objection && !binary->debug.elf && elf_file_has_full_symbols(&file)) {
+		binary->debug = file;
+	} else {
+		elf_file_close(&file);
+	}
+}
+
+static void consider_build_id(struct search *search, const char *root, struct pebt_bytes build_id)
+{
+	/* perf pads a short build-id with zeros to 20 bytes, and these are the lengths in use. */
+	static const size_t sizes[] = { PEBT_MAX_BUILD_ID, 16, 8 };
+
+	for (size_t i = 0; i < COUNT_OF(sizes) && build_id.size > 1; i++) {
+		struct pebt_bytes shorter = { build_id.data,
+					      sizes[i] < build_id.size ? sizes[i] : build_id.size };
+		struct build_id_text id = build_id_text(shorter);
+		const char *stem;
+
+		if (!build_ids_match(shorter, build_id))
+			return;
+		stem = arena_printf(&search->arena, "%s/usr/lib/debug/.build-id/%.2s/%s", root,
+				    id.text, id.text + 2);
+		consider(search, stem, CLAIM_NONE);
+		consider(search, stem ? arena_printf(&search->arena, "%s.debug", stem) : NULL,
+			 CLAIM_NONE);
+	}
+}
+
+/* The places that gdb looks in. */
+static void consider_debug_link(struct search *search)
+{
+	const char *link = elf_file_debug_link(&search->binary->code);
+	const char *found = search->binary->path, *recorded = search->object->path;
+	struct arena *arena = &search->arena;
+
+	if (!link || !found)
+		return;
+	consider(search,
+		 arena_printf(arena, "%.*s%s", (int)(path_file_name(found) - found), found, link),
+		 CLAIM_NONE);
+	consider(search,
+		 arena_printf(arena, "%.*s.debug/%s", (int)(path_file_name(found) - found), found,
+			      link),
+		 CLAIM_NONE);
+	consider(search,
+		 arena_printf(arena, "%s/usr/lib/debug%.*s%s", search->sysroot,
+			      (int)(path_file_name(recorded) - recorded), recorded, link),
+		 CLAIM_NONE);
+}
+
+static void consider_given(struct search *search, const struct search_path *given)
+{
+	for (size_t i = 0; i < given->binary_count; i++)
+		consider(search, given->binaries[i],
+			 strcmp(path_file_name(given->binaries[i]),
+				path_file_name(search->object->path)) == 0
+				 ? CLAIM_USER
+				 : CLAIM_NONE);
+}
+
+static void look_everywhere(struct search *search, const struct search_path *given)
+{
+	const struct pebt_object *object = search->object;
+	const struct binary *binary = search->binary;
+	struct pebt_bytes build_id;
+
+	consider_given(search, given);
+	if (*object->path == '/' && given->sysroot)
+		consider(search, arena_printf(&search->arena, "%s%s", given->sysroot, object->path),
+			 CLAIM_USER);
+	/*
+	 * A relative path was relative to some other directory, so only a build-id can vouch for
+	 * it.
+	 */
+	if (*object->path == '/' || (*object->path != '[' && object->build_id.size))
+		consider(search, object->path, CLAIM_PATH);
+	if (!object->build_id.size && binary->code.elf)
+		consider_given(search, given);
+	consider_debug_link(search);
+	build_id = object->build_id.size ? object->build_id : binary->code.build_id;
+	if (given->sysroot)
+		consider_build_id(search, given->sysroot, build_id);
+	consider_build_id(search, "", build_id);
+}
+
+static const char *remark_on(const struct search *search, bool was_held)
+{
+	struct binary *binary = search->binary;
+
+	if (!binary->code.elf)
+		return arena_string(&binary->contents.arena, search->objection);
+	if (was_held || search->object->build_id.size || search->evidence.file_hash)
+		return NULL;
+	return arena_printf(&binary->contents.arena,
+			    "%s is used unverified: the recording has no build-id for it",
+			    binary->path);
+}
+
+/* Pids are used again and maps are never removed, so a map must be as old as its process. */
+static bool find_jit_map(const struct search *search, const struct search_path *given)
+{
+	struct provenance lifetime = search->evidence.provenance;
+	const char *pid = search->object->anchor;
+	uint64_t start;
+
+	if (given->sysroot)
+		return jit_map_read(search->binary, given->sysroot, pid, 0, UINT64_MAX);
+	if (lifetime.is_from_elsewhere)
+		return true;
+	start = given->start_of_process ? given->start_of_process((pid_t)strtol(pid, NULL, 10)) : 0;
+	if (start && start <= lifetime.ended)
+		lifetime = (struct provenance){ .began = start, .ended = UINT64_MAX };
+	return jit_map_read(search->binary, "", pid, lifetime.began, lifetime.ended);
+}
+
+bool binary_find(struct binary *binary, const struct pebt_object *object,
+		 const struct search_path *given, struct evidence evidence)
+{
+	struct search search = { binary, object, evidence, given->sysroot ? given->sysroot : "" };
+	bool ok = true, was_held = binary->code.elf;
+
+	if (path_is_anonymous(object->path))
+		return !object->anchor || find_jit_map(&search, given);
+	look_everywhere(&search, given);
+	if (!binary->code.elf && given->ask_system)
+		ok = given->ask_system(object, binary);
+	binary->remark = remark_on(&search, was_held);
+	ok = ok && !search.arena.failed;
+	arena_free(&search.arena);
+	return ok;
+}

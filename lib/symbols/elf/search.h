@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: MIT */
+/* Finds the files that a recorded object was loaded from. */
+#ifndef SYMBOLS_ELF_SEARCH_H
+#define SYMBOLS_ELF_SEARCH_H
+
+#include "model/mappings.h"
+#include "model/provenance.h"
+#include "symbols/elf/binary.h"
+#include "symbols/elf/known_branches.h"
+
+struct search_path {
+	const char *const *binaries; /* tried first */
+	size_t binary_count;
+	const char *sysroot; /* may be NULL */
+	/* For what no file holds, such as the vdso. It may be NULL. False when memory runs out. */
+	bool (*ask_system)(const struct pebt_object *object, struct binary *binary);
+	/* When a running process began, in ns since 1970, or 0 if there is none. It may be NULL. */
+	uint64_t (*start_of_process)(pid_t pid);
+};
+
+/* What a file is checked against if the object has no build-id. */
+struct evidence {
+	uint64_t file_hash; /* if it is not 0, it alone decides */
+	const known_branch_list *known_branches;
+	struct provenance provenance;
+};
+
+/* Checks that the files given by name can be read, so that a typing mistake is not passed over. */
+int search_path_check(const struct search_path *search, struct pebt_error *err);
+
+/*
+ * Opens the files of a binary that is zeroed, or has only its `code` and `path`. It stays empty if
+ * no file is the right one. binary_read() comes next. False when memory runs out.
+ */
+bool binary_find(struct binary *binary, const struct pebt_object *object,
+		 const struct search_path *search, struct evidence evidence);
+
+#endif

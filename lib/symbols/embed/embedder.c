@@ -1,0 +1,355 @@
+/* SPDX-License-Identifier: MIT */
+#include "symbols/embed/embedder.h"
+
+#include "base/error.h"
+#include "base/number_set.h"
+#include "base/numbers.h"
+#include "base/workers.h"
+#include "model/mappings.h"
+
+enum {
+	MISSING_OBJECTS_NAMED = 3
+};
+
+struct entry {
+	uint32_t number;
+	struct number_set offsets;        /* all that were sampled */
+	size_t handed_over;               /* how many of them a round has been given */
+	known_branch_list known_branches; /* fixed from its first round on */
+	bool is_held, has_functions, has_code;
+
+	/* While a round runs, these are its own. */
+	struct pebt_object object;
+	u64_array wanted;
+	bool searched, remarked;
+	bool has_added; /* to what it inherited */
+	struct binary binary;
+	struct excerpt excerpt;
+	struct contents inherited;
+	uint64_t file_hash;
+};
+
+struct embedder {
+	struct job job;
+	struct pebt_writer *writer;
+	struct embed_options options;
+	struct location_watcher watcher;
+	struct workers *workers;
+	ARRAY(struct entry *) entries; /* by object; NULL for one that was never met */
+	ARRAY(struct entry *) round;
+	struct embed_totals totals;
+	struct provenance provenance;
+	bool has_private, has_added;
+	bool failed, round_failed; /* for lack of memory */
+};
+
+static struct entry *entry_of(struct embedder *embedder, uint32_t object)
+{
+	struct entry **entry = array_extend(&embedder->entries, object + 1)
+				       ? &embedder->entries.items[object]
+				       : NULL;
+
+	if (entry && !*entry && (*entry = calloc(1, sizeof(**entry)))) {
+		(*entry)->number = object;
+		(*entry)->excerpt = (struct excerpt){ &(*entry)->binary, embedder->options.level };
+	}
+	embedder->failed |= !entry || !*entry;
+	return entry ? *entry : NULL;
+}
+
+static void see_address(void *context, struct location location)
+{
+	struct embedder *embedder = context;
+	struct entry *entry = location.object ? entry_of(embedder, location.object) : NULL;
+
+	if (entry && !number_set_add(&entry->offsets, location.offset))
+		embedder->failed = true;
+}
+
+static void see_branch(void *context, struct location from, struct location to)
+{
+	struct embedder *embedder = context;
+	struct entry *entry = from.object && to.object ? entry_of(embedder, from.object) : NULL;
+
+	see_address(embedder, from);
+	see_address(embedder, to);
+	if (entry && !entry->handed_over && !known_branches_are_enough(&entry->known_branches))
+		embedder->failed |=
+			!known_branches_offer(&entry->known_branches, from, to,
+					      writer_object(embedder->writer, to.object));
+}
+
+static bool find_files(const struct embedder *embedder, struct entry *entry)
+{
+	struct provenance provenance = embedder->provenance;
+	struct binary *binary = &entry->binary;
+	bool ok;
+
+	/* Its process may have ended since, and so no longer vouch for the age of its JIT map. */
+	if (entry->has_added)
+		provenance.began = 0;
+	entry->searched = true;
+	if (!entry->file_hash)
+		entry->file_hash = entry->inherited.file_hash;
+	ok = binary_find(
+		     binary, &entry->object, &embedder->options.search,
+		     (struct evidence){ entry->file_hash, &entry->known_branches, provenance }) &&
+	     binary_read(binary, &entry->object, &entry->inherited);
+	if (binary->code.elf && !entry->object.build_id.size && !entry->file_hash)
+		entry->file_hash = elf_file_hash(&binary->code);
+	return ok;
+}
+
+static bool gather(const struct embedder *embedder, struct entry *entry)
+{
+	struct binary *binary = &entry->binary;
+	struct contents *contents = &entry->excerpt.contents;
+	bool is_jit = path_is_anonymous(entry->object.path);
+	/* Nothing shows that today's map is of the process that an earlier one was. */
+	bool is_settled =
+		(is_jit && entry->inherited.symbols.count) || embedder->options.uses_no_files;
+	bool ok;
+
+	/* A JIT compiler goes on adding to its map. */
+	if (is_jit || binary_was_overwritten(binary)) {
+		binary_close(binary);
+		entry->searched = false;
+	}
+	ok = contents_sort(&entry->inherited) &&
+	     contents_keep_around(&entry->inherited, entry->wanted.items, entry->wanted.count) &&
+	     (is_settled || ((entry->searched || find_files(embedder, entry)) &&
+			     excerpt_extend(&entry->excerpt, &entry->wanted)));
+	if (binary_was_overwritten(binary))
+		contents_free(contents);
+	entry->has_added |= contents->symbols.count > 0;
+	if (!is_jit)
+		entry->wanted.count = 0;
+	/* Each chunk repeats the segments, so that it is of use without the others. */
+	contents->machine = binary->contents.machine;
+	contents->file_hash = entry->file_hash;
+	return ok && array_append_all(&contents->segments, &binary->contents.segments) &&
+	       contents_absorb(contents, &entry->inherited) && contents_sort(contents);
+}
+
+static void run_round(struct job *job)
+{
+	struct embedder *embedder = (struct embedder *)job;
+
+	for (size_t i = 0; i < embedder->round.count; i++)
+		embedder->round_failed |= !gather(embedder, embedder->round.items[i]);
+}
+
+static void prepare_round(struct embedder *embedder)
+{
+	for (uint32_t object = 1; object < embedder->entries.count && !embedder->failed; object++) {
+		struct entry *entry = embedder->entries.items[object];
+		const uint64_t *offsets = entry ? entry->offsets.members.items : NULL;
+
+		if (!entry)
+			continue;
+		for (; entry->handed_over < entry->offsets.members.count; entry->handed_over++)
+			embedder->failed |=
+				!array_append(&entry->wanted, offsets[entry->handed_over]);
+		entry->object = *writer_object(embedder->writer, object);
+		if (entry->wanted.count)
+			embedder->failed |= !array_append(&embedder->round, entry);
+	}
+}
+
+static int write_gathered(struct embedder *embedder, struct entry *entry, struct pebt_error *err)
+{
+	struct contents *contents = &entry->excerpt.contents;
+	int ret = 0;
+
+	if (entry->binary.remark && !entry->remarked) {
+		note(embedder->options.notes, "%s", entry->binary.remark);
+		entry->remarked = true;
+	}
+	if (contents->symbols.count || (contents->segments.count && !entry->has_functions))
+		ret = writer_add_contents(embedder->writer, entry->number, contents, err);
+	entry->has_functions |= contents->symbols.count > 0;
+	entry->has_code |= contents->code.count > 0;
+	embedder->has_added |= entry->has_added;
+	embedder->has_private |= entry->has_added && binary_is_private(&entry->binary);
+	embed_totals_add(&embedder->totals, contents);
+	contents_free(contents);
+	return ret;
+}
+
+static int write_round(struct embedder *embedder, struct pebt_error *err)
+{
+	int ret = embedder->failed || embedder->round_failed ? error_no_memory(err) : 0;
+
+	for (size_t i = 0; i < embedder->round.count && ret == 0; i++)
+		ret = write_gathered(embedder, embedder->round.items[i], err);
+	embedder->round.count = 0;
+	return ret;
+}
+
+struct embedder *embedder_create(struct pebt_writer *writer, const struct embed_options *options)
+{
+	struct embedder *embedder = calloc(1, sizeof(*embedder));
+	struct timespec now;
+
+	if (!embedder)
+		return NULL;
+	clock_gettime(CLOCK_REALTIME, &now);
+	*embedder = (struct embedder){ .job.run = run_round,
+				       .writer = writer,
+				       .options = *options,
+				       .provenance = { .began = ns_of(now), .ended = UINT64_MAX },
+				       .watcher = { see_address, see_branch, embedder },
+				       .workers = workers_create(1) };
+	if (!embedder->workers) {
+		free(embedder);
+		return NULL;
+	}
+	if (options->level != EMBED_NONE)
+		writer_watch(writer, &embedder->watcher);
+	return embedder;
+}
+
+int embedder_hold(struct embedder *embedder, uint32_t object, struct elf_file *file,
+		  struct pebt_error *err)
+{
+	struct entry *entry =
+		embedder->options.level == EMBED_NONE ? NULL : entry_of(embedder, object);
+	const struct pebt_object *named = writer_object(embedder->writer, object);
+	struct contents layout = { .machine = file->machine };
+	int ret;
+
+	if (!entry || entry->is_held || entry->handed_over) {
+		elf_file_close(file);
+		return 0;
+	}
+	entry->is_held = true;
+	entry->binary = (struct binary){ .code = *file, .path = named->path };
+	*file = (struct elf_file){ 0 };
+	if (!named->build_id.size)
+		layout.file_hash = entry->file_hash = elf_file_hash(&entry->binary.code);
+	ret = elf_file_read_segments(&entry->binary.code, &layout)
+		      ? writer_add_contents(embedder->writer, object, &layout, err)
+		      : error_no_memory(err);
+	contents_free(&layout);
+	return ret;
+}
+
+bool embedder_inherit(struct embedder *embedder, uint32_t object, struct contents *contents)
+{
+	struct entry *entry = entry_of(embedder, object);
+
+	if (embedder->options.level != EMBED_CODE)
+		contents->code.count = 0;
+	return entry && contents_absorb(&entry->inherited, contents);
+}
+
+void embedder_set_provenance(struct embedder *embedder, struct provenance provenance)
+{
+	embedder->provenance = provenance;
+}
+
+bool embedder_has_private(const struct embedder *embedder)
+{
+	return embedder->has_private;
+}
+
+bool embedder_has_added(const struct embedder *embedder)
+{
+	return embedder->has_added;
+}
+
+int embedder_update(struct embedder *embedder, struct pebt_error *err)
+{
+	int ret;
+
+	if (workers_pending(embedder->workers) && !workers_collect(embedder->workers, false))
+		return 0;
+	ret = write_round(embedder, err);
+	if (ret == 0)
+		prepare_round(embedder);
+	if (embedder->round.count)
+		workers_submit(embedder->workers, &embedder->job);
+	return ret;
+}
+
+static bool lacks_symbols(const struct entry *entry)
+{
+	return !entry->has_functions && !path_is_anonymous(entry->object.path);
+}
+
+/* Kernels and JIT compilers name their code, but seldom give it. */
+static bool lacks_code(const struct entry *entry)
+{
+	return entry->has_functions && !entry->has_code && !entry->object.anchor &&
+	       *entry->object.path != '[';
+}
+
+static void note_missing(const struct embedder *embedder, bool (*lacks)(const struct entry *),
+			 const char *what)
+{
+	struct arena arena = { 0 };
+	const char *names = "";
+	size_t missing = 0;
+
+	for (uint32_t object = 1; object < embedder->entries.count && names; object++) {
+		const struct entry *entry = embedder->entries.items[object];
+
+		if (entry && entry->offsets.members.count && lacks(entry) &&
+		    missing++ < MISSING_OBJECTS_NAMED)
+			names = arena_printf(&arena, "%s%s%s", names, *names ? ", " : "",
+					     path_file_name(entry->object.path));
+	}
+	if (names && missing > MISSING_OBJECTS_NAMED)
+		names = arena_printf(&arena, "%s and %zu more", names,
+				     missing - MISSING_OBJECTS_NAMED);
+	if (names && missing)
+		note(embedder->options.notes,
+		     "found no %s for %s; `pebt embed --binary FILE` can add to the trace later",
+		     what, names);
+	arena_free(&arena);
+}
+
+int embedder_finish(struct embedder *embedder, struct embed_totals *totals, struct pebt_error *err)
+{
+	int ret = writer_end_records(embedder->writer, err);
+
+	workers_collect(embedder->workers, true);
+	if (ret == 0)
+		ret = write_round(embedder, err);
+	if (ret < 0)
+		return ret;
+	prepare_round(embedder);
+	run_round(&embedder->job);
+	ret = write_round(embedder, err);
+	if (ret == 0 && !embedder->options.uses_no_files)
+		note_missing(embedder, lacks_symbols, "symbols");
+	if (ret == 0 && !embedder->options.uses_no_files && embedder->options.level == EMBED_CODE)
+		note_missing(embedder, lacks_code, "code");
+	*totals = embedder->totals;
+	return ret;
+}
+
+void embedder_destroy(struct embedder *embedder)
+{
+	if (!embedder)
+		return;
+	workers_collect(embedder->workers, true);
+	workers_destroy(embedder->workers);
+	writer_watch(embedder->writer, NULL);
+	for (size_t i = 0; i < embedder->entries.count; i++) {
+		struct entry *entry = embedder->entries.items[i];
+
+		if (!entry)
+			continue;
+		number_set_free(&entry->offsets);
+		array_free(&entry->known_branches);
+		array_free(&entry->wanted);
+		excerpt_free(&entry->excerpt);
+		contents_free(&entry->inherited);
+		binary_close(&entry->binary);
+		free(entry);
+	}
+	array_free(&embedder->entries);
+	array_free(&embedder->round);
+	free(embedder);
+}

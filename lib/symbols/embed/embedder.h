@@ -1,0 +1,54 @@
+/* SPDX-License-Identifier: MIT */
+/* Copies into a trace what is needed to make sense of its samples: see enum embed_level. */
+#ifndef SYMBOLS_EMBED_EMBEDDER_H
+#define SYMBOLS_EMBED_EMBEDDER_H
+
+#include "base/notes.h"
+#include "format/write/writer.h"
+#include "symbols/elf/search.h"
+#include "symbols/embed/excerpt.h"
+
+struct embed_options {
+	enum embed_level level;
+	struct search_path search;
+	const struct notes *notes;
+	bool uses_no_files; /* so it only passes on what it inherits */
+};
+
+struct embedder;
+
+/* It watches the writer, which must outlive it. NULL when memory runs out. */
+struct embedder *embedder_create(struct pebt_writer *writer, const struct embed_options *options);
+
+/* Takes over the file that an object is known to be, and writes its segments at once. */
+int embedder_hold(struct embedder *embedder, uint32_t object, struct elf_file *file,
+		  struct pebt_error *err);
+
+/*
+ * Takes over what a trace carried of an object, to keep what is sampled. False when memory runs
+ * out.
+ */
+bool embedder_inherit(struct embedder *embedder, uint32_t object, struct contents *contents);
+
+/* For a recording that is over; else it is taken to have begun now. Not for use after an update. */
+void embedder_set_provenance(struct embedder *embedder, struct provenance provenance);
+
+/* Whether it has written what not everyone may read, such as the kernel's symbols. */
+bool embedder_has_private(const struct embedder *embedder);
+
+/* Whether it has written anything that it did not inherit. */
+bool embedder_has_added(const struct embedder *embedder);
+
+/*
+ * Writes the functions that were gathered since the last call, and has another thread gather those
+ * of the batches since. It never waits, so a recorder can call it between draining its buffers.
+ */
+int embedder_update(struct embedder *embedder, struct pebt_error *err);
+
+/* Flushes the writer and writes all that is left. Notes which objects could not be found. */
+int embedder_finish(struct embedder *embedder, struct embed_totals *totals, struct pebt_error *err);
+
+/* NULL is allowed. */
+void embedder_destroy(struct embedder *embedder);
+
+#endif

@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: MIT */
+/* Takes from a binary the functions that hold some addresses, and no others. */
+#ifndef SYMBOLS_EMBED_EXCERPT_H
+#define SYMBOLS_EMBED_EXCERPT_H
+
+#include "base/key_table.h"
+#include "symbols/elf/binary.h"
+
+/* In the order of the option's words. */
+enum embed_level {
+	EMBED_NONE,
+	EMBED_SYMBOLS, /* and source lines */
+	EMBED_CODE,
+};
+
+/* Set the first two, and zero the rest. */
+struct excerpt {
+	struct binary *binary;
+	enum embed_level level;
+	struct key_table taken;   /* the spans of all the functions so far */
+	struct contents contents; /* the new ones, copied out of the binary */
+};
+
+/*
+ * Adds the functions at these offsets that were not taken before. Leaves in `offsets` those that no
+ * function is known for. False when memory runs out.
+ */
+bool excerpt_extend(struct excerpt *excerpt, u64_array *offsets);
+
+void excerpt_free(struct excerpt *excerpt);
+
+#endif

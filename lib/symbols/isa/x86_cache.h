@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: MIT */
+/* Decodes much code quickly, since few instructions differ but for their numbers. */
+#ifndef SYMBOLS_ISA_X86_CACHE_H
+#define SYMBOLS_ISA_X86_CACHE_H
+
+#include "base/key_table.h"
+#include "symbols/isa/x86.h"
+
+/* Set `machine`, and zero the rest. */
+struct x86_cache {
+	uint32_t machine;
+	struct key_table heads;
+	ARRAY(struct instruction) instructions;
+};
+
+/* As x86_decode(). */
+bool x86_cache_decode(struct x86_cache *cache, struct pebt_bytes code, uint64_t address,
+		      struct instruction *instruction);
+
+void x86_cache_free(struct x86_cache *cache);
+
+#endif

@@ -1,0 +1,53 @@
+/* SPDX-License-Identifier: MIT */
+#include "cli/answering.h"
+
+#include "cli/heap.h"
+
+enum {
+	ROWS_FOR_PEOPLE = 20
+};
+
+const struct option_spec top_option = {
+	.name = "top",
+	.value = "N",
+	.help = "rows to show; 0 is all (default 20 for text and Markdown, 200 in a report, else "
+		"all)",
+	.most = UINT32_MAX,
+};
+
+const struct option_spec table_format_option = {
+	.name = "format",
+	CHOICES([FORMAT_TEXT] = "text", [FORMAT_CSV] = "csv", [FORMAT_JSON] = "json"),
+	.help = "the form of the table (default text)",
+};
+
+const struct option_spec text_or_json_option = {
+	.name = "format",
+	CHOICES([FORMAT_TEXT] = "text", [FORMAT_JSON] = "json"),
+	.help = "the form of the output (default text)",
+};
+
+struct document document_from(const struct options *options, enum output_format format)
+{
+	bool is_short = !option_given(options, &top_option) &&
+			(format == FORMAT_TEXT || format == FORMAT_MARKDOWN);
+
+	return (struct document){ .sink = results(),
+				  .format = format,
+				  .top = is_short ? ROWS_FOR_PEOPLE
+						  : option_number(options, &top_option) };
+}
+
+int answer_query(const struct options *options, enum output_format format,
+		 int (*answer)(const struct request *request, struct pebt_error *err))
+{
+	struct request request = { .options = options, .document = document_from(options, format) };
+	struct pebt_error err;
+	int status;
+
+	heap_prefer_huge_pages();
+	status = open_query(options, &request.query);
+	if (status == STATUS_SUCCESS && answer(&request, &err) != 0)
+		status = fail_with(&err);
+	return close_query(request.query, status);
+}

@@ -1,0 +1,50 @@
+/* SPDX-License-Identifier: MIT */
+#include "cli/heap.h"
+
+#include <stdint.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#if defined(__GLIBC__) && defined(MADV_HUGEPAGE)
+#include <malloc.h>
+
+enum {
+	HUGE_PAGE_SIZE = 2 << 20,
+	LARGEST_FROM_HEAP = 32 << 20,
+	LARGEST_KEPT = 256 << 10,
+	RESERVED = 256 << 20, /* address space only, until it is used */
+};
+
+void heap_prefer_huge_pages(void)
+{
+	char *start = sbrk(0), *end;
+	void *volatile growth;
+
+	if (!mallopt(M_ARENA_MAX, 1) || !mallopt(M_MMAP_THRESHOLD, LARGEST_FROM_HEAP) ||
+	    !mallopt(M_TOP_PAD, RESERVED))
+		return;
+	growth = malloc(HUGE_PAGE_SIZE);
+	end = sbrk(0);
+	start += HUGE_PAGE_SIZE - (uintptr_t)start % HUGE_PAGE_SIZE;
+	if (end > start)
+		madvise(start, (size_t)(end - start), MADV_HUGEPAGE);
+	free(growth);
+}
+
+void heap_give_back_promptly(void)
+{
+	mallopt(M_MMAP_THRESHOLD, LARGEST_KEPT);
+}
+
+#else
+
+void heap_give_back_promptly(void)
+{
+}
+
+void heap_prefer_huge_pages(void)
+{
+}
+
+#endif

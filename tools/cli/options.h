@@ -1,0 +1,93 @@
+/* SPDX-License-Identifier: MIT */
+/* Parses the arguments of a command, and prints its help. Each command defines its own options. */
+#ifndef CLI_OPTIONS_H
+#define CLI_OPTIONS_H
+
+#include "base/array.h"
+#include "base/compiler.h"
+#include "base/words.h"
+
+#define DEFAULT_TRACE "trace.pebt"
+
+struct option_spec {
+	const char *name;
+	char letter;
+	const char *value; /* what its help calls the value; NULL if it takes none, or a choice */
+	const char *help;
+	const char *heading; /* that its help comes under, with that of the options after it */
+
+	const char *const *choices; /* see CHOICES() */
+	size_t choice_count;
+	uint64_t least, most;                              /* of a number */
+	bool (*parse)(struct word text, uint64_t *number); /* for a number with a unit */
+	bool takes_several;  /* of its choices, with commas between them */
+	bool takes_operands; /* the words after it are more values, as a shell makes of a glob */
+	bool names_inputs;   /* so what is written must be no more open than those files */
+};
+
+/* The words for the values of an enum, as in CHOICES([FORMAT_TEXT] = "text", ...). */
+#define CHOICES(...)                                                                               \
+	.choices = (const char *const[]){ __VA_ARGS__ },                                           \
+	.choice_count = sizeof((const char *const[]){ __VA_ARGS__ }) / sizeof(char *)
+
+#define OPTION_LIST(...) ((const struct option_spec *const[]){ __VA_ARGS__, NULL })
+
+struct option_value {
+	const struct option_spec *spec;
+	bool given;
+	uint64_t number; /* for a choice, its enum; for several, a bit for each */
+	const char *text;
+	ARRAY(const char *) all; /* the text of each time that it was given */
+};
+
+struct options {
+	const char *command;
+	ARRAY(struct option_value) values; /* of all that the command accepts */
+	char *const *operands;             /* a NULL follows them */
+	size_t operand_count;
+	ARRAY(char *) kept_operands;
+};
+
+struct command {
+	const char *name;
+	const char *operands;
+	const char *summary;
+	const char *example;
+	const struct option_spec *const *options; /* besides those that all commands have */
+	const struct option_spec *const
+		*shared_options; /* which its help lists last; may be NULL */
+	bool runs_program;       /* so the first operand ends the options */
+	int (*run)(const struct options *options);
+};
+
+extern const struct option_spec threads_option;
+
+/* Parses the arguments that follow the command's name, and runs it. Gives the exit status. */
+int command_main(const struct command *command, int argc, char **argv);
+
+/* One that the command does not accept is like one that was not given. */
+const struct option_value *option_value(const struct options *options,
+					const struct option_spec *spec);
+
+static inline bool option_given(const struct options *options, const struct option_spec *spec)
+{
+	return option_value(options, spec)->given;
+}
+
+static inline uint64_t option_number(const struct options *options, const struct option_spec *spec)
+{
+	return option_value(options, spec)->number;
+}
+
+static inline const char *option_text(const struct options *options, const struct option_spec *spec)
+{
+	return option_value(options, spec)->text;
+}
+
+/* Reports it as wrong usage if the first of a list was given with one of the others. */
+bool options_conflict(const struct options *options, const struct option_spec *const *specs);
+
+/* Prints the problem and where to find help. Gives STATUS_USAGE. */
+int usage_error(const char *command, const char *format, ...) PRINTF_LIKE(2);
+
+#endif

@@ -1,0 +1,220 @@
+/* SPDX-License-Identifier: MIT */
+#include "cli/reading.h"
+
+#include "base/error.h"
+#include "base/lines.h"
+
+const struct option_spec files_from_option = {
+	.name = "files-from",
+	.value = "FILE",
+	.help = "read the names of more inputs from FILE, one a line",
+};
+
+static const struct option_spec pid_option = {
+	.name = "pid",
+	.value = "LIST",
+	.help = "only these processes, such as 7,10-19; ! before an item negates it",
+	.heading = "Selection",
+};
+
+static const struct option_spec tid_option = {
+	.name = "tid",
+	.value = "LIST",
+	.help = "only these threads",
+};
+
+static const struct option_spec cpu_option = {
+	.name = "cpu",
+	.letter = 'C',
+	.value = "LIST",
+	.help = "only these CPUs",
+};
+
+static const struct option_spec time_option = {
+	.name = "time",
+	.value = "A-B",
+	.help = "from A to before B after the recording began, such as 1.5-2 or 100ms-",
+};
+
+static const struct option_spec latency_option = {
+	.name = "latency",
+	.value = "CYCLES",
+	.help = "accesses of at least this latency, or in a range",
+};
+
+static const struct option_spec privilege_option = {
+	.name = "privilege",
+	.value = "LIST",
+	.help = "such as user or kernel",
+};
+
+static const struct option_spec comm_option = {
+	.name = "comm",
+	.value = "GLOBS",
+	.help = "threads with these names, such as 'cc1*,!as'",
+};
+
+static const struct option_spec event_option = {
+	.name = "event",
+	.letter = 'e',
+	.value = "GLOBS",
+	.help = "only these events",
+};
+
+static const struct option_spec recording_option = {
+	.name = "recording",
+	.value = "LIST",
+	.help = "by number from 0, by host, or by the start of an id",
+};
+
+static const struct option_spec object_option = {
+	.name = "object",
+	.value = "GLOBS",
+	.help = "samples whose IP or a branch is in a file with this path or name",
+};
+
+static const struct option_spec symbol_option = {
+	.name = "symbol",
+	.value = "GLOBS",
+	.help = "the same for functions",
+};
+
+static const struct option_spec address_option = {
+	.name = "addr",
+	.value = "LIST",
+	.help = "the same for addresses as tables give them, such as 0x1130-0x1200",
+};
+
+static const struct option_spec mispredicted_option = {
+	.name = "mispredicted",
+	.help = "samples that have a mispredicted branch",
+};
+
+static const struct option_spec one_in_option = {
+	.name = "one-in",
+	.value = "N",
+	.help = "one sample in N, with N times its period",
+	.least = 1,
+	.most = UINT32_MAX,
+};
+
+static const struct option_spec invert_option = {
+	.name = "invert",
+	.help = "the samples that the rest of the selection leaves out",
+};
+
+#define SELECTION_OPTIONS                                                                          \
+	&pid_option, &tid_option, &cpu_option, &time_option, &latency_option, &privilege_option,   \
+		&comm_option, &event_option, &recording_option, &object_option, &symbol_option,    \
+		&address_option, &mispredicted_option, &one_in_option, &invert_option
+
+const struct option_spec *const reading_options[] = { &files_from_option, SELECTION_OPTIONS, NULL };
+const struct option_spec *const selection_options[] = { SELECTION_OPTIONS, NULL };
+
+static int add_listed_paths(struct path_list *paths, const char *list, struct pebt_error *err)
+{
+	struct input input;
+	struct line_reader lines = { &input };
+	struct word line;
+	int ret = input_open(&input, list, err);
+
+	while (ret >= 0 && (ret = line_reader_next(&lines, &line, err)) > 0) {
+		line = word_trim(line);
+		if (memchr(line.text, '\0', line.size))
+			ret = error_set(err, PEBT_EFORMAT,
+					"%s: not a list of names in UTF-8, one a line", input.name);
+		else if (line.size && *line.text != '#' &&
+			 (!array_append(&paths->names,
+					arena_copy(&paths->arena, line.text, line.size)) ||
+			  paths->arena.failed))
+			ret = error_no_memory(err);
+	}
+	if (ret == 0 && !paths->names.count)
+		ret = error_set(err, PEBT_EFORMAT, "%s: it names no input", input.name);
+	input_close(&input);
+	return ret;
+}
+
+int path_list_make(struct path_list *paths, const struct options *options)
+{
+	struct pebt_error err;
+
+	*paths = (struct path_list){ 0 };
+	for (size_t i = 0; i < options->operand_count; i++)
+		if (!array_append(&paths->names, options->operands[i]))
+			return fail_for_memory();
+	array_each (list, &option_value(options, &files_from_option)->all)
+		if (add_listed_paths(paths, *list, &err) < 0)
+			return fail_with(&err);
+	return paths->names.count || array_append(&paths->names, DEFAULT_TRACE) ? STATUS_SUCCESS
+										: fail_for_memory();
+}
+
+void path_list_free(struct path_list *paths)
+{
+	array_free(&paths->names);
+	arena_free(&paths->arena);
+}
+
+static int select_samples(struct pebt_query *query, const struct options *options)
+{
+	struct pebt_error err;
+
+	if (options_conflict(options, OPTION_LIST(&invert_option, &one_in_option)))
+		return STATUS_USAGE;
+	for (const struct option_spec *const *spec = selection_options; *spec; spec++) {
+		const struct option_value *value = option_value(options, *spec);
+		int ret = value->given && !value->text
+				  ? pebt_query_select(query, (*spec)->name, NULL, &err)
+				  : 0;
+
+		for (size_t i = 0; ret == 0 && i < value->all.count; i++)
+			ret = pebt_query_select(query, (*spec)->name, value->all.items[i], &err);
+		if (ret < 0)
+			return ret == -PEBT_ENOMEM ? fail_with(&err)
+						   : usage_error(options->command, "--%s: %s",
+								 (*spec)->name, err.text);
+	}
+	return STATUS_SUCCESS;
+}
+
+int open_query_of(const struct options *options, const char *const *paths, size_t path_count,
+		  struct pebt_query **query)
+{
+	const struct search_path search = search_path_from(options);
+	const struct pebt_query_options settings = {
+		.size = sizeof(settings),
+		.binaries = search.binaries,
+		.binary_count = search.binary_count,
+		.sysroot = search.sysroot,
+		.note = console_notes.show,
+		.threads = (uint32_t)option_number(options, &threads_option),
+	};
+	struct pebt_error err;
+
+	return pebt_query_open(paths, path_count, &settings, query, &err) < 0
+		       ? fail_with(&err)
+		       : select_samples(*query, options);
+}
+
+int open_query(const struct options *options, struct pebt_query **query)
+{
+	struct path_list paths;
+	int status = path_list_make(&paths, options);
+
+	*query = NULL;
+	if (status == STATUS_SUCCESS)
+		status = open_query_of(options, paths.names.items, paths.names.count, query);
+	path_list_free(&paths);
+	return status;
+}
+
+int close_query(struct pebt_query *query, int status)
+{
+	if (status == STATUS_SUCCESS && symbolizer_failed(&query->symbolizer))
+		status = fail_for_memory();
+	if (status == STATUS_SUCCESS && query->inputs.damaged)
+		status = STATUS_DAMAGED;
+	pebt_query_close(query);
+	return status;
+}

@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: MIT */
+/* What the commands that read traces share: their inputs, and the selection among the samples. */
+#ifndef CLI_READING_H
+#define CLI_READING_H
+
+#include "cli/console.h"
+#include "cli/finding.h"
+#include "query/query.h"
+
+extern const struct option_spec files_from_option;
+
+/* For a command's `shared_options`. The first has --files-from too. */
+extern const struct option_spec *const reading_options[], *const selection_options[];
+
+struct path_list {
+	ARRAY(const char *) names;
+	struct arena arena;
+};
+
+/* These give an exit status. Free or close what they make, whatever that is. */
+
+/* The operands and what --files-from names, or else the default trace. */
+int path_list_make(struct path_list *paths, const struct options *options);
+void path_list_free(struct path_list *paths);
+
+/* A query of some inputs, with the selection and the binaries that the options give. */
+int open_query_of(const struct options *options, const char *const *paths, size_t path_count,
+		  struct pebt_query **query);
+
+/* The same for the command's own inputs. */
+int open_query(const struct options *options, struct pebt_query **query);
+
+/* Gives the exit status of a command whose work ended with `status`. */
+int close_query(struct pebt_query *query, int status);
+
+#endif

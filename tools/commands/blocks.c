@@ -1,0 +1,140 @@
+/* SPDX-License-Identifier: MIT */
+#include "cli/answering.h"
+#include "commands/commands.h"
+#include "render/views/annotation.h"
+#include "render/views/block_table.h"
+#include "render/views/dot_graph.h"
+#include "render/views/stack_notes.h"
+
+static const struct option_spec annotate_option = {
+	.name = "annotate",
+	.value = "SYMBOL",
+	.help = "disassemble this function, or the one at this 0x address",
+};
+
+static const struct option_spec sort_option = {
+	.name = "sort",
+	.letter = 's',
+	CHOICES([BLOCK_ORDER_WEIGHT] = "weight", [BLOCK_ORDER_COUNT] = "count",
+		[BLOCK_ORDER_INSTRUCTIONS] = "instructions",
+		[BLOCK_ORDER_MISPREDICTS] = "mispredicts", [BLOCK_ORDER_MEAN_CYCLES] = "cycles",
+		[BLOCK_ORDER_TOTAL_CYCLES] = "total-cycles"),
+	.help = "the order of the rows (default weight)",
+};
+
+static const struct option_spec by_option = {
+	.name = "by",
+	CHOICES([BY_BLOCK] = "block", [BY_RANGE] = "range"),
+	.help = "a range runs between two taken branches, and is what LBR times",
+};
+
+static const struct option_spec format_option = {
+	.name = "format",
+	CHOICES([FORMAT_TEXT] = "text", [FORMAT_CSV] = "csv", [FORMAT_JSON] = "json",
+		[FORMAT_DOT] = "dot"),
+	.help = "dot draws the --annotate function, or else the hottest",
+};
+
+static int explain_no_blocks(const struct pebt_query *query, struct pebt_error *err)
+{
+	for (uint32_t kind = 0; kind < query->identities.events.count; kind++) {
+		const struct pebt_event *event = pebt_query_event(query, kind);
+
+		if (event_why_no_ranges(event))
+			return nothing_to_show(err,
+					       "%s: no blocks to show for %s: %s; `pebt branches` "
+					       "shows what they hold",
+					       query->name, event_label(event),
+					       event_why_no_ranges(event));
+	}
+	return nothing_to_show(err,
+			       "%s: no blocks to show: no two entries in a row make a range that "
+			       "can have run; `pebt branches` shows the entries",
+			       query->name);
+}
+
+static int show_function(const struct request *request, const struct block_counts *blocks,
+			 struct pebt_error *err)
+{
+	const char *name = option_text(request->options, &annotate_option);
+	listing_list listings = { 0 };
+	bool ok = name ? listings_find(blocks, name, &listings)
+		       : listings_find_heaviest(blocks, 1, &listings);
+	bool found = listings.count;
+
+	if (ok && found)
+		ok = request->document.format == FORMAT_DOT
+			     ? dot_graph_show(request->document.sink, blocks, &listings)
+			     : annotation_show(&request->document, blocks, &listings);
+	listings_free(&listings);
+	if (!ok)
+		return error_no_memory(err);
+	return found ? 0
+		     : nothing_to_show(err,
+				       "%s: no blocks ran in a function %s%s%s; `pebt blocks` "
+				       "names those that have some",
+				       request->query->name, name ? "'" : "",
+				       name ? name : "that the selection names", name ? "'" : "");
+}
+
+static int show(const struct request *request, struct block_counts *blocks, struct pebt_error *err)
+{
+	const struct block_report table = {
+		.grouping = (enum block_grouping)option_number(request->options, &by_option),
+		.order = (enum block_order)option_number(request->options, &sort_option),
+		.top = request->document.top,
+		.counts = blocks,
+	};
+	const struct pebt_query *query = request->query;
+
+	if (!query->counts.branches.tallies.count)
+		return explain_no_branches(query, "blocks", err);
+	if (!block_counts_make(blocks))
+		return error_no_memory(err);
+	note_blocks(&query->notes, blocks);
+	if (!blocks->blocks.count)
+		return explain_no_blocks(query, err);
+	if (option_given(request->options, &annotate_option) ||
+	    request->document.format == FORMAT_DOT)
+		return show_function(request, blocks, err);
+	return block_table_show(&request->document, query, table, err);
+}
+
+static int answer(const struct request *request, struct pebt_error *err)
+{
+	struct pebt_query *query = request->query;
+	struct block_counts blocks = { &query->counts, &query->symbolizer };
+	int ret;
+
+	query_count_branches(query,
+			     (struct counting_options){ .with_ranges = true, .with_bins = true });
+	ret = pebt_query_run(query, err);
+	if (ret >= 0)
+		ret = show(request, &blocks, err);
+	block_counts_free(&blocks);
+	return ret;
+}
+
+static int run(const struct options *options)
+{
+	enum output_format format = (enum output_format)option_number(options, &format_option);
+
+	if ((option_given(options, &annotate_option) || format == FORMAT_DOT) &&
+	    (option_given(options, &sort_option) || option_given(options, &by_option) ||
+	     option_given(options, &top_option)))
+		return usage_error(
+			"blocks",
+			"--sort, --by and --top are for the table, not for --annotate or dot");
+	return answer_query(options, format, answer);
+}
+
+const struct command blocks_command = {
+	.name = "blocks",
+	.operands = "[TRACE...]",
+	.summary = "Show the hottest basic blocks, or one function's code",
+	.example = "pebt blocks run.pebt --annotate main",
+	.options = OPTION_LIST(&annotate_option, &sort_option, &by_option, &top_option,
+			       &format_option, &binary_option, &sysroot_option),
+	.shared_options = reading_options,
+	.run = run,
+};

@@ -1,0 +1,58 @@
+/* SPDX-License-Identifier: MIT */
+#include "cli/answering.h"
+#include "commands/commands.h"
+#include "render/views/branches_table.h"
+
+static const struct option_spec sort_option = {
+	.name = "sort",
+	.letter = 's',
+	CHOICES([ORDER_WEIGHT] = "weight", [ORDER_COUNT] = "count",
+		[ORDER_MISPREDICTS] = "mispredicts", [ORDER_MISPREDICT_RATE] = "mispredict-rate",
+		[ORDER_MEAN_CYCLES] = "cycles", [ORDER_TOTAL_CYCLES] = "total-cycles"),
+	.help = "the order of the rows (default weight)",
+};
+
+static const struct option_spec by_option = {
+	.name = "by",
+	CHOICES([BY_BRANCH] = "branch", [BY_FUNCTION] = "function", [BY_OBJECT] = "object"),
+	.help = "what each end of a row stands for (default branch)",
+};
+
+static const struct option_spec raw_option = {
+	.name = "raw",
+	.help = "count hardware artefacts too, as perf does",
+};
+
+static int answer(const struct request *request, struct pebt_error *err)
+{
+	enum branch_grouping grouping =
+		(enum branch_grouping)option_number(request->options, &by_option);
+	enum branch_order order = (enum branch_order)option_number(request->options, &sort_option);
+	int ret;
+
+	query_count_branches(
+		request->query,
+		(struct counting_options){ .raw = option_given(request->options, &raw_option),
+					   .with_ranges = grouping == BY_BRANCH });
+	ret = pebt_query_run(request->query, err);
+	return ret < 0 ? ret
+		       : branches_table_show(&request->document, request->query, grouping, order,
+					     err);
+}
+
+static int run(const struct options *options)
+{
+	return answer_query(
+		options, (enum output_format)option_number(options, &table_format_option), answer);
+}
+
+const struct command branches_command = {
+	.name = "branches",
+	.operands = "[TRACE...]",
+	.summary = "Show the hottest branches",
+	.example = "pebt branches run.pebt --sort mispredicts --top 10",
+	.options = OPTION_LIST(&sort_option, &by_option, &raw_option, &top_option,
+			       &table_format_option, &binary_option, &sysroot_option),
+	.shared_options = reading_options,
+	.run = run,
+};

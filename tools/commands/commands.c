@@ -1,0 +1,80 @@
+/* SPDX-License-Identifier: MIT */
+#include "commands/commands.h"
+
+#include "format/container/framing.h"
+#include "model/mappings.h"
+
+static const struct command *const commands[] = {
+#ifdef HAVE_CAPTURE
+	&record_command,  &list_command,
+#endif
+	&import_command,  &info_command,   &dump_command,   &branches_command,
+	&blocks_command,  &hot_command,    &mem_command,    &merge_command,
+	&filter_command,  &redact_command, &embed_command,  &verify_command,
+	&recover_command, &diff_command,   &export_command, &report_command,
+};
+
+static const struct command *find_command(const char *name)
+{
+	for (size_t i = 0; i < COUNT_OF(commands); i++)
+		if (strcmp(commands[i]->name, name) == 0)
+			return commands[i];
+	return NULL;
+}
+
+static int print_help(void)
+{
+	put_plain(&results()->bytes,
+		  "Usage: pebt COMMAND [OPTIONS] [TRACE...]\n\n"
+		  "Records and analyses precise samples and branch stacks.\n\nCommands:\n");
+	for (size_t i = 0; i < COUNT_OF(commands); i++)
+		put_format(&results()->bytes, "  %-10s%s\n", commands[i]->name,
+			   commands[i]->summary);
+	put_plain(
+		&results()->bytes,
+		"\n`pebt COMMAND --help` lists a command's options, and `pebt --version` "
+		"gives the version.\n\n"
+		"Exit status:\n"
+		"  0  success; `record` gives its command's status, and 125 for its own failures\n"
+		"  1  failure, or nothing to show\n"
+		"  2  wrong usage\n"
+		"  3  an input was cut short or damaged; the result covers the rest\n"
+		"  4  `diff` found a regression\n"
+		"  5  `diff` could not rule one out\n"
+		"\nExample:\n  pebt record -- ./program && pebt branches\n");
+	return results_finish(STATUS_SUCCESS);
+}
+
+static int print_version(void)
+{
+	put_format(&results()->bytes, "pebt %s (trace format %d.%d)\n", PACKAGE_VERSION,
+		   FORMAT_MAJOR, FORMAT_MINOR);
+	return results_finish(STATUS_SUCCESS);
+}
+
+int commands_main(int argc, char **argv)
+{
+	static char help_option[] = "--help";
+	const char *program = argc ? path_file_name(argv[0]) : "";
+	const struct command *command = NULL;
+
+	if (strncmp(program, "pebt-", strlen("pebt-")) == 0)
+		command = find_command(program + strlen("pebt-"));
+	if (command)
+		return command_main(command, argc, argv);
+	if (argc < 2)
+		return usage_error("", "no command was given");
+	if (strcmp(argv[1], "help") == 0 && argc == 3 && (command = find_command(argv[2]))) {
+		argv[2] = help_option;
+		return command_main(command, 2, argv + 1);
+	}
+	if (strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0 ||
+	    strcmp(argv[1], "help") == 0)
+		return print_help();
+	if (strcmp(argv[1], "--version") == 0)
+		return print_version();
+	command = find_command(argv[1]);
+	if (!command)
+		return usage_error("", "there is no command '%s'", argv[1]);
+	return command_main(command, argc - 1, argv + 1);
+}

@@ -1,0 +1,54 @@
+/* SPDX-License-Identifier: MIT */
+#include "cli/answering.h"
+#include "cli/comparing.h"
+#include "cli/heap.h"
+#include "commands/commands.h"
+#include "render/views/diff_json.h"
+#include "render/views/diff_text.h"
+
+static const struct option_spec format_option = {
+	.name = "format",
+	CHOICES([FORMAT_TEXT] = "text", [FORMAT_JSON] = "json", [FORMAT_MARKDOWN] = "markdown"),
+	.help = "markdown suits a pull-request comment (default text)",
+};
+
+/* Damage has a status of its own, which is no success either. */
+static int status_of(const struct diff *diff)
+{
+	const struct comparison *comparison = &diff->comparison;
+
+	if (comparison->regressions.count)
+		return STATUS_REGRESSED;
+	if (comparison_is_blind(comparison))
+		return STATUS_BLIND;
+	if (diff_is_damaged(diff))
+		return STATUS_DAMAGED;
+	return comparison->doubt ? STATUS_BLIND : STATUS_SUCCESS;
+}
+
+static int run(const struct options *options)
+{
+	const struct document document =
+		document_from(options, (enum output_format)option_number(options, &format_option));
+	struct diff diff = { 0 };
+	int status;
+
+	heap_prefer_huge_pages();
+	status = diff_open(&diff, options);
+	if (status != STATUS_SUCCESS)
+		return diff_close(&diff, status);
+	(document.format == FORMAT_JSON ? diff_json_show : diff_text_show)(&document,
+									   &diff.comparison);
+	return diff_close(&diff, status_of(&diff));
+}
+
+const struct command diff_command = {
+	.name = "diff",
+	.operands = "BASE NEW",
+	.summary = "Find regressions, and exit with 4 if there is one",
+	.example = "pebt diff --base old-*.pebt --new new-*.pebt --threshold 10",
+	.options = OPTION_LIST(DIFF_OPTIONS, &format_option, &top_option, &binary_option,
+			       &sysroot_option),
+	.shared_options = selection_options,
+	.run = run,
+};

@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: MIT */
+#include "render/views/dump.h"
+#include "cli/answering.h"
+#include "commands/commands.h"
+
+static const struct option_spec instructions_option = {
+	.name = "insns",
+	.help = "show the instructions that each sample's stack ran through",
+};
+
+static int answer(const struct request *request, struct pebt_error *err)
+{
+	return dump_show(&request->document, request->query,
+			 option_given(request->options, &instructions_option), err);
+}
+
+static int run(const struct options *options)
+{
+	return answer_query(
+		options, (enum output_format)option_number(options, &text_or_json_option), answer);
+}
+
+const struct command dump_command = {
+	.name = "dump",
+	.operands = "[TRACE...]",
+	.summary = "Print every record",
+	.example = "pebt dump run.pebt --format json | jq 'select(.type == \"sample\") | .ip'",
+	.options = OPTION_LIST(&text_or_json_option, &instructions_option, &binary_option,
+			       &sysroot_option),
+	.shared_options = reading_options,
+	.run = run,
+};

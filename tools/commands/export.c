@@ -1,0 +1,146 @@
+/* SPDX-License-Identifier: MIT */
+#include "cli/answering.h"
+#include "cli/writing.h"
+#include "commands/commands.h"
+#include "commands/export/exporting.h"
+#include "export/perf_script.h"
+
+enum {
+	FIELD_COMM,
+	FIELD_PID,
+	FIELD_CPU,
+	FIELD_TIME,
+	FIELD_PERIOD,
+	FIELD_EVENT,
+	FIELD_ALL,
+};
+
+static const struct option_spec to_option = {
+	.name = "to",
+	CHOICES([EXPORT_BOLT] = "bolt", [EXPORT_LLVM] = "llvm", [EXPORT_AUTOFDO] = "autofdo",
+		[EXPORT_PERF_SCRIPT] = "perf-script", [EXPORT_PERF_DATA] = "perf-data",
+		[EXPORT_PPROF] = "pprof", [EXPORT_FOLDED] = "folded"),
+	.help = "the kind of file; the first three describe one --object",
+};
+
+static const struct option_spec export_output_option = {
+	.name = "output",
+	.letter = 'o',
+	.value = "FILE",
+	.help = "the file to write (default: standard output)",
+};
+
+static const struct option_spec trace_records_option = {
+	.name = "trace-records",
+	.help = "for BOLT 21 and later: each range with the branch before it",
+};
+
+static const struct option_spec file_offsets_option = {
+	.name = "file-offsets",
+	.help = "the addresses that AutoFDO 0.20 and later want",
+};
+
+static const struct option_spec fields_option = {
+	.name = "fields",
+	CHOICES([FIELD_COMM] = "comm", [FIELD_PID] = "pid", [FIELD_CPU] = "cpu",
+		[FIELD_TIME] = "time", [FIELD_PERIOD] = "period", [FIELD_EVENT] = "event",
+		[FIELD_ALL] = "all"),
+	.takes_several = true,
+	.help = "add these to perf-script's lines, which llvm-profgen then refuses",
+};
+
+static unsigned script_fields(uint64_t chosen)
+{
+	static const unsigned fields[] = {
+		[FIELD_COMM] = SCRIPT_COMM,     [FIELD_PID] = SCRIPT_PID,
+		[FIELD_CPU] = SCRIPT_CPU,       [FIELD_TIME] = SCRIPT_TIME,
+		[FIELD_PERIOD] = SCRIPT_PERIOD, [FIELD_EVENT] = SCRIPT_EVENT,
+		[FIELD_ALL] = SCRIPT_ALL,
+	};
+	unsigned all = 0;
+
+	for (size_t i = 0; i < COUNT_OF(fields); i++)
+		all |= chosen >> i & 1 ? fields[i] : 0;
+	return all;
+}
+
+static int write_export(struct export *export, struct pebt_error *err)
+{
+	int ret = (export->kind <= EXPORT_AUTOFDO     ? export_object
+		   : export->kind <= EXPORT_PERF_DATA ? export_samples
+						      : export_stacks)(export, err);
+
+	if (ret == 0 &&
+	    (symbolizer_failed(&export->query->symbolizer) || export->next_command.failed))
+		ret = error_no_memory(err);
+	if (ret == 0 && (ret = sink_finish(&export->sink, err)) == 0)
+		note(&console_notes, "next: %s", (const char *)export->next_command.data);
+	return ret;
+}
+
+static int answer(const struct request *request, struct pebt_error *err)
+{
+	const struct options *options = request->options;
+	struct pebt_query *query = request->query;
+	struct export export = {
+		.query = query,
+		.kind = (enum export_kind)option_number(options, &to_option),
+		.has_trace_records = option_given(options, &trace_records_option),
+		.has_file_offsets = option_given(options, &file_offsets_option),
+		.fields = script_fields(option_number(options, &fields_option)),
+		.path = option_given(options, &export_output_option)
+				? option_text(options, &export_output_option)
+				: "-",
+	};
+	int ret = query_prepare(query, INPUTS_UNITED, err);
+
+	if (ret == 0 && (export.kind == EXPORT_PERF_DATA || export.kind == EXPORT_PPROF) &&
+	    strcmp(export.path, "-") == 0 && results()->is_terminal)
+		ret = error_set(
+			err, PEBT_EINVAL,
+			"standard output is a terminal, and this export is not text; use -o");
+	if (ret == 0)
+		ret = check_output(export.path, query->paths.items, query->paths.count,
+				   &query->search, err);
+	if (ret == 0)
+		ret = open_derived(&export.sink.output, export.path, options, query->paths.items,
+				   query->paths.count, err);
+	if (ret == 0)
+		ret = write_export(&export, err);
+	sink_close(&export.sink);
+	buffer_free(&export.next_command);
+	return ret;
+}
+
+static int run(const struct options *options)
+{
+	static const struct {
+		const struct option_spec *spec;
+		enum export_kind kind;
+	} variants[] = {
+		{ &trace_records_option, EXPORT_BOLT },
+		{ &file_offsets_option, EXPORT_AUTOFDO },
+		{ &fields_option, EXPORT_PERF_SCRIPT },
+	};
+
+	if (!option_given(options, &to_option))
+		return usage_error("export", "export needs --to and a kind of file");
+	for (size_t i = 0; i < COUNT_OF(variants); i++)
+		if (option_given(options, variants[i].spec) &&
+		    option_number(options, &to_option) != variants[i].kind)
+			return usage_error("export", "--%s is for --to %s", variants[i].spec->name,
+					   to_option.choices[variants[i].kind]);
+	return answer_query(options, FORMAT_TEXT, answer);
+}
+
+const struct command export_command = {
+	.name = "export",
+	.operands = "[TRACE...]",
+	.summary = "Write a profile for BOLT, LLVM, AutoFDO, perf, pprof or a flame graph",
+	.example = "pebt export run.pebt --to bolt -o run.pa",
+	.options =
+		OPTION_LIST(&to_option, &export_output_option, &trace_records_option,
+			    &file_offsets_option, &fields_option, &binary_option, &sysroot_option),
+	.shared_options = reading_options,
+	.run = run,
+};

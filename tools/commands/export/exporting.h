@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: MIT */
+/* The kinds of `pebt export`. */
+#ifndef COMMANDS_EXPORT_EXPORTING_H
+#define COMMANDS_EXPORT_EXPORTING_H
+
+#include "render/views/view.h"
+
+enum export_kind {
+	EXPORT_BOLT,
+	EXPORT_LLVM,
+	EXPORT_AUTOFDO,
+	EXPORT_PERF_SCRIPT,
+	EXPORT_PERF_DATA,
+	EXPORT_PPROF,
+	EXPORT_FOLDED,
+};
+
+struct export
+{
+	struct pebt_query *query; /* which has not run */
+	enum export_kind kind;
+	bool has_trace_records, has_file_offsets;
+	unsigned fields; /* enum script_field */
+	const char *path;
+	struct sink sink;
+	struct buffer next_command;
+};
+
+/* Each writes to the sink. Anything but 0 is a failure, which `err` explains. */
+int export_object(struct export *export, struct pebt_error *err);
+int export_samples(struct export *export, struct pebt_error *err);
+int export_stacks(struct export *export, struct pebt_error *err);
+
+/* Sets the command to run next. In `pattern`, OUT stands for the export and BINARY for `binary`. */
+void export_suggest(struct export *export, const char *pattern, const char *binary);
+
+#endif

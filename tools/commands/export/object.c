@@ -1,0 +1,124 @@
+/* SPDX-License-Identifier: MIT */
+/* The exports that describe one object to an optimiser. */
+#include <inttypes.h>
+
+#include "cli/console.h"
+#include "commands/export/exporting.h"
+#include "export/optimisers.h"
+#include "render/views/stack_notes.h"
+
+static const struct pebt_event *event_of(const struct object_profile *profile)
+{
+	return identities_event(profile->counts->identities, profile->event_kind);
+}
+
+static int check_usable(const struct export *export, const struct object_profile *profile,
+			struct pebt_error *err)
+{
+	const struct pebt_event *event = event_of(profile);
+	const char *name = export->query->name, *path = profile->dso->object->path;
+
+	if (dso_address_kind(profile->dso) != ADDRESS_LINK && !export->has_file_offsets)
+		return nothing_to_show(
+			err,
+			"%s: the link addresses of %s are not known, since the trace does not "
+			"carry its segments; give the file with --binary",
+			name, path);
+	if (profile->ranges.count || (export->kind == EXPORT_AUTOFDO && profile->ips.count))
+		return 0;
+	if (!event->branch_source)
+		return explain_no_branches(export->query, "branches", err);
+	return nothing_to_show(
+		err, "%s: %s gives no ranges in %s: %s; `--to autofdo` can use sampled IPs alone",
+		name, event_label(event), path,
+		event_why_no_ranges(event) ? event_why_no_ranges(event)
+					   : "none of them can have run");
+}
+
+static void note_use(const struct object_profile *profile)
+{
+	const struct branch_counts *counts = profile->counts;
+	bool has_ranges = profile->ranges.count;
+	uint64_t used = has_ranges ? profile->used_entries : profile->used_ips, all = 0;
+
+	for (enum artefact artefact = 0; has_ranges && artefact < ARTEFACT_COUNT; artefact++)
+		all = saturating_add(all, counts->artefacts[artefact]);
+	all = saturating_add(all,
+			     branch_table_total(has_ranges ? &counts->branches : &counts->ips));
+	note(&console_notes, "used %" PRIu64 " of %" PRIu64 " %s (%.1f%%): those of %s in %s%s",
+	     used, all, has_ranges ? "branch entries" : "samples",
+	     100 * (double)used / (double)max_u64(all, 1), event_label(event_of(profile)),
+	     profile->dso->object->path,
+	     counts->kinds.count > 1 ? "; --event chooses another event" : "");
+	if (!event_of(profile)->branch_source)
+		note(&console_notes, "a profile of branches is more exact; " BRANCHES_HINT);
+	note_artefacts(&console_notes, counts, "");
+	note_range_faults(&console_notes, &profile->range_totals);
+}
+
+static void suggest(struct export *export, const struct object_profile *profile)
+{
+	const char *binary =
+		profile->dso->binary.path ? profile->dso->binary.path : profile->dso->object->path;
+	const char *pattern = "perf2bolt --aggregate-only --pa -p OUT -o profile.fdata BINARY";
+
+	if (export->kind == EXPORT_LLVM)
+		pattern = "llvm-profgen --unsymbolized-profile=OUT --use-offset=0 --binary=BINARY "
+			  "--output=profile.prof";
+	if (export->kind == EXPORT_AUTOFDO)
+		pattern = profile->ranges.count
+				  ? "create_gcov --profiler=text --profile=OUT --binary=BINARY "
+				    "--gcov=profile.afdo --gcov_version=2"
+				  : "create_gcov --profiler=text --profile=OUT --binary=BINARY "
+				    "--gcov=profile.afdo --gcov_version=2 --use_lbr=false";
+	export_suggest(export, pattern, binary);
+}
+
+static int write_profile(struct export *export, struct object_profile *profile,
+			 struct pebt_error *err)
+{
+	const struct pebt_query *query = export->query;
+	const struct branch_counts *counts = profile->counts;
+	int ret;
+
+	if (!counts->branches.tallies.count && !counts->ips.tallies.count)
+		return explain_no_branches(query, "branches", err);
+	if (object_profile_choose(profile, &query->selection, err) < 0) {
+		error_add_context(err, "%s", query->name);
+		return NOTHING_TO_SHOW;
+	}
+	ret = object_profile_fill(profile) ? check_usable(export, profile, err)
+					   : error_no_memory(err);
+	if (ret != 0)
+		return ret;
+	if (export->kind == EXPORT_LLVM)
+		write_llvm(profile, &export->sink);
+	else if (export->kind == EXPORT_AUTOFDO)
+		write_autofdo(profile, export->has_file_offsets, &export->sink);
+	else if (!write_bolt(profile, export->has_trace_records, &export->sink))
+		return error_no_memory(err);
+	note_use(profile);
+	suggest(export, profile);
+	return 0;
+}
+
+int export_object(struct export *export, struct pebt_error *err)
+{
+	static const enum plt_rule plt_rules[] = { [EXPORT_BOLT] = PLT_HAS_NO_RANGES,
+						   [EXPORT_LLVM] = PLT_IS_OUTSIDE,
+						   [EXPORT_AUTOFDO] = PLT_IS_CODE };
+	struct pebt_query *query = export->query;
+	struct object_profile profile = { &query->counts, &query->symbolizer,
+					  plt_rules[export->kind] };
+	int ret;
+
+	query_count_branches(
+		query, (struct counting_options){ .with_ranges = true,
+						  .with_origins = export->kind == EXPORT_BOLT,
+						  .with_ips = export->kind == EXPORT_AUTOFDO });
+	ret = pebt_query_run(query, err);
+	if (ret >= 0)
+		ret = write_profile(export, &profile, err);
+	object_profile_free(&profile);
+	return ret;
+}

@@ -1,0 +1,53 @@
+/* SPDX-License-Identifier: MIT */
+/* The exports of call stacks. */
+#include <inttypes.h>
+
+#include "cli/console.h"
+#include "commands/export/exporting.h"
+#include "export/stacks.h"
+
+static int write_stacks(struct export *export, const struct hot_report *report,
+			struct pebt_error *err)
+{
+	const struct ranking *chosen = report->rankings.items;
+	uint64_t all = rankings_total(&report->rankings).count;
+	bool is_folded = export->kind == EXPORT_FOLDED;
+	uint32_t kind;
+
+	if (!all)
+		return nothing_to_show(err, "%s: nothing to export: %s", export->query->name,
+				       export->query->samples
+					       ? "no sample has an IP in the selected code"
+					       : query_why_empty(export->query));
+	array_each (ranking, &report->rankings)
+		if (ranking->total.count > chosen->total.count)
+			chosen = ranking;
+	kind = report->ips.groups.items[*chosen->top.items].event_kind;
+	if (!(is_folded ? write_folded : write_pprof)(report, kind, &export->sink))
+		return error_no_memory(err);
+	note(&console_notes, "used %" PRIu64 " of %" PRIu64 " samples%s%s%s",
+	     is_folded ? chosen->total.count : all, saturating_add(all, report->without_ip),
+	     is_folded ? ": those of " : "", is_folded ? event_label(chosen->event) : "",
+	     is_folded && chosen->total.count < all ? "; --event chooses another event" : "");
+	if (!report->calls->with_callers)
+		note(&console_notes,
+		     "no sample has its callers, so each stack is one frame (`pebt record "
+		     "-g` or `-j stack` records them)");
+	export_suggest(export, is_folded ? "flamegraph.pl OUT > flame.svg" : "pprof -top OUT",
+		       NULL);
+	return 0;
+}
+
+int export_stacks(struct export *export, struct pebt_error *err)
+{
+	struct call_tree calls = { 0 };
+	struct hot_report report = { .grouping = CODE_BY_INSTRUCTION, .calls = &calls };
+	int ret = hot_report_join(&report, export->query, err);
+
+	if (ret == 0 && (ret = pebt_query_run(export->query, err)) >= 0 &&
+	    (ret = hot_report_rank(&report, err)) == 0)
+		ret = write_stacks(export, &report, err);
+	hot_report_free(&report);
+	call_tree_free(&calls);
+	return ret;
+}

@@ -1,0 +1,136 @@
+/* SPDX-License-Identifier: MIT */
+#include <sys/stat.h>
+
+#include "cli/answering.h"
+#include "cli/comparing.h"
+#include "cli/heap.h"
+#include "cli/writing.h"
+#include "commands/commands.h"
+#include "render/page/page.h"
+#include <inttypes.h>
+
+#define DEFAULT_PAGE "report.html"
+
+enum {
+	DEFAULT_ROWS = 200
+};
+
+static const struct option_spec page_option = {
+	.name = "output",
+	.letter = 'o',
+	.value = "FILE",
+	.help = "the page to write (default " DEFAULT_PAGE "; - is standard output)",
+};
+
+static const char *page_path(const struct options *options)
+{
+	return option_given(options, &page_option) ? option_text(options, &page_option)
+						   : DEFAULT_PAGE;
+}
+
+static int check_page_path(const struct options *options, const struct pebt_query *query,
+			   struct pebt_error *err)
+{
+	const struct option_value *bases = option_value(options, &base_option);
+	int ret = check_output(page_path(options), query->paths.items, query->paths.count,
+			       &query->search, err);
+
+	return ret < 0 ? ret
+		       : check_output(page_path(options), (char *const *)bases->all.items,
+				      bases->all.count, &query->search, err);
+}
+
+static int write_page(const struct options *options, const struct page_request *request,
+		      struct pebt_error *err)
+{
+	const struct pebt_query *query = request->query;
+	const char *path = page_path(options);
+	struct sink sink = { 0 };
+	int ret = page_show(&sink.bytes, request, err);
+
+	if (ret == 0)
+		ret = open_derived(&sink.output, path, options, query->paths.items,
+				   query->paths.count, err);
+	if (ret == 0 && (ret = sink_finish(&sink, err)) == 0)
+		note(&console_notes, "wrote a page of %" PRIu64 " bytes to %s", sink_offset(&sink),
+		     strcmp(path, "-") ? path : "standard output");
+	sink_close(&sink);
+	return ret;
+}
+
+static int report_on(const struct options *options, struct pebt_query *query)
+{
+	struct page_request request = { .query = query,
+					.top = option_given(options, &top_option)
+						       ? option_number(options, &top_option)
+						       : DEFAULT_ROWS };
+	struct diff diff = { 0 };
+	struct pebt_error err;
+	int status = check_page_path(options, query, &err) < 0 ? fail_with(&err) : STATUS_SUCCESS;
+
+	if (status == STATUS_SUCCESS && option_given(options, &base_option)) {
+		status = diff_open(&diff, options);
+		request.comparison = &diff.comparison;
+		request.comparison_is_damaged = status == STATUS_SUCCESS && diff_is_damaged(&diff);
+	}
+	if (status == STATUS_SUCCESS && write_page(options, &request, &err) != 0)
+		status = fail_with(&err);
+	return diff_close(&diff, status);
+}
+
+static bool is_pipe(const char *path)
+{
+	struct stat status;
+
+	return strcmp(path, "-") == 0 || (stat(path, &status) == 0 && S_ISFIFO(status.st_mode));
+}
+
+static int check_usage(const struct options *options)
+{
+	for (const struct option_spec *const *spec = OPTION_LIST(DIFF_OPTIONS); *spec; spec++)
+		if (option_given(options, *spec) && !option_given(options, &base_option))
+			return usage_error("report", "--%s needs --base", (*spec)->name);
+	if (option_value(options, &base_option)->all.count > 1 &&
+	    !option_given(options, &new_option) && !options->operand_count)
+		return usage_error("report", "all the traces after --base are the base's; name the "
+					     "new ones after --new");
+	return STATUS_SUCCESS;
+}
+
+/* The page is of the new runs, however they are named. */
+static int run(const struct options *options)
+{
+	static char default_trace[] = DEFAULT_TRACE, *const default_operands[] = { default_trace,
+										   NULL };
+	const struct option_value *news = option_value(options, &new_option);
+	struct options settled = *options;
+	struct pebt_query *query = NULL;
+	int status = check_usage(options);
+
+	if (option_given(options, &base_option) && !options->operand_count && !news->given) {
+		settled.operands = default_operands;
+		settled.operand_count = 1;
+	}
+	heap_prefer_huge_pages();
+	if (status == STATUS_SUCCESS)
+		status = news->given
+				 ? open_query_of(options, news->all.items, news->all.count, &query)
+				 : open_query(&settled, &query);
+	for (size_t i = 0; !status && option_given(options, &base_option) && i < query->paths.count;
+	     i++)
+		if (is_pipe(query->paths.items[i]))
+			status = usage_error("report", "with --base, the new traces are read "
+						       "twice, so they cannot come from a pipe");
+	return close_query(query, status == STATUS_SUCCESS ? report_on(&settled, query) : status);
+}
+
+const struct command report_command = {
+	.name = "report",
+	.operands = "[TRACE...]",
+	.summary = "Write one HTML page to look at, which works offline",
+	.example = "pebt report new.pebt --base old.pebt -o report.html",
+	.options = OPTION_LIST(&page_option, DIFF_OPTIONS, &top_option, &binary_option,
+			       &sysroot_option),
+	.shared_options = reading_options,
+	.run = run,
+};

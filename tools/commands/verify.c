@@ -1,0 +1,66 @@
+/* SPDX-License-Identifier: MIT */
+#include "cli/reading.h"
+#include "commands/commands.h"
+#include "query/pass/pass.h"
+
+static int count_samples(void *samples, const struct scan_item *item, struct pebt_error *err)
+{
+	(void)err;
+	*(uint64_t *)samples += item->batch ? item->batch->summary.samples : 0;
+	return 0;
+}
+
+/* A trace that was made from damaged data says so, and is sound itself. */
+static int verify(struct inputs *inputs)
+{
+	struct buffer *out = &results()->bytes;
+	uint64_t samples = 0;
+	const struct pass pass = { .decoding = { .records = RECORDS_WHOLE,
+						 .checks_everything = true },
+				   .take = count_samples,
+				   .context = &samples };
+	struct pebt_error err;
+	bool is_sound;
+
+	if (pass_run(inputs, &pass, &err) < 0)
+		return fail_with(&err);
+	is_sound = !(inputs->tally.version.major ? inputs->was_broken : inputs->damaged);
+	put_shown(out, *inputs->paths);
+	put_plain(out, is_sound ? ": sound, with " : ": damaged; `pebt recover` can keep ");
+	put_count(out, samples, "sample", "samples");
+	if (inputs->tally.unknown_chunks) {
+		put_plain(out, ", and ");
+		put_count(out, inputs->tally.unknown_chunks, "chunk", "chunks");
+		put_plain(out, " of a later version");
+	}
+	put_plain(out, "\n");
+	return is_sound ? STATUS_SUCCESS : STATUS_DAMAGED;
+}
+
+static int run(const struct options *options)
+{
+	struct path_list paths;
+	int status = path_list_make(&paths, options);
+
+	for (size_t i = 0, count = status ? 0 : paths.names.count; i < count; i++) {
+		struct pebt_query *query;
+		int result = open_query_of(options, &paths.names.items[i], 1, &query);
+
+		if (result == STATUS_SUCCESS)
+			result = verify(&query->inputs);
+		pebt_query_close(query);
+		if (result != STATUS_SUCCESS && status != STATUS_FAILURE)
+			status = result;
+	}
+	path_list_free(&paths);
+	return status;
+}
+
+const struct command verify_command = {
+	.name = "verify",
+	.operands = "[TRACE...]",
+	.summary = "Check every checksum, and every rule of the format",
+	.example = "pebt verify attachment.pebt",
+	.options = OPTION_LIST(&files_from_option),
+	.run = run,
+};
