@@ -17,10 +17,14 @@ tests_random_trace_SOURCES = tests/support/random_trace.c
 tests_remix_trace_SOURCES = tests/support/remix_trace.c
 
 unit_tests = tests/unit/address_spaces tests/unit/counting tests/unit/damage tests/unit/findings tests/unit/gate \
-	tests/unit/histograms tests/unit/portable tests/unit/versions tests/unit/writer tests/unit/x86_cache
+	tests/unit/histograms tests/unit/portable tests/unit/query tests/unit/versions tests/unit/writer tests/unit/x86_cache
 fuzz_targets = tests/fuzz/targets.c tests/fuzz/targets.h
 tests_unit_findings_SOURCES = tests/unit/findings.c $(fuzz_targets)
 check_PROGRAMS += $(unit_tests)
+
+check_PROGRAMS += examples/hot
+examples_hot_CPPFLAGS = -I$(srcdir)/lib/include
+examples_hot_LDADD = libpebt.la
 
 # It needs Clang; tests/fuzz/run builds it.
 EXTRA_PROGRAMS = tests/fuzzer
@@ -46,6 +50,7 @@ script_tests = \
 	tests/cli/mem.sh \
 	tests/cli/merge.sh \
 	tests/cli/objects.sh \
+	tests/cli/query.sh \
 	tests/cli/raw.sh \
 	tests/cli/recordings.sh \
 	tests/cli/redact.sh \
@@ -85,6 +90,14 @@ EXTRA_DIST += $(script_tests) $(capture_script_tests) testdata tests/bench tests
 	tests/support/perf_data.sh \
 	tests/support/programs.sh \
 	tests/support/raw_buffers.sh
+
+# Under a minute: what needs no recorder, no emulator and no other tool's opinion.
+quick_tests = $(addprefix tests/cli/,branches.sh diff.sh golden.sh hot.sh layout.sh mem.sh usage.sh) \
+	$(addprefix tests/unit/,counting query writer)
+
+.PHONY: check-quick
+check-quick:
+	$(MAKE) $(AM_MAKEFLAGS) check TESTS='$(quick_tests)'
 
 # See docs/performance.md.
 .PHONY: bench

@@ -20,7 +20,7 @@ _pebt() {
 	elif [[ $before =~ ^-[a-z-]+$ ]]; then
 		words=$(sed -nE "s/^ +($before, --[a-z-]+|(-., )?$before) ([a-z0-9-]+([|,][a-z0-9-]+)+)( .*)?$/\\3/p" <<<"${help:-}" | tr '|,' '  ')
 	fi
-	mapfile -t COMPREPLY < <(compgen -W "${words:-}" -- "$word")
+	mapfile -t COMPREPLY < <(compgen -W "${words:-}" -- "$word" || :)
 }
 
 complete -o default -F _pebt pebt pebt-blocks pebt-branches pebt-dump pebt-filter pebt-merge pebt-record

@@ -18,7 +18,7 @@ uint64_t ratio_score(uint64_t part, uint64_t whole)
 
 static struct rank_key rank_key_of(const struct ranking_request *ranking_request, uint64_t row)
 {
-	struct rank_key rank_key = { .names = { { "" }, { "" } } };
+	struct rank_key rank_key = { .names = { { .path = "" }, { .path = "" } } };
 
 	ranking_request->describe(ranking_request->context, (uint32_t)row, &rank_key);
 	return rank_key;
@@ -50,8 +50,9 @@ static bool take_tied(const struct ranking_request *ranking_request, const struc
 	bool ok = array_reset(&tied, count);
 
 	for (size_t i = 0; ok && i < count; i++)
-		tied.items[i] = (struct tied_row){ rank_key_of(ranking_request, items[i].value),
-						   (uint32_t)items[i].value };
+		tied.items[i] =
+			(struct tied_row){ .rank_key = rank_key_of(ranking_request, items[i].value),
+					   .row = (uint32_t)items[i].value };
 	if (ok)
 		array_sort(&tied, compare_tied);
 	for (size_t i = 0; ok && i < count && has_room(ranking_request, ranking); i++)
@@ -103,7 +104,7 @@ bool rank(const struct ranking_request *ranking_request, const struct identities
 			continue;
 		tally_add(&rankings->items[rank_key.event_kind].total, &rank_key.tally);
 		ok = array_append(&scored.items[rank_key.event_kind],
-				  ((struct sort_item){ ~rank_key.score, row }));
+				  ((struct sort_item){ .key = ~rank_key.score, .value = row }));
 	}
 	for (uint32_t kind = 0; kind < scored.count; kind++) {
 		rankings->items[kind].event = identities_event(identities, kind);

@@ -129,7 +129,11 @@ int input_unpack(struct input *input, struct pebt_error *err)
 		return ret;
 	if (input->seekable && lseek(input->fd, (off_t)input->end, SEEK_SET) < 0)
 		return error_errno(err, "%s: cannot read", input->name);
-	input->unpacker = (struct unpacker){ NULL, input->buffer, 0, input->end, input->capacity };
+	input->unpacker = (struct unpacker){ .zstd = NULL,
+					     .packed = input->buffer,
+					     .start = 0,
+					     .end = input->end,
+					     .capacity = input->capacity };
 	input->buffer = NULL;
 	input->end = input->capacity = input->size = 0;
 	input->seekable = input->ended = false;

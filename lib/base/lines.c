@@ -17,8 +17,8 @@ int line_reader_next(struct line_reader *reader, struct word *line, struct pebt_
 			return ret;
 		feed = bytes.size ? memchr(bytes.data, '\n', bytes.size) : NULL;
 	}
-	*line = (struct word){ (const char *)bytes.data,
-			       feed ? (size_t)(feed - bytes.data) : bytes.size };
+	*line = (struct word){ .text = (const char *)bytes.data,
+			       .size = feed ? (size_t)(feed - bytes.data) : bytes.size };
 	reader->number++;
 	if (line->size > MAX_LINE_SIZE)
 		return error_set(err, PEBT_ELIMIT, "%s: line %" PRIu64 " is longer than %d bytes",

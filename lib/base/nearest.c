@@ -59,7 +59,7 @@ void nearest_offer(struct nearest *nearest, struct word name)
 struct nearest_text nearest_text(const struct nearest *nearest)
 {
 	const struct word *best = nearest->best;
-	struct nearest_text result = { "" };
+	struct nearest_text result = { .text = "" };
 
 	if (best[0].text)
 		snprintf(result.text, sizeof(result.text), " (the nearest: %.*s%s%.*s%s%.*s)",

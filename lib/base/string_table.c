@@ -11,7 +11,8 @@ struct string_key {
 /* If the string is absent, leaves in `key` the one that it would get. */
 static uint32_t search(const struct string_table *table, const char *text, struct string_key *key)
 {
-	*key = (struct string_key){ hash_bytes((uintptr_t)search, text, strlen(text)), 0 };
+	*key = (struct string_key){ .hash = hash_bytes((uintptr_t)search, text, strlen(text)),
+				    .collision = 0 };
 	for (;; key->collision++) {
 		uint32_t number = key_table_find(&table->hashes, key);
 

@@ -13,7 +13,9 @@ bool looks_like_zstd(struct cursor start)
 
 size_t unpacker_run(struct unpacker *unpacker, uint8_t *out, size_t room)
 {
-	ZSTD_inBuffer from = { unpacker->packed, unpacker->end, unpacker->start };
+	ZSTD_inBuffer from = { .src = unpacker->packed,
+			       .size = unpacker->end,
+			       .pos = unpacker->start };
 	ZSTD_outBuffer to = { .size = room };
 
 	to.dst = out;

@@ -65,7 +65,8 @@ bool word_take_suffix(struct word *word, const char *suffix)
 struct word word_split(struct word *rest, char separator)
 {
 	const char *found = rest->size ? memchr(rest->text, separator, rest->size) : NULL;
-	struct word first = { rest->text, found ? (size_t)(found - rest->text) : rest->size };
+	struct word first = { .text = rest->text,
+			      .size = found ? (size_t)(found - rest->text) : rest->size };
 
 	*rest = found ? word_after(*rest, first.size + 1) : (struct word){ 0 };
 	return first;
@@ -79,7 +80,7 @@ struct word word_split_last(struct word *rest, char separator)
 	while (start && rest->text[start - 1] != separator)
 		start--;
 	last = word_after(*rest, start);
-	*rest = start ? (struct word){ rest->text, start - 1 } : (struct word){ 0 };
+	*rest = start ? (struct word){ .text = rest->text, .size = start - 1 } : (struct word){ 0 };
 	return last;
 }
 
@@ -91,7 +92,7 @@ struct word word_next(struct word *rest)
 	while (size < all.size && !is_blank(all.text[size]))
 		size++;
 	*rest = word_after(all, size);
-	return (struct word){ all.text, size };
+	return (struct word){ .text = all.text, .size = size };
 }
 
 static unsigned digit_value(char letter)
@@ -162,14 +163,14 @@ static bool parse_with_unit(struct word word, const struct unit *units, uint64_t
 bool word_to_duration(struct word word, uint64_t *ns)
 {
 	static const struct unit units[] = {
-		{ "ns", 1 },
-		{ "us", 1000 },
-		{ "ms", NS_PER_MS },
-		{ "s", NS_PER_SECOND },
-		{ "m", 60 * NS_PER_SECOND },
-		{ "min", 60 * NS_PER_SECOND },
-		{ "h", 3600 * NS_PER_SECOND },
-		{ "", NS_PER_SECOND },
+		{ .suffix = "ns", .size = 1 },
+		{ .suffix = "us", .size = 1000 },
+		{ .suffix = "ms", .size = NS_PER_MS },
+		{ .suffix = "s", .size = NS_PER_SECOND },
+		{ .suffix = "m", .size = 60 * NS_PER_SECOND },
+		{ .suffix = "min", .size = 60 * NS_PER_SECOND },
+		{ .suffix = "h", .size = 3600 * NS_PER_SECOND },
+		{ .suffix = "", .size = NS_PER_SECOND },
 	};
 
 	return parse_with_unit(word, units, ns);
@@ -177,9 +178,12 @@ bool word_to_duration(struct word word, uint64_t *ns)
 
 bool word_to_size(struct word word, uint64_t *bytes)
 {
-	static const struct unit units[] = { { "K", 1 << 10 }, { "k", 1 << 10 }, { "M", 1 << 20 },
-					     { "m", 1 << 20 }, { "G", 1 << 30 }, { "g", 1 << 30 },
-					     { "", 1 } };
+	static const struct unit units[] = {
+		{ .suffix = "K", .size = 1 << 10 }, { .suffix = "k", .size = 1 << 10 },
+		{ .suffix = "M", .size = 1 << 20 }, { .suffix = "m", .size = 1 << 20 },
+		{ .suffix = "G", .size = 1 << 30 }, { .suffix = "g", .size = 1 << 30 },
+		{ .suffix = "", .size = 1 }
+	};
 
 	if (!word_take_suffix(&word, "iB"))
 		word_take_suffix(&word, "B");

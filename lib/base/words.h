@@ -21,13 +21,13 @@ struct word {
 
 static inline struct word word_of(const char *text)
 {
-	return (struct word){ text, text ? strlen(text) : 0 };
+	return (struct word){ .text = text, .size = text ? strlen(text) : 0 };
 }
 
 /* It must have that many bytes. */
 static inline struct word word_after(struct word word, size_t size)
 {
-	return size ? (struct word){ word.text + size, word.size - size } : word;
+	return size ? (struct word){ .text = word.text + size, .size = word.size - size } : word;
 }
 
 bool word_is(struct word word, const char *text);

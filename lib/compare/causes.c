@@ -23,7 +23,8 @@ static void consider(struct search *search, uint32_t subject, const struct code_
 {
 	const struct code_part *partner = part_numbered(&search->comparison->index, part->partner);
 	bool is_new = part_is_on(part, NEW);
-	struct cause cause = { subject, { is_new ? partner : part, is_new ? part : partner } };
+	struct cause cause = { .subject = subject,
+			       .parts = { is_new ? partner : part, is_new ? part : partner } };
 	double excess;
 
 	for (enum side side = BASE; side < SIDE_COUNT; side++)
@@ -57,10 +58,11 @@ bool find_cause(struct comparison *comparison, struct finding *finding)
 {
 	const struct subject *subjects = comparison->index.subjects.items,
 			     *own = &subjects[finding->subject];
-	struct search search = { comparison,
-				 finding->metric == METRIC_SHARE ? METRIC_EVENTS : finding->metric,
-				 finding->verdict == VERDICT_REGRESSED ? 1 : -1,
-				 finding->difference.values[BASE] };
+	struct search search = { .comparison = comparison,
+				 .metric = finding->metric == METRIC_SHARE ? METRIC_EVENTS
+									   : finding->metric,
+				 .direction = finding->verdict == VERDICT_REGRESSED ? 1 : -1,
+				 .overall_base = finding->difference.values[BASE] };
 	bool ok = search_subject(&search, finding->subject);
 
 	for (uint32_t i = 0; ok && !own->object && i < comparison->index.subjects.count; i++)

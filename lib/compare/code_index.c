@@ -17,8 +17,10 @@ uint32_t code_index_subject(struct code_index *index, uint32_t event, const char
 	uint32_t number = ok ? key_table_add(&index->subject_keys, &key) : KEY_NONE;
 
 	if (number == index->subjects.count &&
-	    !array_append(&index->subjects,
-			  ((struct subject){ event, object, function, .total = number })))
+	    !array_append(&index->subjects, ((struct subject){ .event = event,
+							       .object = object,
+							       .function = function,
+							       .total = number })))
 		return KEY_NONE;
 	return number;
 }
@@ -60,7 +62,8 @@ static bool list_unmatched(const struct code_index *index, uint32_t last, enum s
 	for (const struct code_part *part; (part = part_numbered(index, last));
 	     last = part->previous)
 		if (!part->match && part_is_on(part, side) && key_of(&part->position, match) &&
-		    !array_append(list, ((struct sort_item){ part->position.offset, last })))
+		    !array_append(list, ((struct sort_item){ .key = part->position.offset,
+							     .value = last })))
 			return false;
 	if (!sort_items(list->items, list->count))
 		return false;

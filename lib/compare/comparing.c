@@ -147,8 +147,9 @@ static void find_sensitivity(struct comparison *comparison)
 				hottest = &findings[i];
 		if (least_visible_rise(&hottest->difference) <
 		    (result->hottest ? result->least_rise : INFINITY))
-			*result = (struct sensitivity){ hottest,
-							least_visible_rise(&hottest->difference) };
+			*result = (struct sensitivity){ .hottest = hottest,
+							.least_rise = least_visible_rise(
+								&hottest->difference) };
 	}
 	if (!result->hottest)
 		return;

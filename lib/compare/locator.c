@@ -95,9 +95,9 @@ static struct span fixed_image_of(const struct contents *layout)
 
 	if (!count || segments->span.address < LOWEST_FIXED_ADDRESS)
 		return (struct span){ 0 };
-	return (struct span){ segments->span.address, span_end(segments[count - 1].span) +
-							      USUAL_BSS_SIZE -
-							      segments->span.address };
+	return (struct span){ .address = segments->span.address,
+			      .size = span_end(segments[count - 1].span) + USUAL_BSS_SIZE -
+				      segments->span.address };
 }
 
 static uint64_t fingerprint_of(struct dso *dso, struct span function)
@@ -112,8 +112,8 @@ static bool describe(struct locator *locator, const struct symbolized *where,
 		     struct known_function *function)
 {
 	const struct symbol *symbol = where->symbol;
-	struct sort_item start = { symbol ? symbol->span.address : 0 };
-	const struct branch_ends ends = { .targets = { &start, 1 } };
+	struct sort_item start = { .key = symbol ? symbol->span.address : 0 };
+	const struct branch_ends ends = { .targets = { .items = &start, .count = 1 } };
 
 	function->object = object_name(locator, where->object);
 	function->is_in_program = where->object && path_is_program(where->object);
@@ -158,9 +158,12 @@ static struct part_position position_of(const struct known_function *function,
 {
 	struct source_line line =
 		where->dso ? dso_line(where->dso, line_address) : (struct source_line){ 0 };
-	struct part_position position = { function->shape, span.address - function->start,
-					  span.size,       .line = line.line,
-					  line.file,       span.address };
+	struct part_position position = { .function_shape = function->shape,
+					  .offset = span.address - function->start,
+					  .size = span.size,
+					  .line = line.line,
+					  .file = line.file,
+					  .address = span.address };
 	const struct block *block = spans_find(&function->blocks, span.address);
 	uint64_t shape = 0;
 
@@ -182,13 +185,14 @@ struct part_position position_of_block(const struct known_function *function,
 	const struct block *block = spans_find(&function->blocks, where->address);
 	uint64_t start = block ? block->span.address : where->address;
 
-	return position_of(function, where, (struct span){ start }, start);
+	return position_of(function, where, (struct span){ .address = start }, start);
 }
 
 struct part_position position_ending_at(const struct known_function *function,
 					const struct symbolized *where, uint64_t size)
 {
-	return position_of(function, where, (struct span){ where->address - size, size },
+	return position_of(function, where,
+			   (struct span){ .address = where->address - size, .size = size },
 			   where->address);
 }
 

@@ -6,8 +6,9 @@ static struct estimate estimate_total(const struct run_event *event, struct mome
 				      const struct moments *whole, double scale)
 {
 	const struct moments *weights = &event->weights;
-	struct estimate total = { sums.a * scale, .effort = weights->b / weights->bb,
-				  sums.samples };
+	struct estimate total = { .value = sums.a * scale,
+				  .effort = weights->b / weights->bb,
+				  .samples = sums.samples };
 
 	if (event->is_exact || whole->b == 0)
 		return total;

@@ -90,7 +90,9 @@ static inline const struct pebt_recording *run_recording(const struct run *run)
 static inline struct attribution_key attribution_key_of(uint32_t event, struct location end,
 							uint64_t size)
 {
-	return (struct attribution_key){ pack_pair(event, location_space(end)), end.offset, size };
+	return (struct attribution_key){ .event_and_space = pack_pair(event, location_space(end)),
+					 .offset = end.offset,
+					 .size = size };
 }
 
 #endif

@@ -110,7 +110,7 @@ static bool measure_entries(struct measurer *measurer, const struct pebt_event *
 
 		measurer->entries.items[entry.number] =
 			batch_distinct_artefact(batch, i, rules)
-				? (struct entry_measures){ KEY_NONE }
+				? (struct entry_measures){ .subject = KEY_NONE }
 				: measure_entry(measurer, entry);
 	}
 	return true;
@@ -122,7 +122,7 @@ static struct stack_sums *sums_for(struct measurer *measurer, uint32_t subject)
 
 	if (*row >= measurer->touched.count || measurer->touched.items[*row].subject != subject) {
 		*row = (uint32_t)measurer->touched.count++;
-		measurer->touched.items[*row] = (struct stack_sums){ subject };
+		measurer->touched.items[*row] = (struct stack_sums){ .subject = subject };
 	}
 	return &measurer->touched.items[*row];
 }
@@ -289,7 +289,9 @@ static void add_up_exact_counts(struct run *run, const struct code_index *index)
 int run_measure(struct run *run, const event_list *events, struct code_index *index,
 		struct pebt_error *err)
 {
-	struct measurer measurer = { run, events, index, inputs_again(run->inputs) };
+	struct measurer measurer = {
+		.run = run, .events = events, .index = index, .inputs = inputs_again(run->inputs)
+	};
 	const struct pass pass = { .decoding.parts = BATCH_CYCLES | BATCH_IPS | BATCH_LATENCIES |
 						     BATCH_SIDEBAND,
 				   .take = take_chunk,

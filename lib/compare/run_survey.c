@@ -67,15 +67,16 @@ static bool add_event(struct survey *survey, uint32_t kind)
 			code_index_subject(survey->index, number, NULL, "");
 	}
 	run->events.items[number] = (struct run_event){
-		event,
-		identities_cpu(survey->counts.identities, kind),
-		totals->has_periods,
-		event_is_counted(event) ||
-			(event_has_every_branch(event) && totals->period_sum <= totals->samples),
-		results->executions_per_weight,
-		event_is_counted(event)
-			? 0
-			: (double)results->observed / (double)max_u64(results->ranges.count, 1)
+		.event = event,
+		.cpu = identities_cpu(survey->counts.identities, kind),
+		.has_periods = totals->has_periods,
+		.is_exact = event_is_counted(event) || (event_has_every_branch(event) &&
+							totals->period_sum <= totals->samples),
+		.executions_per_weight = results->executions_per_weight,
+		.share_without_code = event_is_counted(event)
+					      ? 0
+					      : (double)results->observed /
+							(double)max_u64(results->ranges.count, 1)
 	};
 	return events->items[number].whole_program != KEY_NONE &&
 	       events->items[number].left_out != KEY_NONE;
@@ -214,8 +215,10 @@ static uint32_t units_in(const struct counted_blocks *counted, const struct run_
 
 static void add_range(struct survey *survey, const struct counted_blocks *last, uint32_t sound)
 {
-	const struct counted_blocks counted = { last->graph, last->event_kind,
-						survey->blocks.sound.items[sound].blocks };
+	const struct counted_blocks counted = { .graph = last->graph,
+						.event_kind = last->event_kind,
+						.blocks =
+							survey->blocks.sound.items[sound].blocks };
 	const struct range *range = sound_range_of(&survey->blocks, sound);
 	struct location end = branch_table_branch(&survey->counts.branches, range->branch).from;
 	uint64_t size = end.offset - range->start;
@@ -290,15 +293,20 @@ static bool attribute_counts(struct survey *survey)
 int run_survey(struct run *run, event_list *events, struct code_index *index, struct builds *builds,
 	       const renaming_list *renamings, struct pebt_error *err)
 {
-	struct survey survey = { run,
-				 events,
-				 index,
-				 builds,
-				 { { .with_ranges = true, .with_ips = true }, &run->identities },
-				 { &run->inputs->catalog, run->search, run->inputs->notes,
-				   run->shown },
-				 { &survey.counts, &survey.symbolizer },
-				 { &survey.symbolizer, renamings } };
+	struct survey survey = {
+		.run = run,
+		.events = events,
+		.index = index,
+		.builds = builds,
+		.counts = { .options = { .with_ranges = true, .with_ips = true },
+			    .identities = &run->identities },
+		.symbolizer = { .catalog = &run->inputs->catalog,
+				.search = run->search,
+				.notes = run->inputs->notes,
+				.selection = run->shown },
+		.blocks = { .counts = &survey.counts, .symbolizer = &survey.symbolizer },
+		.locator = { .symbolizer = &survey.symbolizer, .renamings = renamings }
+	};
 	int ret = inputs_spool(run->inputs, err);
 
 	run->identities.catalog = &run->inputs->catalog;

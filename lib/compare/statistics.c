@@ -13,8 +13,10 @@ struct estimate estimate_ratio(const struct moments *sums)
 	double ratio = sums->a / sums->b;
 	double residuals = sums->aa - 2 * ratio * sums->ab + ratio * ratio * sums->bb;
 
-	return (struct estimate){ ratio, fmax(residuals, 0) / (sums->b * sums->b),
-				  sums->b * sums->b / sums->bb, sums->samples };
+	return (struct estimate){ .value = ratio,
+				  .variance = fmax(residuals, 0) / (sums->b * sums->b),
+				  .effort = sums->b * sums->b / sums->bb,
+				  .samples = sums->samples };
 }
 
 void run_sums_add(struct run_sums *sums, struct estimate run)
@@ -94,11 +96,11 @@ struct difference difference_of(const struct run_sums sides[SIDE_COUNT], double 
 					      (1 / base->runs + 1 / new->runs)
 				    : 0;
 	double variance = fmax(sampling, spread);
-	struct difference difference = {
-		{ base->mean, new->mean },
-		.critical = critical_value(level, degrees_of(degrees, sampling, variance)),
-		relative(base_variance, base->mean) + relative(new_variance, new->mean)
-	};
+	struct difference difference = { .values = { base->mean, new->mean },
+					 .critical = critical_value(
+						 level, degrees_of(degrees, sampling, variance)),
+					 .sampling_variance = relative(base_variance, base->mean) +
+							      relative(new_variance, new->mean) };
 
 	difference.margin = difference.critical * sqrt(variance);
 	difference.variance =

@@ -39,7 +39,10 @@ static bool narrow_run(struct run *run, const uint8_t *id, uint32_t number, stru
 	if (!one)
 		return false;
 	*one = (struct recording_inputs){ .inputs = inputs_again(run->inputs),
-					  .filter = { wants_recording, may_keep, narrow, one },
+					  .filter = { .wants_recording = wants_recording,
+						      .may_keep = may_keep,
+						      .narrow = narrow,
+						      .context = one },
 					  .selection = run->inputs->settings.filter };
 	memcpy(one->id, id, sizeof(one->id));
 	one->inputs.settings.filter = &one->filter;

@@ -114,7 +114,7 @@ static bool is_tested(const struct comparison *comparison, uint32_t event, enum 
 static struct finding finding_for(const struct comparison *comparison, uint32_t subject,
 				  enum metric metric)
 {
-	struct finding finding = { subject, metric };
+	struct finding finding = { .subject = subject, .metric = metric };
 	struct run_sums sides[SIDE_COUNT];
 
 	if (sum_runs(comparison, subject, METRIC_SHARE, sides))
@@ -219,7 +219,8 @@ static bool find_drift(const struct family *family, enum side slower, double *dr
 		left += heat_of(&findings->items[i]) / DRIFT_QUANTILE;
 		ok = array_append(&ratios,
 				  ((struct sort_item){
-					  (uint64_t)(fmin(ratio, MOST_DRIFT) * UINT32_MAX), i }));
+					  .key = (uint64_t)(fmin(ratio, MOST_DRIFT) * UINT32_MAX),
+					  .value = i }));
 	}
 	ok = ok && sort_items(ratios.items, ratios.count);
 	*drift = MOST_DRIFT;
@@ -396,7 +397,9 @@ bool test_subjects(struct comparison *comparison)
 			families += is_tested(comparison, event, metric);
 	for (uint32_t event = 0; event < comparison->events.count; event++) {
 		for (enum metric metric = 0; metric < METRIC_COUNT; metric++) {
-			struct family family = { comparison, event, metric,
+			struct family family = { .comparison = comparison,
+						 .event = event,
+						 .metric = metric,
 						 .first = comparison->findings.count };
 
 			if (!is_tested(comparison, event, metric))

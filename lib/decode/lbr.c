@@ -42,24 +42,32 @@ struct pebt_branch lbr_entry_decode(unsigned format, uint64_t from, uint64_t to,
 {
 	switch (format) {
 	case 0:
-		return (struct pebt_branch){ (uint32_t)from, from >> 32 };
+		return (struct pebt_branch){ .from = (uint32_t)from, .to = from >> 32 };
 	case 3:
-		return (struct pebt_branch){ sign_extend(from, 62), to,
-					     outcome_flags(from, false) };
+		return (struct pebt_branch){ .from = sign_extend(from, 62),
+					     .to = to,
+					     .flags = outcome_flags(from, false) };
 	case 4:
-		return (struct pebt_branch){ sign_extend(from, 60), to, outcome_flags(from, true) };
+		return (struct pebt_branch){ .from = sign_extend(from, 60),
+					     .to = to,
+					     .flags = outcome_flags(from, true) };
 	case 5:
 	case 7:
-		return (struct pebt_branch){
-			from, to, outcome_flags(info, format == 5) | cycles_flags(info)
-		};
+		return (struct pebt_branch){ .from = from,
+					     .to = to,
+					     .flags = outcome_flags(info, format == 5) |
+						      cycles_flags(info) };
 	case 6:
-		return (struct pebt_branch){ sign_extend(from, 62), sign_extend(to, 47),
-					     outcome_flags(from, false) | cycles_flags(to >> 48) };
+		return (struct pebt_branch){ .from = sign_extend(from, 62),
+					     .to = sign_extend(to, 47),
+					     .flags = outcome_flags(from, false) |
+						      cycles_flags(to >> 48) };
 	case LBR_ARCHITECTURAL:
-		return (struct pebt_branch){ from, to, architectural_flags(info) };
+		return (struct pebt_branch){ .from = from,
+					     .to = to,
+					     .flags = architectural_flags(info) };
 	default:
-		return (struct pebt_branch){ from, to };
+		return (struct pebt_branch){ .from = from, .to = to };
 	}
 }
 

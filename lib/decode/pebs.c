@@ -187,7 +187,7 @@ static void set_transaction(const struct decoding *decoding)
 void pebs_decode(struct cursor *bytes, unsigned format, unsigned lbr_format,
 		 struct sample_draft *draft, struct pebs_details *details)
 {
-	struct decoding decoding = { bytes, draft, details };
+	struct decoding decoding = { .bytes = bytes, .draft = draft, .details = details };
 	size_t count = 0;
 
 	*details = (struct pebs_details){ 0 };

@@ -11,63 +11,63 @@ struct source {
 #define REMOTE(level) ((level) | LEVEL_IS_REMOTE)
 
 static const struct source sandy_bridge[16] = {
-	{ LEVEL_L3 | LEVEL_IS_MISSED },
-	{ LEVEL_L1, SNOOP_NONE },
-	{ LEVEL_FILL_BUFFER, SNOOP_NONE },
-	{ LEVEL_L2, SNOOP_NONE },
-	{ LEVEL_L3, SNOOP_NONE },
-	{ LEVEL_L3, SNOOP_MISS },
-	{ LEVEL_L3, SNOOP_HIT },
-	{ LEVEL_L3, SNOOP_MODIFIED },
-	{ REMOTE(LEVEL_ANY_CACHE), SNOOP_HIT },
-	{ REMOTE(LEVEL_ANY_CACHE), SNOOP_MODIFIED },
-	{ LEVEL_RAM, SNOOP_HIT },
-	{ REMOTE(LEVEL_RAM), SNOOP_HIT },
-	{ LEVEL_RAM, SNOOP_MISS },
-	{ REMOTE(LEVEL_RAM), SNOOP_MISS },
-	{ LEVEL_IO, SNOOP_NONE },
-	{ LEVEL_UNCACHED, SNOOP_NONE },
+	{ .level = LEVEL_L3 | LEVEL_IS_MISSED },
+	{ .level = LEVEL_L1, .snoop = SNOOP_NONE },
+	{ .level = LEVEL_FILL_BUFFER, .snoop = SNOOP_NONE },
+	{ .level = LEVEL_L2, .snoop = SNOOP_NONE },
+	{ .level = LEVEL_L3, .snoop = SNOOP_NONE },
+	{ .level = LEVEL_L3, .snoop = SNOOP_MISS },
+	{ .level = LEVEL_L3, .snoop = SNOOP_HIT },
+	{ .level = LEVEL_L3, .snoop = SNOOP_MODIFIED },
+	{ .level = REMOTE(LEVEL_ANY_CACHE), .snoop = SNOOP_HIT },
+	{ .level = REMOTE(LEVEL_ANY_CACHE), .snoop = SNOOP_MODIFIED },
+	{ .level = LEVEL_RAM, .snoop = SNOOP_HIT },
+	{ .level = REMOTE(LEVEL_RAM), .snoop = SNOOP_HIT },
+	{ .level = LEVEL_RAM, .snoop = SNOOP_MISS },
+	{ .level = REMOTE(LEVEL_RAM), .snoop = SNOOP_MISS },
+	{ .level = LEVEL_IO, .snoop = SNOOP_NONE },
+	{ .level = LEVEL_UNCACHED, .snoop = SNOOP_NONE },
 };
 
 /* These four give only what differs from Sandy Bridge. */
-static const struct source nehalem[16] = {
-	[0x5] = { LEVEL_L3, SNOOP_HIT }, [0x6] = { LEVEL_L3, SNOOP_MODIFIED }
-};
+static const struct source nehalem[16] = { [0x5] = { .level = LEVEL_L3, .snoop = SNOOP_HIT },
+					   [0x6] = { .level = LEVEL_L3, .snoop = SNOOP_MODIFIED } };
 
 static const struct source skylake[16] = {
-	[0x8] = { LEVEL_L4, SNOOP_HIT },
-	[0x9] = { REMOTE(LEVEL_L4), SNOOP_HIT },
-	[0xb] = { REMOTE(LEVEL_RAM), SNOOP_NONE },
-	[0xc] = { REMOTE(LEVEL_ANY_CACHE), SNOOP_FORWARDED },
-	[0xd] = { REMOTE(LEVEL_ANY_CACHE), SNOOP_MODIFIED },
+	[0x8] = { .level = LEVEL_L4, .snoop = SNOOP_HIT },
+	[0x9] = { .level = REMOTE(LEVEL_L4), .snoop = SNOOP_HIT },
+	[0xb] = { .level = REMOTE(LEVEL_RAM), .snoop = SNOOP_NONE },
+	[0xc] = { .level = REMOTE(LEVEL_ANY_CACHE), .snoop = SNOOP_FORWARDED },
+	[0xd] = { .level = REMOTE(LEVEL_ANY_CACHE), .snoop = SNOOP_MODIFIED },
 };
 
-static const struct source gracemont[16] = { [0x5] = { LEVEL_L3, SNOOP_HIT },
-					     [0x6] = { LEVEL_L3, SNOOP_MODIFIED },
-					     [0x8] = { LEVEL_L3, SNOOP_FORWARDED } };
+static const struct source gracemont[16] = { [0x5] = { .level = LEVEL_L3, .snoop = SNOOP_HIT },
+					     [0x6] = { .level = LEVEL_L3, .snoop = SNOOP_MODIFIED },
+					     [0x8] = { .level = LEVEL_L3,
+						       .snoop = SNOOP_FORWARDED } };
 
 static const struct source crestmont[16] = {
-	[0x7] = { LEVEL_L3, SNOOP_FORWARDED },
-	[0x8] = { LEVEL_L3, SNOOP_MODIFIED },
-	[0xa] = { LEVEL_RAM, SNOOP_NONE },
-	[0xb] = { REMOTE(LEVEL_RAM), SNOOP_NONE },
-	[0xc] = { REMOTE(LEVEL_RAM), SNOOP_FORWARDED },
-	[0xd] = { REMOTE(LEVEL_RAM), SNOOP_MODIFIED },
+	[0x7] = { .level = LEVEL_L3, .snoop = SNOOP_FORWARDED },
+	[0x8] = { .level = LEVEL_L3, .snoop = SNOOP_MODIFIED },
+	[0xa] = { .level = LEVEL_RAM, .snoop = SNOOP_NONE },
+	[0xb] = { .level = REMOTE(LEVEL_RAM), .snoop = SNOOP_NONE },
+	[0xc] = { .level = REMOTE(LEVEL_RAM), .snoop = SNOOP_FORWARDED },
+	[0xd] = { .level = REMOTE(LEVEL_RAM), .snoop = SNOOP_MODIFIED },
 };
 
 static const struct source lion_cove[] = {
-	[0x0] = { LEVEL_L3 | LEVEL_IS_MISSED },
-	[0x1] = { LEVEL_L1, SNOOP_NONE },
-	[0x2] = { LEVEL_L1, SNOOP_NONE },
-	[0x3] = { LEVEL_FILL_BUFFER, SNOOP_NONE },
-	[0x5] = { LEVEL_L2, SNOOP_NONE },
-	[0x6] = { LEVEL_L2_MISS_BUFFER, SNOOP_NONE },
-	[0x8] = { LEVEL_L3, SNOOP_NONE },
-	[0xc] = { LEVEL_L3, SNOOP_FORWARDED },
-	[0xd] = { LEVEL_L3, SNOOP_MODIFIED },
-	[0xf] = { LEVEL_L3 | LEVEL_IS_MISSED, SNOOP_MODIFIED },
-	[0x10] = { LEVEL_MEMORY_SIDE_CACHE, SNOOP_NONE },
-	[0x11] = { LEVEL_RAM, SNOOP_NONE },
+	[0x0] = { .level = LEVEL_L3 | LEVEL_IS_MISSED },
+	[0x1] = { .level = LEVEL_L1, .snoop = SNOOP_NONE },
+	[0x2] = { .level = LEVEL_L1, .snoop = SNOOP_NONE },
+	[0x3] = { .level = LEVEL_FILL_BUFFER, .snoop = SNOOP_NONE },
+	[0x5] = { .level = LEVEL_L2, .snoop = SNOOP_NONE },
+	[0x6] = { .level = LEVEL_L2_MISS_BUFFER, .snoop = SNOOP_NONE },
+	[0x8] = { .level = LEVEL_L3, .snoop = SNOOP_NONE },
+	[0xc] = { .level = LEVEL_L3, .snoop = SNOOP_FORWARDED },
+	[0xd] = { .level = LEVEL_L3, .snoop = SNOOP_MODIFIED },
+	[0xf] = { .level = LEVEL_L3 | LEVEL_IS_MISSED, .snoop = SNOOP_MODIFIED },
+	[0x10] = { .level = LEVEL_MEMORY_SIDE_CACHE, .snoop = SNOOP_NONE },
+	[0x11] = { .level = LEVEL_RAM, .snoop = SNOOP_NONE },
 };
 
 /* The bits are their numbers in the word, or 0 where the core has none. */
@@ -76,22 +76,44 @@ static const struct layout {
 	uint8_t tlb_miss_bit, locked_bit, data_block_bit, address_block_bit;
 	bool has_pmem;
 } layouts[CORE_UNKNOWN] = {
-	[CORE_NEHALEM] = { nehalem },
-	[CORE_WESTMERE] = { nehalem, 4, 5 },
-	[CORE_SANDY_BRIDGE] = { sandy_bridge, 4, 5 },
-	[CORE_HASWELL] = { sandy_bridge, 4, 5 },
-	[CORE_SKYLAKE] = { skylake, 4, 5 },
-	[CORE_SKYLAKE_SERVER] = { skylake, 4, 5, .has_pmem = true },
-	[CORE_GOLDEN_COVE] = { skylake, 4, 5, 6, 7 },
-	[CORE_SAPPHIRE_RAPIDS] = { skylake, 4, 5, 6, 7, true },
-	[CORE_GRACEMONT] = { gracemont, 5, 4, 6 },
-	[CORE_CRESTMONT] = { crestmont, 6, 5, 7 },
-	[CORE_LION_COVE] = { NULL, 10, 11, 12, 13 },
+	[CORE_NEHALEM] = { .changes = nehalem },
+	[CORE_WESTMERE] = { .changes = nehalem, .tlb_miss_bit = 4, .locked_bit = 5 },
+	[CORE_SANDY_BRIDGE] = { .changes = sandy_bridge, .tlb_miss_bit = 4, .locked_bit = 5 },
+	[CORE_HASWELL] = { .changes = sandy_bridge, .tlb_miss_bit = 4, .locked_bit = 5 },
+	[CORE_SKYLAKE] = { .changes = skylake, .tlb_miss_bit = 4, .locked_bit = 5 },
+	[CORE_SKYLAKE_SERVER] = { .changes = skylake,
+				  .tlb_miss_bit = 4,
+				  .locked_bit = 5,
+				  .has_pmem = true },
+	[CORE_GOLDEN_COVE] = { .changes = skylake,
+			       .tlb_miss_bit = 4,
+			       .locked_bit = 5,
+			       .data_block_bit = 6,
+			       .address_block_bit = 7 },
+	[CORE_SAPPHIRE_RAPIDS] = { .changes = skylake,
+				   .tlb_miss_bit = 4,
+				   .locked_bit = 5,
+				   .data_block_bit = 6,
+				   .address_block_bit = 7,
+				   .has_pmem = true },
+	[CORE_GRACEMONT] = { .changes = gracemont,
+			     .tlb_miss_bit = 5,
+			     .locked_bit = 4,
+			     .data_block_bit = 6 },
+	[CORE_CRESTMONT] = { .changes = crestmont,
+			     .tlb_miss_bit = 6,
+			     .locked_bit = 5,
+			     .data_block_bit = 7 },
+	[CORE_LION_COVE] = { .changes = NULL,
+			     .tlb_miss_bit = 10,
+			     .locked_bit = 11,
+			     .data_block_bit = 12,
+			     .address_block_bit = 13 },
 };
 
 static struct memory_flag bit_of(uint64_t word, unsigned bit)
 {
-	return (struct memory_flag){ bit, bit && word >> bit & 1 };
+	return (struct memory_flag){ .is_known = bit, .is_true = bit && word >> bit & 1 };
 }
 
 static struct source source_of(enum core_kind core, uint64_t word)
@@ -117,7 +139,8 @@ uint64_t pebs_data_source(enum core_kind core, bool is_store, uint64_t word)
 {
 	const struct layout *layout = &layouts[core];
 	struct source source = source_of(core, word);
-	struct data_source access = { !is_store, is_store,
+	struct data_source access = { .is_load = !is_store,
+				      .is_store = is_store,
 				      .misses_tlb = bit_of(word, layout->tlb_miss_bit),
 				      .is_locked = bit_of(word, layout->locked_bit) };
 
@@ -126,7 +149,8 @@ uint64_t pebs_data_source(enum core_kind core, bool is_store, uint64_t word)
 	 * else.
 	 */
 	if (is_store && core < CORE_GOLDEN_COVE) {
-		source = (struct source){ word & 1 ? LEVEL_L1 : LEVEL_L1 | LEVEL_IS_MISSED };
+		source = (struct source){ .level = word & 1 ? LEVEL_L1
+							    : LEVEL_L1 | LEVEL_IS_MISSED };
 		if (core >= CORE_HASWELL)
 			access.misses_tlb = access.is_locked = (struct memory_flag){ 0 };
 	}

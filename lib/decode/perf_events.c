@@ -113,8 +113,8 @@ int perf_events_add(struct perf_events *events, struct cursor attr, struct descr
 	set_branch_source(&layout, event);
 	event->name = make_name(event, &description->arena);
 	event->perf_attr =
-		(struct pebt_bytes){ arena_copy(&description->arena, attr.data, attr.size),
-				     attr.size };
+		(struct pebt_bytes){ .data = arena_copy(&description->arena, attr.data, attr.size),
+				     .size = attr.size };
 	if (!array_append(&events->layouts, layout))
 		return error_no_memory(err);
 	return (int)events->layouts.count - 1;

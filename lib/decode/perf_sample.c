@@ -231,8 +231,10 @@ int perf_sample_decode(const struct perf_events *events, uint32_t event, struct 
 		       struct sample_draft *draft, struct description *description,
 		       struct pebt_error *err)
 {
-	const struct parser parser = { &record->bytes, &events->layouts.items[event], draft,
-				       description };
+	const struct parser parser = { .bytes = &record->bytes,
+				       .layout = &events->layouts.items[event],
+				       .draft = draft,
+				       .description = description };
 	struct pebt_sample *sample = sample_draft_start(draft);
 
 	sample->event = event;

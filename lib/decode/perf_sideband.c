@@ -222,8 +222,12 @@ int perf_sideband_decode(const struct perf_events *events, uint32_t event,
 			 struct perf_record *record, struct sideband_draft *draft,
 			 struct pebt_error *err)
 {
-	const struct parser parser = { events, &record->bytes, record->misc, draft,
-				       sideband_draft_start(draft, sideband_type(record->type)) };
+	const struct parser parser = { .events = events,
+				       .bytes = &record->bytes,
+				       .misc = record->misc,
+				       .draft = draft,
+				       .record = sideband_draft_start(
+					       draft, sideband_type(record->type)) };
 	unsigned privilege = record->misc & MISC_PRIVILEGE_MASK;
 
 	if (privilege == PEBT_PRIVILEGE_GUEST_KERNEL || privilege == PEBT_PRIVILEGE_GUEST_USER)

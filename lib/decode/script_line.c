@@ -31,7 +31,7 @@ static const char *find(struct word text, const char *part)
 
 static struct word from_to(const char *start, const char *end)
 {
-	return (struct word){ start, (size_t)(end - start) };
+	return (struct word){ .text = start, .size = (size_t)(end - start) };
 }
 
 static const char *end_of(struct word word)
@@ -133,7 +133,9 @@ static bool is_surely_ip(const struct head *head, size_t index, uint64_t address
 	struct word word = head->words[index];
 	uint64_t source = 0;
 
-	word_to_hex((struct word){ branches.text, word_span(branches, DIGITS "xabcdef") }, &source);
+	word_to_hex((struct word){ .text = branches.text,
+				   .size = word_span(branches, DIGITS "xabcdef") },
+		    &source);
 	return !is_decimal(word) || !branches.size || is_padded(head, index) ||
 	       address - source + NEAR_BRANCH <= (uint64_t)2 * NEAR_BRANCH ||
 	       (index && is_decimal(head->words[index - 1]));
@@ -225,7 +227,8 @@ static bool parse_marked(const struct head *head, struct script_line *line)
 		parse_addresses(head, time + 1, line);
 		return true;
 	}
-	line->event = (struct word){ head->words[event].text, head->words[event].size - 1 };
+	line->event = (struct word){ .text = head->words[event].text,
+				     .size = head->words[event].size - 1 };
 	origin = line->has & PEBT_HAS_TIME ? time : event;
 	/* With no time between them, a lone number is the pid if a name comes before it. */
 	if (event && is_decimal(head->words[event - 1]) &&
@@ -270,7 +273,7 @@ static struct word take_object(struct word *text)
 
 static struct head split_head(struct word text)
 {
-	struct head head = { text.text };
+	struct head head = { .start = text.text };
 
 	for (struct word word; head.count < MAX_HEAD_WORDS && (word = word_next(&text)).size;)
 		head.words[head.count++] = word;
@@ -392,7 +395,7 @@ static bool take_end(struct word *text, uint64_t *address)
 {
 	size_t size = word_take_prefix(text, "0x") ? word_span(*text, DIGITS "abcdefABCDEF") : 0;
 
-	if (!word_to_hex((struct word){ text->text, size }, address))
+	if (!word_to_hex((struct word){ .text = text->text, .size = size }, address))
 		return false;
 	*text = word_after(*text, size);
 	if (text->size && *text->text == '(') {

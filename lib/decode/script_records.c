@@ -17,7 +17,7 @@ static bool parse_build_id(struct word text, struct pebt_bytes *build_id, struct
 	     text = word_after(text, 2)) {
 		uint64_t byte;
 
-		if (!word_to_hex((struct word){ text.text, 2 }, &byte))
+		if (!word_to_hex((struct word){ .text = text.text, .size = 2 }, &byte))
 			return false;
 		bytes[build_id->size++] = (uint8_t)byte;
 	}
@@ -121,11 +121,11 @@ void script_comment_parse(struct word text, struct description *description)
 	struct pebt_recording *recording = &description->recording;
 	const struct {
 		const char *key, **field;
-	} fields[] = { { "# hostname", &recording->host },
-		       { "# os release", &recording->kernel },
-		       { "# cmdline", &recording->command },
-		       { "# arch", &description->cpu.architecture },
-		       { "# cpudesc", &description->cpu.brand } };
+	} fields[] = { { .key = "# hostname", .field = &recording->host },
+		       { .key = "# os release", .field = &recording->kernel },
+		       { .key = "# cmdline", .field = &recording->command },
+		       { .key = "# arch", .field = &description->cpu.architecture },
+		       { .key = "# cpudesc", .field = &description->cpu.brand } };
 	struct word key = word_trim(word_split(&text, ':')), value = word_trim(text);
 
 	if (value.size && word_is(key, "# cpuid") && !description->cpu.identifier)

@@ -22,15 +22,15 @@ bool simple_pebs_describe(enum simple_pebs_driver driver, struct description *de
 	 * which.
 	 */
 	if (event && driver == DRIVER_KLEEN)
-		*event = (struct pebt_event){ sizeof(*event),
-					      "simple-pebs",
+		*event = (struct pebt_event){ .size = sizeof(*event),
+					      .name = "simple-pebs",
 					      .type = PEBT_EVENT_TYPE_UNKNOWN,
 					      .period = KLEEN_PERIOD,
 					      .precision = 1,
 					      .privilege = PEBT_COUNTS_USER | PEBT_COUNTS_KERNEL };
 	else if (event)
-		*event = (struct pebt_event){ sizeof(*event),
-					      "r003c:upp",
+		*event = (struct pebt_event){ .size = sizeof(*event),
+					      .name = "r003c:upp",
 					      .type = EVENT_TYPE_RAW,
 					      .config = UNHALTED_CYCLES,
 					      .period = LIBKPERF_PERIOD,

@@ -47,7 +47,7 @@ static const char *pseudonym(struct redaction *redaction, const char *kind, stru
 
 static const char *redact_symbol(struct redaction *redaction, const char *name)
 {
-	struct word base = { name, name ? symbol_base_length(name) : 0 };
+	struct word base = { .text = name, .size = name ? symbol_base_length(name) : 0 };
 	struct word suffixes = word_after(word_of(name), base.size);
 
 	if (!removes(redaction, PRIVATE_SYMBOLS, name && *name))
@@ -110,7 +110,7 @@ static struct pebt_bytes redact_attr(struct redaction *redaction, struct pebt_by
 	if (!copy)
 		return (struct pebt_bytes){ 0 };
 	memcpy(copy, attr.data, min_u64(attr.size, KNOWN_ATTR_SIZE));
-	return (struct pebt_bytes){ copy, attr.size };
+	return (struct pebt_bytes){ .data = copy, .size = attr.size };
 }
 
 /* A probe is named for the function that it watches, and its attributes hold addresses. */
@@ -340,8 +340,11 @@ static bool has_failed(const void *redaction)
 
 struct rewriter redaction_rewriter(struct redaction *redaction)
 {
-	return (struct rewriter){ redact_recording, redact_object_and_contents, redact_record,
-				  has_failed, redaction };
+	return (struct rewriter){ .recording = redact_recording,
+				  .object = redact_object_and_contents,
+				  .record = redact_record,
+				  .has_failed = has_failed,
+				  .context = redaction };
 }
 
 void redaction_free(struct redaction *redaction)

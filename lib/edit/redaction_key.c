@@ -30,7 +30,7 @@ int redaction_key_parse(struct pseudonym_key *key, struct word text, struct pebt
 	for (size_t i = 0; i < text.size; i++)
 		if (!isspace((unsigned char)text.text[i]))
 			secret[size++] = text.text[i];
-	return size ? pseudonym_key_from(key, (struct word){ secret, size }, err)
+	return size ? pseudonym_key_from(key, (struct word){ .text = secret, .size = size }, err)
 		    : error_set(err, PEBT_EFORMAT, "the secret is empty");
 }
 
@@ -43,8 +43,9 @@ int redaction_key_read(struct pseudonym_key *key, const char *path, struct pebt_
 	if (ret == 0)
 		ret = input_peek(&input, MAX_SECRET_SIZE + 1, &bytes, err);
 	if (ret == 0 &&
-	    (ret = redaction_key_parse(key, (struct word){ (const char *)bytes.data, bytes.size },
-				       err)) < 0)
+	    (ret = redaction_key_parse(
+		     key, (struct word){ .text = (const char *)bytes.data, .size = bytes.size },
+		     err)) < 0)
 		error_add_context(err, "%s", path);
 	input_close(&input);
 	return ret;

@@ -99,7 +99,7 @@ static void put_traces(const struct bolt_writer *writer, uint64_t *left)
 bool write_bolt(const struct object_profile *profile, bool as_traces, struct sink *sink)
 {
 	const struct pebt_object *object = profile->dso->object;
-	struct bolt_writer writer = { profile, sink };
+	struct bolt_writer writer = { .profile = profile, .sink = sink };
 	u64_array left = { 0 };
 
 	if (!array_resize(&left, profile->branches.count))

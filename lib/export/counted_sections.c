@@ -82,7 +82,9 @@ static void put_branches(const struct section_writer *writer)
 
 void write_llvm(const struct object_profile *profile, struct sink *sink)
 {
-	const struct section_writer writer = { profile, sink, AS_LINKED };
+	const struct section_writer writer = { .profile = profile,
+					       .sink = sink,
+					       .convention = AS_LINKED };
 
 	put_ranges(&writer);
 	put_branches(&writer);
@@ -92,8 +94,10 @@ void write_autofdo(const struct object_profile *profile, bool as_file_offsets, s
 {
 	const struct contents *layout = dso_layout(profile->dso);
 	const struct section_writer writer = {
-		profile, sink, as_file_offsets ? AS_FILE_OFFSETS : FROM_FIRST_SEGMENT,
-		as_file_offsets ? 0 : layout->segments.items->span.address
+		.profile = profile,
+		.sink = sink,
+		.convention = as_file_offsets ? AS_FILE_OFFSETS : FROM_FIRST_SEGMENT,
+		.first_segment = as_file_offsets ? 0 : layout->segments.items->span.address
 	};
 
 	put_ranges(&writer);

@@ -75,10 +75,11 @@ static bool add_stack(struct folder *folder, size_t stack)
 			 : string_table_add(&folder->texts, (const char *)folder->text.data);
 	if (number == KEY_NONE || !array_extend(&folder->lines, number + 1))
 		return false;
-	folder->lines.items[number] =
-		(struct folded_line){ folder->texts.strings.items[number],
-				      saturating_add(folder->lines.items[number].events,
-						     report->by_stack.items[stack].events) };
+	folder->lines.items[number] = (struct folded_line){
+		.frames = folder->texts.strings.items[number],
+		.events = saturating_add(folder->lines.items[number].events,
+					 report->by_stack.items[stack].events)
+	};
 	return true;
 }
 
@@ -90,7 +91,7 @@ static int compare_lines(const void *first, const void *second)
 
 bool write_folded(const struct hot_report *report, uint32_t event_kind, struct sink *sink)
 {
-	struct folder folder = { report };
+	struct folder folder = { .report = report };
 	bool ok = true;
 
 	for (size_t stack = 0; ok && stack < report->by_stack.count; stack++) {

@@ -47,9 +47,10 @@ static bool list_branches(struct object_profile *profile)
 	for (size_t i = 0; i < table->tallies.count; i++) {
 		const struct tally *tally = &table->tallies.items[i].tally;
 		struct branch branch = branch_table_branch(table, i);
-		struct profiled_branch item = { address_of(profile, branch.from),
-						address_of(profile, branch.to), tally->count,
-						tally->mispredicts };
+		struct profiled_branch item = { .from = address_of(profile, branch.from),
+						.to = address_of(profile, branch.to),
+						.count = tally->count,
+						.mispredicts = tally->mispredicts };
 
 		if (branch.event_kind != profile->event_kind || (item.from & item.to) == OUTSIDE ||
 		    !item.count)
@@ -87,8 +88,8 @@ static bool add_range(struct object_profile *profile, const struct range *range)
 	const struct branch_table *table = &profile->counts->branches;
 	struct branch last = branch_table_branch(table, range->branch);
 	struct profiled_range item = { .end = address_of(profile, last.from),
-				       OUTSIDE,
-				       range->tally.count };
+				       .origin = OUTSIDE,
+				       .count = range->tally.count };
 
 	if (last.event_kind != profile->event_kind || item.end == OUTSIDE ||
 	    (profile->plt_rule == PLT_HAS_NO_RANGES && is_in_plt(profile, item.end)))
@@ -104,7 +105,8 @@ static bool add_range(struct object_profile *profile, const struct range *range)
 
 static bool list_ranges(struct object_profile *profile)
 {
-	struct block_counts blocks = { profile->counts, profile->symbolizer };
+	struct block_counts blocks = { .counts = profile->counts,
+				       .symbolizer = profile->symbolizer };
 	bool ok = block_counts_make(&blocks);
 	size_t kept = 0;
 
@@ -138,8 +140,8 @@ static bool list_ips(struct object_profile *profile)
 
 	for (size_t i = 0; i < table->tallies.count; i++) {
 		struct branch ip = branch_table_branch(table, i);
-		struct profiled_ip item = { address_of(profile, ip.from),
-					    table->tallies.items[i].tally.count };
+		struct profiled_ip item = { .address = address_of(profile, ip.from),
+					    .count = table->tallies.items[i].tally.count };
 
 		if (ip.event_kind != profile->event_kind || item.address == OUTSIDE)
 			continue;
@@ -159,7 +161,7 @@ bool object_profile_fill(struct object_profile *profile)
 const struct profiled_branch *object_profile_branch(const struct object_profile *profile,
 						    uint64_t from, uint64_t to)
 {
-	const struct profiled_branch key = { from, to };
+	const struct profiled_branch key = { .from = from, .to = to };
 
 	return profile->branches.count
 		       ? bsearch(&key, profile->branches.items, profile->branches.count,

@@ -54,7 +54,8 @@ static int add_layout(struct data_writer *writer, const struct pebt_sample *samp
 	    (number == writer->file.events.count &&
 	     !perf_file_add_event(
 		     &writer->file, recording,
-		     (struct perf_file_event){ recording->events[sample->event], layout })))
+		     (struct perf_file_event){ .event = recording->events[sample->event],
+					       .layout = layout })))
 		return error_no_memory(writer->err);
 	writer->latest_ids.items[sample->event] = number + 1;
 	return 0;
@@ -160,13 +161,16 @@ static bool begin_batch(void *context, const struct pebt_sample *first, bool is_
 int write_perf_data(struct inputs *inputs, struct sink *sink, struct perf_data_totals *totals,
 		    struct pebt_error *err)
 {
-	struct data_writer writer = { { sink, &inputs->catalog },
-				      totals,
-				      { &inputs->catalog },
-				      { .never_scales = !inputs->settings.filter },
+	struct data_writer writer = { .file = { .sink = sink, .catalog = &inputs->catalog },
+				      .totals = totals,
+				      .identities = { .catalog = &inputs->catalog },
+				      .readings = { .never_scales = !inputs->settings.filter },
 				      .err = err };
 	/* The side-band of what a selection leaves out may be private. */
-	const struct replay_target target = { put_sample, put_sideband, begin_batch, &writer,
+	const struct replay_target target = { .put_sample = put_sample,
+					      .put_sideband = put_sideband,
+					      .begin_batch = begin_batch,
+					      .context = &writer,
 					      .takes_sideband = !inputs->settings.filter };
 	int ret = replay_inputs(inputs, &target, err);
 

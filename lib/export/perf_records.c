@@ -56,19 +56,20 @@ static void put_halves(struct buffer *out, uint32_t first, uint32_t second)
 struct perf_layout perf_layout_for(const struct pebt_sample *sample, struct perf_layout layout)
 {
 	static const struct word_field fields[] = {
-		{ SAMPLE_IP, PEBT_HAS_IP },
-		{ SAMPLE_TID, PEBT_HAS_THREAD },
-		{ SAMPLE_TIME, PEBT_HAS_TIME },
-		{ SAMPLE_ADDR, PEBT_HAS_DATA_ADDRESS },
-		{ SAMPLE_CPU, PEBT_HAS_CPU },
-		{ SAMPLE_WEIGHT, PEBT_HAS_LATENCY },
-		{ SAMPLE_WEIGHT_STRUCT, PEBT_HAS_INSTRUCTION_LATENCY | PEBT_HAS_RETIRE_LATENCY },
-		{ SAMPLE_DATA_SRC, PEBT_HAS_DATA_SOURCE },
-		{ SAMPLE_TRANSACTION, PEBT_HAS_TRANSACTION },
-		{ SAMPLE_PHYS_ADDR, PEBT_HAS_PHYSICAL_ADDRESS },
-		{ SAMPLE_CGROUP, PEBT_HAS_CGROUP },
-		{ SAMPLE_DATA_PAGE_SIZE, PEBT_HAS_DATA_PAGE_SIZE },
-		{ SAMPLE_CODE_PAGE_SIZE, PEBT_HAS_CODE_PAGE_SIZE },
+		{ .field = SAMPLE_IP, .has = PEBT_HAS_IP },
+		{ .field = SAMPLE_TID, .has = PEBT_HAS_THREAD },
+		{ .field = SAMPLE_TIME, .has = PEBT_HAS_TIME },
+		{ .field = SAMPLE_ADDR, .has = PEBT_HAS_DATA_ADDRESS },
+		{ .field = SAMPLE_CPU, .has = PEBT_HAS_CPU },
+		{ .field = SAMPLE_WEIGHT, .has = PEBT_HAS_LATENCY },
+		{ .field = SAMPLE_WEIGHT_STRUCT,
+		  .has = PEBT_HAS_INSTRUCTION_LATENCY | PEBT_HAS_RETIRE_LATENCY },
+		{ .field = SAMPLE_DATA_SRC, .has = PEBT_HAS_DATA_SOURCE },
+		{ .field = SAMPLE_TRANSACTION, .has = PEBT_HAS_TRANSACTION },
+		{ .field = SAMPLE_PHYS_ADDR, .has = PEBT_HAS_PHYSICAL_ADDRESS },
+		{ .field = SAMPLE_CGROUP, .has = PEBT_HAS_CGROUP },
+		{ .field = SAMPLE_DATA_PAGE_SIZE, .has = PEBT_HAS_DATA_PAGE_SIZE },
+		{ .field = SAMPLE_CODE_PAGE_SIZE, .has = PEBT_HAS_CODE_PAGE_SIZE },
 	};
 	uint64_t type = layout.sample_type & (LIST_FIELDS | SAMPLE_WEIGHT_STRUCT);
 

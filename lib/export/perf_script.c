@@ -183,8 +183,13 @@ static bool put_sample(void *context, const struct pebt_sample *sample)
 int write_perf_script(struct inputs *inputs, unsigned fields, struct sink *sink,
 		      struct script_totals *totals, struct pebt_error *err)
 {
-	struct script_writer writer = { &inputs->catalog, fields, sink, totals };
-	const struct replay_target target = { put_sample, put_mapping, NULL, &writer,
+	struct script_writer writer = {
+		.catalog = &inputs->catalog, .fields = fields, .sink = sink, .totals = totals
+	};
+	const struct replay_target target = { .put_sample = put_sample,
+					      .put_sideband = put_mapping,
+					      .begin_batch = NULL,
+					      .context = &writer,
 					      .has_one_process = !(fields & SCRIPT_PID) };
 	int ret = replay_inputs(inputs, &target, err);
 

@@ -97,7 +97,8 @@ static uint64_t id_of(struct pprof_writer *writer, struct key_table *table, uint
 static uint64_t mapping_of(struct pprof_writer *writer, const struct symbolized *where)
 {
 	const struct pebt_object *object = where->dso ? where->dso->object : NULL;
-	const struct segment everywhere = { { 0, UINT64_MAX } }, *segment;
+	const struct segment everywhere = { .span = { .address = 0, .size = UINT64_MAX } },
+			     *segment;
 	bool is_new;
 	uint64_t id;
 
@@ -217,7 +218,7 @@ static void put_sample_types(struct pprof_writer *writer, uint32_t default_kind)
 
 bool write_pprof(const struct hot_report *report, uint32_t event_kind, struct sink *sink)
 {
-	struct pprof_writer writer = { report, sink };
+	struct pprof_writer writer = { .report = report, .sink = sink };
 
 	string_of(&writer, "");
 	put_sample_types(&writer, event_kind);

@@ -41,11 +41,11 @@ static struct pebt_sideband record_for_sample(const struct replay *replay, uint3
 {
 	const struct pebt_sample *sample = replay->sample;
 
-	return (struct pebt_sideband){ sizeof(struct pebt_sideband),
-				       sample->recording,
-				       type,
-				       sample->has &
-					       (PEBT_HAS_TIME | PEBT_HAS_CPU | PEBT_HAS_THREAD),
+	return (struct pebt_sideband){ .size = sizeof(struct pebt_sideband),
+				       .recording = sample->recording,
+				       .type = type,
+				       .has = sample->has &
+					      (PEBT_HAS_TIME | PEBT_HAS_CPU | PEBT_HAS_THREAD),
 				       .cpu = sample->cpu,
 				       .pid = sample->pid,
 				       .tid = sample->tid,
@@ -158,7 +158,7 @@ static void replay_sample(struct replay *replay, const struct pebt_sample *sampl
 
 static void replay_sideband(struct replay *replay, const struct pebt_sideband *record)
 {
-	struct sideband_draft draft = { *record };
+	struct sideband_draft draft = { .record = *record };
 	struct pebt_mapping mapping;
 
 	if (record->type == PEBT_MAP
@@ -247,7 +247,7 @@ static int take_chunk(void *context, const struct scan_item *item, struct pebt_e
 
 int replay_inputs(struct inputs *inputs, const struct replay_target *target, struct pebt_error *err)
 {
-	struct replay replay = { target, &inputs->catalog };
+	struct replay replay = { .target = target, .catalog = &inputs->catalog };
 	const struct pass pass = { .decoding.records = RECORDS_WHOLE,
 				   .take = take_chunk,
 				   .context = &replay };

@@ -50,19 +50,22 @@ static int refuse(const struct input *input, struct cursor start, struct pebt_er
 	static const struct {
 		const char *magic, *advice;
 	} others[] = {
-		{ "\x1f\x8b", "it is compressed with gzip; use `zcat FILE | pebt COMMAND -`" },
-		{ "\xfd"
-		  "7zXZ",
-		  "it is compressed with xz; use `xzcat FILE | pebt COMMAND -`" },
-		{ "\x28\xb5\x2f\xfd",
-		  "it is compressed with zstd twice; use `zstdcat FILE | pebt COMMAND -`" },
-		{ "BZh", "it is compressed with bzip2; use `bzcat FILE | pebt COMMAND -`" },
-		{ "\xff\xfe", UTF_16_ADVICE },
-		{ "\xfe\xff", UTF_16_ADVICE },
-		{ "\x7f"
-		  "ELF",
-		  "it is a program; to find symbols in it, pass it with --binary" },
-		{ "PERFFILE", "it comes from a perf older than Linux 3.2" },
+		{ .magic = "\x1f\x8b",
+		  .advice = "it is compressed with gzip; use `zcat FILE | pebt COMMAND -`" },
+		{ .magic = "\xfd"
+			   "7zXZ",
+		  .advice = "it is compressed with xz; use `xzcat FILE | pebt COMMAND -`" },
+		{ .magic = "\x28\xb5\x2f\xfd",
+		  .advice =
+			  "it is compressed with zstd twice; use `zstdcat FILE | pebt COMMAND -`" },
+		{ .magic = "BZh",
+		  .advice = "it is compressed with bzip2; use `bzcat FILE | pebt COMMAND -`" },
+		{ .magic = "\xff\xfe", .advice = UTF_16_ADVICE },
+		{ .magic = "\xfe\xff", .advice = UTF_16_ADVICE },
+		{ .magic = "\x7f"
+			   "ELF",
+		  .advice = "it is a program; to find symbols in it, pass it with --binary" },
+		{ .magic = "PERFFILE", .advice = "it comes from a perf older than Linux 3.2" },
 	};
 	const char *name = input->name;
 

@@ -194,7 +194,8 @@ static int read_feature(struct input *input, unsigned feature, struct file_secti
 		/* Its last byte shows whether the file is whole. */
 		if (!section.size || section.size > MAX_SECTION_SIZE)
 			return 0;
-		section = (struct file_section){ section.offset + section.size - 1, 1 };
+		section = (struct file_section){ .offset = section.offset + section.size - 1,
+						 .size = 1 };
 		ret = read_section(input, section, "header sections", storage, &bytes, err);
 	} else {
 		ret = read_section(input, section, "header sections", storage, &bytes, err);

@@ -29,8 +29,9 @@ static bool is_whole(const struct perf_record *record)
 static int unpack_more(struct perf_records *records, struct pebt_error *err)
 {
 	struct buffer *unpacked = &records->unpacked;
-	ZSTD_inBuffer in = { records->compressed.data, records->compressed.size,
-			     records->compressed.position };
+	ZSTD_inBuffer in = { .src = records->compressed.data,
+			     .size = records->compressed.size,
+			     .pos = records->compressed.position };
 	ZSTD_outBuffer out = { .size = UNPACK_STEP };
 
 	unpacked->size -= records->unpacked_used;

@@ -44,7 +44,8 @@ struct importer {
 
 bool looks_like_perf_script(struct cursor start)
 {
-	struct word text = { (const char *)start.data, min_u64(start.size, RAW_PEEK_SIZE) };
+	struct word text = { .text = (const char *)start.data,
+			     .size = min_u64(start.size, RAW_PEEK_SIZE) };
 
 	if (memchr(text.text, '\0', text.size))
 		return false;
@@ -248,8 +249,9 @@ static bool remember_text(struct importer *importer, const struct sideband_draft
 	number = key_table_add(&importer->files, &key);
 	if (number == KEY_NONE || !array_extend(&importer->file_texts, number + 1))
 		return false;
-	importer->file_texts.items[number] =
-		(struct pebt_mapping){ map->record.start, map->record.length, map->record.offset };
+	importer->file_texts.items[number] = (struct pebt_mapping){ .start = map->record.start,
+								    .length = map->record.length,
+								    .offset = map->record.offset };
 	return true;
 }
 
@@ -323,6 +325,11 @@ static int take_line(struct importer *importer, struct word text, struct pebt_er
 	int ret;
 
 	importer->line_number++;
+	/* It would be taken for a part of a field. */
+	if (text.size && memmem(text.text, text.size, "\xc2\xa0", 2)) {
+		report(importer, "it has a no-break space, as text from a web page may");
+		return 0;
+	}
 	ret = on_line(importer, text, err);
 	if (ret == -PEBT_ELIMIT || ret == -PEBT_EINVAL)
 		error_add_context(err, "%s: line %" PRIu64, importer->lines.input->name,
@@ -361,7 +368,9 @@ static int begin(struct importer *importer, struct pebt_error *err)
 	     ret == 0 && cursor_left(&lines);) {
 		struct cursor line = cursor_sized(&lines, "line");
 
-		ret = take_line(importer, (struct word){ (const char *)line.data, line.size }, err);
+		ret = take_line(importer,
+				(struct word){ .text = (const char *)line.data, .size = line.size },
+				err);
 	}
 	buffer_free(&held);
 	return ret;
@@ -387,7 +396,9 @@ static int finish(struct importer *importer, struct pebt_error *err)
 
 int perf_script_import(struct input *input, struct ingest *ingest, struct pebt_error *err)
 {
-	struct importer importer = { { input }, ingest, calloc(1, sizeof(*importer.draft)) };
+	struct importer importer = { .lines = { .input = input },
+				     .ingest = ingest,
+				     .draft = calloc(1, sizeof(*importer.draft)) };
 	int ret = importer.draft ? begin(&importer, err) : error_no_memory(err);
 	struct word text;
 

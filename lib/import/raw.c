@@ -132,7 +132,9 @@ static int open_pebs(struct importer *importer, struct cursor start, struct pebt
 		cpu->pebs_format =
 			fact_read(format >= PEBS_PENTIUM4_32 ? PEBT_FORMAT_PENTIUM4 : format);
 	importer->word_size = format == PEBS_PENTIUM4_32 ? sizeof(uint32_t) : sizeof(uint64_t);
-	importer->pebs = (struct pebs_importer){ &importer->options, format, importer->ingest };
+	importer->pebs = (struct pebs_importer){ .options = &importer->options,
+						 .format = format,
+						 .ingest = importer->ingest };
 	return 0;
 }
 
@@ -144,8 +146,8 @@ static bool add_branch_event(struct importer *importer, uint32_t source)
 	if (is_trace)
 		importer->options.period = 1;
 	if (event)
-		*event = (struct pebt_event){ sizeof(*event),
-					      is_trace ? "bts" : "lbr",
+		*event = (struct pebt_event){ .size = sizeof(*event),
+					      .name = is_trace ? "bts" : "lbr",
 					      .type = PEBT_EVENT_TYPE_UNKNOWN,
 					      .period = importer->options.period,
 					      .privilege = PEBT_COUNTS_USER | PEBT_COUNTS_KERNEL,
@@ -342,10 +344,10 @@ static int import_next(struct importer *importer, struct pebt_error *err)
 int raw_import(struct input *input, const struct raw_options *options, struct ingest *ingest,
 	       struct pebt_error *err)
 {
-	struct importer importer = { input,
-				     *options,
-				     ingest,
-				     malloc(sizeof(*importer.draft)),
+	struct importer importer = { .input = input,
+				     .options = *options,
+				     .ingest = ingest,
+				     .draft = malloc(sizeof(*importer.draft)),
 				     .word_size = sizeof(uint64_t),
 				     .promised = UINT64_MAX };
 	int ret = importer.draft ? begin(&importer, err) : error_no_memory(err);

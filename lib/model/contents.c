@@ -164,8 +164,8 @@ struct pebt_bytes contents_code(const struct contents *contents, uint64_t addres
 
 	if (!range)
 		return (struct pebt_bytes){ 0 };
-	return (struct pebt_bytes){ range->bytes + (address - range->span.address),
-				    (size_t)(span_end(range->span) - address) };
+	return (struct pebt_bytes){ .data = range->bytes + (address - range->span.address),
+				    .size = (size_t)(span_end(range->span) - address) };
 }
 
 void contents_free(struct contents *contents)

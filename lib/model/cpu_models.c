@@ -16,33 +16,60 @@ static const struct generation {
 	uint8_t models[16];
 } generations[] = {
 	/* Core 2 */
-	{ 0, 4, UNSURE, { 15, 22, 23, 29 } },
+	{ .pebs_format = 0, .lbr_depth = 4, .lbr_format = UNSURE, .models = { 15, 22, 23, 29 } },
 	/* Bonnell, Saltwell */
-	{ 0, 8, UNSURE, { 28, 38, 39, 53, 54 } },
+	{ .pebs_format = 0,
+	  .lbr_depth = 8,
+	  .lbr_format = UNSURE,
+	  .models = { 28, 38, 39, 53, 54 } },
 	/* Nehalem to Ivy Bridge */
-	{ 1, 16, UNSURE, { 26, 30, 31, 46, 37, 44, 47, 42, 45, 58, 62 } },
+	{ .pebs_format = 1,
+	  .lbr_depth = 16,
+	  .lbr_format = UNSURE,
+	  .models = { 26, 30, 31, 46, 37, 44, 47, 42, 45, 58, 62 } },
 	/* Silvermont, Airmont */
-	{ 2, 8, UNSURE, { 55, 74, 77, 76, 90 } },
+	{ .pebs_format = 2,
+	  .lbr_depth = 8,
+	  .lbr_format = UNSURE,
+	  .models = { 55, 74, 77, 76, 90 } },
 	/* Haswell, Broadwell */
-	{ 2, 16, UNSURE, { 60, 63, 69, 70, 61, 71, 79, 86 } },
+	{ .pebs_format = 2,
+	  .lbr_depth = 16,
+	  .lbr_format = UNSURE,
+	  .models = { 60, 63, 69, 70, 61, 71, 79, 86 } },
 	/* Goldmont and Goldmont Plus; Skylake to Comet Lake */
-	{ 3, 32, UNSURE, { 92, 95, 122, 78, 94, 85, 142, 158, 165, 166 } },
+	{ .pebs_format = 3,
+	  .lbr_depth = 32,
+	  .lbr_format = UNSURE,
+	  .models = { 92, 95, 122, 78, 94, 85, 142, 158, 165, 166 } },
 	/* Ice Lake to Rocket Lake; Tremont */
-	{ 4, 32, UNSURE, { 106, 108, 125, 126, 140, 141, 167, 134, 150, 156 } },
+	{ .pebs_format = 4,
+	  .lbr_depth = 32,
+	  .lbr_format = UNSURE,
+	  .models = { 106, 108, 125, 126, 140, 141, 167, 134, 150, 156 } },
 	/* Sapphire Rapids, Emerald Rapids */
-	{ 4, 32, ARCHITECTURAL, { 143, 207 } },
+	{ .pebs_format = 4, .lbr_depth = 32, .lbr_format = ARCHITECTURAL, .models = { 143, 207 } },
 	/* Alder Lake to Meteor Lake; Granite Rapids, Sierra Forest */
-	{ UNSURE, 32, ARCHITECTURAL, { 151, 154, 190, 183, 186, 191, 170, 172, 173, 174, 175 } },
+	{ .pebs_format = UNSURE,
+	  .lbr_depth = 32,
+	  .lbr_format = ARCHITECTURAL,
+	  .models = { 151, 154, 190, 183, 186, 191, 170, 172, 173, 174, 175 } },
 	/* Lunar Lake, Arrow Lake */
-	{ 6, 32, ARCHITECTURAL, { 189, 197, 198 } },
+	{ .pebs_format = 6,
+	  .lbr_depth = 32,
+	  .lbr_format = ARCHITECTURAL,
+	  .models = { 189, 197, 198 } },
 	/* Clearwater Forest */
-	{ ARCHITECTURAL, UNSURE, ARCHITECTURAL, { 221 } },
+	{ .pebs_format = ARCHITECTURAL,
+	  .lbr_depth = UNSURE,
+	  .lbr_format = ARCHITECTURAL,
+	  .models = { 221 } },
 };
 
 static void infer(struct pebt_fact *fact, int value)
 {
 	if (fact->origin == PEBT_UNKNOWN && value != UNSURE)
-		*fact = (struct pebt_fact){ (uint64_t)value, PEBT_INFERRED };
+		*fact = (struct pebt_fact){ .value = (uint64_t)value, .origin = PEBT_INFERRED };
 }
 
 void cpu_infer_facts(struct pebt_cpu *cpu)

@@ -74,9 +74,10 @@ struct data_source data_source_decode(uint64_t word)
 		.level = level_of(word),
 		.snoop = (uint8_t)((FIELD(word, SNOOP) & ~(unsigned)NOT_AVAILABLE) |
 				   FIELD(word, MORE_SNOOP) << SNOOP_BITS),
-		.misses_tlb = { tlb & (HIT | MISS), tlb & MISS },
+		.misses_tlb = { .is_known = tlb & (HIT | MISS), .is_true = tlb & MISS },
 		/* Linux marks an access that is not locked by leaving the field 0. */
-		.is_locked = { op > NOT_AVAILABLE && lock != NOT_AVAILABLE, lock & LOCKED },
+		.is_locked = { .is_known = op > NOT_AVAILABLE && lock != NOT_AVAILABLE,
+			       .is_true = lock & LOCKED },
 		.is_blocked_by_data = FIELD(word, BLOCKED) & BLOCKED_BY_DATA,
 		.is_blocked_by_address = FIELD(word, BLOCKED) & BLOCKED_BY_ADDRESS,
 	};

@@ -108,7 +108,9 @@ void description_omit(struct description *description, const char *what, uint64_
 	omission = arena_alloc(&description->arena, sizeof(*omission));
 	what = arena_string(&description->arena, what);
 	if (omission && what && array_append(&description->omissions, omission))
-		*omission = (struct pebt_omission){ sizeof(*omission), what, count };
+		*omission = (struct pebt_omission){ .size = sizeof(*omission),
+						    .what = what,
+						    .count = count };
 	else
 		description->arena.failed = true;
 }

@@ -58,7 +58,7 @@ void description_free(struct description *description);
 
 static inline struct pebt_fact fact_read(uint64_t value)
 {
-	return (struct pebt_fact){ value, PEBT_READ };
+	return (struct pebt_fact){ .value = value, .origin = PEBT_READ };
 }
 
 #endif

@@ -8,16 +8,17 @@
 static const struct {
 	const char *name, *format;
 } endings[] = {
-	[PEBT_ENDING_UNKNOWN] = { NULL, "" },
-	[PEBT_ENDING_EXIT] = { "exit", "the command exited with status %u" },
-	[PEBT_ENDING_SIGNAL] = { "signal", "signal %u killed the command" },
-	[PEBT_ENDING_LIMIT] = { "limit", "the recorder reached its limit" },
-	[PEBT_ENDING_INTERRUPT] = { "interrupt", "signal %u stopped the recorder" },
+	[PEBT_ENDING_UNKNOWN] = { .name = NULL, .format = "" },
+	[PEBT_ENDING_EXIT] = { .name = "exit", .format = "the command exited with status %u" },
+	[PEBT_ENDING_SIGNAL] = { .name = "signal", .format = "signal %u killed the command" },
+	[PEBT_ENDING_LIMIT] = { .name = "limit", .format = "the recorder reached its limit" },
+	[PEBT_ENDING_INTERRUPT] = { .name = "interrupt",
+				    .format = "signal %u stopped the recorder" },
 };
 
 struct ending_text ending_text(const struct pebt_recording *recording)
 {
-	struct ending_text result = { "it ended in a way that this pebt does not know" };
+	struct ending_text result = { .text = "it ended in a way that this pebt does not know" };
 
 	if (recording->ending < COUNT_OF(endings))
 		snprintf(result.text, sizeof(result.text), endings[recording->ending].format,

@@ -13,31 +13,31 @@
 /* clang-format on */
 
 const struct generic_event generic_events[] = {
-	{ "cycles", EVENT_TYPE_HARDWARE, 0 },
-	{ "cpu-cycles", EVENT_TYPE_HARDWARE, 0 },
-	{ "instructions", EVENT_TYPE_HARDWARE, EVENT_INSTRUCTIONS },
-	{ "cache-references", EVENT_TYPE_HARDWARE, 2 },
-	{ "cache-misses", EVENT_TYPE_HARDWARE, 3 },
-	{ "branches", EVENT_TYPE_HARDWARE, EVENT_BRANCHES },
-	{ "branch-instructions", EVENT_TYPE_HARDWARE, EVENT_BRANCHES },
-	{ "branch-misses", EVENT_TYPE_HARDWARE, 5 },
-	{ "bus-cycles", EVENT_TYPE_HARDWARE, 6 },
-	{ "stalled-cycles-frontend", EVENT_TYPE_HARDWARE, 7 },
-	{ "stalled-cycles-backend", EVENT_TYPE_HARDWARE, 8 },
-	{ "ref-cycles", EVENT_TYPE_HARDWARE, 9 },
-	{ "cpu-clock", EVENT_TYPE_SOFTWARE, 0 },
-	{ "task-clock", EVENT_TYPE_SOFTWARE, EVENT_TASK_CLOCK },
-	{ "page-faults", EVENT_TYPE_SOFTWARE, 2 },
-	{ "context-switches", EVENT_TYPE_SOFTWARE, 3 },
-	{ "cpu-migrations", EVENT_TYPE_SOFTWARE, 4 },
-	{ "minor-faults", EVENT_TYPE_SOFTWARE, 5 },
-	{ "major-faults", EVENT_TYPE_SOFTWARE, 6 },
-	{ "alignment-faults", EVENT_TYPE_SOFTWARE, 7 },
-	{ "emulation-faults", EVENT_TYPE_SOFTWARE, 8 },
-	{ "dummy", EVENT_TYPE_SOFTWARE, EVENT_DUMMY },
-	{ "faults", EVENT_TYPE_SOFTWARE, 2 },
-	{ "cs", EVENT_TYPE_SOFTWARE, 3 },
-	{ "migrations", EVENT_TYPE_SOFTWARE, 4 },
+	{ .name = "cycles", .type = EVENT_TYPE_HARDWARE, .config = 0 },
+	{ .name = "cpu-cycles", .type = EVENT_TYPE_HARDWARE, .config = 0 },
+	{ .name = "instructions", .type = EVENT_TYPE_HARDWARE, .config = EVENT_INSTRUCTIONS },
+	{ .name = "cache-references", .type = EVENT_TYPE_HARDWARE, .config = 2 },
+	{ .name = "cache-misses", .type = EVENT_TYPE_HARDWARE, .config = 3 },
+	{ .name = "branches", .type = EVENT_TYPE_HARDWARE, .config = EVENT_BRANCHES },
+	{ .name = "branch-instructions", .type = EVENT_TYPE_HARDWARE, .config = EVENT_BRANCHES },
+	{ .name = "branch-misses", .type = EVENT_TYPE_HARDWARE, .config = 5 },
+	{ .name = "bus-cycles", .type = EVENT_TYPE_HARDWARE, .config = 6 },
+	{ .name = "stalled-cycles-frontend", .type = EVENT_TYPE_HARDWARE, .config = 7 },
+	{ .name = "stalled-cycles-backend", .type = EVENT_TYPE_HARDWARE, .config = 8 },
+	{ .name = "ref-cycles", .type = EVENT_TYPE_HARDWARE, .config = 9 },
+	{ .name = "cpu-clock", .type = EVENT_TYPE_SOFTWARE, .config = 0 },
+	{ .name = "task-clock", .type = EVENT_TYPE_SOFTWARE, .config = EVENT_TASK_CLOCK },
+	{ .name = "page-faults", .type = EVENT_TYPE_SOFTWARE, .config = 2 },
+	{ .name = "context-switches", .type = EVENT_TYPE_SOFTWARE, .config = 3 },
+	{ .name = "cpu-migrations", .type = EVENT_TYPE_SOFTWARE, .config = 4 },
+	{ .name = "minor-faults", .type = EVENT_TYPE_SOFTWARE, .config = 5 },
+	{ .name = "major-faults", .type = EVENT_TYPE_SOFTWARE, .config = 6 },
+	{ .name = "alignment-faults", .type = EVENT_TYPE_SOFTWARE, .config = 7 },
+	{ .name = "emulation-faults", .type = EVENT_TYPE_SOFTWARE, .config = 8 },
+	{ .name = "dummy", .type = EVENT_TYPE_SOFTWARE, .config = EVENT_DUMMY },
+	{ .name = "faults", .type = EVENT_TYPE_SOFTWARE, .config = 2 },
+	{ .name = "cs", .type = EVENT_TYPE_SOFTWARE, .config = 3 },
+	{ .name = "migrations", .type = EVENT_TYPE_SOFTWARE, .config = 4 },
 	CACHE_EVENTS("L1-dcache-load", "s", 0, 0),
 	CACHE_EVENTS("L1-dcache-store", "s", 0, 1),
 	CACHE_EVENTS("L1-dcache-prefetch", "es", 0, 2),
@@ -160,14 +160,30 @@ enum event_unit event_unit_of(const struct pebt_event *event, const struct pebt_
 		uint64_t config;
 		enum event_unit unit;
 	} raw_events[] = {
-		{ "GenuineIntel", 0x00c0, UNIT_INSTRUCTIONS },   /* INST_RETIRED.ANY_P */
-		{ "GenuineIntel", 0x01c0, UNIT_INSTRUCTIONS },   /* INST_RETIRED.PREC_DIST */
-		{ "GenuineIntel", 0x00c4, UNIT_BRANCHES },       /* BR_INST_RETIRED.ALL_BRANCHES */
-		{ "GenuineIntel", 0x04c4, UNIT_BRANCHES },       /* the same, for PEBS */
-		{ "GenuineIntel", 0x20c4, UNIT_TAKEN_BRANCHES }, /* BR_INST_RETIRED.NEAR_TAKEN */
-		{ "AuthenticAMD", 0x00c0, UNIT_INSTRUCTIONS },   /* ex_ret_instr */
-		{ "AuthenticAMD", 0x00c2, UNIT_BRANCHES },       /* ex_ret_brn */
-		{ "AuthenticAMD", 0x00c4, UNIT_TAKEN_BRANCHES }, /* ex_ret_brn_tkn */
+		{ .vendor = "GenuineIntel",
+		  .config = 0x00c0,
+		  .unit = UNIT_INSTRUCTIONS }, /* INST_RETIRED.ANY_P */
+		{ .vendor = "GenuineIntel",
+		  .config = 0x01c0,
+		  .unit = UNIT_INSTRUCTIONS }, /* INST_RETIRED.PREC_DIST */
+		{ .vendor = "GenuineIntel",
+		  .config = 0x00c4,
+		  .unit = UNIT_BRANCHES }, /* BR_INST_RETIRED.ALL_BRANCHES */
+		{ .vendor = "GenuineIntel",
+		  .config = 0x04c4,
+		  .unit = UNIT_BRANCHES }, /* the same, for PEBS */
+		{ .vendor = "GenuineIntel",
+		  .config = 0x20c4,
+		  .unit = UNIT_TAKEN_BRANCHES }, /* BR_INST_RETIRED.NEAR_TAKEN */
+		{ .vendor = "AuthenticAMD",
+		  .config = 0x00c0,
+		  .unit = UNIT_INSTRUCTIONS }, /* ex_ret_instr */
+		{ .vendor = "AuthenticAMD",
+		  .config = 0x00c2,
+		  .unit = UNIT_BRANCHES }, /* ex_ret_brn */
+		{ .vendor = "AuthenticAMD",
+		  .config = 0x00c4,
+		  .unit = UNIT_TAKEN_BRANCHES }, /* ex_ret_brn_tkn */
 	};
 	uint32_t generic = (uint32_t)event->config;
 

@@ -17,9 +17,10 @@ struct location {
 static inline struct location location_of(uint64_t address, const struct pebt_mapping *mapping)
 {
 	if (!mapping)
-		return (struct location){ address, 0, true };
-	return (struct location){ address - mapping->start + mapping->offset, mapping->object,
-				  mapping->flags & PEBT_MAPPING_ANONYMOUS };
+		return (struct location){ .offset = address, .object = 0, .is_run_time = true };
+	return (struct location){ .offset = address - mapping->start + mapping->offset,
+				  .object = mapping->object,
+				  .is_run_time = mapping->flags & PEBT_MAPPING_ANONYMOUS };
 }
 
 /* All but the offset, in 32 bits. */
@@ -30,7 +31,9 @@ static inline uint32_t location_space(struct location location)
 
 static inline struct location location_in(uint32_t space, uint64_t offset)
 {
-	return (struct location){ offset, space >> 1, space & 1 };
+	return (struct location){ .offset = offset,
+				  .object = space >> 1,
+				  .is_run_time = space & 1 };
 }
 
 typedef ARRAY(struct location) location_list;

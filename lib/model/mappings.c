@@ -47,10 +47,13 @@ static void place_kernel(struct pebt_mapping *mapping, bool anchored)
 struct pebt_mapping mapping_from_draft(const struct sideband_draft *draft)
 {
 	const struct pebt_sideband *record = &draft->record;
-	struct pebt_mapping mapping = { record->start, record->length, record->offset,
-					record->object,
-					record->flags & PEBT_SIDEBAND_KERNEL ? PEBT_MAPPING_KERNEL
-									     : 0 };
+	struct pebt_mapping mapping = { .start = record->start,
+					.length = record->length,
+					.offset = record->offset,
+					.object = record->object,
+					.flags = record->flags & PEBT_SIDEBAND_KERNEL
+							 ? PEBT_MAPPING_KERNEL
+							 : 0 };
 
 	if (strcmp(draft->object.path, KERNEL_PATH) == 0) {
 		place_kernel(&mapping, draft->object.anchor);

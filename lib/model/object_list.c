@@ -6,7 +6,7 @@
 struct build_id_text build_id_text(struct pebt_bytes build_id)
 {
 	static const char digits[] = "0123456789abcdef";
-	struct build_id_text result = { "" };
+	struct build_id_text result = { .text = "" };
 
 	for (size_t i = 0; i < min_u64(build_id.size, PEBT_MAX_BUILD_ID); i++) {
 		result.text[2 * i] = digits[build_id.data[i] >> 4];
@@ -30,9 +30,10 @@ struct pebt_object object_copy(const struct pebt_object *object, struct arena *a
 	copy.path = arena_string(arena, object->path);
 	copy.anchor = arena_string(arena, object->anchor);
 	if (object->build_id.size)
-		copy.build_id = (struct pebt_bytes){ arena_copy(arena, object->build_id.data,
+		copy.build_id =
+			(struct pebt_bytes){ .data = arena_copy(arena, object->build_id.data,
 								object->build_id.size),
-						     object->build_id.size };
+					     .size = object->build_id.size };
 	return copy;
 }
 

@@ -63,9 +63,10 @@ bool order_queue_add(struct order_queue *queue, uint64_t time, const void *bytes
 	record = (void *)(queue->filling->bytes + queue->filling->used);
 	if (queue->pending.count && time < queue->pending.items[queue->pending.count - 1].key)
 		queue->sorted = false;
-	if (!array_append(&queue->pending, ((struct sort_item){ time, (uintptr_t)record })))
+	if (!array_append(&queue->pending,
+			  ((struct sort_item){ .key = time, .value = (uintptr_t)record })))
 		return false;
-	*record = (struct queued_record){ queue->filling, origin, size };
+	*record = (struct queued_record){ .block = queue->filling, .origin = origin, .size = size };
 	memcpy(record->bytes, bytes, size);
 	queue->filling->used += room;
 	queue->filling->records++;

@@ -130,7 +130,7 @@ bool piece_tree_remove(struct piece_tree *tree, uint64_t low)
 
 struct piece_tree piece_tree_copy(struct piece_tree tree)
 {
-	return (struct piece_tree){ share(tree.root) };
+	return (struct piece_tree){ .root = share(tree.root) };
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): the depth is that of the tree. */

@@ -9,7 +9,7 @@ struct register_name register_name(const char *architecture, unsigned number)
 	static const char *const names[REGISTER_R8] = { "ax", "bx", "cx", "dx",    "si", "di",
 							"bp", "sp", "ip", "flags", "cs", "ss",
 							"ds", "es", "fs", "gs" };
-	struct register_name name = { "" };
+	struct register_name name = { .text = "" };
 
 	if (!architecture || !strstr(architecture, "86"))
 		return name;

@@ -18,7 +18,8 @@ static const struct span *span_at(const void *items, size_t item_size, size_t in
 static bool order_spans(const void *items, size_t count, size_t item_size, struct sort_item *order)
 {
 	for (size_t i = 0; i < count; i++)
-		order[i] = (struct sort_item){ ~span_at(items, item_size, i)->size, i };
+		order[i] = (struct sort_item){ .key = ~span_at(items, item_size, i)->size,
+					       .value = i };
 	if (!sort_items(order, count))
 		return false;
 	for (size_t i = 0; i < count; i++)

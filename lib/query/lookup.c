@@ -31,11 +31,11 @@ static int settle_location(struct pebt_query *query, struct pebt_location given,
 				 "addresses have no names until the query has run");
 	if (given.object > query->inputs.catalog.objects.count)
 		return error_set(err, PEBT_EINVAL, "the location is not one of this query's");
-	*location = (struct location){ given.offset,
-				       given.object
-					       ? identities_object(&query->identities, given.object)
-					       : 0,
-				       given.is_run_time };
+	*location = (struct location){
+		.offset = given.offset,
+		.object = given.object ? identities_object(&query->identities, given.object) : 0,
+		.is_run_time = given.is_run_time
+	};
 	return 0;
 }
 

@@ -72,7 +72,9 @@ const char *query_why_empty(const struct pebt_query *query);
 
 static inline struct pebt_location public_location(struct location location)
 {
-	return (struct pebt_location){ location.offset, location.object, location.is_run_time };
+	return (struct pebt_location){ .offset = location.offset,
+				       .object = location.object,
+				       .is_run_time = location.is_run_time };
 }
 
 #endif

@@ -37,7 +37,7 @@ static int take_chunk(void *context, const struct scan_item *item, struct pebt_e
 	const struct batch *batch = item->batch;
 
 	for (size_t slot = 1; batch && slot < batch_slot_count(batch); slot++) {
-		struct location start = locate(batch, (struct slot_address){ slot });
+		struct location start = locate(batch, (struct slot_address){ .slot = slot });
 		uint64_t key[] = { pack_pair((uint32_t)survey->inputs->opened - 1,
 					     batch_slot(batch, slot).object_id),
 				   start.is_run_time };
@@ -74,7 +74,8 @@ static bool judge_functions(const struct selection *selection, struct symbolizer
 
 		if (function && verdict != usual &&
 		    !array_append(&object->functions,
-				  ((struct judged_function){ function->span, verdict })))
+				  ((struct judged_function){ .span = function->span,
+							     .verdict = verdict })))
 			return false;
 	}
 	return true;
@@ -99,7 +100,7 @@ static bool judge_object(const struct selection *selection, struct symbolizer *s
 static bool judge_objects(struct selection *selection, struct symbolizer *symbolizer,
 			  bool was_damaged, const struct notes *notes)
 {
-	struct identities identities = { symbolizer->catalog };
+	struct identities identities = { .catalog = symbolizer->catalog };
 	struct key_table spaces = { 0 };
 	bool ok = identities_settle(&identities), found = false;
 
@@ -130,8 +131,8 @@ static bool judge_objects(struct selection *selection, struct symbolizer *symbol
 static bool passes_recording(const struct criterion *criterion,
 			     const struct pebt_recording *recording, uint32_t number)
 {
-	struct build_id_text id =
-		build_id_text((struct pebt_bytes){ recording->id, sizeof(recording->id) });
+	struct build_id_text id = build_id_text(
+		(struct pebt_bytes){ .data = recording->id, .size = sizeof(recording->id) });
 	char digits[sizeof("4294967295")];
 	const char *const names[] = { digits, id.text, recording->host };
 	unsigned verdict;
@@ -172,8 +173,9 @@ static int survey(struct selection *selection, struct inputs *inputs, struct sym
 	/* Branches vouch for a file that has no build-id. */
 	const struct pass of_code = { .decoding.parts = BATCH_BRANCHES_UNLESS_IDENTIFIED,
 				      .take = take_chunk,
-				      .context =
-					      &(struct survey){ selection, inputs, symbolizer } };
+				      .context = &(struct survey){ .selection = selection,
+								   .inputs = inputs,
+								   .symbolizer = symbolizer } };
 	bool names_code = selection->criteria[SELECT_SYMBOL].items.count ||
 			  selection->criteria[SELECT_ADDRESS].items.count;
 	int ret;
@@ -193,7 +195,7 @@ int selection_survey(struct selection *selection, struct inputs *inputs,
 {
 	int ret = inputs_spool(inputs, err);
 	struct inputs again = inputs_again(inputs);
-	struct symbolizer symbolizer = { &again.catalog, search };
+	struct symbolizer symbolizer = { .catalog = &again.catalog, .search = search };
 
 	if (ret == 0)
 		ret = survey(selection, &again, &symbolizer, inputs->notes, err);

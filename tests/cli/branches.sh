@@ -122,7 +122,7 @@ test_names_from_a_trace_stay_text() {
 	done >all
 	pebt dump in.data >>all
 	pebt info in.data >>all
-	same "$(tr -d '\n -~' <all | sed $'s/\xc3\xa9//g')" ""
+	is_empty "$(tr -d '\n -~' <all | sed $'s/\xc3\xa9//g')"
 	grep -qF $',"\'=cmd,""\\x1b[31m\\xff\\xe2\\x80\\xae\xc3\xa9",' all
 	same "$(rows '.from_object | explode | .[5:] | @csv' branches in.data)" 34,27,91,51,49,109,65533,8238,233
 }

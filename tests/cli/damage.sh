@@ -19,7 +19,7 @@ test_recover_keeps_the_other_chunks_and_records_the_loss() {
 	exits 0 pebt info whole.pebt
 	said "cut short or damaged"
 	kept=$(info .samples whole.pebt)
-	cmp <(list-trace whole.pebt 1 | grep ^sample | sort) <(list-trace t.pebt 1 2>/dev/null | grep ^sample | sort)
+	cmp <(list-trace whole.pebt 1 | grep ^sample | sort) <({ list-trace t.pebt 1 2>/dev/null || :; } | grep ^sample | sort)
 	same "$(info '.recordings[].omitted[] | select(.what == "samples lost to damage").count' whole.pebt)" \
 		$(($(wc -l <all) - kept))
 }
@@ -58,7 +58,7 @@ test_a_recorded_path_is_opened_only_if_it_is_a_regular_file() {
 	} | make-perf-data >in.data
 	timeout 20 strace -f -o calls -e trace=open,openat pebt blocks -q in.data 2>/dev/null || :
 	grep -q in.data calls
-	same "$(grep -E 'fifo"|/dev/zero"' calls | grep -v O_PATH || :)" ""
+	is_empty "$(grep -E 'fifo"|/dev/zero"' calls | grep -v O_PATH || :)"
 }
 
 run_tests

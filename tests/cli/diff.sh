@@ -27,7 +27,7 @@ test_the_exact_recipe_passes_moved_functions_and_names_a_longer_loop() {
 	[[ $(address_of new/gate checksum) != "$(address_of base/gate checksum)" ]]
 	run_example docs/ci.md "An exact baseline" 2
 	grep -x '### pebt diff: No regression of over 5%' comment.md
-	exits 0 env "PADDING=$(seq 999)" PADDING_{1..200}= pebt record --exact -o padded.pebt new/gate
+	exits 0 env "PADDING=$(seq 999)" PADDING_{1..200}= pebt record --exact --isa x86-64-v2 -o padded.pebt new/gate
 	exits 0 pebt diff full.pebt padded.pebt
 
 	build_gate new -DSLOW

@@ -66,7 +66,7 @@ test_the_golden_traces_have_every_chunk_and_column() {
 		cat "$trace" && edit-trace unpack <"$trace"
 	done >all
 	holds "$(specified_names | wc -l) > 100"
-	same "$(comm -23 <(specified_names) <(grep -aoP '\w{4}(?=[\x00\x01])' all | sort -u) | xargs)" ""
+	is_empty "$(comm -23 <(specified_names) <(grep -aoP '\w{4}(?=[\x00\x01])' all | sort -u) | xargs)"
 }
 
 test_the_decoders_agree_on_a_change_to_any_column() {

@@ -98,7 +98,7 @@ test_a_file_cut_anywhere_leaves_every_whole_sample() {
 		expected=$(((size >= whole - 136) + (size >= whole - 56)))
 		exits 3 pebt import cut.data
 		said "cut.data: offset 0x"
-		same "$(stacks || :)" "$(head -n "$expected" <<<"$THREE_SAMPLES")"
+		same "[$(stacks || :)]" "[$(head -n "$expected" <<<"$THREE_SAMPLES")]"
 	done
 	for size in 8 50 104 200; do
 		head -c "$size" in.data >cut.data

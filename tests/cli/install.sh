@@ -42,7 +42,7 @@ test_the_headers_give_the_release() {
 
 test_the_library_never_prints_or_exits() {
 	find_library
-	same "$(nm -D --undefined-only "$library" | grep -Ew '_*(v?f?printf|puts|perror|exit|abort)(_chk)?|std(out|err)')" ""
+	is_empty "$(nm -D --undefined-only "$library" | grep -Ew '_*(v?f?printf|puts|perror|exit|abort)(_chk)?|std(out|err)')"
 }
 
 test_links_run_their_commands() {
@@ -80,7 +80,7 @@ test_each_command_has_a_man_page_with_every_option() {
 	for page in "$(dirname "$(find root -name pebt.1)")"/pebt-*.1; do
 		command=$(basename "$page" .1)
 		groff -man -ww -Tascii -rLL=400n -P-cbou "$page" >text 2>warnings
-		same "$(<warnings)" ""
+		is_empty "$(<warnings)"
 		diff <(pebt "${command#pebt-}" --help | sed -n '/^Options/,$p' | grep -v '^[A-Z]' | xargs -0 | tr -s ' \n' '\n' | grep .) \
 			<(sed -n '/^OPTIONS/,/^SEE ALSO/p' text | grep -v '^[A-Z]' | tr -s ' \n' '\n' | grep .)
 		grep -F "${command/-/\\-}" "${page%/*}/pebt.1"
@@ -102,7 +102,7 @@ test_bash_completes_commands_options_and_choices() {
 	same "$(completions pebt export --to p)" "perf-script perf-data pprof"
 	same "$(completions pebt hot -s '')" "events samples"
 	same "$(completions pebt hot --by = l)" line
-	same "$(completions pebt hot --binary '')" ""
+	is_empty "$(completions pebt hot --binary '')"
 }
 
 test_file_knows_a_trace() {

@@ -6,24 +6,55 @@
 # The folders, from the top down.
 layers() {
 	# shellcheck disable=SC2016 # These are Markdown's backquotes.
-	sed -nE 's/^\| `(lib\/([a-z]+)|(tools))\/` .*/\2\3/p' "$SOURCE_DIR/docs/architecture.md"
+	sed -nE 's/^\| `(lib|tools)\/([a-z]+)\/` .*/\2/p' "$SOURCE_DIR/docs/architecture.md"
+}
+
+# sources_with GREP-ARGUMENT...
+sources_with() {
+	(cd "$SOURCE_DIR" && grep -rE --include '*.[ch]' "$@") || (($? == 1))
+}
+
+# Lines of "USER USED". A source file and its header are one unit.
+includes() {
+	sources_with -o '^#include "[^"]*\.h"' lib tools | sed -E 's/^(lib|tools)\/(.*)\.[ch]:#include "(.*)\.h"/\2 \3/'
 }
 
 test_no_folder_includes_one_above_it() {
-	local layer above=tools
-	same "$(layers | sed 1d | sort | xargs)" "$(find "$SOURCE_DIR"/lib/* -prune -type d ! -name include -printf '%f\n' | sort | xargs)"
-	for layer in $(layers | sed 1d); do
-		same "$(grep -rE --include '*.[ch]' "#include \"(\.\./)*($above)/" "$SOURCE_DIR/lib/$layer" || :)" ""
-		above+="|$layer"
-	done
+	same "$(layers | sort | xargs)" "$(find "$SOURCE_DIR"/{lib,tools}/* -prune -type d ! -name include -printf '%f\n' | sort | xargs)"
+	is_empty "$(includes | awk 'NR == FNR { level[$1] = NR; next }
+		{ split($1, user, "/"); split($2, used, "/") } used[1] in level && level[used[1]] < level[user[1]]' <(layers) -)"
 }
 
-test_the_module_and_the_reference_decoder_use_nothing_of_the_library() {
-	same "$(grep -rE --include '*.[ch]' '#include ("[^"]*/|<pebt/)' "$SOURCE_DIR"/{kmod,format-spec} || :)" ""
+test_no_files_include_each_other() {
+	holds "$(includes | wc -l) > 500"
+	includes | tsort >/dev/null
+}
+
+test_no_folders_include_each_other() {
+	includes | awk '{ for (i = 1; i <= 2; i++) sub(/\/?[^\/]*$/, "/", $i) } 1' | tsort >/dev/null
+}
+
+test_only_the_format_knows_how_chunks_are_encoded() {
+	is_empty "$(sources_with --exclude-dir format \
+		'format/(columns|stacks)/|\b(COLUMN_[A-Z_]{4,}|TABLE_[A-Z]+S|STACKS_[A-Z]+)\b|\bbatch_(get|rows|load)|batch->(decoder|walk|reader)' lib tools)"
+}
+
+test_analyses_views_and_commands_do_not_read_chunks_themselves() {
+	is_empty "$(sources_with '#include "format/' lib/analysis)"
+	same "$(sources_with -l '\binputs_next\(' lib tools | grep -v /inputs | xargs)" lib/query/pass/pass.c
+}
+
+test_the_module_the_reference_decoder_and_the_examples_use_nothing_private() {
+	is_empty "$(sources_with '#include ("[^"]*/|<pebt/)' kmod format-spec)"
+	is_empty "$(sources_with '#include "' examples)"
 }
 
 test_only_capture_names_linuxs_headers() {
-	same "$(grep -rlE --include '*.[ch]' '#include <(linux|asm)/' "$SOURCE_DIR"/{lib,tools} | grep -v /lib/capture/ || :)" ""
+	is_empty "$(sources_with --exclude-dir capture '#include <(linux|asm)/' lib tools)"
+}
+
+test_the_library_never_prints_or_exits() {
+	is_empty "$(sources_with '\b(v?f?printf|f?puts|perror|exit|abort)\(|\bstd(out|err)\b' lib)"
 }
 
 test_every_function_is_used() {
@@ -31,7 +62,7 @@ test_every_function_is_used() {
 	nm --defined-only "${objects[@]}" | awk '$2 == "T" && $3 !~ /^pebt_/ { print $3 }' | sort -u >defined
 	holds "$(wc -l <defined) > 500"
 	# Its declaration and its definition are two of the times that it is named.
-	same "$(cat "$SOURCE_DIR"/{lib/*,lib/capture/step{,/*},tools}/*.[ch] | grep -owFf defined | sort | uniq -c | awk '$1 < 3 { print $2 }' | xargs)" ""
+	is_empty "$(sources_with -h '' lib tools | grep -owFf defined | sort | uniq -c | awk '$1 < 3 { print $2 }' | xargs)"
 }
 
 run_tests

@@ -17,7 +17,7 @@ build_module() {
 	mkdir "$1"
 	cp "$SOURCE_DIR"/kmod/{*.[ch],Kbuild,Makefile} "$1"
 	MAKEFLAGS='' make -s -j 2 -C "$1" KDIR="$KERNELS/$SERIES/build" W=1 CONFIG_DEBUG_INFO_BTF_MODULES= "${@:2}" 2>warnings
-	same "$(<warnings)" ""
+	is_empty "$(<warnings)"
 	cp "$1/pebt.ko" "root/$1.ko"
 }
 

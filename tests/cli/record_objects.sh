@@ -86,7 +86,7 @@ survives_a_library_being_overwritten() {
 	same "$(info .complete)" true
 	build_thin
 	record "$1" sh -c './thin 400; sleep 1.3; : >library.so; sleep 0.5'
-	same "$(rows 'select(.object // "" | endswith("library.so")) | .symbol // empty' hot | grep -vxE 'churn|mix')" ""
+	is_empty "$(rows 'select(.object // "" | endswith("library.so")) | .symbol // empty' hot | sed -E '/^(churn|mix)$/d')"
 }
 
 tells_apart_two_builds_with_no_build_id() {

@@ -24,7 +24,7 @@ has_samples() {
 }
 
 has_three_sampled_threads() {
-	(($(samples 'select(.tid != .pid).tid' 2>/dev/null | sort -u | wc -l) >= 3))
+	(($(samples 'select(.tid != .pid).tid' 2>/dev/null | sort -u | wc -l || :) >= 3))
 }
 
 test_hot_agrees_with_perf_report_on_a_known_split() {
@@ -100,7 +100,7 @@ test_attaching_follows_present_and_future_threads_of_a_tree() {
 	kill "$(<pid)"
 	wait $!
 	same "$(rows .symbol hot --top 1)" seventy
-	same "$(samples .comm | grep -vxE 'sh|split')" ""
+	is_empty "$(samples .comm | sed -E '/^(sh|split)$/d')"
 	wait "$tree"
 	exits 125 record -p "$tree"
 	said "there is no process $tree"
@@ -160,7 +160,7 @@ test_a_stalled_output_loses_nothing() {
 	# The pipe is full long before it is read.
 	record -e cpu-clock -c 100000 --regs -g -o - sh -c './split 15000; : >ended' |
 		{ eventually test -e ended && cat; } >trace.pebt
-	same "$(pebt dump | grep -c '^lost ')" 0
+	same "$(pebt dump | awk '/^lost / { lost++ } END { print lost + 0 }')" 0
 	holds "$(wc -c <trace.pebt) > 100000"
 }
 

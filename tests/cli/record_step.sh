@@ -179,6 +179,17 @@ test_a_function_that_never_runs_is_named() {
 	same "$(info '"\(.samples) \(.recordings[0].within)"')" "0 no_such_function"
 }
 
+# On one CPU the command often gets to its exec before the supervisor has begun to wait for that.
+test_a_quick_command_is_never_missed() {
+	local round cpu
+	needs_source step
+	cpu=$(taskset -cp $$ | grep -oE '[0-9]+$')
+	for round in {1..40}; do
+		taskset -c "$cpu" pebt record -q --exact --embed none -o "$round.pebt" true
+	done
+	same "$(info '[.recordings[] | select(.samples > 0)] | length' ./*.pebt)" 40
+}
+
 test_two_exact_runs_are_equal() {
 	needs_source step
 	build_example
@@ -214,7 +225,7 @@ test_counts_are_not_taken_for_samples() {
 	step --exact true
 	exits 1 pebt export --to perf-script
 	said "cannot hold exact counts"
-	same "$(<out)" ""
+	is_empty "$(<out)"
 	exits 1 pebt hot --tid 1
 	said "whole processes"
 	exits 1 pebt filter --one-in 2 -o thin.pebt

@@ -141,7 +141,7 @@ test_no_range_of_a_skylake_recording_comes_from_a_repeated_entry() {
 	same "$(rows '.symbol // empty' blocks | sort -u | xargs)" "compute_flag main"
 	agrees_with_objdump propeller_sample_1.bin.gen trace.pebt
 	# The program has no loop of one range, so every range from a branch's own target is a repeat.
-	same "$(rows 'select(.start == .successors[].addr)' blocks --by range)" ""
+	is_empty "$(rows 'select(.start == .successors[].addr)' blocks --by range)"
 }
 
 test_memory_samples_equal_perfs() {

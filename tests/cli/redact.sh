@@ -49,7 +49,7 @@ test_no_marker_survives_and_no_count_changes() {
 	exits 0 pebt redact -o safe.pebt
 	said "removed: the host name and kernel release, the command line, process names"
 	said "remains: code addresses"
-	same "$(secrets_in safe.pebt)" ""
+	is_empty "$(secrets_in safe.pebt)"
 	same "$(counts safe.pebt)" "$(counts trace.pebt)"
 }
 

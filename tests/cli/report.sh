@@ -82,7 +82,7 @@ test_nothing_to_show_leaves_no_page() {
 
 test_a_section_with_nothing_to_show_is_only_a_note() {
 	exits 0 pebt report -q "$SOURCE_DIR/testdata/golden/lbr.pebt"
-	same "$(<err)" ""
+	is_empty "$(<err)"
 	grep -F "nothing to show" report.html >/dev/null
 }
 

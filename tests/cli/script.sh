@@ -71,6 +71,15 @@ test_text_as_it_is_pasted_gives_the_same_samples() {
 	done
 }
 
+test_text_that_is_spoilt_on_its_way_is_refused_with_the_cause() {
+	printf '%s\n' "$MAPPING" $'\xc2\xa0400010 0x400020/0x400010/P' >from-a-page
+	exits 1 pebt hot from-a-page
+	said "line 2 is left out: it has a no-break space"
+	printf '%s\r' "$MAPPING" " 400010 0x400020/0x400010/P" >from-an-old-mac
+	exits 1 pebt hot from-an-old-mac
+	said "line 1 has a carriage return in it"
+}
+
 test_a_sample_that_cannot_be_read_is_reported_with_its_line() {
 	printf '%s\n' "$MAPPING" " 400010 0x400020/0x400010/P" " 400010 0x400020/0x4000zz/P" >in.txt
 	exits 3 pebt import in.txt

@@ -91,7 +91,7 @@ test_a_table_shows_only_the_rows_that_match() {
 	build_loop
 	varied_trace 1 200
 	same "$(rows .symbol hot 1.pebt --symbol leaf | sort -u)" leaf
-	same "$(rows 'select(.from_symbol != "leaf" and .to_symbol != "leaf")' branches 1.pebt --symbol leaf)" ""
+	is_empty "$(rows 'select(.from_symbol != "leaf" and .to_symbol != "leaf")' branches 1.pebt --symbol leaf)"
 	same "$(rows .count branches 1.pebt --symbol leaf)" \
 		"$(rows 'select(.from_symbol == "leaf" or .to_symbol == "leaf").count' branches 1.pebt)"
 }
@@ -156,7 +156,7 @@ test_a_selection_makes_no_range_across_the_branches_that_it_leaves_out() {
 	pebt filter -q --time 0-25ns,55ns- -o kept.pebt
 	same "$(info .samples kept.pebt)" 8
 	same "$(pebt blocks --by range --format json kept.pebt 2>err | jq '[.[].count] | add')" 6
-	same "$(<err)" ""
+	is_empty "$(<err)"
 	same "$(rows .count blocks --by range --time 0-25ns,55ns-)" "$(rows .count blocks --by range kept.pebt)"
 }
 

@@ -24,13 +24,27 @@ seeds() {
 	seq 1 $((${#SANITIZER_CFLAGS} ? 3 : 1)) "$1"
 }
 
-# same ACTUAL EXPECTED
+# The shell ignores a failure inside "$(...)" that is an argument, so run_case's trap leaves a file.
+check_substitutions() {
+	[[ ! -e $CASE_DIR/failed-command ]] || fail "line ${BASH_LINENO[1]}: $(<"$CASE_DIR/failed-command")"
+}
+
+# is_empty TEXT
+is_empty() {
+	check_substitutions
+	[[ -z $1 ]] || fail "line ${BASH_LINENO[0]}: expected nothing, but got:"$'\n'"$1"
+}
+
+# same ACTUAL EXPECTED: two commands that print nothing prove nothing, so that fails too.
 same() {
+	check_substitutions
+	[[ $1$2 ]] || fail "line ${BASH_LINENO[0]}: both sides are empty"
 	[[ $1 == "$2" ]] || fail "line ${BASH_LINENO[0]}: expected:"$'\n'"$2"$'\n'"but got:"$'\n'"$1"
 }
 
 # holds EXPRESSION, in the shell's arithmetic
 holds() {
+	check_substitutions
 	(($1)) || fail "line ${BASH_LINENO[0]}: not true: $1"
 }
 
@@ -96,7 +110,7 @@ run_case() {
 	mkdir "$CASE_DIR/work"
 	(
 		set -eEu -o pipefail
-		trap 'echo "line $LINENO: $BASH_COMMAND: status $?" >&2' ERR
+		trap 'echo "line $LINENO: $BASH_COMMAND: status $?" | tee "$CASE_DIR/failed-command" >&2' ERR
 		cd "$CASE_DIR/work"
 		export XDG_STATE_HOME=$CASE_DIR/state PEBT_REDACTION_KEY=
 		"$@"

@@ -5,7 +5,7 @@
 
 #include "../support/random.h"
 #include "../support/tap.h"
-#include "compare/comparison.h"
+#include "compare/comparing.h"
 #include "format/write/writer.h"
 #include "model/events.h"
 
@@ -197,13 +197,13 @@ static void a_rise_in_a_mean_is_traced_to_its_place(void)
 	CHECK(compare((struct program){ 20000, .mispredicts_rise = 0.1, .has_stacks = true }, 1,
 		      0));
 	CHECK(worst_is("changed", METRIC_MISPREDICT_RATE));
-	CHECK_EQUAL(comparison.regressions.items->cause.parts[NEW]->place.offset, branch);
+	CHECK_EQUAL(comparison.regressions.items->cause.parts[NEW]->position.offset, branch);
 	CHECK(fabs(comparison.regressions.items->cause.values[NEW] - 0.15) < 0.02);
 	CHECK_EQUAL(
 		compare((struct program){ 20000, .added_cycles = 20, .has_stacks = true }, 1, 0),
 		1);
 	CHECK(worst_is("changed", METRIC_CYCLES));
-	CHECK_EQUAL(comparison.regressions.items->cause.parts[NEW]->place.offset, branch - 0x18);
+	CHECK_EQUAL(comparison.regressions.items->cause.parts[NEW]->position.offset, branch - 0x18);
 	CHECK(compare((struct program){ 20000, .latency_rise = 0.4, .has_stacks = true }, 1, 0));
 	CHECK(worst_is("changed", METRIC_LATENCY));
 }

@@ -48,6 +48,7 @@ int answer_query(const struct options *options, enum output_format format,
 	heap_prefer_huge_pages();
 	status = open_query(options, &request.query);
 	if (status == STATUS_SUCCESS && answer(&request, &err) != 0)
-		status = fail_with(&err);
+		status = symbolizer_failed(&request.query->symbolizer) ? fail_for_memory()
+								       : fail_with(&err);
 	return close_query(request.query, status);
 }

@@ -65,10 +65,10 @@ static int read_settings(struct diff *diff, const struct options *options)
 		if (!from.size || !to.size)
 			return usage_error(options->command, "--rename takes OLD=NEW, not '%s'",
 					   *text);
-		if (!array_append(
-			    &diff->comparison.renamings,
-			    ((struct renaming){ arena_copy(&diff->names, from.text, from.size),
-						to.text })) ||
+		if (!array_append(&diff->comparison.renamings,
+				  ((struct renaming){
+					  .from = arena_copy(&diff->names, from.text, from.size),
+					  .to = to.text })) ||
 		    diff->names.failed)
 			return fail_for_memory();
 	}

@@ -52,7 +52,7 @@ static int write_edited(const struct options *options, struct edit edit, struct 
 			struct pebt_error *err)
 {
 	struct embed_options embed_options = embed_options_from(options);
-	struct editing editing = { query_merger(query), edit.copy };
+	struct editing editing = { .merger = query_merger(query), .options = edit.copy };
 	struct inputs *inputs = &query->inputs;
 	const struct trace_filler filler = { .fill = fill,
 					     .revise = revise,

@@ -114,7 +114,7 @@ const struct option_spec *const selection_options[] = { SELECTION_OPTIONS, NULL 
 static int add_listed_paths(struct path_list *paths, const char *list, struct pebt_error *err)
 {
 	struct input input;
-	struct line_reader lines = { &input };
+	struct line_reader lines = { .input = &input };
 	struct word line;
 	int ret = input_open(&input, list, err);
 

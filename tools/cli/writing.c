@@ -57,8 +57,10 @@ struct embed_options embed_options_from(const struct options *options)
 {
 	const struct option_value *level = option_value(options, &embed_option);
 
-	return (struct embed_options){ level->given ? (enum embed_level)level->number : EMBED_CODE,
-				       search_path_from(options), &console_notes };
+	return (struct embed_options){ .level = level->given ? (enum embed_level)level->number
+							     : EMBED_CODE,
+				       .search = search_path_from(options),
+				       .notes = &console_notes };
 }
 
 /* perf's directories are read through the file `data` in them. `room` has PATH_MAX bytes. */

@@ -103,7 +103,7 @@ static int show(const struct request *request, struct block_counts *blocks, stru
 static int answer(const struct request *request, struct pebt_error *err)
 {
 	struct pebt_query *query = request->query;
-	struct block_counts blocks = { &query->counts, &query->symbolizer };
+	struct block_counts blocks = { .counts = &query->counts, .symbolizer = &query->symbolizer };
 	int ret;
 
 	query_count_branches(query,

@@ -118,9 +118,9 @@ static int run(const struct options *options)
 		const struct option_spec *spec;
 		enum export_kind kind;
 	} variants[] = {
-		{ &trace_records_option, EXPORT_BOLT },
-		{ &file_offsets_option, EXPORT_AUTOFDO },
-		{ &fields_option, EXPORT_PERF_SCRIPT },
+		{ .spec = &trace_records_option, .kind = EXPORT_BOLT },
+		{ .spec = &file_offsets_option, .kind = EXPORT_AUTOFDO },
+		{ .spec = &fields_option, .kind = EXPORT_PERF_SCRIPT },
 	};
 
 	if (!option_given(options, &to_option))

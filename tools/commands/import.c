@@ -104,14 +104,14 @@ static const char *needless_option(const struct options *options, enum import_ki
 		const struct option_spec *spec;
 		unsigned kinds;
 	} uses[] = {
-		{ &pebs_format_option, PEBS_KINDS },
-		{ &core_option, PEBS_KINDS },
-		{ &counters_option, PEBS_KINDS },
-		{ &loads_option, PEBS_KINDS },
-		{ &stores_option, PEBS_KINDS },
-		{ &period_option, PEBS_KINDS | KIND(LBR) },
-		{ &lbr_format_option, KIND(PEBS) | KIND(LBR) },
-		{ &lbr_depth_option, KIND(LBR) },
+		{ .spec = &pebs_format_option, .kinds = PEBS_KINDS },
+		{ .spec = &core_option, .kinds = PEBS_KINDS },
+		{ .spec = &counters_option, .kinds = PEBS_KINDS },
+		{ .spec = &loads_option, .kinds = PEBS_KINDS },
+		{ .spec = &stores_option, .kinds = PEBS_KINDS },
+		{ .spec = &period_option, .kinds = PEBS_KINDS | KIND(LBR) },
+		{ .spec = &lbr_format_option, .kinds = KIND(PEBS) | KIND(LBR) },
+		{ .spec = &lbr_depth_option, .kinds = KIND(LBR) },
 	};
 
 	for (size_t i = 0; i < COUNT_OF(uses); i++)

@@ -59,11 +59,13 @@ static void print_source(struct buffer *out, const struct surveyed_source *sourc
 
 static void print_text(const struct document *document, const struct survey *survey)
 {
-	static const struct table_column columns[] = { { "event" },
-						       { "use" },
-						       { "precision", true, true },
-						       { "branches", false, true },
-						       { 0 } };
+	static const struct table_column columns[] = {
+		{ .name = "event" },
+		{ .name = "use" },
+		{ .name = "precision", .is_numeric = true, .is_optional = true },
+		{ .name = "branches", .is_optional = true },
+		{ 0 }
+	};
 	struct table_printer table;
 	struct buffer *out = document_bytes(document);
 

@@ -250,10 +250,10 @@ static struct sampling sampling_from(const struct options *options)
 				  !option_given(options, &branch_filter_option);
 
 	return (struct sampling){
-		.target = { (pid_t)option_number(options, &pid_option),
-			    option_given(options, &all_cpus_option) ||
-				    option_given(options, &cpus_option),
-			    option_text(options, &cpus_option) },
+		.target = { .pid = (pid_t)option_number(options, &pid_option),
+			    .is_everything = option_given(options, &all_cpus_option) ||
+					     option_given(options, &cpus_option),
+			    .cpus = option_text(options, &cpus_option) },
 		.mode = mode,
 		.period = option_number(options, &period_option),
 		.frequency = option_number(options, &frequency_option),
@@ -323,18 +323,18 @@ static void die_of_interrupt(void)
 static int record(const struct options *options, const struct sampling *sampling)
 {
 	struct recorder recorder = {
-		options->operands,
-		option_given(options, &device_option)
-			? SOURCE_DEVICE
-			: (enum source_choice)option_number(options, &source_option),
-		*sampling,
-		option_number(options, &duration_option),
-		option_number(options, &max_size_option),
-		output_path_from(options),
-		writer_options_from(options),
-		embed_options_from(options),
-		&console_notes,
-		show_status,
+		.argv = options->operands,
+		.choice = option_given(options, &device_option)
+				  ? SOURCE_DEVICE
+				  : (enum source_choice)option_number(options, &source_option),
+		.sampling = *sampling,
+		.duration_ns = option_number(options, &duration_option),
+		.max_size = option_number(options, &max_size_option),
+		.path = output_path_from(options),
+		.writer_options = writer_options_from(options),
+		.embed_options = embed_options_from(options),
+		.notes = &console_notes,
+		.show_status = show_status,
 	};
 	struct pebt_error err;
 	int ret = check_writing(options, NULL, 0, &err);

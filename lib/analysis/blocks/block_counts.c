@@ -97,7 +97,7 @@ static bool list_ranges(struct block_counts *blocks, sort_list *list)
 		    !focus->holds_location(focus->context, branch.event_kind, start, length + 1))
 			continue;
 		blocks->reach = max_u64(blocks->reach, length);
-		if (!array_append(list, ((struct sort_item){ length, i })))
+		if (!array_append(list, ((struct sort_item){ .key = length, .value = i })))
 			return false;
 	}
 	return true;
@@ -140,7 +140,7 @@ static bool add_range(struct block_counts *blocks, struct area *area, uint32_t n
 {
 	const struct range *range = &blocks->counts->ranges.ranges.items[number];
 	struct kind_results *results = &blocks->kinds.items[area->event_kind];
-	struct sound_range sound = { number };
+	struct sound_range sound = { .number = number };
 	enum range_fault fault =
 		follow(area->graph, range, branch_of(blocks, number), &sound.blocks);
 
@@ -173,13 +173,14 @@ static bool list_blocks(struct block_counts *blocks, const struct area *area)
 		rows.items[block] = (uint32_t)(blocks->blocks.count - first);
 		if (usage.count)
 			ok = array_append(&blocks->blocks,
-					  ((struct counted_blocks){ area->graph,
-								    area->event_kind,
-								    { block, block },
-								    0,
-								    0,
-								    usage.count,
-								    usage.weight }));
+					  ((struct counted_blocks){
+						  .graph = area->graph,
+						  .event_kind = area->event_kind,
+						  .blocks = { .first = block, .last = block },
+						  .first_exit = 0,
+						  .exit_count = 0,
+						  .count = usage.count,
+						  .weight = usage.weight }));
 	}
 	for (size_t sound = blocks->sound.count; ok && sound-- > area->first_sound;) {
 		struct counted_blocks *row =
@@ -195,8 +196,9 @@ static bool list_blocks(struct block_counts *blocks, const struct area *area)
 
 static bool count_area(struct block_counts *blocks, const struct sort_item *ranges, size_t count)
 {
-	struct area area = { (uint32_t)(ranges->key >> 32),
-			     &blocks->graphs.items[(uint32_t)ranges->key], blocks->sound.count };
+	struct area area = { .event_kind = (uint32_t)(ranges->key >> 32),
+			     .graph = &blocks->graphs.items[(uint32_t)ranges->key],
+			     .first_sound = blocks->sound.count };
 	bool ok = array_reset(&area.usage, area.graph->blocks.count);
 
 	for (size_t i = 0; ok && i < count; i++)
@@ -230,8 +232,8 @@ static void add_predictions(struct block_counts *blocks)
 		const struct tally *tally = &branches->tallies.items[i].tally;
 		struct branch branch = branch_table_branch(branches, i);
 		const struct dso *dso = blocks->graphs.items[location_space(branch.from)].dso;
-		struct sort_item source = { pack_pair(branch.event_kind,
-						      location_space(branch.from)) };
+		struct sort_item source = { .key = pack_pair(branch.event_kind,
+							     location_space(branch.from)) };
 		struct counted_blocks *block = NULL;
 
 		if (tally->predictions && dso &&
@@ -324,8 +326,10 @@ bool block_counts_list_ranges(const struct block_counts *blocks, counted_blocks_
 			if ((exit == last->first_exit ||
 			     sound[-1].blocks.first != sound->blocks.first) &&
 			    !array_append(ranges,
-					  ((struct counted_blocks){ last->graph, last->event_kind,
-								    sound->blocks, exit })))
+					  ((struct counted_blocks){ .graph = last->graph,
+								    .event_kind = last->event_kind,
+								    .blocks = sound->blocks,
+								    .first_exit = exit })))
 				return false;
 			row = &ranges->items[ranges->count - 1];
 			row->exit_count++;
@@ -363,5 +367,6 @@ struct span counted_blocks_span(const struct counted_blocks *counted)
 	const struct block *blocks = counted->graph->blocks.items;
 	uint64_t start = blocks[counted->blocks.first].span.address;
 
-	return (struct span){ start, span_end(blocks[counted->blocks.last].span) - start };
+	return (struct span){ .address = start,
+			      .size = span_end(blocks[counted->blocks.last].span) - start };
 }

@@ -76,7 +76,10 @@ bool block_report_make(struct block_report *report)
 	report->rows = report->grouping == BY_RANGE ? &report->ranges : &report->counts->blocks;
 	return (report->grouping == BY_BLOCK ||
 		block_counts_list_ranges(report->counts, &report->ranges)) &&
-	       rank(&(struct ranking_request){ report->rows->count, report->top, describe, report },
+	       rank(&(struct ranking_request){ .rows = report->rows->count,
+					       .top = report->top,
+					       .describe = describe,
+					       .context = report },
 		    report->counts->counts->identities, &report->rankings);
 }
 
@@ -101,9 +104,10 @@ static bool find_taken_successors(struct block_row *row, const struct block_coun
 	if (!array_resize(exits, counted->exit_count))
 		return false;
 	for (uint32_t i = 0; i < counted->exit_count; i++)
-		exits->items[i] =
-			(struct sort_item){ sound_range_of(counts, counted->first_exit + i)->branch,
-					    counted->first_exit + i };
+		exits->items[i] = (struct sort_item){
+			.key = sound_range_of(counts, counted->first_exit + i)->branch,
+			.value = counted->first_exit + i
+		};
 	if (!sort_items(exits->items, exits->count))
 		return false;
 	for (size_t i = 0; i < exits->count; i++) {
@@ -115,7 +119,8 @@ static bool find_taken_successors(struct block_row *row, const struct block_coun
 		if ((!i || exits->items[i].key != exits->items[i - 1].key) &&
 		    !array_append(
 			    &row->successors,
-			    ((struct successor){ symbolize(counts->symbolizer, target), true })))
+			    ((struct successor){ .where = symbolize(counts->symbolizer, target),
+						 .is_taken = true })))
 			return false;
 		successor = &row->successors.items[row->successors.count - 1];
 		successor->count = saturating_add(successor->count, tally->count);

@@ -30,7 +30,8 @@ static bool add_instruction(struct sweep *sweep, struct block *run,
 	run->is_direct = instruction->is_direct;
 	return array_append(&sweep->lengths, instruction->length) &&
 	       (!instruction->is_direct ||
-		array_append(&sweep->targets, ((struct sort_item){ instruction->target, 0 })));
+		array_append(&sweep->targets,
+			     ((struct sort_item){ .key = instruction->target, .value = 0 })));
 }
 
 /* Decodes the first `size` bytes and the padding after them, or as far as they are instructions. */
@@ -117,7 +118,8 @@ static bool split_run(const struct sweep *sweep, struct block run, const uint8_t
 			continue;
 		if (!array_append(blocks, head))
 			return false;
-		run.span = (struct span){ span_end(head.span), run.span.size - head.span.size };
+		run.span = (struct span){ .address = span_end(head.span),
+					  .size = run.span.size - head.span.size };
 		run.instructions -= head.instructions;
 		run.starts_with_lock = false;
 		head = (struct block){ .span.address = run.span.address, .may_fall_through = true };
@@ -127,7 +129,7 @@ static bool split_run(const struct sweep *sweep, struct block run, const uint8_t
 
 bool decode_blocks(struct dso *dso, const struct branch_ends *ends, block_list *blocks)
 {
-	struct sweep sweep = { dso, { dso_machine(dso) } };
+	struct sweep sweep = { .dso = dso, .decoder = { .machine = dso_machine(dso) } };
 	bool ok = sweep_all(&sweep, ends) && array_append_all(&sweep.targets, &ends->targets) &&
 		  sort_items(sweep.targets.items, sweep.targets.count);
 

@@ -14,14 +14,15 @@ static bool find_cuts(const struct flow_graph *graph, sort_list *cuts)
 		struct sort_item source = ends->sources.items[i];
 
 		if (!spans_find(&graph->blocks, source.key))
-			ok = array_append(cuts,
-					  ((struct sort_item){ source.key + graph->least_length,
-							       source.value + 1 }));
+			ok = array_append(
+				cuts, ((struct sort_item){ .key = source.key + graph->least_length,
+							   .value = source.value + 1 }));
 	}
 	for (size_t i = 0; ok && i < ends->targets.count; i++)
 		if (!spans_find(&graph->blocks, ends->targets.items[i].key))
 			ok = array_append(cuts,
-					  ((struct sort_item){ ends->targets.items[i].key, 0 }));
+					  ((struct sort_item){ .key = ends->targets.items[i].key,
+							       .value = 0 }));
 	return ok && sort_items(cuts->items, cuts->count);
 }
 
@@ -47,12 +48,12 @@ static bool add_observed_blocks(struct flow_graph *graph)
 
 	for (size_t i = 1; ok && i < cuts.count; i++) {
 		struct sort_item cut = cuts.items[i];
-		struct block block = {
-			.span = { cuts.items[i - 1].key, cut.key - cuts.items[i - 1].key },
-			.last_length = graph->least_length,
-			.type = cut.value ? (uint8_t)(cut.value - 1) : BRANCH_UNKNOWN,
-			.may_branch = cut.value
-		};
+		struct block block = { .span = { .address = cuts.items[i - 1].key,
+						 .size = cut.key - cuts.items[i - 1].key },
+				       .last_length = graph->least_length,
+				       .type = cut.value ? (uint8_t)(cut.value - 1)
+							 : BRANCH_UNKNOWN,
+				       .may_branch = cut.value };
 
 		block.may_fall_through = block.type < BRANCH_JUMP || block.type > BRANCH_RETURN;
 		if (could_be_block(graph, block.span))
@@ -112,8 +113,8 @@ enum range_fault flow_graph_follow(const struct flow_graph *graph,
 	/* glibc jumps over a lock prefix when there is only one thread. */
 	if (range->start - first->span.address > first->starts_with_lock)
 		return range->resumes ? RANGE_RESUMES : RANGE_STARTS_INSIDE;
-	*blocks = (struct block_range){ (uint32_t)(first - graph->blocks.items),
-					(uint32_t)(last - graph->blocks.items) };
+	*blocks = (struct block_range){ .first = (uint32_t)(first - graph->blocks.items),
+					.last = (uint32_t)(last - graph->blocks.items) };
 	return RANGE_SOUND;
 }
 

@@ -16,7 +16,8 @@ static struct function function_at(const struct block_counts *counts,
 				   const struct counted_blocks *first)
 {
 	const struct counted_blocks *limit = counts->blocks.items + counts->blocks.count;
-	struct function function = { first, first,
+	struct function function = { .first = first,
+				     .end = first,
 				     .span.address = counted_blocks_span(first).address };
 
 	function.symbol = dso_function(first->graph->dso, function.span.address);
@@ -59,7 +60,8 @@ static bool add_listing(const struct function *function, listing_list *listings)
 	struct listing *listing;
 
 	if (!array_append(listings,
-			  ((struct listing){ symbolize_in(graph->dso, function->span.address) })))
+			  ((struct listing){
+				  .start = symbolize_in(graph->dso, function->span.address) })))
 		return false;
 	listing = &listings->items[listings->count - 1];
 	while (block && span_holds(function->span, graph->blocks.items[block - 1].span.address))
@@ -67,9 +69,9 @@ static bool add_listing(const struct function *function, listing_list *listings)
 	for (; block < graph->blocks.count &&
 	       span_holds(function->span, graph->blocks.items[block].span.address);
 	     block++) {
-		struct counted_blocks row = { graph,
-					      function->first->event_kind,
-					      { block, block } };
+		struct counted_blocks row = { .graph = graph,
+					      .event_kind = function->first->event_kind,
+					      .blocks = { .first = block, .last = block } };
 
 		if (executed < function->end && executed->blocks.first == block)
 			row = *executed++;
@@ -105,7 +107,8 @@ bool listings_find_heaviest(const struct block_counts *counts, size_t most, list
 			symbolize_in(blocks[first].graph->dso, function.span.address);
 
 		if (symbolizer_shows(counts->symbolizer, &start, function.span.size))
-			ok = array_append(&order, ((struct sort_item){ ~function.weight, first }));
+			ok = array_append(&order, ((struct sort_item){ .key = ~function.weight,
+								       .value = first }));
 		first = (size_t)(function.end - blocks);
 	}
 	ok = ok && sort_items(order.items, order.count);
@@ -125,7 +128,7 @@ bool listing_keep_heaviest(struct listing *listing, size_t most)
 	bool ok = array_resize(&order, listing->blocks.count);
 
 	for (size_t i = 0; ok && i < order.count; i++)
-		order.items[i] = (struct sort_item){ ~blocks[i].weight, i };
+		order.items[i] = (struct sort_item){ .key = ~blocks[i].weight, .value = i };
 	ok = ok && sort_items(order.items, order.count);
 	order.count = min_u64(order.count, most);
 	array_each (item, &order)

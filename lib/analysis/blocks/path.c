@@ -36,8 +36,9 @@ static enum range_fault add_instructions(struct path_finder *finder, struct pebt
 			number == KEY_NONE ? NULL : &finder->known.items[number];
 
 		finder->arena.failed |=
-			!known ||
-			!array_append(&finder->steps, ((struct path_step){ address, number }));
+			!known || !array_append(&finder->steps,
+						((struct path_step){ .address = address,
+								     .instruction = number }));
 		if (!known || !known->text)
 			return RANGE_PASSES_UNKNOWN;
 		if (at.offset == last.offset)
@@ -63,8 +64,9 @@ static void add_range(struct path_finder *finder, struct pebt_frame start, struc
 		return;
 	finder->steps.count = before;
 	finder->arena.failed |= !array_append(
-		&finder->steps,
-		((struct path_step){ start.address, KEY_NONE, range_fault_text(fault) }));
+		&finder->steps, ((struct path_step){ .address = start.address,
+						     .instruction = KEY_NONE,
+						     .gap = range_fault_text(fault) }));
 }
 
 static bool is_artefact(const struct pebt_sample *sample, const struct pebt_event *event,
@@ -81,7 +83,7 @@ static bool is_artefact(const struct pebt_sample *sample, const struct pebt_even
 bool path_find(struct path_finder *finder, const struct pebt_sample *sample,
 	       const struct pebt_event *event)
 {
-	const struct pebt_frame ip = { sample->ip, sample->ip_mapping };
+	const struct pebt_frame ip = { .address = sample->ip, .mapping = sample->ip_mapping };
 	bool has_ip = sample->has & PEBT_HAS_IP,
 	     started = has_ip && event->branch_source == PEBT_BRANCHES_STEPPED;
 	struct pebt_frame start = ip;
@@ -94,12 +96,13 @@ bool path_find(struct path_finder *finder, const struct pebt_sample *sample,
 					location_of(branch->to, branch->to_mapping));
 	for (size_t age = sample->branch_count; age-- > 0;) {
 		const struct pebt_branch *branch = &sample->branches[age];
-		const struct pebt_frame source = { branch->from, branch->from_mapping };
+		const struct pebt_frame source = { .address = branch->from,
+						   .mapping = branch->from_mapping };
 
 		if (is_artefact(sample, event, age))
 			continue;
 		add_range(finder, started ? start : source, source, true);
-		start = (struct pebt_frame){ branch->to, branch->to_mapping };
+		start = (struct pebt_frame){ .address = branch->to, .mapping = branch->to_mapping };
 		started = true;
 	}
 	/* An exact IP may be the newest branch itself. */

@@ -36,11 +36,13 @@ static void describe(const void *context, uint32_t row, struct rank_key *rank_ke
 	struct branch branch = branch_table_branch(report->table, row);
 
 	*rank_key = (struct rank_key){
-		branch.event_kind,
-		score(tally, report->order),
-		*tally,
-		{ { symbolizer_path(report->symbolizer, branch.from), branch.from.offset },
-		  { symbolizer_path(report->symbolizer, branch.to), branch.to.offset } }
+		.event_kind = branch.event_kind,
+		.score = score(tally, report->order),
+		.tally = *tally,
+		.names = { { .path = symbolizer_path(report->symbolizer, branch.from),
+			     .number = branch.from.offset },
+			   { .path = symbolizer_path(report->symbolizer, branch.to),
+			     .number = branch.to.offset } }
 	};
 }
 
@@ -73,8 +75,10 @@ bool branch_report_make(struct branch_report *report, const struct branch_counts
 		return false;
 	if (is_grouped)
 		report->table = &report->groups;
-	return rank(&(struct ranking_request){ report->table->tallies.count, report->top, describe,
-					       report },
+	return rank(&(struct ranking_request){ .rows = report->table->tallies.count,
+					       .top = report->top,
+					       .describe = describe,
+					       .context = report },
 		    counts->identities, &report->rankings) &&
 	       (is_grouped || outcomes_find(counts, report->symbolizer, report->table,
 					    &report->rankings, &report->outcomes));

@@ -3,8 +3,8 @@
 
 static struct source_outcome point_of(uint32_t event_kind, struct location location)
 {
-	return (struct source_outcome){ pack_pair(event_kind, location_space(location)),
-					location.offset };
+	return (struct source_outcome){ .area = pack_pair(event_kind, location_space(location)),
+					.offset = location.offset };
 }
 
 static int compare_points(const void *a_item, const void *b_item)
@@ -99,7 +99,10 @@ bool outcomes_find(const struct branch_counts *counts, struct symbolizer *symbol
 		   const struct branch_table *ranked, const ranking_list *rankings,
 		   outcome_list *outcomes)
 {
-	struct block_counts blocks = { counts, symbolizer, .focus = { holds_source, outcomes } };
+	struct block_counts blocks = { .counts = counts,
+				       .symbolizer = symbolizer,
+				       .focus = { .holds_location = holds_source,
+						  .context = outcomes } };
 	bool ok = list_sources(ranked, rankings, outcomes) && block_counts_make(&blocks);
 
 	if (ok)

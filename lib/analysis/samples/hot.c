@@ -15,7 +15,7 @@ static bool add_at_ip(struct hot_report *report, const struct pebt_sample *sampl
 {
 	uint32_t ip = event_kind == KEY_NONE ? KEY_NONE
 					     : sampled_ips_add(&report->ips, sample, event_kind);
-	const struct hot_tally tally = { sample_repeats(sample), events };
+	const struct hot_tally tally = { .samples = sample_repeats(sample), .events = events };
 	uint32_t stack;
 
 	if (ip == KEY_NONE || !array_extend(&report->by_ip, ip + 1))
@@ -113,7 +113,10 @@ int hot_report_rank(struct hot_report *report, struct pebt_error *err)
 		report->rewound += ip.was_rewound ? tally.samples : 0;
 		add(&report->by_group.items[ip.group], tally);
 	}
-	return rank(&(struct ranking_request){ ips->groups.count, report->top, describe, report },
+	return rank(&(struct ranking_request){ .rows = ips->groups.count,
+					       .top = report->top,
+					       .describe = describe,
+					       .context = report },
 		    ips->identities, &report->rankings)
 		       ? 0
 		       : error_no_memory(err);

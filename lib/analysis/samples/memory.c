@@ -11,7 +11,8 @@ enum {
 
 static struct flag_count count_of(struct memory_flag flag, uint64_t samples)
 {
-	return (struct flag_count){ flag.is_known ? samples : 0, flag.is_true ? samples : 0 };
+	return (struct flag_count){ .known = flag.is_known ? samples : 0,
+				    .found = flag.is_true ? samples : 0 };
 }
 
 static void add_flags(struct flag_count *sum, struct flag_count more)
@@ -63,14 +64,16 @@ static bool count_sample(struct memory_report *report, const struct pebt_sample 
 	bool by_code = memory_is_grouped_by_code(report);
 	uint64_t samples = sample_repeats(sample);
 	struct memory_tally tally = {
-		tally_of(samples, sample_weight(sample), 0,
-			 saturating_multiply(sample->latency, samples)),
-		source.is_load ? samples : 0,
-		source.is_store ? samples : 0,
-		count_of(source.misses_tlb, samples),
-		count_of(source.is_locked, samples),
-		count_of((struct memory_flag){ source.snoop, source.snoop & SNOOP_MODIFIED },
-			 samples),
+		.tally = tally_of(samples, sample_weight(sample), 0,
+				  saturating_multiply(sample->latency, samples)),
+		.loads = source.is_load ? samples : 0,
+		.stores = source.is_store ? samples : 0,
+		.tlb_misses = count_of(source.misses_tlb, samples),
+		.locked = count_of(source.is_locked, samples),
+		.modified =
+			count_of((struct memory_flag){ .is_known = source.snoop,
+						       .is_true = source.snoop & SNOOP_MODIFIED },
+				 samples),
 	};
 	uint32_t cell;
 
@@ -80,11 +83,12 @@ static bool count_sample(struct memory_report *report, const struct pebt_sample 
 		return true;
 	}
 	cell = by_code ? sampled_ips_add(&report->ips, sample, event_kind)
-		       : add_data_group(report, sample,
-					(struct data_group){ event_kind,
-							     report->grouping == MEMORY_BY_LEVEL
-								     ? source.level
-								     : 0 });
+		       : add_data_group(
+				 report, sample,
+				 (struct data_group){ .event_kind = event_kind,
+						      .level = report->grouping == MEMORY_BY_LEVEL
+								       ? source.level
+								       : 0 });
 	if (cell == KEY_NONE || !array_extend(&report->cells, cell + 1))
 		return false;
 	add(&report->cells.items[cell].tally, &tally);
@@ -176,8 +180,10 @@ int memory_report_join(struct memory_report *report, struct pebt_query *query,
 
 int memory_report_rank(struct memory_report *report, struct pebt_error *err)
 {
-	return make_rows(report) && rank(&(struct ranking_request){ report->rows.count, report->top,
-								    describe, report },
+	return make_rows(report) && rank(&(struct ranking_request){ .rows = report->rows.count,
+								    .top = report->top,
+								    .describe = describe,
+								    .context = report },
 					 report->ips.identities, &report->rankings)
 		       ? 0
 		       : error_no_memory(err);

@@ -25,7 +25,7 @@ struct grouper {
 static uint32_t add(struct sampled_ips *ips, struct location ip, uint32_t event_kind,
 		    uint64_t state)
 {
-	struct ip_key key = { ip.offset, .state = state };
+	struct ip_key key = { .offset = ip.offset, .state = state };
 
 	if (ip.object && !(ip.object = identities_object(ips->identities, ip.object)))
 		return KEY_NONE;
@@ -72,7 +72,7 @@ static bool rewind_ip(struct symbolizer *symbolizer, struct location *ip, uint64
 static uint32_t group_of(struct grouper *grouper, uint32_t event_kind, struct location location)
 {
 	struct sampled_ips *ips = grouper->ips;
-	struct code_group group = { event_kind, location };
+	struct code_group group = { .event_kind = event_kind, .location = location };
 	uint64_t key[] = { pack_pair(event_kind, location_space(location)), location.offset, 0 };
 	uint32_t number, file = 0;
 
@@ -102,7 +102,7 @@ static uint32_t group_of(struct grouper *grouper, uint32_t event_kind, struct lo
 bool sampled_ips_group(struct sampled_ips *ips, enum code_grouping grouping)
 {
 	const struct ip_key *keys = key_table_keys(&ips->keys);
-	struct grouper grouper = { ips };
+	struct grouper grouper = { .ips = ips };
 	bool ok = array_reset(&ips->ips, ips->keys.count);
 
 	ips->grouping = grouping;
@@ -135,8 +135,8 @@ struct code_label sampled_ips_label(const struct sampled_ips *ips, uint32_t numb
 {
 	const struct code_group *group = &ips->groups.items[number];
 	bool is_single = ips->grouping == CODE_BY_INSTRUCTION;
-	struct code_label label = { (is_single ? symbolize : symbolize_group)(ips->symbolizer,
-									      group->location) };
+	struct code_label label = { .where = (is_single ? symbolize : symbolize_group)(
+					    ips->symbolizer, group->location) };
 
 	if (ips->grouping != CODE_BY_LINE || group->is_line)
 		label.line = symbolized_line(&label.where);

@@ -112,10 +112,11 @@ static void set_ip(const struct inbox *inbox, struct pebt_sample *sample, struct
 
 static struct pebt_branch resolve(const struct inbox *inbox, const struct step_branch *branch)
 {
-	return (struct pebt_branch){ branch->from.address, branch->to.address,
-				     branch->type << PEBT_BRANCH_TYPE_SHIFT,
-				     mapping_of(inbox, branch->from),
-				     mapping_of(inbox, branch->to) };
+	return (struct pebt_branch){ .from = branch->from.address,
+				     .to = branch->to.address,
+				     .flags = branch->type << PEBT_BRANCH_TYPE_SHIFT,
+				     .from_mapping = mapping_of(inbox, branch->from),
+				     .to_mapping = mapping_of(inbox, branch->to) };
 }
 
 static int take_stack(struct inbox *inbox, const struct message *message, struct cursor body,

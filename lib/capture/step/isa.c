@@ -46,17 +46,17 @@ static struct cpuid_leaf cache(uint32_t number, uint32_t level, uint32_t type, u
 {
 	const uint32_t line = 64, self_initialising = 1 << 8;
 
-	return (struct cpuid_leaf){ LEAF_CACHES,
-				    number,
-				    true,
-				    { [EAX] = self_initialising | level << 5 | type,
-				      [EBX] = (ways - 1) << 22 | (line - 1),
-				      [ECX] = kibibytes * 1024 / line / ways - 1 } };
+	return (struct cpuid_leaf){ .leaf = LEAF_CACHES,
+				    .subleaf = number,
+				    .has_subleaves = true,
+				    .registers = { [EAX] = self_initialising | level << 5 | type,
+						   [EBX] = (ways - 1) << 22 | (line - 1),
+						   [ECX] = kibibytes * 1024 / line / ways - 1 } };
 }
 
 static struct cpuid_leaf real_leaf(uint32_t leaf, uint32_t subleaf)
 {
-	struct cpuid_leaf real = { leaf, subleaf, true };
+	struct cpuid_leaf real = { .leaf = leaf, .subleaf = subleaf, .has_subleaves = true };
 
 	__get_cpuid_count(leaf, subleaf, &real.registers[EAX], &real.registers[EBX],
 			  &real.registers[ECX], &real.registers[EDX]);
@@ -82,25 +82,27 @@ int isa_describe(enum isa isa, struct settings *settings, struct pebt_error *err
 	};
 	bool is_v3 = isa == ISA_V3;
 	const struct cpuid_leaf leaves[] = {
-		{ 0, .registers = { LEAF_XSAVE, signature_INTEL_ecx, signature_INTEL_edx,
-				    signature_INTEL_ebx } },
+		{ .leaf = 0,
+		  .registers = { LEAF_XSAVE, signature_INTEL_ecx, signature_INTEL_edx,
+				 signature_INTEL_ebx } },
 		/* One logical CPU, with lines of 64 bytes. */
-		{ LEAF_FEATURES,
+		{ .leaf = LEAF_FEATURES,
 		  .registers = { is_v3 ? HASWELL : NEHALEM, is_v3 ? V3_FEATURES : V2_FEATURES,
 				 BASELINE, 0x10800 } },
 		/* It says to look for the caches in their own leaf. */
-		{ 2, .registers = { 0xff01 } },
+		{ .leaf = 2, .registers = { 0xff01 } },
 		cache(0, 1, DATA, 8, 32),
 		cache(1, 1, CODE, 8, 32),
 		cache(2, 2, UNIFIED, 8, 256),
 		cache(3, 3, UNIFIED, 16, 8192),
-		{ LEAF_MORE_FEATURES,
-		  0,
-		  true,
-		  { [EBX] = is_v3 ? bit_BMI | bit_AVX2 | bit_BMI2 : 0 } },
-		{ EXTENDED, .registers = { EXTENDED + 1 } },
-		{ EXTENDED + 1, .registers = { [ECX] = bit_LAHF_LM | (is_v3 ? bit_LZCNT : 0),
-					       [EDX] = EXTENDED_BASELINE } },
+		{ .leaf = LEAF_MORE_FEATURES,
+		  .subleaf = 0,
+		  .has_subleaves = true,
+		  .registers = { [EBX] = is_v3 ? bit_BMI | bit_AVX2 | bit_BMI2 : 0 } },
+		{ .leaf = EXTENDED, .registers = { EXTENDED + 1 } },
+		{ .leaf = EXTENDED + 1,
+		  .registers = { [ECX] = bit_LAHF_LM | (is_v3 ? bit_LZCNT : 0),
+				 [EDX] = EXTENDED_BASELINE } },
 	};
 
 	for (size_t i = 0; isa != ISA_NATIVE && i < COUNT_OF(leaves); i++) {

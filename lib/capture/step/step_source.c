@@ -58,7 +58,7 @@ static int receive(struct step_source *step, struct pebt_error *err)
 
 static int await_bytes(struct step_source *step, struct pebt_error *err)
 {
-	return poll_for(&(struct pollfd){ step->source.fd, POLLIN }, 1, PATIENCE_NS)
+	return poll_for(&(struct pollfd){ .fd = step->source.fd, .events = POLLIN }, 1, PATIENCE_NS)
 		       ? 0
 		       : error_set(err, PEBT_EIO, "the step source's supervisor does not answer");
 }
@@ -115,7 +115,7 @@ static int finish(struct source *source, struct pebt_error *err)
 static void close_source(struct source *source)
 {
 	struct step_source *step = (struct step_source *)source;
-	struct pollfd readable = { source->fd, POLLIN };
+	struct pollfd readable = { .fd = source->fd, .events = POLLIN };
 	char unwanted[1 << 12];
 
 	shutdown(source->fd, SHUT_WR);
@@ -211,15 +211,17 @@ static int make_orders(const struct sampling *sampling, const struct child *chil
 	const char **binaries = arena_alloc(arena, (search->binary_count + 1) * sizeof(*binaries));
 	int ret = sampling->target.pid ? 0 : check_command(child, err);
 
-	*orders = (struct orders){ sampling->target.pid ? sampling->target.pid : child->pid,
-				   sampling->target.pid,
-				   { .mode = sampling->mode == MODE_EXACT     ? ENGINE_COUNT
-					     : sampling->mode == MODE_ORDERED ? ENGINE_ORDER
-									      : ENGINE_SAMPLE,
-				     .has_within = sampling->within },
-				   copy_text(arena, sampling->within),
-				   { binaries, search->binary_count,
-				     copy_text(arena, search->sysroot) } };
+	*orders = (struct orders){ .pid = sampling->target.pid ? sampling->target.pid : child->pid,
+				   .is_running = sampling->target.pid,
+				   .settings = { .mode = sampling->mode == MODE_EXACT ? ENGINE_COUNT
+							 : sampling->mode == MODE_ORDERED
+								 ? ENGINE_ORDER
+								 : ENGINE_SAMPLE,
+						 .has_within = sampling->within },
+				   .within = copy_text(arena, sampling->within),
+				   .search = { .binaries = binaries,
+					       .binary_count = search->binary_count,
+					       .sysroot = copy_text(arena, search->sysroot) } };
 	for (size_t i = 0; binaries && i < search->binary_count; i++)
 		binaries[i] = copy_text(arena, search->binaries[i]);
 	if (arena->failed)
@@ -291,9 +293,14 @@ int step_source_open(const struct sampling *sampling, struct child *child, struc
 	step = malloc(sizeof(*step));
 	if (!step)
 		return error_no_memory(err);
-	*step = (struct step_source){ { start, take, finish, close_source, .fd = -1 },
-				      { ingest, malloc(sizeof(struct sample_draft)),
-					keeps_stacks(sampling) },
+	*step = (struct step_source){ .source = { .start = start,
+						  .take = take,
+						  .finish = finish,
+						  .close = close_source,
+						  .fd = -1 },
+				      .inbox = { .ingest = ingest,
+						 .draft = malloc(sizeof(struct sample_draft)),
+						 .keeps_stacks = keeps_stacks(sampling) },
 				      .is_hung_up = true };
 	ret = step->inbox.draft && describe(&ingest->description, sampling, &orders)
 		      ? start_supervisor(step, &orders, err)

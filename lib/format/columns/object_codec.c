@@ -176,7 +176,7 @@ static int read_head(struct column_reader *columns, struct object_chunk *chunk, 
 		object->anchor = NULL;
 	build_id = cursor_slice(&head, cursor_count(&head, PEBT_MAX_BUILD_ID, "build-id size"),
 				"build-id");
-	object->build_id = (struct pebt_bytes){ build_id.data, build_id.size };
+	object->build_id = (struct pebt_bytes){ .data = build_id.data, .size = build_id.size };
 	chunk->contents.machine = cursor_count(&head, UINT16_MAX, "machine");
 	chunk->contents.file_hash = cursor_varint(&head, "file hash");
 	for (int list = 0; list < LIST_COUNT; list++)
@@ -218,17 +218,23 @@ static int add_item(struct decoding *decoding, enum list list, size_t row, struc
 		return column_reject(column_names[list][FIRST_DETAIL], row, "names no string", err);
 	if (list == SEGMENTS)
 		added = array_append(&contents->segments,
-				     ((struct segment){ span, first, second & 1 }));
+				     ((struct segment){ .span = span,
+							.offset = first,
+							.executable = second & 1 }));
 	else if (list == SYMBOLS)
-		added = array_append(&contents->symbols, ((struct symbol){ span, text }));
+		added = array_append(&contents->symbols,
+				     ((struct symbol){ .span = span, .name = text }));
 	else if (list == LINES)
 		added = array_append(&contents->lines,
-				     ((struct source_line){ span, text, (uint32_t)second }));
+				     ((struct source_line){ .span = span,
+							    .file = text,
+							    .line = (uint32_t)second }));
 	else
 		added = array_append(
 			&contents->code,
-			((struct code_range){ span,
-					      cursor_bytes(&decoding->code, span.size, "code") }));
+			((struct code_range){
+				.span = span,
+				.bytes = cursor_bytes(&decoding->code, span.size, "code") }));
 	return added ? 0 : error_no_memory(err);
 }
 

@@ -240,8 +240,8 @@ static void decode_value(enum field_type type, struct cursor *value, struct aren
 		break;
 	case FIELD_BYTES:
 		*(struct pebt_bytes *)member =
-			(struct pebt_bytes){ arena_copy(arena, value->data, value->size),
-					     value->size };
+			(struct pebt_bytes){ .data = arena_copy(arena, value->data, value->size),
+					     .size = value->size };
 		break;
 	case FIELD_FACT:
 		fact->origin = cursor_count(value, UINT32_MAX, "origin");
@@ -360,6 +360,7 @@ void recording_write_columns(struct column_writer *writer, const struct buffer *
 {
 	column_write_bytes(writer, RECORDING_COLUMN, encoded, TEXTURE_TEXT);
 	if (has_counts)
-		column_write_bytes(writer, COUNTS_COLUMN, &(struct buffer){ (uint8_t[]){ 1 }, 1 },
+		column_write_bytes(writer, COUNTS_COLUMN,
+				   &(struct buffer){ .data = (uint8_t[]){ 1 }, .size = 1 },
 				   TEXTURE_PLAIN);
 }

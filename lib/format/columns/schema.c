@@ -229,7 +229,7 @@ struct lanes tables_lanes(const struct tables *tables, enum column column)
 	of_row = &tables->columns[source];
 	for (size_t row = 0; row < of_row->count; row++)
 		highest = max_u64(highest, of_row->items[row]);
-	return (struct lanes){ of_row, min_u64(highest, MAX_LANES) + 1 };
+	return (struct lanes){ .of_row = of_row, .count = min_u64(highest, MAX_LANES) + 1 };
 }
 
 void tables_clear(struct tables *tables)

@@ -106,7 +106,9 @@ static bool add_samples(const struct summing *summing)
 bool summarise_kept(const struct tables *tables, const bool *kept, uint64_t period_scale,
 		    struct summary *summary)
 {
-	struct summing summing = { tables, kept, period_scale, .summary = summary };
+	struct summing summing = {
+		.tables = tables, .kept = kept, .period_scale = period_scale, .summary = summary
+	};
 	bool ok = array_resize(&summing.is_unused, tables->rows[TABLE_CONTEXTS]);
 
 	for (size_t row = 0; ok && row < summing.is_unused.count; row++)
@@ -120,7 +122,8 @@ bool summarise_kept(const struct tables *tables, const bool *kept, uint64_t peri
 
 bool summarise(const struct tables *tables, struct summary *summary)
 {
-	if (!add_samples(&(struct summing){ tables, NULL, 1, .summary = summary }))
+	if (!add_samples(&(struct summing){
+		    .tables = tables, .kept = NULL, .period_scale = 1, .summary = summary }))
 		return false;
 	summary->sideband = tables->rows[TABLE_SIDEBAND];
 	for (size_t row = 0; row < summary->sideband; row++) {

@@ -19,7 +19,7 @@ const uint8_t chunk_sync[CHUNK_SYNC_SIZE] = { 0xf7, 'p', 'e', 'b', 't', 0x8c, 0x
 
 struct tag_text tag_text(uint32_t tag)
 {
-	struct tag_text result = { "????" };
+	struct tag_text result = { .text = "????" };
 
 	for (int i = 0; i < 4; i++, tag >>= 8)
 		if ((tag & 0xff) >= ' ' && (tag & 0xff) <= '~')
@@ -69,7 +69,7 @@ int file_header_decode(struct cursor bytes, struct format_version *version, stru
 {
 	uint32_t crc;
 
-	*version = (struct format_version){ FORMAT_MAJOR, FORMAT_MINOR };
+	*version = (struct format_version){ .major = FORMAT_MAJOR, .minor = FORMAT_MINOR };
 	if (!bytes.size)
 		return error_set(err, PEBT_EFORMAT, "the file is empty");
 	if (!starts_with_magic(bytes)) {

@@ -39,7 +39,7 @@ static bool choose_uses(struct arc_usage *usage)
 		for (size_t entry = at.first; times && entry < at.end; entry++)
 			times[uses[entry]] = at.repeat;
 	}
-	usage->chosen = (struct use_weights){ bits, times };
+	usage->chosen = (struct use_weights){ .bits = bits, .times = times };
 	return bits || times;
 }
 

@@ -42,19 +42,21 @@ static inline struct pebt_bytes arc_usage_bins(const struct arc_usage *usage, si
 	size_t start = arc ? usage->bin_ends.items[arc - 1] : 0,
 	       size = usage->bin_ends.items[arc] - start;
 
-	return (struct pebt_bytes){ size ? usage->bins.data + start : NULL, size };
+	return (struct pebt_bytes){ .data = size ? usage->bins.data + start : NULL, .size = size };
 }
 
 static inline struct usage arc_usage_of(const struct arc_usage *usage, size_t arc)
 {
 	struct arc_sums sums = usage->sums.items[arc];
 
-	return (struct usage){ sums.count,
-			       usage->has_one_weight
-				       ? saturating_multiply(sums.count,
-							     max_u64(usage->event->min_period, 1))
-				       : usage->weights.items[usage->batch->walk.ranks.items[arc]],
-			       sums.cycles };
+	return (struct usage){
+		.count = sums.count,
+		.weight = usage->has_one_weight
+				  ? saturating_multiply(sums.count,
+							max_u64(usage->event->min_period, 1))
+				  : usage->weights.items[usage->batch->walk.ranks.items[arc]],
+		.cycles = sums.cycles
+	};
 }
 
 void arc_usage_free(struct arc_usage *usage);

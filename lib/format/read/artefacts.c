@@ -5,8 +5,8 @@
 
 struct artefact_rules artefact_rules_of(const struct pebt_event *event)
 {
-	return (struct artefact_rules){ event_has_user_branches_only(event),
-					event_has_unfiltered_hardware_stacks(event) };
+	return (struct artefact_rules){ .kernel_sources = event_has_user_branches_only(event),
+					.repeats = event_has_unfiltered_hardware_stacks(event) };
 }
 
 const char *artefact_name(enum artefact artefact)

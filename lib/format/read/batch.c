@@ -99,7 +99,7 @@ static int read_objects(struct batch *batch, struct pebt_error *err)
 		batch->objects.items[row] = (struct pebt_object){
 			.size = sizeof(struct pebt_object),
 			.path = batch->strings.items[batch_get(batch, COLUMN_OBJECT_PATH, row)],
-			.build_id = { cursor_bytes(&ids, size, "build-id"), size },
+			.build_id = { .data = cursor_bytes(&ids, size, "build-id"), .size = size },
 			.anchor = batch_string(batch, COLUMN_OBJECT_ANCHOR, row),
 		};
 	}
@@ -195,16 +195,20 @@ static void find_ips(struct batch *batch)
 			const struct node *node = &graph->nodes.items[ips[row].slot];
 
 			ips[row] = base == IP_FROM_NEWEST_TARGET
-					   ? (struct slot_address){ node->to_slot, node->to }
-					   : (struct slot_address){ node->from_slot, node->from };
+					   ? (struct slot_address){ .slot = node->to_slot,
+								    .displacement = node->to }
+					   : (struct slot_address){ .slot = node->from_slot,
+								    .displacement = node->from };
 			ips[row].displacement +=
 				unzigzag(batch_get(batch, COLUMN_IP_DISTANCE, row));
 		} else {
-			ips[row] = site ? (struct slot_address){ batch_get(batch, COLUMN_SITE_SLOT,
-									   site - 1),
-								 batch_get(batch,
-									   COLUMN_SITE_DISPLACEMENT,
-									   site - 1) }
+			ips[row] = site ? (struct slot_address){ .slot = batch_get(batch,
+										   COLUMN_SITE_SLOT,
+										   site - 1),
+								 .displacement = batch_get(
+									 batch,
+									 COLUMN_SITE_DISPLACEMENT,
+									 site - 1) }
 					: (struct slot_address){ 0 };
 		}
 	}

@@ -65,10 +65,12 @@ static bool count_range(const struct counting *counting, size_t row, enum artefa
 	const struct node *before = &graph->nodes.items[arc->source - 1],
 			  *node = &graph->nodes.items[arc->node];
 	struct location start = batch_counts_locate(
-		counting->counts, (struct slot_address){ before->to_slot, before->to });
+		counting->counts,
+		(struct slot_address){ .slot = before->to_slot, .displacement = before->to });
 	enum range_fault fault = range_fault_of(
 		start, batch_counts_locate(counting->counts,
-					   (struct slot_address){ node->from_slot, node->from }));
+					   (struct slot_address){ .slot = node->from_slot,
+								  .displacement = node->from }));
 	struct numbered_tally *nodes = counting->event->branches.items;
 	bool resumes;
 
@@ -84,9 +86,13 @@ static bool count_range(const struct counting *counting, size_t row, enum artefa
 		nodes[arc->node].branch.ended += tally->weight;
 	return !counting->options->with_ranges ||
 	       list_range(counting, row,
-			  &(struct range_tally){ start.offset, arc->node,
-						 counting->options->with_origins ? arc->source : 0,
-						 0, resumes, *tally });
+			  &(struct range_tally){
+				  .start = start.offset,
+				  .branch = arc->node,
+				  .origin = counting->options->with_origins ? arc->source : 0,
+				  .bins_end = 0,
+				  .resumes = resumes,
+				  .tally = *tally });
 }
 
 /* GCC drops a call to a function that only prefetches, unless it is inlined first. */
@@ -176,13 +182,13 @@ static int count_event(struct batch_counts *counts, struct batch *batch,
 		       struct pebt_error *err)
 {
 	const struct pebt_event *described = batch->stored.recording.events[summary->event];
-	struct counting counting = { counts,
-				     batch,
-				     options,
-				     NULL,
-				     artefact_rules_of(described),
-				     !event_why_no_ranges(described),
-				     event_is_counted(described) };
+	struct counting counting = { .counts = counts,
+				     .batch = batch,
+				     .options = options,
+				     .event = NULL,
+				     .rules = artefact_rules_of(described),
+				     .has_ranges = !event_why_no_ranges(described),
+				     .is_counted = event_is_counted(described) };
 	struct event_counts *event;
 	int ret;
 

@@ -43,10 +43,11 @@ struct slot batch_slot(const struct batch *batch, size_t number)
 	if (!number)
 		return slot;
 	slot.flags = (uint32_t)batch_get(batch, COLUMN_SLOT_FLAGS, number - 1);
-	slot.start =
-		(struct location){ batch_get(batch, COLUMN_SLOT_OFFSET, number - 1),
-				   (uint32_t)batch_get(batch, COLUMN_SLOT_OBJECT, number - 1) + 1,
-				   slot.flags & PEBT_MAPPING_ANONYMOUS };
+	slot.start = (struct location){
+		.offset = batch_get(batch, COLUMN_SLOT_OFFSET, number - 1),
+		.object = (uint32_t)batch_get(batch, COLUMN_SLOT_OBJECT, number - 1) + 1,
+		.is_run_time = slot.flags & PEBT_MAPPING_ANONYMOUS
+	};
 	slot.object_id = batch_object_id(batch, slot.start.object - 1);
 	return slot;
 }

@@ -167,8 +167,9 @@ static inline struct batch_branch batch_branch(const struct batch *batch, size_t
 {
 	const struct node *node = &batch->decoder.graph.nodes.items[number];
 
-	return (struct batch_branch){ { node->from_slot, node->from },
-				      { node->to_slot, node->to } };
+	return (struct batch_branch){ .from = { .slot = node->from_slot,
+						.displacement = node->from },
+				      .to = { .slot = node->to_slot, .displacement = node->to } };
 }
 
 /*
@@ -193,8 +194,10 @@ static inline struct distinct_entry batch_distinct_entry(const struct batch *bat
 {
 	const struct arc *arc = &batch->decoder.graph.arcs.items[index];
 
-	return (struct distinct_entry){ batch->walk.ranks.items[index], arc->node, arc->source,
-					batch_get(batch, COLUMN_STYLE_FLAGS, arc->style) };
+	return (struct distinct_entry){ .number = batch->walk.ranks.items[index],
+					.branch = arc->node,
+					.previous = arc->source,
+					.flags = batch_get(batch, COLUMN_STYLE_FLAGS, arc->style) };
 }
 
 static inline enum artefact batch_distinct_artefact(const struct batch *batch, size_t index,

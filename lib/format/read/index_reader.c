@@ -62,7 +62,8 @@ static bool add_entries(struct index *index, struct cursor bytes, uint64_t index
 
 	bytes.data = arena_copy(&index->summaries, bytes.data, bytes.size);
 	while (bytes.data && cursor_left(&bytes) && cursor_ok(&bytes)) {
-		struct index_entry entry = { cursor_u32(&bytes, "type"), .end = index_offset };
+		struct index_entry entry = { .type = cursor_u32(&bytes, "type"),
+					     .end = index_offset };
 
 		entry.offset = cursor_varint(&bytes, "offset");
 		entry.summary = cursor_sized(&bytes, "summary");
@@ -82,7 +83,7 @@ static int compare_offsets(const void *a, const void *b)
 
 void index_read(struct index *index, const struct input *input)
 {
-	struct index_reader reader = { input };
+	struct index_reader reader = { .input = input };
 	uint64_t offset = input->seekable ? find_last_index(&reader) : 0;
 	bool ok = true;
 

@@ -425,10 +425,10 @@ static bool opens_gap(struct records *records, size_t row)
 		records->has_gap.items[thread] = !batch_keeps(batch, row);
 	if (had_gap || batch_keeps(batch, row))
 		return false;
-	records->sideband = (struct pebt_sideband){ sizeof(records->sideband),
-						    batch->recording,
-						    PEBT_GAP,
-						    PEBT_HAS_EVENT | PEBT_HAS_THREAD,
+	records->sideband = (struct pebt_sideband){ .size = sizeof(records->sideband),
+						    .recording = batch->recording,
+						    .type = PEBT_GAP,
+						    .has = PEBT_HAS_EVENT | PEBT_HAS_THREAD,
 						    .event = (uint32_t)(key >> 32),
 						    .pid = (int32_t)batch_get(
 							    batch, COLUMN_CONTEXT_PID, context),

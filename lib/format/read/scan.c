@@ -96,7 +96,7 @@ static const struct index_entry *find_unwanted(struct scan *scan)
 
 static void pass_over(struct scan *scan, const struct index_entry *entry, struct chunk_job *job)
 {
-	job->chunk.header = (struct chunk_header){ CHUNK_DATA };
+	job->chunk.header = (struct chunk_header){ .type = CHUNK_DATA };
 	job->chunk.offset = entry->offset;
 	job->batch.encoded_summary = entry->summary;
 	job->batch.summary.samples = scan->indexed.samples;
@@ -280,8 +280,10 @@ int scan_next(struct scan *scan, struct scan_item *item, struct pebt_error *err)
 	ret = job->result < 0 ? error_copy(err, &job->error) : take_chunk(scan, job, err);
 	scan->damaged |= ret < 0;
 	has_records = job->chunk.header.type == CHUNK_DATA && !job->is_unwanted;
-	*item = (struct scan_item){ has_records ? &job->batch : NULL, job->records, &job->counts,
-				    job->chunk.offset };
+	*item = (struct scan_item){ .batch = has_records ? &job->batch : NULL,
+				    .records = job->records,
+				    .counts = &job->counts,
+				    .offset = job->chunk.offset };
 	if (ret >= 0 && has_records && job->records)
 		records_begin(job->records, &job->batch);
 	return ret < 0 ? ret : 1;

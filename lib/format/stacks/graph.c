@@ -46,7 +46,8 @@ static bool rank_many(const struct arc *arcs, uint32_t first, uint32_t end, uint
 	if (!array_resize(items, end - first))
 		return false;
 	for (uint32_t row = first; row < end; row++)
-		items->items[row - first] = (struct sort_item){ ~arcs[row].count, row };
+		items->items[row - first] =
+			(struct sort_item){ .key = ~arcs[row].count, .value = row };
 	if (!sort_items(items->items, items->count))
 		return false;
 	for (uint32_t rank = first; rank < end; rank++)

@@ -133,12 +133,13 @@ static int add_up_cycles(const struct graph *graph, struct table_reader *stored,
 		const struct arc *arc = &graph->arcs.items[row];
 		const uint8_t *excess = excess_cycles(&reader, arc);
 		struct arc_sums sum =
-			weights.times  ? sum_repeated(excess, arc->count, &weights.times[use])
-			: weights.bits ? sum_chosen(&reader, excess, arc->count, weights.bits, use)
-				       : (struct arc_sums){ arc->count,
-							    excess ? sum_excess(&reader, excess,
-										arc->count)
-								   : 0 };
+			weights.times ? sum_repeated(excess, arc->count, &weights.times[use])
+			: weights.bits
+				? sum_chosen(&reader, excess, arc->count, weights.bits, use)
+				: (struct arc_sums){ .count = arc->count,
+						     .cycles = excess ? sum_excess(&reader, excess,
+										   arc->count)
+								      : 0 };
 
 		sum.cycles =
 			saturating_add(sum.cycles, saturating_multiply(arc->min_cycles, sum.count));
@@ -169,8 +170,9 @@ static struct arc_sums stored_sums(const struct graph *graph, const struct table
 {
 	const struct arc *arc = &graph->arcs.items[stream->first_row + i];
 
-	return (struct arc_sums){ arc->count, (uint64_t)arc->min_cycles * arc->count +
-						      stream->columns->values[i] };
+	return (struct arc_sums){ .count = arc->count,
+				  .cycles = (uint64_t)arc->min_cycles * arc->count +
+					    stream->columns->values[i] };
 }
 
 int graph_sum_cycles(struct graph_decoder *decoder, struct table_reader *stored,

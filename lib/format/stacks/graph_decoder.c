@@ -103,8 +103,11 @@ static int decode_arcs(struct graph_decoder *decoder, const struct table_reader 
 		if (!min_cycles[i] !=
 		    !(table_reader_get(stored, COLUMN_STYLE_MARKS, styles[i]) & MARK_TIMED))
 			return reject(COLUMN_ARC_MIN_CYCLES, block->first_row + i, err);
-		arcs[i] = (struct arc){ source, (uint32_t)node, (uint32_t)counts[i] + 1,
-					(uint16_t)styles[i], (uint16_t)min_cycles[i] };
+		arcs[i] = (struct arc){ .source = source,
+					.node = (uint32_t)node,
+					.count = (uint32_t)counts[i] + 1,
+					.style = (uint16_t)styles[i],
+					.min_cycles = (uint16_t)min_cycles[i] };
 		entries += counts[i] + 1;
 	}
 	decoder->entries += entries;
@@ -123,15 +126,18 @@ static int run_pass(struct graph_decoder *decoder, const struct pass *pass,
 
 int graph_decode(struct graph_decoder *decoder, struct table_reader *stored, struct pebt_error *err)
 {
-	static const struct pass sources = { { COLUMN_NODE_FROM_SLOT, COLUMN_NODE_FROM_STEP,
-					       COLUMN_NODE_DEGREE, COLUMN_NONE },
-					     decode_sources };
-	static const struct pass targets = { { COLUMN_NODE_TO_ANCHOR, COLUMN_NODE_TO_SLOT,
-					       COLUMN_NODE_TO_GAP, COLUMN_NONE },
-					     decode_targets };
-	static const struct pass arcs = { { COLUMN_ARC_STEP, COLUMN_ARC_STYLE, COLUMN_ARC_COUNT,
-					    COLUMN_ARC_MIN_CYCLES, COLUMN_NONE },
-					  decode_arcs };
+	static const struct pass sources = { .columns = { COLUMN_NODE_FROM_SLOT,
+							  COLUMN_NODE_FROM_STEP, COLUMN_NODE_DEGREE,
+							  COLUMN_NONE },
+					     .decode_block = decode_sources };
+	static const struct pass targets = { .columns = { COLUMN_NODE_TO_ANCHOR,
+							  COLUMN_NODE_TO_SLOT, COLUMN_NODE_TO_GAP,
+							  COLUMN_NONE },
+					     .decode_block = decode_targets };
+	static const struct pass arcs = { .columns = { COLUMN_ARC_STEP, COLUMN_ARC_STYLE,
+						       COLUMN_ARC_COUNT, COLUMN_ARC_MIN_CYCLES,
+						       COLUMN_NONE },
+					  .decode_block = decode_arcs };
 	struct graph *graph = &decoder->graph;
 	size_t nodes = table_reader_rows(stored, TABLE_NODES);
 	int ret = table_reader_load_table(stored, TABLE_STYLES, err);

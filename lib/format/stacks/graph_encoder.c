@@ -114,7 +114,7 @@ static bool order_arcs(struct graph_encoder *encoder)
 	for (size_t at = 0; at < encoder->arcs_met.slot_count; at++) {
 		const uint64_t *slot = word_map_slot(&encoder->arcs_met, 1, at);
 
-		order->items[count] = (struct sort_item){ slot[0], slot[1] };
+		order->items[count] = (struct sort_item){ .key = slot[0], .value = slot[1] };
 		count += slot[1] != 0;
 	}
 	order->count = count;

@@ -24,9 +24,10 @@ static void place_readers(struct graph_walk *walk, const struct graph *graph,
 			 degree = graph_degree(graph, source), width = choice_width(degree);
 
 		walk->readers.items[walk->ranks.items[row]] =
-			(struct arc_reader){ use, bits_by_width[width] - use * width,
-					     graph->first_arc.items[source],
-					     degree << CHAR_BIT | width };
+			(struct arc_reader){ .use = use,
+					     .bit_offset = bits_by_width[width] - use * width,
+					     .first_successor = graph->first_arc.items[source],
+					     .degree_and_width = degree << CHAR_BIT | width };
 		bits_by_width[width] += graph->arcs.items[row].count * width;
 	}
 }
@@ -158,20 +159,22 @@ static bool walk_stack_group(struct graph_walk *walk, const struct stack_group *
 			     uint32_t root_degree, const struct table_reader *stored,
 			     struct progress *at)
 {
-	const struct walker walker = { walk->readers.items,
-				       walk->choices.data,
-				       (uint32_t)walk->choices.size * 8 - 1,
-				       walk->entry_ranks.items,
-				       walk->entry_uses.count ? walk->entry_uses.items
-							      : walk->entry_ranks.items,
-				       min_u64(stack_group->next_entry - stack_group->firsts[0],
-					       walk->entry_ranks.count - stack_group->next_entry) };
+	const struct walker walker = {
+		.readers = walk->readers.items,
+		.choices = walk->choices.data,
+		.last_bit = (uint32_t)walk->choices.size * 8 - 1,
+		.ranks = walk->entry_ranks.items,
+		.uses = walk->entry_uses.count ? walk->entry_uses.items : walk->entry_ranks.items,
+		.lead = min_u64(stack_group->next_entry - stack_group->firsts[0],
+				walk->entry_ranks.count - stack_group->next_entry)
+	};
 	struct lane lanes[STACK_GROUP_SIZE], *end = lanes + stack_group->count;
 
 	for (size_t i = 0; i < stack_group->count; i++) {
-		lanes[i] = (struct lane){ stack_group->firsts[i],
-					  stack_group->firsts[i] + stack_group->depths[i],
-					  stored_choice(stored, COLUMN_ROOT_CHOICE, &at->stack) };
+		lanes[i] = (struct lane){ .entry = stack_group->firsts[i],
+					  .end = stack_group->firsts[i] + stack_group->depths[i],
+					  .rank = stored_choice(stored, COLUMN_ROOT_CHOICE,
+								&at->stack) };
 		if (lanes[i].rank >= root_degree)
 			return false;
 		__builtin_prefetch(&walker.readers[lanes[i].rank]);

@@ -28,11 +28,12 @@ static bool place_writers(struct use_writer *writer, const struct graph *graph,
 	     position += graph->arcs.items[row++].count) {
 		const struct arc *arc = &graph->arcs.items[row];
 
-		writer->writers.items[numbers[row]] =
-			(struct arc_writer){ position, arc->min_cycles,
-					     (uint8_t)writer->full_choices.items[numbers[row]],
-					     graph_degree(graph, arc->node + 1) >
-						     MAX_NARROW_DEGREE };
+		writer->writers.items[numbers[row]] = (struct arc_writer){
+			.position = position,
+			.min_cycles = arc->min_cycles,
+			.choice = (uint8_t)writer->full_choices.items[numbers[row]],
+			.leads_to_wide = graph_degree(graph, arc->node + 1) > MAX_NARROW_DEGREE
+		};
 	}
 	return array_resize(&writer->uses, position);
 }
@@ -44,8 +45,9 @@ static bool append_row(struct tables *tables, enum column column, uint64_t value
 
 static bool add_long_cycles(struct use_writer *writer, uint32_t position, unsigned excess)
 {
-	return array_append(&writer->long_cycles,
-			    ((struct sort_item){ position, excess - CYCLES_ESCAPE }));
+	return array_append(
+		&writer->long_cycles,
+		((struct sort_item){ .key = position, .value = excess - CYCLES_ESCAPE }));
 }
 
 /* The stacks of a group take their uses in turn, so that a reader can walk them side by side. */
@@ -85,8 +87,9 @@ static bool sort_stack_group(struct use_writer *writer, const struct stack_group
 				ok &= append_row(tables, COLUMN_WIDE_CHOICE,
 						 writer->full_choices.items[entry[1].node]);
 			uses[arc->position++] =
-				(struct arc_use){ (uint8_t)excess,
-						  goes_on ? writers[entry[1].node].choice : 0 };
+				(struct arc_use){ .excess_cycles = (uint8_t)excess,
+						  .choice = goes_on ? writers[entry[1].node].choice
+								    : 0 };
 		}
 	}
 	return ok;

@@ -60,7 +60,8 @@ slot_address_of(struct slot_finder *finder, uint64_t address, const struct pebt_
 									mapping))
 				       : 0;
 	}
-	return (struct slot_address){ finder->slot, address - finder->start };
+	return (struct slot_address){ .slot = finder->slot,
+				      .displacement = address - finder->start };
 }
 
 static uint32_t site_of(struct slot_finder *finder, uint64_t address,
@@ -80,7 +81,9 @@ static ALWAYS_INLINE uint16_t style_of(struct batch_builder *batch, uint64_t fla
 
 	if (UNLIKELY(known->inverted_key != ~*key))
 		*known = (struct known_style){
-			~*key, (uint16_t)checked(batch, key_table_add(&batch->stacks.styles, &key))
+			.inverted_key = ~*key,
+			.style =
+				(uint16_t)checked(batch, key_table_add(&batch->stacks.styles, &key))
 		};
 	return known->style;
 }
@@ -91,7 +94,10 @@ static ALWAYS_INLINE uint32_t node_of(struct batch_builder *batch, const uint64_
 	uint64_t *number = word_map_value(&batch->node_numbers, key, NODE_WORDS, home);
 
 	if (UNLIKELY(!*number)) {
-		struct node node = { key[0], key[1], (uint32_t)(key[2] >> 32), (uint32_t)key[2] };
+		struct node node = { .from = key[0],
+				     .to = key[1],
+				     .from_slot = (uint32_t)(key[2] >> 32),
+				     .to_slot = (uint32_t)key[2] };
 
 		*number = batch->node_numbers.used;
 		batch->failed |= !array_append(&batch->stacks.nodes, node);
@@ -162,9 +168,12 @@ static void add_ip(struct slot_finder *finder, const struct pebt_sample *sample,
 		const struct pebt_branch *newest = sample->branches;
 		const struct pebt_branch *oldest = newest + sample->branch_count - 1;
 		const struct pebt_frame bases[] = {
-			[IP_FROM_NEWEST_TARGET] = { newest->to, newest->to_mapping },
-			[IP_FROM_NEWEST_SOURCE] = { newest->from, newest->from_mapping },
-			[IP_FROM_OLDEST_SOURCE] = { oldest->from, oldest->from_mapping },
+			[IP_FROM_NEWEST_TARGET] = { .address = newest->to,
+						    .mapping = newest->to_mapping },
+			[IP_FROM_NEWEST_SOURCE] = { .address = newest->from,
+						    .mapping = newest->from_mapping },
+			[IP_FROM_OLDEST_SOURCE] = { .address = oldest->from,
+						    .mapping = oldest->from_mapping },
 		};
 
 		for (enum ip_base base = IP_FROM_NEWEST_TARGET; base < COUNT_OF(bases); base++) {
@@ -233,7 +242,7 @@ static void add_readings(struct batch_builder *batch, const struct pebt_sample *
 	set(batch, COLUMN_READING_COUNT, row, sample->counter_count);
 	for (size_t i = 0; i < sample->counter_count; i++) {
 		const struct pebt_counter *counter = &sample->counters[i];
-		struct instance_key key = { counter->event, counter->id };
+		struct instance_key key = { .event = counter->event, .id = counter->id };
 		size_t reading = batch->tables.rows[TABLE_READINGS]++;
 
 		set(batch, COLUMN_READING_INSTANCE, reading,

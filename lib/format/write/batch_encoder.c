@@ -22,7 +22,7 @@ static bool store_keys(struct tables *tables, const struct key_table *keys, enum
 static bool sort_sites(const struct slot_address *sites, struct sort_item *order, size_t count)
 {
 	for (size_t i = 0; i < count; i++)
-		order[i] = (struct sort_item){ sites[i].displacement, i };
+		order[i] = (struct sort_item){ .key = sites[i].displacement, .value = i };
 	if (!sort_items(order, count))
 		return false;
 	for (size_t i = 0; i < count; i++)

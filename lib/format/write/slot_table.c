@@ -48,9 +48,11 @@ static uint32_t add_binding(struct slot_table *table, const struct binding_key *
 
 uint32_t slot_table_bind(struct slot_table *table, uint32_t pid, const struct pebt_mapping *mapping)
 {
-	struct shape shape = { pack_pair(mapping->object, mapping->flags), mapping->offset,
-			       mapping->length };
-	struct binding_key key = { { shape, pid }, mapping->start };
+	struct shape shape = { .object_and_flags = pack_pair(mapping->object, mapping->flags),
+			       .offset = mapping->offset,
+			       .length = mapping->length };
+	struct binding_key key = { .owner = { .shape = shape, .pid = pid },
+				   .start = mapping->start };
 	uint32_t binding = key_table_find(&table->bindings, &key);
 
 	if (binding == KEY_NONE)
@@ -65,10 +67,12 @@ struct location slot_table_locate(const struct slot_table *table, uint32_t slot,
 	const struct shape *shape = slot ? &slots[slot - 1].shape : NULL;
 
 	if (!shape)
-		return (struct location){ displacement, 0, true };
-	return (struct location){ shape->offset + displacement,
-				  (uint32_t)(shape->object_and_flags >> 32),
-				  shape->object_and_flags & PEBT_MAPPING_ANONYMOUS };
+		return (struct location){ .offset = displacement,
+					  .object = 0,
+					  .is_run_time = true };
+	return (struct location){ .offset = shape->offset + displacement,
+				  .object = (uint32_t)(shape->object_and_flags >> 32),
+				  .is_run_time = shape->object_and_flags & PEBT_MAPPING_ANONYMOUS };
 }
 
 bool slot_table_store(const struct slot_table *table, struct tables *tables)

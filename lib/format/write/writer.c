@@ -233,8 +233,8 @@ static int find_known_ids(const struct pebt_writer *writer, uint32_t recording,
 	if (recording >= writer->recordings.count)
 		return error_set(err, PEBT_EINVAL, "a record names recording %u, which was not set",
 				 recording);
-	*known = (struct known_ids){ writer->recordings.items[recording].event_count,
-				     writer_object_count(writer) };
+	*known = (struct known_ids){ .events = writer->recordings.items[recording].event_count,
+				     .objects = writer_object_count(writer) };
 	return 0;
 }
 

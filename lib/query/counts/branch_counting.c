@@ -16,8 +16,9 @@ static bool merge_branches(struct branch_counts *counts, const struct batch *bat
 	for (size_t i = 0; i < count; i++) {
 		struct batch_branch branch = batch_branch(batch, items[i].number);
 
-		branches[i] = (struct branch){ kind, batch_counts_locate(part, branch.from),
-					       batch_counts_locate(part, branch.to) };
+		branches[i] = (struct branch){ .event_kind = kind,
+					       .from = batch_counts_locate(part, branch.from),
+					       .to = batch_counts_locate(part, branch.to) };
 		tallies[i] = &items[i].branch;
 	}
 	if (!branch_table_add(&counts->branches, branches, tallies, count, numbers))
@@ -37,7 +38,8 @@ static bool merge_ips(struct branch_counts *counts, const struct batch_counts *p
 	uint32_t numbers[KEY_GROUP_SIZE];
 
 	for (size_t i = 0, count = 0; i < event->ips.count; i++) {
-		ips[count] = (struct branch){ kind, batch_counts_locate(part, addresses[i]) };
+		ips[count] = (struct branch){ .event_kind = kind,
+					      .from = batch_counts_locate(part, addresses[i]) };
 		sums[count].tally.count = event->ips.items[i].count;
 		sums[count].tally.weight = event->ips.items[i].weight;
 		tallies[count] = &sums[count];
@@ -193,7 +195,8 @@ int branch_counting_run(struct branch_counts *counts, struct inputs *inputs, str
 {
 	const struct pass pass = { .decoding.counting = &counts->options,
 				   .take = take_chunk,
-				   .context = &(struct counting_pass){ counts, inputs } };
+				   .context = &(struct counting_pass){ .counts = counts,
+								       .inputs = inputs } };
 	int ret = pass_run(inputs, &pass, err);
 
 	return ret < 0 ? ret : branch_counting_finish(counts, err);

@@ -11,10 +11,11 @@ bool branch_table_add(struct branch_table *table, const struct branch *branches,
 	struct branch_key keys[KEY_GROUP_SIZE];
 
 	for (size_t i = 0; i < count; i++)
-		keys[i] = (struct branch_key){ branches[i].from.offset, branches[i].to.offset,
-					       pack_pair(location_space(branches[i].from),
-							 location_space(branches[i].to)),
-					       branches[i].event_kind };
+		keys[i] = (struct branch_key){ .from = branches[i].from.offset,
+					       .to = branches[i].to.offset,
+					       .spaces = pack_pair(location_space(branches[i].from),
+								   location_space(branches[i].to)),
+					       .event_kind = branches[i].event_kind };
 	if (!key_table_add_group(&table->keys, keys, count, numbers) ||
 	    !array_extend(&table->tallies, table->keys.count))
 		return false;
@@ -37,9 +38,9 @@ struct branch branch_table_branch(const struct branch_table *table, size_t numbe
 	const struct branch_key *key =
 		(const struct branch_key *)key_table_keys(&table->keys) + number;
 
-	return (struct branch){ (uint32_t)key->event_kind,
-				location_in((uint32_t)(key->spaces >> 32), key->from),
-				location_in((uint32_t)key->spaces, key->to) };
+	return (struct branch){ .event_kind = (uint32_t)key->event_kind,
+				.from = location_in((uint32_t)(key->spaces >> 32), key->from),
+				.to = location_in((uint32_t)key->spaces, key->to) };
 }
 
 bool branch_table_regroup(const struct branch_table *from, struct branch_table *to,

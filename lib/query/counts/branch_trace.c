@@ -26,8 +26,11 @@ static bool add_range(struct branch_counts *counts, uint32_t before, uint32_t in
 	struct branch branch = branch_table_branch(&counts->branches, number);
 	bool resumes = counts->branches.tallies.items[before].resumes;
 	const uint32_t numbers[] = { before, number };
-	struct range_tally range = { start.offset, 1, counts->options.with_origins,
-				     .resumes = resumes, .tally = tally_of(1, 1, flags, 0) };
+	struct range_tally range = { .start = start.offset,
+				     .branch = 1,
+				     .origin = counts->options.with_origins,
+				     .resumes = resumes,
+				     .tally = tally_of(1, 1, flags, 0) };
 	enum range_fault fault = range_fault_of(start, branch.from);
 
 	/* A target of 0 says that the thread ended, or called exec. */

@@ -16,10 +16,11 @@ static bool number_ranges(struct range_table *table, const struct range_tally *r
 	struct range_key keys[KEY_GROUP_SIZE];
 
 	for (size_t i = 0; i < count; i++)
-		keys[i] = (struct range_key){ ranges[i].start,
-					      pack_pair(branch_numbers[ranges[i].branch],
-							origin_of(&ranges[i], branch_numbers) << 1 |
-								ranges[i].resumes) };
+		keys[i] = (struct range_key){ .start = ranges[i].start,
+					      .branches = pack_pair(
+						      branch_numbers[ranges[i].branch],
+						      origin_of(&ranges[i], branch_numbers) << 1 |
+							      ranges[i].resumes) };
 	if (!key_table_add_group(&table->keys, keys, count, numbers) ||
 	    !array_extend(&table->ranges, table->keys.count))
 		return false;

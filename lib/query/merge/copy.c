@@ -19,7 +19,9 @@ struct copier {
 static void add_omission(struct copier *copier, const struct pebt_omission **list, uint32_t *count,
 			 const char *what, uint64_t amount)
 {
-	const struct pebt_omission omission = { sizeof(omission), what, amount };
+	const struct pebt_omission omission = { .size = sizeof(omission),
+						.what = what,
+						.count = amount };
 
 	if (amount && (list[*count] = arena_copy(&copier->arena, &omission, sizeof(omission))))
 		++*count;
@@ -105,7 +107,9 @@ static int write_catalog(struct copier *copier, struct embedder *embedder, struc
 static int write_losses(struct copier *copier, struct pebt_error *err)
 {
 	const struct merge_plan *plan = &copier->merger->plan;
-	const struct pebt_sideband loss = { sizeof(loss), first_damaged(plan), PEBT_LOST,
+	const struct pebt_sideband loss = { .size = sizeof(loss),
+					    .recording = first_damaged(plan),
+					    .type = PEBT_LOST,
 					    .count = copier->merger->inputs->tally.lost_samples };
 	int ret = loss.count && loss.recording < plan->is_damaged.count
 			  ? pebt_writer_add_sideband(copier->writer, &loss, err)
@@ -136,7 +140,10 @@ static void note_other_keys(const struct catalog *catalog, const struct notes *n
 int copy_merged(struct merger *merger, struct copy_options options, struct pebt_writer *writer,
 		struct embedder *embedder, struct pebt_error *err)
 {
-	struct copier copier = { merger, &merger->inputs->catalog, options, writer };
+	struct copier copier = { .merger = merger,
+				 .catalog = &merger->inputs->catalog,
+				 .options = options,
+				 .writer = writer };
 	const struct rewriter *rewriter = options.rewriter;
 	int ret = write_catalog(&copier, embedder, err);
 	struct pebt_record record;
@@ -158,7 +165,10 @@ int copy_merged(struct merger *merger, struct copy_options options, struct pebt_
 int copy_revise(const struct merger *merger, struct copy_options options,
 		struct pebt_writer *writer, const struct embedder *embedder, struct pebt_error *err)
 {
-	struct copier copier = { merger, &merger->inputs->catalog, options, writer,
+	struct copier copier = { .merger = merger,
+				 .catalog = &merger->inputs->catalog,
+				 .options = options,
+				 .writer = writer,
 				 .has_gained = embedder_has_added(embedder) };
 	int ret = 0;
 
@@ -186,7 +196,8 @@ static int copy_whole(struct merger *merger, struct pebt_writer *writer, struct 
 
 int copy_into_inputs(struct merger *merger, struct inputs *made, struct pebt_error *err)
 {
-	const struct pebt_writer_options options = { sizeof(options), made->settings.threads };
+	const struct pebt_writer_options options = { .size = sizeof(options),
+						     .threads = made->settings.threads };
 	struct pebt_writer *writer = NULL;
 	struct output output;
 	int ret = merger_open(merger, err);

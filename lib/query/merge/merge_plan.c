@@ -47,8 +47,9 @@ static bool add_chunk(struct planner *planner, const struct scan_item *item)
 	}
 	if (!array_append(&part->chunks,
 			  ((struct chunk_position){
-				  item->offset,
-				  part->chunks.count && planner->breaks.items[number] != breaks })))
+				  .offset = item->offset,
+				  .follows_damage = part->chunks.count &&
+						    planner->breaks.items[number] != breaks })))
 		return false;
 	planner->breaks.items[number] = breaks;
 	return true;
@@ -151,7 +152,7 @@ static int take_chunk(void *context, const struct scan_item *item, struct pebt_e
 
 int merge_plan_make(struct merge_plan *plan, struct inputs *inputs, struct pebt_error *err)
 {
-	struct planner planner = { plan, inputs };
+	struct planner planner = { .plan = plan, .inputs = inputs };
 	const struct pass pass = { .decoding.records =
 					   inputs->settings.filter ? RECORDS_WHOLE : RECORDS_NONE,
 				   .take = take_chunk,

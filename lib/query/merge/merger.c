@@ -40,7 +40,9 @@ int merger_open(struct merger *merger, struct pebt_error *err)
 {
 	int ret = inputs_spool(merger->inputs, err);
 
-	merger->sources = (struct part_sources){ merger->inputs, &merger->plan, &merger->objects };
+	merger->sources = (struct part_sources){ .inputs = merger->inputs,
+						 .plan = &merger->plan,
+						 .objects = &merger->objects };
 	if (ret == 0)
 		ret = merge_plan_make(&merger->plan, merger->inputs, err);
 	if (ret == 0 && !unite_objects(merger))
@@ -136,7 +138,7 @@ static int open_due_parts(struct merger *merger, struct pebt_error *err)
 		}
 		if (part != merger->plan.parts.items && part[-1].recording != part->recording)
 			overlap_free(&merger->overlap);
-		open->reader = (struct part_reader){ &merger->sources, part };
+		open->reader = (struct part_reader){ .sources = &merger->sources, .part = part };
 		open->history.rank = part->rank;
 		ret = part_reader_open(&open->reader, (unsigned)min_u64(threads, 3), err);
 		if (ret < 0)

@@ -87,7 +87,7 @@ static uint64_t hash_of_sample(const struct pebt_sample *sample)
 static int is_new_sample(struct overlap *overlap, struct part_history *part,
 			 const struct pebt_sample *sample, struct pebt_error *err)
 {
-	struct sample_key key = { sample->time, hash_of_sample(sample) };
+	struct sample_key key = { .time = sample->time, .hash = hash_of_sample(sample) };
 	const struct given_sample *given;
 	uint32_t *earlier, number;
 
@@ -101,8 +101,8 @@ static int is_new_sample(struct overlap *overlap, struct part_history *part,
 	number = earlier ? key_table_add(&overlap->sample_keys, &key) : KEY_NONE;
 	if (number == KEY_NONE ||
 	    (number == overlap->samples.count &&
-	     !array_append(&overlap->samples,
-			   ((struct given_sample){ sample->period, part->rank }))))
+	     !array_append(&overlap->samples, ((struct given_sample){ .period = sample->period,
+								      .rank = part->rank }))))
 		return error_no_memory(err);
 	given = &overlap->samples.items[number];
 	if (given->rank == part->rank)

@@ -118,7 +118,9 @@ int part_reader_open(struct part_reader *reader, unsigned threads, struct pebt_e
 		.decoding.records = RECORDS_WHOLE,
 		.filter = part->input == OWN_TRACE ? NULL : reader->sources->inputs->settings.filter
 	};
-	reader->loss = (struct pebt_sideband){ sizeof(reader->loss), part->recording, PEBT_LOST };
+	reader->loss = (struct pebt_sideband){ .size = sizeof(reader->loss),
+					       .recording = part->recording,
+					       .type = PEBT_LOST };
 	reader->workers = workers_create(threads);
 	for (unsigned i = 0; reader->workers && i < threads; i++)
 		if (!submit_next(reader, NULL))

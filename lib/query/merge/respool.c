@@ -21,7 +21,7 @@ struct crowd {
 static struct crowd crowd_at(const struct merge_plan *plan, size_t first)
 {
 	const struct part *parts = plan->parts.items;
-	struct crowd crowd = { first, first + 1, parts[first].memory };
+	struct crowd crowd = { .first = first, .end = first + 1, .memory = parts[first].memory };
 
 	for (uint64_t last_time = parts[first].last_time;
 	     crowd.end < plan->parts.count &&
@@ -38,7 +38,9 @@ static struct crowd crowd_at(const struct merge_plan *plan, size_t first)
 static int open_writer(struct part_sources *sources, struct pebt_writer **writer,
 		       struct pebt_error *err)
 {
-	const struct pebt_writer_options options = { sizeof(options), 1, FASTEST_LEVEL };
+	const struct pebt_writer_options options = { .size = sizeof(options),
+						     .threads = 1,
+						     .level = FASTEST_LEVEL };
 	const struct catalog *catalog = &sources->inputs->catalog;
 	struct output output;
 	int ret = spool_append(&sources->spool, &output, err);
@@ -75,7 +77,7 @@ static int list_chunks(const struct part_sources *sources, uint64_t start, struc
 	     start += CHUNK_HEADER_SIZE + chunk.payload.size) {
 		ret = chunk_read_at(&input, start, &chunk, err);
 		if (ret == 0 && chunk.header.type == CHUNK_DATA &&
-		    !array_append(&cut->chunks, ((struct chunk_position){ start })))
+		    !array_append(&cut->chunks, ((struct chunk_position){ .offset = start })))
 			ret = error_no_memory(err);
 	}
 	buffer_free(&chunk.payload);
@@ -86,7 +88,7 @@ static int list_chunks(const struct part_sources *sources, uint64_t start, struc
 static int cut_part(struct part_sources *sources, struct pebt_writer *writer, struct part *part,
 		    uint64_t chunk_memory, struct pebt_error *err)
 {
-	struct part_reader reader = { sources, part };
+	struct part_reader reader = { .sources = sources, .part = part };
 	uint64_t start = writer_bytes_written(writer), memory = 0;
 	int ret =
 		part_reader_open(&reader, thread_count(sources->inputs->settings.threads) > 1, err);

@@ -8,8 +8,9 @@ static void search(struct dso *dso)
 	if (!dso->searched && dso->search)
 		dso->failed |=
 			!binary_find(&dso->binary, dso->object, dso->search,
-				     (struct evidence){ dso->embedded.file_hash,
-							&dso->known_branches, dso->provenance });
+				     (struct evidence){ .file_hash = dso->embedded.file_hash,
+							.known_branches = &dso->known_branches,
+							.provenance = dso->provenance });
 	dso->searched = true;
 }
 
@@ -104,8 +105,8 @@ struct source_line dso_line(struct dso *dso, uint64_t address)
 	if (embedded)
 		return *embedded;
 	dso->scratch.lines.count = 0;
-	dso->failed |=
-		!binary_add_lines(debug_files(dso), (struct span){ address, 1 }, &dso->scratch);
+	dso->failed |= !binary_add_lines(
+		debug_files(dso), (struct span){ .address = address, .size = 1 }, &dso->scratch);
 	return dso->scratch.lines.count ? dso->scratch.lines.items[0] : (struct source_line){ 0 };
 }
 

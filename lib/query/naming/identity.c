@@ -86,7 +86,8 @@ uint32_t identities_event_kind(struct identities *identities, uint32_t recording
 	uint32_t kind = key_table_add(&identities->event_keys, &key);
 
 	if (kind == identities->events.count &&
-	    !array_append(&identities->events, ((struct event_reference){ recording, index })))
+	    !array_append(&identities->events,
+			  ((struct event_reference){ .recording = recording, .event = index })))
 		return KEY_NONE;
 	return kind;
 }

@@ -49,12 +49,12 @@ struct dso *symbolizer_dso(struct symbolizer *symbolizer, struct location locati
 
 struct symbolized symbolize_in(struct dso *dso, uint64_t address)
 {
-	return (struct symbolized){ dso,
-				    dso->object ? dso->object->path : NULL,
-				    true,
-				    address,
-				    dso_address_kind(dso),
-				    dso_function(dso, address) };
+	return (struct symbolized){ .dso = dso,
+				    .object = dso->object ? dso->object->path : NULL,
+				    .has_address = true,
+				    .address = address,
+				    .kind = dso_address_kind(dso),
+				    .symbol = dso_function(dso, address) };
 }
 
 struct symbolized symbolize(struct symbolizer *symbolizer, struct location location)
@@ -64,8 +64,11 @@ struct symbolized symbolize(struct symbolizer *symbolizer, struct location locat
 
 	if (dso_address(dso, location.offset, &address))
 		return symbolize_in(dso, address);
-	return (struct symbolized){ NULL, symbolizer_path(symbolizer, location), true,
-				    location.offset, ADDRESS_OFFSET };
+	return (struct symbolized){ .dso = NULL,
+				    .object = symbolizer_path(symbolizer, location),
+				    .has_address = true,
+				    .address = location.offset,
+				    .kind = ADDRESS_OFFSET };
 }
 
 struct location symbolizer_function_of(struct symbolizer *symbolizer, struct location location)

@@ -22,7 +22,9 @@ struct converter {
 static void convert(struct job *job)
 {
 	struct converter *converter = (struct converter *)job;
-	struct pebt_writer_options options = { sizeof(options), converter->threads, FASTEST_LEVEL };
+	struct pebt_writer_options options = { .size = sizeof(options),
+					       .threads = converter->threads,
+					       .level = FASTEST_LEVEL };
 	struct pebt_error *err = &converter->error;
 	struct pebt_writer *writer;
 	struct ingest ingest;

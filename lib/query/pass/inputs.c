@@ -88,7 +88,8 @@ int inputs_begin_made(struct inputs *inputs, struct output *output, struct pebt_
 {
 	if (!make_copies(inputs))
 		return error_no_memory(err);
-	*inputs->copies->inputs.items = (struct spooled_input){ *inputs->paths, 0, INT64_MAX };
+	*inputs->copies->inputs.items =
+		(struct spooled_input){ .name = *inputs->paths, .offset = 0, .size = INT64_MAX };
 	return spool_append(&inputs->copies->spool, output, err);
 }
 
@@ -107,9 +108,9 @@ int inputs_spool(struct inputs *inputs, struct pebt_error *err)
 
 struct inputs inputs_again(const struct inputs *original)
 {
-	return (struct inputs){ original->paths,
-				original->path_count,
-				{ .threads = original->settings.threads },
+	return (struct inputs){ .paths = original->paths,
+				.path_count = original->path_count,
+				.settings = { .threads = original->settings.threads },
 				.copies = original->copies };
 }
 

@@ -63,11 +63,11 @@ static bool parse_range(enum criterion_syntax syntax, struct word text, struct c
 /* The name of a C++ function has commas inside its brackets. */
 static struct word next_item(struct word *list)
 {
-	struct word item = { list->text };
+	struct word item = { .text = list->text };
 
 	for (int depth = 0; item.size < list->size && (depth > 0 || item.text[item.size] != ',');
 	     item.size++) {
-		struct word so_far = { item.text, item.size + 1 };
+		struct word so_far = { .text = item.text, .size = item.size + 1 };
 
 		if (word_take_suffix(&so_far, "operator"))
 			item.size += word_span(word_after(*list, item.size + 1), "<>=-");

@@ -15,18 +15,18 @@ static const struct {
 	const char *name;
 	enum criterion_syntax syntax;
 } keys[SELECT_KEY_COUNT] = {
-	[SELECT_PID] = { "pid", SYNTAX_NUMBERS },
-	[SELECT_TID] = { "tid", SYNTAX_NUMBERS },
-	[SELECT_CPU] = { "cpu", SYNTAX_NUMBERS },
-	[SELECT_TIME] = { "time", SYNTAX_TIMES },
-	[SELECT_LATENCY] = { "latency", SYNTAX_MINIMUMS },
-	[SELECT_PRIVILEGE] = { "privilege", SYNTAX_PRIVILEGES },
-	[SELECT_COMM] = { "comm", SYNTAX_GLOBS },
-	[SELECT_EVENT] = { "event", SYNTAX_GLOBS },
-	[SELECT_RECORDING] = { "recording", SYNTAX_GLOBS },
-	[SELECT_OBJECT] = { "object", SYNTAX_GLOBS },
-	[SELECT_SYMBOL] = { "symbol", SYNTAX_GLOBS },
-	[SELECT_ADDRESS] = { "addr", SYNTAX_ADDRESSES },
+	[SELECT_PID] = { .name = "pid", .syntax = SYNTAX_NUMBERS },
+	[SELECT_TID] = { .name = "tid", .syntax = SYNTAX_NUMBERS },
+	[SELECT_CPU] = { .name = "cpu", .syntax = SYNTAX_NUMBERS },
+	[SELECT_TIME] = { .name = "time", .syntax = SYNTAX_TIMES },
+	[SELECT_LATENCY] = { .name = "latency", .syntax = SYNTAX_MINIMUMS },
+	[SELECT_PRIVILEGE] = { .name = "privilege", .syntax = SYNTAX_PRIVILEGES },
+	[SELECT_COMM] = { .name = "comm", .syntax = SYNTAX_GLOBS },
+	[SELECT_EVENT] = { .name = "event", .syntax = SYNTAX_GLOBS },
+	[SELECT_RECORDING] = { .name = "recording", .syntax = SYNTAX_GLOBS },
+	[SELECT_OBJECT] = { .name = "object", .syntax = SYNTAX_GLOBS },
+	[SELECT_SYMBOL] = { .name = "symbol", .syntax = SYNTAX_GLOBS },
+	[SELECT_ADDRESS] = { .name = "addr", .syntax = SYNTAX_ADDRESSES },
 };
 
 int selection_add_named(struct selection *selection, const char *name, const char *value,
@@ -96,13 +96,14 @@ unsigned selection_on_object(const struct selection *selection, const char *path
 static struct word without_parameters(const char *name)
 {
 	for (const char *bracket = name; (bracket = strchr(bracket, '(')); bracket++) {
-		struct word before = { name, (size_t)(bracket - name) }, rest = word_of(bracket);
+		struct word before = { .text = name, .size = (size_t)(bracket - name) },
+			    rest = word_of(bracket);
 
 		if (!word_take_prefix(&rest, "(anonymous ") && !word_take_suffix(&before, ".") &&
 		    !word_take_suffix(&before, "operator"))
 			return before;
 	}
-	return (struct word){ name, symbol_base_length(name) };
+	return (struct word){ .text = name, .size = symbol_base_length(name) };
 }
 
 /* A name may be given without its parameters, or without a compiler's suffix such as ".cold". */

@@ -169,5 +169,8 @@ static int narrow(const void *context, struct batch *batch, uint32_t trace, stru
 
 struct scan_filter selection_filter(const struct selection *selection)
 {
-	return (struct scan_filter){ wants_recording, may_keep, narrow, selection };
+	return (struct scan_filter){ .wants_recording = wants_recording,
+				     .may_keep = may_keep,
+				     .narrow = narrow,
+				     .context = selection };
 }

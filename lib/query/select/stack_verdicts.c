@@ -31,10 +31,11 @@ static struct judged_slot judge_slot(const struct judge *judge, uint32_t trace, 
 	uint32_t known = key_table_find(&selection->object_ids, &key);
 
 	return (struct judged_slot){
-		selection_on_object(selection,
-				    judge->batch->objects.items[slot.start.object - 1].path),
-		slot.start.offset,
-		known == KEY_NONE ? NULL
+		.verdict = selection_on_object(
+			selection, judge->batch->objects.items[slot.start.object - 1].path),
+		.offset = slot.start.offset,
+		.object = known == KEY_NONE
+				  ? NULL
 				  : &selection->objects.items[selection->object_rows.items[known]]
 	};
 }
@@ -60,7 +61,8 @@ static bool judge_slots(struct judge *judge, uint32_t trace)
 {
 	if (!array_resize(&judge->slots, batch_slot_count(judge->batch)))
 		return false;
-	judge->slots.items[0] = (struct judged_slot){ selection_on_object(judge->selection, NULL) };
+	judge->slots.items[0] =
+		(struct judged_slot){ .verdict = selection_on_object(judge->selection, NULL) };
 	for (size_t slot = 1; slot < judge->slots.count; slot++)
 		judge->slots.items[slot] = judge_slot(judge, trace, batch_slot(judge->batch, slot));
 	return true;
@@ -120,9 +122,10 @@ static void judge_samples(const struct judge *judge)
 int judge_stacks(const struct selection *selection, struct batch *batch, uint32_t trace,
 		 struct pebt_error *err)
 {
-	struct judge judge = { selection, batch,
-			       !selection->criteria[SELECT_SYMBOL].items.count &&
-				       !selection->criteria[SELECT_ADDRESS].items.count };
+	struct judge judge = { .selection = selection,
+			       .batch = batch,
+			       .is_by_slot = !selection->criteria[SELECT_SYMBOL].items.count &&
+					     !selection->criteria[SELECT_ADDRESS].items.count };
 	int ret = batch_decode(
 		batch, BATCH_STACKS | (selection_names_code(selection) ? BATCH_IPS : 0U), err);
 

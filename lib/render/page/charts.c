@@ -78,9 +78,9 @@ void charts_show_timelines(const struct document *document, const struct timelin
 		has_losses |= timeline->losses[bin] > 0;
 	for (uint32_t kind = 0; kind < timeline->events.count; kind++)
 		out->failed |= !array_append(
-			&order,
-			((struct sort_item){ identities_event_order(timeline->identities, kind),
-					     kind }));
+			&order, ((struct sort_item){
+					.key = identities_event_order(timeline->identities, kind),
+					.value = kind }));
 	out->failed |= !sort_items(order.items, order.count);
 	array_each (item, &order) {
 		uint32_t kind = (uint32_t)item->value;

@@ -75,7 +75,7 @@ static void draw_edge(struct buffer *out, const struct picture *picture, uint64_
 bool flow_graph_show(struct buffer *out, const struct block_counts *counts,
 		     const struct listing *listing, uint32_t number)
 {
-	struct picture picture = { listing };
+	struct picture picture = { .listing = listing };
 	const struct block_row *row = &picture.row;
 	bool ok = true;
 

@@ -70,7 +70,8 @@ static bool put_function(const struct document *document, const struct block_cou
 	ok = put_cycles(document_bytes(document), counts, listing) &&
 	     listing_keep_heaviest(listing, MOST_LISTED_BLOCKS);
 	put_plain(document_bytes(document), "<div class=code>\n");
-	ok = ok && annotation_show(document, counts, &(listing_list){ listing, 1 }) &&
+	ok = ok &&
+	     annotation_show(document, counts, &(listing_list){ .items = listing, .count = 1 }) &&
 	     listing_keep_heaviest(listing, MOST_DRAWN_BLOCKS) &&
 	     flow_graph_show(document_bytes(document), counts, listing, number);
 	put_plain(document_bytes(document), "</div></details>\n");
@@ -83,8 +84,11 @@ static bool put_functions(const struct document *document, struct block_counts *
 	bool ok = block_counts_make(blocks) &&
 		  listings_find_heaviest(blocks, MOST_FUNCTIONS, &listings);
 
-	if (ok)
-		note_blocks(blocks->symbolizer->notes, blocks);
+	if (!ok) {
+		listings_free(&listings);
+		return false;
+	}
+	note_blocks(blocks->symbolizer->notes, blocks);
 	if (listings.count) {
 		put_plain(begin_paragraph(document),
 			  "The functions that ran the most instructions, in the stacks of ");
@@ -104,7 +108,7 @@ static bool put_functions(const struct document *document, struct block_counts *
 
 int listings_show(const struct document *document, struct pebt_query *query, struct pebt_error *err)
 {
-	struct block_counts blocks = { &query->counts, &query->symbolizer };
+	struct block_counts blocks = { .counts = &query->counts, .symbolizer = &query->symbolizer };
 	bool ok = put_functions(document, &blocks);
 
 	block_counts_free(&blocks);

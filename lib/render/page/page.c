@@ -247,8 +247,10 @@ int page_show(struct buffer *out, const struct page_request *request, struct peb
 	int ret = query_prepare(query, INPUTS_UNITED, err);
 
 	for (enum section section = 0; section < SECTION_COUNT; section++)
-		page.sections[section] = (struct document){ &page.sinks[section], FORMAT_HTML,
-							    request->top, &page.functions };
+		page.sections[section] = (struct document){ .sink = &page.sinks[section],
+							    .format = FORMAT_HTML,
+							    .top = request->top,
+							    .listed_functions = &page.functions };
 	query->notes = (struct notes){ .show = keep_note, .context = &page };
 	if (ret == 0 && (ret = read_inputs(&page, err)) == 0)
 		ret = show_views(&page, err);

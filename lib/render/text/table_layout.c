@@ -20,8 +20,8 @@ static struct pebt_bytes cell_at(const struct table_printer *table, size_t cell)
 {
 	size_t start = cell ? table->cell_ends.items[cell - 1] : 0;
 
-	return (struct pebt_bytes){ table->cells.data + start,
-				    table->cell_ends.items[cell] - start };
+	return (struct pebt_bytes){ .data = table->cells.data + start,
+				    .size = table->cell_ends.items[cell] - start };
 }
 
 static size_t width_of(struct pebt_bytes text)

@@ -54,8 +54,8 @@ struct function_key {
 static struct function_key key_of(const struct symbolized *where)
 {
 	return (struct function_key){
-		where->object ? hash_bytes(0, where->object, strlen(where->object)) : 0,
-		where->symbol ? where->symbol->span.address : where->address
+		.object = where->object ? hash_bytes(0, where->object, strlen(where->object)) : 0,
+		.start = where->symbol ? where->symbol->span.address : where->address
 	};
 }
 
@@ -78,8 +78,10 @@ void table_mark_address(struct table_printer *table, const struct symbolized *wh
 	function = key_table_find(table->document->listed_functions, &key);
 	if (function != KEY_NONE)
 		table->cells.failed |= !array_append(
-			&table->marks, ((struct table_mark){ table->cell_count, function, !block,
-							     block ? *block : 0 }));
+			&table->marks, ((struct table_mark){ .cell = table->cell_count,
+							     .function = function,
+							     .is_link = !block,
+							     .address = block ? *block : 0 }));
 }
 
 void table_address_label(struct table_printer *table, struct symbolizer *symbolizer,

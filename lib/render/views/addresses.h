@@ -9,9 +9,9 @@
 /* The columns that table_address_fields() and table_line_fields() fill. */
 /* clang-format off */
 #define ADDRESS_COLUMNS(prefix) \
-	{ prefix "object" }, { prefix "addr" }, { prefix "addr_kind" }, { prefix "symbol" }, \
-	{ prefix "offset" }
-#define LINE_COLUMNS(prefix) { prefix "file" }, { prefix "line" }
+	{ .name = prefix "object" }, { .name = prefix "addr" }, { .name = prefix "addr_kind" }, \
+	{ .name = prefix "symbol" }, { .name = prefix "offset" }
+#define LINE_COLUMNS(prefix) { .name = prefix "file" }, { .name = prefix "line" }
 /* clang-format on */
 
 void table_address_fields(struct table_printer *table, struct symbolizer *symbolizer,

@@ -18,25 +18,30 @@ struct annotating {
 };
 
 static const struct table_column data_columns[] = {
-	{ "event" },
-	{ "count" },
-	{ "weight" },
-	{ "block" },
+	{ .name = "event" },
+	{ .name = "count" },
+	{ .name = "weight" },
+	{ .name = "block" },
 	ADDRESS_COLUMNS(""),
 	LINE_COLUMNS(""),
-	{ "instruction" },
-	{ "taken_share" },
-	{ "mispredict_rate" },
-	{ "mispredicts" },
+	{ .name = "instruction" },
+	{ .name = "taken_share" },
+	{ .name = "mispredict_rate" },
+	{ .name = "mispredicts" },
 	{ 0 },
 };
 
 static const struct table_column text_columns[] = {
-	{ "", .is_optional = true }, { "count", true },
-	{ "taken", true, true },     MISPREDICT_COLUMNS,
-	{ "cycles", true, true },    { "address", true },
-	{ "instruction" },           { "source", false, true },
-	{ "goes to", false, true },  { 0 },
+	{ .name = "", .is_optional = true },
+	{ .name = "count", .is_numeric = true },
+	{ .name = "taken", .is_numeric = true, .is_optional = true },
+	MISPREDICT_COLUMNS,
+	{ .name = "cycles", .is_numeric = true, .is_optional = true },
+	{ .name = "address", .is_numeric = true },
+	{ .name = "instruction" },
+	{ .name = "source", .is_optional = true },
+	{ .name = "goes to", .is_optional = true },
+	{ 0 },
 };
 
 static const struct pebt_event *event_of(const struct annotating *annotating)
@@ -132,15 +137,16 @@ static bool add_blocks(struct annotating *annotating,
 		       void (*add)(struct annotating *, const struct instruction_walk *))
 {
 	for (size_t i = 0; i < annotating->listing->blocks.count; i++) {
-		struct instruction_walk walk = { &annotating->row };
+		struct instruction_walk walk = { .block = &annotating->row };
 
 		if (!block_row_fill(&annotating->row, annotating->counts,
 				    &annotating->listing->blocks.items[i]))
 			return false;
 		if (!annotating->row.instructions)
-			add(annotating,
-			    &(struct instruction_walk){ &annotating->row, annotating->row.start,
-							.is_first = true, .is_last = true });
+			add(annotating, &(struct instruction_walk){ .block = &annotating->row,
+								    .where = annotating->row.start,
+								    .is_first = true,
+								    .is_last = true });
 		while (instruction_walk_next(&walk))
 			add(annotating, &walk);
 	}
@@ -175,7 +181,7 @@ static bool print_text(const struct document *document, struct annotating *annot
 bool annotation_show(const struct document *document, const struct block_counts *counts,
 		     const listing_list *listings)
 {
-	struct annotating annotating = { counts };
+	struct annotating annotating = { .counts = counts };
 	bool as_text = format_is_for_people(document->format), ok = true;
 
 	if (!as_text)

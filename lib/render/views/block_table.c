@@ -72,20 +72,34 @@ static void add_successors_as_words(struct table_printer *table, const struct bl
 }
 
 static const struct table_column data_columns[] = {
-	{ "event" },         { "count" },
-	{ "weight" },        { "share" },
-	{ "executions" },    { "object" },
-	{ "start" },         { "end" },
-	{ "addr_kind" },     { "instructions" },
-	{ "symbol" },        { "offset" },
-	LINE_COLUMNS(""),    { "split" },
-	{ "kind" },          { "taken" },
-	{ "taken_share" },   { "not_taken_share" },
-	{ "mispredicts" },   { "mispredict_rate" },
-	{ "timed" },         { "cycles" },
-	{ "cycles_median" }, { "cycles_p90" },
-	{ "cycles_p99" },    { "ipc" },
-	{ "successors" },    { 0 },
+	{ .name = "event" },
+	{ .name = "count" },
+	{ .name = "weight" },
+	{ .name = "share" },
+	{ .name = "executions" },
+	{ .name = "object" },
+	{ .name = "start" },
+	{ .name = "end" },
+	{ .name = "addr_kind" },
+	{ .name = "instructions" },
+	{ .name = "symbol" },
+	{ .name = "offset" },
+	LINE_COLUMNS(""),
+	{ .name = "split" },
+	{ .name = "kind" },
+	{ .name = "taken" },
+	{ .name = "taken_share" },
+	{ .name = "not_taken_share" },
+	{ .name = "mispredicts" },
+	{ .name = "mispredict_rate" },
+	{ .name = "timed" },
+	{ .name = "cycles" },
+	{ .name = "cycles_median" },
+	{ .name = "cycles_p90" },
+	{ .name = "cycles_p99" },
+	{ .name = "ipc" },
+	{ .name = "successors" },
+	{ 0 },
 };
 
 static void add_data(void *context, struct table_printer *table, const struct ranking *ranking,
@@ -120,19 +134,19 @@ static void add_data(void *context, struct table_printer *table, const struct ra
 
 static const struct table_column text_columns[] = {
 	SHARE_COLUMNS,
-	{ "count", true },
-	{ "executions", true, true },
-	{ "insns", true, true },
-	{ "ends", false, true },
-	{ "taken", true, true },
+	{ .name = "count", .is_numeric = true },
+	{ .name = "executions", .is_numeric = true, .is_optional = true },
+	{ .name = "insns", .is_numeric = true, .is_optional = true },
+	{ .name = "ends", .is_optional = true },
+	{ .name = "taken", .is_numeric = true, .is_optional = true },
 	MISPREDICT_COLUMNS,
-	{ "cycles", true, true },
-	{ "median", true, true },
-	{ "p90", true, true },
-	{ "p99", true, true },
-	{ "IPC", true, true },
-	{ "start" },
-	{ "source", false, true },
+	{ .name = "cycles", .is_numeric = true, .is_optional = true },
+	{ .name = "median", .is_numeric = true, .is_optional = true },
+	{ .name = "p90", .is_numeric = true, .is_optional = true },
+	{ .name = "p99", .is_numeric = true, .is_optional = true },
+	{ .name = "IPC", .is_numeric = true, .is_optional = true },
+	{ .name = "start" },
+	{ .name = "source", .is_optional = true },
 	{ 0 },
 };
 
@@ -160,17 +174,18 @@ static uint64_t weight_of(void *context, uint32_t number)
 int block_table_show(const struct document *document, const struct pebt_query *query,
 		     struct block_report request, struct pebt_error *err)
 {
-	struct printing printing = { request };
+	struct printing printing = { .report = request };
 	struct block_report *report = &printing.report;
 	bool by_block = report->grouping == BY_BLOCK, ok = block_report_make(report);
-	const struct ranked_view view = { data_columns,
-					  add_data,
-					  text_columns,
-					  add_text,
-					  weight_of,
-					  by_block ? "runs of a block" : "runs of a range",
-					  by_block ? "blocks" : "ranges",
-					  true };
+	const struct ranked_view view = { .data_columns = data_columns,
+					  .add_data = add_data,
+					  .text_columns = text_columns,
+					  .add_text = add_text,
+					  .weight_of = weight_of,
+					  .counted =
+						  by_block ? "runs of a block" : "runs of a range",
+					  .rows = by_block ? "blocks" : "ranges",
+					  .uses_stacks = true };
 	struct tally total = rankings_total(&report->rankings);
 	int ret = 0;
 

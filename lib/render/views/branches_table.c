@@ -6,22 +6,22 @@
 #include "render/views/stack_notes.h"
 
 static const struct table_column data_columns[] = {
-	{ "event" },
-	{ "count" },
-	{ "weight" },
-	{ "share" },
-	{ "mispredicts" },
-	{ "mispredict_rate" },
-	{ "cycles" },
-	{ "total_cycles" },
-	{ "kind" },
+	{ .name = "event" },
+	{ .name = "count" },
+	{ .name = "weight" },
+	{ .name = "share" },
+	{ .name = "mispredicts" },
+	{ .name = "mispredict_rate" },
+	{ .name = "cycles" },
+	{ .name = "total_cycles" },
+	{ .name = "kind" },
 	ADDRESS_COLUMNS("from_"),
 	ADDRESS_COLUMNS("to_"),
 	LINE_COLUMNS("from_"),
 	LINE_COLUMNS("to_"),
-	{ "taken_share" },
-	{ "targets" },
-	{ "target_share" },
+	{ .name = "taken_share" },
+	{ .name = "targets" },
+	{ .name = "target_share" },
 	{ 0 },
 };
 
@@ -50,15 +50,15 @@ static void add_data(void *context, struct table_printer *table, const struct ra
 
 static const struct table_column text_columns[] = {
 	SHARE_COLUMNS,
-	{ "count", true },
+	{ .name = "count", .is_numeric = true },
 	MISPREDICT_COLUMNS,
-	{ "cycles", true, true },
-	{ "kind", false, true },
-	{ "taken", true, true },
-	{ "targets", true, true },
-	{ "from" },
-	{ "to" },
-	{ "source", false, true },
+	{ .name = "cycles", .is_numeric = true, .is_optional = true },
+	{ .name = "kind", .is_optional = true },
+	{ .name = "taken", .is_numeric = true, .is_optional = true },
+	{ .name = "targets", .is_numeric = true, .is_optional = true },
+	{ .name = "from" },
+	{ .name = "to" },
+	{ .name = "source", .is_optional = true },
 	{ 0 },
 };
 
@@ -107,9 +107,18 @@ int branches_table_show(const struct document *document, struct pebt_query *quer
 	static const char *const things[] = { [BY_BRANCH] = "distinct branches",
 					      [BY_FUNCTION] = "pairs of functions",
 					      [BY_OBJECT] = "pairs of objects" };
-	struct branch_report report = { grouping, order, document->top, &query->symbolizer };
-	const struct ranked_view view = { data_columns, add_data,  text_columns,     add_text,
-					  weight_of,    "entries", things[grouping], true };
+	struct branch_report report = { .grouping = grouping,
+					.order = order,
+					.top = document->top,
+					.symbolizer = &query->symbolizer };
+	const struct ranked_view view = { .data_columns = data_columns,
+					  .add_data = add_data,
+					  .text_columns = text_columns,
+					  .add_text = add_text,
+					  .weight_of = weight_of,
+					  .counted = "entries",
+					  .rows = things[grouping],
+					  .uses_stacks = true };
 	struct tally total;
 	int ret;
 

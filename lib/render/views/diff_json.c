@@ -113,7 +113,7 @@ static void put_sensitivity(struct json *json, const struct comparison *comparis
 
 void diff_json_show(const struct document *document, const struct comparison *comparison)
 {
-	struct json json = { document_bytes(document) };
+	struct json json = { .out = document_bytes(document) };
 
 	json_open(&json, NULL, '{');
 	json_string(&json, "verdict",

@@ -19,16 +19,16 @@ struct printing {
 };
 
 static const struct table_column finding_columns[] = {
-	{ "function", false, true },
-	{ "event", false, true },
-	{ "new has", .is_own_text = true },
-	{ "base", true },
-	{ "new", true },
-	{ "change", true },
-	{ "interval", true, true },
-	{ "least visible", true, true },
-	{ "code", .is_optional = true, .is_own_text = true },
-	{ "most of it in", false, true },
+	{ .name = "function", .is_optional = true },
+	{ .name = "event", .is_optional = true },
+	{ .name = "new has", .is_own_text = true },
+	{ .name = "base", .is_numeric = true },
+	{ .name = "new", .is_numeric = true },
+	{ .name = "change", .is_numeric = true },
+	{ .name = "interval", .is_numeric = true, .is_optional = true },
+	{ .name = "least visible", .is_numeric = true, .is_optional = true },
+	{ .name = "code", .is_optional = true, .is_own_text = true },
+	{ .name = "most of it in", .is_optional = true },
 	{ 0 },
 };
 
@@ -208,7 +208,10 @@ static void print_list(struct printing *printing, const char *heading, const fin
 		       bool are_unmatched)
 {
 	static const struct table_column unmatched_columns[] = {
-		{ "function" }, { "event", false, true }, { "share", true }, { 0 }
+		{ .name = "function" },
+		{ .name = "event", .is_optional = true },
+		{ .name = "share", .is_numeric = true },
+		{ 0 }
 	};
 	size_t shown = printing->document->top ? min_u64(list->count, printing->document->top)
 					       : list->count;
@@ -428,7 +431,7 @@ static void print_sensitivity(const struct printing *printing)
 
 void diff_text_show(const struct document *document, const struct comparison *comparison)
 {
-	struct printing printing = { comparison, document };
+	struct printing printing = { .comparison = comparison, .document = document };
 
 	print_verdict(&printing);
 	print_reason(&printing);

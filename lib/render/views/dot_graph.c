@@ -57,7 +57,7 @@ static void draw_block(struct drawing *drawing)
 {
 	const struct block_row *row = &drawing->row;
 	struct source_line line = symbolized_line(&row->start);
-	struct instruction_walk walk = { row };
+	struct instruction_walk walk = { .block = row };
 	struct buffer *label = &drawing->label;
 
 	put_hex(label, row->span.address);
@@ -192,7 +192,7 @@ static bool draw_function(struct drawing *drawing)
 bool dot_graph_show(struct sink *sink, const struct block_counts *counts,
 		    const listing_list *listings)
 {
-	struct drawing drawing = { sink, &sink->bytes, counts };
+	struct drawing drawing = { .sink = sink, .out = &sink->bytes, .counts = counts };
 	bool ok = true;
 
 	put_plain(drawing.out,

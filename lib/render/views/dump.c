@@ -13,7 +13,9 @@ static void dump_recording(struct fields *out, const struct catalog *catalog, ui
 	fields_begin(out, "recording");
 	field_number(out, "recording", true, number);
 	field_text(out, "id",
-		   build_id_text((struct pebt_bytes){ recording->id, sizeof(recording->id) }).text);
+		   build_id_text((struct pebt_bytes){ .data = recording->id,
+						      .size = sizeof(recording->id) })
+			   .text);
 	field_text(out, "source", recording->source);
 	field_text(out, "command", recording->command);
 	fields_end(out);
@@ -95,13 +97,13 @@ static int dump_merged(struct dumping *dumping, struct merger merger, struct peb
 int dump_show(const struct document *document, struct pebt_query *query, bool with_instructions,
 	      struct pebt_error *err)
 {
-	struct dumping dumping = { document->sink,
-				   &query->notes,
-				   { .json.out = document_bytes(document),
-				     .as_json = document->format == FORMAT_JSON },
-				   &query->inputs.catalog,
-				   with_instructions,
-				   { &query->symbolizer } };
+	struct dumping dumping = { .sink = document->sink,
+				   .notes = &query->notes,
+				   .out = { .json.out = document_bytes(document),
+					    .as_json = document->format == FORMAT_JSON },
+				   .catalog = &query->inputs.catalog,
+				   .with_paths = with_instructions,
+				   .path = { .symbolizer = &query->symbolizer } };
 	/* It prints as it reads, so it can follow a pipe. */
 	const struct pass as_stored = { .decoding.records = RECORDS_WHOLE,
 					.take = take_chunk,

@@ -7,8 +7,9 @@
 #include "render/views/ranked_table.h"
 
 static const struct table_column data_columns[] = {
-	{ "event" },         { "events" },     { "share" },       { "samples" }, { "inexact" },
-	ADDRESS_COLUMNS(""), LINE_COLUMNS(""), { "instruction" }, { 0 },
+	{ .name = "event" },   { .name = "events" },      { .name = "share" },
+	{ .name = "samples" }, { .name = "inexact" },     ADDRESS_COLUMNS(""),
+	LINE_COLUMNS(""),      { .name = "instruction" }, { 0 },
 };
 
 static void add_data(void *context, struct table_printer *table, const struct ranking *ranking,
@@ -29,12 +30,12 @@ static void add_data(void *context, struct table_printer *table, const struct ra
 
 static const struct table_column text_columns[] = {
 	SHARE_COLUMNS,
-	{ "events", true },
-	{ "samples", true },
-	{ "inexact", true, true },
-	{ "where" },
-	{ "source", false, true },
-	{ "instruction", false, true },
+	{ .name = "events", .is_numeric = true },
+	{ .name = "samples", .is_numeric = true },
+	{ .name = "inexact", .is_numeric = true, .is_optional = true },
+	{ .name = "where" },
+	{ .name = "source", .is_optional = true },
+	{ .name = "instruction", .is_optional = true },
 	{ 0 },
 };
 
@@ -95,13 +96,13 @@ int hot_table_show(const struct document *document, const struct pebt_query *que
 					      [CODE_BY_LINE] = "lines",
 					      [CODE_BY_INSTRUCTION] = "instructions",
 					      [CODE_BY_OBJECT] = "objects" };
-	const struct ranked_view view = { data_columns,
-					  add_data,
-					  text_columns,
-					  add_text,
-					  weight_of,
-					  "samples",
-					  things[report->grouping] };
+	const struct ranked_view view = { .data_columns = data_columns,
+					  .add_data = add_data,
+					  .text_columns = text_columns,
+					  .add_text = add_text,
+					  .weight_of = weight_of,
+					  .counted = "samples",
+					  .rows = things[report->grouping] };
 	int ret = hot_report_rank(report, err);
 
 	if (ret < 0)

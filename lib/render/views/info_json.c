@@ -112,9 +112,10 @@ static void put_recording(struct json *json, const struct pebt_recording *record
 			  const struct recording_overview *overview)
 {
 	json_open(json, NULL, '{');
-	json_string(
-		json, "id",
-		build_id_text((struct pebt_bytes){ recording->id, sizeof(recording->id) }).text);
+	json_string(json, "id",
+		    build_id_text((struct pebt_bytes){ .data = recording->id,
+						       .size = sizeof(recording->id) })
+			    .text);
 	json_string(json, "source", recording->source);
 	json_string(json, "tool", recording->tool);
 	json_string(json, "command", recording->command);
@@ -125,8 +126,9 @@ static void put_recording(struct json *json, const struct pebt_recording *record
 	json_bool(json, "partial", recording->flags & PEBT_RECORDING_PARTIAL);
 	json_bool(json, "recovered", recording->flags & PEBT_RECORDING_RECOVERED);
 	json_bool(json, "redacted", recording->flags & PEBT_RECORDING_REDACTED);
-	put_word_fact(json, "key_id",
-		      (struct pebt_fact){ recording->key_id, recording->key_id != 0 });
+	put_word_fact(
+		json, "key_id",
+		(struct pebt_fact){ .value = recording->key_id, .origin = recording->key_id != 0 });
 	json_string(json, "ending", ending_name(recording));
 	json_number_if(json, "ending_code",
 		       recording->ending && recording->ending != PEBT_ENDING_LIMIT,
@@ -172,7 +174,8 @@ static void put_object(struct json *json, const struct pebt_object *object,
 	json_string(json, "build_id",
 		    object->build_id.size ? build_id_text(object->build_id).text : NULL);
 	put_word_fact(json, "file_hash",
-		      (struct pebt_fact){ carried->file_hash, carried->file_hash != 0 });
+		      (struct pebt_fact){ .value = carried->file_hash,
+					  .origin = carried->file_hash != 0 });
 	put_embedded(json, totals);
 	json_close(json, '}');
 }

@@ -143,7 +143,9 @@ static void print_recording(struct buffer *out, const struct pebt_recording *rec
 			    const struct recording_overview *overview)
 {
 	put_format(out, "\nRecording %s\n",
-		   build_id_text((struct pebt_bytes){ recording->id, sizeof(recording->id) }).text);
+		   build_id_text((struct pebt_bytes){ .data = recording->id,
+						      .size = sizeof(recording->id) })
+			   .text);
 	print_line(out, "Source", recording->source);
 	print_line(out, "Tool", recording->tool);
 	print_line(out, "Recovered",

@@ -19,7 +19,7 @@ struct row {
 static struct row row_of(struct table_printer *table, const struct memory_report *report,
 			 uint32_t number)
 {
-	struct row row = { &report->rows.items[number].tally };
+	struct row row = { .tally = &report->rows.items[number].tally };
 
 	document_bytes(table->document)->failed |=
 		!memory_report_latency(report, number, &row.latency);
@@ -60,28 +60,28 @@ static void add_measures(struct table_printer *table, const struct row *row)
 }
 
 static const struct table_column data_columns[] = {
-	{ "event" },
-	{ "samples" },
-	{ "events" },
-	{ "share" },
-	{ "loads" },
-	{ "stores" },
-	{ "total_latency" },
-	{ "latency" },
-	{ "latency_median" },
-	{ "latency_p90" },
-	{ "latency_p99" },
-	{ "latency_max" },
-	{ "tlb_misses" },
-	{ "locked" },
-	{ "modified" },
-	{ "level" },
-	{ "data_address" },
-	{ "pid" },
-	{ "data_object" },
+	{ .name = "event" },
+	{ .name = "samples" },
+	{ .name = "events" },
+	{ .name = "share" },
+	{ .name = "loads" },
+	{ .name = "stores" },
+	{ .name = "total_latency" },
+	{ .name = "latency" },
+	{ .name = "latency_median" },
+	{ .name = "latency_p90" },
+	{ .name = "latency_p99" },
+	{ .name = "latency_max" },
+	{ .name = "tlb_misses" },
+	{ .name = "locked" },
+	{ .name = "modified" },
+	{ .name = "level" },
+	{ .name = "data_address" },
+	{ .name = "pid" },
+	{ .name = "data_object" },
 	ADDRESS_COLUMNS(""),
 	LINE_COLUMNS(""),
-	{ "instruction" },
+	{ .name = "instruction" },
 	{ 0 },
 };
 
@@ -106,22 +106,22 @@ static void add_data(void *context, struct table_printer *table, const struct ra
 
 static const struct table_column text_columns[] = {
 	SHARE_COLUMNS,
-	{ "samples", true },
-	{ "latency", true, true },
-	{ "median", true, true },
-	{ "p90", true, true },
-	{ "p99", true, true },
-	{ "max", true, true },
-	{ "TLB misses", true, true },
-	{ "locked", true, true },
-	{ "modified", true, true },
-	{ "level", false, true },
-	{ "address", true, true },
-	{ "pid", true, true },
-	{ "mapping", false, true },
-	{ "where", false, true },
-	{ "source", false, true },
-	{ "instruction", false, true },
+	{ .name = "samples", .is_numeric = true },
+	{ .name = "latency", .is_numeric = true, .is_optional = true },
+	{ .name = "median", .is_numeric = true, .is_optional = true },
+	{ .name = "p90", .is_numeric = true, .is_optional = true },
+	{ .name = "p99", .is_numeric = true, .is_optional = true },
+	{ .name = "max", .is_numeric = true, .is_optional = true },
+	{ .name = "TLB misses", .is_numeric = true, .is_optional = true },
+	{ .name = "locked", .is_numeric = true, .is_optional = true },
+	{ .name = "modified", .is_numeric = true, .is_optional = true },
+	{ .name = "level", .is_optional = true },
+	{ .name = "address", .is_numeric = true, .is_optional = true },
+	{ .name = "pid", .is_numeric = true, .is_optional = true },
+	{ .name = "mapping", .is_optional = true },
+	{ .name = "where", .is_optional = true },
+	{ .name = "source", .is_optional = true },
+	{ .name = "instruction", .is_optional = true },
 	{ 0 },
 };
 
@@ -153,13 +153,13 @@ int memory_table_show(const struct document *document, const struct pebt_query *
 					      [MEMORY_BY_LEVEL] = "levels",
 					      [MEMORY_BY_PAGE] = "pages",
 					      [MEMORY_BY_CACHE_LINE] = "cache lines" };
-	const struct ranked_view view = { data_columns,
-					  add_data,
-					  text_columns,
-					  add_text,
-					  weight_of,
-					  "memory samples",
-					  things[report->grouping] };
+	const struct ranked_view view = { .data_columns = data_columns,
+					  .add_data = add_data,
+					  .text_columns = text_columns,
+					  .add_text = add_text,
+					  .weight_of = weight_of,
+					  .counted = "memory samples",
+					  .rows = things[report->grouping] };
 	int ret = memory_report_rank(report, err);
 
 	if (ret < 0)

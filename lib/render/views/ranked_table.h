@@ -22,18 +22,14 @@ struct ranked_view {
 	bool uses_stacks;
 };
 
-#define SHARE_COLUMNS                                                                              \
-	{ "", .is_optional = true },                                                               \
-	{                                                                                          \
-		"share", true                                                                      \
-	}
+/* clang-format off */
+#define SHARE_COLUMNS { .name = "", .is_optional = true }, { .name = "share", .is_numeric = true }
 
 /* A branch stack holds only taken branches, so it says nothing of the prediction of the others. */
-#define MISPREDICT_COLUMNS                                                                         \
-	{ "mispredicts", true, true },                                                             \
-	{                                                                                          \
-		"of taken", true, true                                                             \
-	}
+#define MISPREDICT_COLUMNS \
+	{ .name = "mispredicts", .is_numeric = true, .is_optional = true }, \
+	{ .name = "of taken", .is_numeric = true, .is_optional = true }
+/* clang-format on */
 
 /* Fills those two columns. */
 void table_mispredicts(struct table_printer *table, const struct tally *tally);

@@ -55,7 +55,8 @@ static bool add_nameless_functions(const struct elf_file *file, struct contents 
 			span.size = min_u64(span.size, contents->symbols.items[next].span.address -
 							       span.address);
 		if (span.size && !contents_symbol(contents, span.address))
-			ok = array_append(&nameless.symbols, ((struct symbol){ span, "" }));
+			ok = array_append(&nameless.symbols,
+					  ((struct symbol){ .span = span, .name = "" }));
 	}
 	ok = ok && array_append_all(&contents->symbols, &nameless.symbols);
 	contents_free(&nameless);
@@ -100,7 +101,8 @@ struct pebt_bytes binary_code(const struct binary *binary, uint64_t address)
 	uint64_t end = next < contents->symbols.count ? contents->symbols.items[next].span.address
 						      : UINT64_MAX;
 
-	return elf_file_code(&binary->code, (struct span){ address, end - address });
+	return elf_file_code(&binary->code,
+			     (struct span){ .address = address, .size = end - address });
 }
 
 void binary_close(struct binary *binary)

@@ -50,8 +50,9 @@ bool dwarf_lines_open(struct dwarf_lines *lines, const struct elf_file *file)
 		     entry.addr && (at = dwarf_ranges(&entry, at, &base, &start, &end)) > 0;)
 			if (start >= LOWEST_ADDRESS && start < end &&
 			    !array_append(&lines->ranges,
-					  ((struct unit_range){ { start, end - start },
-								dwarf_dieoffset(&entry) })))
+					  ((struct unit_range){
+						  .span = { .address = start, .size = end - start },
+						  .unit = dwarf_dieoffset(&entry) })))
 				return false;
 	}
 	return spans_sort(&lines->ranges);
@@ -89,7 +90,7 @@ static bool continues(const struct source_line *line, const struct source_line *
 
 static bool add_row(Dwarf_Line *row, struct span span, struct contents *out)
 {
-	struct source_line line = { span, dwarf_linesrc(row, NULL, NULL) };
+	struct source_line line = { .span = span, .file = dwarf_linesrc(row, NULL, NULL) };
 	bool is_end = true;
 	int number = 0;
 
@@ -119,8 +120,9 @@ bool dwarf_lines_add(const struct dwarf_lines *lines, struct span span, struct c
 		uint64_t start = max_u64(address_at(table, row), span.address);
 		uint64_t end = min_u64(address_at(table, row + 1), span_end(span));
 
-		if (start < end && !add_row(dwarf_onesrcline(table, row),
-					    (struct span){ start, end - start }, out))
+		if (start < end &&
+		    !add_row(dwarf_onesrcline(table, row),
+			     (struct span){ .address = start, .size = end - start }, out))
 			return false;
 	}
 	return true;

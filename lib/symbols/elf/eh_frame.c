@@ -20,9 +20,9 @@ struct eh_frame eh_frame_open(const struct elf_file *file)
 	const char *identity = elf_getident(file->elf, NULL);
 
 	if (!identity || file->is_relocatable || identity[EI_DATA] != ELFDATA2LSB)
-		return (struct eh_frame){ { cursor_over(NULL, 0) } };
-	return (struct eh_frame){ elf_file_section_data(file, ".eh_frame"),
-				  identity[EI_CLASS] == ELFCLASS64 ? 8 : 4 };
+		return (struct eh_frame){ .section = { .bytes = cursor_over(NULL, 0) } };
+	return (struct eh_frame){ .section = elf_file_section_data(file, ".eh_frame"),
+				  .pointer_size = identity[EI_CLASS] == ELFCLASS64 ? 8 : 4 };
 }
 
 static uint64_t read_number(const struct eh_frame *table, struct cursor *bytes, unsigned encoding)

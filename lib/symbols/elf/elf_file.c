@@ -22,7 +22,8 @@ static struct pebt_bytes build_id_in(Elf_Data *notes)
 		if (note.n_type == NT_GNU_BUILD_ID && note.n_namesz == sizeof(ELF_NOTE_GNU) &&
 		    memcmp(bytes + name_offset, ELF_NOTE_GNU, sizeof(ELF_NOTE_GNU)) == 0 &&
 		    note.n_descsz <= PEBT_MAX_BUILD_ID)
-			return (struct pebt_bytes){ bytes + value_offset, note.n_descsz };
+			return (struct pebt_bytes){ .data = bytes + value_offset,
+						    .size = note.n_descsz };
 	}
 	return (struct pebt_bytes){ 0 };
 }
@@ -190,9 +191,10 @@ struct elf_section elf_file_section_data(const struct elf_file *file, const char
 	if (find_header(file, name, &header) && header.sh_type != SHT_NOBITS)
 		bytes = file_image_read(&file->image, header.sh_offset, header.sh_size);
 	if (!bytes)
-		return (struct elf_section){ cursor_over(NULL, 0) };
-	return (struct elf_section){ cursor_over(bytes, header.sh_size), header.sh_addr,
-				     header.sh_entsize };
+		return (struct elf_section){ .bytes = cursor_over(NULL, 0) };
+	return (struct elf_section){ .bytes = cursor_over(bytes, header.sh_size),
+				     .address = header.sh_addr,
+				     .entry_size = header.sh_entsize };
 }
 
 const char *elf_file_debug_link(const struct elf_file *file)
@@ -213,15 +215,18 @@ static bool get_segment(const struct elf_file *file, int index, struct segment *
 	if (file->is_relocatable) {
 		if (index > 0 || !find_header(file, ".text", &text))
 			return false;
-		*segment = (struct segment){ { 0, text.sh_size }, text.sh_offset, true };
+		*segment = (struct segment){ .span = { .address = 0, .size = text.sh_size },
+					     .offset = text.sh_offset,
+					     .executable = true };
 		return true;
 	}
 	if (!file->elf || !gelf_getphdr(file->elf, index, &header))
 		return false;
 	if (header.p_type == PT_LOAD)
-		*segment = (struct segment){ { header.p_vaddr, header.p_filesz },
-					     header.p_offset,
-					     header.p_flags & PF_X };
+		*segment = (struct segment){ .span = { .address = header.p_vaddr,
+						       .size = header.p_filesz },
+					     .offset = header.p_offset,
+					     .executable = header.p_flags & PF_X };
 	return true;
 }
 
@@ -252,7 +257,7 @@ struct pebt_bytes elf_file_code(const struct elf_file *file, struct span span)
 			continue;
 		code = file_image_read(&file->image, saturating_add(segment.offset, skipped), size);
 		if (code)
-			return (struct pebt_bytes){ code, size };
+			return (struct pebt_bytes){ .data = code, .size = size };
 	}
 	return (struct pebt_bytes){ 0 };
 }

@@ -53,7 +53,9 @@ static bool add_slots(const struct elf_file *file, const char *section_name,
 		const char *name = name_of(file, symbols, &relocation, contents);
 
 		if (name && *name &&
-		    !array_append(slots, ((struct slot){ { relocation.r_offset, 1 }, name })))
+		    !array_append(slots, ((struct slot){ .span = { .address = relocation.r_offset,
+								   .size = 1 },
+							 .name = name })))
 			return false;
 	}
 	return true;
@@ -96,7 +98,9 @@ static bool add_stubs(struct elf_section stubs, const slot_list *slots, struct c
 			slot ? arena_printf(&contents->arena, "%s@plt", slot->name) : NULL;
 
 		if (name &&
-		    !array_append(&contents->symbols, ((struct symbol){ { address, size }, name })))
+		    !array_append(&contents->symbols,
+				  ((struct symbol){ .span = { .address = address, .size = size },
+						    .name = name })))
 			return false;
 	}
 	return true;

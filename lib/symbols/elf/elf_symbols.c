@@ -30,7 +30,9 @@ static struct symbol_table open_table(const struct elf_file *file)
 
 	if (!section || !gelf_getshdr(section, &header) || header.sh_type == SHT_NOBITS)
 		return (struct symbol_table){ 0 };
-	return (struct symbol_table){ file->elf, elf_getdata(section, NULL), header.sh_link };
+	return (struct symbol_table){ .elf = file->elf,
+				      .data = elf_getdata(section, NULL),
+				      .names = header.sh_link };
 }
 
 /* Gives NULL past the last one. */
@@ -83,11 +85,15 @@ static bool gather(const struct elf_file *file, struct candidates *found)
 		    !(header.sh_flags & SHF_EXECINSTR) ||
 		    address - header.sh_addr >= header.sh_size)
 			continue;
-		if (!array_append(&found->order, ((struct sort_item){ alias_rank(&symbol, name),
-								      found->list.count })) ||
-		    !array_append(&found->list,
-				  ((struct candidate){ { { address, symbol.st_size }, name },
-						       header.sh_addr + header.sh_size })))
+		if (!array_append(&found->order,
+				  ((struct sort_item){ .key = alias_rank(&symbol, name),
+						       .value = found->list.count })) ||
+		    !array_append(
+			    &found->list,
+			    ((struct candidate){ .symbol = { .span = { .address = address,
+								       .size = symbol.st_size },
+							     .name = name },
+						 .section_end = header.sh_addr + header.sh_size })))
 			return false;
 	}
 	return true;

@@ -76,7 +76,8 @@ static bool drop_overwritten(struct contents *contents)
 	uint64_t newest = 0;
 
 	for (size_t i = 0; ok && i < order.count; i++)
-		order.items[i] = (struct sort_item){ contents->symbols.items[i].span.address, i };
+		order.items[i] = (struct sort_item){ .key = contents->symbols.items[i].span.address,
+						     .value = i };
 	ok = ok && sort_items(order.items, order.count);
 	for (size_t i = 0; ok && i < order.count; i++) {
 		const struct symbol *symbol = &contents->symbols.items[order.items[i].value];

@@ -15,8 +15,10 @@ bool known_branches_offer(known_branch_list *known_branches, struct location fro
 	/* Any instruction can be interrupted. */
 	if (from.is_run_time || to.is_run_time || strcmp(target->path, KERNEL_PATH) == 0)
 		return true;
-	return array_append(known_branches, ((struct known_branch){ from.offset, to.offset,
-								    from.object == to.object }));
+	return array_append(known_branches,
+			    ((struct known_branch){ .from = from.offset,
+						    .to = to.offset,
+						    .stays_inside = from.object == to.object }));
 }
 
 static bool agrees(const struct elf_file *file, const struct contents *layout,
@@ -26,8 +28,10 @@ static bool agrees(const struct elf_file *file, const struct contents *layout,
 	uint64_t from, to;
 
 	if (!contents_address(layout, known_branch->from, &from) ||
-	    !x86_decode(file->machine, elf_file_code(file, (struct span){ from, X86_MAX_LENGTH }),
-			from, &instruction) ||
+	    !x86_decode(
+		    file->machine,
+		    elf_file_code(file, (struct span){ .address = from, .size = X86_MAX_LENGTH }),
+		    from, &instruction) ||
 	    instruction.flow == FLOW_NEXT)
 		return false;
 	return !instruction.is_direct ||

@@ -118,8 +118,9 @@ static void consider_build_id(struct search *search, const char *root, struct pe
 	static const size_t sizes[] = { PEBT_MAX_BUILD_ID, 16, 8 };
 
 	for (size_t i = 0; i < COUNT_OF(sizes) && build_id.size > 1; i++) {
-		struct pebt_bytes shorter = { build_id.data,
-					      sizes[i] < build_id.size ? sizes[i] : build_id.size };
+		struct pebt_bytes shorter = { .data = build_id.data,
+					      .size = sizes[i] < build_id.size ? sizes[i]
+									       : build_id.size };
 		struct build_id_text id = build_id_text(shorter);
 		const char *stem;
 
@@ -223,7 +224,10 @@ static bool find_jit_map(const struct search *search, const struct search_path *
 bool binary_find(struct binary *binary, const struct pebt_object *object,
 		 const struct search_path *given, struct evidence evidence)
 {
-	struct search search = { binary, object, evidence, given->sysroot ? given->sysroot : "" };
+	struct search search = { .binary = binary,
+				 .object = object,
+				 .evidence = evidence,
+				 .sysroot = given->sysroot ? given->sysroot : "" };
 	bool ok = true, was_held = binary->code.elf;
 
 	if (path_is_anonymous(object->path))

@@ -51,7 +51,8 @@ static struct entry *entry_of(struct embedder *embedder, uint32_t object)
 
 	if (entry && !*entry && (*entry = calloc(1, sizeof(**entry)))) {
 		(*entry)->number = object;
-		(*entry)->excerpt = (struct excerpt){ &(*entry)->binary, embedder->options.level };
+		(*entry)->excerpt = (struct excerpt){ .binary = &(*entry)->binary,
+						      .level = embedder->options.level };
 	}
 	embedder->failed |= !entry || !*entry;
 	return entry ? *entry : NULL;
@@ -91,9 +92,10 @@ static bool find_files(const struct embedder *embedder, struct entry *entry)
 	entry->searched = true;
 	if (!entry->file_hash)
 		entry->file_hash = entry->inherited.file_hash;
-	ok = binary_find(
-		     binary, &entry->object, &embedder->options.search,
-		     (struct evidence){ entry->file_hash, &entry->known_branches, provenance }) &&
+	ok = binary_find(binary, &entry->object, &embedder->options.search,
+			 (struct evidence){ .file_hash = entry->file_hash,
+					    .known_branches = &entry->known_branches,
+					    .provenance = provenance }) &&
 	     binary_read(binary, &entry->object, &entry->inherited);
 	if (binary->code.elf && !entry->object.build_id.size && !entry->file_hash)
 		entry->file_hash = elf_file_hash(&binary->code);
@@ -198,7 +200,9 @@ struct embedder *embedder_create(struct pebt_writer *writer, const struct embed_
 				       .writer = writer,
 				       .options = *options,
 				       .provenance = { .began = ns_of(now), .ended = UINT64_MAX },
-				       .watcher = { see_address, see_branch, embedder },
+				       .watcher = { .see_address = see_address,
+						    .see_branch = see_branch,
+						    .context = embedder },
 				       .workers = workers_create(1) };
 	if (!embedder->workers) {
 		free(embedder);

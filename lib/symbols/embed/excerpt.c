@@ -11,7 +11,8 @@ static struct code_range code_of(const struct binary *binary, struct span functi
 
 	function.size += tail.size ? x86_padding(binary->code.machine, code_after(tail, 1)) : 0;
 	code = elf_file_code(&binary->code, function);
-	return (struct code_range){ { function.address, code.size }, code.data };
+	return (struct code_range){ .span = { .address = function.address, .size = code.size },
+				    .bytes = code.data };
 }
 
 /* Neighbouring lines mostly share their file, and so they share the copy of its name. */
@@ -44,8 +45,8 @@ static bool take(struct excerpt *excerpt, const struct symbol *function)
 	if (code.span.size)
 		code.bytes = arena_copy(&out->arena, code.bytes, (size_t)code.span.size);
 	if (!array_append(&out->symbols,
-			  ((struct symbol){ function->span,
-					    arena_string(&out->arena, function->name) })) ||
+			  ((struct symbol){ .span = function->span,
+					    .name = arena_string(&out->arena, function->name) })) ||
 	    !binary_add_lines(excerpt->binary, function->span, out) ||
 	    (code.span.size && !array_append(&out->code, code)))
 		return false;
@@ -58,8 +59,9 @@ static struct span run_from(const struct binary *binary, uint64_t address)
 {
 	if (contents_symbol(&binary->contents, address))
 		return (struct span){ 0 };
-	return (struct span){ address,
-			      x86_run_length(binary->code.machine, binary_code(binary, address)) };
+	return (struct span){ .address = address,
+			      .size = x86_run_length(binary->code.machine,
+						     binary_code(binary, address)) };
 }
 
 /* Where nothing bounds a function, the sampled runs of code that touch each other stand for one. */
@@ -77,7 +79,8 @@ static bool bound_by_samples(struct binary *binary, const struct sort_item *addr
 		if (run.size && last && span_end(*last) == run.address) {
 			last->size += run.size;
 		} else if (run.size) {
-			ok = array_append(&found.symbols, ((struct symbol){ run, "" }));
+			ok = array_append(&found.symbols,
+					  ((struct symbol){ .span = run, .name = "" }));
 			last = ok ? &found.symbols.items[found.symbols.count - 1].span : NULL;
 		}
 	}

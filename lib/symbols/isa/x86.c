@@ -217,7 +217,7 @@ struct instruction_text x86_format(uint32_t machine, struct pebt_bytes code, uin
 	};
 	ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT];
 	ZydisDecoder decoder = decoder_for(machine);
-	struct instruction_text result = { "" };
+	struct instruction_text result = { .text = "" };
 	ZydisDecodedInstruction decoded;
 	ZydisFormatter formatter;
 

@@ -16,7 +16,8 @@ enum {
 /* What is left of some code after its first bytes, of which there must be that many. */
 static inline struct pebt_bytes code_after(struct pebt_bytes code, size_t size)
 {
-	return size ? (struct pebt_bytes){ code.data + size, code.size - size } : code;
+	return size ? (struct pebt_bytes){ .data = code.data + size, .size = code.size - size }
+		    : code;
 }
 
 enum flow {

@@ -108,8 +108,9 @@ int export_object(struct export *export, struct pebt_error *err)
 						   [EXPORT_LLVM] = PLT_IS_OUTSIDE,
 						   [EXPORT_AUTOFDO] = PLT_IS_CODE };
 	struct pebt_query *query = export->query;
-	struct object_profile profile = { &query->counts, &query->symbolizer,
-					  plt_rules[export->kind] };
+	struct object_profile profile = { .counts = &query->counts,
+					  .symbolizer = &query->symbolizer,
+					  .plt_rule = plt_rules[export->kind] };
 	int ret;
 
 	query_count_branches(

@@ -38,7 +38,7 @@ static bool read_memory(const struct attachment *attachment, uint64_t address, v
 
 static enum loss stop_thread(tracee_list *threads, pid_t tid)
 {
-	struct tracee tracee = { tid };
+	struct tracee tracee = { .tid = tid };
 
 	array_each (known, threads)
 		if (known->tid == tid)
@@ -185,7 +185,7 @@ static void announce(struct family *family, const struct member *member)
 
 static enum loss try_to_attach(struct family *family, pid_t pid)
 {
-	struct attachment attachment = { family_add_member(family, NULL) };
+	struct attachment attachment = { .member = family_add_member(family, NULL) };
 	enum loss loss = attachment.member ? stop_threads(&attachment.threads, pid) : LOSS_MEMORY;
 	bool is_needless = !attachment.threads.count;
 	int cause;

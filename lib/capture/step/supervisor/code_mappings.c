@@ -14,7 +14,8 @@ static struct known_mapping describe(const struct sideband_draft *map, int32_t p
 	const struct pebt_sideband *record = &map->record;
 	const uint64_t file[] = { record->device_major, record->device_minor, record->inode,
 				  record->start - record->offset };
-	struct known_mapping mapping = { { record->start, record->length } };
+	struct known_mapping mapping = { .span = { .address = record->start,
+						   .size = record->length } };
 
 	mapping.is_anonymous = path_is_anonymous(map->object.path);
 	mapping.may_change =
@@ -47,9 +48,11 @@ static bool add_entries(struct family *family, const struct contents *contents,
 			if (segment->executable && span_holds(segment->span, address) &&
 			    symbol_is_called(symbol->name, demangle(symbol->name, &names),
 					     family->orders->within))
-				ok &= key_table_add(&family->entries_within,
-						    &((struct sum_key){
-							    source, address + bias })) != KEY_NONE;
+				ok &= key_table_add(
+					      &family->entries_within,
+					      &((struct sum_key){ .first = source,
+								  .second = address + bias })) !=
+				      KEY_NONE;
 		}
 	}
 	ok &= !names.failed;
@@ -83,7 +86,8 @@ bool code_mappings_is_entry_within(const struct family *family, const struct kno
 				   uint64_t pc)
 {
 	return key_table_find(&family->entries_within,
-			      &((struct sum_key){ mapping->source, pc })) != KEY_NONE;
+			      &((struct sum_key){ .first = mapping->source, .second = pc })) !=
+	       KEY_NONE;
 }
 
 /* Gives the number of the same mapping, or 0. Those that it has replaced are forgotten. */

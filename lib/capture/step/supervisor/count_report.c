@@ -29,7 +29,8 @@ struct report {
 
 static struct code_address start_of(const struct fragment_record *fragment)
 {
-	return fragment ? (struct code_address){ fragment->pc, fragment->mapping }
+	return fragment ? (struct code_address){ .address = fragment->pc,
+						 .mapping = fragment->mapping }
 			: (struct code_address){ 0 };
 }
 
@@ -57,7 +58,9 @@ static const struct fragment_record *add_reach(struct report *report, struct poi
 			code_records_fragment(report->records, point->fragment);
 
 		report->failed |= !array_append(&report->reaches,
-						((struct reach){ fragment, point->count, count }));
+						((struct reach){ .fragment = fragment,
+								 .instructions = point->count,
+								 .count = count }));
 		point = code_records_cut(report->records, fragment);
 		if (!point)
 			return fragment;
@@ -67,7 +70,7 @@ static const struct fragment_record *add_reach(struct report *report, struct poi
 static void add_return(struct report *report, const struct point_record *point, int64_t count)
 {
 	if (point && point->last_syscall)
-		sums_add(&report->returns, (struct sum_key){ point->last_syscall }, count);
+		sums_add(&report->returns, (struct sum_key){ .first = point->last_syscall }, count);
 }
 
 /* Where a signal came, as if it were a point after the last instruction that had run. */
@@ -76,7 +79,8 @@ static struct point_record point_before(const struct code_records *records, uint
 {
 	const struct fragment_record *fragment = code_records_fragment(records, number);
 	const struct point_record *other = code_records_cut(records, fragment);
-	struct point_record point = { number, other ? other->last_syscall : 0 };
+	struct point_record point = { .fragment = number,
+				      .last_syscall = other ? other->last_syscall : 0 };
 
 	for (uint64_t end = 0; end < offset && point.count < fragment->count; point.count++)
 		end += records->lengths.items[fragment->lengths + point.count];
@@ -112,8 +116,8 @@ static void add_edges(struct report *report, const struct sums *edges)
 	for (size_t i = 0; i < edges->values.count; i++) {
 		struct sum_key key = sums_key(edges, i);
 		struct junction edge = { .point = (uint32_t)key.first,
-					 (uint32_t)key.second,
-					 edges->values.items[i] };
+					 .target = (uint32_t)key.second,
+					 .count = edges->values.items[i] };
 		const struct point_record *point = code_records_point(report->records, edge.point);
 
 		if (!edge.target)
@@ -157,10 +161,11 @@ static void send_ranges(struct report *report, struct outbox *outbox, struct mes
 							   : NULL;
 			int order = arrival ? compare_addresses(arrival->at, departure->at) : 1;
 			struct counted_range range = {
-				branch_between(report->records, order ? 0 : arrival->point, 0),
-				branch_between(report->records, departure->point,
-					       departure->target),
-				(uint64_t)departure->count
+				.start = branch_between(report->records, order ? 0 : arrival->point,
+							0),
+				.end = branch_between(report->records, departure->point,
+						      departure->target),
+				.count = (uint64_t)departure->count
 			};
 
 			if (order < 0 || (!order && !arrival->count)) {
@@ -194,7 +199,7 @@ static size_t sum_fragment(const struct report *report, size_t first, struct sum
 {
 	const struct reach *reaches = report->reaches.items + first;
 	const struct fragment_record *fragment = reaches->fragment;
-	struct sum_key at = { fragment->pc, fragment->mapping };
+	struct sum_key at = { .first = fragment->pc, .second = fragment->mapping };
 	int64_t leaving[MAX_SOURCE_INSTRUCTIONS + 1] = { 0 }, running = 0;
 	size_t count = 0;
 
@@ -226,8 +231,10 @@ static void send_instructions(struct report *report, struct outbox *outbox, stru
 
 		if (count > 0)
 			report->failed |= !array_append(
-				&counted, ((struct counted_instruction){ { at.first, at.second },
-									 (uint64_t)count }));
+				&counted,
+				((struct counted_instruction){
+					.at = { .address = at.first, .mapping = at.second },
+					.count = (uint64_t)count }));
 	}
 	report->failed |= instructions.failed;
 	message.kind = MESSAGE_INSTRUCTIONS;
@@ -239,7 +246,7 @@ static void send_instructions(struct report *report, struct outbox *outbox, stru
 bool count_report(struct family *family, const struct member *member)
 {
 	const struct message message = { .thread = member->leader };
-	struct report report = { &family->records };
+	struct report report = { .records = &family->records };
 
 	add_stops(&report, &member->stops);
 	add_edges(&report, &member->edges);

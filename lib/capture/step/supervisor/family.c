@@ -26,8 +26,9 @@ static void start_serving(struct control *control)
 	static _Thread_local struct robust_list entry;
 
 	entry.next = &head.list;
-	head = (struct robust_list_head){ { &entry },
-					  (long)((uintptr_t)&control->server - (uintptr_t)&entry) };
+	head = (struct robust_list_head){ .list = { .next = &entry },
+					  .futex_offset = (long)((uintptr_t)&control->server -
+								 (uintptr_t)&entry) };
 	syscall(SYS_set_robust_list, &head, sizeof(head));
 	atomic_store(&control->server, (unsigned)gettid());
 }
@@ -102,7 +103,7 @@ static void free_seat(struct family *family, uint32_t number)
 	struct seat *seat = &family->seats.items[number];
 
 	array_free(&seat->branches);
-	*seat = (struct seat){ seat->share };
+	*seat = (struct seat){ .share = seat->share };
 	/* A process that is still running has its pairs there, and follows them. */
 	if (control_is_served(family->control) &&
 	    fallocate(family->file, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE,
@@ -132,10 +133,10 @@ void family_remove_member(struct family *family, struct member *member)
 void family_report_loss(struct family *family, struct member *member, enum loss loss)
 {
 	if (!member->has_escaped)
-		outbox_put(
-			&family->outbox,
-			(struct message){ MESSAGE_LOSS, .thread = member->leader, .value = loss },
-			NULL, 0);
+		outbox_put(&family->outbox,
+			   (struct message){
+				   .kind = MESSAGE_LOSS, .thread = member->leader, .value = loss },
+			   NULL, 0);
 	member->has_escaped = true;
 }
 

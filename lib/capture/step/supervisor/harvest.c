@@ -36,15 +36,18 @@ static uint64_t pairs_offset(uint32_t seat)
 static void harvest_pairs(struct family *family, uint32_t number)
 {
 	const struct seat *seat = &family->seats.items[number];
-	struct written_items items = { family->file, pairs_offset(number), sizeof(struct pair),
-				       COUNT_OF(seat->share->pairs) };
+	struct written_items items = { .file = family->file,
+				       .table = pairs_offset(number),
+				       .item_size = sizeof(struct pair),
+				       .count = COUNT_OF(seat->share->pairs) };
 
 	while (family->orders->settings.mode == ENGINE_COUNT && next_written(&items))
 		for (const struct pair *pair = seat->share->pairs + items.first;
 		     pair < seat->share->pairs + items.end; pair++)
 			if (pair->count)
 				sums_add(&seat->member->edges,
-					 (struct sum_key){ pair->tag & ~LAST_PAIR, pair->fragment },
+					 (struct sum_key){ .first = pair->tag & ~LAST_PAIR,
+							   .second = pair->fragment },
 					 (int64_t)pair->count);
 }
 
@@ -61,15 +64,18 @@ void harvest_all(struct family *family, uint32_t number)
 {
 	const struct seat *seat = &family->seats.items[number];
 	const struct counter_record *records = family->records.counters.items;
-	struct written_items items = { family->file,
-				       share_offset(number) + offsetof(struct share, counters),
-				       sizeof(uint64_t), family->records.counters.count };
+	struct written_items items = { .file = family->file,
+				       .table = share_offset(number) +
+						offsetof(struct share, counters),
+				       .item_size = sizeof(uint64_t),
+				       .count = family->records.counters.count };
 
 	harvest_pairs(family, number);
 	while (next_written(&items))
 		for (size_t i = items.first; i < items.end; i++)
 			if (seat->share->counters[i])
 				sums_add(&seat->member->edges,
-					 (struct sum_key){ records[i].point, records[i].target },
+					 (struct sum_key){ .first = records[i].point,
+							   .second = records[i].target },
 					 (int64_t)seat->share->counters[i]);
 }

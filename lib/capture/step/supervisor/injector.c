@@ -125,7 +125,10 @@ static uint64_t set_up_thread(const struct injection *injection, const struct tr
 enum loss inject(struct family *family, struct member *member, struct tracee *threads, size_t count,
 		 uint64_t earlier_region)
 {
-	struct injection injection = { family, member, threads, find_syscall_code(member) };
+	struct injection injection = { .family = family,
+				       .member = member,
+				       .caller = threads,
+				       .syscall_code = find_syscall_code(member) };
 	struct settings settings = family->orders->settings;
 	u64_array areas = { 0 };
 	bool ok;

@@ -26,7 +26,7 @@ static bool leave_exec(struct tracee *tracee)
 
 bool launch_await_command(struct tracee *tracee)
 {
-	enum tracee_stop stop = STOP_INTERRUPTED;
+	enum tracee_stop stop = tracee_await(PTRACE_CONT, &tracee->tid);
 
 	while (stop != STOP_ENDED && stop != STOP_EXEC)
 		stop = tracee_run(stop == STOP_JOB_CONTROL ? PTRACE_LISTEN : PTRACE_CONT,
@@ -119,7 +119,7 @@ void launch_program(struct family *family, struct tracee *tracee)
 			    (struct message){ .thread = member->leader, .time = member->birth },
 			    &draft);
 	/* One that has been killed meanwhile has run nothing. */
-	if (loss && tracee_read(&(struct tracee){ tracee->tid }))
+	if (loss && tracee_read(&(struct tracee){ .tid = tracee->tid }))
 		family_report_loss(family, member, loss);
 	if (loss)
 		family_remove_member(family, member);

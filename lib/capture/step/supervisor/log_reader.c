@@ -25,9 +25,11 @@ static void report(struct family *family, const struct seat *seat, enum pebt_sid
 static void send_branches(struct family *family, struct seat *seat, enum message_kind kind,
 			  uint64_t period)
 {
-	outbox_put_list(&family->outbox,
-			(struct message){ kind, .thread = seat->thread, seat->time, period },
-			seat->branches.items, seat->branches.count, sizeof(*seat->branches.items));
+	outbox_put_list(
+		&family->outbox,
+		(struct message){
+			.kind = kind, .thread = seat->thread, .time = seat->time, .value = period },
+		seat->branches.items, seat->branches.count, sizeof(*seat->branches.items));
 	seat->branches.count = 0;
 }
 
@@ -102,7 +104,8 @@ bool log_drain(struct family *family, struct seat *seat)
 		if (kind == LOG_SAMPLE)
 			send_branches(family, seat, MESSAGE_STACK, value);
 		if (kind == LOG_INTERRUPTED || kind == LOG_RESUMED)
-			sums_add(&seat->member->stops, (struct sum_key){ high, low },
+			sums_add(&seat->member->stops,
+				 (struct sum_key){ .first = high, .second = low },
 				 kind == LOG_RESUMED ? -1 : 1);
 	}
 	atomic_store(&share->log_tail, tail);

@@ -79,8 +79,9 @@ static enum loss run_errand(struct errand *errand)
 
 static enum loss follow_exec(void *supervisor, pid_t tid, uint64_t signal_mask)
 {
-	return run_errand(
-		&(struct errand){ supervisor, BEGIN_EXEC, { tid, .signal_mask = signal_mask } });
+	return run_errand(&(struct errand){ .supervisor = supervisor,
+					    .beginning = BEGIN_EXEC,
+					    .tracee = { .tid = tid, .signal_mask = signal_mask } });
 }
 
 static void serve(struct supervisor *supervisor, struct family *family)
@@ -90,7 +91,10 @@ static void serve(struct supervisor *supervisor, struct family *family)
 	pthread_mutex_lock(&supervisor->lock);
 	is_listed = array_append(&supervisor->controls, family->control);
 	pthread_mutex_unlock(&supervisor->lock);
-	server_run(&(struct server){ family, &supervisor->is_stopping, follow_exec, supervisor });
+	server_run(&(struct server){ .family = family,
+				     .is_stopping = &supervisor->is_stopping,
+				     .follow_exec = follow_exec,
+				     .context = supervisor });
 	pthread_mutex_lock(&supervisor->lock);
 	for (size_t i = supervisor->controls.count; is_listed && i-- > 0;)
 		if (supervisor->controls.items[i] == family->control)
@@ -115,9 +119,10 @@ static void *run_family(void *argument)
 {
 	struct errand *errand = argument;
 	struct supervisor *supervisor = errand->supervisor;
-	struct family family = { supervisor->orders,
-				 { supervisor->socket, &supervisor->socket_lock },
-				 &supervisor->mapping_count };
+	struct family family = { .orders = supervisor->orders,
+				 .outbox = { .socket = supervisor->socket,
+					     .lock = &supervisor->socket_lock },
+				 .mapping_count = &supervisor->mapping_count };
 	enum beginning beginning = errand->beginning;
 	struct tracee tracee = errand->tracee;
 	bool is_busy = beginning != BEGIN_COMMAND && become_busy(supervisor);
@@ -199,7 +204,8 @@ static void stand_apart(int socket)
 static void report_outcome(struct outbox *outbox, const struct errand *errand)
 {
 	outbox_put(outbox,
-		   (struct message){ MESSAGE_OUTCOME, .thread.pid = errand->tracee.tid,
+		   (struct message){ .kind = MESSAGE_OUTCOME,
+				     .thread.pid = errand->tracee.tid,
 				     .value = errand->loss },
 		   &errand->cause, sizeof(errand->cause));
 	outbox_send(outbox);
@@ -207,13 +213,15 @@ static void report_outcome(struct outbox *outbox, const struct errand *errand)
 
 void supervisor_run(const struct orders *orders, int socket)
 {
-	struct supervisor supervisor = { orders, socket, PTHREAD_MUTEX_INITIALIZER,
+	struct supervisor supervisor = { .orders = orders,
+					 .socket = socket,
+					 .socket_lock = PTHREAD_MUTEX_INITIALIZER,
 					 .lock = PTHREAD_MUTEX_INITIALIZER,
 					 .has_fewer = PTHREAD_COND_INITIALIZER };
-	struct errand errand = { &supervisor,
-				 orders->is_running ? BEGIN_RUNNING : BEGIN_COMMAND,
-				 { orders->pid } };
-	struct outbox outbox = { socket, &supervisor.socket_lock };
+	struct errand errand = { .supervisor = &supervisor,
+				 .beginning = orders->is_running ? BEGIN_RUNNING : BEGIN_COMMAND,
+				 .tracee = { .tid = orders->pid } };
+	struct outbox outbox = { .socket = socket, .lock = &supervisor.socket_lock };
 	char byte;
 
 	stand_apart(socket);

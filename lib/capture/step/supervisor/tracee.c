@@ -23,11 +23,10 @@ bool tracee_seize(pid_t tid)
 			      PTRACE_O_TRACEEXEC | PTRACE_O_TRACEEXIT | PTRACE_O_TRACESYSGOOD);
 }
 
-enum tracee_stop tracee_run(int request, pid_t *tid)
+enum tracee_stop tracee_await(int request, pid_t *tid)
 {
 	int status;
 
-	tracee_request(request, *tid, 0, 0);
 	for (pid_t stopped; (stopped = waitpid(-1, &status, __WALL | __WNOTHREAD)) > 0;) {
 		int event = status >> 16, signal = WSTOPSIG(status);
 
@@ -54,6 +53,12 @@ enum tracee_stop tracee_run(int request, pid_t *tid)
 	return STOP_ENDED;
 }
 
+enum tracee_stop tracee_run(int request, pid_t *tid)
+{
+	tracee_request(request, *tid, 0, 0);
+	return tracee_await(request, tid);
+}
+
 bool tracee_read(struct tracee *tracee)
 {
 	return tracee_request(PTRACE_GETREGS, tracee->tid, 0, (uintptr_t)&tracee->registers) &&
@@ -71,7 +76,9 @@ static bool write_state(const struct tracee *tracee)
 int64_t tracee_system_call(const struct tracee *tracee, uint64_t code, uint64_t number,
 			   const uint64_t arguments[6])
 {
-	struct tracee caller = { tracee->tid, tracee->registers, UINT64_MAX };
+	struct tracee caller = { .tid = tracee->tid,
+				 .registers = tracee->registers,
+				 .signal_mask = UINT64_MAX };
 	struct user_regs_struct *r = &caller.registers;
 
 	r->rip = code;

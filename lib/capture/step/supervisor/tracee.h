@@ -35,6 +35,10 @@ bool tracee_seize(pid_t tid);
  */
 enum tracee_stop tracee_run(int request, pid_t *tid);
 
+/* The same for one that has not been seen to stop. It may have, and a request would set it going.
+ */
+enum tracee_stop tracee_await(int request, pid_t *tid);
+
 /* Reads its registers and its signal mask. */
 bool tracee_read(struct tracee *tracee);
 

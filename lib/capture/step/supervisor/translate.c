@@ -55,11 +55,15 @@ static enum loss add_fragment(struct job *job, const struct known_mapping *mappi
 	if (add_entrance(job, facts))
 		return LOSS_MEMORY;
 	put_fragment(&job->assembler,
-		     &(struct fragment_plan){
-			     &job->source, record->first_point, record->first_counter,
-			     is_unrecorded, mapping->may_change,
-			     is_unrecorded && code_mappings_is_entry_within(job->family, mapping,
-									    request->pc) });
+		     &(struct fragment_plan){ .source = &job->source,
+					      .first_point = record->first_point,
+					      .first_counter = record->first_counter,
+					      .is_unrecorded = is_unrecorded,
+					      .checks_itself = mapping->may_change,
+					      .is_function_within =
+						      is_unrecorded &&
+						      code_mappings_is_entry_within(
+							      job->family, mapping, request->pc) });
 	return LOSS_NONE;
 }
 
@@ -90,12 +94,15 @@ static enum loss translate_code(struct job *job, struct member *member)
 		return loss;
 	}
 	mapping = &family->mappings.items[number - 1];
-	reader = (struct code_reader){ member->memory, mapping->span, mapping->may_change,
-				       pages_for(job, member) };
+	reader = (struct code_reader){ .memory = member->memory,
+				       .mapping = mapping->span,
+				       .may_change = mapping->may_change,
+				       .pages = pages_for(job, member) };
 	if (mapping->may_change || mapping->is_anonymous)
 		reader.pages = NULL;
-	job->out.mapping =
-		(struct code_mapping){ mapping->span.address, span_end(mapping->span), number };
+	job->out.mapping = (struct code_mapping){ .start = mapping->span.address,
+						  .end = span_end(mapping->span),
+						  .number = number };
 	if (job->request.lineage >= FIRST_POINT &&
 	    !code_records_point(&family->records, job->request.lineage))
 		return LOSS_INSTRUCTION;
@@ -113,12 +120,12 @@ enum loss translate(struct family *family, struct member *member, struct mailbox
 
 	job.family = family;
 	job.request = mailbox->request;
-	job.assembler = (struct assembler){ &job.out,
-					    family->region,
-					    job.request.place,
-					    job.request.first_exit,
-					    job.request.fragment,
-					    &family->orders->settings };
+	job.assembler = (struct assembler){ .out = &job.out,
+					    .region = family->region,
+					    .place = job.request.place,
+					    .first_exit = job.request.first_exit,
+					    .fragment = job.request.fragment,
+					    .settings = &family->orders->settings };
 	memset(&job.out, 0, head_size);
 	loss = job.request.is_known_good ? add_entrance(&job, &job.request.known)
 					 : translate_code(&job, member);

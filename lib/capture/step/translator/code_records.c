@@ -28,7 +28,8 @@ uint32_t code_records_add_counter(struct code_records *records, uint32_t point, 
 
 	if (number >= MAX_COUNTERS || !array_extend(&records->counters, number + 1))
 		return KEY_NONE;
-	records->counters.items[number] = (struct counter_record){ point, target };
+	records->counters.items[number] =
+		(struct counter_record){ .point = point, .target = target };
 	return number;
 }
 
@@ -37,7 +38,8 @@ static bool add_points(struct code_records *records, const struct source_fragmen
 {
 	const struct point_record *cut =
 		code_records_cut(records, &records->fragments.items[fragment]);
-	struct point_record point = { fragment, cut ? cut->last_syscall : 0 };
+	struct point_record point = { .fragment = fragment,
+				      .last_syscall = cut ? cut->last_syscall : 0 };
 
 	for (const struct source_instruction *at = source->instructions;
 	     at < source->instructions + source->count; at++) {

@@ -398,8 +398,9 @@ static void put_ending(struct emitter *at)
 void put_fragment(struct assembler *as, const struct fragment_plan *plan)
 {
 	const struct source_fragment *source = plan->source;
-	struct emitter at = { as, plan, .point = plan->first_point,
-			      .counter = plan->first_counter };
+	struct emitter at = {
+		.as = as, .plan = plan, .point = plan->first_point, .counter = plan->first_counter
+	};
 
 	add_exit(as, (struct exit){ .kind = EXIT_GATE });
 	as->out->fragment.entry = here(as);

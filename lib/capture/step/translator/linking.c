@@ -183,9 +183,11 @@ static bool counts_pairs(const struct search *search)
 static struct search begin_search(struct assembler *as, uint32_t number, bool is_unrecorded)
 {
 	const struct exit *exit = exit_numbered(as, number);
-	struct search search = { as, number,
-				 pair_tag(as->settings->mode, is_unrecorded, exit->point),
-				 is_unrecorded, spilled_mark(MARK_TAKEN, number) };
+	struct search search = { .as = as,
+				 .exit = number,
+				 .tag = pair_tag(as->settings->mode, is_unrecorded, exit->point),
+				 .is_unrecorded = is_unrecorded,
+				 .mark = spilled_mark(MARK_TAKEN, number) };
 
 	mark_exit(as, MARK_TAKEN, number, 1 << RDX);
 	put_spill_frame(as, (struct mark){ .kind = MARK_TAKEN, .owner = number });

@@ -1,0 +1,172 @@
+/* SPDX-License-Identifier: MIT */
+/* The calls of <pebt/query.h>, on a trace whose counts the test knows. */
+#include <pebt/query.h>
+#include <pebt/writer.h>
+#include <string.h>
+
+#include "../support/tap.h"
+#include "model/description.h"
+
+enum {
+	SAMPLES = 10,
+	PERIOD = 7,
+	START = 0x1000,
+	OFFSET = 0x4000
+};
+
+struct seen {
+	uint64_t samples, entries, branches, count, weight;
+	struct pebt_location from;
+};
+
+/* Sample N is of process N % 2, and its stack has one branch three times. */
+static void write_trace(void)
+{
+	struct pebt_mapping mapping = {
+		.start = START, .length = 0x1000, .offset = OFFSET, .object = 1
+	};
+	const struct pebt_branch branch = {
+		.from = START + 8, .to = START, .from_mapping = &mapping, .to_mapping = &mapping
+	};
+	const struct pebt_branch branches[] = { branch, branch, branch };
+	struct pebt_sample sample = { .size = sizeof(sample),
+				      .has = PEBT_HAS_THREAD | PEBT_HAS_PERIOD,
+				      .period = PERIOD,
+				      .branches = branches,
+				      .branch_count = 3 };
+	struct description description;
+	struct pebt_writer *writer;
+	struct pebt_event *event;
+
+	description_init(&description);
+	description_add_to_id(&description, "id", 2);
+	event = description_add_event(&description);
+	event->name = "laps";
+	event->branch_source = PEBT_BRANCHES_STACK;
+	CHECK_EQUAL(pebt_writer_open(scratch_path(), NULL, &writer, NULL), 0);
+	CHECK_EQUAL(pebt_writer_set_recording(writer, description_view(&description), NULL), 0);
+	CHECK_EQUAL(
+		pebt_writer_add_object(writer,
+				       &(struct pebt_object){ .size = sizeof(struct pebt_object),
+							      .path = "/no/such/file" },
+				       NULL),
+		1);
+	for (int i = 0; i < SAMPLES; i++) {
+		sample.pid = sample.tid = i % 2;
+		CHECK_EQUAL(pebt_writer_add_sample(writer, &sample, NULL), 0);
+	}
+	CHECK_EQUAL(pebt_writer_finish(writer, NULL), 0);
+	pebt_writer_close(writer);
+	description_free(&description);
+}
+
+static struct pebt_query *open_query(void)
+{
+	const char *path = scratch_path();
+	struct pebt_query *query;
+
+	write_trace();
+	CHECK_EQUAL(pebt_query_open(&path, 1, NULL, &query, NULL), 0);
+	return query;
+}
+
+static int take_sample(void *context, const struct pebt_sample *sample, uint32_t event,
+		       struct pebt_error *err)
+{
+	struct seen *seen = context;
+
+	(void)event, (void)err;
+	seen->samples++;
+	seen->entries += sample->branch_count;
+	return 0;
+}
+
+static int take_branch(void *context, const struct pebt_counted_branch *branch,
+		       struct pebt_error *err)
+{
+	struct seen *seen = context;
+
+	(void)err;
+	seen->branches++;
+	seen->count += branch->count;
+	seen->weight += branch->weight;
+	seen->from = branch->from;
+	return 0;
+}
+
+static void two_analyses_get_the_selected_samples_and_their_branches(void)
+{
+	struct seen seen = { 0 };
+	const struct pebt_analysis samples = { .size = sizeof(samples),
+					       .needs = PEBT_NEEDS_STACKS,
+					       .context = &seen,
+					       .take_sample = take_sample };
+	const struct pebt_analysis branches = { .size = sizeof(branches),
+						.context = &seen,
+						.take_branch = take_branch };
+	struct pebt_query *query = open_query();
+	struct pebt_symbol symbol;
+	const char *file;
+	uint32_t line;
+
+	CHECK_EQUAL(pebt_query_select(query, "pid", "1", NULL), 0);
+	CHECK_EQUAL(pebt_query_add(query, &samples, NULL), 0);
+	CHECK_EQUAL(pebt_query_add(query, &branches, NULL), 0);
+	CHECK_EQUAL(pebt_query_run(query, NULL), 0);
+	CHECK(seen.samples == SAMPLES / 2 && seen.entries == 3 * seen.samples);
+	CHECK(seen.branches == 1 && seen.count == seen.entries &&
+	      seen.weight == PERIOD * seen.count);
+	CHECK(strcmp(pebt_query_event(query, 0)->name, "laps") == 0 && !pebt_query_event(query, 1));
+	CHECK_EQUAL(pebt_query_symbol(query, seen.from, &symbol, NULL), 0);
+	CHECK(strcmp(symbol.object, "/no/such/file") == 0 && !symbol.name);
+	CHECK(symbol.address == OFFSET + 8 && symbol.start.offset == UINT64_MAX);
+	CHECK(pebt_query_line(query, seen.from, &file, &line, NULL) == 0 && !file);
+	pebt_query_close(query);
+}
+
+static int give_up(void *context, const struct pebt_sample *sample, uint32_t event,
+		   struct pebt_error *err)
+{
+	take_sample(context, sample, event, err);
+	return -PEBT_ELIMIT;
+}
+
+static void an_analysis_that_fails_ends_the_run(void)
+{
+	struct seen seen = { 0 };
+	const struct pebt_analysis analysis = { .size = sizeof(analysis),
+						.context = &seen,
+						.take_sample = give_up };
+	struct pebt_query *query = open_query();
+
+	CHECK_EQUAL(pebt_query_add(query, &analysis, NULL), 0);
+	CHECK(pebt_query_run(query, NULL) == -PEBT_ELIMIT && seen.samples == 1);
+	pebt_query_close(query);
+}
+
+static void calls_out_of_turn_are_refused(void)
+{
+	struct pebt_query *query = open_query();
+	struct pebt_symbol symbol;
+	struct pebt_error err;
+
+	CHECK(pebt_query_select(query, "colour", "red", &err) == -PEBT_EINVAL);
+	CHECK_CONTAINS(err.text, "colour");
+	CHECK(pebt_query_symbol(query, (struct pebt_location){ 0 }, &symbol, NULL) == -PEBT_EINVAL);
+	CHECK_EQUAL(pebt_query_run(query, NULL), 0);
+	CHECK(pebt_query_symbol(query, (struct pebt_location){ .object = 2 }, &symbol, NULL) ==
+	      -PEBT_EINVAL);
+	CHECK(pebt_query_select(query, "pid", "1", NULL) == -PEBT_EINVAL);
+	CHECK(pebt_query_run(query, NULL) == -PEBT_EINVAL);
+	pebt_query_close(query);
+}
+
+int main(void)
+{
+	static const struct test tests[] = {
+		TEST(two_analyses_get_the_selected_samples_and_their_branches),
+		TEST(an_analysis_that_fails_ends_the_run), TEST(calls_out_of_turn_are_refused)
+	};
+
+	return RUN_TESTS(tests);
+}
