@@ -19,4 +19,4 @@ include format-spec/Makefile.am
 # For linters that are run from the top of the source tree.
 .PHONY: print-flags
 print-flags:
-	@echo '$(DEFS) $(subst $(srcdir)/,,$(AM_CPPFLAGS)) $(AM_CFLAGS)'
+	@echo '$(DEFS) $(subst $(srcdir)/,,$(AM_CPPFLAGS)) -I$(abs_builddir) $(AM_CFLAGS)'

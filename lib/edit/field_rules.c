@@ -6,8 +6,9 @@
 #include <string.h>
 
 /* clang-format off */
-#define RULE(treatment, member, kind) \
-	{ treatment, offsetof(struct OWNER, member), sizeof((struct OWNER){ 0 }.member), kind }
+#define RULE(how, member, private_kind) \
+	{ .treatment = (how), .kind = (private_kind), .offset = offsetof(struct OWNER, member), \
+	  .size = sizeof((struct OWNER){ 0 }.member) }
 #define PUBLIC(member) RULE(TREATMENT_PUBLIC, member, 0)
 #define PRIVATE(member, kind) RULE(TREATMENT_PRIVATE, member, PRIVATE_##kind)
 #define REWRITTEN(member) RULE(TREATMENT_REWRITTEN, member, 0)

@@ -44,8 +44,8 @@ enum treatment {
 
 struct field_rule {
 	enum treatment treatment;
-	size_t offset, size;
 	enum private_kind kind;
+	size_t offset, size;
 };
 
 extern const struct field_rule recording_rules[], cpu_rules[], core_type_rules[], event_rules[],

@@ -42,7 +42,7 @@ test_the_headers_give_the_release() {
 
 test_the_library_never_prints_or_exits() {
 	find_library
-	is_empty "$(nm -D --undefined-only "$library" | grep -Ew '_*(v?f?printf|puts|perror|exit|abort)(_chk)?|std(out|err)')"
+	is_empty "$(nm -D --undefined-only "$library" | sed -nE '/\b(_*(v?f?printf|puts|perror|exit|abort)(_chk)?|std(out|err))\b/p')"
 }
 
 test_links_run_their_commands() {

@@ -55,13 +55,19 @@ const char *scratch_path(void)
 
 int run_tests(const struct test *tests, size_t count)
 {
-	printf("1..%zu\n", count);
+	const char *wanted = getenv("CASE");
+	size_t done = 0;
+
 	for (size_t i = 0; i < count; i++) {
+		if (wanted && !strstr(tests[i].name, wanted))
+			continue;
+		done++;
 		current_test = tests[i].name;
 		tests[i].run();
 		printf("ok - %s\n", current_test);
 		fflush(stdout);
 	}
+	printf("1..%zu\n", done);
 	remove_scratch();
 	return EXIT_SUCCESS;
 }

@@ -118,7 +118,7 @@ static void put_value_name(struct buffer *out, const struct option_spec *spec)
 	const char *separator = "";
 
 	put_plain(out, spec->value ? spec->value : "");
-	for (size_t i = 0; i < spec->choice_count; i++) {
+	for (size_t i = 0; spec->choices && i < spec->choice_count; i++) {
 		if (!spec->choices[i])
 			continue;
 		put_format(out, "%s%s", separator, spec->choices[i]);

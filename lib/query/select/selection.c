@@ -92,20 +92,6 @@ unsigned selection_on_object(const struct selection *selection, const char *path
 	return criterion_on_names(&selection->criteria[SELECT_OBJECT], names, COUNT_OF(names));
 }
 
-/* Other brackets are those of "(anonymous namespace)", "operator()", and Go's "main.(*T).f". */
-static struct word without_parameters(const char *name)
-{
-	for (const char *bracket = name; (bracket = strchr(bracket, '(')); bracket++) {
-		struct word before = { .text = name, .size = (size_t)(bracket - name) },
-			    rest = word_of(bracket);
-
-		if (!word_take_prefix(&rest, "(anonymous ") && !word_take_suffix(&before, ".") &&
-		    !word_take_suffix(&before, "operator"))
-			return before;
-	}
-	return (struct word){ .text = name, .size = symbol_base_length(name) };
-}
-
 /* A name may be given without its parameters, or without a compiler's suffix such as ".cold". */
 unsigned selection_on_symbol(const struct selection *selection, const char *mangled,
 			     const char *plain)
@@ -114,7 +100,7 @@ unsigned selection_on_symbol(const struct selection *selection, const char *mang
 	const char *const names[] = { mangled, plain, plain ? bare : NULL };
 
 	if (plain)
-		word_copy(without_parameters(plain), bare, sizeof(bare));
+		word_copy(symbol_without_parameters(plain), bare, sizeof(bare));
 	return criterion_on_names(&selection->criteria[SELECT_SYMBOL], names, COUNT_OF(names));
 }
 

@@ -29,83 +29,40 @@ static void dump_address(struct fields *out, const char *object_field, const cha
 static void dump_details(struct fields *out, const struct pebt_sample *sample,
 			 const struct catalog *catalog)
 {
-	const struct {
-		const char *name;
-		uint32_t has;
-		bool is_word;
-		uint64_t value;
-	} details[] = {
-		{ .name = "hw_index",
-		  .has = PEBT_HAS_HW_INDEX,
-		  .is_word = true,
-		  .value = sample->hw_index },
-		{ .name = "data_address",
-		  .has = PEBT_HAS_DATA_ADDRESS,
-		  .is_word = true,
-		  .value = sample->data_address },
-		{ .name = "physical_address",
-		  .has = PEBT_HAS_PHYSICAL_ADDRESS,
-		  .is_word = true,
-		  .value = sample->physical_address },
-		{ .name = "data_source",
-		  .has = PEBT_HAS_DATA_SOURCE,
-		  .is_word = true,
-		  .value = sample->data_source },
-		{ .name = "raw_data_source",
-		  .has = PEBT_HAS_RAW_DATA_SOURCE,
-		  .is_word = true,
-		  .value = sample->raw_data_source },
-		{ .name = "latency",
-		  .has = PEBT_HAS_LATENCY,
-		  .is_word = false,
-		  .value = sample->latency },
-		{ .name = "instruction_latency",
-		  .has = PEBT_HAS_INSTRUCTION_LATENCY,
-		  .is_word = false,
-		  .value = sample->instruction_latency },
-		{ .name = "retire_latency",
-		  .has = PEBT_HAS_RETIRE_LATENCY,
-		  .is_word = false,
-		  .value = sample->retire_latency },
-		{ .name = "transaction",
-		  .has = PEBT_HAS_TRANSACTION,
-		  .is_word = true,
-		  .value = sample->transaction },
-		{ .name = "counter_mask",
-		  .has = PEBT_HAS_COUNTER_MASK,
-		  .is_word = true,
-		  .value = sample->counter_mask },
-		{ .name = "tsc", .has = PEBT_HAS_TSC, .is_word = true, .value = sample->tsc },
-		{ .name = "repeat",
-		  .has = PEBT_HAS_REPEAT,
-		  .is_word = false,
-		  .value = sample->repeat },
-		{ .name = "data_page_size",
-		  .has = PEBT_HAS_DATA_PAGE_SIZE,
-		  .is_word = false,
-		  .value = sample->data_page_size },
-		{ .name = "code_page_size",
-		  .has = PEBT_HAS_CODE_PAGE_SIZE,
-		  .is_word = false,
-		  .value = sample->code_page_size },
-		{ .name = "cgroup",
-		  .has = PEBT_HAS_CGROUP,
-		  .is_word = true,
-		  .value = sample->cgroup },
-		{ .name = "time_enabled",
-		  .has = PEBT_HAS_TIME_ENABLED,
-		  .is_word = false,
-		  .value = sample->time_enabled },
-		{ .name = "time_running",
-		  .has = PEBT_HAS_TIME_RUNNING,
-		  .is_word = false,
-		  .value = sample->time_running },
-	};
-
-	for (size_t i = 0; i < COUNT_OF(details); i++)
-		if (sample->has & details[i].has)
-			(details[i].is_word ? field_hex : field_number)(out, details[i].name, true,
-									details[i].value);
+	if (sample->has & PEBT_HAS_HW_INDEX)
+		field_hex(out, "hw_index", true, sample->hw_index);
+	if (sample->has & PEBT_HAS_DATA_ADDRESS)
+		field_hex(out, "data_address", true, sample->data_address);
+	if (sample->has & PEBT_HAS_PHYSICAL_ADDRESS)
+		field_hex(out, "physical_address", true, sample->physical_address);
+	if (sample->has & PEBT_HAS_DATA_SOURCE)
+		field_hex(out, "data_source", true, sample->data_source);
+	if (sample->has & PEBT_HAS_RAW_DATA_SOURCE)
+		field_hex(out, "raw_data_source", true, sample->raw_data_source);
+	if (sample->has & PEBT_HAS_LATENCY)
+		field_number(out, "latency", true, sample->latency);
+	if (sample->has & PEBT_HAS_INSTRUCTION_LATENCY)
+		field_number(out, "instruction_latency", true, sample->instruction_latency);
+	if (sample->has & PEBT_HAS_RETIRE_LATENCY)
+		field_number(out, "retire_latency", true, sample->retire_latency);
+	if (sample->has & PEBT_HAS_TRANSACTION)
+		field_hex(out, "transaction", true, sample->transaction);
+	if (sample->has & PEBT_HAS_COUNTER_MASK)
+		field_hex(out, "counter_mask", true, sample->counter_mask);
+	if (sample->has & PEBT_HAS_TSC)
+		field_hex(out, "tsc", true, sample->tsc);
+	if (sample->has & PEBT_HAS_REPEAT)
+		field_number(out, "repeat", true, sample->repeat);
+	if (sample->has & PEBT_HAS_DATA_PAGE_SIZE)
+		field_number(out, "data_page_size", true, sample->data_page_size);
+	if (sample->has & PEBT_HAS_CODE_PAGE_SIZE)
+		field_number(out, "code_page_size", true, sample->code_page_size);
+	if (sample->has & PEBT_HAS_CGROUP)
+		field_hex(out, "cgroup", true, sample->cgroup);
+	if (sample->has & PEBT_HAS_TIME_ENABLED)
+		field_number(out, "time_enabled", true, sample->time_enabled);
+	if (sample->has & PEBT_HAS_TIME_RUNNING)
+		field_number(out, "time_running", true, sample->time_running);
 	if (sample->has & PEBT_HAS_DATA_ADDRESS)
 		dump_address(out, "data_object", "data_offset", sample->data_address,
 			     sample->data_mapping, catalog);

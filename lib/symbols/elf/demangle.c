@@ -77,3 +77,17 @@ bool symbol_is_called(const char *name, const char *demangled, const char *wante
 {
 	return strcmp(name, wanted) == 0 || is_short_for(wanted, demangled);
 }
+
+/* Other brackets are those of "(anonymous namespace)", "operator()", and Go's "main.(*T).f". */
+struct word symbol_without_parameters(const char *name)
+{
+	for (const char *bracket = name; (bracket = strchr(bracket, '(')); bracket++) {
+		struct word before = { .text = name, .size = (size_t)(bracket - name) },
+			    rest = word_of(bracket);
+
+		if (!word_take_prefix(&rest, "(anonymous ") && !word_take_suffix(&before, ".") &&
+		    !word_take_suffix(&before, "operator"))
+			return before;
+	}
+	return (struct word){ .text = name, .size = symbol_base_length(name) };
+}

@@ -70,7 +70,8 @@ uint32_t code_records_add_fragment(struct code_records *records,
 
 	if (!number || number < records->fragments.count)
 		return number;
-	if (records->points.count > MAX_POINTS || !array_extend(&records->points, FIRST_POINT) ||
+	if (records->points.count > MAX_POINTS || !array_reserve(&records->points, FIRST_POINT) ||
+	    !array_extend(&records->points, FIRST_POINT) ||
 	    !array_extend(&records->fragments, number + 1))
 		return 0;
 	records->fragments.items[number] =

@@ -129,7 +129,7 @@ static void put_literal(struct emitter *at, uint32_t distance_place)
 {
 	if (!distance_place)
 		return;
-	put_no_ops(at->as, -here(at->as) % sizeof(at->next));
+	put_no_ops(at->as, (sizeof(at->next) - here(at->as) % sizeof(at->next)) % sizeof(at->next));
 	land_distance(at->as, distance_place);
 	put_64(at->as, at->next);
 }
