@@ -219,37 +219,37 @@ lib_libtoolkit_a_SOURCES = \
 if CAPTURE
 pkginclude_HEADERS += kmod/pebt_device.h
 lib_libtoolkit_a_SOURCES += \
-	lib/capture/child.c lib/capture/child.h \
-	lib/capture/cpuid.c lib/capture/cpuid.h \
-	lib/capture/device_cpu.c lib/capture/device_cpu.h \
-	lib/capture/device_source.c \
-	lib/capture/drainer.c lib/capture/drainer.h \
-	lib/capture/event_names.c lib/capture/event_names.h \
-	lib/capture/event_spec.c lib/capture/event_spec.h \
-	lib/capture/group_sentinel.c lib/capture/group_sentinel.h \
-	lib/capture/kallsyms.c lib/capture/kallsyms.h \
-	lib/capture/kernel_maps.c lib/capture/kernel_maps.h \
-	lib/capture/live_objects.c lib/capture/live_objects.h \
-	lib/capture/machine.c lib/capture/machine.h \
-	lib/capture/output_guard.c lib/capture/output_guard.h \
-	lib/capture/own_process.c lib/capture/own_process.h \
-	lib/capture/perf_attr.c lib/capture/perf_attr.h \
-	lib/capture/perf_counters.c lib/capture/perf_counters.h \
-	lib/capture/perf_feed.c lib/capture/perf_feed.h \
-	lib/capture/perf_plan.c lib/capture/perf_plan.h \
-	lib/capture/perf_ring.c lib/capture/perf_ring.h \
-	lib/capture/perf_source.c \
-	lib/capture/perf_totals.c lib/capture/perf_totals.h \
-	lib/capture/pfm.c lib/capture/pfm.h \
-	lib/capture/pmus.c lib/capture/pmus.h \
-	lib/capture/process_maps.c lib/capture/process_maps.h \
-	lib/capture/recorder.c lib/capture/recorder.h \
-	lib/capture/running.c lib/capture/running.h \
-	lib/capture/sampling.c lib/capture/sampling.h \
-	lib/capture/simple_pebs_source.c \
-	lib/capture/source.h \
-	lib/capture/source_choice.c lib/capture/source_choice.h \
-	lib/capture/survey.c lib/capture/survey.h \
-	lib/capture/system_files.c lib/capture/system_files.h
+	lib/capture/device/device_cpu.c lib/capture/device/device_cpu.h \
+	lib/capture/device/device_source.c \
+	lib/capture/device/simple_pebs_source.c \
+	lib/capture/perf/drainer.c lib/capture/perf/drainer.h \
+	lib/capture/perf/perf_attr.c lib/capture/perf/perf_attr.h \
+	lib/capture/perf/perf_counters.c lib/capture/perf/perf_counters.h \
+	lib/capture/perf/perf_feed.c lib/capture/perf/perf_feed.h \
+	lib/capture/perf/perf_plan.c lib/capture/perf/perf_plan.h \
+	lib/capture/perf/perf_ring.c lib/capture/perf/perf_ring.h \
+	lib/capture/perf/perf_source.c \
+	lib/capture/perf/perf_totals.c lib/capture/perf/perf_totals.h \
+	lib/capture/recorder/output_guard.c lib/capture/recorder/output_guard.h \
+	lib/capture/recorder/recorder.c lib/capture/recorder/recorder.h \
+	lib/capture/recorder/source_choice.c lib/capture/recorder/source_choice.h \
+	lib/capture/recorder/survey.c lib/capture/recorder/survey.h \
+	lib/capture/request/event_names.c lib/capture/request/event_names.h \
+	lib/capture/request/event_spec.c lib/capture/request/event_spec.h \
+	lib/capture/request/pfm.c lib/capture/request/pfm.h \
+	lib/capture/request/sampling.c lib/capture/request/sampling.h \
+	lib/capture/request/source.h \
+	lib/capture/system/child.c lib/capture/system/child.h \
+	lib/capture/system/cpuid.c lib/capture/system/cpuid.h \
+	lib/capture/system/group_sentinel.c lib/capture/system/group_sentinel.h \
+	lib/capture/system/kallsyms.c lib/capture/system/kallsyms.h \
+	lib/capture/system/kernel_maps.c lib/capture/system/kernel_maps.h \
+	lib/capture/system/live_objects.c lib/capture/system/live_objects.h \
+	lib/capture/system/machine.c lib/capture/system/machine.h \
+	lib/capture/system/own_process.c lib/capture/system/own_process.h \
+	lib/capture/system/pmus.c lib/capture/system/pmus.h \
+	lib/capture/system/process_maps.c lib/capture/system/process_maps.h \
+	lib/capture/system/running.c lib/capture/system/running.h \
+	lib/capture/system/system_files.c lib/capture/system/system_files.h
 include lib/capture/step/Makefile.am
 endif

@@ -2,8 +2,8 @@
 #include "finding.h"
 
 #ifdef HAVE_CAPTURE
-#include "capture/live_objects.h"
-#include "capture/running.h"
+#include "capture/system/live_objects.h"
+#include "capture/system/running.h"
 #endif
 
 struct search_path search_path_from(const struct options *options)

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-#include "capture/pfm.h"
-#include "capture/survey.h"
+#include "capture/recorder/survey.h"
+#include "capture/request/pfm.h"
 #include "commands.h"
 #include "info.h"
 

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 #include <sys/wait.h>
 
-#include "capture/event_names.h"
-#include "capture/recorder.h"
+#include "capture/recorder/recorder.h"
+#include "capture/request/event_names.h"
 #include "commands.h"
 #include "model/events.h"
 #include "writing.h"

@@ -31,7 +31,7 @@ test_every_function_is_used() {
 	nm --defined-only "${objects[@]}" | awk '$2 == "T" && $3 !~ /^pebt_/ { print $3 }' | sort -u >defined
 	holds "$(wc -l <defined) > 500"
 	# Its declaration and its definition are two of the times that it is named.
-	same "$(cat "$SOURCE_DIR"/{lib/*,lib/capture/step{,/*},tools}/*.[ch] | grep -owFf defined | sort | uniq -c | awk '$1 < 3 { print $2 }' | xargs)" ""
+	same "$(find "$SOURCE_DIR"/{lib,tools} -name '*.[ch]' -exec cat {} + | grep -owFf defined | sort | uniq -c | awk '$1 < 3 { print $2 }' | xargs)" ""
 }
 
 run_tests

@@ -3,7 +3,7 @@
 #ifndef TESTS_PLAYED_MACHINE_H
 #define TESTS_PLAYED_MACHINE_H
 
-#include "capture/perf_plan.h"
+#include "capture/perf/perf_plan.h"
 
 struct played_core {
 	const char *name, *cpus;

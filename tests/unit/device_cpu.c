@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /* The CPU header of a hybrid machine, as the module would describe one. The facts are made up. */
-#include "capture/device_cpu.h"
+#include "capture/device/device_cpu.h"
 
 #include "../support/tap.h"
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-#include "capture/kallsyms.h"
+#include "capture/system/kallsyms.h"
 
 #include <string.h>
 

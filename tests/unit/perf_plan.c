@@ -2,8 +2,8 @@
 /* The attributes that a request turns into, on CPUs and kernels of several generations. */
 #include "../support/played_machine.h"
 #include "../support/tap.h"
-#include "capture/event_names.h"
-#include "capture/pfm.h"
+#include "capture/request/event_names.h"
+#include "capture/request/pfm.h"
 #include "decode/perf_abi.h"
 
 /* What leaves PEBS free to gather records in batches. */

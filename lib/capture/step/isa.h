@@ -5,7 +5,7 @@
 
 #include <pebt/error.h>
 
-#include "capture/sampling.h"
+#include "capture/request/sampling.h"
 #include "capture/step/runtime/layout.h"
 
 /* Sets the answers to CPUID. Fails if this CPU lacks a feature that they promise. */

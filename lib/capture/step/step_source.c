@@ -12,11 +12,11 @@
 
 #include "base/error.h"
 #include "base/numbers.h"
-#include "capture/source.h"
+#include "capture/request/source.h"
 #include "capture/step/inbox.h"
 #include "capture/step/isa.h"
 #include "capture/step/supervisor/supervisor.h"
-#include "capture/system_files.h"
+#include "capture/system/system_files.h"
 #include "model/events.h"
 
 enum {

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* Stands in for the step source on CPUs other than x86-64, and in a build without Zydis. */
 #include "base/error.h"
-#include "capture/source.h"
+#include "capture/request/source.h"
 
 int step_source_open(const struct sampling *sampling, struct child *child, struct ingest *ingest,
 		     struct source **source, struct pebt_error *err)

@@ -7,8 +7,8 @@
 #include <unistd.h>
 
 #include "base/numbers.h"
-#include "capture/running.h"
 #include "capture/step/supervisor/injector.h"
+#include "capture/system/running.h"
 
 enum {
 	/* The kernel's own results, for a call that it means to restart. */

@@ -3,9 +3,9 @@
 
 #include <sys/mman.h>
 
-#include "capture/live_objects.h"
-#include "capture/process_maps.h"
-#include "capture/system_files.h"
+#include "capture/system/live_objects.h"
+#include "capture/system/process_maps.h"
+#include "capture/system/system_files.h"
 #include "model/mappings.h"
 #include "object/demangle.h"
 

@@ -7,7 +7,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "capture/system_files.h"
+#include "capture/system/system_files.h"
 
 static void *map_part(const struct family *family, uint64_t offset, size_t size)
 {

@@ -7,8 +7,8 @@
 #include <unistd.h>
 
 #include "base/numbers.h"
-#include "capture/process_maps.h"
-#include "capture/system_files.h"
+#include "capture/system/process_maps.h"
+#include "capture/system/system_files.h"
 
 extern const char runtime_image[], runtime_image_end[];
 

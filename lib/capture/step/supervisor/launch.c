@@ -6,8 +6,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "capture/running.h"
 #include "capture/step/supervisor/injector.h"
+#include "capture/system/running.h"
 
 enum {
 	MOST_START_BYTES = 1 << 18

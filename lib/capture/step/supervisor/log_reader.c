@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: MIT */
 #include "capture/step/supervisor/log_reader.h"
 
-#include "capture/running.h"
 #include "capture/step/supervisor/count_report.h"
-#include "capture/system_files.h"
+#include "capture/system/running.h"
+#include "capture/system/system_files.h"
 
 static void report(struct family *family, const struct seat *seat, enum pebt_sideband_type type,
 		   uint64_t time)

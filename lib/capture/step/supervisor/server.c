@@ -11,7 +11,7 @@
 #include "capture/step/supervisor/harvest.h"
 #include "capture/step/supervisor/log_reader.h"
 #include "capture/step/supervisor/translate.h"
-#include "capture/system_files.h"
+#include "capture/system/system_files.h"
 
 /* Between two rounds of its processes. A short one is soon gone, and its name with it. */
 #define SHORTEST_ROUND_NS NS_PER_MS

@@ -6,11 +6,11 @@
 #include <signal.h>
 #include <unistd.h>
 
-#include "capture/own_process.h"
-#include "capture/running.h"
 #include "capture/step/supervisor/attach.h"
 #include "capture/step/supervisor/launch.h"
 #include "capture/step/supervisor/server.h"
+#include "capture/system/own_process.h"
+#include "capture/system/running.h"
 
 struct supervisor {
 	const struct orders *orders;

@@ -1,0 +1,63 @@
+/* SPDX-License-Identifier: MIT */
+/* The open counters of a plan, on each thread or CPU of the target, and a ring for each CPU. */
+#ifndef CAPTURE_PERF_COUNTERS_H
+#define CAPTURE_PERF_COUNTERS_H
+
+#include "capture/perf/perf_plan.h"
+#include "capture/perf/perf_ring.h"
+#include "capture/system/running.h"
+
+struct counter {
+	int fd;
+	uint32_t event; /* of the plan */
+	pid_t tid;
+	uint32_t cpu;
+	uint64_t id;
+};
+
+struct counter_total {
+	uint64_t count, enabled, running, lost;
+};
+
+/* Set `plan` and `pid`, and zero the rest. */
+struct perf_counters {
+	const struct perf_plan *plan;
+	pid_t pid; /* the command, a running process, or -1 for whole CPUs */
+
+	ARRAY(struct counter) open;
+	ARRAY(struct perf_ring) rings;      /* by CPU */
+	ARRAY(struct counter_total) totals; /* of closed counters, by event and then CPU */
+	uint32_t cpu_limit;
+	running_list attached;
+	size_t unsure_threads; /* that began while the others were being attached to */
+};
+
+/* As perf_plan.try_group, with the set for its context. */
+int perf_counters_try(const struct perf_event_attr *attrs, size_t count, uint32_t cpu, void *set);
+
+int perf_counters_open(struct perf_counters *set, struct pebt_error *err);
+
+/* Whether some events are not inherited, so that each new thread needs counters of its own. */
+bool perf_counters_need_following(const struct perf_counters *set);
+
+/* Opens and starts those, after the ones that are open. Gives 1, or 0 if the thread has ended. */
+int perf_counters_follow(struct perf_counters *set, pid_t tid, struct pebt_error *err);
+
+/* Closes those of a thread that has ended. */
+void perf_counters_retire(struct perf_counters *set, pid_t tid);
+
+int perf_counters_start(struct perf_counters *set, struct pebt_error *err);
+void perf_counters_stop(const struct perf_counters *set);
+
+/* Closes them all, and so completes the totals. The rings stay. */
+void perf_counters_close(struct perf_counters *set);
+
+static inline struct counter_total *perf_counters_total(const struct perf_counters *set,
+							size_t event, uint32_t cpu)
+{
+	return &set->totals.items[event * set->cpu_limit + cpu];
+}
+
+void perf_counters_free(struct perf_counters *set);
+
+#endif

@@ -1,0 +1,40 @@
+/* SPDX-License-Identifier: MIT */
+/* Checks a whole request against the kernel, and settles which counters to open for it. */
+#ifndef CAPTURE_PERF_PLAN_H
+#define CAPTURE_PERF_PLAN_H
+
+#include "base/notes.h"
+#include "capture/perf/perf_attr.h"
+#include "capture/system/cpuid.h"
+
+struct planned_event {
+	struct perf_event_attr attr;
+	const char *name, *core_type;
+	u32_array cpus;
+	uint32_t leader; /* the first of its group, which may be itself */
+	bool is_core, is_on_all_cpus;
+};
+
+/* Set the first five, and zero the rest. */
+struct perf_plan {
+	const struct sampling *sampling;
+	struct cpuid_facts cpu;
+	/* Opens events as one group on a CPU, and closes them again. Gives 0 or an errno. */
+	int (*try_group)(const struct perf_event_attr *attrs, size_t count, uint32_t cpu,
+			 void *context);
+	void *context;
+	const struct notes *notes;
+
+	ARRAY(struct planned_event) events; /* each group's are together */
+	struct arena names;
+};
+
+/* Adds the request's events, once for each core type where there are several. */
+int perf_plan_events(struct perf_plan *plan, struct pebt_error *err);
+
+/* Has some event report side-band from every CPU, and adds one that counts nothing if none can. */
+int perf_plan_sideband(struct perf_plan *plan, struct pebt_error *err);
+
+void perf_plan_free(struct perf_plan *plan);
+
+#endif

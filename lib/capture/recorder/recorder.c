@@ -1,0 +1,247 @@
+/* SPDX-License-Identifier: MIT */
+#include "capture/recorder/recorder.h"
+
+#include <inttypes.h>
+#include <limits.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+
+#include "base/error.h"
+#include "base/numbers.h"
+#include "capture/recorder/output_guard.h"
+#include "capture/system/live_objects.h"
+#include "capture/system/system_files.h"
+
+enum {
+	/* A recorder that is killed loses this much, and what was still being put in order. */
+	FLUSH_INTERVAL_NS = 800 * NS_PER_MS,
+	TAKE_INTERVAL_NS = 100 * NS_PER_MS,
+};
+
+struct run {
+	struct recorder *recorder;
+	struct child child;
+	struct ingest ingest;
+	struct source *source;
+	uint64_t start, next_flush, next_status;
+	const char *limit; /* that was reached */
+};
+
+/* A counter on each thread and CPU takes many descriptors. The command keeps its own limit. */
+static void allow_many_files(void)
+{
+	struct rlimit limit;
+
+	if (getrlimit(RLIMIT_NOFILE, &limit) < 0)
+		return;
+	limit.rlim_cur = limit.rlim_max;
+	setrlimit(RLIMIT_NOFILE, &limit);
+}
+
+static int open_trace(struct run *run, struct pebt_error *err)
+{
+	struct recorder *recorder = run->recorder;
+	struct description *description = &run->ingest.description;
+	struct output output;
+	size_t words = 0;
+	int ret = output_open_in_place(&output, recorder->path, err);
+
+	if (ret == 0)
+		ret = writer_adopt(&output, &recorder->writer_options, &recorder->writer, err);
+	if (ret < 0)
+		return ret;
+	output_make_private(writer_output(recorder->writer));
+	while (recorder->argv[words])
+		words++;
+	if (words)
+		description_set_command(description, (const char *const *)recorder->argv, words);
+	description->recording.tool = "pebt " PACKAGE_VERSION;
+	description->recording.start_time = clock_now(CLOCK_REALTIME);
+	run->ingest.writer = recorder->writer;
+	run->ingest.open_mapped = live_open_mapped;
+	run->ingest.embedder = embedder_create(recorder->writer, &recorder->embed_options);
+	return run->ingest.embedder ? ingest_publish(&run->ingest, err) : error_no_memory(err);
+}
+
+/* The size is known only after a flush, so those come sooner as its limit nears. */
+static int flush(struct run *run, uint64_t now, struct pebt_error *err)
+{
+	uint64_t max_size = run->recorder->max_size, interval = FLUSH_INTERVAL_NS, size;
+	int ret = writer_flush(run->ingest.writer, err);
+
+	size = writer_bytes_written(run->ingest.writer);
+	if (max_size && size >= max_size)
+		run->limit = "size";
+	else if (max_size)
+		interval = min_u64(interval,
+				   saturating_multiply((now - run->start) / size,
+						       min_u64((max_size - size) / 2, size)));
+	run->next_flush = now + max_u64(interval, TAKE_INTERVAL_NS / 2);
+	return ret < 0 ? ret : embedder_update(run->ingest.embedder, err);
+}
+
+static void show_status(struct run *run, uint64_t now)
+{
+	if (!run->recorder->show_status || now < run->next_status)
+		return;
+	run->recorder->show_status(&(struct recorder_status){
+		writer_sample_count(run->ingest.writer), writer_bytes_written(run->ingest.writer),
+		run->ingest.lost + run->ingest.undelivered });
+	run->next_status = now + (uint64_t)2 * TAKE_INTERVAL_NS;
+}
+
+static int go_on(struct run *run, struct pebt_error *err)
+{
+	struct source *source = run->source;
+	uint64_t duration = run->recorder->duration_ns, now = clock_now(CLOCK_MONOTONIC);
+	uint64_t end = duration ? saturating_add(run->start, duration) : UINT64_MAX;
+	uint64_t wait = source->interval_ns ? source->interval_ns : TAKE_INTERVAL_NS;
+	int ret;
+
+	child_poll(&run->child, source->fd,
+		   min_u64(wait, max_u64(min_u64(end, run->next_flush), now) - now));
+	ret = source->take(source, err);
+	now = clock_now(CLOCK_MONOTONIC);
+	if (run->child.ended)
+		return ret;
+	if (now >= end)
+		run->limit = "time";
+	else if (ret == 0 && now >= run->next_flush)
+		ret = flush(run, now, err);
+	show_status(run, now);
+	return ret;
+}
+
+static void note_losses(const struct run *run)
+{
+	if (run->ingest.lost > description_omitted(&run->ingest.description, ESCAPED_PROCESSES))
+		note(run->recorder->notes, "%" PRIu64 " records were lost%s", run->ingest.lost,
+		     run->recorder->sampling.mode == MODE_SAMPLE ? "; a lower rate would avoid that"
+								 : "");
+	if (run->ingest.undelivered)
+		note(run->recorder->notes,
+		     "%" PRIu64 " samples were lost before they reached a buffer, in the hardware "
+		     "or to a late timer",
+		     run->ingest.undelivered);
+	if (run->ingest.throttles)
+		note(run->recorder->notes,
+		     "the kernel throttled sampling %" PRIu64
+		     " times (see kernel.perf_event_max_sample_rate)",
+		     run->ingest.throttles);
+}
+
+static void describe_ending(const struct run *run, struct pebt_recording *recording)
+{
+	const struct child *child = &run->child;
+
+	if (run->limit) {
+		recording->ending = PEBT_ENDING_LIMIT;
+	} else if (child->stop_signal) {
+		recording->ending = PEBT_ENDING_INTERRUPT;
+		recording->ending_code = (uint32_t)child->stop_signal;
+	} else if (!child->is_stranger) {
+		recording->ending =
+			WIFSIGNALED(child->status) ? PEBT_ENDING_SIGNAL : PEBT_ENDING_EXIT;
+		recording->ending_code =
+			(uint32_t)(WIFSIGNALED(child->status) ? WTERMSIG(child->status)
+							      : WEXITSTATUS(child->status));
+	}
+}
+
+static int finish(struct run *run, struct pebt_error *err)
+{
+	struct recorder *recorder = run->recorder;
+	int ret = run->source->finish(run->source, err);
+
+	if (run->limit) {
+		note(recorder->notes, "the %s limit is reached%s", run->limit,
+		     *recorder->argv ? ", so the command is told to end" : "");
+		child_signal(&run->child, SIGTERM);
+	}
+	note_losses(run);
+	describe_ending(run, &run->ingest.description.recording);
+	if (ret == 0)
+		ret = ingest_publish(&run->ingest, err);
+	if (ret == 0)
+		ret = embedder_finish(run->ingest.embedder, &recorder->embedded, err);
+	return ret < 0 ? ret : pebt_writer_finish(run->ingest.writer, err);
+}
+
+static int capture(struct run *run, struct pebt_error *err)
+{
+	int ret = run->source->start(run->source, err);
+
+	if (ret == 0)
+		ret = writer_flush(run->ingest.writer, err);
+	if (ret < 0)
+		return ret;
+	run->start = clock_now(CLOCK_MONOTONIC);
+	run->next_flush = run->start + (run->recorder->max_size ? 0 : FLUSH_INTERVAL_NS);
+	child_release(&run->child);
+	while (ret == 0 && !run->child.ended && !run->child.stop_signal && !run->limit)
+		ret = go_on(run, err);
+	if (run->recorder->show_status)
+		run->recorder->show_status(NULL);
+	if (ret < 0)
+		note(run->recorder->notes, "recording has stopped; what was written can be read");
+	return ret < 0 ? ret : finish(run, err);
+}
+
+/* What can be refused is refused before the last trace is moved aside. */
+static int check_request(const struct recorder *recorder, struct pebt_error *err)
+{
+	char program[PATH_MAX] = "";
+	int ret = target_check(recorder->sampling.target, err);
+
+	if (ret == 0 && *recorder->argv)
+		ret = command_find(*recorder->argv, program, err);
+	return ret < 0 ? ret : output_guard_check(recorder->path, program, recorder->argv, err);
+}
+
+/* With no command and no limit, Ctrl-C is the usual way to end a recording, and so a success. */
+static bool was_interrupted(const struct run *run)
+{
+	const struct child *child = &run->child;
+
+	if (child->is_stranger)
+		return child->was_interrupted &&
+		       (run->recorder->duration_ns || run->recorder->max_size);
+	return child->was_interrupted && WIFSIGNALED(child->status) &&
+	       WTERMSIG(child->status) == SIGINT;
+}
+
+int recorder_run(struct recorder *recorder, struct pebt_error *err)
+{
+	struct run run = { recorder, .ingest.notes = recorder->notes };
+	const struct child_options options = { strcmp(recorder->path, "-") == 0,
+					       sampling_is_exact(&recorder->sampling) };
+	int exec_result, ret = check_request(recorder, err);
+
+	if (ret == 0)
+		ret = *recorder->argv ? child_fork(&run.child, recorder->argv, options, err)
+				      : child_watch(&run.child, recorder->sampling.target.pid, err);
+	if (ret < 0)
+		return ret;
+	if (options.fixes_addresses && !run.child.has_fixed_addresses)
+		note(recorder->notes, "address randomisation cannot be turned off here, so counts "
+				      "may vary a little from run to run");
+	allow_many_files();
+	ret = source_choose(recorder->choice, &recorder->sampling, &run.child, &run.ingest,
+			    &run.source, err);
+	if (ret == 0)
+		ret = open_trace(&run, err);
+	if (ret == 0)
+		ret = capture(&run, err);
+	if (run.source)
+		run.source->close(run.source);
+	/* A command that was left to a limit might never end. */
+	if (ret < 0 && run.start && (recorder->duration_ns || recorder->max_size))
+		child_signal(&run.child, SIGTERM);
+	exec_result = child_close(&run.child, ret < 0 ? NULL : err);
+	if (!run.limit || !WIFSIGNALED(run.child.status) || WTERMSIG(run.child.status) != SIGTERM)
+		recorder->wait_status = run.child.status;
+	recorder->was_interrupted = was_interrupted(&run);
+	embedder_destroy(run.ingest.embedder);
+	ingest_free(&run.ingest);
+	return ret < 0 ? ret : exec_result;
+}

@@ -1,0 +1,39 @@
+/* SPDX-License-Identifier: MIT */
+/* Records from start to end. */
+#ifndef CAPTURE_RECORDER_H
+#define CAPTURE_RECORDER_H
+
+#include "capture/recorder/source_choice.h"
+
+struct recorder_status {
+	uint64_t samples, bytes, lost;
+};
+
+struct recorder {
+	/* Set these. */
+	char *const *argv; /* it may be empty, if the target is not the command */
+	enum source_choice choice;
+	struct sampling sampling;
+	uint64_t duration_ns, max_size; /* 0 for no limit. At one, the command gets SIGTERM */
+	const char *path;
+	struct pebt_writer_options writer_options;
+	struct embed_options embed_options;
+	const struct notes *notes;
+	/* Called a few times a second, and with NULL at the end. It may be NULL. */
+	void (*show_status)(const struct recorder_status *status);
+
+	/* Close the writer afterwards, also on failure. */
+	struct pebt_writer *writer;
+	struct embed_totals embedded;
+	int wait_status; /* 0 if a limit ended the command */
+	/* SIGINT cut it short, so the caller should die of SIGINT too, or a shell would go on. */
+	bool was_interrupted;
+};
+
+/*
+ * If the trace cannot be written, a command with no limit still runs to its end. Call it while the
+ * process has no other threads and no children.
+ */
+int recorder_run(struct recorder *recorder, struct pebt_error *err);
+
+#endif

@@ -1,0 +1,103 @@
+/* SPDX-License-Identifier: MIT */
+#include "capture/request/sampling.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "base/error.h"
+#include "capture/system/running.h"
+#include "capture/system/system_files.h"
+
+enum {
+	DEFAULT_FREQUENCY = 4000
+};
+
+int sampling_add_implied_events(enum sampling_mode mode, uint64_t latency, event_specs *events,
+				struct pebt_error *err)
+{
+	char list[EVENT_TEXT_SIZE] = "";
+	int ret;
+
+	if (mode == MODE_BTS)
+		return event_specs_parse(events, "branches/period=1/u", err);
+	if (mode == MODE_COUNT)
+		strcpy(list, "task-clock,context-switches,page-faults,cycles,instructions,branches,"
+			     "branch-misses");
+	else if (latency)
+		snprintf(list, sizeof(list), "mem-loads/ldlat=%" PRIu64 "/,mem-stores", latency);
+	ret = *list ? event_specs_parse(events, list, err) : 0;
+	for (size_t i = 0; i < events->count; i++)
+		events->items[i].is_optional = true;
+	return ret;
+}
+
+int sampling_fill_defaults(struct sampling *sampling, struct pebt_error *err)
+{
+	static const struct event_spec cycles = { "cycles" };
+	uint64_t frequency = sampling->frequency;
+	int64_t most;
+
+	if (!sampling->event_count) {
+		sampling->events = &cycles;
+		sampling->event_count = 1;
+	}
+	for (size_t i = 0; i < sampling->event_count; i++)
+		frequency = max_u64(frequency, sampling->events[i].frequency);
+	if (!read_system_number(&most, "/proc/sys/kernel/perf_event_max_sample_rate") || most <= 0)
+		most = INT64_MAX;
+	if (frequency > (uint64_t)most)
+		return error_set(err, PEBT_EINVAL,
+				 "kernel.perf_event_max_sample_rate allows only %" PRId64 " Hz",
+				 most);
+	if (!sampling->period && !sampling->frequency)
+		sampling->frequency = min_u64(DEFAULT_FREQUENCY, (uint64_t)most);
+	return 0;
+}
+
+static bool holds_cpu(const u32_array *cpus, uint32_t cpu)
+{
+	for (size_t i = 0; i < cpus->count; i++)
+		if (cpus->items[i] == cpu)
+			return true;
+	return false;
+}
+
+int target_list_cpus(struct target target, const char *list, u32_array *cpus,
+		     struct pebt_error *err)
+{
+	struct buffer storage = { 0 };
+	u32_array chosen = { 0 };
+	size_t kept = 0;
+	bool ok;
+
+	if (!list)
+		list = read_system_file(&storage, "/sys/devices/system/cpu/online");
+	ok = list && parse_cpu_list(list, cpus) && cpus->count &&
+	     (!target.cpus || parse_cpu_list(target.cpus, &chosen));
+	for (size_t i = 0; i < cpus->count; i++)
+		if (!target.cpus || holds_cpu(&chosen, cpus->items[i]))
+			cpus->items[kept++] = cpus->items[i];
+	cpus->count = kept;
+	array_free(&chosen);
+	buffer_free(&storage);
+	return ok ? 0 : error_set(err, PEBT_EUNSUPPORTED, "/sys does not list this machine's CPUs");
+}
+
+int target_check(struct target target, struct pebt_error *err)
+{
+	u32_array online = { 0 }, chosen = { 0 };
+	int ret = target.cpus ? target_list_cpus(target, NULL, &online, err) : 0;
+
+	if (target.pid && !process_is_running(target.pid))
+		ret = error_set(err, PEBT_EINVAL, "there is no process %d", target.pid);
+	if (ret == 0 && target.cpus && !parse_cpu_list(target.cpus, &chosen))
+		ret = error_set(err, PEBT_EINVAL, "'%s' is no list of CPUs, such as 0,2-3",
+				target.cpus);
+	for (size_t i = 0; i < chosen.count && ret == 0; i++)
+		if (!holds_cpu(&online, chosen.items[i]))
+			ret = error_set(err, PEBT_EINVAL, "CPU %" PRIu32 " is not online",
+					chosen.items[i]);
+	array_free(&online);
+	array_free(&chosen);
+	return ret;
+}

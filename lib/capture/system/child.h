@@ -1,0 +1,63 @@
+/* SPDX-License-Identifier: MIT */
+/* The command being recorded, and the signals that are meant for it. */
+#ifndef CAPTURE_CHILD_H
+#define CAPTURE_CHILD_H
+
+#include <pebt/error.h>
+#include <signal.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <sys/types.h>
+
+#include "capture/system/group_sentinel.h"
+
+struct child {
+	const char *name;
+	pid_t pid;
+	bool is_stranger; /* it was not started here, and may be 0 for none */
+	bool ended;
+	int stop_signal;      /* the first that told the recorder to stop, or 0 */
+	bool was_interrupted; /* the recorder got SIGINT */
+	bool has_fixed_addresses;
+	int status; /* as waitpid() gives it, once it has ended */
+
+	int socket; /* holds it back, and brings back the error if exec fails */
+	int signals;
+	struct group_sentinel sentinel;
+	sigset_t old_mask;
+	struct sigaction old_sigchld;
+};
+
+struct child_options {
+	bool output_to_stderr;
+	bool fixes_addresses; /* so that its mappings are at the same ones in every run */
+};
+
+/*
+ * Forks a process that waits for child_release(). From here to child_close() the calling thread
+ * has the terminating signals blocked. On failure there is nothing to close.
+ */
+int child_fork(struct child *child, char *const *argv, struct child_options options,
+	       struct pebt_error *err);
+
+/* Finds a command's file as a shell would. `path` has room for PATH_MAX bytes. */
+int command_find(const char *name, char *path, struct pebt_error *err);
+
+/* In place of a command: it ends when `pid` does, unless that is 0. */
+int child_watch(struct child *child, pid_t pid, struct pebt_error *err);
+
+void child_release(struct child *child);
+
+/* It never signals a process that was not started here. */
+void child_signal(const struct child *child, int signal);
+
+/*
+ * Waits for a signal, for `fd` unless it is -1, or for the time to pass. It passes on the signals
+ * that the command has not got itself.
+ */
+void child_poll(struct child *child, int fd, uint64_t timeout_ns);
+
+/* Waits for it to end. One that was not released ends at once. Fails if its exec did. */
+int child_close(struct child *child, struct pebt_error *err);
+
+#endif
