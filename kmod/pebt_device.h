@@ -40,7 +40,8 @@ struct pebt_device_core {
 	__u32 counters, counter_width;
 	__u32 fixed_counters, fixed_counter_width;
 	__u64 perf_capabilities;
-	__u32 pebs_format, lbr_format, lbr_depth;
+	__u32 pebs_format, lbr_format;
+	__u32 lbr_depth; /* 0 unless the LBR is architectural; sysfs has the depth of the others */
 	__u32 reserved[5];
 };
 

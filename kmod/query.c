@@ -1,8 +1,19 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0 */
 /* Reads what each type of core has. It writes no MSR. */
+#include <asm/msr.h>
 #include <linux/cpu.h>
+#include <linux/version.h>
+
+/* Older kernels declare cpuid_eax() and the like in a header that is always included. */
+#if __has_include(<asm/cpuid/api.h>)
+#include <asm/cpuid/api.h>
+#endif
 
 #include "session.h"
+
+#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 16, 0)
+#define rdmsrq_safe rdmsrl_safe
+#endif
 
 enum {
 	LEAF_PMU = 0x0a,
@@ -36,19 +47,16 @@ static void read_counters(struct pebt_device_core *core)
 	}
 }
 
+/* No register has the depth of a model-specific LBR, and the kernel tells it to KVM only. */
 static void read_lbr(struct pebt_device_core *core)
 {
-	struct x86_pmu_lbr lbr = {};
-
 	if (boot_cpu_has(X86_FEATURE_ARCH_LBR)) {
 		core->lbr_format = PEBT_CORE_ARCHITECTURAL;
 		core->lbr_depth = 8 * fls(cpuid_eax(LEAF_LBR) & 0xff);
 	} else {
-		x86_perf_get_lbr(&lbr);
 		core->lbr_format = core->perf_capabilities & 0x3f;
-		core->lbr_depth = lbr.nr;
 	}
-	core->has |= core->lbr_depth ? PEBT_CORE_HAS_LBR : 0;
+	core->has |= core->lbr_format ? PEBT_CORE_HAS_LBR : 0;
 }
 
 /* It runs on the CPU that it describes. */
@@ -62,7 +70,7 @@ static void read_core(void *result)
 		return;
 	read_counters(core);
 	if (!core->pmu_version || !boot_cpu_has(X86_FEATURE_PDCM) ||
-	    rdmsrl_safe(MSR_IA32_PERF_CAPABILITIES, &core->perf_capabilities))
+	    rdmsrq_safe(MSR_IA32_PERF_CAPABILITIES, &core->perf_capabilities))
 		return;
 	core->has = PEBT_CORE_HAS_CAPABILITIES;
 	core->pebs_format = has_architectural_pebs() ? PEBT_CORE_ARCHITECTURAL

@@ -16,7 +16,8 @@ missing() {
 build_module() {
 	mkdir "$1"
 	cp "$SOURCE_DIR"/kmod/{*.[ch],Kbuild,Makefile} "$1"
-	MAKEFLAGS='' make -s -j 2 -C "$1" KDIR="$KERNELS/$SERIES/build" W=1 CONFIG_DEBUG_INFO_BTF_MODULES= "${@:2}" 2>warnings
+	# The newest kernel comes with its own compiler.
+	PATH=$PATH:$KERNELS/$SERIES/root/usr/bin MAKEFLAGS='' make -s -j 2 -C "$1" KDIR="$KERNELS/$SERIES/build" W=1 CONFIG_DEBUG_INFO_BTF_MODULES= "${@:2}" 2>warnings
 	same "$(<warnings)" ""
 	cp "$1/pebt.ko" "root/$1.ko"
 }
@@ -92,7 +93,7 @@ outside_perf_counts() {
 	same "$(pebt dump --format json | jq -r 'select(.type == "total") | "\(.cpu):\(.count >= 5e8)"' | xargs)" "0:true 1:true"
 }
 
-# Only the newer kernel lets a group that is read be inherited.
+# Only the newer kernels let a group that is read be inherited.
 outside_perf_group() {
 	same "$(samples 'select(.comm == "example" and (.counters | length) == 2).pid' | sort -u | wc -l)" 2
 	same "$(rows .symbol hot --top 1 | head -n 1)" collatz_length
@@ -152,7 +153,7 @@ passed_in_guest() {
 	"outside_$1"
 }
 
-for SERIES in 6.1 6.12; do
+for SERIES in 6.1 6.12 newest; do
 	rm -rf "$GUEST"
 	run_case "Linux $SERIES: the module builds without warnings, and the guest runs" boots
 	for status in "$GUEST"/*.status; do

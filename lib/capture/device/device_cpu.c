@@ -23,12 +23,13 @@ static void describe_core_type(const struct pebt_device_core *core, struct descr
 
 	if (!type)
 		return;
-	type->lbr_depth = fact_if(core, PEBT_CORE_HAS_LBR, core->lbr_depth);
+	if (core->lbr_depth)
+		type->lbr_depth = fact_read(core->lbr_depth);
 	type->perf_capabilities =
 		fact_if(core, PEBT_CORE_HAS_CAPABILITIES, core->perf_capabilities);
 }
 
-/* The header's own facts are those of the first core type. */
+/* On a hybrid CPU, the facts of the CPU as a whole are taken from its first core type. */
 void device_describe_cpu(const struct pebt_device_info *info, struct description *description)
 {
 	const struct pebt_device_core *core = info->core_types;
@@ -44,7 +45,8 @@ void device_describe_cpu(const struct pebt_device_info *info, struct description
 	cpu->pebs_trap = fact_if(core, PEBT_CORE_HAS_PEBS,
 				 (core->perf_capabilities & CAPABILITY_TRAP_LIKE) != 0);
 	cpu->lbr_format = fact_if(core, PEBT_CORE_HAS_LBR, core->lbr_format);
-	cpu->lbr_depth = fact_if(core, PEBT_CORE_HAS_LBR, core->lbr_depth);
+	if (core->lbr_depth)
+		cpu->lbr_depth = fact_read(core->lbr_depth);
 	for (size_t i = 0;
 	     core->type && i < min_u64(info->core_type_count, PEBT_DEVICE_MAX_CORE_TYPES); i++)
 		describe_core_type(&core[i], description);
