@@ -230,10 +230,12 @@ lib_libtoolkit_a_SOURCES += \
 	lib/capture/perf/perf_ring.c lib/capture/perf/perf_ring.h \
 	lib/capture/perf/perf_source.c \
 	lib/capture/perf/perf_totals.c lib/capture/perf/perf_totals.h \
+	lib/capture/perf/precision.c lib/capture/perf/precision.h \
 	lib/capture/recorder/output_guard.c lib/capture/recorder/output_guard.h \
 	lib/capture/recorder/recorder.c lib/capture/recorder/recorder.h \
 	lib/capture/recorder/source_choice.c lib/capture/recorder/source_choice.h \
 	lib/capture/recorder/survey.c lib/capture/recorder/survey.h \
+	lib/capture/request/branch_events.c lib/capture/request/branch_events.h \
 	lib/capture/request/event_names.c lib/capture/request/event_names.h \
 	lib/capture/request/event_spec.c lib/capture/request/event_spec.h \
 	lib/capture/request/pfm.c lib/capture/request/pfm.h \

@@ -60,9 +60,19 @@ capture_script_tests = tests/cli/module.sh tests/cli/record.sh tests/cli/record_
 TESTS =
 
 if CAPTURE
-unit_tests += tests/unit/device_cpu tests/unit/elf_files tests/unit/kallsyms tests/unit/perf_plan
-tests_unit_perf_plan_SOURCES = tests/unit/perf_plan.c tests/support/played_machine.c \
-	tests/support/played_machine.h
+unit_tests += tests/unit/device_cpu tests/unit/elf_files tests/unit/kallsyms tests/unit/machines \
+	tests/unit/perf_plan
+played_machines = \
+	tests/support/played/amd.c \
+	tests/support/played/arm.c \
+	tests/support/played/counters.c tests/support/played/counters.h \
+	tests/support/played/intel.c \
+	tests/support/played/kernel.c tests/support/played/kernel.h \
+	tests/support/played/machine.h tests/support/played/machines.h \
+	tests/support/played/planning.c tests/support/played/planning.h \
+	tests/support/played/sysfs.c
+tests_unit_machines_SOURCES = tests/unit/machines.c $(played_machines)
+tests_unit_perf_plan_SOURCES = tests/unit/perf_plan.c $(played_machines)
 TESTS += $(capture_script_tests)
 endif
 TESTS += $(script_tests) $(unit_tests)

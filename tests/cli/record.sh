@@ -195,7 +195,7 @@ test_a_wrong_request_fails_before_the_command_runs() {
 	exits 2 pebt record -j calls touch ran
 	exits 2 pebt record --duration soon touch ran
 	exits 125 pebt record -e cpu-clock:p touch ran
-	said "cannot do PEBS"
+	said "cannot be precise"
 	exits 125 pebt record --source perf -e cpu-clock -c 1000 touch ran
 	exits 125 pebt record -C 4000 touch ran
 	said "CPU 4000 is not online"

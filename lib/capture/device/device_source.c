@@ -79,7 +79,12 @@ static int make_request(const struct device_source *device, struct attr_request 
 	const struct pmus one_core = { sampling->pmus->all, sampling->pmus->core_count > 0 };
 	int ret;
 
-	*request = (struct attr_request){ sampling, *sampling->events, .is_sampled = true };
+	*request = (struct attr_request){
+		.sampling = sampling,
+		.spec = *sampling->events,
+		.is_sampled = true,
+		.has_counters_to_itself = true,
+	};
 	if ((sampling->event_count > 1 && !sampling->events[1].is_optional) ||
 	    sampling->mode != MODE_SAMPLE || sampling->call_chains ||
 	    (sampling->branch_filter | request->spec.branch_filter) & BRANCH_FILTER_LEVELS)

@@ -5,6 +5,7 @@
 #include <inttypes.h>
 
 #include "base/error.h"
+#include "capture/perf/precision.h"
 #include "capture/system/cpuid.h"
 #include "capture/system/machine.h"
 #include "capture/system/system_files.h"
@@ -18,9 +19,11 @@ enum {
 	FLAGS_OFFSET = 40,
 	BUILD_ID_BIT = 34,
 	PERIOD_THAT_ANY_COUNTER_TAKES = 1000003,
+	EXACT_IP_PRECISION = 2,
+	IBS_SOFTWARE_FILTER = 1, /* the term swfilt, in config2 */
 };
 
-/* What newer kernels add, newest first. */
+/* Optional parts of an attribute. Each step leaves out those that came with a newer kernel. */
 enum extras {
 	EXTRAS_LOST_TOTALS,
 	EXTRAS_BUILD_IDS_AND_SPLIT_LATENCY,
@@ -31,7 +34,42 @@ struct attempt {
 	uint32_t privilege;
 	int precision;
 	enum extras extras;
+	bool omits_pmu_type; /* from the high half of a generic event */
 };
+
+/* Only PEBS or IBS gives the fields of a memory access. */
+static bool needs_precision(const struct attr_request *request)
+{
+	return request->spec.precision ||
+	       (request->is_sampled && request->encoding.is_core && request->sampling->memory);
+}
+
+static const struct pmu *ibs_pmu_of(const struct attr_request *request)
+{
+	const struct pmu *pmu = request->encoding.pmu;
+
+	if (pmu && request->encoding.is_core)
+		return request->is_sampled && needs_precision(request)
+			       ? pmus_find(request->sampling->pmus, "ibs_op")
+			       : NULL;
+	return pmu && strncmp(pmu->name, "ibs_", strlen("ibs_")) == 0 ? pmu : NULL;
+}
+
+bool perf_attr_uses_ibs(const struct attr_request *request)
+{
+	return ibs_pmu_of(request);
+}
+
+/* IBS samples every privilege level. Newer kernels can drop the unwanted samples in software. */
+static bool has_ibs_filter(const struct attr_request *request)
+{
+	return ibs_pmu_of(request) && pmu_has_term(ibs_pmu_of(request), "swfilt");
+}
+
+static bool is_generic(const struct event_encoding *encoding)
+{
+	return encoding->type == EVENT_TYPE_HARDWARE || encoding->type == EVENT_TYPE_CACHE;
+}
 
 static void set_build_id(struct perf_event_attr *attr)
 {
@@ -41,12 +79,17 @@ static void set_build_id(struct perf_event_attr *attr)
 		 sizeof(uint64_t));
 }
 
-/* Of several events, those that are not the cores' go without the recording's branches. */
+/*
+ * The recording's filter applies only to events that can have branch stacks. IBS has none, though
+ * Linux 6.1 takes the request and gives empty ones.
+ */
 static uint64_t branch_filter_of(const struct attr_request *request)
 {
 	const struct event_spec *spec = &request->spec;
 	uint64_t filter = spec->branch_filter;
 
+	if (perf_attr_uses_ibs(request))
+		return 0;
 	if (!filter && request->encoding.is_core && !spec->has_no_branches)
 		filter = request->sampling->branch_filter;
 	if (filter && !(filter & ~(uint64_t)BRANCH_FILTER_QUALIFIERS))
@@ -113,6 +156,10 @@ static struct perf_event_attr make_attr(const struct attr_request *request, stru
 		.sample_id_all = 1,
 	};
 
+	if (attempt.omits_pmu_type)
+		attr.config &= UINT32_MAX;
+	if (attempt.privilege != BOTH_LEVELS && has_ibs_filter(request))
+		attr.config2 |= IBS_SOFTWARE_FILTER;
 	if (request->is_sampled)
 		add_sampling(request, attempt.extras, &attr);
 	if (attempt.extras != EXTRAS_NONE)
@@ -120,31 +167,37 @@ static struct perf_event_attr make_attr(const struct attr_request *request, stru
 	return attr;
 }
 
-/* Only PEBS gives the fields of a memory access. */
-static int least_precision(const struct attr_request *request)
-{
-	return request->spec.precision ||
-	       (request->is_sampled && request->encoding.is_core && request->sampling->memory);
-}
-
 static int first_precision(const struct attr_request *request)
 {
-	/* A software event opens at any precision, and has none. */
-	if (!request->is_sampled || !request->encoding.is_core ||
-	    request->sampling->mode == MODE_BTS)
+	int most = request->is_level_3_taken ? EXACT_IP_PRECISION : MAX_PRECISION;
+
+	if (!request->is_sampled || request->sampling->mode == MODE_BTS)
 		return 0;
-	return request->spec.precision ? request->spec.precision : MAX_PRECISION;
+	if (request->spec.precision)
+		return request->spec.precision < most ? request->spec.precision : most;
+	if (!needs_precision(request) &&
+	    (request->spec.has_no_precision ||
+	     precision_support_of(&request->encoding) != PRECISION_KNOWN))
+		return 0;
+	return request->has_counters_to_itself ? MAX_PRECISION : EXACT_IP_PRECISION;
 }
 
 /* Moves to the next best attempt that this failure leaves hope for. */
 static bool step_down(const struct attr_request *request, int failure, struct attempt *attempt)
 {
 	if (failure == EACCES || failure == EPERM) {
-		/* Other PMUs cannot leave the kernel out. */
+		/* A PMU outside the cores, such as msr, cannot count user space alone. */
 		if (request->spec.privilege || attempt->privilege == PEBT_COUNTS_USER ||
-		    (request->encoding.pmu && !request->encoding.is_core))
+		    (request->encoding.pmu && !request->encoding.is_core &&
+		     !has_ibs_filter(request)))
 			return false;
 		attempt->privilege = PEBT_COUNTS_USER;
+		return true;
+	}
+	/* Arm's driver in Linux 6.1 refuses a PMU's type there, but finds the PMU by the CPU. */
+	if (failure == ENOENT && is_generic(&request->encoding) &&
+	    request->encoding.config[0] > UINT32_MAX && !attempt->omits_pmu_type) {
+		attempt->omits_pmu_type = true;
 		return true;
 	}
 	if (failure != EINVAL && failure != EOPNOTSUPP)
@@ -154,14 +207,16 @@ static bool step_down(const struct attr_request *request, int failure, struct at
 		return true;
 	}
 	attempt->extras = EXTRAS_LOST_TOTALS;
-	return attempt->precision-- > least_precision(request);
+	return attempt->precision-- > (needs_precision(request) ? 1 : 0);
 }
 
 static int find_attr(const struct attr_request *request, struct attr_trial trial, bool may_inherit,
 		     struct perf_event_attr *attr)
 {
-	struct attempt attempt = { request->spec.privilege ? request->spec.privilege : BOTH_LEVELS,
-				   first_precision(request) };
+	struct attempt attempt = {
+		.privilege = request->spec.privilege ? request->spec.privilege : BOTH_LEVELS,
+		.precision = first_precision(request),
+	};
 	int failure;
 
 	do {
@@ -195,13 +250,28 @@ static int explain_denial(const struct attr_request *request, const struct perf_
 				 : "by this system's security policy");
 }
 
+static int refuse_precision(const struct attr_request *request, struct pebt_error *err)
+{
+	return error_set(err, PEBT_EINVAL,
+			 "%s cannot be precise%s: this machine has no PEBS or IBS for it",
+			 event_spec_title(&request->spec).text,
+			 request->spec.precision ? "" : ", as data addresses need");
+}
+
+static bool opens_without_precision(struct attr_trial trial, struct perf_event_attr attr)
+{
+	bool was_precise = attr.precise_ip;
+
+	attr.precise_ip = 0;
+	return was_precise && !trial.run(&attr, trial.context);
+}
+
 /* The kernel gives one errno for many causes, so parts of the request are left out in turn. */
 static int explain_refusal(const struct attr_request *request, struct attr_trial trial,
 			   struct perf_event_attr attr, struct pebt_error *err)
 {
 	struct event_title title = event_spec_title(&request->spec);
 	uint64_t filter = attr.branch_sample_type, period = attr.sample_period;
-	bool is_precise = attr.precise_ip;
 
 	attr.sample_type &= ~(uint64_t)SAMPLE_BRANCH_STACK;
 	attr.branch_sample_type = 0;
@@ -209,10 +279,9 @@ static int explain_refusal(const struct attr_request *request, struct attr_trial
 		return error_set(err, PEBT_EUNSUPPORTED, "this machine gives %s no branch stacks%s",
 				 title.text,
 				 filter == BRANCH_FILTER_ANY ? "" : " with that filter");
+	if (opens_without_precision(trial, attr))
+		return refuse_precision(request, err);
 	attr.precise_ip = 0;
-	if (is_precise && !trial.run(&attr, trial.context))
-		return error_set(err, PEBT_EINVAL, "%s cannot do PEBS here, so it is not precise",
-				 title.text);
 	attr.sample_period = PERIOD_THAT_ANY_COUNTER_TAKES;
 	if (period && !attr.freq && !trial.run(&attr, trial.context))
 		return request->sampling->mode == MODE_BTS
@@ -235,6 +304,16 @@ static int explain(const struct attr_request *request, struct attr_trial trial,
 {
 	struct event_title title = event_spec_title(&request->spec);
 
+	/* It is AMD's answer for an event that IBS cannot take. */
+	if (failure == ENOENT && opens_without_precision(trial, *attr))
+		return refuse_precision(request, err);
+	if (failure == EINVAL && attr->exclude_hv && perf_attr_uses_ibs(request) &&
+	    !has_ibs_filter(request))
+		return error_set(
+			err, PEBT_EUNSUPPORTED,
+			"%s uses IBS, and on this kernel IBS cannot leave out the kernel or user "
+			"space; it needs no u or k, and root or kernel.perf_event_paranoid 1",
+			title.text);
 	if (failure == ENOENT || failure == ENODEV)
 		return error_set(err, PEBT_EUNSUPPORTED, "this %smachine has no PMU that counts %s",
 				 cpuid_read(NULL).is_virtual ? "virtual " : "", title.text);
@@ -256,11 +335,13 @@ int perf_attr_negotiate(const struct attr_request *request, struct attr_trial tr
 			struct perf_event_attr *attr, int *refusal, struct pebt_error *err)
 {
 	*refusal = 0;
-	if (request->spec.precision && !request->encoding.is_core)
-		return error_set(
-			err, PEBT_EINVAL,
-			"%s is no event of the cores, so it cannot do PEBS, and is not precise",
-			event_spec_title(&request->spec).text);
+	if (needs_precision(request) &&
+	    (request->spec.has_no_precision ||
+	     precision_support_of(&request->encoding) == PRECISION_IMPOSSIBLE))
+		return refuse_precision(request, err);
+	if (request->spec.branch_filter && perf_attr_uses_ibs(request))
+		return error_set(err, PEBT_EUNSUPPORTED, "%s uses IBS, which has no branch stacks",
+				 event_spec_title(&request->spec).text);
 	*refusal = find_attr(request, trial, true, attr);
 	if (*refusal == EINVAL && request->reads_group)
 		*refusal = find_attr(request, trial, false, attr);

@@ -20,7 +20,13 @@ struct attr_request {
 	bool is_sampled;  /* else it only counts */
 	bool is_follower; /* in a group, and not its first */
 	bool reads_group; /* with each sample */
+	/* Level 3 needs one particular counter, so whether it is asked for depends on the others.
+	 */
+	bool has_counters_to_itself, is_level_3_taken;
 };
+
+/* Whether the kernel will hand the event to AMD's IBS, which is a PMU apart from the cores'. */
+bool perf_attr_uses_ibs(const struct attr_request *request);
 
 /*
  * On failure, `refusal` is the kernel's errno. Where the kernel cannot read a group that children

@@ -167,6 +167,7 @@ static int describe_plan(struct perf_feed *feed, struct pebt_error *err)
 
 		if (number < 0)
 			return number;
+		events[number]->config = planned->config;
 		events[number]->core_type = arena_string(&description->arena, planned->core_type);
 		if (planned->leader != i)
 			events[number]->group = events[leader]->group = leader + 1;

@@ -23,7 +23,8 @@ struct group {
 	const struct pmu *core;
 	const char *core_type;
 	u32_array cpus;
-	bool is_on_all_cpus;
+	bool is_on_all_cpus, is_led_by_ibs;
+	uint32_t origin; /* of the event that joins next */
 	struct perf_event_attr attrs[MAX_GROUP_SIZE];
 	size_t count;
 };
@@ -53,11 +54,13 @@ static int keep(struct group *group, const struct attr_request *request,
 {
 	struct perf_plan *plan = group->plan;
 	struct planned_event event = {
-		*attr,
-		perf_attr_name(request, attr, group->core_type, &plan->names),
-		group->core_type,
+		.attr = *attr,
+		.name = perf_attr_name(request, attr, group->core_type, &plan->names),
+		.core_type = group->core_type,
+		.config = request->encoding.config[0],
+		.origin = group->origin,
 		.leader = (uint32_t)(plan->events.count - group->count),
-		.is_core = request->encoding.is_core,
+		.is_core = request->encoding.is_core && !perf_attr_uses_ibs(request),
 		.is_on_all_cpus = group->is_on_all_cpus,
 	};
 	bool inherits = inherits_with(group, attr);
@@ -74,16 +77,44 @@ static int keep(struct group *group, const struct attr_request *request,
 	return 0;
 }
 
+static size_t count_core_events(const struct sampling *sampling, const struct pmu *core)
+{
+	size_t count = 0;
+
+	for (size_t i = 0; i < sampling->event_count; i++) {
+		struct event_spec spec = sampling->events[i];
+		struct event_encoding encoding;
+
+		count += event_resolve(&spec, sampling->pmus, core, &encoding, NULL) > 0 &&
+			 encoding.is_core;
+	}
+	return count;
+}
+
+static bool is_level_3_taken(const struct perf_plan *plan, const char *core_type)
+{
+	for (size_t i = 0; i < plan->events.count; i++)
+		if (plan->events.items[i].core_type == core_type &&
+		    plan->events.items[i].attr.precise_ip == MAX_PRECISION)
+			return true;
+	return false;
+}
+
 /* Gives 1, or 0 if the event is not one of this core type's. */
 static int make_request(const struct group *group, const struct event_spec *spec,
 			struct attr_request *request, struct pebt_error *err)
 {
 	const struct sampling *sampling = group->plan->sampling;
 
-	*request = (struct attr_request){ sampling, *spec,
-					  .is_sampled =
-						  sampling->mode != MODE_COUNT && !spec->is_member,
-					  .is_follower = group->count };
+	*request = (struct attr_request){
+		.sampling = sampling,
+		.spec = *spec,
+		.is_sampled = sampling->mode != MODE_COUNT && !spec->is_member,
+		.is_follower = group->count,
+		.has_counters_to_itself =
+			sampling->event_count == 1 || count_core_events(sampling, group->core) == 1,
+		.is_level_3_taken = is_level_3_taken(group->plan, group->core_type),
+	};
 	return event_resolve(&request->spec, sampling->pmus, group->core, &request->encoding, err);
 }
 
@@ -126,12 +157,14 @@ static int check_limits(const struct group *group, const struct attr_request *re
 	return 0;
 }
 
-/* Some cores give the source of a load only behind this event. */
+/* Some cores give the source of a load only if mem-loads-aux comes before it in its group. */
 static int join_behind_auxiliary(struct group *group, struct attr_request *request,
 				 struct pebt_error *err)
 {
-	const struct event_spec spec = { AUXILIARY_EVENT, .privilege = request->spec.privilege,
+	const struct event_spec spec = { .name = AUXILIARY_EVENT,
+					 .privilege = request->spec.privilege,
 					 .is_member = true };
+	uint32_t origin = group->origin;
 	struct attr_request auxiliary;
 	int refusal, ret = make_request(group, &spec, &auxiliary, err);
 
@@ -139,8 +172,10 @@ static int join_behind_auxiliary(struct group *group, struct attr_request *reque
 		return error_set(err, PEBT_EUNSUPPORTED,
 				 "this CPU needs the event " AUXILIARY_EVENT
 				 ", which the kernel lacks");
+	group->origin = NOT_REQUESTED;
 	if (ret > 0)
 		ret = join(group, &auxiliary, &refusal, err);
+	group->origin = origin;
 	request->is_follower = true;
 	return ret < 0 ? ret : join(group, request, &refusal, err);
 }
@@ -158,7 +193,7 @@ static int too_many_counters(const struct perf_plan *plan, const char *name, str
 static int join_as_member(struct group *group, struct attr_request *request, uint32_t privilege,
 			  struct pebt_error *err)
 {
-	struct group alone = { group->plan, .cpus = group->cpus };
+	struct group alone = { .plan = group->plan, .cpus = group->cpus };
 	struct perf_event_attr attr;
 	int refusal, ret;
 
@@ -171,7 +206,7 @@ static int join_as_member(struct group *group, struct attr_request *request, uin
 	    perf_attr_negotiate(request, (struct attr_trial){ try_joining, &alone }, &attr,
 				&refusal, err) < 0)
 		return ret;
-	if (request->encoding.is_core)
+	if (request->encoding.is_core && !group->is_led_by_ibs)
 		return too_many_counters(group->plan, event_spec_title(&request->spec).text, err);
 	return error_set(err, PEBT_EINVAL, "the kernel does not let %s be in that group",
 			 event_spec_title(&request->spec).text);
@@ -188,6 +223,7 @@ static int fill_group(struct group *group, const struct event_spec *specs, size_
 	if (ret <= 0)
 		return ret;
 	first.reads_group = count > 1;
+	group->is_led_by_ibs = perf_attr_uses_ibs(&first);
 	cpus = group->core_type ? group->core->cpus : NULL;
 	if (first.encoding.pmu && !first.encoding.is_core)
 		cpus = first.encoding.pmu->cpus;
@@ -201,6 +237,7 @@ static int fill_group(struct group *group, const struct event_spec *specs, size_
 	if (refusal == ENODATA)
 		ret = join_behind_auxiliary(group, &first, err);
 	for (size_t i = 1; i < count && ret >= 0; i++) {
+		group->origin++;
 		ret = make_request(group, &specs[i], &member, err);
 		if (ret > 0)
 			ret = join_as_member(group, &member, first.spec.privilege, err);
@@ -231,6 +268,26 @@ static void drop_from(struct perf_plan *plan, size_t count)
 	}
 }
 
+/* An event that is written with one PMU's name, as in cpu_atom/cycles/, is meant for that one. */
+static void note_missing_core_types(const struct perf_plan *plan, const struct event_spec *specs,
+				    size_t count)
+{
+	const struct pmus *pmus = plan->sampling->pmus;
+
+	for (size_t i = 0; i < count; i++) {
+		for (size_t type = 0; type < pmus->core_count && !pmus_find(pmus, specs[i].name);
+		     type++) {
+			const struct pmu *core = pmus_core(pmus, type);
+			struct event_spec spec = specs[i];
+			struct event_encoding encoding;
+
+			if (event_resolve(&spec, pmus, core, &encoding, NULL) == 0)
+				note(plan->notes, "%s has no event %s, so CPUs %s go without it",
+				     core->name, event_spec_title(&spec).text, core->cpus);
+		}
+	}
+}
+
 static int plan_group(struct perf_plan *plan, const struct event_spec *specs, size_t count,
 		      struct pebt_error *err)
 {
@@ -240,8 +297,12 @@ static int plan_group(struct perf_plan *plan, const struct event_spec *specs, si
 	int ret = 0;
 
 	for (size_t i = 0; ret >= 0 && i < (by_type ? pmus->core_count : 1); i++) {
-		struct group group = { plan, pmus_core(pmus, i),
-				       by_type ? pmus->all.items[i].name : NULL };
+		struct group group = {
+			.plan = plan,
+			.core = pmus_core(pmus, i),
+			.core_type = by_type ? pmus->all.items[i].name : NULL,
+			.origin = (uint32_t)(specs - plan->sampling->events),
+		};
 
 		ret = fill_group(&group, specs, count, err);
 		array_free(&group.cpus);
@@ -253,11 +314,35 @@ static int plan_group(struct perf_plan *plan, const struct event_spec *specs, si
 				event_spec_title(specs).text);
 	if (ret < 0)
 		drop_from(plan, before);
+	else if (by_type)
+		note_missing_core_types(plan, specs, count);
 	return ret < 0 ? ret : 0;
 }
 
+/* The kernel's check passes over what is disabled, unless it is a leader that exec will enable. */
+static struct perf_event_attr for_joint_trial(struct perf_event_attr attr, bool is_leader)
+{
+	attr.inherit = 0;
+	attr.disabled = attr.enable_on_exec = is_leader;
+	return attr;
+}
+
+/* Whether the last event fits once it goes without its branch stack. */
+static bool is_filter_at_fault(const struct perf_plan *plan, struct perf_event_attr *attrs,
+			       size_t count, uint32_t cpu)
+{
+	struct perf_event_attr *last = &attrs[count - 1];
+
+	if (!last->branch_sample_type)
+		return false;
+	last->sample_type &= ~(uint64_t)PERF_SAMPLE_BRANCH_STACK;
+	last->branch_sample_type = 0;
+	return !plan->try_group(attrs, count, cpu, plan->context);
+}
+
 /*
- * The kernel would let them take turns in silence. Only of one group does it say whether all fit.
+ * Events that do not fit on the counters together still open, and then take turns. The kernel
+ * checks the fit only within a group, so a core type's events are tried as if they were one.
  */
 static int check_counters(const struct perf_plan *plan, const char *core_type,
 			  struct pebt_error *err)
@@ -267,18 +352,23 @@ static int check_counters(const struct perf_plan *plan, const char *core_type,
 
 	for (size_t i = 0; i < plan->events.count; i++) {
 		const struct planned_event *event = &plan->events.items[i];
-		int failure = ENOSPC;
+		int failure;
 
 		if (!event->is_core || event->core_type != core_type)
 			continue;
-		if (count < MAX_GROUP_SIZE) {
-			attrs[count] = event->attr;
-			attrs[count++].inherit = 0;
-			failure =
-				plan->try_group(attrs, count, event->cpus.items[0], plan->context);
-		}
-		if (failure == EINVAL || failure == ENOSPC)
+		if (count == MAX_GROUP_SIZE)
 			return too_many_counters(plan, event->name, err);
+		attrs[count] = for_joint_trial(event->attr, count == 0);
+		failure = plan->try_group(attrs, ++count, event->cpus.items[0], plan->context);
+		if (failure != EINVAL && failure != ENOSPC)
+			continue;
+		if (is_filter_at_fault(plan, attrs, count, event->cpus.items[0]))
+			return error_set(err, PEBT_EUNSUPPORTED,
+					 "a core has one branch filter at a time, and that of %s "
+					 "differs from an "
+					 "earlier event's in its kinds or its privilege",
+					 event->name);
+		return too_many_counters(plan, event->name, err);
 	}
 	return 0;
 }
@@ -325,18 +415,37 @@ int perf_plan_events(struct perf_plan *plan, struct pebt_error *err)
 	return check_whole(plan, err);
 }
 
-/* A process may map something on a CPU that is offline now, so all that are present are watched. */
+/* A CPU may come online while the target runs, and a process may map something there. */
+static int add_offline_cpus(struct planned_event *event, struct pebt_error *err)
+{
+	struct buffer storage = { 0 };
+	const char *list =
+		read_system_file(&storage, "%s/devices/system/cpu/present", sysfs_root());
+	size_t online = event->cpus.count;
+	u32_array present = { 0 };
+	int ret = target_list_cpus((struct target){ 0 }, list, &present, err);
+
+	for (size_t i = 0; i < present.count && ret == 0; i++)
+		if (!cpu_list_holds(&event->cpus, present.items[i]) &&
+		    !array_append(&event->cpus, present.items[i]))
+			ret = error_no_memory(err);
+	event->offline_cpus = event->cpus.count - online;
+	array_free(&present);
+	buffer_free(&storage);
+	return ret;
+}
+
 static int add_dummy(struct perf_plan *plan, struct pebt_error *err)
 {
-	struct sampling sampling = { plan->sampling->pmus, plan->sampling->target };
-	const struct attr_request request = { &sampling,
-					      { "dummy", .privilege = PEBT_COUNTS_USER,
-						.period = 1 },
-					      { EVENT_TYPE_SOFTWARE, { EVENT_DUMMY } },
-					      .is_sampled = true };
-	struct group group = { plan };
-	struct buffer storage = { 0 };
-	u32_array *cpus;
+	struct sampling sampling = { .pmus = plan->sampling->pmus,
+				     .target = plan->sampling->target };
+	const struct attr_request request = {
+		.sampling = &sampling,
+		.spec = { .name = "dummy", .privilege = PEBT_COUNTS_USER, .period = 1 },
+		.encoding = { .type = EVENT_TYPE_SOFTWARE, .config = { EVENT_DUMMY } },
+		.is_sampled = true,
+	};
+	struct group group = { .plan = plan, .origin = NOT_REQUESTED };
 	int refusal, ret;
 
 	sampling.target.cpus = NULL;
@@ -344,15 +453,7 @@ static int add_dummy(struct perf_plan *plan, struct pebt_error *err)
 	if (ret == 0)
 		ret = join(&group, &request, &refusal, err);
 	array_free(&group.cpus);
-	if (ret < 0)
-		return ret;
-	cpus = &plan->events.items[plan->events.count - 1].cpus;
-	cpus->count = 0;
-	ret = target_list_cpus(sampling.target,
-			       read_system_file(&storage, "/sys/devices/system/cpu/present"), cpus,
-			       err);
-	buffer_free(&storage);
-	return ret;
+	return ret < 0 ? ret : add_offline_cpus(&plan->events.items[plan->events.count - 1], err);
 }
 
 int perf_plan_sideband(struct perf_plan *plan, struct pebt_error *err)

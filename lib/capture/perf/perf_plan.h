@@ -7,15 +7,22 @@
 #include "capture/perf/perf_attr.h"
 #include "capture/system/cpuid.h"
 
+/* The origin of an event that pebt adds. */
+#define NOT_REQUESTED UINT32_MAX
+
 struct planned_event {
 	struct perf_event_attr attr;
 	const char *name, *core_type;
+	uint64_t config; /* with its PMU's type, even where `attr` had to go without */
 	u32_array cpus;
-	uint32_t leader; /* the first of its group, which may be itself */
-	bool is_core, is_on_all_cpus;
+	size_t offline_cpus; /* how many of `cpus`, at its end, were offline */
+	uint32_t leader;     /* the first of its group, which may be itself */
+	uint32_t origin;     /* which of the request's events it is, for one core type or for all */
+	bool is_core;        /* it takes one of a core's counters */
+	bool is_on_all_cpus;
 };
 
-/* Set the first five, and zero the rest. */
+/* Set the members before `events`, and zero the rest. */
 struct perf_plan {
 	const struct sampling *sampling;
 	struct cpuid_facts cpu;

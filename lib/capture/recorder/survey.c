@@ -66,7 +66,7 @@ static bool survey_cores(struct survey *survey)
 	for (size_t i = 0; !i || i < survey->pmus.core_count; i++) {
 		const struct pmu *pmu = pmus_core(&survey->pmus, i);
 		struct surveyed_event cycles = {
-			pmu ? arena_printf(&survey->arena, "%s/cycles/", pmu->name) : NULL
+			.name = pmu ? arena_printf(&survey->arena, "%s/cycles/", pmu->name) : NULL
 		};
 
 		if (cycles.name && event_opens(survey, &cycles) && cycles.precision)

@@ -6,16 +6,24 @@
 #include "base/error.h"
 #include "base/nearest.h"
 #include "base/words.h"
+#include "capture/request/branch_events.h"
 #include "capture/request/pfm.h"
 #include "model/events.h"
 
 /* DTrace's and Intel's names for generic events, for where libpfm4 does not know the CPU. */
 static const char *const synonyms[][2] = {
-	{ "inst_retired", "instructions" }, { "inst_retired.any", "instructions" },
-	{ "cpu_clk_unhalted", "cycles" },   { "cpu_clk_unhalted.thread", "cycles" },
-	{ "br_inst_retired", "branches" },  { "br_misp_retired", "branch-misses" },
-	{ "PAPI_tot_ins", "instructions" }, { "PAPI_tot_cyc", "cycles" },
-	{ "PAPI_br_ins", "branches" },      { "PAPI_br_msp", "branch-misses" },
+	{ "inst_retired", "instructions" },
+	{ "inst_retired.any", "instructions" },
+	{ "cpu_clk_unhalted", "cycles" },
+	{ "cpu_clk_unhalted.thread", "cycles" },
+	{ "br_inst_retired", "branches" },
+	{ "br_misp_retired", "branch-misses" },
+	{ "br_inst_retired.all_branches", "branches" },
+	{ "br_misp_retired.all_branches", "branch-misses" },
+	{ "PAPI_tot_ins", "instructions" },
+	{ "PAPI_tot_cyc", "cycles" },
+	{ "PAPI_br_ins", "branches" },
+	{ "PAPI_br_msp", "branch-misses" },
 };
 
 struct lookup {
@@ -35,7 +43,8 @@ static void aim_at(const struct lookup *lookup, const struct pmu *pmu)
 		(struct event_encoding){ pmu->type, .pmu = pmu, .is_core = pmu->is_core };
 }
 
-/* On a hybrid CPU, a generic event names its PMU in its high half, and a raw one by its type. */
+/* On a hybrid CPU, a generic event has its PMU's type in bits 32 to 63, and a raw one as its type.
+ */
 static void aim_at_core(const struct lookup *lookup)
 {
 	struct event_encoding *encoding = lookup->encoding;
@@ -48,16 +57,17 @@ static void aim_at_core(const struct lookup *lookup)
 		encoding->config[0] |= (uint64_t)lookup->core->type << 32;
 }
 
-static bool find_generic(const struct lookup *lookup, const char *name)
+/* Finds the names that need neither sysfs nor libpfm4. */
+static bool find_built_in(const struct lookup *lookup, const char *name)
 {
 	const struct generic_event *event = generic_events;
-	uint64_t raw;
+	uint64_t raw = branch_event_code(lookup->core, name);
 
 	while (event->name && strcasecmp(event->name, name) != 0)
 		event++;
 	if (event->name)
 		*lookup->encoding = (struct event_encoding){ event->type, { event->config } };
-	else if (*name == 'r' && word_to_hex(word_of(name + 1), &raw))
+	else if (raw || (*name == 'r' && word_to_hex(word_of(name + 1), &raw)))
 		*lookup->encoding = (struct event_encoding){ EVENT_TYPE_RAW, { raw } };
 	else
 		return false;
@@ -100,7 +110,7 @@ static bool find_in_pfm(const struct lookup *lookup, struct event_spec *spec)
 	struct event_encoding *encoding = lookup->encoding;
 	uint32_t privilege;
 
-	if (!pfm_encode(spec->name, encoding, &privilege))
+	if (!pfm_encode(spec->name, lookup->core, encoding, &privilege))
 		return false;
 	spec->privilege |= privilege;
 	if (encoding->type == EVENT_TYPE_HARDWARE || encoding->type == EVENT_TYPE_CACHE) {
@@ -121,7 +131,7 @@ static int find_by_name(const struct lookup *lookup, struct event_spec *spec,
 			struct pebt_error *err)
 {
 	const struct pmus *pmus = lookup->pmus;
-	int found = find_generic(lookup, spec->name);
+	int found = find_built_in(lookup, spec->name);
 
 	if (!found)
 		found = find_alias(lookup, lookup->core, spec->name, err);
@@ -131,7 +141,7 @@ static int find_by_name(const struct lookup *lookup, struct event_spec *spec,
 		found = find_in_pfm(lookup, spec);
 	for (size_t i = 0; i < COUNT_OF(synonyms) && !found; i++)
 		if (strcasecmp(synonyms[i][0], spec->name) == 0)
-			found = find_generic(lookup, synonyms[i][1]);
+			found = find_built_in(lookup, synonyms[i][1]);
 	return found;
 }
 
@@ -145,7 +155,7 @@ static int apply_terms(const struct lookup *lookup, struct word terms, struct pe
 		char name[EVENT_TEXT_SIZE];
 
 		word_copy(term, name, sizeof(name));
-		ret = lookup->encoding->is_core && find_generic(lookup, name);
+		ret = lookup->encoding->is_core && find_built_in(lookup, name);
 		if (ret == 0)
 			ret = find_alias(lookup, pmu, name, err);
 		if (ret == 0)
@@ -162,7 +172,7 @@ int event_resolve(struct event_spec *spec, const struct pmus *pmus, const struct
 	int ret;
 
 	*encoding = (struct event_encoding){ 0 };
-	if (pmu && *spec->terms) {
+	if (pmu && (*spec->terms || (spec->has_slashes && !pmu->is_core))) {
 		aim_at(&lookup, pmu);
 		ret = !pmu->is_core || pmu == core;
 	} else {
@@ -176,6 +186,20 @@ int event_resolve(struct event_spec *spec, const struct pmus *pmus, const struct
 	if (ret < 0)
 		error_add_context(err, "event '%s'", event_spec_title(spec).text);
 	return ret;
+}
+
+/* libpfm4 may know the built-in names too, and none should be listed twice. */
+static bool list_model_events(const struct pmu *core, name_list *names, struct arena *arena)
+{
+	size_t kept = names->count;
+
+	if (!pfm_list_events(names, arena))
+		return false;
+	for (size_t i = kept; i < names->count; i++)
+		if (!branch_event_code(core, names->items[i]))
+			names->items[kept++] = names->items[i];
+	names->count = kept;
+	return branch_events_list(core, names);
 }
 
 bool events_list_names(const struct pmus *pmus, name_list *names, struct arena *arena)
@@ -196,7 +220,7 @@ bool events_list_names(const struct pmus *pmus, name_list *names, struct arena *
 				names, arena_printf(arena, "%s/%s/", pmu->name, aliases.items[j]));
 	}
 	array_free(&aliases);
-	return ok && pfm_list_events(names, arena) && !arena->failed;
+	return ok && list_model_events(pmus_core(pmus, 0), names, arena) && !arena->failed;
 }
 
 static int explain_unknown(const struct event_spec *spec, const struct pmus *pmus,
@@ -222,7 +246,7 @@ static int explain_unknown(const struct event_spec *spec, const struct pmus *pmu
 	return -PEBT_EINVAL;
 }
 
-/* As event_resolve(), but it fails if an event before this one counts the same there. */
+/* As event_resolve(), but it also fails if an earlier event has the same encoding on that core. */
 static int check_on_core(const struct event_spec *specs, size_t index, const struct pmus *pmus,
 			 const struct pmu *core, struct pebt_error *err)
 {

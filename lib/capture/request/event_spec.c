@@ -104,7 +104,9 @@ static int parse_term(struct event_spec *spec, struct word term, struct pebt_err
 			       ? 0
 			       : branch_filter_parse(filter, &spec->branch_filter, err);
 	}
-	if (word_is(key, "name"))
+	if (word_is(term, "precise=0"))
+		spec->has_no_precision = true;
+	else if (word_is(key, "name"))
 		word_copy(value, spec->label, sizeof(spec->label));
 	else if (term.size)
 		add_term(spec, term);
@@ -118,6 +120,7 @@ static int parse_with_terms(struct word text, struct event_spec *spec, struct pe
 	int ret = text.text ? 0 : error_set(err, PEBT_EINVAL, "its terms need a closing slash");
 
 	word_copy(name, spec->name, sizeof(spec->name));
+	spec->has_slashes = true;
 	while (terms.text && ret == 0)
 		ret = parse_term(spec, word_trim(word_split(&terms, ',')), err);
 	word_take_prefix(&text, ":");
@@ -185,6 +188,8 @@ static int add_event(event_specs *specs, struct word text, bool is_member, struc
 		ret = parse_with_terms(text, &spec, err);
 	else if (!parse_as_dtrace(text, &spec))
 		ret = parse_plain(text, &spec, err);
+	if (ret == 0 && spec.precision && spec.has_no_precision)
+		ret = error_set(err, PEBT_EINVAL, "it cannot have both p and precise=0");
 	if (ret == 0 && is_member)
 		ret = check_member(&spec, err);
 	if (ret < 0)

@@ -14,14 +14,15 @@ enum {
 
 struct event_spec {
 	char name[EVENT_TEXT_SIZE];  /* of an event, or of a PMU */
-	char terms[EVENT_TEXT_SIZE]; /* between the slashes, but for those that are fields here */
+	char terms[EVENT_TEXT_SIZE]; /* those between the slashes that have no field below */
 	char label[EVENT_TEXT_SIZE]; /* from name= */
 	uint32_t privilege;          /* PEBT_COUNTS_*; 0 for all that is allowed */
-	int precision;               /* 0 for the highest there is, even if that is none */
+	int precision;               /* the number of p modifiers; 0 leaves the choice to pebt */
 	uint64_t period, frequency;  /* 0 for the recording's */
 	uint64_t branch_filter;      /* 0 for the recording's */
-	bool has_no_branches;
-	bool is_member;   /* it is read with each sample of the last event that is not one */
+	bool has_no_branches, has_no_precision;
+	bool has_slashes; /* so "ibs_op//" names a PMU, though it has no terms */
+	bool is_member; /* of a group, and not its leader, which is the last non-member before it */
 	bool is_optional; /* pebt chose it, and leaves it out where it does not open */
 };
 

@@ -6,20 +6,57 @@
 #include <ctype.h>
 #include <pebt/recording.h>
 #include <perfmon/pfmlib_perf_event.h>
+#include <stdio.h>
+
+#include "capture/request/event_spec.h"
 
 bool pfm_is_available(void)
 {
 	return true;
 }
 
-bool pfm_encode(const char *name, struct event_encoding *encoding, uint32_t *privilege)
+static bool get_core_pmu(pfm_pmu_t number, pfm_pmu_info_t *pmu)
 {
-	struct perf_event_attr attr = { .size = sizeof(attr) };
-	pfm_perf_encode_arg_t request = { .attr = &attr, .size = sizeof(request) };
+	*pmu = (pfm_pmu_info_t){ .size = sizeof(*pmu) };
+	return pfm_get_pmu_info(number, pmu) == PFM_SUCCESS && pmu->is_present &&
+	       pmu->type == PFM_PMU_TYPE_CORE;
+}
+
+static bool encode(const char *name, struct perf_event_attr *attr)
+{
+	pfm_perf_encode_arg_t request = { .attr = attr, .size = sizeof(request) };
+
+	*attr = (struct perf_event_attr){ .size = sizeof(*attr) };
+	return pfm_get_os_event_encoding(name, PFM_PLM0 | PFM_PLM3, PFM_OS_PERF_EVENT, &request) ==
+	       PFM_SUCCESS;
+}
+
+/* libpfm4 has a table for each core type, and stops at the first match unless a prefix names one.
+ */
+static bool encode_on_core_type(const char *name, const struct pmu *core,
+				struct perf_event_attr *attr)
+{
+	for (pfm_pmu_t number = PFM_PMU_NONE; number < PFM_PMU_MAX; number++) {
+		char prefixed[2 * EVENT_TEXT_SIZE];
+		pfm_pmu_info_t table;
+
+		if (!get_core_pmu(number, &table))
+			continue;
+		snprintf(prefixed, sizeof(prefixed), "%s::%s", table.name, name);
+		if (encode(prefixed, attr) && attr->type == core->type)
+			return true;
+	}
+	return false;
+}
+
+bool pfm_encode(const char *name, const struct pmu *core, struct event_encoding *encoding,
+		uint32_t *privilege)
+{
+	struct perf_event_attr attr;
 
 	if (pfm_initialize() != PFM_SUCCESS ||
-	    pfm_get_os_event_encoding(name, PFM_PLM0 | PFM_PLM3, PFM_OS_PERF_EVENT, &request) !=
-		    PFM_SUCCESS)
+	    !((core && core->cpus && encode_on_core_type(name, core, &attr)) ||
+	      encode(name, &attr)))
 		return false;
 	*encoding =
 		(struct event_encoding){ attr.type, { attr.config, attr.config1, attr.config2 } };
@@ -60,10 +97,9 @@ bool pfm_list_events(name_list *names, struct arena *arena)
 	if (pfm_initialize() != PFM_SUCCESS)
 		return true;
 	for (pfm_pmu_t number = PFM_PMU_NONE; number < PFM_PMU_MAX; number++) {
-		pfm_pmu_info_t pmu = { .size = sizeof(pmu) };
+		pfm_pmu_info_t pmu;
 
-		if (pfm_get_pmu_info(number, &pmu) != PFM_SUCCESS || !pmu.is_present ||
-		    pmu.type != PFM_PMU_TYPE_CORE)
+		if (!get_core_pmu(number, &pmu))
 			continue;
 		for (int event = pmu.first_event; event >= 0; event = pfm_get_event_next(event))
 			if (!add_event(event, names, arena))
@@ -79,10 +115,10 @@ bool pfm_is_available(void)
 	return false;
 }
 
-/* NOLINTNEXTLINE(readability-non-const-parameter): the other build writes to it. */
-bool pfm_encode(const char *name, struct event_encoding *encoding, uint32_t *privilege)
+bool pfm_encode(const char *name, const struct pmu *core, struct event_encoding *encoding,
+		uint32_t *privilege)
 {
-	(void)name, (void)encoding, (void)privilege;
+	(void)name, (void)core, (void)encoding, (void)privilege;
 	return false;
 }
 

@@ -33,7 +33,7 @@ int sampling_add_implied_events(enum sampling_mode mode, uint64_t latency, event
 
 int sampling_fill_defaults(struct sampling *sampling, struct pebt_error *err)
 {
-	static const struct event_spec cycles = { "cycles" };
+	static const struct event_spec cycles = { .name = "cycles" };
 	uint64_t frequency = sampling->frequency;
 	int64_t most;
 
@@ -54,14 +54,6 @@ int sampling_fill_defaults(struct sampling *sampling, struct pebt_error *err)
 	return 0;
 }
 
-static bool holds_cpu(const u32_array *cpus, uint32_t cpu)
-{
-	for (size_t i = 0; i < cpus->count; i++)
-		if (cpus->items[i] == cpu)
-			return true;
-	return false;
-}
-
 int target_list_cpus(struct target target, const char *list, u32_array *cpus,
 		     struct pebt_error *err)
 {
@@ -71,11 +63,11 @@ int target_list_cpus(struct target target, const char *list, u32_array *cpus,
 	bool ok;
 
 	if (!list)
-		list = read_system_file(&storage, "/sys/devices/system/cpu/online");
+		list = read_system_file(&storage, "%s/devices/system/cpu/online", sysfs_root());
 	ok = list && parse_cpu_list(list, cpus) && cpus->count &&
 	     (!target.cpus || parse_cpu_list(target.cpus, &chosen));
 	for (size_t i = 0; i < cpus->count; i++)
-		if (!target.cpus || holds_cpu(&chosen, cpus->items[i]))
+		if (!target.cpus || cpu_list_holds(&chosen, cpus->items[i]))
 			cpus->items[kept++] = cpus->items[i];
 	cpus->count = kept;
 	array_free(&chosen);
@@ -94,7 +86,7 @@ int target_check(struct target target, struct pebt_error *err)
 		ret = error_set(err, PEBT_EINVAL, "'%s' is no list of CPUs, such as 0,2-3",
 				target.cpus);
 	for (size_t i = 0; i < chosen.count && ret == 0; i++)
-		if (!holds_cpu(&online, chosen.items[i]))
+		if (!cpu_list_holds(&online, chosen.items[i]))
 			ret = error_set(err, PEBT_EINVAL, "CPU %" PRIu32 " is not online",
 					chosen.items[i]);
 	array_free(&online);

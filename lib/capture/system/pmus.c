@@ -21,7 +21,7 @@ static int compare_names(const void *a, const void *b)
 	return strcmp(*(const char *const *)a, *(const char *const *)b);
 }
 
-/* A name with a dot is a note on another, such as its unit. */
+/* It leaves out names with a dot: a file such as "energy.unit" only describes another. */
 static bool list_directory(const char *path, name_list *names, struct arena *arena)
 {
 	DIR *directory = path ? opendir(path) : NULL;
@@ -58,10 +58,17 @@ static unsigned read_number(const char *pmu, const char *file)
 static struct pmu read_pmu(const char *name, struct arena *arena)
 {
 	struct buffer storage = { 0 };
-	struct pmu pmu = { name, read_number(name, "type"),
-			   arena_string(arena, read_line(name, ".", "cpus", &storage)),
-			   .lbr_depth = read_number(name, "caps/branches") };
+	int64_t level;
+	struct pmu pmu = {
+		.name = name,
+		.type = read_number(name, "type"),
+		.heeds_precision = read_system_number(&level, DEVICES "/%s/caps/max_precise",
+						      sysfs_root(), name),
+		.lbr_depth = read_number(name, "caps/branches"),
+	};
 
+	pmu.cpus = arena_string(arena, read_line(name, ".", "cpus", &storage));
+	pmu.model = arena_string(arena, read_line(name, "caps", "pmu_name", &storage));
 	pmu.is_core = (pmu.cpus && *pmu.cpus) || strcmp(name, "cpu") == 0;
 	if (!pmu.is_core)
 		pmu.cpus = arena_string(arena, read_line(name, ".", "cpumask", &storage));
@@ -114,7 +121,16 @@ bool pmu_list_aliases(const struct pmu *pmu, name_list *names, struct arena *are
 			      names, arena);
 }
 
-/* Gives which of the three words a text starts with, or -1. */
+bool pmu_has_term(const struct pmu *pmu, const char *term)
+{
+	struct buffer storage = { 0 };
+	bool has_term = read_line(pmu->name, "format", term, &storage);
+
+	buffer_free(&storage);
+	return has_term;
+}
+
+/* Gives 0 for "config", 1 for "config1" and 2 for "config2", if `end` follows it; else -1. */
 static int config_word(const char *text, char end)
 {
 	size_t length = strlen("config");
@@ -128,7 +144,7 @@ static int config_word(const char *text, char end)
 		       : -1;
 }
 
-/* Deals a value out to bits such as "0-7,32-35", and gives what did not fit. */
+/* Spreads a value over the bits of a list such as "0-7,32-35". Gives the part that did not fit. */
 static uint64_t deposit(const char *bits, uint64_t value, uint64_t *word)
 {
 	u32_array places = { 0 };

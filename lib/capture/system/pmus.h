@@ -12,8 +12,10 @@
 struct pmu {
 	const char *name;
 	uint32_t type;
-	const char *cpus; /* NULL if it counts on all */
+	const char *cpus;  /* NULL if it counts on all */
+	const char *model; /* the kernel's name for an Intel CPU, such as "skylake"; or NULL */
 	bool is_core;
+	bool heeds_precision; /* x86's driver does; Arm's takes any precise_ip, and ignores it */
 	unsigned lbr_depth;
 };
 
@@ -46,6 +48,8 @@ char *pmu_alias(const struct pmu *pmu, const char *name, struct buffer *storage)
 
 /* Appends the names of its events. False when memory runs out. */
 bool pmu_list_aliases(const struct pmu *pmu, name_list *names, struct arena *arena);
+
+bool pmu_has_term(const struct pmu *pmu, const char *term);
 
 /* Puts a term's value into the bits that the PMU keeps for it. */
 int pmu_set_term(const struct pmu *pmu, const char *term, uint64_t value,

@@ -134,6 +134,14 @@ bool parse_cpu_list(const char *text, u32_array *cpus)
 	return true;
 }
 
+bool cpu_list_holds(const u32_array *cpus, uint32_t cpu)
+{
+	for (size_t i = 0; i < cpus->count; i++)
+		if (cpus->items[i] == cpu)
+			return true;
+	return false;
+}
+
 uint64_t clock_now(clockid_t clock)
 {
 	struct timespec now = { 0 };

@@ -32,6 +32,8 @@ char *next_line(char **text);
 /* Parses a list such as "0-3,8". False if it is none, or when memory runs out. */
 bool parse_cpu_list(const char *text, u32_array *cpus);
 
+bool cpu_list_holds(const u32_array *cpus, uint32_t cpu);
+
 uint64_t clock_now(clockid_t clock);
 
 /* As poll(). */

@@ -1,0 +1,77 @@
+/* SPDX-License-Identifier: MIT */
+#include "capture/request/branch_events.h"
+
+#include <ctype.h>
+
+#include "base/compiler.h"
+
+enum code_set {
+	NO_CODES,
+	GOLDEN_COVE,  /* P-cores up to Arrow Lake */
+	GRACEMONT,    /* E-cores up to Arrow Lake */
+	PANTHER_LAKE, /* both core types */
+	CODE_SET_COUNT
+};
+
+/* From Intel's event lists, as Linux has them in tools/perf/pmu-events. */
+static const struct {
+	const char *name;
+	uint16_t codes[CODE_SET_COUNT];
+} events[] = {
+	{ "br_inst_retired.near_call",
+	  { [GOLDEN_COVE] = 0x02c4, [GRACEMONT] = 0xf9c4, [PANTHER_LAKE] = 0x30c4 } },
+	{ "br_inst_retired.near_return",
+	  { [GOLDEN_COVE] = 0x08c4, [GRACEMONT] = 0xf7c4, [PANTHER_LAKE] = 0x08c4 } },
+	{ "br_inst_retired.near_taken",
+	  { [GOLDEN_COVE] = 0x20c4, [GRACEMONT] = 0xc0c4, [PANTHER_LAKE] = 0xfbc4 } },
+};
+
+static enum code_set code_set_of(const struct pmu *core)
+{
+	static const struct {
+		const char *model;
+		enum code_set first_core, other_cores;
+	} models[] = {
+		{ "sapphire_rapids", GOLDEN_COVE },
+		{ "granite_rapids", GOLDEN_COVE },
+		{ "gracemont", GRACEMONT },
+		{ "crestmont", GRACEMONT },
+		{ "darkmont", PANTHER_LAKE },
+		{ "alderlake_hybrid", GOLDEN_COVE, GRACEMONT },
+		{ "meteorlake_hybrid", GOLDEN_COVE, GRACEMONT },
+		{ "lunarlake_hybrid", GOLDEN_COVE, GRACEMONT },
+		{ "arrowlake_hybrid", GOLDEN_COVE, GRACEMONT },
+		{ "arrowlake_h_hybrid", GOLDEN_COVE, GRACEMONT },
+		{ "pantherlake_hybrid", PANTHER_LAKE, PANTHER_LAKE },
+	};
+
+	for (size_t i = 0; core && core->model && i < COUNT_OF(models); i++)
+		if (strcmp(models[i].model, core->model) == 0)
+			return strcmp(core->name, "cpu") == 0 || strcmp(core->name, "cpu_core") == 0
+				       ? models[i].first_core
+				       : models[i].other_cores;
+	return NO_CODES;
+}
+
+static bool is_spelling_of(const char *given, const char *name)
+{
+	while (*name && (*given == ':' ? '.' : tolower((unsigned char)*given)) == *name)
+		given++, name++;
+	return !*given && !*name;
+}
+
+uint64_t branch_event_code(const struct pmu *core, const char *name)
+{
+	for (size_t i = 0; i < COUNT_OF(events); i++)
+		if (is_spelling_of(name, events[i].name))
+			return events[i].codes[code_set_of(core)];
+	return 0;
+}
+
+bool branch_events_list(const struct pmu *core, name_list *names)
+{
+	for (size_t i = 0; code_set_of(core) != NO_CODES && i < COUNT_OF(events); i++)
+		if (!array_append(names, events[i].name))
+			return false;
+	return true;
+}
