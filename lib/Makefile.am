@@ -222,6 +222,7 @@ lib_libtoolkit_a_SOURCES += \
 	lib/capture/device/device_cpu.c lib/capture/device/device_cpu.h \
 	lib/capture/device/device_source.c \
 	lib/capture/device/simple_pebs_source.c \
+	lib/capture/perf/diagnosis.c lib/capture/perf/diagnosis.h \
 	lib/capture/perf/drainer.c lib/capture/perf/drainer.h \
 	lib/capture/perf/perf_attr.c lib/capture/perf/perf_attr.h \
 	lib/capture/perf/perf_counters.c lib/capture/perf/perf_counters.h \

@@ -61,7 +61,7 @@ TESTS =
 
 if CAPTURE
 unit_tests += tests/unit/device_cpu tests/unit/elf_files tests/unit/kallsyms tests/unit/machines \
-	tests/unit/perf_plan
+	tests/unit/diagnosis tests/unit/perf_plan
 played_machines = \
 	tests/support/played/amd.c \
 	tests/support/played/arm.c \
@@ -71,6 +71,7 @@ played_machines = \
 	tests/support/played/machine.h tests/support/played/machines.h \
 	tests/support/played/planning.c tests/support/played/planning.h \
 	tests/support/played/sysfs.c
+tests_unit_diagnosis_SOURCES = tests/unit/diagnosis.c $(played_machines)
 tests_unit_machines_SOURCES = tests/unit/machines.c $(played_machines)
 tests_unit_perf_plan_SOURCES = tests/unit/perf_plan.c $(played_machines)
 TESTS += $(capture_script_tests)

@@ -95,6 +95,8 @@ static void put_event(struct json *json, const struct pebt_event *event, struct 
 	json_number(json, "samples", totals.samples);
 	json_number(json, "branches", totals.entries);
 	json_number_if(json, "total", totals.has_total, totals.total);
+	json_number_if(json, "time_enabled", event->time_enabled, event->time_enabled);
+	json_number_if(json, "time_running", event->time_enabled, event->time_running);
 	json_number_if(json, "period_sum", totals.period_sum || !totals.samples, totals.period_sum);
 	json_close(json, '}');
 }

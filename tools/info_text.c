@@ -107,6 +107,9 @@ static void print_event(const struct pebt_event *event, struct event_totals tota
 	}
 	put_plain(out,
 		  event->branch_filter & BRANCH_FILTER_CALL_STACK ? " in call-stack mode\n" : "\n");
+	if (event_is_time_shared(event))
+		put_format(info_begin_line(""), "it had a counter for only %u%% of the time\n",
+			   event_percent_running(event));
 	if (event->branch_source == PEBT_BRANCHES_STEPPED)
 		print_line("", "software-made branches: they follow the sampled IP, and have no "
 			       "cycles or prediction");

@@ -8,6 +8,7 @@
 #include "edit/copy.h"
 #include "edit/selection_filter.h"
 #include "finding.h"
+#include "model/events.h"
 
 static int add_listed_paths(struct reading *reading, const char *list, struct pebt_error *err)
 {
@@ -155,8 +156,24 @@ struct merger reading_merger(struct reading *reading)
 				reading->inputs.settings.filter ? &reading->selection : NULL };
 }
 
+static void note_time_sharing(const struct catalog *catalog)
+{
+	for (uint32_t i = 0; i < catalog->recordings.count; i++) {
+		const struct pebt_recording *recording = catalog_recording(catalog, i);
+
+		for (size_t event = 0; event < recording->event_count; event++)
+			if (event_is_time_shared(recording->events[event]))
+				note(&console_notes,
+				     "%s had a counter for only %u%% of the time, so its totals "
+				     "are too low",
+				     event_label(recording->events[event]),
+				     event_percent_running(recording->events[event]));
+	}
+}
+
 int reading_close(struct reading *reading, int status)
 {
+	note_time_sharing(&reading->inputs.catalog);
 	if (status == STATUS_SUCCESS && reading->inputs.damaged)
 		status = STATUS_DAMAGED;
 	inputs_close(&reading->inputs);

@@ -39,6 +39,12 @@ static const struct field_rule cpu_rules[] = {
 	{ 0 },
 };
 
+/* An event's fields since version 1.1, which have a line of their own in the listing. */
+static const struct field_rule time_rules[] = {
+	{ 15, 16, KIND_NUMBER, NULL }, /* time enabled, time running */
+	{ 0 },
+};
+
 static const struct field_rule event_rules[] = {
 	{ 1, 2, KIND_STRING, NULL },  /* name, core type */
 	{ 3, 13, KIND_NUMBER, NULL }, /* type to group leader */
@@ -74,6 +80,15 @@ static const struct field_rule software_rules[] = {
 	{ 0 },
 };
 
+static void check_event_times(struct bytes fields)
+{
+	struct cursor cursor = cursor_over("a struct of recd", fields);
+	struct bytes event;
+
+	while (fields_next(&cursor, TAG_EVENTS, &event))
+		fields_check(event, time_rules);
+}
+
 struct description description_read(const struct columns *columns)
 {
 	struct cursor column = columns_open(columns, "recd");
@@ -86,6 +101,7 @@ struct description description_read(const struct columns *columns)
 	fields_check(description.fields, recording_rules);
 	fields_check(description.fields, more_rules);
 	fields_check(description.fields, software_rules);
+	check_event_times(description.fields);
 	description.id = field_bytes(description.fields, TAG_ID);
 	if (description.id.size != RECORDING_ID_SIZE)
 		fail("the recording's id has %zu bytes", description.id.size);
@@ -186,6 +202,18 @@ static void print_list(const char *keyword, struct bytes fields, uint64_t tag,
 		print_struct(keyword, item, rules);
 }
 
+static void print_events(struct bytes fields)
+{
+	struct cursor cursor = cursor_over("a struct of recd", fields);
+	struct bytes event;
+
+	while (fields_next(&cursor, TAG_EVENTS, &event)) {
+		print_struct("event", event, event_rules);
+		if (any_is_set(event, time_rules))
+			print_struct("times", event, time_rules);
+	}
+}
+
 void recordings_print(const struct recordings *recordings)
 {
 	for (const struct recording *each = recordings->first; each; each = each->next) {
@@ -198,7 +226,7 @@ void recordings_print(const struct recordings *recordings)
 			print_struct("software", each->fields, software_rules);
 		print_struct("cpu", cpu, cpu_rules);
 		print_list("core", cpu, TAG_CORE_TYPES, core_type_rules);
-		print_list("event", each->fields, TAG_EVENTS, event_rules);
+		print_events(each->fields);
 		print_list("omission", each->fields, TAG_OMISSIONS, omission_rules);
 	}
 }

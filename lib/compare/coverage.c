@@ -6,6 +6,7 @@
 #include "compare/steps.h"
 #include "model/description.h"
 #include "model/ending.h"
+#include "model/events.h"
 
 /* Lost samples are worth a caveat from this part of all on. */
 #define NOTABLE_LOSS 0.01
@@ -81,6 +82,11 @@ static const char *why_short(struct comparison *comparison, const struct run *ru
 		    strcmp(recording->omissions[i]->what, ESCAPED_PROCESSES) == 0)
 			return arena_printf(&comparison->arena, "%s has " ESCAPED_PROCESSES,
 					    run->name);
+	for (size_t i = 0; i < recording->event_count; i++)
+		if (event_is_time_shared(recording->events[i]))
+			return arena_printf(&comparison->arena,
+					    "in %s, %s lacked a counter for part of the time",
+					    run->name, event_label(recording->events[i]));
 	if (run->throttles)
 		return arena_printf(&comparison->arena, "the kernel throttled %s", run->name);
 	if ((double)run->lost > bearable_loss * (double)run->samples)

@@ -73,11 +73,12 @@ static const struct layout cpu_layout = LAYOUT(pebt_cpu, cpu_fields);
 
 #define OWNER pebt_event
 static const struct field event_fields[] = {
-	FIELD(STRING, name),   FIELD(STRING, core_type),  FIELD(U32, type),
-	FIELD(U64, config),    FIELD(U64, config1),       FIELD(U64, config2),
-	FIELD(U64, period),    FIELD(U64, frequency),     FIELD(U32, precision),
-	FIELD(U32, privilege), FIELD(U32, branch_source), FIELD(U64, branch_filter),
-	FIELD(U32, group),     FIELD(BYTES, perf_attr),
+	FIELD(STRING, name),      FIELD(STRING, core_type),  FIELD(U32, type),
+	FIELD(U64, config),       FIELD(U64, config1),       FIELD(U64, config2),
+	FIELD(U64, period),       FIELD(U64, frequency),     FIELD(U32, precision),
+	FIELD(U32, privilege),    FIELD(U32, branch_source), FIELD(U64, branch_filter),
+	FIELD(U32, group),        FIELD(BYTES, perf_attr),   FIELD(U64, time_enabled),
+	FIELD(U64, time_running),
 };
 static const struct layout event_layout = LAYOUT(pebt_event, event_fields);
 #undef OWNER

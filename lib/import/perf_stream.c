@@ -91,6 +91,17 @@ static int ingest_other(struct perf_stream *stream, struct sideband_draft *draft
 	return ingest_sideband(stream->ingest, draft, err);
 }
 
+static int ingest_draft(struct perf_stream *stream, struct pebt_error *err)
+{
+	const struct pebt_sample *sample = &stream->draft->sample;
+
+	if (!array_extend(&stream->tallies, sample->event + 1))
+		return error_no_memory(err);
+	stream->tallies.items[sample->event].samples++;
+	stream->tallies.items[sample->event].branches += sample->branch_count;
+	return ingest_sample(stream->ingest, stream->draft, err);
+}
+
 static int ingest_record(struct perf_stream *stream, const struct queued_record *queued,
 			 struct pebt_error *err)
 {
@@ -105,7 +116,7 @@ static int ingest_record(struct perf_stream *stream, const struct queued_record 
 		if (perf_sample_decode(&stream->events, event, &record, stream->draft,
 				       &stream->ingest->description, &problem) < 0)
 			return skip_bad_record(stream, queued->origin, problem.text);
-		return ingest_sample(stream->ingest, stream->draft, err);
+		return ingest_draft(stream, err);
 	}
 	if (perf_sideband_decode(&stream->events, event, &record, &draft, NULL) == 0 &&
 	    record.type == RECORD_READ) {
@@ -208,5 +219,6 @@ void perf_stream_free(struct perf_stream *stream)
 	perf_features_free(&stream->features);
 	perf_events_free(&stream->events);
 	order_queue_free(&stream->queue);
+	array_free(&stream->tallies);
 	free(stream->draft);
 }

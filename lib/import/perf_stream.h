@@ -10,6 +10,10 @@
 #include "import/ingest.h"
 #include "model/order_queue.h"
 
+struct sample_tally {
+	uint64_t samples, branches;
+};
+
 struct perf_stream {
 	const char *name; /* for messages */
 	struct ingest *ingest;
@@ -24,6 +28,7 @@ struct perf_stream {
 	uint64_t ring_losses; /* reported in LOST records, and not yet matched by a total */
 	uint64_t late_changes;
 	uint64_t bad_records;
+	ARRAY(struct sample_tally) tallies; /* by event; it may stop short of the last */
 
 	/* For perf_stream_add_foreign(). */
 	int (*ingest_foreign)(void *context, struct cursor record, uint32_t cpu,
@@ -51,6 +56,13 @@ int perf_stream_end_round(struct perf_stream *stream, struct pebt_error *err);
 /* Adds a total of the records that did not fit in a ring. LOST records may have reported some. */
 int perf_stream_add_loss_total(struct perf_stream *stream, uint32_t event, uint64_t count,
 			       struct pebt_error *err);
+
+static inline struct sample_tally perf_stream_tally(const struct perf_stream *stream,
+						    uint32_t event)
+{
+	return event < stream->tallies.count ? stream->tallies.items[event]
+					     : (struct sample_tally){ 0 };
+}
 
 /* Ingests all that is waiting. */
 int perf_stream_drain(struct perf_stream *stream, struct pebt_error *err);

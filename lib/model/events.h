@@ -89,6 +89,18 @@ static inline bool event_counts_time(const struct pebt_event *event)
 					 (uint32_t)event->config == EVENT_REFERENCE_CYCLES);
 }
 
+/* Whether it lacked a counter for over 1% of its time, so that its totals are too low. */
+static inline bool event_is_time_shared(const struct pebt_event *event)
+{
+	return event->time_running < event->time_enabled - event->time_enabled / 100;
+}
+
+/* For such an event: the part of its time that it had a counter, rounded down. */
+static inline unsigned event_percent_running(const struct pebt_event *event)
+{
+	return (unsigned)(100 * (double)event->time_running / (double)event->time_enabled);
+}
+
 /* Whether they come from the step source. */
 bool event_has_software_branches(const struct pebt_event *event);
 

@@ -56,6 +56,36 @@ test_a_group_may_hold_an_event_of_another_pmu() {
 	holds "$(percent_in seventy msr) >= 62 && $(percent_in seventy msr) <= 78"
 }
 
+# Without a PMU no event takes turns. But one that is opened on CPU 0 alone also stops counting
+# while its thread runs, when that is on CPU 1. A sysfs tree that hides CPU 1 brings that about.
+test_an_event_that_lacked_a_counter_is_never_shown_as_whole() {
+	prepare
+	record --count -e msr/tsc/ taskset 2 true || skip "it needs the msr PMU and two CPUs"
+	same "$(info '.recordings[0].events[0] | .time_running / .time_enabled > 0.99')" true
+	mkdir -p sys/devices/system/cpu
+	ln -s /sys/bus sys
+	echo 0 | tee sys/devices/system/cpu/{online,present}
+	SYSFS_PATH=$PWD/sys exits 0 taskset 1 pebt record --source perf -e '{cpu-clock,msr/tsc/}' \
+		sh -c './split 300; exec taskset 2 ./split 900'
+	said "msr/tsc/ had a counter for only"
+	pebt info | grep -E 'had a counter for only [0-9]+% of the time'
+	exits 0 pebt hot
+	said "so its totals are too low"
+	exits 5 pebt diff trace.pebt trace.pebt
+	grep 'lacked a counter for part of the time' out
+	[[ $HAVE_LIBSODIUM == yes ]] || return 0
+	pebt redact -o redacted.pebt trace.pebt
+	pebt info redacted.pebt | grep 'had a counter for only'
+}
+
+test_an_event_that_gave_no_samples_says_why() {
+	prepare
+	exits 0 record -e page-faults -c 1000000 true
+	said "and gave no samples: its period of 1000000 is too long"
+	exits 0 record -e page-faults -c 1 true
+	[[ $(<err) != *"no samples"* ]]
+}
+
 test_several_events_keep_their_own_periods() {
 	prepare
 	record -e cpu-clock-user-500000 -e page-faults/period=2/u ./split 300

@@ -166,6 +166,10 @@ void list_recording(const struct pebt_recording *recording)
 		NUMBERS(e->type, e->config, e->config1, e->config2, e->period, e->frequency,
 			e->precision, e->privilege, e->branch_source, e->branch_filter, e->group);
 		bytes(" ", e->perf_attr.data, e->perf_attr.size);
+		if (e->time_enabled || e->time_running) {
+			printf("\ntimes");
+			NUMBERS(e->time_enabled, e->time_running);
+		}
 	}
 	for (size_t i = 0; i < recording->omission_count; i++) {
 		printf("\nomission");

@@ -102,8 +102,9 @@ static void random_cpu(struct generator *generator, struct description *descript
 
 static void random_event(struct generator *generator, struct pebt_event *event)
 {
-	uint64_t *words[] = { &event->config, &event->config1, &event->config2, &event->period,
-			      &event->frequency };
+	uint64_t *words[] = { &event->config,      &event->config1,   &event->config2,
+			      &event->period,      &event->frequency, &event->time_enabled,
+			      &event->time_running };
 	uint32_t *numbers[] = { &event->type, &event->precision, &event->privilege, &event->group };
 
 	for (size_t i = 0; i < COUNT_OF(words); i++)

@@ -178,18 +178,21 @@ static int start(struct source *source, struct pebt_error *err)
 		       : ret;
 }
 
-static int ingest_totals(const struct device_source *device, struct pebt_error *err)
+static int ingest_totals(struct device_source *device, uint64_t dropped, struct pebt_error *err)
 {
 	struct ingest *ingest = device->feed.ingest;
-	const struct pebt_event *event = ingest->description.events.items[0];
 	struct pebt_device_totals totals = { .size = sizeof(totals) };
 	struct counter_total total;
 
 	if (ioctl(device->fd, PEBT_DEVICE_GET_TOTALS, &totals) < 0)
 		return error_errno(err, "%s: cannot read its totals", device->path);
-	total = (struct counter_total){ totals.count, totals.time_enabled, totals.time_running };
-	if (!event_is_clock(event))
-		perf_total_note_sharing(total, event_label(event), ingest->notes);
+	total = (struct counter_total){ .count = totals.count,
+					.enabled = totals.time_enabled,
+					.running = totals.time_running,
+					.lost = dropped };
+	perf_total_conclude(
+		&device->feed.stream, 0, total,
+		(struct shared_total){ .enabled = total.enabled, .running = total.running });
 	return perf_total_ingest(ingest, 0, NULL, total, err);
 }
 
@@ -202,8 +205,6 @@ static int finish(struct source *source, struct pebt_error *err)
 
 	ioctl(device->fd, PEBT_DEVICE_STOP);
 	ret = perf_feed_finish(source, err);
-	if (ret == 0)
-		ret = ingest_totals(device, err);
 	for (size_t i = 0; i < device->rings.count; i++) {
 		const struct pebt_device_ring *ring = device->rings.items[i].control;
 
@@ -218,6 +219,8 @@ static int finish(struct source *source, struct pebt_error *err)
 			     "a CPU came back online, and could not be sampled again");
 		}
 	}
+	if (ret == 0)
+		ret = ingest_totals(device, dropped, err);
 	return ret < 0 ? ret : perf_stream_add_loss_total(&device->feed.stream, 0, dropped, err);
 }
 

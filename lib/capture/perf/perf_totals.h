@@ -9,13 +9,19 @@
 #define THREADS_FOLLOWED_LATE "first milliseconds of new threads"
 #define THREADS_NOT_FOLLOWED "threads that ended before they could be followed"
 
+/* What an event has in common with its copies on the other core types. */
+struct shared_total {
+	uint64_t enabled, running; /* both 0 if they are not known */
+	uint64_t samples;
+};
+
 /* `cpu` is NULL for the sum of all. */
 int perf_total_ingest(struct ingest *ingest, uint32_t event, const uint32_t *cpu,
 		      struct counter_total total, struct pebt_error *err);
 
-/* Says so if a hardware event had to take turns with others. */
-void perf_total_note_sharing(struct counter_total total, const char *name,
-			     const struct notes *notes);
+/* Stores an event's times in the trace, and notes what went wrong with it. */
+void perf_total_conclude(struct perf_stream *stream, uint32_t event, struct counter_total total,
+			 struct shared_total shared);
 
 /* `first_event` is the number in the trace of the plan's first. */
 int perf_totals_ingest(const struct perf_counters *set, uint32_t first_event,

@@ -102,6 +102,13 @@ struct pebt_event {
 	uint64_t branch_filter;      /* perf's branch_sample_type */
 	uint32_t group;              /* the index of its group's leader plus 1, or 0 */
 	struct pebt_bytes perf_attr; /* the whole perf_event_attr, if it had one */
+
+	/*
+	 * Since 0.2. For how many ns it was meant to count, and for how many it had a counter; both
+	 * 0 if unknown. Its totals and samples cover only the second. The core types of a hybrid
+	 * CPU may share one pair.
+	 */
+	uint64_t time_enabled, time_running;
 };
 
 /** Something in the source that the trace does not hold, and how much of it there was. */

@@ -5,6 +5,7 @@
 
 #include "../tap.h"
 #include "capture/request/event_names.h"
+#include "capture/system/system_files.h"
 #include "counters.h"
 #include "kernel.h"
 
@@ -22,13 +23,7 @@ static void keep_note(void *context, const char *text)
 	snprintf(played.notes + used, sizeof(played.notes) - used, "%s\n", text);
 }
 
-static bool is_on_cpu(const struct planned_event *planned, uint32_t cpu)
-{
-	for (size_t i = 0; i < planned->cpus.count; i++)
-		if (planned->cpus.items[i] == cpu)
-			return true;
-	return false;
-}
+const struct notes played_notes = { .show = keep_note };
 
 static bool fit_on_their_pmu(const struct played_event *events, size_t count,
 			     const struct played_pmu *pmu)
@@ -53,7 +48,7 @@ static void play_on_cpu(const struct played_machine *machine, uint32_t cpu)
 		const struct planned_event *planned = &played.plan.events.items[i];
 		const struct played_event *result;
 
-		if (!is_on_cpu(planned, cpu))
+		if (!cpu_list_holds(&planned->cpus, cpu))
 			continue;
 		if (planned->leader == i)
 			group.count = 0;
@@ -75,7 +70,6 @@ static void play_on_cpu(const struct played_machine *machine, uint32_t cpu)
 
 int play(struct played_machine machine, const char *events, struct sampling sampling)
 {
-	static const struct notes notes = { .show = keep_note };
 	struct pebt_error *err = &played.err;
 	event_specs specs = { 0 };
 	struct pmus pmus = { 0 };
@@ -87,7 +81,7 @@ int play(struct played_machine machine, const char *events, struct sampling samp
 			  .cpu.is_intel = machine.is_intel,
 			  .try_group = played_try_group,
 			  .context = &machine,
-			  .notes = &notes },
+			  .notes = &played_notes },
 		.all_give_samples = true,
 		.all_stacks_are_filled = true,
 		.all_precision_is_real = true,

@@ -18,6 +18,9 @@ extern struct play {
 	uint32_t sampled_cpus;
 } played;
 
+/* They go to `played.notes`. */
+extern const struct notes played_notes;
+
 /* With no `events`, it has those that its mode implies. Gives what the planning gives. */
 int play(struct played_machine machine, const char *events, struct sampling sampling);
 
