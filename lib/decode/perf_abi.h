@@ -30,6 +30,7 @@ enum record_type {
 	RECORD_CGROUP = 19,
 	RECORD_TEXT_POKE = 20,
 	RECORD_AUX_OUTPUT_HW_ID = 21,
+	RECORD_CALLCHAIN_DEFERRED = 22,
 
 	/* From here on, perf writes them, not the kernel. */
 	RECORD_ATTR = 64,

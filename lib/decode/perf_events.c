@@ -111,6 +111,7 @@ int perf_events_add(struct perf_events *events, struct cursor attr, struct descr
 				 "an event's read_format 0x%" PRIx64 " needs a newer pebt",
 				 layout.read_format);
 	set_branch_source(&layout, event);
+	events->has_branch_counters |= (layout.branch_filter & BRANCH_FILTER_COUNTERS) != 0;
 	event->name = make_name(event, &description->arena);
 	event->perf_attr =
 		(struct pebt_bytes){ arena_copy(&description->arena, attr.data, attr.size),

@@ -22,6 +22,7 @@ struct perf_events {
 	ARRAY(struct perf_layout) layouts;
 	struct key_table ids;
 	u32_array id_events;
+	bool has_branch_counters; /* some event asks for them */
 };
 
 /* Takes a perf_event_attr of any size. Gives the new event's number. */

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #include "decode/perf_sample.h"
 
+#include "model/cpu_models.h"
 #include "model/events.h"
 
 enum {
@@ -11,6 +12,7 @@ enum {
 
 struct parser {
 	struct cursor *bytes;
+	const struct perf_events *events;
 	const struct perf_layout *layout;
 	struct sample_draft *draft;
 	struct description *description;
@@ -121,6 +123,22 @@ static void read_call_chain(const struct parser *parser)
 		draft->frames[i].address = load_le(words + i * WORD_SIZE, WORD_SIZE);
 }
 
+/* The kernel writes them into an event's samples if any event of its group asks for them. */
+static bool has_branch_counters(const struct parser *parser)
+{
+	struct pebt_event *const *events = parser->description->events.items;
+	uint32_t group;
+
+	if (!parser->events->has_branch_counters)
+		return false;
+	group = events[parser->draft->sample.event]->group;
+	for (size_t i = 0; group && i < parser->events->layouts.count; i++)
+		if (events[i]->group == group &&
+		    parser->events->layouts.items[i].branch_filter & BRANCH_FILTER_COUNTERS)
+			return true;
+	return parser->layout->branch_filter & BRANCH_FILTER_COUNTERS;
+}
+
 static void read_branches(const struct parser *parser)
 {
 	struct pebt_sample *sample = &parser->draft->sample;
@@ -139,7 +157,7 @@ static void read_branches(const struct parser *parser)
 		branch->to = load_le(entry + 8, WORD_SIZE);
 		branch->flags = load_le(entry + 16, WORD_SIZE);
 	}
-	if (parser->layout->branch_filter & BRANCH_FILTER_COUNTERS && stated &&
+	if (stated && has_branch_counters(parser) &&
 	    cursor_items(parser->bytes, stated, WORD_SIZE, "branch counters"))
 		description_omit(parser->description, "branch counters", stated);
 }
@@ -169,6 +187,19 @@ static void skip_user_stack(const struct parser *parser)
 		cursor_u64(parser->bytes, "user stack's used size");
 }
 
+/* On x86, Linux has written that part of the weight since 6.3. */
+static bool kernel_lacks_retire_latency(const struct description *description)
+{
+	struct word release = word_of(description->recording.kernel);
+	const char *architecture = description->cpu.architecture;
+	uint64_t major, minor;
+
+	return architecture && strcmp(architecture, "x86_64") == 0 &&
+	       word_to_number(word_split(&release, '.'), &major) &&
+	       word_to_number(word_split(&release, '.'), &minor) &&
+	       (major < 6 || (major == 6 && minor < 3));
+}
+
 static void read_latencies(const struct parser *parser)
 {
 	struct pebt_sample *sample = &parser->draft->sample;
@@ -180,7 +211,12 @@ static void read_latencies(const struct parser *parser)
 	sample->latency = cursor_u32(parser->bytes, "latency");
 	sample->instruction_latency = cursor_u16(parser->bytes, "instruction latency");
 	sample->retire_latency = cursor_u16(parser->bytes, "retire latency");
-	/* A CPU that cannot measure the last two leaves them 0. */
+	/* Where the CPU does not measure one, the kernel may leave stale bytes in its place. */
+	if (sample->instruction_latency && cpu_lacks_instruction_latency(&parser->description->cpu))
+		sample->instruction_latency = 0;
+	if (sample->retire_latency && (cpu_lacks_retire_latency(&parser->description->cpu) ||
+				       kernel_lacks_retire_latency(parser->description)))
+		sample->retire_latency = 0;
 	sample->has |= PEBT_HAS_LATENCY |
 		       (sample->instruction_latency ? PEBT_HAS_INSTRUCTION_LATENCY : 0) |
 		       (sample->retire_latency ? PEBT_HAS_RETIRE_LATENCY : 0);
@@ -231,8 +267,13 @@ int perf_sample_decode(const struct perf_events *events, uint32_t event, struct 
 		       struct sample_draft *draft, struct description *description,
 		       struct pebt_error *err)
 {
-	const struct parser parser = { &record->bytes, &events->layouts.items[event], draft,
-				       description };
+	const struct parser parser = {
+		.bytes = &record->bytes,
+		.events = events,
+		.layout = &events->layouts.items[event],
+		.draft = draft,
+		.description = description,
+	};
 	struct pebt_sample *sample = sample_draft_start(draft);
 
 	sample->event = event;

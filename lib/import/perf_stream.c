@@ -13,6 +13,10 @@ enum {
 	OVERFLOW_RELEASE_BYTES = 16 << 20,
 };
 
+enum {
+	MAX_SAMPLES_AWAITING_CHAINS = 4096
+};
+
 /* In place of an offset, with the CPU in the low half. */
 #define FOREIGN (UINT64_C(1) << 63)
 
@@ -102,6 +106,43 @@ static int ingest_draft(struct perf_stream *stream, struct pebt_error *err)
 	return ingest_sample(stream->ingest, stream->draft, err);
 }
 
+static int ingest_without_chains(struct perf_stream *stream, size_t keep, struct pebt_error *err)
+{
+	int ret = 0;
+
+	while (stream->waiting.count > keep && ret == 0) {
+		perf_deferred_take(&stream->waiting, 0, NULL, stream->draft);
+		description_omit(&stream->ingest->description, MISSING_USER_CHAINS, 1);
+		ret = ingest_draft(stream, err);
+	}
+	return ret;
+}
+
+static int await_chain(struct perf_stream *stream, struct pebt_error *err)
+{
+	return perf_deferred_hold(&stream->waiting, stream->draft)
+		       ? ingest_without_chains(stream, MAX_SAMPLES_AWAITING_CHAINS, err)
+		       : error_no_memory(err);
+}
+
+static int ingest_chain(struct perf_stream *stream, struct cursor *bytes, uint64_t offset,
+			struct pebt_error *err)
+{
+	struct deferred_chain chain = perf_deferred_decode(bytes);
+	struct pebt_error problem;
+	size_t next = 0;
+	int ret = 0;
+
+	if (cursor_check(bytes, &problem) < 0)
+		return skip_bad_record(stream, offset, problem.text);
+	while (ret == 0 && (next = perf_deferred_find(&stream->waiting, next, &chain)) <
+				   stream->waiting.count) {
+		perf_deferred_take(&stream->waiting, next, &chain, stream->draft);
+		ret = ingest_draft(stream, err);
+	}
+	return ret;
+}
+
 static int ingest_record(struct perf_stream *stream, const struct queued_record *queued,
 			 struct pebt_error *err)
 {
@@ -110,13 +151,16 @@ static int ingest_record(struct perf_stream *stream, const struct queued_record 
 	struct sideband_draft draft;
 	struct pebt_error problem;
 
+	if (record.type == RECORD_CALLCHAIN_DEFERRED)
+		return ingest_chain(stream, &record.bytes, queued->origin, err);
 	if (event == NO_EVENT && (record.type == RECORD_SAMPLE || record.type == RECORD_READ))
 		return skip_bad_record(stream, queued->origin, "its id belongs to no event");
 	if (record.type == RECORD_SAMPLE) {
 		if (perf_sample_decode(&stream->events, event, &record, stream->draft,
 				       &stream->ingest->description, &problem) < 0)
 			return skip_bad_record(stream, queued->origin, problem.text);
-		return ingest_draft(stream, err);
+		return perf_deferred_is_awaited(&stream->draft->sample) ? await_chain(stream, err)
+									: ingest_draft(stream, err);
 	}
 	if (perf_sideband_decode(&stream->events, event, &record, &draft, NULL) == 0 &&
 	    record.type == RECORD_READ) {
@@ -184,7 +228,8 @@ int perf_stream_add_foreign(struct perf_stream *stream, struct cursor record, ui
 int perf_stream_add(struct perf_stream *stream, const struct perf_record *record, uint64_t offset,
 		    struct pebt_error *err)
 {
-	if (record->type != RECORD_SAMPLE && !perf_sideband_is_kept(record->type)) {
+	if (record->type != RECORD_SAMPLE && record->type != RECORD_CALLCHAIN_DEFERRED &&
+	    !perf_sideband_is_kept(record->type)) {
 		perf_record_omit(record->type, &stream->ingest->description);
 		return 0;
 	}
@@ -205,6 +250,8 @@ int perf_stream_drain(struct perf_stream *stream, struct pebt_error *err)
 {
 	int ret = release(stream, UINT64_MAX, 0, err);
 
+	if (ret == 0)
+		ret = ingest_without_chains(stream, 0, err);
 	if (stream->late_changes)
 		note(stream->ingest->notes,
 		     "%s: %" PRIu64 " mapping, fork or exec records came after later samples, "
@@ -219,6 +266,7 @@ void perf_stream_free(struct perf_stream *stream)
 	perf_features_free(&stream->features);
 	perf_events_free(&stream->events);
 	order_queue_free(&stream->queue);
+	perf_deferred_free(&stream->waiting);
 	array_free(&stream->tallies);
 	free(stream->draft);
 }

@@ -6,6 +6,7 @@
 #ifndef IMPORT_PERF_STREAM_H
 #define IMPORT_PERF_STREAM_H
 
+#include "decode/perf_deferred.h"
 #include "decode/perf_features.h"
 #include "import/ingest.h"
 #include "model/order_queue.h"
@@ -21,6 +22,7 @@ struct perf_stream {
 	struct perf_features features;
 	struct order_queue queue;
 	struct sample_draft *draft;
+	waiting_samples waiting; /* for their user call chains */
 
 	uint64_t last_time;   /* of the last record that had one */
 	uint64_t newest_time; /* of all records so far */

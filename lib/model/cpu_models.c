@@ -45,19 +45,50 @@ static void infer(struct pebt_fact *fact, int value)
 		*fact = (struct pebt_fact){ (uint64_t)value, PEBT_INFERRED };
 }
 
+static bool has_vendor(const struct pebt_cpu *cpu, const char *vendor)
+{
+	return cpu->vendor && strcmp(cpu->vendor, vendor) == 0;
+}
+
+static bool is_one_of(const struct pebt_cpu *cpu, const uint8_t *intel_models, size_t count)
+{
+	return has_vendor(cpu, "GenuineIntel") && cpu->family.value == INTEL_CORE_FAMILY &&
+	       cpu->model.value && cpu->model.value <= UINT8_MAX &&
+	       memchr(intel_models, (int)cpu->model.value, count);
+}
+
+static const struct generation *generation_of(const struct pebt_cpu *cpu)
+{
+	for (size_t i = 0; i < COUNT_OF(generations); i++)
+		if (is_one_of(cpu, generations[i].models, sizeof(generations[i].models)))
+			return &generations[i];
+	return NULL;
+}
+
 void cpu_infer_facts(struct pebt_cpu *cpu)
 {
-	if (!cpu->vendor || strcmp(cpu->vendor, "GenuineIntel") != 0 ||
-	    cpu->family.value != INTEL_CORE_FAMILY || !cpu->model.value ||
-	    cpu->model.value > UINT8_MAX)
-		return;
-	for (size_t i = 0; i < COUNT_OF(generations); i++) {
-		const struct generation *generation = &generations[i];
+	const struct generation *generation = generation_of(cpu);
 
-		if (!memchr(generation->models, (int)cpu->model.value, sizeof(generation->models)))
-			continue;
-		infer(&cpu->pebs_format, generation->pebs_format);
-		infer(&cpu->lbr_depth, generation->lbr_depth);
-		infer(&cpu->lbr_format, generation->lbr_format);
-	}
+	if (!generation)
+		return;
+	infer(&cpu->pebs_format, generation->pebs_format);
+	infer(&cpu->lbr_depth, generation->lbr_depth);
+	infer(&cpu->lbr_format, generation->lbr_format);
+}
+
+/* Intel's cores gained it in the same generation as the architectural LBR. */
+bool cpu_lacks_instruction_latency(const struct pebt_cpu *cpu)
+{
+	const struct generation *generation = generation_of(cpu);
+
+	return generation && generation->lbr_format != ARCHITECTURAL;
+}
+
+bool cpu_lacks_retire_latency(const struct pebt_cpu *cpu)
+{
+	/* Sapphire Rapids, Emerald Rapids, Alder Lake and Raptor Lake */
+	static const uint8_t models[] = { 143, 207, 151, 154, 190, 183, 186, 191 };
+
+	return has_vendor(cpu, "AuthenticAMD") || cpu_lacks_instruction_latency(cpu) ||
+	       is_one_of(cpu, models, sizeof(models));
 }

@@ -137,6 +137,62 @@ test_each_core_type_keeps_its_own_latencies() {
 	same "$(samples .event in.data | sort -u | wc -l) $(rows .count branches in.data | xargs)" "2 1 1"
 }
 
+# intel_pmu_lbr_save_brstack() goes by the group, and here only its second event asks for them.
+test_branch_counters_are_in_the_samples_of_a_whole_group() {
+	local fields=$((USUAL_FIELDS | 1 << 14))
+	{
+		id=1 event
+		id=2 config=5 filter=$((1 << 19)) event
+		id=3 config=1 event
+		id=1 tail="8:0x11 8:0x22 8:30" sample 1 10 0x1000 0x1/0x2 0x3/0x4
+		id=3 tail=8:40 sample 2 10 0x1000 0x1/0x2
+		echo feature 17 4:1 S:group 4:0 4:2
+	} | make-perf-data >in.data
+	same "$(samples .latency in.data | xargs)" "30 40"
+	same "$(info '.recordings[0].omitted[] | "\(.count) \(.what)"' in.data)" "2 branch counters"
+}
+
+# latencies_on KERNEL CPU-ID: what is kept of a weight whose parts are 30, 7 and 9.
+latencies_on() {
+	{
+		fields=$((USUAL_FIELDS | 1 << 24)) event
+		tail="4:30 2:7 2:9" sample 1 10 0x1000
+		echo feature 4 "S:$1"
+		echo feature 6 S:x86_64
+		echo feature 9 "S:$2"
+	} | make-perf-data >in.data
+	samples '"\(.latency) \(.instruction_latency) \(.retire_latency)"' in.data
+}
+
+# setup_pebs_adaptive_sample_data() and perf_ibs_parse_ld_st_data() leave the other parts unwritten.
+test_stale_parts_of_a_weight_are_not_taken_for_latencies() {
+	same "$(latencies_on 6.1.0 GenuineIntel,6,106,6)" "30 null null"
+	same "$(latencies_on 6.8.0 GenuineIntel,6,143,8)" "30 7 null"
+	same "$(latencies_on 6.12.0 AuthenticAMD,25,17,1)" "30 7 null"
+	same "$(latencies_on 6.1.0 GenuineIntel,6,170,4)" "30 7 null"
+	same "$(latencies_on 6.12.0 GenuineIntel,6,170,4)" "30 7 9"
+}
+
+# get_perf_callchain() and perf_callchain_deferred_output()
+test_a_deferred_user_call_chain_joins_its_samples() {
+	local kernel=0xffffffffffffff80 user=0xfffffffffffffe00 deferred=0xfffffffffffffd80
+	{
+		fields=$((1 << 16 | 1 | 2 | 4 | 1 << 5)) flags=$((3 << 38)) event
+		echo record 9 1 8:1 8:0xa1 4:10 4:10 8:1 8:4 "8:$kernel" 8:0xa1 "8:$deferred" 8:77
+		echo record 9 1 8:1 8:0xa2 4:10 4:10 8:2 8:4 "8:$kernel" 8:0xa2 "8:$deferred" 8:77
+		echo record 9 1 8:1 8:0xa3 4:11 4:11 8:3 8:4 "8:$kernel" 8:0xa3 "8:$deferred" 8:78
+		round && round && round
+		echo record 22 2 8:77 8:2 8:0xb1 8:0xb2 "$(trailer 4 10)"
+	} | make-perf-data >in.data
+	same "$(samples '[.callchain[] | .address // .] | join(" ")' in.data)" "$kernel 0xa1 $user 0xb1 0xb2
+$kernel 0xa2 $user 0xb1 0xb2
+$kernel 0xa3"
+	same "$(info '.recordings[0].omitted[] | "\(.count) \(.what)"' in.data)" "1 deferred user call chains that never came"
+	{ event && echo record 22 2 8:77 8:900 "$(trailer 4 10)"; } | make-perf-data >short.data
+	exits 3 pebt import short.data
+	said "a damaged record is skipped"
+}
+
 test_samples_come_out_in_time_order() {
 	{
 		event
