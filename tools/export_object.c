@@ -36,16 +36,20 @@ static void note_use(const struct object_profile *profile)
 	const struct branch_counts *counts = profile->counts;
 	bool has_ranges = profile->ranges.count;
 	uint64_t used = has_ranges ? profile->used_entries : profile->used_ips, all = 0;
+	size_t kinds_taken = 0;
 
+	for (uint32_t kind = 0; kind < counts->kinds.count; kind++)
+		kinds_taken += object_profile_takes(profile, kind);
 	for (enum artefact artefact = 0; has_ranges && artefact < ARTEFACT_COUNT; artefact++)
 		all = saturating_add(all, counts->artefacts[artefact]);
 	all = saturating_add(all,
 			     branch_table_total(has_ranges ? &counts->branches : &counts->ips));
-	note(&console_notes, "used %" PRIu64 " of %" PRIu64 " %s (%.1f%%): those of %s in %s%s",
+	note(&console_notes, "used %" PRIu64 " of %" PRIu64 " %s (%.1f%%): those of %s%s in %s%s",
 	     used, all, has_ranges ? "branch entries" : "samples",
 	     100 * (double)used / (double)max_u64(all, 1), event_label(event_of(profile)),
+	     kinds_taken > 1 ? " and its like on the other core types" : "",
 	     profile->module->object->path,
-	     counts->kinds.count > 1 ? "; --event chooses another event" : "");
+	     counts->kinds.count > kinds_taken ? "; --event chooses another event" : "");
 	if (!event_of(profile)->branch_source)
 		note(&console_notes, "a profile of branches is more exact; " BRANCHES_HINT);
 	note_artefacts(counts, "");

@@ -10,6 +10,7 @@ static int write_stacks(struct export *export, const struct hot_report *report)
 	const struct ranking *chosen = report->rankings.items;
 	uint64_t all = rankings_total(&report->rankings).count;
 	bool is_folded = export->kind == EXPORT_FOLDED;
+	uint64_t used = 0;
 	uint32_t kind;
 
 	if (!all)
@@ -20,12 +21,17 @@ static int write_stacks(struct export *export, const struct hot_report *report)
 		if (ranking->total.count > chosen->total.count)
 			chosen = ranking;
 	kind = report->ips.groups.items[*chosen->top.items].event_kind;
+	array_each (ranking, &report->rankings)
+		if (!is_folded || ranking == chosen ||
+		    events_differ_by_core_type(ranking->event, chosen->event))
+			used = saturating_add(used, ranking->total.count);
 	if (!(is_folded ? write_folded : write_pprof)(report, kind, &export->sink))
 		return fail("out of memory");
-	note(&console_notes, "used %" PRIu64 " of %" PRIu64 " samples%s%s%s",
-	     is_folded ? chosen->total.count : all, saturating_add(all, report->without_ip),
-	     is_folded ? ": those of " : "", is_folded ? event_label(chosen->event) : "",
-	     is_folded && chosen->total.count < all ? "; --event chooses another event" : "");
+	note(&console_notes, "used %" PRIu64 " of %" PRIu64 " samples%s%s%s%s", used,
+	     saturating_add(all, report->without_ip), is_folded ? ": those of " : "",
+	     is_folded ? event_label(chosen->event) : "",
+	     is_folded && used > chosen->total.count ? " and its like on the other core types" : "",
+	     used < all ? "; --event chooses another event" : "");
 	if (!report->calls->with_callers)
 		note(&console_notes,
 		     "no sample has its callers, so each stack is one frame (`pebt record "

@@ -84,6 +84,13 @@ const struct pebt_event *identities_event(const struct identities *identities, u
 	return catalog_recording(identities->catalog, reference.recording)->events[reference.event];
 }
 
+bool identities_match_across_cores(const struct identities *identities, uint32_t kind,
+				   uint32_t other)
+{
+	return kind == other || events_differ_by_core_type(identities_event(identities, kind),
+							   identities_event(identities, other));
+}
+
 const struct pebt_cpu *identities_cpu(const struct identities *identities, uint32_t kind)
 {
 	return catalog_recording(identities->catalog, identities->events.items[kind].recording)

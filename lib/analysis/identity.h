@@ -37,6 +37,10 @@ uint32_t identities_event_kind(struct identities *identities, uint32_t recording
 
 const struct pebt_event *identities_event(const struct identities *identities, uint32_t kind);
 
+/* Whether two kinds are one, or one event on two core types. */
+bool identities_match_across_cores(const struct identities *identities, uint32_t kind,
+				   uint32_t other);
+
 const struct pebt_cpu *identities_cpu(const struct identities *identities, uint32_t kind);
 
 void identities_free(struct identities *identities);

@@ -95,7 +95,10 @@ bool write_folded(const struct hot_report *report, uint32_t event_kind, struct s
 	for (size_t stack = 0; ok && stack < report->by_stack.count; stack++) {
 		const struct code_group *leaf = sampled_leaf(report, stack);
 
-		ok = !leaf || leaf->event_kind != event_kind || add_stack(&folder, stack);
+		ok = !leaf ||
+		     !identities_match_across_cores(&report->ips.identities, event_kind,
+						    leaf->event_kind) ||
+		     add_stack(&folder, stack);
 	}
 	array_sort(&folder.lines, compare_lines);
 	for (size_t i = 0; ok && i < folder.lines.count && sink_pass_on(sink); i++)

@@ -50,8 +50,8 @@ static bool list_branches(struct object_profile *profile)
 						address_of(profile, branch.to), tally->count,
 						tally->mispredicts };
 
-		if (branch.event_kind != profile->event_kind || (item.from & item.to) == OUTSIDE ||
-		    !item.count)
+		if (!object_profile_takes(profile, branch.event_kind) ||
+		    (item.from & item.to) == OUTSIDE || !item.count)
 			continue;
 		profile->used_entries = saturating_add(profile->used_entries, item.count);
 		if (!array_append(&profile->branches, item))
@@ -89,7 +89,7 @@ static bool add_range(struct object_profile *profile, const struct range *range)
 				       OUTSIDE,
 				       range->tally.count };
 
-	if (last.event_kind != profile->event_kind || item.end == OUTSIDE ||
+	if (!object_profile_takes(profile, last.event_kind) || item.end == OUTSIDE ||
 	    (profile->plt_rule == PLT_HAS_NO_RANGES && is_in_plt(profile, item.end)))
 		return true;
 	item.start = item.end - (last.from.offset - range->start);
@@ -101,6 +101,14 @@ static bool add_range(struct object_profile *profile, const struct range *range)
 	return array_append(&profile->ranges, item);
 }
 
+static void add_range_totals(struct range_totals *sum, const struct range_totals *part)
+{
+	sum->count = saturating_add(sum->count, part->count);
+	sum->weight = saturating_add(sum->weight, part->weight);
+	for (size_t i = 0; i < RANGE_FAULT_COUNT; i++)
+		sum->faults[i] = saturating_add(sum->faults[i], part->faults[i]);
+}
+
 static bool list_ranges(struct object_profile *profile)
 {
 	struct block_counts blocks = { profile->counts, profile->symbolizer };
@@ -109,8 +117,9 @@ static bool list_ranges(struct object_profile *profile)
 
 	for (size_t i = 0; ok && i < blocks.sound.count; i++)
 		ok = add_range(profile, sound_range_of(&blocks, i));
-	if (ok)
-		profile->range_totals = blocks.kinds.items[profile->event_kind].ranges;
+	for (uint32_t kind = 0; ok && kind < blocks.kinds.count; kind++)
+		if (object_profile_takes(profile, kind))
+			add_range_totals(&profile->range_totals, &blocks.kinds.items[kind].ranges);
 	block_counts_free(&blocks);
 	array_sort(&profile->ranges, compare_ranges);
 	array_each (item, &profile->ranges) {
@@ -134,19 +143,29 @@ static int compare_ips(const void *first, const void *second)
 static bool list_ips(struct object_profile *profile)
 {
 	const struct branch_table *table = &profile->counts->ips;
+	size_t kept = 0;
 
 	for (size_t i = 0; i < table->tallies.count; i++) {
 		struct branch ip = branch_table_branch(table, i);
 		struct profiled_ip item = { address_of(profile, ip.from),
 					    table->tallies.items[i].tally.count };
 
-		if (ip.event_kind != profile->event_kind || item.address == OUTSIDE)
+		if (!object_profile_takes(profile, ip.event_kind) || item.address == OUTSIDE)
 			continue;
 		profile->used_ips = saturating_add(profile->used_ips, item.count);
 		if (!array_append(&profile->ips, item))
 			return false;
 	}
 	array_sort(&profile->ips, compare_ips);
+	array_each (item, &profile->ips) {
+		struct profiled_ip *last = &profile->ips.items[kept - (kept > 0)];
+
+		if (!kept || last->address != item->address)
+			profile->ips.items[kept++] = *item;
+		else
+			last->count = saturating_add(last->count, item->count);
+	}
+	profile->ips.count = kept;
 	return true;
 }
 

@@ -55,6 +55,13 @@ struct object_profile {
 int object_profile_choose(struct object_profile *profile, const struct selection *selection,
 			  struct pebt_error *err);
 
+/* Whether it takes that kind of event: the chosen one, on any core type. */
+static inline bool object_profile_takes(const struct object_profile *profile, uint32_t event_kind)
+{
+	return identities_match_across_cores(&profile->counts->identities, profile->event_kind,
+					     event_kind);
+}
+
 /* Fills the lists. It leaves out the ranges that `pebt blocks` does. False without memory. */
 bool object_profile_fill(struct object_profile *profile);
 

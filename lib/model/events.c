@@ -77,6 +77,31 @@ struct word event_take_modifiers(struct word *name)
 	return last;
 }
 
+/* Gives "cycles" for "cpu_core/cycles/upp". */
+static struct word name_within_pmu(const struct pebt_event *event)
+{
+	struct word rest = word_of(event->name);
+
+	word_split(&rest, '/');
+	return word_split(&rest, '/');
+}
+
+bool events_differ_by_core_type(const struct pebt_event *a, const struct pebt_event *b)
+{
+	struct word name = name_within_pmu(a), other = name_within_pmu(b);
+
+	if (a->privilege != b->privilege || a->branch_source != b->branch_source ||
+	    a->branch_filter != b->branch_filter)
+		return false;
+	/* A generic event has its PMU's type in bits 32 to 63. Others have a code for each type. */
+	if (a->type == b->type && (a->type == EVENT_TYPE_HARDWARE || a->type == EVENT_TYPE_CACHE))
+		return (uint32_t)a->config == (uint32_t)b->config && a->config != b->config &&
+		       a->config >> 32 && b->config >> 32;
+	return a->core_type && b->core_type && strcmp(a->core_type, b->core_type) != 0 &&
+	       name.size && name.size == other.size &&
+	       memcmp(name.text, other.text, name.size) == 0;
+}
+
 const char *branch_type_name(unsigned type)
 {
 	static const char *const names[BRANCH_TYPE_COUNT] = {

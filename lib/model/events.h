@@ -68,6 +68,9 @@ const char *generic_event_name(uint32_t type, uint64_t config);
 /* Takes them off the end of "cycles:upp" or "cpu/cycles/upp". */
 struct word event_take_modifiers(struct word *name);
 
+/* Whether they are one event of a hybrid CPU, as it was opened on two different core types. */
+bool events_differ_by_core_type(const struct pebt_event *a, const struct pebt_event *b);
+
 /* NULL for an unknown type. */
 const char *branch_type_name(unsigned type);
 

@@ -43,6 +43,29 @@ B back top 4 0
 B return after 3 0"
 }
 
+# hybrid_loop P-CORE-NAME E-CORE-NAME: the steady loop, with half of its samples on each core type.
+hybrid_loop() {
+	id=1 type=4 config=0x20c4 event
+	id=2 type=8 config=0xc0c4 event
+	map_text 1 10 0 loop
+	id=1 every_phase 12
+	id=2 every_phase 12
+	echo feature 12 4:2 4:0 4:0 "S:cpu_core/$1/" 4:0 "S:cpu_atom/$2/"
+	echo feature 16 4:2 4:4 S:cpu_core 4:8 S:cpu_atom
+}
+
+test_a_profile_has_the_samples_of_both_core_types() {
+	local format
+	build_loop
+	{ loop_header && every_phase 12 && every_phase 12; } | make-perf-data >plain.data
+	hybrid_loop near_taken near_taken | make-perf-data >hybrid.data
+	hybrid_loop near_taken another | make-perf-data >unlike.data
+	for format in bolt llvm autofdo folded; do
+		same "$(exported "$format" hybrid.data)" "$(exported "$format" plain.data)"
+		same "$(exported "$format" unlike.data)" "$(exported "$format" hybrid.data --event 'cpu_atom/*')"
+	done
+}
+
 test_autofdo_has_both_conventions() {
 	local segment offset
 	needs_program ld.lld
