@@ -101,6 +101,10 @@ outside_perf_group() {
 		"$([[ $SERIES == 6.1 ]] && echo 1 1 || echo 0 0)"
 }
 
+outside_perf_lock_limit() {
+	same "$(rows .symbol hot --top 1 | head -n 1)" collatz_length
+}
+
 outside_full_disk() {
 	grep 'No space left on device' "$GUEST/full_disk.log"
 	exits 3 pebt info

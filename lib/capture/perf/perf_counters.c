@@ -13,6 +13,8 @@
 enum {
 	ATTACH_TRIES = 8,
 	MAX_READ_SIZE = 4096,
+	LARGEST_RING = 512 << 10, /* what any user may lock for each online CPU, by default */
+	SMALLEST_RING = 32 << 10,
 };
 
 static int open_event(const struct perf_event_attr *attr, pid_t tid, uint32_t cpu, int group)
@@ -39,7 +41,7 @@ static int try_on_thread(const struct perf_event_attr *attrs, size_t count, pid_
 	return failure;
 }
 
-/* A process can outlive its first thread. */
+/* A process can outlive its first thread, and then another must serve for the trial. */
 int perf_counters_try(const struct perf_event_attr *attrs, size_t count, uint32_t cpu, void *set)
 {
 	pid_t pid = ((const struct perf_counters *)set)->pid;
@@ -59,14 +61,31 @@ static int connect_to_ring(struct perf_counters *set, int fd, uint32_t cpu, stru
 {
 	struct perf_ring *ring = &set->rings.items[cpu];
 
-	if (!ring->control)
-		return perf_ring_map(ring, fd, err);
-	return ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, ring->fd) < 0
-		       ? error_errno(err, "cannot share perf's buffer")
-		       : 0;
+	if (ring->control)
+		return ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, ring->fd) < 0
+			       ? error_errno(err, "cannot share perf's buffer")
+			       : 0;
+	errno = perf_ring_map(ring, fd, set->ring_size);
+	set->lacks_ring_memory = errno == EPERM || errno == ENOMEM;
+	return errno ? error_errno(err, "cannot map perf's buffer (see kernel.perf_event_mlock_kb)")
+		     : 0;
 }
 
-/* Gives -1 if it could not be opened. A thread's counters are the last ones. */
+/*
+ * The limit on locked memory grows with the online CPUs only. So an offline one, which most likely
+ * stays so, gets a small ring from what they leave, or else no counter.
+ */
+static int connect_offline_cpu(struct perf_counters *set, int fd, uint32_t cpu,
+			       struct pebt_error *err)
+{
+	if (set->rings.items[cpu].control)
+		return connect_to_ring(set, fd, cpu, err);
+	if (perf_ring_map(&set->rings.items[cpu], fd, SMALLEST_RING))
+		close(set->open.items[--set->open.count].fd);
+	return 0;
+}
+
+/* Gives the descriptor of a member's leader, or -1. The newest counters are those of its thread. */
 static int find_leader(const struct perf_counters *set, struct counter member)
 {
 	for (size_t i = set->open.count; i-- > 0 && set->open.items[i].tid == member.tid;)
@@ -76,7 +95,8 @@ static int find_leader(const struct perf_counters *set, struct counter member)
 	return -1;
 }
 
-static int add_counter(struct perf_counters *set, struct counter counter, struct pebt_error *err)
+static int add_counter(struct perf_counters *set, struct counter counter, bool is_offline,
+		       struct pebt_error *err)
 {
 	const struct planned_event *event = &set->plan->events.items[counter.event];
 	bool is_leader = event->leader == counter.event;
@@ -96,6 +116,8 @@ static int add_counter(struct perf_counters *set, struct counter counter, struct
 				   errno == EMFILE ? " for every thread (see `ulimit -n`)" : "");
 	ioctl(counter.fd, PERF_EVENT_IOC_ID, &counter.id);
 	set->open.items[set->open.count++] = counter;
+	if (is_offline)
+		return connect_offline_cpu(set, counter.fd, counter.cpu, err);
 	return event->attr.sample_period ? connect_to_ring(set, counter.fd, counter.cpu, err) : 0;
 }
 
@@ -111,8 +133,10 @@ static int open_on_thread(struct perf_counters *set, pid_t tid, bool has_inherit
 		     ret == 0 && i < event->cpus.count && !(has_inherited && event->attr.inherit);
 		     i++)
 			ret = add_counter(set,
-					  (struct counter){ -1, number, tid, event->cpus.items[i] },
-					  err);
+					  (struct counter){ .event = number,
+							    .tid = tid,
+							    .cpu = event->cpus.items[i] },
+					  i >= event->cpus.count - event->offline_cpus, err);
 	}
 	return ret;
 }
@@ -150,6 +174,7 @@ static int attach(struct perf_counters *set, struct pebt_error *err)
 int perf_counters_open(struct perf_counters *set, struct pebt_error *err)
 {
 	const struct perf_plan *plan = set->plan;
+	int ret;
 
 	for (size_t event = 0; event < plan->events.count; event++)
 		for (size_t i = 0; i < plan->events.items[event].cpus.count; i++)
@@ -158,8 +183,16 @@ int perf_counters_open(struct perf_counters *set, struct pebt_error *err)
 	if (!array_reset(&set->rings, set->cpu_limit) ||
 	    !array_reset(&set->totals, set->cpu_limit * plan->events.count))
 		return error_no_memory(err);
-	return plan->sampling->target.pid ? attach(set, err)
-					  : open_on_thread(set, set->pid, false, err);
+	/* Large rings for the first CPUs must not use up what the last ones need. */
+	for (set->ring_size = LARGEST_RING;; set->ring_size /= 2) {
+		ret = plan->sampling->target.pid ? attach(set, err)
+						 : open_on_thread(set, set->pid, false, err);
+		if (ret == 0 || !set->lacks_ring_memory || set->ring_size == SMALLEST_RING)
+			return ret;
+		close_everything(set);
+		set->attached.count = 0;
+		set->lacks_ring_memory = false;
+	}
 }
 
 bool perf_counters_need_following(const struct perf_counters *set)
@@ -188,7 +221,7 @@ int perf_counters_follow(struct perf_counters *set, pid_t tid, struct pebt_error
 	return ret < 0 ? ret : set->open.count > before;
 }
 
-/* A thread that began while they were off has sent no record that it could be followed by. */
+/* A thread that began before the counters were on sent no FORK record, so it is looked for here. */
 int perf_counters_start(struct perf_counters *set, struct pebt_error *err)
 {
 	size_t unseen = 0;

@@ -28,6 +28,8 @@ struct perf_counters {
 	ARRAY(struct perf_ring) rings;      /* by CPU */
 	ARRAY(struct counter_total) totals; /* of closed counters, by event and then CPU */
 	uint32_t cpu_limit;
+	size_t ring_size;       /* of each online CPU */
+	bool lacks_ring_memory; /* a ring of that size could not be had */
 	running_list attached;
 	size_t unsure_threads; /* that began while the others were being attached to */
 };

@@ -5,36 +5,24 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "base/error.h"
-
-/* The largest is what any user may lock for each CPU by default. */
-enum {
-	LARGEST_RING = 512 << 10,
-	SMALLEST_RING = 32 << 10,
-};
-
-int perf_ring_map(struct perf_ring *ring, int fd, struct pebt_error *err)
+int perf_ring_map(struct perf_ring *ring, int fd, size_t size)
 {
 	size_t page = (size_t)sysconf(_SC_PAGESIZE);
+	struct perf_event_mmap_page *control;
 
-	for (size_t size = LARGEST_RING; size >= max_u64(SMALLEST_RING, page); size /= 2) {
-		void *memory = mmap(NULL, page + size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
-
-		if (memory != MAP_FAILED) {
-			struct perf_event_mmap_page *control = memory;
-
-			*ring = (struct perf_ring){ control,
-						    &control->data_head,
-						    &control->data_tail,
-						    (uint8_t *)memory + page,
-						    size,
-						    fd };
-			return 0;
-		}
-		if (errno != EPERM && errno != ENOMEM)
-			break;
-	}
-	return error_errno(err, "cannot map perf's buffer (see kernel.perf_event_mlock_kb)");
+	size = max_u64(size, page);
+	control = mmap(NULL, page + size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+	if (control == MAP_FAILED)
+		return errno;
+	*ring = (struct perf_ring){
+		.control = control,
+		.head = &control->data_head,
+		.tail = &control->data_tail,
+		.data = (uint8_t *)control + page,
+		.size = size,
+		.fd = fd,
+	};
+	return 0;
 }
 
 size_t perf_ring_used(const struct perf_ring *ring)

@@ -17,8 +17,8 @@ struct perf_ring {
 	bool was_full; /* or so nearly that a record may not have fitted */
 };
 
-/* Takes the largest size that the limit on locked memory allows. It does not take over `fd`. */
-int perf_ring_map(struct perf_ring *ring, int fd, struct pebt_error *err);
+/* Gives 0, or an errno: EPERM at the limit on locked memory. It does not take over `fd`. */
+int perf_ring_map(struct perf_ring *ring, int fd, size_t size);
 
 /* The bytes that wait to be read. They are whole records. */
 size_t perf_ring_used(const struct perf_ring *ring);
