@@ -243,6 +243,13 @@ lib_libtoolkit_a_SOURCES += \
 	lib/capture/request/pfm.c lib/capture/request/pfm.h \
 	lib/capture/request/sampling.c lib/capture/request/sampling.h \
 	lib/capture/request/source.h \
+	lib/capture/selftest/check.c lib/capture/selftest/check.h \
+	lib/capture/selftest/judges.c lib/capture/selftest/judges.h \
+	lib/capture/selftest/loop_code.S \
+	lib/capture/selftest/loop_layout.h \
+	lib/capture/selftest/loops.c lib/capture/selftest/loops.h \
+	lib/capture/selftest/selftest.c lib/capture/selftest/selftest.h \
+	lib/capture/system/affinity.c lib/capture/system/affinity.h \
 	lib/capture/system/child.c lib/capture/system/child.h \
 	lib/capture/system/cpuid.c lib/capture/system/cpuid.h \
 	lib/capture/system/group_sentinel.c lib/capture/system/group_sentinel.h \

@@ -54,14 +54,15 @@ script_tests = \
 	tests/cli/select.sh \
 	tests/cli/usage.sh
 capture_script_tests = tests/cli/module.sh tests/cli/record.sh tests/cli/record_objects.sh \
-	tests/cli/record_perf.sh tests/cli/record_step.sh tests/cli/record_unnoticed.sh
+	tests/cli/record_perf.sh tests/cli/record_step.sh tests/cli/record_unnoticed.sh \
+	tests/cli/selftest.sh
 
 # The slowest start first, so that no core idles at the end.
 TESTS =
 
 if CAPTURE
 unit_tests += tests/unit/device_cpu tests/unit/elf_files tests/unit/kallsyms tests/unit/machines \
-	tests/unit/diagnosis tests/unit/perf_plan
+	tests/unit/diagnosis tests/unit/judges tests/unit/perf_plan
 played_machines = \
 	tests/support/played/amd.c \
 	tests/support/played/arm.c \

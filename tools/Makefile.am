@@ -62,7 +62,7 @@ pebt_SOURCES = tools/pebt.c
 pebt_LDADD = $(command_libs)
 
 if CAPTURE
-tools_libcli_a_SOURCES += tools/record.c
+tools_libcli_a_SOURCES += tools/record.c tools/selftest.c
 tools_libcommands_a_SOURCES += tools/list.c
 bin_PROGRAMS += pebt-record
 pebt_record_SOURCES = tools/pebt_record.c

@@ -147,7 +147,7 @@ enum need {
 	NEEDS_LBR = 1 << 1,
 };
 
-/* The requests that docs/capture.md shows. */
+/* The requests that docs/capture.md shows, and those of `pebt selftest`. */
 static const struct example {
 	const char *events;
 	struct sampling sampling;
@@ -175,6 +175,8 @@ static const struct example {
 	  .sampling.branch_filter = ANY,
 	  .needs = NEEDS_INTEL },
 	{ .sampling.memory = true, .needs = NEEDS_INTEL },
+	{ .events = "mem-stores/period=20011/upp", .sampling.memory = true, .needs = NEEDS_INTEL },
+	{ .events = "mem-loads/ldlat=30/upp", .sampling.memory = true, .needs = NEEDS_INTEL },
 };
 
 static void try_examples(struct played_machine machine)

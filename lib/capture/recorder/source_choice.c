@@ -55,7 +55,7 @@ static bool try_as_asked(const struct chooser *chooser, source_opener *open,
 /* Cycles stand for time, so a clock can stand in for them. No other event has a stand-in. */
 static bool asks_for_cycles(const struct sampling *sampling)
 {
-	return !sampling->memory &&
+	return !sampling->memory && !sampling->needs_event &&
 	       (!sampling->event_count ||
 		(sampling->event_count == 1 && strcmp(sampling->events->name, "cycles") == 0));
 }

@@ -41,6 +41,7 @@ struct sampling {
 	uint64_t period, frequency; /* at most one is set */
 	uint64_t branch_filter;     /* 0 for no branches */
 	bool needs_branches;        /* so it is better to fail than to go without */
+	bool needs_event;           /* so cpu-clock may not stand in for cycles */
 	unsigned depth;             /* 0 for the source's own */
 	bool memory, registers, call_chains;
 	const char *device; /* NULL for the module's usual one */

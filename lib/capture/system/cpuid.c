@@ -4,9 +4,8 @@
 #if defined(__x86_64__) || defined(__i386__)
 
 #include <cpuid.h>
-#include <sched.h>
 
-#include "capture/system/system_files.h"
+#include "capture/system/affinity.h"
 
 struct leaf {
 	unsigned eax, ebx, ecx, edx;
@@ -23,7 +22,8 @@ static struct leaf read_leaf(unsigned number)
 static struct cpuid_facts read_here(void)
 {
 	struct leaf features = read_leaf(1), pmu = read_leaf(0xa);
-	struct cpuid_facts facts = { read_leaf(0).ebx == signature_INTEL_ebx, features.ecx >> 31 };
+	struct cpuid_facts facts = { .is_intel = read_leaf(0).ebx == signature_INTEL_ebx,
+				     .is_virtual = features.ecx >> 31 };
 
 	if (!facts.is_intel)
 		return facts;
@@ -37,19 +37,6 @@ static struct cpuid_facts read_here(void)
 	return facts;
 }
 
-static bool move_to(const char *list)
-{
-	u32_array cpus = { 0 };
-	cpu_set_t set;
-
-	CPU_ZERO(&set);
-	parse_cpu_list(list, &cpus);
-	for (size_t i = 0; i < cpus.count; i++)
-		CPU_SET(cpus.items[i], &set);
-	array_free(&cpus);
-	return sched_setaffinity(0, sizeof(set), &set) == 0;
-}
-
 struct cpuid_facts cpuid_read(const char *cpus)
 {
 	struct cpuid_facts facts = { 0 };
@@ -57,9 +44,9 @@ struct cpuid_facts cpuid_read(const char *cpus)
 
 	if (!cpus)
 		return read_here();
-	if (sched_getaffinity(0, sizeof(before), &before) == 0 && move_to(cpus)) {
+	if (affinity_narrow(cpus, &before)) {
 		facts = read_here();
-		sched_setaffinity(0, sizeof(before), &before);
+		affinity_restore(&before);
 	}
 	return facts;
 }

@@ -1,0 +1,78 @@
+/* SPDX-License-Identifier: MIT */
+#include "capture/selftest/selftest.h"
+
+#include <inttypes.h>
+
+#include "commands.h"
+#include "table.h"
+
+/* It leaves out the host's name, since the text is meant for a bug report. */
+static void print_machine(const struct selftest *test)
+{
+	const struct pebt_cpu *cpu = &test->machine.cpu;
+	const char *kernel = test->machine.recording.kernel;
+	struct buffer *out = results();
+
+	put_plain(out, "pebt " PACKAGE_VERSION " on Linux ");
+	put_shown(out, kernel ? kernel : "of an unknown version");
+	put_plain(out, test->is_virtual ? ", in a virtual machine\n" : "\n");
+	put_shown(out, cpu->brand ? cpu->brand : "An unknown CPU");
+	if (cpu->model.origin)
+		put_format(out, ", family %" PRIu64 ", model %" PRIu64 ", stepping %" PRIu64,
+			   cpu->family.value, cpu->model.value, cpu->stepping.value);
+	put_plain(out, "\n\n");
+}
+
+static void print_rows(const struct selftest *test)
+{
+	static const char *const verdicts[] = { [CHECK_PASSED] = "ok",
+						[CHECK_UNAVAILABLE] = "not available",
+						[CHECK_WRONG] = "WRONG" };
+	static const struct table_column columns[] = {
+		{ .name = "source" }, { .name = "cores", .is_optional = true },
+		{ .name = "check" },  { .name = "result" },
+		{ .name = "detail" }, { 0 }
+	};
+	struct table_printer table;
+
+	table_begin(&table, FORMAT_TEXT, columns);
+	array_each (row, &test->rows) {
+		table_text(&table, row->source);
+		table_text(&table, row->core_type);
+		table_text(&table, row->check);
+		table_text(&table, verdicts[row->result.verdict]);
+		table_text(&table, row->result.detail);
+	}
+	table_end(&table);
+	put_format(results(), "\n%zu ok, %zu not available, %zu wrong\n",
+		   selftest_count(test, CHECK_PASSED), selftest_count(test, CHECK_UNAVAILABLE),
+		   selftest_count(test, CHECK_WRONG));
+}
+
+static int run(const struct options *options)
+{
+	struct selftest test = { 0 };
+	struct pebt_error err;
+	int status;
+
+	if (options->operand_count)
+		return usage_error("selftest", "selftest takes no operands");
+	if (selftest_run(&test, &err) < 0) {
+		status = fail_with(&err);
+	} else {
+		print_machine(&test);
+		print_rows(&test);
+		status = selftest_count(&test, CHECK_WRONG) ? STATUS_FAILURE : STATUS_SUCCESS;
+	}
+	selftest_free(&test);
+	return status;
+}
+
+const struct command selftest_command = {
+	.name = "selftest",
+	.operands = "",
+	.summary = "Record known loops, and check what this machine gives for them",
+	.example = "pebt selftest",
+	.options = (const enum option_id[]){ 0 },
+	.run = run,
+};
