@@ -98,7 +98,7 @@ int pebt_config_to_attr(const struct pebt_device_config *config, struct perf_eve
 			    (config->flags & PEBT_CONFIG_MEMORY ? MEMORY_FIELDS : 0) |
 			    (config->branch_filter ? PERF_SAMPLE_BRANCH_STACK : 0) |
 			    (config->registers ? PERF_SAMPLE_REGS_INTR : 0);
-	/* The system call would copy the privilege here. Without it, every stack is empty. */
+	/* perf_event_open would add the privilege bits. Without them, every stack is empty. */
 	if (config->branch_filter)
 		attr->branch_sample_type = config->branch_filter |
 					   (user ? PERF_SAMPLE_BRANCH_USER : 0) |

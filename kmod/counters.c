@@ -14,7 +14,10 @@ static struct perf_event *create(struct pebt_counters *counters, int cpu, struct
 	struct perf_event_attr attr = counters->attr;
 	perf_overflow_handler_t handler;
 
-	/* Otherwise PEBS gathers records, and all but the last of each batch bypass the handler. */
+	/*
+	 * One interrupt for each sample. Of a batch of PEBS records, only the last reaches the
+	 * handler.
+	 */
 	attr.wakeup_events = 1;
 	attr.watermark = 0;
 	/* Only the system call gives this a default, and later kernels cut stacks to it. */

@@ -289,7 +289,7 @@ static __poll_t poll_rings(struct file *file, poll_table *wait)
 	return 0;
 }
 
-/* A mapping holds the file open, so the rings are mapped no more. */
+/* A mapping would hold the file open, so no ring is still mapped here. */
 static int close_session(struct inode *inode, struct file *file)
 {
 	struct pebt_session *session = file->private_data;

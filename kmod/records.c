@@ -95,7 +95,7 @@ static void put_registers(const struct overflow *overflow)
 			       regs->r13,
 			       regs->r14,
 			       regs->r15 };
-	/* PEBS makes up the code segment, so the task's own tells the width. */
+	/* A PEBS sample's code segment is made up, so the task's saved registers tell the width. */
 	bool is_32_bit = user_mode(overflow->regs) && !user_64bit_mode(task_pt_regs(current));
 
 	pebt_ring_put(overflow->ring,
@@ -193,7 +193,7 @@ void pebt_record_overflow(struct perf_event *event, struct perf_sample_data *dat
 	for (u64 next = 0; overflow.branches < session->depth &&
 			   pebt_next_branch(data, overflow.attr->exclude_kernel, &next);)
 		overflow.branches++;
-	/* perf marks the sample after which it pauses an event in this way only. */
+	/* This is perf's only sign that it throttles the event after this sample. */
 	overflow.ring->was_throttled |= event->hw.interrupts == U64_MAX;
 	if (overflow.attr->exclude_kernel && !pebt_is_user_sample(regs))
 		overflow.ring->filtered++;

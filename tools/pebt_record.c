@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-/* `pebt-record`: record and selftest alone, small enough to link statically and copy to a target.
+/*
+ * `pebt-record`: record and selftest alone, small enough to link statically and copy to a target.
  */
 #include "commands.h"
 

@@ -145,6 +145,7 @@ static void arm_samples_both_clusters_on_linux_6_1(void)
 enum need {
 	NEEDS_INTEL = 1 << 0,
 	NEEDS_LBR = 1 << 1,
+	NEEDS_LIBPFM = 1 << 2,
 };
 
 /* The requests that docs/capture.md shows, and those of `pebt selftest`. */
@@ -173,7 +174,7 @@ static const struct example {
 	{ .events = "cpu/event=0xc0,umask=1/u", .needs = NEEDS_INTEL },
 	{ .events = "br_inst_retired.near_taken:pp",
 	  .sampling.branch_filter = ANY,
-	  .needs = NEEDS_INTEL },
+	  .needs = NEEDS_INTEL | NEEDS_LIBPFM },
 	{ .sampling.memory = true, .needs = NEEDS_INTEL },
 	{ .events = "mem-stores/period=20011/upp", .sampling.memory = true, .needs = NEEDS_INTEL },
 	{ .events = "mem-loads/ldlat=30/upp", .sampling.memory = true, .needs = NEEDS_INTEL },
@@ -182,6 +183,7 @@ static const struct example {
 static void try_examples(struct played_machine machine)
 {
 	unsigned has = (machine.is_intel ? NEEDS_INTEL : 0U) |
+		       (pfm_is_available() ? NEEDS_LIBPFM : 0U) |
 		       (machine.pmus[0]->lbr_depth ? NEEDS_LBR : 0U);
 
 	for (size_t i = 0; i < COUNT_OF(examples); i++) {

@@ -75,7 +75,7 @@ static int make_request(const struct device_source *device, struct attr_request 
 			struct pebt_error *err)
 {
 	const struct sampling *sampling = &device->feed.sampling;
-	/* The kernel finds a generic event's core type by the CPU. */
+	/* The module takes one encoding for all core types. The kernel picks the PMU by the CPU. */
 	const struct pmus one_core = { sampling->pmus->all, sampling->pmus->core_count > 0 };
 	int ret;
 

@@ -62,7 +62,7 @@ static struct pebt_sample *decode(const struct simple_pebs_source *driver, struc
 	return sample;
 }
 
-/* The side-band tells only of the target's processes, so any other is unknown by now. */
+/* The driver samples whole CPUs. Side-band covers only the target, so an unknown pid is not its. */
 static int ingest_record(void *context, struct cursor record, uint32_t cpu, struct pebt_error *err)
 {
 	struct simple_pebs_source *driver = context;
@@ -101,7 +101,9 @@ static int queue_records(struct perf_feed *feed, struct cursor bytes, uint32_t c
 	return ret;
 }
 
-/* The original drivers' RESET drops what came during the copy, so it goes on until nothing has. */
+/*
+ * The original drivers' RESET drops records that arrive during the copy, so copy until none does.
+ */
 static size_t copy_records(const struct simple_pebs_source *driver, const struct cpu_buffer *buffer,
 			   struct buffer *backlog)
 {
@@ -252,7 +254,7 @@ static int set_up(struct simple_pebs_source *driver, struct pebt_error *err)
 	array_free(&cpus);
 	if (ret == 0)
 		ret = check_request(&feed->sampling, driver->path, err);
-	/* The stream numbers events as the description does, so this one needs a place there. */
+	/* This event has no perf records, but must take up its number in the stream too. */
 	if (ret == 0 && !(simple_pebs_describe(driver->driver, &feed->ingest->description) &&
 			  perf_events_add_foreign(&feed->stream.events)))
 		ret = error_no_memory(err);

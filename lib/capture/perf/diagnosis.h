@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-/* Tells the user, at the end, where the machine did not do what it was asked, and the likely cause.
+/*
+ * Tells the user, at the end, where the machine did not do what it was asked, and the likely cause.
  */
 #ifndef CAPTURE_DIAGNOSIS_H
 #define CAPTURE_DIAGNOSIS_H

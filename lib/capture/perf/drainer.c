@@ -9,7 +9,9 @@
 #include "base/numbers.h"
 
 enum {
-	/* Beyond this the buffers are left to overflow, which the kernel counts. */
+	/*
+	 * Past this much backlog the rings are left to overflow, and the kernel counts the losses.
+	 */
 	MAX_BACKLOG = 128 << 20,
 	UNWATCHED_INTERVAL_MS = 10,
 };
@@ -44,8 +46,8 @@ static void *run(void *context)
 		else
 			poll(stop, 1, UNWATCHED_INTERVAL_MS);
 		/*
-		 * One whose threads are gone would be ready for ever, but others may share its
-		 * ring.
+		 * A counter whose threads have ended polls as ready for ever, so it is no longer
+		 * polled. Its ring is still read, since other counters may share it.
 		 */
 		for (struct pollfd *each = polls; each < stop; each++) {
 			if (each->revents & (POLLHUP | POLLERR)) {

@@ -20,7 +20,8 @@ struct attr_request {
 	bool is_sampled;  /* else it only counts */
 	bool is_follower; /* in a group, and not its first */
 	bool reads_group; /* with each sample */
-	/* Level 3 needs one particular counter, so whether it is asked for depends on the others.
+	/*
+	 * Level 3 needs one particular counter, so whether it is asked for depends on the others.
 	 */
 	bool has_counters_to_itself, is_level_3_taken;
 };

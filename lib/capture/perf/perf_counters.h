@@ -42,10 +42,12 @@ int perf_counters_open(struct perf_counters *set, struct pebt_error *err);
 /* Whether some events are not inherited, so that each new thread needs counters of its own. */
 bool perf_counters_need_following(const struct perf_counters *set);
 
-/* Opens and starts those, after the ones that are open. Gives 1, or 0 if the thread has ended. */
+/*
+ * Gives a new thread those counters, at the end of `open`. Gives 1, or 0 if the thread has ended.
+ */
 int perf_counters_follow(struct perf_counters *set, pid_t tid, struct pebt_error *err);
 
-/* Closes those of a thread that has ended. */
+/* Closes the uninherited counters of a thread that has ended, and keeps their totals. */
 void perf_counters_retire(struct perf_counters *set, pid_t tid);
 
 int perf_counters_start(struct perf_counters *set, struct pebt_error *err);

@@ -5,7 +5,7 @@
 #include "capture/perf/perf_totals.h"
 #include "capture/system/kernel_maps.h"
 
-/* The backlog is a run of pieces: a CPU or one of these, a size, and that many bytes. */
+/* Each piece of the backlog is a kind, a size and its bytes. The kind is one of these, or a CPU. */
 #define PIECE_PERF_RECORDS UINT32_MAX
 #define PIECE_END_OF_ROUND (UINT32_MAX - 1)
 
@@ -58,7 +58,7 @@ static int learn_ids(struct perf_feed *feed, size_t first, struct pebt_error *er
 	return 0;
 }
 
-/* This cannot wait for the record's turn, since the thread goes unsampled meanwhile. */
+/* A new thread is unsampled until it has counters, so this runs before records are put in order. */
 static int follow_thread(struct perf_feed *feed, struct perf_record record, struct pebt_error *err)
 {
 	size_t before = feed->counters.open.count;
@@ -128,15 +128,25 @@ int perf_feed_init(struct perf_feed *feed, const struct sampling *sampling,
 	struct target target = sampling->target;
 
 	*feed = (struct perf_feed){
-		{ perf_feed_start, take, perf_feed_finish, perf_feed_close, .fd = -1 },
-		*sampling,
-		ingest,
-		{ &feed->sampling, cpuid_read(NULL), perf_counters_try, &feed->counters,
-		  ingest->notes },
-		{ &feed->plan, target.is_everything ? -1
-			       : target.pid         ? target.pid
-						    : child->pid },
-		.drainer = { collect, feed, DRAIN_INTERVAL_NS },
+		.source = { .start = perf_feed_start,
+			    .take = take,
+			    .finish = perf_feed_finish,
+			    .close = perf_feed_close,
+			    .fd = -1 },
+		.sampling = *sampling,
+		.ingest = ingest,
+		.plan = { .sampling = &feed->sampling,
+			  .cpu = cpuid_read(NULL),
+			  .try_group = perf_counters_try,
+			  .context = &feed->counters,
+			  .notes = ingest->notes },
+		.counters = { .plan = &feed->plan,
+			      .pid = target.is_everything ? -1
+				     : target.pid         ? target.pid
+							  : child->pid },
+		.drainer = { .collect = collect,
+			     .context = feed,
+			     .interval_ns = DRAIN_INTERVAL_NS },
 	};
 	return perf_stream_init(&feed->stream, "the kernel's buffer", ingest, err);
 }

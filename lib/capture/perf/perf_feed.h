@@ -17,10 +17,10 @@ struct perf_feed {
 	struct perf_stream stream;
 	struct drainer drainer;
 	struct buffer taken;
-	uint32_t first_event; /* the number in the trace of the plan's first */
+	uint32_t first_event; /* the number that the plan's first event has in the trace */
 	bool needs_kernel_maps, follows_threads;
 
-	/* For a source with buffers of its own. The first runs on the drainer's thread. */
+	/* For a source with buffers of its own. collect_own() runs on the drainer's thread. */
 	void (*collect_own)(struct perf_feed *feed, struct buffer *backlog);
 	int (*digest_own)(struct perf_feed *feed, struct cursor bytes, uint32_t cpu,
 			  struct pebt_error *err);
@@ -46,7 +46,7 @@ int perf_feed_start(struct source *source, struct pebt_error *err);
 /* Stops the counters, ingests what is left, and then each event's totals. */
 int perf_feed_finish(struct source *source, struct pebt_error *err);
 
-/* It frees the struct that the feed is the first member of, too. */
+/* It also frees the source's own struct, which starts with the feed. */
 void perf_feed_close(struct source *source);
 
 #endif

@@ -151,7 +151,7 @@ static int check_limits(const struct group *group, const struct attr_request *re
 	if (group->core && group->core->lbr_depth && plan->sampling->depth > group->core->lbr_depth)
 		return error_set(err, PEBT_EINVAL, "this CPU's LBR has only %u entries",
 				 group->core->lbr_depth);
-	/* Other CPUs would take the event, and give samples with no branch. */
+	/* BTS is Intel's. Other CPUs would accept its event, and give samples with no branch. */
 	if (plan->sampling->mode == MODE_BTS && !plan->cpu.is_intel)
 		return error_set(err, PEBT_EUNSUPPORTED, "this machine has no BTS");
 	return 0;

@@ -39,7 +39,7 @@ struct perf_plan {
 /* Adds the request's events, once for each core type where there are several. */
 int perf_plan_events(struct perf_plan *plan, struct pebt_error *err);
 
-/* Has some event report side-band from every CPU, and adds one that counts nothing if none can. */
+/* Makes the first event report side-band, or adds a dummy event if that one would miss some. */
 int perf_plan_sideband(struct perf_plan *plan, struct pebt_error *err);
 
 void perf_plan_free(struct perf_plan *plan);

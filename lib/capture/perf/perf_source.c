@@ -25,7 +25,9 @@ int perf_source_open(const struct sampling *sampling, struct child *child, struc
 		perf_feed_close(&feed->source);
 		return ret;
 	}
-	/* A hypervisor may hide what the model has, so only a precise event vouches for it. */
+	/*
+	 * A hypervisor may hide PEBS and LBR, so facts are inferred only if a precise event opened.
+	 */
 	for (size_t i = 0; i < feed->plan.events.count; i++)
 		if (feed->plan.events.items[i].attr.precise_ip)
 			cpu_infer_facts(&ingest->description.cpu);

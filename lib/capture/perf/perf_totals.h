@@ -23,7 +23,7 @@ int perf_total_ingest(struct ingest *ingest, uint32_t event, const uint32_t *cpu
 void perf_total_conclude(struct perf_stream *stream, uint32_t event, struct counter_total total,
 			 struct shared_total shared);
 
-/* `first_event` is the number in the trace of the plan's first. */
+/* `first_event` is the number that the plan's first event has in the trace. */
 int perf_totals_ingest(const struct perf_counters *set, uint32_t first_event,
 		       struct perf_stream *stream, struct pebt_error *err);
 

@@ -5,7 +5,9 @@
 
 #include <pebt/error.h>
 
-/* Fails unless both are traces that the command does not name. `program` is the command's file. */
+/*
+ * Fails if `path` or `path`.old is no trace, or is named by the command, whose file is `program`.
+ */
 int output_guard_check(const char *path, const char *program, char *const *argv,
 		       struct pebt_error *err);
 

@@ -13,7 +13,7 @@
 #include "capture/system/system_files.h"
 
 enum {
-	/* A recorder that is killed loses this much, and what was still being put in order. */
+	/* A killed recorder loses at most this much time, plus the records still being ordered. */
 	FLUSH_INTERVAL_NS = 800 * NS_PER_MS,
 	TAKE_INTERVAL_NS = 100 * NS_PER_MS,
 };
@@ -63,7 +63,7 @@ static int open_trace(struct run *run, struct pebt_error *err)
 	return run->ingest.embedder ? ingest_publish(&run->ingest, err) : error_no_memory(err);
 }
 
-/* The size is known only after a flush, so those come sooner as its limit nears. */
+/* The trace's size is known only after a flush, so flushes come sooner as --max-size nears. */
 static int flush(struct run *run, uint64_t now, struct pebt_error *err)
 {
 	uint64_t max_size = run->recorder->max_size, interval = FLUSH_INTERVAL_NS, size;
@@ -234,7 +234,7 @@ int recorder_run(struct recorder *recorder, struct pebt_error *err)
 		ret = capture(&run, err);
 	if (run.source)
 		run.source->close(run.source);
-	/* A command that was left to a limit might never end. */
+	/* The user counted on the limit to end the command, which may never end by itself. */
 	if (ret < 0 && run.start && (recorder->duration_ns || recorder->max_size))
 		child_signal(&run.child, SIGTERM);
 	exec_result = child_close(&run.child, ret < 0 ? NULL : err);

@@ -26,7 +26,7 @@ static bool try_source(const struct chooser *chooser, source_opener *open,
 	return open(sampling, chooser->child, ingest, chooser->source, why_not) == 0;
 }
 
-/* The first that is sampled, if any is. */
+/* The first event that is sampled, or else the first of all. */
 static const struct pebt_event *main_event(const struct description *description)
 {
 	for (size_t i = 0; i < description->events.count; i++)
@@ -67,7 +67,7 @@ static const char *software_hint(const struct sampling *sampling)
 					      : "; -b gives branches in software";
 }
 
-/* A period in cycles means nothing as a time, but a rate carries over. Gives a note on that. */
+/* A period in cycles means nothing to a clock, but a rate does. Gives words on what it dropped. */
 static const char *use_clock(struct sampling *sampling, struct event_spec *clock)
 {
 	bool drops_options = sampling->event_count || sampling->period;
@@ -81,7 +81,7 @@ static const char *use_clock(struct sampling *sampling, struct event_spec *clock
 	return drops_options ? DROPPED_OPTIONS : "";
 }
 
-/* `why` says what is wrong with everything better. */
+/* `why` is the reason that the request failed as it was asked, for the note. */
 static bool try_without_branches(const struct chooser *chooser, source_opener *open, bool by_clock,
 				 const char *why, struct pebt_error *why_not)
 {
@@ -130,7 +130,8 @@ static int use_software_branches(const struct chooser *chooser, const char *why,
 	return 0;
 }
 
-/* Software branches take control of the program, so they are used only when branches are demanded.
+/*
+ * Software branches take control of the program, so they are used only when branches are demanded.
  */
 static int choose_automatically(const struct chooser *chooser, struct pebt_error *err)
 {

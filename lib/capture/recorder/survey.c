@@ -17,7 +17,10 @@ static bool try_event(const struct survey *survey, struct sampling sampling,
 		      struct surveyed_event *event)
 {
 	struct perf_counters self = { 0 };
-	struct perf_plan plan = { &sampling, cpuid_read(NULL), perf_counters_try, &self };
+	struct perf_plan plan = { .sampling = &sampling,
+				  .cpu = cpuid_read(NULL),
+				  .try_group = perf_counters_try,
+				  .context = &self };
 	event_specs specs = { 0 };
 	bool opens = event_specs_parse(&specs, event->name, NULL) == 0;
 

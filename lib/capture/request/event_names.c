@@ -43,7 +43,8 @@ static void aim_at(const struct lookup *lookup, const struct pmu *pmu)
 		(struct event_encoding){ pmu->type, .pmu = pmu, .is_core = pmu->is_core };
 }
 
-/* On a hybrid CPU, a generic event has its PMU's type in bits 32 to 63, and a raw one as its type.
+/*
+ * On a hybrid CPU, a generic event has its PMU's type in bits 32 to 63, and a raw one as its type.
  */
 static void aim_at_core(const struct lookup *lookup)
 {
@@ -123,7 +124,7 @@ static bool find_in_pfm(const struct lookup *lookup, struct event_spec *spec)
 			encoding->pmu = &lookup->pmus->all.items[i];
 	encoding->is_core =
 		encoding->pmu ? encoding->pmu->is_core : encoding->type == EVENT_TYPE_RAW;
-	/* Its codes are those of one core type, and would count something else on the other. */
+	/* A code that libpfm4 gave for one core type would count something else on another. */
 	return !encoding->is_core || encoding->pmu == lookup->core || !is_hybrid(lookup);
 }
 

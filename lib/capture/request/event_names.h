@@ -13,7 +13,7 @@
 int event_resolve(struct event_spec *spec, const struct pmus *pmus, const struct pmu *core,
 		  struct event_encoding *encoding, struct pebt_error *err);
 
-/* The PMU of a core type; there is always a first, which may be NULL. */
+/* The PMU of a core type. Index 0 is always valid, and gives NULL on a machine with no PMU. */
 static inline const struct pmu *pmus_core(const struct pmus *pmus, size_t index)
 {
 	return index < pmus->core_count ? &pmus->all.items[index] : NULL;

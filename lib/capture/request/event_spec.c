@@ -152,7 +152,9 @@ static bool parse_as_dtrace(struct word text, struct event_spec *spec)
 	return true;
 }
 
-/* libpfm4's names have colons too, so only a last part of modifiers' letters is taken for those. */
+/*
+ * libpfm4's names have colons too, so the last part is modifiers only if it has no other letters.
+ */
 static int parse_plain(struct word text, struct event_spec *spec, struct pebt_error *err)
 {
 	struct word name = text, modifiers = word_split_last(&name, ':');

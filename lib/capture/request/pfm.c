@@ -31,7 +31,8 @@ static bool encode(const char *name, struct perf_event_attr *attr)
 	       PFM_SUCCESS;
 }
 
-/* libpfm4 has a table for each core type, and stops at the first match unless a prefix names one.
+/*
+ * libpfm4 has a table for each core type, and stops at the first match unless a prefix names one.
  */
 static bool encode_on_core_type(const char *name, const struct pmu *core,
 				struct perf_event_attr *attr)

@@ -153,7 +153,7 @@ static int check_sources(struct selftest *test, const char *trace_path, struct p
 
 int selftest_run(struct selftest *test, struct pebt_error *err)
 {
-	const char *parent = getenv("TMPDIR") && *getenv("TMPDIR") ? getenv("TMPDIR") : "/tmp";
+	const char *chosen = getenv("TMPDIR"), *parent = chosen && *chosen ? chosen : "/tmp";
 	char *folder = arena_printf(&test->arena, "%s/pebt-selftest-XXXXXX", parent);
 	const char *trace_path;
 	int ret;

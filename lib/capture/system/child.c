@@ -20,8 +20,10 @@
 
 #define DEFAULT_SEARCH_PATH "/bin:/usr/bin"
 
-/* With the real-time ones, these are all that a program might send, and that would kill the
- * recorder. */
+/*
+ * With the real-time ones, these are all that a program might send, and that would kill the
+ * recorder.
+ */
 static const int held_signals[] = {
 	SIGHUP,  SIGINT,  SIGQUIT, SIGUSR1, SIGUSR2,   SIGPIPE, SIGALRM,
 	SIGTERM, SIGCHLD, SIGXFSZ, SIGPROF, SIGVTALRM, SIGIO,   SIGPWR
@@ -68,7 +70,7 @@ static void hold_signals(struct child *child)
 		sigaddset(&held, held_signals[i]);
 	for (int signal = SIGRTMIN; signal <= SIGRTMAX; signal++)
 		sigaddset(&held, signal);
-	/* Under nohup, a blocked one would be queued although it is ignored. */
+	/* nohup has SIGHUP ignored. Blocking it would queue it all the same. */
 	if (sigaction(SIGHUP, NULL, &hangup) == 0 && hangup.sa_handler == SIG_IGN)
 		sigdelset(&held, SIGHUP);
 	pthread_sigmask(SIG_BLOCK, &held, &child->old_mask);
@@ -92,7 +94,8 @@ static _Noreturn void run_child(const struct child *child, int socket, char *con
 	char go;
 
 	close(child->socket);
-	/* Yama lets only ancestors trace a process, and the step source's supervisor is a sibling.
+	/*
+	 * Yama lets only ancestors trace a process, and the step source's supervisor is a sibling.
 	 */
 	prctl(PR_SET_PTRACER, getppid());
 	if (send(socket, &has_fixed_addresses, 1, MSG_NOSIGNAL) == 1 && read(socket, &go, 1) == 1) {
@@ -163,7 +166,9 @@ static void pass_signals_on(struct child *child)
 	while (read(child->signals, &info, sizeof(info)) == sizeof(info)) {
 		int signal = (int)info.ssi_signo;
 
-		/* These are the recorder's own. Held off, the last two become a write's errors. */
+		/*
+		 * These concern only the recorder. Being blocked, the last two make write() fail.
+		 */
 		if (signal == SIGCHLD || signal == SIGPIPE || signal == SIGXFSZ)
 			continue;
 		if (!child->stop_signal && asks_to_stop(child, signal))

@@ -13,7 +13,10 @@ static _Noreturn void keep_watch(int socket)
 	const struct timespec no_wait = { 0 };
 	int signal;
 
-	/* Otherwise `pkill pebt` would look like a signal to the group. */
+	/*
+	 * Under the recorder's name, `pkill pebt` would hit both, and look like a signal to the
+	 * group.
+	 */
 	own_process_rename("sentinel");
 	own_process_close_files_but(socket);
 	send(socket, "", 1, MSG_NOSIGNAL);
@@ -21,8 +24,10 @@ static _Noreturn void keep_watch(int socket)
 		sigset_t wanted;
 		bool got;
 
-		/* This changes nothing, but it waits for a kill() that is still going round the
-		 * group. */
+		/*
+		 * This changes nothing, but it waits for a kill() that is still going round the
+		 * group.
+		 */
 		setpgid(0, getpgrp());
 		sigemptyset(&wanted);
 		sigaddset(&wanted, signal);

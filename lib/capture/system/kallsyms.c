@@ -52,7 +52,7 @@ bool kallsyms_read(char *text, const char *module, struct span span, struct cont
 	struct kernel_symbol symbol;
 	uint64_t end = span.size;
 
-	/* Of aliases the sort keeps one with the greatest size, so that makes global names win. */
+	/* Of several names for one address the largest is kept, so global ones get size 2. */
 	while (next_symbol(&text, &symbol)) {
 		struct symbol function = { { symbol.address - span.address,
 					     symbol.type == 'T' ? 2 : 1 } };

@@ -45,7 +45,9 @@ void live_open_mapped(const struct sideband_draft *map, struct elf_file *file)
 		open_own_vdso(file);
 	if (*name != '/')
 		return;
-	/* The first way needs privilege, and the first two a process that is still alive. */
+	/*
+	 * map_files needs privilege. It and the process's root also need the process to be alive.
+	 */
 	snprintf(path, sizeof(path), "/proc/%d/map_files/%" PRIx64 "-%" PRIx64, record->tid,
 		 record->start, record->start + record->length);
 	if (open_by_name(map, path, file))

@@ -297,12 +297,15 @@ static int msr_event_init(const struct played_pmu *pmu, struct played_group *gro
 			"format/cmask", "config:24-31", "format/ldlat", "config1:0-15",            \
 			__VA_ARGS__, NULL                                                          \
 	}
-#define LOADS(terms) "events/mem-loads", terms ",ldlat=3"
-#define HSW_MEMORY LOADS("event=0xcd,umask=0x1"), "events/mem-stores", "event=0xd0,umask=0x82"
+#define HSW_MEMORY                                                                                 \
+	"events/mem-loads", "event=0xcd,umask=0x1,ldlat=3", "events/mem-stores",                   \
+		"event=0xd0,umask=0x82"
 #define GLC_MEMORY                                                                                 \
-	LOADS("event=0xcd,umask=0x1"), "events/mem-stores", "event=0xcd,umask=0x2",                \
-		"events/mem-loads-aux", "event=0x03,umask=0x82"
-#define GRT_MEMORY LOADS("event=0xd0,umask=0x5"), "events/mem-stores", "event=0xd0,umask=0x6"
+	"events/mem-loads", "event=0xcd,umask=0x1,ldlat=3", "events/mem-stores",                   \
+		"event=0xcd,umask=0x2", "events/mem-loads-aux", "event=0x03,umask=0x82"
+#define GRT_MEMORY                                                                                 \
+	"events/mem-loads", "event=0xd0,umask=0x5,ldlat=3", "events/mem-stores",                   \
+		"event=0xd0,umask=0x6"
 
 #define ONLY_CORE .name = "cpu", .type = PERF_TYPE_RAW, .event_init = core_event_init
 
@@ -315,18 +318,33 @@ static const struct played_pmu msr = {
 };
 
 static const struct played_pmu nhm_core = {
-	ONLY_CORE, .model = &nhm, .counters = 4, .lbr_depth = 16,
-	.files = FILES("nehalem", "2", LOADS("event=0x0b,umask=0x10"))
+	ONLY_CORE,
+	.model = &nhm,
+	.counters = 4,
+	.lbr_depth = 16,
+	.files = FILES("nehalem", "2", "events/mem-loads", "event=0x0b,umask=0x10,ldlat=3"),
 };
-static const struct played_pmu skl_core = { ONLY_CORE, .model = &skl, .counters = 4,
-					    .lbr_depth = 32,
-					    .files = FILES("skylake", "3", HSW_MEMORY) };
-static const struct played_pmu icl_core = { ONLY_CORE, .model = &icl, .counters = 8,
-					    .lbr_depth = 32,
-					    .files = FILES("icelake", "3", HSW_MEMORY) };
-static const struct played_pmu spr_core = { ONLY_CORE, .model = &glc, .counters = 8,
-					    .lbr_depth = 32,
-					    .files = FILES("sapphire_rapids", "3", GLC_MEMORY) };
+static const struct played_pmu skl_core = {
+	ONLY_CORE,
+	.model = &skl,
+	.counters = 4,
+	.lbr_depth = 32,
+	.files = FILES("skylake", "3", HSW_MEMORY),
+};
+static const struct played_pmu icl_core = {
+	ONLY_CORE,
+	.model = &icl,
+	.counters = 8,
+	.lbr_depth = 32,
+	.files = FILES("icelake", "3", HSW_MEMORY),
+};
+static const struct played_pmu spr_core = {
+	ONLY_CORE,
+	.model = &glc,
+	.counters = 8,
+	.lbr_depth = 32,
+	.files = FILES("sapphire_rapids", "3", GLC_MEMORY),
+};
 
 static const struct played_pmu adl_core = {
 	.name = "cpu_core",
