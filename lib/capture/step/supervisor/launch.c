@@ -24,9 +24,13 @@ static bool leave_exec(struct tracee *tracee)
 	return stop == STOP_SYSCALL && tracee_read(tracee);
 }
 
+/*
+ * The command may have stopped at its exec already, and PTRACE_CONT would send it on unseen.
+ * PTRACE_LISTEN leaves every stop but one of job control as it is.
+ */
 bool launch_await_command(struct tracee *tracee)
 {
-	enum tracee_stop stop = STOP_INTERRUPTED;
+	enum tracee_stop stop = tracee_run(PTRACE_LISTEN, &tracee->tid);
 
 	while (stop != STOP_ENDED && stop != STOP_EXEC)
 		stop = tracee_run(stop == STOP_JOB_CONTROL ? PTRACE_LISTEN : PTRACE_CONT,
