@@ -10,6 +10,7 @@ struct check {
 	const char *name;
 	enum loop loop;
 	const char *event; /* NULL for the source's own */
+	uint64_t period;   /* for the source's own event; 0 for a rate */
 	bool needs_branches, needs_data;
 	unsigned least_precision;
 	sample_judge *judge;

@@ -31,6 +31,7 @@ static const struct check faults = {
 
 static const struct check software_branches = {
 	.name = "software-made branches",
+	.period = 1000003,
 	.loop = LOOP_BRANCHING,
 	.needs_branches = true,
 	.judge = judge_branches,
