@@ -38,7 +38,7 @@ pebt_SOURCES = tools/pebt.c
 pebt_LDADD = $(command_libs)
 
 if CAPTURE
-tools_libcommands_a_SOURCES += tools/commands/list.c tools/commands/record.c
+tools_libcommands_a_SOURCES += tools/commands/list.c tools/commands/record.c tools/commands/selftest.c
 bin_PROGRAMS += pebt-record
 pebt_record_SOURCES = tools/pebt_record.c
 pebt_record_LDADD = tools/libcommands.a $(toolkit_libs)

@@ -68,6 +68,9 @@ const char *generic_event_name(uint32_t type, uint64_t config);
 /* Takes them off the end of "cycles:upp" or "cpu/cycles/upp". */
 struct word event_take_modifiers(struct word *name);
 
+/* Whether they are one event of a hybrid CPU, as it was opened on two different core types. */
+bool events_differ_by_core_type(const struct pebt_event *a, const struct pebt_event *b);
+
 /* NULL for an unknown type. */
 const char *branch_type_name(unsigned type);
 
@@ -87,6 +90,18 @@ static inline bool event_counts_time(const struct pebt_event *event)
 {
 	return event_is_clock(event) || (event->type == EVENT_TYPE_HARDWARE &&
 					 (uint32_t)event->config == EVENT_REFERENCE_CYCLES);
+}
+
+/* Whether it lacked a counter for over 1% of its time, so that its totals are too low. */
+static inline bool event_is_time_shared(const struct pebt_event *event)
+{
+	return event->time_running < event->time_enabled - event->time_enabled / 100;
+}
+
+/* For such an event: the part of its time that it had a counter, rounded down. */
+static inline unsigned event_percent_running(const struct pebt_event *event)
+{
+	return (unsigned)(100 * (double)event->time_running / (double)event->time_enabled);
 }
 
 /* Whether they come from the step source. */

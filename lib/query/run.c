@@ -108,10 +108,26 @@ static int give_branches(const struct branch_table *table, const struct pebt_ana
 	return ret < 0 ? ret : 0;
 }
 
+static void note_time_sharing(const struct catalog *catalog, const struct notes *notes)
+{
+	for (uint32_t i = 0; i < catalog->recordings.count; i++) {
+		const struct pebt_recording *recording = catalog_recording(catalog, i);
+
+		for (size_t event = 0; event < recording->event_count; event++)
+			if (event_is_time_shared(recording->events[event]))
+				note(notes,
+				     "%s had a counter for only %u%% of the time, so its totals "
+				     "are too low",
+				     event_label(recording->events[event]),
+				     event_percent_running(recording->events[event]));
+	}
+}
+
 static int finish(struct pebt_query *query, struct pebt_error *err)
 {
 	int ret;
 
+	note_time_sharing(&query->inputs.catalog, &query->notes);
 	if (query->describes_inputs)
 		overview_finish(&query->overview, &query->inputs.catalog);
 	ret = branch_counting_finish(&query->counts, err);

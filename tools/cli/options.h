@@ -53,7 +53,7 @@ struct command {
 	const char *operands;
 	const char *summary;
 	const char *example;
-	const struct option_spec *const *options; /* besides those that all commands have */
+	const struct option_spec *const *options; /* besides those of all commands; may be NULL */
 	const struct option_spec *const
 		*shared_options; /* which its help lists last; may be NULL */
 	bool runs_program;       /* so the first operand ends the options */

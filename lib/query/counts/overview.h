@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* What the inputs hold, from their chunks' summaries and side-band. A zeroed overview is empty. */
-#ifndef ANALYSIS_SAMPLES_OVERVIEW_H
-#define ANALYSIS_SAMPLES_OVERVIEW_H
+#ifndef QUERY_COUNTS_OVERVIEW_H
+#define QUERY_COUNTS_OVERVIEW_H
 
 #include "query/pass/inputs.h"
 

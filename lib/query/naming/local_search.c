@@ -2,8 +2,8 @@
 #include "query/naming/local_search.h"
 
 #ifdef HAVE_CAPTURE
-#include "capture/live_objects.h"
-#include "capture/running.h"
+#include "capture/system/live_objects.h"
+#include "capture/system/running.h"
 #endif
 
 struct search_path search_path_on_this_machine(const char *const *binaries, size_t binary_count,

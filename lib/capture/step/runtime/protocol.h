@@ -203,7 +203,7 @@ static inline bool spin_while(atomic_uint *word, unsigned value, uint32_t *budge
 		MOST_SPINS = 1 << 12,
 		SKIPS = 32, /* failures in a row, after which it tries in earnest again */
 	};
-	uint32_t spins = *budget < 6 ? MOST_SPINS >> *budget : 0;
+	uint32_t spins = *budget < 6 ? (uint32_t)MOST_SPINS >> *budget : 0;
 
 	for (uint32_t i = 0; i < spins; i++) {
 		if (atomic_load_explicit(word, memory_order_acquire) != value) {

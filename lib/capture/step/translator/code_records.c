@@ -36,10 +36,11 @@ uint32_t code_records_add_counter(struct code_records *records, uint32_t point, 
 static bool add_points(struct code_records *records, const struct source_fragment *source,
 		       uint32_t fragment)
 {
-	const struct point_record *cut =
-		code_records_cut(records, &records->fragments.items[fragment]);
-	struct point_record point = { .fragment = fragment,
-				      .last_syscall = cut ? cut->last_syscall : 0 };
+	uint32_t cut = records->fragments.items[fragment].lineage;
+	struct point_record point = {
+		.fragment = fragment,
+		.last_syscall = cut >= FIRST_POINT ? records->points.items[cut].last_syscall : 0
+	};
 
 	for (const struct source_instruction *at = source->instructions;
 	     at < source->instructions + source->count; at++) {
@@ -70,8 +71,7 @@ uint32_t code_records_add_fragment(struct code_records *records,
 
 	if (!number || number < records->fragments.count)
 		return number;
-	if (records->points.count > MAX_POINTS || !array_reserve(&records->points, FIRST_POINT) ||
-	    !array_extend(&records->points, FIRST_POINT) ||
+	if (records->points.count > MAX_POINTS || !array_extend(&records->points, FIRST_POINT) ||
 	    !array_extend(&records->fragments, number + 1))
 		return 0;
 	records->fragments.items[number] =

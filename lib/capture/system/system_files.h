@@ -1,0 +1,42 @@
+/* SPDX-License-Identifier: MIT */
+/* Small readers for /proc and /sys, and the clocks. */
+#ifndef CAPTURE_SYSTEM_FILES_H
+#define CAPTURE_SYSTEM_FILES_H
+
+#include <poll.h>
+#include <time.h>
+
+#include "base/array.h"
+#include "base/buffer.h"
+#include "base/compiler.h"
+
+/* Reads a whole file into `storage`, and gives it as a string, or NULL if it cannot be read. */
+char *read_system_file(struct buffer *storage, const char *path_format, ...) PRINTF_LIKE(2);
+
+/* The same, but it stops soon after that many bytes. */
+char *read_system_start(struct buffer *storage, size_t size, const char *path_format, ...)
+	PRINTF_LIKE(3);
+
+/* As open(). */
+int open_system_file(int flags, const char *path_format, ...) PRINTF_LIKE(2);
+
+/* Reads such a file afresh, as read_system_file() would. */
+char *reread_system_file(struct buffer *storage, int fd);
+
+/* For a file that starts with a decimal number. */
+bool read_system_number(int64_t *number, const char *path_format, ...) PRINTF_LIKE(2);
+
+/* Cuts the next line out of a text, and moves past it. NULL at the end. */
+char *next_line(char **text);
+
+/* Parses a list such as "0-3,8". False if it is none, or when memory runs out. */
+bool parse_cpu_list(const char *text, u32_array *cpus);
+
+bool cpu_list_holds(const u32_array *cpus, uint32_t cpu);
+
+uint64_t clock_now(clockid_t clock);
+
+/* As poll(). */
+int poll_for(struct pollfd *polls, size_t count, uint64_t timeout_ns);
+
+#endif
