@@ -22,7 +22,10 @@ struct pebt_location pebt_query_locate_sample(const struct pebt_query *query,
 		catalog_recording(&query->inputs.catalog, sample->recording), sample));
 }
 
-/* Only now is it known which objects are the same. */
+/*
+ * Maps a location to the first of the equal objects, which is known only after the
+ * query has run.
+ */
 static int settle_location(struct pebt_query *query, struct pebt_location given,
 			   struct location *location, struct pebt_error *err)
 {

@@ -121,7 +121,10 @@ static int replace_with_merge(struct inputs *inputs, struct merger merger, struc
 	return ret;
 }
 
-/* Parts of one recording may overlap, so inputs that have such parts give way to their merge. */
+/*
+ * If several inputs have parts of one recording, which may overlap, replaces them with
+ * their merge.
+ */
 static int unite_parts(struct inputs *inputs, struct pebt_error *err)
 {
 	struct inputs outline;

@@ -12,15 +12,15 @@
 
 struct pebt_query {
 	const char *name;                 /* of the inputs, for messages */
-	struct notes notes, import_notes; /* the second are called by another thread */
+	struct notes notes, import_notes; /* `import_notes` is called from another thread */
 	struct inputs inputs;
 	struct selection selection;
 	struct search_path search;
 	struct identities identities;
 	struct symbolizer symbolizer;
 
-	/* What the run gives. */
-	uint64_t samples, entries;   /* that are selected */
+	/* Filled in by pebt_query_run(). */
+	uint64_t samples, entries;   /* the selected ones */
 	struct branch_counts counts; /* see query_count_branches() */
 	struct overview overview;    /* see query_describe_inputs() */
 
@@ -38,33 +38,39 @@ struct pebt_query {
 	struct arena texts;
 };
 
-/* Has the run fill `counts`, with at least what these options ask for. */
+/* Asks pebt_query_run() to fill `counts`. The options of several calls are combined. */
 void query_count_branches(struct pebt_query *query, struct counting_options options);
 
-/* Has the run fill `overview`, which is of the whole inputs whatever the selection. */
+/*
+ * Asks pebt_query_run() to fill `overview`, which covers the whole inputs whatever the
+ * selection.
+ */
 void query_describe_inputs(struct pebt_query *query);
 
 enum input_use {
 	INPUTS_UNITED, /* a sample that is in several inputs is read once */
-	INPUTS_APART,  /* for a merger, which sees to that itself */
+	INPUTS_APART,  /* for a merger, which removes such duplicates itself */
 };
 
 /*
- * Settles the selection, for one who reads `inputs` with a pass or a merger of its own. Only the
- * first call does anything, and pebt_query_run() makes it too.
+ * Completes the selection and installs its filter, for a caller that reads `inputs` with its own
+ * pass or merger. Only the first call does anything, and pebt_query_run() calls it too.
  */
 int query_prepare(struct pebt_query *query, enum input_use use, struct pebt_error *err);
 
-/* Once it is prepared. */
+/* Valid after query_prepare(). */
 static inline bool query_has_selection(const struct pebt_query *query)
 {
 	return query->inputs.settings.filter;
 }
 
-/* Not yet open. */
+/* Returns a merger of the query's inputs, on which merger_open() has yet to be called. */
 struct merger query_merger(struct pebt_query *query);
 
-/* Makes its inputs the one trace that `pebt filter` would write of them, with no selection left. */
+/*
+ * Replaces the inputs with the one trace that `pebt filter` would write, so that no selection
+ * remains to be applied.
+ */
 int query_apply_selection(struct pebt_query *query, struct pebt_error *err);
 
 /* Why there are no samples, for a message. */

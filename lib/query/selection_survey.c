@@ -29,7 +29,7 @@ static struct location locate(const struct batch *batch, struct slot_address at)
 	return location;
 }
 
-/* Until the end, `object_rows` holds each object's space in the catalog. */
+/* Until judge_objects() runs, `object_rows` holds each object's location_space(). */
 static int take_chunk(void *context, const struct scan_item *item, struct pebt_error *err)
 {
 	const struct survey *survey = context;
@@ -56,7 +56,10 @@ static int take_chunk(void *context, const struct scan_item *item, struct pebt_e
 	return 0;
 }
 
-/* It goes by what the tables would call each address, which may come from another list. */
+/*
+ * Judges each function in `list` by the name that tables would show for its address. That name may
+ * come from another symbol list.
+ */
 static bool judge_functions(const struct selection *selection, struct symbolizer *symbolizer,
 			    struct dso *dso, const struct contents *list,
 			    struct judged_object *object)
@@ -127,7 +130,7 @@ static bool judge_objects(struct selection *selection, struct symbolizer *symbol
 	return ok && !symbolizer_failed(symbolizer);
 }
 
-/* By its number, its host, or its id or a start of that. */
+/* A recording is selected by its number, its host, its id or a prefix of its id. */
 static bool passes_recording(const struct criterion *criterion,
 			     const struct pebt_recording *recording, uint32_t number)
 {
@@ -170,7 +173,7 @@ static bool judge_recordings(struct selection *selection, const struct catalog *
 static int survey(struct selection *selection, struct inputs *inputs, struct symbolizer *symbolizer,
 		  const struct notes *notes, struct pebt_error *err)
 {
-	/* Branches vouch for a file that has no build-id. */
+	/* Branches are decoded as evidence that a file with no build-id is the recorded one. */
 	const struct pass of_code = { .decoding.parts = BATCH_BRANCHES_UNLESS_IDENTIFIED,
 				      .take = take_chunk,
 				      .context = &(struct survey){ .selection = selection,

@@ -7,7 +7,10 @@
 #include "query/select/selection.h"
 #include "symbols/elf/search.h"
 
-/* It spools the inputs, and leaves them unread. It notes symbols that it does not find. */
+/*
+ * Spools the inputs and reads them in a pass of its own, so they can still be read from the start.
+ * It gives a note if --symbol matches no function.
+ */
 int selection_survey(struct selection *selection, struct inputs *inputs,
 		     const struct search_path *search, struct pebt_error *err);
 

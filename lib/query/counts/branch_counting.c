@@ -4,7 +4,7 @@
 #include "base/error.h"
 #include "query/counts/branch_trace.h"
 
-/* Takes at most KEY_GROUP_SIZE of them. */
+/* Adds `count` of a batch's branches to the totals; `count` is at most KEY_GROUP_SIZE. */
 static bool merge_branches(struct branch_counts *counts, const struct batch *batch,
 			   const struct batch_counts *part, const struct numbered_tally *items,
 			   size_t count, uint32_t kind)
@@ -139,7 +139,10 @@ static bool unite_table(struct branch_counts *counts, struct branch_table *table
 	return ok;
 }
 
-/* Only now is it known which objects have no build-id, or got theirs late. */
+/*
+ * Merges the counts of objects that are the same. Only after the pass is it known which objects
+ * have no build-id, or were given one late.
+ */
 static bool unite_objects(struct branch_counts *counts)
 {
 	u32_array numbers = { 0 };

@@ -1,19 +1,19 @@
 /* SPDX-License-Identifier: MIT */
-/* Adds up the counts of the batches of a pass. It needs no binaries. */
+/* Adds up the branch counts of each batch in a pass over the inputs. It needs no binaries. */
 #ifndef QUERY_COUNTS_BRANCH_COUNTING_H
 #define QUERY_COUNTS_BRANCH_COUNTING_H
 
 #include "query/counts/branch_counts.h"
 #include "query/pass/pass.h"
 
-/* For each chunk of a pass whose decoding has the options of `counts`. */
+/* Call for each chunk of a pass whose `decoding.counting` is `&counts->options`. */
 int branch_counting_take(struct branch_counts *counts, const struct inputs *inputs,
 			 const struct scan_item *item, struct pebt_error *err);
 
-/* After the last. It settles the identities. */
+/* Call after the last chunk. It settles the identities, and merges the counts of equal objects. */
 int branch_counting_finish(struct branch_counts *counts, struct pebt_error *err);
 
-/* A whole pass that only counts. */
+/* Runs a whole pass over the inputs that does nothing but fill `counts`. */
 int branch_counting_run(struct branch_counts *counts, struct inputs *inputs,
 			struct pebt_error *err);
 

@@ -13,29 +13,29 @@ struct kind_totals {
 	struct range_totals ranges;
 };
 
-/* Where each thread of a branch-by-branch trace went last. */
+/* The last branch that each thread took, in a branch-by-branch trace. */
 struct thread_ends {
 	struct key_table threads;
-	u32_array branches; /* a number plus 1, or 0 if it is not known */
+	u32_array branches; /* by thread: a branch number plus 1, or 0 if unknown */
 };
 
-/* Set the first two, and zero the rest. */
+/* Set `options` and `identities`, and zero the rest. */
 struct branch_counts {
 	struct counting_options options;
 	struct identities *identities;
 
 	struct branch_table branches;
 	struct range_table ranges; /* a range may be there more than once */
-	struct branch_table ips;   /* each as a branch that goes nowhere */
+	struct branch_table ips;   /* sampled IPs, each as a branch with no target */
 	ARRAY(struct kind_totals) kinds;
 	uint64_t samples, lost;
 	uint64_t artefacts[ARTEFACT_COUNT];
-	bool uses_attributed; /* some mapping was taken to be a file's text */
+	bool uses_attributed; /* some mapping has PEBT_MAPPING_ATTRIBUTED */
 
-	u32_array branch_numbers; /* by branch of the batch at hand; KEY_NONE for one that is not
-				     counted */
+	/* Maps the current batch's branches to numbers in `branches`; KEY_NONE if not counted. */
+	u32_array branch_numbers;
 	struct thread_ends thread_ends;
-	uint64_t gaps; /* as the inputs had them at the last chunk */
+	uint64_t gaps; /* the value of inputs->gaps at the previous chunk */
 };
 
 void branch_counts_free(struct branch_counts *counts);

@@ -17,26 +17,29 @@ struct branch_table {
 	ARRAY(struct branch_tally) tallies;
 };
 
-/* Adds to at most KEY_GROUP_SIZE branches, and gives their numbers. False when memory runs out. */
+/*
+ * Adds the tallies of at most KEY_GROUP_SIZE branches, and stores their numbers in `numbers`. False
+ * when memory runs out.
+ */
 bool branch_table_add(struct branch_table *table, const struct branch *branches,
 		      const struct branch_tally *const *tallies, size_t count, uint32_t *numbers);
 
 struct branch branch_table_branch(const struct branch_table *table, size_t number);
 
 /*
- * Adds every branch of one table to another, with its ends moved to where `move` says. `numbers`
- * may be NULL, or gets their new numbers.
+ * Adds every branch of one table to another, with its source and target replaced by what `move`
+ * returns. Unless `numbers` is NULL, each branch's new number is appended to it.
  */
 bool branch_table_regroup(const struct branch_table *from, struct branch_table *to,
 			  struct location (*move)(void *context, struct location location),
 			  void *context, u32_array *numbers);
 
-/* The sum of their counts. */
+/* The sum of the counts of all branches. */
 uint64_t branch_table_total(const struct branch_table *table);
 
 void branch_table_free(struct branch_table *table);
 
-/* See symbolizer_offer_branch(). */
+/* Passes every branch to symbolizer_offer_branch(). */
 void branch_table_offer(const struct branch_table *table, struct symbolizer *symbolizer);
 
 #endif

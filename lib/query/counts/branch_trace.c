@@ -44,7 +44,7 @@ static bool add_range(struct branch_counts *counts, uint32_t before, uint32_t in
 	       range_table_add(&counts->ranges, &range, 1, NULL, numbers);
 }
 
-/* Goes through the side-band that comes before a sample. */
+/* Forgets threads' last branches where the side-band before `sample` shows a gap or a loss. */
 static bool mind_gaps(struct branch_counts *counts, const struct batch *batch, size_t sample,
 		      size_t *row)
 {
@@ -67,7 +67,10 @@ static bool mind_gaps(struct branch_counts *counts, const struct batch *batch, s
 	return true;
 }
 
-/* `last` is the thread's end. The sample's entries are from `first` up to `end`. */
+/*
+ * Counts the range from the thread's last branch, `*last`, to the sample's oldest entry, and
+ * updates `*last`. The sample's entries are from `first` up to `end`.
+ */
 static bool join(struct branch_counts *counts, const struct batch *batch, size_t first, size_t end,
 		 uint32_t *last)
 {

@@ -13,7 +13,7 @@ struct totals {
 
 struct event_totals {
 	uint64_t samples, entries, period_sum;
-	uint64_t total; /* as its counters gave it */
+	uint64_t total; /* the sum of its PEBT_TOTAL records */
 	bool has_total;
 };
 
@@ -21,8 +21,8 @@ struct recording_overview {
 	struct totals totals;
 	bool has_times;
 	uint64_t first_time, last_time;
-	ARRAY(struct event_totals) events; /* it may stop short of the recording's events */
-	struct key_table pids, cpus;       /* that have samples */
+	ARRAY(struct event_totals) events; /* may be shorter than the recording's list */
+	struct key_table pids, cpus;       /* those that have samples */
 };
 
 struct object_overview {
@@ -34,15 +34,18 @@ struct object_overview {
 struct overview {
 	struct totals totals;
 	struct embed_totals embedded;
-	ARRAY(struct recording_overview) recordings; /* as in the catalog */
+	ARRAY(struct recording_overview) recordings; /* in the catalog's order */
 	ARRAY(struct object_overview) objects;       /* by object number */
 };
 
-/* For each chunk of a pass that decodes BATCH_SIDEBAND. */
+/* Call for each chunk of a pass that decodes BATCH_SIDEBAND. */
 int overview_take(struct overview *overview, const struct catalog *catalog,
 		  const struct scan_item *item, struct pebt_error *err);
 
-/* After the last, and before any identities are settled, since that moves what objects carry. */
+/*
+ * Call after the last chunk and before identities_settle(), which moves embedded contents from one
+ * object to another.
+ */
 void overview_finish(struct overview *overview, const struct catalog *catalog);
 
 void overview_free(struct overview *overview);

@@ -8,11 +8,14 @@
 #include "format/read/batch_counts.h"
 
 struct range {
-	uint64_t start;       /* an offset in the object of the branch's source */
-	uint32_t branch;      /* that ends it, by its number in a branch table */
-	unsigned origin : 31; /* the branch before it plus 1, if that was asked for and is no
-				 artefact */
-	bool resumes : 1;     /* it starts at a return from the kernel */
+	uint64_t start;  /* an offset in the object of the branch's source */
+	uint32_t branch; /* the branch that ends the range, by its number in a branch table */
+	/*
+	 * The number of the preceding branch plus 1; 0 without `with_origins`, or for
+	 * an artefact.
+	 */
+	unsigned origin : 31;
+	bool resumes : 1; /* it starts at a return from the kernel */
 	struct tally tally;
 };
 
@@ -23,8 +26,9 @@ struct range_table {
 };
 
 /*
- * Adds ranges whose bins lie one after another. `branch_numbers` is by the branches of their batch.
- * False when memory runs out.
+ * Adds the ranges of one batch. `bins` holds their histogram bins, one range after another.
+ * `branch_numbers` maps the batch's branches to their numbers in the branch table. False when
+ * memory runs out.
  */
 bool range_table_add(struct range_table *table, const struct range_tally *ranges, size_t count,
 		     const struct buffer *bins, const uint32_t *branch_numbers);

@@ -12,7 +12,7 @@ struct copier {
 	const struct catalog *catalog;
 	struct copy_options options;
 	struct pebt_writer *writer;
-	bool has_gained; /* names or code, from files */
+	bool has_gained; /* the embedder added names or code from files */
 	struct arena arena;
 };
 
@@ -46,7 +46,8 @@ static void describe_losses(struct copier *copier, struct pebt_recording *record
 }
 
 /*
- * The first that was damaged is told of all the losses. Gives the number of recordings if none was.
+ * The first damaged recording, to which all losses are attributed. Returns the number of recordings
+ * if none is damaged.
  */
 static uint32_t first_damaged(const struct merge_plan *plan)
 {
@@ -81,7 +82,10 @@ static int write_recording(struct copier *copier, uint32_t number, struct pebt_e
 	return ret < 0 ? ret : 0;
 }
 
-/* The writer is given them in the catalog's order, and all apart, so records keep their numbers. */
+/*
+ * Writes the recordings and objects in the catalog's order, and merges none of them, so that the
+ * numbers in the records stay valid.
+ */
 static int write_catalog(struct copier *copier, struct embedder *embedder, struct pebt_error *err)
 {
 	const struct catalog *catalog = copier->catalog;
@@ -103,7 +107,7 @@ static int write_catalog(struct copier *copier, struct embedder *embedder, struc
 	return ret < 0 ? ret : 0;
 }
 
-/* Some damage shows only once a chunk is decoded. */
+/* Writes the losses last, since some damage shows only once a chunk is decoded. */
 static int write_losses(struct copier *copier, struct pebt_error *err)
 {
 	const struct merge_plan *plan = &copier->merger->plan;

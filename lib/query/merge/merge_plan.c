@@ -8,10 +8,10 @@ struct planner {
 	struct merge_plan *plan;
 	struct inputs *inputs;
 	struct key_table parts;
-	u64_array breaks; /* by part: what the inputs' count was at its last chunk */
-	size_t input, first_part, first_recording; /* of the input at hand */
+	u64_array breaks;                          /* by part: inputs->breaks at its last chunk */
+	size_t input, first_part, first_recording; /* of the current input */
 	uint64_t first_break;
-	size_t recordings; /* that the catalog had after the last chunk */
+	size_t recordings; /* how many the catalog had after the last chunk */
 };
 
 static bool add_chunk(struct planner *planner, const struct scan_item *item)
@@ -107,7 +107,7 @@ static bool make_room(struct merge_plan *plan, const struct catalog *catalog)
 	       array_extend(&plan->object_recordings, catalog->objects.count + 1);
 }
 
-/* Nothing tells whose the lost chunks were, so any recording of that input may have lost some. */
+/* Lost chunks cannot be traced to a recording, so all the input's recordings count as damaged. */
 static void end_input(struct planner *planner, uint64_t breaks)
 {
 	struct merge_plan *plan = planner->plan;

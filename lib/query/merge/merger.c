@@ -86,7 +86,7 @@ static void close_part(struct open_part *part)
 	free(part);
 }
 
-/* After a part has moved to its next record. */
+/* Restores the heap after the part at `at` has advanced, and closes the part at its end. */
 static void reorder(struct merger *merger, size_t at)
 {
 	struct open_part *part = merger->heap.items[at];
@@ -108,7 +108,7 @@ static bool is_alone(const struct merger *merger, const struct part *part)
 	       (part == last || part[1].recording != part->recording);
 }
 
-/* A part is opened only once the others have come to its time. */
+/* A part is opened only when the merge has reached the time of its first sample. */
 static bool is_due(const struct merger *merger, const struct part *part)
 {
 	const struct open_part *earliest = merger->heap.count ? merger->heap.items[0] : NULL;
@@ -124,7 +124,7 @@ static int open_due_parts(struct merger *merger, struct pebt_error *err)
 	while (merger->next_part < merger->plan.parts.count &&
 	       is_due(merger, &merger->plan.parts.items[merger->next_part])) {
 		const struct part *part = &merger->plan.parts.items[merger->next_part++];
-		/* Whoever takes the records has work for the other cores. */
+		/* Use under half of the cores: the consumer of the records needs the rest. */
 		unsigned threads =
 			is_alone(merger, part)
 				? (thread_count(merger->inputs->settings.threads) - 1) / 2
@@ -148,7 +148,7 @@ static int open_due_parts(struct merger *merger, struct pebt_error *err)
 	return 0;
 }
 
-/* No sample of the recording at hand that is still to come has an earlier time. */
+/* Returns a lower bound for the times of the current recording's remaining samples. */
 static uint64_t horizon_of(const struct merger *merger)
 {
 	const struct part *next = merger->plan.parts.items + merger->next_part;

@@ -1,7 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/*
- * The records of all the inputs as one trace has them: recording by recording, and in time order.
- */
+/* Merges the records of all inputs into one sequence: recording by recording, in time order. */
 #ifndef QUERY_MERGE_MERGER_H
 #define QUERY_MERGE_MERGER_H
 
@@ -14,23 +12,23 @@ struct open_part {
 	struct part_history history;
 };
 
-/* Set the first two, and zero the rest. */
+/* Set `inputs` and `selection`, and zero the rest. */
 struct merger {
-	struct inputs *inputs;             /* whose filter applies the selection */
-	const struct selection *selection; /* NULL if they have none */
+	struct inputs *inputs;             /* their filter applies the selection */
+	const struct selection *selection; /* NULL if there is none */
 
 	struct merge_plan plan;
 	u32_array objects;
 	struct part_sources sources;
 	size_t next_part;
 	ARRAY(struct open_part *) heap; /* the one with the earliest record first */
-	bool has_given;                 /* that record */
+	bool has_given;                 /* that earliest record has been returned already */
 
-	struct overlap overlap;    /* of the recording at hand */
-	uint64_t repeated_samples; /* that were left out, since another input had them too */
+	struct overlap overlap;    /* of the current recording */
+	uint64_t repeated_samples; /* left out because another input had them too */
 };
 
-/* Reads the inputs once, so that their catalog is whole. Equal objects become one. */
+/* Reads the inputs once, to complete their catalog. Equal objects are merged. */
 int merger_open(struct merger *merger, struct pebt_error *err);
 
 /* Gives 1, or 0 at the end. The record lives until the next call. */

@@ -26,8 +26,7 @@ bool sideband_is_needed(const struct pebt_sideband *record, const struct selecti
 	case PEBT_UNTHROTTLE:
 		return plan->has_samples.items[record->recording] && is_in_time;
 	case PEBT_TOTAL:
-		/* It takes in all its event's samples, so it holds only where all of those are
-		 * kept. */
+		/* A total covers all of its event's samples, so it is true only if all are kept. */
 		return has_event && selection_keeps_whole_events(selection);
 	case PEBT_SWITCH_IN:
 	case PEBT_SWITCH_OUT:

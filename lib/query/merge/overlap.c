@@ -50,7 +50,7 @@ static int is_new_sideband(struct overlap *overlap, struct part_history *part,
 	uint64_t hash = hash_of_sideband(record);
 	uint32_t *own, *all;
 
-	/* What marks a gap means something only in its place. */
+	/* A gap marker matters at its own position in a part, so it is never a duplicate. */
 	if (record->type == PEBT_GAP || (record->type == PEBT_LOST && !record->count))
 		return 1;
 	own = count_of(&part->sideband, hash);
@@ -63,7 +63,10 @@ static int is_new_sideband(struct overlap *overlap, struct part_history *part,
 	return 1;
 }
 
-/* It covers all that a selection can tell samples apart by, and nothing that an edit may change. */
+/*
+ * Hashes the fields by which a selection can tell samples apart, but none that editing a trace may
+ * change.
+ */
 static uint64_t hash_of_sample(const struct pebt_sample *sample)
 {
 	const uint64_t fields[] = { pack_pair(sample->event, sample->cpu),

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: MIT */
-/* Parts of one recording may hold the same records. This lets each record through once. */
+/*
+ * Removes duplicates: parts of one recording may hold the same records, and each must
+ * count once.
+ */
 #ifndef QUERY_MERGE_OVERLAP_H
 #define QUERY_MERGE_OVERLAP_H
 
@@ -13,30 +16,33 @@ struct hash_counts {
 	u32_array counts;
 };
 
-/* What one part has given. Equal records within one part are distinct, and all are kept. */
+/*
+ * The records that one part has supplied. Equal records within one part are not duplicates, and all
+ * are kept.
+ */
 struct part_history {
 	uint32_t rank;
 	struct hash_counts sideband;
-	struct hash_counts samples; /* of those at `time` */
+	struct hash_counts samples; /* only those whose time is `time` */
 	uint64_t time;
 };
 
 struct given_sample {
 	uint64_t period;
-	uint32_t rank; /* of the part that gave it */
+	uint32_t rank; /* of the part that supplied it */
 };
 
-/* What all the parts of a recording have given. Zeroed, it is empty. */
+/* The records that all the parts of a recording have supplied. Zeroed, it is empty. */
 struct overlap {
 	struct hash_counts sideband;
 	struct key_table sample_keys;
 	ARRAY(struct given_sample) samples;
-	size_t kept_samples; /* when it last forgot some */
+	size_t kept_samples; /* how many the last overlap_forget() kept */
 };
 
 /*
- * Gives 1 if no other part has given the record, and else 0. It fails where it cannot tell, or
- * cannot make the counts right.
+ * Returns 1 if no other part has supplied the record, and else 0. It fails if equal samples have no
+ * times to tell them apart, or have different periods.
  */
 int overlap_is_new(struct overlap *overlap, struct part_history *part,
 		   const struct pebt_record *record, struct pebt_error *err);
@@ -44,7 +50,10 @@ int overlap_is_new(struct overlap *overlap, struct part_history *part,
 /* Whether it has grown enough for overlap_forget() to be worth its time. */
 bool overlap_is_crowded(const struct overlap *overlap);
 
-/* For when no part has an earlier sample left. False when memory runs out. */
+/*
+ * Forgets samples before `time`. No part may have such a sample left. False when memory
+ * runs out.
+ */
 bool overlap_forget(struct overlap *overlap, uint64_t time);
 
 void overlap_free(struct overlap *overlap);

@@ -24,7 +24,7 @@ static int read_chunk(const struct part_reader *reader, struct chunk_job *job)
 	return ret;
 }
 
-/* `job` is one to use again, or NULL. */
+/* Starts decoding the next chunk. `job` is a finished job to reuse, or NULL. */
 static bool submit_next(struct part_reader *reader, struct chunk_job *job)
 {
 	if (reader->submitted == reader->part->chunks.count) {
@@ -39,7 +39,10 @@ static bool submit_next(struct part_reader *reader, struct chunk_job *job)
 	return true;
 }
 
-/* The first reading has met all that it names, unless the file has changed since. */
+/*
+ * Gives a batch's objects their catalog numbers. The first pass has met them all, unless the file
+ * has changed since.
+ */
 static int number_objects(const struct part_reader *reader, struct chunk_job *job,
 			  struct pebt_error *err)
 {
@@ -65,7 +68,7 @@ static int number_objects(const struct part_reader *reader, struct chunk_job *jo
 				    job->file);
 }
 
-/* Gives 1 if something is missing before the chunk that it has come to. */
+/* Moves to the next undamaged chunk. Returns 1 if data was lost before that chunk. */
 static int next_chunk(struct part_reader *reader, struct pebt_error *err)
 {
 	struct inputs *inputs = reader->sources->inputs;

@@ -11,18 +11,18 @@
 struct part_sources {
 	struct inputs *inputs;
 	struct merge_plan *plan;
-	const u32_array *objects; /* by number in the catalog: the one that stands for it */
-	struct spool spool;       /* has the parts whose input is OWN_TRACE */
+	const u32_array *objects; /* by catalog number: the object that it was merged into */
+	struct spool spool;       /* holds the parts whose input is OWN_TRACE */
 	uint64_t spool_size;
 };
 
-/* Set the first two, and zero the rest. */
+/* Set `sources` and `part`, and zero the rest. */
 struct part_reader {
 	struct part_sources *sources;
 	const struct part *part;
 
-	struct pebt_record record; /* neither is set at the end */
-	uint64_t time;             /* the latest of its samples so far, that of `record` included */
+	struct pebt_record record; /* at the end, it has neither a sample nor side-band */
+	uint64_t time;             /* the latest sample time so far, including that of `record` */
 	struct scan_settings settings;
 	struct workers *workers;
 	struct chunk_job *current;

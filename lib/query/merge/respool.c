@@ -34,7 +34,7 @@ static struct crowd crowd_at(const struct merge_plan *plan, size_t first)
 	return crowd;
 }
 
-/* Records keep the catalog's numbers. */
+/* Opens a writer on the spool, in which recordings and objects keep their catalog numbers. */
 static int open_writer(struct part_sources *sources, struct pebt_writer **writer,
 		       struct pebt_error *err)
 {
@@ -64,7 +64,10 @@ static uint64_t memory_of(const struct pebt_sample *sample)
 				 bit_count(sample->user_registers.mask));
 }
 
-/* A chunk that the writer ends by itself is found from the header of the one before. */
+/*
+ * Lists the data chunks from `start` on by following their headers, since the writer may also have
+ * ended chunks by itself.
+ */
 static int list_chunks(const struct part_sources *sources, uint64_t start, struct part *cut,
 		       struct pebt_error *err)
 {

@@ -23,14 +23,15 @@ static struct binary *read_files(struct dso *dso)
 	return &dso->binary;
 }
 
-/* For the names and lines that the trace's maker may not have had. Stripped files stay unread. */
+/*
+ * Reads the files only if they have debug information, for names and lines that the trace may lack.
+ * Stripped files stay unread.
+ */
 static struct binary *debug_files(struct dso *dso)
 {
 	const struct search_path *given = dso->search;
 
-	/*
-	 * Without a build-id every candidate must be hashed, which is worth it only when asked for.
-	 */
+	/* Without a build-id each candidate is hashed, so search only if the user gave paths. */
 	if (!dso->searched && given &&
 	    (dso->object->build_id.size || given->binary_count || given->sysroot)) {
 		search(dso);
@@ -40,7 +41,10 @@ static struct binary *debug_files(struct dso *dso)
 	return &dso->binary;
 }
 
-/* Why a file is not used matters only once the result is the poorer for it. */
+/*
+ * Reads the files for something that the trace lacks. Only then is the user told why a file was
+ * rejected.
+ */
 static struct binary *needed_files(struct dso *dso)
 {
 	if (read_files(dso)->remark && !dso->remarked)
@@ -55,9 +59,7 @@ void dso_open(struct dso *dso, struct contents *embedded)
 	dso->failed |= !contents_absorb(&dso->embedded, embedded) || !contents_sort(&dso->embedded);
 	if (contents_is_empty(&dso->embedded))
 		needed_files(dso);
-	/*
-	 * A kernel's own list of symbols gives way to its image, which has link addresses and code.
-	 */
+	/* Prefer a kernel's image, with link addresses and code, to its embedded symbol list. */
 	if (!dso->embedded.segments.count && !dso->is_run_time &&
 	    read_files(dso)->contents.segments.count)
 		contents_free(&dso->embedded);
@@ -92,7 +94,7 @@ const struct symbol *dso_function(struct dso *dso, uint64_t address)
 	if (embedded && *embedded->name)
 		return embedded;
 	found = contents_symbol(&(embedded ? debug_files : needed_files)(dso)->contents, address);
-	/* A kernel's own list has offsets, which say nothing about link addresses. */
+	/* A kernel's symbol list has offsets, so a link address cannot be looked up in it. */
 	if (dso->embedded.segments.count && !dso->binary.contents.segments.count)
 		found = NULL;
 	return found && (*found->name || !embedded) ? found : embedded;

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: MIT */
-/* One object as the analyses see it: what the traces carry of it first, and then its files. */
+/*
+ * An object opened for its names and code. Lookups try what the traces embed first, and then the
+ * object's files on disk.
+ */
 #ifndef QUERY_NAMING_DSO_H
 #define QUERY_NAMING_DSO_H
 
@@ -9,8 +12,8 @@
 
 enum address_kind {
 	ADDRESS_LINK,     /* as objdump shows it */
-	ADDRESS_OFFSET,   /* in the file, whose segments are unknown */
-	ADDRESS_RUN_TIME, /* in no file */
+	ADDRESS_OFFSET,   /* a file offset, because the segments are unknown */
+	ADDRESS_RUN_TIME, /* a run-time address that is in no file */
 };
 
 /* Zeroed, it stands for memory of which nothing is known. */
@@ -30,29 +33,35 @@ struct dso {
 	struct contents scratch;
 };
 
-/* Takes over `embedded`. Its files are looked for only once something is not found there. */
+/*
+ * Takes over `embedded`. The object's files are searched for only when `embedded` lacks
+ * something.
+ */
 void dso_open(struct dso *dso, struct contents *embedded);
 
-/* The rest take the addresses that this gives. False if the offset lies outside its segments. */
+/*
+ * Converts an offset to the kind of address that the functions below take. False if the offset lies
+ * outside the object's segments.
+ */
 bool dso_address(const struct dso *dso, uint64_t offset, uint64_t *address);
 enum address_kind dso_address_kind(const struct dso *dso);
 
-/* Whichever contents dso_address() goes by. */
+/* The contents, embedded or from a file, whose segments dso_address() uses. */
 const struct contents *dso_layout(const struct dso *dso);
 
-/* All that its files have, whatever the traces carry. */
+/* The contents of the object's files, regardless of what the traces embed. */
 const struct contents *dso_file_contents(struct dso *dso);
 
-/* Its name is empty if only the function's bounds are known. NULL if not even those are. */
+/* The function at an address, or NULL. Its name is empty if only its bounds are known. */
 const struct symbol *dso_function(struct dso *dso, uint64_t address);
 
-/* Its file is NULL if it is not known. */
+/* The result's `file` is NULL if the line is not known. */
 struct source_line dso_line(struct dso *dso, uint64_t address);
 
-/* ELF's number for it, or 0. */
+/* The ELF machine number (e_machine), or 0. */
 uint32_t dso_machine(const struct dso *dso);
 
-/* Bytes from the address on, or none if they are not at hand or could not be decoded. */
+/* The code from `address` on. It is empty if it is unavailable, or of a machine with no decoder. */
 struct pebt_bytes dso_code(struct dso *dso, uint64_t address);
 
 /* Whether it is the kernel, or one of its modules. */

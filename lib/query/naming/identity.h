@@ -16,7 +16,7 @@ struct identities {
 	const struct catalog *catalog;
 	struct object_list objects;
 	u32_array first_objects;
-	u32_array matches; /* by object; 0 where it is not known yet */
+	u32_array matches; /* by object: the first equal object, or 0 if not known yet */
 	struct key_table event_keys;
 	bool is_settled;
 	ARRAY(struct event_reference) events; /* the first of each kind */
@@ -29,12 +29,15 @@ struct identities {
 uint32_t identities_object(struct identities *identities, uint32_t object);
 
 /*
- * For when all has been read. It moves each object's contents to the first that is the same, and
- * afterwards identities_object() cannot fail. False when memory runs out.
+ * Call after the pass. It moves each object's contents to the first equal object. Afterwards
+ * identities_object() cannot fail. False when memory runs out.
  */
 bool identities_settle(struct identities *identities);
 
-/* Gives the number, from 0, of the events that count the same thing, or KEY_NONE without memory. */
+/*
+ * Returns an event's kind: a number from 0, shared by all events that count the same thing.
+ * KEY_NONE when memory runs out.
+ */
 uint32_t identities_event_kind(struct identities *identities, uint32_t recording, uint32_t event);
 
 const struct pebt_event *identities_event(const struct identities *identities, uint32_t kind);
@@ -43,13 +46,17 @@ const struct pebt_cpu *identities_cpu(const struct identities *identities, uint3
 
 void identities_free(struct identities *identities);
 
-/* Sets where each slot of a batch starts, in the first of its same objects. False when memory runs
- * out. */
+/*
+ * Sets `starts` to the location at which each slot of a batch starts, with objects numbered as by
+ * identities_object(). False when memory runs out.
+ */
 bool identities_locate_slots(struct identities *identities, const struct batch *batch,
 			     location_list *starts);
 
-/* Kinds are numbered as they are met, which depends on the chunks. This puts them in their
- * recordings' order. */
+/*
+ * A sort key that orders kinds by recording, and then by event. The kinds' own numbers depend on
+ * the order in which the chunks mention them.
+ */
 static inline uint64_t identities_event_order(const struct identities *identities, uint32_t kind)
 {
 	return pack_pair(identities->events.items[kind].recording,

@@ -5,7 +5,7 @@
 
 #include "symbols/elf/search.h"
 
-/* It keeps the pointers. */
+/* The result points to the arguments, which must outlive it. */
 struct search_path search_path_on_this_machine(const char *const *binaries, size_t binary_count,
 					       const char *sysroot);
 

@@ -38,7 +38,8 @@ struct dso *symbolizer_dso(struct symbolizer *symbolizer, struct location locati
 	dso->provenance = catalog_provenance(symbolizer->catalog);
 	dso->object = location.object ? catalog_object(symbolizer->catalog, location.object) : NULL;
 	/*
-	 * Run-time addresses in a file, such as a kernel with no anchor, fit nothing in that file.
+	 * Search only if a file can match: run-time addresses, as of a kernel with no anchor,
+	 * cannot be looked up in the object's file.
 	 */
 	if (dso->object && location.is_run_time == path_is_anonymous(dso->object->path))
 		dso->search = symbolizer->search;

@@ -12,55 +12,61 @@
 struct symbolized {
 	struct dso *dso;
 	const char *object; /* its recorded path, or NULL */
-	bool has_address; /* false for a whole object, or all of its code that is in no function */
+	bool has_address; /* false if it stands for a whole object, or its code outside functions */
 	uint64_t address;
 	enum address_kind kind;
 	const struct symbol *symbol; /* or NULL */
 };
 
-/* The offset of a location that stands for such a group of addresses. */
+/* The offset of a location that stands for a whole object, or for its code outside functions. */
 #define ANYWHERE UINT64_MAX
 
-/* Set the first four, and zero the rest. */
+/* Set `catalog`, `search`, `notes` and `selection`, and zero the rest. */
 struct symbolizer {
 	struct catalog *catalog;
 	const struct search_path *search;
 	const struct notes *notes;
 	const struct selection
-		*selection; /* NULL unless a table is to show only the code that it names */
+		*selection; /* If not NULL, tables show only the code that this selection names. */
 
 	ARRAY(struct dso *) dsos; /* by location_space() */
-	struct dso spare;         /* for when memory has run out */
+	struct dso spare;         /* returned when memory has run out */
 	struct key_table named;   /* the symbols that have been demangled */
 	ARRAY(const char *) names;
 	struct arena arena;
 };
 
-/* Recorded branches help to check the files of an object that has not been opened yet. */
+/*
+ * Offers a recorded branch as evidence for checking that a file is the recorded binary. It has no
+ * effect once the source's object is open.
+ */
 void symbolizer_offer_branch(struct symbolizer *symbolizer, struct location from,
 			     struct location to);
 
-/* Never NULL. */
+/* Returns a location's dso, and opens it if need be. Never NULL. */
 struct dso *symbolizer_dso(struct symbolizer *symbolizer, struct location location);
 
 struct symbolized symbolize(struct symbolizer *symbolizer, struct location location);
 
-/* For an address that dso_address() could give. */
+/* As symbolize(), for an address of the kind that dso_address() gives. */
 struct symbolized symbolize_in(struct dso *dso, uint64_t address);
 
-/* The start of its function, or ANYWHERE if it is in none. */
+/* The start of the location's function. The offset is ANYWHERE if it is in no function. */
 struct location symbolizer_function_of(struct symbolizer *symbolizer, struct location location);
 
 /* As symbolize(), for a location whose offset may be ANYWHERE. */
 struct symbolized symbolize_group(struct symbolizer *symbolizer, struct location location);
 
-/* Its file is NULL if it is not known. */
+/* The result's `file` is NULL if the line is not known. */
 struct source_line symbolized_line(const struct symbolized *where);
 
 /* As dso_code(). */
 struct pebt_bytes symbolized_code(const struct symbolized *where);
 
-/* What the hardware said of a branch, if it always said the same; else what its code says. */
+/*
+ * The branch type that the hardware logged, if it never varied; else that of the decoded
+ * instruction.
+ */
 enum branch_type symbolized_branch_type(const struct symbolized *source, const struct tally *tally);
 
 /* Demangled. NULL if there is no symbol, or it has no name. */
@@ -70,7 +76,7 @@ const char *symbolizer_name(struct symbolizer *symbolizer, const struct symbol *
 bool symbolizer_shows(struct symbolizer *symbolizer, const struct symbolized *where, uint64_t size);
 bool symbolizer_shows_location(struct symbolizer *symbolizer, struct location location);
 
-/* Its object's recorded path, or "". */
+/* The recorded path of the location's object, or "". */
 const char *symbolizer_path(const struct symbolizer *symbolizer, struct location location);
 
 const char *address_kind_name(enum address_kind kind);

@@ -18,7 +18,7 @@ struct converter {
 	struct pebt_error error;
 };
 
-/* Workers block SIGPIPE, so if the reader goes away this just fails. */
+/* Workers block SIGPIPE, so if the reader closes the pipe, the write fails without a signal. */
 static void convert(struct job *job)
 {
 	struct converter *converter = (struct converter *)job;
@@ -76,7 +76,10 @@ int converter_start(struct input *input, unsigned threads, const struct notes *n
 					 .threads = threads,
 					 .notes = notes };
 	*input = (struct input){ 0 };
-	/* Without a thread of its own, it would fill the pipe and wait for ever. */
+	/*
+	 * The import needs its own thread: run inline, it would fill the pipe and block
+	 * for ever.
+	 */
 	if (!converter->workers || !workers_start_thread(converter->workers))
 		ret = error_set(err, PEBT_ENOMEM, "cannot start a thread");
 	else

@@ -13,7 +13,7 @@ static const struct spooled_input *spooled(const struct inputs *inputs, size_t i
 	return copy && copy->name ? copy : NULL;
 }
 
-/* What is no trace is imported by another thread, as it is read. */
+/* An input that is not a trace is imported by another thread while it is read. */
 static int open_as_trace(const struct inputs *inputs, size_t index, struct input *input,
 			 struct converter **converter, struct pebt_error *err)
 {
@@ -206,7 +206,7 @@ int inputs_next(struct inputs *inputs, struct scan_item *item, struct pebt_error
 			inputs->breaks++;
 			continue;
 		}
-		/* An imported stream stops early only if the import failed, and that says why. */
+		/* An imported stream stops early only if the import failed, so prefer its error. */
 		if (finish_current(inputs, &problem) < 0 || ret < 0)
 			return error_copy(err, &problem);
 	}

@@ -7,7 +7,10 @@
 #include "base/spool.h"
 #include "format/read/scan.h"
 
-/* Where the trace of an input lies that could not itself be read again. */
+/*
+ * Where the spool holds the trace of an input that cannot be reread, such as a pipe or
+ * an import.
+ */
 struct spooled_input {
 	const char *name; /* NULL if it was not spooled */
 	uint64_t offset, size;
@@ -20,7 +23,7 @@ struct input_copies {
 	struct arena names;
 };
 
-/* Set the first five, and zero the rest. */
+/* Set `paths`, `path_count`, `settings`, `notes` and `import_notes`, and zero the rest. */
 struct inputs {
 	char *const *paths;
 	size_t path_count;
@@ -29,12 +32,14 @@ struct inputs {
 	const struct notes *import_notes; /* called from another thread */
 
 	struct catalog catalog;
-	struct scan_tally tally; /* of the traces among them; its version is 0.0 if there is none */
-	bool was_broken;         /* some trace was cut short or damaged, and a note said how */
-	bool damaged;            /* that, or it was made from something that was */
+	/* Totals of the inputs that were not imported. Its version is 0.0 if all were imported. */
+	struct scan_tally tally;
+	bool was_broken; /* some trace was cut short or damaged, and a note said how */
+	bool damaged;    /* `was_broken`, or some trace was made from a damaged file */
 	bool owns_copies;
 	uint64_t gaps; /* rises wherever a batch does not follow on from the one before */
-	uint64_t breaks, breaks_before; /* pieces of damage: in all, and before the input at hand */
+	/* Damaged places met: in all, and before the current input. */
+	uint64_t breaks, breaks_before;
 
 	size_t opened;
 	struct scan *scan;
@@ -45,20 +50,26 @@ struct inputs {
 /* For pass_run(). Gives 1 for an item, whose batch may be NULL, or 0 at the end. */
 int inputs_next(struct inputs *inputs, struct scan_item *item, struct pebt_error *err);
 
-/* Before the first item: imports or copies those that are no plain traces, so all can be reread. */
+/*
+ * Makes all inputs rereadable, by importing or copying to a scratch file those that are not
+ * seekable traces. Call before the first item.
+ */
 int inputs_spool(struct inputs *inputs, struct pebt_error *err);
 
-/* After that, this opens one of them, as a seekable trace. */
+/* After inputs_spool(), opens one input as a seekable trace. */
 int inputs_open_one(const struct inputs *inputs, size_t index, struct input *input,
 		    struct pebt_error *err);
 
-/* For one input that a caller makes itself: what it writes to `output` is that input's trace. */
+/* For a single input that the caller generates: what is written to `output` becomes its trace. */
 int inputs_begin_made(struct inputs *inputs, struct output *output, struct pebt_error *err);
 
-/* The same inputs, for a quiet reading of their own. The spooled original must outlive them. */
+/*
+ * Returns the same inputs for a separate pass, which prints no notes. `original` must be spooled,
+ * and outlive the result.
+ */
 struct inputs inputs_again(const struct inputs *original);
 
-/* Whether every one had to be imported. They must be spooled. */
+/* Whether every input had to be imported. Call after inputs_spool(). */
 bool inputs_are_foreign(const struct inputs *inputs);
 
 /* Ends the reading, so that no other thread works on it any more. The catalog stays. */

@@ -23,7 +23,7 @@ struct pass {
 	void *context;
 };
 
-/* Damage is no failure: it is noted, and the inputs say that it was met. */
+/* Damaged input does not fail the pass: it gives a note, and sets `inputs->damaged`. */
 int pass_run(struct inputs *inputs, const struct pass *pass, struct pebt_error *err);
 
 /*

@@ -29,7 +29,7 @@ static bool parse_value(enum criterion_syntax syntax, struct word text, uint64_t
 					     : word_to_number)(word_trim(text), value);
 }
 
-/* In "100-200ms" the unit is that of both. */
+/* In "100-200ms" the unit applies to the start too. */
 static bool parse_start_time(struct word start, struct word end, uint64_t *time)
 {
 	struct word unit = word_after(end, word_span(end, "0123456789. "));
@@ -60,7 +60,7 @@ static bool parse_range(enum criterion_syntax syntax, struct word text, struct c
 	return item->first <= item->last;
 }
 
-/* The name of a C++ function has commas inside its brackets. */
+/* Splits at the next comma outside brackets, since the name of a C++ function has commas too. */
 static struct word next_item(struct word *list)
 {
 	struct word item = { .text = list->text };
@@ -129,7 +129,7 @@ unsigned criterion_on_range(const struct criterion *criterion, uint64_t first, u
 	return verdict;
 }
 
-/* Names such as "[vdso]" are no globs, so each is tried as it stands too. */
+/* Each item is also compared literally, since a name such as "[vdso]" is not meant as a glob. */
 unsigned criterion_on_names(const struct criterion *criterion, const char *const *names,
 			    size_t count)
 {

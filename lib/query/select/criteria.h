@@ -10,9 +10,9 @@
 
 enum criterion_syntax {
 	SYNTAX_NUMBERS,   /* 3,5-7 */
-	SYNTAX_MINIMUMS,  /* the same, but a lone number is the least */
-	SYNTAX_TIMES,     /* 1.5-2,500ms-; the end is left out */
-	SYNTAX_ADDRESSES, /* in hexadecimal; the end is left out */
+	SYNTAX_MINIMUMS,  /* as numbers, but a lone number is a minimum */
+	SYNTAX_TIMES,     /* 1.5-2,500ms-; a range excludes its end */
+	SYNTAX_ADDRESSES, /* hexadecimal; a range excludes its end */
 	SYNTAX_PRIVILEGES,
 	SYNTAX_GLOBS,
 };
@@ -23,15 +23,15 @@ struct criterion_item {
 	bool is_negated;
 };
 
-/* Zeroed, it was not given, and passes everything. */
+/* A zeroed criterion stands for an option that was not given, and passes everything. */
 struct criterion {
 	ARRAY(struct criterion_item) items;
 	bool has_wanted; /* some item is not negated */
 };
 
-/* What the items say of a value. */
+/* The bits of a verdict, which says how a criterion's items match a value. */
 enum {
-	VERDICT_WANTED = 1 << 0, /* by an item, or because all are negated */
+	VERDICT_WANTED = 1 << 0, /* a plain item matches, or all items are negated */
 	VERDICT_UNWANTED = 1 << 1,
 };
 
@@ -45,10 +45,13 @@ static inline unsigned criterion_on_nothing(const struct criterion *criterion)
 	return criterion->has_wanted ? 0 : VERDICT_WANTED;
 }
 
-/* An item counts if it holds any of the numbers. */
+/* The verdict on a range. An item matches if it holds any number from `first` to `last`. */
 unsigned criterion_on_range(const struct criterion *criterion, uint64_t first, uint64_t last);
 
-/* An item counts if it matches any of the names, which may be NULL. */
+/*
+ * The verdict on something with several names, of which an item may match any. Names
+ * may be NULL.
+ */
 unsigned criterion_on_names(const struct criterion *criterion, const char *const *names,
 			    size_t count);
 

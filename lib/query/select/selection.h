@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Which samples a command is to heed. A zeroed selection takes them all. */
+/* Which samples a command uses. A zeroed selection takes them all. */
 #ifndef QUERY_SELECT_SELECTION_H
 #define QUERY_SELECT_SELECTION_H
 
@@ -18,7 +18,7 @@ enum selection_key {
 	SELECT_EVENT,
 	SELECT_RECORDING,
 
-	/* These judge the IP and both ends of each branch. */
+	/* These are matched against the IP and both ends of each branch. */
 	SELECT_OBJECT,
 	SELECT_SYMBOL,
 	SELECT_ADDRESS,
@@ -30,7 +30,7 @@ struct judged_function {
 	unsigned verdict;
 };
 
-/* What it takes to judge addresses in one object. */
+/* What is needed to match --symbol and --addr against addresses in one object. */
 struct judged_object {
 	struct contents layout;                  /* its segments only */
 	ARRAY(struct judged_function) functions; /* sorted; only those that an item names */
@@ -43,10 +43,14 @@ struct selection {
 	uint64_t one_in; /* 0 for all */
 	struct arena arena;
 
-	/* If selection_needs_survey(), someone must fill these in from the inputs first. */
+	/* If selection_needs_survey(), selection_survey() must fill these in before the pass. */
 	struct key_table recordings; /* the ids of those that pass */
 	struct key_table
-		object_ids; /* by trace and id, and by whether addresses are run-time ones */
+		/*
+		 * Keyed by trace, object id and `is_run_time`. `object_rows` maps each to its row
+		 * in `objects`.
+		 */
+		object_ids;
 	u32_array object_rows;
 	ARRAY(struct judged_object) objects;
 };
@@ -68,7 +72,10 @@ unsigned selection_on_object(const struct selection *selection, const char *path
 unsigned selection_on_symbol(const struct selection *selection, const char *mangled,
 			     const char *plain);
 
-/* An address is wanted if all three criteria want it, and unwanted if any one says so. */
+/*
+ * Combines the verdicts of --object, --symbol and --addr: an address is wanted if all want it, and
+ * unwanted if any rejects it.
+ */
 static inline unsigned verdicts_join(unsigned a, unsigned b)
 {
 	return (a & b & VERDICT_WANTED) | ((a | b) & VERDICT_UNWANTED);

@@ -38,7 +38,7 @@ static bool may_keep(const void *context, const struct summary *summary,
 	uint64_t origin = recording->time_origin;
 	bool has_event = false;
 
-	/* The gaps that a selection makes in a branch-by-branch trace must be marked. */
+	/* Never skip a chunk of a branch-by-branch trace: the gaps in it must be marked. */
 	for (size_t i = 0; i < summary->events.count; i++) {
 		uint64_t event = summary->events.items[i].event;
 
@@ -83,7 +83,7 @@ static bool passes_fields(const struct selection *selection, const struct batch 
 	       criterion_passes(&criteria[SELECT_PRIVILEGE], true, batch_privilege(batch, row));
 }
 
-/* Gives 1 if it keeps any. */
+/* Sets `batch->kept` by the criteria that need no addresses. Returns 1 if any sample is kept. */
 static int judge_fields(const struct selection *selection, struct batch *batch,
 			struct pebt_error *err)
 {
@@ -113,7 +113,10 @@ static int judge_fields(const struct selection *selection, struct batch *batch,
 	return keeps_any;
 }
 
-/* Each event is counted apart, and from a place that differs by chunk, so no sample is favoured. */
+/*
+ * Applies --one-in. Each event is counted separately, from a phase that differs by chunk, so that
+ * no sample is favoured.
+ */
 static bool thin(struct batch *batch, uint64_t one_in)
 {
 	uint64_t phase =

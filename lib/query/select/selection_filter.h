@@ -6,7 +6,7 @@
 #include "format/read/chunk_job.h"
 #include "query/select/selection.h"
 
-/* The selection must outlive it, and not change. */
+/* The selection must outlive the filter, and must not change. */
 struct scan_filter selection_filter(const struct selection *selection);
 
 #endif

@@ -11,17 +11,17 @@ enum {
 };
 
 struct judged_slot {
-	unsigned verdict; /* on its object */
+	unsigned verdict; /* of --object */
 	uint64_t offset;
-	const struct judged_object *object; /* NULL if offsets are addresses, in no function */
+	const struct judged_object *object; /* NULL if there is no layout or function to look up */
 };
 
 struct judge {
 	const struct selection *selection;
 	struct batch *batch;
-	bool is_by_slot; /* nothing within an object makes a difference */
+	bool is_by_slot; /* no --symbol or --addr, so a slot's verdict is final */
 	ARRAY(struct judged_slot) slots;
-	ARRAY(uint8_t) branches, entries; /* verdicts on the distinct ones */
+	ARRAY(uint8_t) branches, entries; /* a verdict for each distinct branch and entry */
 };
 
 static struct judged_slot judge_slot(const struct judge *judge, uint32_t trace, struct slot slot)

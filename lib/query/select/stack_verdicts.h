@@ -6,7 +6,7 @@
 #include "format/read/batch_view.h"
 #include "query/select/selection.h"
 
-/* Clears `kept` for those that fail. The batch's outline must be loaded. */
+/* Clears `batch->kept` for the samples that fail. The batch's outline must be loaded. */
 int judge_stacks(const struct selection *selection, struct batch *batch, uint32_t trace,
 		 struct pebt_error *err);
 
