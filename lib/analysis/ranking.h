@@ -18,7 +18,7 @@ struct ranking {
 
 typedef ARRAY(struct ranking) ranking_list;
 
-/* What a row is ranked by: the first two falling, and then the names rising. */
+/* Rows are ranked within `event_kind`: by falling score, then falling weight, then rising names. */
 struct rank_key {
 	uint32_t event_kind;
 	uint64_t score;
@@ -44,12 +44,12 @@ struct ranking_request {
 bool rank(const struct ranking_request *ranking_request, const struct identities *identities,
 	  ranking_list *rankings);
 
-/* A score that rises with a ratio. One with no `whole` is the lowest. */
+/* A score that rises with `part` / `whole`. It is lowest when `whole` is 0. */
 uint64_t ratio_score(uint64_t part, uint64_t whole);
 
 void rankings_free(ranking_list *rankings);
 
-/* Over all kinds of event. */
+/* The sum of the totals of all kinds of event. */
 struct tally rankings_total(const ranking_list *rankings);
 
 #endif

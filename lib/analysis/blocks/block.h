@@ -8,8 +8,9 @@
 
 struct block {
 	struct span span;
-	uint64_t target;       /* of its last instruction, if that is direct */
-	uint32_t instructions; /* 0 if its code is not at hand, so that it was split as observed */
+	uint64_t target; /* of its last instruction, if that is direct */
+	/* 0 if its code is unavailable, so it was split at observed branches. */
+	uint32_t instructions;
 	uint8_t last_length;
 	uint8_t type; /* enum branch_type, of its last instruction */
 	bool may_branch : 1, may_fall_through : 1, is_direct : 1;

@@ -25,7 +25,10 @@ static struct flow_graph *graph_of(struct block_counts *blocks, struct location 
 	return graph;
 }
 
-/* Only a branch this near to a location can split or join the blocks of the ranges that hold it. */
+/*
+ * Whether a branch's end is within `reach` of the focus. Only such a branch can affect the blocks
+ * of a range that holds a focused location.
+ */
 static bool is_near_focus(const struct block_counts *blocks, uint32_t event_kind,
 			  struct location end)
 {
@@ -52,7 +55,7 @@ static bool add_ends(struct block_counts *blocks, struct branch branch,
 	if (!is_near_focus(blocks, branch.event_kind, branch.to))
 		return true;
 	graph = graph_of(blocks, branch.to, branch.event_kind);
-	/* An interrupt returns to wherever it struck, and that is no start of a block. */
+	/* An interrupt may return to any instruction, so its target does not start a block. */
 	return tally->resumes || !dso_address(graph->dso, branch.to.offset, &target.key) ||
 	       array_append(&graph->ends.targets, target);
 }
@@ -81,7 +84,7 @@ static struct branch branch_of(const struct block_counts *blocks, uint64_t range
 				   blocks->counts->ranges.ranges.items[range].branch);
 }
 
-/* Their keys are their lengths. */
+/* Lists the ranges to count, with each range's length as its sort key. */
 static bool list_ranges(struct block_counts *blocks, sort_list *list)
 {
 	const struct block_focus *focus = &blocks->focus;
@@ -103,7 +106,10 @@ static bool list_ranges(struct block_counts *blocks, sort_list *list)
 	return true;
 }
 
-/* By area, which their keys then tell; then by end, and then by length. */
+/*
+ * Sorts the ranges by area, then by end, then by length. Afterwards each key is the
+ * range's area.
+ */
 static bool order_ranges(const struct block_counts *blocks, sort_list *order)
 {
 	const struct range *ranges = blocks->counts->ranges.ranges.items;
@@ -221,7 +227,10 @@ static int compare_to_source(const void *key, const void *item)
 					     &block->graph->blocks.items[block->blocks.last]));
 }
 
-/* So that a branch has one mispredict rate, whichever command shows it. */
+/*
+ * Takes each block's mispredicts from the branch table, so that every command shows the same rate
+ * for a branch.
+ */
 static void add_predictions(struct block_counts *blocks)
 {
 	const struct branch_table *branches = &blocks->counts->branches;
@@ -271,8 +280,10 @@ static double units_per_range(const struct block_counts *blocks, uint32_t event_
 										  : 0;
 }
 
-/* What to multiply a weight by, to estimate how often code ran; 0 if the event does not tell. The
- * periods add up to all that the event counted, and the ranges are a fair sample of that. */
+/*
+ * The factor that turns a weight into an estimate of how often code ran; 0 if the event allows
+ * none. The periods add up to all that the event counted, and the ranges are a fair sample of that.
+ */
 static double executions_per_weight(const struct block_counts *blocks, uint32_t event_kind)
 {
 	const struct identities *identities = blocks->counts->identities;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Lays the counted ranges over the code: how often each basic block ran, for each kind of event. */
+/* Maps the counted ranges onto basic blocks: how often each block ran, for each kind of event. */
 #ifndef ANALYSIS_BLOCKS_BLOCK_COUNTS_H
 #define ANALYSIS_BLOCKS_BLOCK_COUNTS_H
 
@@ -7,13 +7,16 @@
 #include "query/counts/branch_counts.h"
 #include "query/naming/symbolizer.h"
 
-/* A range that the code allows. */
+/* A sound range: one that the code could really have executed. */
 struct sound_range {
 	uint32_t number; /* in the range table */
 	struct block_range blocks;
 };
 
-/* Of all the entries from one source, also those that end no range, such as each stack's oldest. */
+/*
+ * Counted over all entries with one source, including those that end no range, such as each stack's
+ * oldest.
+ */
 struct source_predictions {
 	uint64_t mispredicts, predictions;
 };
@@ -23,7 +26,8 @@ struct counted_blocks {
 	const struct flow_graph *graph;
 	uint32_t event_kind;
 	struct block_range blocks;
-	uint32_t first_exit, exit_count; /* the sound ranges that leave it by its last branch */
+	/* The ranges that end at its last branch, as a slice of `block_counts.sound`. */
+	uint32_t first_exit, exit_count;
 	uint64_t count, weight;
 	struct source_predictions source; /* of a block's last branch; zero for a range */
 };
@@ -33,18 +37,17 @@ typedef ARRAY(struct counted_blocks) counted_blocks_list;
 struct kind_results {
 	struct range_totals ranges;
 	uint64_t observed;            /* ranges in blocks that were split without their code */
-	double executions_per_weight; /* 0 if the event does not tell */
+	double executions_per_weight; /* 0 if it cannot be estimated from this event */
 };
 
-/* For one who wants only the blocks at a few locations. Other blocks may then be counted too low.
- */
+/* Limits the work to the blocks at a few locations. Other blocks may then be counted too low. */
 struct block_focus {
 	bool (*holds_location)(const void *context, uint32_t event_kind, struct location start,
 			       uint64_t size);
 	const void *context;
 };
 
-/* Set the first two, perhaps the focus, and zero the rest. */
+/* Set `counts`, `symbolizer` and optionally `focus`, and zero the rest. */
 struct block_counts {
 	const struct branch_counts *counts;
 	struct symbolizer *symbolizer;
@@ -70,7 +73,7 @@ static inline const struct range *sound_range_of(const struct block_counts *bloc
 	return &blocks->counts->ranges.ranges.items[blocks->sound.items[sound].number];
 }
 
-/* 0 if some of its code is not at hand. */
+/* The number of instructions, or 0 if some of the code is unavailable. */
 uint64_t counted_blocks_instructions(const struct counted_blocks *counted);
 
 struct span counted_blocks_span(const struct counted_blocks *counted);

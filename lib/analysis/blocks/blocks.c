@@ -1,7 +1,10 @@
 /* SPDX-License-Identifier: MIT */
 #include "analysis/blocks/blocks.h"
 
-/* Cycles belong to a whole range, so those of a longer one say nothing of its last block. */
+/*
+ * Whether the range `exit` starts at the first of these blocks. Cycles are measured for a whole
+ * range, so a longer range's cycles do not apply.
+ */
 static bool is_whole(const struct block_counts *counts, const struct counted_blocks *counted,
 		     uint32_t exit)
 {

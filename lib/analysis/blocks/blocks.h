@@ -6,7 +6,6 @@
 #include "analysis/blocks/block_counts.h"
 #include "analysis/ranking.h"
 
-/* These two are in the order of their options' words. */
 enum block_grouping {
 	BY_BLOCK,
 	BY_RANGE,
@@ -27,7 +26,7 @@ struct successor {
 	uint64_t count, weight;
 };
 
-/* Zeroed, it is ready to be filled, again and again. */
+/* Zero it once. block_row_fill() may then fill it any number of times. */
 struct block_row {
 	const struct counted_blocks *counted;
 	const struct block *last;
@@ -38,7 +37,7 @@ struct block_row {
 	uint64_t executions;
 	struct tally taken;
 	ARRAY(struct successor) successors; /* the likeliest first */
-	struct spread cycles;               /* of the times that it was a whole range */
+	struct spread cycles;               /* from the executions in which it was a whole range */
 
 	sort_list scratch;
 };

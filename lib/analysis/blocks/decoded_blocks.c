@@ -11,9 +11,9 @@ enum {
 struct sweep {
 	struct dso *dso;
 	struct x86_cache decoder;
-	uint64_t reached;       /* all before this has been looked at */
-	block_list runs;        /* split after branches only */
-	ARRAY(uint8_t) lengths; /* of all their instructions */
+	uint64_t reached;       /* all code below this address has been swept */
+	block_list runs;        /* blocks that are split after branches, but not yet at targets */
+	ARRAY(uint8_t) lengths; /* of all the instructions in `runs` */
 	sort_list targets;
 };
 
@@ -67,7 +67,10 @@ static bool sweep_from(struct sweep *sweep, uint64_t start, const struct symbol 
 				   : x86_run_length(sweep->decoder.machine, code));
 }
 
-/* Data amid the code stops a sweep, and an address that was executed starts it again. */
+/*
+ * Decodes the function around an executed address. If data amid the code stops the sweep early, it
+ * starts again at that address.
+ */
 static bool sweep_around(struct sweep *sweep, uint64_t address)
 {
 	const struct symbol *function =
@@ -96,8 +99,8 @@ static bool sweep_all(struct sweep *sweep, const struct branch_ends *ends)
 }
 
 /*
- * `*next` is the first of the sorted targets that may still matter. One inside an instruction does
- * not.
+ * Splits a run at the branch targets in it, ignoring any inside an instruction. `*next` indexes the
+ * first of the sorted targets that has not been passed.
  */
 static bool split_run(const struct sweep *sweep, struct block run, const uint8_t *lengths,
 		      size_t *next, block_list *blocks)

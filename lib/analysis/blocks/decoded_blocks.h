@@ -7,8 +7,8 @@
 #include "query/naming/dso.h"
 
 /*
- * A block ends at every branch, and before every target in the code or in `ends`, which must be
- * sorted. Functions whose code is not at hand get none. False when memory runs out.
+ * A block ends at every branch, and before every branch target in the code or in `ends`, which must
+ * be sorted. A function whose code is unavailable gets no blocks. False when memory runs out.
  */
 bool decode_blocks(struct dso *dso, const struct branch_ends *ends, block_list *blocks);
 

@@ -4,7 +4,10 @@
 #include "analysis/blocks/decoded_blocks.h"
 #include "base/numbers.h"
 
-/* A cut is where a block starts. If it follows a branch, its value is that one's type plus 1. */
+/*
+ * Lists the cuts: addresses outside decoded code at which a block starts. A cut that follows a
+ * branch has that branch's type plus 1 as its value.
+ */
 static bool find_cuts(const struct flow_graph *graph, sort_list *cuts)
 {
 	const struct branch_ends *ends = &graph->ends;
@@ -39,7 +42,7 @@ static bool could_be_block(const struct flow_graph *graph, struct span span)
 		       dso_function(graph->dso, span_end(span) - 1);
 }
 
-/* Where there is no code, only the branches that were seen taken can split it. */
+/* Where the code is unavailable, blocks are split only at the branches that were seen taken. */
 static bool add_observed_blocks(struct flow_graph *graph)
 {
 	block_list observed = { 0 };

@@ -8,27 +8,27 @@
 #include "model/range_faults.h"
 #include "query/naming/dso.h"
 
-/* Set the first three, and zero the rest. */
+/* Set `dso`, `space` and `least_length`, and zero the rest. */
 struct flow_graph {
 	struct dso *dso;
 	uint32_t space;       /* as location_space() gives it */
-	uint8_t least_length; /* that an instruction of this architecture can have */
+	uint8_t least_length; /* the length of this architecture's shortest instruction */
 	struct branch_ends ends;
-	block_list blocks; /* in order, and apart */
+	block_list blocks; /* sorted by address; none overlap */
 };
 
-/* Finds the blocks around `ends`, and frees those. False when memory runs out. */
+/* Finds the blocks around `ends`, and then frees `ends`. False when memory runs out. */
 bool flow_graph_build(struct flow_graph *graph);
 
 struct block_range {
 	uint32_t first, last;
 };
 
-/* A range, in its object's addresses. */
+/* A recorded range, in its object's addresses, that is yet to be checked against the code. */
 struct claimed_range {
 	uint64_t start, end;
 	bool resumes;
-	bool target_is_inside; /* if not, `target` means nothing */
+	bool target_is_inside; /* the branch's target is in this object; else ignore `target` */
 	uint64_t target;
 };
 

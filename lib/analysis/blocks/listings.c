@@ -3,15 +3,15 @@
 
 #include "symbols/elf/demangle.h"
 
-/* Some of the executed blocks, which all lie in one function. */
+/* The executed blocks of one function. */
 struct function {
 	const struct counted_blocks *first, *end;
 	const struct symbol *symbol;
 	struct span span;
-	uint64_t weight; /* of their instructions */
+	uint64_t weight; /* the sum of each block's weight times its instructions */
 };
 
-/* With no symbol to bound it, it reaches as far as blocks that ran touch each other. */
+/* The function of the block `first`. With no symbol, it extends over adjacent executed blocks. */
 static struct function function_at(const struct block_counts *counts,
 				   const struct counted_blocks *first)
 {

@@ -9,7 +9,7 @@
 struct listing {
 	struct symbolized start;
 	counted_blocks_list blocks; /* by address; there is at least one */
-	uint64_t heaviest;          /* the weight of one of them */
+	uint64_t heaviest;          /* the greatest weight of any of the blocks */
 };
 
 typedef ARRAY(struct listing) listing_list;
@@ -20,10 +20,10 @@ typedef ARRAY(struct listing) listing_list;
  */
 bool listings_find(const struct block_counts *counts, const char *name, listing_list *listings);
 
-/* The same for the heaviest few under the first kind of event that has any. */
+/* Lists the `most` heaviest functions under the first kind of event that has any blocks. */
 bool listings_find_heaviest(const struct block_counts *counts, size_t most, listing_list *listings);
 
-/* Leaves a listing its heaviest blocks, if it has more. False when memory runs out. */
+/* Drops all but the `most` heaviest blocks of a listing. False when memory runs out. */
 bool listing_keep_heaviest(struct listing *listing, size_t most);
 
 void listings_free(listing_list *listings);

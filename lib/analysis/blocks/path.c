@@ -22,7 +22,10 @@ static uint32_t instruction_at(struct path_finder *finder, struct location locat
 	return array_append(&finder->known, known) ? number : KEY_NONE;
 }
 
-/* Adds the instructions from `start` up to and including `end`, as far as they can have run. */
+/*
+ * Adds the instructions from `start` up to and including `end`, or returns why they cannot have
+ * run.
+ */
 static enum range_fault add_instructions(struct path_finder *finder, struct pebt_frame start,
 					 struct pebt_frame end, bool ends_in_branch)
 {
@@ -105,7 +108,7 @@ bool path_find(struct path_finder *finder, const struct pebt_sample *sample,
 		start = (struct pebt_frame){ .address = branch->to, .mapping = branch->to_mapping };
 		started = true;
 	}
-	/* An exact IP may be the newest branch itself. */
+	/* Add the code from the newest branch to the IP, unless an exact IP is that branch. */
 	if (started && has_ip && event->branch_source == PEBT_BRANCHES_STACK &&
 	    !(sample->exact && sample->ip == sample->branches->from))
 		add_range(finder, start, ip, false);

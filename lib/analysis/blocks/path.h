@@ -15,7 +15,7 @@ struct known_instruction {
 struct path_step {
 	uint64_t address;     /* at run time */
 	uint32_t instruction; /* in `known`; KEY_NONE for a gap */
-	const char *gap;      /* follows "ranges that", and says why one is left out */
+	const char *gap;      /* why a range is left out; completes the phrase "ranges that" */
 };
 
 /* Set `symbolizer`, and zero the rest. */
@@ -24,10 +24,13 @@ struct path_finder {
 	struct key_table locations;
 	ARRAY(struct known_instruction) known;
 	ARRAY(struct path_step) steps;
-	struct arena arena; /* its `failed` stands for the whole finder */
+	struct arena arena; /* `arena.failed` records any lack of memory in the finder */
 };
 
-/* Sets `steps`. The event's stacks must make ranges. False when memory runs out. */
+/*
+ * Sets `steps`. The event's stacks must be of a kind that yields ranges. False when memory runs
+ * out.
+ */
 bool path_find(struct path_finder *finder, const struct pebt_sample *sample,
 	       const struct pebt_event *event);
 

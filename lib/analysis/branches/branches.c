@@ -84,7 +84,10 @@ bool branch_report_make(struct branch_report *report, const struct branch_counts
 					    &report->rankings, &report->outcomes));
 }
 
-/* A branch of unknown type shows what it is by falling through, or by having several targets. */
+/*
+ * Zeroes the members that do not apply to this type of branch. One of unknown type counts as
+ * conditional if it ever fell through, and as indirect if it had several targets.
+ */
 static struct outcome telling_part(struct outcome outcome, enum branch_type type)
 {
 	if (type ? type != BRANCH_CONDITIONAL : outcome.reached == outcome.taken)

@@ -31,7 +31,11 @@ struct branch_row {
 	enum branch_type type;
 	struct source_line from_line, to_line;
 	struct outcome
-		outcome; /* `reached` is 0 unless it is conditional, `targets` if it is direct */
+		/*
+		 * Its `reached` is 0 unless the branch is conditional; its `targets` is 0 if it is
+		 * direct.
+		 */
+		outcome;
 };
 
 /* Set all above `table`, and zero the rest. */
@@ -47,8 +51,10 @@ struct branch_report {
 	ranking_list rankings;
 };
 
-/* The counts must outlive the report, and have their ranges unless it is grouped. False when memory
- * runs out. */
+/*
+ * The counts must outlive the report. For BY_BRANCH they must include ranges. False when memory
+ * runs out.
+ */
 bool branch_report_make(struct branch_report *report, const struct branch_counts *counts);
 
 struct branch_row branch_report_row(const struct branch_report *report, uint32_t number);

@@ -15,7 +15,7 @@ static int compare_points(const void *a_item, const void *b_item)
 				  : compare_u64(a->offset, b->offset);
 }
 
-/* The first source at or past a point. The list ends with one that is past all. */
+/* The first source at or after a point. The list ends with a sentinel, so there is always one. */
 static struct source_outcome *source_from(const outcome_list *outcomes, struct source_outcome point)
 {
 	size_t low = 0, high = outcomes->count - 1;

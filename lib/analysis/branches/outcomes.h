@@ -8,27 +8,27 @@
 
 /* All but `targets` are weights. */
 struct outcome {
-	uint64_t reached, taken; /* those of the block that it ends, as `blocks` has them */
+	uint64_t reached, taken; /* of the block that the branch ends, as `pebt blocks` shows */
 	uint64_t all_targets;    /* of every branch from the source */
 	uint32_t targets;
 };
 
 struct source_outcome {
-	uint64_t area, offset; /* the first is the event and the object */
+	uint64_t area, offset; /* `area` packs the event kind and the location_space() */
 	struct outcome outcome;
 };
 
 typedef ARRAY(struct source_outcome) outcome_list;
 
 /*
- * For the sources of those of `ranked` that are in the rankings. The counts must have their ranges.
- * False when memory runs out.
+ * Finds the outcome at the source of each branch of `ranked` that made it into the rankings. The
+ * counts must include ranges. False when memory runs out.
  */
 bool outcomes_find(const struct branch_counts *counts, struct symbolizer *symbolizer,
 		   const struct branch_table *ranked, const ranking_list *rankings,
 		   outcome_list *outcomes);
 
-/* For one of those branches. */
+/* The branch must be one that outcomes_find() has covered. */
 struct outcome outcome_of(const outcome_list *outcomes, struct branch branch);
 
 #endif

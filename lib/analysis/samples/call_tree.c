@@ -1,7 +1,10 @@
 /* SPDX-License-Identifier: MIT */
 #include "analysis/samples/call_tree.h"
 
-/* A chain starts with the interrupted IP, and has that of user space after the kernel's frames. */
+/*
+ * Lists the callers in a call chain. The chain starts with the interrupted IP, and the user-space
+ * IP follows the kernel's frames. Those two are not return addresses.
+ */
 static bool list_chain(struct call_tree *tree, const struct pebt_sample *sample, bool kernel_only)
 {
 	bool is_return_address = false, is_first = true;

@@ -15,7 +15,7 @@ struct call_node {
 struct call_tree {
 	struct key_table nodes;
 	ARRAY(struct location) callers; /* of the last sample, innermost first */
-	uint64_t with_callers;          /* samples */
+	uint64_t with_callers;          /* the number of samples that had callers */
 };
 
 /* Gives the node of a sample whose own IP has the number `ip`, or KEY_NONE without memory. */

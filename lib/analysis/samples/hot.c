@@ -30,7 +30,7 @@ static bool add_at_ip(struct hot_report *report, const struct pebt_sample *sampl
 	return true;
 }
 
-/* What the other events of its group counted since the sample before is given to this one's IP. */
+/* Credits this sample's IP with what the group's other events counted since the previous sample. */
 static bool count_readings(struct hot_report *report, const struct pebt_sample *sample)
 {
 	struct identities *identities = report->ips.identities;

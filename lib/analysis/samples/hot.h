@@ -28,11 +28,11 @@ struct hot_report {
 	struct sampled_ips ips;
 	ARRAY(struct hot_tally) by_ip, by_group, by_stack;
 	struct readings readings;
-	uint64_t without_ip, without_period, rewound; /* samples */
+	uint64_t without_ip, without_period, rewound; /* numbers of samples */
 	ranking_list rankings;                        /* of the groups of `ips` */
 };
 
-/* Has the query count its samples into the report, which must then not move. */
+/* Adds the report to the query as an analysis. The report must not move afterwards. */
 int hot_report_join(struct hot_report *report, struct pebt_query *query, struct pebt_error *err);
 
 /* After the query has run. It may be called again, with another grouping. */

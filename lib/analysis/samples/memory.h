@@ -40,9 +40,9 @@ struct data_group {
 	uint32_t event_kind;
 	uint8_t level;
 	bool has_address, has_pid;
-	int32_t pid; /* the kernel's addresses are the same in all */
+	int32_t pid; /* none for kernel addresses, which all processes share */
 	uint64_t address;
-	uint32_t object; /* that the first sample's address was in, or 0 */
+	uint32_t object; /* the object that held the first sample's address, or 0 */
 };
 
 /* Samples are counted in cells: one for each IP, or each group of data. A row has one or more. */
@@ -68,8 +68,8 @@ struct memory_report {
 	struct buffer bin;
 	struct key_table data_keys;
 	ARRAY(struct data_group) data_groups;
-	ARRAY(struct memory_row) rows; /* as the groups of `ips`, or as the data groups */
-	uint64_t other_samples;        /* that tell of no access, or lack the IP to group it by */
+	ARRAY(struct memory_row) rows; /* parallel to `ips.groups`, or to `data_groups` */
+	uint64_t other_samples;        /* those with no memory access, or no IP to group by */
 	ranking_list rankings;
 };
 
@@ -78,7 +78,7 @@ static inline bool memory_is_grouped_by_code(const struct memory_report *report)
 	return report->grouping <= MEMORY_BY_FUNCTION;
 }
 
-/* Has the query count its samples into the report, which must then not move. */
+/* Adds the report to the query as an analysis. The report must not move afterwards. */
 int memory_report_join(struct memory_report *report, struct pebt_query *query,
 		       struct pebt_error *err);
 

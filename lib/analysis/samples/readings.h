@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: MIT */
-/* Turns the running totals that a group's samples carry into what each sample adds to them. */
+/*
+ * Samples of an event group carry running counter totals. This works out each sample's
+ * increments.
+ */
 #ifndef ANALYSIS_SAMPLES_READINGS_H
 #define ANALYSIS_SAMPLES_READINGS_H
 
@@ -8,18 +11,18 @@
 
 #include "base/key_table.h"
 
-/* Zeroed, it has seen none. */
+/* Zero it before the first sample. */
 struct readings {
 	bool never_scales;
 	struct key_table counters;
 	u64_array totals; /* by counter */
-	u64_array rises;  /* of the last sample's counters */
-	uint64_t scaled;  /* samples */
+	u64_array rises;  /* the increments of the last sample's counters */
+	uint64_t scaled;  /* the number of samples whose increments were scaled down */
 };
 
 /*
- * Sets `rises`. Where the sampled event rose by well over its period, samples were lost or left
- * out, and only this one's part of each rise is given. False when memory runs out.
+ * Sets `rises`. If the sampled event rose by well over its period, samples were lost or left out,
+ * and each rise is scaled down to this sample's share. False when memory runs out.
  */
 bool readings_take(struct readings *readings, const struct pebt_recording *recording,
 		   const struct pebt_sample *sample);

@@ -50,7 +50,10 @@ uint32_t sampled_ips_add(struct sampled_ips *ips, const struct pebt_sample *samp
 	return add(ips, sample_location(recording, sample), event_kind, state);
 }
 
-/* Moves to the instruction that ends at the IP, if decoding from the branch's target finds one. */
+/*
+ * Undoes the skid: moves `ip` back to the instruction that ends there, if decoding from the newest
+ * branch's target, `distance` bytes earlier, finds one.
+ */
 static bool rewind_ip(struct symbolizer *symbolizer, struct location *ip, uint64_t distance)
 {
 	struct symbolized target =

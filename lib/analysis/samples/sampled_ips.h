@@ -15,7 +15,7 @@ enum code_grouping {
 
 struct code_group {
 	uint32_t event_kind;
-	struct location location; /* the lowest; its offset may be ANYWHERE */
+	struct location location; /* the group's lowest; its offset may be ANYWHERE */
 	bool is_line; /* else it stands for the part of its function that has no lines */
 };
 
@@ -25,7 +25,7 @@ struct grouped_ip {
 	bool is_hidden; /* by the selection, so it has no group */
 };
 
-/* Set the first two, and zero the rest. */
+/* Set `symbolizer` and `identities`, and zero the rest. */
 struct sampled_ips {
 	struct symbolizer *symbolizer;
 	struct identities *identities;
@@ -40,7 +40,7 @@ struct sampled_ips {
 uint32_t sampled_ips_add(struct sampled_ips *ips, const struct pebt_sample *sample,
 			 uint32_t event_kind);
 
-/* The same for a call that led to a sample. No selection hides it. */
+/* As sampled_ips_add(), for a call site in a sample's call stack. No selection hides it. */
 uint32_t sampled_ips_add_caller(struct sampled_ips *ips, struct location call, uint32_t event_kind);
 
 /* Sets `ips` and `groups`, once the identities are settled. It may be called again. False when
@@ -50,7 +50,7 @@ bool sampled_ips_group(struct sampled_ips *ips, enum code_grouping grouping);
 struct code_label {
 	struct symbolized where;
 	struct source_line line;
-	struct instruction_text instruction; /* empty unless the group is a single one */
+	struct instruction_text instruction; /* empty unless the group is one instruction */
 };
 
 struct code_label sampled_ips_label(const struct sampled_ips *ips, uint32_t group);

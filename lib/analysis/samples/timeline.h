@@ -13,7 +13,7 @@ enum {
 struct event_timeline {
 	uint64_t samples[TIME_BINS];
 	uint64_t latencies[POWER_BINS];
-	uint64_t timed, with_latency; /* samples */
+	uint64_t timed, with_latency; /* numbers of samples */
 	bool has_samples;             /* an event that is only read with its group has none */
 };
 
@@ -21,18 +21,19 @@ struct event_timeline {
 struct timeline {
 	const struct identities *identities;
 	uint64_t bin_width;                  /* ns; it doubles whenever a time does not fit */
-	size_t bins;                         /* that are in use */
+	size_t bins;                         /* how many bins are in use */
 	ARRAY(struct event_timeline) events; /* by kind */
 	uint64_t losses[TIME_BINS];          /* records and samples lost, and throttles */
-	uint64_t accesses;                   /* samples that tell of one */
+	/* The number of samples that describe a memory access. */
+	uint64_t accesses;
 };
 
-/* Has the query fill the timeline, which must then not move. */
+/* Adds the timeline to the query as an analysis. The timeline must not move afterwards. */
 int timeline_join(struct timeline *timeline, struct pebt_query *query, struct pebt_error *err);
 
 void timeline_free(struct timeline *timeline);
 
-/* For a value above 0. */
+/* The index in `latencies` for a value, which must be above 0. */
 static inline size_t power_bin(uint64_t value)
 {
 	return min_u64(bit_length(value), POWER_BINS) - 1;
