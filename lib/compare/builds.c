@@ -19,7 +19,7 @@ static bool add_object(struct builds *builds, const char *name,
 	object = &builds->objects.items[number];
 	object->name = name;
 	object->is_program = function->is_in_program;
-	/* A redacted baseline has no folders, so either side may tell. */
+	/* A redacted baseline's paths have no folders, so believe either side. */
 	object->is_system_library |= function->is_in_system_library;
 	if (!function->build)
 		return true;
@@ -57,7 +57,10 @@ const struct object_builds *builds_of(const struct builds *builds, const struct 
 	return &builds->objects.items[key_table_find(&builds->object_keys, &key)];
 }
 
-/* A cold part may have been sampled on one side only, and that is no change. */
+/*
+ * Code has changed only if each side has a version that the other lacks: a function's cold part may
+ * simply have been sampled on one side only.
+ */
 static enum code_change change_of(const struct object_builds *object,
 				  struct evidence_of_change seen)
 {

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Which builds of each object and function the two sides ran. Zeroed, it knows none. */
+/* Tracks which builds of each object and function the base and the new side ran. */
 #ifndef COMPARE_BUILDS_H
 #define COMPARE_BUILDS_H
 
@@ -7,7 +7,7 @@
 
 struct object_builds {
 	const char *name;
-	uint64_t build; /* the first that was known */
+	uint64_t build; /* the first known build */
 	bool is_known[SIDE_COUNT];
 	bool has_several, is_system_library, is_program;
 };
@@ -32,7 +32,7 @@ bool builds_add(struct builds *builds, const struct code_index *index, uint32_t 
 /* Sets `code` in every subject. */
 bool builds_tell_changes(const struct builds *builds, struct code_index *index);
 
-/* For the object of a subject that was added. */
+/* The builds of a subject's object. The subject must have been given to builds_add(). */
 const struct object_builds *builds_of(const struct builds *builds, const struct subject *subject);
 
 void builds_free(struct builds *builds);

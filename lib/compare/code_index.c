@@ -81,7 +81,7 @@ static size_t count_with_key(const sort_list *list, size_t first, uint64_t key)
 	return end - first;
 }
 
-/* Where both sides have equally many of a key, they are taken to be in the same order. */
+/* Pairs the parts with equal keys, in order of offset, if both sides have equally many of them. */
 static void pair_up(struct code_index *index, const sort_list *base, const sort_list *new,
 		    enum match match)
 {
@@ -120,7 +120,7 @@ bool code_index_match(struct code_index *index, uint32_t subject, enum metric me
 			part->match = MATCH_OFFSET;
 		}
 	}
-	/* In unchanged code, what one side lacks did not run there. */
+	/* Match only in changed code. In unchanged code, a part that one side lacks did not run. */
 	for (enum match match = MATCH_LINE_AND_SHAPE;
 	     ok && shapes[BASE] != shapes[NEW] && match <= MATCH_LINE; match++) {
 		ok = list_unmatched(index, last, BASE, match, &base) &&

@@ -7,7 +7,7 @@
 #include "compare/metrics.h"
 #include "model/contents.h"
 
-/* In order of what it says. */
+/* What happened to a function's code between the sides, from the least change to the most. */
 enum code_change {
 	CODE_UNKNOWN,
 	CODE_SAME,
@@ -20,15 +20,16 @@ struct subject {
 	uint32_t event;
 	const char *object;   /* a file name; NULL for a total */
 	const char *function; /* NULL for the code of an object that has no names */
-	bool is_in_program;   /* and so in no library, or kernel */
+	bool is_in_program;   /* rather than in a library or the kernel */
 	bool is_seen[SIDE_COUNT];
 	enum code_change code;
 	uint32_t total; /* the subject that it counts towards; a total's is itself */
-	uint32_t last_parts[METRIC_COUNT]; /* their numbers plus 1, or 0 */
+	/* By metric, the head of a list of its parts: a part's number plus 1, or 0. */
+	uint32_t last_parts[METRIC_COUNT];
 	double range_cycles, timed_ranges; /* of its ranges that both sides have */
 };
 
-/* In order of certainty. */
+/* How a part was matched with one on the other side, from the most certain way to the least. */
 enum match {
 	MATCH_NONE,
 	MATCH_OFFSET,
@@ -39,7 +40,7 @@ enum match {
 
 /* Where a part lies in one build of its function. */
 struct part_position {
-	uint64_t function_shape; /* equal if the function's code is, but for where it lies */
+	uint64_t function_shape; /* equal for equal code, wherever it is linked */
 	uint64_t offset, size;
 	uint32_t line_key, shape_key; /* 0 if unknown */
 	uint32_t line;
@@ -51,8 +52,10 @@ struct part_position {
  * is unchanged. */
 struct code_part {
 	struct part_position position; /* its address and line are the last run's */
-	uint32_t previous;             /* of its subject and metric: its number plus 1, or 0 */
-	uint32_t partner;              /* the part that it is on the other side, plus 1 */
+	/* The next in the list of `last_parts`: a number plus 1, or 0. */
+	uint32_t previous;
+	/* The matching part on the other side: its number plus 1, or 0. */
+	uint32_t partner;
 	enum match match;
 	double a[SIDE_COUNT], b[SIDE_COUNT]; /* as in struct moments, over all of a side's runs */
 };
@@ -65,7 +68,10 @@ struct code_index {
 	ARRAY(struct code_part) parts;
 };
 
-/* These give its number, or KEY_NONE when memory runs out. The strings are copied. */
+/*
+ * These find or add an item and return its number, or KEY_NONE when memory runs out. The strings
+ * are copied.
+ */
 uint32_t code_index_subject(struct code_index *index, uint32_t event, const char *object,
 			    const char *function);
 uint32_t code_index_part(struct code_index *index, uint32_t subject, enum metric metric,
@@ -81,7 +87,7 @@ static inline bool part_is_on(const struct code_part *part, enum side side)
 	return part->a[side] > 0 || part->b[side] > 0;
 }
 
-/* NULL if it has none. */
+/* Returns NULL for 0. */
 static inline struct code_part *part_numbered(const struct code_index *index,
 					      uint32_t number_plus_1)
 {

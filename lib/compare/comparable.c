@@ -44,7 +44,10 @@ static int check_event(const struct run *first, const struct run *run, size_t ev
 	return 0;
 }
 
-/* A count that rises from nothing shows in no ratio. */
+/*
+ * Reports an event that some run lacks. If only the new side has samples, that may be a regression
+ * which no ratio would show, so it is a doubt.
+ */
 static void note_uncommon_event(struct comparison *comparison, uint32_t event)
 {
 	const struct pebt_event *odd = comparison->events.items[event].event;
@@ -129,7 +132,10 @@ static const char *extent_of(const struct run *run)
 	return run_recording(run)->within ? run_recording(run)->within : "the whole program";
 }
 
-/* Libraries choose their routines by the CPU that they see. */
+/*
+ * Checks that --within and --isa agree. Libraries choose their routines by the CPU that
+ * they see.
+ */
 static int check_settings(struct comparison *comparison, struct pebt_error *err)
 {
 	const struct run *first = comparison->runs.items, *odd = NULL;
@@ -175,7 +181,10 @@ static int check_programs(const struct comparison *comparison, struct pebt_error
 	return 0;
 }
 
-/* Two programs may well have one file name. */
+/*
+ * Checks that the programs share a function, since two different programs may have one
+ * file name.
+ */
 static int check_functions(const struct comparison *comparison, struct pebt_error *err)
 {
 	size_t named[SIDE_COUNT] = { 0 }, unnamed[SIDE_COUNT] = { 0 };

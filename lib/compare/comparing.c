@@ -63,7 +63,7 @@ static bool all_have_samples(struct comparison *comparison)
 	return true;
 }
 
-/* Gives 1 if one has no samples, so that nothing can be seen. */
+/* Returns 1 if some run has no samples, so that nothing can be compared. */
 static int read_runs(struct comparison *comparison, struct pebt_error *err)
 {
 	int ret = 0;
@@ -97,7 +97,9 @@ static int compare_impacts(const void *first, const void *second)
 	return compare_u64(pack_pair(a->metric, a->subject), pack_pair(b->metric, b->subject));
 }
 
-/* The whole program ranks by the part of its change that its listed functions do not account for.
+/*
+ * Lists the findings with one verdict, by impact. The whole program's impact is reduced by that of
+ * its listed functions.
  */
 static bool list_verdicts(struct comparison *comparison, enum verdict verdict, finding_list *list)
 {
@@ -125,7 +127,9 @@ static double least_share(const struct finding *finding)
 	return fmin(finding->shares[BASE], finding->shares[NEW]);
 }
 
-/* It goes by the first metric of the event in whose hottest function the smallest rise would show.
+/*
+ * Finds the smallest rise that the comparison could see. For each event it takes the hottest
+ * function under the first metric, and keeps the most sensitive of those.
  */
 static void find_sensitivity(struct comparison *comparison)
 {

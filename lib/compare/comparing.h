@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Makes a comparison. */
+/* The entry point of `diff`: reads the runs, tests them, and fills in a comparison. */
 #ifndef COMPARE_COMPARING_H
 #define COMPARE_COMPARING_H
 

@@ -1,17 +1,17 @@
 /* SPDX-License-Identifier: MIT */
-/* What a comparison of the runs of a base with those of something new has found. */
+/* The inputs and results of comparing the base side's runs with the new side's. */
 #ifndef COMPARE_COMPARISON_H
 #define COMPARE_COMPARISON_H
 
 #include "compare/run.h"
 
-/* The chance that any of all the findings is false. */
+/* The family-wise significance level: the chance that any finding at all is false. */
 #define FAMILY_LEVEL 0.001
 
 /* A comparison that could not see this rise in the hottest function is of no use. */
 #define USEFUL_RISE 0.5
 
-/* A function's change counts only if it is this much of the whole. */
+/* A function's change counts only if it is at least this fraction of the whole program's value. */
 #define LEAST_IMPACT 0.001
 
 enum verdict {
@@ -23,7 +23,7 @@ enum verdict {
 /* The part that accounts for most of a change. */
 struct cause {
 	uint32_t subject;
-	const struct code_part *parts[SIDE_COUNT]; /* both are NULL if nothing does */
+	const struct code_part *parts[SIDE_COUNT]; /* both are NULL if no part does */
 	double values[SIDE_COUNT];                 /* NAN for a mean that a side lacks */
 };
 
@@ -34,7 +34,11 @@ struct finding {
 	struct difference difference;
 	double shares[SIDE_COUNT]; /* of the subject in its event */
 	double impact;             /* the change, as a part of the whole program's value */
-	double least_change; /* that would have counted, if the threshold allowed; of the base */
+	/*
+	 * The least change, as a fraction of the base, that would count if the
+	 * threshold allowed.
+	 */
+	double least_change;
 	struct cause cause;
 };
 
@@ -53,13 +57,13 @@ struct comparison {
 	renaming_list renamings;
 	double threshold;
 	unsigned metrics;     /* a bit for each; 0 for all that apply but the share */
-	bool is_of_selection; /* so its totals are not the whole program's */
+	bool is_of_selection; /* a selection applies, so totals are not the whole program's */
 
 	event_list events;
 	struct code_index index;
 	struct builds builds;
 	size_t run_counts[SIDE_COUNT];
-	bool is_short[SIDE_COUNT]; /* some run of that side is */
+	bool is_short[SIDE_COUNT]; /* some run of that side has `is_short` */
 	bool leaves_out_libraries;
 
 	finding_list findings; /* all that were tested: by event, metric and heat */
@@ -68,7 +72,7 @@ struct comparison {
 	struct sensitivity sensitivity;
 	ARRAY(const char *) caveats;
 	const char *doubt; /* why a regression may have gone unseen; NULL if nothing says so */
-	struct key_table run_ids; /* with their sides */
+	struct key_table run_ids; /* the side and recording id of each run, to detect repeats */
 	struct arena arena;
 };
 
@@ -105,7 +109,10 @@ static inline const struct pebt_event *finding_event(const struct comparison *co
 		.event;
 }
 
-/* As a fraction of the base, with so many margins added. It is infinite for a rise from 0. */
+/*
+ * The change plus `margins` times the margin of error, as a fraction of the base. It is infinite
+ * for a rise from 0.
+ */
 static inline double finding_change(const struct finding *finding, double margins)
 {
 	const struct difference *difference = &finding->difference;
@@ -120,7 +127,7 @@ void add_caveat(struct comparison *comparison, const char *format, ...) PRINTF_L
 /* A caveat that keeps the comparison from passing. */
 void add_doubt(struct comparison *comparison, const char *format, ...) PRINTF_LIKE(2);
 
-/* For one that is taken out of `runs`. */
+/* Frees a run that is being removed from `runs`. */
 void comparison_close_run(struct run *run);
 
 #endif

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* What part of the program, and of its work, a comparison can speak of. */
+/* Decides which code a comparison covers, and whether each run recorded all of its work. */
 #include <inttypes.h>
 #include <math.h>
 
@@ -7,10 +7,13 @@
 #include "model/description.h"
 #include "model/ending.h"
 
-/* Lost samples are worth a caveat from this part of all on. */
+/* Lost samples get a caveat when they exceed this fraction of the samples. */
 #define NOTABLE_LOSS 0.01
 
-/* The user's own libraries are meant to differ, and so is one that the selection names. */
+/*
+ * A system library is left out if its builds differ. The user's own libraries are meant to differ,
+ * and so is one that the selection names.
+ */
 static bool is_left_out(const struct comparison *comparison, const struct object_builds *object)
 {
 	return object->has_several && object->is_system_library && !comparison->runs.items->shown;
@@ -64,7 +67,7 @@ static bool has_exact_event(const struct run *run)
 	return false;
 }
 
-/* NULL if nothing says that its totals are too low. */
+/* Says why a run's totals are too low, or returns NULL if nothing suggests that they are. */
 static const char *why_short(struct comparison *comparison, const struct run *run, bool end_alike)
 {
 	const struct pebt_recording *recording = run_recording(run);

@@ -13,7 +13,7 @@ enum {
 	USUAL_BSS_SIZE = 1 << 20,       /* a trace does not have the true size */
 };
 
-/* libc.so for both libc.so.6 and libc-2.31.so. */
+/* Strips the version: "libc.so" for both libc.so.6 and libc-2.31.so. */
 static const char *library_name(struct locator *locator, const char *file_name)
 {
 	size_t end = library_name_length(file_name) - strlen(".so"), start = end;
@@ -21,7 +21,7 @@ static const char *library_name(struct locator *locator, const char *file_name)
 
 	while (start && strchr("0123456789.", file_name[start - 1]))
 		start--;
-	/* The number in libfoo-2.so is as likely a part of its name. */
+	/* A version has a dot. The number in libfoo-2.so may well be part of the name. */
 	if (start > 1 && file_name[start - 1] == '-' && memchr(file_name + start, '.', end - start))
 		end = start - 1;
 	name = arena_copy(&locator->names, file_name, end + strlen(".so"));
@@ -30,7 +30,10 @@ static const char *library_name(struct locator *locator, const char *file_name)
 	return name;
 }
 
-/* A library's version may change from one build to the next, as may its folder. */
+/*
+ * The name by which objects are matched. It omits the folder and a library's version, which may
+ * change from one build to the next.
+ */
 static const char *object_name(struct locator *locator, const char *path)
 {
 	struct word name = word_of(!path || !*path           ? "[unmapped]"
@@ -57,7 +60,10 @@ static const char *function_name(struct locator *locator, const char *symbol)
 	return name.text ? arena_copy(&locator->names, name.text, name.size) : NULL;
 }
 
-/* It leaves out where calls go, since that changes whenever other functions move. */
+/*
+ * Hashes a block's shape. Call targets are left out, since they change when other
+ * functions move.
+ */
 static uint64_t add_shape(uint64_t hash, const struct block *block)
 {
 	return hash_word(hash, block->span.size << 32 | (uint64_t)block->instructions << 12 |

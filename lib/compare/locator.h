@@ -7,7 +7,7 @@
 #include "compare/code_index.h"
 #include "query/naming/symbolizer.h"
 
-/* An object's file name on one side, and what it is to be called. */
+/* From --rename: an object's file name on one side, and the name to compare it under. */
 struct renaming {
 	const char *from, *to;
 };
@@ -23,7 +23,7 @@ struct known_function {
 	block_list blocks; /* none without its code */
 };
 
-/* Set the first two, and zero the rest. */
+/* Set `symbolizer` and `renamings`, and zero the rest. */
 struct locator {
 	struct symbolizer *symbolizer;
 	const renaming_list *renamings;
@@ -37,11 +37,17 @@ struct locator {
 const struct known_function *locator_function(struct locator *locator,
 					      const struct symbolized *where);
 
-/* The whole block that holds an address, if its code is at hand. */
+/*
+ * The position of the block that holds an address; of the address itself if the code is
+ * unavailable.
+ */
 struct part_position position_of_block(const struct known_function *function,
 				       const struct symbolized *where);
 
-/* For `size` bytes up to an instruction, which gives the line: 0 for a branch. */
+/*
+ * The position of a range that starts `size` bytes before the instruction at `where`, and takes its
+ * line from that instruction. `size` is 0 for a branch.
+ */
 struct part_position position_ending_at(const struct known_function *function,
 					const struct symbolized *where, uint64_t size);
 

@@ -11,7 +11,7 @@ enum side {
 	SIDE_COUNT
 };
 
-/* In the order of the option's words. More of any is worse. */
+/* For every metric, a greater value is worse. */
 enum metric {
 	METRIC_EVENTS,
 	METRIC_SHARE,

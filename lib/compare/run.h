@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* One recording of a comparison, and what its two readings make of it. */
+/* A run is one recording in a comparison. It is read twice: by run_survey(), then run_measure(). */
 #ifndef COMPARE_RUN_H
 #define COMPARE_RUN_H
 
@@ -12,7 +12,11 @@
 struct compared_event {
 	const struct pebt_event *event; /* the first run's */
 	uint32_t whole_program,
-		left_out; /* subjects: the totals of what is compared, and what is not */
+		/*
+		 * Two subjects: the total of the code that is compared, and of the code that is
+		 * not.
+		 */
+		left_out;
 	size_t runs;
 };
 
@@ -24,13 +28,13 @@ struct run_event {
 	const struct pebt_cpu *cpu;
 	bool has_periods;
 	bool is_exact;                /* it has every branch */
-	double executions_per_weight; /* 0 if the event does not tell */
+	double executions_per_weight; /* 0 if it cannot be estimated from this event */
 	double share_without_code;    /* of its ranges */
 	struct moments weights;       /* b is the period */
 	struct moments units;         /* b is the period times what the event counts in the stack */
 };
 
-/* An IP or a branch's source, or a range that ends in one. */
+/* The subject and part that an IP, a branch's source or a range is counted towards. */
 struct attribution {
 	uint32_t subject; /* KEY_NONE if the selection hides it */
 	uint32_t part;    /* for its events, or for its cycles; plus 1, or 0 */
@@ -39,7 +43,7 @@ struct attribution {
 
 struct attribution_key {
 	uint64_t event_and_space, offset;
-	uint64_t size; /* of a range up to its last instruction, plus 1; else 0 */
+	uint64_t size; /* 0, or for a range: 1 plus the bytes before its last instruction */
 };
 
 struct subject_moments {
@@ -52,26 +56,28 @@ struct run {
 	enum side side;
 	struct inputs *inputs;
 	const struct search_path *search;
-	const struct selection *shown; /* as a symbolizer's */
-	bool is_one_of_several;        /* in its trace */
+	const struct selection *shown; /* becomes the symbolizer's `selection` */
+	bool is_one_of_several;        /* its trace holds other recordings too */
 
 	struct identities identities;
-	u32_array event_numbers;        /* by kind */
-	ARRAY(struct run_event) events; /* as the compared ones */
+	u32_array event_numbers;        /* by event kind: the number of the compared event */
+	ARRAY(struct run_event) events; /* parallel to the comparison's `events` */
 	struct key_table attribution_keys;
 	ARRAY(struct attribution) attributions;
 	ARRAY(struct subject_moments) subjects;
-	const char *program; /* the name of the most sampled; may be NULL */
+	const char *program; /* the name of the most sampled executable; may be NULL */
 	uint64_t samples, program_samples, lost, throttles;
-	bool is_short; /* its totals are less than those of its command's whole work */
+	bool is_short; /* it ended early or lost data, so its totals are too low */
 };
 
-/* The first reading: it names the run's code, and adds its counts to the parts. */
+/* The first pass: symbolizes the run's code, and adds its counts to the parts in `index`. */
 int run_survey(struct run *run, event_list *events, struct code_index *index, struct builds *builds,
 	       const renaming_list *renamings, struct pebt_error *err);
 
-/* The second: it sums the moments of each sample. Ranges must be matched, and subjects have their
- * totals. */
+/*
+ * The second pass: sums each sample's moments. Call after ranges are matched and choose_subjects()
+ * has run.
+ */
 int run_measure(struct run *run, const event_list *events, struct code_index *index,
 		struct pebt_error *err);
 
@@ -81,7 +87,7 @@ bool run_estimate(const struct run *run, const struct code_index *index, uint32_
 
 void run_free(struct run *run);
 
-/* After the first reading, if it found samples. */
+/* Valid after run_survey(), if the run has samples. */
 static inline const struct pebt_recording *run_recording(const struct run *run)
 {
 	return catalog_recording(&run->inputs->catalog, 0);

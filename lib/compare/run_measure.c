@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: MIT */
-/* The entries of a stack are not independent, so each sample's are added up before they are
- * squared. */
+/*
+ * The second pass over a run. The entries of a stack are not independent, so they are summed for
+ * each sample before they are squared.
+ */
 #include "base/error.h"
 #include "compare/run.h"
 #include "format/read/artefacts.h"
@@ -10,9 +12,9 @@
 
 /* What an entry adds to the subject that its branch is in. */
 struct entry_measures {
-	uint32_t subject, total; /* the first is KEY_NONE if nothing */
+	uint32_t subject, total; /* `subject` is KEY_NONE if the entry adds nothing */
 	uint16_t instructions, units;
-	float expected_cycles; /* the mean of its range on both sides; 0 if it has none there */
+	float expected_cycles; /* Its range's mean over both sides; 0 if the range is unmatched. */
 	bool ends_range, is_mispredicted, has_prediction;
 };
 
@@ -26,14 +28,14 @@ struct measurer {
 	struct run *run;
 	const event_list *events;
 	struct code_index *index;
-	struct inputs inputs; /* of this reading */
+	struct inputs inputs; /* for this second pass */
 
 	const struct batch *batch;
 	uint32_t event;
 	location_list slots;
 	ARRAY(struct entry_measures) entries; /* the distinct ones */
 	ARRAY(struct stack_sums) touched;
-	u32_array touched_rows; /* by subject: its place in that list, if it is there */
+	u32_array touched_rows; /* by subject: its index in `touched`, if it is there */
 };
 
 static struct location locate(const struct measurer *measurer, struct slot_address at)
@@ -44,7 +46,7 @@ static struct location locate(const struct measurer *measurer, struct slot_addre
 	return location;
 }
 
-/* NULL if the first reading left it out. */
+/* NULL if run_survey() left it out. */
 static const struct attribution *find_attribution(const struct measurer *measurer,
 						  struct location end, uint64_t size)
 {
@@ -54,7 +56,10 @@ static const struct attribution *find_attribution(const struct measurer *measure
 	return number == KEY_NONE ? NULL : &measurer->run->attributions.items[number];
 }
 
-/* Other instructions may well take other times, so a match by line alone will not do. */
+/*
+ * A range's mean cycles over both sides, or 0 if it is unmatched. A match by line alone does not
+ * count, since other instructions may take other times.
+ */
 static float expected_cycles(const struct code_index *index, const struct code_part *part)
 {
 	const struct code_part *partner = part ? part_numbered(index, part->partner) : NULL;
@@ -252,7 +257,7 @@ static bool measure_batch(struct measurer *measurer, const struct batch *batch)
 	return ok;
 }
 
-/* The numbers of the first reading hold for this one. */
+/* Checks that the second pass meets no object, recording or event that the first did not number. */
 static bool is_unchanged(const struct catalog *first, const struct catalog *second,
 			 const struct batch *batch)
 {
@@ -274,7 +279,10 @@ static int take_chunk(void *context, const struct scan_item *item, struct pebt_e
 	return measure_batch(measurer, item->batch) ? 0 : error_no_memory(err);
 }
 
-/* Before any sample is measured, the subjects hold only what the first reading counted exactly. */
+/*
+ * Adds each subject's exact counts to its total. Call before any sample is measured, while the
+ * subjects hold only what run_survey() counted.
+ */
 static void add_up_exact_counts(struct run *run, const struct code_index *index)
 {
 	for (uint32_t subject = 0; subject < run->subjects.count; subject++) {

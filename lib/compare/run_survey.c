@@ -15,7 +15,7 @@ struct survey {
 	struct locator locator;
 	bool failed;
 
-	/* What visit() came to. */
+	/* Set by visit(). */
 	struct symbolized where;
 	const struct known_function *function;
 	uint32_t event, subject;
@@ -26,7 +26,7 @@ static bool is_same_text(const char *a, const char *b)
 	return a && b ? strcmp(a, b) == 0 : a == b;
 }
 
-/* One name may have other encodings on other CPUs. */
+/* Compares events by name where possible, since the encoding of one name differs between CPUs. */
 static bool count_the_same(const struct pebt_event *a, const struct pebt_event *b)
 {
 	const char *generic = generic_event_name(a->type, a->config);
@@ -82,7 +82,10 @@ static bool add_event(struct survey *survey, uint32_t kind)
 	       events->items[number].left_out != KEY_NONE;
 }
 
-/* Comes to a address's function. False if the selection hides it, or memory has run out. */
+/*
+ * Makes an address's function the current one. False if the selection hides it, or memory has run
+ * out.
+ */
 static bool visit(struct survey *survey, uint32_t kind, struct symbolized where)
 {
 	struct subject *subject;
@@ -125,7 +128,10 @@ static uint32_t add_to_part(struct survey *survey, enum metric metric,
 	return number + 1;
 }
 
-/* An exact trace's ranges lie between its samples, so its totals come from this reading. */
+/*
+ * An exact trace's ranges lie between its samples, so its totals are summed here, not in
+ * run_measure().
+ */
 static void add_executions(struct survey *survey, enum metric metric, struct part_position position,
 			   double weight)
 {
@@ -172,7 +178,10 @@ static void add_ips(struct survey *survey)
 			continue;
 		block = position_of_block(survey->function, &survey->where);
 		attribution->part = add_to_part(survey, METRIC_EVENTS, block, weight, 0);
-		/* Unlike those of ranges, these counts need no code. */
+		/*
+		 * A counted event gives instructions directly, without the code that
+		 * ranges need.
+		 */
 		if (is_counted(survey))
 			add_executions(survey, METRIC_INSTRUCTIONS, block, weight);
 	}

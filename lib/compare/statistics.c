@@ -31,7 +31,10 @@ void run_sums_add(struct run_sums *sums, struct estimate run)
 	sums->samples += run.samples;
 }
 
-/* For whole degrees of freedom, Student's distribution is a finite series in this angle. */
+/*
+ * The two-sided tail probability of Student's t. For whole degrees of freedom it is a finite series
+ * in `angle`.
+ */
 static double tail_of(double t, unsigned degrees)
 {
 	double angle, term, sum = 0;
@@ -61,9 +64,9 @@ double critical_value(double level, unsigned degrees)
 }
 
 /*
- * Few runs say little of their spread, but sampling error is known. The more of the variance it is,
- * the more degrees of freedom there are (Satterthwaite), though never more than five runs would
- * give.
+ * Satterthwaite's degrees of freedom. A few runs say little about their spread, but the sampling
+ * error is known, so the larger its share of the variance, the more degrees there are. They are not
+ * raised beyond ENOUGH_DEGREES.
  */
 static unsigned degrees_of(double measured, double sampling, double variance)
 {

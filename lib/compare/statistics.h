@@ -30,12 +30,12 @@ struct estimate {
 	double samples;
 };
 
-/* Of a / b, which must not be 0. */
+/* Estimates the ratio a / b. `sums->b` must not be 0. */
 struct estimate estimate_ratio(const struct moments *sums);
 
 /* The estimates of one side's runs. Zeroed, it has none. */
 struct run_sums {
-	double runs, mean, squares; /* the last: of the runs' distances from the mean */
+	double runs, mean, squares; /* `squares` sums the squared distances from the mean */
 	double variance, effort, samples;
 };
 
@@ -43,28 +43,36 @@ void run_sums_add(struct run_sums *sums, struct estimate run);
 
 struct difference {
 	double values[SIDE_COUNT];
-	double margin;            /* half the width of the confidence interval of new less base */
+	double margin;            /* half the width of the confidence interval of new minus base */
 	double critical;          /* that margin in standard errors */
 	double sampling_variance; /* of the ratio of the two */
-	double variance;          /* the same, with the spread between runs */
+	/* As `sampling_variance`, but including the spread between runs. */
+	double variance;
 };
 
-/* Both sides need a run. `level` is the chance of a difference beyond the margin, if there is none.
+/*
+ * Each side needs at least one run. `level` is the significance level: the chance of exceeding the
+ * margin when the sides do not really differ.
  */
 struct difference difference_of(const struct run_sums sides[SIDE_COUNT], double level);
 
 /* The least rise, as a fraction, that would lie beyond the margin. */
 double least_visible_rise(const struct difference *difference);
 
-/* By how much a variance such as the difference's must be divided for this rise to be visible. */
+/*
+ * The factor by which `variance` must shrink, through more samples or runs, for `rise` to be
+ * visible.
+ */
 double effort_needed(const struct difference *difference, double variance, double rise);
 
-/* The t that Student's distribution exceeds in size with this chance. 0 degrees gives the normal's.
+/*
+ * The two-sided critical value of Student's t at this level. 0 degrees gives the normal
+ * distribution's.
  */
 double critical_value(double level, unsigned degrees);
 
 enum {
-	/* Of freedom: as five runs a side have. */
+	/* The degrees of freedom that five runs a side give. */
 	ENOUGH_DEGREES = 8
 };
 

@@ -11,7 +11,9 @@ int check_comparable(struct comparison *comparison, struct pebt_error *err);
 /* Gives each subject its total, and so leaves out the system's libraries that differ in build. */
 void choose_subjects(struct comparison *comparison);
 
-/* Marks the runs that did not do all their work, or did not record it all. They must be measured.
+/*
+ * Marks the runs that did not do all their work, or did not record it all. Call after
+ * run_measure().
  */
 void find_short_runs(struct comparison *comparison);
 

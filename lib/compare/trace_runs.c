@@ -53,7 +53,10 @@ static bool narrow_run(struct run *run, const uint8_t *id, uint32_t number, stru
 	return run->name;
 }
 
-/* One run that passed for several would make their spread look smaller than it is. */
+/*
+ * Refuses a recording that is given twice on one side, which would understate the
+ * spread of runs.
+ */
 static int check_distinct(struct comparison *comparison, const struct run *run, const uint8_t *id,
 			  struct pebt_error *err)
 {
@@ -99,7 +102,7 @@ int comparison_add_runs(struct comparison *comparison, struct run trace, struct 
 		ret = add_run(comparison, trace, &outline.catalog, number, err);
 	trace.inputs->damaged |= outline.damaged;
 	inputs_close(&outline);
-	/* A run with no samples is how the comparison comes to say that the trace has none. */
+	/* Add an empty run, so that the comparison reports that the trace has no samples. */
 	if (ret == 0 && comparison->runs.count == before && !array_append(&comparison->runs, trace))
 		return error_no_memory(err);
 	return ret;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* A trace that was merged from several recordings is several runs. */
+/* Turns a trace into runs: one for each recording that was merged into it. */
 #ifndef COMPARE_TRACE_RUNS_H
 #define COMPARE_TRACE_RUNS_H
 

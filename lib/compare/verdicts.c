@@ -3,7 +3,7 @@
 
 #include "compare/steps.h"
 
-/* How much faster or slower one machine is taken to be able to run from one run to the next. */
+/* The greatest factor by which one machine's speed is assumed to vary from run to run. */
 #define MOST_DRIFT 1.25
 /* In exact traces, the work of the system's libraries varies a little with paths and addresses. */
 #define LEAST_LIBRARY_IMPACT 0.01
@@ -11,7 +11,7 @@
 
 enum {
 	LEAST_SAMPLES = 30, /* for the normal distribution to hold */
-	LEAST_TO_LIST = 10, /* of a function that one side lacks */
+	LEAST_TO_LIST = 10, /* samples, to list a function that one side lacks */
 	DRIFT_QUANTILE = 4, /* the slowest quarter, or the fastest */
 
 	/* Before main(), glibc spends some hundreds of instructions on each environment variable.
@@ -27,7 +27,7 @@ struct family {
 	enum metric metric;
 	double level;
 	bool is_exact;
-	size_t first; /* of its findings, which is the whole program's */
+	size_t first; /* the index of its first finding, which is the whole program's */
 };
 
 /* False if a side has no estimate. */
@@ -50,7 +50,10 @@ static bool is_measured(const struct comparison *comparison, uint32_t subject, e
 	       sides[NEW].samples > 0;
 }
 
-/* Stacks of other filters hold other branches, and instructions are known only where code is. */
+/*
+ * Whether a metric means the same in all runs. Different branch filters record different branches,
+ * and instructions can be counted only where the code is available.
+ */
 static bool runs_are_alike(const struct comparison *comparison, uint32_t event, enum metric metric)
 {
 	const uint64_t kinds = BRANCH_FILTER_TYPE_SAVE - 1 - BRANCH_FILTER_LEVELS;
@@ -59,8 +62,10 @@ static bool runs_are_alike(const struct comparison *comparison, uint32_t event, 
 	array_each (run, &comparison->runs) {
 		const struct run_event *other = &run->events.items[event];
 
-		/* The events of counts are instructions, and those of an ordered trace are
-		 * branches. */
+		/*
+		 * The event of exact counts is instructions; that of an ordered trace
+		 * is branches.
+		 */
 		if (metric <= METRIC_SHARE &&
 		    event_is_counted(first->event) != event_is_counted(other->event))
 			return false;
@@ -96,7 +101,7 @@ static bool is_wanted(const struct comparison *comparison, uint32_t event, enum 
 		return comparison->metrics >> metric & 1;
 	if (metric == METRIC_SHARE)
 		return has_short_run(comparison);
-	/* The events of an exact trace are its instructions or its taken branches again. */
+	/* In an exact trace, this metric would only repeat instructions or taken branches. */
 	return metric != METRIC_EVENTS || !is_exact(comparison, event);
 }
 
@@ -175,8 +180,10 @@ static double least_impact(const struct family *family, const struct finding *fi
 		       : LEAST_IMPACT;
 }
 
-/* Half of the functions' level goes by their heat, and half in equal parts (a weighted Bonferroni
- * test). */
+/*
+ * Shares out the significance level (a weighted Bonferroni test). Of the functions' part, half goes
+ * by their share of the samples, and half in equal parts.
+ */
 static void measure_differences(const struct family *family)
 {
 	finding_list *findings = &family->comparison->findings;
@@ -203,7 +210,10 @@ static void measure_differences(const struct family *family)
 	}
 }
 
-/* A slower machine slows all functions, so it is what even the least changed quarter shows. */
+/*
+ * Estimates how much slower the machine was on one side. A slower machine slows all functions, so
+ * this takes the slowdown that even the least changed quarter shows.
+ */
 static bool find_drift(const struct family *family, enum side slower, double *drift)
 {
 	const finding_list *findings = &family->comparison->findings;
@@ -232,7 +242,7 @@ static bool find_drift(const struct family *family, enum side slower, double *dr
 	return ok;
 }
 
-/* `drifts` gives for each side how much of its being the greater is put down to the machine. */
+/* `drifts` has, for each side, the factor by which a slower machine may have inflated its value. */
 static enum verdict verdict_on(const struct difference *difference, double threshold,
 			       const double drifts[SIDE_COUNT])
 {
@@ -255,7 +265,10 @@ static bool is_in_loader(const struct subject *subject)
 		(subject->function && strcmp(subject->function, "__tunables_init") == 0));
 }
 
-/* The part of a subject's change, or a total's, that another environment alone could explain. */
+/*
+ * The part of a subject's change that different environment variables alone could cause, through
+ * the work of the dynamic loader.
+ */
 static double change_in_start_up(const struct family *family, uint32_t number)
 {
 	const struct comparison *comparison = family->comparison;
@@ -285,13 +298,13 @@ static bool is_excused(const struct family *family, const struct finding *findin
 	if (fabs(finding->impact) < least_impact(family, finding) ||
 	    verdict_on(&other, comparison->threshold, no_drifts) != finding->verdict)
 		return true;
-	/* Work that was never done is no gain. */
+	/* A short run skipped work, so its lower values are not an improvement. */
 	if (finding->verdict == VERDICT_IMPROVED && has_short_run(comparison) &&
 	    (metric_is_total(family->metric) || !comparison->metrics))
 		return true;
 	if (family->metric != METRIC_SHARE || (comparison->metrics && has_short_run(comparison)))
 		return false;
-	/* If its own events stayed as they were, only the other functions have changed. */
+	/* A change of share is excused if the function's own event count has not changed. */
 	sum_runs(comparison, finding->subject, METRIC_EVENTS, sides);
 	other = difference_of(sides, family->level);
 	return verdict_on(&other, comparison->threshold, no_drifts) == VERDICT_UNCLEAR;
@@ -323,7 +336,9 @@ static bool allow_for_machine(const struct family *family, double drifts[SIDE_CO
 	return true;
 }
 
-/* A library of another build may do more work of itself, or the program may have asked more of it.
+/*
+ * Adds a doubt if the libraries that are left out do more work. Their new build may be the cause,
+ * but so may the program.
  */
 static void check_left_out(const struct family *family)
 {
