@@ -44,13 +44,13 @@ void column_reader_expect(struct column_reader *reader, const char *name);
 int column_reader_check_known(const struct column_reader *reader, struct pebt_error *err);
 
 /*
- * Gives a column's bytes, or none if it is absent. They lie in the payload or in `storage`. With
- * NULL for that, they live until the next read.
+ * Gives a column's bytes, which are empty if it is absent. They point into the payload or into
+ * `storage`. If `storage` is NULL, they live only until the next read.
  */
 int column_read_bytes(struct column_reader *reader, const char *name, struct buffer *storage,
 		      struct cursor *bytes, struct pebt_error *err);
 
-/* Gives 1, or 0 for an absent column. `storage` is as above. */
+/* Returns 1, or 0 for an absent column. `storage` is as for column_read_bytes(). */
 int column_open_integers(struct column_reader *reader, const char *name, size_t rows,
 			 struct lanes lanes, struct buffer *storage,
 			 struct integer_reader *integers, struct pebt_error *err);
@@ -65,7 +65,10 @@ int column_finish(struct cursor *bytes, const char *name, struct pebt_error *err
 /* Gives -PEBT_ECORRUPT, for a value that cannot be right. */
 int column_reject(const char *name, size_t row, const char *problem, struct pebt_error *err);
 
-/* For rows that take memory even where their columns are absent. */
+/*
+ * Limits a row count by the chunk's stored size, since rows take memory even if their columns are
+ * absent.
+ */
 int column_reader_check_rows(const struct column_reader *reader, uint64_t rows,
 			     struct pebt_error *err);
 

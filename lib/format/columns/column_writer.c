@@ -8,13 +8,16 @@
 #include "format/container/framing.h"
 
 enum {
-	/* A shorter plane does not pay for a frame and a Huffman table of its own. */
+	/* A shorter plane is not worth a zstd frame and a Huffman table of its own. */
 	MIN_FRAME_SIZE = 192,
 	NUMBERS_MIN_MATCH = 7,
 	NEARBY_HASH_LOG = 6,
-	/* Up to here, a search for all matches takes too little time to matter. */
+	/* Up to this size, a search for all matches takes too little time to matter. */
 	MAX_SHORT_FRAME_SIZE = 1 << 15,
-	/* From here on zstd prices each match, and needs no help in refusing the bad ones. */
+	/*
+	 * From this level on, zstd weighs the cost of each match, and rejects bad ones
+	 * by itself.
+	 */
 	FIRST_PRICING_LEVEL = 16,
 };
 
@@ -39,7 +42,7 @@ void column_writer_start(struct column_writer *writer, int level)
 enum matches {
 	MATCHES_ALL,
 	MATCHES_LONG,
-	MATCHES_NEARBY, /* leaves nearly all to the Huffman coder, so it is quick both ways */
+	MATCHES_NEARBY, /* leaves nearly all to the Huffman coder: quick to write and to read */
 };
 
 /* Gives the size of the frame that it has appended. */
@@ -66,7 +69,10 @@ static size_t compress(struct column_writer *writer, const uint8_t *data, size_t
 	return used;
 }
 
-/* In many columns of numbers a far match is chance, so both ways are tried where it may pay. */
+/*
+ * In many columns of numbers, distant matches are accidental. So where it may pay, this compresses
+ * both with and without them.
+ */
 static void add_frame(struct column_writer *writer, const uint8_t *data, size_t size,
 		      enum column_texture texture)
 {
@@ -87,7 +93,7 @@ static void add_frame(struct column_writer *writer, const uint8_t *data, size_t 
 	writer->frames.size = start + min_u64(first, second);
 }
 
-/* Stores the frames, if there are any and they are smaller than the bytes that they hold. */
+/* Stores the compressed frames, or the raw bytes if there are no frames or they are no smaller. */
 static void put_column(struct column_writer *writer, const char *name, const struct buffer *raw)
 {
 	bool compressed = writer->frames.size && writer->frames.size < raw->size;

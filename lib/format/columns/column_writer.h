@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Puts together a chunk's payload, column by column. See "Columns" in format-spec/.
- * A zeroed writer is ready to start. Failures are remembered until column_writer_check().
+ * Builds a chunk's payload, column by column. See "Columns" in format-spec/. A zeroed writer is
+ * ready to start. Failures are remembered until column_writer_check().
  */
 #ifndef FORMAT_COLUMNS_COLUMN_WRITER_H
 #define FORMAT_COLUMNS_COLUMN_WRITER_H
@@ -19,8 +19,9 @@ enum {
 enum column_texture {
 	TEXTURE_PLAIN,   /* not compressed: it is read without zstd */
 	TEXTURE_TEXT,    /* short repeats are worth finding */
-	TEXTURE_NUMBERS, /* short repeats are chance, and cost more than they save */
-	TEXTURE_GRAPH,   /* so are most far ones, since the graph has taken out what repeats */
+	TEXTURE_NUMBERS, /* short repeats are accidental, and cost more than they save */
+	/* Most distant repeats are accidental too: the graph removed the real ones. */
+	TEXTURE_GRAPH,
 };
 
 struct column_writer {

@@ -111,7 +111,10 @@ static bool choose_predictor(const uint64_t *values, size_t count, struct lanes 
 	return true;
 }
 
-/* Writes the lowest digit of each value, and keeps at the front those that have more. */
+/*
+ * Writes the lowest digit of each value. What remains of longer values moves to the front of
+ * `values`, and their number is returned.
+ */
 static size_t split_plane(uint64_t *values, size_t count, uint8_t *plane)
 {
 	size_t longer = 0;
@@ -217,7 +220,7 @@ size_t integers_find_above(const uint64_t *values, size_t count, uint64_t highes
 {
 	size_t row = highest == UINT64_MAX ? count : 0;
 
-	/* Most values are far below it, and so is the union of their bits. */
+	/* Test four at once: most values are far below `highest`, and so is their bitwise OR. */
 	for (; row + 4 <= count; row += 4)
 		if ((values[row] | values[row + 1] | values[row + 2] | values[row + 3]) > highest)
 			break;

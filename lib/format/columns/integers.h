@@ -12,7 +12,10 @@ enum {
 	INTEGER_BLOCK_ROWS = 512,
 };
 
-/* Splits a column into interleaved series, such as one for each thread, to be predicted apart. */
+/*
+ * Lanes split a column into interleaved series, such as one for each thread. Each lane's values are
+ * predicted separately.
+ */
 struct lanes {
 	const u64_array *of_row; /* NULL for none; rows past its end are in lane 0 */
 	size_t count;            /* higher lane numbers share the last lane */
@@ -20,7 +23,7 @@ struct lanes {
 
 struct integer_planes {
 	struct buffer bytes;
-	size_t ends[MAX_PLANES]; /* planes compress best one by one */
+	size_t ends[MAX_PLANES]; /* each plane compresses best on its own */
 	size_t count;
 };
 
@@ -29,7 +32,10 @@ enum integer_kind {
 	INTEGERS_QUANTITIES, /* differences may be smaller than the values */
 };
 
-/* Replaces `values` with what was stored for them. False when memory runs out. */
+/*
+ * Encodes `values` into `planes`, and overwrites `values` as it works. False when
+ * memory runs out.
+ */
 bool integers_encode(uint64_t *values, size_t count, enum integer_kind kind, struct lanes lanes,
 		     struct integer_planes *planes);
 
@@ -47,13 +53,16 @@ struct prediction {
 
 /* Zeroed, it is ready to open. */
 struct integer_reader {
-	const uint8_t *planes[MAX_PLANES]; /* what is left of each */
+	const uint8_t *planes[MAX_PLANES]; /* the unread part of each plane */
 	size_t next_row;
 	bool predicts;
 	struct prediction prediction;
 };
 
-/* Takes the planes from `bytes`, and fails it if they are wrong. False when memory runs out. */
+/*
+ * Takes the planes from `bytes`, and marks that cursor as failed if they are malformed. False when
+ * memory runs out.
+ */
 bool integer_reader_open(struct integer_reader *reader, struct cursor *bytes, size_t count,
 			 struct lanes lanes);
 

@@ -20,7 +20,7 @@ enum list {
 	LIST_COUNT
 };
 
-/* Every list has these columns, or the first of them. */
+/* The columns of a list. Some lists have only the first few. */
 enum part {
 	GAP, /* from the end of the row before */
 	SIZE,

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: MIT */
-/* The chunk that adds to what is known about one object. See "Object chunks" in format-spec/. */
+/*
+ * Encodes and decodes object chunks, each of which adds to what is known about one object. See
+ * "Object chunks" in format-spec/.
+ */
 #ifndef FORMAT_COLUMNS_OBJECT_CODEC_H
 #define FORMAT_COLUMNS_OBJECT_CODEC_H
 

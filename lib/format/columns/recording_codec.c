@@ -13,7 +13,7 @@ enum field_type {
 	FIELD_BYTES,
 	FIELD_ID,
 	FIELD_FACT,
-	FIELD_STRUCT, /* a pointer to one */
+	FIELD_STRUCT, /* a pointer to a struct */
 	FIELD_LIST,   /* a pointer to pointers, and a count */
 };
 
@@ -141,7 +141,7 @@ static void put_field(struct buffer *out, size_t tag, const struct buffer *value
 	out->failed |= value->failed;
 }
 
-/* Gives false for a value that a reader takes as given when the field is left out. */
+/* Returns false for the default value, which a reader assumes when the field is left out. */
 static bool encode_value(enum field_type type, const void *member, struct buffer *value)
 {
 	const struct pebt_fact *fact = member;

@@ -11,7 +11,10 @@
 
 #define RECORDING_COLUMN "recd"
 
-/* It is required, and so stops a reader that would take counts for samples. */
+/*
+ * A required column that marks exact counts. A reader that does not know it stops, and so cannot
+ * mistake the counts for samples.
+ */
 #define COUNTS_COLUMN "cntd"
 
 struct column_writer;
@@ -21,7 +24,7 @@ void recording_write_columns(struct column_writer *writer, const struct buffer *
 
 enum {
 	MAX_RECORDING_SIZE = 1 << 24,
-	MAX_RECORDING_LIST = 1 << 16, /* events, core types or omissions */
+	MAX_RECORDING_LIST = 1 << 16, /* the most events, core types or omissions */
 };
 
 struct stored_recording {

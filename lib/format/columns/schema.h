@@ -35,7 +35,7 @@ enum table {
 	TABLE_COUNT
 };
 
-/* A column comes after the one that gives its lanes. */
+/* A column must come after the column that holds its lane numbers. */
 enum column {
 	COLUMN_OBJECT_ID,
 	COLUMN_OBJECT_PATH,
@@ -165,7 +165,7 @@ enum {
 	MAX_ENTRIES = 1 << 23
 };
 
-/* What an IP is stored as a distance from. */
+/* The base address that an IP is stored relative to. */
 enum ip_base {
 	IP_AT_SITE,
 	IP_FROM_NEWEST_TARGET,
@@ -191,20 +191,21 @@ struct column_spec {
 /* A member of a public struct that is stored as it is. */
 struct plain_field {
 	enum column column;
-	uint32_t needs; /* the PEBT_HAS_* bit that says it is known; 0 if it always is */
+	uint32_t needs; /* the PEBT_HAS_* bit that says it is known; 0 if it is always known */
 	size_t offset, size;
 };
 
 struct tables {
 	uint32_t rows[TABLE_COUNT];
 	u64_array
-		columns[COLUMN_COUNT]; /* each may stop short of its table's rows; the rest are 0 */
+		/* A column may be shorter than its table; the missing values are 0. */
+		columns[COLUMN_COUNT];
 };
 
 extern const struct column_spec column_specs[COLUMN_COUNT];
 extern const uint32_t table_limits[TABLE_COUNT];
 
-/* Both end with COLUMN_NONE. */
+/* Both lists end with an item whose column is COLUMN_NONE. */
 extern const struct plain_field sample_fields[], sideband_fields[];
 
 extern const uint32_t known_sample_bits, known_sideband_bits;
@@ -238,7 +239,7 @@ static ALWAYS_INLINE bool tables_set(struct tables *tables, enum column column, 
 /* Empties the tables, but keeps their memory. */
 void tables_clear(struct tables *tables);
 
-/* For a large table that has served its purpose. It keeps its number of rows. */
+/* Frees the columns of a large table that is no longer needed. Its row count stays. */
 void tables_free_columns(struct tables *tables, enum table table);
 void tables_free(struct tables *tables);
 

@@ -50,7 +50,7 @@ static bool list_events(const struct summing *summing)
 	return ok;
 }
 
-/* `event` is that of the sample before, which is most often this one's too. */
+/* `event` is the previous sample's, which is usually this sample's too. */
 static struct event_summary *add_sample(const struct summing *summing, size_t row,
 					struct event_summary *event)
 {

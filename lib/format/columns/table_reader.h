@@ -12,11 +12,14 @@ struct table_reader {
 	bool loaded[COLUMN_COUNT];
 };
 
-/* The greatest value that a column may hold. It fails if it has rows, but may hold none. */
+/*
+ * Gives the greatest value that a column may hold. Fails if the column has rows but no value is
+ * valid.
+ */
 int table_reader_highest(const struct table_reader *stored, enum column column, uint64_t *highest,
 			 struct pebt_error *err);
 
-/* Puts a column in `tables`, unless it is there. */
+/* Decodes a column into `tables`, unless it is loaded already. */
 int table_reader_load(struct table_reader *stored, enum column column, struct pebt_error *err);
 
 int table_reader_load_table(struct table_reader *stored, enum table table, struct pebt_error *err);

@@ -22,10 +22,13 @@ struct column_stream {
 struct table_stream {
 	struct column_stream columns[MAX_STREAMED_COLUMNS];
 	size_t column_count, rows;
-	size_t first_row, count; /* of the block at hand */
+	size_t first_row, count; /* of the current block */
 };
 
-/* The list ends with COLUMN_NONE, and gives each its place. They must have no lanes. */
+/*
+ * `columns` ends with COLUMN_NONE, and gives the order of `stream->columns`. None of them may have
+ * lanes.
+ */
 int table_stream_open(struct table_stream *stream, struct table_reader *stored,
 		      const enum column *columns, struct pebt_error *err);
 

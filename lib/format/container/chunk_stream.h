@@ -18,7 +18,7 @@ struct chunk_stream {
 	struct format_version version;
 	struct pebt_error header_damage; /* reported by the first read */
 	uint64_t next_sequence, lost_bytes;
-	bool gap_reported; /* so the chunks that it swallowed need no second report */
+	bool gap_reported; /* so missing chunks are not reported a second time */
 	bool saw_end_marker, ended;
 };
 
@@ -31,7 +31,7 @@ int chunk_stream_open(struct chunk_stream *stream, struct input *input, struct p
  */
 int chunk_stream_next(struct chunk_stream *stream, struct chunk *chunk, struct pebt_error *err);
 
-/* The next header, or zeros if there is no sound one. */
+/* Returns the next header without consuming it, or zeros if it is not intact. */
 struct chunk_header chunk_stream_peek(struct chunk_stream *stream);
 
 /* Moves past one chunk of a seekable input, unread. */

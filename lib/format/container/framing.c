@@ -53,7 +53,10 @@ static bool first_chunk_follows(struct cursor start)
 	return chunk_header_decode(start, &header);
 }
 
-/* A change of encoding puts up to five bytes in place of the first one. */
+/*
+ * Looks for the magic's text near the start. Converting a file's text encoding replaces the first
+ * byte with up to five.
+ */
 static bool has_signature(struct cursor start)
 {
 	return memmem(start.data, min_u64(start.size, 5 + SIGNATURE_SIZE), magic + 1,

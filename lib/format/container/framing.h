@@ -51,13 +51,16 @@ struct tag_text {
 
 extern const uint8_t chunk_sync[CHUNK_SYNC_SIZE];
 
-/* What a reader lets so many bytes of a trace grow to. See "Limits" in format-spec/. */
+/*
+ * The most memory that a reader lets `stored_size` bytes of a trace expand to. See "Limits" in
+ * format-spec/.
+ */
 static inline uint64_t memory_allowed_for(uint64_t stored_size)
 {
 	return saturating_add(UINT64_C(64) << 20, saturating_multiply(stored_size, 256));
 }
 
-/* The same for the rows of a chunk's lists of arcs, or of an object's. */
+/* The most rows of arcs, or of an object's lists, that a chunk of `stored_size` bytes may have. */
 static inline uint64_t rows_allowed_for(uint64_t stored_size)
 {
 	return (UINT64_C(1) << 20) + 16 * stored_size;

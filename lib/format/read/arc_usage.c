@@ -19,7 +19,10 @@ static bool add_weights(struct arc_usage *usage)
 	return true;
 }
 
-/* A bit for each use fits in the cache, where a sum for each arc would not. */
+/*
+ * Marks the uses of arcs that count. A bit for each use fits in the CPU's cache, where a sum for
+ * each arc would not.
+ */
 static bool choose_uses(struct arc_usage *usage)
 {
 	const struct batch *batch = usage->batch;

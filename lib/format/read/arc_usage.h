@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: MIT */
-/* How much one event of a batch used each arc of its graph. Zeroed, it is ready. */
+/* Counts how often one event of a batch used each arc of its graph. Zeroed, it is ready. */
 #ifndef FORMAT_READ_ARC_USAGE_H
 #define FORMAT_READ_ARC_USAGE_H
 
 #include "format/read/batch.h"
 #include "format/stacks/graph_cycles.h"
 
-/* Repeat counts multiply all three. */
+/* A sample's repeat count multiplies all three members. */
 struct usage {
 	uint64_t count;
 	uint64_t weight; /* the sum of the samples' periods; a sample with none weighs 1 */
@@ -17,24 +17,27 @@ struct arc_usage {
 	struct batch *batch;
 	const struct event_summary *event;
 
-	/* Where every entry is the event's and counts once, the stacks are not even walked. */
+	/*
+	 * Which uses count. If every entry belongs to the event and counts once, the stacks are not
+	 * walked at all.
+	 */
 	struct use_weights chosen;
 	ARRAY(uint8_t) bits;
 	u64_array times;
 
 	ARRAY(struct arc_sums) sums; /* by arc */
 	bool has_one_weight;
-	u64_array weights; /* by rank, unless it has one */
+	u64_array weights; /* by the arc's rank; unused if `has_one_weight` */
 
 	struct buffer bins; /* of cycles, arc after arc */
 	u32_array bin_ends;
 };
 
-/* `always_walk` turns the short cuts off, so that tests can compare the ways. */
+/* `always_walk` turns the short cuts off, so that tests can compare them with the full walk. */
 int arc_usage_count(struct arc_usage *usage, struct batch *batch, const struct event_summary *event,
 		    bool always_walk, struct pebt_error *err);
 
-/* Afterwards, this sets what arc_usage_bins() gives. */
+/* After arc_usage_count(), makes the histograms that arc_usage_bins() returns. */
 int arc_usage_bin_cycles(struct arc_usage *usage, struct pebt_error *err);
 
 static inline struct pebt_bytes arc_usage_bins(const struct arc_usage *usage, size_t arc)

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: MIT */
-/* Entries that hardware logs although no such branch was taken, or was asked for. */
+/*
+ * Artefacts: entries that the hardware logs although no such branch was taken, or none was
+ * requested.
+ */
 #ifndef FORMAT_READ_ARTEFACTS_H
 #define FORMAT_READ_ARTEFACTS_H
 
@@ -15,7 +18,7 @@ enum artefact {
 	ARTEFACT_COUNT
 };
 
-/* Which of them an event's stacks can have. */
+/* Which artefacts an event's stacks can have. */
 struct artefact_rules {
 	bool kernel_sources, repeats;
 };
@@ -34,7 +37,7 @@ static inline bool node_is_padding(const struct node *node)
 	return !(node->from_slot | node->to_slot | node->from | node->to);
 }
 
-/* It depends on the samples alone, never on the code. */
+/* Classifies an arc's entries. The result depends on the samples alone, never on the code. */
 static inline enum artefact artefact_of(const struct batch *batch, const struct graph *graph,
 					const struct arc *arc, struct artefact_rules rules)
 {
@@ -50,7 +53,7 @@ static inline enum artefact artefact_of(const struct batch *batch, const struct 
 	return ARTEFACT_NONE;
 }
 
-/* A plural noun. */
+/* The artefact's name in messages, as a plural noun. */
 const char *artefact_name(enum artefact artefact);
 
 #endif

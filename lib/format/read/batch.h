@@ -12,14 +12,16 @@
 #include "format/stacks/graph_decoder.h"
 #include "format/stacks/graph_walk.h"
 
-/* How much of the branch stacks is decoded. Each takes in the ones before it; ask for the most
- * first. */
+/*
+ * How much of the branch stacks is decoded. Each level includes the ones before it. Ask first for
+ * the highest level that will be needed.
+ */
 enum stack_detail {
 	STACKS_NOTHING,
 	STACKS_GRAPH,
 	STACKS_ENTRIES,
 	STACKS_USES,
-	STACKS_CYCLES, /* which take the place of the uses */
+	STACKS_CYCLES, /* the cycles overwrite the uses */
 };
 
 struct batch {
@@ -35,13 +37,13 @@ struct batch {
 	struct graph_walk walk;
 	ARRAY(struct slot_address) ips; /* by sample */
 
-	/* A filter may narrow it. Its users heed only what these leave. */
+	/* A filter may narrow the batch to some of its samples. Users must skip the others. */
 	const struct summary *chosen; /* of the samples that are kept, with their periods scaled */
 	ARRAY(bool) kept;             /* by sample; empty if `chosen` is the whole summary */
 	uint64_t period_scale;
 	struct summary narrowed;
 
-	/* A scan sets these, to the numbers in its catalog, just before it hands the batch out. */
+	/* A scan sets these to the numbers in its catalog, just before it returns the batch. */
 	uint32_t recording;
 	u32_array object_numbers; /* by row */
 
@@ -49,7 +51,10 @@ struct batch {
 	struct arena arena;
 };
 
-/* Decodes the summary, the recording, the objects and the slots. It keeps `columns`. */
+/*
+ * Decodes the summary, the recording, the objects and the slots. The batch keeps a pointer to
+ * `columns`.
+ */
 int batch_open(struct batch *batch, struct column_reader *columns, struct pebt_error *err);
 
 int batch_load_stacks(struct batch *batch, enum stack_detail detail, struct pebt_error *err);
@@ -57,13 +62,13 @@ int batch_load_stacks(struct batch *batch, enum stack_detail detail, struct pebt
 /* Loads what batch_narrow() needs: each sample's context, depth, time, period and repeat count. */
 int batch_load_outline(struct batch *batch, struct pebt_error *err);
 
-/* Loads that, and what batch_ip() needs. */
+/* Loads what batch_load_outline() does, and what batch_ip() needs. */
 int batch_load_ips(struct batch *batch, struct pebt_error *err);
 
-/* Makes `chosen` agree with `kept` and `period_scale`. */
+/* Recomputes `chosen` from `kept` and `period_scale`. */
 int batch_narrow(struct batch *batch, struct pebt_error *err);
 
-/* Keeps no sample, and needs nothing loaded. */
+/* Narrows the batch to no samples. No columns need to be loaded. */
 int batch_keep_nothing(struct batch *batch, struct pebt_error *err);
 
 static inline bool batch_keeps(const struct batch *batch, size_t row)
@@ -94,7 +99,7 @@ static inline uint32_t batch_rows(const struct batch *batch, enum table table)
 	return batch->reader.tables.rows[table];
 }
 
-/* For a value that names a string plus 1, or none. */
+/* Reads a column whose values are a string's number plus 1. Returns NULL for 0. */
 static inline const char *batch_string(const struct batch *batch, enum column column, size_t row)
 {
 	uint64_t string = batch_get(batch, column, row);

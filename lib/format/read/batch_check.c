@@ -10,7 +10,10 @@ static bool is_marked(const struct batch *batch, const struct arc *arc)
 	return batch_get(batch, COLUMN_STYLE_MARKS, arc->style) & MARK_FORWARD_REPEAT;
 }
 
-/* Other readers trust these marks, since checking them takes every stack's run-time addresses. */
+/*
+ * Checks the MARK_FORWARD_REPEAT marks. Other readers trust them, since the check needs every
+ * stack's run-time addresses.
+ */
 static bool marks_are_right(struct records *records, const struct batch *batch)
 {
 	const struct graph *graph = &batch->decoder.graph;

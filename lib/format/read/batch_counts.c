@@ -15,7 +15,7 @@ struct counting {
 	struct event_counts *event;
 	struct artefact_rules rules;
 	bool has_ranges;
-	bool is_counted; /* so the older of two entries only says where a range began */
+	bool is_counted; /* exact counts: the older of two entries only marks a range's start */
 };
 
 static bool locate_slots(struct batch_counts *counts, const struct batch *batch)
@@ -39,7 +39,7 @@ static bool is_same_range(const struct range_tally *a, const struct range_tally 
 	       a->resumes == b->resumes;
 }
 
-/* Arcs that differ in style only are neighbours, and make one range. */
+/* Arcs that differ only in style are adjacent, and are merged into one range. */
 static bool list_range(const struct counting *counting, size_t arc, const struct range_tally *range)
 {
 	struct event_counts *event = counting->event;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* What a worker makes of one batch: the tallies of its branches and ranges, event by event. */
+/* Tallies the branches and ranges of one batch, event by event. It runs on a worker thread. */
 #ifndef FORMAT_READ_BATCH_COUNTS_H
 #define FORMAT_READ_BATCH_COUNTS_H
 
@@ -13,7 +13,7 @@
 struct counting_options {
 	bool raw;          /* count artefacts as if they were branches */
 	bool with_ranges;  /* list each distinct range */
-	bool with_bins;    /* and the histogram of its cycles */
+	bool with_bins;    /* also keep each range's histogram of cycles */
 	bool with_origins; /* keep ranges apart by the branch that led to them */
 	bool with_ips;
 	bool always_walk; /* see arc_usage_count() */
@@ -32,8 +32,8 @@ struct numbered_tally {
 
 struct range_tally {
 	uint64_t start;  /* an offset in the object of the branch's source */
-	uint32_t branch; /* that ends it */
-	uint32_t origin; /* the branch before it plus 1, or 0 */
+	uint32_t branch; /* the branch that ends the range */
+	uint32_t origin; /* the preceding branch plus 1, or 0 */
 	uint32_t bins_end;
 	bool resumes; /* it starts at a return from the kernel */
 	struct tally tally;
@@ -64,12 +64,17 @@ struct batch_counts {
 	size_t event_count;
 	uint64_t artefacts[ARTEFACT_COUNT];
 
-	/* Objects go by their rows plus 1, until the caller changes that. */
+	/*
+	 * Each object number is a row of the batch's objects plus 1, until the caller
+	 * renumbers it.
+	 */
 	location_list slot_starts;
 };
 
-/* `counts` starts zeroed, and is used again. A batch with a branch-by-branch event also gets the
- * parts BATCH_SAMPLES, BATCH_SIDEBAND and BATCH_STACKS. */
+/*
+ * Zero `counts` once; it can then be reused for each batch. For a branch-by-branch event this also
+ * decodes BATCH_SAMPLES, BATCH_SIDEBAND and BATCH_STACKS.
+ */
 int batch_count(struct batch *batch, const struct counting_options *options,
 		struct batch_counts *counts, struct pebt_error *err);
 void batch_counts_free(struct batch_counts *counts);

@@ -12,7 +12,10 @@ static enum stack_detail detail_for(const struct batch *batch, unsigned parts)
 {
 	if (parts & BATCH_CYCLES)
 		return STACKS_CYCLES;
-	/* With the uses, since a batch that is narrowed by its stacks is usually counted next. */
+	/*
+	 * Decode the uses too, since a batch that is filtered by its stacks is usually counted
+	 * next.
+	 */
 	if (parts & BATCH_STACKS)
 		return STACKS_USES;
 	array_each (object, &batch->objects)

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * What code outside lib/format/ sees of a batch, where whole records would be too slow. It says
- * nothing of how a chunk is encoded. Each function needs the part named above it to be decoded.
+ * Fast access to a batch for code outside lib/format/, where whole records would be too slow. It
+ * hides how a chunk is encoded. The functions come in groups: before using one, pass batch_decode()
+ * the BATCH_* part that heads its group.
  */
 #ifndef FORMAT_READ_BATCH_VIEW_H
 #define FORMAT_READ_BATCH_VIEW_H
@@ -17,19 +18,19 @@ enum batch_part {
 	BATCH_IPS = 1 << 3,
 	BATCH_SIDEBAND = 1 << 4,
 	BATCH_BRANCHES = 1 << 5,
-	BATCH_BRANCHES_UNLESS_IDENTIFIED = 1 << 6, /* the same, if some object has no build-id */
-	BATCH_STACKS = 1 << 7,                     /* with BATCH_BRANCHES */
-	BATCH_CYCLES = 1 << 8, /* with BATCH_STACKS; the batch cannot be counted afterwards */
+	BATCH_BRANCHES_UNLESS_IDENTIFIED = 1 << 6, /* only if some object has no build-id */
+	BATCH_STACKS = 1 << 7,                     /* includes BATCH_BRANCHES */
+	BATCH_CYCLES = 1 << 8, /* includes BATCH_STACKS; batch_count() cannot follow it */
 };
 
 int batch_decode(struct batch *batch, unsigned parts, struct pebt_error *err);
 
-/* Always there. A slot is one of the chunk's mappings; slot 0 stands for unmapped memory. */
+/* Always available. A slot is one of the chunk's mappings; slot 0 stands for unmapped memory. */
 
 struct slot {
 	struct location start; /* its object is an index into the batch's `objects`, plus 1 */
 	uint32_t flags;        /* PEBT_MAPPING_* */
-	uint32_t object_id;    /* as its trace numbers it */
+	uint32_t object_id;    /* the object's id in its trace */
 };
 
 static inline size_t batch_slot_count(const struct batch *batch)
@@ -39,16 +40,16 @@ static inline size_t batch_slot_count(const struct batch *batch)
 
 struct slot batch_slot(const struct batch *batch, size_t number);
 
-/* As its trace numbers it. */
+/* The id that the trace gives to one of the batch's objects. */
 static inline uint32_t batch_object_id(const struct batch *batch, size_t object)
 {
 	return (uint32_t)batch_get(batch, COLUMN_OBJECT_ID, object);
 }
 
-/* About how many bytes it takes once all is decoded. */
+/* Roughly how many bytes the batch takes when fully decoded. */
 uint64_t batch_decoded_size(const struct batch *batch);
 
-/* BATCH_SAMPLES. What many samples have in common is their context. */
+/* BATCH_SAMPLES. A context holds the fields that many samples have in common. */
 
 struct sample_context {
 	uint32_t event, has, pid, tid, cpu;
@@ -94,7 +95,10 @@ static inline size_t batch_depth(const struct batch *batch, size_t sample)
 	return batch_get(batch, COLUMN_DEPTH, sample);
 }
 
-/* One sample and the numbers of its entries, oldest first. Zeroed, it is before the first. */
+/*
+ * Iterates over samples. The current one's entries are `first` up to `end`, oldest first. Zeroed,
+ * it is before the first sample.
+ */
 struct sample_cursor {
 	size_t row, first, end;
 	size_t next_row;
@@ -142,11 +146,11 @@ static inline const struct slot_address *batch_ip(const struct batch *batch, siz
 		       : NULL;
 }
 
-/* BATCH_SIDEBAND. The first needs a batch that a scan has handed out. */
+/* BATCH_SIDEBAND. batch_sideband() needs a batch that came from scan_next(). */
 
 struct pebt_sideband batch_sideband(const struct batch *batch, size_t row);
 
-/* How many samples come before it. */
+/* How many of the batch's samples come before this side-band record. */
 static inline size_t batch_sideband_position(const struct batch *batch, size_t row)
 {
 	return batch_get(batch, COLUMN_SIDE_POSITION, row);
@@ -173,8 +177,8 @@ static inline struct batch_branch batch_branch(const struct batch *batch, size_t
 }
 
 /*
- * BATCH_STACKS. Entries that differ in nothing but their cycles are one distinct entry. Work that
- * is done once for each of those can then be looked up for every entry.
+ * BATCH_STACKS. Entries that differ only in their cycles are one distinct entry. Work can be done
+ * once for each distinct entry, and then looked up for every entry.
  */
 
 struct distinct_entry {
@@ -189,7 +193,7 @@ static inline size_t batch_distinct_entry_count(const struct batch *batch)
 	return batch->decoder.graph.arcs.count;
 }
 
-/* Lists them in the order that is quickest, which is not that of their numbers. */
+/* `index` runs through the distinct entries in the quickest order, and is not their `number`. */
 static inline struct distinct_entry batch_distinct_entry(const struct batch *batch, size_t index)
 {
 	const struct arc *arc = &batch->decoder.graph.arcs.items[index];

@@ -9,13 +9,13 @@
 #include "model/object_list.h"
 #include "model/provenance.h"
 
-/* For a trace that was written with the catalog's own numbers for its object ids. */
+/* A trace number for a scratch trace whose object ids are the catalog's own numbers. */
 #define OWN_TRACE UINT32_MAX
 
 struct catalog_object {
 	struct pebt_object object;
 	struct contents embedded;
-	uint32_t trace; /* the last that added to them */
+	uint32_t trace; /* the last trace that added to `embedded` */
 	bool has_repeats;
 };
 
@@ -28,12 +28,15 @@ struct catalog_recording {
 struct catalog {
 	ARRAY(struct catalog_recording) recordings;
 	struct key_table recording_ids;
-	uint32_t flags_met;  /* in any description, since its user last cleared this */
-	uint64_t file_time;  /* its user sets this to that of each trace */
+	uint32_t flags_met;  /* the flags of all recordings added since the caller cleared this */
+	uint64_t file_time;  /* the caller sets this for each trace */
 	bool has_parts;      /* some recording is in more than one trace */
-	bool has_unredacted; /* some description of some recording lacks that flag */
+	bool has_unredacted; /* some revision of some recording is not marked as redacted */
 
-	/* Traces have their own ids for objects, but share those with one path and build-id. */
+	/*
+	 * Each trace has its own ids for objects. Objects with the same path and build-id are
+	 * shared.
+	 */
 	ARRAY(struct catalog_object *) objects;
 	struct key_table object_ids;
 	u32_array id_numbers;
@@ -41,7 +44,7 @@ struct catalog {
 	u32_array shared_numbers;
 
 	struct arena arena;
-	uint64_t bytes_read, bytes_of_contents; /* the first sets a limit to all that it holds */
+	uint64_t bytes_read, bytes_of_contents; /* `bytes_read` limits the catalog's memory */
 };
 
 /* Gives the recording's number, from 0. The latest revision is kept. */
@@ -49,11 +52,11 @@ int catalog_add_recording(struct catalog *catalog, uint32_t trace,
 			  const struct stored_recording *decoded, struct cursor encoded,
 			  struct pebt_error *err);
 
-/* Adds its recording and its objects, and gives the batch their numbers. */
+/* Adds a batch's recording and objects, and gives the batch their catalog numbers. */
 int catalog_add_batch(struct catalog *catalog, uint32_t trace, struct batch *batch,
 		      struct pebt_error *err);
 
-/* For each data chunk, also one that is passed over. */
+/* Call for each data chunk, even one that is skipped. */
 void catalog_add_summary(struct catalog *catalog, const struct summary *summary);
 
 struct provenance catalog_provenance(const struct catalog *catalog);
@@ -62,16 +65,19 @@ struct provenance catalog_provenance(const struct catalog *catalog);
 int catalog_add_contents(struct catalog *catalog, uint32_t trace, struct object_chunk *chunk,
 			 struct pebt_error *err);
 
-/* For two objects that turn out to be one. False when memory runs out. */
+/*
+ * Moves the embedded contents when two objects turn out to be the same. False when
+ * memory runs out.
+ */
 bool catalog_move_contents(struct catalog *catalog, uint32_t from, uint32_t to);
 
-/* Frees what several traces have each said of one object. False when memory runs out. */
+/* Frees the duplicates where several traces embed the same contents. False when memory runs out. */
 bool catalog_drop_repeats(struct catalog *catalog);
 
-/* Gives 0 for an object that it has not met. */
+/* Returns 0 for an object that is not in the catalog. */
 uint32_t catalog_find_object(const struct catalog *catalog, uint32_t trace, uint32_t id);
 
-/* NULL for one that it has not met. */
+/* Returns NULL for a recording that is not in the catalog. */
 const struct pebt_recording *catalog_find_recording(const struct catalog *catalog,
 						    const uint8_t *id);
 

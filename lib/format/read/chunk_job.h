@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* The work on one chunk that any thread can do: all of its decoding. */
+/* The decoding of one chunk, as a job that any thread can run. */
 #ifndef FORMAT_READ_CHUNK_JOB_H
 #define FORMAT_READ_CHUNK_JOB_H
 
@@ -14,14 +14,14 @@ struct decoding {
 	const struct counting_options *counting; /* NULL unless its branches are to be counted */
 	enum record_detail records;
 	unsigned parts;         /* enum batch_part */
-	bool checks_everything; /* which needs RECORDS_WHOLE */
+	bool checks_everything; /* needs RECORDS_WHOLE */
 };
 
 /* Chooses among samples. Its functions may be called from any thread. */
 struct scan_filter {
 	bool (*wants_recording)(const void *context, const uint8_t *id);
 
-	/* False only if it would keep none of the samples. */
+	/* Returns false only if the filter would certainly keep none of the chunk's samples. */
 	bool (*may_keep)(const void *context, const struct summary *summary,
 			 const struct pebt_recording *recording);
 
@@ -35,9 +35,9 @@ struct scan_settings {
 	struct decoding decoding;
 	const struct scan_filter *filter; /* may be NULL */
 	unsigned threads;
-	bool needs_sideband;    /* even of a chunk whose samples are all left out */
-	bool needs_every_chunk; /* even one of a recording that is not wanted */
-	bool skips_contents;    /* of objects */
+	bool needs_sideband;    /* even from a chunk whose samples are all left out */
+	bool needs_every_chunk; /* even the chunks of an unwanted recording */
+	bool skips_contents;    /* do not read objects' embedded contents */
 };
 
 struct chunk_job {
@@ -47,7 +47,7 @@ struct chunk_job {
 	uint32_t trace;
 
 	struct chunk chunk;
-	bool is_heavy;    /* it may keep much memory */
+	bool is_heavy;    /* it may hold a lot of memory */
 	bool is_unwanted; /* a data chunk, of which only the summary was read */
 	struct column_reader columns;
 	struct batch batch;
@@ -62,10 +62,10 @@ struct chunk_job {
 /* NULL when memory runs out. */
 struct chunk_job *chunk_job_create(const struct scan_settings *settings);
 
-/* Adds the chunk's place to a failure. */
+/* Adds the chunk's position to the message of a failure. */
 int chunk_job_blame(const struct chunk_job *job, int result, struct pebt_error *err);
 
-/* For a chunk that has one column to be read. */
+/* Reads the named column of a chunk that has no other column of interest. */
 int chunk_job_read_column(struct chunk_job *job, const char *name, struct cursor *bytes,
 			  struct pebt_error *err);
 

@@ -6,7 +6,7 @@
 #include "format/container/index.h"
 
 enum {
-	/* The end marker may grow, but not by this much. */
+	/* How much of the file's end is searched. The end marker may grow, but not to this size. */
 	TAIL_SIZE = 1024,
 	MAX_ENTRIES = 1 << 22,
 };

@@ -18,7 +18,7 @@ struct index {
 	struct arena summaries;
 };
 
-/* The index is only a short cut, so if it is missing or damaged it is left empty. */
+/* The index only saves time, so if it is missing or damaged, `index` is just left empty. */
 void index_read(struct index *index, const struct input *input);
 
 void index_free(struct index *index);

@@ -17,7 +17,7 @@ struct records {
 	struct summary recount;
 	struct buffer encoded_recount;
 
-	/* One for each slot, starting at 0, and then one for each binding. */
+	/* A mapping for each slot, with a start of 0, and then one for each binding. */
 	ARRAY(struct pebt_mapping) mappings;
 	struct key_table bindings;
 	u32_array binding_rows;
@@ -99,7 +99,7 @@ static int check_references(const struct batch *batch, struct pebt_error *err)
 	return 0;
 }
 
-/* Other readers trust the summary alone, so they and this one must never disagree unnoticed. */
+/* Checks the stored summary against the records, because other readers trust the summary alone. */
 static int check_summary(struct records *records, const struct batch *batch, struct pebt_error *err)
 {
 	struct buffer *encoded = &records->encoded_recount;
@@ -279,7 +279,10 @@ static void get_branch(struct records *records, size_t entry, struct pebt_branch
 			cycles << PEBT_BRANCH_CYCLES_SHIFT;
 }
 
-/* A branch is three loads away from its entry, so each of those runs ahead of the next. */
+/*
+ * Prefetches. Reaching a branch from its entry takes three dependent loads, so each is issued
+ * further ahead than the next.
+ */
 static ALWAYS_INLINE void load_ahead(const struct batch *batch, size_t entry)
 {
 	const size_t lead = 32;
@@ -295,7 +298,7 @@ static ALWAYS_INLINE void load_ahead(const struct batch *batch, size_t entry)
 
 static void get_branches(struct records *records, size_t depth)
 {
-	/* The IP may be stored as a distance from the oldest, so that one is always needed. */
+	/* The oldest branch is always needed, since the IP may be stored relative to it. */
 	size_t stride = records->newest_only && depth > 1 ? depth - 1 : 1;
 
 	records->sample.branches = records->branches;
@@ -412,7 +415,10 @@ static void pass_over_sample(struct position *at, const struct batch *batch)
 			      bit_count(batch_get(batch, COLUMN_USER_REGISTER_MASK, row));
 }
 
-/* Without a mark, the branches on the two sides of those left out would seem to make a range. */
+/*
+ * Whether a gap record must be emitted here. Without one, the branches before and after the omitted
+ * samples would seem to make a range.
+ */
 static bool opens_gap(struct records *records, size_t row)
 {
 	const struct batch *batch = records->batch;

@@ -10,12 +10,12 @@ struct records;
 
 enum record_detail {
 	RECORDS_NONE,
-	RECORDS_BRIEF, /* quicker: unless it holds open calls, a stack has only its newest branch,
-			  untimed */
+	/* Quicker: only a stack's newest branch, without cycles (but all of a call stack). */
+	RECORDS_BRIEF,
 	RECORDS_WHOLE,
 };
 
-/* NULL when memory runs out. One can serve many batches in turn. */
+/* NULL when memory runs out. The result can be reused for many batches. */
 struct records *records_create(void);
 void records_destroy(struct records *records);
 

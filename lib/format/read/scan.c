@@ -9,8 +9,8 @@
 #include "format/read/index_reader.h"
 
 /*
- * A heavy job holds a whole decoded chunk, so their number bounds the memory. The light ones that
- * lie between them must not keep the cores from working side by side.
+ * A heavy job holds a whole decoded chunk, so limiting their number bounds the memory. Light jobs
+ * have a higher limit, so that they do not keep heavy ones from running in parallel.
  */
 enum {
 	MAX_HEAVY_JOBS = 8,
@@ -25,13 +25,13 @@ struct scan {
 	struct workers *workers;
 	unsigned heavy_limit, heavy_pending;
 	uint32_t trace;
-	struct chunk_job *current, *spare[2]; /* the light, and the heavy */
+	struct chunk_job *current, *spare[2]; /* free lists of light and heavy jobs */
 	bool read_all, damaged;
 
 	struct index index; /* empty unless a filter may pass over chunks */
 	size_t next_entry;
 	struct summary indexed; /* that entry's */
-	bool awaits_recording;  /* so the catalog is not yet a guide to the chunks that follow */
+	bool awaits_recording;  /* the catalog cannot yet say which chunks to skip */
 
 	struct buffer index_entry;
 	uint32_t index_crc; /* of what the next index chunk should hold */
@@ -75,7 +75,7 @@ static bool is_unwanted(const struct scan *scan, const struct summary *summary)
 	       !filter->may_keep(filter->context, summary, recording);
 }
 
-/* Gives the entry of the next chunk, if that shows that it need not be read. */
+/* Returns the next chunk's index entry if it shows that the chunk can be skipped; else NULL. */
 static const struct index_entry *find_unwanted(struct scan *scan)
 {
 	const struct index_entry *entries = scan->index.entries.items, *entry;
@@ -114,7 +114,7 @@ static bool is_next_heavy(struct scan *scan)
 	return header.type == CHUNK_DATA || header.raw_size > MAX_LIGHT_SIZE;
 }
 
-/* A failure to read becomes a job too, so that it is reported in its place. */
+/* A failure to read becomes a job too, so that it is reported in order with the chunks. */
 static int read_ahead(struct scan *scan, struct pebt_error *err)
 {
 	scan->awaits_recording &= workers_pending(scan->workers) > 0;
@@ -273,7 +273,7 @@ int scan_next(struct scan *scan, struct scan_item *item, struct pebt_error *err)
 	if (!job)
 		return 0;
 	scan->heavy_pending -= job->is_heavy;
-	/* With no stacks a batch is small, so one more may be decoded while the caller has it. */
+	/* A batch without stacks is small, so decode one more while the caller uses it. */
 	if (job->is_heavy && job->batch.detail == STACKS_GRAPH && scan->heavy_limit > 1 &&
 	    (ret = read_ahead(scan, err)) < 0)
 		return ret;

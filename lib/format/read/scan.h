@@ -9,7 +9,7 @@
 /* Lives until the next item is asked for. */
 struct scan_item {
 	struct batch *batch;         /* NULL for a chunk that gave no records */
-	struct records *records;     /* if the settings ask for them; at the first */
+	struct records *records;     /* if the settings ask for them; positioned at the first */
 	struct batch_counts *counts; /* if the settings ask for them */
 	uint64_t offset;
 };
@@ -19,8 +19,8 @@ struct scan_tally {
 	uint64_t bytes, chunks;
 	uint64_t unknown_chunks;
 	uint64_t lost_bytes;
-	uint64_t lost_samples; /* as far as the end marker tells */
-	bool is_cut;           /* so nothing tells */
+	uint64_t lost_samples; /* as far as the end marker's total shows */
+	bool is_cut;           /* the end is missing, so the loss is unknown */
 };
 
 struct scan;

@@ -64,7 +64,7 @@ struct graph {
 struct stack_group {
 	size_t count;
 	uint32_t rows[STACK_GROUP_SIZE], depths[STACK_GROUP_SIZE];
-	uint32_t firsts[STACK_GROUP_SIZE]; /* the numbers of their oldest entries */
+	uint32_t firsts[STACK_GROUP_SIZE]; /* the number of each stack's oldest entry */
 	uint32_t greatest_depth;
 	uint32_t next_row, next_entry;
 };

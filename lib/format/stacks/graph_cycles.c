@@ -239,7 +239,7 @@ int graph_unpack_cycles(const struct graph *graph, struct table_reader *stored, 
 	return cycle_reader_finish(&reader, err);
 }
 
-/* `counts` is all zeros, before and after. */
+/* `counts` is scratch space, which is all zeros on entry and on return. */
 static ALWAYS_INLINE void put_bins(struct cycle_reader *reader, const struct arc *arc,
 				   const uint8_t *excess, struct use_weights weights, size_t use,
 				   uint64_t *counts, struct buffer *bins)

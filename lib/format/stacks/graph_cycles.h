@@ -1,16 +1,17 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * The cycles of a decoded graph's arcs. They are stored arc by arc, so none of these needs a walk.
+ * Reads the cycles of a decoded graph's arcs. They are stored arc by arc, so none of these
+ * functions has to walk the stacks.
  */
 #ifndef FORMAT_STACKS_GRAPH_CYCLES_H
 #define FORMAT_STACKS_GRAPH_CYCLES_H
 
 #include "format/stacks/graph_decoder.h"
 
-/* How often each use of an arc counts. With neither, all count once. */
+/* How often each use of an arc counts. If both members are NULL, every use counts once. */
 struct use_weights {
-	const uint8_t *bits;   /* once if its bit is set; two bytes can be read at any of them */
-	const uint64_t *times; /* or so many times */
+	const uint8_t *bits;   /* a use counts if its bit is set; padded for two-byte loads */
+	const uint64_t *times; /* or else this gives how often each use counts */
 };
 
 struct arc_sums {

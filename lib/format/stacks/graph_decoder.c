@@ -36,7 +36,7 @@ static int decode_sources(struct graph_decoder *decoder, const struct table_read
 	return 0;
 }
 
-/* The root has the arcs that the nodes leave over, and its own come first. */
+/* Gives the root the arcs that no node accounts for. They come first, so all others move up. */
 static void add_root(struct graph *graph)
 {
 	uint32_t *first_arc = graph->first_arc.items;
@@ -69,7 +69,10 @@ static int decode_targets(struct graph_decoder *decoder, const struct table_read
 	return 0;
 }
 
-/* Gives for each row of a block the source whose first arc it is, plus 1; or else 0. */
+/*
+ * Sets `firsts[i]` to the source plus 1 if row i of the block is that source's first arc; else to
+ * 0.
+ */
 static void find_firsts(const struct graph *graph, size_t first_row, size_t count, uint32_t *firsts)
 {
 	const uint32_t *first_arc = graph->first_arc.items;
@@ -91,7 +94,7 @@ static int decode_arcs(struct graph_decoder *decoder, const struct table_reader 
 	uint64_t node = block->first_row ? arcs[-1].node : 0, entries = 0;
 
 	find_firsts(&decoder->graph, block->first_row, block->count, firsts);
-	/* Degrees are unpredictable, so it is written to need no branch. */
+	/* Degrees are unpredictable, so this loop is written to be branch-free. */
 	for (size_t i = 0; i < block->count; i++) {
 		uint64_t is_first = 0 - (uint64_t)(firsts[i] != 0);
 

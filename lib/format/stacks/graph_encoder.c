@@ -1,7 +1,10 @@
 /* SPDX-License-Identifier: MIT */
 #include "format/stacks/graph_encoder.h"
 
-/* An arc's key packs three numbers, the first being its source. It sorts as arcs are stored. */
+/*
+ * An arc's key packs its source, node and style, so that keys sort in the order that arcs are
+ * stored.
+ */
 enum {
 	STYLE_BITS = 16,
 	NODE_BITS = 21,
@@ -19,10 +22,14 @@ static struct arc arc_from_key(uint64_t key)
 			     .style = (uint16_t)key };
 }
 
-/* What is known of an arc while they are counted, in one word. Zeroed, it has met no cycles. */
+/*
+ * While arcs are counted, each one's tally is packed into one word. A zero word has
+ * seen no cycles.
+ */
 enum {
-	COUNT_SHIFT = 24,           /* below it is the number that the arc was met under */
-	INVERTED_CYCLES_SHIFT = 48, /* the least, so that the greater of two words has the lesser */
+	COUNT_SHIFT = 24, /* below it is the arc's number in order of appearance */
+	/* The least cycles, inverted, so that the greater of two words has the fewer cycles. */
+	INVERTED_CYCLES_SHIFT = 48,
 };
 
 static uint32_t field_of(uint64_t tally, unsigned shift)
@@ -30,7 +37,10 @@ static uint32_t field_of(uint64_t tally, unsigned shift)
 	return (tally >> shift) % (1 << COUNT_SHIFT);
 }
 
-/* Takes at most KEY_GROUP_SIZE entries of a stack. `source` is that of the first, and moves on. */
+/*
+ * Counts at most KEY_GROUP_SIZE entries of a stack. `*source` is the first entry's source, and is
+ * advanced past the last.
+ */
 static bool count_entries(struct word_map *arcs, struct stack_entry *entries, size_t count,
 			  uint32_t *source)
 {
@@ -41,7 +51,7 @@ static bool count_entries(struct word_map *arcs, struct stack_entry *entries, si
 
 	if (!word_map_reserve(arcs, 1, count))
 		return false;
-	map = *arcs; /* so that it stays in registers */
+	map = *arcs; /* a local copy stays in registers */
 	for (size_t i = 0; i < count; i++) {
 		keys[i] = arc_key(*source, entries[i].node, entries[i].style);
 		homes[i] = word_map_home(&map, &keys[i], 1);
@@ -102,7 +112,7 @@ static bool sort_nodes(struct graph_encoder *encoder, const struct node *nodes, 
 	return true;
 }
 
-/* Lists them by their keys in the sorted graph, with their tallies. */
+/* Lists the arcs with their tallies, sorted by their keys in the sorted graph. */
 static bool order_arcs(struct graph_encoder *encoder)
 {
 	const uint32_t *node_rows = encoder->node_rows.items;
@@ -172,7 +182,7 @@ static uint32_t find_anchor(const struct graph *graph, size_t row)
 		low = 0;
 		size = graph->nodes.count;
 	}
-	/* The outcomes are unpredictable, so it is written to need no branch. */
+	/* The comparisons are unpredictable, so this binary search is branch-free. */
 	for (; size; size /= 2)
 		low += (size - size / 2) &
 		       (0 - (size_t)starts_before(&nodes[low + size / 2], node));

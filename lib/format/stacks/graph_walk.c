@@ -11,7 +11,10 @@ struct progress {
 	size_t stack, wide_choice;
 };
 
-/* Their bit offsets count from the start of the column that has their choices, for now. */
+/*
+ * Sets up the arcs' readers. At this stage each bit offset is relative to the column that holds the
+ * arc's choices.
+ */
 static void place_readers(struct graph_walk *walk, const struct graph *graph,
 			  uint32_t bits_by_width[MAX_WIDTH + 1])
 {
@@ -56,7 +59,7 @@ static int load_choices(struct graph_walk *walk, const struct graph *graph,
 	int ret = 0;
 
 	place_readers(walk, graph, bits_by_width);
-	/* An arc with no choices reads none of the bits of this byte. */
+	/* A dummy byte for arcs with no choices, which read zero bits of it. */
 	buffer_clear(&walk->choices);
 	buffer_put_le(&walk->choices, 0, 1);
 	for (unsigned i = 0; i < CHOICE_WIDTHS && ret == 0; i++) {
@@ -98,7 +101,7 @@ static int prepare(struct graph_walk *walk, const struct graph *graph, struct ta
 	return load_choices(walk, graph, stored, err);
 }
 
-/* Where a stack has got to. */
+/* The state of the walk through one stack. */
 struct lane {
 	uint32_t entry, end;
 	uint32_t rank; /* of the arc that it takes next, or of the first that it may choose from */
@@ -112,10 +115,14 @@ struct walker {
 	const uint8_t *choices;
 	uint32_t last_bit;
 	uint32_t *ranks, *uses; /* if the uses are not wanted, the ranks are written over them */
-	size_t lead;            /* from an entry to one of the next group's */
+	/* The distance from an entry to one in the next group, for prefetching. */
+	size_t lead;
 };
 
-/* An arc that is used too often reads the choices of others, until uses_add_up() finds that. */
+/*
+ * In a corrupt chunk an arc may be used too often, and read other arcs' choices. uses_add_up()
+ * detects that afterwards.
+ */
 static ALWAYS_INLINE void take_arc(const struct walker *walker, struct lane *lane)
 {
 	struct arc_reader reader = walker->readers[lane->rank];
@@ -154,7 +161,10 @@ static ALWAYS_INLINE bool choose_arc(const struct walker *walker, struct lane *l
 	return true;
 }
 
-/* Each step waits for an arc and then for a choice, but the waits of a group's stacks overlap. */
+/*
+ * Walks a group's stacks in parallel. Each step has two cache misses, for an arc and a choice, and
+ * those of different stacks overlap.
+ */
 static bool walk_stack_group(struct graph_walk *walk, const struct stack_group *stack_group,
 			     uint32_t root_degree, const struct table_reader *stored,
 			     struct progress *at)
@@ -231,7 +241,7 @@ int graph_walk_cycles(struct graph_walk *walk, const struct graph *graph,
 	ARRAY(uint16_t) cycles = { 0 };
 	int ret;
 
-	/* A reader that decodes everything is the one whose memory matters most. */
+	/* Free these early: decoding everything is when a reader's memory peaks. */
 	array_free(&walk->readers);
 	buffer_free(&walk->choices);
 	if (!array_resize(&cycles, entries))

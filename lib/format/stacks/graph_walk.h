@@ -9,12 +9,12 @@
 #include "format/columns/table_reader.h"
 #include "format/stacks/graph.h"
 
-/* All that a step needs of an arc, so that each step waits for as few cache misses as it can. */
+/* All that a step of the walk needs of an arc, kept together to minimise cache misses. */
 struct arc_reader {
-	uint32_t use;        /* its next, among those of all arcs in their stored order */
-	uint32_t bit_offset; /* that use's choice is at this plus its number times the width */
+	uint32_t use;        /* its next use, numbered across all arcs in stored order */
+	uint32_t bit_offset; /* a use's choice is at bit_offset + use * width */
 	uint32_t first_successor;
-	uint32_t degree_and_width; /* the second, of its choices in bits, is the low byte */
+	uint32_t degree_and_width; /* the low byte is the width of a choice in bits */
 };
 
 struct graph_walk {
@@ -32,7 +32,7 @@ struct graph_walk {
 int graph_walk(struct graph_walk *walk, const struct graph *graph, struct table_reader *stored,
 	       bool with_uses, struct pebt_error *err);
 
-/* Afterwards, this replaces each use with its cycles. */
+/* After graph_walk() with uses, replaces each of `entry_uses` with its cycles. */
 int graph_walk_cycles(struct graph_walk *walk, const struct graph *graph,
 		      struct table_reader *stored, struct pebt_error *err);
 

@@ -1,13 +1,16 @@
 /* SPDX-License-Identifier: MIT */
 #include "format/stacks/use_writer.h"
 
-/* Entries by which the loading of a use, and before that of its arc's writer, runs ahead. */
+/* How many entries ahead a use is prefetched; and its arc's writer, which is needed first. */
 enum {
 	USE_LEAD = 32 * STACK_GROUP_SIZE,
 	WRITER_LEAD = USE_LEAD + 32,
 };
 
-/* The sums of cycles take room for each arc, and save a reader's time for each use. */
+/*
+ * Stored sums of cycles cost space for each arc and save a reader time for each use, so they pay
+ * only with this many uses an arc.
+ */
 enum {
 	USES_WORTH_A_SUM = 16
 };

@@ -22,11 +22,11 @@ struct arc_use {
 struct arc_writer {
 	uint32_t position; /* of its next use */
 	uint16_t min_cycles;
-	uint8_t choice; /* that leads to it, if that is not wide */
+	uint8_t choice; /* the choice that leads to this arc, unless that is wide */
 	bool leads_to_wide;
 };
 
-/* Zeroed, it is ready. Arcs go by the numbers that the entries have for them. */
+/* Zeroed, it is ready. Arcs are numbered as in the entries, not as in the sorted graph. */
 struct use_writer {
 	ARRAY(struct arc_writer) writers;
 	u32_array full_choices, ranked;

@@ -2,8 +2,9 @@
 #include "format/write/batch_builder.h"
 
 /*
- * Large chunks spread the graph's tables over more stacks, and these keep a chunk under 50 MB
- * while it is built. Each is far enough below the format's limit for one more record to fit.
+ * The limits at which a chunk is full. A larger chunk shares the graph's tables among more stacks,
+ * but these limits keep it under 50 MB while it is built. Each is far enough below the format's
+ * limit for one more record to fit.
  */
 enum {
 	FULL_SAMPLES = 1 << 17,
@@ -23,7 +24,10 @@ enum {
 	NODE_WORDS = 3,
 };
 
-/* The last mapping met in a sample. Between samples the caller may reuse a mapping's memory. */
+/*
+ * Caches the last mapping seen, within one sample only: between samples the caller may reuse a
+ * mapping's memory.
+ */
 struct slot_finder {
 	struct batch_builder *batch;
 	uint32_t pid;
@@ -180,7 +184,8 @@ static void add_ip(struct slot_finder *finder, const struct pebt_sample *sample,
 			uint64_t distance = zigzag(sample->ip - bases[base].address);
 
 			/*
-			 * Changing base has a cost too, so an earlier one keeps its place if close.
+			 * Switching bases costs space too, so an earlier base wins unless this is
+			 * far closer.
 			 */
 			if (bases[base].mapping == sample->ip_mapping &&
 			    (best ? distance < shortest / 128 || (!distance && shortest)

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Gathers the records of one data chunk. This is the part of writing that runs on the caller's
- * thread, so it does only what needs the caller's memory. A zeroed builder is empty.
+ * Gathers the records of one data chunk. This part of writing runs on the caller's thread, so it
+ * only does the work that must read the caller's memory. A zeroed builder is empty.
  */
 #ifndef FORMAT_WRITE_BATCH_BUILDER_H
 #define FORMAT_WRITE_BATCH_BUILDER_H

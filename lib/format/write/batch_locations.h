@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Tells where the code that a batch's samples point to lies. */
+/* Reports the code locations in a batch's samples to a watcher, such as the embedder. */
 #ifndef FORMAT_WRITE_BATCH_LOCATIONS_H
 #define FORMAT_WRITE_BATCH_LOCATIONS_H
 
@@ -7,7 +7,7 @@
 
 struct batch_builder;
 
-/* Objects go by the writer's numbers. One location may be told of many times. */
+/* Object numbers are the writer's. One location may be reported many times. */
 struct location_watcher {
 	void (*see_address)(void *context, struct location location); /* an IP or a frame */
 	void (*see_branch)(void *context, struct location from, struct location to);

@@ -37,7 +37,7 @@ static int start_filling(struct batch_pipeline *pipeline, struct pebt_error *err
 int batch_pipeline_open(struct batch_pipeline *pipeline, struct chunk_writer *out, unsigned threads,
 			struct pebt_error *err)
 {
-	/* The caller's thread is busy filling. */
+	/* One thread fewer, since the caller's thread is busy filling batches. */
 	*pipeline = (struct batch_pipeline){ .out = out, .helpers = thread_count(threads) - 1 };
 	pipeline->workers = workers_create(pipeline->helpers);
 	return pipeline->workers ? start_filling(pipeline, err) : error_no_memory(err);
@@ -64,7 +64,7 @@ static int write_finished(struct batch_pipeline *pipeline, size_t limit, struct 
 	}
 }
 
-/* Only a job that is being encoded needs a graph encoder, which is large, so it is handed on. */
+/* A graph encoder is large, and only needed during encoding, so it is passed from job to job. */
 static void hand_on_encoder(struct batch_job *from, struct batch_job *to)
 {
 	struct graph_encoder idle;

@@ -24,7 +24,7 @@ struct batch_pipeline {
 	struct batch_job *spare;
 };
 
-/* On failure too, it must be closed. */
+/* Close the pipeline even if this fails. */
 int batch_pipeline_open(struct batch_pipeline *pipeline, struct chunk_writer *out, unsigned threads,
 			struct pebt_error *err);
 

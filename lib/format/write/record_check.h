@@ -7,7 +7,7 @@
 #include <pebt/recording.h>
 #include <pebt/sample.h>
 
-/* How many of each a record may refer to. */
+/* How many events and objects there are for a record to refer to. */
 struct known_ids {
 	uint32_t events, objects;
 };

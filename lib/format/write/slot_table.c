@@ -5,7 +5,10 @@ struct shape {
 	uint64_t object_and_flags, offset, length;
 };
 
-/* A process that has one shape at several addresses needs a copy of the slot for each. */
+/*
+ * A process that has mappings of the same shape at several addresses needs a separate slot for
+ * each. `copy` tells them apart.
+ */
 struct slot_key {
 	struct shape shape;
 	uint64_t copy;

@@ -197,7 +197,7 @@ int pebt_writer_set_recording(struct pebt_writer *writer, const struct pebt_reco
 
 	if (ret != 0)
 		return ret;
-	/* All such recordings would be taken for parts of one. */
+	/* Recordings without an id would all be taken for parts of one recording. */
 	if (memcmp(recording.id, unset, sizeof(unset)) == 0)
 		return error_set(err, PEBT_EINVAL, "a recording's id was not set");
 	recording.size = sizeof(recording);

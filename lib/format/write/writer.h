@@ -27,7 +27,7 @@ int writer_put_recording(struct pebt_writer *writer, const struct pebt_recording
 int writer_put_sample(struct pebt_writer *writer, const struct pebt_sample *sample,
 		      struct pebt_error *err);
 
-/* The same for a sample or for side-band. */
+/* As writer_put_sample(), for either a sample or a side-band record. */
 int writer_put_record(struct pebt_writer *writer, const struct pebt_record *record,
 		      struct pebt_error *err);
 
@@ -35,8 +35,8 @@ int writer_put_record(struct pebt_writer *writer, const struct pebt_record *reco
 int writer_flush(struct pebt_writer *writer, struct pebt_error *err);
 
 /*
- * For when no more records are expected. The watcher then has seen them all, but the last chunk may
- * not be written yet. It frees most of the writer's memory.
+ * Call when no more records are expected. The watcher has then seen them all, but the last chunk
+ * may not be written yet. It frees most of the writer's memory.
  */
 int writer_end_records(struct pebt_writer *writer, struct pebt_error *err);
 
@@ -58,7 +58,7 @@ int writer_set_build_id(struct pebt_writer *writer, uint32_t object, struct pebt
 int writer_add_contents(struct pebt_writer *writer, uint32_t object,
 			const struct contents *contents, struct pebt_error *err);
 
-/* For a change of its permissions. */
+/* Lets the caller change the output's permissions. */
 struct output *writer_output(struct pebt_writer *writer);
 
 uint64_t writer_sample_count(const struct pebt_writer *writer);
