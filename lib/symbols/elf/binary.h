@@ -10,8 +10,8 @@ struct binary {
 	struct elf_file code;  /* closed if only a debug file was found */
 	struct elf_file debug; /* closed if there is no separate one */
 	const char *path;
-	bool is_private; /* its names come from elsewhere than its files, and not everyone may read
-			    them */
+	/* Its names come from a source other than its files, which not everyone may read. */
+	bool is_private;
 	const char *remark;       /* for the user: why a likely file is not used, or is in doubt */
 	struct contents contents; /* all segments and symbols; nothing else */
 	struct dwarf_lines lines;
@@ -23,14 +23,14 @@ bool binary_has_debug_information(const struct binary *binary);
 /* Whether something was read for it that not everyone may read. */
 bool binary_is_private(const struct binary *binary);
 
-/* If so, close it without reading any more. */
+/* Whether a file changed while it was open. If so, close the binary without reading more. */
 bool binary_was_overwritten(const struct binary *binary);
 
 /* These give false when memory runs out. */
 
 /*
  * Reads the segments and symbols of whichever files are open. A debug file has no true segments, so
- * alone it needs those that a trace `carried`.
+ * if it is the only file, the segments come from `carried`: what a trace embeds.
  */
 bool binary_read(struct binary *binary, const struct pebt_object *object,
 		 const struct contents *carried);

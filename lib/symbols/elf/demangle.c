@@ -7,7 +7,7 @@
 #include "base/compiler.h"
 #include "base/words.h"
 
-/* Names in Go and Java have dots of their own. */
+/* Only known suffixes count, since names in Go and Java contain dots too. */
 static bool is_suffix(struct word word)
 {
 	static const char *const suffixes[] = { "__part", "__uniq",      "cold",       "constprop",
@@ -17,7 +17,7 @@ static bool is_suffix(struct word word)
 	for (size_t i = 0; i < COUNT_OF(suffixes); i++)
 		if (word_is(word, suffixes[i]))
 			return true;
-	/* The second is what `pebt redact` makes of them. */
+	/* `pebt redact` turns suffixes into "part_" and a hash. */
 	return (word.size && word_span(word, "0123456789") == word.size) ||
 	       word_take_prefix(&word, "part_");
 }

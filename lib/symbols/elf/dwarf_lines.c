@@ -13,7 +13,7 @@ enum {
 	LOWEST_ADDRESS = 2
 };
 
-/* libdw reads and decompresses every section that it knows, unless that has no bits. */
+/* libdw reads and decompresses every section that it knows, unless its type is SHT_NOBITS. */
 static void hide_unused_sections(const struct elf_file *file)
 {
 	static const char *const unused[] = { ".debug_loc",    ".debug_loclists",
@@ -32,7 +32,10 @@ static void hide_unused_sections(const struct elf_file *file)
 	}
 }
 
-/* Clang writes no .debug_aranges, so libdw's own lookup by address would find nothing. */
+/*
+ * Indexes the units' address ranges. Clang writes no .debug_aranges, so libdw's own lookup by
+ * address would find nothing.
+ */
 bool dwarf_lines_open(struct dwarf_lines *lines, const struct elf_file *file)
 {
 	Dwarf_CU *unit = NULL;

@@ -8,7 +8,7 @@
 /* Addresses whose lines one compilation unit has. */
 struct unit_range {
 	struct span span;
-	uint64_t unit; /* the offset of its entry */
+	uint64_t unit; /* the offset of the unit's DIE */
 };
 
 struct dwarf_lines {
@@ -20,7 +20,7 @@ struct dwarf_lines {
 /* These give false when memory runs out. The file must outlive the lines. */
 bool dwarf_lines_open(struct dwarf_lines *lines, const struct elf_file *file);
 
-/* Appends the lines of a span, cut to it. Only its own unit's table is read. */
+/* Appends the lines of a span, clipped to the span. Only the line table of its unit is read. */
 bool dwarf_lines_add(const struct dwarf_lines *lines, struct span span, struct contents *out);
 
 void dwarf_lines_close(struct dwarf_lines *lines);

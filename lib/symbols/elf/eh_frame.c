@@ -39,7 +39,7 @@ static uint64_t read_number(const struct eh_frame *table, struct cursor *bytes, 
 	return (cursor_le(bytes, size, "pointer") ^ sign) - sign;
 }
 
-/* How the functions that share the common entry at this offset give their addresses. */
+/* The pointer encoding of the FDEs that share the CIE at this offset. */
 static unsigned address_encoding(const struct eh_frame *table, uint64_t offset)
 {
 	struct cursor section = cursor_over(table->section.bytes.data, table->section.bytes.size),

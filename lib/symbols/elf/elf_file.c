@@ -135,7 +135,7 @@ uint64_t elf_file_hash(const struct elf_file *file)
 	const uint8_t *bytes;
 	uint64_t hash;
 
-	/* The file's own image would keep all that is read. */
+	/* Read into a scratch image, since the file's own would keep it all in memory. */
 	if (file->has_fd)
 		file_image_open(&scratch, file->fd, file->image.size);
 	bytes = file_image_read(file->has_fd ? &scratch : &file->image, 0, file->image.size);

@@ -36,10 +36,13 @@ int elf_file_open(struct elf_file *file, const char *path, struct pebt_error *er
 /* The image must outlive the file. */
 bool elf_file_open_image(struct elf_file *file, const void *image, size_t size);
 
-/* An open file survives being deleted or replaced, but after this, what is read of it is wrong. */
+/*
+ * Whether the file was written to in place, after which reads from it are wrong. Deleting or
+ * replacing an open file does no harm.
+ */
 bool elf_file_was_overwritten(const struct elf_file *file);
 
-/* Of its content. Never 0. */
+/* A hash of the file's content. Never 0. */
 uint64_t elf_file_hash(const struct elf_file *file);
 
 /* False for a separate debug file. */
@@ -59,7 +62,7 @@ struct pebt_bytes elf_file_code(const struct elf_file *file, struct span span);
 /* NULL if it has no section of that name. */
 struct Elf_Scn *elf_file_section(const struct elf_file *file, const char *name);
 
-/* It has no bytes if it is absent. */
+/* The result has no bytes if the section is absent. */
 struct elf_section elf_file_section_data(const struct elf_file *file, const char *name);
 
 void elf_file_close(struct elf_file *file);

@@ -10,7 +10,7 @@ enum {
 	INDIRECT_JUMP = 0x25ff, /* jmp [rip + 32 bits] */
 };
 
-/* A word that the loader fills with a function's address. */
+/* A GOT slot: a word that the loader fills with a function's address. */
 struct slot {
 	struct span span;
 	const char *name;

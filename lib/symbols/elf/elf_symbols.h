@@ -5,7 +5,7 @@
 
 #include "symbols/elf/elf_file.h"
 
-/* Adds them with the best of each set of aliases first. The names lie in the file. */
+/* Adds the functions, with the preferred alias of each first. The names point into the file. */
 bool elf_symbols_read(const struct elf_file *file, struct contents *contents);
 
 /* Looks up a symbol of any type. */

@@ -10,7 +10,7 @@
 #include "base/words.h"
 
 #define BLANKS " \t"
-/* A file's time is that of the kernel's last tick. */
+/* A file's timestamp is that of the kernel's last tick, so it may be this much too early. */
 #define TICK_NS (10 * NS_PER_MS)
 
 static bool take_hex(char **text, uint64_t *value)
@@ -67,7 +67,10 @@ static void read_lines(struct binary *binary, FILE *file)
 	free(storage);
 }
 
-/* Memory is used again for new code. A map has no times, so the last name for it holds. */
+/*
+ * A JIT compiler reuses memory for new code. A map has no times, so the last name for an address
+ * wins.
+ */
 static bool drop_overwritten(struct contents *contents)
 {
 	struct contents kept = { 0 };
@@ -102,7 +105,7 @@ bool jit_map_read(struct binary *binary, const char *root, const char *pid, uint
 	struct stat status;
 	FILE *file;
 
-	/* It comes from a trace, and must not lead to another file. */
+	/* The pid comes from a trace, so it must be digits only, or it could name another file. */
 	if (pid[strspn(pid, "0123456789")])
 		return true;
 	binary->path = arena_printf(&binary->contents.arena, "%s/tmp/perf-%s.map", root, pid);

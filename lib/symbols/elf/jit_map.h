@@ -7,7 +7,7 @@
 
 /*
  * Sets the binary's symbols, if the map was last written between the two times (in ns since 1970).
- * Its remark says if it was not, or if a line is malformed. False when memory runs out.
+ * If it was not, or a line is malformed, `binary->remark` says so. False when memory runs out.
  */
 bool jit_map_read(struct binary *binary, const char *root, const char *pid, uint64_t earliest,
 		  uint64_t latest);

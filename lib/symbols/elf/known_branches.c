@@ -12,7 +12,7 @@ enum {
 bool known_branches_offer(known_branch_list *known_branches, struct location from,
 			  struct location to, const struct pebt_object *target)
 {
-	/* Any instruction can be interrupted. */
+	/* A branch into the kernel proves nothing: any instruction can be interrupted. */
 	if (from.is_run_time || to.is_run_time || strcmp(target->path, KERNEL_PATH) == 0)
 		return true;
 	return array_append(known_branches,

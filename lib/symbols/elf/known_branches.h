@@ -8,7 +8,7 @@
 
 struct known_branch {
 	uint64_t from, to; /* file offsets */
-	bool stays_inside; /* if not, `to` means nothing */
+	bool stays_inside; /* the target is in the same object; else ignore `to` */
 };
 
 typedef ARRAY(struct known_branch) known_branch_list;
@@ -18,7 +18,10 @@ static inline bool known_branches_are_enough(const known_branch_list *known_bran
 	return known_branches->count >= 1024;
 }
 
-/* Adds a branch from their object, if it can tell anything. False when memory runs out. */
+/*
+ * Adds a branch whose source is in the list's object, if it is useful as evidence. False when
+ * memory runs out.
+ */
 bool known_branches_offer(known_branch_list *known_branches, struct location from,
 			  struct location to, const struct pebt_object *target);
 

@@ -9,7 +9,7 @@
 #include "symbols/elf/jit_map.h"
 #include "symbols/isa/x86.h"
 
-/* Fewer could agree with an unrelated file by chance. */
+/* Fewer branches could fit an unrelated file by chance. */
 enum {
 	MIN_KNOWN_BRANCHES = 4
 };
@@ -19,7 +19,7 @@ struct search {
 	const struct pebt_object *object;
 	struct evidence evidence;
 	const char *sysroot;
-	const char *objection; /* to the first file that looked right and was not */
+	const char *objection; /* why the first likely file was rejected */
 	struct arena arena;
 };
 
@@ -40,7 +40,7 @@ int search_path_check(const struct search_path *search, struct pebt_error *err)
 	return 0;
 }
 
-/* What a file has for it, short of a build-id or fitting code. */
+/* The reason to believe that a file is the object, other than its build-id or its code. */
 enum claim {
 	CLAIM_NONE,
 	CLAIM_PATH, /* it lies at the recorded path */
@@ -204,7 +204,7 @@ static const char *remark_on(const struct search *search, bool was_held)
 			    binary->path);
 }
 
-/* Pids are used again and maps are never removed, so a map must be as old as its process. */
+/* Pids are reused and maps are never removed, so a map must date from its process's lifetime. */
 static bool find_jit_map(const struct search *search, const struct search_path *given)
 {
 	struct provenance lifetime = search->evidence.provenance;

@@ -12,7 +12,10 @@ struct search_path {
 	const char *const *binaries; /* tried first */
 	size_t binary_count;
 	const char *sysroot; /* may be NULL */
-	/* For what no file holds, such as the vdso. It may be NULL. False when memory runs out. */
+	/*
+	 * Finds an object that is in no file, such as the vdso. May be NULL. False when memory runs
+	 * out.
+	 */
 	bool (*ask_system)(const struct pebt_object *object, struct binary *binary);
 	/* When a running process began, in ns since 1970, or 0 if there is none. It may be NULL. */
 	uint64_t (*start_of_process)(pid_t pid);

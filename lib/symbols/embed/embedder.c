@@ -14,15 +14,15 @@ enum {
 struct entry {
 	uint32_t number;
 	struct number_set offsets;        /* all that were sampled */
-	size_t handed_over;               /* how many of them a round has been given */
+	size_t handed_over;               /* how many offsets were given to a round of gathering */
 	known_branch_list known_branches; /* fixed from its first round on */
 	bool is_held, has_functions, has_code;
 
-	/* While a round runs, these are its own. */
+	/* While a round of gathering runs, only its thread may touch these. */
 	struct pebt_object object;
 	u64_array wanted;
 	bool searched, remarked;
-	bool has_added; /* to what it inherited */
+	bool has_added; /* something beyond what it inherited */
 	struct binary binary;
 	struct excerpt excerpt;
 	struct contents inherited;
@@ -86,7 +86,7 @@ static bool find_files(const struct embedder *embedder, struct entry *entry)
 	struct binary *binary = &entry->binary;
 	bool ok;
 
-	/* Its process may have ended since, and so no longer vouch for the age of its JIT map. */
+	/* The process may have ended since, so its start time can no longer date its JIT map. */
 	if (entry->has_added)
 		provenance.began = 0;
 	entry->searched = true;
@@ -107,7 +107,7 @@ static bool gather(const struct embedder *embedder, struct entry *entry)
 	struct binary *binary = &entry->binary;
 	struct contents *contents = &entry->excerpt.contents;
 	bool is_jit = path_is_anonymous(entry->object.path);
-	/* Nothing shows that today's map is of the process that an earlier one was. */
+	/* Keep inherited JIT names: the map on disk may belong to another process by now. */
 	bool is_settled =
 		(is_jit && entry->inherited.symbols.count) || embedder->options.uses_no_files;
 	bool ok;

@@ -12,7 +12,7 @@ struct embed_options {
 	enum embed_level level;
 	struct search_path search;
 	const struct notes *notes;
-	bool uses_no_files; /* so it only passes on what it inherits */
+	bool uses_no_files; /* only pass on contents inherited from input traces */
 };
 
 struct embedder;
@@ -20,17 +20,20 @@ struct embedder;
 /* It watches the writer, which must outlive it. NULL when memory runs out. */
 struct embedder *embedder_create(struct pebt_writer *writer, const struct embed_options *options);
 
-/* Takes over the file that an object is known to be, and writes its segments at once. */
+/* Takes over an open file that is known to be the object, and writes its segments at once. */
 int embedder_hold(struct embedder *embedder, uint32_t object, struct elf_file *file,
 		  struct pebt_error *err);
 
 /*
- * Takes over what a trace carried of an object, to keep what is sampled. False when memory runs
- * out.
+ * Takes over the contents that an input trace embeds for an object. The sampled parts are kept.
+ * False when memory runs out.
  */
 bool embedder_inherit(struct embedder *embedder, uint32_t object, struct contents *contents);
 
-/* For a recording that is over; else it is taken to have begun now. Not for use after an update. */
+/*
+ * Says where and when a finished recording was made; by default it is taken to have begun now. Call
+ * before any embedder_update().
+ */
 void embedder_set_provenance(struct embedder *embedder, struct provenance provenance);
 
 /* Whether it has written what not everyone may read, such as the kernel's symbols. */
@@ -40,8 +43,8 @@ bool embedder_has_private(const struct embedder *embedder);
 bool embedder_has_added(const struct embedder *embedder);
 
 /*
- * Writes the functions that were gathered since the last call, and has another thread gather those
- * of the batches since. It never waits, so a recorder can call it between draining its buffers.
+ * Writes the functions gathered since the last call, and starts another thread gathering those of
+ * newer batches. It never waits, so a recorder can call it between draining its buffers.
  */
 int embedder_update(struct embedder *embedder, struct pebt_error *err);
 

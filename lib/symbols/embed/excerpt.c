@@ -54,7 +54,7 @@ static bool take(struct excerpt *excerpt, const struct symbol *function)
 	return !out->arena.failed;
 }
 
-/* It is empty if the address is in a function that is known. */
+/* The straight-line code from an address on. Empty if the address is in a known function. */
 static struct span run_from(const struct binary *binary, uint64_t address)
 {
 	if (contents_symbol(&binary->contents, address))
@@ -64,7 +64,7 @@ static struct span run_from(const struct binary *binary, uint64_t address)
 						     binary_code(binary, address)) };
 }
 
-/* Where nothing bounds a function, the sampled runs of code that touch each other stand for one. */
+/* Where no symbol or unwind entry bounds a function, adjacent sampled runs of code count as one. */
 static bool bound_by_samples(struct binary *binary, const struct sort_item *addresses, size_t count)
 {
 	struct contents found = { 0 };

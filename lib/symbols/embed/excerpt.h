@@ -6,14 +6,14 @@
 #include "base/key_table.h"
 #include "symbols/elf/binary.h"
 
-/* In the order of the option's words. */
+/* How much of a binary is embedded in a trace. */
 enum embed_level {
 	EMBED_NONE,
 	EMBED_SYMBOLS, /* and source lines */
 	EMBED_CODE,
 };
 
-/* Set the first two, and zero the rest. */
+/* Set `binary` and `level`, and zero the rest. */
 struct excerpt {
 	struct binary *binary;
 	enum embed_level level;

@@ -13,7 +13,7 @@ enum {
 	X86_MAX_LENGTH = 15
 };
 
-/* What is left of some code after its first bytes, of which there must be that many. */
+/* The code after its first `size` bytes. It must have at least that many. */
 static inline struct pebt_bytes code_after(struct pebt_bytes code, size_t size)
 {
 	return size ? (struct pebt_bytes){ .data = code.data + size, .size = code.size - size }
@@ -28,7 +28,8 @@ enum flow {
 
 struct instruction {
 	uint8_t length;
-	uint8_t head_length; /* the bytes after these are only numbers; 0 if that is not so */
+	/* The bytes before any displacement or immediate; 0 if more than those follow. */
+	uint8_t head_length;
 	enum flow flow;
 	enum branch_type type;
 	bool is_direct;
@@ -49,14 +50,17 @@ bool x86_decodes(uint32_t machine);
 bool x86_decode(uint32_t machine, struct pebt_bytes code, uint64_t address,
 		struct instruction *instruction);
 
-/* For a direct branch that has the same head as the code: sets all that depends on its distance. */
+/*
+ * Updates a decoded direct branch for `code`, which differs from it only in the
+ * branch's distance.
+ */
 void x86_find_target(uint32_t machine, struct pebt_bytes code, uint64_t address,
 		     struct instruction *instruction);
 
 /* How many bytes of no-ops the code starts with, as long as they could be there for alignment. */
 size_t x86_padding(uint32_t machine, struct pebt_bytes code);
 
-/* How far the program can get from the start of the code without a jump or a return. */
+/* The length of the code up to its first unconditional jump or return. */
 size_t x86_run_length(uint32_t machine, struct pebt_bytes code);
 
 /*

@@ -8,7 +8,7 @@ enum {
 	MAX_INSTRUCTIONS = 1 << 16,
 };
 
-/* A bit above the bytes tells their number. */
+/* The key is the bytes, with a 1 bit above them to mark their length. */
 static uint64_t key_of(uint64_t bytes, unsigned length)
 {
 	uint64_t mark = UINT64_C(1) << 8 * length;
@@ -16,7 +16,7 @@ static uint64_t key_of(uint64_t bytes, unsigned length)
 	return (bytes & (mark - 1)) | mark;
 }
 
-/* No head starts with another, so the first that is found is the one. */
+/* No head is a prefix of another, so the first match is the right one. */
 static const struct instruction *find(const struct x86_cache *cache, uint64_t bytes)
 {
 	for (unsigned length = 1; length <= MAX_HEAD_LENGTH; length++) {
@@ -29,7 +29,7 @@ static const struct instruction *find(const struct x86_cache *cache, uint64_t by
 	return NULL;
 }
 
-/* With no memory, it is just not kept. */
+/* If memory runs out, the instruction is simply not cached. */
 static void keep(struct x86_cache *cache, uint64_t bytes, const struct instruction *instruction)
 {
 	if (instruction->head_length && instruction->head_length <= MAX_HEAD_LENGTH &&

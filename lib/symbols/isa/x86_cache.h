@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: MIT */
-/* Decodes much code quickly, since few instructions differ but for their numbers. */
+/*
+ * Speeds up the decoding of much code. It caches instructions by their head, the bytes before any
+ * displacement or immediate, since there are few distinct heads.
+ */
 #ifndef SYMBOLS_ISA_X86_CACHE_H
 #define SYMBOLS_ISA_X86_CACHE_H
 
