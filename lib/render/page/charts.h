@@ -8,7 +8,7 @@
 
 void charts_show_timelines(const struct document *document, const struct timeline *timeline);
 
-/* `caption` is the program's own words. */
+/* `caption` must be pebt's own text, not text from a trace. */
 void charts_show_histogram(struct buffer *out, const char *caption,
 			   const uint64_t bins[POWER_BINS]);
 

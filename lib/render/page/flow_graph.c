@@ -41,7 +41,7 @@ static void draw_box(struct buffer *out, const struct picture *picture, uint32_t
 	put_plain(out, "</text></a>\n");
 }
 
-/* An edge with no weight is the way on after a call. */
+/* An edge with no weight is the fall-through after a call. */
 static void draw_edge(struct buffer *out, const struct picture *picture, uint64_t target,
 		      uint64_t weight)
 {

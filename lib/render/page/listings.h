@@ -5,8 +5,10 @@
 
 #include "render/views/view.h"
 
-/* They are added to the document's listed ones. The query must have counted ranges and their
- * cycles. */
+/*
+ * Adds the functions to `document->listed_functions`. The query must have counted ranges and their
+ * cycles.
+ */
 int listings_show(const struct document *document, struct pebt_query *query,
 		  struct pebt_error *err);
 

@@ -12,7 +12,7 @@
 #include "render/views/info_text.h"
 #include "render/views/memory_table.h"
 
-/* The build makes these of page.css and page.js. */
+/* The build generates these from page.css and page.js. */
 static const char style[] = {
 #include "lib/render/page/page.css.inc"
 };
@@ -55,7 +55,7 @@ struct page {
 	struct string_table notes;
 };
 
-/* Several views may have the same to say. */
+/* Keeps each note once, since several views may give the same one. */
 static void keep_note(void *context, const char *text)
 {
 	struct page *page = context;

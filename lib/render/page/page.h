@@ -7,7 +7,7 @@
 #include "render/views/view.h"
 
 struct page_request {
-	struct pebt_query *query;            /* which has not run; the page runs it */
+	struct pebt_query *query;            /* not yet run; page_show() runs it */
 	const struct comparison *comparison; /* may be NULL */
 	bool comparison_is_damaged;
 	size_t top;

@@ -11,7 +11,7 @@ enum output_format {
 	FORMAT_TEXT,
 	FORMAT_CSV,
 	FORMAT_JSON,
-	FORMAT_DOT, /* no table has it */
+	FORMAT_DOT, /* for graphs only, not tables */
 	FORMAT_MARKDOWN,
 	FORMAT_HTML,
 };
@@ -24,8 +24,9 @@ static inline bool format_is_for_people(enum output_format format)
 struct document {
 	struct sink *sink;
 	enum output_format format;
-	size_t top;                         /* the most rows in a table; 0 for all */
-	struct key_table *listed_functions; /* in a page, which then links to them */
+	size_t top; /* the most rows in a table; 0 for all */
+	/* For HTML: the functions whose code the page lists, so that tables can link to them. */
+	struct key_table *listed_functions;
 };
 
 /* Append to this, and call sink_pass_on() now and then. */

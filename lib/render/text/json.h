@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Writes JSON, minding its commas. Set `out`, and zero the rest. */
+/* Writes JSON, and inserts the commas. Set `out`, and zero the rest. */
 #ifndef RENDER_TEXT_JSON_H
 #define RENDER_TEXT_JSON_H
 
@@ -15,7 +15,10 @@ struct json {
 /* Starts a value that the caller then appends to `out`. */
 void json_key(struct json *json, const char *key);
 
-/* The bracket is one of {[ or }]. Closing the outermost value is followed by json_end_line(). */
+/*
+ * `bracket` is { or [ to open, and } or ] to close. After the outermost value, call
+ * json_end_line().
+ */
 void json_open(struct json *json, const char *key, char bracket);
 void json_close(struct json *json, char bracket);
 void json_end_line(struct json *json);

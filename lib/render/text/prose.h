@@ -5,10 +5,13 @@
 
 #include "render/text/document.h"
 
-/* For the program's own words. */
+/* `text` must be pebt's own, not text from a trace. */
 void put_heading(const struct document *document, const char *text);
 
-/* Gives the bytes, to which only the program's own words may be put directly. */
+/*
+ * Returns the buffer to append to. Append only pebt's own text directly; use put_name() for the
+ * rest.
+ */
 struct buffer *begin_paragraph(const struct document *document);
 void end_paragraph(const struct document *document);
 
@@ -18,7 +21,7 @@ void put_name(const struct document *document, const char *text);
 /* Each is a sentence that may hold names. */
 void put_list(const struct document *document, const char *const *items, size_t count);
 
-/* Makes plain text of what has been put since the buffer had this size. */
+/* Escapes for HTML everything in `out` from offset `start` on. */
 void escape_as_html(struct buffer *out, size_t start);
 
 #endif

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* The one table printer. Give it the cells row by row. */
+/* Prints tables in every output format. Give it the cells row by row. */
 #ifndef RENDER_TEXT_TABLE_H
 #define RENDER_TEXT_TABLE_H
 
@@ -11,7 +11,7 @@
 void table_begin(struct table_printer *table, const struct document *document,
 		 const struct table_column *columns);
 
-/* For a cell that the caller appends to this buffer, in the table's format. */
+/* Starts a cell whose text the caller appends to the returned buffer, in the table's format. */
 struct buffer *table_begin_cell(struct table_printer *table);
 void table_end_cell(struct table_printer *table);
 

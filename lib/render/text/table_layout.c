@@ -33,7 +33,7 @@ static size_t width_of(struct pebt_bytes text)
 	return width;
 }
 
-/* Spaces are owed until something follows them, so that no line ends in any. */
+/* Padding is written only when something follows it, so that no line ends in spaces. */
 static void print_row(const struct table_printer *table, size_t first_cell, const size_t *widths)
 {
 	size_t owed = 0;
@@ -73,7 +73,7 @@ void table_print_text(const struct table_printer *table)
 	}
 }
 
-/* `scratch` is for its copy as a string. */
+/* `scratch` is used for a NUL-terminated copy of the cell. */
 static void put_cell(const struct table_printer *table, size_t cell, struct buffer *scratch,
 		     void (*put)(struct buffer *out, const char *text))
 {

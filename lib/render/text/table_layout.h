@@ -10,10 +10,10 @@ struct table_column {
 	const char *name;
 	bool is_numeric;  /* so text aligns it to the right */
 	bool is_optional; /* so text leaves it out if none of its values is known */
-	bool is_own_text; /* no trace has a say in it, so Markdown need not show it as code */
+	bool is_own_text; /* never holds text from a trace, so Markdown need not show it as code */
 };
 
-/* In a page, a cell may be a link to a function, or the start of one of its blocks. */
+/* In an HTML page, marks a cell as a link to a function, or as the start of one of its blocks. */
 struct table_mark {
 	size_t cell;
 	uint32_t function;

@@ -29,8 +29,10 @@ void table_address_label(struct table_printer *table, struct symbolizer *symboli
 /* Gives a function's number among those that a page lists, or KEY_NONE without memory. */
 uint32_t page_list_function(struct key_table *functions, const struct symbolized *start);
 
-/* In a page that lists the address's function, the next cell links to that, or, unless `block` is
- * NULL, is the start of that block of it. */
+/*
+ * If the page lists the address's function, makes the next cell a link to it. If `block` is not
+ * NULL, the cell marks the start of that block instead.
+ */
 void table_mark_address(struct table_printer *table, const struct symbolized *where,
 			const uint64_t *block);
 

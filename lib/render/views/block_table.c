@@ -17,7 +17,10 @@ static const struct block_row *row_of(struct printing *printing, uint32_t number
 	return &printing->row;
 }
 
-/* A range is taken by definition, so only a block has a share. */
+/*
+ * The denominator of the taken share. A range always ends in a taken branch, so only a conditional
+ * block has one.
+ */
 static uint64_t times_it_chose(const struct printing *printing, const struct block_row *row)
 {
 	return printing->report.grouping == BY_BLOCK && block_row_is_conditional(row)

@@ -6,7 +6,7 @@
 #include "analysis/blocks/blocks.h"
 #include "render/views/view.h"
 
-/* Of `request`, set all above its rows. */
+/* In `request`, set the members above `ranges`, and zero the rest. */
 int block_table_show(const struct document *document, const struct pebt_query *query,
 		     struct block_report request, struct pebt_error *err);
 

@@ -236,7 +236,7 @@ static void print_list(struct printing *printing, const char *heading, const fin
 	print_omitted(printing, list->count - shown);
 }
 
-/* For each event, they go by the first metric, as the sensitivity does. */
+/* For each event, functions are listed under its first metric, as in find_sensitivity(). */
 static void print_unchanged(struct printing *printing)
 {
 	const struct comparison *comparison = printing->comparison;
@@ -304,7 +304,7 @@ static void print_side(const struct printing *printing, enum side side)
 	end_paragraph(printing->document);
 }
 
-/* How many functions have regressed, by what became of their code. */
+/* Counts the regressed functions by enum code_change. */
 static void count_regressed(const struct comparison *comparison, size_t counts[CODE_CHANGED + 1])
 {
 	struct key_table seen = { 0 };

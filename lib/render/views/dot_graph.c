@@ -15,7 +15,7 @@ enum {
 
 struct drawing {
 	struct sink *sink;
-	struct buffer *out; /* its bytes */
+	struct buffer *out; /* the sink's buffer */
 	const struct block_counts *counts;
 	const struct listing *listing;
 	size_t number; /* of the listing, which keeps its nodes apart from the others' */

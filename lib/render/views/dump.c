@@ -29,7 +29,7 @@ struct dumping {
 	bool with_paths;
 	struct path_finder path;
 	bool met_pathless_event;
-	uint32_t announced; /* recordings */
+	uint32_t announced; /* how many recordings have been printed */
 };
 
 /* Gives NULL if no path is to be shown. */

@@ -9,7 +9,7 @@
 /* The query must have described its inputs. */
 void info_text_show(struct buffer *out, const struct pebt_query *query);
 
-/* `pebt list` describes this machine in the same way. The first gives `out`. */
+/* Shared with `pebt list`, which describes this machine. info_begin_line() returns `out`. */
 struct buffer *info_begin_line(struct buffer *out, const char *label);
 void info_put_fact(struct buffer *out, const char *name, struct pebt_fact fact);
 void info_print_cpu(struct buffer *out, const struct pebt_cpu *cpu);

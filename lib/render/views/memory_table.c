@@ -6,7 +6,7 @@
 
 #include "render/views/ranked_table.h"
 
-/* A row has the code's part or the data's, and the other is empty. */
+/* A row describes either code or data; the members for the other are empty. */
 struct row {
 	const struct memory_tally *tally;
 	struct spread latency;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* The table of ranked rows that most views are, one for each kind of event. */
+/* Prints the ranked tables that most views consist of, one for each kind of event. */
 #ifndef RENDER_VIEWS_RANKED_TABLE_H
 #define RENDER_VIEWS_RANKED_TABLE_H
 
@@ -9,12 +9,12 @@
 
 /* How a view's ranked rows look. Both lists of columns end with one that has no name. */
 struct ranked_view {
-	/* For CSV and JSON. The first, which must be the event, is filled in. */
+	/* For CSV and JSON. The first column must be the event, and is filled in for the view. */
 	const struct table_column *data_columns;
 	void (*add_data)(void *context, struct table_printer *table, const struct ranking *ranking,
 			 uint32_t row);
 
-	/* For text. The first two must be SHARE_COLUMNS, and are filled in. */
+	/* For text. The first two columns must be SHARE_COLUMNS, and are filled in for the view. */
 	const struct table_column *text_columns;
 	void (*add_text)(void *context, struct table_printer *table, uint32_t row);
 	uint64_t (*weight_of)(void *context, uint32_t row);
@@ -31,14 +31,17 @@ struct ranked_view {
 	{ .name = "of taken", .is_numeric = true, .is_optional = true }
 /* clang-format on */
 
-/* Fills those two columns. */
+/* Fills the two MISPREDICT_COLUMNS. */
 void table_mispredicts(struct table_printer *table, const struct tally *tally);
 
 int ranked_table_show(const struct document *document, const struct pebt_query *query,
 		      const ranking_list *rankings, const struct ranked_view *view, void *context,
 		      struct pebt_error *err);
 
-/* An order by something that was never measured would look like a finding. */
+/*
+ * Warns when a table is sorted by something that was never measured, since the order would look
+ * meaningful.
+ */
 void note_if_unmeasured(const struct notes *notes, bool is_measured, const char *measure);
 
 #endif

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* What the views that count branch stacks have to tell about them. */
+/* Notes about the quality of branch stacks, shared by the views that count them. */
 #ifndef RENDER_VIEWS_STACK_NOTES_H
 #define RENDER_VIEWS_STACK_NOTES_H
 
@@ -16,7 +16,7 @@ void note_artefacts(const struct notes *notes, const struct branch_counts *count
 void note_range_faults(const struct notes *notes, const struct range_totals *ranges);
 void note_blocks(const struct notes *notes, const struct block_counts *blocks);
 
-/* `things` is what there are none of. Gives NOTHING_TO_SHOW. */
+/* Explains why there are no `things`, such as "branches". Returns NOTHING_TO_SHOW. */
 int explain_no_branches(const struct pebt_query *query, const char *things, struct pebt_error *err);
 
 #endif
