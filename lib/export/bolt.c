@@ -4,7 +4,8 @@
 struct bolt_writer {
 	const struct object_profile *profile;
 	struct sink *sink;
-	struct build_id_text prefix; /* later versions want a library's, and none for a program */
+	/* Later BOLTs want a library's build-id, and none for a program. */
+	struct build_id_text prefix;
 };
 
 static void put_addresses(const struct bolt_writer *writer, char type, const uint64_t *addresses,
@@ -75,7 +76,7 @@ static void put_ranges(const struct bolt_writer *writer)
 	}
 }
 
-/* A trace record counts its branch too, so that must be taken from what is left of the branch. */
+/* A trace record counts its branch too, so subtract that count from the branch's in `left`. */
 static void put_traces(const struct bolt_writer *writer, uint64_t *left)
 {
 	const struct object_profile *profile = writer->profile;
@@ -112,7 +113,7 @@ bool write_bolt(const struct object_profile *profile, bool as_traces, struct sin
 		put_traces(&writer, left.items);
 	else
 		put_ranges(&writer);
-	/* Only the newest versions take mispredicts in a trace record, but all do in this one. */
+	/* All BOLTs take mispredicts in a branch record; only the newest do in a trace record. */
 	for (size_t i = 0; i < left.count; i++)
 		if (left.items[i] || profile->branches.items[i].mispredicts)
 			put_branch(&writer, &profile->branches.items[i], left.items[i]);

@@ -12,7 +12,7 @@ struct folded_line {
 struct folder {
 	const struct hot_report *report;
 	struct string_table texts;
-	ARRAY(struct folded_line) lines; /* as the texts */
+	ARRAY(struct folded_line) lines; /* parallel to the texts */
 	u32_array path;
 	struct buffer text;
 };
@@ -28,7 +28,10 @@ void put_frame_name(struct buffer *out, struct symbolizer *symbolizer,
 	put_plain(out, needs_brackets ? "]" : "");
 }
 
-/* The format has no escapes, and takes a last word of digits for a second count. */
+/*
+ * Makes a name safe. The format has no escapes, and takes a last word of digits for a
+ * second count.
+ */
 static void disarm(uint8_t *name, size_t size)
 {
 	size_t end = size;

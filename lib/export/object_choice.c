@@ -7,7 +7,7 @@ enum {
 	OBJECTS_LISTED = 8
 };
 
-/* Adds each entry or IP to its object, or, if it is in the chosen one, to its event. */
+/* Sums the counts by object or, with `by_event`, sums the chosen object's counts by event kind. */
 static void add_counts(const struct branch_table *table, const struct object_profile *profile,
 		       bool by_event, struct sort_item *sums)
 {

@@ -14,7 +14,7 @@ struct profiled_branch {
 };
 
 struct profiled_range {
-	uint64_t start, end; /* the second is the first byte of its last instruction */
+	uint64_t start, end; /* `end` is the first byte of its last instruction */
 	uint64_t origin;     /* the source of the branch that led to it */
 	uint64_t count;
 	bool follows_return;
@@ -31,7 +31,7 @@ enum plt_rule {
 	PLT_IS_OUTSIDE,
 };
 
-/* Set the first three, and zero the rest. */
+/* Set `counts`, `symbolizer` and `plt_rule`, and zero the rest. */
 struct object_profile {
 	const struct branch_counts *counts; /* made with ranges */
 	struct symbolizer *symbolizer;
@@ -40,7 +40,7 @@ struct object_profile {
 	uint32_t object, event_kind;
 	struct dso *dso;
 
-	/* Each is sorted by its addresses, in their order here, and has none twice. */
+	/* Each list is sorted by its items' address members, in order, and has no duplicates. */
 	ARRAY(struct profiled_branch) branches;
 	ARRAY(struct profiled_range) ranges;
 	ARRAY(struct profiled_ip) ips;
@@ -55,7 +55,7 @@ struct object_profile {
 int object_profile_choose(struct object_profile *profile, const struct selection *selection,
 			  struct pebt_error *err);
 
-/* Fills the lists. It leaves out the ranges that `pebt blocks` does. False without memory. */
+/* Fills the lists, without the ranges that `pebt blocks` leaves out. False when memory runs out. */
 bool object_profile_fill(struct object_profile *profile);
 
 /* NULL if there is none. */

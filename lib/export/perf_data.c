@@ -94,7 +94,9 @@ static bool put_one(struct data_writer *writer, const struct pebt_sample *sample
 	return id && sink_pass_on(writer->file.sink);
 }
 
-/* perf shows a group's sample as one for each event that has risen, and other viewers not at all.
+/*
+ * Writes a group's sample as one sample for each event that has risen. That is how perf shows it,
+ * and other viewers would not show it at all.
  */
 static bool put_group(struct data_writer *writer, struct pebt_sample sample)
 {
@@ -147,7 +149,10 @@ static bool put_sideband(void *context, const struct pebt_sideband *record)
 	return writer->result == 0 && sink_pass_on(file->sink);
 }
 
-/* perf sorts two rounds at a time. Recordings may share pids and times, so they must not mix. */
+/*
+ * perf sorts two rounds at a time, so two rounds end between recordings. They may share pids and
+ * times, and must not mix.
+ */
 static bool begin_batch(void *context, const struct pebt_sample *first, bool is_new_recording)
 {
 	struct data_writer *writer = context;
@@ -166,7 +171,7 @@ int write_perf_data(struct inputs *inputs, struct sink *sink, struct perf_data_t
 				      .identities = { .catalog = &inputs->catalog },
 				      .readings = { .never_scales = !inputs->settings.filter },
 				      .err = err };
-	/* The side-band of what a selection leaves out may be private. */
+	/* With a selection, drop the recorded side-band: it may reveal what was left out. */
 	const struct replay_target target = { .put_sample = put_sample,
 					      .put_sideband = put_sideband,
 					      .begin_batch = begin_batch,

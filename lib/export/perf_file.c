@@ -225,7 +225,10 @@ static void put_section_entry(struct buffer *out, uint64_t offset, uint64_t size
 	buffer_put_le(out, size, sizeof(size));
 }
 
-/* Their table follows the records. Gives a bit for each that is there. */
+/*
+ * Writes the feature sections and their table, after the records. Returns the header's feature
+ * bits.
+ */
 static uint64_t put_features(struct perf_file *file)
 {
 	size_t ends[COUNT_OF(features) + 1] = { 0 };
@@ -247,7 +250,7 @@ static uint64_t put_features(struct perf_file *file)
 	return bits;
 }
 
-/* Their ids, and then their attributes, as they are to lie at `offset`. */
+/* Writes the events' ids and then their attributes, for placing at file offset `offset`. */
 static void put_events(const struct perf_file *file, struct buffer *out, uint64_t offset)
 {
 	for (size_t i = 0; i < file->events.count; i++)

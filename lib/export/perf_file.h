@@ -7,13 +7,13 @@
 #include "decode/perf_events.h"
 #include "format/read/catalog.h"
 
-/* Its id is its number plus 1. */
+/* An event's id in the file is its index plus 1. */
 struct perf_file_event {
 	const struct pebt_event *event;
 	struct perf_layout layout;
 };
 
-/* Set the first two, and zero the rest. Records go straight to the sink. */
+/* Set `sink` and `catalog`, and zero the rest. Records go straight to the sink. */
 struct perf_file {
 	struct sink *sink;
 	const struct catalog *catalog;
@@ -30,7 +30,7 @@ bool perf_file_add_event(struct perf_file *file, const struct pebt_recording *re
 			 struct perf_file_event event);
 bool perf_file_add_object(struct perf_file *file, uint32_t object, bool is_kernel);
 
-/* It needs an event. The sink is not finished. */
+/* At least one event must have been added. The caller still has to finish the sink. */
 int perf_file_finish(struct perf_file *file, struct pebt_error *err);
 
 void perf_file_free(struct perf_file *file);

@@ -183,7 +183,7 @@ static void put_name(struct buffer *out, const char *name)
 	perf_end_string(out, start);
 }
 
-/* Only the second form has a protection, and perf2bolt reads no other. */
+/* User mappings use MMAP2: only it has a protection, and perf2bolt reads no other. */
 static void put_mapping(struct buffer *out, const struct pebt_sideband *record,
 			const struct pebt_object *object)
 {

@@ -11,20 +11,26 @@
 /* Gives where the record starts, for perf_record_end(). */
 size_t perf_record_begin(struct buffer *out, uint32_t type, unsigned misc);
 
-/* Sets its size. A record that is too large for that is taken out again, and gives false. */
+/*
+ * Fills in the record's size. If that does not fit the field, removes the record and
+ * returns false.
+ */
 bool perf_record_end(struct buffer *out, size_t start);
 
-/* Appends a NUL byte, and more until what was put from `start` on fills whole words. */
+/* Ends the string that began at `start` with NUL bytes, up to a whole number of 64-bit words. */
 void perf_end_string(struct buffer *out, size_t start);
 
-/* What it takes to hold a sample, besides all the lists and registers that `layout` has. */
+/*
+ * Returns a layout that can hold the sample, and keeps the lists and registers that
+ * `layout` has.
+ */
 struct perf_layout perf_layout_for(const struct pebt_sample *sample, struct perf_layout layout);
 
-/* These give false for one that perf has no record for, or that is too large for one. */
+/* These return false if perf has no such record, or the record would be too large. */
 bool perf_put_sample(struct buffer *out, const struct pebt_sample *sample,
 		     const struct perf_layout *layout, uint64_t id);
 
-/* `object` is that of a mapping. */
+/* `object` is the mapped object, for a mapping record. */
 bool perf_put_sideband(struct buffer *out, const struct pebt_sideband *record,
 		       const struct pebt_object *object, const struct perf_layout *layout,
 		       uint64_t id);

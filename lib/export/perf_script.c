@@ -125,7 +125,10 @@ static void put_stack(struct buffer *out, const struct pebt_sample *sample)
 	out->size = (size_t)(to - out->data);
 }
 
-/* False if it has no addresses. The text has no place for the IP but the chain's first. */
+/*
+ * Returns false if the chain has no addresses. The text has no field for the IP, so the IP replaces
+ * the first frame.
+ */
 static bool put_chain(struct buffer *out, const struct pebt_sample *sample, bool has_head)
 {
 	bool is_first = true;

@@ -6,7 +6,7 @@
 #include "base/sink.h"
 #include "query/pass/inputs.h"
 
-/* Those that can be added to the IP and the branches, in the order of the option's words. */
+/* The fields that --fields can add to the IP and the branches. */
 enum script_field {
 	SCRIPT_COMM = 1 << 0,
 	SCRIPT_PID = 1 << 1, /* with the tid */

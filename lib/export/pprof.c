@@ -24,7 +24,7 @@ struct pprof_writer {
 	struct sink *sink;
 	struct string_table strings;
 	struct key_table functions, mappings;
-	struct buffer outer, inner, text; /* the first two are messages being put together */
+	struct buffer outer, inner, text; /* `outer` and `inner` are messages being built */
 	bool failed;
 };
 
@@ -93,7 +93,7 @@ static uint64_t id_of(struct pprof_writer *writer, struct key_table *table, uint
 	return (uint64_t)number + 1;
 }
 
-/* An object's addresses are its link addresses, as if each segment were loaded where it asks. */
+/* Gives a mapping that puts an object at its link addresses. */
 static uint64_t mapping_of(struct pprof_writer *writer, const struct symbolized *where)
 {
 	const struct pebt_object *object = where->dso ? where->dso->object : NULL;
@@ -112,7 +112,9 @@ static uint64_t mapping_of(struct pprof_writer *writer, const struct symbolized 
 		uint64_t path = string_of(writer, object->path);
 		uint64_t build_id = string_of(writer, build_id_text(object->build_id).text);
 
-		/* The last three say that it has names, files and lines, so that pprof seeks none.
+		/*
+		 * The last three fields say that it has names, files and lines, so pprof seeks
+		 * none.
 		 */
 		PUT_NUMBERS(&writer->outer, id, segment->span.address, span_end(segment->span),
 			    segment->offset, path, build_id, true, true, true);

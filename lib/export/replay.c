@@ -67,7 +67,7 @@ static void tell_mapping(struct replay *replay, const struct pebt_mapping *mappi
 		record.pid = -1;
 		record.tid = 0;
 	}
-	/* A kernel's record has the address of its anchor for an offset. */
+	/* In a kernel's record, the offset field holds the address of its anchor symbol. */
 	if (strcmp(object->path, KERNEL_PATH) == 0)
 		record.offset = mapping->start - mapping->offset;
 	tell(replay, &record);
@@ -75,7 +75,7 @@ static void tell_mapping(struct replay *replay, const struct pebt_mapping *mappi
 	replay->has_mended = true;
 }
 
-/* Whether this is where its part of its object was last said to be. From now on it is. */
+/* Whether this part of the object was last announced at this address. Records it as the latest. */
 static bool is_latest(struct replay *replay, const struct pebt_mapping *mapping)
 {
 	const uint64_t key[] = { mapping->object, mapping->offset };
@@ -150,7 +150,10 @@ static void replay_sample(struct replay *replay, const struct pebt_sample *sampl
 	if (sample->comm && sample->has & PEBT_HAS_THREAD && !replay->target->has_one_process)
 		check_name(replay);
 	check_mappings(replay);
-	/* One mapping may just have been laid over another that the sample needs. */
+	/*
+	 * A mapping that was just announced may cover another that the sample needs, so check
+	 * again.
+	 */
 	if (replay->has_mended)
 		check_mappings(replay);
 	replay->is_stopped |= !replay->target->put_sample(replay->target->context, sample);
@@ -196,7 +199,7 @@ static void begin_batch(struct replay *replay, const struct scan_item *item)
 		target->begin_batch && !target->begin_batch(target->context, record.sample, is_new);
 }
 
-/* A format may need a sample to know how to write side-band, so that waits for the first. */
+/* Holds side-band back until the first sample, which a format may need in order to write it. */
 static void hold(struct replay *replay, const struct scan_item *item)
 {
 	struct pebt_record record;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Goes through the samples for a reader that keeps its own table of processes, as perf does. */
+/* Replays samples and mappings for a tool that tracks processes itself, as perf does. */
 #ifndef EXPORT_REPLAY_H
 #define EXPORT_REPLAY_H
 
@@ -7,7 +7,7 @@
 #include "model/processes.h"
 #include "query/pass/inputs.h"
 
-/* A format's part. Its functions give false to stop, once its output has failed. */
+/* The callbacks of one export format. They return false to stop, once the output has failed. */
 struct replay_target {
 	bool (*put_sample)(void *context, const struct pebt_sample *sample);
 	bool (*put_sideband)(void *context, const struct pebt_sideband *record);
@@ -17,12 +17,12 @@ struct replay_target {
 	void *context;
 
 	bool takes_sideband; /* as recorded; else it gets only the mappings that the samples need */
-	bool has_one_process; /* it is told no pids, and goes by an object's latest mapping */
+	bool has_one_process; /* the tool gets no pids, and uses an object's latest mapping */
 };
 
 /*
- * Reads all of `inputs` once, in their stored order. Wherever the reader's table would not give a
- * sample its own name and mappings, a record that mends that comes first.
+ * Reads all of `inputs` once, in their stored order. Wherever the tool's process table would give a
+ * sample the wrong comm or mappings, a record that corrects the table comes first.
  */
 int replay_inputs(struct inputs *inputs, const struct replay_target *target,
 		  struct pebt_error *err);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Call stacks for viewers. The report must have them, and be grouped by instruction. */
+/* Exports call stacks for viewers. The report must have `calls`, and be grouped by instruction. */
 #ifndef EXPORT_STACKS_H
 #define EXPORT_STACKS_H
 
@@ -24,7 +24,7 @@ static inline const struct code_group *sampled_leaf(const struct hot_report *rep
 		       : NULL;
 }
 
-/* Its function's name, or else its object's in brackets. */
+/* Appends a frame's function name, or else its object's name in brackets. */
 void put_frame_name(struct buffer *out, struct symbolizer *symbolizer,
 		    const struct symbolized *where);
 
