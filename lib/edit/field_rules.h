@@ -9,7 +9,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-/* In the order of the option's words. */
+/* The kinds of private data, each of which --keep can keep. */
 enum private_kind {
 	PRIVATE_HOST,
 	PRIVATE_COMMAND,
@@ -28,7 +28,7 @@ struct privacy {
 	bool has_met[PRIVATE_KIND_COUNT];
 };
 
-/* Notes that something of a kind is there, and says whether it must go. */
+/* Records that data of this kind was met, if `is_there`, and returns whether it must be removed. */
 static inline bool privacy_removes(struct privacy *privacy, enum private_kind kind, bool is_there)
 {
 	privacy->has_met[kind] |= is_there;

@@ -20,7 +20,10 @@ static int start_library(struct pebt_error *err)
 	return sodium_init() < 0 ? error_set(err, PEBT_EIO, "libsodium cannot start") : 0;
 }
 
-/* Everyone knows one name, `main`. A slow hash makes it costly to find a typed secret from that. */
+/*
+ * Every trace has one guessable name, `main`, against which a typed secret could be tested. A slow
+ * hash makes that costly.
+ */
 int pseudonym_key_from(struct pseudonym_key *key, struct word secret, struct pebt_error *err)
 {
 	static const unsigned char salt[crypto_pwhash_argon2id_SALTBYTES] = "pebt pseudonyms";

@@ -11,12 +11,12 @@
 
 #define DATA_FIELDS (PEBT_HAS_DATA_ADDRESS | PEBT_HAS_PHYSICAL_ADDRESS)
 
-/* Bits, like fields, are dropped until they are listed. */
+/* Like fields, flag bits are dropped unless they are listed here. */
 enum {
 	KNOWN_RECORDING_FLAGS = PEBT_RECORDING_PARTIAL | PEBT_RECORDING_RECOVERED,
 	KNOWN_FIELDS = (PEBT_HAS_TIME_RUNNING << 1) - 1,
 	KNOWN_SIDEBAND_FLAGS = (PEBT_SIDEBAND_REMOVED << 1) - 1,
-	KNOWN_ATTR_SIZE = 120, /* sig_data comes next, which is whatever its caller likes */
+	KNOWN_ATTR_SIZE = 120, /* sig_data comes next, and may hold anything */
 };
 
 static bool removes(struct redaction *redaction, enum private_kind kind, bool is_there)
@@ -35,7 +35,7 @@ static void *copy_of(struct redaction *redaction, const struct field_rule *rules
 	return copy;
 }
 
-/* The same name always gets the same one, so that two redacted traces can be compared. */
+/* The same name always gets the same pseudonym, so that two redacted traces can be compared. */
 static const char *pseudonym(struct redaction *redaction, const char *kind, struct word name)
 {
 	const char *text =
@@ -52,7 +52,10 @@ static const char *redact_symbol(struct redaction *redaction, const char *name)
 
 	if (!removes(redaction, PRIVATE_SYMBOLS, name && *name))
 		return name;
-	/* A compiler's suffix says which function this is a part or a copy of. */
+	/*
+	 * Hash a compiler's suffix separately, so that parts and clones still match
+	 * their function.
+	 */
 	if (suffixes.size)
 		name = arena_printf(&redaction->names, "%s.%s", pseudonym(redaction, "fn", base),
 				    pseudonym(redaction, "part", suffixes));
@@ -61,7 +64,10 @@ static const char *redact_symbol(struct redaction *redaction, const char *name)
 	return name ? name : "";
 }
 
-/* Where nothing else tells two files of one name apart, a pseudonym for the folder must. */
+/*
+ * With `needs_folder`, the folder becomes a pseudonym rather than being dropped, because nothing
+ * else tells two files of one name apart.
+ */
 static const char *redact_path(struct redaction *redaction, const char *path, bool needs_folder)
 {
 	struct word folder = word_of(path), file = word_split_last(&folder, '/');
@@ -77,7 +83,10 @@ static const char *redact_path(struct redaction *redaction, const char *path, bo
 	return path ? path : "";
 }
 
-/* Text gives only an event's name, such as "group:function" or "mem:0x1000:w". */
+/*
+ * An event imported from text has only a name to go by, such as "group:function" or
+ * "mem:0x1000:w".
+ */
 static bool is_probe(const struct pebt_event *event)
 {
 	struct word name = word_of(event->name ? event->name : "");
@@ -151,7 +160,10 @@ static const struct pebt_cpu *redact_cpu(struct redaction *redaction, const stru
 	return copy;
 }
 
-/* Pseudonyms of pseudonyms match only if both keys do, so the earlier id goes into the new one. */
+/*
+ * Traces that were redacted twice match only if both keys do, so the new key id depends on the
+ * earlier one.
+ */
 static uint64_t key_id_after(const struct redaction *redaction, uint64_t earlier_id)
 {
 	const bool *keeps = redaction->privacy.keeps;
@@ -175,7 +187,7 @@ static void redact_recording(void *context, struct pebt_recording *recording)
 	};
 
 	copy_allowed_fields(&redaction->privacy, recording_rules, &copy, recording);
-	/* perf's version ends in that of the kernel. */
+	/* Cut the tool's version short, since perf's ends in the kernel's release. */
 	if (!redaction->privacy.keeps[PRIVATE_HOST] && copy.tool)
 		copy.tool = arena_copy(&redaction->names, copy.tool, strcspn(copy.tool, "-+"));
 	for (size_t i = 0; events && i < recording->event_count; i++)
@@ -306,7 +318,7 @@ static bool redact_sideband(struct redaction *redaction, const struct pebt_sideb
 		copy->name = redact_symbol(redaction, record->name);
 	else if (!removes(redaction, PRIVATE_COMMS, record->name))
 		copy->name = record->name;
-	/* Nothing says what a later version keeps in a record of its own. */
+	/* Unknown record types are dropped, since they might hold anything. */
 	return record->type <= PEBT_GAP &&
 	       !removes(redaction, PRIVATE_DATA,
 			record->type == PEBT_MAP && !(record->protection & PROTECTION_EXECUTE));

@@ -23,7 +23,10 @@ struct redaction {
 	struct pebt_sideband sideband;
 };
 
-/* What it gives a record lives until the next record, and all else until the redaction is freed. */
+/*
+ * A rewritten record's memory lives until the next record; all else until the redaction
+ * is freed.
+ */
 struct rewriter redaction_rewriter(struct redaction *redaction);
 
 void redaction_free(struct redaction *redaction);

@@ -72,7 +72,7 @@ static void make_folders_above(char *path)
 	}
 }
 
-/* The file appears whole. Of two that are made at once, the first stays. */
+/* Creates the key file atomically. If two processes do so at once, the first one's file stays. */
 static bool keep_secret(char *path, const struct secret_text *secret)
 {
 	char scratch[PATH_MAX + sizeof(".XXXXXX")];

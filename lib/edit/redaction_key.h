@@ -11,8 +11,8 @@ int redaction_key_parse(struct pseudonym_key *key, struct word text, struct pebt
 int redaction_key_read(struct pseudonym_key *key, const char *path, struct pebt_error *err);
 
 /*
- * The user's own, which is made on first use. Where it cannot be kept, a note says so, and the key
- * serves only this once.
+ * The user's own key, which is made on first use. If it cannot be saved, a note says so, and it is
+ * used only this once.
  */
 int redaction_key_of_user(struct pseudonym_key *key, const struct notes *notes,
 			  struct pebt_error *err);
