@@ -14,7 +14,7 @@ enum input_kind {
 /* Opens a file, a directory of perf's, or "-", whatever it holds. */
 int import_open_any(struct input *input, const char *path, struct pebt_error *err);
 
-/* The same, but one whose bytes do not tell a kind that can be read is a failure. */
+/* As import_open_any(), but fails unless the file's first bytes show a kind that pebt can read. */
 int import_open(struct input *input, const char *path, enum input_kind *kind,
 		struct pebt_error *err);
 

@@ -8,7 +8,7 @@
 #include "base/numbers.h"
 #include "model/mappings.h"
 
-/* Most addresses of a sample lie in the same mapping as the one before. */
+/* Caches the last mapping found, since most of a sample's addresses lie in the same one. */
 struct resolver {
 	const struct address_space *process, *kernel;
 	uint64_t time;

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * The last step of every capture and import. It follows the side-band, resolves each sample's
- * addresses against the mappings of its moment, and writes both.
+ * The last step of every capture and import. It tracks processes from the side-band, resolves each
+ * sample's addresses against the mappings at the sample's time, and writes samples and side-band.
  */
 #ifndef IMPORT_INGEST_H
 #define IMPORT_INGEST_H
@@ -14,7 +14,7 @@
 #include "model/processes.h"
 #include "symbols/embed/embedder.h"
 
-/* An omission. */
+/* The name of an omission, as listed in a recording's description. */
 #define DAMAGED_INPUT "damaged or missing parts of the imported file"
 
 struct ingest {
@@ -23,14 +23,12 @@ struct ingest {
 	struct description description;
 	struct processes processes;
 
-	/*
-	 * A recorder sets both, to get hold of each executable file while it is sure to be there.
-	 */
+	/* A recorder sets these two, to open each executable file while it is sure to exist. */
 	void (*open_mapped)(const struct sideband_draft *map, struct elf_file *file);
 	struct embedder *embedder;
 	uint32_t depth; /* the most branches to keep of a sample; 0 for all */
 
-	bool has_common_mappings; /* those of pid 0 serve samples whose process is not known */
+	bool has_common_mappings; /* samples of an unknown process use the mappings of pid 0 */
 	bool started;             /* the writer has the description, so its id is final */
 	uint32_t recording;
 	size_t published_events;
@@ -40,7 +38,10 @@ struct ingest {
 
 void ingest_init(struct ingest *ingest, struct pebt_writer *writer, const struct notes *notes);
 
-/* Gives the writer the description as it now stands. Do so at the end, if not before. */
+/*
+ * Gives the writer the current description. It must be called at the end, and may be called
+ * earlier.
+ */
 int ingest_publish(struct ingest *ingest, struct pebt_error *err);
 
 /* Records should come in time order. A late sample still finds the mappings that it ran in. */

@@ -47,7 +47,10 @@ static bool is_identifying(const struct importer *importer)
 	return importer->samples < IDENTIFYING_SAMPLES && !importer->ingest->started;
 }
 
-/* The samples of an event that cannot be read might be taken for another's, so none may follow. */
+/*
+ * Reading stops at an unreadable event once there are samples, since its samples might be taken for
+ * another event's.
+ */
 static int take_event(struct importer *importer, struct perf_record *record, struct pebt_error *err)
 {
 	struct pebt_error problem;

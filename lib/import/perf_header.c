@@ -10,7 +10,7 @@
 
 enum {
 	MAGIC_SIZE = 8,
-	MAX_SECTION_SIZE = 32 << 20, /* and the farthest that a pipe is read ahead */
+	MAX_SECTION_SIZE = 32 << 20, /* also the farthest that a pipe is read ahead */
 	MAX_IDS = 1 << 22,
 };
 

@@ -15,7 +15,7 @@ struct file_section {
 };
 
 struct perf_header {
-	bool is_piped; /* then records take the place of everything below */
+	bool is_piped; /* if so, the members below are unused: records carry that information */
 	struct file_section attrs, data;
 	uint64_t attr_entry_size;
 	uint64_t features[FEATURE_WORDS];
@@ -31,7 +31,10 @@ int perf_header_read(struct input *input, struct perf_header *header, struct per
 int perf_header_read_attr_record(struct perf_record *record, struct perf_stream *stream,
 				 struct pebt_error *err);
 
-/* A pipe must be at the end of the data by now. Gives -PEBT_ETRUNCATED if the file stops early. */
+/*
+ * A piped input must already be at the end of the data. Returns -PEBT_ETRUNCATED if the file stops
+ * early.
+ */
 int perf_header_read_features(struct input *input, const struct perf_header *header,
 			      struct perf_stream *stream, struct pebt_error *err);
 

@@ -9,7 +9,7 @@
 
 #define UNTIL_END_OF_FILE UINT64_MAX
 
-/* Set the first three, and zero the rest. */
+/* Set `input`, `end` and `is_piped`, and zero the rest. */
 struct perf_records {
 	struct input *input; /* placed at the first record */
 	uint64_t end;        /* the offset past the last one */

@@ -20,9 +20,9 @@ enum {
 /* A sample may go on over several lines, so it waits in the draft until another begins. */
 enum pending {
 	PENDING_NOTHING,
-	PENDING_ADDRESSES, /* with no line to head them: a call chain, or else a sample each */
+	PENDING_ADDRESSES, /* addresses with no header line: a call chain, or one sample each */
 	PENDING_HEAD,      /* a call chain may follow, and then branches */
-	PENDING_WHOLE,     /* but for branches that were wrapped onto the next line */
+	PENDING_WHOLE,     /* complete, unless branches wrap onto the next line */
 };
 
 struct importer {
@@ -34,7 +34,7 @@ struct importer {
 	ARRAY(struct pebt_mapping) file_texts;
 
 	enum pending pending;
-	bool is_chain, is_doubtful; /* the second: so far it could be a banner with a colon */
+	bool is_chain, is_doubtful; /* `is_doubtful`: it could still be a banner with a colon */
 	char event[SCRIPT_NAME_SIZE], comm[SCRIPT_NAME_SIZE];
 	uint64_t repeat, next_repeat; /* of that sample and of the next; 0 if none was given */
 	uint64_t samples, unreadable;
@@ -106,7 +106,7 @@ static int add_sample(struct importer *importer, struct pebt_error *err)
 	sample->event = (uint32_t)ret;
 	event = ingest->description.events.items[ret];
 	ret = name_thread(importer, err);
-	/* Nothing in the text tells of a filter, and most have none. */
+	/* The text does not say which branch filter was used, so assume none. */
 	if (ret == 0 && sample->branch_count && !event->branch_source) {
 		event->branch_source = PEBT_BRANCHES_STACK;
 		event->branch_filter = BRANCH_FILTER_ANY;
@@ -230,8 +230,7 @@ static int on_branches(struct importer *importer, const struct script_line *line
 	    (importer->pending == PENDING_WHOLE && !was_wrapped))
 		ret = begin_sample(importer, line, PENDING_WHOLE, err);
 	importer->pending = PENDING_WHOLE;
-	/* Texts of several versions of perf may have been joined, but only the last line can be
-	 * cut. */
+	/* Joined texts may mix perf versions, so only an unended last line is checked for a cut. */
 	if (importer->line_number != importer->lines.unended)
 		importer->branch_parts = 0;
 	problem = script_branches_parse(line->body, &importer->branch_parts, importer->draft);
@@ -279,7 +278,7 @@ static int on_record(struct importer *importer, const struct script_line *line,
 static int on_other(struct importer *importer, const struct script_line *line,
 		    struct pebt_error *err)
 {
-	/* Such as the source line that may follow each frame of a call chain. */
+	/* An indented line, such as a frame's source line, does not end a call chain. */
 	bool is_in_chain = line->kind == LINE_OTHER && line->is_indented &&
 			   importer->draft->sample.frame_count &&
 			   importer->pending != PENDING_WHOLE;
@@ -325,7 +324,7 @@ static int take_line(struct importer *importer, struct word text, struct pebt_er
 	int ret;
 
 	importer->line_number++;
-	/* It would be taken for a part of a field. */
+	/* A no-break space would be taken for part of a field. */
 	if (text.size && memmem(text.text, text.size, "\xc2\xa0", 2)) {
 		report(importer, "it has a no-break space, as text from a web page may");
 		return 0;
@@ -337,7 +336,10 @@ static int take_line(struct importer *importer, struct word text, struct pebt_er
 	return ret;
 }
 
-/* Only the words of records count, so that it does not matter how the text was saved. */
+/*
+ * Hashes only the words of records into the id, so that it does not depend on how the text was
+ * saved.
+ */
 static bool add_to_id(struct description *description, struct word text)
 {
 	enum line_kind kind = script_line_parse(text).kind;

@@ -8,7 +8,10 @@
 
 bool looks_like_perf_script(struct cursor start);
 
-/* A line that looks like a sample and cannot be read is noted, and makes the recording partial. */
+/*
+ * A line that looks like a sample but cannot be parsed gives a note, and marks the recording as
+ * partial.
+ */
 int perf_script_import(struct input *input, struct ingest *ingest, struct pebt_error *err);
 
 #endif

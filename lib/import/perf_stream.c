@@ -7,13 +7,13 @@
 #include "decode/perf_sample.h"
 #include "decode/perf_sideband.h"
 
-/* Without rounds to say what is in order, this much is kept waiting. */
+/* If no rounds say which records are in order, at most this much is kept waiting. */
 enum {
 	MAX_WAITING_BYTES = 64 << 20,
 	OVERFLOW_RELEASE_BYTES = 16 << 20,
 };
 
-/* In place of an offset, with the CPU in the low half. */
+/* Marks a foreign record's origin, which has the CPU in its low half in place of a file offset. */
 #define FOREIGN (UINT64_C(1) << 63)
 
 int perf_stream_init(struct perf_stream *stream, const char *name, struct ingest *ingest,
@@ -77,7 +77,10 @@ static int ingest_other(struct perf_stream *stream, struct sideband_draft *draft
 
 	if (record->type == PEBT_TOTAL)
 		return ingest_totals(stream, draft, err);
-	/* perf ends a recording with each event's lost total, dressed as a record of this type. */
+	/*
+	 * perf ends a recording with each event's lost total, in a record of this type with no
+	 * time.
+	 */
 	if (record->type == PEBT_LOST_SAMPLES && !record->time && event != NO_EVENT &&
 	    stream->events.layouts.items[event].read_format & READ_LOST)
 		return perf_stream_add_loss_total(stream, event, record->count, err);

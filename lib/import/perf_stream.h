@@ -20,7 +20,7 @@ struct perf_stream {
 
 	uint64_t last_time;   /* of the last record that had one */
 	uint64_t newest_time; /* of all records so far */
-	uint64_t round_limit; /* what that was when the last round ended */
+	uint64_t round_limit; /* `newest_time` when the last round ended */
 	uint64_t ring_losses; /* reported in LOST records, and not yet matched by a total */
 	uint64_t late_changes;
 	uint64_t bad_records;
@@ -31,7 +31,7 @@ struct perf_stream {
 	void *context;
 };
 
-/* On failure too, it must be freed. */
+/* Free the stream even if this fails. */
 int perf_stream_init(struct perf_stream *stream, const char *name, struct ingest *ingest,
 		     struct pebt_error *err);
 
@@ -41,7 +41,10 @@ int perf_stream_init(struct perf_stream *stream, const char *name, struct ingest
 int perf_stream_add(struct perf_stream *stream, const struct perf_record *record, uint64_t offset,
 		    struct pebt_error *err);
 
-/* Has a record of another format wait its turn. With a time of 0 it follows all so far. */
+/*
+ * Queues a record that is not perf's, for `ingest_foreign`. With a time of 0 it follows all records
+ * so far.
+ */
 int perf_stream_add_foreign(struct perf_stream *stream, struct cursor record, uint32_t cpu,
 			    uint64_t time, struct pebt_error *err);
 

@@ -32,7 +32,7 @@ struct importer {
 	size_t word_size;
 	bool marks_predictions;
 	uint64_t zeros;             /* bytes passed over since the last record */
-	uint64_t records, promised; /* the second is UINT64_MAX unless a header gives it */
+	uint64_t records, promised; /* `promised` is UINT64_MAX unless a header gives it */
 };
 
 static const char *const kind_names[] = {
@@ -61,7 +61,7 @@ static struct perfmon2_header read_perfmon2_header(struct cursor *bytes)
 	return header;
 }
 
-/* Gives PEBS_ADAPTIVE if it is none that perfmon2 knew. */
+/* Returns PEBS_ADAPTIVE if the header matches no format that perfmon2 knew. */
 static unsigned perfmon2_format(struct perfmon2_header header)
 {
 	if (header.version != PERFMON2_VERSION)
@@ -180,7 +180,7 @@ static int open_kind(struct importer *importer, struct cursor start, struct pebt
 	return ok ? 0 : error_no_memory(err);
 }
 
-/* The same bytes mean something else under other options. */
+/* The id covers the options too, since the same bytes mean something else under other options. */
 static void derive_id(struct description *description, struct cursor start,
 		      const struct raw_options *options)
 {
@@ -262,7 +262,7 @@ static size_t unused_bytes(const struct importer *importer, struct cursor bytes)
 	return unused;
 }
 
-/* Only libkperf's buffers, laid end to end, explain records that follow unused space. */
+/* Records after unused space mean damage, except where libkperf's buffers were concatenated. */
 static int mind_gap(struct importer *importer, struct pebt_error *err)
 {
 	const struct input *input = importer->input;
@@ -285,7 +285,7 @@ static int mind_gap(struct importer *importer, struct pebt_error *err)
 	return ingest_sideband(importer->ingest, &loss, err);
 }
 
-/* Gives 0 if the import is to go on with the records before this one. */
+/* Reports a bad record. Returns 0 if the import should keep the records before it. */
 static int stop_at_fault(const struct importer *importer, const struct cursor *bytes,
 			 struct pebt_error *err)
 {

@@ -13,7 +13,7 @@
 
 struct raw_options raw_options_default(void);
 
-/* For the kinds whose first record says what it is. Else FROM_AUTO. */
+/* Recognises the kinds of buffer that identify themselves. Returns FROM_AUTO for the others. */
 enum import_kind raw_kind_of(struct cursor start);
 
 /* Enough of a file for raw_kind_of(). */

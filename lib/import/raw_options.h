@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* What a user says of a raw buffer. */
+/* The options with which a user describes a raw buffer. */
 #ifndef IMPORT_RAW_OPTIONS_H
 #define IMPORT_RAW_OPTIONS_H
 
@@ -18,15 +18,15 @@ enum import_kind {
 	FROM_KLEEN,
 };
 
-/* What the bytes do not tell. */
+/* What cannot be told from the buffer itself. */
 struct raw_options {
 	enum import_kind kind;
 	unsigned pebs_format; /* see decode/pebs.h */
 	unsigned lbr_format;  /* see decode/lbr.h */
 	unsigned lbr_depth;
 	enum core_kind core;
-	uint64_t counters;      /* that had PEBS turned on; 0 if unknown */
-	uint64_t loads, stores; /* the counters that counted those */
+	uint64_t counters;      /* a mask of those that had PEBS turned on; 0 if unknown */
+	uint64_t loads, stores; /* masks of the counters that counted loads and stores */
 	uint64_t period;        /* 0 if unknown */
 };
 

@@ -5,7 +5,7 @@
 #include "decode/lbr.h"
 #include "model/events.h"
 
-/* The other bits of a status register are no counters. */
+/* The bits of a status register that stand for counters. */
 #define COUNTER_BITS UINT64_C(0x0000ffffffffffff)
 #define GENERAL_COUNTER_BITS UINT64_C(0x00000000ffffffff)
 

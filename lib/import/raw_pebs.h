@@ -12,13 +12,13 @@ enum {
 	SEVERAL_COUNTERS,
 };
 
-/* Set the first three, and zero the rest. */
+/* Set `options`, `format` and `ingest`, and zero the rest. */
 struct pebs_importer {
 	const struct raw_options *options;
 	unsigned format;
 	struct ingest *ingest;
 
-	uint32_t events[SEVERAL_COUNTERS + 1]; /* by counter: each one's number plus 1 */
+	uint32_t events[SEVERAL_COUNTERS + 1]; /* by counter: its event's number plus 1 */
 	bool has_undecoded_memory;
 };
 
