@@ -11,7 +11,7 @@ struct pebt_reader {
 	struct scan *scan;
 	struct records *records; /* of the current batch, or NULL */
 	ARRAY(const struct pebt_recording *) announced;
-	uint32_t compared; /* of those with the catalog, since it last may have changed */
+	uint32_t compared; /* how many of `announced` are checked against the catalog */
 	struct pebt_record record;
 	struct pebt_error failure;
 };
