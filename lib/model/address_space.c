@@ -76,7 +76,7 @@ static bool attribute_hole(struct address_space *space, uint64_t address)
 	return piece_tree_remove(pieces, moved.low) && piece_tree_add(pieces, &moved);
 }
 
-/* Leaves what lies on either side of the new piece. */
+/* Removes the part of `old` that the new piece covers, and keeps what lies on either side. */
 static bool cut_out(struct address_space *space, struct piece old, const struct piece *added)
 {
 	struct piece_tree *pieces = &space->images->pieces;

@@ -9,14 +9,17 @@
 #include "base/array.h"
 #include "model/piece_tree.h"
 
-/* The mappings from a fork or an exec to the next. */
+/* A process's mappings between one fork or exec and the next. */
 struct process_image {
 	struct piece_tree pieces;
 	uint64_t since;
 };
 
 enum {
-	/* The present one and the last few: a process may go through `env` and a script's shell. */
+	/*
+	 * The current image and the last few, since a process may exec `env` and then a script's
+	 * shell.
+	 */
 	KEPT_IMAGES = 4
 };
 

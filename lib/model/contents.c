@@ -1,7 +1,10 @@
 /* SPDX-License-Identifier: MIT */
 #include "model/contents.h"
 
-/* So that of two symbols with one span, the one with a name is kept. The named keep their order. */
+/*
+ * Moves nameless symbols last, so that of two symbols with one span, the named one is kept. Named
+ * symbols keep their order.
+ */
 static void put_nameless_last(struct contents *contents)
 {
 	struct symbol *symbols = contents->symbols.items;
@@ -46,7 +49,7 @@ bool contents_absorb(struct contents *contents, struct contents *more)
 {
 	bool ok = true;
 
-	/* Offsets and link addresses do not mix, and the latter come from the better source. */
+	/* Offsets and link addresses cannot be mixed, so contents with segments win. */
 	if (more->segments.count && !contents->segments.count)
 		contents->symbols.count = contents->lines.count = contents->code.count = 0;
 	if (more->segments.count || !contents->segments.count)

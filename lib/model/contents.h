@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: MIT */
-/* What is known about the inside of an object. Zeroed, it is empty. */
+/*
+ * What is known about the inside of an object: its segments, symbols, source lines and code.
+ * Zeroed, it is empty.
+ */
 #ifndef MODEL_CONTENTS_H
 #define MODEL_CONTENTS_H
 
@@ -33,7 +36,7 @@ struct code_range {
 /* Addresses are link addresses. Where there are no segments, they are offsets. */
 struct contents {
 	uint32_t machine;   /* ELF's e_machine, or 0 if unknown */
-	uint64_t file_hash; /* not 0 if they come from a file that no build-id vouches for */
+	uint64_t file_hash; /* nonzero if read from a file that has no build-id */
 	ARRAY(struct segment) segments;
 	ARRAY(struct symbol) symbols;
 	ARRAY(struct source_line) lines;
@@ -41,19 +44,19 @@ struct contents {
 	struct arena arena; /* for what the lists point to */
 };
 
-/* Puts the lists in address order, as lookups need them, and removes what is there twice. */
+/* Puts the lists in address order, as lookups need, and removes duplicates. */
 bool contents_sort(struct contents *contents);
 
 /* Moves all of `more` into `contents`, and leaves it empty. False when memory runs out. */
 bool contents_absorb(struct contents *contents, struct contents *more);
 
-/* Fills empty contents with a copy that needs nothing of the original. False without memory. */
+/* Makes a deep copy into empty contents. False when memory runs out. */
 bool contents_copy(struct contents *copy, const struct contents *original);
 
 /* Of sorted contents, keeps only the functions and code that hold one of these offsets. */
 bool contents_keep_around(struct contents *contents, const uint64_t *offsets, size_t count);
 
-/* In memory. */
+/* The bytes of memory that the contents take. */
 uint64_t contents_size(const struct contents *contents);
 
 /* Finds the address of an offset. False if there are segments, and none holds it. */

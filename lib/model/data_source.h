@@ -6,7 +6,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* A level is perf's level number, and two marks. 0 is unknown. */
+/* A memory level is perf's level number, plus the two LEVEL_IS_* flags. 0 is unknown. */
 enum {
 	LEVEL_L1 = 1,
 	LEVEL_L2 = 2,

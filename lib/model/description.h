@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* A recording's description while it is being put together. */
+/* Builds a recording's description: its CPU, events and omissions. */
 #ifndef MODEL_DESCRIPTION_H
 #define MODEL_DESCRIPTION_H
 
@@ -9,7 +9,7 @@
 #include "base/array.h"
 #include "base/words.h"
 
-/* An omission: all that they did from some moment on. */
+/* The name of an omission: processes whose execution went unrecorded from some moment on. */
 #define ESCAPED_PROCESSES "processes that ran on unrecorded"
 
 struct description {
@@ -18,7 +18,8 @@ struct description {
 	ARRAY(struct pebt_event *) events;
 	ARRAY(struct pebt_core_type *) core_types;
 	ARRAY(struct pebt_omission *) omissions;
-	struct arena arena; /* for all its strings; its `failed` stands for the whole description */
+	/* Holds all its strings. `arena.failed` records any lack of memory in the description. */
+	struct arena arena;
 };
 
 void description_init(struct description *description);
@@ -34,7 +35,10 @@ void description_omit(struct description *description, const char *what, uint64_
 
 uint64_t description_omitted(const struct description *description, const char *what);
 
-/* An import's id is a hash of its input up to so many samples, so a cut copy has the same one. */
+/*
+ * An import's id is a hash of its input up to this many samples, so a truncated copy has the same
+ * id.
+ */
 enum {
 	IDENTIFYING_SAMPLES = 16
 };
@@ -44,7 +48,10 @@ void description_add_to_id(struct description *description, const void *data, si
 /* For a part of the input that could not be read. The recording is then partial. */
 void description_lose(struct description *description, const char *what);
 
-/* Keeps perf's CPUID string. On x86 it reads like "GenuineIntel,6,85,4", and gives those too. */
+/*
+ * Stores perf's CPUID string. On x86 it reads like "GenuineIntel,6,85,4", and is parsed into its
+ * parts too.
+ */
 void description_set_cpu_id(struct description *description, struct word id);
 
 /* Joins the words as a shell would need them typed. */

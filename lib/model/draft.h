@@ -16,7 +16,7 @@ enum {
 #define KERNEL_PATH "[kernel.kallsyms]"
 #define VDSO_PATH "[vdso]"
 
-/* A sample, and room for its lists. It is large: keep one and fill it again and again. */
+/* A sample, and room for its lists. It is large, so allocate one and reuse it. */
 struct sample_draft {
 	struct pebt_sample sample;
 	struct pebt_branch branches[PEBT_MAX_LIST];

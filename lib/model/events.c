@@ -119,7 +119,7 @@ bool event_has_user_branches_only(const struct pebt_event *event)
 {
 	uint64_t levels = event->branch_filter & BRANCH_FILTER_LEVELS;
 
-	/* With no level of its own, the filter takes the event's. */
+	/* A filter with no privilege level of its own takes the event's. */
 	if (levels)
 		return levels & BRANCH_FILTER_USER && !(levels & BRANCH_FILTER_KERNEL);
 	return event->privilege & PEBT_COUNTS_USER && !(event->privilege & PEBT_COUNTS_KERNEL);
@@ -171,7 +171,7 @@ enum event_unit event_unit_of(const struct pebt_event *event, const struct pebt_
 		  .unit = UNIT_BRANCHES }, /* BR_INST_RETIRED.ALL_BRANCHES */
 		{ .vendor = "GenuineIntel",
 		  .config = 0x04c4,
-		  .unit = UNIT_BRANCHES }, /* the same, for PEBS */
+		  .unit = UNIT_BRANCHES }, /* BR_INST_RETIRED.ALL_BRANCHES_PEBS */
 		{ .vendor = "GenuineIntel",
 		  .config = 0x20c4,
 		  .unit = UNIT_TAKEN_BRANCHES }, /* BR_INST_RETIRED.NEAR_TAKEN */

@@ -65,7 +65,10 @@ extern const struct generic_event generic_events[];
 /* NULL if it is not a generic event. */
 const char *generic_event_name(uint32_t type, uint64_t config);
 
-/* Takes them off the end of "cycles:upp" or "cpu/cycles/upp". */
+/*
+ * Removes the modifiers from the end of a name such as "cycles:upp" or "cpu/cycles/upp", and
+ * returns them.
+ */
 struct word event_take_modifiers(struct word *name);
 
 /* NULL for an unknown type. */
@@ -82,14 +85,14 @@ static inline bool event_is_clock(const struct pebt_event *event)
 	return event->type == EVENT_TYPE_SOFTWARE && event->config <= EVENT_TASK_CLOCK;
 }
 
-/* The same, or ticks of a clock whose rate does not change with the CPU's. */
+/* Whether it counts nanoseconds, or ticks whose rate does not change with the CPU's frequency. */
 static inline bool event_counts_time(const struct pebt_event *event)
 {
 	return event_is_clock(event) || (event->type == EVENT_TYPE_HARDWARE &&
 					 (uint32_t)event->config == EVENT_REFERENCE_CYCLES);
 }
 
-/* Whether they come from the step source. */
+/* Whether the event's branches come from the step source. */
 bool event_has_software_branches(const struct pebt_event *event);
 
 /* Whether it has true counts in place of samples. */
@@ -100,7 +103,7 @@ static inline bool event_is_counted(const struct pebt_event *event)
 
 bool recording_has_counts(const struct pebt_recording *recording);
 
-/* Whether it saw every branch, unless it has been thinned. */
+/* Whether it saw every branch (though --one-in may have thinned them since). */
 static inline bool event_has_every_branch(const struct pebt_event *event)
 {
 	return event->branch_source == PEBT_BRANCHES_TRACE || event_is_counted(event);
@@ -118,9 +121,7 @@ bool event_has_unfiltered_hardware_stacks(const struct pebt_event *event);
 /* False if it counts in the kernel or in user space, and its stacks leave that out. */
 bool event_has_stacks_wherever_it_counts(const struct pebt_event *event);
 
-/*
- * Why code may not have run straight from one entry of its stacks to the next, or NULL if it did.
- */
+/* Says why the event's stacks give no ranges of straight-line code, or returns NULL if they do. */
 const char *event_why_no_ranges(const struct pebt_event *event);
 
 enum event_unit {
@@ -130,7 +131,7 @@ enum event_unit {
 	UNIT_TAKEN_BRANCHES,
 };
 
-/* Which retired things it counts all of. */
+/* Whether the event counts all retired instructions, all branches or all taken branches. */
 enum event_unit event_unit_of(const struct pebt_event *event, const struct pebt_cpu *cpu);
 
 #endif

@@ -11,7 +11,7 @@
 struct location {
 	uint64_t offset;
 	uint32_t object;  /* its number in a catalog or a writer; 0 outside any mapping */
-	bool is_run_time; /* no file stands behind it, so `offset` is the address itself */
+	bool is_run_time; /* no file backs it, so `offset` is the address itself */
 };
 
 static inline struct location location_of(uint64_t address, const struct pebt_mapping *mapping)
@@ -23,7 +23,7 @@ static inline struct location location_of(uint64_t address, const struct pebt_ma
 				  .is_run_time = mapping->flags & PEBT_MAPPING_ANONYMOUS };
 }
 
-/* All but the offset, in 32 bits. */
+/* A location's "space": its object and `is_run_time`, packed into 32 bits. */
 static inline uint32_t location_space(struct location location)
 {
 	return location.object << 1 | location.is_run_time;

@@ -28,8 +28,8 @@ bool path_is_anonymous(const char *path)
 }
 
 /*
- * The record's offset is the run-time address of the anchor symbol. Counting from there removes
- * the slide. Old versions of perf start the mapping at 0, and let its length wrap around.
+ * The record's offset is the run-time address of the anchor symbol. Counting from there removes the
+ * KASLR slide. Old versions of perf start the mapping at 0, and let its length wrap around.
  */
 static void place_kernel(struct pebt_mapping *mapping, bool anchored)
 {

@@ -9,19 +9,19 @@
 
 #define KERNEL_HALF (UINT64_C(1) << 63)
 
-/* Call-chain entries from here up say whose frames follow, and are no addresses. */
+/* Call-chain entries from this value up are not addresses, but perf's PERF_CONTEXT_* markers. */
 #define FIRST_CONTEXT_MARKER ((uint64_t)-4095)
 
 /* The draft's record must have its object's number. */
 struct pebt_mapping mapping_from_draft(const struct sideband_draft *draft);
 
 /*
- * perf appends to the kernel's path the symbol whose address it gives as the offset, which becomes
- * the anchor. Gives true for the kernel.
+ * Sets an object's path. perf appends to the kernel's path the name of the symbol whose address it
+ * gives as the offset; that symbol becomes the object's anchor. Returns true for the kernel.
  */
 bool object_set_path(struct pebt_object *object, const char *path);
 
-/* Whether no file stands behind this name, so that offsets in it mean nothing. */
+/* Whether no file backs this name, so that offsets in it mean nothing. */
 bool path_is_anonymous(const char *path);
 
 /* What follows the last slash. */

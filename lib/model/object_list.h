@@ -30,7 +30,7 @@ struct pebt_object object_copy(const struct pebt_object *object, struct arena *a
 /* In hexadecimal. */
 struct build_id_text build_id_text(struct pebt_bytes build_id);
 
-/* perf pads short build-ids with zeros, so those do not count. */
+/* Ignores trailing zeros, with which perf pads short build-ids. */
 bool build_ids_match(struct pebt_bytes a, struct pebt_bytes b);
 
 #endif

@@ -32,8 +32,8 @@ bool order_queue_add(struct order_queue *queue, uint64_t time, const void *bytes
 size_t order_queue_size(const struct order_queue *queue);
 
 /*
- * Takes the earliest record if its time is at most `limit`. It lives until the next is added.
- * Gives 1, 0 if there is none, or -1 when memory runs out.
+ * Takes the earliest record if its time is at most `limit`. The record lives until the next one is
+ * added. Returns 1, 0 if there is none, or -1 when memory runs out.
  */
 int order_queue_take(struct order_queue *queue, uint64_t limit,
 		     const struct queued_record **record);

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * The mappings of an address space, in a search tree (a treap) whose copies share their nodes. So
- * a fork costs nothing, and each change costs a logarithm, in whatever order mappings are made.
+ * The mappings of an address space, in a search tree (a treap) whose copies share their nodes. So a
+ * fork takes constant time, and each change logarithmic time, in whatever order mappings are made.
  */
 #ifndef MODEL_PIECE_TREE_H
 #define MODEL_PIECE_TREE_H
@@ -28,7 +28,7 @@ const struct piece *piece_tree_first_reaching(struct piece_tree tree, uint64_t a
 /* These give false when memory runs out, and then leave the pieces as they were. */
 bool piece_tree_add(struct piece_tree *tree, const struct piece *piece);
 
-/* It must have a piece that starts there. */
+/* The tree must have a piece that starts at `low`. */
 bool piece_tree_remove(struct piece_tree *tree, uint64_t low);
 
 struct piece_tree piece_tree_copy(struct piece_tree tree);

@@ -13,8 +13,8 @@ struct known_process {
 
 struct known_thread {
 	const char *comm, *earlier_comm;
-	uint64_t renamed; /* when */
-	uint32_t process; /* its number plus 1 while it is alive */
+	uint64_t renamed; /* the time of the last rename */
+	uint32_t process; /* its process's number plus 1, while the thread is alive */
 };
 
 struct processes {
@@ -35,7 +35,7 @@ bool processes_map(struct processes *table, int32_t pid, const struct pebt_mappi
 /* For names, execs, forks and exits. Other records change nothing. */
 bool processes_follow(struct processes *table, const struct pebt_sideband *record, uint64_t time);
 
-/* These give NULL for one that is not known. */
+/* These return NULL for an unknown process or thread. */
 const struct address_space *processes_space(const struct processes *table, int32_t pid);
 const char *processes_comm(const struct processes *table, int32_t tid, uint64_t time);
 

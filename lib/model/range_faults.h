@@ -12,7 +12,7 @@ enum {
 enum range_fault {
 	RANGE_SOUND,
 
-	/* The samples alone show these. */
+	/* These four can be seen from the samples alone; the rest need the binary. */
 	RANGE_FROM_REPEAT,
 	RANGE_LEAVES_OBJECT,
 	RANGE_BACKWARDS,
@@ -37,7 +37,7 @@ static inline enum range_fault range_fault_of(struct location start, struct loca
 	return end.offset - start.offset > MAX_RANGE_SIZE ? RANGE_TOO_LONG : RANGE_SOUND;
 }
 
-/* It follows "ranges that". */
+/* A phrase that completes "ranges that". */
 const char *range_fault_text(enum range_fault fault);
 
 #endif

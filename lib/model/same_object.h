@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * When two recorded objects are one. A build-id settles it. Without one, they must have the same
- * path and the same variant.
+ * Rules for when two recorded objects are the same. A build-id decides. Without one, they must have
+ * the same path and the same object_variant().
  */
 #ifndef MODEL_SAME_OBJECT_H
 #define MODEL_SAME_OBJECT_H
@@ -19,9 +19,8 @@ static inline struct pebt_bytes build_id_without_padding(struct pebt_bytes id)
 }
 
 /*
- * Tells apart objects that have one path and no build-id. Anonymous code is named after its
- * process, and a pid means nothing outside its own trace. So `owner` must differ from trace to
- * trace.
+ * Tells apart objects that have one path and no build-id. Anonymous code is identified by its pid,
+ * which means nothing outside its own trace. So `owner` must differ from trace to trace.
  */
 static inline uint64_t object_variant(const struct pebt_object *object, uint64_t file_hash,
 				      uint64_t owner)

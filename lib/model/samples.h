@@ -20,13 +20,16 @@ static inline uint64_t sample_weight(const struct pebt_sample *sample)
 }
 
 /*
- * Early PEBS gives the instruction after the one that caused the event. This is true for such a
- * sample if its newest branch shows how the program came to that IP.
+ * Early PEBS formats give the IP after the instruction that caused the event. Such a sample can be
+ * rewound to that instruction if its newest branch shows how the program reached the IP.
  */
 bool sample_can_be_rewound(const struct pebt_recording *recording,
 			   const struct pebt_sample *sample);
 
-/* Its IP. If it can be rewound, and the IP is the newest branch's target, that branch's source. */
+/*
+ * The location of the sample's IP. If it can be rewound and the IP is the newest branch's target,
+ * the result is that branch's source instead.
+ */
 struct location sample_location(const struct pebt_recording *recording,
 				const struct pebt_sample *sample);
 

@@ -23,7 +23,10 @@ bool spans_sort_items(void *items, size_t *count, size_t item_size);
 size_t spans_after_items(const void *items, size_t count, size_t item_size, uint64_t address);
 const void *spans_find_items(const void *items, size_t count, size_t item_size, uint64_t address);
 
-/* By address, and the larger first. Of equal spans the first is kept. False without memory. */
+/*
+ * Sorts by address, and then the larger first. Of equal spans only the first is kept. False when
+ * memory runs out.
+ */
 #define spans_sort(list) spans_sort_items((list)->items, &(list)->count, ARRAY_ITEM_SIZE(list))
 
 /* The index of the first item that starts past the address, or the count. */

@@ -21,7 +21,7 @@ uint64_t stored_hash(uint64_t hash, const void *data, size_t size)
 	return fold(hash, size);
 }
 
-/* The lanes' multiplications overlap. */
+/* Four independent lanes let the CPU overlap the multiplications. */
 uint64_t stored_file_hash(const void *data, size_t size)
 {
 	uint64_t lanes[4] = { 0 }, hash = size;

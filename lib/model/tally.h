@@ -10,9 +10,11 @@
 
 struct tally {
 	uint64_t count, weight;
-	uint64_t mispredicts, predictions; /* the second counts entries whose prediction is known */
-	uint64_t cycles, timed;            /* their sum, and the entries that have them */
-	uint32_t types;                    /* bit n is set if an entry had branch type n */
+	/* `predictions` counts entries whose prediction is known. */
+	uint64_t mispredicts, predictions;
+	/* The sum of cycles, and the number of entries that have any. */
+	uint64_t cycles, timed;
+	uint32_t types; /* bit n is set if an entry had branch type n */
 };
 
 static inline void tally_add(struct tally *sum, const struct tally *more)
@@ -26,7 +28,7 @@ static inline void tally_add(struct tally *sum, const struct tally *more)
 	sum->types |= more->types;
 }
 
-/* For `count` entries that have the same flags, but for their cycles. */
+/* The tally of `count` entries whose flags are the same apart from their cycles. */
 static inline struct tally tally_of(uint64_t count, uint64_t weight, uint64_t flags,
 				    uint64_t cycles)
 {
