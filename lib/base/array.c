@@ -15,7 +15,7 @@ bool array_grow(void *items, size_t *capacity, size_t needed, size_t item_size)
 
 	if (*capacity && needed <= *capacity)
 		return true;
-	/* Arrays are used again for the next chunk, which is about as large as this one. */
+	/* Leave some slack: arrays are reused for the next chunk, which is about as large. */
 	if (grown < needed)
 		grown = needed < SIZE_MAX / 2 ? needed + needed / 8 : needed;
 	if (__builtin_mul_overflow(grown, item_size, &bytes))

@@ -57,7 +57,10 @@ bool array_grow_zeroed(void *items, size_t *count, size_t *capacity, size_t need
 				     (other)->count * ARRAY_ITEM_SIZE(array)),                     \
 			      (array)->count += (other)->count, true)))
 
-/* Points `item` at each in turn. An empty array may have no memory to count from. */
+/*
+ * Points `item` at each item in turn. The count is tested first, since an empty array
+ * may be NULL.
+ */
 /* NOLINTBEGIN(bugprone-macro-parentheses): a declaration takes none. */
 #define array_each(item, array)                                                                    \
 	for (__typeof__(*(array)->items) *item = (array)->items;                                   \

@@ -29,7 +29,7 @@ void buffer_put_sized(struct buffer *buffer, const void *data, size_t size);
 /* With its NUL byte. NULL is written as the empty string. */
 void buffer_put_string(struct buffer *buffer, const char *text);
 
-/* Removes its first bytes, of which it must have that many. */
+/* Removes the first `size` bytes. The buffer must have at least that many. */
 void buffer_drop_front(struct buffer *buffer, size_t size);
 
 void buffer_clear(struct buffer *buffer);

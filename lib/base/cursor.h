@@ -1,9 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * The one way to read outside bytes. Every read is checked and names its field.
- *
- * The first read that fails is remembered, and from then on reads give 0 or NULL. So a parser
- * reads all of its fields and calls cursor_check() once, before it trusts any of them.
+ * A cursor is the only way to read untrusted bytes. Every read is checked and names its field. The
+ * first read that fails is remembered, and from then on reads give 0 or NULL. So a parser reads all
+ * of its fields and calls cursor_check() once, before it trusts any of them.
  */
 #ifndef BASE_CURSOR_H
 #define BASE_CURSOR_H

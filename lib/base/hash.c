@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #include "base/hash.h"
 
-/* So that programs do not need its shared library. */
+/* Inline xxHash, so that programs do not need its shared library. */
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 

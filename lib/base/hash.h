@@ -26,7 +26,7 @@ static ALWAYS_INLINE uint64_t hash_words(uint64_t hash, const uint64_t *words, s
 	return hash_word(hash, 0);
 }
 
-/* Address-space randomisation keeps a crafted file from choosing a table's collisions. */
+/* A seed from an address, which ASLR randomises, so a crafted file cannot force collisions. */
 static inline uint64_t hash_seed(const void *memory)
 {
 	return hash_word(0, (uintptr_t)memory);

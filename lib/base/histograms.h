@@ -1,9 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Exact histograms for very many groups, of which few may be looked at. Zeroed, it has none.
- *
- * Adding to one only appends to a log. The log is condensed whenever it has doubled, so memory
- * follows the distinct values of the groups, not how often they were added to.
+ * Exact histograms for very many groups, of which only a few may ever be read. Zeroed, it is empty.
+ * Adding to a histogram only appends to a log. The log is condensed whenever it has doubled, so
+ * memory grows with the number of distinct values, not with the number of additions.
  */
 #ifndef BASE_HISTOGRAMS_H
 #define BASE_HISTOGRAMS_H
@@ -17,7 +16,10 @@ struct histograms {
 	size_t condensed_size;
 };
 
-/* With no values, all are 0. A percentile is the least value that so many are at or below. */
+/*
+ * With no values, all members are 0. A percentile is the least value that that share of the values
+ * is at or below.
+ */
 struct spread {
 	uint64_t count, sum;
 	uint64_t median, p90, p99, max;

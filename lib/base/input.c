@@ -61,7 +61,7 @@ int input_open_part(struct input *input, int fd, uint64_t base, uint64_t size, c
 	return ret;
 }
 
-/* A file that is its own may still be growing, so only a part has a fixed end. */
+/* A file that the input opened itself may still be growing, so only a part has a fixed end. */
 static ssize_t read_file(const struct input *input, uint8_t *to, size_t room)
 {
 	uint64_t offset = input->offset + (input->end - input->start);
@@ -100,7 +100,7 @@ static int refill(struct input *input, size_t wanted, struct pebt_error *err)
 	input->end -= input->start;
 	input->start = 0;
 	do {
-		/* It grows with the bytes that come, not with a size that they claim. */
+		/* Grow with the bytes that really arrive, not with a size that the file claims. */
 		size_t room = max_u64(min_u64(wanted, 2 * input->end), READ_SIZE);
 		ssize_t got;
 

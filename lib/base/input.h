@@ -16,11 +16,11 @@ struct input {
 	bool owns_fd;
 	bool seekable; /* a regular file, so `size` is known and input_read_at() works */
 	bool ended;
-	uint64_t base, size; /* of the part of its file that it is */
+	uint64_t base, size; /* the part of the file that this input covers */
 	uint64_t offset;     /* of the next byte to be consumed */
 	uint8_t *buffer;
 	size_t start, end, capacity;
-	struct unpacker unpacker; /* in use if it has bytes */
+	struct unpacker unpacker; /* in use if `unpacker.packed` is set */
 };
 
 /* "-" is standard input. On failure there is nothing to close. */
@@ -29,13 +29,13 @@ int input_open(struct input *input, const char *path, struct pebt_error *err);
 /* Takes over `fd`, even on failure. */
 int input_adopt(struct input *input, int fd, const char *name, struct pebt_error *err);
 
-/* For a part of a regular file, which stays the caller's. */
+/* Opens a part of a regular file. The caller still owns `fd`. */
 int input_open_part(struct input *input, int fd, uint64_t base, uint64_t size, const char *name,
 		    struct pebt_error *err);
 
 /*
- * If its start is zstd's, it gives the decompressed bytes from now on. Where those are cut short or
- * damaged they end, and `unpacker.problem` says why.
+ * If the input starts with zstd's magic, makes all later reads give decompressed bytes. At damage
+ * or truncation they end, and `unpacker.problem` says why.
  */
 int input_unpack(struct input *input, struct pebt_error *err);
 

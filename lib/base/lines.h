@@ -18,8 +18,8 @@ struct line_reader {
 };
 
 /*
- * Gives 1, or 0 at the end. The line has no byte-order mark or line end, and lives
- * until the next. A longer one than the limit is -PEBT_ELIMIT.
+ * Returns 1, or 0 at the end. The line has no byte-order mark or line end, and lives until the next
+ * call. A line longer than MAX_LINE_SIZE gives -PEBT_ELIMIT.
  */
 int line_reader_next(struct line_reader *reader, struct word *line, struct pebt_error *err);
 

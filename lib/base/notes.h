@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: MIT */
-/* Things that a user should know, but that are no failure. The caller decides how to show them. */
+/*
+ * Notes: warnings and remarks for the user that are not failures. The caller decides how to show
+ * them.
+ */
 #ifndef BASE_NOTES_H
 #define BASE_NOTES_H
 

@@ -153,7 +153,7 @@ mode_t output_mode_allowed_by(const struct output *output, const char *input)
 	    (strcmp(input, "-") ? stat(input, &other) : fstat(STDIN_FILENO, &other)) < 0 ||
 	    !S_ISREG(other.st_mode))
 		return 0;
-	/* Where the groups differ, a member of either may or may not be in the other. */
+	/* If the two files' groups differ, allow only what both the group and others have. */
 	common = other.st_mode & (other.st_mode & S_IRWXG) >> 3;
 	return other.st_gid == own.st_gid ? other.st_mode : common << 3 | common;
 }

@@ -18,7 +18,7 @@ struct output {
 	int fd;
 	bool owns_fd;
 	uint64_t offset;
-	const char *destination; /* where output_commit() puts the file; NULL if it is there */
+	const char *destination; /* where output_commit() puts the file; NULL if written directly */
 	const char *temporary;   /* its name until then; NULL while it has none */
 	struct arena names;
 };
@@ -33,15 +33,19 @@ int output_open(struct output *output, const char *path, struct pebt_error *err)
 /* Writes at `path` itself, so that a crash keeps what was written. An old file becomes PATH.old. */
 int output_open_in_place(struct output *output, const char *path, struct pebt_error *err);
 
-/* The most permissions with which only those can use it who can use an input ("-" for standard
- * input). */
+/*
+ * The widest permissions that give no one access to the output who lacks access to `input` ("-" for
+ * standard input).
+ */
 mode_t output_mode_allowed_by(const struct output *output, const char *input);
 
-/* Gives a new file's group and others these permissions, as far as a file that it replaces has
- * them. */
+/*
+ * Grants these permissions to a new file's group and others, but no more than a file that it
+ * replaces had.
+ */
 void output_share(struct output *output, mode_t mode);
 
-/* Closes a regular file to all but its owner, also if it is standard output. */
+/* Restricts a regular file to its owner, even if it is standard output. */
 void output_make_private(struct output *output);
 
 /* Takes over `fd`, even on failure. */

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Where results go: bytes are gathered, and written now and then. */
+/* A buffered output for results: bytes are gathered, and written now and then. */
 #ifndef BASE_SINK_H
 #define BASE_SINK_H
 

@@ -7,8 +7,8 @@
 #include <stddef.h>
 
 /*
- * Copies a caller's struct into this release's version of it. Members that the caller's lacks
- * become zero; members that ours lacks must be zero. NULL stands for all zeros.
+ * Copies a caller's struct into this release's version of it. Members that the caller's version
+ * lacks become zero; members that this release lacks must be zero. NULL stands for all zeros.
  */
 int sized_struct_copy(void *ours, size_t our_size, const void *theirs, const char *type,
 		      struct pebt_error *err);

@@ -12,7 +12,7 @@
 
 #define NAME "a scratch file"
 
-/* Where no folder can be written, memory will do. */
+/* Falls back to memory if no folder is writable. */
 static int make_file(void)
 {
 	const char *folder = getenv("TMPDIR");

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* A nameless scratch file, for what must be read twice. Zeroed, it is not made yet. */
+/* A nameless scratch file, for data that must be read twice. Zeroed, it is created on first use. */
 #ifndef BASE_SPOOL_H
 #define BASE_SPOOL_H
 

@@ -8,7 +8,7 @@ struct string_key {
 	uint64_t hash, collision;
 };
 
-/* If the string is absent, leaves in `key` the one that it would get. */
+/* If the string is absent, leaves in `key` the key under which to add it. */
 static uint32_t search(const struct string_table *table, const char *text, struct string_key *key)
 {
 	*key = (struct string_key){ .hash = hash_bytes((uintptr_t)search, text, strlen(text)),

@@ -67,7 +67,7 @@ static bool is_harmless(int32_t character)
 	return !is_control && !reorders_lines;
 }
 
-/* Each of the `special` characters is replaced by the text in its place among `replacements`. */
+/* Replaces each character of `special` with the string at the same index in `replacements`. */
 static void put_escaped(struct buffer *out, const char *text, const char *special,
 			const char *const *replacements)
 {

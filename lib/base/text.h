@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: MIT */
-/* Text from a trace may hold any bytes. These append it so that it stays text wherever it goes. */
+/*
+ * Appends text to a buffer. Text from a trace may hold any bytes, so there is a function to escape
+ * it for each output format.
+ */
 #ifndef BASE_TEXT_H
 #define BASE_TEXT_H
 
@@ -7,7 +10,7 @@
 #include "base/compiler.h"
 #include "base/numbers.h"
 
-/* For text that is the program's own. */
+/* For pebt's own text, which needs no escaping. */
 void put_plain(struct buffer *out, const char *text);
 void put_format(struct buffer *out, const char *format, ...) PRINTF_LIKE(2);
 

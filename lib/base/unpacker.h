@@ -19,7 +19,7 @@ struct unpacker {
 
 bool looks_like_zstd(struct cursor start);
 
-/* Gives how many bytes it made. With none, it needs more packed ones, or has a problem. */
+/* Returns the number of bytes produced. 0 means that it needs more input, or has a `problem`. */
 size_t unpacker_run(struct unpacker *unpacker, uint8_t *out, size_t room);
 
 void unpacker_free(struct unpacker *unpacker);

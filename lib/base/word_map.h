@@ -53,7 +53,10 @@ static ALWAYS_INLINE uint32_t word_map_home(const struct word_map *map, const ui
 	return home;
 }
 
-/* Gives the key's value. If that is 0 the key is new, and the caller must set it to another. */
+/*
+ * Returns a pointer to the key's value. If that is 0 the key is new, and the caller must store a
+ * nonzero value.
+ */
 static ALWAYS_INLINE uint64_t *word_map_value(struct word_map *map, const uint64_t *key,
 					      size_t width, size_t home)
 {

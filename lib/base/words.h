@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Pieces of text that need no NUL, for taking apart what people type. */
+/* A word is a slice of text that needs no NUL, for parsing. */
 #ifndef BASE_WORDS_H
 #define BASE_WORDS_H
 
@@ -24,7 +24,7 @@ static inline struct word word_of(const char *text)
 	return (struct word){ .text = text, .size = text ? strlen(text) : 0 };
 }
 
-/* It must have that many bytes. */
+/* The word without its first `size` bytes. It must have at least that many. */
 static inline struct word word_after(struct word word, size_t size)
 {
 	return size ? (struct word){ .text = word.text + size, .size = word.size - size } : word;
@@ -43,11 +43,12 @@ bool word_take_prefix(struct word *word, const char *prefix);
 bool word_take_suffix(struct word *word, const char *suffix);
 
 /*
- * Takes what comes before the first separator. If there is none it takes all, and leaves no word.
+ * Takes what comes before the first separator. If there is none it takes everything, and `rest`
+ * gets a NULL text.
  */
 struct word word_split(struct word *rest, char separator);
 
-/* The same from the other end. */
+/* As word_split(), but takes what comes after the last separator. */
 struct word word_split_last(struct word *rest, char separator);
 
 /* Takes the next run of bytes that are not blanks. It is empty at the end. */

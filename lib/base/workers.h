@@ -25,7 +25,7 @@ unsigned thread_count(unsigned requested);
 /* Threads start as jobs need them. With a limit of 0, jobs run inside workers_submit(). */
 struct workers *workers_create(unsigned thread_limit);
 
-/* Only the thread that created the pool may call the rest. */
+/* Only the thread that created the pool may call this function and those below. */
 void workers_submit(struct workers *workers, struct job *job);
 
 /* Starts one more thread now, for a job that must not run inside workers_submit(). */
@@ -35,7 +35,8 @@ bool workers_start_thread(struct workers *workers);
 size_t workers_pending(const struct workers *workers);
 
 /*
- * Gives the oldest job once it is done, or NULL if there is none or `wait` is false and it is not.
+ * Returns the oldest job once it is done. NULL if no job is pending, or if it is unfinished and
+ * `wait` is false.
  */
 struct job *workers_collect(struct workers *workers, bool wait);
 
