@@ -6,19 +6,19 @@
 #include "base/cursor.h"
 #include "model/draft.h"
 
-/* Formats 0 to 6 go by their numbers. */
+/* Formats 0 to 6 are represented by Intel's own numbers. */
 enum {
 	PEBS_FIRST_ADAPTIVE = 4,
 	PEBS_PENTIUM4_32 = 7,
 	PEBS_PENTIUM4_64 = 8,
-	PEBS_ADAPTIVE = 9, /* any of them */
+	PEBS_ADAPTIVE = 9, /* any adaptive format */
 };
 
 enum {
 	PEBS_FIRST_FIXED_COUNTER = 32 /* in a mask of counters */
 };
 
-/* What is in a record, but means something only to one who knows its event. */
+/* The parts of a record that can be interpreted only once its event is known. */
 struct pebs_details {
 	uint32_t groups;
 	bool has_branches;
@@ -28,8 +28,8 @@ struct pebs_details {
 };
 
 /*
- * Reads one record, and fails the cursor if it cannot be one. A counter that was read with it has
- * its bit's number as its id, and no event yet.
+ * Reads one record, and fails the cursor if the bytes cannot be one. Each counter value in the
+ * record gets its bit number as its id, and no event yet.
  */
 void pebs_decode(struct cursor *bytes, unsigned format, unsigned lbr_format,
 		 struct sample_draft *draft, struct pebs_details *details);

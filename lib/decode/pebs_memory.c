@@ -70,7 +70,7 @@ static const struct source lion_cove[] = {
 	[0x11] = { .level = LEVEL_RAM, .snoop = SNOOP_NONE },
 };
 
-/* The bits are their numbers in the word, or 0 where the core has none. */
+/* Each *_bit is a bit's position in the data source word, or 0 if the core has no such bit. */
 static const struct layout {
 	const struct source *changes;
 	uint8_t tlb_miss_bit, locked_bit, data_block_bit, address_block_bit;
@@ -145,8 +145,8 @@ uint64_t pebs_data_source(enum core_kind core, bool is_store, uint64_t word)
 				      .is_locked = bit_of(word, layout->locked_bit) };
 
 	/*
-	 * Before Golden Cove a store tells only whether it hit L1, and from Haswell on nothing
-	 * else.
+	 * Before Golden Cove, a store's level is only an L1 hit or miss. From Haswell on, it lacks
+	 * the TLB and lock bits too.
 	 */
 	if (is_store && core < CORE_GOLDEN_COVE) {
 		source = (struct source){ .level = word & 1 ? LEVEL_L1
@@ -163,7 +163,7 @@ uint64_t pebs_data_source(enum core_kind core, bool is_store, uint64_t word)
 
 void pebs_set_latency(struct pebt_sample *sample, enum core_kind core, uint64_t word)
 {
-	/* No latency has more than 32 bits, so a word that does is split. */
+	/* For an unknown core: no latency exceeds 32 bits, so a larger word holds two. */
 	bool is_split = core == CORE_UNKNOWN ? word >> 32 != 0 : core >= CORE_GOLDEN_COVE;
 
 	sample->latency = is_split ? (uint16_t)(word >> 32) : (uint32_t)word;

@@ -6,7 +6,7 @@
 #include <pebt/sample.h>
 #include <stdbool.h>
 
-/* In the order of the option's words. Each stands for the later cores that are like it. */
+/* Each stands for the later cores with the same layout too. */
 enum core_kind {
 	CORE_NEHALEM,
 	CORE_WESTMERE,

@@ -153,7 +153,7 @@ struct perf_record {
 	struct cursor bytes; /* over the whole record, placed after its header */
 };
 
-/* Reads a header. If the cursor holds more than the record, `bytes` is cut to it. */
+/* Reads a record's header. `bytes` is cut to the record if the cursor holds more. */
 static inline struct perf_record perf_record_at(struct cursor bytes)
 {
 	struct perf_record record = { .type = cursor_u32(&bytes, "record type") };

@@ -120,7 +120,10 @@ int perf_events_add(struct perf_events *events, struct cursor attr, struct descr
 	return (int)events->layouts.count - 1;
 }
 
-/* The first event's layout says where ids are, and those of a recorder all have an identifier. */
+/*
+ * It gets SAMPLE_IDENTIFIER, as all of a recorder's events have, because the first event's layout
+ * says where ids are.
+ */
 bool perf_events_add_foreign(struct perf_events *events)
 {
 	return array_append(

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: MIT */
-/* The events of a perf recording: how their records are laid out, and which record is whose. */
+/*
+ * The events of a perf recording: how their records are laid out, and which event a record belongs
+ * to.
+ */
 #ifndef DECODE_PERF_EVENTS_H
 #define DECODE_PERF_EVENTS_H
 
@@ -31,7 +34,10 @@ int perf_events_add(struct perf_events *events, struct cursor attr, struct descr
 /* All zeros for an event that has no perf_event_attr. */
 struct perf_layout perf_layout_of(const struct pebt_event *event);
 
-/* Keeps the number of an event that was described some other way, and has no perf records. */
+/*
+ * Reserves the number of an event that has no perf records, to stay in step with the
+ * description.
+ */
 bool perf_events_add_foreign(struct perf_events *events);
 
 /* False when memory runs out. */

@@ -106,7 +106,7 @@ static void read_cpu_count(struct perf_features *features, struct cursor *bytes)
 	uint32_t available = cursor_u32(bytes, "CPUs available");
 	uint32_t online = cursor_u32(bytes, "CPUs online");
 
-	/* Old versions of perf have the two the other way round. */
+	/* Old versions of perf swap the two counts. */
 	if (cursor_ok(bytes))
 		features->description->cpu.count = fact_read(min_u64(available, online));
 }

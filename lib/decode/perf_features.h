@@ -15,7 +15,7 @@ struct pmu_name {
 	const char *name;
 };
 
-/* Set the first two, and zero the rest. */
+/* Set `description` and `events`, and zero the rest. */
 struct perf_features {
 	struct description *description;
 	const struct perf_events *events;
@@ -26,13 +26,19 @@ struct perf_features {
 	uint64_t wall_time, clock_time; /* one moment on both clocks; 0 if unknown */
 };
 
-/* Whether a feature holds something that a trace keeps. Others are counted, if they are unknown. */
+/*
+ * Whether a feature holds something that a trace keeps. An unknown one is counted as an
+ * omission.
+ */
 bool perf_feature_is_wanted(struct perf_features *features, uint64_t feature);
 
-/* A malformed section is counted, and whatever came before the fault in it is used. */
+/* A malformed section is counted as an omission; what came before the fault is still used. */
 void perf_feature_decode(struct perf_features *features, uint64_t feature, struct cursor bytes);
 
-/* For the records that carry such facts in place of a section. Gives false for any other type. */
+/*
+ * Decodes a record that carries header information in place of a section. False for any
+ * other type.
+ */
 bool perf_feature_record_decode(struct perf_features *features, struct perf_record *record);
 
 /* Empty if none was given for the path, or if several were. */

@@ -180,7 +180,7 @@ static void read_latencies(const struct parser *parser)
 	sample->latency = cursor_u32(parser->bytes, "latency");
 	sample->instruction_latency = cursor_u16(parser->bytes, "instruction latency");
 	sample->retire_latency = cursor_u16(parser->bytes, "retire latency");
-	/* A CPU that cannot measure the last two leaves them 0. */
+	/* A CPU that cannot measure the instruction or retire latency leaves it 0. */
 	sample->has |= PEBT_HAS_LATENCY |
 		       (sample->instruction_latency ? PEBT_HAS_INSTRUCTION_LATENCY : 0) |
 		       (sample->retire_latency ? PEBT_HAS_RETIRE_LATENCY : 0);

@@ -14,7 +14,8 @@ static inline bool address_is_canonical(uint64_t address)
 }
 
 /*
- * No CPU can run at any other address, so one shows that the bytes are not what they are taken for.
+ * Reads a code address. No code runs at a non-canonical one, so that fails the cursor: the bytes
+ * are not in the assumed format.
  */
 static inline uint64_t cursor_code_address(struct cursor *bytes, const char *field)
 {

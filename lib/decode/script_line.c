@@ -11,7 +11,7 @@
 enum {
 	MAX_HEAD_WORDS = 64,
 	ADDRESS_WIDTH = 16,    /* as perf pads it */
-	NEAR_BRANCH = 1 << 16, /* an IP is seldom further from the newest one */
+	NEAR_BRANCH = 1 << 16, /* an IP is seldom further from the newest branch */
 	SHORT_WORD = 4,
 	LEAST_BARE_IP = 1 << 20,
 	LEAST_LETTERS_ONLY = 8, /* shorter words, such as "add", are more likely names */
@@ -44,7 +44,7 @@ static bool is_decimal(struct word word)
 	return word.size && word_span(word, DIGITS) == word.size;
 }
 
-/* As a pid, a period or a CPU does. */
+/* Whether a word ends as a pid, a period or a CPU does. */
 static bool ends_like_origin(struct word word)
 {
 	return strchr(DIGITS "]", end_of(word)[-1]);
@@ -194,7 +194,7 @@ static bool ends_in_colon(const struct head *head, size_t index)
 	return index < head->count && end_of(head->words[index])[-1] == ':';
 }
 
-/* A process's name may have a colon too, as "sshd: alice" has, but no number comes before that. */
+/* A process's name may have a colon too, as in "sshd: alice", but no number comes before it. */
 static size_t find_untimed_event(const struct head *head)
 {
 	size_t first = head->count;
@@ -390,7 +390,7 @@ struct script_line script_line_parse(struct word text)
 	return line;
 }
 
-/* A path may follow it in brackets, and holds slashes of its own. */
+/* Takes a branch's source or target. A path may follow in brackets, with slashes of its own. */
 static bool take_end(struct word *text, uint64_t *address)
 {
 	size_t size = word_take_prefix(text, "0x") ? word_span(*text, DIGITS "abcdefABCDEF") : 0;

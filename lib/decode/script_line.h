@@ -44,8 +44,8 @@ struct script_line {
 struct script_line script_line_parse(struct word text);
 
 /*
- * Appends the entries of a stack to the draft's. Gives NULL, or what is wrong with them. One with
- * fewer flags than `*parts` is cut short, and that becomes the number that they have.
+ * Appends the entries of a stack to the draft's. Returns NULL, or what is wrong with them. An entry
+ * with fewer flag fields than `*parts` counts as cut short. `*parts` is updated from each entry.
  */
 const char *script_branches_parse(struct word text, size_t *parts, struct sample_draft *draft);
 

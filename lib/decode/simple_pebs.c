@@ -18,8 +18,8 @@ bool simple_pebs_describe(enum simple_pebs_driver driver, struct description *de
 	struct pebt_event *event = description_add_event(description);
 
 	/*
-	 * Kleen's counts retired micro-operations, or mispredicts on an Atom, and does not say
-	 * which.
+	 * Kleen's driver counts retired micro-operations, or mispredicts on an Atom, and does not
+	 * say which.
 	 */
 	if (event && driver == DRIVER_KLEEN)
 		*event = (struct pebt_event){ .size = sizeof(*event),
