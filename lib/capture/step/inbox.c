@@ -206,7 +206,7 @@ static int take_message(struct inbox *inbox, const struct message *message, stru
 	}
 }
 
-/* False if the next one has not come whole. */
+/* False if the next message is still incomplete. */
 static bool next_message(struct cursor *bytes, struct message *message, struct cursor *body)
 {
 	if (!read_struct(bytes, message, sizeof(*message)))

@@ -6,7 +6,7 @@
 #include "capture/step/runtime/protocol.h"
 #include "import/ingest.h"
 
-/* Set the first three, and zero the rest. */
+/* Set `ingest`, `draft` and `keeps_stacks`, and zero the rest. */
 struct inbox {
 	struct ingest *ingest;
 	struct sample_draft *draft;
@@ -14,15 +14,18 @@ struct inbox {
 
 	struct buffer bytes;
 	ARRAY(struct pebt_mapping) mappings; /* by the supervisor's numbers */
-	unsigned outcomes;                   /* that have come */
+	unsigned outcomes;                   /* how many MESSAGE_OUTCOMEs have arrived */
 	uint64_t losses[LOSS_COUNT];
 	bool has_samples;
 };
 
-/* Gives 1 if an outcome has come and is good, or 0 if none has. Nothing is taken out. */
+/*
+ * Returns 1 if a successful MESSAGE_OUTCOME has arrived, or 0 if none has. It consumes
+ * no messages.
+ */
 int inbox_find_outcome(const struct inbox *inbox, struct pebt_error *err);
 
-/* Takes out the messages that have come whole. */
+/* Consumes the complete messages, and ingests them. */
 int inbox_ingest(struct inbox *inbox, struct pebt_error *err);
 
 void inbox_free(struct inbox *inbox);

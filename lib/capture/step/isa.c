@@ -89,7 +89,7 @@ int isa_describe(enum isa isa, struct settings *settings, struct pebt_error *err
 		{ .leaf = LEAF_FEATURES,
 		  .registers = { is_v3 ? HASWELL : NEHALEM, is_v3 ? V3_FEATURES : V2_FEATURES,
 				 BASELINE, 0x10800 } },
-		/* It says to look for the caches in their own leaf. */
+		/* Descriptor 0xff says to look for the caches in LEAF_CACHES. */
 		{ .leaf = 2, .registers = { 0xff01 } },
 		cache(0, 1, DATA, 8, 32),
 		cache(1, 1, CODE, 8, 32),
@@ -111,7 +111,7 @@ int isa_describe(enum isa isa, struct settings *settings, struct pebt_error *err
 					 "this CPU lacks instructions of %s", isa_name(isa));
 		settings->cpuid_leaves[settings->cpuid_leaf_count++] = leaves[i];
 	}
-	/* XSAVE writes as much as the real CPU has, so its sizes must be the real ones. */
+	/* XSAVE writes the real CPU's state, so the sizes must be the real ones. */
 	for (uint32_t component = 0; is_v3 && component < XSAVE_COMPONENTS; component++) {
 		struct cpuid_leaf real = real_leaf(LEAF_XSAVE, component);
 

@@ -26,8 +26,7 @@ enum {
 	READ_SIZE = 1 << 20,
 };
 
-/* For a supervisor that has gone quiet, as when a process that it holds is in an uninterruptible
- * wait. */
+/* How long to wait for a silent supervisor, as when its tracee is in an uninterruptible wait. */
 #define PATIENCE_NS (60 * NS_PER_SECOND)
 
 struct step_source {
@@ -154,7 +153,7 @@ static bool keeps_stacks(const struct sampling *sampling)
 		!(sampling->event_count && sampling->events->has_no_branches));
 }
 
-/* A clock that is named gives only a rate: its period is in ns. */
+/* If the user names a clock event, it only sets the rate; its period is in ns. */
 static int choose_rate(const struct sampling *sampling, struct settings *settings,
 		       struct pebt_error *err)
 {
@@ -184,7 +183,10 @@ static int choose_rate(const struct sampling *sampling, struct settings *setting
 	return 0;
 }
 
-/* Linux would run it without its privileges, since it is traced while it starts. */
+/*
+ * Refuses a privileged command. Linux would run it without its privileges, since it is traced while
+ * it starts.
+ */
 static int check_command(const struct child *child, struct pebt_error *err)
 {
 	char path[PATH_MAX];

@@ -65,7 +65,7 @@ static void patch_distance(uint32_t place, uint32_t target)
 			 : "memory");
 }
 
-/* A fragment starts with a no-op, to make room for a jump. 0 puts the no-op back. */
+/* Patches the no-op at a fragment's entry into a jump to `target`. 0 puts the no-op back. */
 static void patch_entry(const struct fragment *fragment, uint32_t target)
 {
 	const uint64_t no_op = 0x441f0f, jump = 0xe9;
@@ -231,7 +231,10 @@ static struct fragment *make_first(struct fragment *fragment)
 	return fragment;
 }
 
-/* Gives the fragment that is first from now on: another, if another file is at the address. */
+/*
+ * Retranslates an outdated fragment. Returns the address's first fragment, which is a new one if
+ * another file is now mapped there.
+ */
 static struct fragment *refresh(struct thread *thread, struct fragment *first)
 {
 	struct fragment *latest = fragment_at(first->latest);
@@ -270,7 +273,7 @@ static void use_entrance(struct fragment *fragment, const struct translation *ma
 	patch_distance(exit->link, made->entrance);
 }
 
-/* A new fragment comes right after its first entrance, which so costs no jump. */
+/* A new fragment directly follows its first entrance, so that entrance needs no jump. */
 static struct fragment *find(struct thread *thread, struct translation_request request,
 			     struct exit *exit)
 {
@@ -310,7 +313,7 @@ struct fragment *cache_find(struct thread *thread, uint64_t pc, uint32_t lineage
 		request.cell = exit->cell;
 	}
 	fragment = find(thread, request, exit);
-	/* What needs no counting needs no entrance. */
+	/* A branch that is not counted needs no entrance: link it directly. */
 	if (fragment && exit && !exit->is_linked) {
 		exit->is_linked = true;
 		patch_distance(exit->link, fragment->facts.entry);

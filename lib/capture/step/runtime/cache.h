@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * The code cache of a process: its fragments, the links between them, and their marks. All but the
- * last function need the process's lock. Nothing is ever removed, so no thread is left in freed
- * code.
+ * The code cache of a process: its fragments, the links between them, and their marks. All
+ * functions but cache_mark_at() need the process's lock. Nothing is ever removed, so no thread is
+ * left in freed code. docs/engine.md defines the terms.
  */
 #ifndef STEP_RUNTIME_CACHE_H
 #define STEP_RUNTIME_CACHE_H
@@ -13,11 +13,13 @@ struct fragment {
 	struct fragment_facts facts;
 	uint64_t pc;
 	uint32_t lineage;
-	uint32_t gate;     /* an exit */
-	uint32_t entrance; /* the place of that for indirect branches, or 0 */
+	uint32_t gate;     /* the exit that its entry jumps to once it is out of date */
+	uint32_t entrance; /* the place of its entrance for indirect branches, or 0 */
 
-	/* Links lead to the first fragment of an address. If its code has changed, it jumps to the
-	 * latest. */
+	/*
+	 * The newest translation of this address. Links always lead to the first, which jumps to
+	 * the newest if the code has changed.
+	 */
 	uint32_t latest;
 	uint32_t next_in_bucket, next_in_page;
 	bool is_good;
@@ -31,16 +33,17 @@ static inline struct exit *exit_at(uint32_t number)
 }
 
 /*
- * Gives the fragment to jump to for an address, translating it if need be. With `exit` it links
- * that direct exit to it too. NULL if no code is there, or if the process is leaving.
+ * Returns the fragment to jump to for an address, translating it if need be. If `exit` is not NULL,
+ * that direct exit is linked to the fragment. NULL if no code is there, or if the process is
+ * leaving.
  */
 struct fragment *cache_find(struct thread *thread, uint64_t pc, uint32_t lineage,
 			    struct exit *exit);
 
-/* The same for an indirect branch. The fragment then has an entrance. */
+/* As cache_find(), for an indirect branch. The fragment then has an `entrance`. */
 struct fragment *cache_find_indirect(struct thread *thread, uint64_t pc, uint32_t lineage);
 
-/* The same for a landing, which it links to that entrance. */
+/* As cache_find_indirect(), for a landing, which it links to the fragment's entrance. */
 struct fragment *cache_link_landing(struct thread *thread, uint32_t lineage,
 				    const struct exit *exit);
 
@@ -55,7 +58,7 @@ void cache_invalidate_fragment(struct fragment *fragment);
  * fragment. */
 void cache_abandon(struct thread *thread, enum loss loss);
 
-/* For when no thread is left in it. */
+/* Frees the cache's memory. No thread may be left in it. */
 void cache_free(void);
 
 /* The mark that holds at a place in the cache's code. */

@@ -25,7 +25,7 @@ void flow_abort_sequence(struct thread *thread)
 	thread->sequence_register = RAX;
 }
 
-/* Gives its counter, or NULL. */
+/* Adds the branch's target to the thread's pairs. Returns the pair's counter, or NULL. */
 static uint64_t *link_indirect(struct thread *thread, const struct exit *exit,
 			       const struct fragment *target, bool is_last)
 {

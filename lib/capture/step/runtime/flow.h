@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: MIT */
-/* Decides where a thread goes on, and counts what brought it there. All need the process's lock. */
+/*
+ * Decides where a thread resumes, and counts the branch that brought it there. All functions need
+ * the process's lock.
+ */
 #ifndef STEP_RUNTIME_FLOW_H
 #define STEP_RUNTIME_FLOW_H
 
@@ -10,8 +13,10 @@ static inline uint32_t lineage_of(const struct thread *thread)
 	return thread->is_unrecorded ? LINEAGE_UNRECORDED : LINEAGE_RECORDED;
 }
 
-/* Without a fragment it goes to the address itself: for good, or else to meet the fault that is
- * there. */
+/*
+ * Sets `resume`. With no fragment, the thread goes to `pc` in the program's own code: either for
+ * good, or to take the fault that awaits it there.
+ */
 void flow_go(struct thread *thread, const struct fragment *fragment, uint64_t pc);
 
 /* Starts a range at an address that no branch of the program has led to. */
@@ -20,7 +25,7 @@ void flow_begin_range(struct thread *thread, uint64_t pc);
 /* For a branch that has been taken. RSP must be as the branch left it. */
 void flow_take_branch(struct thread *thread, struct exit *exit, uint64_t target, bool is_counted);
 
-/* Takes back the register that was spilled when the kernel aborted a restartable sequence. */
+/* Restores the register that was spilled when the kernel aborted a restartable sequence. */
 void flow_abort_sequence(struct thread *thread);
 
 #endif

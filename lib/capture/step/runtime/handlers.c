@@ -35,11 +35,14 @@ static void divert(struct handlers *handlers, uint64_t signal, struct action *ac
 	action->flags |= SA_SIGINFO;
 }
 
-/* `runtime` is where the region lies whose handler may stand in for the program's. */
+/*
+ * Puts the program's own handler into `action`, if it has the handler of the runtime at the address
+ * `runtime`.
+ */
 static void reveal(const struct handlers *handlers, uint64_t runtime, uint64_t signal,
 		   struct action *action)
 {
-	/* SA_RESETHAND leaves the flags. */
+	/* SA_RESETHAND resets the handler, but leaves the flags. */
 	bool was_reset = action->handler == DEFAULT_HANDLER && action->flags & SA_RESETHAND &&
 			 handlers->addresses[signal];
 

@@ -8,13 +8,13 @@
 void handlers_take_over(struct handlers *handlers);
 void handlers_give_back(const struct handlers *handlers);
 
-/* Does the program's rt_sigaction. */
+/* Performs an rt_sigaction call on the program's behalf. */
 long handlers_change(struct thread *thread);
 
-/* For a delivery that is put off: undoes what SA_RESETHAND has done. */
+/* For a signal whose delivery is deferred: undoes what SA_RESETHAND has done. */
 void handlers_rearm(int signal);
 
-/* Blocks all signals until the runtime is left. Gives the program's own mask. */
+/* Blocks all signals until the thread leaves the runtime. Returns the program's own mask. */
 uint64_t signals_hold_all(struct thread *thread);
 
 #endif

@@ -15,7 +15,7 @@
 
 #include "capture/step/runtime/offsets.h"
 
-/* As instructions number them. */
+/* In the order of their encodings in instructions. */
 enum x86_register {
 	RAX,
 	RCX,
@@ -39,8 +39,8 @@ enum engine_mode {
 };
 
 /*
- * Which translation of an address is meant. Any other value is the point at which a fragment was
- * cut, and means the fragment that carries on its range.
+ * A lineage says which of several translations of an address is meant. From FIRST_POINT up, it is
+ * the point at which a fragment was cut, and means the fragment that continues that range.
  */
 enum {
 	LINEAGE_RECORDED = 0,
@@ -50,12 +50,12 @@ enum {
 
 enum exit_kind {
 	EXIT_DIRECT,   /* a taken branch to `target` */
-	EXIT_INDIRECT, /* a taken branch whose target is in RDX; it is spilled */
-	EXIT_LANDING,  /* a return to `target` that has been counted; it is spilled */
+	EXIT_INDIRECT, /* a taken branch to the address in RDX; the program's RDX is spilled */
+	EXIT_LANDING,  /* a counted return to `target`; registers are spilled */
 	EXIT_CONTINUE, /* no branch: the range goes on at `target` */
 	EXIT_RESTART,  /* no branch: the kernel has aborted a restartable sequence */
 	EXIT_GATE,     /* its fragment is out of date */
-	EXIT_CHANGED,  /* the same, as the fragment has just found by itself; it is spilled */
+	EXIT_CHANGED,  /* its fragment has found its own code changed; registers are spilled */
 	EXIT_SYSCALL,
 	EXIT_CPUID,
 	EXIT_WITHIN, /* the function of --within is entered */
@@ -66,36 +66,40 @@ enum exit_kind {
 struct exit {
 	uint8_t code[20];
 	uint8_t kind;
-	uint8_t cell; /* of the thread's countdowns */
-	uint8_t loss; /* of EXIT_REFUSE */
+	uint8_t cell; /* its index in the thread's `cells` */
+	uint8_t loss; /* the enum loss, for EXIT_REFUSE */
 	uint8_t is_linked;
-	uint32_t point; /* the supervisor's number for it; of EXIT_CONTINUE, the lineage to go on in
-			 */
-	uint32_t counter; /* once it is linked; of a system call, the place from which to try it
-			     again */
-	uint32_t link; /* where its jump's distance is, or the instruction that it stands before */
+	/* The supervisor's number for the branch; for EXIT_CONTINUE, the lineage to continue in. */
+	uint32_t point;
+	/* Its counter, once linked; for a system call, the place from which to retry the call. */
+	uint32_t counter;
+	/* The place of its jump's distance, or of the instruction that it precedes. */
+	uint32_t link;
 	uint32_t fragment;
 	uint64_t target;
 };
 
 enum mark_kind {
 	MARK_COPIED,  /* the program's own instructions, byte for byte */
-	MARK_BEFORE,  /* what stands for one instruction, which has not yet had any effect */
-	MARK_ARRIVED, /* the same for a system call, whose counter has risen */
+	MARK_BEFORE,  /* the translation of one instruction, which has had no effect yet */
+	MARK_ARRIVED, /* as MARK_BEFORE, for a system call whose arrival is counted */
 	MARK_TAKEN,   /* a branch has been taken, and is not counted yet */
 	MARK_COUNTED,
 };
 
-/* Says how to get the program's own state from that at any instruction up to the next mark. */
+/*
+ * A mark says how to recover the program's own state at any instruction of the cache, from its
+ * place up to the next mark.
+ */
 struct mark {
 	uint32_t place;   /* like all places, an offset in the region */
-	uint32_t restart; /* the place at which to go on from that state */
+	uint32_t restart; /* the place at which to resume with the recovered state */
 	uint32_t owner;   /* a fragment; from MARK_TAKEN on, an exit */
 	uint16_t offset;  /* of the program's instruction, from the fragment's first */
 	uint16_t spills;  /* a bit for each register whose value is in struct thread */
 	uint8_t kind;
 	bool has_flags_in_ax : 1;
-	bool has_pushed : 1;      /* a word that the program has not */
+	bool has_pushed : 1;      /* the stack has an extra word, which is not the program's */
 	bool has_spoilt_slot : 1; /* the word below the program's RSP should be the target, in RDX
 				   */
 };
@@ -109,7 +113,7 @@ enum {
 	SYSCALL_SIZE = 2,
 };
 
-/* Where a signal took a thread from. */
+/* Where a signal interrupted a thread. */
 struct interruption {
 	uint64_t frame, pc, within_rsp;
 	uint32_t fragment, restart; /* 0 if it was between fragments */
@@ -125,7 +129,7 @@ struct handlers {
 struct sampler {
 	uint32_t armed[CELL_COUNT];  /* what each countdown started from */
 	uint32_t paused[CELL_COUNT]; /* the countdowns, while a stack is taken */
-	uint32_t left;               /* of that stack */
+	uint32_t left;               /* the branches still to log for that stack */
 	uint64_t weight, period, random;
 	uint64_t samples, branches, cpu_time; /* since the period was last adjusted */
 };
@@ -133,7 +137,7 @@ struct sampler {
 struct thread {
 	uint64_t registers[REGISTER_COUNT]; /* the program's; translated code spills to these too */
 	uint64_t flags;
-	uint64_t resume; /* the address at which it goes on after the runtime */
+	uint64_t resume; /* where the thread continues after the runtime */
 	uint64_t target; /* of an indirect branch */
 	struct thread *self;
 	uint64_t held; /* signals that the runtime has blocked, until it is left */
@@ -142,33 +146,41 @@ struct thread {
 	uint32_t arithmetic_flags; /* as LAHF and SETO leave them in AX */
 	uint32_t exit;
 
-	uint64_t within_rsp; /* a branch that leaves RSP above this has left that function */
+	/* A branch that leaves RSP above this has left the --within function. */
+	uint64_t within_rsp;
 
-	/* The kernel may abort a restartable sequence while a register is spilled. RAX for none. */
+	/*
+	 * A register that is spilled in a restartable sequence, which the kernel may abort at that
+	 * moment. `sequence_register` is RAX if there is none.
+	 */
 	uint64_t sequence_spill;
 	uint32_t sequence_register;
 
 	uint32_t pair_mask;
-	uint32_t cells[CELL_COUNT];  /* countdowns to the next sample. One alone would be a
-					bottleneck */
-	uint8_t syscall_filter[256]; /* by the low byte of its number: whether the runtime must see
-					it */
+	/* Countdowns to the next sample. A single one would be a bottleneck. */
+	uint32_t cells[CELL_COUNT];
+	/* By the low byte of a system call's number: whether the runtime must see the call. */
+	uint8_t syscall_filter[256];
 
 	uint32_t share;
 	uint32_t pair_count, pair_generation;
 	bool has_share, is_unrecorded, has_left;
-	bool has_put_off;    /* some signal, which may still be pending */
-	bool is_vfork_child; /* so its parent takes the area back */
+	bool has_put_off;    /* a signal was deferred, and may still be pending */
+	bool is_vfork_child; /* so its parent reclaims the area */
 	uint32_t is_in_use;
 	struct thread *next;
 	struct handlers *handlers, own_handlers;
 	struct sampler sampler;
-	struct mark interrupted; /* by the signal that is being delivered; its place is 0 if none */
+	/*
+	 * The mark at which the signal being delivered struck; its place is 0 if
+	 * outside the cache.
+	 */
+	struct mark interrupted;
 	uint64_t interrupted_target;
 	struct interruption interruptions[KEPT_INTERRUPTIONS];
 	uint32_t interruption_count, spins;
 
-	/* Where the latest call with such a return address wants its return; for both lineages. */
+	/* By lineage and the low bits of a return address: the landing of the latest such call. */
 	uint64_t landings[FIRST_POINT][LANDING_COUNT];
 };
 
@@ -192,7 +204,7 @@ struct settings {
 	int32_t supervisor;
 	uint32_t thread_count;
 	struct control *control;
-	uint64_t earlier_region; /* of a recording that had let go of the process; or 0 */
+	uint64_t earlier_region; /* left by an earlier recording of this process; or 0 */
 	uint32_t cpuid_leaf_count;
 	struct cpuid_leaf cpuid_leaves[MAX_CPUID_LEAVES];
 };
@@ -205,7 +217,7 @@ struct process {
 	bool has_begun;
 	uint32_t threads_in_cache;
 	struct thread *threads;
-	uint32_t pair_generation; /* rises when other code takes an address that was translated */
+	uint32_t pair_generation; /* rises when different code appears at a translated address */
 };
 
 enum {

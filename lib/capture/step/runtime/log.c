@@ -50,13 +50,15 @@ static uint32_t random_below(struct sampler *sampler, uint64_t limit)
 	return (uint32_t)(sampler->random % limit);
 }
 
-/* The branches of a stack pass no countdown, and so are a part of the period that is left out here.
+/*
+ * A stack's own branches do not advance the countdown, so they are subtracted from a
+ * fixed period.
  */
 static uint32_t next_countdown(struct sampler *sampler)
 {
 	if (settings()->period)
 		return (uint32_t)settings()->period - (settings()->depth - 1);
-	/* One length would fall in step with some loop. */
+	/* Jitter it: a constant period would fall in step with some loop. */
 	return (uint32_t)sampler->period / 2 + random_below(sampler, sampler->period);
 }
 
@@ -78,7 +80,7 @@ void log_begin_thread(struct thread *thread)
 	*sampler = (struct sampler){ .period = FIRST_PERIOD,
 				     .random = now(CLOCK_MONOTONIC) | 1,
 				     .cpu_time = now(CLOCK_THREAD_CPUTIME_ID) };
-	/* Starting each at a random phase gives the first branches their fair chance. */
+	/* Start each cell at a random phase, so that early branches can be sampled too. */
 	for (size_t cell = 0; cell < CELL_COUNT; cell++) {
 		sampler->armed[cell] = next_countdown(sampler);
 		thread->cells[cell] = 1 + random_below(sampler, sampler->armed[cell]);

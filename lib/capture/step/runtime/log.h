@@ -9,12 +9,12 @@ void log_put(struct thread *thread, enum log_kind kind, uint32_t high, uint32_t 
 
 void log_begin_thread(struct thread *thread);
 
-/* For a taken branch that has brought a countdown to 0. It sets that going again. */
+/* Logs a taken branch that has brought a countdown to 0, and restarts the countdown. */
 void log_branch(struct thread *thread, uint32_t cell, uint32_t point, uint32_t fragment);
 
 /*
- * Control passes through the kernel here, from a point or to a fragment, so no range goes on. A
- * stack that is being taken ends short.
+ * Records that control passes through the kernel here, from `point` or to `fragment`, which ends
+ * the range. A stack that is being taken is cut short.
  */
 void log_break(struct thread *thread, uint32_t point, uint32_t fragment);
 

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: MIT */
-/* The numbers that entry.S shares with C, which checks them against its structs. */
+/*
+ * The offsets and constants that entry.S shares with C. Static assertions check them against the
+ * structs.
+ */
 #ifndef STEP_RUNTIME_OFFSETS_H
 #define STEP_RUNTIME_OFFSETS_H
 

@@ -3,7 +3,7 @@
 
 #include "capture/step/runtime/requests.h"
 
-/* No branch can go there. The pair keeps its count. */
+/* The target of a retired pair. No branch can go there, and the pair keeps its count. */
 #define RETIRED UINT64_MAX
 
 static uint32_t size_of(const struct thread *thread)

@@ -6,13 +6,16 @@
 
 #include "capture/step/runtime/cache.h"
 
-/* For a share that is new, and so is zero. */
+/* Sets up the table in a new share, which is all zeros. */
 void pairs_begin(struct thread *thread);
 
 /* Finds a pair, or adds it. NULL if the supervisor has gone. */
 struct pair *pairs_add(struct thread *thread, uint32_t tag, const struct fragment *target);
 
-/* Stops using the pairs whose targets are out of date, which may be another file's by now. */
+/*
+ * Retires the pairs whose targets are out of date, since another file may be mapped
+ * there by now.
+ */
 void pairs_retire_stale(struct thread *thread);
 
 #endif

@@ -17,7 +17,8 @@ struct control {
 		server; /* the id of the thread that answers; the kernel clears it if that dies */
 	atomic_uint caller; /* the number of a share that has a request, plus 1; or 0 */
 	atomic_uint is_asleep;
-	atomic_uint has_failed_share; /* some process could not map one, and so cannot say that */
+	/* Some process could not map its share, so has no mailbox to say so. */
+	atomic_uint has_failed_share;
 };
 
 enum request_kind {
@@ -32,7 +33,7 @@ enum request_kind {
 	REQUEST_LOSS,
 };
 
-/* Why something is not recorded. */
+/* Why a process is not recorded, from the start or from some moment on. */
 enum loss {
 	LOSS_NONE,
 	LOSS_INSTRUCTION,
@@ -66,20 +67,21 @@ struct fragment_facts {
 enum entrance {
 	ENTRANCE_NONE,
 	ENTRANCE_DIRECT,   /* code that counts one branch, and goes on to the fragment */
-	ENTRANCE_INDIRECT, /* code that takes back what the search for a target has spilled */
+	ENTRANCE_INDIRECT, /* code that restores what the search for a target spilled */
 };
 
 struct translation_request {
 	uint64_t pc;
 	uint32_t lineage;
-	uint32_t mapping;                     /* 0 if it is not known */
-	uint32_t place, first_exit, fragment; /* what the new things are to be numbered */
+	uint32_t mapping; /* 0 if it is not known */
+	/* The numbers that the new code, exits and fragment get. */
+	uint32_t place, first_exit, fragment;
 
 	struct fragment_facts known; /* an earlier translation */
 	bool is_known_good;          /* so only an entrance is wanted */
 
 	enum entrance entrance;
-	uint32_t exit, point, cell; /* for a direct one */
+	uint32_t exit, point, cell; /* for ENTRANCE_DIRECT */
 };
 
 enum translation_outcome {
@@ -114,23 +116,26 @@ enum mailbox_state {
 struct mailbox {
 	atomic_uint state;
 	enum request_kind kind;
-	enum loss loss; /* the answer, if the request failed; for REQUEST_LOSS, the question */
+	enum loss loss; /* why the request failed; for REQUEST_LOSS, the loss to report */
 	uint32_t share;
 	int32_t pid, tid;
 	uint64_t thread, signal_mask;
-	uint64_t nonce; /* which the supervisor looks for in the process */
+	uint64_t nonce; /* the supervisor reads it back, to check the process's identity */
 	struct translation_request request;
 	struct translation translation;
 };
 
-/* A word of a thread's log is one of these in its top bits, and then one or two numbers. */
+/*
+ * Each word of a thread's log has one of these kinds in its top bits, and one or two
+ * numbers below.
+ */
 enum log_kind {
 	LOG_THREAD,      /* pid and tid */
 	LOG_BRANCH,      /* a point, and the fragment that it led to. Either is 0 for the kernel */
 	LOG_TIME,        /* of the sample that follows */
 	LOG_SAMPLE,      /* its period. The branches since the last sample are its stack */
 	LOG_INTERRUPTED, /* a fragment, and the offset at which a signal took the thread from it */
-	LOG_RESUMED,     /* the same, when the thread has come back there */
+	LOG_RESUMED,     /* as LOG_INTERRUPTED, when the thread has come back there */
 };
 
 enum {
@@ -144,7 +149,9 @@ enum {
 	CONTROL_SIZE = 1 << 12,
 };
 
-/* In the tag of a branch that left the function of --within, which the inline search must not find.
+/*
+ * Set in the tag of a branch that left the --within function, so that the inline search
+ * misses it.
  */
 #define LAST_PAIR (UINT32_C(1) << 31)
 
@@ -181,7 +188,10 @@ static inline uint32_t pair_salt(uint32_t tag)
 	return tag * UINT32_C(0x85ebca6b);
 }
 
-/* Where branches are not counted, all can share their targets. */
+/*
+ * The tag of a branch's pairs. Where branches are not counted, they all share one tag, and so their
+ * targets.
+ */
 static inline uint32_t pair_tag(enum engine_mode mode, bool is_unrecorded, uint32_t point)
 {
 	return is_unrecorded ? LINEAGE_UNRECORDED : mode == ENGINE_COUNT ? point : FIRST_POINT;
@@ -193,9 +203,9 @@ static inline bool control_is_served(struct control *control)
 }
 
 /*
- * Sleeping and waking cost more than most answers do, so both sides first spin. That is wasted
- * while the other side has no CPU, so `budget` falls when it fails. Gives true if the word has
- * changed.
+ * Spins while `word` has `value`, and returns true if it changed. Sleeping and waking cost more
+ * than most answers take, so both sides spin first. That is wasted while the other side has no CPU,
+ * so `budget` counts failures, and each shortens the next spin.
  */
 static inline bool spin_while(atomic_uint *word, unsigned value, uint32_t *budget)
 {

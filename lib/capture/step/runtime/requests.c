@@ -5,7 +5,7 @@
 #include <time.h>
 
 enum {
-	PATIENCE_NS = 50000000, /* between two looks at whether the supervisor is still there */
+	PATIENCE_NS = 50000000, /* between checks that the supervisor is still alive */
 	QUEUE_NS = 20000,
 };
 
@@ -55,7 +55,7 @@ bool ask_as_thread(struct thread *thread, enum request_kind kind)
 {
 	struct mailbox *mailbox = mailbox_of(thread);
 
-	/* Yama lets only ancestors into a process, and the supervisor is none. */
+	/* Yama lets only ancestors trace a process, and the supervisor is not one. */
 	system_call(prctl, PR_SET_PTRACER, (uint64_t)settings()->supervisor);
 	mailbox->pid = (int32_t)system_call(getpid, 0);
 	mailbox->tid = (int32_t)system_call(gettid, 0);

@@ -10,10 +10,13 @@ static inline struct mailbox *mailbox_of(const struct thread *thread)
 	return &share_of(thread)->mailbox;
 }
 
-/* False if the supervisor has gone, or could not do it. It has then counted the loss itself. */
+/*
+ * Sends a request and waits for the answer. False if the supervisor has gone, or has failed; it
+ * counts that loss itself.
+ */
 bool ask(struct thread *thread, enum request_kind kind);
 
-/* The same, for a request that the supervisor needs to reach this very thread for. */
+/* As ask(), for a request for which the supervisor must access this very thread. */
 bool ask_as_thread(struct thread *thread, enum request_kind kind);
 
 void report_loss(struct thread *thread, enum loss loss);

@@ -44,7 +44,10 @@ static bool send_to_self(const siginfo_t *info)
 			   address_of(info)) == 0;
 }
 
-/* It must come before the others of its number, so they go round the queue once, up to a marker. */
+/*
+ * Queues a signal again, ahead of any others with its number. To keep that order, those are
+ * dequeued and queued again behind it, up to a marker.
+ */
 static void send_again(const siginfo_t *info, uint64_t bit)
 {
 	siginfo_t other = { .si_signo = info->si_signo,
@@ -61,7 +64,7 @@ static void send_again(const siginfo_t *info, uint64_t bit)
 		send_to_self(&other);
 }
 
-/* It is sent again, and stays blocked until the thread leaves the runtime. */
+/* Defers a signal: it is sent again, and stays blocked until the thread leaves the runtime. */
 static _Noreturn void put_off(struct thread *thread, struct signal_frame *frame)
 {
 	const uint64_t all = UINT64_MAX, bit = UINT64_C(1) << (frame->info.si_signo - 1);
@@ -88,7 +91,7 @@ static void take_back_spills(const struct thread *thread, struct signal_frame *f
 			frame->registers[frame_slots[i]] = thread->registers[i];
 }
 
-/* Makes the frame show the program's own state, all but the address. */
+/* Makes the frame show the program's own state, except for RIP. */
 static void undo_translation(struct thread *thread, struct signal_frame *frame, uint32_t place)
 {
 	struct mark *mark = &thread->interrupted;
@@ -136,7 +139,10 @@ static void log_interruption(struct thread *thread, enum log_kind kind,
 		log_put(thread, kind, fragment->facts.id, (uint32_t)(at->pc - fragment->pc));
 }
 
-/* A branch that has been taken is counted first. Then the signal has come between two fragments. */
+/*
+ * Works out where the program was. A branch that was taken is counted first, and the signal is then
+ * treated as arriving between two fragments.
+ */
 static struct interruption settle(struct thread *thread, const struct signal_frame *frame)
 {
 	const struct mark *mark = &thread->interrupted;
@@ -163,7 +169,7 @@ static struct interruption settle(struct thread *thread, const struct signal_fra
 	return at;
 }
 
-/* Only a fault has an address, and for these it is that of the instruction. */
+/* For these faults si_addr is the instruction's address, so it must be the program's own. */
 static void correct_address(siginfo_t *info, uint64_t translated, uint64_t pc)
 {
 	int signal = info->si_signo;
@@ -173,8 +179,10 @@ static void correct_address(siginfo_t *info, uint64_t translated, uint64_t pc)
 		info->si_addr = pointer_to(pc);
 }
 
-/* The handler gets the registers of the code that was interrupted, but for its arguments and its
- * stack. */
+/*
+ * The handler gets the registers of the interrupted code, except for its arguments and
+ * its stack.
+ */
 void signal_deliver(struct thread *thread)
 {
 	struct signal_frame *frame = pointer_to(thread->registers[RSP]);
@@ -202,7 +210,7 @@ void signal_deliver(struct thread *thread)
 	flow_begin_range(thread, thread->handlers->addresses[signal]);
 }
 
-/* The latest with that frame. Those that came after it were left by longjmp(). */
+/* Finds the latest interruption with this frame. Any later ones were abandoned by longjmp(). */
 static struct interruption take_interruption(struct thread *thread,
 					     const struct signal_frame *frame)
 {
@@ -222,7 +230,7 @@ static struct interruption take_interruption(struct thread *thread,
 				      .within_rsp = thread->within_rsp };
 }
 
-/* Going on in the very fragment leaves the counts as if no signal had come. */
+/* Resuming in the same fragment, where possible, leaves the counts as if no signal had come. */
 void signal_prepare_return(struct thread *thread, const struct exit *exit)
 {
 	struct signal_frame *frame = frame_to_return_from(thread);

@@ -14,12 +14,12 @@ struct signal_frame;
 /* entry.S calls this on the program's stack. It does not return for a signal that must wait. */
 void signal_arrives(struct thread *thread, struct signal_frame *frame);
 
-/* Goes on to the handler. It needs the process's lock. */
+/* Sends the thread to the program's handler. It needs the process's lock. */
 void signal_deliver(struct thread *thread);
 
 /*
- * Does the program's rt_sigreturn, up to the call itself, which return_from_signal() makes. It
- * needs the process's lock, and all signals held.
+ * Prepares the program's rt_sigreturn; return_from_signal() makes the call itself. It needs the
+ * process's lock, and all signals blocked.
  */
 void signal_prepare_return(struct thread *thread, const struct exit *exit);
 

@@ -52,7 +52,9 @@ static void refuse(struct thread *thread, const struct exit *exit, enum loss los
 	thread->resume = exit->target;
 }
 
-/* A signal that was put off must be delivered before the thread ends. If there is one, gives false.
+/*
+ * Blocks signals for a call that ends the thread. A deferred signal must be delivered first, so if
+ * there is one, this arranges a retry and returns false.
  */
 static bool hold_signals_to_end(struct thread *thread, const struct exit *exit, uint64_t *mask)
 {
@@ -134,7 +136,7 @@ static void run_program(struct thread *thread, const struct exit *exit)
 	log_break(thread, 0, fragment_at(exit->fragment)->facts.id);
 }
 
-/* What a call would do that the runtime cannot live with. */
+/* The loss that a system call would cause, or LOSS_NONE if the runtime can live with it. */
 static enum loss harm_of(const uint64_t *r)
 {
 	uint32_t operation = (uint32_t)r[RDI];
@@ -205,7 +207,7 @@ enum syscall_outcome syscall_handle(struct thread *thread, const struct exit *ex
 {
 	uint64_t mask;
 
-	/* The kernel heeds only the low half. */
+	/* The kernel uses only the low half of the call's number. */
 	thread->registers[RAX] = (uint32_t)thread->registers[RAX];
 	thread->resume =
 		this_process()->is_leaving ? exit->target : address_of(at_place(exit->link));

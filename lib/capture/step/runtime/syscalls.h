@@ -13,7 +13,10 @@ enum syscall_outcome {
 
 void syscalls_fill_filter(uint8_t *filter);
 
-/* It needs the process's lock. The last two outcomes leave the call itself to the caller. */
+/*
+ * It needs the process's lock. Unless the outcome is SYSCALL_GOES_ON, the caller makes the system
+ * call.
+ */
 enum syscall_outcome syscall_handle(struct thread *thread, const struct exit *exit);
 
 #endif

@@ -10,7 +10,7 @@ enum lock_state {
 	CONTENDED,
 };
 
-/* It reads its new mask before it finds that -1 is no way to apply one. */
+/* rt_sigprocmask reads the new mask before it rejects -1 as `how`, so nothing changes. */
 static bool can_read_word(uint64_t address)
 {
 	return address &&

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * What the runtime has in place of a C library. It runs inside any program, so it must leave that
- * one's library, its errno, and its floating-point registers alone.
+ * What the runtime has in place of a C library. It runs inside any program, so it must not touch
+ * that program's C library, errno or floating-point registers.
  */
 #ifndef STEP_RUNTIME_SYSTEM_H
 #define STEP_RUNTIME_SYSTEM_H
@@ -43,7 +43,7 @@ static inline void *pointer_to(uint64_t address)
 				   give numbers. */
 }
 
-/* The compiler is not to know that this is an object of any size. */
+/* The empty asm hides `region` from the compiler, which would otherwise assume a size for it. */
 static inline void *at_place(uint32_t place)
 {
 	char *start = region;
@@ -98,8 +98,10 @@ static inline uint64_t with_arithmetic_flags(uint64_t flags, uint64_t saved)
 	       (saved & 1) << overflow_shift;
 }
 
-/* Whether the program has given good pointers. The kernel tries them, so that a bad one is no
- * fault. */
+/*
+ * These test a pointer from the program. The kernel does the access, so a bad one
+ * causes no fault.
+ */
 bool can_read(uint64_t address, size_t size);
 bool can_write(uint64_t address, size_t size);
 

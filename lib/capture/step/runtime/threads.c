@@ -46,7 +46,7 @@ static void begin_process(struct process *process)
 	handlers_take_over(&process->handlers);
 }
 
-/* For one that the supervisor has set up. */
+/* Registers a thread that the supervisor has set up. */
 static void adopt(struct thread *thread)
 {
 	struct process *process = this_process();
@@ -71,7 +71,7 @@ void thread_start(struct thread *thread)
 	flow_begin_range(thread, thread->resume);
 }
 
-/* An area is used again with its counts, since those are added up for the whole process. */
+/* An area is reused without clearing its counts, since they are summed for the whole process. */
 static struct thread *find_area(struct thread *parent)
 {
 	struct process *process = this_process();
@@ -133,7 +133,7 @@ bool thread_clone(struct thread *thread, uint64_t flags, uint64_t next, long *re
 	return true;
 }
 
-/* The shares that it has inherited are its parent's. */
+/* Sets up the child of a fork, whose inherited shares still belong to its parent. */
 static void begin_forked(struct thread *thread, uint32_t share)
 {
 	struct process *process = this_process();

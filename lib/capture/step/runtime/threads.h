@@ -9,8 +9,8 @@
 void thread_start(struct thread *thread);
 
 /*
- * Do the program's clone, with and without CLONE_VM, and give its result. False if they cannot: the
- * process is then leaving, and the call is still to be made. A child goes on at `next`.
+ * These perform the program's clone, with and without CLONE_VM, and give its result. False if they
+ * cannot: the process is then leaving, and the call is still to be made. A child resumes at `next`.
  */
 bool thread_clone(struct thread *thread, uint64_t flags, uint64_t next, long *result);
 bool thread_fork(struct thread *thread, uint64_t next, long *result);

@@ -57,7 +57,7 @@ static enum loss stop_thread(tracee_list *threads, pid_t tid)
 	return LOSS_NONE;
 }
 
-/* Those that still run may start others. */
+/* Repeats until no new thread appears, since threads that still run may start others. */
 static enum loss stop_threads(tracee_list *threads, pid_t pid)
 {
 	running_list running = { 0 };
@@ -74,7 +74,10 @@ static enum loss stop_threads(tracee_list *threads, pid_t pid)
 	return loss;
 }
 
-/* Finds the runtime that a thread has had, if any. `settings` stays as it is if there is none. */
+/*
+ * Finds the runtime that an earlier recording gave a thread. `settings` is unchanged if there is
+ * none.
+ */
 static enum loss find_earlier_region(struct attachment *attachment, uint64_t gs,
 				     struct settings *settings)
 {
@@ -95,7 +98,9 @@ static enum loss find_earlier_region(struct attachment *attachment, uint64_t gs,
 	return LOSS_NONE;
 }
 
-/* A thread that has slept since an earlier recording is still in that one's cache, after a SYSCALL.
+/*
+ * Moves a thread back to the program's code if it has slept since an earlier recording, and so is
+ * still in that cache, just after a SYSCALL.
  */
 static bool evict(const struct attachment *attachment, struct user_regs_struct *r)
 {
@@ -112,7 +117,9 @@ static bool evict(const struct attachment *attachment, struct user_regs_struct *
 	return true;
 }
 
-/* Does what the kernel would have done on the way back. No signal has come, so EINTR is undone too.
+/*
+ * Restarts an interrupted system call, as the kernel would. No signal came, so EINTR is
+ * undone too.
  */
 static void restart_system_call(struct user_regs_struct *r)
 {
@@ -126,7 +133,7 @@ static void restart_system_call(struct user_regs_struct *r)
 	r->orig_rax = UINT64_MAX;
 }
 
-/* The same for a restartable sequence. */
+/* Aborts an interrupted restartable sequence, as the kernel would. */
 static void abort_sequence(const struct attachment *attachment, struct tracee *tracee)
 {
 	uint64_t configuration[3] = { 0 }, descriptor;
@@ -150,7 +157,7 @@ static bool is_served(const struct attachment *attachment, const struct settings
 	       server & FUTEX_TID_MASK && process_is_running(settings->supervisor);
 }
 
-/* `is_ours` is for a fork of a process that has been attached to. */
+/* Sets `is_ours` if the process already has our runtime, as a fork of an attached process does. */
 static enum loss prepare_threads(struct attachment *attachment, bool *is_ours)
 {
 	struct settings earlier = { 0 };
@@ -209,7 +216,10 @@ static enum loss try_to_attach(struct family *family, pid_t pid)
 	return loss;
 }
 
-/* A thread may be on its way out of an earlier recording, or into this one. */
+/*
+ * Retries for a while, since a thread may be just leaving an earlier recording, or entering this
+ * one.
+ */
 enum loss attach(struct family *family, pid_t pid)
 {
 	enum loss loss = try_to_attach(family, pid);

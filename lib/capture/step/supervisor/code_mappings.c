@@ -90,7 +90,10 @@ bool code_mappings_is_entry_within(const struct family *family, const struct kno
 	       KEY_NONE;
 }
 
-/* Gives the number of the same mapping, or 0. Those that it has replaced are forgotten. */
+/*
+ * Returns the number of an identical known mapping, or 0. It forgets those that
+ * `mapping` replaces.
+ */
 static uint32_t find_current(const struct family *family, struct member *member,
 			     const struct known_mapping *mapping)
 {
@@ -121,7 +124,7 @@ static uint32_t add(struct family *family, struct member *member, struct sideban
 					      .time = clock_now(CLOCK_MONOTONIC),
 					      .value = mapping.number },
 			    map);
-	/* At once, so that the recorder can open the file before it is deleted. */
+	/* Send at once, so that the recorder can open the file before it is deleted. */
 	outbox_send(&family->outbox);
 	number = (uint32_t)family->mappings.count + 1;
 	return search_within(family, map, &mapping) && array_append(&family->mappings, mapping) &&

@@ -5,7 +5,10 @@
 
 #include "capture/step/supervisor/family.h"
 
-/* `number` is its place among the family's plus 1, or 0 if nothing executable is at the address. */
+/*
+ * `number` is the mapping's index among the family's plus 1, or 0 if nothing executable
+ * is at `pc`.
+ */
 enum loss code_mappings_find(struct family *family, struct member *member, uint64_t pc,
 			     uint32_t *number);
 

@@ -12,7 +12,7 @@ struct junction {
 
 typedef ARRAY(struct junction) junction_list;
 
-/* So many threads ran the first instructions of a fragment, and no more. */
+/* `count` executions ran the first `instructions` of a fragment, and no more. */
 struct reach {
 	const struct fragment_record *fragment;
 	uint32_t instructions;
@@ -146,7 +146,10 @@ static int compare_junctions(const void *first, const void *second)
 		     : compare_u64(pack_pair(a->point, a->target), pack_pair(b->point, b->target));
 }
 
-/* Which arrival led to which departure is not known. Any pairing gives the right count of each. */
+/*
+ * Pairs arrivals with departures. Which led to which is not known, but any pairing gives each the
+ * right count.
+ */
 static void send_ranges(struct report *report, struct outbox *outbox, struct message message)
 {
 	ARRAY(struct counted_range) ranges = { 0 };

@@ -8,10 +8,10 @@
 
 #include "capture/step/supervisor/family.h"
 
-/* Sends them to the recorder. False when memory runs out. */
+/* Sends a process's counts to the recorder. False when memory runs out. */
 bool count_report(struct family *family, const struct member *member);
 
-/* A number that is none stands for the kernel. */
+/* The branch from a point to a fragment. An invalid number stands for the kernel. */
 struct step_branch branch_between(const struct code_records *records, uint32_t point,
 				  uint32_t fragment);
 

@@ -75,7 +75,7 @@ static bool make_free_seat(struct family *family)
 	uint32_t number = (uint32_t)family->seats.count;
 	struct seat seat = { 0 };
 
-	/* So that a seat can always be freed. */
+	/* Reserve room now, so that freeing a seat cannot fail. */
 	if (!array_reserve(&family->seats, number + 1) ||
 	    !array_reserve(&family->free_seats, number + 1))
 		return false;
@@ -104,7 +104,7 @@ static void free_seat(struct family *family, uint32_t number)
 
 	array_free(&seat->branches);
 	*seat = (struct seat){ .share = seat->share };
-	/* A process that is still running has its pairs there, and follows them. */
+	/* Clear it only while serving: else a live process may still be using its pairs. */
 	if (control_is_served(family->control) &&
 	    fallocate(family->file, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE,
 		      (off_t)share_offset(number), sizeof(struct share)) == 0)
@@ -162,7 +162,7 @@ void family_free(struct family *family)
 	key_table_free(&family->entries_within);
 }
 
-/* They stay open, since a process that changes its user can no longer be opened. */
+/* The files stay open, since they cannot be opened once the process changes its user. */
 bool member_open(struct member *member, int32_t pid, int32_t tid)
 {
 	member->leader.pid = member->leader.tid = pid;
@@ -172,7 +172,7 @@ bool member_open(struct member *member, int32_t pid, int32_t tid)
 	return member->memory >= 0 && member->maps >= 0;
 }
 
-/* While there is any memory, an address that is not mapped is an error. */
+/* While the process has memory, reading address 0 is an error; afterwards it is end of file. */
 bool member_has_ended(const struct member *member)
 {
 	char byte;

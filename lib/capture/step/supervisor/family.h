@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * One run of a program: the process that an exec began, and its forks. They have their numbers for
- * code in common, and one file of shares. One thread of the supervisor looks after them.
+ * A family is one run of a program: the process that an exec began, and its forks. They share their
+ * numbering of code, and one file of shares. One thread of the supervisor serves them.
  */
 #ifndef STEP_SUPERVISOR_FAMILY_H
 #define STEP_SUPERVISOR_FAMILY_H
@@ -25,12 +25,12 @@ struct member {
 	struct named_thread leader;
 	int32_t parent;
 	uint64_t birth;
-	int memory, maps;   /* its files in /proc; -1 for a fork that has not spoken yet */
-	u32_array mappings; /* those that it has now, among the family's */
+	int memory, maps;   /* its files in /proc; -1 for a fork that has made no request yet */
+	u32_array mappings; /* its current ones, by their numbers in the family */
 	u32_array seats;
 	struct sums edges; /* by point and target */
 	struct sums
-		stops; /* by fragment and offset: how often a signal took a thread away for good */
+		stops; /* by fragment and offset: interruptions by a signal that never resumed */
 	bool has_escaped;
 };
 
@@ -38,12 +38,12 @@ struct member {
 struct seat {
 	struct share *share;
 	struct member *member;              /* NULL while it is free */
-	struct named_thread thread;         /* whose part of the log has been reached */
+	struct named_thread thread;         /* the thread whose log entries are being read */
 	ARRAY(struct step_branch) branches; /* that have been read, and not yet sent */
 	uint64_t time;
 };
 
-/* Set the first three, and zero the rest. */
+/* Set `orders`, `outbox` and `mapping_count`, and zero the rest. */
 struct family {
 	const struct orders *orders;
 	struct outbox outbox;
@@ -63,7 +63,7 @@ struct family {
 	struct key_table searched_sources, entries_within;
 };
 
-/* Takes over the file, and makes the calling thread the one that answers. */
+/* Takes over the file of shares, and makes the calling thread the one that answers requests. */
 bool family_open(struct family *family, int file);
 
 /* From now on its processes get no answers, and so go back to their own code. */
@@ -75,10 +75,10 @@ struct member *family_add_member(struct family *family, const struct member *par
 /* Gives the number of an empty share, or KEY_NONE. */
 uint32_t family_add_seat(struct family *family, struct member *member);
 
-/* Frees it, and its shares with all that is in them. */
+/* Frees a member, and its shares with all that is in them. */
 void family_remove_member(struct family *family, struct member *member);
 
-/* Once for each process. */
+/* Reports at most one loss for each process. */
 void family_report_loss(struct family *family, struct member *member, enum loss loss);
 
 void family_free(struct family *family);
@@ -89,7 +89,10 @@ bool member_open(struct member *member, int32_t pid, int32_t tid);
 /* Whether its memory is gone, by an exit or an exec. */
 bool member_has_ended(const struct member *member);
 
-/* Gives true if it has another name now. One that has ended keeps its last. */
+/*
+ * Rereads a thread's name, and returns true if it has changed. An ended thread keeps
+ * its last name.
+ */
 bool thread_update_name(struct named_thread *thread);
 
 #endif

@@ -6,7 +6,7 @@
 
 #include "base/numbers.h"
 
-/* Items of a table in the file. Reading the pages that were never written would make them. */
+/* Iterates over the written parts of a table in the file. Reading the holes would allocate them. */
 struct written_items {
 	int file;
 	uint64_t table, item_size, count;

@@ -5,10 +5,10 @@
 
 #include "capture/step/supervisor/family.h"
 
-/* For a thread that waits. Its table is empty afterwards. */
+/* The share's thread must be waiting. Its table of pairs is empty afterwards. */
 enum loss harvest_and_clear_pairs(struct family *family, uint32_t seat);
 
-/* For a share that is not read again. */
+/* Takes both counters and pairs, from a share that will not be read again. */
 void harvest_all(struct family *family, uint32_t seat);
 
 #endif

@@ -27,7 +27,7 @@ struct injection {
 	tracee_system_call((injection)->caller, (injection)->syscall_code, SYS_##name,             \
 			   (const uint64_t[6]){ __VA_ARGS__ })
 
-/* The vdso has one, so nothing of the program needs to be overwritten. */
+/* Finds a SYSCALL instruction. The vdso has one, so none of the program's code is overwritten. */
 static uint64_t find_syscall_code(const struct member *member)
 {
 	struct buffer storage = { 0 };

@@ -38,7 +38,7 @@ static bool has_failed_exec(struct tracee *tracee)
 {
 	const struct user_regs_struct *r = &tracee->registers;
 
-	/* On the way in, the result is -ENOSYS. */
+	/* On entry to a system call, RAX is -ENOSYS. */
 	return tracee_read(tracee) && (r->orig_rax == SYS_execve || r->orig_rax == SYS_execveat) &&
 	       r->rax != (uint64_t)-ENOSYS;
 }
@@ -60,7 +60,10 @@ bool launch_await_exec(struct tracee *tracee)
 	return true;
 }
 
-/* The argument count, the arguments, the environment and the auxiliary vector; or 0. */
+/*
+ * Counts the words of argc, argv, the environment and the auxiliary vector; 0 if they are
+ * incomplete.
+ */
 static size_t count_start_words(const uint64_t *words, size_t count)
 {
 	size_t end = count ? words[0] + 2 : 0;
@@ -118,7 +121,7 @@ void launch_program(struct family *family, struct tracee *tracee)
 	outbox_put_sideband(&family->outbox,
 			    (struct message){ .thread = member->leader, .time = member->birth },
 			    &draft);
-	/* One that has been killed meanwhile has run nothing. */
+	/* A thread that was killed meanwhile has run nothing, so nothing was lost. */
 	if (loss && tracee_read(&(struct tracee){ .tid = tracee->tid }))
 		family_report_loss(family, member, loss);
 	if (loss)

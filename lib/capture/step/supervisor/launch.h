@@ -8,14 +8,16 @@
 
 /* These give false if no new program starts. They have then let go of the thread. */
 
-/* For the command, which may try many paths. */
+/* For the recorded command, which may try to exec many paths. */
 bool launch_await_command(struct tracee *tracee);
 
-/* For a stopped thread that is about to try once. It has blocked all signals in place of its mask.
+/*
+ * For a stopped thread that is about to try one exec. It has blocked all signals; `tracee` has its
+ * real mask.
  */
 bool launch_await_exec(struct tracee *tracee);
 
-/* Lets go of the thread. */
+/* Injects the runtime, and releases the thread. */
 void launch_program(struct family *family, struct tracee *tracee);
 
 #endif

@@ -33,7 +33,7 @@ static void send_branches(struct family *family, struct seat *seat, enum message
 	seat->branches.count = 0;
 }
 
-/* Branches in their order have no times of their own, so they get that of their reading. */
+/* In an ordered trace, branches have no times, so they get the time at which they are read. */
 static void send_ordered_branches(struct family *family, struct seat *seat)
 {
 	if (family->orders->settings.mode != ENGINE_ORDER)
@@ -46,7 +46,7 @@ void log_end_thread(struct family *family, struct seat *seat)
 {
 	send_ordered_branches(family, seat);
 	seat->branches.count = 0;
-	/* One that has run another program lives on in another family. */
+	/* A thread that has called exec has not exited: it lives on in another family. */
 	if (seat->thread.tid && !process_is_running(seat->thread.tid))
 		report(family, seat, PEBT_EXIT, clock_now(CLOCK_MONOTONIC));
 }
@@ -57,7 +57,7 @@ static void begin_thread(struct family *family, struct seat *seat, int32_t pid, 
 	seat->thread = seat->member->leader;
 	seat->thread.pid = pid;
 	seat->thread.tid = tid;
-	/* It began before it is read of here, and it must not seem to begin after its samples. */
+	/* Date the thread from its process's birth, so that it does not begin after its samples. */
 	if (tid != seat->member->leader.pid)
 		report(family, seat, PEBT_FORK, seat->member->birth + 1);
 }

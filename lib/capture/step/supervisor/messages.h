@@ -1,15 +1,18 @@
 /* SPDX-License-Identifier: MIT */
-/* What the supervisor tells the recorder. Both are one program, so structs go as they are. */
+/*
+ * What the supervisor tells the recorder. Both are the same program, so structs are sent as they
+ * are.
+ */
 #ifndef STEP_MESSAGES_H
 #define STEP_MESSAGES_H
 
 #include <stdint.h>
 
-/* Each with what its `value` is, and what its body holds. */
+/* Each comment gives the message's `value`, if it has one, and then its body. */
 enum message_kind {
-	MESSAGE_OUTCOME, /* an enum loss; an errno. The first is of attaching, the second of the end
-			  */
-	MESSAGE_LOSS,    /* an enum loss */
+	/* An enum loss; an errno. It is sent once after attaching, and once at the end. */
+	MESSAGE_OUTCOME,
+	MESSAGE_LOSS,         /* an enum loss */
 	MESSAGE_SIDEBAND,     /* the number of a mapping; a struct pebt_sideband, and its text */
 	MESSAGE_STACK,        /* its period; branches, oldest first */
 	MESSAGE_BRANCHES,     /* branches, each of which is a sample */

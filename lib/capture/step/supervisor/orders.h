@@ -8,11 +8,13 @@
 #include "capture/step/runtime/layout.h"
 #include "symbols/elf/search.h"
 
-/* No text may lie among the recorder's arguments, since the supervisor overwrites its copy of them.
+/*
+ * No string may point into the recorder's argv, since the supervisor overwrites its
+ * copy of that.
  */
 struct orders {
 	pid_t pid;
-	bool is_running;           /* and not a command that waits to be released */
+	bool is_running;           /* rather than a command that waits to be released */
 	struct settings settings;  /* those that all processes have in common */
 	const char *within;        /* the name of a function, or NULL */
 	struct search_path search; /* for its symbols */

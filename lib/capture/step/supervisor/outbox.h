@@ -9,21 +9,21 @@
 #include "capture/step/supervisor/messages.h"
 #include "model/draft.h"
 
-/* Set the first two, and zero the rest. */
+/* Set `socket` and `lock`, and zero the rest. */
 struct outbox {
 	int socket;
 	pthread_mutex_t *lock; /* of the socket */
 	struct buffer bytes;
 };
 
-/* It may wait for a recorder that is slow. With no recorder left, nothing is kept. */
+/* This may block on a slow recorder. If the recorder has gone, the message is dropped. */
 void outbox_put(struct outbox *outbox, struct message message, const void *body, size_t size);
 
-/* The same for a list of any length, which may take several messages. */
+/* As outbox_put(), for a list of any length, which may take several messages. */
 void outbox_put_list(struct outbox *outbox, struct message message, const void *items, size_t count,
 		     size_t item_size);
 
-/* It gives the record its thread and its time. */
+/* Gives the record the message's thread and time, and sends it. */
 void outbox_put_sideband(struct outbox *outbox, struct message message,
 			 struct sideband_draft *draft);
 

@@ -13,11 +13,11 @@
 #include "capture/step/supervisor/translate.h"
 #include "capture/system_files.h"
 
-/* Between two rounds of its processes. A short one is soon gone, and its name with it. */
+/* The time between two polls of the processes. A short-lived one soon vanishes, with its name. */
 #define SHORTEST_ROUND_NS NS_PER_MS
 #define LONGEST_ROUND_NS (50 * NS_PER_MS)
 
-/* A fork that has not spoken by then was killed before it could. */
+/* A fork that has made no request by then was killed before it could. */
 #define FORK_PATIENCE_NS (60 * NS_PER_SECOND)
 
 static void retire(struct family *family, struct member *member)
@@ -32,7 +32,9 @@ static void retire(struct family *family, struct member *member)
 	family_remove_member(family, member);
 }
 
-/* In another pid namespace, the id that a thread knows itself by is that of another process here.
+/*
+ * Checks that `memory` is that of the mailbox's thread. In another pid namespace, the id that a
+ * thread reports belongs to a different process here.
  */
 static bool is_behind(int memory, struct mailbox *mailbox)
 {
@@ -52,7 +54,7 @@ static enum loss greet(struct family *family, struct member *member, struct mail
 
 	if (member->memory >= 0 || !member_open(member, mailbox->pid, mailbox->tid) ||
 	    !is_behind(member->memory, mailbox)) {
-		/* Its share stays its own, since there is no telling when it ends. */
+		/* Its share is never reused, since there is no way to tell when it ends. */
 		close(member->memory);
 		member->memory = -1;
 		return LOSS_UNREACHABLE;

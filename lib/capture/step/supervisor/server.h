@@ -17,7 +17,7 @@ struct server {
 /* Returns when the family has ended, or when it is stopping. */
 void server_run(const struct server *server);
 
-/* From another thread, so that it sees at once that it is stopping. */
+/* Call from another thread, so that the server sees `is_stopping` at once. */
 void server_wake(struct control *control);
 
 #endif

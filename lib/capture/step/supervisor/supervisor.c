@@ -19,9 +19,9 @@ struct supervisor {
 	atomic_uint mapping_count;
 	atomic_bool is_stopping;
 
-	pthread_mutex_t lock; /* of the rest */
+	pthread_mutex_t lock; /* guards the members below */
 	pthread_cond_t has_fewer;
-	size_t busy_threads; /* that hold a process which could not go on without them */
+	size_t busy_threads; /* those holding a process that could not continue without them */
 	ARRAY(struct control *) controls;
 };
 
@@ -31,7 +31,7 @@ enum beginning {
 	BEGIN_RUNNING,
 };
 
-/* What a family's thread is started with. It lasts until that thread has hold of the process. */
+/* The arguments of a family's thread. They last until that thread has hold of the process. */
 struct errand {
 	struct supervisor *supervisor;
 	enum beginning beginning;
@@ -41,7 +41,7 @@ struct errand {
 	int cause;
 };
 
-/* False if it is too late. */
+/* False if the supervisor is already stopping. */
 static bool become_busy(struct supervisor *supervisor)
 {
 	bool is_in_time;
@@ -114,7 +114,7 @@ static enum loss take_hold(struct family *family, enum beginning beginning, pid_
 	return LOSS_NONE;
 }
 
-/* The command may never be released, so nothing waits for its thread until it has been. */
+/* The command may never be released, so this thread does not count as busy until it has been. */
 static void *run_family(void *argument)
 {
 	struct errand *errand = argument;
@@ -148,8 +148,10 @@ static void *run_family(void *argument)
 	return NULL;
 }
 
-/* A process that has been attached to brings its later forks along, but the others may fork
- * meanwhile. */
+/*
+ * Repeats until no new process appears. An attached process's later forks are recorded by
+ * themselves, but the other processes may fork meanwhile.
+ */
 static enum loss attach_to_all(struct errand *errand)
 {
 	running_list threads = { 0 };
@@ -189,7 +191,7 @@ static void stop_families(struct supervisor *supervisor)
 	pthread_mutex_unlock(&supervisor->lock);
 }
 
-/* So that what is aimed at the recorder, by its name or its process group, misses this process. */
+/* Keeps signals that are aimed at the recorder, by its name or process group, from this process. */
 static void stand_apart(int socket)
 {
 	sigset_t signals;

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * The process that translates code for the recorded ones, and reads what they count. It is apart
- * from the recorder so that it can let go of them in good order if that is killed.
+ * The process that translates code for the recorded processes, and reads their counts. It is
+ * separate from the recorder so that it can release them in good order if the recorder is killed.
  */
 #ifndef STEP_SUPERVISOR_SUPERVISOR_H
 #define STEP_SUPERVISOR_SUPERVISOR_H

@@ -16,7 +16,10 @@ bool tracee_request(int request, pid_t tid, uint64_t address, uint64_t data)
 	return syscall(SYS_ptrace, request, tid, address, data) >= 0;
 }
 
-/* The end of a first thread is not reported while others live, but its stop on the way there is. */
+/*
+ * The exit of a main thread is not reported while others live, but its
+ * PTRACE_EVENT_EXIT stop is.
+ */
 bool tracee_seize(pid_t tid)
 {
 	return tracee_request(PTRACE_SEIZE, tid, 0,

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
-/* A thread that the calling thread holds with ptrace, which it does only to put a runtime into it.
+/*
+ * A thread that the calling thread traces with ptrace, only for as long as it takes to inject a
+ * runtime.
  */
 #ifndef STEP_SUPERVISOR_TRACEE_H
 #define STEP_SUPERVISOR_TRACEE_H
@@ -12,7 +14,7 @@
 
 struct tracee {
 	pid_t tid;
-	struct user_regs_struct registers; /* with which it is to go on */
+	struct user_regs_struct registers; /* those with which it will resume */
 	uint64_t signal_mask;
 };
 
@@ -30,12 +32,14 @@ bool tracee_request(int request, pid_t tid, uint64_t address, uint64_t data);
 bool tracee_seize(pid_t tid);
 
 /*
- * Makes a request that lets it run, and waits for its next stop. Signals are passed on meanwhile.
- * An exec gives the thread the id of its process.
+ * Resumes the thread with this ptrace request, and waits for its next stop. Signals are passed on
+ * meanwhile. An exec changes `*tid` to the id of its process.
  */
 enum tracee_stop tracee_run(int request, pid_t *tid);
 
-/* The same for one that has not been seen to stop. It may have, and a request would set it going.
+/*
+ * As tracee_run(), but only waits. For a thread that may have stopped unseen, which a request would
+ * set going.
  */
 enum tracee_stop tracee_await(int request, pid_t *tid);
 

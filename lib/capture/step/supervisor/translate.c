@@ -67,7 +67,7 @@ static enum loss add_fragment(struct job *job, const struct known_mapping *mappi
 	return LOSS_NONE;
 }
 
-/* The runtime forgets a mapping before any call that could change its code. */
+/* A request with no mapping means that the code may have changed, so cached pages are dropped. */
 static struct code_pages *pages_for(struct job *job, const struct member *member)
 {
 	struct family *family = job->family;

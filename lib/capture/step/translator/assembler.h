@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: MIT */
-/* Puts machine code, marks and exits into a translation. The limits on a source keep all within
- * bounds. */
+/*
+ * Appends machine code, marks and exits to a translation. The limits on a source fragment's size
+ * keep all three within their arrays.
+ */
 #ifndef STEP_TRANSLATOR_ASSEMBLER_H
 #define STEP_TRANSLATOR_ASSEMBLER_H
 
@@ -34,7 +36,7 @@ enum {
 	POP_TO = 0x8f,
 	MOVE_CONSTANT = 0xc7,
 	GROUP_FF = 0xff,
-	INCREMENT = 0, /* in place of a register, in that group */
+	INCREMENT = 0, /* opcode extensions of GROUP_FF, given in place of a register */
 	DECREMENT = 1,
 	JUMP_THROUGH = 4,
 
@@ -61,7 +63,7 @@ void put_no_ops(struct assembler *as, size_t size);
 void put_gs_operation(struct assembler *as, enum width width, uint8_t opcode, unsigned reg,
 		      uint32_t displacement);
 
-/* The same plus RCX. */
+/* The operand is at GS plus the displacement plus RCX. */
 void put_gs_rcx_operation(struct assembler *as, enum width width, uint8_t opcode, unsigned reg,
 			  uint32_t displacement);
 
@@ -69,21 +71,21 @@ void put_spill(struct assembler *as, unsigned reg);
 void put_unspill(struct assembler *as, unsigned reg);
 void put_constant(struct assembler *as, unsigned reg, uint64_t value);
 
-/* The distance that ends an instruction, to a place. */
+/* Appends the 32-bit distance to the place `target`, as the last field of an instruction. */
 void put_distance(struct assembler *as, uint32_t target);
 void put_jump(struct assembler *as, unsigned condition, uint32_t target);
 
-/* A jump whose distance can be patched while it runs. Gives the place of that. */
+/* A jump whose distance can be patched while other threads run it. Returns the distance's place. */
 uint32_t put_patchable_jump(struct assembler *as, unsigned condition, uint32_t target);
 
 /* Gives the place of a short jump's distance, for land_short_jump() to set. */
 uint32_t put_short_jump(struct assembler *as, uint8_t opcode);
 void land_short_jump(struct assembler *as, uint32_t distance_place);
 
-/* The same for a distance of four bytes. */
+/* As land_short_jump(), for a distance of four bytes. */
 void land_distance(struct assembler *as, uint32_t distance_place);
 
-/* It holds from here on, and takes the place of one that is here already. */
+/* The mark holds from here on, and replaces any mark that is already at this place. */
 void put_mark(struct assembler *as, struct mark mark);
 
 /* Gives its number. */

@@ -13,7 +13,7 @@ static size_t read_memory(int memory, uint64_t address, void *bytes, size_t size
 	return got > 0 ? (size_t)got : 0;
 }
 
-/* NULL for one that cannot be kept. */
+/* NULL if the page cannot be cached. */
 static const uint8_t *page_at(const struct code_reader *reader, uint64_t start)
 {
 	struct code_pages *pages = reader->pages;

@@ -13,7 +13,7 @@ enum {
 	CODE_PAGE_COUNT = 1 << 9,
 };
 
-/* Pages that have been read, since reading costs as much as translating. Zeroed, it is empty. */
+/* A cache of pages, since reading them costs as much as translating. Zeroed, it is empty. */
 struct code_pages {
 	uint64_t ends[CODE_PAGE_COUNT];
 	uint8_t bytes[CODE_PAGE_COUNT][CODE_PAGE_SIZE];

@@ -13,16 +13,16 @@ struct fragment_record {
 	uint64_t pc;
 	uint32_t mapping; /* as the recorder numbers them */
 	uint32_t lineage;
-	uint32_t lengths, count; /* where those of its instructions are, and how many */
+	uint32_t lengths, count; /* its instructions' first index in `lengths`, and their number */
 	uint32_t first_point, first_counter;
 };
 
 /* A place at which a range can end. */
 struct point_record {
 	uint32_t fragment;
-	uint32_t last_syscall; /* the point of the one before it in its range, or 0 */
+	uint32_t last_syscall; /* the point of the previous system call in its range, or 0 */
 	uint16_t offset;       /* of its instruction */
-	uint8_t count;         /* of the fragment's instructions up to that one */
+	uint8_t count;         /* the fragment's instructions up to this point */
 	uint8_t type;          /* enum branch_type; unknown where the fragment is merely cut */
 };
 
@@ -44,10 +44,10 @@ uint32_t code_records_add_fragment(struct code_records *records,
 				   const struct source_fragment *source, uint32_t lineage,
 				   uint32_t mapping, uint64_t source_key);
 
-/* Gives KEY_NONE for the same. */
+/* Returns KEY_NONE when memory or the counters run out. */
 uint32_t code_records_add_counter(struct code_records *records, uint32_t point, uint32_t target);
 
-/* A process can write anything into its shares, so these give NULL for a number that is none. */
+/* A process can write anything into its shares, so these return NULL for an invalid number. */
 const struct fragment_record *code_records_fragment(const struct code_records *records,
 						    uint32_t number);
 const struct point_record *code_records_point(const struct code_records *records, uint32_t number);

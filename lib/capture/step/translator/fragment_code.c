@@ -15,15 +15,16 @@ struct emitter {
 	struct assembler *as;
 	const struct fragment_plan *plan;
 	const struct source_instruction *instruction;
-	const uint8_t *bytes; /* of that */
+	const uint8_t *bytes; /* of that instruction */
 	uint64_t next;        /* the address after it */
-	struct mark before;   /* that it starts with */
+	struct mark before;   /* the mark at the start of its translation */
 	uint32_t point, counter;
-	bool is_copying; /* the last mark takes in what is put next */
+	bool is_copying; /* the last mark also covers the next copied bytes */
 
 	/* The places of a restartable sequence. */
 	uint32_t descriptor_distance, sequence_start, sequence_end;
-	uint32_t effect_end; /* of the last instruction, if more code had to follow that */
+	/* Where the last instruction's effect ends, if more code had to follow it. */
+	uint32_t effect_end;
 };
 
 static struct mark mark_before(const struct assembler *as, uint64_t offset)
@@ -91,7 +92,8 @@ static void put_far_relative(struct emitter *at)
 	at->effect_end = here(at->as);
 	after = mark_before(at->as, instruction->offset + instruction->length);
 	after.spills = (uint16_t)(1U << instruction->reg);
-	after.restart += SPILL_SIZE; /* a handler will have used the spill's slot */
+	/* Skip the restore: a signal handler will have reused the slot. */
+	after.restart += SPILL_SIZE;
 	put_mark(at->as, after);
 	put_unspill(at->as, instruction->reg);
 	if (is_in_sequence) {
@@ -112,7 +114,10 @@ static void put_relative(struct emitter *at)
 		put_far_relative(at);
 }
 
-/* Gives the place of the distance to it. A call's return address is the program's own. */
+/*
+ * Pushes the program's own return address. Returns the place of a distance to patch, or
+ * 0 if none.
+ */
 static uint32_t put_return_address(struct emitter *at, struct mark before)
 {
 	put_call_and_landing(at->as, at->next, before, at->plan->is_unrecorded);
@@ -254,8 +259,10 @@ static void put_syscall(struct emitter *at)
 	exit_numbered(as, exit)->link = here(as);
 	PUT(as, 0x0f, 0x05);
 	put_mark(as, mark_before(as, at->instruction->offset + at->instruction->length));
-	/* Always in this form: it is how a later recording finds the program's address of a waiting
-	 * thread. */
+	/*
+	 * Always use this encoding: a later recording reads from it where a waiting thread is in
+	 * the program.
+	 */
 	PUT(as, 0x48, 0xb9);
 	put_64(as, at->next);
 }
@@ -344,7 +351,7 @@ static void put_instruction(struct emitter *at)
 		put_indirect(at);
 }
 
-/* Of what is at RDX plus the offset. */
+/* Compares these bytes with the memory at RDX plus the offset. */
 static void put_comparison(struct assembler *as, uint32_t offset, const uint8_t *bytes, size_t size)
 {
 	if (size == 8) {
@@ -371,7 +378,7 @@ static void put_self_check(struct assembler *as, const struct source_fragment *s
 	put_spill_frame(as, mark);
 	put_constant(as, RDX, source->pc);
 	for (size_t offset = 0, size; offset < source->size; offset += size) {
-		/* A JVM turns the CPU's alignment check on for a moment. */
+		/* Use aligned loads: a JVM turns the CPU's alignment check on for a moment. */
 		for (size = 8; (source->pc + offset) % size || offset + size > source->size;)
 			size /= 2;
 		put_comparison(as, (uint32_t)offset, source->bytes + offset, size);

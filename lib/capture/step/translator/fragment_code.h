@@ -1,22 +1,28 @@
 /* SPDX-License-Identifier: MIT */
-/* Makes the code of a fragment. The program's stack, flags and registers end as its own code leaves
- * them. */
+/*
+ * Generates a fragment's code. It leaves the stack, flags and registers just as the program's own
+ * code would.
+ */
 #ifndef STEP_TRANSLATOR_FRAGMENT_CODE_H
 #define STEP_TRANSLATOR_FRAGMENT_CODE_H
 
 #include "capture/step/translator/assembler.h"
 #include "capture/step/translator/source_fragment.h"
 
-/* Its branches and system calls are points, in their order. So is its end, if it goes on. */
+/*
+ * A fragment's branches and system calls are numbered as points, in order. So is its end, if
+ * execution continues past it.
+ */
 struct fragment_plan {
 	const struct source_fragment *source;
 	uint32_t first_point;
 	uint32_t first_counter; /* of its system calls */
 	bool is_unrecorded, checks_itself;
-	bool is_function_within; /* so it only tells the runtime that */
+	/* It starts the --within function, so it only exits to the runtime. */
+	bool is_function_within;
 };
 
-/* It sets the entry among the translation's facts. */
+/* Also sets `fragment.entry` in the translation. */
 void put_fragment(struct assembler *as, const struct fragment_plan *plan);
 
 #endif

@@ -3,8 +3,7 @@
 
 enum {
 	FRAME_SPILLS = 1 << RAX | 1 << RCX | 1 << RDX,
-	ENTRY_WORD =
-		8, /* what the runtime stores at once, to patch a fragment's first instruction */
+	ENTRY_WORD = 8, /* the bytes that the runtime stores at once to patch an entry */
 	SHORT_JUMP_IF = 0x70,
 	JUMP_IF_RCX_ZERO = 0xe3,
 };
@@ -58,8 +57,10 @@ static void put_countdown(struct assembler *as, const struct translation_request
 	put_jump(as, request->is_known_good ? ALWAYS : CONDITION_EQUAL, exit_place(request->exit));
 }
 
-/* JRCXZ is the one conditional branch that needs no flags. Its target must be near, so it comes
- * first. */
+/*
+ * Counts down without changing the flags. JRCXZ tests no flags, but its target must be near, so the
+ * code for reaching zero comes first.
+ */
 static void put_quiet_countdown(struct assembler *as, const struct translation_request *request)
 {
 	uint32_t at_zero = here(as);
@@ -155,7 +156,7 @@ struct search {
 	struct assembler *as;
 	uint32_t exit, tag;
 	bool is_unrecorded;
-	struct mark mark; /* that holds now */
+	struct mark mark; /* the mark that holds now */
 
 	struct mark probe_mark;
 	uint32_t probe, other_target, other_tag;
@@ -292,7 +293,7 @@ void put_call_and_landing(struct assembler *as, uint64_t return_address, struct 
 	put_mark(as, before);
 }
 
-/* RCX is where to go if the landing is that of another call. */
+/* RCX holds the address to continue at if the landing turns out to belong to another call. */
 static void put_return_to_landing(const struct search *search)
 {
 	struct assembler *as = search->as;

@@ -7,29 +7,30 @@
 #include "capture/step/translator/assembler.h"
 
 /*
- * Puts the entrance that a request wants, and sets the translation's `entrance`. It leads to a
- * known fragment, or else falls through to a place at which one can start.
+ * Emits the entrance that a request asks for, and sets the translation's `entrance`. It jumps to
+ * the known fragment, or else falls through to a place at which a new one can start.
  */
 void put_entrance(struct assembler *as, const struct translation_request *request,
 		  bool needs_flags);
 
-/* Puts RCX and RAX aside, and the flags into AX. `mark` says what else holds. */
+/* Spills RCX and RAX, and saves the flags in AX. `mark` describes the rest of the state. */
 void put_spill_frame(struct assembler *as, struct mark mark);
 
-/* Takes back those, and RDX. */
+/* Restores RAX, RCX and RDX, and the flags if `needs_flags`. */
 void put_unspill_frame(struct assembler *as, struct mark mark, bool needs_flags);
 
 /* For an indirect branch that has been taken: RDX is spilled, and holds its target. */
 void put_target_search(struct assembler *as, uint32_t exit, bool is_unrecorded);
 
 /*
- * A CPU foresees a return only to the place after its call. So a call really calls, over a landing,
- * and notes that landing in the thread. This leaves the stack as it was, and `before` holding.
+ * The CPU predicts a return only to the instruction after a call. So this emits a real call that
+ * jumps over a landing, and records the landing in the thread. Afterwards the stack is as it was,
+ * and the mark `before` holds.
  */
 void put_call_and_landing(struct assembler *as, uint64_t return_address, struct mark before,
 			  bool is_unrecorded);
 
-/* In place of the search, for a return: it really returns, to that landing. */
+/* For a return, in place of put_target_search(): a real `ret` to the call's landing. */
 void put_return(struct assembler *as, uint32_t exit, bool is_unrecorded);
 
 /* Adds 1 to a counter, by way of RCX, and leaves the flags alone. */

@@ -8,7 +8,7 @@
 #include "symbols/isa/x86.h"
 
 enum {
-	/* A restartable sequence may take it past these. */
+	/* A fragment usually ends at these limits; a restartable sequence may take it further. */
 	USUAL_INSTRUCTIONS = 48,
 	USUAL_SIZE = 256,
 
@@ -212,8 +212,10 @@ static bool find_sequence(const struct code_reader *reader, uint64_t descriptor,
 	return true;
 }
 
-/* Its branches out of the span are no harm. One within it would go on in another fragment,
- * unguarded. */
+/*
+ * Branches out of the sequence are harmless. One within it would continue in another fragment,
+ * which the kernel does not guard.
+ */
 static bool holds_sequence(const struct source_fragment *source)
 {
 	struct span span = source->sequence.span;
@@ -228,7 +230,7 @@ static bool holds_sequence(const struct source_fragment *source)
 	return source->pc + source->size >= span_end(span);
 }
 
-/* Leaves out the sequence, and all from the instruction that names it on. */
+/* Cuts the fragment before the instruction that takes the address of the sequence's descriptor. */
 static void refuse_sequence(struct source_fragment *source)
 {
 	while (source->instructions[--source->count].operation != OPERATION_SEQUENCE)
@@ -238,8 +240,10 @@ static void refuse_sequence(struct source_fragment *source)
 	source->refusal = LOSS_RESTARTABLE_SEQUENCE;
 }
 
-/* What follows a trap may be no code. What follows a system call or a store may have been changed
- * by it. */
+/*
+ * A fragment ends at a trap, since what follows may not be code. In code that may change, it also
+ * ends at a system call or a store that could modify what follows.
+ */
 static bool ends_fragment(const ZydisDecodedInstruction *decoded,
 			  const struct source_instruction *instruction,
 			  const struct code_reader *reader, uint64_t pc)
@@ -267,7 +271,7 @@ static bool has_room(const struct source_fragment *source, const struct code_rea
 	       source->size < USUAL_SIZE;
 }
 
-/* Gives false if the fragment ends with it, or before it. */
+/* Returns false if the fragment ends with this instruction, or before it. */
 static bool add_instruction(struct source_fragment *source, const struct code_reader *reader,
 			    struct decoding *at, size_t available)
 {
@@ -327,9 +331,9 @@ static uint32_t flags_set_by(const ZydisDecodedInstruction *decoded)
 }
 
 /*
- * Follows the code as far as its first branch, and takes the flags that it sets out of `unset`.
- * Gives the target of that branch if it is direct and always taken, and no flag of `unset` was
- * read; else 0.
+ * Follows the code as far as its first branch, and removes the flags that it sets from `unset`.
+ * Returns that branch's target if it is direct and unconditional, and no flag in `unset` was read;
+ * else 0.
  */
 static uint64_t follow_flags(const uint8_t *bytes, size_t size, uint64_t pc, uint32_t *unset)
 {

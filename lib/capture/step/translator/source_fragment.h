@@ -19,7 +19,7 @@ enum operation {
 	OPERATION_COPY,
 	OPERATION_RELATIVE, /* it has an operand that is relative to RIP */
 	OPERATION_ADDRESS,  /* it only puts an address into a 64-bit register */
-	OPERATION_SEQUENCE, /* the same, for the descriptor of a restartable sequence */
+	OPERATION_SEQUENCE, /* as OPERATION_ADDRESS, for a restartable sequence's descriptor */
 	OPERATION_BRANCH,
 	OPERATION_SYSCALL,
 	OPERATION_CPUID,
@@ -32,8 +32,8 @@ struct source_instruction {
 	uint8_t length;
 	uint8_t opcode_at, modrm_at; /* where those bytes are in it */
 	uint8_t rex;                 /* or 0 */
-	uint8_t reg; /* that gets the address; or one that it does not use, and that its ModRM can
-			name */
+	/* The register that gets the address; or an unused one that its ModRM byte can name. */
+	uint8_t reg;
 	bool is_relative;
 	bool can_be_absolute; /* its prefixes allow a SIB byte with no index */
 	bool has_fs, has_address_size;
