@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* What the commands that answer one question about a trace share. */
+/* Shared code for the commands that run one query and print its result. */
 #ifndef CLI_ANSWERING_H
 #define CLI_ANSWERING_H
 
@@ -10,18 +10,18 @@ extern const struct option_spec top_option, table_format_option, text_or_json_op
 
 struct request {
 	const struct options *options;
-	struct pebt_query *query; /* which has not run */
+	struct pebt_query *query; /* not yet run */
 	struct document document; /* on standard output */
 };
 
 /*
- * Does all of such a command, and gives its exit status. Anything but 0 from `answer` is a failure,
- * which `err` explains.
+ * Runs such a command from start to end, and returns its exit status. Anything but 0 from `answer`
+ * is a failure, which `err` explains.
  */
 int answer_query(const struct options *options, enum output_format format,
 		 int (*answer)(const struct request *request, struct pebt_error *err));
 
-/* On standard output, with as many rows as --top says or the format usually has. */
+/* A document on standard output, with as many rows as --top says, or else the format's default. */
 struct document document_from(const struct options *options, enum output_format format);
 
 #endif

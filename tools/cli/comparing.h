@@ -18,10 +18,13 @@ struct diff {
 
 #define DIFF_OPTIONS &base_option, &new_option, &threshold_option, &metric_option, &rename_option
 
-/* Compares the traces that the options name. Gives a status; close it whatever that is. */
+/*
+ * Compares the traces that the options name. Returns an exit status. Call diff_close() whatever
+ * that is.
+ */
 int diff_open(struct diff *diff, const struct options *options);
 
-/* Whether one of its traces is. It must be open. */
+/* Whether any of the traces is damaged. The diff must be open. */
 bool diff_is_damaged(const struct diff *diff);
 
 /* Gives the exit status of a command whose work ended with `status`. */

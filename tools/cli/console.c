@@ -64,7 +64,10 @@ int fail_with(const struct pebt_error *err)
 	return fail("%s", err->text);
 }
 
-/* A recorded command shares the terminal, so the cursor and what is left of it are not touched. */
+/*
+ * A recorded command shares the terminal, so the cursor and the text to its left are
+ * not disturbed.
+ */
 void console_status(const char *text)
 {
 	static int shown_width;

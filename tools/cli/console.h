@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Where the tools' words go: results to standard output, all else to standard error. */
+/* The tools' output: results go to standard output, and everything else to standard error. */
 #ifndef CLI_CONSOLE_H
 #define CLI_CONSOLE_H
 
@@ -24,7 +24,7 @@ extern const struct notes console_notes;
 
 void console_set_quiet(void);
 
-/* These print whether it is quiet or not, and give STATUS_FAILURE. */
+/* These print even with --quiet, and return STATUS_FAILURE. */
 int fail(const char *format, ...) PRINTF_LIKE(1);
 int fail_with(const struct pebt_error *err);
 int fail_for_memory(void);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* What the commands that make a new trace of old ones share. */
+/* Shared code for the commands that write a new trace from existing ones. */
 #ifndef CLI_EDITING_H
 #define CLI_EDITING_H
 
@@ -12,10 +12,10 @@
 
 struct edit {
 	struct copy_options copy;
-	bool seeks_binaries; /* even if no option says where */
+	bool seeks_binaries; /* search for binaries even if no option says where */
 };
 
-/* Does all of such a command, and gives its exit status. */
+/* Runs such a command from start to end, and returns its exit status. */
 int edit_run(const struct options *options, struct edit edit);
 
 #endif

@@ -14,15 +14,15 @@ struct option_spec {
 	char letter;
 	const char *value; /* what its help calls the value; NULL if it takes none, or a choice */
 	const char *help;
-	const char *heading; /* that its help comes under, with that of the options after it */
+	const char *heading; /* a help heading for this option and those after it */
 
 	const char *const *choices; /* see CHOICES() */
 	size_t choice_count;
 	uint64_t least, most;                              /* of a number */
 	bool (*parse)(struct word text, uint64_t *number); /* for a number with a unit */
-	bool takes_several;  /* of its choices, with commas between them */
-	bool takes_operands; /* the words after it are more values, as a shell makes of a glob */
-	bool names_inputs;   /* so what is written must be no more open than those files */
+	bool takes_several;  /* it takes several choices, separated by commas */
+	bool takes_operands; /* the words after it are more values, as from a shell glob */
+	bool names_inputs;   /* its values are input files, which limit the output's permissions */
 };
 
 /* The words for the values of an enum, as in CHOICES([FORMAT_TEXT] = "text", ...). */
@@ -37,7 +37,7 @@ struct option_value {
 	bool given;
 	uint64_t number; /* for a choice, its enum; for several, a bit for each */
 	const char *text;
-	ARRAY(const char *) all; /* the text of each time that it was given */
+	ARRAY(const char *) all; /* the text of every occurrence */
 };
 
 struct options {
@@ -65,7 +65,7 @@ extern const struct option_spec threads_option;
 /* Parses the arguments that follow the command's name, and runs it. Gives the exit status. */
 int command_main(const struct command *command, int argc, char **argv);
 
-/* One that the command does not accept is like one that was not given. */
+/* An option that the command does not accept counts as not given. */
 const struct option_value *option_value(const struct options *options,
 					const struct option_spec *spec);
 
@@ -84,7 +84,10 @@ static inline const char *option_text(const struct options *options, const struc
 	return option_value(options, spec)->text;
 }
 
-/* Reports it as wrong usage if the first of a list was given with one of the others. */
+/*
+ * Reports wrong usage, and returns true, if the first option of the list was given with any of the
+ * others.
+ */
 bool options_conflict(const struct options *options, const struct option_spec *const *specs);
 
 /* Prints the problem and where to find help. Gives STATUS_USAGE. */

@@ -9,7 +9,7 @@
 
 extern const struct option_spec files_from_option;
 
-/* For a command's `shared_options`. The first has --files-from too. */
+/* For a command's `shared_options`. `reading_options` also has --files-from. */
 extern const struct option_spec *const reading_options[], *const selection_options[];
 
 struct path_list {
@@ -17,7 +17,7 @@ struct path_list {
 	struct arena arena;
 };
 
-/* These give an exit status. Free or close what they make, whatever that is. */
+/* These return an exit status. Free or close what they make, even after a failure. */
 
 /* The operands and what --files-from names, or else the default trace. */
 int path_list_make(struct path_list *paths, const struct options *options);
@@ -27,7 +27,7 @@ void path_list_free(struct path_list *paths);
 int open_query_of(const struct options *options, const char *const *paths, size_t path_count,
 		  struct pebt_query **query);
 
-/* The same for the command's own inputs. */
+/* As open_query_of(), for the inputs that path_list_make() gives. */
 int open_query(const struct options *options, struct pebt_query **query);
 
 /* Gives the exit status of a command whose work ended with `status`. */

@@ -186,7 +186,7 @@ int write_trace(const struct options *options, const struct embed_options *embed
 	int ret = open_derived(&output, output_path_from(options), options, filler->inputs,
 			       filler->input_count, err);
 
-	/* A shell has made the file, and knows nothing of what goes into it. */
+	/* The shell made this file, with permissions that ignore what goes into it. */
 	if (ret == 0 && !output.destination)
 		output_make_private(&output);
 	if (ret == 0)

@@ -18,7 +18,7 @@ struct embed_options embed_options_from(const struct options *options);
 int check_output(const char *path, char *const *inputs, size_t input_count,
 		 const struct search_path *search, struct pebt_error *err);
 
-/* The same for a trace. It also refuses a terminal, and a binary that cannot be read. */
+/* As check_output(), for a trace. It also refuses a terminal, and a binary that cannot be read. */
 int check_writing(const struct options *options, char *const *inputs, size_t input_count,
 		  struct pebt_error *err);
 
@@ -26,10 +26,10 @@ int check_writing(const struct options *options, char *const *inputs, size_t inp
 int open_derived(struct output *output, const char *path, const struct options *options,
 		 char *const *inputs, size_t input_count, struct pebt_error *err);
 
-/* Says how much a finished writer wrote, and what of the binaries that holds. */
+/* Tells the user how much a finished writer wrote, and what the trace embeds of the binaries. */
 void note_written(const struct pebt_writer *writer, const char *path, struct embed_totals embedded);
 
-/* What makes the records of a new trace. */
+/* The callbacks that supply the records of a new trace. */
 struct trace_filler {
 	int (*fill)(void *context, struct pebt_writer *writer, struct embedder *embedder,
 		    struct pebt_error *err);

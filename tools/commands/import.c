@@ -97,7 +97,7 @@ static bool parse_counters(const struct option_value *value, uint64_t *mask)
 	return true;
 }
 
-/* An option that would be passed over in silence is more likely a mistake. */
+/* Names an option that has no effect on this kind of input, since that is likely a mistake. */
 static const char *needless_option(const struct options *options, enum import_kind kind)
 {
 	static const struct {

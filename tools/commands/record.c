@@ -188,7 +188,7 @@ static const struct option_spec driver_option = {
 	FIELD_OPTIONS, &count_only_option, &bts_option, &all_cpus_option, &cpus_option,            \
 		&device_option
 
-/* The first of each row goes with none of the others. */
+/* The first option of each row conflicts with all the others in that row. */
 static const struct option_spec *const conflicts[][20] = {
 	{ &period_option, &frequency_option },
 	{ &pid_option, &all_cpus_option, &cpus_option },

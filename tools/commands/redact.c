@@ -60,7 +60,7 @@ static void note_kinds(const struct redaction *redaction, bool are_kept, const c
 	buffer_free(&list);
 }
 
-/* A CI service gives an empty variable for a secret that a job may not see. */
+/* An empty secret counts as none: CI services give that to a job that may not see the real one. */
 static int find_key(const struct options *options, struct pseudonym_key *key)
 {
 	const char *text = option_given(options, &salt_option) ? option_text(options, &salt_option)

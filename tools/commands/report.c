@@ -97,7 +97,7 @@ static int check_usage(const struct options *options)
 	return STATUS_SUCCESS;
 }
 
-/* The page is of the new runs, however they are named. */
+/* The page describes the new runs, whether they are given by --new or as operands. */
 static int run(const struct options *options)
 {
 	static char default_trace[] = DEFAULT_TRACE, *const default_operands[] = { default_trace,

@@ -10,7 +10,7 @@ static int count_samples(void *samples, const struct scan_item *item, struct peb
 	return 0;
 }
 
-/* A trace that was made from damaged data says so, and is sound itself. */
+/* A trace that was made from damaged data records that fact, but is itself sound. */
 static int verify(struct inputs *inputs)
 {
 	struct buffer *out = &results()->bytes;

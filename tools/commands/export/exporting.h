@@ -17,7 +17,7 @@ enum export_kind {
 
 struct export
 {
-	struct pebt_query *query; /* which has not run */
+	struct pebt_query *query; /* not yet run */
 	enum export_kind kind;
 	bool has_trace_records, has_file_offsets;
 	unsigned fields; /* enum script_field */
