@@ -43,8 +43,10 @@ uint32_t sampled_ips_add(struct sampled_ips *ips, const struct pebt_sample *samp
 /* As sampled_ips_add(), for a call site in a sample's call stack. No selection hides it. */
 uint32_t sampled_ips_add_caller(struct sampled_ips *ips, struct location call, uint32_t event_kind);
 
-/* Sets `ips` and `groups`, once the identities are settled. It may be called again. False when
- * memory runs out. */
+/*
+ * Sets `ips` and `groups`, once the identities are settled. It may be called again. False when
+ * memory runs out.
+ */
 bool sampled_ips_group(struct sampled_ips *ips, enum code_grouping grouping);
 
 struct code_label {
