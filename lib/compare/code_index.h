@@ -48,8 +48,10 @@ struct part_position {
 	uint64_t address;
 };
 
-/* What a metric is measured on: a block, a branch or a range. Both sides share it if its function
- * is unchanged. */
+/*
+ * What a metric is measured on: a block, a branch or a range. Both sides share it if its function
+ * is unchanged.
+ */
 struct code_part {
 	struct part_position position; /* its address and line are the last run's */
 	/* The next in the list of `last_parts`: a number plus 1, or 0. */

@@ -5,7 +5,9 @@
 #include "compare/comparing.h"
 #include "compare/steps.h"
 
-/* Cycles are compared range by range, so that a change in which ranges run does not look like one.
+/*
+ * Cycles are compared range by range, so that a change in which ranges run does not
+ * look like one.
  */
 static bool match_ranges(struct comparison *comparison)
 {

@@ -89,7 +89,9 @@ struct difference difference_of(const struct run_sums sides[SIDE_COUNT], double 
 	const struct run_sums *base = &sides[BASE], *new = &sides[NEW];
 	double base_variance = base->variance / (base->runs * base->runs),
 	       new_variance = new->variance / (new->runs *new->runs);
-	/* A side with few samples may show no variance by chance, so the other's stands in for it.
+	/*
+	 * A side with few samples may show no variance by chance, so the other's stands
+	 * in for it.
 	 */
 	double sampling = fmax(base_variance + new_variance,
 			       base_variance * base->effort / new->effort +

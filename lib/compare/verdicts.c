@@ -14,7 +14,9 @@ enum {
 	LEAST_TO_LIST = 10, /* samples, to list a function that one side lacks */
 	DRIFT_QUANTILE = 4, /* the slowest quarter, or the fastest */
 
-	/* Before main(), glibc spends some hundreds of instructions on each environment variable.
+	/*
+	 * Before main(), glibc spends some hundreds of instructions on each environment
+	 * variable.
 	 */
 	LOADER_INSTRUCTIONS = 200000,
 	LOADER_BRANCHES = 50000,
