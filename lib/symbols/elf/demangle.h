@@ -11,7 +11,9 @@ const char *demangle(const char *name, struct arena *arena);
 /* Whether a user who types `wanted` may mean this symbol. */
 bool symbol_is_called(const char *name, const char *demangled, const char *wanted);
 
-/* The length of a symbol without a compiler's suffixes for its parts and copies, such as ".cold".
+/*
+ * The length of a symbol without a compiler's suffixes for its parts and copies, such
+ * as ".cold".
  */
 size_t symbol_base_length(const char *name);
 

@@ -29,7 +29,9 @@ struct elf_section {
 	uint64_t address, entry_size;
 };
 
-/* It opens regular files only. When descriptors run short, it reads the whole file and keeps none.
+/*
+ * It opens regular files only. When descriptors run short, it reads the whole file and
+ * keeps none.
  */
 int elf_file_open(struct elf_file *file, const char *path, struct pebt_error *err);
 
