@@ -15,8 +15,10 @@ bool write_bolt(const struct object_profile *profile, bool as_traces, struct sin
 /* For `llvm-profgen --unsymbolized-profile --use-offset=0`. */
 void write_llvm(const struct object_profile *profile, struct sink *sink);
 
-/* For `--profiler=text`. Version 0.19 counts from the first segment, later ones from the file's
- * start. */
+/*
+ * For `--profiler=text`. Version 0.19 counts from the first segment, later ones from the file's
+ * start.
+ */
 void write_autofdo(const struct object_profile *profile, bool as_file_offsets, struct sink *sink);
 
 #endif
