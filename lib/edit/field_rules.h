@@ -52,7 +52,9 @@ extern const struct field_rule recording_rules[], cpu_rules[], core_type_rules[]
 	omission_rules[], object_rules[], sample_rules[], branch_rules[], frame_rules[],
 	counter_rules[], sideband_rules[];
 
-/* Copies into a zeroed struct the fields that may stay as they are. The caller rewrites the rest.
+/*
+ * Copies into a zeroed struct the fields that may stay as they are. The caller rewrites
+ * the rest.
  */
 void copy_allowed_fields(struct privacy *privacy, const struct field_rule *rules, void *to,
 			 const void *from);
