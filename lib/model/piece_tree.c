@@ -44,7 +44,9 @@ static struct piece_node **link_towards(struct piece_node *node, uint64_t low)
 	return &node->children[node->piece.low < low ? HIGHER : LOWER];
 }
 
-/* Copies the shared nodes on the way from a link to where `low` belongs, so that they may change.
+/*
+ * Copies the shared nodes on the way from a link to where `low` belongs, so that they
+ * may change.
  */
 static bool own_path(struct piece_node **link, uint64_t low)
 {
