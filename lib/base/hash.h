@@ -8,8 +8,10 @@
 
 #include "base/compiler.h"
 
-/* Knuth's multiplicative hash, for the innermost loops: it folds in a word by one multiplication.
- * The high bits of the result are the well-mixed ones. */
+/*
+ * Knuth's multiplicative hash, for the innermost loops: it folds in a word by one multiplication.
+ * The high bits of the result are the well-mixed ones.
+ */
 static inline uint64_t hash_word(uint64_t hash, uint64_t word)
 {
 	const uint64_t golden_ratio = UINT64_C(0x9e3779b97f4a7c15);

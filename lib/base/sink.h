@@ -6,8 +6,10 @@
 #include "base/output.h"
 #include "base/text.h"
 
-/* Open `output`, and zero the rest; with no output, all stays in `bytes`. Append to `bytes`. A
- * failure is kept until sink_finish(). */
+/*
+ * Open `output`, and zero the rest; with no output, all stays in `bytes`. Append to `bytes`. A
+ * failure is kept until sink_finish().
+ */
 struct sink {
 	struct output output;
 	struct buffer bytes;
