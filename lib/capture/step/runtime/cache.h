@@ -54,8 +54,10 @@ bool cache_entrance_is_good(uint32_t place);
 bool cache_invalidate(uint64_t start, uint64_t size);
 void cache_invalidate_fragment(struct fragment *fragment);
 
-/* From now on, each thread goes back to the program's own code when it comes to the end of a
- * fragment. */
+/*
+ * From now on, each thread goes back to the program's own code when it comes to the end of a
+ * fragment.
+ */
 void cache_abandon(struct thread *thread, enum loss loss);
 
 /* Frees the cache's memory. No thread may be left in it. */

@@ -99,9 +99,12 @@ struct mark {
 	uint16_t spills;  /* a bit for each register whose value is in struct thread */
 	uint8_t kind;
 	bool has_flags_in_ax : 1;
-	bool has_pushed : 1;      /* the stack has an extra word, which is not the program's */
-	bool has_spoilt_slot : 1; /* the word below the program's RSP should be the target, in RDX
-				   */
+	bool has_pushed : 1; /* the stack has an extra word, which is not the program's */
+	/*
+	 * The word below the program's RSP is overwritten; it should be the target, which is in
+	 * RDX.
+	 */
+	bool has_spoilt_slot : 1;
 };
 
 enum {

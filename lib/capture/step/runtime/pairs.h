@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
-/* Each thread's hash table of the targets of indirect branches. Translated code searches it inline.
+/*
+ * Each thread's hash table of the targets of indirect branches. Translated code
+ * searches it inline.
  */
 #ifndef STEP_RUNTIME_PAIRS_H
 #define STEP_RUNTIME_PAIRS_H

@@ -66,7 +66,9 @@ static bool hold_signals_to_end(struct thread *thread, const struct exit *exit, 
 	return false;
 }
 
-/* The lock keeps other threads from translating the old code again before the call has been made.
+/*
+ * The lock keeps other threads from translating the old code again before the call has
+ * been made.
  */
 static void change_mappings(struct thread *thread, const struct exit *exit)
 {
@@ -107,8 +109,10 @@ static bool gains_privileges(const struct stat *file, uint64_t path)
 	       (user && system_call(getxattr, path, address_of(capabilities)) > 0);
 }
 
-/* The supervisor traces the thread for as long as the call takes, and puts a runtime into the new
- * program. */
+/*
+ * The supervisor traces the thread for as long as the call takes, and puts a runtime into the new
+ * program.
+ */
 static void run_program(struct thread *thread, const struct exit *exit)
 {
 	const uint64_t *r = thread->registers;

@@ -5,7 +5,9 @@
 
 #include "capture/step/supervisor/family.h"
 
-/* The family stays empty if the process has ended, or is in another family already. It sets errno.
+/*
+ * The family stays empty if the process has ended, or is in another family already. It
+ * sets errno.
  */
 enum loss attach(struct family *family, pid_t pid);
 

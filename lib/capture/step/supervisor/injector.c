@@ -65,8 +65,10 @@ static uint64_t map_private(const struct injection *injection, uint64_t size, ui
 	return address < 0 ? 0 : (uint64_t)address;
 }
 
-/* The process makes the file, since it might not be allowed to open one of ours. Gives 0 on
- * failure. */
+/*
+ * The process makes the file, since it might not be allowed to open one of ours. Gives 0 on
+ * failure.
+ */
 static uint64_t map_control(const struct injection *injection, uint64_t name)
 {
 	int64_t remote_file = remote_call(injection, memfd_create, name, MFD_CLOEXEC), control = -1;

@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: MIT */
-/* Puts the runtime into a process whose threads are all stopped. It becomes the family's first
- * member. */
+/*
+ * Puts the runtime into a process whose threads are all stopped. It becomes the family's first
+ * member.
+ */
 #ifndef STEP_SUPERVISOR_INJECTOR_H
 #define STEP_SUPERVISOR_INJECTOR_H
 

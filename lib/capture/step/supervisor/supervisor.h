@@ -8,8 +8,10 @@
 
 #include "capture/step/supervisor/orders.h"
 
-/* For a process that has just been forked. It goes on until the recorder stops writing to the
- * socket. */
+/*
+ * For a process that has just been forked. It goes on until the recorder stops writing to the
+ * socket.
+ */
 _Noreturn void supervisor_run(const struct orders *orders, int socket);
 
 #endif

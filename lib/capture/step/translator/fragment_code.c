@@ -153,7 +153,9 @@ static void put_conditional(struct emitter *at, uint32_t exit)
 		put_link(at->as, opcode[*opcode == 0x0f] & 0xfU, exit);
 		return;
 	}
-	/* LOOP and JRCXZ have only a short form, and LOOP changes RCX whether it is taken or not.
+	/*
+	 * LOOP and JRCXZ have only a short form, and LOOP changes RCX whether it is
+	 * taken or not.
 	 */
 	if (at->instruction->has_address_size)
 		PUT(at->as, ADDRESS_SIZE_PREFIX);
@@ -275,7 +277,9 @@ static void put_cpuid(struct emitter *at)
 	exit_numbered(at->as, exit)->link = here(at->as);
 }
 
-/* The kernel knows a sequence by its addresses, so the program is given a descriptor of the copy.
+/*
+ * The kernel knows a restartable sequence by its addresses, so the program is given a descriptor of
+ * the translated copy.
  */
 static void put_descriptor_address(struct emitter *at)
 {
@@ -367,7 +371,9 @@ static void put_comparison(struct assembler *as, uint32_t offset, const uint8_t 
 	put_bytes(as, bytes, size);
 }
 
-/* Nothing tells the runtime of a store to writable code, so each run compares it with what it was.
+/*
+ * Nothing tells the runtime of a store to writable code, so each run compares it with
+ * what it was.
  */
 static void put_self_check(struct assembler *as, const struct source_fragment *source)
 {

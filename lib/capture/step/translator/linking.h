@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: MIT */
-/* The code between fragments: what counts a taken branch, and what finds the target of an indirect
- * one. */
+/*
+ * The code between fragments: what counts a taken branch, and what finds the target of an indirect
+ * one.
+ */
 #ifndef STEP_TRANSLATOR_LINKING_H
 #define STEP_TRANSLATOR_LINKING_H
 

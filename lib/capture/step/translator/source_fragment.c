@@ -85,8 +85,10 @@ static enum loss refusal_of(const ZydisDecodedInstruction *decoded,
 	return LOSS_NONE;
 }
 
-/* These two bits extend the numbers of an operand's base and index. All but REX store them
- * inverted. */
+/*
+ * Finds the bits that extend an operand's base and index register numbers. All prefixes but REX
+ * store them inverted.
+ */
 static void find_extensions(const ZydisDecodedInstruction *decoded, bool *base, bool *index)
 {
 	switch (decoded->encoding) {
@@ -104,8 +106,10 @@ static void find_extensions(const ZydisDecodedInstruction *decoded, bool *base, 
 	}
 }
 
-/* No instruction uses RSI, RDI or RBP implicitly along with a ModRM operand, or names three
- * registers. */
+/*
+ * No instruction uses RSI, RDI or RBP implicitly along with a ModRM operand, or names three
+ * registers.
+ */
 static uint8_t unused_base(const ZydisDecodedInstruction *decoded, bool is_extended)
 {
 	static const uint8_t candidates[] = { RSI, RDI, RBP };
@@ -187,7 +191,9 @@ static struct source_instruction describe(const ZydisDecodedInstruction *decoded
 	return instruction;
 }
 
-/* A sequence begins by taking the address of its descriptor, a struct rseq_cs, to tell the kernel.
+/*
+ * A restartable sequence begins by taking the address of its descriptor, a struct rseq_cs, to give
+ * to the kernel.
  */
 static bool find_sequence(const struct code_reader *reader, uint64_t descriptor, uint64_t pc,
 			  struct sequence *sequence)

@@ -37,8 +37,11 @@ struct source_instruction {
 	bool is_relative;
 	bool can_be_absolute; /* its prefixes allow a SIB byte with no index */
 	bool has_fs, has_address_size;
-	uint64_t target; /* of a direct branch, or of its operand; for a return, the bytes that it
-			    pops */
+	/*
+	 * The target of a direct branch, or the address of an operand; for a return, the bytes that
+	 * it pops.
+	 */
+	uint64_t target;
 };
 
 /* A restartable sequence: the kernel goes to `abort` if it interrupts a thread within the span. */
