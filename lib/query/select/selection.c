@@ -92,10 +92,7 @@ unsigned selection_on_object(const struct selection *selection, const char *path
 	return criterion_on_names(&selection->criteria[SELECT_OBJECT], names, COUNT_OF(names));
 }
 
-/*
- * Cuts a name at its parameter list. The brackets in "(anonymous namespace)", "operator()" and Go's
- * "main.(*T).f" do not start one.
- */
+/* Other brackets are those of "(anonymous namespace)", "operator()", and Go's "main.(*T).f". */
 static struct word without_parameters(const char *name)
 {
 	for (const char *bracket = name; (bracket = strchr(bracket, '(')); bracket++) {
