@@ -304,6 +304,7 @@ lib_libtoolkit_a_SOURCES += \
 	lib/capture/request/source.h \
 	lib/capture/selftest/check.c lib/capture/selftest/check.h \
 	lib/capture/selftest/judges.c lib/capture/selftest/judges.h \
+	lib/capture/selftest/loop_code.S \
 	lib/capture/selftest/loop_layout.h \
 	lib/capture/selftest/loops.c lib/capture/selftest/loops.h \
 	lib/capture/selftest/selftest.c lib/capture/selftest/selftest.h \

@@ -1,13 +1,15 @@
 /* SPDX-License-Identifier: MIT */
-/* Where results go: bytes are gathered, and written now and then. */
+/* A buffered output for results: bytes are gathered, and written now and then. */
 #ifndef BASE_SINK_H
 #define BASE_SINK_H
 
 #include "base/output.h"
 #include "base/text.h"
 
-/* Open `output`, and zero the rest; with no output, all stays in `bytes`. Append to `bytes`. A
- * failure is kept until sink_finish(). */
+/*
+ * Open `output`, and zero the rest; with no output, all stays in `bytes`. Append to `bytes`. A
+ * failure is kept until sink_finish().
+ */
 struct sink {
 	struct output output;
 	struct buffer bytes;

@@ -12,7 +12,7 @@ struct folded_line {
 struct folder {
 	const struct hot_report *report;
 	struct string_table texts;
-	ARRAY(struct folded_line) lines; /* as the texts */
+	ARRAY(struct folded_line) lines; /* parallel to the texts */
 	u32_array path;
 	struct buffer text;
 };
@@ -28,7 +28,10 @@ void put_frame_name(struct buffer *out, struct symbolizer *symbolizer,
 	put_plain(out, needs_brackets ? "]" : "");
 }
 
-/* The format has no escapes, and takes a last word of digits for a second count. */
+/*
+ * Makes a name safe. The format has no escapes, and takes a last word of digits for a
+ * second count.
+ */
 static void disarm(uint8_t *name, size_t size)
 {
 	size_t end = size;
@@ -98,7 +101,7 @@ bool write_folded(const struct hot_report *report, uint32_t event_kind, struct s
 		const struct code_group *leaf = sampled_leaf(report, stack);
 
 		ok = !leaf ||
-		     !identities_match_across_cores(&report->ips.identities, event_kind,
+		     !identities_match_across_cores(report->ips.identities, event_kind,
 						    leaf->event_kind) ||
 		     add_stack(&folder, stack);
 	}

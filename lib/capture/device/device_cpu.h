@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* Fills in a CPU header from what the kernel module says of the machine. */
-#ifndef CAPTURE_DEVICE_CPU_H
-#define CAPTURE_DEVICE_CPU_H
+#ifndef CAPTURE_DEVICE_DEVICE_CPU_H
+#define CAPTURE_DEVICE_DEVICE_CPU_H
 
 #include <pebt_device.h>
 

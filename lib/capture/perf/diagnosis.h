@@ -2,8 +2,8 @@
 /*
  * Tells the user, at the end, where the machine did not do what it was asked, and the likely cause.
  */
-#ifndef CAPTURE_DIAGNOSIS_H
-#define CAPTURE_DIAGNOSIS_H
+#ifndef CAPTURE_PERF_DIAGNOSIS_H
+#define CAPTURE_PERF_DIAGNOSIS_H
 
 #include <pebt/recording.h>
 

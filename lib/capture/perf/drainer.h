@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* Empties the kernel's buffers on a thread of its own, so that they never wait for the trace. */
-#ifndef CAPTURE_DRAINER_H
-#define CAPTURE_DRAINER_H
+#ifndef CAPTURE_PERF_DRAINER_H
+#define CAPTURE_PERF_DRAINER_H
 
 #include <pebt/error.h>
 #include <poll.h>
@@ -10,7 +10,7 @@
 #include "base/array.h"
 #include "base/buffer.h"
 
-/* Set the first three, and zero the rest. */
+/* The caller sets collect, context and interval_ns, and leaves the rest zero. */
 struct drainer {
 	/* Appends what the buffers hold. */
 	void (*collect)(void *context, struct buffer *backlog);

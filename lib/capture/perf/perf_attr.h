@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* Finds the best perf_event_attr for an event that this kernel and CPU accept. */
-#ifndef CAPTURE_PERF_ATTR_H
-#define CAPTURE_PERF_ATTR_H
+#ifndef CAPTURE_PERF_PERF_ATTR_H
+#define CAPTURE_PERF_PERF_ATTR_H
 
 #include <linux/perf_event.h>
 

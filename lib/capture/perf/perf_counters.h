@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* The open counters of a plan, on each thread or CPU of the target, and a ring for each CPU. */
-#ifndef CAPTURE_PERF_COUNTERS_H
-#define CAPTURE_PERF_COUNTERS_H
+#ifndef CAPTURE_PERF_PERF_COUNTERS_H
+#define CAPTURE_PERF_PERF_COUNTERS_H
 
 #include "capture/perf/perf_plan.h"
 #include "capture/perf/perf_ring.h"

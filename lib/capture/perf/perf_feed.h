@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* Carries records from perf's rings into a trace. Every source but stepping is built on it. */
-#ifndef CAPTURE_PERF_FEED_H
-#define CAPTURE_PERF_FEED_H
+#ifndef CAPTURE_PERF_PERF_FEED_H
+#define CAPTURE_PERF_PERF_FEED_H
 
 #include "capture/perf/drainer.h"
 #include "capture/perf/perf_counters.h"

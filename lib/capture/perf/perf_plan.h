@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* Checks a whole request against the kernel, and settles which counters to open for it. */
-#ifndef CAPTURE_PERF_PLAN_H
-#define CAPTURE_PERF_PLAN_H
+#ifndef CAPTURE_PERF_PERF_PLAN_H
+#define CAPTURE_PERF_PERF_PLAN_H
 
 #include "base/notes.h"
 #include "capture/perf/perf_attr.h"

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* The buffer that the kernel writes one CPU's perf records into. A zeroed ring is not mapped. */
-#ifndef CAPTURE_PERF_RING_H
-#define CAPTURE_PERF_RING_H
+#ifndef CAPTURE_PERF_PERF_RING_H
+#define CAPTURE_PERF_PERF_RING_H
 
 #include <linux/perf_event.h>
 

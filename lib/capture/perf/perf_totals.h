@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* What a recording's counters say once they are closed: their totals, and what they missed. */
-#ifndef CAPTURE_PERF_TOTALS_H
-#define CAPTURE_PERF_TOTALS_H
+#ifndef CAPTURE_PERF_PERF_TOTALS_H
+#define CAPTURE_PERF_PERF_TOTALS_H
 
 #include "capture/perf/perf_counters.h"
 

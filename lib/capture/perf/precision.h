@@ -3,8 +3,8 @@
  * Which events can be sampled precisely. Asking the kernel does not tell: up to Cascade Lake it
  * takes events that never write a PEBS record, and Arm's driver ignores the request.
  */
-#ifndef CAPTURE_PRECISION_H
-#define CAPTURE_PRECISION_H
+#ifndef CAPTURE_PERF_PRECISION_H
+#define CAPTURE_PERF_PRECISION_H
 
 #include "capture/system/pmus.h"
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* A recording moves aside the file that has its name, and replaces the one before that. */
-#ifndef CAPTURE_OUTPUT_GUARD_H
-#define CAPTURE_OUTPUT_GUARD_H
+#ifndef CAPTURE_RECORDER_OUTPUT_GUARD_H
+#define CAPTURE_RECORDER_OUTPUT_GUARD_H
 
 #include <pebt/error.h>
 

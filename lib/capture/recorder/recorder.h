@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* Records from start to end. */
-#ifndef CAPTURE_RECORDER_H
-#define CAPTURE_RECORDER_H
+#ifndef CAPTURE_RECORDER_RECORDER_H
+#define CAPTURE_RECORDER_RECORDER_H
 
 #include "capture/recorder/source_choice.h"
 

@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: MIT */
 /* Opens the source that was asked for, or the best one that can do what was asked. */
-#ifndef CAPTURE_SOURCE_CHOICE_H
-#define CAPTURE_SOURCE_CHOICE_H
+#ifndef CAPTURE_RECORDER_SOURCE_CHOICE_H
+#define CAPTURE_RECORDER_SOURCE_CHOICE_H
 
 #include "capture/request/source.h"
 
-/* In the order of the option's words. */
+/* In the order in which --source lists them. */
 enum source_choice {
 	SOURCE_AUTO,
 	SOURCE_DEVICE,

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* Finds out what this machine can capture, by trying it. */
-#ifndef CAPTURE_SURVEY_H
-#define CAPTURE_SURVEY_H
+#ifndef CAPTURE_RECORDER_SURVEY_H
+#define CAPTURE_RECORDER_SURVEY_H
 
 #include "capture/recorder/source_choice.h"
 #include "capture/system/cpuid.h"

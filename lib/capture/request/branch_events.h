@@ -3,8 +3,8 @@
  * Intel's events for taken branches, calls and returns, on Sapphire Rapids, Alder Lake and later.
  * Their codes differ between core types, and many installed copies of libpfm4 lack these CPUs.
  */
-#ifndef CAPTURE_BRANCH_EVENTS_H
-#define CAPTURE_BRANCH_EVENTS_H
+#ifndef CAPTURE_REQUEST_BRANCH_EVENTS_H
+#define CAPTURE_REQUEST_BRANCH_EVENTS_H
 
 #include "capture/system/pmus.h"
 

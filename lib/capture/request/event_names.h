@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* Turns the name of an event into the numbers that perf_event_open takes. */
-#ifndef CAPTURE_EVENT_NAMES_H
-#define CAPTURE_EVENT_NAMES_H
+#ifndef CAPTURE_REQUEST_EVENT_NAMES_H
+#define CAPTURE_REQUEST_EVENT_NAMES_H
 
 #include "capture/request/event_spec.h"
 #include "capture/system/pmus.h"

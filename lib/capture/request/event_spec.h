@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* Events as users write them: perf's syntax, and DTrace's. The names are looked up later. */
-#ifndef CAPTURE_EVENT_SPEC_H
-#define CAPTURE_EVENT_SPEC_H
+#ifndef CAPTURE_REQUEST_EVENT_SPEC_H
+#define CAPTURE_REQUEST_EVENT_SPEC_H
 
 #include <pebt/error.h>
 

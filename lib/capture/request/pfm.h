@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* Event names through libpfm4. A build without it knows none. */
-#ifndef CAPTURE_PFM_H
-#define CAPTURE_PFM_H
+#ifndef CAPTURE_REQUEST_PFM_H
+#define CAPTURE_REQUEST_PFM_H
 
 #include "capture/system/pmus.h"
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* What a user asks of a recording, whatever its source. */
-#ifndef CAPTURE_SAMPLING_H
-#define CAPTURE_SAMPLING_H
+#ifndef CAPTURE_REQUEST_SAMPLING_H
+#define CAPTURE_REQUEST_SAMPLING_H
 
 #include <sys/types.h>
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* What every source of samples offers. */
-#ifndef CAPTURE_SOURCE_H
-#define CAPTURE_SOURCE_H
+#ifndef CAPTURE_REQUEST_SOURCE_H
+#define CAPTURE_REQUEST_SOURCE_H
 
 #include "capture/request/sampling.h"
 #include "capture/system/child.h"

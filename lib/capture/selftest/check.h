@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* One check of the self-test: it records a known loop, and judges the trace. */
-#ifndef CAPTURE_CHECK_H
-#define CAPTURE_CHECK_H
+#ifndef CAPTURE_SELFTEST_CHECK_H
+#define CAPTURE_SELFTEST_CHECK_H
 
 #include "capture/recorder/source_choice.h"
 #include "capture/selftest/judges.h"

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* Each compares one sample with what its loop must give, and adds to a score. */
-#ifndef CAPTURE_JUDGES_H
-#define CAPTURE_JUDGES_H
+#ifndef CAPTURE_SELFTEST_JUDGES_H
+#define CAPTURE_SELFTEST_JUDGES_H
 
 #include <pebt/sample.h>
 #include <stdbool.h>

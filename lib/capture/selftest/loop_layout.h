@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* Where the known loops lie in the program that runs them. Assembly code includes it too. */
-#ifndef CAPTURE_LOOP_LAYOUT_H
-#define CAPTURE_LOOP_LAYOUT_H
+#ifndef CAPTURE_SELFTEST_LOOP_LAYOUT_H
+#define CAPTURE_SELFTEST_LOOP_LAYOUT_H
 
 #define LOOP_CODE_ADDRESS 0x401000
 /* The one place that the loops read and write. It is not at the start of its page. */

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* Small programs whose every branch, load and store is known. They are x86-64 code. */
-#ifndef CAPTURE_LOOPS_H
-#define CAPTURE_LOOPS_H
+#ifndef CAPTURE_SELFTEST_LOOPS_H
+#define CAPTURE_SELFTEST_LOOPS_H
 
 #include <pebt/error.h>
 #include <stdint.h>

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* Records known loops through each source, to tell whether this machine gives what it should. */
-#ifndef CAPTURE_SELFTEST_H
-#define CAPTURE_SELFTEST_H
+#ifndef CAPTURE_SELFTEST_SELFTEST_H
+#define CAPTURE_SELFTEST_SELFTEST_H
 
 #include "capture/selftest/check.h"
 

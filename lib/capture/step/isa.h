@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* The CPU that a program sees under --isa. */
-#ifndef STEP_ISA_H
-#define STEP_ISA_H
+#ifndef CAPTURE_STEP_ISA_H
+#define CAPTURE_STEP_ISA_H
 
 #include <pebt/error.h>
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* The CPUs that the calling thread, and each child that it then starts, may run on. */
-#ifndef CAPTURE_AFFINITY_H
-#define CAPTURE_AFFINITY_H
+#ifndef CAPTURE_SYSTEM_AFFINITY_H
+#define CAPTURE_SYSTEM_AFFINITY_H
 
 #include <sched.h>
 #include <stdbool.h>

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* The command being recorded, and the signals that are meant for it. */
-#ifndef CAPTURE_CHILD_H
-#define CAPTURE_CHILD_H
+#ifndef CAPTURE_SYSTEM_CHILD_H
+#define CAPTURE_SYSTEM_CHILD_H
 
 #include <pebt/error.h>
 #include <signal.h>

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* What the CPU itself says of its counters. All is 0 where it says nothing. */
-#ifndef CAPTURE_CPUID_H
-#define CAPTURE_CPUID_H
+#ifndef CAPTURE_SYSTEM_CPUID_H
+#define CAPTURE_SYSTEM_CPUID_H
 
 #include <stdbool.h>
 

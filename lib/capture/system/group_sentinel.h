@@ -3,8 +3,8 @@
  * A signal does not say whether it was sent to one process or to a whole process group. The
  * sentinel is an idle process in the caller's group, which gets only the second kind.
  */
-#ifndef CAPTURE_GROUP_SENTINEL_H
-#define CAPTURE_GROUP_SENTINEL_H
+#ifndef CAPTURE_SYSTEM_GROUP_SENTINEL_H
+#define CAPTURE_SYSTEM_GROUP_SENTINEL_H
 
 #include <stdbool.h>
 #include <sys/types.h>

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* The text of /proc/kallsyms. */
-#ifndef CAPTURE_KALLSYMS_H
-#define CAPTURE_KALLSYMS_H
+#ifndef CAPTURE_SYSTEM_KALLSYMS_H
+#define CAPTURE_SYSTEM_KALLSYMS_H
 
 #include "model/contents.h"
 

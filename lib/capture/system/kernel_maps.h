@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* Where the running kernel and its modules lie. The kernel sends no records about these. */
-#ifndef CAPTURE_KERNEL_MAPS_H
-#define CAPTURE_KERNEL_MAPS_H
+#ifndef CAPTURE_SYSTEM_KERNEL_MAPS_H
+#define CAPTURE_SYSTEM_KERNEL_MAPS_H
 
 #include "import/ingest.h"
 

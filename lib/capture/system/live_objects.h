@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* The objects of the running system: the files that processes map, the vdso and the kernel. */
-#ifndef CAPTURE_LIVE_OBJECTS_H
-#define CAPTURE_LIVE_OBJECTS_H
+#ifndef CAPTURE_SYSTEM_LIVE_OBJECTS_H
+#define CAPTURE_SYSTEM_LIVE_OBJECTS_H
 
 #include "model/draft.h"
 #include "symbols/elf/binary.h"

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* Describes the machine that a recording is made on. */
-#ifndef CAPTURE_MACHINE_H
-#define CAPTURE_MACHINE_H
+#ifndef CAPTURE_SYSTEM_MACHINE_H
+#define CAPTURE_SYSTEM_MACHINE_H
 
 #include "capture/system/pmus.h"
 #include "model/description.h"

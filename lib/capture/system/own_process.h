@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* For a process that the recorder has forked to help it, and that will not exec. */
-#ifndef CAPTURE_OWN_PROCESS_H
-#define CAPTURE_OWN_PROCESS_H
+#ifndef CAPTURE_SYSTEM_OWN_PROCESS_H
+#define CAPTURE_SYSTEM_OWN_PROCESS_H
 
 /* Replaces both its name and its command line, as ps and pkill see them. Its argv is lost. */
 void own_process_rename(const char *name);

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* The PMUs that sysfs lists, and the events and terms that they name. Zeroed, there are none. */
-#ifndef CAPTURE_PMUS_H
-#define CAPTURE_PMUS_H
+#ifndef CAPTURE_SYSTEM_PMUS_H
+#define CAPTURE_SYSTEM_PMUS_H
 
 #include <pebt/error.h>
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* Parses the text of /proc/PID/maps. */
-#ifndef CAPTURE_PROCESS_MAPS_H
-#define CAPTURE_PROCESS_MAPS_H
+#ifndef CAPTURE_SYSTEM_PROCESS_MAPS_H
+#define CAPTURE_SYSTEM_PROCESS_MAPS_H
 
 #include <stdbool.h>
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* The processes that were there before a recording began, as /proc shows them. */
-#ifndef CAPTURE_RUNNING_H
-#define CAPTURE_RUNNING_H
+#ifndef CAPTURE_SYSTEM_RUNNING_H
+#define CAPTURE_SYSTEM_RUNNING_H
 
 #include <sys/types.h>
 

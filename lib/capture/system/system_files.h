@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* Small readers for /proc and /sys, and the clocks. */
-#ifndef CAPTURE_SYSTEM_FILES_H
-#define CAPTURE_SYSTEM_FILES_H
+#ifndef CAPTURE_SYSTEM_SYSTEM_FILES_H
+#define CAPTURE_SYSTEM_SYSTEM_FILES_H
 
 #include <poll.h>
 #include <time.h>

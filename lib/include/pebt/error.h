@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* How libpebt reports failure. It never prints and never exits. */
-#ifndef PEBT_ERROR_H
-#define PEBT_ERROR_H
+#ifndef INCLUDE_PEBT_ERROR_H
+#define INCLUDE_PEBT_ERROR_H
 
 #include <pebt/version.h>
 

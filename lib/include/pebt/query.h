@@ -6,8 +6,8 @@
  *	pebt_query_open(), pebt_query_select() and pebt_query_add(), pebt_query_run(),
  *	pebt_query_symbol() and pebt_query_line(), pebt_query_close()
  */
-#ifndef PEBT_QUERY_H
-#define PEBT_QUERY_H
+#ifndef INCLUDE_PEBT_QUERY_H
+#define INCLUDE_PEBT_QUERY_H
 
 #include <pebt/error.h>
 #include <pebt/recording.h>

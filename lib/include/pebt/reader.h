@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* Reading a trace, record by record. Use a reader from one thread at a time. */
-#ifndef PEBT_READER_H
-#define PEBT_READER_H
+#ifndef INCLUDE_PEBT_READER_H
+#define INCLUDE_PEBT_READER_H
 
 #include <pebt/error.h>
 #include <pebt/recording.h>

@@ -5,8 +5,8 @@
  * A struct that starts with `size` may grow at its end in later releases. Zero it and set `size`
  * to its sizeof before passing it in. The others never change. A NULL string is unknown.
  */
-#ifndef PEBT_RECORDING_H
-#define PEBT_RECORDING_H
+#ifndef INCLUDE_PEBT_RECORDING_H
+#define INCLUDE_PEBT_RECORDING_H
 
 #include <stddef.h>
 #include <stdint.h>

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* The records of a trace: samples, and the side-band that describes their processes. */
-#ifndef PEBT_SAMPLE_H
-#define PEBT_SAMPLE_H
+#ifndef INCLUDE_PEBT_SAMPLE_H
+#define INCLUDE_PEBT_SAMPLE_H
 
 #include <stddef.h>
 #include <stdint.h>

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* The release that these headers belong to. */
-#ifndef PEBT_VERSION_H
-#define PEBT_VERSION_H
+#ifndef INCLUDE_PEBT_VERSION_H
+#define INCLUDE_PEBT_VERSION_H
 
 #define PEBT_VERSION_MAJOR 0
 #define PEBT_VERSION_MINOR 2

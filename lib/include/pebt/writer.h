@@ -5,8 +5,8 @@
  * -PEBT_EINVAL rejects one call and leaves the writer usable. Any other failure is final: every
  * later call repeats it.
  */
-#ifndef PEBT_WRITER_H
-#define PEBT_WRITER_H
+#ifndef INCLUDE_PEBT_WRITER_H
+#define INCLUDE_PEBT_WRITER_H
 
 #include <pebt/error.h>
 #include <pebt/recording.h>

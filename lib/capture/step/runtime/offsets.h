@@ -1,7 +1,10 @@
 /* SPDX-License-Identifier: MIT */
-/* The numbers that entry.S shares with C, which checks them against its structs. */
-#ifndef STEP_RUNTIME_OFFSETS_H
-#define STEP_RUNTIME_OFFSETS_H
+/*
+ * The offsets and constants that entry.S shares with C. Static assertions check them against the
+ * structs.
+ */
+#ifndef CAPTURE_STEP_RUNTIME_OFFSETS_H
+#define CAPTURE_STEP_RUNTIME_OFFSETS_H
 
 /* In struct thread, which starts with the registers. */
 #define THREAD_FLAGS 128

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* The few system calls that the runtime must see. All others are made straight from the cache. */
-#ifndef STEP_RUNTIME_SYSCALLS_H
-#define STEP_RUNTIME_SYSCALLS_H
+#ifndef CAPTURE_STEP_RUNTIME_SYSCALLS_H
+#define CAPTURE_STEP_RUNTIME_SYSCALLS_H
 
 #include "capture/step/runtime/cache.h"
 
@@ -13,7 +13,10 @@ enum syscall_outcome {
 
 void syscalls_fill_filter(uint8_t *filter);
 
-/* It needs the process's lock. The last two outcomes leave the call itself to the caller. */
+/*
+ * It needs the process's lock. Unless the outcome is SYSCALL_GOES_ON, the caller makes the system
+ * call.
+ */
 enum syscall_outcome syscall_handle(struct thread *thread, const struct exit *exit);
 
 #endif

@@ -27,7 +27,7 @@ struct injection {
 	tracee_system_call((injection)->caller, (injection)->syscall_code, SYS_##name,             \
 			   (const uint64_t[6]){ __VA_ARGS__ })
 
-/* The vdso has one, so nothing of the program needs to be overwritten. */
+/* Finds a SYSCALL instruction. The vdso has one, so none of the program's code is overwritten. */
 static uint64_t find_syscall_code(const struct member *member)
 {
 	struct buffer storage = { 0 };
@@ -65,8 +65,10 @@ static uint64_t map_private(const struct injection *injection, uint64_t size, ui
 	return address < 0 ? 0 : (uint64_t)address;
 }
 
-/* The process makes the file, since it might not be allowed to open one of ours. Gives 0 on
- * failure. */
+/*
+ * The process makes the file, since it might not be allowed to open one of ours. Gives 0 on
+ * failure.
+ */
 static uint64_t map_control(const struct injection *injection, uint64_t name)
 {
 	int64_t remote_file = remote_call(injection, memfd_create, name, MFD_CLOEXEC), control = -1;

@@ -1,8 +1,10 @@
 /* SPDX-License-Identifier: MIT */
-/* Puts the runtime into a process whose threads are all stopped. It becomes the family's first
- * member. */
-#ifndef STEP_SUPERVISOR_INJECTOR_H
-#define STEP_SUPERVISOR_INJECTOR_H
+/*
+ * Puts the runtime into a process whose threads are all stopped. It becomes the family's first
+ * member.
+ */
+#ifndef CAPTURE_STEP_SUPERVISOR_INJECTOR_H
+#define CAPTURE_STEP_SUPERVISOR_INJECTOR_H
 
 #include "capture/step/supervisor/family.h"
 #include "capture/step/supervisor/tracee.h"

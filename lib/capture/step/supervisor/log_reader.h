@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* Reads the log of a share, and tells the recorder of its threads, stacks and branches. */
-#ifndef STEP_SUPERVISOR_LOG_READER_H
-#define STEP_SUPERVISOR_LOG_READER_H
+#ifndef CAPTURE_STEP_SUPERVISOR_LOG_READER_H
+#define CAPTURE_STEP_SUPERVISOR_LOG_READER_H
 
 #include "capture/step/supervisor/family.h"
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* Answers a process's request for a translation. */
-#ifndef STEP_SUPERVISOR_TRANSLATE_H
-#define STEP_SUPERVISOR_TRANSLATE_H
+#ifndef CAPTURE_STEP_SUPERVISOR_TRANSLATE_H
+#define CAPTURE_STEP_SUPERVISOR_TRANSLATE_H
 
 #include "capture/step/supervisor/family.h"
 

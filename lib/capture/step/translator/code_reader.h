@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* Reads the code of a process for translation. */
-#ifndef STEP_TRANSLATOR_CODE_READER_H
-#define STEP_TRANSLATOR_CODE_READER_H
+#ifndef CAPTURE_STEP_TRANSLATOR_CODE_READER_H
+#define CAPTURE_STEP_TRANSLATOR_CODE_READER_H
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -13,7 +13,7 @@ enum {
 	CODE_PAGE_COUNT = 1 << 9,
 };
 
-/* Pages that have been read, since reading costs as much as translating. Zeroed, it is empty. */
+/* A cache of pages, since reading them costs as much as translating. Zeroed, it is empty. */
 struct code_pages {
 	uint64_t ends[CODE_PAGE_COUNT];
 	uint8_t bytes[CODE_PAGE_COUNT][CODE_PAGE_SIZE];

@@ -3,8 +3,8 @@
  * The code that one fragment is made from. It runs from an address straight on, past conditional
  * branches, to the first branch that is always taken. So each way out of it ends one range.
  */
-#ifndef STEP_TRANSLATOR_SOURCE_FRAGMENT_H
-#define STEP_TRANSLATOR_SOURCE_FRAGMENT_H
+#ifndef CAPTURE_STEP_TRANSLATOR_SOURCE_FRAGMENT_H
+#define CAPTURE_STEP_TRANSLATOR_SOURCE_FRAGMENT_H
 
 #include "capture/step/runtime/protocol.h"
 #include "capture/step/translator/code_reader.h"
@@ -19,7 +19,7 @@ enum operation {
 	OPERATION_COPY,
 	OPERATION_RELATIVE, /* it has an operand that is relative to RIP */
 	OPERATION_ADDRESS,  /* it only puts an address into a 64-bit register */
-	OPERATION_SEQUENCE, /* the same, for the descriptor of a restartable sequence */
+	OPERATION_SEQUENCE, /* as OPERATION_ADDRESS, for a restartable sequence's descriptor */
 	OPERATION_BRANCH,
 	OPERATION_SYSCALL,
 	OPERATION_CPUID,
@@ -32,13 +32,16 @@ struct source_instruction {
 	uint8_t length;
 	uint8_t opcode_at, modrm_at; /* where those bytes are in it */
 	uint8_t rex;                 /* or 0 */
-	uint8_t reg; /* that gets the address; or one that it does not use, and that its ModRM can
-			name */
+	/* The register that gets the address; or an unused one that its ModRM byte can name. */
+	uint8_t reg;
 	bool is_relative;
 	bool can_be_absolute; /* its prefixes allow a SIB byte with no index */
 	bool has_fs, has_address_size;
-	uint64_t target; /* of a direct branch, or of its operand; for a return, the bytes that it
-			    pops */
+	/*
+	 * The target of a direct branch, or the address of an operand; for a return, the bytes that
+	 * it pops.
+	 */
+	uint64_t target;
 };
 
 /* A restartable sequence: the kernel goes to `abort` if it interrupts a thread within the span. */
