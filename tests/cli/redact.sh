@@ -86,7 +86,6 @@ test_a_shared_secret_gives_the_same_pseudonyms_however_it_is_given() {
 	same "$(name --key-file key)" "$expected"
 	same "$(name --salt pepper)" "$expected"
 	same "$(PEBT_REDACTION_KEY=pepper name)" "$expected"
-	same "$(PEBT_REDACTION_KEY=pepper name --salt "")" "$expected"
 	: >empty
 	exits 1 pebt redact --key-file empty -o safe.pebt
 	said "empty: the secret is empty"

@@ -63,8 +63,8 @@ static void note_kinds(const struct redaction *redaction, bool are_kept, const c
 /* An empty secret counts as none: CI services give that to a job that may not see the real one. */
 static int find_key(const struct options *options, struct pseudonym_key *key)
 {
-	const char *salt = option_text(options, &salt_option);
-	const char *text = salt && *salt ? salt : getenv(KEY_VARIABLE);
+	const char *text = option_given(options, &salt_option) ? option_text(options, &salt_option)
+							       : getenv(KEY_VARIABLE);
 	struct pebt_error err;
 	int ret;
 
