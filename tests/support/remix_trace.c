@@ -5,6 +5,7 @@
  *
  *     periods          makes the periods vary
  *     noise            adds registers that do not compress
+ *     id               makes it another recording, whose id depends on the seed
  *     heads, tails     keeps the samples for which a coin falls that way
  */
 #include "format/read/records.h"
@@ -42,12 +43,12 @@ static void add_sample(struct repeater *repeater, struct pebt_sample sample)
 static void add_batch(struct repeater *repeater, const struct catalog *catalog,
 		      const struct scan_item *item)
 {
+	struct pebt_recording recording = *catalog_recording(catalog, item->batch->recording);
 	struct pebt_record record;
 
-	CHECK_EQUAL(pebt_writer_set_recording(repeater->writer,
-					      catalog_recording(catalog, item->batch->recording),
-					      NULL),
-		    0);
+	if (strcmp(repeater->change, "id") == 0)
+		recording.id[0] ^= (uint8_t)(repeater->random >> 32);
+	CHECK_EQUAL(pebt_writer_set_recording(repeater->writer, &recording, NULL), 0);
 	for (uint32_t object = 1; object <= catalog->objects.count; object++)
 		CHECK_EQUAL(writer_add_variant(repeater->writer, catalog_object(catalog, object),
 					       object, NULL),
