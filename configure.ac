@@ -21,6 +21,7 @@ PKG_INSTALLDIR
 
 PKG_CHECK_MODULES([ZSTD], [libzstd >= 1.4.0])
 PKG_CHECK_MODULES([ELF], [libelf])
+PKG_CHECK_MODULES([ZLIB], [zlib])
 AC_CHECK_HEADER([xxhash.h], [], [AC_MSG_ERROR([xxhash.h is needed (libxxhash-dev)])])
 
 dnl PEBT_OPTIONAL(name, what it is for, test that sets found=yes)
@@ -40,7 +41,7 @@ PEBT_OPTIONAL([zydis], [x86 decoding, and so without the step source], [
 		AC_SUBST([ZYDIS_LIBS], [-lZydis])])])
 ])
 
-PEBT_OPTIONAL([libdw], [source lines], [
+PEBT_OPTIONAL([libdw], [source lines, inlined frames and unwinding], [
 	AC_CHECK_HEADER([elfutils/libdw.h], [AC_CHECK_LIB([dw], [dwarf_get_units], [
 		found=yes
 		AC_DEFINE([HAVE_LIBDW])
@@ -61,14 +62,24 @@ PEBT_OPTIONAL([libsodium], [pseudonyms, and so without redact], [
 		AC_SUBST([SODIUM_LIBS], [-lsodium])])])
 ])
 
-dnl The static libsupc++ spares every run the loading of all of libstdc++.
-PEBT_OPTIONAL([demangler], [demangling C++ names], [
-	saved_LIBS=$LIBS
-	AC_SEARCH_LIBS([__cxa_demangle], [supc++ stdc++ c++abi], [
+PEBT_OPTIONAL([demangler], [demangling C++ and Rust names], [
+	AC_CHECK_HEADER([libiberty/demangle.h], [AC_CHECK_LIB([iberty], [rust_demangle_callback], [
 		found=yes
-		AC_DEFINE([HAVE_CXA_DEMANGLE])
-		AC_SUBST([DEMANGLE_LIBS], [${LIBS%"$saved_LIBS"}])])
-	LIBS=$saved_LIBS
+		AC_DEFINE([HAVE_LIBIBERTY])
+		AC_SUBST([DEMANGLE_LIBS], [-liberty])])], [], [#define HAVE_DECL_BASENAME 1])
+])
+
+PEBT_OPTIONAL([liblzma], [MiniDebugInfo], [
+	AC_CHECK_HEADER([lzma.h], [AC_CHECK_LIB([lzma], [lzma_stream_decoder], [
+		found=yes
+		AC_DEFINE([HAVE_LIBLZMA])
+		AC_SUBST([LZMA_LIBS], [-llzma])])])
+])
+
+PEBT_OPTIONAL([debuginfod], [fetching debug files], [
+	AC_CHECK_HEADER([elfutils/debuginfod.h], [AC_SEARCH_LIBS([dlopen], [dl], [
+		found=yes
+		AC_DEFINE([HAVE_DEBUGINFOD])])])
 ])
 
 AC_ARG_ENABLE([capture], [AS_HELP_STRING([--disable-capture], [leave out recording, which needs Linux])])
@@ -94,4 +105,4 @@ AS_IF([test "$enable_sanitizers" = yes],
 AC_CONFIG_FILES([Makefile libpebt.pc:lib/libpebt.pc.in])
 AC_OUTPUT
 
-AC_MSG_NOTICE([recording: $can_capture; x86 decoding: $with_zydis; source lines: $with_libdw; demangling: $with_demangler; event names: $with_libpfm; redaction: $with_libsodium])
+AC_MSG_NOTICE([recording: $can_capture; x86 decoding: $with_zydis; source lines: $with_libdw; demangling: $with_demangler; MiniDebugInfo: $with_liblzma; debuginfod: $with_debuginfod; event names: $with_libpfm; redaction: $with_libsodium])

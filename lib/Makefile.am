@@ -28,7 +28,7 @@ lib/render/page/page.$(OBJEXT): $(page_initialisers)
 $(page_initialisers): %.inc: $(srcdir)/%
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && { od -An -v -tx1 $< | sed "s/ \(..\)/'\\\\x\1',/g" && echo 0; } >$@
 
-lib_libtrace_la_LIBADD = $(ZSTD_LIBS) $(DW_LIBS) $(ELF_LIBS) $(ZYDIS_LIBS) $(DEMANGLE_LIBS) -lm
+lib_libtrace_la_LIBADD = $(ZSTD_LIBS) $(DW_LIBS) $(ELF_LIBS) $(ZYDIS_LIBS) $(DEMANGLE_LIBS) $(LZMA_LIBS) $(ZLIB_LIBS) -lm
 lib_libtrace_la_SOURCES = \
 	lib/base/arena.c lib/base/arena.h \
 	lib/base/array.c lib/base/array.h \
@@ -38,6 +38,7 @@ lib_libtrace_la_SOURCES = \
 	lib/base/cursor.c lib/base/cursor.h \
 	lib/base/error.c lib/base/error.h \
 	lib/base/file_image.c lib/base/file_image.h \
+	lib/base/gzip.c lib/base/gzip.h \
 	lib/base/hash.c lib/base/hash.h \
 	lib/base/histograms.c lib/base/histograms.h \
 	lib/base/input.c lib/base/input.h \
@@ -46,6 +47,7 @@ lib_libtrace_la_SOURCES = \
 	lib/base/nearest.c lib/base/nearest.h \
 	lib/base/notes.c lib/base/notes.h \
 	lib/base/number_set.c lib/base/number_set.h \
+	lib/base/numbering.c lib/base/numbering.h \
 	lib/base/numbers.h \
 	lib/base/output.c lib/base/output.h \
 	lib/base/sink.c lib/base/sink.h \
@@ -123,6 +125,7 @@ lib_libtrace_la_SOURCES = \
 	lib/import/raw_options.h \
 	lib/import/raw_pebs.c lib/import/raw_pebs.h \
 	lib/import/script_events.c lib/import/script_events.h \
+	lib/import/script_names.c lib/import/script_names.h \
 	lib/model/address_space.c lib/model/address_space.h \
 	lib/model/contents.c lib/model/contents.h \
 	lib/model/cpu_models.c lib/model/cpu_models.h \
@@ -162,6 +165,8 @@ lib_libtrace_la_SOURCES = \
 	lib/query/naming/dso.c lib/query/naming/dso.h \
 	lib/query/naming/identity.c lib/query/naming/identity.h \
 	lib/query/naming/local_search.c lib/query/naming/local_search.h \
+	lib/query/naming/source_frames.c lib/query/naming/source_frames.h \
+	lib/query/naming/source_text.c lib/query/naming/source_text.h \
 	lib/query/naming/symbolizer.c lib/query/naming/symbolizer.h \
 	lib/query/pass/converter.c lib/query/pass/converter.h \
 	lib/query/pass/inputs.c lib/query/pass/inputs.h \
@@ -173,20 +178,34 @@ lib_libtrace_la_SOURCES = \
 	lib/query/select/selection_filter.c lib/query/select/selection_filter.h \
 	lib/query/select/stack_verdicts.c lib/query/select/stack_verdicts.h \
 	lib/query/selection_survey.c lib/query/selection_survey.h \
-	lib/symbols/elf/binary.c lib/symbols/elf/binary.h \
-	lib/symbols/elf/demangle.c lib/symbols/elf/demangle.h \
-	lib/symbols/elf/dwarf_lines.c lib/symbols/elf/dwarf_lines.h \
+	lib/symbols/dwarf/dwarf_file.c lib/symbols/dwarf/dwarf_file.h \
+	lib/symbols/dwarf/dwarf_lines.c lib/symbols/dwarf/dwarf_lines.h \
+	lib/symbols/dwarf/dwarf_scopes.c lib/symbols/dwarf/dwarf_scopes.h \
+	lib/symbols/dwarf/dwarf_units.c lib/symbols/dwarf/dwarf_units.h \
 	lib/symbols/elf/eh_frame.c lib/symbols/elf/eh_frame.h \
 	lib/symbols/elf/elf_file.c lib/symbols/elf/elf_file.h \
 	lib/symbols/elf/elf_plt.c lib/symbols/elf/elf_plt.h \
 	lib/symbols/elf/elf_symbols.c lib/symbols/elf/elf_symbols.h \
-	lib/symbols/elf/jit_map.c lib/symbols/elf/jit_map.h \
-	lib/symbols/elf/known_branches.c lib/symbols/elf/known_branches.h \
-	lib/symbols/elf/search.c lib/symbols/elf/search.h \
+	lib/symbols/elf/go_table.c lib/symbols/elf/go_table.h \
+	lib/symbols/elf/mini_debuginfo.c lib/symbols/elf/mini_debuginfo.h \
 	lib/symbols/embed/embedder.c lib/symbols/embed/embedder.h \
 	lib/symbols/embed/excerpt.c lib/symbols/embed/excerpt.h \
 	lib/symbols/isa/x86.c lib/symbols/isa/x86.h \
-	lib/symbols/isa/x86_cache.c lib/symbols/isa/x86_cache.h
+	lib/symbols/isa/x86_cache.c lib/symbols/isa/x86_cache.h \
+	lib/symbols/jit/jitdump.c lib/symbols/jit/jitdump.h \
+	lib/symbols/jit/perf_map.c lib/symbols/jit/perf_map.h \
+	lib/symbols/names/demangle.c lib/symbols/names/demangle.h \
+	lib/symbols/names/function_names.c lib/symbols/names/function_names.h \
+	lib/symbols/search/binary.c lib/symbols/search/binary.h \
+	lib/symbols/search/debuginfod.c lib/symbols/search/debuginfod.h \
+	lib/symbols/search/jit_names.c lib/symbols/search/jit_names.h \
+	lib/symbols/search/jit_registry.c lib/symbols/search/jit_registry.h \
+	lib/symbols/search/known_branches.c lib/symbols/search/known_branches.h \
+	lib/symbols/search/search.c lib/symbols/search/search.h \
+	lib/symbols/unwind/cfi.c lib/symbols/unwind/cfi.h \
+	lib/symbols/unwind/frame_rules.c lib/symbols/unwind/frame_rules.h \
+	lib/symbols/unwind/frame_state.h \
+	lib/symbols/unwind/unwind.c lib/symbols/unwind/unwind.h
 
 lib_libtoolkit_a_SOURCES = \
 	lib/analysis/blocks/block.h \
@@ -198,12 +217,17 @@ lib_libtoolkit_a_SOURCES = \
 	lib/analysis/blocks/path.c lib/analysis/blocks/path.h \
 	lib/analysis/branches/branches.c lib/analysis/branches/branches.h \
 	lib/analysis/branches/outcomes.c lib/analysis/branches/outcomes.h \
+	lib/analysis/calls/calls.c lib/analysis/calls/calls.h \
 	lib/analysis/ranking.c lib/analysis/ranking.h \
 	lib/analysis/samples/call_tree.c lib/analysis/samples/call_tree.h \
 	lib/analysis/samples/hot.c lib/analysis/samples/hot.h \
+	lib/analysis/samples/hot_rows.c lib/analysis/samples/hot_rows.h \
 	lib/analysis/samples/memory.c lib/analysis/samples/memory.h \
 	lib/analysis/samples/readings.c lib/analysis/samples/readings.h \
+	lib/analysis/samples/sampled_code.c lib/analysis/samples/sampled_code.h \
 	lib/analysis/samples/sampled_ips.c lib/analysis/samples/sampled_ips.h \
+	lib/analysis/samples/sampled_stacks.c lib/analysis/samples/sampled_stacks.h \
+	lib/analysis/samples/threads.c lib/analysis/samples/threads.h \
 	lib/analysis/samples/timeline.c lib/analysis/samples/timeline.h \
 	lib/compare/builds.c lib/compare/builds.h \
 	lib/compare/causes.c \
@@ -252,6 +276,8 @@ lib_libtoolkit_a_SOURCES = \
 	lib/render/views/annotation.c lib/render/views/annotation.h \
 	lib/render/views/block_table.c lib/render/views/block_table.h \
 	lib/render/views/branches_table.c lib/render/views/branches_table.h \
+	lib/render/views/calls_table.c lib/render/views/calls_table.h \
+	lib/render/views/chain_notes.c lib/render/views/chain_notes.h \
 	lib/render/views/diff_json.c lib/render/views/diff_json.h \
 	lib/render/views/diff_text.c lib/render/views/diff_text.h \
 	lib/render/views/dot_graph.c lib/render/views/dot_graph.h \
@@ -265,7 +291,10 @@ lib_libtoolkit_a_SOURCES = \
 	lib/render/views/info_words.c lib/render/views/info_words.h \
 	lib/render/views/memory_table.c lib/render/views/memory_table.h \
 	lib/render/views/ranked_table.c lib/render/views/ranked_table.h \
+	lib/render/views/sample_annotation.c lib/render/views/sample_annotation.h \
+	lib/render/views/source_marker.c lib/render/views/source_marker.h \
 	lib/render/views/stack_notes.c lib/render/views/stack_notes.h \
+	lib/render/views/thread_table.c lib/render/views/thread_table.h \
 	lib/render/views/view.h
 
 if CAPTURE
@@ -312,6 +341,7 @@ lib_libtoolkit_a_SOURCES += \
 	lib/capture/system/child.c lib/capture/system/child.h \
 	lib/capture/system/cpuid.c lib/capture/system/cpuid.h \
 	lib/capture/system/group_sentinel.c lib/capture/system/group_sentinel.h \
+	lib/capture/system/live_jit.c lib/capture/system/live_jit.h \
 	lib/capture/system/machine.c lib/capture/system/machine.h \
 	lib/capture/system/own_process.c lib/capture/system/own_process.h \
 	lib/capture/system/pmus.c lib/capture/system/pmus.h

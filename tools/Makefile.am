@@ -11,6 +11,7 @@ tools_libcommands_a_SOURCES = \
 	tools/cli/writing.c tools/cli/writing.h \
 	tools/commands/blocks.c \
 	tools/commands/branches.c \
+	tools/commands/calls.c \
 	tools/commands/commands.c tools/commands/commands.h \
 	tools/commands/diff.c \
 	tools/commands/dump.c \

@@ -34,7 +34,7 @@ uint32_t code_index_part(struct code_index *index, uint32_t subject, enum metric
 	uint32_t *last = &index->subjects.items[subject].last_parts[metric];
 	struct part_position copy = *position;
 
-	if (number == KEY_NONE || !intern(index, &copy.file))
+	if (number == KEY_NONE || !intern(index, &copy.file) || !intern(index, &copy.own_line.file))
 		return KEY_NONE;
 	if (number == index->parts.count) {
 		if (!array_append(&index->parts, ((struct code_part){ .previous = *last })))

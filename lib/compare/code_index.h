@@ -45,6 +45,7 @@ struct part_position {
 	uint32_t line_key, shape_key; /* 0 if unknown */
 	uint32_t line;
 	const char *file;
+	struct source_line own_line; /* the user's, if that one was inlined from a library */
 	uint64_t address;
 };
 

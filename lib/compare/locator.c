@@ -5,10 +5,11 @@
 #include "base/hash.h"
 #include "base/words.h"
 #include "model/same_object.h"
-#include "symbols/elf/demangle.h"
+#include "query/naming/source_frames.h"
+#include "symbols/names/demangle.h"
+#include "symbols/names/function_names.h"
 
 enum {
-	RUST_HASH_SIZE = sizeof("::h0123456789abcdef") - 1,
 	LOWEST_FIXED_ADDRESS = 1 << 16, /* a file that is linked lower is position-independent */
 	USUAL_BSS_SIZE = 1 << 20,       /* a trace does not have the true size */
 };
@@ -52,12 +53,8 @@ static const char *object_name(struct locator *locator, const char *path)
 static const char *function_name(struct locator *locator, const char *symbol)
 {
 	const char *base = arena_copy(&locator->names, symbol, symbol_base_length(symbol));
-	struct word name = word_of(base ? demangle(base, &locator->names) : NULL);
-	struct word end = word_after(name, name.size - min_u64(name.size, RUST_HASH_SIZE));
 
-	if (word_take_prefix(&end, "::h") && word_span(end, "0123456789abcdef") == 16)
-		name.size -= RUST_HASH_SIZE;
-	return name.text ? arena_copy(&locator->names, name.text, name.size) : NULL;
+	return base ? demangle(base, &locator->names) : NULL;
 }
 
 /*
@@ -157,6 +154,14 @@ static uint32_t key_from(uint64_t hash)
 	return (uint32_t)(hash_word(hash, 0) >> 32) | 1;
 }
 
+static struct source_line own_line_at(const struct symbolized *where, uint64_t address)
+{
+	struct symbolized there = *where;
+
+	there.address = address;
+	return symbolize_origin(&(struct symbolizer){ 0 }, &there).own_line;
+}
+
 /* Lines count from the function's first, so that an edit above it changes nothing. */
 static struct part_position position_of(const struct known_function *function,
 					const struct symbolized *where, struct span span,
@@ -175,6 +180,7 @@ static struct part_position position_of(const struct known_function *function,
 
 	if (!function->name)
 		return position;
+	position.own_line = own_line_at(where, line_address);
 	if (line.file)
 		position.line_key = key_from(line.line - function->first_line);
 	for (size_t i = block ? (size_t)(block - function->blocks.items) : function->blocks.count;

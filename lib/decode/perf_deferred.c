@@ -2,8 +2,8 @@
 #include "decode/perf_deferred.h"
 
 #include "base/numbers.h"
+#include "model/mappings.h"
 
-#define CONTEXT_USER ((uint64_t)-512)
 #define CONTEXT_USER_DEFERRED ((uint64_t)-640)
 
 enum {
@@ -92,6 +92,7 @@ void perf_deferred_take(waiting_samples *waiting, size_t index, const struct def
 	struct list lists[LIST_COUNT];
 
 	draft->sample = copy->sample;
+	draft->user_stack = (struct pebt_bytes){ 0 };
 	find_lists(draft, lists);
 	for (size_t i = 0, offset = 0; i < LIST_COUNT; offset += lists[i++].size)
 		memcpy(lists[i].items, copy->lists + offset, lists[i].size);

@@ -5,11 +5,12 @@
 
 #include "base/error.h"
 #include "model/events.h"
+#include "model/mappings.h"
 
 enum {
 	MAX_EVENTS = 1 << 14,
 	MAX_ATTR_SIZE = 4096,
-	KNOWN_ATTR_SIZE = 104,
+	KNOWN_ATTR_SIZE = 112,
 
 	TRAILER_FIELDS = SAMPLE_TID | SAMPLE_TIME | SAMPLE_ID | SAMPLE_STREAM_ID | SAMPLE_CPU |
 			 SAMPLE_IDENTIFIER,
@@ -47,6 +48,10 @@ static struct perf_layout parse_attr(struct cursor stored, struct pebt_event *ev
 	layout.user_register_mask = cursor_u64(&attr, "sample_regs_user");
 	cursor_u64(&attr, "stack size and clock");
 	layout.register_mask = cursor_u64(&attr, "sample_regs_intr");
+	cursor_u32(&attr, "aux_watermark");
+	layout.max_stack = cursor_u16(&attr, "sample_max_stack");
+	if (!layout.max_stack)
+		layout.max_stack = USUAL_MAX_STACK;
 
 	apply_flags(flags, rate, event);
 	layout.period = event->period;

@@ -16,6 +16,7 @@ struct perf_layout {
 	uint64_t sample_type, read_format, branch_filter;
 	uint64_t user_register_mask, register_mask;
 	uint64_t period;
+	uint32_t max_stack; /* the most addresses that the kernel puts in a call chain */
 	bool sample_id_all;
 	bool is_branch_trace;
 };

@@ -3,6 +3,7 @@
 
 #include "model/cpu_models.h"
 #include "model/events.h"
+#include "model/mappings.h"
 
 enum {
 	WORD_SIZE = 8,
@@ -178,13 +179,14 @@ static void skip_payload(const struct parser *parser, uint64_t size, uint64_t em
 		description_omit(parser->description, what, 1);
 }
 
-static void skip_user_stack(const struct parser *parser)
+static void read_user_stack(const struct parser *parser)
 {
 	uint64_t size = cursor_u64(parser->bytes, "user stack size");
+	const uint8_t *bytes = cursor_bytes(parser->bytes, size, "user stack");
 
-	skip_payload(parser, size, 0, "user stacks");
 	if (size)
-		cursor_u64(parser->bytes, "user stack's used size");
+		size = min_u64(size, cursor_u64(parser->bytes, "user stack's used size"));
+	parser->draft->user_stack = (struct pebt_bytes){ .data = bytes, .size = bytes ? size : 0 };
 }
 
 /* On x86, Linux has written that part of the weight since 6.3. */
@@ -231,7 +233,7 @@ static void read_details(const struct parser *parser)
 		read_registers(parser->bytes, parser->layout->user_register_mask,
 			       &sample->user_registers, draft->user_registers);
 	if (has_field(parser, SAMPLE_STACK_USER))
-		skip_user_stack(parser);
+		read_user_stack(parser);
 	read_latencies(parser);
 	read_word(parser, SAMPLE_DATA_SRC, "data source", PEBT_HAS_DATA_SOURCE,
 		  &sample->data_source);

@@ -19,7 +19,7 @@ enum {
 
 /* The words before a line's branches. */
 struct head {
-	const char *start; /* of the line */
+	const char *start, *end;
 	struct word words[MAX_HEAD_WORDS];
 	size_t count;
 };
@@ -42,12 +42,6 @@ static const char *end_of(struct word word)
 static bool is_decimal(struct word word)
 {
 	return word.size && word_span(word, DIGITS) == word.size;
-}
-
-/* Whether a word ends as a pid, a period or a CPU does. */
-static bool ends_like_origin(struct word word)
-{
-	return strchr(DIGITS "]", end_of(word)[-1]);
 }
 
 static bool is_address(struct word word)
@@ -82,6 +76,27 @@ static bool parse_cpu(struct word word, uint32_t *cpu)
 {
 	return word_take_prefix(&word, "[") && word_take_suffix(&word, "]") &&
 	       parse_id(word, (int32_t *)cpu);
+}
+
+/* Whether a word is a pid, a period or a CPU, rather than a name such as "worker3". */
+static bool is_origin(struct word word)
+{
+	int32_t id;
+
+	return is_decimal(word) || script_ids_parse(word, &id, &id) ||
+	       parse_cpu(word, (uint32_t *)&id);
+}
+
+/* The symbol is all that follows the IP, which is the word before `index`. */
+static void parse_symbol(const struct head *head, size_t index, struct script_line *line)
+{
+	struct word name = word_trim(from_to(end_of(head->words[index - 1]), head->end)), offset;
+
+	line->symbol = name;
+	offset = word_split_last(&name, '+');
+	if (name.text && word_take_prefix(&offset, "0x") &&
+	    word_to_hex(offset, &line->symbol_offset))
+		line->symbol = name;
 }
 
 static bool parse_time(struct word word, uint64_t *time)
@@ -158,7 +173,7 @@ static void parse_unmarked(const struct head *head, struct script_line *line)
 	    word_to_hex(head->words[end - 1], &line->ip) &&
 	    is_surely_ip(head, end - 1, line->ip, line->body)) {
 		line->has |= PEBT_HAS_IP;
-		end--;
+		parse_symbol(head, end--, line);
 	}
 	/* Two numbers are a pid and a period. */
 	if (end > 1 && is_decimal(head->words[end - 1]) &&
@@ -179,8 +194,10 @@ static void parse_addresses(const struct head *head, size_t first, struct script
 	while (end < head->count && is_address_at(head, end))
 		end++;
 	line->has_other_fields = end == first ? first < head->count : end - first > 2;
-	if (end > first && word_to_hex(head->words[end - 1], &line->ip))
+	if (end > first && word_to_hex(head->words[end - 1], &line->ip)) {
 		line->has |= PEBT_HAS_IP;
+		parse_symbol(head, end, line);
+	}
 	if (end - first == 2 && line->event.size &&
 	    word_to_hex(head->words[first], &line->data_address))
 		line->has |= PEBT_HAS_DATA_ADDRESS;
@@ -202,7 +219,7 @@ static size_t find_untimed_event(const struct head *head)
 	for (size_t i = 0; i < head->count; i++) {
 		if (!ends_in_colon(head, i))
 			continue;
-		if (i && ends_like_origin(head->words[i - 1]))
+		if (i && is_origin(head->words[i - 1]))
 			return i;
 		first = min_u64(first, i);
 	}
@@ -232,7 +249,7 @@ static bool parse_marked(const struct head *head, struct script_line *line)
 	origin = line->has & PEBT_HAS_TIME ? time : event;
 	/* With no time between them, a lone number is the pid if a name comes before it. */
 	if (event && is_decimal(head->words[event - 1]) &&
-	    (line->has & PEBT_HAS_TIME || event == 1 || ends_like_origin(head->words[event - 2])) &&
+	    (line->has & PEBT_HAS_TIME || event == 1 || is_origin(head->words[event - 2])) &&
 	    word_to_number(head->words[event - 1], &line->period)) {
 		line->has |= PEBT_HAS_PERIOD;
 		origin -= origin == event;
@@ -257,9 +274,15 @@ static const char *find_branches(struct word text)
 }
 
 /* A path in brackets ends the head, and may hold anything. */
-static struct word take_object(struct word *text)
+static struct word take_object(struct word *text, bool *is_inlined)
 {
 	struct word trimmed = word_trim(*text);
+
+	*is_inlined = word_take_suffix(&trimmed, " (inlined)");
+	if (*is_inlined) {
+		*text = from_to(text->text, end_of(trimmed));
+		return (struct word){ 0 };
+	}
 
 	for (size_t at = trimmed.size; trimmed.size && end_of(trimmed)[-1] == ')' && at-- > 1;) {
 		if (trimmed.text[at] == '(' && trimmed.text[at - 1] == ' ' &&
@@ -273,7 +296,7 @@ static struct word take_object(struct word *text)
 
 static struct head split_head(struct word text)
 {
-	struct head head = { .start = text.text };
+	struct head head = { .start = text.text, .end = end_of(text) };
 
 	for (struct word word; head.count < MAX_HEAD_WORDS && (word = word_next(&text)).size;)
 		head.words[head.count++] = word;
@@ -294,7 +317,7 @@ static enum line_kind kind_of_unmarked(const struct head *head, struct script_li
 		return head->count ? LINE_SAMPLE : LINE_BRANCHES;
 	if (!(line->has & PEBT_HAS_IP))
 		return line->has & PEBT_HAS_THREAD && head->count <= 3 &&
-				       ends_like_origin(head->words[head->count - 1])
+				       is_origin(head->words[head->count - 1])
 			       ? LINE_SAMPLE
 			       : LINE_OTHER;
 	if (!has_origin)
@@ -313,7 +336,7 @@ static bool is_prose(const struct script_line *line)
 		(line->comm.size || (line->has & PEBT_HAS_IP && line->ip < LEAST_BARE_IP)));
 }
 
-static enum line_kind parse_sample(struct word text, struct script_line *line)
+static enum line_kind parse_sample(struct word text, bool is_frame, struct script_line *line)
 {
 	const char *branches = find_branches(text);
 	struct word before = branches ? from_to(text.text, branches) : text;
@@ -324,11 +347,11 @@ static enum line_kind parse_sample(struct word text, struct script_line *line)
 	if (find(before, "/-/-/"))
 		return unreadable(line,
 				  "a branch has no addresses (perf gives those with -F brstack)");
-	line->object = take_object(&before);
+	line->object = take_object(&before, &line->is_inlined);
 	head = split_head(before);
-	if (line->starts_with_tab && !branches && head.count &&
-	    word_to_hex(head.words[0], &line->ip)) {
+	if (is_frame && !branches && head.count && word_to_hex(head.words[0], &line->ip)) {
 		line->has = PEBT_HAS_IP;
+		parse_symbol(&head, 1, line);
 		return LINE_ADDRESS;
 	}
 	if (!parse_marked(&head, line)) {
@@ -349,7 +372,7 @@ static bool is_whole_sample(struct word text)
 	struct word rest = text;
 
 	return word_span(word_next(&rest), "#/;") < (size_t)(rest.text - text.text) &&
-	       parse_sample(text, &line) == LINE_SAMPLE && (line.has & needs) == needs;
+	       parse_sample(text, false, &line) == LINE_SAMPLE && (line.has & needs) == needs;
 }
 
 static bool is_comment(struct word text)
@@ -385,9 +408,21 @@ struct script_line script_line_parse(struct word text)
 		   word_to_number(trimmed, &line.period)) {
 		line.kind = LINE_REPEAT;
 	} else {
-		line.kind = parse_sample(text, &line);
+		line.kind = parse_sample(text, line.starts_with_tab, &line);
 	}
 	return line;
+}
+
+/* A frame's symbol may look like anything, but the line has neither a time nor a pid. */
+struct script_line script_line_parse_in_chain(struct word text)
+{
+	struct script_line line = script_line_parse(text), frame = { .is_indented = true };
+
+	if (!line.is_indented || (line.kind != LINE_SAMPLE && line.kind != LINE_OTHER) ||
+	    line.has & PEBT_HAS_TIME)
+		return line;
+	frame.kind = parse_sample(text, true, &frame);
+	return frame.kind == LINE_ADDRESS && (frame.object.size || frame.is_inlined) ? frame : line;
 }
 
 /* Takes a branch's source or target. A path may follow in brackets, with slashes of its own. */

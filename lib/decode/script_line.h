@@ -36,12 +36,17 @@ struct script_line {
 	int32_t pid, tid;
 	uint32_t cpu;
 	uint64_t time, period, ip, data_address;
-	struct word comm, event, object, body;
+	struct word comm, event, symbol, object, body;
+	uint64_t symbol_offset;
+	bool is_inlined; /* which perf prints in place of the object */
 	bool is_indented, starts_with_tab, has_other_fields;
 };
 
 /* The line must have no line end. The result points into it. */
 struct script_line script_line_parse(struct word text);
+
+/* The same for a line that may continue a call chain, and is then a frame if it is indented. */
+struct script_line script_line_parse_in_chain(struct word text);
 
 /*
  * Appends the entries of a stack to the draft's. Returns NULL, or what is wrong with them. An entry

@@ -7,7 +7,7 @@
 #include "base/words.h"
 #include "model/events.h"
 #include "model/mappings.h"
-#include "symbols/elf/demangle.h"
+#include "symbols/names/function_names.h"
 
 #define DATA_FIELDS (PEBT_HAS_DATA_ADDRESS | PEBT_HAS_PHYSICAL_ADDRESS)
 
@@ -249,6 +249,11 @@ static void redact_contents(struct redaction *redaction, struct contents *conten
 			redacted = redact_path(redaction, contents->lines.items[i].file, false);
 		file = contents->lines.items[i].file;
 		contents->lines.items[i].file = redacted;
+	}
+	array_each (scope, &contents->scopes) {
+		scope->name = redact_symbol(redaction, scope->name);
+		if (*scope->call_file)
+			scope->call_file = redact_path(redaction, scope->call_file, false);
 	}
 }
 

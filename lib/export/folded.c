@@ -10,7 +10,7 @@ struct folded_line {
 };
 
 struct folder {
-	const struct hot_report *report;
+	struct sampled_stacks *stacks;
 	struct string_table texts;
 	ARRAY(struct folded_line) lines; /* parallel to the texts */
 	u32_array path;
@@ -18,9 +18,10 @@ struct folder {
 };
 
 void put_frame_name(struct buffer *out, struct symbolizer *symbolizer,
-		    const struct symbolized *where)
+		    const struct symbolized *where, const char *inlined)
 {
-	const char *name = symbolizer_name(symbolizer, where->symbol);
+	const char *name = inlined ? symbolizer_demangle(symbolizer, inlined)
+				   : symbolizer_name(symbolizer, where->symbol);
 	bool needs_brackets = !name && !(where->object && *where->object == '[');
 
 	put_plain(out, needs_brackets ? "[" : "");
@@ -44,13 +45,13 @@ static void disarm(uint8_t *name, size_t size)
 		name[end - 1] = '_';
 }
 
-static void put_frame(struct folder *folder, uint32_t group)
+static void put_frame(struct folder *folder, const struct stack_frame *frame)
 {
-	const struct sampled_ips *ips = &folder->report->ips;
-	struct symbolized where = symbolize(ips->symbolizer, ips->groups.items[group].location);
+	const struct sampled_ips *ips = &folder->stacks->ips;
+	struct symbolized where = symbolize(ips->symbolizer, ips->ips.items[frame->ip].location);
 	size_t start = folder->text.size;
 
-	put_frame_name(&folder->text, ips->symbolizer, &where);
+	put_frame_name(&folder->text, ips->symbolizer, &where, frame->source.inlined);
 	if (!folder->text.failed)
 		disarm(folder->text.data + start, folder->text.size - start);
 	if (where.symbol && where.dso && dso_is_kernel(where.dso))
@@ -59,18 +60,13 @@ static void put_frame(struct folder *folder, uint32_t group)
 
 static bool add_stack(struct folder *folder, size_t stack)
 {
-	const struct hot_report *report = folder->report;
 	uint32_t number;
 
-	folder->path.count = 0;
-	for (struct call_node node = { .caller = stack + 1 }; node.caller;) {
-		node = call_tree_node(report->calls, node.caller - 1);
-		if (!array_append(&folder->path, report->ips.ips.items[node.ip].group))
-			return false;
-	}
+	if (!sampled_stacks_path(folder->stacks, stack, &folder->path))
+		return false;
 	buffer_clear(&folder->text);
 	for (size_t i = folder->path.count; i-- > 0;) {
-		put_frame(folder, folder->path.items[i]);
+		put_frame(folder, &folder->stacks->frames.items[folder->path.items[i]]);
 		buffer_put_le(&folder->text, i ? ';' : '\0', 1);
 	}
 	number = folder->text.failed
@@ -81,7 +77,7 @@ static bool add_stack(struct folder *folder, size_t stack)
 	folder->lines.items[number] = (struct folded_line){
 		.frames = folder->texts.strings.items[number],
 		.events = saturating_add(folder->lines.items[number].events,
-					 report->by_stack.items[stack].events)
+					 folder->stacks->by_stack.items[stack].events)
 	};
 	return true;
 }
@@ -92,17 +88,19 @@ static int compare_lines(const void *first, const void *second)
 		      ((const struct folded_line *)second)->frames);
 }
 
-bool write_folded(const struct hot_report *report, uint32_t event_kind, struct sink *sink)
+bool write_folded(struct hot_report *report, uint32_t event_kind, struct sink *sink)
 {
-	struct folder folder = { .report = report };
+	struct sampled_stacks *stacks = &report->stacks;
+	struct folder folder = { .stacks = stacks };
 	bool ok = true;
 
-	for (size_t stack = 0; ok && stack < report->by_stack.count; stack++) {
-		const struct code_group *leaf = sampled_leaf(report, stack);
+	for (size_t stack = 0; ok && stack < stacks->by_stack.count; stack++) {
+		const struct grouped_ip *leaf = sampled_leaf(stacks, stack);
 
 		ok = !leaf ||
-		     !identities_match_across_cores(report->ips.identities, event_kind,
-						    leaf->event_kind) ||
+		     !identities_match_across_cores(
+			     stacks->ips.identities, event_kind,
+			     stacks->ips.groups.items[leaf->group].event_kind) ||
 		     add_stack(&folder, stack);
 	}
 	array_sort(&folder.lines, compare_lines);

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "export/replay.h"
 #include "model/events.h"
+#include "model/samples.h"
 
 #define LIST_FIELDS (SAMPLE_CALLCHAIN | SAMPLE_BRANCH_STACK | SAMPLE_REGS_USER | SAMPLE_REGS_INTR)
 
@@ -110,10 +111,12 @@ static void put_lists(struct buffer *out, const struct pebt_sample *sample,
 		      const struct perf_layout *layout)
 {
 	size_t branches = layout->sample_type & SAMPLE_BRANCH_STACK ? sample->branch_count : 0;
+	/* perf would discard a chain with a marker that it does not know. */
+	size_t frames = sample->frame_count - sample_chain_is_cut(sample);
 	uint8_t *to;
 
-	put_field(out, layout, SAMPLE_CALLCHAIN, sample->frame_count);
-	for (size_t i = 0; i < sample->frame_count; i++)
+	put_field(out, layout, SAMPLE_CALLCHAIN, frames);
+	for (size_t i = 0; i < frames; i++)
 		put_word(out, sample->frames[i].address);
 	put_field(out, layout, SAMPLE_BRANCH_STACK, branches);
 	if (layout->branch_filter & BRANCH_FILTER_HW_INDEX)

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: MIT */
+#include "base/gzip.h"
 #include "base/string_table.h"
 #include "export/stacks.h"
 
@@ -21,7 +22,8 @@ enum {
 
 struct pprof_writer {
 	const struct hot_report *report;
-	struct sink *sink;
+	uint32_t default_kind;
+	struct buffer profile;
 	struct string_table strings;
 	struct key_table functions, mappings;
 	struct buffer outer, inner, text; /* `outer` and `inner` are messages being built */
@@ -57,8 +59,7 @@ static void put_message(struct buffer *out, unsigned field, struct buffer *messa
 
 static void end_message(struct pprof_writer *writer, unsigned field)
 {
-	put_message(&writer->sink->bytes, field, &writer->outer);
-	sink_pass_on(writer->sink);
+	put_message(&writer->profile, field, &writer->outer);
 }
 
 /* Moves the writer's text into the string table, and gives its number there. */
@@ -112,29 +113,30 @@ static uint64_t mapping_of(struct pprof_writer *writer, const struct symbolized 
 		uint64_t path = string_of(writer, object->path);
 		uint64_t build_id = string_of(writer, build_id_text(object->build_id).text);
 
-		/*
-		 * The last three fields say that it has names, files and lines, so pprof seeks
-		 * none.
-		 */
+		/* The last four say that it has names, files, lines and inlining, so pprof seeks
+		 * none. */
 		PUT_NUMBERS(&writer->outer, id, segment->span.address, span_end(segment->span),
-			    segment->offset, path, build_id, true, true, true);
+			    segment->offset, path, build_id, true, true, true, true);
 		end_message(writer, PROFILE_MAPPING);
 	}
 	return id;
 }
 
 static uint64_t function_of(struct pprof_writer *writer, const struct symbolized *where,
-			    const char *file)
+			    const struct source_frame *frame)
 {
-	uint64_t name, mangled = string_of(writer, where->symbol ? where->symbol->name : NULL);
-	uint64_t path = string_of(writer, file), id;
+	uint64_t name, mangled = string_of(writer, frame->inlined  ? frame->inlined
+						   : where->symbol ? where->symbol->name
+								   : NULL);
+	uint64_t path = string_of(writer, frame->line.file), id;
 	bool is_new;
 
-	put_frame_name(&writer->text, writer->report->ips.symbolizer, where);
+	put_frame_name(&writer->text, writer->report->stacks.ips.symbolizer, where, frame->inlined);
 	name = take_text(writer);
-	id = id_of(writer, &writer->functions, name << 32 | mangled, path, &is_new);
+	id = id_of(writer, &writer->functions, name << 32 | mangled, path << 32 | frame->start_line,
+		   &is_new);
 	if (is_new) {
-		PUT_NUMBERS(&writer->outer, id, name, mangled, path);
+		PUT_NUMBERS(&writer->outer, id, name, mangled, path, frame->start_line);
 		end_message(writer, PROFILE_FUNCTION);
 	}
 	return id;
@@ -142,7 +144,7 @@ static uint64_t function_of(struct pprof_writer *writer, const struct symbolized
 
 static struct symbolized site_of(const struct pprof_writer *writer, size_t group)
 {
-	const struct sampled_ips *ips = &writer->report->ips;
+	const struct sampled_ips *ips = &writer->report->stacks.ips;
 
 	return symbolize(ips->symbolizer, ips->groups.items[group].location);
 }
@@ -150,55 +152,69 @@ static struct symbolized site_of(const struct pprof_writer *writer, size_t group
 static void put_location(struct pprof_writer *writer, size_t group)
 {
 	struct symbolized where = site_of(writer, group);
-	struct source_line line = symbolized_line(&where);
-	uint64_t function = function_of(writer, &where, line.file),
-		 mapping = mapping_of(writer, &where);
+	uint64_t mapping = mapping_of(writer, &where), functions[MAX_SCOPE_DEPTH + 1];
+	struct source_frames frames;
 
+	symbolize_frames(writer->report->stacks.ips.symbolizer, &where, &frames);
+	for (size_t i = 0; i < frames.count; i++)
+		functions[i] = function_of(writer, &where, &frames.items[i]);
 	PUT_NUMBERS(&writer->outer, group + 1, mapping, where.address);
-	PUT_NUMBERS(&writer->inner, function, line.line);
-	put_message(&writer->outer, LOCATION_LINE, &writer->inner);
+	for (size_t i = 0; i < frames.count; i++) {
+		PUT_NUMBERS(&writer->inner, functions[i], frames.items[i].line.line);
+		put_message(&writer->outer, LOCATION_LINE, &writer->inner);
+	}
 	end_message(writer, PROFILE_LOCATION);
 }
 
-/* pprof takes the first mapping for the program. */
+static bool put_if_program(struct pprof_writer *writer, size_t group)
+{
+	struct symbolized where = site_of(writer, group);
+
+	return where.object && path_is_program(where.object) && mapping_of(writer, &where);
+}
+
+/* pprof takes the first mapping for the program. It may be no more than a caller. */
 static void put_program_first(struct pprof_writer *writer)
 {
 	const struct hot_report *report = writer->report;
 
-	array_each (ranking, &report->rankings) {
-		array_each (group, &ranking->top) {
-			struct symbolized where = site_of(writer, *group);
-
-			if (where.object && path_is_program(where.object) &&
-			    mapping_of(writer, &where))
+	array_each (ranking, &report->rankings)
+		array_each (group, &ranking->top)
+			if (put_if_program(writer, *group))
 				return;
-		}
-	}
+	for (size_t group = 0; group < report->stacks.ips.groups.count; group++)
+		if (put_if_program(writer, group))
+			return;
 }
 
-static void put_sample(struct pprof_writer *writer, size_t stack, uint32_t event_kind)
+static void put_sample(struct pprof_writer *writer, size_t stack, const struct grouped_ip *leaf)
 {
+	uint32_t event_kind = writer->report->stacks.ips.groups.items[leaf->group].event_kind;
 	const struct hot_report *report = writer->report;
-	struct hot_tally tally = report->by_stack.items[stack];
+	struct sample_tally tally = report->stacks.by_stack.items[stack];
 
 	for (struct call_node node = { .caller = stack + 1 }; node.caller;) {
-		node = call_tree_node(report->calls, node.caller - 1);
-		buffer_put_varint(&writer->inner, report->ips.ips.items[node.ip].group + 1);
+		node = call_tree_node(&report->stacks.tree, node.caller - 1);
+		buffer_put_varint(&writer->inner, report->stacks.ips.ips.items[node.ip].group + 1);
 	}
 	put_message(&writer->outer, SAMPLE_LOCATIONS, &writer->inner);
-	for (uint32_t kind = 0; kind < report->ips.identities->events.count; kind++) {
+	for (uint32_t kind = 0; kind < report->stacks.ips.identities->events.count; kind++) {
 		buffer_put_varint(&writer->inner,
 				  kind == event_kind ? min_u64(tally.samples, INT64_MAX) : 0);
 		buffer_put_varint(&writer->inner,
 				  kind == event_kind ? min_u64(tally.events, INT64_MAX) : 0);
 	}
+	buffer_put_varint(&writer->inner, event_kind == writer->default_kind
+						  ? min_u64(tally.samples, INT64_MAX)
+						  : 0);
 	put_message(&writer->outer, SAMPLE_VALUES, &writer->inner);
 	end_message(writer, PROFILE_SAMPLE);
 }
 
-static void put_sample_types(struct pprof_writer *writer, uint32_t default_kind)
+static void put_sample_types(struct pprof_writer *writer)
 {
-	const struct identities *identities = writer->report->ips.identities;
+	uint64_t for_go;
+	const struct identities *identities = writer->report->stacks.ips.identities;
 
 	for (uint32_t kind = 0; kind < identities->events.count; kind++) {
 		const struct pebt_event *event = identities_event(identities, kind);
@@ -213,29 +229,35 @@ static void put_sample_types(struct pprof_writer *writer, uint32_t default_kind)
 		end_message(writer, PROFILE_SAMPLE_TYPE);
 		PUT_NUMBERS(&writer->outer, name, unit);
 		end_message(writer, PROFILE_SAMPLE_TYPE);
-		if (kind == default_kind)
-			put_number(&writer->sink->bytes, PROFILE_DEFAULT_SAMPLE_TYPE, name);
+		if (kind == writer->default_kind)
+			put_number(&writer->profile, PROFILE_DEFAULT_SAMPLE_TYPE, name);
 	}
+	/* The default event's samples again, under the one name that Go's compiler looks for. */
+	for_go = string_of(writer, "samples");
+	PUT_NUMBERS(&writer->outer, for_go, string_of(writer, "count"));
+	end_message(writer, PROFILE_SAMPLE_TYPE);
 }
 
-bool write_pprof(const struct hot_report *report, uint32_t event_kind, struct sink *sink)
+bool write_pprof(struct hot_report *report, uint32_t event_kind, struct sink *sink)
 {
-	struct pprof_writer writer = { .report = report, .sink = sink };
+	struct pprof_writer writer = { .report = report, .default_kind = event_kind };
 
 	string_of(&writer, "");
-	put_sample_types(&writer, event_kind);
-	put_number(&sink->bytes, PROFILE_TIME,
-		   catalog_recording(report->ips.identities->catalog, 0)->start_time);
+	put_sample_types(&writer);
+	put_number(&writer.profile, PROFILE_TIME,
+		   catalog_recording(report->stacks.ips.identities->catalog, 0)->start_time);
 	put_program_first(&writer);
-	for (size_t group = 0; group < report->ips.groups.count; group++)
+	for (size_t group = 0; group < report->stacks.ips.groups.count; group++)
 		put_location(&writer, group);
-	for (size_t stack = 0; stack < report->by_stack.count; stack++)
-		if (sampled_leaf(report, stack))
-			put_sample(&writer, stack, sampled_leaf(report, stack)->event_kind);
+	for (size_t stack = 0; stack < report->stacks.by_stack.count; stack++)
+		if (sampled_leaf(&report->stacks, stack))
+			put_sample(&writer, stack, sampled_leaf(&report->stacks, stack));
 	array_each (string, &writer.strings.strings) {
 		put_plain(&writer.outer, *string);
 		end_message(&writer, PROFILE_STRING);
 	}
+	put_gzipped(&sink->bytes, &writer.profile);
+	buffer_free(&writer.profile);
 	string_table_free(&writer.strings);
 	key_table_free(&writer.functions);
 	key_table_free(&writer.mappings);

@@ -102,6 +102,9 @@ static void check_mapping(struct replay *replay, uint64_t address,
 		piece->mapping.start - piece->mapping.offset == mapping->start - mapping->offset;
 
 	replay->checked = mapping;
+	/* It stands for an object that a text named, and says nothing of where that was. */
+	if (!mapping->start && mapping->length == FIRST_CONTEXT_MARKER)
+		return;
 	if ((replay->target->has_one_process && !is_latest(replay, mapping)) || !is_known)
 		tell_mapping(replay, mapping, is_code);
 }

@@ -140,7 +140,10 @@ int import_run(struct input *input, struct raw_options options, struct ingest *i
 	       struct pebt_error *err)
 {
 	const struct description *description = &ingest->description;
-	int ret = import_as(input, options, ingest, err);
+	int ret;
+
+	ingest->file_time = file_time_of(input->name);
+	ret = import_as(input, options, ingest, err);
 
 	if (ret == 0 && input->unpacker.problem) {
 		note(ingest->notes,

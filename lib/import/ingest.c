@@ -7,6 +7,9 @@
 #include "base/error.h"
 #include "base/numbers.h"
 #include "model/mappings.h"
+#include "model/samples.h"
+#include "symbols/jit/jitdump.h"
+#include "symbols/unwind/unwind.h"
 
 /* Caches the last mapping found, since most of a sample's addresses lie in the same one. */
 struct resolver {
@@ -76,7 +79,7 @@ static ALWAYS_INLINE const struct pebt_mapping *resolve(struct resolver *resolve
 	return resolver->mapping;
 }
 
-static void resolve_sample(const struct ingest *ingest, struct sample_draft *draft)
+void ingest_resolve(const struct ingest *ingest, struct sample_draft *draft)
 {
 	const struct processes *processes = &ingest->processes;
 	struct pebt_sample *sample = &draft->sample;
@@ -121,11 +124,29 @@ int ingest_resolved_sample(struct ingest *ingest, struct pebt_sample *sample,
 	return writer_put_sample(ingest->writer, sample, err);
 }
 
+static bool unwind_sample(struct ingest *ingest, struct sample_draft *draft)
+{
+	const struct pebt_sample *sample = &draft->sample;
+	struct frame_rules *rules = &ingest->frame_rules;
+
+	rules->writer = ingest->writer;
+	rules->notes = ingest->notes;
+	if (!ingest->unwound++)
+		provenance_add(&rules->provenance, &ingest->description.recording, sample->time,
+			       ingest->file_time);
+	if (!unwind(rules, processes_space(&ingest->processes, sample->pid), draft))
+		return false;
+	ingest->cut_chains += sample_chain_is_cut(sample);
+	return true;
+}
+
 int ingest_sample(struct ingest *ingest, struct sample_draft *draft, struct pebt_error *err)
 {
 	if (ingest->depth && draft->sample.branch_count > ingest->depth)
 		draft->sample.branch_count = ingest->depth;
-	resolve_sample(ingest, draft);
+	if (draft->user_stack.data && !unwind_sample(ingest, draft))
+		return error_no_memory(err);
+	ingest_resolve(ingest, draft);
 	return ingest_resolved_sample(ingest, &draft->sample, err);
 }
 
@@ -147,30 +168,59 @@ static bool follow_mapping(struct ingest *ingest, const struct sideband_draft *d
 	return true;
 }
 
-/* Gives the number of a mapping's object. */
-static int add_object(struct ingest *ingest, const struct sideband_draft *map,
-		      struct pebt_error *err)
+static bool follow_jit(const struct ingest *ingest, const struct sideband_draft *map)
+{
+	struct jit_registry *registry = embedder_jit_registry(ingest->embedder);
+	struct jit_files *files = jitdump_pid(map->object.path)
+					  ? jit_registry_entry(registry, map->record.pid)
+					  : NULL;
+
+	if (files)
+		files->dump = arena_string(&registry->arena, map->object.path);
+	if (ingest->hold_jit_files && (files || map->object.anchor))
+		ingest->hold_jit_files(map, registry);
+	return !registry->arena.failed;
+}
+
+/* The embedder reads its file on another thread, so unwinding needs one of its own. */
+static int hold_file(struct ingest *ingest, const struct sideband_draft *map, uint32_t object,
+		     struct elf_file *file, struct pebt_error *err)
+{
+	struct elf_file second = { 0 };
+
+	if (ingest->expects_stacks && frame_rules_lack_file(&ingest->frame_rules, object))
+		ingest->open_mapped(map, &second);
+	if (second.elf && !frame_rules_hold(&ingest->frame_rules, object, &second))
+		return error_no_memory(err);
+	return embedder_hold(ingest->embedder, object, file, err);
+}
+
+/* Gives the number of a mapping's object, and sets its anchor if it is generated code. */
+static int add_object(struct ingest *ingest, struct sideband_draft *map, struct pebt_error *err)
 {
 	bool is_user_code = map->record.protection & PROTECTION_EXECUTE &&
 			    !(map->record.flags & (PEBT_SIDEBAND_KERNEL | PEBT_SIDEBAND_GUEST));
 	struct pebt_object object = map->object;
 	struct elf_file file = { 0 };
-	char pid[sizeof("-2147483648")];
 	int number, ret = 0;
 
-	if (is_user_code && path_is_anonymous(object.path)) {
-		/* Two processes may generate different code at one address. */
-		snprintf(pid, sizeof(pid), "%" PRId32, map->record.pid);
-		object.anchor = pid;
-	} else if (is_user_code && ingest->open_mapped) {
+	if (is_user_code && ingest->open_mapped && !path_is_anonymous(object.path))
 		ingest->open_mapped(map, &file);
-	}
 	if (!object.build_id.size)
 		object.build_id = file.build_id;
+	/* Two processes may generate different code at one address. */
+	if (is_user_code &&
+	    (path_is_anonymous(object.path) ||
+	     (path_is_shared_memory(object.path) && !file.elf && !object.build_id.size))) {
+		snprintf(ingest->anchor, sizeof(ingest->anchor), "%" PRId32, map->record.pid);
+		object.anchor = map->object.anchor = ingest->anchor;
+	}
 	number = writer_add_variant(ingest->writer, &object, object.build_id.size ? 0 : file.stamp,
 				    err);
 	if (number > 0 && file.elf)
-		ret = embedder_hold(ingest->embedder, (uint32_t)number, &file, err);
+		ret = hold_file(ingest, map, (uint32_t)number, &file, err);
+	else if (is_user_code && ingest->embedder && !follow_jit(ingest, map))
+		ret = error_no_memory(err);
 	elf_file_close(&file);
 	return ret < 0 ? ret : number;
 }
@@ -201,8 +251,22 @@ int ingest_sideband(struct ingest *ingest, struct sideband_draft *draft, struct 
 	return pebt_writer_add_sideband(ingest->writer, record, err);
 }
 
+int ingest_contents(struct ingest *ingest, uint32_t object, const struct contents *contents,
+		    struct pebt_error *err)
+{
+	struct contents copy = { 0 };
+	bool ok;
+
+	if (!ingest->embedder)
+		return writer_add_contents(ingest->writer, object, contents, err);
+	ok = contents_copy(&copy, contents) && embedder_inherit(ingest->embedder, object, &copy);
+	contents_free(&copy);
+	return ok ? 0 : error_no_memory(err);
+}
+
 void ingest_free(struct ingest *ingest)
 {
+	frame_rules_free(&ingest->frame_rules);
 	description_free(&ingest->description);
 	processes_free(&ingest->processes);
 }

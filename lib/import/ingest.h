@@ -13,6 +13,7 @@
 #include "model/draft.h"
 #include "model/processes.h"
 #include "symbols/embed/embedder.h"
+#include "symbols/unwind/frame_rules.h"
 
 /* The name of an omission, as listed in a recording's description. */
 #define DAMAGED_INPUT "damaged or missing parts of the imported file"
@@ -23,10 +24,15 @@ struct ingest {
 	struct description description;
 	struct processes processes;
 
-	/* A recorder sets these two, to open each executable file while it is sure to exist. */
+	/* A recorder sets these two, to open each file while it is sure to exist. */
 	void (*open_mapped)(const struct sideband_draft *map, struct elf_file *file);
-	struct embedder *embedder;
-	uint32_t depth; /* the most branches to keep of a sample; 0 for all */
+	void (*hold_jit_files)(const struct sideband_draft *map, struct jit_registry *registry);
+	bool expects_stacks; /* so it opens them for unwinding too */
+
+	struct embedder *embedder;      /* NULL if names go straight into the trace */
+	struct frame_rules frame_rules; /* an importer sets its `search` */
+	uint64_t file_time;             /* of an imported file */
+	uint32_t depth;                 /* the most branches to keep of a sample; 0 for all */
 
 	bool has_common_mappings; /* samples of an unknown process use the mappings of pid 0 */
 	bool started;             /* the writer has the description, so its id is final */
@@ -34,6 +40,8 @@ struct ingest {
 	size_t published_events;
 	uint64_t latest_time, latest_sample_time;
 	uint64_t lost, undelivered, throttles;
+	uint64_t unwound, cut_chains;
+	char anchor[sizeof("-2147483648")]; /* of the last mapping's object */
 };
 
 void ingest_init(struct ingest *ingest, struct pebt_writer *writer, const struct notes *notes);
@@ -48,9 +56,16 @@ int ingest_publish(struct ingest *ingest, struct pebt_error *err);
 int ingest_sample(struct ingest *ingest, struct sample_draft *draft, struct pebt_error *err);
 int ingest_sideband(struct ingest *ingest, struct sideband_draft *draft, struct pebt_error *err);
 
+/* The first half of ingest_sample(): it gives the sample its thread's name and its mappings. */
+void ingest_resolve(const struct ingest *ingest, struct sample_draft *draft);
+
 /* For a sample that has its thread's name and its mappings already. */
 int ingest_resolved_sample(struct ingest *ingest, struct pebt_sample *sample,
 			   struct pebt_error *err);
+
+/* Adds a copy of what the input itself says about an object. */
+int ingest_contents(struct ingest *ingest, uint32_t object, const struct contents *contents,
+		    struct pebt_error *err);
 
 void ingest_free(struct ingest *ingest);
 

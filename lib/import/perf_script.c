@@ -9,6 +9,7 @@
 #include "decode/script_records.h"
 #include "import/raw.h"
 #include "import/script_events.h"
+#include "import/script_names.h"
 #include "model/cpu_models.h"
 #include "model/events.h"
 
@@ -30,6 +31,8 @@ struct importer {
 	struct ingest *ingest;
 	struct sample_draft *draft;
 	struct string_table events;
+	struct script_names names;
+	uint64_t last_printed;  /* the address of the last frame, as the text has it */
 	struct key_table files; /* by the hash of a path and a pid */
 	ARRAY(struct pebt_mapping) file_texts;
 
@@ -93,6 +96,23 @@ static int name_thread(struct importer *importer, struct pebt_error *err)
 	return ingest_sideband(importer->ingest, &draft, err);
 }
 
+static int keep_names(struct importer *importer, struct pebt_error *err)
+{
+	struct script_names *names = &importer->names;
+	struct pebt_sample *sample = &importer->draft->sample;
+	struct pebt_frame *frames = importer->draft->frames,
+			  ip = { .address = sample->ip, .mapping = sample->ip_mapping };
+	int ret = script_names_keep(names, &names->ip, &ip, false, err);
+
+	for (size_t i = 0; i < sample->frame_count && ret == 0; i++)
+		ret = script_names_keep(names, &names->frames.items[i], &frames[i],
+					i && frames[i - 1].address, err);
+	sample->ip_mapping = !ip.mapping && sample->frame_count && frames->address == sample->ip
+				     ? frames->mapping
+				     : ip.mapping;
+	return ret;
+}
+
 static int add_sample(struct importer *importer, struct pebt_error *err)
 {
 	struct ingest *ingest = importer->ingest;
@@ -116,7 +136,10 @@ static int add_sample(struct importer *importer, struct pebt_error *err)
 	sample->has |= importer->repeat ? PEBT_HAS_REPEAT : 0U;
 	importer->repeat = 0;
 	importer->samples++;
-	return ret < 0 ? ret : ingest_sample(ingest, importer->draft, err);
+	ingest_resolve(ingest, importer->draft);
+	if (ret == 0)
+		ret = keep_names(importer, err);
+	return ret < 0 ? ret : ingest_resolved_sample(ingest, sample, err);
 }
 
 static int add_pending(struct importer *importer, struct pebt_error *err)
@@ -140,6 +163,7 @@ static int add_pending(struct importer *importer, struct pebt_error *err)
 	for (size_t i = 0; i < addresses && ret == 0; i++) {
 		sample_draft_start(draft)->ip = draft->frames[i].address;
 		sample->has = PEBT_HAS_IP;
+		importer->names.ip = importer->names.frames.items[i];
 		ret = add_sample(importer, err);
 	}
 	return ret;
@@ -159,6 +183,8 @@ static int begin_sample(struct importer *importer, const struct script_line *lin
 	importer->is_chain = line->starts_with_tab;
 	importer->is_doubtful =
 		line->kind == LINE_SAMPLE && !(line->has & (PEBT_HAS_IP | PEBT_HAS_TIME));
+	if (ret == 0 && !script_names_begin(&importer->names, line))
+		ret = error_no_memory(err);
 	if (line->kind != LINE_SAMPLE)
 		return ret;
 	sample->has = line->has;
@@ -213,7 +239,15 @@ static int on_address(struct importer *importer, const struct script_line *line,
 
 	if (!goes_on || sample->frame_count == PEBT_MAX_LIST)
 		ret = begin_sample(importer, line, PENDING_ADDRESSES, err);
+	/* perf repeats an address for each level of inlining. */
+	else if (sample->frame_count &&
+		 importer->names.frames.items[sample->frame_count - 1].is_inlined &&
+		 line->ip == importer->last_printed)
+		sample->frame_count--;
+	if (ret == 0 && !script_names_add_frame(&importer->names, sample->frame_count, line))
+		ret = error_no_memory(err);
 	importer->draft->frames[sample->frame_count++].address = frame_address(importer, line);
+	importer->last_printed = line->ip;
 	return ret;
 }
 
@@ -299,7 +333,8 @@ static int on_other(struct importer *importer, const struct script_line *line,
 
 static int on_line(struct importer *importer, struct word text, struct pebt_error *err)
 {
-	struct script_line line = script_line_parse(text);
+	struct script_line line = (importer->pending == PENDING_HEAD ? script_line_parse_in_chain
+								     : script_line_parse)(text);
 
 	/* Inside a call chain that has lost its indentation, digits are an address. */
 	if (line.kind == LINE_REPEAT &&
@@ -387,7 +422,9 @@ static int finish(struct importer *importer, struct pebt_error *err)
 		report(importer, "the text ends with a repeat count, and no sample for it");
 	if (ret == 0 && !importer->samples)
 		return error_set(err, PEBT_EFORMAT, "%s: no sample in this text can be read", name);
-	if (!importer->files.count)
+	if (ret == 0)
+		ret = script_names_finish(&importer->names, err);
+	if (!importer->files.count && !importer->names.locations.count)
 		note(importer->ingest->notes,
 		     "%s has no mappings, so its addresses have no names (perf script prints them "
 		     "with --show-mmap-events)",
@@ -400,6 +437,7 @@ int perf_script_import(struct input *input, struct ingest *ingest, struct pebt_e
 {
 	struct importer importer = { .lines = { .input = input },
 				     .ingest = ingest,
+				     .names.ingest = ingest,
 				     .draft = calloc(1, sizeof(*importer.draft)) };
 	int ret = importer.draft ? begin(&importer, err) : error_no_memory(err);
 	struct word text;
@@ -409,6 +447,7 @@ int perf_script_import(struct input *input, struct ingest *ingest, struct pebt_e
 	if (ret == 0)
 		ret = finish(&importer, err);
 	string_table_free(&importer.events);
+	script_names_free(&importer.names);
 	key_table_free(&importer.files);
 	array_free(&importer.file_texts);
 	free(importer.draft);

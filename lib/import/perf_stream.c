@@ -6,6 +6,8 @@
 #include "base/error.h"
 #include "decode/perf_sample.h"
 #include "decode/perf_sideband.h"
+#include "model/mappings.h"
+#include "symbols/unwind/unwind.h"
 
 /* If no rounds say which records are in order, at most this much is kept waiting. */
 enum {
@@ -98,9 +100,44 @@ static int ingest_other(struct perf_stream *stream, struct sideband_draft *draft
 	return ingest_sideband(stream->ingest, draft, err);
 }
 
+/* The kernel does not say when it stops at its limit. */
+static void mark_if_cut(struct sample_draft *draft, uint32_t limit)
+{
+	uint32_t addresses = 0;
+
+	for (size_t i = 0; draft->sample.frame_count >= limit && i < draft->sample.frame_count; i++)
+		addresses += draft->frames[i].address < FIRST_CONTEXT_MARKER;
+	if (addresses == limit && draft->sample.frame_count < PEBT_MAX_LIST)
+		draft->frames[draft->sample.frame_count++].address = PEBT_CHAIN_CUT;
+}
+
+/* Leaves a user stack in the draft only if it is to be unwound. */
+static void prepare_chain(struct perf_stream *stream)
+{
+	struct description *description = &stream->ingest->description;
+	struct sample_draft *draft = stream->draft;
+	bool has_stack = draft->user_stack.size;
+
+	if (!unwind_is_possible(draft) || !unwind_supports(description->cpu.architecture)) {
+		draft->user_stack = (struct pebt_bytes){ 0 };
+		mark_if_cut(draft, stream->events.layouts.items[draft->sample.event].max_stack);
+	}
+	if (has_stack && !stream->ingest->expects_stacks)
+		description_omit(description,
+				 draft->user_stack.data
+					 ? "user stacks and registers, other than as call chains"
+					 : "user stacks",
+				 1);
+	if (stream->ingest->expects_stacks && !draft->user_stack.data)
+		draft->sample.user_registers.abi = draft->sample.user_registers.mask = 0;
+}
+
 static int ingest_draft(struct perf_stream *stream, struct pebt_error *err)
 {
 	const struct pebt_sample *sample = &stream->draft->sample;
+
+	if (sample->frame_count || stream->draft->user_stack.data)
+		prepare_chain(stream);
 
 	if (!array_extend(&stream->tallies, sample->event + 1))
 		return error_no_memory(err);

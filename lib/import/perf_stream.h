@@ -11,7 +11,7 @@
 #include "import/ingest.h"
 #include "model/order_queue.h"
 
-struct sample_tally {
+struct stream_tally {
 	uint64_t samples, branches;
 };
 
@@ -30,7 +30,7 @@ struct perf_stream {
 	uint64_t ring_losses; /* reported in LOST records, and not yet matched by a total */
 	uint64_t late_changes;
 	uint64_t bad_records;
-	ARRAY(struct sample_tally) tallies; /* by event; it may stop short of the last */
+	ARRAY(struct stream_tally) tallies; /* by event; it may stop short of the last */
 
 	/* For perf_stream_add_foreign(). */
 	int (*ingest_foreign)(void *context, struct cursor record, uint32_t cpu,
@@ -62,11 +62,11 @@ int perf_stream_end_round(struct perf_stream *stream, struct pebt_error *err);
 int perf_stream_add_loss_total(struct perf_stream *stream, uint32_t event, uint64_t count,
 			       struct pebt_error *err);
 
-static inline struct sample_tally perf_stream_tally(const struct perf_stream *stream,
+static inline struct stream_tally perf_stream_tally(const struct perf_stream *stream,
 						    uint32_t event)
 {
 	return event < stream->tallies.count ? stream->tallies.items[event]
-					     : (struct sample_tally){ 0 };
+					     : (struct stream_tally){ 0 };
 }
 
 /* Ingests all that is waiting. */

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #include "model/contents.h"
+#include <stdlib.h>
+#include <string.h>
 
 /*
  * Moves nameless symbols last, so that of two symbols with one span, the named one is kept. Named
@@ -35,8 +37,48 @@ static void drop_nameless_within_named(struct contents *contents)
 	contents->symbols.count = kept;
 }
 
+bool contents_add_line(struct contents *contents, struct source_line line)
+{
+	struct source_line *last =
+		contents->lines.count ? &contents->lines.items[contents->lines.count - 1] : NULL;
+
+	if (!last || span_end(last->span) != line.span.address || last->file != line.file ||
+	    last->line != line.line)
+		return array_append(&contents->lines, line);
+	last->span.size += line.span.size;
+	return true;
+}
+
+/* Of two scopes at one place, the one that knows its call comes first. */
+static int compare_scopes(const void *first, const void *second)
+{
+	const struct scope *a = first, *b = second;
+
+	if (a->depth != b->depth)
+		return compare_u64(a->depth, b->depth);
+	if (a->span.address != b->span.address)
+		return compare_u64(a->span.address, b->span.address);
+	return a->call_line != b->call_line ? compare_u64(b->call_line, a->call_line)
+					    : strcmp(a->name, b->name);
+}
+
+/* Afterwards, no two scopes of one depth start within each other. */
+static void sort_scopes(struct contents *contents)
+{
+	struct scope *scopes = contents->scopes.items;
+	size_t kept = 0;
+
+	array_sort(&contents->scopes, compare_scopes);
+	for (size_t i = 0; i < contents->scopes.count; i++)
+		if (!kept || scopes[kept - 1].depth != scopes[i].depth ||
+		    !span_holds(scopes[kept - 1].span, scopes[i].span.address))
+			scopes[kept++] = scopes[i];
+	contents->scopes.count = kept;
+}
+
 bool contents_sort(struct contents *contents)
 {
+	sort_scopes(contents);
 	put_nameless_last(contents);
 	if (!spans_sort(&contents->symbols))
 		return false;
@@ -51,11 +93,13 @@ bool contents_absorb(struct contents *contents, struct contents *more)
 
 	/* Offsets and link addresses cannot be mixed, so contents with segments win. */
 	if (more->segments.count && !contents->segments.count)
-		contents->symbols.count = contents->lines.count = contents->code.count = 0;
+		contents->symbols.count = contents->lines.count = contents->scopes.count =
+			contents->code.count = 0;
 	if (more->segments.count || !contents->segments.count)
 		ok = array_append_all(&contents->segments, &more->segments) &&
 		     array_append_all(&contents->symbols, &more->symbols) &&
 		     array_append_all(&contents->lines, &more->lines) &&
+		     array_append_all(&contents->scopes, &more->scopes) &&
 		     array_append_all(&contents->code, &more->code);
 	if (!contents->machine)
 		contents->machine = more->machine;
@@ -76,6 +120,7 @@ bool contents_copy(struct contents *copy, const struct contents *original)
 	if (!array_append_all(&copy->segments, &original->segments) ||
 	    !array_append_all(&copy->symbols, &original->symbols) ||
 	    !array_append_all(&copy->lines, &original->lines) ||
+	    !array_append_all(&copy->scopes, &original->scopes) ||
 	    !array_append_all(&copy->code, &original->code))
 		return false;
 	for (size_t i = 0; i < copy->symbols.count; i++)
@@ -87,6 +132,10 @@ bool contents_copy(struct contents *copy, const struct contents *original)
 		file = copy->lines.items[i].file;
 		copy->lines.items[i].file = copied_file;
 	}
+	array_each (scope, &copy->scopes) {
+		scope->name = arena_string(arena, scope->name);
+		scope->call_file = arena_string(arena, scope->call_file);
+	}
 	for (size_t i = 0; i < copy->code.count; i++)
 		copy->code.items[i].bytes = arena_copy(arena, copy->code.items[i].bytes,
 						       (size_t)copy->code.items[i].span.size);
@@ -95,7 +144,7 @@ bool contents_copy(struct contents *copy, const struct contents *original)
 
 static void keep_within_functions(struct contents *contents)
 {
-	size_t lines = 0, code = 0;
+	size_t lines = 0, scopes = 0, code = 0;
 
 	for (size_t i = 0; i < contents->lines.count; i++)
 		if (contents_symbol(contents, contents->lines.items[i].span.address))
@@ -103,6 +152,10 @@ static void keep_within_functions(struct contents *contents)
 	for (size_t i = 0; i < contents->code.count; i++)
 		if (contents_symbol(contents, contents->code.items[i].span.address))
 			contents->code.items[code++] = contents->code.items[i];
+	for (size_t i = 0; i < contents->scopes.count; i++)
+		if (contents_symbol(contents, contents->scopes.items[i].span.address))
+			contents->scopes.items[scopes++] = contents->scopes.items[i];
+	contents->scopes.count = scopes;
 	contents->lines.count = lines;
 	contents->code.count = code;
 }
@@ -138,6 +191,7 @@ uint64_t contents_size(const struct contents *contents)
 	return contents->arena.size + contents->segments.count * sizeof(struct segment) +
 	       contents->symbols.count * sizeof(struct symbol) +
 	       contents->lines.count * sizeof(struct source_line) +
+	       contents->scopes.count * sizeof(struct scope) +
 	       contents->code.count * sizeof(struct code_range);
 }
 
@@ -161,6 +215,26 @@ const struct symbol *contents_symbol(const struct contents *contents, uint64_t a
 	return spans_find(&contents->symbols, address);
 }
 
+const struct scope *contents_scope(const struct contents *contents, uint32_t depth,
+				   uint64_t address)
+{
+	const struct scope *scopes = contents->scopes.items;
+	size_t low = 0, high = contents->scopes.count;
+
+	while (low < high) {
+		size_t middle = low + (high - low) / 2;
+
+		if (scopes[middle].depth < depth ||
+		    (scopes[middle].depth == depth && scopes[middle].span.address <= address))
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low && scopes[low - 1].depth == depth && span_holds(scopes[low - 1].span, address)
+		       ? &scopes[low - 1]
+		       : NULL;
+}
+
 struct pebt_bytes contents_code(const struct contents *contents, uint64_t address)
 {
 	const struct code_range *range = spans_find(&contents->code, address);
@@ -176,6 +250,7 @@ void contents_free(struct contents *contents)
 	array_free(&contents->segments);
 	array_free(&contents->symbols);
 	array_free(&contents->lines);
+	array_free(&contents->scopes);
 	array_free(&contents->code);
 	arena_free(&contents->arena);
 	*contents = (struct contents){ 0 };

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * What is known about the inside of an object: its segments, symbols, source lines and code.
- * Zeroed, it is empty.
+ * What is known about the inside of an object: its segments, symbols, source lines, scopes and
+ * code. Zeroed, it is empty.
  */
 #ifndef MODEL_CONTENTS_H
 #define MODEL_CONTENTS_H
@@ -28,6 +28,23 @@ struct source_line {
 	uint32_t line;
 };
 
+enum {
+	MAX_SCOPE_DEPTH = 127
+};
+
+/*
+ * Code that comes from one function of the source. At depth 0 that is the real function; at each
+ * greater depth, one that was inlined into the scope above.
+ */
+struct scope {
+	struct span span;
+	const char *name;      /* mangled; empty at depth 0 */
+	const char *call_file; /* empty if the place of the call is unknown */
+	uint32_t call_line;
+	uint32_t start_line; /* of the function in its own file, or 0 */
+	uint32_t depth;
+};
+
 struct code_range {
 	struct span span;
 	const uint8_t *bytes;
@@ -40,9 +57,13 @@ struct contents {
 	ARRAY(struct segment) segments;
 	ARRAY(struct symbol) symbols;
 	ARRAY(struct source_line) lines;
+	ARRAY(struct scope) scopes; /* by depth, and then by address */
 	ARRAY(struct code_range) code;
 	struct arena arena; /* for what the lists point to */
 };
+
+/* Appends a line, or lengthens the last one. False when memory runs out. */
+bool contents_add_line(struct contents *contents, struct source_line line);
 
 /* Puts the lists in address order, as lookups need, and removes duplicates. */
 bool contents_sort(struct contents *contents);
@@ -64,6 +85,10 @@ bool contents_address(const struct contents *contents, uint64_t offset, uint64_t
 
 /* The innermost symbol that covers an address, or NULL. */
 const struct symbol *contents_symbol(const struct contents *contents, uint64_t address);
+
+/* NULL if no scope of that depth covers the address. */
+const struct scope *contents_scope(const struct contents *contents, uint32_t depth,
+				   uint64_t address);
 
 /* The bytes from an address to the end of their range. There may be none. */
 struct pebt_bytes contents_code(const struct contents *contents, uint64_t address);

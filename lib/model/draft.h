@@ -23,6 +23,8 @@ struct sample_draft {
 	struct pebt_frame frames[PEBT_MAX_LIST];
 	struct pebt_counter counters[PEBT_MAX_LIST];
 	uint64_t registers[64], user_registers[64];
+	struct pebt_bytes
+		user_stack; /* a copy from the user's stack pointer on, to be unwound; or NULL */
 };
 
 struct sideband_draft {
@@ -38,6 +40,7 @@ static inline struct pebt_sample *sample_draft_start(struct sample_draft *draft)
 					      .counters = draft->counters,
 					      .registers.values = draft->registers,
 					      .user_registers.values = draft->user_registers };
+	draft->user_stack = (struct pebt_bytes){ 0 };
 	return &draft->sample;
 }
 

@@ -50,9 +50,17 @@ enum branch_type {
 	BRANCH_INDIRECT_CALL,
 	BRANCH_RETURN,
 	BRANCH_SYSCALL,
-	BRANCH_FROM_KERNEL = 11,
+	BRANCH_CONDITIONAL_CALL = 9,
+	BRANCH_CONDITIONAL_RETURN,
+	BRANCH_FROM_KERNEL,
 	BRANCH_TYPE_COUNT = 16
 };
+
+static inline bool branch_type_is_call(enum branch_type type)
+{
+	return type == BRANCH_CALL || type == BRANCH_INDIRECT_CALL ||
+	       type == BRANCH_CONDITIONAL_CALL;
+}
 
 struct generic_event {
 	const char *name;

@@ -5,6 +5,8 @@
 
 #include "base/compiler.h"
 #include "base/numbers.h"
+#include "base/words.h"
+#include <ctype.h>
 
 bool object_set_path(struct pebt_object *object, const char *path)
 {
@@ -25,6 +27,20 @@ bool path_is_anonymous(const char *path)
 		if (strncmp(path, prefixes[i], strlen(prefixes[i])) == 0)
 			return true;
 	return !*path;
+}
+
+bool path_is_shared_memory(const char *path)
+{
+	struct word name = word_of(path);
+
+	return word_take_prefix(&name, "/memfd:") ||
+	       (word_take_prefix(&name, "/dev/shm/") && word_take_suffix(&name, " (deleted)"));
+}
+
+bool object_is_anonymous(const struct pebt_object *object)
+{
+	return path_is_anonymous(object->path) ||
+	       (object->anchor && isdigit((unsigned char)*object->anchor));
 }
 
 /*
@@ -57,7 +73,7 @@ struct pebt_mapping mapping_from_draft(const struct sideband_draft *draft)
 
 	if (strcmp(draft->object.path, KERNEL_PATH) == 0) {
 		place_kernel(&mapping, draft->object.anchor);
-	} else if (path_is_anonymous(draft->object.path)) {
+	} else if (object_is_anonymous(&draft->object)) {
 		mapping.flags |= PEBT_MAPPING_ANONYMOUS;
 		mapping.offset = mapping.start;
 	} else if (strcmp(draft->object.path, VDSO_PATH) == 0) {
@@ -94,6 +110,25 @@ bool path_is_system_library(const char *path)
 		if (strncmp(path, folders[i], strlen(folders[i])) == 0)
 			return library_name_length(path_file_name(path));
 	return strcmp(path, VDSO_PATH) == 0;
+}
+
+bool path_is_system_source(const char *path)
+{
+	static const char *const starts[] = { "/usr/include/",  "/usr/lib/",
+					      "/usr/lib64/",    "/usr/bin/../",
+					      "/usr/share/",    "/usr/local/include/",
+					      "/usr/local/go/", "/usr/src/rustc-",
+					      "/rustc/",        "/rust/deps/" };
+	static const char *const parts[] = { "/include/c++/", "/sysroot/usr/include/",
+					     "/.cargo/registry/", "/rustlib/src/", "/pkg/mod/" };
+
+	for (size_t i = 0; i < COUNT_OF(starts); i++)
+		if (strncmp(path, starts[i], strlen(starts[i])) == 0)
+			return true;
+	for (size_t i = 0; i < COUNT_OF(parts); i++)
+		if (strstr(path, parts[i]))
+			return true;
+	return false;
 }
 
 const char *path_file_name(const char *path)

@@ -12,6 +12,14 @@
 /* Call-chain entries from this value up are not addresses, but perf's PERF_CONTEXT_* markers. */
 #define FIRST_CONTEXT_MARKER ((uint64_t)-4095)
 
+/* The default of kernel.perf_event_max_stack. */
+enum {
+	USUAL_MAX_STACK = 127
+};
+
+/* The marker before an address in user space that is not a return address. */
+#define CONTEXT_USER ((uint64_t)-512)
+
 /* The draft's record must have its object's number. */
 struct pebt_mapping mapping_from_draft(const struct sideband_draft *draft);
 
@@ -23,6 +31,19 @@ bool object_set_path(struct pebt_object *object, const char *path);
 
 /* Whether no file backs this name, so that offsets in it mean nothing. */
 bool path_is_anonymous(const char *path);
+
+/* Whether a JIT compiler would map such a file only to share memory, as with a memfd. */
+bool path_is_shared_memory(const char *path);
+
+/* The anchor of code that only `perf script` text names, whose addresses are as the text has them.
+ */
+#define TEXT_ANCHOR "0"
+
+/* Whether its addresses are run-time addresses: its path is anonymous, or its anchor is a pid. */
+bool object_is_anonymous(const struct pebt_object *object);
+
+/* Whether a source file belongs to a language's library or to a package, and so not to the user. */
+bool path_is_system_source(const char *path);
 
 /* What follows the last slash. */
 const char *path_file_name(const char *path);

@@ -6,7 +6,9 @@
 #include <pebt/recording.h>
 
 #include "base/numbers.h"
+#include "model/events.h"
 #include "model/location.h"
+#include "model/mappings.h"
 
 static inline uint64_t sample_repeats(const struct pebt_sample *sample)
 {
@@ -17,6 +19,21 @@ static inline uint64_t sample_repeats(const struct pebt_sample *sample)
 static inline uint64_t sample_weight(const struct pebt_sample *sample)
 {
 	return saturating_multiply(max_u64(sample->period, 1), sample_repeats(sample));
+}
+
+/* Whether it has a call chain, or a branch stack of open calls. */
+static inline bool sample_has_callers(const struct pebt_recording *recording,
+				      const struct pebt_sample *sample)
+{
+	return sample->frame_count ||
+	       (sample->branch_count &&
+		recording->events[sample->event]->branch_filter & BRANCH_FILTER_CALL_STACK);
+}
+
+static inline bool sample_chain_is_cut(const struct pebt_sample *sample)
+{
+	return sample->frame_count &&
+	       sample->frames[sample->frame_count - 1].address == PEBT_CHAIN_CUT;
 }
 
 /*

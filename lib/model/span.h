@@ -4,6 +4,7 @@
 #define MODEL_SPAN_H
 
 #include "base/array.h"
+#include "base/numbers.h"
 
 struct span {
 	uint64_t address, size;
@@ -17,6 +18,16 @@ static inline uint64_t span_end(struct span span)
 static inline bool span_holds(struct span span, uint64_t address)
 {
 	return address - span.address < span.size;
+}
+
+#define ALL_ADDRESSES ((struct span){ .size = UINT64_MAX })
+
+/* The part of a span from `start` to `end`. It may be empty. */
+static inline struct span span_clip(struct span span, uint64_t start, uint64_t end)
+{
+	start = max_u64(start, span.address);
+	end = min_u64(end, span_end(span));
+	return (struct span){ .address = start, .size = start < end ? end - start : 0 };
 }
 
 bool spans_sort_items(void *items, size_t *count, size_t item_size);

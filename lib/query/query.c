@@ -47,6 +47,7 @@ int pebt_query_open(const char *const *paths, size_t path_count,
 	query->notes = query->import_notes =
 		(struct notes){ .show = options.note, .context = options.context };
 	query->inputs = (struct inputs){ .paths = query->paths.items,
+					 .search = &query->search,
 					 .path_count = path_count,
 					 .settings.threads = options.threads,
 					 .notes = &query->notes,
@@ -99,6 +100,7 @@ void query_count_branches(struct pebt_query *query, struct counting_options opti
 	all->with_bins |= options.with_bins;
 	all->with_origins |= options.with_origins;
 	all->with_ips |= options.with_ips;
+	all->with_lone_ips |= options.with_lone_ips;
 	all->always_walk |= options.always_walk;
 }
 

@@ -5,7 +5,7 @@
 
 #include "query/pass/inputs.h"
 #include "query/select/selection.h"
-#include "symbols/elf/search.h"
+#include "symbols/search/search.h"
 
 /*
  * Spools the inputs and reads them in a pass of its own, so they can still be read from the start.

@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "../support/tap.h"
-#include "symbols/elf/binary.h"
+#include "symbols/search/binary.h"
 
 /* Gives the descriptor of a fresh copy of this program. */
 static int copy_self(void)

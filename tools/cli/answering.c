@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #include "cli/answering.h"
 
+#include "cli/finding.h"
 #include "cli/heap.h"
 
 enum {
@@ -34,6 +35,7 @@ struct document document_from(const struct options *options, enum output_format 
 
 	return (struct document){ .sink = results(),
 				  .format = format,
+				  .keeps_whole_names = option_given(options, &full_names_option),
 				  .top = is_short ? ROWS_FOR_PEOPLE
 						  : option_number(options, &top_option) };
 }
@@ -41,7 +43,15 @@ struct document document_from(const struct options *options, enum output_format 
 int answer_query(const struct options *options, enum output_format format,
 		 int (*answer)(const struct request *request, struct pebt_error *err))
 {
-	struct request request = { .options = options, .document = document_from(options, format) };
+	return answer_about(options, NULL, format, answer);
+}
+
+int answer_about(const struct options *options, const char *subject, enum output_format format,
+		 int (*answer)(const struct request *request, struct pebt_error *err))
+{
+	struct request request = { .options = options,
+				   .subject = subject,
+				   .document = document_from(options, format) };
 	struct pebt_error err;
 	int status;
 

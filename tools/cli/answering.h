@@ -10,6 +10,7 @@ extern const struct option_spec top_option, table_format_option, text_or_json_op
 
 struct request {
 	const struct options *options;
+	const char *subject;      /* see answer_about() */
 	struct pebt_query *query; /* not yet run */
 	struct document document; /* on standard output */
 };
@@ -19,6 +20,10 @@ struct request {
  * is a failure, which `err` explains.
  */
 int answer_query(const struct options *options, enum output_format format,
+		 int (*answer)(const struct request *request, struct pebt_error *err));
+
+/* The same for a command that has taken one of its operands for what it is to tell about. */
+int answer_about(const struct options *options, const char *subject, enum output_format format,
 		 int (*answer)(const struct request *request, struct pebt_error *err));
 
 /* A document on standard output, with as many rows as --top says, or else the format's default. */

@@ -16,6 +16,16 @@ const struct option_spec sysroot_option = {
 	.help = "look for the recorded paths under DIR first",
 };
 
+const struct option_spec no_inline_option = {
+	.name = "no-inline",
+	.help = "show only real functions, and none that were inlined",
+};
+
+const struct option_spec full_names_option = {
+	.name = "full-names",
+	.help = "do not shorten the lists of template arguments and parameters",
+};
+
 struct search_path search_path_from(const struct options *options)
 {
 	const struct option_value *binaries = option_value(options, &binary_option);

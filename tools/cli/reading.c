@@ -192,9 +192,11 @@ int open_query_of(const struct options *options, const char *const *paths, size_
 	};
 	struct pebt_error err;
 
-	return pebt_query_open(paths, path_count, &settings, query, &err) < 0
-		       ? fail_with(&err)
-		       : select_samples(*query, options);
+	if (pebt_query_open(paths, path_count, &settings, query, &err) < 0)
+		return fail_with(&err);
+	(*query)->symbolizer.ignores_inlining = option_given(options, &no_inline_option);
+	(*query)->symbolizer.keeps_whole_names = option_given(options, &full_names_option);
+	return select_samples(*query, options);
 }
 
 int open_query(const struct options *options, struct pebt_query **query)

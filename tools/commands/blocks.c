@@ -4,6 +4,7 @@
 #include "render/views/annotation.h"
 #include "render/views/block_table.h"
 #include "render/views/dot_graph.h"
+#include "render/views/sample_annotation.h"
 #include "render/views/stack_notes.h"
 
 static const struct option_spec annotate_option = {
@@ -77,6 +78,28 @@ static int show_function(const struct request *request, const struct block_count
 				       name ? name : "that the selection names", name ? "'" : "");
 }
 
+static int show_samples(const struct request *request, struct pebt_error *err)
+{
+	const char *name = option_text(request->options, &annotate_option);
+	struct pebt_query *query = request->query;
+	sampled_functions functions = { 0 };
+	bool ok = sampled_functions_find(query, name, &functions), found = functions.count;
+
+	if (ok && found) {
+		note(&query->notes, "there are no branches, so these are samples, and not counts "
+				    "of runs; `pebt record -b` gives those");
+		ok = sample_annotation_show(&request->document, query, &functions);
+	}
+	sampled_functions_free(&functions);
+	if (!ok)
+		return error_no_memory(err);
+	return found ? 0
+		     : nothing_to_show(err,
+				       "%s: no sample is in a function '%s'; `pebt hot` names "
+				       "those that have some",
+				       query->name, name);
+}
+
 static int show(const struct request *request, struct block_counts *blocks, struct pebt_error *err)
 {
 	const struct block_report table = {
@@ -88,7 +111,8 @@ static int show(const struct request *request, struct block_counts *blocks, stru
 	const struct pebt_query *query = request->query;
 
 	if (!query->counts.branches.tallies.count)
-		return explain_no_branches(query, "blocks", err);
+		return query->counts.ips.tallies.count ? show_samples(request, err)
+						       : explain_no_branches(query, "blocks", err);
 	if (!block_counts_make(blocks))
 		return error_no_memory(err);
 	note_blocks(&query->notes, blocks);
@@ -106,8 +130,12 @@ static int answer(const struct request *request, struct pebt_error *err)
 	struct block_counts blocks = { .counts = &query->counts, .symbolizer = &query->symbolizer };
 	int ret;
 
-	query_count_branches(query,
-			     (struct counting_options){ .with_ranges = true, .with_bins = true });
+	query_count_branches(
+		query, (struct counting_options){
+			       .with_ranges = true,
+			       .with_bins = true,
+			       .with_lone_ips = option_given(request->options, &annotate_option) &&
+						request->document.format != FORMAT_DOT });
 	ret = pebt_query_run(query, err);
 	if (ret >= 0)
 		ret = show(request, &blocks, err);
@@ -134,7 +162,7 @@ const struct command blocks_command = {
 	.summary = "Show the hottest basic blocks, or one function's code",
 	.example = "pebt blocks run.pebt --annotate main",
 	.options = OPTION_LIST(&annotate_option, &sort_option, &by_option, &top_option,
-			       &format_option, &binary_option, &sysroot_option),
+			       &format_option, NAMING_OPTIONS),
 	.shared_options = reading_options,
 	.run = run,
 };

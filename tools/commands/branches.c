@@ -18,6 +18,14 @@ static const struct option_spec by_option = {
 	.help = "what each end of a row stands for (default branch)",
 };
 
+static const struct option_spec kind_option = {
+	.name = "kind",
+	CHOICES([KIND_CALL] = "call", [KIND_RETURN] = "return", [KIND_CONDITIONAL] = "conditional",
+		[KIND_INDIRECT] = "indirect", [KIND_JUMP] = "jump"),
+	.help = "show only branches of these kinds",
+	.takes_several = true,
+};
+
 static const struct option_spec raw_option = {
 	.name = "raw",
 	.help = "count hardware artefacts too, as perf does",
@@ -25,19 +33,19 @@ static const struct option_spec raw_option = {
 
 static int answer(const struct request *request, struct pebt_error *err)
 {
-	enum branch_grouping grouping =
-		(enum branch_grouping)option_number(request->options, &by_option);
-	enum branch_order order = (enum branch_order)option_number(request->options, &sort_option);
+	const struct branch_report report = {
+		.grouping = (enum branch_grouping)option_number(request->options, &by_option),
+		.order = (enum branch_order)option_number(request->options, &sort_option),
+		.kinds = (unsigned)option_number(request->options, &kind_option),
+	};
 	int ret;
 
 	query_count_branches(
 		request->query,
 		(struct counting_options){ .raw = option_given(request->options, &raw_option),
-					   .with_ranges = grouping == BY_BRANCH });
+					   .with_ranges = report.grouping == BY_BRANCH });
 	ret = pebt_query_run(request->query, err);
-	return ret < 0 ? ret
-		       : branches_table_show(&request->document, request->query, grouping, order,
-					     err);
+	return ret < 0 ? ret : branches_table_show(&request->document, request->query, report, err);
 }
 
 static int run(const struct options *options)
@@ -51,8 +59,8 @@ const struct command branches_command = {
 	.operands = "[TRACE...]",
 	.summary = "Show the hottest branches",
 	.example = "pebt branches run.pebt --sort mispredicts --top 10",
-	.options = OPTION_LIST(&sort_option, &by_option, &raw_option, &top_option,
-			       &table_format_option, &binary_option, &sysroot_option),
+	.options = OPTION_LIST(&sort_option, &by_option, &kind_option, &raw_option, &top_option,
+			       &table_format_option, NAMING_OPTIONS),
 	.shared_options = reading_options,
 	.run = run,
 };

@@ -47,8 +47,8 @@ const struct command diff_command = {
 	.operands = "BASE NEW",
 	.summary = "Find regressions, and exit with 4 if there is one",
 	.example = "pebt diff --base old-*.pebt --new new-*.pebt --threshold 10",
-	.options = OPTION_LIST(DIFF_OPTIONS, &format_option, &top_option, &binary_option,
-			       &sysroot_option),
+	.options = OPTION_LIST(DIFF_OPTIONS, &format_option, &top_option, &full_names_option,
+			       &binary_option, &sysroot_option),
 	.shared_options = selection_options,
 	.run = run,
 };

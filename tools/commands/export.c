@@ -138,9 +138,9 @@ const struct command export_command = {
 	.operands = "[TRACE...]",
 	.summary = "Write a profile for BOLT, LLVM, AutoFDO, perf, pprof or a flame graph",
 	.example = "pebt export run.pebt --to bolt -o run.pa",
-	.options =
-		OPTION_LIST(&to_option, &export_output_option, &trace_records_option,
-			    &file_offsets_option, &fields_option, &binary_option, &sysroot_option),
+	.options = OPTION_LIST(&to_option, &export_output_option, &trace_records_option,
+			       &file_offsets_option, &fields_option, &no_inline_option,
+			       &binary_option, &sysroot_option),
 	.shared_options = reading_options,
 	.run = run,
 };

@@ -1,12 +1,25 @@
 /* SPDX-License-Identifier: MIT */
 #include "cli/answering.h"
+#include "cli/console.h"
 #include "commands/commands.h"
 #include "render/views/hot_table.h"
+#include "render/views/thread_table.h"
+
+enum {
+	BY_THREAD = CODE_BY_OBJECT + 1,
+	BY_PROCESS
+};
+
+static const struct option_spec children_option = {
+	.name = "children",
+	.help = "count for each row all that it calls or inlines, and rank by that",
+};
 
 static const struct option_spec by_option = {
 	.name = "by",
 	CHOICES([CODE_BY_FUNCTION] = "function", [CODE_BY_LINE] = "line",
-		[CODE_BY_INSTRUCTION] = "instruction", [CODE_BY_OBJECT] = "object"),
+		[CODE_BY_INSTRUCTION] = "instruction", [CODE_BY_OBJECT] = "object",
+		[BY_THREAD] = "thread", [BY_PROCESS] = "process"),
 	.help = "what a row stands for (default function)",
 };
 
@@ -17,14 +30,31 @@ static const struct option_spec sort_option = {
 	.help = "the order of the rows (default events)",
 };
 
-static int answer(const struct request *request, struct pebt_error *err)
+static int answer_for_threads(const struct request *request, struct pebt_error *err)
+{
+	struct thread_report report = {
+		.by_process = option_number(request->options, &by_option) == BY_PROCESS,
+		.sorts_by_samples =
+			option_number(request->options, &sort_option) == HOT_ORDER_SAMPLES,
+		.top = request->document.top,
+	};
+	int ret = thread_report_join(&report, request->query, err);
+
+	if (ret == 0 && (ret = pebt_query_run(request->query, err)) >= 0)
+		ret = thread_table_show(&request->document, request->query, &report, err);
+	thread_report_free(&report);
+	return ret;
+}
+
+static int answer_for_code(const struct request *request, struct pebt_error *err)
 {
 	struct hot_report report = {
 		.grouping = (enum code_grouping)option_number(request->options, &by_option),
 		.order = (enum hot_order)option_number(request->options, &sort_option),
 		.top = request->document.top,
+		.with_children = option_given(request->options, &children_option),
 	};
-	int ret = hot_report_join(&report, request->query, err);
+	int ret = sampled_stacks_join(&report.stacks, request->query, err);
 
 	if (ret == 0 && (ret = pebt_query_run(request->query, err)) >= 0)
 		ret = hot_table_show(&request->document, request->query, &report, err);
@@ -34,17 +64,25 @@ static int answer(const struct request *request, struct pebt_error *err)
 
 static int run(const struct options *options)
 {
-	return answer_query(
-		options, (enum output_format)option_number(options, &table_format_option), answer);
+	uint64_t by = option_number(options, &by_option);
+
+	if (options_conflict(options, OPTION_LIST(&children_option, &sort_option)))
+		return STATUS_USAGE;
+	if (option_given(options, &children_option) &&
+	    (by == CODE_BY_INSTRUCTION || by >= BY_THREAD))
+		return usage_error("hot", "--children is for functions, lines and objects");
+	return answer_query(options,
+			    (enum output_format)option_number(options, &table_format_option),
+			    by >= BY_THREAD ? answer_for_threads : answer_for_code);
 }
 
 const struct command hot_command = {
 	.name = "hot",
 	.operands = "[TRACE...]",
-	.summary = "Show the functions, lines or instructions that were sampled most",
+	.summary = "Show the functions, lines, instructions or threads that were sampled most",
 	.example = "pebt hot run.pebt --by line",
-	.options = OPTION_LIST(&by_option, &sort_option, &top_option, &table_format_option,
-			       &binary_option, &sysroot_option),
+	.options = OPTION_LIST(&by_option, &children_option, &sort_option, &top_option,
+			       &table_format_option, NAMING_OPTIONS),
 	.shared_options = reading_options,
 	.run = run,
 };

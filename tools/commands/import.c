@@ -163,6 +163,7 @@ struct importing {
 	const char *path;
 	struct input input;
 	struct raw_options options;
+	const struct search_path *search;
 	bool partial;
 };
 
@@ -175,6 +176,8 @@ static int fill(void *context, struct pebt_writer *writer, struct embedder *embe
 	int ret;
 
 	ingest_init(&ingest, writer, &console_notes);
+	ingest.embedder = embedder;
+	ingest.frame_rules.search = importing->search;
 	ret = import_run(&importing->input, importing->options, &ingest, err);
 	importing->partial = ingest.description.recording.flags & PEBT_RECORDING_PARTIAL;
 	provenance_add(&provenance, &ingest.description.recording, ingest.latest_sample_time,
@@ -187,7 +190,8 @@ static int fill(void *context, struct pebt_writer *writer, struct embedder *embe
 static int run(const struct options *options)
 {
 	struct embed_options embed_options = embed_options_from(options);
-	struct importing importing = { .path = options->operands[0] };
+	struct importing importing = { .path = options->operands[0],
+				       .search = &embed_options.search };
 	const struct trace_filler filler = {
 		.fill = fill, .context = &importing, .inputs = options->operands, .input_count = 1
 	};

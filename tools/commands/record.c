@@ -157,7 +157,20 @@ static const struct option_spec registers_option = {
 static const struct option_spec call_chains_option = {
 	.name = "call-graph",
 	.letter = 'g',
-	.help = "record call chains, by frame pointers",
+	.help = "record call chains, which are right without frame pointers too",
+};
+
+static const struct option_spec stack_size_option = {
+	.name = "stack-size",
+	.value = "BYTES",
+	.help = "how much of the stack -g unwinds (default 32768, less at high rates)",
+	.least = 256,
+	.most = 64000,
+};
+
+static const struct option_spec frame_pointers_option = {
+	.name = "frame-pointers",
+	.help = "make -g follow frame pointers only, which costs less",
 };
 
 static const struct option_spec load_latency_option = {
@@ -199,6 +212,7 @@ static const struct option_spec *const conflicts[][20] = {
 	{ &exact_option, &event_option, RATE_OPTIONS, BRANCH_OPTIONS, FIELD_OPTIONS, &pid_option,
 	  &all_cpus_option, &cpus_option, &device_option },
 	{ &load_latency_option, &event_option },
+	{ &frame_pointers_option, &stack_size_option },
 	{ &within_option, HARDWARE_OPTIONS },
 	{ &isa_option, HARDWARE_OPTIONS, &pid_option },
 };
@@ -222,6 +236,10 @@ static const char *usage_problem(const struct options *options)
 		return "--ordered needs --exact";
 	if (option_given(options, &within_option) && !*option_text(options, &within_option))
 		return "--within needs the name of a function";
+	if ((option_given(options, &stack_size_option) ||
+	     option_given(options, &frame_pointers_option)) &&
+	    !option_given(options, &call_chains_option))
+		return "--stack-size and --frame-pointers need -g";
 	if (option_given(options, &driver_option) && !option_given(options, &device_option))
 		return "--driver needs --device";
 	if (option_given(options, &load_latency_option) && !option_given(options, &memory_option))
@@ -266,6 +284,8 @@ static struct sampling sampling_from(const struct options *options)
 			  option_given(options, &memory_option),
 		.registers = option_given(options, &registers_option),
 		.call_chains = option_given(options, &call_chains_option),
+		.trusts_frame_pointers = option_given(options, &frame_pointers_option),
+		.stack_size = (uint32_t)option_number(options, &stack_size_option),
 		.device = option_text(options, &device_option),
 		.driver = (enum simple_pebs_driver)option_number(options, &driver_option),
 		.isa = (enum isa)option_number(options, &isa_option),
@@ -387,13 +407,13 @@ const struct command record_command = {
 	.operands = "[--] [COMMAND [ARGUMENT...]]",
 	.summary = "Record the samples and branches of a command, a process or the machine",
 	.example = "pebt record -o run.pebt -- gzip -k big-file",
-	.options = OPTION_LIST(&output_option, &source_option, &event_option, RATE_OPTIONS,
-			       &count_only_option, &pid_option, &all_cpus_option, &cpus_option,
-			       &duration_option, &max_size_option, &branch_any_option,
-			       BRANCH_OPTIONS, &no_branches_option, &bts_option, &exact_option,
-			       &ordered_option, &within_option, &isa_option, FIELD_OPTIONS,
-			       &load_latency_option, &device_option, &driver_option, &level_option,
-			       &embed_option, &binary_option, &sysroot_option),
+	.options = OPTION_LIST(
+		&output_option, &source_option, &event_option, RATE_OPTIONS, &count_only_option,
+		&pid_option, &all_cpus_option, &cpus_option, &duration_option, &max_size_option,
+		&branch_any_option, BRANCH_OPTIONS, &no_branches_option, &bts_option, &exact_option,
+		&ordered_option, &within_option, &isa_option, FIELD_OPTIONS, &stack_size_option,
+		&frame_pointers_option, &load_latency_option, &device_option, &driver_option,
+		&level_option, &embed_option, &binary_option, &sysroot_option),
 	.runs_program = true,
 	.run = run,
 };

@@ -129,8 +129,7 @@ const struct command report_command = {
 	.operands = "[TRACE...]",
 	.summary = "Write one HTML page to look at, which works offline",
 	.example = "pebt report new.pebt --base old.pebt -o report.html",
-	.options = OPTION_LIST(&page_option, DIFF_OPTIONS, &top_option, &binary_option,
-			       &sysroot_option),
+	.options = OPTION_LIST(&page_option, DIFF_OPTIONS, &top_option, NAMING_OPTIONS),
 	.shared_options = reading_options,
 	.run = run,
 };

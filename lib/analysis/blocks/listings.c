@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 #include "analysis/blocks/listings.h"
 
-#include "symbols/elf/demangle.h"
-
 /* The executed blocks of one function. */
 struct function {
 	const struct counted_blocks *first, *end;
@@ -41,17 +39,6 @@ static struct function function_at(const struct block_counts *counts,
 	return function;
 }
 
-static bool is_called(struct symbolizer *symbolizer, const struct function *function,
-		      const char *wanted)
-{
-	const char *name = symbolizer_name(symbolizer, function->symbol);
-	char *end;
-
-	if (strncmp(wanted, "0x", 2) == 0)
-		return span_holds(function->span, strtoull(wanted, &end, 16)) && !*end;
-	return name && symbol_is_called(function->symbol->name, name, wanted);
-}
-
 static bool add_listing(const struct function *function, listing_list *listings)
 {
 	const struct flow_graph *graph = function->first->graph;
@@ -87,7 +74,7 @@ bool listings_find(const struct block_counts *counts, const char *name, listing_
 	for (struct function function = { .end = counts->blocks.items };
 	     function.end != counts->blocks.items + counts->blocks.count;) {
 		function = function_at(counts, function.end);
-		if (is_called(counts->symbolizer, &function, name) &&
+		if (symbolizer_is_named(counts->symbolizer, function.symbol, function.span, name) &&
 		    !add_listing(&function, listings))
 			return false;
 	}

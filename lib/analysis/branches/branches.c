@@ -46,6 +46,34 @@ static void describe(const void *context, uint32_t row, struct rank_key *rank_ke
 	};
 }
 
+/* An indirect call is of two kinds. */
+static unsigned kinds_of(enum branch_type type)
+{
+	return (unsigned)branch_type_is_call(type) << KIND_CALL |
+	       (unsigned)(type == BRANCH_RETURN || type == BRANCH_CONDITIONAL_RETURN)
+		       << KIND_RETURN |
+	       (unsigned)(type == BRANCH_CONDITIONAL) << KIND_CONDITIONAL |
+	       (unsigned)(type == BRANCH_INDIRECT_JUMP || type == BRANCH_INDIRECT_CALL)
+		       << KIND_INDIRECT |
+	       (unsigned)(type == BRANCH_JUMP || type == BRANCH_INDIRECT_JUMP) << KIND_JUMP;
+}
+
+static bool is_shown(struct branch_report *report, struct branch branch, const struct tally *tally)
+{
+	struct symbolized source;
+	enum branch_type type;
+
+	if (!symbolizer_shows_location(report->symbolizer, branch.from) &&
+	    !symbolizer_shows_location(report->symbolizer, branch.to))
+		return false;
+	if (!report->kinds)
+		return true;
+	source = symbolize(report->symbolizer, branch.from);
+	type = symbolized_branch_type(&source, tally);
+	report->of_unknown_kind = saturating_add(report->of_unknown_kind, type ? 0 : tally->count);
+	return kinds_of(type) & report->kinds;
+}
+
 static bool keep_shown(struct branch_report *report, const struct branch_table *all)
 {
 	for (size_t i = 0; i < all->tallies.count; i++) {
@@ -53,8 +81,7 @@ static bool keep_shown(struct branch_report *report, const struct branch_table *
 		struct branch branch = branch_table_branch(all, i);
 		uint32_t number;
 
-		if ((symbolizer_shows_location(report->symbolizer, branch.from) ||
-		     symbolizer_shows_location(report->symbolizer, branch.to)) &&
+		if (is_shown(report, branch, &tally->tally) &&
 		    !branch_table_add(&report->shown, &branch, &tally, 1, &number))
 			return false;
 	}
@@ -69,7 +96,7 @@ bool branch_report_make(struct branch_report *report, const struct branch_counts
 
 	branch_table_offer(branches, report->symbolizer);
 	report->table = branches;
-	if ((report->symbolizer->selection && !keep_shown(report, branches)) ||
+	if (((report->symbolizer->selection || report->kinds) && !keep_shown(report, branches)) ||
 	    (is_grouped &&
 	     !branch_table_regroup(report->table, &report->groups, group_of, report, NULL)))
 		return false;
@@ -111,8 +138,8 @@ struct branch_row branch_report_row(const struct branch_report *report, uint32_t
 	}
 	row.from = symbolize(report->symbolizer, branch.from);
 	row.to = symbolize(report->symbolizer, branch.to);
-	row.from_line = symbolized_line(&row.from);
-	row.to_line = symbolized_line(&row.to);
+	row.from_origin = symbolize_origin(report->symbolizer, &row.from);
+	row.to_origin = symbolize_origin(report->symbolizer, &row.to);
 	row.type = symbolized_branch_type(&row.from, row.tally);
 	row.outcome = telling_part(outcome_of(&report->outcomes, branch), row.type);
 	return row;

@@ -6,6 +6,7 @@
 #include "analysis/branches/outcomes.h"
 #include "analysis/ranking.h"
 #include "query/counts/branch_counts.h"
+#include "query/naming/source_frames.h"
 #include "query/naming/symbolizer.h"
 
 enum branch_grouping {
@@ -23,29 +24,36 @@ enum branch_order {
 	ORDER_TOTAL_CYCLES,
 };
 
+enum branch_kind {
+	KIND_CALL,
+	KIND_RETURN,
+	KIND_CONDITIONAL,
+	KIND_INDIRECT,
+	KIND_JUMP,
+};
+
 struct branch_row {
 	struct symbolized from, to;
 	const struct tally *tally;
 
 	/* These are for single branches only, and else zero. */
 	enum branch_type type;
-	struct source_line from_line, to_line;
-	struct outcome
-		/*
-		 * Its `reached` is 0 unless the branch is conditional; its `targets` is 0 if it is
-		 * direct.
-		 */
-		outcome;
+	struct source_origin from_origin, to_origin;
+	/* Its `reached` is 0 unless the branch is conditional; its `targets` is 0 if it is direct.
+	 */
+	struct outcome outcome;
 };
 
 /* Set all above `table`, and zero the rest. */
 struct branch_report {
 	enum branch_grouping grouping;
 	enum branch_order order;
-	size_t top; /* 0 for all */
+	unsigned kinds; /* a bit for each enum branch_kind to show; 0 for all */
+	size_t top;     /* 0 for all */
 	struct symbolizer *symbolizer;
 
 	const struct branch_table *table;
+	uint64_t of_unknown_kind; /* entries that `kinds` left out for that */
 	struct branch_table shown, groups;
 	outcome_list outcomes;
 	ranking_list rankings;

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 #include "analysis/samples/call_tree.h"
+#include "model/samples.h"
 
 /*
  * Lists the callers in a call chain. The chain starts with the interrupted IP, and the user-space
@@ -30,18 +31,26 @@ static bool list_chain(struct call_tree *tree, const struct pebt_sample *sample,
 }
 
 static bool list_callers(struct call_tree *tree, const struct pebt_sample *sample,
-			 const struct pebt_event *event)
+			 const struct pebt_recording *recording)
 {
-	size_t calls = event->branch_filter & BRANCH_FILTER_CALL_STACK ? sample->branch_count : 0;
+	size_t calls = recording->events[sample->event]->branch_filter & BRANCH_FILTER_CALL_STACK
+			       ? sample->branch_count
+			       : 0,
+	       used = 0;
+	bool is_cut;
 
 	tree->callers.count = 0;
 	if (!list_chain(tree, sample, calls))
 		return false;
-	for (size_t i = 0; i < calls && sample->branches[i].from; i++)
-		if (!array_append(&tree->callers, location_of(sample->branches[i].from,
-							      sample->branches[i].from_mapping)))
+	for (; used < calls && sample->branches[used].from; used++)
+		if (!array_append(&tree->callers, location_of(sample->branches[used].from,
+							      sample->branches[used].from_mapping)))
 			return false;
-	return true;
+	/* A full LBR has lost its oldest calls. */
+	is_cut = calls ? used && used == recording->cpu->lbr_depth.value
+		       : sample_chain_is_cut(sample);
+	tree->cut += is_cut;
+	return !is_cut || array_append(&tree->callers, location_of(PEBT_CHAIN_CUT, NULL));
 }
 
 uint32_t call_tree_add(struct call_tree *tree, struct sampled_ips *ips,
@@ -51,7 +60,7 @@ uint32_t call_tree_add(struct call_tree *tree, struct sampled_ips *ips,
 		catalog_recording(ips->identities->catalog, sample->recording);
 	struct call_node node = { 0 };
 
-	if (!list_callers(tree, sample, recording->events[sample->event]))
+	if (!list_callers(tree, sample, recording))
 		return KEY_NONE;
 	tree->with_callers += tree->callers.count > 0;
 	for (size_t i = tree->callers.count; i-- > 0;) {
@@ -61,6 +70,13 @@ uint32_t call_tree_add(struct call_tree *tree, struct sampled_ips *ips,
 			return KEY_NONE;
 	}
 	node.ip = ip;
+	return key_table_add(&tree->nodes, &node);
+}
+
+uint32_t call_tree_add_alone(struct call_tree *tree, uint32_t ip)
+{
+	const struct call_node node = { .ip = ip };
+
 	return key_table_add(&tree->nodes, &node);
 }
 

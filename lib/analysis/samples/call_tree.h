@@ -16,11 +16,15 @@ struct call_tree {
 	struct key_table nodes;
 	ARRAY(struct location) callers; /* of the last sample, innermost first */
 	uint64_t with_callers;          /* the number of samples that had callers */
+	uint64_t cut; /* how many of those lack their outer ones, for which PEBT_CHAIN_CUT stands */
 };
 
 /* Gives the node of a sample whose own IP has the number `ip`, or KEY_NONE without memory. */
 uint32_t call_tree_add(struct call_tree *tree, struct sampled_ips *ips,
 		       const struct pebt_sample *sample, uint32_t event_kind, uint32_t ip);
+
+/* The same for a sample with no callers. */
+uint32_t call_tree_add_alone(struct call_tree *tree, uint32_t ip);
 
 static inline struct call_node call_tree_node(const struct call_tree *tree, uint64_t number)
 {

@@ -4,39 +4,31 @@
 #define ANALYSIS_SAMPLES_HOT_H
 
 #include "analysis/ranking.h"
-#include "analysis/samples/call_tree.h"
-#include "analysis/samples/readings.h"
-#include "analysis/samples/sampled_ips.h"
-
-struct hot_tally {
-	uint64_t samples, events;
-	uint64_t inexact; /* samples whose IP may have skidded past the instruction */
-};
+#include "analysis/samples/hot_rows.h"
 
 enum hot_order {
 	HOT_ORDER_EVENTS,
 	HOT_ORDER_SAMPLES,
 };
 
-/* Set all above `ips`, and zero the rest. */
+/* Set all above `stacks`, zero the rest, and have `stacks` join the query. */
 struct hot_report {
 	enum code_grouping grouping;
 	enum hot_order order;
-	size_t top;              /* 0 for all */
-	struct call_tree *calls; /* NULL unless stacks are wanted */
+	size_t top;         /* 0 for all */
+	bool with_children; /* not for instructions */
 
-	struct sampled_ips ips;
-	ARRAY(struct hot_tally) by_ip, by_group, by_stack;
-	struct readings readings;
-	uint64_t without_ip, without_period, rewound; /* numbers of samples */
-	ranking_list rankings;                        /* of the groups of `ips` */
+	struct sampled_stacks stacks;
+	hot_row_list rows;
+	uint64_t rewound;      /* a number of samples */
+	ranking_list rankings; /* of the rows */
 };
-
-/* Adds the report to the query as an analysis. The report must not move afterwards. */
-int hot_report_join(struct hot_report *report, struct pebt_query *query, struct pebt_error *err);
 
 /* After the query has run. It may be called again, with another grouping. */
 int hot_report_rank(struct hot_report *report, struct pebt_error *err);
+
+/* After that, finds the own lines of the rows that were ranked. False when memory runs out. */
+bool hot_report_find_own_lines(struct hot_report *report);
 
 void hot_report_free(struct hot_report *report);
 

@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "base/string_table.h"
+#include "query/naming/source_frames.h"
 
 enum ip_state {
 	IP_CALLER,
@@ -124,6 +125,7 @@ bool sampled_ips_group(struct sampled_ips *ips, enum code_grouping grouping)
 		ip->is_exact = ip->was_rewound || keys[i].state == IP_EXACT;
 		ip->is_hidden = keys[i].state != IP_CALLER &&
 				!symbolizer_shows_location(ips->symbolizer, location);
+		ip->location = location;
 		if (ip->is_hidden)
 			continue;
 		ip->group = group_of(&grouper, (uint32_t)(keys[i].kind_and_space >> 32), location);
@@ -143,6 +145,8 @@ struct code_label sampled_ips_label(const struct sampled_ips *ips, uint32_t numb
 
 	if (ips->grouping != CODE_BY_LINE || group->is_line)
 		label.line = symbolized_line(&label.where);
+	if (is_single || group->is_line)
+		label.inlined = symbolize_origin(ips->symbolizer, &label.where).inlined;
 	if (is_single && label.where.dso)
 		label.instruction = x86_format(dso_machine(label.where.dso),
 					       symbolized_code(&label.where), label.where.address);

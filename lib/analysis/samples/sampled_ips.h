@@ -20,6 +20,7 @@ struct code_group {
 };
 
 struct grouped_ip {
+	struct location location;
 	uint32_t group;
 	bool is_exact, was_rewound;
 	bool is_hidden; /* by the selection, so it has no group */
@@ -52,6 +53,8 @@ bool sampled_ips_group(struct sampled_ips *ips, enum code_grouping grouping);
 struct code_label {
 	struct symbolized where;
 	struct source_line line;
+	const char *
+		inlined; /* the innermost function at a line or an instruction, if it was inlined */
 	struct instruction_text instruction; /* empty unless the group is one instruction */
 };
 

@@ -12,6 +12,7 @@
 #include "decode/perf_abi.h"
 #include "model/events.h"
 #include "model/registers.h"
+#include "symbols/unwind/unwind.h"
 
 enum {
 	BOTH_LEVELS = PEBT_COUNTS_USER | PEBT_COUNTS_KERNEL,
@@ -123,12 +124,15 @@ static void add_sampling(const struct attr_request *request, enum extras extras,
 					     : sampling->frequency;
 	attr->branch_sample_type = branch_filter_of(request);
 	attr->sample_regs_intr = sampling->registers ? GENERAL_REGISTERS : 0;
-	attr->sample_type |= SAMPLE_IP | (period ? 0U : SAMPLE_PERIOD) |
-			     (attr->branch_sample_type ? SAMPLE_BRANCH_STACK : 0U) |
-			     (sampling->registers ? SAMPLE_REGS_INTR : 0U) |
-			     (sampling->call_chains ? SAMPLE_CALLCHAIN : 0U) |
-			     (request->reads_group ? SAMPLE_READ : 0U) |
-			     memory_fields(request, extras);
+	attr->sample_regs_user = sampling->stack_size ? UNWINDING_REGISTERS : 0;
+	attr->sample_stack_user = sampling->stack_size;
+	attr->sample_type |=
+		SAMPLE_IP | (sampling->stack_size ? SAMPLE_REGS_USER | SAMPLE_STACK_USER : 0U) |
+		(period ? 0U : SAMPLE_PERIOD) |
+		(attr->branch_sample_type ? SAMPLE_BRANCH_STACK : 0U) |
+		(sampling->registers ? SAMPLE_REGS_INTR : 0U) |
+		(sampling->call_chains ? SAMPLE_CALLCHAIN : 0U) |
+		(request->reads_group ? SAMPLE_READ : 0U) | memory_fields(request, extras);
 	attr->read_format |= (request->reads_group ? READ_GROUP : 0U) |
 			     (extras == EXTRAS_LOST_TOTALS ? READ_LOST : 0U);
 }

@@ -14,6 +14,7 @@ enum {
 	ATTACH_TRIES = 8,
 	MAX_READ_SIZE = 4096,
 	LARGEST_RING = 512 << 10, /* what any user may lock for each online CPU, by default */
+	LARGEST_RING_FOR_STACKS = 2 << 20,
 	SMALLEST_RING = 32 << 10,
 };
 
@@ -184,7 +185,8 @@ int perf_counters_open(struct perf_counters *set, struct pebt_error *err)
 	    !array_reset(&set->totals, set->cpu_limit * plan->events.count))
 		return error_no_memory(err);
 	/* Large rings for the first CPUs must not use up what the last ones need. */
-	for (set->ring_size = LARGEST_RING;; set->ring_size /= 2) {
+	for (set->ring_size = plan->sampling->stack_size ? LARGEST_RING_FOR_STACKS : LARGEST_RING;;
+	     set->ring_size /= 2) {
 		ret = plan->sampling->target.pid ? attach(set, err)
 						 : open_on_thread(set, set->pid, false, err);
 		if (ret == 0 || !set->lacks_ring_memory || set->ring_size == SMALLEST_RING)

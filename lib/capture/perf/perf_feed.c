@@ -189,6 +189,7 @@ int perf_feed_open(struct perf_feed *feed, struct pebt_error *err)
 {
 	int ret = feed->sampling.mode == MODE_COUNT ? 0 : perf_plan_sideband(&feed->plan, err);
 
+	feed->ingest->expects_stacks = feed->sampling.stack_size;
 	if (ret == 0)
 		ret = describe_plan(feed, err);
 	if (ret == 0)

@@ -25,7 +25,7 @@ void perf_total_conclude(struct perf_stream *stream, uint32_t event, struct coun
 			 struct shared_total shared)
 {
 	struct pebt_event *described = stream->ingest->description.events.items[event];
-	struct sample_tally tally = perf_stream_tally(stream, event);
+	struct stream_tally tally = perf_stream_tally(stream, event);
 
 	/* A software event needs no counter. */
 	if (described->type != EVENT_TYPE_SOFTWARE) {

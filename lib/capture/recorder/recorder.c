@@ -9,6 +9,7 @@
 #include "base/error.h"
 #include "base/numbers.h"
 #include "capture/recorder/output_guard.h"
+#include "capture/system/live_jit.h"
 #include "capture/system/live_objects.h"
 #include "capture/system/system_files.h"
 
@@ -59,6 +60,7 @@ static int open_trace(struct run *run, struct pebt_error *err)
 	description->recording.start_time = clock_now(CLOCK_REALTIME);
 	run->ingest.writer = recorder->writer;
 	run->ingest.open_mapped = live_open_mapped;
+	run->ingest.hold_jit_files = live_hold_jit_files;
 	run->ingest.embedder = embedder_create(recorder->writer, &recorder->embed_options);
 	return run->ingest.embedder ? ingest_publish(&run->ingest, err) : error_no_memory(err);
 }
@@ -124,6 +126,11 @@ static void note_losses(const struct run *run)
 		     "%" PRIu64 " samples were lost before they reached a buffer, in the hardware "
 		     "or to a late timer",
 		     run->ingest.undelivered);
+	if (run->ingest.cut_chains > run->ingest.unwound / 100)
+		note(run->recorder->notes,
+		     "%" PRIu64 " of %" PRIu64 " call chains were cut short; if the stacks are "
+		     "deep, a larger --stack-size helps",
+		     run->ingest.cut_chains, run->ingest.unwound);
 	if (run->ingest.throttles)
 		note(run->recorder->notes,
 		     "the kernel throttled sampling %" PRIu64

@@ -7,9 +7,13 @@
 #include "base/error.h"
 #include "capture/system/running.h"
 #include "capture/system/system_files.h"
+#include "model/events.h"
+#include "symbols/unwind/unwind.h"
+#include <sys/utsname.h>
 
 enum {
-	DEFAULT_FREQUENCY = 4000
+	DEFAULT_FREQUENCY = 4000,
+	UNWINDING_FREQUENCY = 1000
 };
 
 int sampling_add_implied_events(enum sampling_mode mode, uint64_t latency, event_specs *events,
@@ -31,6 +35,28 @@ int sampling_add_implied_events(enum sampling_mode mode, uint64_t latency, event
 	return ret;
 }
 
+/* The kernel reserves the whole size for each sample, so it must fall as the rate rises. */
+static void choose_stack_size(struct sampling *sampling, uint64_t frequency)
+{
+	enum {
+		LEAST = 8 << 10,
+		MOST = 32 << 10,
+		BYTES_PER_SECOND = MOST * UNWINDING_FREQUENCY
+	};
+	struct utsname system;
+
+	if (!sampling->call_chains || sampling->trusts_frame_pointers ||
+	    sampling->branch_filter & BRANCH_FILTER_CALL_STACK || uname(&system) < 0 ||
+	    !unwind_supports(system.machine))
+		sampling->stack_size = 0;
+	else if (!sampling->stack_size)
+		sampling->stack_size = (uint32_t)max_u64(
+			LEAST, BYTES_PER_SECOND /
+				       max_u64(sampling->period ? DEFAULT_FREQUENCY / 2 : frequency,
+					       UNWINDING_FREQUENCY));
+	sampling->stack_size &= ~7U; /* the kernel takes whole words */
+}
+
 int sampling_fill_defaults(struct sampling *sampling, struct pebt_error *err)
 {
 	static const struct event_spec cycles = { .name = "cycles" };
@@ -49,8 +75,11 @@ int sampling_fill_defaults(struct sampling *sampling, struct pebt_error *err)
 		return error_set(err, PEBT_EINVAL,
 				 "kernel.perf_event_max_sample_rate allows only %" PRId64 " Hz",
 				 most);
+	choose_stack_size(sampling, frequency);
 	if (!sampling->period && !sampling->frequency)
-		sampling->frequency = min_u64(DEFAULT_FREQUENCY, (uint64_t)most);
+		sampling->frequency =
+			min_u64(sampling->stack_size ? UNWINDING_FREQUENCY : DEFAULT_FREQUENCY,
+				(uint64_t)most);
 	return 0;
 }
 

@@ -8,7 +8,7 @@
 #include "capture/request/event_spec.h"
 #include "capture/system/pmus.h"
 #include "decode/simple_pebs.h"
-#include "symbols/elf/search.h"
+#include "symbols/search/search.h"
 
 /* With neither a pid nor whole CPUs, it is the command. */
 struct target {
@@ -44,7 +44,9 @@ struct sampling {
 	bool needs_event;           /* so cpu-clock may not stand in for cycles */
 	unsigned depth;             /* 0 for the source's own */
 	bool memory, registers, call_chains;
-	const char *device; /* NULL for the module's usual one */
+	bool trusts_frame_pointers; /* so call chains need no unwinding */
+	uint32_t stack_size;        /* how much of the user stack a sample copies, to be unwound */
+	const char *device;         /* NULL for the module's usual one */
 	enum simple_pebs_driver driver;
 	enum isa isa;
 	const char *within;        /* the name of a function, or NULL */

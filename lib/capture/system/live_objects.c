@@ -8,7 +8,10 @@
 #include <sys/auxv.h>
 
 #include "capture/system/kernel_maps.h"
+#include "capture/system/system_files.h"
 #include "model/object_list.h"
+#include <fcntl.h>
+#include <unistd.h>
 
 /* Every process of one word size has the same vdso, so ours will do. */
 static void open_own_vdso(struct elf_file *file)
@@ -20,6 +23,20 @@ static void open_own_vdso(struct elf_file *file)
 		elf_file_open_image(file, header,
 				    header->e_shoff +
 					    (size_t)header->e_shnum * header->e_shentsize);
+}
+
+static void read_vdso(const struct pebt_sideband *map, struct elf_file *file)
+{
+	int fd = open_system_file(O_RDONLY, "/proc/%d/mem", map->tid);
+	struct buffer image = { 0 };
+
+	if (fd < 0)
+		return;
+	if (buffer_extend(&image, map->length) &&
+	    pread(fd, image.data, image.size, (off_t)map->start) == (ssize_t)image.size)
+		elf_file_adopt_image(file, &image);
+	buffer_free(&image);
+	close(fd);
 }
 
 /* By now another file may have taken the name. */
@@ -43,6 +60,8 @@ void live_open_mapped(const struct sideband_draft *map, struct elf_file *file)
 	if (strcmp(name, VDSO_PATH) == 0 &&
 	    (record->start > UINT32_MAX) == (UINTPTR_MAX > UINT32_MAX))
 		open_own_vdso(file);
+	else if (strcmp(name, VDSO_PATH) == 0)
+		read_vdso(record, file);
 	if (*name != '/')
 		return;
 	/*

@@ -4,7 +4,7 @@
 #define CAPTURE_SYSTEM_LIVE_OBJECTS_H
 
 #include "model/draft.h"
-#include "symbols/elf/binary.h"
+#include "symbols/search/binary.h"
 
 /* Opens the very file that a mapping was made of, or leaves `file` closed. */
 void live_open_mapped(const struct sideband_draft *map, struct elf_file *file);

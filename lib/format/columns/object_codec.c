@@ -17,6 +17,7 @@ enum list {
 	SYMBOLS,
 	LINES,
 	CODE_RANGES,
+	SCOPES,
 	LIST_COUNT
 };
 
@@ -26,6 +27,9 @@ enum part {
 	SIZE,
 	FIRST_DETAIL,
 	SECOND_DETAIL,
+	CALL_LINE,
+	START_LINE,
+	DEPTH,
 	PART_COUNT
 };
 
@@ -34,6 +38,7 @@ static const char *const column_names[LIST_COUNT][PART_COUNT] = {
 	[SYMBOLS] = { "ygap", "ysiz", "ynam" },
 	[LINES] = { "lgap", "lsiz", "lfil", "llin" },
 	[CODE_RANGES] = { "cgap", "csiz" },
+	[SCOPES] = { "igap", "isiz", "inam", "ifil", "ilin", "ibeg", "idep" },
 };
 
 struct list_columns {
@@ -48,15 +53,20 @@ struct encoding {
 	bool failed;
 };
 
-static void add_row(struct encoding *encoding, enum list list, struct span span, uint64_t first,
-		    uint64_t second)
+struct row {
+	uint64_t parts[PART_COUNT];
+};
+
+#define DETAILS(...) ((struct row){ .parts = { [FIRST_DETAIL] = __VA_ARGS__ } })
+
+static void add_row(struct encoding *encoding, enum list list, struct span span, struct row row)
 {
 	struct list_columns *columns = &encoding->lists[list];
-	const uint64_t values[PART_COUNT] = { zigzag(span.address - columns->end), span.size, first,
-					      second };
 
-	for (int part = 0; part < PART_COUNT; part++)
-		encoding->failed |= !array_append(&columns->parts[part], values[part]);
+	row.parts[GAP] = zigzag(span.address - columns->end);
+	row.parts[SIZE] = span.size;
+	for (int part = 0; part < PART_COUNT && column_names[list][part]; part++)
+		encoding->failed |= !array_append(&columns->parts[part], row.parts[part]);
 	columns->end = span.address + span.size;
 }
 
@@ -73,20 +83,30 @@ static void add_rows(struct encoding *encoding, const struct contents *contents)
 	for (size_t i = 0; i < contents->segments.count; i++) {
 		const struct segment *segment = &contents->segments.items[i];
 
-		add_row(encoding, SEGMENTS, segment->span, segment->offset, segment->executable);
+		add_row(encoding, SEGMENTS, segment->span,
+			DETAILS(segment->offset, segment->executable));
 	}
 	for (size_t i = 0; i < contents->symbols.count; i++) {
 		const struct symbol *symbol = &contents->symbols.items[i];
 
-		add_row(encoding, SYMBOLS, symbol->span, add_string(encoding, symbol->name), 0);
+		add_row(encoding, SYMBOLS, symbol->span,
+			DETAILS(add_string(encoding, symbol->name)));
 	}
 	for (size_t i = 0; i < contents->lines.count; i++) {
 		const struct source_line *line = &contents->lines.items[i];
 
-		add_row(encoding, LINES, line->span, add_string(encoding, line->file), line->line);
+		add_row(encoding, LINES, line->span,
+			DETAILS(add_string(encoding, line->file), line->line));
 	}
 	for (size_t i = 0; i < contents->code.count; i++)
-		add_row(encoding, CODE_RANGES, contents->code.items[i].span, 0, 0);
+		add_row(encoding, CODE_RANGES, contents->code.items[i].span, DETAILS(0));
+	array_each (scope, &contents->scopes) {
+		uint32_t name = add_string(encoding, scope->name);
+
+		add_row(encoding, SCOPES, scope->span,
+			DETAILS(name, add_string(encoding, scope->call_file), scope->call_line,
+				scope->start_line, scope->depth));
+	}
 }
 
 static void write_bytes(struct column_writer *out, const char *name, struct buffer *bytes)
@@ -109,7 +129,8 @@ void object_encode(struct column_writer *out, uint32_t id, const struct pebt_obj
 	buffer_put_varint(bytes, contents->machine);
 	buffer_put_varint(bytes, contents->file_hash);
 	for (int list = 0; list < LIST_COUNT; list++) {
-		buffer_put_varint(bytes, encoding.lists[list].parts[GAP].count);
+		if (list != SCOPES || contents->scopes.count)
+			buffer_put_varint(bytes, encoding.lists[list].parts[GAP].count);
 		encoding.failed |= encoding.lists[list].parts[GAP].count > MAX_ROWS;
 	}
 	write_bytes(out, HEAD_COLUMN, bytes);
@@ -179,7 +200,7 @@ static int read_head(struct column_reader *columns, struct object_chunk *chunk, 
 	object->build_id = (struct pebt_bytes){ .data = build_id.data, .size = build_id.size };
 	chunk->contents.machine = cursor_count(&head, UINT16_MAX, "machine");
 	chunk->contents.file_hash = cursor_varint(&head, "file hash");
-	for (int list = 0; list < LIST_COUNT; list++)
+	for (int list = 0; list < LIST_COUNT && (list != SCOPES || cursor_left(&head)); list++)
 		rows[list] = cursor_count(&head, MAX_ROWS, "row count");
 	/* Later versions may append fields. */
 	cursor_bytes(&head, cursor_left(&head), "later fields");
@@ -187,7 +208,8 @@ static int read_head(struct column_reader *columns, struct object_chunk *chunk, 
 	return ret < 0 ? ret
 		       : column_reader_check_rows(columns,
 						  (uint64_t)rows[SEGMENTS] + rows[SYMBOLS] +
-							  rows[LINES] + rows[CODE_RANGES],
+							  rows[LINES] + rows[CODE_RANGES] +
+							  rows[SCOPES],
 						  err);
 }
 
@@ -205,6 +227,24 @@ static int read_strings(struct column_reader *columns, struct decoding *decoding
 	return column_finish(&bytes, STRINGS_COLUMN, err);
 }
 
+static int add_scope(struct decoding *decoding, size_t row, struct scope scope,
+		     struct pebt_error *err)
+{
+	uint64_t file = column_value(&decoding->parts[SECOND_DETAIL], row);
+	uint64_t depth = column_value(&decoding->parts[DEPTH], row);
+
+	if (file >= decoding->strings.count)
+		return column_reject(column_names[SCOPES][SECOND_DETAIL], row, "names no string",
+				     err);
+	if (depth > MAX_SCOPE_DEPTH)
+		return column_reject(column_names[SCOPES][DEPTH], row, "is too deep", err);
+	scope.call_file = decoding->strings.items[file];
+	scope.call_line = (uint32_t)column_value(&decoding->parts[CALL_LINE], row);
+	scope.start_line = (uint32_t)column_value(&decoding->parts[START_LINE], row);
+	scope.depth = (uint32_t)depth;
+	return array_append(&decoding->contents->scopes, scope) ? 0 : error_no_memory(err);
+}
+
 static int add_item(struct decoding *decoding, enum list list, size_t row, struct span span,
 		    struct pebt_error *err)
 {
@@ -214,8 +254,10 @@ static int add_item(struct decoding *decoding, enum list list, size_t row, struc
 	const char *text = first < decoding->strings.count ? decoding->strings.items[first] : NULL;
 	bool added;
 
-	if (!text && (list == SYMBOLS || list == LINES))
+	if (!text && list != SEGMENTS && list != CODE_RANGES)
 		return column_reject(column_names[list][FIRST_DETAIL], row, "names no string", err);
+	if (list == SCOPES)
+		return add_scope(decoding, row, (struct scope){ .span = span, .name = text }, err);
 	if (list == SEGMENTS)
 		added = array_append(&contents->segments,
 				     ((struct segment){ .span = span,

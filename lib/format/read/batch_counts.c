@@ -208,7 +208,8 @@ static int count_event(struct batch_counts *counts, struct batch *batch,
 		ret = error_no_memory(err);
 	if (ret == 0)
 		keep_used_nodes(&counting);
-	return ret == 0 && options->with_ips ? count_ips(event, batch, err) : ret;
+	return ret == 0 && (options->with_ips || !summary->entries) ? count_ips(event, batch, err)
+								    : ret;
 }
 
 static bool has_traced_branches(const struct pebt_recording *recording)
@@ -239,7 +240,7 @@ int batch_count(struct batch *batch, const struct counting_options *options,
 	if (ret == 0 && has_traced_branches(&batch->stored.recording))
 		ret = load_for_joining(batch, err);
 	for (size_t i = 0; i < chosen->events.count && ret == 0; i++)
-		if (chosen->events.items[i].entries || options->with_ips)
+		if (chosen->events.items[i].entries || options->with_ips || options->with_lone_ips)
 			ret = count_event(counts, batch, options, &chosen->events.items[i], err);
 	return ret;
 }

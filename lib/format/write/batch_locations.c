@@ -2,6 +2,7 @@
 #include "format/write/batch_locations.h"
 
 #include "format/write/batch_builder.h"
+#include "model/mappings.h"
 
 static struct location source_of(const struct batch_builder *batch, const struct node *node)
 {
@@ -40,6 +41,24 @@ static void show_ips_near_branches(const struct batch_builder *batch,
 	}
 }
 
+/* A call that never returns may end its function, so that its return address is in the next. */
+static void show_calls(const struct batch_builder *batch, const struct location_watcher *watcher)
+{
+	const struct slot_address *sites = key_table_keys(&batch->sites);
+	const struct tables *tables = &batch->tables;
+	bool follows_address = false;
+
+	for (size_t row = 0; row < tables->rows[TABLE_FRAMES]; row++) {
+		struct slot_address site = sites[tables_get(tables, COLUMN_FRAME_SITE, row)];
+
+		if (site.slot && follows_address)
+			watcher->see_call(watcher->context,
+					  slot_table_locate(&batch->slots, (uint32_t)site.slot,
+							    site.displacement - 1));
+		follows_address = site.slot || site.displacement < FIRST_CONTEXT_MARKER;
+	}
+}
+
 void batch_show_locations(const struct batch_builder *batch, const struct location_watcher *watcher)
 {
 	const struct node *nodes = batch->stacks.nodes.items;
@@ -53,4 +72,5 @@ void batch_show_locations(const struct batch_builder *batch, const struct locati
 				     slot_table_locate(&batch->slots, (uint32_t)sites[i].slot,
 						       sites[i].displacement));
 	show_ips_near_branches(batch, watcher);
+	show_calls(batch, watcher);
 }

@@ -42,6 +42,9 @@ struct pebt_frame {
 	const struct pebt_mapping *mapping;
 };
 
+/** The address of a last entry, which says that the chain had more callers. Since 0.2. */
+#define PEBT_CHAIN_CUT ((uint64_t)-4095)
+
 /** A counter read together with a sample. */
 struct pebt_counter {
 	uint64_t event; /* index into the recording's events */

@@ -98,6 +98,7 @@ static int write_catalog(struct copier *copier, struct embedder *embedder, struc
 		struct pebt_object object = *catalog_object(catalog, number);
 		struct contents *contents = catalog_contents(catalog, number);
 
+		jit_registry_offer(embedder_jit_registry(embedder), object.path);
 		if (rewriter)
 			rewriter->object(rewriter->context, &object, contents);
 		ret = embedder_inherit(embedder, number, contents)

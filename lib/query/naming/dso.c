@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #include "query/naming/dso.h"
 
+#include "symbols/names/demangle.h"
 #include <string.h>
 
 static void search(struct dso *dso)
@@ -10,7 +11,8 @@ static void search(struct dso *dso)
 			!binary_find(&dso->binary, dso->object, dso->search,
 				     (struct evidence){ .file_hash = dso->embedded.file_hash,
 							.known_branches = &dso->known_branches,
-							.provenance = dso->provenance });
+							.provenance = dso->provenance,
+							.jit = dso->jit });
 	dso->searched = true;
 }
 
@@ -112,6 +114,53 @@ struct source_line dso_line(struct dso *dso, uint64_t address)
 	return dso->scratch.lines.count ? dso->scratch.lines.items[0] : (struct source_line){ 0 };
 }
 
+const struct contents *dso_scopes(struct dso *dso, uint64_t address)
+{
+	bool is_embedded = spans_find(&dso->embedded.lines, address) ||
+			   contents_scope(&dso->embedded, 0, address);
+	const struct symbol *function =
+		is_embedded || dso->is_run_time
+			? NULL
+			: contents_symbol(&debug_files(dso)->contents, address);
+	uint32_t known = dso->scoped_functions.count,
+		 number = function ? key_table_add(&dso->scoped_functions, &function->span) : 0;
+
+	dso->failed |= function && (number == KEY_NONE || !array_extend(&dso->scopes, number + 1));
+	if (!function || dso->failed)
+		return &dso->embedded;
+	if (number == known)
+		dso->failed = !binary_add_scopes(&dso->binary, function->span,
+						 &dso->scopes.items[number]) ||
+			      !contents_sort(&dso->scopes.items[number]);
+	return &dso->scopes.items[number];
+}
+
+static void list_first_copies(struct dso *dso)
+{
+	struct arena scratch = { 0 };
+
+	array_each (symbol, &dso_layout(dso)->symbols) {
+		uint32_t number = string_table_add(&dso->names, demangle(symbol->name, &scratch));
+
+		dso->failed |= number == KEY_NONE ||
+			       (number == dso->first_copies.count &&
+				!array_append(&dso->first_copies, symbol->span.address));
+	}
+	dso->failed |= scratch.failed;
+	arena_free(&scratch);
+}
+
+uint64_t dso_first_copy(struct dso *dso, const struct symbol *symbol, const char *name)
+{
+	uint32_t number;
+
+	if (!dso->names.strings.count && !dso->failed)
+		list_first_copies(dso);
+	number = string_table_find(&dso->names, name);
+	return number < dso->first_copies.count ? dso->first_copies.items[number]
+						: symbol->span.address;
+}
+
 uint32_t dso_machine(const struct dso *dso)
 {
 	return dso_layout(dso)->machine;
@@ -130,8 +179,12 @@ bool dso_is_kernel(const struct dso *dso)
 {
 	const char *path = dso->object ? dso->object->path : "";
 
-	return !path_is_anonymous(path) && strcmp(path, VDSO_PATH) != 0 &&
-	       strcmp(path, "[vsyscall]") != 0 && dso_is_patched(dso);
+	if (dso->object && object_is_anonymous(dso->object))
+		return strcmp(path, KERNEL_PATH) == 0 || strstr(path_file_name(path), ".ko") ||
+		       strstr(path_file_name(path), "vmlinux");
+
+	return strcmp(path, VDSO_PATH) != 0 && strcmp(path, "[vsyscall]") != 0 &&
+	       dso_is_patched(dso);
 }
 
 bool dso_is_patched(const struct dso *dso)
@@ -145,5 +198,11 @@ void dso_close(struct dso *dso)
 	array_free(&dso->known_branches);
 	contents_free(&dso->embedded);
 	contents_free(&dso->scratch);
+	array_each (scopes, &dso->scopes)
+		contents_free(scopes);
+	array_free(&dso->scopes);
+	key_table_free(&dso->scoped_functions);
+	string_table_free(&dso->names);
+	array_free(&dso->first_copies);
 	binary_close(&dso->binary);
 }

@@ -7,8 +7,9 @@
 #define QUERY_NAMING_DSO_H
 
 #include "base/notes.h"
-#include "symbols/elf/search.h"
+#include "base/string_table.h"
 #include "symbols/isa/x86.h"
+#include "symbols/search/search.h"
 
 enum address_kind {
 	ADDRESS_LINK,     /* as objdump shows it */
@@ -24,6 +25,7 @@ struct dso {
 	const struct notes *notes;
 	bool is_run_time;
 	struct provenance provenance;
+	struct jit_files jit;
 	known_branch_list known_branches;
 
 	bool is_open, searched, was_read, remarked;
@@ -31,6 +33,10 @@ struct dso {
 	struct contents embedded;
 	struct binary binary;
 	struct contents scratch;
+	struct key_table scoped_functions; /* whose scopes have been read from the files */
+	ARRAY(struct contents) scopes;
+	struct string_table names; /* of generated functions */
+	u64_array first_copies;    /* by name */
 };
 
 /*
@@ -57,6 +63,12 @@ const struct symbol *dso_function(struct dso *dso, uint64_t address);
 
 /* The result's `file` is NULL if the line is not known. */
 struct source_line dso_line(struct dso *dso, uint64_t address);
+
+/* Contents in which to look for the scopes at an address. They live until the next call. */
+const struct contents *dso_scopes(struct dso *dso, uint64_t address);
+
+/* A JIT compiler may compile one function many times. Gives the lowest address with this name. */
+uint64_t dso_first_copy(struct dso *dso, const struct symbol *symbol, const char *name);
 
 /* The ELF machine number (e_machine), or 0. */
 uint32_t dso_machine(const struct dso *dso);

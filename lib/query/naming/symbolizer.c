@@ -2,7 +2,9 @@
 #include "query/naming/symbolizer.h"
 
 #include "model/mappings.h"
-#include "symbols/elf/demangle.h"
+#include "symbols/names/demangle.h"
+#include "symbols/names/function_names.h"
+#include <stdlib.h>
 
 static struct dso *dso_of(struct symbolizer *symbolizer, struct location location)
 {
@@ -27,6 +29,18 @@ void symbolizer_offer_branch(struct symbolizer *symbolizer, struct location from
 					      catalog_object(symbolizer->catalog, to.object));
 }
 
+static struct jit_files jit_files_of(struct symbolizer *symbolizer,
+				     const struct pebt_object *object)
+{
+	for (uint32_t i = 1;
+	     !symbolizer->has_offered_objects && i <= symbolizer->catalog->objects.count; i++)
+		jit_registry_offer(&symbolizer->jit_registry,
+				   catalog_object(symbolizer->catalog, i)->path);
+	symbolizer->has_offered_objects = true;
+	symbolizer->arena.failed |= symbolizer->jit_registry.arena.failed;
+	return jit_registry_files(&symbolizer->jit_registry, object);
+}
+
 struct dso *symbolizer_dso(struct symbolizer *symbolizer, struct location location)
 {
 	struct dso *dso = dso_of(symbolizer, location);
@@ -41,8 +55,10 @@ struct dso *symbolizer_dso(struct symbolizer *symbolizer, struct location locati
 	 * Search only if a file can match: run-time addresses, as of a kernel with no anchor,
 	 * cannot be looked up in the object's file.
 	 */
-	if (dso->object && location.is_run_time == path_is_anonymous(dso->object->path))
+	if (dso->object && location.is_run_time == object_is_anonymous(dso->object))
 		dso->search = symbolizer->search;
+	if (dso->search && location.is_run_time)
+		dso->jit = jit_files_of(symbolizer, dso->object);
 	dso_open(dso, dso->search ? catalog_contents(symbolizer->catalog, location.object)
 				  : &(struct contents){ 0 });
 	return dso;
@@ -60,8 +76,13 @@ struct symbolized symbolize_in(struct dso *dso, uint64_t address)
 
 struct symbolized symbolize(struct symbolizer *symbolizer, struct location location)
 {
+	static const struct symbol cut = { .span = { .address = PEBT_CHAIN_CUT, .size = 1 },
+					   .name = CUT_CHAIN_NAME };
 	struct dso *dso = symbolizer_dso(symbolizer, location);
 	uint64_t address;
+
+	if (!location.object && location.offset == PEBT_CHAIN_CUT)
+		return (struct symbolized){ .address = PEBT_CHAIN_CUT, .symbol = &cut };
 
 	if (dso_address(dso, location.offset, &address))
 		return symbolize_in(dso, address);
@@ -76,9 +97,13 @@ struct location symbolizer_function_of(struct symbolizer *symbolizer, struct loc
 {
 	struct symbolized where = symbolize(symbolizer, location);
 
-	location.offset = where.symbol
-				  ? location.offset - (where.address - where.symbol->span.address)
-				  : ANYWHERE;
+	if (!where.symbol)
+		location.offset = ANYWHERE;
+	else if (where.dso && location.is_run_time && *where.symbol->name)
+		location.offset = dso_first_copy(where.dso, where.symbol,
+						 symbolizer_name(symbolizer, where.symbol));
+	else
+		location.offset -= where.address - where.symbol->span.address;
 	return location;
 }
 
@@ -118,20 +143,36 @@ const char *symbolizer_path(const struct symbolizer *symbolizer, struct location
 	return location.object ? catalog_object(symbolizer->catalog, location.object)->path : "";
 }
 
-const char *symbolizer_name(struct symbolizer *symbolizer, const struct symbol *symbol)
+const char *symbolizer_demangle(struct symbolizer *symbolizer, const char *name)
 {
-	uint64_t key[1] = { (uintptr_t)symbol };
+	const uint64_t key[] = { (uintptr_t)name };
 	uint32_t number;
 
-	if (!symbol || !*symbol->name)
+	if (!name)
 		return NULL;
 	number = key_table_add(&symbolizer->named, &key);
 	if (number == symbolizer->names.count &&
-	    !array_append(&symbolizer->names, demangle(symbol->name, &symbolizer->arena)))
+	    !array_append(&symbolizer->names, demangle(name, &symbolizer->arena)))
 		symbolizer->arena.failed = true;
 	return number < symbolizer->names.count && !symbolizer->arena.failed
 		       ? symbolizer->names.items[number]
-		       : symbol->name;
+		       : name;
+}
+
+const char *symbolizer_name(struct symbolizer *symbolizer, const struct symbol *symbol)
+{
+	return symbol && *symbol->name ? symbolizer_demangle(symbolizer, symbol->name) : NULL;
+}
+
+bool symbolizer_is_named(struct symbolizer *symbolizer, const struct symbol *symbol,
+			 struct span span, const char *wanted)
+{
+	const char *name = symbolizer_name(symbolizer, symbol);
+	char *end;
+
+	if (strncmp(wanted, "0x", 2) == 0)
+		return span_holds(span, strtoull(wanted, &end, 16)) && !*end;
+	return name && function_matches(wanted, symbol->name, name);
 }
 
 bool symbolizer_shows(struct symbolizer *symbolizer, const struct symbolized *where, uint64_t size)
@@ -182,6 +223,7 @@ void symbolizer_free(struct symbolizer *symbolizer)
 		if (symbolizer->dsos.items[i])
 			dso_close(symbolizer->dsos.items[i]);
 	dso_close(&symbolizer->spare);
+	jit_registry_free(&symbolizer->jit_registry);
 	array_free(&symbolizer->dsos);
 	key_table_free(&symbolizer->named);
 	array_free(&symbolizer->names);

@@ -8,6 +8,7 @@
 #include "model/tally.h"
 #include "query/naming/dso.h"
 #include "query/select/selection.h"
+#include "symbols/search/jit_registry.h"
 
 struct symbolized {
 	struct dso *dso;
@@ -21,6 +22,9 @@ struct symbolized {
 /* The offset of a location that stands for a whole object, or for its code outside functions. */
 #define ANYWHERE UINT64_MAX
 
+/* What the callers are called that a chain lacks. */
+#define CUT_CHAIN_NAME "[truncated]"
+
 /* Set `catalog`, `search`, `notes` and `selection`, and zero the rest. */
 struct symbolizer {
 	struct catalog *catalog;
@@ -29,6 +33,11 @@ struct symbolizer {
 	const struct selection
 		*selection; /* If not NULL, tables show only the code that this selection names. */
 
+	bool ignores_inlining;
+	bool keeps_whole_names; /* in labels for people */
+
+	struct jit_registry jit_registry;
+	bool has_offered_objects; /* to that registry */
 	ARRAY(struct dso *) dsos; /* by location_space() */
 	struct dso spare;         /* returned when memory has run out */
 	struct key_table named;   /* the symbols that have been demangled */
@@ -71,6 +80,14 @@ enum branch_type symbolized_branch_type(const struct symbolized *source, const s
 
 /* Demangled. NULL if there is no symbol, or it has no name. */
 const char *symbolizer_name(struct symbolizer *symbolizer, const struct symbol *symbol);
+
+/* The same for a name that lives as long as the symbolizer. NULL gives NULL. */
+const char *symbolizer_demangle(struct symbolizer *symbolizer, const char *name);
+
+/* Whether function_matches() takes the symbol, which may be NULL, or the span holds a "0x" address.
+ */
+bool symbolizer_is_named(struct symbolizer *symbolizer, const struct symbol *symbol,
+			 struct span span, const char *wanted);
 
 /* Whether the selection wants some address among the `size` bytes from an address on. */
 bool symbolizer_shows(struct symbolizer *symbolizer, const struct symbolized *where, uint64_t size);

@@ -13,6 +13,7 @@ struct converter {
 	struct input input;
 	struct output output;
 	unsigned threads;
+	const struct search_path *search;
 	const struct notes *notes;
 	int result;
 	struct pebt_error error;
@@ -31,6 +32,7 @@ static void convert(struct job *job)
 	int ret = writer_adopt(&converter->output, &options, &writer, err);
 
 	ingest_init(&ingest, writer, converter->notes);
+	ingest.frame_rules.search = converter->search;
 	if (ret == 0)
 		ret = import_run(&converter->input, raw_options_default(), &ingest, err);
 	converter->result = ret < 0 ? ret : pebt_writer_finish(writer, err);
@@ -60,8 +62,8 @@ static int connect_pipe(struct converter *converter, struct input *reading, stru
 	return ret;
 }
 
-int converter_start(struct input *input, unsigned threads, const struct notes *notes,
-		    struct converter **result, struct pebt_error *err)
+int converter_start(struct input *input, unsigned threads, const struct search_path *search,
+		    const struct notes *notes, struct converter **result, struct pebt_error *err)
 {
 	struct converter *converter = calloc(1, sizeof(*converter));
 	int ret;
@@ -74,6 +76,7 @@ int converter_start(struct input *input, unsigned threads, const struct notes *n
 					 .workers = workers_create(1),
 					 .input = *input,
 					 .threads = threads,
+					 .search = search,
 					 .notes = notes };
 	*input = (struct input){ 0 };
 	/*

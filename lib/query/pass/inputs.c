@@ -26,8 +26,8 @@ static int open_as_trace(const struct inputs *inputs, size_t index, struct input
 				       copy->name, err);
 	ret = import_open(input, inputs->paths[index], &kind, err);
 	if (ret == 0 && kind != INPUT_TRACE)
-		ret = converter_start(input, inputs->settings.threads, inputs->import_notes,
-				      converter, err);
+		ret = converter_start(input, inputs->settings.threads, inputs->search,
+				      inputs->import_notes, converter, err);
 	return ret;
 }
 

@@ -6,6 +6,7 @@
 #include "base/notes.h"
 #include "base/spool.h"
 #include "format/read/scan.h"
+#include "symbols/search/search.h"
 
 /*
  * Where the spool holds the trace of an input that cannot be reread, such as a pipe or
@@ -23,11 +24,13 @@ struct input_copies {
 	struct arena names;
 };
 
-/* Set `paths`, `path_count`, `settings`, `notes` and `import_notes`, and zero the rest. */
+/* Set `paths`, `path_count`, `settings`, `search`, `notes` and `import_notes`, and zero the rest.
+ */
 struct inputs {
 	char *const *paths;
 	size_t path_count;
 	struct scan_settings settings;
+	const struct search_path *search; /* for unwinding the stacks of a perf.data; may be NULL */
 	const struct notes *notes;
 	const struct notes *import_notes; /* called from another thread */
 

@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: MIT */
 #include "query/select/criteria.h"
 
-#include <fnmatch.h>
 #include <pebt/sample.h>
 
 #include "base/error.h"
 #include "base/words.h"
+#include "symbols/names/function_names.h"
 
 static bool parse_privilege(struct word text, uint64_t *privilege)
 {
@@ -129,7 +129,17 @@ unsigned criterion_on_range(const struct criterion *criterion, uint64_t first, u
 	return verdict;
 }
 
-/* Each item is also compared literally, since a name such as "[vdso]" is not meant as a glob. */
+unsigned criterion_on_function(const struct criterion *criterion, const char *symbol,
+			       const char *name)
+{
+	unsigned verdict = criterion_on_nothing(criterion);
+
+	array_each (item, &criterion->items)
+		if (name && function_matches(item->glob, symbol, name))
+			verdict |= verdict_of(item);
+	return verdict;
+}
+
 unsigned criterion_on_names(const struct criterion *criterion, const char *const *names,
 			    size_t count)
 {
@@ -139,8 +149,7 @@ unsigned criterion_on_names(const struct criterion *criterion, const char *const
 		const char *glob = criterion->items.items[i].glob;
 
 		for (size_t name = 0; name < count; name++)
-			if (names[name] &&
-			    (strcmp(glob, names[name]) == 0 || fnmatch(glob, names[name], 0) == 0))
+			if (names[name] && name_matches(glob, names[name]))
 				verdict |= verdict_of(&criterion->items.items[i]);
 	}
 	return verdict;

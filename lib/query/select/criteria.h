@@ -46,6 +46,8 @@ static inline unsigned criterion_on_nothing(const struct criterion *criterion)
 }
 
 /* The verdict on a range. An item matches if it holds any number from `first` to `last`. */
+unsigned criterion_on_function(const struct criterion *criterion, const char *symbol,
+			       const char *name);
 unsigned criterion_on_range(const struct criterion *criterion, uint64_t first, uint64_t last);
 
 /*

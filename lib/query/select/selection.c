@@ -5,7 +5,7 @@
 #include "base/numbers.h"
 #include "base/words.h"
 #include "model/mappings.h"
-#include "symbols/elf/demangle.h"
+#include "symbols/names/function_names.h"
 
 enum {
 	MAX_SHORT_NAME = 512
@@ -92,16 +92,10 @@ unsigned selection_on_object(const struct selection *selection, const char *path
 	return criterion_on_names(&selection->criteria[SELECT_OBJECT], names, COUNT_OF(names));
 }
 
-/* A name may be given without its parameters, or without a compiler's suffix such as ".cold". */
 unsigned selection_on_symbol(const struct selection *selection, const char *mangled,
 			     const char *plain)
 {
-	char bare[MAX_SHORT_NAME];
-	const char *const names[] = { mangled, plain, plain ? bare : NULL };
-
-	if (plain)
-		word_copy(symbol_without_parameters(plain), bare, sizeof(bare));
-	return criterion_on_names(&selection->criteria[SELECT_SYMBOL], names, COUNT_OF(names));
+	return criterion_on_function(&selection->criteria[SELECT_SYMBOL], mangled, plain);
 }
 
 /* "cycles" also stands for "cycles:upp" and "cpu_core/cycles/". */

@@ -76,7 +76,7 @@ static int read_inputs(struct page *page, struct pebt_error *err)
 	query_count_branches(query,
 			     (struct counting_options){ .with_ranges = true, .with_bins = true });
 	if (ret == 0)
-		ret = hot_report_join(&page->hot, query, err);
+		ret = sampled_stacks_join(&page->hot.stacks, query, err);
 	if (ret == 0)
 		ret = memory_report_join(&page->memory, query, err);
 	if (ret == 0)
@@ -96,9 +96,12 @@ static int show_view(struct page *page, enum section section, struct pebt_error 
 	case SECTION_CODE:
 		return query->entries ? listings_show(document, query, err) : 0;
 	case SECTION_BRANCHES:
-		return query->entries
-			       ? branches_table_show(document, query, BY_BRANCH, ORDER_WEIGHT, err)
-			       : 0;
+		return query->entries ? branches_table_show(
+						document, query,
+						(struct branch_report){ .grouping = BY_BRANCH,
+									.order = ORDER_WEIGHT },
+						err)
+				      : 0;
 	case SECTION_MEMORY:
 		return page->timeline.accesses
 			       ? memory_table_show(document, query, &page->memory, err)
@@ -247,10 +250,12 @@ int page_show(struct buffer *out, const struct page_request *request, struct peb
 	int ret = query_prepare(query, INPUTS_UNITED, err);
 
 	for (enum section section = 0; section < SECTION_COUNT; section++)
-		page.sections[section] = (struct document){ .sink = &page.sinks[section],
-							    .format = FORMAT_HTML,
-							    .top = request->top,
-							    .listed_functions = &page.functions };
+		page.sections[section] =
+			(struct document){ .sink = &page.sinks[section],
+					   .format = FORMAT_HTML,
+					   .top = request->top,
+					   .keeps_whole_names = query->symbolizer.keeps_whole_names,
+					   .listed_functions = &page.functions };
 	query->notes = (struct notes){ .show = keep_note, .context = &page };
 	if (ret == 0 && (ret = read_inputs(&page, err)) == 0)
 		ret = show_views(&page, err);

@@ -24,7 +24,8 @@ static inline bool format_is_for_people(enum output_format format)
 struct document {
 	struct sink *sink;
 	enum output_format format;
-	size_t top; /* the most rows in a table; 0 for all */
+	size_t top;             /* the most rows in a table; 0 for all */
+	bool keeps_whole_names; /* of functions, where no symbolizer says so */
 	/* For HTML: the functions whose code the page lists, so that tables can link to them. */
 	struct key_table *listed_functions;
 };

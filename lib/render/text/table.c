@@ -94,6 +94,34 @@ void table_number(struct table_printer *table, bool known, uint64_t value)
 	table_end_cell(table);
 }
 
+void table_id(struct table_printer *table, bool known, int64_t value)
+{
+	if (!known) {
+		table_unknown(table);
+		return;
+	}
+	put_signed(table_begin_cell(table), value);
+	table_end_cell(table);
+}
+
+void table_events(struct table_printer *table, uint64_t value)
+{
+	struct buffer *out = table_begin_cell(table);
+
+	put_grouped(out, table->counts_nanoseconds ? value / NS_PER_MS : value);
+	if (table->counts_nanoseconds)
+		put_format(out, ".%02u", (unsigned)(value % NS_PER_MS * 100 / NS_PER_MS));
+	table_end_cell(table);
+}
+
+struct buffer *table_begin_remark(struct table_printer *table)
+{
+	table->cells.failed |= !array_append(
+		&table->remarks, ((struct table_remark){ .cell = table->cell_count,
+							 .start = table->remark_text.size }));
+	return &table->remark_text;
+}
+
 void table_address(struct table_printer *table, bool known, uint64_t value)
 {
 	const char *quote = table->format == FORMAT_JSON ? "\"" : "";
@@ -157,7 +185,7 @@ void table_end(struct table_printer *table)
 {
 	if (table->format == FORMAT_JSON)
 		put_plain(document_bytes(table->document), "\n]\n");
-	else if (table->cells.failed)
+	else if (table->cells.failed || table->remark_text.failed)
 		document_bytes(table->document)->failed = true;
 	else if (table->format == FORMAT_TEXT)
 		table_print_text(table);
@@ -166,6 +194,8 @@ void table_end(struct table_printer *table)
 	else if (table->format == FORMAT_HTML)
 		table_print_html(table);
 	array_free(&table->marks);
+	array_free(&table->remarks);
+	buffer_free(&table->remark_text);
 	buffer_free(&table->cells);
 	array_free(&table->cell_ends);
 }

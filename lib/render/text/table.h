@@ -22,6 +22,12 @@ void table_unknown(struct table_printer *table);
 void table_text(struct table_printer *table, const char *text);
 
 void table_number(struct table_printer *table, bool known, uint64_t value);
+/* A number that names something, such as a pid, and so has no separators. */
+void table_id(struct table_printer *table, bool known, int64_t value);
+
+/* A sum of periods, for people. A time is shown in milliseconds. */
+void table_events(struct table_printer *table, uint64_t value);
+
 void table_address(struct table_printer *table, bool known, uint64_t value);
 
 /* These are unknown if `whole` is 0. A share is a percentage in text, and a fraction elsewhere. */
@@ -30,6 +36,9 @@ void table_mean(struct table_printer *table, uint64_t sum, uint64_t whole);
 
 /* A histogram bar. It is unknown unless it goes to a terminal or into a page. */
 void table_bar(struct table_printer *table, uint64_t part, uint64_t whole);
+
+/* For text only: starts a line above the next row, which the caller appends with its newline. */
+struct buffer *table_begin_remark(struct table_printer *table);
 
 void table_end(struct table_printer *table);
 

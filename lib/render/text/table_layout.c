@@ -6,7 +6,6 @@
 
 enum {
 	COLUMN_GAP = 2,
-	MAX_COLUMNS = 64,
 	/* One long C++ name should not push every other row off the screen. */
 	MAX_PADDED_WIDTH = 60,
 };
@@ -55,9 +54,19 @@ static void print_row(const struct table_printer *table, size_t first_cell, cons
 	}
 }
 
+static void print_remark(const struct table_printer *table, size_t number)
+{
+	size_t start = table->remarks.items[number].start;
+	size_t end = number + 1 < table->remarks.count ? table->remarks.items[number + 1].start
+						       : table->remark_text.size;
+
+	buffer_put(document_bytes(table->document), table->remark_text.data + start, end - start);
+}
+
 void table_print_text(const struct table_printer *table)
 {
-	size_t widths[MAX_COLUMNS] = { 0 };
+	size_t remark = 0;
+	size_t widths[MAX_TABLE_COLUMNS] = { 0 };
 	bool bold = table->document->sink->may_have_colour;
 
 	for (size_t cell = 0; cell < table->cell_count; cell++) {
@@ -67,6 +76,8 @@ void table_print_text(const struct table_printer *table)
 	}
 	for (size_t first = 0; first < table->cell_count && sink_pass_on(table->document->sink);
 	     first += table->column_count) {
+		if (remark < table->remarks.count && table->remarks.items[remark].cell == first)
+			print_remark(table, remark++);
 		put_plain(document_bytes(table->document), bold && !first ? "\033[1m" : "");
 		print_row(table, first, widths);
 		put_plain(document_bytes(table->document), bold && !first ? "\033[0m\n" : "\n");

@@ -6,10 +6,15 @@
 #include "render/text/document.h"
 #include "render/text/json.h"
 
+enum {
+	MAX_TABLE_COLUMNS = 64
+};
+
 struct table_column {
 	const char *name;
-	bool is_numeric;  /* so text aligns it to the right */
-	bool is_optional; /* so text leaves it out if none of its values is known */
+	bool is_numeric;    /* so text aligns it to the right */
+	bool is_optional;   /* so text leaves it out if none of its values is known */
+	bool counts_events; /* so a ranked table names it after their unit */
 	bool is_own_text; /* never holds text from a trace, so Markdown need not show it as code */
 };
 
@@ -19,6 +24,12 @@ struct table_mark {
 	uint32_t function;
 	bool is_link;
 	uint64_t address;
+};
+
+/* A line of text between two rows. */
+struct table_remark {
+	size_t cell;  /* the first of the row below it */
+	size_t start; /* in `remark_text` */
 };
 
 struct table_printer {
@@ -35,6 +46,9 @@ struct table_printer {
 	struct buffer cells;
 	ARRAY(size_t) cell_ends;
 
+	ARRAY(struct table_remark) remarks;
+	struct buffer remark_text;
+	bool counts_nanoseconds; /* in table_events() */
 	ARRAY(struct table_mark) marks;
 	bool keeps_order; /* so a page offers no sorting */
 };

@@ -4,6 +4,7 @@
 
 #include "analysis/blocks/blocks.h"
 #include "render/views/ranked_table.h"
+#include "render/views/source_marker.h"
 
 enum {
 	MAX_TARGETS_SHOWN = 3
@@ -14,21 +15,14 @@ struct annotating {
 	const struct listing *listing;
 	struct table_printer table;
 	struct block_row row;
-	struct source_line shown_line;
+	struct source_marker marker;
 };
 
-static const struct table_column data_columns[] = {
-	{ .name = "event" },
-	{ .name = "count" },
-	{ .name = "weight" },
-	{ .name = "block" },
-	ADDRESS_COLUMNS(""),
-	LINE_COLUMNS(""),
-	{ .name = "instruction" },
-	{ .name = "taken_share" },
-	{ .name = "mispredict_rate" },
-	{ .name = "mispredicts" },
-	{ 0 },
+const struct table_column annotation_data_columns[] = {
+	{ .name = "event" },       { .name = "count" },       { .name = "weight" },
+	{ .name = "block" },       ADDRESS_COLUMNS(""),       LINE_COLUMNS(""),
+	{ .name = "instruction" }, { .name = "taken_share" }, { .name = "mispredict_rate" },
+	{ .name = "mispredicts" }, INLINING_COLUMNS(""),      { 0 },
 };
 
 static const struct table_column text_columns[] = {
@@ -50,12 +44,9 @@ static const struct pebt_event *event_of(const struct annotating *annotating)
 				annotating->listing->blocks.items->event_kind);
 }
 
-static void add_taken_share(struct table_printer *table, const struct instruction_walk *at)
+static uint64_t chances_at(const struct instruction_walk *at)
 {
-	const struct block_row *row = at->block;
-
-	table_share(table, row->taken.weight,
-		    at->is_last && block_row_is_conditional(row) ? row->counted->weight : 0);
+	return at->is_last && block_row_is_conditional(at->block) ? at->block->counted->weight : 0;
 }
 
 /* Only a block's last instruction can be a branch. */
@@ -64,21 +55,39 @@ static struct tally taken_at(const struct instruction_walk *at)
 	return at->is_last ? at->block->taken : (struct tally){ 0 };
 }
 
+void annotation_add_data(struct table_printer *table, struct symbolizer *symbolizer,
+			 const struct annotated_instruction *instruction)
+{
+	struct source_origin origin = symbolize_origin(symbolizer, &instruction->where);
+	const struct tally *taken = &instruction->taken;
+
+	table_text(table, instruction->event->name);
+	table_number(table, true, instruction->count);
+	table_number(table, true, instruction->weight);
+	table_address(table, instruction->block, instruction->block ? *instruction->block : 0);
+	table_address_fields(table, symbolizer, &instruction->where);
+	table_line_fields(table, origin.line);
+	table_text(table, *instruction->text ? instruction->text : NULL);
+	table_share(table, taken->weight, instruction->chances);
+	table_share(table, taken->mispredicts, taken->predictions);
+	table_number(table, taken->predictions, taken->mispredicts);
+	table_inlining_fields(table, symbolizer, origin);
+}
+
 static void add_data(struct annotating *annotating, const struct instruction_walk *at)
 {
-	struct table_printer *table = &annotating->table;
-	struct tally taken = taken_at(at);
+	const struct annotated_instruction instruction = {
+		.event = event_of(annotating),
+		.count = at->block->counted->count,
+		.weight = at->block->counted->weight,
+		.block = &at->block->span.address,
+		.where = at->where,
+		.text = at->text.text,
+		.taken = taken_at(at),
+		.chances = chances_at(at),
+	};
 
-	table_text(table, event_of(annotating)->name);
-	table_number(table, true, at->block->counted->count);
-	table_number(table, true, at->block->counted->weight);
-	table_address(table, true, at->block->span.address);
-	table_address_fields(table, annotating->counts->symbolizer, &at->where);
-	table_line_fields(table, symbolized_line(&at->where));
-	table_text(table, *at->text.text ? at->text.text : NULL);
-	add_taken_share(table, at);
-	table_share(table, taken.mispredicts, taken.predictions);
-	table_number(table, taken.predictions, taken.mispredicts);
+	annotation_add_data(&annotating->table, annotating->counts->symbolizer, &instruction);
 }
 
 /* A branch within the function shows its own target. Others are named, with their shares. */
@@ -115,22 +124,19 @@ static void add_text(struct annotating *annotating, const struct instruction_wal
 	struct table_printer *table = &annotating->table;
 	const struct block_row *row = at->block;
 	struct tally taken = taken_at(at);
-	struct source_line line = symbolized_line(&at->where), *shown = &annotating->shown_line;
-	bool is_new_line = line.file && (!shown->file || line.line != shown->line ||
-					 strcmp(line.file, shown->file) != 0);
 
+	source_marker_begin_row(&annotating->marker, table, &at->where);
 	table_bar(table, row->counted->weight, annotating->listing->heaviest);
 	table_number(table, at->is_first, row->counted->count);
-	add_taken_share(table, at);
+	table_share(table, taken.weight, chances_at(at));
 	table_mispredicts(table, &taken);
 	table_mean(table, row->cycles.sum, at->is_last ? row->cycles.count : 0);
 	if (at->is_first)
 		table_mark_address(table, &annotating->listing->start, &at->where.address);
 	table_address(table, true, at->where.address);
 	table_text(table, *at->text.text ? at->text.text : "(no code)");
-	table_line_label(table, is_new_line ? line : (struct source_line){ 0 });
+	source_marker_add_cell(&annotating->marker, table);
 	add_targets(annotating, at);
-	*shown = line;
 }
 
 static bool add_blocks(struct annotating *annotating,
@@ -172,7 +178,7 @@ static bool print_text(const struct document *document, struct annotating *annot
 	table_begin(&annotating->table, document, text_columns);
 	annotating->table.unknown_text = "";
 	annotating->table.keeps_order = true;
-	annotating->shown_line.file = NULL;
+	source_marker_restart(&annotating->marker);
 	ok = add_blocks(annotating, add_text);
 	table_end(&annotating->table);
 	return ok;
@@ -181,11 +187,12 @@ static bool print_text(const struct document *document, struct annotating *annot
 bool annotation_show(const struct document *document, const struct block_counts *counts,
 		     const listing_list *listings)
 {
-	struct annotating annotating = { .counts = counts };
+	struct annotating annotating = { .counts = counts,
+					 .marker.symbolizer = counts->symbolizer };
 	bool as_text = format_is_for_people(document->format), ok = true;
 
 	if (!as_text)
-		table_begin(&annotating.table, document, data_columns);
+		table_begin(&annotating.table, document, annotation_data_columns);
 	for (size_t i = 0; ok && i < listings->count; i++) {
 		annotating.listing = &listings->items[i];
 		put_plain(document_bytes(document), as_text && i ? "\n" : "");
@@ -195,5 +202,5 @@ bool annotation_show(const struct document *document, const struct block_counts 
 	if (!as_text)
 		table_end(&annotating.table);
 	block_row_free(&annotating.row);
-	return ok;
+	return source_marker_finish(&annotating.marker) && ok;
 }

@@ -102,6 +102,7 @@ static const struct table_column data_columns[] = {
 	{ .name = "cycles_p99" },
 	{ .name = "ipc" },
 	{ .name = "successors" },
+	INLINING_COLUMNS(""),
 	{ 0 },
 };
 
@@ -111,6 +112,8 @@ static void add_data(void *context, struct table_printer *table, const struct ra
 	struct printing *printing = context;
 	const struct block_row *row = row_of(printing, number);
 	const struct counted_blocks *counted = row->counted;
+	struct source_origin origin =
+		symbolize_origin(printing->report.counts->symbolizer, &row->start);
 
 	table_number(table, true, counted->count);
 	table_number(table, true, counted->weight);
@@ -122,7 +125,7 @@ static void add_data(void *context, struct table_printer *table, const struct ra
 	table_text(table, address_kind_name(row->start.kind));
 	table_number(table, row->instructions, row->instructions);
 	table_symbol_fields(table, printing->report.counts->symbolizer, &row->start);
-	table_line_fields(table, symbolized_line(&row->start));
+	table_line_fields(table, origin.line);
 	table_text(table, row->instructions ? "code" : "observed");
 	table_text(table, branch_type_name(row->last->type));
 	table_number(table, true, row->taken.count);
@@ -133,6 +136,7 @@ static void add_data(void *context, struct table_printer *table, const struct ra
 	add_cycles(table, row);
 	(table->format == FORMAT_JSON ? add_successors_as_json : add_successors_as_words)(table,
 											  row);
+	table_inlining_fields(table, printing->report.counts->symbolizer, origin);
 }
 
 static const struct table_column text_columns[] = {
@@ -166,7 +170,8 @@ static void add_text(void *context, struct table_printer *table, uint32_t number
 	table_mispredicts(table, &row->taken);
 	add_cycles(table, row);
 	table_address_label(table, printing->report.counts->symbolizer, &row->start);
-	table_line_label(table, symbolized_line(&row->start));
+	table_origin_label(table,
+			   symbolize_origin(printing->report.counts->symbolizer, &row->start));
 }
 
 static uint64_t weight_of(void *context, uint32_t number)

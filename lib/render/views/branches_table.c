@@ -4,6 +4,7 @@
 
 #include "render/views/ranked_table.h"
 #include "render/views/stack_notes.h"
+#include <inttypes.h>
 
 static const struct table_column data_columns[] = {
 	{ .name = "event" },
@@ -22,6 +23,8 @@ static const struct table_column data_columns[] = {
 	{ .name = "taken_share" },
 	{ .name = "targets" },
 	{ .name = "target_share" },
+	INLINING_COLUMNS("from_"),
+	INLINING_COLUMNS("to_"),
 	{ 0 },
 };
 
@@ -41,11 +44,13 @@ static void add_data(void *context, struct table_printer *table, const struct ra
 	table_text(table, branch_type_name(row.type));
 	table_address_fields(table, report->symbolizer, &row.from);
 	table_address_fields(table, report->symbolizer, &row.to);
-	table_line_fields(table, row.from_line);
-	table_line_fields(table, row.to_line);
+	table_line_fields(table, row.from_origin.line);
+	table_line_fields(table, row.to_origin.line);
 	table_share(table, row.outcome.taken, row.outcome.reached);
 	table_number(table, row.outcome.targets, row.outcome.targets);
 	table_share(table, tally->weight, row.outcome.all_targets);
+	table_inlining_fields(table, report->symbolizer, row.from_origin);
+	table_inlining_fields(table, report->symbolizer, row.to_origin);
 }
 
 static const struct table_column text_columns[] = {
@@ -79,7 +84,7 @@ static void add_text(void *context, struct table_printer *table, uint32_t number
 	table_number(table, outcome.targets, outcome.targets);
 	table_address_label(table, report->symbolizer, &row.from);
 	table_address_label(table, report->symbolizer, &row.to);
-	table_line_label(table, row.from_line);
+	table_origin_label(table, row.from_origin);
 }
 
 static uint64_t weight_of(void *context, uint32_t number)
@@ -101,27 +106,25 @@ static void note_caveats(const struct branch_counts *counts, const struct notes 
 }
 
 int branches_table_show(const struct document *document, struct pebt_query *query,
-			enum branch_grouping grouping, enum branch_order order,
-			struct pebt_error *err)
+			struct branch_report report, struct pebt_error *err)
 {
 	static const char *const things[] = { [BY_BRANCH] = "distinct branches",
 					      [BY_FUNCTION] = "pairs of functions",
 					      [BY_OBJECT] = "pairs of objects" };
-	struct branch_report report = { .grouping = grouping,
-					.order = order,
-					.top = document->top,
-					.symbolizer = &query->symbolizer };
+	enum branch_order order = report.order;
 	const struct ranked_view view = { .data_columns = data_columns,
 					  .add_data = add_data,
 					  .text_columns = text_columns,
 					  .add_text = add_text,
 					  .weight_of = weight_of,
 					  .counted = "entries",
-					  .rows = things[grouping],
+					  .rows = things[report.grouping],
 					  .uses_stacks = true };
 	struct tally total;
 	int ret;
 
+	report.top = document->top;
+	report.symbolizer = &query->symbolizer;
 	note_caveats(&query->counts, &query->notes);
 	if (!query->counts.branches.tallies.count)
 		return explain_no_branches(query, "branches", err);
@@ -131,6 +134,13 @@ int branches_table_show(const struct document *document, struct pebt_query *quer
 		note_if_unmeasured(&query->notes, total.predictions, "prediction");
 	if (order == ORDER_MEAN_CYCLES || order == ORDER_TOTAL_CYCLES)
 		note_if_unmeasured(&query->notes, total.timed, "cycle count");
+	if (report.of_unknown_kind)
+		note(&query->notes,
+		     "left out %" PRIu64 " entries of unknown kind, since their code is missing",
+		     report.of_unknown_kind);
+	if (ret == 0 && report.kinds && !total.count)
+		ret = nothing_to_show(err, "%s: nothing to show: no branch is of that kind",
+				      query->name);
 	if (ret == 0)
 		ret = ranked_table_show(document, query, &report.rankings, &view, &report, err);
 	branch_report_free(&report);

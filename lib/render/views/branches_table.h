@@ -8,7 +8,6 @@
 
 /* The query must have counted the branches; and their ranges, unless they are grouped. */
 int branches_table_show(const struct document *document, struct pebt_query *query,
-			enum branch_grouping grouping, enum branch_order order,
-			struct pebt_error *err);
+			struct branch_report report, struct pebt_error *err);
 
 #endif

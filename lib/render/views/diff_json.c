@@ -34,6 +34,9 @@ static void put_cause(struct json *json, const struct comparison *comparison,
 		       part->position.offset);
 	json_string(json, "file", part->position.file);
 	json_number_if(json, "line", part->position.file, part->position.line);
+	json_string(json, "own_file", part->position.own_line.file);
+	json_number_if(json, "own_line", part->position.own_line.file,
+		       part->position.own_line.line);
 	json_string(json, "matched_by", matches[part->match]);
 	for (enum side side = BASE; side < SIDE_COUNT; side++)
 		json_real(json, side_names[side], cause->values[side]);

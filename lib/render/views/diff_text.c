@@ -7,6 +7,8 @@
 #include "model/mappings.h"
 #include "render/text/prose.h"
 #include "render/text/table.h"
+#include "render/views/addresses.h"
+#include "symbols/names/function_names.h"
 
 enum {
 	TRACES_NAMED = 3
@@ -103,11 +105,17 @@ static void put_change(struct buffer *out, double change)
 	put_format(out, isfinite(change) ? "%+.1f%%" : "from 0", 100 * fmax(change, -1));
 }
 
-static void put_subject(struct buffer *out, const struct comparison *comparison, uint32_t number)
+static void put_function(struct buffer *out, const struct printing *printing, const char *name)
 {
+	put_shown(out, printing->document->keeps_whole_names ? name : name_shortened(name).text);
+}
+
+static void put_subject(struct buffer *out, const struct printing *printing, uint32_t number)
+{
+	const struct comparison *comparison = printing->comparison;
 	const struct subject *subject = &comparison->index.subjects.items[number];
 
-	put_shown(out, subject_name(comparison, number));
+	put_function(out, printing, subject_name(comparison, number));
 	if (!subject->object)
 		return;
 	put_plain(out, " (");
@@ -129,13 +137,15 @@ static void add_cause(struct printing *printing, const struct finding *finding)
 	function = printing->comparison->index.subjects.items[cause->subject].function;
 	out = table_begin_cell(&printing->table);
 	put_format(out, "%s ", part_kind_name(finding->metric));
-	put_shown(out, function && cause->subject != finding->subject ? function : "");
+	put_function(out, printing, function && cause->subject != finding->subject ? function : "");
 	put_plain(out, function ? "+" : "");
 	put_hex(out, function ? part->position.offset : part->position.address);
 	if (part->position.file) {
 		put_plain(out, " at ");
-		put_shown(out, path_file_name(part->position.file));
-		put_format(out, ":%" PRIu32, part->position.line);
+		put_origin_label(out,
+				 (struct source_origin){ .line = { .file = part->position.file,
+								   .line = part->position.line },
+							 .own_line = part->position.own_line });
 	}
 	for (enum side side = BASE; side < SIDE_COUNT; side++) {
 		put_plain(out, side == BASE ? ", from " : " to ");
@@ -152,7 +162,7 @@ static void add_names(struct printing *printing, const struct finding *finding, 
 	struct table_printer *table = &printing->table;
 
 	if (with_subject) {
-		put_subject(table_begin_cell(table), comparison, finding->subject);
+		put_subject(table_begin_cell(table), printing, finding->subject);
 		table_end_cell(table);
 	} else {
 		table_unknown(table);

@@ -55,7 +55,7 @@ static void add_measures(struct table_printer *table, const struct row *row)
 		table_number(table, flags[i].known, flags[i].found);
 	table_text(table, unless_empty(row->level.text));
 	table_address(table, row->data.has_address, row->data.address);
-	table_number(table, row->data.has_pid && row->data.pid >= 0, (uint64_t)row->data.pid);
+	table_id(table, row->data.has_pid && row->data.pid >= 0, row->data.pid);
 	table_text(table, row->data_object);
 }
 

@@ -2,6 +2,7 @@
 
 #include "render/views/ranked_table.h"
 
+#include "model/events.h"
 #include "render/text/prose.h"
 
 static void print_data(const struct document *document, const ranking_list *rankings,
@@ -41,17 +42,34 @@ static void print_heading(const struct document *document, const struct ranking 
 	end_paragraph(document);
 }
 
+const char *unit_of_events(const struct pebt_event *event, bool lacks_periods)
+{
+	const char *generic = generic_event_name(event->type, event->config);
+
+	return lacks_periods || !generic ? "events" : event_is_clock(event) ? "ns" : generic;
+}
+
 static void print_text(const struct document *document, const struct ranking *ranking,
 		       const struct ranked_view *view, void *context)
 {
+	const char *unit = unit_of_events(ranking->event, view->lacks_periods);
+	struct table_column columns[MAX_TABLE_COLUMNS + 1] = { 0 };
+	bool is_time = strcmp(unit, "ns") == 0;
 	struct table_printer table;
 	uint64_t heaviest = 0;
+
+	for (size_t i = 0; view->text_columns[i].name; i++) {
+		columns[i] = view->text_columns[i];
+		if (columns[i].counts_events)
+			columns[i].name = is_time ? "ms" : unit;
+	}
 
 	for (size_t position = 0; position < ranking->top.count; position++)
 		heaviest =
 			max_u64(heaviest, view->weight_of(context, ranking->top.items[position]));
 	print_heading(document, ranking, view);
-	table_begin(&table, document, view->text_columns);
+	table_begin(&table, document, columns);
+	table.counts_nanoseconds = is_time;
 	for (size_t position = 0; position < ranking->top.count; position++) {
 		uint64_t weight = view->weight_of(context, ranking->top.items[position]);
 

@@ -20,10 +20,14 @@ struct ranked_view {
 	uint64_t (*weight_of)(void *context, uint32_t row);
 	const char *counted, *rows; /* plural nouns for the heading */
 	bool uses_stacks;
+	bool lacks_periods; /* so its events have no unit */
 };
 
 /* clang-format off */
 #define SHARE_COLUMNS { .name = "", .is_optional = true }, { .name = "share", .is_numeric = true }
+
+/* For table_events(). */
+#define EVENTS_COLUMN { .name = "events", .is_numeric = true, .counts_events = true }
 
 /* A branch stack holds only taken branches, so it says nothing of the prediction of the others. */
 #define MISPREDICT_COLUMNS \
@@ -33,6 +37,9 @@ struct ranked_view {
 
 /* Fills the two MISPREDICT_COLUMNS. */
 void table_mispredicts(struct table_printer *table, const struct tally *tally);
+
+/* What a sum of an event's periods counts: "ns", a generic event's name, or else "events". */
+const char *unit_of_events(const struct pebt_event *event, bool lacks_periods);
 
 int ranked_table_show(const struct document *document, const struct pebt_query *query,
 		      const ranking_list *rankings, const struct ranked_view *view, void *context,

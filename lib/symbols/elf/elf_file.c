@@ -116,10 +116,19 @@ bool elf_file_open_image(struct elf_file *file, const void *image, size_t size)
 {
 	elf_version(EV_CURRENT);
 	/* libelf does not write to an image in the machine's own byte order. */
-	*file = (struct elf_file){ .elf = elf_memory((char *)image, size) };
+	*file = (struct elf_file){ .elf = elf_memory((char *)image, size), .is_borrowed = true };
 	if (!read_header(file, size))
 		elf_file_close(file);
 	return file->elf;
+}
+
+bool elf_file_adopt_image(struct elf_file *file, struct buffer *image)
+{
+	if (!elf_file_open_image(file, image->data, image->size))
+		return false;
+	file->adopted = image->data;
+	*image = (struct buffer){ 0 };
+	return true;
 }
 
 bool elf_file_was_overwritten(const struct elf_file *file)
@@ -181,6 +190,18 @@ bool elf_file_has_full_symbols(const struct elf_file *file)
 	GElf_Shdr symbols;
 
 	return find_header(file, ".symtab", &symbols) && symbols.sh_type == SHT_SYMTAB;
+}
+
+bool elf_file_has_lines(const struct elf_file *file)
+{
+	return elf_file_section(file, ".debug_line") || elf_file_section(file, ".zdebug_line");
+}
+
+uint64_t elf_file_section_address(const struct elf_file *file, const char *name)
+{
+	GElf_Shdr header;
+
+	return find_header(file, name, &header) ? header.sh_addr : 0;
 }
 
 struct elf_section elf_file_section_data(const struct elf_file *file, const char *name)
@@ -266,6 +287,7 @@ void elf_file_close(struct elf_file *file)
 {
 	file_image_close(&file->image);
 	elf_end(file->elf);
+	free(file->adopted);
 	if (file->has_fd)
 		close(file->fd);
 	*file = (struct elf_file){ 0 };

@@ -6,6 +6,7 @@
 #include <pebt/error.h>
 #include <pebt/recording.h>
 
+#include "base/buffer.h"
 #include "base/cursor.h"
 #include "base/file_image.h"
 #include "model/contents.h"
@@ -16,6 +17,8 @@ struct elf_file {
 	bool is_relocatable; /* a kernel module, of which only .text is used */
 	struct pebt_bytes build_id;
 	struct file_image image;
+	bool is_borrowed; /* its bytes are another's, and may not be written to */
+	void *adopted;    /* the image, if it is to be freed with the file */
 	bool has_fd;
 	int fd;
 	bool is_private; /* not everyone may read it */
@@ -38,6 +41,9 @@ int elf_file_open(struct elf_file *file, const char *path, struct pebt_error *er
 /* The image must outlive the file. */
 bool elf_file_open_image(struct elf_file *file, const void *image, size_t size);
 
+/* The same, but it takes over the image if it succeeds. */
+bool elf_file_adopt_image(struct elf_file *file, struct buffer *image);
+
 /*
  * Whether the file was written to in place, after which reads from it are wrong. Deleting or
  * replacing an open file does no harm.
@@ -51,6 +57,7 @@ uint64_t elf_file_hash(const struct elf_file *file);
 bool elf_file_has_code(const struct elf_file *file);
 
 bool elf_file_has_full_symbols(const struct elf_file *file);
+bool elf_file_has_lines(const struct elf_file *file);
 
 /* The file name in .gnu_debuglink, or NULL. */
 const char *elf_file_debug_link(const struct elf_file *file);
@@ -63,6 +70,9 @@ struct pebt_bytes elf_file_code(const struct elf_file *file, struct span span);
 
 /* NULL if it has no section of that name. */
 struct Elf_Scn *elf_file_section(const struct elf_file *file, const char *name);
+
+/* 0 if the section is absent. */
+uint64_t elf_file_section_address(const struct elf_file *file, const char *name);
 
 /* The result has no bytes if the section is absent. */
 struct elf_section elf_file_section_data(const struct elf_file *file, const char *name);

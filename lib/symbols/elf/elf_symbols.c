@@ -46,14 +46,13 @@ static const char *get_symbol(const struct symbol_table *table, int index, GElf_
 	return name ? name : "";
 }
 
-/* Assembly code often gives its functions no type. Local labels without one are no functions. */
-static bool may_be_function(const GElf_Sym *symbol)
+/* Assembly code often gives its functions no type. Arm's "$x" and "$d" only mark code and data. */
+static bool may_be_function(const GElf_Sym *symbol, const char *name)
 {
 	unsigned type = GELF_ST_TYPE(symbol->st_info);
 
 	return type == STT_FUNC || type == STT_GNU_IFUNC ||
-	       (type == STT_NOTYPE &&
-		(symbol->st_size || GELF_ST_BIND(symbol->st_info) != STB_LOCAL));
+	       (type == STT_NOTYPE && *name != '$' && strncmp(name, ".L", 2) != 0);
 }
 
 /* Lower is better: `write` before `__write`, then global before weak before local. */
@@ -73,7 +72,7 @@ static bool gather(const struct elf_file *file, struct candidates *found)
 	GElf_Sym symbol;
 
 	for (int i = 0; (name = get_symbol(&table, i, &symbol)); i++) {
-		Elf_Scn *section = *name && may_be_function(&symbol)
+		Elf_Scn *section = *name && may_be_function(&symbol, name)
 					   ? elf_getscn(file->elf, symbol.st_shndx)
 					   : NULL;
 		/* On 32-bit Arm the lowest bit marks Thumb code. */

@@ -11,16 +11,21 @@ enum {
 	MISSING_OBJECTS_NAMED = 3
 };
 
+struct sampled_offsets {
+	struct number_set all;
+	size_t handed_over; /* how many were given to a round of gathering */
+};
+
 struct entry {
 	uint32_t number;
-	struct number_set offsets;        /* all that were sampled */
-	size_t handed_over;               /* how many offsets were given to a round of gathering */
+	struct sampled_offsets sampled[OFFSET_KIND_COUNT];
 	known_branch_list known_branches; /* fixed from its first round on */
-	bool is_held, has_functions, has_code;
+	bool was_in_round, is_held, has_functions, has_code;
 
 	/* While a round of gathering runs, only its thread may touch these. */
 	struct pebt_object object;
-	u64_array wanted;
+	struct jit_files jit;
+	u64_array wanted[OFFSET_KIND_COUNT];
 	bool searched, remarked;
 	bool has_added; /* something beyond what it inherited */
 	struct binary binary;
@@ -37,6 +42,7 @@ struct embedder {
 	struct workers *workers;
 	ARRAY(struct entry *) entries; /* by object; NULL for one that was never met */
 	ARRAY(struct entry *) round;
+	struct jit_registry jit_registry;
 	struct embed_totals totals;
 	struct provenance provenance;
 	bool has_private, has_added;
@@ -58,13 +64,22 @@ static struct entry *entry_of(struct embedder *embedder, uint32_t object)
 	return entry ? *entry : NULL;
 }
 
-static void see_address(void *context, struct location location)
+static void see(struct embedder *embedder, struct location location, enum offset_kind kind)
 {
-	struct embedder *embedder = context;
 	struct entry *entry = location.object ? entry_of(embedder, location.object) : NULL;
 
-	if (entry && !number_set_add(&entry->offsets, location.offset))
+	if (entry && !number_set_add(&entry->sampled[kind].all, location.offset))
 		embedder->failed = true;
+}
+
+static void see_address(void *embedder, struct location location)
+{
+	see(embedder, location, OFFSETS_OF_INSTRUCTIONS);
+}
+
+static void see_call(void *embedder, struct location location)
+{
+	see(embedder, location, OFFSETS_WITHIN_CALLS);
 }
 
 static void see_branch(void *context, struct location from, struct location to)
@@ -74,7 +89,7 @@ static void see_branch(void *context, struct location from, struct location to)
 
 	see_address(embedder, from);
 	see_address(embedder, to);
-	if (entry && !entry->handed_over && !known_branches_are_enough(&entry->known_branches))
+	if (entry && !entry->was_in_round && !known_branches_are_enough(&entry->known_branches))
 		embedder->failed |=
 			!known_branches_offer(&entry->known_branches, from, to,
 					      writer_object(embedder->writer, to.object));
@@ -95,10 +110,24 @@ static bool find_files(const struct embedder *embedder, struct entry *entry)
 	ok = binary_find(binary, &entry->object, &embedder->options.search,
 			 (struct evidence){ .file_hash = entry->file_hash,
 					    .known_branches = &entry->known_branches,
-					    .provenance = provenance }) &&
+					    .provenance = provenance,
+					    .jit = entry->jit }) &&
 	     binary_read(binary, &entry->object, &entry->inherited);
 	if (binary->code.elf && !entry->object.build_id.size && !entry->file_hash)
 		entry->file_hash = elf_file_hash(&binary->code);
+	return ok;
+}
+
+static bool keep_wanted_inheritance(struct entry *entry)
+{
+	u64_array all = { 0 };
+	bool ok = contents_sort(&entry->inherited);
+
+	for (enum offset_kind kind = 0; kind < OFFSET_KIND_COUNT && entry->inherited.symbols.count;
+	     kind++)
+		ok = ok && array_append_all(&all, &entry->wanted[kind]);
+	ok = ok && contents_keep_around(&entry->inherited, all.items, all.count);
+	array_free(&all);
 	return ok;
 }
 
@@ -106,7 +135,7 @@ static bool gather(const struct embedder *embedder, struct entry *entry)
 {
 	struct binary *binary = &entry->binary;
 	struct contents *contents = &entry->excerpt.contents;
-	bool is_jit = path_is_anonymous(entry->object.path);
+	bool is_jit = object_is_anonymous(&entry->object);
 	/* Keep inherited JIT names: the map on disk may belong to another process by now. */
 	bool is_settled =
 		(is_jit && entry->inherited.symbols.count) || embedder->options.uses_no_files;
@@ -117,15 +146,17 @@ static bool gather(const struct embedder *embedder, struct entry *entry)
 		binary_close(binary);
 		entry->searched = false;
 	}
-	ok = contents_sort(&entry->inherited) &&
-	     contents_keep_around(&entry->inherited, entry->wanted.items, entry->wanted.count) &&
-	     (is_settled || ((entry->searched || find_files(embedder, entry)) &&
-			     excerpt_extend(&entry->excerpt, &entry->wanted)));
+	ok = keep_wanted_inheritance(entry) &&
+	     (is_settled || entry->searched || find_files(embedder, entry));
+	for (enum offset_kind kind = 0; kind < OFFSET_KIND_COUNT; kind++) {
+		ok = ok &&
+		     (is_settled || excerpt_extend(&entry->excerpt, &entry->wanted[kind], kind));
+		if (!is_jit)
+			entry->wanted[kind].count = 0;
+	}
 	if (binary_was_overwritten(binary))
 		contents_free(contents);
 	entry->has_added |= contents->symbols.count > 0;
-	if (!is_jit)
-		entry->wanted.count = 0;
 	/* Each chunk repeats the segments, so that it is of use without the others. */
 	contents->machine = binary->contents.machine;
 	contents->file_hash = entry->file_hash;
@@ -141,19 +172,32 @@ static void run_round(struct job *job)
 		embedder->round_failed |= !gather(embedder, embedder->round.items[i]);
 }
 
+/* Gives whether the entry has anything to gather. */
+static bool hand_over(struct embedder *embedder, struct entry *entry)
+{
+	size_t wanted = 0;
+
+	for (enum offset_kind kind = 0; kind < OFFSET_KIND_COUNT; kind++) {
+		struct sampled_offsets *sampled = &entry->sampled[kind];
+
+		for (; sampled->handed_over < sampled->all.members.count; sampled->handed_over++)
+			embedder->failed |=
+				!array_append(&entry->wanted[kind],
+					      sampled->all.members.items[sampled->handed_over]);
+		wanted += entry->wanted[kind].count;
+	}
+	entry->was_in_round |= wanted > 0;
+	entry->object = *writer_object(embedder->writer, entry->number);
+	entry->jit = jit_registry_files(&embedder->jit_registry, &entry->object);
+	return wanted;
+}
+
 static void prepare_round(struct embedder *embedder)
 {
 	for (uint32_t object = 1; object < embedder->entries.count && !embedder->failed; object++) {
 		struct entry *entry = embedder->entries.items[object];
-		const uint64_t *offsets = entry ? entry->offsets.members.items : NULL;
 
-		if (!entry)
-			continue;
-		for (; entry->handed_over < entry->offsets.members.count; entry->handed_over++)
-			embedder->failed |=
-				!array_append(&entry->wanted, offsets[entry->handed_over]);
-		entry->object = *writer_object(embedder->writer, object);
-		if (entry->wanted.count)
+		if (entry && hand_over(embedder, entry))
 			embedder->failed |= !array_append(&embedder->round, entry);
 	}
 }
@@ -201,6 +245,7 @@ struct embedder *embedder_create(struct pebt_writer *writer, const struct embed_
 				       .options = *options,
 				       .provenance = { .began = ns_of(now), .ended = UINT64_MAX },
 				       .watcher = { .see_address = see_address,
+						    .see_call = see_call,
 						    .see_branch = see_branch,
 						    .context = embedder },
 				       .workers = workers_create(1) };
@@ -222,7 +267,7 @@ int embedder_hold(struct embedder *embedder, uint32_t object, struct elf_file *f
 	struct contents layout = { .machine = file->machine };
 	int ret;
 
-	if (!entry || entry->is_held || entry->handed_over) {
+	if (!entry || entry->is_held || entry->was_in_round) {
 		elf_file_close(file);
 		return 0;
 	}
@@ -236,6 +281,11 @@ int embedder_hold(struct embedder *embedder, uint32_t object, struct elf_file *f
 		      : error_no_memory(err);
 	contents_free(&layout);
 	return ret;
+}
+
+struct jit_registry *embedder_jit_registry(struct embedder *embedder)
+{
+	return &embedder->jit_registry;
 }
 
 bool embedder_inherit(struct embedder *embedder, uint32_t object, struct contents *contents)
@@ -278,7 +328,7 @@ int embedder_update(struct embedder *embedder, struct pebt_error *err)
 
 static bool lacks_symbols(const struct entry *entry)
 {
-	return !entry->has_functions && !path_is_anonymous(entry->object.path);
+	return !entry->has_functions && !object_is_anonymous(&entry->object);
 }
 
 /* Kernels and JIT compilers name their code, but seldom give it. */
@@ -298,7 +348,7 @@ static void note_missing(const struct embedder *embedder, bool (*lacks)(const st
 	for (uint32_t object = 1; object < embedder->entries.count && names; object++) {
 		const struct entry *entry = embedder->entries.items[object];
 
-		if (entry && entry->offsets.members.count && lacks(entry) &&
+		if (entry && entry->was_in_round && lacks(entry) &&
 		    missing++ < MISSING_OBJECTS_NAMED)
 			names = arena_printf(&arena, "%s%s%s", names, *names ? ", " : "",
 					     path_file_name(entry->object.path));
@@ -345,9 +395,11 @@ void embedder_destroy(struct embedder *embedder)
 
 		if (!entry)
 			continue;
-		number_set_free(&entry->offsets);
+		for (enum offset_kind kind = 0; kind < OFFSET_KIND_COUNT; kind++) {
+			number_set_free(&entry->sampled[kind].all);
+			array_free(&entry->wanted[kind]);
+		}
 		array_free(&entry->known_branches);
-		array_free(&entry->wanted);
 		excerpt_free(&entry->excerpt);
 		contents_free(&entry->inherited);
 		binary_close(&entry->binary);
@@ -355,5 +407,6 @@ void embedder_destroy(struct embedder *embedder)
 	}
 	array_free(&embedder->entries);
 	array_free(&embedder->round);
+	jit_registry_free(&embedder->jit_registry);
 	free(embedder);
 }

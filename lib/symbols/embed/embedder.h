@@ -5,8 +5,9 @@
 
 #include "base/notes.h"
 #include "format/write/writer.h"
-#include "symbols/elf/search.h"
 #include "symbols/embed/excerpt.h"
+#include "symbols/search/jit_registry.h"
+#include "symbols/search/search.h"
 
 struct embed_options {
 	enum embed_level level;
@@ -23,6 +24,9 @@ struct embedder *embedder_create(struct pebt_writer *writer, const struct embed_
 /* Takes over an open file that is known to be the object, and writes its segments at once. */
 int embedder_hold(struct embedder *embedder, uint32_t object, struct elf_file *file,
 		  struct pebt_error *err);
+
+/* The files in which processes name the code that they generate, for the caller to add to. */
+struct jit_registry *embedder_jit_registry(struct embedder *embedder);
 
 /*
  * Takes over the contents that an input trace embeds for an object. The sampled parts are kept.

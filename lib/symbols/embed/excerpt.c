@@ -15,19 +15,34 @@ static struct code_range code_of(const struct binary *binary, struct span functi
 				    .bytes = code.data };
 }
 
-/* Neighbouring lines mostly share their file, and so they share the copy of its name. */
-static void copy_file_names(struct contents *out, size_t first_line)
+/* Many rows have one name, and so they share its copy. */
+static void copy_name(struct excerpt *excerpt, const char **name)
 {
-	const char *original = NULL, *copy = NULL;
+	struct arena *arena = &excerpt->contents.arena;
+	const uint64_t key[] = { (uintptr_t)*name };
+	uint32_t number = key_table_add(&excerpt->originals, &key);
 
-	for (size_t i = first_line; i < out->lines.count; i++) {
-		struct source_line *line = &out->lines.items[i];
+	if (number == excerpt->copies.count)
+		arena->failed |= !array_append(&excerpt->copies, arena_string(arena, *name));
+	arena->failed |= number == KEY_NONE;
+	*name = arena->failed ? "" : excerpt->copies.items[number];
+}
 
-		if (line->file != original)
-			copy = arena_string(&out->arena, line->file);
-		original = line->file;
-		line->file = copy;
+static bool take_source(struct excerpt *excerpt, struct span function)
+{
+	struct contents *out = &excerpt->contents;
+	size_t first_line = out->lines.count, first_scope = out->scopes.count;
+
+	if (!binary_add_lines(excerpt->binary, function, out) ||
+	    !binary_add_scopes(excerpt->binary, function, out))
+		return false;
+	for (size_t i = first_line; i < out->lines.count; i++)
+		copy_name(excerpt, &out->lines.items[i].file);
+	for (size_t i = first_scope; i < out->scopes.count; i++) {
+		copy_name(excerpt, &out->scopes.items[i].name);
+		copy_name(excerpt, &out->scopes.items[i].call_file);
 	}
+	return true;
 }
 
 static bool take(struct excerpt *excerpt, const struct symbol *function)
@@ -35,7 +50,6 @@ static bool take(struct excerpt *excerpt, const struct symbol *function)
 	struct contents *out = &excerpt->contents;
 	uint32_t known = excerpt->taken.count,
 		 number = key_table_add(&excerpt->taken, &function->span);
-	size_t first_line = out->lines.count;
 	struct code_range code = { 0 };
 
 	if (number != known)
@@ -47,10 +61,9 @@ static bool take(struct excerpt *excerpt, const struct symbol *function)
 	if (!array_append(&out->symbols,
 			  ((struct symbol){ .span = function->span,
 					    .name = arena_string(&out->arena, function->name) })) ||
-	    !binary_add_lines(excerpt->binary, function->span, out) ||
+	    !take_source(excerpt, function->span) ||
 	    (code.span.size && !array_append(&out->code, code)))
 		return false;
-	copy_file_names(out, first_line);
 	return !out->arena.failed;
 }
 
@@ -90,7 +103,7 @@ static bool bound_by_samples(struct binary *binary, const struct sort_item *addr
 	return ok;
 }
 
-bool excerpt_extend(struct excerpt *excerpt, u64_array *offsets)
+bool excerpt_extend(struct excerpt *excerpt, u64_array *offsets, enum offset_kind kind)
 {
 	struct contents *all = &excerpt->binary->contents;
 	sort_list addresses = { 0 };
@@ -103,9 +116,11 @@ bool excerpt_extend(struct excerpt *excerpt, u64_array *offsets)
 		if (contents_address(all, item.value, &item.key))
 			ok = array_append(&addresses, item);
 	}
-	offsets->count = 0;
+	offsets->count = excerpt->copies.count = 0;
+	key_table_clear(&excerpt->originals);
 	ok = ok && sort_items(addresses.items, addresses.count) &&
-	     bound_by_samples(excerpt->binary, addresses.items, addresses.count);
+	     (kind == OFFSETS_WITHIN_CALLS ||
+	      bound_by_samples(excerpt->binary, addresses.items, addresses.count));
 	for (size_t i = 0; ok && i < addresses.count; i++) {
 		const struct symbol *function = contents_symbol(all, addresses.items[i].key);
 
@@ -122,5 +137,7 @@ bool excerpt_extend(struct excerpt *excerpt, u64_array *offsets)
 void excerpt_free(struct excerpt *excerpt)
 {
 	key_table_free(&excerpt->taken);
+	key_table_free(&excerpt->originals);
+	array_free(&excerpt->copies);
 	contents_free(&excerpt->contents);
 }

@@ -4,7 +4,7 @@
 #define SYMBOLS_EMBED_EXCERPT_H
 
 #include "base/key_table.h"
-#include "symbols/elf/binary.h"
+#include "symbols/search/binary.h"
 
 /* How much of a binary is embedded in a trace. */
 enum embed_level {
@@ -13,11 +13,20 @@ enum embed_level {
 	EMBED_CODE,
 };
 
+enum offset_kind {
+	OFFSETS_OF_INSTRUCTIONS,
+	OFFSETS_WITHIN_CALLS, /* from which no code can be decoded */
+	OFFSET_KIND_COUNT
+};
+
 /* Set `binary` and `level`, and zero the rest. */
 struct excerpt {
 	struct binary *binary;
 	enum embed_level level;
-	struct key_table taken;   /* the spans of all the functions so far */
+	struct key_table taken; /* the spans of all the functions so far */
+	struct key_table
+		originals; /* the binary's names of files and inlined functions in `contents` */
+	ARRAY(const char *) copies;
 	struct contents contents; /* the new ones, copied out of the binary */
 };
 
@@ -25,7 +34,7 @@ struct excerpt {
  * Adds the functions at these offsets that were not taken before. Leaves in `offsets` those that no
  * function is known for. False when memory runs out.
  */
-bool excerpt_extend(struct excerpt *excerpt, u64_array *offsets);
+bool excerpt_extend(struct excerpt *excerpt, u64_array *offsets, enum offset_kind kind);
 
 void excerpt_free(struct excerpt *excerpt);
 

@@ -5,9 +5,9 @@
 #include "cli/console.h"
 #include "commands/export/exporting.h"
 #include "export/stacks.h"
+#include "render/views/chain_notes.h"
 
-static int write_stacks(struct export *export, const struct hot_report *report,
-			struct pebt_error *err)
+static int write_stacks(struct export *export, struct hot_report *report, struct pebt_error *err)
 {
 	const struct ranking *chosen = report->rankings.items;
 	uint64_t all = rankings_total(&report->rankings).count;
@@ -23,7 +23,7 @@ static int write_stacks(struct export *export, const struct hot_report *report,
 	array_each (ranking, &report->rankings)
 		if (ranking->total.count > chosen->total.count)
 			chosen = ranking;
-	kind = report->ips.groups.items[*chosen->top.items].event_kind;
+	kind = report->stacks.ips.groups.items[*chosen->top.items].event_kind;
 	array_each (ranking, &report->rankings)
 		if (!is_folded || ranking == chosen ||
 		    events_differ_by_core_type(ranking->event, chosen->event))
@@ -31,14 +31,11 @@ static int write_stacks(struct export *export, const struct hot_report *report,
 	if (!(is_folded ? write_folded : write_pprof)(report, kind, &export->sink))
 		return error_no_memory(err);
 	note(&console_notes, "used %" PRIu64 " of %" PRIu64 " samples%s%s%s%s", used,
-	     saturating_add(all, report->without_ip), is_folded ? ": those of " : "",
+	     saturating_add(all, report->stacks.without_ip), is_folded ? ": those of " : "",
 	     is_folded ? event_label(chosen->event) : "",
 	     is_folded && used > chosen->total.count ? " and its like on the other core types" : "",
 	     used < all ? "; --event chooses another event" : "");
-	if (!report->calls->with_callers)
-		note(&console_notes,
-		     "no sample has its callers, so each stack is one frame (`pebt record "
-		     "-g` or `-j stack` records them)");
+	note_missing_callers(&console_notes, &report->stacks);
 	export_suggest(export, is_folded ? "flamegraph.pl OUT > flame.svg" : "pprof -top OUT",
 		       NULL);
 	return 0;
@@ -46,14 +43,12 @@ static int write_stacks(struct export *export, const struct hot_report *report,
 
 int export_stacks(struct export *export, struct pebt_error *err)
 {
-	struct call_tree calls = { 0 };
-	struct hot_report report = { .grouping = CODE_BY_INSTRUCTION, .calls = &calls };
-	int ret = hot_report_join(&report, export->query, err);
+	struct hot_report report = { .grouping = CODE_BY_INSTRUCTION };
+	int ret = sampled_stacks_join(&report.stacks, export->query, err);
 
 	if (ret == 0 && (ret = pebt_query_run(export->query, err)) >= 0 &&
 	    (ret = hot_report_rank(&report, err)) == 0)
 		ret = write_stacks(export, &report, err);
 	hot_report_free(&report);
-	call_tree_free(&calls);
 	return ret;
 }

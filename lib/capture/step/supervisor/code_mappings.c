@@ -7,7 +7,8 @@
 #include "capture/system/process_maps.h"
 #include "capture/system/system_files.h"
 #include "model/mappings.h"
-#include "symbols/elf/demangle.h"
+#include "symbols/names/demangle.h"
+#include "symbols/names/function_names.h"
 
 static struct known_mapping describe(const struct sideband_draft *map, int32_t pid)
 {
@@ -46,8 +47,8 @@ static bool add_entries(struct family *family, const struct contents *contents,
 			uint64_t address = symbol->span.address;
 
 			if (segment->executable && span_holds(segment->span, address) &&
-			    symbol_is_called(symbol->name, demangle(symbol->name, &names),
-					     family->orders->within))
+			    function_matches(family->orders->within, symbol->name,
+					     demangle(symbol->name, &names)))
 				ok &= key_table_add(
 					      &family->entries_within,
 					      &((struct sum_key){ .first = source,

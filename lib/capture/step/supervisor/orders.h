@@ -6,7 +6,7 @@
 #include <sys/types.h>
 
 #include "capture/step/runtime/layout.h"
-#include "symbols/elf/search.h"
+#include "symbols/search/search.h"
 
 /*
  * No string may point into the recorder's argv, since the supervisor overwrites its

@@ -1,12 +1,13 @@
 /* SPDX-License-Identifier: MIT */
 /* Finds the files that a recorded object was loaded from. */
-#ifndef SYMBOLS_ELF_SEARCH_H
-#define SYMBOLS_ELF_SEARCH_H
+#ifndef SYMBOLS_SEARCH_SEARCH_H
+#define SYMBOLS_SEARCH_SEARCH_H
 
 #include "model/mappings.h"
 #include "model/provenance.h"
-#include "symbols/elf/binary.h"
-#include "symbols/elf/known_branches.h"
+#include "symbols/search/binary.h"
+#include "symbols/search/jit_names.h"
+#include "symbols/search/known_branches.h"
 
 struct search_path {
 	const char *const *binaries; /* tried first */
@@ -26,6 +27,7 @@ struct evidence {
 	uint64_t file_hash; /* if it is not 0, it alone decides */
 	const known_branch_list *known_branches;
 	struct provenance provenance;
+	struct jit_files jit; /* for generated code */
 };
 
 /* Checks that the files given by name can be read, so that a typing mistake is not passed over. */

@@ -1,10 +1,13 @@
 /* SPDX-License-Identifier: MIT */
-#include "symbols/elf/binary.h"
+#include "symbols/search/binary.h"
 
 #include "base/numbers.h"
+#include "symbols/dwarf/dwarf_lines.h"
+#include "symbols/dwarf/dwarf_scopes.h"
 #include "symbols/elf/eh_frame.h"
 #include "symbols/elf/elf_plt.h"
 #include "symbols/elf/elf_symbols.h"
+#include "symbols/elf/mini_debuginfo.h"
 
 static const struct elf_file *file_with_symbols(const struct binary *binary)
 {
@@ -14,7 +17,9 @@ static const struct elf_file *file_with_symbols(const struct binary *binary)
 bool binary_has_debug_information(const struct binary *binary)
 {
 	return elf_file_has_full_symbols(file_with_symbols(binary)) ||
-	       elf_file_section(&binary->code, ".debug_line");
+	       elf_file_has_lines(&binary->code) ||
+	       elf_file_section(&binary->code, ".gnu_debugdata") ||
+	       elf_file_section(&binary->code, ".gopclntab");
 }
 
 bool binary_is_private(const struct binary *binary)
@@ -63,6 +68,19 @@ static bool add_nameless_functions(const struct elf_file *file, struct contents 
 	return ok;
 }
 
+static bool read_symbols(struct binary *binary)
+{
+	const struct elf_file *file = file_with_symbols(binary);
+	struct contents *contents = &binary->contents;
+
+	binary->go = go_table_open(&binary->code);
+	if (elf_file_has_full_symbols(file))
+		return elf_symbols_read(file, contents);
+	return go_table_add_symbols(&binary->go, contents) && elf_symbols_read(file, contents) &&
+	       mini_debuginfo_open(&binary->code, &binary->mini_debuginfo) &&
+	       elf_symbols_read(&binary->mini_debuginfo, contents);
+}
+
 bool binary_read(struct binary *binary, const struct pebt_object *object,
 		 const struct contents *carried)
 {
@@ -78,18 +96,31 @@ bool binary_read(struct binary *binary, const struct pebt_object *object,
 	if (!contents->segments.count)
 		return !contents->arena.failed;
 	contents->machine = symbols->machine;
-	return elf_symbols_read(symbols, contents) && contents_sort(contents) &&
+	return read_symbols(binary) && contents_sort(contents) &&
 	       elf_plt_read(&binary->code, contents) && contents_sort(contents) &&
 	       add_nameless_functions(&binary->code, contents) && contents_sort(contents) &&
 	       !contents->arena.failed;
 }
 
+static bool open_units(struct binary *binary)
+{
+	return binary->units.is_open || !binary->contents.segments.count ||
+	       dwarf_units_open(&binary->units,
+				elf_file_has_lines(&binary->code) ? &binary->code : &binary->debug);
+}
+
 bool binary_add_lines(struct binary *binary, struct span span, struct contents *out)
 {
-	if (!binary->lines.is_open && binary->contents.segments.count &&
-	    !dwarf_lines_open(&binary->lines, file_with_symbols(binary)))
-		return false;
-	return dwarf_lines_add(&binary->lines, span, out);
+	return open_units(binary) && (dwarf_units_find(&binary->units, span.address)
+					      ? dwarf_lines_add(&binary->units, span, out)
+					      : go_table_add_lines(&binary->go, span, out));
+}
+
+bool binary_add_scopes(struct binary *binary, struct span span, struct contents *out)
+{
+	return open_units(binary) && (dwarf_units_find(&binary->units, span.address)
+					      ? dwarf_scopes_add(&binary->units, span, out)
+					      : go_table_add_scope(&binary->go, span, out));
 }
 
 struct pebt_bytes binary_code(const struct binary *binary, uint64_t address)
@@ -107,7 +138,8 @@ struct pebt_bytes binary_code(const struct binary *binary, uint64_t address)
 
 void binary_close(struct binary *binary)
 {
-	dwarf_lines_close(&binary->lines);
+	dwarf_units_close(&binary->units);
+	elf_file_close(&binary->mini_debuginfo);
 	contents_free(&binary->contents);
 	elf_file_close(&binary->code);
 	elf_file_close(&binary->debug);

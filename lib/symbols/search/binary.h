@@ -1,20 +1,23 @@
 /* SPDX-License-Identifier: MIT */
 /* The files of one object, and what has been read from them. A zeroed binary has none. */
-#ifndef SYMBOLS_ELF_BINARY_H
-#define SYMBOLS_ELF_BINARY_H
+#ifndef SYMBOLS_SEARCH_BINARY_H
+#define SYMBOLS_SEARCH_BINARY_H
 
-#include "symbols/elf/dwarf_lines.h"
+#include "symbols/dwarf/dwarf_units.h"
 #include "symbols/elf/elf_file.h"
+#include "symbols/elf/go_table.h"
 
 struct binary {
 	struct elf_file code;  /* closed if only a debug file was found */
 	struct elf_file debug; /* closed if there is no separate one */
+	struct elf_file mini_debuginfo;
 	const char *path;
 	/* Its names come from a source other than its files, which not everyone may read. */
 	bool is_private;
 	const char *remark;       /* for the user: why a likely file is not used, or is in doubt */
 	struct contents contents; /* all segments and symbols; nothing else */
-	struct dwarf_lines lines;
+	struct dwarf_units units;
+	struct go_table go;
 };
 
 /* Whether its files have more to tell than a stripped binary does. */
@@ -37,6 +40,9 @@ bool binary_read(struct binary *binary, const struct pebt_object *object,
 
 /* Appends the source lines of a span. Their names live as long as the binary. */
 bool binary_add_lines(struct binary *binary, struct span span, struct contents *out);
+
+/* The same for the scopes of a function's span. */
+bool binary_add_scopes(struct binary *binary, struct span span, struct contents *out);
 
 /* The bytes from an address to the end of its function, and on to the start of the next. */
 struct pebt_bytes binary_code(const struct binary *binary, uint64_t address);

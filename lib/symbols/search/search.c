@@ -1,13 +1,14 @@
 /* SPDX-License-Identifier: MIT */
-#include "symbols/elf/search.h"
+#include "symbols/search/search.h"
 
 #include <sys/stat.h>
 
 #include "base/error.h"
 #include "model/mappings.h"
 #include "model/object_list.h"
-#include "symbols/elf/jit_map.h"
 #include "symbols/isa/x86.h"
+#include "symbols/search/debuginfod.h"
+#include <stdlib.h>
 
 /* Fewer branches could fit an unrelated file by chance. */
 enum {
@@ -87,7 +88,14 @@ static const char *find_objection(struct search *search, const struct elf_file *
 
 static bool is_complete(const struct binary *binary)
 {
-	return binary->code.elf && (binary->debug.elf || elf_file_has_full_symbols(&binary->code));
+	return binary->code.elf &&
+	       (elf_file_has_lines(&binary->debug) ||
+		(elf_file_has_lines(&binary->code) && elf_file_has_full_symbols(&binary->code)));
+}
+
+static int debug_rank(const struct elf_file *file)
+{
+	return elf_file_has_full_symbols(file) ? 1 + elf_file_has_lines(file) : 0;
 }
 
 static void consider(struct search *search, const char *path, enum claim claim)
@@ -105,7 +113,9 @@ static void consider(struct search *search, const char *path, enum claim claim)
 	if (!objection && !binary->code.elf && elf_file_has_code(&file)) {
 		binary->code = file;
 		binary->path = arena_string(&binary->contents.arena, path);
-	} else if (!objection && !binary->debug.elf && elf_file_has_full_symbols(&file)) {
+	} else if (!objection && debug_rank(&file) > debug_rank(&binary->debug) &&
+		   debug_rank(&file) > debug_rank(&binary->code)) {
+		elf_file_close(&binary->debug);
 		binary->debug = file;
 	} else {
 		elf_file_close(&file);
@@ -132,6 +142,38 @@ static void consider_build_id(struct search *search, const char *root, struct pe
 		consider(search, stem ? arena_printf(&search->arena, "%s.debug", stem) : NULL,
 			 CLAIM_NONE);
 	}
+}
+
+/* `perf record` keeps a copy of each file. Old versions have a link where new ones have a folder.
+ */
+static void consider_perf_cache(struct search *search, struct pebt_bytes build_id)
+{
+	static const char *const names[] = { "", "/elf", "/vdso", "/debug" };
+	const char *chosen = getenv("PERF_BUILDID_DIR"), *home = getenv("HOME");
+	struct build_id_text id = build_id_text(build_id);
+
+	for (size_t i = 0; i < COUNT_OF(names) && build_id.size > 1 && (chosen || home); i++)
+		consider(search,
+			 arena_printf(&search->arena, "%s%s/.build-id/%.2s/%s%s",
+				      chosen ? chosen : home, chosen ? "" : "/.debug", id.text,
+				      id.text + 2, names[i]),
+			 CLAIM_NONE);
+}
+
+/* A kernel's files are too large to fetch unasked. */
+static void consider_servers(struct search *search, struct pebt_bytes build_id)
+{
+	const struct binary *binary = search->binary;
+
+	if (is_complete(binary) || *search->object->path != '/' ||
+	    strstr(path_file_name(search->object->path), ".ko"))
+		return;
+	if (!binary->code.elf)
+		consider(search, debuginfod_fetch(build_id, DEBUGINFOD_CODE, &search->arena),
+			 CLAIM_NONE);
+	if (!is_complete(binary) && !elf_file_has_lines(&binary->debug))
+		consider(search, debuginfod_fetch(build_id, DEBUGINFOD_DEBUG, &search->arena),
+			 CLAIM_NONE);
 }
 
 /* The places that gdb looks in. */
@@ -189,6 +231,8 @@ static void look_everywhere(struct search *search, const struct search_path *giv
 	if (given->sysroot)
 		consider_build_id(search, given->sysroot, build_id);
 	consider_build_id(search, "", build_id);
+	consider_perf_cache(search, build_id);
+	consider_servers(search, binary->code.build_id.size ? binary->code.build_id : build_id);
 }
 
 static const char *remark_on(const struct search *search, bool was_held)
@@ -205,20 +249,23 @@ static const char *remark_on(const struct search *search, bool was_held)
 }
 
 /* Pids are reused and maps are never removed, so a map must date from its process's lifetime. */
-static bool find_jit_map(const struct search *search, const struct search_path *given)
+static bool find_jit_names(const struct search *search, const struct search_path *given)
 {
-	struct provenance lifetime = search->evidence.provenance;
-	const char *pid = search->object->anchor;
-	uint64_t start;
+	struct jit_search jit = { .root = search->sysroot,
+				  .pid = search->object->anchor,
+				  .files = search->evidence.jit,
+				  .lifetime = search->evidence.provenance };
+	uint64_t start = given->start_of_process
+				 ? given->start_of_process((pid_t)strtol(jit.pid, NULL, 10))
+				 : 0;
 
 	if (given->sysroot)
-		return jit_map_read(search->binary, given->sysroot, pid, 0, UINT64_MAX);
-	if (lifetime.is_from_elsewhere)
+		jit.lifetime = (struct provenance){ .ended = UINT64_MAX };
+	else if (jit.lifetime.is_from_elsewhere)
 		return true;
-	start = given->start_of_process ? given->start_of_process((pid_t)strtol(pid, NULL, 10)) : 0;
-	if (start && start <= lifetime.ended)
-		lifetime = (struct provenance){ .began = start, .ended = UINT64_MAX };
-	return jit_map_read(search->binary, "", pid, lifetime.began, lifetime.ended);
+	else if (start && start <= jit.lifetime.ended)
+		jit.lifetime = (struct provenance){ .began = start, .ended = UINT64_MAX };
+	return jit_names_read(search->binary, &jit);
 }
 
 bool binary_find(struct binary *binary, const struct pebt_object *object,
@@ -230,8 +277,8 @@ bool binary_find(struct binary *binary, const struct pebt_object *object,
 				 .sysroot = given->sysroot ? given->sysroot : "" };
 	bool ok = true, was_held = binary->code.elf;
 
-	if (path_is_anonymous(object->path))
-		return !object->anchor || find_jit_map(&search, given);
+	if (object_is_anonymous(object))
+		return !object->anchor || find_jit_names(&search, given);
 	look_everywhere(&search, given);
 	if (!binary->code.elf && given->ask_system)
 		ok = given->ask_system(object, binary);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-#include "symbols/elf/known_branches.h"
+#include "symbols/search/known_branches.h"
 
 #include "model/draft.h"
 #include "symbols/isa/x86.h"

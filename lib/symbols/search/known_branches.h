@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* Recorded branches, as a check that a file with no build-id is the one that ran. */
-#ifndef SYMBOLS_ELF_KNOWN_BRANCHES_H
-#define SYMBOLS_ELF_KNOWN_BRANCHES_H
+#ifndef SYMBOLS_SEARCH_KNOWN_BRANCHES_H
+#define SYMBOLS_SEARCH_KNOWN_BRANCHES_H
 
 #include "model/location.h"
 #include "symbols/elf/elf_file.h"

@@ -1,0 +1,179 @@
+/* SPDX-License-Identifier: MIT */
+#include "analysis/samples/hot_rows.h"
+
+#include "base/numbering.h"
+
+static void add_own_samples(struct hot_row *row, const struct grouped_ip *leaf,
+			    struct sample_tally tally)
+{
+	sample_tally_add(&row->tally, tally);
+	row->inexact = saturating_add(row->inexact, leaf->is_exact ? 0 : tally.samples);
+}
+
+bool hot_rows_make(hot_row_list *rows, const struct sampled_stacks *stacks)
+{
+	if (!array_reset(rows, stacks->ips.groups.count))
+		return false;
+	for (uint32_t group = 0; group < rows->count; group++)
+		rows->items[group].group = group;
+	for (size_t stack = 0; stack < stacks->by_stack.count; stack++) {
+		const struct grouped_ip *leaf = sampled_leaf(stacks, stack);
+
+		if (leaf)
+			add_own_samples(&rows->items[leaf->group], leaf,
+					stacks->by_stack.items[stack]);
+	}
+	return true;
+}
+
+static struct source_line first_own_line(const struct sampled_stacks *stacks, const u32_array *path)
+{
+	array_each (frame, path)
+		if (stacks->frames.items[*frame].source.is_own)
+			return stacks->frames.items[*frame].source.line;
+	return (struct source_line){ 0 };
+}
+
+static void offer_own_line(struct hot_row *row, struct source_line line, uint64_t events)
+{
+	if (!row->own_line.file || events > row->own_events ||
+	    (events == row->own_events && line.line < row->own_line.line)) {
+		row->own_line = line;
+		row->own_events = events;
+	}
+}
+
+bool hot_rows_find_own_lines(hot_row_list *rows, struct sampled_stacks *stacks)
+{
+	struct numbering lines = { 0 };
+	u64_array events = { 0 };
+	u32_array path = { 0 };
+	bool ok = true;
+
+	for (size_t stack = 0; ok && stack < stacks->by_stack.count; stack++) {
+		const struct grouped_ip *leaf = sampled_leaf(stacks, stack);
+		struct source_line line;
+		uint32_t number;
+
+		if (!leaf || !rows->items[leaf->group].wants_own_line)
+			continue;
+		ok = sampled_stacks_path(stacks, stack, &path);
+		line = first_own_line(stacks, &path);
+		if (!ok || !line.file)
+			continue;
+		number = numbering_add(&lines, leaf->group, line.file, line.line);
+		ok = number != KEY_NONE && array_extend(&events, number + 1);
+		if (!ok)
+			break;
+		events.items[number] =
+			saturating_add(events.items[number], stacks->by_stack.items[stack].events);
+		offer_own_line(&rows->items[leaf->group], line, events.items[number]);
+	}
+	numbering_free(&lines);
+	array_free(&events);
+	array_free(&path);
+	return ok;
+}
+
+struct frame_total {
+	uint32_t row; /* plus 1, once it is known */
+	uint64_t events;
+};
+
+struct row_mark {
+	size_t last_stack; /* that counted for it, plus 1 */
+	uint64_t heaviest_frame;
+};
+
+struct totalling {
+	hot_row_list *rows;
+	struct sampled_stacks *stacks;
+	enum code_grouping grouping;
+	struct numbering numbering;
+	ARRAY(struct frame_total) frames;
+	ARRAY(struct row_mark) marks;
+	u32_array path;
+};
+
+/* A line is one row, whichever functions it was compiled into. */
+static bool find_row(struct totalling *totalling, uint32_t frame)
+{
+	const struct source_frame *source = &totalling->stacks->frames.items[frame].source;
+	struct hot_row row = { .group = group_of_frame(totalling->stacks, frame) };
+	const struct code_group *group = &totalling->stacks->ips.groups.items[row.group];
+	uint32_t number;
+
+	if (totalling->grouping != CODE_BY_OBJECT)
+		row.inlined = source->inlined;
+	if (totalling->grouping == CODE_BY_LINE)
+		row.line = source->line;
+	number = row.line.file ? numbering_add(&totalling->numbering,
+					       pack_pair(group->event_kind,
+							 location_space(group->location)),
+					       row.line.file, row.line.line)
+			       : numbering_add(&totalling->numbering, row.group, row.inlined, 0);
+	if (number == KEY_NONE ||
+	    (number == totalling->rows->count && !array_append(totalling->rows, row)))
+		return false;
+	totalling->frames.items[frame].row = number + 1;
+	return array_extend(&totalling->marks, number + 1);
+}
+
+/* Such a line is named after the function in which most of it ran. */
+static void count_frame(struct totalling *totalling, uint32_t frame, size_t stack)
+{
+	struct frame_total *total = &totalling->frames.items[frame];
+	struct row_mark *mark = &totalling->marks.items[total->row - 1];
+	struct hot_row *row = &totalling->rows->items[total->row - 1];
+	uint64_t events = totalling->stacks->by_stack.items[stack].events;
+
+	if (mark->last_stack == stack + 1)
+		return;
+	mark->last_stack = stack + 1;
+	row->total_events = saturating_add(row->total_events, events);
+	total->events = saturating_add(total->events, events);
+	if (row->line.file && total->events > mark->heaviest_frame) {
+		mark->heaviest_frame = total->events;
+		row->group = group_of_frame(totalling->stacks, frame);
+		row->inlined = totalling->stacks->frames.items[frame].source.inlined;
+	}
+}
+
+static bool count_stack(struct totalling *totalling, size_t stack)
+{
+	struct sampled_stacks *stacks = totalling->stacks;
+	const uint32_t *own;
+
+	if (!sampled_stacks_path(stacks, stack, &totalling->path) ||
+	    !array_extend(&totalling->frames, stacks->frames.count))
+		return false;
+	array_each (frame, &totalling->path) {
+		if (!totalling->frames.items[*frame].row && !find_row(totalling, *frame))
+			return false;
+		count_frame(totalling, *frame, stack);
+	}
+	/* As without children, a sample's own events go to its real function, or its innermost
+	 * line. */
+	for (own = totalling->path.items;
+	     totalling->grouping != CODE_BY_LINE && stacks->frames.items[*own].source.inlined;)
+		own++;
+	add_own_samples(&totalling->rows->items[totalling->frames.items[*own].row - 1],
+			sampled_leaf(stacks, stack), stacks->by_stack.items[stack]);
+	return true;
+}
+
+bool hot_rows_make_with_children(hot_row_list *rows, struct sampled_stacks *stacks,
+				 enum code_grouping grouping)
+{
+	struct totalling totalling = { .rows = rows, .stacks = stacks, .grouping = grouping };
+	bool ok = true;
+
+	rows->count = 0;
+	for (size_t stack = 0; ok && stack < stacks->by_stack.count; stack++)
+		ok = !sampled_leaf(stacks, stack) || count_stack(&totalling, stack);
+	numbering_free(&totalling.numbering);
+	array_free(&totalling.frames);
+	array_free(&totalling.marks);
+	array_free(&totalling.path);
+	return ok;
+}

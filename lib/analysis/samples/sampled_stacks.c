@@ -1,0 +1,144 @@
+/* SPDX-License-Identifier: MIT */
+#include "analysis/samples/sampled_stacks.h"
+
+#include "base/error.h"
+#include "model/events.h"
+#include "model/samples.h"
+
+static bool add_at_stack(struct sampled_stacks *stacks, uint32_t stack, struct sample_tally tally)
+{
+	if (stack == KEY_NONE || !array_extend(&stacks->by_stack, stack + 1))
+		return false;
+	sample_tally_add(&stacks->by_stack.items[stack], tally);
+	return true;
+}
+
+static bool add_at_ip(struct sampled_stacks *stacks, const struct pebt_sample *sample,
+		      uint32_t event_kind, uint64_t events)
+{
+	uint32_t ip = event_kind == KEY_NONE ? KEY_NONE
+					     : sampled_ips_add(&stacks->ips, sample, event_kind);
+	const struct sample_tally tally = { .samples = sample_repeats(sample), .events = events };
+
+	if (ip == KEY_NONE)
+		return false;
+	if (sample_has_callers(
+		    catalog_recording(stacks->ips.identities->catalog, sample->recording), sample))
+		return add_at_stack(
+			stacks, call_tree_add(&stacks->tree, &stacks->ips, sample, event_kind, ip),
+			tally);
+	/* Most traces have no callers, and this spares each of their samples a look-up. */
+	if (!array_extend(&stacks->without_callers, ip + 1))
+		return false;
+	sample_tally_add(&stacks->without_callers.items[ip], tally);
+	return true;
+}
+
+/* Credits this sample's IP with what the group's other events counted since the previous sample. */
+static bool count_readings(struct sampled_stacks *stacks, const struct pebt_sample *sample)
+{
+	struct identities *identities = stacks->ips.identities;
+	bool ok = readings_take(&stacks->readings,
+				catalog_recording(identities->catalog, sample->recording), sample);
+
+	for (uint32_t i = 0; ok && i < sample->counter_count; i++) {
+		uint32_t event = (uint32_t)sample->counters[i].event;
+
+		if (event != sample->event && stacks->readings.rises.items[i])
+			ok = add_at_ip(stacks, sample,
+				       identities_event_kind(identities, sample->recording, event),
+				       stacks->readings.rises.items[i]);
+	}
+	return ok;
+}
+
+static bool count_sample(struct sampled_stacks *stacks, const struct pebt_sample *sample,
+			 uint32_t event_kind)
+{
+
+	if (!(sample->has & PEBT_HAS_IP)) {
+		const struct pebt_event *event =
+			identities_event(stacks->ips.identities, event_kind);
+
+		stacks->without_ip += !event_is_counted(event);
+		return true;
+	}
+	stacks->without_period += !sample->period;
+	return add_at_ip(stacks, sample, event_kind, sample_weight(sample)) &&
+	       (!sample->counter_count || count_readings(stacks, sample));
+}
+
+static int take_sample(void *stacks, const struct pebt_sample *sample, uint32_t event_kind,
+		       struct pebt_error *err)
+{
+	return count_sample(stacks, sample, event_kind) ? 0 : error_no_memory(err);
+}
+
+int sampled_stacks_join(struct sampled_stacks *stacks, struct pebt_query *query,
+			struct pebt_error *err)
+{
+	const struct pebt_analysis analysis = { .size = sizeof(analysis),
+						.context = stacks,
+						.take_sample = take_sample };
+
+	stacks->ips.symbolizer = &query->symbolizer;
+	stacks->ips.identities = &query->identities;
+	return pebt_query_add(query, &analysis, err);
+}
+
+bool sampled_stacks_group(struct sampled_stacks *stacks, enum code_grouping grouping)
+{
+	for (uint32_t ip = 0; ip < stacks->without_callers.count; ip++)
+		if (stacks->without_callers.items[ip].samples &&
+		    !add_at_stack(stacks, call_tree_add_alone(&stacks->tree, ip),
+				  stacks->without_callers.items[ip]))
+			return false;
+	array_free(&stacks->without_callers);
+	return sampled_ips_group(&stacks->ips, grouping) &&
+	       array_extend(&stacks->first_frames, stacks->ips.ips.count);
+}
+
+static bool find_frames(struct sampled_stacks *stacks, uint32_t ip)
+{
+	struct symbolized where =
+		symbolize(stacks->ips.symbolizer, stacks->ips.ips.items[ip].location);
+	struct source_frames found;
+
+	symbolize_frames(stacks->ips.symbolizer, &where, &found);
+	if (!array_reserve(&stacks->frames, stacks->frames.count + found.count))
+		return false;
+	stacks->first_frames.items[ip] = (uint32_t)stacks->frames.count + 1;
+	for (size_t i = 0; i < found.count; i++)
+		stacks->frames.items[stacks->frames.count++] =
+			(struct stack_frame){ .ip = ip, .source = found.items[i] };
+	return true;
+}
+
+bool sampled_stacks_path(struct sampled_stacks *stacks, size_t stack, u32_array *path)
+{
+	path->count = 0;
+	for (struct call_node node = { .caller = stack + 1 }; node.caller;) {
+		uint32_t frame;
+
+		node = call_tree_node(&stacks->tree, node.caller - 1);
+		if (!stacks->first_frames.items[node.ip] && !find_frames(stacks, (uint32_t)node.ip))
+			return false;
+		frame = stacks->first_frames.items[node.ip] - 1;
+		do {
+			if (!array_append(path, frame))
+				return false;
+		} while (stacks->frames.items[frame++].source.inlined);
+	}
+	return true;
+}
+
+void sampled_stacks_free(struct sampled_stacks *stacks)
+{
+	sampled_ips_free(&stacks->ips);
+	call_tree_free(&stacks->tree);
+	readings_free(&stacks->readings);
+	array_free(&stacks->by_stack);
+	array_free(&stacks->without_callers);
+	array_free(&stacks->frames);
+	array_free(&stacks->first_frames);
+}

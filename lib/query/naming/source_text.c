@@ -1,0 +1,81 @@
+/* SPDX-License-Identifier: MIT */
+#include "query/naming/source_text.h"
+
+#include <sys/stat.h>
+
+#include "base/lines.h"
+
+enum {
+	MAX_FILE_SIZE = 64 << 20,
+	MOST_OF_LINE = 160
+};
+
+struct source_file {
+	ARRAY(const char *) lines;
+};
+
+static void read_lines(struct source_file *file, const char *path, struct arena *arena)
+{
+	struct input input;
+	struct line_reader reader = { .input = &input };
+	struct word line;
+
+	if (input_open(&input, path, NULL) < 0)
+		return;
+	while (!arena->failed && line_reader_next(&reader, &line, NULL) > 0) {
+		struct word trimmed = word_trim(line);
+		char *copy = arena_copy(arena, trimmed.text, min_u64(trimmed.size, MOST_OF_LINE));
+
+		for (char *tab = copy; tab && (tab = strchr(tab, '\t'));)
+			*tab = ' ';
+		arena->failed |= !array_append(&file->lines, copy);
+	}
+	input_close(&input);
+}
+
+/* With --sysroot, the user vouches for the files. */
+static void read_file(struct source_texts *texts, struct source_file *file, const char *recorded)
+{
+	const struct symbolizer *symbolizer = texts->symbolizer;
+	struct provenance provenance = catalog_provenance(symbolizer->catalog);
+	const char *root = symbolizer->search->sysroot;
+	const char *path = arena_printf(&texts->paths.arena, "%s%s%s", root ? root : "",
+					*recorded == '/' ? ""
+					: root           ? "/"
+							 : "./",
+					recorded);
+	struct stat status;
+
+	if (!path || (!root && provenance.is_from_elsewhere) || stat(path, &status) < 0 ||
+	    !S_ISREG(status.st_mode) || !status.st_size || status.st_size > MAX_FILE_SIZE)
+		return;
+	if (!root && ns_of(status.st_mtim) > provenance.ended)
+		note(symbolizer->notes,
+		     "%s is not shown: it is newer than the recording (--sysroot / takes it)",
+		     path);
+	else
+		read_lines(file, path, &texts->paths.arena);
+}
+
+const char *source_text(struct source_texts *texts, struct source_line line)
+{
+	uint32_t number = string_table_add(&texts->paths, line.file);
+	bool is_new = number >= texts->files.count;
+	struct source_file *file;
+
+	texts->paths.arena.failed |= number == KEY_NONE || !array_extend(&texts->files, number + 1);
+	if (texts->paths.arena.failed)
+		return NULL;
+	file = &texts->files.items[number];
+	if (is_new)
+		read_file(texts, file, line.file);
+	return line.line - 1 < file->lines.count ? file->lines.items[line.line - 1] : NULL;
+}
+
+void source_texts_free(struct source_texts *texts)
+{
+	array_each (file, &texts->files)
+		array_free(&file->lines);
+	array_free(&texts->files);
+	string_table_free(&texts->paths);
+}

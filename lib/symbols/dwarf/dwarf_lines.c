@@ -1,0 +1,71 @@
+/* SPDX-License-Identifier: MIT */
+#include "symbols/dwarf/dwarf_lines.h"
+
+#include "base/numbers.h"
+
+#ifdef HAVE_LIBDW
+#include <elfutils/libdw.h>
+
+static uint64_t address_at(Dwarf_Lines *table, size_t row)
+{
+	Dwarf_Addr address = 0;
+
+	dwarf_lineaddr(dwarf_onesrcline(table, row), &address);
+	return address;
+}
+
+/* The last row at or before the address, or else the first. */
+static size_t row_at(Dwarf_Lines *table, size_t count, uint64_t address)
+{
+	size_t low = 0, high = count;
+
+	while (high - low > 1) {
+		size_t middle = low + (high - low) / 2;
+
+		if (address_at(table, middle) <= address)
+			low = middle;
+		else
+			high = middle;
+	}
+	return low;
+}
+
+static bool add_row(Dwarf_Line *row, struct span span, struct contents *out)
+{
+	struct source_line line = { .span = span, .file = dwarf_linesrc(row, NULL, NULL) };
+	bool is_end = true;
+	int number = 0;
+
+	dwarf_lineendsequence(row, &is_end);
+	dwarf_lineno(row, &number);
+	line.line = (uint32_t)number;
+	return is_end || !line.file || number <= 0 || contents_add_line(out, line);
+}
+
+bool dwarf_lines_add(const struct dwarf_units *units, struct span span, struct contents *out)
+{
+	const struct dwarf_unit *unit = dwarf_units_find(units, span.address);
+	Dwarf_Lines *table;
+	Dwarf_Die die;
+	size_t count;
+
+	if (!unit || !dwarf_offdie(units->file.dwarf, unit->die, &die) ||
+	    dwarf_getsrclines(&die, &table, &count) != 0)
+		return true;
+	for (size_t row = row_at(table, count, span.address);
+	     row + 1 < count && address_at(table, row) < span_end(span); row++) {
+		struct span part =
+			span_clip(span, address_at(table, row), address_at(table, row + 1));
+
+		if (part.size && !add_row(dwarf_onesrcline(table, row), part, out))
+			return false;
+	}
+	return true;
+}
+#else
+bool dwarf_lines_add(const struct dwarf_units *units, struct span span, struct contents *out)
+{
+	(void)units, (void)span, (void)out;
+	return true;
+}
+#endif

@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: MIT */
+/* Source lines, from DWARF's line tables. */
+#ifndef SYMBOLS_DWARF_DWARF_LINES_H
+#define SYMBOLS_DWARF_DWARF_LINES_H
+
+#include "model/contents.h"
+#include "symbols/dwarf/dwarf_units.h"
+
+/* Appends the lines of a span, clipped to it. False when memory runs out. */
+bool dwarf_lines_add(const struct dwarf_units *units, struct span span, struct contents *out);
+
+#endif

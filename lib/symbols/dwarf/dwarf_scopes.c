@@ -1,0 +1,164 @@
+/* SPDX-License-Identifier: MIT */
+#include "symbols/dwarf/dwarf_scopes.h"
+
+#ifdef HAVE_LIBDW
+#include <dwarf.h>
+#include <elfutils/libdw.h>
+
+/* Each inlined call may lie in a few lexical blocks. */
+enum {
+	MAX_NESTING = 4 * MAX_SCOPE_DEPTH
+};
+
+/* A walk over a DIE and all below it. */
+struct walk {
+	Dwarf_Die path[MAX_NESTING];
+	size_t level; /* of the current one */
+};
+
+/* Gives the next DIE, or NULL. */
+static Dwarf_Die *walk_on(struct walk *walk, bool enters_children)
+{
+	Dwarf_Die *path = walk->path;
+
+	if (enters_children && walk->level + 1 < MAX_NESTING &&
+	    dwarf_child(&path[walk->level], &path[walk->level + 1]) == 0)
+		return &path[++walk->level];
+	for (; walk->level; walk->level--)
+		if (dwarf_siblingof(&path[walk->level], &path[walk->level]) == 0)
+			return &path[walk->level];
+	return NULL;
+}
+
+/* With split DWARF, the binary has only a skeleton of the unit, and libdw opens its .dwo file. */
+static bool open_unit(const struct dwarf_units *units, const struct dwarf_unit *unit,
+		      Dwarf_Die *die)
+{
+	Dwarf_Die split;
+	uint8_t type;
+
+	if (!dwarf_offdie(units->file.dwarf, unit->die, die) ||
+	    dwarf_cu_info(die->cu, NULL, &type, NULL, &split, NULL, NULL, NULL) < 0)
+		return false;
+	if (type == DW_UT_skeleton && split.addr)
+		*die = split;
+	return true;
+}
+
+/* A function may be anywhere in the tree: a lambda's is in a class within another function. */
+static bool index_functions(struct dwarf_unit *unit, Dwarf_Die root)
+{
+	struct walk walk = { .path = { root } };
+
+	unit->is_indexed = true;
+	for (Dwarf_Die *die = walk.path; die;
+	     die = walk_on(&walk, dwarf_tag(die) != DW_TAG_inlined_subroutine)) {
+		Dwarf_Addr base, start, end;
+
+		for (ptrdiff_t at = 0; dwarf_tag(die) == DW_TAG_subprogram &&
+				       (at = dwarf_ranges(die, at, &base, &start, &end)) > 0;)
+			if (start >= LOWEST_CODE_ADDRESS && start < end &&
+			    !array_append(&unit->functions,
+					  ((struct die_range){
+						  .span = { .address = start, .size = end - start },
+						  .die = dwarf_dieoffset(die) })))
+				return false;
+	}
+	return spans_sort(&unit->functions);
+}
+
+static const char *name_of(Dwarf_Die *die)
+{
+	static const unsigned kinds[] = { DW_AT_linkage_name, DW_AT_MIPS_linkage_name, DW_AT_name };
+	const char *name = NULL;
+	Dwarf_Attribute attribute;
+
+	for (size_t i = 0; !name && i < sizeof(kinds) / sizeof(*kinds); i++)
+		name = dwarf_formstring(dwarf_attr_integrate(die, kinds[i], &attribute));
+	return name ? name : "";
+}
+
+static uint32_t number_of(Dwarf_Attribute *attribute)
+{
+	Dwarf_Word number;
+
+	return dwarf_formudata(attribute, &number) == 0 ? (uint32_t)number : 0;
+}
+
+static struct scope describe(Dwarf_Die *die, Dwarf_Files *files, uint32_t depth)
+{
+	struct scope scope = { .name = depth ? name_of(die) : "", .depth = depth };
+	Dwarf_Attribute attribute;
+
+	scope.start_line = number_of(dwarf_attr_integrate(die, DW_AT_decl_line, &attribute));
+	scope.call_line = number_of(dwarf_attr(die, DW_AT_call_line, &attribute));
+	if (scope.call_line && files && dwarf_attr(die, DW_AT_call_file, &attribute))
+		scope.call_file = dwarf_filesrc(files, number_of(&attribute), NULL, NULL);
+	if (!scope.call_file)
+		scope.call_file = "";
+	return scope;
+}
+
+static bool add_ranges(Dwarf_Die *die, struct scope scope, struct span within, struct contents *out)
+{
+	Dwarf_Addr base, start, end;
+
+	for (ptrdiff_t at = 0; (at = dwarf_ranges(die, at, &base, &start, &end)) > 0;) {
+		scope.span = span_clip(within, start, end);
+		if (scope.span.size && !array_append(&out->scopes, scope))
+			return false;
+	}
+	return true;
+}
+
+static bool add_function(Dwarf_Die function, Dwarf_Files *files, struct span span,
+			 struct contents *out)
+{
+	struct walk walk = { .path = { function } };
+	uint32_t depths[MAX_NESTING] = { 0 };
+	bool ok = add_ranges(&function, describe(&function, files, 0), span, out), enters = true;
+
+	for (Dwarf_Die *die; ok && (die = walk_on(&walk, enters));) {
+		bool is_call = dwarf_tag(die) == DW_TAG_inlined_subroutine;
+		uint32_t depth = depths[walk.level] = depths[walk.level - 1] + is_call;
+
+		enters = (is_call || dwarf_tag(die) == DW_TAG_lexical_block) &&
+			 depth < MAX_SCOPE_DEPTH;
+		if (is_call)
+			ok = add_ranges(die, describe(die, files, depth), span, out);
+	}
+	return ok;
+}
+
+bool dwarf_scopes_add(const struct dwarf_units *units, struct span span, struct contents *out)
+{
+	struct dwarf_unit *unit = dwarf_units_find(units, span.address);
+	Dwarf_Files *files = NULL;
+	Dwarf_Die root, function;
+	size_t first;
+
+	if (!unit || !open_unit(units, unit, &root))
+		return true;
+	if (!unit->is_indexed && !index_functions(unit, root))
+		return false;
+	dwarf_getsrcfiles(&root, &files, NULL);
+	first = spans_after(&unit->functions, span.address);
+	for (size_t i = first - (first > 0);
+	     i < unit->functions.count && unit->functions.items[i].span.address < span_end(span);
+	     i++) {
+		const struct die_range *range = &unit->functions.items[i];
+		struct span part = span_clip(span, range->span.address, span_end(range->span));
+
+		if (part.size && dwarf_offdie(dwarf_cu_getdwarf(root.cu), range->die, &function) &&
+		    !add_function(function, files, part, out))
+			return false;
+	}
+	return true;
+}
+#else
+bool dwarf_scopes_add(const struct dwarf_units *units, struct span span, struct contents *out)
+{
+	(void)units, (void)span, (void)out;
+	return true;
+}
+#endif

@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: MIT */
+/* Which functions were inlined where, from DWARF's tree of entries. */
+#ifndef SYMBOLS_DWARF_DWARF_SCOPES_H
+#define SYMBOLS_DWARF_DWARF_SCOPES_H
+
+#include "model/contents.h"
+#include "symbols/dwarf/dwarf_units.h"
+
+/* Appends the scopes of a function's span, clipped to it. False when memory runs out. */
+bool dwarf_scopes_add(const struct dwarf_units *units, struct span span, struct contents *out);
+
+#endif

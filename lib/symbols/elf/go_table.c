@@ -1,0 +1,205 @@
+/* SPDX-License-Identifier: MIT */
+#include "symbols/elf/go_table.h"
+
+#include "base/numbers.h"
+
+/* The layouts are those of pcHeader, functab and _func in Go's runtime/symtab.go and runtime2.go.
+ */
+#define MAGIC_1_16 0xfffffffaU
+#define MAGIC_1_18 0xfffffff0U
+#define MAGIC_1_20 0xfffffff1U
+
+struct function {
+	struct span span;
+	const char *name;
+	uint32_t frame_sizes, files, lines; /* offsets among the values */
+	uint32_t first_file, start_line;
+};
+
+/* A walk over the runs of addresses in which a function has one value, such as a line. */
+struct runs {
+	struct cursor bytes;
+	uint64_t start, end;
+	uint32_t value;
+};
+
+static struct cursor from(struct cursor bytes, uint64_t offset)
+{
+	cursor_bytes(&bytes, offset, "earlier entries");
+	return cursor_slice(&bytes, cursor_left(&bytes), "entry");
+}
+
+static unsigned version_of(uint32_t magic)
+{
+	return magic == MAGIC_1_16 ? 16 : magic == MAGIC_1_18 ? 18 : magic == MAGIC_1_20 ? 20 : 0;
+}
+
+struct go_table go_table_open(const struct elf_file *file)
+{
+	struct cursor whole = elf_file_section_data(file, elf_file_section(file, ".gopclntab")
+								  ? ".gopclntab"
+								  : ".data.rel.ro.gopclntab")
+				      .bytes;
+	struct cursor head = whole;
+	struct go_table table = { .version = version_of(cursor_u32(&head, "magic")) };
+	struct cursor *parts[] = { &table.names, &table.unit_files, &table.file_names,
+				   &table.values, &table.functions };
+	size_t word_size;
+
+	cursor_u16(&head, "padding");
+	table.instruction_size = cursor_u8(&head, "instruction size");
+	word_size = cursor_u8(&head, "pointer size");
+	if (!table.version || (word_size != sizeof(uint32_t) && word_size != sizeof(uint64_t)))
+		return (struct go_table){ 0 };
+	table.entry_size = table.version >= 18 ? sizeof(uint32_t) : (unsigned)word_size;
+	table.function_count = cursor_le(&head, word_size, "functions");
+	cursor_le(&head, word_size, "files");
+	/* The linker may leave the start of the text to the loader. */
+	if (table.version >= 18 && !(table.text_start = cursor_le(&head, word_size, "text")))
+		table.text_start = elf_file_section_address(file, ".text");
+	for (size_t i = 0; i < sizeof(parts) / sizeof(*parts); i++)
+		*parts[i] = from(whole, cursor_le(&head, word_size, "offset"));
+	return cursor_ok(&head) && table.function_count <
+					   cursor_left(&table.functions) / 2 / table.entry_size
+		       ? table
+		       : (struct go_table){ 0 };
+}
+
+/* One past the last function, it gives that function's end. */
+static uint64_t start_of(const struct go_table *table, uint64_t number)
+{
+	struct cursor entry = from(table->functions, 2 * number * table->entry_size);
+
+	return table->text_start + cursor_le(&entry, table->entry_size, "start");
+}
+
+static struct function function_at(const struct go_table *table, uint64_t number)
+{
+	struct cursor entry = from(table->functions, (2 * number + 1) * table->entry_size);
+	struct cursor fields = from(table->functions,
+				    cursor_le(&entry, table->entry_size, "function")),
+		      name;
+	struct function function = { .span = span_clip(ALL_ADDRESSES, start_of(table, number),
+						       start_of(table, number + 1)) };
+
+	cursor_le(&fields, table->entry_size, "start");
+	name = from(table->names, cursor_u32(&fields, "name"));
+	function.name = cursor_string(&name, "name");
+	cursor_u64(&fields, "arguments and deferred calls");
+	function.frame_sizes = cursor_u32(&fields, "frame sizes");
+	function.files = cursor_u32(&fields, "files");
+	function.lines = cursor_u32(&fields, "lines");
+	cursor_u32(&fields, "other tables");
+	function.first_file = cursor_u32(&fields, "first file");
+	function.start_line = table->version >= 20 ? cursor_u32(&fields, "start line") : 0;
+	return function;
+}
+
+static bool find_function(const struct go_table *table, uint64_t address, struct function *function)
+{
+	uint64_t low = 0, high = table->function_count;
+
+	if (!high)
+		return false;
+	while (high - low > 1) {
+		uint64_t middle = low + (high - low) / 2;
+
+		*(start_of(table, middle) <= address ? &low : &high) = middle;
+	}
+	*function = function_at(table, low);
+	return span_holds(function->span, address);
+}
+
+static struct runs runs_of(const struct go_table *table, const struct function *function,
+			   uint32_t offset)
+{
+	return (struct runs){ .bytes = offset ? from(table->values, offset) : cursor_over(NULL, 0),
+			      .end = function->span.address,
+			      .value = UINT32_MAX };
+}
+
+/* Moves on to the run that holds the address. False if the runs end before it. */
+static bool runs_reach(struct runs *runs, const struct go_table *table, uint64_t address)
+{
+	while (runs->end <= address) {
+		uint64_t change = cursor_varint(&runs->bytes, "value");
+
+		if (!cursor_ok(&runs->bytes) || (!change && runs->start))
+			return false;
+		runs->value += (uint32_t)unzigzag(change);
+		runs->start = runs->end;
+		runs->end += cursor_varint(&runs->bytes, "length") * table->instruction_size;
+	}
+	return true;
+}
+
+bool go_table_add_symbols(const struct go_table *table, struct contents *out)
+{
+	for (uint64_t number = 0; number < table->function_count; number++) {
+		struct function function = function_at(table, number);
+
+		if (function.span.size &&
+		    !array_append(&out->symbols, ((struct symbol){ .span = function.span,
+								   .name = function.name })))
+			return false;
+	}
+	return true;
+}
+
+static const char *file_name(const struct go_table *table, uint64_t number)
+{
+	struct cursor entry = from(table->unit_files, number * sizeof(uint32_t));
+	struct cursor name = from(table->file_names, cursor_u32(&entry, "file"));
+
+	return cursor_ok(&entry) ? cursor_string(&name, "file") : "";
+}
+
+bool go_table_add_lines(const struct go_table *table, struct span span, struct contents *out)
+{
+	struct function function;
+	struct runs files, lines;
+
+	if (!find_function(table, span.address, &function))
+		return true;
+	files = runs_of(table, &function, function.files);
+	lines = runs_of(table, &function, function.lines);
+	for (uint64_t address = span.address;
+	     address < span_end(span) && runs_reach(&files, table, address) &&
+	     runs_reach(&lines, table, address);
+	     address = min_u64(files.end, lines.end)) {
+		struct source_line line = {
+			.span = span_clip(span, address, min_u64(files.end, lines.end)),
+			.file = file_name(table, (uint64_t)function.first_file + files.value),
+			.line = lines.value
+		};
+
+		if (*line.file && (int32_t)line.line > 0 && !contents_add_line(out, line))
+			return false;
+	}
+	return true;
+}
+
+bool go_table_add_scope(const struct go_table *table, struct span span, struct contents *out)
+{
+	struct function function;
+
+	return !find_function(table, span.address, &function) || !function.start_line ||
+	       array_append(&out->scopes, ((struct scope){ .span = span,
+							   .name = "",
+							   .call_file = "",
+							   .start_line = function.start_line }));
+}
+
+bool go_table_frame_size(const struct go_table *table, uint64_t address, uint64_t *size)
+{
+	struct function function;
+	struct runs sizes;
+
+	if (!find_function(table, address, &function))
+		return false;
+	sizes = runs_of(table, &function, function.frame_sizes);
+	if (!runs_reach(&sizes, table, address))
+		return false;
+	*size = sizes.value;
+	return true;
+}

@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: MIT */
+/* The shorter forms of a function's name, which tables show and users type. */
+#ifndef SYMBOLS_NAMES_FUNCTION_NAMES_H
+#define SYMBOLS_NAMES_FUNCTION_NAMES_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* A longer name is cut. */
+struct short_name {
+	char text[512];
+};
+
+/* A demangled name without its return type, and with "..." for long lists of arguments. */
+struct short_name name_shortened(const char *name);
+
+/* The length of a symbol without a compiler's suffixes for its parts and copies, such as ".cold".
+ */
+size_t symbol_base_length(const char *name);
+
+/* Whether a pattern is the name itself, or else a glob that matches it. */
+bool name_matches(const char *pattern, const char *name);
+
+/*
+ * The one rule for whether a user's pattern means a function. It may match the symbol, the whole
+ * name or the shortened one; or the name without its parameters, return type and suffixes, with or
+ * without its template arguments.
+ */
+bool function_matches(const char *pattern, const char *symbol, const char *name);
+
+#endif

@@ -1,0 +1,221 @@
+/* SPDX-License-Identifier: MIT */
+#include "symbols/unwind/cfi.h"
+
+#ifdef HAVE_LIBDW
+#include <dwarf.h>
+#include <elfutils/libdw.h>
+
+enum {
+	MAX_OPERANDS = 8
+};
+
+/* The machine that runs a DWARF expression. It knows the operations that x86-64's CFI uses. */
+struct evaluation {
+	const struct frame_state *state;
+	uint64_t cfa; /* the canonical frame address: the caller's stack pointer */
+	uint64_t operands[MAX_OPERANDS];
+	size_t count;
+	bool is_value; /* else the result is the address of the value */
+};
+
+static bool push(struct evaluation *evaluation, uint64_t value)
+{
+	if (evaluation->count == MAX_OPERANDS)
+		return false;
+	evaluation->operands[evaluation->count++] = value;
+	return true;
+}
+
+static bool push_register(struct evaluation *evaluation, uint64_t number, uint64_t offset)
+{
+	uint64_t value;
+
+	return frame_state_register(evaluation->state, number, &value) &&
+	       push(evaluation, value + offset);
+}
+
+static bool combine(unsigned operation, uint64_t *left, uint64_t right)
+{
+	switch (operation) {
+	case DW_OP_plus:
+		*left += right;
+		return true;
+	case DW_OP_minus:
+		*left -= right;
+		return true;
+	case DW_OP_mul:
+		*left *= right;
+		return true;
+	case DW_OP_and:
+		*left &= right;
+		return true;
+	case DW_OP_shl:
+		*left <<= right & 63;
+		return true;
+	case DW_OP_ge:
+		*left = (int64_t)*left >= (int64_t)right;
+		return true;
+	default:
+		return false;
+	}
+}
+
+static bool operate(struct evaluation *evaluation, const Dwarf_Op *op)
+{
+	uint64_t *top = &evaluation->operands[evaluation->count - (evaluation->count > 0)];
+
+	if (op->atom >= DW_OP_lit0 && op->atom <= DW_OP_lit31)
+		return push(evaluation, op->atom - DW_OP_lit0);
+	if (op->atom >= DW_OP_const1u && op->atom <= DW_OP_consts)
+		return push(evaluation, op->number);
+	if (op->atom >= DW_OP_breg0 && op->atom <= DW_OP_breg31)
+		return push_register(evaluation, op->atom - DW_OP_breg0, op->number);
+	evaluation->is_value |= op->atom == DW_OP_regx || op->atom == DW_OP_stack_value;
+	switch (op->atom) {
+	case DW_OP_bregx:
+		return push_register(evaluation, op->number, op->number2);
+	case DW_OP_regx:
+		return push_register(evaluation, op->number, 0);
+	case DW_OP_call_frame_cfa:
+		return push(evaluation, evaluation->cfa);
+	case DW_OP_stack_value:
+		return true;
+	case DW_OP_plus_uconst:
+		return evaluation->count && combine(DW_OP_plus, top, op->number);
+	case DW_OP_deref:
+		return evaluation->count && frame_state_load(evaluation->state, *top, top);
+	default:
+		return evaluation->count-- >= 2 && combine(op->atom, top - 1, *top);
+	}
+}
+
+static bool evaluate(struct evaluation *evaluation, const Dwarf_Op *ops, size_t count,
+		     uint64_t *result)
+{
+	for (size_t i = 0; i < count; i++)
+		if (!operate(evaluation, &ops[i]))
+			return false;
+	*result = evaluation->count ? evaluation->operands[evaluation->count - 1] : 0;
+	return evaluation->count;
+}
+
+/* Sets one of the caller's registers. One with no rule keeps its value, as the ABI has it. */
+static void restore(Dwarf_Frame *frame, unsigned number, struct evaluation evaluation,
+		    struct frame_state *caller)
+{
+	Dwarf_Op room[3], *ops;
+	uint64_t value;
+	size_t count;
+	bool is_known;
+
+	if (dwarf_frame_register(frame, (int)number, room, &ops, &count) < 0 || !count)
+		return;
+	is_known = evaluate(&evaluation, ops, count, &value);
+	/* Compilers leave a register's rule in force after an epilogue has popped it. */
+	if (is_known && !evaluation.is_value && value < caller->stack_start)
+		return;
+	if (is_known && (evaluation.is_value || frame_state_load(evaluation.state, value, &value)))
+		frame_state_set(caller, number, value);
+	else
+		caller->known &= ~(1U << number);
+}
+
+enum step_result cfi_step(const struct cfi_rules *rules, struct frame_state *state)
+{
+	struct frame_state caller = *state;
+	Dwarf_Op *ops;
+	uint64_t cfa;
+	size_t count;
+
+	if (rules->is_outermost)
+		return STEP_OUTERMOST;
+	if (dwarf_frame_cfa(rules->frame, &ops, &count) < 0 ||
+	    !evaluate(&(struct evaluation){ .state = state }, ops, count, &cfa))
+		return STEP_FAILED;
+	frame_state_set(&caller, DWARF_SP, cfa);
+	caller.known &= ~(1U << DWARF_IP);
+	for (unsigned number = 0; number < DWARF_REGISTER_COUNT; number++)
+		restore(rules->frame, number, (struct evaluation){ .state = state, .cfa = cfa },
+			&caller);
+	if (!(caller.known >> DWARF_IP & 1))
+		return STEP_FAILED;
+	*state = caller;
+	return STEP_TAKEN;
+}
+
+static void describe(struct cfi_rules *rules)
+{
+	Dwarf_Op room[3], *ops;
+	size_t count;
+
+	dwarf_frame_info(rules->frame, NULL, NULL, &rules->is_signal_frame);
+	rules->is_outermost =
+		dwarf_frame_register(rules->frame, DWARF_IP, room, &ops, &count) == 0 && !count &&
+		ops;
+	rules->uses_frame_pointer = dwarf_frame_cfa(rules->frame, &ops, &count) == 0 &&
+				    count == 1 && ops->atom == DW_OP_bregx &&
+				    ops->number == DWARF_BP && ops->number2 == 2 * sizeof(uint64_t);
+}
+
+static bool look_up(Dwarf_CFI *table, uint64_t address, struct cfi_rules *rules)
+{
+	if (!table || dwarf_cfi_addrframe(table, address, &rules->frame) != 0)
+		return false;
+	describe(rules);
+	return true;
+}
+
+bool cfi_find(struct cfi *cfi, const struct elf_file *code, const struct elf_file *debug,
+	      uint64_t address, struct cfi_rules *rules)
+{
+	if (!cfi->is_open)
+		cfi->eh_frame = dwarf_getcfi_elf(code->elf);
+	cfi->is_open = true;
+	if (look_up(cfi->eh_frame, address, rules))
+		return true;
+	if (!cfi->has_tried_debug_frame) {
+		const struct elf_file *file = elf_file_section(code, ".debug_frame") ? code : debug;
+
+		cfi->has_tried_debug_frame = true;
+		if (elf_file_section(file, ".debug_frame") &&
+		    !dwarf_file_open(&cfi->debug, file, DWARF_FOR_UNWINDING))
+			return false;
+	}
+	look_up(dwarf_getcfi(cfi->debug.dwarf), address, rules);
+	return true;
+}
+
+void cfi_close(struct cfi *cfi)
+{
+	dwarf_cfi_end(cfi->eh_frame);
+	dwarf_file_close(&cfi->debug);
+}
+
+bool cfi_is_available(void)
+{
+	return true;
+}
+#else
+bool cfi_is_available(void)
+{
+	return false;
+}
+
+bool cfi_find(struct cfi *cfi, const struct elf_file *code, const struct elf_file *debug,
+	      uint64_t address, struct cfi_rules *rules)
+{
+	(void)cfi, (void)code, (void)debug, (void)address, (void)rules;
+	return true;
+}
+
+enum step_result cfi_step(const struct cfi_rules *rules, struct frame_state *state)
+{
+	(void)rules, (void)state;
+	return STEP_FAILED;
+}
+
+void cfi_close(struct cfi *cfi)
+{
+	(void)cfi;
+}
+#endif

@@ -1,0 +1,83 @@
+/* SPDX-License-Identifier: MIT */
+#include "cli/answering.h"
+#include "cli/console.h"
+#include "cli/finding.h"
+#include "cli/reading.h"
+#include "commands/commands.h"
+#include "render/views/calls_table.h"
+
+#include <string.h>
+#include <sys/stat.h>
+
+static const struct option_spec function_option = {
+	.name = "function",
+	.value = "FUNCTION",
+	.help = "the same as the first operand, for a name that a file has too",
+};
+
+static const struct option_spec from_option = {
+	.name = "from",
+	CHOICES([CALLS_BY_CHAINS] = "chains", [CALLS_BY_BRANCHES] = "branches"),
+	.help = "what shows the calls (default: call chains, if there are any)",
+};
+
+static int answer(const struct request *request, struct pebt_error *err)
+{
+	struct sampled_stacks stacks = { 0 };
+	const struct calls_request calls = { .function = request->subject,
+					     .source = (enum call_source)option_number(
+						     request->options, &from_option),
+					     .stacks = &stacks };
+	int ret = calls.source == CALLS_BY_BRANCHES
+			  ? 0
+			  : sampled_stacks_join(&stacks, request->query, err);
+
+	if (calls.source != CALLS_BY_CHAINS)
+		query_count_branches(request->query, (struct counting_options){ 0 });
+	if (ret == 0 && (ret = pebt_query_run(request->query, err)) >= 0)
+		ret = calls_table_show(&request->document, request->query, calls, err);
+	sampled_stacks_free(&stacks);
+	return ret;
+}
+
+/* A program is no input, and may well have the name of one of its functions. */
+static bool is_input(const char *operand)
+{
+	struct word name = word_of(operand);
+	struct stat status;
+
+	if (stat(operand, &status) == 0)
+		return !S_ISREG(status.st_mode) || !(status.st_mode & S_IXUSR) ||
+		       strpbrk(operand, "./");
+	return word_is(name, "-") || word_take_suffix(&name, ".pebt") ||
+	       word_take_suffix(&name, ".data");
+}
+
+/* The function may come before the traces, or after them. */
+static int run(const struct options *options)
+{
+	const char *function = option_text(options, &function_option);
+	struct options rest = *options;
+
+	if (!function && rest.operand_count && !is_input(*rest.operands)) {
+		function = *rest.operands++;
+		rest.operand_count--;
+	} else if (!function && rest.operand_count &&
+		   !is_input(rest.operands[rest.operand_count - 1])) {
+		function = rest.operands[--rest.operand_count];
+	}
+	return answer_about(&rest, function,
+			    (enum output_format)option_number(options, &table_format_option),
+			    answer);
+}
+
+const struct command calls_command = {
+	.name = "calls",
+	.operands = "[FUNCTION] [TRACE...]",
+	.summary = "Show a function's callers and callees, or the heaviest calls",
+	.example = "pebt calls main run.pebt",
+	.options = OPTION_LIST(&function_option, &from_option, &top_option, &table_format_option,
+			       NAMING_OPTIONS),
+	.shared_options = reading_options,
+	.run = run,
+};
