@@ -9,26 +9,28 @@
 
 enum {
 	MOST_BUILD_ID_BYTES = 64,
-	MOST_LIST_ROWS = 1 << 22
+	MOST_LIST_ROWS = 1 << 22,
+	MOST_SCOPE_DEPTH = 127
 };
 enum list {
 	SEGMENTS,
 	SYMBOLS,
 	LINES,
 	CODE_RANGES,
+	SCOPES,
 	LIST_COUNT
 };
 
 static const char known_columns[] = "head strs code ggap gsiz goff gexe ygap ysiz ynam "
-				    "lgap lsiz lfil llin cgap csiz ";
+				    "lgap lsiz lfil llin cgap csiz "
+				    "igap isiz idep inam ibeg ifil ilin ";
 
 static const struct {
 	const char *keyword, *gap_column, *size_column;
 } list_names[LIST_COUNT] = {
-	[SEGMENTS] = { "segment", "ggap", "gsiz" },
-	[SYMBOLS] = { "symbol", "ygap", "ysiz" },
-	[LINES] = { "line", "lgap", "lsiz" },
-	[CODE_RANGES] = { "code", "cgap", "csiz" },
+	[SEGMENTS] = { "segment", "ggap", "gsiz" }, [SYMBOLS] = { "symbol", "ygap", "ysiz" },
+	[LINES] = { "line", "lgap", "lsiz" },       [CODE_RANGES] = { "code", "cgap", "csiz" },
+	[SCOPES] = { "scope", "igap", "isiz" },
 };
 
 struct ranges {
@@ -45,6 +47,7 @@ struct part {
 	size_t string_count;
 	struct ranges lists[LIST_COUNT];
 	const uint64_t *goff, *gexe, *ynam, *lfil, *llin;
+	const uint64_t *idep, *inam, *ibeg, *ifil, *ilin;
 	struct bytes *code; /* of each code range */
 };
 
@@ -139,11 +142,30 @@ static void read_code(struct part *part)
 	cursor_expect_end(&column);
 }
 
+static void read_scopes(struct part *part)
+{
+	struct table table = part->lists[SCOPES].table;
+
+	part->idep = integers_below(table, "idep", NULL, MOST_SCOPE_DEPTH + 1);
+	part->inam = integers_below(table, "inam", NULL, part->string_count);
+	part->ibeg = integers(table, "ibeg", NULL);
+	part->ifil = integers_below(table, "ifil", NULL, part->string_count);
+	part->ilin = integers(table, "ilin", NULL);
+}
+
+static size_t read_row_count(struct cursor *head, enum list list)
+{
+	/* A head of version 1.0 ends before the number of scopes. */
+	if (list == SCOPES && cursor_left(head) == 0)
+		return 0;
+	return cursor_count(head, MOST_LIST_ROWS);
+}
+
 /* @head is at the lengths of the lists. */
 static void read_lists(struct part *part, struct cursor *head)
 {
 	for (enum list list = SEGMENTS; list < LIST_COUNT; list++) {
-		struct table table = { &part->columns, cursor_count(head, MOST_LIST_ROWS) };
+		struct table table = { &part->columns, read_row_count(head, list) };
 
 		part->lists[list] = read_ranges(table, list);
 	}
@@ -154,6 +176,7 @@ static void read_lists(struct part *part, struct cursor *head)
 	part->lfil = integers_below(part->lists[LINES].table, "lfil", NULL, part->string_count);
 	part->llin = integers(part->lists[LINES].table, "llin", NULL);
 	read_code(part);
+	read_scopes(part);
 }
 
 void objects_read_chunk(struct objects *objects, const struct chunk *chunk)
@@ -182,6 +205,12 @@ void objects_read_chunk(struct objects *objects, const struct chunk *chunk)
 	object->last_part = part;
 }
 
+/* Only the low 32 bits count, so a wider number is no damage. */
+static void print_line_number(uint64_t line)
+{
+	print_number(line & UINT32_MAX);
+}
+
 static void print_row(const struct part *part, enum list list, size_t row)
 {
 	printf("%s", list_names[list].keyword);
@@ -194,9 +223,15 @@ static void print_row(const struct part *part, enum list list, size_t row)
 		print_text(part->strings[part->ynam[row]]);
 	} else if (list == LINES) {
 		print_text(part->strings[part->lfil[row]]);
-		print_number(part->llin[row]);
-	} else {
+		print_line_number(part->llin[row]);
+	} else if (list == CODE_RANGES) {
 		print_bytes(part->code[row]);
+	} else {
+		print_number(part->idep[row]);
+		print_text(part->strings[part->inam[row]]);
+		print_line_number(part->ibeg[row]);
+		print_text(part->strings[part->ifil[row]]);
+		print_line_number(part->ilin[row]);
 	}
 	putchar('\n');
 }
