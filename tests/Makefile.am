@@ -35,6 +35,7 @@ script_tests = \
 	tests/cli/addresses.sh \
 	tests/cli/blocks.sh \
 	tests/cli/branches.sh \
+	tests/cli/calls.sh \
 	tests/cli/consumers.sh \
 	tests/cli/damage.sh \
 	tests/cli/diff.sh \
@@ -45,10 +46,12 @@ script_tests = \
 	tests/cli/golden.sh \
 	tests/cli/hot.sh \
 	tests/cli/import.sh \
+	tests/cli/inlining.sh \
 	tests/cli/install.sh \
 	tests/cli/layout.sh \
 	tests/cli/mem.sh \
 	tests/cli/merge.sh \
+	tests/cli/names.sh \
 	tests/cli/objects.sh \
 	tests/cli/query.sh \
 	tests/cli/raw.sh \
@@ -58,7 +61,8 @@ script_tests = \
 	tests/cli/script.sh \
 	tests/cli/select.sh \
 	tests/cli/usage.sh
-capture_script_tests = tests/cli/module.sh tests/cli/record.sh tests/cli/record_objects.sh \
+capture_script_tests = tests/cli/module.sh tests/cli/record.sh tests/cli/record_chains.sh \
+	tests/cli/record_objects.sh \
 	tests/cli/record_perf.sh tests/cli/record_step.sh tests/cli/record_unnoticed.sh \
 	tests/cli/selftest.sh
 
@@ -88,7 +92,7 @@ LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(srcdir)/build-aux/tap-driver.sh 
 AM_TESTS_ENVIRONMENT = export BUILD_DIR='$(abs_builddir)' SOURCE_DIR='$(abs_srcdir)' CC='$(CC)' \
 	MAKE='$(MAKE)' SANITIZER_CFLAGS='$(SANITIZER_CFLAGS)' HAVE_DEMANGLER='$(with_demangler)' \
 	HAVE_LIBDW='$(with_libdw)' HAVE_LIBPFM='$(with_libpfm)' HAVE_LIBSODIUM='$(with_libsodium)' \
-	HAVE_ZYDIS='$(with_zydis)';
+	HAVE_DEBUGINFOD='$(with_debuginfod)' HAVE_LIBLZMA='$(with_liblzma)' HAVE_ZYDIS='$(with_zydis)';
 
 EXTRA_DIST += $(script_tests) $(capture_script_tests) testdata tests/bench tests/fuzz/run tests/guest \
 	tests/programs \

@@ -273,7 +273,17 @@ static const char *find_branches(struct word text)
 	return NULL;
 }
 
-/* A path in brackets ends the head, and may hold anything. */
+/* An absolute path may hold anything. A relative one, or a BPF program's name, is one word. */
+static bool is_object(struct word within_brackets)
+{
+	struct word rest = within_brackets;
+
+	return strchr("/[", *rest.text) ||
+	       (rest.size && word_next(&rest).size == within_brackets.size &&
+		!memchr(within_brackets.text, ')', within_brackets.size));
+}
+
+/* The object, in brackets, ends the head. */
 static struct word take_object(struct word *text, bool *is_inlined)
 {
 	struct word trimmed = word_trim(*text);
@@ -286,7 +296,7 @@ static struct word take_object(struct word *text, bool *is_inlined)
 
 	for (size_t at = trimmed.size; trimmed.size && end_of(trimmed)[-1] == ')' && at-- > 1;) {
 		if (trimmed.text[at] == '(' && trimmed.text[at - 1] == ' ' &&
-		    strchr("/[", trimmed.text[at + 1])) {
+		    is_object(from_to(trimmed.text + at + 1, end_of(trimmed) - 1))) {
 			*text = from_to(text->text, trimmed.text + at);
 			return from_to(trimmed.text + at + 1, end_of(trimmed) - 1);
 		}

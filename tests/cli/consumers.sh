@@ -141,7 +141,7 @@ test_pprof_has_the_totals_of_hot() {
 	build split -g -fno-omit-frame-pointer
 	pebt record -q --source perf -e cpu-clock:u -g ./split 200
 	pebt export -q --to pprof -o run.pprof
-	go tool pprof -top -unit=ns -nodefraction=0 run.pprof >top
+	go tool pprof -top -noinlines -unit=ns -nodefraction=0 run.pprof >top
 	diff <(awk '$1 ~ /^[1-9][0-9]*ns$/ && $6 !~ /^\[/ { print $6, $1 + 0 }' OFMT=%.0f top | sort) \
 		<(rows 'select(.symbol) | "\(.symbol) \(.events)"' hot | sort)
 	grep "^File: split" top

@@ -7,18 +7,6 @@
 # shellcheck source=tests/support/programs.sh
 . "$SOURCE_DIR/tests/support/programs.sh"
 
-# record_in FILE ADDRESS...: makes in.data, with a sample at each link address.
-record_in() {
-	local ip
-	{
-		event
-		map_text 1 10 0 "$1"
-		for ip in "${@:2}"; do
-			sample 2 10 "$ip"
-		done
-	} | make-perf-data >in.data
-}
-
 record_callee() {
 	build two_functions -o program -g -no-pie -Wl,--build-id "$@"
 	CALLEE=$(address_of program callee)
@@ -132,10 +120,53 @@ test_the_short_plt_entries_of_a_static_program_stay_apart() {
 
 test_plt_entries_are_demangled() {
 	needs_x86_64
-	[[ $HAVE_DEMANGLER == yes ]] || skip "this build has no demangler"
+	needs_demangler
 	build thin -shared -fPIC -Dchurn=_Z5churnj -Wl,--build-id
 	record_in thin "0x$(objdump -d thin | awk '/<_Z5churnj@plt>:/ { print $1 }')"
 	same "$(rows .symbol hot in.data)" "churn(unsigned int)@plt"
+}
+
+test_minidebuginfo_names_a_stripped_file() {
+	[[ $HAVE_LIBLZMA == yes ]] || skip "this build has no liblzma"
+	needs_program xz
+	record_callee
+	objcopy --only-keep-debug program mini
+	xz mini
+	strip program
+	objcopy --add-section .gnu_debugdata=mini.xz program
+	same "$(functions)" "callee 2"
+}
+
+test_a_file_that_was_rebuilt_is_found_in_perfs_cache() {
+	needs_program perf
+	record_callee
+	perf --buildid-dir "$PERF_BUILDID_DIR" buildid-cache --add program
+	build two_functions -o program -O0 -no-pie -Wl,--build-id
+	same "$(functions)" "callee 2"
+}
+
+test_debuginfod_is_asked_only_once_it_is_set_up() {
+	local served
+	[[ $HAVE_DEBUGINFOD == yes && -z $SANITIZER_CFLAGS ]] || skip "this build has no debuginfod, or would be blamed for its client's leaks"
+	needs_libdw
+	record_callee
+	served=server/buildid/$(build_id_of program)
+	mkdir -p "$served"
+	objcopy --only-keep-debug program "$served/debuginfo"
+	strip program
+	export DEBUGINFOD_CACHE_PATH=$PWD/cache
+	same "$(functions)" "null 2"
+	export DEBUGINFOD_URLS=file://$PWD/server
+	same "$(rows '"\(.symbol) \(.line)"' hot in.data)" "callee 5"
+	mv program "$served/executable"
+	same "$(functions)" "callee 2"
+}
+
+test_a_symbol_with_no_size_or_type_runs_to_the_next() {
+	needs_x86_64
+	printf '%s\n' '.globl first' 'first: nop; nop; ret' 'second: nop; nop; ret' | "$CC" -shared -nostdlib -Wl,--build-id -x assembler -o bare -
+	record_in bare $(($(address_of bare first) + 2)) $(($(address_of bare second) + 1)) "$(address_of bare second)"
+	same "$(functions)" "second 2 first 1"
 }
 
 # jit_samples [TIME]
@@ -158,6 +189,12 @@ test_each_process_has_its_own_jit_names() {
 	pebt import -q --sysroot root in.data
 	rm -r root
 	same "$(rows .symbol hot | sort)" $'first(int, int)\nother\nsecond'
+}
+
+test_a_function_that_was_compiled_twice_is_one_row() {
+	jit_samples
+	printf '7000 80 JS:~parse a.js:1\n7100 20 JS:*parse a.js:1\n' >root/tmp/perf-10.map
+	same "$(rows '"\(.symbol) \(.samples)"' hot in.data --sysroot root --pid 10)" "JS:parse a.js:1 2"
 }
 
 test_jit_names_belong_to_their_own_trace() {

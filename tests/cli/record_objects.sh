@@ -116,10 +116,60 @@ test_a_jit_map_that_an_earlier_process_left_is_not_used() {
 	needs_x86_64
 	build jit
 	for age in 0:compiled 3600:null; do
-		record perf sh -c "echo \$\$ >pid; exec ./jit ${age%:*}"
+		record perf sh -c "echo \$\$ >pid; exec ./jit map ${age%:*}"
 		same "$(rows 'select(.object == "//anon").symbol' hot)" "${age#*:}"
 		rm "/tmp/perf-$(<pid).map"
 	done
+}
+
+test_jit_code_is_named_however_it_is_mapped_and_described() {
+	local way
+	needs_x86_64
+	build jit
+	for way in memfd dump; do
+		record perf sh -c "echo \$\$ >pid; exec ./jit $way"
+		rm -f "/tmp/perf-$(<pid).map" jit-*.dump
+		same "$way $(rows .symbol hot --top 1)" "$way compiled"
+	done
+}
+
+has_jit_samples() {
+	[[ $(pebt dump 2>&1 || :) == *sample*//anon* ]]
+}
+
+test_jit_code_in_a_container_is_named() {
+	local way contained=(unshare -Urpfm sh -c)
+	needs_x86_64
+	build jit
+	"${contained[@]}" 'mount -t tmpfs none /tmp' 2>err || skip "no container can be made: $(<err)"
+	for way in map dump; do
+		rm -f trace.pebt
+		eventually has_jit_samples |
+			record perf "${contained[@]}" "exec 3<jit && mount -t tmpfs none /tmp && cd /tmp && exec /dev/fd/3 $way"
+		same "$way $(rows .symbol hot --top 1)" "$way compiled"
+	done
+}
+
+test_unnamed_jit_code_gets_a_hint() {
+	needs_x86_64
+	build jit
+	record perf ./jit unnamed
+	exits 0 pebt hot
+	said "node --perf-basic-prof"
+}
+
+has_vdso_code() {
+	[[ $(info '.objects[] | select(.path == "[vdso]").embedded.code_bytes' 2>&1 || :) == [1-9]* ]]
+}
+
+test_the_vdso_of_a_32_bit_process_is_carried() {
+	needs_x86_64
+	{ build thin -m32 "$SOURCE_DIR/tests/programs/library.c" && ./thin 0; } 2>err || skip "no 32-bit program runs here: $(<err)"
+	needs_source perf
+	pebt record -q --source perf -e cpu-clock:u ./thin 120000 clock &
+	eventually has_vdso_code
+	kill $!
+	wait $! || :
 }
 
 test_kernel_symbols_are_carried_where_they_are_readable() {

@@ -188,7 +188,7 @@ test_a_write_that_fails_keeps_the_trace_so_far_and_the_command_going() {
 test_a_stalled_output_loses_nothing() {
 	prepare
 	# The pipe is full long before it is read.
-	record -e cpu-clock -c 100000 --regs -g -o - sh -c './split 15000; : >ended' |
+	record -e cpu-clock -c 100000 --regs -g --frame-pointers -o - sh -c './split 15000; : >ended' |
 		{ eventually test -e ended && cat; } >trace.pebt
 	same "$(pebt dump | awk '/^lost / { lost++ } END { print lost + 0 }')" 0
 	holds "$(wc -c <trace.pebt) > 100000"

@@ -15,7 +15,8 @@ secret_trace() {
 	needs_x86_64
 	needs_libsodium
 	mkdir SECRET-directories
-	echo 'int SECRET_symbols(void) { __asm__(".ascii \"SECRET-code\""); return 0; }' >"$program.c"
+	echo 'static inline __attribute__((always_inline)) void SECRET_symbols_inlined(void) { __asm__(".ascii \"SECRET-code\""); }
+		int SECRET_symbols(void) { SECRET_symbols_inlined(); return 0; }' >"$program.c"
 	"$CC" -g -shared -Wl,--build-id -o "$program" "$program.c"
 	set -- "$(address_of "$program" SECRET_symbols)"
 	{

@@ -100,6 +100,27 @@ test_names_that_look_like_other_fields_are_names() {
 	END
 }
 
+test_the_texts_own_names_are_kept() {
+	printf '%s\n' 'prog 7/7 1.1: 5 cycles:' \
+		$'\tffffffffc0001000 bpf_prog_1+0x10 (bpf_prog_1)' \
+		$'\tffffffff81000010 do_syscall_64+0x10 ([kernel.kallsyms])' \
+		$'\t1010 std::function<int (int)>::operator()+0x10 (inlined)' \
+		$'\t1010 (anonymous namespace)::apply(int (*)(int))+0x10 (./a.out)' \
+		$'\t2020 [unknown] (/lib/with space (1).so)' \
+		$'\t7f0000000020 Ljava/lang/String;::length (/tmp/perf-7.map)' >in.txt
+	pebt import -q in.txt
+	same "$(pebt export -q --to folded | tr ';' '\n')" "$(printf '%s\n' 'Ljava/lang/String:::length' '[with space (1).so]' \
+		'(anonymous namespace)::apply(int (*)(int))' 'std::function<int (int)>::operator()' 'do_syscall_64_[k]' 'bpf_prog_1 5')"
+}
+
+test_a_name_with_a_digit_is_no_pid() {
+	local indent
+	for indent in $'\t' '        '; do
+		printf '%s\n' 'worker3 17 cycles:' "${indent}400010 f (/x/prog)" "${indent}400020 g (/x/prog)" '' >in.txt
+		same "$(samples '"\(.comm) \(.tid) \(.period) \(.callchain | length)"' in.txt)" "worker3 17 null 2"
+	done
+}
+
 test_source_lines_do_not_end_a_call_chain() {
 	printf '%s\n' 'prog 7/7 1.1: 1 cycles:' $'\t400010 f (/x/prog)' '  a.c:12' $'\t400020 g (/x/prog)' '  a.c:20' >in.txt
 	same "$(samples '.callchain | length' in.txt)" 2

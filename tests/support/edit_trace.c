@@ -6,7 +6,7 @@
  *     unpack                         changes nothing else
  *     chunk TYPE TEXT [required]     adds a chunk
  *     column NAME TEXT [required]    adds a column to each data chunk
- *     append NAME TEXT               lengthens each column of that name
+ *     append NAME HEX                lengthens each column of that name
  *     flip NAME OFFSET               flips the lowest bit of a byte in each column of that name
  *     indexes                        puts an index before each data chunk
  *     claim SIZE                     gives each data chunk that raw size
@@ -46,12 +46,13 @@ static void put_column(struct editor *editor, const char *name, uint8_t flags, s
 
 	buffer_put(payload, name, COLUMN_NAME_SIZE);
 	buffer_put_le(payload, flags, 1);
-	buffer_put_varint(payload, bytes.size + strlen(more));
+	buffer_put_varint(payload, bytes.size + strlen(more) / 2);
 	buffer_put(payload, bytes.data, bytes.size);
 	if (is_named && is_edit(editor, "flip") && number_at(editor, 2) < bytes.size)
 		payload->data[payload->size - bytes.size + number_at(editor, 2)] ^= 1;
-	buffer_put(payload, more, strlen(more));
-	editor->raw_size += (uint32_t)(bytes.size + strlen(more));
+	editor->raw_size += (uint32_t)(bytes.size + strlen(more) / 2);
+	for (; *more; more += 2)
+		buffer_put_le(payload, strtoul((char[]){ more[0], more[1], 0 }, NULL, 16), 1);
 }
 
 static void put_chunk(struct editor *editor, uint32_t type, uint32_t flags, struct buffer summary)

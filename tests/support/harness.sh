@@ -6,6 +6,7 @@
 : "${BUILD_DIR:?}" "${SOURCE_DIR:?}" "${CC:=cc}"
 PATH=$BUILD_DIR:$BUILD_DIR/tests:$PATH
 export LC_ALL=C
+unset DEBUGINFOD_URLS
 export RECORDINGS=${PEBT_RECORDINGS:-$SOURCE_DIR/../shared/recordings}
 readonly SKIPPED=77
 
@@ -112,7 +113,7 @@ run_case() {
 		set -eEu -o pipefail
 		trap 'echo "line $LINENO: $BASH_COMMAND: status $?" | tee "$CASE_DIR/failed-command" >&2' ERR
 		cd "$CASE_DIR/work"
-		export XDG_STATE_HOME=$CASE_DIR/state PEBT_REDACTION_KEY=
+		export XDG_STATE_HOME=$CASE_DIR/state PERF_BUILDID_DIR=$CASE_DIR/perf-cache PEBT_REDACTION_KEY=
 		"$@"
 	) >"$CASE_DIR/log" 2>&1 </dev/null
 	status=$?

@@ -209,5 +209,13 @@ void list_object(const struct pebt_object *object, const struct contents *conten
 		span("code", contents->code.items[i].span);
 		bytes(" ", contents->code.items[i].bytes, contents->code.items[i].span.size);
 	}
+	array_each (scope, &contents->scopes) {
+		span("scope", scope->span);
+		NUMBERS(scope->depth);
+		text(scope->name);
+		NUMBERS(scope->start_line);
+		text(scope->call_file);
+		NUMBERS(scope->call_line);
+	}
 	printf("\n");
 }

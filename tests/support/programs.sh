@@ -27,6 +27,22 @@ map_text() {
 		$(((address % 4096 + size + 4095) & ~4095)) $((offset & ~4095)) "${5:-${folder:-$PWD}/$4}"
 }
 
+# record_in FILE ADDRESS...: makes in.data, with a sample at each link address.
+record_in() {
+	local ip
+	{
+		event
+		map_text 1 10 0 "$1"
+		for ip in "${@:2}"; do
+			sample 2 10 "$ip"
+		done
+	} | make-perf-data >in.data
+}
+
+needs_demangler() {
+	[[ $HAVE_DEMANGLER == yes ]] || skip "this build has no demangler"
+}
+
 needs_zydis() {
 	needs_x86_64
 	[[ $HAVE_ZYDIS == yes ]] || skip "this build has no Zydis"

@@ -44,6 +44,15 @@ static void random_contents(struct generator *generator, struct contents *conten
 		CHECK(array_append(&contents->lines, ((struct source_line){ span, text, left })));
 		CHECK(array_append(&contents->code,
 				   ((struct code_range){ span, (const uint8_t *)text })));
+		if (left % 3 == 2)
+			CHECK(array_append(
+				&contents->scopes,
+				((struct scope){ .span = span,
+						 .name = text,
+						 .call_file = text + (*text != '\0'),
+						 .call_line = (uint32_t)span.address,
+						 .start_line = left,
+						 .depth = span.address % (MAX_SCOPE_DEPTH + 1) })));
 	}
 }
 

@@ -86,8 +86,9 @@ static int show_samples(const struct request *request, struct pebt_error *err)
 	bool ok = sampled_functions_find(query, name, &functions), found = functions.count;
 
 	if (ok && found) {
-		note(&query->notes, "there are no branches, so these are samples, and not counts "
-				    "of runs; `pebt record -b` gives those");
+		note(&query->notes,
+		     "no branches show which blocks ran, so these are samples, and not counts "
+		     "of runs; `pebt record -b` gives those");
 		ok = sample_annotation_show(&request->document, query, &functions);
 	}
 	sampled_functions_free(&functions);
@@ -117,7 +118,8 @@ static int show(const struct request *request, struct block_counts *blocks, stru
 		return error_no_memory(err);
 	note_blocks(&query->notes, blocks);
 	if (!blocks->blocks.count)
-		return explain_no_blocks(query, err);
+		return query->counts.ips.tallies.count ? show_samples(request, err)
+						       : explain_no_blocks(query, err);
 	if (option_given(request->options, &annotate_option) ||
 	    request->document.format == FORMAT_DOT)
 		return show_function(request, blocks, err);

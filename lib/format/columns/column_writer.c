@@ -36,6 +36,7 @@ void column_writer_start(struct column_writer *writer, int level)
 	writer->level = level ? level : DEFAULT_LEVEL;
 	if (!writer->zstd)
 		writer->zstd = ZSTD_createCCtx();
+	writer->next_are_optional = false;
 	writer->failed = !writer->zstd;
 }
 
@@ -100,7 +101,10 @@ static void put_column(struct column_writer *writer, const char *name, const str
 	const struct buffer *stored = compressed ? &writer->frames : raw;
 
 	buffer_put(&writer->payload, name, COLUMN_NAME_SIZE);
-	buffer_put_le(&writer->payload, COLUMN_REQUIRED | (compressed ? COLUMN_COMPRESSED : 0), 1);
+	buffer_put_le(&writer->payload,
+		      (writer->next_are_optional ? 0 : COLUMN_REQUIRED) |
+			      (compressed ? COLUMN_COMPRESSED : 0),
+		      1);
 	if (compressed)
 		buffer_put_varint(&writer->payload, raw->size);
 	buffer_put_sized(&writer->payload, stored->data, stored->size);

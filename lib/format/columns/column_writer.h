@@ -28,6 +28,7 @@ struct column_writer {
 	struct buffer payload;
 	uint64_t raw_size;
 	int level;
+	bool next_are_optional; /* so a reader that does not know them skips them */
 	bool failed;
 	struct ZSTD_CCtx_s *zstd;
 	struct buffer frames;

@@ -143,6 +143,7 @@ void object_encode(struct column_writer *out, uint32_t id, const struct pebt_obj
 	write_bytes(out, CODE_COLUMN, bytes);
 
 	for (int list = 0; list < LIST_COUNT; list++) {
+		out->next_are_optional = list == SCOPES;
 		for (int part = 0; part < PART_COUNT; part++) {
 			u64_array *values = &encoding.lists[list].parts[part];
 

@@ -208,8 +208,10 @@ static int count_event(struct batch_counts *counts, struct batch *batch,
 		ret = error_no_memory(err);
 	if (ret == 0)
 		keep_used_nodes(&counting);
-	return ret == 0 && (options->with_ips || !summary->entries) ? count_ips(event, batch, err)
-								    : ret;
+	if (ret == 0 && (options->with_ips ||
+			 (options->with_lone_ips && !(summary->entries && counting.has_ranges))))
+		ret = count_ips(event, batch, err);
+	return ret;
 }
 
 static bool has_traced_branches(const struct pebt_recording *recording)

@@ -16,7 +16,7 @@ struct counting_options {
 	bool with_bins;    /* also keep each range's histogram of cycles */
 	bool with_origins; /* keep ranges apart by the branch that led to them */
 	bool with_ips;
-	bool with_lone_ips; /* those of events that have no branches in a batch */
+	bool with_lone_ips; /* those of events that have no ranges in a batch */
 	bool always_walk;   /* see arc_usage_count() */
 };
 

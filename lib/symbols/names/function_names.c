@@ -192,6 +192,9 @@ static struct short_name name_stem(const char *name, bool keeps_arguments)
 		if (token.kind == TOKEN_TEXT || (token.kind == TOKEN_ARGUMENTS && keeps_arguments))
 			size = append(&stem, size, token.word);
 	}
+	/* A version, as in "memcpy@@GLIBC_2.14". */
+	if (strstr(stem.text, "@@"))
+		*strstr(stem.text, "@@") = '\0';
 	stem.text[symbol_base_length(stem.text)] = '\0';
 	return stem;
 }
@@ -206,7 +209,7 @@ bool function_matches(const char *pattern, const char *symbol, const char *name)
 {
 	if (name_matches(pattern, symbol) || name_matches(pattern, name))
 		return true;
-	return strpbrk(name, "(<.") &&
+	return strpbrk(name, "(<.@") &&
 	       (strcmp(pattern, name_shortened(name).text) == 0 ||
 		name_matches(pattern, name_stem(without_return_type(name), false).text) ||
 		name_matches(pattern, name_stem(without_return_type(name), true).text) ||

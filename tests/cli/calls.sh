@@ -1,0 +1,79 @@
+#!/usr/bin/env bash
+# Totals, callers and callees, on stacks whose answers are plain to see.
+# shellcheck source=tests/support/harness.sh
+. "$SOURCE_DIR/tests/support/harness.sh"
+# shellcheck source=tests/support/perf_data.sh
+. "$SOURCE_DIR/tests/support/perf_data.sh"
+# shellcheck source=tests/support/programs.sh
+. "$SOURCE_DIR/tests/support/programs.sh"
+# shellcheck source=tests/support/loop.sh
+. "$SOURCE_DIR/tests/support/loop.sh"
+
+# chain COMM PID/TID PERIOD FUNCTION..., innermost first, each named by one hex digit
+chain() {
+	local function
+	echo "$1 $2 1.1: $3 cpu-clock:"
+	for function in "${@:4}"; do
+		printf '\t%s010 %s+0x10 (/x/prog)\n' "$function" "$function"
+	done
+	echo
+}
+
+chains() {
+	{
+		chain main 12345/12345 1000000 c b a
+		chain worker 12345/12346 2000000 c a
+		chain worker 12345/12346 4000000 b b b a
+		chain other 20/20 1000000 a
+	} | pebt import -q -
+}
+
+test_a_total_counts_each_sample_once_however_it_recurses() {
+	chains
+	same "$(rows '"\(.symbol) \(.events / 1e6) \(.total_events / 1e6) \(.total_share)"' hot --children | xargs)" \
+		"a 1 8 1 b 4 5 0.625 c 3 3 0.375"
+}
+
+test_a_functions_callers_and_callees_come_from_chains() {
+	chains
+	same "$(rows '"\(.caller)>\(.callee) \(.weight / 1e6) \(.from)"' calls b | xargs)" "a>b 5 chains b>b 4 chains b>c 1 chains"
+	same "$(rows .callee calls | wc -l)" 4
+	exits 1 pebt calls d
+	said "no call to or from a function 'd'"
+}
+
+test_threads_and_processes_are_rows_with_plain_ids_and_a_unit() {
+	chains
+	same "$(rows '"\(.comm) \(.tid) \(.events) \(.unit)"' hot --by thread --top 1)" "worker 12346 6000000 ns"
+	same "$(rows '"\(.comm) \(.pid) \(.samples)"' hot --by process | xargs)" "main 12345 3 other 20 1"
+	pebt hot --by thread >table
+	grep -E '^ *share +ms ' table
+	grep -E ' 6\.00 +2 +12345 +12346 +worker' table
+}
+
+test_without_chains_calls_come_from_branches() {
+	build_loop
+	{ loop_header && every_phase 11; } | make-perf-data >in.data
+	same "$(rows '"\(.caller)>\(.callee) \(.count) \(.from)"' calls leaf in.data)" "loop>leaf 33 branches"
+	exits 1 pebt calls --from chains in.data
+	said "pebt record -g"
+}
+
+test_branches_of_some_kinds_are_picked() {
+	build_loop
+	{ loop_header && every_phase 11; } | make-perf-data >in.data
+	same "$(rows .from_addr branches in.data --kind conditional | labelled | xargs)" "back skip"
+	same "$(rows .kind branches in.data --kind call,return | sort | xargs)" "call ret"
+	exits 1 pebt branches in.data --kind indirect
+}
+
+test_an_lbr_of_open_calls_gives_the_callers() {
+	build_loop
+	{
+		filter=$((1 << 11 | 1)) loop_header
+		ip=${AT[return]} stack call/leaf
+	} | make-perf-data >in.data
+	same "$(rows '"\(.symbol) \(.events) \(.total_events)"' hot --children in.data | sort | xargs)" "leaf 1000 1000 loop 0 1000"
+}
+
+run_tests

@@ -1,0 +1,72 @@
+#!/usr/bin/env bash
+# How functions are named in tables, and how a user names them.
+# shellcheck source=tests/support/harness.sh
+. "$SOURCE_DIR/tests/support/harness.sh"
+# shellcheck source=tests/support/perf_data.sh
+. "$SOURCE_DIR/tests/support/perf_data.sh"
+# shellcheck source=tests/support/programs.sh
+. "$SOURCE_DIR/tests/support/programs.sh"
+
+readonly CALLS_ONLY=16
+
+# called SYMBOL: in.data has a call from `main` to a function of that name, and a sample in it.
+called() {
+	local call callee
+	needs_zydis
+	needs_demangler
+	[[ -e plain ]] || build two_functions -o plain -no-pie -Wl,--build-id
+	objcopy --redefine-sym "callee=$1" plain program
+	callee=$(address_of plain callee)
+	call=$(objdump -d plain | awk '/call.*<callee>/ { print "0x" substr($1, 1, length($1) - 1) }')
+	{ filter=$CALLS_ONLY event && map_text 1 10 0 program && sample 2 10 "$callee" "$call/$callee"; } | make-perf-data >in.data
+}
+
+shown() {
+	pebt hot -q in.data "$@" | sed -n '$s/.*  \(.*\) (program)$/\1/p'
+}
+
+test_names_are_whole_in_data_and_short_in_text() {
+	local symbol whole short
+	# shellcheck disable=SC2016 # The dollars are Rust's.
+	while IFS='|' read -r symbol whole short; do
+		called "$symbol"
+		same "$(rows .symbol hot in.data)|$(shown --full-names)|$(shown)" "$whole|$whole|${short:-$whole}"
+	done <<-'END'
+		_Z3addii|add(int, int)
+		_Z3sumIiET_RKSt6vectorIS0_SaIS0_EE|int sum<int>(std::vector<int, std::allocator<int> > const&)|sum<int>(...)
+		_ZNSt6vectorISt4pairIiiESaIS1_EEixEm|std::vector<std::pair<int, int>, std::allocator<std::pair<int, int> > >::operator[](unsigned long)|std::vector<...>::operator[](unsigned long)
+		_ZltRK5PointS1_|operator<(Point const&, Point const&)|operator<(...)
+		_ZN12_GLOBAL__N_14nameB5cxx11Ev|(anonymous namespace)::name[abi:cxx11]()|(anonymous namespace)::name()
+		_ZN3app5parse17h0123456789abcdefE|app::parse
+		_ZN46_$LT$app..Token$u20$as$u20$core..ops..Drop$GT$4drop17h0123456789abcdefE|<app::Token as core::ops::Drop>::drop
+		_RNvNtCs1234_3app5lexer4next|app::lexer::next
+		main.(*Parser).next|main.(*Parser).next
+	END
+}
+
+# matches PATTERN: which of the options that take a function found it.
+matches() {
+	local found=""
+	! pebt hot in.data --symbol "$1" &>/dev/null || found+=s
+	! pebt blocks in.data --annotate "$1" &>/dev/null || found+=a
+	! pebt calls --function "$1" in.data &>/dev/null || found+=c
+	echo "$1: $found"
+}
+
+test_every_option_takes_a_function_alike() {
+	local pattern
+	called _ZN2ns3sumIiEET_RKSt6vectorIS1_SaIS1_EE.cold
+	for pattern in ns::sum 'ns::sum<int>' 'ns::s*' '*::sum' _ZN2ns3sumIiEET_RKSt6vectorIS1_SaIS1_EE.cold "$(shown)"; do
+		same "$(matches "$pattern")" "$pattern: sac"
+	done
+	for pattern in ns::su sum 'ns::sum<long>' int; do
+		same "$(matches "$pattern")" "$pattern: "
+	done
+}
+
+test_a_symbols_version_need_not_be_typed() {
+	called copy@@VERSION_2
+	same "$(matches copy)" "copy: sac"
+}
+
+run_tests
