@@ -60,6 +60,20 @@ test_no_stack_or_register_is_stored() {
 	holds "$(wc -c <trace.pebt) < 4000"
 }
 
+test_a_caller_is_carried_with_the_line_of_its_call_and_no_code() {
+	local main spin
+	prepare -g -no-pie
+	main=$(address_of callers main) spin=$(address_of callers spin)
+	record ./callers
+	rm callers
+	same "$(rows .line calls spin | head -n 1)" "$(awk '/void middle/ { print NR + 2 }' "$SOURCE_DIR/tests/programs/callers.c")"
+	reference-decoder trace.pebt >listing
+	grep -q "^code ${spin#0x} " listing
+	grep -q "^symbol ${main#0x} " listing
+	# On rare occasions `main` is sampled itself.
+	[[ $(rows .symbol hot) == *main* ]] || is_empty "$(grep "^code ${main#0x} " listing || :)"
+}
+
 test_an_import_unwinds_as_perf_does() {
 	prepare
 	needs_program perf

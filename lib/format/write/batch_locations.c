@@ -14,9 +14,18 @@ static struct location target_of(const struct batch_builder *batch, const struct
 	return slot_table_locate(&batch->slots, node->to_slot, node->to);
 }
 
-/* These are the IPs that have no site, because they are stored as a distance from a branch. */
-static void show_ips_near_branches(const struct batch_builder *batch,
-				   const struct location_watcher *watcher)
+static struct slot_address site_at(const struct batch_builder *batch, uint64_t number)
+{
+	return ((const struct slot_address *)key_table_keys(&batch->sites))[number];
+}
+
+static struct location locate(const struct batch_builder *batch, struct slot_address site)
+{
+	return slot_table_locate(&batch->slots, (uint32_t)site.slot, site.displacement);
+}
+
+/* An IP is stored as a site, or as a distance from a branch. */
+static void show_ips(const struct batch_builder *batch, const struct location_watcher *watcher)
 {
 	const struct node *nodes = batch->stacks.nodes.items;
 	const struct tables *tables = &batch->tables;
@@ -24,11 +33,15 @@ static void show_ips_near_branches(const struct batch_builder *batch,
 
 	for (size_t row = 0; row < tables->rows[TABLE_SAMPLES]; row++) {
 		uint64_t base = tables_get(tables, COLUMN_IP_BASE, row);
+		uint64_t site = tables_get(tables, COLUMN_IP_SITE, row);
 		const struct node *node;
 		struct location ip;
 		size_t oldest = end;
 
 		end += tables_get(tables, COLUMN_DEPTH, row);
+		if (base == IP_AT_SITE && site)
+			watcher->see_address(watcher->context,
+					     locate(batch, site_at(batch, site - 1)));
 		if (base == IP_AT_SITE || !tables_get(tables, COLUMN_IP_DISTANCE, row))
 			continue;
 		node = &nodes[batch->stacks.entries
@@ -42,35 +55,35 @@ static void show_ips_near_branches(const struct batch_builder *batch,
 }
 
 /* A call that never returns may end its function, so that its return address is in the next. */
-static void show_calls(const struct batch_builder *batch, const struct location_watcher *watcher)
+static void show_frames(const struct batch_builder *batch, const struct location_watcher *watcher)
 {
-	const struct slot_address *sites = key_table_keys(&batch->sites);
 	const struct tables *tables = &batch->tables;
-	bool follows_address = false;
+	size_t frame = 0;
 
-	for (size_t row = 0; row < tables->rows[TABLE_FRAMES]; row++) {
-		struct slot_address site = sites[tables_get(tables, COLUMN_FRAME_SITE, row)];
+	for (size_t row = 0; frame < tables->rows[TABLE_FRAMES]; row++) {
+		bool is_return_address = false;
 
-		if (site.slot && follows_address)
-			watcher->see_call(watcher->context,
-					  slot_table_locate(&batch->slots, (uint32_t)site.slot,
-							    site.displacement - 1));
-		follows_address = site.slot || site.displacement < FIRST_CONTEXT_MARKER;
+		for (size_t end = frame + tables_get(tables, COLUMN_FRAME_COUNT, row); frame < end;
+		     frame++) {
+			struct slot_address site =
+				site_at(batch, tables_get(tables, COLUMN_FRAME_SITE, frame));
+			bool is_marker = !site.slot && site.displacement >= FIRST_CONTEXT_MARKER;
+
+			site.displacement -= is_return_address;
+			(is_return_address ? watcher->see_call : watcher->see_address)(
+				watcher->context, locate(batch, site));
+			is_return_address = !is_marker;
+		}
 	}
 }
 
 void batch_show_locations(const struct batch_builder *batch, const struct location_watcher *watcher)
 {
 	const struct node *nodes = batch->stacks.nodes.items;
-	const struct slot_address *sites = key_table_keys(&batch->sites);
 
 	for (size_t i = 0; i < batch->stacks.nodes.count; i++)
 		watcher->see_branch(watcher->context, source_of(batch, &nodes[i]),
 				    target_of(batch, &nodes[i]));
-	for (size_t i = 0; i < batch->sites.count; i++)
-		watcher->see_address(watcher->context,
-				     slot_table_locate(&batch->slots, (uint32_t)sites[i].slot,
-						       sites[i].displacement));
-	show_ips_near_branches(batch, watcher);
-	show_calls(batch, watcher);
+	show_ips(batch, watcher);
+	show_frames(batch, watcher);
 }

@@ -9,8 +9,9 @@ struct batch_builder;
 
 /* Object numbers are the writer's. One location may be reported many times. */
 struct location_watcher {
-	void (*see_address)(void *context, struct location location); /* an IP or a frame */
-	void (*see_call)(void *context, struct location last_byte);   /* before a return address */
+	void (*see_address)(void *context,
+			    struct location location);              /* where code was interrupted */
+	void (*see_call)(void *context, struct location last_byte); /* before a return address */
 	void (*see_branch)(void *context, struct location from, struct location to);
 	void *context;
 };

@@ -28,43 +28,88 @@ static void copy_name(struct excerpt *excerpt, const char **name)
 	*name = arena->failed ? "" : excerpt->copies.items[number];
 }
 
-static bool take_source(struct excerpt *excerpt, struct span function)
-{
-	struct contents *out = &excerpt->contents;
-	size_t first_line = out->lines.count, first_scope = out->scopes.count;
+/* The places in one function that are wanted, in ascending order. */
+struct places {
+	const struct symbol *function;
+	const struct sort_item *addresses;
+	size_t count; /* 0 for all of it */
+};
 
-	if (!binary_add_lines(excerpt->binary, function, out) ||
-	    !binary_add_scopes(excerpt->binary, function, out))
-		return false;
-	for (size_t i = first_line; i < out->lines.count; i++)
-		copy_name(excerpt, &out->lines.items[i].file);
-	for (size_t i = first_scope; i < out->scopes.count; i++) {
-		copy_name(excerpt, &out->scopes.items[i].name);
-		copy_name(excerpt, &out->scopes.items[i].call_file);
+/* Tables show a function's first line. */
+static bool has_place(struct span span, struct places places)
+{
+	size_t low = 0, high = places.count;
+
+	while (low < high) {
+		size_t middle = low + (high - low) / 2;
+
+		if (span_holds(span, places.addresses[middle].key))
+			return true;
+		if (places.addresses[middle].key < span.address)
+			low = middle + 1;
+		else
+			high = middle;
 	}
-	return true;
+	return !places.count || span_holds(span, places.function->span.address);
 }
 
-static bool take(struct excerpt *excerpt, const struct symbol *function)
+static bool take_source(struct excerpt *excerpt, struct places places)
+{
+	struct contents *out = &excerpt->contents, all = { 0 };
+	bool ok = binary_add_lines(excerpt->binary, places.function->span, &all) &&
+		  binary_add_scopes(excerpt->binary, places.function->span, &all);
+
+	array_each (line, &all.lines) {
+		if (!has_place(line->span, places))
+			continue;
+		copy_name(excerpt, &line->file);
+		ok = ok && array_append(&out->lines, *line);
+	}
+	array_each (scope, &all.scopes) {
+		if (!has_place(scope->span, places))
+			continue;
+		copy_name(excerpt, &scope->name);
+		copy_name(excerpt, &scope->call_file);
+		ok = ok && array_append(&out->scopes, *scope);
+	}
+	contents_free(&all);
+	return ok;
+}
+
+static bool take_code(struct excerpt *excerpt, struct span function)
 {
 	struct contents *out = &excerpt->contents;
-	uint32_t known = excerpt->taken.count,
-		 number = key_table_add(&excerpt->taken, &function->span);
-	struct code_range code = { 0 };
+	struct code_range code = code_of(excerpt->binary, function);
 
-	if (number != known)
-		return number != KEY_NONE;
-	if (excerpt->level == EMBED_CODE)
-		code = code_of(excerpt->binary, function->span);
-	if (code.span.size)
-		code.bytes = arena_copy(&out->arena, code.bytes, (size_t)code.span.size);
-	if (!array_append(&out->symbols,
-			  ((struct symbol){ .span = function->span,
-					    .name = arena_string(&out->arena, function->name) })) ||
-	    !take_source(excerpt, function->span) ||
-	    (code.span.size && !array_append(&out->code, code)))
+	if (!code.span.size)
+		return true;
+	code.bytes = arena_copy(&out->arena, code.bytes, (size_t)code.span.size);
+	return array_append(&out->code, code);
+}
+
+static bool take_name(struct excerpt *excerpt, const struct symbol *function)
+{
+	struct contents *out = &excerpt->contents;
+
+	return key_table_find(&excerpt->named, &function->span) != KEY_NONE ||
+	       (key_table_add(&excerpt->named, &function->span) != KEY_NONE &&
+		array_append(
+			&out->symbols,
+			((struct symbol){ .span = function->span,
+					  .name = arena_string(&out->arena, function->name) })));
+}
+
+static bool take(struct excerpt *excerpt, struct places places)
+{
+	const struct span *span = &places.function->span;
+
+	if (key_table_find(&excerpt->whole, span) != KEY_NONE)
+		return true;
+	if (!places.count && (key_table_add(&excerpt->whole, span) == KEY_NONE ||
+			      (excerpt->level == EMBED_CODE && !take_code(excerpt, *span))))
 		return false;
-	return !out->arena.failed;
+	return take_name(excerpt, places.function) && take_source(excerpt, places) &&
+	       !excerpt->contents.arena.failed;
 }
 
 /* The straight-line code from an address on. Empty if the address is in a known function. */
@@ -107,7 +152,6 @@ bool excerpt_extend(struct excerpt *excerpt, u64_array *offsets, enum offset_kin
 {
 	struct contents *all = &excerpt->binary->contents;
 	sort_list addresses = { 0 };
-	const struct symbol *previous = NULL;
 	bool ok = true;
 
 	for (size_t i = 0; ok && i < offsets->count; i++) {
@@ -121,14 +165,20 @@ bool excerpt_extend(struct excerpt *excerpt, u64_array *offsets, enum offset_kin
 	ok = ok && sort_items(addresses.items, addresses.count) &&
 	     (kind == OFFSETS_WITHIN_CALLS ||
 	      bound_by_samples(excerpt->binary, addresses.items, addresses.count));
-	for (size_t i = 0; ok && i < addresses.count; i++) {
-		const struct symbol *function = contents_symbol(all, addresses.items[i].key);
+	for (size_t first = 0, end; ok && first < addresses.count; first = end) {
+		const struct symbol *function = contents_symbol(all, addresses.items[first].key);
 
-		if (!function)
-			offsets->items[offsets->count++] = addresses.items[i].value;
-		else if (function != previous)
-			ok = take(excerpt, function);
-		previous = function;
+		for (end = first + 1; function && end < addresses.count &&
+				      contents_symbol(all, addresses.items[end].key) == function;)
+			end++;
+		if (function)
+			ok = take(excerpt, (struct places){ .function = function,
+							    .addresses = &addresses.items[first],
+							    .count = kind == OFFSETS_WITHIN_CALLS
+									     ? end - first
+									     : 0 });
+		else
+			offsets->items[offsets->count++] = addresses.items[first].value;
 	}
 	array_free(&addresses);
 	return ok;
@@ -136,7 +186,8 @@ bool excerpt_extend(struct excerpt *excerpt, u64_array *offsets, enum offset_kin
 
 void excerpt_free(struct excerpt *excerpt)
 {
-	key_table_free(&excerpt->taken);
+	key_table_free(&excerpt->named);
+	key_table_free(&excerpt->whole);
 	key_table_free(&excerpt->originals);
 	array_free(&excerpt->copies);
 	contents_free(&excerpt->contents);

@@ -15,7 +15,8 @@ enum embed_level {
 
 enum offset_kind {
 	OFFSETS_OF_INSTRUCTIONS,
-	OFFSETS_WITHIN_CALLS, /* from which no code can be decoded */
+	OFFSETS_WITHIN_CALLS, /* of which only the function's name and that place's source are taken
+			       */
 	OFFSET_KIND_COUNT
 };
 
@@ -23,9 +24,8 @@ enum offset_kind {
 struct excerpt {
 	struct binary *binary;
 	enum embed_level level;
-	struct key_table taken; /* the spans of all the functions so far */
-	struct key_table
-		originals; /* the binary's names of files and inlined functions in `contents` */
+	struct key_table named, whole; /* the spans of the functions so far */
+	struct key_table originals;    /* the binary's texts that `contents` has copies of */
 	ARRAY(const char *) copies;
 	struct contents contents; /* the new ones, copied out of the binary */
 };
