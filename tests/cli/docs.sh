@@ -69,7 +69,7 @@ test_every_link_leads_somewhere() {
 			file=${link%#*}
 			file=${file:+${page%/*}/$file}
 			[[ -e ${file:=$page} ]] || fail "$page: $link"
-			[[ $link != *'#'* ]] || sed -n 's/^#\+ //p' "$file" | tr -d '`,' | tr 'A-Z ' 'a-z-' | grep -x -- "${link#*#}" >/dev/null ||
+			[[ $link != *'#'* ]] || sed -n 's/^#\+ //p' "$file" | tr -d '`,.' | tr 'A-Z ' 'a-z-' | grep -x -- "${link#*#}" >/dev/null ||
 				fail "$page: $link"
 		done
 	done
