@@ -154,6 +154,7 @@ lib_libtrace_la_SOURCES = \
 	lib/query/counts/branch_trace.c lib/query/counts/branch_trace.h \
 	lib/query/counts/overview.c lib/query/counts/overview.h \
 	lib/query/counts/range_table.c lib/query/counts/range_table.h \
+	lib/query/counts/thread_ends.c lib/query/counts/thread_ends.h \
 	lib/query/lookup.c \
 	lib/query/merge/copy.c lib/query/merge/copy.h \
 	lib/query/merge/merge_plan.c lib/query/merge/merge_plan.h \
@@ -168,6 +169,7 @@ lib_libtrace_la_SOURCES = \
 	lib/query/naming/source_frames.c lib/query/naming/source_frames.h \
 	lib/query/naming/source_text.c lib/query/naming/source_text.h \
 	lib/query/naming/symbolizer.c lib/query/naming/symbolizer.h \
+	lib/query/numbered_stacks.c lib/query/numbered_stacks.h \
 	lib/query/pass/converter.c lib/query/pass/converter.h \
 	lib/query/pass/inputs.c lib/query/pass/inputs.h \
 	lib/query/pass/pass.c lib/query/pass/pass.h \
@@ -217,7 +219,20 @@ lib_libtoolkit_a_SOURCES = \
 	lib/analysis/blocks/path.c lib/analysis/blocks/path.h \
 	lib/analysis/branches/branches.c lib/analysis/branches/branches.h \
 	lib/analysis/branches/outcomes.c lib/analysis/branches/outcomes.h \
+	lib/analysis/branches/penalties.c lib/analysis/branches/penalties.h \
 	lib/analysis/calls/calls.c lib/analysis/calls/calls.h \
+	lib/analysis/flow/branch_roles.c lib/analysis/flow/branch_roles.h \
+	lib/analysis/flow/episodes.c lib/analysis/flow/episodes.h \
+	lib/analysis/flow/flow_walk.c lib/analysis/flow/flow_walk.h \
+	lib/analysis/latency/between.c \
+	lib/analysis/latency/latency.c lib/analysis/latency/latency.h \
+	lib/analysis/latency/range_clock.c lib/analysis/latency/range_clock.h \
+	lib/analysis/loops/control_flow.c lib/analysis/loops/control_flow.h \
+	lib/analysis/loops/loop_report.c lib/analysis/loops/loop_report.h \
+	lib/analysis/loops/loops.c lib/analysis/loops/loops.h \
+	lib/analysis/loops/nesting.c lib/analysis/loops/nesting.h \
+	lib/analysis/paths/correlations.c lib/analysis/paths/correlations.h \
+	lib/analysis/paths/paths.c lib/analysis/paths/paths.h \
 	lib/analysis/ranking.c lib/analysis/ranking.h \
 	lib/analysis/samples/call_tree.c lib/analysis/samples/call_tree.h \
 	lib/analysis/samples/hot.c lib/analysis/samples/hot.h \
@@ -278,8 +293,10 @@ lib_libtoolkit_a_SOURCES = \
 	lib/render/views/branches_table.c lib/render/views/branches_table.h \
 	lib/render/views/calls_table.c lib/render/views/calls_table.h \
 	lib/render/views/chain_notes.c lib/render/views/chain_notes.h \
+	lib/render/views/correlation_table.c lib/render/views/correlation_table.h \
 	lib/render/views/diff_json.c lib/render/views/diff_json.h \
 	lib/render/views/diff_text.c lib/render/views/diff_text.h \
+	lib/render/views/distributions.c lib/render/views/distributions.h \
 	lib/render/views/dot_graph.c lib/render/views/dot_graph.h \
 	lib/render/views/dump.c lib/render/views/dump.h \
 	lib/render/views/dump_path.c lib/render/views/dump_path.h \
@@ -289,7 +306,10 @@ lib_libtoolkit_a_SOURCES = \
 	lib/render/views/info_json.c lib/render/views/info_json.h \
 	lib/render/views/info_text.c lib/render/views/info_text.h \
 	lib/render/views/info_words.c lib/render/views/info_words.h \
+	lib/render/views/latency_table.c lib/render/views/latency_table.h \
+	lib/render/views/loop_table.c lib/render/views/loop_table.h \
 	lib/render/views/memory_table.c lib/render/views/memory_table.h \
+	lib/render/views/path_table.c lib/render/views/path_table.h \
 	lib/render/views/ranked_table.c lib/render/views/ranked_table.h \
 	lib/render/views/sample_annotation.c lib/render/views/sample_annotation.h \
 	lib/render/views/source_marker.c lib/render/views/source_marker.h \
@@ -337,6 +357,46 @@ lib_libtoolkit_a_SOURCES += \
 	lib/capture/selftest/loop_layout.h \
 	lib/capture/selftest/loops.c lib/capture/selftest/loops.h \
 	lib/capture/selftest/selftest.c lib/capture/selftest/selftest.h \
+	lib/capture/step/inbox.c lib/capture/step/inbox.h \
+	lib/capture/step/isa.c lib/capture/step/isa.h \
+	lib/capture/step/runtime/cache.c lib/capture/step/runtime/cache.h \
+	lib/capture/step/runtime/dispatch.c \
+	lib/capture/step/runtime/flow.c lib/capture/step/runtime/flow.h \
+	lib/capture/step/runtime/handlers.c lib/capture/step/runtime/handlers.h \
+	lib/capture/step/runtime/layout.h \
+	lib/capture/step/runtime/log.c lib/capture/step/runtime/log.h \
+	lib/capture/step/runtime/offsets.h \
+	lib/capture/step/runtime/pairs.c lib/capture/step/runtime/pairs.h \
+	lib/capture/step/runtime/protocol.h \
+	lib/capture/step/runtime/requests.c lib/capture/step/runtime/requests.h \
+	lib/capture/step/runtime/signals.c lib/capture/step/runtime/signals.h \
+	lib/capture/step/runtime/syscalls.c lib/capture/step/runtime/syscalls.h \
+	lib/capture/step/runtime/system.c lib/capture/step/runtime/system.h \
+	lib/capture/step/runtime/threads.c lib/capture/step/runtime/threads.h \
+	lib/capture/step/step_source.c \
+	lib/capture/step/supervisor/attach.c lib/capture/step/supervisor/attach.h \
+	lib/capture/step/supervisor/code_mappings.c lib/capture/step/supervisor/code_mappings.h \
+	lib/capture/step/supervisor/count_report.c lib/capture/step/supervisor/count_report.h \
+	lib/capture/step/supervisor/family.c lib/capture/step/supervisor/family.h \
+	lib/capture/step/supervisor/harvest.c lib/capture/step/supervisor/harvest.h \
+	lib/capture/step/supervisor/injector.c lib/capture/step/supervisor/injector.h \
+	lib/capture/step/supervisor/launch.c lib/capture/step/supervisor/launch.h \
+	lib/capture/step/supervisor/log_reader.c lib/capture/step/supervisor/log_reader.h \
+	lib/capture/step/supervisor/messages.h \
+	lib/capture/step/supervisor/orders.h \
+	lib/capture/step/supervisor/outbox.c lib/capture/step/supervisor/outbox.h \
+	lib/capture/step/supervisor/server.c lib/capture/step/supervisor/server.h \
+	lib/capture/step/supervisor/sums.h \
+	lib/capture/step/supervisor/supervisor.c lib/capture/step/supervisor/supervisor.h \
+	lib/capture/step/supervisor/tracee.c lib/capture/step/supervisor/tracee.h \
+	lib/capture/step/supervisor/translate.c lib/capture/step/supervisor/translate.h \
+	lib/capture/step/translator/assembler.c lib/capture/step/translator/assembler.h \
+	lib/capture/step/translator/code_reader.c lib/capture/step/translator/code_reader.h \
+	lib/capture/step/translator/code_records.c lib/capture/step/translator/code_records.h \
+	lib/capture/step/translator/fragment_code.c lib/capture/step/translator/fragment_code.h \
+	lib/capture/step/translator/linking.c lib/capture/step/translator/linking.h \
+	lib/capture/step/translator/source_fragment.c lib/capture/step/translator/source_fragment.h \
+	lib/capture/step/unavailable.c \
 	lib/capture/system/affinity.c lib/capture/system/affinity.h \
 	lib/capture/system/child.c lib/capture/system/child.h \
 	lib/capture/system/cpuid.c lib/capture/system/cpuid.h \

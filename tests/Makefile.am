@@ -49,10 +49,12 @@ script_tests = \
 	tests/cli/inlining.sh \
 	tests/cli/install.sh \
 	tests/cli/layout.sh \
+	tests/cli/loops.sh \
 	tests/cli/mem.sh \
 	tests/cli/merge.sh \
 	tests/cli/names.sh \
 	tests/cli/objects.sh \
+	tests/cli/paths.sh \
 	tests/cli/query.sh \
 	tests/cli/raw.sh \
 	tests/cli/recordings.sh \
@@ -101,6 +103,7 @@ EXTRA_DIST += $(script_tests) $(capture_script_tests) testdata tests/bench tests
 	tests/support/count_branches.awk \
 	tests/support/docs.sh \
 	tests/support/fleet.sh \
+	tests/support/flows.sh \
 	tests/support/harness.sh \
 	tests/support/loop.sh \
 	tests/support/perf_data.sh \

@@ -25,8 +25,11 @@ tools_libcommands_a_SOURCES = \
 	tools/commands/hot.c \
 	tools/commands/import.c \
 	tools/commands/info.c \
+	tools/commands/latency.c \
+	tools/commands/loops.c \
 	tools/commands/mem.c \
 	tools/commands/merge.c \
+	tools/commands/paths.c \
 	tools/commands/recover.c \
 	tools/commands/redact.c \
 	tools/commands/report.c \

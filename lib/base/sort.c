@@ -67,3 +67,18 @@ bool sort_items(struct sort_item *items, size_t count)
 	free(spare);
 	return true;
 }
+
+size_t sort_list_from(const sort_list *list, uint64_t key)
+{
+	size_t low = 0, high = list->count;
+
+	while (low < high) {
+		size_t middle = low + (high - low) / 2;
+
+		if (list->items[middle].key < key)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low;
+}

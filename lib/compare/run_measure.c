@@ -257,23 +257,13 @@ static bool measure_batch(struct measurer *measurer, const struct batch *batch)
 	return ok;
 }
 
-/* Checks that the second pass meets no object, recording or event that the first did not number. */
-static bool is_unchanged(const struct catalog *first, const struct catalog *second,
-			 const struct batch *batch)
-{
-	return second->objects.count <= first->objects.count &&
-	       batch->recording < first->recordings.count &&
-	       batch->stored.recording.event_count <=
-		       catalog_recording(first, batch->recording)->event_count;
-}
-
 static int take_chunk(void *context, const struct scan_item *item, struct pebt_error *err)
 {
 	struct measurer *measurer = context;
 
 	if (!item->batch)
 		return 0;
-	if (!is_unchanged(&measurer->run->inputs->catalog, &measurer->inputs.catalog, item->batch))
+	if (!inputs_are_unchanged(measurer->run->inputs, &measurer->inputs, item->batch))
 		return error_set(err, PEBT_EIO, "%s: it has changed while it was read",
 				 measurer->run->name);
 	return measure_batch(measurer, item->batch) ? 0 : error_no_memory(err);

@@ -9,6 +9,7 @@
 #include "query/counts/overview.h"
 #include "query/merge/merger.h"
 #include "query/naming/symbolizer.h"
+#include "query/pass/pass.h"
 
 struct pebt_query {
 	const char *name;                 /* of the inputs, for messages */
@@ -26,6 +27,8 @@ struct pebt_query {
 
 	ARRAY(struct pebt_analysis) analyses;
 	bool counts_branches, describes_inputs;
+	bool will_reread; /* set it before the run, to use query_reread() or query_read_stacks()
+			     after */
 	enum {
 		QUERY_OPEN,
 		QUERY_PREPARED,
@@ -46,6 +49,15 @@ void query_count_branches(struct pebt_query *query, struct counting_options opti
  * selection.
  */
 void query_describe_inputs(struct pebt_query *query);
+
+/* After the run, makes another pass over the same samples, whose objects have the same numbers. */
+int query_pass_again(struct pebt_query *query, const struct pass *pass, struct inputs *again,
+		     struct pebt_error *err);
+
+/* After the run, gives the samples and side-band again to an analysis, which can now name
+ * addresses. */
+int query_reread(struct pebt_query *query, const struct pebt_analysis *analysis,
+		 struct pebt_error *err);
 
 enum input_use {
 	INPUTS_UNITED, /* a sample that is in several inputs is read once */

@@ -19,13 +19,18 @@ static struct decoding decoding_for(const struct pebt_query *query)
 	return decoding;
 }
 
-static int give_record(const struct pebt_query *query, const struct pebt_record *record,
-		       uint32_t event_kind, struct pebt_error *err)
+struct takers {
+	const struct pebt_analysis *items;
+	size_t count;
+};
+
+static int give_record(struct takers takers, const struct pebt_record *record, uint32_t event_kind,
+		       struct pebt_error *err)
 {
 	int ret = 0;
 
-	for (size_t i = 0; ret >= 0 && i < query->analyses.count; i++) {
-		const struct pebt_analysis *analysis = &query->analyses.items[i];
+	for (size_t i = 0; ret >= 0 && i < takers.count; i++) {
+		const struct pebt_analysis *analysis = &takers.items[i];
 
 		if (record->sample && analysis->take_sample)
 			ret = analysis->take_sample(analysis->context, record->sample, event_kind,
@@ -36,7 +41,8 @@ static int give_record(const struct pebt_query *query, const struct pebt_record 
 	return ret < 0 ? ret : 0;
 }
 
-static int give_records(struct pebt_query *query, struct records *records, struct pebt_error *err)
+static int give_records(struct pebt_query *query, struct takers takers, struct records *records,
+			struct pebt_error *err)
 {
 	uint32_t event = UINT32_MAX, kind = 0;
 	struct pebt_record record;
@@ -55,22 +61,29 @@ static int give_records(struct pebt_query *query, struct records *records, struc
 				location_of(sample->branches->from, sample->branches->from_mapping),
 				location_of(sample->branches->to, sample->branches->to_mapping));
 		ret = kind == KEY_NONE ? error_no_memory(err)
-				       : give_record(query, &record, kind, err);
+				       : give_record(takers, &record, kind, err);
 	}
 	return ret;
+}
+
+static bool is_unwanted(const struct pebt_query *query, const struct batch *batch)
+{
+	const struct scan_filter *filter = query->inputs.settings.filter;
+
+	return batch && filter &&
+	       !filter->wants_recording(filter->context, batch->summary.recording_id);
 }
 
 static int take_chunk(void *context, const struct scan_item *item, struct pebt_error *err)
 {
 	struct pebt_query *query = context;
-	const struct scan_filter *filter = query->inputs.settings.filter;
+	const struct takers takers = { .items = query->analyses.items,
+				       .count = query->analyses.count };
 	int ret = query->describes_inputs
 			  ? overview_take(&query->overview, &query->inputs.catalog, item, err)
 			  : 0;
 
-	if (ret < 0 ||
-	    (item->batch && filter &&
-	     !filter->wants_recording(filter->context, item->batch->summary.recording_id)))
+	if (ret < 0 || is_unwanted(query, item->batch))
 		return ret;
 	if (query->counts_branches)
 		ret = branch_counting_take(&query->counts, &query->inputs, item, err);
@@ -78,7 +91,7 @@ static int take_chunk(void *context, const struct scan_item *item, struct pebt_e
 		return ret;
 	query->samples += item->batch->chosen->samples;
 	query->entries += item->batch->chosen->entries;
-	return item->records ? give_records(query, item->records, err) : 0;
+	return item->records ? give_records(query, takers, item->records, err) : 0;
 }
 
 static int give_branches(const struct branch_table *table, const struct pebt_analysis *analysis,
@@ -152,6 +165,8 @@ int pebt_query_run(struct pebt_query *query, struct pebt_error *err)
 			  ? error_set(err, PEBT_EINVAL, "a query runs only once")
 			  : query_prepare(query, INPUTS_UNITED, err);
 
+	if (ret == 0 && query->will_reread)
+		ret = inputs_spool(&query->inputs, err);
 	if (ret < 0)
 		return ret;
 	query->stage = QUERY_READING;
@@ -160,4 +175,63 @@ int pebt_query_run(struct pebt_query *query, struct pebt_error *err)
 	if (ret == 0)
 		ret = finish(query, err);
 	return ret < 0 ? ret : query->inputs.damaged;
+}
+
+struct rereading {
+	struct pebt_query *query;
+	const struct pass *pass;
+	const struct inputs *again;
+	const struct pebt_analysis *analysis;
+};
+
+static int take_if_unchanged(void *context, const struct scan_item *item, struct pebt_error *err)
+{
+	const struct rereading *rereading = context;
+	const struct pebt_query *query = rereading->query;
+
+	if (!item->batch || is_unwanted(query, item->batch))
+		return 0;
+	if (!inputs_are_unchanged(&query->inputs, rereading->again, item->batch))
+		return error_set(err, PEBT_EIO, "%s: it has changed while it was read",
+				 query->name);
+	return rereading->pass->take(rereading->pass->context, item, err);
+}
+
+int query_pass_again(struct pebt_query *query, const struct pass *pass, struct inputs *again,
+		     struct pebt_error *err)
+{
+	const struct pass checked = { .decoding = pass->decoding,
+				      .take = take_if_unchanged,
+				      .context = &(struct rereading){
+					      .query = query, .pass = pass, .again = again } };
+	int ret;
+
+	*again = inputs_again(&query->inputs);
+	again->settings = query->inputs.settings;
+	ret = pass_run(again, &checked, err);
+	inputs_close(again);
+	return ret;
+}
+
+static int take_records_again(void *context, const struct scan_item *item, struct pebt_error *err)
+{
+	const struct rereading *rereading = context;
+
+	return item->records
+		       ? give_records(rereading->query,
+				      (struct takers){ .items = rereading->analysis, .count = 1 },
+				      item->records, err)
+		       : 0;
+}
+
+int query_reread(struct pebt_query *query, const struct pebt_analysis *analysis,
+		 struct pebt_error *err)
+{
+	const struct pass pass = { .decoding.records = RECORDS_BRIEF,
+				   .take = take_records_again,
+				   .context = &(struct rereading){ .query = query,
+								   .analysis = analysis } };
+	struct inputs again;
+
+	return query_pass_again(query, &pass, &again, err);
 }

@@ -249,11 +249,11 @@ agrees_on_each_branch() {
 	local function=$1
 	shift
 	rows 'select(.kind == "cond" and .taken_share and .from_symbol == "'"$function"'") |
-		"\(.from_addr) \(.taken_share) \(.mispredicts) \(.mispredict_rate)"' branches "$@" | sort >branches
+		"\(.from_addr) \(.taken_share) \(.mispredicts) \(.mispredict_rate)"' branches "$@" | sort >by_branch
 	rows 'select(.taken_share > 0) | "\(.addr) \(.taken_share) \(.mispredicts) \(.mispredict_rate)"' \
-		blocks --annotate "$function" "$@" | sort >blocks
-	[[ -s branches ]]
-	diff branches blocks
+		blocks --annotate "$function" "$@" | sort >by_block
+	[[ -s by_branch ]]
+	diff by_branch by_block
 }
 
 test_branches_leaves_out_of_a_taken_share_the_ranges_that_cannot_have_run() {

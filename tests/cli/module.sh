@@ -86,7 +86,7 @@ outside_device_one_cpu() {
 
 outside_perf_one_cpu() {
 	outside_device_one_cpu
-	same "$(samples .comm | grep -c bystander)" 0
+	same "$(samples .comm | grep -c bystander || :)" 0
 }
 
 outside_perf_counts() {
@@ -97,7 +97,7 @@ outside_perf_counts() {
 outside_perf_group() {
 	same "$(samples 'select(.comm == "example" and (.counters | length) == 2).pid' | sort -u | wc -l)" 2
 	same "$(rows .symbol hot --top 1 | head -n 1)" collatz_length
-	same "$(grep -c '2 new threads were followed' "$GUEST/perf_group.log") $(info '.recordings[0].omitted | length')" \
+	same "$(grep -c '2 new threads were followed' "$GUEST/perf_group.log" || :) $(info '.recordings[0].omitted | length')" \
 		"$([[ $SERIES == 6.1 ]] && echo 1 1 || echo 0 0)"
 }
 

@@ -140,7 +140,7 @@ test_minidebuginfo_names_a_stripped_file() {
 test_a_file_that_was_rebuilt_is_found_in_perfs_cache() {
 	needs_program perf
 	record_callee
-	perf --buildid-dir "$PERF_BUILDID_DIR" buildid-cache --add program
+	perf --buildid-dir "$CASE_DIR/perf-cache" buildid-cache --add program
 	build two_functions -o program -O0 -no-pie -Wl,--build-id
 	same "$(functions)" "callee 2"
 }

@@ -72,7 +72,7 @@ test_each_user_has_pseudonyms_of_their_own_that_stay() {
 	secret_trace
 	[[ $(name) =~ ^file_[0-9a-f]{12}\ fn_[0-9a-f]{12}$ ]]
 	same "$(name --time 1ns-)" "$(name)"
-	same "$(stat -c %a "$XDG_STATE_HOME"/pebt{,/redaction-key} | xargs)" "700 600"
+	same "$(stat -c %a "$CASE_DIR"/state/pebt{,/redaction-key} | xargs)" "700 600"
 	[[ $(HOME=$PWD/stranger XDG_STATE_HOME='' name) != "$(name)" ]]
 	[[ -s stranger/.local/state/pebt/redaction-key ]]
 	HOME=/proc XDG_STATE_HOME='' exits 0 pebt redact -o once.pebt

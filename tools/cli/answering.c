@@ -1,6 +1,9 @@
 /* SPDX-License-Identifier: MIT */
 #include "cli/answering.h"
 
+#include <string.h>
+#include <sys/stat.h>
+
 #include "cli/finding.h"
 #include "cli/heap.h"
 
@@ -28,6 +31,12 @@ const struct option_spec text_or_json_option = {
 	.help = "the form of the output (default text)",
 };
 
+const struct option_spec function_option = {
+	.name = "function",
+	.value = "FUNCTION",
+	.help = "the same as the first operand, for a name that a file has too",
+};
+
 struct document document_from(const struct options *options, enum output_format format)
 {
 	bool is_short = !option_given(options, &top_option) &&
@@ -40,17 +49,12 @@ struct document document_from(const struct options *options, enum output_format 
 						  : option_number(options, &top_option) };
 }
 
-int answer_query(const struct options *options, enum output_format format,
-		 int (*answer)(const struct request *request, struct pebt_error *err))
-{
-	return answer_about(options, NULL, format, answer);
-}
-
-int answer_about(const struct options *options, const char *subject, enum output_format format,
-		 int (*answer)(const struct request *request, struct pebt_error *err))
+static int answer_about(const struct options *options, const char *function,
+			enum output_format format,
+			int (*answer)(const struct request *request, struct pebt_error *err))
 {
 	struct request request = { .options = options,
-				   .subject = subject,
+				   .function = function,
 				   .document = document_from(options, format) };
 	struct pebt_error err;
 	int status;
@@ -61,4 +65,41 @@ int answer_about(const struct options *options, const char *subject, enum output
 		status = symbolizer_failed(&request.query->symbolizer) ? fail_for_memory()
 								       : fail_with(&err);
 	return close_query(request.query, status);
+}
+
+int answer_query(const struct options *options, enum output_format format,
+		 int (*answer)(const struct request *request, struct pebt_error *err))
+{
+	return answer_about(options, NULL, format, answer);
+}
+
+/* A program is no input, and may well have the name of one of its functions. */
+static bool is_input(const char *operand)
+{
+	struct word name = word_of(operand);
+	struct stat status;
+
+	if (stat(operand, &status) == 0)
+		return !S_ISREG(status.st_mode) || !(status.st_mode & S_IXUSR) ||
+		       strpbrk(operand, "./");
+	return word_is(name, "-") || word_take_suffix(&name, ".pebt") ||
+	       word_take_suffix(&name, ".data");
+}
+
+int answer_about_function(const struct options *options,
+			  int (*answer)(const struct request *request, struct pebt_error *err))
+{
+	const char *function = option_text(options, &function_option);
+	struct options rest = *options;
+
+	if (!function && rest.operand_count && !is_input(*rest.operands)) {
+		function = *rest.operands++;
+		rest.operand_count--;
+	} else if (!function && rest.operand_count &&
+		   !is_input(rest.operands[rest.operand_count - 1])) {
+		function = rest.operands[--rest.operand_count];
+	}
+	return answer_about(&rest, function,
+			    (enum output_format)option_number(options, &table_format_option),
+			    answer);
 }

@@ -36,24 +36,6 @@ static const struct option_spec format_option = {
 	.help = "dot draws the --annotate function, or else the hottest",
 };
 
-static int explain_no_blocks(const struct pebt_query *query, struct pebt_error *err)
-{
-	for (uint32_t kind = 0; kind < query->identities.events.count; kind++) {
-		const struct pebt_event *event = pebt_query_event(query, kind);
-
-		if (event_why_no_ranges(event))
-			return nothing_to_show(err,
-					       "%s: no blocks to show for %s: %s; `pebt branches` "
-					       "shows what they hold",
-					       query->name, event_label(event),
-					       event_why_no_ranges(event));
-	}
-	return nothing_to_show(err,
-			       "%s: no blocks to show: no two entries in a row make a range that "
-			       "can have run; `pebt branches` shows the entries",
-			       query->name);
-}
-
 static int show_function(const struct request *request, const struct block_counts *blocks,
 			 struct pebt_error *err)
 {
@@ -109,17 +91,12 @@ static int show(const struct request *request, struct block_counts *blocks, stru
 		.top = request->document.top,
 		.counts = blocks,
 	};
-	const struct pebt_query *query = request->query;
+	struct pebt_query *query = request->query;
+	int ret = find_blocks(query, blocks, "blocks", err);
 
-	if (!query->counts.branches.tallies.count)
-		return query->counts.ips.tallies.count ? show_samples(request, err)
-						       : explain_no_branches(query, "blocks", err);
-	if (!block_counts_make(blocks))
-		return error_no_memory(err);
-	note_blocks(&query->notes, blocks);
-	if (!blocks->blocks.count)
-		return query->counts.ips.tallies.count ? show_samples(request, err)
-						       : explain_no_blocks(query, err);
+	if (ret != 0)
+		return ret > 0 && query->counts.ips.tallies.count ? show_samples(request, err)
+								  : ret;
 	if (option_given(request->options, &annotate_option) ||
 	    request->document.format == FORMAT_DOT)
 		return show_function(request, blocks, err);
@@ -129,7 +106,7 @@ static int show(const struct request *request, struct block_counts *blocks, stru
 static int answer(const struct request *request, struct pebt_error *err)
 {
 	struct pebt_query *query = request->query;
-	struct block_counts blocks = { .counts = &query->counts, .symbolizer = &query->symbolizer };
+	struct block_counts blocks = { 0 };
 	int ret;
 
 	query_count_branches(

@@ -8,7 +8,8 @@ static const struct option_spec sort_option = {
 	.letter = 's',
 	CHOICES([ORDER_WEIGHT] = "weight", [ORDER_COUNT] = "count",
 		[ORDER_MISPREDICTS] = "mispredicts", [ORDER_MISPREDICT_RATE] = "mispredict-rate",
-		[ORDER_MEAN_CYCLES] = "cycles", [ORDER_TOTAL_CYCLES] = "total-cycles"),
+		[ORDER_MEAN_CYCLES] = "cycles", [ORDER_TOTAL_CYCLES] = "total-cycles",
+		[ORDER_MISPREDICT_COST] = "mispredict-cost"),
 	.help = "the order of the rows (default weight)",
 };
 
@@ -40,6 +41,7 @@ static int answer(const struct request *request, struct pebt_error *err)
 	};
 	int ret;
 
+	request->query->will_reread = report.order == ORDER_MISPREDICT_COST;
 	query_count_branches(
 		request->query,
 		(struct counting_options){ .raw = option_given(request->options, &raw_option),
@@ -50,6 +52,10 @@ static int answer(const struct request *request, struct pebt_error *err)
 
 static int run(const struct options *options)
 {
+	if (option_number(options, &sort_option) == ORDER_MISPREDICT_COST &&
+	    option_number(options, &by_option) != BY_BRANCH)
+		return usage_error("branches",
+				   "--sort mispredict-cost is for single branches, not for --by");
 	return answer_query(
 		options, (enum output_format)option_number(options, &table_format_option), answer);
 }

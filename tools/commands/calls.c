@@ -6,15 +6,6 @@
 #include "commands/commands.h"
 #include "render/views/calls_table.h"
 
-#include <string.h>
-#include <sys/stat.h>
-
-static const struct option_spec function_option = {
-	.name = "function",
-	.value = "FUNCTION",
-	.help = "the same as the first operand, for a name that a file has too",
-};
-
 static const struct option_spec from_option = {
 	.name = "from",
 	CHOICES([CALLS_BY_CHAINS] = "chains", [CALLS_BY_BRANCHES] = "branches"),
@@ -24,7 +15,7 @@ static const struct option_spec from_option = {
 static int answer(const struct request *request, struct pebt_error *err)
 {
 	struct sampled_stacks stacks = { 0 };
-	const struct calls_request calls = { .function = request->subject,
+	const struct calls_request calls = { .function = request->function,
 					     .source = (enum call_source)option_number(
 						     request->options, &from_option),
 					     .stacks = &stacks };
@@ -40,35 +31,9 @@ static int answer(const struct request *request, struct pebt_error *err)
 	return ret;
 }
 
-/* A program is no input, and may well have the name of one of its functions. */
-static bool is_input(const char *operand)
-{
-	struct word name = word_of(operand);
-	struct stat status;
-
-	if (stat(operand, &status) == 0)
-		return !S_ISREG(status.st_mode) || !(status.st_mode & S_IXUSR) ||
-		       strpbrk(operand, "./");
-	return word_is(name, "-") || word_take_suffix(&name, ".pebt") ||
-	       word_take_suffix(&name, ".data");
-}
-
-/* The function may come before the traces, or after them. */
 static int run(const struct options *options)
 {
-	const char *function = option_text(options, &function_option);
-	struct options rest = *options;
-
-	if (!function && rest.operand_count && !is_input(*rest.operands)) {
-		function = *rest.operands++;
-		rest.operand_count--;
-	} else if (!function && rest.operand_count &&
-		   !is_input(rest.operands[rest.operand_count - 1])) {
-		function = rest.operands[--rest.operand_count];
-	}
-	return answer_about(&rest, function,
-			    (enum output_format)option_number(options, &table_format_option),
-			    answer);
+	return answer_about_function(options, answer);
 }
 
 const struct command calls_command = {

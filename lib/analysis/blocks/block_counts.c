@@ -214,17 +214,38 @@ static bool count_area(struct block_counts *blocks, const struct sort_item *rang
 	return ok;
 }
 
-static int compare_to_source(const void *key, const void *item)
+static int compare_to_block(const void *key, const void *item)
 {
 	const struct sort_item *wanted = key;
 	const struct counted_blocks *block = item;
 	uint64_t area = pack_pair(block->event_kind, block->graph->space);
 
-	return wanted->key != area
-		       ? compare_u64(wanted->key, area)
-		       : compare_u64(wanted->value,
-				     block_last_address(
-					     &block->graph->blocks.items[block->blocks.last]));
+	if (wanted->key != area)
+		return compare_u64(wanted->key, area);
+	return span_holds(block_of(block)->span, wanted->value)
+		       ? 0
+		       : compare_u64(wanted->value, block_of(block)->span.address);
+}
+
+uint32_t block_counts_find(const struct block_counts *blocks, uint32_t event_kind, uint32_t space,
+			   uint64_t address)
+{
+	const struct sort_item wanted = { .key = pack_pair(event_kind, space), .value = address };
+	const struct counted_blocks *block =
+		blocks->blocks.count ? bsearch(&wanted, blocks->blocks.items, blocks->blocks.count,
+					       sizeof(*block), compare_to_block)
+				     : NULL;
+
+	return block ? (uint32_t)(block - blocks->blocks.items) : KEY_NONE;
+}
+
+bool block_counts_are_adjacent(const struct block_counts *blocks, uint32_t block)
+{
+	const struct counted_blocks *counted = &blocks->blocks.items[block];
+
+	return block + 1 < blocks->blocks.count && counted[1].graph == counted->graph &&
+	       counted[1].event_kind == counted->event_kind &&
+	       block_of(counted + 1)->span.address == span_end(block_of(counted)->span);
 }
 
 /*
@@ -241,16 +262,17 @@ static void add_predictions(struct block_counts *blocks)
 		const struct tally *tally = &branches->tallies.items[i].tally;
 		struct branch branch = branch_table_branch(branches, i);
 		const struct dso *dso = blocks->graphs.items[location_space(branch.from)].dso;
-		struct sort_item source = { .key = pack_pair(branch.event_kind,
-							     location_space(branch.from)) };
-		struct counted_blocks *block = NULL;
+		uint32_t number = KEY_NONE;
+		struct counted_blocks *block;
+		uint64_t source;
 
-		if (tally->predictions && dso &&
-		    dso_address(dso, branch.from.offset, &source.value))
-			block = bsearch(&source, blocks->blocks.items, blocks->blocks.count,
-					sizeof(*block), compare_to_source);
-		if (!block)
+		if (tally->predictions && dso && dso_address(dso, branch.from.offset, &source))
+			number = block_counts_find(blocks, branch.event_kind,
+						   location_space(branch.from), source);
+		if (number == KEY_NONE ||
+		    block_last_address(block_of(&blocks->blocks.items[number])) != source)
 			continue;
+		block = &blocks->blocks.items[number];
 		block->source.mispredicts =
 			saturating_add(block->source.mispredicts, tally->mispredicts);
 		block->source.predictions =

@@ -68,6 +68,25 @@ bool block_counts_list_ranges(const struct block_counts *blocks, counted_blocks_
 
 void block_counts_free(struct block_counts *blocks);
 
+/* The number of the executed block that holds an address, or KEY_NONE. */
+uint32_t block_counts_find(const struct block_counts *blocks, uint32_t event_kind, uint32_t space,
+			   uint64_t address);
+
+/* Whether the next executed block starts where this one ends. */
+bool block_counts_are_adjacent(const struct block_counts *blocks, uint32_t block);
+
+/* The last of the blocks, or the only one. */
+static inline const struct block *block_of(const struct counted_blocks *counted)
+{
+	return &counted->graph->blocks.items[counted->blocks.last];
+}
+
+/* The work that a block did. One without its code counts as one instruction. */
+static inline uint64_t instructions_run(const struct counted_blocks *block)
+{
+	return saturating_multiply(block->weight, max_u64(block_of(block)->instructions, 1));
+}
+
 static inline const struct range *sound_range_of(const struct block_counts *blocks, size_t sound)
 {
 	return &blocks->counts->ranges.ranges.items[blocks->sound.items[sound].number];

@@ -31,10 +31,7 @@ static struct function function_at(const struct block_counts *counts,
 					      dso_function(first->graph->dso, next.address))
 			break;
 		function.span.size += function.symbol ? 0 : next.size;
-		function.weight = saturating_add(
-			function.weight,
-			saturating_multiply(function.end->weight,
-					    max_u64(counted_blocks_instructions(function.end), 1)));
+		function.weight = saturating_add(function.weight, instructions_run(function.end));
 	}
 	return function;
 }

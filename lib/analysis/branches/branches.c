@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 #include "analysis/branches/branches.h"
 
+#include <math.h>
+
 static struct location group_of(void *context, struct location location)
 {
 	const struct branch_report *report = context;
@@ -11,9 +13,45 @@ static struct location group_of(void *context, struct location location)
 	return location;
 }
 
-static uint64_t score(const struct tally *tally, enum branch_order order)
+static double penalty_of(const struct branch_report *report, struct branch branch)
 {
-	switch (order) {
+	return report->penalties ? report->penalties[branch_table_find(report->counted, branch)]
+				 : NAN;
+}
+
+static struct branch source_of(struct branch branch)
+{
+	return (struct branch){ .event_kind = branch.event_kind, .from = branch.from };
+}
+
+static bool add_up_sources(struct branch_report *report)
+{
+	for (size_t i = 0; i < report->table->tallies.count; i++) {
+		const struct branch source = source_of(branch_table_branch(report->table, i));
+		const struct branch_tally *tally = &report->table->tallies.items[i];
+		uint32_t number;
+
+		if (!branch_table_add(&report->sources, &source, &tally, 1, &number))
+			return false;
+	}
+	return true;
+}
+
+static uint64_t score(const struct branch_report *report, struct branch branch,
+		      const struct tally *tally)
+{
+	double penalty;
+
+	switch (report->order) {
+	case ORDER_MISPREDICT_COST:
+		penalty = penalty_of(report, branch);
+		return isnan(penalty) ? tally->mispredicts
+				      : (uint64_t)fmin(penalty * (double)tally->mispredicts,
+						       (double)INT64_MAX);
+	case ORDER_SOURCE_WEIGHT:
+		return report->sources.tallies
+			.items[branch_table_find(&report->sources, source_of(branch))]
+			.tally.weight;
 	case ORDER_COUNT:
 		return tally->count;
 	case ORDER_MISPREDICTS:
@@ -37,7 +75,7 @@ static void describe(const void *context, uint32_t row, struct rank_key *rank_ke
 
 	*rank_key = (struct rank_key){
 		.event_kind = branch.event_kind,
-		.score = score(tally, report->order),
+		.score = score(report, branch, tally),
 		.tally = *tally,
 		.names = { { .path = symbolizer_path(report->symbolizer, branch.from),
 			     .number = branch.from.offset },
@@ -69,6 +107,8 @@ static bool is_shown(struct branch_report *report, struct branch branch, const s
 	if (!report->kinds)
 		return true;
 	source = symbolize(report->symbolizer, branch.from);
+	if (!symbolized_is_in(report->symbolizer, &source, report->source_function))
+		return false;
 	type = symbolized_branch_type(&source, tally);
 	report->of_unknown_kind = saturating_add(report->of_unknown_kind, type ? 0 : tally->count);
 	return kinds_of(type) & report->kinds;
@@ -95,13 +135,15 @@ bool branch_report_make(struct branch_report *report, const struct branch_counts
 	bool is_grouped = report->grouping != BY_BRANCH;
 
 	branch_table_offer(branches, report->symbolizer);
-	report->table = branches;
+	report->table = report->counted = branches;
 	if (((report->symbolizer->selection || report->kinds) && !keep_shown(report, branches)) ||
 	    (is_grouped &&
 	     !branch_table_regroup(report->table, &report->groups, group_of, report, NULL)))
 		return false;
 	if (is_grouped)
 		report->table = &report->groups;
+	if (report->order == ORDER_SOURCE_WEIGHT && !add_up_sources(report))
+		return false;
 	return rank(&(struct ranking_request){ .rows = report->table->tallies.count,
 					       .top = report->top,
 					       .describe = describe,
@@ -129,7 +171,8 @@ static struct outcome telling_part(struct outcome outcome, enum branch_type type
 struct branch_row branch_report_row(const struct branch_report *report, uint32_t number)
 {
 	struct branch branch = branch_table_branch(report->table, number);
-	struct branch_row row = { .tally = &report->table->tallies.items[number].tally };
+	struct branch_row row = { .tally = &report->table->tallies.items[number].tally,
+				  .penalty = penalty_of(report, branch) };
 
 	if (report->grouping != BY_BRANCH) {
 		row.from = symbolize_group(report->symbolizer, branch.from);
@@ -151,4 +194,5 @@ void branch_report_free(struct branch_report *report)
 	array_free(&report->outcomes);
 	branch_table_free(&report->shown);
 	branch_table_free(&report->groups);
+	branch_table_free(&report->sources);
 }

@@ -22,6 +22,8 @@ enum branch_order {
 	ORDER_MISPREDICT_RATE,
 	ORDER_MEAN_CYCLES,
 	ORDER_TOTAL_CYCLES,
+	ORDER_MISPREDICT_COST,
+	ORDER_SOURCE_WEIGHT, /* of all the branches from one instruction, which so stay together */
 };
 
 enum branch_kind {
@@ -39,6 +41,7 @@ struct branch_row {
 	/* These are for single branches only, and else zero. */
 	enum branch_type type;
 	struct source_origin from_origin, to_origin;
+	double penalty; /* NAN unless the report has penalties */
 	/* Its `reached` is 0 unless the branch is conditional; its `targets` is 0 if it is direct.
 	 */
 	struct outcome outcome;
@@ -51,10 +54,13 @@ struct branch_report {
 	unsigned kinds; /* a bit for each enum branch_kind to show; 0 for all */
 	size_t top;     /* 0 for all */
 	struct symbolizer *symbolizer;
+	const char *source_function; /* a pattern for symbolizer_is_named(); NULL for all */
+	const double *penalties; /* by counted branch, as ORDER_MISPREDICT_COST needs; or NULL */
 
 	const struct branch_table *table;
 	uint64_t of_unknown_kind; /* entries that `kinds` left out for that */
-	struct branch_table shown, groups;
+	const struct branch_table *counted;
+	struct branch_table shown, groups, sources;
 	outcome_list outcomes;
 	ranking_list rankings;
 };

@@ -126,17 +126,11 @@ bool call_graph_add_stacks(struct call_graph *graph, struct sampled_stacks *stac
 	return ok;
 }
 
-/* Such as "parse" and "parse.cold". */
 static bool are_one_function(const struct symbolized *from, const struct symbolized *to)
 {
-	size_t length = symbol_base_length(to->symbol->name);
-
 	return from->symbol == to->symbol ||
 	       (from->symbol && from->dso == to->dso &&
-		(strstr(to->symbol->name + length, ".cold") ||
-		 strstr(from->symbol->name, ".cold")) &&
-		symbol_base_length(from->symbol->name) == length &&
-		strncmp(from->symbol->name, to->symbol->name, length) == 0);
+		symbols_are_one_function(from->symbol->name, to->symbol->name));
 }
 
 static bool is_call(const struct symbolized *from, const struct symbolized *to,

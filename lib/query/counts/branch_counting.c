@@ -170,7 +170,7 @@ int branch_counting_take(struct branch_counts *counts, const struct inputs *inpu
 			 const struct scan_item *item, struct pebt_error *err)
 {
 	if (counts->gaps != inputs->gaps)
-		branch_trace_break(counts);
+		thread_ends_break(&counts->thread_ends);
 	counts->gaps = inputs->gaps;
 	return !item->batch || merge_batch(counts, item->batch, item->counts)
 		       ? 0

@@ -8,6 +8,5 @@ void branch_counts_free(struct branch_counts *counts)
 	range_table_free(&counts->ranges);
 	array_free(&counts->kinds);
 	array_free(&counts->branch_numbers);
-	key_table_free(&counts->thread_ends.threads);
-	array_free(&counts->thread_ends.branches);
+	thread_ends_free(&counts->thread_ends);
 }

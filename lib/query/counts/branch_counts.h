@@ -5,18 +5,13 @@
 
 #include "query/counts/branch_table.h"
 #include "query/counts/range_table.h"
+#include "query/counts/thread_ends.h"
 #include "query/naming/identity.h"
 
 struct kind_totals {
 	uint64_t samples, entries, period_sum;
 	bool has_periods;
 	struct range_totals ranges;
-};
-
-/* The last branch that each thread took, in a branch-by-branch trace. */
-struct thread_ends {
-	struct key_table threads;
-	u32_array branches; /* by thread: a branch number plus 1, or 0 if unknown */
 };
 
 /* Set `options` and `identities`, and zero the rest. */
@@ -34,8 +29,8 @@ struct branch_counts {
 
 	/* Maps the current batch's branches to numbers in `branches`; KEY_NONE if not counted. */
 	u32_array branch_numbers;
-	struct thread_ends thread_ends;
-	uint64_t gaps; /* the value of inputs->gaps at the previous chunk */
+	struct thread_ends thread_ends; /* each is its last branch's number plus 1 */
+	uint64_t gaps;                  /* the value of inputs->gaps at the previous chunk */
 };
 
 void branch_counts_free(struct branch_counts *counts);

@@ -5,17 +5,29 @@ struct branch_key {
 	uint64_t from, to, spaces, event_kind;
 };
 
+static struct branch_key key_of(struct branch branch)
+{
+	return (struct branch_key){ .from = branch.from.offset,
+				    .to = branch.to.offset,
+				    .spaces = pack_pair(location_space(branch.from),
+							location_space(branch.to)),
+				    .event_kind = branch.event_kind };
+}
+
+uint32_t branch_table_find(const struct branch_table *table, struct branch branch)
+{
+	const struct branch_key key = key_of(branch);
+
+	return key_table_find(&table->keys, &key);
+}
+
 bool branch_table_add(struct branch_table *table, const struct branch *branches,
 		      const struct branch_tally *const *tallies, size_t count, uint32_t *numbers)
 {
 	struct branch_key keys[KEY_GROUP_SIZE];
 
 	for (size_t i = 0; i < count; i++)
-		keys[i] = (struct branch_key){ .from = branches[i].from.offset,
-					       .to = branches[i].to.offset,
-					       .spaces = pack_pair(location_space(branches[i].from),
-								   location_space(branches[i].to)),
-					       .event_kind = branches[i].event_kind };
+		keys[i] = key_of(branches[i]);
 	if (!key_table_add_group(&table->keys, keys, count, numbers) ||
 	    !array_extend(&table->tallies, table->keys.count))
 		return false;

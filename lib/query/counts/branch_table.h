@@ -24,6 +24,9 @@ struct branch_table {
 bool branch_table_add(struct branch_table *table, const struct branch *branches,
 		      const struct branch_tally *const *tallies, size_t count, uint32_t *numbers);
 
+/* Gives a branch's number, or KEY_NONE. */
+uint32_t branch_table_find(const struct branch_table *table, struct branch branch);
+
 struct branch branch_table_branch(const struct branch_table *table, size_t number);
 
 /*

@@ -1,23 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 #include "query/counts/branch_trace.h"
 
-void branch_trace_break(struct branch_counts *counts)
-{
-	key_table_clear(&counts->thread_ends.threads);
-	counts->thread_ends.branches.count = 0;
-}
-
-static uint32_t *end_of_thread(struct thread_ends *ends, uint32_t recording, uint64_t event,
-			       uint64_t tid)
-{
-	const uint64_t key[] = { pack_pair(recording, (uint32_t)event), tid };
-	uint32_t number = key_table_add(&ends->threads, &key);
-
-	return number != KEY_NONE && array_extend(&ends->branches, number + 1)
-		       ? &ends->branches.items[number]
-		       : NULL;
-}
-
 static bool add_range(struct branch_counts *counts, uint32_t before, uint32_t in_batch,
 		      uint64_t flags)
 {
@@ -44,29 +27,6 @@ static bool add_range(struct branch_counts *counts, uint32_t before, uint32_t in
 	       range_table_add(&counts->ranges, &range, 1, NULL, numbers);
 }
 
-/* Forgets threads' last branches where the side-band before `sample` shows a gap or a loss. */
-static bool mind_gaps(struct branch_counts *counts, const struct batch *batch, size_t sample,
-		      size_t *row)
-{
-	for (; *row < batch->summary.sideband && batch_sideband_position(batch, *row) <= sample;
-	     ++*row) {
-		struct pebt_sideband record = batch_sideband(batch, *row);
-		uint32_t *last;
-
-		if (record.type == PEBT_LOST || record.type == PEBT_LOST_SAMPLES ||
-		    record.type == PEBT_THROTTLE)
-			branch_trace_break(counts);
-		if (record.type != PEBT_GAP)
-			continue;
-		last = end_of_thread(&counts->thread_ends, batch->recording, record.event,
-				     (uint32_t)record.tid);
-		if (!last)
-			return false;
-		*last = 0;
-	}
-	return true;
-}
-
 /*
  * Counts the range from the thread's last branch, `*last`, to the sample's oldest entry, and
  * updates `*last`. The sample's entries are from `first` up to `end`.
@@ -89,18 +49,20 @@ bool branch_trace_join(struct branch_counts *counts, const struct batch *batch, 
 	for (size_t row = 0; row < samples; row++) {
 		struct sample_context context = batch_context_of(batch, row);
 		size_t first = end;
-		uint32_t *last;
+		uint32_t thread, *last;
 
 		end += batch_depth(batch, row);
-		if (!mind_gaps(counts, batch, row, &sideband))
+		if (!thread_ends_mind_gaps(&counts->thread_ends, batch, row, &sideband))
 			return false;
 		if (first == end || context.event != event)
 			continue;
-		last = end_of_thread(&counts->thread_ends, batch->recording, event, context.tid);
+		thread = thread_ends_find(&counts->thread_ends, batch->recording, event,
+					  context.tid);
+		last = thread == KEY_NONE ? NULL : &counts->thread_ends.ends.items[thread];
 		if (!last || (batch_keeps(batch, row) && !join(counts, batch, first, end, last)))
 			return false;
 		if (!batch_keeps(batch, row))
 			*last = 0;
 	}
-	return mind_gaps(counts, batch, samples, &sideband);
+	return thread_ends_mind_gaps(&counts->thread_ends, batch, samples, &sideband);
 }

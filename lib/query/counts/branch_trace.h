@@ -14,7 +14,4 @@
  */
 bool branch_trace_join(struct branch_counts *counts, const struct batch *batch, uint32_t event);
 
-/* Says that branches may be missing here, so that no range is made across the gap. */
-void branch_trace_break(struct branch_counts *counts);
-
 #endif

@@ -229,3 +229,14 @@ void symbolizer_free(struct symbolizer *symbolizer)
 	array_free(&symbolizer->names);
 	arena_free(&symbolizer->arena);
 }
+
+bool symbolized_is_in(struct symbolizer *symbolizer, const struct symbolized *where,
+		      const char *wanted)
+{
+	return !wanted ||
+	       symbolizer_is_named(symbolizer, where->symbol,
+				   where->symbol
+					   ? where->symbol->span
+					   : (struct span){ .address = where->address, .size = 1 },
+				   wanted);
+}

@@ -89,6 +89,11 @@ const char *symbolizer_demangle(struct symbolizer *symbolizer, const char *name)
 bool symbolizer_is_named(struct symbolizer *symbolizer, const struct symbol *symbol,
 			 struct span span, const char *wanted);
 
+/* The same for the function of an address, or for the address alone if it has none. NULL takes all.
+ */
+bool symbolized_is_in(struct symbolizer *symbolizer, const struct symbolized *where,
+		      const char *wanted);
+
 /* Whether the selection wants some address among the `size` bytes from an address on. */
 bool symbolizer_shows(struct symbolizer *symbolizer, const struct symbolized *where, uint64_t size);
 bool symbolizer_shows_location(struct symbolizer *symbolizer, struct location location);

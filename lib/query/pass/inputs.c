@@ -114,6 +114,17 @@ struct inputs inputs_again(const struct inputs *original)
 				.copies = original->copies };
 }
 
+bool inputs_are_unchanged(const struct inputs *original, const struct inputs *again,
+			  const struct batch *batch)
+{
+	const struct catalog *first = &original->catalog;
+
+	return again->catalog.objects.count <= first->objects.count &&
+	       batch->recording < first->recordings.count &&
+	       batch->stored.recording.event_count <=
+		       catalog_recording(first, batch->recording)->event_count;
+}
+
 bool inputs_are_foreign(const struct inputs *inputs)
 {
 	for (size_t i = 0; i < inputs->path_count; i++)

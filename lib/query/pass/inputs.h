@@ -72,6 +72,10 @@ int inputs_begin_made(struct inputs *inputs, struct output *output, struct pebt_
  */
 struct inputs inputs_again(const struct inputs *original);
 
+/* Whether such a pass has met no object, recording or event that the first did not number. */
+bool inputs_are_unchanged(const struct inputs *original, const struct inputs *again,
+			  const struct batch *batch);
+
 /* Whether every input had to be imported. Call after inputs_spool(). */
 bool inputs_are_foreign(const struct inputs *inputs);
 

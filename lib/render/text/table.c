@@ -2,6 +2,8 @@
 
 #include "render/text/table.h"
 
+#include <math.h>
+
 #include "base/numbers.h"
 
 enum {
@@ -138,15 +140,12 @@ void table_address(struct table_printer *table, bool known, uint64_t value)
 	table_end_cell(table);
 }
 
-static void put_ratio(struct table_printer *table, uint64_t part, uint64_t whole, bool is_share)
+static void put_real(struct table_printer *table, double ratio, bool is_share)
 {
-	double ratio;
-
-	if (!whole) {
+	if (!isfinite(ratio)) {
 		table_unknown(table);
 		return;
 	}
-	ratio = (double)part / (double)whole;
 	if (!format_is_for_people(table->format))
 		put_format(table_begin_cell(table), "%.9g", ratio);
 	else if (is_share)
@@ -158,12 +157,28 @@ static void put_ratio(struct table_printer *table, uint64_t part, uint64_t whole
 
 void table_share(struct table_printer *table, uint64_t part, uint64_t whole)
 {
-	put_ratio(table, part, whole, true);
+	put_real(table, whole ? (double)part / (double)whole : NAN, true);
 }
 
 void table_mean(struct table_printer *table, uint64_t sum, uint64_t whole)
 {
-	put_ratio(table, sum, whole, false);
+	put_real(table, whole ? (double)sum / (double)whole : NAN, false);
+}
+
+void table_real_share(struct table_printer *table, double share)
+{
+	put_real(table, share, true);
+}
+
+void table_real(struct table_printer *table, double value)
+{
+	put_real(table, value, false);
+}
+
+void table_bool(struct table_printer *table, bool value)
+{
+	put_plain(table_begin_cell(table), value ? "true" : "false");
+	table_end_cell(table);
 }
 
 void table_bar(struct table_printer *table, uint64_t part, uint64_t whole)

@@ -34,6 +34,12 @@ void table_address(struct table_printer *table, bool known, uint64_t value);
 void table_share(struct table_printer *table, uint64_t part, uint64_t whole);
 void table_mean(struct table_printer *table, uint64_t sum, uint64_t whole);
 
+/* The same for estimates, which are unknown if they are not finite. */
+void table_real_share(struct table_printer *table, double share);
+void table_real(struct table_printer *table, double value);
+
+void table_bool(struct table_printer *table, bool value);
+
 /* A histogram bar. It is unknown unless it goes to a terminal or into a page. */
 void table_bar(struct table_printer *table, uint64_t part, uint64_t whole);
 

@@ -2,6 +2,7 @@
 
 #include "render/views/branches_table.h"
 
+#include "analysis/branches/penalties.h"
 #include "render/views/ranked_table.h"
 #include "render/views/stack_notes.h"
 #include <inttypes.h>
@@ -25,8 +26,19 @@ static const struct table_column data_columns[] = {
 	{ .name = "target_share" },
 	INLINING_COLUMNS("from_"),
 	INLINING_COLUMNS("to_"),
+	{ .name = "mispredict_penalty" },
+	{ .name = "mispredict_cost" },
 	{ 0 },
 };
+
+static void add_cost(struct table_printer *table, const struct branch_row *row)
+{
+	double cost = row->penalty * (double)row->tally->mispredicts;
+
+	table_real(table, row->penalty);
+	table_number(table, cost < (double)INT64_MAX,
+		     cost < (double)INT64_MAX ? (uint64_t)cost : 0);
+}
 
 static void add_data(void *context, struct table_printer *table, const struct ranking *ranking,
 		     uint32_t number)
@@ -51,12 +63,15 @@ static void add_data(void *context, struct table_printer *table, const struct ra
 	table_share(table, tally->weight, row.outcome.all_targets);
 	table_inlining_fields(table, report->symbolizer, row.from_origin);
 	table_inlining_fields(table, report->symbolizer, row.to_origin);
+	add_cost(table, &row);
 }
 
 static const struct table_column text_columns[] = {
 	SHARE_COLUMNS,
 	{ .name = "count", .is_numeric = true },
 	MISPREDICT_COLUMNS,
+	{ .name = "penalty", .is_numeric = true, .is_optional = true },
+	{ .name = "cost", .is_numeric = true, .is_optional = true },
 	{ .name = "cycles", .is_numeric = true, .is_optional = true },
 	{ .name = "kind", .is_optional = true },
 	{ .name = "taken", .is_numeric = true, .is_optional = true },
@@ -75,6 +90,7 @@ static void add_text(void *context, struct table_printer *table, uint32_t number
 
 	table_number(table, true, row.tally->count);
 	table_mispredicts(table, row.tally);
+	add_cost(table, &row);
 	table_mean(table, row.tally->cycles, row.tally->timed);
 	table_text(table, branch_type_name(row.type));
 	if (outcome.reached)
@@ -120,6 +136,7 @@ int branches_table_show(const struct document *document, struct pebt_query *quer
 					  .counted = "entries",
 					  .rows = things[report.grouping],
 					  .uses_stacks = true };
+	penalty_list penalties = { 0 };
 	struct tally total;
 	int ret;
 
@@ -128,9 +145,16 @@ int branches_table_show(const struct document *document, struct pebt_query *quer
 	note_caveats(&query->counts, &query->notes);
 	if (!query->counts.branches.tallies.count)
 		return explain_no_branches(query, "branches", err);
-	ret = branch_report_make(&report, &query->counts) ? 0 : error_no_memory(err);
+	ret = order == ORDER_MISPREDICT_COST ? penalties_measure(query, &penalties, err) : 0;
+	report.penalties = penalties.items;
+	if (ret == 0 && !branch_report_make(&report, &query->counts))
+		ret = error_no_memory(err);
 	total = rankings_total(&report.rankings);
-	if (order == ORDER_MISPREDICTS || order == ORDER_MISPREDICT_RATE)
+	if (order == ORDER_MISPREDICT_COST && total.predictions && !total.timed)
+		note(&query->notes, "there are no cycle counts to measure a cost by, so the rows "
+				    "are in order of mispredicts");
+	if (order == ORDER_MISPREDICTS || order == ORDER_MISPREDICT_RATE ||
+	    order == ORDER_MISPREDICT_COST)
 		note_if_unmeasured(&query->notes, total.predictions, "prediction");
 	if (order == ORDER_MEAN_CYCLES || order == ORDER_TOTAL_CYCLES)
 		note_if_unmeasured(&query->notes, total.timed, "cycle count");
@@ -144,5 +168,6 @@ int branches_table_show(const struct document *document, struct pebt_query *quer
 	if (ret == 0)
 		ret = ranked_table_show(document, query, &report.rankings, &view, &report, err);
 	branch_report_free(&report);
+	array_free(&penalties);
 	return ret;
 }

@@ -34,8 +34,7 @@ static void add_function_fields(struct table_printer *table, const struct call_g
 	table_text(table, where.object);
 	table_text(table, function->inlined ? symbolizer_demangle(symbolizer, function->inlined)
 					    : symbolizer_name(symbolizer, where.symbol));
-	put_plain(table_begin_cell(table), function->inlined ? "true" : "false");
-	table_end_cell(table);
+	table_bool(table, function->inlined);
 }
 
 static void add_data(void *context, struct table_printer *table, const struct ranking *ranking,

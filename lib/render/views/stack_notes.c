@@ -68,3 +68,31 @@ int explain_no_branches(const struct pebt_query *query, const char *things, stru
 			       "`pebt hot` shows where they fell",
 			       query->name, things, query->samples);
 }
+
+int find_blocks(struct pebt_query *query, struct block_counts *blocks, const char *things,
+		struct pebt_error *err)
+{
+	*blocks =
+		(struct block_counts){ .counts = &query->counts, .symbolizer = &query->symbolizer };
+	if (!query->counts.branches.tallies.count)
+		return explain_no_branches(query, things, err);
+	if (!block_counts_make(blocks))
+		return error_no_memory(err);
+	note_blocks(&query->notes, blocks);
+	if (blocks->blocks.count)
+		return 0;
+	for (uint32_t kind = 0; kind < query->identities.events.count; kind++) {
+		const struct pebt_event *event = pebt_query_event(query, kind);
+
+		if (event_why_no_ranges(event))
+			return nothing_to_show(err,
+					       "%s: no %s to show for %s: %s; `pebt branches` "
+					       "shows what they hold",
+					       query->name, things, event_label(event),
+					       event_why_no_ranges(event));
+	}
+	return nothing_to_show(err,
+			       "%s: no %s to show: no two entries in a row make a range that can "
+			       "have run; `pebt branches` shows the entries",
+			       query->name, things);
+}

@@ -16,6 +16,13 @@ void note_artefacts(const struct notes *notes, const struct branch_counts *count
 void note_range_faults(const struct notes *notes, const struct range_totals *ranges);
 void note_blocks(const struct notes *notes, const struct block_counts *blocks);
 
+/*
+ * Makes the blocks of a query that has counted its ranges, and notes their flaws. If there are
+ * none, it explains that there are no `things`.
+ */
+int find_blocks(struct pebt_query *query, struct block_counts *blocks, const char *things,
+		struct pebt_error *err);
+
 /* Explains why there are no `things`, such as "branches". Returns NOTHING_TO_SHOW. */
 int explain_no_branches(const struct pebt_query *query, const char *things, struct pebt_error *err);
 

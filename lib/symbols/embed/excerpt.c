@@ -31,26 +31,17 @@ static void copy_name(struct excerpt *excerpt, const char **name)
 /* The places in one function that are wanted, in ascending order. */
 struct places {
 	const struct symbol *function;
-	const struct sort_item *addresses;
-	size_t count; /* 0 for all of it */
+	sort_list addresses; /* borrowed; none for all of it */
 };
 
 /* Tables show a function's first line. */
 static bool has_place(struct span span, struct places places)
 {
-	size_t low = 0, high = places.count;
+	size_t next = sort_list_from(&places.addresses, span.address);
 
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-
-		if (span_holds(span, places.addresses[middle].key))
-			return true;
-		if (places.addresses[middle].key < span.address)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return !places.count || span_holds(span, places.function->span.address);
+	return !places.addresses.count || span_holds(span, places.function->span.address) ||
+	       (next < places.addresses.count &&
+		span_holds(span, places.addresses.items[next].key));
 }
 
 static bool take_source(struct excerpt *excerpt, struct places places)
@@ -105,8 +96,9 @@ static bool take(struct excerpt *excerpt, struct places places)
 
 	if (key_table_find(&excerpt->whole, span) != KEY_NONE)
 		return true;
-	if (!places.count && (key_table_add(&excerpt->whole, span) == KEY_NONE ||
-			      (excerpt->level == EMBED_CODE && !take_code(excerpt, *span))))
+	if (!places.addresses.count &&
+	    (key_table_add(&excerpt->whole, span) == KEY_NONE ||
+	     (excerpt->level == EMBED_CODE && !take_code(excerpt, *span))))
 		return false;
 	return take_name(excerpt, places.function) && take_source(excerpt, places) &&
 	       !excerpt->contents.arena.failed;
@@ -172,11 +164,12 @@ bool excerpt_extend(struct excerpt *excerpt, u64_array *offsets, enum offset_kin
 				      contents_symbol(all, addresses.items[end].key) == function;)
 			end++;
 		if (function)
-			ok = take(excerpt, (struct places){ .function = function,
-							    .addresses = &addresses.items[first],
-							    .count = kind == OFFSETS_WITHIN_CALLS
-									     ? end - first
-									     : 0 });
+			ok = take(excerpt,
+				  (struct places){ .function = function,
+						   .addresses.items = &addresses.items[first],
+						   .addresses.count = kind == OFFSETS_WITHIN_CALLS
+									      ? end - first
+									      : 0 });
 		else
 			offsets->items[offsets->count++] = addresses.items[first].value;
 	}

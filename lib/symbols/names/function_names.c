@@ -38,6 +38,16 @@ size_t symbol_base_length(const char *name)
 	return base.size;
 }
 
+bool symbols_are_one_function(const char *a, const char *b)
+{
+	size_t length;
+
+	if (!strstr(a, ".cold") && !strstr(b, ".cold"))
+		return false;
+	length = symbol_base_length(a);
+	return symbol_base_length(b) == length && strncmp(a, b, length) == 0;
+}
+
 enum token_kind {
 	TOKEN_TEXT,
 	TOKEN_ARGUMENTS, /* of a template, with the brackets */

@@ -18,6 +18,9 @@ struct short_name name_shortened(const char *name);
  */
 size_t symbol_base_length(const char *name);
 
+/* Whether one symbol is the cold part of the other, as "parse.cold" is of "parse". */
+bool symbols_are_one_function(const char *a, const char *b);
+
 /* Whether a pattern is the name itself, or else a glob that matches it. */
 bool name_matches(const char *pattern, const char *name);
 

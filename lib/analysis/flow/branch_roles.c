@@ -1,0 +1,108 @@
+/* SPDX-License-Identifier: MIT */
+#include "analysis/flow/branch_roles.h"
+
+#include "symbols/names/function_names.h"
+
+static bool find_run_ends(struct branch_roles *roles)
+{
+	const counted_blocks_list *blocks = &roles->blocks->blocks;
+
+	if (!array_resize(&roles->run_ends, blocks->count))
+		return false;
+	for (size_t i = blocks->count; i-- > 0;)
+		roles->run_ends.items[i] =
+			block_counts_are_adjacent(roles->blocks, (uint32_t)i) &&
+					block_of(&blocks->items[i])->may_fall_through
+				? roles->run_ends.items[i + 1]
+				: (uint32_t)i;
+	return true;
+}
+
+static enum branch_role_kind kind_of_jump(const struct symbolized *from,
+					  const struct symbolized *to, enum branch_type type)
+{
+	bool is_same = from->dso == to->dso &&
+		       (from->symbol == to->symbol ||
+			(from->symbol && to->symbol &&
+			 symbols_are_one_function(from->symbol->name, to->symbol->name)));
+
+	if (is_same)
+		return ROLE_JUMP;
+	if (to->symbol && to->address == to->symbol->span.address)
+		return type == BRANCH_UNKNOWN ? ROLE_CALL : ROLE_TAIL_CALL;
+	if (type == BRANCH_UNKNOWN)
+		return ROLE_RETURN;
+	/* Where symbols are stripped, a function's cold part seems to be another function. */
+	return type != BRANCH_INDIRECT_JUMP && from->dso == to->dso ? ROLE_JUMP : ROLE_OTHER;
+}
+
+/* With neither code nor types, the symbols still tell calls and returns. */
+static enum branch_role_kind kind_of(const struct branch_roles *roles, struct branch_role role,
+				     struct branch branch, const struct branch_tally *tally,
+				     const struct symbolized *to)
+{
+	const struct block *block =
+		role.from == KEY_NONE ? NULL : block_of(&roles->blocks->blocks.items[role.from]);
+	struct symbolized from;
+	enum branch_type type = block ? block->type : BRANCH_UNKNOWN;
+
+	if (type == BRANCH_CONDITIONAL && to->symbol &&
+	    span_holds(to->symbol->span, block->span.address) &&
+	    location_space(branch.from) == location_space(branch.to))
+		return ROLE_JUMP;
+	from = symbolize(roles->blocks->symbolizer, branch.from);
+	if (!type)
+		type = symbolized_branch_type(&from, &tally->tally);
+	if (tally->resumes || !(branch.from.object | branch.from.offset) ||
+	    !(branch.to.object | branch.to.offset) || (!type && symbolized_code(&from).size))
+		return ROLE_OTHER;
+	if (branch_type_is_call(type))
+		return ROLE_CALL;
+	if (type == BRANCH_RETURN || type == BRANCH_CONDITIONAL_RETURN)
+		return ROLE_RETURN;
+	return type <= BRANCH_INDIRECT_JUMP ? kind_of_jump(&from, to, type) : ROLE_OTHER;
+}
+
+bool branch_roles_make(struct branch_roles *roles, const struct block_counts *blocks)
+{
+	const struct branch_table *branches = &blocks->counts->branches;
+
+	roles->blocks = blocks;
+	if (!find_run_ends(roles) || !array_resize(&roles->of, branches->tallies.count))
+		return false;
+	array_each (role, &roles->of)
+		role->from = KEY_NONE;
+	for (uint32_t block = 0; block < blocks->blocks.count; block++) {
+		const struct counted_blocks *counted = &blocks->blocks.items[block];
+
+		for (uint32_t exit = 0; exit < counted->exit_count; exit++)
+			roles->of.items[sound_range_of(blocks, counted->first_exit + exit)->branch]
+				.from = block;
+	}
+	for (size_t i = 0; i < roles->of.count; i++) {
+		struct branch branch = branch_table_branch(branches, i);
+		struct symbolized to = symbolize(blocks->symbolizer, branch.to);
+		struct branch_role *role = &roles->of.items[i];
+
+		role->to = block_counts_find(blocks, branch.event_kind, location_space(branch.to),
+					     to.address);
+		role->kind = kind_of(roles, *role, branch, &branches->tallies.items[i], &to);
+	}
+	return true;
+}
+
+bool block_is_in_function(const struct block_counts *blocks, uint32_t block, const char *function)
+{
+	const struct counted_blocks *counted = &blocks->blocks.items[block];
+	struct span span = block_of(counted)->span;
+	struct symbolized start = symbolize_in(counted->graph->dso, span.address);
+
+	return symbolizer_shows(blocks->symbolizer, &start, span.size) &&
+	       symbolized_is_in(blocks->symbolizer, &start, function);
+}
+
+void branch_roles_free(struct branch_roles *roles)
+{
+	array_free(&roles->of);
+	array_free(&roles->run_ends);
+}

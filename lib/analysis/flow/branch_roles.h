@@ -1,0 +1,46 @@
+/* SPDX-License-Identifier: MIT */
+/* What each counted branch does to the flow of control, and which executed blocks it joins. */
+#ifndef ANALYSIS_FLOW_BRANCH_ROLES_H
+#define ANALYSIS_FLOW_BRANCH_ROLES_H
+
+#include "analysis/blocks/block_counts.h"
+
+enum branch_role_kind {
+	ROLE_OTHER, /* such as an interrupt or a longjmp, after which nothing is known */
+	ROLE_JUMP,  /* within a function */
+	ROLE_CALL,
+	ROLE_TAIL_CALL,
+	ROLE_RETURN,
+};
+
+struct branch_role {
+	uint32_t from, to; /* among the executed blocks, or KEY_NONE */
+	enum branch_role_kind kind;
+};
+
+/* Zeroed, it is empty. */
+struct branch_roles {
+	const struct block_counts *blocks;
+	ARRAY(struct branch_role) of; /* by branch */
+	/* By executed block: the last block that the code can reach from it with no taken branch.
+	 */
+	u32_array run_ends;
+};
+
+/* The blocks must outlive the roles. False when memory runs out. */
+bool branch_roles_make(struct branch_roles *roles, const struct block_counts *blocks);
+
+/* Whether the code can have run straight from one executed block to the end of another. */
+static inline bool branch_roles_allow(const struct branch_roles *roles, uint32_t first,
+				      uint32_t last)
+{
+	return first <= last && last != KEY_NONE && last <= roles->run_ends.items[first];
+}
+
+/* Whether the selection shows an executed block, and its function has this name, unless that is
+ * NULL. */
+bool block_is_in_function(const struct block_counts *blocks, uint32_t block, const char *function);
+
+void branch_roles_free(struct branch_roles *roles);
+
+#endif

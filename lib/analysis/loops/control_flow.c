@@ -1,0 +1,191 @@
+/* SPDX-License-Identifier: MIT */
+#include "analysis/loops/control_flow.h"
+
+#include <string.h>
+
+struct building {
+	struct control_flow *flow;
+	const struct branch_roles *roles;
+	const arrival_list *arrivals;
+	ARRAY(bool) is_start;       /* by node, and one more */
+	struct key_table dead_ends; /* the addresses of functions that never return */
+};
+
+static struct flow_count count_of(const struct range *range)
+{
+	return (struct flow_count){ .count = range->tally.count, .weight = range->tally.weight };
+}
+
+bool arrivals_find(const struct branch_roles *roles, arrival_list *arrivals)
+{
+	if (!array_reset(arrivals, roles->blocks->blocks.count))
+		return false;
+	for (size_t sound = 0; sound < roles->blocks->sound.count; sound++) {
+		const struct range *range = sound_range_of(roles->blocks, sound);
+		struct branch_role role = roles->of.items[range->branch];
+
+		if (role.to != KEY_NONE && role.kind != ROLE_JUMP)
+			flow_count_add(role.kind == ROLE_RETURN ? &arrivals->items[role.to].returns
+								: &arrivals->items[role.to].calls,
+				       count_of(range));
+	}
+	return true;
+}
+
+/* A call that is the last instruction of a function shows that its target never returns. */
+static bool find_functions(struct building *building)
+{
+	const struct flow_graph *graph = building->flow->graph;
+	const struct symbol *function = NULL;
+
+	for (uint32_t node = 0; node < graph->blocks.count; node++) {
+		const struct block *block = &graph->blocks.items[node];
+
+		if (!function || !span_holds(function->span, block->span.address)) {
+			function = dso_function(graph->dso, block->span.address);
+			building->is_start.items[node] =
+				function || !node ||
+				span_end(block[-1].span) != block->span.address;
+			if (building->is_start.items[node] &&
+			    !(function && strstr(function->name, ".cold")) &&
+			    !array_append(&building->flow->starts, node))
+				return false;
+		}
+		if (function && block->type == BRANCH_CALL && block->is_direct &&
+		    span_end(block->span) == span_end(function->span) &&
+		    key_table_add_words(&building->dead_ends, &block->target, 1) == KEY_NONE)
+			return false;
+	}
+	building->is_start.items[graph->blocks.count] = true;
+	return true;
+}
+
+/* Most targets are near, so the search widens from the branch's own block. */
+static uint32_t node_at(const struct flow_graph *graph, uint32_t near, uint64_t address)
+{
+	const struct block *blocks = graph->blocks.items;
+	size_t low = near, high = near + 1, after;
+
+	for (size_t step = 2; low && blocks[low].span.address > address; step *= 4)
+		low -= min_u64(low, step);
+	for (size_t step = 2; high < graph->blocks.count && blocks[high].span.address <= address;
+	     step *= 4)
+		high = min_u64(high + step, graph->blocks.count);
+	after = low + spans_after_items(blocks + low, high - low, sizeof(*blocks), address);
+	return after && span_holds(blocks[after - 1].span, address) ? (uint32_t)after - 1
+								    : KEY_NONE;
+}
+
+static bool add_edge(struct control_flow *flow, uint32_t to, uint32_t branch,
+		     struct flow_count seen)
+{
+	return to == KEY_NONE ||
+	       array_append(&flow->edges,
+			    ((struct flow_edge){ .to = to, .branch = branch, .seen = seen }));
+}
+
+/* Leaves in `left` how often the block ended in no taken branch. */
+static bool add_seen_jumps(const struct building *building, uint32_t node, struct flow_count *left)
+{
+	struct control_flow *flow = building->flow;
+	const struct block_counts *blocks = building->roles->blocks;
+	const struct counted_blocks *counted = &blocks->blocks.items[flow->executed.items[node]];
+
+	*left = (struct flow_count){ .count = counted->count, .weight = counted->weight };
+	for (uint32_t exit = 0; exit < counted->exit_count; exit++) {
+		const struct range *range = sound_range_of(blocks, counted->first_exit + exit);
+		struct branch_role role = building->roles->of.items[range->branch];
+		struct flow_edge *last = flow->edges.count > flow->first_edges.items[node]
+						 ? &flow->edges.items[flow->edges.count - 1]
+						 : NULL;
+
+		left->count -= min_u64(left->count, range->tally.count);
+		left->weight -= min_u64(left->weight, range->tally.weight);
+		if (role.kind != ROLE_JUMP)
+			continue;
+		if (last && last->branch == range->branch)
+			flow_count_add(&last->seen, count_of(range));
+		else if (!add_edge(flow,
+				   role.to != KEY_NONE
+					   ? blocks->blocks.items[role.to].blocks.first
+					   : node_at(flow->graph, node,
+						     symbolize(blocks->symbolizer,
+							       branch_table_branch(
+								       &blocks->counts->branches,
+								       range->branch)
+								       .to)
+							     .address),
+				   range->branch, count_of(range)))
+			return false;
+	}
+	return true;
+}
+
+/* One to the start of a function is a tail call. */
+static bool add_unseen_jump(const struct building *building, uint32_t node)
+{
+	struct control_flow *flow = building->flow;
+	const struct block *block = &flow->graph->blocks.items[node];
+	uint32_t to;
+
+	if (!block->is_direct || block->type > BRANCH_JUMP ||
+	    flow->edges.count > flow->first_edges.items[node])
+		return true;
+	to = node_at(flow->graph, node, block->target);
+	return to == KEY_NONE || building->is_start.items[to] ||
+	       add_edge(flow, to, KEY_NONE, (struct flow_count){ 0 });
+}
+
+static bool add_edges(const struct building *building, uint32_t node)
+{
+	struct control_flow *flow = building->flow;
+	const struct block *block = &flow->graph->blocks.items[node];
+	struct flow_count onward = { 0 };
+	bool goes_on = block->may_fall_through;
+
+	if ((flow->executed.items[node] != KEY_NONE && !add_seen_jumps(building, node, &onward)) ||
+	    !add_unseen_jump(building, node))
+		return false;
+	if (building->is_start.items[node + 1] || span_end(block->span) != block[1].span.address)
+		return true;
+	if (flow->executed.items[node + 1] != KEY_NONE)
+		flow_count_add(&onward,
+			       building->arrivals->items[flow->executed.items[node + 1]].returns);
+	if (branch_type_is_call(block->type))
+		goes_on = !block->is_direct ||
+			  key_table_find_words(&building->dead_ends, &block->target, 1) == KEY_NONE;
+	return !(goes_on || onward.count) || add_edge(flow, node + 1, KEY_NONE, onward);
+}
+
+bool control_flow_make(struct control_flow *flow, const struct branch_roles *roles,
+		       const arrival_list *arrivals, uint32_t first, uint32_t end)
+{
+	const struct counted_blocks *blocks = roles->blocks->blocks.items;
+	struct building building = { .flow = flow, .roles = roles, .arrivals = arrivals };
+	size_t nodes = blocks[first].graph->blocks.count;
+	bool ok;
+
+	flow->graph = blocks[first].graph;
+	flow->edges.count = flow->starts.count = 0;
+	ok = array_resize(&flow->executed, nodes) && array_resize(&flow->first_edges, nodes + 1) &&
+	     array_reset(&building.is_start, nodes + 1) && find_functions(&building);
+	for (size_t node = 0; ok && node < nodes; node++)
+		flow->executed.items[node] = KEY_NONE;
+	for (uint32_t block = first; ok && block < end; block++)
+		flow->executed.items[blocks[block].blocks.first] = block;
+	for (uint32_t node = 0; ok && node <= nodes; node++) {
+		flow->first_edges.items[node] = (uint32_t)flow->edges.count;
+		ok = node == nodes || add_edges(&building, node);
+	}
+	array_free(&building.is_start);
+	key_table_free(&building.dead_ends);
+	return ok;
+}
+
+void control_flow_free(struct control_flow *flow)
+{
+	array_free(&flow->edges);
+	array_free(&flow->first_edges);
+	array_free(&flow->executed);
+	array_free(&flow->starts);
+}

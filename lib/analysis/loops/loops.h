@@ -1,0 +1,66 @@
+/* SPDX-License-Identifier: MIT */
+/* The loops that were seen to go round, with how often they did. */
+#ifndef ANALYSIS_LOOPS_LOOPS_H
+#define ANALYSIS_LOOPS_LOOPS_H
+
+#include "analysis/loops/control_flow.h"
+
+/* Blocks are given by their numbers among the executed ones. Sums include the loops within it. */
+struct loop {
+	uint32_t event_kind;
+	const struct flow_graph *graph;
+	uint64_t start;  /* the address of its header */
+	uint32_t header; /* KEY_NONE if that was only jumped to, and not seen to run */
+	uint32_t latch;  /* the block that most often leads back to the header */
+	uint32_t parent; /* or KEY_NONE */
+	uint32_t end;    /* the loops within it follow it, up to this number */
+	uint32_t depth;  /* from 1 */
+
+	struct flow_count entries, back_edges;
+	struct flow_count header_exits; /* if the header is a test that may leave before the body
+					   runs; else 0 */
+	bool is_irreducible;            /* it was entered elsewhere than at its header too */
+
+	uint64_t instructions,
+		bytes; /* of the blocks that ran; no instructions if some lack their code */
+	uint64_t instructions_run;                   /* as instructions_run() gives them */
+	uint64_t ranges, timed, cycles;              /* of the ranges that end in it */
+	uint64_t exit_mispredicts, exit_predictions; /* of the taken branches that leave it */
+};
+
+/* Zeroed, it is empty. */
+struct loops {
+	struct branch_roles roles;
+	ARRAY(struct loop) all;
+	u32_array innermost;        /* by executed block: a loop, or KEY_NONE */
+	u64_array instructions_run; /* by event kind: in all code */
+};
+
+/* The blocks must outlive the loops. False when memory runs out. */
+bool loops_find(struct loops *loops, const struct block_counts *blocks);
+
+/* `block` may be KEY_NONE. */
+static inline bool loop_holds(const struct loops *loops, uint32_t loop, uint32_t block)
+{
+	return block != KEY_NONE &&
+	       loops->innermost.items[block] - loop < loops->all.items[loop].end - loop;
+}
+
+/* The loop whose header a block is, or KEY_NONE. */
+static inline uint32_t loop_headed_by(const struct loops *loops, uint32_t block)
+{
+	uint32_t loop = loops->innermost.items[block];
+
+	return loop != KEY_NONE && loops->all.items[loop].header == block ? loop : KEY_NONE;
+}
+
+/* How often its body began. Divided by the entries, that is its mean trips. */
+struct flow_count loop_trips(const struct loop *loop);
+
+/* Where its source is shown: the branch that closes it, which compilers give the loop's own line.
+ */
+struct symbolized loop_source(const struct loops *loops, const struct loop *loop);
+
+void loops_free(struct loops *loops);
+
+#endif

@@ -1,0 +1,58 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * The ways that the code takes through functions and loops. As with Ball and Larus, a path starts
+ * at a function's entry or a loop's header, and ends at the next header or where the function is
+ * left.
+ */
+#ifndef ANALYSIS_PATHS_PATHS_H
+#define ANALYSIS_PATHS_PATHS_H
+
+#include "analysis/flow/flow_walk.h"
+#include "analysis/loops/loops.h"
+#include "analysis/ranking.h"
+
+/* With a limit on the rows and no function named, paths are sought from this many starts for each
+ * row. */
+enum {
+	STARTS_PER_ROW = 5
+};
+
+/* Blocks are given by their numbers among the executed ones. */
+struct path {
+	uint32_t start, last;
+	uint32_t next; /* the header that it leads to; KEY_NONE if it leaves the function */
+	uint32_t step; /* its last jump */
+	uint64_t count;
+	double start_share, covered; /* of all the ways from its start: this one, and those that fit
+					in a stack */
+	uint64_t instructions, instructions_run;
+};
+
+/* Set all above `paths`, and zero the rest. */
+struct path_report {
+	const struct loops *loops;
+	const char *function; /* a pattern for symbolizer_is_named(); NULL for all */
+	size_t top;           /* 0 for all */
+
+	ARRAY(struct path) paths;
+	ranking_list rankings; /* each total's weight is the instructions of all code */
+	bool omits_starts;
+
+	ARRAY(bool) is_watched; /* by block */
+	struct key_table steps, ends;
+	ARRAY(uint16_t) step_depths;
+	struct flow_walk walk;
+};
+
+/* Reads the stacks again. */
+int path_report_make(struct path_report *report, struct pebt_query *query, struct pebt_error *err);
+
+typedef ARRAY(struct block_range) block_range_list;
+
+/* Gives a path as runs of executed blocks, with a jump between each two. False when memory runs
+ * out. */
+bool path_runs(const struct path_report *report, const struct path *path, block_range_list *runs);
+
+void path_report_free(struct path_report *report);
+
+#endif

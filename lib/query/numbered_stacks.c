@@ -1,0 +1,191 @@
+/* SPDX-License-Identifier: MIT */
+#include "query/numbered_stacks.h"
+
+#include "base/error.h"
+#include "query/counts/thread_ends.h"
+
+/* A distinct entry is translated once for each batch, and packed so that many fit in a cache. */
+struct translated {
+	uint32_t branch : 30;
+	bool is_mispredicted : 1, is_wanted : 1;
+};
+
+enum {
+	UNCOUNTED = (1 << 30) - 1
+};
+
+struct reading {
+	struct pebt_query *query;
+	const struct stack_reader *reader;
+	struct inputs inputs;
+	uint64_t gaps;
+	struct thread_ends threads;
+
+	location_list slots;
+	ARRAY(struct translated) branches, distinct;
+	ARRAY(struct numbered_entry) entries;
+};
+
+static struct location locate(const struct reading *reading, struct slot_address at)
+{
+	struct location location = reading->slots.items[at.slot];
+
+	location.offset += at.displacement;
+	return location;
+}
+
+static bool translate(struct reading *reading, const struct batch *batch, uint32_t event)
+{
+	struct artefact_rules rules = artefact_rules_of(batch->stored.recording.events[event]);
+	uint32_t kind = identities_event_kind(&reading->query->identities, batch->recording, event);
+
+	if (!array_resize(&reading->branches, batch_branch_count(batch)) ||
+	    !array_resize(&reading->distinct, batch_distinct_entry_count(batch)))
+		return false;
+	for (size_t i = 0; i < reading->branches.count; i++) {
+		struct batch_branch branch = batch_branch(batch, i);
+		uint32_t number =
+			branch_table_find(&reading->query->counts.branches,
+					  (struct branch){ .event_kind = kind,
+							   .from = locate(reading, branch.from),
+							   .to = locate(reading, branch.to) });
+
+		reading->branches.items[i] =
+			(struct translated){ .branch = number & UNCOUNTED,
+					     .is_wanted = number != KEY_NONE &&
+							  reading->reader->wanted[number] };
+	}
+	for (size_t i = 0; i < reading->distinct.count; i++) {
+		struct distinct_entry entry = batch_distinct_entry(batch, i);
+		struct translated translated = reading->branches.items[entry.branch];
+
+		translated.is_mispredicted = entry.flags & PEBT_BRANCH_MISPREDICTED;
+		reading->distinct.items[entry.number] =
+			batch_distinct_artefact(batch, i, rules)
+				? (struct translated){ .branch = UNCOUNTED }
+				: translated;
+	}
+	return kind != KEY_NONE;
+}
+
+static bool is_wanted(const struct reading *reading, const struct batch *batch,
+		      const struct sample_cursor *at)
+{
+	const uint32_t *numbers = batch_entry_numbers(batch);
+
+	for (size_t entry = at->first; entry < at->end; entry++)
+		if (reading->distinct.items[numbers[entry]].is_wanted)
+			return true;
+	return false;
+}
+
+static bool give(struct reading *reading, const struct batch *batch, const struct sample_cursor *at,
+		 struct numbered_stack stack)
+{
+	const uint32_t *numbers = batch_entry_numbers(batch);
+	struct numbered_entry *to = reading->entries.items;
+	bool needs_cycles = reading->reader->needs_cycles;
+
+	for (size_t entry = at->first; entry < at->end; entry++) {
+		struct translated translated = reading->distinct.items[numbers[entry]];
+
+		*to++ = (struct numbered_entry){
+			.branch = translated.branch == UNCOUNTED ? NO_BRANCH : translated.branch,
+			.cycles = needs_cycles ? batch_entry_cycles(batch, entry) : 0,
+			.is_mispredicted = translated.is_mispredicted
+		};
+	}
+	stack.entries = reading->entries.items;
+	stack.depth = at->end - at->first;
+	stack.repeat = at->repeat;
+	return reading->reader->take(reading->reader->context, &stack);
+}
+
+static bool give_stacks(struct reading *reading, const struct batch *batch, uint32_t event)
+{
+	for (struct sample_cursor at = { 0 }; sample_cursor_next(&at, batch, event);)
+		if (is_wanted(reading, batch, &at) &&
+		    !give(reading, batch, &at, (struct numbered_stack){ 0 }))
+			return false;
+	return true;
+}
+
+static bool give_in_order(struct reading *reading, const struct batch *batch, uint32_t event)
+{
+	struct sample_cursor at = { .repeat = 1 };
+	size_t sideband = 0;
+
+	for (; at.row < batch->summary.samples; at.row++) {
+		struct sample_context context = batch_context_of(batch, at.row);
+		uint32_t thread, *follows;
+
+		at.first = at.end;
+		at.end += batch_depth(batch, at.row);
+		if (!thread_ends_mind_gaps(&reading->threads, batch, at.row, &sideband))
+			return false;
+		if (at.first == at.end || context.event != event)
+			continue;
+		thread = thread_ends_find(&reading->threads, batch->recording, event, context.tid);
+		if (thread == KEY_NONE)
+			return false;
+		follows = &reading->threads.ends.items[thread];
+		if (batch_keeps(batch, at.row) &&
+		    !give(reading, batch, &at,
+			  (struct numbered_stack){ .thread = thread + 1, .follows = *follows }))
+			return false;
+		*follows = batch_keeps(batch, at.row);
+	}
+	return thread_ends_mind_gaps(&reading->threads, batch, at.row, &sideband);
+}
+
+static bool has_entries(const struct batch *batch, uint32_t event)
+{
+	array_each (summary, &batch->chosen->events)
+		if (summary->event == event)
+			return summary->entries;
+	return false;
+}
+
+static int take_chunk(void *context, const struct scan_item *item, struct pebt_error *err)
+{
+	struct reading *reading = context;
+	const struct batch *batch = item->batch;
+	bool ok = identities_locate_slots(&reading->query->identities, batch, &reading->slots);
+
+	if (reading->gaps != reading->inputs.gaps)
+		thread_ends_break(&reading->threads);
+	reading->gaps = reading->inputs.gaps;
+	for (uint32_t event = 0; ok && event < batch->stored.recording.event_count; event++) {
+		const struct pebt_event *described = batch->stored.recording.events[event];
+		bool is_ordered = described->branch_source == PEBT_BRANCHES_TRACE;
+
+		if (has_entries(batch, event) && !event_is_counted(described))
+			ok = translate(reading, batch, event) &&
+			     (is_ordered || give_stacks(reading, batch, event));
+		if (is_ordered)
+			ok = ok && give_in_order(reading, batch, event);
+	}
+	return ok ? 0 : error_no_memory(err);
+}
+
+int query_read_stacks(struct pebt_query *query, const struct stack_reader *reader,
+		      struct pebt_error *err)
+{
+	struct reading reading = { .query = query, .reader = reader };
+	const struct pass pass = { .decoding.parts =
+					   BATCH_SAMPLES | BATCH_SIDEBAND |
+					   (reader->needs_cycles ? BATCH_CYCLES : BATCH_STACKS),
+				   .take = take_chunk,
+				   .context = &reading };
+	int ret = query->counts.branches.tallies.count < UNCOUNTED &&
+				  array_reserve(&reading.entries, PEBT_MAX_LIST)
+			  ? query_pass_again(query, &pass, &reading.inputs, err)
+			  : error_no_memory(err);
+
+	thread_ends_free(&reading.threads);
+	array_free(&reading.slots);
+	array_free(&reading.branches);
+	array_free(&reading.distinct);
+	array_free(&reading.entries);
+	return ret;
+}

@@ -1,0 +1,44 @@
+/* SPDX-License-Identifier: MIT */
+/* A second reading of the branch stacks, for analyses that need the order of the counted branches.
+ */
+#ifndef QUERY_NUMBERED_STACKS_H
+#define QUERY_NUMBERED_STACKS_H
+
+#include "query/query.h"
+
+/* In place of the number of an artefact. */
+#define NO_BRANCH ((uint32_t)INT32_MAX)
+
+struct numbered_entry {
+	uint32_t branch; /* in the query's `counts.branches` */
+	uint16_t cycles; /* 0 if unknown, or not asked for */
+	bool is_mispredicted;
+};
+
+struct numbered_stack {
+	const struct numbered_entry *entries; /* oldest first */
+	size_t depth;
+	uint64_t repeat;
+	/*
+	 * 0 for a stack that stands alone. In a branch-by-branch trace, each thread has a small
+	 * number of its own, which may go to another thread after a gap.
+	 */
+	uint32_t thread;
+	bool follows; /* it goes on where that thread's last one ended */
+};
+
+struct stack_reader {
+	bool needs_cycles;
+	const bool *wanted; /* by branch: a stack that stands alone is given only if it has one of
+			       these */
+	bool (*take)(void *context,
+		     const struct numbered_stack *stack); /* false when memory runs out */
+	void *context;
+};
+
+/* The query must have counted its branches, with `will_reread` set. True counts have no order, and
+ * are left out. */
+int query_read_stacks(struct pebt_query *query, const struct stack_reader *reader,
+		      struct pebt_error *err);
+
+#endif

@@ -1,0 +1,95 @@
+#!/usr/bin/env bash
+# `pebt loops`, against trip counts that are known from the source.
+# shellcheck source=tests/support/harness.sh
+. "$SOURCE_DIR/tests/support/harness.sh"
+# shellcheck source=tests/support/flows.sh
+. "$SOURCE_DIR/tests/support/flows.sh"
+
+# loops FILTER FUNCTION [TRACE]
+loops() {
+	rows "$1" loops "$2" "${3:-flows.pebt}" | xargs
+}
+
+has_the_true_means() {
+	same "$(for name in five forty three_hundred two_or_six; do loops .mean_trips $name; done | xargs)" "5 40 300 3"
+	same "$(loops '"\(.depth):\(.entries):\(.mean_trips)"' nested)" "1:1000:3 2:3000:4"
+	same "$(loops '"\(.entries):\(.mean_trips)"' recursive)" "7000:2"
+	same "$(loops '"\(.entries):\(.mean_trips)"' dispatch)" "1000:10"
+}
+
+test_an_exact_trace_gives_exact_means() {
+	record_flows --exact
+	has_the_true_means
+	exits 0 pebt loops flows.pebt
+	said "counts give only the mean trips"
+	same "$(loops .trips_median five)" null
+}
+
+test_unoptimised_loops_that_test_at_the_top_have_the_same_trips() {
+	optimise=-O0 record_flows --exact --ordered
+	has_the_true_means
+	same "$(loops '.trips[] | "\(.trips)=\(.share)"' two_or_six)" "2=0.75 6=0.25"
+}
+
+test_an_ordered_trace_gives_every_run_even_through_recursion() {
+	record_flows --exact --ordered
+	has_the_true_means
+	same "$(loops '.trips[] | "\(.trips)=\(.share)"' two_or_six)" "2=0.75 6=0.25"
+	same "$(loops '"\(.whole_runs) \(.trips_min) \(.trips_max)"' recursive)" "7000 2 2"
+	same "$(loops '"\(.covered_share) \(.trips_median)"' three_hundred)" "1 300"
+}
+
+test_a_loop_has_its_parent_its_line_and_objdumps_size() {
+	local start end
+	needs_libdw
+	record_flows --exact
+	same "$(loops 'select(.depth == 2) | .parent' nested)" "$(loops 'select(.depth == 1) | .start' nested)"
+	same "$(loops 'select(.depth == 2) | .line' nested)" "$(line_with 'j < inner')"
+	start=$(loops .start five)
+	end=$((start + $(loops .bytes five)))
+	objdump -dw --start-address="$start" --stop-address=$end flows | grep -E '^ +[0-9a-f]+:' >body
+	same "$(loops .instructions five)" "$(wc -l <body)"
+	tail -n 1 body | grep -qE "j[a-z]+ +${start#0x} "
+}
+
+test_a_jump_table_is_part_of_its_loop() {
+	record_flows --exact
+	objdump -d --disassemble=dispatch flows | grep -qE 'jmp +\*'
+	same "$(loops '"\(.depth) \(.back_edges) \(.irreducible)"' dispatch)" "1 9000 false"
+}
+
+test_a_cycle_with_two_ways_in_is_one_irreducible_loop() {
+	record_flows --exact --ordered
+	same "$(loops '"\(.irreducible) \(.entries)"' tangled)" "true 1000"
+	# A way in through the middle is a trip of its own.
+	same "$(loops '.trips[] | "\(.trips)=\(.share)"' tangled)" "4=0.75 5=0.25"
+}
+
+test_emulated_stacks_give_means_of_loops_far_longer_than_a_stack() {
+	emulate_flows
+	pebt import -q flows.perf.data -o flows.pebt
+	near "$(loops .mean_trips five)" 5 0.05
+	near "$(loops .mean_trips forty)" 40 0.05
+	near "$(loops .mean_trips three_hundred)" 300 0.05
+	same "$(loops '"\(.whole_runs) \(.covered_share) \(.trips_median)"' forty)" "0 0 null"
+	# A stack holds a whole run of two trips more often than one of six.
+	near "$(loops '.trips[] | select(.trips == 6) | .share' two_or_six)" 0.25 0.05
+	pebt loops -q forty flows.pebt | grep -q "all cut off"
+	same "$(pebt loops -q flows.perf.data --format csv)" "$(pebt loops -q flows.pebt --format csv)"
+}
+
+test_the_cycles_of_a_trip_are_those_of_its_branch() {
+	emulate_flows
+	near "$(loops .cycles three_hundred flows.perf.data)" \
+		"$(rows 'select(.from_symbol == "three_hundred" and .kind == "cond") | .cycles' branches flows.perf.data)" 0.01
+}
+
+test_it_says_why_it_has_no_loops() {
+	record_flows --exact
+	exits 1 pebt loops often flows.pebt
+	said "no loop was seen to go round in a function 'often'"
+	exits 1 pebt loops "$SOURCE_DIR/testdata/golden/perf.pebt"
+	said "record -b"
+}
+
+run_tests

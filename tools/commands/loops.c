@@ -1,0 +1,41 @@
+/* SPDX-License-Identifier: MIT */
+#include "cli/answering.h"
+#include "cli/finding.h"
+#include "cli/reading.h"
+#include "commands/commands.h"
+#include "render/views/loop_table.h"
+#include "render/views/stack_notes.h"
+
+static int answer(const struct request *request, struct pebt_error *err)
+{
+	struct pebt_query *query = request->query;
+	struct block_counts blocks = { 0 };
+	struct loops loops = { 0 };
+	int ret;
+
+	query->will_reread = true;
+	query_count_branches(query, (struct counting_options){ .with_ranges = true });
+	ret = pebt_query_run(query, err);
+	if (ret >= 0 && (ret = find_blocks(query, &blocks, "loops", err)) == 0)
+		ret = loops_find(&loops, &blocks) ? loop_table_show(&request->document, query,
+								    &loops, request->function, err)
+						  : error_no_memory(err);
+	loops_free(&loops);
+	block_counts_free(&blocks);
+	return ret;
+}
+
+static int run(const struct options *options)
+{
+	return answer_about_function(options, answer);
+}
+
+const struct command loops_command = {
+	.name = "loops",
+	.operands = "[FUNCTION] [TRACE...]",
+	.summary = "Show the hottest loops, and how often they go round",
+	.example = "pebt loops run.pebt",
+	.options = OPTION_LIST(&function_option, &top_option, &table_format_option, NAMING_OPTIONS),
+	.shared_options = reading_options,
+	.run = run,
+};
