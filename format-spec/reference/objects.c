@@ -18,19 +18,23 @@ enum list {
 	LINES,
 	CODE_RANGES,
 	SCOPES,
+	VARIABLES,
+	FIELDS,
 	LIST_COUNT
 };
 
 static const char known_columns[] = "head strs code ggap gsiz goff gexe ygap ysiz ynam "
 				    "lgap lsiz lfil llin cgap csiz "
-				    "igap isiz idep inam ibeg ifil ilin ";
+				    "igap isiz idep inam ibeg ifil ilin "
+				    "vgap vsiz vnam vstr fgap fsiz fnam foff ";
 
 static const struct {
 	const char *keyword, *gap_column, *size_column;
 } list_names[LIST_COUNT] = {
 	[SEGMENTS] = { "segment", "ggap", "gsiz" }, [SYMBOLS] = { "symbol", "ygap", "ysiz" },
 	[LINES] = { "line", "lgap", "lsiz" },       [CODE_RANGES] = { "code", "cgap", "csiz" },
-	[SCOPES] = { "scope", "igap", "isiz" },
+	[SCOPES] = { "scope", "igap", "isiz" },     [VARIABLES] = { "variable", "vgap", "vsiz" },
+	[FIELDS] = { "field", "fgap", "fsiz" },
 };
 
 struct ranges {
@@ -48,6 +52,7 @@ struct part {
 	struct ranges lists[LIST_COUNT];
 	const uint64_t *goff, *gexe, *ynam, *lfil, *llin;
 	const uint64_t *idep, *inam, *ibeg, *ifil, *ilin;
+	const uint64_t *vnam, *vstr, *fnam, *foff;
 	struct bytes *code; /* of each code range */
 };
 
@@ -153,10 +158,26 @@ static void read_scopes(struct part *part)
 	part->ilin = integers(table, "ilin", NULL);
 }
 
+static void read_variables(struct part *part)
+{
+	struct table table = part->lists[VARIABLES].table;
+
+	part->vnam = integers_below(table, "vnam", NULL, part->string_count);
+	part->vstr = integers(table, "vstr", NULL);
+}
+
+static void read_fields(struct part *part)
+{
+	struct table table = part->lists[FIELDS].table;
+
+	part->fnam = integers_below(table, "fnam", NULL, part->string_count);
+	part->foff = integers(table, "foff", NULL);
+}
+
 static size_t read_row_count(struct cursor *head, enum list list)
 {
-	/* A head of version 1.0 ends before the number of scopes. */
-	if (list == SCOPES && cursor_left(head) == 0)
+	/* A head may end before the number of scopes, of variables or of fields. */
+	if (list >= SCOPES && cursor_left(head) == 0)
 		return 0;
 	return cursor_count(head, MOST_LIST_ROWS);
 }
@@ -177,6 +198,8 @@ static void read_lists(struct part *part, struct cursor *head)
 	part->llin = integers(part->lists[LINES].table, "llin", NULL);
 	read_code(part);
 	read_scopes(part);
+	read_variables(part);
+	read_fields(part);
 }
 
 void objects_read_chunk(struct objects *objects, const struct chunk *chunk)
@@ -226,12 +249,18 @@ static void print_row(const struct part *part, enum list list, size_t row)
 		print_line_number(part->llin[row]);
 	} else if (list == CODE_RANGES) {
 		print_bytes(part->code[row]);
-	} else {
+	} else if (list == SCOPES) {
 		print_number(part->idep[row]);
 		print_text(part->strings[part->inam[row]]);
 		print_line_number(part->ibeg[row]);
 		print_text(part->strings[part->ifil[row]]);
 		print_line_number(part->ilin[row]);
+	} else if (list == VARIABLES) {
+		print_text(part->strings[part->vnam[row]]);
+		print_number(part->vstr[row]);
+	} else {
+		print_text(part->strings[part->fnam[row]]);
+		print_number(part->foff[row]);
 	}
 	putchar('\n');
 }
