@@ -134,6 +134,7 @@ lib_libtrace_la_SOURCES = \
 	lib/model/draft.h \
 	lib/model/ending.c lib/model/ending.h \
 	lib/model/events.c lib/model/events.h \
+	lib/model/loaded_objects.c lib/model/loaded_objects.h \
 	lib/model/location.h \
 	lib/model/mappings.c lib/model/mappings.h \
 	lib/model/object_list.c lib/model/object_list.h \
@@ -180,9 +181,13 @@ lib_libtrace_la_SOURCES = \
 	lib/query/select/selection_filter.c lib/query/select/selection_filter.h \
 	lib/query/select/stack_verdicts.c lib/query/select/stack_verdicts.h \
 	lib/query/selection_survey.c lib/query/selection_survey.h \
+	lib/symbols/dwarf/dwarf_accesses.c lib/symbols/dwarf/dwarf_accesses.h \
 	lib/symbols/dwarf/dwarf_file.c lib/symbols/dwarf/dwarf_file.h \
+	lib/symbols/dwarf/dwarf_globals.c lib/symbols/dwarf/dwarf_globals.h \
 	lib/symbols/dwarf/dwarf_lines.c lib/symbols/dwarf/dwarf_lines.h \
+	lib/symbols/dwarf/dwarf_members.c lib/symbols/dwarf/dwarf_members.h \
 	lib/symbols/dwarf/dwarf_scopes.c lib/symbols/dwarf/dwarf_scopes.h \
+	lib/symbols/dwarf/dwarf_tree.c lib/symbols/dwarf/dwarf_tree.h \
 	lib/symbols/dwarf/dwarf_units.c lib/symbols/dwarf/dwarf_units.h \
 	lib/symbols/elf/eh_frame.c lib/symbols/elf/eh_frame.h \
 	lib/symbols/elf/elf_file.c lib/symbols/elf/elf_file.h \
@@ -194,6 +199,7 @@ lib_libtrace_la_SOURCES = \
 	lib/symbols/embed/excerpt.c lib/symbols/embed/excerpt.h \
 	lib/symbols/isa/x86.c lib/symbols/isa/x86.h \
 	lib/symbols/isa/x86_cache.c lib/symbols/isa/x86_cache.h \
+	lib/symbols/isa/x86_moves.c lib/symbols/isa/x86_moves.h \
 	lib/symbols/jit/jitdump.c lib/symbols/jit/jitdump.h \
 	lib/symbols/jit/perf_map.c lib/symbols/jit/perf_map.h \
 	lib/symbols/names/demangle.c lib/symbols/names/demangle.h \
@@ -221,6 +227,11 @@ lib_libtoolkit_a_SOURCES = \
 	lib/analysis/branches/outcomes.c lib/analysis/branches/outcomes.h \
 	lib/analysis/branches/penalties.c lib/analysis/branches/penalties.h \
 	lib/analysis/calls/calls.c lib/analysis/calls/calls.h \
+	lib/analysis/findings/candidates.c lib/analysis/findings/candidates.h \
+	lib/analysis/findings/choice.c \
+	lib/analysis/findings/findings.c lib/analysis/findings/findings.h \
+	lib/analysis/findings/in_branches.c \
+	lib/analysis/findings/in_samples.c \
 	lib/analysis/flow/branch_roles.c lib/analysis/flow/branch_roles.h \
 	lib/analysis/flow/episodes.c lib/analysis/flow/episodes.h \
 	lib/analysis/flow/flow_walk.c lib/analysis/flow/flow_walk.h \
@@ -235,13 +246,16 @@ lib_libtoolkit_a_SOURCES = \
 	lib/analysis/paths/paths.c lib/analysis/paths/paths.h \
 	lib/analysis/ranking.c lib/analysis/ranking.h \
 	lib/analysis/samples/call_tree.c lib/analysis/samples/call_tree.h \
+	lib/analysis/samples/data_names.c lib/analysis/samples/data_names.h \
 	lib/analysis/samples/hot.c lib/analysis/samples/hot.h \
 	lib/analysis/samples/hot_rows.c lib/analysis/samples/hot_rows.h \
 	lib/analysis/samples/memory.c lib/analysis/samples/memory.h \
+	lib/analysis/samples/memory_tally.c lib/analysis/samples/memory_tally.h \
 	lib/analysis/samples/readings.c lib/analysis/samples/readings.h \
 	lib/analysis/samples/sampled_code.c lib/analysis/samples/sampled_code.h \
 	lib/analysis/samples/sampled_ips.c lib/analysis/samples/sampled_ips.h \
 	lib/analysis/samples/sampled_stacks.c lib/analysis/samples/sampled_stacks.h \
+	lib/analysis/samples/sharing.c lib/analysis/samples/sharing.h \
 	lib/analysis/samples/threads.c lib/analysis/samples/threads.h \
 	lib/analysis/samples/timeline.c lib/analysis/samples/timeline.h \
 	lib/compare/builds.c lib/compare/builds.h \
@@ -294,6 +308,7 @@ lib_libtoolkit_a_SOURCES = \
 	lib/render/views/calls_table.c lib/render/views/calls_table.h \
 	lib/render/views/chain_notes.c lib/render/views/chain_notes.h \
 	lib/render/views/correlation_table.c lib/render/views/correlation_table.h \
+	lib/render/views/data_names.c lib/render/views/data_names.h \
 	lib/render/views/diff_json.c lib/render/views/diff_json.h \
 	lib/render/views/diff_text.c lib/render/views/diff_text.h \
 	lib/render/views/distributions.c lib/render/views/distributions.h \
@@ -312,8 +327,10 @@ lib_libtoolkit_a_SOURCES = \
 	lib/render/views/path_table.c lib/render/views/path_table.h \
 	lib/render/views/ranked_table.c lib/render/views/ranked_table.h \
 	lib/render/views/sample_annotation.c lib/render/views/sample_annotation.h \
+	lib/render/views/sharing_table.c lib/render/views/sharing_table.h \
 	lib/render/views/source_marker.c lib/render/views/source_marker.h \
 	lib/render/views/stack_notes.c lib/render/views/stack_notes.h \
+	lib/render/views/summary_view.c lib/render/views/summary_view.h \
 	lib/render/views/thread_table.c lib/render/views/thread_table.h \
 	lib/render/views/view.h
 
@@ -357,46 +374,6 @@ lib_libtoolkit_a_SOURCES += \
 	lib/capture/selftest/loop_layout.h \
 	lib/capture/selftest/loops.c lib/capture/selftest/loops.h \
 	lib/capture/selftest/selftest.c lib/capture/selftest/selftest.h \
-	lib/capture/step/inbox.c lib/capture/step/inbox.h \
-	lib/capture/step/isa.c lib/capture/step/isa.h \
-	lib/capture/step/runtime/cache.c lib/capture/step/runtime/cache.h \
-	lib/capture/step/runtime/dispatch.c \
-	lib/capture/step/runtime/flow.c lib/capture/step/runtime/flow.h \
-	lib/capture/step/runtime/handlers.c lib/capture/step/runtime/handlers.h \
-	lib/capture/step/runtime/layout.h \
-	lib/capture/step/runtime/log.c lib/capture/step/runtime/log.h \
-	lib/capture/step/runtime/offsets.h \
-	lib/capture/step/runtime/pairs.c lib/capture/step/runtime/pairs.h \
-	lib/capture/step/runtime/protocol.h \
-	lib/capture/step/runtime/requests.c lib/capture/step/runtime/requests.h \
-	lib/capture/step/runtime/signals.c lib/capture/step/runtime/signals.h \
-	lib/capture/step/runtime/syscalls.c lib/capture/step/runtime/syscalls.h \
-	lib/capture/step/runtime/system.c lib/capture/step/runtime/system.h \
-	lib/capture/step/runtime/threads.c lib/capture/step/runtime/threads.h \
-	lib/capture/step/step_source.c \
-	lib/capture/step/supervisor/attach.c lib/capture/step/supervisor/attach.h \
-	lib/capture/step/supervisor/code_mappings.c lib/capture/step/supervisor/code_mappings.h \
-	lib/capture/step/supervisor/count_report.c lib/capture/step/supervisor/count_report.h \
-	lib/capture/step/supervisor/family.c lib/capture/step/supervisor/family.h \
-	lib/capture/step/supervisor/harvest.c lib/capture/step/supervisor/harvest.h \
-	lib/capture/step/supervisor/injector.c lib/capture/step/supervisor/injector.h \
-	lib/capture/step/supervisor/launch.c lib/capture/step/supervisor/launch.h \
-	lib/capture/step/supervisor/log_reader.c lib/capture/step/supervisor/log_reader.h \
-	lib/capture/step/supervisor/messages.h \
-	lib/capture/step/supervisor/orders.h \
-	lib/capture/step/supervisor/outbox.c lib/capture/step/supervisor/outbox.h \
-	lib/capture/step/supervisor/server.c lib/capture/step/supervisor/server.h \
-	lib/capture/step/supervisor/sums.h \
-	lib/capture/step/supervisor/supervisor.c lib/capture/step/supervisor/supervisor.h \
-	lib/capture/step/supervisor/tracee.c lib/capture/step/supervisor/tracee.h \
-	lib/capture/step/supervisor/translate.c lib/capture/step/supervisor/translate.h \
-	lib/capture/step/translator/assembler.c lib/capture/step/translator/assembler.h \
-	lib/capture/step/translator/code_reader.c lib/capture/step/translator/code_reader.h \
-	lib/capture/step/translator/code_records.c lib/capture/step/translator/code_records.h \
-	lib/capture/step/translator/fragment_code.c lib/capture/step/translator/fragment_code.h \
-	lib/capture/step/translator/linking.c lib/capture/step/translator/linking.h \
-	lib/capture/step/translator/source_fragment.c lib/capture/step/translator/source_fragment.h \
-	lib/capture/step/unavailable.c \
 	lib/capture/system/affinity.c lib/capture/system/affinity.h \
 	lib/capture/system/child.c lib/capture/system/child.h \
 	lib/capture/system/cpuid.c lib/capture/system/cpuid.h \

@@ -51,6 +51,7 @@ script_tests = \
 	tests/cli/layout.sh \
 	tests/cli/loops.sh \
 	tests/cli/mem.sh \
+	tests/cli/mem_names.sh \
 	tests/cli/merge.sh \
 	tests/cli/names.sh \
 	tests/cli/objects.sh \
@@ -62,6 +63,7 @@ script_tests = \
 	tests/cli/report.sh \
 	tests/cli/script.sh \
 	tests/cli/select.sh \
+	tests/cli/summary.sh \
 	tests/cli/usage.sh
 capture_script_tests = tests/cli/module.sh tests/cli/record.sh tests/cli/record_chains.sh \
 	tests/cli/record_objects.sh \

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #include <math.h>
 
+#include "analysis/loops/control_flow.h"
 #include "compare/steps.h"
 
 struct search {
@@ -54,6 +55,58 @@ static bool search_subject(struct search *search, uint32_t subject)
 	return true;
 }
 
+/* Entries come at random, so the logarithm of a mean has a variance of about 1 / entries. */
+static bool is_beyond_chance(const struct search *search, const struct code_part *base,
+			     const struct code_part *new, double log_ratio)
+{
+	const double deviations = 4;
+	uint32_t event = search->comparison->index.subjects.items[search->best.subject].event;
+	bool is_exact = true;
+
+	array_each (run, &search->comparison->runs)
+		is_exact &= event < run->events.count && run->events.items[event].is_exact;
+	return is_exact || log_ratio > deviations * sqrt(1 / base->b[BASE] + 1 / new->b[NEW]);
+}
+
+/* Of the loops around the cause, finds the one whose trips explain most of it, and at least half.
+ */
+static bool find_loop(struct search *search, const struct difference *whole)
+{
+	struct code_index *index = &search->comparison->index;
+	struct cause *cause = &search->best;
+	const struct code_part *part = cause->parts[NEW] ? cause->parts[NEW] : cause->parts[BASE];
+	const double *values =
+		cause->values[BASE] > 0 && cause->values[NEW] > 0 ? cause->values : whole->values;
+	double greatest = fabs(log(values[NEW] / values[BASE])) / 2;
+
+	if (!part || !part->loop || metric_is_mean(search->metric))
+		return true;
+	if (!code_index_match(index, cause->subject, LOOP_PARTS))
+		return false;
+	/* Runs may nest the loops of irreducible code differently, so the chain could be a circle.
+	 */
+	for (int depth = 0; depth < MAX_LOOP_DEPTH && (part = part_numbered(index, part->loop));
+	     depth++) {
+		const struct code_part *partner = part_numbered(index, part->partner),
+				       *new = part_is_on(part, NEW) ? part : partner,
+				       *base = part_is_on(part, NEW) ? partner : part;
+		double before, after, log_ratio;
+
+		if (!partner)
+			continue;
+		before = base->a[BASE] / base->b[BASE];
+		after = new->a[NEW] / new->b[NEW];
+		log_ratio = search->direction * log(after / before);
+		if (log_ratio > greatest && is_beyond_chance(search, base, new, log_ratio)) {
+			greatest = log_ratio;
+			cause->loop = new;
+			cause->trips[BASE] = before;
+			cause->trips[NEW] = after;
+		}
+	}
+	return true;
+}
+
 bool find_cause(struct comparison *comparison, struct finding *finding)
 {
 	const struct subject *subjects = comparison->index.subjects.items,
@@ -67,6 +120,7 @@ bool find_cause(struct comparison *comparison, struct finding *finding)
 
 	for (uint32_t i = 0; ok && !own->object && i < comparison->index.subjects.count; i++)
 		ok = subjects[i].total != finding->subject || search_subject(&search, i);
+	ok = ok && find_loop(&search, &finding->difference);
 	finding->cause = search.best;
 	return ok;
 }

@@ -15,6 +15,9 @@ enum code_change {
 	CODE_CHANGED,
 };
 
+/* Beside those of each metric, a subject has its loops as parts: `a` is trips, and `b` entries. */
+#define LOOP_PARTS METRIC_COUNT
+
 /* One function under one event, or the total of several. */
 struct subject {
 	uint32_t event;
@@ -25,7 +28,7 @@ struct subject {
 	enum code_change code;
 	uint32_t total; /* the subject that it counts towards; a total's is itself */
 	/* By metric, the head of a list of its parts: a part's number plus 1, or 0. */
-	uint32_t last_parts[METRIC_COUNT];
+	uint32_t last_parts[LOOP_PARTS + 1];
 	double range_cycles, timed_ranges; /* of its ranges that both sides have */
 };
 
@@ -60,6 +63,7 @@ struct code_part {
 	/* The matching part on the other side: its number plus 1, or 0. */
 	uint32_t partner;
 	enum match match;
+	uint32_t loop; /* the innermost around it: a part's number plus 1, or 0 */
 	double a[SIDE_COUNT], b[SIDE_COUNT]; /* as in struct moments, over all of a side's runs */
 };
 

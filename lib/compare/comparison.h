@@ -25,6 +25,8 @@ struct cause {
 	uint32_t subject;
 	const struct code_part *parts[SIDE_COUNT]; /* both are NULL if no part does */
 	double values[SIDE_COUNT];                 /* NAN for a mean that a side lacks */
+	const struct code_part *loop; /* one around it whose trips explain the change; or NULL */
+	double trips[SIDE_COUNT];
 };
 
 struct finding {

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-#include "analysis/blocks/block_counts.h"
+#include "analysis/loops/loops.h"
 #include "base/error.h"
 #include "compare/run.h"
 #include "query/counts/branch_counting.h"
@@ -12,6 +12,8 @@ struct survey {
 	struct branch_counts counts;
 	struct symbolizer symbolizer;
 	struct block_counts blocks;
+	struct loops loops;
+	u32_array loop_parts; /* by loop: its part, or else that of one around it; plus 1, or 0 */
 	struct locator locator;
 	bool failed;
 
@@ -19,6 +21,7 @@ struct survey {
 	struct symbolized where;
 	const struct known_function *function;
 	uint32_t event, subject;
+	uint32_t loop; /* see enter_block() */
 };
 
 static bool is_same_text(const char *a, const char *b)
@@ -91,6 +94,7 @@ static bool visit(struct survey *survey, uint32_t kind, struct symbolized where)
 	struct subject *subject;
 
 	survey->where = where;
+	survey->loop = 0;
 	survey->event = survey->run->event_numbers.items[kind];
 	survey->subject = KEY_NONE;
 	if (survey->failed || !symbolizer_shows(&survey->symbolizer, &where, 1))
@@ -111,6 +115,14 @@ static bool visit(struct survey *survey, uint32_t kind, struct symbolized where)
 	return true;
 }
 
+/* After visit(), puts the parts that follow in the loop of an executed block, or of KEY_NONE. */
+static void enter_block(struct survey *survey, uint32_t block)
+{
+	uint32_t loop = block == KEY_NONE ? KEY_NONE : survey->loops.innermost.items[block];
+
+	survey->loop = loop == KEY_NONE ? 0 : survey->loop_parts.items[loop];
+}
+
 /* Gives the part's number plus 1, or 0. */
 static uint32_t add_to_part(struct survey *survey, enum metric metric,
 			    struct part_position position, double a, double b)
@@ -125,6 +137,8 @@ static uint32_t add_to_part(struct survey *survey, enum metric metric,
 	}
 	survey->index->parts.items[number].a[survey->run->side] += a;
 	survey->index->parts.items[number].b[survey->run->side] += b;
+	if (survey->loop)
+		survey->index->parts.items[number].loop = survey->loop;
 	return number + 1;
 }
 
@@ -163,6 +177,36 @@ static bool is_counted(const struct survey *survey)
 	return event_is_counted(survey->run->events.items[survey->event].event);
 }
 
+/* A loop is known by its header, and shown at the line of its latch. */
+static void add_loops(struct survey *survey)
+{
+	array_each (loop, &survey->loops.all) {
+		uint32_t around = loop->parent == KEY_NONE ? 0
+							   : survey->loop_parts.items[loop->parent],
+			 part = 0;
+		struct symbolized latch = loop_source(&survey->loops, loop);
+		double entries = (double)loop->entries.count;
+
+		if (loop->entries.weight &&
+		    visit(survey, loop->event_kind, symbolize_in(loop->graph->dso, loop->start))) {
+			struct part_position header = position_of_block(survey->function,
+									&survey->where),
+					     position = position_ending_at(survey->function, &latch,
+									   0);
+
+			position.offset = header.offset;
+			position.address = header.address;
+			position.shape_key = header.shape_key;
+			survey->loop = around;
+			part = add_to_part(survey, LOOP_PARTS, position,
+					   entries * (double)loop_trips(loop).weight /
+						   (double)loop->entries.weight,
+					   entries);
+		}
+		survey->loop_parts.items[loop - survey->loops.all.items] = part ? part : around;
+	}
+}
+
 static void add_ips(struct survey *survey)
 {
 	const struct branch_table *table = &survey->counts.ips;
@@ -176,6 +220,9 @@ static void add_ips(struct survey *survey)
 		if (!visit(survey, ip.event_kind, symbolize(&survey->symbolizer, ip.from)) ||
 		    !(attribution = add_attribution(survey, ip.from, 0)))
 			continue;
+		enter_block(survey,
+			    block_counts_find(&survey->blocks, ip.event_kind,
+					      location_space(ip.from), survey->where.address));
 		block = position_of_block(survey->function, &survey->where);
 		attribution->part = add_to_part(survey, METRIC_EVENTS, block, weight, 0);
 		/*
@@ -200,6 +247,7 @@ static void add_branches(struct survey *survey)
 			   symbolize(&survey->symbolizer, branch.from)) ||
 		    !add_attribution(survey, branch.from, 0))
 			continue;
+		enter_block(survey, survey->loops.roles.of.items[i].from);
 		position = position_ending_at(survey->function, &survey->where, 0);
 		add_executions(survey, METRIC_TAKEN_BRANCHES, position,
 			       (double)(survey->run->events.items[survey->event].is_exact
@@ -250,11 +298,13 @@ static void add_blocks(struct survey *survey)
 	array_each (block, &survey->blocks.blocks) {
 		if (visit(survey, block->event_kind,
 			  symbolize_in(block->graph->dso, counted_blocks_span(block).address)) &&
-		    !is_counted(survey))
+		    !is_counted(survey)) {
+			enter_block(survey, (uint32_t)(block - survey->blocks.blocks.items));
 			add_executions(survey, METRIC_INSTRUCTIONS,
 				       position_of_block(survey->function, &survey->where),
 				       (double)block->weight *
 					       (double)counted_blocks_instructions(block));
+		}
 		for (uint32_t exit = 0; exit < block->exit_count; exit++)
 			add_range(survey, block, block->first_exit + exit);
 	}
@@ -288,11 +338,13 @@ static bool name_program(struct survey *survey)
 
 static bool attribute_counts(struct survey *survey)
 {
-	if (!block_counts_make(&survey->blocks))
+	if (!block_counts_make(&survey->blocks) || !loops_find(&survey->loops, &survey->blocks) ||
+	    !array_reset(&survey->loop_parts, survey->loops.all.count))
 		return false;
 	for (uint32_t kind = 0; kind < survey->counts.kinds.count; kind++)
 		if (!add_event(survey, kind))
 			return false;
+	add_loops(survey);
 	add_ips(survey);
 	add_branches(survey);
 	add_blocks(survey);
@@ -326,6 +378,8 @@ int run_survey(struct run *run, event_list *events, struct code_index *index, st
 	run->samples = survey.counts.samples;
 	run->lost = survey.counts.lost;
 	locator_free(&survey.locator);
+	array_free(&survey.loop_parts);
+	loops_free(&survey.loops);
 	block_counts_free(&survey.blocks);
 	symbolizer_free(&survey.symbolizer);
 	branch_counts_free(&survey.counts);

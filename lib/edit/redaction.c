@@ -255,6 +255,10 @@ static void redact_contents(struct redaction *redaction, struct contents *conten
 		if (*scope->call_file)
 			scope->call_file = redact_path(redaction, scope->call_file, false);
 	}
+	array_each (variable, &contents->variables)
+		variable->name = redact_symbol(redaction, variable->name);
+	array_each (field, &contents->fields)
+		field->name = redact_symbol(redaction, field->name);
 }
 
 /* In code without frame pointers, a call chain picks up whatever data lies on the stack. */

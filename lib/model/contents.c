@@ -84,7 +84,8 @@ bool contents_sort(struct contents *contents)
 		return false;
 	drop_nameless_within_named(contents);
 	return spans_sort(&contents->segments) && spans_sort(&contents->lines) &&
-	       spans_sort(&contents->code);
+	       spans_sort(&contents->code) && spans_sort(&contents->variables) &&
+	       spans_sort(&contents->fields);
 }
 
 bool contents_absorb(struct contents *contents, struct contents *more)
@@ -94,13 +95,16 @@ bool contents_absorb(struct contents *contents, struct contents *more)
 	/* Offsets and link addresses cannot be mixed, so contents with segments win. */
 	if (more->segments.count && !contents->segments.count)
 		contents->symbols.count = contents->lines.count = contents->scopes.count =
-			contents->code.count = 0;
+			contents->code.count = contents->variables.count = contents->fields.count =
+				0;
 	if (more->segments.count || !contents->segments.count)
 		ok = array_append_all(&contents->segments, &more->segments) &&
 		     array_append_all(&contents->symbols, &more->symbols) &&
 		     array_append_all(&contents->lines, &more->lines) &&
 		     array_append_all(&contents->scopes, &more->scopes) &&
-		     array_append_all(&contents->code, &more->code);
+		     array_append_all(&contents->code, &more->code) &&
+		     array_append_all(&contents->variables, &more->variables) &&
+		     array_append_all(&contents->fields, &more->fields);
 	if (!contents->machine)
 		contents->machine = more->machine;
 	if (!contents->file_hash)
@@ -121,8 +125,14 @@ bool contents_copy(struct contents *copy, const struct contents *original)
 	    !array_append_all(&copy->symbols, &original->symbols) ||
 	    !array_append_all(&copy->lines, &original->lines) ||
 	    !array_append_all(&copy->scopes, &original->scopes) ||
-	    !array_append_all(&copy->code, &original->code))
+	    !array_append_all(&copy->code, &original->code) ||
+	    !array_append_all(&copy->variables, &original->variables) ||
+	    !array_append_all(&copy->fields, &original->fields))
 		return false;
+	array_each (variable, &copy->variables)
+		variable->name = arena_string(arena, variable->name);
+	array_each (field, &copy->fields)
+		field->name = arena_string(arena, field->name);
 	for (size_t i = 0; i < copy->symbols.count; i++)
 		copy->symbols.items[i].name = arena_string(arena, copy->symbols.items[i].name);
 	/* Neighbouring lines mostly share their file. */
@@ -186,13 +196,64 @@ bool contents_keep_around(struct contents *contents, const uint64_t *offsets, si
 	return true;
 }
 
+static void keep_marked_data(struct contents *contents, const bool *needs_variable,
+			     const bool *needs_field)
+{
+	size_t variables = 0, fields = 0;
+
+	for (size_t i = 0; i < contents->variables.count; i++)
+		if (needs_variable[i])
+			contents->variables.items[variables++] = contents->variables.items[i];
+	contents->variables.count = variables;
+	for (size_t i = 0; i < contents->fields.count; i++)
+		if (needs_field[i] ||
+		    spans_find(&contents->variables, contents->fields.items[i].span.address))
+			contents->fields.items[fields++] = contents->fields.items[i];
+	contents->fields.count = fields;
+}
+
+bool contents_keep_data(struct contents *contents, const u64_array *lines,
+			const u64_array *instructions)
+{
+	ARRAY(bool) needs_variable = { 0 }, needs_field = { 0 };
+	bool ok = array_reset(&needs_variable, contents->variables.count) &&
+		  array_reset(&needs_field, contents->fields.count);
+	uint64_t address;
+
+	for (size_t i = 0; ok && needs_variable.count && i < lines->count; i++) {
+		struct index_range found;
+
+		if (!contents_data_address(contents, lines->items[i], &address))
+			break;
+		found = spans_overlapping(&contents->variables, cache_line_at(address));
+		while (found.first < found.end)
+			needs_variable.items[found.first++] = true;
+	}
+	for (size_t i = 0; ok && i < instructions->count; i++) {
+		const struct field *field =
+			contents_address(contents, instructions->items[i], &address)
+				? spans_find(&contents->fields, address)
+				: NULL;
+
+		if (field)
+			needs_field.items[field - contents->fields.items] = true;
+	}
+	if (ok)
+		keep_marked_data(contents, needs_variable.items, needs_field.items);
+	array_free(&needs_variable);
+	array_free(&needs_field);
+	return ok;
+}
+
 uint64_t contents_size(const struct contents *contents)
 {
 	return contents->arena.size + contents->segments.count * sizeof(struct segment) +
 	       contents->symbols.count * sizeof(struct symbol) +
 	       contents->lines.count * sizeof(struct source_line) +
 	       contents->scopes.count * sizeof(struct scope) +
-	       contents->code.count * sizeof(struct code_range);
+	       contents->code.count * sizeof(struct code_range) +
+	       contents->variables.count * sizeof(struct variable) +
+	       contents->fields.count * sizeof(struct field);
 }
 
 bool contents_address(const struct contents *contents, uint64_t offset, uint64_t *address)
@@ -208,6 +269,33 @@ bool contents_address(const struct contents *contents, uint64_t offset, uint64_t
 	}
 	*address = found ? offset - found->offset + found->span.address : offset;
 	return found || !contents->segments.count;
+}
+
+bool contents_data_address(const struct contents *contents, uint64_t offset, uint64_t *address)
+{
+	bool found = false;
+
+	array_each (segment, &contents->segments) {
+		uint64_t candidate = offset - segment->offset + segment->span.address;
+
+		if (!segment->executable)
+			continue;
+		if (found && candidate != *address)
+			return false;
+		*address = candidate;
+		found = true;
+	}
+	return found;
+}
+
+const struct field *contents_field(const struct contents *contents, uint64_t address)
+{
+	const struct variable *variable = spans_find(&contents->variables, address);
+
+	if (variable && variable->stride)
+		address = variable->span.address +
+			  (address - variable->span.address) % variable->stride;
+	return spans_find(&contents->fields, address);
 }
 
 const struct symbol *contents_symbol(const struct contents *contents, uint64_t address)
@@ -252,6 +340,8 @@ void contents_free(struct contents *contents)
 	array_free(&contents->lines);
 	array_free(&contents->scopes);
 	array_free(&contents->code);
+	array_free(&contents->variables);
+	array_free(&contents->fields);
 	arena_free(&contents->arena);
 	*contents = (struct contents){ 0 };
 }

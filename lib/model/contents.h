@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * What is known about the inside of an object: its segments, symbols, source lines, scopes and
- * code. Zeroed, it is empty.
+ * What is known about the inside of an object: its segments, symbols, source lines, scopes, code,
+ * variables and fields. Zeroed, it is empty.
  */
 #ifndef MODEL_CONTENTS_H
 #define MODEL_CONTENTS_H
@@ -50,6 +50,20 @@ struct code_range {
 	const uint8_t *bytes;
 };
 
+/* Data that lives as long as its object is loaded. */
+struct variable {
+	struct span span;
+	const char *name; /* mangled */
+	uint64_t stride;  /* the size of an element, if it is an array of structs; else 0 */
+};
+
+/* A member of a struct. The span is the instruction that touches it, or its bytes in a variable. */
+struct field {
+	struct span span;
+	const char *name; /* such as "node.next" */
+	uint64_t offset;  /* in the struct */
+};
+
 /* Addresses are link addresses. Where there are no segments, they are offsets. */
 struct contents {
 	uint32_t machine;   /* ELF's e_machine, or 0 if unknown */
@@ -59,7 +73,9 @@ struct contents {
 	ARRAY(struct source_line) lines;
 	ARRAY(struct scope) scopes; /* by depth, and then by address */
 	ARRAY(struct code_range) code;
-	struct arena arena; /* for what the lists point to */
+	ARRAY(struct variable) variables;
+	ARRAY(struct field) fields; /* of an array, only those of its first element */
+	struct arena arena;         /* for what the lists point to */
 };
 
 /* Appends a line, or lengthens the last one. False when memory runs out. */
@@ -77,11 +93,27 @@ bool contents_copy(struct contents *copy, const struct contents *original);
 /* Of sorted contents, keeps only the functions and code that hold one of these offsets. */
 bool contents_keep_around(struct contents *contents, const uint64_t *offsets, size_t count);
 
+/*
+ * Of sorted contents, keeps only the variables that overlap these cache lines, and the fields of
+ * those and of the instructions at these offsets.
+ */
+bool contents_keep_data(struct contents *contents, const u64_array *lines,
+			const u64_array *instructions);
+
 /* The bytes of memory that the contents take. */
 uint64_t contents_size(const struct contents *contents);
 
 /* Finds the address of an offset. False if there are segments, and none holds it. */
 bool contents_address(const struct contents *contents, uint64_t offset, uint64_t *address);
+
+/*
+ * The same for data, whose offset is reckoned as if the mapping of the code reached that far. False
+ * if that is ambiguous.
+ */
+bool contents_data_address(const struct contents *contents, uint64_t offset, uint64_t *address);
+
+/* The field of a variable's byte, or of an instruction. NULL if it is not known. */
+const struct field *contents_field(const struct contents *contents, uint64_t address);
 
 /* The innermost symbol that covers an address, or NULL. */
 const struct symbol *contents_symbol(const struct contents *contents, uint64_t address);

@@ -92,6 +92,15 @@ static inline const char *event_label(const struct pebt_event *event)
 	return event->name ? event->name : "unnamed event";
 }
 
+/* Whether it counts page faults, whose IP is the instruction that made the access. */
+static inline bool event_is_fault(const struct pebt_event *event)
+{
+	const uint64_t all = 2, minor = 5, major = 6;
+
+	return event->type == EVENT_TYPE_SOFTWARE &&
+	       (event->config == all || event->config == minor || event->config == major);
+}
+
 /* Whether it counts nanoseconds. */
 static inline bool event_is_clock(const struct pebt_event *event)
 {

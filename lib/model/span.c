@@ -87,3 +87,15 @@ const void *spans_find_items(const void *items, size_t count, size_t item_size, 
 			return span_at(items, item_size, after - back);
 	return NULL;
 }
+
+struct index_range spans_overlapping_items(const void *items, size_t count, size_t item_size,
+					   struct span span)
+{
+	const char *holder = spans_find_items(items, count, item_size, span.address);
+
+	return (struct index_range){
+		.first = holder ? (size_t)(holder - (const char *)items) / item_size
+				: spans_after_items(items, count, item_size, span.address),
+		.end = spans_after_items(items, count, item_size, span_end(span) - 1)
+	};
+}

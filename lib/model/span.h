@@ -30,6 +30,22 @@ static inline struct span span_clip(struct span span, uint64_t start, uint64_t e
 	return (struct span){ .address = start, .size = start < end ? end - start : 0 };
 }
 
+enum {
+	CACHE_LINE_SIZE = 64
+};
+
+static inline struct span cache_line_at(uint64_t address)
+{
+	return (struct span){ .address = address - address % CACHE_LINE_SIZE,
+			      .size = CACHE_LINE_SIZE };
+}
+
+struct index_range {
+	size_t first, end;
+};
+
+struct index_range spans_overlapping_items(const void *items, size_t count, size_t item_size,
+					   struct span span);
 bool spans_sort_items(void *items, size_t *count, size_t item_size);
 size_t spans_after_items(const void *items, size_t count, size_t item_size, uint64_t address);
 const void *spans_find_items(const void *items, size_t count, size_t item_size, uint64_t address);
@@ -43,6 +59,10 @@ const void *spans_find_items(const void *items, size_t count, size_t item_size, 
 /* The index of the first item that starts past the address, or the count. */
 #define spans_after(list, address)                                                                 \
 	spans_after_items((list)->items, (list)->count, ARRAY_ITEM_SIZE(list), address)
+
+/* The items from the innermost that holds a span's start to the last that starts within it. */
+#define spans_overlapping(list, span)                                                              \
+	spans_overlapping_items((list)->items, (list)->count, ARRAY_ITEM_SIZE(list), span)
 
 /* The innermost item that holds the address, or NULL. */
 #define spans_find(list, address)                                                                  \

@@ -9,8 +9,8 @@ readonly LOAD=2 STORE=4 HIT=$((2 << 5)) MISS=$((4 << 5)) L1=$((8 << 5)) L3=$((0x
 readonly MODIFIED=$((0x10 << 19)) NO_SNOOP=$((2 << 19)) LOCKED=$((2 << 24)) TLB_HIT=$((2 << 26)) TLB_MISS=$((4 << 26))
 
 memory_event() {
-	fields=$((USUAL_FIELDS | 8 | 1 << 14 | 1 << 15)) event
-	mmap 1 10 0x1000 0x1000 0 /program
+	fields=$((USUAL_FIELDS | 8 | ${cpu:+1 << 7 |} 1 << 14 | 1 << 15)) event
+	mmap 1 10 0x1000 0x1000 0 "${program:-/program}"
 }
 
 # access PID IP ADDRESS LATENCY SOURCE
@@ -55,6 +55,72 @@ test_levels_come_from_the_number_or_the_flags() {
 		access 10 0x1010 0x7000 1 $((LOAD | 1 << 5))
 	} | make-perf-data >in.data
 	same "$(rows .level mem in.data --by level)" $'remote PMEM\nremote RAM\nL3\nL1 miss\nnull'
+}
+
+# by THREAD ADDRESS SOURCE [LATENCY]
+by() {
+	tid=$1 misc=$((2 | 1 << 14)) access 10 $((0x1000 + $1)) "$2" "${4:-0}" "$3"
+}
+
+# Each line has another kind of sharing. The last two have no fight.
+fights() {
+	local found=$((LOAD | HIT | L3 | MODIFIED)) stored=$((STORE | HIT | L1)) quiet=$((LOAD | HIT | L1 | NO_SNOOP))
+	memory_event
+	by 11 0x7000 $found 500 && by 11 0x7000 $stored && by 12 0x7008 $found 400 && by 12 0x7008 $stored
+	by 11 0x7040 $found 300 && by 12 0x7040 $stored
+	by 11 0x7080 $((found | LOCKED)) 90 && by 12 0x7080 $((found | LOCKED)) 90 && by 13 0x70b0 $found 90
+	by 11 0x70c0 $found 50 && by 12 0x70c0 $found 50
+	by 11 0x7100 $found 20 && by 12 0x7108 $found 20
+	by 11 0x7140 $quiet 999 && by 12 0x7140 $quiet 999
+	by 11 0x7180 $stored && by 12 0x7188 $quiet 999
+}
+
+test_false_sharing_is_told_from_true() {
+	fights | make-perf-data >in.data
+	same "$(rows '"\(.data_address):\(.sharing):\(.line_total_latency):\(.line_threads)"' mem in.data --by sharing | uniq | xargs)" \
+		"0x7000:false:900:2 0x7040:true:300:2 0x7080:mixed:270:3 0x70c0:unknown:100:2 0x7100:false:40:2"
+	same "$(rows '"\(.data_offset):\(.addr):\(.loads):\(.stores)"' mem in.data --by sharing --top 1 | xargs)" "0:0xb:1:1 8:0xc:1:1"
+}
+
+test_one_address_in_two_processes_is_not_shared() {
+	{
+		memory_event
+		access 10 0x1010 0x7000 0 $((STORE | HIT | L1))
+		access 11 0x1010 0x7008 0 $((STORE | HIT | L1))
+	} | make-perf-data >in.data
+	exits 0 pebt mem in.data --by sharing --format json
+	same "$(jq length out)" 0
+	said "none of the 2 memory samples shows a fight"
+}
+
+test_without_snoops_sharing_is_only_suspected() {
+	{
+		memory_event
+		by 11 0x7000 $((STORE | HIT | L1)) && by 12 0x7008 $((STORE | HIT | L1))
+	} | make-perf-data >in.data
+	exits 0 pebt mem in.data --by sharing
+	said "may have used these lines in turn"
+	grep -q false out
+}
+
+test_perf_c2c_finds_the_same_lines() {
+	needs_program perf
+	{
+		cpu=0 program=//anon fights
+		echo feature 7 4:1 4:1
+		echo feature 14 4:1 4:0 8:1 8:1 S:0
+	} | make-perf-data >in.data
+	perf c2c report -f -i in.data --stdio -d lcl >c2c
+	same "$(rows '"\(.data_address) \(.line_modified) \(.line_samples)"' mem in.data --by sharing | sort -u)" \
+		"$(awk '/Cache Line Table/ { on = 1 } /Distribution Pareto/ { on = 0 } on && $2 ~ /^0x/ { print $2, $6, $9 }' c2c | sort)"
+}
+
+test_a_public_recording_has_perf_mems_latency_in_anonymous_memory() {
+	local recording=$RECORDINGS/perf_data_converter/perf.data.weight_struct
+	needs_recordings
+	needs_program perf
+	same "$(rows 'select(.data_object == "//anon") | .total_latency' mem --by variable "$recording" | xargs)" \
+		"$(perf mem report -f -i "$recording" --stdio --sort=dso_daddr,local_weight 2>err | awk '$3 == "anon" { print $4 }' | xargs)"
 }
 
 test_a_trace_without_memory_samples_says_what_it_has() {

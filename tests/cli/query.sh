@@ -63,11 +63,20 @@ while read -ra words; do
 done <<-END
 	report -o -
 	blocks --symbol loop,leaf --format json
+	loops --format json
+	paths
+	paths --by correlation
+	latency
+	summary
 	dump --insns
 	export --to pprof
 	export --to bolt
 	filter --one-in 2 -o -
 END
+for by in field sharing; do
+	run_case "running out of memory is a failure that says so: mem --by $by" \
+		survives_any_failed_allocation mem --by $by "$GOLDEN/variables.pebt"
+done
 run_case "running out of memory is a failure that says so: diff" \
 	survives_any_failed_allocation diff "$GOLDEN/step.pebt" "$GOLDEN/step.pebt"
 

@@ -217,5 +217,15 @@ void list_object(const struct pebt_object *object, const struct contents *conten
 		text(scope->call_file);
 		NUMBERS(scope->call_line);
 	}
+	array_each (variable, &contents->variables) {
+		span("variable", variable->span);
+		text(variable->name);
+		NUMBERS(variable->stride);
+	}
+	array_each (field, &contents->fields) {
+		span("field", field->span);
+		text(field->name);
+		NUMBERS(field->offset);
+	}
 	printf("\n");
 }

@@ -53,6 +53,16 @@ static void random_contents(struct generator *generator, struct contents *conten
 						 .call_line = (uint32_t)span.address,
 						 .start_line = left,
 						 .depth = span.address % (MAX_SCOPE_DEPTH + 1) })));
+		if (left % 4 == 3)
+			CHECK(array_append(&contents->variables,
+					   ((struct variable){ .span = span,
+							       .name = text,
+							       .stride = ~span.address })));
+		if (span.address % 3 == 1)
+			CHECK(array_append(&contents->fields,
+					   ((struct field){ .span = span,
+							    .name = text,
+							    .offset = span.address / 3 })));
 	}
 }
 

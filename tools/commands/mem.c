@@ -2,12 +2,19 @@
 #include "cli/answering.h"
 #include "commands/commands.h"
 #include "render/views/memory_table.h"
+#include "render/views/sharing_table.h"
+
+/* It has a report of its own. */
+enum {
+	BY_SHARING = MEMORY_BY_FIELD + 1
+};
 
 static const struct option_spec by_option = {
 	.name = "by",
 	CHOICES([MEMORY_BY_INSTRUCTION] = "instruction", [MEMORY_BY_FUNCTION] = "function",
 		[MEMORY_BY_LEVEL] = "level", [MEMORY_BY_PAGE] = "page",
-		[MEMORY_BY_CACHE_LINE] = "cache-line"),
+		[MEMORY_BY_CACHE_LINE] = "cache-line", [MEMORY_BY_VARIABLE] = "variable",
+		[MEMORY_BY_FIELD] = "field", [BY_SHARING] = "sharing"),
 	.help = "what a row stands for (default instruction)",
 };
 
@@ -36,10 +43,26 @@ static int answer(const struct request *request, struct pebt_error *err)
 	return ret;
 }
 
+static int answer_sharing(const struct request *request, struct pebt_error *err)
+{
+	struct sharing_report report = { 0 };
+	int ret = sharing_report_join(&report, request->query, err);
+
+	if (ret == 0 && (ret = pebt_query_run(request->query, err)) >= 0)
+		ret = sharing_table_show(&request->document, request->query, &report, err);
+	sharing_report_free(&report);
+	return ret;
+}
+
 static int run(const struct options *options)
 {
-	return answer_query(
-		options, (enum output_format)option_number(options, &table_format_option), answer);
+	bool is_sharing = option_number(options, &by_option) == BY_SHARING;
+
+	if (is_sharing && option_given(options, &sort_option))
+		return usage_error("mem", "--by sharing has one order, so it takes no --sort");
+	return answer_query(options,
+			    (enum output_format)option_number(options, &table_format_option),
+			    is_sharing ? answer_sharing : answer);
 }
 
 const struct command mem_command = {

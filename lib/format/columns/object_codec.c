@@ -18,7 +18,10 @@ enum list {
 	LINES,
 	CODE_RANGES,
 	SCOPES,
-	LIST_COUNT
+	VARIABLES,
+	FIELDS,
+	LIST_COUNT,
+	FIRST_OPTIONAL_LIST = SCOPES
 };
 
 /* The columns of a list. Some lists have only the first few. */
@@ -39,6 +42,8 @@ static const char *const column_names[LIST_COUNT][PART_COUNT] = {
 	[LINES] = { "lgap", "lsiz", "lfil", "llin" },
 	[CODE_RANGES] = { "cgap", "csiz" },
 	[SCOPES] = { "igap", "isiz", "inam", "ifil", "ilin", "ibeg", "idep" },
+	[VARIABLES] = { "vgap", "vsiz", "vnam", "vstr" },
+	[FIELDS] = { "fgap", "fsiz", "fnam", "foff" },
 };
 
 struct list_columns {
@@ -107,6 +112,12 @@ static void add_rows(struct encoding *encoding, const struct contents *contents)
 			DETAILS(name, add_string(encoding, scope->call_file), scope->call_line,
 				scope->start_line, scope->depth));
 	}
+	array_each (variable, &contents->variables)
+		add_row(encoding, VARIABLES, variable->span,
+			DETAILS(add_string(encoding, variable->name), variable->stride));
+	array_each (field, &contents->fields)
+		add_row(encoding, FIELDS, field->span,
+			DETAILS(add_string(encoding, field->name), field->offset));
 }
 
 static void write_bytes(struct column_writer *out, const char *name, struct buffer *bytes)
@@ -120,17 +131,19 @@ void object_encode(struct column_writer *out, uint32_t id, const struct pebt_obj
 {
 	struct encoding encoding = { 0 };
 	struct buffer *bytes = &encoding.bytes;
+	int lists = LIST_COUNT;
 
 	add_rows(&encoding, contents);
+	while (lists > FIRST_OPTIONAL_LIST && !encoding.lists[lists - 1].parts[GAP].count)
+		lists--;
 	buffer_put_varint(bytes, id);
 	buffer_put_string(bytes, object->path);
 	buffer_put_string(bytes, object->anchor);
 	buffer_put_sized(bytes, object->build_id.data, object->build_id.size);
 	buffer_put_varint(bytes, contents->machine);
 	buffer_put_varint(bytes, contents->file_hash);
-	for (int list = 0; list < LIST_COUNT; list++) {
-		if (list != SCOPES || contents->scopes.count)
-			buffer_put_varint(bytes, encoding.lists[list].parts[GAP].count);
+	for (int list = 0; list < lists; list++) {
+		buffer_put_varint(bytes, encoding.lists[list].parts[GAP].count);
 		encoding.failed |= encoding.lists[list].parts[GAP].count > MAX_ROWS;
 	}
 	write_bytes(out, HEAD_COLUMN, bytes);
@@ -143,7 +156,7 @@ void object_encode(struct column_writer *out, uint32_t id, const struct pebt_obj
 	write_bytes(out, CODE_COLUMN, bytes);
 
 	for (int list = 0; list < LIST_COUNT; list++) {
-		out->next_are_optional = list == SCOPES;
+		out->next_are_optional = list >= FIRST_OPTIONAL_LIST;
 		for (int part = 0; part < PART_COUNT; part++) {
 			u64_array *values = &encoding.lists[list].parts[part];
 
@@ -186,6 +199,7 @@ static int read_head(struct column_reader *columns, struct object_chunk *chunk, 
 {
 	struct pebt_object *object = &chunk->object;
 	struct cursor head, build_id;
+	uint64_t all_rows = 0;
 	int ret = read_lasting(columns, HEAD_COLUMN, &chunk->contents.arena, &head, err);
 
 	if (ret < 0)
@@ -201,17 +215,15 @@ static int read_head(struct column_reader *columns, struct object_chunk *chunk, 
 	object->build_id = (struct pebt_bytes){ .data = build_id.data, .size = build_id.size };
 	chunk->contents.machine = cursor_count(&head, UINT16_MAX, "machine");
 	chunk->contents.file_hash = cursor_varint(&head, "file hash");
-	for (int list = 0; list < LIST_COUNT && (list != SCOPES || cursor_left(&head)); list++)
+	for (int list = 0; list < LIST_COUNT && (list < FIRST_OPTIONAL_LIST || cursor_left(&head));
+	     list++) {
 		rows[list] = cursor_count(&head, MAX_ROWS, "row count");
+		all_rows += rows[list];
+	}
 	/* Later versions may append fields. */
 	cursor_bytes(&head, cursor_left(&head), "later fields");
 	ret = column_finish(&head, HEAD_COLUMN, err);
-	return ret < 0 ? ret
-		       : column_reader_check_rows(columns,
-						  (uint64_t)rows[SEGMENTS] + rows[SYMBOLS] +
-							  rows[LINES] + rows[CODE_RANGES] +
-							  rows[SCOPES],
-						  err);
+	return ret < 0 ? ret : column_reader_check_rows(columns, all_rows, err);
 }
 
 static int read_strings(struct column_reader *columns, struct decoding *decoding,
@@ -272,6 +284,14 @@ static int add_item(struct decoding *decoding, enum list list, size_t row, struc
 				     ((struct source_line){ .span = span,
 							    .file = text,
 							    .line = (uint32_t)second }));
+	else if (list == VARIABLES)
+		added = array_append(
+			&contents->variables,
+			((struct variable){ .span = span, .name = text, .stride = second }));
+	else if (list == FIELDS)
+		added = array_append(
+			&contents->fields,
+			((struct field){ .span = span, .name = text, .offset = second }));
 	else
 		added = array_append(
 			&contents->code,

@@ -13,6 +13,7 @@ struct location_watcher {
 			    struct location location);              /* where code was interrupted */
 	void (*see_call)(void *context, struct location last_byte); /* before a return address */
 	void (*see_branch)(void *context, struct location from, struct location to);
+	void (*see_access)(void *context, const struct pebt_sample *sample); /* as it is written */
 	void *context;
 };
 

@@ -246,6 +246,8 @@ int writer_put_sample(struct pebt_writer *writer, const struct pebt_sample *samp
 	if (!batch)
 		return check_usable(writer, err);
 	writer->samples++;
+	if (writer->watcher && sample->has & PEBT_HAS_DATA_ADDRESS)
+		writer->watcher->see_access(writer->watcher->context, sample);
 	return batch_add_sample(batch, sample) ? 0 : fail_no_memory(writer, err);
 }
 

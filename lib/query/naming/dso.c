@@ -135,6 +135,50 @@ const struct contents *dso_scopes(struct dso *dso, uint64_t address)
 	return &dso->scopes.items[number];
 }
 
+/* What the files tell of a variable, or else of the instruction at an address. */
+static const struct contents *describe(struct dso *dso, const struct variable *variable,
+				       uint64_t address)
+{
+	const struct span key = variable ? variable->span : (struct span){ .address = address };
+	uint32_t known = dso->described.count, number = key_table_add(&dso->described, &key);
+	struct contents *out;
+
+	dso->failed |= number == KEY_NONE || !array_extend(&dso->descriptions, number + 1);
+	if (dso->failed)
+		return &dso->embedded;
+	out = &dso->descriptions.items[number];
+	if (number == known)
+		dso->failed = variable ? !binary_add_variable(&dso->binary, *variable, out)
+				       : !binary_add_field(&dso->binary, address, out);
+	return out;
+}
+
+const struct variable *dso_variable(struct dso *dso, uint64_t address, const struct field **field)
+{
+	const struct variable *variable = spans_find(&dso->embedded.variables, address), *in_files;
+	const struct contents *contents;
+
+	*field = variable ? contents_field(&dso->embedded, address) : NULL;
+	if (*field)
+		return variable;
+	dso->failed |= !binary_read_variables(debug_files(dso));
+	in_files = spans_find(&dso->binary.data.all.variables, address);
+	if (!in_files)
+		return variable;
+	contents = describe(dso, in_files, address);
+	*field = contents_field(contents, address);
+	return variable ? variable : in_files;
+}
+
+const struct field *dso_accessed_field(struct dso *dso, uint64_t address)
+{
+	const struct field *embedded = contents_field(&dso->embedded, address);
+
+	if (embedded || dso->is_run_time || !debug_files(dso)->contents.segments.count)
+		return embedded;
+	return contents_field(describe(dso, NULL, address), address);
+}
+
 static void list_first_copies(struct dso *dso)
 {
 	struct arena scratch = { 0 };
@@ -202,6 +246,10 @@ void dso_close(struct dso *dso)
 		contents_free(scopes);
 	array_free(&dso->scopes);
 	key_table_free(&dso->scoped_functions);
+	array_each (description, &dso->descriptions)
+		contents_free(description);
+	array_free(&dso->descriptions);
+	key_table_free(&dso->described);
 	string_table_free(&dso->names);
 	array_free(&dso->first_copies);
 	binary_close(&dso->binary);

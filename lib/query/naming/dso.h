@@ -35,6 +35,9 @@ struct dso {
 	struct contents scratch;
 	struct key_table scoped_functions; /* whose scopes have been read from the files */
 	ARRAY(struct contents) scopes;
+	struct key_table
+		described; /* the variables and instructions that the files were asked about */
+	ARRAY(struct contents) descriptions;
 	struct string_table names; /* of generated functions */
 	u64_array first_copies;    /* by name */
 };
@@ -66,6 +69,12 @@ struct source_line dso_line(struct dso *dso, uint64_t address);
 
 /* Contents in which to look for the scopes at an address. They live until the next call. */
 const struct contents *dso_scopes(struct dso *dso, uint64_t address);
+
+/* The variable at an address, and its field there. Either may be NULL. */
+const struct variable *dso_variable(struct dso *dso, uint64_t address, const struct field **field);
+
+/* The field that an instruction touches, or NULL. */
+const struct field *dso_accessed_field(struct dso *dso, uint64_t address);
 
 /* A JIT compiler may compile one function many times. Gives the lowest address with this name. */
 uint64_t dso_first_copy(struct dso *dso, const struct symbol *symbol, const char *name);

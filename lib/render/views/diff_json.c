@@ -15,6 +15,28 @@ static void put_subject(struct json *json, const struct comparison *comparison, 
 	json_string(json, "object", subject->object);
 }
 
+static void put_lines(struct json *json, const struct part_position *position)
+{
+	json_string(json, "file", position->file);
+	json_number_if(json, "line", position->file, position->line);
+	json_string(json, "own_file", position->own_line.file);
+	json_number_if(json, "own_line", position->own_line.file, position->own_line.line);
+}
+
+static void put_loop(struct json *json, const struct cause *cause)
+{
+	if (!cause->loop) {
+		json_null(json, "loop");
+		return;
+	}
+	json_open(json, "loop", '{');
+	json_hex(json, "start", cause->loop->position.address);
+	put_lines(json, &cause->loop->position);
+	json_real(json, "base_trips", cause->trips[BASE]);
+	json_real(json, "new_trips", cause->trips[NEW]);
+	json_close(json, '}');
+}
+
 static void put_cause(struct json *json, const struct comparison *comparison,
 		      const struct finding *finding)
 {
@@ -32,14 +54,11 @@ static void put_cause(struct json *json, const struct comparison *comparison,
 	json_hex(json, "addr", part->position.address);
 	json_number_if(json, "offset", comparison->index.subjects.items[cause->subject].function,
 		       part->position.offset);
-	json_string(json, "file", part->position.file);
-	json_number_if(json, "line", part->position.file, part->position.line);
-	json_string(json, "own_file", part->position.own_line.file);
-	json_number_if(json, "own_line", part->position.own_line.file,
-		       part->position.own_line.line);
+	put_lines(json, &part->position);
 	json_string(json, "matched_by", matches[part->match]);
 	for (enum side side = BASE; side < SIDE_COUNT; side++)
 		json_real(json, side_names[side], cause->values[side]);
+	put_loop(json, cause);
 	json_close(json, '}');
 }
 

@@ -123,6 +123,16 @@ static void put_subject(struct buffer *out, const struct printing *printing, uin
 	put_plain(out, ")");
 }
 
+static void put_line_of(struct buffer *out, const struct part_position *position)
+{
+	if (!position->file)
+		return;
+	put_plain(out, " at ");
+	put_origin_label(out, (struct source_origin){
+				      .line = { .file = position->file, .line = position->line },
+				      .own_line = position->own_line });
+}
+
 static void add_cause(struct printing *printing, const struct finding *finding)
 {
 	const struct cause *cause = &finding->cause;
@@ -140,18 +150,18 @@ static void add_cause(struct printing *printing, const struct finding *finding)
 	put_function(out, printing, function && cause->subject != finding->subject ? function : "");
 	put_plain(out, function ? "+" : "");
 	put_hex(out, function ? part->position.offset : part->position.address);
-	if (part->position.file) {
-		put_plain(out, " at ");
-		put_origin_label(out,
-				 (struct source_origin){ .line = { .file = part->position.file,
-								   .line = part->position.line },
-							 .own_line = part->position.own_line });
-	}
+	put_line_of(out, &part->position);
 	for (enum side side = BASE; side < SIDE_COUNT; side++) {
 		put_plain(out, side == BASE ? ", from " : " to ");
 		put_value(out, printing->comparison, finding,
 			  finding->metric == METRIC_SHARE ? METRIC_EVENTS : finding->metric,
 			  cause->values[side]);
+	}
+	if (cause->loop) {
+		put_plain(out, "; the loop");
+		put_line_of(out, &cause->loop->position);
+		put_format(out, " went from %.1f to %.1f trips", cause->trips[BASE],
+			   cause->trips[NEW]);
 	}
 	table_end_cell(&printing->table);
 }

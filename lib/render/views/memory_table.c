@@ -4,9 +4,11 @@
 
 #include <inttypes.h>
 
+#include "model/data_source.h"
+#include "render/views/data_names.h"
 #include "render/views/ranked_table.h"
 
-/* A row describes either code or data; the members for the other are empty. */
+/* A row describes code, data, or named data with its costliest code. The rest is empty. */
 struct row {
 	const struct memory_tally *tally;
 	struct spread latency;
@@ -23,14 +25,10 @@ static struct row row_of(struct table_printer *table, const struct memory_report
 
 	document_bytes(table->document)->failed |=
 		!memory_report_latency(report, number, &row.latency);
-	if (memory_is_grouped_by_code(report))
-		row.code = sampled_ips_label(&report->ips, number);
-	else
+	row.code = memory_report_code(report, number);
+	if (!memory_is_grouped_by_code(report))
 		row.data = report->data_groups.items[number];
-	row.data_object =
-		row.data.object
-			? catalog_object(report->ips.symbolizer->catalog, row.data.object)->path
-			: NULL;
+	row.data_object = data_object_path(report->ips.symbolizer, row.data.name);
 	row.level = memory_level_name(row.data.level);
 	return row;
 }
@@ -46,6 +44,7 @@ static void add_measures(struct table_printer *table, const struct row *row)
 	const struct flag_count flags[] = { row->tally->tlb_misses, row->tally->locked,
 					    row->tally->modified };
 
+	table_number(table, latency->count, latency->sum);
 	table_mean(table, latency->sum, latency->count);
 	table_number(table, latency->count, latency->median);
 	table_number(table, latency->count, latency->p90);
@@ -60,29 +59,14 @@ static void add_measures(struct table_printer *table, const struct row *row)
 }
 
 static const struct table_column data_columns[] = {
-	{ .name = "event" },
-	{ .name = "samples" },
-	{ .name = "events" },
-	{ .name = "share" },
-	{ .name = "loads" },
-	{ .name = "stores" },
-	{ .name = "total_latency" },
-	{ .name = "latency" },
-	{ .name = "latency_median" },
-	{ .name = "latency_p90" },
-	{ .name = "latency_p99" },
-	{ .name = "latency_max" },
-	{ .name = "tlb_misses" },
-	{ .name = "locked" },
-	{ .name = "modified" },
-	{ .name = "level" },
-	{ .name = "data_address" },
-	{ .name = "pid" },
-	{ .name = "data_object" },
-	ADDRESS_COLUMNS(""),
-	LINE_COLUMNS(""),
-	{ .name = "instruction" },
-	{ 0 },
+	{ .name = "event" },         { .name = "samples" },      { .name = "events" },
+	{ .name = "share" },         { .name = "loads" },        { .name = "stores" },
+	{ .name = "total_latency" }, { .name = "latency" },      { .name = "latency_median" },
+	{ .name = "latency_p90" },   { .name = "latency_p99" },  { .name = "latency_max" },
+	{ .name = "tlb_misses" },    { .name = "locked" },       { .name = "modified" },
+	{ .name = "level" },         { .name = "data_address" }, { .name = "pid" },
+	{ .name = "data_object" },   ADDRESS_COLUMNS(""),        LINE_COLUMNS(""),
+	{ .name = "instruction" },   DATA_NAME_COLUMNS,          { 0 },
 };
 
 static void add_data(void *context, struct table_printer *table, const struct ranking *ranking,
@@ -97,17 +81,19 @@ static void add_data(void *context, struct table_printer *table, const struct ra
 	table_share(table, row.tally->tally.weight, ranking->total.weight);
 	table_number(table, knows_operation, row.tally->loads);
 	table_number(table, knows_operation, row.tally->stores);
-	table_number(table, row.latency.count, row.latency.sum);
+
 	add_measures(table, &row);
 	table_address_fields(table, report->ips.symbolizer, &row.code.where);
 	table_line_fields(table, row.code.line);
 	table_text(table, unless_empty(row.code.instruction.text));
+	table_data_name_fields(table, report->ips.symbolizer, row.data.name);
 }
 
 static const struct table_column text_columns[] = {
 	SHARE_COLUMNS,
 	{ .name = "samples", .is_numeric = true },
-	{ .name = "latency", .is_numeric = true, .is_optional = true },
+	{ .name = "total latency", .is_numeric = true, .is_optional = true },
+	{ .name = "mean", .is_numeric = true, .is_optional = true },
 	{ .name = "median", .is_numeric = true, .is_optional = true },
 	{ .name = "p90", .is_numeric = true, .is_optional = true },
 	{ .name = "p99", .is_numeric = true, .is_optional = true },
@@ -119,6 +105,8 @@ static const struct table_column text_columns[] = {
 	{ .name = "address", .is_numeric = true, .is_optional = true },
 	{ .name = "pid", .is_numeric = true, .is_optional = true },
 	{ .name = "mapping", .is_optional = true },
+	{ .name = "variable", .is_optional = true },
+	{ .name = "field", .is_optional = true },
 	{ .name = "where", .is_optional = true },
 	{ .name = "source", .is_optional = true },
 	{ .name = "instruction", .is_optional = true },
@@ -132,7 +120,10 @@ static void add_text(void *context, struct table_printer *table, uint32_t number
 
 	table_number(table, true, row.tally->tally.count);
 	add_measures(table, &row);
-	if (memory_is_grouped_by_code(report))
+	table_function_label(table, report->ips.symbolizer,
+			     row.data.name.variable ? row.data.name.variable->name : NULL);
+	table_text(table, row.data.name.field ? row.data.name.field->name : NULL);
+	if (row.code.where.dso)
 		table_address_label(table, report->ips.symbolizer, &row.code.where);
 	else
 		table_unknown(table);
@@ -152,7 +143,10 @@ int memory_table_show(const struct document *document, const struct pebt_query *
 					      [MEMORY_BY_FUNCTION] = "functions",
 					      [MEMORY_BY_LEVEL] = "levels",
 					      [MEMORY_BY_PAGE] = "pages",
-					      [MEMORY_BY_CACHE_LINE] = "cache lines" };
+					      [MEMORY_BY_CACHE_LINE] = "cache lines",
+					      [MEMORY_BY_VARIABLE] = "variables and mappings",
+					      [MEMORY_BY_FIELD] =
+						      "fields, variables and mappings" };
 	const struct ranked_view view = { .data_columns = data_columns,
 					  .add_data = add_data,
 					  .text_columns = text_columns,

@@ -2,70 +2,7 @@
 #include "symbols/dwarf/dwarf_scopes.h"
 
 #ifdef HAVE_LIBDW
-#include <dwarf.h>
-#include <elfutils/libdw.h>
-
-/* Each inlined call may lie in a few lexical blocks. */
-enum {
-	MAX_NESTING = 4 * MAX_SCOPE_DEPTH
-};
-
-/* A walk over a DIE and all below it. */
-struct walk {
-	Dwarf_Die path[MAX_NESTING];
-	size_t level; /* of the current one */
-};
-
-/* Gives the next DIE, or NULL. */
-static Dwarf_Die *walk_on(struct walk *walk, bool enters_children)
-{
-	Dwarf_Die *path = walk->path;
-
-	if (enters_children && walk->level + 1 < MAX_NESTING &&
-	    dwarf_child(&path[walk->level], &path[walk->level + 1]) == 0)
-		return &path[++walk->level];
-	for (; walk->level; walk->level--)
-		if (dwarf_siblingof(&path[walk->level], &path[walk->level]) == 0)
-			return &path[walk->level];
-	return NULL;
-}
-
-/* With split DWARF, the binary has only a skeleton of the unit, and libdw opens its .dwo file. */
-static bool open_unit(const struct dwarf_units *units, const struct dwarf_unit *unit,
-		      Dwarf_Die *die)
-{
-	Dwarf_Die split;
-	uint8_t type;
-
-	if (!dwarf_offdie(units->file.dwarf, unit->die, die) ||
-	    dwarf_cu_info(die->cu, NULL, &type, NULL, &split, NULL, NULL, NULL) < 0)
-		return false;
-	if (type == DW_UT_skeleton && split.addr)
-		*die = split;
-	return true;
-}
-
-/* A function may be anywhere in the tree: a lambda's is in a class within another function. */
-static bool index_functions(struct dwarf_unit *unit, Dwarf_Die root)
-{
-	struct walk walk = { .path = { root } };
-
-	unit->is_indexed = true;
-	for (Dwarf_Die *die = walk.path; die;
-	     die = walk_on(&walk, dwarf_tag(die) != DW_TAG_inlined_subroutine)) {
-		Dwarf_Addr base, start, end;
-
-		for (ptrdiff_t at = 0; dwarf_tag(die) == DW_TAG_subprogram &&
-				       (at = dwarf_ranges(die, at, &base, &start, &end)) > 0;)
-			if (start >= LOWEST_CODE_ADDRESS && start < end &&
-			    !array_append(&unit->functions,
-					  ((struct die_range){
-						  .span = { .address = start, .size = end - start },
-						  .die = dwarf_dieoffset(die) })))
-				return false;
-	}
-	return spans_sort(&unit->functions);
-}
+#include "symbols/dwarf/dwarf_tree.h"
 
 static const char *name_of(Dwarf_Die *die)
 {
@@ -78,22 +15,16 @@ static const char *name_of(Dwarf_Die *die)
 	return name ? name : "";
 }
 
-static uint32_t number_of(Dwarf_Attribute *attribute)
-{
-	Dwarf_Word number;
-
-	return dwarf_formudata(attribute, &number) == 0 ? (uint32_t)number : 0;
-}
-
 static struct scope describe(Dwarf_Die *die, Dwarf_Files *files, uint32_t depth)
 {
 	struct scope scope = { .name = depth ? name_of(die) : "", .depth = depth };
 	Dwarf_Attribute attribute;
 
-	scope.start_line = number_of(dwarf_attr_integrate(die, DW_AT_decl_line, &attribute));
-	scope.call_line = number_of(dwarf_attr(die, DW_AT_call_line, &attribute));
+	scope.start_line =
+		(uint32_t)dwarf_number(dwarf_attr_integrate(die, DW_AT_decl_line, &attribute));
+	scope.call_line = (uint32_t)dwarf_number(dwarf_attr(die, DW_AT_call_line, &attribute));
 	if (scope.call_line && files && dwarf_attr(die, DW_AT_call_file, &attribute))
-		scope.call_file = dwarf_filesrc(files, number_of(&attribute), NULL, NULL);
+		scope.call_file = dwarf_filesrc(files, dwarf_number(&attribute), NULL, NULL);
 	if (!scope.call_file)
 		scope.call_file = "";
 	return scope;
@@ -114,11 +45,11 @@ static bool add_ranges(Dwarf_Die *die, struct scope scope, struct span within, s
 static bool add_function(Dwarf_Die function, Dwarf_Files *files, struct span span,
 			 struct contents *out)
 {
-	struct walk walk = { .path = { function } };
+	struct die_walk walk = { .path = { function } };
 	uint32_t depths[MAX_NESTING] = { 0 };
 	bool ok = add_ranges(&function, describe(&function, files, 0), span, out), enters = true;
 
-	for (Dwarf_Die *die; ok && (die = walk_on(&walk, enters));) {
+	for (Dwarf_Die *die; ok && (die = die_walk_on(&walk, enters));) {
 		bool is_call = dwarf_tag(die) == DW_TAG_inlined_subroutine;
 		uint32_t depth = depths[walk.level] = depths[walk.level - 1] + is_call;
 
@@ -137,9 +68,9 @@ bool dwarf_scopes_add(const struct dwarf_units *units, struct span span, struct 
 	Dwarf_Die root, function;
 	size_t first;
 
-	if (!unit || !open_unit(units, unit, &root))
+	if (!unit || !dwarf_unit_root(units, unit, &root))
 		return true;
-	if (!unit->is_indexed && !index_functions(unit, root))
+	if (!dwarf_unit_index(unit, root))
 		return false;
 	dwarf_getsrcfiles(&root, &files, NULL);
 	first = spans_after(&unit->functions, span.address);

@@ -145,6 +145,32 @@ bool elf_symbols_read(const struct elf_file *file, struct contents *contents)
 	return ok;
 }
 
+bool elf_symbols_read_variables(const struct elf_file *file, struct contents *contents)
+{
+	struct symbol_table table = open_table(file);
+	sort_list order = { 0 };
+	const char *name;
+	GElf_Sym symbol;
+	bool ok = true;
+
+	for (int i = 0; ok && !file->is_relocatable && (name = get_symbol(&table, i, &symbol)); i++)
+		if (*name && GELF_ST_TYPE(symbol.st_info) == STT_OBJECT && symbol.st_size &&
+		    symbol.st_shndx != SHN_UNDEF && symbol.st_shndx != SHN_ABS)
+			ok = array_append(&order,
+					  ((struct sort_item){ .key = alias_rank(&symbol, name),
+							       .value = (uint64_t)i }));
+	ok = ok && sort_items(order.items, order.count);
+	for (size_t i = 0; ok && i < order.count &&
+			   (name = get_symbol(&table, (int)order.items[i].value, &symbol));
+	     i++)
+		ok = array_append(&contents->variables,
+				  ((struct variable){ .span = { .address = symbol.st_value,
+								.size = symbol.st_size },
+						      .name = name }));
+	array_free(&order);
+	return ok;
+}
+
 bool elf_symbols_find(const struct elf_file *file, const char *wanted, uint64_t *address)
 {
 	struct symbol_table table = open_table(file);

@@ -5,6 +5,7 @@
 #include "base/number_set.h"
 #include "base/numbers.h"
 #include "base/workers.h"
+#include "model/loaded_objects.h"
 #include "model/mappings.h"
 
 enum {
@@ -43,6 +44,7 @@ struct embedder {
 	ARRAY(struct entry *) entries; /* by object; NULL for one that was never met */
 	ARRAY(struct entry *) round;
 	struct jit_registry jit_registry;
+	struct loaded_objects loaded;
 	struct embed_totals totals;
 	struct provenance provenance;
 	bool has_private, has_added;
@@ -95,6 +97,20 @@ static void see_branch(void *context, struct location from, struct location to)
 					      writer_object(embedder->writer, to.object));
 }
 
+static void see_access(void *context, const struct pebt_sample *sample)
+{
+	struct embedder *embedder = context;
+	struct location data;
+
+	if (!sample->data_address)
+		return;
+	embedder->failed |= !loaded_objects_add(&embedder->loaded, sample);
+	data = loaded_objects_locate(&embedder->loaded, sample);
+	data.offset = cache_line_at(data.offset).address;
+	see(embedder, data, OFFSETS_OF_CACHE_LINES);
+	see(embedder, location_of(sample->ip, sample->ip_mapping), OFFSETS_OF_ACCESSES);
+}
+
 static bool find_files(const struct embedder *embedder, struct entry *entry)
 {
 	struct provenance provenance = embedder->provenance;
@@ -123,12 +139,19 @@ static bool keep_wanted_inheritance(struct entry *entry)
 	u64_array all = { 0 };
 	bool ok = contents_sort(&entry->inherited);
 
-	for (enum offset_kind kind = 0; kind < OFFSET_KIND_COUNT && entry->inherited.symbols.count;
-	     kind++)
+	for (enum offset_kind kind = 0;
+	     kind <= OFFSETS_WITHIN_CALLS && entry->inherited.symbols.count; kind++)
 		ok = ok && array_append_all(&all, &entry->wanted[kind]);
-	ok = ok && contents_keep_around(&entry->inherited, all.items, all.count);
+	ok = ok && contents_keep_around(&entry->inherited, all.items, all.count) &&
+	     contents_keep_data(&entry->inherited, &entry->wanted[OFFSETS_OF_CACHE_LINES],
+				&entry->wanted[OFFSETS_OF_ACCESSES]);
 	array_free(&all);
 	return ok;
+}
+
+static bool has_names(const struct contents *contents)
+{
+	return contents->symbols.count || contents->variables.count || contents->fields.count;
 }
 
 static bool gather(const struct embedder *embedder, struct entry *entry)
@@ -156,7 +179,7 @@ static bool gather(const struct embedder *embedder, struct entry *entry)
 	}
 	if (binary_was_overwritten(binary))
 		contents_free(contents);
-	entry->has_added |= contents->symbols.count > 0;
+	entry->has_added |= has_names(contents);
 	/* Each chunk repeats the segments, so that it is of use without the others. */
 	contents->machine = binary->contents.machine;
 	contents->file_hash = entry->file_hash;
@@ -211,7 +234,7 @@ static int write_gathered(struct embedder *embedder, struct entry *entry, struct
 		note(embedder->options.notes, "%s", entry->binary.remark);
 		entry->remarked = true;
 	}
-	if (contents->symbols.count || (contents->segments.count && !entry->has_functions))
+	if (has_names(contents) || (contents->segments.count && !entry->has_functions))
 		ret = writer_add_contents(embedder->writer, entry->number, contents, err);
 	entry->has_functions |= contents->symbols.count > 0;
 	entry->has_code |= contents->code.count > 0;
@@ -247,6 +270,7 @@ struct embedder *embedder_create(struct pebt_writer *writer, const struct embed_
 				       .watcher = { .see_address = see_address,
 						    .see_call = see_call,
 						    .see_branch = see_branch,
+						    .see_access = see_access,
 						    .context = embedder },
 				       .workers = workers_create(1) };
 	if (!embedder->workers) {
@@ -408,5 +432,6 @@ void embedder_destroy(struct embedder *embedder)
 	array_free(&embedder->entries);
 	array_free(&embedder->round);
 	jit_registry_free(&embedder->jit_registry);
+	loaded_objects_free(&embedder->loaded);
 	free(embedder);
 }

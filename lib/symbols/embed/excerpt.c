@@ -140,23 +140,38 @@ static bool bound_by_samples(struct binary *binary, const struct sort_item *addr
 	return ok;
 }
 
-bool excerpt_extend(struct excerpt *excerpt, u64_array *offsets, enum offset_kind kind)
+static bool take_variables(struct excerpt *excerpt, u64_array *lines)
+{
+	struct binary *binary = excerpt->binary;
+	bool ok = !lines->count || binary_read_variables(binary);
+	uint64_t address;
+
+	for (size_t i = 0; ok && i < lines->count &&
+			   contents_data_address(&binary->contents, lines->items[i], &address);
+	     i++) {
+		struct index_range found =
+			spans_overlapping(&binary->data.all.variables, cache_line_at(address));
+
+		for (; ok && found.first < found.end; found.first++) {
+			struct variable variable = binary->data.all.variables.items[found.first];
+
+			ok = key_table_find(&excerpt->whole, &variable.span) != KEY_NONE ||
+			     (key_table_add(&excerpt->whole, &variable.span) != KEY_NONE &&
+			      binary_add_variable(binary, variable, &excerpt->contents));
+		}
+	}
+	lines->count = 0;
+	return ok;
+}
+
+/* The addresses are sorted, and their values are the offsets. */
+static bool take_functions(struct excerpt *excerpt, sort_list addresses, enum offset_kind kind,
+			   u64_array *unknown)
 {
 	struct contents *all = &excerpt->binary->contents;
-	sort_list addresses = { 0 };
-	bool ok = true;
+	bool ok = kind == OFFSETS_WITHIN_CALLS ||
+		  bound_by_samples(excerpt->binary, addresses.items, addresses.count);
 
-	for (size_t i = 0; ok && i < offsets->count; i++) {
-		struct sort_item item = { .value = offsets->items[i] };
-
-		if (contents_address(all, item.value, &item.key))
-			ok = array_append(&addresses, item);
-	}
-	offsets->count = excerpt->copies.count = 0;
-	key_table_clear(&excerpt->originals);
-	ok = ok && sort_items(addresses.items, addresses.count) &&
-	     (kind == OFFSETS_WITHIN_CALLS ||
-	      bound_by_samples(excerpt->binary, addresses.items, addresses.count));
 	for (size_t first = 0, end; ok && first < addresses.count; first = end) {
 		const struct symbol *function = contents_symbol(all, addresses.items[first].key);
 
@@ -171,8 +186,34 @@ bool excerpt_extend(struct excerpt *excerpt, u64_array *offsets, enum offset_kin
 									      ? end - first
 									      : 0 });
 		else
-			offsets->items[offsets->count++] = addresses.items[first].value;
+			unknown->items[unknown->count++] = addresses.items[first].value;
 	}
+	return ok;
+}
+
+bool excerpt_extend(struct excerpt *excerpt, u64_array *offsets, enum offset_kind kind)
+{
+	struct contents *all = &excerpt->binary->contents;
+	sort_list addresses = { 0 };
+	bool ok = true;
+
+	if (kind == OFFSETS_OF_CACHE_LINES)
+		return take_variables(excerpt, offsets);
+	for (size_t i = 0; ok && i < offsets->count; i++) {
+		struct sort_item item = { .value = offsets->items[i] };
+
+		if (contents_address(all, item.value, &item.key))
+			ok = array_append(&addresses, item);
+	}
+	offsets->count = excerpt->copies.count = 0;
+	key_table_clear(&excerpt->originals);
+	ok = ok && sort_items(addresses.items, addresses.count);
+	if (kind == OFFSETS_OF_ACCESSES)
+		array_each (address, &addresses)
+			ok = ok &&
+			     binary_add_field(excerpt->binary, address->key, &excerpt->contents);
+	else
+		ok = ok && take_functions(excerpt, addresses, kind, offsets);
 	array_free(&addresses);
 	return ok;
 }

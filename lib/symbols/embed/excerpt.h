@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Takes from a binary the functions that hold some addresses, and no others. */
+/* Takes from a binary the functions and variables that hold some addresses, and no others. */
 #ifndef SYMBOLS_EMBED_EXCERPT_H
 #define SYMBOLS_EMBED_EXCERPT_H
 
@@ -17,6 +17,8 @@ enum offset_kind {
 	OFFSETS_OF_INSTRUCTIONS,
 	OFFSETS_WITHIN_CALLS, /* of which only the function's name and that place's source are taken
 			       */
+	OFFSETS_OF_ACCESSES,  /* instructions, of which only the field is taken */
+	OFFSETS_OF_CACHE_LINES, /* as contents_data_address() takes them */
 	OFFSET_KIND_COUNT
 };
 
@@ -24,14 +26,14 @@ enum offset_kind {
 struct excerpt {
 	struct binary *binary;
 	enum embed_level level;
-	struct key_table named, whole; /* the spans of the functions so far */
+	struct key_table named, whole; /* the spans of the functions and variables so far */
 	struct key_table originals;    /* the binary's texts that `contents` has copies of */
 	ARRAY(const char *) copies;
 	struct contents contents; /* the new ones, copied out of the binary */
 };
 
 /*
- * Adds the functions at these offsets that were not taken before. Leaves in `offsets` those that no
+ * Adds what is at these offsets, and was not taken before. Leaves in `offsets` the code that no
  * function is known for. False when memory runs out.
  */
 bool excerpt_extend(struct excerpt *excerpt, u64_array *offsets, enum offset_kind kind);

@@ -123,6 +123,45 @@ bool binary_add_scopes(struct binary *binary, struct span span, struct contents 
 					      : go_table_add_scope(&binary->go, span, out));
 }
 
+bool binary_read_variables(struct binary *binary)
+{
+	struct binary_data *data = &binary->data;
+
+	if (data->is_read || !binary->contents.segments.count)
+		return true;
+	data->is_read = true;
+	return elf_symbols_read_variables(file_with_symbols(binary), &data->all) &&
+	       contents_sort(&data->all);
+}
+
+bool binary_add_variable(struct binary *binary, struct variable variable, struct contents *out)
+{
+	variable.name = arena_string(&out->arena, variable.name);
+	return variable.name && open_units(binary) &&
+	       dwarf_globals_describe(&binary->data.globals, &binary->units, &variable, out) &&
+	       array_append(&out->variables, variable);
+}
+
+bool binary_add_field(struct binary *binary, uint64_t address, struct contents *out)
+{
+	const struct symbol *function = contents_symbol(&binary->contents, address);
+	move_list *moves = &binary->data.moves;
+
+	if (!open_units(binary))
+		return false;
+	if (!function || !dwarf_units_find(&binary->units, address))
+		return true;
+	if ((!moves->count || moves->items->span.address != function->span.address) &&
+	    !x86_list_moves(binary->code.machine, elf_file_code(&binary->code, function->span),
+			    function->span.address, moves))
+		return false;
+	return dwarf_access_add(&(struct access_search){ .units = &binary->units,
+							 .globals = &binary->data.globals,
+							 .code = &binary->code,
+							 .moves = moves },
+				address, out);
+}
+
 struct pebt_bytes binary_code(const struct binary *binary, uint64_t address)
 {
 	const struct contents *contents = &binary->contents;
@@ -138,6 +177,9 @@ struct pebt_bytes binary_code(const struct binary *binary, uint64_t address)
 
 void binary_close(struct binary *binary)
 {
+	contents_free(&binary->data.all);
+	dwarf_globals_free(&binary->data.globals);
+	array_free(&binary->data.moves);
 	dwarf_units_close(&binary->units);
 	elf_file_close(&binary->mini_debuginfo);
 	contents_free(&binary->contents);

@@ -3,9 +3,17 @@
 #ifndef SYMBOLS_SEARCH_BINARY_H
 #define SYMBOLS_SEARCH_BINARY_H
 
-#include "symbols/dwarf/dwarf_units.h"
+#include "symbols/dwarf/dwarf_accesses.h"
 #include "symbols/elf/elf_file.h"
 #include "symbols/elf/go_table.h"
+
+/* What is read only for samples of memory accesses. */
+struct binary_data {
+	bool is_read;
+	struct contents all; /* its variables, with no strides */
+	struct dwarf_globals globals;
+	move_list moves; /* of the function that was asked about last */
+};
 
 struct binary {
 	struct elf_file code;  /* closed if only a debug file was found */
@@ -18,6 +26,7 @@ struct binary {
 	struct contents contents; /* all segments and symbols; nothing else */
 	struct dwarf_units units;
 	struct go_table go;
+	struct binary_data data;
 };
 
 /* Whether its files have more to tell than a stripped binary does. */
@@ -43,6 +52,15 @@ bool binary_add_lines(struct binary *binary, struct span span, struct contents *
 
 /* The same for the scopes of a function's span. */
 bool binary_add_scopes(struct binary *binary, struct span span, struct contents *out);
+
+/* Fills `data.all`, unless that was done. */
+bool binary_read_variables(struct binary *binary);
+
+/* Appends one of those, with its fields. */
+bool binary_add_variable(struct binary *binary, struct variable variable, struct contents *out);
+
+/* Appends the field that the instruction at an address touches, if that is known. */
+bool binary_add_field(struct binary *binary, uint64_t address, struct contents *out);
 
 /* The bytes from an address to the end of its function, and on to the start of the next. */
 struct pebt_bytes binary_code(const struct binary *binary, uint64_t address);

@@ -1,0 +1,69 @@
+/* SPDX-License-Identifier: MIT */
+/* The few things in a profile that are most worth a look, drawn from the other analyses. */
+#ifndef ANALYSIS_FINDINGS_FINDINGS_H
+#define ANALYSIS_FINDINGS_FINDINGS_H
+
+#include "analysis/loops/loops.h"
+#include "analysis/samples/hot.h"
+#include "analysis/samples/memory.h"
+#include "analysis/samples/sharing.h"
+#include "query/naming/source_frames.h"
+
+enum summary_kind {
+	SUMMARY_HOT,
+	SUMMARY_LOOP,
+	SUMMARY_MISPREDICTS,
+	SUMMARY_TARGET,
+	SUMMARY_MEMORY,
+	SUMMARY_SHARING,
+	SUMMARY_KIND_COUNT
+};
+
+enum {
+	SUMMARY_ROWS = 5,
+	/* Of each kind and event, so that some are left when a function has had its turn. */
+	MOST_CANDIDATES = 10,
+	/* With fewer samples, a share is not known to within a third. */
+	LEAST_SAMPLES = 30,
+};
+
+#define LEAST_SHARE 0.01
+
+struct summary_finding {
+	enum summary_kind kind;
+	const struct pebt_event *event; /* NULL for sharing, which is found across events */
+	double share;                   /* what is at stake; the evidence says of what */
+	uint64_t count;                 /* the samples or entries behind it */
+	struct symbolized where;
+	struct source_origin origin;
+	const char *evidence; /* a sentence, which may hold text from the trace */
+	const char
+		*command; /* pebt's arguments that show more, but for the inputs; safe in a shell */
+};
+
+typedef ARRAY(struct summary_finding) summary_finding_list;
+
+/* Zeroed, it is empty. */
+struct findings {
+	summary_finding_list chosen; /* the greatest share first */
+
+	struct pebt_query *query;
+	struct hot_report hot;
+	struct memory_report memory;
+	struct sharing_report sharing;
+	summary_finding_list candidates;
+	struct buffer evidence, command;
+	struct arena texts;
+};
+
+/* Adds its analyses to the query. It must not move afterwards. */
+int findings_join(struct findings *findings, struct pebt_query *query, struct pebt_error *err);
+
+/* After the query has run. `loops` are those of its blocks, of which there may be none. */
+int findings_choose(struct findings *findings, const struct loops *loops, size_t most,
+		    struct pebt_error *err);
+
+const char *summary_kind_name(enum summary_kind kind);
+void findings_free(struct findings *findings);
+
+#endif

@@ -1,0 +1,170 @@
+/* SPDX-License-Identifier: MIT */
+/* The findings that branch stacks give: loops, mispredictions, and predictable indirect calls. */
+#include <math.h>
+
+#include "analysis/branches/branches.h"
+#include "analysis/branches/penalties.h"
+#include "analysis/findings/candidates.h"
+#include "analysis/loops/loop_report.h"
+#include "base/error.h"
+#include "base/text.h"
+#include "symbols/names/function_names.h"
+
+/* From here on, a test for the one target and a direct call usually pay. */
+#define DOMINANT_SHARE 0.9
+
+/* The entries of one stack are alike, so as many as a stack holds may be one sample. */
+static bool is_enough(const struct findings *findings, uint32_t event_kind, uint64_t entries)
+{
+	const struct kind_totals *totals = &findings->query->counts.kinds.items[event_kind];
+
+	return event_has_every_branch(pebt_query_event(findings->query, event_kind)) ||
+	       (double)entries >= LEAST_SAMPLES * (double)totals->entries /
+					  (double)max_u64(totals->samples, 1);
+}
+
+/* A loop that spends most of its instructions in one loop within it is only the way there. */
+static bool only_wraps_another(const struct loops *loops, uint32_t number)
+{
+	const struct loop *loop = &loops->all.items[number];
+
+	for (uint32_t inner = number + 1; inner < loop->end; inner++)
+		if (loops->all.items[inner].instructions_run > loop->instructions_run / 2)
+			return true;
+	return false;
+}
+
+static bool propose_loop(struct findings *findings, const struct loops *loops,
+			 const struct ranking *ranking, uint32_t number)
+{
+	const struct loop *loop = &loops->all.items[number];
+	struct summary_finding finding = { .kind = SUMMARY_LOOP,
+					   .event = ranking->event,
+					   .count = loop->ranges,
+					   .share = (double)loop->instructions_run /
+						    (double)ranking->total.weight,
+					   .where = loop_source(loops, loop) };
+	struct buffer *text = &findings->evidence;
+
+	if (!is_enough(findings, loop->event_kind, loop->ranges) ||
+	    only_wraps_another(loops, number))
+		return true;
+	put_format(text, "The loop runs %.1f%% of the instructions", 100 * finding.share);
+	if (loop->entries.count >= (event_has_every_branch(ranking->event) ? 1 : LEAST_SAMPLES))
+		put_format(text, ", with %.1f trips on average",
+			   (double)loop_trips(loop).weight / (double)loop->entries.weight);
+	put_plain(text, "; it was seen to go round ");
+	put_count(text, loop->back_edges.count, "time.", "times.");
+	put_plain(&findings->command, "loops --function ");
+	put_function_operand(findings, &finding.where);
+	return propose(findings, finding);
+}
+
+bool propose_loops(struct findings *findings, const struct loops *loops)
+{
+	struct loop_report report = { .loops = loops, .top = MOST_CANDIDATES };
+	bool ok = !loops->all.count || loop_report_rank(&report);
+
+	array_each (ranking, &report.rankings)
+		array_each (number, &ranking->top)
+			ok = ok && propose_loop(findings, loops, ranking, *number);
+	loop_report_free(&report);
+	return ok;
+}
+
+static uint32_t kind_of(const struct branch_report *report, uint32_t row)
+{
+	return branch_table_branch(report->table, row).event_kind;
+}
+
+static bool propose_mispredict(struct findings *findings, const struct branch_report *report,
+			       const struct ranking *ranking, uint32_t number)
+{
+	struct branch_row row = branch_report_row(report, number);
+	struct summary_finding finding = { .kind = SUMMARY_MISPREDICTS,
+					   .event = ranking->event,
+					   .count = row.tally->mispredicts,
+					   .where = row.from };
+	struct buffer *text = &findings->evidence;
+
+	if (finding.count < LEAST_SAMPLES ||
+	    !is_enough(findings, kind_of(report, number), row.tally->count))
+		return true;
+	put_format(text, "The branch is mispredicted %.0f%% of the times that it is taken (",
+		   100 * (double)finding.count / (double)row.tally->predictions);
+	put_grouped(text, finding.count);
+	if (isfinite(row.penalty) && ranking->total.cycles) {
+		finding.share = row.penalty * (double)finding.count / (double)ranking->total.cycles;
+		put_format(text, " seen), at %.0f cycles each: %.1f%% of all cycles.", row.penalty,
+			   100 * finding.share);
+	} else {
+		finding.share = (double)finding.count / (double)ranking->total.count;
+		put_format(text, " seen): %.1f%% of all taken branches.", 100 * finding.share);
+	}
+	put_plain(&findings->command, "branches --sort mispredict-cost");
+	return propose(findings, finding);
+}
+
+int propose_mispredicts(struct findings *findings, struct pebt_error *err)
+{
+	struct branch_report report = { .order = ORDER_MISPREDICT_COST,
+					.top = MOST_CANDIDATES,
+					.symbolizer = &findings->query->symbolizer };
+	penalty_list penalties = { 0 };
+	int ret = penalties_measure(findings->query, &penalties, err);
+
+	report.penalties = penalties.items;
+	if (ret == 0 && !branch_report_make(&report, &findings->query->counts))
+		ret = error_no_memory(err);
+	array_each (ranking, &report.rankings)
+		array_each (number, &ranking->top)
+			if (ret == 0 && !propose_mispredict(findings, &report, ranking, *number))
+				ret = error_no_memory(err);
+	branch_report_free(&report);
+	array_free(&penalties);
+	return ret;
+}
+
+/* A call into another object cannot be made direct. */
+static bool propose_target(struct findings *findings, const struct branch_report *report,
+			   const struct ranking *ranking, uint32_t number, double share)
+{
+	struct branch_row row = branch_report_row(report, number);
+	const char *target = symbolizer_name(report->symbolizer, row.to.symbol);
+	double of_source = (double)row.tally->weight / (double)max_u64(row.outcome.all_targets, 1);
+
+	if (row.type != BRANCH_INDIRECT_CALL || row.from.dso != row.to.dso || !target ||
+	    of_source < DOMINANT_SHARE ||
+	    !is_enough(findings, kind_of(report, number), row.tally->count))
+		return true;
+	put_format(&findings->evidence, "The indirect call goes to %s %.0f%% of the time (",
+		   name_shortened(target).text, 100 * of_source);
+	put_grouped(&findings->evidence, row.tally->count);
+	put_format(&findings->evidence, " seen): %.1f%% of all taken branches.", 100 * share);
+	put_plain(&findings->command, "paths --by target --function ");
+	put_function_operand(findings, &row.from);
+	return propose(findings, (struct summary_finding){ .kind = SUMMARY_TARGET,
+							   .event = ranking->event,
+							   .share = share,
+							   .count = row.tally->count,
+							   .where = row.from });
+}
+
+bool propose_targets(struct findings *findings)
+{
+	struct branch_report report = { .top = (size_t)(1 / LEAST_SHARE),
+					.symbolizer = &findings->query->symbolizer };
+	bool ok = branch_report_make(&report, &findings->query->counts);
+
+	array_each (ranking, &report.rankings) {
+		array_each (number, &ranking->top) {
+			double share = (double)report.table->tallies.items[*number].tally.weight /
+				       (double)max_u64(ranking->total.weight, 1);
+
+			ok = ok && (share < LEAST_SHARE ||
+				    propose_target(findings, &report, ranking, *number, share));
+		}
+	}
+	branch_report_free(&report);
+	return ok;
+}

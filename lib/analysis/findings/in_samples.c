@@ -1,0 +1,185 @@
+/* SPDX-License-Identifier: MIT */
+/* The findings that samples give: hot code, slow data, and fights over cache lines. */
+#include "analysis/findings/candidates.h"
+#include "base/error.h"
+#include "base/text.h"
+
+/* Sets the finding's address to the costliest in its function's costliest line. */
+static bool find_hottest_line(const struct sampled_stacks *stacks, uint32_t group,
+			      struct summary_finding *finding, uint64_t *events)
+{
+	struct symbolizer *symbolizer = stacks->ips.symbolizer;
+	struct key_table lines = { 0 };
+	u64_array sums = { 0 };
+	bool ok = true;
+
+	for (size_t stack = 0; ok && stack < stacks->by_stack.count; stack++) {
+		const struct grouped_ip *ip = sampled_leaf(stacks, stack);
+		struct symbolized where;
+		struct source_origin origin;
+		uint64_t key[2];
+		uint32_t line;
+
+		if (!ip || ip->group != group)
+			continue;
+		where = symbolize(symbolizer, ip->location);
+		origin = symbolize_origin(symbolizer, &where);
+		origin.line = origin.own_line.file ? origin.own_line : origin.line;
+		key[0] = origin.line.file
+				 ? hash_bytes(0, origin.line.file, strlen(origin.line.file))
+				 : 0;
+		key[1] = origin.line.line;
+		line = key_table_add(&lines, &key);
+		ok = line != KEY_NONE && array_extend(&sums, line + 1);
+		if (ok &&
+		    (sums.items[line] = saturating_add(
+			     sums.items[line], stacks->by_stack.items[stack].events)) > *events) {
+			*events = sums.items[line];
+			finding->where = where;
+			finding->origin = origin;
+		}
+	}
+	key_table_free(&lines);
+	array_free(&sums);
+	return ok;
+}
+
+static bool propose_function(struct findings *findings, const struct ranking *ranking,
+			     const struct hot_row *row)
+{
+	struct summary_finding finding = { .kind = SUMMARY_HOT,
+					   .event = ranking->event,
+					   .count = row->tally.samples,
+					   .share = (double)row->tally.events /
+						    (double)max_u64(ranking->total.weight, 1) };
+	bool is_exact = event_has_every_branch(ranking->event);
+	struct buffer *text = &findings->evidence;
+	uint64_t on_line = 0;
+
+	if ((!is_exact && finding.count < LEAST_SAMPLES) || finding.share < LEAST_SHARE)
+		return true;
+	if (!find_hottest_line(&findings->hot.stacks, row->group, &finding, &on_line))
+		return false;
+	put_format(text, "The function has %.1f%% of %s", 100 * finding.share,
+		   event_label(ranking->event));
+	if (!is_exact) {
+		put_plain(text, ", in ");
+		put_count(text, finding.count, "sample", "samples");
+	}
+	if (finding.origin.line.file)
+		put_format(text, "; %.0f%% of that is on this line",
+			   100 * (double)on_line / (double)row->tally.events);
+	if (row->own_line.file && !finding.origin.own_line.file) {
+		finding.origin.own_line = row->own_line;
+		put_format(text, "; %.0f%% comes from this caller",
+			   100 * (double)row->own_events / (double)row->tally.events);
+	}
+	put_plain(text, ".");
+	put_plain(&findings->command,
+		  finding.where.symbol ? "blocks --annotate " : "hot --by instruction");
+	if (finding.where.symbol)
+		put_function_operand(findings, &finding.where);
+	return propose(findings, finding);
+}
+
+int propose_hot_code(struct findings *findings, struct pebt_error *err)
+{
+	struct hot_report *report = &findings->hot;
+	int ret;
+
+	report->top = MOST_CANDIDATES;
+	ret = hot_report_rank(report, err);
+	if (ret == 0 && !hot_report_find_own_lines(report))
+		ret = error_no_memory(err);
+	array_each (ranking, &report->rankings)
+		array_each (row, &ranking->top)
+			if (ret == 0 &&
+			    !propose_function(findings, ranking, &report->rows.items[*row]))
+				ret = error_no_memory(err);
+	return ret;
+}
+
+static void put_data_name(struct findings *findings, struct data_name name)
+{
+	struct symbolizer *symbolizer = &findings->query->symbolizer;
+
+	if (name.field || name.variable)
+		put_plain(&findings->evidence,
+			  name.field ? name.field->name
+				     : symbolizer_demangle(symbolizer, name.variable->name));
+	else
+		put_format(&findings->evidence, "data in %s",
+			   name.object ? symbolizer_path(symbolizer,
+							 (struct location){ .object = name.object })
+				       : "no known mapping");
+}
+
+static bool propose_slow_data(struct findings *findings, const struct ranking *ranking,
+			      uint32_t row)
+{
+	const struct memory_report *report = &findings->memory;
+	const struct tally *tally = &report->rows.items[row].tally.tally;
+	double share = (double)tally->cycles / (double)max_u64(ranking->total.cycles, 1);
+
+	if (tally->timed < LEAST_SAMPLES)
+		return true;
+	put_plain(&findings->evidence, "Accesses to ");
+	put_data_name(findings, report->data_groups.items[row].name);
+	put_format(&findings->evidence,
+		   " have %.1f%% of the sampled latency, at %.0f cycles each in ", 100 * share,
+		   (double)tally->cycles / (double)tally->timed);
+	put_count(&findings->evidence, tally->timed, "sample.", "samples.");
+	put_plain(&findings->command, "mem --by field");
+	return propose(findings,
+		       (struct summary_finding){ .kind = SUMMARY_MEMORY,
+						 .event = ranking->event,
+						 .share = share,
+						 .count = tally->timed,
+						 .where = memory_report_code(report, row).where });
+}
+
+static bool propose_line(struct findings *findings, const struct shared_line *line)
+{
+	static const char *const verdicts[] = { [SHARING_UNKNOWN] = "A fight over",
+						[SHARING_FALSE] = "False sharing of",
+						[SHARING_TRUE] = "True sharing of",
+						[SHARING_MIXED] = "False and true sharing of" };
+	const struct sharing_report *report = &findings->sharing;
+	const struct line_access *worst = &report->accesses.items[line->accesses.first];
+	const struct tally *own = &line->tally.tally, *all = &report->total.tally;
+	double share = all->cycles ? (double)own->cycles / (double)all->cycles
+				   : (double)own->count / (double)all->count;
+
+	if (line->tally.modified.found < LEAST_SAMPLES)
+		return true;
+	for (size_t i = line->accesses.first; i < line->accesses.end; i++)
+		if (memory_tally_compare(&report->accesses.items[i].tally, &worst->tally) < 0)
+			worst = &report->accesses.items[i];
+	put_format(&findings->evidence, "%s the cache line of ", verdicts[line->kind]);
+	put_data_name(findings, worst->name);
+	put_format(&findings->evidence, " has %.1f%% of the %s; ", 100 * share,
+		   all->cycles ? "sampled latency" : "memory samples");
+	put_grouped(&findings->evidence, line->tally.modified.found);
+	put_plain(&findings->evidence, " samples found it modified by another core.");
+	put_plain(&findings->command, "mem --by sharing");
+	return propose(findings, (struct summary_finding){
+					 .kind = SUMMARY_SHARING,
+					 .share = share,
+					 .count = own->count,
+					 .where = sharing_report_code(report, worst).where });
+}
+
+int propose_data(struct findings *findings, struct pebt_error *err)
+{
+	int ret = memory_report_rank(&findings->memory, err);
+	bool ok = true;
+
+	if (ret < 0 || (ret = sharing_report_finish(&findings->sharing, err)) < 0)
+		return ret;
+	array_each (ranking, &findings->memory.rankings)
+		array_each (row, &ranking->top)
+			ok = ok && propose_slow_data(findings, ranking, *row);
+	for (size_t i = 0; ok && i < findings->sharing.lines.count && i < MOST_CANDIDATES; i++)
+		ok = propose_line(findings, &findings->sharing.lines.items[i]);
+	return ok ? 0 : error_no_memory(err);
+}

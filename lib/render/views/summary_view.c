@@ -1,0 +1,85 @@
+/* SPDX-License-Identifier: MIT */
+#include "render/views/summary_view.h"
+
+#include "base/text.h"
+#include "render/text/table.h"
+#include "render/views/addresses.h"
+
+static void print_data(const struct document *document, const struct findings *findings,
+		       const char *inputs)
+{
+	static const struct table_column columns[] = {
+		{ .name = "kind" },    { .name = "event" },
+		{ .name = "share" },   { .name = "count" },
+		ADDRESS_COLUMNS(""),   LINE_COLUMNS(""),
+		INLINING_COLUMNS(""),  { .name = "evidence" },
+		{ .name = "command" }, { 0 },
+	};
+	struct symbolizer *symbolizer = &findings->query->symbolizer;
+	struct arena commands = { 0 };
+	struct table_printer table;
+
+	table_begin(&table, document, columns);
+	array_each (finding, &findings->chosen) {
+		table_text(&table, summary_kind_name(finding->kind));
+		table_text(&table, finding->event ? finding->event->name : NULL);
+		table_real_share(&table, finding->share);
+		table_number(&table, true, finding->count);
+		table_address_fields(&table, symbolizer, &finding->where);
+		table_line_fields(&table, finding->origin.line);
+		table_inlining_fields(&table, symbolizer, finding->origin);
+		table_text(&table, finding->evidence);
+		table_text(&table, arena_printf(&commands, "pebt %s%s", finding->command, inputs));
+	}
+	table_end(&table);
+	document_bytes(document)->failed |= commands.failed;
+	arena_free(&commands);
+}
+
+static void print_finding(struct buffer *out, struct symbolizer *symbolizer,
+			  const struct summary_finding *finding, const char *inputs)
+{
+	put_format(out, "%s: ", summary_kind_name(finding->kind));
+	if (finding->origin.line.file) {
+		put_origin_label(out, finding->origin);
+		put_plain(out, " in ");
+	}
+	if (finding->where.dso)
+		put_address_label(out, symbolizer, &finding->where, true);
+	put_plain(out, "\n   ");
+	put_shown(out, finding->evidence);
+	put_format(out, "\n   $ pebt %s%s\n", finding->command, inputs);
+}
+
+int summary_show(const struct document *document, const struct findings *findings,
+		 const char *inputs, struct pebt_error *err)
+{
+	struct pebt_query *query = findings->query;
+	struct buffer *out = document_bytes(document);
+
+	if (!query->samples)
+		return nothing_to_show(err, "%s: nothing to show: %s", query->name,
+				       query_why_empty(query));
+	if (!findings->chosen.count)
+		return nothing_to_show(
+			err,
+			"%s: no findings: nothing has both %d samples and %.0f%% of the whole; "
+			"record for longer, or see `pebt hot`",
+			query->name, LEAST_SAMPLES, 100 * LEAST_SHARE);
+	for (uint32_t kind = 0; kind < query->counts.kinds.count; kind++) {
+		if (event_has_software_branches(pebt_query_event(query, kind))) {
+			note(&query->notes, "these branches are software-made, so they tell of "
+					    "work done, and not of time");
+			break;
+		}
+	}
+	if (!format_is_for_people(document->format)) {
+		print_data(document, findings, inputs);
+		return 0;
+	}
+	for (size_t i = 0; i < findings->chosen.count; i++) {
+		put_format(out, "%s%zu. ", i ? "\n" : "", i + 1);
+		print_finding(out, &query->symbolizer, &findings->chosen.items[i], inputs);
+	}
+	return 0;
+}

@@ -1,0 +1,117 @@
+#!/usr/bin/env bash
+# `pebt summary`, and a change of trip count as the cause of a regression.
+# shellcheck source=tests/support/harness.sh
+. "$SOURCE_DIR/tests/support/harness.sh"
+# shellcheck source=tests/support/flows.sh
+. "$SOURCE_DIR/tests/support/flows.sh"
+# shellcheck source=tests/support/perf_data.sh
+. "$SOURCE_DIR/tests/support/perf_data.sh"
+
+every_command_runs() {
+	local command
+	rows .command summary "$1" --top 0 >commands
+	[[ -s commands ]]
+	while read -r command; do
+		[[ $(bash -c "$command -q") ]] || fail "$command shows nothing"
+	done <commands
+}
+
+test_the_findings_have_the_figures_and_lines_of_the_other_commands() {
+	needs_libdw
+	record_flows --exact
+	same "$(rows .kind summary flows.pebt | wc -l)" 5
+	same "$(rows '"\(.kind) \(.symbol) \(.share)"' summary flows.pebt --top 2)" \
+		"$(rows '"hot \(.symbol) \(.share)"' hot flows.pebt --top 1)
+$(rows '"loop \(.symbol) \(.share)"' loops flows.pebt --top 1)"
+	same "$(rows 'select(.kind == "loop") | "\(.line) \(.evidence | test("300.0 trips"))"' summary flows.pebt --top 2)" \
+		"$(rows .line loops three_hundred flows.pebt) true"
+	cp flows.pebt "it's a.pebt"
+	every_command_runs "it's a.pebt"
+}
+
+test_emulated_stacks_give_a_costly_mispredict() {
+	emulate_flows
+	near "$(rows 'select(.kind == "mispredicts") | .count' summary flows.perf.data | head -n 1)" \
+		"$(rows .mispredicts branches flows.perf.data --sort mispredict-cost --top 1)" 0
+	every_command_runs flows.perf.data
+}
+
+test_an_indirect_call_with_one_usual_target_is_found() {
+	record_flows --exact
+	pebt filter -q flows.pebt --symbol main,often,seldom -o main.pebt
+	rows 'select(.kind == "target") | .evidence' summary main.pebt | grep -q "goes to often 90% of the time"
+}
+
+# samples_at COUNT IP
+samples_at() {
+	local left
+	for ((left = $1; left > 0; left--)); do
+		sample 2 10 "$2"
+	done
+}
+
+test_nothing_is_found_in_too_few_samples() {
+	{ event && mmap 1 10 0x1000 0x1000 0 /program && samples_at 29 0x1010; } | make-perf-data >in.data
+	exits 1 pebt summary in.data
+	said "no findings"
+	{ event && mmap 1 10 0x1000 0x1000 0 /program && samples_at 30 0x1010; } | make-perf-data >in.data
+	same "$(rows '"\(.kind) \(.count)"' summary in.data)" "hot 30"
+	every_command_runs in.data
+}
+
+test_false_sharing_is_found_with_its_field() {
+	local counters thread found=$((2 | 2 << 5 | 0x40 << 5 | 0x10 << 19))
+	needs_libdw
+	build structs -g -no-pie -Wl,--build-id
+	counters=$(address_of structs counters)
+	{
+		fields=$((USUAL_FIELDS | 8 | 1 << 14 | 1 << 15)) event
+		map_text 1 10 0 structs
+		for thread in 0 1; do
+			tid=$((11 + thread)) data_address=$((counters + 8 * thread)) tail="8:$((200 - thread)) 8:$found" \
+				samples_at 40 "$(address_of structs main)"
+		done
+	} | make-perf-data >in.data
+	rows .evidence summary in.data >evidence
+	grep -q "^False sharing of the cache line of counters.by_first_thread has 100.0%" evidence
+	grep -q "^Accesses to counters.by_first_thread have 50.1%" evidence
+	every_command_runs in.data
+}
+
+# changed_flows NAME SED-SCRIPT OPTION...: records NAME.pebt.
+changed_flows() {
+	needs_zydis
+	needs_libdw
+	needs_source step
+	mkdir "$1"
+	sed "$2" "$SOURCE_DIR/tests/programs/flows.c" >"$1/flows.c"
+	"$CC" -O1 -g -o "$1/flows" "$1/flows.c"
+	pebt record -q "${@:3}" -o "$1.pebt" "$1/flows" "${rounds:-1000}"
+}
+
+# loop_of FUNCTION
+loop_of() {
+	jq -r --arg name "$1" '[.regressions[] | select(.function == $name and .metric == "instructions")][0].cause.loop |
+		if . then "\(.line) \(.base_trips | round) \(.new_trips | round)" else "none" end' out
+}
+
+test_diff_names_the_loop_whose_trips_changed() {
+	changed_flows base '' --exact
+	changed_flows new 's/nested(3, 4)/nested(9, 4)/; s/forty(40)/forty(50)/; s/five(5);/five(5), five(5);/' --exact
+	exits 4 pebt diff base.pebt new.pebt --format json
+	same "$(loop_of forty | cut -d ' ' -f 2-)" "40 50"
+	same "$(loop_of nested)" "$(line_with 'i < outer') 3 9"
+	jq -e '.regressions[] | select(.function == "five")' out >/dev/null
+	same "$(loop_of five)" none
+	exits 4 pebt diff base.pebt new.pebt
+	grep -q "went from 40.0 to 50.0 trips" out
+}
+
+test_diff_matches_a_loop_in_changed_code() {
+	changed_flows base '' --exact
+	changed_flows new '/void forty/,/^}/s/i < trips/i < 3 * trips/' --exact
+	exits 4 pebt diff base.pebt new.pebt --format json
+	same "$(loop_of forty | cut -d ' ' -f 2-)" "40 120"
+}
+
+run_tests

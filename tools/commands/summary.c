@@ -1,0 +1,67 @@
+/* SPDX-License-Identifier: MIT */
+#include "base/error.h"
+#include "base/text.h"
+#include "cli/answering.h"
+#include "cli/finding.h"
+#include "cli/reading.h"
+#include "commands/commands.h"
+#include "render/views/stack_notes.h"
+#include "render/views/summary_view.h"
+
+static int show(const struct request *request, const struct findings *findings,
+		struct pebt_error *err)
+{
+	struct buffer inputs = { 0 };
+	int ret;
+
+	for (size_t i = 0; i < request->options->operand_count; i++) {
+		put_plain(&inputs, " ");
+		put_shell_word(&inputs, request->options->operands[i]);
+	}
+	buffer_put_string(&inputs, "");
+	ret = inputs.failed
+		      ? error_no_memory(err)
+		      : summary_show(&request->document, findings, (const char *)inputs.data, err);
+	buffer_free(&inputs);
+	return ret;
+}
+
+static int answer(const struct request *request, struct pebt_error *err)
+{
+	size_t most =
+		option_given(request->options, &top_option) ? request->document.top : SUMMARY_ROWS;
+	struct pebt_query *query = request->query;
+	struct block_counts blocks = { .counts = &query->counts, .symbolizer = &query->symbolizer };
+	struct findings findings = { 0 };
+	struct loops loops = { 0 };
+	int ret = findings_join(&findings, query, err);
+
+	if (ret == 0 && (ret = pebt_query_run(query, err)) >= 0)
+		ret = block_counts_make(&blocks) && loops_find(&loops, &blocks)
+			      ? findings_choose(&findings, &loops, most, err)
+			      : error_no_memory(err);
+	if (ret == 0) {
+		note_blocks(&query->notes, &blocks);
+		ret = show(request, &findings, err);
+	}
+	findings_free(&findings);
+	loops_free(&loops);
+	block_counts_free(&blocks);
+	return ret;
+}
+
+static int run(const struct options *options)
+{
+	return answer_query(
+		options, (enum output_format)option_number(options, &table_format_option), answer);
+}
+
+const struct command summary_command = {
+	.name = "summary",
+	.operands = "[TRACE...]",
+	.summary = "Show the five things that are most worth a look",
+	.example = "pebt summary run.pebt",
+	.options = OPTION_LIST(&top_option, &table_format_option, NAMING_OPTIONS),
+	.shared_options = reading_options,
+	.run = run,
+};
