@@ -8,10 +8,19 @@ static const struct option_spec instructions_option = {
 	.help = "show the instructions that each sample's stack ran through",
 };
 
+static const struct option_spec symbolize_option = {
+	.name = "symbolize",
+	.help = "add functions, lines and inlined frames, and each branch's kind",
+};
+
 static int answer(const struct request *request, struct pebt_error *err)
 {
-	return dump_show(&request->document, request->query,
-			 option_given(request->options, &instructions_option), err);
+	const struct dump_request wanted = {
+		.with_instructions = option_given(request->options, &instructions_option),
+		.with_symbols = option_given(request->options, &symbolize_option),
+	};
+
+	return dump_show(&request->document, request->query, wanted, err);
 }
 
 static int run(const struct options *options)
@@ -25,8 +34,8 @@ const struct command dump_command = {
 	.operands = "[TRACE...]",
 	.summary = "Print every record",
 	.example = "pebt dump run.pebt --format json | jq 'select(.type == \"sample\") | .ip'",
-	.options = OPTION_LIST(&text_or_json_option, &instructions_option, &binary_option,
-			       &sysroot_option),
+	.options = OPTION_LIST(&text_or_json_option, &symbolize_option, &instructions_option,
+			       &no_inline_option, &binary_option, &sysroot_option),
 	.shared_options = reading_options,
 	.run = run,
 };

@@ -26,8 +26,9 @@ struct dumping {
 	const struct notes *notes;
 	struct fields out;
 	const struct catalog *catalog;
-	bool with_paths;
+	struct dump_request request;
 	struct path_finder path;
+	struct address_names names;
 	bool met_pathless_event;
 	uint32_t announced; /* how many recordings have been printed */
 };
@@ -38,7 +39,7 @@ static const struct path_finder *path_of(struct dumping *dumping, const struct p
 	const struct pebt_event *event =
 		catalog_recording(dumping->catalog, sample->recording)->events[sample->event];
 
-	if (!dumping->with_paths || !sample->branch_count)
+	if (!dumping->request.with_instructions || !sample->branch_count)
 		return NULL;
 	if (event_why_no_ranges(event)) {
 		if (!dumping->met_pathless_event)
@@ -53,13 +54,28 @@ static const struct path_finder *path_of(struct dumping *dumping, const struct p
 	return NULL;
 }
 
+/* Gives NULL if no names are to be shown. */
+static struct address_names *names_for(struct dumping *dumping, const struct pebt_sample *sample)
+{
+	if (!dumping->request.with_symbols)
+		return NULL;
+	/* They show whether a file with no build-id is the one that ran. */
+	for (const struct pebt_branch *branch = sample->branches;
+	     sample->branch_count && branch < sample->branches + sample->branch_count; branch++)
+		symbolizer_offer_branch(dumping->names.symbolizer,
+					location_of(branch->from, branch->from_mapping),
+					location_of(branch->to, branch->to_mapping));
+	return &dumping->names;
+}
+
 static void dump_record(struct dumping *dumping, const struct pebt_record *record)
 {
 	if (record->sample)
 		dump_sample(&dumping->out, record->sample, dumping->catalog,
-			    path_of(dumping, record->sample));
+			    path_of(dumping, record->sample), names_for(dumping, record->sample));
 	else
 		dump_sideband(&dumping->out, record->sideband, dumping->catalog);
+	dumping->sink->bytes.failed |= dumping->names.failed;
 }
 
 static void announce_recordings(struct dumping *dumping)
@@ -94,15 +110,16 @@ static int dump_merged(struct dumping *dumping, struct merger merger, struct peb
 	return ret < 0 ? ret : 0;
 }
 
-int dump_show(const struct document *document, struct pebt_query *query, bool with_instructions,
-	      struct pebt_error *err)
+int dump_show(const struct document *document, struct pebt_query *query,
+	      struct dump_request request, struct pebt_error *err)
 {
 	struct dumping dumping = { .sink = document->sink,
 				   .notes = &query->notes,
 				   .out = { .json.out = document_bytes(document),
 					    .as_json = document->format == FORMAT_JSON },
 				   .catalog = &query->inputs.catalog,
-				   .with_paths = with_instructions,
+				   .request = request,
+				   .names = { .symbolizer = &query->symbolizer },
 				   .path = { .symbolizer = &query->symbolizer } };
 	/* It prints as it reads, so it can follow a pipe. */
 	const struct pass as_stored = { .decoding.records = RECORDS_WHOLE,
@@ -112,11 +129,13 @@ int dump_show(const struct document *document, struct pebt_query *query, bool wi
 
 	if (ret < 0)
 		return ret;
-	/* A trace's code follows its samples, so instructions need a first reading too. */
-	if (query->inputs.path_count > 1 || query_has_selection(query) || with_instructions)
+	/* A trace's code and names follow its samples, so they need a first reading too. */
+	if (query->inputs.path_count > 1 || query_has_selection(query) ||
+	    request.with_instructions || request.with_symbols)
 		ret = dump_merged(&dumping, query_merger(query), err);
 	else
 		ret = pass_run(&query->inputs, &as_stored, err);
 	path_finder_free(&dumping.path);
+	address_names_free(&dumping.names);
 	return ret;
 }

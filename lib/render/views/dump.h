@@ -5,8 +5,12 @@
 
 #include "render/views/view.h"
 
+struct dump_request {
+	bool with_instructions, with_symbols;
+};
+
 /* It reads the inputs itself, so the query must not have run. */
-int dump_show(const struct document *document, struct pebt_query *query, bool with_instructions,
-	      struct pebt_error *err);
+int dump_show(const struct document *document, struct pebt_query *query,
+	      struct dump_request request, struct pebt_error *err);
 
 #endif

@@ -1,7 +1,9 @@
 /* SPDX-License-Identifier: MIT */
 #include "render/views/dump_path.h"
 
-void dump_path(struct fields *out, const struct path_finder *path)
+#include "render/views/dump_names.h"
+
+void dump_path(struct fields *out, const struct path_finder *path, bool with_lines)
 {
 	fields_begin_list(out, "instructions");
 	array_each (step, &path->steps) {
@@ -17,6 +19,8 @@ void dump_path(struct fields *out, const struct path_finder *path)
 			  name ? known->where.address - known->where.symbol->span.address : 0);
 		field_text(out, "text", known ? known->text : NULL);
 		field_text(out, "gap", step->gap);
+		if (with_lines)
+			dump_instruction_lines(out, path->symbolizer, known ? &known->where : NULL);
 		fields_end_item(out);
 	}
 	fields_end_list(out);

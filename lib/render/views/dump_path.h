@@ -6,6 +6,6 @@
 #include "analysis/blocks/path.h"
 #include "render/text/fields.h"
 
-void dump_path(struct fields *out, const struct path_finder *path);
+void dump_path(struct fields *out, const struct path_finder *path, bool with_lines);
 
 #endif

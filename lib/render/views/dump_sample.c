@@ -2,6 +2,7 @@
 #include "render/views/dump_sample.h"
 
 #include "model/events.h"
+#include "model/mappings.h"
 #include "model/registers.h"
 #include "render/views/dump_path.h"
 
@@ -68,7 +69,8 @@ static void dump_details(struct fields *out, const struct pebt_sample *sample,
 			     sample->data_mapping, catalog);
 }
 
-static void dump_branches(struct fields *out, const struct pebt_sample *sample)
+static void dump_branches(struct fields *out, const struct pebt_sample *sample,
+			  struct address_names *names)
 {
 	fields_begin_list(out, "branches");
 	for (size_t i = 0; i < sample->branch_count; i++) {
@@ -82,22 +84,36 @@ static void dump_branches(struct fields *out, const struct pebt_sample *sample)
 			   flags & (PEBT_BRANCH_MISPREDICTED | PEBT_BRANCH_PREDICTED),
 			   flags & PEBT_BRANCH_MISPREDICTED);
 		field_number(out, "cycles", PEBT_BRANCH_CYCLES(flags), PEBT_BRANCH_CYCLES(flags));
-		field_text(out, "kind", branch_type_name(PEBT_BRANCH_TYPE(flags)));
+		field_text(out, "kind",
+			   branch_type_name(names ? named_branch_type(names, branch)
+						  : PEBT_BRANCH_TYPE(flags)));
 		field_hex(out, "flags", true, flags);
+		if (names)
+			dump_branch_names(out, names, branch);
 		fields_end_item(out);
 	}
 	fields_end_list(out);
 }
 
 static void dump_frames(struct fields *out, const struct pebt_sample *sample,
-			const struct catalog *catalog)
+			const struct catalog *catalog, struct address_names *names)
 {
+	/* The first address, and each that follows a marker, is where the thread was stopped. */
+	bool follows_code = false;
+
 	fields_begin_list(out, "callchain");
 	for (size_t i = 0; i < sample->frame_count; i++) {
+		const struct pebt_frame *frame = &sample->frames[i];
+		bool is_code = frame->address && frame->address < FIRST_CONTEXT_MARKER;
+
 		fields_begin_item(out, "frame");
-		field_hex(out, "address", true, sample->frames[i].address);
-		dump_address(out, "object", "offset", sample->frames[i].address,
-			     sample->frames[i].mapping, catalog);
+		field_hex(out, "address", true, frame->address);
+		dump_address(out, "object", "offset", frame->address, frame->mapping, catalog);
+		if (names)
+			dump_code_names(out, names,
+					is_code || frame->address == PEBT_CHAIN_CUT ? frame : NULL,
+					is_code && follows_code);
+		follows_code = is_code;
 		fields_end_item(out);
 	}
 	fields_end_list(out);
@@ -143,8 +159,10 @@ static void dump_registers(struct fields *out, const char *list, const char *lab
 }
 
 void dump_sample(struct fields *out, const struct pebt_sample *sample,
-		 const struct catalog *catalog, const struct path_finder *path)
+		 const struct catalog *catalog, const struct path_finder *path,
+		 struct address_names *names)
 {
+	const struct pebt_frame ip = { .address = sample->ip, .mapping = sample->ip_mapping };
 	const struct pebt_recording *recording = catalog_recording(catalog, sample->recording);
 
 	fields_begin(out, "sample");
@@ -161,11 +179,13 @@ void dump_sample(struct fields *out, const struct pebt_sample *sample,
 	field_bool(out, "exact", sample->has & PEBT_HAS_IP, sample->exact);
 	dump_address(out, "object", "offset", sample->ip, sample->ip_mapping, catalog);
 	dump_details(out, sample, catalog);
-	dump_branches(out, sample);
+	if (names)
+		dump_code_names(out, names, sample->has & PEBT_HAS_IP ? &ip : NULL, false);
+	dump_branches(out, sample, names);
 	if (path)
-		dump_path(out, path);
+		dump_path(out, path, names);
 	if (sample->frame_count)
-		dump_frames(out, sample, catalog);
+		dump_frames(out, sample, catalog, names);
 	if (sample->counter_count)
 		dump_counters(out, sample, recording);
 	dump_registers(out, "registers", "register", &sample->registers, recording->cpu);

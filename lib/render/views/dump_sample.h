@@ -4,10 +4,11 @@
 #define RENDER_VIEWS_DUMP_SAMPLE_H
 
 #include "analysis/blocks/path.h"
-#include "render/text/fields.h"
+#include "render/views/dump_names.h"
 
-/* `path` may be NULL. */
+/* `path` and `names` may be NULL. */
 void dump_sample(struct fields *out, const struct pebt_sample *sample,
-		 const struct catalog *catalog, const struct path_finder *path);
+		 const struct catalog *catalog, const struct path_finder *path,
+		 struct address_names *names);
 
 #endif
