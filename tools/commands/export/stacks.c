@@ -7,6 +7,13 @@
 #include "export/stacks.h"
 #include "render/views/chain_notes.h"
 
+int explain_no_ips(const struct pebt_query *query, struct pebt_error *err)
+{
+	return nothing_to_show(err, "%s: nothing to export: %s", query->name,
+			       query->samples ? "no sample has an IP in the selected code"
+					      : query_why_empty(query));
+}
+
 static int write_stacks(struct export *export, struct hot_report *report, struct pebt_error *err)
 {
 	const struct ranking *chosen = report->rankings.items;
@@ -16,10 +23,7 @@ static int write_stacks(struct export *export, struct hot_report *report, struct
 	uint32_t kind;
 
 	if (!all)
-		return nothing_to_show(err, "%s: nothing to export: %s", export->query->name,
-				       export->query->samples
-					       ? "no sample has an IP in the selected code"
-					       : query_why_empty(export->query));
+		return explain_no_ips(export->query, err);
 	array_each (ranking, &report->rankings)
 		if (ranking->total.count > chosen->total.count)
 			chosen = ranking;
