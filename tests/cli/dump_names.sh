@@ -93,6 +93,18 @@ test_a_script_can_rebuild_the_table_of_branches_with_no_binary() {
 		"$(rows "$1 \\(.count)\"" branches | sort)"
 }
 
+test_a_file_with_no_build_id_is_checked_against_all_the_branches() {
+	build_loop -Wl,--build-id=none
+	{
+		build_id='' loop_header
+		stack back/top
+		stack body/leaf after/top
+	} | make-perf-data >in.data
+	exits 0 pebt dump --symbolize in.data
+	said "the recorded branches do not fit its code"
+	is_empty "$(grep symbol= out || :)"
+}
+
 test_it_adds_fields_and_changes_none() {
 	local trace
 	for trace in "$SOURCE_DIR"/testdata/golden/{perf,perf-data,counted,bts,pebs}.pebt; do

@@ -2,6 +2,7 @@
 
 #include "render/views/dump.h"
 
+#include "query/branch_evidence.h"
 #include "query/pass/pass.h"
 #include "render/views/dump_sample.h"
 #include "render/views/dump_sideband.h"
@@ -54,25 +55,12 @@ static const struct path_finder *path_of(struct dumping *dumping, const struct p
 	return NULL;
 }
 
-/* Gives NULL if no names are to be shown. */
-static struct address_names *names_for(struct dumping *dumping, const struct pebt_sample *sample)
-{
-	if (!dumping->request.with_symbols)
-		return NULL;
-	/* They show whether a file with no build-id is the one that ran. */
-	for (const struct pebt_branch *branch = sample->branches;
-	     sample->branch_count && branch < sample->branches + sample->branch_count; branch++)
-		symbolizer_offer_branch(dumping->names.symbolizer,
-					location_of(branch->from, branch->from_mapping),
-					location_of(branch->to, branch->to_mapping));
-	return &dumping->names;
-}
-
 static void dump_record(struct dumping *dumping, const struct pebt_record *record)
 {
 	if (record->sample)
 		dump_sample(&dumping->out, record->sample, dumping->catalog,
-			    path_of(dumping, record->sample), names_for(dumping, record->sample));
+			    path_of(dumping, record->sample),
+			    dumping->request.with_symbols ? &dumping->names : NULL);
 	else
 		dump_sideband(&dumping->out, record->sideband, dumping->catalog);
 	dumping->sink->bytes.failed |= dumping->names.failed;
@@ -96,11 +84,14 @@ static int take_chunk(void *context, const struct scan_item *item, struct pebt_e
 	return sink_pass_on(dumping->sink) ? 0 : PASS_STOP;
 }
 
-static int dump_merged(struct dumping *dumping, struct merger merger, struct pebt_error *err)
+static int dump_merged(struct dumping *dumping, struct pebt_query *query, struct pebt_error *err)
 {
+	struct merger merger = query_merger(query);
 	int ret = merger_open(&merger, err);
 	struct pebt_record record;
 
+	if (ret == 0 && (dumping->request.with_symbols || dumping->request.with_instructions))
+		ret = query_offer_branches(query, &merger, err);
 	if (ret == 0)
 		announce_recordings(dumping);
 	while (ret >= 0 && sink_pass_on(dumping->sink) &&
@@ -132,7 +123,7 @@ int dump_show(const struct document *document, struct pebt_query *query,
 	/* A trace's code and names follow its samples, so they need a first reading too. */
 	if (query->inputs.path_count > 1 || query_has_selection(query) ||
 	    request.with_instructions || request.with_symbols)
-		ret = dump_merged(&dumping, query_merger(query), err);
+		ret = dump_merged(&dumping, query, err);
 	else
 		ret = pass_run(&query->inputs, &as_stored, err);
 	path_finder_free(&dumping.path);
