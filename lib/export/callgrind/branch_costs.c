@@ -36,11 +36,6 @@ static bool is_chosen(const struct block_counts *blocks, uint32_t chosen, uint32
 	return identities_match_across_cores(blocks->counts->identities, chosen, kind);
 }
 
-static const struct block *block_of(const struct counted_blocks *counted)
-{
-	return &counted->graph->blocks.items[counted->blocks.first];
-}
-
 bool add_branch_cost_types(struct callgrind_profile *profile, const struct block_counts *blocks,
 			   uint32_t event_kind)
 {

@@ -6,14 +6,10 @@
 #include "export/stacks.h"
 
 #define COLUMNS(...) ((const struct firefox_column[]){ __VA_ARGS__, { 0 } })
-#define OWN(column)                                                                                \
-	{                                                                                          \
-		.name = (column)                                                                   \
-	}
-#define ALWAYS(column, json)                                                                       \
-	{                                                                                          \
-		.name = (column), .constant = (json)                                               \
-	}
+/* clang-format off */
+#define OWN(column) { .name = (column) }
+#define ALWAYS(column, json) { .name = (column), .constant = (json) }
+/* clang-format on */
 
 static const struct {
 	const char *name;
@@ -152,8 +148,7 @@ static enum firefox_category category_of(const struct symbolized *where)
 		return CATEGORY_OTHER;
 	if (where->dso && dso_is_kernel(where->dso))
 		return CATEGORY_KERNEL;
-	if (where->kind == ADDRESS_RUN_TIME && where->dso &&
-	    object_is_anonymous(where->dso->object) && path_is_anonymous(where->object))
+	if (where->dso && object_is_anonymous(where->dso->object))
 		return CATEGORY_GENERATED;
 	return path_is_system_library(where->object) ? CATEGORY_SYSTEM_LIBRARY : CATEGORY_PROGRAM;
 }
