@@ -149,6 +149,7 @@ lib_libtrace_la_SOURCES = \
 	lib/model/span.c lib/model/span.h \
 	lib/model/stored_hash.c lib/model/stored_hash.h \
 	lib/model/tally.h \
+	lib/query/branch_evidence.c lib/query/branch_evidence.h \
 	lib/query/counts/branch_counting.c lib/query/counts/branch_counting.h \
 	lib/query/counts/branch_counts.c lib/query/counts/branch_counts.h \
 	lib/query/counts/branch_table.c lib/query/counts/branch_table.h \
@@ -258,6 +259,7 @@ lib_libtoolkit_a_SOURCES = \
 	lib/analysis/samples/sharing.c lib/analysis/samples/sharing.h \
 	lib/analysis/samples/threads.c lib/analysis/samples/threads.h \
 	lib/analysis/samples/timeline.c lib/analysis/samples/timeline.h \
+	lib/analysis/samples/tracks.c lib/analysis/samples/tracks.h \
 	lib/compare/builds.c lib/compare/builds.h \
 	lib/compare/causes.c \
 	lib/compare/code_index.c lib/compare/code_index.h \
@@ -279,8 +281,22 @@ lib_libtoolkit_a_SOURCES = \
 	lib/edit/redaction.c lib/edit/redaction.h \
 	lib/edit/redaction_key.c lib/edit/redaction_key.h \
 	lib/export/bolt.c \
+	lib/export/callgrind/body.c lib/export/callgrind/body.h \
+	lib/export/callgrind/branch_costs.c lib/export/callgrind/branch_costs.h \
+	lib/export/callgrind/cycles.c lib/export/callgrind/cycles.h \
+	lib/export/callgrind/estimate.c lib/export/callgrind/estimate.h \
+	lib/export/callgrind/header.c lib/export/callgrind/header.h \
+	lib/export/callgrind/lazy_binding.c lib/export/callgrind/lazy_binding.h \
+	lib/export/callgrind/profile.c lib/export/callgrind/profile.h \
+	lib/export/callgrind/sample_costs.c lib/export/callgrind/sample_costs.h \
 	lib/export/counted_sections.c \
+	lib/export/firefox/libs.c lib/export/firefox/libs.h \
+	lib/export/firefox/profile.c lib/export/firefox/profile.h \
+	lib/export/firefox/shared.c lib/export/firefox/shared.h \
+	lib/export/firefox/table.c lib/export/firefox/table.h \
+	lib/export/firefox/threads.c lib/export/firefox/threads.h \
 	lib/export/folded.c \
+	lib/export/functions.c lib/export/functions.h \
 	lib/export/object_choice.c \
 	lib/export/object_profile.c lib/export/object_profile.h \
 	lib/export/optimisers.h \
@@ -314,6 +330,7 @@ lib_libtoolkit_a_SOURCES = \
 	lib/render/views/distributions.c lib/render/views/distributions.h \
 	lib/render/views/dot_graph.c lib/render/views/dot_graph.h \
 	lib/render/views/dump.c lib/render/views/dump.h \
+	lib/render/views/dump_names.c lib/render/views/dump_names.h \
 	lib/render/views/dump_path.c lib/render/views/dump_path.h \
 	lib/render/views/dump_sample.c lib/render/views/dump_sample.h \
 	lib/render/views/dump_sideband.c lib/render/views/dump_sideband.h \

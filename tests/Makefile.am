@@ -40,8 +40,11 @@ script_tests = \
 	tests/cli/damage.sh \
 	tests/cli/diff.sh \
 	tests/cli/docs.sh \
+	tests/cli/dump_names.sh \
 	tests/cli/embed.sh \
 	tests/cli/export.sh \
+	tests/cli/export_callgrind.sh \
+	tests/cli/export_firefox.sh \
 	tests/cli/format.sh \
 	tests/cli/golden.sh \
 	tests/cli/hot.sh \
@@ -100,6 +103,8 @@ AM_TESTS_ENVIRONMENT = export BUILD_DIR='$(abs_builddir)' SOURCE_DIR='$(abs_srcd
 
 EXTRA_DIST += $(script_tests) $(capture_script_tests) testdata tests/bench tests/fuzz/run tests/guest \
 	tests/programs \
+	tests/support/callgrind_records.awk \
+	tests/support/chains.sh \
 	tests/support/check_blocks.awk \
 	tests/support/consumers.sh \
 	tests/support/count_branches.awk \

@@ -17,7 +17,9 @@ tools_libcommands_a_SOURCES = \
 	tools/commands/dump.c \
 	tools/commands/embed.c \
 	tools/commands/export.c \
+	tools/commands/export/callgrind.c \
 	tools/commands/export/exporting.c tools/commands/export/exporting.h \
+	tools/commands/export/firefox.c \
 	tools/commands/export/object.c \
 	tools/commands/export/samples.c \
 	tools/commands/export/stacks.c \

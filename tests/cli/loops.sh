@@ -84,6 +84,13 @@ test_the_cycles_of_a_trip_are_those_of_its_branch() {
 		"$(rows 'select(.from_symbol == "three_hundred" and .kind == "cond") | .cycles' branches flows.perf.data)" 0.01
 }
 
+test_the_trace_is_enough() {
+	optimise=-O2 record_flows --exact --ordered
+	build flows -O0
+	exits 0 pebt loops flows.pebt
+	is_empty "$(<err)"
+}
+
 test_it_says_why_it_has_no_loops() {
 	record_flows --exact
 	exits 1 pebt loops often flows.pebt

@@ -69,6 +69,9 @@ done <<-END
 	latency
 	summary
 	dump --insns
+	dump --insns --symbolize
+	export --to callgrind
+	export --to firefox
 	export --to pprof
 	export --to bolt
 	filter --one-in 2 -o -

@@ -19,7 +19,8 @@ static const struct option_spec to_option = {
 	.name = "to",
 	CHOICES([EXPORT_BOLT] = "bolt", [EXPORT_LLVM] = "llvm", [EXPORT_AUTOFDO] = "autofdo",
 		[EXPORT_PERF_SCRIPT] = "perf-script", [EXPORT_PERF_DATA] = "perf-data",
-		[EXPORT_PPROF] = "pprof", [EXPORT_FOLDED] = "folded"),
+		[EXPORT_PPROF] = "pprof", [EXPORT_FOLDED] = "folded", [EXPORT_FIREFOX] = "firefox",
+		[EXPORT_CALLGRIND] = "callgrind"),
 	.help = "the kind of file; the first three describe one --object",
 };
 
@@ -68,6 +69,8 @@ static int write_export(struct export *export, struct pebt_error *err)
 {
 	int ret = (export->kind <= EXPORT_AUTOFDO     ? export_object
 		   : export->kind <= EXPORT_PERF_DATA ? export_samples
+		   : export->kind == EXPORT_FIREFOX   ? export_firefox
+		   : export->kind == EXPORT_CALLGRIND ? export_callgrind
 						      : export_stacks)(export, err);
 
 	if (ret == 0 &&
@@ -136,7 +139,7 @@ static int run(const struct options *options)
 const struct command export_command = {
 	.name = "export",
 	.operands = "[TRACE...]",
-	.summary = "Write a profile for BOLT, LLVM, AutoFDO, perf, pprof or a flame graph",
+	.summary = "Write a profile for an optimiser, perf, pprof or another viewer",
 	.example = "pebt export run.pebt --to bolt -o run.pa",
 	.options = OPTION_LIST(&to_option, &export_output_option, &trace_records_option,
 			       &file_offsets_option, &fields_option, &no_inline_option,

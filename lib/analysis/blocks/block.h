@@ -15,6 +15,7 @@ struct block {
 	uint8_t type; /* enum branch_type, of its last instruction */
 	bool may_branch : 1, may_fall_through : 1, is_direct : 1;
 	bool starts_with_lock : 1;
+	bool is_padding : 1; /* between two functions */
 };
 
 typedef ARRAY(struct block) block_list;

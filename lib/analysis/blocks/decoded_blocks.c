@@ -39,15 +39,16 @@ static bool sweep_code(struct sweep *sweep, uint64_t start, struct pebt_bytes co
 {
 	struct block run = { 0 };
 	struct instruction instruction;
-	size_t done = 0;
+	size_t done = 0,
+	       padded = size + x86_padding(sweep->decoder.machine, code_after(code, size));
 
-	size += x86_padding(sweep->decoder.machine, code_after(code, size));
-	for (; done < size && x86_cache_decode(&sweep->decoder, code_after(code, done),
-					       start + done, &instruction);
+	for (; done < padded && x86_cache_decode(&sweep->decoder, code_after(code, done),
+						 start + done, &instruction);
 	     done += instruction.length) {
 		if (!run.instructions)
 			run = (struct block){ .span.address = start + done,
-					      .starts_with_lock = code.data[done] == LOCK_PREFIX };
+					      .starts_with_lock = code.data[done] == LOCK_PREFIX,
+					      .is_padding = done >= size };
 		if (!add_instruction(sweep, &run, &instruction) ||
 		    (run.may_branch && !array_append(&sweep->runs, run)))
 			return false;

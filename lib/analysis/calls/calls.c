@@ -88,7 +88,7 @@ static bool add_stack(struct call_graph *graph, const struct sampled_stacks *sta
 	const struct tally tally = { .count = stacks->by_stack.items[stack].samples,
 				     .weight = stacks->by_stack.items[stack].events };
 	uint32_t event_kind =
-		stacks->ips.groups.items[sampled_leaf(stacks, stack)->group].event_kind;
+		stacks->ips.groups.items[group_of_frame(stacks, *path->items)].event_kind;
 
 	for (size_t i = 1; i < path->count; i++) {
 		const struct source_frame *source = &stacks->frames.items[path->items[i]].source;
@@ -133,7 +133,7 @@ static bool are_one_function(const struct symbolized *from, const struct symboli
 		symbols_are_one_function(from->symbol->name, to->symbol->name));
 }
 
-static bool is_call(const struct symbolized *from, const struct symbolized *to,
+bool branch_is_call(const struct symbolized *from, const struct symbolized *to,
 		    const struct tally *tally)
 {
 	enum branch_type type = symbolized_branch_type(from, tally);
@@ -153,7 +153,7 @@ static bool add_branch(struct call_graph *graph, struct branch branch, const str
 	struct call wanted = { .event_kind = branch.event_kind }, *call;
 	struct source_origin origin;
 
-	if (!is_call(&from, &to, tally))
+	if (!branch_is_call(&from, &to, tally))
 		return true;
 	origin = symbolize_origin(symbolizer, &from);
 	wanted.line = origin.own_line.file ? origin.own_line : origin.line;

@@ -40,6 +40,10 @@ struct call_graph {
 	struct key_table call_numbers;
 };
 
+/* Whether it is a call, or a jump to the start of another function. */
+bool branch_is_call(const struct symbolized *from, const struct symbolized *to,
+		    const struct tally *tally);
+
 /* These give false when memory runs out. */
 
 /* A call counts once for each sample, however often it recurs in the stack. */

@@ -42,7 +42,9 @@ static bool find_functions(struct building *building)
 		const struct block *block = &graph->blocks.items[node];
 
 		if (!function || !span_holds(function->span, block->span.address)) {
-			function = dso_function(graph->dso, block->span.address);
+			function = block->is_padding
+					   ? NULL
+					   : dso_function(graph->dso, block->span.address);
 			building->is_start.items[node] =
 				function || !node ||
 				span_end(block[-1].span) != block->span.address;

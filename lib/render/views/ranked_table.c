@@ -46,7 +46,10 @@ const char *unit_of_events(const struct pebt_event *event, bool lacks_periods)
 {
 	const char *generic = generic_event_name(event->type, event->config);
 
-	return lacks_periods || !generic ? "events" : event_is_clock(event) ? "ns" : generic;
+	/* Software branches come with perf's dummy event. */
+	return lacks_periods || !generic || strcmp(generic, "dummy") == 0 ? "events"
+	       : event_is_clock(event)                                    ? "ns"
+									  : generic;
 }
 
 static void print_text(const struct document *document, const struct ranking *ranking,

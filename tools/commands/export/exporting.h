@@ -13,6 +13,8 @@ enum export_kind {
 	EXPORT_PERF_DATA,
 	EXPORT_PPROF,
 	EXPORT_FOLDED,
+	EXPORT_FIREFOX,
+	EXPORT_CALLGRIND,
 };
 
 struct export
@@ -30,6 +32,11 @@ struct export
 int export_object(struct export *export, struct pebt_error *err);
 int export_samples(struct export *export, struct pebt_error *err);
 int export_stacks(struct export *export, struct pebt_error *err);
+int export_firefox(struct export *export, struct pebt_error *err);
+int export_callgrind(struct export *export, struct pebt_error *err);
+
+/* Says why no sampled IP is left to export. Returns NOTHING_TO_SHOW. */
+int explain_no_ips(const struct pebt_query *query, struct pebt_error *err);
 
 /* Sets the command to run next. In `pattern`, OUT stands for the export and BINARY for `binary`. */
 void export_suggest(struct export *export, const char *pattern, const char *binary);
