@@ -9,12 +9,13 @@ tests_libsupport_a_SOURCES = \
 LDADD = tests/libsupport.a $(command_libs)
 
 check_PROGRAMS = tests/edit-trace tests/list-trace tests/make-perf-data tests/random-trace \
-	tests/remix-trace
+	tests/remix-trace tests/wide-trace
 tests_edit_trace_SOURCES = tests/support/edit_trace.c
 tests_list_trace_SOURCES = tests/support/list_trace.c
 tests_make_perf_data_SOURCES = tests/support/make_perf_data.c
 tests_random_trace_SOURCES = tests/support/random_trace.c
 tests_remix_trace_SOURCES = tests/support/remix_trace.c
+tests_wide_trace_SOURCES = tests/support/wide_trace.c
 
 unit_tests = tests/unit/address_spaces tests/unit/counting tests/unit/damage tests/unit/findings tests/unit/gate \
 	tests/unit/histograms tests/unit/portable tests/unit/query tests/unit/versions tests/unit/writer tests/unit/x86_cache
@@ -127,5 +128,5 @@ check-quick:
 
 # See docs/performance.md.
 .PHONY: bench
-bench: all tests/remix-trace
+bench: all tests/remix-trace tests/wide-trace
 	BUILD_DIR='$(abs_builddir)' SOURCE_DIR='$(abs_srcdir)' $(srcdir)/tests/bench/run $(PARTS)
