@@ -93,6 +93,7 @@ lib_libtrace_la_SOURCES = \
 	lib/format/read/batch.c lib/format/read/batch.h \
 	lib/format/read/batch_check.c lib/format/read/batch_check.h \
 	lib/format/read/batch_counts.c lib/format/read/batch_counts.h \
+	lib/format/read/batch_ips.c lib/format/read/batch_ips.h \
 	lib/format/read/batch_view.c lib/format/read/batch_view.h \
 	lib/format/read/catalog.c lib/format/read/catalog.h \
 	lib/format/read/chunk_job.c lib/format/read/chunk_job.h \
@@ -154,6 +155,7 @@ lib_libtrace_la_SOURCES = \
 	lib/query/counts/branch_counts.c lib/query/counts/branch_counts.h \
 	lib/query/counts/branch_table.c lib/query/counts/branch_table.h \
 	lib/query/counts/branch_trace.c lib/query/counts/branch_trace.h \
+	lib/query/counts/ip_table.c lib/query/counts/ip_table.h \
 	lib/query/counts/overview.c lib/query/counts/overview.h \
 	lib/query/counts/range_table.c lib/query/counts/range_table.h \
 	lib/query/counts/thread_ends.c lib/query/counts/thread_ends.h \

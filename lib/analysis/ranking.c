@@ -1,9 +1,18 @@
 /* SPDX-License-Identifier: MIT */
 #include "analysis/ranking.h"
 
-struct tied_row {
+struct keyed_row {
 	struct rank_key rank_key;
 	uint32_t row;
+};
+
+typedef ARRAY(struct keyed_row) keyed_row_list;
+
+/* The rows of one kind of event that may still be shown. */
+struct contenders {
+	keyed_row_list best; /* with a limit on the rows */
+	bool has_dropped;    /* so the row at that limit is the worst that can be shown */
+	sort_list all;       /* with none: by score */
 };
 
 /* The bits of doubles that are not negative sort as the numbers do. */
@@ -24,10 +33,12 @@ static struct rank_key rank_key_of(const struct ranking_request *ranking_request
 	return rank_key;
 }
 
-static int compare_tied(const void *a_item, const void *b_item)
+static int compare_rows(const void *a_item, const void *b_item)
 {
-	const struct tied_row *a = a_item, *b = b_item;
-	int order = compare_u64(b->rank_key.tally.weight, a->rank_key.tally.weight);
+	const struct keyed_row *a = a_item, *b = b_item;
+	int order = a->rank_key.score != b->rank_key.score
+			    ? compare_u64(b->rank_key.score, a->rank_key.score)
+			    : compare_u64(b->rank_key.tally.weight, a->rank_key.tally.weight);
 
 	for (size_t i = 0; !order && i < COUNT_OF(a->rank_key.names); i++) {
 		order = strcmp(a->rank_key.names[i].path, b->rank_key.names[i].path);
@@ -38,43 +49,53 @@ static int compare_tied(const void *a_item, const void *b_item)
 	return order ? order : compare_u64(a->row, b->row);
 }
 
-static bool has_room(const struct ranking_request *ranking_request, const struct ranking *ranking)
+static bool append_in_order(keyed_row_list *rows, size_t most, struct ranking *ranking)
 {
-	return !ranking_request->top || ranking->top.count < ranking_request->top;
+	array_sort(rows, compare_rows);
+	for (size_t i = 0; i < rows->count && i < most; i++)
+		if (!array_append(&ranking->top, rows->items[i].row))
+			return false;
+	return true;
 }
 
-static bool take_tied(const struct ranking_request *ranking_request, const struct sort_item *items,
-		      size_t count, struct ranking *ranking)
-{
-	ARRAY(struct tied_row) tied = { 0 };
-	bool ok = array_reset(&tied, count);
-
-	for (size_t i = 0; ok && i < count; i++)
-		tied.items[i] =
-			(struct tied_row){ .rank_key = rank_key_of(ranking_request, items[i].value),
-					   .row = (uint32_t)items[i].value };
-	if (ok)
-		array_sort(&tied, compare_tied);
-	for (size_t i = 0; ok && i < count && has_room(ranking_request, ranking); i++)
-		ok = array_append(&ranking->top, tied.items[i].row);
-	array_free(&tied);
-	return ok;
-}
-
-static bool take_top(const struct ranking_request *ranking_request, sort_list *scored,
+/* Whole keys are large, so only those of rows with equal scores are held at once. */
+static bool take_all(const struct ranking_request *ranking_request, struct contenders *contenders,
 		     struct ranking *ranking)
 {
-	bool ok = sort_items(scored->items, scored->count);
+	const sort_list *all = &contenders->all;
+	bool ok = sort_items(all->items, all->count);
 
-	ranking->distinct = scored->count;
-	for (size_t first = 0, end;
-	     ok && first < scored->count && has_room(ranking_request, ranking); first = end) {
-		for (end = first + 1;
-		     end < scored->count && scored->items[end].key == scored->items[first].key;)
-			end++;
-		ok = take_tied(ranking_request, &scored->items[first], end - first, ranking);
+	for (size_t i = 0; ok && i < all->count; i++) {
+		ok = array_append(&contenders->best,
+				  ((struct keyed_row){ .rank_key = rank_key_of(ranking_request,
+									       all->items[i].value),
+						       .row = (uint32_t)all->items[i].value }));
+		if (ok && (i + 1 == all->count || all->items[i + 1].key != all->items[i].key)) {
+			ok = append_in_order(&contenders->best, SIZE_MAX, ranking);
+			contenders->best.count = 0;
+		}
 	}
 	return ok;
+}
+
+static bool consider(struct contenders *contenders, const struct keyed_row *row, size_t top)
+{
+	keyed_row_list *best = &contenders->best;
+
+	if (!top)
+		return array_append(
+			&contenders->all,
+			((struct sort_item){ .key = ~row->rank_key.score, .value = row->row }));
+	if (contenders->has_dropped && compare_rows(row, &best->items[top - 1]) > 0)
+		return true;
+	if (!array_append(best, *row))
+		return false;
+	if (best->count / 2 > top) {
+		array_sort(best, compare_rows);
+		best->count = top;
+		contenders->has_dropped = true;
+	}
+	return true;
 }
 
 static void order_rankings(ranking_list *rankings, const struct identities *identities)
@@ -93,25 +114,32 @@ static void order_rankings(ranking_list *rankings, const struct identities *iden
 bool rank(const struct ranking_request *ranking_request, const struct identities *identities,
 	  ranking_list *rankings)
 {
-	ARRAY(sort_list) scored = { 0 };
+	ARRAY(struct contenders) kinds = { 0 };
 	bool ok = array_reset(rankings, identities->events.count) &&
-		  array_reset(&scored, rankings->count);
+		  array_reset(&kinds, rankings->count);
 
-	for (size_t row = 0; ok && row < ranking_request->rows; row++) {
-		struct rank_key rank_key = rank_key_of(ranking_request, row);
+	for (uint32_t number = 0; ok && number < ranking_request->rows; number++) {
+		const struct keyed_row row = { .rank_key = rank_key_of(ranking_request, number),
+					       .row = number };
 
-		if (rank_key.is_hidden)
+		if (row.rank_key.is_hidden)
 			continue;
-		tally_add(&rankings->items[rank_key.event_kind].total, &rank_key.tally);
-		ok = array_append(&scored.items[rank_key.event_kind],
-				  ((struct sort_item){ .key = ~rank_key.score, .value = row }));
+		tally_add(&rankings->items[row.rank_key.event_kind].total, &row.rank_key.tally);
+		rankings->items[row.rank_key.event_kind].distinct++;
+		ok = consider(&kinds.items[row.rank_key.event_kind], &row, ranking_request->top);
 	}
-	for (uint32_t kind = 0; kind < scored.count; kind++) {
-		rankings->items[kind].event = identities_event(identities, kind);
-		ok = ok && take_top(ranking_request, &scored.items[kind], &rankings->items[kind]);
-		array_free(&scored.items[kind]);
+	for (uint32_t kind = 0; kind < kinds.count; kind++) {
+		struct ranking *ranking = &rankings->items[kind];
+
+		ranking->event = identities_event(identities, kind);
+		ok = ok && (ranking_request->top
+				    ? append_in_order(&kinds.items[kind].best, ranking_request->top,
+						      ranking)
+				    : take_all(ranking_request, &kinds.items[kind], ranking));
+		array_free(&kinds.items[kind].best);
+		array_free(&kinds.items[kind].all);
 	}
-	array_free(&scored);
+	array_free(&kinds);
 	order_rankings(rankings, identities);
 	return ok;
 }

@@ -28,6 +28,12 @@ struct spread {
 /* Appends one bin of a histogram. They may come in any order, and a value more than once. */
 static inline void bins_put(struct buffer *bins, uint64_t value, uint64_t count)
 {
+	/* Most are small, and a call for each byte would show in a profile. */
+	if ((value | count) < 0x80 && bins->capacity - bins->size > 2) {
+		bins->data[bins->size++] = (uint8_t)value;
+		bins->data[bins->size++] = (uint8_t)count;
+		return;
+	}
 	buffer_put_varint(bins, value);
 	buffer_put_varint(bins, count);
 }

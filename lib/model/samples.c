@@ -8,18 +8,23 @@ enum {
 	MAX_REWIND = 4096,
 };
 
-bool sample_can_be_rewound(const struct pebt_recording *recording, const struct pebt_sample *sample)
+bool event_can_be_rewound(const struct pebt_recording *recording, const struct pebt_event *event)
 {
-	const struct pebt_event *event = recording->events[sample->event];
 	const struct pebt_cpu *cpu = recording->cpu;
 	/* Where the machine did not say, only format 1 is known to be trap-like. */
 	bool is_trap_like =
 		cpu->pebs_trap.origin ? cpu->pebs_trap.value : cpu->pebs_format.value == 1;
 
-	return !sample->exact && event->precision && cpu->pebs_format.origin &&
+	return event->precision && cpu->pebs_format.origin &&
 	       cpu->pebs_format.value <= LAST_FORMAT_WITHOUT_EVENTING_IP && is_trap_like &&
-	       event_has_unfiltered_hardware_stacks(event) && sample->branch_count &&
-	       sample->branches->from && sample->branches->to &&
+	       event_has_unfiltered_hardware_stacks(event);
+}
+
+bool sample_can_be_rewound(const struct pebt_recording *recording, const struct pebt_sample *sample)
+{
+	return !sample->exact &&
+	       event_can_be_rewound(recording, recording->events[sample->event]) &&
+	       sample->branch_count && sample->branches->from && sample->branches->to &&
 	       sample->ip - sample->branches->to <= MAX_REWIND;
 }
 

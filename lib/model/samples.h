@@ -43,6 +43,9 @@ static inline bool sample_chain_is_cut(const struct pebt_sample *sample)
 bool sample_can_be_rewound(const struct pebt_recording *recording,
 			   const struct pebt_sample *sample);
 
+/* Whether that may hold for some of an event's samples. */
+bool event_can_be_rewound(const struct pebt_recording *recording, const struct pebt_event *event);
+
 /*
  * The location of the sample's IP. If it can be rewound and the IP is the newest branch's target,
  * the result is that branch's source instead.

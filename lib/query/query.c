@@ -90,6 +90,15 @@ int pebt_query_add(struct pebt_query *query, const struct pebt_analysis *their_a
 	return array_append(&query->analyses, analysis) ? 0 : error_no_memory(err);
 }
 
+int query_add_summing(struct pebt_query *query, const struct pebt_analysis *analysis,
+		      struct pebt_error *err)
+{
+	int ret = pebt_query_add(query, analysis, err);
+
+	query->summing_analyses += ret == 0;
+	return ret;
+}
+
 void query_count_branches(struct pebt_query *query, struct counting_options options)
 {
 	struct counting_options *all = &query->counts.options;
@@ -189,6 +198,7 @@ void pebt_query_close(struct pebt_query *query)
 		return;
 	overview_free(&query->overview);
 	branch_counts_free(&query->counts);
+	branch_table_free(&query->plain_ips);
 	symbolizer_free(&query->symbolizer);
 	identities_free(&query->identities);
 	inputs_close(&query->inputs);

@@ -21,11 +21,13 @@ struct pebt_query {
 	struct symbolizer symbolizer;
 
 	/* Filled in by pebt_query_run(). */
-	uint64_t samples, entries;   /* the selected ones */
-	struct branch_counts counts; /* see query_count_branches() */
-	struct overview overview;    /* see query_describe_inputs() */
+	uint64_t samples, entries;     /* the selected ones */
+	struct branch_counts counts;   /* see query_count_branches() */
+	struct branch_table plain_ips; /* by exactness; see query_add_summing() */
+	struct overview overview;      /* see query_describe_inputs() */
 
 	ARRAY(struct pebt_analysis) analyses;
+	size_t summing_analyses;
 	bool counts_branches, describes_inputs;
 	bool will_reread; /* set it before the run, to use query_reread() or query_read_stacks()
 			     after */
@@ -40,6 +42,13 @@ struct pebt_query {
 	ARRAY(const char *) binaries;
 	struct arena texts;
 };
+
+/*
+ * As pebt_query_add(), for an analysis that needs no more of a plain sample than its IP's tally
+ * (see batch_is_plain()). If all are such, those samples are not given, but summed in `plain_ips`.
+ */
+int query_add_summing(struct pebt_query *query, const struct pebt_analysis *analysis,
+		      struct pebt_error *err);
 
 /* Asks pebt_query_run() to fill `counts`. The options of several calls are combined. */
 void query_count_branches(struct pebt_query *query, struct counting_options options);

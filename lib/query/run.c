@@ -2,6 +2,7 @@
 /* Feeds every analysis of a query from one pass over its inputs. */
 #include "base/error.h"
 #include "query/counts/branch_counting.h"
+#include "query/counts/ip_table.h"
 #include "query/query.h"
 
 static struct decoding decoding_for(const struct pebt_query *query)
@@ -16,6 +17,8 @@ static struct decoding decoding_for(const struct pebt_query *query)
 		else if ((analysis->take_sample || analysis->take_sideband) && !decoding.records)
 			decoding.records = RECORDS_BRIEF;
 	}
+	decoding.sums_plain_samples =
+		query->summing_analyses && query->summing_analyses == query->analyses.count;
 	return decoding;
 }
 
@@ -66,6 +69,34 @@ static int give_records(struct pebt_query *query, struct takers takers, struct r
 	return ret;
 }
 
+static bool offer_branches(struct pebt_query *query, const struct batch *batch)
+{
+
+	location_list slots = { 0 };
+	bool ok = identities_locate_slots(&query->identities, batch, &slots);
+
+	for (size_t i = 0; ok && i < batch_branch_count(batch); i++) {
+		struct batch_branch branch = batch_branch(batch, i);
+		struct location from = slots.items[branch.from.slot],
+				to = slots.items[branch.to.slot];
+
+		from.offset += branch.from.displacement;
+		to.offset += branch.to.displacement;
+		symbolizer_offer_branch(&query->symbolizer, from, to);
+	}
+	array_free(&slots);
+	return ok;
+}
+
+static bool sum_plain_samples(struct pebt_query *query, const struct scan_item *item)
+{
+	array_each (summary, &item->batch->chosen->events)
+		if (!ip_table_add(&query->plain_ips, &query->identities, item,
+				  (uint32_t)summary->event, IPS_BY_EXACTNESS))
+			return false;
+	return offer_branches(query, item->batch);
+}
+
 static bool is_unwanted(const struct pebt_query *query, const struct batch *batch)
 {
 	const struct scan_filter *filter = query->inputs.settings.filter;
@@ -91,7 +122,11 @@ static int take_chunk(void *context, const struct scan_item *item, struct pebt_e
 		return ret;
 	query->samples += item->batch->chosen->samples;
 	query->entries += item->batch->chosen->entries;
-	return item->records ? give_records(query, takers, item->records, err) : 0;
+	if (item->records)
+		return give_records(query, takers, item->records, err);
+	return !query->inputs.settings.decoding.sums_plain_samples || sum_plain_samples(query, item)
+		       ? 0
+		       : error_no_memory(err);
 }
 
 static int give_branches(const struct branch_table *table, const struct pebt_analysis *analysis,

@@ -248,7 +248,8 @@ int memory_report_join(struct memory_report *report, struct pebt_query *query,
 
 	report->ips.symbolizer = &query->symbolizer;
 	report->ips.identities = &query->identities;
-	return pebt_query_add(query, &analysis, err);
+	return (memory_is_grouped_by_name(report) ? query_add_summing
+						  : pebt_query_add)(query, &analysis, err);
 }
 
 int memory_report_rank(struct memory_report *report, struct pebt_error *err)

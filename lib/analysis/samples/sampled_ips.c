@@ -34,6 +34,12 @@ static uint32_t add(struct sampled_ips *ips, struct location ip, uint32_t event_
 	return key_table_add(&ips->keys, &key);
 }
 
+uint32_t sampled_ips_add_plain(struct sampled_ips *ips, struct location ip, uint32_t event_kind,
+			       bool is_exact)
+{
+	return add(ips, ip, event_kind, is_exact ? IP_EXACT : IP_INEXACT);
+}
+
 uint32_t sampled_ips_add_caller(struct sampled_ips *ips, struct location call, uint32_t event_kind)
 {
 	return add(ips, call, event_kind, IP_CALLER);

@@ -41,6 +41,10 @@ struct sampled_ips {
 uint32_t sampled_ips_add(struct sampled_ips *ips, const struct pebt_sample *sample,
 			 uint32_t event_kind);
 
+/* The same for the IP of a plain sample. */
+uint32_t sampled_ips_add_plain(struct sampled_ips *ips, struct location ip, uint32_t event_kind,
+			       bool is_exact);
+
 /* As sampled_ips_add(), for a call site in a sample's call stack. No selection hides it. */
 uint32_t sampled_ips_add_caller(struct sampled_ips *ips, struct location call, uint32_t event_kind);
 

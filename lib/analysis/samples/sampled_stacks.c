@@ -13,6 +13,16 @@ static bool add_at_stack(struct sampled_stacks *stacks, uint32_t stack, struct s
 	return true;
 }
 
+/* Most traces have no callers, and this spares each of their samples a look-up. */
+static bool add_without_callers(struct sampled_stacks *stacks, uint32_t ip,
+				struct sample_tally tally)
+{
+	if (ip == KEY_NONE || !array_extend(&stacks->without_callers, ip + 1))
+		return false;
+	sample_tally_add(&stacks->without_callers.items[ip], tally);
+	return true;
+}
+
 static bool add_at_ip(struct sampled_stacks *stacks, const struct pebt_sample *sample,
 		      uint32_t event_kind, uint64_t events)
 {
@@ -27,11 +37,7 @@ static bool add_at_ip(struct sampled_stacks *stacks, const struct pebt_sample *s
 		return add_at_stack(
 			stacks, call_tree_add(&stacks->tree, &stacks->ips, sample, event_kind, ip),
 			tally);
-	/* Most traces have no callers, and this spares each of their samples a look-up. */
-	if (!array_extend(&stacks->without_callers, ip + 1))
-		return false;
-	sample_tally_add(&stacks->without_callers.items[ip], tally);
-	return true;
+	return add_without_callers(stacks, ip, tally);
 }
 
 /* Credits this sample's IP with what the group's other events counted since the previous sample. */
@@ -83,11 +89,33 @@ int sampled_stacks_join(struct sampled_stacks *stacks, struct pebt_query *query,
 
 	stacks->ips.symbolizer = &query->symbolizer;
 	stacks->ips.identities = &query->identities;
-	return pebt_query_add(query, &analysis, err);
+	stacks->plain_ips = &query->plain_ips;
+	return query_add_summing(query, &analysis, err);
+}
+
+static bool add_plain_ips(struct sampled_stacks *stacks)
+{
+	const struct branch_table *plain = stacks->plain_ips;
+
+	stacks->plain_ips = NULL;
+	for (size_t i = 0; plain && i < plain->tallies.count; i++) {
+		const struct tally *tally = &plain->tallies.items[i].tally;
+		struct branch ip = branch_table_branch(plain, i);
+
+		if (!add_without_callers(stacks,
+					 sampled_ips_add_plain(&stacks->ips, ip.from, ip.event_kind,
+							       ip.to.offset),
+					 (struct sample_tally){ .samples = tally->count,
+								.events = tally->weight }))
+			return false;
+	}
+	return true;
 }
 
 bool sampled_stacks_group(struct sampled_stacks *stacks, enum code_grouping grouping)
 {
+	if (!add_plain_ips(stacks))
+		return false;
 	for (uint32_t ip = 0; ip < stacks->without_callers.count; ip++)
 		if (stacks->without_callers.items[ip].samples &&
 		    !add_at_stack(stacks, call_tree_add_alone(&stacks->tree, ip),

@@ -90,7 +90,7 @@ int sharing_report_join(struct sharing_report *report, struct pebt_query *query,
 	report->ips.symbolizer = &query->symbolizer;
 	report->ips.identities = &query->identities;
 	query->will_reread = true;
-	return pebt_query_add(query, &analysis, err);
+	return query_add_summing(query, &analysis, err);
 }
 
 /* Threads may use a line in turn, with no fight. Only the answers of other caches can tell. */

@@ -76,19 +76,10 @@ int arc_usage_count(struct arc_usage *usage, struct batch *batch, const struct e
 				err);
 }
 
-int arc_usage_bin_cycles(struct arc_usage *usage, struct pebt_error *err)
-{
-	buffer_clear(&usage->bins);
-	return graph_bin_cycles(&usage->batch->decoder.graph, &usage->batch->reader, usage->chosen,
-				&usage->bins, &usage->bin_ends, err);
-}
-
 void arc_usage_free(struct arc_usage *usage)
 {
 	array_free(&usage->bits);
 	array_free(&usage->times);
 	array_free(&usage->sums);
 	array_free(&usage->weights);
-	buffer_free(&usage->bins);
-	array_free(&usage->bin_ends);
 }

@@ -28,25 +28,11 @@ struct arc_usage {
 	ARRAY(struct arc_sums) sums; /* by arc */
 	bool has_one_weight;
 	u64_array weights; /* by the arc's rank; unused if `has_one_weight` */
-
-	struct buffer bins; /* of cycles, arc after arc */
-	u32_array bin_ends;
 };
 
 /* `always_walk` turns the short cuts off, so that tests can compare them with the full walk. */
 int arc_usage_count(struct arc_usage *usage, struct batch *batch, const struct event_summary *event,
 		    bool always_walk, struct pebt_error *err);
-
-/* After arc_usage_count(), makes the histograms that arc_usage_bins() returns. */
-int arc_usage_bin_cycles(struct arc_usage *usage, struct pebt_error *err);
-
-static inline struct pebt_bytes arc_usage_bins(const struct arc_usage *usage, size_t arc)
-{
-	size_t start = arc ? usage->bin_ends.items[arc - 1] : 0,
-	       size = usage->bin_ends.items[arc] - start;
-
-	return (struct pebt_bytes){ .data = size ? usage->bins.data + start : NULL, .size = size };
-}
 
 static inline struct usage arc_usage_of(const struct arc_usage *usage, size_t arc)
 {

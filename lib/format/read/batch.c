@@ -140,8 +140,12 @@ int batch_load_stacks(struct batch *batch, enum stack_detail detail, struct pebt
 	batch->detail = detail;
 	if (had < STACKS_GRAPH)
 		ret = graph_decode(&batch->decoder, &batch->reader, err);
-	if (ret == 0 && had < STACKS_USES && detail >= STACKS_ENTRIES)
-		ret = graph_walk(&batch->walk, graph, &batch->reader, detail >= STACKS_USES, err);
+	if (ret == 0 && had < STACKS_USES && detail >= STACKS_ENDS)
+		ret = graph_walk(&batch->walk, graph, &batch->reader,
+				 detail >= STACKS_USES      ? WALK_USES
+				 : detail == STACKS_ENTRIES ? WALK_RANKS
+							    : WALK_ENDS,
+				 err);
 	return ret == 0 && detail == STACKS_CYCLES
 		       ? graph_walk_cycles(&batch->walk, graph, &batch->reader, err)
 		       : ret;
@@ -173,18 +177,10 @@ static void find_ips(struct batch *batch)
 	struct slot_address *ips = batch->ips.items;
 	size_t count = graph->arcs.count ? batch->ips.count : 0;
 
-	for (size_t row = 0, end = 0; row < count; row++) {
-		size_t first = end;
-
-		end += batch_get(batch, COLUMN_DEPTH, row);
-		ips[row].slot =
-			first == end
-				? 0
-				: walk->entry_ranks.items[batch_get(batch, COLUMN_IP_BASE, row) ==
-									  IP_FROM_OLDEST_SOURCE
-								  ? first
-								  : end - 1];
-	}
+	for (size_t row = 0; row < count; row++)
+		ips[row].slot = batch_get(batch, COLUMN_IP_BASE, row) == IP_FROM_OLDEST_SOURCE
+					? walk->ends.items[row].oldest
+					: walk->ends.items[row].newest;
 	for (size_t row = 0; row < count; row++)
 		ips[row].slot = graph->arcs.items[walk->ranked.items[ips[row].slot]].node;
 	for (size_t row = 0; row < batch->ips.count; row++) {
@@ -226,7 +222,7 @@ int batch_load_ips(struct batch *batch, struct pebt_error *err)
 	for (size_t i = 0; i < COUNT_OF(columns) && ret == 0; i++)
 		ret = table_reader_load(&batch->reader, columns[i], err);
 	if (ret == 0)
-		ret = batch_load_stacks(batch, STACKS_ENTRIES, err);
+		ret = batch_load_stacks(batch, STACKS_ENDS, err);
 	if (ret == 0 && !array_resize(&batch->ips, batch_rows(batch, TABLE_SAMPLES)))
 		return error_no_memory(err);
 	if (ret == 0)

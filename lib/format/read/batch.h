@@ -19,6 +19,7 @@
 enum stack_detail {
 	STACKS_NOTHING,
 	STACKS_GRAPH,
+	STACKS_ENDS, /* the oldest and the newest entry of each */
 	STACKS_ENTRIES,
 	STACKS_USES,
 	STACKS_CYCLES, /* the cycles overwrite the uses */
@@ -76,11 +77,14 @@ static inline bool batch_keeps(const struct batch *batch, size_t row)
 	return !batch->kept.count || batch->kept.items[row];
 }
 
+static inline const struct arc *batch_ranked_arc(const struct batch *batch, uint32_t rank)
+{
+	return &batch->decoder.graph.arcs.items[batch->walk.ranked.items[rank]];
+}
+
 static inline const struct arc *batch_entry_arc(const struct batch *batch, size_t entry)
 {
-	const struct graph_walk *walk = &batch->walk;
-
-	return &batch->decoder.graph.arcs.items[walk->ranked.items[walk->entry_ranks.items[entry]]];
+	return batch_ranked_arc(batch, batch->walk.entry_ranks.items[entry]);
 }
 
 static inline uint64_t batch_get(const struct batch *batch, enum column column, size_t row)

@@ -3,7 +3,6 @@
 #ifndef FORMAT_READ_BATCH_COUNTS_H
 #define FORMAT_READ_BATCH_COUNTS_H
 
-#include "base/key_table.h"
 #include "format/read/arc_usage.h"
 #include "format/read/artefacts.h"
 #include "format/read/batch_view.h"
@@ -20,28 +19,19 @@ struct counting_options {
 	bool always_walk;   /* see arc_usage_count() */
 };
 
-struct branch_tally {
-	struct tally tally;
-	bool resumes;   /* it returns from the kernel */
-	uint64_t ended; /* the weight of the ranges that end at its source */
+struct used_branch {
+	unsigned number : 31; /* as batch_branch() takes it */
+	bool resumes : 1;     /* it returns from the kernel */
 };
 
-struct numbered_tally {
-	uint32_t number; /* as batch_branch() takes it */
-	struct branch_tally branch;
-};
-
-struct range_tally {
-	uint64_t start;  /* an offset in the object of the branch's source */
-	uint32_t branch; /* the branch that ends the range */
-	uint32_t origin; /* the preceding branch plus 1, or 0 */
-	uint32_t bins_end;
-	bool resumes; /* it starts at a return from the kernel */
-	struct tally tally;
-};
-
-struct ip_tally {
-	uint64_t count, weight;
+/* A distinct entry that is no artefact. Its tally is made only when it is added up, to save memory.
+ */
+struct counted_entry {
+	struct usage usage;
+	uint32_t branch;
+	unsigned index : 30; /* among the distinct entries */
+	bool ends_range : 1;
+	bool resumes : 1; /* that range starts at a return from the kernel */
 };
 
 struct range_totals {
@@ -51,12 +41,12 @@ struct range_totals {
 
 struct event_counts {
 	const struct event_summary *summary;
-	ARRAY(struct numbered_tally) branches;
-	ARRAY(struct range_tally) ranges;
-	struct buffer bins; /* of cycles, range after range */
+	ARRAY(struct used_branch) branches;
+	ARRAY(struct counted_entry) entries;
+	struct buffer bins; /* of cycles, for each distinct entry in turn */
+	u32_array bin_ends; /* empty unless they were asked for */
 	struct range_totals totals;
-	struct key_table ip_addresses;
-	ARRAY(struct ip_tally) ips;
+	bool wants_ips;
 };
 
 struct batch_counts {
@@ -87,6 +77,32 @@ static inline struct location batch_counts_locate(const struct batch_counts *cou
 
 	location.offset += at.displacement;
 	return location;
+}
+
+static inline struct tally counted_entry_tally(const struct batch *batch,
+					       const struct counted_entry *entry)
+{
+	return tally_of(entry->usage.count, entry->usage.weight,
+			batch_get(batch, COLUMN_STYLE_FLAGS,
+				  batch->decoder.graph.arcs.items[entry->index].style),
+			entry->usage.cycles);
+}
+
+/* The branch before an entry that ends a range. */
+static inline uint32_t counted_entry_previous(const struct batch *batch,
+					      const struct counted_entry *entry)
+{
+	return batch->decoder.graph.arcs.items[entry->index].source - 1;
+}
+
+static inline struct pebt_bytes counted_entry_bins(const struct event_counts *event,
+						   const struct counted_entry *entry)
+{
+	size_t end = event->bin_ends.count ? event->bin_ends.items[entry->index] : 0;
+	size_t start = end && entry->index ? event->bin_ends.items[entry->index - 1] : 0;
+
+	return (struct pebt_bytes){ .data = end > start ? event->bins.data + start : NULL,
+				    .size = end - start };
 }
 
 static inline void range_totals_add(struct range_totals *totals, enum range_fault fault,

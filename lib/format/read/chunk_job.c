@@ -24,6 +24,14 @@ static int open_columns(struct chunk_job *job, struct pebt_error *err)
 				  chunk->header.raw_size, err);
 }
 
+static bool wants_ips(const struct chunk_job *job)
+{
+	for (size_t i = 0; i < job->counts.event_count; i++)
+		if (job->counts.events.items[i].wants_ips)
+			return true;
+	return job->is_summed;
+}
+
 /* Counting comes first, since it cannot use stacks whose cycles have been decoded. */
 static int decode_batch(struct chunk_job *job, struct pebt_error *err)
 {
@@ -31,10 +39,16 @@ static int decode_batch(struct chunk_job *job, struct pebt_error *err)
 	struct batch *batch = &job->batch;
 	int ret = wanted->counting ? batch_count(batch, wanted->counting, &job->counts, err) : 0;
 
-	if (ret == 0 && wanted->records)
+	if (ret == 0 && wanted->sums_plain_samples)
+		ret = batch_is_plain(batch, err);
+	job->is_summed = ret > 0;
+	ret = ret < 0 ? ret : 0;
+	if (ret == 0 && wanted->records && !job->is_summed)
 		ret = records_decode(job->records, batch, wanted->records, err);
 	if (ret == 0)
 		ret = batch_decode(batch, wanted->parts, err);
+	if (ret == 0 && wants_ips(job))
+		ret = batch_count_ips(batch, &job->ips, err);
 	return ret == 0 && wanted->checks_everything ? batch_check(batch, job->records, err) : ret;
 }
 
@@ -112,6 +126,7 @@ void chunk_job_destroy(struct chunk_job *job)
 		return;
 	records_destroy(job->records);
 	batch_counts_free(&job->counts);
+	batch_ips_free(&job->ips);
 	batch_free(&job->batch);
 	contents_free(&job->object.contents);
 	column_reader_free(&job->columns);

@@ -7,14 +7,17 @@
 #include "format/columns/object_codec.h"
 #include "format/container/chunk_stream.h"
 #include "format/read/batch_counts.h"
+#include "format/read/batch_ips.h"
 #include "format/read/records.h"
 
 /* What is to be decoded of each batch, beyond its summary. Zeroed, it is nothing. */
 struct decoding {
 	const struct counting_options *counting; /* NULL unless its branches are to be counted */
 	enum record_detail records;
-	unsigned parts;         /* enum batch_part */
-	bool checks_everything; /* needs RECORDS_WHOLE */
+	bool sums_plain_samples; /* so where batch_is_plain() holds, its IPs come in place of
+				    records */
+	unsigned parts;          /* enum batch_part */
+	bool checks_everything;  /* needs RECORDS_WHOLE */
 };
 
 /* Chooses among samples. Its functions may be called from any thread. */
@@ -54,7 +57,9 @@ struct chunk_job {
 	struct object_chunk object;
 	struct records *records;
 	struct batch_counts counts;
-	int result; /* of reading the chunk, and then of decoding it */
+	struct batch_ips ips;
+	bool is_summed; /* its IPs stand for its records */
+	int result;     /* of reading the chunk, and then of decoding it */
 	struct pebt_error error;
 	struct chunk_job *next_spare;
 };

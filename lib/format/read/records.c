@@ -175,8 +175,8 @@ int records_decode(struct records *records, struct batch *batch, enum record_det
 	if (ret == 0)
 		ret = check_summary(records, batch, err);
 	if (ret == 0 && (batch->chosen->samples || !batch->kept.count))
-		ret = batch_load_stacks(batch,
-					records->newest_only ? STACKS_ENTRIES : STACKS_CYCLES, err);
+		ret = batch_load_stacks(batch, records->newest_only ? STACKS_ENDS : STACKS_CYCLES,
+					err);
 	return ret == 0 && !(index_bindings(records, batch) && index_threads(records, batch))
 		       ? error_no_memory(err)
 		       : ret;
@@ -266,12 +266,12 @@ static void get_context(struct pebt_sample *sample, const struct batch *batch, s
 	}
 }
 
-static void get_branch(struct records *records, size_t entry, struct pebt_branch *branch)
+static ALWAYS_INLINE void get_branch(struct records *records, const struct arc *arc,
+				     uint64_t cycles, struct pebt_branch *branch)
 {
 	const struct batch *batch = records->batch;
-	const struct arc *arc = batch_entry_arc(batch, entry);
+
 	const struct node *node = &batch->decoder.graph.nodes.items[arc->node];
-	uint64_t cycles = records->newest_only ? 0 : batch_entry_cycles(batch, entry);
 
 	branch->from = locate(records, node->from_slot, node->from, &branch->from_mapping);
 	branch->to = locate(records, node->to_slot, node->to, &branch->to_mapping);
@@ -296,17 +296,38 @@ static ALWAYS_INLINE void load_ahead(const struct batch *batch, size_t entry)
 		&batch->decoder.graph.nodes.items[batch_entry_arc(batch, entry + lead)->node]);
 }
 
-static void get_branches(struct records *records, size_t depth)
+/* The oldest branch is needed too, since the IP may be stored relative to it. */
+static void get_ends(struct records *records, size_t row, size_t depth)
 {
-	/* The oldest branch is always needed, since the IP may be stored relative to it. */
-	size_t stride = records->newest_only && depth > 1 ? depth - 1 : 1;
+	const size_t lead = 8;
+	const struct batch *batch = records->batch;
+	const struct stack_ends *ends = &batch->walk.ends.items[row];
+
+	if (row + 2 * lead < batch->walk.ends.count) {
+		__builtin_prefetch(batch_ranked_arc(batch, ends[2 * lead].newest));
+		__builtin_prefetch(
+			&batch->decoder.graph.nodes
+				 .items[batch_ranked_arc(batch, ends[lead].newest)->node]);
+	}
+	if (batch_get(batch, COLUMN_IP_BASE, row) == IP_FROM_OLDEST_SOURCE)
+		get_branch(records, batch_ranked_arc(batch, ends->oldest), 0,
+			   &records->branches[depth - 1]);
+	get_branch(records, batch_ranked_arc(batch, ends->newest), 0, records->branches);
+}
+
+static void get_branches(struct records *records, size_t row)
+{
+	const struct batch *batch = records->batch;
+	size_t depth = batch_get(batch, COLUMN_DEPTH, row);
 
 	records->sample.branches = records->branches;
 	records->sample.branch_count = (uint32_t)depth;
-	records->at.entry += depth;
-	for (size_t age = 0; age < depth; age += stride) {
-		load_ahead(records->batch, records->at.entry - 1 - age);
-		get_branch(records, records->at.entry - 1 - age, &records->branches[age]);
+	if (records->newest_only && depth)
+		get_ends(records, row, depth);
+	for (size_t age = depth; !records->newest_only && age-- > 0; records->at.entry++) {
+		load_ahead(batch, records->at.entry);
+		get_branch(records, batch_entry_arc(batch, records->at.entry),
+			   batch_entry_cycles(batch, records->at.entry), &records->branches[age]);
 	}
 }
 
@@ -389,7 +410,7 @@ static void get_sample(struct records *records, size_t row)
 	batch_get_fields(batch, sample_fields, sample, sample->has, row);
 	sample->period = scale_period(sample->period, batch->period_scale);
 	sample->has |= sample->period ? PEBT_HAS_PERIOD : 0U;
-	get_branches(records, batch_get(batch, COLUMN_DEPTH, row));
+	get_branches(records, row);
 	if (sample->has & PEBT_HAS_IP)
 		get_ip(records, row);
 	if (records->newest_only && sample->branch_count)

@@ -281,10 +281,11 @@ int scan_next(struct scan *scan, struct scan_item *item, struct pebt_error *err)
 	scan->damaged |= ret < 0;
 	has_records = job->chunk.header.type == CHUNK_DATA && !job->is_unwanted;
 	*item = (struct scan_item){ .batch = has_records ? &job->batch : NULL,
-				    .records = job->records,
+				    .records = job->is_summed ? NULL : job->records,
+				    .ips = &job->ips,
 				    .counts = &job->counts,
 				    .offset = job->chunk.offset };
-	if (ret >= 0 && has_records && job->records)
+	if (ret >= 0 && has_records && item->records)
 		records_begin(job->records, &job->batch);
 	return ret < 0 ? ret : 1;
 }

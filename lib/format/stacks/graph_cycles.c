@@ -4,6 +4,10 @@
 #include "base/error.h"
 #include "base/histograms.h"
 
+enum {
+	MANY_USES = 256
+};
+
 /* Reads the cycles arc by arc. */
 struct cycle_reader {
 	struct cursor bytes;
@@ -269,6 +273,30 @@ static ALWAYS_INLINE void put_bins(struct cycle_reader *reader, const struct arc
 	}
 }
 
+/*
+ * For an arc with many uses, all of which count, and no escapes. Most have equal cycles, so they go
+ * to several counters in turn, lest each increment wait for the last.
+ */
+static void put_bins_of_many(const struct arc *arc, const uint8_t *excess, struct buffer *bins)
+{
+	uint32_t counts[4][UINT8_MAX + 1] = { 0 };
+	size_t done = 0;
+
+	for (; done + COUNT_OF(counts) <= arc->count; done += COUNT_OF(counts))
+#pragma GCC unroll 4
+		for (size_t i = 0; i < COUNT_OF(counts); i++)
+			counts[i][excess[done + i]]++;
+	for (; done < arc->count; done++)
+		counts[0][excess[done]]++;
+	for (size_t value = 0; value < CYCLES_ESCAPE; value++) {
+		uint32_t count =
+			counts[0][value] + counts[1][value] + counts[2][value] + counts[3][value];
+
+		if (count)
+			bins_put(bins, arc->min_cycles + value, count);
+	}
+}
+
 int graph_bin_cycles(const struct graph *graph, struct table_reader *stored,
 		     struct use_weights weights, struct buffer *bins, u32_array *ends,
 		     struct pebt_error *err)
@@ -287,7 +315,10 @@ int graph_bin_cycles(const struct graph *graph, struct table_reader *stored,
 		const uint8_t *excess = excess_cycles(&reader, arc);
 
 		/* The usual case gets a loop of its own. */
-		if (excess && !weights.bits && !weights.times)
+		if (excess && !weights.bits && !weights.times && arc->count >= MANY_USES &&
+		    !memchr(excess, CYCLES_ESCAPE, arc->count))
+			put_bins_of_many(arc, excess, bins);
+		else if (excess && !weights.bits && !weights.times)
 			put_bins(&reader, arc, excess, (struct use_weights){ 0 }, 0, counts, bins);
 		else if (excess)
 			put_bins(&reader, arc, excess, weights, use, counts, bins);

@@ -95,8 +95,7 @@ static int prepare(struct graph_walk *walk, const struct graph *graph, struct ta
 		return ret;
 	if (!graph_rank_arcs(graph, &walk->ranked) ||
 	    !array_resize(&walk->readers, graph->arcs.count) ||
-	    !array_resize(&walk->ranks, graph->arcs.count) ||
-	    !array_resize(&walk->entry_ranks, (size_t)stored->entries))
+	    !array_resize(&walk->ranks, graph->arcs.count))
 		return error_no_memory(err);
 	return load_choices(walk, graph, stored, err);
 }
@@ -104,9 +103,7 @@ static int prepare(struct graph_walk *walk, const struct graph *graph, struct ta
 /* The state of the walk through one stack. */
 struct lane {
 	uint32_t entry, end;
-	uint32_t rank; /* of the arc that it takes next, or of the first that it may choose from */
-	uint32_t bit;  /* of that choice */
-	uint32_t degree_and_width;
+	uint32_t rank; /* of the arc that it takes next */
 };
 
 /* The walk's arrays, where the compiler can keep them in registers. */
@@ -114,117 +111,138 @@ struct walker {
 	struct arc_reader *readers;
 	const uint8_t *choices;
 	uint32_t last_bit;
-	uint32_t *ranks, *uses; /* if the uses are not wanted, the ranks are written over them */
-	/* The distance from an entry to one in the next group, for prefetching. */
-	size_t lead;
+	uint32_t *ranks, *uses; /* of the group's entries; `uses` may be NULL */
+	const struct table_reader *stored;
+	struct progress *at;
 };
-
-/*
- * In a corrupt chunk an arc may be used too often, and read other arcs' choices. uses_add_up()
- * detects that afterwards.
- */
-static ALWAYS_INLINE void take_arc(const struct walker *walker, struct lane *lane)
-{
-	struct arc_reader reader = walker->readers[lane->rank];
-	uint32_t bit = reader.use * (uint8_t)reader.degree_and_width + reader.bit_offset;
-
-	walker->readers[lane->rank].use = reader.use + 1;
-	__builtin_prefetch(&walker->uses[lane->entry] + walker->lead, 1);
-	__builtin_prefetch(&walker->ranks[lane->entry] + walker->lead, 1);
-	walker->uses[lane->entry] = reader.use;
-	walker->ranks[lane->entry++] = lane->rank;
-	lane->rank = reader.first_successor;
-	lane->bit = bit < walker->last_bit ? bit : walker->last_bit;
-	lane->degree_and_width = reader.degree_and_width;
-	__builtin_prefetch(&walker->choices[lane->bit / 8]);
-}
 
 static uint32_t stored_choice(const struct table_reader *stored, enum column column, size_t *row)
 {
 	return (uint32_t)min_u64(table_reader_get(stored, column, (*row)++), UINT32_MAX);
 }
 
-/* False if the stack leaves the graph. */
-static ALWAYS_INLINE bool choose_arc(const struct walker *walker, struct lane *lane,
-				     const struct table_reader *stored, struct progress *at)
+/*
+ * Takes an arc, and chooses the next. False if the stack leaves the graph. In a corrupt chunk an
+ * arc may be used too often, and read other arcs' choices. uses_add_up() detects that afterwards.
+ */
+static ALWAYS_INLINE bool step(const struct walker *walker, struct lane *lane, bool with_uses,
+			       bool is_last)
 {
-	uint32_t degree = lane->degree_and_width >> CHAR_BIT;
-	uint32_t choice = (uint32_t)walker->choices[lane->bit / 8] >> lane->bit % 8 &
-			  ((1U << (uint8_t)lane->degree_and_width) - 1);
+	struct arc_reader *reader = &walker->readers[lane->rank];
+	uint32_t use = reader->use++, width = (uint8_t)reader->degree_and_width,
+		 degree = reader->degree_and_width >> CHAR_BIT;
+	uint32_t bit = use * width + reader->bit_offset, choice;
 
+	if (with_uses)
+		walker->uses[lane->entry] = use;
+	walker->ranks[lane->entry++] = lane->rank;
+	if (is_last)
+		return true;
+	bit = bit < walker->last_bit ? bit : walker->last_bit;
+	choice = (uint32_t)walker->choices[bit / 8] >> bit % 8 & ((1U << width) - 1);
 	if (UNLIKELY(degree > MAX_NARROW_DEGREE))
-		choice = stored_choice(stored, COLUMN_WIDE_CHOICE, &at->wide_choice);
+		choice =
+			stored_choice(walker->stored, COLUMN_WIDE_CHOICE, &walker->at->wide_choice);
 	if (UNLIKELY(choice >= degree))
 		return false;
-	lane->rank += choice;
+	lane->rank = reader->first_successor + choice;
 	__builtin_prefetch(&walker->readers[lane->rank]);
 	return true;
 }
 
-/*
- * Walks a group's stacks in parallel. Each step has two cache misses, for an arc and a choice, and
- * those of different stacks overlap.
- */
-static bool walk_stack_group(struct graph_walk *walk, const struct stack_group *stack_group,
-			     uint32_t root_degree, const struct table_reader *stored,
-			     struct progress *at)
+/* The stacks step in turn, so that their cache misses overlap. Most steps end none of them. */
+static ALWAYS_INLINE bool walk_lanes(struct walker walker, struct lane *lanes, struct lane *end,
+				     bool with_uses)
 {
-	const struct walker walker = {
-		.readers = walk->readers.items,
-		.choices = walk->choices.data,
-		.last_bit = (uint32_t)walk->choices.size * 8 - 1,
-		.ranks = walk->entry_ranks.items,
-		.uses = walk->entry_uses.count ? walk->entry_uses.items : walk->entry_ranks.items,
-		.lead = min_u64(stack_group->next_entry - stack_group->firsts[0],
-				walk->entry_ranks.count - stack_group->next_entry)
-	};
-	struct lane lanes[STACK_GROUP_SIZE], *end = lanes + stack_group->count;
-
-	for (size_t i = 0; i < stack_group->count; i++) {
-		lanes[i] = (struct lane){ .entry = stack_group->firsts[i],
-					  .end = stack_group->firsts[i] + stack_group->depths[i],
-					  .rank = stored_choice(stored, COLUMN_ROOT_CHOICE,
-								&at->stack) };
-		if (lanes[i].rank >= root_degree)
-			return false;
-		__builtin_prefetch(&walker.readers[lanes[i].rank]);
-	}
 	while (end > lanes) {
+		uint32_t shortest = UINT32_MAX;
 		struct lane *kept = lanes;
 
 		for (struct lane *lane = lanes; lane < end; lane++)
-			take_arc(&walker, lane);
+			shortest = (uint32_t)min_u64(shortest, lane->end - lane->entry);
+		while (--shortest)
+			for (struct lane *lane = lanes; lane < end; lane++)
+				if (!step(&walker, lane, with_uses, false))
+					return false;
 		for (struct lane *lane = lanes; lane < end; lane++) {
-			if (UNLIKELY(lane->entry == lane->end))
-				continue;
-			if (!choose_arc(&walker, lane, stored, at))
+			if (!step(&walker, lane, with_uses, lane->entry + 1 == lane->end))
 				return false;
-			if (UNLIKELY(kept != lane))
-				*kept = *lane;
-			kept++;
+			if (lane->entry < lane->end)
+				*kept++ = *lane;
 		}
 		end = kept;
 	}
 	return true;
 }
 
-int graph_walk(struct graph_walk *walk, const struct graph *graph, struct table_reader *stored,
-	       bool with_uses, struct pebt_error *err)
+static bool walk_stack_group(struct graph_walk *walk, const struct stack_group *stack_group,
+			     uint32_t root_degree, struct walker walker)
 {
+	struct lane lanes[STACK_GROUP_SIZE];
+
+	for (size_t i = 0; i < stack_group->count; i++) {
+		uint32_t first = stack_group->firsts[i] - stack_group->firsts[0];
+
+		lanes[i] = (struct lane){ .entry = first,
+					  .end = first + stack_group->depths[i],
+					  .rank = stored_choice(walker.stored, COLUMN_ROOT_CHOICE,
+								&walker.at->stack) };
+		if (lanes[i].rank >= root_degree)
+			return false;
+		__builtin_prefetch(&walker.readers[lanes[i].rank]);
+	}
+	if (walker.uses ? !walk_lanes(walker, lanes, lanes + stack_group->count, true)
+			: !walk_lanes(walker, lanes, lanes + stack_group->count, false))
+		return false;
+	for (size_t i = 0; i < stack_group->count; i++) {
+		const uint32_t *ranks =
+			walker.ranks + stack_group->firsts[i] - stack_group->firsts[0];
+
+		walk->ends.items[stack_group->rows[i]] =
+			(struct stack_ends){ .oldest = *ranks,
+					     .newest = ranks[stack_group->depths[i] - 1] };
+	}
+	return true;
+}
+
+int graph_walk(struct graph_walk *walk, const struct graph *graph, struct table_reader *stored,
+	       enum walk_detail detail, struct pebt_error *err)
+{
+	size_t entries = detail == WALK_ENDS ? min_u64(stored->entries,
+						       (uint64_t)STACK_GROUP_SIZE * PEBT_MAX_LIST)
+					     : stored->entries;
 	struct progress at = { 0 };
 	int ret = prepare(walk, graph, stored, err);
 
 	if (ret < 0)
 		return ret;
-	if (!array_resize(&walk->entry_uses, with_uses ? walk->entry_ranks.count : 0))
+	if (!array_resize(&walk->entry_ranks, entries) ||
+	    !array_resize(&walk->entry_uses, detail == WALK_USES ? entries : 0) ||
+	    !array_reset(&walk->ends, table_reader_rows(stored, TABLE_SAMPLES)))
 		return error_no_memory(err);
 	for (struct stack_group stack_group = { 0 };
-	     stack_group_next(&stack_group, &stored->tables.columns[COLUMN_DEPTH]);)
-		if (!walk_stack_group(walk, &stack_group, graph_degree(graph, 0), stored, &at))
+	     stack_group_next(&stack_group, &stored->tables.columns[COLUMN_DEPTH]);) {
+		/* For the ends alone, each group is written over the last, and so stays in the
+		 * cache. */
+		size_t first = detail == WALK_ENDS ? 0 : stack_group.firsts[0];
+		const struct walker walker = { .readers = walk->readers.items,
+					       .choices = walk->choices.data,
+					       .last_bit = (uint32_t)walk->choices.size * 8 - 1,
+					       .ranks = walk->entry_ranks.items + first,
+					       .uses = detail == WALK_USES
+							       ? walk->entry_uses.items + first
+							       : NULL,
+					       .stored = stored,
+					       .at = &at };
+
+		if (!walk_stack_group(walk, &stack_group, graph_degree(graph, 0), walker))
 			return error_set(err, PEBT_ECORRUPT,
 					 "a stack from sample %" PRIu32
 					 " on does not fit the graph",
 					 stack_group.rows[0]);
+	}
+	if (detail == WALK_ENDS)
+		walk->entry_ranks.count = 0;
 	if (!uses_add_up(walk, graph))
 		return error_set(err, PEBT_ECORRUPT,
 				 "the stacks use some arc more often than its count");
@@ -255,6 +273,7 @@ int graph_walk_cycles(struct graph_walk *walk, const struct graph *graph,
 
 void graph_walk_free(struct graph_walk *walk)
 {
+	array_free(&walk->ends);
 	array_free(&walk->entry_ranks);
 	array_free(&walk->entry_uses);
 	array_free(&walk->ranked);

@@ -17,7 +17,20 @@ struct arc_reader {
 	uint32_t degree_and_width; /* the low byte is the width of a choice in bits */
 };
 
+/* Each includes those before it. */
+enum walk_detail {
+	WALK_ENDS,
+	WALK_RANKS,
+	WALK_USES,
+};
+
+/* The ranks of two arcs; 0 for a sample with no stack. */
+struct stack_ends {
+	uint32_t oldest, newest;
+};
+
 struct graph_walk {
+	ARRAY(struct stack_ends) ends; /* by sample */
 	/* For each entry, stack after stack, oldest first. */
 	u32_array entry_ranks;
 	u32_array entry_uses; /* once the cycles are loaded, it holds those instead */
@@ -28,9 +41,9 @@ struct graph_walk {
 	struct buffer choices;            /* the columns of every width, one after another */
 };
 
-/* Sets `entry_ranks` and perhaps `entry_uses`, and loads the batch's depths. */
+/* Sets `ends`, and perhaps `entry_ranks` and `entry_uses`. It loads the batch's depths. */
 int graph_walk(struct graph_walk *walk, const struct graph *graph, struct table_reader *stored,
-	       bool with_uses, struct pebt_error *err);
+	       enum walk_detail detail, struct pebt_error *err);
 
 /* After graph_walk() with uses, replaces each of `entry_uses` with its cycles. */
 int graph_walk_cycles(struct graph_walk *walk, const struct graph *graph,

@@ -3,51 +3,76 @@
 
 #include "base/error.h"
 #include "query/counts/branch_trace.h"
+#include "query/counts/ip_table.h"
 
-/* Adds `count` of a batch's branches to the totals; `count` is at most KEY_GROUP_SIZE. */
-static bool merge_branches(struct branch_counts *counts, const struct batch *batch,
-			   const struct batch_counts *part, const struct numbered_tally *items,
-			   size_t count, uint32_t kind)
+/* How many entries ahead a branch is prefetched, and then its range, which it leads to. */
+enum {
+	BRANCH_LEAD = 24,
+	RANGE_LEAD = 12,
+};
+
+/* Finds `count` of a batch's branches among the totals; `count` is at most KEY_GROUP_SIZE. */
+static bool number_branches(struct branch_counts *counts, const struct batch *batch,
+			    const struct batch_counts *part, const struct used_branch *used,
+			    size_t count, uint32_t kind)
 {
-	const struct branch_tally *tallies[KEY_GROUP_SIZE];
 	struct branch branches[KEY_GROUP_SIZE];
 	uint32_t numbers[KEY_GROUP_SIZE];
 
 	for (size_t i = 0; i < count; i++) {
-		struct batch_branch branch = batch_branch(batch, items[i].number);
+		struct batch_branch branch = batch_branch(batch, used[i].number);
 
 		branches[i] = (struct branch){ .event_kind = kind,
 					       .from = batch_counts_locate(part, branch.from),
 					       .to = batch_counts_locate(part, branch.to) };
-		tallies[i] = &items[i].branch;
 	}
-	if (!branch_table_add(&counts->branches, branches, tallies, count, numbers))
+	if (!branch_table_number(&counts->branches, branches, count, numbers))
 		return false;
-	for (size_t i = 0; i < count; i++)
-		counts->branch_numbers.items[items[i].number] = numbers[i];
+	for (size_t i = 0; i < count; i++) {
+		counts->branch_numbers.items[used[i].number] = numbers[i];
+		if (used[i].resumes)
+			counts->branches.tallies.items[numbers[i]].resumes = true;
+	}
 	return true;
 }
 
-static bool merge_ips(struct branch_counts *counts, const struct batch_counts *part,
-		      const struct event_counts *event, uint32_t kind)
+static ALWAYS_INLINE void load_ahead(const struct branch_counts *counts,
+				     const struct counted_entry *entry)
 {
-	const struct slot_address *addresses = key_table_keys(&event->ip_addresses);
-	struct branch_tally sums[KEY_GROUP_SIZE] = { 0 };
-	const struct branch_tally *tallies[KEY_GROUP_SIZE];
-	struct branch ips[KEY_GROUP_SIZE];
-	uint32_t numbers[KEY_GROUP_SIZE];
+	uint32_t far = counts->branch_numbers.items[entry[BRANCH_LEAD].branch];
 
-	for (size_t i = 0, count = 0; i < event->ips.count; i++) {
-		ips[count] = (struct branch){ .event_kind = kind,
-					      .from = batch_counts_locate(part, addresses[i]) };
-		sums[count].tally.count = event->ips.items[i].count;
-		sums[count].tally.weight = event->ips.items[i].weight;
-		tallies[count] = &sums[count];
-		if (++count < KEY_GROUP_SIZE && i + 1 < event->ips.count)
+	__builtin_prefetch(&counts->branches.tallies.items[far].tally, 1);
+	__builtin_prefetch(&counts->branches.tallies.items[far].ended, 1);
+	if (counts->options.with_ranges)
+		range_table_prefetch(&counts->ranges, far,
+				     counts->branch_numbers.items[entry[RANGE_LEAD].branch]);
+}
+
+static bool add_entries(struct branch_counts *counts, const struct batch *batch,
+			const struct batch_counts *part, const struct event_counts *event)
+{
+	const uint32_t *numbers = counts->branch_numbers.items;
+
+	for (size_t i = 0; i < event->entries.count; i++) {
+		const struct counted_entry *entry = &event->entries.items[i];
+		struct branch_tally *sum = &counts->branches.tallies.items[numbers[entry->branch]];
+		struct range range = { .branch = numbers[entry->branch],
+				       .resumes = entry->resumes,
+				       .tally = counted_entry_tally(batch, entry) };
+		uint32_t previous;
+
+		if (i + BRANCH_LEAD < event->entries.count)
+			load_ahead(counts, entry);
+		tally_add(&sum->tally, &range.tally);
+		sum->ended += entry->ends_range && !entry->resumes ? range.tally.weight : 0;
+		if (!entry->ends_range || !counts->options.with_ranges)
 			continue;
-		if (!branch_table_add(&counts->ips, ips, tallies, count, numbers))
+		previous = counted_entry_previous(batch, entry);
+		range.start = batch_counts_locate(part, batch_branch(batch, previous).to).offset;
+		range.origin =
+			counts->options.with_origins ? (numbers[previous] + 1) & INT32_MAX : 0;
+		if (!range_table_add(&counts->ranges, &range, counted_entry_bins(event, entry)))
 			return false;
-		count = 0;
 	}
 	return true;
 }
@@ -79,15 +104,14 @@ static bool merge_event(struct branch_counts *counts, const struct batch *batch,
 	for (size_t i = 0; i < branches; i++)
 		counts->branch_numbers.items[i] = KEY_NONE;
 	for (size_t first = 0; first < event->branches.count; first += KEY_GROUP_SIZE)
-		if (!merge_branches(counts, batch, part, &event->branches.items[first],
-				    min_u64(event->branches.count - first, KEY_GROUP_SIZE), kind))
+		if (!number_branches(counts, batch, part, &event->branches.items[first],
+				     min_u64(event->branches.count - first, KEY_GROUP_SIZE), kind))
 			return false;
-	if (batch->stored.recording.events[index]->branch_source == PEBT_BRANCHES_TRACE &&
-	    !branch_trace_join(counts, batch, index))
-		return false;
-	return merge_ips(counts, part, event, kind) &&
-	       range_table_add(&counts->ranges, event->ranges.items, event->ranges.count,
-			       &event->bins, counts->branch_numbers.items);
+	return (!counts->options.with_ranges ||
+		range_table_expect(&counts->ranges, counts->branches.tallies.count)) &&
+	       add_entries(counts, batch, part, event) &&
+	       (batch->stored.recording.events[index]->branch_source != PEBT_BRANCHES_TRACE ||
+		branch_trace_join(counts, batch, index));
 }
 
 static bool was_counted(const struct batch_counts *part, size_t event)
@@ -98,9 +122,10 @@ static bool was_counted(const struct batch_counts *part, size_t event)
 	return false;
 }
 
-static bool merge_batch(struct branch_counts *counts, const struct batch *batch,
-			struct batch_counts *part)
+static bool merge_batch(struct branch_counts *counts, const struct scan_item *item)
 {
+	const struct batch *batch = item->batch;
+	struct batch_counts *part = item->counts;
 	bool ok = identities_locate_slots(counts->identities, batch, &part->slot_starts);
 
 	for (size_t slot = 0; slot < batch_slot_count(batch); slot++)
@@ -111,8 +136,14 @@ static bool merge_batch(struct branch_counts *counts, const struct batch *batch,
 								   batch->summary.lost_samples));
 	for (int i = 0; i < ARTEFACT_COUNT; i++)
 		counts->artefacts[i] = saturating_add(counts->artefacts[i], part->artefacts[i]);
-	for (size_t i = 0; ok && i < part->event_count; i++)
-		ok = merge_event(counts, batch, part, &part->events.items[i]);
+	for (size_t i = 0; ok && i < part->event_count; i++) {
+		const struct event_counts *event = &part->events.items[i];
+
+		ok = merge_event(counts, batch, part, event) &&
+		     (!event->wants_ips ||
+		      ip_table_add(&counts->ips, counts->identities, item,
+				   (uint32_t)event->summary->event, IPS_ALIKE));
+	}
 	for (size_t i = 0; ok && i < batch->stored.recording.event_count; i++)
 		if (batch->stored.recording.events[i]->branch_source == PEBT_BRANCHES_TRACE &&
 		    !was_counted(part, i))
@@ -172,13 +203,12 @@ int branch_counting_take(struct branch_counts *counts, const struct inputs *inpu
 	if (counts->gaps != inputs->gaps)
 		thread_ends_break(&counts->thread_ends);
 	counts->gaps = inputs->gaps;
-	return !item->batch || merge_batch(counts, item->batch, item->counts)
-		       ? 0
-		       : error_no_memory(err);
+	return !item->batch || merge_batch(counts, item) ? 0 : error_no_memory(err);
 }
 
 int branch_counting_finish(struct branch_counts *counts, struct pebt_error *err)
 {
+	range_table_finish(&counts->ranges);
 	return unite_objects(counts) ? 0 : error_no_memory(err);
 }
 

@@ -21,20 +21,22 @@ uint32_t branch_table_find(const struct branch_table *table, struct branch branc
 	return key_table_find(&table->keys, &key);
 }
 
-bool branch_table_add(struct branch_table *table, const struct branch *branches,
-		      const struct branch_tally *const *tallies, size_t count, uint32_t *numbers)
+bool branch_table_number(struct branch_table *table, const struct branch *branches, size_t count,
+			 uint32_t *numbers)
 {
 	struct branch_key keys[KEY_GROUP_SIZE];
 
 	for (size_t i = 0; i < count; i++)
 		keys[i] = key_of(branches[i]);
-	if (!key_table_add_group(&table->keys, keys, count, numbers) ||
-	    !array_extend(&table->tallies, table->keys.count))
+	return key_table_add_group(&table->keys, keys, count, numbers) &&
+	       array_extend(&table->tallies, table->keys.count);
+}
+
+bool branch_table_add(struct branch_table *table, const struct branch *branches,
+		      const struct branch_tally *const *tallies, size_t count, uint32_t *numbers)
+{
+	if (!branch_table_number(table, branches, count, numbers))
 		return false;
-	for (size_t i = 0; i < count; i++) {
-		__builtin_prefetch(&table->tallies.items[numbers[i]].tally);
-		__builtin_prefetch(&table->tallies.items[numbers[i]].ended);
-	}
 	for (size_t i = 0; i < count; i++) {
 		struct branch_tally *sum = &table->tallies.items[numbers[i]];
 

@@ -12,10 +12,23 @@ struct branch {
 	struct location from, to;
 };
 
+struct branch_tally {
+	struct tally tally;
+	bool resumes;   /* it returns from the kernel */
+	uint64_t ended; /* the weight of the ranges that end at its source */
+};
+
 struct branch_table {
 	struct key_table keys;
 	ARRAY(struct branch_tally) tallies;
 };
+
+/*
+ * Finds or adds at most KEY_GROUP_SIZE branches, and stores their numbers. False when memory runs
+ * out.
+ */
+bool branch_table_number(struct branch_table *table, const struct branch *branches, size_t count,
+			 uint32_t *numbers);
 
 /*
  * Adds the tallies of at most KEY_GROUP_SIZE branches, and stores their numbers in `numbers`. False

@@ -8,12 +8,12 @@ static bool add_range(struct branch_counts *counts, uint32_t before, uint32_t in
 	struct location start = branch_table_branch(&counts->branches, before).to;
 	struct branch branch = branch_table_branch(&counts->branches, number);
 	bool resumes = counts->branches.tallies.items[before].resumes;
-	const uint32_t numbers[] = { before, number };
-	struct range_tally range = { .start = start.offset,
-				     .branch = 1,
-				     .origin = counts->options.with_origins,
-				     .resumes = resumes,
-				     .tally = tally_of(1, 1, flags, 0) };
+	struct range range = { .start = start.offset,
+			       .branch = number,
+			       .origin =
+				       counts->options.with_origins ? (before + 1) & INT32_MAX : 0,
+			       .resumes = resumes,
+			       .tally = tally_of(1, 1, flags, 0) };
 	enum range_fault fault = range_fault_of(start, branch.from);
 
 	/* A target of 0 says that the thread ended, or called exec. */
@@ -24,7 +24,7 @@ static bool add_range(struct branch_counts *counts, uint32_t before, uint32_t in
 		return true;
 	counts->branches.tallies.items[number].ended += !resumes;
 	return !counts->options.with_ranges ||
-	       range_table_add(&counts->ranges, &range, 1, NULL, numbers);
+	       range_table_add(&counts->ranges, &range, (struct pebt_bytes){ 0 });
 }
 
 /*

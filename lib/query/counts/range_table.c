@@ -1,66 +1,39 @@
 /* SPDX-License-Identifier: MIT */
 #include "query/counts/range_table.h"
 
-struct range_key {
-	uint64_t start, branches;
-};
-
-static uint32_t origin_of(const struct range_tally *range, const uint32_t *branch_numbers)
+uint32_t range_table_number(struct range_table *table, const struct range *range)
 {
-	return range->origin ? branch_numbers[range->origin - 1] + 1 : 0;
-}
+	const uint64_t key[] = { range->start,
+				 pack_pair(range->branch,
+					   (uint32_t)range->origin << 1 | range->resumes) };
+	uint32_t *known = &table->firsts.items[range->branch];
 
-static bool number_ranges(struct range_table *table, const struct range_tally *ranges, size_t count,
-			  const uint32_t *branch_numbers, uint32_t *numbers)
-{
-	struct range_key keys[KEY_GROUP_SIZE];
+	if (*known) {
+		uint32_t other = key_table_add(&table->other_keys, &key);
 
-	for (size_t i = 0; i < count; i++)
-		keys[i] = (struct range_key){ .start = ranges[i].start,
-					      .branches = pack_pair(
-						      branch_numbers[ranges[i].branch],
-						      origin_of(&ranges[i], branch_numbers) << 1 |
-							      ranges[i].resumes) };
-	if (!key_table_add_group(&table->keys, keys, count, numbers) ||
-	    !array_extend(&table->ranges, table->keys.count))
-		return false;
-	for (size_t i = 0; i < count; i++)
-		__builtin_prefetch(&table->ranges.items[numbers[i]]);
-	return true;
-}
-
-bool range_table_add(struct range_table *table, const struct range_tally *ranges, size_t count,
-		     const struct buffer *bins, const uint32_t *branch_numbers)
-{
-	uint32_t numbers[KEY_GROUP_SIZE];
-	size_t bins_start = 0;
-
-	for (size_t i = 0; i < count; bins_start = ranges[i++].bins_end) {
-		struct range *sum;
-		uint32_t number;
-
-		if (i % KEY_GROUP_SIZE == 0 &&
-		    !number_ranges(table, &ranges[i], min_u64(count - i, KEY_GROUP_SIZE),
-				   branch_numbers, numbers))
-			return false;
-		number = numbers[i % KEY_GROUP_SIZE];
-		sum = &table->ranges.items[number];
-		sum->start = ranges[i].start;
-		sum->branch = branch_numbers[ranges[i].branch];
-		sum->origin = origin_of(&ranges[i], branch_numbers) & INT32_MAX;
-		sum->resumes = ranges[i].resumes;
-		tally_add(&sum->tally, &ranges[i].tally);
-		if (ranges[i].bins_end > bins_start &&
-		    !histograms_add(&table->cycles, number, bins->data + bins_start,
-				    ranges[i].bins_end - bins_start))
-			return false;
+		if (other == KEY_NONE || !array_extend(&table->others, other + 1))
+			return KEY_NONE;
+		known = &table->others.items[other];
 	}
-	return true;
+	if (!*known) {
+		if (!array_append(&table->ranges, *range))
+			return KEY_NONE;
+		table->ranges.items[table->ranges.count - 1].tally = (struct tally){ 0 };
+		*known = (uint32_t)table->ranges.count;
+	}
+	return *known - 1;
+}
+
+void range_table_finish(struct range_table *table)
+{
+	array_free(&table->firsts);
+	key_table_free(&table->other_keys);
+	array_free(&table->others);
 }
 
 void range_table_free(struct range_table *table)
 {
-	key_table_free(&table->keys);
+	range_table_finish(table);
 	array_free(&table->ranges);
 	histograms_free(&table->cycles);
 }

@@ -20,18 +20,56 @@ struct range {
 };
 
 struct range_table {
-	struct key_table keys;
 	ARRAY(struct range) ranges;
 	struct histograms cycles;
+
+	/* Most branches end one range only, which so needs no hashing. */
+	u32_array firsts; /* by branch: its first range plus 1, or 0 */
+	struct key_table other_keys;
+	u32_array others;
 };
 
-/*
- * Adds the ranges of one batch. `bins` holds their histogram bins, one range after another.
- * `branch_numbers` maps the batch's branches to their numbers in the branch table. False when
- * memory runs out.
- */
-bool range_table_add(struct range_table *table, const struct range_tally *ranges, size_t count,
-		     const struct buffer *bins, const uint32_t *branch_numbers);
+/* These give false when memory runs out. */
+
+/* Makes room for the ranges of so many branches. */
+static inline bool range_table_expect(struct range_table *table, size_t branches)
+{
+	return array_extend(&table->firsts, branches);
+}
+
+/* For a range that is new, or is not its branch's first. KEY_NONE without memory. */
+uint32_t range_table_number(struct range_table *table, const struct range *range);
+
+static ALWAYS_INLINE bool range_table_add(struct range_table *table, const struct range *range,
+					  struct pebt_bytes bins)
+{
+	uint32_t number = table->firsts.items[range->branch] - 1;
+	const struct range *first = number == KEY_NONE ? NULL : &table->ranges.items[number];
+
+	if (!first || first->start != range->start || first->origin != range->origin ||
+	    first->resumes != range->resumes)
+		number = range_table_number(table, range);
+	if (number == KEY_NONE)
+		return false;
+	tally_add(&table->ranges.items[number].tally, &range->tally);
+	return !bins.size || histograms_add(&table->cycles, number, bins.data, bins.size);
+}
+
+/* For a branch that is to come later, and one that is to come sooner. */
+static ALWAYS_INLINE void range_table_prefetch(const struct range_table *table, uint32_t later,
+					       uint32_t sooner)
+{
+	uint32_t first = table->firsts.items[sooner];
+
+	__builtin_prefetch(&table->firsts.items[later]);
+	if (first) {
+		__builtin_prefetch(&table->ranges.items[first - 1], 1);
+		__builtin_prefetch(&table->ranges.items[first - 1].tally.types, 1);
+	}
+}
+
+/* Frees what only adding needs. */
+void range_table_finish(struct range_table *table);
 
 void range_table_free(struct range_table *table);
 
