@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: MIT */
+#include <inttypes.h>
 #include <sys/stat.h>
 
 #include "cli/answering.h"
@@ -7,19 +8,31 @@
 #include "cli/writing.h"
 #include "commands/commands.h"
 #include "render/page/page.h"
-#include <inttypes.h>
 
 #define DEFAULT_PAGE "report.html"
-
-enum {
-	DEFAULT_ROWS = 200
-};
 
 static const struct option_spec page_option = {
 	.name = "output",
 	.letter = 'o',
 	.value = "FILE",
 	.help = "the page to write (default " DEFAULT_PAGE "; - is standard output)",
+};
+
+static const struct option_spec rows_option = {
+	.name = "top",
+	.letter = 'n',
+	.value = "N",
+	.help = "show at most N rows of a table (default: all)",
+};
+
+static const struct option_spec all_code_option = {
+	.name = "all-code",
+	.help = "list every function whole, however large the page gets",
+};
+
+static const struct option_spec no_source_option = {
+	.name = "no-source",
+	.help = "leave the text of source files out of the page",
 };
 
 static const char *page_path(const struct options *options)
@@ -46,7 +59,8 @@ static int write_page(const struct options *options, const struct page_request *
 	const struct pebt_query *query = request->query;
 	const char *path = page_path(options);
 	struct sink sink = { 0 };
-	int ret = page_show(&sink.bytes, request, err);
+	size_t sources;
+	int ret = page_show(&sink.bytes, request, &sources, err);
 
 	if (ret == 0)
 		ret = open_derived(&sink.output, path, options, query->paths.items,
@@ -54,16 +68,42 @@ static int write_page(const struct options *options, const struct page_request *
 	if (ret == 0 && (ret = sink_finish(&sink, err)) == 0)
 		note(&console_notes, "wrote a page of %" PRIu64 " bytes to %s", sink_offset(&sink),
 		     strcmp(path, "-") ? path : "standard output");
+	if (ret == 0 && sources)
+		note(&console_notes, "it quotes lines of %zu source %s, which --no-source leaves out",
+		     sources, sources == 1 ? "file" : "files");
 	sink_close(&sink);
 	return ret;
 }
 
+static bool is_pipe(const char *path)
+{
+	struct stat status;
+
+	return strcmp(path, "-") == 0 || (stat(path, &status) == 0 && S_ISFIFO(status.st_mode));
+}
+
+/* The comparison has used up its own queries, so the base's code takes one more. */
+static int open_base(const struct options *options, struct pebt_query **query)
+{
+	const struct option_value *bases = option_value(options, &base_option);
+
+	array_each (path, &bases->all) {
+		if (is_pipe(*path)) {
+			note(&console_notes, "the page lacks the base's code, since a pipe cannot be read twice");
+			return STATUS_SUCCESS;
+		}
+	}
+	return open_query_of(options, bases->all.items, bases->all.count, query);
+}
+
 static int report_on(const struct options *options, struct pebt_query *query)
 {
-	struct page_request request = { .query = query,
-					.top = option_given(options, &top_option)
-						       ? option_number(options, &top_option)
-						       : DEFAULT_ROWS };
+	struct page_request request = {
+		.query = query,
+		.options = { .top = option_number(options, &rows_option),
+			     .has_all_code = option_given(options, &all_code_option),
+			     .omits_source = option_given(options, &no_source_option) },
+	};
 	struct diff diff = { 0 };
 	struct pebt_error err;
 	int status = check_page_path(options, query, &err) < 0 ? fail_with(&err) : STATUS_SUCCESS;
@@ -72,17 +112,14 @@ static int report_on(const struct options *options, struct pebt_query *query)
 		status = diff_open(&diff, options);
 		request.comparison = &diff.comparison;
 		request.comparison_is_damaged = status == STATUS_SUCCESS && diff_is_damaged(&diff);
+		if (status == STATUS_SUCCESS)
+			status = open_base(options, &request.base);
 	}
 	if (status == STATUS_SUCCESS && write_page(options, &request, &err) != 0)
 		status = fail_with(&err);
+	if (request.base)
+		status = close_query(request.base, status);
 	return diff_close(&diff, status);
-}
-
-static bool is_pipe(const char *path)
-{
-	struct stat status;
-
-	return strcmp(path, "-") == 0 || (stat(path, &status) == 0 && S_ISFIFO(status.st_mode));
 }
 
 static int check_usage(const struct options *options)
@@ -127,9 +164,9 @@ static int run(const struct options *options)
 const struct command report_command = {
 	.name = "report",
 	.operands = "[TRACE...]",
-	.summary = "Write one HTML page to look at, which works offline",
+	.summary = "Write a viewer of the trace: one HTML page, which works offline",
 	.example = "pebt report new.pebt --base old.pebt -o report.html",
-	.options = OPTION_LIST(&page_option, DIFF_OPTIONS, &top_option, NAMING_OPTIONS),
+	.options = OPTION_LIST(&page_option, DIFF_OPTIONS, &rows_option, &all_code_option, &no_source_option, NAMING_OPTIONS),
 	.shared_options = reading_options,
 	.run = run,
 };

@@ -1,18 +1,22 @@
 /* SPDX-License-Identifier: MIT */
-/* One HTML page of all the views, which needs no network. */
+/* One HTML file that needs no network: the viewer, and the data that it draws. */
 #ifndef RENDER_PAGE_PAGE_H
 #define RENDER_PAGE_PAGE_H
 
 #include "compare/comparison.h"
-#include "render/views/view.h"
+#include "render/page/data/profile.h"
 
+/* The queries have not yet run; page_show() runs them. */
 struct page_request {
-	struct pebt_query *query;            /* not yet run; page_show() runs it */
+	struct pebt_query *query;
 	const struct comparison *comparison; /* may be NULL */
+	struct pebt_query *base;             /* the comparison's other side; may be NULL even so */
 	bool comparison_is_damaged;
-	size_t top;
+	struct profile_options options;
 };
 
-int page_show(struct buffer *out, const struct page_request *request, struct pebt_error *err);
+/* Returns as a view does. Sets `sources` to the number of source files that the page quotes. */
+int page_show(struct buffer *out, const struct page_request *request, size_t *sources,
+	      struct pebt_error *err);
 
 #endif

@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: MIT */
+/* Splits the tallies of sampled stacks by thread. As for --tid, a thread is known by its id alone. */
+#ifndef ANALYSIS_SAMPLES_THREAD_STACKS_H
+#define ANALYSIS_SAMPLES_THREAD_STACKS_H
+
+#include "analysis/samples/sampled_stacks.h"
+#include "base/string_table.h"
+
+struct sampled_thread {
+	int32_t tid;      /* negative if the samples do not say */
+	const char *comm; /* at its last sample; may be NULL */
+};
+
+struct thread_tally {
+	uint32_t thread, stack;
+	struct sample_tally tally;
+};
+
+/* Zeroed, it is empty. */
+struct thread_stacks {
+	ARRAY(struct sampled_thread) threads;
+	ARRAY(struct thread_tally) tallies;
+	struct key_table thread_keys, tally_keys;
+	struct string_table comms;
+};
+
+/* Call before the query runs. It must not move afterwards. */
+void thread_stacks_follow(struct thread_stacks *threads, struct sampled_stacks *stacks);
+
+void thread_stacks_free(struct thread_stacks *threads);
+
+#endif

@@ -1,0 +1,82 @@
+/* SPDX-License-Identifier: MIT */
+#include "render/page/data/branches.h"
+
+#include "analysis/branches/branches.h"
+#include "analysis/calls/calls.h"
+#include "render/page/data/columns.h"
+
+static void add_branch(struct columns *table, struct places *places,
+		       const struct branch_report *report, uint32_t number)
+{
+	struct branch_row row = branch_report_row(report, number);
+
+	column_number(table, "event", branch_table_branch(report->table, number).event_kind);
+	column_reference(table, "from", places_add(places, &row.from, true));
+	column_reference(table, "to", places_add(places, &row.to, true));
+	column_text(table, "kind", branch_type_name(row.type));
+	column_number(table, "count", row.tally->count);
+	column_number(table, "weight", row.tally->weight);
+	column_number(table, "mispredicts", row.tally->mispredicts);
+	column_number(table, "predictions", row.tally->predictions);
+	column_number(table, "cycles", row.tally->cycles);
+	column_number(table, "timed", row.tally->timed);
+	column_number(table, "reached", row.outcome.reached);
+	column_number(table, "taken", row.outcome.taken);
+	column_number(table, "targets", row.outcome.targets);
+}
+
+/* Neighbours in the code have like addresses and counts, so in this order they pack best. */
+static bool order_by_source(const struct branch_report *report, sort_list *order)
+{
+	array_each (ranking, &report->rankings)
+		array_each (number, &ranking->top)
+			if (!array_append(order, ((struct sort_item){
+					.key = branch_table_branch(report->table, *number).from.offset,
+					.value = *number })))
+				return false;
+	return sort_items(order->items, order->count);
+}
+
+void branches_put(struct parts *parts, struct places *places, struct pebt_query *query)
+{
+	struct branch_report report = { .grouping = BY_BRANCH, .symbolizer = &query->symbolizer };
+	struct columns table = { 0 };
+	sort_list order = { 0 };
+
+	if (branch_report_make(&report, &query->counts) && order_by_source(&report, &order))
+		array_each (item, &order)
+			add_branch(&table, places, &report, (uint32_t)item->value);
+	else
+		parts->page->failed = true;
+	array_free(&order);
+	branch_report_free(&report);
+	columns_finish(&table, part_begin(parts), "branches");
+	part_end(parts, "branches");
+}
+
+static uint32_t function_number(struct places *places, const struct call_graph *graph, uint32_t number)
+{
+	struct symbolized start = symbolize_group(places->symbolizer, graph->functions.items[number].start);
+
+	return places_function(places, &start);
+}
+
+void calls_put(struct parts *parts, struct places *places, struct pebt_query *query)
+{
+	struct call_graph graph = { .query = query };
+	struct columns table = { 0 };
+
+	parts->page->failed |= !call_graph_add_branches(&graph);
+	array_each (call, &graph.calls) {
+		column_number(&table, "event", call->event_kind);
+		column_reference(&table, "caller", function_number(places, &graph, call->caller));
+		column_reference(&table, "callee", function_number(places, &graph, call->callee));
+		column_reference(&table, "file", places_text(places, call->line.file));
+		column_number(&table, "line", call->line.line);
+		column_number(&table, "count", call->tally.count);
+		column_number(&table, "weight", call->tally.weight);
+	}
+	call_graph_free(&graph);
+	columns_finish(&table, part_begin(parts), "calls");
+	part_end(parts, "calls");
+}

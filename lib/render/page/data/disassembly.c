@@ -1,0 +1,162 @@
+/* SPDX-License-Identifier: MIT */
+#include "render/page/data/disassembly.h"
+
+#include "symbols/isa/x86.h"
+
+enum {
+	BYTES_AROUND_A_SAMPLE = 32
+};
+
+struct walk {
+	struct disassembly *disassembly;
+	uint32_t function;
+	bool is_whole, has_blocks;
+	struct dso *dso;
+	const struct symbol *symbol; /* generated code may have several for one function */
+	uint64_t next;               /* the start of an instruction, past all that are listed */
+	struct instruction decoded;  /* the one at `next` */
+	struct span run;
+	size_t run_length;
+};
+
+static bool decode_next(struct walk *walk)
+{
+	return walk->dso && x86_decode(dso_machine(walk->dso), dso_code(walk->dso, walk->next),
+				       walk->next, &walk->decoded);
+}
+
+static void end_run(struct walk *walk)
+{
+	struct columns *runs = &walk->disassembly->runs;
+
+	if (!walk->run_length)
+		return;
+	column_number(runs, "function", walk->function);
+	column_address(runs, "address", walk->run.address);
+	column_number(runs, "length", walk->run_length);
+	walk->run_length = 0;
+}
+
+/* Lists `size` bytes at `next`, and moves past them. `text` is NULL without their code. */
+static void add_row(struct walk *walk, uint64_t size, const char *text, uint32_t callee)
+{
+	struct disassembly *disassembly = walk->disassembly;
+	struct symbolized where = walk->dso ? symbolize_in(walk->dso, walk->next) : (struct symbolized){ 0 };
+
+	if (walk->next != span_end(walk->run))
+		end_run(walk);
+	if (!walk->run_length++)
+		walk->run = (struct span){ .address = walk->next };
+	walk->run.size += size;
+	walk->next += size;
+	column_number(&disassembly->instructions, "size", size);
+	column_text(&disassembly->instructions, "text", text);
+	column_reference(&disassembly->instructions, "frame", places_frame(disassembly->places, &where));
+	column_reference(&disassembly->instructions, "callee", callee);
+	disassembly->listed++;
+}
+
+/* The other function whose start the decoded instruction leads to, or KEY_NONE. */
+static uint32_t find_callee(const struct walk *walk)
+{
+	struct symbolized target;
+
+	if (!walk->decoded.is_direct || dso_is_patched(walk->dso) ||
+	    (walk->symbol && span_holds(walk->symbol->span, walk->decoded.target)))
+		return KEY_NONE;
+	target = symbolize_in(walk->dso, walk->decoded.target);
+	return target.symbol && target.address == target.symbol->span.address
+		       ? places_function(walk->disassembly->places, &target)
+		       : KEY_NONE;
+}
+
+static void add_decoded(struct walk *walk)
+{
+	add_row(walk, walk->decoded.length,
+		x86_format(dso_machine(walk->dso), dso_code(walk->dso, walk->next), walk->next).text,
+		find_callee(walk));
+}
+
+/* Moves past the instructions that end by `limit`. Gives whether the one after them holds it. */
+static bool advance_to(struct walk *walk, uint64_t limit)
+{
+	while (walk->next <= limit && decode_next(walk)) {
+		if (walk->decoded.length > limit - walk->next)
+			return true;
+		if (walk->is_whole)
+			add_decoded(walk);
+		else
+			walk->next += walk->decoded.length;
+	}
+	return false;
+}
+
+static void finish_symbol(struct walk *walk)
+{
+	if (walk->symbol && walk->is_whole)
+		advance_to(walk, span_end(walk->symbol->span));
+}
+
+static void enter_symbol(struct walk *walk, const struct landmark *landmark)
+{
+	const struct symbol *symbol = landmark->dso ? dso_function(landmark->dso, landmark->span.address) : NULL;
+
+	if (symbol == walk->symbol && landmark->dso == walk->dso)
+		return;
+	finish_symbol(walk);
+	walk->dso = landmark->dso;
+	walk->symbol = symbol;
+	walk->next = max_u64(walk->next, symbol ? symbol->span.address : 0);
+}
+
+static void add_span(struct walk *walk, struct span span, bool starts_instruction)
+{
+	bool is_in_step = walk->symbol && (walk->is_whole || !starts_instruction) &&
+			  advance_to(walk, span.address);
+
+	if (walk->next < span.address && (starts_instruction || !is_in_step)) {
+		walk->next = span.address;
+		if (!starts_instruction)
+			add_row(walk, span.size, NULL, KEY_NONE);
+	}
+	while (walk->next < span_end(span)) {
+		if (decode_next(walk))
+			add_decoded(walk);
+		else
+			add_row(walk, span_end(span) - walk->next, NULL, KEY_NONE);
+	}
+}
+
+static void add_landmark(struct walk *walk, const struct landmark *landmark)
+{
+	uint64_t address = landmark->span.address;
+
+	enter_symbol(walk, landmark);
+	/* With no block to give it a context, a lone instruction would say little. */
+	if (!walk->is_whole && !walk->has_blocks && walk->symbol && dso_code(walk->dso, address).size)
+		add_span(walk,
+			 span_clip(walk->symbol->span, address - min_u64(address, BYTES_AROUND_A_SAMPLE),
+				   saturating_add(address, BYTES_AROUND_A_SAMPLE)),
+			 false);
+	else
+		add_span(walk, landmark->span, landmark->starts_instruction);
+}
+
+void disassembly_add(struct disassembly *disassembly, const struct landmark *first,
+		     const struct landmark *end, bool is_whole)
+{
+	struct walk walk = { .disassembly = disassembly, .function = first->function, .is_whole = is_whole };
+
+	for (const struct landmark *landmark = first; landmark < end; landmark++)
+		walk.has_blocks |= landmark->block != KEY_NONE;
+	for (const struct landmark *landmark = first; landmark < end; landmark++)
+		add_landmark(&walk, landmark);
+	finish_symbol(&walk);
+	end_run(&walk);
+}
+
+void disassembly_put(struct disassembly *disassembly, struct json *json)
+{
+	columns_finish(&disassembly->runs, json, "runs");
+	columns_finish(&disassembly->instructions, json, "instructions");
+}

@@ -1,0 +1,99 @@
+/* SPDX-License-Identifier: MIT */
+#include "render/page/data/overview.h"
+
+#include "base/sort.h"
+#include "render/page/data/columns.h"
+#include "render/views/info_text.h"
+#include "render/views/ranked_table.h"
+
+static void put_numbers(struct json *json, const char *key, const uint64_t *values, size_t count)
+{
+	json_open(json, key, '[');
+	for (size_t i = 0; i < count; i++)
+		json_number(json, NULL, values[i]);
+	json_close(json, ']');
+}
+
+static void put_event(struct json *json, const struct pebt_query *query, const struct timeline *timeline,
+		      uint32_t kind, bool lacks_periods)
+{
+	static const struct event_timeline unsampled;
+	const struct pebt_event *event = identities_event(&query->identities, kind);
+	const struct event_timeline *line = kind < timeline->events.count ? &timeline->events.items[kind] : &unsampled;
+
+	json_open(json, NULL, '{');
+	json_number(json, "number", kind);
+	json_string(json, "name", event->name);
+	json_shown(json, "label", event_label(event));
+	json_string(json, "unit", unit_of_events(event, lacks_periods));
+	json_bool(json, "hasSamples", line->has_samples);
+	json_bool(json, "hasBranches", kind < query->counts.kinds.count && query->counts.kinds.items[kind].entries);
+	json_bool(json, "isSoftwareMade", event_has_software_branches(event));
+	put_numbers(json, "timeline", line->samples, line->timed ? timeline->bins : 0);
+	put_numbers(json, "latencies", line->latencies, line->with_latency ? POWER_BINS : 0);
+	json_close(json, '}');
+}
+
+static void put_events(struct json *json, const struct pebt_query *query, const struct timeline *timeline,
+		       bool lacks_periods)
+{
+	sort_list order = { 0 };
+	bool ok = array_resize(&order, query->identities.events.count);
+
+	for (uint32_t kind = 0; kind < order.count; kind++)
+		order.items[kind] = (struct sort_item){ .key = identities_event_order(&query->identities, kind), .value = kind };
+	json->out->failed |= !ok || !sort_items(order.items, order.count);
+	json_open(json, "events", '[');
+	array_each (item, &order)
+		put_event(json, query, timeline, (uint32_t)item->value, lacks_periods);
+	json_close(json, ']');
+	array_free(&order);
+}
+
+static void put_cpus(struct json *json, const struct pebt_query *query)
+{
+	const struct catalog *catalog = &query->inputs.catalog;
+	const struct scan_filter *filter = query->inputs.settings.filter;
+
+	json_open(json, "cpus", '[');
+	for (uint32_t number = 0; number < catalog->recordings.count; number++) {
+		const struct pebt_recording *recording = catalog_recording(catalog, number);
+
+		if (!filter || filter->wants_recording(filter->context, recording->id))
+			json_shown(json, NULL, recording->cpu->brand);
+	}
+	json_close(json, ']');
+}
+
+static void put_info(struct json *json, const struct pebt_query *query)
+{
+	struct buffer text = { 0 };
+
+	info_text_show(&text, query);
+	buffer_put_string(&text, "");
+	json->out->failed |= text.failed;
+	json_string(json, "info", text.failed ? "" : (const char *)text.data);
+	buffer_free(&text);
+}
+
+void overview_put(struct json *json, const struct pebt_query *query, const struct timeline *timeline,
+		  bool lacks_periods)
+{
+	const struct totals *totals = &query->overview.totals;
+
+	json_open(json, "traces", '[');
+	array_each (path, &query->paths)
+		json_shown(json, NULL, *path);
+	json_close(json, ']');
+	put_cpus(json, query);
+	put_info(json, query);
+	json_number(json, "samples", query->samples);
+	json_number(json, "allSamples", totals->samples);
+	json_number(json, "lost", saturating_add(totals->lost_records, totals->lost_samples));
+	json_number(json, "throttles", totals->throttles);
+	json_bool(json, "isDamaged", query->inputs.damaged);
+	json_bool(json, "hasSelection", query_has_selection(query));
+	json_number(json, "binWidth", timeline->bin_width);
+	put_numbers(json, "losses", timeline->losses, timeline->bins);
+	put_events(json, query, timeline, lacks_periods);
+}

@@ -1,0 +1,195 @@
+/* SPDX-License-Identifier: MIT */
+#include "render/page/data/places.h"
+
+#include "render/page/data/columns.h"
+#include "symbols/names/function_names.h"
+
+static uint32_t checked(struct places *places, uint32_t number, bool ok)
+{
+	places->failed |= !ok || number == KEY_NONE;
+	return places->failed ? KEY_NONE : number;
+}
+
+uint32_t places_text(struct places *places, const char *text)
+{
+	return text ? checked(places, string_table_add(&places->texts, text), true) : KEY_NONE;
+}
+
+static uint32_t add_frame(struct places *places, const struct source_frame *source, uint32_t caller)
+{
+	const struct page_frame frame = {
+		.inlined = places_text(places, symbolizer_demangle(places->symbolizer, source->inlined)),
+		.file = places_text(places, source->line.file),
+		.line = source->line.line,
+		.caller = caller,
+		.is_own = source->is_own,
+	};
+	const uint64_t key[] = { pack_pair(frame.inlined, frame.file), pack_pair(frame.line, caller) };
+	uint32_t number = key_table_add(&places->frame_keys, &key);
+
+	return checked(places, number,
+		       number != places->frames.count || array_append(&places->frames, frame));
+}
+
+uint32_t places_frame(struct places *places, const struct symbolized *where)
+{
+	struct source_frames frames;
+	uint32_t frame = KEY_NONE;
+
+	symbolize_frames(places->symbolizer, where, &frames);
+	if (frames.count == 1 && !frames.items->line.file)
+		return KEY_NONE;
+	for (size_t i = frames.count; i-- > 0;)
+		frame = add_frame(places, &frames.items[i], frame);
+	return frame;
+}
+
+/* As in symbolizer_function_of(), all copies of a generated function are one. */
+static uint64_t start_of(struct symbolizer *symbolizer, const struct symbolized *where)
+{
+	if (!where->symbol)
+		return ANYWHERE;
+	if (where->dso && where->dso->is_run_time && *where->symbol->name)
+		return dso_first_copy(where->dso, where->symbol,
+				      symbolizer_name(symbolizer, where->symbol));
+	return where->symbol->span.address;
+}
+
+uint32_t places_function(struct places *places, const struct symbolized *where)
+{
+	struct page_function function = { .start = *where, .frame = KEY_NONE, .pack = KEY_NONE };
+	const uint64_t key[] = { (uintptr_t)where->object, start_of(places->symbolizer, where) };
+	uint32_t number = key_table_add(&places->function_keys, &key);
+
+	if (number != places->functions.count)
+		return checked(places, number, true);
+	function.start.address = where->symbol ? key[1] : 0;
+	if (where->symbol)
+		function.frame = places_frame(places, &function.start);
+	return checked(places, number, array_append(&places->functions, function));
+}
+
+uint32_t places_add(struct places *places, const struct symbolized *where, bool starts_instruction)
+{
+	struct place place = { .dso = where->dso,
+			       .address = where->address,
+			       .function = places_function(places, where),
+			       .starts_instruction = starts_instruction };
+	const uint64_t key[] = { place.function, place.address };
+	uint32_t number = key_table_add(&places->place_keys, &key);
+
+	if (number != places->all.count)
+		return checked(places, number, true);
+	place.frame = places_frame(places, where);
+	return checked(places, number, array_append(&places->all, place));
+}
+
+void places_warm(struct places *places, uint32_t place, uint64_t count)
+{
+	struct page_function *function;
+
+	if (place == KEY_NONE)
+		return;
+	function = &places->functions.items[places->all.items[place].function];
+	function->heat = saturating_add(function->heat, count);
+}
+
+static const char *unless_same(const char *text, const char *other)
+{
+	return text && strcmp(text, other) != 0 ? text : NULL;
+}
+
+/* Adds the columns of a name, and of its shorter form if it has one. */
+static void add_name(struct columns *table, const struct symbolizer *symbolizer, const char *name,
+		     bool is_function)
+{
+	column_text(table, "name", name);
+	column_text(table, "shortName",
+		    name && is_function && !symbolizer->keeps_whole_names
+			    ? unless_same(name_shortened(name).text, name)
+			    : NULL);
+}
+
+static void put_functions(struct places *places, struct json *json)
+{
+	struct columns table = { 0 };
+
+	array_each (function, &places->functions) {
+		const struct symbolized *start = &function->start;
+		const char *name = symbolizer_name(places->symbolizer, start->symbol);
+
+		add_name(&table, places->symbolizer, name, true);
+		column_text(&table, "mangled", name ? unless_same(start->symbol->name, name) : NULL);
+		column_reference(&table, "object", places_text(places, start->object));
+		column_address(&table, "start", start->address);
+		column_number_if(&table, "size", start->symbol, start->symbol ? start->symbol->span.size : 0);
+		column_text(&table, "addressKind", address_kind_name(start->kind));
+		column_reference(&table, "frame", function->frame);
+		column_reference(&table, "pack", function->pack);
+	}
+	columns_finish(&table, json, "functions");
+}
+
+static void put_frames(const struct places *places, struct json *json)
+{
+	struct columns table = { 0 };
+
+	array_each (frame, &places->frames) {
+		column_reference(&table, "inlined", frame->inlined);
+		column_reference(&table, "file", frame->file);
+		column_number(&table, "line", frame->line);
+		column_reference(&table, "caller", frame->caller);
+		column_flag(&table, "isOwn", frame->is_own);
+	}
+	columns_finish(&table, json, "frames");
+}
+
+static void put_places(const struct places *places, struct json *json)
+{
+	struct columns table = { 0 };
+
+	array_each (place, &places->all) {
+		column_number(&table, "function", place->function);
+		column_address(&table, "address", place->address);
+		column_reference(&table, "frame", place->frame);
+	}
+	columns_finish(&table, json, "places");
+}
+
+static void put_texts(const struct places *places, struct json *json)
+{
+	ARRAY(bool) is_function = { 0 };
+	struct columns table = { 0 };
+
+	if (!array_reset(&is_function, places->texts.strings.count)) {
+		json->out->failed = true;
+		return;
+	}
+	array_each (frame, &places->frames)
+		if (frame->inlined != KEY_NONE)
+			is_function.items[frame->inlined] = true;
+	for (size_t i = 0; i < is_function.count; i++)
+		add_name(&table, places->symbolizer, places->texts.strings.items[i], is_function.items[i]);
+	columns_finish(&table, json, "texts");
+	array_free(&is_function);
+}
+
+void places_put(struct places *places, struct json *json)
+{
+	put_functions(places, json);
+	put_frames(places, json);
+	put_places(places, json);
+	put_texts(places, json);
+	json->out->failed |= places->failed;
+}
+
+void places_free(struct places *places)
+{
+	string_table_free(&places->texts);
+	array_free(&places->functions);
+	array_free(&places->frames);
+	array_free(&places->all);
+	key_table_free(&places->function_keys);
+	key_table_free(&places->frame_keys);
+	key_table_free(&places->place_keys);
+}

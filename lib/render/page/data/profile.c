@@ -1,0 +1,158 @@
+/* SPDX-License-Identifier: MIT */
+#include "render/page/data/profile.h"
+
+#include "render/page/data/branches.h"
+#include "render/page/data/code.h"
+#include "render/page/data/columns.h"
+#include "render/page/data/loops.h"
+#include "render/page/data/memory.h"
+#include "render/page/data/overview.h"
+#include "render/page/data/samples.h"
+#include "render/page/data/sources.h"
+#include "render/views/chain_notes.h"
+#include "render/views/hot_table.h"
+#include "render/views/stack_notes.h"
+
+struct profile {
+	struct pebt_query *query;
+	struct profile_options options;
+	struct parts *parts;
+
+	struct timeline timeline;
+	struct hot_report hot;
+	struct thread_stacks threads;
+	struct page_memory memory;
+	struct block_counts blocks;
+	struct loops loops;
+	struct places places;
+
+	struct notes callers_notes;
+	struct string_table notes;
+};
+
+/* Keeps each note once, since several analyses may give the same one. */
+static void keep_note(void *context, const char *text)
+{
+	struct profile *profile = context;
+	size_t known = profile->notes.strings.count;
+	uint32_t number = string_table_add(&profile->notes, text);
+
+	profile->parts->page->failed |= number == KEY_NONE;
+	if (number >= known)
+		note(&profile->callers_notes, "%s", text);
+}
+
+static int read_inputs(struct profile *profile, struct pebt_error *err)
+{
+	struct pebt_query *query = profile->query;
+	int ret = timeline_join(&profile->timeline, query, err);
+
+	query_describe_inputs(query);
+	query_count_branches(query, (struct counting_options){ .with_ranges = true, .with_bins = true });
+	thread_stacks_follow(&profile->threads, &profile->hot.stacks);
+	if (ret == 0)
+		ret = sampled_stacks_join(&profile->hot.stacks, query, err);
+	if (ret == 0)
+		ret = page_memory_join(&profile->memory, query, err);
+	if (ret == 0)
+		ret = pebt_query_run(query, err);
+	if (ret >= 0 && !query->samples)
+		return nothing_to_show(err, "%s: nothing to show: %s", query->name, query_why_empty(query));
+	return ret < 0 ? ret : 0;
+}
+
+/* The blocks come first, since their branches are the evidence by which binaries are checked. */
+static int analyse(struct profile *profile, struct pebt_error *err)
+{
+	const struct notes *notes = &profile->query->notes;
+	int ret = block_counts_make(&profile->blocks) && loops_find(&profile->loops, &profile->blocks)
+			  ? hot_report_rank(&profile->hot, err)
+			  : error_no_memory(err);
+
+	if (ret < 0)
+		return ret;
+	note_artefacts(notes, &profile->query->counts, "");
+	note_blocks(notes, &profile->blocks);
+	note_sampling_caveats(&profile->hot, notes);
+	note_unnamed_generated_code(notes, &profile->hot.stacks);
+	if (profile->hot.stacks.tree.with_callers)
+		note_missing_callers(notes, &profile->hot.stacks);
+	return 0;
+}
+
+static void put_index(struct profile *profile)
+{
+	struct json *json = part_begin(profile->parts);
+
+	overview_put(json, profile->query, &profile->timeline, profile->hot.stacks.without_period);
+	json_number(json, "top", profile->options.top);
+	json_open(json, "notes", '[');
+	array_each (text, &profile->notes.strings)
+		json_shown(json, NULL, *text);
+	json_close(json, ']');
+	places_put(&profile->places, json);
+	part_end(profile->parts, "index");
+}
+
+static int put_parts(struct profile *profile, size_t *sources, struct pebt_error *err)
+{
+	struct pebt_query *query = profile->query;
+	struct places *places = &profile->places;
+	struct parts *parts = profile->parts;
+	int ret = profile->timeline.accesses
+			  ? page_memory_put(&profile->memory, parts, query, profile->options.top, err)
+			  : 0;
+
+	if (ret < 0)
+		return ret;
+	if (query->counts.branches.tallies.count) {
+		branches_put(parts, places, query);
+		calls_put(parts, places, query);
+	}
+	if (profile->loops.all.count)
+		loops_put(parts, places, &profile->loops);
+	samples_put(parts, places, &profile->hot.stacks, &profile->threads);
+	code_put(parts, places, &profile->blocks, &profile->loops, profile->options.has_all_code);
+	if (!profile->options.omits_source)
+		*sources += sources_put(parts, places);
+	put_index(profile);
+	return 0;
+}
+
+static void free_profile(struct profile *profile)
+{
+	timeline_free(&profile->timeline);
+	hot_report_free(&profile->hot);
+	thread_stacks_free(&profile->threads);
+	page_memory_free(&profile->memory);
+	loops_free(&profile->loops);
+	block_counts_free(&profile->blocks);
+	places_free(&profile->places);
+	string_table_free(&profile->notes);
+}
+
+int profile_put(struct parts *parts, struct pebt_query *query, struct profile_options options,
+		size_t *sources, struct pebt_error *err)
+{
+	struct profile profile = {
+		.query = query,
+		.options = options,
+		.parts = parts,
+		.hot = { .grouping = CODE_BY_INSTRUCTION, .top = 1 },
+		.blocks = { .counts = &query->counts, .symbolizer = &query->symbolizer },
+		.places.symbolizer = &query->symbolizer,
+		.callers_notes = query->notes,
+	};
+	int ret = query_prepare(query, INPUTS_UNITED, err);
+
+	query->notes = (struct notes){ .show = keep_note, .context = &profile };
+	if (ret == 0)
+		ret = read_inputs(&profile, err);
+	if (ret == 0)
+		ret = analyse(&profile, err);
+	if (ret == 0)
+		ret = put_parts(&profile, sources, err);
+	query->notes = profile.callers_notes;
+	free_profile(&profile);
+	return ret;
+}

@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: MIT */
+/* All that a page holds of one build's traces, from one pass over them. */
+#ifndef RENDER_PAGE_DATA_PROFILE_H
+#define RENDER_PAGE_DATA_PROFILE_H
+
+#include "query/query.h"
+#include "render/page/data/parts.h"
+
+struct profile_options {
+	size_t top; /* the most rows in a table; 0 for all */
+	bool has_all_code;
+	bool omits_source;
+};
+
+/* Runs the query. Returns as a view does. Adds the number of source files that it quotes to `sources`. */
+int profile_put(struct parts *parts, struct pebt_query *query, struct profile_options options,
+		size_t *sources, struct pebt_error *err);
+
+#endif

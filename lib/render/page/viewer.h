@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: MIT */
+/* Puts the files of viewer/ into a page. */
+#ifndef RENDER_PAGE_VIEWER_H
+#define RENDER_PAGE_VIEWER_H
+
+#include "base/buffer.h"
+
+/* The markup, the styles and the modules, with which a page begins. */
+void viewer_put(struct buffer *out);
+
+/* What starts them, with which it ends. A page that was cut short lacks it, and goes on saying so. */
+void viewer_put_start(struct buffer *out);
+
+#endif
