@@ -18,13 +18,6 @@ static const struct option_spec page_option = {
 	.help = "the page to write (default " DEFAULT_PAGE "; - is standard output)",
 };
 
-static const struct option_spec rows_option = {
-	.name = "top",
-	.letter = 'n',
-	.value = "N",
-	.help = "show at most N rows of a table (default: all)",
-};
-
 static const struct option_spec all_code_option = {
 	.name = "all-code",
 	.help = "list every function whole, however large the page gets",
@@ -69,8 +62,9 @@ static int write_page(const struct options *options, const struct page_request *
 		note(&console_notes, "wrote a page of %" PRIu64 " bytes to %s", sink_offset(&sink),
 		     strcmp(path, "-") ? path : "standard output");
 	if (ret == 0 && sources)
-		note(&console_notes, "it quotes lines of %zu source %s, which --no-source leaves out",
-		     sources, sources == 1 ? "file" : "files");
+		note(&console_notes,
+		     "it quotes lines of %zu source %s, which --no-source leaves out", sources,
+		     sources == 1 ? "file" : "files");
 	sink_close(&sink);
 	return ret;
 }
@@ -89,7 +83,8 @@ static int open_base(const struct options *options, struct pebt_query **query)
 
 	array_each (path, &bases->all) {
 		if (is_pipe(*path)) {
-			note(&console_notes, "the page lacks the base's code, since a pipe cannot be read twice");
+			note(&console_notes,
+			     "the page lacks the base's code, since a pipe cannot be read twice");
 			return STATUS_SUCCESS;
 		}
 	}
@@ -100,7 +95,7 @@ static int report_on(const struct options *options, struct pebt_query *query)
 {
 	struct page_request request = {
 		.query = query,
-		.options = { .top = option_number(options, &rows_option),
+		.options = { .top = option_number(options, &top_option),
 			     .has_all_code = option_given(options, &all_code_option),
 			     .omits_source = option_given(options, &no_source_option) },
 	};
@@ -166,7 +161,8 @@ const struct command report_command = {
 	.operands = "[TRACE...]",
 	.summary = "Write a viewer of the trace: one HTML page, which works offline",
 	.example = "pebt report new.pebt --base old.pebt -o report.html",
-	.options = OPTION_LIST(&page_option, DIFF_OPTIONS, &rows_option, &all_code_option, &no_source_option, NAMING_OPTIONS),
+	.options = OPTION_LIST(&page_option, DIFF_OPTIONS, &top_option, &all_code_option,
+			       &no_source_option, NAMING_OPTIONS),
 	.shared_options = reading_options,
 	.run = run,
 };

@@ -1,9 +1,22 @@
 /* SPDX-License-Identifier: MIT */
 #include "render/page/data/branches.h"
 
+#include <math.h>
+
 #include "analysis/branches/branches.h"
 #include "analysis/calls/calls.h"
 #include "render/page/data/columns.h"
+
+/* Of a conditional branch, or of an indirect one's targets. Three digits are all that a page shows.
+ */
+static double taken_share(const struct branch_row *row)
+{
+	double share = row->outcome.reached
+			       ? (double)row->outcome.taken / (double)row->outcome.reached
+			       : (double)row->tally->weight / (double)row->outcome.all_targets;
+
+	return round(1000 * share) / 1000;
+}
 
 static void add_branch(struct columns *table, struct places *places,
 		       const struct branch_report *report, uint32_t number)
@@ -20,8 +33,7 @@ static void add_branch(struct columns *table, struct places *places,
 	column_number(table, "predictions", row.tally->predictions);
 	column_number(table, "cycles", row.tally->cycles);
 	column_number(table, "timed", row.tally->timed);
-	column_number(table, "reached", row.outcome.reached);
-	column_number(table, "taken", row.outcome.taken);
+	column_real(table, "taken", taken_share(&row));
 	column_number(table, "targets", row.outcome.targets);
 }
 
@@ -30,9 +42,11 @@ static bool order_by_source(const struct branch_report *report, sort_list *order
 {
 	array_each (ranking, &report->rankings)
 		array_each (number, &ranking->top)
-			if (!array_append(order, ((struct sort_item){
-					.key = branch_table_branch(report->table, *number).from.offset,
-					.value = *number })))
+			if (!array_append(order,
+					  ((struct sort_item){
+						  .key = branch_table_branch(report->table, *number)
+								 .from.offset,
+						  .value = *number })))
 				return false;
 	return sort_items(order->items, order->count);
 }
@@ -54,9 +68,11 @@ void branches_put(struct parts *parts, struct places *places, struct pebt_query 
 	part_end(parts, "branches");
 }
 
-static uint32_t function_number(struct places *places, const struct call_graph *graph, uint32_t number)
+static uint32_t function_number(struct places *places, const struct call_graph *graph,
+				uint32_t number)
 {
-	struct symbolized start = symbolize_group(places->symbolizer, graph->functions.items[number].start);
+	struct symbolized start =
+		symbolize_group(places->symbolizer, graph->functions.items[number].start);
 
 	return places_function(places, &start);
 }

@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 #include "render/page/data/columns.h"
 
-#include <assert.h>
 #include <string.h>
 
 static struct json next_cell(struct columns *table, const char *name)
@@ -10,7 +9,6 @@ static struct json next_cell(struct columns *table, const char *name)
 
 	if (table->next && table->next == table->count && strcmp(name, table->items->name) == 0)
 		table->next = 0;
-	assert(table->next < MAX_PAGE_COLUMNS);
 	if (table->next == table->count)
 		table->items[table->count++].name = name;
 	column = &table->items[table->next++];
@@ -87,7 +85,8 @@ void json_shown(struct json *json, const char *key, const char *text)
 void columns_finish(struct columns *table, struct json *json, const char *key)
 {
 	json_open(json, key, '{');
-	for (struct page_column *column = table->items; column < table->items + table->count; column++) {
+	for (struct page_column *column = table->items; column < table->items + table->count;
+	     column++) {
 		json_open(json, column->name, '[');
 		buffer_put(json->out, column->cells.data, column->cells.size);
 		json_close(json, ']');

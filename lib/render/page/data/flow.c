@@ -25,7 +25,7 @@ static void add_block(struct page_flow *flow, uint32_t function, uint32_t block)
 	column_number(table, "cycles", row->cycles.sum);
 	column_number(table, "timed", row->cycles.count);
 	column_flag(table, "isConditional", block_row_is_conditional(row));
-	column_flag(table, "isCall", branch_type_is_call(row->last->type));
+	column_text(table, "kind", branch_type_name(row->last->type));
 	column_reference(table, "loop", flow->loops->innermost.items[block]);
 	column_number(table, "edges", edges);
 }

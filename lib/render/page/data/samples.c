@@ -3,21 +3,31 @@
 
 #include "render/page/data/columns.h"
 
-static void put_stacks(struct json *json, struct places *places, const struct sampled_stacks *stacks)
+static void add_stack(struct columns *table, struct places *places,
+		      const struct sampled_stacks *stacks, size_t stack)
+{
+	struct call_node node = call_tree_node(&stacks->tree, stack);
+	const struct grouped_ip *ip = &stacks->ips.ips.items[node.ip];
+	struct sample_tally tally = stacks->by_stack.items[stack];
+	struct symbolized where = symbolize(places->symbolizer, ip->location);
+	uint32_t place = ip->is_hidden ? KEY_NONE : places_add(places, &where, tally.samples);
+	struct instruction_text text = { 0 };
+
+	if (sampled_leaf(stacks, stack) && where.dso)
+		text = x86_format(dso_machine(where.dso), symbolized_code(&where), where.address);
+	places_warm(places, place, tally.samples);
+	column_reference(table, "place", place);
+	column_number_if(table, "caller", node.caller, node.caller - 1);
+	column_text(table, "instruction", *text.text ? text.text : NULL);
+}
+
+static void put_stacks(struct json *json, struct places *places,
+		       const struct sampled_stacks *stacks)
 {
 	struct columns table = { 0 };
 
-	for (size_t stack = 0; stack < stacks->by_stack.count; stack++) {
-		struct call_node node = call_tree_node(&stacks->tree, stack);
-		const struct grouped_ip *ip = &stacks->ips.ips.items[node.ip];
-		struct symbolized where = symbolize(places->symbolizer, ip->location);
-		uint32_t place = ip->is_hidden ? KEY_NONE
-					       : places_add(places, &where, stacks->by_stack.items[stack].events);
-
-		places_warm(places, place, stacks->by_stack.items[stack].samples);
-		column_reference(&table, "place", place);
-		column_number_if(&table, "caller", node.caller, node.caller - 1);
-	}
+	for (size_t stack = 0; stack < stacks->by_stack.count; stack++)
+		add_stack(&table, places, stacks, stack);
 	columns_finish(&table, json, "stacks");
 }
 

@@ -1,0 +1,80 @@
+// Who calls a function and whom it calls: from call chains, or else from counted branches.
+/** @import { Func, Place, Scope, Tally } from "viewer/data/model.js" */
+import { entry, ratio, sum } from "viewer/base/collections.js";
+import { framesOf } from "viewer/data/names.js";
+import { hasPart, loadPart, rowAt, rowsOf } from "viewer/data/parts.js";
+
+/**
+ * @typedef {object} Call
+ * @property {Func} caller
+ * @property {Func} callee
+ * @property {{ file: string | null, line: number } | null} source
+ * @property {Place | null} site known only from chains
+ * @property {number} count of samples, or of branch entries
+ * @property {number | null} share of all samples, or of all calls
+ */
+
+/**
+ * A call counts once for each sample, however often it recurs in the stack.
+ * @param {Scope} scope
+ * @param {Func} func
+ * @returns {Call[]}
+ */
+function callsInChains({ tallies, events }, func) {
+	/** @type {Map<string, { site: Place, callee: Func, tallies: Set<Tally> }>} */
+	const calls = new Map();
+	for (const tally of tallies) {
+		for (let stack = tally.stack; stack.caller; stack = stack.caller) {
+			const [site, callee] = [stack.caller.place, stack.place.func];
+			if (site.func !== func && callee !== func) continue;
+			const source = framesOf(site.frame).at(-1);
+			const key = `${site.func.number} ${callee.number} ${source?.line} ${source?.file}`;
+			entry(calls, key, () => ({ site, callee, tallies: new Set() })).tallies.add(tally);
+		}
+	}
+	return [...calls.values()].map((call) => ({
+		caller: call.site.func,
+		callee: call.callee,
+		source: framesOf(call.site.frame).at(-1) ?? null,
+		site: call.site,
+		count: sum(call.tallies, (tally) => tally.samples),
+		share: ratio(
+			sum(call.tallies, (tally) => tally.events),
+			events,
+		),
+	}));
+}
+
+/**
+ * @param {Scope} scope
+ * @param {Func} func
+ * @returns {Promise<Call[]>}
+ */
+async function callsInBranches({ profile, event }, func) {
+	if (!hasPart(profile.build, "calls")) return [];
+	const calls = rowsOf((await loadPart(profile.build, "calls")).calls).filter((call) => call.event === event.number);
+	const weight = sum(calls, (call) => call.weight);
+	return calls
+		.filter((call) => call.caller === func.number || call.callee === func.number)
+		.map((call) => ({
+			caller: profile.functions[call.caller],
+			callee: profile.functions[call.callee],
+			source: { file: rowAt(profile.texts, call.file), line: call.line },
+			site: null,
+			count: call.count,
+			share: ratio(call.weight, weight),
+		}));
+}
+
+/**
+ * @param {Scope} scope
+ * @param {Func} func
+ */
+export async function callsOf(scope, func) {
+	const calls = scope.profile.hasChains ? callsInChains(scope, func) : await callsInBranches(scope, func);
+	calls.sort((a, b) => (b.share ?? 0) - (a.share ?? 0));
+	return {
+		callers: calls.filter((call) => call.callee === func),
+		callees: calls.filter((call) => call.caller === func),
+	};
+}

@@ -1,0 +1,117 @@
+// What the views work with: the stored rows, with their references followed.
+import type * as stored from "viewer/data/schema.js";
+
+export type Build = "new" | "base";
+
+/** One level of inlining at one line. */
+export interface Frame {
+	/** Null for the real function, which has no caller. */
+	inlined: string | null;
+	file: string | null;
+	line: number;
+	caller: Frame | null;
+	/** It is in the user's source, not in a library's. */
+	isOwn: boolean;
+}
+
+export interface Func {
+	number: number;
+	/** Code with no name is known by its address, or else as the rest of its object. */
+	name: string;
+	label: string;
+	mangled: string | null;
+	isNamed: boolean;
+	object: string | null;
+	objectName: string;
+	start: bigint;
+	size: number | null;
+	addressKind: "link" | "offset" | "runtime";
+	frame: Frame | null;
+	/** Null if it was never seen, and is only named by a call. */
+	pack: number | null;
+	/** All that have its name, itself too. */
+	namesakes: Func[];
+}
+
+export interface Place {
+	func: Func;
+	address: bigint;
+	frame: Frame | null;
+}
+
+export interface Stack {
+	place: Place;
+	caller: Stack | null;
+	instruction: string | null;
+}
+
+export interface Thread {
+	/** Its tid, as links give it. */
+	id: string;
+	label: string;
+}
+
+/** The samples of one event and thread that have one stack. */
+export interface Tally {
+	event: number;
+	thread: Thread;
+	stack: Stack;
+	samples: number;
+	events: number;
+}
+
+/** All that the page knows of one build. */
+export interface Profile {
+	build: Build;
+	overview: stored.Overview;
+	/** Those with something to show. */
+	events: stored.Event[];
+	texts: string[];
+	frames: Frame[];
+	functions: Func[];
+	places: Place[];
+	tallies: Tally[];
+	flow: stored.FlowTotals[];
+	hasChains: boolean;
+}
+
+/** What the reader has chosen to look at. */
+export interface Scope {
+	profile: Profile;
+	event: stored.Event;
+	thread: Thread | null;
+	/** Those of that event and thread, and the sum of their events. */
+	tallies: Tally[];
+	events: number;
+}
+
+export interface Block extends Omit<stored.Block, "address" | "edges" | "loop"> {
+	address: bigint;
+	/** Its taken branches, the likeliest first. */
+	edges: { to: Place; weight: number }[];
+	loop: stored.Loop | null;
+	first: Instruction;
+	last: Instruction;
+}
+
+/** Without its code, one stands for a whole block. */
+export interface Instruction {
+	address: bigint;
+	size: number;
+	text: string | null;
+	frame: Frame | null;
+	callee: Func | null;
+	block: Block | null;
+	samples: number;
+	events: number;
+	/** Its own events, and those of all that it called. */
+	totalEvents: number;
+}
+
+export interface Listing {
+	func: Func;
+	instructions: Instruction[];
+	blocks: Block[];
+	/** From one taken branch to the next, in bins of powers of two. */
+	cycles: number[];
+}

@@ -1,0 +1,202 @@
+// The parts of a page, as lib/render/page/data/ writes them.
+
+/** Stored by column. With no rows it has no columns either. */
+export type Table<Row> = { [Name in keyof Row]?: Row[Name][] };
+
+/** A row of another table. */
+type Row = number;
+/** Such as "0x401000", since a number holds only 53 bits. */
+type Address = string;
+
+/** A kind of event. Other tables refer to it by `number`. */
+export interface Event {
+	number: number;
+	name: string | null;
+	label: string;
+	unit: string;
+	hasSamples: boolean;
+	hasBranches: boolean;
+	isSoftwareMade: boolean;
+	timeline: number[];
+	/** Bin n holds 2^n cycles up to twice that. */
+	latencies: number[];
+}
+
+export interface Overview {
+	traces: string[];
+	cpus: (string | null)[];
+	info: string;
+	samples: number;
+	allSamples: number;
+	lost: number;
+	throttles: number;
+	isDamaged: boolean;
+	hasSelection: boolean;
+	binWidth: number;
+	losses: number[];
+	events: Event[];
+	/** The most rows that a table shows; 0 for all. */
+	top: number;
+	notes: string[];
+}
+
+export interface Index extends Overview {
+	texts: Table<{ name: string; shortName: string | null }>;
+	frames: Table<{ inlined: Row | null; file: Row | null; line: number; caller: Row | null; isOwn: boolean }>;
+	functions: Table<{
+		name: string | null;
+		shortName: string | null;
+		mangled: string | null;
+		object: Row | null;
+		start: Address;
+		size: number | null;
+		addressKind: "link" | "offset" | "runtime";
+		frame: Row | null;
+		pack: number | null;
+	}>;
+	places: Table<{ function: Row; address: Address; frame: Row | null }>;
+}
+
+export interface Samples {
+	/** A stack is a place, and the stack of its caller. The selection hides those with no place. */
+	stacks: Table<{ place: Row | null; caller: Row | null; instruction: string | null }>;
+	tallies: Table<{ event: number; thread: Row; stack: Row; samples: number; events: number }>;
+	threads: Table<{ tid: number | null; comm: string | null }>;
+}
+
+export interface Counts {
+	event: number;
+	kind: string | null;
+	count: number;
+	weight: number;
+	mispredicts: number;
+	predictions: number;
+	cycles: number;
+	timed: number;
+}
+
+export interface Branch extends Counts {
+	from: Row;
+	to: Row;
+	/** The share of the times that a conditional branch was taken, or that an indirect one went here. */
+	taken: number | null;
+	targets: number;
+}
+
+export interface Call {
+	event: number;
+	caller: Row;
+	callee: Row;
+	file: Row | null;
+	line: number;
+	count: number;
+	weight: number;
+}
+
+export interface Loop {
+	/** Null if the selection hides it. */
+	start: Row | null;
+	event: number;
+	frame: Row | null;
+	depth: number;
+	isIrreducible: boolean;
+	share: number | null;
+	entries: number;
+	trips: number | null;
+	cycles: number | null;
+	exitMispredictRate: number | null;
+	instructions: number | null;
+	bytes: number;
+}
+
+export interface Block extends Counts {
+	function: Row;
+	address: Address;
+	size: number;
+	isConditional: boolean;
+	loop: Row | null;
+	/** How many of the pack's edges, which are in the order of the blocks, are its own. */
+	edges: number;
+}
+
+/** The code of some functions. Each run takes the next `length` of the instructions. */
+export interface Pack {
+	runs: Table<{ function: Row; address: Address; length: number }>;
+	instructions: Table<{ size: number; text: string | null; frame: Row | null; callee: Row | null }>;
+	blocks: Table<Block>;
+	edges: Table<{ to: Row; weight: number }>;
+	cycles: Table<{ function: Row; event: number; bin: number; count: number }>;
+}
+
+export interface FlowTotals {
+	function: Row;
+	event: number;
+	instructions: number;
+	mispredicts: number | null;
+}
+
+/** A row that a command prints with --format json. */
+export type CommandRow = Record<string, string | number | boolean | null | undefined>;
+
+/** As in `pebt diff --format json`. */
+export interface Subject {
+	function: string;
+	object: string | null;
+	event: string | null;
+	base_share: number | null;
+	new_share: number | null;
+}
+
+export interface Cause {
+	kind: string;
+	function: string;
+	object: string | null;
+	addr: Address;
+	offset: number | null;
+	file: string | null;
+	line: number | null;
+	base: number | null;
+	new: number | null;
+}
+
+export interface Difference extends Subject {
+	metric: string;
+	verdict: "unclear" | "regressed" | "improved";
+	code: "same" | "moved" | "changed" | null;
+	base: number | null;
+	new: number | null;
+	change: number | null;
+	change_low: number | null;
+	change_high: number | null;
+	cause: Cause | null;
+}
+
+export interface Diff extends Record<"base" | "new", { trace: string; samples: number; lost: number }[]> {
+	verdict: "regressed" | "inconclusive" | "passed";
+	doubt: string | null;
+	threshold: number;
+	sensitivity: { function: string; metric: string; exact: boolean; least_change: number | null } | null;
+	regressions: Difference[];
+	improvements: Difference[];
+	compared: Difference[];
+	new_functions: Subject[];
+	vanished_functions: Subject[];
+	caveats: string[];
+}
+
+/** By the start of their names. Only a build's index, samples and flow are always there. */
+export interface Parts {
+	index: Index;
+	samples: Samples;
+	flow: { totals: Table<FlowTotals> };
+	branches: { branches: Table<Branch> };
+	calls: { calls: Table<Call> };
+	loops: { loops: Table<Loop> };
+	/** One for each pack. */
+	code: Pack;
+	/** One for each file that is at hand, by its row among the texts. */
+	source: { lines: Table<{ line: number; text: string }> };
+	/** One for each grouping of `pebt mem`. */
+	memory: { top: number; rows: CommandRow[] };
+	comparison: { isDamaged: boolean; diff: Diff };
+}

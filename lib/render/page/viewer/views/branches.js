@@ -1,0 +1,46 @@
+// Every distinct branch, as `pebt branches` shows them.
+/** @import { Scope } from "viewer/data/model.js" */
+/** @import { Branch } from "viewer/data/schema.js" */
+/** @import { Column } from "viewer/widgets/columns.js" */
+import { ratio, sum } from "viewer/base/collections.js";
+import { loadPart, rowsOf } from "viewer/data/parts.js";
+import { countColumn, meanColumn, placeColumn, rateColumn, shareColumn, sourceColumn } from "viewer/widgets/columns.js";
+import { allThreadsNote, noneNote } from "viewer/widgets/notes.js";
+import { table } from "viewer/widgets/table.js";
+
+/** @param {Scope} scope */
+export async function showBranches(scope) {
+	const { build, places, overview } = scope.profile;
+	const rows = rowsOf((await loadPart(build, "branches")).branches)
+		.filter((branch) => branch.event === scope.event.number)
+		.sort((a, b) => b.weight - a.weight);
+	const weight = sum(rows, (branch) => branch.weight);
+	/** @type {Column<Branch>[]} */
+	const columns = [
+		shareColumn("share", (row) => ratio(row.weight, weight), {
+			hint: "of the entries, each weighted by its sample's period",
+		}),
+		placeColumn("from", (row) => places[row.from]),
+		placeColumn("to", (row) => places[row.to]),
+		countColumn("count", (row) => row.count, { hint: "the times that it was seen in the stacks" }),
+		countColumn("mispredicts", (row) => (row.predictions ? row.mispredicts : null), { heat: (row) => row.mispredicts }),
+		rateColumn("of taken", (row) => ratio(row.mispredicts, row.predictions), {
+			hint: "the mispredict rate, of the times that it was taken",
+		}),
+		meanColumn("cycles", (row) => ratio(row.cycles, row.timed), { hint: "the mean, since the taken branch before it" }),
+		{ title: "kind", value: (row) => row.kind },
+		rateColumn("taken", (row) => row.taken, {
+			hint: "how often a conditional branch was taken, or an indirect one went here",
+		}),
+		countColumn("targets", (row) => row.targets || null),
+		sourceColumn((row) => places[row.from].frame),
+	];
+	const notes = [rows.length ? allThreadsNote(scope, "Branches") : noneNote(scope, "branches")];
+	return table({
+		things: scope.event.isSoftwareMade ? "software-made branches" : "branches",
+		columns,
+		rows,
+		top: overview.top,
+		notes,
+	});
+}

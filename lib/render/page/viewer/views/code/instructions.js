@@ -1,0 +1,164 @@
+// The pane of a function's instructions, and the line that describes the selected one.
+/** @import { Instruction, Listing, Scope } from "viewer/data/model.js" */
+/** @import { Loop } from "viewer/data/schema.js" */
+/** @import { Column } from "viewer/widgets/columns.js" */
+import { ratio } from "viewer/base/collections.js";
+import { html } from "viewer/base/dom.js";
+import { counted, decimal, hex, lineLabel, percent } from "viewer/base/format.js";
+import { blockEndedBy, endOf, takenShare } from "viewer/data/listing.js";
+import { framesOf, placeLabel } from "viewer/data/names.js";
+import {
+	addressColumn,
+	countColumn,
+	meanColumn,
+	nameColumn,
+	rateColumn,
+	shareColumn,
+	sourceColumn,
+} from "viewer/widgets/columns.js";
+import { Banner } from "viewer/widgets/grid.js";
+import { functionLink, placeLink } from "viewer/widgets/links.js";
+
+const TARGETS_SHOWN = 6;
+const DEEPEST_BARS = 4;
+
+/** @param {Loop} loop */
+function loopLabel({ trips, cycles, depth }) {
+	const facts = [
+		trips === null ? "never seen entered" : `${decimal(trips)} trips`,
+		cycles !== null && `${decimal(cycles)} cycles a trip`,
+	];
+	return `${depth > 1 ? "inner loop" : "loop"}: ${facts.filter(Boolean).join(", ")}`;
+}
+
+/**
+ * The instructions, with a banner at the start of each loop and wherever code is left out.
+ * @param {Scope} scope
+ * @param {Listing} listing
+ */
+export function instructionRows({ profile }, { func, instructions }) {
+	/** @type {(Instruction | Banner)[]} */
+	const rows = [];
+	let next = func.size === null ? null : func.start;
+	/** @param {bigint} address */
+	const skipTo = (address) => {
+		if (next !== null && address > next)
+			rows.push(new Banner(`… ${counted(Number(address - next), "byte")} in which nothing was seen`));
+	};
+	for (const instruction of instructions) {
+		const { address, block } = instruction;
+		skipTo(address);
+		if (block?.loop && block.loop.start !== null && profile.places[block.loop.start].address === address)
+			rows.push(new Banner(`↻ ${loopLabel(block.loop)}`));
+		rows.push(instruction);
+		next = endOf(instruction);
+	}
+	skipTo(func.start + BigInt(func.size ?? 0));
+	return rows;
+}
+
+/**
+ * With the name of the function that it calls, in place of the address.
+ * @param {Instruction} instruction
+ */
+export function instructionText({ text, callee, size }) {
+	if (text === null) return size > 1 ? `(no code for ${size} bytes)` : "(no code)";
+	return callee?.isNamed ? text.replace(/0x\w+$/, () => callee.label) : text;
+}
+
+/**
+ * To where it went most, or else to what it calls.
+ * @param {Instruction} instruction
+ */
+function targetLink(instruction) {
+	const edge = blockEndedBy(instruction)?.edges.at(0);
+	if (instruction.callee) return functionLink(instruction.callee);
+	return edge ? placeLink(edge.to) : null;
+}
+
+/**
+ * A block's count is shown once, and its bar goes on beside all its instructions.
+ * @template Row
+ * @param {string} title
+ * @param {(row: Row) => Instruction | null} instructionOf
+ * @returns {Column<Row>}
+ */
+export function blockCountColumn(title, instructionOf) {
+	/** @param {Row} row */
+	const count = (row) => {
+		const instruction = instructionOf(row);
+		return instruction?.block?.first === instruction ? (instruction?.block?.count ?? null) : null;
+	};
+	return countColumn(title, count, {
+		heat: (row) => instructionOf(row)?.block?.weight ?? 0,
+		hint: "the times that its block was seen to run",
+	});
+}
+
+/**
+ * @param {Scope} scope
+ * @returns {Column<Instruction>[]}
+ */
+export function instructionColumns({ events, event, profile }) {
+	/** @type {(measure: (block: import("viewer/data/model.js").Block) => number | null) => (row: Instruction) => number | null} */
+	const atBranch = (measure) => (row) => {
+		const block = blockEndedBy(row);
+		return block && measure(block);
+	};
+	return [
+		blockCountColumn("count", (row) => row),
+		shareColumn(profile.hasChains ? "total" : "share", (row) => (row.totalEvents ? row.totalEvents / events : null), {
+			hint: `of ${event.label}${profile.hasChains ? ", with all that it calls" : ""}`,
+		}),
+		addressColumn((row) => row.address),
+		{
+			title: "",
+			value: ({ block }) => (block?.loop ? "│".repeat(Math.min(block.loop.depth, DEEPEST_BARS)) : null),
+			style: "loops",
+		},
+		nameColumn("instruction", instructionText, { link: targetLink, widest: 36 }),
+		rateColumn("taken", atBranch(takenShare)),
+		countColumn(
+			"missed",
+			atBranch((block) => (block.predictions ? block.mispredicts : null)),
+			{ hint: "mispredicts, of the times that it was taken" },
+		),
+		meanColumn(
+			"cycles",
+			atBranch((block) => ratio(block.cycles, block.timed)),
+			{ hint: "of its block, where that was a whole range" },
+		),
+		countColumn("samples", (row) => row.samples || null),
+		sourceColumn((row) => row.frame),
+		nameColumn("inlined", (row) => row.frame?.inlined ?? null, { style: "faint" }),
+	];
+}
+
+/**
+ * Its whole text, every level of inlining, and where it went.
+ * @param {Instruction} instruction
+ */
+export function describeInstruction(instruction) {
+	const block = blockEndedBy(instruction);
+	const edges = block?.edges ?? [];
+	const origin = framesOf(instruction.frame).map(
+		(frame) => `${lineLabel(frame) ?? "?"}${frame.inlined ? ` in ${frame.inlined}` : ""}`,
+	);
+	return [
+		html("b", {}, `${hex(instruction.address)} ${instructionText(instruction)}`),
+		origin.length > 0 && html("span", { class: "faint" }, origin.join(", inlined at ")),
+		...edges
+			.slice(0, TARGETS_SHOWN)
+			.map(({ to, weight }) =>
+				html(
+					"span",
+					{},
+					`${percent(weight / (block?.weight || 1))} to `,
+					html("a", { href: placeLink(to) }, placeLabel(to)),
+				),
+			),
+		edges.length > TARGETS_SHOWN && html("span", {}, `and ${edges.length - TARGETS_SHOWN} more`),
+		Boolean(block?.mispredicts) &&
+			html("span", {}, `mispredicted ${percent(Number(block?.mispredicts) / Number(block?.predictions))} of taken`),
+	];
+}

@@ -1,0 +1,66 @@
+// The first thing that a reader sees: what is worth a look, and how far the data can be trusted.
+/** @import { Scope } from "viewer/data/model.js" */
+/** @import { Overview } from "viewer/data/schema.js" */
+import { html } from "viewer/base/dom.js";
+import { counted, whole } from "viewer/base/format.js";
+import { linkTo } from "viewer/base/route.js";
+import { hotFunctions } from "viewer/data/hot.js";
+import { functionColumns } from "viewer/views/hot.js";
+import { histogram, timeline } from "viewer/widgets/charts.js";
+import { Grid } from "viewer/widgets/grid.js";
+import { note, section } from "viewer/widgets/notes.js";
+
+const FUNCTIONS_SHOWN = 8;
+
+/**
+ * These change what every number means, so they come before any.
+ * @param {Scope} scope
+ */
+function warnings({ profile: { overview }, event }) {
+	const texts = [
+		overview.isDamaged && "An input was cut short or damaged.",
+		overview.lost > 0 && `The recorder lost ${counted(overview.lost, "record")}, so the counts are too low.`,
+		event.isSoftwareMade && "The branches are software-made, so they have no cycles or predictions.",
+	];
+	return texts.map((text) => text && note(text));
+}
+
+/** @param {Scope} scope */
+function hottest(scope) {
+	const all = hotFunctions(scope);
+	const rows = all.slice(0, FUNCTIONS_SHOWN);
+	return rows.length
+		? [
+				new Grid({ label: "hottest functions", columns: functionColumns(scope), rows }).element,
+				html("p", {}, html("a", { href: linkTo({ view: "hot" }) }, `All ${counted(all.length, "function")}`)),
+			]
+		: [];
+}
+
+/** @param {Overview} overview */
+function quality({ samples, allSamples, cpus, lost, throttles, notes }) {
+	const origin = `${cpus[0] ?? "an unknown CPU"}${cpus.length > 1 ? " and other recordings" : ""}`;
+	return [
+		html(
+			"p",
+			{},
+			`The page shows ${whole(samples)} of ${counted(allSamples, "sample")}, from ${origin}. `,
+			`The recorder lost ${counted(lost, "record")}, and was throttled ${counted(throttles, "time")}.`,
+		),
+		notes.length > 0 && html("ul", {}, ...notes.map((text) => html("li", {}, text))),
+	];
+}
+
+/** @param {Scope} scope */
+export function showSummary(scope) {
+	const { event, profile } = scope;
+	return html(
+		"div",
+		{ class: "prose" },
+		...warnings(scope),
+		section("Hottest functions", ...hottest(scope)),
+		section("Timeline", event.timeline.length > 0 && timeline(profile.overview, event)),
+		section("Memory latency", histogram("Cycles for an access, in all threads", event.latencies)),
+		section("Data quality", ...quality(profile.overview)),
+	);
+}

@@ -1,0 +1,96 @@
+// The kinds of column that a grid has.
+/** @import { Frame, Func, Place } from "viewer/data/model.js" */
+import { decimal, hex, percent, whole } from "viewer/base/format.js";
+import { originLabel, placeLabel } from "viewer/data/names.js";
+import { functionLink, placeLink } from "viewer/widgets/links.js";
+
+/**
+ * A column in which no row has a value is left out.
+ * @template Row
+ * @typedef {object} Column
+ * @property {string} title also its name in links
+ * @property {(row: Row) => number | string | null} value null if it is unknown
+ * @property {(value: number) => string} [format] only for numbers
+ * @property {string} [hint] what it means
+ * @property {(row: Row) => string | null} [link]
+ * @property {(row: Row) => number} [heat] the length of a bar behind it
+ * @property {number} [widest] in characters. Only names may be cut: a cut number reads as another
+ * @property {string} [style] a class for its cells
+ */
+
+const WIDEST_NAME = 44;
+
+/**
+ * @template Row
+ * @typedef {(title: string, value: (row: Row) => number | null, more?: Partial<Column<Row>>) => Column<Row>} NumberColumn
+ */
+
+/** @type {<Row>(...parameters: Parameters<NumberColumn<Row>>) => Column<Row>} */
+export const countColumn = (title, value, more) => ({ title, value, format: whole, ...more });
+
+/** @type {typeof countColumn} */
+export const meanColumn = (title, value, more) => ({ title, value, format: decimal, ...more });
+
+/** @type {typeof countColumn} */
+export const rateColumn = (title, value, more) => ({ title, value, format: percent, ...more });
+
+/**
+ * A rate with a bar.
+ * @type {typeof countColumn}
+ */
+export const shareColumn = (title, value, more) =>
+	rateColumn(title, value, { heat: (row) => value(row) ?? 0, ...more });
+
+/**
+ * @template Row
+ * @param {string} title
+ * @param {(row: Row) => string | null} value
+ * @param {Partial<Column<Row>>} [more]
+ * @returns {Column<Row>}
+ */
+export function nameColumn(title, value, more) {
+	return { title, value, widest: WIDEST_NAME, ...more };
+}
+
+/**
+ * @template Row
+ * @param {string} title
+ * @param {(row: Row) => Func} funcOf
+ * @returns {Column<Row>}
+ */
+export function functionColumn(title, funcOf) {
+	return nameColumn(title, (row) => funcOf(row).label, { link: (row) => functionLink(funcOf(row)) });
+}
+
+/**
+ * @template Row
+ * @param {string} title
+ * @param {(row: Row) => Place} placeOf
+ * @returns {Column<Row>}
+ */
+export function placeColumn(title, placeOf) {
+	return nameColumn(title, (row) => placeLabel(placeOf(row)), { link: (row) => placeLink(placeOf(row)), widest: 34 });
+}
+
+/**
+ * @template Row
+ * @param {(row: Row) => bigint | null} addressOf
+ * @returns {Column<Row>}
+ */
+export function addressColumn(addressOf) {
+	/** @param {Row} row */
+	const value = (row) => {
+		const address = addressOf(row);
+		return address === null ? null : hex(address);
+	};
+	return { title: "address", value, style: "faint" };
+}
+
+/**
+ * @template Row
+ * @param {(row: Row) => Frame | null} frameOf
+ * @returns {Column<Row>}
+ */
+export function sourceColumn(frameOf) {
+	return { title: "source", value: (row) => originLabel(frameOf(row)), style: "faint" };
+}
