@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# The HTML report, in a real browser.
+# What `pebt report` puts in its page. viewer.sh tests what a browser makes of that.
 # shellcheck source=tests/support/harness.sh
 . "$SOURCE_DIR/tests/support/harness.sh"
 # shellcheck source=tests/support/perf_data.sh
@@ -10,66 +10,65 @@
 . "$SOURCE_DIR/tests/support/loop.sh"
 # shellcheck source=tests/support/fleet.sh
 . "$SOURCE_DIR/tests/support/fleet.sh"
-# shellcheck source=tests/support/consumers.sh
-. "$SOURCE_DIR/tests/support/consumers.sh"
+# shellcheck source=tests/support/page.sh
+. "$SOURCE_DIR/tests/support/page.sh"
 
-# browse PAGE: adds the script on standard input to the page, runs it, and prints what it logs.
-browse() {
-	local flags=(--headless --disable-gpu --no-first-run --disable-background-networking --disable-component-update
-		--disable-sync --disable-quic "--user-data-dir=$PWD/browser" --enable-logging=stderr)
-	needs_consumer chromium
-	((EUID)) || flags+=(--no-sandbox)
-	{ cat "$1" && echo '<script>' && cat && echo '</script>'; } >driven.html
-	timeout 120 chromium "${flags[@]}" --dump-dom "file://$PWD/driven.html" 2>&1 >/dev/null |
-		sed -n 's/.*:CONSOLE[^"]*"\(.*\)", source:.*/\1/p'
+GOLDEN=$SOURCE_DIR/testdata/golden
+
+test_every_golden_trace_gives_tables_whose_columns_are_of_one_length() {
+	local trace
+	for trace in "$GOLDEN"/*.pebt; do
+		[[ $trace != */many-successors.pebt ]] || continue # it only tests a limit, and is slow
+		pebt report -q "$trace" -o "${trace##*/}.html"
+		page_part "${trace##*/}.html" 'new/(index|samples|branches|calls|loops|flow|code-.*)'
+	done >parts.json
+	same "$(jq '.[] | objects | [.[] | length] | unique | length <= 1' parts.json | sort -u)" true
 }
 
-test_tables_sort_links_lead_to_code_and_names_stay_text() {
-	local name='<img src=x onerror=console.log(1)>"&amp;'
+test_the_page_is_the_same_on_any_number_of_threads() {
 	build_loop
-	objcopy --redefine-sym "leaf=$name" loop
-	host='</pre><script>console.log(2)</script>' varied_trace 1 200
-	mv 1.pebt '<b>.pebt'
-	pebt report -q '<b>.pebt' --base '<b>.pebt'
-	browse report.html >log <<-'EOF'
-		const section = title => [...document.querySelectorAll('section')].find(s => s.firstChild.textContent == title);
-		const table = section('Branches').querySelector('table');
-		const count = [...table.rows[0].cells].find(cell => cell.textContent == 'count');
-		const counts = () => [...table.tBodies[0].rows].map(row => +row.cells[count.cellIndex].textContent);
-		count.firstChild.click();
-		const falling = counts();
-		count.firstChild.click();
-		console.log('sorts', falling[0] > falling.at(-1), counts().join() == falling.reverse().join());
-		const link = [...section('Functions').querySelectorAll('td a')].find(a => a.textContent[0] == '<');
-		link.click();
-		console.log(document.querySelector(link.getAttribute('href') + '[open] summary').textContent);
-		const links = [...document.querySelectorAll('a')].map(a => a.getAttribute('href'));
-		console.log('dead links', links.filter(href => !document.querySelector(href)).length);
-		console.log('requests', performance.getEntriesByType('resource').length, document.querySelectorAll('img, main b').length);
-		console.log([...document.querySelectorAll('h2')].map(heading => heading.textContent).join());
-		console.log('pictures', ['.flow path', '.chart rect', 'figure'].every(part => document.querySelector(part)));
-	EOF
-	same "$(<log)" "sorts true true
-$name (loop)
-dead links 0
-requests 0 0
-Data quality,Comparison,Timeline,Functions,Branches,Instructions,Code,Trace and CPU
-pictures true"
+	varied_trace 1 200
+	pebt report -q 1.pebt --threads 1 -o one.html
+	pebt report -q 1.pebt --threads 4 -o four.html
+	cmp one.html four.html
 }
 
-test_it_tells_of_losses_drops_and_damage() {
-	build_loop
+test_every_file_of_the_viewer_is_built_in() {
+	local folder=$SOURCE_DIR/lib/render/page/viewer
+	same "$(grep -oE '[a-z_/]+\.(html|css|js)' "$folder/files.am" | sort)" \
+		"$(find "$folder" \( -name '*.html' -o -name '*.css' -o -name '*.js' \) -printf '%P\n' | sort)"
+}
+
+test_source_is_quoted_only_near_the_code_and_can_be_left_out() {
+	needs_zydis
+	needs_libdw
 	{
-		loop_header
-		stack back/top return/after call/leaf
-		stack back/top call/never
-		echo record 2 0 8:1 8:7 "$(trailer 2 10)"
-	} | make-perf-data | pebt import -q -
-	head -c -1 trace.pebt | exits 3 pebt report -
-	grep -F "lost 7 records" report.html
-	grep -F "<li>left out 1 of 3 ranges" report.html
-	grep -F "cut short or damaged" report.html
-	grep -F "<rect class=loss" report.html
+		echo '/* far above */'
+		printf '\n%.0s' {1..9}
+		printf 'int main(void)\n{\n\treturn 42;\n}\n'
+	} >quoted.c
+	"$CC" -g -no-pie -Wl,--build-id -o quoted quoted.c
+	record_in quoted "$(address_of quoted main)"
+	exits 0 pebt report in.data --sysroot /
+	said "it quotes lines of 1 source file"
+	same "$(page_rows report.html 'new/source-.*' lines | jq -r 'select(.text != "") | "\(.line) \(.text)"')" "11 int main(void)
+12 {
+13     return 42;
+14 }"
+	pebt report -q in.data --sysroot / --no-source
+	is_empty "$(page_parts report.html | sed -n /source/p)"
+}
+
+test_a_large_program_has_its_cold_code_only_around_its_samples_unless_all_is_asked_for() {
+	needs_zydis
+	printf '.globl %s\n.type %s, @function\n%s: .fill %d, 1, 0x90\nret\n.size %s, . - %s\n' \
+		main{,,} 100000 main{,} cold{,,} 1000 cold{,} >large.s
+	"$CC" -no-pie -Wl,--build-id,-z,noexecstack -o large large.s
+	record_in large "$(address_of large main)"{,} $(($(address_of large cold) + 500))
+	pebt report -q in.data
+	same "$(page_rows report.html 'new/code-.*' runs | jq .length | xargs)" "100001 64"
+	pebt report -q in.data --all-code
+	same "$(page_rows report.html 'new/code-.*' runs | jq .length | xargs)" "100001 1001"
 }
 
 test_nothing_to_show_leaves_no_page() {
@@ -80,15 +79,15 @@ test_nothing_to_show_leaves_no_page() {
 	exits 2 pebt report in.data --threshold 1
 }
 
-test_a_section_with_nothing_to_show_is_only_a_note() {
-	exits 0 pebt report -q "$SOURCE_DIR/testdata/golden/lbr.pebt"
-	is_empty "$(<err)"
-	grep -F "nothing to show" report.html >/dev/null
+test_a_comparison_refuses_a_pipe() {
+	exits 2 pebt report - --base "$GOLDEN/exact.pebt"
+	said "cannot come from a pipe"
 }
 
-test_a_comparison_refuses_a_pipe() {
-	exits 2 pebt report - --base "$SOURCE_DIR/testdata/golden/exact.pebt"
-	said "cannot come from a pipe"
+test_a_base_from_a_pipe_is_compared_without_its_code() {
+	exits 0 pebt report "$GOLDEN/counted.pebt" --base <(cat "$GOLDEN/counted.pebt")
+	said "lacks the base's code"
+	same "$(page_parts report.html | cut -d / -f 1 | uniq | xargs)" "new page"
 }
 
 run_tests

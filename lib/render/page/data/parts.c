@@ -3,16 +3,26 @@
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 #include "base/gzip.h"
 
 enum {
-	MAX_PART_NAME = 32
+	MAX_PART_NAME = 32,
+	MOST_PENDING = 4,
+};
+
+struct packing_job {
+	struct job job;
+	const char *folder;
+	char name[MAX_PART_NAME];
+	struct buffer json, packed;
 };
 
 void put_base64(struct buffer *out, const void *bytes, size_t size)
 {
-	static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+	static const char digits[] =
+		"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
 	const uint8_t *from = bytes;
 	uint8_t *to = buffer_extend(out, (size + 2) / 3 * 4);
 
@@ -22,7 +32,8 @@ void put_base64(struct buffer *out, const void *bytes, size_t size)
 		for (size_t i = 0; i < 3; i++)
 			group = group << 8 | (at + i < size ? from[at + i] : 0);
 		for (size_t i = 0; i < 4; i++)
-			*to++ = (uint8_t)(at + i <= size ? digits[group >> (18 - 6 * i) & 63] : '=');
+			*to++ = (uint8_t)(at + i <= size ? digits[group >> (18 - 6 * i) & 63]
+							 : '=');
 	}
 }
 
@@ -39,24 +50,54 @@ struct document part_document(struct parts *parts, const char *key, size_t top)
 	return (struct document){ .sink = &parts->sink, .format = FORMAT_JSON, .top = top };
 }
 
+static void pack(struct job *job)
+{
+	struct packing_job *part = (struct packing_job *)job;
+
+	put_gzipped(&part->packed, &part->json);
+	buffer_free(&part->json);
+}
+
+static void put_oldest(struct parts *parts)
+{
+	struct packing_job *part = (struct packing_job *)workers_collect(parts->workers, true);
+
+	put_format(parts->page, "<script type=\"application/gzip\" id=\"%s/%s\">", part->folder,
+		   part->name);
+	put_base64(parts->page, part->packed.data, part->packed.size);
+	put_plain(parts->page, "</script>\n");
+	parts->page->failed |= part->packed.failed;
+	buffer_free(&part->packed);
+	free(part);
+}
+
 void part_end(struct parts *parts, const char *name, ...)
 {
-	char whole_name[MAX_PART_NAME];
-	struct buffer packed = { 0 };
+	struct packing_job *part = malloc(sizeof(*part));
 	va_list arguments;
 
-	va_start(arguments, name);
-	vsnprintf(whole_name, sizeof(whole_name), name, arguments);
-	va_end(arguments);
+	if (!part) {
+		parts->page->failed = true;
+		part_drop(parts);
+		return;
+	}
 	json_close(&parts->json, '}');
-	put_gzipped(&packed, &parts->sink.bytes);
-	put_format(parts->page, "<script type=\"application/gzip\" id=\"%s/%s\">", parts->folder,
-		   whole_name);
-	put_base64(parts->page, packed.data, packed.size);
-	put_plain(parts->page, "</script>\n");
-	parts->page->failed |= packed.failed;
-	buffer_free(&packed);
-	part_drop(parts);
+	*part = (struct packing_job){ .job.run = pack,
+				      .folder = parts->folder,
+				      .json = parts->sink.bytes };
+	parts->sink.bytes = (struct buffer){ 0 };
+	va_start(arguments, name);
+	vsnprintf(part->name, sizeof(part->name), name, arguments);
+	va_end(arguments);
+	workers_submit(parts->workers, &part->job);
+	if (workers_pending(parts->workers) > MOST_PENDING)
+		put_oldest(parts);
+}
+
+void parts_flush(struct parts *parts)
+{
+	while (workers_pending(parts->workers))
+		put_oldest(parts);
 }
 
 void part_drop(struct parts *parts)

@@ -2,6 +2,7 @@
 /** @import { Scope } from "viewer/data/model.js" */
 /** @import { View } from "viewer/views/views.js" */
 import { html, setChildren } from "viewer/base/dom.js";
+import { fileName } from "viewer/base/format.js";
 import { linkTo, linkWith } from "viewer/base/route.js";
 import { hasPart } from "viewer/data/parts.js";
 import { threadsOf } from "viewer/data/profile.js";
@@ -36,7 +37,7 @@ class Chooser {
 /** @param {Scope} scope */
 export function traceName({ profile }) {
 	const { traces } = profile.overview;
-	return `${traces[0]}${traces.length > 1 ? ` and ${traces.length - 1} more` : ""}`;
+	return `${fileName(traces[0])}${traces.length > 1 ? ` and ${traces.length - 1} more` : ""}`;
 }
 
 export class Header {

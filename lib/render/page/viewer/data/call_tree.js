@@ -71,8 +71,7 @@ function stepsAt(place) {
 	const inlined = framesOf(place.frame).flatMap(({ inlined: label }) =>
 		label ? [{ key: `+${label}`, label, isInlined: true, place }] : [],
 	);
-	const label = func.isNamed ? func.label : `${func.label} (${func.objectName})`;
-	return [...inlined, { key: String(func.number), label, isInlined: false, place }];
+	return [...inlined, { key: String(func.number), label: func.label, isInlined: false, place }];
 }
 
 /**

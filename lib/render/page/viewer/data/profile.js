@@ -34,14 +34,16 @@ function readFunctions(index, texts, frames) {
 	const functions = rowsOf(index.functions).map((row, number) => {
 		const name = row.name ?? (row.size === null ? "[unnamed code]" : row.start);
 		const object = rowAt(texts, row.object);
+		const objectName = object ? fileName(object) : "unmapped";
+		const unnamed = row.size === null ? `${objectName} (no names)` : `${name} (${objectName})`;
 		return {
 			...row,
 			number,
 			name,
-			label: row.shortName ?? name,
+			label: row.shortName ?? row.name ?? unnamed,
 			isNamed: row.name !== null,
 			object,
-			objectName: object ? fileName(object) : "unmapped",
+			objectName,
 			start: BigInt(row.start),
 			frame: rowAt(frames, row.frame),
 			namesakes: [],

@@ -157,6 +157,7 @@ export interface Cause {
 	line: number | null;
 	base: number | null;
 	new: number | null;
+	loop: { base_trips: number; new_trips: number } | null;
 }
 
 export interface Difference extends Subject {

@@ -87,7 +87,7 @@ const GROUPINGS = {
 		names: [
 			{
 				title: "line",
-				value: ({ stack }) => lineLabel(stack.place.frame),
+				value: ({ stack }) => lineLabel(stack.place.frame) ?? "(no line)",
 				link: ({ stack }) => placeLink(stack.place),
 			},
 		],

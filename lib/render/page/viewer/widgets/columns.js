@@ -1,6 +1,6 @@
 // The kinds of column that a grid has.
 /** @import { Frame, Func, Place } from "viewer/data/model.js" */
-import { decimal, hex, percent, whole } from "viewer/base/format.js";
+import { decimal, percent, whole } from "viewer/base/format.js";
 import { originLabel, placeLabel } from "viewer/data/names.js";
 import { functionLink, placeLink } from "viewer/widgets/links.js";
 
@@ -14,11 +14,10 @@ import { functionLink, placeLink } from "viewer/widgets/links.js";
  * @property {string} [hint] what it means
  * @property {(row: Row) => string | null} [link]
  * @property {(row: Row) => number} [heat] the length of a bar behind it
- * @property {number} [widest] in characters. Only names may be cut: a cut number reads as another
+ * @property {{ narrowest: number, widest: number }} [cut] in characters. Only a name may be cut to
+ *     fit, since a number would read as another
  * @property {string} [style] a class for its cells
  */
-
-const WIDEST_NAME = 44;
 
 /**
  * @template Row
@@ -49,7 +48,7 @@ export const shareColumn = (title, value, more) =>
  * @returns {Column<Row>}
  */
 export function nameColumn(title, value, more) {
-	return { title, value, widest: WIDEST_NAME, ...more };
+	return { title, value, cut: { narrowest: 24, widest: 60 }, ...more };
 }
 
 /**
@@ -69,21 +68,7 @@ export function functionColumn(title, funcOf) {
  * @returns {Column<Row>}
  */
 export function placeColumn(title, placeOf) {
-	return nameColumn(title, (row) => placeLabel(placeOf(row)), { link: (row) => placeLink(placeOf(row)), widest: 34 });
-}
-
-/**
- * @template Row
- * @param {(row: Row) => bigint | null} addressOf
- * @returns {Column<Row>}
- */
-export function addressColumn(addressOf) {
-	/** @param {Row} row */
-	const value = (row) => {
-		const address = addressOf(row);
-		return address === null ? null : hex(address);
-	};
-	return { title: "address", value, style: "faint" };
+	return nameColumn(title, (row) => placeLabel(placeOf(row)), { link: (row) => placeLink(placeOf(row)) });
 }
 
 /**

@@ -11,6 +11,8 @@ const SIDE_WIDTH = 46;
 const ROW_HEIGHT = 40;
 const MARGIN = 10;
 const WIDEST_PEN = 3.5;
+/** A jump over more rows is drawn as two stubs, or an interpreter would be all arcs. */
+const LONGEST_ARC = 16;
 const ROWS_BEYOND_SCREEN = 10;
 
 /** @typedef {{ from: number, to: number, weight: number, skipsCall: boolean }} Edge */
@@ -40,9 +42,15 @@ function pathOf({ from, to }) {
 	const top = MARGIN + from * ROW_HEIGHT;
 	if (to === from + 1) return `M${SIDE_WIDTH + BOX.width / 2} ${top + BOX.height}v${ROW_HEIGHT - BOX.height - 1}`;
 	const isForward = to > from;
+	const x = SIDE_WIDTH + (isForward ? BOX.width : 0);
+	const y = top + BOX.height * 0.75;
 	const rise = (to - from) * ROW_HEIGHT - BOX.height / 2;
+	if (Math.abs(to - from) > LONGEST_ARC) {
+		const stub = isForward ? 14 : -14;
+		return `M${x} ${y}q${stub} 0 ${stub} ${stub}M${x + stub} ${y + rise - stub}q0 ${stub} ${-stub} ${stub}`;
+	}
 	const bow = Math.min(18 + 10 * Math.sqrt(Math.abs(to - from)), SIDE_WIDTH * 1.25) * (isForward ? 1 : -1);
-	return `M${SIDE_WIDTH + (isForward ? BOX.width : 0)} ${top + BOX.height * 0.75}c${bow} 0 ${bow} ${rise} 0 ${rise}`;
+	return `M${x} ${y}c${bow} 0 ${bow} ${rise} 0 ${rise}`;
 }
 
 function arrowhead() {

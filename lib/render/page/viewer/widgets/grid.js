@@ -49,9 +49,10 @@ function textOf(column, row) {
 function widthOf(column, rows, least) {
 	const longest = column.format
 		? column.format(maximum(rows, (row) => Number(column.value(row)))).length
-		: maximum(column.widest ? rows.slice(0, ROWS_MEASURED) : rows, (row) => textOf(column, row).length);
-	const width = `${Math.max(least, Math.min(longest, column.widest ?? longest))}ch + var(--cell-gap)`;
-	return column.widest ? `min(${width}, 55vw)` : `calc(${width})`;
+		: maximum(column.cut ? rows.slice(0, ROWS_MEASURED) : rows, (row) => textOf(column, row).length);
+	/** @param {number} most */
+	const width = (most) => `calc(${Math.max(least, Math.min(longest, most))}ch + var(--cell-gap))`;
+	return column.cut ? `minmax(${width(column.cut.narrowest)}, ${width(column.cut.widest)})` : width(longest);
 }
 
 /** @template Row */
@@ -310,7 +311,7 @@ export class Grid {
 		const href = text && column.link?.(row);
 		const cell = html(
 			"div",
-			{ role: "gridcell", id: this.#cellId(position, number), class: column.style, title: column.widest ? text : null },
+			{ role: "gridcell", id: this.#cellId(position, number), class: column.style, title: column.cut ? text : null },
 			href ? html("a", { href, tabindex: -1 }, text) : text,
 		);
 		cell.classList.toggle("number", Boolean(column.format));

@@ -94,13 +94,9 @@ export async function showFunction(scope, route) {
 	const [listing, { callers, callees }] = await Promise.all([loadListing(scope, func), callsOf(scope, func)]);
 	const code = listing.instructions.length
 		? codePanes(scope, listing, await loadSource(scope.profile, listing), route)
-		: null;
+		: { instructions: [note("Nothing was seen to run in it, so the page lacks its code.")] };
 	const contents = {
-		source: [code?.source ?? null],
-		instructions: code
-			? [code.instructions, code.details]
-			: [note("Nothing was seen to run in it, so the page lacks its code.")],
-		flow: [code?.flow ?? null],
+		...code,
 		calls: [
 			callsPane(scope, callers, "caller"),
 			callsPane(scope, callees, "callee"),

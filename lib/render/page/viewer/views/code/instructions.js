@@ -7,20 +7,20 @@ import { html } from "viewer/base/dom.js";
 import { counted, decimal, hex, lineLabel, percent } from "viewer/base/format.js";
 import { blockEndedBy, endOf, takenShare } from "viewer/data/listing.js";
 import { framesOf, placeLabel } from "viewer/data/names.js";
-import {
-	addressColumn,
-	countColumn,
-	meanColumn,
-	nameColumn,
-	rateColumn,
-	shareColumn,
-	sourceColumn,
-} from "viewer/widgets/columns.js";
+import { countColumn, meanColumn, nameColumn, rateColumn, shareColumn } from "viewer/widgets/columns.js";
 import { Banner } from "viewer/widgets/grid.js";
 import { functionLink, placeLink } from "viewer/widgets/links.js";
 
 const TARGETS_SHOWN = 6;
 const DEEPEST_BARS = 4;
+
+/**
+ * In a narrow column, a C++ name would show nothing but its namespace.
+ * @param {string | null} name
+ */
+function unqualified(name) {
+	return name?.replace(/^[^(]*::/, "") ?? null;
+}
 
 /** @param {Loop} loop */
 function loopLabel({ trips, cycles, depth }) {
@@ -110,13 +110,18 @@ export function instructionColumns({ events, event, profile }) {
 		shareColumn(profile.hasChains ? "total" : "share", (row) => (row.totalEvents ? row.totalEvents / events : null), {
 			hint: `of ${event.label}${profile.hasChains ? ", with all that it calls" : ""}`,
 		}),
-		addressColumn((row) => row.address),
+		countColumn("line", (row) => framesOf(row.frame).at(-1)?.line || null, {
+			format: String,
+			style: "faint",
+			hint: "in this function's own source",
+		}),
+		{ title: "address", value: (row) => hex(row.address), style: "faint" },
 		{
 			title: "",
 			value: ({ block }) => (block?.loop ? "│".repeat(Math.min(block.loop.depth, DEEPEST_BARS)) : null),
 			style: "loops",
 		},
-		nameColumn("instruction", instructionText, { link: targetLink, widest: 36 }),
+		nameColumn("instruction", instructionText, { link: targetLink, cut: { narrowest: 28, widest: 48 } }),
 		rateColumn("taken", atBranch(takenShare)),
 		countColumn(
 			"missed",
@@ -128,9 +133,11 @@ export function instructionColumns({ events, event, profile }) {
 			atBranch((block) => ratio(block.cycles, block.timed)),
 			{ hint: "of its block, where that was a whole range" },
 		),
-		countColumn("samples", (row) => row.samples || null),
-		sourceColumn((row) => row.frame),
-		nameColumn("inlined", (row) => row.frame?.inlined ?? null, { style: "faint" }),
+		countColumn("samples", (row) => (event.hasBranches ? null : row.samples || null)),
+		nameColumn("inlined", (row) => unqualified(row.frame?.inlined ?? null), {
+			style: "faint",
+			cut: { narrowest: 8, widest: 60 },
+		}),
 	];
 }
 
@@ -146,7 +153,7 @@ export function describeInstruction(instruction) {
 	);
 	return [
 		html("b", {}, `${hex(instruction.address)} ${instructionText(instruction)}`),
-		origin.length > 0 && html("span", { class: "faint" }, origin.join(", inlined at ")),
+		instruction.samples > 0 && html("span", {}, counted(instruction.samples, "sample")),
 		...edges
 			.slice(0, TARGETS_SHOWN)
 			.map(({ to, weight }) =>
@@ -160,5 +167,6 @@ export function describeInstruction(instruction) {
 		edges.length > TARGETS_SHOWN && html("span", {}, `and ${edges.length - TARGETS_SHOWN} more`),
 		Boolean(block?.mispredicts) &&
 			html("span", {}, `mispredicted ${percent(Number(block?.mispredicts) / Number(block?.predictions))} of taken`),
+		origin.length > 0 && html("span", { class: "faint" }, origin.join(", inlined at ")),
 	];
 }

@@ -85,9 +85,8 @@ export function codePanes(scope, listing, sections, route) {
 	grid.element.classList.add("main");
 	select(wantedInstruction(listing, route));
 	return {
-		source: sections.length ? source.element : null,
-		instructions: grid.element,
-		flow: listing.blocks.length ? flow.element : null,
-		details,
+		source: source.content,
+		instructions: [grid.element, details],
+		flow: listing.blocks.length ? [flow.element] : [],
 	};
 }

@@ -8,10 +8,11 @@ import { framesOf } from "viewer/data/names.js";
 import { sectionKey } from "viewer/data/source.js";
 import { countColumn, shareColumn } from "viewer/widgets/columns.js";
 import { Banner, Grid } from "viewer/widgets/grid.js";
+import { note } from "viewer/widgets/notes.js";
 
 /** @param {Section} section */
 function rowsOf({ inlined, file, hasText, lines }) {
-	const title = `${inlined ? `${inlined}, inlined from ` : ""}${fileName(file)}${hasText ? "" : " (its text is not in the page)"}`;
+	const title = `${inlined ? `${inlined}, inlined from ` : ""}${fileName(file)}${hasText ? "" : " (no text)"}`;
 	return [
 		new Banner(title),
 		...lines.flatMap((line, position) =>
@@ -66,5 +67,9 @@ export function sourcePane(scope, listing, sections, listeners) {
 		grid.select(line);
 		return line;
 	}
-	return { element: grid.element, follow };
+	const lacksText = !sections.some((section) => section.hasText);
+	return {
+		content: sections.length ? [lacksText && note("The page lacks the text of these lines."), grid.element] : [],
+		follow,
+	};
 }

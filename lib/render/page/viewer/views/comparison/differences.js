@@ -3,10 +3,10 @@
 /** @import { Diff, Difference, Subject } from "viewer/data/schema.js" */
 import { groupBy } from "viewer/base/collections.js";
 import { html } from "viewer/base/dom.js";
-import { hex, lineLabel, milliseconds, whole } from "viewer/base/format.js";
+import { decimal, hex, lineLabel, milliseconds, whole } from "viewer/base/format.js";
 import { sideBySideLink } from "viewer/widgets/links.js";
 
-const MEANS = ["cycles", "latency", "trips"];
+const MEANS = ["cycles", "latency"];
 const RATES = ["share", "mispredict-rate"];
 
 /**
@@ -68,13 +68,14 @@ function causeText(profile, difference) {
 		cause.offset === null
 			? cause.addr
 			: `${cause.function === difference.function ? "" : cause.function}+${hex(BigInt(cause.offset))}`;
-	// The cause of a change of share is given in events, and a loop's in trips.
-	const metric = cause.kind === "loop" ? "trips" : difference.metric === "share" ? "events" : difference.metric;
+	// The cause of a change of share is given in events.
+	const metric = difference.metric === "share" ? "events" : difference.metric;
 	const [from, to] = [cause.base, cause.new].map((value) => valueText(profile, { ...difference, metric }, value));
 	const href = sideBySideLink(cause.function, cause.object, cause.new ? cause.addr : undefined);
 	return [
 		html("a", { href }, `${cause.kind} ${where}${cause.file ? ` at ${lineLabel(cause)}` : ""}`),
 		`, from ${from} to ${to}`,
+		cause.loop && `; its loop's trips went from ${decimal(cause.loop.base_trips)} to ${decimal(cause.loop.new_trips)}`,
 	];
 }
 

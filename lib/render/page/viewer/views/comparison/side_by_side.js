@@ -4,16 +4,16 @@
 /** @import { Build, Instruction, Listing, Scope } from "viewer/data/model.js" */
 /** @import { Column } from "viewer/widgets/columns.js" */
 import { html } from "viewer/base/dom.js";
-import { hex, lineLabel } from "viewer/base/format.js";
+import { hex } from "viewer/base/format.js";
 import { amendRoute } from "viewer/base/route.js";
 import { align } from "viewer/data/alignment.js";
 import { hottestOf, instructionAt, loadListing } from "viewer/data/listing.js";
-import { functionsNamed, parseAddress } from "viewer/data/names.js";
+import { functionsNamed, originLabel, parseAddress } from "viewer/data/names.js";
 import { hasPart, loadPart } from "viewer/data/parts.js";
 import { loadProfile, scopeOf } from "viewer/data/profile.js";
 import { blockCountColumn, instructionText } from "viewer/views/code/instructions.js";
 import { differenceTable } from "viewer/views/comparison/differences.js";
-import { addressColumn, countColumn, nameColumn } from "viewer/widgets/columns.js";
+import { countColumn, nameColumn } from "viewer/widgets/columns.js";
 import { Grid } from "viewer/widgets/grid.js";
 import { functionLink } from "viewer/widgets/links.js";
 import { note } from "viewer/widgets/notes.js";
@@ -33,29 +33,33 @@ async function loadSide(build, scope, route) {
 }
 
 /**
+ * A side's count and code, and where that code is. The first two of both sides fit on a phone.
  * @param {Build} build
  * @param {Listing | null} listing
- * @returns {Column<Pair>[]}
+ * @returns {{ code: Column<Pair>[], places: Column<Pair>[] }}
  */
 function sideColumns(build, listing) {
-	if (!listing) return [];
-	/** @template T @param {(instruction: Instruction) => T} value @returns {(pair: Pair) => T | null} */
+	if (!listing) return { code: [], places: [] };
+	/** @type {<T>(value: (instruction: Instruction) => T) => (pair: Pair) => T | null} */
 	const own = (value) => (pair) => pair[build] && value(pair[build]);
-	const link = own(({ address }) =>
-		functionLink(listing.func, { address: hex(address), build: build === "base" ? build : undefined }),
-	);
-	return [
-		listing.blocks.length
-			? blockCountColumn(`${build} count`, (pair) => pair[build])
-			: countColumn(
-					`${build} samples`,
-					own(({ samples }) => samples || null),
-					{ heat: (pair) => pair[build]?.events ?? 0 },
-				),
-		{ ...addressColumn(own(({ address }) => address)), link },
-		nameColumn(`${build} code`, own(instructionText), { widest: 36, style: build }),
-		{ title: "source", value: own(({ frame }) => lineLabel(frame)), style: "faint" },
-	];
+	const samples = own((instruction) => instruction.samples || null);
+	const address = own((instruction) => hex(instruction.address));
+	const source = own((instruction) => originLabel(instruction.frame));
+	/** @param {Pair} pair */
+	const link = (pair) =>
+		functionLink(listing.func, { address: address(pair) ?? undefined, build: build === "base" ? build : undefined });
+	return {
+		code: [
+			listing.blocks.length
+				? blockCountColumn(build, (pair) => pair[build])
+				: countColumn(build, samples, { heat: (pair) => pair[build]?.events ?? 0, hint: "samples" }),
+			nameColumn(`${build} code`, own(instructionText), { cut: { narrowest: 15, widest: 48 }, style: build }),
+		],
+		places: [
+			{ title: `in ${build}`, value: address, link },
+			{ title: `${build} source`, value: source, style: "faint" },
+		],
+	};
 }
 
 /**
@@ -68,12 +72,13 @@ function pairGrid(base, fresh, route) {
 	const address = parseAddress(route.address);
 	const wanted =
 		fresh && ((address === null ? undefined : instructionAt(fresh, address)) ?? hottestOf(fresh.instructions));
+	const sides = [sideColumns("base", base), sideColumns("new", fresh)];
 	const grid = new Grid({
 		label: "both builds",
 		columns: [
 			{ title: "", value: (pair) => (pair.isSame ? null : pair.base && pair.new ? "≠" : pair.new ? "+" : "−") },
-			...sideColumns("base", base),
-			...sideColumns("new", fresh),
+			...sides.flatMap((side) => side.code),
+			...sides.flatMap((side) => side.places),
 		],
 		rows,
 		rowStyle: (pair) => (pair.isSame ? "" : "differs"),
