@@ -18,7 +18,7 @@ GOLDEN=$SOURCE_DIR/testdata/golden
 test_every_golden_trace_gives_tables_whose_columns_are_of_one_length() {
 	local trace
 	for trace in "$GOLDEN"/*.pebt; do
-		[[ $trace != */many-successors.pebt ]] || continue # it only tests a limit, and is slow
+		[[ $trace != */totals.pebt ]] || continue # it has no samples
 		pebt report -q "$trace" -o "${trace##*/}.html"
 		page_part "${trace##*/}.html" 'new/(index|samples|branches|calls|loops|flow|code-.*)'
 	done >parts.json

@@ -108,6 +108,21 @@ chains() {
 	} | pebt import -q -
 }
 
+test_it_opens_on_the_findings_of_the_summary_which_lead_to_their_code() {
+	needs_browser
+	needs_libdw
+	needs_source step
+	build_example
+	pebt record -q --exact ./example 1000 >/dev/null
+	open_report --sysroot /
+	same "$(page texts '.finding h3 + p')" "$(rows .evidence summary)"
+	same "$(page texts '.finding code')" "$(rows .command summary)"
+	same "$(page texts '.finding pre' | sed -n 1p)" \
+		"$(sed -n "$(rows .line summary | sed -n 1p)s/^\t*//p" "$SOURCE_DIR/testdata/programs/example.c")"
+	click '.finding h3 a'
+	same "$(page texts h1) $(selected instructions address)" "$(rows '"\(.symbol) \(.addr)"' summary | sed -n 1p)"
+}
+
 test_search_finds_the_coldest_function_and_opens_its_code() {
 	needs_browser
 	many_functions
@@ -340,7 +355,7 @@ test_memory_is_the_commands_in_each_grouping() {
 	open_report in.data
 	page count '.histogram i' | grep -vx 0
 	click "$TAB" Memory
-	for by in function level page cache-line instruction; do
+	for by in function level page cache-line variable field sharing instruction; do
 		click "main $TAB" "${by/-/ }"
 		same "$(cells rows samples 'total latency')" "$(rows '"\(.samples) \(.total_latency)"' mem in.data --by "$by")"
 	done

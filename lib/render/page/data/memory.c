@@ -2,58 +2,70 @@
 #include "render/page/data/memory.h"
 
 #include "render/views/memory_table.h"
+#include "render/views/sharing_table.h"
 
 /* A trace may touch as many cache lines as it has samples. */
 enum {
 	USUAL_ROWS = 2000
 };
 
-static const struct {
-	enum memory_grouping grouping;
-	const char *name;
-} tables[PAGE_MEMORY_TABLES] = {
-	{ .grouping = MEMORY_BY_INSTRUCTION, .name = "instruction" },
-	{ .grouping = MEMORY_BY_FUNCTION, .name = "function" },
-	{ .grouping = MEMORY_BY_LEVEL, .name = "level" },
-	{ .grouping = MEMORY_BY_PAGE, .name = "page" },
-	{ .grouping = MEMORY_BY_CACHE_LINE, .name = "cache-line" },
+static const char *const groupings[PAGE_MEMORY_TABLES] = {
+	[MEMORY_BY_INSTRUCTION] = "instruction",
+	[MEMORY_BY_FUNCTION] = "function",
+	[MEMORY_BY_LEVEL] = "level",
+	[MEMORY_BY_PAGE] = "page",
+	[MEMORY_BY_CACHE_LINE] = "cache-line",
+	[MEMORY_BY_VARIABLE] = "variable",
+	[MEMORY_BY_FIELD] = "field",
 };
 
 int page_memory_join(struct page_memory *memory, struct pebt_query *query, struct pebt_error *err)
 {
-	int ret = 0;
+	int ret = sharing_report_join(&memory->sharing, query, err);
 
-	for (size_t i = 0; ret == 0 && i < PAGE_MEMORY_TABLES; i++) {
-		memory->reports[i].grouping = tables[i].grouping;
-		ret = memory_report_join(&memory->reports[i], query, err);
+	for (enum memory_grouping by = 0; ret == 0 && by < COUNT_OF(groupings); by++) {
+		memory->reports[by].grouping = by;
+		ret = memory_report_join(&memory->reports[by], query, err);
 	}
 	return ret;
+}
+
+static struct document begin_table(struct parts *parts, size_t top)
+{
+	json_number(part_begin(parts), "top", top);
+	return part_document(parts, "rows", top);
+}
+
+/* `ret` is what its view gave. */
+static int end_table(struct parts *parts, const char *grouping, int ret)
+{
+	if (ret == 0)
+		part_end(parts, "memory-%s", grouping);
+	else
+		part_drop(parts);
+	return ret == NOTHING_TO_SHOW ? 0 : ret;
 }
 
 int page_memory_put(struct page_memory *memory, struct parts *parts, const struct pebt_query *query,
 		    size_t top, struct pebt_error *err)
 {
-	for (size_t i = 0; i < PAGE_MEMORY_TABLES; i++) {
-		struct memory_report *report = &memory->reports[i];
-		struct document document;
-		int ret;
+	size_t rows = top ? top : USUAL_ROWS;
+	struct document document = begin_table(parts, rows);
+	int ret = end_table(parts, "sharing",
+			    sharing_table_show(&document, query, &memory->sharing, err));
 
-		report->top = top ? top : USUAL_ROWS;
-		json_number(part_begin(parts), "top", report->top);
-		document = part_document(parts, "rows", report->top);
-		ret = memory_table_show(&document, query, report, err);
-		if (ret == 0)
-			part_end(parts, "memory-%s", tables[i].name);
-		else
-			part_drop(parts);
-		if (ret < 0)
-			return ret;
+	for (size_t by = 0; ret == 0 && by < COUNT_OF(groupings); by++) {
+		memory->reports[by].top = rows;
+		document = begin_table(parts, rows);
+		ret = end_table(parts, groupings[by],
+				memory_table_show(&document, query, &memory->reports[by], err));
 	}
-	return 0;
+	return ret;
 }
 
 void page_memory_free(struct page_memory *memory)
 {
-	for (size_t i = 0; i < PAGE_MEMORY_TABLES; i++)
-		memory_report_free(&memory->reports[i]);
+	for (size_t by = 0; by < COUNT_OF(groupings); by++)
+		memory_report_free(&memory->reports[by]);
+	sharing_report_free(&memory->sharing);
 }

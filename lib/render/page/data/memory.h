@@ -4,15 +4,17 @@
 #define RENDER_PAGE_DATA_MEMORY_H
 
 #include "analysis/samples/memory.h"
+#include "analysis/samples/sharing.h"
 #include "render/page/data/parts.h"
 
 enum {
-	PAGE_MEMORY_TABLES = 5
+	PAGE_MEMORY_TABLES = MEMORY_BY_FIELD + 1
 };
 
 /* Zeroed, it is ready to join. */
 struct page_memory {
-	struct memory_report reports[PAGE_MEMORY_TABLES];
+	struct memory_report reports[PAGE_MEMORY_TABLES]; /* by grouping */
+	struct sharing_report sharing;
 };
 
 /* It must not move afterwards. */

@@ -4,6 +4,7 @@
 #include "render/page/data/branches.h"
 #include "render/page/data/code.h"
 #include "render/page/data/columns.h"
+#include "render/page/data/findings.h"
 #include "render/page/data/loops.h"
 #include "render/page/data/memory.h"
 #include "render/page/data/overview.h"
@@ -19,7 +20,7 @@ struct profile {
 	struct parts *parts;
 
 	struct timeline timeline;
-	struct hot_report hot;
+	struct findings findings; /* its sampled stacks serve the whole page */
 	struct thread_stacks threads;
 	struct page_memory memory;
 	struct block_counts blocks;
@@ -48,43 +49,54 @@ static int read_inputs(struct profile *profile, struct pebt_error *err)
 	int ret = timeline_join(&profile->timeline, query, err);
 
 	query_describe_inputs(query);
-	query_count_branches(query, (struct counting_options){ .with_ranges = true, .with_bins = true });
-	thread_stacks_follow(&profile->threads, &profile->hot.stacks);
+	query_count_branches(query,
+			     (struct counting_options){ .with_ranges = true, .with_bins = true });
+	thread_stacks_follow(&profile->threads, &profile->findings.hot.stacks);
 	if (ret == 0)
-		ret = sampled_stacks_join(&profile->hot.stacks, query, err);
+		ret = findings_join(&profile->findings, query, err);
 	if (ret == 0)
 		ret = page_memory_join(&profile->memory, query, err);
 	if (ret == 0)
 		ret = pebt_query_run(query, err);
 	if (ret >= 0 && !query->samples)
-		return nothing_to_show(err, "%s: nothing to show: %s", query->name, query_why_empty(query));
+		return nothing_to_show(err, "%s: nothing to show: %s", query->name,
+				       query_why_empty(query));
 	return ret < 0 ? ret : 0;
 }
 
 /* The blocks come first, since their branches are the evidence by which binaries are checked. */
 static int analyse(struct profile *profile, struct pebt_error *err)
 {
-	const struct notes *notes = &profile->query->notes;
-	int ret = block_counts_make(&profile->blocks) && loops_find(&profile->loops, &profile->blocks)
-			  ? hot_report_rank(&profile->hot, err)
-			  : error_no_memory(err);
+	struct hot_report *hot = &profile->findings.hot;
+	int ret;
 
-	if (ret < 0)
-		return ret;
+	if (!block_counts_make(&profile->blocks) || !loops_find(&profile->loops, &profile->blocks))
+		return error_no_memory(err);
+	ret = findings_choose(&profile->findings, &profile->loops, SUMMARY_ROWS, err);
+	/* The page shows single instructions, which have caveats of their own. */
+	hot->grouping = CODE_BY_INSTRUCTION;
+	return ret < 0 ? ret : hot_report_rank(hot, err);
+}
+
+static void note_caveats(const struct profile *profile)
+{
+	const struct notes *notes = &profile->query->notes;
+	const struct hot_report *hot = &profile->findings.hot;
+
 	note_artefacts(notes, &profile->query->counts, "");
 	note_blocks(notes, &profile->blocks);
-	note_sampling_caveats(&profile->hot, notes);
-	note_unnamed_generated_code(notes, &profile->hot.stacks);
-	if (profile->hot.stacks.tree.with_callers)
-		note_missing_callers(notes, &profile->hot.stacks);
-	return 0;
+	note_sampling_caveats(hot, notes);
+	note_unnamed_generated_code(notes, &hot->stacks);
+	if (hot->stacks.tree.with_callers)
+		note_missing_callers(notes, &hot->stacks);
 }
 
 static void put_index(struct profile *profile)
 {
 	struct json *json = part_begin(profile->parts);
 
-	overview_put(json, profile->query, &profile->timeline, profile->hot.stacks.without_period);
+	overview_put(json, profile->query, &profile->timeline,
+		     profile->findings.hot.stacks.without_period);
 	json_number(json, "top", profile->options.top);
 	json_open(json, "notes", '[');
 	array_each (text, &profile->notes.strings)
@@ -99,19 +111,21 @@ static int put_parts(struct profile *profile, size_t *sources, struct pebt_error
 	struct pebt_query *query = profile->query;
 	struct places *places = &profile->places;
 	struct parts *parts = profile->parts;
-	int ret = profile->timeline.accesses
-			  ? page_memory_put(&profile->memory, parts, query, profile->options.top, err)
-			  : 0;
+	int ret = profile->timeline.accesses ? page_memory_put(&profile->memory, parts, query,
+							       profile->options.top, err)
+					     : 0;
 
 	if (ret < 0)
 		return ret;
+	note_caveats(profile);
 	if (query->counts.branches.tallies.count) {
 		branches_put(parts, places, query);
 		calls_put(parts, places, query);
 	}
 	if (profile->loops.all.count)
 		loops_put(parts, places, &profile->loops);
-	samples_put(parts, places, &profile->hot.stacks, &profile->threads);
+	samples_put(parts, places, &profile->findings.hot.stacks, &profile->threads);
+	findings_put(parts, places, &profile->findings);
 	code_put(parts, places, &profile->blocks, &profile->loops, profile->options.has_all_code);
 	if (!profile->options.omits_source)
 		*sources += sources_put(parts, places);
@@ -122,7 +136,7 @@ static int put_parts(struct profile *profile, size_t *sources, struct pebt_error
 static void free_profile(struct profile *profile)
 {
 	timeline_free(&profile->timeline);
-	hot_report_free(&profile->hot);
+	findings_free(&profile->findings);
 	thread_stacks_free(&profile->threads);
 	page_memory_free(&profile->memory);
 	loops_free(&profile->loops);
@@ -138,7 +152,6 @@ int profile_put(struct parts *parts, struct pebt_query *query, struct profile_op
 		.query = query,
 		.options = options,
 		.parts = parts,
-		.hot = { .grouping = CODE_BY_INSTRUCTION, .top = 1 },
 		.blocks = { .counts = &query->counts, .symbolizer = &query->symbolizer },
 		.places.symbolizer = &query->symbolizer,
 		.callers_notes = query->notes,

@@ -135,6 +135,17 @@ export interface FlowTotals {
 	mispredicts: number | null;
 }
 
+export interface Finding {
+	kind: string;
+	event: number | null;
+	share: number;
+	place: Row | null;
+	file: Row | null;
+	line: number;
+	evidence: string;
+	command: string;
+}
+
 /** A row that a command prints with --format json. */
 export type CommandRow = Record<string, string | number | boolean | null | undefined>;
 
@@ -185,11 +196,12 @@ export interface Diff extends Record<"base" | "new", { trace: string; samples: n
 	caveats: string[];
 }
 
-/** By the start of their names. Only a build's index, samples and flow are always there. */
+/** By the start of their names. Only a build's index, samples, flow and findings are always there. */
 export interface Parts {
 	index: Index;
 	samples: Samples;
 	flow: { totals: Table<FlowTotals> };
+	findings: { findings: Table<Finding> };
 	branches: { branches: Table<Branch> };
 	calls: { calls: Table<Call> };
 	loops: { loops: Table<Loop> };

@@ -26,10 +26,11 @@ export function sectionKey({ inlined, file }) {
 }
 
 /**
+ * The lines that the page has of a file, by their numbers.
  * @param {Profile} profile
  * @param {string} file
  */
-async function loadTexts(profile, file) {
+export async function loadTexts(profile, file) {
 	const which = profile.texts.indexOf(file);
 	const rows = hasPart(profile.build, "source", which)
 		? rowsOf((await loadPart(profile.build, "source", which)).lines)

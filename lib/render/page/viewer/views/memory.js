@@ -12,7 +12,7 @@ import { allThreadsNote, noneNote, note } from "viewer/widgets/notes.js";
 import { table } from "viewer/widgets/table.js";
 import { tabs } from "viewer/widgets/tabs.js";
 
-const GROUPINGS = ["instruction", "function", "level", "page", "cache-line"];
+const GROUPINGS = ["instruction", "function", "level", "page", "cache-line", "variable", "field", "sharing"];
 
 /** @param {Profile} profile */
 export function memoryGroupings(profile) {
@@ -28,9 +28,14 @@ export function memoryGroupings(profile) {
 function memoryColumns(profile, isByFunction) {
 	return [
 		shareColumn("share", numberIn("share")),
+		nameColumn("field", textIn("field")),
+		nameColumn("variable", textIn("variable")),
+		nameColumn("mapping", (row) => (row.data_object ? fileName(String(row.data_object)) : null)),
+		{ title: "sharing", value: textIn("sharing") },
 		nameColumn("where", rowLabel, { link: (row) => rowLink(profile, row, !isByFunction) }),
 		{ title: "level", value: textIn("level") },
 		{ title: "address", value: textIn("data_address") },
+		countColumn("offset", numberIn("data_offset"), { hint: "in its cache line" }),
 		countColumn("samples", numberIn("samples")),
 		countColumn("total latency", numberIn("total_latency"), { heat: (row) => numberIn("total_latency")(row) ?? 0 }),
 		meanColumn("latency", numberIn("latency"), { hint: "the mean, in cycles" }),
@@ -38,11 +43,13 @@ function memoryColumns(profile, isByFunction) {
 		countColumn("p90", numberIn("latency_p90")),
 		countColumn("p99", numberIn("latency_p99")),
 		countColumn("max", numberIn("latency_max")),
+		countColumn("loads", numberIn("loads")),
+		countColumn("stores", numberIn("stores")),
+		countColumn("threads", numberIn("threads")),
 		countColumn("TLB misses", numberIn("tlb_misses")),
 		countColumn("locked", numberIn("locked")),
 		countColumn("modified", numberIn("modified"), { hint: "found modified in another core's cache" }),
 		countColumn("pid", numberIn("pid"), { format: String }),
-		nameColumn("mapping", (row) => (row.data_object ? fileName(String(row.data_object)) : null)),
 		{
 			title: "source",
 			value: (row) => lineLabel({ file: textIn("file")(row), line: numberIn("line")(row) }),
@@ -61,7 +68,10 @@ export async function showMemory(scope, route) {
 	const groupings = memoryGroupings(profile);
 	const by = groupings.find((name) => name === route.by) ?? groupings[0];
 	const part = await loadPart(profile.build, "memory", by);
-	const rows = part.rows.filter((row) => row.event === event.name);
+	// Sharing is found across events, and its --top counts cache lines.
+	const isSharing = by === "sharing";
+	const rows = part.rows.filter((row) => isSharing || row.event === event.name);
+	const ranked = isSharing ? new Set(rows.map((row) => `${row.pid} ${row.data_address}`)).size : rows.length;
 	const choices = groupings.map((name) => ({
 		title: name.replace("-", " "),
 		href: linkTo({ view: "memory", by: name }),
@@ -74,8 +84,10 @@ export async function showMemory(scope, route) {
 		top: 0,
 		tools: [tabs("Group by", choices)],
 		notes: [
-			rows.length ? allThreadsNote(scope, "Accesses") : noneNote(scope, "memory accesses"),
-			rows.length === part.top && note(`The page holds only the first ${whole(part.top)} rows; --top sets how many.`),
+			rows.length > 0 && allThreadsNote(scope, "Accesses"),
+			!rows.length &&
+				(isSharing ? note("No sample shows a fight over a cache line.") : noneNote(scope, "memory accesses")),
+			ranked === part.top && note(`The page holds only the first ${whole(part.top)}; --top sets how many.`),
 		],
 	});
 }

@@ -5,6 +5,7 @@ import { html } from "viewer/base/dom.js";
 import { counted, whole } from "viewer/base/format.js";
 import { linkTo } from "viewer/base/route.js";
 import { hotFunctions } from "viewer/data/hot.js";
+import { findingCards } from "viewer/views/findings.js";
 import { functionColumns } from "viewer/views/hot.js";
 import { histogram, timeline } from "viewer/widgets/charts.js";
 import { Grid } from "viewer/widgets/grid.js";
@@ -20,7 +21,7 @@ function warnings({ profile: { overview }, event }) {
 	const texts = [
 		overview.isDamaged && "An input was cut short or damaged.",
 		overview.lost > 0 && `The recorder lost ${counted(overview.lost, "record")}, so the counts are too low.`,
-		event.isSoftwareMade && "The branches are software-made, so they have no cycles or predictions.",
+		event.isSoftwareMade && "The branches are software-made, so they tell of work done, and not of time.",
 	];
 	return texts.map((text) => text && note(text));
 }
@@ -52,12 +53,13 @@ function quality({ samples, allSamples, cpus, lost, throttles, notes }) {
 }
 
 /** @param {Scope} scope */
-export function showSummary(scope) {
+export async function showSummary(scope) {
 	const { event, profile } = scope;
 	return html(
 		"div",
 		{ class: "prose" },
 		...warnings(scope),
+		section("Worth a look", ...(await findingCards(profile))),
 		section("Hottest functions", ...hottest(scope)),
 		section("Timeline", event.timeline.length > 0 && timeline(profile.overview, event)),
 		section("Memory latency", histogram("Cycles for an access, in all threads", event.latencies)),
