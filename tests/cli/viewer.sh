@@ -10,6 +10,8 @@
 . "$SOURCE_DIR/tests/support/loop.sh"
 # shellcheck source=tests/support/fleet.sh
 . "$SOURCE_DIR/tests/support/fleet.sh"
+# shellcheck source=tests/support/chains.sh
+. "$SOURCE_DIR/tests/support/chains.sh"
 # shellcheck source=tests/support/docs.sh
 . "$SOURCE_DIR/tests/support/docs.sh"
 # shellcheck source=tests/support/consumers.sh
@@ -89,16 +91,6 @@ mispredicted_loop() {
 	} | make-perf-data | pebt import -q -
 }
 
-# chain COMM PID/TID PERIOD FUNCTION..., innermost first, each named by one hex digit
-chain() {
-	local function
-	echo "$1 $2 1.1: $3 cpu-clock:"
-	for function in "${@:4}"; do
-		printf '\t%s010 %s+0x10 (/x/prog)\n' "$function" "$function"
-	done
-	echo
-}
-
 chains() {
 	{
 		chain main 7/7 1000000 c b a
@@ -148,7 +140,7 @@ test_a_long_table_keeps_its_headings_and_draws_only_what_is_near() {
 	same "$(selected functions function)" f400
 	same "$(page isOnScreen "$LINK" f400) $(page isOnScreen "$HEADING" samples)" "true true"
 	holds "$(page count '[role=row]') < 100"
-	click input[type=search]
+	click 'input[type=search]'
 	type_in f39
 	same "$(page texts '.tools [role=status]')" "11 of 400 functions"
 	pebt report -q in.data --top 3
@@ -172,7 +164,8 @@ test_a_few_keys_reach_everything() {
 	evaluate "document.querySelector('nav [aria-current]').focus() ?? []"
 	until [[ $(page focused) == instructions ]]; do
 		press Tab
-		holds "++stops <= 3"
+		stops=$((stops + 1))
+		holds "$stops <= 3"
 	done
 }
 
@@ -450,7 +443,7 @@ has_views() {
 	for title in "${@:2}"; do
 		click "$TAB" "$title"
 		is_empty "$(page clipped 'body, main')"
-		page texts main | { ! grep -wE 'NaN|undefined|null|Infinity'; }
+		is_empty "$(page texts main | sed -En '/\<(NaN|undefined|null|Infinity)\>/p')"
 		[[ $title == Functions || $title == Branches ]] || continue
 		click "$LINK"
 		cells instructions address | grep ^0x

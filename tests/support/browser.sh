@@ -45,6 +45,7 @@ start_browser() {
 
 # Chromium ends when its pipe closes.
 stop_browser() {
+	trap - EXIT
 	exec {TO_BROWSER}>&-
 	wait "$BROWSER_PID"
 	rm -rf "$BROWSER_DIR"
