@@ -39,6 +39,14 @@ test_every_file_of_the_viewer_is_built_in() {
 		"$(find "$folder" \( -name '*.html' -o -name '*.css' -o -name '*.js' \) -printf '%P\n' | sort)"
 }
 
+test_the_viewers_modules_depend_one_way() {
+	(cd "$SOURCE_DIR/lib/render/page/viewer" && grep -ro --include '*.js' 'from "viewer/[^"]*";') |
+		sed -E 's|:from "viewer/(.*)";| \1|' >imports
+	holds "$(wc -l <imports) > 100"
+	tsort imports >/dev/null
+	sed -E 's|/[^ ]*||g' imports | tsort >/dev/null
+}
+
 test_source_is_quoted_only_near_the_code_and_can_be_left_out() {
 	needs_zydis
 	needs_libdw
