@@ -267,7 +267,7 @@ test_numbers_are_whole_and_the_listing_is_there_at_any_width() {
 	needs_browser
 	needs_libdw
 	needs_zydis
-	printf '#line 123456\nint main(void) { return 0; }\n' >far.c
+	printf '#line 123456\nint main(void) {\n#line 7 "other.h"\nreturn 0; }\n' >far.c
 	"$CC" -g -no-pie -Wl,--build-id -o far far.c
 	record_in far "$(address_of far main)"
 	pebt report -q in.data
@@ -277,6 +277,7 @@ test_numbers_are_whole_and_the_listing_is_there_at_any_width() {
 		same "$(page isOnScreen "[aria-label=instructions] $CELL" 123456) $(page isOnScreen "$CELL" push)" "true true"
 		is_empty "$(page clipped ".number, $HEADING, body, main")"
 	done
+	same "$(cells instructions line | uniq | xargs)" "123456 -"
 	click "$TAB" source
 	same "$(selected source line) $(page isOnScreen "$CELL" 123456)" "123456 true"
 }

@@ -39,6 +39,7 @@ function fragment(route) {
  */
 export function linkTo(route) {
 	const { build, event, thread } = currentRoute();
+	// The first spread only puts the view first in the link.
 	return fragment({ ...route, ...{ build, event, thread }, ...route });
 }
 

@@ -1,7 +1,7 @@
 // Who calls a function and whom it calls: from call chains, or else from counted branches.
 /** @import { Func, Place, Scope, Tally } from "viewer/data/model.js" */
 import { entry, ratio, sum } from "viewer/base/collections.js";
-import { framesOf } from "viewer/data/names.js";
+import { outermost } from "viewer/data/names.js";
 import { hasPart, loadPart, rowAt, rowsOf } from "viewer/data/parts.js";
 
 /**
@@ -27,7 +27,7 @@ function callsInChains({ tallies, events }, func) {
 		for (let stack = tally.stack; stack.caller; stack = stack.caller) {
 			const [site, callee] = [stack.caller.place, stack.place.func];
 			if (site.func !== func && callee !== func) continue;
-			const source = framesOf(site.frame).at(-1);
+			const source = outermost(site.frame);
 			const key = `${site.func.number} ${callee.number} ${source?.line} ${source?.file}`;
 			entry(calls, key, () => ({ site, callee, tallies: new Set() })).tallies.add(tally);
 		}
@@ -35,7 +35,7 @@ function callsInChains({ tallies, events }, func) {
 	return [...calls.values()].map((call) => ({
 		caller: call.site.func,
 		callee: call.callee,
-		source: framesOf(call.site.frame).at(-1) ?? null,
+		source: outermost(call.site.frame),
 		site: call.site,
 		count: sum(call.tallies, (tally) => tally.samples),
 		share: ratio(

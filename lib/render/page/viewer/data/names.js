@@ -85,6 +85,14 @@ export function framesOf(frame) {
 }
 
 /**
+ * The real function's frame, which all the others were inlined into.
+ * @param {Frame | null} frame
+ */
+export function outermost(frame) {
+	return framesOf(frame).at(-1) ?? null;
+}
+
+/**
  * Such as "stl_algo.h:80 from main.cc:12", where a library's code was inlined.
  * @param {Frame | null} frame
  */

@@ -3,6 +3,7 @@
 /** @import { Index, Samples } from "viewer/data/schema.js" */
 import { entry, groupBy, sum } from "viewer/base/collections.js";
 import { fileName } from "viewer/base/format.js";
+import { outermost } from "viewer/data/names.js";
 import { loadPart, rowAt, rowsOf } from "viewer/data/parts.js";
 
 /**
@@ -45,7 +46,7 @@ function readFunctions(index, texts, frames) {
 			object,
 			objectName,
 			start: BigInt(row.start),
-			frame: rowAt(frames, row.frame),
+			frame: outermost(rowAt(frames, row.frame)),
 			namesakes: [],
 		};
 	});

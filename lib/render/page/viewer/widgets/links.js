@@ -1,4 +1,5 @@
 // Links to code. They go by name, so they hold when ranks change.
+/** @import { Route } from "viewer/base/route.js" */
 /** @import { Func, Place } from "viewer/data/model.js" */
 import { hex } from "viewer/base/format.js";
 import { linkTo } from "viewer/base/route.js";
@@ -18,7 +19,7 @@ function routeOf(func) {
 
 /**
  * @param {Func} func
- * @param {import("viewer/base/route.js").Route} [more]
+ * @param {Route} [more]
  */
 export function functionLink(func, more) {
 	return linkTo({ ...routeOf(func), ...more });

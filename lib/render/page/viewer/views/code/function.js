@@ -1,6 +1,7 @@
 // One function: its code, and its callers and callees. A narrow screen shows one pane at a time.
 /** @import { Child } from "viewer/base/dom.js" */
 /** @import { Route } from "viewer/base/route.js" */
+/** @import { HotFunction } from "viewer/data/hot.js" */
 /** @import { Func, Scope } from "viewer/data/model.js" */
 import { html } from "viewer/base/dom.js";
 import { counted, hex, lineLabel, percent } from "viewer/base/format.js";
@@ -24,7 +25,7 @@ const ADDRESS_KINDS = { link: "link address", offset: "file offset", runtime: "r
 /**
  * @param {Scope} scope
  * @param {Func} func
- * @param {import("viewer/data/hot.js").HotFunction | undefined} row
+ * @param {HotFunction | undefined} row
  */
 function heading({ profile, event, events }, func, row) {
 	const hot = row?.hot;

@@ -1,12 +1,12 @@
 // The pane of a function's instructions, and the line that describes the selected one.
-/** @import { Instruction, Listing, Scope } from "viewer/data/model.js" */
+/** @import { Block, Func, Instruction, Listing, Scope } from "viewer/data/model.js" */
 /** @import { Loop } from "viewer/data/schema.js" */
 /** @import { Column } from "viewer/widgets/columns.js" */
 import { ratio } from "viewer/base/collections.js";
 import { html } from "viewer/base/dom.js";
 import { counted, decimal, hex, lineLabel, percent } from "viewer/base/format.js";
 import { blockEndedBy, endOf, takenShare } from "viewer/data/listing.js";
-import { framesOf, placeLabel } from "viewer/data/names.js";
+import { framesOf, outermost, placeLabel } from "viewer/data/names.js";
 import { countColumn, meanColumn, nameColumn, rateColumn, shareColumn } from "viewer/widgets/columns.js";
 import { Banner } from "viewer/widgets/grid.js";
 import { functionLink, placeLink } from "viewer/widgets/links.js";
@@ -20,6 +20,16 @@ const DEEPEST_BARS = 4;
  */
 function unqualified(name) {
 	return name?.replace(/^[^(]*::/, "") ?? null;
+}
+
+/**
+ * A bare number from another file would be taken for a line of the function's own.
+ * @param {Func} func
+ * @param {Instruction} instruction
+ */
+function lineIn(func, instruction) {
+	const frame = outermost(instruction.frame);
+	return frame?.line && frame.file === func.frame?.file ? frame.line : null;
 }
 
 /** @param {Loop} loop */
@@ -97,10 +107,11 @@ export function blockCountColumn(title, instructionOf) {
 
 /**
  * @param {Scope} scope
+ * @param {Func} func
  * @returns {Column<Instruction>[]}
  */
-export function instructionColumns({ events, event, profile }) {
-	/** @type {(measure: (block: import("viewer/data/model.js").Block) => number | null) => (row: Instruction) => number | null} */
+export function instructionColumns({ events, event, profile }, func) {
+	/** @type {(measure: (block: Block) => number | null) => (row: Instruction) => number | null} */
 	const atBranch = (measure) => (row) => {
 		const block = blockEndedBy(row);
 		return block && measure(block);
@@ -110,7 +121,7 @@ export function instructionColumns({ events, event, profile }) {
 		shareColumn(profile.hasChains ? "total" : "share", (row) => (row.totalEvents ? row.totalEvents / events : null), {
 			hint: `of ${event.label}${profile.hasChains ? ", with all that it calls" : ""}`,
 		}),
-		countColumn("line", (row) => framesOf(row.frame).at(-1)?.line || null, {
+		countColumn("line", (row) => lineIn(func, row), {
 			format: String,
 			style: "faint",
 			hint: "in this function's own source",

@@ -47,7 +47,7 @@ export function codePanes(scope, listing, sections, route) {
 	/** @type {Grid<Instruction>} */
 	const grid = new Grid({
 		label: "instructions",
-		columns: instructionColumns(scope),
+		columns: instructionColumns(scope, listing.func),
 		rows: instructionRows(scope, listing),
 		rowStyle: (row) =>
 			[
