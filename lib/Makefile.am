@@ -19,14 +19,13 @@ EXTRA_libpebt_la_DEPENDENCIES = $(srcdir)/lib/libpebt.map
 pkgconfig_DATA = libpebt.pc
 EXTRA_DIST += lib/libpebt.map
 
-# The page's style and script, as initialisers of C strings.
-page_assets = lib/render/page/page.css lib/render/page/page.js
-page_initialisers = lib/render/page/page.css.inc lib/render/page/page.js.inc
-EXTRA_DIST += $(page_assets)
-CLEANFILES = $(page_initialisers)
-lib/render/page/page.$(OBJEXT): $(page_initialisers)
-$(page_initialisers): %.inc: $(srcdir)/%
-	$(AM_V_GEN)$(MKDIR_P) $(@D) && { od -An -v -tx1 $< | sed "s/ \(..\)/'\\\\x\1',/g" && echo 0; } >$@
+# The page's viewer is built in, as C strings.
+include lib/render/page/viewer/files.am
+EXTRA_DIST += lib/render/page/embed.sh lib/render/page/viewer
+CLEANFILES = lib/render/page/assets.inc
+lib/render/page/viewer.$(OBJEXT): lib/render/page/assets.inc
+lib/render/page/assets.inc: $(srcdir)/lib/render/page/embed.sh $(addprefix $(srcdir)/lib/render/page/viewer/,$(viewer_files))
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(SHELL) $< $(srcdir)/lib/render/page/viewer $(viewer_files) >$@.new && mv $@.new $@
 
 lib_libtrace_la_LIBADD = $(ZSTD_LIBS) $(DW_LIBS) $(ELF_LIBS) $(ZYDIS_LIBS) $(DEMANGLE_LIBS) $(LZMA_LIBS) $(ZLIB_LIBS) -lm
 lib_libtrace_la_SOURCES = \
@@ -259,6 +258,7 @@ lib_libtoolkit_a_SOURCES = \
 	lib/analysis/samples/sampled_ips.c lib/analysis/samples/sampled_ips.h \
 	lib/analysis/samples/sampled_stacks.c lib/analysis/samples/sampled_stacks.h \
 	lib/analysis/samples/sharing.c lib/analysis/samples/sharing.h \
+	lib/analysis/samples/thread_stacks.c lib/analysis/samples/thread_stacks.h \
 	lib/analysis/samples/threads.c lib/analysis/samples/threads.h \
 	lib/analysis/samples/timeline.c lib/analysis/samples/timeline.h \
 	lib/analysis/samples/tracks.c lib/analysis/samples/tracks.h \
@@ -309,10 +309,22 @@ lib_libtoolkit_a_SOURCES = \
 	lib/export/pprof.c \
 	lib/export/replay.c lib/export/replay.h \
 	lib/export/stacks.h \
-	lib/render/page/charts.c lib/render/page/charts.h \
-	lib/render/page/flow_graph.c lib/render/page/flow_graph.h \
-	lib/render/page/listings.c lib/render/page/listings.h \
+	lib/render/page/data/branches.c lib/render/page/data/branches.h \
+	lib/render/page/data/code.c lib/render/page/data/code.h \
+	lib/render/page/data/columns.c lib/render/page/data/columns.h \
+	lib/render/page/data/disassembly.c lib/render/page/data/disassembly.h \
+	lib/render/page/data/findings.c lib/render/page/data/findings.h \
+	lib/render/page/data/flow.c lib/render/page/data/flow.h \
+	lib/render/page/data/loops.c lib/render/page/data/loops.h \
+	lib/render/page/data/memory.c lib/render/page/data/memory.h \
+	lib/render/page/data/overview.c lib/render/page/data/overview.h \
+	lib/render/page/data/parts.c lib/render/page/data/parts.h \
+	lib/render/page/data/places.c lib/render/page/data/places.h \
+	lib/render/page/data/profile.c lib/render/page/data/profile.h \
+	lib/render/page/data/samples.c lib/render/page/data/samples.h \
+	lib/render/page/data/sources.c lib/render/page/data/sources.h \
 	lib/render/page/page.c lib/render/page/page.h \
+	lib/render/page/viewer.c lib/render/page/viewer.h \
 	lib/render/text/document.h \
 	lib/render/text/fields.c lib/render/text/fields.h \
 	lib/render/text/json.c lib/render/text/json.h \

@@ -68,7 +68,8 @@ script_tests = \
 	tests/cli/script.sh \
 	tests/cli/select.sh \
 	tests/cli/summary.sh \
-	tests/cli/usage.sh
+	tests/cli/usage.sh \
+	tests/cli/viewer.sh
 capture_script_tests = tests/cli/module.sh tests/cli/record.sh tests/cli/record_chains.sh \
 	tests/cli/record_objects.sh \
 	tests/cli/record_perf.sh tests/cli/record_step.sh tests/cli/record_unnoticed.sh \
@@ -106,6 +107,7 @@ EXTRA_DIST += $(script_tests) $(capture_script_tests) testdata tests/bench tests
 	tests/programs \
 	tests/support/callgrind_records.awk \
 	tests/support/chains.sh \
+	tests/support/browser.sh \
 	tests/support/check_blocks.awk \
 	tests/support/consumers.sh \
 	tests/support/count_branches.awk \
@@ -113,7 +115,9 @@ EXTRA_DIST += $(script_tests) $(capture_script_tests) testdata tests/bench tests
 	tests/support/fleet.sh \
 	tests/support/flows.sh \
 	tests/support/harness.sh \
+	tests/support/in_page.js \
 	tests/support/loop.sh \
+	tests/support/page.sh \
 	tests/support/perf_data.sh \
 	tests/support/programs.sh \
 	tests/support/raw_buffers.sh

@@ -89,12 +89,6 @@ void put_shown(struct buffer *out, const char *text)
 	put_escaped(out, text, "", &text);
 }
 
-void put_html(struct buffer *out, const char *text)
-{
-	put_escaped(out, text, "&<>\"'",
-		    (const char *[]){ "&amp;", "&lt;", "&gt;", "&quot;", "&#39;" });
-}
-
 void put_markdown_text(struct buffer *out, const char *text)
 {
 	put_escaped(out, text, "\\`*_[]<>&|~$#@/",

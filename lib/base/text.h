@@ -23,9 +23,6 @@ void put_json_string(struct buffer *out, const char *text);
 /* As put_shown(), quoted if need be, and never read by a spreadsheet as a formula. */
 void put_csv_field(struct buffer *out, const char *text);
 
-/* As put_shown(), and safe as HTML's text or as a quoted attribute. */
-void put_html(struct buffer *out, const char *text);
-
 /* As put_shown(), and with no meaning in Markdown, not even as a link or a mention. */
 void put_markdown_text(struct buffer *out, const char *text);
 

@@ -87,15 +87,17 @@ int pebt_query_add(struct pebt_query *query, const struct pebt_analysis *their_a
 		return error_set(err, PEBT_EINVAL,
 				 "the analysis needs what only a newer libpebt has");
 	query->counts_branches |= analysis.take_branch != NULL;
+	query->wants_plain_samples |= analysis.take_sample || analysis.take_sideband;
 	return array_append(&query->analyses, analysis) ? 0 : error_no_memory(err);
 }
 
 int query_add_summing(struct pebt_query *query, const struct pebt_analysis *analysis,
 		      struct pebt_error *err)
 {
+	bool were_wanted = query->wants_plain_samples;
 	int ret = pebt_query_add(query, analysis, err);
 
-	query->summing_analyses += ret == 0;
+	query->wants_plain_samples = were_wanted;
 	return ret;
 }
 

@@ -27,7 +27,7 @@ struct pebt_query {
 	struct overview overview;      /* see query_describe_inputs() */
 
 	ARRAY(struct pebt_analysis) analyses;
-	size_t summing_analyses;
+	bool wants_plain_samples; /* one by one; see query_add_summing() */
 	bool counts_branches, describes_inputs;
 	bool will_reread; /* set it before the run, to use query_reread() or query_read_stacks()
 			     after */

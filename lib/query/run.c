@@ -17,8 +17,7 @@ static struct decoding decoding_for(const struct pebt_query *query)
 		else if ((analysis->take_sample || analysis->take_sideband) && !decoding.records)
 			decoding.records = RECORDS_BRIEF;
 	}
-	decoding.sums_plain_samples =
-		query->summing_analyses && query->summing_analyses == query->analyses.count;
+	decoding.sums_plain_samples = decoding.records && !query->wants_plain_samples;
 	return decoding;
 }
 

@@ -2,22 +2,14 @@
 # Totals, callers and callees, on stacks whose answers are plain to see.
 # shellcheck source=tests/support/harness.sh
 . "$SOURCE_DIR/tests/support/harness.sh"
+# shellcheck source=tests/support/chains.sh
+. "$SOURCE_DIR/tests/support/chains.sh"
 # shellcheck source=tests/support/perf_data.sh
 . "$SOURCE_DIR/tests/support/perf_data.sh"
 # shellcheck source=tests/support/programs.sh
 . "$SOURCE_DIR/tests/support/programs.sh"
 # shellcheck source=tests/support/loop.sh
 . "$SOURCE_DIR/tests/support/loop.sh"
-
-# chain COMM PID/TID PERIOD FUNCTION..., innermost first, each named by one hex digit
-chain() {
-	local function
-	echo "$1 $2 1.1: $3 cpu-clock:"
-	for function in "${@:4}"; do
-		printf '\t%s010 %s+0x10 (/x/prog)\n' "$function" "$function"
-	done
-	echo
-}
 
 chains() {
 	{

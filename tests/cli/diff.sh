@@ -10,6 +10,8 @@
 . "$SOURCE_DIR/tests/support/loop.sh"
 # shellcheck source=tests/support/fleet.sh
 . "$SOURCE_DIR/tests/support/fleet.sh"
+# shellcheck source=tests/support/page.sh
+. "$SOURCE_DIR/tests/support/page.sh"
 # shellcheck source=tests/support/docs.sh
 . "$SOURCE_DIR/tests/support/docs.sh"
 
@@ -33,7 +35,7 @@ test_the_exact_recipe_passes_moved_functions_and_names_a_longer_loop() {
 	build_gate new -DSLOW
 	exits 4 run_example docs/ci.md "An exact baseline" 2
 	grep -m 1 -F '(gate)' comment.md | grep -F 'checksum (gate)` | more '
-	grep -F "checksum (gate)" report.html >/dev/null
+	same "$(page_part report.html page/comparison | jq -r '.diff.regressions[] | select(.object) | .function' | uniq)" checksum
 	exits 4 pebt diff full.pebt new.pebt --format json --metric taken-branches
 	same "$(found '.regressions[0] | "\(.function) \(.base) \(.new) \(.cause.kind) \(.cause.base) \(.cause.new)"')" \
 		"checksum 2560 5120 branch 2550 5110"
@@ -167,7 +169,7 @@ test_the_interleaved_recipe_names_a_much_longer_loop() {
 	build_gate new -DSLOW
 	run_example docs/ci.md "Interleaved runs" >/dev/null || status=$?
 	grep "^Base: .base-1.pebt.* and 4 more" comment.md
-	grep -F "<h2>Comparison" report.html >/dev/null
+	same "$(page_part report.html page/comparison | jq '.diff.base | length')" 7
 	((status == 4)) || grep "as the runs differ" comment.md
 	((status != 4)) || grep -m 1 -F '(gate)' comment.md | grep -F 'checksum (gate)` | more time'
 }

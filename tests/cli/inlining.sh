@@ -4,6 +4,8 @@
 . "$SOURCE_DIR/tests/support/harness.sh"
 # shellcheck source=tests/support/perf_data.sh
 . "$SOURCE_DIR/tests/support/perf_data.sh"
+# shellcheck source=tests/support/page.sh
+. "$SOURCE_DIR/tests/support/page.sh"
 # shellcheck source=tests/support/programs.sh
 . "$SOURCE_DIR/tests/support/programs.sh"
 # shellcheck source=tests/support/consumers.sh
@@ -98,7 +100,7 @@ test_each_view_leads_to_the_users_own_line() {
 	pebt hot | grep "inlined.cc:$LOOK_UP"
 	pebt branches --raw | grep "\.h:[0-9]* from inlined.cc:$LOOK_UP"
 	pebt report -q
-	grep -q "inlined.cc:$LOOK_UP" report.html
+	page_rows report.html new/index frames | jq "select(.isOwn) | .line" | grep -x "$LOOK_UP"
 }
 
 test_no_inline_leaves_the_real_function() {

@@ -67,6 +67,17 @@ test_source_is_quoted_only_near_the_code_and_can_be_left_out() {
 	is_empty "$(page_parts report.html | sed -n /source/p)"
 }
 
+test_a_file_that_is_no_source_is_never_quoted() {
+	needs_zydis
+	needs_libdw
+	echo 'a secret' >id_rsa
+	"$CC" -g -no-pie -Wl,--build-id -o quoting -x c - <<<$'#line 1 "id_rsa"\nint main(void) { return 0; }'
+	record_in quoting "$(address_of quoting main)"
+	same "$(rows '"\(.file | ltrimstr(env.PWD)):\(.line)"' hot in.data --by line)" /id_rsa:1
+	pebt report -q in.data --sysroot /
+	is_empty "$(page_parts report.html | sed -n /source/p)"
+}
+
 test_a_large_program_has_its_cold_code_only_around_its_samples_unless_all_is_asked_for() {
 	needs_zydis
 	printf '.globl %s\n.type %s, @function\n%s: .fill %d, 1, 0x90\nret\n.size %s, . - %s\n' \

@@ -1,5 +1,15 @@
 # shellcheck shell=bash
-# Made-up samples with call chains, for make-perf-data.
+# Made-up samples with call chains.
+
+# chain COMM PID/TID PERIOD FUNCTION..., innermost first, each named by one hex digit. It is `perf script` text.
+chain() {
+	local function
+	echo "$1 $2 1.1: $3 cpu-clock:"
+	for function in "${@:4}"; do
+		printf '\t%s010 %s+0x10 (/x/prog)\n' "$function" "$function"
+	done
+	echo
+}
 
 chain_event() {
 	fields=$((1 << 16 | 1 | 2 | 4 | 1 << 5 | 1 << 8)) event

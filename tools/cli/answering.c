@@ -14,8 +14,7 @@ enum {
 const struct option_spec top_option = {
 	.name = "top",
 	.value = "N",
-	.help = "rows to show; 0 is all (default 20 for text and Markdown, 200 in a report, else "
-		"all)",
+	.help = "rows to show; 0 is all (default 20 for text and Markdown, else all)",
 	.most = UINT32_MAX,
 };
 

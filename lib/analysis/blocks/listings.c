@@ -105,26 +105,6 @@ bool listings_find_heaviest(const struct block_counts *counts, size_t most, list
 	return ok;
 }
 
-bool listing_keep_heaviest(struct listing *listing, size_t most)
-{
-	struct counted_blocks *blocks = listing->blocks.items;
-	sort_list order = { 0 };
-	bool ok = array_resize(&order, listing->blocks.count);
-
-	for (size_t i = 0; ok && i < order.count; i++)
-		order.items[i] = (struct sort_item){ .key = ~blocks[i].weight, .value = i };
-	ok = ok && sort_items(order.items, order.count);
-	order.count = min_u64(order.count, most);
-	array_each (item, &order)
-		item->key = item->value;
-	ok = ok && sort_items(order.items, order.count);
-	for (size_t i = 0; ok && i < order.count; i++)
-		blocks[i] = blocks[order.items[i].value];
-	listing->blocks.count = ok ? order.count : listing->blocks.count;
-	array_free(&order);
-	return ok;
-}
-
 void listings_free(listing_list *listings)
 {
 	for (size_t i = 0; i < listings->count; i++)

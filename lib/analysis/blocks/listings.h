@@ -23,9 +23,6 @@ bool listings_find(const struct block_counts *counts, const char *name, listing_
 /* Lists the `most` heaviest functions under the first kind of event that has any blocks. */
 bool listings_find_heaviest(const struct block_counts *counts, size_t most, listing_list *listings);
 
-/* Drops all but the `most` heaviest blocks of a listing. False when memory runs out. */
-bool listing_keep_heaviest(struct listing *listing, size_t most);
-
 void listings_free(listing_list *listings);
 
 #endif

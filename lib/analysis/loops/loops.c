@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 #include "analysis/loops/loops.h"
 
+#include <math.h>
+
 #include "analysis/loops/nesting.h"
 
 /* What decides a loop's latch, and whether its header is a test. */
@@ -221,6 +223,14 @@ struct flow_count loop_trips(const struct loop *loop)
 							      min_u64(loop->entries.weight,
 								      loop->header_exits.weight) });
 	return trips;
+}
+
+/* Ranges that were not timed are taken to be like those that were. */
+double loop_cycles_of_trip(const struct loop *loop)
+{
+	return loop->timed ? (double)loop->cycles / (double)loop->timed * (double)loop->ranges /
+				     (double)loop_trips(loop).count
+			   : NAN;
 }
 
 struct symbolized loop_source(const struct loops *loops, const struct loop *loop)

@@ -57,6 +57,9 @@ static inline uint32_t loop_headed_by(const struct loops *loops, uint32_t block)
 /* How often its body began. Divided by the entries, that is its mean trips. */
 struct flow_count loop_trips(const struct loop *loop);
 
+/* NAN if none of its ranges was timed. */
+double loop_cycles_of_trip(const struct loop *loop);
+
 /* Where its source is shown: the branch that closes it, which compilers give the loop's own line.
  */
 struct symbolized loop_source(const struct loops *loops, const struct loop *loop);

@@ -23,6 +23,15 @@ static bool add_without_callers(struct sampled_stacks *stacks, uint32_t ip,
 	return true;
 }
 
+static bool add_and_tell(struct sampled_stacks *stacks, const struct pebt_sample *sample,
+			 uint32_t stack, struct sample_tally tally)
+{
+	const struct stack_follower *follower = &stacks->follower;
+
+	return add_at_stack(stacks, stack, tally) &&
+	       (!follower->take || follower->take(follower->context, sample, stack, tally));
+}
+
 static bool add_at_ip(struct sampled_stacks *stacks, const struct pebt_sample *sample,
 		      uint32_t event_kind, uint64_t events)
 {
@@ -34,9 +43,11 @@ static bool add_at_ip(struct sampled_stacks *stacks, const struct pebt_sample *s
 		return false;
 	if (sample_has_callers(
 		    catalog_recording(stacks->ips.identities->catalog, sample->recording), sample))
-		return add_at_stack(
-			stacks, call_tree_add(&stacks->tree, &stacks->ips, sample, event_kind, ip),
-			tally);
+		return add_and_tell(
+			stacks, sample,
+			call_tree_add(&stacks->tree, &stacks->ips, sample, event_kind, ip), tally);
+	if (stacks->follower.take)
+		return add_and_tell(stacks, sample, call_tree_add_alone(&stacks->tree, ip), tally);
 	return add_without_callers(stacks, ip, tally);
 }
 

@@ -19,8 +19,16 @@ struct stack_frame {
 	struct source_frame source;
 };
 
+/* Is told of each addition to the tally of a stack. It gives false when memory runs out. */
+struct stack_follower {
+	bool (*take)(void *context, const struct pebt_sample *sample, uint32_t stack,
+		     struct sample_tally tally);
+	void *context;
+};
+
 /* Zeroed, it is empty. */
 struct sampled_stacks {
+	struct stack_follower follower; /* optional */
 	struct sampled_ips ips;
 	struct call_tree tree;
 	ARRAY(struct sample_tally)

@@ -3,12 +3,14 @@
 
 static uint32_t thread_of(struct thread_stacks *threads, const struct pebt_sample *sample)
 {
-	const struct sampled_thread first = { .tid = sample->has & PEBT_HAS_THREAD ? sample->tid : -1 };
+	const struct sampled_thread first = { .tid = sample->has & PEBT_HAS_THREAD ? sample->tid
+										   : -1 };
 	const uint64_t key[] = { (uint32_t)first.tid };
 	uint32_t number = key_table_add(&threads->thread_keys, &key);
 	struct sampled_thread *thread;
 
-	if (number == KEY_NONE || (number == threads->threads.count && !array_append(&threads->threads, first)))
+	if (number == KEY_NONE ||
+	    (number == threads->threads.count && !array_append(&threads->threads, first)))
 		return KEY_NONE;
 	thread = &threads->threads.items[number];
 	if (!sample->comm || (thread->comm && strcmp(thread->comm, sample->comm) == 0))
@@ -23,16 +25,20 @@ static bool take_stack(void *context, const struct pebt_sample *sample, uint32_t
 	struct thread_stacks *threads = context;
 	const struct thread_tally first = { .thread = thread_of(threads, sample), .stack = stack };
 	const uint64_t key[] = { pack_pair(first.thread, stack) };
-	uint32_t number = first.thread == KEY_NONE ? KEY_NONE : key_table_add(&threads->tally_keys, &key);
+	uint32_t number =
+		first.thread == KEY_NONE ? KEY_NONE : key_table_add(&threads->tally_keys, &key);
 
-	if (number == KEY_NONE || (number == threads->tallies.count && !array_append(&threads->tallies, first)))
+	if (number == KEY_NONE ||
+	    (number == threads->tallies.count && !array_append(&threads->tallies, first)))
 		return false;
 	sample_tally_add(&threads->tallies.items[number].tally, tally);
 	return true;
 }
 
-void thread_stacks_follow(struct thread_stacks *threads, struct sampled_stacks *stacks)
+void thread_stacks_follow(struct thread_stacks *threads, struct sampled_stacks *stacks,
+			  struct pebt_query *query)
 {
+	query->wants_plain_samples = true;
 	stacks->follower = (struct stack_follower){ .take = take_stack, .context = threads };
 }
 

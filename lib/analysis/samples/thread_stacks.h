@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-/* Splits the tallies of sampled stacks by thread. As for --tid, a thread is known by its id alone. */
+/* Splits the tallies of sampled stacks by thread. As for --tid, a thread is known by its id alone.
+ */
 #ifndef ANALYSIS_SAMPLES_THREAD_STACKS_H
 #define ANALYSIS_SAMPLES_THREAD_STACKS_H
 
@@ -25,7 +26,8 @@ struct thread_stacks {
 };
 
 /* Call before the query runs. It must not move afterwards. */
-void thread_stacks_follow(struct thread_stacks *threads, struct sampled_stacks *stacks);
+void thread_stacks_follow(struct thread_stacks *threads, struct sampled_stacks *stacks,
+			  struct pebt_query *query);
 
 void thread_stacks_free(struct thread_stacks *threads);
 

@@ -1,9 +1,11 @@
 /* SPDX-License-Identifier: MIT */
 #include "query/naming/source_text.h"
 
+#include <stdio.h>
 #include <sys/stat.h>
 
 #include "base/lines.h"
+#include "model/mappings.h"
 
 enum {
 	MAX_FILE_SIZE = 64 << 20,
@@ -14,23 +16,45 @@ struct source_file {
 	ARRAY(const char *) lines;
 };
 
-static void read_lines(struct source_file *file, const char *path, struct arena *arena)
+static void read_lines(struct source_texts *texts, struct source_file *file, const char *path)
 {
+	struct arena *arena = &texts->paths.arena;
 	struct input input;
 	struct line_reader reader = { .input = &input };
 	struct word line;
+	int ret = input_open(&input, path, NULL);
 
-	if (input_open(&input, path, NULL) < 0)
+	arena->failed |= ret == -PEBT_ENOMEM;
+	if (ret < 0)
 		return;
-	while (!arena->failed && line_reader_next(&reader, &line, NULL) > 0) {
-		struct word trimmed = word_trim(line);
-		char *copy = arena_copy(arena, trimmed.text, min_u64(trimmed.size, MOST_OF_LINE));
+	while (!arena->failed && (ret = line_reader_next(&reader, &line, NULL)) > 0) {
+		struct word kept = texts->keeps_indentation ? line : word_trim(line);
+		char *copy = arena_copy(arena, kept.text, min_u64(kept.size, MOST_OF_LINE));
+		char *tab = texts->keeps_indentation ? NULL : copy;
 
-		for (char *tab = copy; tab && (tab = strchr(tab, '\t'));)
+		while (tab && (tab = strchr(tab, '\t')))
 			*tab = ' ';
 		arena->failed |= !array_append(&file->lines, copy);
 	}
+	arena->failed |= ret == -PEBT_ENOMEM;
 	input_close(&input);
+}
+
+/* A trace may name any file, and what is quoted from it may be sent back to the trace's maker. */
+static bool is_source_file(const char *path)
+{
+	static const char endings[] =
+		" c h cc cpp cxx c++ hh hpp hxx h++ inc inl ipp tcc def i ii s asm cu cuh m mm rs "
+		"go zig d "
+		"swift nim f f77 f90 f95 f03 f08 for ada adb ads pas hs ml jl odin pyx y yy l ll ";
+	const char *ending = strrchr(path_file_name(path), '.');
+	char word[16];
+
+	if (!ending)
+		return strstr(path, "/include/c++/") &&
+		       !strstr(strstr(path, "/include/c++/"), "..");
+	return (size_t)snprintf(word, sizeof(word), " %s ", ending + 1) < sizeof(word) &&
+	       strcasestr(endings, word);
 }
 
 /* With --sysroot, the user vouches for the files. */
@@ -46,15 +70,16 @@ static void read_file(struct source_texts *texts, struct source_file *file, cons
 					recorded);
 	struct stat status;
 
-	if (!path || (!root && provenance.is_from_elsewhere) || stat(path, &status) < 0 ||
-	    !S_ISREG(status.st_mode) || !status.st_size || status.st_size > MAX_FILE_SIZE)
+	if (!path || !is_source_file(path) || (!root && provenance.is_from_elsewhere) ||
+	    stat(path, &status) < 0 || !S_ISREG(status.st_mode) || !status.st_size ||
+	    status.st_size > MAX_FILE_SIZE)
 		return;
 	if (!root && ns_of(status.st_mtim) > provenance.ended)
 		note(symbolizer->notes,
 		     "%s is not shown: it is newer than the recording (--sysroot / takes it)",
 		     path);
 	else
-		read_lines(file, path, &texts->paths.arena);
+		read_lines(texts, file, path);
 }
 
 const char *source_text(struct source_texts *texts, struct source_line line)

@@ -6,14 +6,15 @@
 #include "base/string_table.h"
 #include "query/naming/symbolizer.h"
 
-/* Set `symbolizer`, and zero the rest. Check `paths.arena` for lack of memory. */
+/* Set all above `paths`, and zero the rest. Check `paths.arena` for lack of memory. */
 struct source_texts {
 	const struct symbolizer *symbolizer;
+	bool keeps_indentation; /* and tabs */
 	struct string_table paths;
 	ARRAY(struct source_file) files;
 };
 
-/* Without its indentation. NULL if its file is missing, or may have changed since the recording. */
+/* NULL if its file is missing, or may have changed since the recording. */
 const char *source_text(struct source_texts *texts, struct source_line line);
 
 void source_texts_free(struct source_texts *texts);

@@ -3,7 +3,6 @@
 #ifndef RENDER_TEXT_DOCUMENT_H
 #define RENDER_TEXT_DOCUMENT_H
 
-#include "base/key_table.h"
 #include "base/sink.h"
 #include "base/text.h"
 
@@ -13,7 +12,6 @@ enum output_format {
 	FORMAT_JSON,
 	FORMAT_DOT, /* for graphs only, not tables */
 	FORMAT_MARKDOWN,
-	FORMAT_HTML,
 };
 
 static inline bool format_is_for_people(enum output_format format)
@@ -26,8 +24,6 @@ struct document {
 	enum output_format format;
 	size_t top;             /* the most rows in a table; 0 for all */
 	bool keeps_whole_names; /* of functions, where no symbolizer says so */
-	/* For HTML: the functions whose code the page lists, so that tables can link to them. */
-	struct key_table *listed_functions;
 };
 
 /* Append to this, and call sink_pass_on() now and then. */

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Headings and sentences for people, as text, Markdown or HTML. */
+/* Headings and sentences for people, as text or Markdown. */
 #ifndef RENDER_TEXT_PROSE_H
 #define RENDER_TEXT_PROSE_H
 
@@ -20,8 +20,5 @@ void put_name(const struct document *document, const char *text);
 
 /* Each is a sentence that may hold names. */
 void put_list(const struct document *document, const char *const *items, size_t count);
-
-/* Escapes for HTML everything in `out` from offset `start` on. */
-void escape_as_html(struct buffer *out, size_t start);
 
 #endif

@@ -185,9 +185,7 @@ void table_bar(struct table_printer *table, uint64_t part, uint64_t whole)
 {
 	double length = whole ? (double)min_u64(part, whole) / (double)whole : 0;
 
-	if (table->format == FORMAT_HTML) {
-		table_number(table, true, (uint64_t)(100 * length));
-	} else if (table->format == FORMAT_TEXT && table->document->sink->is_terminal) {
+	if (table->format == FORMAT_TEXT && table->document->sink->is_terminal) {
 		put_format(table_begin_cell(table), "%.*s", (int)(BAR_WIDTH * length + 0.5),
 			   "##########");
 		table_end_cell(table);
@@ -206,9 +204,6 @@ void table_end(struct table_printer *table)
 		table_print_text(table);
 	else if (table->format == FORMAT_MARKDOWN)
 		table_print_markdown(table);
-	else if (table->format == FORMAT_HTML)
-		table_print_html(table);
-	array_free(&table->marks);
 	array_free(&table->remarks);
 	buffer_free(&table->remark_text);
 	buffer_free(&table->cells);

@@ -40,7 +40,7 @@ void table_real(struct table_printer *table, double value);
 
 void table_bool(struct table_printer *table, bool value);
 
-/* A histogram bar. It is unknown unless it goes to a terminal or into a page. */
+/* A histogram bar. It is unknown unless it goes to a terminal. */
 void table_bar(struct table_printer *table, uint64_t part, uint64_t whole);
 
 /* For text only: starts a line above the next row, which the caller appends with its newline. */

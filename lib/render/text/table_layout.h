@@ -3,6 +3,7 @@
 #ifndef RENDER_TEXT_TABLE_LAYOUT_H
 #define RENDER_TEXT_TABLE_LAYOUT_H
 
+#include "base/array.h"
 #include "render/text/document.h"
 #include "render/text/json.h"
 
@@ -16,14 +17,6 @@ struct table_column {
 	bool is_optional;   /* so text leaves it out if none of its values is known */
 	bool counts_events; /* so a ranked table names it after their unit */
 	bool is_own_text; /* never holds text from a trace, so Markdown need not show it as code */
-};
-
-/* In an HTML page, marks a cell as a link to a function, or as the start of one of its blocks. */
-struct table_mark {
-	size_t cell;
-	uint32_t function;
-	bool is_link;
-	uint64_t address;
 };
 
 /* A line of text between two rows. */
@@ -49,13 +42,10 @@ struct table_printer {
 	ARRAY(struct table_remark) remarks;
 	struct buffer remark_text;
 	bool counts_nanoseconds; /* in table_events() */
-	ARRAY(struct table_mark) marks;
-	bool keeps_order; /* so a page offers no sorting */
 };
 
 /* These print a table whose cells have all been given. */
 void table_print_text(const struct table_printer *table);
 void table_print_markdown(const struct table_printer *table);
-void table_print_html(const struct table_printer *table);
 
 #endif

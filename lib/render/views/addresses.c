@@ -73,47 +73,9 @@ void put_address_label(struct buffer *out, struct symbolizer *symbolizer,
 	}
 }
 
-struct function_key {
-	uint64_t object, start;
-};
-
-static struct function_key key_of(const struct symbolized *where)
-{
-	return (struct function_key){
-		.object = where->object ? hash_bytes(0, where->object, strlen(where->object)) : 0,
-		.start = where->symbol ? where->symbol->span.address : where->address
-	};
-}
-
-uint32_t page_list_function(struct key_table *functions, const struct symbolized *start)
-{
-	struct function_key key = key_of(start);
-
-	return key_table_add(functions, &key);
-}
-
-void table_mark_address(struct table_printer *table, const struct symbolized *where,
-			const uint64_t *block)
-{
-	struct function_key key;
-	uint32_t function;
-
-	if (!table->document->listed_functions || !where->has_address)
-		return;
-	key = key_of(where);
-	function = key_table_find(table->document->listed_functions, &key);
-	if (function != KEY_NONE)
-		table->cells.failed |= !array_append(
-			&table->marks, ((struct table_mark){ .cell = table->cell_count,
-							     .function = function,
-							     .is_link = !block,
-							     .address = block ? *block : 0 }));
-}
-
 void table_address_label(struct table_printer *table, struct symbolizer *symbolizer,
 			 const struct symbolized *where)
 {
-	table_mark_address(table, where, NULL);
 	put_address_label(table_begin_cell(table), symbolizer, where, true);
 	table_end_cell(table);
 }

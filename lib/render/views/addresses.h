@@ -36,16 +36,6 @@ void put_address_label(struct buffer *out, struct symbolizer *symbolizer,
 void table_address_label(struct table_printer *table, struct symbolizer *symbolizer,
 			 const struct symbolized *where);
 
-/* Gives a function's number among those that a page lists, or KEY_NONE without memory. */
-uint32_t page_list_function(struct key_table *functions, const struct symbolized *start);
-
-/*
- * If the page lists the address's function, makes the next cell a link to it. If `block` is not
- * NULL, the cell marks the start of that block instead.
- */
-void table_mark_address(struct table_printer *table, const struct symbolized *where,
-			const uint64_t *block);
-
 /* Such as "main.c:12". */
 void put_line_label(struct buffer *out, struct source_line line);
 void table_line_label(struct table_printer *table, struct source_line line);

@@ -33,7 +33,6 @@ static const struct table_column text_columns[] = {
 	{ .name = "cycles", .is_numeric = true, .is_optional = true },
 	{ .name = "address", .is_numeric = true },
 	{ .name = "instruction" },
-	{ .name = "source", .is_optional = true },
 	{ .name = "goes to", .is_optional = true },
 	{ 0 },
 };
@@ -131,11 +130,8 @@ static void add_text(struct annotating *annotating, const struct instruction_wal
 	table_share(table, taken.weight, chances_at(at));
 	table_mispredicts(table, &taken);
 	table_mean(table, row->cycles.sum, at->is_last ? row->cycles.count : 0);
-	if (at->is_first)
-		table_mark_address(table, &annotating->listing->start, &at->where.address);
 	table_address(table, true, at->where.address);
 	table_text(table, *at->text.text ? at->text.text : "(no code)");
-	source_marker_add_cell(&annotating->marker, table);
 	add_targets(annotating, at);
 }
 
@@ -177,7 +173,6 @@ static bool print_text(const struct document *document, struct annotating *annot
 		print_heading(document_bytes(document), annotating);
 	table_begin(&annotating->table, document, text_columns);
 	annotating->table.unknown_text = "";
-	annotating->table.keeps_order = true;
 	source_marker_restart(&annotating->marker);
 	ok = add_blocks(annotating, add_text);
 	table_end(&annotating->table);

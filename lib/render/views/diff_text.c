@@ -375,11 +375,6 @@ static void print_verdict(const struct printing *printing)
 	struct buffer *out = document_bytes(printing->document);
 
 	put_plain(out, printing->document->format == FORMAT_MARKDOWN ? "### pebt diff: " : "");
-	if (printing->document->format == FORMAT_HTML)
-		put_format(out, "<p class=\"verdict %s\">",
-			   comparison->regressions.count || comparison_is_inconclusive(comparison)
-				   ? "bad"
-				   : "good");
 	if (comparison->regressions.count)
 		put_count(out, comparison->regressions.count, "regression", "regressions");
 	else

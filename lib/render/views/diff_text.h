@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* A comparison for people, as text, Markdown or HTML. */
+/* A comparison for people, as text or Markdown. */
 #ifndef RENDER_VIEWS_DIFF_TEXT_H
 #define RENDER_VIEWS_DIFF_TEXT_H
 

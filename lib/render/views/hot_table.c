@@ -172,7 +172,7 @@ static uint64_t weight_of(void *context, uint32_t number)
 				     : report->rows.items[number].tally.events;
 }
 
-static void note_caveats(const struct hot_report *report, const struct notes *notes)
+void note_sampling_caveats(const struct hot_report *report, const struct notes *notes)
 {
 	if (report->stacks.without_ip)
 		note(notes, "left out %" PRIu64 " samples that have no IP",
@@ -230,7 +230,7 @@ int hot_table_show(const struct document *document, const struct pebt_query *que
 				? "only branches, and no IP, lie in the selected code; `pebt "
 				  "branches` shows them"
 				: "its samples have no IPs; `pebt dump` shows what they do have");
-	note_caveats(report, &query->notes);
+	note_sampling_caveats(report, &query->notes);
 	note_unnamed_generated_code(&query->notes, &report->stacks);
 	if (report->with_children)
 		note_missing_callers(&query->notes, &report->stacks);

@@ -10,4 +10,7 @@
 int hot_table_show(const struct document *document, const struct pebt_query *query,
 		   struct hot_report *report, struct pebt_error *err);
 
+/* The report must be ranked. */
+void note_sampling_caveats(const struct hot_report *report, const struct notes *notes);
+
 #endif

@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 #include "render/views/loop_table.h"
 
-#include <math.h>
-
 #include "analysis/loops/loop_report.h"
 #include "render/views/distributions.h"
 #include "render/views/ranked_table.h"
@@ -19,14 +17,6 @@ static const struct loop *loop_of(struct printing *printing, uint32_t number)
 	printing->failed |=
 		!episodes_distribution(&printing->report.walk.episodes, number, &printing->trips);
 	return &printing->report.loops->all.items[number];
-}
-
-/* Ranges that were not timed are taken to be like those that were. */
-static double cycles_of_trip(const struct loop *loop)
-{
-	return loop->timed ? (double)loop->cycles / (double)loop->timed * (double)loop->ranges /
-				     (double)loop_trips(loop).count
-			   : NAN;
 }
 
 static const struct table_column data_columns[] = {
@@ -82,7 +72,7 @@ static void add_data(void *context, struct table_printer *table, const struct ra
 	table_number(table, true, loop->entries.count);
 	table_number(table, true, loop->back_edges.count);
 	table_mean(table, loop_trips(loop).weight, loop->entries.weight);
-	table_real(table, cycles_of_trip(loop));
+	table_real(table, loop_cycles_of_trip(loop));
 	table_share(table, loop->exit_mispredicts, loop->exit_predictions);
 	table_number(table, printing->trips.begun, printing->trips.whole);
 	table_covered_share(table, &printing->trips);
@@ -115,7 +105,7 @@ static void add_text(void *context, struct table_printer *table, uint32_t number
 
 	table_mean(table, loop_trips(loop).weight, loop->entries.weight);
 	table_number(table, true, loop->entries.count);
-	table_real(table, cycles_of_trip(loop));
+	table_real(table, loop_cycles_of_trip(loop));
 	table_share(table, loop->exit_mispredicts, loop->exit_predictions);
 	table_number(table, loop->instructions, loop->instructions);
 	table_number(table, true, loop->bytes);

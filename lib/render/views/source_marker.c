@@ -16,12 +16,12 @@ void source_marker_begin_row(struct source_marker *marker, struct table_printer 
 	struct source_origin origin = symbolize_origin(marker->symbolizer, where);
 	struct buffer *out;
 	const char *text;
+	bool is_new;
 
-	marker->is_new =
-		origin.line.file && !(source_lines_match(origin.line, marker->shown.line) &&
-				      source_lines_match(origin.own_line, marker->shown.own_line));
+	is_new = origin.line.file && !(source_lines_match(origin.line, marker->shown.line) &&
+				       source_lines_match(origin.own_line, marker->shown.own_line));
 	marker->shown = origin;
-	if (!marker->is_new || table->format != FORMAT_TEXT)
+	if (!is_new || table->format != FORMAT_TEXT)
 		return;
 	out = table_begin_remark(table);
 	put_origin_label(out, origin);
@@ -35,13 +35,6 @@ void source_marker_begin_row(struct source_marker *marker, struct table_printer 
 		put_shown(out, text);
 	}
 	put_plain(out, "\n");
-}
-
-void source_marker_add_cell(const struct source_marker *marker, struct table_printer *table)
-{
-	table_origin_label(table, marker->is_new && table->format != FORMAT_TEXT
-					  ? marker->shown
-					  : (struct source_origin){ 0 });
 }
 
 bool source_marker_finish(struct source_marker *marker)

@@ -12,7 +12,6 @@ struct source_marker {
 	struct symbolizer *symbolizer;
 	struct source_texts texts;
 	struct source_origin shown;
-	bool is_new; /* the current instruction's origin differs from the last one's */
 };
 
 /* Call before a listing's first row. */
@@ -21,9 +20,6 @@ void source_marker_restart(struct source_marker *marker);
 /* Call before each row. In text, it puts the source line above the instructions that it made. */
 void source_marker_begin_row(struct source_marker *marker, struct table_printer *table,
 			     const struct symbolized *where);
-
-/* Fills the row's "source" cell, which only a page shows. */
-void source_marker_add_cell(const struct source_marker *marker, struct table_printer *table);
 
 /* Frees it. False if memory ran out meanwhile. */
 bool source_marker_finish(struct source_marker *marker);

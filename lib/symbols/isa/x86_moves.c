@@ -73,7 +73,8 @@ static struct move describe(const ZydisDecodedInstruction *decoded,
 		if (operand->type == ZYDIS_OPERAND_TYPE_REGISTER &&
 		    operand->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE &&
 		    number_of(operand->reg.value) != NO_REGISTER)
-			move.changes |= 1U << number_of(operand->reg.value);
+			move.changes =
+				(uint16_t)(move.changes | 1U << number_of(operand->reg.value));
 	}
 	/* A call through memory also writes the stack, but its load is what gets sampled. */
 	if (decoded->meta.category == ZYDIS_CATEGORY_CALL)

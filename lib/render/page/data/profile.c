@@ -51,7 +51,7 @@ static int read_inputs(struct profile *profile, struct pebt_error *err)
 	query_describe_inputs(query);
 	query_count_branches(query,
 			     (struct counting_options){ .with_ranges = true, .with_bins = true });
-	thread_stacks_follow(&profile->threads, &profile->findings.hot.stacks);
+	thread_stacks_follow(&profile->threads, &profile->findings.hot.stacks, query);
 	if (ret == 0)
 		ret = findings_join(&profile->findings, query, err);
 	if (ret == 0)
