@@ -159,6 +159,7 @@ lib_libtrace_la_SOURCES = \
 	lib/query/counts/range_table.c lib/query/counts/range_table.h \
 	lib/query/counts/thread_ends.c lib/query/counts/thread_ends.h \
 	lib/query/lookup.c \
+	lib/query/merge/chunk_copy.c lib/query/merge/chunk_copy.h \
 	lib/query/merge/copy.c lib/query/merge/copy.h \
 	lib/query/merge/merge_plan.c lib/query/merge/merge_plan.h \
 	lib/query/merge/merger.c lib/query/merge/merger.h \
@@ -248,6 +249,7 @@ lib_libtoolkit_a_SOURCES = \
 	lib/analysis/paths/paths.c lib/analysis/paths/paths.h \
 	lib/analysis/ranking.c lib/analysis/ranking.h \
 	lib/analysis/samples/call_tree.c lib/analysis/samples/call_tree.h \
+	lib/analysis/samples/data_groups.c lib/analysis/samples/data_groups.h \
 	lib/analysis/samples/data_names.c lib/analysis/samples/data_names.h \
 	lib/analysis/samples/hot.c lib/analysis/samples/hot.h \
 	lib/analysis/samples/hot_rows.c lib/analysis/samples/hot_rows.h \
@@ -272,7 +274,9 @@ lib_libtoolkit_a_SOURCES = \
 	lib/compare/locator.c lib/compare/locator.h \
 	lib/compare/metrics.h \
 	lib/compare/run.c lib/compare/run.h \
+	lib/compare/run_code.c lib/compare/run_code.h \
 	lib/compare/run_measure.c \
+	lib/compare/run_parts.c \
 	lib/compare/run_survey.c \
 	lib/compare/statistics.c lib/compare/statistics.h \
 	lib/compare/steps.h \

@@ -74,14 +74,10 @@ static ALWAYS_INLINE uint32_t key_table_add_words(struct key_table *table, const
 	return UNLIKELY(number == KEY_NONE) ? key_table_insert_words(table, key, width) : number;
 }
 
-static ALWAYS_INLINE bool key_table_add_group_words(struct key_table *table, const uint64_t *keys,
-						    size_t width, size_t count, uint32_t *numbers)
+/* Gives each key the number that it most likely has, and loads that. The table must have a key. */
+static ALWAYS_INLINE void key_table_guess(const struct key_table *table, const uint64_t *keys,
+					  size_t width, size_t count, uint32_t *numbers)
 {
-	bool ok = true;
-
-	if (UNLIKELY(!table->count && count) &&
-	    key_table_insert_words(table, keys, width) == KEY_NONE)
-		return false;
 	for (size_t i = 0; i < count; i++) {
 		numbers[i] = key_table_home(table, &keys[i * width], width);
 		__builtin_prefetch(&table->buckets[numbers[i]]);
@@ -93,6 +89,29 @@ static ALWAYS_INLINE bool key_table_add_group_words(struct key_table *table, con
 		numbers[i] = bucket - (bucket != 0);
 		__builtin_prefetch(&table->words.items[numbers[i] * width]);
 	}
+}
+
+static ALWAYS_INLINE void key_table_find_group_words(const struct key_table *table,
+						     const uint64_t *keys, size_t width,
+						     size_t count, uint32_t *numbers)
+{
+	if (table->count)
+		key_table_guess(table, keys, width, count, numbers);
+	for (size_t i = 0; i < count; i++)
+		if (UNLIKELY(!table->count ||
+			     !key_table_holds(table, numbers[i], &keys[i * width], width)))
+			numbers[i] = key_table_find_words(table, &keys[i * width], width);
+}
+
+static ALWAYS_INLINE bool key_table_add_group_words(struct key_table *table, const uint64_t *keys,
+						    size_t width, size_t count, uint32_t *numbers)
+{
+	bool ok = true;
+
+	if (UNLIKELY(!table->count && count) &&
+	    key_table_insert_words(table, keys, width) == KEY_NONE)
+		return false;
+	key_table_guess(table, keys, width, count, numbers);
 	for (size_t i = 0; i < count; i++) {
 		if (UNLIKELY(!key_table_holds(table, numbers[i], &keys[i * width], width))) {
 			numbers[i] = key_table_add_words(table, &keys[i * width], width);
@@ -116,6 +135,10 @@ static ALWAYS_INLINE bool key_table_add_group_words(struct key_table *table, con
  */
 #define key_table_add_group(table, keys, count, numbers)                                           \
 	key_table_add_group_words(table, KEY_WORDS(keys), count, numbers)
+
+/* The same for key_table_find(). */
+#define key_table_find_group(table, keys, count, numbers)                                          \
+	key_table_find_group_words(table, KEY_WORDS(keys), count, numbers)
 
 /* The keys in order of their numbers, as an array of the caller's key type. */
 static inline const void *key_table_keys(const struct key_table *table)

@@ -4,6 +4,53 @@
 #include "analysis/loops/control_flow.h"
 #include "compare/steps.h"
 
+/* The cause of a change in the whole program is sought in so many of its functions, for each
+ * reason. */
+enum {
+	MOST_SUSPECTS = 20
+};
+
+/* The tests of the functions follow that of their total. */
+static bool mark_most_changed(const struct comparison *comparison, const struct finding *total,
+			      subject_marks *suspects)
+{
+	const struct finding *end = comparison->findings.items + comparison->findings.count;
+	double direction = total->verdict == VERDICT_REGRESSED ? 1 : -1;
+	sort_list order = { 0 };
+	bool ok = true;
+
+	for (const struct finding *part = total + 1;
+	     ok && part < end && comparison->index.subjects.items[part->subject].object; part++)
+		if (part->impact * direction > 0)
+			ok = array_append(
+				&order,
+				((struct sort_item){
+					.key = ~(uint64_t)(fmin(fabs(part->impact), 1e6) * 1e12),
+					.value = part->subject }));
+	ok = ok && sort_items(order.items, order.count);
+	for (size_t i = 0; ok && i < order.count && i < MOST_SUSPECTS; i++)
+		suspects->items[order.items[i].value] = true;
+	array_free(&order);
+	return ok;
+}
+
+bool mark_suspects(const struct comparison *comparison, subject_marks *suspects)
+{
+	array_each (finding, &comparison->findings) {
+		if (!finding->verdict)
+			continue;
+		if (!array_extend(suspects, comparison->index.subjects.count) ||
+		    (!comparison->index.subjects.items[finding->subject].object &&
+		     !mark_most_changed(comparison, finding, suspects)))
+			return false;
+		suspects->items[finding->subject] = true;
+	}
+	for (enum side side = BASE; suspects->count && side < SIDE_COUNT; side++)
+		for (size_t i = 0; i < comparison->only_in[side].count && i < MOST_SUSPECTS; i++)
+			suspects->items[comparison->only_in[side].items[i].subject] = true;
+	return true;
+}
+
 struct search {
 	struct comparison *comparison;
 	enum metric metric;

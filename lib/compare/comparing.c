@@ -90,6 +90,19 @@ static int read_runs(struct comparison *comparison, struct pebt_error *err)
 	return ret;
 }
 
+static int add_parts_of_suspects(struct comparison *comparison, struct pebt_error *err)
+{
+	subject_marks suspects = { 0 };
+	int ret = mark_suspects(comparison, &suspects) ? 0 : error_no_memory(err);
+
+	array_each (run, &comparison->runs)
+		if (ret == 0 && suspects.count)
+			ret = run_add_parts(run, &comparison->index, &suspects,
+					    &comparison->renamings, err);
+	array_free(&suspects);
+	return ret;
+}
+
 static int compare_impacts(const void *first, const void *second)
 {
 	const struct finding *a = first, *b = second;
@@ -213,9 +226,10 @@ int comparison_make(struct comparison *comparison, struct pebt_error *err)
 	int ret = read_runs(comparison, err);
 
 	if (ret == 0)
-		ret = test_subjects(comparison) &&
-				      list_verdicts(comparison, VERDICT_REGRESSED,
-						    &comparison->regressions) &&
+		ret = test_subjects(comparison) ? add_parts_of_suspects(comparison, err)
+						: error_no_memory(err);
+	if (ret == 0)
+		ret = list_verdicts(comparison, VERDICT_REGRESSED, &comparison->regressions) &&
 				      list_verdicts(comparison, VERDICT_IMPROVED,
 						    &comparison->improvements)
 			      ? check_metrics(comparison, err)

@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 #include "compare/locator.h"
 
-#include "analysis/blocks/decoded_blocks.h"
 #include "base/hash.h"
 #include "base/words.h"
 #include "model/same_object.h"
@@ -122,7 +121,7 @@ static bool describe(struct locator *locator, const struct symbolized *where,
 	function->is_in_program = where->object && path_is_program(where->object);
 	function->is_in_system_library = where->object && path_is_system_library(where->object);
 	function->build = shape_of_build(where->dso);
-	if (symbol && !decode_blocks(where->dso, &ends, &function->blocks))
+	if (symbol && !decode_blocks(where->dso, &locator->decoder, &ends, &function->blocks))
 		return false;
 	if (symbol && *symbol->name) {
 		function->name = function_name(locator, symbol->name);
@@ -136,8 +135,7 @@ static bool describe(struct locator *locator, const struct symbolized *where,
 	return !locator->names.failed;
 }
 
-const struct known_function *locator_function(struct locator *locator,
-					      const struct symbolized *where)
+struct known_function *locator_function(struct locator *locator, const struct symbolized *where)
 {
 	const uint64_t key[] = { (uintptr_t)where->object, (uintptr_t)where->symbol };
 	uint32_t number = key_table_add(&locator->keys, &key);
@@ -215,4 +213,5 @@ void locator_free(struct locator *locator)
 	array_free(&locator->functions);
 	key_table_free(&locator->keys);
 	arena_free(&locator->names);
+	x86_cache_free(&locator->decoder);
 }

@@ -3,6 +3,7 @@
 #ifndef COMPARE_LOCATOR_H
 #define COMPARE_LOCATOR_H
 
+#include "analysis/blocks/decoded_blocks.h"
 #include "analysis/blocks/flow_graph.h"
 #include "compare/code_index.h"
 #include "query/naming/symbolizer.h"
@@ -20,7 +21,8 @@ struct known_function {
 	uint64_t start, shape;
 	uint64_t build, fingerprint; /* hashes of its object's id and of its code; 0 if unknown */
 	uint32_t first_line;
-	block_list blocks; /* none without its code */
+	block_list blocks;     /* none without its code */
+	uint32_t last_subject; /* the caller's: a number plus 1, or 0 */
 };
 
 /* Set `symbolizer` and `renamings`, and zero the rest. */
@@ -31,11 +33,11 @@ struct locator {
 	struct key_table keys;
 	ARRAY(struct known_function) functions;
 	struct arena names;
+	struct x86_cache decoder;
 };
 
 /* The result lives until the next call. NULL when memory runs out. */
-const struct known_function *locator_function(struct locator *locator,
-					      const struct symbolized *where);
+struct known_function *locator_function(struct locator *locator, const struct symbolized *where);
 
 /*
  * The position of the block that holds an address; of the address itself if the code is

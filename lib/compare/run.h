@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-/* A run is one recording in a comparison. It is read twice: by run_survey(), then run_measure(). */
+/* A run is one recording in a comparison. It is read twice, and once more if something has changed.
+ */
 #ifndef COMPARE_RUN_H
 #define COMPARE_RUN_H
 
@@ -38,7 +39,8 @@ struct run_event {
 struct attribution {
 	uint32_t subject; /* KEY_NONE if the selection hides it */
 	uint32_t part;    /* for its events, or for its cycles; plus 1, or 0 */
-	uint32_t instructions, units;
+	uint16_t instructions, units;
+	float expected_cycles; /* a range's mean over both sides; 0 if it is unmatched */
 };
 
 struct attribution_key {
@@ -70,7 +72,7 @@ struct run {
 	bool is_short; /* it ended early or lost data, so its totals are too low */
 };
 
-/* The first pass: symbolizes the run's code, and adds its counts to the parts in `index`. */
+/* The first pass: symbolizes the run's code, and adds the parts of events and cycles to `index`. */
 int run_survey(struct run *run, event_list *events, struct code_index *index, struct builds *builds,
 	       const renaming_list *renamings, struct pebt_error *err);
 
@@ -80,6 +82,12 @@ int run_survey(struct run *run, event_list *events, struct code_index *index, st
  */
 int run_measure(struct run *run, const event_list *events, struct code_index *index,
 		struct pebt_error *err);
+
+typedef ARRAY(bool) subject_marks;
+
+/* The third pass: adds the parts of the other metrics, and the loops, of some subjects. */
+int run_add_parts(struct run *run, struct code_index *index, const subject_marks *wanted,
+		  const renaming_list *renamings, struct pebt_error *err);
 
 /* False if the run cannot give that metric. */
 bool run_estimate(const struct run *run, const struct code_index *index, uint32_t subject,

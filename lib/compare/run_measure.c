@@ -10,18 +10,28 @@
 #include "model/range_faults.h"
 #include "query/pass/pass.h"
 
+/* No stack is so deep that one of these counts would overflow into the next. */
+enum {
+	ENTRIES_SHIFT = 0,
+	RANGES_SHIFT = 16,
+	MISPREDICTS_SHIFT = 32,
+	PREDICTIONS_SHIFT = 48,
+	PREFETCH_LEAD = 32,
+};
+
 /* What an entry adds to the subject that its branch is in. */
 struct entry_measures {
-	uint32_t subject, total; /* `subject` is KEY_NONE if the entry adds nothing */
+	uint32_t subject; /* one past the last if the entry adds nothing */
 	uint16_t instructions, units;
-	float expected_cycles; /* Its range's mean over both sides; 0 if the range is unmatched. */
-	bool ends_range, is_mispredicted, has_prediction;
+	float expected_cycles;
+	uint8_t ends_range, is_mispredicted, has_prediction;
 };
 
 struct stack_sums {
-	uint32_t subject;
-	uint32_t instructions, ranges, mispredicts, predictions;
-	double cycles, expected_cycles;
+	uint64_t counts;
+	uint32_t instructions, units;
+	uint32_t cycles;
+	float expected_cycles;
 };
 
 struct measurer {
@@ -34,8 +44,9 @@ struct measurer {
 	uint32_t event;
 	location_list slots;
 	ARRAY(struct entry_measures) entries; /* the distinct ones */
-	ARRAY(struct stack_sums) touched;
-	u32_array touched_rows; /* by subject: its index in `touched`, if it is there */
+	ARRAY(struct stack_sums) sums;        /* by subject, and one more; zero between stacks */
+	u32_array touched;                    /* the subjects whose sums are not zero */
+	u32_array totals;                     /* by subject, as in struct subject */
 };
 
 static struct location locate(const struct measurer *measurer, struct slot_address at)
@@ -70,79 +81,123 @@ static float expected_cycles(const struct code_index *index, const struct code_p
 		       (part->b[BASE] + part->b[NEW] + partner->b[BASE] + partner->b[NEW]));
 }
 
-static struct entry_measures measure_entry(const struct measurer *measurer,
-					   struct distinct_entry entry)
+static struct location source_of(const struct measurer *measurer, struct distinct_entry entry)
 {
-	struct location end = locate(measurer, batch_branch(measurer->batch, entry.branch).from);
+	return locate(measurer, batch_branch(measurer->batch, entry.branch).from);
+}
+
+/* That of the range that it ends; else that of its branch. */
+static struct attribution_key key_of(const struct measurer *measurer, struct distinct_entry entry)
+{
+	struct location end = source_of(measurer, entry), start;
+
+	if (!entry.previous)
+		return attribution_key_of(measurer->event, end, 0);
+	start = locate(measurer, batch_branch(measurer->batch, entry.previous - 1).to);
+	return attribution_key_of(measurer->event, end,
+				  range_fault_of(start, end) ? 0 : end.offset - start.offset + 1);
+}
+
+static struct entry_measures measure_entry(const struct measurer *measurer,
+					   struct distinct_entry entry,
+					   const struct attribution_key *key, uint32_t found)
+{
+	const struct attribution *attribution =
+		found == KEY_NONE ? find_attribution(measurer, source_of(measurer, entry), 0)
+				  : &measurer->run->attributions.items[found];
 	struct entry_measures measures = {
-		.is_mispredicted = entry.flags & PEBT_BRANCH_MISPREDICTED,
-		.has_prediction = entry.flags & (PEBT_BRANCH_MISPREDICTED | PEBT_BRANCH_PREDICTED)
+		.subject = attribution ? attribution->subject : (uint32_t)measurer->totals.count,
+		.ends_range = found != KEY_NONE && key->size,
+		.is_mispredicted = (entry.flags & PEBT_BRANCH_MISPREDICTED) != 0,
+		.has_prediction =
+			(entry.flags & (PEBT_BRANCH_MISPREDICTED | PEBT_BRANCH_PREDICTED)) != 0
 	};
-	const struct attribution *attribution = NULL;
 
-	if (entry.previous) {
-		struct location start =
-			locate(measurer, batch_branch(measurer->batch, entry.previous - 1).to);
-
-		if (!range_fault_of(start, end))
-			attribution =
-				find_attribution(measurer, end, end.offset - start.offset + 1);
+	if (attribution && measures.ends_range) {
+		measures.instructions = attribution->instructions;
+		measures.units = attribution->units;
+		measures.expected_cycles = attribution->expected_cycles;
 	}
-	if (attribution) {
-		measures.ends_range = true;
-		measures.instructions = (uint16_t)attribution->instructions;
-		measures.units = (uint16_t)attribution->units;
-		measures.expected_cycles = expected_cycles(
-			measurer->index, part_numbered(measurer->index, attribution->part));
-	} else {
-		attribution = find_attribution(measurer, end, 0);
-	}
-	measures.subject = attribution ? attribution->subject : KEY_NONE;
-	measures.total = attribution ? measurer->index->subjects.items[attribution->subject].total
-				     : KEY_NONE;
 	return measures;
+}
+
+/* `count` is at most KEY_GROUP_SIZE. */
+static void measure_some_entries(struct measurer *measurer, size_t first, size_t count,
+				 struct artefact_rules rules)
+{
+	struct attribution_key keys[KEY_GROUP_SIZE];
+	uint32_t found[KEY_GROUP_SIZE];
+
+	for (size_t i = 0; i < count; i++)
+		keys[i] = key_of(measurer, batch_distinct_entry(measurer->batch, first + i));
+	key_table_find_group(&measurer->run->attribution_keys, keys, count, found);
+	for (size_t i = 0; i < count; i++)
+		if (found[i] != KEY_NONE)
+			__builtin_prefetch(&measurer->run->attributions.items[found[i]]);
+	for (size_t i = 0; i < count; i++) {
+		struct distinct_entry entry = batch_distinct_entry(measurer->batch, first + i);
+
+		measurer->entries.items[entry.number] =
+			batch_distinct_artefact(measurer->batch, first + i, rules)
+				? (struct entry_measures){ .subject = (uint32_t)measurer->totals
+									      .count }
+				: measure_entry(measurer, entry, &keys[i], found[i]);
+	}
 }
 
 static bool measure_entries(struct measurer *measurer, const struct pebt_event *event)
 {
-	const struct batch *batch = measurer->batch;
-	struct artefact_rules rules = artefact_rules_of(event);
+	size_t count = batch_distinct_entry_count(measurer->batch);
 
-	if (!array_resize(&measurer->entries, batch_distinct_entry_count(batch)))
+	if (!array_resize(&measurer->entries, count))
 		return false;
-	for (size_t i = 0; i < measurer->entries.count; i++) {
-		struct distinct_entry entry = batch_distinct_entry(batch, i);
-
-		measurer->entries.items[entry.number] =
-			batch_distinct_artefact(batch, i, rules)
-				? (struct entry_measures){ .subject = KEY_NONE }
-				: measure_entry(measurer, entry);
-	}
+	for (size_t first = 0; first < count; first += KEY_GROUP_SIZE)
+		measure_some_entries(measurer, first, min_u64(count - first, KEY_GROUP_SIZE),
+				     artefact_rules_of(event));
 	return true;
 }
 
-static struct stack_sums *sums_for(struct measurer *measurer, uint32_t subject)
+/* Which subjects a stack visits cannot be predicted, so this has no branch. */
+static ALWAYS_INLINE void add_sums(struct measurer *measurer, size_t *touched, uint32_t subject,
+				   struct stack_sums more)
 {
-	uint32_t *row = &measurer->touched_rows.items[subject];
+	struct stack_sums *sums = &measurer->sums.items[subject];
 
-	if (*row >= measurer->touched.count || measurer->touched.items[*row].subject != subject) {
-		*row = (uint32_t)measurer->touched.count++;
-		measurer->touched.items[*row] = (struct stack_sums){ .subject = subject };
-	}
-	return &measurer->touched.items[*row];
+	measurer->touched.items[*touched] = subject;
+	*touched += !sums->counts;
+	sums->counts += more.counts;
+	sums->instructions += more.instructions;
+	sums->units += more.units;
+	sums->cycles += more.cycles;
+	sums->expected_cycles += more.expected_cycles;
 }
 
-static void add_entry(struct stack_sums *sums, const struct entry_measures *measures,
-		      uint16_t cycles)
+/* Gives how many subjects are in `touched`. */
+static size_t sum_entries(struct measurer *measurer, const struct sample_cursor *at)
 {
-	bool is_timed = cycles && measures->expected_cycles > 0;
+	const uint32_t *numbers = batch_entry_numbers(measurer->batch);
+	size_t touched = 0, last = measurer->batch->summary.entries - 1;
 
-	sums->instructions += measures->instructions;
-	sums->ranges += measures->ends_range;
-	sums->mispredicts += measures->is_mispredicted;
-	sums->predictions += measures->has_prediction;
-	sums->cycles += is_timed ? cycles : 0;
-	sums->expected_cycles += is_timed ? measures->expected_cycles : 0;
+	for (size_t entry = at->first; entry < at->end; entry++) {
+		const struct entry_measures *measures = &measurer->entries.items[numbers[entry]];
+		uint32_t cycles = batch_entry_cycles(measurer->batch, entry);
+
+		__builtin_prefetch(
+			&measurer->entries.items[numbers[min_u64(entry + PREFETCH_LEAD, last)]]);
+		add_sums(
+			measurer, &touched, measures->subject,
+			(struct stack_sums){
+				.counts = UINT64_C(1) << ENTRIES_SHIFT |
+					  (uint64_t)measures->ends_range << RANGES_SHIFT |
+					  (uint64_t)measures->is_mispredicted << MISPREDICTS_SHIFT |
+					  (uint64_t)measures->has_prediction << PREDICTIONS_SHIFT,
+				.instructions = measures->instructions,
+				.units = measures->units,
+				.cycles = cycles * (measures->expected_cycles > 0),
+				.expected_cycles =
+					measures->expected_cycles * (float)(cycles > 0) });
+	}
+	return touched;
 }
 
 static void add_if(struct moments *sums, bool counts, double a, double b, double times)
@@ -151,35 +206,47 @@ static void add_if(struct moments *sums, bool counts, double a, double b, double
 		moments_add(sums, a, b, times);
 }
 
+static void add_moments(struct moments *of, const struct stack_sums *sums, double period,
+			double units, double times)
+{
+	uint16_t ranges = (uint16_t)(sums->counts >> RANGES_SHIFT),
+		 mispredicts = (uint16_t)(sums->counts >> MISPREDICTS_SHIFT),
+		 predictions = (uint16_t)(sums->counts >> PREDICTIONS_SHIFT);
+
+	add_if(&of[METRIC_INSTRUCTIONS], sums->instructions, period * sums->instructions, units,
+	       times);
+	add_if(&of[METRIC_TAKEN_BRANCHES], ranges, period * ranges, units, times);
+	add_if(&of[METRIC_MISPREDICT_RATE], predictions, mispredicts, predictions, times);
+	add_if(&of[METRIC_CYCLES], sums->cycles, sums->cycles, sums->expected_cycles, times);
+}
+
 static void measure_stack(struct measurer *measurer, const struct sample_cursor *at, double period)
 {
-	const uint32_t *numbers = batch_entry_numbers(measurer->batch);
+	size_t functions = sum_entries(measurer, at), touched = functions;
 	double times = (double)at->repeat, units = 0;
 
-	measurer->touched.count = 0;
-	for (size_t entry = at->first; entry < at->end; entry++) {
-		const struct entry_measures *measures = &measurer->entries.items[numbers[entry]];
+	for (size_t i = 0; i < functions; i++) {
+		uint32_t subject = measurer->touched.items[i];
 
-		if (measures->subject == KEY_NONE)
+		if (subject == measurer->totals.count)
 			continue;
-		add_entry(sums_for(measurer, measures->subject), measures,
-			  batch_entry_cycles(measurer->batch, entry));
-		add_entry(sums_for(measurer, measures->total), measures,
-			  batch_entry_cycles(measurer->batch, entry));
-		units += period * measures->units;
+		__builtin_prefetch(&measurer->run->subjects.items[subject].of[METRIC_INSTRUCTIONS],
+				   1);
+		__builtin_prefetch(
+			&measurer->run->subjects.items[subject].of[METRIC_MISPREDICT_RATE], 1);
+		__builtin_prefetch(&measurer->run->subjects.items[subject].of[METRIC_CYCLES].bb, 1);
+		add_sums(measurer, &touched, measurer->totals.items[subject],
+			 measurer->sums.items[subject]);
+		units += period * measurer->sums.items[subject].units;
 	}
 	moments_add(&measurer->run->events.items[measurer->event].units, 0, units, times);
-	array_each (sums, &measurer->touched) {
-		struct moments *of = measurer->run->subjects.items[sums->subject].of;
+	for (size_t i = 0; i < touched; i++) {
+		uint32_t subject = measurer->touched.items[i];
 
-		add_if(&of[METRIC_INSTRUCTIONS], sums->instructions, period * sums->instructions,
-		       units, times);
-		add_if(&of[METRIC_TAKEN_BRANCHES], sums->ranges, period * sums->ranges, units,
-		       times);
-		add_if(&of[METRIC_MISPREDICT_RATE], sums->predictions, sums->mispredicts,
-		       sums->predictions, times);
-		add_if(&of[METRIC_CYCLES], sums->cycles > 0, sums->cycles, sums->expected_cycles,
-		       times);
+		if (subject < measurer->totals.count)
+			add_moments(measurer->run->subjects.items[subject].of,
+				    &measurer->sums.items[subject], period, units, times);
+		measurer->sums.items[subject] = (struct stack_sums){ 0 };
 	}
 }
 
@@ -284,6 +351,28 @@ static void add_up_exact_counts(struct run *run, const struct code_index *index)
 	}
 }
 
+static bool prepare(struct measurer *measurer)
+{
+	const struct code_index *index = measurer->index;
+	struct run *run = measurer->run;
+	const struct attribution_key *keys = key_table_keys(&run->attribution_keys);
+
+	/* A stack adds a subject for each entry, and then the two totals; add_sums() writes one
+	 * more. */
+	if (!array_extend(&run->subjects, index->subjects.count) ||
+	    !array_reset(&measurer->sums, index->subjects.count + 1) ||
+	    !array_resize(&measurer->totals, index->subjects.count) ||
+	    !array_reserve(&measurer->touched, PEBT_MAX_LIST + 3))
+		return false;
+	for (size_t i = 0; i < index->subjects.count; i++)
+		measurer->totals.items[i] = index->subjects.items[i].total;
+	for (size_t i = 0; i < run->attributions.count; i++)
+		if (keys[i].size)
+			run->attributions.items[i].expected_cycles = expected_cycles(
+				index, part_numbered(index, run->attributions.items[i].part));
+	return true;
+}
+
 int run_measure(struct run *run, const event_list *events, struct code_index *index,
 		struct pebt_error *err)
 {
@@ -294,11 +383,7 @@ int run_measure(struct run *run, const event_list *events, struct code_index *in
 						     BATCH_SIDEBAND,
 				   .take = take_chunk,
 				   .context = &measurer };
-	int ret = array_extend(&run->subjects, index->subjects.count) &&
-				  array_reset(&measurer.touched_rows, index->subjects.count) &&
-				  array_reserve(&measurer.touched, PEBT_MAX_LIST + 2)
-			  ? 0
-			  : error_no_memory(err);
+	int ret = prepare(&measurer) ? 0 : error_no_memory(err);
 
 	add_up_exact_counts(run, index);
 	measurer.inputs.settings.filter = run->inputs->settings.filter;
@@ -309,6 +394,9 @@ int run_measure(struct run *run, const event_list *events, struct code_index *in
 	array_free(&measurer.slots);
 	array_free(&measurer.entries);
 	array_free(&measurer.touched);
-	array_free(&measurer.touched_rows);
+	array_free(&measurer.sums);
+	array_free(&measurer.totals);
+	key_table_free(&run->attribution_keys);
+	array_free(&run->attributions);
 	return ret;
 }

@@ -22,6 +22,11 @@ void find_short_runs(struct comparison *comparison);
 /* Tests every subject by every metric, and fills `findings` and `only_in`. */
 bool test_subjects(struct comparison *comparison);
 
+/* Marks the subjects in which the causes of the verdicts are sought. It leaves none if there are no
+ * verdicts. */
+bool mark_suspects(const struct comparison *comparison, subject_marks *suspects);
+
+/* Call after the runs have added the parts of those. */
 bool find_cause(struct comparison *comparison, struct finding *finding);
 
 static inline bool subject_is_compared(const struct comparison *comparison, uint32_t number)

@@ -71,6 +71,7 @@ static int write_edited(const struct options *options, struct edit edit, struct 
 				inputs->paths[0]);
 	if (ret == 0) {
 		embed_options.uses_no_files = !uses_files(options, edit, inputs);
+		editing.options.recompresses = option_given(options, &level_option);
 		note_later_parts(&inputs->tally);
 		ret = write_trace(options, &embed_options, &filler, err);
 	}

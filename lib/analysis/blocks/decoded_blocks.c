@@ -2,7 +2,6 @@
 #include "analysis/blocks/decoded_blocks.h"
 
 #include "base/numbers.h"
-#include "symbols/isa/x86_cache.h"
 
 enum {
 	LOCK_PREFIX = 0xf0
@@ -10,7 +9,7 @@ enum {
 
 struct sweep {
 	struct dso *dso;
-	struct x86_cache decoder;
+	struct x86_cache *decoder;
 	uint64_t reached;       /* all code below this address has been swept */
 	block_list runs;        /* blocks that are split after branches, but not yet at targets */
 	ARRAY(uint8_t) lengths; /* of all the instructions in `runs` */
@@ -40,10 +39,10 @@ static bool sweep_code(struct sweep *sweep, uint64_t start, struct pebt_bytes co
 	struct block run = { 0 };
 	struct instruction instruction;
 	size_t done = 0,
-	       padded = size + x86_padding(sweep->decoder.machine, code_after(code, size));
+	       padded = size + x86_padding(sweep->decoder->machine, code_after(code, size));
 
-	for (; done < padded && x86_cache_decode(&sweep->decoder, code_after(code, done),
-						 start + done, &instruction);
+	for (; done < padded &&
+	       x86_cache_decode(sweep->decoder, code_after(code, done), start + done, &instruction);
 	     done += instruction.length) {
 		if (!run.instructions)
 			run = (struct block){ .span.address = start + done,
@@ -65,7 +64,7 @@ static bool sweep_from(struct sweep *sweep, uint64_t start, const struct symbol 
 
 	return sweep_code(sweep, start, code,
 			  function ? min_u64(span_end(function->span) - start, code.size)
-				   : x86_run_length(sweep->decoder.machine, code));
+				   : x86_run_length(sweep->decoder->machine, code));
 }
 
 /*
@@ -131,17 +130,24 @@ static bool split_run(const struct sweep *sweep, struct block run, const uint8_t
 	return array_append(blocks, run);
 }
 
-bool decode_blocks(struct dso *dso, const struct branch_ends *ends, block_list *blocks)
+bool decode_blocks(struct dso *dso, struct x86_cache *decoder, const struct branch_ends *ends,
+		   block_list *blocks)
 {
-	struct sweep sweep = { .dso = dso, .decoder = { .machine = dso_machine(dso) } };
-	bool ok = sweep_all(&sweep, ends) && array_append_all(&sweep.targets, &ends->targets) &&
-		  sort_items(sweep.targets.items, sweep.targets.count);
+	struct sweep sweep = { .dso = dso, .decoder = decoder };
+	bool ok;
+
+	if (decoder->machine != dso_machine(dso)) {
+		x86_cache_free(decoder);
+		decoder->machine = dso_machine(dso);
+	}
+	ok = sweep_all(&sweep, ends) && array_append_all(&sweep.targets, &ends->targets) &&
+	     sort_items(sweep.targets.items, sweep.targets.count);
 
 	for (size_t i = 0, instruction = 0, target = 0; ok && i < sweep.runs.count;
 	     instruction += sweep.runs.items[i++].instructions)
 		ok = split_run(&sweep, sweep.runs.items[i], &sweep.lengths.items[instruction],
 			       &target, blocks);
-	x86_cache_free(&sweep.decoder);
+
 	array_free(&sweep.runs);
 	array_free(&sweep.lengths);
 	array_free(&sweep.targets);

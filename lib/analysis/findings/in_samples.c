@@ -115,27 +115,26 @@ static void put_data_name(struct findings *findings, struct data_name name)
 }
 
 static bool propose_slow_data(struct findings *findings, const struct ranking *ranking,
-			      uint32_t row)
+			      uint32_t number)
 {
-	const struct memory_report *report = &findings->memory;
-	const struct tally *tally = &report->rows.items[row].tally.tally;
+	struct memory_row row = memory_report_row(&findings->memory, number);
+	const struct tally *tally = &row.tally.tally;
 	double share = (double)tally->cycles / (double)max_u64(ranking->total.cycles, 1);
 
 	if (tally->timed < LEAST_SAMPLES)
 		return true;
 	put_plain(&findings->evidence, "Accesses to ");
-	put_data_name(findings, report->data_groups.items[row].name);
+	put_data_name(findings, row.data.name);
 	put_format(&findings->evidence,
 		   " have %.1f%% of the sampled latency, at %.0f cycles each in ", 100 * share,
 		   (double)tally->cycles / (double)tally->timed);
 	put_count(&findings->evidence, tally->timed, "sample.", "samples.");
 	put_plain(&findings->command, "mem --by field");
-	return propose(findings,
-		       (struct summary_finding){ .kind = SUMMARY_MEMORY,
-						 .event = ranking->event,
-						 .share = share,
-						 .count = tally->timed,
-						 .where = memory_report_code(report, row).where });
+	return propose(findings, (struct summary_finding){ .kind = SUMMARY_MEMORY,
+							   .event = ranking->event,
+							   .share = share,
+							   .count = tally->timed,
+							   .where = row.code.where });
 }
 
 static bool propose_line(struct findings *findings, const struct shared_line *line)
@@ -181,5 +180,5 @@ int propose_data(struct findings *findings, struct pebt_error *err)
 			ok = ok && propose_slow_data(findings, ranking, *row);
 	for (size_t i = 0; ok && i < findings->sharing.lines.count && i < MOST_CANDIDATES; i++)
 		ok = propose_line(findings, &findings->sharing.lines.items[i]);
-	return ok ? 0 : error_no_memory(err);
+	return ok && !findings->memory.failed ? 0 : error_no_memory(err);
 }

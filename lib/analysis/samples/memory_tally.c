@@ -4,29 +4,57 @@
 #include "model/data_source.h"
 #include "model/samples.h"
 
-static struct flag_count count_of(struct memory_flag flag, uint64_t samples)
+/* Where each is in an access. A flag takes two bits: whether it is known, and whether it holds. */
+enum {
+	LOAD_SHIFT = 0,
+	STORE_SHIFT = 1,
+	TLB_MISS_SHIFT = 2,
+	LOCKED_SHIFT = 4,
+	MODIFIED_SHIFT = 6,
+};
+
+static uint64_t bits_of(struct memory_flag flag)
 {
-	return (struct flag_count){ .known = flag.is_known ? samples : 0,
-				    .found = flag.is_true ? samples : 0 };
+	return flag.is_known | (uint64_t)flag.is_true << 1;
+}
+
+uint64_t access_of_sample(const struct pebt_sample *sample)
+{
+	struct data_source source = data_source_decode(sample->data_source);
+	const struct memory_flag modified = { .is_known = source.snoop,
+					      .is_true = source.snoop & SNOOP_MODIFIED };
+
+	return min_u64(sample->latency, UINT64_MAX >> CHAR_BIT) << CHAR_BIT |
+	       (uint64_t)source.is_load << LOAD_SHIFT | (uint64_t)source.is_store << STORE_SHIFT |
+	       bits_of(source.misses_tlb) << TLB_MISS_SHIFT |
+	       bits_of(source.is_locked) << LOCKED_SHIFT | bits_of(modified) << MODIFIED_SHIFT;
+}
+
+static struct flag_count count_of(uint64_t bits, uint64_t samples)
+{
+	return (struct flag_count){ .known = (bits & 1) * samples,
+				    .found = (bits >> 1 & 1) * samples };
+}
+
+struct memory_tally access_tally(uint64_t access, uint64_t samples)
+{
+	return (struct memory_tally){
+		.tally = tally_of(samples, 0, 0,
+				  saturating_multiply(access_latency(access), samples)),
+		.loads = (access >> LOAD_SHIFT & 1) * samples,
+		.stores = (access >> STORE_SHIFT & 1) * samples,
+		.tlb_misses = count_of(access >> TLB_MISS_SHIFT, samples),
+		.locked = count_of(access >> LOCKED_SHIFT, samples),
+		.modified = count_of(access >> MODIFIED_SHIFT, samples),
+	};
 }
 
 struct memory_tally memory_tally_of(const struct pebt_sample *sample)
 {
-	struct data_source source = data_source_decode(sample->data_source);
-	uint64_t samples = sample_repeats(sample);
+	struct memory_tally tally = access_tally(access_of_sample(sample), sample_repeats(sample));
 
-	return (struct memory_tally){
-		.tally = tally_of(samples, sample_weight(sample), 0,
-				  saturating_multiply(sample->latency, samples)),
-		.loads = source.is_load ? samples : 0,
-		.stores = source.is_store ? samples : 0,
-		.tlb_misses = count_of(source.misses_tlb, samples),
-		.locked = count_of(source.is_locked, samples),
-		.modified =
-			count_of((struct memory_flag){ .is_known = source.snoop,
-						       .is_true = source.snoop & SNOOP_MODIFIED },
-				 samples),
-	};
+	tally.tally.weight = sample_weight(sample);
+	return tally;
 }
 
 static void add_flags(struct flag_count *sum, struct flag_count more)

@@ -3,6 +3,8 @@
 #ifndef ANALYSIS_SAMPLES_MEMORY_TALLY_H
 #define ANALYSIS_SAMPLES_MEMORY_TALLY_H
 
+#include <limits.h>
+
 #include "model/tally.h"
 #include "pebt/sample.h"
 
@@ -15,6 +17,17 @@ struct memory_tally {
 	uint64_t loads, stores;
 	struct flag_count tlb_misses, locked, modified;
 };
+
+/* All that is counted of one access, in a word: its latency, above a byte of flags. */
+uint64_t access_of_sample(const struct pebt_sample *sample);
+
+static inline uint64_t access_latency(uint64_t access)
+{
+	return access >> CHAR_BIT;
+}
+
+/* It has no weight. */
+struct memory_tally access_tally(uint64_t access, uint64_t samples);
 
 struct memory_tally memory_tally_of(const struct pebt_sample *sample);
 void memory_tally_add(struct memory_tally *sum, const struct memory_tally *more);

@@ -123,6 +123,16 @@ void column_write_bytes(struct column_writer *writer, const char *name, const st
 	put_column(writer, name, bytes);
 }
 
+void column_write_stored(struct column_writer *writer, const struct stored_column *column)
+{
+	buffer_put_le(&writer->payload, column->name, COLUMN_NAME_SIZE);
+	buffer_put_le(&writer->payload, column->flags, 1);
+	if (column->flags & COLUMN_COMPRESSED)
+		buffer_put_varint(&writer->payload, column->raw_size);
+	buffer_put_sized(&writer->payload, column->bytes.data, column->bytes.size);
+	writer->raw_size += column->raw_size;
+}
+
 static bool all_zero(const u64_array *values)
 {
 	for (size_t i = 0; i < values->count; i++)

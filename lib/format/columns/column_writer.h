@@ -9,6 +9,7 @@
 #include <pebt/error.h>
 
 #include "base/buffer.h"
+#include "format/columns/column_reader.h"
 #include "format/columns/integers.h"
 
 enum {
@@ -49,6 +50,9 @@ void column_write_bytes(struct column_writer *writer, const char *name, const st
 void column_write_integers(struct column_writer *writer, const char *name, const u64_array *values,
 			   size_t rows, enum integer_kind kind, struct lanes lanes,
 			   enum column_texture texture);
+
+/* Copies another chunk's column as it is stored. */
+void column_write_stored(struct column_writer *writer, const struct stored_column *column);
 
 int column_writer_check(const struct column_writer *writer, struct pebt_error *err);
 void column_writer_free(struct column_writer *writer);

@@ -251,6 +251,70 @@ int writer_put_sample(struct pebt_writer *writer, const struct pebt_sample *samp
 	return batch_add_sample(batch, sample) ? 0 : fail_no_memory(writer, err);
 }
 
+/* Whether it tells of the recording, or of how the trace numbers and identifies its objects. */
+static bool belongs_to_trace(const struct stored_column *column)
+{
+	const char *const names[] = { RECORDING_COLUMN, COUNTS_COLUMN, BUILD_IDS_COLUMN,
+				      column_specs[COLUMN_OBJECT_ID].name };
+
+	for (size_t i = 0; i < COUNT_OF(names); i++)
+		if (column->name == load_le((const uint8_t *)names[i], COLUMN_NAME_SIZE))
+			return true;
+	return false;
+}
+
+static void copy_columns(struct pebt_writer *writer, const struct copied_chunk *chunk)
+{
+	const struct recording_state *state = &writer->recordings.items[chunk->recording];
+	const struct column_spec *spec = &column_specs[COLUMN_OBJECT_ID];
+	struct column_writer *out = &writer->columns;
+	struct buffer build_ids = { 0 };
+	u64_array ids = { 0 };
+
+	column_writer_start(out, writer->level);
+	array_each (column, &chunk->columns->columns)
+		if (column->known && !belongs_to_trace(column))
+			column_write_stored(out, column);
+	recording_write_columns(out, &state->encoded, state->has_counts);
+	array_each (object, chunk->objects) {
+		struct pebt_bytes id = writer_object(writer, *object)->build_id;
+
+		out->failed |= !array_append(&ids, *object);
+		buffer_put_sized(&build_ids, id.data, id.size);
+	}
+	column_write_bytes(out, BUILD_IDS_COLUMN, &build_ids, TEXTURE_TEXT);
+	column_write_integers(out, spec->name, &ids, ids.count, spec->kind, (struct lanes){ 0 },
+			      TEXTURE_NUMBERS);
+	buffer_free(&build_ids);
+	array_free(&ids);
+}
+
+int writer_put_chunk(struct pebt_writer *writer, const struct copied_chunk *chunk,
+		     struct pebt_error *err)
+{
+	struct buffer summary = { 0 };
+	int ret = writer_flush(writer, err);
+
+	if (ret < 0)
+		return ret;
+	copy_columns(writer, chunk);
+	buffer_put(&summary, chunk->encoded_summary.data, chunk->encoded_summary.size);
+	writer->columns.failed |= summary.failed;
+	writer->samples += chunk->samples;
+	writer->has_data = true;
+	ret = column_writer_check(&writer->columns, &writer->failure);
+	if (ret == 0)
+		ret = chunk_writer_put(&writer->chunks, CHUNK_DATA, &writer->columns, &summary,
+				       &writer->failure);
+	buffer_free(&summary);
+	return outcome(writer, ret, err);
+}
+
+const struct location_watcher *writer_watcher(const struct pebt_writer *writer)
+{
+	return writer->watcher;
+}
+
 int pebt_writer_add_sample(struct pebt_writer *writer, const struct pebt_sample *theirs,
 			   struct pebt_error *err)
 {

@@ -7,6 +7,7 @@
 #include <pebt/writer.h>
 
 #include "base/output.h"
+#include "format/columns/column_reader.h"
 #include "format/write/batch_locations.h"
 #include "model/contents.h"
 
@@ -30,6 +31,23 @@ int writer_put_sample(struct pebt_writer *writer, const struct pebt_sample *samp
 /* As writer_put_sample(), for either a sample or a side-band record. */
 int writer_put_record(struct pebt_writer *writer, const struct pebt_record *record,
 		      struct pebt_error *err);
+
+/* A data chunk of another trace, whose objects have the same paths and anchors as the writer's. */
+struct copied_chunk {
+	const struct column_reader *columns;
+	struct cursor encoded_summary;
+	uint64_t samples;
+	uint32_t recording;
+	const u32_array *objects; /* the writer's numbers, by row */
+};
+
+/* Writes it with no encoding. The watcher does not see it: the caller must show it its locations.
+ */
+int writer_put_chunk(struct pebt_writer *writer, const struct copied_chunk *chunk,
+		     struct pebt_error *err);
+
+/* NULL if there is none. */
+const struct location_watcher *writer_watcher(const struct pebt_writer *writer);
 
 /* Writes out all that has been added, so that it survives a crash. */
 int writer_flush(struct pebt_writer *writer, struct pebt_error *err);

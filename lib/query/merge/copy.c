@@ -153,6 +153,9 @@ int copy_merged(struct merger *merger, struct copy_options options, struct pebt_
 	int ret = write_catalog(&copier, embedder, err);
 	struct pebt_record record;
 
+	/* What recovers a trace must decode all of it, to find what is damaged. */
+	merger->chunk_taker =
+		rewriter || options.recompresses || options.accepts_losses ? NULL : writer;
 	while (ret == 0 && (ret = merger_next(merger, &record, err)) > 0)
 		ret = !rewriter || rewriter->record(rewriter->context, &record)
 			      ? writer_put_record(writer, &record, err)

@@ -19,6 +19,7 @@ struct copy_options {
 	const struct rewriter *rewriter; /* may be NULL */
 	/* Mark the new trace as recovered, not partial; it lists what was lost. */
 	bool accepts_losses;
+	bool recompresses; /* so no chunk is passed on as it is */
 };
 
 /*

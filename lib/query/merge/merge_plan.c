@@ -34,6 +34,7 @@ static bool add_chunk(struct planner *planner, const struct scan_item *item)
 
 		*owner = *owner ? *owner : batch->recording + 1;
 	}
+	part->records += batch->summary.samples + batch->summary.sideband;
 	part->memory = max_u64(part->memory, batch_decoded_size(batch));
 	if (batch->chosen->samples) {
 		uint64_t first = batch->chosen->timed_samples < batch->chosen->samples

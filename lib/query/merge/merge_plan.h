@@ -21,6 +21,7 @@ struct part {
 	uint64_t first_time, last_time; /* of its samples */
 	uint64_t lateness; /* the most by which a sample's time can be less than an earlier one's */
 	bool has_samples;
+	uint64_t records;
 	uint64_t memory; /* roughly the size of its largest chunk, once decoded */
 };
 

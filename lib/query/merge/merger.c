@@ -119,31 +119,62 @@ static bool is_due(const struct merger *merger, const struct part *part)
 						     : earliest->reader.part->rank > part->rank;
 }
 
+/* Small chunks, as a recorder writes them, compress much better once they are put together. */
+static bool is_worth_copying(const struct merger *merger, const struct part *part)
+{
+	const uint64_t least_records_in_chunk = 1 << 14;
+
+	/* An input that was imported on the way in is hardly compressed. */
+	return merger->chunk_taker &&
+	       !merger->inputs->copies->inputs.items[part->rank].was_imported &&
+	       !merger->selection && is_alone(merger, part) &&
+	       part->records / part->chunks.count >= least_records_in_chunk;
+}
+
+static int copy_part(struct merger *merger, const struct part *part, struct pebt_error *err)
+{
+	struct part_reader reader = { .sources = &merger->sources, .part = part };
+	unsigned threads = thread_count(merger->inputs->settings.threads);
+	int ret = part_reader_copy(&reader, threads > 1 ? (unsigned)min_u64(threads, 3) : 0,
+				   merger->chunk_taker, err);
+
+	part_reader_close(&reader);
+	return ret;
+}
+
+static int open_part(struct merger *merger, const struct part *part, struct pebt_error *err)
+{
+	/* Use under half of the cores: the consumer of the records needs the rest. */
+	unsigned threads = is_alone(merger, part)
+				   ? (thread_count(merger->inputs->settings.threads) - 1) / 2
+				   : 0;
+	struct open_part *open = calloc(1, sizeof(*open));
+	int ret;
+
+	if (!open || !array_append(&merger->heap, open)) {
+		free(open);
+		return error_no_memory(err);
+	}
+	if (part != merger->plan.parts.items && part[-1].recording != part->recording)
+		overlap_free(&merger->overlap);
+	open->reader = (struct part_reader){ .sources = &merger->sources, .part = part };
+	open->history.rank = part->rank;
+	ret = part_reader_open(&open->reader, (unsigned)min_u64(threads, 3), err);
+	if (ret == 0)
+		reorder(merger, merger->heap.count - 1);
+	return ret;
+}
+
 static int open_due_parts(struct merger *merger, struct pebt_error *err)
 {
 	while (merger->next_part < merger->plan.parts.count &&
 	       is_due(merger, &merger->plan.parts.items[merger->next_part])) {
 		const struct part *part = &merger->plan.parts.items[merger->next_part++];
-		/* Use under half of the cores: the consumer of the records needs the rest. */
-		unsigned threads =
-			is_alone(merger, part)
-				? (thread_count(merger->inputs->settings.threads) - 1) / 2
-				: 0;
-		struct open_part *open = calloc(1, sizeof(*open));
-		int ret;
+		int ret =
+			(is_worth_copying(merger, part) ? copy_part : open_part)(merger, part, err);
 
-		if (!open || !array_append(&merger->heap, open)) {
-			free(open);
-			return error_no_memory(err);
-		}
-		if (part != merger->plan.parts.items && part[-1].recording != part->recording)
-			overlap_free(&merger->overlap);
-		open->reader = (struct part_reader){ .sources = &merger->sources, .part = part };
-		open->history.rank = part->rank;
-		ret = part_reader_open(&open->reader, (unsigned)min_u64(threads, 3), err);
 		if (ret < 0)
 			return ret;
-		reorder(merger, merger->heap.count - 1);
 	}
 	return 0;
 }

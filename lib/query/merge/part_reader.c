@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "format/read/records.h"
+#include "query/merge/chunk_copy.h"
 
 static int read_chunk(const struct part_reader *reader, struct chunk_job *job)
 {
@@ -113,12 +114,12 @@ int part_reader_next(struct part_reader *reader, struct pebt_error *err)
 	return 0;
 }
 
-int part_reader_open(struct part_reader *reader, unsigned threads, struct pebt_error *err)
+static bool start(struct part_reader *reader, enum record_detail detail, unsigned threads)
 {
 	const struct part *part = reader->part;
 
 	reader->settings = (struct scan_settings){
-		.decoding.records = RECORDS_WHOLE,
+		.decoding.records = detail,
 		.filter = part->input == OWN_TRACE ? NULL : reader->sources->inputs->settings.filter
 	};
 	reader->loss = (struct pebt_sideband){ .size = sizeof(reader->loss),
@@ -127,8 +128,29 @@ int part_reader_open(struct part_reader *reader, unsigned threads, struct pebt_e
 	reader->workers = workers_create(threads);
 	for (unsigned i = 0; reader->workers && i < threads; i++)
 		if (!submit_next(reader, NULL))
-			return error_no_memory(err);
-	return reader->workers ? part_reader_next(reader, err) : error_no_memory(err);
+			return false;
+	return reader->workers;
+}
+
+int part_reader_open(struct part_reader *reader, unsigned threads, struct pebt_error *err)
+{
+	return start(reader, RECORDS_WHOLE, threads) ? part_reader_next(reader, err)
+						     : error_no_memory(err);
+}
+
+int part_reader_copy(struct part_reader *reader, unsigned threads, struct pebt_writer *writer,
+		     struct pebt_error *err)
+{
+	int ret = start(reader, RECORDS_BRIEF, threads) ? 0 : error_no_memory(err);
+
+	while (ret == 0 && (ret = next_chunk(reader, err)) >= 0 && reader->current) {
+		if (ret > 0)
+			ret = writer_put_record(
+				writer, &(struct pebt_record){ .sideband = &reader->loss }, err);
+		if (ret == 0)
+			ret = chunk_copy(reader->current, writer, err);
+	}
+	return ret < 0 ? ret : 0;
 }
 
 void part_reader_close(struct part_reader *reader)

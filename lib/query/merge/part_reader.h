@@ -5,6 +5,7 @@
 
 #include <pebt/reader.h>
 
+#include "pebt/writer.h"
 #include "query/merge/merge_plan.h"
 
 /* What all the readers of a merge share. */
@@ -35,6 +36,10 @@ int part_reader_open(struct part_reader *reader, unsigned threads, struct pebt_e
 
 /* A chunk that turns out to be damaged is noted and passed over. */
 int part_reader_next(struct part_reader *reader, struct pebt_error *err);
+
+/* In place of those two: copies the part's chunks whole. Set `sources` and `part`, as for them. */
+int part_reader_copy(struct part_reader *reader, unsigned threads, struct pebt_writer *writer,
+		     struct pebt_error *err);
 
 void part_reader_close(struct part_reader *reader);
 

@@ -8,41 +8,18 @@
 #include "render/views/data_names.h"
 #include "render/views/ranked_table.h"
 
-/* A row describes code, data, or named data with its costliest code. The rest is empty. */
-struct row {
-	const struct memory_tally *tally;
-	struct spread latency;
-	struct code_label code;
-	struct data_group data;
-	const char *data_object;
-	struct level_name level;
-};
-
-static struct row row_of(struct table_printer *table, const struct memory_report *report,
-			 uint32_t number)
-{
-	struct row row = { .tally = &report->rows.items[number].tally };
-
-	document_bytes(table->document)->failed |=
-		!memory_report_latency(report, number, &row.latency);
-	row.code = memory_report_code(report, number);
-	if (!memory_is_grouped_by_code(report))
-		row.data = report->data_groups.items[number];
-	row.data_object = data_object_path(report->ips.symbolizer, row.data.name);
-	row.level = memory_level_name(row.data.level);
-	return row;
-}
-
 static const char *unless_empty(const char *text)
 {
 	return *text ? text : NULL;
 }
 
-static void add_measures(struct table_printer *table, const struct row *row)
+static void add_measures(struct table_printer *table, const struct memory_report *report,
+			 const struct memory_row *row)
 {
+	struct level_name level = memory_level_name(row->data.level);
 	const struct spread *latency = &row->latency;
-	const struct flag_count flags[] = { row->tally->tlb_misses, row->tally->locked,
-					    row->tally->modified };
+	const struct flag_count flags[] = { row->tally.tlb_misses, row->tally.locked,
+					    row->tally.modified };
 
 	table_number(table, latency->count, latency->sum);
 	table_mean(table, latency->sum, latency->count);
@@ -52,10 +29,10 @@ static void add_measures(struct table_printer *table, const struct row *row)
 	table_number(table, latency->count, latency->max);
 	for (size_t i = 0; i < COUNT_OF(flags); i++)
 		table_number(table, flags[i].known, flags[i].found);
-	table_text(table, unless_empty(row->level.text));
+	table_text(table, unless_empty(level.text));
 	table_address(table, row->data.has_address, row->data.address);
 	table_id(table, row->data.has_pid && row->data.pid >= 0, row->data.pid);
-	table_text(table, row->data_object);
+	table_text(table, data_object_path(report->ips.symbolizer, row->data.name));
 }
 
 static const struct table_column data_columns[] = {
@@ -72,17 +49,17 @@ static const struct table_column data_columns[] = {
 static void add_data(void *context, struct table_printer *table, const struct ranking *ranking,
 		     uint32_t number)
 {
-	const struct memory_report *report = context;
-	struct row row = row_of(table, report, number);
-	bool knows_operation = row.tally->loads || row.tally->stores;
+	struct memory_report *report = context;
+	struct memory_row row = memory_report_row(report, number);
+	bool knows_operation = row.tally.loads || row.tally.stores;
 
-	table_number(table, true, row.tally->tally.count);
-	table_number(table, true, row.tally->tally.weight);
-	table_share(table, row.tally->tally.weight, ranking->total.weight);
-	table_number(table, knows_operation, row.tally->loads);
-	table_number(table, knows_operation, row.tally->stores);
+	table_number(table, true, row.tally.tally.count);
+	table_number(table, true, row.tally.tally.weight);
+	table_share(table, row.tally.tally.weight, ranking->total.weight);
+	table_number(table, knows_operation, row.tally.loads);
+	table_number(table, knows_operation, row.tally.stores);
 
-	add_measures(table, &row);
+	add_measures(table, report, &row);
 	table_address_fields(table, report->ips.symbolizer, &row.code.where);
 	table_line_fields(table, row.code.line);
 	table_text(table, unless_empty(row.code.instruction.text));
@@ -115,11 +92,11 @@ static const struct table_column text_columns[] = {
 
 static void add_text(void *context, struct table_printer *table, uint32_t number)
 {
-	const struct memory_report *report = context;
-	struct row row = row_of(table, report, number);
+	struct memory_report *report = context;
+	struct memory_row row = memory_report_row(report, number);
 
-	table_number(table, true, row.tally->tally.count);
-	add_measures(table, &row);
+	table_number(table, true, row.tally.tally.count);
+	add_measures(table, report, &row);
 	table_function_label(table, report->ips.symbolizer,
 			     row.data.name.variable ? row.data.name.variable->name : NULL);
 	table_text(table, row.data.name.field ? row.data.name.field->name : NULL);
@@ -133,7 +110,7 @@ static void add_text(void *context, struct table_printer *table, uint32_t number
 
 static uint64_t weight_of(void *context, uint32_t number)
 {
-	return ((const struct memory_report *)context)->rows.items[number].tally.tally.weight;
+	return memory_report_row(context, number).tally.tally.weight;
 }
 
 int memory_table_show(const struct document *document, const struct pebt_query *query,
@@ -161,7 +138,7 @@ int memory_table_show(const struct document *document, const struct pebt_query *
 	if (!query->samples)
 		return nothing_to_show(err, "%s: no memory accesses to show: %s", query->name,
 				       query_why_empty(query));
-	if (!report->rows.count && !query->symbolizer.selection)
+	if (!report->first_cells.count && !query->symbolizer.selection)
 		return nothing_to_show(err,
 				       "%s: no memory accesses to show: none of its %" PRIu64
 				       " samples has a data address or source (`perf mem record` "
@@ -174,5 +151,6 @@ int memory_table_show(const struct document *document, const struct pebt_query *
 	if (report->order <= MEMORY_ORDER_MEAN_LATENCY)
 		note_if_unmeasured(&query->notes, rankings_total(&report->rankings).timed,
 				   "latency");
-	return ranked_table_show(document, query, &report->rankings, &view, report, err);
+	ret = ranked_table_show(document, query, &report->rankings, &view, report, err);
+	return report->failed ? error_no_memory(err) : ret;
 }
