@@ -1,0 +1,179 @@
+/* SPDX-License-Identifier: MIT */
+#include "export/parquet/pages.h"
+
+#include "base/text.h"
+#include "export/parquet/encodings.h"
+
+enum {
+	LENGTH_SIZE = 4,
+	LONGEST_BOUND = 256, /* of a text; readers load every bound with the footer */
+	LEAST_USES = 4,      /* of a number, on average, for which a dictionary pays */
+};
+
+#define SIGN_BIT (UINT64_C(1) << 63)
+
+/* Gives the place of a length that end_sized() fills in. */
+static size_t begin_sized(struct buffer *out)
+{
+	buffer_put_le(out, 0, LENGTH_SIZE);
+	return out->size;
+}
+
+static void end_sized(struct buffer *out, size_t start)
+{
+	if (!out->failed)
+		store_le(out->data + start - LENGTH_SIZE, out->size - start, LENGTH_SIZE);
+}
+
+static void put_sized_bits(struct buffer *out, const uint64_t *bits, size_t count)
+{
+	size_t start = begin_sized(out);
+
+	put_rle_hybrid(out, bits, count, 1);
+	end_sized(out, start);
+}
+
+/* Sets `scratch` to each value's number in `distinct`. False if there are more than `most`. */
+static bool number_values(struct pages *pages, const struct cells *cells, size_t most)
+{
+	uint32_t number = 0;
+
+	key_table_clear(&pages->distinct);
+	for (size_t i = 0; i < cells->known; i++) {
+		if (!i || cells->values[i] != cells->values[i - 1])
+			number = key_table_add_words(&pages->distinct, &cells->values[i], 1);
+		if (number >= most) {
+			pages->data.failed |= number == KEY_NONE;
+			return false;
+		}
+		pages->scratch.items[i] = number;
+	}
+	return true;
+}
+
+static int compare_to_bound(const uint8_t *text, size_t size, const struct buffer *bound)
+{
+	size_t common = min_u64(size, bound->size);
+	int order = common ? memcmp(text, bound->data, common) : 0;
+
+	return order ? order : compare_u64(size, bound->size);
+}
+
+static void set_bound(struct buffer *bound, const uint8_t *bytes, size_t size)
+{
+	buffer_clear(bound);
+	buffer_put(bound, bytes, size);
+}
+
+/* A string must be valid UTF-8, which put_shown() makes of any bytes. */
+static void put_texts(struct pages *pages, const uint64_t *values, size_t count)
+{
+	struct buffer *out = &pages->dictionary;
+
+	for (size_t i = 0; i < count; i++) {
+		size_t start = begin_sized(out), size;
+
+		/* NOLINTNEXTLINE(performance-no-int-to-ptr): it was a pointer. */
+		put_shown(out, (const char *)(uintptr_t)values[i]);
+		end_sized(out, start);
+		if (out->failed || pages->least.failed || pages->greatest.failed)
+			return;
+		size = out->size - start;
+		if (!i || compare_to_bound(out->data + start, size, &pages->least) < 0)
+			set_bound(&pages->least, out->data + start, size);
+		if (!i || compare_to_bound(out->data + start, size, &pages->greatest) > 0)
+			set_bound(&pages->greatest, out->data + start, size);
+	}
+	pages->has_bounds = max_u64(pages->least.size, pages->greatest.size) <= LONGEST_BOUND;
+}
+
+static void put_words(struct buffer *out, const uint64_t *values, size_t count)
+{
+	uint8_t *to = buffer_extend(out, count * sizeof(*values));
+
+	for (size_t i = 0; to && i < count; i++)
+		store_le(to + i * sizeof(*values), values[i], sizeof(*values));
+}
+
+/* Doubles that are not negative sort as their bits do. */
+static void bound_numbers(struct pages *pages, enum parquet_type type, const struct cells *cells)
+{
+	uint64_t flip = type == PARQUET_INTEGER || type == PARQUET_TIMESTAMP ? SIGN_BIT : 0;
+	size_t size = type == PARQUET_BOOLEAN ? 1 : sizeof(uint64_t);
+	uint64_t least = UINT64_MAX, greatest = 0;
+
+	for (size_t i = 0; i < cells->known; i++) {
+		least = min_u64(least, cells->values[i] ^ flip);
+		greatest = max_u64(greatest, cells->values[i] ^ flip);
+	}
+	/* The format wants a lower bound of zero to be -0.0. */
+	buffer_put_le(&pages->least, type == PARQUET_REAL && !least ? SIGN_BIT : least ^ flip,
+		      size);
+	buffer_put_le(&pages->greatest, greatest ^ flip, size);
+	pages->has_bounds = true;
+}
+
+static void put_with_dictionary(struct pages *pages, enum parquet_type type, size_t count)
+{
+	const uint64_t *distinct = key_table_keys(&pages->distinct);
+	/* Whole bytes take more room than bits, until zstd has found what repeats in them. */
+	unsigned width = (bit_length((pages->distinct.count - 1) | 1) + 7) / 8 * 8;
+
+	pages->encoding = ENCODING_RLE_DICTIONARY;
+	pages->dictionary_count = pages->distinct.count;
+	if (type == PARQUET_TEXT)
+		put_texts(pages, distinct, pages->dictionary_count);
+	else
+		put_words(&pages->dictionary, distinct, pages->dictionary_count);
+	buffer_put_le(&pages->data, width, 1);
+	put_rle_hybrid(&pages->data, pages->scratch.items, count, width);
+}
+
+static void put_values(struct pages *pages, enum parquet_type type, const struct cells *cells)
+{
+	if (type != PARQUET_TEXT)
+		bound_numbers(pages, type, cells);
+	if (type == PARQUET_BOOLEAN) {
+		pages->encoding = ENCODING_RLE;
+		put_sized_bits(&pages->data, cells->values, cells->known);
+	} else if (number_values(pages, cells,
+				 cells->known / (type == PARQUET_TEXT ? 1 : LEAST_USES))) {
+		put_with_dictionary(pages, type, cells->known);
+	} else if (type == PARQUET_REAL) {
+		put_words(&pages->data, cells->values, cells->known);
+	} else {
+		pages->encoding = ENCODING_DELTA_BINARY_PACKED;
+		put_delta_packed(&pages->data, cells->values, cells->known);
+	}
+}
+
+bool pages_encode(struct pages *pages, enum parquet_type type, const struct cells *cells,
+		  size_t rows)
+{
+	buffer_clear(&pages->data);
+	buffer_clear(&pages->dictionary);
+	buffer_clear(&pages->least);
+	buffer_clear(&pages->greatest);
+	pages->encoding = ENCODING_PLAIN;
+	pages->has_bounds = false;
+	if (!array_resize(&pages->scratch, rows))
+		return false;
+	/* A flat column's definition level is 1 for a value, and 0 for a null. */
+	for (size_t row = 0; row < rows; row++)
+		pages->scratch.items[row] = cells->is_known[row];
+	put_sized_bits(&pages->data, pages->scratch.items, rows);
+	if (cells->known)
+		put_values(pages, type, cells);
+	return !pages->data.failed && !pages->dictionary.failed && !pages->least.failed &&
+	       !pages->greatest.failed;
+}
+
+void pages_free(struct pages *pages)
+{
+	buffer_free(&pages->data);
+	buffer_free(&pages->dictionary);
+	buffer_free(&pages->least);
+	buffer_free(&pages->greatest);
+	key_table_free(&pages->distinct);
+	array_free(&pages->scratch);
+}
