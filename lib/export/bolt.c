@@ -48,15 +48,6 @@ static void put_range(const struct bolt_writer *writer, char type,
 	end_line(writer, count);
 }
 
-/* BOLT credits the call before a range that was entered from outside its function. */
-static bool is_entered_from_outside(struct dso *dso, const struct profiled_range *range)
-{
-	const struct symbol *function = dso_function(dso, range->start);
-
-	return function ? !span_holds(function->span, range->origin)
-			: range->follows_return || range->origin == OUTSIDE;
-}
-
 static void put_ranges(const struct bolt_writer *writer)
 {
 	const struct object_profile *profile = writer->profile;
@@ -64,7 +55,7 @@ static void put_ranges(const struct bolt_writer *writer)
 
 	for (size_t i = 0; i < profile->ranges.count; i++) {
 		const struct profiled_range *range = &profile->ranges.items[i];
-		uint64_t *sum = is_entered_from_outside(profile->dso, range) ? &outside : &inside;
+		uint64_t *sum = range->is_entered_from_outside ? &outside : &inside;
 
 		*sum = saturating_add(*sum, range->count);
 		if (i + 1 < profile->ranges.count && range[1].start == range->start &&

@@ -2,6 +2,7 @@
 #include "export/object_profile.h"
 
 #include "base/words.h"
+#include "export/range_origin.h"
 
 static bool is_in_plt(const struct object_profile *profile, uint64_t address)
 {
@@ -20,16 +21,6 @@ static uint64_t address_of(const struct object_profile *profile, struct location
 		return OUTSIDE;
 	return profile->plt_rule == PLT_IS_OUTSIDE && is_in_plt(profile, address) ? OUTSIDE
 										  : address;
-}
-
-static bool is_return(const struct object_profile *profile, size_t number)
-{
-	const struct branch_table *table = &profile->counts->branches;
-	struct symbolized source =
-		symbolize(profile->symbolizer, branch_table_branch(table, number).from);
-
-	return symbolized_branch_type(&source, &table->tallies.items[number].tally) ==
-	       BRANCH_RETURN;
 }
 
 static int compare_branches(const void *first, const void *second)
@@ -95,15 +86,16 @@ static bool add_range(struct object_profile *profile, const struct range *range)
 	    (profile->plt_rule == PLT_HAS_NO_RANGES && is_in_plt(profile, item.end)))
 		return true;
 	item.start = item.end - (last.from.offset - range->start);
-	if (range->origin) {
+	if (range->origin)
 		item.origin =
 			address_of(profile, branch_table_branch(table, range->origin - 1U).from);
-		item.follows_return = is_return(profile, range->origin - 1U);
-	}
+	item.follows_return = range_follows_return(profile->counts, profile->symbolizer, range);
+	item.is_entered_from_outside =
+		range_is_entered_from_outside(profile->counts, profile->symbolizer, range);
 	return array_append(&profile->ranges, item);
 }
 
-static void add_range_totals(struct range_totals *sum, const struct range_totals *part)
+void range_totals_merge(struct range_totals *sum, const struct range_totals *part)
 {
 	sum->count = saturating_add(sum->count, part->count);
 	sum->weight = saturating_add(sum->weight, part->weight);
@@ -122,7 +114,8 @@ static bool list_ranges(struct object_profile *profile)
 		ok = add_range(profile, sound_range_of(&blocks, i));
 	for (uint32_t kind = 0; ok && kind < blocks.kinds.count; kind++)
 		if (object_profile_takes(profile, kind))
-			add_range_totals(&profile->range_totals, &blocks.kinds.items[kind].ranges);
+			range_totals_merge(&profile->range_totals,
+					   &blocks.kinds.items[kind].ranges);
 	block_counts_free(&blocks);
 	array_sort(&profile->ranges, compare_ranges);
 	array_each (item, &profile->ranges) {

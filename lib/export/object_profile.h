@@ -17,7 +17,7 @@ struct profiled_range {
 	uint64_t start, end; /* `end` is the first byte of its last instruction */
 	uint64_t origin;     /* the source of the branch that led to it */
 	uint64_t count;
-	bool follows_return;
+	bool follows_return, is_entered_from_outside;
 };
 
 struct profiled_ip {
@@ -70,5 +70,7 @@ const struct profiled_branch *object_profile_branch(const struct object_profile 
 						    uint64_t from, uint64_t to);
 
 void object_profile_free(struct object_profile *profile);
+
+void range_totals_merge(struct range_totals *sum, const struct range_totals *part);
 
 #endif

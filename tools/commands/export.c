@@ -19,7 +19,8 @@ static const struct option_spec to_option = {
 	.name = "to",
 	CHOICES([EXPORT_BOLT] = "bolt", [EXPORT_LLVM] = "llvm", [EXPORT_AUTOFDO] = "autofdo",
 		[EXPORT_PERF_SCRIPT] = "perf-script", [EXPORT_PERF_DATA] = "perf-data",
-		[EXPORT_PPROF] = "pprof", [EXPORT_FOLDED] = "folded"),
+		[EXPORT_PPROF] = "pprof", [EXPORT_FOLDED] = "folded", [EXPORT_FIREFOX] = "firefox",
+		[EXPORT_CALLGRIND] = "callgrind", [EXPORT_PARQUET] = "parquet"),
 	.help = "the kind of file; the first three describe one --object",
 };
 
@@ -27,7 +28,7 @@ static const struct option_spec export_output_option = {
 	.name = "output",
 	.letter = 'o',
 	.value = "FILE",
-	.help = "the file to write (default: standard output)",
+	.help = "the file to write (default: standard output); for parquet, a folder",
 };
 
 static const struct option_spec trace_records_option = {
@@ -64,49 +65,62 @@ static unsigned script_fields(uint64_t chosen)
 	return all;
 }
 
-static int write_export(struct export *export, struct pebt_error *err)
+static const char *output_of(const struct options *options)
 {
-	int ret = (export->kind <= EXPORT_AUTOFDO     ? export_object
-		   : export->kind <= EXPORT_PERF_DATA ? export_samples
-						      : export_stacks)(export, err);
+	return option_given(options, &export_output_option)
+		       ? option_text(options, &export_output_option)
+		       : "-";
+}
 
+static int open_file(struct export *export, const struct options *options, struct pebt_error *err)
+{
+	struct pebt_query *query = export->query;
+	int ret;
+
+	if ((export->kind == EXPORT_PERF_DATA || export->kind == EXPORT_PPROF) &&
+	    strcmp(export->path, "-") == 0 && results()->is_terminal)
+		return error_set(
+			err, PEBT_EINVAL,
+			"standard output is a terminal, and this export is not text; use -o");
+	ret = check_output(export->path, query->paths.items, query->paths.count, &query->search,
+			   err);
+	return ret < 0 ? ret
+		       : open_derived(&export->sink.output, export->path, options,
+				      query->paths.items, query->paths.count, err);
+}
+
+static int export_file(struct export *export, const struct options *options, struct pebt_error *err)
+{
+	int ret = open_file(export, options, err);
+
+	if (ret == 0)
+		ret = (export->kind <= EXPORT_AUTOFDO     ? export_object
+		       : export->kind <= EXPORT_PERF_DATA ? export_samples
+							  : export_stacks)(export, err);
 	if (ret == 0 &&
 	    (symbolizer_failed(&export->query->symbolizer) || export->next_command.failed))
 		ret = error_no_memory(err);
-	if (ret == 0 && (ret = sink_finish(&export->sink, err)) == 0)
-		note(&console_notes, "next: %s", (const char *)export->next_command.data);
-	return ret;
+	return ret == 0 ? sink_finish(&export->sink, err) : ret;
 }
 
 static int answer(const struct request *request, struct pebt_error *err)
 {
 	const struct options *options = request->options;
-	struct pebt_query *query = request->query;
 	struct export export = {
-		.query = query,
+		.query = request->query,
 		.kind = (enum export_kind)option_number(options, &to_option),
 		.has_trace_records = option_given(options, &trace_records_option),
 		.has_file_offsets = option_given(options, &file_offsets_option),
 		.fields = script_fields(option_number(options, &fields_option)),
-		.path = option_given(options, &export_output_option)
-				? option_text(options, &export_output_option)
-				: "-",
+		.path = output_of(options),
 	};
-	int ret = query_prepare(query, INPUTS_UNITED, err);
+	int ret = query_prepare(export.query, INPUTS_UNITED, err);
 
-	if (ret == 0 && (export.kind == EXPORT_PERF_DATA || export.kind == EXPORT_PPROF) &&
-	    strcmp(export.path, "-") == 0 && results()->is_terminal)
-		ret = error_set(
-			err, PEBT_EINVAL,
-			"standard output is a terminal, and this export is not text; use -o");
 	if (ret == 0)
-		ret = check_output(export.path, query->paths.items, query->paths.count,
-				   &query->search, err);
+		ret = (export.kind == EXPORT_PARQUET ? export_dataset : export_file)(&export,
+										     options, err);
 	if (ret == 0)
-		ret = open_derived(&export.sink.output, export.path, options, query->paths.items,
-				   query->paths.count, err);
-	if (ret == 0)
-		ret = write_export(&export, err);
+		note(&console_notes, "next: %s", (const char *)export.next_command.data);
 	sink_close(&export.sink);
 	buffer_free(&export.next_command);
 	return ret;
@@ -130,13 +144,16 @@ static int run(const struct options *options)
 		    option_number(options, &to_option) != variants[i].kind)
 			return usage_error("export", "--%s is for --to %s", variants[i].spec->name,
 					   to_option.choices[variants[i].kind]);
+	if (option_number(options, &to_option) == EXPORT_PARQUET &&
+	    strcmp(output_of(options), "-") == 0)
+		return usage_error("export", "--to parquet needs -o and a folder");
 	return answer_query(options, FORMAT_TEXT, answer);
 }
 
 const struct command export_command = {
 	.name = "export",
 	.operands = "[TRACE...]",
-	.summary = "Write a profile for BOLT, LLVM, AutoFDO, perf, pprof or a flame graph",
+	.summary = "Write a profile for an optimiser or a viewer, or tables for SQL",
 	.example = "pebt export run.pebt --to bolt -o run.pa",
 	.options = OPTION_LIST(&to_option, &export_output_option, &trace_records_option,
 			       &file_offsets_option, &fields_option, &no_inline_option,

@@ -2,16 +2,9 @@
 #include "render/views/dump_sample.h"
 
 #include "model/events.h"
+#include "model/privilege.h"
 #include "model/registers.h"
 #include "render/views/dump_path.h"
-
-static const char *privilege_name(uint32_t privilege)
-{
-	static const char *const names[] = { NULL,         "kernel",       "user",
-					     "hypervisor", "guest_kernel", "guest_user" };
-
-	return privilege < COUNT_OF(names) ? names[privilege] : NULL;
-}
 
 static void dump_address(struct fields *out, const char *object_field, const char *offset_field,
 			 uint64_t address, const struct pebt_mapping *mapping,

@@ -3,6 +3,7 @@
 #ifndef COMMANDS_EXPORT_EXPORTING_H
 #define COMMANDS_EXPORT_EXPORTING_H
 
+#include "cli/options.h"
 #include "render/views/view.h"
 
 enum export_kind {
@@ -13,6 +14,9 @@ enum export_kind {
 	EXPORT_PERF_DATA,
 	EXPORT_PPROF,
 	EXPORT_FOLDED,
+	EXPORT_FIREFOX,
+	EXPORT_CALLGRIND,
+	EXPORT_PARQUET,
 };
 
 struct export
@@ -30,6 +34,9 @@ struct export
 int export_object(struct export *export, struct pebt_error *err);
 int export_samples(struct export *export, struct pebt_error *err);
 int export_stacks(struct export *export, struct pebt_error *err);
+
+/* It makes its own files, in the folder `path`. */
+int export_dataset(struct export *export, const struct options *options, struct pebt_error *err);
 
 /* Sets the command to run next. In `pattern`, OUT stands for the export and BINARY for `binary`. */
 void export_suggest(struct export *export, const char *pattern, const char *binary);

@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: MIT */
+#include "export/range_origin.h"
+
+bool range_follows_return(const struct branch_counts *counts, struct symbolizer *symbolizer,
+			  const struct range *range)
+{
+	const struct branch_table *table = &counts->branches;
+	struct symbolized source;
+
+	if (!range->origin)
+		return false;
+	source = symbolize(symbolizer, branch_table_branch(table, range->origin - 1U).from);
+	return symbolized_branch_type(&source, &table->tallies.items[range->origin - 1].tally) ==
+	       BRANCH_RETURN;
+}
+
+bool range_is_entered_from_outside(const struct branch_counts *counts,
+				   struct symbolizer *symbolizer, const struct range *range)
+{
+	struct location start = branch_table_branch(&counts->branches, range->branch).from, origin;
+	struct symbolized where;
+	uint64_t address;
+
+	if (!range->origin)
+		return true;
+	start.offset = range->start;
+	where = symbolize(symbolizer, start);
+	origin = branch_table_branch(&counts->branches, range->origin - 1U).from;
+	if (!where.dso || location_space(origin) != location_space(start) ||
+	    !dso_address(where.dso, origin.offset, &address))
+		return true;
+	return where.symbol ? !span_holds(where.symbol->span, address)
+			    : range_follows_return(counts, symbolizer, range);
+}
