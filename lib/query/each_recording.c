@@ -163,3 +163,22 @@ int query_each_recording(struct pebt_query *whole,
 	string_table_free(&splitter.notes_shown);
 	return ret;
 }
+
+int recording_query_run_again(struct pebt_query *query, const struct pebt_analysis *analysis,
+			      struct pebt_error *err)
+{
+	int ret;
+
+	branch_counts_free(&query->counts);
+	query->counts = (struct branch_counts){ .identities = &query->identities };
+	query->counts_branches = false;
+	query->analyses.count = 0;
+	query->samples = query->entries = 0;
+	query->inputs.opened--;
+	query->inputs.settings.skips_contents = true;
+	query->stage = QUERY_PREPARED;
+	ret = pebt_query_add(query, analysis, err);
+	if (ret == 0)
+		ret = pebt_query_run(query, err);
+	return ret < 0 ? ret : 0;
+}

@@ -24,4 +24,11 @@ int query_each_recording(struct pebt_query *whole,
 				      struct pebt_error *err),
 			 void *context, struct pebt_error *err);
 
+/*
+ * After such a query has run, reads its recording once more for one analysis of samples, which can
+ * then name them as they come. The names stay, and the counts are freed.
+ */
+int recording_query_run_again(struct pebt_query *query, const struct pebt_analysis *analysis,
+			      struct pebt_error *err);
+
 #endif

@@ -30,6 +30,7 @@ bool row_source_open(struct row_source *source, struct pebt_query *query,
 	*source = (struct row_source){
 		.query = query,
 		.recording = recording,
+		.lost = query->counts.lost,
 		.id = build_id_text(
 			(struct pebt_bytes){ .data = recording->id, .size = sizeof(recording->id) })
 	};

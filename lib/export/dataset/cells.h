@@ -32,6 +32,7 @@ struct row_source {
 	struct pebt_query *query; /* which has read it alone */
 	const struct pebt_recording *recording;
 	struct build_id_text id;
+	uint64_t lost;                         /* records and samples */
 	ARRAY(struct build_id_text) build_ids; /* by object; empty for one that has none */
 };
 

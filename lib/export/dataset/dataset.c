@@ -23,8 +23,6 @@ struct exporter {
 /* The export of one recording. */
 struct member {
 	struct row_source source;
-	struct kept_samples samples;
-	struct block_counts blocks;
 	struct table_file tables[DATASET_TABLE_COUNT];
 	struct arena paths;
 };
@@ -69,24 +67,38 @@ static void add_omissions(struct dataset *dataset, const struct block_counts *bl
 		range_totals_merge(&dataset->ranges, &kind->ranges);
 }
 
-/* The branches come first, since they vouch for the binaries that name the samples too. */
+static int write_counts(struct dataset *dataset, struct member *member, struct pebt_error *err)
+{
+	const struct row_source *source = &member->source;
+	struct table_file *tables = member->tables;
+	struct block_counts blocks = { .counts = &source->query->counts,
+				       .symbolizer = &source->query->symbolizer };
+	int ret = write_branches_table(&tables[DATASET_BRANCHES], source, err);
+
+	if (ret == 0 && !block_counts_make(&blocks))
+		ret = error_no_memory(err);
+	if (ret == 0)
+		ret = write_blocks_table(&tables[DATASET_BLOCKS], source, &blocks, err);
+	if (ret == 0)
+		ret = write_ranges_table(&tables[DATASET_RANGES], source, &blocks, err);
+	add_omissions(dataset, &blocks);
+	block_counts_free(&blocks);
+	return ret;
+}
+
+/* A trace's symbols follow its samples, so those are listed in a second pass. */
 static int write_tables(const struct exporter *exporter, struct member *member,
 			struct pebt_error *err)
 {
 	const struct row_source *source = &member->source;
 	struct table_file *tables = member->tables;
-	int ret = write_branches_table(&tables[DATASET_BRANCHES], source, err);
+	struct time_span times;
+	int ret = write_counts(exporter->dataset, member, err);
 
-	if (ret == 0 && !block_counts_make(&member->blocks))
-		ret = error_no_memory(err);
 	if (ret == 0)
-		ret = write_blocks_table(&tables[DATASET_BLOCKS], source, &member->blocks, err);
+		ret = write_samples_table(&tables[DATASET_SAMPLES], source, &times, err);
 	if (ret == 0)
-		ret = write_ranges_table(&tables[DATASET_RANGES], source, &member->blocks, err);
-	if (ret == 0)
-		ret = write_samples_table(&tables[DATASET_SAMPLES], source, &member->samples, err);
-	if (ret == 0)
-		ret = write_recordings_table(&tables[DATASET_RECORDINGS], source, &member->samples,
+		ret = write_recordings_table(&tables[DATASET_RECORDINGS], source, times,
 					     exporter->is_selection, err);
 	return ret == 0 && symbolizer_failed(&source->query->symbolizer) ? error_no_memory(err)
 									 : ret;
@@ -101,7 +113,6 @@ static int commit_tables(struct dataset *dataset, struct member *member, struct 
 		dataset->bytes += sink_offset(&member->tables[table].sink);
 		ret = sink_finish(&member->tables[table].sink, err);
 	}
-	add_omissions(dataset, &member->blocks);
 	return ret;
 }
 
@@ -127,19 +138,17 @@ static int export_recording(void *exporter, const struct recording_query *one,
 			    struct pebt_error *err)
 {
 	struct pebt_query *query = one->query;
-	struct member member = { .blocks = { .counts = &query->counts,
-					     .symbolizer = &query->symbolizer } };
-	int ret = kept_samples_join(&member.samples, query, err);
+	struct member member = { 0 };
+	int ret;
 
 	query_count_branches(query, (struct counting_options){ .with_ranges = true,
 							       .with_bins = true,
 							       .with_origins = true });
-	if (ret == 0 && (ret = pebt_query_run(query, err)) >= 0)
+	ret = pebt_query_run(query, err);
+	if (ret >= 0)
 		ret = write_member(exporter, &member, one, err);
 	for (size_t table = 0; table < DATASET_TABLE_COUNT; table++)
 		sink_close(&member.tables[table].sink);
-	block_counts_free(&member.blocks);
-	kept_samples_free(&member.samples);
 	row_source_close(&member.source);
 	arena_free(&member.paths);
 	return ret;

@@ -58,8 +58,7 @@ static bool any_event(const struct pebt_recording *recording,
 }
 
 int write_recordings_table(struct table_file *table, const struct row_source *source,
-			   const struct kept_samples *samples, bool is_selection,
-			   struct pebt_error *err)
+			   struct time_span times, bool is_selection, struct pebt_error *err)
 {
 	const struct pebt_recording *recording = source->recording;
 	const struct pebt_query *query = source->query;
@@ -70,11 +69,11 @@ int write_recordings_table(struct table_file *table, const struct row_source *so
 		return ret;
 	recording_cells(&file, source);
 	description_cells(&file, recording);
-	parquet_count(&file, samples->has_times, samples->last_time - samples->first_time);
+	parquet_count(&file, times.first <= times.last, times.last - times.first);
 	parquet_count(&file, true, query->samples);
 	parquet_count(&file, true, query->entries);
 	/* A selection passes over chunks, and the losses that they tell of. */
-	parquet_count(&file, !is_selection, query->counts.lost);
+	parquet_count(&file, !is_selection, source->lost);
 	parquet_word(&file, true, any_event(recording, event_has_software_branches));
 	parquet_word(&file, true, any_event(recording, event_is_time_shared));
 	parquet_word(&file, true, (recording->flags & PEBT_RECORDING_REDACTED) != 0);

@@ -1,8 +1,11 @@
 /* SPDX-License-Identifier: MIT */
+#include "analysis/samples/readings.h"
 #include "base/error.h"
+#include "export/dataset/named_ips.h"
 #include "export/dataset/tables.h"
 #include "model/data_source.h"
 #include "model/privilege.h"
+#include "query/each_recording.h"
 
 static const struct parquet_column columns[] = {
 	EVENT_CELLS,
@@ -22,93 +25,130 @@ static const struct parquet_column columns[] = {
 	{ 0 },
 };
 
-struct named_ip {
-	struct place place;
-	bool is_exact, is_hidden;
-};
-
 struct lister {
 	const struct row_source *source;
-	struct kept_samples *samples;
-	ARRAY(struct named_ip) ips; /* by SPOOLED_IP */
+	struct parquet file;
+	struct time_span *times;
+	struct named_ips ips;
+	struct readings readings;
+
+	/* A cell's text must outlive its sample. */
+	struct string_table comms;
+	const char *comm;
 	struct level_name levels[2 * LEVEL_IS_MISSED];
 };
 
-static bool name_ips(struct lister *lister)
+/* Most samples have the last one's. False when memory runs out. */
+static bool keep_comm(struct lister *lister, const char *comm)
 {
-	struct sampled_ips *ips = &lister->samples->ips;
-
-	if (!sampled_ips_group(ips, CODE_BY_OBJECT) ||
-	    !array_reset(&lister->ips, ips->ips.count + 1))
-		return false;
-	for (size_t i = 0; i < ips->ips.count; i++) {
-		const struct grouped_ip *ip = &ips->ips.items[i];
-		struct symbolized where = symbolize(ips->symbolizer, ip->location);
-
-		lister->ips.items[i + 1] = (struct named_ip){
-			.place = place_of(lister->source, ip->location.object, &where,
-					  symbolize_origin(ips->symbolizer, &where)),
-			.is_exact = ip->is_exact,
-			.is_hidden = ip->is_hidden
-		};
-	}
-	return true;
+	if (!comm || !lister->comm || strcmp(comm, lister->comm) != 0)
+		lister->comm = comm ? string_table_intern(&lister->comms, comm) : NULL;
+	return lister->comm || !comm;
 }
 
-static bool add_row(struct parquet *file, const struct lister *lister, const uint64_t *fields)
+static void memory_cells(struct lister *lister, const struct pebt_sample *sample)
 {
-	const struct named_ip *ip = &lister->ips.items[fields[SPOOLED_IP]];
-	uint64_t has = fields[SPOOLED_HAS], comm = fields[SPOOLED_COMM];
-	uint8_t level = has & PEBT_HAS_DATA_SOURCE
-				? data_source_decode(fields[SPOOLED_DATA_SOURCE]).level
+	uint8_t level = sample->has & PEBT_HAS_DATA_SOURCE
+				? data_source_decode(sample->data_source).level
 				: 0;
+	const char *name = lister->levels[level].text;
 
-	if (ip->is_hidden)
-		return true;
-	event_cells(file, lister->source, (uint32_t)fields[SPOOLED_EVENT_KIND]);
-	parquet_count(file, has & PEBT_HAS_TIME, fields[SPOOLED_TIME]);
-	parquet_word(file, has & PEBT_HAS_THREAD, fields[SPOOLED_PID]);
-	parquet_word(file, has & PEBT_HAS_THREAD, fields[SPOOLED_TID]);
-	parquet_count(file, has & PEBT_HAS_CPU, fields[SPOOLED_CPU]);
-	parquet_text(file, comm ? lister->samples->comms.strings.items[comm - 1] : NULL);
-	parquet_text(file, privilege_name(fields[SPOOLED_PRIVILEGE]));
-	parquet_count(file, true, fields[SPOOLED_REPEATS]);
-	parquet_count(file, fields[SPOOLED_PERIOD], fields[SPOOLED_PERIOD]);
-	parquet_word(file, has & PEBT_HAS_IP, ip->is_exact);
-	place_cells(file, &ip->place);
-	parquet_word(file, has & PEBT_HAS_DATA_ADDRESS, fields[SPOOLED_DATA_ADDRESS]);
+	parquet_word(&lister->file, sample->has & PEBT_HAS_DATA_ADDRESS, sample->data_address);
 	/* A latency of 0 was not measured. */
-	parquet_count(file, fields[SPOOLED_LATENCY], fields[SPOOLED_LATENCY]);
-	parquet_text(file, *lister->levels[level].text ? lister->levels[level].text : NULL);
-	return parquet_end_row(file);
+	parquet_count(&lister->file, sample->latency, sample->latency);
+	parquet_text(&lister->file, *name ? name : NULL);
 }
 
-static int list_samples(struct table_file *table, const struct lister *lister,
-			struct pebt_error *err)
+/* `period` is 0 if it is not known. */
+static int add_row(struct lister *lister, const struct pebt_sample *sample,
+		   const struct named_ip *ip, uint32_t event_kind, uint64_t period,
+		   struct pebt_error *err)
 {
-	struct sample_spool *spool = &lister->samples->spool;
-	struct parquet file;
-	int ret = parquet_begin(&file, &table->sink, columns, spool->count, err);
+	struct parquet *file = &lister->file;
 
-	if (ret < 0)
-		return ret;
-	ret = sample_spool_rewind(spool, err);
-	for (uint64_t i = 0; ret == 0 && i < spool->count; i++)
-		if ((ret = sample_spool_next(spool, err)) == 0 &&
-		    !add_row(&file, lister, spool->last.fields))
-			break;
-	return table_file_end(table, &file, ret, err);
+	if (event_kind == KEY_NONE || !keep_comm(lister, sample->comm))
+		return error_no_memory(err);
+	event_cells(file, lister->source, event_kind);
+	parquet_count(file, sample->has & PEBT_HAS_TIME, sample->time);
+	parquet_word(file, sample->has & PEBT_HAS_THREAD, (uint64_t)sample->pid);
+	parquet_word(file, sample->has & PEBT_HAS_THREAD, (uint64_t)sample->tid);
+	parquet_count(file, sample->has & PEBT_HAS_CPU, sample->cpu);
+	parquet_text(file, lister->comm);
+	parquet_text(file, privilege_name(sample->privilege));
+	parquet_count(file, true, sample_repeats(sample));
+	parquet_count(file, period, period);
+	parquet_word(file, sample->has & PEBT_HAS_IP, ip->is_exact);
+	place_cells(file, &ip->place);
+	memory_cells(lister, sample);
+	return parquet_end_row(file) ? 0 : error_copy(err, &file->error);
+}
+
+/* Each other event of a group gets a row too, of what it has counted since the last sample. */
+static int add_readings(struct lister *lister, const struct pebt_sample *sample,
+			const struct named_ip *ip, struct pebt_error *err)
+{
+	struct identities *identities = &lister->source->query->identities;
+	int ret = readings_take(&lister->readings,
+				catalog_recording(identities->catalog, sample->recording), sample)
+			  ? 0
+			  : error_no_memory(err);
+
+	for (uint32_t i = 0; ret == 0 && !ip->is_hidden && i < sample->counter_count; i++) {
+		uint32_t event = (uint32_t)sample->counters[i].event;
+
+		if (event != sample->event && lister->readings.rises.items[i])
+			ret = add_row(lister, sample, ip,
+				      identities_event_kind(identities, sample->recording, event),
+				      lister->readings.rises.items[i], err);
+	}
+	return ret;
+}
+
+static int take_sample(void *context, const struct pebt_sample *sample, uint32_t event_kind,
+		       struct pebt_error *err)
+{
+	static const struct named_ip nowhere;
+	struct lister *lister = context;
+	bool has_ip = sample->has & PEBT_HAS_IP;
+	const struct named_ip *ip = has_ip ? named_ips_find(&lister->ips, sample, err) : &nowhere;
+	int ret = 0;
+
+	if (!ip)
+		return -(int)err->code;
+	/* An exact trace counts its branches in samples with no IP. Those have another table. */
+	if (!has_ip && event_is_counted(pebt_query_event(lister->source->query, event_kind)))
+		return 0;
+	if (sample->has & PEBT_HAS_TIME) {
+		lister->times->first = min_u64(lister->times->first, sample->time);
+		lister->times->last = max_u64(lister->times->last, sample->time);
+	}
+	if (!ip->is_hidden)
+		ret = add_row(lister, sample, ip, event_kind,
+			      sample->period ? sample_weight(sample) : 0, err);
+	return ret == 0 && has_ip && sample->counter_count ? add_readings(lister, sample, ip, err)
+							   : ret;
 }
 
 int write_samples_table(struct table_file *table, const struct row_source *source,
-			struct kept_samples *samples, struct pebt_error *err)
+			struct time_span *times, struct pebt_error *err)
 {
-	struct lister lister = { .source = source, .samples = samples };
-	int ret;
+	struct lister lister = { .source = source, .times = times, .ips.source = source };
+	const struct pebt_analysis analysis = { .size = sizeof(analysis),
+						.context = &lister,
+						.take_sample = take_sample };
+	uint64_t most_rows =
+		saturating_multiply(source->query->samples, source->recording->event_count);
+	int ret = parquet_begin(&lister.file, &table->sink, columns, most_rows, err);
 
+	if (ret < 0)
+		return ret;
+	*times = (struct time_span){ .first = UINT64_MAX };
 	for (size_t level = 0; level < COUNT_OF(lister.levels); level++)
 		lister.levels[level] = memory_level_name((uint8_t)level);
-	ret = name_ips(&lister) ? list_samples(table, &lister, err) : error_no_memory(err);
-	array_free(&lister.ips);
+	ret = recording_query_run_again(source->query, &analysis, err);
+	ret = table_file_end(table, &lister.file, ret, err);
+	named_ips_free(&lister.ips);
+	readings_free(&lister.readings);
+	string_table_free(&lister.comms);
 	return ret;
 }

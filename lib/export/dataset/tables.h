@@ -5,7 +5,6 @@
 
 #include "analysis/blocks/block_counts.h"
 #include "export/dataset/cells.h"
-#include "export/dataset/kept_samples.h"
 
 /* One file that is being written. */
 struct table_file {
@@ -13,8 +12,15 @@ struct table_file {
 	uint64_t rows;
 };
 
+/* Of the samples. `first` is past `last` if none has a time. */
+struct time_span {
+	uint64_t first, last;
+};
+
+/* It reads the recording again, which frees the query's counts. */
 int write_samples_table(struct table_file *table, const struct row_source *source,
-			struct kept_samples *samples, struct pebt_error *err);
+			struct time_span *times, struct pebt_error *err);
+
 int write_branches_table(struct table_file *table, const struct row_source *source,
 			 struct pebt_error *err);
 int write_blocks_table(struct table_file *table, const struct row_source *source,
@@ -22,8 +28,7 @@ int write_blocks_table(struct table_file *table, const struct row_source *source
 int write_ranges_table(struct table_file *table, const struct row_source *source,
 		       const struct block_counts *blocks, struct pebt_error *err);
 int write_recordings_table(struct table_file *table, const struct row_source *source,
-			   const struct kept_samples *samples, bool is_selection,
-			   struct pebt_error *err);
+			   struct time_span times, bool is_selection, struct pebt_error *err);
 
 /* Ends a file after a loop whose result was `ret`, and gives the first failure. */
 static inline int table_file_end(struct table_file *table, struct parquet *file, int ret,

@@ -22,7 +22,8 @@ struct parquet {
 	struct pebt_error error;
 };
 
-/* `rows` is how many will be added, at most. Unless it fails, parquet_end() must follow. */
+/* `rows` is a guess at their number, to size the row groups. Unless it fails, parquet_end() must
+ * follow. */
 int parquet_begin(struct parquet *file, struct sink *sink, const struct parquet_column *columns,
 		  uint64_t rows, struct pebt_error *err);
 
