@@ -32,6 +32,9 @@ static bool add_row(struct parquet *file, const struct row_source *source,
 		     to = place_of(source, branch.to.object, &row.to, row.to_origin);
 	const struct tally *tally = row.tally;
 
+	/* In an exact trace, this one only says where a range began. */
+	if (!tally->count)
+		return true;
 	event_cells(file, source, branch.event_kind);
 	parquet_count(file, true, tally->count);
 	parquet_count(file, true, tally->weight);
