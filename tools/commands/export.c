@@ -19,8 +19,7 @@ static const struct option_spec to_option = {
 	.name = "to",
 	CHOICES([EXPORT_BOLT] = "bolt", [EXPORT_LLVM] = "llvm", [EXPORT_AUTOFDO] = "autofdo",
 		[EXPORT_PERF_SCRIPT] = "perf-script", [EXPORT_PERF_DATA] = "perf-data",
-		[EXPORT_PPROF] = "pprof", [EXPORT_FOLDED] = "folded", [EXPORT_FIREFOX] = "firefox",
-		[EXPORT_CALLGRIND] = "callgrind", [EXPORT_PARQUET] = "parquet"),
+		[EXPORT_PPROF] = "pprof", [EXPORT_FOLDED] = "folded", [EXPORT_PARQUET] = "parquet"),
 	.help = "the kind of file; the first three describe one --object",
 };
 
