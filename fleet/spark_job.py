@@ -15,7 +15,7 @@ import tempfile
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple, Optional
+from typing import NamedTuple
 
 from pyspark.sql import Row, SparkSession
 
@@ -28,7 +28,7 @@ LLVM_OUTSIDE = 1
 
 class Outcome(NamedTuple):
     trace: str
-    problem: Optional[str] = None
+    problem: str | None = None
     recordings: Sequence[str] = ()
 
 
@@ -40,10 +40,15 @@ class Profile(NamedTuple):
     branch_entries: int
 
 
-def run_pebt(pebt: str, *arguments: str) -> tuple[str, Optional[str]]:
+def run_pebt(pebt: str, *arguments: str) -> tuple[str, str | None]:
     """Gives its output, and what it said if it failed. Spark has given the task one core."""
-    done = subprocess.run([pebt, arguments[0], "--threads=1", *arguments[1:]], check=False,
-                          capture_output=True, encoding="utf-8", errors="replace")
+    done = subprocess.run(
+        [pebt, arguments[0], "--threads=1", *arguments[1:]],
+        check=False,
+        capture_output=True,
+        encoding="utf-8",
+        errors="replace",
+    )
     if done.returncode < 0:
         raise RuntimeError(f"pebt {' '.join(arguments)} was killed by signal {-done.returncode}")
     said = (line.removeprefix("pebt: ") for line in done.stderr.splitlines())
@@ -86,8 +91,11 @@ def export_all(spark: SparkSession, pebt: str, traces: list[str], output: Path) 
     tasks = min(len(traces), TASKS_PER_CORE * context.defaultParallelism)
     outcomes = context.parallelize(traces, tasks).map(lambda one: inspect(pebt, one)).collect()
     groups = group_parts(each for each in outcomes if each.problem is None)
-    outcomes += context.parallelize(groups, tasks).flatMap(
-        lambda group: export(pebt, group, output)).collect()
+    outcomes += (
+        context.parallelize(groups, tasks)
+        .flatMap(lambda group: export(pebt, group, output))
+        .collect()
+    )
     return sorted(each for each in outcomes if each.problem is not None)
 
 
@@ -112,7 +120,7 @@ def bolt_lines(profile: Profile, ranges: list[Row], branches: list[Row]) -> Iter
     is_library = re.search(r"\.so([. ][^/]*)?$", profile.object)
     prefix = f"{profile.build_id}:" if is_library else ""
 
-    def address(value: Optional[int]) -> str:
+    def address(value: int | None) -> str:
         return "X:0" if value is None else f"{prefix}{int(value):x}"
 
     for row in ranges:
@@ -150,25 +158,35 @@ def write_lines(path: Path, lines: Iterable[str]) -> None:
         Path(aside, path.name).replace(path)
 
 
-def write_profile(folder: Path, build_id: str, all_ranges: Iterable[Row],
-                  all_branches: Iterable[Row]) -> Profile:
+def write_profile(
+    folder: Path, build_id: str, all_ranges: Iterable[Row], all_branches: Iterable[Row]
+) -> Profile:
     ranges = sorted(all_ranges, key=lambda row: (row.start, row.last))
     branches = sorted(all_branches, key=by_ends)
-    profile = Profile(build_id, ranges[0].object, ranges[0].event,
-                      any(row.software_made for row in ranges),
-                      sum(row["count"] for row in branches))
+    profile = Profile(
+        build_id,
+        ranges[0].object,
+        ranges[0].event,
+        any(row.software_made for row in ranges),
+        sum(row["count"] for row in branches),
+    )
     write_lines(folder / f"{build_id}.bolt", bolt_lines(profile, ranges, branches))
     write_lines(folder / f"{build_id}.llvm", llvm_lines(ranges, branches))
     return profile
 
 
 def write_profiles(spark: SparkSession, folder: Path) -> list[Profile]:
-    ranges, branches = (spark.table(view).rdd.keyBy(lambda row: row.build_id)
-                        for view in ("profile_ranges", "profile_branches"))
+    ranges, branches = (
+        spark.table(view).rdd.keyBy(lambda row: row.build_id)
+        for view in ("profile_ranges", "profile_branches")
+    )
     builds = ranges.cogroup(branches, spark.sparkContext.defaultParallelism)
-    profiles = sorted(builds.map(lambda build: write_profile(folder, build[0], *build[1])).collect())
-    write_lines(folder / "index.tsv",
-                ("\t".join(map(str, row)) for row in [Profile._fields, *profiles]))
+    profiles = sorted(
+        builds.map(lambda build: write_profile(folder, build[0], *build[1])).collect()
+    )
+    write_lines(
+        folder / "index.tsv", ("\t".join(map(str, row)) for row in [Profile._fields, *profiles])
+    )
     return profiles
 
 
@@ -216,9 +234,14 @@ def main() -> int:
     parser.add_argument("output", type=Path, help="the data set to make, or to add to")
     parser.add_argument("--pattern", default="*.pebt", help="of the traces (default %(default)s)")
     parser.add_argument("--pebt", default="pebt", help="the program, on the workers")
-    parser.add_argument("--save", nargs="+", default=[], metavar="VIEW",
-                        choices=re.findall(r"VIEW (\w+) AS", questions),
-                        help="save these of questions.sql as Parquet, in OUTPUT/answers")
+    parser.add_argument(
+        "--save",
+        nargs="+",
+        default=[],
+        metavar="VIEW",
+        choices=re.findall(r"VIEW (\w+) AS", questions),
+        help="save these of questions.sql as Parquet, in OUTPUT/answers",
+    )
     arguments = parser.parse_args()
     traces = sorted(os.path.abspath(path) for path in arguments.traces.rglob(arguments.pattern))
     if not traces:

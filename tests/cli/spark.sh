@@ -30,6 +30,9 @@ make_traces() {
 	local run
 	mkdir -p traces/rack
 	cp "$SOURCE_DIR/tests/programs/optimisable.c" program.c
+	mkdir last
+	clang -O1 -Wl,--build-id -o last/program program.c
+	pebt record -q --exact -o traces/last.pebt last/program >/dev/null
 	run_example docs/fleet.md Record
 	for run in 1 2 3 4; do
 		pebt record -q --source step -F 20000 -o "traces/run-$run.pebt" ./program >/dev/null
@@ -48,7 +51,14 @@ make_traces() {
 add_damaged_traces() {
 	varied_trace 4 80
 	head -c -9 4.pebt >traces/rack/cut.pebt
+	cp 4.pebt traces/rack/flipped.pebt
+	printf 'no such bytes' | dd of=traces/rack/flipped.pebt bs=1 seek=$(($(wc -c <4.pebt) / 2)) conv=notrunc status=none
 	echo "not a trace" >traces/rack/notes.pebt
+}
+
+# is_as_in_duckdb VIEW COLUMNS
+is_as_in_duckdb() {
+	same "$(sql data "SELECT $2 FROM 'answers/$1/*.parquet' ORDER BY ALL")" "$(sql data "SELECT $2 FROM $1 ORDER BY ALL")"
 }
 
 profiles_are_those_of_export() {
@@ -58,7 +68,7 @@ profiles_are_those_of_export() {
 			pebt export -q traces/*.pebt --to "$kind" --object "$object" --event "$event" | cmp - "data/profiles/$id.$kind"
 		done
 	done < <(tail -n +2 data/profiles/index.tsv)
-	same "$(cut -f 2 data/profiles/index.tsv | grep -cE '/(program|loop|libc.so.6)$')" 3
+	same "$(cut -f 2 data/profiles/index.tsv | grep -cE '/(program|loop|libc.so.6)$')" 4
 }
 
 test_the_manual_goes_from_many_traces_to_an_optimised_binary() {
@@ -74,9 +84,12 @@ test_the_manual_goes_from_many_traces_to_an_optimised_binary() {
 	add_damaged_traces
 	exits 3 with_spark run_example docs/fleet.md "Scale up with Spark"
 	grep -h "skipped.*cut.pebt.*cut short" out err
-	same "$(grep -oE '[a-z]+\.pebt' data/skipped.txt | uniq | xargs)" "cut.pebt notes.pebt"
+	same "$(grep -oE '[a-z]+\.pebt' data/skipped.txt | uniq | xargs)" "cut.pebt flipped.pebt notes.pebt"
 	same "$(busy_workers)" 2
 	views_agree spark data traces/*.pebt
+	is_as_in_duckdb functions_by_cpu "event, object_name, symbol, cpu_model, samples, hosts, round(share, 9)"
+	is_as_in_duckdb release_changes "event, object_name, symbol, old_samples, new_samples, round(change, 9)"
+	holds "$(sql data "SELECT count(change) FROM 'answers/release_changes/*.parquet'") > 3"
 	same "$(stat -c %a data/profiles data/answers | uniq)" 700
 	profiles_are_those_of_export
 
