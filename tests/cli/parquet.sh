@@ -25,8 +25,9 @@ export_to() {
 # has_the_rows_of COMMAND ARGUMENT...: in ./data, with every field of the command's JSON but `successors`.
 has_the_rows_of() {
 	local addresses='.*addr$|^start$|^end$'
+	# Ratios are compared to four places, cut where no simple fraction lies.
 	# shellcheck disable=SC2016 # These are jq's variables.
-	local list='.[] | [.[$names[0][]] | if type == "number" then . * 1e4 + 0.4321 | floor else . end] | tojson'
+	local fields_of='.[] | [.[$names[0][]] | if type == "number" then . * 1e4 + 0.4321 | floor else . end] | tojson'
 	if ! pebt "$@" -q --format json >expected.json 2>err; then
 		said "to show"
 		echo '[]' >expected.json
@@ -34,7 +35,8 @@ has_the_rows_of() {
 	jq '.[0] // {} | del(.successors) | keys' expected.json >names.json
 	sql data "COPY (SELECT COLUMNS(lambda name: NOT regexp_matches(name, '$addresses')),
 		printf('0x%x', COLUMNS('$addresses')) AS '\\0' FROM $1) TO '$PWD/ours.json' (ARRAY)"
-	diff <(jq -r --slurpfile names names.json "$list" expected.json | sort) <(jq -r --slurpfile names names.json "$list" ours.json | sort)
+	diff <(jq -r --slurpfile names names.json "$fields_of" expected.json | sort) \
+		<(jq -r --slurpfile names names.json "$fields_of" ours.json | sort)
 }
 
 # has_the_tables_of ARGUMENT...
