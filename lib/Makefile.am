@@ -134,6 +134,7 @@ lib_libtrace_la_SOURCES = \
 	lib/model/draft.h \
 	lib/model/ending.c lib/model/ending.h \
 	lib/model/events.c lib/model/events.h \
+	lib/model/loaded_objects.c lib/model/loaded_objects.h \
 	lib/model/location.h \
 	lib/model/mappings.c lib/model/mappings.h \
 	lib/model/object_list.c lib/model/object_list.h \
@@ -148,12 +149,14 @@ lib_libtrace_la_SOURCES = \
 	lib/model/span.c lib/model/span.h \
 	lib/model/stored_hash.c lib/model/stored_hash.h \
 	lib/model/tally.h \
+	lib/query/branch_evidence.c lib/query/branch_evidence.h \
 	lib/query/counts/branch_counting.c lib/query/counts/branch_counting.h \
 	lib/query/counts/branch_counts.c lib/query/counts/branch_counts.h \
 	lib/query/counts/branch_table.c lib/query/counts/branch_table.h \
 	lib/query/counts/branch_trace.c lib/query/counts/branch_trace.h \
 	lib/query/counts/overview.c lib/query/counts/overview.h \
 	lib/query/counts/range_table.c lib/query/counts/range_table.h \
+	lib/query/counts/thread_ends.c lib/query/counts/thread_ends.h \
 	lib/query/lookup.c \
 	lib/query/merge/copy.c lib/query/merge/copy.h \
 	lib/query/merge/merge_plan.c lib/query/merge/merge_plan.h \
@@ -168,6 +171,7 @@ lib_libtrace_la_SOURCES = \
 	lib/query/naming/source_frames.c lib/query/naming/source_frames.h \
 	lib/query/naming/source_text.c lib/query/naming/source_text.h \
 	lib/query/naming/symbolizer.c lib/query/naming/symbolizer.h \
+	lib/query/numbered_stacks.c lib/query/numbered_stacks.h \
 	lib/query/pass/converter.c lib/query/pass/converter.h \
 	lib/query/pass/inputs.c lib/query/pass/inputs.h \
 	lib/query/pass/pass.c lib/query/pass/pass.h \
@@ -178,9 +182,13 @@ lib_libtrace_la_SOURCES = \
 	lib/query/select/selection_filter.c lib/query/select/selection_filter.h \
 	lib/query/select/stack_verdicts.c lib/query/select/stack_verdicts.h \
 	lib/query/selection_survey.c lib/query/selection_survey.h \
+	lib/symbols/dwarf/dwarf_accesses.c lib/symbols/dwarf/dwarf_accesses.h \
 	lib/symbols/dwarf/dwarf_file.c lib/symbols/dwarf/dwarf_file.h \
+	lib/symbols/dwarf/dwarf_globals.c lib/symbols/dwarf/dwarf_globals.h \
 	lib/symbols/dwarf/dwarf_lines.c lib/symbols/dwarf/dwarf_lines.h \
+	lib/symbols/dwarf/dwarf_members.c lib/symbols/dwarf/dwarf_members.h \
 	lib/symbols/dwarf/dwarf_scopes.c lib/symbols/dwarf/dwarf_scopes.h \
+	lib/symbols/dwarf/dwarf_tree.c lib/symbols/dwarf/dwarf_tree.h \
 	lib/symbols/dwarf/dwarf_units.c lib/symbols/dwarf/dwarf_units.h \
 	lib/symbols/elf/eh_frame.c lib/symbols/elf/eh_frame.h \
 	lib/symbols/elf/elf_file.c lib/symbols/elf/elf_file.h \
@@ -192,6 +200,7 @@ lib_libtrace_la_SOURCES = \
 	lib/symbols/embed/excerpt.c lib/symbols/embed/excerpt.h \
 	lib/symbols/isa/x86.c lib/symbols/isa/x86.h \
 	lib/symbols/isa/x86_cache.c lib/symbols/isa/x86_cache.h \
+	lib/symbols/isa/x86_moves.c lib/symbols/isa/x86_moves.h \
 	lib/symbols/jit/jitdump.c lib/symbols/jit/jitdump.h \
 	lib/symbols/jit/perf_map.c lib/symbols/jit/perf_map.h \
 	lib/symbols/names/demangle.c lib/symbols/names/demangle.h \
@@ -217,18 +226,40 @@ lib_libtoolkit_a_SOURCES = \
 	lib/analysis/blocks/path.c lib/analysis/blocks/path.h \
 	lib/analysis/branches/branches.c lib/analysis/branches/branches.h \
 	lib/analysis/branches/outcomes.c lib/analysis/branches/outcomes.h \
+	lib/analysis/branches/penalties.c lib/analysis/branches/penalties.h \
 	lib/analysis/calls/calls.c lib/analysis/calls/calls.h \
+	lib/analysis/findings/candidates.c lib/analysis/findings/candidates.h \
+	lib/analysis/findings/choice.c \
+	lib/analysis/findings/findings.c lib/analysis/findings/findings.h \
+	lib/analysis/findings/in_branches.c \
+	lib/analysis/findings/in_samples.c \
+	lib/analysis/flow/branch_roles.c lib/analysis/flow/branch_roles.h \
+	lib/analysis/flow/episodes.c lib/analysis/flow/episodes.h \
+	lib/analysis/flow/flow_walk.c lib/analysis/flow/flow_walk.h \
+	lib/analysis/latency/between.c \
+	lib/analysis/latency/latency.c lib/analysis/latency/latency.h \
+	lib/analysis/latency/range_clock.c lib/analysis/latency/range_clock.h \
+	lib/analysis/loops/control_flow.c lib/analysis/loops/control_flow.h \
+	lib/analysis/loops/loop_report.c lib/analysis/loops/loop_report.h \
+	lib/analysis/loops/loops.c lib/analysis/loops/loops.h \
+	lib/analysis/loops/nesting.c lib/analysis/loops/nesting.h \
+	lib/analysis/paths/correlations.c lib/analysis/paths/correlations.h \
+	lib/analysis/paths/paths.c lib/analysis/paths/paths.h \
 	lib/analysis/ranking.c lib/analysis/ranking.h \
 	lib/analysis/samples/call_tree.c lib/analysis/samples/call_tree.h \
+	lib/analysis/samples/data_names.c lib/analysis/samples/data_names.h \
 	lib/analysis/samples/hot.c lib/analysis/samples/hot.h \
 	lib/analysis/samples/hot_rows.c lib/analysis/samples/hot_rows.h \
 	lib/analysis/samples/memory.c lib/analysis/samples/memory.h \
+	lib/analysis/samples/memory_tally.c lib/analysis/samples/memory_tally.h \
 	lib/analysis/samples/readings.c lib/analysis/samples/readings.h \
 	lib/analysis/samples/sampled_code.c lib/analysis/samples/sampled_code.h \
 	lib/analysis/samples/sampled_ips.c lib/analysis/samples/sampled_ips.h \
 	lib/analysis/samples/sampled_stacks.c lib/analysis/samples/sampled_stacks.h \
+	lib/analysis/samples/sharing.c lib/analysis/samples/sharing.h \
 	lib/analysis/samples/threads.c lib/analysis/samples/threads.h \
 	lib/analysis/samples/timeline.c lib/analysis/samples/timeline.h \
+	lib/analysis/samples/tracks.c lib/analysis/samples/tracks.h \
 	lib/compare/builds.c lib/compare/builds.h \
 	lib/compare/causes.c \
 	lib/compare/code_index.c lib/compare/code_index.h \
@@ -250,8 +281,22 @@ lib_libtoolkit_a_SOURCES = \
 	lib/edit/redaction.c lib/edit/redaction.h \
 	lib/edit/redaction_key.c lib/edit/redaction_key.h \
 	lib/export/bolt.c \
+	lib/export/callgrind/body.c lib/export/callgrind/body.h \
+	lib/export/callgrind/branch_costs.c lib/export/callgrind/branch_costs.h \
+	lib/export/callgrind/cycles.c lib/export/callgrind/cycles.h \
+	lib/export/callgrind/estimate.c lib/export/callgrind/estimate.h \
+	lib/export/callgrind/header.c lib/export/callgrind/header.h \
+	lib/export/callgrind/lazy_binding.c lib/export/callgrind/lazy_binding.h \
+	lib/export/callgrind/profile.c lib/export/callgrind/profile.h \
+	lib/export/callgrind/sample_costs.c lib/export/callgrind/sample_costs.h \
 	lib/export/counted_sections.c \
+	lib/export/firefox/libs.c lib/export/firefox/libs.h \
+	lib/export/firefox/profile.c lib/export/firefox/profile.h \
+	lib/export/firefox/shared.c lib/export/firefox/shared.h \
+	lib/export/firefox/table.c lib/export/firefox/table.h \
+	lib/export/firefox/threads.c lib/export/firefox/threads.h \
 	lib/export/folded.c \
+	lib/export/functions.c lib/export/functions.h \
 	lib/export/object_choice.c \
 	lib/export/object_profile.c lib/export/object_profile.h \
 	lib/export/optimisers.h \
@@ -278,10 +323,14 @@ lib_libtoolkit_a_SOURCES = \
 	lib/render/views/branches_table.c lib/render/views/branches_table.h \
 	lib/render/views/calls_table.c lib/render/views/calls_table.h \
 	lib/render/views/chain_notes.c lib/render/views/chain_notes.h \
+	lib/render/views/correlation_table.c lib/render/views/correlation_table.h \
+	lib/render/views/data_names.c lib/render/views/data_names.h \
 	lib/render/views/diff_json.c lib/render/views/diff_json.h \
 	lib/render/views/diff_text.c lib/render/views/diff_text.h \
+	lib/render/views/distributions.c lib/render/views/distributions.h \
 	lib/render/views/dot_graph.c lib/render/views/dot_graph.h \
 	lib/render/views/dump.c lib/render/views/dump.h \
+	lib/render/views/dump_names.c lib/render/views/dump_names.h \
 	lib/render/views/dump_path.c lib/render/views/dump_path.h \
 	lib/render/views/dump_sample.c lib/render/views/dump_sample.h \
 	lib/render/views/dump_sideband.c lib/render/views/dump_sideband.h \
@@ -289,11 +338,16 @@ lib_libtoolkit_a_SOURCES = \
 	lib/render/views/info_json.c lib/render/views/info_json.h \
 	lib/render/views/info_text.c lib/render/views/info_text.h \
 	lib/render/views/info_words.c lib/render/views/info_words.h \
+	lib/render/views/latency_table.c lib/render/views/latency_table.h \
+	lib/render/views/loop_table.c lib/render/views/loop_table.h \
 	lib/render/views/memory_table.c lib/render/views/memory_table.h \
+	lib/render/views/path_table.c lib/render/views/path_table.h \
 	lib/render/views/ranked_table.c lib/render/views/ranked_table.h \
 	lib/render/views/sample_annotation.c lib/render/views/sample_annotation.h \
+	lib/render/views/sharing_table.c lib/render/views/sharing_table.h \
 	lib/render/views/source_marker.c lib/render/views/source_marker.h \
 	lib/render/views/stack_notes.c lib/render/views/stack_notes.h \
+	lib/render/views/summary_view.c lib/render/views/summary_view.h \
 	lib/render/views/thread_table.c lib/render/views/thread_table.h \
 	lib/render/views/view.h
 

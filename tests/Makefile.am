@@ -9,12 +9,13 @@ tests_libsupport_a_SOURCES = \
 LDADD = tests/libsupport.a $(command_libs)
 
 check_PROGRAMS = tests/edit-trace tests/list-trace tests/make-perf-data tests/random-trace \
-	tests/remix-trace
+	tests/remix-trace tests/wide-trace
 tests_edit_trace_SOURCES = tests/support/edit_trace.c
 tests_list_trace_SOURCES = tests/support/list_trace.c
 tests_make_perf_data_SOURCES = tests/support/make_perf_data.c
 tests_random_trace_SOURCES = tests/support/random_trace.c
 tests_remix_trace_SOURCES = tests/support/remix_trace.c
+tests_wide_trace_SOURCES = tests/support/wide_trace.c
 
 unit_tests = tests/unit/address_spaces tests/unit/counting tests/unit/damage tests/unit/findings tests/unit/gate \
 	tests/unit/histograms tests/unit/portable tests/unit/query tests/unit/versions tests/unit/writer tests/unit/x86_cache
@@ -40,8 +41,11 @@ script_tests = \
 	tests/cli/damage.sh \
 	tests/cli/diff.sh \
 	tests/cli/docs.sh \
+	tests/cli/dump_names.sh \
 	tests/cli/embed.sh \
 	tests/cli/export.sh \
+	tests/cli/export_callgrind.sh \
+	tests/cli/export_firefox.sh \
 	tests/cli/format.sh \
 	tests/cli/golden.sh \
 	tests/cli/hot.sh \
@@ -49,10 +53,13 @@ script_tests = \
 	tests/cli/inlining.sh \
 	tests/cli/install.sh \
 	tests/cli/layout.sh \
+	tests/cli/loops.sh \
 	tests/cli/mem.sh \
+	tests/cli/mem_names.sh \
 	tests/cli/merge.sh \
 	tests/cli/names.sh \
 	tests/cli/objects.sh \
+	tests/cli/paths.sh \
 	tests/cli/query.sh \
 	tests/cli/raw.sh \
 	tests/cli/recordings.sh \
@@ -60,6 +67,7 @@ script_tests = \
 	tests/cli/report.sh \
 	tests/cli/script.sh \
 	tests/cli/select.sh \
+	tests/cli/summary.sh \
 	tests/cli/usage.sh
 capture_script_tests = tests/cli/module.sh tests/cli/record.sh tests/cli/record_chains.sh \
 	tests/cli/record_objects.sh \
@@ -96,11 +104,14 @@ AM_TESTS_ENVIRONMENT = export BUILD_DIR='$(abs_builddir)' SOURCE_DIR='$(abs_srcd
 
 EXTRA_DIST += $(script_tests) $(capture_script_tests) testdata tests/bench tests/fuzz/run tests/guest \
 	tests/programs \
+	tests/support/callgrind_records.awk \
+	tests/support/chains.sh \
 	tests/support/check_blocks.awk \
 	tests/support/consumers.sh \
 	tests/support/count_branches.awk \
 	tests/support/docs.sh \
 	tests/support/fleet.sh \
+	tests/support/flows.sh \
 	tests/support/harness.sh \
 	tests/support/loop.sh \
 	tests/support/perf_data.sh \
@@ -117,5 +128,5 @@ check-quick:
 
 # See docs/performance.md.
 .PHONY: bench
-bench: all tests/remix-trace
+bench: all tests/remix-trace tests/wide-trace
 	BUILD_DIR='$(abs_builddir)' SOURCE_DIR='$(abs_srcdir)' $(srcdir)/tests/bench/run $(PARTS)

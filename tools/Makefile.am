@@ -17,7 +17,9 @@ tools_libcommands_a_SOURCES = \
 	tools/commands/dump.c \
 	tools/commands/embed.c \
 	tools/commands/export.c \
+	tools/commands/export/callgrind.c \
 	tools/commands/export/exporting.c tools/commands/export/exporting.h \
+	tools/commands/export/firefox.c \
 	tools/commands/export/object.c \
 	tools/commands/export/samples.c \
 	tools/commands/export/stacks.c \
@@ -25,11 +27,15 @@ tools_libcommands_a_SOURCES = \
 	tools/commands/hot.c \
 	tools/commands/import.c \
 	tools/commands/info.c \
+	tools/commands/latency.c \
+	tools/commands/loops.c \
 	tools/commands/mem.c \
 	tools/commands/merge.c \
+	tools/commands/paths.c \
 	tools/commands/recover.c \
 	tools/commands/redact.c \
 	tools/commands/report.c \
+	tools/commands/summary.c \
 	tools/commands/verify.c
 
 command_libs = tools/libcommands.a $(toolkit_libs) $(SODIUM_LIBS)

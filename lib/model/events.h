@@ -30,6 +30,8 @@ enum {
 	BRANCH_FILTER_KERNEL = 1 << 1,
 	BRANCH_FILTER_HYPERVISOR = 1 << 2,
 	BRANCH_FILTER_ANY = 1 << 3,
+	BRANCH_FILTER_ANY_CALL = 1 << 4,
+	BRANCH_FILTER_ANY_RETURN = 1 << 5,
 	BRANCH_FILTER_CALL_STACK = 1 << 11,
 	BRANCH_FILTER_TYPE_SAVE = 1 << 16,
 	BRANCH_FILTER_HW_INDEX = 1 << 17,
@@ -88,6 +90,15 @@ const char *branch_type_name(unsigned type);
 static inline const char *event_label(const struct pebt_event *event)
 {
 	return event->name ? event->name : "unnamed event";
+}
+
+/* Whether it counts page faults, whose IP is the instruction that made the access. */
+static inline bool event_is_fault(const struct pebt_event *event)
+{
+	const uint64_t all = 2, minor = 5, major = 6;
+
+	return event->type == EVENT_TYPE_SOFTWARE &&
+	       (event->config == all || event->config == minor || event->config == major);
 }
 
 /* Whether it counts nanoseconds. */

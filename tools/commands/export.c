@@ -19,7 +19,8 @@ static const struct option_spec to_option = {
 	.name = "to",
 	CHOICES([EXPORT_BOLT] = "bolt", [EXPORT_LLVM] = "llvm", [EXPORT_AUTOFDO] = "autofdo",
 		[EXPORT_PERF_SCRIPT] = "perf-script", [EXPORT_PERF_DATA] = "perf-data",
-		[EXPORT_PPROF] = "pprof", [EXPORT_FOLDED] = "folded", [EXPORT_PARQUET] = "parquet"),
+		[EXPORT_PPROF] = "pprof", [EXPORT_FOLDED] = "folded", [EXPORT_FIREFOX] = "firefox",
+		[EXPORT_CALLGRIND] = "callgrind", [EXPORT_PARQUET] = "parquet"),
 	.help = "the kind of file; the first three describe one --object",
 };
 
@@ -95,6 +96,8 @@ static int export_file(struct export *export, const struct options *options, str
 	if (ret == 0)
 		ret = (export->kind <= EXPORT_AUTOFDO     ? export_object
 		       : export->kind <= EXPORT_PERF_DATA ? export_samples
+		       : export->kind == EXPORT_FIREFOX   ? export_firefox
+		       : export->kind == EXPORT_CALLGRIND ? export_callgrind
 							  : export_stacks)(export, err);
 	if (ret == 0 &&
 	    (symbolizer_failed(&export->query->symbolizer) || export->next_command.failed))

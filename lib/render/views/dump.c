@@ -2,6 +2,7 @@
 
 #include "render/views/dump.h"
 
+#include "query/branch_evidence.h"
 #include "query/pass/pass.h"
 #include "render/views/dump_sample.h"
 #include "render/views/dump_sideband.h"
@@ -26,8 +27,9 @@ struct dumping {
 	const struct notes *notes;
 	struct fields out;
 	const struct catalog *catalog;
-	bool with_paths;
+	struct dump_request request;
 	struct path_finder path;
+	struct address_names names;
 	bool met_pathless_event;
 	uint32_t announced; /* how many recordings have been printed */
 };
@@ -38,7 +40,7 @@ static const struct path_finder *path_of(struct dumping *dumping, const struct p
 	const struct pebt_event *event =
 		catalog_recording(dumping->catalog, sample->recording)->events[sample->event];
 
-	if (!dumping->with_paths || !sample->branch_count)
+	if (!dumping->request.with_instructions || !sample->branch_count)
 		return NULL;
 	if (event_why_no_ranges(event)) {
 		if (!dumping->met_pathless_event)
@@ -57,9 +59,11 @@ static void dump_record(struct dumping *dumping, const struct pebt_record *recor
 {
 	if (record->sample)
 		dump_sample(&dumping->out, record->sample, dumping->catalog,
-			    path_of(dumping, record->sample));
+			    path_of(dumping, record->sample),
+			    dumping->request.with_symbols ? &dumping->names : NULL);
 	else
 		dump_sideband(&dumping->out, record->sideband, dumping->catalog);
+	dumping->sink->bytes.failed |= dumping->names.failed;
 }
 
 static void announce_recordings(struct dumping *dumping)
@@ -80,11 +84,14 @@ static int take_chunk(void *context, const struct scan_item *item, struct pebt_e
 	return sink_pass_on(dumping->sink) ? 0 : PASS_STOP;
 }
 
-static int dump_merged(struct dumping *dumping, struct merger merger, struct pebt_error *err)
+static int dump_merged(struct dumping *dumping, struct pebt_query *query, struct pebt_error *err)
 {
+	struct merger merger = query_merger(query);
 	int ret = merger_open(&merger, err);
 	struct pebt_record record;
 
+	if (ret == 0 && (dumping->request.with_symbols || dumping->request.with_instructions))
+		ret = query_offer_branches(query, &merger, err);
 	if (ret == 0)
 		announce_recordings(dumping);
 	while (ret >= 0 && sink_pass_on(dumping->sink) &&
@@ -94,15 +101,16 @@ static int dump_merged(struct dumping *dumping, struct merger merger, struct peb
 	return ret < 0 ? ret : 0;
 }
 
-int dump_show(const struct document *document, struct pebt_query *query, bool with_instructions,
-	      struct pebt_error *err)
+int dump_show(const struct document *document, struct pebt_query *query,
+	      struct dump_request request, struct pebt_error *err)
 {
 	struct dumping dumping = { .sink = document->sink,
 				   .notes = &query->notes,
 				   .out = { .json.out = document_bytes(document),
 					    .as_json = document->format == FORMAT_JSON },
 				   .catalog = &query->inputs.catalog,
-				   .with_paths = with_instructions,
+				   .request = request,
+				   .names = { .symbolizer = &query->symbolizer },
 				   .path = { .symbolizer = &query->symbolizer } };
 	/* It prints as it reads, so it can follow a pipe. */
 	const struct pass as_stored = { .decoding.records = RECORDS_WHOLE,
@@ -112,11 +120,13 @@ int dump_show(const struct document *document, struct pebt_query *query, bool wi
 
 	if (ret < 0)
 		return ret;
-	/* A trace's code follows its samples, so instructions need a first reading too. */
-	if (query->inputs.path_count > 1 || query_has_selection(query) || with_instructions)
-		ret = dump_merged(&dumping, query_merger(query), err);
+	/* A trace's code and names follow its samples, so they need a first reading too. */
+	if (query->inputs.path_count > 1 || query_has_selection(query) ||
+	    request.with_instructions || request.with_symbols)
+		ret = dump_merged(&dumping, query, err);
 	else
 		ret = pass_run(&query->inputs, &as_stored, err);
 	path_finder_free(&dumping.path);
+	address_names_free(&dumping.names);
 	return ret;
 }

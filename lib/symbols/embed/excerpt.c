@@ -31,26 +31,17 @@ static void copy_name(struct excerpt *excerpt, const char **name)
 /* The places in one function that are wanted, in ascending order. */
 struct places {
 	const struct symbol *function;
-	const struct sort_item *addresses;
-	size_t count; /* 0 for all of it */
+	sort_list addresses; /* borrowed; none for all of it */
 };
 
 /* Tables show a function's first line. */
 static bool has_place(struct span span, struct places places)
 {
-	size_t low = 0, high = places.count;
+	size_t next = sort_list_from(&places.addresses, span.address);
 
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-
-		if (span_holds(span, places.addresses[middle].key))
-			return true;
-		if (places.addresses[middle].key < span.address)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return !places.count || span_holds(span, places.function->span.address);
+	return !places.addresses.count || span_holds(span, places.function->span.address) ||
+	       (next < places.addresses.count &&
+		span_holds(span, places.addresses.items[next].key));
 }
 
 static bool take_source(struct excerpt *excerpt, struct places places)
@@ -105,8 +96,9 @@ static bool take(struct excerpt *excerpt, struct places places)
 
 	if (key_table_find(&excerpt->whole, span) != KEY_NONE)
 		return true;
-	if (!places.count && (key_table_add(&excerpt->whole, span) == KEY_NONE ||
-			      (excerpt->level == EMBED_CODE && !take_code(excerpt, *span))))
+	if (!places.addresses.count &&
+	    (key_table_add(&excerpt->whole, span) == KEY_NONE ||
+	     (excerpt->level == EMBED_CODE && !take_code(excerpt, *span))))
 		return false;
 	return take_name(excerpt, places.function) && take_source(excerpt, places) &&
 	       !excerpt->contents.arena.failed;
@@ -148,12 +140,65 @@ static bool bound_by_samples(struct binary *binary, const struct sort_item *addr
 	return ok;
 }
 
+static bool take_variables(struct excerpt *excerpt, u64_array *lines)
+{
+	struct binary *binary = excerpt->binary;
+	bool ok = !lines->count || binary_read_variables(binary);
+	uint64_t address;
+
+	for (size_t i = 0; ok && i < lines->count &&
+			   contents_data_address(&binary->contents, lines->items[i], &address);
+	     i++) {
+		struct index_range found =
+			spans_overlapping(&binary->data.all.variables, cache_line_at(address));
+
+		for (; ok && found.first < found.end; found.first++) {
+			struct variable variable = binary->data.all.variables.items[found.first];
+
+			ok = key_table_find(&excerpt->whole, &variable.span) != KEY_NONE ||
+			     (key_table_add(&excerpt->whole, &variable.span) != KEY_NONE &&
+			      binary_add_variable(binary, variable, &excerpt->contents));
+		}
+	}
+	lines->count = 0;
+	return ok;
+}
+
+/* The addresses are sorted, and their values are the offsets. */
+static bool take_functions(struct excerpt *excerpt, sort_list addresses, enum offset_kind kind,
+			   u64_array *unknown)
+{
+	struct contents *all = &excerpt->binary->contents;
+	bool ok = kind == OFFSETS_WITHIN_CALLS ||
+		  bound_by_samples(excerpt->binary, addresses.items, addresses.count);
+
+	for (size_t first = 0, end; ok && first < addresses.count; first = end) {
+		const struct symbol *function = contents_symbol(all, addresses.items[first].key);
+
+		for (end = first + 1; function && end < addresses.count &&
+				      contents_symbol(all, addresses.items[end].key) == function;)
+			end++;
+		if (function)
+			ok = take(excerpt,
+				  (struct places){ .function = function,
+						   .addresses.items = &addresses.items[first],
+						   .addresses.count = kind == OFFSETS_WITHIN_CALLS
+									      ? end - first
+									      : 0 });
+		else
+			unknown->items[unknown->count++] = addresses.items[first].value;
+	}
+	return ok;
+}
+
 bool excerpt_extend(struct excerpt *excerpt, u64_array *offsets, enum offset_kind kind)
 {
 	struct contents *all = &excerpt->binary->contents;
 	sort_list addresses = { 0 };
 	bool ok = true;
 
+	if (kind == OFFSETS_OF_CACHE_LINES)
+		return take_variables(excerpt, offsets);
 	for (size_t i = 0; ok && i < offsets->count; i++) {
 		struct sort_item item = { .value = offsets->items[i] };
 
@@ -162,24 +207,13 @@ bool excerpt_extend(struct excerpt *excerpt, u64_array *offsets, enum offset_kin
 	}
 	offsets->count = excerpt->copies.count = 0;
 	key_table_clear(&excerpt->originals);
-	ok = ok && sort_items(addresses.items, addresses.count) &&
-	     (kind == OFFSETS_WITHIN_CALLS ||
-	      bound_by_samples(excerpt->binary, addresses.items, addresses.count));
-	for (size_t first = 0, end; ok && first < addresses.count; first = end) {
-		const struct symbol *function = contents_symbol(all, addresses.items[first].key);
-
-		for (end = first + 1; function && end < addresses.count &&
-				      contents_symbol(all, addresses.items[end].key) == function;)
-			end++;
-		if (function)
-			ok = take(excerpt, (struct places){ .function = function,
-							    .addresses = &addresses.items[first],
-							    .count = kind == OFFSETS_WITHIN_CALLS
-									     ? end - first
-									     : 0 });
-		else
-			offsets->items[offsets->count++] = addresses.items[first].value;
-	}
+	ok = ok && sort_items(addresses.items, addresses.count);
+	if (kind == OFFSETS_OF_ACCESSES)
+		array_each (address, &addresses)
+			ok = ok &&
+			     binary_add_field(excerpt->binary, address->key, &excerpt->contents);
+	else
+		ok = ok && take_functions(excerpt, addresses, kind, offsets);
 	array_free(&addresses);
 	return ok;
 }

@@ -14,6 +14,8 @@ enum export_kind {
 	EXPORT_PERF_DATA,
 	EXPORT_PPROF,
 	EXPORT_FOLDED,
+	EXPORT_FIREFOX,
+	EXPORT_CALLGRIND,
 	EXPORT_PARQUET,
 };
 
@@ -32,6 +34,11 @@ struct export
 int export_object(struct export *export, struct pebt_error *err);
 int export_samples(struct export *export, struct pebt_error *err);
 int export_stacks(struct export *export, struct pebt_error *err);
+int export_firefox(struct export *export, struct pebt_error *err);
+int export_callgrind(struct export *export, struct pebt_error *err);
+
+/* Says why no sampled IP is left to export. Returns NOTHING_TO_SHOW. */
+int explain_no_ips(const struct pebt_query *query, struct pebt_error *err);
 
 /* It makes its own files, in the folder `path`. */
 int export_dataset(struct export *export, const struct options *options, struct pebt_error *err);
