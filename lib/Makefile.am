@@ -140,6 +140,7 @@ lib_libtrace_la_SOURCES = \
 	lib/model/object_list.c lib/model/object_list.h \
 	lib/model/order_queue.c lib/model/order_queue.h \
 	lib/model/piece_tree.c lib/model/piece_tree.h \
+	lib/model/privilege.h \
 	lib/model/processes.c lib/model/processes.h \
 	lib/model/provenance.c lib/model/provenance.h \
 	lib/model/range_faults.c lib/model/range_faults.h \
@@ -158,6 +159,7 @@ lib_libtrace_la_SOURCES = \
 	lib/query/counts/overview.c lib/query/counts/overview.h \
 	lib/query/counts/range_table.c lib/query/counts/range_table.h \
 	lib/query/counts/thread_ends.c lib/query/counts/thread_ends.h \
+	lib/query/each_recording.c lib/query/each_recording.h \
 	lib/query/lookup.c \
 	lib/query/merge/chunk_copy.c lib/query/merge/chunk_copy.h \
 	lib/query/merge/copy.c lib/query/merge/copy.h \
@@ -296,6 +298,15 @@ lib_libtoolkit_a_SOURCES = \
 	lib/export/callgrind/profile.c lib/export/callgrind/profile.h \
 	lib/export/callgrind/sample_costs.c lib/export/callgrind/sample_costs.h \
 	lib/export/counted_sections.c \
+	lib/export/dataset/blocks_table.c \
+	lib/export/dataset/branches_table.c \
+	lib/export/dataset/cells.c lib/export/dataset/cells.h \
+	lib/export/dataset/dataset.c lib/export/dataset/dataset.h \
+	lib/export/dataset/named_ips.c lib/export/dataset/named_ips.h \
+	lib/export/dataset/ranges_table.c \
+	lib/export/dataset/recordings_table.c \
+	lib/export/dataset/samples_table.c \
+	lib/export/dataset/tables.h \
 	lib/export/firefox/libs.c lib/export/firefox/libs.h \
 	lib/export/firefox/profile.c lib/export/firefox/profile.h \
 	lib/export/firefox/shared.c lib/export/firefox/shared.h \
@@ -306,11 +317,18 @@ lib_libtoolkit_a_SOURCES = \
 	lib/export/object_choice.c \
 	lib/export/object_profile.c lib/export/object_profile.h \
 	lib/export/optimisers.h \
+	lib/export/parquet/column_chunk.c lib/export/parquet/column_chunk.h \
+	lib/export/parquet/encodings.c lib/export/parquet/encodings.h \
+	lib/export/parquet/pages.c lib/export/parquet/pages.h \
+	lib/export/parquet/parquet.c lib/export/parquet/parquet.h \
+	lib/export/parquet/schema.c lib/export/parquet/schema.h \
+	lib/export/parquet/thrift.c lib/export/parquet/thrift.h \
 	lib/export/perf_data.c lib/export/perf_data.h \
 	lib/export/perf_file.c lib/export/perf_file.h \
 	lib/export/perf_records.c lib/export/perf_records.h \
 	lib/export/perf_script.c lib/export/perf_script.h \
 	lib/export/pprof.c \
+	lib/export/range_origin.c lib/export/range_origin.h \
 	lib/export/replay.c lib/export/replay.h \
 	lib/export/stacks.h \
 	lib/render/page/data/branches.c lib/render/page/data/branches.h \

@@ -59,8 +59,10 @@ script_tests = \
 	tests/cli/merge.sh \
 	tests/cli/names.sh \
 	tests/cli/objects.sh \
+	tests/cli/parquet.sh \
 	tests/cli/paths.sh \
 	tests/cli/query.sh \
+	tests/cli/quickstart.sh \
 	tests/cli/raw.sh \
 	tests/cli/recordings.sh \
 	tests/cli/redact.sh \
@@ -70,7 +72,7 @@ script_tests = \
 	tests/cli/summary.sh \
 	tests/cli/usage.sh \
 	tests/cli/viewer.sh
-capture_script_tests = tests/cli/module.sh tests/cli/record.sh tests/cli/record_chains.sh \
+capture_script_tests = tests/cli/spark.sh tests/cli/module.sh tests/cli/record.sh tests/cli/record_chains.sh \
 	tests/cli/record_objects.sh \
 	tests/cli/record_perf.sh tests/cli/record_step.sh tests/cli/record_unnoticed.sh \
 	tests/cli/selftest.sh
@@ -103,7 +105,7 @@ AM_TESTS_ENVIRONMENT = export BUILD_DIR='$(abs_builddir)' SOURCE_DIR='$(abs_srcd
 	HAVE_LIBDW='$(with_libdw)' HAVE_LIBPFM='$(with_libpfm)' HAVE_LIBSODIUM='$(with_libsodium)' \
 	HAVE_DEBUGINFOD='$(with_debuginfod)' HAVE_LIBLZMA='$(with_liblzma)' HAVE_ZYDIS='$(with_zydis)';
 
-EXTRA_DIST += $(script_tests) $(capture_script_tests) testdata tests/bench tests/fuzz/run tests/guest \
+EXTRA_DIST += $(script_tests) $(capture_script_tests) testdata tests/bench tests/fuzz/run tests/guest tests/package \
 	tests/programs \
 	tests/support/callgrind_records.awk \
 	tests/support/chains.sh \
@@ -112,6 +114,8 @@ EXTRA_DIST += $(script_tests) $(capture_script_tests) testdata tests/bench tests
 	tests/support/consumers.sh \
 	tests/support/count_branches.awk \
 	tests/support/docs.sh \
+	tests/support/engines.sh \
+	tests/support/fetch-engines \
 	tests/support/fleet.sh \
 	tests/support/flows.sh \
 	tests/support/harness.sh \

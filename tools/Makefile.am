@@ -18,6 +18,7 @@ tools_libcommands_a_SOURCES = \
 	tools/commands/embed.c \
 	tools/commands/export.c \
 	tools/commands/export/callgrind.c \
+	tools/commands/export/dataset.c \
 	tools/commands/export/exporting.c tools/commands/export/exporting.h \
 	tools/commands/export/firefox.c \
 	tools/commands/export/object.c \

@@ -50,9 +50,9 @@ works() {
 	run_example "$1" '*' >output
 }
 
-# diff.sh runs the recipes of ci.md.
+# diff.sh runs the recipes of ci.md, and spark.sh those of fleet.md.
 for page in README.md $(cd "$SOURCE_DIR" && echo docs/*.md); do
-	[[ $page == docs/ci.md ]] || ! example "$page" '*' >/dev/null || run_case "the examples of $page work" works "$page"
+	[[ $page == docs/@(ci|fleet).md ]] || ! example "$page" '*' >/dev/null || run_case "the examples of $page work" works "$page"
 done
 
 test_the_example_in_each_commands_help_is_right_usage() {

@@ -99,7 +99,7 @@ test_bash_completes_commands_options_and_choices() {
 	}
 	same "$(completions pebt b)" "branches blocks"
 	same "$(completions pebt diff --thr)" "--threshold --threads"
-	same "$(completions pebt export --to p)" "perf-script perf-data pprof"
+	same "$(completions pebt export --to p)" "perf-script perf-data pprof parquet"
 	same "$(completions pebt hot -s '')" "events samples"
 	same "$(completions pebt hot --by = l)" line
 	is_empty "$(completions pebt hot --binary '')"

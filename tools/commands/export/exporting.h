@@ -3,6 +3,7 @@
 #ifndef COMMANDS_EXPORT_EXPORTING_H
 #define COMMANDS_EXPORT_EXPORTING_H
 
+#include "cli/options.h"
 #include "render/views/view.h"
 
 enum export_kind {
@@ -15,6 +16,7 @@ enum export_kind {
 	EXPORT_FOLDED,
 	EXPORT_FIREFOX,
 	EXPORT_CALLGRIND,
+	EXPORT_PARQUET,
 };
 
 struct export
@@ -37,6 +39,9 @@ int export_callgrind(struct export *export, struct pebt_error *err);
 
 /* Says why no sampled IP is left to export. Returns NOTHING_TO_SHOW. */
 int explain_no_ips(const struct pebt_query *query, struct pebt_error *err);
+
+/* It makes its own files, in the folder `path`. */
+int export_dataset(struct export *export, const struct options *options, struct pebt_error *err);
 
 /* Sets the command to run next. In `pattern`, OUT stands for the export and BINARY for `binary`. */
 void export_suggest(struct export *export, const char *pattern, const char *binary);

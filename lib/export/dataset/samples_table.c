@@ -1,0 +1,154 @@
+/* SPDX-License-Identifier: MIT */
+#include "analysis/samples/readings.h"
+#include "base/error.h"
+#include "export/dataset/named_ips.h"
+#include "export/dataset/tables.h"
+#include "model/data_source.h"
+#include "model/privilege.h"
+#include "query/each_recording.h"
+
+static const struct parquet_column columns[] = {
+	EVENT_CELLS,
+	INTEGER_COLUMN("time"),
+	INTEGER_COLUMN("pid"),
+	INTEGER_COLUMN("tid"),
+	INTEGER_COLUMN("cpu"),
+	TEXT_COLUMN("comm"),
+	TEXT_COLUMN("privilege"),
+	INTEGER_COLUMN("samples"),
+	INTEGER_COLUMN("period"),
+	BOOLEAN_COLUMN("exact"),
+	PLACE_CELLS("", "addr"),
+	ADDRESS_COLUMN("data_address"),
+	INTEGER_COLUMN("latency"),
+	TEXT_COLUMN("level"),
+	{ 0 },
+};
+
+struct lister {
+	const struct row_source *source;
+	struct parquet file;
+	struct time_span *times;
+	struct named_ips ips;
+	struct readings readings;
+
+	/* A cell's text must outlive its sample. */
+	struct string_table comms;
+	const char *comm;
+	struct level_name levels[2 * LEVEL_IS_MISSED];
+};
+
+/* Most samples have the last one's. False when memory runs out. */
+static bool keep_comm(struct lister *lister, const char *comm)
+{
+	if (!comm || !lister->comm || strcmp(comm, lister->comm) != 0)
+		lister->comm = comm ? string_table_intern(&lister->comms, comm) : NULL;
+	return lister->comm || !comm;
+}
+
+static void memory_cells(struct lister *lister, const struct pebt_sample *sample)
+{
+	uint8_t level = sample->has & PEBT_HAS_DATA_SOURCE
+				? data_source_decode(sample->data_source).level
+				: 0;
+	const char *name = lister->levels[level].text;
+
+	parquet_word(&lister->file, sample->has & PEBT_HAS_DATA_ADDRESS, sample->data_address);
+	/* A latency of 0 was not measured. */
+	parquet_count(&lister->file, sample->latency, sample->latency);
+	parquet_text(&lister->file, *name ? name : NULL);
+}
+
+/* `period` is 0 if it is not known. */
+static int add_row(struct lister *lister, const struct pebt_sample *sample,
+		   const struct named_ip *ip, uint32_t event_kind, uint64_t period,
+		   struct pebt_error *err)
+{
+	struct parquet *file = &lister->file;
+
+	if (event_kind == KEY_NONE || !keep_comm(lister, sample->comm))
+		return error_no_memory(err);
+	event_cells(file, lister->source, event_kind);
+	parquet_count(file, sample->has & PEBT_HAS_TIME, sample->time);
+	parquet_word(file, sample->has & PEBT_HAS_THREAD, (uint64_t)sample->pid);
+	parquet_word(file, sample->has & PEBT_HAS_THREAD, (uint64_t)sample->tid);
+	parquet_count(file, sample->has & PEBT_HAS_CPU, sample->cpu);
+	parquet_text(file, lister->comm);
+	parquet_text(file, privilege_name(sample->privilege));
+	parquet_count(file, true, sample_repeats(sample));
+	parquet_count(file, period, period);
+	parquet_word(file, sample->has & PEBT_HAS_IP, ip->is_exact);
+	place_cells(file, &ip->place);
+	memory_cells(lister, sample);
+	return parquet_end_row(file) ? 0 : error_copy(err, &file->error);
+}
+
+/* Each other event of a group gets a row too, of what it has counted since the last sample. */
+static int add_readings(struct lister *lister, const struct pebt_sample *sample,
+			const struct named_ip *ip, struct pebt_error *err)
+{
+	struct identities *identities = &lister->source->query->identities;
+	int ret = readings_take(&lister->readings,
+				catalog_recording(identities->catalog, sample->recording), sample)
+			  ? 0
+			  : error_no_memory(err);
+
+	for (uint32_t i = 0; ret == 0 && !ip->is_hidden && i < sample->counter_count; i++) {
+		uint32_t event = (uint32_t)sample->counters[i].event;
+
+		if (event != sample->event && lister->readings.rises.items[i])
+			ret = add_row(lister, sample, ip,
+				      identities_event_kind(identities, sample->recording, event),
+				      lister->readings.rises.items[i], err);
+	}
+	return ret;
+}
+
+static int take_sample(void *context, const struct pebt_sample *sample, uint32_t event_kind,
+		       struct pebt_error *err)
+{
+	static const struct named_ip nowhere;
+	struct lister *lister = context;
+	bool has_ip = sample->has & PEBT_HAS_IP;
+	const struct named_ip *ip = has_ip ? named_ips_find(&lister->ips, sample, err) : &nowhere;
+	int ret = 0;
+
+	if (!ip)
+		return -(int)err->code;
+	/* An exact trace counts its branches in samples with no IP. Those have another table. */
+	if (!has_ip && event_is_counted(pebt_query_event(lister->source->query, event_kind)))
+		return 0;
+	if (sample->has & PEBT_HAS_TIME) {
+		lister->times->first = min_u64(lister->times->first, sample->time);
+		lister->times->last = max_u64(lister->times->last, sample->time);
+	}
+	if (!ip->is_hidden)
+		ret = add_row(lister, sample, ip, event_kind,
+			      sample->period ? sample_weight(sample) : 0, err);
+	return ret == 0 && has_ip && sample->counter_count ? add_readings(lister, sample, ip, err)
+							   : ret;
+}
+
+int write_samples_table(struct table_file *table, const struct row_source *source,
+			struct time_span *times, struct pebt_error *err)
+{
+	struct lister lister = { .source = source, .times = times, .ips.source = source };
+	const struct pebt_analysis analysis = { .size = sizeof(analysis),
+						.context = &lister,
+						.take_sample = take_sample };
+	uint64_t most_rows =
+		saturating_multiply(source->query->samples, source->recording->event_count);
+	int ret = parquet_begin(&lister.file, &table->sink, columns, most_rows, err);
+
+	if (ret < 0)
+		return ret;
+	*times = (struct time_span){ .first = UINT64_MAX };
+	for (size_t level = 0; level < COUNT_OF(lister.levels); level++)
+		lister.levels[level] = memory_level_name((uint8_t)level);
+	ret = recording_query_run_again(source->query, &analysis, err);
+	ret = table_file_end(table, &lister.file, ret, err);
+	named_ips_free(&lister.ips);
+	readings_free(&lister.readings);
+	string_table_free(&lister.comms);
+	return ret;
+}
