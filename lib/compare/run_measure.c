@@ -44,9 +44,10 @@ struct measurer {
 	uint32_t event;
 	location_list slots;
 	ARRAY(struct entry_measures) entries; /* the distinct ones */
-	ARRAY(struct stack_sums) sums;        /* by subject, and one more; zero between stacks */
-	u32_array touched;                    /* the subjects whose sums are not zero */
-	u32_array totals;                     /* by subject, as in struct subject */
+	u32_array ips; /* by sample: the number of its IP's attribution, or KEY_NONE */
+	ARRAY(struct stack_sums) sums; /* by subject, and one more; zero between stacks */
+	u32_array touched;             /* the subjects whose sums are not zero */
+	u32_array totals;              /* by subject, as in struct subject */
 };
 
 static struct location locate(const struct measurer *measurer, struct slot_address at)
@@ -264,6 +265,28 @@ static bool add_latency(struct measurer *measurer, const struct attribution *att
 	return true;
 }
 
+static bool find_ips(struct measurer *measurer)
+{
+	struct attribution_key keys[KEY_GROUP_SIZE];
+
+	if (!array_resize(&measurer->ips, measurer->batch->summary.samples))
+		return false;
+	for (size_t first = 0; first < measurer->ips.count; first += KEY_GROUP_SIZE) {
+		size_t count = min_u64(measurer->ips.count - first, KEY_GROUP_SIZE);
+
+		for (size_t i = 0; i < count; i++) {
+			const struct slot_address *ip = batch_ip(measurer->batch, first + i);
+
+			keys[i] = attribution_key_of(
+				measurer->event,
+				ip ? locate(measurer, *ip) : (struct location){ 0 }, 0);
+		}
+		key_table_find_group(&measurer->run->attribution_keys, keys, count,
+				     &measurer->ips.items[first]);
+	}
+	return true;
+}
+
 static bool measure_ip(struct measurer *measurer, const struct sample_cursor *at, double period)
 {
 	const struct batch *batch = measurer->batch;
@@ -273,7 +296,9 @@ static bool measure_ip(struct measurer *measurer, const struct sample_cursor *at
 				 : 0;
 	const struct slot_address *ip = batch_ip(batch, at->row);
 	const struct attribution *attribution =
-		ip ? find_attribution(measurer, locate(measurer, *ip), 0) : NULL;
+		ip && measurer->ips.items[at->row] != KEY_NONE
+			? &measurer->run->attributions.items[measurer->ips.items[at->row]]
+			: NULL;
 	const uint32_t subjects[] = {
 		attribution ? measurer->index->subjects.items[attribution->subject].total
 			    : measurer->events->items[measurer->event].whole_program,
@@ -300,7 +325,8 @@ static bool measure_event(struct measurer *measurer, uint32_t event)
 	bool is_counted = event_is_counted(batch->stored.recording.events[event]);
 
 	measurer->event = ok ? run->event_numbers.items[kind] : 0;
-	ok = ok && measure_entries(measurer, batch->stored.recording.events[event]);
+	ok = ok && measure_entries(measurer, batch->stored.recording.events[event]) &&
+	     find_ips(measurer);
 	for (struct sample_cursor at = { 0 }; ok && sample_cursor_next(&at, batch, event);) {
 		double period = (double)at.weight / (double)max_u64(at.repeat, 1);
 
@@ -394,6 +420,7 @@ int run_measure(struct run *run, const event_list *events, struct code_index *in
 	array_free(&measurer.slots);
 	array_free(&measurer.entries);
 	array_free(&measurer.touched);
+	array_free(&measurer.ips);
 	array_free(&measurer.sums);
 	array_free(&measurer.totals);
 	key_table_free(&run->attribution_keys);

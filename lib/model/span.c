@@ -65,16 +65,13 @@ bool spans_sort_items(void *items, size_t *count, size_t item_size)
 
 size_t spans_after_items(const void *items, size_t count, size_t item_size, uint64_t address)
 {
-	size_t low = 0, high = count;
+	size_t low = 0;
 
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-
-		if (span_at(items, item_size, middle)->address <= address)
-			low = middle + 1;
-		else
-			high = middle;
-	}
+	/* The comparisons are unpredictable, so this binary search is branch-free. */
+	for (; count; count /= 2)
+		low += (count - count / 2) &
+		       (0 -
+			(size_t)(span_at(items, item_size, low + count / 2)->address <= address));
 	return low;
 }
 

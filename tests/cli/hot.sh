@@ -86,4 +86,25 @@ test_an_empty_trace_is_a_failure() {
 	said "there are no samples"
 }
 
+
+test_the_sums_of_plain_samples_are_those_of_the_samples() {
+	local selection
+	wide-trace wide.pebt branches 20000
+	remix-trace wide.pebt in.pebt 2 periods 1
+	for selection in --time=0- --mispredicted --one-in=3; do
+		same "$(rows '"\(.addr) \(.samples) \(.events)"' hot --by instruction in.pebt $selection | sort)" \
+			"$(samples '"\(.ip) \(.period)"' in.pebt $selection |
+				awk '{ samples[$1]++; events[$1] += $2 } END { for (ip in samples) print ip, samples[ip], events[ip] }' | sort)"
+	done
+}
+
+test_the_top_rows_are_the_first_of_all() {
+	local top
+	wide-trace in.pebt branches 5000
+	pebt hot in.pebt --by instruction --format csv >all
+	for top in 1 7 100; do
+		same "$(pebt hot in.pebt --by instruction --format csv --top $top)" "$(head -n $((top + 1)) all)"
+	done
+}
+
 run_tests

@@ -163,6 +163,24 @@ test_inputs_may_be_pipes_and_foreign_files_and_need_no_temporary_folder() {
 	cmp <(list-trace all.pebt 1) <(list-trace expected.pebt 1)
 }
 
+# --level has every record encoded again.
+test_large_chunks_are_passed_on_whole_with_the_same_result() {
+	local kind
+	wide-trace wide.pebt branches 140000
+	remix-trace wide.pebt branches.pebt 1 id 1
+	wide-trace wide.pebt mappings 17000
+	remix-trace wide.pebt mappings.pebt 1 id 2
+	random-trace 4 300 1 small.pebt >/dev/null
+	for kind in copied "encoded --level 1"; do
+		# shellcheck disable=SC2086 # It may have an option.
+		pebt merge -q small.pebt branches.pebt mappings.pebt -o $kind
+	done
+	pebt verify -q copied >/dev/null
+	cmp <(list-trace copied 1 | sort) <(list-trace encoded 1 | sort)
+	cmp <(reference-decoder copied | sort) <(list-trace copied 1 | sort)
+	holds "$(wc -c <copied) != $(wc -c <encoded)"
+}
+
 test_the_bytes_do_not_depend_on_the_threads() {
 	random-trace 4 3000 1 a.pebt >/dev/null
 	random-trace 5 3000 1 b.pebt >/dev/null

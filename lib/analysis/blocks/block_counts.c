@@ -171,7 +171,12 @@ static bool list_blocks(struct block_counts *blocks, const struct area *area)
 {
 	size_t first = blocks->blocks.count;
 	u32_array rows = { 0 };
-	bool ok = array_reset(&rows, area->usage.count);
+	size_t used = 0;
+	bool ok;
+
+	array_each (usage, &area->usage)
+		used += usage->count > 0;
+	ok = array_reset(&rows, area->usage.count) && array_reserve(&blocks->blocks, first + used);
 
 	for (uint32_t block = 0; ok && block < area->usage.count; block++) {
 		struct usage usage = area->usage.items[block];
@@ -200,43 +205,54 @@ static bool list_blocks(struct block_counts *blocks, const struct area *area)
 	return ok;
 }
 
+/* Makes the blocks that were listed last easy to find. */
+static bool index_area(struct block_counts *blocks, uint64_t key)
+{
+	const struct index_range added = { .first = blocks->starts.count,
+					   .end = blocks->blocks.count };
+
+	if (key_table_add_words(&blocks->area_keys, &key, 1) == KEY_NONE ||
+	    !array_append(&blocks->areas, added) || !array_resize(&blocks->starts, added.end))
+		return false;
+	for (size_t i = added.first; i < added.end; i++)
+		blocks->starts.items[i] = block_of(&blocks->blocks.items[i])->span.address;
+	return true;
+}
+
 static bool count_area(struct block_counts *blocks, const struct sort_item *ranges, size_t count)
 {
 	struct area area = { .event_kind = (uint32_t)(ranges->key >> 32),
 			     .graph = &blocks->graphs.items[(uint32_t)ranges->key],
 			     .first_sound = blocks->sound.count };
-	bool ok = array_reset(&area.usage, area.graph->blocks.count);
+	bool ok = array_reset(&area.usage, area.graph->blocks.count) &&
+		  array_reserve(&blocks->sound, blocks->sound.count + count);
 
 	for (size_t i = 0; ok && i < count; i++)
 		ok = add_range(blocks, &area, (uint32_t)ranges[i].value);
-	ok = ok && list_blocks(blocks, &area);
+	ok = ok && list_blocks(blocks, &area) && index_area(blocks, ranges->key);
 	array_free(&area.usage);
 	return ok;
-}
-
-static int compare_to_block(const void *key, const void *item)
-{
-	const struct sort_item *wanted = key;
-	const struct counted_blocks *block = item;
-	uint64_t area = pack_pair(block->event_kind, block->graph->space);
-
-	if (wanted->key != area)
-		return compare_u64(wanted->key, area);
-	return span_holds(block_of(block)->span, wanted->value)
-		       ? 0
-		       : compare_u64(wanted->value, block_of(block)->span.address);
 }
 
 uint32_t block_counts_find(const struct block_counts *blocks, uint32_t event_kind, uint32_t space,
 			   uint64_t address)
 {
-	const struct sort_item wanted = { .key = pack_pair(event_kind, space), .value = address };
-	const struct counted_blocks *block =
-		blocks->blocks.count ? bsearch(&wanted, blocks->blocks.items, blocks->blocks.count,
-					       sizeof(*block), compare_to_block)
-				     : NULL;
+	const uint64_t key[] = { pack_pair(event_kind, space) };
+	uint32_t area = key_table_find(&blocks->area_keys, &key);
+	struct index_range within;
+	size_t low;
 
-	return block ? (uint32_t)(block - blocks->blocks.items) : KEY_NONE;
+	if (area == KEY_NONE)
+		return KEY_NONE;
+	within = blocks->areas.items[area];
+	low = within.first;
+	for (size_t count = within.end - low; count; count /= 2)
+		low += (count - count / 2) &
+		       (0 - (size_t)(blocks->starts.items[low + count / 2] <= address));
+	return low > within.first &&
+			       span_holds(block_of(&blocks->blocks.items[low - 1])->span, address)
+		       ? (uint32_t)low - 1
+		       : KEY_NONE;
 }
 
 bool block_counts_are_adjacent(const struct block_counts *blocks, uint32_t block)
@@ -381,6 +397,9 @@ void block_counts_free(struct block_counts *blocks)
 	array_free(&blocks->sound);
 	array_free(&blocks->blocks);
 	array_free(&blocks->kinds);
+	key_table_free(&blocks->area_keys);
+	array_free(&blocks->areas);
+	array_free(&blocks->starts);
 }
 
 uint64_t counted_blocks_instructions(const struct counted_blocks *counted)

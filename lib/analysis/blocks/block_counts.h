@@ -58,6 +58,11 @@ struct block_counts {
 	ARRAY(struct sound_range) sound;
 	counted_blocks_list blocks; /* those that ran; by event and object, and then by address */
 	ARRAY(struct kind_results) kinds;
+
+	/* For block_counts_find(). An area is the blocks of one event in one object. */
+	struct key_table area_keys;
+	ARRAY(struct index_range) areas;
+	u64_array starts;
 };
 
 /* These give false when memory runs out. */

@@ -5,7 +5,7 @@
 #include "query/numbered_stacks.h"
 
 enum {
-	ENOUGH_LOOKS = 4096, /* at one branch; a hotter one is looked at now and then */
+	ENOUGH_LOOKS = 2048, /* at one branch; a hotter one is looked at now and then */
 	LEAST_RARE_OUTCOMES = 30,
 	HISTORY = 32, /* ranges */
 };
@@ -158,7 +158,8 @@ static bool is_looked_at(struct examined *examined)
 {
 	uint64_t hash = hash_word(0, ++examined->met);
 
-	return (hash_word(hash >> 29, hash) >> 32) % examined->one_in == 0;
+	return (hash_word(hash >> 29, hash) >> 32) * min_u64(examined->one_in, UINT32_MAX) >> 32 ==
+	       0;
 }
 
 static bool take_range(struct search *search, struct history *history, struct block_range range,

@@ -56,6 +56,8 @@ static bool count_sample(struct memory_report *report, const struct pebt_sample 
 static int take_sample(void *report, const struct pebt_sample *sample, uint32_t event_kind,
 		       struct pebt_error *err)
 {
+	if (((const struct memory_report *)report)->cells.count > MAX_MEMORY_ROWS)
+		return refuse_memory_rows(err);
 	return count_sample(report, sample, event_kind) ? 0 : error_no_memory(err);
 }
 

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #include "analysis/samples/memory_tally.h"
 
+#include "base/error.h"
 #include "model/data_source.h"
 #include "model/samples.h"
 
@@ -12,6 +13,15 @@ enum {
 	LOCKED_SHIFT = 4,
 	MODIFIED_SHIFT = 6,
 };
+
+int refuse_memory_rows(struct pebt_error *err)
+{
+	return error_set(
+		err, PEBT_EINVAL,
+		"the memory samples fall in over %d places, which is more than pebt counts; "
+		"select a part, as with --time or --one-in",
+		MAX_MEMORY_ROWS);
+}
 
 static uint64_t bits_of(struct memory_flag flag)
 {

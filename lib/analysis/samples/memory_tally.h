@@ -6,7 +6,15 @@
 #include <limits.h>
 
 #include "model/tally.h"
+#include "pebt/error.h"
 #include "pebt/sample.h"
+
+/* They would take 4 GB. */
+enum {
+	MAX_MEMORY_ROWS = 32000000
+};
+
+int refuse_memory_rows(struct pebt_error *err);
 
 struct flag_count {
 	uint64_t known, found;

@@ -65,6 +65,8 @@ static int survey_sample(void *context, const struct pebt_sample *sample, uint32
 	(void)event_kind;
 	if (!sample->data_address)
 		return 0;
+	if (report->line_keys.count > MAX_MEMORY_ROWS)
+		return refuse_memory_rows(err);
 	line = key_table_add(&report->line_keys, &key);
 	user = sharer_of(report, sample);
 	if (line == KEY_NONE || !user || !array_extend(&report->uses, line + 1) ||

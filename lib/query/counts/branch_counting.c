@@ -5,6 +5,12 @@
 #include "query/counts/branch_trace.h"
 #include "query/counts/ip_table.h"
 
+/* A hundred times those of a compiler. They would take 4 GB. */
+enum {
+	MAX_DISTINCT_BRANCHES = 12000000,
+	MAX_DISTINCT_RANGES = 2 * MAX_DISTINCT_BRANCHES,
+};
+
 /* How many entries ahead a branch is prefetched, and then its range, which it leads to. */
 enum {
 	BRANCH_LEAD = 24,
@@ -203,6 +209,14 @@ int branch_counting_take(struct branch_counts *counts, const struct inputs *inpu
 	if (counts->gaps != inputs->gaps)
 		thread_ends_break(&counts->thread_ends);
 	counts->gaps = inputs->gaps;
+	if (counts->branches.tallies.count > MAX_DISTINCT_BRANCHES ||
+	    counts->ranges.ranges.count > MAX_DISTINCT_RANGES)
+		return error_set(err, PEBT_EINVAL,
+				 "%s: with it, the inputs have over %d distinct branches or %d "
+				 "ranges, which is more than "
+				 "pebt counts; select a part, as with --comm or --time",
+				 inputs->paths[inputs->opened - 1], MAX_DISTINCT_BRANCHES,
+				 MAX_DISTINCT_RANGES);
 	return !item->batch || merge_batch(counts, item) ? 0 : error_no_memory(err);
 }
 

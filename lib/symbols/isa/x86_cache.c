@@ -16,17 +16,24 @@ static uint64_t key_of(uint64_t bytes, unsigned length)
 	return (bytes & (mark - 1)) | mark;
 }
 
-/* No head is a prefix of another, so the first match is the right one. */
-static const struct instruction *find(const struct x86_cache *cache, uint64_t bytes)
+static uint32_t find_of_length(const struct x86_cache *cache, uint64_t bytes, unsigned length)
 {
-	for (unsigned length = 1; length <= MAX_HEAD_LENGTH; length++) {
-		uint64_t key[1] = { key_of(bytes, length) };
-		uint32_t number = key_table_find(&cache->heads, &key);
+	const uint64_t key[] = { key_of(bytes, length) };
 
-		if (number != KEY_NONE)
-			return &cache->instructions.items[number];
-	}
-	return NULL;
+	return key_table_find(&cache->heads, &key);
+}
+
+/* No head is a prefix of another, so the first match is the right one. */
+static const struct instruction *find(struct x86_cache *cache, uint64_t bytes)
+{
+	uint8_t *likely =
+		&cache->likely_lengths[hash_word(0, bytes & 0xffffff) >> (64 - X86_HINT_BITS)];
+	uint32_t number = find_of_length(cache, bytes, *likely);
+
+	for (uint8_t length = 1; number == KEY_NONE && length <= MAX_HEAD_LENGTH; length++)
+		if ((number = find_of_length(cache, bytes, length)) != KEY_NONE)
+			*likely = length;
+	return number == KEY_NONE ? NULL : &cache->instructions.items[number];
 }
 
 /* If memory runs out, the instruction is simply not cached. */

@@ -9,11 +9,16 @@
 #include "base/key_table.h"
 #include "symbols/isa/x86.h"
 
+enum {
+	X86_HINT_BITS = 12
+};
+
 /* Set `machine`, and zero the rest. */
 struct x86_cache {
 	uint32_t machine;
 	struct key_table heads;
 	ARRAY(struct instruction) instructions;
+	uint8_t likely_lengths[1 << X86_HINT_BITS]; /* of heads, by a hash of their first bytes */
 };
 
 /* As x86_decode(). */
