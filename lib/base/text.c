@@ -72,8 +72,18 @@ static void put_escaped(struct buffer *out, const char *text, const char *specia
 			const char *const *replacements)
 {
 	for (size_t length; *text; text += length) {
-		const char *found = strchr(special, *text);
+		size_t plain = 0;
+		const char *found;
 
+		/* Most text is all printable ASCII, which goes in one piece. */
+		while (text[plain] >= ' ' && text[plain] <= '~' &&
+		       !(*special && strchr(special, text[plain])))
+			plain++;
+		buffer_put(out, text, plain);
+		text += plain;
+		if (!*text)
+			break;
+		found = strchr(special, *text);
 		if (!is_harmless(next_character(text, &length)))
 			for (size_t i = 0; i < length; i++)
 				put_format(out, "\\x%02x", (uint8_t)text[i]);

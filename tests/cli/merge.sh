@@ -167,7 +167,7 @@ test_inputs_may_be_pipes_and_foreign_files_and_need_no_temporary_folder() {
 test_large_chunks_are_passed_on_whole_with_the_same_result() {
 	local kind
 	wide-trace wide.pebt branches 140000
-	remix-trace wide.pebt branches.pebt 1 id 1
+	remix-trace wide.pebt branches.pebt 1 id 4
 	wide-trace wide.pebt mappings 17000
 	remix-trace wide.pebt mappings.pebt 1 id 2
 	random-trace 4 300 1 small.pebt >/dev/null
