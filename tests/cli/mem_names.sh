@@ -65,6 +65,8 @@ test_a_variable_has_the_address_and_size_that_nm_gives() {
 		same "$(rows "select(.variable == \"$name\")"' | "\(.data_address) \(.variable_size)"' mem --by variable in.pebt)" \
 			"$(address_of moved $name) $((0x$(nm -S moved | awk -v name=$name '$4 == name { print $2 }')))"
 	done
+	same "$(rows 'select(.field) | "\(.field):\(.variable)"' mem --by field in.pebt --symbol set_global,set_key | sort | xargs)" \
+		"node.key:null point.y:points"
 	# The C library touched this one.
 	[[ $(rows 'select(.variable == "bytes") | .object' mem --by variable in.pebt) == *libc* ]]
 	same "$(rows 'select(.symbol == "set_key") | .data_object' mem --by variable in.pebt --symbol set_key)" //anon

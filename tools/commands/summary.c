@@ -8,6 +8,13 @@
 #include "render/views/stack_notes.h"
 #include "render/views/summary_view.h"
 
+static const struct option_spec findings_option = {
+	.name = "top",
+	.value = "N",
+	.help = "findings to show; 0 is all (default 5)",
+	.most = UINT32_MAX,
+};
+
 static int show(const struct request *request, const struct findings *findings,
 		struct pebt_error *err)
 {
@@ -28,8 +35,9 @@ static int show(const struct request *request, const struct findings *findings,
 
 static int answer(const struct request *request, struct pebt_error *err)
 {
-	size_t most =
-		option_given(request->options, &top_option) ? request->document.top : SUMMARY_ROWS;
+	size_t most = option_given(request->options, &findings_option)
+			      ? option_number(request->options, &findings_option)
+			      : SUMMARY_ROWS;
 	struct pebt_query *query = request->query;
 	struct block_counts blocks = { .counts = &query->counts, .symbolizer = &query->symbolizer };
 	struct findings findings = { 0 };
@@ -61,7 +69,7 @@ const struct command summary_command = {
 	.operands = "[TRACE...]",
 	.summary = "Show the five things that are most worth a look",
 	.example = "pebt summary run.pebt",
-	.options = OPTION_LIST(&top_option, &table_format_option, NAMING_OPTIONS),
+	.options = OPTION_LIST(&findings_option, &table_format_option, NAMING_OPTIONS),
 	.shared_options = reading_options,
 	.run = run,
 };

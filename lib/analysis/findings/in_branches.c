@@ -40,7 +40,7 @@ static bool propose_loop(struct findings *findings, const struct loops *loops,
 	const struct loop *loop = &loops->all.items[number];
 	struct summary_finding finding = { .kind = SUMMARY_LOOP,
 					   .event = ranking->event,
-					   .count = loop->ranges,
+					   .count = loop->back_edges.count,
 					   .share = (double)loop->instructions_run /
 						    (double)ranking->total.weight,
 					   .where = loop_source(loops, loop) };

@@ -61,6 +61,12 @@ static uint32_t add_unnamed(struct data_groups *groups, enum memory_grouping gro
 											  : number;
 }
 
+static bool is_same_variable(struct data_name a, struct data_name b)
+{
+	return a.variable && b.variable && a.object == b.object &&
+	       a.variable->span.address == b.variable->span.address;
+}
+
 /* The stack, the heap and a file are one row each in all processes. Nameless mappings stay apart.
  */
 static uint32_t add_named(struct data_groups *groups, struct data_name name,
@@ -77,7 +83,7 @@ static uint32_t add_named(struct data_groups *groups, struct data_name name,
 	uint32_t number;
 
 	if (name.field) {
-		group.name = (struct data_name){ .field = name.field };
+		group.name.object = name.variable ? name.object : 0;
 		key = (struct data_key){ .event_and_kind = pack_pair(event_kind, FIELD),
 					 .address = name.field->offset,
 					 .owner = string_table_add(&groups->field_names,
@@ -95,6 +101,10 @@ static uint32_t add_named(struct data_groups *groups, struct data_name name,
 		group = group_of(key, name.object);
 	}
 	number = key_table_add(&groups->keys, &key);
+	/* A field's row names a variable only if all its samples are in that one. */
+	if (name.field && number < groups->named.count &&
+	    !is_same_variable(groups->named.items[number].name, name))
+		groups->named.items[number].name = (struct data_name){ .field = name.field };
 	return number == groups->named.count && !array_append(&groups->named, group) ? KEY_NONE
 										     : number;
 }

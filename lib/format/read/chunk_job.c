@@ -9,7 +9,10 @@
 
 int chunk_job_blame(const struct chunk_job *job, int result, struct pebt_error *err)
 {
-	if (result < 0)
+	/* A request that cannot be met is no fault of one chunk. */
+	if (result == -PEBT_EINVAL)
+		error_add_context(err, "%s", job->file);
+	else if (result < 0)
 		error_add_context(err, "%s: offset 0x%" PRIx64 ": chunk '%s'", job->file,
 				  job->chunk.offset, tag_text(job->chunk.header.type).text);
 	return result;

@@ -160,10 +160,11 @@ int loop_table_show(const struct document *document, struct pebt_query *query,
 	int ret = loop_report_rank(report) ? 0 : error_no_memory(err);
 
 	if (ret == 0 && !rankings_total(&report->rankings).count)
-		ret = nothing_to_show(
-			err, "%s: no loop was seen to go round%s%s%s; `pebt blocks` shows what ran",
-			query->name, function ? " in a function '" : "", function ? function : "",
-			function ? "'" : "");
+		ret = nothing_to_show(err,
+				      "%s: no loop was seen to go round%s%s%s; `pebt hot` gives "
+				      "the whole names of those that ran",
+				      query->name, function ? " in a function '" : "",
+				      function ? function : "", function ? "'" : "");
 	if (ret == 0 && note_limits(report, &query->notes))
 		ret = loop_report_find_trips(report, query, err);
 	if (ret == 0)

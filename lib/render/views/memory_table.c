@@ -139,11 +139,12 @@ int memory_table_show(const struct document *document, const struct pebt_query *
 		return nothing_to_show(err, "%s: no memory accesses to show: %s", query->name,
 				       query_why_empty(query));
 	if (!report->first_cells.count && !query->symbolizer.selection)
-		return nothing_to_show(err,
-				       "%s: no memory accesses to show: none of its %" PRIu64
-				       " samples has a data address or source (`perf mem record` "
-				       "gives them); `pebt hot` shows where they fell",
-				       query->name, query->samples);
+		return nothing_to_show(
+			err,
+			"%s: no memory accesses to show: none of its %" PRIu64
+			" samples has a data address or source (`pebt record --mem` gives them, or "
+			"with no PMU, `-e page-faults -d`); `pebt hot` shows where they fell",
+			query->name, query->samples);
 	if (report->other_samples)
 		note(&query->notes,
 		     "left out %" PRIu64 " samples that tell of no memory access, or of no IP",

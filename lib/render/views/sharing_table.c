@@ -139,7 +139,7 @@ int sharing_table_show(const struct document *document, const struct pebt_query 
 	if (!report->total.tally.count)
 		return nothing_to_show(err,
 				       "%s: no sharing to show: no sample has a data address "
-				       "(`perf c2c record` gives them)",
+				       "(`pebt record --mem` gives them)",
 				       query->name);
 	if (!report->lines.count)
 		note(&query->notes,

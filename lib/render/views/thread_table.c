@@ -76,6 +76,13 @@ int thread_table_show(const struct document *document, const struct pebt_query *
 		.lacks_periods = report->lacks_periods,
 	};
 
+	for (uint32_t kind = 0; !report->by_process && kind < query->identities.events.count;
+	     kind++)
+		if (event_is_counted(pebt_query_event(query, kind)))
+			return nothing_to_show(err,
+					       "%s: exact counts are of whole processes; use --by "
+					       "process, or record with --exact --ordered",
+					       query->name);
 	if (!report->rows.count)
 		return nothing_to_show(err, "%s: nothing to show: %s", query->name,
 				       query_why_empty(query));
