@@ -51,6 +51,18 @@ function isOnScreen(element) {
 
 const frame = () => new Promise(requestAnimationFrame);
 
+// On a busy machine, frames may be drawn between a click on a link and its hashchange event.
+let announcedHash = location.hash;
+addEventListener("hashchange", () => {
+	announcedHash = location.hash;
+});
+const replaceState = history.replaceState.bind(history);
+history.replaceState = (...change) => {
+	const wasAnnounced = announcedHash === location.hash;
+	replaceState(...change);
+	if (wasAnnounced) announcedHash = location.hash;
+};
+
 Object.assign(globalThis, {
 	page: {
 		cells,
@@ -79,7 +91,7 @@ Object.assign(globalThis, {
 		/** Waits until the view is drawn, and gives the errors that the page has met. */
 		async settle() {
 			do await frame();
-			while (document.readyState !== "complete" || document.querySelector("[aria-busy]"));
+			while (document.readyState !== "complete" || location.hash !== announcedHash || document.querySelector("[aria-busy]"));
 			await frame();
 			return errors.splice(0);
 		},
