@@ -39,14 +39,16 @@ static void drop_nameless_within_named(struct contents *contents)
 
 bool contents_add_line(struct contents *contents, struct source_line line)
 {
-	struct source_line *last =
-		contents->lines.count ? &contents->lines.items[contents->lines.count - 1] : NULL;
+	if (contents->lines.count) {
+		struct source_line *last = &contents->lines.items[contents->lines.count - 1];
 
-	if (!last || span_end(last->span) != line.span.address || last->file != line.file ||
-	    last->line != line.line)
-		return array_append(&contents->lines, line);
-	last->span.size += line.span.size;
-	return true;
+		if (span_end(last->span) == line.span.address && last->file == line.file &&
+		    last->line == line.line) {
+			last->span.size += line.span.size;
+			return true;
+		}
+	}
+	return array_append(&contents->lines, line);
 }
 
 /* Of two scopes at one place, the one that knows its call comes first. */

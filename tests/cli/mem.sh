@@ -9,7 +9,7 @@ readonly LOAD=2 STORE=4 HIT=$((2 << 5)) MISS=$((4 << 5)) L1=$((8 << 5)) L3=$((0x
 readonly MODIFIED=$((0x10 << 19)) NO_SNOOP=$((2 << 19)) LOCKED=$((2 << 24)) TLB_HIT=$((2 << 26)) TLB_MISS=$((4 << 26))
 
 memory_event() {
-	fields=$((USUAL_FIELDS | 8 | ${cpu:+1 << 7 |} 1 << 14 | 1 << 15)) event
+	fields=$((USUAL_FIELDS | 8 | (${cpu:+1} + 0) << 7 | 1 << 14 | 1 << 15)) event
 	mmap 1 10 0x1000 0x1000 0 "${program:-/program}"
 }
 
@@ -110,9 +110,9 @@ test_perf_c2c_finds_the_same_lines() {
 		echo feature 7 4:1 4:1
 		echo feature 14 4:1 4:0 8:1 8:1 S:0
 	} | make-perf-data >in.data
-	perf c2c report -f -i in.data --stdio -d lcl >c2c
+	perf c2c report -f -i in.data --stdio -d lcl >lines
 	same "$(rows '"\(.data_address) \(.line_modified) \(.line_samples)"' mem in.data --by sharing | sort -u)" \
-		"$(awk '/Cache Line Table/ { on = 1 } /Distribution Pareto/ { on = 0 } on && $2 ~ /^0x/ { print $2, $6, $9 }' c2c | sort)"
+		"$(awk '/Cache Line Table/ { on = 1 } /Distribution Pareto/ { on = 0 } on && $2 ~ /^0x/ { print $2, $6, $9 }' lines | sort)"
 }
 
 test_a_public_recording_has_perf_mems_latency_in_anonymous_memory() {

@@ -18,7 +18,7 @@ test_paths_add_up_to_the_counts_of_their_blocks() {
 	local function
 	record_flows --exact --ordered
 	for function in dispatch correlated nested recursive; do
-		same "$(rows '.count as $count | .blocks[] | "\(.) \($count)"' paths $function flows.pebt |
+		same "$(rows '"\(.blocks[]) \(.count)"' paths $function flows.pebt |
 			awk '{ sums[$1] += $2 } END { for (block in sums) print block, sums[block] }' | sort)" \
 			"$(rows "select(.symbol == \"$function\")"' | "\(.start) \(.count)"' blocks flows.pebt | sort)"
 	done

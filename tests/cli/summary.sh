@@ -109,7 +109,7 @@ test_diff_names_the_loop_whose_trips_changed() {
 
 test_diff_matches_a_loop_in_changed_code() {
 	changed_flows base '' --exact
-	changed_flows new '/void forty/,/^}/s/i < trips/i < 3 * trips/' --exact
+	changed_flows new '/^OPAQUE void forty/,/^}/s/i < trips/i < 3 * trips/' --exact
 	exits 4 pebt diff base.pebt new.pebt --format json
 	same "$(loop_of forty | cut -d ' ' -f 2-)" "40 120"
 }

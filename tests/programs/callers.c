@@ -13,6 +13,7 @@ static volatile long sink;
 /* The work after each call keeps it from becoming a jump. */
 static KEPT void spin(void)
 {
+	/* NOLINTNEXTLINE(bugprone-signal-handler): the handler interrupts only raise(). */
 	while (clock() < CLOCKS_PER_SEC / 20)
 		for (int i = 0; i < 100000; i++)
 			sink++;

@@ -2,7 +2,14 @@
 /* flows ROUNDS: loops, paths and calls whose counts are known from the source. */
 #include <stdlib.h>
 
-#define OPAQUE __attribute__((noipa))
+/* No constant reaches a weak function. */
+#define OPAQUE __attribute__((noinline, weak))
+
+void five(unsigned trips), forty(unsigned trips), three_hundred(unsigned trips),
+	two_or_six(unsigned trips);
+void nested(unsigned outer, unsigned inner), recursive(unsigned depth, unsigned trips);
+void dispatch(const char *code), correlated(unsigned same, unsigned unrelated), often(void),
+	seldom(void);
 
 static volatile unsigned sink;
 
@@ -37,6 +44,7 @@ OPAQUE void nested(unsigned outer, unsigned inner)
 			sink += i * j;
 }
 
+/* NOLINTNEXTLINE(misc-no-recursion) */
 OPAQUE void recursive(unsigned depth, unsigned trips)
 {
 	for (unsigned i = 0; i < trips; i++)

@@ -38,9 +38,14 @@ struct counters {
 	long by_first_thread, by_second_thread;
 } counters __attribute__((aligned(64)));
 
-/* With a page between them, since the kernel may map a neighbour too. */
 struct point points[PAGE] __attribute__((aligned(PAGE)));
 char bytes[2 * PAGE] __attribute__((aligned(PAGE)));
+
+void set_key(struct node *node), set_next(struct node *node), set_flag(struct node *node),
+	set_value(struct node *node);
+void set_through(table *owner), set_slot(table *owner, long i),
+	set_element(struct point *all, long i);
+void set_untyped(void *memory), set_global(long i);
 
 OPAQUE void set_key(struct node *node)
 {

@@ -87,8 +87,9 @@ static bool add_stack(struct call_graph *graph, const struct sampled_stacks *sta
 {
 	const struct tally tally = { .count = stacks->by_stack.items[stack].samples,
 				     .weight = stacks->by_stack.items[stack].events };
+	uint32_t leaf = (uint32_t)call_tree_node(&stacks->tree, stack).ip;
 	uint32_t event_kind =
-		stacks->ips.groups.items[group_of_frame(stacks, *path->items)].event_kind;
+		stacks->ips.groups.items[stacks->ips.ips.items[leaf].group].event_kind;
 
 	for (size_t i = 1; i < path->count; i++) {
 		const struct source_frame *source = &stacks->frames.items[path->items[i]].source;

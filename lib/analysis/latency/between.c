@@ -46,13 +46,13 @@ static bool means(struct symbolizer *symbolizer, const struct symbolized *source
 {
 	struct span near = { .address = source->address - min_u64(source->address, MAX_RANGE_SIZE),
 			     .size = min_u64(source->address, MAX_RANGE_SIZE) + 1 };
+	bool is_address = strncmp(name, "0x", 2) == 0;
 
-	if (!symbolizer_shows(symbolizer, source, 1) ||
+	if ((!is_address && !source->symbol) || !symbolizer_shows(symbolizer, source, 1) ||
 	    !symbolizer_is_named(symbolizer, source->symbol,
 				 source->symbol ? source->symbol->span : near, name))
 		return false;
-	*address = offset + (strncmp(name, "0x", 2) == 0 ? strtoull(name, NULL, 16)
-							 : source->symbol->span.address);
+	*address = offset + (is_address ? strtoull(name, NULL, 16) : source->symbol->span.address);
 	return true;
 }
 

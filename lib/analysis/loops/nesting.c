@@ -24,9 +24,11 @@ struct search {
 	uint32_t visits, regions;
 };
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): a declaration takes none. */
 #define each_edge(edge, flow, node)                                                                \
 	for (const struct flow_edge *edge = (flow)->edges.items + (flow)->first_edges.items[node]; \
 	     (edge) < (flow)->edges.items + (flow)->first_edges.items[(node) + 1]; (edge)++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 static void visit(struct search *search, uint32_t number)
 {

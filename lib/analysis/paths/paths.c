@@ -100,7 +100,7 @@ bool path_runs(const struct path_report *report, const struct path *path, block_
 	const uint64_t *steps = key_table_keys(&report->steps);
 	uint32_t last = path->last, step = path->step;
 
-	if (!array_resize(runs, (size_t)report->step_depths.items[step] + 1))
+	if (!array_reset(runs, (size_t)report->step_depths.items[step] + 1))
 		return false;
 	for (size_t i = runs->count - 1; i; i--, step = (uint32_t)(steps[step - 1] >> 32)) {
 		struct branch_role jump = report->loops->roles.of.items[(uint32_t)steps[step - 1]];

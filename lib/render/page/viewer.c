@@ -37,7 +37,8 @@ static void put_modules(struct buffer *out)
 	for (size_t i = 0; i < COUNT_OF(assets); i++) {
 		if (!has_suffix(&assets[i], ".js"))
 			continue;
-		put_format(out, "%s\n\"viewer/%s\":\"data:text/javascript;base64,", comma, assets[i].path);
+		put_format(out, "%s\n\"viewer/%s\":\"data:text/javascript;base64,", comma,
+			   assets[i].path);
 		put_base64(out, assets[i].text, strlen(assets[i].text));
 		put_plain(out, "\"");
 		comma = ",";

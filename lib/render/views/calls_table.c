@@ -15,7 +15,7 @@ struct printing {
 
 /* clang-format off */
 #define FUNCTION_COLUMNS(prefix) \
-	{ .name = prefix "_object" }, { .name = prefix }, { .name = prefix "_is_inlined" }
+	{ .name = prefix "_object" }, { .name = prefix "" }, { .name = prefix "_is_inlined" }
 /* clang-format on */
 
 static const struct table_column data_columns[] = {

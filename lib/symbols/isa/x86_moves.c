@@ -68,13 +68,15 @@ static struct move describe(const ZydisDecodedInstruction *decoded,
 
 	for (const ZydisDecodedOperand *operand = operands;
 	     operand < operands + decoded->operand_count; operand++) {
+		uint8_t number = operand->type == ZYDIS_OPERAND_TYPE_REGISTER
+					 ? number_of(operand->reg.value)
+					 : NO_REGISTER;
+
 		if (operand->type == ZYDIS_OPERAND_TYPE_MEMORY && !in_memory++)
 			describe_memory(operand, &move);
-		if (operand->type == ZYDIS_OPERAND_TYPE_REGISTER &&
-		    operand->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE &&
-		    number_of(operand->reg.value) != NO_REGISTER)
-			move.changes =
-				(uint16_t)(move.changes | 1U << number_of(operand->reg.value));
+		if (number < GENERAL_REGISTERS &&
+		    operand->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE)
+			move.changes = (uint16_t)(move.changes | 1U << number);
 	}
 	/* A call through memory also writes the stack, but its load is what gets sampled. */
 	if (decoded->meta.category == ZYDIS_CATEGORY_CALL)

@@ -6,9 +6,10 @@
 #include "model/span.h"
 #include "symbols/isa/x86.h"
 
-/* The general registers have DWARF's numbers, from 0 to 15. */
+/* The general registers have DWARF's numbers. */
 enum {
-	NO_REGISTER = UINT8_MAX
+	GENERAL_REGISTERS = 16,
+	NO_REGISTER = UINT8_MAX,
 };
 
 struct memory_operand {

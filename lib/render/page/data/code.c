@@ -77,8 +77,11 @@ static bool order_by_heat(const struct packing *packing, sort_list *order)
 
 	for (size_t i = 0; i < packing->landmarks.count; i++)
 		if ((!i || landmarks[i].function != landmarks[i - 1].function) &&
-		    !array_append(order, ((struct sort_item){
-			.key = ~packing->places->functions.items[landmarks[i].function].heat, .value = i })))
+		    !array_append(order,
+				  ((struct sort_item){ .key = ~packing->places->functions
+								       .items[landmarks[i].function]
+								       .heat,
+						       .value = i })))
 			return false;
 	return sort_items(order->items, order->count);
 }
@@ -95,12 +98,14 @@ static void end_pack(struct packing *packing)
 
 static bool add_function(struct packing *packing, const struct landmark *first, bool has_all_code)
 {
-	const struct landmark *end = first, *limit = packing->landmarks.items + packing->landmarks.count;
+	const struct landmark *end = first,
+			      *limit = packing->landmarks.items + packing->landmarks.count;
 
 	if (packing->disassembly.listed - packing->packed >= INSTRUCTIONS_IN_A_PACK)
 		end_pack(packing);
 	for (; end < limit && end->function == first->function; end++)
-		if (end->block != KEY_NONE && !page_flow_add(&packing->flow, end->function, end->block))
+		if (end->block != KEY_NONE &&
+		    !page_flow_add(&packing->flow, end->function, end->block))
 			return false;
 	page_flow_end_function(&packing->flow, first->function);
 	disassembly_add(&packing->disassembly, first, end,
@@ -120,7 +125,8 @@ void code_put(struct parts *parts, struct places *places, const struct block_cou
 	bool ok = find_landmarks(&packing, blocks) && order_by_heat(&packing, &order);
 
 	array_each (item, &order)
-		ok = ok && add_function(&packing, &packing.landmarks.items[item->value], has_all_code);
+		ok = ok &&
+		     add_function(&packing, &packing.landmarks.items[item->value], has_all_code);
 	end_pack(&packing);
 	page_flow_finish(&packing.flow, part_begin(parts));
 	part_end(parts, "flow");

@@ -41,7 +41,8 @@ static void end_run(struct walk *walk)
 static void add_row(struct walk *walk, uint64_t size, const char *text, uint32_t callee)
 {
 	struct disassembly *disassembly = walk->disassembly;
-	struct symbolized where = walk->dso ? symbolize_in(walk->dso, walk->next) : (struct symbolized){ 0 };
+	struct symbolized where =
+		walk->dso ? symbolize_in(walk->dso, walk->next) : (struct symbolized){ 0 };
 
 	if (walk->next != span_end(walk->run))
 		end_run(walk);
@@ -51,7 +52,8 @@ static void add_row(struct walk *walk, uint64_t size, const char *text, uint32_t
 	walk->next += size;
 	column_number(&disassembly->instructions, "size", size);
 	column_text(&disassembly->instructions, "text", text);
-	column_reference(&disassembly->instructions, "frame", places_frame(disassembly->places, &where));
+	column_reference(&disassembly->instructions, "frame",
+			 places_frame(disassembly->places, &where));
 	column_reference(&disassembly->instructions, "callee", callee);
 	disassembly->listed++;
 }
@@ -73,7 +75,8 @@ static uint32_t find_callee(const struct walk *walk)
 static void add_decoded(struct walk *walk)
 {
 	add_row(walk, walk->decoded.length,
-		x86_format(dso_machine(walk->dso), dso_code(walk->dso, walk->next), walk->next).text,
+		x86_format(dso_machine(walk->dso), dso_code(walk->dso, walk->next), walk->next)
+			.text,
 		find_callee(walk));
 }
 
@@ -99,7 +102,8 @@ static void finish_symbol(struct walk *walk)
 
 static void enter_symbol(struct walk *walk, const struct landmark *landmark)
 {
-	const struct symbol *symbol = landmark->dso ? dso_function(landmark->dso, landmark->span.address) : NULL;
+	const struct symbol *symbol =
+		landmark->dso ? dso_function(landmark->dso, landmark->span.address) : NULL;
 
 	if (symbol == walk->symbol && landmark->dso == walk->dso)
 		return;
@@ -133,9 +137,11 @@ static void add_landmark(struct walk *walk, const struct landmark *landmark)
 
 	enter_symbol(walk, landmark);
 	/* With no block to give it a context, a lone instruction would say little. */
-	if (!walk->is_whole && !walk->has_blocks && walk->symbol && dso_code(walk->dso, address).size)
+	if (!walk->is_whole && !walk->has_blocks && walk->symbol &&
+	    dso_code(walk->dso, address).size)
 		add_span(walk,
-			 span_clip(walk->symbol->span, address - min_u64(address, BYTES_AROUND_A_SAMPLE),
+			 span_clip(walk->symbol->span,
+				   address - min_u64(address, BYTES_AROUND_A_SAMPLE),
 				   saturating_add(address, BYTES_AROUND_A_SAMPLE)),
 			 false);
 	else
@@ -145,7 +151,9 @@ static void add_landmark(struct walk *walk, const struct landmark *landmark)
 void disassembly_add(struct disassembly *disassembly, const struct landmark *first,
 		     const struct landmark *end, bool is_whole)
 {
-	struct walk walk = { .disassembly = disassembly, .function = first->function, .is_whole = is_whole };
+	struct walk walk = { .disassembly = disassembly,
+			     .function = first->function,
+			     .is_whole = is_whole };
 
 	for (const struct landmark *landmark = first; landmark < end; landmark++)
 		walk.has_blocks |= landmark->block != KEY_NONE;

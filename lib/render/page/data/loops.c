@@ -10,18 +10,22 @@ static void add_loop(struct columns *table, struct places *places, const struct 
 			  source = loop_source(loops, loop);
 
 	/* Blocks refer to loops by their rows, so one that the selection hides keeps its row. */
-	column_reference(table, "start", symbolizer_shows(places->symbolizer, &start, 1)
-		? places_add(places, &start, true) : KEY_NONE);
+	column_reference(table, "start",
+			 symbolizer_shows(places->symbolizer, &start, 1)
+				 ? places_add(places, &start, true)
+				 : KEY_NONE);
 	column_number(table, "event", loop->event_kind);
 	column_reference(table, "frame", places_frame(places, &source));
 	column_number(table, "depth", loop->depth);
 	column_flag(table, "isIrreducible", loop->is_irreducible);
-	column_real(table, "share", (double)loop->instructions_run /
+	column_real(table, "share",
+		    (double)loop->instructions_run /
 			    (double)loops->instructions_run.items[loop->event_kind]);
 	column_number(table, "entries", loop->entries.count);
 	column_real(table, "trips", (double)loop_trips(loop).weight / (double)loop->entries.weight);
 	column_real(table, "cycles", loop_cycles_of_trip(loop));
-	column_real(table, "exitMispredictRate", (double)loop->exit_mispredicts / (double)loop->exit_predictions);
+	column_real(table, "exitMispredictRate",
+		    (double)loop->exit_mispredicts / (double)loop->exit_predictions);
 	column_number_if(table, "instructions", loop->instructions, loop->instructions);
 	column_number(table, "bytes", loop->bytes);
 }

@@ -14,12 +14,13 @@ static void put_numbers(struct json *json, const char *key, const uint64_t *valu
 	json_close(json, ']');
 }
 
-static void put_event(struct json *json, const struct pebt_query *query, const struct timeline *timeline,
-		      uint32_t kind, bool lacks_periods)
+static void put_event(struct json *json, const struct pebt_query *query,
+		      const struct timeline *timeline, uint32_t kind, bool lacks_periods)
 {
 	static const struct event_timeline unsampled;
 	const struct pebt_event *event = identities_event(&query->identities, kind);
-	const struct event_timeline *line = kind < timeline->events.count ? &timeline->events.items[kind] : &unsampled;
+	const struct event_timeline *line =
+		kind < timeline->events.count ? &timeline->events.items[kind] : &unsampled;
 
 	json_open(json, NULL, '{');
 	json_number(json, "number", kind);
@@ -27,21 +28,24 @@ static void put_event(struct json *json, const struct pebt_query *query, const s
 	json_shown(json, "label", event_label(event));
 	json_string(json, "unit", unit_of_events(event, lacks_periods));
 	json_bool(json, "hasSamples", line->has_samples);
-	json_bool(json, "hasBranches", kind < query->counts.kinds.count && query->counts.kinds.items[kind].entries);
+	json_bool(json, "hasBranches",
+		  kind < query->counts.kinds.count && query->counts.kinds.items[kind].entries);
 	json_bool(json, "isSoftwareMade", event_has_software_branches(event));
 	put_numbers(json, "timeline", line->samples, line->timed ? timeline->bins : 0);
 	put_numbers(json, "latencies", line->latencies, line->with_latency ? POWER_BINS : 0);
 	json_close(json, '}');
 }
 
-static void put_events(struct json *json, const struct pebt_query *query, const struct timeline *timeline,
-		       bool lacks_periods)
+static void put_events(struct json *json, const struct pebt_query *query,
+		       const struct timeline *timeline, bool lacks_periods)
 {
 	sort_list order = { 0 };
 	bool ok = array_resize(&order, query->identities.events.count);
 
 	for (uint32_t kind = 0; kind < order.count; kind++)
-		order.items[kind] = (struct sort_item){ .key = identities_event_order(&query->identities, kind), .value = kind };
+		order.items[kind] =
+			(struct sort_item){ .key = identities_event_order(&query->identities, kind),
+					    .value = kind };
 	json->out->failed |= !ok || !sort_items(order.items, order.count);
 	json_open(json, "events", '[');
 	array_each (item, &order)
@@ -76,8 +80,8 @@ static void put_info(struct json *json, const struct pebt_query *query)
 	buffer_free(&text);
 }
 
-void overview_put(struct json *json, const struct pebt_query *query, const struct timeline *timeline,
-		  bool lacks_periods)
+void overview_put(struct json *json, const struct pebt_query *query,
+		  const struct timeline *timeline, bool lacks_periods)
 {
 	const struct totals *totals = &query->overview.totals;
 

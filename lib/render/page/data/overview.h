@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-/* What a page says of its traces as a whole: where they came from, their events and their losses. */
+/* What a page says of its traces as a whole: where they came from, their events and their losses.
+ */
 #ifndef RENDER_PAGE_DATA_OVERVIEW_H
 #define RENDER_PAGE_DATA_OVERVIEW_H
 
@@ -8,7 +9,7 @@
 #include "render/text/json.h"
 
 /* The query must have described its inputs. */
-void overview_put(struct json *json, const struct pebt_query *query, const struct timeline *timeline,
-		  bool lacks_periods);
+void overview_put(struct json *json, const struct pebt_query *query,
+		  const struct timeline *timeline, bool lacks_periods);
 
 #endif

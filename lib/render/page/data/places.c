@@ -18,13 +18,15 @@ uint32_t places_text(struct places *places, const char *text)
 static uint32_t add_frame(struct places *places, const struct source_frame *source, uint32_t caller)
 {
 	const struct page_frame frame = {
-		.inlined = places_text(places, symbolizer_demangle(places->symbolizer, source->inlined)),
+		.inlined = places_text(places,
+				       symbolizer_demangle(places->symbolizer, source->inlined)),
 		.file = places_text(places, source->line.file),
 		.line = source->line.line,
 		.caller = caller,
 		.is_own = source->is_own,
 	};
-	const uint64_t key[] = { pack_pair(frame.inlined, frame.file), pack_pair(frame.line, caller) };
+	const uint64_t key[] = { pack_pair(frame.inlined, frame.file),
+				 pack_pair(frame.line, caller) };
 	uint32_t number = key_table_add(&places->frame_keys, &key);
 
 	return checked(places, number,
@@ -119,10 +121,12 @@ static void put_functions(struct places *places, struct json *json)
 		const char *name = symbolizer_name(places->symbolizer, start->symbol);
 
 		add_name(&table, places->symbolizer, name, true);
-		column_text(&table, "mangled", name ? unless_same(start->symbol->name, name) : NULL);
+		column_text(&table, "mangled",
+			    name ? unless_same(start->symbol->name, name) : NULL);
 		column_reference(&table, "object", places_text(places, start->object));
 		column_address(&table, "start", start->address);
-		column_number_if(&table, "size", start->symbol, start->symbol ? start->symbol->span.size : 0);
+		column_number_if(&table, "size", start->symbol,
+				 start->symbol ? start->symbol->span.size : 0);
 		column_text(&table, "addressKind", address_kind_name(start->kind));
 		column_reference(&table, "frame", function->frame);
 		column_reference(&table, "pack", function->pack);
@@ -169,7 +173,8 @@ static void put_texts(const struct places *places, struct json *json)
 		if (frame->inlined != KEY_NONE)
 			is_function.items[frame->inlined] = true;
 	for (size_t i = 0; i < is_function.count; i++)
-		add_name(&table, places->symbolizer, places->texts.strings.items[i], is_function.items[i]);
+		add_name(&table, places->symbolizer, places->texts.strings.items[i],
+			 is_function.items[i]);
 	columns_finish(&table, json, "texts");
 	array_free(&is_function);
 }

@@ -12,7 +12,8 @@ struct profile_options {
 	bool omits_source;
 };
 
-/* Runs the query. Returns as a view does. Adds the number of source files that it quotes to `sources`. */
+/* Runs the query. Returns as a view does. Adds the number of source files that it quotes to
+ * `sources`. */
 int profile_put(struct parts *parts, struct pebt_query *query, struct profile_options options,
 		size_t *sources, struct pebt_error *err);
 

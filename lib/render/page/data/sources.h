@@ -6,7 +6,8 @@
 #include "render/page/data/parts.h"
 #include "render/page/data/places.h"
 
-/* Writes a part for each file that is at hand, and gives their number. Call after the last frame is added. */
+/* Writes a part for each file that is at hand, and gives their number. Call after the last frame is
+ * added. */
 size_t sources_put(struct parts *parts, const struct places *places);
 
 #endif
