@@ -34,6 +34,28 @@ static struct location locate(const struct reading *reading, struct slot_address
 	return location;
 }
 
+/* `count` is at most KEY_GROUP_SIZE. */
+static void translate_branches(struct reading *reading, const struct batch *batch, uint32_t kind,
+			       size_t first, size_t count)
+{
+	struct branch branches[KEY_GROUP_SIZE];
+	uint32_t numbers[KEY_GROUP_SIZE];
+
+	for (size_t i = 0; i < count; i++) {
+		struct batch_branch branch = batch_branch(batch, first + i);
+
+		branches[i] = (struct branch){ .event_kind = kind,
+					       .from = locate(reading, branch.from),
+					       .to = locate(reading, branch.to) };
+	}
+	branch_table_find_group(&reading->query->counts.branches, branches, count, numbers);
+	for (size_t i = 0; i < count; i++)
+		reading->branches.items[first + i] =
+			(struct translated){ .branch = numbers[i] & UNCOUNTED,
+					     .is_wanted = numbers[i] != KEY_NONE &&
+							  reading->reader->wanted[numbers[i]] };
+}
+
 static bool translate(struct reading *reading, const struct batch *batch, uint32_t event)
 {
 	struct artefact_rules rules = artefact_rules_of(batch->stored.recording.events[event]);
@@ -42,19 +64,9 @@ static bool translate(struct reading *reading, const struct batch *batch, uint32
 	if (!array_resize(&reading->branches, batch_branch_count(batch)) ||
 	    !array_resize(&reading->distinct, batch_distinct_entry_count(batch)))
 		return false;
-	for (size_t i = 0; i < reading->branches.count; i++) {
-		struct batch_branch branch = batch_branch(batch, i);
-		uint32_t number =
-			branch_table_find(&reading->query->counts.branches,
-					  (struct branch){ .event_kind = kind,
-							   .from = locate(reading, branch.from),
-							   .to = locate(reading, branch.to) });
-
-		reading->branches.items[i] =
-			(struct translated){ .branch = number & UNCOUNTED,
-					     .is_wanted = number != KEY_NONE &&
-							  reading->reader->wanted[number] };
-	}
+	for (size_t first = 0; first < reading->branches.count; first += KEY_GROUP_SIZE)
+		translate_branches(reading, batch, kind, first,
+				   min_u64(reading->branches.count - first, KEY_GROUP_SIZE));
 	for (size_t i = 0; i < reading->distinct.count; i++) {
 		struct distinct_entry entry = batch_distinct_entry(batch, i);
 		struct translated translated = reading->branches.items[entry.branch];
@@ -92,7 +104,8 @@ static bool give(struct reading *reading, const struct batch *batch, const struc
 		*to++ = (struct numbered_entry){
 			.branch = translated.branch == UNCOUNTED ? NO_BRANCH : translated.branch,
 			.cycles = needs_cycles ? batch_entry_cycles(batch, entry) : 0,
-			.is_mispredicted = translated.is_mispredicted
+			.is_mispredicted = translated.is_mispredicted,
+			.is_wanted = translated.is_wanted
 		};
 	}
 	stack.entries = reading->entries.items;

@@ -12,7 +12,7 @@
 struct numbered_entry {
 	uint32_t branch; /* in the query's `counts.branches` */
 	uint16_t cycles; /* 0 if unknown, or not asked for */
-	bool is_mispredicted;
+	bool is_mispredicted, is_wanted;
 };
 
 struct numbered_stack {

@@ -45,6 +45,8 @@ static int answer(const struct request *request, struct pebt_error *err)
 	int ret = findings_join(&findings, query, err);
 
 	if (ret == 0 && (ret = pebt_query_run(query, err)) >= 0)
+		ret = findings_propose(&findings, err);
+	if (ret == 0)
 		ret = block_counts_make(&blocks) && loops_find(&loops, &blocks)
 			      ? findings_choose(&findings, &loops, most, err)
 			      : error_no_memory(err);

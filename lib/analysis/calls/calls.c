@@ -115,7 +115,7 @@ bool call_graph_add_stacks(struct call_graph *graph, struct sampled_stacks *stac
 {
 	numbered_frames frames = { 0 };
 	u32_array path = { 0 };
-	bool ok = sampled_stacks_group(stacks, CODE_BY_FUNCTION);
+	bool ok = sampled_stacks_group(stacks, CODE_BY_FUNCTION) && array_reserve(&frames, 1);
 
 	for (size_t stack = 0; ok && stack < stacks->by_stack.count; stack++)
 		ok = !sampled_leaf(stacks, stack) ||

@@ -59,7 +59,11 @@ struct findings {
 /* Adds its analyses to the query. It must not move afterwards. */
 int findings_join(struct findings *findings, struct pebt_query *query, struct pebt_error *err);
 
-/* After the query has run. `loops` are those of its blocks, of which there may be none. */
+/* After the query has run. It reads the inputs again, so it is best done before more memory is in
+ * use. */
+int findings_propose(struct findings *findings, struct pebt_error *err);
+
+/* After that. `loops` are those of its blocks, of which there may be none. */
 int findings_choose(struct findings *findings, const struct loops *loops, size_t most,
 		    struct pebt_error *err);
 

@@ -170,6 +170,12 @@ static bool take_stack(void *context, const struct numbered_stack *stack)
 	for (uint32_t i = 0; i < stack->depth; i++) {
 		struct numbered_entry entry = stack->entries[i];
 
+		/* Only a wanted entry can begin an episode. */
+		if (!entry.is_wanted && !strand->open.count) {
+			strand->calls.count = 0;
+			strand->branch = entry.branch;
+			continue;
+		}
 		if (strand->branch != NO_BRANCH && !can_go_on(walk, strand, entry))
 			cut(walk, strand);
 		strand->position = stack->thread ? 0 : i;

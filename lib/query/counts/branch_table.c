@@ -21,6 +21,16 @@ uint32_t branch_table_find(const struct branch_table *table, struct branch branc
 	return key_table_find(&table->keys, &key);
 }
 
+void branch_table_find_group(const struct branch_table *table, const struct branch *branches,
+			     size_t count, uint32_t *numbers)
+{
+	struct branch_key keys[KEY_GROUP_SIZE];
+
+	for (size_t i = 0; i < count; i++)
+		keys[i] = key_of(branches[i]);
+	key_table_find_group(&table->keys, keys, count, numbers);
+}
+
 bool branch_table_number(struct branch_table *table, const struct branch *branches, size_t count,
 			 uint32_t *numbers)
 {

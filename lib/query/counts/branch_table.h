@@ -40,6 +40,10 @@ bool branch_table_add(struct branch_table *table, const struct branch *branches,
 /* Gives a branch's number, or KEY_NONE. */
 uint32_t branch_table_find(const struct branch_table *table, struct branch branch);
 
+/* The same for at most KEY_GROUP_SIZE branches, whose cache misses overlap. */
+void branch_table_find_group(const struct branch_table *table, const struct branch *branches,
+			     size_t count, uint32_t *numbers);
+
 struct branch branch_table_branch(const struct branch_table *table, size_t number);
 
 /*

@@ -138,11 +138,14 @@ static int open_next(struct inputs *inputs, struct pebt_error *err)
 	size_t index = inputs->opened++;
 	struct input input;
 	int ret = open_as_trace(inputs, index, &input, &inputs->converter, err);
+	struct scan_settings settings = inputs->settings;
 
+	/* One thread keeps up with an import, and more would only hold more chunks. */
+	settings.threads = inputs->converter ? 1 : settings.threads;
 	inputs->breaks_before = inputs->breaks;
 	inputs->catalog.file_time = file_time_of(inputs->paths[index]);
 	return ret != 0 ? ret
-			: scan_open(&input, &inputs->catalog, (uint32_t)index, &inputs->settings,
+			: scan_open(&input, &inputs->catalog, (uint32_t)index, &settings,
 				    &inputs->scan, err);
 }
 

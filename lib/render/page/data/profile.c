@@ -72,7 +72,9 @@ static int analyse(struct profile *profile, struct pebt_error *err)
 
 	if (!block_counts_make(&profile->blocks) || !loops_find(&profile->loops, &profile->blocks))
 		return error_no_memory(err);
-	ret = findings_choose(&profile->findings, &profile->loops, SUMMARY_ROWS, err);
+	ret = findings_propose(&profile->findings, err);
+	if (ret == 0)
+		ret = findings_choose(&profile->findings, &profile->loops, SUMMARY_ROWS, err);
 	/* The page shows single instructions, which have caveats of their own. */
 	hot->grouping = CODE_BY_INSTRUCTION;
 	return ret < 0 ? ret : hot_report_rank(hot, err);
