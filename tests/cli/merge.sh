@@ -163,6 +163,19 @@ test_inputs_may_be_pipes_and_foreign_files_and_need_no_temporary_folder() {
 	cmp <(list-trace all.pebt 1) <(list-trace expected.pebt 1)
 }
 
+test_the_code_of_a_program_with_no_build_id_is_held_once_for_all_its_traces() {
+	local copy
+	needs_zydis
+	needs_source step
+	build deterministic -Wl,--build-id=none
+	for copy in 1 2 3; do
+		pebt record -q --exact -o $copy.pebt ./deterministic >/dev/null
+	done
+	same "$(info .embedded {1..3}.pebt)" "$(info .embedded 1.pebt)"
+	rm deterministic
+	same "$(rows '.count * 3' blocks 3.pebt --symbol main | xargs)" "$(rows .count blocks {1..3}.pebt --symbol main | xargs)"
+}
+
 # --level has every record encoded again.
 test_large_chunks_are_passed_on_whole_with_the_same_result() {
 	local kind

@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "format/container/framing.h"
+#include "model/mappings.h"
 
 /* Records already read may name any of the old revision's events, so those must stay. */
 static bool supersedes(const struct stored_recording *new, const struct stored_recording *old)
@@ -223,6 +224,28 @@ bool catalog_move_contents(struct catalog *catalog, uint32_t from, uint32_t to)
 {
 	catalog->objects.items[to - 1]->has_repeats = true;
 	return contents_absorb(catalog_contents(catalog, to), catalog_contents(catalog, from));
+}
+
+bool catalog_pool_contents(struct catalog *catalog)
+{
+	while (catalog->pooled < catalog->objects.count) {
+		struct catalog_object *entry = catalog->objects.items[catalog->pooled++];
+		uint64_t hash = entry->embedded.file_hash;
+		uint32_t row;
+
+		if (!hash || entry->object.build_id.size || object_is_anonymous(&entry->object))
+			continue;
+		row = object_list_add(&catalog->shared, &entry->object, hash);
+		if (!row || !array_extend(&catalog->shared_numbers, row + 1))
+			return false;
+		entry->twin = catalog->shared_numbers.items[row];
+		if (!entry->twin)
+			catalog->shared_numbers.items[row] = catalog->pooled;
+		else if (!catalog_move_contents(catalog, catalog->pooled, entry->twin))
+			return false;
+		entry->embedded.file_hash = hash;
+	}
+	return true;
 }
 
 bool catalog_drop_repeats(struct catalog *catalog)

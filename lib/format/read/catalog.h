@@ -16,6 +16,7 @@ struct catalog_object {
 	struct pebt_object object;
 	struct contents embedded;
 	uint32_t trace; /* the last trace that added to `embedded` */
+	uint32_t twin;  /* the earlier object that was given its contents, or 0 */
 	bool has_repeats;
 };
 
@@ -41,7 +42,8 @@ struct catalog {
 	struct key_table object_ids;
 	u32_array id_numbers;
 	struct object_list shared;
-	u32_array shared_numbers;
+	u32_array shared_numbers; /* by row: also of the objects that have only a file's hash */
+	uint32_t pooled;          /* so many objects have been seen by catalog_pool_contents() */
 
 	struct arena arena;
 	uint64_t bytes_read, bytes_of_contents; /* `bytes_read` limits the catalog's memory */
@@ -70,6 +72,13 @@ int catalog_add_contents(struct catalog *catalog, uint32_t trace, struct object_
  * memory runs out.
  */
 bool catalog_move_contents(struct catalog *catalog, uint32_t from, uint32_t to);
+
+/*
+ * Call after each trace. An object with no build-id stays its trace's own, but gives its contents
+ * to the first with the same path and file hash, so that many traces of one program cost no more
+ * than one.
+ */
+bool catalog_pool_contents(struct catalog *catalog);
 
 /* Frees the duplicates where several traces embed the same contents. False when memory runs out. */
 bool catalog_drop_repeats(struct catalog *catalog);

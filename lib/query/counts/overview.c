@@ -95,9 +95,11 @@ void overview_finish(struct overview *overview, const struct catalog *catalog)
 {
 	for (uint32_t number = 1; number < overview->objects.count; number++) {
 		const struct contents *contents = catalog_contents(catalog, number);
+		uint32_t twin = catalog->objects.items[number - 1]->twin;
 
 		embed_totals_add(&overview->embedded, contents);
-		embed_totals_add(&overview->objects.items[number].embedded, contents);
+		embed_totals_add(&overview->objects.items[number].embedded,
+				 twin ? catalog_contents(catalog, twin) : contents);
 		overview->objects.items[number].file_hash = contents->file_hash;
 	}
 }

@@ -197,7 +197,10 @@ static int finish_current(struct inputs *inputs, struct pebt_error *err)
 	ret = close_current(inputs, err);
 	check_partial(inputs, was_imported);
 	inputs->gaps++;
-	return ret == 0 && !catalog_drop_repeats(&inputs->catalog) ? error_no_memory(err) : ret;
+	return ret == 0 && !(catalog_pool_contents(&inputs->catalog) &&
+			     catalog_drop_repeats(&inputs->catalog))
+		       ? error_no_memory(err)
+		       : ret;
 }
 
 int inputs_next(struct inputs *inputs, struct scan_item *item, struct pebt_error *err)
