@@ -9,7 +9,7 @@
 #include "pebt/error.h"
 #include "pebt/sample.h"
 
-/* They would take 4 GB. */
+/* They take 2.5 GB. */
 enum {
 	MAX_MEMORY_ROWS = 32000000
 };
