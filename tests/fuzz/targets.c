@@ -6,6 +6,7 @@
 #include "base/crc32c.h"
 #include "cli/console.h"
 #include "format/container/framing.h"
+#include "symbol_files.h"
 
 /* The input chooses one, so that a run is quick and can be repeated. */
 static const char *const questions[] = {
@@ -22,7 +23,13 @@ static const char *const questions[] = {
 	"hot %s --by instruction",
 	"hot %s --by line --one-in 2",
 	"mem %s --by cache-line --latency 1",
+	"hot %s --children",
+	"hot %s --by thread",
+	"calls %s",
+	"branches %s --sort mispredict-cost",
+	"paths %s --by target",
 	"mem %s --addr 0-0x500000",
+	"mem %s --by variable",
 	"mem %s --by field",
 	"mem %s --by sharing",
 	"loops %s --format json",
@@ -187,5 +194,7 @@ const struct fuzz_target fuzz_targets[] = {
 	{ "perf-data", fuzz_perf_data },
 	{ "perf-script", fuzz_perf_script },
 	{ "raw", fuzz_raw },
+	{ "binary", fuzz_binary },
+	{ "jit", fuzz_jit },
 	{ 0 },
 };

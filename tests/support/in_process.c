@@ -45,6 +45,12 @@ void scratch_file_read(enum scratch_file file, struct buffer *bytes)
 	bytes->data[bytes->size] = '\0';
 }
 
+void scratch_file_open(enum scratch_file file, struct output *output)
+{
+	scratch_file_write(file, NULL, 0);
+	CHECK_EQUAL(output_adopt(output, dup(descriptor_of(file)), "scratch", NULL), 0);
+}
+
 void keep_results(void)
 {
 	struct buffer bytes = { 0 };

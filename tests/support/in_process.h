@@ -4,6 +4,7 @@
 #define TESTS_IN_PROCESS_H
 
 #include "base/buffer.h"
+#include "base/output.h"
 
 /* Nameless files. A command line calls the first two IN and OUT. */
 enum scratch_file {
@@ -15,6 +16,9 @@ enum scratch_file {
 
 void scratch_file_write(enum scratch_file file, const void *data, size_t size);
 void scratch_file_read(enum scratch_file file, struct buffer *bytes);
+
+/* Empties the file, and opens it for writing. */
+void scratch_file_open(enum scratch_file file, struct output *output);
 
 /* Moves what the last command printed to OUT. */
 void keep_results(void);
