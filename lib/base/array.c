@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#include "base/huge_pages.h"
+
 enum {
 	MIN_CAPACITY = 8
 };
@@ -21,7 +23,7 @@ bool array_grow(void *items, size_t *capacity, size_t needed, size_t item_size)
 	if (__builtin_mul_overflow(grown, item_size, &bytes))
 		return false;
 	memcpy(&memory, items, sizeof(memory));
-	memory = realloc(memory, bytes);
+	memory = with_huge_pages(realloc(memory, bytes));
 	if (!memory)
 		return false;
 	memcpy(items, &memory, sizeof(memory));

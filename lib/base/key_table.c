@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 #include "base/key_table.h"
 
+#include "base/huge_pages.h"
+
 enum {
 	MIN_BUCKET_BITS = 4,
 	MAX_BUCKET_BITS = 31,
@@ -24,7 +26,7 @@ static bool grow(struct key_table *table, size_t width)
 
 	if (bits > MAX_BUCKET_BITS)
 		return false;
-	buckets = calloc((size_t)1 << bits, sizeof(*buckets));
+	buckets = with_huge_pages(calloc((size_t)1 << bits, sizeof(*buckets)));
 	if (!buckets)
 		return false;
 	free(table->buckets);

@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/huge_pages.h"
+
 enum {
 	DIGIT_BITS = 8,
 	DIGITS = 1 << DIGIT_BITS,
@@ -49,7 +51,7 @@ bool sort_items(struct sort_item *items, size_t count)
 		insertion_sort(items, count);
 		return true;
 	}
-	spare = calloc(count, sizeof(*spare));
+	spare = with_huge_pages(calloc(count, sizeof(*spare)));
 	if (!spare)
 		return false;
 	to = spare;

@@ -6,14 +6,16 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "base/huge_pages.h"
+
 #if defined(__GLIBC__) && defined(MADV_HUGEPAGE)
 #include <malloc.h>
 
 enum {
-	HUGE_PAGE_SIZE = 2 << 20,
-	LARGEST_FROM_HEAP = 32 << 20,
+	/* Larger blocks get mappings of their own, so that a growing table leaves no holes. */
+	LARGEST_FROM_HEAP = 8 << 20,
 	LARGEST_KEPT = 256 << 10,
-	RESERVED = 256 << 20, /* address space only, until it is used */
+	RESERVED = 64 << 20, /* address space only, until it is used */
 };
 
 void heap_prefer_huge_pages(void)
@@ -29,6 +31,9 @@ void heap_prefer_huge_pages(void)
 	start += HUGE_PAGE_SIZE - (uintptr_t)start % HUGE_PAGE_SIZE;
 	if (end > start)
 		madvise(start, (size_t)(end - start), MADV_HUGEPAGE);
+	/* Keep that reserve, but make no more: malloc() puts even large blocks in spare heap. */
+	mallopt(M_TRIM_THRESHOLD, 2 * RESERVED);
+	mallopt(M_TOP_PAD, HUGE_PAGE_SIZE);
 	free(growth);
 }
 

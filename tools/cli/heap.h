@@ -3,10 +3,7 @@
 #ifndef CLI_HEAP_H
 #define CLI_HEAP_H
 
-/*
- * A command that touches a hundred megabytes and exits spends much of its time on page faults.
- * This asks for huge pages, where the C library and the kernel allow it.
- */
+/* Asks for huge pages under the small blocks too: see base/huge_pages.h. */
 void heap_prefer_huge_pages(void);
 
 /* For a command whose phases each need much memory: freed blocks go back to the system. */
