@@ -91,7 +91,11 @@ Object.assign(globalThis, {
 		/** Waits until the view is drawn, and gives the errors that the page has met. */
 		async settle() {
 			do await frame();
-			while (document.readyState !== "complete" || location.hash !== announcedHash || document.querySelector("[aria-busy]"));
+			while (
+				document.readyState !== "complete" ||
+				location.hash !== announcedHash ||
+				document.querySelector("[aria-busy]")
+			);
 			await frame();
 			return errors.splice(0);
 		},
