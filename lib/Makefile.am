@@ -40,6 +40,7 @@ lib_libtrace_la_SOURCES = \
 	lib/base/gzip.c lib/base/gzip.h \
 	lib/base/hash.c lib/base/hash.h \
 	lib/base/histograms.c lib/base/histograms.h \
+	lib/base/huge_pages.c lib/base/huge_pages.h \
 	lib/base/input.c lib/base/input.h \
 	lib/base/key_table.c lib/base/key_table.h \
 	lib/base/lines.c lib/base/lines.h \
@@ -157,6 +158,7 @@ lib_libtrace_la_SOURCES = \
 	lib/query/counts/branch_trace.c lib/query/counts/branch_trace.h \
 	lib/query/counts/ip_table.c lib/query/counts/ip_table.h \
 	lib/query/counts/overview.c lib/query/counts/overview.h \
+	lib/query/counts/packed_tally.c lib/query/counts/packed_tally.h \
 	lib/query/counts/range_table.c lib/query/counts/range_table.h \
 	lib/query/counts/thread_ends.c lib/query/counts/thread_ends.h \
 	lib/query/each_recording.c lib/query/each_recording.h \

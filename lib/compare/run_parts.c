@@ -82,7 +82,7 @@ static void add_ips(struct splitting *splitting)
 	struct run_code *code = &splitting->code;
 	const struct branch_table *table = &code->counts.ips;
 
-	for (size_t i = 0; i < table->tallies.count; i++) {
+	for (size_t i = 0; i < branch_table_count(table); i++) {
 		struct branch ip = branch_table_branch(table, i);
 		struct part_position block;
 		uint32_t loop;
@@ -96,7 +96,7 @@ static void add_ips(struct splitting *splitting)
 		add(code, METRIC_EVENTS, block, loop, 0, 0);
 		if (event_is_counted(run_code_event(code)->event))
 			add(code, METRIC_INSTRUCTIONS, block, loop,
-			    (double)table->tallies.items[i].tally.weight, 0);
+			    (double)branch_table_tally(table, i).weight, 0);
 	}
 }
 
@@ -105,8 +105,8 @@ static void add_branches(struct splitting *splitting)
 	struct run_code *code = &splitting->code;
 	const struct branch_table *table = &code->counts.branches;
 
-	for (size_t i = 0; i < table->tallies.count; i++) {
-		const struct branch_tally *tally = &table->tallies.items[i];
+	for (size_t i = 0; i < branch_table_count(table); i++) {
+		const struct branch_tally tally = branch_table_sums(table, i);
 		struct branch branch = branch_table_branch(table, i);
 		struct part_position position;
 
@@ -115,9 +115,9 @@ static void add_branches(struct splitting *splitting)
 		position = position_ending_at(code->function, &code->where, 0);
 		add(code, METRIC_TAKEN_BRANCHES, position,
 		    loop_around(splitting, splitting->loops.roles.of.items[i].from),
-		    run_code_taken(code, tally) * run_code_event(code)->executions_per_weight, 0);
-		add(code, METRIC_MISPREDICT_RATE, position, 0, (double)tally->tally.mispredicts,
-		    (double)tally->tally.predictions);
+		    run_code_taken(code, &tally) * run_code_event(code)->executions_per_weight, 0);
+		add(code, METRIC_MISPREDICT_RATE, position, 0, (double)tally.tally.mispredicts,
+		    (double)tally.tally.predictions);
 	}
 }
 

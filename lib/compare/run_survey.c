@@ -94,10 +94,10 @@ static void add_ips(struct run_code *code)
 {
 	const struct branch_table *table = &code->counts.ips;
 
-	for (size_t i = 0; i < table->tallies.count; i++) {
+	for (size_t i = 0; i < branch_table_count(table); i++) {
 		struct branch ip = branch_table_branch(table, i);
 		struct attribution *attribution;
-		double weight = (double)table->tallies.items[i].tally.weight;
+		double weight = (double)branch_table_tally(table, i).weight;
 
 		if (!run_code_visit(code, ip.event_kind, symbolize(&code->symbolizer, ip.from)) ||
 		    !(attribution = add_attribution(code, ip.from, 0)))
@@ -117,13 +117,13 @@ static void add_branches(struct run_code *code)
 {
 	const struct branch_table *table = &code->counts.branches;
 
-	for (size_t i = 0; i < table->tallies.count; i++) {
-		const struct branch_tally *tally = &table->tallies.items[i];
+	for (size_t i = 0; i < branch_table_count(table); i++) {
+		const struct branch_tally tally = branch_table_sums(table, i);
 		struct branch branch = branch_table_branch(table, i);
 		if (run_code_visit(code, branch.event_kind,
 				   symbolize(&code->symbolizer, branch.from)) &&
 		    add_attribution(code, branch.from, 0))
-			add_executions(code, METRIC_TAKEN_BRANCHES, run_code_taken(code, tally));
+			add_executions(code, METRIC_TAKEN_BRANCHES, run_code_taken(code, &tally));
 	}
 }
 
@@ -144,9 +144,9 @@ static void add_range(struct run_code *code, const struct counted_blocks *last, 
 	const struct counted_blocks counted = { .graph = last->graph,
 						.event_kind = last->event_kind,
 						.blocks = code->blocks.sound.items[sound].blocks };
-	const struct range *range = sound_range_of(&code->blocks, sound);
-	struct location end = branch_table_branch(&code->counts.branches, range->branch).from;
-	uint64_t size = end.offset - range->start;
+	const struct range range = sound_range_of(&code->blocks, sound);
+	struct location end = branch_table_branch(&code->counts.branches, range.branch).from;
+	uint64_t size = end.offset - range.start;
 	struct attribution *attribution;
 
 	if (!run_code_visit(code, last->event_kind,
@@ -155,10 +155,10 @@ static void add_range(struct run_code *code, const struct counted_blocks *last, 
 		return;
 	attribution->instructions = (uint16_t)counted_blocks_instructions(&counted);
 	attribution->units = (uint16_t)units_in(&counted, &code->run->events.items[code->event]);
-	if (range->tally.timed)
+	if (range.tally.timed)
 		attribution->part = run_code_add_to_part(
 			code, METRIC_CYCLES, position_ending_at(code->function, &code->where, size),
-			(double)range->tally.cycles, (double)range->tally.timed);
+			(double)range.tally.cycles, (double)range.tally.timed);
 }
 
 static void add_blocks(struct run_code *code)
@@ -184,9 +184,9 @@ static bool name_program(struct run_code *code)
 	uint32_t best = 0;
 	bool ok = array_reset(&samples, catalog->objects.count + 1);
 
-	for (size_t i = 0; ok && i < table->tallies.count; i++)
+	for (size_t i = 0; ok && i < branch_table_count(table); i++)
 		samples.items[branch_table_branch(table, i).from.object] +=
-			table->tallies.items[i].tally.count;
+			branch_table_tally(table, i).count;
 	for (uint32_t object = 1; ok && object <= catalog->objects.count; object++)
 		if (path_is_program(catalog_object(catalog, object)->path) &&
 		    samples.items[object] > (best ? samples.items[best] : 0))

@@ -11,13 +11,13 @@ enum {
 static void add_counts(const struct branch_table *table, const struct object_profile *profile,
 		       bool by_event, struct sort_item *sums)
 {
-	for (size_t i = 0; i < table->tallies.count; i++) {
+	for (size_t i = 0; i < branch_table_count(table); i++) {
 		struct branch branch = branch_table_branch(table, i);
 		uint64_t *sum = &sums[by_event ? branch.event_kind : branch.from.object].key;
 
 		if (!branch.from.is_run_time &&
 		    (!by_event || branch.from.object == profile->object))
-			*sum = saturating_add(*sum, table->tallies.items[i].tally.count);
+			*sum = saturating_add(*sum, branch_table_tally(table, i).count);
 	}
 }
 

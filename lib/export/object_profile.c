@@ -35,13 +35,13 @@ static bool list_branches(struct object_profile *profile)
 	const struct branch_table *table = &profile->counts->branches;
 	size_t kept = 0;
 
-	for (size_t i = 0; i < table->tallies.count; i++) {
-		const struct tally *tally = &table->tallies.items[i].tally;
+	for (size_t i = 0; i < branch_table_count(table); i++) {
+		const struct tally tally = branch_table_tally(table, i);
 		struct branch branch = branch_table_branch(table, i);
 		struct profiled_branch item = { .from = address_of(profile, branch.from),
 						.to = address_of(profile, branch.to),
-						.count = tally->count,
-						.mispredicts = tally->mispredicts };
+						.count = tally.count,
+						.mispredicts = tally.mispredicts };
 
 		if (!object_profile_takes(profile, branch.event_kind) ||
 		    (item.from & item.to) == OUTSIDE || !item.count)
@@ -110,8 +110,11 @@ static bool list_ranges(struct object_profile *profile)
 	bool ok = block_counts_make(&blocks);
 	size_t kept = 0;
 
-	for (size_t i = 0; ok && i < blocks.sound.count; i++)
-		ok = add_range(profile, sound_range_of(&blocks, i));
+	for (size_t i = 0; ok && i < blocks.sound.count; i++) {
+		const struct range range = sound_range_of(&blocks, i);
+
+		ok = add_range(profile, &range);
+	}
 	for (uint32_t kind = 0; ok && kind < blocks.kinds.count; kind++)
 		if (object_profile_takes(profile, kind))
 			range_totals_merge(&profile->range_totals,
@@ -141,10 +144,10 @@ static bool list_ips(struct object_profile *profile)
 	const struct branch_table *table = &profile->counts->ips;
 	size_t kept = 0;
 
-	for (size_t i = 0; i < table->tallies.count; i++) {
+	for (size_t i = 0; i < branch_table_count(table); i++) {
 		struct branch ip = branch_table_branch(table, i);
 		struct profiled_ip item = { .address = address_of(profile, ip.from),
-					    .count = table->tallies.items[i].tally.count };
+					    .count = branch_table_tally(table, i).count };
 
 		if (!object_profile_takes(profile, ip.event_kind) || item.address == OUTSIDE)
 			continue;

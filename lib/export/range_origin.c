@@ -6,12 +6,13 @@ bool range_follows_return(const struct branch_counts *counts, struct symbolizer 
 {
 	const struct branch_table *table = &counts->branches;
 	struct symbolized source;
+	struct tally origin;
 
 	if (!range->origin)
 		return false;
 	source = symbolize(symbolizer, branch_table_branch(table, range->origin - 1U).from);
-	return symbolized_branch_type(&source, &table->tallies.items[range->origin - 1].tally) ==
-	       BRANCH_RETURN;
+	origin = branch_table_tally(table, range->origin - 1);
+	return symbolized_branch_type(&source, &origin) == BRANCH_RETURN;
 }
 
 bool range_is_entered_from_outside(const struct branch_counts *counts,

@@ -38,7 +38,7 @@ static struct location locate(const struct reading *reading, struct slot_address
 static void translate_branches(struct reading *reading, const struct batch *batch, uint32_t kind,
 			       size_t first, size_t count)
 {
-	struct branch branches[KEY_GROUP_SIZE];
+	struct branch branches[KEY_GROUP_SIZE] = { 0 };
 	uint32_t numbers[KEY_GROUP_SIZE];
 
 	for (size_t i = 0; i < count; i++) {
@@ -190,7 +190,7 @@ int query_read_stacks(struct pebt_query *query, const struct stack_reader *reade
 					   (reader->needs_cycles ? BATCH_CYCLES : BATCH_STACKS),
 				   .take = take_chunk,
 				   .context = &reading };
-	int ret = query->counts.branches.tallies.count < UNCOUNTED &&
+	int ret = branch_table_count(&query->counts.branches) < UNCOUNTED &&
 				  array_reserve(&reading.entries, PEBT_MAX_LIST)
 			  ? query_pass_again(query, &pass, &reading.inputs, err)
 			  : error_no_memory(err);

@@ -133,21 +133,21 @@ static int give_branches(const struct branch_table *table, const struct pebt_ana
 {
 	int ret = 0;
 
-	for (size_t i = 0; ret >= 0 && i < table->tallies.count; i++) {
-		const struct tally *tally = &table->tallies.items[i].tally;
+	for (size_t i = 0; ret >= 0 && i < branch_table_count(table); i++) {
+		const struct tally tally = branch_table_tally(table, i);
 		struct branch branch = branch_table_branch(table, i);
 		const struct pebt_counted_branch counted = {
 			.size = sizeof(counted),
 			.event = branch.event_kind,
-			.type = tally_type(tally),
+			.type = tally_type(&tally),
 			.from = public_location(branch.from),
 			.to = public_location(branch.to),
-			.count = tally->count,
-			.weight = tally->weight,
-			.mispredicts = tally->mispredicts,
-			.predictions = tally->predictions,
-			.cycles = tally->cycles,
-			.timed = tally->timed,
+			.count = tally.count,
+			.weight = tally.weight,
+			.mispredicts = tally.mispredicts,
+			.predictions = tally.predictions,
+			.cycles = tally.cycles,
+			.timed = tally.timed,
 		};
 
 		ret = analysis->take_branch(analysis->context, &counted, err);

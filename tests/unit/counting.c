@@ -54,9 +54,9 @@ static void count(struct branch_counts *counts)
 	inputs_close(&inputs);
 }
 
-static void check_same_tally(const struct tally *a, const struct tally *b)
+static void check_same_tally(struct tally a, struct tally b)
 {
-	CHECK(memcmp(a, b, offsetof(struct tally, types)) == 0 && a->types == b->types);
+	CHECK(memcmp(&a, &b, offsetof(struct tally, types)) == 0 && a.types == b.types);
 }
 
 static struct spread cycles_of(const struct branch_counts *counts, uint32_t range)
@@ -71,15 +71,15 @@ static struct spread cycles_of(const struct branch_counts *counts, uint32_t rang
 
 static void check_same_ranges(const struct branch_counts *quick, const struct branch_counts *walked)
 {
-	CHECK(quick->ranges.ranges.count > 0);
-	CHECK_EQUAL(quick->ranges.ranges.count, walked->ranges.ranges.count);
-	for (uint32_t i = 0; i < quick->ranges.ranges.count; i++) {
-		const struct tally *tally = &quick->ranges.ranges.items[i].tally;
+	CHECK(range_table_count(&quick->ranges) > 0);
+	CHECK_EQUAL(range_table_count(&quick->ranges), range_table_count(&walked->ranges));
+	for (uint32_t i = 0; i < range_table_count(&quick->ranges); i++) {
+		const struct tally tally = range_table_range(&quick->ranges, i).tally;
 		struct spread a = cycles_of(quick, i), b = cycles_of(walked, i);
 
-		check_same_tally(tally, &walked->ranges.ranges.items[i].tally);
+		check_same_tally(tally, range_table_range(&walked->ranges, i).tally);
 		CHECK(memcmp(&a, &b, sizeof(a)) == 0);
-		CHECK(a.count == tally->timed && a.sum == tally->cycles);
+		CHECK(a.count == tally.timed && a.sum == tally.cycles);
 	}
 }
 
@@ -94,11 +94,12 @@ static void the_short_cut_equals_the_walk(void)
 
 		count(&quick);
 		count(&walked);
-		CHECK_EQUAL(quick.branches.tallies.count, walked.branches.tallies.count);
-		for (size_t i = 0; i < quick.branches.tallies.count; i++) {
-			check_same_tally(&quick.branches.tallies.items[i].tally,
-					 &walked.branches.tallies.items[i].tally);
-			entries -= quick.branches.tallies.items[i].tally.count;
+		CHECK_EQUAL(branch_table_count(&quick.branches),
+			    branch_table_count(&walked.branches));
+		for (size_t i = 0; i < branch_table_count(&quick.branches); i++) {
+			check_same_tally(branch_table_tally(&quick.branches, i),
+					 branch_table_tally(&walked.branches, i));
+			entries -= branch_table_tally(&quick.branches, i).count;
 		}
 		for (int i = 0; i < ARTEFACT_COUNT; i++) {
 			CHECK_EQUAL(quick.artefacts[i], walked.artefacts[i]);
@@ -111,9 +112,37 @@ static void the_short_cut_equals_the_walk(void)
 	}
 }
 
+/* Each member in turn grows until it outgrows its bits, and then until it saturates. */
+static void a_packed_tally_keeps_the_sums_of_a_plain_one(void)
+{
+	for (unsigned member = 0; member < 3; member++) {
+		struct packed_tally packed = { 0 };
+		struct tally plain = { 0 };
+		wide_tallies wide = { 0 };
+
+		for (unsigned step = 0; step < 3 * 64; step++) {
+			uint64_t sizes[] = { 1, 1, 1 };
+			struct tally more;
+
+			sizes[member] = UINT64_C(1) << step / 3;
+			more = tally_of(sizes[0], sizes[1],
+					step % 3 | (uint64_t)(15 - step % 16)
+							   << PEBT_BRANCH_TYPE_SHIFT,
+					step % 5 ? sizes[2] : 0);
+			tally_add(&plain, &more);
+			CHECK(packed_tally_add(&packed, &wide, &more));
+			check_same_tally(unpack_tally(packed, &wide), plain);
+			CHECK(step > 20 || !wide.count);
+		}
+		CHECK_EQUAL(wide.count, 1);
+		array_free(&wide);
+	}
+}
+
 int main(void)
 {
-	static const struct test tests[] = { TEST(the_short_cut_equals_the_walk) };
+	static const struct test tests[] = { TEST(the_short_cut_equals_the_walk),
+					     TEST(a_packed_tally_keeps_the_sums_of_a_plain_one) };
 
 	return RUN_TESTS(tests);
 }

@@ -95,8 +95,9 @@ static int show(const struct request *request, struct block_counts *blocks, stru
 	int ret = find_blocks(query, blocks, "blocks", err);
 
 	if (ret != 0)
-		return ret > 0 && query->counts.ips.tallies.count ? show_samples(request, err)
-								  : ret;
+		return ret > 0 && branch_table_count(&query->counts.ips)
+			       ? show_samples(request, err)
+			       : ret;
 	if (option_given(request->options, &annotate_option) ||
 	    request->document.format == FORMAT_DOT)
 		return show_function(request, blocks, err);

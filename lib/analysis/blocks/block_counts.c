@@ -1,14 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 #include "analysis/blocks/block_counts.h"
 
-/* The ranges of one event in one object. */
-struct area {
-	uint32_t event_kind;
-	const struct flow_graph *graph;
-	size_t first_sound;
-	ARRAY(struct usage) usage; /* by block */
-};
-
 static struct flow_graph *graph_of(struct block_counts *blocks, struct location location,
 				   uint32_t event_kind)
 {
@@ -67,21 +59,26 @@ static bool build_graphs(struct block_counts *blocks)
 		array_reset(&blocks->graphs, 2 * (blocks->symbolizer->catalog->objects.count + 1));
 
 	branch_table_offer(branches, blocks->symbolizer);
-	for (size_t i = 0; ok && i < branches->tallies.count; i++) {
+	for (size_t i = 0; ok && i < branch_table_count(branches); i++) {
 		struct branch branch = branch_table_branch(branches, i);
+		const struct branch_tally tally = branch_table_sums(branches, i);
 
 		if (blocks->counts->kinds.items[branch.event_kind].ranges.count)
-			ok = add_ends(blocks, branch, &branches->tallies.items[i]);
+			ok = add_ends(blocks, branch, &tally);
 	}
 	for (size_t i = 0; ok && i < blocks->graphs.count; i++)
 		ok = !blocks->graphs.items[i].dso || flow_graph_build(&blocks->graphs.items[i]);
 	return ok;
 }
 
+static struct range range_of(const struct block_counts *blocks, uint64_t number)
+{
+	return range_table_range(&blocks->counts->ranges, number);
+}
+
 static struct branch branch_of(const struct block_counts *blocks, uint64_t range)
 {
-	return branch_table_branch(&blocks->counts->branches,
-				   blocks->counts->ranges.ranges.items[range].branch);
+	return branch_table_branch(&blocks->counts->branches, range_of(blocks, range).branch);
 }
 
 /* Lists the ranges to count, with each range's length as its sort key. */
@@ -89,12 +86,12 @@ static bool list_ranges(struct block_counts *blocks, sort_list *list)
 {
 	const struct block_focus *focus = &blocks->focus;
 
-	for (size_t i = 0; i < blocks->counts->ranges.ranges.count; i++) {
+	for (size_t i = 0; i < range_table_count(&blocks->counts->ranges); i++) {
 		struct branch branch = branch_of(blocks, i);
 		struct location start = branch.from;
 		uint64_t length;
 
-		start.offset = blocks->counts->ranges.ranges.items[i].start;
+		start.offset = range_of(blocks, i).start;
 		length = branch.from.offset - start.offset;
 		if (focus->holds_location &&
 		    !focus->holds_location(focus->context, branch.event_kind, start, length + 1))
@@ -106,26 +103,42 @@ static bool list_ranges(struct block_counts *blocks, sort_list *list)
 	return true;
 }
 
-/*
- * Sorts the ranges by area, then by end, then by length. Afterwards each key is the
- * range's area.
- */
+/* Sorts the ranges by area, then by end, then by length. */
 static bool order_ranges(const struct block_counts *blocks, sort_list *order)
 {
-	const struct range *ranges = blocks->counts->ranges.ranges.items;
-
 	if (!sort_items(order->items, order->count))
 		return false;
-	for (size_t i = 0; i < order->count; i++)
-		order->items[i].key += ranges[order->items[i].value].start;
+	array_each (item, order)
+		item->key += range_of(blocks, item->value).start;
 	if (!sort_items(order->items, order->count))
 		return false;
-	for (size_t i = 0; i < order->count; i++) {
-		struct branch branch = branch_of(blocks, order->items[i].value);
+	array_each (item, order) {
+		struct branch branch = branch_of(blocks, item->value);
 
-		order->items[i].key = pack_pair(branch.event_kind, location_space(branch.from));
+		item->key = pack_pair(branch.event_kind, location_space(branch.from));
 	}
 	return sort_items(order->items, order->count);
+}
+
+/* Fills `sound` with all the ranges to count, and each area with its slice of them. */
+static bool gather_ranges(struct block_counts *blocks)
+{
+	sort_list order = { 0 };
+	bool ok = list_ranges(blocks, &order) && order_ranges(blocks, &order) &&
+		  array_resize(&blocks->sound, order.count);
+
+	for (size_t i = 0; ok && i < order.count; i++) {
+		blocks->sound.items[i].number = (uint32_t)order.items[i].value;
+		if (!i || order.items[i].key != order.items[i - 1].key)
+			ok = key_table_add_words(&blocks->area_keys, &order.items[i].key, 1) !=
+				     KEY_NONE &&
+			     array_append(&blocks->areas,
+					  ((struct block_area){ .ranges.first = i }));
+		if (ok)
+			blocks->areas.items[blocks->areas.count - 1].ranges.end = i + 1;
+	}
+	array_free(&order);
+	return ok;
 }
 
 static enum range_fault follow(const struct flow_graph *graph, const struct range *range,
@@ -142,95 +155,88 @@ static enum range_fault follow(const struct flow_graph *graph, const struct rang
 	return flow_graph_follow(graph, &claim, found);
 }
 
-static bool add_range(struct block_counts *blocks, struct area *area, uint32_t number)
+/* Finds a range's blocks. If it cannot have run, it is counted as faulty instead. */
+static bool is_sound(struct block_counts *blocks, const struct counted_blocks *area,
+		     struct sound_range *sound)
 {
-	const struct range *range = &blocks->counts->ranges.ranges.items[number];
+	const struct range range = range_of(blocks, sound->number);
 	struct kind_results *results = &blocks->kinds.items[area->event_kind];
-	struct sound_range sound = { .number = number };
 	enum range_fault fault =
-		follow(area->graph, range, branch_of(blocks, number), &sound.blocks);
+		follow(area->graph, &range, branch_of(blocks, sound->number), &sound->blocks);
 
 	if (fault) {
 		results->ranges.faults[RANGE_SOUND] -=
-			min_u64(range->tally.count, results->ranges.faults[RANGE_SOUND]);
+			min_u64(range.tally.count, results->ranges.faults[RANGE_SOUND]);
 		results->ranges.faults[fault] =
-			saturating_add(results->ranges.faults[fault], range->tally.count);
-		return true;
+			saturating_add(results->ranges.faults[fault], range.tally.count);
+	} else if (!area->graph->blocks.items[sound->blocks.last].instructions) {
+		results->observed = saturating_add(results->observed, range.tally.count);
 	}
-	if (!area->graph->blocks.items[sound.blocks.last].instructions)
-		results->observed = saturating_add(results->observed, range->tally.count);
-	for (struct usage *usage = &area->usage.items[sound.blocks.first];
-	     usage <= &area->usage.items[sound.blocks.last]; usage++) {
-		usage->count = saturating_add(usage->count, range->tally.count);
-		usage->weight = saturating_add(usage->weight, range->tally.weight);
-	}
-	return array_append(&blocks->sound, sound);
+	return !fault;
 }
 
-static bool list_blocks(struct block_counts *blocks, const struct area *area)
+/* `rows` gives each block of the graph its place among the executed ones. */
+static void add_range(struct block_counts *blocks, const u32_array *rows, uint32_t sound)
 {
-	size_t first = blocks->blocks.count;
-	u32_array rows = { 0 };
-	size_t used = 0;
-	bool ok;
+	const struct tally tally = sound_range_of(blocks, sound).tally;
+	const struct block_range range = blocks->sound.items[sound].blocks;
+	struct counted_blocks *last = &blocks->blocks.items[rows->items[range.last]];
 
-	array_each (usage, &area->usage)
-		used += usage->count > 0;
-	ok = array_reset(&rows, area->usage.count) && array_reserve(&blocks->blocks, first + used);
-
-	for (uint32_t block = 0; ok && block < area->usage.count; block++) {
-		struct usage usage = area->usage.items[block];
-
-		rows.items[block] = (uint32_t)(blocks->blocks.count - first);
-		if (usage.count)
-			ok = array_append(&blocks->blocks,
-					  ((struct counted_blocks){
-						  .graph = area->graph,
-						  .event_kind = area->event_kind,
-						  .blocks = { .first = block, .last = block },
-						  .first_exit = 0,
-						  .exit_count = 0,
-						  .count = usage.count,
-						  .weight = usage.weight }));
+	for (struct counted_blocks *row = last - (range.last - range.first); row <= last; row++) {
+		row->count = saturating_add(row->count, tally.count);
+		row->weight = saturating_add(row->weight, tally.weight);
 	}
-	for (size_t sound = blocks->sound.count; ok && sound-- > area->first_sound;) {
-		struct counted_blocks *row =
-			&blocks->blocks
-				 .items[first + rows.items[blocks->sound.items[sound].blocks.last]];
-
-		row->first_exit = (uint32_t)sound;
-		row->exit_count++;
-	}
-	array_free(&rows);
-	return ok;
+	if (!last->exit_count++)
+		last->first_exit = sound;
 }
 
-/* Makes the blocks that were listed last easy to find. */
-static bool index_area(struct block_counts *blocks, uint64_t key)
+/* Lists the blocks that `rows` marks, each as a copy of `area`, and numbers them there. */
+static bool list_blocks(struct block_counts *blocks, struct counted_blocks area, u32_array *rows)
 {
-	const struct index_range added = { .first = blocks->starts.count,
-					   .end = blocks->blocks.count };
+	size_t count = blocks->blocks.count;
 
-	if (key_table_add_words(&blocks->area_keys, &key, 1) == KEY_NONE ||
-	    !array_append(&blocks->areas, added) || !array_resize(&blocks->starts, added.end))
+	array_each (row, rows)
+		count += *row;
+	if (!array_reserve(&blocks->blocks, count) || !array_reserve(&blocks->starts, count))
 		return false;
-	for (size_t i = added.first; i < added.end; i++)
-		blocks->starts.items[i] = block_of(&blocks->blocks.items[i])->span.address;
+	for (uint32_t block = 0; block < rows->count; block++) {
+		if (!rows->items[block])
+			continue;
+		rows->items[block] = (uint32_t)blocks->blocks.count;
+		area.blocks = (struct block_range){ .first = block, .last = block };
+		blocks->blocks.items[blocks->blocks.count++] = area;
+		blocks->starts.items[blocks->starts.count++] = block_of(&area)->span.address;
+	}
 	return true;
 }
 
-static bool count_area(struct block_counts *blocks, const struct sort_item *ranges, size_t count)
+/* Moves the area's sound ranges down to `*kept`, and counts their blocks. */
+static bool count_area(struct block_counts *blocks, struct block_area *area, uint64_t key,
+		       size_t *kept)
 {
-	struct area area = { .event_kind = (uint32_t)(ranges->key >> 32),
-			     .graph = &blocks->graphs.items[(uint32_t)ranges->key],
-			     .first_sound = blocks->sound.count };
-	bool ok = array_reset(&area.usage, area.graph->blocks.count) &&
-		  array_reserve(&blocks->sound, blocks->sound.count + count);
+	const struct counted_blocks model = { .event_kind = (uint32_t)(key >> 32),
+					      .graph = &blocks->graphs.items[(uint32_t)key] };
+	const struct index_range all = area->ranges;
+	u32_array rows = { 0 }; /* by block of the graph */
+	bool ok = array_reset(&rows, model.graph->blocks.count);
 
-	for (size_t i = 0; ok && i < count; i++)
-		ok = add_range(blocks, &area, (uint32_t)ranges[i].value);
-	ok = ok && list_blocks(blocks, &area) && index_area(blocks, ranges->key);
-	array_free(&area.usage);
+	area->ranges.first = *kept;
+	for (size_t i = all.first; ok && i < all.end; i++) {
+		struct sound_range sound = { .number = blocks->sound.items[i].number };
+
+		if (!is_sound(blocks, &model, &sound))
+			continue;
+		blocks->sound.items[(*kept)++] = sound;
+		for (uint32_t block = sound.blocks.first; block <= sound.blocks.last; block++)
+			rows.items[block] = true;
+	}
+	area->ranges.end = *kept;
+	area->blocks.first = blocks->blocks.count;
+	ok = ok && list_blocks(blocks, model, &rows);
+	area->blocks.end = blocks->blocks.count;
+	for (size_t sound = area->ranges.first; ok && sound < area->ranges.end; sound++)
+		add_range(blocks, &rows, (uint32_t)sound);
+	array_free(&rows);
 	return ok;
 }
 
@@ -244,7 +250,7 @@ uint32_t block_counts_find(const struct block_counts *blocks, uint32_t event_kin
 
 	if (area == KEY_NONE)
 		return KEY_NONE;
-	within = blocks->areas.items[area];
+	within = blocks->areas.items[area].blocks;
 	low = within.first;
 	for (size_t count = within.end - low; count; count /= 2)
 		low += (count - count / 2) &
@@ -264,36 +270,45 @@ bool block_counts_are_adjacent(const struct block_counts *blocks, uint32_t block
 	       block_of(counted + 1)->span.address == span_end(block_of(counted)->span);
 }
 
-/*
- * Takes each block's mispredicts from the branch table, so that every command shows the same rate
- * for a branch.
- */
-static void add_predictions(struct block_counts *blocks)
+/* Lists at each block the branches that start at its end, and have predictions. */
+static bool link_branches(struct block_counts *blocks)
 {
 	const struct branch_table *branches = &blocks->counts->branches;
 
-	for (size_t i = 0;
-	     blocks->blocks.count && !blocks->focus.holds_location && i < branches->tallies.count;
-	     i++) {
-		const struct tally *tally = &branches->tallies.items[i].tally;
+	for (uint32_t i = 0; i < branch_table_count(branches); i++) {
 		struct branch branch = branch_table_branch(branches, i);
 		const struct dso *dso = blocks->graphs.items[location_space(branch.from)].dso;
 		uint32_t number = KEY_NONE;
-		struct counted_blocks *block;
 		uint64_t source;
 
-		if (tally->predictions && dso && dso_address(dso, branch.from.offset, &source))
+		if (branch_table_tally(branches, i).predictions && dso &&
+		    dso_address(dso, branch.from.offset, &source))
 			number = block_counts_find(blocks, branch.event_kind,
 						   location_space(branch.from), source);
 		if (number == KEY_NONE ||
 		    block_last_address(block_of(&blocks->blocks.items[number])) != source)
 			continue;
-		block = &blocks->blocks.items[number];
-		block->source.mispredicts =
-			saturating_add(block->source.mispredicts, tally->mispredicts);
-		block->source.predictions =
-			saturating_add(block->source.predictions, tally->predictions);
+		if (!array_extend(&blocks->earlier_branches, branch_table_count(branches)))
+			return false;
+		blocks->earlier_branches.items[i] = blocks->blocks.items[number].last_branch;
+		blocks->blocks.items[number].last_branch = i + 1;
 	}
+	return true;
+}
+
+struct tally block_counts_source_tally(const struct block_counts *blocks,
+				       const struct counted_blocks *counted)
+{
+	struct tally sum = { 0 };
+
+	for (uint32_t branch = counted->last_branch; branch;
+	     branch = blocks->earlier_branches.items[branch - 1]) {
+		const struct tally tally =
+			branch_table_tally(&blocks->counts->branches, branch - 1);
+
+		tally_add(&sum, &tally);
+	}
+	return sum;
 }
 
 /* The mean number of instructions or branches in a range, or 0 if most lack their code. */
@@ -312,7 +327,7 @@ static double units_per_range(const struct block_counts *blocks, uint32_t event_
 			 (unit == UNIT_INSTRUCTIONS ? block->instructions : block->may_branch);
 		for (uint32_t exit = row->first_exit; exit < row->first_exit + row->exit_count;
 		     exit++)
-			ranges += (double)sound_range_of(blocks, exit)->tally.weight;
+			ranges += (double)sound_range_of(blocks, exit).tally.weight;
 	}
 	return 2 * ranges > (double)blocks->kinds.items[event_kind].ranges.weight ? units / ranges
 										  : 0;
@@ -342,24 +357,20 @@ static double executions_per_weight(const struct block_counts *blocks, uint32_t 
 bool block_counts_make(struct block_counts *blocks)
 {
 	const struct branch_counts *counts = blocks->counts;
-	sort_list order = { 0 };
-	bool ok = array_reset(&blocks->kinds, counts->kinds.count) && list_ranges(blocks, &order) &&
-		  build_graphs(blocks) && order_ranges(blocks, &order);
+	bool ok = array_reset(&blocks->kinds, counts->kinds.count) && gather_ranges(blocks) &&
+		  build_graphs(blocks);
+	const uint64_t *keys = key_table_keys(&blocks->area_keys);
+	size_t kept = 0;
 
 	for (size_t kind = 0; kind < blocks->kinds.count; kind++)
 		blocks->kinds.items[kind].ranges = counts->kinds.items[kind].ranges;
-	for (size_t first = 0, end; ok && first < order.count; first = end) {
-		for (end = first + 1;
-		     end < order.count && order.items[end].key == order.items[first].key;)
-			end++;
-		ok = count_area(blocks, &order.items[first], end - first);
-	}
-	if (ok)
-		add_predictions(blocks);
+	for (size_t area = 0; ok && area < blocks->areas.count; area++)
+		ok = count_area(blocks, &blocks->areas.items[area], keys[area], &kept);
+	blocks->sound.count = kept;
+	ok = ok && (blocks->focus.holds_location || link_branches(blocks));
 	for (uint32_t kind = 0; ok && kind < blocks->kinds.count; kind++)
 		blocks->kinds.items[kind].executions_per_weight =
 			executions_per_weight(blocks, kind);
-	array_free(&order);
 	return ok;
 }
 
@@ -369,7 +380,7 @@ bool block_counts_list_ranges(const struct block_counts *blocks, counted_blocks_
 		for (uint32_t exit = last->first_exit; exit < last->first_exit + last->exit_count;
 		     exit++) {
 			const struct sound_range *sound = &blocks->sound.items[exit];
-			const struct tally *tally = &sound_range_of(blocks, exit)->tally;
+			const struct tally tally = sound_range_of(blocks, exit).tally;
 			struct counted_blocks *row;
 
 			if ((exit == last->first_exit ||
@@ -382,8 +393,8 @@ bool block_counts_list_ranges(const struct block_counts *blocks, counted_blocks_
 				return false;
 			row = &ranges->items[ranges->count - 1];
 			row->exit_count++;
-			row->count = saturating_add(row->count, tally->count);
-			row->weight = saturating_add(row->weight, tally->weight);
+			row->count = saturating_add(row->count, tally.count);
+			row->weight = saturating_add(row->weight, tally.weight);
 		}
 	}
 	return true;
@@ -397,6 +408,7 @@ void block_counts_free(struct block_counts *blocks)
 	array_free(&blocks->sound);
 	array_free(&blocks->blocks);
 	array_free(&blocks->kinds);
+	array_free(&blocks->earlier_branches);
 	key_table_free(&blocks->area_keys);
 	array_free(&blocks->areas);
 	array_free(&blocks->starts);

@@ -13,14 +13,6 @@ struct sound_range {
 	struct block_range blocks;
 };
 
-/*
- * Counted over all entries with one source, including those that end no range, such as each stack's
- * oldest.
- */
-struct source_predictions {
-	uint64_t mispredicts, predictions;
-};
-
 /* Blocks that ran one after another: a single one, or a whole range. */
 struct counted_blocks {
 	const struct flow_graph *graph;
@@ -28,8 +20,8 @@ struct counted_blocks {
 	struct block_range blocks;
 	/* The ranges that end at its last branch, as a slice of `block_counts.sound`. */
 	uint32_t first_exit, exit_count;
+	uint32_t last_branch; /* that starts at a block's end, plus 1; 0 for a range */
 	uint64_t count, weight;
-	struct source_predictions source; /* of a block's last branch; zero for a range */
 };
 
 typedef ARRAY(struct counted_blocks) counted_blocks_list;
@@ -47,6 +39,11 @@ struct block_focus {
 	const void *context;
 };
 
+/* What one event has in one object: slices of `sound` and of `blocks`. */
+struct block_area {
+	struct index_range ranges, blocks;
+};
+
 /* Set `counts`, `symbolizer` and optionally `focus`, and zero the rest. */
 struct block_counts {
 	const struct branch_counts *counts;
@@ -58,10 +55,11 @@ struct block_counts {
 	ARRAY(struct sound_range) sound;
 	counted_blocks_list blocks; /* those that ran; by event and object, and then by address */
 	ARRAY(struct kind_results) kinds;
+	u32_array earlier_branches; /* by branch: another with its source, plus 1, or 0 */
 
-	/* For block_counts_find(). An area is the blocks of one event in one object. */
+	/* For block_counts_find(). */
 	struct key_table area_keys;
-	ARRAY(struct index_range) areas;
+	ARRAY(struct block_area) areas;
 	u64_array starts;
 };
 
@@ -76,6 +74,13 @@ void block_counts_free(struct block_counts *blocks);
 /* The number of the executed block that holds an address, or KEY_NONE. */
 uint32_t block_counts_find(const struct block_counts *blocks, uint32_t event_kind, uint32_t space,
 			   uint64_t address);
+
+/*
+ * The sum of the entries that start at a block's end and have a prediction. It includes those that
+ * end no range, such as each stack's oldest, so that every command shows one rate for a branch.
+ */
+struct tally block_counts_source_tally(const struct block_counts *blocks,
+				       const struct counted_blocks *counted);
 
 /* Whether the next executed block starts where this one ends. */
 bool block_counts_are_adjacent(const struct block_counts *blocks, uint32_t block);
@@ -92,9 +97,9 @@ static inline uint64_t instructions_run(const struct counted_blocks *block)
 	return saturating_multiply(block->weight, max_u64(block_of(block)->instructions, 1));
 }
 
-static inline const struct range *sound_range_of(const struct block_counts *blocks, size_t sound)
+static inline struct range sound_range_of(const struct block_counts *blocks, size_t sound)
 {
-	return &blocks->counts->ranges.ranges.items[blocks->sound.items[sound].number];
+	return range_table_range(&blocks->counts->ranges, blocks->sound.items[sound].number);
 }
 
 /* The number of instructions, or 0 if some of the code is unavailable. */

@@ -14,19 +14,19 @@ static bool is_whole(const struct block_counts *counts, const struct counted_blo
 static struct tally taken_tally(const struct block_counts *counts,
 				const struct counted_blocks *counted)
 {
-	struct tally sum = { 0 };
+	struct tally sum = { 0 }, source = block_counts_source_tally(counts, counted);
 
 	for (uint32_t exit = counted->first_exit; exit < counted->first_exit + counted->exit_count;
 	     exit++) {
-		struct tally tally = sound_range_of(counts, exit)->tally;
+		struct tally tally = sound_range_of(counts, exit).tally;
 
 		if (!is_whole(counts, counted, exit))
 			tally.cycles = tally.timed = 0;
 		tally_add(&sum, &tally);
 	}
-	if (counted->source.predictions) {
-		sum.mispredicts = counted->source.mispredicts;
-		sum.predictions = counted->source.predictions;
+	if (source.predictions) {
+		sum.mispredicts = source.mispredicts;
+		sum.predictions = source.predictions;
 	}
 	return sum;
 }
@@ -108,13 +108,13 @@ static bool find_taken_successors(struct block_row *row, const struct block_coun
 		return false;
 	for (uint32_t i = 0; i < counted->exit_count; i++)
 		exits->items[i] = (struct sort_item){
-			.key = sound_range_of(counts, counted->first_exit + i)->branch,
+			.key = sound_range_of(counts, counted->first_exit + i).branch,
 			.value = counted->first_exit + i
 		};
 	if (!sort_items(exits->items, exits->count))
 		return false;
 	for (size_t i = 0; i < exits->count; i++) {
-		const struct tally *tally = &sound_range_of(counts, exits->items[i].value)->tally;
+		const struct tally tally = sound_range_of(counts, exits->items[i].value).tally;
 		struct location target =
 			branch_table_branch(&counts->counts->branches, exits->items[i].key).to;
 		struct successor *successor;
@@ -126,8 +126,8 @@ static bool find_taken_successors(struct block_row *row, const struct block_coun
 						 .is_taken = true })))
 			return false;
 		successor = &row->successors.items[row->successors.count - 1];
-		successor->count = saturating_add(successor->count, tally->count);
-		successor->weight = saturating_add(successor->weight, tally->weight);
+		successor->count = saturating_add(successor->count, tally.count);
+		successor->weight = saturating_add(successor->weight, tally.weight);
 	}
 	return true;
 }

@@ -26,12 +26,11 @@ static struct branch source_of(struct branch branch)
 
 static bool add_up_sources(struct branch_report *report)
 {
-	for (size_t i = 0; i < report->table->tallies.count; i++) {
+	for (size_t i = 0; i < branch_table_count(report->table); i++) {
 		const struct branch source = source_of(branch_table_branch(report->table, i));
-		const struct branch_tally *tally = &report->table->tallies.items[i];
-		uint32_t number;
+		const struct branch_tally tally = branch_table_sums(report->table, i);
 
-		if (!branch_table_add(&report->sources, &source, &tally, 1, &number))
+		if (branch_table_add(&report->sources, source, &tally) == KEY_NONE)
 			return false;
 	}
 	return true;
@@ -49,9 +48,9 @@ static uint64_t score(const struct branch_report *report, struct branch branch,
 				      : (uint64_t)fmin(penalty * (double)tally->mispredicts,
 						       (double)INT64_MAX);
 	case ORDER_SOURCE_WEIGHT:
-		return report->sources.tallies
-			.items[branch_table_find(&report->sources, source_of(branch))]
-			.tally.weight;
+		return branch_table_tally(&report->sources,
+					  branch_table_find(&report->sources, source_of(branch)))
+			.weight;
 	case ORDER_COUNT:
 		return tally->count;
 	case ORDER_MISPREDICTS:
@@ -70,13 +69,13 @@ static uint64_t score(const struct branch_report *report, struct branch branch,
 static void describe(const void *context, uint32_t row, struct rank_key *rank_key)
 {
 	const struct branch_report *report = context;
-	const struct tally *tally = &report->table->tallies.items[row].tally;
+	const struct tally tally = branch_table_tally(report->table, row);
 	struct branch branch = branch_table_branch(report->table, row);
 
 	*rank_key = (struct rank_key){
 		.event_kind = branch.event_kind,
-		.score = score(report, branch, tally),
-		.tally = *tally,
+		.score = score(report, branch, &tally),
+		.tally = tally,
 		.names = { { .path = symbolizer_path(report->symbolizer, branch.from),
 			     .number = branch.from.offset },
 			   { .path = symbolizer_path(report->symbolizer, branch.to),
@@ -116,13 +115,12 @@ static bool is_shown(struct branch_report *report, struct branch branch, const s
 
 static bool keep_shown(struct branch_report *report, const struct branch_table *all)
 {
-	for (size_t i = 0; i < all->tallies.count; i++) {
-		const struct branch_tally *tally = &all->tallies.items[i];
+	for (size_t i = 0; i < branch_table_count(all); i++) {
+		const struct branch_tally tally = branch_table_sums(all, i);
 		struct branch branch = branch_table_branch(all, i);
-		uint32_t number;
 
-		if (is_shown(report, branch, &tally->tally) &&
-		    !branch_table_add(&report->shown, &branch, &tally, 1, &number))
+		if (is_shown(report, branch, &tally.tally) &&
+		    branch_table_add(&report->shown, branch, &tally) == KEY_NONE)
 			return false;
 	}
 	report->table = &report->shown;
@@ -144,7 +142,7 @@ bool branch_report_make(struct branch_report *report, const struct branch_counts
 		report->table = &report->groups;
 	if (report->order == ORDER_SOURCE_WEIGHT && !add_up_sources(report))
 		return false;
-	return rank(&(struct ranking_request){ .rows = report->table->tallies.count,
+	return rank(&(struct ranking_request){ .rows = branch_table_count(report->table),
 					       .top = report->top,
 					       .describe = describe,
 					       .context = report },
@@ -171,7 +169,7 @@ static struct outcome telling_part(struct outcome outcome, enum branch_type type
 struct branch_row branch_report_row(const struct branch_report *report, uint32_t number)
 {
 	struct branch branch = branch_table_branch(report->table, number);
-	struct branch_row row = { .tally = &report->table->tallies.items[number].tally,
+	struct branch_row row = { .tally = branch_table_tally(report->table, number),
 				  .penalty = penalty_of(report, branch) };
 
 	if (report->grouping != BY_BRANCH) {
@@ -183,7 +181,7 @@ struct branch_row branch_report_row(const struct branch_report *report, uint32_t
 	row.to = symbolize(report->symbolizer, branch.to);
 	row.from_origin = symbolize_origin(report->symbolizer, &row.from);
 	row.to_origin = symbolize_origin(report->symbolizer, &row.to);
-	row.type = symbolized_branch_type(&row.from, row.tally);
+	row.type = symbolized_branch_type(&row.from, &row.tally);
 	row.outcome = telling_part(outcome_of(&report->outcomes, branch), row.type);
 	return row;
 }

@@ -36,7 +36,7 @@ enum branch_kind {
 
 struct branch_row {
 	struct symbolized from, to;
-	const struct tally *tally;
+	struct tally tally;
 
 	/* These are for single branches only, and else zero. */
 	enum branch_type type;

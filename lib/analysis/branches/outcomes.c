@@ -59,14 +59,14 @@ static struct outcome *outcome_at(const outcome_list *outcomes, uint32_t event_k
 
 static void count_targets(const struct branch_table *table, const outcome_list *outcomes)
 {
-	for (size_t i = 0; i < table->tallies.count; i++) {
+	for (size_t i = 0; i < branch_table_count(table); i++) {
 		struct branch branch = branch_table_branch(table, i);
 		struct outcome *outcome = outcome_at(outcomes, branch.event_kind, branch.from);
 
 		if (!outcome)
 			continue;
 		outcome->all_targets =
-			saturating_add(outcome->all_targets, table->tallies.items[i].tally.weight);
+			saturating_add(outcome->all_targets, branch_table_tally(table, i).weight);
 		outcome->targets++;
 	}
 }
@@ -83,7 +83,7 @@ static bool holds_source(const void *outcomes, uint32_t event_kind, struct locat
 static void take_block(const struct block_counts *blocks, const struct counted_blocks *block,
 		       const outcome_list *outcomes)
 {
-	uint32_t branch = sound_range_of(blocks, block->first_exit)->branch;
+	uint32_t branch = sound_range_of(blocks, block->first_exit).branch;
 	struct outcome *outcome =
 		outcome_at(outcomes, block->event_kind,
 			   branch_table_branch(&blocks->counts->branches, branch).from);
@@ -92,7 +92,7 @@ static void take_block(const struct block_counts *blocks, const struct counted_b
 		return;
 	outcome->reached = block->weight;
 	for (uint32_t exit = 0; exit < block->exit_count; exit++)
-		outcome->taken += sound_range_of(blocks, block->first_exit + exit)->tally.weight;
+		outcome->taken += sound_range_of(blocks, block->first_exit + exit).tally.weight;
 }
 
 bool outcomes_find(const struct branch_counts *counts, struct symbolizer *symbolizer,

@@ -77,7 +77,7 @@ static bool estimate(const struct branch_counts *counts, const struct measuring 
 			pool = pools.items[branch_table_branch(&counts->branches, i).event_kind];
 
 		penalties->items[i] =
-			pool.evidence > 0 && counts->branches.tallies.items[i].tally.mispredicts
+			pool.evidence > 0 && branch_table_tally(&counts->branches, i).mispredicts
 				? fmax((own.cycles + EVEN_EVIDENCE * pool.cycles / pool.evidence) /
 					       (own.evidence + EVEN_EVIDENCE),
 				       0)
@@ -92,16 +92,16 @@ int penalties_measure(struct pebt_query *query, penalty_list *penalties, struct 
 	const struct branch_table *branches = &query->counts.branches;
 	struct measuring measuring = { 0 };
 	bool has_any = false;
-	int ret = array_resize(&measuring.wanted, branches->tallies.count) &&
-				  array_reset(&measuring.timings, branches->tallies.count) &&
-				  array_resize(penalties, branches->tallies.count)
+	int ret = array_resize(&measuring.wanted, branch_table_count(branches)) &&
+				  array_reset(&measuring.timings, branch_table_count(branches)) &&
+				  array_resize(penalties, branch_table_count(branches))
 			  ? 0
 			  : error_no_memory(err);
 
-	for (size_t i = 0; ret == 0 && i < branches->tallies.count; i++)
+	for (size_t i = 0; ret == 0 && i < branch_table_count(branches); i++)
 		has_any |= measuring.wanted.items[i] =
-			branches->tallies.items[i].tally.mispredicts &&
-			branches->tallies.items[i].tally.timed;
+			branch_table_tally(branches, i).mispredicts &&
+			branch_table_tally(branches, i).timed;
 	if (has_any)
 		ret = query_read_stacks(query,
 					&(struct stack_reader){ .needs_cycles = true,

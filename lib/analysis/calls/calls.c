@@ -175,10 +175,12 @@ bool call_graph_add_branches(struct call_graph *graph)
 	const struct branch_table *branches = &graph->query->counts.branches;
 
 	branch_table_offer(branches, &graph->query->symbolizer);
-	for (size_t i = 0; i < branches->tallies.count; i++)
-		if (!add_branch(graph, branch_table_branch(branches, i),
-				&branches->tallies.items[i].tally))
+	for (size_t i = 0; i < branch_table_count(branches); i++) {
+		const struct tally tally = branch_table_tally(branches, i);
+
+		if (!add_branch(graph, branch_table_branch(branches, i), &tally))
 			return false;
+	}
 	return true;
 }
 

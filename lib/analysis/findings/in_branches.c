@@ -83,15 +83,15 @@ static bool propose_mispredict(struct findings *findings, const struct branch_re
 	struct branch_row row = branch_report_row(report, number);
 	struct summary_finding finding = { .kind = SUMMARY_MISPREDICTS,
 					   .event = ranking->event,
-					   .count = row.tally->mispredicts,
+					   .count = row.tally.mispredicts,
 					   .where = row.from };
 	struct buffer *text = &findings->evidence;
 
 	if (finding.count < LEAST_SAMPLES ||
-	    !is_enough(findings, kind_of(report, number), row.tally->count))
+	    !is_enough(findings, kind_of(report, number), row.tally.count))
 		return true;
 	put_format(text, "The branch is mispredicted %.0f%% of the times that it is taken (",
-		   100 * (double)finding.count / (double)row.tally->predictions);
+		   100 * (double)finding.count / (double)row.tally.predictions);
 	put_grouped(text, finding.count);
 	if (isfinite(row.penalty) && ranking->total.cycles) {
 		finding.share = row.penalty * (double)finding.count / (double)ranking->total.cycles;
@@ -131,22 +131,22 @@ static bool propose_target(struct findings *findings, const struct branch_report
 {
 	struct branch_row row = branch_report_row(report, number);
 	const char *target = symbolizer_name(report->symbolizer, row.to.symbol);
-	double of_source = (double)row.tally->weight / (double)max_u64(row.outcome.all_targets, 1);
+	double of_source = (double)row.tally.weight / (double)max_u64(row.outcome.all_targets, 1);
 
 	if (row.type != BRANCH_INDIRECT_CALL || row.from.dso != row.to.dso || !target ||
 	    of_source < DOMINANT_SHARE ||
-	    !is_enough(findings, kind_of(report, number), row.tally->count))
+	    !is_enough(findings, kind_of(report, number), row.tally.count))
 		return true;
 	put_format(&findings->evidence, "The indirect call goes to %s %.0f%% of the time (",
 		   name_shortened(target).text, 100 * of_source);
-	put_grouped(&findings->evidence, row.tally->count);
+	put_grouped(&findings->evidence, row.tally.count);
 	put_format(&findings->evidence, " seen): %.1f%% of all taken branches.", 100 * share);
 	put_plain(&findings->command, "paths --by target --function ");
 	put_function_operand(findings, &row.from);
 	return propose(findings, (struct summary_finding){ .kind = SUMMARY_TARGET,
 							   .event = ranking->event,
 							   .share = share,
-							   .count = row.tally->count,
+							   .count = row.tally.count,
 							   .where = row.from });
 }
 
@@ -158,7 +158,7 @@ bool propose_targets(struct findings *findings)
 
 	array_each (ranking, &report.rankings) {
 		array_each (number, &ranking->top) {
-			double share = (double)report.table->tallies.items[*number].tally.weight /
+			double share = (double)branch_table_tally(report.table, *number).weight /
 				       (double)max_u64(ranking->total.weight, 1);
 
 			ok = ok && (share < LEAST_SHARE ||

@@ -68,7 +68,7 @@ bool branch_roles_make(struct branch_roles *roles, const struct block_counts *bl
 	const struct branch_table *branches = &blocks->counts->branches;
 
 	roles->blocks = blocks;
-	if (!find_run_ends(roles) || !array_resize(&roles->of, branches->tallies.count))
+	if (!find_run_ends(roles) || !array_resize(&roles->of, branch_table_count(branches)))
 		return false;
 	array_each (role, &roles->of)
 		role->from = KEY_NONE;
@@ -76,17 +76,18 @@ bool branch_roles_make(struct branch_roles *roles, const struct block_counts *bl
 		const struct counted_blocks *counted = &blocks->blocks.items[block];
 
 		for (uint32_t exit = 0; exit < counted->exit_count; exit++)
-			roles->of.items[sound_range_of(blocks, counted->first_exit + exit)->branch]
+			roles->of.items[sound_range_of(blocks, counted->first_exit + exit).branch]
 				.from = block;
 	}
 	for (size_t i = 0; i < roles->of.count; i++) {
 		struct branch branch = branch_table_branch(branches, i);
 		struct symbolized to = symbolize(blocks->symbolizer, branch.to);
+		const struct branch_tally tally = branch_table_sums(branches, i);
 		struct branch_role *role = &roles->of.items[i];
 
 		role->to = block_counts_find(blocks, branch.event_kind, location_space(branch.to),
 					     to.address);
-		role->kind = kind_of(roles, *role, branch, &branches->tallies.items[i], &to);
+		role->kind = kind_of(roles, *role, branch, &tally, &to);
 	}
 	return true;
 }

@@ -69,7 +69,7 @@ static int find_place(struct pebt_query *query, const char *text, struct locatio
 
 	if (!function)
 		return error_no_memory(err);
-	for (size_t i = 0; i < query->counts.branches.tallies.count; i++) {
+	for (size_t i = 0; i < branch_table_count(&query->counts.branches); i++) {
 		struct location location = branch_table_branch(&query->counts.branches, i).from;
 		struct symbolized source = symbolize(&query->symbolizer, location);
 
@@ -107,7 +107,7 @@ static bool prepare(struct timing *timing)
 {
 	struct latency_report *report = timing->report;
 
-	if (!array_resize(&timing->sides, timing->branches->tallies.count) ||
+	if (!array_resize(&timing->sides, branch_table_count(timing->branches)) ||
 	    !array_resize(&timing->wanted, timing->sides.count))
 		return false;
 	for (size_t i = 0; i < timing->sides.count; i++) {

@@ -27,6 +27,7 @@ static bool list_functions(struct timing *timing, struct pebt_query *query, cons
 		struct branch branch = branch_table_branch(&query->counts.branches, i);
 		const uint64_t key[] = { pack_pair(branch.event_kind, location_space(branch.to)),
 					 branch.to.offset };
+		const struct tally tally = branch_table_tally(&query->counts.branches, i);
 		uint32_t *row = &timing->rows.items[i];
 
 		*row = KEY_NONE;
@@ -42,8 +43,7 @@ static bool list_functions(struct timing *timing, struct pebt_query *query, cons
 				   ((struct latency_row){ .event_kind = branch.event_kind,
 							  .from = branch.to })));
 		if (ok)
-			tally_add(&report->rows.items[*row].starts,
-				  &query->counts.branches.tallies.items[i].tally);
+			tally_add(&report->rows.items[*row].starts, &tally);
 	}
 	key_table_free(&keys);
 	return ok;

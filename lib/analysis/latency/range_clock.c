@@ -13,8 +13,8 @@ static void choose_units(struct range_clock *clock)
 {
 	const struct branch_counts *counts = clock->roles->blocks->counts;
 
-	for (size_t i = 0; i < counts->branches.tallies.count; i++)
-		if (counts->branches.tallies.items[i].tally.timed)
+	for (size_t i = 0; i < branch_table_count(&counts->branches); i++)
+		if (branch_table_tally(&counts->branches, i).timed)
 			clock->kinds.items[branch_table_branch(&counts->branches, i).event_kind]
 				.unit = CLOCK_CYCLES;
 	for (uint32_t kind = 0; kind < clock->kinds.count; kind++) {

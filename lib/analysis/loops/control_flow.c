@@ -21,13 +21,13 @@ bool arrivals_find(const struct branch_roles *roles, arrival_list *arrivals)
 	if (!array_reset(arrivals, roles->blocks->blocks.count))
 		return false;
 	for (size_t sound = 0; sound < roles->blocks->sound.count; sound++) {
-		const struct range *range = sound_range_of(roles->blocks, sound);
-		struct branch_role role = roles->of.items[range->branch];
+		const struct range range = sound_range_of(roles->blocks, sound);
+		struct branch_role role = roles->of.items[range.branch];
 
 		if (role.to != KEY_NONE && role.kind != ROLE_JUMP)
 			flow_count_add(role.kind == ROLE_RETURN ? &arrivals->items[role.to].returns
 								: &arrivals->items[role.to].calls,
-				       count_of(range));
+				       count_of(&range));
 	}
 	return true;
 }
@@ -95,18 +95,18 @@ static bool add_seen_jumps(const struct building *building, uint32_t node, struc
 
 	*left = (struct flow_count){ .count = counted->count, .weight = counted->weight };
 	for (uint32_t exit = 0; exit < counted->exit_count; exit++) {
-		const struct range *range = sound_range_of(blocks, counted->first_exit + exit);
-		struct branch_role role = building->roles->of.items[range->branch];
+		const struct range range = sound_range_of(blocks, counted->first_exit + exit);
+		struct branch_role role = building->roles->of.items[range.branch];
 		struct flow_edge *last = flow->edges.count > flow->first_edges.items[node]
 						 ? &flow->edges.items[flow->edges.count - 1]
 						 : NULL;
 
-		left->count -= min_u64(left->count, range->tally.count);
-		left->weight -= min_u64(left->weight, range->tally.weight);
+		left->count -= min_u64(left->count, range.tally.count);
+		left->weight -= min_u64(left->weight, range.tally.weight);
 		if (role.kind != ROLE_JUMP)
 			continue;
-		if (last && last->branch == range->branch)
-			flow_count_add(&last->seen, count_of(range));
+		if (last && last->branch == range.branch)
+			flow_count_add(&last->seen, count_of(&range));
 		else if (!add_edge(flow,
 				   role.to != KEY_NONE
 					   ? blocks->blocks.items[role.to].blocks.first
@@ -114,10 +114,10 @@ static bool add_seen_jumps(const struct building *building, uint32_t node, struc
 						     symbolize(blocks->symbolizer,
 							       branch_table_branch(
 								       &blocks->counts->branches,
-								       range->branch)
+								       range.branch)
 								       .to)
 							     .address),
-				   range->branch, count_of(range)))
+				   range.branch, count_of(&range)))
 			return false;
 	}
 	return true;

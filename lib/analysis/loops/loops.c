@@ -73,10 +73,10 @@ static void count_exit(const struct area *area, uint32_t from, const struct flow
 			continue;
 		loop->exit_mispredicts =
 			saturating_add(loop->exit_mispredicts,
-				       branches->tallies.items[edge->branch].tally.mispredicts);
+				       branch_table_tally(branches, edge->branch).mispredicts);
 		loop->exit_predictions =
 			saturating_add(loop->exit_predictions,
-				       branches->tallies.items[edge->branch].tally.predictions);
+				       branch_table_tally(branches, edge->branch).predictions);
 	}
 }
 
@@ -88,8 +88,11 @@ static void count_block(const struct area *area, uint32_t node)
 	const struct block *block = block_of(counted);
 	struct tally ending = { 0 };
 
-	for (uint32_t exit = 0; exit < counted->exit_count; exit++)
-		tally_add(&ending, &sound_range_of(blocks, counted->first_exit + exit)->tally);
+	for (uint32_t exit = 0; exit < counted->exit_count; exit++) {
+		const struct range range = sound_range_of(blocks, counted->first_exit + exit);
+
+		tally_add(&ending, &range.tally);
+	}
 	for (uint32_t number = area->nesting.innermost.items[node]; number != KEY_NONE;
 	     number = parent_of(area, number)) {
 		struct loop *loop = &area->first[number];

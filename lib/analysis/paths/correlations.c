@@ -46,7 +46,7 @@ static uint64_t rare_outcomes(const struct block_counts *blocks, const struct co
 
 	for (uint32_t exit = 0; exit < block->exit_count; exit++)
 		taken = saturating_add(
-			taken, sound_range_of(blocks, block->first_exit + exit)->tally.count);
+			taken, sound_range_of(blocks, block->first_exit + exit).tally.count);
 	return min_u64(taken, block->count - min_u64(taken, block->count));
 }
 

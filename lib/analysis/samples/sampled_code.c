@@ -25,7 +25,7 @@ bool sampled_functions_find(struct pebt_query *query, const char *name,
 	struct key_table keys = { 0 };
 	bool ok = true;
 
-	for (size_t i = 0; ok && i < ips->tallies.count; i++) {
+	for (size_t i = 0; ok && i < branch_table_count(ips); i++) {
 		struct branch ip = branch_table_branch(ips, i);
 		struct symbolized where = symbolize(&query->symbolizer, ip.from);
 
@@ -36,10 +36,10 @@ bool sampled_functions_find(struct pebt_query *query, const char *name,
 	array_each (function, functions) {
 		ok = ok && sort_items(function->ips.items, function->ips.count);
 		array_each (ip, &function->ips) {
-			const struct tally *tally = &ips->tallies.items[ip->value].tally;
+			const struct tally tally = branch_table_tally(ips, ip->value);
 
-			tally_add(&function->total, tally);
-			function->heaviest = max_u64(function->heaviest, tally->weight);
+			tally_add(&function->total, &tally);
+			function->heaviest = max_u64(function->heaviest, tally.weight);
 		}
 	}
 	key_table_free(&keys);
@@ -70,9 +70,8 @@ bool sampled_walk_next(struct sampled_walk *walk)
 	walk->where = symbolize_in(dso, address);
 	walk->text = x86_format(dso_machine(dso), dso_code(dso, address), address);
 	walk->tally = address == sampled
-			      ? walk->query->counts.ips.tallies
-					.items[function->ips.items[walk->next_ip++].value]
-					.tally
+			      ? branch_table_tally(&walk->query->counts.ips,
+						   function->ips.items[walk->next_ip++].value)
 			      : (struct tally){ 0 };
 	walk->next_address =
 		x86_decode(dso_machine(dso), dso_code(dso, address), address, &instruction)

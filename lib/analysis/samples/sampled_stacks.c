@@ -109,15 +109,15 @@ static bool add_plain_ips(struct sampled_stacks *stacks)
 	const struct branch_table *plain = stacks->plain_ips;
 
 	stacks->plain_ips = NULL;
-	for (size_t i = 0; plain && i < plain->tallies.count; i++) {
-		const struct tally *tally = &plain->tallies.items[i].tally;
+	for (size_t i = 0; plain && i < branch_table_count(plain); i++) {
+		const struct tally tally = branch_table_tally(plain, i);
 		struct branch ip = branch_table_branch(plain, i);
 
 		if (!add_without_callers(stacks,
 					 sampled_ips_add_plain(&stacks->ips, ip.from, ip.event_kind,
 							       ip.to.offset),
-					 (struct sample_tally){ .samples = tally->count,
-								.events = tally->weight }))
+					 (struct sample_tally){ .samples = tally.count,
+								.events = tally.weight }))
 			return false;
 	}
 	return true;

@@ -48,9 +48,9 @@ bool add_branch_cost_types(struct callgrind_profile *profile, const struct block
 	array_each (counted, &blocks->blocks)
 		has_code |= block_of(counted)->instructions &&
 			    is_chosen(blocks, event_kind, counted->event_kind);
-	for (size_t i = 0; i < branches->tallies.count; i++)
+	for (size_t i = 0; i < branch_table_count(branches); i++)
 		has_predictions |=
-			branches->tallies.items[i].tally.predictions &&
+			branch_table_tally(branches, i).predictions &&
 			is_chosen(blocks, event_kind, branch_table_branch(branches, i).event_kind);
 	/* Exact counts have each instruction's executions as their event. */
 	if (has_code &&
@@ -103,9 +103,9 @@ static bool add_block(struct branch_reader *reader, const struct counted_blocks 
 				   counted->count))
 			return false;
 	for (uint32_t i = 0; i < counted->exit_count; i++) {
-		const struct range *range = sound_range_of(reader->blocks, counted->first_exit + i);
+		const struct range range = sound_range_of(reader->blocks, counted->first_exit + i);
 
-		cost_add(&reader->ended.items[range->branch], range->tally.count);
+		cost_add(&reader->ended.items[range.branch], range.tally.count);
 	}
 	last = callgrind_site(reader->profile,
 			      location_at(counted->graph, block_last_address(block)));
@@ -156,19 +156,19 @@ static bool add_branch(struct branch_reader *reader, size_t number)
 {
 	const struct branch_counts *counts = reader->blocks->counts;
 	const struct branch branch = branch_table_branch(&counts->branches, number);
-	const struct tally *tally = &counts->branches.tallies.items[number].tally;
+	const struct tally tally = branch_table_tally(&counts->branches, number);
 	const struct symbolized from = symbolize(reader->symbolizer, branch.from),
 				to = symbolize(reader->symbolizer, branch.to);
-	enum branch_type type = symbolized_branch_type(&from, tally);
+	enum branch_type type = symbolized_branch_type(&from, &tally);
 	bool has_ranges = counts->kinds.items[branch.event_kind].ranges.count;
 	struct cost_jump jump = {
 		/* A stack's oldest entry ends no range, and would make `taken` exceed `reached`. */
-		.taken = has_ranges ? reader->ended.items[number] : tally->count,
+		.taken = has_ranges ? reader->ended.items[number] : tally.count,
 		.is_conditional =
 			has_ranges && (type == BRANCH_CONDITIONAL || type == BRANCH_UNKNOWN)
 	};
 
-	if (!add_self_cost(reader, branch.from, COST_MISPREDICTED, tally->mispredicts))
+	if (!add_self_cost(reader, branch.from, COST_MISPREDICTED, tally.mispredicts))
 		return false;
 	if (!symbolizer_shows(reader->symbolizer, &from, 1) &&
 	    !symbolizer_shows(reader->symbolizer, &to, 1))
@@ -177,13 +177,13 @@ static bool add_branch(struct branch_reader *reader, size_t number)
 	jump.target = jump.site == KEY_NONE ? KEY_NONE : callgrind_site(reader->profile, branch.to);
 	if (jump.target == KEY_NONE)
 		return false;
-	if (branch_is_call(&from, &to, tally) || (is_jump(type) && hands_over(&from, &to)))
+	if (branch_is_call(&from, &to, &tally) || (is_jump(type) && hands_over(&from, &to)))
 		return add_call(
 			reader->profile,
 			(struct cost_call){
 				.site = jump.site,
 				.callee = reader->profile->sites.items[jump.target].function,
-				.entries = tally->count,
+				.entries = tally.count,
 				.is_indirect_jump = type == BRANCH_INDIRECT_JUMP });
 	/* A branch of unknown type into the middle of another function is most often a return. */
 	if (type == BRANCH_UNKNOWN ? from.dso != to.dso || from.symbol != to.symbol
@@ -199,12 +199,12 @@ bool add_branch_costs(struct callgrind_profile *profile, const struct block_coun
 	struct branch_reader reader = { .profile = profile,
 					.symbolizer = blocks->symbolizer,
 					.blocks = blocks };
-	bool ok = array_reset(&reader.ended, branches->tallies.count);
+	bool ok = array_reset(&reader.ended, branch_table_count(branches));
 
 	array_each (counted, &blocks->blocks)
 		ok = ok && (!is_chosen(blocks, event_kind, counted->event_kind) ||
 			    add_block(&reader, counted));
-	for (size_t i = 0; ok && i < branches->tallies.count; i++)
+	for (size_t i = 0; ok && i < branch_table_count(branches); i++)
 		ok = !is_chosen(blocks, event_kind, branch_table_branch(branches, i).event_kind) ||
 		     add_branch(&reader, i);
 	array_free(&reader.ended);

@@ -30,7 +30,7 @@ static bool add_row(struct parquet *file, const struct row_source *source,
 	struct branch_row row = branch_report_row(report, number);
 	struct place from = place_of(source, branch.from.object, &row.from, row.from_origin),
 		     to = place_of(source, branch.to.object, &row.to, row.to_origin);
-	const struct tally *tally = row.tally;
+	const struct tally *tally = &row.tally;
 
 	/* In an exact trace, this one only says where a range began. */
 	if (!tally->count)
@@ -75,7 +75,8 @@ static int list_branches(struct table_file *table, const struct row_source *sour
 {
 	sort_list order = { 0 };
 	struct parquet file;
-	int ret = parquet_begin(&file, &table->sink, columns, report->table->tallies.count, err);
+	int ret =
+		parquet_begin(&file, &table->sink, columns, branch_table_count(report->table), err);
 
 	if (ret < 0)
 		return ret;

@@ -24,12 +24,12 @@ struct range_sum {
 
 static struct range_sum key_of(const struct block_counts *blocks, size_t sound)
 {
-	const struct range *range = sound_range_of(blocks, sound);
-	struct branch last = branch_table_branch(&blocks->counts->branches, range->branch);
+	const struct range range = sound_range_of(blocks, sound);
+	struct branch last = branch_table_branch(&blocks->counts->branches, range.branch);
 
 	return (struct range_sum){ .event_kind = last.event_kind,
-				   .start = location_in(location_space(last.from), range->start),
-				   .length = last.from.offset - range->start };
+				   .start = location_in(location_space(last.from), range.start),
+				   .length = last.from.offset - range.start };
 }
 
 static bool have_one_key(struct range_sum a, struct range_sum b)
@@ -44,11 +44,11 @@ static struct range_sum sum_next(const struct block_counts *blocks, size_t *next
 	struct range_sum sum = key_of(blocks, *next);
 
 	for (; *next < blocks->sound.count && have_one_key(sum, key_of(blocks, *next)); ++*next) {
-		const struct range *range = sound_range_of(blocks, *next);
+		const struct range range = sound_range_of(blocks, *next);
 
-		tally_add(&sum.tally, &range->tally);
-		if (range_is_entered_from_outside(blocks->counts, blocks->symbolizer, range))
-			sum.from_outside = saturating_add(sum.from_outside, range->tally.count);
+		tally_add(&sum.tally, &range.tally);
+		if (range_is_entered_from_outside(blocks->counts, blocks->symbolizer, &range))
+			sum.from_outside = saturating_add(sum.from_outside, range.tally.count);
 	}
 	return sum;
 }

@@ -37,7 +37,7 @@ static bool number_branches(struct branch_counts *counts, const struct batch *ba
 	for (size_t i = 0; i < count; i++) {
 		counts->branch_numbers.items[used[i].number] = numbers[i];
 		if (used[i].resumes)
-			counts->branches.tallies.items[numbers[i]].resumes = true;
+			counts->branches.packed.items[numbers[i]].resumes = true;
 	}
 	return true;
 }
@@ -47,8 +47,7 @@ static ALWAYS_INLINE void load_ahead(const struct branch_counts *counts,
 {
 	uint32_t far = counts->branch_numbers.items[entry[BRANCH_LEAD].branch];
 
-	__builtin_prefetch(&counts->branches.tallies.items[far].tally, 1);
-	__builtin_prefetch(&counts->branches.tallies.items[far].ended, 1);
+	branch_table_prefetch(&counts->branches, far);
 	if (counts->options.with_ranges)
 		range_table_prefetch(&counts->ranges, far,
 				     counts->branch_numbers.items[entry[RANGE_LEAD].branch]);
@@ -61,16 +60,20 @@ static bool add_entries(struct branch_counts *counts, const struct batch *batch,
 
 	for (size_t i = 0; i < event->entries.count; i++) {
 		const struct counted_entry *entry = &event->entries.items[i];
-		struct branch_tally *sum = &counts->branches.tallies.items[numbers[entry->branch]];
+
 		struct range range = { .branch = numbers[entry->branch],
 				       .resumes = entry->resumes,
 				       .tally = counted_entry_tally(batch, entry) };
+		const struct branch_tally more = { .tally = range.tally,
+						   .ended = entry->ends_range && !entry->resumes
+								    ? range.tally.weight
+								    : 0 };
 		uint32_t previous;
 
 		if (i + BRANCH_LEAD < event->entries.count)
 			load_ahead(counts, entry);
-		tally_add(&sum->tally, &range.tally);
-		sum->ended += entry->ends_range && !entry->resumes ? range.tally.weight : 0;
+		if (!branch_table_add_to(&counts->branches, range.branch, &more))
+			return false;
 		if (!entry->ends_range || !counts->options.with_ranges)
 			continue;
 		previous = counted_entry_previous(batch, entry);
@@ -114,7 +117,7 @@ static bool merge_event(struct branch_counts *counts, const struct batch *batch,
 				     min_u64(event->branches.count - first, KEY_GROUP_SIZE), kind))
 			return false;
 	return (!counts->options.with_ranges ||
-		range_table_expect(&counts->ranges, counts->branches.tallies.count)) &&
+		range_table_expect(&counts->ranges, branch_table_count(&counts->branches))) &&
 	       add_entries(counts, batch, part, event) &&
 	       (batch->stored.recording.events[index]->branch_source != PEBT_BRANCHES_TRACE ||
 		branch_trace_join(counts, batch, index));
@@ -192,13 +195,8 @@ static bool unite_objects(struct branch_counts *counts)
 		return ok;
 	ok = unite_table(counts, &counts->ips, NULL) &&
 	     unite_table(counts, &counts->branches, &numbers);
-	for (size_t i = 0; ok && i < counts->ranges.ranges.count; i++) {
-		struct range *range = &counts->ranges.ranges.items[i];
-
-		range->branch = numbers.items[range->branch];
-		if (range->origin)
-			range->origin = (numbers.items[range->origin - 1] + 1) & INT32_MAX;
-	}
+	if (ok)
+		range_table_renumber(&counts->ranges, &numbers);
 	array_free(&numbers);
 	return ok;
 }
@@ -209,8 +207,8 @@ int branch_counting_take(struct branch_counts *counts, const struct inputs *inpu
 	if (counts->gaps != inputs->gaps)
 		thread_ends_break(&counts->thread_ends);
 	counts->gaps = inputs->gaps;
-	if (counts->branches.tallies.count > MAX_DISTINCT_BRANCHES ||
-	    counts->ranges.ranges.count > MAX_DISTINCT_RANGES)
+	if (branch_table_count(&counts->branches) > MAX_DISTINCT_BRANCHES ||
+	    range_table_count(&counts->ranges) > MAX_DISTINCT_RANGES)
 		return error_set(err, PEBT_EINVAL,
 				 "%s: with it, the inputs have over %d distinct branches or %d "
 				 "ranges, which is more than "

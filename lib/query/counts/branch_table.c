@@ -39,22 +39,18 @@ bool branch_table_number(struct branch_table *table, const struct branch *branch
 	for (size_t i = 0; i < count; i++)
 		keys[i] = key_of(branches[i]);
 	return key_table_add_group(&table->keys, keys, count, numbers) &&
-	       array_extend(&table->tallies, table->keys.count);
+	       array_extend(&table->packed, table->keys.count);
 }
 
-bool branch_table_add(struct branch_table *table, const struct branch *branches,
-		      const struct branch_tally *const *tallies, size_t count, uint32_t *numbers)
+uint32_t branch_table_add(struct branch_table *table, struct branch branch,
+			  const struct branch_tally *more)
 {
-	if (!branch_table_number(table, branches, count, numbers))
-		return false;
-	for (size_t i = 0; i < count; i++) {
-		struct branch_tally *sum = &table->tallies.items[numbers[i]];
+	uint32_t number;
 
-		tally_add(&sum->tally, &tallies[i]->tally);
-		sum->resumes |= tallies[i]->resumes;
-		sum->ended += tallies[i]->ended;
-	}
-	return true;
+	return branch_table_number(table, &branch, 1, &number) &&
+			       branch_table_add_to(table, number, more)
+		       ? number
+		       : KEY_NONE;
 }
 
 struct branch branch_table_branch(const struct branch_table *table, size_t number)
@@ -71,15 +67,15 @@ bool branch_table_regroup(const struct branch_table *from, struct branch_table *
 			  struct location (*move)(void *context, struct location location),
 			  void *context, u32_array *numbers)
 {
-	for (size_t i = 0; i < from->tallies.count; i++) {
-		const struct branch_tally *tally = &from->tallies.items[i];
+	for (size_t i = 0; i < branch_table_count(from); i++) {
+		const struct branch_tally tally = branch_table_sums(from, i);
 		struct branch branch = branch_table_branch(from, i);
 		uint32_t number;
 
 		branch.from = move(context, branch.from);
 		branch.to = move(context, branch.to);
-		if (!branch_table_add(to, &branch, &tally, 1, &number) ||
-		    (numbers && !array_append(numbers, number)))
+		number = branch_table_add(to, branch, &tally);
+		if (number == KEY_NONE || (numbers && !array_append(numbers, number)))
 			return false;
 	}
 	return true;
@@ -89,20 +85,21 @@ uint64_t branch_table_total(const struct branch_table *table)
 {
 	uint64_t total = 0;
 
-	array_each (tally, &table->tallies)
-		total = saturating_add(total, tally->tally.count);
+	for (size_t i = 0; i < branch_table_count(table); i++)
+		total = saturating_add(total, branch_table_tally(table, i).count);
 	return total;
 }
 
 void branch_table_free(struct branch_table *table)
 {
 	key_table_free(&table->keys);
-	array_free(&table->tallies);
+	array_free(&table->packed);
+	array_free(&table->wide);
 }
 
 void branch_table_offer(const struct branch_table *table, struct symbolizer *symbolizer)
 {
-	for (size_t i = 0; i < table->tallies.count; i++) {
+	for (size_t i = 0; i < branch_table_count(table); i++) {
 		struct branch branch = branch_table_branch(table, i);
 
 		symbolizer_offer_branch(symbolizer, branch.from, branch.to);

@@ -5,6 +5,7 @@
 
 #include "base/key_table.h"
 #include "format/read/batch_counts.h"
+#include "query/counts/packed_tally.h"
 #include "query/naming/symbolizer.h"
 
 struct branch {
@@ -18,10 +19,52 @@ struct branch_tally {
 	uint64_t ended; /* the weight of the ranges that end at its source */
 };
 
+struct packed_branch {
+	struct packed_tally tally;
+	uint64_t ended : 63;
+	uint64_t resumes : 1;
+};
+
 struct branch_table {
 	struct key_table keys;
-	ARRAY(struct branch_tally) tallies;
+	ARRAY(struct packed_branch) packed;
+	wide_tallies wide;
 };
+
+static inline size_t branch_table_count(const struct branch_table *table)
+{
+	return table->packed.count;
+}
+
+static inline struct branch_tally branch_table_sums(const struct branch_table *table, size_t number)
+{
+	const struct packed_branch *packed = &table->packed.items[number];
+
+	return (struct branch_tally){ .tally = unpack_tally(packed->tally, &table->wide),
+				      .resumes = packed->resumes,
+				      .ended = packed->ended };
+}
+
+static inline struct tally branch_table_tally(const struct branch_table *table, size_t number)
+{
+	return branch_table_sums(table, number).tally;
+}
+
+/* False when memory runs out. */
+static ALWAYS_INLINE bool branch_table_add_to(struct branch_table *table, size_t number,
+					      const struct branch_tally *more)
+{
+	struct packed_branch *sum = &table->packed.items[number];
+
+	sum->ended = min_u64(saturating_add(sum->ended, more->ended), INT64_MAX) & INT64_MAX;
+	sum->resumes |= more->resumes;
+	return packed_tally_add(&sum->tally, &table->wide, &more->tally);
+}
+
+static ALWAYS_INLINE void branch_table_prefetch(const struct branch_table *table, size_t number)
+{
+	__builtin_prefetch(&table->packed.items[number], 1);
+}
 
 /*
  * Finds or adds at most KEY_GROUP_SIZE branches, and stores their numbers. False when memory runs
@@ -30,12 +73,9 @@ struct branch_table {
 bool branch_table_number(struct branch_table *table, const struct branch *branches, size_t count,
 			 uint32_t *numbers);
 
-/*
- * Adds the tallies of at most KEY_GROUP_SIZE branches, and stores their numbers in `numbers`. False
- * when memory runs out.
- */
-bool branch_table_add(struct branch_table *table, const struct branch *branches,
-		      const struct branch_tally *const *tallies, size_t count, uint32_t *numbers);
+/* Adds to a branch, which may be new. Gives its number, or KEY_NONE when memory runs out. */
+uint32_t branch_table_add(struct branch_table *table, struct branch branch,
+			  const struct branch_tally *more);
 
 /* Gives a branch's number, or KEY_NONE. */
 uint32_t branch_table_find(const struct branch_table *table, struct branch branch);

@@ -7,7 +7,7 @@ static bool add_range(struct branch_counts *counts, uint32_t before, uint32_t in
 	uint32_t number = counts->branch_numbers.items[in_batch];
 	struct location start = branch_table_branch(&counts->branches, before).to;
 	struct branch branch = branch_table_branch(&counts->branches, number);
-	bool resumes = counts->branches.tallies.items[before].resumes;
+	bool resumes = branch_table_sums(&counts->branches, before).resumes;
 	struct range range = { .start = start.offset,
 			       .branch = number,
 			       .origin =
@@ -22,9 +22,10 @@ static bool add_range(struct branch_counts *counts, uint32_t before, uint32_t in
 	range_totals_add(&counts->kinds.items[branch.event_kind].ranges, fault, &range.tally);
 	if (fault)
 		return true;
-	counts->branches.tallies.items[number].ended += !resumes;
-	return !counts->options.with_ranges ||
-	       range_table_add(&counts->ranges, &range, (struct pebt_bytes){ 0 });
+	return branch_table_add_to(&counts->branches, number,
+				   &(struct branch_tally){ .ended = !resumes }) &&
+	       (!counts->options.with_ranges ||
+		range_table_add(&counts->ranges, &range, (struct pebt_bytes){ 0 }));
 }
 
 /*

@@ -9,13 +9,13 @@ static bool add_group(struct branch_table *table, const struct branch *ips,
 	if (!branch_table_number(table, ips, count, numbers))
 		return false;
 	for (size_t i = 0; i < count; i++)
-		__builtin_prefetch(&table->tallies.items[numbers[i]], 1);
-	for (size_t i = 0; i < count; i++) {
-		struct tally *sum = &table->tallies.items[numbers[i]].tally;
-
-		sum->count = saturating_add(sum->count, tallies[i]->count);
-		sum->weight = saturating_add(sum->weight, tallies[i]->weight);
-	}
+		branch_table_prefetch(table, numbers[i]);
+	for (size_t i = 0; i < count; i++)
+		if (!branch_table_add_to(
+			    table, numbers[i],
+			    &(struct branch_tally){ .tally.count = tallies[i]->count,
+						    .tally.weight = tallies[i]->weight }))
+			return false;
 	return true;
 }
 

@@ -16,12 +16,24 @@ uint32_t range_table_number(struct range_table *table, const struct range *range
 		known = &table->others.items[other];
 	}
 	if (!*known) {
-		if (!array_append(&table->ranges, *range))
+		if (!array_append(&table->packed,
+				  ((struct packed_range){ .start = range->start,
+							  .branch = range->branch,
+							  .origin = range->origin,
+							  .resumes = range->resumes })))
 			return KEY_NONE;
-		table->ranges.items[table->ranges.count - 1].tally = (struct tally){ 0 };
-		*known = (uint32_t)table->ranges.count;
+		*known = (uint32_t)table->packed.count;
 	}
 	return *known - 1;
+}
+
+void range_table_renumber(struct range_table *table, const u32_array *numbers)
+{
+	array_each (range, &table->packed) {
+		range->branch = numbers->items[range->branch];
+		if (range->origin)
+			range->origin = (numbers->items[range->origin - 1] + 1) & INT32_MAX;
+	}
 }
 
 void range_table_finish(struct range_table *table)
@@ -34,6 +46,7 @@ void range_table_finish(struct range_table *table)
 void range_table_free(struct range_table *table)
 {
 	range_table_finish(table);
-	array_free(&table->ranges);
+	array_free(&table->packed);
+	array_free(&table->wide);
 	histograms_free(&table->cycles);
 }

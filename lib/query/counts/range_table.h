@@ -5,7 +5,7 @@
 
 #include "base/histograms.h"
 #include "base/key_table.h"
-#include "format/read/batch_counts.h"
+#include "query/counts/packed_tally.h"
 
 struct range {
 	uint64_t start;  /* an offset in the object of the branch's source */
@@ -19,8 +19,17 @@ struct range {
 	struct tally tally;
 };
 
+struct packed_range {
+	uint64_t start;
+	uint32_t branch;
+	unsigned origin : 31;
+	bool resumes : 1;
+	struct packed_tally tally;
+};
+
 struct range_table {
-	ARRAY(struct range) ranges;
+	ARRAY(struct packed_range) packed;
+	wide_tallies wide;
 	struct histograms cycles;
 
 	/* Most branches end one range only, which so needs no hashing. */
@@ -28,6 +37,22 @@ struct range_table {
 	struct key_table other_keys;
 	u32_array others;
 };
+
+static inline size_t range_table_count(const struct range_table *table)
+{
+	return table->packed.count;
+}
+
+static inline struct range range_table_range(const struct range_table *table, size_t number)
+{
+	const struct packed_range *packed = &table->packed.items[number];
+
+	return (struct range){ .start = packed->start,
+			       .branch = packed->branch,
+			       .origin = packed->origin,
+			       .resumes = packed->resumes,
+			       .tally = unpack_tally(packed->tally, &table->wide) };
+}
 
 /* These give false when memory runs out. */
 
@@ -44,15 +69,14 @@ static ALWAYS_INLINE bool range_table_add(struct range_table *table, const struc
 					  struct pebt_bytes bins)
 {
 	uint32_t number = table->firsts.items[range->branch] - 1;
-	const struct range *first = number == KEY_NONE ? NULL : &table->ranges.items[number];
+	const struct packed_range *first = number == KEY_NONE ? NULL : &table->packed.items[number];
 
 	if (!first || first->start != range->start || first->origin != range->origin ||
 	    first->resumes != range->resumes)
 		number = range_table_number(table, range);
-	if (number == KEY_NONE)
-		return false;
-	tally_add(&table->ranges.items[number].tally, &range->tally);
-	return !bins.size || histograms_add(&table->cycles, number, bins.data, bins.size);
+	return number != KEY_NONE &&
+	       packed_tally_add(&table->packed.items[number].tally, &table->wide, &range->tally) &&
+	       (!bins.size || histograms_add(&table->cycles, number, bins.data, bins.size));
 }
 
 /* For a branch that is to come later, and one that is to come sooner. */
@@ -63,10 +87,13 @@ static ALWAYS_INLINE void range_table_prefetch(const struct range_table *table, 
 
 	__builtin_prefetch(&table->firsts.items[later]);
 	if (first) {
-		__builtin_prefetch(&table->ranges.items[first - 1], 1);
-		__builtin_prefetch(&table->ranges.items[first - 1].tally.types, 1);
+		__builtin_prefetch(&table->packed.items[first - 1], 1);
+		__builtin_prefetch(&table->packed.items[first - 1].tally, 1);
 	}
 }
+
+/* Gives each branch the number that `numbers` has for it. Call after range_table_finish(). */
+void range_table_renumber(struct range_table *table, const u32_array *numbers);
 
 /* Frees what only adding needs. */
 void range_table_finish(struct range_table *table);

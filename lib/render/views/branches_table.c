@@ -33,7 +33,7 @@ static const struct table_column data_columns[] = {
 
 static void add_cost(struct table_printer *table, const struct branch_row *row)
 {
-	double cost = row->penalty * (double)row->tally->mispredicts;
+	double cost = row->penalty * (double)row->tally.mispredicts;
 
 	table_real(table, row->penalty);
 	table_number(table, cost < (double)INT64_MAX,
@@ -45,7 +45,7 @@ static void add_data(void *context, struct table_printer *table, const struct ra
 {
 	const struct branch_report *report = context;
 	struct branch_row row = branch_report_row(report, number);
-	const struct tally *tally = row.tally;
+	const struct tally *tally = &row.tally;
 
 	table_number(table, true, tally->count);
 	table_number(table, true, tally->weight);
@@ -88,15 +88,15 @@ static void add_text(void *context, struct table_printer *table, uint32_t number
 	struct branch_row row = branch_report_row(report, number);
 	struct outcome outcome = row.outcome;
 
-	table_number(table, true, row.tally->count);
-	table_mispredicts(table, row.tally);
+	table_number(table, true, row.tally.count);
+	table_mispredicts(table, &row.tally);
 	add_cost(table, &row);
-	table_mean(table, row.tally->cycles, row.tally->timed);
+	table_mean(table, row.tally.cycles, row.tally.timed);
 	table_text(table, branch_type_name(row.type));
 	if (outcome.reached)
 		table_share(table, outcome.taken, outcome.reached);
 	else
-		table_share(table, row.tally->weight, outcome.all_targets);
+		table_share(table, row.tally.weight, outcome.all_targets);
 	table_number(table, outcome.targets, outcome.targets);
 	table_address_label(table, report->symbolizer, &row.from);
 	table_address_label(table, report->symbolizer, &row.to);
@@ -105,7 +105,7 @@ static void add_text(void *context, struct table_printer *table, uint32_t number
 
 static uint64_t weight_of(void *context, uint32_t number)
 {
-	return ((const struct branch_report *)context)->table->tallies.items[number].tally.weight;
+	return branch_table_tally(((const struct branch_report *)context)->table, number).weight;
 }
 
 static void note_caveats(const struct branch_counts *counts, const struct notes *notes)
@@ -143,7 +143,7 @@ int branches_table_show(const struct document *document, struct pebt_query *quer
 	report.top = document->top;
 	report.symbolizer = &query->symbolizer;
 	note_caveats(&query->counts, &query->notes);
-	if (!query->counts.branches.tallies.count)
+	if (!branch_table_count(&query->counts.branches))
 		return explain_no_branches(query, "branches", err);
 	ret = order == ORDER_MISPREDICT_COST ? penalties_measure(query, &penalties, err) : 0;
 	report.penalties = penalties.items;

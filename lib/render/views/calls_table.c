@@ -160,7 +160,7 @@ int calls_table_show(const struct document *document, struct pebt_query *query,
 				     .lacks_periods = request.stacks->without_period };
 	int ret;
 
-	if (!printing.has_stacks && !query->counts.branches.tallies.count)
+	if (!printing.has_stacks && !branch_table_count(&query->counts.branches))
 		return nothing_to_show(
 			err, "%s: no calls to show: %s", query->name,
 			!query->samples ? query_why_empty(query)

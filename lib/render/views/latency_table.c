@@ -166,8 +166,9 @@ int latency_table_show(const struct document *document, struct pebt_query *query
 				     .is_between = request.from };
 	struct block_counts blocks = { .counts = &query->counts, .symbolizer = &query->symbolizer };
 	struct branch_roles roles = { 0 };
-	int ret = query->counts.branches.tallies.count ? 0
-						       : explain_no_branches(query, "latency", err);
+	int ret = branch_table_count(&query->counts.branches)
+			  ? 0
+			  : explain_no_branches(query, "latency", err);
 
 	if (ret == 0)
 		ret = block_counts_make(&blocks) && branch_roles_make(&roles, &blocks) &&

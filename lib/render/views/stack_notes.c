@@ -74,7 +74,7 @@ int find_blocks(struct pebt_query *query, struct block_counts *blocks, const cha
 {
 	*blocks =
 		(struct block_counts){ .counts = &query->counts, .symbolizer = &query->symbolizer };
-	if (!query->counts.branches.tallies.count)
+	if (!branch_table_count(&query->counts.branches))
 		return explain_no_branches(query, things, err);
 	if (!block_counts_make(blocks))
 		return error_no_memory(err);

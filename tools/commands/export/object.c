@@ -85,7 +85,7 @@ static int write_profile(struct export *export, struct object_profile *profile,
 	const struct branch_counts *counts = profile->counts;
 	int ret;
 
-	if (!counts->branches.tallies.count && !counts->ips.tallies.count)
+	if (!branch_table_count(&counts->branches) && !branch_table_count(&counts->ips))
 		return explain_no_branches(query, "branches", err);
 	if (object_profile_choose(profile, &query->selection, err) < 0) {
 		error_add_context(err, "%s", query->name);

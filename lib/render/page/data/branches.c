@@ -13,7 +13,7 @@ static double taken_share(const struct branch_row *row)
 {
 	double share = row->outcome.reached
 			       ? (double)row->outcome.taken / (double)row->outcome.reached
-			       : (double)row->tally->weight / (double)row->outcome.all_targets;
+			       : (double)row->tally.weight / (double)row->outcome.all_targets;
 
 	return round(1000 * share) / 1000;
 }
@@ -27,12 +27,12 @@ static void add_branch(struct columns *table, struct places *places,
 	column_reference(table, "from", places_add(places, &row.from, true));
 	column_reference(table, "to", places_add(places, &row.to, true));
 	column_text(table, "kind", branch_type_name(row.type));
-	column_number(table, "count", row.tally->count);
-	column_number(table, "weight", row.tally->weight);
-	column_number(table, "mispredicts", row.tally->mispredicts);
-	column_number(table, "predictions", row.tally->predictions);
-	column_number(table, "cycles", row.tally->cycles);
-	column_number(table, "timed", row.tally->timed);
+	column_number(table, "count", row.tally.count);
+	column_number(table, "weight", row.tally.weight);
+	column_number(table, "mispredicts", row.tally.mispredicts);
+	column_number(table, "predictions", row.tally.predictions);
+	column_number(table, "cycles", row.tally.cycles);
+	column_number(table, "timed", row.tally.timed);
 	column_real(table, "taken", taken_share(&row));
 	column_number(table, "targets", row.outcome.targets);
 }

@@ -120,7 +120,7 @@ static int put_parts(struct profile *profile, size_t *sources, struct pebt_error
 	if (ret < 0)
 		return ret;
 	note_caveats(profile);
-	if (query->counts.branches.tallies.count) {
+	if (branch_table_count(&query->counts.branches)) {
 		branches_put(parts, places, query);
 		calls_put(parts, places, query);
 	}
