@@ -268,6 +268,7 @@ lib_libtoolkit_a_SOURCES = \
 	lib/analysis/samples/threads.c lib/analysis/samples/threads.h \
 	lib/analysis/samples/timeline.c lib/analysis/samples/timeline.h \
 	lib/analysis/samples/tracks.c lib/analysis/samples/tracks.h \
+	lib/compare/attributions.c lib/compare/attributions.h \
 	lib/compare/builds.c lib/compare/builds.h \
 	lib/compare/causes.c \
 	lib/compare/code_index.c lib/compare/code_index.h \

@@ -46,8 +46,7 @@ struct part_position {
 	uint64_t function_shape; /* equal for equal code, wherever it is linked */
 	uint64_t offset, size;
 	uint32_t line_key, shape_key; /* 0 if unknown */
-	uint32_t line;
-	const char *file;
+	struct source_line line;
 	struct source_line own_line; /* the user's, if that one was inlined from a library */
 	uint64_t address;
 };
@@ -57,7 +56,11 @@ struct part_position {
  * is unchanged.
  */
 struct code_part {
-	struct part_position position; /* its address and line are the last run's */
+	/* What its key lacks of its position: see part_position_of(). These are the last run's. */
+	uint64_t address;
+	uint32_t line_key, shape_key;
+	uint32_t source; /* its lines, as a number in `source_keys` */
+
 	/* The next in the list of `last_parts`: a number plus 1, or 0. */
 	uint32_t previous;
 	/* The matching part on the other side: its number plus 1, or 0. */
@@ -70,7 +73,7 @@ struct code_part {
 /* Zeroed, it is empty. */
 struct code_index {
 	struct string_table names;
-	struct key_table subject_keys, part_keys;
+	struct key_table subject_keys, part_keys, source_keys;
 	ARRAY(struct subject) subjects;
 	ARRAY(struct code_part) parts;
 };
@@ -83,6 +86,8 @@ uint32_t code_index_subject(struct code_index *index, uint32_t event, const char
 			    const char *function);
 uint32_t code_index_part(struct code_index *index, uint32_t subject, enum metric metric,
 			 const struct part_position *position);
+
+struct part_position part_position_of(const struct code_index *index, const struct code_part *part);
 
 /* Sets `partner` and `match` of a subject's parts. False when memory runs out. */
 bool code_index_match(struct code_index *index, uint32_t subject, enum metric metric);

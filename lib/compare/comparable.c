@@ -158,9 +158,10 @@ static int check_settings(struct comparison *comparison, struct pebt_error *err)
 
 static bool has_object(const struct comparison *comparison, const struct run *run, const char *name)
 {
-	array_each (position, &run->attributions)
-		if (comparison->index.subjects.items[position->subject].object == name)
-			return true;
+	array_each (event, &run->events)
+		array_each (attribution, &event->attributions.all)
+			if (comparison->index.subjects.items[attribution->subject].object == name)
+				return true;
 	return false;
 }
 

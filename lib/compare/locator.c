@@ -24,7 +24,7 @@ static const char *library_name(struct locator *locator, const char *file_name)
 	/* A version has a dot. The number in libfoo-2.so may well be part of the name. */
 	if (start > 1 && file_name[start - 1] == '-' && memchr(file_name + start, '.', end - start))
 		end = start - 1;
-	name = arena_copy(&locator->names, file_name, end + strlen(".so"));
+	name = arena_copy(&locator->arena, file_name, end + strlen(".so"));
 	if (name)
 		memcpy(name + end, ".so", sizeof(".so"));
 	return name;
@@ -46,37 +46,65 @@ static const char *object_name(struct locator *locator, const char *path)
 	if (library_name_length(name.text))
 		return library_name(locator, name.text);
 	word_take_suffix(&name, " (deleted)");
-	return arena_copy(&locator->names, name.text, name.size);
+	return arena_copy(&locator->arena, name.text, name.size);
 }
 
 static const char *function_name(struct locator *locator, const char *symbol)
 {
-	const char *base = arena_copy(&locator->names, symbol, symbol_base_length(symbol));
+	const char *base = arena_copy(&locator->arena, symbol, symbol_base_length(symbol));
 
-	return base ? demangle(base, &locator->names) : NULL;
+	return base ? demangle(base, &locator->arena) : NULL;
 }
 
-/*
- * Hashes a block's shape. Call targets are left out, since they change when other
- * functions move.
- */
-static uint64_t add_shape(uint64_t hash, const struct block *block)
+/* Call targets are left out, since they change when other functions move. */
+static uint32_t shape_of_block(const struct block *block)
 {
-	return hash_word(hash, block->span.size << 32 | (uint64_t)block->instructions << 12 |
-				       (uint64_t)block->last_length << 4 | block->type);
+	return block->instructions << 12 | (uint32_t)block->last_length << 4 | block->type;
 }
 
-static uint64_t shape_of(const struct known_function *function, struct span span)
+static uint64_t shape_of(const block_list *blocks, struct span function)
 {
-	uint64_t hash = hash_word(0, span.size);
+	uint64_t hash = hash_word(0, function.size);
 
-	array_each (block, &function->blocks)
-		if (span_holds(span, block->span.address))
-			hash = hash_word(add_shape(hash, block),
-					 block->is_direct && span_holds(span, block->target)
-						 ? block->target - span.address
-						 : 0);
+	array_each (block, blocks) {
+		if (!span_holds(function, block->span.address))
+			continue;
+		hash = hash_word(hash, block->span.size << 32 | shape_of_block(block));
+		hash = hash_word(hash, block->is_direct && span_holds(function, block->target)
+					       ? block->target - function.address
+					       : 0);
+	}
 	return hash;
+}
+
+static struct outline outline_of(const block_list *blocks, struct arena *arena)
+{
+	struct outlined_block *kept =
+		blocks->count ? arena_alloc(arena, blocks->count * sizeof(*kept)) : NULL;
+
+	if (!kept)
+		return (struct outline){ 0 };
+	for (size_t i = 0; i < blocks->count; i++)
+		kept[i] =
+			(struct outlined_block){ .offset =
+							 (uint32_t)(blocks->items[i].span.address -
+								    blocks->items->span.address),
+						 .size = (uint32_t)blocks->items[i].span.size,
+						 .shape = shape_of_block(&blocks->items[i]) };
+	return (struct outline){ .start = blocks->items->span.address,
+				 .blocks = kept,
+				 .count = blocks->count };
+}
+
+/* The block that holds an address, or NULL. */
+static const struct outlined_block *outline_find(const struct outline *outline, uint64_t address)
+{
+	const struct outlined_block *block = outline->blocks;
+	uint64_t offset = address - outline->start;
+
+	for (size_t count = outline->count; count > 1; count -= count / 2)
+		block += block[count / 2].offset <= offset ? count / 2 : 0;
+	return block && offset - block->offset < block->size ? block : NULL;
 }
 
 /* Code with no name can be matched by its address alone, and so only within one build. */
@@ -121,18 +149,20 @@ static bool describe(struct locator *locator, const struct symbolized *where,
 	function->is_in_program = where->object && path_is_program(where->object);
 	function->is_in_system_library = where->object && path_is_system_library(where->object);
 	function->build = shape_of_build(where->dso);
-	if (symbol && !decode_blocks(where->dso, &locator->decoder, &ends, &function->blocks))
+	locator->decoded.count = 0;
+	if (symbol && !decode_blocks(where->dso, &locator->decoder, &ends, &locator->decoded))
 		return false;
+	function->outline = outline_of(&locator->decoded, &locator->arena);
 	if (symbol && *symbol->name) {
 		function->name = function_name(locator, symbol->name);
 		function->start = symbol->span.address;
-		function->shape = shape_of(function, symbol->span);
+		function->shape = shape_of(&locator->decoded, symbol->span);
 		function->fingerprint = fingerprint_of(where->dso, symbol->span);
 		function->first_line = dso_line(where->dso, function->start).line;
 	} else {
 		function->shape = function->build;
 	}
-	return !locator->names.failed;
+	return !locator->arena.failed;
 }
 
 struct known_function *locator_function(struct locator *locator, const struct symbolized *where)
@@ -170,10 +200,10 @@ static struct part_position position_of(const struct known_function *function,
 	struct part_position position = { .function_shape = function->shape,
 					  .offset = span.address - function->start,
 					  .size = span.size,
-					  .line = line.line,
-					  .file = line.file,
+					  .line = line,
 					  .address = span.address };
-	const struct block *block = spans_find(&function->blocks, span.address);
+	const struct outline *outline = &function->outline;
+	const struct outlined_block *block = outline_find(outline, span.address);
 	uint64_t shape = 0;
 
 	if (!function->name)
@@ -181,19 +211,21 @@ static struct part_position position_of(const struct known_function *function,
 	position.own_line = own_line_at(where, line_address);
 	if (line.file)
 		position.line_key = key_from(line.line - function->first_line);
-	for (size_t i = block ? (size_t)(block - function->blocks.items) : function->blocks.count;
-	     i < function->blocks.count && function->blocks.items[i].span.address <= line_address;
-	     i++)
-		shape = add_shape(shape, &function->blocks.items[i]);
-	position.shape_key = block ? key_from(shape) : 0;
+	if (!block)
+		return position;
+	for (; block < outline->blocks + outline->count &&
+	       outline->start + block->offset <= line_address;
+	     block++)
+		shape = hash_word(shape, pack_pair(block->size, block->shape));
+	position.shape_key = key_from(shape);
 	return position;
 }
 
 struct part_position position_of_block(const struct known_function *function,
 				       const struct symbolized *where)
 {
-	const struct block *block = spans_find(&function->blocks, where->address);
-	uint64_t start = block ? block->span.address : where->address;
+	const struct outlined_block *block = outline_find(&function->outline, where->address);
+	uint64_t start = block ? function->outline.start + block->offset : where->address;
 
 	return position_of(function, where, (struct span){ .address = start }, start);
 }
@@ -208,10 +240,9 @@ struct part_position position_ending_at(const struct known_function *function,
 
 void locator_free(struct locator *locator)
 {
-	array_each (function, &locator->functions)
-		array_free(&function->blocks);
+	array_free(&locator->decoded);
 	array_free(&locator->functions);
 	key_table_free(&locator->keys);
-	arena_free(&locator->names);
+	arena_free(&locator->arena);
 	x86_cache_free(&locator->decoder);
 }

@@ -15,13 +15,25 @@ struct renaming {
 
 typedef ARRAY(struct renaming) renaming_list;
 
+/* What is kept of a block: enough to find it, and to know it again in another build. */
+struct outlined_block {
+	uint32_t offset;      /* from the first block's start */
+	uint32_t size, shape; /* the latter packs its instructions, and the last one's kind */
+};
+
+struct outline {
+	uint64_t start;
+	const struct outlined_block *blocks; /* by address; none without the function's code */
+	size_t count;
+};
+
 struct known_function {
 	const char *object, *name; /* as in struct subject */
 	bool is_in_program, is_in_system_library;
 	uint64_t start, shape;
 	uint64_t build, fingerprint; /* hashes of its object's id and of its code; 0 if unknown */
 	uint32_t first_line;
-	block_list blocks;     /* none without its code */
+	struct outline outline;
 	uint32_t last_subject; /* the caller's: a number plus 1, or 0 */
 };
 
@@ -32,7 +44,8 @@ struct locator {
 
 	struct key_table keys;
 	ARRAY(struct known_function) functions;
-	struct arena names;
+	struct arena arena;
+	block_list decoded; /* of the function that was described last */
 	struct x86_cache decoder;
 };
 

@@ -57,8 +57,8 @@ void run_free(struct run *run)
 {
 	identities_free(&run->identities);
 	array_free(&run->event_numbers);
+	array_each (event, &run->events)
+		attributions_free(&event->attributions);
 	array_free(&run->events);
-	key_table_free(&run->attribution_keys);
-	array_free(&run->attributions);
 	array_free(&run->subjects);
 }

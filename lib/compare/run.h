@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: MIT */
-/* A run is one recording in a comparison. It is read twice, and once more if something has changed.
- */
+/* A run is one recording in a comparison. It is read twice, and again if something has changed. */
 #ifndef COMPARE_RUN_H
 #define COMPARE_RUN_H
 
+#include "compare/attributions.h"
 #include "compare/builds.h"
 #include "compare/statistics.h"
 #include "query/naming/identity.h"
@@ -12,12 +12,8 @@
 /* An event that counts the same thing in all the runs that have it. */
 struct compared_event {
 	const struct pebt_event *event; /* the first run's */
-	uint32_t whole_program,
-		/*
-		 * Two subjects: the total of the code that is compared, and of the code that is
-		 * not.
-		 */
-		left_out;
+	/* Two subjects: the totals of the code that is compared, and of the code that is not. */
+	uint32_t whole_program, left_out;
 	size_t runs;
 };
 
@@ -33,19 +29,7 @@ struct run_event {
 	double share_without_code;    /* of its ranges */
 	struct moments weights;       /* b is the period */
 	struct moments units;         /* b is the period times what the event counts in the stack */
-};
-
-/* The subject and part that an IP, a branch's source or a range is counted towards. */
-struct attribution {
-	uint32_t subject; /* KEY_NONE if the selection hides it */
-	uint32_t part;    /* for its events, or for its cycles; plus 1, or 0 */
-	uint16_t instructions, units;
-	float expected_cycles; /* a range's mean over both sides; 0 if it is unmatched */
-};
-
-struct attribution_key {
-	uint64_t event_and_space, offset;
-	uint64_t size; /* 0, or for a range: 1 plus the bytes before its last instruction */
+	struct attributions attributions; /* from the first pass to the second */
 };
 
 struct subject_moments {
@@ -64,8 +48,6 @@ struct run {
 	struct identities identities;
 	u32_array event_numbers;        /* by event kind: the number of the compared event */
 	ARRAY(struct run_event) events; /* parallel to the comparison's `events` */
-	struct key_table attribution_keys;
-	ARRAY(struct attribution) attributions;
 	ARRAY(struct subject_moments) subjects;
 	const char *program; /* the name of the most sampled executable; may be NULL */
 	uint64_t samples, program_samples, lost, throttles;
@@ -99,14 +81,6 @@ void run_free(struct run *run);
 static inline const struct pebt_recording *run_recording(const struct run *run)
 {
 	return catalog_recording(&run->inputs->catalog, 0);
-}
-
-static inline struct attribution_key attribution_key_of(uint32_t event, struct location end,
-							uint64_t size)
-{
-	return (struct attribution_key){ .event_and_space = pack_pair(event, location_space(end)),
-					 .offset = end.offset,
-					 .size = size };
 }
 
 #endif

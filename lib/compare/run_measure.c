@@ -42,6 +42,7 @@ struct measurer {
 
 	const struct batch *batch;
 	uint32_t event;
+	const struct attributions *attributions; /* that event's */
 	location_list slots;
 	ARRAY(struct entry_measures) entries; /* the distinct ones */
 	u32_array ips; /* by sample: the number of its IP's attribution, or KEY_NONE */
@@ -60,12 +61,12 @@ static struct location locate(const struct measurer *measurer, struct slot_addre
 
 /* NULL if run_survey() left it out. */
 static const struct attribution *find_attribution(const struct measurer *measurer,
-						  struct location end, uint64_t size)
+						  struct location source)
 {
-	const struct attribution_key key = attribution_key_of(measurer->event, end, size);
-	uint32_t number = key_table_find(&measurer->run->attribution_keys, &key);
+	const struct attribution_key key = attribution_key_of(source, 0);
+	uint32_t number = key_table_find(&measurer->attributions->keys, &key);
 
-	return number == KEY_NONE ? NULL : &measurer->run->attributions.items[number];
+	return number == KEY_NONE ? NULL : &measurer->attributions->all.items[number];
 }
 
 /*
@@ -93,9 +94,9 @@ static struct attribution_key key_of(const struct measurer *measurer, struct dis
 	struct location end = source_of(measurer, entry), start;
 
 	if (!entry.previous)
-		return attribution_key_of(measurer->event, end, 0);
+		return attribution_key_of(end, 0);
 	start = locate(measurer, batch_branch(measurer->batch, entry.previous - 1).to);
-	return attribution_key_of(measurer->event, end,
+	return attribution_key_of(end,
 				  range_fault_of(start, end) ? 0 : end.offset - start.offset + 1);
 }
 
@@ -104,11 +105,11 @@ static struct entry_measures measure_entry(const struct measurer *measurer,
 					   const struct attribution_key *key, uint32_t found)
 {
 	const struct attribution *attribution =
-		found == KEY_NONE ? find_attribution(measurer, source_of(measurer, entry), 0)
-				  : &measurer->run->attributions.items[found];
+		found == KEY_NONE ? find_attribution(measurer, source_of(measurer, entry))
+				  : &measurer->attributions->all.items[found];
 	struct entry_measures measures = {
 		.subject = attribution ? attribution->subject : (uint32_t)measurer->totals.count,
-		.ends_range = found != KEY_NONE && key->size,
+		.ends_range = found != KEY_NONE && attribution_key_is_of_range(key),
 		.is_mispredicted = (entry.flags & PEBT_BRANCH_MISPREDICTED) != 0,
 		.has_prediction =
 			(entry.flags & (PEBT_BRANCH_MISPREDICTED | PEBT_BRANCH_PREDICTED)) != 0
@@ -131,10 +132,10 @@ static void measure_some_entries(struct measurer *measurer, size_t first, size_t
 
 	for (size_t i = 0; i < count; i++)
 		keys[i] = key_of(measurer, batch_distinct_entry(measurer->batch, first + i));
-	key_table_find_group(&measurer->run->attribution_keys, keys, count, found);
+	key_table_find_group(&measurer->attributions->keys, keys, count, found);
 	for (size_t i = 0; i < count; i++)
 		if (found[i] != KEY_NONE)
-			__builtin_prefetch(&measurer->run->attributions.items[found[i]]);
+			__builtin_prefetch(&measurer->attributions->all.items[found[i]]);
 	for (size_t i = 0; i < count; i++) {
 		struct distinct_entry entry = batch_distinct_entry(measurer->batch, first + i);
 
@@ -254,7 +255,8 @@ static void measure_stack(struct measurer *measurer, const struct sample_cursor 
 static bool add_latency(struct measurer *measurer, const struct attribution *attribution,
 			double latency, double times)
 {
-	struct part_position block = measurer->index->parts.items[attribution->part - 1].position;
+	const struct part_position block = part_position_of(
+		measurer->index, part_numbered(measurer->index, attribution->part));
 	uint32_t part =
 		code_index_part(measurer->index, attribution->subject, METRIC_LATENCY, &block);
 
@@ -278,10 +280,9 @@ static bool find_ips(struct measurer *measurer)
 			const struct slot_address *ip = batch_ip(measurer->batch, first + i);
 
 			keys[i] = attribution_key_of(
-				measurer->event,
 				ip ? locate(measurer, *ip) : (struct location){ 0 }, 0);
 		}
-		key_table_find_group(&measurer->run->attribution_keys, keys, count,
+		key_table_find_group(&measurer->attributions->keys, keys, count,
 				     &measurer->ips.items[first]);
 	}
 	return true;
@@ -297,7 +298,7 @@ static bool measure_ip(struct measurer *measurer, const struct sample_cursor *at
 	const struct slot_address *ip = batch_ip(batch, at->row);
 	const struct attribution *attribution =
 		ip && measurer->ips.items[at->row] != KEY_NONE
-			? &measurer->run->attributions.items[measurer->ips.items[at->row]]
+			? &measurer->attributions->all.items[measurer->ips.items[at->row]]
 			: NULL;
 	const uint32_t subjects[] = {
 		attribution ? measurer->index->subjects.items[attribution->subject].total
@@ -325,6 +326,7 @@ static bool measure_event(struct measurer *measurer, uint32_t event)
 	bool is_counted = event_is_counted(batch->stored.recording.events[event]);
 
 	measurer->event = ok ? run->event_numbers.items[kind] : 0;
+	measurer->attributions = ok ? &run->events.items[measurer->event].attributions : NULL;
 	ok = ok && measure_entries(measurer, batch->stored.recording.events[event]) &&
 	     find_ips(measurer);
 	for (struct sample_cursor at = { 0 }; ok && sample_cursor_next(&at, batch, event);) {
@@ -377,14 +379,26 @@ static void add_up_exact_counts(struct run *run, const struct code_index *index)
 	}
 }
 
+static bool prepare_attributions(struct attributions *attributions, const struct code_index *index)
+{
+	const struct attribution_key *keys;
+
+	if (!attributions_index(attributions))
+		return false;
+	keys = key_table_keys(&attributions->keys);
+	for (size_t i = 0; i < attributions->all.count; i++)
+		if (attribution_key_is_of_range(&keys[i]))
+			attributions->all.items[i].expected_cycles = expected_cycles(
+				index, part_numbered(index, attributions->all.items[i].part));
+	return true;
+}
+
 static bool prepare(struct measurer *measurer)
 {
 	const struct code_index *index = measurer->index;
 	struct run *run = measurer->run;
-	const struct attribution_key *keys = key_table_keys(&run->attribution_keys);
 
-	/* A stack adds a subject for each entry, and then the two totals; add_sums() writes one
-	 * more. */
+	/* A stack adds a subject for each entry, and two totals; add_sums() writes one more. */
 	if (!array_extend(&run->subjects, index->subjects.count) ||
 	    !array_reset(&measurer->sums, index->subjects.count + 1) ||
 	    !array_resize(&measurer->totals, index->subjects.count) ||
@@ -392,10 +406,9 @@ static bool prepare(struct measurer *measurer)
 		return false;
 	for (size_t i = 0; i < index->subjects.count; i++)
 		measurer->totals.items[i] = index->subjects.items[i].total;
-	for (size_t i = 0; i < run->attributions.count; i++)
-		if (keys[i].size)
-			run->attributions.items[i].expected_cycles = expected_cycles(
-				index, part_numbered(index, run->attributions.items[i].part));
+	array_each (event, &run->events)
+		if (!prepare_attributions(&event->attributions, index))
+			return false;
 	return true;
 }
 
@@ -423,7 +436,7 @@ int run_measure(struct run *run, const event_list *events, struct code_index *in
 	array_free(&measurer.ips);
 	array_free(&measurer.sums);
 	array_free(&measurer.totals);
-	key_table_free(&run->attribution_keys);
-	array_free(&run->attributions);
+	array_each (event, &run->events)
+		attributions_free(&event->attributions);
 	return ret;
 }

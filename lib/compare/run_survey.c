@@ -76,18 +76,12 @@ static void add_executions(struct run_code *code, enum metric metric, double wei
 		moments_add(&run->subjects.items[code->subject].of[metric], 1, 0, weight);
 }
 
-static struct attribution *add_attribution(struct run_code *code, struct location end,
-					   uint64_t size)
+static void attribute(struct run_code *code, struct attribution_key key,
+		      struct attribution attribution)
 {
-	const struct attribution_key key = attribution_key_of(code->event, end, size);
-	struct run *run = code->run;
-	uint32_t number = key_table_add(&run->attribution_keys, &key);
-
-	code->failed |= number == KEY_NONE || !array_extend(&run->attributions, number + 1);
-	if (code->failed)
-		return NULL;
-	run->attributions.items[number].subject = code->subject;
-	return &run->attributions.items[number];
+	attribution.subject = code->subject;
+	code->failed |= !attributions_add(&code->run->events.items[code->event].attributions, key,
+					  attribution);
 }
 
 static void add_ips(struct run_code *code)
@@ -96,18 +90,17 @@ static void add_ips(struct run_code *code)
 
 	for (size_t i = 0; i < branch_table_count(table); i++) {
 		struct branch ip = branch_table_branch(table, i);
-		struct attribution *attribution;
+		struct attribution attribution = { 0 };
 		double weight = (double)branch_table_tally(table, i).weight;
 
-		if (!run_code_visit(code, ip.event_kind, symbolize(&code->symbolizer, ip.from)) ||
-		    !(attribution = add_attribution(code, ip.from, 0)))
+		if (!run_code_visit(code, ip.event_kind, symbolize(&code->symbolizer, ip.from)))
 			continue;
 		if (weight > 0)
-			attribution->part = run_code_add_to_part(
+			attribution.part = run_code_add_to_part(
 				code, METRIC_EVENTS,
 				position_of_block(code->function, &code->where), weight, 0);
-		/* A counted event gives instructions directly, without the code that ranges need.
-		 */
+		attribute(code, attribution_key_of(ip.from, 0), attribution);
+		/* A counted event gives instructions without the code that ranges need. */
 		if (event_is_counted(run_code_event(code)->event))
 			add_executions(code, METRIC_INSTRUCTIONS, weight);
 	}
@@ -120,10 +113,12 @@ static void add_branches(struct run_code *code)
 	for (size_t i = 0; i < branch_table_count(table); i++) {
 		const struct branch_tally tally = branch_table_sums(table, i);
 		struct branch branch = branch_table_branch(table, i);
-		if (run_code_visit(code, branch.event_kind,
-				   symbolize(&code->symbolizer, branch.from)) &&
-		    add_attribution(code, branch.from, 0))
-			add_executions(code, METRIC_TAKEN_BRANCHES, run_code_taken(code, &tally));
+
+		if (!run_code_visit(code, branch.event_kind,
+				    symbolize(&code->symbolizer, branch.from)))
+			continue;
+		attribute(code, attribution_key_of(branch.from, 0), (struct attribution){ 0 });
+		add_executions(code, METRIC_TAKEN_BRANCHES, run_code_taken(code, &tally));
 	}
 }
 
@@ -147,18 +142,18 @@ static void add_range(struct run_code *code, const struct counted_blocks *last, 
 	const struct range range = sound_range_of(&code->blocks, sound);
 	struct location end = branch_table_branch(&code->counts.branches, range.branch).from;
 	uint64_t size = end.offset - range.start;
-	struct attribution *attribution;
+	struct attribution attribution = { 0 };
 
 	if (!run_code_visit(code, last->event_kind,
-			    symbolize_in(last->graph->dso, block_last_address(block_of(last)))) ||
-	    !(attribution = add_attribution(code, end, size + 1)))
+			    symbolize_in(last->graph->dso, block_last_address(block_of(last)))))
 		return;
-	attribution->instructions = (uint16_t)counted_blocks_instructions(&counted);
-	attribution->units = (uint16_t)units_in(&counted, &code->run->events.items[code->event]);
+	attribution.instructions = (uint16_t)counted_blocks_instructions(&counted);
+	attribution.units = (uint16_t)units_in(&counted, run_code_event(code));
 	if (range.tally.timed)
-		attribution->part = run_code_add_to_part(
+		attribution.part = run_code_add_to_part(
 			code, METRIC_CYCLES, position_ending_at(code->function, &code->where, size),
 			(double)range.tally.cycles, (double)range.tally.timed);
+	attribute(code, attribution_key_of(end, size + 1), attribution);
 }
 
 static void add_blocks(struct run_code *code)

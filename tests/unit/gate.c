@@ -197,13 +197,19 @@ static void a_rise_in_a_mean_is_traced_to_its_place(void)
 	CHECK(compare((struct program){ 20000, .mispredicts_rise = 0.1, .has_stacks = true }, 1,
 		      0));
 	CHECK(worst_is("changed", METRIC_MISPREDICT_RATE));
-	CHECK_EQUAL(comparison.regressions.items->cause.parts[NEW]->position.offset, branch);
+	CHECK_EQUAL(
+		part_position_of(&comparison.index, comparison.regressions.items->cause.parts[NEW])
+			.offset,
+		branch);
 	CHECK(fabs(comparison.regressions.items->cause.values[NEW] - 0.15) < 0.02);
 	CHECK_EQUAL(
 		compare((struct program){ 20000, .added_cycles = 20, .has_stacks = true }, 1, 0),
 		1);
 	CHECK(worst_is("changed", METRIC_CYCLES));
-	CHECK_EQUAL(comparison.regressions.items->cause.parts[NEW]->position.offset, branch - 0x18);
+	CHECK_EQUAL(
+		part_position_of(&comparison.index, comparison.regressions.items->cause.parts[NEW])
+			.offset,
+		branch - 0x18);
 	CHECK(compare((struct program){ 20000, .latency_rise = 0.4, .has_stacks = true }, 1, 0));
 	CHECK(worst_is("changed", METRIC_LATENCY));
 }

@@ -33,7 +33,7 @@ static int run(const struct options *options)
 	struct diff diff = { 0 };
 	int status;
 
-	heap_prefer_huge_pages();
+	heap_give_back_promptly();
 	status = diff_open(&diff, options);
 	if (status != STATUS_SUCCESS)
 		return diff_close(&diff, status);

@@ -17,21 +17,24 @@ static void put_subject(struct json *json, const struct comparison *comparison, 
 
 static void put_lines(struct json *json, const struct part_position *position)
 {
-	json_string(json, "file", position->file);
-	json_number_if(json, "line", position->file, position->line);
+	json_string(json, "file", position->line.file);
+	json_number_if(json, "line", position->line.file, position->line.line);
 	json_string(json, "own_file", position->own_line.file);
 	json_number_if(json, "own_line", position->own_line.file, position->own_line.line);
 }
 
-static void put_loop(struct json *json, const struct cause *cause)
+static void put_loop(struct json *json, const struct code_index *index, const struct cause *cause)
 {
+	struct part_position position;
+
 	if (!cause->loop) {
 		json_null(json, "loop");
 		return;
 	}
+	position = part_position_of(index, cause->loop);
 	json_open(json, "loop", '{');
-	json_hex(json, "start", cause->loop->position.address);
-	put_lines(json, &cause->loop->position);
+	json_hex(json, "start", position.address);
+	put_lines(json, &position);
 	json_real(json, "base_trips", cause->trips[BASE]);
 	json_real(json, "new_trips", cause->trips[NEW]);
 	json_close(json, '}');
@@ -43,22 +46,24 @@ static void put_cause(struct json *json, const struct comparison *comparison,
 	static const char *const matches[] = { NULL, "offset", "line and shape", "shape", "line" };
 	const struct cause *cause = &finding->cause;
 	const struct code_part *part = part_of_cause(cause);
+	struct part_position position;
 
 	if (!part) {
 		json_null(json, "cause");
 		return;
 	}
+	position = part_position_of(&comparison->index, part);
 	json_open(json, "cause", '{');
 	json_string(json, "kind", part_kind_name(finding->metric));
 	put_subject(json, comparison, cause->subject);
-	json_hex(json, "addr", part->position.address);
+	json_hex(json, "addr", position.address);
 	json_number_if(json, "offset", comparison->index.subjects.items[cause->subject].function,
-		       part->position.offset);
-	put_lines(json, &part->position);
+		       position.offset);
+	put_lines(json, &position);
 	json_string(json, "matched_by", matches[part->match]);
 	for (enum side side = BASE; side < SIDE_COUNT; side++)
 		json_real(json, side_names[side], cause->values[side]);
-	put_loop(json, cause);
+	put_loop(json, &comparison->index, cause);
 	json_close(json, '}');
 }
 

@@ -123,20 +123,21 @@ static void put_subject(struct buffer *out, const struct printing *printing, uin
 	put_plain(out, ")");
 }
 
-static void put_line_of(struct buffer *out, const struct part_position *position)
+static void put_line_of(struct buffer *out, struct part_position position)
 {
-	if (!position->file)
+	if (!position.line.file)
 		return;
 	put_plain(out, " at ");
-	put_origin_label(out, (struct source_origin){
-				      .line = { .file = position->file, .line = position->line },
-				      .own_line = position->own_line });
+	put_origin_label(out, (struct source_origin){ .line = position.line,
+						      .own_line = position.own_line });
 }
 
 static void add_cause(struct printing *printing, const struct finding *finding)
 {
+	const struct code_index *index = &printing->comparison->index;
 	const struct cause *cause = &finding->cause;
 	const struct code_part *part = part_of_cause(cause);
+	struct part_position position;
 	const char *function;
 	struct buffer *out;
 
@@ -144,13 +145,14 @@ static void add_cause(struct printing *printing, const struct finding *finding)
 		table_unknown(&printing->table);
 		return;
 	}
-	function = printing->comparison->index.subjects.items[cause->subject].function;
+	position = part_position_of(index, part);
+	function = index->subjects.items[cause->subject].function;
 	out = table_begin_cell(&printing->table);
 	put_format(out, "%s ", part_kind_name(finding->metric));
 	put_function(out, printing, function && cause->subject != finding->subject ? function : "");
 	put_plain(out, function ? "+" : "");
-	put_hex(out, function ? part->position.offset : part->position.address);
-	put_line_of(out, &part->position);
+	put_hex(out, function ? position.offset : position.address);
+	put_line_of(out, position);
 	for (enum side side = BASE; side < SIDE_COUNT; side++) {
 		put_plain(out, side == BASE ? ", from " : " to ");
 		put_value(out, printing->comparison, finding,
@@ -159,7 +161,7 @@ static void add_cause(struct printing *printing, const struct finding *finding)
 	}
 	if (cause->loop) {
 		put_plain(out, "; the loop");
-		put_line_of(out, &cause->loop->position);
+		put_line_of(out, part_position_of(index, cause->loop));
 		put_format(out, " went from %.1f to %.1f trips", cause->trips[BASE],
 			   cause->trips[NEW]);
 	}
