@@ -7,9 +7,10 @@
 # shellcheck source=tests/support/perf_data.sh
 . "$SOURCE_DIR/tests/support/perf_data.sh"
 
+# every_command_runs ARGUMENT...
 every_command_runs() {
 	local command
-	rows .command summary "$1" --top 0 >commands
+	rows .command summary "$@" --top 0 >commands
 	[[ -s commands ]]
 	while read -r command; do
 		[[ $(bash -c "$command -q") ]] || fail "$command shows nothing"
@@ -27,6 +28,16 @@ $(rows '"loop \(.symbol) \(.share)"' loops flows.pebt --top 1)"
 		"$(rows .line loops three_hundred flows.pebt) true"
 	cp flows.pebt "it's a.pebt"
 	every_command_runs "it's a.pebt"
+}
+
+test_a_suggested_command_reads_the_same_samples() {
+	local count command
+	emulate_flows
+	echo flows.perf.data >list
+	every_command_runs --files-from list --one-in 2 --comm '!no such' --mispredicted --no-inline --full-names --binary flows --sysroot /
+	rows 'select(.kind == "mispredicts") | "\(.count) \(.command)"' summary --files-from list --one-in 2 >found
+	read -r count command <found
+	near "$(bash -c "$command -q --format json" | jq '.[0].mispredicts')" "$count" 0
 }
 
 test_emulated_stacks_give_a_costly_mispredict() {
@@ -75,7 +86,7 @@ test_false_sharing_is_found_with_its_field() {
 	rows .evidence summary in.data >evidence
 	grep -q "^False sharing of the cache line of counters.by_first_thread has 100.0%" evidence
 	grep -q "^Accesses to counters.by_first_thread have 50.1%" evidence
-	every_command_runs in.data
+	every_command_runs in.data --no-inline
 }
 
 # changed_flows NAME SED-SCRIPT OPTION...: records NAME.pebt.

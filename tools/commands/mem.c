@@ -71,7 +71,7 @@ const struct command mem_command = {
 	.summary = "Show memory accesses, with their latencies and where they were served",
 	.example = "pebt mem run.pebt --by cache-line --sort modified",
 	.options = OPTION_LIST(&by_option, &sort_option, &top_option, &table_format_option,
-			       &full_names_option, &binary_option, &sysroot_option),
+			       NAMING_OPTIONS),
 	.shared_options = reading_options,
 	.run = run,
 };

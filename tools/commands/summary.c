@@ -15,12 +15,30 @@ static const struct option_spec findings_option = {
 	.most = UINT32_MAX,
 };
 
+static void put_given(struct buffer *out, const struct options *options,
+		      const struct option_spec *const *specs)
+{
+	for (; *specs; specs++) {
+		const struct option_value *value = option_value(options, *specs);
+
+		if (value->given && !value->text)
+			put_format(out, " --%s", (*specs)->name);
+		array_each (text, &value->all) {
+			put_format(out, " --%s ", (*specs)->name);
+			put_shell_word(out, *text);
+		}
+	}
+}
+
+/* A suggested command must read the same samples, and name their code alike. */
 static int show(const struct request *request, const struct findings *findings,
 		struct pebt_error *err)
 {
 	struct buffer inputs = { 0 };
 	int ret;
 
+	put_given(&inputs, request->options, reading_options);
+	put_given(&inputs, request->options, OPTION_LIST(NAMING_OPTIONS));
 	for (size_t i = 0; i < request->options->operand_count; i++) {
 		put_plain(&inputs, " ");
 		put_shell_word(&inputs, request->options->operands[i]);
