@@ -48,6 +48,8 @@ struct index_range spans_overlapping_items(const void *items, size_t count, size
 					   struct span span);
 bool spans_sort_items(void *items, size_t *count, size_t item_size);
 size_t spans_after_items(const void *items, size_t count, size_t item_size, uint64_t address);
+size_t spans_after_from_items(const void *items, size_t count, size_t item_size, uint64_t address,
+			      size_t hint);
 const void *spans_find_items(const void *items, size_t count, size_t item_size, uint64_t address);
 
 /*
@@ -59,6 +61,10 @@ const void *spans_find_items(const void *items, size_t count, size_t item_size, 
 /* The index of the first item that starts past the address, or the count. */
 #define spans_after(list, address)                                                                 \
 	spans_after_items((list)->items, (list)->count, ARRAY_ITEM_SIZE(list), address)
+
+/* As spans_after(), but quicker if the answer is `hint` or a little more. */
+#define spans_after_from(list, address, hint)                                                      \
+	spans_after_from_items((list)->items, (list)->count, ARRAY_ITEM_SIZE(list), address, hint)
 
 /* The items from the innermost that holds a span's start to the last that starts within it. */
 #define spans_overlapping(list, span)                                                              \

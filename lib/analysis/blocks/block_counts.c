@@ -142,7 +142,7 @@ static bool gather_ranges(struct block_counts *blocks)
 }
 
 static enum range_fault follow(const struct flow_graph *graph, const struct range *range,
-			       struct branch branch, struct block_range *found)
+			       struct branch branch, size_t *hint, struct block_range *found)
 {
 	struct claimed_range claim = { .resumes = range->resumes };
 
@@ -152,17 +152,17 @@ static enum range_fault follow(const struct flow_graph *graph, const struct rang
 		return RANGE_OUTSIDE_SEGMENTS;
 	claim.target_is_inside = location_space(branch.to) == location_space(branch.from) &&
 				 dso_address(graph->dso, branch.to.offset, &claim.target);
-	return flow_graph_follow(graph, &claim, found);
+	return flow_graph_follow(graph, &claim, hint, found);
 }
 
 /* Finds a range's blocks. If it cannot have run, it is counted as faulty instead. */
-static bool is_sound(struct block_counts *blocks, const struct counted_blocks *area,
+static bool is_sound(struct block_counts *blocks, const struct counted_blocks *area, size_t *hint,
 		     struct sound_range *sound)
 {
 	const struct range range = range_of(blocks, sound->number);
 	struct kind_results *results = &blocks->kinds.items[area->event_kind];
 	enum range_fault fault =
-		follow(area->graph, &range, branch_of(blocks, sound->number), &sound->blocks);
+		follow(area->graph, &range, branch_of(blocks, sound->number), hint, &sound->blocks);
 
 	if (fault) {
 		results->ranges.faults[RANGE_SOUND] -=
@@ -221,10 +221,10 @@ static bool count_area(struct block_counts *blocks, struct block_area *area, uin
 	bool ok = array_reset(&rows, model.graph->blocks.count);
 
 	area->ranges.first = *kept;
-	for (size_t i = all.first; ok && i < all.end; i++) {
+	for (size_t i = all.first, hint = 0; ok && i < all.end; i++) {
 		struct sound_range sound = { .number = blocks->sound.items[i].number };
 
-		if (!is_sound(blocks, &model, &sound))
+		if (!is_sound(blocks, &model, &hint, &sound))
 			continue;
 		blocks->sound.items[(*kept)++] = sound;
 		for (uint32_t block = sound.blocks.first; block <= sound.blocks.last; block++)

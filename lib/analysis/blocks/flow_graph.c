@@ -4,6 +4,16 @@
 #include "analysis/blocks/decoded_blocks.h"
 #include "base/numbers.h"
 
+/* The block that holds an address, or NULL. `hint` speeds up calls with rising addresses. */
+static const struct block *find_block(const struct flow_graph *graph, uint64_t address,
+				      size_t *hint)
+{
+	*hint = spans_after_from(&graph->blocks, address, *hint);
+	return *hint && span_holds(graph->blocks.items[*hint - 1].span, address)
+		       ? &graph->blocks.items[*hint - 1]
+		       : NULL;
+}
+
 /*
  * Lists the cuts: addresses outside decoded code at which a block starts. A cut that follows a
  * branch has that branch's type plus 1 as its value.
@@ -13,16 +23,16 @@ static bool find_cuts(const struct flow_graph *graph, sort_list *cuts)
 	const struct branch_ends *ends = &graph->ends;
 	bool ok = true;
 
-	for (size_t i = 0; ok && i < ends->sources.count; i++) {
+	for (size_t i = 0, hint = 0; ok && i < ends->sources.count; i++) {
 		struct sort_item source = ends->sources.items[i];
 
-		if (!spans_find(&graph->blocks, source.key))
+		if (!find_block(graph, source.key, &hint))
 			ok = array_append(
 				cuts, ((struct sort_item){ .key = source.key + graph->least_length,
 							   .value = source.value + 1 }));
 	}
-	for (size_t i = 0; ok && i < ends->targets.count; i++)
-		if (!spans_find(&graph->blocks, ends->targets.items[i].key))
+	for (size_t i = 0, hint = 0; ok && i < ends->targets.count; i++)
+		if (!find_block(graph, ends->targets.items[i].key, &hint))
 			ok = array_append(cuts,
 					  ((struct sort_item){ .key = ends->targets.items[i].key,
 							       .value = 0 }));
@@ -104,9 +114,10 @@ static enum range_fault check_end(const struct flow_graph *graph, const struct b
 }
 
 enum range_fault flow_graph_follow(const struct flow_graph *graph,
-				   const struct claimed_range *range, struct block_range *blocks)
+				   const struct claimed_range *range, size_t *hint,
+				   struct block_range *blocks)
 {
-	const struct block *last = spans_find(&graph->blocks, range->end), *first = last;
+	const struct block *last = find_block(graph, range->end, hint), *first = last;
 	enum range_fault fault = check_end(graph, last, range);
 
 	if (fault || !last)

@@ -32,9 +32,13 @@ struct claimed_range {
 	uint64_t target;
 };
 
-/* Gives the blocks that a range ran through, or why it cannot have run. */
+/*
+ * Gives the blocks that a range ran through, or why it cannot have run. Start `hint` at 0, and keep
+ * it between calls: ranges in order of their ends are then found sooner.
+ */
 enum range_fault flow_graph_follow(const struct flow_graph *graph,
-				   const struct claimed_range *range, struct block_range *blocks);
+				   const struct claimed_range *range, size_t *hint,
+				   struct block_range *blocks);
 
 void flow_graph_free(struct flow_graph *graph);
 

@@ -9,13 +9,14 @@
 #include "format/read/index_reader.h"
 
 /*
- * A heavy job holds a whole decoded chunk, so limiting their number bounds the memory. Light jobs
- * have a higher limit, so that they do not keep heavy ones from running in parallel.
+ * A heavy job holds a whole decoded chunk of data, so limiting their number bounds the memory. The
+ * light ones are limited apart, by their bytes, so that neither kind holds up the other.
  */
 enum {
 	MAX_HEAVY_JOBS = 8,
 	MAX_JOBS = 64,
-	MAX_LIGHT_SIZE = 1 << 16,
+	MAX_LIGHT_BYTES = 8 << 20,
+	LARGEST_LIGHT_SPARE = 1 << 16,
 };
 
 struct scan {
@@ -24,6 +25,7 @@ struct scan {
 	struct scan_settings settings;
 	struct workers *workers;
 	unsigned heavy_limit, heavy_pending;
+	uint64_t light_bytes; /* the raw size of the light jobs that are pending */
 	uint32_t trace;
 	struct chunk_job *current, *spare[2]; /* free lists of light and heavy jobs */
 	bool read_all, damaged;
@@ -40,10 +42,17 @@ struct scan {
 	struct scan_tally tally;
 };
 
+static uint64_t light_size(const struct chunk_job *job)
+{
+	return job->is_heavy ? 0 : job->chunk.header.raw_size;
+}
+
 static void keep_spare(struct scan *scan, struct chunk_job *job)
 {
-	if (!job)
+	if (!job || light_size(job) > LARGEST_LIGHT_SPARE) {
+		chunk_job_destroy(job);
 		return;
+	}
 	job->next_spare = scan->spare[job->is_heavy];
 	scan->spare[job->is_heavy] = job;
 }
@@ -107,23 +116,19 @@ static void pass_over(struct scan *scan, const struct index_entry *entry, struct
 	chunk_stream_pass_over(&scan->stream, entry->end);
 }
 
-static bool is_next_heavy(struct scan *scan)
-{
-	struct chunk_header header = chunk_stream_peek(&scan->stream);
-
-	return header.type == CHUNK_DATA || header.raw_size > MAX_LIGHT_SIZE;
-}
-
 /* A failure to read becomes a job too, so that it is reported in order with the chunks. */
 static int read_ahead(struct scan *scan, struct pebt_error *err)
 {
 	scan->awaits_recording &= workers_pending(scan->workers) > 0;
-	while (!scan->read_all && !scan->awaits_recording &&
-	       scan->heavy_pending < scan->heavy_limit &&
+	while (!scan->read_all && !scan->awaits_recording && scan->light_bytes < MAX_LIGHT_BYTES &&
 	       workers_pending(scan->workers) < (scan->heavy_limit > 1 ? MAX_JOBS : 1)) {
 		const struct index_entry *unwanted = find_unwanted(scan);
-		struct chunk_job *job = take_job(scan, !unwanted && is_next_heavy(scan));
+		bool is_heavy = !unwanted && chunk_stream_peek(&scan->stream).type == CHUNK_DATA;
+		struct chunk_job *job;
 
+		if (is_heavy && scan->heavy_pending == scan->heavy_limit)
+			break;
+		job = take_job(scan, is_heavy);
 		if (!job)
 			return error_no_memory(err);
 		if (unwanted)
@@ -137,6 +142,7 @@ static int read_ahead(struct scan *scan, struct pebt_error *err)
 			keep_spare(scan, job);
 		} else {
 			scan->heavy_pending += job->is_heavy;
+			scan->light_bytes += light_size(job);
 			workers_submit(scan->workers, &job->job);
 		}
 	}
@@ -273,6 +279,7 @@ int scan_next(struct scan *scan, struct scan_item *item, struct pebt_error *err)
 	if (!job)
 		return 0;
 	scan->heavy_pending -= job->is_heavy;
+	scan->light_bytes -= light_size(job);
 	/* A batch without stacks is small, so decode one more while the caller uses it. */
 	if (job->is_heavy && job->batch.detail == STACKS_GRAPH && scan->heavy_limit > 1 &&
 	    (ret = read_ahead(scan, err)) < 0)

@@ -1,65 +1,54 @@
 /* SPDX-License-Identifier: MIT */
 #include "symbols/isa/x86_cache.h"
 
-#include "base/numbers.h"
-
 enum {
 	MAX_HEAD_LENGTH = 6,
-	MAX_INSTRUCTIONS = 1 << 16,
+	MAX_NODES = 1 << 13,
+	MAX_INSTRUCTIONS = INT16_MAX,
 };
 
-/* The key is the bytes, with a 1 bit above them to mark their length. */
-static uint64_t key_of(uint64_t bytes, unsigned length)
+/* It reads at most MAX_HEAD_LENGTH bytes. */
+static const struct instruction *find(const struct x86_cache *cache, const uint8_t *bytes)
 {
-	uint64_t mark = UINT64_C(1) << 8 * length;
+	int link = 0;
 
-	return (bytes & (mark - 1)) | mark;
-}
-
-static uint32_t find_of_length(const struct x86_cache *cache, uint64_t bytes, unsigned length)
-{
-	const uint64_t key[] = { key_of(bytes, length) };
-
-	return key_table_find(&cache->heads, &key);
-}
-
-/* No head is a prefix of another, so the first match is the right one. */
-static const struct instruction *find(struct x86_cache *cache, uint64_t bytes)
-{
-	uint8_t *likely =
-		&cache->likely_lengths[hash_word(0, bytes & 0xffffff) >> (64 - X86_HINT_BITS)];
-	uint32_t number = find_of_length(cache, bytes, *likely);
-
-	for (uint8_t length = 1; number == KEY_NONE && length <= MAX_HEAD_LENGTH; length++)
-		if ((number = find_of_length(cache, bytes, length)) != KEY_NONE)
-			*likely = length;
-	return number == KEY_NONE ? NULL : &cache->instructions.items[number];
+	if (!cache->heads.count)
+		return NULL;
+	do
+		link = cache->heads.items[link].links[*bytes++];
+	while (link > 0);
+	return link ? &cache->instructions.items[-1 - link] : NULL;
 }
 
 /* If memory runs out, the instruction is simply not cached. */
-static void keep(struct x86_cache *cache, uint64_t bytes, const struct instruction *instruction)
+static void keep(struct x86_cache *cache, const uint8_t *bytes,
+		 const struct instruction *instruction)
 {
-	if (instruction->head_length && instruction->head_length <= MAX_HEAD_LENGTH &&
-	    cache->heads.count < MAX_INSTRUCTIONS &&
-	    array_extend(&cache->instructions, (size_t)cache->heads.count + 1)) {
-		uint64_t key[1] = { key_of(bytes, instruction->head_length) };
-		uint32_t number = key_table_add(&cache->heads, &key);
+	size_t length = instruction->head_length, node = 0;
 
-		if (number != KEY_NONE)
-			cache->instructions.items[number] = *instruction;
+	if (!length || length > MAX_HEAD_LENGTH || cache->heads.count + length > MAX_NODES ||
+	    cache->instructions.count == MAX_INSTRUCTIONS || !array_extend(&cache->heads, 1))
+		return;
+	for (; length > 1; length--, bytes++) {
+		if (!cache->heads.items[node].links[*bytes]) {
+			if (!array_extend(&cache->heads, cache->heads.count + 1))
+				return;
+			cache->heads.items[node].links[*bytes] = (int16_t)(cache->heads.count - 1);
+		}
+		node = (size_t)cache->heads.items[node].links[*bytes];
 	}
+	if (array_append(&cache->instructions, *instruction))
+		cache->heads.items[node].links[*bytes] = (int16_t) - (int)cache->instructions.count;
 }
 
 bool x86_cache_decode(struct x86_cache *cache, struct pebt_bytes code, uint64_t address,
 		      struct instruction *instruction)
 {
 	const struct instruction *known;
-	uint64_t bytes;
 
 	if (code.size < X86_MAX_LENGTH)
 		return x86_decode(cache->machine, code, address, instruction);
-	bytes = load_le(code.data, sizeof(bytes));
-	known = find(cache, bytes);
+	known = find(cache, code.data);
 	if (known) {
 		*instruction = *known;
 		if (instruction->is_direct)
@@ -68,12 +57,12 @@ bool x86_cache_decode(struct x86_cache *cache, struct pebt_bytes code, uint64_t 
 	}
 	if (!x86_decode(cache->machine, code, address, instruction))
 		return false;
-	keep(cache, bytes, instruction);
+	keep(cache, code.data, instruction);
 	return true;
 }
 
 void x86_cache_free(struct x86_cache *cache)
 {
-	key_table_free(&cache->heads);
+	array_free(&cache->heads);
 	array_free(&cache->instructions);
 }

@@ -6,19 +6,19 @@
 #ifndef SYMBOLS_ISA_X86_CACHE_H
 #define SYMBOLS_ISA_X86_CACHE_H
 
-#include "base/key_table.h"
+#include "base/array.h"
 #include "symbols/isa/x86.h"
 
-enum {
-	X86_HINT_BITS = 12
+/* By the next byte: a node's number; an instruction's, negated and less 1; or 0 for neither. */
+struct x86_head_node {
+	int16_t links[UINT8_MAX + 1];
 };
 
 /* Set `machine`, and zero the rest. */
 struct x86_cache {
 	uint32_t machine;
-	struct key_table heads;
+	ARRAY(struct x86_head_node) heads; /* a trie, since no head is a prefix of another */
 	ARRAY(struct instruction) instructions;
-	uint8_t likely_lengths[1 << X86_HINT_BITS]; /* of heads, by a hash of their first bytes */
 };
 
 /* As x86_decode(). */
