@@ -5,7 +5,7 @@
 #include "query/counts/branch_trace.h"
 #include "query/counts/ip_table.h"
 
-/* A hundred times those of a compiler. They take 2.5 GB. */
+/* A hundred times those of a compiler. They take 2 GB. */
 enum {
 	MAX_DISTINCT_BRANCHES = 12000000,
 	MAX_DISTINCT_RANGES = 2 * MAX_DISTINCT_BRANCHES,
