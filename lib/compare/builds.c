@@ -29,16 +29,34 @@ static bool add_object(struct builds *builds, const char *name,
 	return true;
 }
 
+/* Decoding is slow, and most builds are in several runs. False when memory runs out. */
+static bool find_fingerprint(struct builds *builds, const struct known_function *function,
+			     uint64_t *fingerprint)
+{
+	const uint64_t key[] = { function->build, function->start, function->size };
+	uint32_t number = key_table_add(&builds->fingerprint_keys, &key);
+
+	if (number == KEY_NONE || !array_extend(&builds->fingerprints, number + 1))
+		return false;
+	if (!function->build || !builds->fingerprints.items[number])
+		builds->fingerprints.items[number] = fingerprint_of(function);
+	*fingerprint = builds->fingerprints.items[number];
+	return true;
+}
+
 bool builds_add(struct builds *builds, const struct code_index *index, uint32_t subject,
 		const struct known_function *function, enum side side)
 {
-	const uint64_t key[] = { subject, function->fingerprint };
+	struct {
+		uint64_t subject, fingerprint;
+	} key = { .subject = subject };
 	struct function_build *version;
 	uint32_t number;
 
-	if (!add_object(builds, index->subjects.items[subject].object, function, side))
+	if (!add_object(builds, index->subjects.items[subject].object, function, side) ||
+	    !find_fingerprint(builds, function, &key.fingerprint))
 		return false;
-	if (!function->fingerprint)
+	if (!key.fingerprint)
 		return true;
 	number = key_table_add(&builds->function_keys, &key);
 	if (number == KEY_NONE || !array_extend(&builds->functions, number + 1))
@@ -101,4 +119,6 @@ void builds_free(struct builds *builds)
 	key_table_free(&builds->function_keys);
 	array_free(&builds->objects);
 	array_free(&builds->functions);
+	key_table_free(&builds->fingerprint_keys);
+	array_free(&builds->fingerprints);
 }

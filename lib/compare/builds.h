@@ -23,6 +23,8 @@ struct builds {
 	struct key_table object_keys, function_keys;
 	ARRAY(struct object_builds) objects;
 	ARRAY(struct function_build) functions;
+	struct key_table fingerprint_keys; /* by build, start and size */
+	u64_array fingerprints;
 };
 
 /* These give false when memory runs out. */

@@ -130,11 +130,15 @@ static struct span fixed_image_of(const struct contents *layout)
 				      segments->span.address };
 }
 
-static uint64_t fingerprint_of(struct dso *dso, struct span function)
+uint64_t fingerprint_of(const struct known_function *function)
 {
-	struct pebt_bytes code = dso_code(dso, function.address);
+	struct dso *dso = function->dso;
+	struct pebt_bytes code;
 
-	code.size = min_u64(code.size, function.size);
+	if (!function->size)
+		return 0;
+	code = dso_code(dso, function->start);
+	code.size = min_u64(code.size, function->size);
 	return x86_fingerprint(dso_machine(dso), code, fixed_image_of(dso_layout(dso)));
 }
 
@@ -157,7 +161,8 @@ static bool describe(struct locator *locator, const struct symbolized *where,
 		function->name = function_name(locator, symbol->name);
 		function->start = symbol->span.address;
 		function->shape = shape_of(&locator->decoded, symbol->span);
-		function->fingerprint = fingerprint_of(where->dso, symbol->span);
+		function->dso = where->dso;
+		function->size = symbol->span.size;
 		function->first_line = dso_line(where->dso, function->start).line;
 	} else {
 		function->shape = function->build;

@@ -31,7 +31,9 @@ struct known_function {
 	const char *object, *name; /* as in struct subject */
 	bool is_in_program, is_in_system_library;
 	uint64_t start, shape;
-	uint64_t build, fingerprint; /* hashes of its object's id and of its code; 0 if unknown */
+	uint64_t build; /* a hash of its object's id; 0 if unknown */
+	struct dso *dso;
+	uint64_t size; /* 0 without a name */
 	uint32_t first_line;
 	struct outline outline;
 	uint32_t last_subject; /* the caller's: a number plus 1, or 0 */
@@ -51,6 +53,9 @@ struct locator {
 
 /* The result lives until the next call. NULL when memory runs out. */
 struct known_function *locator_function(struct locator *locator, const struct symbolized *where);
+
+/* A hash of its instructions, without the addresses in them. 0 if its code is unknown. */
+uint64_t fingerprint_of(const struct known_function *function);
 
 /*
  * The position of the block that holds an address; of the address itself if the code is

@@ -288,6 +288,13 @@ static bool find_ips(struct measurer *measurer)
 	return true;
 }
 
+/* GCC drops a call to a function that only prefetches, unless it is inlined first. */
+static ALWAYS_INLINE void prefetch_ip(const struct measurer *measurer, size_t row)
+{
+	if (measurer->ips.items[row] != KEY_NONE)
+		__builtin_prefetch(&measurer->attributions->all.items[measurer->ips.items[row]]);
+}
+
 static bool measure_ip(struct measurer *measurer, const struct sample_cursor *at, double period)
 {
 	const struct batch *batch = measurer->batch;
@@ -301,7 +308,7 @@ static bool measure_ip(struct measurer *measurer, const struct sample_cursor *at
 			? &measurer->attributions->all.items[measurer->ips.items[at->row]]
 			: NULL;
 	const uint32_t subjects[] = {
-		attribution ? measurer->index->subjects.items[attribution->subject].total
+		attribution ? measurer->totals.items[attribution->subject]
 			    : measurer->events->items[measurer->event].whole_program,
 		attribution ? attribution->subject : 0
 	};
@@ -332,6 +339,7 @@ static bool measure_event(struct measurer *measurer, uint32_t event)
 	for (struct sample_cursor at = { 0 }; ok && sample_cursor_next(&at, batch, event);) {
 		double period = (double)at.weight / (double)max_u64(at.repeat, 1);
 
+		prefetch_ip(measurer, at.row);
 		if (!is_counted)
 			measure_stack(measurer, &at, period);
 		if (!is_counted || batch_ip(batch, at.row))

@@ -5,9 +5,9 @@
 
 #include "base/sort.h"
 
+/* Spans nest only where assembly code names parts of a function. */
 enum {
-	MAX_NESTING = 8, /* spans nest only where assembly code names parts of a function */
-	NEARBY = 15,
+	MAX_NESTING = 8
 };
 
 static const struct span *span_at(const void *items, size_t item_size, size_t index)
@@ -78,11 +78,17 @@ size_t spans_after_items(const void *items, size_t count, size_t item_size, uint
 size_t spans_after_from_items(const void *items, size_t count, size_t item_size, uint64_t address,
 			      size_t hint)
 {
-	if (hint + NEARBY < count && span_at(items, item_size, hint + NEARBY)->address > address &&
-	    (!hint || span_at(items, item_size, hint - 1)->address <= address))
-		return hint + spans_after_items(span_at(items, item_size, hint), NEARBY, item_size,
-						address);
-	return spans_after_items(items, count, item_size, address);
+	size_t low = hint, high = hint;
+
+	for (size_t step = 2; low && span_at(items, item_size, low - 1)->address > address;
+	     step *= 4)
+		low -= min_u64(low, step);
+	for (size_t step = 2; high < count && span_at(items, item_size, high)->address <= address;
+	     step *= 4)
+		high = min_u64(high + step, count);
+	return low == high ? low
+			   : low + spans_after_items(span_at(items, item_size, low), high - low,
+						     item_size, address);
 }
 
 const void *spans_find_items(const void *items, size_t count, size_t item_size, uint64_t address)

@@ -62,7 +62,7 @@ const void *spans_find_items(const void *items, size_t count, size_t item_size, 
 #define spans_after(list, address)                                                                 \
 	spans_after_items((list)->items, (list)->count, ARRAY_ITEM_SIZE(list), address)
 
-/* As spans_after(), but quicker if the answer is `hint` or a little more. */
+/* The same, by a search that widens from `hint`, which is at most the count. */
 #define spans_after_from(list, address, hint)                                                      \
 	spans_after_from_items((list)->items, (list)->count, ARRAY_ITEM_SIZE(list), address, hint)
 

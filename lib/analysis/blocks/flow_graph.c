@@ -4,9 +4,7 @@
 #include "analysis/blocks/decoded_blocks.h"
 #include "base/numbers.h"
 
-/* The block that holds an address, or NULL. `hint` speeds up calls with rising addresses. */
-static const struct block *find_block(const struct flow_graph *graph, uint64_t address,
-				      size_t *hint)
+const struct block *flow_graph_find(const struct flow_graph *graph, uint64_t address, size_t *hint)
 {
 	*hint = spans_after_from(&graph->blocks, address, *hint);
 	return *hint && span_holds(graph->blocks.items[*hint - 1].span, address)
@@ -26,13 +24,13 @@ static bool find_cuts(const struct flow_graph *graph, sort_list *cuts)
 	for (size_t i = 0, hint = 0; ok && i < ends->sources.count; i++) {
 		struct sort_item source = ends->sources.items[i];
 
-		if (!find_block(graph, source.key, &hint))
+		if (!flow_graph_find(graph, source.key, &hint))
 			ok = array_append(
 				cuts, ((struct sort_item){ .key = source.key + graph->least_length,
 							   .value = source.value + 1 }));
 	}
 	for (size_t i = 0, hint = 0; ok && i < ends->targets.count; i++)
-		if (!find_block(graph, ends->targets.items[i].key, &hint))
+		if (!flow_graph_find(graph, ends->targets.items[i].key, &hint))
 			ok = array_append(cuts,
 					  ((struct sort_item){ .key = ends->targets.items[i].key,
 							       .value = 0 }));
@@ -117,7 +115,7 @@ enum range_fault flow_graph_follow(const struct flow_graph *graph,
 				   const struct claimed_range *range, size_t *hint,
 				   struct block_range *blocks)
 {
-	const struct block *last = find_block(graph, range->end, hint), *first = last;
+	const struct block *last = flow_graph_find(graph, range->end, hint), *first = last;
 	enum range_fault fault = check_end(graph, last, range);
 
 	if (fault || !last)

@@ -20,6 +20,12 @@ struct flow_graph {
 /* Finds the blocks around `ends`, and then frees `ends`. False when memory runs out. */
 bool flow_graph_build(struct flow_graph *graph);
 
+/*
+ * The block that holds an address, or NULL. The search starts at block `*hint`, and leaves that
+ * ready for an address nearby.
+ */
+const struct block *flow_graph_find(const struct flow_graph *graph, uint64_t address, size_t *hint);
+
 struct block_range {
 	uint32_t first, last;
 };
@@ -32,10 +38,7 @@ struct claimed_range {
 	uint64_t target;
 };
 
-/*
- * Gives the blocks that a range ran through, or why it cannot have run. Start `hint` at 0, and keep
- * it between calls: ranges in order of their ends are then found sooner.
- */
+/* Gives the blocks that a range ran through, or why it cannot have run. `hint` is for its end. */
 enum range_fault flow_graph_follow(const struct flow_graph *graph,
 				   const struct claimed_range *range, size_t *hint,
 				   struct block_range *blocks);

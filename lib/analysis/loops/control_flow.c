@@ -63,19 +63,11 @@ static bool find_functions(struct building *building)
 }
 
 /* Most targets are near, so the search widens from the branch's own block. */
-static uint32_t node_at(const struct flow_graph *graph, uint32_t near, uint64_t address)
+static uint32_t node_at(const struct flow_graph *graph, size_t near, uint64_t address)
 {
-	const struct block *blocks = graph->blocks.items;
-	size_t low = near, high = near + 1, after;
+	const struct block *block = flow_graph_find(graph, address, &near);
 
-	for (size_t step = 2; low && blocks[low].span.address > address; step *= 4)
-		low -= min_u64(low, step);
-	for (size_t step = 2; high < graph->blocks.count && blocks[high].span.address <= address;
-	     step *= 4)
-		high = min_u64(high + step, graph->blocks.count);
-	after = low + spans_after_items(blocks + low, high - low, sizeof(*blocks), address);
-	return after && span_holds(blocks[after - 1].span, address) ? (uint32_t)after - 1
-								    : KEY_NONE;
+	return block ? (uint32_t)(block - graph->blocks.items) : KEY_NONE;
 }
 
 static bool add_edge(struct control_flow *flow, uint32_t to, uint32_t branch,
