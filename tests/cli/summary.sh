@@ -35,6 +35,8 @@ test_a_suggested_command_reads_the_same_samples() {
 	emulate_flows
 	echo flows.perf.data >list
 	every_command_runs --files-from list --one-in 2 --comm '!no such' --mispredicted --no-inline --full-names --binary flows --sysroot /
+	cp flows.perf.data ./-dash
+	every_command_runs --files-from <(echo -dash)
 	rows 'select(.kind == "mispredicts") | "\(.count) \(.command)"' summary --files-from list --one-in 2 >found
 	read -r count command <found
 	near "$(bash -c "$command -q --format json" | jq '.[0].mispredicts')" "$count" 0

@@ -1,4 +1,6 @@
 /* SPDX-License-Identifier: MIT */
+#include <sys/stat.h>
+
 #include "base/error.h"
 #include "base/text.h"
 #include "cli/answering.h"
@@ -30,6 +32,32 @@ static void put_given(struct buffer *out, const struct options *options,
 	}
 }
 
+static bool lists_can_be_reread(const struct options *options)
+{
+	struct stat status;
+
+	array_each (list, &option_value(options, &files_from_option)->all)
+		if (strcmp(*list, "-") == 0 || stat(*list, &status) != 0 ||
+		    !S_ISREG(status.st_mode))
+			return false;
+	return true;
+}
+
+static void put_inputs(struct buffer *out, const struct request *request)
+{
+	const struct inputs *inputs = &request->query->inputs;
+	size_t count = inputs->path_count; /* the operands come first */
+
+	if (lists_can_be_reread(request->options)) {
+		put_given(out, request->options, OPTION_LIST(&files_from_option));
+		count = request->options->operand_count;
+	}
+	for (size_t i = 0; i < count; i++) {
+		put_plain(out, *inputs->paths[i] == '-' && inputs->paths[i][1] ? " ./" : " ");
+		put_shell_word(out, inputs->paths[i]);
+	}
+}
+
 /* A suggested command must read the same samples, and name their code alike. */
 static int show(const struct request *request, const struct findings *findings,
 		struct pebt_error *err)
@@ -37,12 +65,9 @@ static int show(const struct request *request, const struct findings *findings,
 	struct buffer inputs = { 0 };
 	int ret;
 
-	put_given(&inputs, request->options, reading_options);
+	put_given(&inputs, request->options, selection_options);
 	put_given(&inputs, request->options, OPTION_LIST(NAMING_OPTIONS));
-	for (size_t i = 0; i < request->options->operand_count; i++) {
-		put_plain(&inputs, " ");
-		put_shell_word(&inputs, request->options->operands[i]);
-	}
+	put_inputs(&inputs, request);
 	buffer_put_string(&inputs, "");
 	ret = inputs.failed
 		      ? error_no_memory(err)
