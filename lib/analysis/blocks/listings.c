@@ -69,7 +69,7 @@ static bool add_listing(const struct function *function, listing_list *listings)
 bool listings_find(const struct block_counts *counts, const char *name, listing_list *listings)
 {
 	for (struct function function = { .end = counts->blocks.items };
-	     function.end != counts->blocks.items + counts->blocks.count;) {
+	     counts->blocks.count && function.end != counts->blocks.items + counts->blocks.count;) {
 		function = function_at(counts, function.end);
 		if (symbolizer_is_named(counts->symbolizer, function.symbol, function.span, name) &&
 		    !add_listing(&function, listings))

@@ -160,8 +160,9 @@ bool control_flow_make(struct control_flow *flow, const struct branch_roles *rol
 	bool ok;
 
 	flow->graph = blocks[first].graph;
-	flow->edges.count = flow->starts.count = 0;
-	ok = array_resize(&flow->executed, nodes) && array_resize(&flow->first_edges, nodes + 1) &&
+	flow->starts.count = 0;
+	ok = array_resize(&flow->edges, 0) && array_resize(&flow->executed, nodes) &&
+	     array_resize(&flow->first_edges, nodes + 1) &&
 	     array_reset(&building.is_start, nodes + 1) && find_functions(&building);
 	for (size_t node = 0; ok && node < nodes; node++)
 		flow->executed.items[node] = KEY_NONE;

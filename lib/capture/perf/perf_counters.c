@@ -207,11 +207,13 @@ bool perf_counters_need_following(const struct perf_counters *set)
 
 static void enable_from(const struct perf_counters *set, size_t first, bool enable)
 {
-	for (const struct counter *counter = set->open.items + first;
-	     counter < set->open.items + set->open.count; counter++)
+	for (size_t i = first; i < set->open.count; i++) {
+		const struct counter *counter = &set->open.items[i];
+
 		if (set->plan->events.items[counter->event].leader == counter->event)
 			ioctl(counter->fd, enable ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE,
 			      0);
+	}
 }
 
 int perf_counters_follow(struct perf_counters *set, pid_t tid, struct pebt_error *err)
