@@ -44,9 +44,10 @@ test_lines_are_those_of_addr2line() {
 			done <addresses
 		} | make-perf-data >in.data
 		pebt import -q in.data
-		xargs addr2line -s -e example <addresses | cut -d ' ' -f 1 | sort | uniq -c | awk '{ print $2, $1 }' >expected
+		xargs addr2line -s -e example <addresses | cut -d ' ' -f 1 | sort | uniq -c | awk '$2 !~ /:\?$/ { print $2, $1 }' >expected
 		rm example
-		rows '"\(.file | split("/")[-1]):\(.line) \(.samples)"' hot --by line | sort | diff - expected
+		holds "$(wc -l <expected) > 3"
+		rows 'select(.file) | "\(.file | split("/")[-1]):\(.line) \(.samples)"' hot --by line | sort | diff - expected
 	done
 }
 

@@ -29,7 +29,7 @@ compile() {
 
 # For each line, the number of addresses that have it at some level of inlining.
 true_lines() {
-	llvm-addr2line -ais -e program <addresses | awk '
+	llvm-addr2line -ai -e program <addresses | sed 's|.*/||' | awk '
 		/^0x/ { address = $1; next }
 		$1 !~ /:[0?]$/ && !seen[address, $1]++ { count[$1]++ }
 		END { for (line in count) print line, count[line] }' | sort

@@ -46,7 +46,8 @@ test_fields_are_named_however_the_program_was_built() {
 
 # The index there holds the member's offset too, so the instruction seems to touch `count`.
 test_unoptimised_code_gives_no_name_rather_than_a_wrong_one() {
-	record_structs -O0
+	needs_program gcc
+	CC=gcc record_structs -O0
 	same "$(fields)" "${FIELDS/table.slots:16/-:-}"
 }
 
