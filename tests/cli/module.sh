@@ -116,7 +116,7 @@ outside_recorded_hotplug() {
 }
 
 outside_stalled_recorder() {
-	holds "$(info .lost) > 0"
+	holds "$(info .lost) > 0 && $(info .lost) + $(fed 0xfeed1 .ip | wc -l) > 4000"
 	grep "$(info .lost) records were lost" "$GUEST/stalled_recorder.log"
 }
 

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: MIT */
-/* Has the test build of the module record some made-up samples of this process. */
+/*
+ * feed [MORE]: has the test build of the module record some made-up samples of this process, and
+ * then so many more of the largest.
+ */
 #include <fcntl.h>
 #include <linux/perf_event.h>
 #include <sys/ioctl.h>
@@ -10,7 +13,7 @@
 #define EXACT_IP (1 << 3)
 #define KERNEL 0xffffffff81000000
 
-int main(void)
+int main(int argc, char **argv)
 {
 	struct pebt_test_sample full = {
 		.known = PERF_SAMPLE_BRANCH_STACK | PERF_SAMPLE_ADDR | PERF_SAMPLE_WEIGHT |
@@ -50,6 +53,8 @@ int main(void)
 	}
 	for (size_t i = 0; i < sizeof(samples) / sizeof(*samples); i++)
 		EXPECT(ioctl(fd, PEBT_DEVICE_TEST_FEED, samples[i]) == 0);
+	for (long more = argc > 1 ? strtol(argv[1], NULL, 10) : 0; more > 0; more--)
+		EXPECT(ioctl(fd, PEBT_DEVICE_TEST_FEED, &full) == 0);
 	spin(100);
 	return EXIT_SUCCESS;
 }
