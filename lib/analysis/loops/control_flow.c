@@ -78,6 +78,18 @@ static bool add_edge(struct control_flow *flow, uint32_t to, uint32_t branch,
 			    ((struct flow_edge){ .to = to, .branch = branch, .seen = seen }));
 }
 
+static uint32_t target_node(const struct building *building, uint32_t node, uint32_t branch)
+{
+	const struct block_counts *blocks = building->roles->blocks;
+	uint32_t executed = building->roles->of.items[branch].to;
+	struct location target;
+
+	if (executed != KEY_NONE)
+		return blocks->blocks.items[executed].blocks.first;
+	target = branch_table_branch(&blocks->counts->branches, branch).to;
+	return node_at(building->flow->graph, node, symbolize(blocks->symbolizer, target).address);
+}
+
 /* Leaves in `left` how often the block ended in no taken branch. */
 static bool add_seen_jumps(const struct building *building, uint32_t node, struct flow_count *left)
 {
@@ -88,28 +100,17 @@ static bool add_seen_jumps(const struct building *building, uint32_t node, struc
 	*left = (struct flow_count){ .count = counted->count, .weight = counted->weight };
 	for (uint32_t exit = 0; exit < counted->exit_count; exit++) {
 		const struct range range = sound_range_of(blocks, counted->first_exit + exit);
-		struct branch_role role = building->roles->of.items[range.branch];
-		struct flow_edge *last = flow->edges.count > flow->first_edges.items[node]
-						 ? &flow->edges.items[flow->edges.count - 1]
-						 : NULL;
+		size_t end = flow->edges.count;
 
 		left->count -= min_u64(left->count, range.tally.count);
 		left->weight -= min_u64(left->weight, range.tally.weight);
-		if (role.kind != ROLE_JUMP)
+		if (building->roles->of.items[range.branch].kind != ROLE_JUMP)
 			continue;
-		if (last && last->branch == range.branch)
-			flow_count_add(&last->seen, count_of(&range));
-		else if (!add_edge(flow,
-				   role.to != KEY_NONE
-					   ? blocks->blocks.items[role.to].blocks.first
-					   : node_at(flow->graph, node,
-						     symbolize(blocks->symbolizer,
-							       branch_table_branch(
-								       &blocks->counts->branches,
-								       range.branch)
-								       .to)
-							     .address),
-				   range.branch, count_of(&range)))
+		if (end > flow->first_edges.items[node] &&
+		    flow->edges.items[end - 1].branch == range.branch)
+			flow_count_add(&flow->edges.items[end - 1].seen, count_of(&range));
+		else if (!add_edge(flow, target_node(building, node, range.branch), range.branch,
+				   count_of(&range)))
 			return false;
 	}
 	return true;
@@ -160,9 +161,8 @@ bool control_flow_make(struct control_flow *flow, const struct branch_roles *rol
 	bool ok;
 
 	flow->graph = blocks[first].graph;
-	flow->starts.count = 0;
-	ok = array_resize(&flow->edges, 0) && array_resize(&flow->executed, nodes) &&
-	     array_resize(&flow->first_edges, nodes + 1) &&
+	flow->edges.count = flow->starts.count = 0;
+	ok = array_resize(&flow->executed, nodes) && array_resize(&flow->first_edges, nodes + 1) &&
 	     array_reset(&building.is_start, nodes + 1) && find_functions(&building);
 	for (size_t node = 0; ok && node < nodes; node++)
 		flow->executed.items[node] = KEY_NONE;

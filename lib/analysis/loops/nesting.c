@@ -24,10 +24,16 @@ struct search {
 	uint32_t visits, regions;
 };
 
+/* NULL if the flow has no edges at all. */
+static const struct flow_edge *first_edge(const struct control_flow *flow, size_t node)
+{
+	return flow->edges.count ? &flow->edges.items[flow->first_edges.items[node]] : NULL;
+}
+
 /* NOLINTBEGIN(bugprone-macro-parentheses): a declaration takes none. */
 #define each_edge(edge, flow, node)                                                                \
-	for (const struct flow_edge *edge = (flow)->edges.items + (flow)->first_edges.items[node]; \
-	     (edge) < (flow)->edges.items + (flow)->first_edges.items[(node) + 1]; (edge)++)
+	for (const struct flow_edge *edge = first_edge(flow, node);                                \
+	     (edge) && (edge) != first_edge(flow, (node) + 1); (edge)++)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 static void visit(struct search *search, uint32_t number)

@@ -7,17 +7,17 @@ enum {
 	MAX_INSTRUCTIONS = INT16_MAX,
 };
 
-/* It reads at most MAX_HEAD_LENGTH bytes. */
-static const struct instruction *find(const struct x86_cache *cache, const uint8_t *bytes)
+/* Gives an instruction's number plus 1, or 0. It reads at most MAX_HEAD_LENGTH bytes. */
+static int find(const struct x86_cache *cache, const uint8_t *bytes)
 {
 	int link = 0;
 
 	if (!cache->heads.count)
-		return NULL;
+		return 0;
 	do
 		link = cache->heads.items[link].links[*bytes++];
 	while (link > 0);
-	return link ? &cache->instructions.items[-1 - link] : NULL;
+	return -link;
 }
 
 /* If memory runs out, the instruction is simply not cached. */
@@ -44,13 +44,13 @@ static void keep(struct x86_cache *cache, const uint8_t *bytes,
 bool x86_cache_decode(struct x86_cache *cache, struct pebt_bytes code, uint64_t address,
 		      struct instruction *instruction)
 {
-	const struct instruction *known;
+	int known;
 
 	if (code.size < X86_MAX_LENGTH)
 		return x86_decode(cache->machine, code, address, instruction);
 	known = find(cache, code.data);
 	if (known) {
-		*instruction = *known;
+		*instruction = cache->instructions.items[known - 1];
 		if (instruction->is_direct)
 			x86_find_target(cache->machine, code, address, instruction);
 		return true;
