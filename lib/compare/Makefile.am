@@ -1,0 +1,20 @@
+lib_libtoolkit_a_SOURCES += \
+	lib/compare/attributions.c lib/compare/attributions.h \
+	lib/compare/builds.c lib/compare/builds.h \
+	lib/compare/causes.c \
+	lib/compare/code_index.c lib/compare/code_index.h \
+	lib/compare/comparable.c \
+	lib/compare/comparing.c lib/compare/comparing.h \
+	lib/compare/comparison.c lib/compare/comparison.h \
+	lib/compare/coverage.c \
+	lib/compare/locator.c lib/compare/locator.h \
+	lib/compare/metrics.h \
+	lib/compare/run.c lib/compare/run.h \
+	lib/compare/run_code.c lib/compare/run_code.h \
+	lib/compare/run_measure.c \
+	lib/compare/run_parts.c \
+	lib/compare/run_survey.c \
+	lib/compare/statistics.c lib/compare/statistics.h \
+	lib/compare/steps.h \
+	lib/compare/trace_runs.c lib/compare/trace_runs.h \
+	lib/compare/verdicts.c

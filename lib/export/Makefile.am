@@ -1,0 +1,44 @@
+lib_libtoolkit_a_SOURCES += \
+	lib/export/bolt.c \
+	lib/export/callgrind/body.c lib/export/callgrind/body.h \
+	lib/export/callgrind/branch_costs.c lib/export/callgrind/branch_costs.h \
+	lib/export/callgrind/cycles.c lib/export/callgrind/cycles.h \
+	lib/export/callgrind/estimate.c lib/export/callgrind/estimate.h \
+	lib/export/callgrind/header.c lib/export/callgrind/header.h \
+	lib/export/callgrind/lazy_binding.c lib/export/callgrind/lazy_binding.h \
+	lib/export/callgrind/profile.c lib/export/callgrind/profile.h \
+	lib/export/callgrind/sample_costs.c lib/export/callgrind/sample_costs.h \
+	lib/export/counted_sections.c \
+	lib/export/dataset/blocks_table.c \
+	lib/export/dataset/branches_table.c \
+	lib/export/dataset/cells.c lib/export/dataset/cells.h \
+	lib/export/dataset/dataset.c lib/export/dataset/dataset.h \
+	lib/export/dataset/named_ips.c lib/export/dataset/named_ips.h \
+	lib/export/dataset/ranges_table.c \
+	lib/export/dataset/recordings_table.c \
+	lib/export/dataset/samples_table.c \
+	lib/export/dataset/tables.h \
+	lib/export/firefox/libs.c lib/export/firefox/libs.h \
+	lib/export/firefox/profile.c lib/export/firefox/profile.h \
+	lib/export/firefox/shared.c lib/export/firefox/shared.h \
+	lib/export/firefox/table.c lib/export/firefox/table.h \
+	lib/export/firefox/threads.c lib/export/firefox/threads.h \
+	lib/export/folded.c \
+	lib/export/functions.c lib/export/functions.h \
+	lib/export/object_choice.c \
+	lib/export/object_profile.c lib/export/object_profile.h \
+	lib/export/optimisers.h \
+	lib/export/parquet/column_chunk.c lib/export/parquet/column_chunk.h \
+	lib/export/parquet/encodings.c lib/export/parquet/encodings.h \
+	lib/export/parquet/pages.c lib/export/parquet/pages.h \
+	lib/export/parquet/parquet.c lib/export/parquet/parquet.h \
+	lib/export/parquet/schema.c lib/export/parquet/schema.h \
+	lib/export/parquet/thrift.c lib/export/parquet/thrift.h \
+	lib/export/perf_data.c lib/export/perf_data.h \
+	lib/export/perf_file.c lib/export/perf_file.h \
+	lib/export/perf_records.c lib/export/perf_records.h \
+	lib/export/perf_script.c lib/export/perf_script.h \
+	lib/export/pprof.c \
+	lib/export/range_origin.c lib/export/range_origin.h \
+	lib/export/replay.c lib/export/replay.h \
+	lib/export/stacks.h
