@@ -25,6 +25,8 @@ static bool number_branches(struct branch_counts *counts, const struct batch *ba
 	struct branch branches[KEY_GROUP_SIZE];
 	uint32_t numbers[KEY_GROUP_SIZE];
 
+	if (!count)
+		return true;
 	for (size_t i = 0; i < count; i++) {
 		struct batch_branch branch = batch_branch(batch, used[i].number);
 
