@@ -6,6 +6,8 @@
 . "$SOURCE_DIR/tests/support/perf_data.sh"
 # shellcheck source=tests/support/programs.sh
 . "$SOURCE_DIR/tests/support/programs.sh"
+# shellcheck source=tests/support/page.sh
+. "$SOURCE_DIR/tests/support/page.sh"
 
 readonly DATA_ADDRESS=0x5ec2e75ec2e7 REGISTER=0x7e9157e27e9157e2
 
@@ -62,6 +64,32 @@ test_each_kind_can_be_kept_alone() {
 		same "$(secrets_in safe.pebt)" "$kind"
 	done
 	exits 2 pebt redact --keep everything -o safe.pebt
+}
+
+# Prints the page's data and every export that a trace of samples can give.
+page_and_exports() {
+	local kind
+	pebt report -q "$@" -o page.html
+	page_part page.html '.*'
+	for kind in firefox callgrind folded perf-data perf-script; do
+		pebt export -q "$@" --to "$kind"
+	done
+	pebt export -q "$@" --to pprof | gzip -df
+}
+
+test_pages_and_exports_hold_arguments_only_on_request() {
+	local inputs
+	secret_trace
+	pebt export -q --arguments --to perf-data -o one-word.data
+	pebt filter -q --time 0-1ns -o part.pebt
+	for inputs in trace.pebt one-word.data "part.pebt trace.pebt"; do
+		# shellcheck disable=SC2086 # They may be several.
+		page_and_exports $inputs >plain && page_and_exports $inputs --arguments >asked
+		same "$(grep -ac SECRET-command plain || :) $(grep -ao 'perf (arguments left out)' plain | wc -l)" "0 4"
+		same "$(grep -ao 'perf SECRET-command' asked | wc -l)" 4
+	done
+	pebt report -q --base trace.pebt
+	same "$(page_part report.html '.*' | grep -ao 'SECRET-command\|arguments left out' | uniq -c | xargs)" "2 arguments left out"
 }
 
 name() {

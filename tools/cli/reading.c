@@ -10,6 +10,11 @@ const struct option_spec files_from_option = {
 	.help = "read the names of more inputs from FILE, one a line",
 };
 
+const struct option_spec arguments_option = {
+	.name = "arguments",
+	.help = "include the recorded command's arguments, which may hold secrets",
+};
+
 static const struct option_spec pid_option = {
 	.name = "pid",
 	.value = "LIST",
@@ -181,6 +186,7 @@ static int select_samples(struct pebt_query *query, const struct options *option
 int open_query_of(const struct options *options, const char *const *paths, size_t path_count,
 		  struct pebt_query **query)
 {
+	const struct option_value *arguments = option_value(options, &arguments_option);
 	const struct search_path search = search_path_from(options);
 	const struct pebt_query_options settings = {
 		.size = sizeof(settings),
@@ -194,6 +200,7 @@ int open_query_of(const struct options *options, const char *const *paths, size_
 
 	if (pebt_query_open(paths, path_count, &settings, query, &err) < 0)
 		return fail_with(&err);
+	(*query)->inputs.catalog.omits_arguments = arguments->spec && !arguments->given;
 	(*query)->symbolizer.ignores_inlining = option_given(options, &no_inline_option);
 	(*query)->symbolizer.keeps_whole_names = option_given(options, &full_names_option);
 	return select_samples(*query, options);

@@ -9,6 +9,10 @@
 
 extern const struct option_spec files_from_option;
 
+/* The queries of a command that accepts this option see no recorded arguments unless it is given.
+ */
+extern const struct option_spec arguments_option;
+
 /* For a command's `shared_options`. `reading_options` also has --files-from. */
 extern const struct option_spec *const reading_options[], *const selection_options[];
 

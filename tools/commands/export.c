@@ -116,8 +116,12 @@ static int answer(const struct request *request, struct pebt_error *err)
 		.fields = script_fields(option_number(options, &fields_option)),
 		.path = output_of(options),
 	};
-	int ret = query_prepare(export.query, INPUTS_UNITED, err);
+	int ret;
 
+	/* A dataset is for no viewer: it is the trace itself, as tables. */
+	if (export.kind == EXPORT_PARQUET)
+		export.query->inputs.catalog.omits_arguments = false;
+	ret = query_prepare(export.query, INPUTS_UNITED, err);
 	if (ret == 0)
 		ret = (export.kind == EXPORT_PARQUET ? export_dataset : export_file)(&export,
 										     options, err);
@@ -158,8 +162,8 @@ const struct command export_command = {
 	.summary = "Write a profile for an optimiser or a viewer, or tables for SQL",
 	.example = "pebt export run.pebt --to bolt -o run.pa",
 	.options = OPTION_LIST(&to_option, &export_output_option, &trace_records_option,
-			       &file_offsets_option, &fields_option, &no_inline_option,
-			       &binary_option, &sysroot_option),
+			       &file_offsets_option, &fields_option, &arguments_option,
+			       &no_inline_option, &binary_option, &sysroot_option),
 	.shared_options = reading_options,
 	.run = run,
 };

@@ -162,7 +162,7 @@ const struct command report_command = {
 	.summary = "Write a viewer of the trace: one HTML page, which works offline",
 	.example = "pebt report new.pebt --base old.pebt -o report.html",
 	.options = OPTION_LIST(&page_option, DIFF_OPTIONS, &top_option, &all_code_option,
-			       &no_source_option, NAMING_OPTIONS),
+			       &no_source_option, &arguments_option, NAMING_OPTIONS),
 	.shared_options = reading_options,
 	.run = run,
 };

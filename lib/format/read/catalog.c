@@ -32,6 +32,18 @@ static bool have_same_events(const struct pebt_recording *a, const struct pebt_r
 	return true;
 }
 
+/* Quotes do not protect a space, since perf.data may give a whole command line as one word. */
+static const char *without_arguments(const char *command, struct arena *arena)
+{
+	const char *program = command + (*command == '\'');
+	size_t length = strcspn(program, " \t\n");
+
+	if (!program[length])
+		return command;
+	return arena_printf(arena, "%.*s (arguments left out)", (int)strcspn(program, " \t\n'"),
+			    program);
+}
+
 static int keep_recording(struct catalog *catalog, struct catalog_recording *entry,
 			  struct cursor encoded, struct pebt_error *err)
 {
@@ -41,8 +53,11 @@ static int keep_recording(struct catalog *catalog, struct catalog_recording *ent
 
 	if (ret < 0)
 		return ret;
+	if (catalog->omits_arguments && copy->recording.command)
+		copy->recording.command =
+			without_arguments(copy->recording.command, &catalog->arena);
 	entry->stored = copy;
-	return check_size(catalog, err);
+	return catalog->arena.failed ? error_no_memory(err) : check_size(catalog, err);
 }
 
 /* What was lost from one part of a recording is lost from the whole. */

@@ -29,10 +29,11 @@ struct catalog_recording {
 struct catalog {
 	ARRAY(struct catalog_recording) recordings;
 	struct key_table recording_ids;
-	uint32_t flags_met;  /* the flags of all recordings added since the caller cleared this */
-	uint64_t file_time;  /* the caller sets this for each trace */
-	bool has_parts;      /* some recording is in more than one trace */
-	bool has_unredacted; /* some revision of some recording is not marked as redacted */
+	uint32_t flags_met;   /* the flags of all recordings added since the caller cleared this */
+	uint64_t file_time;   /* the caller sets this for each trace */
+	bool omits_arguments; /* set it before reading, to keep only the program of each command */
+	bool has_parts;       /* some recording is in more than one trace */
+	bool has_unredacted;  /* some revision of some recording is not marked as redacted */
 
 	/*
 	 * Each trace has its own ids for objects. Objects with the same path and build-id are
