@@ -33,14 +33,35 @@ enum {
 	BRANCH_FILTER_ANY_CALL = 1 << 4,
 	BRANCH_FILTER_ANY_RETURN = 1 << 5,
 	BRANCH_FILTER_CALL_STACK = 1 << 11,
+	BRANCH_FILTER_NO_FLAGS = 1 << 14,
+	BRANCH_FILTER_NO_CYCLES = 1 << 15,
 	BRANCH_FILTER_TYPE_SAVE = 1 << 16,
 	BRANCH_FILTER_HW_INDEX = 1 << 17,
+	BRANCH_FILTER_PRIVILEGE_SAVE = 1 << 18,
 	BRANCH_FILTER_COUNTERS = 1 << 19,
 
 	BRANCH_FILTER_LEVELS = BRANCH_FILTER_USER | BRANCH_FILTER_KERNEL | BRANCH_FILTER_HYPERVISOR,
 	/* These choose no kind of branch. */
-	BRANCH_FILTER_QUALIFIERS = BRANCH_FILTER_LEVELS | BRANCH_FILTER_TYPE_SAVE,
+	BRANCH_FILTER_QUALIFIERS = BRANCH_FILTER_LEVELS | BRANCH_FILTER_NO_FLAGS |
+				   BRANCH_FILTER_NO_CYCLES | BRANCH_FILTER_TYPE_SAVE |
+				   BRANCH_FILTER_HW_INDEX | BRANCH_FILTER_PRIVILEGE_SAVE |
+				   BRANCH_FILTER_COUNTERS,
 };
+
+/* perf gives such a filter to the stacks that it makes from an instruction trace. */
+static inline bool branch_filter_names_no_kind(uint64_t filter)
+{
+	return !(filter & ~(uint64_t)BRANCH_FILTER_QUALIFIERS);
+}
+
+/* More of perf's bits in pebt_branch.flags. */
+enum {
+	SPECULATION_SHIFT = 24,
+	SPECULATION_COUNT = 4,
+	SPECULATION_WRONG_PATH = 1,
+};
+
+#define BRANCH_NOT_TAKEN (UINT64_C(1) << 33)
 
 /* Values of PEBT_BRANCH_TYPE(). */
 enum branch_type {

@@ -29,6 +29,15 @@ static void amd_samples_events_that_ibs_cannot_take(void)
 	CHECK(refuses(zen_4, "instructions:p", plain, "cannot be precise"));
 }
 
+static void call_chains_need_no_privilege(void)
+{
+	const struct sampling with_chains = { .frequency = 1000, .call_chains = true };
+
+	CHECK(records(unprivileged(on_linux(skylake, LINUX_7_3)), "cycles,cpu-clock", with_chains));
+	CHECK(records(on_linux(skylake, LINUX_7_3), "cycles", with_chains));
+	CHECK(!attr(0).exclude_callchain_kernel);
+}
+
 static void skylake_uses_pebs_only_for_events_that_have_it(void)
 {
 	CHECK(records(skylake, "cache-misses", plain));
@@ -215,6 +224,7 @@ int main(void)
 {
 	static const struct test tests[] = {
 		TEST(amd_samples_events_that_ibs_cannot_take),
+		TEST(call_chains_need_no_privilege),
 		TEST(skylake_uses_pebs_only_for_events_that_have_it),
 		TEST(a_term_turns_precision_off),
 		TEST(alder_lake_samples_loads_and_stores_on_both_core_types),

@@ -93,7 +93,7 @@ static uint64_t branch_filter_of(const struct attr_request *request)
 		return 0;
 	if (!filter && request->encoding.is_core && !spec->has_no_branches)
 		filter = request->sampling->branch_filter;
-	if (filter && !(filter & ~(uint64_t)BRANCH_FILTER_QUALIFIERS))
+	if (filter && branch_filter_names_no_kind(filter))
 		filter |= BRANCH_FILTER_ANY;
 	return filter;
 }
@@ -126,6 +126,8 @@ static void add_sampling(const struct attr_request *request, enum extras extras,
 	attr->sample_regs_intr = sampling->registers ? GENERAL_REGISTERS : 0;
 	attr->sample_regs_user = sampling->stack_size ? UNWINDING_REGISTERS : 0;
 	attr->sample_stack_user = sampling->stack_size;
+	/* Newer kernels ask for privilege unless this is set too. */
+	attr->exclude_callchain_kernel = sampling->call_chains && attr->exclude_kernel;
 	attr->sample_type |=
 		SAMPLE_IP | (sampling->stack_size ? SAMPLE_REGS_USER | SAMPLE_STACK_USER : 0U) |
 		(period ? 0U : SAMPLE_PERIOD) |

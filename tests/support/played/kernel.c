@@ -83,6 +83,10 @@ int played_open(const struct played_machine *machine, struct played_group *group
 	    (!attr->exclude_kernel || attr->branch_sample_type & PERF_SAMPLE_BRANCH_KERNEL))
 		return EACCES;
 	/* perf_event_open() */
+	if (machine->is_unprivileged && machine->linux_version == LINUX_7_3 &&
+	    attr->sample_type & PERF_SAMPLE_CALLCHAIN && !attr->exclude_callchain_kernel)
+		return EACCES;
+	/* perf_event_open() */
 	if (attr->inherit != group->events->attr.inherit)
 		return EINVAL;
 	/* perf_event_alloc() */
