@@ -5,6 +5,7 @@
 #include "model/draft.h"
 #include "model/events.h"
 #include "model/object_list.h"
+#include "model/span.h"
 
 enum {
 	MAX_CORE_TYPES = 16,
@@ -246,6 +247,17 @@ static void read_pmu_capabilities(struct perf_features *features, struct cursor 
 	}
 }
 
+static void read_cache_line_size(struct perf_features *features, struct cursor *bytes)
+{
+	uint32_t size = cursor_u32(bytes, "cache line size");
+
+	if (size && size != cache_line_at(0).size)
+		description_omit(features->description,
+				 "sizes of a cache line other than the 64 bytes that are assumed",
+				 1);
+}
+
+/* Those that it passes over, up to the last, hold nothing that a trace has a use for. */
 static void (*const readers[])(struct perf_features *, struct cursor *) = {
 	[FEATURE_BUILD_ID] = read_build_ids,
 	[FEATURE_HOSTNAME] = read_hostname,
@@ -263,6 +275,7 @@ static void (*const readers[])(struct perf_features *, struct cursor *) = {
 	[FEATURE_CLOCKS] = read_clocks,
 	[FEATURE_CORE_TYPES] = read_core_types,
 	[FEATURE_PMU_CAPABILITIES] = read_pmu_capabilities,
+	[FEATURE_CACHE_LINE_SIZE] = read_cache_line_size,
 };
 
 bool perf_feature_is_wanted(struct perf_features *features, uint64_t feature)

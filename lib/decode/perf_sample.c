@@ -140,6 +140,15 @@ static bool has_branch_counters(const struct parser *parser)
 	return parser->layout->branch_filter & BRANCH_FILTER_COUNTERS;
 }
 
+/* An instruction trace tells nothing of prediction, and perf fills it in. SPE, with types, does. */
+static void forget_made_up_predictions(struct sample_draft *draft)
+{
+	for (size_t i = 0; i < draft->sample.branch_count; i++)
+		if (!PEBT_BRANCH_TYPE(draft->branches[i].flags))
+			draft->branches[i].flags &=
+				~(PEBT_BRANCH_PREDICTED | PEBT_BRANCH_MISPREDICTED);
+}
+
 static void read_branches(const struct parser *parser)
 {
 	struct pebt_sample *sample = &parser->draft->sample;
@@ -158,6 +167,8 @@ static void read_branches(const struct parser *parser)
 		branch->to = load_le(entry + 8, WORD_SIZE);
 		branch->flags = load_le(entry + 16, WORD_SIZE);
 	}
+	if (branch_filter_names_no_kind(parser->layout->branch_filter))
+		forget_made_up_predictions(parser->draft);
 	if (stated && has_branch_counters(parser) &&
 	    cursor_items(parser->bytes, stated, WORD_SIZE, "branch counters"))
 		description_omit(parser->description, "branch counters", stated);

@@ -481,12 +481,12 @@ static bool take_flag(struct word *parts, const char *name, uint64_t flag, uint6
 }
 
 /* PREDICTION/X/A/CYCLES/TYPE/SPECULATION, of which old versions have only the first. */
-static bool parse_flags(struct word parts, uint64_t *flags, bool *is_taken)
+static bool parse_flags(struct word parts, uint64_t *flags)
 {
 	struct word prediction = word_split(&parts, '/'), cycles;
+	bool is_taken = !word_take_suffix(&prediction, "N");
 	uint64_t count = 0;
 
-	*is_taken = !word_take_suffix(&prediction, "N");
 	*flags = word_is(prediction, "M")   ? PEBT_BRANCH_MISPREDICTED
 		 : word_is(prediction, "P") ? PEBT_BRANCH_PREDICTED
 					    : 0;
@@ -498,7 +498,7 @@ static bool parse_flags(struct word parts, uint64_t *flags, bool *is_taken)
 	if (cycles.text &&
 	    (!is_decimal(cycles) || !word_to_number(cycles, &count) || count > UINT16_MAX))
 		return false;
-	*flags |= count << PEBT_BRANCH_CYCLES_SHIFT;
+	*flags |= count << PEBT_BRANCH_CYCLES_SHIFT | (is_taken ? 0 : BRANCH_NOT_TAKEN);
 	*flags |= take_named(&parts, script_type_names, BRANCH_TYPE_COUNT)
 		  << PEBT_BRANCH_TYPE_SHIFT;
 	*flags |= take_named(&parts, script_speculation_names, SPECULATION_COUNT)
@@ -515,13 +515,11 @@ static size_t slashes_in(struct word word)
 	return count;
 }
 
-/* A branch that was not taken is left out, since a range runs straight through it. */
 const char *script_branches_parse(struct word text, size_t *parts, struct sample_draft *draft)
 {
 	while ((text = word_trim(text)).size) {
 		struct pebt_branch branch = { 0 };
 		struct word flags = { 0 };
-		bool is_taken = true;
 
 		if (!take_end(&text, &branch.from) || !word_take_prefix(&text, "/") ||
 		    !take_end(&text, &branch.to))
@@ -531,13 +529,12 @@ const char *script_branches_parse(struct word text, size_t *parts, struct sample
 		if (slashes_in(flags) < *parts)
 			return "a branch is cut short";
 		*parts = slashes_in(flags);
-		if (flags.size && !(word_take_prefix(&flags, "/") &&
-				    parse_flags(flags, &branch.flags, &is_taken)))
+		if (flags.size &&
+		    !(word_take_prefix(&flags, "/") && parse_flags(flags, &branch.flags)))
 			return "a branch's flags are not of the form P/-/-/CYCLES";
 		if (draft->sample.branch_count == PEBT_MAX_LIST)
 			return "it has more branches than any CPU gives";
-		if (is_taken)
-			draft->branches[draft->sample.branch_count++] = branch;
+		draft->branches[draft->sample.branch_count++] = branch;
 	}
 	return NULL;
 }

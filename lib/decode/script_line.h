@@ -7,12 +7,6 @@
 #include "model/draft.h"
 #include "model/events.h"
 
-/* Bits of a branch's flags that only perf's text names. */
-enum {
-	SPECULATION_SHIFT = 24,
-	SPECULATION_COUNT = 4,
-};
-
 extern const char *const script_type_names[BRANCH_TYPE_COUNT];
 extern const char *const script_speculation_names[SPECULATION_COUNT];
 

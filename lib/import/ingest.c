@@ -79,12 +79,44 @@ static ALWAYS_INLINE const struct pebt_mapping *resolve(struct resolver *resolve
 	return resolver->mapping;
 }
 
-void ingest_resolve(const struct ingest *ingest, struct sample_draft *draft)
+/* NULL if the program took it. */
+static const char *kind_of_untaken(uint64_t flags)
+{
+	if ((flags >> SPECULATION_SHIFT) % SPECULATION_COUNT == SPECULATION_WRONG_PATH)
+		return "branch entries that the CPU ran speculatively, on a wrong path";
+	return flags & BRANCH_NOT_TAKEN ? "entries of branches that were not taken" : NULL;
+}
+
+/* The program ran straight on past such an entry, so its cycles belong to the next newer one. */
+static void drop_untaken_branches(struct ingest *ingest, struct sample_draft *draft)
+{
+	struct pebt_branch *branches = draft->branches;
+	uint32_t kept = 0;
+
+	for (uint32_t i = 0; i < draft->sample.branch_count; i++) {
+		const char *kind = kind_of_untaken(branches[i].flags);
+		uint64_t cycles = kept ? PEBT_BRANCH_CYCLES(branches[kept - 1].flags) : 0;
+
+		if (!kind) {
+			branches[kept++] = branches[i];
+			continue;
+		}
+		description_omit(&ingest->description, kind, 1);
+		if (cycles)
+			branches[kept - 1].flags +=
+				min_u64(PEBT_BRANCH_CYCLES(branches[i].flags), UINT16_MAX - cycles)
+				<< PEBT_BRANCH_CYCLES_SHIFT;
+	}
+	draft->sample.branch_count = kept;
+}
+
+void ingest_resolve(struct ingest *ingest, struct sample_draft *draft)
 {
 	const struct processes *processes = &ingest->processes;
 	struct pebt_sample *sample = &draft->sample;
 	struct resolver resolver = { .time = sample->has & PEBT_HAS_TIME ? sample->time
 									 : UINT64_MAX };
+	uint64_t all_flags = 0;
 
 	if (sample->has & PEBT_HAS_THREAD)
 		sample->comm = processes_comm(processes, sample->tid, resolver.time);
@@ -102,7 +134,10 @@ void ingest_resolve(const struct ingest *ingest, struct sample_draft *draft)
 	     branch < end; branch++) {
 		branch->to_mapping = resolve(&resolver, branch->to);
 		branch->from_mapping = resolve(&resolver, branch->from);
+		all_flags |= branch->flags;
 	}
+	if (all_flags & (BRANCH_NOT_TAKEN | SPECULATION_WRONG_PATH << SPECULATION_SHIFT))
+		drop_untaken_branches(ingest, draft);
 	for (struct pebt_frame *frame = draft->frames, *end = frame + sample->frame_count;
 	     frame < end; frame++)
 		frame->mapping = frame->address < FIRST_CONTEXT_MARKER

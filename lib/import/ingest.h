@@ -56,8 +56,11 @@ int ingest_publish(struct ingest *ingest, struct pebt_error *err);
 int ingest_sample(struct ingest *ingest, struct sample_draft *draft, struct pebt_error *err);
 int ingest_sideband(struct ingest *ingest, struct sideband_draft *draft, struct pebt_error *err);
 
-/* The first half of ingest_sample(): it gives the sample its thread's name and its mappings. */
-void ingest_resolve(const struct ingest *ingest, struct sample_draft *draft);
+/*
+ * The first half of ingest_sample(). It gives the sample its thread's name and its mappings, and
+ * leaves out the entries of branches that the program did not take.
+ */
+void ingest_resolve(struct ingest *ingest, struct sample_draft *draft);
 
 /* For a sample that has its thread's name and its mappings already. */
 int ingest_resolved_sample(struct ingest *ingest, struct pebt_sample *sample,

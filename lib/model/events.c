@@ -173,7 +173,9 @@ const char *event_why_no_ranges(const struct pebt_event *event)
 	if (event->branch_filter & BRANCH_FILTER_CALL_STACK)
 		return "its stacks are in call-stack mode, so they hold open calls, not recent "
 		       "branches";
-	if (!(event->branch_filter & BRANCH_FILTER_ANY))
+	if (!(event->branch_filter & BRANCH_FILTER_ANY) &&
+	    (event->branch_source != PEBT_BRANCHES_STACK ||
+	     !branch_filter_names_no_kind(event->branch_filter)))
 		return "its branch filter leaves out some kinds of branch (perf keeps all with -b)";
 	return NULL;
 }

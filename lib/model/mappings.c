@@ -73,6 +73,9 @@ struct pebt_mapping mapping_from_draft(const struct sideband_draft *draft)
 
 	if (strcmp(draft->object.path, KERNEL_PATH) == 0) {
 		place_kernel(&mapping, draft->object.anchor);
+	} else if (record->flags & PEBT_SIDEBAND_KERNEL && !record->start) {
+		/* kptr_restrict hid the module's address, so it may seem to cover all memory. */
+		mapping.length = 0;
 	} else if (object_is_anonymous(&draft->object)) {
 		mapping.flags |= PEBT_MAPPING_ANONYMOUS;
 		mapping.offset = mapping.start;

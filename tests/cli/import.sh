@@ -256,4 +256,30 @@ test_what_perf_records_here_imports() {
 	done
 }
 
+test_the_newest_perfs_header_sections_are_known() {
+	local size
+	for size in 64 128; do
+		{ event && sample 1 10 0x400010 && printf 'feature %s\n' '32 4:0 4:0' '33 4:62 4:0' "34 4:$size"; } | make-perf-data >in.data
+		exits 0 pebt import in.data
+		mv err "notes-$size"
+	done
+	is_empty "$(grep 'not kept' notes-64 || :)"
+	same "$(grep -c 'not kept' notes-128) $(grep -c 'cache line other than' notes-128)" "1 1"
+}
+
+test_stacks_whose_filter_names_no_kind_of_branch_are_unfiltered() {
+	local filter hw_idx
+	for filter in 0 $((1 << 16 | 1)) $((1 << 17)); do
+		((filter < 1 << 17)) || hw_idx=0
+		{ event && sample 1 10 0x400104 "0x400140/0x400100/$PREDICTED" 0x400110/0x400120; } |
+			make-perf-data >in.data
+		same "$(rows '"\(.start) \(.count) \(.mispredicts)"' blocks in.data)" "0x400120 1 null"
+	done
+}
+
+test_a_module_whose_address_was_hidden_takes_no_samples() {
+	{ event && kernel_mmap 0 -1 0 /lib/modules/last.ko && misc=1 sample 1 10 0xffffffff81000010; } | make-perf-data >in.data
+	same "$(rows .object hot in.data)" null
+}
+
 run_tests

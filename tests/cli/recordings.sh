@@ -5,6 +5,8 @@
 # shellcheck source=tests/support/programs.sh
 . "$SOURCE_DIR/tests/support/programs.sh"
 
+readonly FROM_INSTRUCTION_TRACES=(autofdo/perf-kernel.data perf_data_converter/perf.data.branch_stack_hw_index)
+
 perf_data_files() {
 	awk -F '\t' 'NR > 1 && $7 !~ /LBR-text/ { print $1, $2, $3 }' "$RECORDINGS/INDEX.tsv"
 }
@@ -69,6 +71,8 @@ equals_perf() {
 	(($3 == 0)) || fields+=,brstack
 	perf script -f -i "$file" --ns -G --no-itrace -F "$fields" >script.txt 2>err || : >script.txt
 	[[ -s script.txt ]] || skip "$(perf version) cannot read it"
+	# perf calls every branch of an instruction trace predicted.
+	[[ " ${FROM_INSTRUCTION_TRACES[*]} " != *" $1 "* ]] || sed -i 's|/P/|/-/|g' script.txt
 	pebt import -q "$file" -o t.pebt
 	diff <(samples_from_pebt) <(samples_from_perf)
 	(($3 > 0)) || return 0
@@ -166,5 +170,13 @@ if [[ -f $RECORDINGS/INDEX.tsv ]]; then
 		run_case "$file equals perf script" equals_perf "$file" "$count" "$entries"
 	done < <(perf_data_files)
 fi
+
+test_the_stacks_of_arm_instruction_traces_give_blocks() {
+	local file
+	needs_recordings
+	for file in "${FROM_INSTRUCTION_TRACES[@]}"; do
+		holds "$(rows .count blocks "$RECORDINGS/$file" | wc -l) > 10"
+	done
+}
 
 run_tests
