@@ -8,6 +8,7 @@ int line_reader_next(struct line_reader *reader, struct word *line, struct pebt_
 	struct input *input = reader->input;
 	struct cursor bytes = { 0 };
 	const uint8_t *feed = NULL;
+	size_t size;
 
 	for (size_t wanted = 1; !feed && wanted && bytes.size <= MAX_LINE_SIZE;
 	     wanted = input->ended ? 0 : 2 * bytes.size) {
@@ -20,9 +21,7 @@ int line_reader_next(struct line_reader *reader, struct word *line, struct pebt_
 	*line = (struct word){ .text = (const char *)bytes.data,
 			       .size = feed ? (size_t)(feed - bytes.data) : bytes.size };
 	reader->number++;
-	if (line->size > MAX_LINE_SIZE)
-		return error_set(err, PEBT_ELIMIT, "%s: line %" PRIu64 " is longer than %d bytes",
-				 input->name, reader->number, MAX_LINE_SIZE);
+	size = line->size;
 	if (line->size && !feed)
 		reader->unended = reader->number;
 	input_consume(input, line->size + (feed != NULL));
@@ -34,5 +33,8 @@ int line_reader_next(struct line_reader *reader, struct word *line, struct pebt_
 				 "%s: line %" PRIu64
 				 " has a carriage return in it; lines must end in LF or CRLF",
 				 input->name, reader->number);
+	if (size > MAX_LINE_SIZE)
+		return error_set(err, PEBT_ELIMIT, "%s: line %" PRIu64 " is longer than %d bytes",
+				 input->name, reader->number, MAX_LINE_SIZE);
 	return bytes.size > 0;
 }

@@ -45,6 +45,25 @@ int import_open_any(struct input *input, const char *path, struct pebt_error *er
 	return ret;
 }
 
+static int refuse_text(const char *name, struct cursor start, struct pebt_error *err)
+{
+	size_t size = min_u64(start.size, RAW_PEEK_SIZE), line = 1, at = 0;
+
+	for (; at < size && start.data[at]; at++)
+		line += start.data[at] == '\n' && at + 1 < size;
+	if (at < size)
+		return error_set(
+			err, PEBT_EFORMAT,
+			"%s: not a pebt trace, and line %zu has a NUL byte; if it is UTF-16 "
+			"text, convert it with `iconv`, and for a raw buffer, see `pebt "
+			"import --help`",
+			name, line);
+	return error_set(err, PEBT_EFORMAT,
+			 "%s: not a pebt trace, and up to line %zu its text has no sample with an "
+			 "address, as `perf script -F ip` prints them",
+			 name, line);
+}
+
 static int refuse(const struct input *input, struct cursor start, struct pebt_error *err)
 {
 	static const struct {
@@ -79,6 +98,8 @@ static int refuse(const struct input *input, struct cursor start, struct pebt_er
 		    memcmp(start.data, others[i].magic, strlen(others[i].magic)) == 0)
 			return error_set(err, PEBT_EFORMAT, "%s: not a pebt trace: %s", name,
 					 others[i].advice);
+	if (looks_like_text(start) && !looks_like_perf_script(start))
+		return refuse_text(name, start, err);
 	return error_set(err, PEBT_EFORMAT,
 			 "%s: not a pebt trace, a perf.data file or `perf script` text with "
 			 "addresses; for a raw buffer, see `pebt import --help`",

@@ -1,7 +1,9 @@
 /* SPDX-License-Identifier: MIT */
 #include "import/perf_script.h"
 
+#include <ctype.h>
 #include <inttypes.h>
+#include <stdio.h>
 
 #include "base/error.h"
 #include "base/hash.h"
@@ -13,8 +15,11 @@
 #include "model/cpu_models.h"
 #include "model/events.h"
 
+#define NO_BREAK_SPACE "\xc2\xa0"
+
 enum {
 	LINES_NOTED = 10,
+	MAX_LOSS_SIZE = 256,
 	MAX_HELD_BYTES = 16 << 20,
 };
 
@@ -42,38 +47,84 @@ struct importer {
 	uint64_t repeat, next_repeat; /* of that sample and of the next; 0 if none was given */
 	uint64_t samples, unreadable;
 	uint64_t line_number;
-	size_t branch_parts; /* see script_branches_parse() */
+	char loss[MAX_LOSS_SIZE]; /* the name under which unreadable lines are counted */
+	struct buffer plain;      /* a line without its no-break spaces */
+	size_t branch_parts;      /* see script_branches_parse() */
 };
 
+/* Text from a web page has them in place of blanks. The result may point into `room`. */
+static struct word with_plain_spaces(struct word text, struct buffer *room)
+{
+	const size_t width = strlen(NO_BREAK_SPACE);
+	const char *found = text.size ? memmem(text.text, text.size, NO_BREAK_SPACE, width) : NULL;
+
+	if (!found)
+		return text;
+	buffer_clear(room);
+	for (; found; found = memmem(text.text, text.size, NO_BREAK_SPACE, width)) {
+		buffer_put(room, text.text, (size_t)(found - text.text));
+		buffer_put(room, " ", 1);
+		text = word_after(text, (size_t)(found - text.text) + width);
+	}
+	buffer_put(room, text.text, text.size);
+	return (struct word){ .text = (const char *)room->data,
+			      .size = room->failed ? 0 : room->size };
+}
+
+static bool is_telling(struct word text)
+{
+	struct script_line line = script_line_parse(text);
+
+	return line.kind == LINE_RECORD || line.kind == LINE_BRANCHES ||
+	       line.kind == LINE_UNREADABLE || (line.kind == LINE_ADDRESS && line.ip > UINT8_MAX) ||
+	       (line.kind == LINE_COMMENT && word_take_prefix(&line.body, "# captured on")) ||
+	       (line.kind == LINE_SAMPLE &&
+		(line.body.size || line.has & (PEBT_HAS_IP | PEBT_HAS_TIME)));
+}
+
+bool looks_like_text(struct cursor start)
+{
+	bool has_nul = false, has_control = false, has_letter = false;
+
+	for (size_t i = 0; i < min_u64(start.size, RAW_PEEK_SIZE); i++) {
+		has_nul |= !start.data[i];
+		has_control |= start.data[i] && start.data[i] < '\t';
+		has_letter |= isalnum(start.data[i]) != 0;
+	}
+	return has_letter && !(has_nul && has_control);
+}
+
+/* It takes a text with stray NULs or lone CRs too, so that the import can say where those are. */
 bool looks_like_perf_script(struct cursor start)
 {
+	struct buffer room = { 0 };
 	struct word text = { .text = (const char *)start.data,
 			     .size = min_u64(start.size, RAW_PEEK_SIZE) };
+	bool is_script = false;
 
-	if (memchr(text.text, '\0', text.size))
+	if (!looks_like_text(start))
 		return false;
-	while (text.text) {
-		struct script_line line = script_line_parse(word_split(&text, '\n'));
-
-		if (line.kind == LINE_RECORD || line.kind == LINE_BRANCHES ||
-		    line.kind == LINE_UNREADABLE ||
-		    (line.kind == LINE_ADDRESS && line.ip > UINT8_MAX) ||
-		    (line.kind == LINE_COMMENT && word_take_prefix(&line.body, "# captured on")) ||
-		    (line.kind == LINE_SAMPLE &&
-		     (line.body.size || line.has & (PEBT_HAS_IP | PEBT_HAS_TIME))))
-			return true;
-	}
-	return false;
+	text = with_plain_spaces(text, &room);
+	word_take_prefix(&text, BYTE_ORDER_MARK);
+	while (text.text && !is_script)
+		for (struct word line = word_split(&text, '\n'); line.text && !is_script;)
+			is_script = is_telling(word_split(&line, '\r'));
+	buffer_free(&room);
+	return is_script;
 }
 
 static void report(struct importer *importer, const char *problem)
 {
 	struct ingest *ingest = importer->ingest;
 
+	if (!importer->unreadable)
+		snprintf(importer->loss, sizeof(importer->loss),
+			 "lines that could not be read (in line %" PRIu64 ", %s)",
+			 importer->line_number, problem);
 	if (importer->unreadable++ < LINES_NOTED)
 		note(ingest->notes, "%s: line %" PRIu64 " is left out: %s",
 		     importer->lines.input->name, importer->line_number, problem);
-	description_lose(&ingest->description, "lines that could not be read");
+	description_lose(&ingest->description, importer->loss);
 	importer->pending = PENDING_NOTHING;
 	importer->next_repeat = 0;
 }
@@ -359,16 +410,26 @@ static int take_line(struct importer *importer, struct word text, struct pebt_er
 	int ret;
 
 	importer->line_number++;
-	/* A no-break space would be taken for part of a field. */
-	if (text.size && memmem(text.text, text.size, "\xc2\xa0", 2)) {
-		report(importer, "it has a no-break space, as text from a web page may");
-		return 0;
+	if (text.size && memchr(text.text, '\0', text.size) &&
+	    script_line_parse(text).kind != LINE_COMMENT) {
+		ret = importer->pending == PENDING_WHOLE ? add_pending(importer, err) : 0;
+		report(importer, "it has a NUL byte");
+		return ret;
 	}
 	ret = on_line(importer, text, err);
 	if (ret == -PEBT_ELIMIT || ret == -PEBT_EINVAL)
 		error_add_context(err, "%s: line %" PRIu64, importer->lines.input->name,
 				  importer->line_number);
 	return ret;
+}
+
+static int next_line(struct importer *importer, struct word *text, struct pebt_error *err)
+{
+	int ret = line_reader_next(&importer->lines, text, err);
+
+	if (ret > 0)
+		*text = with_plain_spaces(*text, &importer->plain);
+	return importer->plain.failed ? error_no_memory(err) : ret;
 }
 
 /*
@@ -395,7 +456,7 @@ static int begin(struct importer *importer, struct pebt_error *err)
 	description->recording.source = "perf-script";
 	importer->ingest->has_common_mappings = true;
 	for (unsigned samples = 0; samples < IDENTIFYING_SAMPLES && held.size < MAX_HELD_BYTES &&
-				   (ret = line_reader_next(&importer->lines, &text, err)) > 0;) {
+				   (ret = next_line(importer, &text, err)) > 0;) {
 		samples += add_to_id(description, text);
 		buffer_put_sized(&held, text.text, text.size);
 	}
@@ -421,7 +482,8 @@ static int finish(struct importer *importer, struct pebt_error *err)
 	if (ret == 0 && importer->next_repeat)
 		report(importer, "the text ends with a repeat count, and no sample for it");
 	if (ret == 0 && !importer->samples)
-		return error_set(err, PEBT_EFORMAT, "%s: no sample in this text can be read", name);
+		return error_set(err, PEBT_EFORMAT, "%s: no sample in this text can be read%s%s",
+				 name, importer->unreadable ? "; it has " : "", importer->loss);
 	if (ret == 0)
 		ret = script_names_finish(&importer->names, err);
 	if (!importer->files.count && !importer->names.locations.count)
@@ -442,7 +504,7 @@ int perf_script_import(struct input *input, struct ingest *ingest, struct pebt_e
 	int ret = importer.draft ? begin(&importer, err) : error_no_memory(err);
 	struct word text;
 
-	while (ret == 0 && (ret = line_reader_next(&importer.lines, &text, err)) > 0)
+	while (ret == 0 && (ret = next_line(&importer, &text, err)) > 0)
 		ret = take_line(&importer, text, err);
 	if (ret == 0)
 		ret = finish(&importer, err);
@@ -450,6 +512,7 @@ int perf_script_import(struct input *input, struct ingest *ingest, struct pebt_e
 	script_names_free(&importer.names);
 	key_table_free(&importer.files);
 	array_free(&importer.file_texts);
+	buffer_free(&importer.plain);
 	free(importer.draft);
 	return ret;
 }

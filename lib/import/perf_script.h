@@ -6,6 +6,9 @@
 #include "base/input.h"
 #include "import/ingest.h"
 
+/* Binary data has both NULs and other control bytes. */
+bool looks_like_text(struct cursor start);
+
 bool looks_like_perf_script(struct cursor start);
 
 /*

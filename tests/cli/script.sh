@@ -64,20 +64,57 @@ test_text_as_it_is_pasted_gives_the_same_samples() {
 	printf '%s\n' '$ perf script -F ip,brstack' 'Warning: 3 lost chunks' '```' | cat - clean >banner
 	sed G clean >blank
 	head -c -1 clean >unended
-	for form in crlf bom banner blank unended; do
+	sed $'s/ /\xc2\xa0/g' banner >from-a-page
+	printf '# a comment\0\n' | cat - clean >padded
+	for form in crlf bom banner blank unended from-a-page padded; do
 		exits 0 pebt dump "$form"
 		same "$(tail -n +2 out)" "$(pebt dump clean | tail -n +2)"
 		same "$(info '.recordings[0].id' "$form")" "$(info '.recordings[0].id' clean)"
 	done
 }
 
-test_text_that_is_spoilt_on_its_way_is_refused_with_the_cause() {
-	printf '%s\n' "$MAPPING" $'\xc2\xa0400010 0x400020/0x400010/P' >from-a-page
-	exits 1 pebt hot from-a-page
-	said "line 2 is left out: it has a no-break space"
-	printf '%s\r' "$MAPPING" " 400010 0x400020/0x400010/P" >from-an-old-mac
+test_text_that_is_spoilt_on_its_way_is_refused_with_its_line_and_the_cause() {
+	local -r sample=" 400010 0x400020/0x400010/P"
+	printf '%s\r' "# a comment" "$sample" >from-an-old-mac
 	exits 1 pebt hot from-an-old-mac
 	said "line 1 has a carriage return in it"
+	seq -f "$sample/-/-/%g" 50000 | tr '\n' '\r' >long
+	exits 1 pebt hot long
+	said "line 1 has a carriage return in it"
+	printf '%s\n%s\0\n' "$MAPPING" "$sample" >padded
+	exits 1 pebt hot -q padded
+	said "in line 2, it has a NUL byte"
+	echo "$sample" | iconv -t UTF-16LE >unmarked-utf-16
+	exits 1 pebt hot unmarked-utf-16
+	said "line 1 has a NUL byte"
+	printf '%s\n' one two three >prose
+	exits 1 pebt hot prose
+	said "up to line 3 its text has no sample"
+}
+
+test_a_hole_of_zeros_costs_its_own_line_only() {
+	printf ' 400010 0x400020/0x400010/P\n\0\0\0\0/0x400010/P\n 400030 0x400040/0x400030/P\n' >in.txt
+	exits 3 pebt import in.txt
+	same "$(samples .ip | xargs || :)" "0x400010 0x400030"
+	exits 3 pebt info
+	grep -F "in line 2, it has a NUL byte" out
+}
+
+test_entries_of_branches_that_were_not_taken_are_left_out_and_counted() {
+	echo " 400010 0x400080/0x402000/P/-/-/0/COND/SPEC_WRONG_PATH 0x400020/0x400010/P/-/-/5/COND/SPEC_CORRECT_PATH" \
+		"0x400018/0x400040/PN/-/-/2/COND/- 0x400020/0x400010/P/-/-/1/COND/NON_SPEC_CORRECT_PATH" >in.txt
+	{
+		event
+		sample 1 10 0x400010 "0x400080/0x402000/$((PREDICTED | 1 << 24))" "0x400020/0x400010/$((PREDICTED | 5 << 4 | 3 << 24))" \
+			"0x400018/0x400040/$((PREDICTED | 2 << 4 | 1 << 33))" "0x400020/0x400010/$((PREDICTED | 1 << 4 | 2 << 24))"
+	} | make-perf-data >in.data
+	for file in in.txt in.data; do
+		exits 0 pebt import "$file"
+		said "on a wrong path: 1"
+		said "branches that were not taken: 1"
+		same "$(stacks)" "0x400010 0x400020/0x400010/false/7 0x400020/0x400010/false/1"
+		same "$(rows '"\(.start) \(.count)"' blocks)" "0x400010 1"
+	done
 }
 
 test_a_sample_that_cannot_be_read_is_reported_with_its_line() {
