@@ -68,4 +68,16 @@ test_an_lbr_of_open_calls_gives_the_callers() {
 	same "$(rows '"\(.symbol) \(.events) \(.total_events)"' hot --children in.data | sort | xargs)" "leaf 1000 1000 loop 0 1000"
 }
 
+test_a_function_with_no_name_goes_by_its_address() {
+	local main callee
+	needs_x86_64
+	build two_functions -o program -no-pie -Wl,--build-id
+	main=$(address_of program main) callee=$(address_of program callee)
+	strip program
+	{ chain_event && map_text 1 10 0 program && chained 2 1 $((callee + 1)) $((main + 2)); } | make-perf-data >in.data
+	pebt hot in.data | grep -F "$callee (program)"
+	same "$(rows .count calls "$callee" in.data)" 1
+	exits 1 pebt calls 0x10 in.data
+}
+
 run_tests

@@ -132,4 +132,9 @@ test_a_trace_without_memory_samples_says_what_it_has() {
 	said "none of its 1 samples"
 }
 
+test_code_with_no_symbols_goes_by_its_object() {
+	accesses | make-perf-data >in.data
+	same "$(pebt mem -q in.data --by function | grep -o '[^ ]*$' | xargs)" "functions where (program) (unmapped)"
+}
+
 run_tests

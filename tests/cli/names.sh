@@ -6,6 +6,8 @@
 . "$SOURCE_DIR/tests/support/perf_data.sh"
 # shellcheck source=tests/support/programs.sh
 . "$SOURCE_DIR/tests/support/programs.sh"
+# shellcheck source=tests/support/chains.sh
+. "$SOURCE_DIR/tests/support/chains.sh"
 
 readonly CALLS_ONLY=16
 
@@ -67,6 +69,31 @@ test_every_option_takes_a_function_alike() {
 test_a_symbols_version_need_not_be_typed() {
 	called copy@@VERSION_2
 	same "$(matches copy)" "copy: sac"
+}
+
+test_a_symbol_with_no_size_ends_where_the_next_function_starts() {
+	local stub hidden
+	needs_x86_64
+	"$CC" -O1 -shared -fPIC -Wl,--build-id -o library.so -x assembler - <<-'END'
+		.globl stub, after
+		stub: nop; ret
+		hidden: .cfi_startproc; nop; ret; .cfi_endproc
+		after: ret
+		.section .note.GNU-stack, ""
+	END
+	stub=$(address_of library.so stub) hidden=$(address_of library.so hidden)
+	strip library.so
+	record_in library.so $((stub + 1)) "$hidden" $((hidden + 1))
+	same "$(rows '"\(.symbol) \(.samples)"' hot in.data | xargs)" "null 2 stub 1"
+}
+
+test_a_file_that_is_seen_only_as_a_caller_is_not_said_to_lack_code() {
+	needs_x86_64
+	build two_functions -o program -no-pie -Wl,--build-id
+	{ chain_event && map_text 1 10 0 program && chained 2 1 0x10 $(($(address_of program main) + 2)); } | make-perf-data >in.data
+	exits 0 pebt import in.data
+	is_empty "$(grep 'found no' err || :)"
+	same "$(rows .caller calls)" main
 }
 
 run_tests

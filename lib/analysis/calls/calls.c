@@ -10,11 +10,14 @@ static bool is_wanted(const struct call_graph *graph, const struct called_functi
 	struct symbolizer *symbolizer = &graph->query->symbolizer;
 	const struct symbol *symbol =
 		function->inlined ? NULL : symbolize_group(symbolizer, function->start).symbol;
-	const char *name = symbol ? symbol->name : function->inlined;
 
-	return !graph->wanted ||
-	       (name && *name &&
-		function_matches(graph->wanted, name, symbolizer_demangle(symbolizer, name)));
+	if (!graph->wanted)
+		return true;
+	if (symbol)
+		return symbolizer_is_named(symbolizer, symbol, symbol->span, graph->wanted);
+	return function->inlined && *function->inlined &&
+	       function_matches(graph->wanted, function->inlined,
+				symbolizer_demangle(symbolizer, function->inlined));
 }
 
 static uint32_t function_number(struct call_graph *graph, struct called_function function)

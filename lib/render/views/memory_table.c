@@ -100,7 +100,7 @@ static void add_text(void *context, struct table_printer *table, uint32_t number
 	table_function_label(table, report->ips.symbolizer,
 			     row.data.name.variable ? row.data.name.variable->name : NULL);
 	table_text(table, row.data.name.field ? row.data.name.field->name : NULL);
-	if (row.code.where.dso)
+	if (memory_is_grouped_by_code(report) || row.code.where.has_address)
 		table_address_label(table, report->ips.symbolizer, &row.code.where);
 	else
 		table_unknown(table);

@@ -103,7 +103,7 @@ static void add_text(struct table_printer *table, const struct sharing_report *r
 	table_function_label(table, symbolizer,
 			     access->name.variable ? access->name.variable->name : NULL);
 	table_text(table, access->name.field ? access->name.field->name : NULL);
-	if (code.where.dso) {
+	if (code.where.has_address) {
 		table_address_label(table, symbolizer, &code.where);
 		table_origin_label(table, symbolize_origin(symbolizer, &code.where));
 	} else {

@@ -5,6 +5,7 @@
 
 #include "base/numbers.h"
 #include "base/sort.h"
+#include "symbols/elf/eh_frame.h"
 
 struct symbol_table {
 	Elf *elf;
@@ -20,6 +21,7 @@ struct candidate {
 struct candidates {
 	ARRAY(struct candidate) list;
 	sort_list order;
+	ARRAY(struct symbol) sizeless; /* by address */
 };
 
 static struct symbol_table open_table(const struct elf_file *file)
@@ -109,7 +111,7 @@ static bool order_by_address(struct candidates *found)
 }
 
 /* A symbol with no size reaches to the next one, unless a sized one covers it. */
-static bool add_symbols(const struct candidates *found, struct contents *contents)
+static bool add_symbols(struct candidates *found, struct contents *contents)
 {
 	const struct sort_item *order = found->order.items;
 	uint64_t covered_until = 0;
@@ -126,20 +128,45 @@ static bool add_symbols(const struct candidates *found, struct contents *content
 			struct span *span = &candidate.symbol.span;
 			uint64_t next = end < found->order.count ? order[end].key : UINT64_MAX;
 
-			if (!span->size && span->address >= covered_until)
-				span->size = min_u64(next, candidate.section_end) - span->address;
 			if (span->size && !array_append(&contents->symbols, candidate.symbol))
+				return false;
+			if (span->size || span->address < covered_until)
+				continue;
+			span->size = min_u64(next, candidate.section_end) - span->address;
+			if (!array_append(&found->sizeless, candidate.symbol))
 				return false;
 		}
 	}
 	return true;
 }
 
+static void end_sizeless_at(struct candidates *found, uint64_t end)
+{
+	for (size_t i = spans_after(&found->sizeless, end - 1);
+	     i-- > 0 && span_holds(found->sizeless.items[i].span, end);)
+		found->sizeless.items[i].span.size = end - found->sizeless.items[i].span.address;
+}
+
+/* The next function may have lost its symbol, but the unwind table still has its bounds. */
+static bool add_sizeless(const struct elf_file *file, struct candidates *found,
+			 struct contents *contents)
+{
+	struct eh_frame table = eh_frame_open(file);
+
+	for (struct span function; found->sizeless.count && eh_frame_next(&table, &function);) {
+		end_sizeless_at(found, function.address);
+		end_sizeless_at(found, span_end(function));
+	}
+	return array_append_all(&contents->symbols, &found->sizeless);
+}
+
 bool elf_symbols_read(const struct elf_file *file, struct contents *contents)
 {
 	struct candidates found = { 0 };
-	bool ok = gather(file, &found) && order_by_address(&found) && add_symbols(&found, contents);
+	bool ok = gather(file, &found) && order_by_address(&found) &&
+		  add_symbols(&found, contents) && add_sizeless(file, &found, contents);
 
+	array_free(&found.sizeless);
 	array_free(&found.list);
 	array_free(&found.order);
 	return ok;

@@ -21,7 +21,7 @@ struct entry {
 	uint32_t number;
 	struct sampled_offsets sampled[OFFSET_KIND_COUNT];
 	known_branch_list known_branches; /* fixed from its first round on */
-	bool was_in_round, is_held, has_functions, has_code;
+	bool was_in_round, is_held, has_layout, has_functions, has_code;
 
 	/* While a round of gathering runs, only its thread may touch these. */
 	struct pebt_object object;
@@ -236,6 +236,7 @@ static int write_gathered(struct embedder *embedder, struct entry *entry, struct
 	}
 	if (has_names(contents) || (contents->segments.count && !entry->has_functions))
 		ret = writer_add_contents(embedder->writer, entry->number, contents, err);
+	entry->has_layout |= contents->segments.count > 0;
 	entry->has_functions |= contents->symbols.count > 0;
 	entry->has_code |= contents->code.count > 0;
 	embedder->has_added |= entry->has_added;
@@ -350,15 +351,24 @@ int embedder_update(struct embedder *embedder, struct pebt_error *err)
 	return ret;
 }
 
-static bool lacks_symbols(const struct entry *entry)
+static bool was_seen_with(const struct entry *entry, enum offset_kind kind)
 {
-	return !entry->has_functions && !object_is_anonymous(&entry->object);
+	return entry->sampled[kind].all.members.count;
 }
 
-/* Kernels and JIT compilers name their code, but seldom give it. */
+/* Of a file whose data alone was sampled, no function is wanted. */
+static bool lacks_symbols(const struct entry *entry)
+{
+	return !entry->has_functions && !object_is_anonymous(&entry->object) &&
+	       (!entry->has_layout || was_seen_with(entry, OFFSETS_OF_INSTRUCTIONS) ||
+		was_seen_with(entry, OFFSETS_WITHIN_CALLS));
+}
+
+/* A mere caller's code is not wanted. Kernels and JIT compilers name theirs, but seldom give it. */
 static bool lacks_code(const struct entry *entry)
 {
-	return entry->has_functions && !entry->has_code && !entry->object.anchor &&
+	return entry->has_functions && !entry->has_code &&
+	       was_seen_with(entry, OFFSETS_OF_INSTRUCTIONS) && !entry->object.anchor &&
 	       *entry->object.path != '[';
 }
 
