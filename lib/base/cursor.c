@@ -80,6 +80,12 @@ struct cursor cursor_slice(struct cursor *cursor, uint64_t size, const char *fie
 	return cursor_over(bytes, bytes ? (size_t)size : 0);
 }
 
+struct cursor cursor_from(struct cursor cursor, uint64_t offset)
+{
+	cursor_bytes(&cursor, offset, "earlier entries");
+	return cursor_slice(&cursor, cursor_left(&cursor), "entry");
+}
+
 struct cursor cursor_sized(struct cursor *cursor, const char *field)
 {
 	return cursor_slice(cursor, cursor_varint(cursor, field), field);

@@ -103,6 +103,9 @@ uint32_t cursor_count(struct cursor *cursor, uint32_t limit, const char *field);
 /* The next `size` bytes as a cursor of their own; empty on failure. */
 struct cursor cursor_slice(struct cursor *cursor, uint64_t size, const char *field);
 
+/* What follows the next `offset` bytes, as a cursor of its own; empty if there are too few. */
+struct cursor cursor_from(struct cursor cursor, uint64_t offset);
+
 /* A varint size, then that many bytes. */
 struct cursor cursor_sized(struct cursor *cursor, const char *field);
 

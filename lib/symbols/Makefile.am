@@ -11,6 +11,7 @@ lib_libtrace_la_SOURCES += \
 	lib/symbols/elf/elf_file.c lib/symbols/elf/elf_file.h \
 	lib/symbols/elf/elf_plt.c lib/symbols/elf/elf_plt.h \
 	lib/symbols/elf/elf_symbols.c lib/symbols/elf/elf_symbols.h \
+	lib/symbols/elf/go_module.c lib/symbols/elf/go_module.h \
 	lib/symbols/elf/go_table.c lib/symbols/elf/go_table.h \
 	lib/symbols/elf/mini_debuginfo.c lib/symbols/elf/mini_debuginfo.h \
 	lib/symbols/embed/embedder.c lib/symbols/embed/embedder.h \

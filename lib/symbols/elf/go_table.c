@@ -1,13 +1,19 @@
 /* SPDX-License-Identifier: MIT */
 #include "symbols/elf/go_table.h"
 
+#include "base/compiler.h"
 #include "base/numbers.h"
+#include "symbols/elf/go_module.h"
 
 /* The layouts are those of pcHeader, functab and _func in Go's runtime/symtab.go and runtime2.go.
  */
 #define MAGIC_1_16 0xfffffffaU
 #define MAGIC_1_18 0xfffffff0U
 #define MAGIC_1_20 0xfffffff1U
+
+enum {
+	MAX_FALSE_HEADERS = 16
+};
 
 struct function {
 	struct span span;
@@ -23,23 +29,19 @@ struct runs {
 	uint32_t value;
 };
 
-static struct cursor from(struct cursor bytes, uint64_t offset)
-{
-	cursor_bytes(&bytes, offset, "earlier entries");
-	return cursor_slice(&bytes, cursor_left(&bytes), "entry");
-}
-
 static unsigned version_of(uint32_t magic)
 {
 	return magic == MAGIC_1_16 ? 16 : magic == MAGIC_1_18 ? 18 : magic == MAGIC_1_20 ? 20 : 0;
 }
 
-struct go_table go_table_open(const struct elf_file *file)
+static bool is_word_size(size_t size)
 {
-	struct cursor whole = elf_file_section_data(file, elf_file_section(file, ".gopclntab")
-								  ? ".gopclntab"
-								  : ".data.rel.ro.gopclntab")
-				      .bytes;
+	return size == sizeof(uint32_t) || size == sizeof(uint64_t);
+}
+
+/* Its magic number and its word size have been checked. */
+static struct go_table table_at(const struct elf_file *file, struct cursor whole, uint64_t address)
+{
 	struct cursor head = whole;
 	struct go_table table = { .version = version_of(cursor_u32(&head, "magic")) };
 	struct cursor *parts[] = { &table.names, &table.unit_files, &table.file_names,
@@ -49,41 +51,77 @@ struct go_table go_table_open(const struct elf_file *file)
 	cursor_u16(&head, "padding");
 	table.instruction_size = cursor_u8(&head, "instruction size");
 	word_size = cursor_u8(&head, "pointer size");
-	if (!table.version || (word_size != sizeof(uint32_t) && word_size != sizeof(uint64_t)))
-		return (struct go_table){ 0 };
 	table.entry_size = table.version >= 18 ? sizeof(uint32_t) : (unsigned)word_size;
 	table.function_count = cursor_le(&head, word_size, "functions");
 	cursor_le(&head, word_size, "files");
-	/* The linker may leave the start of the text to the loader. */
-	if (table.version >= 18 && !(table.text_start = cursor_le(&head, word_size, "text")))
-		table.text_start = elf_file_section_address(file, ".text");
-	for (size_t i = 0; i < sizeof(parts) / sizeof(*parts); i++)
-		*parts[i] = from(whole, cursor_le(&head, word_size, "offset"));
-	return cursor_ok(&head) && table.function_count <
-					   cursor_left(&table.functions) / 2 / table.entry_size
-		       ? table
-		       : (struct go_table){ 0 };
+	table.text_start = table.version >= 18 ? cursor_le(&head, word_size, "text") : 0;
+	for (size_t i = 0; i < COUNT_OF(parts); i++)
+		*parts[i] = cursor_from(whole, cursor_le(&head, word_size, "offset"));
+	if (!cursor_ok(&head) ||
+	    table.function_count >= cursor_left(&table.functions) / 2 / table.entry_size)
+		return (struct go_table){ 0 };
+	/* The start of the text may be left to the loader, and since Go 1.26 it is never here. */
+	if (table.version >= 18 && !table.text_start)
+		table.text_start =
+			go_module_text(file, (struct go_module_key){ .table = address,
+								     .names = address + whole.size -
+									      table.names.size,
+								     .word_size = word_size });
+	return table.version < 18 || table.text_start ? table : (struct go_table){ 0 };
+}
+
+static struct go_table table_within(const struct elf_file *file, struct elf_section section)
+{
+	struct go_table table = { 0 };
+
+	for (size_t offset = 0, tries = 0;
+	     offset < section.bytes.size && !table.function_count && tries < MAX_FALSE_HEADERS;
+	     offset += sizeof(uint32_t)) {
+		struct cursor rest = cursor_from(section.bytes, offset), head = rest;
+
+		if (!version_of(cursor_u32(&head, "magic")) || cursor_u16(&head, "padding") ||
+		    !cursor_u8(&head, "instruction size") ||
+		    !is_word_size(cursor_u8(&head, "pointer size")))
+			continue;
+		table = table_at(file, rest, section.address + offset);
+		tries++;
+	}
+	return table;
+}
+
+/* In position-independent code, an external linker merges the table into .data.rel.ro. */
+struct go_table go_table_open(const struct elf_file *file)
+{
+	static const char *const sections[] = { ".gopclntab", ".data.rel.ro.gopclntab",
+						".data.rel.ro" };
+	bool is_go = elf_file_section(file, ".go.buildinfo") ||
+		     elf_file_section(file, ".note.go.buildid");
+	struct go_table table = { 0 };
+
+	for (size_t i = 0; i < COUNT_OF(sections) - !is_go && !table.function_count; i++)
+		table = table_within(file, elf_file_section_data(file, sections[i]));
+	return table;
 }
 
 /* One past the last function, it gives that function's end. */
 static uint64_t start_of(const struct go_table *table, uint64_t number)
 {
-	struct cursor entry = from(table->functions, 2 * number * table->entry_size);
+	struct cursor entry = cursor_from(table->functions, 2 * number * table->entry_size);
 
 	return table->text_start + cursor_le(&entry, table->entry_size, "start");
 }
 
 static struct function function_at(const struct go_table *table, uint64_t number)
 {
-	struct cursor entry = from(table->functions, (2 * number + 1) * table->entry_size);
-	struct cursor fields = from(table->functions,
-				    cursor_le(&entry, table->entry_size, "function")),
+	struct cursor entry = cursor_from(table->functions, (2 * number + 1) * table->entry_size);
+	struct cursor fields = cursor_from(table->functions,
+					   cursor_le(&entry, table->entry_size, "function")),
 		      name;
 	struct function function = { .span = span_clip(ALL_ADDRESSES, start_of(table, number),
 						       start_of(table, number + 1)) };
 
 	cursor_le(&fields, table->entry_size, "start");
-	name = from(table->names, cursor_u32(&fields, "name"));
+	name = cursor_from(table->names, cursor_u32(&fields, "name"));
 	function.name = cursor_string(&name, "name");
 	cursor_u64(&fields, "arguments and deferred calls");
 	function.frame_sizes = cursor_u32(&fields, "frame sizes");
@@ -113,7 +151,8 @@ static bool find_function(const struct go_table *table, uint64_t address, struct
 static struct runs runs_of(const struct go_table *table, const struct function *function,
 			   uint32_t offset)
 {
-	return (struct runs){ .bytes = offset ? from(table->values, offset) : cursor_over(NULL, 0),
+	return (struct runs){ .bytes = offset ? cursor_from(table->values, offset)
+					      : cursor_over(NULL, 0),
 			      .end = function->span.address,
 			      .value = UINT32_MAX };
 }
@@ -148,8 +187,8 @@ bool go_table_add_symbols(const struct go_table *table, struct contents *out)
 
 static const char *file_name(const struct go_table *table, uint64_t number)
 {
-	struct cursor entry = from(table->unit_files, number * sizeof(uint32_t));
-	struct cursor name = from(table->file_names, cursor_u32(&entry, "file"));
+	struct cursor entry = cursor_from(table->unit_files, number * sizeof(uint32_t));
+	struct cursor name = cursor_from(table->file_names, cursor_u32(&entry, "file"));
 
 	return cursor_ok(&entry) ? cursor_string(&name, "file") : "";
 }
