@@ -120,7 +120,7 @@ int script_names_keep(struct script_names *names, const struct address_names *gi
 	int ret = 0;
 
 	if ((!given->function && !given->object) || !frame->address ||
-	    frame->address >= FIRST_CONTEXT_MARKER)
+	    frame_is_placeless(frame->address))
 		return 0;
 	if (!frame->mapping && (ret = find_mapping(names, given->object, &frame->mapping, err)) < 0)
 		return ret;

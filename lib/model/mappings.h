@@ -12,6 +12,16 @@
 /* Call-chain entries from this value up are not addresses, but perf's PERF_CONTEXT_* markers. */
 #define FIRST_CONTEXT_MARKER ((uint64_t)-4095)
 
+/* Whether a call-chain entry is no place in memory. */
+static inline bool frame_is_placeless(uint64_t address)
+{
+	return address >= FIRST_CONTEXT_MARKER || address == PEBT_CHAIN_GUESS;
+}
+
+/* What the callers are called that a chain lacks at its end, and that it may lack on its way. */
+#define CUT_CHAIN_NAME "[truncated]"
+#define GUESSED_CALLER_NAME "[guessed]"
+
 /* The default of kernel.perf_event_max_stack. */
 enum {
 	USUAL_MAX_STACK = 127

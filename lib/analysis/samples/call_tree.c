@@ -24,6 +24,7 @@ static bool list_chain(struct call_tree *tree, const struct pebt_sample *sample,
 		    !array_append(&tree->callers,
 				  location_of(frame.address - is_return_address, frame.mapping)))
 			return false;
+		tree->guesses += frame.address == PEBT_CHAIN_GUESS;
 		is_first = false;
 		is_return_address = true;
 	}

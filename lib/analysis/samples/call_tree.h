@@ -17,6 +17,7 @@ struct call_tree {
 	ARRAY(struct location) callers; /* of the last sample, innermost first */
 	uint64_t with_callers;          /* the number of samples that had callers */
 	uint64_t cut; /* how many of those lack their outer ones, for which PEBT_CHAIN_CUT stands */
+	uint64_t guesses; /* the frames of PEBT_CHAIN_GUESS in them */
 };
 
 /* Gives the node of a sample whose own IP has the number `ip`, or KEY_NONE without memory. */

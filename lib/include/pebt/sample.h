@@ -45,6 +45,9 @@ struct pebt_frame {
 /** The address of a last entry, which says that the chain had more callers. Since 0.2. */
 #define PEBT_CHAIN_CUT ((uint64_t)-4095)
 
+/** The address of an entry that stands for any callers that a guess skipped. Since 0.2. */
+#define PEBT_CHAIN_GUESS ((uint64_t)-4100)
+
 /** A counter read together with a sample. */
 struct pebt_counter {
 	uint64_t event; /* index into the recording's events */

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #include "query/naming/symbolizer.h"
 
+#include "base/compiler.h"
 #include "model/mappings.h"
 #include "symbols/names/demangle.h"
 #include "symbols/names/function_names.h"
@@ -76,13 +77,19 @@ struct symbolized symbolize_in(struct dso *dso, uint64_t address)
 
 struct symbolized symbolize(struct symbolizer *symbolizer, struct location location)
 {
-	static const struct symbol cut = { .span = { .address = PEBT_CHAIN_CUT, .size = 1 },
-					   .name = CUT_CHAIN_NAME };
+	static const struct symbol gaps[] = {
+		{ .span = { .address = PEBT_CHAIN_CUT, .size = 1 }, .name = CUT_CHAIN_NAME },
+		/* It is stored as a return address, and those are looked up by the byte before. */
+		{ .span = { .address = PEBT_CHAIN_GUESS - 1, .size = 1 },
+		  .name = GUESSED_CALLER_NAME },
+	};
 	struct dso *dso = symbolizer_dso(symbolizer, location);
 	uint64_t address;
 
-	if (!location.object && location.offset == PEBT_CHAIN_CUT)
-		return (struct symbolized){ .address = PEBT_CHAIN_CUT, .symbol = &cut };
+	for (size_t i = 0; !location.object && i < COUNT_OF(gaps); i++)
+		if (location.offset == gaps[i].span.address)
+			return (struct symbolized){ .address = location.offset,
+						    .symbol = &gaps[i] };
 
 	if (dso_address(dso, location.offset, &address))
 		return symbolize_in(dso, address);

@@ -22,9 +22,6 @@ struct symbolized {
 /* The offset of a location that stands for a whole object, or for its code outside functions. */
 #define ANYWHERE UINT64_MAX
 
-/* What the callers are called that a chain lacks. */
-#define CUT_CHAIN_NAME "[truncated]"
-
 /* Set `catalog`, `search`, `notes` and `selection`, and zero the rest. */
 struct symbolizer {
 	struct catalog *catalog;

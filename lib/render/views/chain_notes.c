@@ -16,6 +16,11 @@ void note_missing_callers(const struct notes *notes, const struct sampled_stacks
 		     "%" PRIu64 " of %" PRIu64 " call chains were cut short, so their outer "
 		     "callers are missing; " CUT_CHAIN_NAME " stands for those",
 		     stacks->tree.cut, stacks->tree.with_callers);
+	if (stacks->tree.guesses)
+		note(notes,
+		     "%" PRIu64 " callers were found by a guess, which may have skipped "
+		     "others; " GUESSED_CALLER_NAME " stands for those",
+		     stacks->tree.guesses);
 }
 
 static bool lacks_names(const struct dso *dso)
