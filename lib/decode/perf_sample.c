@@ -194,10 +194,11 @@ static void read_user_stack(const struct parser *parser)
 {
 	uint64_t size = cursor_u64(parser->bytes, "user stack size");
 	const uint8_t *bytes = cursor_bytes(parser->bytes, size, "user stack");
+	uint64_t used =
+		size ? min_u64(size, cursor_u64(parser->bytes, "user stack's used size")) : 0;
 
-	if (size)
-		size = min_u64(size, cursor_u64(parser->bytes, "user stack's used size"));
-	parser->draft->user_stack = (struct pebt_bytes){ .data = bytes, .size = bytes ? size : 0 };
+	parser->draft->user_stack = (struct pebt_bytes){ .data = bytes, .size = bytes ? used : 0 };
+	parser->draft->fills_user_stack = used == size;
 }
 
 /* On x86, Linux has written that part of the weight since 6.3. */

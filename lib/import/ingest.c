@@ -140,9 +140,9 @@ void ingest_resolve(struct ingest *ingest, struct sample_draft *draft)
 		drop_untaken_branches(ingest, draft);
 	for (struct pebt_frame *frame = draft->frames, *end = frame + sample->frame_count;
 	     frame < end; frame++)
-		frame->mapping = frame->address < FIRST_CONTEXT_MARKER
-					 ? resolve(&resolver, frame->address)
-					 : NULL;
+		frame->mapping = frame_is_placeless(frame->address)
+					 ? NULL
+					 : resolve(&resolver, frame->address);
 	if (sample->has & PEBT_HAS_DATA_ADDRESS)
 		sample->data_mapping = resolve(&resolver, sample->data_address);
 }
@@ -165,14 +165,11 @@ static bool unwind_sample(struct ingest *ingest, struct sample_draft *draft)
 	struct frame_rules *rules = &ingest->frame_rules;
 
 	rules->writer = ingest->writer;
-	rules->notes = ingest->notes;
-	if (!ingest->unwound++)
+	if (!ingest->chain_gaps.chains)
 		provenance_add(&rules->provenance, &ingest->description.recording, sample->time,
 			       ingest->file_time);
-	if (!unwind(rules, processes_space(&ingest->processes, sample->pid), draft))
-		return false;
-	ingest->cut_chains += sample_chain_is_cut(sample);
-	return true;
+	return unwind(rules, processes_space(&ingest->processes, sample->pid), draft,
+		      &ingest->chain_gaps);
 }
 
 int ingest_sample(struct ingest *ingest, struct sample_draft *draft, struct pebt_error *err)
@@ -225,6 +222,7 @@ static int hold_file(struct ingest *ingest, const struct sideband_draft *map, ui
 
 	if (ingest->expects_stacks && frame_rules_lack_file(&ingest->frame_rules, object))
 		ingest->open_mapped(map, &second);
+	ingest->frame_rules.search = embedder_search_path(ingest->embedder);
 	if (second.elf && !frame_rules_hold(&ingest->frame_rules, object, &second))
 		return error_no_memory(err);
 	return embedder_hold(ingest->embedder, object, file, err);
@@ -302,6 +300,7 @@ int ingest_contents(struct ingest *ingest, uint32_t object, const struct content
 void ingest_free(struct ingest *ingest)
 {
 	frame_rules_free(&ingest->frame_rules);
+	chain_gaps_free(&ingest->chain_gaps);
 	description_free(&ingest->description);
 	processes_free(&ingest->processes);
 }

@@ -13,6 +13,7 @@
 #include "model/draft.h"
 #include "model/processes.h"
 #include "symbols/embed/embedder.h"
+#include "symbols/unwind/chain_gaps.h"
 #include "symbols/unwind/frame_rules.h"
 
 /* The name of an omission, as listed in a recording's description. */
@@ -41,6 +42,7 @@ struct ingest {
 	uint64_t latest_time, latest_sample_time;
 	uint64_t lost, undelivered, throttles;
 	uint64_t unwound, cut_chains;
+	struct chain_gaps chain_gaps;
 	char anchor[sizeof("-2147483648")]; /* of the last mapping's object */
 };
 

@@ -298,6 +298,7 @@ int perf_stream_drain(struct perf_stream *stream, struct pebt_error *err)
 		     "whose addresses may be left unresolved or wrong",
 		     stream->name, stream->late_changes);
 	stream->late_changes = 0;
+	chain_gaps_note(&stream->ingest->chain_gaps, stream->ingest->writer, stream->ingest->notes);
 	return ret;
 }
 

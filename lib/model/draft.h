@@ -5,6 +5,7 @@
 
 #include <pebt/recording.h>
 #include <pebt/sample.h>
+#include <stdbool.h>
 
 /* Protection bits, as Linux numbers them. */
 enum {
@@ -23,8 +24,9 @@ struct sample_draft {
 	struct pebt_frame frames[PEBT_MAX_LIST];
 	struct pebt_counter counters[PEBT_MAX_LIST];
 	uint64_t registers[64], user_registers[64];
-	struct pebt_bytes
-		user_stack; /* a copy from the user's stack pointer on, to be unwound; or NULL */
+	/* A copy from the user's stack pointer on, to be unwound; or NULL. */
+	struct pebt_bytes user_stack;
+	bool fills_user_stack; /* the copy is as long as was asked for */
 };
 
 struct sideband_draft {

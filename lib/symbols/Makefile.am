@@ -7,6 +7,7 @@ lib_libtrace_la_SOURCES += \
 	lib/symbols/dwarf/dwarf_scopes.c lib/symbols/dwarf/dwarf_scopes.h \
 	lib/symbols/dwarf/dwarf_tree.c lib/symbols/dwarf/dwarf_tree.h \
 	lib/symbols/dwarf/dwarf_units.c lib/symbols/dwarf/dwarf_units.h \
+	lib/symbols/elf/debug_segments.c lib/symbols/elf/debug_segments.h \
 	lib/symbols/elf/eh_frame.c lib/symbols/elf/eh_frame.h \
 	lib/symbols/elf/elf_file.c lib/symbols/elf/elf_file.h \
 	lib/symbols/elf/elf_plt.c lib/symbols/elf/elf_plt.h \
@@ -18,7 +19,9 @@ lib_libtrace_la_SOURCES += \
 	lib/symbols/embed/excerpt.c lib/symbols/embed/excerpt.h \
 	lib/symbols/isa/x86.c lib/symbols/isa/x86.h \
 	lib/symbols/isa/x86_cache.c lib/symbols/isa/x86_cache.h \
+	lib/symbols/isa/x86_frames.c lib/symbols/isa/x86_frames.h \
 	lib/symbols/isa/x86_moves.c lib/symbols/isa/x86_moves.h \
+	lib/symbols/isa/x86_registers.h \
 	lib/symbols/jit/jitdump.c lib/symbols/jit/jitdump.h \
 	lib/symbols/jit/perf_map.c lib/symbols/jit/perf_map.h \
 	lib/symbols/names/demangle.c lib/symbols/names/demangle.h \
@@ -30,6 +33,9 @@ lib_libtrace_la_SOURCES += \
 	lib/symbols/search/known_branches.c lib/symbols/search/known_branches.h \
 	lib/symbols/search/search.c lib/symbols/search/search.h \
 	lib/symbols/unwind/cfi.c lib/symbols/unwind/cfi.h \
+	lib/symbols/unwind/chain_gaps.c lib/symbols/unwind/chain_gaps.h \
 	lib/symbols/unwind/frame_rules.c lib/symbols/unwind/frame_rules.h \
 	lib/symbols/unwind/frame_state.h \
-	lib/symbols/unwind/unwind.c lib/symbols/unwind/unwind.h
+	lib/symbols/unwind/sframe.c lib/symbols/unwind/sframe.h \
+	lib/symbols/unwind/unwind.c lib/symbols/unwind/unwind.h \
+	lib/symbols/unwind/unwind_tables.c lib/symbols/unwind/unwind_tables.h

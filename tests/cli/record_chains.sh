@@ -18,6 +18,12 @@ record() {
 	pebt record --source perf -e cpu-clock:u -g "$@"
 }
 
+# Without --user-callchains, newer kernels ask for privilege.
+record_with_perf() {
+	needs_program perf
+	perf record -q -N -e cpu-clock:u -F 1000 --call-graph dwarf --user-callchains "$@"
+}
+
 # all_stacks_of FUNCTION PATTERN [TRACE]
 all_stacks_of() {
 	pebt export -q --to folded --no-inline "${@:3}" | sed -n "s/\(;$1\) [0-9]*$/\1/p" >stacks
@@ -35,12 +41,99 @@ has_chain() {
 
 run_case "a chain reaches the start" has_chain plain '^_start;.*;main;middle;spin$'
 run_case "a static program's chain reaches the start" has_chain plain '^_start;.*;main;middle;spin$' -static
-run_case ".debug_frame serves too" has_chain plain ';main;middle;spin$' -g -fno-asynchronous-unwind-tables
+run_case "code with no table is read" has_chain library '^_start;.*;main;.*;compare;spin$' -fno-asynchronous-unwind-tables
 run_case "a thread's chain is whole" has_chain thread '^[^;]*(clone|libc).*;in_thread;middle;spin$'
 run_case "a chain passes through a library" has_chain library ';main;.*;compare;spin$'
 run_case "a chain passes through a signal" has_chain signal ';main;interrupted;.*raise;.*;handler;spin$'
 run_case "a caller that ends in its call is named" has_chain exit ';main;never_returns;spin_and_exit;spin$'
 run_case "frame pointers lead past the copy of the stack" has_chain deep ';main;(descend;){41}spin$' -fno-omit-frame-pointer
+
+# A function that never returns cannot be unwound by reading its code, so only a table gives this chain.
+# has_table FLAGS COMMAND...: the command moves the table.
+has_table() {
+	# shellcheck disable=SC2086 # There may be several flags.
+	prepare $1
+	"${@:2}"
+	record ./callers exit
+	all_stacks_of spin '^_start;.*;main;never_returns;spin_and_exit;spin$'
+}
+
+split_debug_file() {
+	objcopy --only-keep-debug "$@" callers callers.debug
+	objcopy --strip-debug --add-gnu-debuglink=callers.debug callers
+}
+
+add_mini_debuginfo() {
+	needs_program xz
+	[[ $HAVE_LIBLZMA == yes ]] || skip "this build has no liblzma"
+	objcopy --only-keep-debug callers mini
+	xz mini
+	objcopy --strip-all --add-section .gnu_debugdata=mini.xz callers
+}
+
+keep_only_sframe() {
+	"$CC" -c -Wa,--gsframe -x c /dev/null 2>err || skip "this assembler writes no SFrame"
+	prepare -Wa,--gsframe
+	objcopy --rename-section .eh_frame=.old --rename-section .eh_frame_hdr=.old_hdr callers
+	# libdw would find the table by its program header too.
+	objcopy --update-section .old_hdr=<(:) callers
+}
+
+readonly DEBUG_FRAME='-g -fno-asynchronous-unwind-tables'
+run_case "a table in .debug_frame serves" has_table "$DEBUG_FRAME" :
+run_case "a table in .zdebug_frame serves" has_table "$DEBUG_FRAME" objcopy --compress-debug-sections=zlib-gnu callers
+run_case "a table in a debug file serves" has_table "$DEBUG_FRAME" split_debug_file --compress-debug-sections
+run_case "a table in MiniDebugInfo serves" has_table "$DEBUG_FRAME" add_mini_debuginfo
+run_case "a table in .sframe serves" has_table -g keep_only_sframe
+
+test_with_no_table_a_chain_stops_and_names_the_file() {
+	prepare -fno-asynchronous-unwind-tables
+	exits 0 record ./callers exit
+	said "in $PWD/callers: the code there has no unwind table"
+	is_empty "$(grep -e --stack-size err || :)"
+	all_stacks_of spin '^\[truncated\];spin_and_exit;spin$'
+}
+
+# has_odd_chain WAY LEAF PATTERN FLAG [NOTE]
+has_odd_chain() {
+	prepare
+	build no_table -O2 "$4"
+	exits 0 record ./no_table "$1"
+	[[ -z ${5:-} ]] || said "$5"
+	all_stacks_of "$2" "$3"
+}
+
+for flag in -fomit-frame-pointer -fno-omit-frame-pointer; do
+	for leaf in keeps_rbp zeroes_rbp aligns_stack; do
+		run_case "assembly that ${leaf//_/ } has its callers, with $flag" \
+			has_odd_chain $leaf $leaf "^_start;.*;main;middle;$leaf\$" $flag
+	done
+done
+run_case "generated code has its callers by its frame pointer" \
+	has_odd_chain generated_frame '\[[^;]*' '^_start;.*;main;middle;[^;]*$' -fno-omit-frame-pointer
+run_case "generated code with no frame is marked as a guess" \
+	has_odd_chain generated_leaf '\[[^;]*' ';main;\[guessed\];[^;]*$' -fno-omit-frame-pointer "may skip a caller in generated code"
+run_case "generated code that spoils the frame pointer is no root" \
+	has_odd_chain generated_scratch '\[[^;]*' '^\[truncated\];[^;]*$' -fno-omit-frame-pointer "stop in generated code"
+
+test_a_guess_stays_marked() {
+	local chain=';main;\[guessed\];jumps_back$'
+	has_odd_chain jumps_back jumps_back "$chain" -fno-omit-frame-pointer "may skip a caller in $PWD/no_table"
+	exits 0 pebt calls jumps_back
+	said "found by a guess"
+	pebt export -q --to perf-data -o exported.data
+	all_stacks_of jumps_back "$chain" exported.data
+	pebt export -q --to perf-script --fields all -o exported.txt
+	all_stacks_of jumps_back "$chain" exported.txt
+}
+
+test_a_32_bit_program_has_its_chains() {
+	prepare
+	build bare32 -m32 -O2 -fomit-frame-pointer -fasynchronous-unwind-tables -nostdlib -static 2>err || skip "the compiler makes no 32-bit code"
+	./bare32 || skip "this kernel runs no 32-bit code"
+	record ./bare32
+	all_stacks_of spin '^_start;middle;spin$'
+}
 
 test_a_chain_that_is_cut_short_says_so() {
 	prepare
@@ -76,8 +169,7 @@ test_a_caller_is_carried_with_the_line_of_its_call_and_no_code() {
 
 test_an_import_unwinds_as_perf_does() {
 	prepare
-	needs_program perf
-	perf record -q -N -e cpu-clock:u -F 1000 --call-graph dwarf ./callers library
+	record_with_perf ./callers library
 	pebt import -q perf.data
 	perf script --no-inline -F ip,sym | awk '
 		NF { frames[++count] = $2; next }
@@ -90,8 +182,7 @@ test_an_import_unwinds_as_perf_does() {
 
 test_an_import_without_the_program_says_where_chains_stop() {
 	prepare
-	needs_program perf
-	perf record -q -N -e cpu-clock:u -F 1000 --call-graph dwarf ./callers
+	record_with_perf ./callers
 	rm callers
 	exits 0 pebt import perf.data
 	said "call chains stop in $PWD/callers"
@@ -108,5 +199,17 @@ test_stripped_go_has_its_chains_and_lines() {
 	all_stacks_of main.spin '^runtime.goexit;(main.main.[a-z0-9]+;)?main.middle;main.spin$'
 	same "$(rows .line calls main.spin | head -n 1)" "$(grep -n 'spin(2)' "$source" | cut -d : -f 1)"
 }
+
+# has_cgo_chains FLAG...: the C linker puts other code before Go's, and may move Go's table.
+has_cgo_chains() {
+	prepare
+	needs_consumer "${NEW_GO:-go}"
+	GOCACHE=$BUILD_DIR/go-cache CGO_ENABLED=1 "${NEW_GO:-go}" build "$@" -o cgo "$SOURCE_DIR/tests/programs/cgo.go"
+	record ./cgo
+	all_stacks_of main.spin '^runtime.goexit;runtime.main;main.main;main.middle;main.spin$'
+}
+
+run_case "stripped Go with C in it has its names and chains" has_cgo_chains -ldflags='-s -w'
+run_case "so has position-independent Go" has_cgo_chains -ldflags='-s -w' -buildmode=pie
 
 run_tests

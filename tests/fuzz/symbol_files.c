@@ -10,7 +10,7 @@
 #include "symbols/embed/excerpt.h"
 #include "symbols/jit/jitdump.h"
 #include "symbols/jit/perf_map.h"
-#include "symbols/unwind/cfi.h"
+#include "symbols/unwind/unwind_tables.h"
 
 enum {
 	MOST_FUNCTIONS = 32,
@@ -67,33 +67,36 @@ static void take_variables(struct excerpt *excerpt)
 					  &excerpt->contents));
 }
 
-static void unwind_from(const struct binary *binary, struct cfi *cfi, uint64_t address,
-			struct pebt_bytes stack)
+static void unwind_from(struct unwind_tables *tables, uint64_t address, struct pebt_bytes stack)
 {
-	struct frame_state state = { .stack = stack };
-	struct cfi_rules rules = { 0 };
-	uint64_t frame_size;
+	struct frame_state state = { .stack = stack, .word_size = sizeof(uint64_t) };
+	struct frame_rule usual = { 0 }, further = { 0 };
 
 	for (unsigned number = 0; number < DWARF_REGISTER_COUNT; number++)
 		frame_state_set(&state, number, number * sizeof(uint64_t));
-	go_table_frame_size(&binary->go, address, &frame_size);
-	CHECK(cfi_find(cfi, &binary->code, &binary->debug, address, &rules));
-	if (rules.frame)
-		cfi_step(&rules, &state);
-	free(rules.frame);
+	unwind_tables_find(tables, address, &usual);
+	CHECK(unwind_tables_find_further(tables, address, address % 2, &further));
+	unwind_tables_call_before(tables, address);
+	if (usual.cfi.frame || further.cfi.frame)
+		cfi_step(usual.cfi.frame ? &usual.cfi : &further.cfi, &state);
+	free(usual.cfi.frame);
+	free(further.cfi.frame);
 }
 
-static void unwind_functions(const struct binary *binary, struct pebt_bytes stack)
+static void unwind_functions(const struct contents *all, struct pebt_bytes file)
 {
-	const struct contents *all = &binary->contents;
-	struct cfi cfi = { 0 };
+	struct unwind_tables tables = { 0 };
+	struct buffer image = { 0 };
 
-	for (size_t i = 0; i < min_u64(all->symbols.count, MOST_FUNCTIONS); i++) {
+	buffer_put(&image, file.data, file.size);
+	CHECK(elf_file_adopt_image(&tables.binary.code, &image) && unwind_tables_open(&tables));
+	for (size_t i = 0;
+	     tables.binary.code.elf && i < min_u64(all->symbols.count, MOST_FUNCTIONS); i++) {
 		struct span function = all->symbols.items[i].span;
 
-		unwind_from(binary, &cfi, function.address + function.size / 2, stack);
+		unwind_from(&tables, function.address + function.size / 2, file);
 	}
-	cfi_close(&cfi);
+	unwind_tables_close(&tables);
 }
 
 void fuzz_binary(const uint8_t *data, size_t size)
@@ -108,7 +111,8 @@ void fuzz_binary(const uint8_t *data, size_t size)
 		take_code(&excerpt, size % 2 ? OFFSETS_WITHIN_CALLS : OFFSETS_OF_INSTRUCTIONS);
 		take_code(&excerpt, OFFSETS_OF_ACCESSES);
 		take_variables(&excerpt);
-		unwind_functions(&binary, (struct pebt_bytes){ .data = data, .size = size });
+		unwind_functions(&binary.contents,
+				 (struct pebt_bytes){ .data = data, .size = size });
 		CHECK(array_append_all(&excerpt.contents.segments, &binary.contents.segments));
 		check_embedded(&excerpt.contents);
 	}

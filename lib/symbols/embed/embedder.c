@@ -308,6 +308,11 @@ int embedder_hold(struct embedder *embedder, uint32_t object, struct elf_file *f
 	return ret;
 }
 
+const struct search_path *embedder_search_path(const struct embedder *embedder)
+{
+	return &embedder->options.search;
+}
+
 struct jit_registry *embedder_jit_registry(struct embedder *embedder)
 {
 	return &embedder->jit_registry;

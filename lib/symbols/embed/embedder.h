@@ -25,6 +25,8 @@ struct embedder *embedder_create(struct pebt_writer *writer, const struct embed_
 int embedder_hold(struct embedder *embedder, uint32_t object, struct elf_file *file,
 		  struct pebt_error *err);
 
+const struct search_path *embedder_search_path(const struct embedder *embedder);
+
 /* The files in which processes name the code that they generate, for the caller to add to. */
 struct jit_registry *embedder_jit_registry(struct embedder *embedder);
 

@@ -3,44 +3,21 @@
 
 #include <elf.h>
 
+#include "symbols/isa/x86_registers.h"
+
 #ifdef HAVE_ZYDIS
-#include <Zydis/Zydis.h>
-
-/* All but rbx, rbp, rsp and r12 to r15. */
-enum {
-	CALLER_SAVED = 0x0f37
-};
-
-static uint8_t number_of(ZydisRegister part)
-{
-	/* DWARF orders the first eight differently from the instruction set. */
-	static const uint8_t numbers[] = { 0, 2, 1, 3, 7, 6, 4, 5, 8, 9, 10, 11, 12, 13, 14, 15 };
-	ZydisRegister whole = ZydisRegisterGetLargestEnclosing(ZYDIS_MACHINE_MODE_LONG_64, part);
-
-	return whole >= ZYDIS_REGISTER_RAX && whole <= ZYDIS_REGISTER_R15
-		       ? numbers[whole - ZYDIS_REGISTER_RAX]
-		       : NO_REGISTER;
-}
-
-static uint8_t pointer_register(const ZydisDecodedOperand *operand)
-{
-	return operand->type == ZYDIS_OPERAND_TYPE_REGISTER && operand->size == 64
-		       ? number_of(operand->reg.value)
-		       : NO_REGISTER;
-}
-
 static void describe_memory(const ZydisDecodedOperand *operand, struct move *move)
 {
 	move->has_operand = operand->mem.segment != ZYDIS_REGISTER_FS &&
 			    operand->mem.segment != ZYDIS_REGISTER_GS;
 
 	move->operand = (struct memory_operand){
-		.base = number_of(operand->mem.base),
+		.base = register_number(operand->mem.base),
 		.has_index = operand->mem.index != ZYDIS_REGISTER_NONE,
 		.displacement = (uint64_t)operand->mem.disp.value +
 				(operand->mem.base == ZYDIS_REGISTER_RIP ? span_end(move->span) : 0)
 	};
-	move->from = operand->mem.scale == 1 ? number_of(operand->mem.index) : NO_REGISTER;
+	move->from = operand->mem.scale == 1 ? register_number(operand->mem.index) : NO_REGISTER;
 }
 
 static enum move_kind kind_of(ZydisMnemonic mnemonic, const struct move *move, uint8_t source)
@@ -63,21 +40,13 @@ static struct move describe(const ZydisDecodedInstruction *decoded,
 {
 	struct move move = { .span = { .address = address, .size = decoded->length },
 			     .to = NO_REGISTER,
-			     .from = NO_REGISTER };
+			     .from = NO_REGISTER,
+			     .changes = written_registers(decoded, operands) };
 	unsigned in_memory = 0;
 
-	for (const ZydisDecodedOperand *operand = operands;
-	     operand < operands + decoded->operand_count; operand++) {
-		uint8_t number = operand->type == ZYDIS_OPERAND_TYPE_REGISTER
-					 ? number_of(operand->reg.value)
-					 : NO_REGISTER;
-
-		if (operand->type == ZYDIS_OPERAND_TYPE_MEMORY && !in_memory++)
-			describe_memory(operand, &move);
-		if (number < GENERAL_REGISTERS &&
-		    operand->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE)
-			move.changes = (uint16_t)(move.changes | 1U << number);
-	}
+	for (size_t i = 0; i < decoded->operand_count; i++)
+		if (operands[i].type == ZYDIS_OPERAND_TYPE_MEMORY && !in_memory++)
+			describe_memory(&operands[i], &move);
 	/* A call through memory also writes the stack, but its load is what gets sampled. */
 	if (decoded->meta.category == ZYDIS_CATEGORY_CALL)
 		move.changes = CALLER_SAVED;

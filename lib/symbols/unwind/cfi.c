@@ -3,15 +3,34 @@
 
 #ifdef HAVE_LIBDW
 #include <dwarf.h>
+#include <elf.h>
 #include <elfutils/libdw.h>
+
+#include "base/compiler.h"
 
 enum {
 	MAX_OPERANDS = 8
 };
 
-/* The machine that runs a DWARF expression. It knows the operations that x86-64's CFI uses. */
+/* For each of i386's register numbers, the one that a frame's state has for it. */
+static const uint8_t from_i386[] = { 0, 2, 1, 3, DWARF_SP, DWARF_BP, 4, 5, DWARF_IP };
+
+static unsigned column_count(const struct cfi_rules *rules)
+{
+	return rules->is_32_bit ? COUNT_OF(from_i386) : DWARF_REGISTER_COUNT;
+}
+
+static uint64_t register_in(const struct cfi_rules *rules, uint64_t column)
+{
+	if (column >= column_count(rules))
+		return DWARF_REGISTER_COUNT;
+	return rules->is_32_bit ? from_i386[column] : column;
+}
+
+/* The machine that runs a DWARF expression. It knows the operations that x86's CFI uses. */
 struct evaluation {
-	const struct frame_state *state;
+	const struct cfi_rules *rules;
+	struct frame_state *state;
 	uint64_t cfa; /* the canonical frame address: the caller's stack pointer */
 	uint64_t operands[MAX_OPERANDS];
 	size_t count;
@@ -30,7 +49,8 @@ static bool push_register(struct evaluation *evaluation, uint64_t number, uint64
 {
 	uint64_t value;
 
-	return frame_state_register(evaluation->state, number, &value) &&
+	return frame_state_register(evaluation->state, register_in(evaluation->rules, number),
+				    &value) &&
 	       push(evaluation, value + offset);
 }
 
@@ -100,15 +120,16 @@ static bool evaluate(struct evaluation *evaluation, const Dwarf_Op *ops, size_t 
 }
 
 /* Sets one of the caller's registers. One with no rule keeps its value, as the ABI has it. */
-static void restore(Dwarf_Frame *frame, unsigned number, struct evaluation evaluation,
-		    struct frame_state *caller)
+static void restore(unsigned column, struct evaluation evaluation, struct frame_state *caller)
 {
+	unsigned number = (unsigned)register_in(evaluation.rules, column);
 	Dwarf_Op room[3], *ops;
 	uint64_t value;
 	size_t count;
 	bool is_known;
 
-	if (dwarf_frame_register(frame, (int)number, room, &ops, &count) < 0 || !count)
+	if (dwarf_frame_register(evaluation.rules->frame, (int)column, room, &ops, &count) < 0 ||
+	    !count)
 		return;
 	is_known = evaluate(&evaluation, ops, count, &value);
 	/* Compilers leave a register's rule in force after an epilogue has popped it. */
@@ -117,7 +138,7 @@ static void restore(Dwarf_Frame *frame, unsigned number, struct evaluation evalu
 	if (is_known && (evaluation.is_value || frame_state_load(evaluation.state, value, &value)))
 		frame_state_set(caller, number, value);
 	else
-		caller->known &= ~(1U << number);
+		frame_state_forget(caller, number);
 }
 
 enum step_result cfi_step(const struct cfi_rules *rules, struct frame_state *state)
@@ -127,15 +148,13 @@ enum step_result cfi_step(const struct cfi_rules *rules, struct frame_state *sta
 	uint64_t cfa;
 	size_t count;
 
-	if (rules->is_outermost)
-		return STEP_OUTERMOST;
 	if (dwarf_frame_cfa(rules->frame, &ops, &count) < 0 ||
-	    !evaluate(&(struct evaluation){ .state = state }, ops, count, &cfa))
+	    !evaluate(&(struct evaluation){ .rules = rules, .state = state }, ops, count, &cfa))
 		return STEP_FAILED;
 	frame_state_set(&caller, DWARF_SP, cfa);
-	caller.known &= ~(1U << DWARF_IP);
-	for (unsigned number = 0; number < DWARF_REGISTER_COUNT; number++)
-		restore(rules->frame, number, (struct evaluation){ .state = state, .cfa = cfa },
+	frame_state_forget(&caller, DWARF_IP);
+	for (unsigned column = 0; column < column_count(rules); column++)
+		restore(column, (struct evaluation){ .rules = rules, .state = state, .cfa = cfa },
 			&caller);
 	if (!(caller.known >> DWARF_IP & 1))
 		return STEP_FAILED;
@@ -149,40 +168,47 @@ static void describe(struct cfi_rules *rules)
 	size_t count;
 
 	dwarf_frame_info(rules->frame, NULL, NULL, &rules->is_signal_frame);
-	rules->is_outermost =
-		dwarf_frame_register(rules->frame, DWARF_IP, room, &ops, &count) == 0 && !count &&
-		ops;
-	rules->uses_frame_pointer = dwarf_frame_cfa(rules->frame, &ops, &count) == 0 &&
-				    count == 1 && ops->atom == DW_OP_bregx &&
-				    ops->number == DWARF_BP && ops->number2 == 2 * sizeof(uint64_t);
+	rules->is_outermost = dwarf_frame_register(rules->frame, (int)column_count(rules) - 1, room,
+						   &ops, &count) == 0 &&
+			      !count && ops;
+	rules->uses_frame_pointer =
+		dwarf_frame_cfa(rules->frame, &ops, &count) == 0 && count == 1 &&
+		ops->atom == DW_OP_bregx && register_in(rules, ops->number) == DWARF_BP &&
+		ops->number2 == 2 * (rules->is_32_bit ? sizeof(uint32_t) : sizeof(uint64_t));
 }
 
-static bool look_up(Dwarf_CFI *table, uint64_t address, struct cfi_rules *rules)
+static bool look_up(const struct cfi *cfi, Dwarf_CFI *table, uint64_t address,
+		    struct cfi_rules *rules)
 {
 	if (!table || dwarf_cfi_addrframe(table, address, &rules->frame) != 0)
 		return false;
+	rules->is_32_bit = cfi->is_32_bit;
 	describe(rules);
 	return true;
 }
 
-bool cfi_find(struct cfi *cfi, const struct elf_file *code, const struct elf_file *debug,
-	      uint64_t address, struct cfi_rules *rules)
+bool cfi_find_in_eh_frame(struct cfi *cfi, const struct elf_file *code, uint64_t address,
+			  struct cfi_rules *rules)
 {
 	if (!cfi->is_open)
 		cfi->eh_frame = dwarf_getcfi_elf(code->elf);
 	cfi->is_open = true;
-	if (look_up(cfi->eh_frame, address, rules))
-		return true;
-	if (!cfi->has_tried_debug_frame) {
-		const struct elf_file *file = elf_file_section(code, ".debug_frame") ? code : debug;
+	return look_up(cfi, cfi->eh_frame, address, rules);
+}
 
-		cfi->has_tried_debug_frame = true;
-		if (elf_file_section(file, ".debug_frame") &&
-		    !dwarf_file_open(&cfi->debug, file, DWARF_FOR_UNWINDING))
-			return false;
-	}
-	look_up(dwarf_getcfi(cfi->debug.dwarf), address, rules);
+bool cfi_open_debug_frame(struct cfi *cfi, const struct elf_file *const *files, size_t count)
+{
+	cfi->has_tried_debug_frame = true;
+	for (size_t i = 0; i < count; i++)
+		if (elf_file_section(files[i], ".debug_frame") ||
+		    elf_file_section(files[i], ".zdebug_frame"))
+			return dwarf_file_open(&cfi->debug, files[i], DWARF_FOR_UNWINDING);
 	return true;
+}
+
+bool cfi_find_in_debug_frame(struct cfi *cfi, uint64_t address, struct cfi_rules *rules)
+{
+	return look_up(cfi, dwarf_getcfi(cfi->debug.dwarf), address, rules);
 }
 
 void cfi_close(struct cfi *cfi)
@@ -201,11 +227,24 @@ bool cfi_is_available(void)
 	return false;
 }
 
-bool cfi_find(struct cfi *cfi, const struct elf_file *code, const struct elf_file *debug,
-	      uint64_t address, struct cfi_rules *rules)
+bool cfi_find_in_eh_frame(struct cfi *cfi, const struct elf_file *code, uint64_t address,
+			  struct cfi_rules *rules)
 {
-	(void)cfi, (void)code, (void)debug, (void)address, (void)rules;
+	(void)cfi, (void)code, (void)address, (void)rules;
+	return false;
+}
+
+bool cfi_open_debug_frame(struct cfi *cfi, const struct elf_file *const *files, size_t count)
+{
+	(void)files, (void)count;
+	cfi->has_tried_debug_frame = true;
 	return true;
+}
+
+bool cfi_find_in_debug_frame(struct cfi *cfi, uint64_t address, struct cfi_rules *rules)
+{
+	(void)cfi, (void)address, (void)rules;
+	return false;
 }
 
 enum step_result cfi_step(const struct cfi_rules *rules, struct frame_state *state)

@@ -6,9 +6,9 @@
 #include "symbols/dwarf/dwarf_file.h"
 #include "symbols/unwind/frame_state.h"
 
-/* The CFI of one object. Zeroed, it has not been opened. */
+/* The CFI of one object. Set `is_32_bit`, and zero the rest. */
 struct cfi {
-	bool is_open, has_tried_debug_frame;
+	bool is_open, has_tried_debug_frame, is_32_bit;
 	struct Dwarf_CFI_s *eh_frame;
 	struct dwarf_file debug;
 };
@@ -16,17 +16,20 @@ struct cfi {
 struct cfi_rules {
 	struct Dwarf_Frame_s *frame; /* NULL if there are none; for free() */
 	bool is_signal_frame;        /* so its caller was interrupted, and made no call */
-	bool is_outermost;
+	bool is_outermost, is_32_bit;
 	bool uses_frame_pointer;
 };
 
 /* False in a build without libdw. */
 bool cfi_is_available(void);
 
-/* Looks in .eh_frame, and then in .debug_frame, which `debug` may have. False when memory runs out.
- */
-bool cfi_find(struct cfi *cfi, const struct elf_file *code, const struct elf_file *debug,
-	      uint64_t address, struct cfi_rules *rules);
+bool cfi_find_in_eh_frame(struct cfi *cfi, const struct elf_file *code, uint64_t address,
+			  struct cfi_rules *rules);
+
+/* That of the first file that has one. False when memory runs out. */
+bool cfi_open_debug_frame(struct cfi *cfi, const struct elf_file *const *files, size_t count);
+
+bool cfi_find_in_debug_frame(struct cfi *cfi, uint64_t address, struct cfi_rules *rules);
 
 enum step_result cfi_step(const struct cfi_rules *rules, struct frame_state *state);
 

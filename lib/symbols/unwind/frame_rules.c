@@ -1,23 +1,16 @@
 /* SPDX-License-Identifier: MIT */
 #include "symbols/unwind/frame_rules.h"
 
-#include <elf.h>
 #include <stdlib.h>
-
-#include "base/compiler.h"
 
 /* Each takes some hundred bytes. */
 enum {
 	MAX_CACHED_RULES = 1 << 16
 };
 
-static const char *const stub_sections[] = { ".plt", ".plt.sec", ".plt.got" };
-
-struct unwind_tables {
-	struct binary binary;
-	struct cfi cfi;
-	struct span stubs[COUNT_OF(stub_sections)];
-	bool is_read;
+struct unwound_object {
+	struct unwind_tables tables;
+	bool is_open, was_searched_for;
 };
 
 bool frame_rules_lack_file(const struct frame_rules *rules, uint32_t object)
@@ -25,76 +18,77 @@ bool frame_rules_lack_file(const struct frame_rules *rules, uint32_t object)
 	return object >= rules->objects.count || !rules->objects.items[object];
 }
 
-static struct unwind_tables *tables_of(struct frame_rules *rules, uint32_t object)
+static struct unwound_object *add_object(struct frame_rules *rules, uint32_t number)
 {
-	if (!array_extend(&rules->objects, object + 1))
+	if (!array_extend(&rules->objects, number + 1))
 		return NULL;
-	if (!rules->objects.items[object])
-		rules->objects.items[object] = calloc(1, sizeof(struct unwind_tables));
-	return rules->objects.items[object];
+	if (!rules->objects.items[number])
+		rules->objects.items[number] = calloc(1, sizeof(struct unwound_object));
+	return rules->objects.items[number];
 }
 
 bool frame_rules_hold(struct frame_rules *rules, uint32_t object, struct elf_file *file)
 {
-	struct unwind_tables *tables = tables_of(rules, object);
+	struct unwound_object *held = add_object(rules, object);
 
-	if (tables)
-		tables->binary.code = *file;
+	if (held)
+		held->tables.binary.code = *file;
 	else
 		elf_file_close(file);
-	return tables;
+	return held;
 }
 
-static bool read_tables(const struct frame_rules *rules, const struct pebt_object *object,
-			struct unwind_tables *tables)
+static void search_once(struct frame_rules *rules, uint32_t number)
 {
-	struct binary *binary = &tables->binary;
+	struct unwound_object *object = rules->objects.items[number];
+	const struct pebt_object *named = writer_object(rules->writer, number);
 
-	tables->is_read = true;
-	if (rules->search &&
-	    !binary_find(binary, object, rules->search,
-			 (struct evidence){ .known_branches = &(known_branch_list){ 0 },
-					    .provenance = rules->provenance }))
-		return false;
-	if (binary->code.machine != EM_X86_64 || binary_was_overwritten(binary)) {
-		binary_close(binary);
-		note(rules->notes,
-		     "call chains stop in %s: its file is needed to unwind them, and was not found",
-		     object->path);
-		return true;
-	}
-	binary->go = go_table_open(&binary->code);
-	for (size_t i = 0; i < COUNT_OF(stub_sections); i++) {
-		struct elf_section stubs = elf_file_section_data(&binary->code, stub_sections[i]);
-
-		tables->stubs[i] =
-			(struct span){ .address = stubs.address, .size = stubs.bytes.size };
-	}
-	return elf_file_read_segments(&binary->code, &binary->contents);
+	if (object->was_searched_for || !rules->search)
+		return;
+	object->was_searched_for = true;
+	object->tables.binary.path = named->path;
+	rules->failed |=
+		!binary_find(&object->tables.binary, named, rules->search,
+			     (struct evidence){ .known_branches = &(known_branch_list){ 0 },
+						.provenance = rules->provenance });
 }
 
-static bool make_rule(struct frame_rules *rules, struct location location, struct frame_rule *rule)
+/* NULL if the location is not in the code of a file that was found. */
+static struct unwind_tables *tables_at(struct frame_rules *rules, struct location location,
+				       uint64_t *address)
 {
-	struct unwind_tables *tables = tables_of(rules, location.object);
+	struct unwound_object *object = add_object(rules, location.object);
+
+	rules->failed |= !object;
+	if (!object)
+		return NULL;
+	if (!object->is_open) {
+		if (!object->tables.binary.code.elf)
+			search_once(rules, location.object);
+		object->is_open = true;
+		rules->failed |= !unwind_tables_open(&object->tables);
+	}
+	return object->tables.binary.contents.segments.count &&
+			       contents_address(&object->tables.binary.contents, location.offset,
+						address)
+		       ? &object->tables
+		       : NULL;
+}
+
+static void make_rule(struct frame_rules *rules, struct location location, bool is_return_address,
+		      struct frame_rule *rule)
+{
 	uint64_t address;
+	struct unwind_tables *tables = tables_at(rules, location, &address);
 
-	if (!tables || (!tables->is_read &&
-			!read_tables(rules, writer_object(rules->writer, location.object), tables)))
-		return false;
-	if (!tables->binary.code.elf ||
-	    !contents_address(&tables->binary.contents, location.offset, &address))
-		return true;
-	rule->kind = RULE_FRAME_SIZE;
-	if (go_table_frame_size(&tables->binary.go, address, &rule->frame_size))
-		return true;
-	if (!cfi_find(&tables->cfi, &tables->binary.code, &tables->binary.debug, address,
-		      &rule->cfi))
-		return false;
-	rule->kind = rule->cfi.frame ? RULE_CFI : RULE_FRAME_POINTER;
-	for (size_t i = 0; i < COUNT_OF(tables->stubs) && !rule->cfi.frame; i++)
-		if (span_holds(tables->stubs[i], address))
-			rule->kind = RULE_FRAME_SIZE;
-	return true;
+	if (!tables)
+		return;
+	unwind_tables_find(tables, address, rule);
+	if (rule->kind != RULE_NO_TABLE)
+		return;
+	/* A file that was handed over has not yet been given its debug file. */
+	search_once(rules, location.object);
+	rules->failed |= !unwind_tables_find_further(tables, address, is_return_address, rule);
 }
 
 static void forget_rules(struct frame_rules *rules)
@@ -105,34 +99,47 @@ static void forget_rules(struct frame_rules *rules)
 	key_table_clear(&rules->locations);
 }
 
-bool frame_rules_find(struct frame_rules *rules, struct location location, struct frame_rule *rule)
+const struct frame_rule *frame_rules_find(struct frame_rules *rules, struct location location,
+					  bool is_return_address)
 {
-	const uint64_t key[] = { location.object, location.offset };
+	static const struct frame_rule generated = { .kind = RULE_GENERATED_CODE },
+				       none = { .kind = RULE_NO_FILE };
+	const uint64_t key[] = { pack_pair(location.object, is_return_address), location.offset };
 	uint32_t number;
 
-	*rule = (struct frame_rule){ .kind = RULE_FRAME_POINTER };
 	if (location.is_run_time)
-		return true;
+		return &generated;
 	if (rules->rules.count == MAX_CACHED_RULES)
 		forget_rules(rules);
 	number = key_table_add(&rules->locations, &key);
-	if (number == KEY_NONE || (number >= rules->rules.count &&
-				   !(array_extend(&rules->rules, number + 1) &&
-				     make_rule(rules, location, &rules->rules.items[number]))))
-		return false;
-	*rule = rules->rules.items[number];
-	return true;
+	if (number < rules->rules.count)
+		return &rules->rules.items[number];
+	if (number == KEY_NONE || !array_extend(&rules->rules, number + 1)) {
+		rules->failed = true;
+		return &none;
+	}
+	make_rule(rules, location, is_return_address, &rules->rules.items[number]);
+	return &rules->rules.items[number];
+}
+
+enum branch_type frame_rules_call_before(struct frame_rules *rules, struct location location)
+{
+	uint64_t address;
+	const struct unwind_tables *tables = location.is_run_time || !x86_is_available()
+						     ? NULL
+						     : tables_at(rules, location, &address);
+
+	return tables && tables->binary.code.elf ? unwind_tables_call_before(tables, address)
+						 : BRANCH_INDIRECT_CALL;
 }
 
 void frame_rules_free(struct frame_rules *rules)
 {
 	forget_rules(rules);
-	array_each (tables, &rules->objects) {
-		if (!*tables)
-			continue;
-		cfi_close(&(*tables)->cfi);
-		binary_close(&(*tables)->binary);
-		free(*tables);
+	array_each (object, &rules->objects) {
+		if (*object)
+			unwind_tables_close(&(*object)->tables);
+		free(*object);
 	}
 	array_free(&rules->objects);
 	array_free(&rules->rules);

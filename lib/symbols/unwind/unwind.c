@@ -7,8 +7,9 @@
 #include "model/registers.h"
 
 enum {
-	WORD_SIZE = sizeof(uint64_t),
-	ROOM_FOR_STEP = 4, /* two markers, an address and the mark of a cut */
+	ROOM_FOR_STEP = 5, /* three markers, an address and the mark of a cut */
+	LARGEST_COPY = 64000,
+	USUAL_STACK_LIMIT = 8 << 20,
 };
 
 struct unwinding {
@@ -16,14 +17,20 @@ struct unwinding {
 	const struct address_space *space;
 	struct sample_draft *draft;
 	struct frame_state state;
-	bool is_return_address; /* of the state's IP */
-	struct frame_rule rule; /* for the state's IP */
-	bool failed;
 
-	/* The user chain that the kernel found by frame pointers, which is not limited to the copy.
-	 */
+	/* Of the newest frame in the chain. */
+	bool is_return_address;
+	uint32_t object;
+	enum rule_kind kind;
+	const struct frame_rule *rule;
+
+	bool is_guess;           /* the step that was just taken */
+	uint32_t guessed_object; /* where the chain first guessed, or 0 */
+
+	/* The user chain that the kernel found by frame pointers. It is not limited to the copy. */
 	uint64_t kernels_chain[USUAL_MAX_STACK];
 	size_t kernels_count;
+	bool is_kernels_chain_cut;
 	uint64_t first_frame_pointer;
 };
 
@@ -36,7 +43,7 @@ bool unwind_is_possible(const struct sample_draft *draft)
 {
 	const struct pebt_registers *registers = &draft->sample.user_registers;
 
-	return draft->user_stack.data && registers->abi == REGISTER_ABI_64 &&
+	return draft->user_stack.data &&
 	       registers->mask >> REGISTER_SP & registers->mask >> REGISTER_IP & 1;
 }
 
@@ -49,14 +56,17 @@ static struct frame_state first_state(const struct sample_draft *draft)
 		REGISTER_R15,    REGISTER_IP
 	};
 	const struct pebt_registers *given = &draft->sample.user_registers;
-	struct frame_state state = { .stack = draft->user_stack };
+	bool is_32_bit = given->abi == REGISTER_ABI_32;
+	struct frame_state state = { .stack = draft->user_stack,
+				     .word_size = is_32_bit ? sizeof(uint32_t) : sizeof(uint64_t) };
 
 	for (unsigned number = 0; number < DWARF_REGISTER_COUNT; number++) {
 		uint64_t bit = UINT64_C(1) << in_dwarfs_order[number];
 
 		if (given->mask & bit)
 			frame_state_set(&state, number,
-					given->values[bit_count(given->mask & (bit - 1))]);
+					given->values[bit_count(given->mask & (bit - 1))] &
+						(is_32_bit ? UINT32_MAX : UINT64_MAX));
 	}
 	state.stack_start = state.registers[DWARF_SP];
 	return state;
@@ -73,6 +83,7 @@ static void take_kernels_chain(struct unwinding *unwinding)
 	for (size_t i = user + 1;
 	     i < sample->frame_count && unwinding->kernels_count < USUAL_MAX_STACK; i++)
 		unwinding->kernels_chain[unwinding->kernels_count++] = sample->frames[i].address;
+	unwinding->is_kernels_chain_cut = sample->frame_count >= USUAL_MAX_STACK;
 	sample->frame_count = (uint32_t)min_u64(user, PEBT_MAX_LIST - ROOM_FOR_STEP);
 	unwinding->first_frame_pointer = unwinding->state.registers[DWARF_BP];
 }
@@ -82,145 +93,329 @@ static void append(struct sample_draft *draft, uint64_t address)
 	draft->frames[draft->sample.frame_count++].address = address;
 }
 
-/* Adds a frame, and finds its rule. False if the chain can go no further. */
-static bool enter(struct unwinding *unwinding, uint64_t address)
+/* NULL if the address is not in code. */
+static const struct pebt_mapping *code_at(const struct unwinding *unwinding, uint64_t address)
 {
 	const struct pebt_sample *sample = &unwinding->draft->sample;
-	uint64_t within = address - unwinding->is_return_address;
 	const struct piece *piece =
-		unwinding->space ? address_space_find(unwinding->space, within,
+		unwinding->space ? address_space_find(unwinding->space, address,
 						      sample->has & PEBT_HAS_TIME ? sample->time
 										  : UINT64_MAX)
 				 : NULL;
-	bool is_code = piece && piece->executable;
 
-	if (sample->frame_count > PEBT_MAX_LIST - ROOM_FOR_STEP ||
-	    (!is_code && unwinding->is_return_address))
-		return false;
-	unwinding->rule = (struct frame_rule){ .kind = RULE_UNKNOWN };
-	unwinding->failed =
-		is_code && !frame_rules_find(unwinding->rules, location_of(within, &piece->mapping),
-					     &unwinding->rule);
+	return piece && piece->executable ? &piece->mapping : NULL;
+}
+
+static enum gap_cause lack_of_caller(const struct unwinding *unwinding)
+{
+	return unwinding->kind == RULE_GENERATED_CODE ? GAP_GENERATED_CODE
+	       : rule_is_from_table(unwinding->kind)  ? GAP_WRONG_TABLE
+						      : GAP_NO_TABLE;
+}
+
+/* Adds a frame, and finds its rule. Gives why the chain can go no further, if that is so. */
+static enum gap_cause enter(struct unwinding *unwinding, uint64_t address)
+{
+	uint64_t within = address - unwinding->is_return_address;
+	const struct pebt_mapping *mapping = code_at(unwinding, within);
+	struct sample_draft *draft = unwinding->draft;
+
+	if (draft->sample.frame_count > PEBT_MAX_LIST - ROOM_FOR_STEP)
+		return GAP_TOO_DEEP;
+	if (!mapping && unwinding->is_return_address)
+		return lack_of_caller(unwinding);
+	if (unwinding->is_guess) {
+		append(draft, PEBT_CHAIN_GUESS);
+		if (!unwinding->guessed_object)
+			unwinding->guessed_object = unwinding->object;
+		unwinding->is_guess = false;
+	}
+	if (mapping) {
+		unwinding->object = mapping->object;
+		unwinding->rule = frame_rules_find(unwinding->rules, location_of(within, mapping),
+						   unwinding->is_return_address);
+		unwinding->kind = unwinding->rule->kind;
+	}
 	/* A handler returns to the start of its signal frame's code, where no call precedes it. */
-	if (!unwinding->is_return_address || unwinding->rule.cfi.is_signal_frame)
-		append(unwinding->draft, CONTEXT_USER);
-	append(unwinding->draft, address);
-	return !unwinding->failed && unwinding->rule.kind != RULE_UNKNOWN;
+	if (!unwinding->is_return_address || unwinding->rule->cfi.is_signal_frame)
+		append(draft, CONTEXT_USER);
+	append(draft, address);
+	return !mapping ? GAP_UNMAPPED : unwinding->kind == RULE_NO_FILE ? GAP_NO_FILE : GAP_NONE;
 }
 
 static enum step_result step_by_frame_pointer(struct frame_state *state)
 {
 	uint64_t pointer, saved, address;
 
-	if (!frame_state_register(state, DWARF_BP, &pointer))
-		return STEP_FAILED;
-	if (!pointer)
-		return STEP_OUTERMOST;
-	if (!frame_state_load(state, pointer, &saved) ||
-	    !frame_state_load(state, pointer + WORD_SIZE, &address))
+	if (!frame_state_register(state, DWARF_BP, &pointer) ||
+	    !frame_state_load(state, pointer, &saved) ||
+	    !frame_state_load(state, pointer + state->word_size, &address))
 		return STEP_FAILED;
 	frame_state_set(state, DWARF_BP, saved);
-	frame_state_set(state, DWARF_SP, pointer + WORD_SIZE + WORD_SIZE);
+	frame_state_set(state, DWARF_SP, pointer + state->word_size + state->word_size);
 	frame_state_set(state, DWARF_IP, address);
 	return STEP_TAKEN;
 }
 
-static enum step_result step_by_size(struct frame_state *state, uint64_t size)
+static bool evaluate(struct frame_state *state, struct term term, uint64_t *value)
 {
-	uint64_t slot = state->registers[DWARF_SP] + size, address;
+	if (term.kind == TERM_UNKNOWN || !frame_state_register(state, term.base, value))
+		return false;
+	*value += (uint64_t)term.offset;
+	return term.kind == TERM_SUM || frame_state_load(state, *value, value);
+}
 
-	if (size && state->registers[DWARF_BP] == slot - WORD_SIZE)
+static enum step_result step_by_recipe(struct frame_state *state, const struct frame_recipe *recipe)
+{
+	struct frame_state caller = *state;
+	uint64_t value;
+
+	for (unsigned number = 0; number < DWARF_REGISTER_COUNT; number++) {
+		if (evaluate(state, recipe->registers[number], &value))
+			frame_state_set(&caller, number, value);
+		else if (number == DWARF_SP || number == DWARF_IP)
+			return STEP_FAILED;
+		/* As in CFI, a rule may stay in force after an epilogue has popped its register. */
+		else if (recipe->registers[number].kind != TERM_LOAD ||
+			 state->missed >= state->stack_start)
+			frame_state_forget(&caller, number);
+	}
+	*state = caller;
+	return STEP_TAKEN;
+}
+
+/* On x86-64, Go keeps frame pointers in all but leaves. They stay right where it changes stacks. */
+static bool is_go_with_frame_pointer(const struct unwinding *unwinding)
+{
+	return unwinding->kind == RULE_GO && unwinding->is_return_address &&
+	       unwinding->state.word_size == sizeof(uint64_t);
+}
+
+static enum step_result step_in_go(struct unwinding *unwinding)
+{
+	struct frame_state *state = &unwinding->state;
+	uint64_t size = unwinding->rule->frame_size, slot = state->registers[DWARF_SP] + size;
+	uint64_t address;
+
+	if (is_go_with_frame_pointer(unwinding))
+		return state->registers[DWARF_BP] ? step_by_frame_pointer(state) : STEP_OUTERMOST;
+	if (size && state->word_size == sizeof(uint64_t) &&
+	    state->registers[DWARF_BP] == slot - state->word_size)
 		return step_by_frame_pointer(state);
 	if (!frame_state_load(state, slot, &address))
 		return STEP_FAILED;
-	frame_state_set(state, DWARF_SP, slot + WORD_SIZE);
+	frame_state_set(state, DWARF_SP, slot + state->word_size);
 	frame_state_set(state, DWARF_IP, address);
-	return STEP_TAKEN;
+	return address ? STEP_TAKEN : STEP_OUTERMOST;
 }
 
-/* Go keeps frame pointers in all but leaves, and they stay right where it changes stacks. */
-static bool has_frame_pointer(const struct unwinding *unwinding)
+static enum branch_type call_before(const struct unwinding *unwinding, uint64_t address,
+				    const struct pebt_mapping *mapping)
 {
-	return unwinding->rule.kind == RULE_FRAME_POINTER ||
-	       unwinding->rule.cfi.uses_frame_pointer ||
-	       (unwinding->rule.kind == RULE_FRAME_SIZE && unwinding->is_return_address);
+	return mapping ? frame_rules_call_before(unwinding->rules, location_of(address, mapping))
+		       : BRANCH_UNKNOWN;
+}
+
+/* It replaces the rule, which is in the same cache. */
+static bool could_be_returned_to(struct unwinding *unwinding, uint64_t address)
+{
+	const struct pebt_mapping *mapping = code_at(unwinding, address - 1);
+
+	if (!mapping || call_before(unwinding, address, mapping))
+		return mapping;
+	unwinding->rule =
+		frame_rules_find(unwinding->rules, location_of(address - 1, mapping), true);
+	return unwinding->rule->cfi.is_signal_frame;
+}
+
+/*
+ * A caller that a frame pointer skips has left its return address on the stack, below that pointer.
+ * Dead frames leave such words too, so in generated code, which mostly keeps its frame pointers,
+ * only two kinds count: the top word of a leaf, and those that could have entered the code.
+ */
+static bool may_have_caller_below(struct unwinding *unwinding, struct frame_state state,
+				  uint64_t end)
+{
+	bool is_generated = unwinding->kind == RULE_GENERATED_CODE;
+	uint64_t word;
+
+	for (uint64_t at = state.registers[DWARF_SP];
+	     at < end && frame_state_load(&state, at, &word); at += state.word_size) {
+		const struct pebt_mapping *mapping = code_at(unwinding, word - 1);
+		bool is_top = at == state.stack_start;
+		enum branch_type call =
+			mapping && (is_top || !(mapping->flags & PEBT_MAPPING_ANONYMOUS))
+				? call_before(unwinding, word, mapping)
+				: BRANCH_UNKNOWN;
+
+		if (call == BRANCH_INDIRECT_CALL || (call && (is_top || !is_generated)))
+			return true;
+	}
+	return false;
+}
+
+static enum step_result step_without_table(struct unwinding *unwinding)
+{
+	struct frame_state *state = &unwinding->state, caller = *state;
+	uint64_t pointer;
+
+	if (unwinding->kind == RULE_FROM_CODE) {
+		if (step_by_recipe(&caller, &unwinding->rule->recipe) == STEP_FAILED) {
+			state->missed = caller.missed;
+		} else if (could_be_returned_to(unwinding, caller.registers[DWARF_IP])) {
+			*state = caller;
+			return STEP_TAKEN;
+		}
+		caller = *state;
+	}
+	if (!frame_state_register(state, DWARF_BP, &pointer))
+		return STEP_FAILED;
+	/* The ABI has the outermost frame clear it, but any code may. */
+	if (!pointer)
+		return unwinding->is_return_address &&
+				       !may_have_caller_below(unwinding, caller, UINT64_MAX)
+			       ? STEP_OUTERMOST
+			       : STEP_FAILED;
+	if (pointer < state->registers[DWARF_SP] || step_by_frame_pointer(&caller) == STEP_FAILED ||
+	    !could_be_returned_to(unwinding, caller.registers[DWARF_IP]))
+		return STEP_FAILED;
+	/* Between two frames of generated code, nothing entered it. */
+	if (unwinding->kind == RULE_GENERATED_CODE &&
+	    code_at(unwinding, caller.registers[DWARF_IP] - 1)->flags & PEBT_MAPPING_ANONYMOUS)
+		pointer = min_u64(pointer, state->stack_start + state->word_size);
+	unwinding->is_guess = may_have_caller_below(unwinding, *state, pointer);
+	*state = caller;
+	return STEP_TAKEN;
 }
 
 static enum step_result step(struct unwinding *unwinding)
 {
-	if (unwinding->rule.kind == RULE_CFI)
-		return cfi_step(&unwinding->rule.cfi, &unwinding->state);
-	return has_frame_pointer(unwinding)
-		       ? step_by_frame_pointer(&unwinding->state)
-		       : step_by_size(&unwinding->state, unwinding->rule.frame_size);
+	unwinding->state.missed = 0;
+	if (rule_is_outermost(unwinding->rule))
+		return STEP_OUTERMOST;
+	switch (unwinding->kind) {
+	case RULE_CFI:
+		return cfi_step(&unwinding->rule->cfi, &unwinding->state);
+	case RULE_GO:
+		return step_in_go(unwinding);
+	case RULE_RECIPE:
+		return step_by_recipe(&unwinding->state, &unwinding->rule->recipe);
+	default:
+		return step_without_table(unwinding);
+	}
+}
+
+/* Whether the frame is known to have a frame pointer, or else has no table to say that it has none.
+ */
+static bool may_have_frame_pointer(const struct unwinding *unwinding)
+{
+	if (unwinding->kind == RULE_RECIPE)
+		return unwinding->rule->recipe.registers[DWARF_IP].base == DWARF_BP;
+	return !rule_is_from_table(unwinding->kind) || unwinding->rule->cfi.uses_frame_pointer ||
+	       is_go_with_frame_pointer(unwinding);
 }
 
 /* Where the kernel's chain has the return address of the current frame, or 0 if it missed that. */
 static size_t place_in_kernels_chain(const struct unwinding *unwinding)
 {
 	uint64_t link = unwinding->first_frame_pointer, pointer;
+	struct frame_state state = unwinding->state;
 
-	if (!frame_state_register(&unwinding->state, DWARF_BP, &pointer))
+	if (!frame_state_register(&state, DWARF_BP, &pointer))
 		return 0;
 	for (size_t place = 1; place < unwinding->kernels_count; place++) {
 		if (link == pointer)
 			return place;
-		if (!frame_state_load(&unwinding->state, link, &link))
+		if (!frame_state_load(&state, link, &link))
 			break;
 	}
 	return 0;
 }
 
-/* Goes on past the end of the copy, as far as the frames are known to have frame pointers. */
-static bool follow_kernels_chain(struct unwinding *unwinding)
+/* Why a step failed. With no table, a frame pointer that leads nowhere may be none at all. */
+static enum gap_cause cause_of_failure(const struct unwinding *unwinding, bool has_frame_pointer)
 {
-	size_t place = place_in_kernels_chain(unwinding);
+	const struct frame_state *state = &unwinding->state;
+	uint64_t missed = has_frame_pointer ? state->registers[DWARF_BP] : state->missed;
 
-	if (!place)
-		return false;
-	for (; place < unwinding->kernels_count && has_frame_pointer(unwinding); place++) {
-		unwinding->is_return_address = true;
-		if (!enter(unwinding, unwinding->kernels_chain[place]))
-			return false;
-	}
-	return unwinding->rule.cfi.is_outermost ||
-	       (unwinding->rule.kind == RULE_FRAME_SIZE &&
-		unwinding->draft->sample.frame_count < USUAL_MAX_STACK);
+	if (!missed)
+		return lack_of_caller(unwinding);
+	if (!unwinding->draft->fills_user_stack || missed - state->stack_start >= USUAL_STACK_LIMIT)
+		return rule_is_from_table(unwinding->kind) || has_frame_pointer
+			       ? GAP_NOT_COPIED
+			       : lack_of_caller(unwinding);
+	return state->stack.size < LARGEST_COPY ? GAP_COPY_ENDS : GAP_LARGEST_COPY_ENDS;
 }
 
-/* Gives whether the chain is whole. */
-static bool follow_frames(struct unwinding *unwinding)
+/* Goes on past the end of the copy, as far as the frames have frame pointers. */
+static enum gap_cause follow_kernels_chain(struct unwinding *unwinding)
+{
+	const struct frame_state *state = &unwinding->state;
+	size_t place = place_in_kernels_chain(unwinding);
+	bool leads_on = place && may_have_frame_pointer(unwinding) &&
+			state->registers[DWARF_BP] - state->stack_start + 2 * state->word_size >
+				state->stack.size &&
+			code_at(unwinding, unwinding->kernels_chain[place] - 1);
+	enum gap_cause cause = cause_of_failure(unwinding, leads_on);
+
+	if (!leads_on)
+		return cause;
+	for (bool has_guessed = false;
+	     place < unwinding->kernels_count && may_have_frame_pointer(unwinding); place++) {
+		enum gap_cause other;
+
+		/* Nothing can be checked out here. One mark stands for all the guesses. */
+		unwinding->is_guess = !has_guessed && !rule_is_from_table(unwinding->kind);
+		has_guessed |= unwinding->is_guess;
+		unwinding->is_return_address = true;
+		other = enter(unwinding, unwinding->kernels_chain[place]);
+		if (other)
+			return other == GAP_NO_FILE ? other : cause;
+	}
+	return rule_is_outermost(unwinding->rule) ||
+			       (unwinding->kind == RULE_GO && !unwinding->is_kernels_chain_cut)
+		       ? GAP_NONE
+		       : cause;
+}
+
+static enum gap_cause follow_frames(struct unwinding *unwinding)
 {
 	struct frame_state *state = &unwinding->state;
+	enum gap_cause cause;
 
-	while (enter(unwinding, state->registers[DWARF_IP])) {
+	while (!(cause = enter(unwinding, state->registers[DWARF_IP]))) {
 		uint64_t stack_pointer = state->registers[DWARF_SP];
-		bool is_signal_frame = unwinding->rule.cfi.is_signal_frame;
+		bool is_signal_frame = unwinding->rule->cfi.is_signal_frame;
 		enum step_result result = step(unwinding);
 
 		if (result == STEP_FAILED)
 			return follow_kernels_chain(unwinding);
 		if (result == STEP_OUTERMOST)
-			return true;
+			return GAP_NONE;
 		/* Only vfork's child returns with its stack pointer unmoved. */
 		if (!is_signal_frame &&
 		    state->registers[DWARF_SP] < stack_pointer + unwinding->is_return_address)
-			return false;
+			return lack_of_caller(unwinding);
 		unwinding->is_return_address = !is_signal_frame;
 	}
-	return false;
+	return cause;
 }
 
 bool unwind(struct frame_rules *rules, const struct address_space *space,
-	    struct sample_draft *draft)
+	    struct sample_draft *draft, struct chain_gaps *gaps)
 {
 	struct unwinding unwinding = {
 		.rules = rules, .space = space, .draft = draft, .state = first_state(draft)
 	};
+	enum gap_cause cause;
 
 	take_kernels_chain(&unwinding);
-	if (!follow_frames(&unwinding))
+	cause = follow_frames(&unwinding);
+	if (cause)
 		append(draft, PEBT_CHAIN_CUT);
 	draft->sample.user_registers.abi = draft->sample.user_registers.mask = 0;
-	return !unwinding.failed;
+	gaps->chains++;
+	return !rules->failed && (!cause || chain_gaps_add(gaps, cause, unwinding.object)) &&
+	       (!unwinding.guessed_object ||
+		chain_gaps_add(gaps, GAP_GUESSED, unwinding.guessed_object));
 }

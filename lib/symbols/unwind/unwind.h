@@ -5,6 +5,7 @@
 
 #include "model/address_space.h"
 #include "model/draft.h"
+#include "symbols/unwind/chain_gaps.h"
 #include "symbols/unwind/frame_rules.h"
 
 /* ax to ip, and r8 to r15: those that CFI can refer to. */
@@ -18,10 +19,11 @@ bool unwind_is_possible(const struct sample_draft *draft);
 
 /*
  * Replaces the user part of the draft's chain, and removes its user registers. The chain ends in
- * PEBT_CHAIN_CUT unless it reaches the outermost frame. `space` may be NULL. False when memory runs
+ * PEBT_CHAIN_CUT unless it reaches the outermost frame, and has PEBT_CHAIN_GUESS wherever a caller
+ * may have been skipped. Both are counted in `gaps`. `space` may be NULL. False when memory runs
  * out.
  */
 bool unwind(struct frame_rules *rules, const struct address_space *space,
-	    struct sample_draft *draft);
+	    struct sample_draft *draft, struct chain_gaps *gaps);
 
 #endif

@@ -1,0 +1,141 @@
+/* SPDX-License-Identifier: MIT */
+#include "symbols/unwind/unwind_tables.h"
+
+#include <gelf.h>
+
+#include "base/compiler.h"
+#include "symbols/elf/debug_segments.h"
+#include "symbols/elf/mini_debuginfo.h"
+#include "symbols/unwind/sframe.h"
+
+enum {
+	MAX_STARTUP_SIZE = 128
+};
+
+bool unwind_tables_open(struct unwind_tables *tables)
+{
+	static const char *const stub_sections[STUB_SECTION_COUNT] = { ".plt", ".plt.sec",
+								       ".plt.got" };
+	struct binary *binary = &tables->binary;
+	uint32_t machine = binary->code.elf ? binary->code.machine : binary->debug.machine;
+
+	if ((machine != EM_X86_64 && machine != EM_386) || binary_was_overwritten(binary)) {
+		binary_close(binary);
+		return true;
+	}
+	tables->cfi.is_32_bit = machine == EM_386;
+	if (!binary->code.elf)
+		return debug_segments_read(&binary->debug, &binary->contents);
+	binary->go = go_table_open(&binary->code);
+	tables->sframe = elf_file_section_data(&binary->code, ".sframe");
+	for (size_t i = 0; i < COUNT_OF(stub_sections); i++) {
+		struct elf_section stubs = elf_file_section_data(&binary->code, stub_sections[i]);
+
+		tables->stubs[i] =
+			(struct span){ .address = stubs.address, .size = stubs.bytes.size };
+	}
+	return elf_file_read_segments(&binary->code, &binary->contents);
+}
+
+static bool is_stub(const struct unwind_tables *tables, uint64_t address)
+{
+	for (size_t i = 0; i < COUNT_OF(tables->stubs); i++)
+		if (span_holds(tables->stubs[i], address))
+			return true;
+	return false;
+}
+
+static struct frame_recipe recipe_of_stub(uint32_t machine)
+{
+	struct frame_recipe recipe = recipe_of_no_change();
+
+	recipe.registers[DWARF_IP] = term_load(recipe.registers[DWARF_SP]);
+	recipe.registers[DWARF_SP].offset = machine == EM_386 ? sizeof(uint32_t) : sizeof(uint64_t);
+	return recipe;
+}
+
+void unwind_tables_find(struct unwind_tables *tables, uint64_t address, struct frame_rule *rule)
+{
+	const struct binary *binary = &tables->binary;
+
+	if (go_table_frame_size(&binary->go, address, &rule->frame_size)) {
+		rule->kind = RULE_GO;
+	} else if (cfi_find_in_eh_frame(&tables->cfi, &binary->code, address, &rule->cfi)) {
+		rule->kind = RULE_CFI;
+	} else if (is_stub(tables, address)) {
+		rule->kind = RULE_RECIPE;
+		rule->recipe = recipe_of_stub(binary->code.machine);
+	} else {
+		rule->kind = RULE_NO_TABLE;
+	}
+}
+
+static struct pebt_bytes read_instruction(const void *file, uint64_t address)
+{
+	return elf_file_code(file, (struct span){ .address = address, .size = X86_MAX_LENGTH });
+}
+
+static struct code_source code_of(const struct unwind_tables *tables)
+{
+	return (struct code_source){ .read = read_instruction, .context = &tables->binary.code };
+}
+
+static bool open_debug_frame(struct unwind_tables *tables)
+{
+	struct binary *binary = &tables->binary;
+	const struct elf_file *files[] = { &binary->code, &binary->debug, &binary->mini_debuginfo };
+
+	if (tables->cfi.has_tried_debug_frame)
+		return true;
+	return mini_debuginfo_open(&binary->code, &binary->mini_debuginfo) &&
+	       cfi_open_debug_frame(&tables->cfi, files, COUNT_OF(files));
+}
+
+/* The loader's has no table. It runs from the entry point to its first branch that is no call. */
+static bool is_in_startup_code(const struct elf_file *code, uint64_t address)
+{
+	struct instruction next;
+	GElf_Ehdr header;
+
+	if (!gelf_getehdr(code->elf, &header) || address - header.e_entry >= MAX_STARTUP_SIZE)
+		return false;
+	for (uint64_t at = header.e_entry;
+	     x86_decode(code->machine, read_instruction(code, at), at, &next); at += next.length) {
+		if (address < at + next.length)
+			return true;
+		if (!next.may_fall_through && !branch_type_is_call(next.type))
+			break;
+	}
+	return false;
+}
+
+bool unwind_tables_find_further(struct unwind_tables *tables, uint64_t address,
+				bool is_return_address, struct frame_rule *rule)
+{
+	if (!open_debug_frame(tables))
+		return false;
+	if (cfi_find_in_debug_frame(&tables->cfi, address, &rule->cfi))
+		rule->kind = RULE_CFI;
+	else if (!tables->binary.code.elf)
+		rule->kind = RULE_NO_FILE;
+	else if (sframe_find(tables->sframe, address, &rule->recipe))
+		rule->kind = RULE_RECIPE;
+	else if (tables->binary.code.machine == EM_X86_64 &&
+		 x86_find_return(code_of(tables), address + is_return_address, is_return_address,
+				 &rule->recipe))
+		rule->kind = RULE_FROM_CODE;
+	else if (is_in_startup_code(&tables->binary.code, address))
+		*rule = (struct frame_rule){ .kind = RULE_RECIPE };
+	return true;
+}
+
+enum branch_type unwind_tables_call_before(const struct unwind_tables *tables, uint64_t address)
+{
+	return x86_call_before(tables->binary.code.machine, code_of(tables), address);
+}
+
+void unwind_tables_close(struct unwind_tables *tables)
+{
+	cfi_close(&tables->cfi);
+	binary_close(&tables->binary);
+}
