@@ -8,8 +8,9 @@ tests_libsupport_a_SOURCES = \
 
 LDADD = tests/libsupport.a $(command_libs)
 
-check_PROGRAMS = tests/edit-trace tests/list-trace tests/make-perf-data tests/random-trace \
+check_PROGRAMS = tests/allows tests/edit-trace tests/list-trace tests/make-perf-data tests/random-trace \
 	tests/remix-trace tests/wide-trace
+tests_allows_SOURCES = tests/support/allows.c
 tests_edit_trace_SOURCES = tests/support/edit_trace.c
 tests_list_trace_SOURCES = tests/support/list_trace.c
 tests_make_perf_data_SOURCES = tests/support/make_perf_data.c
@@ -72,10 +73,20 @@ script_tests = \
 	tests/cli/summary.sh \
 	tests/cli/usage.sh \
 	tests/cli/viewer.sh
-capture_script_tests = tests/cli/spark.sh tests/cli/module.sh tests/cli/record.sh tests/cli/record_chains.sh \
+recorder_tests = \
+	tests/cli/record.sh \
+	tests/cli/record_chains.sh \
+	tests/cli/record_confined.sh \
 	tests/cli/record_objects.sh \
-	tests/cli/record_perf.sh tests/cli/record_step.sh tests/cli/record_unnoticed.sh \
+	tests/cli/record_perf.sh \
+	tests/cli/record_step.sh \
+	tests/cli/record_unnoticed.sh \
 	tests/cli/selftest.sh
+capture_script_tests = tests/cli/spark.sh tests/cli/module.sh tests/cli/record_guest.sh $(recorder_tests)
+
+# For ThreadSanitizer.
+threaded_tests = $(addprefix tests/cli/,branches.sh diff.sh embed.sh import.sh merge.sh record.sh record_step.sh) \
+	$(addprefix tests/unit/,query writer)
 
 # The slowest start first, so that no core idles at the end.
 TESTS =
@@ -96,6 +107,9 @@ tests_unit_diagnosis_SOURCES = tests/unit/diagnosis.c $(played_machines)
 tests_unit_machines_SOURCES = tests/unit/machines.c $(played_machines)
 tests_unit_perf_plan_SOURCES = tests/unit/perf_plan.c $(played_machines)
 TESTS += $(capture_script_tests)
+endif
+if STEP_SOURCE
+unit_tests += tests/unit/assembler
 endif
 TESTS += $(script_tests) $(unit_tests)
 
@@ -118,6 +132,7 @@ EXTRA_DIST += $(script_tests) $(capture_script_tests) testdata tests/bench tests
 	tests/support/fetch-engines \
 	tests/support/fleet.sh \
 	tests/support/flows.sh \
+	tests/support/guest.sh \
 	tests/support/harness.sh \
 	tests/support/in_page.js \
 	tests/support/loop.sh \
@@ -125,6 +140,11 @@ EXTRA_DIST += $(script_tests) $(capture_script_tests) testdata tests/bench tests
 	tests/support/perf_data.sh \
 	tests/support/programs.sh \
 	tests/support/raw_buffers.sh
+
+.PHONY: clean-tests
+clean-local: clean-tests
+clean-tests:
+	rm -rf go-cache guest-*
 
 # Under a minute: what needs no recorder, no emulator and no other tool's opinion.
 quick_tests = $(addprefix tests/cli/,branches.sh diff.sh golden.sh hot.sh layout.sh mem.sh usage.sh) \

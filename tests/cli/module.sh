@@ -1,16 +1,11 @@
 #!/usr/bin/env bash
-# The kernel module and whole CPUs, in QEMU guests only. tests/guest/init has the cases that run inside.
+# The kernel module and whole CPUs, in QEMU guests only. tests/guest/module.sh has the cases that run inside.
 # shellcheck source=tests/support/harness.sh
 . "$SOURCE_DIR/tests/support/harness.sh"
 # shellcheck source=tests/support/programs.sh
 . "$SOURCE_DIR/tests/support/programs.sh"
-
-readonly KERNELS=${PEBT_KERNELS:-$BUILD_DIR/kernels} GUEST=$BUILD_DIR/guest
-
-missing() {
-	[[ ! ${PEBT_GUEST_REQUIRED:-} ]] || fail "$1"
-	skip "$1"
-}
+# shellcheck source=tests/support/guest.sh
+. "$SOURCE_DIR/tests/support/guest.sh"
 
 # build_module NAME MAKE-ARGUMENT...
 build_module() {
@@ -24,7 +19,6 @@ build_module() {
 
 build_root() {
 	local program flags=(-D_GNU_SOURCE -O1 -I "$SOURCE_DIR/kmod")
-	mkdir -p root/{bin,dev,out,proc,sys}
 	build_module release
 	build_module feeding TEST_FEED=1
 	for program in device_checks feed simple_pebs_checks; do
@@ -33,25 +27,13 @@ build_root() {
 	"$CC" "${flags[@]}" -shared -fPIC -o root/kleen_mock.so "$SOURCE_DIR/tests/guest/kleen_mock.c"
 	build_example
 	cp example root/bin/bystander
-	cp example "$BUILD_DIR/pebt" "$(command -v busybox)" root/bin
-	ln -s busybox root/bin/sh
-	cp "$SOURCE_DIR/tests/guest/init" root
-	{ ldd root/bin/{pebt,busybox} || :; } | grep -o ' /[^ ]*\|'$'\t''/[^ ]*' | xargs cp -L --parents -t root
+	cp example root/bin
 }
 
 boots() {
-	[[ ! $SANITIZER_CFLAGS ]] || skip "sanitized programs are too slow for an emulated guest"
-	[[ $(uname -m) == x86_64 ]] || missing "this is not an x86-64 machine"
-	type qemu-system-x86_64 busybox &>/dev/null || missing "it needs qemu-system-x86 and busybox-static"
-	[[ -e $KERNELS/$SERIES/build ]] || missing "Linux $SERIES is not in $KERNELS (tests/guest/fetch-kernels gets it)"
+	needs_guest
 	build_root
-	(cd root && find . | busybox cpio -o -H newc) >initramfs
-	# With a thread for each CPU, QEMU may run an int3 that the kernel has just patched out, and so panic it.
-	timeout 600 qemu-system-x86_64 -accel tcg,thread=single -cpu Skylake-Client -smp 2 -m 512 -nic none -display none -no-reboot \
-		-serial file:console -serial file:out.tar.gz -kernel "$KERNELS/$SERIES/vmlinuz" -initrd initramfs \
-		-append "console=ttyS0 loglevel=5 panic=-1 slub_debug=FZP tsc=reliable" 2>/dev/null || :
-	mkdir "$GUEST"
-	tar -xmzf out.tar.gz -C "$GUEST" || fail "the guest did not finish: $(tail -n 35 console)"
+	run_guest module.sh
 	[[ $(nm root/feeding.ko) == *pebt_test* && $(nm root/release.ko) != *pebt_test* ]]
 	[[ $(objdump -d root/release.ko) != *wrmsr* && $(nm root/release.ko) != *write_msr* ]]
 }
@@ -150,20 +132,6 @@ outside_kleen() {
 	same "$(samples '"\(.cpu):\(.ip):\(.pid)"' | sort | xargs)" "0:0x400010:null 0:0x400020:null 1:0x400010:null 1:0x400020:null"
 }
 
-passed_in_guest() {
-	[[ $(<"$GUEST/$1.status") == 0 ]] || fail "$(<"$GUEST/$1.log")"
-	[[ $(type -t "outside_$1") ]] || return 0
-	cp "$GUEST/$1.pebt" trace.pebt
-	"outside_$1"
-}
-
-for SERIES in 6.1 6.12 newest; do
-	rm -rf "$GUEST"
-	run_case "Linux $SERIES: the module builds without warnings, and the guest runs" boots
-	for status in "$GUEST"/*.status; do
-		name=$(basename "$status" .status)
-		[[ ! -e $status ]] || run_case "Linux $SERIES: ${name//_/ }" passed_in_guest "$name"
-	done
-done
+in_each_guest "the module builds without warnings, and the guest runs" boots
 
 run_tests

@@ -99,7 +99,7 @@ test_auto_says_in_one_line_which_source_and_why() {
 }
 
 needs_no_pmu() {
-	! compgen -G '/sys/bus/event_source/devices/cpu*' >/dev/null || skip "this machine has a PMU"
+	needs_no_pmu
 }
 
 test_with_no_pmu_the_default_only_watches_and_says_how_to_get_branches() {
@@ -132,13 +132,13 @@ test_with_no_pmu_branches_are_made_in_software_when_asked_for() {
 test_where_perf_events_are_forbidden_it_says_why_and_what_to_do() {
 	needs_source perf
 	needs_x86_64
-	build no_perf_events
-	exits 125 ./no_perf_events pebt record touch ran
+	build confined -pthread
+	exits 125 ./confined no-perf-events pebt record touch ran
 	said "perf_event_open is not allowed"
 	said "; -b gives branches"
 	[[ ! -e ran && ! -e trace.pebt ]]
 	needs_source step
-	exits 0 ./no_perf_events pebt record -b touch ran
+	exits 0 ./confined no-perf-events pebt record -b touch ran
 }
 
 test_a_recording_is_for_its_owner_alone() {

@@ -130,6 +130,36 @@ test_every_instruction_of_gzip_has_its_true_count() {
 	done | sort | diff expected -
 }
 
+# Callgrind counts each round of a `rep`, so those instructions are left out.
+has_callgrinds_counts() {
+	needs_source step
+	needs_program valgrind
+	objdump -dw --no-show-raw-insn "$1" | awk -F '[ :\t]+' '$3 ~ /^rep/ && $4 != "ret" { print "0x" $2 " " }' >repeated
+	valgrind -q --tool=callgrind --callgrind-out-file=counts --dump-instr=yes --dump-line=no --skip-plt=no \
+		--compress-pos=no --compress-strings=no "$@" >expected-output
+	awk -v object="ob=$1" '
+		/^ob=/ { is_inside = $0 == object }
+		/^calls=/ { getline; next }
+		/^0x/ && is_inside { count[$1] += $2 }
+		END { for (address in count) print address, count[address] }' counts | sort | grep -vFf repeated >expected
+	holds "$(wc -l <expected) > 100"
+	step --exact "$@" | cmp - expected-output
+	rows "select(.object == \"$1\") | \"\(.addr) \(.events)\"" hot --by instruction | sort | grep -vFf repeated >counted
+	# Callgrind puts what lies outside .text into no object.
+	awk 'NR == FNR { known[$1]; next } $1 in known' expected counted | diff expected -
+	holds "$(wc -l <counted) - $(wc -l <expected) < 200"
+}
+
+test_each_instruction_of_gzip_runs_as_often_as_callgrind_says() {
+	seq 30000 >numbers
+	has_callgrinds_counts "$(realpath "$(command -v gzip)")" -c numbers
+}
+
+test_each_instruction_of_an_interpreter_runs_as_often_as_callgrind_says() {
+	needs_program mawk
+	has_callgrinds_counts "$(realpath "$(command -v mawk)")" 'function f(n) { return n < 2 ? n : f(n - 1) + f(n - 2) } BEGIN { print f(15) }'
+}
+
 calls_of() {
 	rows "select(.to_symbol == \"$1\" and .kind == \"call\") | .count" branches | jq -s add
 }
@@ -153,6 +183,7 @@ run_case "exact follows threads, children and signal handlers" calls_are_counted
 run_case "so does ordered" calls_are_counted behaviours one-of-each 54 --ordered
 run_case "exact counts in thousands of threads" calls_are_counted transparency many-threads 4000
 run_case "exact keeps the counts of processes that are killed" calls_are_counted transparency forks 400
+run_case "so it does when their tables have grown" calls_are_counted transparency many-callers 5000
 run_case "exact counts after faults" calls_are_counted transparency faults 100
 run_case "--within counts only in a function and its callees" calls_are_counted transparency set-up-and-measure 30 --within measured
 

@@ -1,30 +1,18 @@
 /* SPDX-License-Identifier: MIT */
 /* behaviours NAME: does something that a careless tracer would disturb, and fails if it was. */
-#include <errno.h>
 #include <pthread.h>
 #include <signal.h>
 #include <spawn.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/epoll.h>
 #include <sys/mman.h>
 #include <sys/sendfile.h>
 #include <sys/socket.h>
 #include <sys/time.h>
-#include <sys/wait.h>
 #include <time.h>
-#include <unistd.h>
 
-#define EXPECT(condition) ((condition) ? (void)0 : disturbed(#condition))
+#include "cases.h"
 
 static volatile sig_atomic_t signals_handled;
-
-static void disturbed(const char *expectation)
-{
-	fprintf(stderr, "not true: %s (errno %d)\n", expectation, errno);
-	_exit(EXIT_FAILURE);
-}
 
 static long cpu_ms(void)
 {
@@ -45,14 +33,6 @@ static void count_signal(int signal)
 {
 	(void)signal;
 	signals_handled++;
-}
-
-static int wait_for(pid_t child, int options)
-{
-	int status;
-
-	EXPECT(waitpid(child, &status, options) == child);
-	return status;
 }
 
 static void *spin_in_thread(void *argument)
@@ -83,7 +63,7 @@ static void exec_from_thread(void)
 
 	EXPECT(pthread_create(&other, NULL, exec_in_thread, NULL) == 0);
 	spin(10000);
-	disturbed("the exec happens");
+	give_up("the exec happens");
 }
 
 static void long_writes(void)
@@ -236,7 +216,8 @@ static void outliving_child(void)
 		spin(50);
 		return;
 	}
-	spin(400);
+	while (access("stop", F_OK) != 0)
+		spin(1);
 	puts("the child went on");
 }
 
@@ -318,10 +299,7 @@ static void one_of_each(void)
 
 int main(int argc, char **argv)
 {
-	static const struct {
-		const char *name;
-		void (*run)(void);
-	} behaviours[] = {
+	static const struct program_case cases[] = {
 		{ "threads", threads },
 		{ "exec-from-thread", exec_from_thread },
 		{ "long-writes", long_writes },
@@ -337,11 +315,5 @@ int main(int argc, char **argv)
 		{ "one-of-each", one_of_each },
 	};
 
-	for (size_t i = 0; argc == 2 && i < sizeof(behaviours) / sizeof(*behaviours); i++) {
-		if (strcmp(argv[1], behaviours[i].name) == 0) {
-			behaviours[i].run();
-			return EXIT_SUCCESS;
-		}
-	}
-	return EXIT_FAILURE;
+	run_case(cases, COUNT_OF(cases), argc == 2 ? argv[1] : NULL);
 }

@@ -3,38 +3,25 @@
  * did. */
 #include <asm/prctl.h>
 #include <dlfcn.h>
-#include <errno.h>
 #include <pthread.h>
 #include <setjmp.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdint.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/mman.h>
 #include <sys/rseq.h>
 #include <sys/syscall.h>
 #include <sys/time.h>
-#include <sys/wait.h>
 #include <ucontext.h>
-#include <unistd.h>
 
-#define EXPECT(condition) ((condition) ? (void)0 : noticed(#condition))
+#include "cases.h"
 
 enum {
-	PAGE = 4096,
 	THREADS = 2000,
 	STORM_SIGNALS = 3000,
 };
 
 static atomic_long marks, handled;
-
-static void noticed(const char *expectation)
-{
-	fprintf(stderr, "not true: %s (errno %d)\n", expectation, errno);
-	_exit(EXIT_FAILURE);
-}
 
 static __attribute__((noinline)) void mark(void)
 {
@@ -238,7 +225,11 @@ static int add_in_sequence(atomic_long *counter, struct rseq *area)
 			 "9:	.long 0, 0\n"
 			 "	.quad 1f, 2f - 1f, 3f\n"
 			 ".popsection\n"
+#ifdef __PIE__
 			 "	lea 9b(%%rip), %%rax\n"
+#else
+			 "	mov $9b, %%eax\n"
+#endif
 			 "	mov %%rax, %2\n"
 			 "1:	mov %1, %%rax\n"
 			 "	pause\n"
@@ -275,16 +266,84 @@ static void restartable_sequences(void)
 	EXPECT(marks == added + handled);
 }
 
+static void take_in_order(int signal, siginfo_t *info, void *context)
+{
+	(void)signal, (void)context;
+	EXPECT(info->si_value.sival_int == handled++);
+}
+
+/* Each change of a mapping takes the thread into the runtime, where a signal has to wait. */
+static void queued_signals(void)
+{
+	pid_t parent = getpid(), child;
+
+	on(SIGRTMIN, take_in_order, SA_RESTART);
+	child = fork();
+	if (!child) {
+		for (int sent = 0; sent < STORM_SIGNALS;)
+			sent += sigqueue(parent, SIGRTMIN, (union sigval){ sent }) == 0;
+		_exit(0);
+	}
+	while (handled < STORM_SIGNALS)
+		munmap(mmap(NULL, PAGE, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0), PAGE);
+	EXPECT(wait_for(child, 0) == 0);
+}
+
+static atomic_int victim;
+
+static void *kill_victims(void *argument)
+{
+	for (int child; (child = atomic_exchange(&victim, 0)) >= 0; sched_yield())
+		if (child)
+			kill(child, SIGKILL);
+	return argument;
+}
+
+static int await_kill(void *argument)
+{
+	for (victim = getpid();;)
+		munmap(argument, 0);
+	return 0;
+}
+
+static void killed_vfork_children(void)
+{
+	static char stack[1 << 16];
+	pthread_t killer;
+
+	EXPECT(pthread_create(&killer, NULL, kill_victims, NULL) == 0);
+	for (int i = 0; i < 50; i++)
+		EXPECT(wait_for(clone(await_kill, stack + sizeof(stack),
+				      CLONE_VM | CLONE_VFORK | SIGCHLD, NULL),
+				0) == SIGKILL);
+	victim = -1;
+	EXPECT(pthread_join(killer, NULL) == 0);
+}
+
+/* Calls mark() from 5,000 places, so that the table of its returns grows, and is then killed. */
+static void many_callers(void)
+{
+	pid_t child = fork();
+
+	if (!child) {
+		__asm__ volatile(".rept 5000\n call %P0\n .endr"
+				 :
+				 : "i"(mark)
+				 : "rax", "memory", "cc");
+		raise(SIGKILL);
+	}
+	EXPECT(wait_for(child, 0) == SIGKILL);
+}
+
 static void forks(void)
 {
 	for (int i = 0; i < 200; i++) {
 		pid_t child = fork();
-		int status;
 
 		mark();
 		if (!child)
 			raise(SIGKILL);
-		EXPECT(waitpid(child, &status, 0) == child && WTERMSIG(status) == SIGKILL);
+		EXPECT(WTERMSIG(wait_for(child, 0)) == SIGKILL);
 	}
 }
 
@@ -318,26 +377,20 @@ static void set_up_and_measure(void)
 
 int main(int argc, char **argv)
 {
-	static const struct {
-		const char *name;
-		void (*run)(void);
-	} cases[] = {
+	static const struct program_case cases[] = {
 		{ "many-threads", many_threads },
 		{ "signal-storm", signal_storm },
 		{ "faults", faults },
 		{ "generated-code", generated_code },
 		{ "libraries", libraries },
 		{ "restartable-sequences", restartable_sequences },
+		{ "queued-signals", queued_signals },
+		{ "killed-vfork-children", killed_vfork_children },
+		{ "many-callers", many_callers },
 		{ "forks", forks },
 		{ "own-gs", own_gs },
 		{ "set-up-and-measure", set_up_and_measure },
 	};
 
-	for (size_t i = 0; argc == 2 && i < sizeof(cases) / sizeof(*cases); i++) {
-		if (strcmp(argv[1], cases[i].name) == 0) {
-			cases[i].run();
-			return EXIT_SUCCESS;
-		}
-	}
-	return EXIT_FAILURE;
+	run_case(cases, COUNT_OF(cases), argc == 2 ? argv[1] : NULL);
 }

@@ -6,6 +6,7 @@
 : "${BUILD_DIR:?}" "${SOURCE_DIR:?}" "${CC:=cc}"
 PATH=$BUILD_DIR:$BUILD_DIR/tests:$PATH
 export LC_ALL=C
+shopt -s extglob
 unset DEBUGINFOD_URLS
 export RECORDINGS=${PEBT_RECORDINGS:-$SOURCE_DIR/../shared/recordings}
 readonly SKIPPED=77
@@ -83,8 +84,18 @@ eventually() {
 	done
 }
 
+# needs_source perf|step|auto. It never asks pebt, whose faults would then pass as skips.
 needs_source() {
-	pebt record -q --source "$1" -o /dev/null true 2>err || skip "no $1 source: $(<err)"
+	if [[ $1 == step ]]; then
+		[[ $(uname -m) == x86_64 && $HAVE_ZYDIS == yes ]] || skip "this build has no step source"
+		allows ptrace || skip "ptrace is not allowed"
+	else
+		allows timer || skip "perf_event_open is not allowed"
+	fi
+}
+
+needs_no_pmu() {
+	! compgen -G '/sys/bus/event_source/devices/@(cpu|arm)*' >/dev/null || skip "this machine has a PMU"
 }
 
 # info FILTER TRACE...

@@ -1,15 +1,20 @@
 step_runtime_files = \
 	lib/capture/step/runtime/cache.c lib/capture/step/runtime/cache.h \
+	lib/capture/step/runtime/departure.c lib/capture/step/runtime/departure.h \
 	lib/capture/step/runtime/dispatch.c \
 	lib/capture/step/runtime/entry.S \
 	lib/capture/step/runtime/flow.c lib/capture/step/runtime/flow.h \
 	lib/capture/step/runtime/handlers.c lib/capture/step/runtime/handlers.h \
 	lib/capture/step/runtime/layout.h \
 	lib/capture/step/runtime/log.c lib/capture/step/runtime/log.h \
+	lib/capture/step/runtime/mappings.c lib/capture/step/runtime/mappings.h \
+	lib/capture/step/runtime/memory.c lib/capture/step/runtime/memory.h \
 	lib/capture/step/runtime/offsets.h \
 	lib/capture/step/runtime/pairs.c lib/capture/step/runtime/pairs.h \
 	lib/capture/step/runtime/protocol.h \
+	lib/capture/step/runtime/put_off.c lib/capture/step/runtime/put_off.h \
 	lib/capture/step/runtime/requests.c lib/capture/step/runtime/requests.h \
+	lib/capture/step/runtime/signal_frame.h \
 	lib/capture/step/runtime/signals.c lib/capture/step/runtime/signals.h \
 	lib/capture/step/runtime/syscalls.c lib/capture/step/runtime/syscalls.h \
 	lib/capture/step/runtime/system.c lib/capture/step/runtime/system.h \
@@ -27,12 +32,16 @@ lib_libtoolkit_a_SOURCES += \
 	lib/capture/step/supervisor/count_report.c lib/capture/step/supervisor/count_report.h \
 	lib/capture/step/supervisor/family.c lib/capture/step/supervisor/family.h \
 	lib/capture/step/supervisor/harvest.c lib/capture/step/supervisor/harvest.h \
+	lib/capture/step/supervisor/identity.c lib/capture/step/supervisor/identity.h \
 	lib/capture/step/supervisor/injector.c lib/capture/step/supervisor/injector.h \
 	lib/capture/step/supervisor/launch.c lib/capture/step/supervisor/launch.h \
 	lib/capture/step/supervisor/log_reader.c lib/capture/step/supervisor/log_reader.h \
 	lib/capture/step/supervisor/messages.h \
 	lib/capture/step/supervisor/orders.h \
 	lib/capture/step/supervisor/outbox.c lib/capture/step/supervisor/outbox.h \
+	lib/capture/step/supervisor/remote_call_code.S \
+	lib/capture/step/supervisor/remote_calls.c lib/capture/step/supervisor/remote_calls.h \
+	lib/capture/step/supervisor/sandbox.c lib/capture/step/supervisor/sandbox.h \
 	lib/capture/step/supervisor/server.c lib/capture/step/supervisor/server.h \
 	lib/capture/step/supervisor/sums.h \
 	lib/capture/step/supervisor/supervisor.c lib/capture/step/supervisor/supervisor.h \

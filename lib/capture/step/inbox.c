@@ -7,20 +7,38 @@
 #include "base/error.h"
 #include "base/numbers.h"
 #include "capture/step/supervisor/messages.h"
+#include "capture/step/supervisor/sandbox.h"
 #include "model/mappings.h"
 
+/* NOLINTBEGIN(bugprone-suspicious-missing-comma): each text has its index. */
 static const char *const loss_texts[LOSS_COUNT] = {
 	[LOSS_INSTRUCTION] = "it has an instruction that cannot be translated",
+	[LOSS_UNKNOWN_INSTRUCTION] =
+		"it has an instruction that Zydis cannot decode; with --isa x86-64-v3, libraries "
+		"choose older ones",
+	[LOSS_UNREADABLE_CODE] = "it has code that cannot be read",
+	[LOSS_BREAKPOINT] = "its code has a uprobe or a breakpoint",
 	[LOSS_GS] = "it uses the GS register",
-	[LOSS_RESTARTABLE_SEQUENCE] = "it has a restartable sequence with a loop or a call",
+	[LOSS_RESTARTABLE_SEQUENCE] = "it has a restartable sequence that cannot be translated",
 	[LOSS_DEBUGGING] = "it is being debugged",
 	[LOSS_SANDBOX] = "it puts itself into a sandbox",
+	[LOSS_FORBIDDEN_CALL] = "its seccomp filter forbids a system call that the recording needs",
+	[LOSS_UNKNOWN_FILTER] = "it has a seccomp filter, which might kill it for the recording's "
+				"system calls; only root, outside any filter, can check that",
+	[LOSS_WRITABLE_CODE] = "memory that is both writable and executable is forbidden to it "
+			       "(as by MemoryDenyWriteExecute)",
 	[LOSS_PRIVILEGED] = "it runs a program that gains privileges",
 	[LOSS_32_BIT] = "it is a 32-bit program",
 	[LOSS_UNREACHABLE] = "ptrace or /proc cannot reach it",
-	[LOSS_MEMORY] = "there is no room for its code cache (see ulimit -v and -f)",
+	[LOSS_MEMORY] = "there is no room for its code cache (see ulimit -v, -d, -f and -u)",
+	[LOSS_NEEDS_MEMORY] =
+		"it needs the room that its code cache took (see ulimit -v, -d and -l)",
+	[LOSS_FILES] = "no file descriptor is free for its counts (see ulimit -n)",
+	[LOSS_KILLED_LODGER] = "a child that shared its memory was killed",
 	[LOSS_RECORDED] = "it is being recorded already",
+	[LOSS_OUTLIVED] = "it outlives the command",
 };
+/* NOLINTEND(bugprone-suspicious-missing-comma) */
 
 static bool read_struct(struct cursor *bytes, void *to, size_t size)
 {
@@ -43,6 +61,10 @@ static int check_outcome(const struct message *message, struct cursor body, stru
 			"ptrace is not allowed on process %d (see kernel.yama.ptrace_scope, or "
 			"the container's rules; a debugger must let go first)",
 			message->thread.pid);
+	if (message->value == LOSS_FORBIDDEN_CALL)
+		return error_set(
+			err, PEBT_EUNSUPPORTED, "process %d cannot be recorded in software: %s, %s",
+			message->thread.pid, loss_texts[message->value], sandbox_call_name(cause));
 	return message->value ? error_set(err, PEBT_EUNSUPPORTED,
 					  "process %d cannot be recorded in software: %s",
 					  message->thread.pid, loss_texts[message->value])
@@ -54,8 +76,9 @@ static int take_loss(struct inbox *inbox, const struct message *message, struct 
 	struct sideband_draft draft;
 
 	if (!inbox->losses[message->value]++)
-		note(inbox->ingest->notes, "process %d (%s) runs on unrecorded: %s",
-		     message->thread.pid, message->thread.name, loss_texts[message->value]);
+		note(inbox->ingest->notes, "%sprocess %d (%s) runs on unrecorded: %s",
+		     message->kind == MESSAGE_LOST_CHILD ? "a child of " : "", message->thread.pid,
+		     message->thread.name, loss_texts[message->value]);
 	description_omit(&inbox->ingest->description, ESCAPED_PROCESSES, 1);
 	sideband_draft_start(&draft, PEBT_LOST)->count = 1;
 	return ingest_sideband(inbox->ingest, &draft, err);
@@ -192,7 +215,11 @@ static int take_message(struct inbox *inbox, const struct message *message, stru
 		inbox->outcomes++;
 		return check_outcome(message, body, err);
 	case MESSAGE_LOSS:
+	case MESSAGE_LOST_CHILD:
 		return take_loss(inbox, message, err);
+	case MESSAGE_FAILURE:
+		description_omit(&inbox->ingest->description, FAILED_PROCESSES, 1);
+		return 0;
 	case MESSAGE_SIDEBAND:
 		return take_sideband(inbox, message, body, err);
 	case MESSAGE_STACK:

@@ -201,6 +201,15 @@ static int check_command(const struct child *child, struct pebt_error *err)
 	return 0;
 }
 
+/* In the /proc of another pid namespace, the ids that pebt knows are those of strangers. */
+static bool has_own_proc(void)
+{
+	char self[16] = "";
+
+	return readlink("/proc/self", self, sizeof(self) - 1) > 0 &&
+	       strtol(self, NULL, 10) == getpid();
+}
+
 static const char *copy_text(struct arena *arena, const char *text)
 {
 	return text ? arena_string(arena, text) : NULL;
@@ -230,9 +239,9 @@ static int make_orders(const struct sampling *sampling, const struct child *chil
 		return error_no_memory(err);
 	if (what_it_cannot_do(sampling))
 		return error_set(err, PEBT_EUNSUPPORTED, "%s", what_it_cannot_do(sampling));
-	if (access("/proc/self/mem", R_OK) < 0)
+	if (!has_own_proc())
 		return error_set(err, PEBT_EUNSUPPORTED,
-				 "the step source needs /proc, which is not mounted");
+				 "the step source needs /proc, mounted for this pid namespace");
 	if (ret == 0 && sampling->mode == MODE_SAMPLE)
 		ret = choose_rate(sampling, &orders->settings, err);
 	return ret < 0 ? ret : isa_describe(sampling->isa, &orders->settings, err);

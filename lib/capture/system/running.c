@@ -15,12 +15,6 @@ enum {
 	MAX_GENERATIONS = 4096
 };
 
-struct status {
-	pid_t pid, parent;
-	long threads;
-	bool is_zombie;
-};
-
 static long status_number(const char *text, const char *label)
 {
 	const char *line = text ? strstr(text, label) : NULL;
@@ -28,57 +22,94 @@ static long status_number(const char *text, const char *label)
 	return line ? strtol(line + strlen(label), NULL, 10) : 0;
 }
 
-/* It is zeroed if there is no such thread. */
-static struct status status_of(pid_t tid)
+/* The line has the thread's id in each namespace, from the outermost on. */
+static void read_ids(const char *text, struct thread_status *status)
+{
+	const char *line = text ? strstr(text, "\nNSpid:") : NULL;
+	char *rest = line ? strchr(line, '\t') : NULL;
+
+	while (rest && *rest == '\t') {
+		status->is_foreign = status->own_tid;
+		status->own_tid = (pid_t)strtol(rest + 1, &rest, 10);
+	}
+}
+
+struct thread_status thread_status(pid_t tid)
 {
 	struct buffer storage = { 0 };
 	const char *text = read_system_file(&storage, "/proc/%d/status", tid);
-	struct status status = { .pid = (pid_t)status_number(text, "\nTgid:"),
-				 .parent = (pid_t)status_number(text, "\nPPid:"),
-				 .threads = status_number(text, "\nThreads:"),
-				 .is_zombie = text && strstr(text, "\nState:\tZ") };
+	struct thread_status status = {
+		.pid = (pid_t)status_number(text, "\nTgid:"),
+		.parent = (pid_t)status_number(text, "\nPPid:"),
+		.threads = status_number(text, "\nThreads:"),
+		.seccomp_mode = status_number(text, "\nSeccomp:"),
+		.seccomp_filters = status_number(text, "\nSeccomp_filters:"),
+		.is_zombie = text && strstr(text, "\nState:\tZ"),
+		.has_shadow_stack = text && strstr(text, "\nx86_Thread_features:\tshstk"),
+	};
 
+	read_ids(text, &status);
 	buffer_free(&storage);
 	return status;
 }
 
 bool process_is_running(pid_t pid)
 {
-	struct status status = status_of(pid);
+	struct thread_status status = thread_status(pid);
 
 	return status.pid && (!status.is_zombie || status.threads > 1);
 }
 
 bool thread_is_running(pid_t tid)
 {
-	struct status status = status_of(tid);
+	struct thread_status status = thread_status(tid);
 
 	return status.pid && !status.is_zombie;
 }
 
-uint64_t process_start_time(pid_t pid)
+/* Gives a field of /proc/TID/stat by the number that proc(5) has for it. */
+static bool read_stat_field(pid_t tid, int number, uint64_t *value)
 {
-	enum {
-		FIELDS_FROM_NAME_TO_START = 20
-	};
+	const int name_field = 2;
 	struct buffer storage = { 0 };
-	const char *text = read_system_file(&storage, "/proc/%d/stat", pid);
+	const char *text = read_system_file(&storage, "/proc/%d/stat", tid);
 	struct word rest = word_of(text ? strrchr(text, ')') : NULL);
-	uint64_t ticks, start = 0;
+	bool ok;
 
-	for (int field = 0; rest.text && field < FIELDS_FROM_NAME_TO_START; field++)
+	for (int field = name_field; rest.text && field < number; field++)
 		word_next(&rest);
-	if (rest.text && word_to_number(word_next(&rest), &ticks))
-		start = clock_now(CLOCK_REALTIME) - clock_now(CLOCK_BOOTTIME) +
-			ticks * (NS_PER_SECOND / (uint64_t)sysconf(_SC_CLK_TCK));
+	ok = rest.text && word_to_number(word_next(&rest), value);
 	buffer_free(&storage);
-	return start;
+	return ok;
 }
 
-static bool descends_from(pid_t pid, pid_t root)
+bool thread_is_kernels(pid_t tid)
+{
+	enum {
+		FLAGS_FIELD = 9,
+		PF_IO_WORKER = 0x10,
+		PF_USER_WORKER = 0x4000,
+	};
+	uint64_t flags;
+
+	return read_stat_field(tid, FLAGS_FIELD, &flags) && flags & (PF_IO_WORKER | PF_USER_WORKER);
+}
+
+uint64_t process_start_time(pid_t pid)
+{
+	const int start_field = 22;
+	uint64_t ticks;
+
+	return read_stat_field(pid, start_field, &ticks)
+		       ? clock_now(CLOCK_REALTIME) - clock_now(CLOCK_BOOTTIME) +
+				 ticks * (NS_PER_SECOND / (uint64_t)sysconf(_SC_CLK_TCK))
+		       : 0;
+}
+
+bool process_descends_from(pid_t pid, pid_t root)
 {
 	for (int i = 0; pid && pid != root && i < MAX_GENERATIONS; i++)
-		pid = status_of(pid).parent;
+		pid = thread_status(pid).parent;
 	return pid == root;
 }
 
@@ -93,7 +124,7 @@ static pid_t next_id(DIR *directory)
 
 bool running_list_own_threads(pid_t pid, running_list *threads)
 {
-	pid_t parent = status_of(pid).parent;
+	pid_t parent = thread_status(pid).parent;
 	char path[64];
 	DIR *directory;
 	bool ok = true;
@@ -112,12 +143,12 @@ bool running_list_own_threads(pid_t pid, running_list *threads)
 
 bool running_list_threads(pid_t root, running_list *threads)
 {
-	pid_t process = root ? status_of(root).pid : 0;
+	pid_t process = root ? thread_status(root).pid : 0;
 	DIR *directory = root && !process ? NULL : opendir("/proc");
 	bool ok = true;
 
 	for (pid_t pid; ok && (pid = next_id(directory));)
-		if (!root || descends_from(pid, process))
+		if (!root || process_descends_from(pid, process))
 			ok = running_list_own_threads(pid, threads);
 	if (directory)
 		closedir(directory);

@@ -17,6 +17,23 @@ typedef ARRAY(struct running_thread) running_list;
 bool process_is_running(pid_t pid);
 bool thread_is_running(pid_t tid);
 
+/* Whether it never runs the process's code, as the workers of io_uring do not. */
+bool thread_is_kernels(pid_t tid);
+
+/* What /proc/TID/status says. It is zeroed if there is no such thread. */
+struct thread_status {
+	pid_t pid, parent;
+	pid_t own_tid;   /* in its own pid namespace */
+	bool is_foreign; /* that is another namespace than the one of /proc */
+	long threads;
+	long seccomp_mode, seccomp_filters;
+	bool is_zombie, has_shadow_stack;
+};
+
+struct thread_status thread_status(pid_t tid);
+
+bool process_descends_from(pid_t pid, pid_t root);
+
 /* In ns since 1970, or 0 if there is no such process. */
 uint64_t process_start_time(pid_t pid);
 

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #include "capture/step/runtime/cache.h"
 
+#include "capture/step/runtime/memory.h"
 #include "capture/step/runtime/requests.h"
 
 enum {
@@ -16,18 +17,47 @@ enum {
 /* Number 0 stands for no fragment, and for no exit. */
 struct tables {
 	uint32_t fragment_count, exit_count, mark_count, code_size, mapping_count;
+	uint32_t request_count;
 	struct code_mapping mappings[KNOWN_MAPPINGS];
 	uint32_t buckets[1 << BUCKET_BITS];
 	uint32_t pages[PAGE_LISTS];
 	struct fragment fragments[MAX_FRAGMENTS];
-	struct mark marks[MAX_MARKS];
 };
 
-_Static_assert(sizeof(struct tables) <= EXITS_PLACE - TABLES_PLACE, "they must fit");
+_Static_assert(sizeof(struct tables) <= MARKS_PLACE - TABLES_PLACE, "they must fit");
+_Static_assert(MAX_MARKS * sizeof(struct mark) <= EXITS_PLACE - MARKS_PLACE, "they must fit");
 
 static struct tables *tables(void)
 {
 	return at_place(TABLES_PLACE);
+}
+
+static struct mark *marks(void)
+{
+	return at_place(MARKS_PLACE);
+}
+
+/* Makes room for the largest of translations. */
+static bool make_room(void)
+{
+	const struct tables *all = tables();
+	size_t fragments = all->fragment_count + 2,
+	       exits = all->exit_count + MAX_TRANSLATION_EXITS + 1,
+	       mark_count = all->mark_count + MAX_TRANSLATION_MARKS,
+	       code_size = all->code_size + MAX_TRANSLATION_SIZE;
+
+	return fragments <= MAX_FRAGMENTS && exits <= MAX_EXITS && mark_count <= MAX_MARKS &&
+	       code_size <= REGION_SIZE - CODE_PLACE &&
+	       memory_reserve(SPAN_TABLES, offsetof(struct tables, fragments) +
+						   fragments * sizeof(struct fragment)) &&
+	       memory_reserve(SPAN_EXITS, exits * sizeof(struct exit)) &&
+	       memory_reserve(SPAN_MARKS, mark_count * sizeof(struct mark)) &&
+	       memory_reserve(SPAN_CODE, code_size);
+}
+
+bool cache_begin(void)
+{
+	return memory_reserve(SPAN_TABLES, offsetof(struct tables, fragments[1])) && make_room();
 }
 
 struct fragment *fragment_at(uint32_t number)
@@ -97,8 +127,7 @@ static void forget_mappings(uint64_t start, uint64_t end)
 
 bool cache_invalidate(uint64_t start, uint64_t size)
 {
-	const uint64_t page_size = 1 << PAGE_BITS;
-	uint64_t end = start + (size + page_size - 1) / page_size * page_size;
+	uint64_t end = start + whole_pages(size);
 	/* A fragment is listed under its first page, and may reach into the next. */
 	uint64_t first = (start >> PAGE_BITS) - 1, pages = ((end - start) >> PAGE_BITS) + 1;
 	bool had_any = false;
@@ -118,6 +147,14 @@ bool cache_invalidate(uint64_t start, uint64_t size)
 	return had_any;
 }
 
+void cache_invalidate_all(bool only_self_checking)
+{
+	tables()->mapping_count = 0;
+	for (uint32_t number = 1; number <= tables()->fragment_count; number++)
+		if (fragment_at(number)->facts.checks_itself || !only_self_checking)
+			cache_invalidate_fragment(fragment_at(number));
+}
+
 void cache_abandon(struct thread *thread, enum loss loss)
 {
 	if (this_process()->is_leaving)
@@ -125,13 +162,13 @@ void cache_abandon(struct thread *thread, enum loss loss)
 	if (loss)
 		report_loss(thread, loss);
 	__atomic_store_n(&this_process()->is_leaving, true, __ATOMIC_SEQ_CST);
-	for (uint32_t number = 1; number <= tables()->fragment_count; number++)
-		cache_invalidate_fragment(fragment_at(number));
+	if (this_process()->spans[SPAN_TABLES].size)
+		cache_invalidate_all(false);
 }
 
-void cache_free(void)
+uint32_t cache_request_count(void)
 {
-	system_call(madvise, address_of(tables()), REGION_SIZE - TABLES_PLACE, MADV_DONTNEED);
+	return tables()->request_count;
 }
 
 static uint32_t mapping_at(uint64_t pc)
@@ -152,16 +189,6 @@ static void remember_mapping(const struct code_mapping *mapping)
 	all->mappings[all->mapping_count++] = *mapping;
 }
 
-static bool has_room(void)
-{
-	const struct tables *all = tables();
-
-	return all->fragment_count + 1 < MAX_FRAGMENTS &&
-	       all->exit_count + MAX_TRANSLATION_EXITS < MAX_EXITS &&
-	       all->mark_count + MAX_TRANSLATION_MARKS <= MAX_MARKS &&
-	       all->code_size + MAX_TRANSLATION_SIZE <= REGION_SIZE - CODE_PLACE;
-}
-
 static void install(const struct translation *made)
 {
 	struct tables *all = tables();
@@ -169,7 +196,7 @@ static void install(const struct translation *made)
 	__builtin_memcpy(at_place(CODE_PLACE + all->code_size), made->code, made->size);
 	__builtin_memcpy(exit_at(all->exit_count + 1), made->exits,
 			 made->exit_count * sizeof(struct exit));
-	__builtin_memcpy(&all->marks[all->mark_count], made->marks,
+	__builtin_memcpy(&marks()[all->mark_count], made->marks,
 			 made->mark_count * sizeof(struct mark));
 	all->code_size += made->size;
 	all->exit_count += made->exit_count;
@@ -181,9 +208,9 @@ static const struct translation *translate(struct thread *thread,
 					   struct translation_request request)
 {
 	struct mailbox *mailbox = mailbox_of(thread);
-	const struct tables *all = tables();
+	struct tables *all = tables();
 
-	if (!has_room())
+	if (!make_room())
 		cache_abandon(thread, LOSS_MEMORY);
 	if (this_process()->is_leaving)
 		return NULL;
@@ -191,12 +218,17 @@ static const struct translation *translate(struct thread *thread,
 	request.place = CODE_PLACE + all->code_size;
 	request.first_exit = all->exit_count + 1;
 	mailbox->request = request;
+	all->request_count++;
 	if (!ask(thread, REQUEST_TRANSLATE)) {
 		cache_abandon(thread, LOSS_NONE);
 		return NULL;
 	}
 	if (mailbox->translation.outcome == TRANSLATION_NO_CODE)
 		return NULL;
+	if (!memory_reserve_counters(mailbox->translation.counter_count)) {
+		cache_abandon(thread, LOSS_MEMORY);
+		return NULL;
+	}
 	if (!request.is_known_good && !request.mapping)
 		remember_mapping(&mailbox->translation.mapping);
 	if (mailbox->translation.outcome == TRANSLATION_MADE)
@@ -277,10 +309,12 @@ static void use_entrance(struct fragment *fragment, const struct translation *ma
 static struct fragment *find(struct thread *thread, struct translation_request request,
 			     struct exit *exit)
 {
-	struct fragment *fragment =
-		this_process()->is_leaving ? NULL : look_up(request.pc, request.lineage);
+	struct fragment *fragment;
 	const struct translation *made;
 
+	if (this_process()->is_leaving)
+		return NULL;
+	fragment = look_up(request.pc, request.lineage);
 	if (fragment && !fragment_at(fragment->latest)->is_good &&
 	    !(fragment = refresh(thread, fragment)))
 		return NULL;
@@ -346,16 +380,15 @@ bool cache_entrance_is_good(uint32_t place)
 
 struct mark cache_mark_at(uint32_t place)
 {
-	const struct mark *marks = tables()->marks;
 	uint32_t low = 0, high = __atomic_load_n(&tables()->mark_count, __ATOMIC_ACQUIRE);
 
 	while (high - low > 1) {
 		uint32_t middle = low + (high - low) / 2;
 
-		if (marks[middle].place <= place)
+		if (marks()[middle].place <= place)
 			low = middle;
 		else
 			high = middle;
 	}
-	return marks[low];
+	return marks()[low];
 }

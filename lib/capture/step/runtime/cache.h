@@ -25,6 +25,9 @@ struct fragment {
 	bool is_good;
 };
 
+/* Maps the first of its memory. */
+bool cache_begin(void);
+
 struct fragment *fragment_at(uint32_t number);
 
 static inline struct exit *exit_at(uint32_t number)
@@ -53,15 +56,16 @@ bool cache_entrance_is_good(uint32_t place);
 /* The code at these addresses may have changed. Gives true if any had been translated. */
 bool cache_invalidate(uint64_t start, uint64_t size);
 void cache_invalidate_fragment(struct fragment *fragment);
+void cache_invalidate_all(bool only_self_checking);
+
+/* It changes whenever the program's code is read. */
+uint32_t cache_request_count(void);
 
 /*
  * From now on, each thread goes back to the program's own code when it comes to the end of a
  * fragment.
  */
 void cache_abandon(struct thread *thread, enum loss loss);
-
-/* Frees the cache's memory. No thread may be left in it. */
-void cache_free(void);
 
 /* The mark that holds at a place in the cache's code. */
 struct mark cache_mark_at(uint32_t place);

@@ -1,13 +1,17 @@
 /* SPDX-License-Identifier: MIT */
 /* What entry.S calls once it has saved the program's registers. Each sets the thread's `resume`. */
+#include "capture/step/runtime/departure.h"
 #include "capture/step/runtime/flow.h"
+#include "capture/step/runtime/handlers.h"
 #include "capture/step/runtime/log.h"
 #include "capture/step/runtime/pairs.h"
+#include "capture/step/runtime/put_off.h"
 #include "capture/step/runtime/signals.h"
 #include "capture/step/runtime/syscalls.h"
 #include "capture/step/runtime/threads.h"
 
 void dispatch(struct thread *thread);
+_Noreturn void dispatch_put_off(struct thread *thread);
 void thread_begins(struct thread *thread);
 IN_IMAGE _Noreturn void end_thread(uint32_t *is_in_use, uint64_t status);
 
@@ -24,7 +28,16 @@ CHECK_OFFSET(thread, signal_stack, THREAD_SIGNAL_STACK);
 CHECK_OFFSET(thread, signal_stack_size, THREAD_SIGNAL_STACK_SIZE);
 CHECK_OFFSET(thread, arithmetic_flags, THREAD_ARITHMETIC_FLAGS);
 CHECK_OFFSET(thread, exit, THREAD_EXIT);
+CHECK_OFFSET(thread, syscall_next, THREAD_SYSCALL_NEXT);
+CHECK_OFFSET(thread, syscall_return, THREAD_SYSCALL_RETURN);
+CHECK_OFFSET(thread, sequence_field, THREAD_SEQUENCE_FIELD);
+CHECK_OFFSET(thread, put_off, THREAD_PUT_OFF);
+CHECK_OFFSET(thread, presence.is_parked, THREAD_IS_PARKED);
+CHECK_OFFSET(thread, presence.is_gone, THREAD_IS_GONE);
+CHECK_OFFSET(thread, is_going, THREAD_IS_GOING);
+CHECK_OFFSET(thread, syscall_filter, THREAD_SYSCALL_FILTER);
 CHECK_OFFSET(process, is_leaving, PROCESS_IS_LEAVING);
+CHECK_OFFSET(process, extent, PROCESS_EXTENT);
 CHECK_OFFSET(process, handlers.addresses, PROCESS_HANDLERS);
 
 /* A leaf that the CPU of --isa lacks is all zeros. */
@@ -98,48 +111,79 @@ static void follow_exit(struct thread *thread, struct exit *exit)
 
 static void begin(struct thread *thread)
 {
-	process_lock();
-	if (!this_process()->is_leaving && !control_is_served(settings()->control))
+	/* The kernel clears this when the thread waits, as it may for the lock. */
+	uint64_t descriptor = *thread->sequence_field;
+
+	/* A lodger that a signal killed would leave its parent waiting for the lock. */
+	if (thread->is_lodger)
+		signals_hold_all(thread);
+	process_lock(thread);
+	if (!this_process()->has_begun)
+		threads_begin_process(thread);
+	if (!this_process()->is_leaving && !control_is_served(control_page()))
 		cache_abandon(thread, LOSS_NONE);
+	/* The translator did not see this sequence coming, so the kernel does not guard its copy.
+	 */
+	if (descriptor && !is_in_region(descriptor))
+		cache_abandon(thread, LOSS_RESTARTABLE_SEQUENCE);
 }
 
-static void end(struct thread *thread, enum syscall_outcome outcome)
+/* A thread departs only once it has had all its signals. */
+static void end(struct thread *thread)
 {
-	bool goes_native =
-		this_process()->is_leaving && thread->resume - address_of(region) >= REGION_SIZE;
+	if (this_process()->is_leaving && !is_in_region(thread->resume)) {
+		signals_hold_all(thread);
+		if (!thread->put_off)
+			depart(thread);
+	}
+	process_unlock();
+}
 
-	if (!thread->has_left && (goes_native || outcome == SYSCALL_ENDS_THREAD))
-		thread_leave(thread);
-	thread->has_left |= goes_native;
+static void follow_system_call(struct thread *thread, const struct exit *exit)
+{
+	enum syscall_outcome outcome = syscall_handle(thread, exit);
+
+	if (outcome == SYSCALL_GOES_ON)
+		return;
 	process_unlock();
 	if (outcome == SYSCALL_ENDS_THREAD)
-		end_thread(&thread->is_in_use, thread->registers[RDI]);
-	if (outcome == SYSCALL_RETURNS_FROM_SIGNAL) {
-		thread->held = 0;
-		return_from_signal(frame_to_return_from(thread));
-	}
+		end_thread(thread->is_vfork_child ? &(uint32_t){ 0 } : &thread->is_in_use,
+			   thread->registers[RDI]);
+	thread->held = 0;
+	return_from_signal(frame_to_return_from(thread));
 }
 
 void dispatch(struct thread *thread)
 {
-	enum syscall_outcome outcome = SYSCALL_GOES_ON;
 	struct exit *exit = exit_at(thread->exit);
 
 	thread->flags = with_arithmetic_flags(thread->flags, thread->arithmetic_flags);
 	begin(thread);
 	if (thread->exit == SIGNAL_EXIT)
-		signal_deliver(thread);
+		signal_deliver(thread, pointer_to(thread->registers[RSP]));
 	else if (exit->kind == EXIT_SYSCALL)
-		outcome = syscall_handle(thread, exit);
+		follow_system_call(thread, exit);
 	else
 		follow_exit(thread, exit);
-	end(thread, outcome);
+	end(thread);
+}
+
+void dispatch_put_off(struct thread *thread)
+{
+	struct signal_frame *frame = put_off_take(thread);
+
+	signal_arrives(thread, frame);
+	begin(thread);
+	signal_deliver(thread, frame);
+	end(thread);
+	put_off_resume(frame);
 }
 
 void thread_begins(struct thread *thread)
 {
 	syscalls_fill_filter(thread->syscall_filter);
+	*thread->sequence_field = 0;
 	begin(thread);
 	thread_start(thread);
-	end(thread, SYSCALL_GOES_ON);
+	end(thread);
 }

@@ -2,9 +2,10 @@
 /*
  * The ways into and out of the runtime. None of them writes to the program's stack.
  *
- * A signal may come at any instruction here. signals.c puts it off, except between `resumed` and
- * `resume_end`, where the program's whole state is in struct thread.
+ * A signal may come at any instruction here. signals.c puts it off, except where the program's
+ * whole state is known: around its system calls, and between `resumed` and `resume_end`.
  */
+#include <asm/errno.h>
 #include <asm/unistd.h>
 
 #include "capture/step/runtime/offsets.h"
@@ -36,6 +37,9 @@
 	.endr
 .endm
 
+	.globl image_limit
+	.set image_limit, PROCESS_PLACE
+
 	.section .text.first, "ax"
 label region
 	.org ENTRY_THREAD
@@ -46,6 +50,33 @@ label region
 	jmp take_spilled_exit
 
 /*
+ * Every system call of the program's is made here, so that no thread sleeps in the cache. The flags
+ * are the program's throughout.
+ */
+	.org ENTRY_SYSCALL
+	mov region + CONTROL_PLACE(%rip), %ecx
+	lea (, %rcx, 4), %ecx /* leaves the id of the supervisor's thread */
+	jrcxz 1f
+	movzbl %al, %ecx
+	movzbl %gs:THREAD_SYSCALL_FILTER(%rcx), %ecx
+	jrcxz syscall_allowed
+1:	jmp take_exit
+label syscall_allowed
+	/* The kernel must not look for a descriptor in a cache that has been freed. */
+	mov %gs:THREAD_SEQUENCE_FIELD, %rcx
+	movq $0, (%rcx)
+	movb $1, %gs:THREAD_IS_PARKED
+	syscall
+label syscall_made
+	mov $0, %ecx
+	xchg %cl, %gs:THREAD_IS_PARKED
+	jrcxz 2f
+	mov %gs:THREAD_SYSCALL_NEXT, %rcx
+	jmp *%gs:THREAD_SYSCALL_RETURN
+2:	mov %gs:THREAD_SYSCALL_NEXT, %rcx
+	jmp *%rcx
+
+/*
  * The kernel calls this for every signal that the program handles. A thread that has left the cache
  * may have another GS by now, so it goes straight on to the program's handler. Which kind of thread
  * this is shows in the outermost frame that has not been dealt with.
@@ -53,25 +84,41 @@ label region
 	.org ENTRY_SIGNAL
 label signal_entry
 	lea region(%rip), %r8
-	cmpl $0, IMAGE_SIZE + PROCESS_IS_LEAVING(%r8)
-	je 2f
+	cmpl $0, PROCESS_PLACE + PROCESS_IS_LEAVING(%r8)
+	je 3f
+	/* A handler that the program has set since may call this one, as the one before it. */
+	lea FRAME_CONTEXT(%rsp), %rcx
+	cmp %rcx, %rdx
+	jne 2f
 	mov %rsp, %r9
 1:	mov FRAME_RIP(%r9), %rcx
 	mov FRAME_RSP(%r9), %r9
 	sub %r8, %rcx
 	lea -ENTRY_SIGNAL(%rcx), %r10
-	cmp $(2f - signal_entry), %r10
+	cmp $(3f - signal_entry), %r10
 	jbe 1b
-	cmp $REGION_SIZE, %rcx
-	jb 2f
-	jmp *IMAGE_SIZE + PROCESS_HANDLERS(%r8, %rdi, 8)
-2:	mov %gs:THREAD_SELF, %rdi
-	mov %rsp, %rsi
+	mov PROCESS_PLACE + PROCESS_EXTENT(%r8), %r10d
+	cmp %r10, %rcx
+	jb 3f
+pass_on:
+	lea region + ENTRY_FATAL(%rip), %rcx
+	cmp %rcx, (%rsp)
+	je signal_takes_default
+2:	lea region + PROCESS_PLACE + PROCESS_HANDLERS(%rip), %rcx
+	jmp *(%rcx, %rdi, 8)
+3:	push %rdi
 	push %rsi
+	push %rdx
 	pushq $0
 	popfq
+	mov %gs:THREAD_SELF, %rdi
+	lea -FRAME_CONTEXT(%rdx), %rsi
 	call signal_arrives
+	pop %rdx
 	pop %rsi
+	pop %rdi
+	test %al, %al
+	jz pass_on
 	movl $SIGNAL_EXIT, %gs:THREAD_EXIT
 
 take_exit:
@@ -108,16 +155,21 @@ take_spilled_exit:
 	mov %rsp, %rdi
 	call dispatch
 
-resume:
-	pushq %gs:THREAD_FLAGS
+label resume
+	mov %gs:THREAD_SELF, %rsp
+	cmpq $0, %gs:THREAD_PUT_OFF
+	je 1f
+	pushq $0
+	popfq
+	mov %rsp, %rdi
+	call dispatch_put_off
+1:	pushq %gs:THREAD_FLAGS
 	popfq
 	load rsp, 4
-label resume_check
 	mov %gs:THREAD_HELD, %rcx
 	jrcxz resumed
 	mov %rcx, %gs:THREAD_RELEASING
 	movq $0, %gs:THREAD_HELD
-label resume_release
 	mov $__NR_rt_sigprocmask, %eax
 	mov $SIG_UNBLOCK, %edi
 	mov %gs:THREAD_SELF, %rsi
@@ -126,6 +178,8 @@ label resume_release
 	mov $8, %r10d
 	syscall
 label resumed
+	movzbl %gs:THREAD_IS_GOING, %eax
+	mov %al, %gs:THREAD_IS_GONE
 	load rax, 0
 	load rcx, 1
 	load rdx, 2
@@ -173,6 +227,26 @@ label clone_thread
 	mov %rbx, %rsi
 	syscall
 	jmp begin_thread
+
+/*
+ * long call_unless_signalled(void)
+ * Makes the program's system call, or returns -EINTR if a signal must be delivered first.
+ */
+label call_unless_signalled
+	cmpq $0, %gs:THREAD_PUT_OFF
+	jne call_abandoned
+	load rax, 0
+	load rdx, 2
+	load rsi, 6
+	load rdi, 7
+	load r8, 8
+	load r10, 10
+	syscall
+label call_made
+	ret
+label call_abandoned
+	mov $-EINTR, %rax
+	ret
 
 /* void return_from_signal(struct signal_frame *frame) */
 label return_from_signal

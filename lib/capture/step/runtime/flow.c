@@ -51,7 +51,26 @@ static void count_down(struct thread *thread, const struct exit *exit,
 		*cell = 1;
 }
 
-void flow_take_branch(struct thread *thread, struct exit *exit, uint64_t target, bool is_counted)
+/*
+ * A branch to an address that is not canonical faults at the branch, and not at its target. So the
+ * thread goes back, to run that branch in the program's own code.
+ */
+static bool undo_wild_branch(struct thread *thread, const struct exit *exit, uint64_t target)
+{
+	const struct fragment *fragment = fragment_at(exit->fragment);
+
+	if ((uint64_t)((int64_t)(target << 16) >> 16) == target)
+		return false;
+	thread->registers[RSP] -= (uint64_t)(int64_t)exit->rsp_change;
+	thread->resume = exit->target;
+	if (settings()->mode == ENGINE_COUNT && !thread->is_unrecorded)
+		log_put(thread, LOG_INTERRUPTED, fragment->facts.id,
+			(uint32_t)(exit->target - fragment->pc));
+	return true;
+}
+
+uint64_t flow_take_branch(struct thread *thread, struct exit *exit, uint64_t target,
+			  bool is_counted)
 {
 	bool is_direct = exit->kind == EXIT_DIRECT;
 	bool is_last = !is_direct && thread->registers[RSP] > thread->within_rsp;
@@ -62,6 +81,8 @@ void flow_take_branch(struct thread *thread, struct exit *exit, uint64_t target,
 			    : is_direct ? &share_of(thread)->counters[exit->counter]
 					: link_indirect(thread, exit, fragment, is_last);
 
+	if (!fragment && !is_direct && undo_wild_branch(thread, exit, target))
+		return thread->resume;
 	if (!thread->is_unrecorded && settings()->mode != ENGINE_COUNT)
 		count_down(thread, exit, fragment, is_counted);
 	else if (!thread->is_unrecorded && counter && !is_counted)
@@ -72,4 +93,5 @@ void flow_take_branch(struct thread *thread, struct exit *exit, uint64_t target,
 		thread->within_rsp = UINT64_MAX;
 	}
 	flow_go(thread, this_process()->is_leaving ? NULL : fragment, target);
+	return target;
 }

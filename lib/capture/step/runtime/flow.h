@@ -22,8 +22,12 @@ void flow_go(struct thread *thread, const struct fragment *fragment, uint64_t pc
 /* Starts a range at an address that no branch of the program has led to. */
 void flow_begin_range(struct thread *thread, uint64_t pc);
 
-/* For a branch that has been taken. RSP must be as the branch left it. */
-void flow_take_branch(struct thread *thread, struct exit *exit, uint64_t target, bool is_counted);
+/*
+ * For a branch that has been taken. RSP must be as the branch left it. Returns where the program
+ * now is: at the target, or still at a branch that faults.
+ */
+uint64_t flow_take_branch(struct thread *thread, struct exit *exit, uint64_t target,
+			  bool is_counted);
 
 /* Restores the register that was spilled when the kernel aborted a restartable sequence. */
 void flow_abort_sequence(struct thread *thread);

@@ -8,4 +8,5 @@ SECTIONS
 	.data : { *(.data .data.* .bss .bss.* COMMON) }
 	/DISCARD/ : { *(.note .note.* .comment .eh_frame .eh_frame_hdr) }
 	ASSERT(SIZEOF(.data) == 0, "the runtime's variables belong in struct process")
+	ASSERT(image_end <= image_limit, "the image must end before PROCESS_PLACE")
 }

@@ -4,7 +4,8 @@
  *
  * Each process has one region: the runtime's image, its tables, and the code cache. A fork copies
  * it with the rest of the process. Each thread has an area: a stack, a struct thread, to which its
- * GS register points, and a share, which is memory that the supervisor sees too.
+ * GS register points, and a share, which is memory that the supervisor sees too. The areas lie
+ * below the region. Of both, only the spans that are in use are mapped.
  */
 #ifndef CAPTURE_STEP_RUNTIME_LAYOUT_H
 #define CAPTURE_STEP_RUNTIME_LAYOUT_H
@@ -14,6 +15,7 @@
 #include <stdint.h>
 
 #include "capture/step/runtime/offsets.h"
+#include "model/span.h"
 
 /* In the order of their encodings in instructions. */
 enum x86_register {
@@ -68,15 +70,17 @@ struct exit {
 	uint8_t kind;
 	uint8_t cell; /* its index in the thread's `cells` */
 	uint8_t loss; /* the enum loss, for EXIT_REFUSE */
-	uint8_t is_linked;
+	bool is_linked;
 	/* The supervisor's number for the branch; for EXIT_CONTINUE, the lineage to continue in. */
 	uint32_t point;
 	/* Its counter, once linked; for a system call, the place from which to retry the call. */
 	uint32_t counter;
-	/* The place of its jump's distance, or of the instruction that it precedes. */
-	uint32_t link;
+	union {
+		uint32_t link;      /* the place of its jump's distance, or of the code after it */
+		int32_t rsp_change; /* for EXIT_INDIRECT: what the branch adds to RSP */
+	};
 	uint32_t fragment;
-	uint64_t target;
+	uint64_t target; /* for EXIT_INDIRECT and EXIT_SYSCALL, the instruction's own address */
 };
 
 enum mark_kind {
@@ -111,6 +115,7 @@ enum {
 	CELL_COUNT = 16,
 	KEPT_INTERRUPTIONS = 16,
 	SIGNAL_COUNT = 64,
+	FIRST_QUEUED_SIGNAL = 32,
 	MAX_CPUID_LEAVES = 32,
 	LANDING_COUNT = 1 << 11,
 	SYSCALL_SIZE = 2,
@@ -123,10 +128,44 @@ struct interruption {
 	bool is_unrecorded, has_begun_range;
 };
 
+/* As the kernel takes it, which is not the C library's struct sigaction. */
+struct action {
+	uint64_t handler, flags, restorer, mask;
+};
+
 /* The program's own signal handlers. The kernel knows only the runtime's. */
 struct handlers {
 	uint64_t addresses[SIGNAL_COUNT + 1];
-	bool want_info[SIGNAL_COUNT + 1];
+	uint64_t flags[SIGNAL_COUNT + 1];
+	struct action defaults[FIRST_QUEUED_SIGNAL]; /* those that the runtime stands in for */
+	uint64_t kept; /* the signals that still come to the runtime after the process has left */
+};
+
+/* The mappings that the runtime makes for itself. */
+enum thread_span {
+	SPAN_PRIVATE, /* the stack, and the struct thread */
+	SPAN_SHARE,   /* from its start to the end of the pairs in use */
+	SPAN_COUNTERS,
+	THREAD_SPANS
+};
+
+enum process_span {
+	SPAN_IMAGE, /* with the struct process */
+	SPAN_CONTROL,
+	SPAN_TABLES,
+	SPAN_MARKS,
+	SPAN_EXITS,
+	SPAN_CODE,
+	PROCESS_SPANS
+};
+
+/* Where a thread is. Another thread changes it from parked to gone, in one step. */
+union presence {
+	struct {
+		bool is_parked; /* in a system call of the program's */
+		bool is_gone;   /* back in the program's own code, for good */
+	};
+	uint16_t both;
 };
 
 struct sampler {
@@ -149,6 +188,16 @@ struct thread {
 	uint32_t arithmetic_flags; /* as LAHF and SETO leave them in AX */
 	uint32_t exit;
 
+	/* What follows the present system call: in the program, and in the cache. */
+	uint64_t syscall_next, syscall_return;
+	/* Where the kernel looks for its restartable sequence; or `no_sequence`. */
+	uint64_t *sequence_field;
+	struct put_off *put_off; /* the signal to deliver next, or NULL */
+	union presence presence;
+	bool is_going; /* it is gone once it has made the runtime's last system call */
+	/* By the low byte of a system call's number: whether the runtime must see the call. */
+	uint8_t syscall_filter[256];
+
 	/* A branch that leaves RSP above this has left the --within function. */
 	uint64_t within_rsp;
 
@@ -162,13 +211,15 @@ struct thread {
 	uint32_t pair_mask;
 	/* Countdowns to the next sample. A single one would be a bottleneck. */
 	uint32_t cells[CELL_COUNT];
-	/* By the low byte of a system call's number: whether the runtime must see the call. */
-	uint8_t syscall_filter[256];
 
+	uint64_t no_sequence;
+	struct span spans[THREAD_SPANS];
+	int32_t pid, tid; /* as the supervisor sees them */
 	uint32_t share;
 	uint32_t pair_count, pair_generation;
-	bool has_share, is_unrecorded, has_left;
-	bool has_put_off;    /* a signal was deferred, and may still be pending */
+	bool is_unrecorded;
+	bool is_foreign; /* it is in another pid namespace than the supervisor */
+	bool is_lodger;  /* it is a process of its own in this memory, as the child of a vfork is */
 	bool is_vfork_child; /* so its parent reclaims the area */
 	uint32_t is_in_use;
 	struct thread *next;
@@ -194,7 +245,7 @@ struct cpuid_leaf {
 };
 
 /* Tells this layout from that of any other release. Change it with the layout. */
-#define RUNTIME_NAME "pebt-runtime-1"
+#define RUNTIME_NAME "pebt-runtime-2"
 
 /* What the supervisor writes into a new region. */
 struct settings {
@@ -205,8 +256,6 @@ struct settings {
 	uint64_t frequency; /* in samples a second of a thread's CPU time */
 	bool has_within;
 	int32_t supervisor;
-	uint32_t thread_count;
-	struct control *control;
 	uint64_t earlier_region; /* left by an earlier recording of this process; or 0 */
 	uint32_t cpuid_leaf_count;
 	struct cpuid_leaf cpuid_leaves[MAX_CPUID_LEAVES];
@@ -214,22 +263,29 @@ struct settings {
 
 struct process {
 	uint32_t is_leaving; /* its threads are going back to the program's own code */
+	uint32_t extent;     /* how much of the region may have code of the runtime's */
 	struct handlers handlers;
 	struct settings settings;
 	uint32_t lock;
 	bool has_begun;
-	uint32_t threads_in_cache;
+	bool has_last_thread; /* one thread is waiting for the others to leave */
 	struct thread *threads;
+	uint32_t thread_count; /* of those that run, without lodgers */
+	uint32_t area_count;
+	uint32_t counters_size; /* how much each thread has mapped */
+	struct span spans[PROCESS_SPANS];
+	uint64_t unforked_start, unforked_end; /* all that a fork does not copy lies between */
 	uint32_t pair_generation; /* rises when different code appears at a translated address */
 };
 
 enum {
+	PAGE_BYTES = 1 << 12,
 	THREAD_STACK_SIZE = 1 << 18, /* many signals may be pending at once, each with its frame */
 	THREAD_SIZE = 9 << 12,
 
-	/* The parts of a region. */
-	PROCESS_PLACE = IMAGE_SIZE,
-	TABLES_PLACE = PROCESS_PLACE + (1 << 12),
+	/* The other parts of a region. */
+	TABLES_PLACE = 0x200000,
+	MARKS_PLACE = 0x4000000,
 	EXITS_PLACE = 0x10000000,
 	CODE_PLACE = 0x18000000,
 	MAX_EXITS = (CODE_PLACE - EXITS_PLACE) / sizeof(struct exit),
@@ -241,6 +297,7 @@ static inline uint32_t exit_place(uint32_t number)
 }
 
 _Static_assert(sizeof(struct thread) <= THREAD_SIZE, "it must fit");
-_Static_assert(sizeof(struct process) <= TABLES_PLACE - PROCESS_PLACE, "it must fit");
+_Static_assert(offsetof(struct thread, landings) <= PAGE_BYTES, "only that page is kept");
+_Static_assert(sizeof(struct process) <= CONTROL_PLACE - PROCESS_PLACE, "it must fit");
 
 #endif

@@ -10,7 +10,6 @@ enum {
 	LEAST_PERIOD = 1 << 9,
 	MOST_PERIOD = 1 << 24,
 	SAMPLES_TO_ADJUST = 32,
-	NS_PER_SECOND = 1000000000,
 };
 
 static void put_word(struct thread *thread, enum log_kind kind, uint64_t value)
@@ -18,7 +17,7 @@ static void put_word(struct thread *thread, enum log_kind kind, uint64_t value)
 	struct share *share = share_of(thread);
 	unsigned head;
 
-	if (!thread->has_share)
+	if (!has_share(thread))
 		return;
 	head = atomic_load_explicit(&share->log_head, memory_order_relaxed);
 
@@ -38,7 +37,7 @@ static uint64_t now(clockid_t clock)
 	struct timespec time = { 0 };
 
 	system_call(clock_gettime, (uint64_t)clock, address_of(&time));
-	return (uint64_t)time.tv_sec * NS_PER_SECOND + (uint64_t)time.tv_nsec;
+	return ns_of(time);
 }
 
 /* Marsaglia's xorshift. */
@@ -72,8 +71,7 @@ void log_begin_thread(struct thread *thread)
 {
 	struct sampler *sampler = &thread->sampler;
 
-	log_put(thread, LOG_THREAD, (uint32_t)system_call(getpid, 0),
-		(uint32_t)system_call(gettid, 0));
+	log_put(thread, LOG_THREAD, (uint32_t)thread->pid, (uint32_t)thread->tid);
 	stop_at_every_branch(thread);
 	if (settings()->mode != ENGINE_SAMPLE)
 		return;

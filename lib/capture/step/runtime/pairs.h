@@ -8,8 +8,8 @@
 
 #include "capture/step/runtime/cache.h"
 
-/* Sets up the table in a new share, which is all zeros. */
-void pairs_begin(struct thread *thread);
+/* Sets up the table in a new share, which is all zeros. False if there is no room. */
+bool pairs_begin(struct thread *thread);
 
 /* Finds a pair, or adds it. NULL if the supervisor has gone. */
 struct pair *pairs_add(struct thread *thread, uint32_t tag, const struct fragment *target);

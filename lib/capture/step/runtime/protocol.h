@@ -13,12 +13,12 @@
 #include "capture/step/runtime/layout.h"
 
 struct control {
-	atomic_uint
-		server; /* the id of the thread that answers; the kernel clears it if that dies */
+	/* The id of the thread that answers. The kernel clears it if that dies. */
+	atomic_uint server;
 	atomic_uint caller; /* the number of a share that has a request, plus 1; or 0 */
 	atomic_uint is_asleep;
-	/* Some process could not map its share, so has no mailbox to say so. */
-	atomic_uint has_failed_share;
+	/* A share that could not be mapped, plus 1. Its thread has no mailbox to say so. */
+	atomic_uint failed_share;
 };
 
 enum request_kind {
@@ -27,9 +27,12 @@ enum request_kind {
 	REQUEST_FORK_SHARE,
 	REQUEST_DROP_SHARE, /* of a fork that has failed */
 	REQUEST_HELLO,      /* from a new process */
+	REQUEST_IDS,        /* from a new thread in another pid namespace */
 	REQUEST_DRAIN,      /* the log is full */
-	REQUEST_HARVEST,    /* the pairs are full */
+	REQUEST_HARVEST,    /* the table of pairs is to be emptied */
 	REQUEST_EXEC,
+	REQUEST_SIZE,  /* of the process's address space */
+	REQUEST_CRASH, /* the process is about to dump core */
 	REQUEST_LOSS,
 };
 
@@ -37,15 +40,25 @@ enum request_kind {
 enum loss {
 	LOSS_NONE,
 	LOSS_INSTRUCTION,
+	LOSS_UNKNOWN_INSTRUCTION,
+	LOSS_UNREADABLE_CODE,
+	LOSS_BREAKPOINT,
 	LOSS_GS,
 	LOSS_RESTARTABLE_SEQUENCE,
 	LOSS_DEBUGGING,
 	LOSS_SANDBOX,
+	LOSS_FORBIDDEN_CALL,
+	LOSS_UNKNOWN_FILTER,
+	LOSS_WRITABLE_CODE,
 	LOSS_PRIVILEGED,
 	LOSS_32_BIT,
 	LOSS_UNREACHABLE,
 	LOSS_MEMORY,
+	LOSS_NEEDS_MEMORY,
+	LOSS_FILES,
+	LOSS_KILLED_LODGER,
 	LOSS_RECORDED,
+	LOSS_OUTLIVED,
 	LOSS_COUNT
 };
 
@@ -101,6 +114,7 @@ struct translation {
 	struct fragment_facts fragment;
 	struct code_mapping mapping;
 	uint32_t entrance, counter;
+	uint32_t counter_count;                /* of all the code that the family has */
 	uint32_t size, mark_count, exit_count; /* its first exit is its gate */
 	uint8_t code[MAX_TRANSLATION_SIZE];
 	struct mark marks[MAX_TRANSLATION_MARKS];
@@ -118,8 +132,10 @@ struct mailbox {
 	enum request_kind kind;
 	enum loss loss; /* why the request failed; for REQUEST_LOSS, the loss to report */
 	uint32_t share;
-	int32_t pid, tid;
-	uint64_t thread, signal_mask;
+	int32_t pid, tid; /* the supervisor turns them into the ones that it sees */
+	bool is_foreign, is_lodger;
+	uint64_t thread;
+	uint64_t size;
 	uint64_t nonce; /* the supervisor reads it back, to check the process's identity */
 	struct translation_request request;
 	struct translation translation;
@@ -144,9 +160,8 @@ enum {
 
 	LEAST_PAIRS = 1 << 8,
 	MOST_PAIRS = 1 << 19,
-	SPARE_PAIRS = 1 << 12, /* a search runs on past the end of the table, and does not wrap */
+	SPARE_PAIRS = 1 << 8, /* a search runs on past the end of the table, and does not wrap */
 	MAX_COUNTERS = 1 << 21,
-	CONTROL_SIZE = 1 << 12,
 };
 
 /*
@@ -154,6 +169,9 @@ enum {
  * misses it.
  */
 #define LAST_PAIR (UINT32_C(1) << 31)
+
+/* The target of a pair that keeps its count, but must not be found. No code can be there. */
+#define RETIRED_TARGET UINT64_C(0x9e3779b97f4a7c15)
 
 /* One target of one indirect branch. */
 struct pair {
@@ -166,17 +184,24 @@ struct pair {
 
 struct share {
 	atomic_uint log_head, log_tail;
+	bool has_succeeded; /* this thread ended its process by an exec, or with status 0 */
 	struct mailbox mailbox;
 	uint64_t log[LOG_WORDS];
-	_Alignas(4096) struct pair pairs[MOST_PAIRS + SPARE_PAIRS];
+	_Alignas(PAGE_BYTES) struct pair pairs[MOST_PAIRS + SPARE_PAIRS];
 	uint64_t counters[MAX_COUNTERS];
 };
 
 #define THREAD_AREA_SIZE (THREAD_STACK_SIZE + THREAD_SIZE + sizeof(struct share))
 
+/* The address of a thread's struct, by the number of its area. */
+static inline uint64_t thread_address(uint64_t region, uint32_t area)
+{
+	return region - (area + 1) * THREAD_AREA_SIZE + THREAD_STACK_SIZE;
+}
+
 static inline uint64_t share_offset(uint32_t number)
 {
-	return CONTROL_SIZE + number * sizeof(struct share);
+	return PAGE_BYTES + number * sizeof(struct share);
 }
 
 /* Translated code computes this too, with the tag's part as a constant. */

@@ -38,12 +38,13 @@ static bool await_answer(struct control *control, struct mailbox *mailbox)
 
 bool ask(struct thread *thread, enum request_kind kind)
 {
-	struct control *control = settings()->control;
+	struct control *control = control_page();
 	struct mailbox *mailbox = mailbox_of(thread);
 
-	if (!thread->has_share || !control_is_served(control))
+	if (!has_share(thread) || !control_is_served(control))
 		return false;
 	mailbox->kind = kind;
+	mailbox->is_lodger = thread->is_lodger;
 	atomic_store(&mailbox->state, MAILBOX_ASKED);
 	return ring(control, thread->share) &&
 	       (spin_while(&mailbox->state, MAILBOX_ASKED, &thread->spins) ||
@@ -51,21 +52,39 @@ bool ask(struct thread *thread, enum request_kind kind)
 	       mailbox->loss == LOSS_NONE;
 }
 
-bool ask_as_thread(struct thread *thread, enum request_kind kind)
+bool ask_to_be_traced(struct thread *thread, enum request_kind kind)
+{
+	if (!has_share(thread))
+		return false;
+	/*
+	 * Yama lets only ancestors trace a process, and the supervisor is not one. In another pid
+	 * namespace its id would be a stranger's.
+	 */
+	if (!thread->is_foreign)
+		system_call(prctl, PR_SET_PTRACER, (uint64_t)settings()->supervisor);
+	mailbox_of(thread)->tid = thread->tid;
+	mailbox_of(thread)->thread = address_of(thread);
+	return ask(thread, kind);
+}
+
+bool ask_for_ids(struct thread *thread, enum request_kind kind)
 {
 	struct mailbox *mailbox = mailbox_of(thread);
 
-	/* Yama lets only ancestors trace a process, and the supervisor is not one. */
-	system_call(prctl, PR_SET_PTRACER, (uint64_t)settings()->supervisor);
-	mailbox->pid = (int32_t)system_call(getpid, 0);
-	mailbox->tid = (int32_t)system_call(gettid, 0);
+	mailbox->pid = thread->pid;
+	mailbox->tid = thread->tid;
+	mailbox->is_foreign = thread->is_foreign;
 	mailbox->thread = address_of(thread);
-	return ask(thread, kind);
+	if (!ask(thread, kind))
+		return false;
+	thread->pid = mailbox->pid;
+	thread->tid = mailbox->tid;
+	return true;
 }
 
 void report_loss(struct thread *thread, enum loss loss)
 {
-	if (!thread->has_share)
+	if (!has_share(thread))
 		return;
 	mailbox_of(thread)->loss = loss;
 	ask(thread, REQUEST_LOSS);

@@ -16,8 +16,11 @@ static inline struct mailbox *mailbox_of(const struct thread *thread)
  */
 bool ask(struct thread *thread, enum request_kind kind);
 
-/* As ask(), for a request for which the supervisor must access this very thread. */
-bool ask_as_thread(struct thread *thread, enum request_kind kind);
+/* As ask(), for a request that the supervisor answers by means of ptrace. */
+bool ask_to_be_traced(struct thread *thread, enum request_kind kind);
+
+/* As ask(). It changes the thread's ids from its own to those that the supervisor sees. */
+bool ask_for_ids(struct thread *thread, enum request_kind kind);
 
 void report_loss(struct thread *thread, enum loss loss);
 

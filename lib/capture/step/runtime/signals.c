@@ -1,94 +1,39 @@
 /* SPDX-License-Identifier: MIT */
 #include "capture/step/runtime/signals.h"
 
-#include <signal.h>
-#include <sys/ucontext.h>
-#include <time.h>
-
+#include "capture/step/runtime/departure.h"
 #include "capture/step/runtime/flow.h"
 #include "capture/step/runtime/handlers.h"
 #include "capture/step/runtime/log.h"
+#include "capture/step/runtime/put_off.h"
 
-extern IN_IMAGE const char resume_check[], resume_release[], resumed[], resume_end[];
+extern IN_IMAGE const char resumed[], resume_end[], syscall_made[];
 
-/* Linux's struct rt_sigframe. */
-struct signal_frame {
-	uint64_t return_address;
-	uint64_t context_flags, link;
-	stack_t stack;
-	uint64_t registers[NGREG];
-	uint64_t floating_point, reserved[8];
-	uint64_t mask;
-	siginfo_t info;
-};
-
-_Static_assert(offsetof(struct signal_frame, registers[REG_RSP]) == FRAME_RSP,
-	       "entry.S must agree");
-_Static_assert(offsetof(struct signal_frame, registers[REG_RIP]) == FRAME_RIP,
-	       "entry.S must agree");
-
-enum {
-	FIRST_QUEUED_SIGNAL = 32,
-	MARKER_ERRNO = 0x70656274,
-};
-
-static const uint8_t frame_slots[REGISTER_COUNT] = { REG_RAX, REG_RCX, REG_RDX, REG_RBX,
-						     REG_RSP, REG_RBP, REG_RSI, REG_RDI,
-						     REG_R8,  REG_R9,  REG_R10, REG_R11,
-						     REG_R12, REG_R13, REG_R14, REG_R15 };
-
-static bool send_to_self(const siginfo_t *info)
+/* For these faults si_addr is the instruction's address, so it moves with RIP. */
+static void set_rip(struct signal_frame *frame, uint64_t rip)
 {
-	return system_call(rt_tgsigqueueinfo, (uint64_t)system_call(getpid, 0),
-			   (uint64_t)system_call(gettid, 0), (uint64_t)info->si_signo,
-			   address_of(info)) == 0;
+	siginfo_t *info = &frame->info;
+	int signal = info->si_signo;
+
+	if ((signal == SIGILL || signal == SIGFPE || signal == SIGTRAP || signal == SIGSYS) &&
+	    info->si_code > 0 && address_of(info->si_addr) == frame->registers[REG_RIP])
+		info->si_addr = pointer_to(rip);
+	frame->registers[REG_RIP] = rip;
 }
 
-/*
- * Queues a signal again, ahead of any others with its number. To keep that order, those are
- * dequeued and queued again behind it, up to a marker.
- */
-static void send_again(const siginfo_t *info, uint64_t bit)
+/* Moves a frame from the code that makes all system calls to the place that it was called from. */
+static void undo_system_call(const struct thread *thread, struct signal_frame *frame, bool is_gone)
 {
-	siginfo_t other = { .si_signo = info->si_signo,
-			    .si_errno = MARKER_ERRNO,
-			    .si_code = SI_QUEUE };
-	bool has_marker = info->si_signo >= FIRST_QUEUED_SIGNAL && send_to_self(&other);
-	const struct timespec no_wait = { 0 };
+	uint64_t rip = frame->registers[REG_RIP];
 
-	send_to_self(info);
-	while (has_marker &&
-	       system_call(rt_sigtimedwait, address_of(&bit), address_of(&other),
-			   address_of(&no_wait), sizeof(bit)) > 0 &&
-	       other.si_errno != MARKER_ERRNO)
-		send_to_self(&other);
-}
-
-/* Defers a signal: it is sent again, and stays blocked until the thread leaves the runtime. */
-static _Noreturn void put_off(struct thread *thread, struct signal_frame *frame)
-{
-	const uint64_t all = UINT64_MAX, bit = UINT64_C(1) << (frame->info.si_signo - 1);
-	uint64_t *rip = &frame->registers[REG_RIP];
-
-	system_call(rt_sigprocmask, SIG_BLOCK, address_of(&all), 0, sizeof(all));
-	handlers_rearm(frame->info.si_signo);
-	send_again(&frame->info, bit);
-	frame->mask |= bit;
-	thread->held |= bit;
-	thread->has_put_off = true;
-	if (*rip >= address_of(resume_release) && *rip < address_of(resumed))
-		thread->held |= thread->releasing;
-	if (*rip >= address_of(resume_check) && *rip < address_of(resumed))
-		*rip = address_of(resume_check);
-	return_from_signal(frame);
-}
-
-static void take_back_spills(const struct thread *thread, struct signal_frame *frame,
-			     uint32_t spills)
-{
-	for (size_t i = 0; i < REGISTER_COUNT; i++)
-		if (spills >> i & 1)
-			frame->registers[frame_slots[i]] = thread->registers[i];
+	if (rip < address_of(at_place(ENTRY_SYSCALL)) || rip >= address_of(at_place(ENTRY_SIGNAL)))
+		return;
+	frame->registers[REG_RCX] = thread->syscall_next;
+	if (rip >= address_of(syscall_made))
+		set_rip(frame, is_gone ? thread->syscall_next : thread->syscall_return);
+	else
+		set_rip(frame, is_gone ? thread->syscall_next - SYSCALL_SIZE
+				       : address_of(at_place(exit_at(thread->exit)->counter)));
 }
 
 /* Makes the frame show the program's own state, except for RIP. */
@@ -109,25 +54,31 @@ static void undo_translation(struct thread *thread, struct signal_frame *frame, 
 	if (mark->has_spoilt_slot)
 		((uint64_t *)pointer_to(frame->registers[REG_RSP]))[-1] =
 			thread->interrupted_target;
-	take_back_spills(thread, frame, mark->spills);
+	frame_take_registers(frame, thread, mark->spills);
 }
 
-void signal_arrives(struct thread *thread, struct signal_frame *frame)
+bool signal_arrives(struct thread *thread, struct signal_frame *frame)
 {
-	uint64_t *rip = &frame->registers[REG_RIP], place;
+	uint64_t *rip = &frame->registers[REG_RIP];
 
+	/* From here on no other thread can declare this one gone. */
+	__atomic_store_n(&thread->presence.is_parked, false, __ATOMIC_SEQ_CST);
 	if (*rip >= address_of(resumed) && *rip < address_of(resume_end)) {
-		take_back_spills(thread, frame, UINT32_MAX);
+		frame_take_registers(frame, thread, UINT32_MAX);
 		*rip = thread->resume;
+		thread->presence.is_gone = thread->is_going;
 	}
-	place = *rip - address_of(region);
-	if (place < CODE_PLACE)
+	undo_system_call(thread, frame, thread->presence.is_gone);
+	if (thread->presence.is_gone)
+		return false;
+	if (*rip - address_of(region) < CODE_PLACE)
 		put_off(thread, frame);
 	thread->signal_stack = address_of(frame->stack.ss_sp);
 	thread->signal_stack_size = frame->stack.ss_size;
 	thread->interrupted.place = 0;
-	if (place < REGION_SIZE)
-		undo_translation(thread, frame, (uint32_t)place);
+	if (is_in_region(*rip))
+		undo_translation(thread, frame, (uint32_t)(*rip - address_of(region)));
+	return true;
 }
 
 static void log_interruption(struct thread *thread, enum log_kind kind,
@@ -157,7 +108,7 @@ static struct interruption settle(struct thread *thread, const struct signal_fra
 		if (exit->kind == EXIT_RESTART)
 			flow_abort_sequence(thread);
 		else if (exit->kind != EXIT_LANDING)
-			flow_take_branch(thread, exit, at.pc, mark->kind == MARK_COUNTED);
+			at.pc = flow_take_branch(thread, exit, at.pc, mark->kind == MARK_COUNTED);
 	} else if (mark->place) {
 		at.fragment = mark->owner;
 		at.restart = mark->restart;
@@ -169,37 +120,49 @@ static struct interruption settle(struct thread *thread, const struct signal_fra
 	return at;
 }
 
-/* For these faults si_addr is the instruction's address, so it must be the program's own. */
-static void correct_address(siginfo_t *info, uint64_t translated, uint64_t pc)
+void signal_takes_default(int signal, siginfo_t *info, uint64_t *context)
 {
-	int signal = info->si_signo;
+	struct signal_frame *frame = pointer_to(address_of(context) - FRAME_CONTEXT);
 
-	if ((signal == SIGILL || signal == SIGFPE || signal == SIGTRAP || signal == SIGSYS) &&
-	    info->si_code > 0 && address_of(info->si_addr) == translated)
-		info->si_addr = pointer_to(pc);
+	handlers_set_default(signal);
+	system_call(rt_tgsigqueueinfo, (uint64_t)system_call(getpid, 0),
+		    (uint64_t)system_call(gettid, 0), (uint64_t)signal, address_of(info));
+	frame->mask = ~signal_bit(signal);
+	return_from_signal(frame);
+}
+
+static _Noreturn void end_process(struct thread *thread, struct signal_frame *frame)
+{
+	if (frame->info.si_signo == SIGPIPE)
+		note_ending(thread, true);
+	else
+		depart_to_crash(thread);
+	*thread->sequence_field = 0;
+	process_unlock();
+	signal_takes_default(frame->info.si_signo, &frame->info, &frame->context_flags);
 }
 
 /*
  * The handler gets the registers of the interrupted code, except for its arguments and
  * its stack.
  */
-void signal_deliver(struct thread *thread)
+void signal_deliver(struct thread *thread, struct signal_frame *frame)
 {
-	struct signal_frame *frame = pointer_to(thread->registers[RSP]);
 	int signal = frame->info.si_signo;
 	struct interruption at;
 
 	for (size_t i = 0; i < REGISTER_COUNT; i++)
-		thread->registers[i] = frame->registers[frame_slots[i]];
+		thread->registers[i] = *frame_register(frame, i);
 	if (frame->registers[REG_EFL] & TRAP_FLAG)
 		cache_abandon(thread, LOSS_DEBUGGING);
 	at = settle(thread, frame);
-	for (size_t i = 0; i < REGISTER_COUNT; i++)
-		frame->registers[frame_slots[i]] = thread->registers[i];
-	correct_address(&frame->info, frame->registers[REG_RIP], at.pc);
-	frame->registers[REG_RIP] = at.pc;
+	frame_take_registers(frame, thread, UINT32_MAX);
+	set_rip(frame, at.pc);
 	thread->interruptions[thread->interruption_count++ % KEPT_INTERRUPTIONS] = at;
 	log_interruption(thread, LOG_INTERRUPTED, &at);
+	if (frame->return_address == address_of(at_place(ENTRY_FATAL)))
+		end_process(thread, frame);
+	handlers_note_delivery(thread->handlers, signal);
 	if (address_of(frame) - thread->signal_stack < thread->signal_stack_size)
 		thread->within_rsp = UINT64_MAX;
 	thread->registers[RAX] = 0;

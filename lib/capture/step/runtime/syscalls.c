@@ -2,8 +2,10 @@
 #include "capture/step/runtime/syscalls.h"
 
 #include <asm/prctl.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <linux/prctl.h>
+#include <linux/rseq.h>
 #include <linux/sched.h>
 #include <linux/seccomp.h>
 #include <sys/ptrace.h>
@@ -12,13 +14,15 @@
 #include "capture/step/runtime/flow.h"
 #include "capture/step/runtime/handlers.h"
 #include "capture/step/runtime/log.h"
-#include "capture/step/runtime/pairs.h"
+#include "capture/step/runtime/mappings.h"
 #include "capture/step/runtime/requests.h"
 #include "capture/step/runtime/signals.h"
 #include "capture/step/runtime/threads.h"
 
-enum {
+extern IN_IMAGE const char syscall_allowed[];
+IN_IMAGE long call_unless_signalled(void);
 
+enum {
 	/* Older headers lack these. */
 	ENABLE_SHADOW_STACK = 0x5001,
 	SET_USER_DISPATCH = 59,
@@ -26,76 +30,83 @@ enum {
 
 void syscalls_fill_filter(uint8_t *filter)
 {
-	static const uint16_t numbers[] = { __NR_mmap,         __NR_mprotect, __NR_pkey_mprotect,
-					    __NR_munmap,       __NR_mremap,   __NR_rt_sigaction,
-					    __NR_rt_sigreturn, __NR_clone,    __NR_clone3,
-					    __NR_fork,         __NR_vfork,    __NR_execve,
-					    __NR_execveat,     __NR_exit,     __NR_exit_group,
-					    __NR_ptrace,       __NR_prctl,    __NR_arch_prctl,
-					    __NR_seccomp };
+	static const uint16_t numbers[] = {
+		__NR_mmap,         __NR_mprotect,     __NR_pkey_mprotect, __NR_munmap,
+		__NR_mremap,       __NR_madvise,      __NR_brk,           __NR_remap_file_pages,
+		__NR_shmat,        __NR_shmdt,        __NR_mlockall,      __NR_rseq,
+		__NR_rt_sigaction, __NR_rt_sigreturn, __NR_clone,         __NR_clone3,
+		__NR_fork,         __NR_vfork,        __NR_execve,        __NR_execveat,
+		__NR_exit,         __NR_exit_group,   __NR_ptrace,        __NR_prctl,
+		__NR_arch_prctl,   __NR_seccomp
+	};
 
 	for (size_t i = 0; i < sizeof(numbers) / sizeof(*numbers); i++)
 		filter[(uint8_t)numbers[i]] = true;
 }
 
-static void give_result(struct thread *thread, const struct exit *exit, long result)
+static void give_result(struct thread *thread, long result)
 {
 	thread->registers[RAX] = (uint64_t)result;
-	thread->registers[RCX] = exit->target + SYSCALL_SIZE;
+	thread->registers[RCX] = thread->syscall_next;
 	thread->registers[R11] = thread->flags;
-	thread->resume = address_of(at_place(exit->link + SYSCALL_SIZE));
+	thread->resume = thread->syscall_return;
 }
 
-static void refuse(struct thread *thread, const struct exit *exit, enum loss loss)
+/* The call is made again once the signal that was put off has been delivered. */
+static void retry(struct thread *thread, const struct exit *exit)
 {
-	cache_abandon(thread, loss);
-	thread->resume = exit->target;
-}
-
-/*
- * Blocks signals for a call that ends the thread. A deferred signal must be delivered first, so if
- * there is one, this arranges a retry and returns false.
- */
-static bool hold_signals_to_end(struct thread *thread, const struct exit *exit, uint64_t *mask)
-{
-	*mask = signals_hold_all(thread);
-	if (!thread->has_put_off)
-		return true;
-	thread->has_put_off = false;
 	thread->resume = address_of(at_place(exit->counter));
-	return false;
 }
 
-/*
- * The lock keeps other threads from translating the old code again before the call has
- * been made.
- */
+/* Blocks signals for a call that does not return. False if one must be delivered first. */
+static bool hold_signals_to_end(struct thread *thread, const struct exit *exit)
+{
+	signals_hold_all(thread);
+	retry(thread, exit);
+	return !thread->put_off;
+}
+
 static void change_mappings(struct thread *thread, const struct exit *exit)
 {
-	const uint64_t *r = thread->registers;
-	bool had_code = cache_invalidate(r[RDI], r[RSI]);
+	long result;
 
-	if (r[RAX] == __NR_mremap && r[R10] & MREMAP_FIXED)
-		had_code |= cache_invalidate(r[R8], r[RDX]);
-	if (had_code && r[RAX] != __NR_mprotect && r[RAX] != __NR_pkey_mprotect)
-		pairs_retire_stale(thread);
-	give_result(thread, exit, programs_system_call(thread));
+	if (!mappings_change(thread, &result)) {
+		thread->resume = exit->target;
+		return;
+	}
+	give_result(thread, result);
+	/* The call may have changed the very code that follows it. */
+	if (!fragment_at(exit->fragment)->is_good) {
+		log_break(thread, exit->point, 0);
+		flow_begin_range(thread, thread->syscall_next);
+	}
+}
+
+static void register_sequences(struct thread *thread)
+{
+	const uint64_t *r = thread->registers;
+	long result = programs_system_call(thread);
+
+	if (result == 0)
+		thread->sequence_field =
+			r[RDX] & RSEQ_FLAG_UNREGISTER
+				? &thread->no_sequence
+				: pointer_to(r[RDI] + offsetof(struct rseq, rseq_cs));
+	give_result(thread, result);
 }
 
 static void start_child(struct thread *thread, const struct exit *exit, uint64_t flags)
 {
-	uint64_t next = exit->target + SYSCALL_SIZE, childs_resume;
 	long result;
 
-	if (!(flags & CLONE_VM ? thread_clone(thread, flags, next, &result)
-			       : thread_fork(thread, next, &result))) {
+	if (!(flags & CLONE_VM ? thread_clone(thread, flags, &result)
+			       : thread_fork(thread, &result))) {
 		thread->resume = exit->target;
 		return;
 	}
-	childs_resume = thread->resume;
-	give_result(thread, exit, result);
+	give_result(thread, result);
 	if (result == 0)
-		thread->resume = childs_resume;
+		flow_begin_range(thread, thread->syscall_next);
 }
 
 /* Linux gives no privileges to a program that is traced while it starts. */
@@ -128,16 +139,24 @@ static void run_program(struct thread *thread, const struct exit *exit)
 		report_loss(thread, LOSS_PRIVILEGED);
 		return;
 	}
-	if (!hold_signals_to_end(thread, exit, &mailbox_of(thread)->signal_mask))
+	if (!ask_to_be_traced(thread, REQUEST_EXEC))
 		return;
 	log_break(thread, exit->point, 0);
-	if (!ask_as_thread(thread, REQUEST_EXEC))
-		return;
+	note_ending(thread, true);
 	process_unlock();
-	result = programs_system_call(thread);
-	process_lock();
-	give_result(thread, exit, result);
+	/* The new program inherits the mask, whatever becomes of the supervisor. */
+	signals_release(thread);
+	result = call_unless_signalled();
+	/* The supervisor lets go when an exec has failed. */
+	if (result == -EINTR)
+		system_call(execve, 0);
+	process_lock(thread);
+	note_ending(thread, false);
 	log_break(thread, 0, fragment_at(exit->fragment)->facts.id);
+	if (result == -EINTR && thread->put_off)
+		retry(thread, exit);
+	else
+		give_result(thread, result);
 }
 
 /* The loss that a system call would cause, or LOSS_NONE if the runtime can live with it. */
@@ -171,17 +190,23 @@ static void handle_other(struct thread *thread, const struct exit *exit)
 
 	switch (r[RAX]) {
 	case __NR_mmap:
-		if (r[R10] & MAP_FIXED)
-			change_mappings(thread, exit);
-		break;
 	case __NR_mprotect:
 	case __NR_pkey_mprotect:
 	case __NR_munmap:
 	case __NR_mremap:
+	case __NR_madvise:
+	case __NR_brk:
+	case __NR_remap_file_pages:
+	case __NR_shmat:
+	case __NR_shmdt:
+	case __NR_mlockall:
 		change_mappings(thread, exit);
 		break;
+	case __NR_rseq:
+		register_sequences(thread);
+		break;
 	case __NR_rt_sigaction:
-		give_result(thread, exit, handlers_change(thread));
+		give_result(thread, handlers_change(thread));
 		break;
 	case __NR_clone:
 		start_child(thread, exit, r[RDI]);
@@ -200,33 +225,41 @@ static void handle_other(struct thread *thread, const struct exit *exit)
 		break;
 	case __NR_exit_group:
 		log_break(thread, exit->point, 0);
+		note_ending(thread, (uint8_t)r[RDI] == 0);
 		break;
 	default:
-		if (harm_of(r))
-			refuse(thread, exit, harm_of(r));
+		if (harm_of(r)) {
+			cache_abandon(thread, harm_of(r));
+			thread->resume = exit->target;
+		}
 	}
+}
+
+static void prepare_exit(struct thread *thread, const struct exit *exit)
+{
+	log_break(thread, exit->point, 0);
+	if (!thread->is_lodger && !thread->is_vfork_child && !--this_process()->thread_count)
+		note_ending(thread, (uint8_t)thread->registers[RDI] == 0);
 }
 
 enum syscall_outcome syscall_handle(struct thread *thread, const struct exit *exit)
 {
-	uint64_t mask;
-
 	/* The kernel uses only the low half of the call's number. */
-	thread->registers[RAX] = (uint32_t)thread->registers[RAX];
-	thread->resume =
-		this_process()->is_leaving ? exit->target : address_of(at_place(exit->link));
+	uint64_t number = thread->registers[RAX] = (uint32_t)thread->registers[RAX];
+
+	thread->resume = this_process()->is_leaving ? exit->target : address_of(syscall_allowed);
 	if (this_process()->is_leaving)
 		return SYSCALL_GOES_ON;
-	if (thread->registers[RAX] == __NR_rt_sigreturn) {
-		signals_hold_all(thread);
-		signal_prepare_return(thread, exit);
-		return SYSCALL_RETURNS_FROM_SIGNAL;
-	}
-	if (thread->registers[RAX] != __NR_exit) {
+	if (number != __NR_rt_sigreturn && number != __NR_exit) {
 		handle_other(thread, exit);
-	} else if (hold_signals_to_end(thread, exit, &mask)) {
-		log_break(thread, exit->point, 0);
+		return SYSCALL_GOES_ON;
+	}
+	if (!hold_signals_to_end(thread, exit))
+		return SYSCALL_GOES_ON;
+	if (number == __NR_exit) {
+		prepare_exit(thread, exit);
 		return SYSCALL_ENDS_THREAD;
 	}
-	return SYSCALL_GOES_ON;
+	signal_prepare_return(thread, exit);
+	return SYSCALL_RETURNS_FROM_SIGNAL;
 }

@@ -67,13 +67,31 @@ static inline struct share *share_of(const struct thread *thread)
 	return pointer_to(address_of(thread) + THREAD_SIZE);
 }
 
-/* NULL on failure. It takes no memory until it is written. */
-static inline void *map_memory(size_t size)
+static inline bool has_share(const struct thread *thread)
 {
-	long address = system_call(mmap, 0, size, PROT_READ | PROT_WRITE,
-				   MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, UINT64_MAX);
+	return thread->spans[SPAN_SHARE].size;
+}
 
-	return address < 0 ? NULL : pointer_to((uint64_t)address);
+/* For a thread that is about to end its process. */
+static inline void note_ending(const struct thread *thread, bool has_succeeded)
+{
+	if (has_share(thread) && !thread->is_lodger)
+		share_of(thread)->has_succeeded = has_succeeded;
+}
+
+static inline struct control *control_page(void)
+{
+	return at_place(CONTROL_PLACE);
+}
+
+static inline bool is_in_region(uint64_t address)
+{
+	return address - address_of(region) < REGION_SIZE;
+}
+
+static inline uint64_t whole_pages(uint64_t size)
+{
+	return (size + PAGE_BYTES - 1) / PAGE_BYTES * PAGE_BYTES;
 }
 
 /* Makes the system call that the program was about to make. */
@@ -106,7 +124,16 @@ bool can_read(uint64_t address, size_t size);
 bool can_write(uint64_t address, size_t size);
 
 /* One lock guards the tables of a process. */
-void process_lock(void);
+void process_lock(const struct thread *thread);
 void process_unlock(void);
+
+/* Frees the lock if this thread has ended with it, and then returns true. */
+bool process_break_lock(const struct thread *ended);
+
+/*
+ * Makes the program's system call without the lock. A call can wait for another thread, as when
+ * that serves a userfaultfd.
+ */
+long programs_system_call_unlocked(const struct thread *thread);
 
 #endif

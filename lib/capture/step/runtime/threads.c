@@ -6,65 +6,55 @@
 #include "capture/step/runtime/flow.h"
 #include "capture/step/runtime/handlers.h"
 #include "capture/step/runtime/log.h"
+#include "capture/step/runtime/mappings.h"
+#include "capture/step/runtime/memory.h"
 #include "capture/step/runtime/pairs.h"
 #include "capture/step/runtime/requests.h"
 
 IN_IMAGE long clone_thread(const struct thread *parent, struct thread *child);
 
-static uint64_t area_of(const struct thread *thread)
+static bool take_share(struct thread *thread)
 {
-	return address_of(thread) - THREAD_STACK_SIZE;
+	if (memory_map_share(thread) && pairs_begin(thread))
+		return true;
+	atomic_store(&control_page()->failed_share, thread->share + 1);
+	return false;
 }
 
-/*
- * The process holds no descriptor of the file, since the program would see that. But mremap() can
- * make a longer copy of the control page's mapping, and the share is then moved out of the copy's
- * end.
- */
-static bool map_share(struct thread *thread)
-{
-	uint64_t offset = share_offset(thread->share), size = sizeof(struct share);
-	long copy = system_call(mremap, address_of(settings()->control), 0, offset + size,
-				MREMAP_MAYMOVE);
-
-	thread->has_share = copy >= 0 && system_call(mremap, (uint64_t)copy + offset, size, size,
-						     MREMAP_MAYMOVE | MREMAP_FIXED,
-						     address_of(share_of(thread))) >= 0;
-	if (copy >= 0)
-		system_call(munmap, (uint64_t)copy, offset + (thread->has_share ? 0 : size));
-	if (!thread->has_share)
-		atomic_store(&settings()->control->has_failed_share, true);
-	pairs_begin(thread);
-	return thread->has_share;
-}
-
-static void begin_process(struct process *process)
-{
-	process->has_begun = true;
-	process->threads_in_cache = process->settings.thread_count;
-	system_call(madvise, address_of(process->settings.control), CONTROL_SIZE, MADV_DONTDUMP);
-	handlers_take_over(&process->handlers);
-}
-
-/* Registers a thread that the supervisor has set up. */
-static void adopt(struct thread *thread)
+/* The supervisor has set up the first threads. Whichever of them starts first does this. */
+void threads_begin_process(struct thread *first)
 {
 	struct process *process = this_process();
+	uint64_t earlier_region = settings()->earlier_region;
+	struct process *earlier =
+		earlier_region ? pointer_to(earlier_region + PROCESS_PLACE) : NULL;
+	bool keeps_image = handlers_take_over(&process->handlers, earlier), has_shares = true;
 
-	if (!process->has_begun)
-		begin_process(process);
-	thread->handlers = &process->handlers;
-	thread->is_in_use = true;
-	thread->next = process->threads;
-	process->threads = thread;
-	if (!map_share(thread))
-		cache_abandon(thread, LOSS_NONE);
+	process->has_begun = true;
+	if (earlier)
+		memory_free_earlier(earlier, keeps_image);
+	memory_begin();
+	for (struct thread *thread = process->threads; has_shares && thread; thread = thread->next)
+		has_shares = take_share(thread);
+	if (!has_shares || !cache_begin())
+		cache_abandon(first, has_shares ? LOSS_MEMORY : LOSS_NONE);
+}
+
+/* A parent outside the child's pid namespace has no id in it. */
+static void read_own_ids(struct thread *thread, bool is_new_process)
+{
+	thread->pid = (int32_t)system_call(getpid, 0);
+	thread->tid = (int32_t)system_call(gettid, 0);
+	thread->is_foreign |= is_new_process && system_call(getppid, 0) == 0;
 }
 
 void thread_start(struct thread *thread)
 {
-	if (!thread->handlers)
-		adopt(thread);
+	if (!thread->tid) {
+		read_own_ids(thread, thread->is_lodger);
+		if (thread->is_foreign && !ask_for_ids(thread, REQUEST_IDS))
+			cache_abandon(thread, LOSS_NONE);
+	}
 	thread->is_unrecorded = settings()->has_within;
 	thread->within_rsp = UINT64_MAX;
 	log_begin_thread(thread);
@@ -76,31 +66,29 @@ static struct thread *find_area(struct thread *parent)
 {
 	struct process *process = this_process();
 	struct thread *thread = process->threads;
-	char *area;
 
 	while (thread && __atomic_load_n(&thread->is_in_use, __ATOMIC_ACQUIRE))
 		thread = thread->next;
 	if (thread)
 		return thread;
-	if (!ask(parent, REQUEST_THREAD_SHARE) || !(area = map_memory(THREAD_AREA_SIZE)))
+	if (!ask(parent, REQUEST_THREAD_SHARE) || !(thread = memory_add_area()))
 		return NULL;
-	thread = (struct thread *)(area + THREAD_STACK_SIZE);
-	thread->self = thread;
 	thread->share = mailbox_of(parent)->share;
-	if (!map_share(thread))
-		return NULL;
 	thread->next = process->threads;
-	return process->threads = thread;
+	process->threads = thread;
+	return take_share(thread) ? thread : NULL;
 }
 
-static void inherit(struct thread *child, const struct thread *parent, uint64_t flags,
-		    uint64_t next)
+static void inherit(struct thread *child, const struct thread *parent, uint64_t flags)
 {
 	__builtin_memcpy(child->registers, parent->registers, sizeof(child->registers));
 	child->flags = child->registers[R11] = parent->flags;
-	child->resume = child->registers[RCX] = next;
+	child->resume = child->registers[RCX] = parent->syscall_next;
 	child->registers[RAX] = 0;
 	child->held = parent->held;
+	child->put_off = NULL;
+	child->presence.both = child->is_going = false;
+	child->sequence_field = &child->no_sequence;
 	child->signal_stack = flags & CLONE_VFORK ? parent->signal_stack : 0;
 	child->signal_stack_size = flags & CLONE_VFORK ? parent->signal_stack_size : 0;
 	child->handlers = parent->handlers;
@@ -108,28 +96,36 @@ static void inherit(struct thread *child, const struct thread *parent, uint64_t 
 		child->own_handlers = *parent->handlers;
 		child->handlers = &child->own_handlers;
 	}
+	child->tid = 0;
+	child->is_foreign = parent->is_foreign;
+	child->is_lodger = parent->is_lodger || !(flags & CLONE_THREAD);
 	child->is_vfork_child = flags & CLONE_VFORK;
 	child->is_in_use = true;
 }
 
-bool thread_clone(struct thread *thread, uint64_t flags, uint64_t next, long *result)
+bool thread_clone(struct thread *thread, uint64_t flags, long *result)
 {
 	struct thread *child = find_area(thread);
+	bool has_left_lock;
 
 	if (!child) {
 		cache_abandon(thread, LOSS_MEMORY);
 		return false;
 	}
 	signals_hold_all(thread);
-	inherit(child, thread, flags, next);
-	this_process()->threads_in_cache += !child->is_vfork_child;
+	inherit(child, thread, flags);
+	this_process()->thread_count += !child->is_lodger;
 	process_unlock();
 	*result = clone_thread(thread, child);
-	process_lock();
-	if (*result < 0 && !(flags & CLONE_VFORK))
-		this_process()->threads_in_cache--;
-	if (*result < 0 || flags & CLONE_VFORK)
+	has_left_lock = flags & CLONE_VFORK && process_break_lock(child);
+	process_lock(thread);
+	/* SIGKILL has ended the child in the runtime, perhaps halfway through some change. */
+	if (has_left_lock)
+		cache_abandon(thread, LOSS_KILLED_LODGER);
+	if (*result < 0 || flags & CLONE_VFORK) {
+		this_process()->thread_count -= !child->is_lodger;
 		child->is_in_use = false;
+	}
 	return true;
 }
 
@@ -143,21 +139,26 @@ static void begin_forked(struct thread *thread, uint32_t share)
 	for (struct thread *other = process->threads, *next; other; other = next) {
 		next = other->next;
 		if (other != thread)
-			system_call(munmap, area_of(other), THREAD_AREA_SIZE);
+			memory_free_area(other);
 	}
 	process->threads = thread;
-	process->threads_in_cache = 1;
+	process->thread_count = 1;
 	thread->next = NULL;
-	thread->is_vfork_child = false;
+	thread->put_off = NULL;
+	thread->is_lodger = thread->is_vfork_child = false;
 	thread->share = share;
-	if (!map_share(thread) || !ask_as_thread(thread, REQUEST_HELLO))
+	read_own_ids(thread, true);
+	if (thread->pid == 1)
+		handlers_give_back(thread->handlers, true);
+	mappings_begin_forked();
+	if (!take_share(thread) || !ask_for_ids(thread, REQUEST_HELLO))
 		cache_abandon(thread, LOSS_NONE);
 	else
 		log_begin_thread(thread);
 }
 
 /* The lock is held throughout, so the child's copy of the tables is a sound one. */
-bool thread_fork(struct thread *thread, uint64_t next, long *result)
+bool thread_fork(struct thread *thread, long *result)
 {
 	uint32_t share;
 
@@ -166,32 +167,12 @@ bool thread_fork(struct thread *thread, uint64_t next, long *result)
 		return false;
 	}
 	share = mailbox_of(thread)->share;
+	/* The child must be able to tell its parent's signals from its own. */
+	signals_hold_all(thread);
 	*result = clone_thread(thread, NULL);
 	if (*result < 0)
 		ask(thread, REQUEST_DROP_SHARE);
-	if (*result == 0) {
+	if (*result == 0)
 		begin_forked(thread, share);
-		flow_begin_range(thread, next);
-	}
 	return true;
-}
-
-void thread_leave(struct thread *thread)
-{
-	struct process *process = this_process();
-	bool is_last =
-		!thread->is_vfork_child && !--process->threads_in_cache && process->is_leaving;
-
-	if (!is_last && thread->handlers != &thread->own_handlers)
-		return;
-	signals_hold_all(thread);
-	handlers_give_back(thread->handlers);
-	if (!is_last)
-		return;
-	cache_free();
-	for (struct thread *other = process->threads; other; other = other->next) {
-		system_call(munmap, address_of(share_of(other)), sizeof(struct share));
-		other->has_share = false;
-	}
-	system_call(munmap, address_of(process->settings.control), CONTROL_SIZE);
 }

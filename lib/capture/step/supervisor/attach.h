@@ -6,9 +6,9 @@
 #include "capture/step/supervisor/family.h"
 
 /*
- * The family stays empty if the process has ended, or is in another family already. It
- * sets errno.
+ * The family stays empty if the process has ended, or is in another family already. `cause` is as
+ * in MESSAGE_OUTCOME.
  */
-enum loss attach(struct family *family, pid_t pid);
+enum loss attach(struct family *family, pid_t pid, int *cause);
 
 #endif

@@ -19,6 +19,8 @@ static struct known_mapping describe(const struct sideband_draft *map, int32_t p
 						   .size = record->length } };
 
 	mapping.is_anonymous = path_is_anonymous(map->object.path);
+	mapping.is_readable = record->protection & (PROTECTION_READ | PROTECTION_WRITE);
+	mapping.is_of_uprobes = strncmp(map->object.path, "[uprobes", strlen("[uprobes")) == 0;
 	mapping.may_change =
 		record->protection & PROTECTION_WRITE || record->map_flags & MAP_SHARED;
 	/* Each process has its own object for anonymous code. */
@@ -26,9 +28,10 @@ static struct known_mapping describe(const struct sideband_draft *map, int32_t p
 				 ? (uint64_t)pid
 				 : hash_bytes(hash_words(0, file, COUNT_OF(file)), map->object.path,
 					      process_maps_path_length(map->object.path));
-	mapping.identity = hash_words(
-		mapping.source,
-		(const uint64_t[]){ record->start, record->length, mapping.may_change }, 3);
+	mapping.identity = hash_words(mapping.source,
+				      (const uint64_t[]){ record->start, record->length,
+							  mapping.may_change, mapping.is_readable },
+				      4);
 	return mapping;
 }
 

@@ -7,11 +7,15 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "capture/system/process_maps.h"
 #include "capture/system/system_files.h"
 
-static void *map_part(const struct family *family, uint64_t offset, size_t size)
+#define MAPPED_SHARE_SIZE offsetof(struct share, pairs)
+
+/* Makes the file end at `end`, and maps a part of it. */
+static void *map_part(const struct family *family, uint64_t offset, size_t size, uint64_t end)
 {
-	void *part = ftruncate(family->file, (off_t)(offset + size)) < 0
+	void *part = ftruncate(family->file, (off_t)end) < 0
 			     ? MAP_FAILED
 			     : mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, family->file,
 				    (off_t)offset);
@@ -36,7 +40,7 @@ static void start_serving(struct control *control)
 bool family_open(struct family *family, int file)
 {
 	family->file = file;
-	family->control = map_part(family, 0, CONTROL_SIZE);
+	family->control = map_part(family, 0, PAGE_BYTES, PAGE_BYTES);
 	if (family->control)
 		start_serving(family->control);
 	else
@@ -79,7 +83,8 @@ static bool make_free_seat(struct family *family)
 	if (!array_reserve(&family->seats, number + 1) ||
 	    !array_reserve(&family->free_seats, number + 1))
 		return false;
-	seat.share = map_part(family, share_offset(number), sizeof(struct share));
+	seat.share =
+		map_part(family, share_offset(number), MAPPED_SHARE_SIZE, share_offset(number + 1));
 	return seat.share && array_append(&family->seats, seat) &&
 	       array_append(&family->free_seats, number);
 }
@@ -130,14 +135,27 @@ void family_remove_member(struct family *family, struct member *member)
 	free(member);
 }
 
+static void report(struct family *family, enum message_kind kind, const struct member *member,
+		   enum loss loss)
+{
+	outbox_put(&family->outbox,
+		   (struct message){ .kind = kind, .thread = member->leader, .value = loss }, NULL,
+		   0);
+}
+
 void family_report_loss(struct family *family, struct member *member, enum loss loss)
 {
+	/* A fork has its parent's name and id until it has made itself known. */
 	if (!member->has_escaped)
-		outbox_put(&family->outbox,
-			   (struct message){
-				   .kind = MESSAGE_LOSS, .thread = member->leader, .value = loss },
-			   NULL, 0);
+		report(family,
+		       member->parent == member->leader.pid ? MESSAGE_LOST_CHILD : MESSAGE_LOSS,
+		       member, loss);
 	member->has_escaped = true;
+}
+
+void family_report_lost_child(struct family *family, const struct member *parent, enum loss loss)
+{
+	report(family, MESSAGE_LOST_CHILD, parent, loss);
 }
 
 void family_free(struct family *family)
@@ -146,9 +164,9 @@ void family_free(struct family *family)
 	while (family->members.count)
 		family_remove_member(family, family->members.items[family->members.count - 1]);
 	array_each (seat, &family->seats)
-		munmap(seat->share, sizeof(*seat->share));
+		munmap(seat->share, MAPPED_SHARE_SIZE);
 	if (family->control) {
-		munmap(family->control, CONTROL_SIZE);
+		munmap(family->control, PAGE_BYTES);
 		close(family->file);
 	}
 	buffer_free(&family->outbox.bytes);
@@ -169,7 +187,11 @@ bool member_open(struct member *member, int32_t pid, int32_t tid)
 	member->memory = open_system_file(O_RDWR, "/proc/%d/mem", tid);
 	member->maps = open_system_file(O_RDONLY, "/proc/%d/maps", tid);
 	thread_update_name(&member->leader);
-	return member->memory >= 0 && member->maps >= 0;
+	if (member->memory >= 0 && member->maps >= 0)
+		return true;
+	close(member->memory);
+	member->memory = -1;
+	return false;
 }
 
 /* While the process has memory, reading address 0 is an error; afterwards it is end of file. */
@@ -178,6 +200,31 @@ bool member_has_ended(const struct member *member)
 	char byte;
 
 	return pread(member->memory, &byte, 1, 0) == 0;
+}
+
+bool member_has_own_page(const struct member *member, uint64_t address)
+{
+	const uint64_t belongs_to_file = UINT64_C(1) << 61;
+	int pages = open_system_file(O_RDONLY, "/proc/%d/pagemap", member->leader.pid);
+	uint64_t entry = 0;
+
+	if (pages >= 0 && pread(pages, &entry, sizeof(entry),
+				(off_t)(address / PAGE_BYTES * sizeof(entry))) != sizeof(entry))
+		entry = 0;
+	close(pages);
+	return !(entry & belongs_to_file);
+}
+
+uint64_t member_size(const struct member *member)
+{
+	struct buffer storage = { 0 };
+	char *text = reread_system_file(&storage, member->maps);
+	uint64_t size = 0;
+
+	for (struct sideband_draft map; process_maps_next(&text, &map);)
+		size += map.record.length;
+	buffer_free(&storage);
+	return size;
 }
 
 bool thread_update_name(struct named_thread *thread)

@@ -17,7 +17,8 @@ struct known_mapping {
 	uint64_t identity; /* a hash of all that /proc says of it */
 	uint64_t source;   /* equal for parts of one file, at one address */
 	uint32_t number;   /* for the recorder */
-	bool is_anonymous, may_change;
+	bool is_anonymous, is_readable, may_change;
+	bool is_of_uprobes; /* the kernel has put code of its own there */
 };
 
 /* A process of the family. */
@@ -31,10 +32,10 @@ struct member {
 	struct sums edges; /* by point and target */
 	struct sums
 		stops; /* by fragment and offset: interruptions by a signal that never resumed */
-	bool has_escaped;
+	bool has_escaped, has_succeeded;
 };
 
-/* The supervisor's side of a share. */
+/* The supervisor's side of a share. It maps none of the pairs and counters, but reads the file. */
 struct seat {
 	struct share *share;
 	struct member *member;              /* NULL while it is free */
@@ -81,6 +82,9 @@ void family_remove_member(struct family *family, struct member *member);
 /* Reports at most one loss for each process. */
 void family_report_loss(struct family *family, struct member *member, enum loss loss);
 
+/* For a child that is known only by the process that started it. */
+void family_report_lost_child(struct family *family, const struct member *parent, enum loss loss);
+
 void family_free(struct family *family);
 
 /* Opens its files in /proc, by way of one of its threads. */
@@ -88,6 +92,12 @@ bool member_open(struct member *member, int32_t pid, int32_t tid);
 
 /* Whether its memory is gone, by an exit or an exec. */
 bool member_has_ended(const struct member *member);
+
+/* Whether the page at an address is a private copy, or belongs to no file. */
+bool member_has_own_page(const struct member *member, uint64_t address);
+
+/* The size of its address space, in bytes. */
+uint64_t member_size(const struct member *member);
 
 /*
  * Rereads a thread's name, and returns true if it has changed. An ended thread keeps

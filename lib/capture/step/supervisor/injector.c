@@ -1,158 +1,225 @@
 /* SPDX-License-Identifier: MIT */
 #include "capture/step/supervisor/injector.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <sys/mman.h>
-#include <sys/syscall.h>
+#include <sys/random.h>
 #include <unistd.h>
 
 #include "base/numbers.h"
+#include "capture/step/supervisor/remote_calls.h"
 #include "capture/system/process_maps.h"
+#include "capture/system/running.h"
 #include "capture/system/system_files.h"
+#include "model/object_list.h"
 
 extern const char runtime_image[], runtime_image_end[];
 
+/*
+ * Linux loads a position-independent program from here up, and puts other mappings far above it.
+ * The addresses just below are free, and the sanitizers count them as the program's.
+ */
+#define PROGRAM_BASE UINT64_C(0x555555554000)
+#define ZONE_START UINT64_C(0x550000000000)
+#define ZONE_END (PROGRAM_BASE + (UINT64_C(1) << 44))
+
 enum {
-	SEARCH_SIZE = 1 << 14,
+	REGION_ALIGNMENT = 1 << 21,
+	REGION_CHOICES = 1 << 8,
 };
 
 struct injection {
 	struct family *family;
 	struct member *member;
-	const struct tracee *caller;
-	uint64_t syscall_code;
+	struct remote_calls calls;
+	uint64_t region, vdso_end;
+	uint32_t area_count;
+	bool has_image;
+	enum loss loss;
 };
 
-#define remote_call(injection, name, ...)                                                          \
-	tracee_system_call((injection)->caller, (injection)->syscall_code, SYS_##name,             \
-			   (const uint64_t[6]){ __VA_ARGS__ })
-
-/* Finds a SYSCALL instruction. The vdso has one, so none of the program's code is overwritten. */
-static uint64_t find_syscall_code(const struct member *member)
+/*
+ * The region's spans grow in place, so it must lie where nothing else will be put. Below such a
+ * program it is also near enough to address the program's data relative to RIP.
+ */
+static void choose_region(struct injection *injection)
 {
 	struct buffer storage = { 0 };
-	char *text = reread_system_file(&storage, member->maps), bytes[SEARCH_SIZE];
-	struct sideband_draft map;
-	uint64_t address = 0;
+	char *text = reread_system_file(&storage, injection->member->maps);
+	uint64_t ceiling = 0;
+	uint32_t choice[2] = { 0 };
 
-	while (!address && process_maps_next(&text, &map)) {
-		ssize_t size = map.record.protection & PROTECTION_EXECUTE
-				       ? pread(member->memory, bytes,
-					       min_u64(sizeof(bytes), map.record.length),
-					       (off_t)map.record.start)
-				       : 0;
-		const char *found =
-			size > 0 ? memmem(bytes, (size_t)size, "\x0f\x05", SYSCALL_SIZE) : NULL;
-
-		address = found ? map.record.start + (uint64_t)(found - bytes) : 0;
+	for (struct sideband_draft map; process_maps_next(&text, &map);) {
+		if (!ceiling && map.record.start >= ZONE_START && map.record.start < ZONE_END)
+			ceiling = map.record.start;
+		if (strcmp(map.object.path, VDSO_PATH) == 0)
+			injection->vdso_end = map.record.start + map.record.length;
 	}
 	buffer_free(&storage);
-	return address;
+	/* Writable code should be no easier to find than the program's own. */
+	if (getrandom(choice, sizeof(choice), GRND_NONBLOCK) > 0 && !ceiling)
+		ceiling = PROGRAM_BASE - 32 * (uint64_t)choice[0];
+	injection->region = ((ceiling ? ceiling : PROGRAM_BASE) - REGION_SIZE) / REGION_ALIGNMENT *
+				    REGION_ALIGNMENT -
+			    (uint64_t)(choice[1] % REGION_CHOICES) * REGION_ALIGNMENT;
 }
 
-static bool write_memory(const struct injection *injection, uint64_t address, const void *bytes,
+static bool fail(struct injection *injection, enum loss loss)
+{
+	injection->loss = loss;
+	return false;
+}
+
+static bool write_memory(struct injection *injection, uint64_t address, const void *bytes,
 			 size_t size)
 {
-	return pwrite(injection->member->memory, bytes, size, (off_t)address) == (ssize_t)size;
+	return pwrite(injection->member->memory, bytes, size, (off_t)address) == (ssize_t)size ||
+	       fail(injection, LOSS_UNREACHABLE);
 }
 
-/* Gives 0 on failure. */
-static uint64_t map_private(const struct injection *injection, uint64_t size, uint64_t protection)
+static bool map_private(struct injection *injection, uint64_t start, uint64_t size,
+			uint64_t protection)
 {
-	int64_t address = remote_call(injection, mmap, 0, size, protection,
+	int64_t address = remote_call(&injection->calls, mmap, start, size, protection,
 				      MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, UINT64_MAX);
 
-	return address < 0 ? 0 : (uint64_t)address;
+	if (address >= 0 && (uint64_t)address != start)
+		remote_call(&injection->calls, munmap, (uint64_t)address, size);
+	return (uint64_t)address == start ||
+	       fail(injection,
+		    address == -EACCES || address == -EPERM ? LOSS_WRITABLE_CODE : LOSS_MEMORY);
 }
 
-/*
- * The process makes the file, since it might not be allowed to open one of ours. Gives 0 on
- * failure.
- */
-static uint64_t map_control(const struct injection *injection, uint64_t name)
+/* The process makes the file, since it might not be allowed to open one of ours. */
+static bool map_control(struct injection *injection)
 {
-	int64_t remote_file = remote_call(injection, memfd_create, name, MFD_CLOEXEC), control = -1;
-	int file = remote_file < 0 ? -1
-				   : open_system_file(O_RDWR, "/proc/%d/fd/%d",
-						      injection->caller->tid, (int)remote_file);
+	const struct remote_calls *calls = &injection->calls;
+	int64_t remote_file = remote_call(calls, memfd_create,
+					  injection->region + PROCESS_PLACE +
+						  offsetof(struct process, settings.name),
+					  MFD_CLOEXEC);
+	int file;
+	bool ok;
 
-	if (file >= 0 && family_open(injection->family, file))
-		control = remote_call(injection, mmap, 0, CONTROL_SIZE, PROT_READ | PROT_WRITE,
-				      MAP_SHARED, (uint64_t)remote_file);
-	if (remote_file >= 0)
-		remote_call(injection, close, (uint64_t)remote_file);
-	return control < 0 ? 0 : (uint64_t)control;
+	if (remote_file < 0)
+		return fail(injection, LOSS_FILES);
+	file = open_system_file(O_RDWR, "/proc/%d/fd/%d", calls->caller.tid, (int)remote_file);
+	if (file < 0)
+		ok = fail(injection, errno == EMFILE ? LOSS_FILES : LOSS_UNREACHABLE);
+	else
+		ok = (family_open(injection->family, file) &&
+		      remote_call(calls, mmap, injection->region + CONTROL_PLACE, PAGE_BYTES,
+				  PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED,
+				  (uint64_t)remote_file) >= 0) ||
+		     fail(injection, LOSS_MEMORY);
+	remote_call(calls, close, (uint64_t)remote_file);
+	return ok;
 }
 
-static bool set_up_region(const struct injection *injection, struct settings settings)
+static void *remote_pointer(uint64_t address)
 {
-	uint64_t region = map_private(injection, REGION_SIZE, PROT_READ | PROT_WRITE | PROT_EXEC);
-	uint64_t place = region + PROCESS_PLACE + offsetof(struct process, settings), control;
+	return (void *)address; /* NOLINT(performance-no-int-to-ptr): it is another process's. */
+}
 
+static bool set_up_region(struct injection *injection, uint32_t thread_count,
+			  uint64_t earlier_region)
+{
+	uint64_t region = injection->region;
+	struct process process = {
+		.extent = REGION_SIZE,
+		.settings = injection->family->orders->settings,
+		.threads = remote_pointer(thread_address(region, thread_count - 1)),
+		.thread_count = thread_count,
+		.area_count = thread_count,
+	};
+
+	strcpy(process.settings.name, RUNTIME_NAME);
+	process.settings.supervisor = getpid();
+	process.settings.earlier_region = earlier_region;
 	injection->family->region = region;
-	if (!region ||
-	    !write_memory(injection, region, runtime_image,
-			  (size_t)(runtime_image_end - runtime_image)) ||
-	    !write_memory(injection, place, &settings, sizeof(settings)))
-		return false;
-	control = map_control(injection, place + offsetof(struct settings, name));
-	return control && write_memory(injection, place + offsetof(struct settings, control),
-				       &control, sizeof(control));
+	injection->has_image = map_private(injection, region, CONTROL_PLACE + PAGE_BYTES,
+					   PROT_READ | PROT_WRITE | PROT_EXEC);
+	return injection->has_image &&
+	       write_memory(injection, region, runtime_image,
+			    (size_t)(runtime_image_end - runtime_image)) &&
+	       write_memory(injection, region + PROCESS_PLACE, &process, sizeof(process)) &&
+	       map_control(injection);
 }
 
-/* Gives the address of its struct thread, or 0. */
-static uint64_t set_up_thread(const struct injection *injection, const struct tracee *tracee)
+static struct span private_span(const struct injection *injection, uint32_t area)
+{
+	return (struct span){ .address =
+				      thread_address(injection->region, area) - THREAD_STACK_SIZE,
+			      .size = THREAD_STACK_SIZE + THREAD_SIZE };
+}
+
+static bool set_up_thread(struct injection *injection, const struct tracee *tracee, bool is_foreign)
 {
 	const struct user_regs_struct *r = &tracee->registers;
+	uint32_t area = injection->area_count;
+	uint64_t self = thread_address(injection->region, area),
+		 field = tracee_sequence_field(tracee);
 	const struct thread thread = {
 		.registers = { r->rax, r->rcx, r->rdx, r->rbx, r->rsp, r->rbp, r->rsi, r->rdi,
 			       r->r8, r->r9, r->r10, r->r11, r->r12, r->r13, r->r14, r->r15 },
 		.flags = r->eflags,
 		.resume = r->rip,
+		.self = remote_pointer(self),
 		.held = ~tracee->signal_mask,
+		.sequence_field =
+			remote_pointer(field ? field : self + offsetof(struct thread, no_sequence)),
+		.spans[SPAN_PRIVATE] = private_span(injection, area),
+		.pid = injection->member->leader.pid,
+		.tid = tracee->tid,
 		.share = family_add_seat(injection->family, injection->member),
+		.is_foreign = is_foreign,
+		.is_in_use = true,
+		.next = remote_pointer(area ? thread_address(injection->region, area - 1) : 0),
+		.handlers = remote_pointer(injection->region + PROCESS_PLACE + PROCESS_HANDLERS),
 	};
-	uint64_t area = thread.share == KEY_NONE
-				? 0
-				: map_private(injection, THREAD_AREA_SIZE, PROT_READ | PROT_WRITE);
-	uint64_t self = area + THREAD_STACK_SIZE;
 
-	return area && write_memory(injection, self, &thread, offsetof(struct thread, landings)) &&
-			       write_memory(injection, self + offsetof(struct thread, self), &self,
-					    sizeof(self))
-		       ? self
-		       : 0;
+	if (thread.share == KEY_NONE)
+		return fail(injection, LOSS_MEMORY);
+	if (!map_private(injection, thread.spans[SPAN_PRIVATE].address,
+			 thread.spans[SPAN_PRIVATE].size, PROT_READ | PROT_WRITE))
+		return false;
+	injection->area_count++;
+	return write_memory(injection, self, &thread, offsetof(struct thread, landings));
 }
 
-enum loss inject(struct family *family, struct member *member, struct tracee *threads, size_t count,
+static void undo(const struct injection *injection)
+{
+	if (injection->has_image)
+		remote_call(&injection->calls, munmap, injection->region,
+			    CONTROL_PLACE + PAGE_BYTES);
+	for (uint32_t area = 0; area < injection->area_count; area++)
+		remote_call(&injection->calls, munmap, private_span(injection, area).address,
+			    private_span(injection, area).size);
+}
+
+enum loss inject(struct family *family, struct member *member, const tracee_list *threads,
 		 uint64_t earlier_region)
 {
-	struct injection injection = { .family = family,
-				       .member = member,
-				       .caller = threads,
-				       .syscall_code = find_syscall_code(member) };
-	struct settings settings = family->orders->settings;
-	u64_array areas = { 0 };
-	bool ok;
+	struct injection injection = { .family = family, .member = member };
+	bool is_foreign = thread_status(threads->items->tid).is_foreign, ok;
 
-	if (threads->registers.cs != CODE_SEGMENT_64)
+	if (threads->items->registers.cs != CODE_SEGMENT_64)
 		return LOSS_32_BIT;
-	if (!injection.syscall_code)
+	choose_region(&injection);
+	if (!injection.vdso_end ||
+	    !remote_calls_begin(&injection.calls, threads->items, injection.vdso_end))
 		return LOSS_UNREACHABLE;
-	strcpy(settings.name, RUNTIME_NAME);
-	settings.supervisor = getpid();
-	settings.thread_count = (uint32_t)count;
-	settings.earlier_region = earlier_region;
-	ok = array_resize(&areas, count) && set_up_region(&injection, settings);
-	for (size_t i = 0; ok && i < count; i++)
-		ok = (areas.items[i] = set_up_thread(&injection, &threads[i]));
-	for (size_t i = 0; ok && i < count; i++) {
-		threads[i].registers.gs_base = areas.items[i];
-		threads[i].registers.rip = family->region + ENTRY_THREAD;
-		threads[i].signal_mask = UINT64_MAX;
+	ok = set_up_region(&injection, (uint32_t)threads->count, earlier_region);
+	for (size_t i = 0; ok && i < threads->count; i++)
+		ok = set_up_thread(&injection, &threads->items[i], is_foreign);
+	if (!ok)
+		undo(&injection);
+	remote_calls_end(&injection.calls);
+	for (uint32_t i = 0; ok && i < threads->count; i++) {
+		threads->items[i].registers.gs_base = thread_address(injection.region, i);
+		threads->items[i].registers.rip = injection.region + ENTRY_THREAD;
+		threads->items[i].signal_mask = UINT64_MAX;
 	}
-	if (!ok && family->region)
-		remote_call(&injection, munmap, family->region, REGION_SIZE);
-	array_free(&areas);
-	return ok ? LOSS_NONE : LOSS_MEMORY;
+	return injection.loss;
 }

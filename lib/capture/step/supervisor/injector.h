@@ -17,7 +17,7 @@ enum {
  * On success the threads' states are changed so that they begin in the runtime when they are
  * released. On failure they are as they were.
  */
-enum loss inject(struct family *family, struct member *member, struct tracee *threads, size_t count,
+enum loss inject(struct family *family, struct member *member, const tracee_list *threads,
 		 uint64_t earlier_region);
 
 #endif

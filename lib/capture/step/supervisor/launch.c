@@ -45,7 +45,6 @@ static bool has_failed_exec(struct tracee *tracee)
 
 bool launch_await_exec(struct tracee *tracee)
 {
-	uint64_t signal_mask = tracee->signal_mask;
 	enum tracee_stop stop;
 
 	do
@@ -54,10 +53,7 @@ bool launch_await_exec(struct tracee *tracee)
 	       !(stop == STOP_SYSCALL && has_failed_exec(tracee)));
 	if (stop == STOP_SYSCALL)
 		tracee_request(PTRACE_DETACH, tracee->tid, 0, 0);
-	if (stop != STOP_EXEC || !leave_exec(tracee))
-		return false;
-	tracee->signal_mask = signal_mask;
-	return true;
+	return stop == STOP_EXEC && leave_exec(tracee);
 }
 
 /*
@@ -78,14 +74,16 @@ static size_t count_start_words(const uint64_t *words, size_t count)
 
 /*
  * The C library's string functions do more work near the end of a page. So the stack is made to
- * start on a page, whatever the size of the environment and of the program's path.
+ * start on a page, whatever the size of the environment and of the program's path. The original
+ * stays whole, in case the supervisor is killed before the thread has its new RSP.
  */
 static void align_stack(const struct member *member, struct user_regs_struct *r)
 {
-	uint64_t *words = malloc(MOST_START_BYTES), aligned = r->rsp / PAGE_SIZE * PAGE_SIZE;
+	uint64_t *words = malloc(MOST_START_BYTES);
 	ssize_t got = words ? pread(member->memory, words, MOST_START_BYTES, (off_t)r->rsp) : 0;
 	size_t size = count_start_words(words, got > 0 ? (size_t)got / sizeof(*words) : 0) *
 		      sizeof(*words);
+	uint64_t aligned = (r->rsp - size) / PAGE_SIZE * PAGE_SIZE;
 
 	if (size && pwrite(member->memory, words, size, (off_t)aligned) == (ssize_t)size)
 		r->rsp = aligned;
@@ -100,7 +98,7 @@ static enum loss take_over(struct family *family, struct member *member, struct 
 		return LOSS_32_BIT;
 	if (family->orders->settings.mode != ENGINE_SAMPLE)
 		align_stack(member, &tracee->registers);
-	return inject(family, member, tracee, 1, 0);
+	return inject(family, member, &(tracee_list){ .items = tracee, .count = 1 }, 0);
 }
 
 void launch_program(struct family *family, struct tracee *tracee)

@@ -11,10 +11,7 @@
 /* For the recorded command, which may try to exec many paths. */
 bool launch_await_command(struct tracee *tracee);
 
-/*
- * For a stopped thread that is about to try one exec. It has blocked all signals; `tracee` has its
- * real mask.
- */
+/* For a stopped thread that is about to try one exec. */
 bool launch_await_exec(struct tracee *tracee);
 
 /* Injects the runtime, and releases the thread. */

@@ -10,9 +10,14 @@
 
 /* Each comment gives the message's `value`, if it has one, and then its body. */
 enum message_kind {
-	/* An enum loss; an errno. It is sent once after attaching, and once at the end. */
+	/*
+	 * An enum loss; an errno, or the number of a forbidden call. It is sent once after
+	 * attaching, and once at the end.
+	 */
 	MESSAGE_OUTCOME,
 	MESSAGE_LOSS,         /* an enum loss */
+	MESSAGE_LOST_CHILD,   /* the same; the message's thread is the parent */
+	MESSAGE_FAILURE,      /* a process was killed, or exited with a status other than 0 */
 	MESSAGE_SIDEBAND,     /* the number of a mapping; a struct pebt_sideband, and its text */
 	MESSAGE_STACK,        /* its period; branches, oldest first */
 	MESSAGE_BRANCHES,     /* branches, each of which is a sample */

@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 #include "capture/step/supervisor/server.h"
 
-#include <fcntl.h>
 #include <limits.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -9,7 +8,9 @@
 #include "base/numbers.h"
 #include "capture/step/supervisor/count_report.h"
 #include "capture/step/supervisor/harvest.h"
+#include "capture/step/supervisor/identity.h"
 #include "capture/step/supervisor/log_reader.h"
+#include "capture/step/supervisor/tracee.h"
 #include "capture/step/supervisor/translate.h"
 #include "capture/system/system_files.h"
 
@@ -20,31 +21,35 @@
 /* A fork that has made no request by then was killed before it could. */
 #define FORK_PATIENCE_NS (60 * NS_PER_SECOND)
 
-static void retire(struct family *family, struct member *member)
+/* In place of a share's number: the server is only to wake up. */
+#define NO_CALLER UINT_MAX
+
+/* The recorder knows how the command itself ended. */
+static void report_failure(struct family *family, const struct member *member)
+{
+	bool is_command = member->memory >= 0 && member->leader.pid == family->orders->pid;
+
+	if (!member->has_succeeded && !member->has_escaped && !is_command)
+		outbox_put(&family->outbox,
+			   (struct message){ .kind = MESSAGE_FAILURE, .thread = member->leader },
+			   NULL, 0);
+}
+
+static void retire(struct family *family, struct member *member, bool is_running)
 {
 	array_each (number, &member->seats) {
-		log_drain(family, &family->seats.items[*number]);
-		log_end_thread(family, &family->seats.items[*number]);
-		harvest_all(family, *number);
+		struct seat *seat = &family->seats.items[*number];
+
+		log_drain(family, seat);
+		log_end_thread(family, seat);
+		harvest_all(family, *number, is_running);
+		member->has_succeeded |= seat->share->has_succeeded;
 	}
 	if (!count_report(family, member))
 		family_report_loss(family, member, LOSS_MEMORY);
+	if (!is_running)
+		report_failure(family, member);
 	family_remove_member(family, member);
-}
-
-/*
- * Checks that `memory` is that of the mailbox's thread. In another pid namespace, the id that a
- * thread reports belongs to a different process here.
- */
-static bool is_behind(int memory, struct mailbox *mailbox)
-{
-	uint64_t nonce = clock_now(CLOCK_MONOTONIC), seen = 0;
-
-	mailbox->nonce = nonce;
-	return pread(memory, &seen, sizeof(seen),
-		     (off_t)(mailbox->thread + THREAD_SIZE +
-			     offsetof(struct share, mailbox.nonce))) > 0 &&
-	       seen == nonce;
 }
 
 static enum loss greet(struct family *family, struct member *member, struct mailbox *mailbox)
@@ -52,13 +57,10 @@ static enum loss greet(struct family *family, struct member *member, struct mail
 	struct sideband_draft draft;
 	struct pebt_sideband *record = sideband_draft_start(&draft, PEBT_FORK);
 
-	if (member->memory >= 0 || !member_open(member, mailbox->pid, mailbox->tid) ||
-	    !is_behind(member->memory, mailbox)) {
-		/* Its share is never reused, since there is no way to tell when it ends. */
-		close(member->memory);
-		member->memory = -1;
+	/* On failure its share is never reused, since there is no way to tell when it ends. */
+	if (member->memory >= 0 || !identify(member->parent, mailbox) ||
+	    !member_open(member, mailbox->pid, mailbox->tid))
 		return LOSS_UNREACHABLE;
-	}
 	record->parent_pid = record->parent_tid = member->parent;
 	outbox_put_sideband(&family->outbox,
 			    (struct message){ .thread = member->leader, .time = member->birth },
@@ -67,17 +69,25 @@ static enum loss greet(struct family *family, struct member *member, struct mail
 }
 
 static enum loss follow_exec(const struct server *server, struct seat *seat,
-			     struct mailbox *mailbox)
+			     const struct mailbox *mailbox)
 {
-	pid_t tid = mailbox->tid;
-	int memory = open_system_file(O_RDONLY, "/proc/%d/mem", tid);
-	bool is_reachable = is_behind(memory, mailbox);
-
-	close(memory);
 	log_drain(server->family, seat);
 	outbox_send(&server->family->outbox);
-	return is_reachable ? server->follow_exec(server->context, tid, mailbox->signal_mask)
-			    : LOSS_UNREACHABLE;
+	return server->follow_exec(server->context, mailbox->tid);
+}
+
+/* Has the core dump show each sleeping thread at the program's own SYSCALL. */
+static void prepare_core(const struct family *family, const struct member *member, pid_t crashed)
+{
+	tracee_list threads = { 0 };
+
+	tracees_stop(&threads, member->leader.pid, crashed);
+	array_each (tracee, &threads) {
+		tracee_leave_runtime(tracee, member->memory, family->region);
+		tracee_restart_system_call(tracee);
+	}
+	tracees_release(&threads);
+	array_free(&threads);
 }
 
 static enum loss give_share(struct family *family, struct member *member, struct mailbox *mailbox)
@@ -116,6 +126,8 @@ static enum loss handle(const struct server *server, uint32_t number, struct mem
 		return LOSS_NONE;
 	case REQUEST_HELLO:
 		return greet(family, member, mailbox);
+	case REQUEST_IDS:
+		return identify(member->leader.pid, mailbox) ? LOSS_NONE : LOSS_UNREACHABLE;
 	case REQUEST_DRAIN:
 		log_drain(family, &family->seats.items[number]);
 		return LOSS_NONE;
@@ -123,9 +135,31 @@ static enum loss handle(const struct server *server, uint32_t number, struct mem
 		return harvest_and_clear_pairs(family, number);
 	case REQUEST_EXEC:
 		return follow_exec(server, &family->seats.items[number], mailbox);
+	case REQUEST_SIZE:
+		mailbox->size = member_size(member);
+		return LOSS_NONE;
+	case REQUEST_CRASH:
+		prepare_core(family, member, mailbox->tid);
+		return LOSS_NONE;
 	default:
 		return loss < LOSS_COUNT ? loss : LOSS_INSTRUCTION;
 	}
+}
+
+static void note_loss(const struct server *server, struct member *member,
+		      const struct mailbox *mailbox, enum loss loss)
+{
+	/* The exec of a lodger leaves the process that it lodges in as it was. */
+	bool is_lodgers =
+		mailbox->is_lodger && (mailbox->kind == REQUEST_EXEC || loss == LOSS_PRIVILEGED);
+
+	if (atomic_load(server->stage) == STAGE_STOPPED ||
+	    (member->memory >= 0 && member_has_ended(member)))
+		return;
+	if (is_lodgers)
+		family_report_lost_child(server->family, member, loss);
+	else
+		family_report_loss(server->family, member, loss);
 }
 
 static void answer(const struct server *server, uint32_t number)
@@ -139,9 +173,8 @@ static void answer(const struct server *server, uint32_t number)
 	if (!member)
 		return;
 	loss = handle(server, number, member, mailbox);
-	if (loss && !atomic_load(server->is_stopping) &&
-	    (member->memory < 0 || !member_has_ended(member)))
-		family_report_loss(family, member, loss);
+	if (loss)
+		note_loss(server, member, mailbox, loss);
 	mailbox->loss = loss;
 	if (atomic_exchange(&mailbox->state, MAILBOX_ANSWERED) == MAILBOX_AWAITED)
 		syscall(SYS_futex, &mailbox->state, FUTEX_WAKE, 1);
@@ -153,6 +186,14 @@ static bool is_awaited(const struct member *member, uint64_t now)
 	       (!member->has_escaped && now < member->birth + FORK_PATIENCE_NS);
 }
 
+static void note_failed_share(struct family *family)
+{
+	uint32_t number = atomic_exchange(&family->control->failed_share, 0) - 1;
+
+	if (number < family->seats.count && family->seats.items[number].member)
+		family_report_loss(family, family->seats.items[number].member, LOSS_MEMORY);
+}
+
 /* Gives false if no process is left. */
 static bool go_round(struct family *family, uint64_t now)
 {
@@ -160,9 +201,11 @@ static bool go_round(struct family *family, uint64_t now)
 
 	for (size_t i = family->members.count; i-- > 0;) {
 		struct member *member = family->members.items[i];
+		bool has_ended = member->memory >= 0 && member_has_ended(member);
 
-		if (member->memory >= 0 && member_has_ended(member)) {
-			retire(family, member);
+		note_failed_share(family);
+		if (has_ended) {
+			retire(family, member, false);
 			continue;
 		}
 		array_each (number, &member->seats)
@@ -184,7 +227,7 @@ static void sleep_until_called(struct control *control, uint64_t timeout_ns)
 
 void server_wake(struct control *control)
 {
-	atomic_compare_exchange_strong(&control->caller, &(unsigned){ 0 }, UINT_MAX);
+	atomic_compare_exchange_strong(&control->caller, &(unsigned){ 0 }, NO_CALLER);
 	syscall(SYS_futex, &control->caller, FUTEX_WAKE, 1);
 }
 
@@ -194,14 +237,14 @@ static void serve(const struct server *server)
 	uint64_t interval = SHORTEST_ROUND_NS, next_round = clock_now(CLOCK_MONOTONIC) + interval;
 	uint32_t spins = 0;
 
-	while (!atomic_load(server->is_stopping)) {
+	while (atomic_load(server->stage) == STAGE_SERVING) {
 		unsigned caller = atomic_exchange(&control->caller, 0);
 		uint64_t now;
 
 		if (caller)
 			answer(server, caller - 1);
 		now = clock_now(CLOCK_MONOTONIC);
-		if (now >= next_round) {
+		if (now >= next_round || caller == NO_CALLER) {
 			if (!go_round(server->family, now))
 				break;
 			interval = min_u64(2 * interval, LONGEST_ROUND_NS);
@@ -218,8 +261,14 @@ void server_run(const struct server *server)
 
 	serve(server);
 	family_stop_serving(family);
-	if (atomic_load(&family->control->has_failed_share))
-		family_report_loss(family, &(struct member){ 0 }, LOSS_MEMORY);
-	while (family->members.count)
-		retire(family, family->members.items[family->members.count - 1]);
+	note_failed_share(family);
+	while (family->members.count) {
+		struct member *member = family->members.items[family->members.count - 1];
+		bool is_running = member->memory >= 0 ? !member_has_ended(member)
+						      : atomic_load(server->stage) == STAGE_STOPPED;
+
+		if (is_running && atomic_load(server->stage) == STAGE_OUTLIVED)
+			family_report_loss(family, member, LOSS_OUTLIVED);
+		retire(family, member, is_running);
+	}
 }

@@ -5,19 +5,26 @@
 
 #include "capture/step/supervisor/family.h"
 
+enum stage {
+	STAGE_SERVING,
+	STAGE_STOPPED,  /* the recording is over, though what it was asked to record goes on */
+	STAGE_OUTLIVED, /* the command has ended, so whatever still runs is missing from its trace
+			 */
+};
+
 struct server {
 	struct family *family;
-	const atomic_bool *is_stopping;
+	const _Atomic enum stage *stage;
 
 	/* Returns once another thread has seized this one, which is about to exec. */
-	enum loss (*follow_exec)(void *context, pid_t tid, uint64_t signal_mask);
+	enum loss (*follow_exec)(void *context, pid_t tid);
 	void *context;
 };
 
-/* Returns when the family has ended, or when it is stopping. */
+/* Returns when the family has ended, or when the recording has. */
 void server_run(const struct server *server);
 
-/* Call from another thread, so that the server sees `is_stopping` at once. */
+/* Call from another thread, so that the server looks at its processes and the stage at once. */
 void server_wake(struct control *control);
 
 #endif

@@ -6,18 +6,30 @@
 #include <signal.h>
 #include <unistd.h>
 
+#include "base/numbers.h"
 #include "capture/step/supervisor/attach.h"
 #include "capture/step/supervisor/launch.h"
+#include "capture/step/supervisor/sandbox.h"
 #include "capture/step/supervisor/server.h"
 #include "capture/system/own_process.h"
 #include "capture/system/running.h"
+#include "capture/system/system_files.h"
+
+/* Some helpers end only once they notice that the command has. */
+#define GRACE_NS NS_PER_SECOND
+
+enum {
+	/* The supervisor has the command's limit on address space, and a thread for each program.
+	 */
+	FAMILY_STACK_SIZE = 1 << 21
+};
 
 struct supervisor {
 	const struct orders *orders;
 	int socket;
 	pthread_mutex_t socket_lock;
 	atomic_uint mapping_count;
-	atomic_bool is_stopping;
+	_Atomic enum stage stage;
 
 	pthread_mutex_t lock; /* guards the members below */
 	pthread_cond_t has_fewer;
@@ -47,7 +59,7 @@ static bool become_busy(struct supervisor *supervisor)
 	bool is_in_time;
 
 	pthread_mutex_lock(&supervisor->lock);
-	is_in_time = !atomic_load(&supervisor->is_stopping);
+	is_in_time = atomic_load(&supervisor->stage) == STAGE_SERVING;
 	supervisor->busy_threads += is_in_time;
 	pthread_mutex_unlock(&supervisor->lock);
 	return is_in_time;
@@ -65,10 +77,16 @@ static void *run_family(void *argument);
 
 static enum loss run_errand(struct errand *errand)
 {
+	pthread_attr_t attributes;
 	pthread_t thread;
+	int failure;
 
 	sem_init(&errand->has_hold, 0, 0);
-	if (pthread_create(&thread, NULL, run_family, errand) != 0)
+	pthread_attr_init(&attributes);
+	pthread_attr_setstacksize(&attributes, FAMILY_STACK_SIZE);
+	failure = pthread_create(&thread, &attributes, run_family, errand);
+	pthread_attr_destroy(&attributes);
+	if (failure)
 		return LOSS_MEMORY;
 	pthread_detach(thread);
 	while (sem_wait(&errand->has_hold) < 0)
@@ -77,11 +95,10 @@ static enum loss run_errand(struct errand *errand)
 	return errand->loss;
 }
 
-static enum loss follow_exec(void *supervisor, pid_t tid, uint64_t signal_mask)
+static enum loss follow_exec(void *supervisor, pid_t tid)
 {
-	return run_errand(&(struct errand){ .supervisor = supervisor,
-					    .beginning = BEGIN_EXEC,
-					    .tracee = { .tid = tid, .signal_mask = signal_mask } });
+	return run_errand(&(struct errand){
+		.supervisor = supervisor, .beginning = BEGIN_EXEC, .tracee = { .tid = tid } });
 }
 
 static void serve(struct supervisor *supervisor, struct family *family)
@@ -92,7 +109,7 @@ static void serve(struct supervisor *supervisor, struct family *family)
 	is_listed = array_append(&supervisor->controls, family->control);
 	pthread_mutex_unlock(&supervisor->lock);
 	server_run(&(struct server){ .family = family,
-				     .is_stopping = &supervisor->is_stopping,
+				     .stage = &supervisor->stage,
 				     .follow_exec = follow_exec,
 				     .context = supervisor });
 	pthread_mutex_lock(&supervisor->lock);
@@ -103,13 +120,17 @@ static void serve(struct supervisor *supervisor, struct family *family)
 	pthread_mutex_unlock(&supervisor->lock);
 }
 
-static enum loss take_hold(struct family *family, enum beginning beginning, pid_t tid)
+static enum loss take_hold(struct family *family, struct errand *errand)
 {
-	if (beginning == BEGIN_RUNNING)
-		return attach(family, tid);
-	if (!tracee_seize(tid))
+	pid_t tid = errand->tracee.tid;
+
+	if (errand->beginning == BEGIN_RUNNING)
+		return attach(family, tid, &errand->cause);
+	if (!tracee_seize(tid)) {
+		errand->cause = errno;
 		return LOSS_UNREACHABLE;
-	if (beginning == BEGIN_EXEC)
+	}
+	if (errand->beginning == BEGIN_EXEC)
 		tracee_run(PTRACE_INTERRUPT, &tid);
 	return LOSS_NONE;
 }
@@ -126,12 +147,10 @@ static void *run_family(void *argument)
 	enum beginning beginning = errand->beginning;
 	struct tracee tracee = errand->tracee;
 	bool is_busy = beginning != BEGIN_COMMAND && become_busy(supervisor);
-	enum loss loss = is_busy || beginning == BEGIN_COMMAND
-				 ? take_hold(&family, beginning, tracee.tid)
-				 : LOSS_UNREACHABLE;
+	enum loss loss =
+		is_busy || beginning == BEGIN_COMMAND ? take_hold(&family, errand) : LOSS_OUTLIVED;
 
 	errand->loss = loss;
-	errand->cause = errno;
 	sem_post(&errand->has_hold);
 	if (!loss && beginning == BEGIN_COMMAND)
 		is_busy = launch_await_command(&tracee) && become_busy(supervisor);
@@ -180,12 +199,26 @@ static enum loss attach_to_all(struct errand *errand)
 	return loss;
 }
 
-static void stop_families(struct supervisor *supervisor)
+static void wake_families(struct supervisor *supervisor)
 {
-	pthread_mutex_lock(&supervisor->lock);
-	atomic_store(&supervisor->is_stopping, true);
 	array_each (control, &supervisor->controls)
 		server_wake(*control);
+}
+
+static void stop_families(struct supervisor *supervisor, bool has_command_ended)
+{
+	uint64_t end = clock_now(CLOCK_MONOTONIC) + GRACE_NS;
+	const struct timespec deadline = { .tv_sec = (time_t)(end / NS_PER_SECOND),
+					   .tv_nsec = (long)(end % NS_PER_SECOND) };
+
+	pthread_mutex_lock(&supervisor->lock);
+	wake_families(supervisor);
+	while (has_command_ended && supervisor->busy_threads &&
+	       pthread_cond_clockwait(&supervisor->has_fewer, &supervisor->lock, CLOCK_MONOTONIC,
+				      &deadline) == 0)
+		continue;
+	atomic_store(&supervisor->stage, has_command_ended ? STAGE_OUTLIVED : STAGE_STOPPED);
+	wake_families(supervisor);
 	while (supervisor->busy_threads)
 		pthread_cond_wait(&supervisor->has_fewer, &supervisor->lock);
 	pthread_mutex_unlock(&supervisor->lock);
@@ -227,11 +260,13 @@ void supervisor_run(const struct orders *orders, int socket)
 	char byte;
 
 	stand_apart(socket);
-	errand.loss = orders->is_running ? attach_to_all(&errand) : run_errand(&errand);
+	errand.loss = sandbox_check_own(orders->is_running, &errand.cause);
+	if (!errand.loss)
+		errand.loss = orders->is_running ? attach_to_all(&errand) : run_errand(&errand);
 	report_outcome(&outbox, &errand);
 	while (!errand.loss && read(socket, &byte, 1) > 0)
 		continue;
-	stop_families(&supervisor);
+	stop_families(&supervisor, !orders->is_running && !process_is_running(orders->pid));
 	report_outcome(&outbox, &(struct errand){ 0 });
 	_exit(EXIT_SUCCESS);
 }

@@ -2,13 +2,22 @@
 #include "capture/step/supervisor/tracee.h"
 
 #include <errno.h>
+#include <linux/rseq.h>
 #include <signal.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "capture/system/running.h"
+
 enum {
-	SYSCALL_STOP_SIGNAL = SIGTRAP | 0x80
+	/* The kernel's own results, for a call that it means to restart. */
+	ERESTARTSYS = 512,
+	ERESTARTNOHAND = 514,
+	ERESTART_RESTARTBLOCK = 516,
+
+	SYSCALL_STOP_SIGNAL = SIGTRAP | 0x80,
+	GET_RSEQ_CONFIGURATION = 0x420f, /* older headers lack it */
 };
 
 bool tracee_request(int request, pid_t tid, uint64_t address, uint64_t data)
@@ -69,45 +78,112 @@ bool tracee_read(struct tracee *tracee)
 			      (uintptr_t)&tracee->signal_mask);
 }
 
-static bool write_state(const struct tracee *tracee)
+uint64_t tracee_sequence_field(const struct tracee *tracee)
 {
-	return tracee_request(PTRACE_SETREGS, tracee->tid, 0, (uintptr_t)&tracee->registers) &&
-	       tracee_request(PTRACE_SETSIGMASK, tracee->tid, sizeof(tracee->signal_mask),
+	uint64_t configuration[3] = { 0 };
+
+	tracee_request(GET_RSEQ_CONFIGURATION, tracee->tid, sizeof(configuration),
+		       (uintptr_t)configuration);
+	return configuration[0] ? configuration[0] + offsetof(struct rseq, rseq_cs) : 0;
+}
+
+static bool write_mask(const struct tracee *tracee)
+{
+	return tracee_request(PTRACE_SETSIGMASK, tracee->tid, sizeof(tracee->signal_mask),
 			      (uintptr_t)&tracee->signal_mask);
 }
 
-int64_t tracee_system_call(const struct tracee *tracee, uint64_t code, uint64_t number,
-			   const uint64_t arguments[6])
+/*
+ * The supervisor may be killed between the two. So signals are blocked only while the thread is in
+ * code that will unblock them.
+ */
+bool tracee_write(const struct tracee *tracee)
 {
-	struct tracee caller = { .tid = tracee->tid,
-				 .registers = tracee->registers,
-				 .signal_mask = UINT64_MAX };
-	struct user_regs_struct *r = &caller.registers;
+	bool blocks = tracee->signal_mask == UINT64_MAX;
 
-	r->rip = code;
-	r->rax = number;
-	r->orig_rax = UINT64_MAX;
-	r->rdi = arguments[0];
-	r->rsi = arguments[1];
-	r->rdx = arguments[2];
-	r->r10 = arguments[3];
-	r->r8 = arguments[4];
-	r->r9 = arguments[5];
-	if (!write_state(&caller))
-		return -ESRCH;
-	/* It stops on its way into the kernel, and on its way out. */
-	for (int stops = 0; stops < 2;) {
-		enum tracee_stop stop = tracee_run(PTRACE_SYSCALL, &caller.tid);
-
-		if (stop == STOP_ENDED)
-			return -ESRCH;
-		stops += stop == STOP_SYSCALL;
-	}
-	return tracee_read(&caller) ? (int64_t)r->rax : -ESRCH;
+	return (blocks || write_mask(tracee)) &&
+	       tracee_request(PTRACE_SETREGS, tracee->tid, 0, (uintptr_t)&tracee->registers) &&
+	       (!blocks || write_mask(tracee));
 }
 
 void tracee_release(const struct tracee *tracee)
 {
-	write_state(tracee);
+	tracee_write(tracee);
 	tracee_request(PTRACE_DETACH, tracee->tid, 0, 0);
+}
+
+static enum loss stop_thread(tracee_list *threads, pid_t tid)
+{
+	struct tracee tracee = { .tid = tid };
+
+	array_each (known, threads)
+		if (known->tid == tid)
+			return LOSS_NONE;
+	if (thread_is_kernels(tid))
+		return LOSS_NONE;
+	if (!array_reserve(threads, threads->count + 1))
+		return LOSS_MEMORY;
+	if (!tracee_seize(tid)) {
+		int cause = errno;
+		bool is_running = thread_is_running(tid);
+
+		errno = cause;
+		return is_running ? LOSS_UNREACHABLE : LOSS_NONE;
+	}
+	if (tracee_run(PTRACE_INTERRUPT, &tracee.tid) != STOP_ENDED && tracee_read(&tracee))
+		threads->items[threads->count++] = tracee;
+	return LOSS_NONE;
+}
+
+/* Repeats until no new thread appears, since threads that still run may start others. */
+enum loss tracees_stop(tracee_list *threads, pid_t pid, pid_t spared)
+{
+	running_list running = { 0 };
+	enum loss loss = LOSS_NONE;
+
+	for (size_t stopped = SIZE_MAX; !loss && stopped != threads->count;) {
+		stopped = threads->count;
+		running.count = 0;
+		loss = running_list_own_threads(pid, &running) ? LOSS_NONE : LOSS_MEMORY;
+		for (size_t i = 0; !loss && i < running.count; i++)
+			if (running.items[i].tid != spared)
+				loss = stop_thread(threads, running.items[i].tid);
+	}
+	array_free(&running);
+	return loss;
+}
+
+void tracees_release(const tracee_list *threads)
+{
+	array_each (tracee, threads)
+		tracee_write(tracee);
+	array_each (tracee, threads)
+		tracee_request(PTRACE_DETACH, tracee->tid, 0, 0);
+}
+
+void tracee_restart_system_call(struct tracee *tracee)
+{
+	struct user_regs_struct *r = &tracee->registers;
+	int64_t error = -(int64_t)r->rax;
+
+	if ((int64_t)r->orig_rax >= 0 && (error == EINTR || error == ERESTART_RESTARTBLOCK ||
+					  (error >= ERESTARTSYS && error <= ERESTARTNOHAND))) {
+		r->rax = error == ERESTART_RESTARTBLOCK ? SYS_restart_syscall : r->orig_rax;
+		r->rip -= SYSCALL_SIZE;
+	}
+	r->orig_rax = UINT64_MAX;
+}
+
+bool tracee_leave_runtime(struct tracee *tracee, int memory, uint64_t region)
+{
+	struct user_regs_struct *r = &tracee->registers;
+	uint64_t next;
+
+	if ((int64_t)r->orig_rax < 0 || r->rip < region + ENTRY_SYSCALL ||
+	    r->rip >= region + ENTRY_SIGNAL ||
+	    pread(memory, &next, sizeof(next), (off_t)(r->gs_base + THREAD_SYSCALL_NEXT)) !=
+		    sizeof(next))
+		return false;
+	r->rip = r->rcx = next;
+	return true;
 }

@@ -4,6 +4,7 @@
 #include "capture/step/supervisor/code_mappings.h"
 #include "capture/step/translator/fragment_code.h"
 #include "capture/step/translator/linking.h"
+#include "symbols/isa/x86.h"
 
 /* The process can write to its mailbox at any time, so the work is done on copies. */
 struct job {
@@ -80,35 +81,83 @@ static struct code_pages *pages_for(struct job *job, const struct member *member
 	return family->pages;
 }
 
+/*
+ * Only the first instruction may reach into the next mapping. `mapping` then gets the end and the
+ * changeability of both. Returns false if that instruction may not be run.
+ */
+static bool read_across(struct job *job, struct member *member, struct known_mapping *mapping,
+			struct code_reader *reader, enum loss *loss)
+{
+	const struct known_mapping *next;
+	uint32_t number;
+
+	*loss = code_mappings_find(job->family, member, reader->end, &number);
+	if (!number)
+		return false;
+	next = &job->family->mappings.items[number - 1];
+	reader->end = span_end(next->span);
+	reader->may_change = mapping->may_change |= next->may_change;
+	mapping->is_readable &= next->is_readable;
+	source_fragment_read(&job->source, reader, job->request.pc);
+	return true;
+}
+
+/*
+ * The kernel knows a uprobe by its address, so a copy of its INT3 would kill the program. Like a
+ * debugger's, such an INT3 lies in a page that is no longer the file's.
+ */
+static void refuse_what_cannot_be_copied(struct source_fragment *source,
+					 const struct member *member,
+					 const struct known_mapping *mapping)
+{
+	uint64_t breakpoint = source_fragment_breakpoint(source);
+	/* Code that checks itself must be able to read itself. */
+	enum loss loss = mapping->is_of_uprobes                         ? LOSS_BREAKPOINT
+			 : mapping->may_change && !mapping->is_readable ? LOSS_UNREADABLE_CODE
+									: LOSS_NONE;
+
+	if (loss)
+		*source = (struct source_fragment){ .pc = source->pc, .refusal = loss };
+	else if (breakpoint && !mapping->is_anonymous && !mapping->may_change &&
+		 member_has_own_page(member, breakpoint))
+		source_fragment_refuse_last(source, LOSS_BREAKPOINT);
+}
+
 static enum loss translate_code(struct job *job, struct member *member)
 {
 	struct family *family = job->family;
 	uint32_t number = job->request.mapping;
 	enum loss loss =
 		number ? LOSS_NONE : code_mappings_find(family, member, job->request.pc, &number);
-	const struct known_mapping *mapping;
+	struct known_mapping mapping;
 	struct code_reader reader;
 
-	if (!number || number > family->mappings.count) {
-		job->out.outcome = TRANSLATION_NO_CODE;
+	job->out.outcome = TRANSLATION_NO_CODE;
+	if (!number || number > family->mappings.count)
 		return loss;
-	}
-	mapping = &family->mappings.items[number - 1];
+	mapping = family->mappings.items[number - 1];
 	reader = (struct code_reader){ .memory = member->memory,
-				       .mapping = mapping->span,
-				       .may_change = mapping->may_change,
+				       .mapping = mapping.span,
+				       .end = span_end(mapping.span),
+				       .may_change = mapping.may_change,
 				       .pages = pages_for(job, member) };
-	if (mapping->may_change || mapping->is_anonymous)
+	if (mapping.may_change || mapping.is_anonymous)
 		reader.pages = NULL;
-	job->out.mapping = (struct code_mapping){ .start = mapping->span.address,
-						  .end = span_end(mapping->span),
+	job->out.mapping = (struct code_mapping){ .start = mapping.span.address,
+						  .end = reader.end,
 						  .number = number };
-	if (job->request.lineage >= FIRST_POINT &&
-	    !code_records_point(&family->records, job->request.lineage))
+	if (!span_holds(mapping.span, job->request.pc) ||
+	    (job->request.lineage >= FIRST_POINT &&
+	     !code_records_point(&family->records, job->request.lineage)))
 		return LOSS_INSTRUCTION;
-	if (!source_fragment_read(&job->source, &reader, job->request.pc))
-		return member_has_ended(member) ? LOSS_NONE : LOSS_INSTRUCTION;
-	return add_fragment(job, mapping, &reader);
+	source_fragment_read(&job->source, &reader, job->request.pc);
+	if (job->source.refusal == LOSS_UNREADABLE_CODE &&
+	    reader.end - job->request.pc < X86_MAX_LENGTH &&
+	    !read_across(job, member, &mapping, &reader, &loss))
+		return loss;
+	refuse_what_cannot_be_copied(&job->source, member, &mapping);
+	job->out.outcome = TRANSLATION_MADE;
+	return add_fragment(job, &mapping, &reader);
 }
 
 enum loss translate(struct family *family, struct member *member, struct mailbox *mailbox)
@@ -129,6 +178,10 @@ enum loss translate(struct family *family, struct member *member, struct mailbox
 	memset(&job.out, 0, head_size);
 	loss = job.request.is_known_good ? add_entrance(&job, &job.request.known)
 					 : translate_code(&job, member);
+	if (job.assembler.has_overflowed)
+		return LOSS_INSTRUCTION;
+	if (family->orders->settings.mode == ENGINE_COUNT)
+		job.out.counter_count = (uint32_t)family->records.counters.count;
 	memcpy(answer, &job.out, head_size + job.out.size);
 	memcpy(answer->marks, job.out.marks, job.out.mark_count * sizeof(*job.out.marks));
 	memcpy(answer->exits, job.out.exits, job.out.exit_count * sizeof(*job.out.exits));

@@ -14,6 +14,9 @@ enum {
 
 void put_bytes(struct assembler *as, const void *bytes, size_t size)
 {
+	as->has_overflowed |= size > MAX_TRANSLATION_SIZE - as->out->size;
+	if (as->has_overflowed)
+		return;
 	memcpy(as->out->code + as->out->size, bytes, size);
 	as->out->size += (uint32_t)size;
 }
@@ -117,12 +120,18 @@ uint32_t put_short_jump(struct assembler *as, uint8_t opcode)
 
 void land_short_jump(struct assembler *as, uint32_t distance_place)
 {
-	as->out->code[distance_place - as->place] = (uint8_t)(here(as) - (distance_place + 1));
+	uint32_t distance = here(as) - (distance_place + 1);
+
+	as->has_overflowed |= distance > INT8_MAX;
+	if (!as->has_overflowed)
+		as->out->code[distance_place - as->place] = (uint8_t)distance;
 }
 
 void land_distance(struct assembler *as, uint32_t distance_place)
 {
-	store_le(as->out->code + (distance_place - as->place), here(as) - (distance_place + 4), 4);
+	if (!as->has_overflowed)
+		store_le(as->out->code + (distance_place - as->place),
+			 here(as) - (distance_place + 4), 4);
 }
 
 void put_mark(struct assembler *as, struct mark mark)
@@ -132,7 +141,9 @@ void put_mark(struct assembler *as, struct mark mark)
 	mark.place = here(as);
 	if (out->mark_count && out->marks[out->mark_count - 1].place == mark.place)
 		out->mark_count--;
-	out->marks[out->mark_count++] = mark;
+	as->has_overflowed |= out->mark_count == MAX_TRANSLATION_MARKS;
+	if (!as->has_overflowed)
+		out->marks[out->mark_count++] = mark;
 }
 
 uint32_t add_exit(struct assembler *as, struct exit exit)
@@ -143,12 +154,17 @@ uint32_t add_exit(struct assembler *as, struct exit exit)
 		JUMP_AT = sizeof(store) + 4,
 		CODE_SIZE = JUMP_AT + 5
 	};
-	uint32_t number = as->first_exit + as->out->exit_count++;
+	bool fits = as->out->exit_count < MAX_TRANSLATION_EXITS;
+	/* One that does not fit takes the last one's place, so that callers can still fill it in.
+	 */
+	uint32_t number = as->first_exit + as->out->exit_count - !fits;
 	uint32_t routine =
 		exit.kind == EXIT_INDIRECT || exit.kind == EXIT_LANDING || exit.kind == EXIT_CHANGED
 			? ENTRY_SPILLED_EXIT
 			: ENTRY_EXIT;
 
+	as->has_overflowed |= !fits;
+	as->out->exit_count += fits;
 	memcpy(exit.code, store, sizeof(store));
 	store_le(exit.code + sizeof(store), number, 4);
 	exit.code[JUMP_AT] = NEAR_JUMP;

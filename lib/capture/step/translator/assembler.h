@@ -1,8 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/*
- * Appends machine code, marks and exits to a translation. The limits on a source fragment's size
- * keep all three within their arrays.
- */
+/* Appends machine code, marks and exits to a translation. */
 #ifndef CAPTURE_STEP_TRANSLATOR_ASSEMBLER_H
 #define CAPTURE_STEP_TRANSLATOR_ASSEMBLER_H
 
@@ -13,6 +10,7 @@ struct assembler {
 	uint64_t region;                      /* its address in the process */
 	uint32_t place, first_exit, fragment; /* as the request has them */
 	const struct settings *settings;
+	bool has_overflowed; /* something did not fit, so the translation must not be used */
 };
 
 /* Displacements from GS. */

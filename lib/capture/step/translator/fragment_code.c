@@ -205,12 +205,23 @@ static void put_target_load(struct emitter *at)
 	put_bytes(at->as, modrm + 1, (size_t)(instruction->length - instruction->modrm_at - 1));
 }
 
+static int32_t rsp_change_of(const struct source_instruction *branch)
+{
+	const int32_t word = sizeof(uint64_t);
+
+	return branch->type == BRANCH_RETURN          ? word + (int32_t)branch->target
+	       : branch->type == BRANCH_INDIRECT_CALL ? -word
+						      : 0;
+}
+
 static void put_indirect(struct emitter *at)
 {
-	uint32_t exit = add_exit(at->as,
-				 (struct exit){ .kind = EXIT_INDIRECT, .point = at->point++ }),
-		 literal = 0;
-
+	uint32_t exit =
+		add_exit(at->as, (struct exit){ .kind = EXIT_INDIRECT,
+						.point = at->point++,
+						.rsp_change = rsp_change_of(at->instruction),
+						.target = at->next - at->instruction->length });
+	uint32_t literal = 0;
 	struct mark spilled;
 
 	put_spill(at->as, RDX);
@@ -222,7 +233,7 @@ static void put_indirect(struct emitter *at)
 	} else {
 		PUT(at->as, 0x48, 0x8b, 0x14, 0x24, 0x48, 0x8d, 0xa4,
 		    0x24); /* mov rdx, [rsp]; lea rsp, [rsp + ...] */
-		put_32(at->as, (uint32_t)(sizeof(uint64_t) + at->instruction->target));
+		put_32(at->as, (uint32_t)rsp_change_of(at->instruction));
 	}
 	if (at->instruction->type == BRANCH_INDIRECT_CALL)
 		literal = put_return_address(at, spilled);
@@ -234,8 +245,8 @@ static void put_indirect(struct emitter *at)
 }
 
 /*
- * SYSCALL overwrites RCX, so that is free to use. Arrivals are counted, since some calls never
- * return and no branch would count the range that led to them.
+ * The runtime makes the call. SYSCALL overwrites RCX, so that is free to use. Arrivals are counted,
+ * since some calls never return and no branch would count the range that led to them.
  */
 static void put_syscall(struct emitter *at)
 {
@@ -244,7 +255,7 @@ static void put_syscall(struct emitter *at)
 						    .point = at->point++,
 						    .target = at->next - 2 });
 	struct mark arrived;
-	uint32_t passes;
+	uint32_t distance;
 
 	if (as->settings->mode == ENGINE_COUNT && !at->plan->is_unrecorded)
 		put_quiet_count(as, at->counter++);
@@ -252,21 +263,15 @@ static void put_syscall(struct emitter *at)
 	arrived.kind = MARK_ARRIVED;
 	put_mark(as, arrived);
 	exit_numbered(as, exit)->counter = here(as);
-	PUT(as, 0x0f, 0xb6, 0xc8, 0x65, 0x0f, 0xb6,
-	    0x89); /* movzx ecx, al; movzx ecx, byte gs:[rcx + ...] */
-	put_32(as, IN_THREAD(syscall_filter));
-	passes = put_short_jump(as, 0xe3);
-	put_jump(as, ALWAYS, exit_place(exit));
-	land_short_jump(as, passes);
-	exit_numbered(as, exit)->link = here(as);
-	PUT(as, 0x0f, 0x05);
-	put_mark(as, mark_before(as, at->instruction->offset + at->instruction->length));
-	/*
-	 * Always use this encoding: a later recording reads from it where a waiting thread is in
-	 * the program.
-	 */
-	PUT(as, 0x48, 0xb9);
-	put_64(as, at->next);
+	put_constant(as, RCX, at->next);
+	put_gs_operation(as, BITS_64, MOVE_TO, RCX, IN_THREAD(syscall_next));
+	PUT(as, 0x48, 0x8d, 0x0d, 0, 0, 0, 0); /* lea rcx, [rip + distance] */
+	distance = here(as) - 4;
+	put_gs_operation(as, BITS_64, MOVE_TO, RCX, IN_THREAD(syscall_return));
+	put_gs_operation(as, BITS_32, MOVE_CONSTANT, 0, IN_THREAD(exit));
+	put_32(as, exit);
+	put_jump(as, ALWAYS, ENTRY_SYSCALL);
+	land_distance(as, distance);
 }
 
 static void put_cpuid(struct emitter *at)

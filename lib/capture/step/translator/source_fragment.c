@@ -25,6 +25,7 @@ struct decoding {
 	ZydisDecoder decoder;
 	ZydisDecoderContext context;
 	ZydisDecodedInstruction decoded;
+	ZyanStatus status;
 };
 
 static void start_decoding(struct decoding *at)
@@ -34,8 +35,9 @@ static void start_decoding(struct decoding *at)
 
 static bool decode(struct decoding *at, const uint8_t *bytes, size_t size)
 {
-	return ZYAN_SUCCESS(ZydisDecoderDecodeInstruction(&at->decoder, &at->context, bytes, size,
-							  &at->decoded));
+	at->status = ZydisDecoderDecodeInstruction(&at->decoder, &at->context, bytes, size,
+						   &at->decoded);
+	return ZYAN_SUCCESS(at->status);
 }
 
 static uint64_t target_of(const ZydisDecodedInstruction *decoded, uint64_t pc)
@@ -219,6 +221,19 @@ static bool find_sequence(const struct code_reader *reader, uint64_t descriptor,
 }
 
 /*
+ * Code at a fixed address may have the descriptor's address as a constant. The runtime notices any
+ * other way to it, but only once the sequence has run.
+ */
+static bool stores_descriptor(const ZydisDecodedInstruction *decoded,
+			      const struct code_reader *reader, uint64_t pc)
+{
+	uint64_t constant = decoded->raw.imm[0].value.u;
+
+	return decoded->mnemonic == ZYDIS_MNEMONIC_MOV && constant >= reader->mapping.address &&
+	       find_sequence(reader, constant, pc, &(struct sequence){ 0 });
+}
+
+/*
  * Branches out of the sequence are harmless. One within it would continue in another fragment,
  * which the kernel does not guard.
  */
@@ -287,11 +302,16 @@ static bool add_instruction(struct source_fragment *source, const struct code_re
 
 	if (!decode(at, bytes, available - source->size)) {
 		/* It may be data that never runs, or code that is still to be written. */
-		source->refusal = source->count ? LOSS_NONE : LOSS_INSTRUCTION;
+		if (!source->count)
+			source->refusal = at->status == ZYDIS_STATUS_NO_MORE_DATA
+						  ? LOSS_UNREADABLE_CODE
+						  : LOSS_UNKNOWN_INSTRUCTION;
 		return false;
 	}
 	instruction = describe(&at->decoded, bytes, pc);
-	source->refusal = refusal_of(&at->decoded, &instruction);
+	source->refusal = stores_descriptor(&at->decoded, reader, pc)
+				  ? LOSS_RESTARTABLE_SEQUENCE
+				  : refusal_of(&at->decoded, &instruction);
 	if (source->refusal)
 		return false;
 	if (instruction.operation == OPERATION_ADDRESS && !source->sequence.span.size &&
@@ -304,10 +324,11 @@ static bool add_instruction(struct source_fragment *source, const struct code_re
 	return source->goes_on && !ends_fragment(&at->decoded, &instruction, reader, pc);
 }
 
-bool source_fragment_read(struct source_fragment *source, const struct code_reader *reader,
+void source_fragment_read(struct source_fragment *source, const struct code_reader *reader,
 			  uint64_t pc)
 {
-	size_t available = code_reader_read(reader, pc, source->bytes, sizeof(source->bytes));
+	size_t available = code_reader_read(reader, pc, source->bytes,
+					    min_u64(sizeof(source->bytes), reader->end - pc));
 	struct decoding at;
 
 	source->pc = pc;
@@ -317,12 +338,26 @@ bool source_fragment_read(struct source_fragment *source, const struct code_read
 	source->refusal = LOSS_NONE;
 	source->sequence = (struct sequence){ 0 };
 	start_decoding(&at);
-	while (available && has_room(source, reader) &&
-	       add_instruction(source, reader, &at, available))
+	while (has_room(source, reader) && add_instruction(source, reader, &at, available))
 		continue;
 	if (source->sequence.span.size && !holds_sequence(source))
 		refuse_sequence(source);
-	return available;
+}
+
+uint64_t source_fragment_breakpoint(const struct source_fragment *source)
+{
+	enum {
+		INT3 = 0xcc
+	};
+	uint16_t last = source->count ? source->instructions[source->count - 1].offset : 0;
+
+	return source->count && source->bytes[last] == INT3 ? source->pc + last : 0;
+}
+
+void source_fragment_refuse_last(struct source_fragment *source, enum loss loss)
+{
+	source->size = source->instructions[--source->count].offset;
+	source->refusal = loss;
 }
 
 /* A shift or a repeated comparison leaves the flags alone if its count is 0. */

@@ -62,9 +62,14 @@ struct source_fragment {
 	struct sequence sequence;
 };
 
-/* False if not one byte can be read. */
-bool source_fragment_read(struct source_fragment *source, const struct code_reader *reader,
+/* The refusal is LOSS_UNREADABLE_CODE if not even one instruction is whole. */
+void source_fragment_read(struct source_fragment *source, const struct code_reader *reader,
 			  uint64_t pc);
+
+/* The address of the INT3 that it ends with, or 0. */
+uint64_t source_fragment_breakpoint(const struct source_fragment *source);
+
+void source_fragment_refuse_last(struct source_fragment *source, enum loss loss);
 
 /* False only if the program is sure to set all the arithmetic flags before it reads any. */
 bool source_fragment_needs_flags(const struct source_fragment *source,
