@@ -98,9 +98,11 @@ AC_SUBST([WARNING_CFLAGS], ["-Wall -Wextra -Wconversion -Wshadow -Wformat=2 -Wun
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [make compiler warnings errors])])
 AS_IF([test "$enable_werror" = yes], [WARNING_CFLAGS="$WARNING_CFLAGS -Werror"])
 
-AC_ARG_ENABLE([sanitizers], [AS_HELP_STRING([--enable-sanitizers], [build with ASan and UBSan])])
-AS_IF([test "$enable_sanitizers" = yes],
-	[AC_SUBST([SANITIZER_CFLAGS], ["-fsanitize=address,undefined -fno-sanitize-recover=all"])])
+AC_ARG_ENABLE([sanitizers], [AS_HELP_STRING([--enable-sanitizers], [build with ASan and UBSan, or with =thread for TSan])])
+AS_CASE([$enable_sanitizers],
+	[yes], [SANITIZER_CFLAGS="-fsanitize=address,undefined -fno-sanitize-recover=all"],
+	[thread], [SANITIZER_CFLAGS=-fsanitize=thread])
+AC_SUBST([SANITIZER_CFLAGS])
 
 AC_CONFIG_FILES([Makefile libpebt.pc:lib/libpebt.pc.in])
 AC_OUTPUT

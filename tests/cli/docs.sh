@@ -55,12 +55,27 @@ for page in README.md $(cd "$SOURCE_DIR" && echo docs/*.md); do
 	[[ $page == docs/@(ci|fleet).md ]] || ! example "$page" '*' >/dev/null || run_case "the examples of $page work" works "$page"
 done
 
-test_the_example_in_each_commands_help_is_right_usage() {
-	local command status
+test_an_example_fails_wherever_one_of_its_commands_does() {
+	run_commands $'true && true\nfalse || true'
+	exits 139 run_commands $'sh -c "kill -SEGV \\$\\$" && true\ntrue'
+	exits 1 run_commands $'false | true\ntrue'
+}
+
+test_the_example_in_each_commands_help_works() {
+	local command
+	needs_source perf
+	needs_libsodium
+	set_scene
+	"$CC" -x c -o server - <<<'int parse(int n) { return n % 3 ? n : 0; } int main(void) { for (int i = 0; i < 99999; i++) parse(i); }'
+	pebt record -q -b -c 1000 -o server.pebt ./server
+	pebt record -q --exact -o old.pebt ./server
+	tee {old,new}-1.pebt new.pebt <old.pebt >/dev/null
+	head -c -1 run.pebt >cut.pebt
 	for command in $(pebt --help | sed -n '/^Commands:/,/^$/s/^  \([a-z]*\) .*/\1/p'); do
-		status=0
-		bash -o pipefail -c "$(pebt "$command" --help | tail -n 1)" >/dev/null 2>err || status=$?
-		((status != 2)) || fail "$command: $(<err)"
+		cp server.pebt run.pebt
+		[[ $command != mem ]] || pebt import -q perf.data -o run.pebt
+		seq 100000 >big-file
+		exits "$([[ $command == recover ]] && echo 3 || echo 0)" run_commands "$(pebt "$command" --help | tail -n 1)"
 	done
 }
 

@@ -25,7 +25,7 @@ test_each_usable_source_passes_and_leaves_nothing_behind() {
 test_missing_hardware_is_not_available_and_has_no_stand_in() {
 	needs_x86_64
 	needs_source perf
-	! pebt record -q --source perf --count -e cycles true || skip "this machine has a PMU"
+	needs_no_pmu
 	exits 0 pebt selftest
 	for check in 'cycle samples' 'LBR stacks' 'precise IPs' stores loads; do
 		same "$(result perf "$check")" "not available"

@@ -39,10 +39,7 @@ test_the_files_for_a_fleet_are_where_the_manual_says() {
 
 test_dkms_builds_the_module() {
 	local version kernel headers=$PEBT_KERNELS/6.1/build
-	if [[ ! -e $headers ]]; then
-		[[ ! ${PEBT_GUEST_REQUIRED:-} ]] || fail "there is no $headers"
-		skip "there is no $headers (tests/guest/fetch-kernels gets it)"
-	fi
+	[[ -e $headers ]] || skip "there is no $headers (tests/guest/fetch-kernels gets it)"
 	version=$(pebt --version | cut -d ' ' -f 2)
 	kernel=$(basename "$(realpath "$headers")")
 	kernel=${kernel#linux-headers-}

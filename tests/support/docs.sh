@@ -18,10 +18,17 @@ example() {
 		END { exit blocks < (wanted ? wanted : 1) }' "$SOURCE_DIR/$1"
 }
 
+# run_commands TEXT: `bash -e` goes on after `a && b` if `a` fails, so each new line checks the last one's status.
+run_commands() {
+	# shellcheck disable=SC2016 # The inner shell expands it.
+	bash -e -o pipefail -O inherit_errexit -c \
+		'trap '\''status=$?; ((LINENO == line || !status)) || exit "$status"; line=$LINENO'\'' DEBUG'$'\n'"$1"
+}
+
 # run_example PAGE HEADING [NUMBER]
 run_example() {
 	local commands
-	commands=$(example "$@") && bash -e -o pipefail -c "$commands"
+	commands=$(example "$@") && run_commands "$commands"
 }
 
 # build_gate FOLDER [FLAG...]
