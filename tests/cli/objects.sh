@@ -39,6 +39,20 @@ test_code_and_symbols_may_come_from_two_files() {
 	same "$(rows '"\(.symbol) \(.instruction != null)"' hot --by instruction in.data | uniq)" "callee true"
 }
 
+test_a_debug_file_alone_names_the_functions() {
+	local way strip
+	for way in -fuse-ld=bfd -Wl,-z,noseparate-code -Wl,-z,max-page-size=0x200000 -static -fuse-ld=gold -fuse-ld=lld; do
+		for strip in "objcopy --only-keep-debug program hidden" "eu-strip -f hidden program"; do
+			command -v "${strip%% *}" || continue
+			"$CC" "$way" -x c - <<<'int main(void) { }' || continue
+			record_callee "$way"
+			$strip
+			rm program
+			same "$way $(functions --binary hidden)" "$way callee 2"
+		done
+	done
+}
+
 test_a_different_binary_at_the_recorded_path_is_not_used() {
 	record_callee
 	build two_functions -o program -O0 -no-pie -Wl,--build-id

@@ -4,6 +4,7 @@
 #include "base/numbers.h"
 #include "symbols/dwarf/dwarf_lines.h"
 #include "symbols/dwarf/dwarf_scopes.h"
+#include "symbols/elf/debug_segments.h"
 #include "symbols/elf/eh_frame.h"
 #include "symbols/elf/elf_plt.h"
 #include "symbols/elf/elf_symbols.h"
@@ -91,6 +92,9 @@ bool binary_read(struct binary *binary, const struct pebt_object *object,
 		return false;
 	if (binary->debug.elf && !contents->segments.count &&
 	    !array_append_all(&contents->segments, &carried->segments))
+		return false;
+	if (binary->debug.elf && !contents->segments.count && !object->anchor &&
+	    !debug_segments_read(&binary->debug, contents))
 		return false;
 	/* Without segments, nothing ties the file's addresses to the object's offsets. */
 	if (!contents->segments.count)
