@@ -28,6 +28,9 @@ static const char *keep(struct perf_features *features, const char *text)
 		     : NULL;
 }
 
+/* The kernel calls every vdso the same, but perf lists that of 32-bit processes apart. */
+#define NARROW_VDSO_PATH "[vdso32]"
+
 static void add_build_id(struct perf_features *features, const char *path, struct pebt_bytes id)
 {
 	struct arena *arena = &features->description->arena;
@@ -60,7 +63,7 @@ static void read_build_id(struct perf_features *features, struct perf_record *re
 	/* Where perf found a vmlinux, it lists the kernel under that path. */
 	if (privilege == PEBT_PRIVILEGE_KERNEL && *path != '[' && !strstr(path, ".ko"))
 		add_build_id(features, KERNEL_PATH, id);
-	add_build_id(features, path, id);
+	add_build_id(features, strcmp(path, "[vdsox32]") == 0 ? NARROW_VDSO_PATH : path, id);
 }
 
 static void read_build_ids(struct perf_features *features, struct cursor *bytes)
@@ -350,12 +353,35 @@ bool perf_feature_record_decode(struct perf_features *features, struct perf_reco
 	return true;
 }
 
-struct pebt_bytes perf_features_build_id(const struct perf_features *features, const char *path)
+static struct pebt_bytes listed_build_id(const struct perf_features *features, const char *path)
 {
 	uint32_t row = string_table_find(&features->build_id_paths, path);
 
 	return row < features->build_ids.count ? features->build_ids.items[row]
 					       : (struct pebt_bytes){ 0 };
+}
+
+struct pebt_bytes perf_features_build_id(const struct perf_features *features, const char *path)
+{
+	if (!features->has_narrow_vdso || strcmp(path, VDSO_PATH) != 0)
+		return listed_build_id(features, path);
+	return features->has_own_vdso ? (struct pebt_bytes){ 0 }
+				      : listed_build_id(features, NARROW_VDSO_PATH);
+}
+
+struct pebt_bytes perf_features_mapped_build_id(struct perf_features *features, const char *path,
+						uint64_t start)
+{
+	const char *architecture = features->description->cpu.architecture;
+	bool is_narrow;
+
+	if (strcmp(path, VDSO_PATH) != 0)
+		return listed_build_id(features, path);
+	is_narrow = start <= UINT32_MAX && ((architecture && strstr(architecture, "64")) ||
+					    listed_build_id(features, NARROW_VDSO_PATH).size);
+	features->has_narrow_vdso |= is_narrow;
+	features->has_own_vdso |= !is_narrow;
+	return listed_build_id(features, is_narrow ? NARROW_VDSO_PATH : path);
 }
 
 static const char *core_type_of(const struct perf_features *features,

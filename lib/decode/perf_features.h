@@ -22,6 +22,7 @@ struct perf_features {
 
 	struct string_table build_id_paths;
 	ARRAY(struct pebt_bytes) build_ids;
+	bool has_narrow_vdso, has_own_vdso; /* some process has mapped it */
 	ARRAY(struct pmu_name) pmus;
 	uint64_t wall_time, clock_time; /* one moment on both clocks; 0 if unknown */
 };
@@ -43,6 +44,10 @@ bool perf_feature_record_decode(struct perf_features *features, struct perf_reco
 
 /* Empty if none was given for the path, or if several were. */
 struct pebt_bytes perf_features_build_id(const struct perf_features *features, const char *path);
+
+/* The same for a mapping at `start`, by which the vdsos of a 64-bit kernel are told apart. */
+struct pebt_bytes perf_features_mapped_build_id(struct perf_features *features, const char *path,
+						uint64_t start);
 
 /* Adds to the description what follows from the sections taken together. */
 void perf_features_conclude(struct perf_features *features);

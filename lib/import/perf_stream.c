@@ -93,8 +93,8 @@ static int ingest_other(struct perf_stream *stream, struct sideband_draft *draft
 	if (record->type == PEBT_LOST)
 		stream->ring_losses = saturating_add(stream->ring_losses, record->count);
 	if (record->type == PEBT_MAP && !draft->object.build_id.size)
-		draft->object.build_id =
-			perf_features_build_id(&stream->features, draft->object.path);
+		draft->object.build_id = perf_features_mapped_build_id(
+			&stream->features, draft->object.path, record->start);
 	if (changes_mappings && record->time && record->time < stream->ingest->latest_sample_time)
 		stream->late_changes++;
 	return ingest_sideband(stream->ingest, draft, err);

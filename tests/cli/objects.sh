@@ -159,6 +159,27 @@ test_a_file_that_was_rebuilt_is_found_in_perfs_cache() {
 	same "$(functions)" "callee 2"
 }
 
+# both_vdsos BUILD_ID_ENTRY...: the build-ids that a 32-bit and a 64-bit process's vdsos get.
+both_vdsos() {
+	local pid
+	{
+		event
+		mmap 1 10 0xf7f00000 4096 0 '[vdso]'
+		mmap 1 11 0x7ffff7f00000 4096 0 '[vdso]'
+		sample 2 10 0xf7f00010
+		sample 3 11 0x7ffff7f00010
+		echo feature 2 "$@"
+		echo feature 6 S:x86_64
+	} | make-perf-data >in.data
+	for pid in 10 11; do pebt filter -q in.data --pid "$pid" -o - | info '.objects[].build_id[:4]' -; done | xargs
+}
+
+test_a_32_bit_process_has_a_vdso_of_its_own() {
+	same "$(both_vdsos "$(build_id_entry '[vdso]' 6464)" "$(build_id_entry '[vdso32]' 3232)")" "3232 6464"
+	same "$(both_vdsos "$(build_id_entry '[vdsox32]' 3232)")" "3232 null"
+	same "$(both_vdsos "$(build_id_entry '[vdso]' 6464)")" "null 6464"
+}
+
 test_debuginfod_is_asked_only_once_it_is_set_up() {
 	local served
 	[[ $HAVE_DEBUGINFOD == yes && -z $SANITIZER_CFLAGS ]] || skip "this build has no debuginfod, or would be blamed for its client's leaks"
