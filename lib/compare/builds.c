@@ -21,6 +21,10 @@ static bool add_object(struct builds *builds, const char *name,
 	object->is_program = function->is_in_program;
 	/* A redacted baseline's paths have no folders, so believe either side. */
 	object->is_system_library |= function->is_in_system_library;
+	if (function->dso && function->dso->has_restored_names)
+		object->has_restored_names = true;
+	else if (function->dso)
+		object->has_carried_names = true;
 	if (!function->build)
 		return true;
 	object->is_known[side] = true;

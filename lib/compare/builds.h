@@ -10,6 +10,7 @@ struct object_builds {
 	uint64_t build; /* the first known build */
 	bool is_known[SIDE_COUNT];
 	bool has_several, is_system_library, is_program;
+	bool has_restored_names, has_carried_names; /* in some run; see struct dso */
 };
 
 /* One version of the code of a subject, or of a part or a clone of its function. */

@@ -122,6 +122,30 @@ static int check_keys(const struct comparison *comparison, struct pebt_error *er
 	return 0;
 }
 
+/* A function with its real name on one side and a pseudonym on the other would go untested. */
+static int check_pseudonyms(const struct comparison *comparison, struct pebt_error *err)
+{
+	const struct run *first = comparison->runs.items;
+
+	if (!run_recording(first)->key_id)
+		return 0;
+	array_each (run, &comparison->runs)
+		if ((run_recording(run)->flags ^ run_recording(first)->flags) &
+		    PEBT_RECORDING_REDACTED)
+			return error_set(
+				err, PEBT_EINVAL,
+				"only one of %s and %s has gained names or code since they "
+				"were redacted",
+				first->name, run->name);
+	array_each (object, &comparison->builds.objects)
+		if (object->has_restored_names && object->has_carried_names)
+			return error_set(err, PEBT_EINVAL,
+					 "only some builds of %s have their real names back; give "
+					 "--binary for each",
+					 object->name);
+	return 0;
+}
+
 static const char *isa_of(const struct run *run)
 {
 	return run_recording(run)->isa ? run_recording(run)->isa : "native";
@@ -259,10 +283,11 @@ int check_comparable(struct comparison *comparison, struct pebt_error *err)
 	int ret = check_keys(comparison, err);
 
 	if (ret == 0)
+		ret = check_pseudonyms(comparison, err);
+	if (ret == 0)
 		ret = check_events(comparison, err);
 	if (ret == 0)
 		ret = check_settings(comparison, err);
-
 	if (ret == 0)
 		ret = check_programs(comparison, err);
 	if (ret == 0)

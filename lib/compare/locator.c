@@ -3,7 +3,6 @@
 
 #include "base/hash.h"
 #include "base/words.h"
-#include "model/same_object.h"
 #include "query/naming/source_frames.h"
 #include "symbols/names/demangle.h"
 #include "symbols/names/function_names.h"
@@ -107,16 +106,6 @@ static const struct outlined_block *outline_find(const struct outline *outline, 
 	return block && offset - block->offset < block->size ? block : NULL;
 }
 
-/* Code with no name can be matched by its address alone, and so only within one build. */
-static uint64_t shape_of_build(const struct dso *dso)
-{
-	struct pebt_bytes id =
-		dso && dso->object ? dso->object->build_id : (struct pebt_bytes){ 0 };
-
-	id = build_id_without_padding(id);
-	return id.size ? hash_bytes(0, id.data, id.size) : dso ? dso_layout(dso)->file_hash : 0;
-}
-
 /* The addresses that an object's code may hold as plain numbers. */
 static struct span fixed_image_of(const struct contents *layout)
 {
@@ -152,7 +141,7 @@ static bool describe(struct locator *locator, const struct symbolized *where,
 	function->object = object_name(locator, where->object);
 	function->is_in_program = where->object && path_is_program(where->object);
 	function->is_in_system_library = where->object && path_is_system_library(where->object);
-	function->build = shape_of_build(where->dso);
+	function->build = where->dso ? dso_build(where->dso) : 0;
 	locator->decoded.count = 0;
 	if (symbol && !decode_blocks(where->dso, &locator->decoder, &ends, &locator->decoded))
 		return false;
@@ -165,6 +154,7 @@ static bool describe(struct locator *locator, const struct symbolized *where,
 		function->size = symbol->span.size;
 		function->first_line = dso_line(where->dso, function->start).line;
 	} else {
+		/* Code with no name is matched by its address, so only within one build. */
 		function->shape = function->build;
 	}
 	return !locator->arena.failed;

@@ -8,6 +8,7 @@ lib_libtrace_la_SOURCES += \
 	lib/model/ending.c lib/model/ending.h \
 	lib/model/events.c lib/model/events.h \
 	lib/model/loaded_objects.c lib/model/loaded_objects.h \
+	lib/model/local_files.c lib/model/local_files.h \
 	lib/model/location.h \
 	lib/model/mappings.c lib/model/mappings.h \
 	lib/model/object_list.c lib/model/object_list.h \

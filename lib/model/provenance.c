@@ -12,11 +12,24 @@
 /* perf may take this long to finish its file. */
 #define FINISHING_NS (60 * NS_PER_SECOND)
 
-static bool host_is_other(const char *host)
+static enum origin origin_of(const struct pebt_recording *recording)
 {
 	struct utsname system;
 
-	return host && uname(&system) >= 0 && strcmp(host, system.nodename) != 0;
+	/* A merge with another trace clears the flag, but leaves the pseudonyms. */
+	if (recording->flags & PEBT_RECORDING_REDACTED || recording->key_id)
+		return ORIGIN_REDACTED;
+	if (!recording->host)
+		return ORIGIN_UNSTATED;
+	return uname(&system) >= 0 && strcmp(recording->host, system.nodename) == 0
+		       ? ORIGIN_HERE
+		       : ORIGIN_ELSEWHERE;
+}
+
+void provenance_widen_origin(struct provenance *provenance, enum origin origin)
+{
+	if (origin > provenance->origin)
+		provenance->origin = origin;
 }
 
 void provenance_add(struct provenance *provenance, const struct pebt_recording *recording,
@@ -29,7 +42,8 @@ void provenance_add(struct provenance *provenance, const struct pebt_recording *
 		began = file_time - min_u64(file_time, saturating_add(length, FINISHING_NS));
 		ended = file_time;
 	}
-	provenance->is_from_elsewhere |= host_is_other(recording->host);
+	provenance_widen_origin(provenance, origin_of(recording));
+	provenance->built_by = provenance->ended ? min_u64(provenance->built_by, ended) : ended;
 	provenance->began = provenance->ended ? min_u64(provenance->began, began) : began;
 	provenance->ended = max_u64(provenance->ended, saturating_add(ended, AFTERMATH_NS));
 }

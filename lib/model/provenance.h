@@ -9,13 +9,23 @@
 #include <pebt/recording.h>
 #include <stdbool.h>
 
+/* Of several recordings, the one that is latest in this list counts. */
+enum origin {
+	ORIGIN_HERE,
+	ORIGIN_UNSTATED, /* it is being imported from a file with no host, such as perf's text */
+	ORIGIN_UNKNOWN,  /* a trace with no host */
+	ORIGIN_ELSEWHERE,
+	ORIGIN_REDACTED,
+};
+
 /*
  * Zeroed, it covers no recording. Times are in ns since 1970; the interval errs on the
  * wide side.
  */
 struct provenance {
-	bool is_from_elsewhere;
+	enum origin origin;
 	uint64_t began, ended;
+	uint64_t built_by; /* a source file that is newer is not the one that they all ran */
 };
 
 /*
@@ -24,6 +34,8 @@ struct provenance {
  */
 void provenance_add(struct provenance *provenance, const struct pebt_recording *recording,
 		    uint64_t last_time, uint64_t file_time);
+
+void provenance_widen_origin(struct provenance *provenance, enum origin origin);
 
 /* When a file was last written. For "-", a pipe or a missing file, it is the current time. */
 uint64_t file_time_of(const char *path);

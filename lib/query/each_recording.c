@@ -67,6 +67,7 @@ static int open_input(struct splitter *splitter, size_t input, struct pebt_query
 	if (ret < 0)
 		return ret;
 	query->stage = QUERY_PREPARED;
+	query->search.matches = whole->search.matches;
 	query->inputs = inputs_again(&whole->inputs);
 	query->inputs.notes = &query->notes;
 	query->inputs.opened = input;

@@ -90,7 +90,7 @@ test_a_killed_perf_leaves_every_whole_sample() {
 
 test_a_file_cut_anywhere_leaves_every_whole_sample() {
 	local whole size expected
-	three_samples | make-perf-data >in.data
+	three_samples | make-perf-data hostless >in.data
 	whole=$(wc -c <in.data)
 	# The last three records have 104, 80 and 56 bytes.
 	for ((size = whole - 240; size < whole; size += 8)); do

@@ -30,7 +30,7 @@ secret_trace() {
 		for time in 2 3 4; do
 			data_address=$DATA_ADDRESS tail="8:2 8:$REGISTER" sample "$time" 10 "$1" "$(($1 + 1))/$1/1"
 		done
-	} | make-perf-data | pebt import -q -
+	} | make-perf-data | pebt import -q - --binary "$program"
 }
 
 # The kinds whose markers are in the bytes of a trace, once those are decompressed.
@@ -198,7 +198,7 @@ test_what_is_made_from_an_input_is_no_more_open_than_it() {
 	pebt merge -q -o private.pebt
 	pebt merge -q --embed none -o bare.pebt
 	chmod 700 SECRET-directories/SECRET-files
-	pebt embed -q bare.pebt -o made-4
+	pebt embed -q bare.pebt --sysroot / -o made-4
 	same "$(stat -c %a made-* private.pebt | uniq)" 600
 }
 

@@ -34,7 +34,7 @@ varied() {
 
 # varied_trace SEED SAMPLES: writes SEED.pebt, once ./loop is built.
 varied_trace() {
-	varied "$@" | make-perf-data | pebt import -q - -o "$1.pebt"
+	varied "$@" | make-perf-data | pebt import -q - --binary loop -o "$1.pebt"
 }
 
 # all_samples ARGUMENT...: one line for each that `dump` gives, in its order.

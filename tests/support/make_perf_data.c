@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * make-perf-data [pipe] [unfinished] [zstd81 | zstd83] < TEXT > FILE
+ * make-perf-data [pipe] [unfinished] [hostless] [zstd81 | zstd83] < TEXT > FILE
  *
  * Wraps records in perf.data's container. It knows nothing of their layout: perf_data.sh does.
  *
@@ -9,10 +9,12 @@
  *     record TYPE MISC VALUE...
  *
  * A value is 1:N, 2:N, 4:N or 8:N for a number of that many bytes; x:HEX; s:TEXT for a padded
- * string; or S:TEXT for one with its size before it.
+ * string; or S:TEXT for one with its size before it. As perf does, it names this host, unless TEXT
+ * names another or the file is `hostless`.
  */
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/utsname.h>
 #include <zstd.h>
 
 #include "base/buffer.h"
@@ -22,12 +24,13 @@
 enum {
 	HEADER_SIZE = 104,
 	MAX_FEATURES = 256,
+	FEATURE_HOSTNAME = 3,
 	/* So small that most records straddle two pieces. */
 	COMPRESSED_PIECE = 50,
 };
 
 struct file {
-	bool is_piped, is_unfinished;
+	bool is_piped, is_unfinished, needs_host;
 	uint32_t compressed_type;
 	size_t attr_size;
 	struct buffer attrs, ids, preamble, records, features;
@@ -52,11 +55,20 @@ static void pad(struct buffer *out, size_t count)
 		buffer_put_le(out, 0, 1);
 }
 
+static void put_text(struct buffer *out, const char *text, bool has_size)
+{
+	size_t length = strlen(text), padded = (length + 8) / 8 * 8;
+
+	buffer_put_le(out, padded, has_size ? 4 : 0);
+	buffer_put(out, text, length);
+	pad(out, padded - length);
+}
+
 static void put_values(struct buffer *out)
 {
 	for (const char *word; (word = next_word());) {
 		const char *text = word + 2;
-		size_t length = strlen(text), padded = (length + 8) / 8 * 8;
+		size_t length = strlen(text);
 
 		CHECK(word[1] == ':');
 		if (*word == 'x') {
@@ -66,9 +78,7 @@ static void put_values(struct buffer *out)
 						      NULL, 16),
 					      1);
 		} else if (*word == 's' || *word == 'S') {
-			buffer_put_le(out, padded, *word == 'S' ? 4 : 0);
-			buffer_put(out, text, length);
-			pad(out, padded - length);
+			put_text(out, text, *word == 'S');
 		} else {
 			buffer_put_le(out, number(text), (size_t)(*word - '0'));
 		}
@@ -100,17 +110,38 @@ static void add_attr(struct file *file, struct buffer *body)
 	put_record(&file->preamble, 64, 0, body);
 }
 
+/* The body starts with the feature's number. */
+static void put_feature(struct file *file, uint64_t feature, const struct buffer *body)
+{
+	put_record(&file->preamble, 80, 0, body);
+	buffer_put(&file->features, body->data + 8, body->size - 8);
+	file->feature_bits[feature / 64] |= UINT64_C(1) << feature % 64;
+	file->feature_ends[file->feature_count++] = file->features.size;
+	file->needs_host &= feature != FEATURE_HOSTNAME;
+}
+
+static void add_host(struct file *file)
+{
+	struct buffer body = { 0 };
+	struct utsname system;
+
+	CHECK(uname(&system) >= 0);
+	buffer_put_le(&body, FEATURE_HOSTNAME, 8);
+	put_text(&body, system.nodename, true);
+	put_feature(file, FEATURE_HOSTNAME, &body);
+	buffer_free(&body);
+}
+
 static void add_feature(struct file *file, struct buffer *body)
 {
 	uint64_t feature = number(next_word());
 
 	CHECK(feature < MAX_FEATURES);
+	if (file->needs_host && feature > FEATURE_HOSTNAME)
+		add_host(file);
 	buffer_put_le(body, feature, 8);
 	put_values(body);
-	put_record(&file->preamble, 80, 0, body);
-	buffer_put(&file->features, body->data + 8, body->size - 8);
-	file->feature_bits[feature / 64] |= UINT64_C(1) << feature % 64;
-	file->feature_ends[file->feature_count++] = file->features.size;
+	put_feature(file, feature, body);
 }
 
 static void add_line(struct file *file, char *line)
@@ -179,7 +210,7 @@ static void put_file(const struct file *file, struct buffer *out)
 
 int main(int argc, char **argv)
 {
-	static struct file file;
+	static struct file file = { .needs_host = true };
 	static struct buffer out;
 	char *line = NULL;
 	size_t capacity = 0;
@@ -187,12 +218,15 @@ int main(int argc, char **argv)
 	for (int i = 1; i < argc; i++) {
 		file.is_piped |= strcmp(argv[i], "pipe") == 0;
 		file.is_unfinished |= strcmp(argv[i], "unfinished") == 0;
+		file.needs_host &= strcmp(argv[i], "hostless") != 0;
 		if (strncmp(argv[i], "zstd", 4) == 0)
 			file.compressed_type = (uint32_t)number(argv[i] + 4);
 	}
 	while (getline(&line, &capacity, stdin) > 0)
 		add_line(&file, line);
 	free(line);
+	if (file.needs_host)
+		add_host(&file);
 	if (file.compressed_type)
 		compress_records(&file);
 	buffer_put(&out, "PERFILE2", 8);

@@ -1,19 +1,45 @@
 /* SPDX-License-Identifier: MIT */
 #include "cli/finding.h"
 
+#include <stdlib.h>
+
+#include "cli/console.h"
 #include "query/naming/local_search.h"
+
+/* All of a command's searches share it, since each side of a comparison has its own binaries. */
+static struct binary_matches *matches;
+
+static bool begin_matching(const struct option_value *binaries)
+{
+	matches = calloc(1, sizeof(*matches) + binaries->all.count * sizeof(*matches->is_matched));
+	return matches;
+}
+
+static void note_unmatched(const struct option_value *binaries)
+{
+	for (size_t i = 0; matches && matches->has_met_objects && i < binaries->all.count; i++)
+		if (!matches->is_matched[i])
+			note(&console_notes,
+			     "--binary %s matches no recorded object; `pebt info` lists their "
+			     "build-ids",
+			     binaries->all.items[i]);
+	free(matches);
+	matches = NULL;
+}
 
 const struct option_spec binary_option = {
 	.name = "binary",
 	.value = "FILE",
 	.help = "a recorded binary or its debug file; repeatable",
 	.names_inputs = true,
+	.begin = begin_matching,
+	.end = note_unmatched,
 };
 
 const struct option_spec sysroot_option = {
 	.name = "sysroot",
 	.value = "DIR",
-	.help = "look for the recorded paths under DIR first",
+	.help = "look for the recorded paths under DIR first; any trace may have its files",
 };
 
 const struct option_spec no_inline_option = {
@@ -29,7 +55,9 @@ const struct option_spec full_names_option = {
 struct search_path search_path_from(const struct options *options)
 {
 	const struct option_value *binaries = option_value(options, &binary_option);
+	struct search_path search = search_path_on_this_machine(
+		binaries->all.items, binaries->all.count, option_text(options, &sysroot_option));
 
-	return search_path_on_this_machine(binaries->all.items, binaries->all.count,
-					   option_text(options, &sysroot_option));
+	search.matches = matches;
+	return search;
 }

@@ -262,6 +262,20 @@ static int parse(struct options *options, const struct syntax *syntax, int argc,
 	return status;
 }
 
+static int run_command(const struct command *command, const struct options *options)
+{
+	bool ok = true;
+	int status;
+
+	array_each (value, &options->values)
+		ok = ok && (!value->given || !value->spec->begin || value->spec->begin(value));
+	status = ok ? command->run(options) : fail_for_memory();
+	array_each (value, &options->values)
+		if (value->given && value->spec->end)
+			value->spec->end(value);
+	return status;
+}
+
 int command_main(const struct command *command, int argc, char **argv)
 {
 	struct syntax syntax = { .letters = { command->runs_program ? '+' : '-', ':' } };
@@ -278,7 +292,7 @@ int command_main(const struct command *command, int argc, char **argv)
 		console_set_quiet();
 	if (status == STATUS_SUCCESS)
 		status = option_given(&options, &help_option) ? print_help(command, &options)
-							      : command->run(&options);
+							      : run_command(command, &options);
 	array_each (value, &options.values)
 		array_free(&value->all);
 	array_free(&options.values);

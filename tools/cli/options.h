@@ -9,6 +9,8 @@
 
 #define DEFAULT_TRACE "trace.pebt"
 
+struct option_value;
+
 struct option_spec {
 	const char *name;
 	char letter;
@@ -23,6 +25,9 @@ struct option_spec {
 	bool takes_several;  /* it takes several choices, separated by commas */
 	bool takes_operands; /* the words after it are more values, as from a shell glob */
 	bool names_inputs;   /* its values are input files, which limit the output's permissions */
+	/* Optional. If the option is given, they are called before and after the command. */
+	bool (*begin)(const struct option_value *value); /* false when memory runs out */
+	void (*end)(const struct option_value *value);
 };
 
 /* The words for the values of an enum, as in CHOICES([FORMAT_TEXT] = "text", ...). */

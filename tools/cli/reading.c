@@ -200,6 +200,7 @@ int open_query_of(const struct options *options, const char *const *paths, size_
 
 	if (pebt_query_open(paths, path_count, &settings, query, &err) < 0)
 		return fail_with(&err);
+	(*query)->search.matches = search.matches;
 	(*query)->inputs.catalog.omits_arguments = arguments->spec && !arguments->given;
 	(*query)->symbolizer.ignores_inlining = option_given(options, &no_inline_option);
 	(*query)->symbolizer.keeps_whole_names = option_given(options, &full_names_option);
@@ -218,8 +219,22 @@ int open_query(const struct options *options, struct pebt_query **query)
 	return status;
 }
 
+/* A --binary is right even if no answer happened to need it. */
+static void match_binaries(const struct pebt_query *query)
+{
+	const struct catalog *catalog = &query->inputs.catalog;
+
+	for (uint32_t number = 1; query->search.matches && number <= catalog->objects.count;
+	     number++)
+		search_path_match(&query->search, catalog_object(catalog, number),
+				  catalog_contents(catalog, number)->file_hash);
+}
+
 int close_query(struct pebt_query *query, int status)
 {
+	if (!query)
+		return status;
+	match_binaries(query);
 	if (status == STATUS_SUCCESS && symbolizer_failed(&query->symbolizer))
 		status = fail_for_memory();
 	if (status == STATUS_SUCCESS && query->inputs.damaged)

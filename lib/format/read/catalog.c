@@ -92,7 +92,9 @@ int catalog_add_recording(struct catalog *catalog, uint32_t trace,
 			  struct pebt_error *err)
 {
 	uint64_t key[PEBT_RECORDING_ID_SIZE / sizeof(uint64_t)];
-	struct catalog_recording entry = { .first_trace = trace, .file_time = catalog->file_time };
+	struct catalog_recording entry = { .first_trace = trace,
+					   .file_time = catalog->file_time,
+					   .is_imported = catalog->is_importing };
 	uint32_t number;
 	int ret;
 
@@ -144,9 +146,13 @@ struct provenance catalog_provenance(const struct catalog *catalog)
 {
 	struct provenance provenance = { 0 };
 
-	array_each (entry, &catalog->recordings)
-		provenance_add(&provenance, &entry->stored->recording, entry->last_time,
-			       entry->file_time);
+	array_each (entry, &catalog->recordings) {
+		const struct pebt_recording *recording = &entry->stored->recording;
+
+		provenance_add(&provenance, recording, entry->last_time, entry->file_time);
+		if (!recording->host && !entry->is_imported)
+			provenance_widen_origin(&provenance, ORIGIN_UNKNOWN);
+	}
 	return provenance;
 }
 

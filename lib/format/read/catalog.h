@@ -24,6 +24,7 @@ struct catalog_recording {
 	struct stored_recording *stored;
 	uint32_t first_trace;
 	uint64_t last_time, file_time; /* as provenance_add() takes them */
+	bool is_imported;
 };
 
 struct catalog {
@@ -31,6 +32,7 @@ struct catalog {
 	struct key_table recording_ids;
 	uint32_t flags_met;   /* the flags of all recordings added since the caller cleared this */
 	uint64_t file_time;   /* the caller sets this for each trace */
+	bool is_importing;    /* and this: the trace is being made from another kind of file */
 	bool omits_arguments; /* set it before reading, to keep only the program of each command */
 	bool has_parts;       /* some recording is in more than one trace */
 	bool has_unredacted;  /* some revision of some recording is not marked as redacted */

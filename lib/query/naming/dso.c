@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 #include "query/naming/dso.h"
 
+#include "base/hash.h"
+#include "model/same_object.h"
 #include "symbols/names/demangle.h"
 #include <string.h>
 
@@ -25,17 +27,19 @@ static struct binary *read_files(struct dso *dso)
 	return &dso->binary;
 }
 
+static bool is_given_paths(const struct dso *dso)
+{
+	return dso->search->binary_count || dso->search->sysroot;
+}
+
 /*
  * Reads the files only if they have debug information, for names and lines that the trace may lack.
  * Stripped files stay unread.
  */
 static struct binary *debug_files(struct dso *dso)
 {
-	const struct search_path *given = dso->search;
-
 	/* Without a build-id each candidate is hashed, so search only if the user gave paths. */
-	if (!dso->searched && given &&
-	    (dso->object->build_id.size || given->binary_count || given->sysroot)) {
+	if (!dso->searched && dso->search && (dso->object->build_id.size || is_given_paths(dso))) {
 		search(dso);
 		if (binary_has_debug_information(&dso->binary))
 			read_files(dso);
@@ -55,10 +59,37 @@ static struct binary *needed_files(struct dso *dso)
 	return &dso->binary;
 }
 
+/* A redacted trace has only the files that the user named, to see what its pseudonyms hide. */
+static void restore_names(struct dso *dso)
+{
+	const struct binary *binary = read_files(dso);
+	struct contents *embedded = &dso->embedded;
+
+	if (!binary->contents.segments.count || !embedded->segments.count)
+		return;
+	array_each (symbol, &embedded->symbols) {
+		const struct symbol *real =
+			contents_symbol(&binary->contents, symbol->span.address);
+
+		if (!real || !*real->name)
+			continue;
+		dso->has_restored_names |= *symbol->name && strcmp(symbol->name, real->name) != 0;
+		symbol->name = real->name;
+	}
+	if (binary_has_debug_information(binary))
+		embedded->variables.count = 0;
+	if (binary_has_lines(binary))
+		embedded->lines.count = embedded->scopes.count = embedded->fields.count = 0;
+}
+
 void dso_open(struct dso *dso, struct contents *embedded)
 {
 	dso->is_open = true;
 	dso->failed |= !contents_absorb(&dso->embedded, embedded) || !contents_sort(&dso->embedded);
+	if (dso->search)
+		search_path_match(dso->search, dso->object, dso->embedded.file_hash);
+	if (dso->search && dso->provenance.origin == ORIGIN_REDACTED && is_given_paths(dso))
+		restore_names(dso);
 	if (contents_is_empty(&dso->embedded))
 		needed_files(dso);
 	/* Prefer a kernel's image, with link addresses and code, to its embedded symbol list. */
@@ -203,6 +234,14 @@ uint64_t dso_first_copy(struct dso *dso, const struct symbol *symbol, const char
 	number = string_table_find(&dso->names, name);
 	return number < dso->first_copies.count ? dso->first_copies.items[number]
 						: symbol->span.address;
+}
+
+uint64_t dso_build(const struct dso *dso)
+{
+	struct pebt_bytes id = build_id_without_padding(dso->object ? dso->object->build_id
+								    : (struct pebt_bytes){ 0 });
+
+	return id.size ? hash_bytes(0, id.data, id.size) : dso_layout(dso)->file_hash;
 }
 
 uint32_t dso_machine(const struct dso *dso)

@@ -29,7 +29,8 @@ struct dso {
 	known_branch_list known_branches;
 
 	bool is_open, searched, was_read, remarked;
-	bool failed; /* memory ran out */
+	bool has_restored_names; /* its files' names have replaced pseudonyms */
+	bool failed;             /* memory ran out */
 	struct contents embedded;
 	struct binary binary;
 	struct contents scratch;
@@ -78,6 +79,9 @@ const struct field *dso_accessed_field(struct dso *dso, uint64_t address);
 
 /* A JIT compiler may compile one function many times. Gives the lowest address with this name. */
 uint64_t dso_first_copy(struct dso *dso, const struct symbol *symbol, const char *name);
+
+/* A hash of its build-id, or else of its file. 0 if neither is known. */
+uint64_t dso_build(const struct dso *dso);
 
 /* The ELF machine number (e_machine), or 0. */
 uint32_t dso_machine(const struct dso *dso);

@@ -63,6 +63,7 @@ static void read_file(struct source_texts *texts, struct source_file *file, cons
 	const struct symbolizer *symbolizer = texts->symbolizer;
 	struct provenance provenance = catalog_provenance(symbolizer->catalog);
 	const char *root = symbolizer->search->sysroot;
+	const char *refusal = root ? NULL : local_file_refusal(provenance, WARRANT_PATH);
 	const char *path = arena_printf(&texts->paths.arena, "%s%s%s", root ? root : "",
 					*recorded == '/' ? ""
 					: root           ? "/"
@@ -70,11 +71,14 @@ static void read_file(struct source_texts *texts, struct source_file *file, cons
 					recorded);
 	struct stat status;
 
-	if (!path || !is_source_file(path) || (!root && provenance.is_from_elsewhere) ||
-	    stat(path, &status) < 0 || !S_ISREG(status.st_mode) || !status.st_size ||
-	    status.st_size > MAX_FILE_SIZE)
+	if (refusal && texts->files.count == 1)
+		note(symbolizer->notes, "no source is shown: %s (--sysroot / takes this machine's)",
+		     refusal);
+	if (refusal || !path || !is_source_file(path) ||
+	    (root && !local_file_is_under(path, root)) || stat(path, &status) < 0 ||
+	    !S_ISREG(status.st_mode) || !status.st_size || status.st_size > MAX_FILE_SIZE)
 		return;
-	if (!root && ns_of(status.st_mtim) > provenance.ended)
+	if (!root && ns_of(status.st_mtim) > provenance.built_by)
 		note(symbolizer->notes,
 		     "%s is not shown: it is newer than the recording (--sysroot / takes it)",
 		     path);

@@ -14,7 +14,7 @@ struct source_texts {
 	ARRAY(struct source_file) files;
 };
 
-/* NULL if its file is missing, or may have changed since the recording. */
+/* NULL if its file is missing or refused, or may have changed since the recording. */
 const char *source_text(struct source_texts *texts, struct source_line line);
 
 void source_texts_free(struct source_texts *texts);

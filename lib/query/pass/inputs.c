@@ -133,6 +133,13 @@ bool inputs_are_foreign(const struct inputs *inputs)
 	return true;
 }
 
+static bool current_was_imported(const struct inputs *inputs)
+{
+	const struct spooled_input *copy = spooled(inputs, inputs->opened - 1);
+
+	return inputs->converter || (copy && copy->was_imported);
+}
+
 static int open_next(struct inputs *inputs, struct pebt_error *err)
 {
 	size_t index = inputs->opened++;
@@ -144,6 +151,7 @@ static int open_next(struct inputs *inputs, struct pebt_error *err)
 	settings.threads = inputs->converter ? 1 : settings.threads;
 	inputs->breaks_before = inputs->breaks;
 	inputs->catalog.file_time = file_time_of(inputs->paths[index]);
+	inputs->catalog.is_importing = current_was_imported(inputs);
 	return ret != 0 ? ret
 			: scan_open(&input, &inputs->catalog, (uint32_t)index, &settings,
 				    &inputs->scan, err);
@@ -188,8 +196,7 @@ static void check_partial(struct inputs *inputs, bool was_imported)
 
 static int finish_current(struct inputs *inputs, struct pebt_error *err)
 {
-	const struct spooled_input *copy = spooled(inputs, inputs->opened - 1);
-	bool was_imported = inputs->converter || (copy && copy->was_imported);
+	bool was_imported = current_was_imported(inputs);
 	int ret;
 
 	if (!was_imported)

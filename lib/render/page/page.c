@@ -16,8 +16,8 @@ static void put_comparison(struct parts *parts, const struct page_request *reque
 	part_end(parts, "comparison");
 }
 
-static int put_parts(struct parts *parts, const struct page_request *request, size_t *sources,
-		     struct pebt_error *err)
+static int put_parts(struct parts *parts, const struct page_request *request,
+		     struct page_sources *sources, struct pebt_error *err)
 {
 	int ret;
 
@@ -41,13 +41,15 @@ int page_show(struct buffer *out, const struct page_request *request, size_t *so
 	struct parts parts = { .page = out,
 			       .workers = workers_create(
 				       thread_count(request->query->inputs.settings.threads) - 1) };
+	struct page_sources quoting = { 0 };
 	int ret;
 
-	*sources = 0;
 	if (!parts.workers)
 		return error_no_memory(err);
 	viewer_put(out);
-	ret = put_parts(&parts, request, sources, err);
+	ret = put_parts(&parts, request, &quoting, err);
+	*sources = quoting.quoted;
+	page_sources_free(&quoting);
 	parts_flush(&parts);
 	workers_destroy(parts.workers);
 	viewer_put_start(out);

@@ -17,9 +17,13 @@ static const struct elf_file *file_with_symbols(const struct binary *binary)
 
 bool binary_has_debug_information(const struct binary *binary)
 {
-	return elf_file_has_full_symbols(file_with_symbols(binary)) ||
-	       elf_file_has_lines(&binary->code) ||
-	       elf_file_section(&binary->code, ".gnu_debugdata") ||
+	return elf_file_has_full_symbols(file_with_symbols(binary)) || binary_has_lines(binary) ||
+	       elf_file_section(&binary->code, ".gnu_debugdata");
+}
+
+bool binary_has_lines(const struct binary *binary)
+{
+	return elf_file_has_lines(&binary->code) || elf_file_has_lines(&binary->debug) ||
 	       elf_file_section(&binary->code, ".gopclntab");
 }
 

@@ -32,6 +32,8 @@ struct binary {
 /* Whether its files have more to tell than a stripped binary does. */
 bool binary_has_debug_information(const struct binary *binary);
 
+bool binary_has_lines(const struct binary *binary);
+
 /* Whether something was read for it that not everyone may read. */
 bool binary_is_private(const struct binary *binary);
 

@@ -19,7 +19,9 @@ struct search {
 	struct binary *binary;
 	const struct pebt_object *object;
 	struct evidence evidence;
+	const struct search_path *given;
 	const char *sysroot;
+	bool is_vouched_for;   /* the user has named one of its files, and so the others too */
 	const char *objection; /* why the first likely file was rejected */
 	struct arena arena;
 };
@@ -41,6 +43,40 @@ int search_path_check(const struct search_path *search, struct pebt_error *err)
 	return 0;
 }
 
+static bool have_one_name(const char *path, const struct pebt_object *object)
+{
+	return strcmp(path_file_name(path), path_file_name(object->path)) == 0;
+}
+
+static bool may_be_file_of(const char *path, const struct pebt_object *object, uint64_t file_hash)
+{
+	struct elf_file file;
+	bool may_be;
+
+	if (!object->build_id.size && !file_hash)
+		return have_one_name(path, object);
+	if (elf_file_open(&file, path, NULL) < 0)
+		return false;
+	may_be = object->build_id.size ? build_ids_match(object->build_id, file.build_id)
+				       : elf_file_hash(&file) == file_hash;
+	elf_file_close(&file);
+	return may_be;
+}
+
+void search_path_match(const struct search_path *search, const struct pebt_object *object,
+		       uint64_t file_hash)
+{
+	struct binary_matches *matches = search->matches;
+
+	if (!matches)
+		return;
+	matches->has_met_objects = true;
+	for (size_t i = 0; i < search->binary_count; i++)
+		if (!matches->is_matched[i] &&
+		    may_be_file_of(search->binaries[i], object, file_hash))
+			matches->is_matched[i] = true;
+}
+
 /* The reason to believe that a file is the object, other than its build-id or its code. */
 enum claim {
 	CLAIM_NONE,
@@ -48,12 +84,25 @@ enum claim {
 	CLAIM_USER, /* the user pointed to it, and it has the recorded name */
 };
 
+static bool is_checkable(const struct search *search, const struct elf_file *file)
+{
+	return x86_decodes(file->machine) && !search->object->anchor;
+}
+
+/* Whether find_objection() has more to go by than a path and a date. */
+static bool has_proof(const struct search *search, const struct elf_file *file)
+{
+	return search->object->build_id.size || search->binary->code.elf ||
+	       search->evidence.file_hash ||
+	       (is_checkable(search, file) &&
+		search->evidence.known_branches->count >= MIN_KNOWN_BRANCHES);
+}
+
 /* Gives why the file is not the object, or NULL if it is. */
 static const char *find_objection(struct search *search, const struct elf_file *file,
 				  enum claim claim)
 {
 	const struct pebt_object *object = search->object;
-	bool checkable = x86_decodes(file->machine) && !object->anchor;
 
 	if (object->build_id.size) {
 		if (build_ids_match(object->build_id, file->build_id))
@@ -71,17 +120,15 @@ static const char *find_objection(struct search *search, const struct elf_file *
 		return elf_file_hash(file) == search->evidence.file_hash
 			       ? NULL
 			       : "it is not the file that the trace was made with";
-	if (claim != CLAIM_USER &&
-	    (!checkable || search->evidence.known_branches->count < MIN_KNOWN_BRANCHES)) {
-		if (!claim || search->evidence.provenance.is_from_elsewhere)
-			return "the recording is from another host, and has no build-id or "
-			       "branches to "
-			       "check it by";
+	if (claim != CLAIM_USER && !has_proof(search, file)) {
+		if (!claim)
+			return "the recording has no build-id or branches to check it by";
 		if (file->time > search->evidence.provenance.ended)
 			return "it is newer than the recording, which has no build-id or branches "
 			       "to check it by";
 	}
-	return !checkable || known_branches_fit(search->evidence.known_branches, file)
+	return !is_checkable(search, file) ||
+			       known_branches_fit(search->evidence.known_branches, file)
 		       ? NULL
 		       : "the recorded branches do not fit its code";
 }
@@ -98,28 +145,64 @@ static int debug_rank(const struct elf_file *file)
 	return elf_file_has_full_symbols(file) ? 1 + elf_file_has_lines(file) : 0;
 }
 
-static void consider(struct search *search, const char *path, enum claim claim)
+static bool is_named_by_user(const struct search_path *given, const char *path)
 {
-	struct binary *binary = search->binary;
-	const char *objection;
+	for (size_t i = 0; i < given->binary_count; i++)
+		if (path == given->binaries[i])
+			return true;
+	return given->sysroot && local_file_is_under(path, given->sysroot);
+}
+
+/* Gives why the trace may not have the object's true file, or NULL if it may. */
+static const char *find_refusal(const struct search *search, enum warrant warrant)
+{
+	return search->is_vouched_for ? NULL
+				      : local_file_refusal(search->evidence.provenance, warrant);
+}
+
+/* Keeps the file if it has something that the binary lacks, and else closes it. */
+static void take(struct binary *binary, const char *path, struct elf_file *file)
+{
+	if (!binary->code.elf && elf_file_has_code(file)) {
+		binary->code = *file;
+		binary->path = arena_string(&binary->contents.arena, path);
+	} else if (debug_rank(file) > debug_rank(&binary->debug) &&
+		   debug_rank(file) > debug_rank(&binary->code)) {
+		elf_file_close(&binary->debug);
+		binary->debug = *file;
+	} else {
+		elf_file_close(file);
+	}
+}
+
+/* Gives whether the file is the object's, and may be used. */
+static bool consider(struct search *search, const char *path, enum claim claim)
+{
+	const char *objection, *refusal = NULL;
 	struct elf_file file;
 
-	if (!path || is_complete(binary) || elf_file_open(&file, path, NULL) < 0)
-		return;
+	if (!path || is_complete(search->binary) || elf_file_open(&file, path, NULL) < 0)
+		return false;
 	objection = find_objection(search, &file, claim);
-	if (objection && claim && !search->objection)
+	if (!objection) {
+		search->is_vouched_for |= is_named_by_user(search->given, path);
+		refusal = find_refusal(search,
+				       has_proof(search, &file) ? WARRANT_PROOF : WARRANT_PATH);
+	}
+	if (!objection && !refusal) {
+		take(search->binary, path, &file);
+		return true;
+	}
+	/* That a redacted trace goes without is what its user expects. */
+	if (refusal && !search->objection && search->evidence.provenance.origin != ORIGIN_REDACTED)
+		search->objection = arena_printf(
+			&search->arena, "%s is not used: %s (--binary or --sysroot / takes it)",
+			path, refusal);
+	else if (objection && claim && !search->objection)
 		search->objection =
 			arena_printf(&search->arena, "%s is not used: %s", path, objection);
-	if (!objection && !binary->code.elf && elf_file_has_code(&file)) {
-		binary->code = file;
-		binary->path = arena_string(&binary->contents.arena, path);
-	} else if (!objection && debug_rank(&file) > debug_rank(&binary->debug) &&
-		   debug_rank(&file) > debug_rank(&binary->code)) {
-		elf_file_close(&binary->debug);
-		binary->debug = file;
-	} else {
-		elf_file_close(&file);
-	}
+	elf_file_close(&file);
+	return false;
 }
 
 static void consider_build_id(struct search *search, const char *root, struct pebt_bytes build_id)
@@ -166,8 +249,10 @@ static void consider_servers(struct search *search, struct pebt_bytes build_id)
 	const struct binary *binary = search->binary;
 
 	if (is_complete(binary) || *search->object->path != '/' ||
-	    strstr(path_file_name(search->object->path), ".ko"))
+	    strstr(path_file_name(search->object->path), ".ko") ||
+	    find_refusal(search, WARRANT_SERVER))
 		return;
+	search->is_vouched_for = true;
 	if (!binary->code.elf)
 		consider(search, debuginfod_fetch(build_id, DEBUGINFOD_CODE, &search->arena),
 			 CLAIM_NONE);
@@ -198,23 +283,26 @@ static void consider_debug_link(struct search *search)
 		 CLAIM_NONE);
 }
 
-static void consider_given(struct search *search, const struct search_path *given)
+static void consider_given(struct search *search)
 {
+	const struct search_path *given = search->given;
+
 	for (size_t i = 0; i < given->binary_count; i++)
-		consider(search, given->binaries[i],
-			 strcmp(path_file_name(given->binaries[i]),
-				path_file_name(search->object->path)) == 0
-				 ? CLAIM_USER
-				 : CLAIM_NONE);
+		if (consider(search, given->binaries[i],
+			     have_one_name(given->binaries[i], search->object) ? CLAIM_USER
+									       : CLAIM_NONE) &&
+		    given->matches)
+			given->matches->is_matched[i] = true;
 }
 
-static void look_everywhere(struct search *search, const struct search_path *given)
+static void look_everywhere(struct search *search)
 {
+	const struct search_path *given = search->given;
 	const struct pebt_object *object = search->object;
 	const struct binary *binary = search->binary;
 	struct pebt_bytes build_id;
 
-	consider_given(search, given);
+	consider_given(search);
 	if (*object->path == '/' && given->sysroot)
 		consider(search, arena_printf(&search->arena, "%s%s", given->sysroot, object->path),
 			 CLAIM_USER);
@@ -225,7 +313,7 @@ static void look_everywhere(struct search *search, const struct search_path *giv
 	if (*object->path == '/' || (*object->path != '[' && object->build_id.size))
 		consider(search, object->path, CLAIM_PATH);
 	if (!object->build_id.size && binary->code.elf)
-		consider_given(search, given);
+		consider_given(search);
 	consider_debug_link(search);
 	build_id = object->build_id.size ? object->build_id : binary->code.build_id;
 	if (given->sysroot)
@@ -233,6 +321,13 @@ static void look_everywhere(struct search *search, const struct search_path *giv
 	consider_build_id(search, "", build_id);
 	consider_perf_cache(search, build_id);
 	consider_servers(search, binary->code.build_id.size ? binary->code.build_id : build_id);
+}
+
+/* The running kernel is one of this machine's files, and `--sysroot /` names them all. */
+static bool may_ask_system(const struct search *search)
+{
+	return search->given->ask_system &&
+	       (!find_refusal(search, WARRANT_PROOF) || is_named_by_user(search->given, "/proc/"));
 }
 
 static const char *remark_on(const struct search *search, bool was_held)
@@ -249,8 +344,9 @@ static const char *remark_on(const struct search *search, bool was_held)
 }
 
 /* Pids are reused and maps are never removed, so a map must date from its process's lifetime. */
-static bool find_jit_names(const struct search *search, const struct search_path *given)
+static bool find_jit_names(const struct search *search)
 {
+	const struct search_path *given = search->given;
 	struct jit_search jit = { .root = search->sysroot,
 				  .pid = search->object->anchor,
 				  .files = search->evidence.jit,
@@ -259,9 +355,11 @@ static bool find_jit_names(const struct search *search, const struct search_path
 				 ? given->start_of_process((pid_t)strtol(jit.pid, NULL, 10))
 				 : 0;
 
+	if (given->sysroot && jit.files.dump && strstr(jit.files.dump, "/../"))
+		jit.files.dump = NULL;
 	if (given->sysroot)
 		jit.lifetime = (struct provenance){ .ended = UINT64_MAX };
-	else if (jit.lifetime.is_from_elsewhere)
+	else if (local_file_refusal(jit.lifetime, WARRANT_PATH))
 		return true;
 	else if (start && start <= jit.lifetime.ended)
 		jit.lifetime = (struct provenance){ .began = start, .ended = UINT64_MAX };
@@ -274,13 +372,15 @@ bool binary_find(struct binary *binary, const struct pebt_object *object,
 	struct search search = { .binary = binary,
 				 .object = object,
 				 .evidence = evidence,
+				 .given = given,
 				 .sysroot = given->sysroot ? given->sysroot : "" };
 	bool ok = true, was_held = binary->code.elf;
 
 	if (object_is_anonymous(object))
-		return !object->anchor || find_jit_names(&search, given);
-	look_everywhere(&search, given);
-	if (!binary->code.elf && given->ask_system)
+		return !object->anchor || find_jit_names(&search);
+	search_path_match(given, object, evidence.file_hash);
+	look_everywhere(&search);
+	if (!binary->code.elf && may_ask_system(&search))
 		ok = given->ask_system(object, binary);
 	binary->remark = remark_on(&search, was_held);
 	ok = ok && !search.arena.failed;

@@ -3,16 +3,23 @@
 #ifndef SYMBOLS_SEARCH_SEARCH_H
 #define SYMBOLS_SEARCH_SEARCH_H
 
+#include "model/local_files.h"
 #include "model/mappings.h"
-#include "model/provenance.h"
 #include "symbols/search/binary.h"
 #include "symbols/search/jit_names.h"
 #include "symbols/search/known_branches.h"
 
+/* Which of the user's binaries belong to a recorded object. Searches on any thread add to it. */
+struct binary_matches {
+	_Atomic bool has_met_objects;
+	_Atomic bool is_matched[]; /* by binary */
+};
+
 struct search_path {
 	const char *const *binaries; /* tried first */
 	size_t binary_count;
-	const char *sysroot; /* may be NULL */
+	struct binary_matches *matches; /* may be NULL */
+	const char *sysroot;            /* may be NULL */
 	/*
 	 * Finds an object that is in no file, such as the vdso. May be NULL. False when memory runs
 	 * out.
@@ -32,6 +39,10 @@ struct evidence {
 
 /* Checks that the files given by name can be read, so that a typing mistake is not passed over. */
 int search_path_check(const struct search_path *search, struct pebt_error *err);
+
+/* Adds an object to `matches`, though its files may never be needed. `file_hash` may be 0. */
+void search_path_match(const struct search_path *search, const struct pebt_object *object,
+		       uint64_t file_hash);
 
 /*
  * Opens the files of a binary that is zeroed, or has only its `code` and `path`. It stays empty if

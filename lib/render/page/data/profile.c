@@ -9,7 +9,6 @@
 #include "render/page/data/memory.h"
 #include "render/page/data/overview.h"
 #include "render/page/data/samples.h"
-#include "render/page/data/sources.h"
 #include "render/views/chain_notes.h"
 #include "render/views/hot_table.h"
 #include "render/views/stack_notes.h"
@@ -108,7 +107,7 @@ static void put_index(struct profile *profile)
 	part_end(profile->parts, "index");
 }
 
-static int put_parts(struct profile *profile, size_t *sources, struct pebt_error *err)
+static int put_parts(struct profile *profile, struct page_sources *sources, struct pebt_error *err)
 {
 	struct pebt_query *query = profile->query;
 	struct places *places = &profile->places;
@@ -130,7 +129,7 @@ static int put_parts(struct profile *profile, size_t *sources, struct pebt_error
 	findings_put(parts, places, &profile->findings);
 	code_put(parts, places, &profile->blocks, &profile->loops, profile->options.has_all_code);
 	if (!profile->options.omits_source)
-		*sources += sources_put(parts, places);
+		sources_put(parts, places, sources);
 	put_index(profile);
 	return 0;
 }
@@ -148,7 +147,7 @@ static void free_profile(struct profile *profile)
 }
 
 int profile_put(struct parts *parts, struct pebt_query *query, struct profile_options options,
-		size_t *sources, struct pebt_error *err)
+		struct page_sources *sources, struct pebt_error *err)
 {
 	struct profile profile = {
 		.query = query,

@@ -4,7 +4,7 @@
 #define RENDER_PAGE_DATA_PROFILE_H
 
 #include "query/query.h"
-#include "render/page/data/parts.h"
+#include "render/page/data/sources.h"
 
 struct profile_options {
 	size_t top; /* the most rows in a table; 0 for all */
@@ -12,9 +12,8 @@ struct profile_options {
 	bool omits_source;
 };
 
-/* Runs the query. Returns as a view does. Adds the number of source files that it quotes to
- * `sources`. */
+/* Runs the query. Returns as a view does. */
 int profile_put(struct parts *parts, struct pebt_query *query, struct profile_options options,
-		size_t *sources, struct pebt_error *err);
+		struct page_sources *sources, struct pebt_error *err);
 
 #endif

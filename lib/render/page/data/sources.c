@@ -60,26 +60,96 @@ static bool put_file(struct parts *parts, const struct places *places,
 	return true;
 }
 
-size_t sources_put(struct parts *parts, const struct places *places)
+static uint64_t build_of(const struct page_function *function)
+{
+	return function->start.dso ? dso_build(function->start.dso) : 0;
+}
+
+static bool remember_new_side(struct page_sources *sources, const struct places *places)
+{
+	sources->has_new_side = true;
+	array_each (frame, &places->frames) {
+		const char *path =
+			frame->file == KEY_NONE ? NULL : places->texts.strings.items[frame->file];
+
+		if (path &&
+		    (string_table_add(&sources->new_files, path) == KEY_NONE ||
+		     string_table_add(&sources->new_files, path_file_name(path)) == KEY_NONE))
+			return false;
+	}
+	array_each (function, &places->functions) {
+		const uint64_t key[] = { build_of(function) };
+
+		if (*key && key_table_add(&sources->new_builds, &key) == KEY_NONE)
+			return false;
+	}
+	return true;
+}
+
+static bool has_other_builds(const struct page_sources *sources, const struct places *places)
+{
+	array_each (function, &places->functions) {
+		const uint64_t key[] = { build_of(function) };
+
+		if (function->frame != KEY_NONE &&
+		    key_table_find(&sources->new_builds, &key) == KEY_NONE)
+			return true;
+	}
+	return false;
+}
+
+/*
+ * One file cannot be known to be the source of two builds, whatever its date. A relative path may
+ * lead to any file of its name.
+ */
+static bool is_new_sides(const struct page_sources *sources, const char *path)
+{
+	return string_table_find(&sources->new_files, *path == '/' ? path : path_file_name(path)) !=
+	       KEY_NONE;
+}
+
+static bool list_lines(const struct page_sources *sources, const struct places *places,
+		       sort_list *lines)
+{
+	bool is_other_build = sources->has_new_side && has_other_builds(sources, places);
+	bool has_left_out = false;
+
+	array_each (frame, &places->frames) {
+		if (frame->file == KEY_NONE || !frame->line)
+			continue;
+		if (is_other_build &&
+		    is_new_sides(sources, places->texts.strings.items[frame->file]))
+			has_left_out |= frame->is_own;
+		else if (!array_append(lines,
+				       ((struct sort_item){
+					       .key = pack_pair(frame->file, frame->line) })))
+			return false;
+	}
+	if (has_left_out)
+		note(places->symbolizer->notes,
+		     "source files that both builds name are shown only for the new one");
+	return true;
+}
+
+void sources_put(struct parts *parts, const struct places *places, struct page_sources *sources)
 {
 	sort_list lines = { 0 };
-	size_t files = 0;
-	bool ok = true;
+	bool ok = list_lines(sources, places, &lines) &&
+		  (sources->has_new_side || remember_new_side(sources, places));
 
-	array_each (frame, &places->frames)
-		if (frame->file != KEY_NONE && frame->line)
-			ok = ok &&
-			     array_append(&lines,
-					  ((struct sort_item){
-						  .key = pack_pair(frame->file, frame->line) }));
 	ok = ok && sort_items(lines.items, lines.count);
 	for (size_t first = 0, end = 0; ok && first < lines.count; first = end) {
 		while (end < lines.count &&
 		       lines.items[end].key >> 32 == lines.items[first].key >> 32)
 			end++;
-		files += put_file(parts, places, &lines.items[first], &lines.items[end]);
+		sources->quoted += put_file(parts, places, &lines.items[first], &lines.items[end]);
 	}
 	parts->page->failed |= !ok;
 	array_free(&lines);
-	return files;
+}
+
+void page_sources_free(struct page_sources *sources)
+{
+	string_table_free(&sources->new_files);
+	key_table_free(&sources->new_builds);
 }

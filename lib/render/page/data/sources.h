@@ -6,8 +6,20 @@
 #include "render/page/data/parts.h"
 #include "render/page/data/places.h"
 
-/* Writes a part for each file that is at hand, and gives their number. Call after the last frame is
- * added. */
-size_t sources_put(struct parts *parts, const struct places *places);
+/* What a page has of source so far. Zeroed, it has none. */
+struct page_sources {
+	size_t quoted; /* files */
+	bool has_new_side;
+	struct string_table new_files; /* their paths, and their names alone */
+	struct key_table new_builds;
+};
+
+/*
+ * Writes a part for each file that is at hand. Call after the last frame is added: for the new side
+ * first, and then for a comparison's base.
+ */
+void sources_put(struct parts *parts, const struct places *places, struct page_sources *sources);
+
+void page_sources_free(struct page_sources *sources);
 
 #endif
