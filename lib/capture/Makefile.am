@@ -23,6 +23,7 @@ lib_libtoolkit_a_SOURCES += \
 	lib/capture/perf/precision.c lib/capture/perf/precision.h \
 	lib/capture/recorder/output_guard.c lib/capture/recorder/output_guard.h \
 	lib/capture/recorder/recorder.c lib/capture/recorder/recorder.h \
+	lib/capture/recorder/run_extent.c lib/capture/recorder/run_extent.h \
 	lib/capture/recorder/source_choice.c lib/capture/recorder/source_choice.h \
 	lib/capture/recorder/survey.c lib/capture/recorder/survey.h \
 	lib/capture/request/branch_events.c lib/capture/request/branch_events.h \

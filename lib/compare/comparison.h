@@ -66,6 +66,7 @@ struct comparison {
 	struct builds builds;
 	size_t run_counts[SIDE_COUNT];
 	bool is_short[SIDE_COUNT]; /* some run of that side has `is_short` */
+	bool has_unlike_cuts;      /* its traces were cut down by different selections */
 	bool leaves_out_libraries;
 
 	finding_list findings; /* all that were tested: by event, metric and heat */

@@ -3,10 +3,12 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "base/numbers.h"
 #include "compare/steps.h"
 #include "model/description.h"
 #include "model/ending.h"
 #include "model/events.h"
+#include "model/extent.h"
 
 /* Lost samples get a caveat when they exceed this fraction of the samples. */
 #define NOTABLE_LOSS 0.01
@@ -48,16 +50,48 @@ void choose_subjects(struct comparison *comparison)
 				       "it looks like a gain");
 }
 
-/* Some programs, such as grep, do all their work and then exit with a status other than 0. */
-static bool all_end_alike(const struct comparison *comparison)
+/*
+ * In what the runs differ. What they all share spoils no comparison: some programs, such as grep,
+ * do all their work and then exit with a status other than 0.
+ */
+struct differences {
+	bool in_ending, in_start, in_cpus, in_selection;
+	uint64_t fewest_failures;
+};
+
+static uint64_t failures_in(const struct pebt_recording *recording)
+{
+	const struct pebt_omission *omission = recording_omission(recording, FAILED_PROCESSES);
+
+	return omission ? omission->count : 0;
+}
+
+static const char *cpus_left_out(const struct pebt_recording *recording)
+{
+	const struct pebt_omission *omission = recording_omission(recording, OTHER_CPUS);
+
+	return omission ? omission->what : "";
+}
+
+static struct differences find_differences(const struct comparison *comparison)
 {
 	const struct pebt_recording *first = run_recording(comparison->runs.items);
+	struct differences differences = { .fewest_failures = UINT64_MAX };
 
-	array_each (run, &comparison->runs)
-		if (run_recording(run)->ending != first->ending ||
-		    run_recording(run)->ending_code != first->ending_code)
-			return false;
-	return true;
+	array_each (run, &comparison->runs) {
+		const struct pebt_recording *other = run_recording(run);
+
+		differences.in_ending |=
+			other->ending != first->ending || other->ending_code != first->ending_code;
+		differences.in_start |= !recording_omission(other, EARLIER_WORK) !=
+					!recording_omission(first, EARLIER_WORK);
+		differences.in_cpus |= strcmp(cpus_left_out(other), cpus_left_out(first)) != 0;
+		differences.in_selection |=
+			recording_cut(other).selection != recording_cut(first).selection;
+		differences.fewest_failures =
+			min_u64(differences.fewest_failures, failures_in(other));
+	}
+	return differences;
 }
 
 static bool has_exact_event(const struct run *run)
@@ -69,22 +103,31 @@ static bool has_exact_event(const struct run *run)
 }
 
 /* Says why a run's totals are too low, or returns NULL if nothing suggests that they are. */
-static const char *why_short(struct comparison *comparison, const struct run *run, bool end_alike)
+static const char *why_short(struct comparison *comparison, const struct run *run,
+			     struct differences differences)
 {
 	const struct pebt_recording *recording = run_recording(run);
 	double bearable_loss = has_exact_event(run) ? 0 : fmax(NOTABLE_LOSS, comparison->threshold);
 
-	if (recording->ending == PEBT_ENDING_EXIT ? recording->ending_code && !end_alike
+	if (recording->ending == PEBT_ENDING_EXIT ? recording->ending_code && differences.in_ending
 						  : recording->ending != PEBT_ENDING_UNKNOWN)
 		return arena_printf(&comparison->arena, "%s ended when %s", run->name,
 				    ending_text(recording).text);
+	if (failures_in(recording) > differences.fewest_failures)
+		return arena_printf(
+			&comparison->arena,
+			"more child processes failed in %s than in another run (%" PRIu64
+			" against %" PRIu64 ")",
+			run->name, failures_in(recording), differences.fewest_failures);
 	if (run->inputs->damaged || recording->flags & PEBT_RECORDING_RECOVERED)
 		return arena_printf(&comparison->arena, "%s was cut short or damaged", run->name);
-	for (size_t i = 0; i < recording->omission_count; i++)
-		if (recording->omissions[i]->what &&
-		    strcmp(recording->omissions[i]->what, ESCAPED_PROCESSES) == 0)
-			return arena_printf(&comparison->arena, "%s has " ESCAPED_PROCESSES,
-					    run->name);
+	if (recording_omission(recording, ESCAPED_PROCESSES))
+		return arena_printf(&comparison->arena, "%s has " ESCAPED_PROCESSES, run->name);
+	if (differences.in_start && recording_omission(recording, EARLIER_WORK))
+		return arena_printf(&comparison->arena, "%s lacks the " EARLIER_WORK, run->name);
+	if (differences.in_cpus && *cpus_left_out(recording))
+		return arena_printf(&comparison->arena, "%s lacks the %s", run->name,
+				    cpus_left_out(recording));
 	for (size_t i = 0; i < recording->event_count; i++)
 		if (event_is_time_shared(recording->events[i]))
 			return arena_printf(&comparison->arena,
@@ -106,12 +149,36 @@ static bool wants_totals(const struct comparison *comparison)
 	return !comparison->metrics;
 }
 
-void find_short_runs(struct comparison *comparison)
+/* Shares say nothing either: a cut raises them, and may have taken just what has grown. */
+static void doubt_selections(struct comparison *comparison, struct differences differences)
 {
-	bool end_alike = all_end_alike(comparison);
+	bool is_any_cut = false;
 
 	array_each (run, &comparison->runs) {
-		const char *why = why_short(comparison, run, end_alike);
+		if (!recording_cut(run_recording(run)).samples)
+			continue;
+		is_any_cut = true;
+		if (!differences.in_selection)
+			continue;
+		run->is_short = comparison->is_short[run->side] = true;
+		comparison->has_unlike_cuts = true;
+		add_doubt(comparison,
+			  "%s was cut down by a selection that not all the traces had; give the "
+			  "whole traces and the selection to diff",
+			  run->name);
+	}
+	if (is_any_cut && !differences.in_selection)
+		add_caveat(comparison,
+			   "the traces were cut down by a selection, so work that moved "
+			   "out of it looks like a gain");
+}
+
+void find_short_runs(struct comparison *comparison)
+{
+	struct differences differences = find_differences(comparison);
+
+	array_each (run, &comparison->runs) {
+		const char *why = why_short(comparison, run, differences);
 
 		run->is_short = why;
 		comparison->is_short[run->side] |= run->is_short;
@@ -128,4 +195,5 @@ void find_short_runs(struct comparison *comparison)
 				   " records, so its totals are a little too low",
 				   run->name, run->lost);
 	}
+	doubt_selections(comparison, differences);
 }

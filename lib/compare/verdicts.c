@@ -102,7 +102,7 @@ static bool is_wanted(const struct comparison *comparison, uint32_t event, enum 
 	if (comparison->metrics)
 		return comparison->metrics >> metric & 1;
 	if (metric == METRIC_SHARE)
-		return has_short_run(comparison);
+		return has_short_run(comparison) && !comparison->has_unlike_cuts;
 	/* In an exact trace, this metric would only repeat instructions or taken branches. */
 	return metric != METRIC_EVENTS || !is_exact(comparison, event);
 }

@@ -17,10 +17,10 @@
 const struct field_rule recording_rules[] = {
 	PUBLIC(size), PUBLIC(id), PUBLIC(source), PUBLIC(time_origin), PUBLIC(start_time),
 	PUBLIC(event_count), PUBLIC(omission_count), PUBLIC(ending), PUBLIC(ending_code),
-	PUBLIC(isa), PRIVATE(within, SYMBOLS), PRIVATE(command, COMMAND), PRIVATE(host, HOST),
+	PUBLIC(isa), PRIVATE(command, COMMAND), PRIVATE(host, HOST),
 	PRIVATE(kernel, HOST), /* its release often names the company that built it */
 	REWRITTEN(flags), REWRITTEN(tool), REWRITTEN(cpu), REWRITTEN(events), REWRITTEN(omissions),
-	REWRITTEN(key_id),
+	REWRITTEN(key_id), REWRITTEN(within),
 	{ 0 },
 };
 #undef OWNER

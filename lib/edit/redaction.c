@@ -6,6 +6,7 @@
 #include "base/numbers.h"
 #include "base/words.h"
 #include "model/events.h"
+#include "model/extent.h"
 #include "model/mappings.h"
 #include "symbols/names/function_names.h"
 
@@ -160,16 +161,30 @@ static const struct pebt_cpu *redact_cpu(struct redaction *redaction, const stru
 	return copy;
 }
 
+static bool makes_pseudonyms(const struct redaction *redaction)
+{
+	return !redaction->privacy.keeps[PRIVATE_FILES] ||
+	       !redaction->privacy.keeps[PRIVATE_SYMBOLS];
+}
+
 /*
  * Traces that were redacted twice match only if both keys do, so the new key id depends on the
  * earlier one.
  */
 static uint64_t key_id_after(const struct redaction *redaction, uint64_t earlier_id)
 {
-	const bool *keeps = redaction->privacy.keeps;
+	return makes_pseudonyms(redaction) ? disguise(redaction, earlier_id) | 1 : earlier_id;
+}
 
-	return keeps[PRIVATE_FILES] && keeps[PRIVATE_SYMBOLS] ? earlier_id
-							      : disguise(redaction, earlier_id) | 1;
+/* A selection's plain hash would confirm a guess at the names in it. */
+static void redact_cut(struct redaction *redaction, struct pebt_recording *recording)
+{
+	struct cut cut = recording_cut(recording);
+
+	if (!cut.selection || !makes_pseudonyms(redaction))
+		return;
+	cut.selection = disguise(redaction, cut.selection);
+	recording_set_cut(recording, cut, &redaction->names);
 }
 
 static void redact_recording(void *context, struct pebt_recording *recording)
@@ -184,6 +199,7 @@ static void redact_recording(void *context, struct pebt_recording *recording)
 		.events = events,
 		.omissions = omissions,
 		.key_id = key_id_after(redaction, recording->key_id),
+		.within = redact_symbol(redaction, recording->within),
 	};
 
 	copy_allowed_fields(&redaction->privacy, recording_rules, &copy, recording);
@@ -195,6 +211,8 @@ static void redact_recording(void *context, struct pebt_recording *recording)
 	for (size_t i = 0; omissions && i < recording->omission_count; i++)
 		omissions[i] = copy_of(redaction, omission_rules, recording->omissions[i],
 				       sizeof(**omissions));
+	if (!redaction->names.failed)
+		redact_cut(redaction, &copy);
 	*recording = copy;
 }
 

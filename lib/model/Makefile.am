@@ -7,6 +7,7 @@ lib_libtrace_la_SOURCES += \
 	lib/model/draft.h \
 	lib/model/ending.c lib/model/ending.h \
 	lib/model/events.c lib/model/events.h \
+	lib/model/extent.c lib/model/extent.h \
 	lib/model/loaded_objects.c lib/model/loaded_objects.h \
 	lib/model/local_files.c lib/model/local_files.h \
 	lib/model/location.h \

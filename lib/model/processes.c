@@ -26,6 +26,7 @@ static struct known_process *add_process(struct processes *table, int32_t pid)
 
 	if (number == KEY_NONE || !array_extend(&table->processes, number + 1))
 		return NULL;
+	table->processes.items[number].pid = pid;
 	return &table->processes.items[number];
 }
 

@@ -8,6 +8,7 @@
 
 struct known_process {
 	struct address_space space;
+	int32_t pid;
 	uint32_t live_threads;
 };
 

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * The hashes that end up in traces: a recording's id, a file's hash, the number of an event that
- * has only a name, and where --one-in starts. Traces of every release must match, so these never
- * change.
+ * has only a name, that of a selection, and where --one-in starts. Traces of every release must
+ * match, so these never change.
  */
 #ifndef MODEL_STORED_HASH_H
 #define MODEL_STORED_HASH_H

@@ -13,6 +13,7 @@ lib_libtrace_la_SOURCES += \
 	lib/query/lookup.c \
 	lib/query/merge/chunk_copy.c lib/query/merge/chunk_copy.h \
 	lib/query/merge/copy.c lib/query/merge/copy.h \
+	lib/query/merge/cuts.c lib/query/merge/cuts.h \
 	lib/query/merge/merge_plan.c lib/query/merge/merge_plan.h \
 	lib/query/merge/merger.c lib/query/merge/merger.h \
 	lib/query/merge/needed_sideband.c lib/query/merge/needed_sideband.h \

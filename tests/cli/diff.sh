@@ -84,6 +84,101 @@ test_a_run_that_was_cut_short_neither_passes_nor_improves() {
 	exits 4 pebt diff new.pebt longer.pebt --metric share
 }
 
+test_a_run_in_which_more_children_failed_neither_passes_nor_improves() {
+	local ending trace
+	needs_libsodium
+	exactly alone.pebt 20000 16
+	pebt record -q --exact -o base.pebt sh -c './measured 20000 16 | cat'
+	for ending in abort fail; do
+		pebt record -q --exact -o new.pebt sh -c "./measured 2000 16 $ending | cat"
+		pebt merge -q new.pebt -o merged.pebt
+		pebt filter -q new.pebt --object measured -o filtered.pebt
+		pebt redact -q new.pebt --keep files,symbols,code -o redacted.pebt
+		for trace in new merged filtered redacted; do
+			pebt info "$trace.pebt" | grep -E "^ +Failed +1 child process was killed"
+			exits 5 pebt diff base.pebt "$trace.pebt" --format json
+			same "$(found .improvements)" "[]"
+			found .doubt | grep "more child processes failed in $trace.pebt"
+		done
+	done
+	pebt record -q --exact -o again.pebt sh -c "./measured 2000 16 fail | cat"
+	exits 0 pebt diff new.pebt again.pebt --object measured
+}
+
+test_a_trace_that_was_cut_down_passes_only_against_one_that_was_cut_alike() {
+	local side
+	exactly base.pebt 20000 16
+	exactly new.pebt 40000 16
+	for side in base new; do pebt filter -q "$side.pebt" --symbol '!spin' -o "$side-part.pebt"; done
+	pebt merge -q new-part.pebt -o copy.pebt
+	for side in new-part copy; do
+		exits 5 pebt diff base.pebt "$side.pebt" --format json
+		same "$(found '"\(.verdict) \(.improvements)"')" "inconclusive []"
+		found .doubt | grep "cut down by a selection"
+	done
+	exits 5 pebt diff base-part.pebt new.pebt
+	exits 0 pebt diff base-part.pebt new-part.pebt --object measured
+	grep "cut down by a selection, so work that moved" out
+	pebt filter -q base.pebt --symbol '!main' -o other-part.pebt
+	exits 5 pebt diff other-part.pebt new-part.pebt --object measured
+	pebt filter -q new.pebt --symbol '!spin' --invert -o rest.pebt
+	pebt merge -q new-part.pebt rest.pebt -o whole.pebt
+	is_empty "$(info '.recordings[0].omitted[]' whole.pebt)"
+}
+
+test_redaction_keeps_what_tells_runs_apart() {
+	local name
+	needs_libsodium
+	exactly whole.pebt 20000 16
+	for name in spin measure; do pebt record -q --exact --within "$name" -o "$name.pebt" ./measured 20000 16; done
+	pebt record -q --exact --within spin -o again.pebt ./measured 20000 16
+	pebt filter -q whole.pebt --symbol '!spin' -o part.pebt
+	exactly other.pebt 20000 16
+	for name in spin measure again part other; do pebt redact -q "$name.pebt" -o "safe-$name.pebt"; done
+	exits 0 pebt diff safe-spin.pebt safe-again.pebt
+	exits 1 pebt diff safe-spin.pebt safe-measure.pebt
+	said "recorded within fn_"
+	same "$(wc -l <err)" 1
+	exits 1 pebt diff safe-other.pebt safe-spin.pebt
+	exits 5 pebt diff safe-other.pebt safe-part.pebt
+	same "$(info '.recordings[0].within[:3]' safe-spin.pebt)" fn_
+}
+
+# sampled TRACE SCRIPT: records a shell with the perf source.
+sampled() {
+	pebt record --source perf -e cpu-clock:u -o "$1" sh -c "$2" 2>err
+}
+
+test_a_process_that_outlives_a_sampled_command_keeps_it_from_passing() {
+	needs_source perf
+	build measured
+	mkfifo gate
+	sampled base.pebt './measured 100000000 16 & wait'
+	is_empty "$(sed -n /outlived/p err; info '.recordings[0].omitted[]' base.pebt)"
+	sampled new.pebt 'cat gate & echo $! >pid; ./measured 10000000 16'
+	: >gate
+	said "process $(<pid) has outlived the command"
+	same "$(info '.recordings[0].omitted[] | "\(.count) \(.what)"' new.pebt)" "1 processes that ran on unrecorded"
+	exits 5 pebt diff base.pebt new.pebt --format json
+	found .doubt | grep "ran on unrecorded"
+}
+
+test_a_run_that_was_attached_to_is_no_whole_run() {
+	local target
+	needs_source perf
+	build measured
+	sampled base.pebt 'exec ./measured 2000000000 16'
+	./measured 1000000000000 16 &
+	target=$!
+	pebt record -q --source perf -e cpu-clock:u -o window.pebt -p "$target" sleep 0.1
+	pebt record -q --source perf -e cpu-clock:u -o end.pebt -p "$target" sh -c "sleep 0.1; kill $target; tail --pid $target -s 0.02 -f /dev/null"
+	pebt info end.pebt | grep "Attached"
+	exits 5 pebt diff base.pebt window.pebt --format json
+	found .doubt | grep "ran on unrecorded"
+	exits 5 pebt diff base.pebt end.pebt --format json
+	found .doubt | grep "already running"
+}
+
 test_a_function_must_rise_by_a_thousandth_of_the_whole() {
 	exactly base.pebt 50000 16
 	exactly new.pebt 50000 16 call

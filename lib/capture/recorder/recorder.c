@@ -9,6 +9,7 @@
 #include "base/error.h"
 #include "base/numbers.h"
 #include "capture/recorder/output_guard.h"
+#include "capture/recorder/run_extent.h"
 #include "capture/system/live_jit.h"
 #include "capture/system/live_objects.h"
 #include "capture/system/system_files.h"
@@ -45,8 +46,10 @@ static int open_trace(struct run *run, struct pebt_error *err)
 	struct description *description = &run->ingest.description;
 	struct output output;
 	size_t words = 0;
-	int ret = output_open_in_place(&output, recorder->path, err);
+	int ret = run_extent_describe_target(recorder->sampling.target, description, err);
 
+	if (ret == 0)
+		ret = output_open_in_place(&output, recorder->path, err);
 	if (ret == 0)
 		ret = writer_adopt(&output, &recorder->writer_options, &recorder->writer, err);
 	if (ret < 0)
@@ -167,6 +170,8 @@ static int finish(struct run *run, struct pebt_error *err)
 		child_signal(&run->child, SIGTERM);
 	}
 	note_losses(run);
+	if (run->child.ended && run->source->tells_of_exits)
+		run_extent_describe_survivors(recorder->sampling.target, &run->ingest);
 	describe_ending(run, &run->ingest.description.recording);
 	if (ret == 0)
 		ret = ingest_publish(&run->ingest, err);

@@ -23,6 +23,7 @@ struct source {
 
 	int fd;               /* readable when there is something to take; or -1 */
 	uint64_t interval_ns; /* the longest wait between two takes; 0 for the usual */
+	bool tells_of_exits;  /* so the recorder counts the processes that outlive it */
 };
 
 /*

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #include "export/dataset/tables.h"
 #include "model/ending.h"
+#include "model/extent.h"
 
 enum {
 	NS_PER_US = 1000
@@ -77,7 +78,7 @@ int write_recordings_table(struct table_file *table, const struct row_source *so
 	parquet_word(&file, true, any_event(recording, event_has_software_branches));
 	parquet_word(&file, true, any_event(recording, event_is_time_shared));
 	parquet_word(&file, true, (recording->flags & PEBT_RECORDING_REDACTED) != 0);
-	parquet_word(&file, true, is_selection);
+	parquet_word(&file, true, is_selection || recording_cut(recording).samples);
 	parquet_word(&file, true,
 		     !query->inputs.damaged && !(recording->flags & PEBT_RECORDING_RECOVERED));
 	parquet_end_row(&file);

@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "format/container/framing.h"
+#include "model/extent.h"
 #include "model/mappings.h"
 
 /* Records already read may name any of the old revision's events, so those must stay. */
@@ -60,6 +61,15 @@ static int keep_recording(struct catalog *catalog, struct catalog_recording *ent
 	return catalog->arena.failed ? error_no_memory(err) : check_size(catalog, err);
 }
 
+static void add_cut(struct catalog_recording *entry, uint32_t trace, struct cut cut)
+{
+	if (trace == entry->first_trace)
+		entry->samples_cut = max_u64(entry->samples_cut, cut.samples);
+	if (cut.selection && (!entry->least_selection || cut.selection < entry->least_selection))
+		entry->least_selection = cut.selection;
+	entry->greatest_selection = max_u64(entry->greatest_selection, cut.selection);
+}
+
 /* What was lost from one part of a recording is lost from the whole. */
 static int revise_recording(struct catalog *catalog, struct catalog_recording *entry,
 			    uint32_t trace, const struct stored_recording *decoded,
@@ -74,13 +84,15 @@ static int revise_recording(struct catalog *catalog, struct catalog_recording *e
 		return error_set(
 			err, PEBT_EFORMAT,
 			"its recording has the id of an earlier input's, but other events");
+	add_cut(entry, trace, recording_cut(&decoded->recording));
 	if (supersedes(decoded, entry->stored))
 		ret = keep_recording(catalog, entry, encoded, err);
 	if (is_other_part) {
 		struct pebt_recording *kept = &entry->stored->recording;
 
-		catalog->has_parts = true;
-		kept->flags |= (old->flags | decoded->recording.flags) & PEBT_RECORDING_PARTIAL;
+		catalog->has_parts = entry->has_parts = true;
+		kept->flags |= (old->flags | decoded->recording.flags) &
+			       (PEBT_RECORDING_PARTIAL | PEBT_RECORDING_RECOVERED);
 		kept->ending_code = ended->ending_code;
 		kept->ending = ended->ending;
 	}
@@ -107,6 +119,7 @@ int catalog_add_recording(struct catalog *catalog, uint32_t trace,
 				       encoded, err);
 		return ret < 0 ? ret : (int)number;
 	}
+	add_cut(&entry, trace, recording_cut(&decoded->recording));
 	ret = keep_recording(catalog, &entry, encoded, err);
 	if (ret < 0)
 		return ret;
@@ -134,12 +147,15 @@ const struct pebt_recording *catalog_find_recording(const struct catalog *catalo
 	return entry ? &entry->stored->recording : NULL;
 }
 
-void catalog_add_summary(struct catalog *catalog, const struct summary *summary)
+void catalog_add_summary(struct catalog *catalog, uint32_t trace, const struct summary *summary)
 {
 	struct catalog_recording *entry = find_recording(catalog, summary->recording_id);
 
-	if (entry)
-		entry->last_time = max_u64(entry->last_time, summary->last_time);
+	if (!entry)
+		return;
+	entry->last_time = max_u64(entry->last_time, summary->last_time);
+	if (trace == entry->first_trace)
+		entry->samples_read = saturating_add(entry->samples_read, summary->samples);
 }
 
 struct provenance catalog_provenance(const struct catalog *catalog)

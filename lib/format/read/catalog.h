@@ -24,7 +24,9 @@ struct catalog_recording {
 	struct stored_recording *stored;
 	uint32_t first_trace;
 	uint64_t last_time, file_time; /* as provenance_add() takes them */
-	bool is_imported;
+	bool is_imported, has_parts;
+	uint64_t samples_read, samples_cut; /* in its first trace; together, all that it ever had */
+	uint64_t least_selection, greatest_selection; /* of its parts' cuts, or 0 */
 };
 
 struct catalog {
@@ -62,7 +64,7 @@ int catalog_add_batch(struct catalog *catalog, uint32_t trace, struct batch *bat
 		      struct pebt_error *err);
 
 /* Call for each data chunk, even one that is skipped. */
-void catalog_add_summary(struct catalog *catalog, const struct summary *summary);
+void catalog_add_summary(struct catalog *catalog, uint32_t trace, const struct summary *summary);
 
 struct provenance catalog_provenance(const struct catalog *catalog);
 

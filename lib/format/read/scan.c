@@ -217,7 +217,7 @@ static int take_data(struct scan *scan, struct chunk_job *job, struct pebt_error
 			  : catalog_add_batch(scan->catalog, scan->trace, &job->batch, err);
 
 	scan->samples += job->batch.summary.samples;
-	catalog_add_summary(scan->catalog, &job->batch.summary);
+	catalog_add_summary(scan->catalog, scan->trace, &job->batch.summary);
 	return ret;
 }
 

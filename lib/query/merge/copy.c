@@ -2,6 +2,7 @@
 #include "query/merge/copy.h"
 
 #include "base/error.h"
+#include "query/merge/cuts.h"
 
 enum {
 	MAX_NEW_OMISSIONS = 3
@@ -71,6 +72,7 @@ static int write_recording(struct copier *copier, uint32_t number, struct pebt_e
 				  PEBT_RECORDING_RECOVERED;
 	if (number == first_damaged(plan))
 		describe_losses(copier, &recording);
+	recording_set_cut(&recording, merger_cut(copier->merger, number), &copier->arena);
 	if (copier->has_gained || copier->catalog->has_unredacted)
 		recording.flags &= ~(uint32_t)PEBT_RECORDING_REDACTED;
 	if (rewriter) {
@@ -108,7 +110,7 @@ static int write_catalog(struct copier *copier, struct embedder *embedder, struc
 	return ret < 0 ? ret : 0;
 }
 
-/* Writes the losses last, since some damage shows only once a chunk is decoded. */
+/* Writes the losses last, since some damage and all overlap show only once a chunk is decoded. */
 static int write_losses(struct copier *copier, struct pebt_error *err)
 {
 	const struct merge_plan *plan = &copier->merger->plan;
@@ -121,7 +123,7 @@ static int write_losses(struct copier *copier, struct pebt_error *err)
 			  : 0;
 
 	for (uint32_t number = 0; number < plan->is_damaged.count && ret == 0; number++)
-		if (plan->is_damaged.items[number])
+		if (plan->is_damaged.items[number] || plan->samples.items[number].repeated)
 			ret = write_recording(copier, number, err);
 	return ret;
 }

@@ -35,6 +35,7 @@ static bool add_chunk(struct planner *planner, const struct scan_item *item)
 		*owner = *owner ? *owner : batch->recording + 1;
 	}
 	part->records += batch->summary.samples + batch->summary.sideband;
+	plan->samples.items[batch->recording].selected += batch->chosen->samples;
 	part->memory = max_u64(part->memory, batch_decoded_size(batch));
 	if (batch->chosen->samples) {
 		uint64_t first = batch->chosen->timed_samples < batch->chosen->samples
@@ -102,6 +103,7 @@ static bool make_room(struct merge_plan *plan, const struct catalog *catalog)
 
 	return array_extend(&plan->is_object_used, catalog->objects.count + 1) &&
 	       array_extend(&plan->is_damaged, recordings) &&
+	       array_extend(&plan->samples, recordings) &&
 	       array_extend(&plan->has_samples, recordings) &&
 	       array_extend(&plan->has_kernel, recordings) &&
 	       array_extend(&plan->has_pids, recordings) &&
@@ -166,6 +168,10 @@ int merge_plan_make(struct merge_plan *plan, struct inputs *inputs, struct pebt_
 		ret = error_no_memory(err);
 	if (ret == 0)
 		end_input(&planner, inputs->breaks);
+	for (size_t i = 0; ret == 0 && i < plan->samples.count; i++)
+		plan->samples.items[i].recorded =
+			saturating_add(inputs->catalog.recordings.items[i].samples_read,
+				       inputs->catalog.recordings.items[i].samples_cut);
 	array_sort(&plan->parts, compare_parts);
 	key_table_free(&planner.parts);
 	array_free(&planner.breaks);
@@ -178,6 +184,7 @@ void merge_plan_free(struct merge_plan *plan)
 		array_free(&plan->parts.items[i].chunks);
 	array_free(&plan->parts);
 	array_free(&plan->is_damaged);
+	array_free(&plan->samples);
 	key_table_free(&plan->pids);
 	array_free(&plan->is_object_used);
 	array_free(&plan->has_samples);

@@ -25,11 +25,18 @@ struct part {
 	uint64_t memory; /* roughly the size of its largest chunk, once decoded */
 };
 
+struct sample_counts {
+	uint64_t recorded; /* before any selection, now or earlier */
+	uint64_t selected; /* in all the parts */
+	uint64_t repeated; /* of those, as far as the merger has come */
+};
+
 /* A zeroed plan is empty. */
 struct merge_plan {
 	ARRAY(struct part) parts; /* by recording, then by their first times, and then by input */
 	ARRAY(bool) is_damaged;   /* by recording */
-	u32_array object_recordings; /* by object: the first recording to name it, plus 1 */
+	ARRAY(struct sample_counts) samples; /* by recording */
+	u32_array object_recordings;         /* by object: the first recording to name it, plus 1 */
 
 	/* What the selected samples refer to. */
 	struct key_table pids; /* keyed by recording and pid */

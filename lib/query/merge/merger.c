@@ -214,7 +214,10 @@ static int is_wanted(struct merger *merger, struct open_part *open, struct pebt_
 	ret = overlap_is_new(&merger->overlap, &open->history, record, err);
 	if (ret == -PEBT_EINVAL)
 		error_add_context(err, "%s", merger->inputs->paths[open->history.rank]);
-	merger->repeated_samples += ret == 0 && record->sample;
+	if (ret == 0 && record->sample) {
+		merger->repeated_samples++;
+		merger->plan.samples.items[open->reader.part->recording].repeated++;
+	}
 	return ret;
 }
 

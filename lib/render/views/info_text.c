@@ -4,8 +4,10 @@
 #include <inttypes.h>
 #include <time.h>
 
+#include "model/description.h"
 #include "model/ending.h"
 #include "model/events.h"
+#include "model/extent.h"
 #include "model/object_list.h"
 #include "render/views/info_words.h"
 
@@ -142,6 +144,22 @@ static void print_times(struct buffer *out, const struct pebt_recording *recordi
 			   (double)(overview->last_time - overview->first_time) / NS_PER_SECOND);
 }
 
+static void print_omission(struct buffer *out, const struct pebt_omission *omission)
+{
+	const char *what = omission->what ? omission->what : "unnamed";
+
+	if (strcmp(what, EARLIER_WORK) == 0) {
+		print_line(out, "Attached", "to processes that were already running");
+	} else if (strcmp(what, FAILED_PROCESSES) == 0) {
+		put_count(info_begin_line(out, "Failed"), omission->count, "child process was",
+			  "child processes were");
+		put_plain(out, " killed, or exited with a status other than 0\n");
+	} else {
+		put_shown(info_begin_line(out, "Not kept"), what);
+		put_format(out, ": %" PRIu64 "\n", omission->count);
+	}
+}
+
 static void print_recording(struct buffer *out, const struct pebt_recording *recording,
 			    const struct recording_overview *overview)
 {
@@ -174,12 +192,8 @@ static void print_recording(struct buffer *out, const struct pebt_recording *rec
 	print_hardware(out, recording->cpu);
 	for (size_t i = 0; i < recording->event_count; i++)
 		print_event(out, recording->events[i], totals_of_event(overview, i));
-	for (size_t i = 0; i < recording->omission_count; i++) {
-		put_shown(info_begin_line(out, "Not kept"), recording->omissions[i]->what
-								    ? recording->omissions[i]->what
-								    : "unnamed");
-		put_format(out, ": %" PRIu64 "\n", recording->omissions[i]->count);
-	}
+	for (size_t i = 0; i < recording->omission_count; i++)
+		print_omission(out, recording->omissions[i]);
 }
 
 static void print_number(struct buffer *out, const char *label, uint64_t value)
