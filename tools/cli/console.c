@@ -28,11 +28,17 @@ static void say(const char *text)
 	buffer_free(&line);
 }
 
+/* One cause may show in many objects, and is said once. Notes come from any thread. */
 static void show_note(void *context, const char *text)
 {
+	static char last[MAX_MESSAGE_SIZE];
+
 	(void)context;
-	if (!quiet)
+	flockfile(stderr);
+	if (!quiet && strcmp(text, last) != 0)
 		say(text);
+	snprintf(last, sizeof(last), "%s", text);
+	funlockfile(stderr);
 }
 
 const struct notes console_notes = { .show = show_note };

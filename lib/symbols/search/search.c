@@ -195,9 +195,11 @@ static bool consider(struct search *search, const char *path, enum claim claim)
 	}
 	/* That a redacted trace goes without is what its user expects. */
 	if (refusal && !search->objection && search->evidence.provenance.origin != ORIGIN_REDACTED)
-		search->objection = arena_printf(
-			&search->arena, "%s is not used: %s (--binary or --sysroot / takes it)",
-			path, refusal);
+		search->objection =
+			arena_printf(&search->arena,
+				     "this machine's copies of the recorded files are not used: %s "
+				     "(--binary FILE takes one, and --sysroot / all)",
+				     refusal);
 	else if (objection && claim && !search->objection)
 		search->objection =
 			arena_printf(&search->arena, "%s is not used: %s", path, objection);
@@ -304,7 +306,8 @@ static void look_everywhere(struct search *search)
 
 	consider_given(search);
 	if (*object->path == '/' && given->sysroot)
-		consider(search, arena_printf(&search->arena, "%s%s", given->sysroot, object->path),
+		consider(search,
+			 arena_printf(&search->arena, "%s%s", search->sysroot, object->path),
 			 CLAIM_USER);
 	/*
 	 * A relative path was relative to some other directory, so only a build-id can vouch for
@@ -373,7 +376,9 @@ bool binary_find(struct binary *binary, const struct pebt_object *object,
 				 .object = object,
 				 .evidence = evidence,
 				 .given = given,
-				 .sysroot = given->sysroot ? given->sysroot : "" };
+				 .sysroot = given->sysroot && strcmp(given->sysroot, "/") != 0
+						    ? given->sysroot
+						    : "" };
 	bool ok = true, was_held = binary->code.elf;
 
 	if (object_is_anonymous(object))
