@@ -69,6 +69,10 @@ outside_device_one_cpu() {
 outside_perf_one_cpu() {
 	outside_device_one_cpu
 	same "$(samples .comm | grep -c bystander || :)" 0
+	same "$(info '.recordings[0].omitted[] | "\(.count) \(.what)"')" "1 starts of processes that were already running
+1 CPUs other than 1"
+	exits 5 pebt diff "$GUEST/perf_whole_machine.pebt" trace.pebt --rename bystander=example --format json
+	jq -r .doubt out | grep "lacks the CPUs other than 1"
 }
 
 outside_perf_counts() {
