@@ -174,8 +174,8 @@ test_the_vdso_of_a_32_bit_process_is_carried() {
 
 test_kernel_symbols_are_carried_where_they_are_readable() {
 	local name
+	allows kernel || skip "the kernel cannot be sampled by this user"
 	record perf dd if=/dev/zero of=/dev/null bs=64k count=200000 status=none
-	[[ $(info '.objects[].path') == *kallsyms* ]] || skip "the kernel cannot be sampled by this user"
 	holds "$(info '.objects[] | select(.path == "[kernel.kallsyms]").embedded.functions') > 0"
 	name=$(rows .symbol hot --top 1)
 	same "$(awk -v name="$name" '$3 == name { print $3; exit }' /proc/kallsyms)" "$name"

@@ -49,9 +49,15 @@ test_a_group_is_read_with_each_sample() {
 	same "$(rows '{event: .event[:4], events}' hot | jq -s 'group_by(.event) | map(map(.events) | add) | .[2] / .[0] * 5 | round')" 5
 }
 
+# It cannot leave out the kernel.
+needs_msr() {
+	[[ -e /sys/bus/event_source/devices/msr/events/tsc ]] || skip "there is no msr PMU"
+	allows kernel || skip "the kernel cannot be sampled by this user"
+}
+
 test_a_group_may_hold_an_event_of_another_pmu() {
 	prepare
-	record --count -e msr/tsc/ true || skip "the msr PMU is not there, or not allowed"
+	needs_msr
 	record -e '{cpu-clock,msr/tsc/}' ./split 3000
 	holds "$(percent_in seventy msr) >= 62 && $(percent_in seventy msr) <= 78"
 }
@@ -60,7 +66,9 @@ test_a_group_may_hold_an_event_of_another_pmu() {
 # while its thread runs, when that is on CPU 1. A sysfs tree that hides CPU 1 brings that about.
 test_an_event_that_lacked_a_counter_is_never_shown_as_whole() {
 	prepare
-	record --count -e msr/tsc/ taskset 2 true || skip "it needs the msr PMU and two CPUs"
+	needs_msr
+	taskset 2 true || skip "CPU 1 cannot be used"
+	record --count -e msr/tsc/ taskset 2 true
 	same "$(info '.recordings[0].events[0] | .time_running / .time_enabled > 0.99')" true
 	mkdir -p sys/devices/system/cpu
 	ln -s /sys/bus sys
@@ -247,9 +255,11 @@ test_list_shows_only_what_works_and_why_not_the_rest() {
 }
 
 test_real_pebs_and_lbr_give_the_branches_of_a_known_loop() {
-	local i
+	local i caps=/sys/bus/event_source/devices/cpu/caps
+	[[ -d $caps ]] || caps=/sys/bus/event_source/devices/cpu_core/caps
 	needs_x86_64
-	record -b -e cycles:upp -o /dev/null true 2>err || skip "it needs PEBS and LBR: $(<err)"
+	needs_source perf
+	{ grep -qs '[23]' "$caps"/max_precise && grep -qs '[1-9]' "$caps"/branches; } || skip "it needs PEBS and LBR"
 	build known_flow -no-pie
 	record -b -e cycles:upp -c 1000003 ./known_flow 100000000
 	for i in {0..7}; do
