@@ -13,6 +13,12 @@ enum {
 	X86_MAX_LENGTH = 15
 };
 
+/* The general registers have DWARF's numbers. */
+enum {
+	GENERAL_REGISTERS = 16,
+	NO_REGISTER = UINT8_MAX,
+};
+
 /* The code after its first `size` bytes. It must have at least that many. */
 static inline struct pebt_bytes code_after(struct pebt_bytes code, size_t size)
 {

@@ -6,12 +6,6 @@
 #include "model/span.h"
 #include "symbols/isa/x86.h"
 
-/* The general registers have DWARF's numbers. */
-enum {
-	GENERAL_REGISTERS = 16,
-	NO_REGISTER = UINT8_MAX,
-};
-
 struct memory_operand {
 	uint8_t base; /* NO_REGISTER if the displacement is an address */
 	bool has_index;
