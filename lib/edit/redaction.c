@@ -282,7 +282,7 @@ static void redact_contents(struct redaction *redaction, struct contents *conten
 /* In code without frame pointers, a call chain picks up whatever data lies on the stack. */
 static bool is_stray_data(const struct pebt_sample *sample, const struct pebt_frame *frame)
 {
-	return sample->ip_mapping && !frame->mapping && frame->address < FIRST_CONTEXT_MARKER;
+	return sample->ip_mapping && !frame->mapping && !frame_is_placeless(frame->address);
 }
 
 static bool redact_lists(struct redaction *redaction, const struct pebt_sample *sample)

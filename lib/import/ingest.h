@@ -41,7 +41,6 @@ struct ingest {
 	size_t published_events;
 	uint64_t latest_time, latest_sample_time;
 	uint64_t lost, undelivered, throttles;
-	uint64_t unwound, cut_chains;
 	struct chain_gaps chain_gaps;
 	char anchor[sizeof("-2147483648")]; /* of the last mapping's object */
 };

@@ -121,10 +121,12 @@ test_a_guess_stays_marked() {
 	has_odd_chain jumps_back jumps_back "$chain" -fno-omit-frame-pointer "may skip a caller in $PWD/no_table"
 	exits 0 pebt calls jumps_back
 	said "found by a guess"
+	pebt redact -q --keep symbols -o redacted.pebt
+	all_stacks_of jumps_back "$chain" redacted.pebt
 	pebt export -q --to perf-data -o exported.data
 	all_stacks_of jumps_back "$chain" exported.data
 	pebt export -q --to perf-script --fields all -o exported.txt
-	all_stacks_of jumps_back "$chain" exported.txt
+	all_stacks_of jumps_back "$chain" exported.txt --binary no_table
 }
 
 test_a_32_bit_program_has_its_chains() {
@@ -187,6 +189,15 @@ test_an_import_without_the_program_says_where_chains_stop() {
 	exits 0 pebt import perf.data
 	said "call chains stop in $PWD/callers"
 	all_stacks_of '\[callers\]' '^\[truncated\];\[callers\]$'
+}
+
+test_an_import_unwinds_by_a_debug_file_alone() {
+	prepare -g -fno-asynchronous-unwind-tables -Wl,--build-id
+	record_with_perf ./callers
+	objcopy --only-keep-debug callers kept.debug
+	rm callers
+	pebt import -q perf.data --binary kept.debug
+	all_stacks_of spin ';main;middle;spin$'
 }
 
 test_stripped_go_has_its_chains_and_lines() {

@@ -129,11 +129,6 @@ static void note_losses(const struct run *run)
 		     "%" PRIu64 " samples were lost before they reached a buffer, in the hardware "
 		     "or to a late timer",
 		     run->ingest.undelivered);
-	if (run->ingest.cut_chains > run->ingest.unwound / 100)
-		note(run->recorder->notes,
-		     "%" PRIu64 " of %" PRIu64 " call chains were cut short; if the stacks are "
-		     "deep, a larger --stack-size helps",
-		     run->ingest.cut_chains, run->ingest.unwound);
 	if (run->ingest.throttles)
 		note(run->recorder->notes,
 		     "the kernel throttled sampling %" PRIu64
