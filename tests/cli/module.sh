@@ -116,7 +116,7 @@ outside_fed() {
 		(.registers[] | select(.name == ("ax", "r15")).value)] | join(" ")')" \
 		"true 0x7ffe12345678 321 0x11868100242 0x4200000012 0x1122334455667788 0xf"
 	same "$(fed 0xfeed1 '.branches[] | "\(.from) \(.to) \(.flags)"')" "$(for i in {0..31}; do
-		printf '0x%x 0x%x 0x%x\n' $((0x1000 + i)) $((0x2000 + i)) $((i ? 0x0101010101010101 * (i * 8 + i % 8) : 0x400071))
+		printf '0x%x 0x%x 0x%x\n' $((0x1000 + i)) $((0x2000 + i)) $((i ? 0x0101010101010101 * (i * 8 + i % 8) & ~0x201000000 : 0x400071))
 	done)"
 	# Nothing stale, and no kernel address.
 	same "$(fed 0xfeed2 '[.exact, .data_address, .latency, .transaction, (.branches | length)] | join(" ")')" "false 0x0 0 0x0 0"

@@ -42,14 +42,14 @@ int main(int argc, char **argv)
 	int fd = open(PEBT_DEVICE_PATH, O_RDWR);
 
 	/*
-	 * The older entries use every bit of the flags; the newest is a mispredicted call of 7
-	 * cycles.
+	 * The older entries use every bit of the flags but those that say a branch was not taken;
+	 * the newest is a mispredicted call of 7 cycles.
 	 */
 	for (__u64 i = 0; i < PEBT_DEVICE_MAX_DEPTH; i++) {
 		full.branches[i][0] = 0x1000 + i;
 		full.branches[i][1] = 0x2000 + i;
-		full.branches[i][2] =
-			i ? 0x0101010101010101 * (i * 8 + i % 8) : PERF_BR_CALL << 20 | 7 << 4 | 1;
+		full.branches[i][2] = i ? 0x0101010101010101 * (i * 8 + i % 8) & ~0x201000000ULL
+					: PERF_BR_CALL << 20 | 7 << 4 | 1;
 	}
 	for (size_t i = 0; i < sizeof(samples) / sizeof(*samples); i++)
 		EXPECT(ioctl(fd, PEBT_DEVICE_TEST_FEED, samples[i]) == 0);
