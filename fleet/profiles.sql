@@ -16,7 +16,8 @@ WITH ranked AS (
 SELECT build_id, plain_event FROM ranked WHERE place = 1;
 
 CREATE TEMPORARY VIEW profile_ranges AS
-SELECT build_id, start, r.last, sum(count) AS count, sum(from_outside) AS from_outside,
+SELECT build_id, start, r.last, sum(weight) AS weight,
+       CAST(round(sum(weight / count * from_outside)) AS BIGINT) AS outside_weight,
        bool_or(symbol LIKE '%@plt') AS in_plt, min(object) AS object, min(event) AS event,
        bool_or(software_made) AS software_made
 FROM plain_ranges AS r JOIN profiled_events USING (build_id, plain_event)
@@ -35,12 +36,12 @@ WITH usable AS (
     UNION ALL
     SELECT to_build_id AS build_id, * FROM usable WHERE to_build_id IS DISTINCT FROM from_build_id
 ), ends AS (
-    SELECT build_id, count, mispredicts, from_symbol, to_symbol,
+    SELECT build_id, count, weight, mispredicts, from_symbol, to_symbol,
            CASE WHEN from_build_id = build_id AND from_addr_kind = 'link' THEN from_addr END AS source,
            CASE WHEN to_build_id = build_id AND to_addr_kind = 'link' THEN to_addr END AS target
     FROM owned JOIN profiled_events USING (build_id, plain_event)
 )
-SELECT build_id, source, target, sum(count) AS count, sum(mispredicts) AS mispredicts,
+SELECT build_id, source, target, sum(count) AS count, sum(weight) AS weight, sum(mispredicts) AS mispredicts,
        bool_or(from_symbol LIKE '%@plt') AS source_in_plt, bool_or(to_symbol LIKE '%@plt') AS target_in_plt
 FROM ends
 WHERE source IS NOT NULL OR target IS NOT NULL

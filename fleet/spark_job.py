@@ -40,6 +40,21 @@ class Profile(NamedTuple):
     branch_entries: int
 
 
+class MeanPeriod:
+    """Periods vary, so an optimiser gets what would have been counted at their mean."""
+
+    def __init__(self, branches: list[Row]) -> None:
+        own = [row for row in branches if row.source is not None]
+        count = sum(row["count"] for row in own)
+        self.period: int = max(sum(row.weight for row in own) // max(count, 1), 1)
+
+    def count(self, weight: int) -> int:
+        return max((weight + self.period // 2) // self.period, 1)
+
+    def mispredicts(self, row: Row) -> int:
+        return int(float(row.mispredicts or 0) * self.count(row.weight) / row["count"] + 0.5)
+
+
 def run_pebt(pebt: str, *arguments: str) -> tuple[str, str | None]:
     """Gives its output, and what it said if it failed. Spark has given the task one core."""
     done = subprocess.run(
@@ -117,37 +132,41 @@ def by_ends(branch: Row) -> tuple[float, ...]:
 
 def bolt_lines(profile: Profile, ranges: list[Row], branches: list[Row]) -> Iterator[str]:
     """As `pebt export --to bolt` writes them."""
-    is_library = re.search(r"\.so([. ][^/]*)?$", profile.object)
+    # glibc names an interpreter, so that it can be run, and BOLT then takes it for a program.
+    is_library = re.search(r"(?<!/libc)\.so([. ][^/]*)?$", profile.object)
     prefix = f"{profile.build_id}:" if is_library else ""
+    mean = MeanPeriod(branches)
 
     def address(value: int | None) -> str:
         return "X:0" if value is None else f"{prefix}{int(value):x}"
 
     for row in ranges:
-        for kind, count in (("F", row["count"] - row.from_outside), ("f", row.from_outside)):
-            if count and not row.in_plt:
-                yield f"{kind} {address(row.start)} {address(row.last)} {count}"
+        for kind, weight in (("F", row.weight - row.outside_weight), ("f", row.outside_weight)):
+            if weight > 0 and not row.in_plt:
+                yield f"{kind} {address(row.start)} {address(row.last)} {mean.count(weight)}"
     for row in branches:
-        yield f"B {address(row.source)} {address(row.target)} {row['count']} {row.mispredicts or 0}"
+        ends = f"{address(row.source)} {address(row.target)}"
+        yield f"B {ends} {mean.count(row.weight)} {mean.mispredicts(row)}"
 
 
 def llvm_lines(ranges: list[Row], branches: list[Row]) -> Iterator[str]:
     """As `pebt export --to llvm` writes them. llvm-profgen takes the PLT for no code."""
     ranges = [row for row in ranges if not row.in_plt]
+    count = MeanPeriod(branches).count
     inside: Counter[tuple[int, int]] = Counter()
     entering: Counter[int] = Counter()
     for row in branches:
         if row.target is None or row.target_in_plt:
             continue
         if row.source is None or row.source_in_plt:
-            entering[int(row.target)] += row["count"]
+            entering[int(row.target)] += row.weight
         else:
-            inside[int(row.source), int(row.target)] += row["count"]
+            inside[int(row.source), int(row.target)] += row.weight
     yield str(len(ranges))
-    yield from (f"{int(row.start):x}-{int(row.last):x}:{row['count']}" for row in ranges)
+    yield from (f"{int(row.start):x}-{int(row.last):x}:{count(row.weight)}" for row in ranges)
     yield str(len(inside) + len(entering))
-    yield from (f"{source:x}->{target:x}:{count}" for (source, target), count in inside.items())
-    yield from (f"{LLVM_OUTSIDE}->{target:x}:{entering[target]}" for target in sorted(entering))
+    yield from (f"{source:x}->{to:x}:{count(weight)}" for (source, to), weight in inside.items())
+    yield from (f"{LLVM_OUTSIDE}->{to:x}:{count(entering[to])}" for to in sorted(entering))
 
 
 def write_lines(path: Path, lines: Iterable[str]) -> None:

@@ -17,6 +17,7 @@ lib_libtoolkit_a_SOURCES += \
 	lib/analysis/findings/in_samples.c \
 	lib/analysis/flow/branch_roles.c lib/analysis/flow/branch_roles.h \
 	lib/analysis/flow/episodes.c lib/analysis/flow/episodes.h \
+	lib/analysis/flow/flow_count.h \
 	lib/analysis/flow/flow_walk.c lib/analysis/flow/flow_walk.h \
 	lib/analysis/latency/between.c \
 	lib/analysis/latency/latency.c lib/analysis/latency/latency.h \

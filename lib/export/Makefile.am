@@ -25,6 +25,7 @@ lib_libtoolkit_a_SOURCES += \
 	lib/export/firefox/threads.c lib/export/firefox/threads.h \
 	lib/export/folded.c \
 	lib/export/functions.c lib/export/functions.h \
+	lib/export/mean_period.h \
 	lib/export/object_choice.c \
 	lib/export/object_profile.c lib/export/object_profile.h \
 	lib/export/optimisers.h \

@@ -4,7 +4,6 @@
 struct bolt_writer {
 	const struct object_profile *profile;
 	struct sink *sink;
-	/* Later BOLTs want a library's build-id, and none for a program. */
 	struct build_id_text prefix;
 };
 
@@ -31,21 +30,26 @@ static void end_line(const struct bolt_writer *writer, uint64_t number)
 }
 
 static void put_branch(const struct bolt_writer *writer, const struct profiled_branch *branch,
-		       uint64_t count)
+		       uint64_t weight)
 {
+	uint64_t period = writer->profile->stack_period,
+		 mispredicts = mispredicts_at_period(&branch->tally, period);
+
+	if (!weight && !mispredicts)
+		return;
 	put_addresses(writer, 'B', (const uint64_t[]){ branch->from, branch->to }, 2);
-	put_decimal(&writer->sink->bytes, count);
+	put_decimal(&writer->sink->bytes, count_at_period(weight, period));
 	put_plain(&writer->sink->bytes, " ");
-	end_line(writer, branch->mispredicts);
+	end_line(writer, mispredicts);
 }
 
 static void put_range(const struct bolt_writer *writer, char type,
-		      const struct profiled_range *range, uint64_t count)
+		      const struct profiled_range *range, uint64_t weight)
 {
-	if (!count)
+	if (!weight)
 		return;
 	put_addresses(writer, type, (const uint64_t[]){ range->start, range->end }, 2);
-	end_line(writer, count);
+	end_line(writer, count_at_period(weight, writer->profile->stack_period));
 }
 
 static void put_ranges(const struct bolt_writer *writer)
@@ -57,7 +61,7 @@ static void put_ranges(const struct bolt_writer *writer)
 		const struct profiled_range *range = &profile->ranges.items[i];
 		uint64_t *sum = range->is_entered_from_outside ? &outside : &inside;
 
-		*sum = saturating_add(*sum, range->count);
+		*sum = saturating_add(*sum, range->weight);
 		if (i + 1 < profile->ranges.count && range[1].start == range->start &&
 		    range[1].end == range->end)
 			continue;
@@ -67,7 +71,7 @@ static void put_ranges(const struct bolt_writer *writer)
 	}
 }
 
-/* A trace record counts its branch too, so subtract that count from the branch's in `left`. */
+/* A trace record counts its branch too, so subtract its weight from the branch's in `left`. */
 static void put_traces(const struct bolt_writer *writer, uint64_t *left)
 {
 	const struct object_profile *profile = writer->profile;
@@ -75,17 +79,28 @@ static void put_traces(const struct bolt_writer *writer, uint64_t *left)
 	array_each (range, &profile->ranges) {
 		const struct profiled_branch *branch =
 			object_profile_branch(profile, range->origin, range->start);
-		uint64_t *count = branch ? &left[branch - profile->branches.items] : NULL;
+		uint64_t *weight = branch ? &left[branch - profile->branches.items] : NULL;
 
-		if (!count || range->origin == OUTSIDE) {
-			put_range(writer, range->follows_return ? 'r' : 'f', range, range->count);
+		if (!weight || range->origin == OUTSIDE) {
+			put_range(writer, range->follows_return ? 'r' : 'f', range, range->weight);
 			continue;
 		}
-		*count -= min_u64(*count, range->count);
+		*weight -= min_u64(*weight, range->weight);
 		put_addresses(writer, range->follows_return ? 'R' : 'T',
 			      (const uint64_t[]){ range->origin, range->start, range->end }, 3);
-		end_line(writer, range->count);
+		end_line(writer, count_at_period(range->weight, profile->stack_period));
 	}
+}
+
+/*
+ * BOLTs from March 2026 on drop a shared object's addresses that lack its build-id, and any other
+ * file's that have one. They tell the two by the file's headers; without it, its name must serve.
+ */
+static bool needs_build_id(struct dso *dso)
+{
+	dso_file_contents(dso);
+	return dso->binary.code.elf ? elf_file_is_shared_object(&dso->binary.code)
+				    : library_name_length(path_file_name(dso->object->path)) != 0;
 }
 
 bool write_bolt(const struct object_profile *profile, bool as_traces, struct sink *sink)
@@ -96,18 +111,17 @@ bool write_bolt(const struct object_profile *profile, bool as_traces, struct sin
 
 	if (!array_resize(&left, profile->branches.count))
 		return false;
-	if (library_name_length(path_file_name(object->path)))
+	if (needs_build_id(profile->dso))
 		writer.prefix = build_id_text(object->build_id);
 	for (size_t i = 0; i < left.count; i++)
-		left.items[i] = profile->branches.items[i].count;
+		left.items[i] = profile->branches.items[i].tally.weight;
 	if (as_traces)
 		put_traces(&writer, left.items);
 	else
 		put_ranges(&writer);
 	/* All BOLTs take mispredicts in a branch record; only the newest do in a trace record. */
 	for (size_t i = 0; i < left.count; i++)
-		if (left.items[i] || profile->branches.items[i].mispredicts)
-			put_branch(&writer, &profile->branches.items[i], left.items[i]);
+		put_branch(&writer, &profile->branches.items[i], left.items[i]);
 	array_free(&left);
 	return true;
 }

@@ -44,7 +44,7 @@ static void put_ranges(const struct section_writer *writer)
 	array_each (range, &writer->profile->ranges) {
 		put_address(writer, range->start, "-");
 		put_address(writer, range->end, ":");
-		end_line(writer, range->count);
+		end_line(writer, count_at_period(range->weight, writer->profile->stack_period));
 	}
 }
 
@@ -53,7 +53,7 @@ static void put_ips(const struct section_writer *writer)
 	end_line(writer, writer->profile->ips.count);
 	array_each (ip, &writer->profile->ips) {
 		put_address(writer, ip->address, ":");
-		end_line(writer, ip->count);
+		end_line(writer, count_at_period(ip->weight, writer->profile->ip_period));
 	}
 }
 
@@ -76,7 +76,8 @@ static void put_branches(const struct section_writer *writer)
 			continue;
 		put_address(writer, branch->from, "->");
 		put_address(writer, branch->to, ":");
-		end_line(writer, branch->count);
+		end_line(writer,
+			 count_at_period(branch->tally.weight, writer->profile->stack_period));
 	}
 }
 

@@ -23,6 +23,22 @@ static uint64_t address_of(const struct object_profile *profile, struct location
 										  : address;
 }
 
+static uint64_t mean_period_in(const struct object_profile *profile,
+			       const struct branch_table *table)
+{
+	struct tally all = { 0 };
+
+	for (size_t i = 0; i < branch_table_count(table); i++) {
+		const struct tally tally = branch_table_tally(table, i);
+		struct branch branch = branch_table_branch(table, i);
+
+		if (branch.from.object == profile->object && !branch.from.is_run_time &&
+		    object_profile_takes(profile, branch.event_kind))
+			tally_add(&all, &tally);
+	}
+	return mean_period(&all);
+}
+
 static int compare_branches(const void *first, const void *second)
 {
 	const struct profiled_branch *a = first, *b = second;
@@ -36,17 +52,15 @@ static bool list_branches(struct object_profile *profile)
 	size_t kept = 0;
 
 	for (size_t i = 0; i < branch_table_count(table); i++) {
-		const struct tally tally = branch_table_tally(table, i);
 		struct branch branch = branch_table_branch(table, i);
 		struct profiled_branch item = { .from = address_of(profile, branch.from),
 						.to = address_of(profile, branch.to),
-						.count = tally.count,
-						.mispredicts = tally.mispredicts };
+						.tally = branch_table_tally(table, i) };
 
 		if (!object_profile_takes(profile, branch.event_kind) ||
-		    (item.from & item.to) == OUTSIDE || !item.count)
+		    (item.from & item.to) == OUTSIDE || !item.tally.count)
 			continue;
-		profile->used_entries = saturating_add(profile->used_entries, item.count);
+		profile->used_entries = saturating_add(profile->used_entries, item.tally.count);
 		if (!array_append(&profile->branches, item))
 			return false;
 	}
@@ -54,12 +68,10 @@ static bool list_branches(struct object_profile *profile)
 	array_each (item, &profile->branches) {
 		struct profiled_branch *last = &profile->branches.items[kept - (kept > 0)];
 
-		if (!kept || compare_branches(last, item)) {
+		if (!kept || compare_branches(last, item))
 			profile->branches.items[kept++] = *item;
-			continue;
-		}
-		last->count = saturating_add(last->count, item->count);
-		last->mispredicts = saturating_add(last->mispredicts, item->mispredicts);
+		else
+			tally_add(&last->tally, &item->tally);
 	}
 	profile->branches.count = kept;
 	return true;
@@ -80,7 +92,7 @@ static bool add_range(struct object_profile *profile, const struct range *range)
 	struct branch last = branch_table_branch(table, range->branch);
 	struct profiled_range item = { .end = address_of(profile, last.from),
 				       .origin = OUTSIDE,
-				       .count = range->tally.count };
+				       .weight = range->tally.weight };
 
 	if (!object_profile_takes(profile, last.event_kind) || item.end == OUTSIDE ||
 	    (profile->plt_rule == PLT_HAS_NO_RANGES && is_in_plt(profile, item.end)))
@@ -127,7 +139,7 @@ static bool list_ranges(struct object_profile *profile)
 		if (!kept || compare_ranges(last, item))
 			profile->ranges.items[kept++] = *item;
 		else
-			last->count = saturating_add(last->count, item->count);
+			last->weight = saturating_add(last->weight, item->weight);
 	}
 	profile->ranges.count = kept;
 	return ok;
@@ -145,13 +157,14 @@ static bool list_ips(struct object_profile *profile)
 	size_t kept = 0;
 
 	for (size_t i = 0; i < branch_table_count(table); i++) {
+		const struct tally tally = branch_table_tally(table, i);
 		struct branch ip = branch_table_branch(table, i);
 		struct profiled_ip item = { .address = address_of(profile, ip.from),
-					    .count = branch_table_tally(table, i).count };
+					    .weight = tally.weight };
 
 		if (!object_profile_takes(profile, ip.event_kind) || item.address == OUTSIDE)
 			continue;
-		profile->used_ips = saturating_add(profile->used_ips, item.count);
+		profile->used_ips = saturating_add(profile->used_ips, tally.count);
 		if (!array_append(&profile->ips, item))
 			return false;
 	}
@@ -162,7 +175,7 @@ static bool list_ips(struct object_profile *profile)
 		if (!kept || last->address != item->address)
 			profile->ips.items[kept++] = *item;
 		else
-			last->count = saturating_add(last->count, item->count);
+			last->weight = saturating_add(last->weight, item->weight);
 	}
 	profile->ips.count = kept;
 	return true;
@@ -170,6 +183,8 @@ static bool list_ips(struct object_profile *profile)
 
 bool object_profile_fill(struct object_profile *profile)
 {
+	profile->stack_period = mean_period_in(profile, &profile->counts->branches);
+	profile->ip_period = mean_period_in(profile, &profile->counts->ips);
 	return list_branches(profile) && list_ranges(profile) && list_ips(profile);
 }
 

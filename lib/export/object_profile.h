@@ -4,24 +4,25 @@
 #define EXPORT_OBJECT_PROFILE_H
 
 #include "analysis/blocks/block_counts.h"
+#include "export/mean_period.h"
 
 /* The address of whatever lies in another object. */
 #define OUTSIDE UINT64_MAX
 
 struct profiled_branch {
 	uint64_t from, to; /* at most one is OUTSIDE */
-	uint64_t count, mispredicts;
+	struct tally tally;
 };
 
 struct profiled_range {
 	uint64_t start, end; /* `end` is the first byte of its last instruction */
 	uint64_t origin;     /* the source of the branch that led to it */
-	uint64_t count;
+	uint64_t weight;
 	bool follows_return, is_entered_from_outside;
 };
 
 struct profiled_ip {
-	uint64_t address, count;
+	uint64_t address, weight;
 };
 
 /* BOLT counts a range in a PLT entry as a mismatch, and llvm-profgen takes the PLT for no code. */
@@ -44,6 +45,7 @@ struct object_profile {
 	ARRAY(struct profiled_branch) branches;
 	ARRAY(struct profiled_range) ranges;
 	ARRAY(struct profiled_ip) ips;
+	uint64_t stack_period, ip_period; /* the means, for count_at_period() */
 	uint64_t used_entries, used_ips;
 	struct range_totals range_totals; /* of all objects */
 };

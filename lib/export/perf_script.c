@@ -6,6 +6,7 @@
 #include "decode/script_line.h"
 #include "export/replay.h"
 #include "model/mappings.h"
+#include "model/samples.h"
 
 enum {
 	ADDRESS_WIDTH = 16,
@@ -173,7 +174,10 @@ static bool put_sample(void *context, const struct pebt_sample *sample)
 		return true;
 	}
 	add_to_totals(writer, sample, event);
-	if (sample->has & PEBT_HAS_REPEAT)
+	/* llvm-profgen reads no period, so one that varies must pass for a repeat count. */
+	if (!writer->fields && event->frequency && sample->branch_count && sample->period)
+		put_format(out, "%" PRIu64 "\n", sample_weight(sample));
+	else if (sample->has & PEBT_HAS_REPEAT)
 		put_format(out, "%" PRIu64 "\n", sample->repeat);
 	start = out->size;
 	put_head(out, sample, event, writer->fields);

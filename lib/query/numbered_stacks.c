@@ -111,6 +111,7 @@ static bool give(struct reading *reading, const struct batch *batch, const struc
 	stack.entries = reading->entries.items;
 	stack.depth = at->end - at->first;
 	stack.repeat = at->repeat;
+	stack.weight = at->weight;
 	return reading->reader->take(reading->reader->context, &stack);
 }
 
@@ -125,7 +126,7 @@ static bool give_stacks(struct reading *reading, const struct batch *batch, uint
 
 static bool give_in_order(struct reading *reading, const struct batch *batch, uint32_t event)
 {
-	struct sample_cursor at = { .repeat = 1 };
+	struct sample_cursor at = { .repeat = 1, .weight = 1 };
 	size_t sideband = 0;
 
 	for (; at.row < batch->summary.samples; at.row++) {

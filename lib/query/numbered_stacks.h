@@ -18,7 +18,7 @@ struct numbered_entry {
 struct numbered_stack {
 	const struct numbered_entry *entries; /* oldest first */
 	size_t depth;
-	uint64_t repeat;
+	uint64_t repeat, weight;
 	/*
 	 * 0 for a stack that stands alone. In a branch-by-branch trace, each thread has a small
 	 * number of its own, which may go to another thread after a gap.

@@ -79,7 +79,8 @@ optimises() {
 	needs_source step
 	make_target "$@"
 	expected=$(./program)
-	pebt record -q --source step -F 400 --duration 0.3 ./program long >/dev/null || :
+	# With a fixed period nothing is rounded, so the ways to a profile can agree to the last count.
+	pebt record -q --source step -c 100003 --duration 0.3 ./program long >/dev/null || :
 	through_bolt
 	through_later_bolt
 	through_llvm_and_autofdo

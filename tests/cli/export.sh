@@ -43,6 +43,55 @@ B back top 4 0
 B return after 3 0"
 }
 
+# Both ways through the loop are taken equally often, but one is sampled six times as densely.
+uneven_periods() {
+	local dense
+	build_loop
+	{
+		flags=$((1 << 10)) loop_header
+		for dense in {1..6}; do
+			period=100 stack back/top skip/skipped/$((dense % 2 ? MISPREDICTED : PREDICTED))
+		done
+		period=600 stack return/after call/leaf
+	} | make-perf-data | pebt import -q -
+}
+
+test_counts_are_weighted_by_a_period_that_varies() {
+	uneven_periods
+	same "$(exported bolt | xargs -d '\n')" \
+		"F skipped back 4 f leaf return 4 B skip skipped 4 2 B call leaf 4 0 B back top 4 0 B return after 4 0"
+	same "$(exported bolt --trace-records | head -n 2 | xargs)" "T skip skipped back 4 T call leaf return 4"
+	same "$(exported llvm | grep : | cut -d : -f 2 | xargs)" "4 4 4 4 4 4"
+	# The one IP has all seven samples.
+	same "$(exported autofdo | grep : | cut -d : -f 2 | xargs)" "4 4 7 4 4 4 4"
+	same "$(pebt export -q --to callgrind | sed -n 's/^\(calls\|jcnd\)=\([0-9]*\).*/\2/p' | xargs)" "4 4"
+}
+
+test_llvm_profgen_gets_a_varying_period_as_a_repeat_count() {
+	uneven_periods
+	same "$(pebt export -q --to perf-script | grep -Ex '[0-9]+' | xargs)" "100 100 100 100 100 100 600"
+	same "$(pebt export -q --to perf-script | rows .weight branches - | uniq)" 600
+	same "$(pebt export -q --to perf-script --fields period | wc -l)" 8
+}
+
+# build_ids_in FILE FLAG...: how many of the two addresses of a range have the file's build-id, for BOLT.
+build_ids_in() {
+	build_loop "${@:2}"
+	mv loop "$1"
+	{
+		event
+		map_text 1 10 0 "$1"
+		stack back/top skip/skipped
+	} | make-perf-data | pebt export -q --to bolt --object "$1" - | awk '$1 == "F" { print gsub(/:/, "") }'
+}
+
+test_bolt_gets_the_build_id_of_a_file_that_it_takes_for_a_shared_object() {
+	same "$(build_ids_in fixed.so)" 0
+	same "$(build_ids_in dynamic.so -pie)" 0
+	same "$(build_ids_in static -pie -Wl,--no-dynamic-linker)" 2
+	same "$(build_ids_in plugin -shared)" 2
+}
+
 # hybrid_loop P-CORE-NAME E-CORE-NAME: the steady loop, with half of its samples on each core type.
 hybrid_loop() {
 	id=1 type=4 config=0x20c4 event

@@ -6,6 +6,8 @@
 . "$SOURCE_DIR/tests/support/flows.sh"
 # shellcheck source=tests/support/perf_data.sh
 . "$SOURCE_DIR/tests/support/perf_data.sh"
+# shellcheck source=tests/support/loop.sh
+. "$SOURCE_DIR/tests/support/loop.sh"
 
 test_the_paths_of_an_ordered_trace_are_those_of_the_source() {
 	record_flows --exact --ordered
@@ -35,6 +37,19 @@ test_emulated_stacks_give_the_shares_of_an_ordered_trace() {
 	while read -r path share; do
 		near "$(awk -v path="$path" '$1 == path { print $2 }' seen)" "$share" 0.1
 	done <truth
+}
+
+test_the_shares_of_paths_are_weighted_by_period() {
+	build_loop
+	{
+		loop_header
+		for _ in {1..6}; do
+			period=100 stack back/top skip/skipped back/top
+		done
+		period=1800 stack back/top return/after call/leaf back/top
+	} | make-perf-data >in.data
+	# The last entry of each stack begins a path that is cut off at once, and so tells nothing.
+	same "$(rows '"\(.count):\(.start_share)"' paths loop in.data | xargs)" "1:0.75 6:0.25"
 }
 
 test_only_the_branch_that_follows_from_another_is_shown() {

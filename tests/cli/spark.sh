@@ -35,7 +35,7 @@ make_traces() {
 	pebt record -q --exact -o traces/last.pebt last/program >/dev/null
 	run_example docs/fleet.md Record
 	for run in 1 2 3 4; do
-		pebt record -q --source step -F 20000 -o "traces/run-$run.pebt" ./program >/dev/null
+		pebt record -q --source step -c $((run * 200 + 1)) -o "traces/run-$run.pebt" ./program >/dev/null
 	done
 	pebt record -q --exact -o traces/exact.pebt ./program >/dev/null
 	build_loop

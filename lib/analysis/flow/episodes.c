@@ -8,7 +8,7 @@ struct episode_key {
 };
 
 bool episodes_add(struct episodes *episodes, uint32_t group, uint32_t length, uint64_t value,
-		  uint64_t count)
+		  struct flow_count times)
 {
 	const struct episode_key key = { .group_and_length = pack_pair(group, length),
 					 .value = value };
@@ -16,7 +16,7 @@ bool episodes_add(struct episodes *episodes, uint32_t group, uint32_t length, ui
 
 	if (number == KEY_NONE || !array_extend(&episodes->counts, number + 1))
 		return false;
-	episodes->counts.items[number] = saturating_add(episodes->counts.items[number], count);
+	flow_count_add(&episodes->counts.items[number], times);
 	return true;
 }
 
@@ -65,33 +65,32 @@ bool episodes_distribution(const struct episodes *episodes, uint32_t group,
 	const struct sort_item *order = episodes->order.items;
 	size_t first = sort_list_from(&episodes->order, pack_pair(group, 0)),
 	       end = sort_list_from(&episodes->order, pack_pair(group + 1, 0));
+	struct flow_count begun = { 0 };
 	double unended = 1;
-	uint64_t at_risk;
 
-	distribution->values.count = distribution->begun = distribution->whole = 0;
 	for (size_t i = first; i < end; i++)
-		distribution->begun =
-			saturating_add(distribution->begun, episodes->counts.items[order[i].value]);
-	for (at_risk = distribution->begun; first < end;) {
+		flow_count_add(&begun, episodes->counts.items[order[i].value]);
+	distribution->begun = begun.count;
+	distribution->values.count = distribution->whole = 0;
+	for (uint64_t at_risk = begun.weight; first < end;) {
 		uint64_t length = order[first].key, ended = 0, gone = 0;
 
 		for (; first < end && order[first].key == length; first++) {
-			struct episode_value value = {
-				.value = keys[order[first].value].value,
-				.count = episodes->counts.items[order[first].value]
-			};
+			struct flow_count times = episodes->counts.items[order[first].value];
+			struct episode_value value = { .value = keys[order[first].value].value,
+						       .count = times.count };
 
-			value.share = unended * (double)value.count / (double)max_u64(at_risk, 1);
-			gone = saturating_add(gone, value.count);
+			value.share = unended * (double)times.weight / (double)max_u64(at_risk, 1);
+			gone = saturating_add(gone, times.weight);
 			if (value.value == EPISODE_CUT || !value.count)
 				continue;
-			ended = saturating_add(ended, value.count);
+			ended = saturating_add(ended, times.weight);
+			distribution->whole = saturating_add(distribution->whole, times.count);
 			if (!array_append(&distribution->values, value))
 				return false;
 		}
 		unended *=
 			(double)(at_risk - min_u64(ended, at_risk)) / (double)max_u64(at_risk, 1);
-		distribution->whole = saturating_add(distribution->whole, ended);
 		at_risk -= min_u64(gone, at_risk);
 	}
 	distribution->covered = 1 - unended;

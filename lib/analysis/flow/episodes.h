@@ -7,6 +7,7 @@
 #ifndef ANALYSIS_FLOW_EPISODES_H
 #define ANALYSIS_FLOW_EPISODES_H
 
+#include "analysis/flow/flow_count.h"
 #include "base/key_table.h"
 #include "base/sort.h"
 
@@ -16,13 +17,13 @@
 /* Zeroed, it is empty. */
 struct episodes {
 	struct key_table keys;
-	u64_array counts;
+	ARRAY(struct flow_count) counts;
 	sort_list order; /* by group, and then by length */
 };
 
 struct episode_value {
 	uint64_t value, count;
-	double share; /* of all the group's episodes, those that were cut off included */
+	double share; /* by weight, of all the group's episodes, those that were cut off too */
 };
 
 /* Zero it once; it may then be filled many times. */
@@ -36,7 +37,7 @@ struct distribution {
 
 /* `length` is the number of entries that were seen after its start. */
 bool episodes_add(struct episodes *episodes, uint32_t group, uint32_t length, uint64_t value,
-		  uint64_t count);
+		  struct flow_count times);
 
 /* Call after the last is added. */
 bool episodes_finish(struct episodes *episodes);

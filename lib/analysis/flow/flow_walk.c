@@ -46,7 +46,7 @@ void flow_walk_end(struct flow_walk *walk, struct strand *strand, uint64_t value
 	const struct open_episode *episode = &strand->open.items[--strand->open.count];
 
 	walk->failed |= !episodes_add(&walk->episodes, episode->group,
-				      strand->position - episode->start, value, strand->repeat);
+				      strand->position - episode->start, value, strand->times);
 }
 
 static void cut(struct flow_walk *walk, struct strand *strand)
@@ -166,7 +166,7 @@ static bool take_stack(void *context, const struct numbered_stack *stack)
 	strand = &walk->strands.items[stack->thread];
 	if (!stack->follows)
 		cut(walk, strand);
-	strand->repeat = stack->repeat;
+	strand->times = (struct flow_count){ .count = stack->repeat, .weight = stack->weight };
 	for (uint32_t i = 0; i < stack->depth; i++) {
 		struct numbered_entry entry = stack->entries[i];
 

@@ -23,9 +23,9 @@ struct strand {
 	u32_array calls;                 /* the branches of those that have not returned */
 	int64_t call_depth;              /* from where it began */
 	uint32_t branch;                 /* the last one taken, or NO_BRANCH */
-	uint32_t position; /* the index of the current entry; always 0 in an ordered trace */
-	uint64_t repeat;
-	uint64_t clock; /* the analysis's own */
+	uint32_t position;       /* the index of the current entry; always 0 in an ordered trace */
+	struct flow_count times; /* that the stack stands for */
+	uint64_t clock;          /* the analysis's own */
 };
 
 struct flow_walk;

@@ -27,7 +27,8 @@ struct stopwatch {
 	uint32_t branch; /* the last one, or NO_BRANCH */
 	bool is_running;
 	uint32_t row, length;
-	uint64_t time, repeat;
+	uint64_t time;
+	struct flow_count times;
 };
 
 struct timing {
@@ -129,7 +130,7 @@ static void stop(struct timing *timing, struct stopwatch *watch, uint64_t value)
 {
 	if (watch->is_running)
 		timing->failed |= !episodes_add(&timing->report->episodes, watch->row,
-						watch->length, value, watch->repeat);
+						watch->length, value, watch->times);
 	watch->is_running = false;
 }
 
@@ -164,9 +165,9 @@ static void take_range(struct timing *timing, struct stopwatch *watch, uint32_t 
 		(struct stopwatch){ .is_running = true,
 				    .row = branch_table_branch(timing->branches, branch).event_kind,
 				    .time = start & SOURCE_AT && !(start & TARGET_AT) ? 0 : time,
-				    .repeat = watch->repeat };
+				    .times = watch->times };
 	tally_add(&timing->report->rows.items[watch->row].starts,
-		  &(struct tally){ .count = watch->repeat, .weight = watch->repeat });
+		  &(struct tally){ .count = watch->times.count, .weight = watch->times.weight });
 	if (end && !ends_first)
 		stop(timing, watch, time);
 }
@@ -182,7 +183,9 @@ static bool take_stack(void *context, const struct numbered_stack *stack)
 	watch = &timing->watches.items[stack->thread];
 	if (!stack->follows) {
 		stop(timing, watch, EPISODE_CUT);
-		*watch = (struct stopwatch){ .branch = NO_BRANCH, .repeat = stack->repeat };
+		*watch = (struct stopwatch){ .branch = NO_BRANCH,
+					     .times = { .count = stack->repeat,
+							.weight = stack->weight } };
 	}
 	for (const struct numbered_entry *entry = stack->entries;
 	     entry < stack->entries + stack->depth; entry++) {

@@ -4,14 +4,11 @@
 #define ANALYSIS_LOOPS_CONTROL_FLOW_H
 
 #include "analysis/flow/branch_roles.h"
+#include "analysis/flow/flow_count.h"
 
 /* Loops that are nested deeper count as part of the one around them. */
 enum {
 	MAX_LOOP_DEPTH = 32
-};
-
-struct flow_count {
-	uint64_t count, weight;
 };
 
 struct flow_edge {
@@ -45,12 +42,6 @@ bool arrivals_find(const struct branch_roles *roles, arrival_list *arrivals);
  */
 bool control_flow_make(struct control_flow *flow, const struct branch_roles *roles,
 		       const arrival_list *arrivals, uint32_t first, uint32_t end);
-
-static inline void flow_count_add(struct flow_count *sum, struct flow_count more)
-{
-	sum->count = saturating_add(sum->count, more.count);
-	sum->weight = saturating_add(sum->weight, more.weight);
-}
 
 void control_flow_free(struct control_flow *flow);
 

@@ -3,12 +3,14 @@
 
 #include "analysis/calls/calls.h"
 #include "export/callgrind/lazy_binding.h"
+#include "export/mean_period.h"
 
 struct branch_reader {
 	struct callgrind_profile *profile;
 	struct symbolizer *symbolizer;
 	const struct block_counts *blocks;
-	u64_array ended; /* by branch: the number of sound ranges that it ends */
+	uint64_t period; /* the mean */
+	u64_array ended; /* by branch: the weight of the sound ranges that it ends */
 };
 
 /* The entries of a call-stack LBR are chains, and say nothing of how often a call was made. */
@@ -92,6 +94,7 @@ static bool add_block(struct branch_reader *reader, const struct counted_blocks 
 {
 	const struct block *block = block_of(counted);
 	struct dso *dso = counted->graph->dso;
+	uint64_t count = count_at_period(counted->weight, reader->period);
 	struct instruction decoded;
 	uint32_t last;
 
@@ -99,19 +102,18 @@ static bool add_block(struct branch_reader *reader, const struct counted_blocks 
 	     block->instructions && span_holds(block->span, at) &&
 	     x86_decode(dso_machine(dso), dso_code(dso, at), at, &decoded);
 	     at += decoded.length)
-		if (!add_self_cost(reader, location_at(counted->graph, at), COST_EXECUTED,
-				   counted->count))
+		if (!add_self_cost(reader, location_at(counted->graph, at), COST_EXECUTED, count))
 			return false;
 	for (uint32_t i = 0; i < counted->exit_count; i++) {
 		const struct range range = sound_range_of(reader->blocks, counted->first_exit + i);
 
-		cost_add(&reader->ended.items[range.branch], range.tally.count);
+		cost_add(&reader->ended.items[range.branch], range.tally.weight);
 	}
 	last = callgrind_site(reader->profile,
 			      location_at(counted->graph, block_last_address(block)));
 	if (last == KEY_NONE)
 		return false;
-	cost_add(&reader->profile->sites.items[last].reached, counted->count);
+	cost_add(&reader->profile->sites.items[last].reached, count);
 	return true;
 }
 
@@ -163,12 +165,14 @@ static bool add_branch(struct branch_reader *reader, size_t number)
 	bool has_ranges = counts->kinds.items[branch.event_kind].ranges.count;
 	struct cost_jump jump = {
 		/* A stack's oldest entry ends no range, and would make `taken` exceed `reached`. */
-		.taken = has_ranges ? reader->ended.items[number] : tally.count,
+		.taken = count_at_period(has_ranges ? reader->ended.items[number] : tally.weight,
+					 reader->period),
 		.is_conditional =
 			has_ranges && (type == BRANCH_CONDITIONAL || type == BRANCH_UNKNOWN)
 	};
 
-	if (!add_self_cost(reader, branch.from, COST_MISPREDICTED, tally.mispredicts))
+	if (!add_self_cost(reader, branch.from, COST_MISPREDICTED,
+			   mispredicts_at_period(&tally, reader->period)))
 		return false;
 	if (!symbolizer_shows(reader->symbolizer, &from, 1) &&
 	    !symbolizer_shows(reader->symbolizer, &to, 1))
@@ -183,7 +187,7 @@ static bool add_branch(struct branch_reader *reader, size_t number)
 			(struct cost_call){
 				.site = jump.site,
 				.callee = reader->profile->sites.items[jump.target].function,
-				.entries = tally.count,
+				.entries = count_at_period(tally.weight, reader->period),
 				.is_indirect_jump = type == BRANCH_INDIRECT_JUMP });
 	/* A branch of unknown type into the middle of another function is most often a return. */
 	if (type == BRANCH_UNKNOWN ? from.dso != to.dso || from.symbol != to.symbol
@@ -192,13 +196,28 @@ static bool add_branch(struct branch_reader *reader, size_t number)
 	return !jump.taken || add_jump(reader->profile, jump);
 }
 
+static uint64_t mean_period_of(const struct block_counts *blocks, uint32_t event_kind)
+{
+	const struct branch_table *branches = &blocks->counts->branches;
+	struct tally all = { 0 };
+
+	for (size_t i = 0; i < branch_table_count(branches); i++) {
+		const struct tally tally = branch_table_tally(branches, i);
+
+		if (is_chosen(blocks, event_kind, branch_table_branch(branches, i).event_kind))
+			tally_add(&all, &tally);
+	}
+	return mean_period(&all);
+}
+
 bool add_branch_costs(struct callgrind_profile *profile, const struct block_counts *blocks,
 		      uint32_t event_kind)
 {
 	const struct branch_table *branches = &blocks->counts->branches;
 	struct branch_reader reader = { .profile = profile,
 					.symbolizer = blocks->symbolizer,
-					.blocks = blocks };
+					.blocks = blocks,
+					.period = mean_period_of(blocks, event_kind) };
 	bool ok = array_reset(&reader.ended, branch_table_count(branches));
 
 	array_each (counted, &blocks->blocks)

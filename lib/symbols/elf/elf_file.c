@@ -226,6 +226,17 @@ const char *elf_file_debug_link(const struct elf_file *file)
 	return *name && !strchr(name, '/') ? name : NULL;
 }
 
+bool elf_file_is_shared_object(const struct elf_file *file)
+{
+	GElf_Phdr segment;
+	GElf_Ehdr header;
+
+	for (int i = 0; gelf_getphdr(file->elf, i, &segment); i++)
+		if (segment.p_type == PT_INTERP)
+			return false;
+	return gelf_getehdr(file->elf, &header) && header.e_type == ET_DYN;
+}
+
 /* Gives false past the last one. Program headers of other types give an empty segment. */
 static bool get_segment(const struct elf_file *file, int index, struct segment *segment)
 {

@@ -56,6 +56,9 @@ uint64_t elf_file_hash(const struct elf_file *file);
 /* False for a separate debug file. */
 bool elf_file_has_code(const struct elf_file *file);
 
+/* Whether it is position-independent and names no interpreter, as a static PIE is too. */
+bool elf_file_is_shared_object(const struct elf_file *file);
+
 bool elf_file_has_full_symbols(const struct elf_file *file);
 bool elf_file_has_lines(const struct elf_file *file);
 

@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: MIT */
+/* How often something was seen. Ratios are of weights, since a period may vary. */
+#ifndef ANALYSIS_FLOW_FLOW_COUNT_H
+#define ANALYSIS_FLOW_FLOW_COUNT_H
+
+#include "base/numbers.h"
+
+struct flow_count {
+	uint64_t count, weight;
+};
+
+static inline void flow_count_add(struct flow_count *sum, struct flow_count more)
+{
+	sum->count = saturating_add(sum->count, more.count);
+	sum->weight = saturating_add(sum->weight, more.weight);
+}
+
+#endif
