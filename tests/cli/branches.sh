@@ -53,6 +53,24 @@ test_mispredicts_are_counted_and_are_a_share_of_the_taken() {
 		"mispredicts of taken 2 66.67%"
 }
 
+test_a_branch_ranks_by_the_mispredicts_of_all_its_targets() {
+	local turn order
+	{
+		event
+		for turn in {0..8}; do
+			sample 2 10 0x1000 "0x1100/$((0x2000 + (turn + 1) % 4 * 16))/0x191" "0x1020/0x10f0/$((turn < 4 ? 0x191 : 0x52))"
+		done
+		# One rare target that was mispredicted does not make a branch the worst.
+		sample 2 10 0x1000 0x1200/0x3000/0x191 0x1200/0x3010/0x52{,,}
+	} | make-perf-data >in.data
+	for order in mispredicts mispredict-rate mispredict-cost; do
+		same "$(rows '"\(.from_addr):\(.to_addr):\(.mispredicts)/\(.count)"' branches in.data --sort $order | xargs)" \
+			"0x1100:0x2010:9/9 0x1020:0x10f0:4/9 0x1200:0x3010:1/4"
+	done
+	pebt branches -q in.data --sort mispredicts | grep '0x1100 .*0x2010 .*and 3 more'
+	same "$(rows .count branches in.data | wc -l)" 7
+}
+
 test_prediction_that_was_not_recorded_is_unknown() {
 	{
 		event

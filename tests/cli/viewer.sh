@@ -184,6 +184,19 @@ test_branches_are_the_commands_and_rank_by_count_of_mispredicts() {
 	same "$(cells branches mispredicts | xargs)" "1 5 0 -"
 }
 
+test_a_branch_ranks_by_the_mispredicts_of_all_its_targets() {
+	needs_browser
+	build_loop
+	{
+		loop_header
+		stack "return/after/$MISPREDICTED"{,} "return/done/$MISPREDICTED"{,} "back/top/$MISPREDICTED"{,,}
+	} | make-perf-data | pebt import -q -
+	open_report
+	click "$TAB" Branches
+	click "$HEADING" mispredicts
+	same "$(cells branches mispredicts | xargs)" "2 2 3"
+}
+
 test_a_branch_leads_to_its_instruction_and_back_returns_to_its_row() {
 	local label
 	needs_browser

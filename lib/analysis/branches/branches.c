@@ -13,37 +13,87 @@ static struct location group_of(void *context, struct location location)
 	return location;
 }
 
-static double penalty_of(const struct branch_report *report, struct branch branch)
-{
-	return report->penalties ? report->penalties[branch_table_find(report->counted, branch)]
-				 : NAN;
-}
-
 static struct branch source_of(struct branch branch)
 {
 	return (struct branch){ .event_kind = branch.event_kind, .from = branch.from };
 }
 
+/* A predictor guesses at an instruction, so its mispredicts count together wherever it went. */
+static bool joins_targets(const struct branch_report *report)
+{
+	return report->grouping == BY_BRANCH && order_is_by_mispredicts(report->order);
+}
+
+static void add_target(const struct branch_report *report, struct source_targets *targets,
+		       uint32_t row)
+{
+	const struct tally tally = branch_table_tally(report->table, row);
+	struct branch branch = branch_table_branch(report->table, row),
+		      commonest = branch_table_branch(report->table, targets->commonest);
+	uint64_t most = branch_table_tally(report->table, targets->commonest).weight;
+	double penalty = report->penalties
+				 ? report->penalties[branch_table_find(report->counted, branch)]
+				 : NAN;
+
+	if (!targets->count++ || tally.weight > most ||
+	    (tally.weight == most && branch.to.offset < commonest.to.offset))
+		targets->commonest = row;
+	if (isnan(penalty))
+		return;
+	targets->cycles_lost += penalty * (double)tally.mispredicts;
+	targets->priced_mispredicts =
+		saturating_add(targets->priced_mispredicts, tally.mispredicts);
+}
+
 static bool add_up_sources(struct branch_report *report)
 {
-	for (size_t i = 0; i < branch_table_count(report->table); i++) {
-		const struct branch source = source_of(branch_table_branch(report->table, i));
-		const struct branch_tally tally = branch_table_sums(report->table, i);
+	for (uint32_t row = 0; row < branch_table_count(report->table); row++) {
+		const struct branch_tally tally = branch_table_sums(report->table, row);
+		uint32_t source = branch_table_add(
+			&report->sources, source_of(branch_table_branch(report->table, row)),
+			&tally);
 
-		if (branch_table_add(&report->sources, source, &tally) == KEY_NONE)
+		if (source == KEY_NONE || !array_extend(&report->targets, source + 1))
 			return false;
+		add_target(report, &report->targets.items[source], row);
 	}
 	return true;
 }
 
-static uint64_t score(const struct branch_report *report, struct branch branch,
+/* Makes the table one of sources, each under the same number and with its commonest target. */
+static bool join_targets(struct branch_report *report)
+{
+	for (size_t source = 0; source < report->targets.count; source++) {
+		const struct branch_tally tally = branch_table_sums(&report->sources, source);
+		struct branch branch =
+			branch_table_branch(report->table, report->targets.items[source].commonest);
+
+		if (branch_table_add(&report->groups, branch, &tally) == KEY_NONE)
+			return false;
+	}
+	report->table = &report->groups;
+	branch_table_free(&report->sources);
+	return true;
+}
+
+static double penalty_of(const struct branch_report *report, uint32_t row)
+{
+	const struct source_targets *targets =
+		joins_targets(report) ? &report->targets.items[row] : NULL;
+
+	return targets && targets->priced_mispredicts
+		       ? targets->cycles_lost / (double)targets->priced_mispredicts
+		       : NAN;
+}
+
+static uint64_t score(const struct branch_report *report, uint32_t row, struct branch branch,
 		      const struct tally *tally)
 {
 	double penalty;
 
 	switch (report->order) {
 	case ORDER_MISPREDICT_COST:
-		penalty = penalty_of(report, branch);
+		penalty = penalty_of(report, row);
 		return isnan(penalty) ? tally->mispredicts
 				      : (uint64_t)fmin(penalty * (double)tally->mispredicts,
 						       (double)INT64_MAX);
@@ -74,7 +124,7 @@ static void describe(const void *context, uint32_t row, struct rank_key *rank_ke
 
 	*rank_key = (struct rank_key){
 		.event_kind = branch.event_kind,
-		.score = score(report, branch, &tally),
+		.score = score(report, row, branch, &tally),
 		.tally = tally,
 		.names = { { .path = symbolizer_path(report->symbolizer, branch.from),
 			     .number = branch.from.offset },
@@ -140,7 +190,9 @@ bool branch_report_make(struct branch_report *report, const struct branch_counts
 		return false;
 	if (is_grouped)
 		report->table = &report->groups;
-	if (report->order == ORDER_SOURCE_WEIGHT && !add_up_sources(report))
+	if (((report->order == ORDER_SOURCE_WEIGHT || joins_targets(report)) &&
+	     !add_up_sources(report)) ||
+	    (joins_targets(report) && !join_targets(report)))
 		return false;
 	return rank(&(struct ranking_request){ .rows = branch_table_count(report->table),
 					       .top = report->top,
@@ -170,7 +222,7 @@ struct branch_row branch_report_row(const struct branch_report *report, uint32_t
 {
 	struct branch branch = branch_table_branch(report->table, number);
 	struct branch_row row = { .tally = branch_table_tally(report->table, number),
-				  .penalty = penalty_of(report, branch) };
+				  .penalty = penalty_of(report, number) };
 
 	if (report->grouping != BY_BRANCH) {
 		row.from = symbolize_group(report->symbolizer, branch.from);
@@ -181,6 +233,13 @@ struct branch_row branch_report_row(const struct branch_report *report, uint32_t
 	row.to = symbolize(report->symbolizer, branch.to);
 	row.from_origin = symbolize_origin(report->symbolizer, &row.from);
 	row.to_origin = symbolize_origin(report->symbolizer, &row.to);
+	row.target_weight = row.tally.weight;
+	if (joins_targets(report)) {
+		row.other_targets = report->targets.items[number].count - 1;
+		row.target_weight = branch_table_tally(report->counted,
+						       branch_table_find(report->counted, branch))
+					    .weight;
+	}
 	row.type = symbolized_branch_type(&row.from, &row.tally);
 	row.outcome = telling_part(outcome_of(&report->outcomes, branch), row.type);
 	return row;
@@ -190,6 +249,7 @@ void branch_report_free(struct branch_report *report)
 {
 	rankings_free(&report->rankings);
 	array_free(&report->outcomes);
+	array_free(&report->targets);
 	branch_table_free(&report->shown);
 	branch_table_free(&report->groups);
 	branch_table_free(&report->sources);

@@ -26,6 +26,12 @@ enum branch_order {
 	ORDER_SOURCE_WEIGHT, /* of all the branches from one instruction, which so stay together */
 };
 
+static inline bool order_is_by_mispredicts(enum branch_order order)
+{
+	return order == ORDER_MISPREDICTS || order == ORDER_MISPREDICT_RATE ||
+	       order == ORDER_MISPREDICT_COST;
+}
+
 enum branch_kind {
 	KIND_CALL,
 	KIND_RETURN,
@@ -42,9 +48,19 @@ struct branch_row {
 	enum branch_type type;
 	struct source_origin from_origin, to_origin;
 	double penalty; /* NAN unless the report has penalties */
+	/* By mispredicts, a row is a branch with all its targets, and `to` is the commonest. */
+	uint32_t other_targets;
+	uint64_t target_weight; /* of `to` alone */
 	/* Its `reached` is 0 unless the branch is conditional; its `targets` is 0 if it is direct.
 	 */
 	struct outcome outcome;
+};
+
+/* What the rows of one source have between them. */
+struct source_targets {
+	uint32_t count, commonest; /* a row */
+	double cycles_lost;
+	uint64_t priced_mispredicts; /* those that `cycles_lost` is of */
 };
 
 /* Set all above `table`, and zero the rest. */
@@ -61,6 +77,7 @@ struct branch_report {
 	uint64_t of_unknown_kind; /* entries that `kinds` left out for that */
 	const struct branch_table *counted;
 	struct branch_table shown, groups, sources;
+	ARRAY(struct source_targets) targets; /* by source */
 	outcome_list outcomes;
 	ranking_list rankings;
 };

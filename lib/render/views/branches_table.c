@@ -60,7 +60,7 @@ static void add_data(void *context, struct table_printer *table, const struct ra
 	table_line_fields(table, row.to_origin.line);
 	table_share(table, row.outcome.taken, row.outcome.reached);
 	table_number(table, row.outcome.targets, row.outcome.targets);
-	table_share(table, tally->weight, row.outcome.all_targets);
+	table_share(table, row.target_weight, row.outcome.all_targets);
 	table_inlining_fields(table, report->symbolizer, row.from_origin);
 	table_inlining_fields(table, report->symbolizer, row.to_origin);
 	add_cost(table, &row);
@@ -82,6 +82,17 @@ static const struct table_column text_columns[] = {
 	{ 0 },
 };
 
+static void add_targets(struct table_printer *table, const struct branch_report *report,
+			const struct branch_row *row)
+{
+	struct buffer *cell = table_begin_cell(table);
+
+	put_address_label(cell, report->symbolizer, &row->to, true);
+	if (row->other_targets)
+		put_format(cell, " and %" PRIu32 " more", row->other_targets);
+	table_end_cell(table);
+}
+
 static void add_text(void *context, struct table_printer *table, uint32_t number)
 {
 	const struct branch_report *report = context;
@@ -96,10 +107,10 @@ static void add_text(void *context, struct table_printer *table, uint32_t number
 	if (outcome.reached)
 		table_share(table, outcome.taken, outcome.reached);
 	else
-		table_share(table, row.tally.weight, outcome.all_targets);
+		table_share(table, row.target_weight, outcome.all_targets);
 	table_number(table, outcome.targets, outcome.targets);
 	table_address_label(table, report->symbolizer, &row.from);
-	table_address_label(table, report->symbolizer, &row.to);
+	add_targets(table, report, &row);
 	table_origin_label(table, row.from_origin);
 }
 
@@ -153,8 +164,7 @@ int branches_table_show(const struct document *document, struct pebt_query *quer
 	if (order == ORDER_MISPREDICT_COST && total.predictions && !total.timed)
 		note(&query->notes, "there are no cycle counts to measure a cost by, so the rows "
 				    "are in order of mispredicts");
-	if (order == ORDER_MISPREDICTS || order == ORDER_MISPREDICT_RATE ||
-	    order == ORDER_MISPREDICT_COST)
+	if (order_is_by_mispredicts(order))
 		note_if_unmeasured(&query->notes, total.predictions, "prediction");
 	if (order == ORDER_MEAN_CYCLES || order == ORDER_TOTAL_CYCLES)
 		note_if_unmeasured(&query->notes, total.timed, "cycle count");

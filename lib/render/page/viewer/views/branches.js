@@ -8,6 +8,20 @@ import { countColumn, meanColumn, placeColumn, rateColumn, shareColumn, sourceCo
 import { allThreadsNote, noneNote } from "viewer/widgets/notes.js";
 import { table } from "viewer/widgets/table.js";
 
+/**
+ * A predictor guesses at an instruction, so its mispredicts count together wherever it went.
+ * @param {Branch[]} rows
+ */
+function sumsBySource(rows) {
+	/** @type {Map<Branch["from"], { mispredicts: number, predictions: number }>} */
+	const sums = new Map();
+	for (const { from, mispredicts, predictions } of rows) {
+		const before = sums.get(from) ?? { mispredicts: 0, predictions: 0 };
+		sums.set(from, { mispredicts: before.mispredicts + mispredicts, predictions: before.predictions + predictions });
+	}
+	return (/** @type {Branch} */ row) => sums.get(row.from) ?? row;
+}
+
 /** @param {Scope} scope */
 export async function showBranches(scope) {
 	const { build, places, overview } = scope.profile;
@@ -15,6 +29,7 @@ export async function showBranches(scope) {
 		.filter((branch) => branch.event === scope.event.number)
 		.sort((a, b) => b.weight - a.weight);
 	const weight = sum(rows, (branch) => branch.weight);
+	const source = sumsBySource(rows);
 	/** @type {Column<Branch>[]} */
 	const columns = [
 		shareColumn("share", (row) => ratio(row.weight, weight), {
@@ -23,9 +38,14 @@ export async function showBranches(scope) {
 		placeColumn("from", (row) => places[row.from]),
 		placeColumn("to", (row) => places[row.to]),
 		countColumn("count", (row) => row.count, { hint: "the times that it was seen in the stacks" }),
-		countColumn("mispredicts", (row) => (row.predictions ? row.mispredicts : null), { heat: (row) => row.mispredicts }),
+		countColumn("mispredicts", (row) => (row.predictions ? row.mispredicts : null), {
+			hint: "a branch with many targets is ranked by their sum",
+			rank: (row) => (row.predictions ? source(row).mispredicts : null),
+			heat: (row) => row.mispredicts,
+		}),
 		rateColumn("of taken", (row) => ratio(row.mispredicts, row.predictions), {
 			hint: "the mispredict rate, of the times that it was taken",
+			rank: (row) => ratio(source(row).mispredicts, source(row).predictions),
 		}),
 		meanColumn("cycles", (row) => ratio(row.cycles, row.timed), { hint: "the mean, since the taken branch before it" }),
 		{ title: "kind", value: (row) => row.kind },

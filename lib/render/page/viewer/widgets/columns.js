@@ -10,6 +10,7 @@ import { functionLink, placeLink } from "viewer/widgets/links.js";
  * @typedef {object} Column
  * @property {string} title also its name in links
  * @property {(row: Row) => number | string | null} value null if it is unknown
+ * @property {(row: Row) => number | null} [rank] what it is sorted by, if not by its value
  * @property {(value: number) => string} [format] only for numbers
  * @property {string} [hint] what it means
  * @property {(row: Row) => string | null} [link]

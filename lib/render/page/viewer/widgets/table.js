@@ -27,7 +27,7 @@ import { Grid } from "viewer/widgets/grid.js";
 function sorted(rows, column, isDescending) {
 	const sign = isDescending ? -1 : 1;
 	return rows
-		.map((row) => ({ row, value: column.value(row) }))
+		.map((row) => ({ row, value: (column.rank ?? column.value)(row) }))
 		.sort(({ value: a }, { value: b }) => {
 			if (a === null || b === null) return Number(a === null) - Number(b === null);
 			return sign * (Number(a > b) - Number(a < b));
