@@ -7,6 +7,8 @@
 #include "base/error.h"
 #include "compare/run_code.h"
 
+#include <math.h>
+
 struct splitting {
 	struct run_code code;
 	const subject_marks *wanted;
@@ -55,8 +57,9 @@ static void add_loops(struct splitting *splitting)
 			 part = 0;
 		double entries = (double)loop->entries.count;
 
-		if (loop->entries.weight && visit(splitting, loop->event_kind,
-						  symbolize_in(loop->graph->dso, loop->start))) {
+		if (!isnan(loop_mean_trips(loop)) &&
+		    visit(splitting, loop->event_kind,
+			  symbolize_in(loop->graph->dso, loop->start))) {
 			struct symbolized latch = loop_source(&splitting->loops, loop);
 			struct part_position header = position_of_block(code->function,
 									&code->where),
@@ -67,9 +70,7 @@ static void add_loops(struct splitting *splitting)
 			position.address = header.address;
 			position.shape_key = header.shape_key;
 			part = add(code, LOOP_PARTS, position, around,
-				   entries * (double)loop_trips(loop).weight /
-					   (double)loop->entries.weight,
-				   entries);
+				   entries * loop_mean_trips(loop), entries);
 		}
 		splitting->loop_parts.items[loop - splitting->loops.all.items] =
 			part ? part : around;

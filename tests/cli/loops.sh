@@ -4,6 +4,10 @@
 . "$SOURCE_DIR/tests/support/harness.sh"
 # shellcheck source=tests/support/flows.sh
 . "$SOURCE_DIR/tests/support/flows.sh"
+# shellcheck source=tests/support/perf_data.sh
+. "$SOURCE_DIR/tests/support/perf_data.sh"
+# shellcheck source=tests/support/loop.sh
+. "$SOURCE_DIR/tests/support/loop.sh"
 
 # loops FILTER FUNCTION [TRACE]
 loops() {
@@ -63,6 +67,46 @@ test_a_cycle_with_two_ways_in_is_one_irreducible_loop() {
 	same "$(loops '"\(.irreducible) \(.entries)"' tangled)" "true 1000"
 	# A way in through the middle is a trip of its own.
 	same "$(loops '.trips[] | "\(.trips)=\(.share)"' tangled)" "4=0.75 5=0.25"
+}
+
+test_a_threaded_interpreter_is_one_row_around_its_natural_loops() {
+	local mode
+	needs_zydis
+	needs_source step
+	build threaded -O2 -fno-unroll-loops
+	holds "$(objdump -d threaded | sed -n '/<interpret.*>:/,/^$/p' | grep -cE 'jmp +\*') >= 5"
+	for mode in --exact "--exact --ordered" "--source step -c 37"; do
+		# shellcheck disable=SC2086 # It is several words.
+		pebt record -q $mode -o flows.pebt ./threaded
+		same "$(loops '"\(.depth):\(.irreducible):\(.mean_trips | if . then round else . end)"' 'interpret*')" "1:true:null 2:false:7"
+		same "$(rows .evidence summary flows.pebt --top 0 | grep -c irreducible)" 1
+	done
+	# Its paths still end at each operation, or they would be as long as the whole run.
+	pebt record -q --exact --ordered -o flows.pebt ./threaded
+	holds "$(rows .instructions paths 'interpret*' flows.pebt --top 0 | sort -n | tail -n 1) < 100"
+}
+
+# A call and its return, seen from a loop, in a file that is not at hand.
+test_code_with_no_known_bounds_has_no_loops() {
+	{
+		event
+		mmap 1 10 0x1000 0x1000 0 /gone
+		for _ in {1..40}; do
+			sample 2 10 0x1015 0x1810/0x1015 0x1010/0x1800 0x1020/0x1000 0x1810/0x1015 0x1010/0x1800
+		done
+	} | make-perf-data >in.data
+	exits 1 pebt loops in.data
+	said "a loop cannot be told from calls and returns"
+	exits 1 pebt paths in.data
+	said "give the files with --binary"
+	same "$(rows .kind summary in.data)" hot
+}
+
+test_symbols_are_enough_to_find_a_loop() {
+	build_loop
+	{ loop_header && every_phase 12; } | make-perf-data | pebt import -q --embed symbols - -o flows.pebt
+	rm loop
+	same "$(loops '"\(.start) \(.instructions)"' loop | labelled)" "top null"
 }
 
 test_emulated_stacks_give_means_of_loops_far_longer_than_a_stack() {

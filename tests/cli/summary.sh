@@ -72,6 +72,31 @@ test_nothing_is_found_in_too_few_samples() {
 	every_command_runs in.data
 }
 
+test_an_object_with_no_symbols_is_not_called_a_function() {
+	{ event && mmap 1 10 0x1000 0x1000 0 /program && samples_at 30 0x1010 && samples_at 20 0x1800; } | make-perf-data >in.data
+	same "$(rows '"\(.symbol) \(.offset) \(.evidence)"' summary in.data)" \
+		"null null The code of program that is in no known function has 100.0% of cycles, in 50 samples."
+	same "$(pebt summary -q in.data | sed -n 1p)" "1. hot: (program)"
+}
+
+test_a_recording_of_chrome_without_its_files_has_no_function_and_no_loop() {
+	needs_recordings
+	rows .evidence summary "$RECORDINGS/perf_data_converter/perf.data.branch-3.8" --top 0 >evidence
+	grep -q "^The code of chrome that is in no known function has 58.6% of cycles" evidence
+	same "$(grep -cE '^The (function|loop)' evidence || :)" 0
+}
+
+test_the_mispredicts_of_a_branch_with_many_targets_are_one_finding() {
+	local turn
+	{
+		event
+		for turn in {0..79}; do
+			sample 2 10 0x1000 "0x1100/$((0x2000 + turn % 8 * 16))/$MISPREDICTED" "0x1020/0x10f0/$((turn % 2 ? PREDICTED : MISPREDICTED))"
+		done
+	} | make-perf-data >in.data
+	same "$(rows 'select(.kind == "mispredicts") | .evidence' summary in.data | grep -o '(.*)' | xargs)" "(80 seen, over 8 targets) (40 seen)"
+}
+
 test_false_sharing_is_found_with_its_field() {
 	local counters thread found=$((2 | 2 << 5 | 0x40 << 5 | 0x10 << 19))
 	needs_libdw

@@ -31,4 +31,13 @@ static inline uint64_t block_last_address(const struct block *block)
 	return span_end(block->span) - block->last_length;
 }
 
+/*
+ * Its instructions. Without its code, one is reckoned for every four bytes: that is exact for
+ * AArch64, and about the mean for x86.
+ */
+static inline uint64_t block_length(const struct block *block)
+{
+	return block->instructions ? block->instructions : (block->span.size + 3) / 4;
+}
+
 #endif

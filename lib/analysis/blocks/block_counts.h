@@ -91,10 +91,10 @@ static inline const struct block *block_of(const struct counted_blocks *counted)
 	return &counted->graph->blocks.items[counted->blocks.last];
 }
 
-/* The work that a block did. One without its code counts as one instruction. */
+/* The work that a block did. */
 static inline uint64_t instructions_run(const struct counted_blocks *block)
 {
-	return saturating_multiply(block->weight, max_u64(block_of(block)->instructions, 1));
+	return saturating_multiply(block->weight, block_length(block_of(block)));
 }
 
 static inline struct range sound_range_of(const struct block_counts *blocks, size_t sound)

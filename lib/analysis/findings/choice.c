@@ -15,7 +15,11 @@ static int compare_shares(const void *first, const void *second)
 
 static bool is_in_same_function(const struct summary_finding *a, const struct summary_finding *b)
 {
-	return a->where.dso == b->where.dso && a->where.symbol == b->where.symbol;
+	const struct symbolized *x = &a->where, *y = &b->where;
+
+	/* Code in no known function may be any number of them. */
+	return x->dso == y->dso && x->symbol == y->symbol &&
+	       (x->symbol || (x->object == y->object && x->address == y->address));
 }
 
 /* The first of each kind may be anywhere. Any other must tell of a function of its own. */

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /* The findings that branch stacks give: loops, mispredictions, and predictable indirect calls. */
+#include <inttypes.h>
 #include <math.h>
 
 #include "analysis/branches/branches.h"
@@ -34,27 +35,50 @@ static bool only_wraps_another(const struct loops *loops, uint32_t number)
 	return false;
 }
 
+/* One that nearly always ends in its first trip, as a retry does, is straight code. */
+static bool seldom_goes_round(const struct loop *loop)
+{
+	return !loop->is_tangled && loop->back_edges.weight < loop->entries.weight / 10;
+}
+
+static void put_trips(struct buffer *text, const struct loop *loop, const struct pebt_event *event)
+{
+	if (loop->is_tangled) {
+		put_plain(
+			text,
+			"; it is irreducible, as a threaded interpreter is, and was seen to take ");
+		put_count(text, loop->ranges, "branch.", "branches.");
+		return;
+	}
+	if (loop->entries.count >= (event_has_every_branch(event) ? 1 : LEAST_ENTRIES))
+		put_format(text, ", with %.1f trips on average", loop_mean_trips(loop));
+	put_plain(text, "; it was seen to go round ");
+	put_count(text, loop->back_edges.count, "time.", "times.");
+}
+
 static bool propose_loop(struct findings *findings, const struct loops *loops,
 			 const struct ranking *ranking, uint32_t number)
 {
 	const struct loop *loop = &loops->all.items[number];
-	struct summary_finding finding = { .kind = SUMMARY_LOOP,
-					   .event = ranking->event,
-					   .count = loop->back_edges.count,
-					   .share = (double)loop->instructions_run /
-						    (double)ranking->total.weight,
-					   .where = loop_source(loops, loop) };
-	struct buffer *text = &findings->evidence;
+	struct summary_finding finding = {
+		.kind = SUMMARY_LOOP,
+		.event = ranking->event,
+		.count = loop->is_tangled ? loop->ranges : loop->back_edges.count,
+		.share = (double)loop->instructions_run / (double)ranking->total.weight,
+		.where = loop_source(loops, loop)
+	};
 
 	if (!is_enough(findings, loop->event_kind, loop->ranges) ||
-	    only_wraps_another(loops, number))
+	    only_wraps_another(loops, number) || seldom_goes_round(loop))
 		return true;
-	put_format(text, "The loop runs %.1f%% of the instructions", 100 * finding.share);
-	if (loop->entries.count >= (event_has_every_branch(ranking->event) ? 1 : LEAST_SAMPLES))
-		put_format(text, ", with %.1f trips on average",
-			   (double)loop_trips(loop).weight / (double)loop->entries.weight);
-	put_plain(text, "; it was seen to go round ");
-	put_count(text, loop->back_edges.count, "time.", "times.");
+	/* With no line to show, it goes by the address that `pebt loops` gives it. */
+	if (!symbolized_line(&finding.where).file)
+		finding.where = symbolize_in(loop->graph->dso, loop->start);
+	put_format(&findings->evidence,
+		   loop->instructions ? "The loop runs %.1f%% of the instructions"
+				      : "The loop runs about %.0f%% of the instructions",
+		   100 * finding.share);
+	put_trips(&findings->evidence, loop, ranking->event);
 	put_plain(&findings->command, "loops --function ");
 	put_function_operand(findings, &finding.where);
 	return propose(findings, finding);
@@ -93,13 +117,17 @@ static bool propose_mispredict(struct findings *findings, const struct branch_re
 	put_format(text, "The branch is mispredicted %.0f%% of the times that it is taken (",
 		   100 * (double)finding.count / (double)row.tally.predictions);
 	put_grouped(text, finding.count);
+	put_plain(text, " seen");
+	if (row.other_targets)
+		put_format(text, ", over %" PRIu32 " targets", row.other_targets + 1);
 	if (isfinite(row.penalty) && ranking->total.cycles) {
 		finding.share = row.penalty * (double)finding.count / (double)ranking->total.cycles;
-		put_format(text, " seen), at %.0f cycles each: %.1f%% of all cycles.", row.penalty,
+		put_format(text, "), at %.0f cycles each: %.1f%% of all cycles.", row.penalty,
 			   100 * finding.share);
 	} else {
-		finding.share = (double)finding.count / (double)ranking->total.count;
-		put_format(text, " seen): %.1f%% of all taken branches.", 100 * finding.share);
+		finding.share = (double)finding.count / (double)row.tally.count *
+				(double)row.tally.weight / (double)ranking->total.weight;
+		put_format(text, "): %.1f%% of all taken branches.", 100 * finding.share);
 	}
 	put_plain(&findings->command, "branches --sort mispredict-cost");
 	return propose(findings, finding);

@@ -3,45 +3,73 @@
 #include "analysis/findings/candidates.h"
 #include "base/error.h"
 #include "base/text.h"
+#include "model/mappings.h"
 
-/* Sets the finding's address to the costliest in its function's costliest line. */
+struct hot_line {
+	uint64_t events;
+	uint64_t most_events; /* of one stack */
+	struct location costliest;
+};
+
+static struct source_line line_to_blame(struct source_origin origin)
+{
+	return origin.own_line.file ? origin.own_line : origin.line;
+}
+
+/* Leaves `hottest` zeroed if none of the group's code has lines. */
 static bool find_hottest_line(const struct sampled_stacks *stacks, uint32_t group,
-			      struct summary_finding *finding, uint64_t *events)
+			      struct hot_line *hottest)
 {
 	struct symbolizer *symbolizer = stacks->ips.symbolizer;
-	struct key_table lines = { 0 };
-	u64_array sums = { 0 };
+	struct key_table keys = { 0 };
+	ARRAY(struct hot_line) lines = { 0 };
 	bool ok = true;
 
 	for (size_t stack = 0; ok && stack < stacks->by_stack.count; stack++) {
 		const struct grouped_ip *ip = sampled_leaf(stacks, stack);
+		uint64_t events = stacks->by_stack.items[stack].events, key[2];
 		struct symbolized where;
-		struct source_origin origin;
-		uint64_t key[2];
-		uint32_t line;
+		struct source_line source;
+		struct hot_line *line;
+		uint32_t number;
 
 		if (!ip || ip->group != group)
 			continue;
 		where = symbolize(symbolizer, ip->location);
-		origin = symbolize_origin(symbolizer, &where);
-		origin.line = origin.own_line.file ? origin.own_line : origin.line;
-		key[0] = origin.line.file
-				 ? hash_bytes(0, origin.line.file, strlen(origin.line.file))
-				 : 0;
-		key[1] = origin.line.line;
-		line = key_table_add(&lines, &key);
-		ok = line != KEY_NONE && array_extend(&sums, line + 1);
-		if (ok &&
-		    (sums.items[line] = saturating_add(
-			     sums.items[line], stacks->by_stack.items[stack].events)) > *events) {
-			*events = sums.items[line];
-			finding->where = where;
-			finding->origin = origin;
+		source = line_to_blame(symbolize_origin(symbolizer, &where));
+		if (!source.file)
+			continue;
+		key[0] = hash_bytes(0, source.file, strlen(source.file));
+		key[1] = source.line;
+		number = key_table_add(&keys, &key);
+		ok = number != KEY_NONE && array_extend(&lines, number + 1);
+		if (!ok)
+			break;
+		line = &lines.items[number];
+		line->events = saturating_add(line->events, events);
+		if (events > line->most_events) {
+			line->most_events = events;
+			line->costliest = ip->location;
 		}
 	}
-	key_table_free(&lines);
-	array_free(&sums);
+	array_each (line, &lines)
+		if (line->events > hottest->events)
+			*hottest = *line;
+	key_table_free(&keys);
+	array_free(&lines);
 	return ok;
+}
+
+/* Such code may be any number of functions. */
+static void put_subject(struct buffer *text, const struct symbolized *where)
+{
+	if (where->symbol)
+		put_plain(text, "The function");
+	else if (where->object)
+		put_format(text, "The code of %s that is in no known function",
+			   path_file_name(where->object));
+	else
+		put_plain(text, "The code that is in no known mapping");
 }
 
 static bool propose_function(struct findings *findings, const struct ranking *ranking,
@@ -54,21 +82,29 @@ static bool propose_function(struct findings *findings, const struct ranking *ra
 						    (double)max_u64(ranking->total.weight, 1) };
 	bool is_exact = event_has_every_branch(ranking->event);
 	struct buffer *text = &findings->evidence;
-	uint64_t on_line = 0;
+	struct symbolizer *symbolizer = &findings->query->symbolizer;
+	struct hot_line line = { 0 };
 
 	if ((!is_exact && finding.count < LEAST_SAMPLES) || finding.share < LEAST_SHARE)
 		return true;
-	if (!find_hottest_line(&findings->hot.stacks, row->group, &finding, &on_line))
+	finding.where = symbolize_group(symbolizer,
+					findings->hot.stacks.ips.groups.items[row->group].location);
+	if (finding.where.symbol && !find_hottest_line(&findings->hot.stacks, row->group, &line))
 		return false;
-	put_format(text, "The function has %.1f%% of %s", 100 * finding.share,
-		   event_label(ranking->event));
+	if (line.events) {
+		finding.where = symbolize(symbolizer, line.costliest);
+		finding.origin = symbolize_origin(symbolizer, &finding.where);
+		finding.origin.line = line_to_blame(finding.origin);
+	}
+	put_subject(text, &finding.where);
+	put_format(text, " has %.1f%% of %s", 100 * finding.share, event_label(ranking->event));
 	if (!is_exact) {
 		put_plain(text, ", in ");
 		put_count(text, finding.count, "sample", "samples");
 	}
 	if (finding.origin.line.file)
 		put_format(text, "; %.0f%% of that is on this line",
-			   100 * (double)on_line / (double)row->tally.events);
+			   100 * (double)line.events / (double)row->tally.events);
 	if (row->own_line.file && !finding.origin.own_line.file) {
 		finding.origin.own_line = row->own_line;
 		put_format(text, "; %.0f%% comes from this caller",

@@ -53,6 +53,7 @@ static bool find_functions(struct building *building)
 			    !array_append(&building->flow->starts, node))
 				return false;
 		}
+		building->flow->is_opaque.items[node] = !function && !block->instructions;
 		if (function && block->type == BRANCH_CALL && block->is_direct &&
 		    span_end(block->span) == span_end(function->span) &&
 		    key_table_add_words(&building->dead_ends, &block->target, 1) == KEY_NONE)
@@ -60,6 +61,42 @@ static bool find_functions(struct building *building)
 	}
 	building->is_start.items[graph->blocks.count] = true;
 	return true;
+}
+
+static bool starts_function(const struct flow_graph *graph, uint32_t node)
+{
+	uint64_t address = graph->blocks.items[node].span.address;
+	const struct symbol *function = dso_function(graph->dso, address);
+
+	return function && function->span.address == address;
+}
+
+/* With neither code nor types, recursion looks like loops. It shows as a branch to the start. */
+static void hide_recursive_functions(const struct building *building, uint32_t first, uint32_t end)
+{
+	const struct block_counts *blocks = building->roles->blocks;
+	bool *is_opaque = building->flow->is_opaque.items;
+
+	for (const struct counted_blocks *counted = &blocks->blocks.items[first];
+	     counted < &blocks->blocks.items[end]; counted++) {
+		if (block_of(counted)->instructions || block_of(counted)->type != BRANCH_UNKNOWN)
+			continue;
+		for (uint32_t exit = 0; exit < counted->exit_count; exit++) {
+			struct branch_role role =
+				building->roles->of.items
+					[sound_range_of(blocks, counted->first_exit + exit).branch];
+			uint32_t node;
+
+			if (role.kind != ROLE_JUMP || role.to == KEY_NONE)
+				continue;
+			node = blocks->blocks.items[role.to].blocks.first;
+			if (is_opaque[node] || !starts_function(counted->graph, node))
+				continue;
+			do
+				is_opaque[node++] = true;
+			while (!building->is_start.items[node]);
+		}
+	}
 }
 
 /* Most targets are near, so the search widens from the branch's own block. */
@@ -138,6 +175,8 @@ static bool add_edges(const struct building *building, uint32_t node)
 	struct flow_count onward = { 0 };
 	bool goes_on = block->may_fall_through;
 
+	if (flow->is_opaque.items[node])
+		return true;
 	if ((flow->executed.items[node] != KEY_NONE && !add_seen_jumps(building, node, &onward)) ||
 	    !add_unseen_jump(building, node))
 		return false;
@@ -163,7 +202,10 @@ bool control_flow_make(struct control_flow *flow, const struct branch_roles *rol
 	flow->graph = blocks[first].graph;
 	flow->edges.count = flow->starts.count = 0;
 	ok = array_resize(&flow->executed, nodes) && array_resize(&flow->first_edges, nodes + 1) &&
-	     array_reset(&building.is_start, nodes + 1) && find_functions(&building);
+	     array_resize(&flow->is_opaque, nodes) && array_reset(&building.is_start, nodes + 1) &&
+	     find_functions(&building);
+	if (ok)
+		hide_recursive_functions(&building, first, end);
 	for (size_t node = 0; ok && node < nodes; node++)
 		flow->executed.items[node] = KEY_NONE;
 	for (uint32_t block = first; ok && block < end; block++)
@@ -183,4 +225,5 @@ void control_flow_free(struct control_flow *flow)
 	array_free(&flow->first_edges);
 	array_free(&flow->executed);
 	array_free(&flow->starts);
+	array_free(&flow->is_opaque);
 }

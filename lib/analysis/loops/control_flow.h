@@ -32,6 +32,8 @@ struct control_flow {
 	u32_array first_edges; /* by node, and one more */
 	u32_array executed;    /* by node: its number among the executed blocks, or KEY_NONE */
 	u32_array starts;      /* the nodes at which functions start */
+	/* By node: its jumps cannot be told from calls and returns, so it has no edges. */
+	ARRAY(bool) is_opaque;
 };
 
 /* These give false when memory runs out. */

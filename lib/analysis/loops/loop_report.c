@@ -23,7 +23,7 @@ bool loop_report_rank(struct loop_report *report)
 	const struct loops *loops = report->loops;
 	const struct branch_counts *counts = loops->roles.blocks->counts;
 
-	if (!array_reset(&report->is_ranked, loops->all.count) ||
+	if (!array_reset(&report->is_measured, loops->all.count) ||
 	    !rank(&(struct ranking_request){ .rows = loops->all.count,
 					     .top = report->top,
 					     .describe = describe,
@@ -34,7 +34,7 @@ bool loop_report_rank(struct loop_report *report)
 		array_each (number, &ranking->top) {
 			uint32_t kind = loops->all.items[*number].event_kind;
 
-			report->is_ranked.items[*number] = true;
+			report->is_measured.items[*number] = !loops->all.items[*number].is_tangled;
 			ranking->total =
 				(struct tally){ .count = counts->kinds.items[kind].ranges.count,
 						.weight = loops->instructions_run.items[kind] };
@@ -52,7 +52,7 @@ static void begin_runs(struct flow_walk *walk, struct strand *strand, uint32_t f
 	for (uint32_t loop = report->loops->innermost.items[to];
 	     loop != KEY_NONE && !loop_holds(report->loops, loop, from);
 	     loop = report->loops->all.items[loop].parent)
-		if (report->is_ranked.items[loop])
+		if (report->is_measured.items[loop])
 			entered[count++] = loop;
 	while (count)
 		flow_walk_begin(walk, strand, entered[--count], 1);
@@ -100,7 +100,7 @@ static bool is_watched(const void *context, uint32_t block)
 
 	for (uint32_t loop = report->loops->innermost.items[block]; loop != KEY_NONE;
 	     loop = report->loops->all.items[loop].parent)
-		if (report->is_ranked.items[loop] &&
+		if (report->is_measured.items[loop] &&
 		    (report->loops->all.items[loop].header == block ||
 		     report->loops->all.items[loop].is_irreducible))
 			return true;
@@ -129,6 +129,6 @@ int loop_report_find_trips(struct loop_report *report, struct pebt_query *query,
 void loop_report_free(struct loop_report *report)
 {
 	rankings_free(&report->rankings);
-	array_free(&report->is_ranked);
+	array_free(&report->is_measured);
 	flow_walk_free(&report->walk);
 }

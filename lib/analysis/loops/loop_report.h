@@ -15,9 +15,8 @@ struct loop_report {
 
 	ranking_list rankings; /* each total's weight is the instructions of all code, and its count
 				  their ranges */
-	ARRAY(bool) is_ranked; /* by loop */
-	struct flow_walk
-		walk; /* its episodes are runs of the ranked loops, by loop, with their trips */
+	ARRAY(bool) is_measured; /* by loop: it is ranked, and has trips */
+	struct flow_walk walk; /* its episodes are runs of those loops, by loop, with their trips */
 };
 
 /* False when memory runs out. */

@@ -112,6 +112,22 @@ static void count_block(const struct area *area, uint32_t node)
 	}
 }
 
+static void count_ranges(const struct area *area, uint32_t node)
+{
+	struct loops *loops = area->loops;
+	const struct counted_blocks *counted =
+		&loops->roles.blocks->blocks.items[area->flow.executed.items[node]];
+
+	for (uint32_t exit = 0; exit < counted->exit_count; exit++) {
+		uint64_t count =
+			sound_range_of(loops->roles.blocks, counted->first_exit + exit).tally.count;
+
+		loops->ranges = saturating_add(loops->ranges, count);
+		if (area->flow.is_opaque.items[node])
+			loops->opaque_ranges = saturating_add(loops->opaque_ranges, count);
+	}
+}
+
 static void count_node(const struct area *area, uint32_t node, uint32_t offset)
 {
 	const struct control_flow *flow = &area->flow;
@@ -131,6 +147,8 @@ static void count_node(const struct area *area, uint32_t node, uint32_t offset)
 	if (executed == KEY_NONE)
 		return;
 	area->loops->innermost.items[executed] = number == KEY_NONE ? KEY_NONE : number + offset;
+	area->loops->cuts_cycles.items[executed] = area->nesting.cuts_cycles.items[node];
+	count_ranges(area, node);
 	if (number == KEY_NONE)
 		return;
 	count_entry(area, KEY_NONE, node, area->arrivals.items[executed].calls);
@@ -176,6 +194,8 @@ static bool add_area(struct area *area, uint32_t first, uint32_t end)
 			.start = area->flow.graph->blocks.items[nested.header].span.address,
 			.header = area->flow.executed.items[nested.header],
 			.latch = KEY_NONE,
+			.is_irreducible = nested.is_tangled,
+			.is_tangled = nested.is_tangled,
 			.parent = nested.parent == KEY_NONE ? KEY_NONE : nested.parent + offset,
 			.end = nested.end + offset,
 			.depth =
@@ -196,6 +216,7 @@ bool loops_find(struct loops *loops, const struct block_counts *blocks)
 	bool ok = branch_roles_make(&loops->roles, blocks) &&
 		  arrivals_find(&loops->roles, &area.arrivals) &&
 		  array_resize(&loops->innermost, blocks->blocks.count) &&
+		  array_resize(&loops->cuts_cycles, blocks->blocks.count) &&
 		  array_reset(&loops->instructions_run, blocks->counts->identities->events.count);
 
 	for (uint32_t first = 0, end; ok && first < blocks->blocks.count; first = end) {
@@ -215,7 +236,7 @@ bool loops_find(struct loops *loops, const struct block_counts *blocks)
 	return ok;
 }
 
-struct flow_count loop_trips(const struct loop *loop)
+static struct flow_count trips_of(const struct loop *loop)
 {
 	struct flow_count trips = loop->back_edges;
 
@@ -228,12 +249,20 @@ struct flow_count loop_trips(const struct loop *loop)
 	return trips;
 }
 
+double loop_mean_trips(const struct loop *loop)
+{
+	return loop->entries.weight && !loop->is_tangled
+		       ? (double)trips_of(loop).weight / (double)loop->entries.weight
+		       : NAN;
+}
+
 /* Ranges that were not timed are taken to be like those that were. */
 double loop_cycles_of_trip(const struct loop *loop)
 {
-	return loop->timed ? (double)loop->cycles / (double)loop->timed * (double)loop->ranges /
-				     (double)loop_trips(loop).count
-			   : NAN;
+	return loop->timed && !loop->is_tangled
+		       ? (double)loop->cycles / (double)loop->timed * (double)loop->ranges /
+				 (double)trips_of(loop).count
+		       : NAN;
 }
 
 struct symbolized loop_source(const struct loops *loops, const struct loop *loop)
@@ -248,5 +277,6 @@ void loops_free(struct loops *loops)
 	branch_roles_free(&loops->roles);
 	array_free(&loops->all);
 	array_free(&loops->innermost);
+	array_free(&loops->cuts_cycles);
 	array_free(&loops->instructions_run);
 }

@@ -5,6 +5,11 @@
 
 #include "analysis/loops/control_flow.h"
 
+/* With fewer sampled entries, a loop's mean trips are not known to within a third. */
+enum {
+	LEAST_ENTRIES = 30
+};
+
 /* Blocks are given by their numbers among the executed ones. Sums include the loops within it. */
 struct loop {
 	uint32_t event_kind;
@@ -20,6 +25,7 @@ struct loop {
 	struct flow_count header_exits; /* if the header is a test that may leave before the body
 					   runs; else 0 */
 	bool is_irreducible;            /* it was entered elsewhere than at its header too */
+	bool is_tangled; /* no one block begins its trips, so it counts as irreducible too */
 
 	uint64_t instructions,
 		bytes; /* of the blocks that ran; no instructions if some lack their code */
@@ -32,8 +38,10 @@ struct loop {
 struct loops {
 	struct branch_roles roles;
 	ARRAY(struct loop) all;
-	u32_array innermost;        /* by executed block: a loop, or KEY_NONE */
-	u64_array instructions_run; /* by event kind: in all code */
+	u32_array innermost;            /* by executed block: a loop, or KEY_NONE */
+	ARRAY(bool) cuts_cycles;        /* by executed block: as in struct nesting */
+	u64_array instructions_run;     /* by event kind: in all code */
+	uint64_t ranges, opaque_ranges; /* all; and those in code where no loop can be told */
 };
 
 /* The blocks must outlive the loops. False when memory runs out. */
@@ -54,10 +62,10 @@ static inline uint32_t loop_headed_by(const struct loops *loops, uint32_t block)
 	return loop != KEY_NONE && loops->all.items[loop].header == block ? loop : KEY_NONE;
 }
 
-/* How often its body began. Divided by the entries, that is its mean trips. */
-struct flow_count loop_trips(const struct loop *loop);
+/* How often its body began, for each entry. NAN if no entry was seen, or it is tangled. */
+double loop_mean_trips(const struct loop *loop);
 
-/* NAN if none of its ranges was timed. */
+/* NAN if none of its ranges was timed, or it is tangled. */
 double loop_cycles_of_trip(const struct loop *loop);
 
 /* Where its source is shown: the branch that closes it, which compilers give the loop's own line.

@@ -7,6 +7,15 @@ struct search_node {
 	uint32_t next_edge;
 	uint32_t first_visit; /* in the search from the functions' starts */
 	uint64_t inflow;      /* the weight that enters it from outside its component */
+	uint32_t dispatcher;  /* for dispatch_of(): a node whose indirect jump leads to it */
+};
+
+/* How indirect jumps lead from one node of a component to another. */
+enum dispatch {
+	DISPATCH_NONE,
+	DISPATCH_SWITCH,
+	DISPATCH_THREADED, /* several share their targets, as each operation of an interpreter has
+			      its own */
 };
 
 /* A strongly connected component: a slice of `members`. */
@@ -164,35 +173,120 @@ static bool has_executed_node(const struct search *search, struct component comp
 	return false;
 }
 
+static bool has_several_ways_in(const struct search *search, struct component component)
+{
+	size_t ways = 0;
+
+	for (uint32_t i = component.first; i < component.end; i++)
+		ways += search->nodes.items[search->members.items[i]].inflow != 0;
+	return ways > 1;
+}
+
+static enum dispatch dispatch_of(const struct search *search, struct component component)
+{
+	const uint32_t *members = search->members.items;
+	struct search_node *nodes = search->nodes.items;
+	enum dispatch dispatch = DISPATCH_NONE;
+
+	for (uint32_t i = component.first; i < component.end; i++)
+		nodes[members[i]].dispatcher = KEY_NONE;
+	for (uint32_t i = component.first; i < component.end; i++) {
+		if (search->flow->graph->blocks.items[members[i]].type != BRANCH_INDIRECT_JUMP)
+			continue;
+		each_edge (edge, search->flow, members[i]) {
+			struct search_node *target = &nodes[edge->to];
+
+			if (target->region != nodes[members[i]].region)
+				continue;
+			if (target->dispatcher != KEY_NONE && target->dispatcher != members[i])
+				return DISPATCH_THREADED;
+			target->dispatcher = members[i];
+			dispatch = DISPATCH_SWITCH;
+		}
+	}
+	return dispatch;
+}
+
+/* Finds the components that remain without the header or, in a tangle, without any way in. */
+static bool split_within(struct search *search, struct component component, uint32_t header,
+			 bool cuts_every_way_in)
+{
+	uint32_t *members = &search->members.items[component.first], region = ++search->regions;
+	size_t count = component.end - component.first, cut = count;
+
+	search->roots.count = 0;
+	for (size_t i = 0; i < count; i++)
+		if (members[i] != header &&
+		    !(cuts_every_way_in && search->nodes.items[members[i]].inflow))
+			search->roots.items[search->roots.count++] = members[i];
+	/* The search fills `members` from the front, so the cut nodes move to the back. */
+	for (size_t i = count; i-- > 0;) {
+		struct search_node *node = &search->nodes.items[members[i]];
+
+		node->visit = 0;
+		if (members[i] != header && !(cuts_every_way_in && node->inflow))
+			continue;
+		node->visit = KEY_NONE;
+		node->region = region;
+		members[--cut] = members[i];
+	}
+	if (!split(search, component))
+		return false;
+	add_inflows(search, members, count, region);
+	return true;
+}
+
+static bool goes_round_any_way_in(const struct search *search, struct component component)
+{
+	const struct search_node *nodes = search->nodes.items;
+
+	for (uint32_t i = component.first; i < component.end; i++)
+		each_edge (edge, search->flow, search->members.items[i])
+			if (edge->seen.count && nodes[edge->to].inflow &&
+			    nodes[edge->to].region == nodes[search->members.items[i]].region)
+				return true;
+	return false;
+}
+
+/* Whether what remains of a loop without its header is no loop of its own. */
+static bool is_same_tangle(struct nested_loop outer, struct nested_loop inner,
+			   enum dispatch dispatch)
+{
+	return (outer.is_irreducible && inner.is_irreducible) ||
+	       (outer.is_threaded && dispatch != DISPATCH_NONE);
+}
+
 static bool take_loop(struct search *search, struct component component)
 {
 	struct nesting *nesting = search->nesting;
-	uint32_t header = choose_header(search, component),
-		 *members = &search->members.items[component.first];
-	size_t count = component.end - component.first;
+	enum dispatch dispatch = dispatch_of(search, component);
+	const struct nested_loop loop = { .header = choose_header(search, component),
+					  .parent = component.parent,
+					  .is_irreducible = dispatch == DISPATCH_THREADED ||
+							    has_several_ways_in(search, component),
+					  .is_threaded = dispatch == DISPATCH_THREADED };
+	bool is_part_of_parent =
+		component.parent != KEY_NONE &&
+		is_same_tangle(nesting->loops.items[component.parent], loop, dispatch);
 
-	if (goes_round(search, component, header)) {
-		if (!array_append(
-			    &nesting->loops,
-			    ((struct nested_loop){ .header = header, .parent = component.parent })))
+	if (is_part_of_parent) {
+		nesting->loops.items[component.parent].is_tangled |=
+			goes_round_any_way_in(search, component);
+	} else if (goes_round(search, component, loop.header)) {
+		if (!array_append(&nesting->loops, loop))
 			return false;
 		component.parent = (uint32_t)nesting->loops.count - 1;
+		nesting->cuts_cycles.items[loop.header] = true;
 	}
-	search->roots.count = 0;
-	for (size_t i = 0; i < count; i++) {
-		nesting->innermost.items[members[i]] = component.parent;
-		search->nodes.items[members[i]].visit = members[i] == header ? KEY_NONE : 0;
-		if (members[i] != header)
-			search->roots.items[search->roots.count++] = members[i];
+	for (uint32_t i = component.first; i < component.end; i++) {
+		uint32_t node = search->members.items[i];
+
+		nesting->innermost.items[node] = component.parent;
+		nesting->cuts_cycles.items[node] |=
+			is_part_of_parent && search->nodes.items[node].inflow;
 	}
-	if (++component.depth == MAX_LOOP_DEPTH)
-		return true;
-	search->nodes.items[header].region = ++search->regions;
-	members[count - 1] = header;
-	if (!split(search, component))
-		return false;
-	add_inflows(search, members, count, search->nodes.items[header].region);
-	return true;
+	return ++component.depth == MAX_LOOP_DEPTH ||
+	       split_within(search, component, loop.header, is_part_of_parent);
 }
 
 static bool find_outermost(struct search *search, const arrival_list *arrivals)
@@ -222,7 +316,8 @@ bool nesting_find(struct nesting *nesting, const struct control_flow *flow,
 	bool ok = array_reset(&search.nodes, nodes) && array_resize(&search.members, nodes) &&
 		  array_reserve(&search.roots, nodes + flow->starts.count) &&
 		  array_reserve(&search.path, nodes) && array_reserve(&search.unassigned, nodes) &&
-		  array_resize(&nesting->innermost, nodes) && find_outermost(&search, arrivals);
+		  array_resize(&nesting->innermost, nodes) &&
+		  array_reset(&nesting->cuts_cycles, nodes) && find_outermost(&search, arrivals);
 
 	/* Taking the newest first numbers the loops within a loop right after it. */
 	for (nesting->loops.count = 0; ok && search.pending.count;) {
@@ -250,4 +345,5 @@ void nesting_free(struct nesting *nesting)
 {
 	array_free(&nesting->loops);
 	array_free(&nesting->innermost);
+	array_free(&nesting->cuts_cycles);
 }

@@ -2,7 +2,8 @@
 /*
  * Finds the loops of a flow graph. A loop is a strongly connected component, and those within it
  * are the components that remain without its header. That gives the natural loops where the flow is
- * reducible, and still an answer where it is not.
+ * reducible. Where it is not, as in a threaded interpreter, what remains is the same tangle over
+ * again; so only natural loops are sought within it.
  */
 #ifndef ANALYSIS_LOOPS_NESTING_H
 #define ANALYSIS_LOOPS_NESTING_H
@@ -13,12 +14,16 @@ struct nested_loop {
 	uint32_t header; /* a node */
 	uint32_t parent; /* or KEY_NONE */
 	uint32_t end;    /* the loops within it follow it, up to this number */
+	bool is_irreducible;
+	bool is_threaded; /* it is an interpreter's, whose operations jump straight to each other */
+	bool is_tangled;  /* it also goes round without passing its header or an inner loop's */
 };
 
 /* It has only the loops that were seen to go round. Zeroed, it is empty. */
 struct nesting {
 	ARRAY(struct nested_loop) loops;
-	u32_array innermost; /* by node: a loop, or KEY_NONE */
+	u32_array innermost;     /* by node: a loop, or KEY_NONE */
+	ARRAY(bool) cuts_cycles; /* by node: a header, or a way into a part of a tangle */
 };
 
 /* False when memory runs out. */

@@ -74,7 +74,7 @@ static bool choose_starts(struct path_report *report)
 		    (role->kind == ROLE_CALL || role->kind == ROLE_TAIL_CALL))
 			watched[role->to] = true;
 	for (uint32_t block = 0; ok && block < blocks->blocks.count; block++) {
-		report->walk.stops.items[block] = loop_headed_by(report->loops, block) != KEY_NONE;
+		report->walk.stops.items[block] = report->loops->cuts_cycles.items[block];
 		if ((watched[block] || report->walk.stops.items[block]) &&
 		    block_is_in_function(blocks, block, report->function))
 			ok = array_append(
@@ -123,7 +123,7 @@ static bool add_path(struct path_report *report, struct path path, block_range_l
 	array_each (run, runs) {
 		for (uint32_t block = run->first; block <= run->last; block++) {
 			path.instructions += block_of(&blocks[block])->instructions;
-			length += max_u64(block_of(&blocks[block])->instructions, 1);
+			length += block_length(block_of(&blocks[block]));
 		}
 	}
 	work = (double)blocks[path.start].weight * path.start_share * (double)length + 0.5;

@@ -123,6 +123,21 @@ static int check_units(const struct pebt_query *query, const struct range_clock 
 				  query->name);
 }
 
+static int explain_no_rows(const struct pebt_query *query, struct latency_request request,
+			   struct pebt_error *err)
+{
+	if (request.from)
+		return nothing_to_show(
+			err, "%s: no range runs through '%s'; `pebt blocks` shows what ran",
+			query->name, request.from);
+	if (request.function)
+		return nothing_to_show(
+			err,
+			"%s: no call of that function was seen; `pebt calls` shows those that were",
+			query->name);
+	return nothing_to_show(err, "%s: none of its branches is known to be a call", query->name);
+}
+
 static int show(const struct document *document, struct pebt_query *query,
 		struct latency_request request, struct printing *printing, struct pebt_error *err)
 {
@@ -143,15 +158,7 @@ static int show(const struct document *document, struct pebt_query *query,
 	if (ret != 0)
 		return ret;
 	if (!rankings_total(&report->rankings).count)
-		return request.from ? nothing_to_show(err,
-						      "%s: no range runs through '%s'; `pebt "
-						      "blocks` shows what ran",
-						      query->name, request.from)
-				    : nothing_to_show(err,
-						      "%s: no call%s was seen; `pebt calls` shows "
-						      "those that were",
-						      query->name,
-						      request.function ? " of that function" : "");
+		return explain_no_rows(query, request, err);
 	if (report->is_rounded)
 		note(&query->notes, "time is known only at taken branches, so it includes all of "
 				    "the range that an address lies within");

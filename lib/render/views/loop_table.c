@@ -1,6 +1,9 @@
 /* SPDX-License-Identifier: MIT */
 #include "render/views/loop_table.h"
 
+#include <inttypes.h>
+#include <math.h>
+
 #include "analysis/loops/loop_report.h"
 #include "render/views/distributions.h"
 #include "render/views/ranked_table.h"
@@ -71,7 +74,7 @@ static void add_data(void *context, struct table_printer *table, const struct ra
 	table_number(table, true, loop->bytes);
 	table_number(table, true, loop->entries.count);
 	table_number(table, true, loop->back_edges.count);
-	table_mean(table, loop_trips(loop).weight, loop->entries.weight);
+	table_real(table, loop_mean_trips(loop));
 	table_real(table, loop_cycles_of_trip(loop));
 	table_share(table, loop->exit_mispredicts, loop->exit_predictions);
 	table_number(table, printing->trips.begun, printing->trips.whole);
@@ -96,6 +99,23 @@ static const struct table_column text_columns[] = {
 	{ 0 },
 };
 
+/* A mean over a few sampled entries may be out by half, so it shows one digit. */
+static void add_mean_trips(struct table_printer *table, const struct loops *loops,
+			   const struct loop *loop)
+{
+	const struct pebt_event *event =
+		identities_event(loops->roles.blocks->counts->identities, loop->event_kind);
+	double trips = loop_mean_trips(loop), unit;
+
+	if (isnan(trips) || loop->entries.count >= LEAST_ENTRIES || event_has_every_branch(event)) {
+		table_real(table, trips);
+		return;
+	}
+	unit = pow(10, floor(log10(fmax(trips, 1))));
+	put_format(table_begin_cell(table), "~%.0f", round(trips / unit) * unit);
+	table_end_cell(table);
+}
+
 static void add_text(void *context, struct table_printer *table, uint32_t number)
 {
 	struct printing *printing = context;
@@ -103,7 +123,7 @@ static void add_text(void *context, struct table_printer *table, uint32_t number
 	struct symbolized start = symbolize_in(loop->graph->dso, loop->start),
 			  source = loop_source(printing->report.loops, loop);
 
-	table_mean(table, loop_trips(loop).weight, loop->entries.weight);
+	add_mean_trips(table, printing->report.loops, loop);
 	table_number(table, true, loop->entries.count);
 	table_real(table, loop_cycles_of_trip(loop));
 	table_share(table, loop->exit_mispredicts, loop->exit_predictions);
@@ -129,7 +149,8 @@ static bool note_limits(const struct loop_report *report, const struct notes *no
 	array_each (ranking, &report->rankings) {
 		array_each (number, &ranking->top) {
 			*(event_is_counted(ranking->event) ? &lacks_order : &has_order) = true;
-			lacks_entries |= !report->loops->all.items[*number].entries.count;
+			lacks_entries |= !report->loops->all.items[*number].entries.count &&
+					 report->is_measured.items[*number];
 		}
 	}
 	if (lacks_order)
@@ -139,6 +160,21 @@ static bool note_limits(const struct loop_report *report, const struct notes *no
 		note(notes, "a loop that was never seen to be entered has no mean trips; it is "
 			    "likely to have very many");
 	return has_order;
+}
+
+int check_opaque_code(const struct pebt_query *query, const struct loops *loops, const char *things,
+		      struct pebt_error *err)
+{
+	static const char why[] = "without the code or its functions, a loop cannot be told from "
+				  "calls and returns; give the files with --binary";
+
+	if (loops->opaque_ranges == loops->ranges)
+		return nothing_to_show(err, "%s: no %s to show: %s", query->name, things, why);
+	if (loops->opaque_ranges)
+		note(&query->notes,
+		     "%" PRIu64 " of %" PRIu64 " ranges were not searched for loops: %s",
+		     loops->opaque_ranges, loops->ranges, why);
+	return 0;
 }
 
 int loop_table_show(const struct document *document, struct pebt_query *query,
@@ -159,6 +195,8 @@ int loop_table_show(const struct document *document, struct pebt_query *query,
 	struct loop_report *report = &printing.report;
 	int ret = loop_report_rank(report) ? 0 : error_no_memory(err);
 
+	if (ret == 0)
+		ret = check_opaque_code(query, loops, "loops", err);
 	if (ret == 0 && !rankings_total(&report->rankings).count)
 		ret = nothing_to_show(err,
 				      "%s: no loop was seen to go round%s%s%s; `pebt hot` gives "

@@ -10,4 +10,8 @@
 int loop_table_show(const struct document *document, struct pebt_query *query,
 		    const struct loops *loops, const char *function, struct pebt_error *err);
 
+/* Notes how much code has no loops for want of its files. If all, it gives NOTHING_TO_SHOW. */
+int check_opaque_code(const struct pebt_query *query, const struct loops *loops, const char *things,
+		      struct pebt_error *err);
+
 #endif

@@ -6,6 +6,7 @@
 
 #include "analysis/paths/paths.h"
 #include "base/text.h"
+#include "render/views/loop_table.h"
 #include "render/views/ranked_table.h"
 
 enum {
@@ -95,9 +96,8 @@ static void add_data(void *context, struct table_printer *table, const struct ra
 	table_real_share(table, path->start_share);
 	table_real_share(table, path->covered);
 	table_number(table, path->instructions, path->instructions);
-	table_text(table, loop_headed_by(printing->report.loops, path->start) == KEY_NONE
-				  ? "function"
-				  : "loop");
+	table_text(table,
+		   !printing->report.loops->cuts_cycles.items[path->start] ? "function" : "loop");
 	table_text(table, ending_of(path));
 	table_address_fields(table, printing->symbolizer, &start);
 	table_line_fields(table, symbolized_line(&start));
@@ -213,6 +213,8 @@ int path_table_show(const struct document *document, struct pebt_query *query,
 	struct path_report *report = &printing.report;
 	int ret = path_report_make(report, query, err);
 
+	if (ret == 0 && !report->paths.count)
+		ret = check_opaque_code(query, loops, "paths", err);
 	if (report->omits_starts)
 		note(&query->notes,
 		     "these paths are from the %zu starts that ran most often; --top 0 tries all",

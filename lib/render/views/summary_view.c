@@ -44,7 +44,7 @@ static void print_finding(struct buffer *out, struct symbolizer *symbolizer,
 		put_origin_label(out, finding->origin);
 		put_plain(out, " in ");
 	}
-	if (finding->where.dso)
+	if (finding->where.dso || finding->kind == SUMMARY_HOT)
 		put_address_label(out, symbolizer, &finding->where, true);
 	put_plain(out, "\n   ");
 	put_shown(out, finding->evidence);

@@ -22,7 +22,7 @@ static void add_loop(struct columns *table, struct places *places, const struct 
 		    (double)loop->instructions_run /
 			    (double)loops->instructions_run.items[loop->event_kind]);
 	column_number(table, "entries", loop->entries.count);
-	column_real(table, "trips", (double)loop_trips(loop).weight / (double)loop->entries.weight);
+	column_real(table, "trips", loop_mean_trips(loop));
 	column_real(table, "cycles", loop_cycles_of_trip(loop));
 	column_real(table, "exitMispredictRate",
 		    (double)loop->exit_mispredicts / (double)loop->exit_predictions);
