@@ -82,7 +82,8 @@ recorder_tests = \
 	tests/cli/record_step.sh \
 	tests/cli/record_unnoticed.sh \
 	tests/cli/selftest.sh
-capture_script_tests = tests/cli/spark.sh tests/cli/module.sh tests/cli/record_guest.sh $(recorder_tests)
+capture_script_tests = tests/cli/spark.sh tests/cli/compilers.sh tests/cli/module.sh tests/cli/record_guest.sh \
+	$(recorder_tests)
 
 # For ThreadSanitizer.
 threaded_tests = $(addprefix tests/cli/,branches.sh diff.sh embed.sh import.sh merge.sh record.sh record_step.sh) \

@@ -25,6 +25,8 @@ lib_libtoolkit_a_SOURCES += \
 	lib/export/firefox/threads.c lib/export/firefox/threads.h \
 	lib/export/folded.c \
 	lib/export/functions.c lib/export/functions.h \
+	lib/export/gcc/gcov_file.c \
+	lib/export/gcc/source_profile.c lib/export/gcc/source_profile.h \
 	lib/export/mean_period.h \
 	lib/export/object_choice.c \
 	lib/export/object_profile.c lib/export/object_profile.h \

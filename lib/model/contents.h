@@ -41,7 +41,8 @@ struct scope {
 	const char *name;      /* mangled; empty at depth 0 */
 	const char *call_file; /* empty if the place of the call is unknown */
 	uint32_t call_line;
-	uint32_t start_line; /* of the function in its own file, or 0 */
+	uint32_t call_discriminator; /* only files have it; a trace does not keep it */
+	uint32_t start_line;         /* of the function in its own file, or 0 */
 	uint32_t depth;
 };
 

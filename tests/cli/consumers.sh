@@ -63,9 +63,7 @@ through_llvm_and_autofdo() {
 
 	exits 0 pebt export --to autofdo --object "$target" -o run.afdo
 	run_next
-	dump_gcov --gcov_version=2 profile.afdo | awk '/total:/ && !seen++' | grep '^hot '
-	create_llvm_prof --profiler=text --profile=run.afdo "--binary=$target" --format=text --out=autofdo.prof
-	same "$(top_function autofdo.prof)" hot
+	same "$(top_function profile.prof)" hot
 
 	pebt export -q --to perf-script -o run.script
 	llvm-profgen --perfscript=run.script "--binary=$target" --format=text --output=profile.prof 2>profgen.log
@@ -75,7 +73,7 @@ through_llvm_and_autofdo() {
 # optimises LINKER LAYOUT
 optimises() {
 	local expected
-	needs_consumer clang-19 ld.lld perf2bolt "$LATER_PERF2BOLT" llvm-profgen create_gcov
+	needs_consumer clang-19 ld.lld perf2bolt "$LATER_PERF2BOLT" llvm-profgen create_llvm_prof
 	needs_source step
 	make_target "$@"
 	expected=$(./program)

@@ -7,9 +7,7 @@ PATH=/usr/lib/llvm-19/bin:$PATH
 needs_consumer() {
 	local program
 	for program; do
-		command -v "$program" >/dev/null && continue
-		[[ -z ${PEBT_CONSUMERS_REQUIRED:-} ]] || fail "$program is not installed"
-		skip "$program is not installed"
+		needs_program "$program"
 	done
 }
 

@@ -17,11 +17,12 @@ enum {
 
 static const struct option_spec to_option = {
 	.name = "to",
-	CHOICES([EXPORT_BOLT] = "bolt", [EXPORT_LLVM] = "llvm", [EXPORT_AUTOFDO] = "autofdo",
-		[EXPORT_PERF_SCRIPT] = "perf-script", [EXPORT_PERF_DATA] = "perf-data",
-		[EXPORT_PPROF] = "pprof", [EXPORT_FOLDED] = "folded", [EXPORT_FIREFOX] = "firefox",
+	CHOICES([EXPORT_BOLT] = "bolt", [EXPORT_LLVM] = "llvm", [EXPORT_GCC] = "gcc",
+		[EXPORT_AUTOFDO] = "autofdo", [EXPORT_PERF_SCRIPT] = "perf-script",
+		[EXPORT_PERF_DATA] = "perf-data", [EXPORT_PPROF] = "pprof",
+		[EXPORT_FOLDED] = "folded", [EXPORT_FIREFOX] = "firefox",
 		[EXPORT_CALLGRIND] = "callgrind", [EXPORT_PARQUET] = "parquet"),
-	.help = "the kind of file; the first three describe one --object",
+	.help = "the kind of file; the first four describe one --object",
 };
 
 static const struct option_spec export_output_option = {
@@ -77,7 +78,8 @@ static int open_file(struct export *export, const struct options *options, struc
 	struct pebt_query *query = export->query;
 	int ret;
 
-	if ((export->kind == EXPORT_PERF_DATA || export->kind == EXPORT_PPROF) &&
+	if ((export->kind == EXPORT_GCC || export->kind == EXPORT_PERF_DATA ||
+	     export->kind == EXPORT_PPROF) &&
 	    strcmp(export->path, "-") == 0 && results()->is_terminal)
 		return error_set(
 			err, PEBT_EINVAL,

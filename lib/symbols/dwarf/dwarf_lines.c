@@ -30,19 +30,37 @@ static size_t row_at(Dwarf_Lines *table, size_t count, uint64_t address)
 	return low;
 }
 
-static bool add_row(Dwarf_Line *row, struct span span, struct contents *out)
+/* 0 if it has none. */
+static uint32_t line_of(Dwarf_Line *row)
 {
-	struct source_line line = { .span = span, .file = dwarf_linesrc(row, NULL, NULL) };
 	bool is_end = true;
 	int number = 0;
 
 	dwarf_lineendsequence(row, &is_end);
 	dwarf_lineno(row, &number);
-	line.line = (uint32_t)number;
-	return is_end || !line.file || number <= 0 || contents_add_line(out, line);
+	return is_end || number < 0 ? 0 : (uint32_t)number;
 }
 
-bool dwarf_lines_add(const struct dwarf_units *units, struct span span, struct contents *out)
+static bool add_line(Dwarf_Line *row, struct span span, void *contents)
+{
+	struct source_line line = { .span = span,
+				    .file = dwarf_linesrc(row, NULL, NULL),
+				    .line = line_of(row) };
+
+	return !line.file || !line.line || contents_add_line(contents, line);
+}
+
+static bool add_row(Dwarf_Line *row, struct span span, void *list)
+{
+	struct line_row item = { .span = span, .line = line_of(row) };
+	line_row_list *rows = list;
+
+	dwarf_linediscriminator(row, &item.discriminator);
+	return !item.line || array_append(rows, item);
+}
+
+static bool each_row(const struct dwarf_units *units, struct span span,
+		     bool (*add)(Dwarf_Line *row, struct span span, void *out), void *out)
 {
 	const struct dwarf_unit *unit = dwarf_units_find(units, span.address);
 	Dwarf_Lines *table;
@@ -57,12 +75,28 @@ bool dwarf_lines_add(const struct dwarf_units *units, struct span span, struct c
 		struct span part =
 			span_clip(span, address_at(table, row), address_at(table, row + 1));
 
-		if (part.size && !add_row(dwarf_onesrcline(table, row), part, out))
+		if (part.size && !add(dwarf_onesrcline(table, row), part, out))
 			return false;
 	}
 	return true;
 }
+
+bool dwarf_lines_add(const struct dwarf_units *units, struct span span, struct contents *out)
+{
+	return each_row(units, span, add_line, out);
+}
+
+bool dwarf_rows_add(const struct dwarf_units *units, struct span span, line_row_list *out)
+{
+	return each_row(units, span, add_row, out);
+}
 #else
+bool dwarf_rows_add(const struct dwarf_units *units, struct span span, line_row_list *out)
+{
+	(void)units, (void)span, (void)out;
+	return true;
+}
+
 bool dwarf_lines_add(const struct dwarf_units *units, struct span span, struct contents *out)
 {
 	(void)units, (void)span, (void)out;

@@ -2,7 +2,13 @@
 #include "symbols/dwarf/dwarf_scopes.h"
 
 #ifdef HAVE_LIBDW
+#include "base/words.h"
 #include "symbols/dwarf/dwarf_tree.h"
+
+/* libdw's header lacks it. */
+enum {
+	AT_GNU_DISCRIMINATOR = 0x2136
+};
 
 static const char *name_of(Dwarf_Die *die)
 {
@@ -23,6 +29,8 @@ static struct scope describe(Dwarf_Die *die, Dwarf_Files *files, uint32_t depth)
 	scope.start_line =
 		(uint32_t)dwarf_number(dwarf_attr_integrate(die, DW_AT_decl_line, &attribute));
 	scope.call_line = (uint32_t)dwarf_number(dwarf_attr(die, DW_AT_call_line, &attribute));
+	scope.call_discriminator =
+		(uint32_t)dwarf_number(dwarf_attr(die, AT_GNU_DISCRIMINATOR, &attribute));
 	if (scope.call_line && files && dwarf_attr(die, DW_AT_call_file, &attribute))
 		scope.call_file = dwarf_filesrc(files, dwarf_number(&attribute), NULL, NULL);
 	if (!scope.call_file)
@@ -86,7 +94,53 @@ bool dwarf_scopes_add(const struct dwarf_units *units, struct span span, struct 
 	}
 	return true;
 }
+
+const char *dwarf_linkage_name(const struct dwarf_units *units, uint64_t address)
+{
+	struct dwarf_unit *unit = dwarf_units_find(units, address);
+	const struct die_range *range;
+	Dwarf_Attribute attribute;
+	Dwarf_Die root, function;
+
+	if (!unit || !dwarf_unit_root(units, unit, &root) || !dwarf_unit_index(unit, root))
+		return NULL;
+	range = spans_find(&unit->functions, address);
+	return range && dwarf_offdie(dwarf_cu_getdwarf(root.cu), range->die, &function)
+		       ? dwarf_formstring(
+				 dwarf_attr_integrate(&function, DW_AT_linkage_name, &attribute))
+		       : NULL;
+}
+
+/* GCC calls itself such as "GNU C17 12.2.0 -O2". */
+unsigned dwarf_gcc_version(const struct dwarf_units *units, uint64_t address)
+{
+	const struct dwarf_unit *unit = dwarf_units_find(units, address);
+	Dwarf_Attribute attribute;
+	struct word producer, version;
+	uint64_t major;
+	Dwarf_Die root;
+
+	if (!unit || !dwarf_unit_root(units, unit, &root))
+		return 0;
+	producer = word_of(dwarf_formstring(dwarf_attr(&root, DW_AT_producer, &attribute)));
+	if (!word_is(word_next(&producer), "GNU") || word_is(word_next(&producer), "AS"))
+		return 0;
+	version = word_next(&producer);
+	return word_to_number(word_split(&version, '.'), &major) ? (unsigned)major : 0;
+}
 #else
+unsigned dwarf_gcc_version(const struct dwarf_units *units, uint64_t address)
+{
+	(void)units, (void)address;
+	return 0;
+}
+
+const char *dwarf_linkage_name(const struct dwarf_units *units, uint64_t address)
+{
+	(void)units, (void)address;
+	return NULL;
+}
+
 bool dwarf_scopes_add(const struct dwarf_units *units, struct span span, struct contents *out)
 {
 	(void)units, (void)span, (void)out;

@@ -4,6 +4,7 @@
 
 #include "cli/console.h"
 #include "commands/export/exporting.h"
+#include "export/gcc/source_profile.h"
 #include "export/optimisers.h"
 #include "render/views/stack_notes.h"
 
@@ -69,13 +70,45 @@ static void suggest(struct export *export, const struct object_profile *profile)
 	if (export->kind == EXPORT_LLVM)
 		pattern = "llvm-profgen --unsymbolized-profile=OUT --use-offset=0 --binary=BINARY "
 			  "--output=profile.prof";
+	if (export->kind == EXPORT_GCC)
+		pattern = "build it again, with the same flags and -fauto-profile=OUT";
 	if (export->kind == EXPORT_AUTOFDO)
-		pattern = profile->ranges.count
-				  ? "create_gcov --profiler=text --profile=OUT --binary=BINARY "
-				    "--gcov=profile.afdo --gcov_version=2"
-				  : "create_gcov --profiler=text --profile=OUT --binary=BINARY "
-				    "--gcov=profile.afdo --gcov_version=2 --use_lbr=false";
+		pattern =
+			profile->ranges.count
+				? "create_llvm_prof --profiler=text --profile=OUT --binary=BINARY "
+				  "--out=profile.prof --format=text"
+				: "create_llvm_prof --profiler=text --profile=OUT --binary=BINARY "
+				  "--out=profile.prof --format=text --use_lbr=false";
 	export_suggest(export, pattern, binary);
+}
+
+static int export_to_gcc(struct export *export, const struct object_profile *profile,
+			 struct pebt_error *err)
+{
+	const char *name = export->query->name, *path = profile->dso->object->path;
+	struct source_profile source = { 0 };
+	int ret = 0;
+
+	if (!source_profile_make(&source, profile) ||
+	    (source.gcc_version && !write_gcov_file(&source, &export->sink)))
+		ret = error_no_memory(err);
+	else if (!source.functions_ran)
+		ret = nothing_to_show(err,
+				      "%s: GCC's profile needs the DWARF of %s, which a trace does "
+				      "not carry; give the file with --binary",
+				      name, path);
+	else if (!source.gcc_version)
+		ret = nothing_to_show(err,
+				      "%s: no code that ran in %s has DWARF from GCC; build it "
+				      "with `gcc -g`, or use `--to llvm` for Clang and rustc",
+				      name, path);
+	else
+		note(&console_notes,
+		     "the profile is for GCC %u; %zu of the %zu functions that ran have the DWARF "
+		     "for it",
+		     source.gcc_version, source.functions_used, source.functions_ran);
+	source_profile_free(&source);
+	return ret;
 }
 
 static int write_profile(struct export *export, struct object_profile *profile,
@@ -99,9 +132,16 @@ static int write_profile(struct export *export, struct object_profile *profile,
 		write_llvm(profile, &export->sink);
 	else if (export->kind == EXPORT_AUTOFDO)
 		write_autofdo(profile, export->has_file_offsets, &export->sink);
+	else if (export->kind == EXPORT_GCC)
+		ret = export_to_gcc(export, profile, err);
 	else if (!write_bolt(profile, export->has_trace_records, &export->sink))
-		return error_no_memory(err);
+		ret = error_no_memory(err);
+	if (ret != 0)
+		return ret;
 	note_use(profile);
+	if (export->kind == EXPORT_AUTOFDO && !export->has_file_offsets)
+		note(&console_notes, "AutoFDO 0.19 reads no DWARF 5, and its profiles crash GCC; "
+				     "`--to gcc` and `--to llvm` do without it");
 	suggest(export, profile);
 	return 0;
 }
@@ -110,6 +150,7 @@ int export_object(struct export *export, struct pebt_error *err)
 {
 	static const enum plt_rule plt_rules[] = { [EXPORT_BOLT] = PLT_HAS_NO_RANGES,
 						   [EXPORT_LLVM] = PLT_IS_OUTSIDE,
+						   [EXPORT_GCC] = PLT_IS_OUTSIDE,
 						   [EXPORT_AUTOFDO] = PLT_IS_CODE };
 	struct pebt_query *query = export->query;
 	struct object_profile profile = { .counts = &query->counts,
