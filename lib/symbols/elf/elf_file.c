@@ -197,13 +197,6 @@ bool elf_file_has_lines(const struct elf_file *file)
 	return elf_file_section(file, ".debug_line") || elf_file_section(file, ".zdebug_line");
 }
 
-uint64_t elf_file_section_address(const struct elf_file *file, const char *name)
-{
-	GElf_Shdr header;
-
-	return find_header(file, name, &header) ? header.sh_addr : 0;
-}
-
 struct elf_section elf_file_section_data(const struct elf_file *file, const char *name)
 {
 	const uint8_t *bytes = NULL;

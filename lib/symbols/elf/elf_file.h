@@ -74,9 +74,6 @@ struct pebt_bytes elf_file_code(const struct elf_file *file, struct span span);
 /* NULL if it has no section of that name. */
 struct Elf_Scn *elf_file_section(const struct elf_file *file, const char *name);
 
-/* 0 if the section is absent. */
-uint64_t elf_file_section_address(const struct elf_file *file, const char *name);
-
 /* The result has no bytes if the section is absent. */
 struct elf_section elf_file_section_data(const struct elf_file *file, const char *name);
 
