@@ -54,6 +54,7 @@ script_tests = \
 	tests/cli/inlining.sh \
 	tests/cli/install.sh \
 	tests/cli/layout.sh \
+	tests/cli/local_files.sh \
 	tests/cli/loops.sh \
 	tests/cli/mem.sh \
 	tests/cli/mem_names.sh \
