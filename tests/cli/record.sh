@@ -98,10 +98,6 @@ test_auto_says_in_one_line_which_source_and_why() {
 	same "$(grep -cE "^pebt: source $(info '.recordings[0].source').*: ." err)" 1
 }
 
-needs_no_pmu() {
-	needs_no_pmu
-}
-
 test_with_no_pmu_the_default_only_watches_and_says_how_to_get_branches() {
 	local command
 	needs_source perf
