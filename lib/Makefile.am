@@ -40,6 +40,7 @@ include lib/export/Makefile.am
 include lib/format/Makefile.am
 include lib/import/Makefile.am
 include lib/model/Makefile.am
+include lib/program/Makefile.am
 include lib/query/Makefile.am
 include lib/render/Makefile.am
 include lib/symbols/Makefile.am

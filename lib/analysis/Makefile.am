@@ -1,9 +1,5 @@
 lib_libtoolkit_a_SOURCES += \
-	lib/analysis/blocks/block.h \
-	lib/analysis/blocks/block_counts.c lib/analysis/blocks/block_counts.h \
 	lib/analysis/blocks/blocks.c lib/analysis/blocks/blocks.h \
-	lib/analysis/blocks/decoded_blocks.c lib/analysis/blocks/decoded_blocks.h \
-	lib/analysis/blocks/flow_graph.c lib/analysis/blocks/flow_graph.h \
 	lib/analysis/blocks/listings.c lib/analysis/blocks/listings.h \
 	lib/analysis/blocks/path.c lib/analysis/blocks/path.h \
 	lib/analysis/branches/branches.c lib/analysis/branches/branches.h \
@@ -15,33 +11,23 @@ lib_libtoolkit_a_SOURCES += \
 	lib/analysis/findings/findings.c lib/analysis/findings/findings.h \
 	lib/analysis/findings/in_branches.c \
 	lib/analysis/findings/in_samples.c \
-	lib/analysis/flow/branch_roles.c lib/analysis/flow/branch_roles.h \
 	lib/analysis/flow/episodes.c lib/analysis/flow/episodes.h \
-	lib/analysis/flow/flow_count.h \
 	lib/analysis/flow/flow_walk.c lib/analysis/flow/flow_walk.h \
 	lib/analysis/latency/between.c \
 	lib/analysis/latency/latency.c lib/analysis/latency/latency.h \
 	lib/analysis/latency/range_clock.c lib/analysis/latency/range_clock.h \
-	lib/analysis/loops/control_flow.c lib/analysis/loops/control_flow.h \
 	lib/analysis/loops/loop_report.c lib/analysis/loops/loop_report.h \
-	lib/analysis/loops/loops.c lib/analysis/loops/loops.h \
-	lib/analysis/loops/nesting.c lib/analysis/loops/nesting.h \
 	lib/analysis/paths/correlations.c lib/analysis/paths/correlations.h \
 	lib/analysis/paths/paths.c lib/analysis/paths/paths.h \
 	lib/analysis/ranking.c lib/analysis/ranking.h \
-	lib/analysis/samples/call_tree.c lib/analysis/samples/call_tree.h \
 	lib/analysis/samples/data_groups.c lib/analysis/samples/data_groups.h \
 	lib/analysis/samples/data_names.c lib/analysis/samples/data_names.h \
 	lib/analysis/samples/hot.c lib/analysis/samples/hot.h \
 	lib/analysis/samples/hot_rows.c lib/analysis/samples/hot_rows.h \
 	lib/analysis/samples/memory.c lib/analysis/samples/memory.h \
 	lib/analysis/samples/memory_tally.c lib/analysis/samples/memory_tally.h \
-	lib/analysis/samples/readings.c lib/analysis/samples/readings.h \
 	lib/analysis/samples/sampled_code.c lib/analysis/samples/sampled_code.h \
-	lib/analysis/samples/sampled_ips.c lib/analysis/samples/sampled_ips.h \
-	lib/analysis/samples/sampled_stacks.c lib/analysis/samples/sampled_stacks.h \
 	lib/analysis/samples/sharing.c lib/analysis/samples/sharing.h \
-	lib/analysis/samples/thread_stacks.c lib/analysis/samples/thread_stacks.h \
 	lib/analysis/samples/threads.c lib/analysis/samples/threads.h \
 	lib/analysis/samples/timeline.c lib/analysis/samples/timeline.h \
 	lib/analysis/samples/tracks.c lib/analysis/samples/tracks.h

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 #include <math.h>
 
-#include "analysis/loops/control_flow.h"
 #include "compare/steps.h"
+#include "program/loops/control_flow.h"
 
 /* The cause of a change in the whole program is sought in so many of its functions, for each
  * reason. */

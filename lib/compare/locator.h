@@ -3,9 +3,9 @@
 #ifndef COMPARE_LOCATOR_H
 #define COMPARE_LOCATOR_H
 
-#include "analysis/blocks/decoded_blocks.h"
-#include "analysis/blocks/flow_graph.h"
 #include "compare/code_index.h"
+#include "program/blocks/decoded_blocks.h"
+#include "program/blocks/flow_graph.h"
 #include "query/naming/symbolizer.h"
 
 /* From --rename: an object's file name on one side, and the name to compare it under. */

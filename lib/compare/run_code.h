@@ -3,8 +3,8 @@
 #ifndef COMPARE_RUN_CODE_H
 #define COMPARE_RUN_CODE_H
 
-#include "analysis/blocks/block_counts.h"
 #include "compare/run.h"
+#include "program/blocks/block_counts.h"
 
 /* Set all above `counts`, and zero the rest. It must not move. */
 struct run_code {

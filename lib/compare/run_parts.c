@@ -3,15 +3,16 @@
  * The third pass over a run: the blocks, branches and loops of the functions that changed, among
  * which causes are sought. For all functions they would take most of a comparison's memory.
  */
-#include "analysis/loops/loops.h"
 #include "base/error.h"
 #include "compare/run_code.h"
+#include "program/loops/loops.h"
 
 #include <math.h>
 
 struct splitting {
 	struct run_code code;
 	const subject_marks *wanted;
+	struct branch_roles roles;
 	struct loops loops;
 	u32_array loop_parts; /* by loop: its part, or else that of one around it; plus 1, or 0 */
 };
@@ -115,7 +116,7 @@ static void add_branches(struct splitting *splitting)
 			continue;
 		position = position_ending_at(code->function, &code->where, 0);
 		add(code, METRIC_TAKEN_BRANCHES, position,
-		    loop_around(splitting, splitting->loops.roles.of.items[i].from),
+		    loop_around(splitting, splitting->roles.of.items[i].from),
 		    run_code_taken(code, &tally) * run_code_event(code)->executions_per_weight, 0);
 		add(code, METRIC_MISPREDICT_RATE, position, 0, (double)tally.tally.mispredicts,
 		    (double)tally.tally.predictions);
@@ -143,7 +144,8 @@ static void add_blocks(struct splitting *splitting)
 
 static bool add_parts(struct splitting *splitting)
 {
-	if (!loops_find(&splitting->loops, &splitting->code.blocks) ||
+	if (!branch_roles_make(&splitting->roles, &splitting->code.blocks) ||
+	    !loops_find(&splitting->loops, &splitting->roles) ||
 	    !array_reset(&splitting->loop_parts, splitting->loops.all.count))
 		return false;
 	add_loops(splitting);
@@ -170,6 +172,7 @@ int run_add_parts(struct run *run, struct code_index *index, const subject_marks
 		ret = error_no_memory(err);
 	array_free(&splitting.loop_parts);
 	loops_free(&splitting.loops);
+	branch_roles_free(&splitting.roles);
 	run_code_free(&splitting.code);
 	identities_free(&identities);
 	inputs_close(&inputs);

@@ -3,8 +3,8 @@
 #ifndef EXPORT_OBJECT_PROFILE_H
 #define EXPORT_OBJECT_PROFILE_H
 
-#include "analysis/blocks/block_counts.h"
 #include "export/mean_period.h"
+#include "program/blocks/block_counts.h"
 
 /* The address of whatever lies in another object. */
 #define OUTSIDE UINT64_MAX

@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: MIT */
 #include "export/perf_data.h"
 
-#include "analysis/samples/readings.h"
 #include "base/error.h"
 #include "export/perf_file.h"
 #include "export/perf_records.h"
 #include "export/replay.h"
 #include "model/samples.h"
+#include "program/stacks/readings.h"
 #include "query/naming/identity.h"
 
 enum {

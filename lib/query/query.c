@@ -194,10 +194,17 @@ const char *query_why_empty(const struct pebt_query *query)
 					  : "there are no samples";
 }
 
+struct query_attachment *query_attachment(struct pebt_query *query)
+{
+	return &query->attachment;
+}
+
 void pebt_query_close(struct pebt_query *query)
 {
 	if (!query)
 		return;
+	if (query->attachment.data)
+		query->attachment.free(query->attachment.data);
 	overview_free(&query->overview);
 	branch_counts_free(&query->counts);
 	branch_table_free(&query->plain_ips);

@@ -11,6 +11,12 @@
 #include "query/naming/symbolizer.h"
 #include "query/pass/pass.h"
 
+/* What lib/program/ keeps with a query. It is freed first when the query closes. */
+struct query_attachment {
+	void *data;
+	void (*free)(void *data);
+};
+
 struct pebt_query {
 	const char *name;                 /* of the inputs, for messages */
 	struct notes notes, import_notes; /* `import_notes` is called from another thread */
@@ -41,7 +47,10 @@ struct pebt_query {
 	ARRAY(char *) paths;
 	ARRAY(const char *) binaries;
 	struct arena texts;
+	struct query_attachment attachment;
 };
+
+struct query_attachment *query_attachment(struct pebt_query *query);
 
 /*
  * As pebt_query_add(), for an analysis that needs no more of a plain sample than its IP's tally

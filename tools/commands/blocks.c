@@ -83,8 +83,9 @@ static int show_samples(const struct request *request, struct pebt_error *err)
 				       query->name, name);
 }
 
-static int show(const struct request *request, struct block_counts *blocks, struct pebt_error *err)
+static int show(const struct request *request, struct pebt_error *err)
 {
+	const struct block_counts *blocks = program_blocks(request->query);
 	const struct block_report table = {
 		.grouping = (enum block_grouping)option_number(request->options, &by_option),
 		.order = (enum block_order)option_number(request->options, &sort_option),
@@ -92,7 +93,7 @@ static int show(const struct request *request, struct block_counts *blocks, stru
 		.counts = blocks,
 	};
 	struct pebt_query *query = request->query;
-	int ret = find_blocks(query, blocks, "blocks", err);
+	int ret = find_blocks(query, "blocks", err);
 
 	if (ret != 0)
 		return ret > 0 && branch_table_count(&query->counts.ips)
@@ -107,7 +108,6 @@ static int show(const struct request *request, struct block_counts *blocks, stru
 static int answer(const struct request *request, struct pebt_error *err)
 {
 	struct pebt_query *query = request->query;
-	struct block_counts blocks = { 0 };
 	int ret;
 
 	query_count_branches(
@@ -117,10 +117,7 @@ static int answer(const struct request *request, struct pebt_error *err)
 			       .with_lone_ips = option_given(request->options, &annotate_option) &&
 						request->document.format != FORMAT_DOT });
 	ret = pebt_query_run(query, err);
-	if (ret >= 0)
-		ret = show(request, &blocks, err);
-	block_counts_free(&blocks);
-	return ret;
+	return ret < 0 ? ret : show(request, err);
 }
 
 static int run(const struct options *options)

@@ -9,20 +9,16 @@
 static int answer(const struct request *request, struct pebt_error *err)
 {
 	struct pebt_query *query = request->query;
-	struct block_counts blocks = { 0 };
-	struct loops loops = { 0 };
 	int ret;
 
 	query->will_reread = true;
 	query_count_branches(query, (struct counting_options){ .with_ranges = true });
 	ret = pebt_query_run(query, err);
-	if (ret >= 0 && (ret = find_blocks(query, &blocks, "loops", err)) == 0)
-		ret = loops_find(&loops, &blocks) ? loop_table_show(&request->document, query,
-								    &loops, request->function, err)
-						  : error_no_memory(err);
-	loops_free(&loops);
-	block_counts_free(&blocks);
-	return ret;
+	if (ret < 0 || (ret = find_blocks(query, "loops", err)) != 0)
+		return ret;
+	return program_loops(query) ? loop_table_show(&request->document, query,
+						      program_loops(query), request->function, err)
+				    : error_no_memory(err);
 }
 
 static int run(const struct options *options)

@@ -30,12 +30,9 @@ static bool has_order(const struct pebt_query *query)
 	return false;
 }
 
-static int show_sequences(const struct request *request, const struct block_counts *blocks,
-			  struct pebt_error *err)
+static int show_sequences(const struct request *request, struct pebt_error *err)
 {
 	struct pebt_query *query = request->query;
-	struct loops loops = { 0 };
-	int ret;
 
 	if (!has_order(query))
 		return nothing_to_show(err,
@@ -43,16 +40,14 @@ static int show_sequences(const struct request *request, const struct block_coun
 				       "`pebt record -b` or `--exact --ordered` gives the rest",
 				       query->name);
 	if (option_number(request->options, &by_option) == BY_PATH)
-		ret = loops_find(&loops, blocks) ? path_table_show(&request->document, query,
-								   &loops, request->function, err)
-						 : error_no_memory(err);
-	else
-		ret = branch_roles_make(&loops.roles, blocks)
-			      ? correlation_table_show(&request->document, query, &loops.roles,
-						       request->function, err)
-			      : error_no_memory(err);
-	loops_free(&loops);
-	return ret;
+		return program_loops(query)
+			       ? path_table_show(&request->document, query, program_loops(query),
+						 request->function, err)
+			       : error_no_memory(err);
+	return program_roles(query)
+		       ? correlation_table_show(&request->document, query, program_roles(query),
+						request->function, err)
+		       : error_no_memory(err);
 }
 
 static int answer(const struct request *request, struct pebt_error *err)
@@ -62,7 +57,6 @@ static int answer(const struct request *request, struct pebt_error *err)
 					       .source_function = request->function };
 	bool by_target = option_number(request->options, &by_option) == BY_TARGET;
 	struct pebt_query *query = request->query;
-	struct block_counts blocks;
 	int ret;
 
 	query->will_reread = !by_target;
@@ -72,11 +66,8 @@ static int answer(const struct request *request, struct pebt_error *err)
 		return ret;
 	if (by_target)
 		return branches_table_show(&request->document, query, targets, err);
-	ret = find_blocks(query, &blocks, "paths", err);
-	if (ret == 0)
-		ret = show_sequences(request, &blocks, err);
-	block_counts_free(&blocks);
-	return ret;
+	ret = find_blocks(query, "paths", err);
+	return ret == 0 ? show_sequences(request, err) : ret;
 }
 
 static int run(const struct options *options)

@@ -82,24 +82,16 @@ static int answer(const struct request *request, struct pebt_error *err)
 			      ? option_number(request->options, &findings_option)
 			      : SUMMARY_ROWS;
 	struct pebt_query *query = request->query;
-	struct block_counts blocks = { .counts = &query->counts, .symbolizer = &query->symbolizer };
 	struct findings findings = { 0 };
-	struct loops loops = { 0 };
 	int ret = findings_join(&findings, query, err);
 
 	if (ret == 0 && (ret = pebt_query_run(query, err)) >= 0)
-		ret = findings_propose(&findings, err);
-	if (ret == 0)
-		ret = block_counts_make(&blocks) && loops_find(&loops, &blocks)
-			      ? findings_choose(&findings, &loops, most, err)
-			      : error_no_memory(err);
+		ret = findings_choose(&findings, most, err);
 	if (ret == 0) {
-		note_blocks(&query->notes, &blocks);
+		note_blocks(&query->notes, program_blocks(query));
 		ret = show(request, &findings, err);
 	}
 	findings_free(&findings);
-	loops_free(&loops);
-	block_counts_free(&blocks);
 	return ret;
 }
 

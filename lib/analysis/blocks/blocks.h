@@ -3,8 +3,8 @@
 #ifndef ANALYSIS_BLOCKS_BLOCKS_H
 #define ANALYSIS_BLOCKS_BLOCKS_H
 
-#include "analysis/blocks/block_counts.h"
 #include "analysis/ranking.h"
+#include "program/blocks/block_counts.h"
 
 enum block_grouping {
 	BY_BLOCK,
@@ -47,7 +47,7 @@ struct block_report {
 	enum block_grouping grouping;
 	enum block_order order;
 	size_t top; /* 0 for all */
-	struct block_counts *counts;
+	const struct block_counts *counts;
 
 	counted_blocks_list ranges;
 	const counted_blocks_list *rows;

@@ -3,7 +3,7 @@
 #ifndef ANALYSIS_BLOCKS_LISTINGS_H
 #define ANALYSIS_BLOCKS_LISTINGS_H
 
-#include "analysis/blocks/block_counts.h"
+#include "program/blocks/block_counts.h"
 
 /* One function under one kind of event. */
 struct listing {

@@ -3,8 +3,8 @@
 #ifndef ANALYSIS_BRANCHES_OUTCOMES_H
 #define ANALYSIS_BRANCHES_OUTCOMES_H
 
-#include "analysis/blocks/block_counts.h"
 #include "analysis/ranking.h"
+#include "program/blocks/block_counts.h"
 
 /* All but `targets` are weights. */
 struct outcome {

@@ -4,8 +4,8 @@
 #define ANALYSIS_CALLS_CALLS_H
 
 #include "analysis/ranking.h"
-#include "analysis/samples/sampled_stacks.h"
 #include "base/numbering.h"
+#include "program/stacks/sampled_stacks.h"
 
 struct called_function {
 	struct location start; /* as symbolizer_function_of() gives it */

@@ -6,7 +6,7 @@
 #include "analysis/findings/findings.h"
 
 /* These give false when memory runs out. */
-bool propose_loops(struct findings *findings, const struct loops *loops);
+bool propose_loops(struct findings *findings);
 bool propose_targets(struct findings *findings);
 
 int propose_hot_code(struct findings *findings, struct pebt_error *err);

@@ -46,19 +46,18 @@ static bool choose(struct findings *findings, size_t most)
 	return true;
 }
 
-int findings_propose(struct findings *findings, struct pebt_error *err)
+int findings_choose(struct findings *findings, size_t most, struct pebt_error *err)
 {
+	/* This may read the inputs again, which is best done before more memory is in use. */
 	int ret = propose_mispredicts(findings, err);
 
 	if (ret == 0)
 		ret = propose_data(findings, err);
-	return ret == 0 ? propose_hot_code(findings, err) : ret;
-}
-
-int findings_choose(struct findings *findings, const struct loops *loops, size_t most,
-		    struct pebt_error *err)
-{
-	return propose_loops(findings, loops) && propose_targets(findings) && choose(findings, most)
+	if (ret == 0)
+		ret = propose_hot_code(findings, err);
+	if (ret != 0)
+		return ret;
+	return propose_loops(findings) && propose_targets(findings) && choose(findings, most)
 		       ? 0
 		       : error_no_memory(err);
 }

@@ -3,10 +3,10 @@
 #ifndef ANALYSIS_FINDINGS_FINDINGS_H
 #define ANALYSIS_FINDINGS_FINDINGS_H
 
-#include "analysis/loops/loops.h"
 #include "analysis/samples/hot.h"
 #include "analysis/samples/memory.h"
 #include "analysis/samples/sharing.h"
+#include "program/program.h"
 #include "query/naming/source_frames.h"
 
 enum summary_kind {
@@ -59,13 +59,8 @@ struct findings {
 /* Adds its analyses to the query. It must not move afterwards. */
 int findings_join(struct findings *findings, struct pebt_query *query, struct pebt_error *err);
 
-/* After the query has run. It reads the inputs again, so it is best done before more memory is in
- * use. */
-int findings_propose(struct findings *findings, struct pebt_error *err);
-
-/* After that. `loops` are those of its blocks, of which there may be none. */
-int findings_choose(struct findings *findings, const struct loops *loops, size_t most,
-		    struct pebt_error *err);
+/* After the query has run, fills `chosen` with at most `most` findings, or all if that is 0. */
+int findings_choose(struct findings *findings, size_t most, struct pebt_error *err);
 
 const char *summary_kind_name(enum summary_kind kind);
 void findings_free(struct findings *findings);

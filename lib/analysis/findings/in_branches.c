@@ -84,10 +84,11 @@ static bool propose_loop(struct findings *findings, const struct loops *loops,
 	return propose(findings, finding);
 }
 
-bool propose_loops(struct findings *findings, const struct loops *loops)
+bool propose_loops(struct findings *findings)
 {
+	const struct loops *loops = program_loops(findings->query);
 	struct loop_report report = { .loops = loops, .top = MOST_CANDIDATES };
-	bool ok = !loops->all.count || loop_report_rank(&report);
+	bool ok = loops && (!loops->all.count || loop_report_rank(&report));
 
 	array_each (ranking, &report.rankings)
 		array_each (number, &ranking->top)

@@ -7,9 +7,9 @@
 #ifndef ANALYSIS_FLOW_EPISODES_H
 #define ANALYSIS_FLOW_EPISODES_H
 
-#include "analysis/flow/flow_count.h"
 #include "base/key_table.h"
 #include "base/sort.h"
+#include "program/blocks/flow_count.h"
 
 /* The value of an episode whose end was not seen. */
 #define EPISODE_CUT UINT64_MAX

@@ -6,8 +6,8 @@
 #ifndef ANALYSIS_FLOW_FLOW_WALK_H
 #define ANALYSIS_FLOW_FLOW_WALK_H
 
-#include "analysis/flow/branch_roles.h"
 #include "analysis/flow/episodes.h"
+#include "program/blocks/branch_roles.h"
 #include "query/numbered_stacks.h"
 
 struct open_episode {

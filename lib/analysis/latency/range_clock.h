@@ -3,7 +3,7 @@
 #ifndef ANALYSIS_LATENCY_RANGE_CLOCK_H
 #define ANALYSIS_LATENCY_RANGE_CLOCK_H
 
-#include "analysis/flow/branch_roles.h"
+#include "program/blocks/branch_roles.h"
 #include "query/numbered_stacks.h"
 
 enum clock_unit {

@@ -14,14 +14,14 @@ static void describe(const void *context, uint32_t number, struct rank_key *rank
 	rank_key->names[0].path = object ? object->path : "";
 	rank_key->names[0].number = loop->start;
 	rank_key->is_hidden = !block_is_in_function(
-		report->loops->roles.blocks, loop->header == KEY_NONE ? loop->latch : loop->header,
+		report->loops->roles->blocks, loop->header == KEY_NONE ? loop->latch : loop->header,
 		report->function);
 }
 
 bool loop_report_rank(struct loop_report *report)
 {
 	const struct loops *loops = report->loops;
-	const struct branch_counts *counts = loops->roles.blocks->counts;
+	const struct branch_counts *counts = loops->roles->blocks->counts;
 
 	if (!array_reset(&report->is_measured, loops->all.count) ||
 	    !rank(&(struct ranking_request){ .rows = loops->all.count,
@@ -113,7 +113,7 @@ int loop_report_find_trips(struct loop_report *report, struct pebt_query *query,
 	const struct loops *loops = report->loops;
 	struct flow_walk *walk = &report->walk;
 
-	*walk = (struct flow_walk){ .roles = &loops->roles,
+	*walk = (struct flow_walk){ .roles = loops->roles,
 				    .hooks = { .arrive = arrive, .leave = leave },
 				    .context = report,
 				    .needs_ranges = true };

@@ -4,8 +4,8 @@
 #define ANALYSIS_LOOPS_LOOP_REPORT_H
 
 #include "analysis/flow/flow_walk.h"
-#include "analysis/loops/loops.h"
 #include "analysis/ranking.h"
+#include "program/loops/loops.h"
 
 /* Set all above `rankings`, and zero the rest. */
 struct loop_report {

@@ -3,8 +3,8 @@
 #ifndef ANALYSIS_PATHS_CORRELATIONS_H
 #define ANALYSIS_PATHS_CORRELATIONS_H
 
-#include "analysis/flow/branch_roles.h"
 #include "analysis/ranking.h"
+#include "program/blocks/branch_roles.h"
 #include "query/query.h"
 
 /* How many conditional branches back it looks, and how many of the hottest it examines. */

@@ -60,7 +60,7 @@ static bool is_watched(const void *report, uint32_t block)
 
 static bool choose_starts(struct path_report *report)
 {
-	const struct branch_roles *roles = &report->loops->roles;
+	const struct branch_roles *roles = report->loops->roles;
 	const struct block_counts *blocks = roles->blocks;
 	size_t most = report->function || !report->top ? SIZE_MAX : report->top * STARTS_PER_ROW;
 	u64_array taken = { 0 };
@@ -103,7 +103,7 @@ bool path_runs(const struct path_report *report, const struct path *path, block_
 	if (!array_reset(runs, (size_t)report->step_depths.items[step] + 1))
 		return false;
 	for (size_t i = runs->count - 1; i; i--, step = (uint32_t)(steps[step - 1] >> 32)) {
-		struct branch_role jump = report->loops->roles.of.items[(uint32_t)steps[step - 1]];
+		struct branch_role jump = report->loops->roles->of.items[(uint32_t)steps[step - 1]];
 
 		runs->items[i] = (struct block_range){ .first = jump.to, .last = last };
 		last = jump.from;
@@ -114,7 +114,7 @@ bool path_runs(const struct path_report *report, const struct path *path, block_
 
 static bool add_path(struct path_report *report, struct path path, block_range_list *runs)
 {
-	const struct counted_blocks *blocks = report->loops->roles.blocks->blocks.items;
+	const struct counted_blocks *blocks = report->loops->roles->blocks->blocks.items;
 	uint64_t length = 0;
 	double work;
 
@@ -164,7 +164,7 @@ static void describe(const void *context, uint32_t number, struct rank_key *rank
 	const struct path_report *report = context;
 	const struct path *path = &report->paths.items[number];
 	const struct counted_blocks *start =
-		&report->loops->roles.blocks->blocks.items[path->start];
+		&report->loops->roles->blocks->blocks.items[path->start];
 
 	rank_key->event_kind = start->event_kind;
 	rank_key->score = rank_key->tally.weight = path->instructions_run;
@@ -180,7 +180,7 @@ int path_report_make(struct path_report *report, struct pebt_query *query, struc
 	struct flow_walk *walk = &report->walk;
 	int ret;
 
-	*walk = (struct flow_walk){ .roles = &loops->roles,
+	*walk = (struct flow_walk){ .roles = loops->roles,
 				    .hooks = { .arrive = arrive, .leave = leave },
 				    .context = report,
 				    .needs_ranges = true };
@@ -200,7 +200,7 @@ int path_report_make(struct path_report *report, struct pebt_query *query, struc
 		if (ranking->top.count)
 			ranking->total.weight =
 				loops->instructions_run.items
-					[loops->roles.blocks->blocks
+					[loops->roles->blocks->blocks
 						 .items[report->paths.items[*ranking->top.items]
 								.start]
 						 .event_kind];

@@ -8,8 +8,8 @@
 #define ANALYSIS_PATHS_PATHS_H
 
 #include "analysis/flow/flow_walk.h"
-#include "analysis/loops/loops.h"
 #include "analysis/ranking.h"
+#include "program/loops/loops.h"
 
 /* With a limit on the rows and no function named, paths are sought from this many starts for each
  * row. */

@@ -3,7 +3,7 @@
 #ifndef ANALYSIS_SAMPLES_HOT_ROWS_H
 #define ANALYSIS_SAMPLES_HOT_ROWS_H
 
-#include "analysis/samples/sampled_stacks.h"
+#include "program/stacks/sampled_stacks.h"
 
 struct hot_row {
 	uint32_t group; /* of sampled IPs */

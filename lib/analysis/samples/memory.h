@@ -6,8 +6,8 @@
 #include "analysis/ranking.h"
 #include "analysis/samples/data_groups.h"
 #include "analysis/samples/memory_tally.h"
-#include "analysis/samples/sampled_ips.h"
 #include "base/histograms.h"
+#include "program/stacks/sampled_ips.h"
 
 enum memory_order {
 	MEMORY_ORDER_TOTAL_LATENCY,

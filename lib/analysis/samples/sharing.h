@@ -8,7 +8,7 @@
 
 #include "analysis/samples/data_names.h"
 #include "analysis/samples/memory_tally.h"
-#include "analysis/samples/sampled_ips.h"
+#include "program/stacks/sampled_ips.h"
 
 enum sharing_kind {
 	SHARING_UNKNOWN, /* the samples do not show who wrote what */

@@ -3,8 +3,8 @@
 #ifndef ANALYSIS_SAMPLES_TRACKS_H
 #define ANALYSIS_SAMPLES_TRACKS_H
 
-#include "analysis/samples/sampled_stacks.h"
 #include "base/string_table.h"
+#include "program/stacks/sampled_stacks.h"
 
 struct timed_sample {
 	uint64_t time; /* in ns from the start of its recording */

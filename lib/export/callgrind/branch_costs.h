@@ -3,8 +3,8 @@
 #ifndef EXPORT_CALLGRIND_BRANCH_COSTS_H
 #define EXPORT_CALLGRIND_BRANCH_COSTS_H
 
-#include "analysis/blocks/block_counts.h"
 #include "export/callgrind/profile.h"
+#include "program/blocks/block_counts.h"
 
 /*
  * A jump has one count, so the branches come from one event, on all core types: the one that has

@@ -8,6 +8,7 @@
 #include "base/error.h"
 #include "export/dataset/tables.h"
 #include "export/object_profile.h"
+#include "program/program.h"
 
 static const char *const table_names[] = {
 	[DATASET_SAMPLES] = "samples",       [DATASET_BRANCHES] = "branches",
@@ -71,19 +72,17 @@ static int write_counts(struct dataset *dataset, struct member *member, struct p
 {
 	const struct row_source *source = &member->source;
 	struct table_file *tables = member->tables;
-	struct block_counts blocks = { .counts = &source->query->counts,
-				       .symbolizer = &source->query->symbolizer };
+	const struct block_counts *blocks;
 	int ret = write_branches_table(&tables[DATASET_BRANCHES], source, err);
 
-	if (ret == 0 && !block_counts_make(&blocks))
-		ret = error_no_memory(err);
-	if (ret == 0)
-		ret = write_blocks_table(&tables[DATASET_BLOCKS], source, &blocks, err);
-	if (ret == 0)
-		ret = write_ranges_table(&tables[DATASET_RANGES], source, &blocks, err);
-	add_omissions(dataset, &blocks);
-	block_counts_free(&blocks);
-	return ret;
+	if (ret != 0)
+		return ret;
+	blocks = program_blocks(source->query);
+	if (!blocks)
+		return error_no_memory(err);
+	add_omissions(dataset, blocks);
+	ret = write_blocks_table(&tables[DATASET_BLOCKS], source, blocks, err);
+	return ret == 0 ? write_ranges_table(&tables[DATASET_RANGES], source, blocks, err) : ret;
 }
 
 /* A trace's symbols follow its samples, so those are listed in a second pass. */

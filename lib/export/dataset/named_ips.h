@@ -3,8 +3,8 @@
 #ifndef EXPORT_DATASET_NAMED_IPS_H
 #define EXPORT_DATASET_NAMED_IPS_H
 
-#include "analysis/samples/sampled_ips.h"
 #include "export/dataset/cells.h"
+#include "program/stacks/sampled_ips.h"
 
 struct named_ip {
 	struct place place;

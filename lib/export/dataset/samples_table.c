@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: MIT */
-#include "analysis/samples/readings.h"
 #include "base/error.h"
 #include "export/dataset/named_ips.h"
 #include "export/dataset/tables.h"
 #include "model/data_source.h"
 #include "model/privilege.h"
+#include "program/stacks/readings.h"
 #include "query/each_recording.h"
 
 static const struct parquet_column columns[] = {

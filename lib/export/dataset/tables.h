@@ -3,8 +3,8 @@
 #ifndef EXPORT_DATASET_TABLES_H
 #define EXPORT_DATASET_TABLES_H
 
-#include "analysis/blocks/block_counts.h"
 #include "export/dataset/cells.h"
+#include "program/blocks/block_counts.h"
 
 /* One file that is being written. */
 struct table_file {

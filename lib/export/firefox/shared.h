@@ -3,8 +3,8 @@
 #ifndef EXPORT_FIREFOX_SHARED_H
 #define EXPORT_FIREFOX_SHARED_H
 
-#include "analysis/samples/sampled_stacks.h"
 #include "export/firefox/table.h"
+#include "program/stacks/sampled_stacks.h"
 
 enum firefox_category {
 	CATEGORY_OTHER,

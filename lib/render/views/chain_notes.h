@@ -3,8 +3,8 @@
 #ifndef RENDER_VIEWS_CHAIN_NOTES_H
 #define RENDER_VIEWS_CHAIN_NOTES_H
 
-#include "analysis/samples/sampled_stacks.h"
 #include "base/notes.h"
+#include "program/stacks/sampled_stacks.h"
 
 /* Says if no sample has callers, or if some chains were cut short. */
 void note_missing_callers(const struct notes *notes, const struct sampled_stacks *stacks);

@@ -3,7 +3,7 @@
 #ifndef RENDER_VIEWS_CORRELATION_TABLE_H
 #define RENDER_VIEWS_CORRELATION_TABLE_H
 
-#include "analysis/flow/branch_roles.h"
+#include "program/blocks/branch_roles.h"
 #include "render/views/view.h"
 
 /* `function` may be NULL. The query must have run with `will_reread`. */

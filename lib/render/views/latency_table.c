@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "analysis/latency/latency.h"
+#include "program/program.h"
 #include "render/views/distributions.h"
 #include "render/views/ranked_table.h"
 #include "render/views/stack_notes.h"
@@ -171,20 +172,16 @@ int latency_table_show(const struct document *document, struct pebt_query *query
 	struct printing printing = { .report.top = document->top,
 				     .symbolizer = &query->symbolizer,
 				     .is_between = request.from };
-	struct block_counts blocks = { .counts = &query->counts, .symbolizer = &query->symbolizer };
-	struct branch_roles roles = { 0 };
-	int ret = branch_table_count(&query->counts.branches)
-			  ? 0
-			  : explain_no_branches(query, "latency", err);
+	const struct branch_roles *roles;
+	int ret;
 
-	if (ret == 0)
-		ret = block_counts_make(&blocks) && branch_roles_make(&roles, &blocks) &&
-				      range_clock_make(&printing.report.clock, &roles)
-			      ? show(document, query, request, &printing, err)
-			      : error_no_memory(err);
+	if (!branch_table_count(&query->counts.branches))
+		return explain_no_branches(query, "latency", err);
+	roles = program_roles(query);
+	ret = roles && range_clock_make(&printing.report.clock, roles)
+		      ? show(document, query, request, &printing, err)
+		      : error_no_memory(err);
 	array_free(&printing.times.values);
 	latency_report_free(&printing.report);
-	branch_roles_free(&roles);
-	block_counts_free(&blocks);
 	return printing.failed ? error_no_memory(err) : ret;
 }

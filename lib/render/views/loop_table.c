@@ -104,7 +104,7 @@ static void add_mean_trips(struct table_printer *table, const struct loops *loop
 			   const struct loop *loop)
 {
 	const struct pebt_event *event =
-		identities_event(loops->roles.blocks->counts->identities, loop->event_kind);
+		identities_event(loops->roles->blocks->counts->identities, loop->event_kind);
 	double trips = loop_mean_trips(loop), unit;
 
 	if (isnan(trips) || loop->entries.count >= LEAST_ENTRIES || event_has_every_branch(event)) {

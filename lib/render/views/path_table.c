@@ -208,7 +208,7 @@ int path_table_show(const struct document *document, struct pebt_query *query,
 	struct printing printing = {
 		.report = { .loops = loops, .function = function, .top = document->top },
 		.symbolizer = &query->symbolizer,
-		.blocks = loops->roles.blocks->blocks.items
+		.blocks = loops->roles->blocks->blocks.items
 	};
 	struct path_report *report = &printing.report;
 	int ret = path_report_make(report, query, err);

@@ -3,7 +3,7 @@
 #ifndef RENDER_VIEWS_PATH_TABLE_H
 #define RENDER_VIEWS_PATH_TABLE_H
 
-#include "analysis/loops/loops.h"
+#include "program/loops/loops.h"
 #include "render/views/view.h"
 
 /* `function` may be NULL. The query must have run with `will_reread`. */

@@ -69,14 +69,13 @@ int explain_no_branches(const struct pebt_query *query, const char *things, stru
 			       query->name, things, query->samples);
 }
 
-int find_blocks(struct pebt_query *query, struct block_counts *blocks, const char *things,
-		struct pebt_error *err)
+int find_blocks(struct pebt_query *query, const char *things, struct pebt_error *err)
 {
-	*blocks =
-		(struct block_counts){ .counts = &query->counts, .symbolizer = &query->symbolizer };
+	const struct block_counts *blocks = program_blocks(query);
+
 	if (!branch_table_count(&query->counts.branches))
 		return explain_no_branches(query, things, err);
-	if (!block_counts_make(blocks))
+	if (!blocks)
 		return error_no_memory(err);
 	note_blocks(&query->notes, blocks);
 	if (blocks->blocks.count)

@@ -3,7 +3,7 @@
 #ifndef RENDER_VIEWS_STACK_NOTES_H
 #define RENDER_VIEWS_STACK_NOTES_H
 
-#include "analysis/blocks/block_counts.h"
+#include "program/program.h"
 #include "render/views/view.h"
 
 #define BRANCHES_HINT "`pebt record -b` gives them, with or without a PMU"
@@ -17,11 +17,10 @@ void note_range_faults(const struct notes *notes, const struct range_totals *ran
 void note_blocks(const struct notes *notes, const struct block_counts *blocks);
 
 /*
- * Makes the blocks of a query that has counted its ranges, and notes their flaws. If there are
- * none, it explains that there are no `things`.
+ * Notes the flaws of program_blocks(), which cannot fail after this has given 0. If there are no
+ * blocks, it explains that there are no `things`.
  */
-int find_blocks(struct pebt_query *query, struct block_counts *blocks, const char *things,
-		struct pebt_error *err);
+int find_blocks(struct pebt_query *query, const char *things, struct pebt_error *err);
 
 /* Explains why there are no `things`, such as "branches". Returns NOTHING_TO_SHOW. */
 int explain_no_branches(const struct pebt_query *query, const char *things, struct pebt_error *err);

@@ -3,8 +3,8 @@
 #ifndef RENDER_PAGE_DATA_CODE_H
 #define RENDER_PAGE_DATA_CODE_H
 
-#include "analysis/blocks/block_counts.h"
-#include "analysis/loops/loops.h"
+#include "program/blocks/block_counts.h"
+#include "program/loops/loops.h"
 #include "render/page/data/parts.h"
 #include "render/page/data/places.h"
 

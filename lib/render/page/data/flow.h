@@ -4,8 +4,8 @@
 #define RENDER_PAGE_DATA_FLOW_H
 
 #include "analysis/blocks/blocks.h"
-#include "analysis/loops/loops.h"
 #include "analysis/samples/timeline.h"
+#include "program/loops/loops.h"
 #include "render/page/data/columns.h"
 #include "render/page/data/places.h"
 

@@ -3,7 +3,7 @@
 #ifndef RENDER_PAGE_DATA_LOOPS_H
 #define RENDER_PAGE_DATA_LOOPS_H
 
-#include "analysis/loops/loops.h"
+#include "program/loops/loops.h"
 #include "render/page/data/parts.h"
 #include "render/page/data/places.h"
 

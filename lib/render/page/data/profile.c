@@ -22,8 +22,8 @@ struct profile {
 	struct findings findings; /* its sampled stacks serve the whole page */
 	struct thread_stacks threads;
 	struct page_memory memory;
-	struct block_counts blocks;
-	struct loops loops;
+	const struct block_counts *blocks;
+	const struct loops *loops;
 	struct places places;
 
 	struct notes callers_notes;
@@ -69,11 +69,11 @@ static int analyse(struct profile *profile, struct pebt_error *err)
 	struct hot_report *hot = &profile->findings.hot;
 	int ret;
 
-	if (!block_counts_make(&profile->blocks) || !loops_find(&profile->loops, &profile->blocks))
+	profile->blocks = program_blocks(profile->query);
+	profile->loops = program_loops(profile->query);
+	if (!profile->loops)
 		return error_no_memory(err);
-	ret = findings_propose(&profile->findings, err);
-	if (ret == 0)
-		ret = findings_choose(&profile->findings, &profile->loops, SUMMARY_ROWS, err);
+	ret = findings_choose(&profile->findings, SUMMARY_ROWS, err);
 	/* The page shows single instructions, which have caveats of their own. */
 	hot->grouping = CODE_BY_INSTRUCTION;
 	return ret < 0 ? ret : hot_report_rank(hot, err);
@@ -85,7 +85,7 @@ static void note_caveats(const struct profile *profile)
 	const struct hot_report *hot = &profile->findings.hot;
 
 	note_artefacts(notes, &profile->query->counts, "");
-	note_blocks(notes, &profile->blocks);
+	note_blocks(notes, profile->blocks);
 	note_sampling_caveats(hot, notes);
 	note_unnamed_generated_code(notes, &hot->stacks);
 	if (hot->stacks.tree.with_callers)
@@ -123,11 +123,11 @@ static int put_parts(struct profile *profile, struct page_sources *sources, stru
 		branches_put(parts, places, query);
 		calls_put(parts, places, query);
 	}
-	if (profile->loops.all.count)
-		loops_put(parts, places, &profile->loops);
+	if (profile->loops->all.count)
+		loops_put(parts, places, profile->loops);
 	samples_put(parts, places, &profile->findings.hot.stacks, &profile->threads);
 	findings_put(parts, places, &profile->findings);
-	code_put(parts, places, &profile->blocks, &profile->loops, profile->options.has_all_code);
+	code_put(parts, places, profile->blocks, profile->loops, profile->options.has_all_code);
 	if (!profile->options.omits_source)
 		sources_put(parts, places, sources);
 	put_index(profile);
@@ -140,8 +140,6 @@ static void free_profile(struct profile *profile)
 	findings_free(&profile->findings);
 	thread_stacks_free(&profile->threads);
 	page_memory_free(&profile->memory);
-	loops_free(&profile->loops);
-	block_counts_free(&profile->blocks);
 	places_free(&profile->places);
 	string_table_free(&profile->notes);
 }
@@ -153,7 +151,6 @@ int profile_put(struct parts *parts, struct pebt_query *query, struct profile_op
 		.query = query,
 		.options = options,
 		.parts = parts,
-		.blocks = { .counts = &query->counts, .symbolizer = &query->symbolizer },
 		.places.symbolizer = &query->symbolizer,
 		.callers_notes = query->notes,
 	};

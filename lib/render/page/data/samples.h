@@ -3,7 +3,7 @@
 #ifndef RENDER_PAGE_DATA_SAMPLES_H
 #define RENDER_PAGE_DATA_SAMPLES_H
 
-#include "analysis/samples/thread_stacks.h"
+#include "program/stacks/thread_stacks.h"
 #include "render/page/data/parts.h"
 #include "render/page/data/places.h"
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-#include "analysis/samples/call_tree.h"
+#include "program/stacks/call_tree.h"
 #include "model/samples.h"
 
 /*

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-#include "analysis/samples/readings.h"
+#include "program/stacks/readings.h"
 
 #include "base/numbers.h"
 #include "model/events.h"

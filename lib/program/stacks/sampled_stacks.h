@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: MIT */
 /* The distinct stacks of the samples, with their tallies. A sample with no callers is a stack of
  * one. */
-#ifndef ANALYSIS_SAMPLES_SAMPLED_STACKS_H
-#define ANALYSIS_SAMPLES_SAMPLED_STACKS_H
+#ifndef PROGRAM_STACKS_SAMPLED_STACKS_H
+#define PROGRAM_STACKS_SAMPLED_STACKS_H
 
-#include "analysis/samples/call_tree.h"
-#include "analysis/samples/readings.h"
+#include "program/stacks/call_tree.h"
+#include "program/stacks/readings.h"
 #include "query/naming/source_frames.h"
 #include "query/query.h"
 

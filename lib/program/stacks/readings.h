@@ -3,8 +3,8 @@
  * Samples of an event group carry running counter totals. This works out each sample's
  * increments.
  */
-#ifndef ANALYSIS_SAMPLES_READINGS_H
-#define ANALYSIS_SAMPLES_READINGS_H
+#ifndef PROGRAM_STACKS_READINGS_H
+#define PROGRAM_STACKS_READINGS_H
 
 #include <pebt/recording.h>
 #include <pebt/sample.h>

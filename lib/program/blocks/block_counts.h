@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: MIT */
 /* Maps the counted ranges onto basic blocks: how often each block ran, for each kind of event. */
-#ifndef ANALYSIS_BLOCKS_BLOCK_COUNTS_H
-#define ANALYSIS_BLOCKS_BLOCK_COUNTS_H
+#ifndef PROGRAM_BLOCKS_BLOCK_COUNTS_H
+#define PROGRAM_BLOCKS_BLOCK_COUNTS_H
 
-#include "analysis/blocks/flow_graph.h"
+#include "program/blocks/flow_graph.h"
 #include "query/counts/branch_counts.h"
 #include "query/naming/symbolizer.h"
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-#include "analysis/loops/control_flow.h"
+#include "program/loops/control_flow.h"
 
 #include <string.h>
 

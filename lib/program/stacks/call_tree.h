@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: MIT */
 /* The distinct call stacks of samples, from their call chains or call-stack LBR. */
-#ifndef ANALYSIS_SAMPLES_CALL_TREE_H
-#define ANALYSIS_SAMPLES_CALL_TREE_H
+#ifndef PROGRAM_STACKS_CALL_TREE_H
+#define PROGRAM_STACKS_CALL_TREE_H
 
-#include "analysis/samples/sampled_ips.h"
+#include "program/stacks/sampled_ips.h"
 
 /* A stack: its innermost IP, and the stack of its caller. */
 struct call_node {

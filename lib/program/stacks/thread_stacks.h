@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: MIT */
 /* Splits the tallies of sampled stacks by thread. As for --tid, a thread is known by its id alone.
  */
-#ifndef ANALYSIS_SAMPLES_THREAD_STACKS_H
-#define ANALYSIS_SAMPLES_THREAD_STACKS_H
+#ifndef PROGRAM_STACKS_THREAD_STACKS_H
+#define PROGRAM_STACKS_THREAD_STACKS_H
 
-#include "analysis/samples/sampled_stacks.h"
 #include "base/string_table.h"
+#include "program/stacks/sampled_stacks.h"
 
 struct sampled_thread {
 	int32_t tid;      /* negative if the samples do not say */

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-#include "analysis/loops/nesting.h"
+#include "program/loops/nesting.h"
 
 struct search_node {
 	uint32_t region;        /* only the nodes of one region are searched together */

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* How often something was seen. Ratios are of weights, since a period may vary. */
-#ifndef ANALYSIS_FLOW_FLOW_COUNT_H
-#define ANALYSIS_FLOW_FLOW_COUNT_H
+#ifndef PROGRAM_BLOCKS_FLOW_COUNT_H
+#define PROGRAM_BLOCKS_FLOW_COUNT_H
 
 #include "base/numbers.h"
 

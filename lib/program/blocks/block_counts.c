@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-#include "analysis/blocks/block_counts.h"
+#include "program/blocks/block_counts.h"
 
 static struct flow_graph *graph_of(struct block_counts *blocks, struct location location,
 				   uint32_t event_kind)

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: MIT */
 /* Decodes the functions that have branches, each once, and splits them into basic blocks. */
-#ifndef ANALYSIS_BLOCKS_DECODED_BLOCKS_H
-#define ANALYSIS_BLOCKS_DECODED_BLOCKS_H
+#ifndef PROGRAM_BLOCKS_DECODED_BLOCKS_H
+#define PROGRAM_BLOCKS_DECODED_BLOCKS_H
 
-#include "analysis/blocks/block.h"
+#include "program/blocks/block.h"
 #include "query/naming/dso.h"
 #include "symbols/isa/x86_cache.h"
 

@@ -5,10 +5,10 @@
  * reducible. Where it is not, as in a threaded interpreter, what remains is the same tangle over
  * again; so only natural loops are sought within it.
  */
-#ifndef ANALYSIS_LOOPS_NESTING_H
-#define ANALYSIS_LOOPS_NESTING_H
+#ifndef PROGRAM_LOOPS_NESTING_H
+#define PROGRAM_LOOPS_NESTING_H
 
-#include "analysis/loops/control_flow.h"
+#include "program/loops/control_flow.h"
 
 struct nested_loop {
 	uint32_t header; /* a node */

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: MIT */
-#include "analysis/blocks/flow_graph.h"
+#include "program/blocks/flow_graph.h"
 
-#include "analysis/blocks/decoded_blocks.h"
 #include "base/numbers.h"
+#include "program/blocks/decoded_blocks.h"
 
 const struct block *flow_graph_find(const struct flow_graph *graph, uint64_t address, size_t *hint)
 {

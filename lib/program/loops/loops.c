@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: MIT */
-#include "analysis/loops/loops.h"
+#include "program/loops/loops.h"
 
 #include <math.h>
 
-#include "analysis/loops/nesting.h"
+#include "program/loops/nesting.h"
 
 /* What decides a loop's latch, and whether its header is a test. */
 struct loop_shape {
@@ -60,7 +60,7 @@ static void count_back_edge(const struct area *area, uint32_t from, const struct
 
 static void count_exit(const struct area *area, uint32_t from, const struct flow_edge *edge)
 {
-	const struct branch_table *branches = &area->loops->roles.blocks->counts->branches;
+	const struct branch_table *branches = &area->loops->roles->blocks->counts->branches;
 
 	for (uint32_t number = area->nesting.innermost.items[from];
 	     number != KEY_NONE && !nesting_holds(&area->nesting, number, edge->to);
@@ -82,7 +82,7 @@ static void count_exit(const struct area *area, uint32_t from, const struct flow
 
 static void count_block(const struct area *area, uint32_t node)
 {
-	const struct block_counts *blocks = area->loops->roles.blocks;
+	const struct block_counts *blocks = area->loops->roles->blocks;
 	const struct counted_blocks *counted =
 		&blocks->blocks.items[area->flow.executed.items[node]];
 	const struct block *block = block_of(counted);
@@ -116,11 +116,11 @@ static void count_ranges(const struct area *area, uint32_t node)
 {
 	struct loops *loops = area->loops;
 	const struct counted_blocks *counted =
-		&loops->roles.blocks->blocks.items[area->flow.executed.items[node]];
+		&loops->roles->blocks->blocks.items[area->flow.executed.items[node]];
 
 	for (uint32_t exit = 0; exit < counted->exit_count; exit++) {
-		uint64_t count =
-			sound_range_of(loops->roles.blocks, counted->first_exit + exit).tally.count;
+		uint64_t count = sound_range_of(loops->roles->blocks, counted->first_exit + exit)
+					 .tally.count;
 
 		loops->ranges = saturating_add(loops->ranges, count);
 		if (area->flow.is_opaque.items[node])
@@ -163,7 +163,7 @@ static void settle(const struct area *area, struct loop *loop, const struct loop
 {
 	const struct counted_blocks *header =
 		loop->header == KEY_NONE ? NULL
-					 : &area->loops->roles.blocks->blocks.items[loop->header];
+					 : &area->loops->roles->blocks->blocks.items[loop->header];
 	double size = header ? (double)block_of(header)->span.size : 0;
 
 	if (!header || shape->header_is_latch ||
@@ -179,7 +179,7 @@ static bool add_area(struct area *area, uint32_t first, uint32_t end)
 	struct loops *loops = area->loops;
 	uint32_t offset = (uint32_t)loops->all.count;
 
-	if (!control_flow_make(&area->flow, &loops->roles, &area->arrivals, first, end) ||
+	if (!control_flow_make(&area->flow, loops->roles, &area->arrivals, first, end) ||
 	    !nesting_find(&area->nesting, &area->flow, &area->arrivals) ||
 	    !array_resize(&loops->all, offset + area->nesting.loops.count) ||
 	    !array_reset(&area->shapes, area->nesting.loops.count))
@@ -189,7 +189,7 @@ static bool add_area(struct area *area, uint32_t first, uint32_t end)
 		struct nested_loop nested = area->nesting.loops.items[i];
 
 		area->first[i] = (struct loop){
-			.event_kind = loops->roles.blocks->blocks.items[first].event_kind,
+			.event_kind = loops->roles->blocks->blocks.items[first].event_kind,
 			.graph = area->flow.graph,
 			.start = area->flow.graph->blocks.items[nested.header].span.address,
 			.header = area->flow.executed.items[nested.header],
@@ -209,16 +209,17 @@ static bool add_area(struct area *area, uint32_t first, uint32_t end)
 	return true;
 }
 
-bool loops_find(struct loops *loops, const struct block_counts *blocks)
+bool loops_find(struct loops *loops, const struct branch_roles *roles)
 {
+	const struct block_counts *blocks = roles->blocks;
 	const struct counted_blocks *all = blocks->blocks.items;
 	struct area area = { .loops = loops };
-	bool ok = branch_roles_make(&loops->roles, blocks) &&
-		  arrivals_find(&loops->roles, &area.arrivals) &&
+	bool ok = arrivals_find(roles, &area.arrivals) &&
 		  array_resize(&loops->innermost, blocks->blocks.count) &&
 		  array_resize(&loops->cuts_cycles, blocks->blocks.count) &&
 		  array_reset(&loops->instructions_run, blocks->counts->identities->events.count);
 
+	loops->roles = roles;
 	for (uint32_t first = 0, end; ok && first < blocks->blocks.count; first = end) {
 		uint64_t *total = &loops->instructions_run.items[all[first].event_kind];
 
@@ -269,12 +270,11 @@ struct symbolized loop_source(const struct loops *loops, const struct loop *loop
 {
 	return symbolize_in(
 		loop->graph->dso,
-		block_last_address(block_of(&loops->roles.blocks->blocks.items[loop->latch])));
+		block_last_address(block_of(&loops->roles->blocks->blocks.items[loop->latch])));
 }
 
 void loops_free(struct loops *loops)
 {
-	branch_roles_free(&loops->roles);
 	array_free(&loops->all);
 	array_free(&loops->innermost);
 	array_free(&loops->cuts_cycles);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-#include "analysis/blocks/decoded_blocks.h"
+#include "program/blocks/decoded_blocks.h"
 
 #include "base/numbers.h"
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-#include "analysis/samples/sampled_ips.h"
+#include "program/stacks/sampled_ips.h"
 
 #include "base/error.h"
 #include "base/string_table.h"

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* The distinct IPs of the inputs' samples, and how they group into lines, functions and objects. */
-#ifndef ANALYSIS_SAMPLES_SAMPLED_IPS_H
-#define ANALYSIS_SAMPLES_SAMPLED_IPS_H
+#ifndef PROGRAM_STACKS_SAMPLED_IPS_H
+#define PROGRAM_STACKS_SAMPLED_IPS_H
 
 #include "model/samples.h"
 #include "query/query.h"

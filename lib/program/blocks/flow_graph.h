@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: MIT */
 /* The basic blocks of one object's sampled functions, executed or not. */
-#ifndef ANALYSIS_BLOCKS_FLOW_GRAPH_H
-#define ANALYSIS_BLOCKS_FLOW_GRAPH_H
+#ifndef PROGRAM_BLOCKS_FLOW_GRAPH_H
+#define PROGRAM_BLOCKS_FLOW_GRAPH_H
 
-#include "analysis/blocks/block.h"
 #include "base/sort.h"
 #include "model/range_faults.h"
+#include "program/blocks/block.h"
 #include "query/naming/dso.h"
 
 /* Set `dso`, `space` and `least_length`, and zero the rest. */

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-#include "analysis/samples/thread_stacks.h"
+#include "program/stacks/thread_stacks.h"
 
 static uint32_t thread_of(struct thread_stacks *threads, const struct pebt_sample *sample)
 {

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-#include "analysis/flow/branch_roles.h"
+#include "program/blocks/branch_roles.h"
 
 #include "symbols/names/function_names.h"
 

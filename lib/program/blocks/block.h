@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* A basic block, and the recorded branches at which blocks are split. */
-#ifndef ANALYSIS_BLOCKS_BLOCK_H
-#define ANALYSIS_BLOCKS_BLOCK_H
+#ifndef PROGRAM_BLOCKS_BLOCK_H
+#define PROGRAM_BLOCKS_BLOCK_H
 
 #include "base/sort.h"
 #include "model/span.h"

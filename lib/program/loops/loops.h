@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: MIT */
 /* The loops that were seen to go round, with how often they did. */
-#ifndef ANALYSIS_LOOPS_LOOPS_H
-#define ANALYSIS_LOOPS_LOOPS_H
+#ifndef PROGRAM_LOOPS_LOOPS_H
+#define PROGRAM_LOOPS_LOOPS_H
 
-#include "analysis/loops/control_flow.h"
+#include "program/loops/control_flow.h"
 
 /* With fewer sampled entries, a loop's mean trips are not known to within a third. */
 enum {
@@ -36,7 +36,7 @@ struct loop {
 
 /* Zeroed, it is empty. */
 struct loops {
-	struct branch_roles roles;
+	const struct branch_roles *roles;
 	ARRAY(struct loop) all;
 	u32_array innermost;            /* by executed block: a loop, or KEY_NONE */
 	ARRAY(bool) cuts_cycles;        /* by executed block: as in struct nesting */
@@ -44,8 +44,8 @@ struct loops {
 	uint64_t ranges, opaque_ranges; /* all; and those in code where no loop can be told */
 };
 
-/* The blocks must outlive the loops. False when memory runs out. */
-bool loops_find(struct loops *loops, const struct block_counts *blocks);
+/* The roles must outlive the loops. False when memory runs out. */
+bool loops_find(struct loops *loops, const struct branch_roles *roles);
 
 /* `block` may be KEY_NONE. */
 static inline bool loop_holds(const struct loops *loops, uint32_t loop, uint32_t block)

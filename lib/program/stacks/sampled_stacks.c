@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-#include "analysis/samples/sampled_stacks.h"
+#include "program/stacks/sampled_stacks.h"
 
 #include "base/error.h"
 #include "model/events.h"

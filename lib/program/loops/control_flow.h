@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: MIT */
 /* The edges between all the blocks of one object's sampled functions, weighted by one event. */
-#ifndef ANALYSIS_LOOPS_CONTROL_FLOW_H
-#define ANALYSIS_LOOPS_CONTROL_FLOW_H
+#ifndef PROGRAM_LOOPS_CONTROL_FLOW_H
+#define PROGRAM_LOOPS_CONTROL_FLOW_H
 
-#include "analysis/flow/branch_roles.h"
-#include "analysis/flow/flow_count.h"
+#include "program/blocks/branch_roles.h"
+#include "program/blocks/flow_count.h"
 
 /* Loops that are nested deeper count as part of the one around them. */
 enum {

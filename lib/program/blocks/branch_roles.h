@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: MIT */
 /* What each counted branch does to the flow of control, and which executed blocks it joins. */
-#ifndef ANALYSIS_FLOW_BRANCH_ROLES_H
-#define ANALYSIS_FLOW_BRANCH_ROLES_H
+#ifndef PROGRAM_BLOCKS_BRANCH_ROLES_H
+#define PROGRAM_BLOCKS_BRANCH_ROLES_H
 
-#include "analysis/blocks/block_counts.h"
+#include "program/blocks/block_counts.h"
 
 enum branch_role_kind {
 	ROLE_OTHER, /* such as an interrupt or a longjmp, after which nothing is known */
