@@ -19,7 +19,7 @@ tests_remix_trace_SOURCES = tests/support/remix_trace.c
 tests_wide_trace_SOURCES = tests/support/wide_trace.c
 
 unit_tests = tests/unit/address_spaces tests/unit/counting tests/unit/damage tests/unit/findings tests/unit/gate \
-	tests/unit/histograms tests/unit/portable tests/unit/query tests/unit/versions tests/unit/writer tests/unit/x86_cache
+	tests/unit/histograms tests/unit/portable tests/unit/query tests/unit/versions tests/unit/writer tests/unit/instructions
 fuzz_targets = tests/fuzz/symbol_files.c tests/fuzz/symbol_files.h tests/fuzz/targets.c tests/fuzz/targets.h
 tests_unit_findings_SOURCES = tests/unit/findings.c $(fuzz_targets)
 check_PROGRAMS += $(unit_tests)

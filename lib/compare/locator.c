@@ -128,7 +128,7 @@ uint64_t fingerprint_of(const struct known_function *function)
 		return 0;
 	code = dso_code(dso, function->start);
 	code.size = min_u64(code.size, function->size);
-	return x86_fingerprint(dso_machine(dso), code, fixed_image_of(dso_layout(dso)));
+	return isa_fingerprint(dso_machine(dso), code, fixed_image_of(dso_layout(dso)));
 }
 
 static bool describe(struct locator *locator, const struct symbolized *where,
@@ -239,5 +239,5 @@ void locator_free(struct locator *locator)
 	array_free(&locator->functions);
 	key_table_free(&locator->keys);
 	arena_free(&locator->arena);
-	x86_cache_free(&locator->decoder);
+	head_cache_free(&locator->decoder);
 }

@@ -48,7 +48,7 @@ struct locator {
 	ARRAY(struct known_function) functions;
 	struct arena arena;
 	block_list decoded; /* of the function that was described last */
-	struct x86_cache decoder;
+	struct head_cache decoder;
 };
 
 /* The result lives until the next call. NULL when memory runs out. */

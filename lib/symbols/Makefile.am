@@ -17,10 +17,13 @@ lib_libtrace_la_SOURCES += \
 	lib/symbols/elf/mini_debuginfo.c lib/symbols/elf/mini_debuginfo.h \
 	lib/symbols/embed/embedder.c lib/symbols/embed/embedder.h \
 	lib/symbols/embed/excerpt.c lib/symbols/embed/excerpt.h \
+	lib/symbols/isa/head_cache.c lib/symbols/isa/head_cache.h \
+	lib/symbols/isa/instruction_set.h \
+	lib/symbols/isa/isa.c lib/symbols/isa/isa.h \
+	lib/symbols/isa/moves.h \
 	lib/symbols/isa/x86.c lib/symbols/isa/x86.h \
-	lib/symbols/isa/x86_cache.c lib/symbols/isa/x86_cache.h \
 	lib/symbols/isa/x86_frames.c lib/symbols/isa/x86_frames.h \
-	lib/symbols/isa/x86_moves.c lib/symbols/isa/x86_moves.h \
+	lib/symbols/isa/x86_moves.c \
 	lib/symbols/isa/x86_registers.h \
 	lib/symbols/jit/jitdump.c lib/symbols/jit/jitdump.h \
 	lib/symbols/jit/perf_map.c lib/symbols/jit/perf_map.h \

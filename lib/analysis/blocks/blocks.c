@@ -183,16 +183,15 @@ bool instruction_walk_next(struct instruction_walk *walk)
 	struct dso *dso = walk->block->start.dso;
 	uint64_t address = walk->where.dso ? walk->where.address + walk->decoded.length
 					   : walk->block->span.address;
-	struct pebt_bytes code;
 
 	if (!walk->block->instructions || walk->is_last)
 		return false;
 	walk->is_first = !walk->where.dso;
 	walk->where = symbolize_in(dso, address);
-	code = symbolized_code(&walk->where);
-	walk->text = x86_format(dso_machine(dso), code, address);
+	walk->decoded = dso_instruction(dso, address);
+	walk->text = instruction_format(&walk->decoded);
 	walk->is_last = address == block_last_address(walk->block->last);
-	return x86_decode(dso_machine(dso), code, address, &walk->decoded);
+	return walk->decoded.length;
 }
 
 void block_row_free(struct block_row *row)

@@ -8,17 +8,13 @@ static uint32_t instruction_at(struct path_finder *finder, struct location locat
 	const uint64_t key[] = { location.offset, location_space(location) };
 	uint32_t number = key_table_add(&finder->locations, &key);
 	struct known_instruction known = { 0 };
-	struct pebt_bytes code;
 
 	if (number == KEY_NONE || number < finder->known.count)
 		return number;
 	known.where = symbolize(finder->symbolizer, location);
-	code = symbolized_code(&known.where);
-	if (code.size &&
-	    x86_decode(dso_machine(known.where.dso), code, known.where.address, &known.decoded))
-		known.text = arena_string(
-			&finder->arena,
-			x86_format(dso_machine(known.where.dso), code, known.where.address).text);
+	known.decoded = dso_instruction(known.where.dso, known.where.address);
+	if (known.decoded.length)
+		known.text = arena_string(&finder->arena, instruction_format(&known.decoded).text);
 	return array_append(&finder->known, known) ? number : KEY_NONE;
 }
 
@@ -45,7 +41,7 @@ static enum range_fault add_instructions(struct path_finder *finder, struct pebt
 		if (!known || !known->text)
 			return RANGE_PASSES_UNKNOWN;
 		if (at.offset == last.offset)
-			return ends_in_branch && known->decoded.flow == FLOW_NEXT
+			return ends_in_branch && !known->decoded.may_branch
 				       ? RANGE_ENDS_AT_NO_BRANCH
 				       : RANGE_SOUND;
 		if (!known->decoded.may_fall_through)

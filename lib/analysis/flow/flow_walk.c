@@ -79,7 +79,6 @@ static void leave(struct flow_walk *walk, struct strand *strand, uint32_t branch
 		flow_walk_end(walk, strand, EPISODE_CUT);
 }
 
-/* No call instruction is longer than x86's longest. */
 static bool returns_to(const struct branch_roles *roles, uint32_t call, uint32_t branch)
 {
 	const struct branch_table *branches = &roles->blocks->counts->branches;
@@ -91,7 +90,7 @@ static bool returns_to(const struct branch_roles *roles, uint32_t call, uint32_t
 	from = branch_table_branch(branches, call).from;
 	to = branch_table_branch(branches, branch).to;
 	return location_space(from) == location_space(to) &&
-	       to.offset - from.offset - 1 < X86_MAX_LENGTH;
+	       to.offset - from.offset - 1 < MAX_INSTRUCTION_LENGTH;
 }
 
 static void take_return(struct flow_walk *walk, struct strand *strand, uint32_t branch)

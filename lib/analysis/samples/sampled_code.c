@@ -61,21 +61,20 @@ bool sampled_walk_next(struct sampled_walk *walk)
 				   ? function->ips.items[walk->next_ip].key
 				   : UINT64_MAX;
 	uint64_t address = min_u64(max_u64(walk->next_address, function->start.address), sampled);
-	struct instruction instruction;
+	struct instruction instruction = dso_instruction(dso, address);
 
-	if (!x86_decode(dso_machine(dso), dso_code(dso, address), address, &instruction))
+	if (!instruction.length) {
 		address = sampled;
+		instruction = dso_instruction(dso, address);
+	}
 	if (!span_holds(function->start.symbol->span, address))
 		return false;
 	walk->where = symbolize_in(dso, address);
-	walk->text = x86_format(dso_machine(dso), dso_code(dso, address), address);
+	walk->text = instruction_format(&instruction);
 	walk->tally = address == sampled
 			      ? branch_table_tally(&walk->query->counts.ips,
 						   function->ips.items[walk->next_ip++].value)
 			      : (struct tally){ 0 };
-	walk->next_address =
-		x86_decode(dso_machine(dso), dso_code(dso, address), address, &instruction)
-			? address + instruction.length
-			: UINT64_MAX;
+	walk->next_address = instruction.length ? instruction_end(&instruction) : UINT64_MAX;
 	return true;
 }

@@ -5,7 +5,6 @@
 
 #include "base/sort.h"
 #include "query/query.h"
-#include "symbols/isa/x86.h"
 
 /* One function under one kind of event. */
 struct sampled_function {

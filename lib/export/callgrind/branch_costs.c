@@ -93,16 +93,13 @@ static struct location location_at(const struct flow_graph *graph, uint64_t addr
 static bool add_block(struct branch_reader *reader, const struct counted_blocks *counted)
 {
 	const struct block *block = block_of(counted);
-	struct dso *dso = counted->graph->dso;
 	uint64_t count = count_at_period(counted->weight, reader->period);
-	struct instruction decoded;
+	struct code_walk walk = dso_walk(counted->graph->dso, block->span);
 	uint32_t last;
 
-	for (uint64_t at = block->span.address;
-	     block->instructions && span_holds(block->span, at) &&
-	     x86_decode(dso_machine(dso), dso_code(dso, at), at, &decoded);
-	     at += decoded.length)
-		if (!add_self_cost(reader, location_at(counted->graph, at), COST_EXECUTED, count))
+	while (block->instructions && code_walk_next(&walk))
+		if (!add_self_cost(reader, location_at(counted->graph, walk.instruction.address),
+				   COST_EXECUTED, count))
 			return false;
 	for (uint32_t i = 0; i < counted->exit_count; i++) {
 		const struct range range = sound_range_of(reader->blocks, counted->first_exit + i);

@@ -35,23 +35,20 @@ static bool find_calls(struct chain_reader *reader, const struct symbolized *whe
 {
 	const struct span span = where->symbol->span;
 	const uint64_t function[] = { (uintptr_t)where->dso, span.address };
-	struct instruction decoded;
+	struct code_walk walk;
 
 	if (key_table_find(&reader->decoded, &function) != KEY_NONE)
 		return true;
-	for (uint64_t at = span.address;
-	     span_holds(span, at) &&
-	     x86_decode(dso_machine(where->dso), dso_code(where->dso, at), at, &decoded);
-	     at += decoded.length) {
-		const uint64_t end[] = { (uintptr_t)where->dso, at + decoded.length - 1 };
+	for (walk = dso_walk(where->dso, span); code_walk_next(&walk);) {
+		const uint64_t end[] = { (uintptr_t)where->dso, walk.next - 1 };
 		uint32_t number;
 
-		if (!branch_type_is_call(decoded.type))
+		if (!branch_type_is_call(walk.instruction.type))
 			continue;
 		number = key_table_add(&reader->call_ends, &end);
 		if (number == KEY_NONE || !array_extend(&reader->call_lengths, number + 1))
 			return false;
-		reader->call_lengths.items[number] = decoded.length;
+		reader->call_lengths.items[number] = walk.instruction.length;
 	}
 	return key_table_add(&reader->decoded, &function) != KEY_NONE;
 }

@@ -33,7 +33,7 @@ static inline uint64_t block_last_address(const struct block *block)
 
 /*
  * Its instructions. Without its code, one is reckoned for every four bytes: that is exact for
- * AArch64, and about the mean for x86.
+ * AArch64, and about the mean where lengths vary.
  */
 static inline uint64_t block_length(const struct block *block)
 {

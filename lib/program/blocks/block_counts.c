@@ -12,7 +12,7 @@ static struct flow_graph *graph_of(struct block_counts *blocks, struct location 
 
 		graph->dso = symbolizer_dso(blocks->symbolizer, location);
 		graph->space = location_space(location);
-		graph->least_length = architecture && strcmp(architecture, "aarch64") == 0 ? 4 : 1;
+		graph->least_length = isa_least_length(architecture);
 	}
 	return graph;
 }

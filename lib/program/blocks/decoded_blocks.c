@@ -3,13 +3,9 @@
 
 #include "base/numbers.h"
 
-enum {
-	LOCK_PREFIX = 0xf0
-};
-
 struct sweep {
 	struct dso *dso;
-	struct x86_cache *decoder;
+	struct head_cache *decoder;
 	uint64_t reached;       /* all code below this address has been swept */
 	block_list runs;        /* blocks that are split after branches, but not yet at targets */
 	ARRAY(uint8_t) lengths; /* of all the instructions in `runs` */
@@ -24,7 +20,7 @@ static bool add_instruction(struct sweep *sweep, struct block *run,
 	run->last_length = instruction->length;
 	run->type = (uint8_t)instruction->type;
 	run->target = instruction->target;
-	run->may_branch = instruction->flow != FLOW_NEXT;
+	run->may_branch = instruction->may_branch;
 	run->may_fall_through = instruction->may_fall_through;
 	run->is_direct = instruction->is_direct;
 	return array_append(&sweep->lengths, instruction->length) &&
@@ -37,24 +33,25 @@ static bool add_instruction(struct sweep *sweep, struct block *run,
 static bool sweep_code(struct sweep *sweep, uint64_t start, struct pebt_bytes code, size_t size)
 {
 	struct block run = { 0 };
-	struct instruction instruction;
-	size_t done = 0,
-	       padded = size + x86_padding(sweep->decoder->machine, code_after(code, size));
+	uint32_t machine = dso_machine(sweep->dso);
+	size_t padding = isa_padding(machine, code_after(code, size));
+	struct code_walk walk = code_walk_start(
+		machine, code, (struct span){ .address = start, .size = size + padding });
+	const struct instruction *instruction = &walk.instruction;
 
-	for (; done < padded &&
-	       x86_cache_decode(sweep->decoder, code_after(code, done), start + done, &instruction);
-	     done += instruction.length) {
+	walk.cache = sweep->decoder;
+	while (code_walk_next(&walk)) {
 		if (!run.instructions)
-			run = (struct block){ .span.address = start + done,
-					      .starts_with_lock = code.data[done] == LOCK_PREFIX,
-					      .is_padding = done >= size };
-		if (!add_instruction(sweep, &run, &instruction) ||
+			run = (struct block){ .span.address = instruction->address,
+					      .starts_with_lock = instruction->starts_with_lock,
+					      .is_padding = instruction->address - start >= size };
+		if (!add_instruction(sweep, &run, instruction) ||
 		    (run.may_branch && !array_append(&sweep->runs, run)))
 			return false;
 		if (run.may_branch)
 			run.instructions = 0;
 	}
-	sweep->reached = start + done;
+	sweep->reached = walk.next;
 	return !run.instructions || array_append(&sweep->runs, run);
 }
 
@@ -64,7 +61,7 @@ static bool sweep_from(struct sweep *sweep, uint64_t start, const struct symbol 
 
 	return sweep_code(sweep, start, code,
 			  function ? min_u64(span_end(function->span) - start, code.size)
-				   : x86_run_length(sweep->decoder->machine, code));
+				   : isa_run_length(dso_machine(sweep->dso), code));
 }
 
 /*
@@ -130,18 +127,12 @@ static bool split_run(const struct sweep *sweep, struct block run, const uint8_t
 	return array_append(blocks, run);
 }
 
-bool decode_blocks(struct dso *dso, struct x86_cache *decoder, const struct branch_ends *ends,
+bool decode_blocks(struct dso *dso, struct head_cache *decoder, const struct branch_ends *ends,
 		   block_list *blocks)
 {
 	struct sweep sweep = { .dso = dso, .decoder = decoder };
-	bool ok;
-
-	if (decoder->machine != dso_machine(dso)) {
-		x86_cache_free(decoder);
-		decoder->machine = dso_machine(dso);
-	}
-	ok = sweep_all(&sweep, ends) && array_append_all(&sweep.targets, &ends->targets) &&
-	     sort_items(sweep.targets.items, sweep.targets.count);
+	bool ok = sweep_all(&sweep, ends) && array_append_all(&sweep.targets, &ends->targets) &&
+		  sort_items(sweep.targets.items, sweep.targets.count);
 
 	for (size_t i = 0, instruction = 0, target = 0; ok && i < sweep.runs.count;
 	     instruction += sweep.runs.items[i++].instructions)

@@ -86,13 +86,13 @@ static void free_ends(struct branch_ends *ends)
 bool flow_graph_build(struct flow_graph *graph)
 {
 	struct branch_ends *ends = &graph->ends;
-	struct x86_cache decoder = { 0 };
+	struct head_cache decoder = { 0 };
 	bool ok = sort_items(ends->sources.items, ends->sources.count) &&
 		  sort_items(ends->targets.items, ends->targets.count) &&
 		  decode_blocks(graph->dso, &decoder, ends, &graph->blocks) &&
 		  add_observed_blocks(graph);
 
-	x86_cache_free(&decoder);
+	head_cache_free(&decoder);
 
 	free_ends(ends);
 	return ok;

@@ -65,17 +65,15 @@ static bool rewind_ip(struct symbolizer *symbolizer, struct location *ip, uint64
 {
 	struct symbolized target =
 		symbolize(symbolizer, location_in(location_space(*ip), ip->offset - distance));
-	struct pebt_bytes code = symbolized_code(&target);
-	struct instruction instruction = { .may_fall_through = true };
-	size_t done = 0;
+	struct span between = { .address = target.address, .size = distance };
+	struct code_walk walk = dso_walk(target.dso, between);
 
-	while (code.size && done < distance && instruction.may_fall_through &&
-	       x86_decode(dso_machine(target.dso), code_after(code, done), target.address + done,
-			  &instruction))
-		done += instruction.length;
-	if (done != distance || !instruction.may_fall_through)
+	while (code_walk_next(&walk))
+		if (!walk.instruction.may_fall_through)
+			return false;
+	if (distance && (!walk.instruction.length || walk.next != span_end(between)))
 		return false;
-	ip->offset -= instruction.length;
+	ip->offset -= walk.instruction.length;
 	return true;
 }
 
@@ -153,9 +151,12 @@ struct code_label sampled_ips_label(const struct sampled_ips *ips, uint32_t numb
 		label.line = symbolized_line(&label.where);
 	if (is_single || group->is_line)
 		label.inlined = symbolize_origin(ips->symbolizer, &label.where).inlined;
-	if (is_single && label.where.dso)
-		label.instruction = x86_format(dso_machine(label.where.dso),
-					       symbolized_code(&label.where), label.where.address);
+	if (is_single) {
+		struct instruction instruction =
+			dso_instruction(label.where.dso, label.where.address);
+
+		label.instruction = instruction_format(&instruction);
+	}
 	return label;
 }
 

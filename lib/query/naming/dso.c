@@ -253,9 +253,21 @@ struct pebt_bytes dso_code(struct dso *dso, uint64_t address)
 {
 	struct pebt_bytes code = contents_code(&dso->embedded, address);
 
-	if (!x86_decodes(dso_machine(dso)))
+	if (!isa_decodes(dso_machine(dso)))
 		return (struct pebt_bytes){ 0 };
 	return code.size ? code : binary_code(needed_files(dso), address);
+}
+
+struct code_walk dso_walk(struct dso *dso, struct span span)
+{
+	return dso ? code_walk_start(dso_machine(dso), dso_code(dso, span.address), span)
+		   : (struct code_walk){ 0 };
+}
+
+struct instruction dso_instruction(struct dso *dso, uint64_t address)
+{
+	return dso ? isa_decode(dso_machine(dso), dso_code(dso, address), address)
+		   : (struct instruction){ 0 };
 }
 
 bool dso_is_kernel(const struct dso *dso)

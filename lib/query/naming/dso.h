@@ -8,7 +8,7 @@
 
 #include "base/notes.h"
 #include "base/string_table.h"
-#include "symbols/isa/x86.h"
+#include "symbols/isa/isa.h"
 #include "symbols/search/search.h"
 
 enum address_kind {
@@ -88,6 +88,12 @@ uint32_t dso_machine(const struct dso *dso);
 
 /* The code from `address` on. It is empty if it is unavailable, or of a machine with no decoder. */
 struct pebt_bytes dso_code(struct dso *dso, uint64_t address);
+
+/* A walk over the instructions that start in a span. It is empty if `dso` is NULL. */
+struct code_walk dso_walk(struct dso *dso, struct span span);
+
+/* It is zeroed if `dso` is NULL, or the instruction is unknown. */
+struct instruction dso_instruction(struct dso *dso, uint64_t address);
 
 /* Whether it is the kernel, or one of its modules. */
 bool dso_is_kernel(const struct dso *dso);

@@ -135,14 +135,8 @@ struct pebt_bytes symbolized_code(const struct symbolized *where)
 
 enum branch_type symbolized_branch_type(const struct symbolized *source, const struct tally *tally)
 {
-	struct instruction instruction;
-
-	if (tally_type(tally) || !source->dso)
-		return tally_type(tally);
-	return x86_decode(dso_machine(source->dso), symbolized_code(source), source->address,
-			  &instruction)
-		       ? instruction.type
-		       : BRANCH_UNKNOWN;
+	return tally_type(tally) ? tally_type(tally)
+				 : dso_instruction(source->dso, source->address).type;
 }
 
 const char *symbolizer_path(const struct symbolizer *symbolizer, struct location location)

@@ -42,9 +42,7 @@ static void note_ranges(const struct notes *notes, const struct pebt_event *even
 		     "%" PRIu64 " of %" PRIu64
 		     " ranges lie in code that is not at hand%s, so they are "
 		     "split only at the branches that were seen taken",
-		     results->observed, ranges->count,
-		     x86_is_available() ? " or is not x86"
-					: " (this pebt was built without Zydis)");
+		     results->observed, ranges->count, isa_limits());
 }
 
 void note_blocks(const struct notes *notes, const struct block_counts *blocks)

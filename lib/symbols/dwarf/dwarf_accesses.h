@@ -7,7 +7,7 @@
 #define SYMBOLS_DWARF_DWARF_ACCESSES_H
 
 #include "symbols/dwarf/dwarf_globals.h"
-#include "symbols/isa/x86_moves.h"
+#include "symbols/isa/moves.h"
 
 struct access_search {
 	const struct dwarf_units *units;

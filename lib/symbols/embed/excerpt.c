@@ -2,14 +2,14 @@
 #include "symbols/embed/excerpt.h"
 
 #include "base/sort.h"
-#include "symbols/isa/x86.h"
+#include "symbols/isa/isa.h"
 
 /* Code can fall from one function into the next, through the padding between them. */
 static struct code_range code_of(const struct binary *binary, struct span function)
 {
 	struct pebt_bytes tail = binary_code(binary, span_end(function) - 1), code;
 
-	function.size += tail.size ? x86_padding(binary->code.machine, code_after(tail, 1)) : 0;
+	function.size += tail.size ? isa_padding(binary->code.machine, code_after(tail, 1)) : 0;
 	code = elf_file_code(&binary->code, function);
 	return (struct code_range){ .span = { .address = function.address, .size = code.size },
 				    .bytes = code.data };
@@ -110,7 +110,7 @@ static struct span run_from(const struct binary *binary, uint64_t address)
 	if (contents_symbol(&binary->contents, address))
 		return (struct span){ 0 };
 	return (struct span){ .address = address,
-			      .size = x86_run_length(binary->code.machine,
+			      .size = isa_run_length(binary->code.machine,
 						     binary_code(binary, address)) };
 }
 

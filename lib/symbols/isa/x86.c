@@ -1,72 +1,34 @@
 /* SPDX-License-Identifier: MIT */
-#include "symbols/isa/x86.h"
-
+/* x86-64 and i386. Lengths, kinds and text all come from Zydis. */
 #include <elf.h>
+#include <stdio.h>
 
 #include "base/compiler.h"
 #include "base/hash.h"
-#include "base/numbers.h"
+#include "symbols/isa/instruction_set.h"
 
 #ifdef HAVE_ZYDIS
 #include <Zydis/Zydis.h>
-#endif
 
 enum {
-	MAX_ALIGNMENT = 64,
-	MAX_RUN_LENGTH = 1 << 16,
+	LOCK_PREFIX = 0xf0
 };
 
-bool x86_decodes(uint32_t machine)
-{
-	return x86_is_available() && (machine == EM_X86_64 || machine == EM_386);
-}
-
-void x86_find_target(uint32_t machine, struct pebt_bytes code, uint64_t address,
-		     struct instruction *instruction)
+static void find_target(struct instruction *instruction)
 {
 	size_t size = (size_t)instruction->length - instruction->head_length;
-	uint64_t sign = UINT64_C(1) << 8 * size >> 1, next = address + instruction->length;
-	uint64_t distance = (load_le(code.data + instruction->head_length, size) ^ sign) - sign;
+	uint64_t sign = UINT64_C(1) << 8 * size >> 1, next = instruction_end(instruction);
+	uint64_t distance =
+		(load_le(instruction->bytes + instruction->head_length, size) ^ sign) - sign;
 
-	instruction->target = (next + distance) & (machine == EM_X86_64 ? UINT64_MAX : UINT32_MAX);
+	instruction->target =
+		(next + distance) & (instruction->set == &i386_set ? UINT32_MAX : UINT64_MAX);
 	/* Code calls the next instruction to learn its own address, and LBR may leave that out. */
 	if (instruction->type == BRANCH_CALL)
 		instruction->may_fall_through = instruction->target == next;
 }
 
-size_t x86_padding(uint32_t machine, struct pebt_bytes code)
-{
-	struct instruction instruction;
-	size_t size = 0;
-
-	while (size < MAX_ALIGNMENT &&
-	       x86_decode(machine, code_after(code, size), 0, &instruction) && instruction.is_nop)
-		size += instruction.length;
-	return size;
-}
-
-size_t x86_run_length(uint32_t machine, struct pebt_bytes code)
-{
-	struct instruction last;
-	size_t size = 0;
-
-	while (size < MAX_RUN_LENGTH && x86_decode(machine, code_after(code, size), 0, &last)) {
-		size += last.length;
-		if (!last.may_fall_through && last.type != BRANCH_CALL &&
-		    last.type != BRANCH_INDIRECT_CALL)
-			break;
-	}
-	return size;
-}
-
-#ifdef HAVE_ZYDIS
-
-bool x86_is_available(void)
-{
-	return true;
-}
-
-static enum branch_type classify(const ZydisDecodedInstruction *decoded, bool direct)
+static enum branch_type type_of(const ZydisDecodedInstruction *decoded, bool direct)
 {
 	if (decoded->meta.branch_type == ZYDIS_BRANCH_TYPE_FAR)
 		return BRANCH_UNKNOWN;
@@ -103,16 +65,9 @@ static bool leaves_program(const ZydisDecodedInstruction *decoded)
 	}
 }
 
-static int condition_of(const ZydisDecodedInstruction *decoded)
+static ZydisDecoder decoder_for(const struct instruction_set *set)
 {
-	unsigned row = decoded->opcode_map == ZYDIS_OPCODE_MAP_DEFAULT ? 0x70 : 0x80;
-
-	return (decoded->opcode & 0xf0U) == row ? decoded->opcode & 0xf : -1;
-}
-
-static ZydisDecoder decoder_for(uint32_t machine)
-{
-	bool is_64 = machine == EM_X86_64;
+	bool is_64 = set == &x86_64_set;
 	ZydisDecoder decoder;
 
 	ZydisDecoderInit(&decoder,
@@ -121,25 +76,12 @@ static ZydisDecoder decoder_for(uint32_t machine)
 	return decoder;
 }
 
-static void describe_other(const ZydisDecodedInstruction *decoded, struct instruction *instruction)
+static bool decode_at(const struct instruction_set *set, const uint8_t *bytes, size_t size,
+		      ZydisDecodedInstruction *decoded)
 {
-	instruction->flow = leaves_program(decoded) ? FLOW_SYSTEM : FLOW_NEXT;
-	instruction->may_fall_through = instruction->flow == FLOW_NEXT ||
-					decoded->meta.category == ZYDIS_CATEGORY_SYSCALL ||
-					decoded->mnemonic == ZYDIS_MNEMONIC_INT;
-	instruction->is_nop = decoded->mnemonic == ZYDIS_MNEMONIC_NOP;
-	instruction->is_syscall = decoded->mnemonic == ZYDIS_MNEMONIC_SYSCALL;
-	instruction->moves_flags =
-		decoded->opcode_map == ZYDIS_OPCODE_MAP_DEFAULT && (decoded->opcode | 1) == 0x9d;
-}
+	ZydisDecoder decoder = decoder_for(set);
 
-static void describe_branch(const ZydisDecodedInstruction *decoded, struct instruction *instruction)
-{
-	instruction->flow = FLOW_BRANCH;
-	instruction->is_direct = decoded->raw.imm[0].is_relative;
-	instruction->may_fall_through = instruction->type == BRANCH_CONDITIONAL;
-	if (instruction->type == BRANCH_CONDITIONAL)
-		instruction->condition = condition_of(decoded);
+	return ZYAN_SUCCESS(ZydisDecoderDecodeInstruction(&decoder, NULL, bytes, size, decoded));
 }
 
 /* 3DNow! has its opcode last. */
@@ -151,27 +93,25 @@ static uint8_t head_length_of(const ZydisDecodedInstruction *decoded)
 								     : decoded->length;
 }
 
-bool x86_decode(uint32_t machine, struct pebt_bytes code, uint64_t address,
-		struct instruction *instruction)
+static bool decode(struct instruction *instruction, size_t size)
 {
-	ZydisDecoder decoder = decoder_for(machine);
 	ZydisDecodedInstruction decoded;
 
-	if (!code.size || !x86_decodes(machine) ||
-	    ZYAN_FAILED(
-		    ZydisDecoderDecodeInstruction(&decoder, NULL, code.data, code.size, &decoded)))
+	if (!decode_at(instruction->set, instruction->bytes, size, &decoded))
 		return false;
-	*instruction =
-		(struct instruction){ .length = decoded.length,
-				      .head_length = head_length_of(&decoded),
-				      .type = classify(&decoded, decoded.raw.imm[0].is_relative),
-				      .condition = -1 };
-	if (instruction->type)
-		describe_branch(&decoded, instruction);
-	else
-		describe_other(&decoded, instruction);
+	instruction->length = decoded.length;
+	instruction->head_length = head_length_of(&decoded);
+	instruction->type = type_of(&decoded, decoded.raw.imm[0].is_relative);
+	instruction->is_direct = instruction->type && decoded.raw.imm[0].is_relative;
+	instruction->may_branch = instruction->type || leaves_program(&decoded);
+	instruction->may_fall_through = !instruction->may_branch ||
+					instruction->type == BRANCH_CONDITIONAL ||
+					decoded.meta.category == ZYDIS_CATEGORY_SYSCALL ||
+					decoded.mnemonic == ZYDIS_MNEMONIC_INT;
+	instruction->is_nop = decoded.mnemonic == ZYDIS_MNEMONIC_NOP;
+	instruction->starts_with_lock = *instruction->bytes == LOCK_PREFIX;
 	if (instruction->is_direct)
-		x86_find_target(machine, code, address, instruction);
+		find_target(instruction);
 	return true;
 }
 
@@ -194,69 +134,72 @@ static uint64_t add_to_fingerprint(uint64_t hash, const ZydisDecodedInstruction 
 	return add_number(hash, decoded->raw.imm[0].value.u, image);
 }
 
-uint64_t x86_fingerprint(uint32_t machine, struct pebt_bytes code, struct span image)
+static uint64_t fingerprint(struct code_walk walk, struct span image)
 {
-	ZydisDecoder decoder = decoder_for(machine);
 	ZydisDecodedInstruction decoded;
 	uint64_t hash = 0;
 
-	while (code.size && x86_decodes(machine) &&
-	       ZYAN_SUCCESS(ZydisDecoderDecodeInstruction(&decoder, NULL, code.data, code.size,
-							  &decoded))) {
+	for (struct pebt_bytes code = walk.rest;
+	     code.size && decode_at(walk.set, code.data, code.size, &decoded);
+	     code = code_after(code, decoded.length))
 		hash = add_to_fingerprint(hash, &decoded, code.data, image);
-		code = code_after(code, decoded.length);
-	}
 	return hash;
 }
 
-struct instruction_text x86_format(uint32_t machine, struct pebt_bytes code, uint64_t address)
+static struct instruction_text format(const struct instruction *instruction)
 {
 	static const ZydisFormatterProperty turned_off[] = {
 		ZYDIS_FORMATTER_PROP_HEX_UPPERCASE, ZYDIS_FORMATTER_PROP_ADDR_PADDING_ABSOLUTE,
 		ZYDIS_FORMATTER_PROP_DISP_PADDING, ZYDIS_FORMATTER_PROP_IMM_PADDING
 	};
 	ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT];
-	ZydisDecoder decoder = decoder_for(machine);
+	ZydisDecoder decoder = decoder_for(instruction->set);
 	struct instruction_text result = { .text = "" };
 	ZydisDecodedInstruction decoded;
 	ZydisFormatter formatter;
 
-	if (!x86_decodes(machine) ||
-	    ZYAN_FAILED(ZydisDecoderDecodeFull(&decoder, code.data, code.size, &decoded, operands)))
+	if (ZYAN_FAILED(ZydisDecoderDecodeFull(&decoder, instruction->bytes, instruction->length,
+					       &decoded, operands)))
 		return result;
 	ZydisFormatterInit(&formatter, ZYDIS_FORMATTER_STYLE_INTEL);
 	for (size_t i = 0; i < COUNT_OF(turned_off); i++)
 		ZydisFormatterSetProperty(&formatter, turned_off[i], 0);
 	ZydisFormatterFormatInstruction(&formatter, &decoded, operands,
 					decoded.operand_count_visible, result.text,
-					sizeof(result.text), address, NULL);
+					sizeof(result.text), instruction->address, NULL);
 	return result;
 }
 
+static struct instruction_class classify(const struct instruction *instruction)
+{
+	ZydisDecodedInstruction decoded = { 0 };
+	struct instruction_class class;
+
+	decode_at(instruction->set, instruction->bytes, instruction->length, &decoded);
+	snprintf(class.mnemonic, sizeof(class.mnemonic), "%s",
+		 ZydisMnemonicGetString(decoded.mnemonic));
+	class.category = ZydisCategoryGetString(decoded.meta.category);
+	class.extension = ZydisISAExtGetString(decoded.meta.isa_ext);
+	return class;
+}
+
+#define DECODER                                                                                    \
+	.decode = decode, .find_target = find_target, .format = format, .classify = classify,      \
+	.fingerprint = fingerprint
 #else
-
-bool x86_is_available(void)
-{
-	return false;
-}
-
-bool x86_decode(uint32_t machine, struct pebt_bytes code, uint64_t address,
-		struct instruction *instruction)
-{
-	(void)machine, (void)code, (void)address, (void)instruction;
-	return false;
-}
-
-uint64_t x86_fingerprint(uint32_t machine, struct pebt_bytes code, struct span image)
-{
-	(void)machine, (void)code, (void)image;
-	return 0;
-}
-
-struct instruction_text x86_format(uint32_t machine, struct pebt_bytes code, uint64_t address)
-{
-	(void)machine, (void)code, (void)address;
-	return (struct instruction_text){ "" };
-}
-
+#define DECODER .decode = NULL
 #endif
+
+const struct instruction_set x86_64_set = {
+	.machine = EM_X86_64,
+	.architecture = "x86_64",
+	.least_length = 1,
+	DECODER,
+};
+
+const struct instruction_set i386_set = {
+	.machine = EM_386,
+	.architecture = "i686",
+	.least_length = 1,
+	DECODER,
+};

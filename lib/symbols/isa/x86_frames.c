@@ -23,16 +23,17 @@ struct frame_recipe recipe_of_no_change(void)
 enum branch_type x86_call_before(uint32_t machine, struct code_source code, uint64_t address)
 {
 	enum branch_type type = BRANCH_UNKNOWN;
-	struct instruction call;
 
 	/* The end of a direct call's distance may look like a whole indirect call, or the reverse.
 	 */
 	for (unsigned length = SHORTEST_CALL;
-	     length <= LONGEST_CALL && type != BRANCH_INDIRECT_CALL; length++)
-		if (x86_decode(machine, code.read(code.context, address - length), address - length,
-			       &call) &&
-		    call.length == length && branch_type_is_call(call.type))
+	     length <= LONGEST_CALL && type != BRANCH_INDIRECT_CALL; length++) {
+		struct instruction call = isa_decode(
+			machine, code.read(code.context, address - length), address - length);
+
+		if (call.length == length && branch_type_is_call(call.type))
 			type = call.type;
+	}
 	return type;
 }
 
@@ -140,7 +141,7 @@ static struct term value_of(const struct path *path, const ZydisDecodedOperand *
 
 static void forget(struct path *path, unsigned registers)
 {
-	for (unsigned number = 0; number < GENERAL_REGISTERS; number++)
+	for (unsigned number = 0; number < DWARF_IP; number++)
 		if (registers >> number & 1)
 			path->now.registers[number] = (struct term){ .kind = TERM_UNKNOWN };
 }
@@ -281,7 +282,8 @@ static bool decode(struct code_source source, uint64_t address, struct decoded *
 	ZydisDecoder decoder;
 
 	ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
-	return x86_decode(EM_X86_64, code, address, &decoded->summary) &&
+	decoded->summary = isa_decode(EM_X86_64, code, address);
+	return decoded->summary.length &&
 	       ZYAN_SUCCESS(ZydisDecoderDecodeFull(&decoder, code.data, code.size, &decoded->whole,
 						   decoded->operands));
 }
@@ -297,9 +299,9 @@ static void advance(struct exploration *exploration, struct path path)
 		if (path.follows_call && decoded.whole.mnemonic == ZYDIS_MNEMONIC_ENDBR64)
 			return;
 		path.follows_call &= decoded.summary.is_nop;
-		if (decoded.summary.flow == FLOW_BRANCH)
+		if (decoded.summary.type)
 			branch(exploration, &path, &decoded);
-		if (decoded.summary.flow == FLOW_BRANCH || !decoded.summary.may_fall_through)
+		if (decoded.summary.type || !decoded.summary.may_fall_through)
 			return;
 		if (!move_words(&path, &decoded))
 			forget(&path, written_registers(&decoded.whole, decoded.operands));

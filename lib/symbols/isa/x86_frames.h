@@ -3,7 +3,7 @@
 #ifndef SYMBOLS_ISA_X86_FRAMES_H
 #define SYMBOLS_ISA_X86_FRAMES_H
 
-#include "symbols/isa/x86.h"
+#include "symbols/isa/isa.h"
 
 /* DWARF's numbers on x86-64. That of the IP is the column of the return address. */
 enum {

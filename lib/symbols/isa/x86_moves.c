@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-#include "symbols/isa/x86_moves.h"
+#include "symbols/isa/moves.h"
 
 #include <elf.h>
 
@@ -64,13 +64,11 @@ static void mark_joins(struct pebt_bytes code, uint64_t address, move_list *move
 {
 	for (size_t i = 0; i < moves->count; i++) {
 		uint64_t at = moves->items[i].span.address;
-		struct instruction instruction;
+		struct instruction instruction =
+			isa_decode(EM_X86_64, code_after(code, at - address), at);
 		size_t after;
 
-		if (!x86_decode(EM_X86_64, code_after(code, at - address), at, &instruction))
-			continue;
-		if (!instruction.may_fall_through && !branch_type_is_call(instruction.type) &&
-		    i + 1 < moves->count)
+		if (!instruction_continues(&instruction) && i + 1 < moves->count)
 			moves->items[i + 1].is_joined = true;
 		after = instruction.is_direct ? spans_after(moves, instruction.target) : 0;
 		if (after && span_holds(moves->items[after - 1].span, instruction.target))
@@ -78,7 +76,7 @@ static void mark_joins(struct pebt_bytes code, uint64_t address, move_list *move
 	}
 }
 
-bool x86_list_moves(uint32_t machine, struct pebt_bytes code, uint64_t address, move_list *moves)
+bool isa_list_moves(uint32_t machine, struct pebt_bytes code, uint64_t address, move_list *moves)
 {
 	ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT];
 	ZydisDecodedInstruction decoded;
@@ -97,7 +95,7 @@ bool x86_list_moves(uint32_t machine, struct pebt_bytes code, uint64_t address, 
 	return true;
 }
 #else
-bool x86_list_moves(uint32_t machine, struct pebt_bytes code, uint64_t address, move_list *moves)
+bool isa_list_moves(uint32_t machine, struct pebt_bytes code, uint64_t address, move_list *moves)
 {
 	(void)machine, (void)code, (void)address;
 	moves->count = 0;

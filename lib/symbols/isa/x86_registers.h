@@ -6,7 +6,7 @@
 #ifdef HAVE_ZYDIS
 #include <Zydis/Zydis.h>
 
-#include "symbols/isa/x86.h"
+#include "symbols/isa/moves.h"
 
 /* All but rbx, rbp, rsp and r12 to r15. */
 enum {

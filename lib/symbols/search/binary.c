@@ -160,7 +160,7 @@ bool binary_add_field(struct binary *binary, uint64_t address, struct contents *
 	if (!function || !dwarf_units_find(&binary->units, address))
 		return true;
 	if ((!moves->count || moves->items->span.address != function->span.address) &&
-	    !x86_list_moves(binary->code.machine, elf_file_code(&binary->code, function->span),
+	    !isa_list_moves(binary->code.machine, elf_file_code(&binary->code, function->span),
 			    function->span.address, moves))
 		return false;
 	return dwarf_access_add(&(struct access_search){ .units = &binary->units,

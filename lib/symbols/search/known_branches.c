@@ -2,7 +2,7 @@
 #include "symbols/search/known_branches.h"
 
 #include "model/draft.h"
-#include "symbols/isa/x86.h"
+#include "symbols/isa/isa.h"
 
 /* Interrupts and faults are recorded as branches too, so a few may fit no instruction. */
 enum {
@@ -27,12 +27,14 @@ static bool agrees(const struct elf_file *file, const struct contents *layout,
 	struct instruction instruction;
 	uint64_t from, to;
 
-	if (!contents_address(layout, known_branch->from, &from) ||
-	    !x86_decode(
-		    file->machine,
-		    elf_file_code(file, (struct span){ .address = from, .size = X86_MAX_LENGTH }),
-		    from, &instruction) ||
-	    instruction.flow == FLOW_NEXT)
+	if (!contents_address(layout, known_branch->from, &from))
+		return false;
+	instruction =
+		isa_decode(file->machine,
+			   elf_file_code(file, (struct span){ .address = from,
+							      .size = MAX_INSTRUCTION_LENGTH }),
+			   from);
+	if (!instruction.may_branch)
 		return false;
 	return !instruction.is_direct ||
 	       (known_branch->stays_inside && contents_address(layout, known_branch->to, &to) &&

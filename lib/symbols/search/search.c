@@ -6,7 +6,7 @@
 #include "base/error.h"
 #include "model/mappings.h"
 #include "model/object_list.h"
-#include "symbols/isa/x86.h"
+#include "symbols/isa/isa.h"
 #include "symbols/search/debuginfod.h"
 #include <stdlib.h>
 
@@ -86,7 +86,7 @@ enum claim {
 
 static bool is_checkable(const struct search *search, const struct elf_file *file)
 {
-	return x86_decodes(file->machine) && !search->object->anchor;
+	return isa_decodes(file->machine) && !search->object->anchor;
 }
 
 /* Whether find_objection() has more to go by than a path and a date. */

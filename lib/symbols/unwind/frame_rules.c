@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 #include "symbols/unwind/frame_rules.h"
 
+#include <elf.h>
+
 #include <stdlib.h>
 
 /* Each takes some hundred bytes. */
@@ -125,7 +127,7 @@ const struct frame_rule *frame_rules_find(struct frame_rules *rules, struct loca
 enum branch_type frame_rules_call_before(struct frame_rules *rules, struct location location)
 {
 	uint64_t address;
-	const struct unwind_tables *tables = location.is_run_time || !x86_is_available()
+	const struct unwind_tables *tables = location.is_run_time || !isa_decodes(EM_X86_64)
 						     ? NULL
 						     : tables_at(rules, location, &address);
 

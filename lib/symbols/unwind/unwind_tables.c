@@ -72,7 +72,8 @@ void unwind_tables_find(struct unwind_tables *tables, uint64_t address, struct f
 
 static struct pebt_bytes read_instruction(const void *file, uint64_t address)
 {
-	return elf_file_code(file, (struct span){ .address = address, .size = X86_MAX_LENGTH });
+	return elf_file_code(file,
+			     (struct span){ .address = address, .size = MAX_INSTRUCTION_LENGTH });
 }
 
 static struct code_source code_of(const struct unwind_tables *tables)
@@ -94,19 +95,15 @@ static bool open_debug_frame(struct unwind_tables *tables)
 /* The loader's has no table. It runs from the entry point to its first branch that is no call. */
 static bool is_in_startup_code(const struct elf_file *code, uint64_t address)
 {
-	struct instruction next;
+	struct span startup;
 	GElf_Ehdr header;
 
 	if (!gelf_getehdr(code->elf, &header) || address - header.e_entry >= MAX_STARTUP_SIZE)
 		return false;
-	for (uint64_t at = header.e_entry;
-	     x86_decode(code->machine, read_instruction(code, at), at, &next); at += next.length) {
-		if (address < at + next.length)
-			return true;
-		if (!next.may_fall_through && !branch_type_is_call(next.type))
-			break;
-	}
-	return false;
+	startup = (struct span){ .address = header.e_entry,
+				 .size = MAX_STARTUP_SIZE + MAX_INSTRUCTION_LENGTH };
+	return address - header.e_entry <
+	       isa_run_length(code->machine, elf_file_code(code, startup));
 }
 
 bool unwind_tables_find_further(struct unwind_tables *tables, uint64_t address,

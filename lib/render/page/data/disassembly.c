@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 #include "render/page/data/disassembly.h"
 
-#include "symbols/isa/x86.h"
-
 enum {
 	BYTES_AROUND_A_SAMPLE = 32
 };
@@ -21,8 +19,8 @@ struct walk {
 
 static bool decode_next(struct walk *walk)
 {
-	return walk->dso && x86_decode(dso_machine(walk->dso), dso_code(walk->dso, walk->next),
-				       walk->next, &walk->decoded);
+	walk->decoded = dso_instruction(walk->dso, walk->next);
+	return walk->decoded.length;
 }
 
 static void end_run(struct walk *walk)
@@ -74,9 +72,7 @@ static uint32_t find_callee(const struct walk *walk)
 
 static void add_decoded(struct walk *walk)
 {
-	add_row(walk, walk->decoded.length,
-		x86_format(dso_machine(walk->dso), dso_code(walk->dso, walk->next), walk->next)
-			.text,
+	add_row(walk, walk->decoded.length, instruction_format(&walk->decoded).text,
 		find_callee(walk));
 }
 

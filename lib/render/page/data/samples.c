@@ -11,14 +11,13 @@ static void add_stack(struct columns *table, struct places *places,
 	struct sample_tally tally = stacks->by_stack.items[stack];
 	struct symbolized where = symbolize(places->symbolizer, ip->location);
 	uint32_t place = ip->is_hidden ? KEY_NONE : places_add(places, &where, tally.samples);
-	struct instruction_text text = { 0 };
+	struct instruction leaf =
+		dso_instruction(sampled_leaf(stacks, stack) ? where.dso : NULL, where.address);
 
-	if (sampled_leaf(stacks, stack) && where.dso)
-		text = x86_format(dso_machine(where.dso), symbolized_code(&where), where.address);
 	places_warm(places, place, tally.samples);
 	column_reference(table, "place", place);
 	column_number_if(table, "caller", node.caller, node.caller - 1);
-	column_text(table, "instruction", *text.text ? text.text : NULL);
+	column_text(table, "instruction", leaf.length ? instruction_format(&leaf).text : NULL);
 }
 
 static void put_stacks(struct json *json, struct places *places,

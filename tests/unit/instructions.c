@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-#include "symbols/isa/x86_cache.h"
+#include "symbols/isa/head_cache.h"
 
 #include <elf.h>
 
@@ -8,11 +8,10 @@
 
 static bool are_same(const struct instruction *a, const struct instruction *b)
 {
-	return a->length == b->length && a->flow == b->flow && a->type == b->type &&
-	       a->is_direct == b->is_direct && a->target == b->target &&
-	       a->condition == b->condition && a->may_fall_through == b->may_fall_through &&
-	       a->is_nop == b->is_nop && a->is_syscall == b->is_syscall &&
-	       a->moves_flags == b->moves_flags;
+	return a->length == b->length && a->may_branch == b->may_branch && a->type == b->type &&
+	       a->is_direct == b->is_direct && a->target == b->target && a->bytes == b->bytes &&
+	       a->address == b->address && a->may_fall_through == b->may_fall_through &&
+	       a->is_nop == b->is_nop && a->starts_with_lock == b->starts_with_lock;
 }
 
 /* Half the bytes are prefixes, escapes and zeros, so that long heads come up again and again. */
@@ -20,7 +19,7 @@ static void agrees_on_random_bytes(uint32_t machine)
 {
 	static const uint8_t common[] = { 0, 0, 0x0f, 0x0f, 0x48, 0x66, 0x67, 0xc5, 0xe8, 0xf3 };
 	static uint8_t bytes[1 << 18];
-	struct x86_cache cache = { machine };
+	struct head_cache cache = { 0 };
 	uint64_t random = machine;
 
 	for (size_t i = 0; i < sizeof(bytes); i++)
@@ -28,14 +27,15 @@ static void agrees_on_random_bytes(uint32_t machine)
 						    : (uint8_t)random_below(&random, 256);
 	for (size_t at = 0; at < sizeof(bytes); at++) {
 		struct pebt_bytes code = { &bytes[at], sizeof(bytes) - at };
-		struct instruction cached, fresh;
-		bool is_valid = x86_decode(machine, code, at, &fresh);
+		struct code_walk walk = code_walk_start(machine, code, (struct span){ at, 1 });
+		struct instruction fresh = isa_decode(machine, code, at);
 
-		CHECK_EQUAL(x86_cache_decode(&cache, code, at, &cached), is_valid);
-		CHECK(!is_valid || are_same(&cached, &fresh));
+		walk.cache = &cache;
+		CHECK_EQUAL(code_walk_next(&walk), fresh.length > 0);
+		CHECK(are_same(&walk.instruction, &fresh));
 	}
-	CHECK_EQUAL(cache.heads.count > 1000, x86_is_available());
-	x86_cache_free(&cache);
+	CHECK_EQUAL(cache.heads.count > 1000, isa_decodes(machine));
+	head_cache_free(&cache);
 }
 
 static void the_cache_gives_what_the_decoder_gives(void)

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-#include "symbols/isa/x86_cache.h"
+#include "symbols/isa/head_cache.h"
 
 enum {
 	MAX_HEAD_LENGTH = 6,
@@ -8,7 +8,7 @@ enum {
 };
 
 /* Gives an instruction's number plus 1, or 0. It reads at most MAX_HEAD_LENGTH bytes. */
-static int find(const struct x86_cache *cache, const uint8_t *bytes)
+static int find(const struct head_cache *cache, const uint8_t *bytes)
 {
 	int link = 0;
 
@@ -21,7 +21,7 @@ static int find(const struct x86_cache *cache, const uint8_t *bytes)
 }
 
 /* If memory runs out, the instruction is simply not cached. */
-static void keep(struct x86_cache *cache, const uint8_t *bytes,
+static void keep(struct head_cache *cache, const uint8_t *bytes,
 		 const struct instruction *instruction)
 {
 	size_t length = instruction->head_length, node = 0;
@@ -41,27 +41,34 @@ static void keep(struct x86_cache *cache, const uint8_t *bytes,
 		cache->heads.items[node].links[*bytes] = (int16_t) - (int)cache->instructions.count;
 }
 
-bool x86_cache_decode(struct x86_cache *cache, struct pebt_bytes code, uint64_t address,
-		      struct instruction *instruction)
+bool head_cache_decode(struct head_cache *cache, struct instruction *instruction, size_t size)
 {
+	const uint8_t *bytes = instruction->bytes;
+	uint64_t address = instruction->address;
 	int known;
 
-	if (code.size < X86_MAX_LENGTH)
-		return x86_decode(cache->machine, code, address, instruction);
-	known = find(cache, code.data);
+	if (size < MAX_INSTRUCTION_LENGTH)
+		return instruction->set->decode(instruction, size);
+	if (cache->set != instruction->set) {
+		head_cache_free(cache);
+		cache->set = instruction->set;
+	}
+	known = find(cache, bytes);
 	if (known) {
 		*instruction = cache->instructions.items[known - 1];
+		instruction->bytes = bytes;
+		instruction->address = address;
 		if (instruction->is_direct)
-			x86_find_target(cache->machine, code, address, instruction);
+			instruction->set->find_target(instruction);
 		return true;
 	}
-	if (!x86_decode(cache->machine, code, address, instruction))
+	if (!instruction->set->decode(instruction, size))
 		return false;
-	keep(cache, code.data, instruction);
+	keep(cache, bytes, instruction);
 	return true;
 }
 
-void x86_cache_free(struct x86_cache *cache)
+void head_cache_free(struct head_cache *cache)
 {
 	array_free(&cache->heads);
 	array_free(&cache->instructions);

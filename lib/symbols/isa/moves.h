@@ -1,10 +1,14 @@
 /* SPDX-License-Identifier: MIT */
-/* Where an x86-64 instruction finds its data, and what it does to the pointers in registers. */
-#ifndef SYMBOLS_ISA_X86_MOVES_H
-#define SYMBOLS_ISA_X86_MOVES_H
+/* Where an instruction finds its data, and what it does to the pointers in registers. */
+#ifndef SYMBOLS_ISA_MOVES_H
+#define SYMBOLS_ISA_MOVES_H
 
-#include "model/span.h"
-#include "symbols/isa/x86.h"
+#include "symbols/isa/isa.h"
+
+/* Registers have DWARF's numbers. */
+enum {
+	NO_REGISTER = UINT8_MAX
+};
 
 struct memory_operand {
 	uint8_t base; /* NO_REGISTER if the displacement is an address */
@@ -34,7 +38,10 @@ struct move {
 
 typedef ARRAY(struct move) move_list;
 
-/* Decodes a function, as far as it can. False when memory runs out. */
-bool x86_list_moves(uint32_t machine, struct pebt_bytes code, uint64_t address, move_list *moves);
+/*
+ * Decodes a function, as far as it can. The list is empty for an instruction set whose moves are
+ * not followed. False when memory runs out.
+ */
+bool isa_list_moves(uint32_t machine, struct pebt_bytes code, uint64_t address, move_list *moves);
 
 #endif

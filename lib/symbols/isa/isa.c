@@ -1,0 +1,108 @@
+/* SPDX-License-Identifier: MIT */
+#include "symbols/isa/isa.h"
+
+#include "base/compiler.h"
+#include "symbols/isa/head_cache.h"
+
+enum {
+	MAX_ALIGNMENT = 64,
+	MAX_RUN_LENGTH = 1 << 16,
+};
+
+static const struct instruction_set *const sets[] = { &x86_64_set, &i386_set };
+
+/* NULL unless this build decodes it. */
+static const struct instruction_set *set_of(uint32_t machine)
+{
+	for (size_t i = 0; i < COUNT_OF(sets); i++)
+		if (sets[i]->machine == machine && sets[i]->decode)
+			return sets[i];
+	return NULL;
+}
+
+bool isa_decodes(uint32_t machine)
+{
+	return set_of(machine);
+}
+
+const char *isa_limits(void)
+{
+	return x86_64_set.decode ? " or is not x86" : " (this pebt was built without Zydis)";
+}
+
+uint8_t isa_least_length(const char *architecture)
+{
+	return architecture && strcmp(architecture, "aarch64") == 0 ? 4 : 1;
+}
+
+struct code_walk code_walk_start(uint32_t machine, struct pebt_bytes code, struct span span)
+{
+	return (struct code_walk){ .set = set_of(machine),
+				   .rest = code,
+				   .next = span.address,
+				   .end = saturating_add(span.address, span.size) };
+}
+
+bool code_walk_next(struct code_walk *walk)
+{
+	struct instruction next = { .set = walk->set,
+				    .bytes = walk->rest.data,
+				    .address = walk->next };
+
+	if (!walk->set || !walk->rest.size || walk->next >= walk->end ||
+	    !(walk->cache ? head_cache_decode(walk->cache, &next, walk->rest.size)
+			  : walk->set->decode(&next, walk->rest.size)))
+		return false;
+	walk->instruction = next;
+	walk->rest = code_after(walk->rest, next.length);
+	walk->next += next.length;
+	return true;
+}
+
+struct instruction isa_decode(uint32_t machine, struct pebt_bytes code, uint64_t address)
+{
+	struct code_walk walk =
+		code_walk_start(machine, code, (struct span){ .address = address, .size = 1 });
+
+	code_walk_next(&walk);
+	return walk.instruction;
+}
+
+struct instruction_text instruction_format(const struct instruction *instruction)
+{
+	return instruction->set ? instruction->set->format(instruction)
+				: (struct instruction_text){ "" };
+}
+
+struct instruction_class instruction_classify(const struct instruction *instruction)
+{
+	return instruction->set->classify(instruction);
+}
+
+size_t isa_padding(uint32_t machine, struct pebt_bytes code)
+{
+	struct code_walk walk =
+		code_walk_start(machine, code, (struct span){ .size = MAX_ALIGNMENT });
+
+	while (code_walk_next(&walk))
+		if (!walk.instruction.is_nop)
+			return walk.instruction.address;
+	return walk.next;
+}
+
+size_t isa_run_length(uint32_t machine, struct pebt_bytes code)
+{
+	struct code_walk walk =
+		code_walk_start(machine, code, (struct span){ .size = MAX_RUN_LENGTH });
+
+	while (code_walk_next(&walk) && instruction_continues(&walk.instruction))
+		continue;
+	return walk.next;
+}
+
+uint64_t isa_fingerprint(uint32_t machine, struct pebt_bytes code, struct span image)
+{
+	struct code_walk walk = code_walk_start(machine, code, ALL_ADDRESSES);
+
+	return walk.set ? walk.set->fingerprint(walk, image) : 0;
+}
