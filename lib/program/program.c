@@ -44,8 +44,8 @@ const struct block_counts *program_blocks(struct pebt_query *query)
 	struct program *program = program_of(query);
 
 	if (program && !program->blocks_state) {
-		program->blocks.counts = &query->counts;
-		program->blocks.symbolizer = &query->symbolizer;
+		program->blocks.counts = query_counts(query);
+		program->blocks.symbolizer = query_symbolizer(query);
 		program->blocks_state = state_after(block_counts_make(&program->blocks));
 	}
 	return program && program->blocks_state == PART_BUILT ? &program->blocks : NULL;

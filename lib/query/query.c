@@ -58,6 +58,7 @@ int pebt_query_open(const char *const *paths, size_t path_count,
 						 .search = &query->search,
 						 .notes = &query->notes };
 	query->counts.identities = &query->identities;
+	query->names = &query->symbolizer;
 	*result = query;
 	return 0;
 }
@@ -192,6 +193,81 @@ const char *query_why_empty(const struct pebt_query *query)
 	return query_has_selection(query) ? "no sample matches the selection; `pebt info` and "
 					    "`pebt hot` show what there is"
 					  : "there are no samples";
+}
+
+const char *query_name(const struct pebt_query *query)
+{
+	return query->name;
+}
+
+struct query_paths query_paths(const struct pebt_query *query)
+{
+	return (struct query_paths){ .items = query->paths.items, .count = query->paths.count };
+}
+
+const struct notes *query_notes(const struct pebt_query *query)
+{
+	return &query->notes;
+}
+
+const struct search_path *query_search(const struct pebt_query *query)
+{
+	return &query->search;
+}
+
+const struct selection *query_selection(const struct pebt_query *query)
+{
+	return &query->selection;
+}
+
+const struct catalog *query_catalog(const struct pebt_query *query)
+{
+	return &query->inputs.catalog;
+}
+
+struct identities *query_identities(const struct pebt_query *query)
+{
+	return query->counts.identities;
+}
+
+struct symbolizer *query_symbolizer(const struct pebt_query *query)
+{
+	return query->names;
+}
+
+uint64_t query_samples(const struct pebt_query *query)
+{
+	return query->samples;
+}
+
+uint64_t query_entries(const struct pebt_query *query)
+{
+	return query->entries;
+}
+
+const struct branch_counts *query_counts(const struct pebt_query *query)
+{
+	return &query->counts;
+}
+
+const struct branch_table *query_plain_ips(const struct pebt_query *query)
+{
+	return &query->plain_ips;
+}
+
+const struct overview *query_overview(const struct pebt_query *query)
+{
+	return &query->overview;
+}
+
+bool query_is_damaged(const struct pebt_query *query)
+{
+	return query->inputs.damaged;
+}
+
+void query_expect_rereading(struct pebt_query *query)
+{
+	query->will_reread = true;
 }
 
 struct query_attachment *query_attachment(struct pebt_query *query)

@@ -24,7 +24,7 @@ struct pebt_query {
 	struct selection selection;
 	struct search_path search;
 	struct identities identities;
-	struct symbolizer symbolizer;
+	struct symbolizer symbolizer, *names;
 
 	/* Filled in by pebt_query_run(). */
 	uint64_t samples, entries;     /* the selected ones */
@@ -50,7 +50,34 @@ struct pebt_query {
 	struct query_attachment attachment;
 };
 
+struct query_paths {
+	char *const *items;
+	size_t count;
+};
+
+/* What a query was opened with. Its name stands for its inputs in messages. */
+const char *query_name(const struct pebt_query *query);
+struct query_paths query_paths(const struct pebt_query *query);
+const struct notes *query_notes(const struct pebt_query *query);
+const struct search_path *query_search(const struct pebt_query *query);
+const struct selection *query_selection(const struct pebt_query *query);
+
+/* What it has met so far. Names and identities are found on demand, even in a const query. */
+const struct catalog *query_catalog(const struct pebt_query *query);
+struct identities *query_identities(const struct pebt_query *query);
+struct symbolizer *query_symbolizer(const struct pebt_query *query);
 struct query_attachment *query_attachment(struct pebt_query *query);
+
+/* What its run has found. The samples and entries are the selected ones. */
+uint64_t query_samples(const struct pebt_query *query);
+uint64_t query_entries(const struct pebt_query *query);
+const struct branch_counts *query_counts(const struct pebt_query *query);
+const struct branch_table *query_plain_ips(const struct pebt_query *query);
+const struct overview *query_overview(const struct pebt_query *query);
+bool query_is_damaged(const struct pebt_query *query);
+
+/* Says, before the run, that there may be a second pass. Pipes and imports are then spooled. */
+void query_expect_rereading(struct pebt_query *query);
 
 /*
  * As pebt_query_add(), for an analysis that needs no more of a plain sample than its IP's tally

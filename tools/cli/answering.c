@@ -61,8 +61,8 @@ static int answer_about(const struct options *options, const char *function,
 	heap_prefer_huge_pages();
 	status = open_query(options, &request.query);
 	if (status == STATUS_SUCCESS && answer(&request, &err) != 0)
-		status = symbolizer_failed(&request.query->symbolizer) ? fail_for_memory()
-								       : fail_with(&err);
+		status = symbolizer_failed(query_symbolizer(request.query)) ? fail_for_memory()
+									    : fail_with(&err);
 	return close_query(request.query, status);
 }
 

@@ -88,15 +88,15 @@ static int add_trace(struct diff *diff, const struct options *options, const cha
 	}
 	if (status != STATUS_SUCCESS)
 		return status;
-	diff->comparison.is_of_selection = !selection_keeps_whole_events(&query->selection);
+	diff->comparison.is_of_selection = !selection_keeps_whole_events(query_selection(query));
 	return query_prepare(query, INPUTS_UNITED, &err) < 0 ||
 			       comparison_add_runs(
 				       &diff->comparison,
 				       (struct run){ .name = path,
 						     .side = side,
 						     .inputs = &query->inputs,
-						     .search = &query->search,
-						     .shown = query->symbolizer.selection },
+						     .search = query_search(query),
+						     .shown = query_symbolizer(query)->selection },
 				       &err) < 0
 		       ? fail_with(&err)
 		       : STATUS_SUCCESS;

@@ -222,11 +222,11 @@ int open_query(const struct options *options, struct pebt_query **query)
 /* A --binary is right even if no answer happened to need it. */
 static void match_binaries(const struct pebt_query *query)
 {
-	const struct catalog *catalog = &query->inputs.catalog;
+	const struct catalog *catalog = query_catalog(query);
 
-	for (uint32_t number = 1; query->search.matches && number <= catalog->objects.count;
+	for (uint32_t number = 1; query_search(query)->matches && number <= catalog->objects.count;
 	     number++)
-		search_path_match(&query->search, catalog_object(catalog, number),
+		search_path_match(query_search(query), catalog_object(catalog, number),
 				  catalog_contents(catalog, number)->file_hash);
 }
 
@@ -235,9 +235,9 @@ int close_query(struct pebt_query *query, int status)
 	if (!query)
 		return status;
 	match_binaries(query);
-	if (status == STATUS_SUCCESS && symbolizer_failed(&query->symbolizer))
+	if (status == STATUS_SUCCESS && symbolizer_failed(query_symbolizer(query)))
 		status = fail_for_memory();
-	if (status == STATUS_SUCCESS && query->inputs.damaged)
+	if (status == STATUS_SUCCESS && query_is_damaged(query))
 		status = STATUS_DAMAGED;
 	pebt_query_close(query);
 	return status;

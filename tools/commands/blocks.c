@@ -56,7 +56,7 @@ static int show_function(const struct request *request, const struct block_count
 		     : nothing_to_show(err,
 				       "%s: no blocks ran in a function %s%s%s; `pebt blocks` "
 				       "names those that have some",
-				       request->query->name, name ? "'" : "",
+				       query_name(request->query), name ? "'" : "",
 				       name ? name : "that the selection names", name ? "'" : "");
 }
 
@@ -68,7 +68,7 @@ static int show_samples(const struct request *request, struct pebt_error *err)
 	bool ok = sampled_functions_find(query, name, &functions), found = functions.count;
 
 	if (ok && found) {
-		note(&query->notes,
+		note(query_notes(query),
 		     "no branches show which blocks ran, so these are samples, and not counts "
 		     "of runs; `pebt record -b` gives those");
 		ok = sample_annotation_show(&request->document, query, &functions);
@@ -80,7 +80,7 @@ static int show_samples(const struct request *request, struct pebt_error *err)
 		     : nothing_to_show(err,
 				       "%s: no sample is in a function '%s'; `pebt hot` names "
 				       "those that have some",
-				       query->name, name);
+				       query_name(query), name);
 }
 
 static int show(const struct request *request, struct pebt_error *err)
@@ -96,7 +96,7 @@ static int show(const struct request *request, struct pebt_error *err)
 	int ret = find_blocks(query, "blocks", err);
 
 	if (ret != 0)
-		return ret > 0 && branch_table_count(&query->counts.ips)
+		return ret > 0 && branch_table_count(&query_counts(query)->ips)
 			       ? show_samples(request, err)
 			       : ret;
 	if (option_given(request->options, &annotate_option) ||

@@ -84,11 +84,11 @@ static int open_file(struct export *export, const struct options *options, struc
 		return error_set(
 			err, PEBT_EINVAL,
 			"standard output is a terminal, and this export is not text; use -o");
-	ret = check_output(export->path, query->paths.items, query->paths.count, &query->search,
-			   err);
+	ret = check_output(export->path, query_paths(query).items, query_paths(query).count,
+			   query_search(query), err);
 	return ret < 0 ? ret
 		       : open_derived(&export->sink.output, export->path, options,
-				      query->paths.items, query->paths.count, err);
+				      query_paths(query).items, query_paths(query).count, err);
 }
 
 static int export_file(struct export *export, const struct options *options, struct pebt_error *err)
@@ -102,7 +102,7 @@ static int export_file(struct export *export, const struct options *options, str
 		       : export->kind == EXPORT_CALLGRIND ? export_callgrind
 							  : export_stacks)(export, err);
 	if (ret == 0 &&
-	    (symbolizer_failed(&export->query->symbolizer) || export->next_command.failed))
+	    (symbolizer_failed(query_symbolizer(export->query)) || export->next_command.failed))
 		ret = error_no_memory(err);
 	return ret == 0 ? sink_finish(&export->sink, err) : ret;
 }

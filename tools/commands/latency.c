@@ -30,7 +30,7 @@ static int answer(const struct request *request, struct pebt_error *err)
 		return error_set(err, PEBT_EINVAL,
 				 "%s: no such trace; with --from, no function is named",
 				 latency.function);
-	request->query->will_reread = true;
+	query_expect_rereading(request->query);
 	query_count_branches(request->query, (struct counting_options){ .with_ranges = true });
 	ret = pebt_query_run(request->query, err);
 	return ret < 0 ? ret : latency_table_show(&request->document, request->query, latency, err);

@@ -23,8 +23,8 @@ static const struct option_spec by_option = {
 
 static bool has_order(const struct pebt_query *query)
 {
-	for (uint32_t kind = 0; kind < query->counts.kinds.count; kind++)
-		if (query->counts.kinds.items[kind].entries &&
+	for (uint32_t kind = 0; kind < query_counts(query)->kinds.count; kind++)
+		if (query_counts(query)->kinds.items[kind].entries &&
 		    !event_is_counted(pebt_query_event(query, kind)))
 			return true;
 	return false;
@@ -38,7 +38,7 @@ static int show_sequences(const struct request *request, struct pebt_error *err)
 		return nothing_to_show(err,
 				       "%s: counts have no order, so they give only --by target; "
 				       "`pebt record -b` or `--exact --ordered` gives the rest",
-				       query->name);
+				       query_name(query));
 	if (option_number(request->options, &by_option) == BY_PATH)
 		return program_loops(query)
 			       ? path_table_show(&request->document, query, program_loops(query),

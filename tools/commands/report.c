@@ -38,12 +38,12 @@ static int check_page_path(const struct options *options, const struct pebt_quer
 			   struct pebt_error *err)
 {
 	const struct option_value *bases = option_value(options, &base_option);
-	int ret = check_output(page_path(options), query->paths.items, query->paths.count,
-			       &query->search, err);
+	int ret = check_output(page_path(options), query_paths(query).items,
+			       query_paths(query).count, query_search(query), err);
 
 	return ret < 0 ? ret
 		       : check_output(page_path(options), (char *const *)bases->all.items,
-				      bases->all.count, &query->search, err);
+				      bases->all.count, query_search(query), err);
 }
 
 static int write_page(const struct options *options, const struct page_request *request,
@@ -56,8 +56,8 @@ static int write_page(const struct options *options, const struct page_request *
 	int ret = page_show(&sink.bytes, request, &sources, err);
 
 	if (ret == 0)
-		ret = open_derived(&sink.output, path, options, query->paths.items,
-				   query->paths.count, err);
+		ret = open_derived(&sink.output, path, options, query_paths(query).items,
+				   query_paths(query).count, err);
 	if (ret == 0 && (ret = sink_finish(&sink, err)) == 0)
 		note(&console_notes, "wrote a page of %" PRIu64 " bytes to %s", sink_offset(&sink),
 		     strcmp(path, "-") ? path : "standard output");
@@ -148,9 +148,9 @@ static int run(const struct options *options)
 		status = news->given
 				 ? open_query_of(options, news->all.items, news->all.count, &query)
 				 : open_query(&settled, &query);
-	for (size_t i = 0; !status && option_given(options, &base_option) && i < query->paths.count;
-	     i++)
-		if (is_pipe(query->paths.items[i]))
+	for (size_t i = 0;
+	     !status && option_given(options, &base_option) && i < query_paths(query).count; i++)
+		if (is_pipe(query_paths(query).items[i]))
 			status = usage_error("report", "with --base, the new traces are read "
 						       "twice, so they cannot come from a pipe");
 	return close_query(query, status == STATUS_SUCCESS ? report_on(&settled, query) : status);

@@ -88,7 +88,7 @@ static int answer(const struct request *request, struct pebt_error *err)
 	if (ret == 0 && (ret = pebt_query_run(query, err)) >= 0)
 		ret = findings_choose(&findings, most, err);
 	if (ret == 0) {
-		note_blocks(&query->notes, program_blocks(query));
+		note_blocks(query_notes(query), program_blocks(query));
 		ret = show(request, &findings, err);
 	}
 	findings_free(&findings);

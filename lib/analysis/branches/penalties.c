@@ -89,7 +89,7 @@ static bool estimate(const struct branch_counts *counts, const struct measuring 
 
 int penalties_measure(struct pebt_query *query, penalty_list *penalties, struct pebt_error *err)
 {
-	const struct branch_table *branches = &query->counts.branches;
+	const struct branch_table *branches = &query_counts(query)->branches;
 	struct measuring measuring = { 0 };
 	bool has_any = false;
 	int ret = array_resize(&measuring.wanted, branch_table_count(branches)) &&
@@ -109,7 +109,7 @@ int penalties_measure(struct pebt_query *query, penalty_list *penalties, struct 
 								.take = take_stack,
 								.context = &measuring },
 					err);
-	if (ret == 0 && !estimate(&query->counts, &measuring, penalties))
+	if (ret == 0 && !estimate(query_counts(query), &measuring, penalties))
 		ret = error_no_memory(err);
 	array_free(&measuring.wanted);
 	array_free(&measuring.timings);

@@ -7,7 +7,7 @@
 
 static bool is_wanted(const struct call_graph *graph, const struct called_function *function)
 {
-	struct symbolizer *symbolizer = &graph->query->symbolizer;
+	struct symbolizer *symbolizer = query_symbolizer(graph->query);
 	const struct symbol *symbol =
 		function->inlined ? NULL : symbolize_group(symbolizer, function->start).symbol;
 
@@ -151,7 +151,7 @@ bool branch_is_call(const struct symbolized *from, const struct symbolized *to,
 
 static bool add_branch(struct call_graph *graph, struct branch branch, const struct tally *tally)
 {
-	struct symbolizer *symbolizer = &graph->query->symbolizer;
+	struct symbolizer *symbolizer = query_symbolizer(graph->query);
 	struct symbolized from = symbolize(symbolizer, branch.from),
 			  to = symbolize(symbolizer, branch.to);
 	struct call wanted = { .event_kind = branch.event_kind }, *call;
@@ -175,9 +175,9 @@ static bool add_branch(struct call_graph *graph, struct branch branch, const str
 
 bool call_graph_add_branches(struct call_graph *graph)
 {
-	const struct branch_table *branches = &graph->query->counts.branches;
+	const struct branch_table *branches = &query_counts(graph->query)->branches;
 
-	branch_table_offer(branches, &graph->query->symbolizer);
+	branch_table_offer(branches, query_symbolizer(graph->query));
 	for (size_t i = 0; i < branch_table_count(branches); i++) {
 		const struct tally tally = branch_table_tally(branches, i);
 
@@ -207,7 +207,7 @@ static void describe(const void *context, uint32_t number, struct rank_key *rank
 		rank_key->names[i].path =
 			ends[i]->inlined
 				? ends[i]->inlined
-				: symbolizer_path(&graph->query->symbolizer, ends[i]->start);
+				: symbolizer_path(query_symbolizer(graph->query), ends[i]->start);
 		rank_key->names[i].number = ends[i]->inlined ? 0 : ends[i]->start.offset;
 	}
 	rank_key->is_hidden = !(ranked->sides & CALLS_FROM && ends[0]->is_wanted) &&
@@ -222,7 +222,7 @@ bool call_graph_rank(const struct call_graph *graph, unsigned sides, size_t top,
 					     .describe = describe,
 					     .context = &(struct ranked_calls){ .graph = graph,
 										.sides = sides } },
-		  &graph->query->identities, rankings))
+		  query_identities(graph->query), rankings))
 		return false;
 	array_each (ranking, rankings)
 		if (ranking->top.count)

@@ -20,7 +20,8 @@ static const char *take_text(struct arena *texts, struct buffer *text)
 bool propose(struct findings *findings, struct summary_finding finding)
 {
 	if (!finding.origin.line.file && finding.where.dso)
-		finding.origin = symbolize_origin(&findings->query->symbolizer, &finding.where);
+		finding.origin =
+			symbolize_origin(query_symbolizer(findings->query), &finding.where);
 	finding.evidence = take_text(&findings->texts, &findings->evidence);
 	finding.command = take_text(&findings->texts, &findings->command);
 	return finding.evidence && finding.command &&
@@ -29,7 +30,7 @@ bool propose(struct findings *findings, struct summary_finding finding)
 
 void put_function_operand(struct findings *findings, const struct symbolized *where)
 {
-	const char *name = symbolizer_name(&findings->query->symbolizer, where->symbol);
+	const char *name = symbolizer_name(query_symbolizer(findings->query), where->symbol);
 
 	if (name && strlen(name) <= LONGEST_OPERAND && *name != '-')
 		put_shell_word(&findings->command, name);

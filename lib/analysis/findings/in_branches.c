@@ -17,7 +17,7 @@
 /* The entries of one stack are alike, so as many as a stack holds may be one sample. */
 static bool is_enough(const struct findings *findings, uint32_t event_kind, uint64_t entries)
 {
-	const struct kind_totals *totals = &findings->query->counts.kinds.items[event_kind];
+	const struct kind_totals *totals = &query_counts(findings->query)->kinds.items[event_kind];
 
 	return event_has_every_branch(pebt_query_event(findings->query, event_kind)) ||
 	       (double)entries >= LEAST_SAMPLES * (double)totals->entries /
@@ -138,12 +138,12 @@ int propose_mispredicts(struct findings *findings, struct pebt_error *err)
 {
 	struct branch_report report = { .order = ORDER_MISPREDICT_COST,
 					.top = MOST_CANDIDATES,
-					.symbolizer = &findings->query->symbolizer };
+					.symbolizer = query_symbolizer(findings->query) };
 	penalty_list penalties = { 0 };
 	int ret = penalties_measure(findings->query, &penalties, err);
 
 	report.penalties = penalties.items;
-	if (ret == 0 && !branch_report_make(&report, &findings->query->counts))
+	if (ret == 0 && !branch_report_make(&report, query_counts(findings->query)))
 		ret = error_no_memory(err);
 	array_each (ranking, &report.rankings)
 		array_each (number, &ranking->top)
@@ -182,8 +182,8 @@ static bool propose_target(struct findings *findings, const struct branch_report
 bool propose_targets(struct findings *findings)
 {
 	struct branch_report report = { .top = (size_t)(1 / LEAST_SHARE),
-					.symbolizer = &findings->query->symbolizer };
-	bool ok = branch_report_make(&report, &findings->query->counts);
+					.symbolizer = query_symbolizer(findings->query) };
+	bool ok = branch_report_make(&report, query_counts(findings->query));
 
 	array_each (ranking, &report.rankings) {
 		array_each (number, &ranking->top) {

@@ -82,7 +82,7 @@ static bool propose_function(struct findings *findings, const struct ranking *ra
 						    (double)max_u64(ranking->total.weight, 1) };
 	bool is_exact = event_has_every_branch(ranking->event);
 	struct buffer *text = &findings->evidence;
-	struct symbolizer *symbolizer = &findings->query->symbolizer;
+	struct symbolizer *symbolizer = query_symbolizer(findings->query);
 	struct hot_line line = { 0 };
 
 	if ((!is_exact && finding.count < LEAST_SAMPLES) || finding.share < LEAST_SHARE)
@@ -137,7 +137,7 @@ int propose_hot_code(struct findings *findings, struct pebt_error *err)
 
 static void put_data_name(struct findings *findings, struct data_name name)
 {
-	struct symbolizer *symbolizer = &findings->query->symbolizer;
+	struct symbolizer *symbolizer = query_symbolizer(findings->query);
 
 	if (name.field || name.variable)
 		put_plain(&findings->evidence,

@@ -70,11 +70,12 @@ static int find_place(struct pebt_query *query, const char *text, struct locatio
 
 	if (!function)
 		return error_no_memory(err);
-	for (size_t i = 0; i < branch_table_count(&query->counts.branches); i++) {
-		struct location location = branch_table_branch(&query->counts.branches, i).from;
-		struct symbolized source = symbolize(&query->symbolizer, location);
+	for (size_t i = 0; i < branch_table_count(&query_counts(query)->branches); i++) {
+		struct location location =
+			branch_table_branch(&query_counts(query)->branches, i).from;
+		struct symbolized source = symbolize(query_symbolizer(query), location);
 
-		if (!means(&query->symbolizer, &source, function, offset, &address))
+		if (!means(query_symbolizer(query), &source, function, offset, &address))
 			continue;
 		location.offset += address - source.address;
 		if (found && (location_space(location) != location_space(*place) ||
@@ -82,7 +83,7 @@ static int find_place(struct pebt_query *query, const char *text, struct locatio
 			return error_set(err, PEBT_EINVAL,
 					 "%s: '%s' may mean several places; give a whole name, or "
 					 "choose with --object",
-					 query->name, text);
+					 query_name(query), text);
 		*place = location;
 		found = true;
 	}
@@ -90,7 +91,7 @@ static int find_place(struct pebt_query *query, const char *text, struct locatio
 		     : error_set(err, PEBT_EINVAL,
 				 "%s: no branch was taken in the function of '%s'; `pebt blocks` "
 				 "shows what ran",
-				 query->name, text);
+				 query_name(query), text);
 }
 
 static uint8_t sides_of(struct branch branch, struct location place)
@@ -207,7 +208,7 @@ static bool take_stack(void *context, const struct numbered_stack *stack)
 int latency_between(struct latency_report *report, struct pebt_query *query, const char *from,
 		    const char *to, struct pebt_error *err)
 {
-	struct timing timing = { .report = report, .branches = &query->counts.branches };
+	struct timing timing = { .report = report, .branches = &query_counts(query)->branches };
 	int ret = find_place(query, from, &timing.places[FROM], err);
 
 	if (ret == 0 && (ret = find_place(query, to, &timing.places[TO], err)) == 0)

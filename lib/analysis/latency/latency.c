@@ -24,17 +24,17 @@ static bool list_functions(struct timing *timing, struct pebt_query *query, cons
 	bool ok = array_resize(&timing->rows, roles->of.count);
 
 	for (size_t i = 0; ok && i < roles->of.count; i++) {
-		struct branch branch = branch_table_branch(&query->counts.branches, i);
+		struct branch branch = branch_table_branch(&query_counts(query)->branches, i);
 		const uint64_t key[] = { pack_pair(branch.event_kind, location_space(branch.to)),
 					 branch.to.offset };
-		const struct tally tally = branch_table_tally(&query->counts.branches, i);
+		const struct tally tally = branch_table_tally(&query_counts(query)->branches, i);
 		uint32_t *row = &timing->rows.items[i];
 
 		*row = KEY_NONE;
 		if ((roles->of.items[i].kind != ROLE_CALL &&
 		     roles->of.items[i].kind != ROLE_TAIL_CALL) ||
 		    !report->clock.branches.items[i].unit ||
-		    !is_wanted(&query->symbolizer, branch.to, function))
+		    !is_wanted(query_symbolizer(query), branch.to, function))
 			continue;
 		*row = key_table_add(&keys, &key);
 		ok = *row < report->rows.count ||
@@ -146,8 +146,8 @@ bool latency_report_rank(struct latency_report *report, const struct pebt_query 
 			.top = report->top,
 			.describe = describe,
 			.context = &(struct ranked_rows){ .report = report,
-							  .symbolizer = &query->symbolizer } },
-		&query->identities, &report->rankings);
+							  .symbolizer = query_symbolizer(query) } },
+		query_identities(query), &report->rankings);
 }
 
 void latency_report_free(struct latency_report *report)

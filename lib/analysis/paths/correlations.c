@@ -256,7 +256,7 @@ int correlation_report_make(struct correlation_report *report, struct pebt_query
 {
 	struct search search = { .roles = report->roles,
 				 .blocks = report->roles->blocks->blocks.items,
-				 .totals = calloc(query->identities.events.count,
+				 .totals = calloc(query_identities(query)->events.count,
 						  sizeof(struct tally)) };
 	int ret = search.totals && choose_branches(&search, report->function) &&
 				  choose_stacks(&search)
@@ -272,7 +272,7 @@ int correlation_report_make(struct correlation_report *report, struct pebt_query
 							  .top = report->top,
 							  .describe = describe,
 							  .context = report },
-			       &query->identities, &report->rankings)))
+			       query_identities(query), &report->rankings)))
 		ret = error_no_memory(err);
 	array_each (ranking, &report->rankings)
 		if (ret == 0 && ranking->top.count)

@@ -194,7 +194,7 @@ int path_report_make(struct path_report *report, struct pebt_query *query, struc
 								    .top = report->top,
 								    .describe = describe,
 								    .context = report },
-					 &query->identities, &report->rankings))
+					 query_identities(query), &report->rankings))
 		return error_no_memory(err);
 	array_each (ranking, &report->rankings)
 		if (ranking->top.count)

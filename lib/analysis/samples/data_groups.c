@@ -95,7 +95,7 @@ static uint32_t add_named(struct data_groups *groups, struct data_name name,
 		key.address = group.address = name.variable->span.address;
 		group.has_address = true;
 	} else if (sample->data_mapping &&
-		   strcmp(catalog_object(groups->query->symbolizer.catalog, name.object)->path,
+		   strcmp(catalog_object(query_catalog(groups->query), name.object)->path,
 			  "//anon") == 0) {
 		key = key_at(sample, event_kind, sample->data_mapping->start);
 		group = group_of(key, name.object);

@@ -6,8 +6,8 @@ static struct dso *dso_of(struct pebt_query *query, struct location location)
 {
 	if (!location.object || location.is_run_time)
 		return NULL;
-	location.object = identities_object(&query->identities, location.object);
-	return symbolizer_dso(&query->symbolizer, location);
+	location.object = identities_object(query_identities(query), location.object);
+	return symbolizer_dso(query_symbolizer(query), location);
 }
 
 bool name_data(struct pebt_query *query, struct loaded_objects *loaded,
@@ -15,8 +15,7 @@ bool name_data(struct pebt_query *query, struct loaded_objects *loaded,
 {
 	struct location data, ip = location_of(sample->ip, sample->ip_mapping);
 	const struct pebt_event *event =
-		catalog_recording(query->symbolizer.catalog, sample->recording)
-			->events[sample->event];
+		catalog_recording(query_catalog(query), sample->recording)->events[sample->event];
 	uint64_t address;
 	struct dso *dso;
 
@@ -31,7 +30,7 @@ bool name_data(struct pebt_query *query, struct loaded_objects *loaded,
 	if (name->variable)
 		name->object = data.object;
 	if (name->object)
-		name->object = identities_object(&query->identities, name->object);
+		name->object = identities_object(query_identities(query), name->object);
 	/* After skid, the instruction at the IP is another than the one that made the access. */
 	dso = !name->field && (sample->exact || event_is_fault(event)) ? dso_of(query, ip) : NULL;
 	if (dso && dso_address(dso, ip.offset, &address))

@@ -81,11 +81,11 @@ int memory_report_join(struct memory_report *report, struct pebt_query *query,
 					  .take_sample = take_sample };
 
 	report->groups.query = query;
-	report->ips.symbolizer = &query->symbolizer;
-	report->ips.identities = &query->identities;
+	report->ips.symbolizer = query_symbolizer(query);
+	report->ips.identities = query_identities(query);
 	if (!memory_is_grouped_by_name(report))
 		return pebt_query_add(query, &analysis, err);
-	query->will_reread = true;
+	query_expect_rereading(query);
 	analysis.take_sample = survey_sample;
 	return query_add_summing(query, &analysis, err);
 }

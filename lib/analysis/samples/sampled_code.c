@@ -21,16 +21,17 @@ static bool add_ip(sampled_functions *functions, struct key_table *keys,
 bool sampled_functions_find(struct pebt_query *query, const char *name,
 			    sampled_functions *functions)
 {
-	const struct branch_table *ips = &query->counts.ips;
+	const struct branch_table *ips = &query_counts(query)->ips;
 	struct key_table keys = { 0 };
 	bool ok = true;
 
 	for (size_t i = 0; ok && i < branch_table_count(ips); i++) {
 		struct branch ip = branch_table_branch(ips, i);
-		struct symbolized where = symbolize(&query->symbolizer, ip.from);
+		struct symbolized where = symbolize(query_symbolizer(query), ip.from);
 
 		if (where.dso && where.symbol &&
-		    symbolizer_is_named(&query->symbolizer, where.symbol, where.symbol->span, name))
+		    symbolizer_is_named(query_symbolizer(query), where.symbol, where.symbol->span,
+					name))
 			ok = add_ip(functions, &keys, &where, ip.event_kind, i);
 	}
 	array_each (function, functions) {
@@ -72,7 +73,7 @@ bool sampled_walk_next(struct sampled_walk *walk)
 	walk->where = symbolize_in(dso, address);
 	walk->text = instruction_format(&instruction);
 	walk->tally = address == sampled
-			      ? branch_table_tally(&walk->query->counts.ips,
+			      ? branch_table_tally(&query_counts(walk->query)->ips,
 						   function->ips.items[walk->next_ip++].value)
 			      : (struct tally){ 0 };
 	walk->next_address = instruction.length ? instruction_end(&instruction) : UINT64_MAX;

@@ -89,9 +89,9 @@ int sharing_report_join(struct sharing_report *report, struct pebt_query *query,
 						.take_sample = survey_sample };
 
 	report->query = query;
-	report->ips.symbolizer = &query->symbolizer;
-	report->ips.identities = &query->identities;
-	query->will_reread = true;
+	report->ips.symbolizer = query_symbolizer(query);
+	report->ips.identities = query_identities(query);
+	query_expect_rereading(query);
 	return query_add_summing(query, &analysis, err);
 }
 

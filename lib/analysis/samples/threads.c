@@ -57,7 +57,7 @@ int thread_report_join(struct thread_report *report, struct pebt_query *query,
 						.context = report,
 						.take_sample = take_sample };
 
-	report->identities = &query->identities;
+	report->identities = query_identities(query);
 	return pebt_query_add(query, &analysis, err);
 }
 

@@ -76,7 +76,7 @@ int timeline_join(struct timeline *timeline, struct pebt_query *query, struct pe
 						.take_sample = take_sample,
 						.take_sideband = take_sideband };
 
-	timeline->identities = &query->identities;
+	timeline->identities = query_identities(query);
 	timeline->bin_width = FIRST_BIN_WIDTH;
 	return pebt_query_add(query, &analysis, err);
 }

@@ -65,8 +65,8 @@ static int take_sample(void *context, const struct pebt_sample *sample, uint32_t
 int sample_tracks_join(struct sample_tracks *tracks, struct pebt_query *query,
 		       struct pebt_error *err)
 {
-	tracks->stacks.ips = (struct sampled_ips){ .symbolizer = &query->symbolizer,
-						   .identities = &query->identities };
+	tracks->stacks.ips = (struct sampled_ips){ .symbolizer = query_symbolizer(query),
+						   .identities = query_identities(query) };
 	return pebt_query_add(query,
 			      &(struct pebt_analysis){ .size = sizeof(struct pebt_analysis),
 						       .context = tracks,

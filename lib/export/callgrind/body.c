@@ -254,7 +254,7 @@ static void put_totals(struct buffer *out, const struct callgrind_profile *profi
 bool write_callgrind_body(const struct callgrind_profile *profile, struct sink *sink)
 {
 	struct body_writer writer = { .profile = profile,
-				      .symbolizer = &profile->query->symbolizer,
+				      .symbolizer = query_symbolizer(profile->query),
 				      .out = &sink->bytes };
 	sort_list records = { 0 };
 	bool ok = list_records(profile, &records);

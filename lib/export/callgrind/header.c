@@ -13,7 +13,7 @@ enum {
 
 static const char *label_of(const struct callgrind_profile *profile, uint32_t event_kind)
 {
-	return event_label(identities_event(&profile->query->identities, event_kind));
+	return event_label(identities_event(query_identities(profile->query), event_kind));
 }
 
 /*
@@ -76,7 +76,7 @@ static void put_branch_origin(struct buffer *out, const struct pebt_event *event
 void put_callgrind_header(struct buffer *out, const struct callgrind_profile *profile,
 			  uint32_t branch_kind)
 {
-	const struct catalog *catalog = &profile->query->inputs.catalog;
+	const struct catalog *catalog = query_catalog(profile->query);
 	bool has_chains = false;
 
 	put_plain(out, "# callgrind format\nversion: 1\ncreator: pebt " PACKAGE_VERSION "\n");
@@ -86,7 +86,8 @@ void put_callgrind_header(struct buffer *out, const struct callgrind_profile *pr
 		put_plain(out, "\n");
 	}
 	if (branch_kind != KEY_NONE)
-		put_branch_origin(out, identities_event(&profile->query->identities, branch_kind));
+		put_branch_origin(out,
+				  identities_event(query_identities(profile->query), branch_kind));
 	array_each (type, &profile->types)
 		has_chains |= type->has_chains;
 	if (has_chains)

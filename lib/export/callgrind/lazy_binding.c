@@ -24,7 +24,7 @@ struct binder {
 
 static const char *symbol_of(const struct binder *binder, uint32_t function)
 {
-	const struct symbol *symbol = symbolize_group(&binder->profile->query->symbolizer,
+	const struct symbol *symbol = symbolize_group(query_symbolizer(binder->profile->query),
 						      binder->profile->functions.items[function])
 					      .symbol;
 
@@ -40,8 +40,9 @@ static bool is_stub(const struct binder *binder, uint32_t function)
 
 static bool is_in_loader(const struct binder *binder, uint32_t function)
 {
-	const char *file = path_file_name(symbolizer_path(
-		&binder->profile->query->symbolizer, binder->profile->functions.items[function]));
+	const char *file =
+		path_file_name(symbolizer_path(query_symbolizer(binder->profile->query),
+					       binder->profile->functions.items[function]));
 
 	return strncmp(file, "ld-", 3) == 0 || strncmp(file, "ld.so", 5) == 0;
 }

@@ -27,7 +27,7 @@ static uint32_t function_at(struct callgrind_profile *profile, struct location l
 	struct location start =
 		!location.object && location.offset == UNKNOWN_CALLER
 			? location
-			: symbolizer_function_of(&profile->query->symbolizer, location);
+			: symbolizer_function_of(query_symbolizer(profile->query), location);
 	uint32_t number = add_location(&profile->function_keys, start);
 
 	if (number != profile->functions.count)

@@ -56,7 +56,7 @@ static bool find_calls(struct chain_reader *reader, const struct symbolized *whe
 /* A chain gives a call's last byte, and KCachegrind's listing needs its first. */
 static uint32_t site_of_call(struct chain_reader *reader, struct location location)
 {
-	struct symbolized where = symbolize(&reader->profile->query->symbolizer, location);
+	struct symbolized where = symbolize(query_symbolizer(reader->profile->query), location);
 	const uint64_t end[] = { (uintptr_t)where.dso, where.address };
 	uint32_t number;
 

@@ -50,7 +50,7 @@ static bool add_row(struct parquet *file, const struct row_source *source,
 	uint64_t choices = block_row_is_conditional(row) ? counted->weight : 0;
 	struct place start =
 		place_of(source, location_in(counted->graph->space, 0).object, &row->start,
-			 symbolize_origin(&source->query->symbolizer, &row->start));
+			 symbolize_origin(query_symbolizer(source->query), &row->start));
 
 	event_cells(file, source, counted->event_kind);
 	parquet_count(file, true, counted->count);

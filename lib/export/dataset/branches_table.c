@@ -95,8 +95,8 @@ static int list_branches(struct table_file *table, const struct row_source *sour
 int write_branches_table(struct table_file *table, const struct row_source *source,
 			 struct pebt_error *err)
 {
-	struct branch_report report = { .symbolizer = &source->query->symbolizer };
-	int ret = branch_report_make(&report, &source->query->counts)
+	struct branch_report report = { .symbolizer = query_symbolizer(source->query) };
+	int ret = branch_report_make(&report, query_counts(source->query))
 			  ? list_branches(table, source, &report, err)
 			  : error_no_memory(err);
 

@@ -25,12 +25,12 @@ static struct pebt_bytes as_linked(struct pebt_bytes id)
 bool row_source_open(struct row_source *source, struct pebt_query *query,
 		     const struct pebt_recording *recording)
 {
-	const struct catalog *catalog = &query->inputs.catalog;
+	const struct catalog *catalog = query_catalog(query);
 
 	*source = (struct row_source){
 		.query = query,
 		.recording = recording,
-		.lost = query->counts.lost,
+		.lost = query_counts(query)->lost,
 		.id = build_id_text(
 			(struct pebt_bytes){ .data = recording->id, .size = sizeof(recording->id) })
 	};
@@ -50,7 +50,7 @@ void row_source_close(struct row_source *source)
 struct place place_of(const struct row_source *source, uint32_t object,
 		      const struct symbolized *where, struct source_origin origin)
 {
-	struct symbolizer *symbolizer = &source->query->symbolizer;
+	struct symbolizer *symbolizer = query_symbolizer(source->query);
 	const char *build_id = source->build_ids.items[object].text;
 
 	return (struct place){
@@ -79,7 +79,8 @@ void recording_cells(struct parquet *file, const struct row_source *source)
 
 void event_cells(struct parquet *file, const struct row_source *source, uint32_t event_kind)
 {
-	const struct pebt_event *event = identities_event(&source->query->identities, event_kind);
+	const struct pebt_event *event =
+		identities_event(query_identities(source->query), event_kind);
 
 	recording_cells(file, source);
 	parquet_text(file, event->name);

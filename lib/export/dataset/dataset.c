@@ -99,8 +99,8 @@ static int write_tables(const struct exporter *exporter, struct member *member,
 	if (ret == 0)
 		ret = write_recordings_table(&tables[DATASET_RECORDINGS], source, times,
 					     exporter->is_selection, err);
-	return ret == 0 && symbolizer_failed(&source->query->symbolizer) ? error_no_memory(err)
-									 : ret;
+	return ret == 0 && symbolizer_failed(query_symbolizer(source->query)) ? error_no_memory(err)
+									      : ret;
 }
 
 static int commit_tables(struct dataset *dataset, struct member *member, struct pebt_error *err)
@@ -119,7 +119,7 @@ static int write_member(const struct exporter *exporter, struct member *member,
 			const struct recording_query *one, struct pebt_error *err)
 {
 	const struct pebt_recording *recording =
-		catalog_find_recording(&one->query->inputs.catalog, one->id);
+		catalog_find_recording(query_catalog(one->query), one->id);
 	int ret;
 
 	/* Only the index knew of it, and a note has told of the damage. */

@@ -7,8 +7,8 @@
 static uint32_t add(struct sampled_ips *list, struct pebt_query *query,
 		    const struct pebt_sample *sample)
 {
-	list->symbolizer = &query->symbolizer;
-	list->identities = &query->identities;
+	list->symbolizer = query_symbolizer(query);
+	list->identities = query_identities(query);
 	return sampled_ips_add(list, sample, 0);
 }
 
@@ -19,21 +19,22 @@ static int add_name(struct named_ips *ips, const struct pebt_sample *sample, str
 	const struct grouped_ip *ip;
 	struct symbolized where;
 
-	if (query->inputs.catalog.objects.count >= ips->source->build_ids.count)
+	if (query_catalog(query)->objects.count >= ips->source->build_ids.count)
 		return error_set(err, PEBT_EIO, "%s: it has changed while it was read",
-				 query->name);
+				 query_name(query));
 	key_table_clear(&ips->newest.keys);
 	if (add(&ips->newest, query, sample) == KEY_NONE ||
 	    !sampled_ips_group(&ips->newest, CODE_BY_OBJECT) ||
 	    !array_reserve(&ips->names, ips->names.count + 1))
 		return error_no_memory(err);
 	ip = ips->newest.ips.items;
-	where = symbolize(&query->symbolizer, ip->location);
-	ips->names.items[ips->names.count++] =
-		(struct named_ip){ .place = place_of(ips->source, ip->location.object, &where,
-						     symbolize_origin(&query->symbolizer, &where)),
-				   .is_exact = ip->is_exact,
-				   .is_hidden = ip->is_hidden };
+	where = symbolize(query_symbolizer(query), ip->location);
+	ips->names.items[ips->names.count++] = (struct named_ip){
+		.place = place_of(ips->source, ip->location.object, &where,
+				  symbolize_origin(query_symbolizer(query), &where)),
+		.is_exact = ip->is_exact,
+		.is_hidden = ip->is_hidden
+	};
 	return 0;
 }
 

@@ -55,7 +55,7 @@ static struct range_sum sum_next(const struct block_counts *blocks, size_t *next
 
 static bool add_row(struct parquet *file, const struct row_source *source, struct range_sum sum)
 {
-	struct symbolizer *symbolizer = &source->query->symbolizer;
+	struct symbolizer *symbolizer = query_symbolizer(source->query);
 	struct symbolized where = symbolize(symbolizer, sum.start);
 	struct place start;
 

@@ -71,8 +71,8 @@ int write_recordings_table(struct table_file *table, const struct row_source *so
 	recording_cells(&file, source);
 	description_cells(&file, recording);
 	parquet_count(&file, times.first <= times.last, times.last - times.first);
-	parquet_count(&file, true, query->samples);
-	parquet_count(&file, true, query->entries);
+	parquet_count(&file, true, query_samples(query));
+	parquet_count(&file, true, query_entries(query));
 	/* A selection passes over chunks, and the losses that they tell of. */
 	parquet_count(&file, !is_selection, source->lost);
 	parquet_word(&file, true, any_event(recording, event_has_software_branches));
@@ -80,7 +80,7 @@ int write_recordings_table(struct table_file *table, const struct row_source *so
 	parquet_word(&file, true, (recording->flags & PEBT_RECORDING_REDACTED) != 0);
 	parquet_word(&file, true, is_selection || recording_cut(recording).samples);
 	parquet_word(&file, true,
-		     !query->inputs.damaged && !(recording->flags & PEBT_RECORDING_RECOVERED));
+		     !query_is_damaged(query) && !(recording->flags & PEBT_RECORDING_RECOVERED));
 	parquet_end_row(&file);
 	return table_file_end(table, &file, 0, err);
 }

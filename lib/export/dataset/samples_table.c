@@ -87,7 +87,7 @@ static int add_row(struct lister *lister, const struct pebt_sample *sample,
 static int add_readings(struct lister *lister, const struct pebt_sample *sample,
 			const struct named_ip *ip, struct pebt_error *err)
 {
-	struct identities *identities = &lister->source->query->identities;
+	struct identities *identities = query_identities(lister->source->query);
 	int ret = readings_take(&lister->readings,
 				catalog_recording(identities->catalog, sample->recording), sample)
 			  ? 0
@@ -137,7 +137,7 @@ int write_samples_table(struct table_file *table, const struct row_source *sourc
 						.context = &lister,
 						.take_sample = take_sample };
 	uint64_t most_rows =
-		saturating_multiply(source->query->samples, source->recording->event_count);
+		saturating_multiply(query_samples(source->query), source->recording->event_count);
 	int ret = parquet_begin(&lister.file, &table->sink, columns, most_rows, err);
 
 	if (ret < 0)

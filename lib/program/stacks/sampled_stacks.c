@@ -98,9 +98,9 @@ int sampled_stacks_join(struct sampled_stacks *stacks, struct pebt_query *query,
 						.context = stacks,
 						.take_sample = take_sample };
 
-	stacks->ips.symbolizer = &query->symbolizer;
-	stacks->ips.identities = &query->identities;
-	stacks->plain_ips = &query->plain_ips;
+	stacks->ips.symbolizer = query_symbolizer(query);
+	stacks->ips.identities = query_identities(query);
+	stacks->plain_ips = query_plain_ips(query);
 	return query_add_summing(query, &analysis, err);
 }
 

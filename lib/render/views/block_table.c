@@ -199,7 +199,7 @@ int block_table_show(const struct document *document, const struct pebt_query *q
 
 	if (report->order >= BLOCK_ORDER_MISPREDICTS)
 		note_if_unmeasured(
-			&query->notes,
+			query_notes(query),
 			report->order == BLOCK_ORDER_MISPREDICTS ? total.predictions : total.timed,
 			report->order == BLOCK_ORDER_MISPREDICTS ? "prediction" : "cycle count");
 	if (ok)

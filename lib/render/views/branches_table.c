@@ -152,29 +152,30 @@ int branches_table_show(const struct document *document, struct pebt_query *quer
 	int ret;
 
 	report.top = document->top;
-	report.symbolizer = &query->symbolizer;
-	note_caveats(&query->counts, &query->notes);
-	if (!branch_table_count(&query->counts.branches))
+	report.symbolizer = query_symbolizer(query);
+	note_caveats(query_counts(query), query_notes(query));
+	if (!branch_table_count(&query_counts(query)->branches))
 		return explain_no_branches(query, "branches", err);
 	ret = order == ORDER_MISPREDICT_COST ? penalties_measure(query, &penalties, err) : 0;
 	report.penalties = penalties.items;
-	if (ret == 0 && !branch_report_make(&report, &query->counts))
+	if (ret == 0 && !branch_report_make(&report, query_counts(query)))
 		ret = error_no_memory(err);
 	total = rankings_total(&report.rankings);
 	if (order == ORDER_MISPREDICT_COST && total.predictions && !total.timed)
-		note(&query->notes, "there are no cycle counts to measure a cost by, so the rows "
-				    "are in order of mispredicts");
+		note(query_notes(query),
+		     "there are no cycle counts to measure a cost by, so the rows "
+		     "are in order of mispredicts");
 	if (order_is_by_mispredicts(order))
-		note_if_unmeasured(&query->notes, total.predictions, "prediction");
+		note_if_unmeasured(query_notes(query), total.predictions, "prediction");
 	if (order == ORDER_MEAN_CYCLES || order == ORDER_TOTAL_CYCLES)
-		note_if_unmeasured(&query->notes, total.timed, "cycle count");
+		note_if_unmeasured(query_notes(query), total.timed, "cycle count");
 	if (report.of_unknown_kind)
-		note(&query->notes,
+		note(query_notes(query),
 		     "left out %" PRIu64 " entries of unknown kind, since their code is missing",
 		     report.of_unknown_kind);
 	if (ret == 0 && report.kinds && !total.count)
 		ret = nothing_to_show(err, "%s: nothing to show: no branch is of that kind",
-				      query->name);
+				      query_name(query));
 	if (ret == 0)
 		ret = ranked_table_show(document, query, &report.rankings, &view, &report, err);
 	branch_report_free(&report);

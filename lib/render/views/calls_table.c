@@ -28,7 +28,7 @@ static void add_function_fields(struct table_printer *table, const struct call_g
 				uint32_t number)
 {
 	const struct called_function *function = &graph->functions.items[number];
-	struct symbolizer *symbolizer = &graph->query->symbolizer;
+	struct symbolizer *symbolizer = query_symbolizer(graph->query);
 	struct symbolized where = symbolize_group(symbolizer, function->start);
 
 	table_text(table, where.object);
@@ -68,7 +68,7 @@ static void add_function_label(struct table_printer *table, const struct call_gr
 			       uint32_t number)
 {
 	const struct called_function *function = &graph->functions.items[number];
-	struct symbolizer *symbolizer = &graph->query->symbolizer;
+	struct symbolizer *symbolizer = query_symbolizer(graph->query);
 	struct symbolized where = symbolize_group(symbolizer, function->start);
 	struct buffer *out = table_begin_cell(table);
 
@@ -147,9 +147,9 @@ static int show(const struct document *document, struct printing *printing, stru
 		return nothing_to_show(err,
 				       "%s: no call to or from a function '%s' was seen; `pebt "
 				       "calls` shows those that were",
-				       graph->query->name, graph->wanted);
+				       query_name(graph->query), graph->wanted);
 	return nothing_to_show(err, "%s: none of its branches is known to be a call",
-			       graph->query->name);
+			       query_name(graph->query));
 }
 
 int calls_table_show(const struct document *document, struct pebt_query *query,
@@ -160,10 +160,10 @@ int calls_table_show(const struct document *document, struct pebt_query *query,
 				     .lacks_periods = request.stacks->without_period };
 	int ret;
 
-	if (!printing.has_stacks && !branch_table_count(&query->counts.branches))
+	if (!printing.has_stacks && !branch_table_count(&query_counts(query)->branches))
 		return nothing_to_show(
-			err, "%s: no calls to show: %s", query->name,
-			!query->samples ? query_why_empty(query)
+			err, "%s: no calls to show: %s", query_name(query),
+			!query_samples(query) ? query_why_empty(query)
 			: request.source == CALLS_BY_CHAINS
 				? "it has no call chains; `pebt record -g` records them"
 			: request.source == CALLS_BY_BRANCHES
@@ -171,7 +171,7 @@ int calls_table_show(const struct document *document, struct pebt_query *query,
 				: "it has neither call chains nor branches; `pebt record -g` or "
 				  "`-b` records them");
 	if (printing.has_stacks)
-		note_missing_callers(&query->notes, request.stacks);
+		note_missing_callers(query_notes(query), request.stacks);
 	ret = (printing.has_stacks ? call_graph_add_stacks(&printing.graph, request.stacks)
 				   : call_graph_add_branches(&printing.graph))
 		      ? show(document, &printing, err)

@@ -114,7 +114,8 @@ int correlation_table_show(const struct document *document, struct pebt_query *q
 			      : nothing_to_show(err,
 						"%s: no hot branch%s clearly follows from one of "
 						"the %d before it",
-						query->name, function ? " of that function" : "",
+						query_name(query),
+						function ? " of that function" : "",
 						CORRELATION_REACH);
 	correlation_report_free(&report);
 	return ret;

@@ -105,13 +105,13 @@ int dump_show(const struct document *document, struct pebt_query *query,
 	      struct dump_request request, struct pebt_error *err)
 {
 	struct dumping dumping = { .sink = document->sink,
-				   .notes = &query->notes,
+				   .notes = query_notes(query),
 				   .out = { .json.out = document_bytes(document),
 					    .as_json = document->format == FORMAT_JSON },
-				   .catalog = &query->inputs.catalog,
+				   .catalog = query_catalog(query),
 				   .request = request,
-				   .names = { .symbolizer = &query->symbolizer },
-				   .path = { .symbolizer = &query->symbolizer } };
+				   .names = { .symbolizer = query_symbolizer(query) },
+				   .path = { .symbolizer = query_symbolizer(query) } };
 	/* It prints as it reads, so it can follow a pipe. */
 	const struct pass as_stored = { .decoding.records = RECORDS_WHOLE,
 					.take = take_chunk,

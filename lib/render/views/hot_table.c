@@ -224,15 +224,15 @@ int hot_table_show(const struct document *document, const struct pebt_query *que
 		return error_no_memory(err);
 	if (!rankings_total(&report->rankings).count)
 		return nothing_to_show(
-			err, "%s: nothing to show: %s", query->name,
-			!query->samples ? query_why_empty(query)
+			err, "%s: nothing to show: %s", query_name(query),
+			!query_samples(query) ? query_why_empty(query)
 			: report->stacks.by_stack.count
 				? "only branches, and no IP, lie in the selected code; `pebt "
 				  "branches` shows them"
 				: "its samples have no IPs; `pebt dump` shows what they do have");
-	note_sampling_caveats(report, &query->notes);
-	note_unnamed_generated_code(&query->notes, &report->stacks);
+	note_sampling_caveats(report, query_notes(query));
+	note_unnamed_generated_code(query_notes(query), &report->stacks);
 	if (report->with_children)
-		note_missing_callers(&query->notes, &report->stacks);
+		note_missing_callers(query_notes(query), &report->stacks);
 	return ranked_table_show(document, query, &report->rankings, &view, report, err);
 }

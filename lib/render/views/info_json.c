@@ -184,7 +184,7 @@ static void put_object(struct json *json, const struct pebt_object *object,
 
 void info_json_show(struct buffer *out, const struct pebt_query *query)
 {
-	const struct overview *overview = &query->overview;
+	const struct overview *overview = query_overview(query);
 	const struct inputs *inputs = &query->inputs;
 	struct json json = { .out = out };
 

@@ -249,7 +249,7 @@ static void print_objects(struct buffer *out, const struct overview *overview,
 
 void info_text_show(struct buffer *out, const struct pebt_query *query)
 {
-	const struct overview *overview = &query->overview;
+	const struct overview *overview = query_overview(query);
 	const struct inputs *inputs = &query->inputs;
 	const struct totals *totals = &overview->totals;
 

@@ -114,14 +114,14 @@ static int check_units(const struct pebt_query *query, const struct range_clock 
 		counts_instructions |= kind->unit == CLOCK_INSTRUCTIONS;
 	}
 	if (counts_instructions && !clock->needs_cycles)
-		note(&query->notes,
+		note(query_notes(query),
 		     "these branches have no cycle counts, so the times are in instructions");
 	return has_unit ? 0
 			: nothing_to_show(
 				  err,
 				  "%s: no latency to show: that takes stacks with every call and "
 				  "return, as `pebt record -b` and `--exact --ordered` give",
-				  query->name);
+				  query_name(query));
 }
 
 static int explain_no_rows(const struct pebt_query *query, struct latency_request request,
@@ -130,13 +130,14 @@ static int explain_no_rows(const struct pebt_query *query, struct latency_reques
 	if (request.from)
 		return nothing_to_show(
 			err, "%s: no range runs through '%s'; `pebt blocks` shows what ran",
-			query->name, request.from);
+			query_name(query), request.from);
 	if (request.function)
 		return nothing_to_show(
 			err,
 			"%s: no call of that function was seen; `pebt calls` shows those that were",
-			query->name);
-	return nothing_to_show(err, "%s: none of its branches is known to be a call", query->name);
+			query_name(query));
+	return nothing_to_show(err, "%s: none of its branches is known to be a call",
+			       query_name(query));
 }
 
 static int show(const struct document *document, struct pebt_query *query,
@@ -161,8 +162,9 @@ static int show(const struct document *document, struct pebt_query *query,
 	if (!rankings_total(&report->rankings).count)
 		return explain_no_rows(query, request, err);
 	if (report->is_rounded)
-		note(&query->notes, "time is known only at taken branches, so it includes all of "
-				    "the range that an address lies within");
+		note(query_notes(query),
+		     "time is known only at taken branches, so it includes all of "
+		     "the range that an address lies within");
 	return ranked_table_show(document, query, &report->rankings, &view, printing, err);
 }
 
@@ -170,12 +172,12 @@ int latency_table_show(const struct document *document, struct pebt_query *query
 		       struct latency_request request, struct pebt_error *err)
 {
 	struct printing printing = { .report.top = document->top,
-				     .symbolizer = &query->symbolizer,
+				     .symbolizer = query_symbolizer(query),
 				     .is_between = request.from };
 	const struct branch_roles *roles;
 	int ret;
 
-	if (!branch_table_count(&query->counts.branches))
+	if (!branch_table_count(&query_counts(query)->branches))
 		return explain_no_branches(query, "latency", err);
 	roles = program_roles(query);
 	ret = roles && range_clock_make(&printing.report.clock, roles)

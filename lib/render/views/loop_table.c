@@ -169,9 +169,10 @@ int check_opaque_code(const struct pebt_query *query, const struct loops *loops,
 				  "calls and returns; give the files with --binary";
 
 	if (loops->opaque_ranges == loops->ranges)
-		return nothing_to_show(err, "%s: no %s to show: %s", query->name, things, why);
+		return nothing_to_show(err, "%s: no %s to show: %s", query_name(query), things,
+				       why);
 	if (loops->opaque_ranges)
-		note(&query->notes,
+		note(query_notes(query),
 		     "%" PRIu64 " of %" PRIu64 " ranges were not searched for loops: %s",
 		     loops->opaque_ranges, loops->ranges, why);
 	return 0;
@@ -190,7 +191,7 @@ int loop_table_show(const struct document *document, struct pebt_query *query,
 						 .uses_stacks = true };
 	struct printing printing = {
 		.report = { .loops = loops, .function = function, .top = document->top },
-		.symbolizer = &query->symbolizer
+		.symbolizer = query_symbolizer(query)
 	};
 	struct loop_report *report = &printing.report;
 	int ret = loop_report_rank(report) ? 0 : error_no_memory(err);
@@ -201,9 +202,9 @@ int loop_table_show(const struct document *document, struct pebt_query *query,
 		ret = nothing_to_show(err,
 				      "%s: no loop was seen to go round%s%s%s; `pebt hot` gives "
 				      "the whole names of those that ran",
-				      query->name, function ? " in a function '" : "",
+				      query_name(query), function ? " in a function '" : "",
 				      function ? function : "", function ? "'" : "");
-	if (ret == 0 && note_limits(report, &query->notes))
+	if (ret == 0 && note_limits(report, query_notes(query)))
 		ret = loop_report_find_trips(report, query, err);
 	if (ret == 0)
 		ret = ranked_table_show(document, query, &report->rankings, &view, &printing, err);

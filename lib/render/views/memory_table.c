@@ -135,22 +135,22 @@ int memory_table_show(const struct document *document, const struct pebt_query *
 
 	if (ret < 0)
 		return ret;
-	if (!query->samples)
-		return nothing_to_show(err, "%s: no memory accesses to show: %s", query->name,
+	if (!query_samples(query))
+		return nothing_to_show(err, "%s: no memory accesses to show: %s", query_name(query),
 				       query_why_empty(query));
-	if (!report->first_cells.count && !query->symbolizer.selection)
+	if (!report->first_cells.count && !query_symbolizer(query)->selection)
 		return nothing_to_show(
 			err,
 			"%s: no memory accesses to show: none of its %" PRIu64
 			" samples has a data address or source (`pebt record --mem` gives them, or "
 			"with no PMU, `-e page-faults -d`); `pebt hot` shows where they fell",
-			query->name, query->samples);
+			query_name(query), query_samples(query));
 	if (report->other_samples)
-		note(&query->notes,
+		note(query_notes(query),
 		     "left out %" PRIu64 " samples that tell of no memory access, or of no IP",
 		     report->other_samples);
 	if (report->order <= MEMORY_ORDER_MEAN_LATENCY)
-		note_if_unmeasured(&query->notes, rankings_total(&report->rankings).timed,
+		note_if_unmeasured(query_notes(query), rankings_total(&report->rankings).timed,
 				   "latency");
 	ret = ranked_table_show(document, query, &report->rankings, &view, report, err);
 	return report->failed ? error_no_memory(err) : ret;

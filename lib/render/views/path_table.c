@@ -207,7 +207,7 @@ int path_table_show(const struct document *document, struct pebt_query *query,
 						 .uses_stacks = true };
 	struct printing printing = {
 		.report = { .loops = loops, .function = function, .top = document->top },
-		.symbolizer = &query->symbolizer,
+		.symbolizer = query_symbolizer(query),
 		.blocks = loops->roles->blocks->blocks.items
 	};
 	struct path_report *report = &printing.report;
@@ -216,7 +216,7 @@ int path_table_show(const struct document *document, struct pebt_query *query,
 	if (ret == 0 && !report->paths.count)
 		ret = check_opaque_code(query, loops, "paths", err);
 	if (report->omits_starts)
-		note(&query->notes,
+		note(query_notes(query),
 		     "these paths are from the %zu starts that ran most often; --top 0 tries all",
 		     report->top * STARTS_PER_ROW);
 	if (ret == 0)
@@ -226,7 +226,7 @@ int path_table_show(const struct document *document, struct pebt_query *query,
 			      : nothing_to_show(err,
 						"%s: no stack shows a whole path%s; `pebt blocks` "
 						"shows what ran",
-						query->name,
+						query_name(query),
 						function ? " through that function" : "");
 	array_free(&printing.runs);
 	path_report_free(report);

@@ -89,12 +89,12 @@ int ranked_table_show(const struct document *document, const struct pebt_query *
 {
 	const char *gap = "";
 
-	if (!rankings_total(rankings).count && query->symbolizer.selection)
+	if (!rankings_total(rankings).count && query_symbolizer(query)->selection)
 		return nothing_to_show(
 			err,
 			"%s: nothing to show: the selection keeps some samples, but none of "
 			"the %s lies in the code that it names",
-			query->name, view->rows);
+			query_name(query), view->rows);
 	if (!format_is_for_people(document->format))
 		print_data(document, rankings, view, context);
 	for (size_t i = 0; format_is_for_people(document->format) && i < rankings->count; i++) {

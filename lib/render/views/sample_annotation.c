@@ -46,7 +46,7 @@ static void print_text(const struct document *document, struct sampled_walk walk
 bool sample_annotation_show(const struct document *document, struct pebt_query *query,
 			    const sampled_functions *functions)
 {
-	struct source_marker marker = { .symbolizer = &query->symbolizer };
+	struct source_marker marker = { .symbolizer = query_symbolizer(query) };
 	bool as_text = format_is_for_people(document->format);
 	struct table_printer table;
 
@@ -61,7 +61,7 @@ bool sample_annotation_show(const struct document *document, struct pebt_query *
 			print_text(document, walk, &marker);
 		while (!as_text && sampled_walk_next(&walk))
 			annotation_add_data(
-				&table, &query->symbolizer,
+				&table, query_symbolizer(query),
 				&(struct annotated_instruction){
 					.event = pebt_query_event(query, function->event_kind),
 					.count = walk.tally.count,

@@ -140,14 +140,15 @@ int sharing_table_show(const struct document *document, const struct pebt_query 
 		return nothing_to_show(err,
 				       "%s: no sharing to show: no sample has a data address "
 				       "(`pebt record --mem` gives them)",
-				       query->name);
+				       query_name(query));
 	if (!report->lines.count)
-		note(&query->notes,
+		note(query_notes(query),
 		     "none of the %" PRIu64 " memory samples shows a fight over a cache line",
 		     report->total.tally.count);
 	else if (!report->total.modified.known)
-		note(&query->notes, "no sample says what other caches held, so threads may have "
-				    "used these lines in turn");
+		note(query_notes(query),
+		     "no sample says what other caches held, so threads may have "
+		     "used these lines in turn");
 	if (!is_data)
 		print_heading(document, report, shown);
 	table_begin(&table, document, is_data ? data_columns : text_columns);

@@ -15,7 +15,7 @@ static void print_data(const struct document *document, const struct findings *f
 		INLINING_COLUMNS(""),  { .name = "evidence" },
 		{ .name = "command" }, { 0 },
 	};
-	struct symbolizer *symbolizer = &findings->query->symbolizer;
+	struct symbolizer *symbolizer = query_symbolizer(findings->query);
 	struct arena commands = { 0 };
 	struct table_printer table;
 
@@ -57,19 +57,20 @@ int summary_show(const struct document *document, const struct findings *finding
 	struct pebt_query *query = findings->query;
 	struct buffer *out = document_bytes(document);
 
-	if (!query->samples)
-		return nothing_to_show(err, "%s: nothing to show: %s", query->name,
+	if (!query_samples(query))
+		return nothing_to_show(err, "%s: nothing to show: %s", query_name(query),
 				       query_why_empty(query));
 	if (!findings->chosen.count)
 		return nothing_to_show(
 			err,
 			"%s: no findings: nothing has both %d samples and %.0f%% of the whole; "
 			"record for longer, or see `pebt hot`",
-			query->name, LEAST_SAMPLES, 100 * LEAST_SHARE);
-	for (uint32_t kind = 0; kind < query->counts.kinds.count; kind++) {
+			query_name(query), LEAST_SAMPLES, 100 * LEAST_SHARE);
+	for (uint32_t kind = 0; kind < query_counts(query)->kinds.count; kind++) {
 		if (event_has_software_branches(pebt_query_event(query, kind))) {
-			note(&query->notes, "these branches are software-made, so they tell of "
-					    "work done, and not of time");
+			note(query_notes(query),
+			     "these branches are software-made, so they tell of "
+			     "work done, and not of time");
 			break;
 		}
 	}
@@ -79,7 +80,7 @@ int summary_show(const struct document *document, const struct findings *finding
 	}
 	for (size_t i = 0; i < findings->chosen.count; i++) {
 		put_format(out, "%s%zu. ", i ? "\n" : "", i + 1);
-		print_finding(out, &query->symbolizer, &findings->chosen.items[i], inputs);
+		print_finding(out, query_symbolizer(query), &findings->chosen.items[i], inputs);
 	}
 	return 0;
 }

@@ -76,15 +76,15 @@ int thread_table_show(const struct document *document, const struct pebt_query *
 		.lacks_periods = report->lacks_periods,
 	};
 
-	for (uint32_t kind = 0; !report->by_process && kind < query->identities.events.count;
+	for (uint32_t kind = 0; !report->by_process && kind < query_identities(query)->events.count;
 	     kind++)
 		if (event_is_counted(pebt_query_event(query, kind)))
 			return nothing_to_show(err,
 					       "%s: exact counts are of whole processes; use --by "
 					       "process, or record with --exact --ordered",
-					       query->name);
+					       query_name(query));
 	if (!report->rows.count)
-		return nothing_to_show(err, "%s: nothing to show: %s", query->name,
+		return nothing_to_show(err, "%s: nothing to show: %s", query_name(query),
 				       query_why_empty(query));
 	return thread_report_rank(report)
 		       ? ranked_table_show(document, query, &report->rankings, &view, report, err)

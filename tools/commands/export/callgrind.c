@@ -87,7 +87,7 @@ int export_callgrind(struct export *export, struct pebt_error *err)
 	struct pebt_query *query = export->query;
 	struct callgrind_sources sources = {
 		.samples = { .grouping = CODE_BY_INSTRUCTION },
-		.blocks = { .counts = &query->counts, .symbolizer = &query->symbolizer },
+		.blocks = { .counts = query_counts(query), .symbolizer = query_symbolizer(query) },
 	};
 	struct callgrind_profile profile = { .query = query };
 	int ret = sampled_stacks_join(&sources.samples.stacks, query, err);

@@ -9,7 +9,7 @@ static int open_table(const void *options, struct output *output, const char *pa
 		      const struct recording_query *recording, struct pebt_error *err)
 {
 	int ret = check_output(path, recording->sources, recording->source_count,
-			       &recording->query->search, err);
+			       query_search(recording->query), err);
 
 	return ret < 0 ? ret
 		       : open_derived(output, path, options, recording->sources,
@@ -54,7 +54,7 @@ int export_dataset(struct export *export, const struct options *options, struct 
 	if (ret < 0)
 		return ret;
 	if (!dataset.rows[DATASET_RECORDINGS])
-		return nothing_to_show(err, "%s: nothing to export: %s", export->query->name,
+		return nothing_to_show(err, "%s: nothing to export: %s", query_name(export->query),
 				       query_why_empty(export->query));
 	note_omissions(&dataset);
 	note_written_rows(&dataset);

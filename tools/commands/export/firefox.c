@@ -15,7 +15,7 @@ static int explain_no_tracks(const struct pebt_query *query, const struct sample
 	return nothing_to_show(err,
 			       "%s: the Firefox Profiler needs the time of each sample, which %s; "
 			       "`--to callgrind` needs none",
-			       query->name,
+			       query_name(query),
 			       tracks->without_time
 				       ? "was not recorded"
 				       : "exact and branch-by-branch traces do not have");

@@ -17,7 +17,7 @@ static int check_usable(const struct export *export, const struct object_profile
 			struct pebt_error *err)
 {
 	const struct pebt_event *event = event_of(profile);
-	const char *name = export->query->name, *path = profile->dso->object->path;
+	const char *name = query_name(export->query), *path = profile->dso->object->path;
 
 	if (dso_address_kind(profile->dso) != ADDRESS_LINK && !export->has_file_offsets)
 		return nothing_to_show(
@@ -85,7 +85,7 @@ static void suggest(struct export *export, const struct object_profile *profile)
 static int export_to_gcc(struct export *export, const struct object_profile *profile,
 			 struct pebt_error *err)
 {
-	const char *name = export->query->name, *path = profile->dso->object->path;
+	const char *name = query_name(export->query), *path = profile->dso->object->path;
 	struct source_profile source = { 0 };
 	int ret = 0;
 
@@ -120,8 +120,8 @@ static int write_profile(struct export *export, struct object_profile *profile,
 
 	if (!branch_table_count(&counts->branches) && !branch_table_count(&counts->ips))
 		return explain_no_branches(query, "branches", err);
-	if (object_profile_choose(profile, &query->selection, err) < 0) {
-		error_add_context(err, "%s", query->name);
+	if (object_profile_choose(profile, query_selection(query), err) < 0) {
+		error_add_context(err, "%s", query_name(query));
 		return NOTHING_TO_SHOW;
 	}
 	ret = object_profile_fill(profile) ? check_usable(export, profile, err)
@@ -153,8 +153,8 @@ int export_object(struct export *export, struct pebt_error *err)
 						   [EXPORT_GCC] = PLT_IS_OUTSIDE,
 						   [EXPORT_AUTOFDO] = PLT_IS_CODE };
 	struct pebt_query *query = export->query;
-	struct object_profile profile = { .counts = &query->counts,
-					  .symbolizer = &query->symbolizer,
+	struct object_profile profile = { .counts = query_counts(query),
+					  .symbolizer = query_symbolizer(query),
 					  .plt_rule = plt_rules[export->kind] };
 	int ret;
 

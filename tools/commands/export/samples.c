@@ -25,9 +25,9 @@ static int check_any(const struct pebt_query *query, uint64_t samples, uint64_t 
 		     struct pebt_error *err)
 {
 	if (!samples)
-		return nothing_to_show(err, "%s: nothing to export: %s", query->name,
+		return nothing_to_show(err, "%s: nothing to export: %s", query_name(query),
 				       query_why_empty(query));
-	if (entries && has_software_branches(&query->inputs.catalog))
+	if (entries && has_software_branches(query_catalog(query)))
 		note(&console_notes, "perf's formats cannot say that branches are software-made, "
 				     "so they will pass for the hardware's");
 	note(&console_notes, "used all %" PRIu64 " %ssamples, with %" PRIu64 " branch entries",

@@ -9,9 +9,9 @@
 
 int explain_no_ips(const struct pebt_query *query, struct pebt_error *err)
 {
-	return nothing_to_show(err, "%s: nothing to export: %s", query->name,
-			       query->samples ? "no sample has an IP in the selected code"
-					      : query_why_empty(query));
+	return nothing_to_show(err, "%s: nothing to export: %s", query_name(query),
+			       query_samples(query) ? "no sample has an IP in the selected code"
+						    : query_why_empty(query));
 }
 
 static int write_stacks(struct export *export, struct hot_report *report, struct pebt_error *err)

@@ -53,11 +53,12 @@ static bool order_by_source(const struct branch_report *report, sort_list *order
 
 void branches_put(struct parts *parts, struct places *places, struct pebt_query *query)
 {
-	struct branch_report report = { .grouping = BY_BRANCH, .symbolizer = &query->symbolizer };
+	struct branch_report report = { .grouping = BY_BRANCH,
+					.symbolizer = query_symbolizer(query) };
 	struct columns table = { 0 };
 	sort_list order = { 0 };
 
-	if (branch_report_make(&report, &query->counts) && order_by_source(&report, &order))
+	if (branch_report_make(&report, query_counts(query)) && order_by_source(&report, &order))
 		array_each (item, &order)
 			add_branch(&table, places, &report, (uint32_t)item->value);
 	else

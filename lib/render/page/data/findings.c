@@ -21,7 +21,7 @@ void findings_put(struct parts *parts, struct places *places, const struct findi
 
 		column_text(&table, "kind", summary_kind_name(finding->kind));
 		column_reference(&table, "event",
-				 kind_of(&findings->query->identities, finding->event));
+				 kind_of(query_identities(findings->query), finding->event));
 		column_real(&table, "share", finding->share);
 		column_reference(&table, "place",
 				 finding->where.has_address

@@ -18,7 +18,7 @@ static void put_event(struct json *json, const struct pebt_query *query,
 		      const struct timeline *timeline, uint32_t kind, bool lacks_periods)
 {
 	static const struct event_timeline unsampled;
-	const struct pebt_event *event = identities_event(&query->identities, kind);
+	const struct pebt_event *event = identities_event(query_identities(query), kind);
 	const struct event_timeline *line =
 		kind < timeline->events.count ? &timeline->events.items[kind] : &unsampled;
 
@@ -29,7 +29,8 @@ static void put_event(struct json *json, const struct pebt_query *query,
 	json_string(json, "unit", unit_of_events(event, lacks_periods));
 	json_bool(json, "hasSamples", line->has_samples);
 	json_bool(json, "hasBranches",
-		  kind < query->counts.kinds.count && query->counts.kinds.items[kind].entries);
+		  kind < query_counts(query)->kinds.count &&
+			  query_counts(query)->kinds.items[kind].entries);
 	json_bool(json, "isSoftwareMade", event_has_software_branches(event));
 	put_numbers(json, "timeline", line->samples, line->timed ? timeline->bins : 0);
 	put_numbers(json, "latencies", line->latencies, line->with_latency ? POWER_BINS : 0);
@@ -40,12 +41,12 @@ static void put_events(struct json *json, const struct pebt_query *query,
 		       const struct timeline *timeline, bool lacks_periods)
 {
 	sort_list order = { 0 };
-	bool ok = array_resize(&order, query->identities.events.count);
+	bool ok = array_resize(&order, query_identities(query)->events.count);
 
 	for (uint32_t kind = 0; kind < order.count; kind++)
-		order.items[kind] =
-			(struct sort_item){ .key = identities_event_order(&query->identities, kind),
-					    .value = kind };
+		order.items[kind] = (struct sort_item){
+			.key = identities_event_order(query_identities(query), kind), .value = kind
+		};
 	json->out->failed |= !ok || !sort_items(order.items, order.count);
 	json_open(json, "events", '[');
 	array_each (item, &order)
@@ -56,7 +57,7 @@ static void put_events(struct json *json, const struct pebt_query *query,
 
 static void put_cpus(struct json *json, const struct pebt_query *query)
 {
-	const struct catalog *catalog = &query->inputs.catalog;
+	const struct catalog *catalog = query_catalog(query);
 	const struct scan_filter *filter = query->inputs.settings.filter;
 
 	json_open(json, "cpus", '[');
@@ -83,7 +84,7 @@ static void put_info(struct json *json, const struct pebt_query *query)
 void overview_put(struct json *json, const struct pebt_query *query,
 		  const struct timeline *timeline, bool lacks_periods)
 {
-	const struct totals *totals = &query->overview.totals;
+	const struct totals *totals = &query_overview(query)->totals;
 
 	json_open(json, "traces", '[');
 	array_each (path, &query->paths)
@@ -91,11 +92,11 @@ void overview_put(struct json *json, const struct pebt_query *query,
 	json_close(json, ']');
 	put_cpus(json, query);
 	put_info(json, query);
-	json_number(json, "samples", query->samples);
+	json_number(json, "samples", query_samples(query));
 	json_number(json, "allSamples", totals->samples);
 	json_number(json, "lost", saturating_add(totals->lost_records, totals->lost_samples));
 	json_number(json, "throttles", totals->throttles);
-	json_bool(json, "isDamaged", query->inputs.damaged);
+	json_bool(json, "isDamaged", query_is_damaged(query));
 	json_bool(json, "hasSelection", query_has_selection(query));
 	json_number(json, "binWidth", timeline->bin_width);
 	put_numbers(json, "losses", timeline->losses, timeline->bins);

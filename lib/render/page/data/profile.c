@@ -57,8 +57,8 @@ static int read_inputs(struct profile *profile, struct pebt_error *err)
 		ret = page_memory_join(&profile->memory, query, err);
 	if (ret == 0)
 		ret = pebt_query_run(query, err);
-	if (ret >= 0 && !query->samples)
-		return nothing_to_show(err, "%s: nothing to show: %s", query->name,
+	if (ret >= 0 && !query_samples(query))
+		return nothing_to_show(err, "%s: nothing to show: %s", query_name(query),
 				       query_why_empty(query));
 	return ret < 0 ? ret : 0;
 }
@@ -81,10 +81,10 @@ static int analyse(struct profile *profile, struct pebt_error *err)
 
 static void note_caveats(const struct profile *profile)
 {
-	const struct notes *notes = &profile->query->notes;
+	const struct notes *notes = query_notes(profile->query);
 	const struct hot_report *hot = &profile->findings.hot;
 
-	note_artefacts(notes, &profile->query->counts, "");
+	note_artefacts(notes, query_counts(profile->query), "");
 	note_blocks(notes, profile->blocks);
 	note_sampling_caveats(hot, notes);
 	note_unnamed_generated_code(notes, &hot->stacks);
@@ -119,7 +119,7 @@ static int put_parts(struct profile *profile, struct page_sources *sources, stru
 	if (ret < 0)
 		return ret;
 	note_caveats(profile);
-	if (branch_table_count(&query->counts.branches)) {
+	if (branch_table_count(&query_counts(query)->branches)) {
 		branches_put(parts, places, query);
 		calls_put(parts, places, query);
 	}
@@ -151,7 +151,7 @@ int profile_put(struct parts *parts, struct pebt_query *query, struct profile_op
 		.query = query,
 		.options = options,
 		.parts = parts,
-		.places.symbolizer = &query->symbolizer,
+		.places.symbolizer = query_symbolizer(query),
 		.callers_notes = query->notes,
 	};
 	int ret = query_prepare(query, INPUTS_UNITED, err);
