@@ -1,13 +1,8 @@
 lib_libtoolkit_a_SOURCES += \
 	lib/export/bolt.c \
-	lib/export/callgrind/body.c lib/export/callgrind/body.h \
-	lib/export/callgrind/branch_costs.c lib/export/callgrind/branch_costs.h \
-	lib/export/callgrind/cycles.c lib/export/callgrind/cycles.h \
-	lib/export/callgrind/estimate.c lib/export/callgrind/estimate.h \
-	lib/export/callgrind/header.c lib/export/callgrind/header.h \
-	lib/export/callgrind/lazy_binding.c lib/export/callgrind/lazy_binding.h \
+	lib/export/callgrind/estimate.c \
 	lib/export/callgrind/profile.c lib/export/callgrind/profile.h \
-	lib/export/callgrind/sample_costs.c lib/export/callgrind/sample_costs.h \
+	lib/export/callgrind/writer.c \
 	lib/export/counted_sections.c \
 	lib/export/dataset/blocks_table.c \
 	lib/export/dataset/branches_table.c \

@@ -1,15 +1,12 @@
 /* SPDX-License-Identifier: MIT */
 #include "export/object_profile.h"
 
-#include "base/words.h"
 #include "export/range_origin.h"
+#include "program/functions.h"
 
 static bool is_in_plt(const struct object_profile *profile, uint64_t address)
 {
-	const struct symbol *function = dso_function(profile->dso, address);
-	struct word name = word_of(function ? function->name : "");
-
-	return word_take_suffix(&name, "@plt");
+	return symbol_is_plt_entry(dso_function(profile->dso, address));
 }
 
 static uint64_t address_of(const struct object_profile *profile, struct location location)

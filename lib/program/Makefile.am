@@ -5,6 +5,11 @@ lib_libtrace_la_SOURCES += \
 	lib/program/blocks/decoded_blocks.c lib/program/blocks/decoded_blocks.h \
 	lib/program/blocks/flow_count.h \
 	lib/program/blocks/flow_graph.c lib/program/blocks/flow_graph.h \
+	lib/program/calls/call_graph.c lib/program/calls/call_graph.h \
+	lib/program/calls/from_branches.c \
+	lib/program/calls/from_stacks.c \
+	lib/program/functions.c lib/program/functions.h \
+	lib/program/graphs/components.c lib/program/graphs/components.h \
 	lib/program/loops/control_flow.c lib/program/loops/control_flow.h \
 	lib/program/loops/loops.c lib/program/loops/loops.h \
 	lib/program/loops/nesting.c lib/program/loops/nesting.h \

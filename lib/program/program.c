@@ -8,6 +8,7 @@ enum part_state {
 };
 
 struct program {
+	struct functions functions;
 	struct block_counts blocks;
 	struct branch_roles roles;
 	struct loops loops;
@@ -21,6 +22,7 @@ static void free_program(void *data)
 	loops_free(&program->loops);
 	branch_roles_free(&program->roles);
 	block_counts_free(&program->blocks);
+	functions_free(&program->functions);
 	free(program);
 }
 
@@ -32,6 +34,16 @@ static struct program *program_of(struct pebt_query *query)
 		*attachment = (struct query_attachment){ .data = calloc(1, sizeof(struct program)),
 							 .free = free_program };
 	return attachment->data;
+}
+
+struct functions *program_functions(struct pebt_query *query)
+{
+	struct program *program = program_of(query);
+
+	if (!program)
+		return NULL;
+	program->functions.symbolizer = query_symbolizer(query);
+	return &program->functions;
 }
 
 static enum part_state state_after(bool is_built)

@@ -6,8 +6,11 @@
 #ifndef PROGRAM_PROGRAM_H
 #define PROGRAM_PROGRAM_H
 
+#include "program/functions.h"
 #include "program/loops/loops.h"
 #include "query/query.h"
+
+struct functions *program_functions(struct pebt_query *query);
 
 /* These need the query to have counted its ranges. */
 

@@ -80,4 +80,37 @@ test_a_function_with_no_name_goes_by_its_address() {
 	exits 1 pebt calls 0x10 in.data
 }
 
+# calls_through_the_plt [FLAG...]
+calls_through_the_plt() {
+	needs_source step
+	echo '#include <stdlib.h>
+		int main(void) { return (rand() ^ rand() ^ rand()) + getenv("x") == (char *)7; }' >p.c
+	"${CC:-cc}" -O1 -Wl,-z,lazy "$@" p.c -o p
+	pebt record -q --exact ./p
+	same "$(rows 'select(.caller == "main") | "\(.callee) \(.count)"' calls --from branches | sort | xargs)" "getenv 1 rand 3"
+	same "$(rows 'select(.callee == "rand") | "\(.caller) \(.count)"' calls)" "main 3"
+	pebt export -q --to callgrind -o out
+	same "$(awk -v object=p -f "$SOURCE_DIR/tests/support/callgrind_records.awk" out |
+		awk '$1 == "call" && $3 == "rand" { sum += $4 } END { print sum }')" 3
+}
+
+run_case "a call through a lazily bound PLT entry counts once, for its function" calls_through_the_plt
+run_case "and with the entries in .plt.sec" calls_through_the_plt -fcf-protection -Wl,-z,ibtplt
+
+test_a_function_includes_its_cold_part_and_two_of_one_name_stay_apart() {
+	local name
+	needs_source step
+	for name in first second; do
+		printf '%s\n' ".globl $name" "$name: jmp work" ".type $name, @function" ".size $name, . - $name" \
+			'work: jmp work.cold' '.type work, @function' '.size work, . - work' '.section .text.unlikely' \
+			"work.cold: .fill ${#name}, 1, 0x90" ret '.type work.cold, @function' '.size work.cold, . - work.cold' \
+			'.section .note.GNU-stack, "", @progbits' >"$name.s"
+	done
+	echo 'void first(void), second(void); int main(void) { first(); second(); return 0; }' >p.c
+	"${CC:-cc}" p.c first.s second.s -o p
+	pebt record -q --exact ./p
+	same "$(rows 'select(.symbol // "" | startswith("work")) | "\(.symbol) \(.events)"' hot | xargs)" "work 8 work 7"
+	same "$(rows '"\(.caller)>\(.callee)"' calls work --from branches | sort | xargs)" "first>work second>work"
+}
+
 run_tests

@@ -49,7 +49,7 @@ run_both() {
 # The records of the functions in the program's own source. Callgrind has no names for PLT stubs, and
 # counts the times that a branch was reached only on the paths that also took it. Line 0 is no line.
 own_records() {
-	records call_shapes "$1" | sed 's/ \[PLT]//' >all
+	records call_shapes "$1" | sed 's/ \[PLT]//' | grep -vE '^call .* (qsort|strtol|__isoc23_strtol)[ @][^p]' >all
 	awk 'NR == FNR { if ($4 ~ /^call_shapes.c:[1-9]/) own[$2]; next }
 		$2 in own { print $1, $2, $3 ~ /@plt|^0x0/ ? "stub" : $3, $4, $1 == "cost" ? $5 : "" }' all all
 }

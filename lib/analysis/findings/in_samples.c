@@ -11,11 +11,6 @@ struct hot_line {
 	struct location costliest;
 };
 
-static struct source_line line_to_blame(struct source_origin origin)
-{
-	return origin.own_line.file ? origin.own_line : origin.line;
-}
-
 /* Leaves `hottest` zeroed if none of the group's code has lines. */
 static bool find_hottest_line(const struct sampled_stacks *stacks, uint32_t group,
 			      struct hot_line *hottest)

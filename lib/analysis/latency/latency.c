@@ -31,8 +31,7 @@ static bool list_functions(struct timing *timing, struct pebt_query *query, cons
 		uint32_t *row = &timing->rows.items[i];
 
 		*row = KEY_NONE;
-		if ((roles->of.items[i].kind != ROLE_CALL &&
-		     roles->of.items[i].kind != ROLE_TAIL_CALL) ||
+		if (!role_is_call(roles->of.items[i].kind) ||
 		    !report->clock.branches.items[i].unit ||
 		    !is_wanted(query_symbolizer(query), branch.to, function))
 			continue;

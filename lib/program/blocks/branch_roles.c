@@ -36,31 +36,41 @@ static enum branch_role_kind kind_of_jump(const struct symbolized *from,
 	return type != BRANCH_INDIRECT_JUMP && from->dso == to->dso ? ROLE_JUMP : ROLE_OTHER;
 }
 
-/* With neither code nor types, the symbols still tell calls and returns. */
-static enum branch_role_kind kind_of(const struct branch_roles *roles, struct branch_role role,
-				     struct branch branch, const struct branch_tally *tally,
+enum branch_role_kind branch_role_of(struct branch branch, const struct branch_tally *tally,
+				     enum branch_type type, const struct symbolized *from,
 				     const struct symbolized *to)
 {
-	const struct block *block =
-		role.from == KEY_NONE ? NULL : block_of(&roles->blocks->blocks.items[role.from]);
-	struct symbolized from;
-	enum branch_type type = block ? block->type : BRANCH_UNKNOWN;
-
-	if (type == BRANCH_CONDITIONAL && to->symbol &&
-	    span_holds(to->symbol->span, block->span.address) &&
-	    location_space(branch.from) == location_space(branch.to))
-		return ROLE_JUMP;
-	from = symbolize(roles->blocks->symbolizer, branch.from);
-	if (!type)
-		type = symbolized_branch_type(&from, &tally->tally);
 	if (tally->resumes || !(branch.from.object | branch.from.offset) ||
-	    !(branch.to.object | branch.to.offset) || (!type && symbolized_code(&from).size))
+	    !(branch.to.object | branch.to.offset) || (!type && symbolized_code(from).size))
 		return ROLE_OTHER;
 	if (branch_type_is_call(type))
 		return ROLE_CALL;
 	if (type == BRANCH_RETURN || type == BRANCH_CONDITIONAL_RETURN)
 		return ROLE_RETURN;
-	return type <= BRANCH_INDIRECT_JUMP ? kind_of_jump(&from, to, type) : ROLE_OTHER;
+	return type <= BRANCH_INDIRECT_JUMP ? kind_of_jump(from, to, type) : ROLE_OTHER;
+}
+
+static void find_kind(const struct block_counts *blocks, size_t number, struct branch_role *role)
+{
+	const struct branch branch = branch_table_branch(&blocks->counts->branches, number);
+	const struct branch_tally tally = branch_table_sums(&blocks->counts->branches, number);
+	const struct block *block =
+		role->from == KEY_NONE ? NULL : block_of(&blocks->blocks.items[role->from]);
+	struct symbolized from, to = symbolize(blocks->symbolizer, branch.to);
+
+	role->to =
+		block_counts_find(blocks, branch.event_kind, location_space(branch.to), to.address);
+	role->type = block ? block->type : BRANCH_UNKNOWN;
+	role->kind = ROLE_JUMP;
+	/* The commonest case needs no name for the source. */
+	if (role->type == BRANCH_CONDITIONAL && to.symbol &&
+	    span_holds(to.symbol->span, block->span.address) &&
+	    location_space(branch.from) == location_space(branch.to))
+		return;
+	from = symbolize(blocks->symbolizer, branch.from);
+	if (!role->type)
+		role->type = (uint8_t)symbolized_branch_type(&from, &tally.tally);
+	role->kind = (uint8_t)branch_role_of(branch, &tally, role->type, &from, &to);
 }
 
 bool branch_roles_make(struct branch_roles *roles, const struct block_counts *blocks)
@@ -79,16 +89,8 @@ bool branch_roles_make(struct branch_roles *roles, const struct block_counts *bl
 			roles->of.items[sound_range_of(blocks, counted->first_exit + exit).branch]
 				.from = block;
 	}
-	for (size_t i = 0; i < roles->of.count; i++) {
-		struct branch branch = branch_table_branch(branches, i);
-		struct symbolized to = symbolize(blocks->symbolizer, branch.to);
-		const struct branch_tally tally = branch_table_sums(branches, i);
-		struct branch_role *role = &roles->of.items[i];
-
-		role->to = block_counts_find(blocks, branch.event_kind, location_space(branch.to),
-					     to.address);
-		role->kind = kind_of(roles, *role, branch, &tally, &to);
-	}
+	for (size_t i = 0; i < roles->of.count; i++)
+		find_kind(blocks, i, &roles->of.items[i]);
 	return true;
 }
 

@@ -15,8 +15,22 @@ enum branch_role_kind {
 
 struct branch_role {
 	uint32_t from, to; /* among the executed blocks, or KEY_NONE */
-	enum branch_role_kind kind;
+	uint8_t kind;      /* enum branch_role_kind */
+	uint8_t type;      /* enum branch_type */
 };
+
+/*
+ * The one rule for what a branch does. A jump to the start of another function is a tail call. With
+ * neither code nor a type, the symbols still tell calls and returns.
+ */
+enum branch_role_kind branch_role_of(struct branch branch, const struct branch_tally *tally,
+				     enum branch_type type, const struct symbolized *from,
+				     const struct symbolized *to);
+
+static inline bool role_is_call(enum branch_role_kind kind)
+{
+	return kind == ROLE_CALL || kind == ROLE_TAIL_CALL;
+}
 
 /* Zeroed, it is empty. */
 struct branch_roles {

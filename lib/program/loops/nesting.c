@@ -1,13 +1,11 @@
 /* SPDX-License-Identifier: MIT */
 #include "program/loops/nesting.h"
 
+#include "program/graphs/components.h"
+
 struct search_node {
-	uint32_t region;        /* only the nodes of one region are searched together */
-	uint32_t visit, lowest; /* Tarjan's; a `visit` of 0 is none, and KEY_NONE is finished */
-	uint32_t next_edge;
-	uint32_t first_visit; /* in the search from the functions' starts */
-	uint64_t inflow;      /* the weight that enters it from outside its component */
-	uint32_t dispatcher;  /* for dispatch_of(): a node whose indirect jump leads to it */
+	uint64_t inflow;     /* the weight that enters it from outside its component */
+	uint32_t dispatcher; /* for dispatch_of(): a node whose indirect jump leads to it */
 };
 
 /* How indirect jumps lead from one node of a component to another. */
@@ -28,9 +26,9 @@ struct search {
 	struct nesting *nesting;
 	const struct control_flow *flow;
 	ARRAY(struct search_node) nodes;
-	u32_array members, roots, path, unassigned;
+	struct components components;
+	u32_array targets, members, roots;
 	ARRAY(struct component) pending;
-	uint32_t visits, regions;
 };
 
 /* NULL if the flow has no edges at all. */
@@ -45,17 +43,6 @@ static const struct flow_edge *first_edge(const struct control_flow *flow, size_
 	     (edge) && (edge) != first_edge(flow, (node) + 1); (edge)++)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
-static void visit(struct search *search, uint32_t number)
-{
-	struct search_node *node = &search->nodes.items[number];
-
-	node->visit = node->lowest = ++search->visits;
-	node->first_visit = node->first_visit ? node->first_visit : node->visit;
-	node->next_edge = search->flow->first_edges.items[number];
-	search->path.items[search->path.count++] =
-		search->unassigned.items[search->unassigned.count++] = number;
-}
-
 static bool leads_to_itself(const struct control_flow *flow, uint32_t node)
 {
 	each_edge (edge, flow, node)
@@ -64,64 +51,33 @@ static bool leads_to_itself(const struct control_flow *flow, uint32_t node)
 	return false;
 }
 
-/* Moves the component whose root was just finished to `within->first`, and advances that. */
-static bool take_component(struct search *search, uint32_t root, struct component *within)
+/* The nodes of one component share a number, and later components have higher ones. */
+static uint32_t region_of(const struct search *search, uint32_t node)
 {
-	struct component found = *within;
-	uint32_t member;
-
-	search->regions++;
-	do {
-		member = search->members.items[within->first++] =
-			search->unassigned.items[--search->unassigned.count];
-		search->nodes.items[member].visit = KEY_NONE;
-		search->nodes.items[member].region = search->regions;
-	} while (member != root);
-	found.end = within->first;
-	return (found.end - found.first == 1 && !leads_to_itself(search->flow, root)) ||
-	       array_append(&search->pending, found);
+	return search->components.nodes.items[node].component;
 }
 
-static bool search_from(struct search *search, uint32_t root, uint32_t region,
-			struct component *within)
-{
-	struct search_node *nodes = search->nodes.items;
-
-	if (nodes[root].visit)
-		return true;
-	visit(search, root);
-	while (search->path.count) {
-		uint32_t number = search->path.items[search->path.count - 1], lowest;
-		struct search_node *node = &nodes[number];
-
-		if (node->next_edge < search->flow->first_edges.items[number + 1]) {
-			uint32_t to = search->flow->edges.items[node->next_edge++].to;
-
-			if (nodes[to].region == region && !nodes[to].visit)
-				visit(search, to);
-			else if (nodes[to].region == region && nodes[to].visit < node->lowest)
-				node->lowest = nodes[to].visit;
-			continue;
-		}
-		lowest = node->lowest;
-		if (lowest == node->visit && !take_component(search, number, within))
-			return false;
-		if (--search->path.count &&
-		    lowest < nodes[search->path.items[search->path.count - 1]].lowest)
-			nodes[search->path.items[search->path.count - 1]].lowest = lowest;
-	}
-	return true;
-}
-
-/* Finds the components among `roots`, which are a whole region. */
+/* Finds the components among `roots`, and puts their members at the front of `within`. */
 static bool split(struct search *search, struct component within)
 {
-	struct search_node *nodes = search->nodes.items;
-	uint32_t region = search->roots.count ? nodes[*search->roots.items].region : 0;
+	struct components *components = &search->components;
+	const uint32_t *order = components->order.items;
 
+	components->order.count = 0;
 	array_each (root, &search->roots)
-		if (!search_from(search, *root, region, &within))
+		components_search(components, *root);
+	memcpy(&search->members.items[within.first], order,
+	       components->order.count * sizeof(*order));
+	for (size_t first = 0, end; first < components->order.count; first = end) {
+		struct component found = within;
+
+		end = components_end(components, first);
+		found.first = within.first + (uint32_t)first;
+		found.end = within.first + (uint32_t)end;
+		if ((end - first > 1 || leads_to_itself(search->flow, order[first])) &&
+		    !array_append(&search->pending, found))
 			return false;
+	}
 	return true;
 }
 
@@ -133,8 +89,8 @@ static void add_inflows(const struct search *search, const uint32_t *members, si
 
 	for (size_t i = 0; i < count; i++)
 		each_edge (edge, search->flow, members[i])
-			if (edge->seen.weight && nodes[edge->to].region > last_old &&
-			    nodes[edge->to].region != nodes[members[i]].region)
+			if (edge->seen.weight && region_of(search, edge->to) > last_old &&
+			    region_of(search, edge->to) != region_of(search, members[i]))
 				nodes[edge->to].inflow =
 					saturating_add(nodes[edge->to].inflow, edge->seen.weight);
 }
@@ -143,6 +99,7 @@ static void add_inflows(const struct search *search, const uint32_t *members, si
 static uint32_t choose_header(const struct search *search, struct component component)
 {
 	const struct search_node *nodes = search->nodes.items;
+	const struct component_node *visits = search->components.nodes.items;
 	uint32_t best = search->members.items[component.first];
 
 	for (uint32_t i = component.first; i < component.end; i++) {
@@ -150,7 +107,7 @@ static uint32_t choose_header(const struct search *search, struct component comp
 
 		if (nodes[other].inflow != nodes[best].inflow
 			    ? nodes[other].inflow > nodes[best].inflow
-			    : nodes[other].first_visit < nodes[best].first_visit)
+			    : visits[other].first_visit < visits[best].first_visit)
 			best = other;
 	}
 	return best;
@@ -196,7 +153,7 @@ static enum dispatch dispatch_of(const struct search *search, struct component c
 		each_edge (edge, search->flow, members[i]) {
 			struct search_node *target = &nodes[edge->to];
 
-			if (target->region != nodes[members[i]].region)
+			if (region_of(search, edge->to) != region_of(search, members[i]))
 				continue;
 			if (target->dispatcher != KEY_NONE && target->dispatcher != members[i])
 				return DISPATCH_THREADED;
@@ -211,7 +168,8 @@ static enum dispatch dispatch_of(const struct search *search, struct component c
 static bool split_within(struct search *search, struct component component, uint32_t header,
 			 bool cuts_every_way_in)
 {
-	uint32_t *members = &search->members.items[component.first], region = ++search->regions;
+	uint32_t *members = &search->members.items[component.first],
+		 region = ++search->components.count;
 	size_t count = component.end - component.first, cut = count;
 
 	search->roots.count = 0;
@@ -221,14 +179,15 @@ static bool split_within(struct search *search, struct component component, uint
 			search->roots.items[search->roots.count++] = members[i];
 	/* The search fills `members` from the front, so the cut nodes move to the back. */
 	for (size_t i = count; i-- > 0;) {
-		struct search_node *node = &search->nodes.items[members[i]];
+		struct component_node *node = &search->components.nodes.items[members[i]];
 
-		node->visit = 0;
-		if (members[i] != header && !(cuts_every_way_in && node->inflow))
-			continue;
-		node->visit = KEY_NONE;
-		node->region = region;
-		members[--cut] = members[i];
+		if (members[i] == header ||
+		    (cuts_every_way_in && search->nodes.items[members[i]].inflow)) {
+			node->component = region;
+			members[--cut] = members[i];
+		} else {
+			node->visit = 0;
+		}
 	}
 	if (!split(search, component))
 		return false;
@@ -243,7 +202,8 @@ static bool goes_round_any_way_in(const struct search *search, struct component 
 	for (uint32_t i = component.first; i < component.end; i++)
 		each_edge (edge, search->flow, search->members.items[i])
 			if (edge->seen.count && nodes[edge->to].inflow &&
-			    nodes[edge->to].region == nodes[search->members.items[i]].region)
+			    region_of(search, edge->to) ==
+				    region_of(search, search->members.items[i]))
 				return true;
 	return false;
 }
@@ -293,8 +253,13 @@ static bool find_outermost(struct search *search, const arrival_list *arrivals)
 {
 	const struct control_flow *flow = search->flow;
 
-	if (!array_append_all(&search->roots, &flow->starts))
+	if (!array_append_all(&search->roots, &flow->starts) ||
+	    !array_resize(&search->targets, flow->edges.count))
 		return false;
+	for (size_t edge = 0; edge < flow->edges.count; edge++)
+		search->targets.items[edge] = flow->edges.items[edge].to;
+	search->components.first_edges = flow->first_edges.items;
+	search->components.targets = search->targets.items;
 	for (uint32_t node = 0; node < search->nodes.count; node++) {
 		search->roots.items[search->roots.count++] = node;
 		search->nesting->innermost.items[node] = KEY_NONE;
@@ -315,7 +280,7 @@ bool nesting_find(struct nesting *nesting, const struct control_flow *flow,
 	size_t nodes = flow->executed.count;
 	bool ok = array_reset(&search.nodes, nodes) && array_resize(&search.members, nodes) &&
 		  array_reserve(&search.roots, nodes + flow->starts.count) &&
-		  array_reserve(&search.path, nodes) && array_reserve(&search.unassigned, nodes) &&
+		  components_prepare(&search.components, nodes) &&
 		  array_resize(&nesting->innermost, nodes) &&
 		  array_reset(&nesting->cuts_cycles, nodes) && find_outermost(&search, arrivals);
 
@@ -335,8 +300,8 @@ bool nesting_find(struct nesting *nesting, const struct control_flow *flow,
 	array_free(&search.nodes);
 	array_free(&search.members);
 	array_free(&search.roots);
-	array_free(&search.path);
-	array_free(&search.unassigned);
+	array_free(&search.targets);
+	components_free(&search.components);
 	array_free(&search.pending);
 	return ok;
 }

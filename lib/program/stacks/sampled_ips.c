@@ -127,8 +127,9 @@ bool sampled_ips_group(struct sampled_ips *ips, enum code_grouping grouping)
 			(keys[i].state >= IP_PAST_TARGET &&
 			 rewind_ip(ips->symbolizer, &location, keys[i].state - IP_REWOUND));
 		ip->is_exact = ip->was_rewound || keys[i].state == IP_EXACT;
-		ip->is_hidden = keys[i].state != IP_CALLER &&
-				!symbolizer_shows_location(ips->symbolizer, location);
+		ip->is_caller = keys[i].state == IP_CALLER;
+		ip->is_hidden =
+			!ip->is_caller && !symbolizer_shows_location(ips->symbolizer, location);
 		ip->location = location;
 		if (ip->is_hidden)
 			continue;

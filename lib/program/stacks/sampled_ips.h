@@ -23,7 +23,10 @@ struct grouped_ip {
 	struct location location;
 	uint32_t group;
 	bool is_exact, was_rewound;
-	bool is_hidden; /* by the selection, so it has no group */
+	bool is_caller;
+	bool is_context; /* it stands for all of its real function, as an exact trace saw it called
+			  */
+	bool is_hidden;  /* by the selection, so it has no group */
 };
 
 /* Set `symbolizer` and `identities`, and zero the rest. */

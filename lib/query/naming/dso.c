@@ -4,6 +4,7 @@
 #include "base/hash.h"
 #include "model/same_object.h"
 #include "symbols/names/demangle.h"
+#include "symbols/names/function_names.h"
 #include <string.h>
 
 static void search(struct dso *dso)
@@ -210,30 +211,93 @@ const struct field *dso_accessed_field(struct dso *dso, uint64_t address)
 	return contents_field(describe(dso, NULL, address), address);
 }
 
-static void list_first_copies(struct dso *dso)
+/* Generated code goes by its demangled name. */
+static void list_namesakes(struct dso *dso)
 {
+	const struct contents *layout = dso_layout(dso);
 	struct arena scratch = { 0 };
 
-	array_each (symbol, &dso_layout(dso)->symbols) {
-		uint32_t number = string_table_add(&dso->names, demangle(symbol->name, &scratch));
+	dso->failed |= !array_resize(&dso->next_namesakes, layout->symbols.count);
+	for (size_t i = layout->symbols.count; !dso->failed && i-- > 0;) {
+		const char *name = layout->symbols.items[i].name;
+		uint32_t number = string_table_add(
+			&dso->names, dso->is_run_time ? demangle(name, &scratch) : name);
 
-		dso->failed |= number == KEY_NONE ||
-			       (number == dso->first_copies.count &&
-				!array_append(&dso->first_copies, symbol->span.address));
+		dso->failed =
+			number == KEY_NONE || !array_extend(&dso->first_namesakes, number + 1);
+		if (dso->failed)
+			break;
+		dso->next_namesakes.items[i] = dso->first_namesakes.items[number];
+		dso->first_namesakes.items[number] = (uint32_t)i + 1;
 	}
 	dso->failed |= scratch.failed;
 	arena_free(&scratch);
 }
 
-uint64_t dso_first_copy(struct dso *dso, const struct symbol *symbol, const char *name)
+/* The index of the lowest symbol with a name, plus 1; or 0. */
+static uint32_t first_named(struct dso *dso, const char *name)
 {
 	uint32_t number;
 
 	if (!dso->names.strings.count && !dso->failed)
-		list_first_copies(dso);
+		list_namesakes(dso);
 	number = string_table_find(&dso->names, name);
-	return number < dso->first_copies.count ? dso->first_copies.items[number]
-						: symbol->span.address;
+	return number < dso->first_namesakes.count ? dso->first_namesakes.items[number] : 0;
+}
+
+uint64_t dso_first_copy(struct dso *dso, const struct symbol *symbol, const char *name)
+{
+	uint32_t first = first_named(dso, name);
+
+	return (first ? &dso_layout(dso)->symbols.items[first - 1] : symbol)->span.address;
+}
+
+static bool jumps_into(struct dso *dso, struct span function, struct span part)
+{
+	for (struct code_walk walk = dso_walk(dso, function); code_walk_next(&walk);)
+		if (walk.instruction.is_direct && span_holds(part, walk.instruction.target))
+			return true;
+	return false;
+}
+
+static uint64_t find_owner(struct dso *dso, const struct symbol *part, size_t name_length)
+{
+	char *name = strndup(part->name, name_length);
+	uint32_t first = name ? first_named(dso, name) : 0;
+
+	dso->failed |= !name;
+	free(name);
+	for (uint32_t next = first; next; next = dso->next_namesakes.items[next - 1]) {
+		struct span function = dso_layout(dso)->symbols.items[next - 1].span;
+
+		if (!dso->next_namesakes.items[first - 1] || jumps_into(dso, function, part->span))
+			return function.address;
+	}
+	return part->span.address;
+}
+
+uint64_t dso_owner(struct dso *dso, const struct symbol *symbol)
+{
+	const char *suffix = strstr(symbol->name, ".cold");
+	uint32_t number;
+
+	if (!suffix || symbol_base_length(symbol->name) > (size_t)(suffix - symbol->name))
+		return symbol->span.address;
+	number = key_table_add(&dso->cold_parts, &symbol->span.address);
+	if (number == dso->owners.count) {
+		uint64_t owner = find_owner(dso, symbol, (size_t)(suffix - symbol->name));
+
+		dso->failed |= !array_append(&dso->owners, owner);
+	}
+	dso->failed |= number == KEY_NONE;
+	return dso->failed ? symbol->span.address : dso->owners.items[number];
+}
+
+uint64_t dso_offset(const struct dso *dso, uint64_t address)
+{
+	const struct segment *segment = spans_find(&dso_layout(dso)->segments, address);
+
+	return segment ? address - segment->span.address + segment->offset : address;
 }
 
 uint64_t dso_build(const struct dso *dso)
@@ -302,6 +366,9 @@ void dso_close(struct dso *dso)
 	array_free(&dso->descriptions);
 	key_table_free(&dso->described);
 	string_table_free(&dso->names);
-	array_free(&dso->first_copies);
+	array_free(&dso->first_namesakes);
+	array_free(&dso->next_namesakes);
+	key_table_free(&dso->cold_parts);
+	array_free(&dso->owners);
 	binary_close(&dso->binary);
 }

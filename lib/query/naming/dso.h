@@ -39,8 +39,11 @@ struct dso {
 	struct key_table
 		described; /* the variables and instructions that the files were asked about */
 	ARRAY(struct contents) descriptions;
-	struct string_table names; /* of generated functions */
-	u64_array first_copies;    /* by name */
+	/* The symbols of one name, by name and by symbol. Each is an index plus 1, or 0. */
+	struct string_table names;
+	u32_array first_namesakes, next_namesakes;
+	struct key_table cold_parts;
+	u64_array owners; /* parallel to those */
 };
 
 /*
@@ -54,6 +57,7 @@ void dso_open(struct dso *dso, struct contents *embedded);
  * outside the object's segments.
  */
 bool dso_address(const struct dso *dso, uint64_t offset, uint64_t *address);
+uint64_t dso_offset(const struct dso *dso, uint64_t address); /* the reverse */
 enum address_kind dso_address_kind(const struct dso *dso);
 
 /* The contents, embedded or from a file, whose segments dso_address() uses. */
@@ -79,6 +83,12 @@ const struct field *dso_accessed_field(struct dso *dso, uint64_t address);
 
 /* A JIT compiler may compile one function many times. Gives the lowest address with this name. */
 uint64_t dso_first_copy(struct dso *dso, const struct symbol *symbol, const char *name);
+
+/*
+ * The start of the function whose cold part a symbol is, or else the symbol's own. Of several with
+ * the right name, it is the one that jumps there.
+ */
+uint64_t dso_owner(struct dso *dso, const struct symbol *symbol);
 
 /* A hash of its build-id, or else of its file. 0 if neither is known. */
 uint64_t dso_build(const struct dso *dso);

@@ -31,6 +31,11 @@ struct source_origin {
 struct source_origin symbolize_origin(const struct symbolizer *symbolizer,
 				      const struct symbolized *where);
 
+static inline struct source_line line_to_blame(struct source_origin origin)
+{
+	return origin.own_line.file ? origin.own_line : origin.line;
+}
+
 /* Two unknown lines are the same too. */
 bool source_lines_match(struct source_line a, struct source_line b);
 

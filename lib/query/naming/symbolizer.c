@@ -100,17 +100,27 @@ struct symbolized symbolize(struct symbolizer *symbolizer, struct location locat
 				    .kind = ADDRESS_OFFSET };
 }
 
+uint64_t symbolized_function_start(struct symbolizer *symbolizer, const struct symbolized *where)
+{
+	if (!where->symbol || !where->dso)
+		return where->symbol ? where->address : ANYWHERE;
+	if (where->dso->is_run_time && *where->symbol->name)
+		return dso_first_copy(where->dso, where->symbol,
+				      symbolizer_name(symbolizer, where->symbol));
+	return dso_owner(where->dso, where->symbol);
+}
+
 struct location symbolizer_function_of(struct symbolizer *symbolizer, struct location location)
 {
 	struct symbolized where = symbolize(symbolizer, location);
+	uint64_t start = symbolized_function_start(symbolizer, &where);
 
 	if (!where.symbol)
 		location.offset = ANYWHERE;
-	else if (where.dso && location.is_run_time && *where.symbol->name)
-		location.offset = dso_first_copy(where.dso, where.symbol,
-						 symbolizer_name(symbolizer, where.symbol));
+	else if (start == where.symbol->span.address)
+		location.offset -= where.address - start;
 	else
-		location.offset -= where.address - where.symbol->span.address;
+		location.offset = dso_offset(where.dso, start);
 	return location;
 }
 

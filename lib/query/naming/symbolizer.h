@@ -57,7 +57,13 @@ struct symbolized symbolize(struct symbolizer *symbolizer, struct location locat
 /* As symbolize(), for an address of the kind that dso_address() gives. */
 struct symbolized symbolize_in(struct dso *dso, uint64_t address);
 
-/* The start of the location's function. The offset is ANYWHERE if it is in no function. */
+/*
+ * The start of the function that holds an address, or ANYWHERE if none does. A function includes
+ * its cold parts, and the copies that a JIT compiler made of it.
+ */
+uint64_t symbolized_function_start(struct symbolizer *symbolizer, const struct symbolized *where);
+
+/* The same for a location. */
 struct location symbolizer_function_of(struct symbolizer *symbolizer, struct location location);
 
 /* As symbolize(), for a location whose offset may be ANYWHERE. */

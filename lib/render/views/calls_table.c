@@ -3,12 +3,15 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "program/program.h"
 #include "render/views/addresses.h"
 #include "render/views/chain_notes.h"
 #include "render/views/ranked_table.h"
 #include "render/views/stack_notes.h"
 
 struct printing {
+	struct pebt_query *query;
+	const char *function;
 	struct call_graph graph;
 	bool has_stacks, lacks_periods;
 };
@@ -27,13 +30,12 @@ static const struct table_column data_columns[] = {
 static void add_function_fields(struct table_printer *table, const struct call_graph *graph,
 				uint32_t number)
 {
-	const struct called_function *function = &graph->functions.items[number];
-	struct symbolizer *symbolizer = query_symbolizer(graph->query);
-	struct symbolized where = symbolize_group(symbolizer, function->start);
+	const struct function *function = &graph->functions->all.items[number];
+	struct symbolizer *symbolizer = graph->functions->symbolizer;
 
-	table_text(table, where.object);
+	table_text(table, function->start.object);
 	table_text(table, function->inlined ? symbolizer_demangle(symbolizer, function->inlined)
-					    : symbolizer_name(symbolizer, where.symbol));
+					    : symbolizer_name(symbolizer, function->start.symbol));
 	table_bool(table, function->inlined);
 }
 
@@ -42,14 +44,15 @@ static void add_data(void *context, struct table_printer *table, const struct ra
 {
 	const struct printing *printing = context;
 	const struct call *call = &printing->graph.calls.items[number];
+	const struct call_site *site = &printing->graph.sites.items[call->site];
 
 	table_text(table, printing->has_stacks ? "chains" : "branches");
 	table_number(table, true, call->tally.count);
 	table_number(table, true, call->tally.weight);
 	table_share(table, call->tally.weight, ranking->total.weight);
-	add_function_fields(table, &printing->graph, call->caller);
+	add_function_fields(table, &printing->graph, site->function);
 	add_function_fields(table, &printing->graph, call->callee);
-	table_line_fields(table, call->line);
+	table_line_fields(table, site->line);
 }
 
 /* clang-format off */
@@ -67,16 +70,15 @@ static const struct table_column branch_columns[] = {
 static void add_function_label(struct table_printer *table, const struct call_graph *graph,
 			       uint32_t number)
 {
-	const struct called_function *function = &graph->functions.items[number];
-	struct symbolizer *symbolizer = query_symbolizer(graph->query);
-	struct symbolized where = symbolize_group(symbolizer, function->start);
+	const struct function *function = &graph->functions->all.items[number];
+	struct symbolizer *symbolizer = graph->functions->symbolizer;
 	struct buffer *out = table_begin_cell(table);
 
 	if (function->inlined) {
 		put_function_label(out, symbolizer, function->inlined);
 		put_plain(out, " (inlined)");
 	} else {
-		put_address_label(out, symbolizer, &where, true);
+		put_address_label(out, symbolizer, &function->start, true);
 	}
 	table_end_cell(table);
 }
@@ -85,13 +87,14 @@ static void add_text(void *context, struct table_printer *table, uint32_t number
 {
 	const struct printing *printing = context;
 	const struct call *call = &printing->graph.calls.items[number];
+	const struct call_site *site = &printing->graph.sites.items[call->site];
 
 	if (printing->has_stacks)
 		table_events(table, call->tally.weight);
 	else
 		table_number(table, true, call->tally.count);
-	table_line_label(table, call->line);
-	add_function_label(table, &printing->graph, call->caller);
+	table_line_label(table, site->line);
+	add_function_label(table, &printing->graph, site->function);
 	add_function_label(table, &printing->graph, call->callee);
 }
 
@@ -118,15 +121,18 @@ static int show_side(const struct document *document, struct printing *printing,
 		.lacks_periods = printing->lacks_periods,
 	};
 	ranking_list rankings = { 0 };
-	int ret = call_graph_rank(&printing->graph, sides, document->top, &rankings)
+	const struct call_report report = { .graph = &printing->graph,
+					    .function = printing->function,
+					    .sides = sides,
+					    .top = document->top };
+	int ret = call_report_rank(&report, query_identities(printing->query), &rankings)
 			  ? 0
 			  : error_no_memory(err);
 
 	if (ret == 0 && rankings_total(&rankings).count) {
 		put_plain(document_bytes(document), *shown ? "\n" : "");
 		*shown = true;
-		ret = ranked_table_show(document, printing->graph.query, &rankings, &view, printing,
-					err);
+		ret = ranked_table_show(document, printing->query, &rankings, &view, printing, err);
 	}
 	rankings_free(&rankings);
 	return ret;
@@ -134,8 +140,7 @@ static int show_side(const struct document *document, struct printing *printing,
 
 static int show(const struct document *document, struct printing *printing, struct pebt_error *err)
 {
-	const struct call_graph *graph = &printing->graph;
-	bool is_split = graph->wanted && format_is_for_people(document->format), shown = false;
+	bool is_split = printing->function && format_is_for_people(document->format), shown = false;
 	int ret = show_side(document, printing, is_split ? CALLS_TO : CALLS_TO | CALLS_FROM, &shown,
 			    err);
 
@@ -143,19 +148,21 @@ static int show(const struct document *document, struct printing *printing, stru
 		ret = show_side(document, printing, CALLS_FROM, &shown, err);
 	if (ret != 0 || shown)
 		return ret;
-	if (graph->wanted)
+	if (printing->function)
 		return nothing_to_show(err,
 				       "%s: no call to or from a function '%s' was seen; `pebt "
 				       "calls` shows those that were",
-				       query_name(graph->query), graph->wanted);
+				       query_name(printing->query), printing->function);
 	return nothing_to_show(err, "%s: none of its branches is known to be a call",
-			       query_name(graph->query));
+			       query_name(printing->query));
 }
 
 int calls_table_show(const struct document *document, struct pebt_query *query,
 		     struct calls_request request, struct pebt_error *err)
 {
-	struct printing printing = { .graph = { .query = query, .wanted = request.function },
+	struct printing printing = { .query = query,
+				     .function = request.function,
+				     .graph.functions = program_functions(query),
 				     .has_stacks = request.stacks->tree.with_callers,
 				     .lacks_periods = request.stacks->without_period };
 	int ret;
@@ -172,8 +179,12 @@ int calls_table_show(const struct document *document, struct pebt_query *query,
 				  "`-b` records them");
 	if (printing.has_stacks)
 		note_missing_callers(query_notes(query), request.stacks);
-	ret = (printing.has_stacks ? call_graph_add_stacks(&printing.graph, request.stacks)
-				   : call_graph_add_branches(&printing.graph))
+	if (!printing.graph.functions)
+		return error_no_memory(err);
+	ret = (printing.has_stacks
+		       ? sampled_stacks_group(request.stacks, CODE_BY_OBJECT) &&
+				 call_graph_add_stacks(&printing.graph, request.stacks)
+		       : call_graph_add_branches(&printing.graph, &query_counts(query)->branches))
 		      ? show(document, &printing, err)
 		      : error_no_memory(err);
 	call_graph_free(&printing.graph);

@@ -3,7 +3,7 @@
 #ifndef RENDER_VIEWS_CALLS_TABLE_H
 #define RENDER_VIEWS_CALLS_TABLE_H
 
-#include "analysis/calls/calls.h"
+#include "analysis/calls.h"
 #include "render/text/document.h"
 
 enum call_source {

@@ -4,34 +4,9 @@
 
 #include "cli/console.h"
 #include "commands/export/exporting.h"
-#include "export/callgrind/body.h"
-#include "export/callgrind/branch_costs.h"
-#include "export/callgrind/estimate.h"
-#include "export/callgrind/header.h"
-#include "export/callgrind/sample_costs.h"
+#include "export/callgrind/profile.h"
 #include "render/views/chain_notes.h"
 #include "render/views/stack_notes.h"
-
-struct callgrind_sources {
-	struct hot_report samples;
-	struct block_counts blocks;
-	uint32_t branch_kind; /* or KEY_NONE */
-};
-
-static bool choose_types(struct callgrind_profile *profile, const struct callgrind_sources *sources)
-{
-	return add_sample_cost_types(profile, &sources->samples) &&
-	       (sources->branch_kind == KEY_NONE ||
-		add_branch_cost_types(profile, &sources->blocks, sources->branch_kind));
-}
-
-static bool fill(struct callgrind_profile *profile, const struct callgrind_sources *sources)
-{
-	return add_sample_costs(profile, &sources->samples.stacks) &&
-	       (sources->branch_kind == KEY_NONE ||
-		add_branch_costs(profile, &sources->blocks, sources->branch_kind)) &&
-	       estimate_inclusive_costs(profile) && callgrind_add_unknown_calls(profile);
-}
 
 static void note_branches(const struct block_counts *blocks, uint32_t chosen)
 {
@@ -48,36 +23,30 @@ static void note_branches(const struct block_counts *blocks, uint32_t chosen)
 	note_blocks(&console_notes, blocks);
 }
 
-static void note_use(const struct callgrind_profile *profile,
-		     const struct callgrind_sources *sources)
+static void note_use(const struct callgrind_profile *profile, const struct hot_report *samples)
 {
-	const struct sampled_stacks *stacks = &sources->samples.stacks;
-	uint64_t used = rankings_total(&sources->samples.rankings).count;
+	uint64_t used = rankings_total(&samples->rankings).count;
 
 	note(&console_notes, "used the IPs of %" PRIu64 " of %" PRIu64 " samples", used,
-	     saturating_add(used, stacks->without_ip));
-	if (sources->branch_kind != KEY_NONE)
-		note_branches(&sources->blocks, sources->branch_kind);
-	if (has_estimated_costs(profile))
+	     saturating_add(used, samples->stacks.without_ip));
+	if (profile->branch_kind != KEY_NONE)
+		note_branches(program_blocks(profile->query), profile->branch_kind);
+	if (profile->has_estimates)
 		note(&console_notes, "inclusive costs: " ESTIMATE_CAVEAT);
-	if (stacks->tree.with_callers || !profile->calls.count)
-		note_missing_callers(&console_notes, stacks);
+	if (samples->stacks.tree.with_callers || !profile->has_estimates)
+		note_missing_callers(&console_notes, &samples->stacks);
 }
 
 static int write_profile(struct export *export, struct callgrind_profile *profile,
-			 struct callgrind_sources *sources, struct pebt_error *err)
+			 const struct hot_report *samples, struct pebt_error *err)
 {
-	sources->branch_kind = choose_branch_event(sources->blocks.counts);
-	if (!choose_types(profile, sources))
+	if (!callgrind_profile_fill(profile, samples))
 		return error_no_memory(err);
 	if (!profile->types.count)
 		return explain_no_ips(export->query, err);
-	if (!fill(profile, sources))
+	if (!callgrind_profile_estimate(profile) || !write_callgrind(profile, &export->sink))
 		return error_no_memory(err);
-	put_callgrind_header(&export->sink.bytes, profile, sources->branch_kind);
-	if (!write_callgrind_body(profile, &export->sink))
-		return error_no_memory(err);
-	note_use(profile, sources);
+	note_use(profile, samples);
 	export_suggest(export, "kcachegrind OUT", NULL);
 	return 0;
 }
@@ -85,22 +54,17 @@ static int write_profile(struct export *export, struct callgrind_profile *profil
 int export_callgrind(struct export *export, struct pebt_error *err)
 {
 	struct pebt_query *query = export->query;
-	struct callgrind_sources sources = {
-		.samples = { .grouping = CODE_BY_INSTRUCTION },
-		.blocks = { .counts = query_counts(query), .symbolizer = query_symbolizer(query) },
-	};
+	struct hot_report samples = { .grouping = CODE_BY_INSTRUCTION };
 	struct callgrind_profile profile = { .query = query };
-	int ret = sampled_stacks_join(&sources.samples.stacks, query, err);
+	int ret = sampled_stacks_join(&samples.stacks, query, err);
 
 	query_count_branches(query, (struct counting_options){ .with_ranges = true });
 	/* The blocks come first, so that all their branches vouch for the binaries. */
 	if (ret == 0 && (ret = pebt_query_run(query, err)) >= 0)
-		ret = block_counts_make(&sources.blocks) ? hot_report_rank(&sources.samples, err)
-							 : error_no_memory(err);
+		ret = program_blocks(query) ? hot_report_rank(&samples, err) : error_no_memory(err);
 	if (ret == 0)
-		ret = write_profile(export, &profile, &sources, err);
+		ret = write_profile(export, &profile, &samples, err);
 	callgrind_profile_free(&profile);
-	block_counts_free(&sources.blocks);
-	hot_report_free(&sources.samples);
+	hot_report_free(&samples);
 	return ret;
 }

@@ -4,7 +4,8 @@
 #include <math.h>
 
 #include "analysis/branches/branches.h"
-#include "analysis/calls/calls.h"
+#include "program/calls/call_graph.h"
+#include "program/program.h"
 #include "render/page/data/columns.h"
 
 /* Of a conditional branch, or of an indirect one's targets. Three digits are all that a page shows.
@@ -69,27 +70,24 @@ void branches_put(struct parts *parts, struct places *places, struct pebt_query 
 	part_end(parts, "branches");
 }
 
-static uint32_t function_number(struct places *places, const struct call_graph *graph,
-				uint32_t number)
-{
-	struct symbolized start =
-		symbolize_group(places->symbolizer, graph->functions.items[number].start);
-
-	return places_function(places, &start);
-}
-
 void calls_put(struct parts *parts, struct places *places, struct pebt_query *query)
 {
-	struct call_graph graph = { .query = query };
+	struct call_graph graph = { .functions = program_functions(query) };
 	struct columns table = { 0 };
 
-	parts->page->failed |= !call_graph_add_branches(&graph);
+	parts->page->failed |= !graph.functions ||
+			       !call_graph_add_branches(&graph, &query_counts(query)->branches);
 	array_each (call, &graph.calls) {
+		const struct function *functions = graph.functions->all.items;
+		const struct call_site *site = &graph.sites.items[call->site];
+
 		column_number(&table, "event", call->event_kind);
-		column_reference(&table, "caller", function_number(places, &graph, call->caller));
-		column_reference(&table, "callee", function_number(places, &graph, call->callee));
-		column_reference(&table, "file", places_text(places, call->line.file));
-		column_number(&table, "line", call->line.line);
+		column_reference(&table, "caller",
+				 places_function(places, &functions[site->function].start));
+		column_reference(&table, "callee",
+				 places_function(places, &functions[call->callee].start));
+		column_reference(&table, "file", places_text(places, site->line.file));
+		column_number(&table, "line", site->line.line);
 		column_number(&table, "count", call->tally.count);
 		column_number(&table, "weight", call->tally.weight);
 	}

@@ -46,26 +46,18 @@ uint32_t places_frame(struct places *places, const struct symbolized *where)
 	return frame;
 }
 
-/* As in symbolizer_function_of(), all copies of a generated function are one. */
-static uint64_t start_of(struct symbolizer *symbolizer, const struct symbolized *where)
-{
-	if (!where->symbol)
-		return ANYWHERE;
-	if (where->dso && where->dso->is_run_time && *where->symbol->name)
-		return dso_first_copy(where->dso, where->symbol,
-				      symbolizer_name(symbolizer, where->symbol));
-	return where->symbol->span.address;
-}
-
 uint32_t places_function(struct places *places, const struct symbolized *where)
 {
 	struct page_function function = { .start = *where, .frame = KEY_NONE, .pack = KEY_NONE };
-	const uint64_t key[] = { (uintptr_t)where->object, start_of(places->symbolizer, where) };
+	const uint64_t key[] = { (uintptr_t)where->object,
+				 symbolized_function_start(places->symbolizer, where) };
 	uint32_t number = key_table_add(&places->function_keys, &key);
 
 	if (number != places->functions.count)
 		return checked(places, number, true);
-	function.start.address = where->symbol ? key[1] : 0;
+	function.start.address = 0;
+	if (where->symbol)
+		function.start = where->dso ? symbolize_in(where->dso, key[1]) : *where;
 	if (where->symbol)
 		function.frame = places_frame(places, &function.start);
 	return checked(places, number, array_append(&places->functions, function));
