@@ -41,6 +41,19 @@ PEBT_OPTIONAL([zydis], [x86 decoding, and so without the step source], [
 		AC_SUBST([ZYDIS_LIBS], [-lZydis])])])
 ])
 
+dnl It is loaded when AArch64 code is first shown, so only its headers and its name are needed.
+AC_ARG_VAR([LLVM_CONFIG], [the llvm-config of LLVM 14 or later])
+PEBT_OPTIONAL([llvm], [the text of AArch64 instructions], [
+	AC_CHECK_PROG([LLVM_CONFIG], [llvm-config], [llvm-config], [false])
+	llvm_headers=$($LLVM_CONFIG --includedir)
+	llvm_soname=$($OBJDUMP -p "$($LLVM_CONFIG --link-shared --libfiles)" 2>/dev/null | sed -n 's/^ *SONAME *//p')
+	AS_IF([test -n "$llvm_soname" && test -f "$llvm_headers/llvm-c/Disassembler.h" &&
+	       test "$($LLVM_CONFIG --version | cut -d . -f 1)" -ge 14], [AC_SEARCH_LIBS([dlopen], [dl], [
+		found=yes
+		AC_DEFINE_UNQUOTED([LLVM_SONAME], ["$llvm_soname"])
+		AC_SUBST([LLVM_CPPFLAGS], ["-idirafter $llvm_headers"])])])
+])
+
 PEBT_OPTIONAL([libdw], [source lines, inlined frames and unwinding], [
 	AC_CHECK_HEADER([elfutils/libdw.h], [AC_CHECK_LIB([dw], [dwarf_get_units], [
 		found=yes
@@ -107,4 +120,4 @@ AC_SUBST([SANITIZER_CFLAGS])
 AC_CONFIG_FILES([Makefile libpebt.pc:lib/libpebt.pc.in])
 AC_OUTPUT
 
-AC_MSG_NOTICE([recording: $can_capture; x86 decoding: $with_zydis; source lines: $with_libdw; demangling: $with_demangler; MiniDebugInfo: $with_liblzma; debuginfod: $with_debuginfod; event names: $with_libpfm; redaction: $with_libsodium])
+AC_MSG_NOTICE([recording: $can_capture; x86 decoding: $with_zydis; AArch64 text: $with_llvm; source lines: $with_libdw; demangling: $with_demangler; MiniDebugInfo: $with_liblzma; debuginfod: $with_debuginfod; event names: $with_libpfm; redaction: $with_libsodium])

@@ -34,6 +34,7 @@ tests_fuzzer_SOURCES = tests/fuzz/fuzzer.c $(fuzz_targets)
 tests_fuzzer_LDFLAGS = -Wc,-fsanitize=fuzzer
 
 script_tests = \
+	tests/cli/aarch64.sh \
 	tests/cli/addresses.sh \
 	tests/cli/blocks.sh \
 	tests/cli/branches.sh \
@@ -119,7 +120,8 @@ LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(srcdir)/build-aux/tap-driver.sh 
 AM_TESTS_ENVIRONMENT = export BUILD_DIR='$(abs_builddir)' SOURCE_DIR='$(abs_srcdir)' CC='$(CC)' \
 	MAKE='$(MAKE)' SANITIZER_CFLAGS='$(SANITIZER_CFLAGS)' HAVE_DEMANGLER='$(with_demangler)' \
 	HAVE_LIBDW='$(with_libdw)' HAVE_LIBPFM='$(with_libpfm)' HAVE_LIBSODIUM='$(with_libsodium)' \
-	HAVE_DEBUGINFOD='$(with_debuginfod)' HAVE_LIBLZMA='$(with_liblzma)' HAVE_ZYDIS='$(with_zydis)';
+	HAVE_DEBUGINFOD='$(with_debuginfod)' HAVE_LIBLZMA='$(with_liblzma)' HAVE_ZYDIS='$(with_zydis)' \
+	HAVE_LLVM='$(with_llvm)';
 
 EXTRA_DIST += $(script_tests) $(capture_script_tests) testdata tests/bench tests/fuzz/run tests/guest tests/package \
 	tests/programs \
@@ -129,7 +131,9 @@ EXTRA_DIST += $(script_tests) $(capture_script_tests) testdata tests/bench tests
 	tests/support/check_blocks.awk \
 	tests/support/consumers.sh \
 	tests/support/count_branches.awk \
+	tests/support/cross-arm64 \
 	tests/support/docs.sh \
+	tests/support/emulated_stacks.awk \
 	tests/support/engines.sh \
 	tests/support/fetch-engines \
 	tests/support/fleet.sh \

@@ -18,6 +18,7 @@ lib_libtrace_la_SOURCES += \
 	lib/base/notes.c lib/base/notes.h \
 	lib/base/number_set.c lib/base/number_set.h \
 	lib/base/numbering.c lib/base/numbering.h \
+	lib/base/late_library.h \
 	lib/base/numbers.h \
 	lib/base/output.c lib/base/output.h \
 	lib/base/sink.c lib/base/sink.h \

@@ -27,7 +27,12 @@ file == 1 {
 	unmet++
 }
 
-file == 2 && split($0, part, "\t") == 3 && sub(/:$/, "", part[1]) {
+file == 2 && /file format/ {
+	branch = /aarch64/ ? "^(b|bc?\\..*|[ct]bn?z|bl|(br|blr|ret)(a[ab]z?)?)$" \
+			   : "^((bnd|notrack|repz?|data16|addr32|rex\\.W|[cd]s) +)*(j[a-z]+|call|ret|loop)"
+}
+
+file == 2 && split($0, part, "\t") >= 3 && sub(/:$/, "", part[1]) {
 	address = number(part[1])
 	if (address in end) {
 		if (left)
@@ -40,9 +45,9 @@ file == 2 && split($0, part, "\t") == 3 && sub(/:$/, "", part[1]) {
 		next
 	seen[address] = count[block]
 	seen_total += count[block]
-	if (--left && part[3] ~ /^((bnd|notrack|repz?|data16|addr32|rex\.W|[cd]s) +)*(j[a-z]+|call|ret|loop)/)
+	if (--left && part[3] ~ branch)
 		complain("has a branch inside")
-	else if (!left && address + split(part[2], bytes, " ") != end[block])
+	else if (!left && address + gsub(/[0-9a-f][0-9a-f]/, "", part[2]) != end[block])
 		complain("does not end with its last instruction")
 }
 

@@ -12,7 +12,8 @@ static struct flow_graph *graph_of(struct block_counts *blocks, struct location 
 
 		graph->dso = symbolizer_dso(blocks->symbolizer, location);
 		graph->space = location_space(location);
-		graph->least_length = isa_least_length(architecture);
+		graph->least_length =
+			isa_least_length(graph->dso ? dso_machine(graph->dso) : 0, architecture);
 	}
 	return graph;
 }

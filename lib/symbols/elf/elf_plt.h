@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Names the stubs through which x86-64 code calls into other objects. */
+/* Names the stubs through which code calls into other objects. */
 #ifndef SYMBOLS_ELF_ELF_PLT_H
 #define SYMBOLS_ELF_ELF_PLT_H
 

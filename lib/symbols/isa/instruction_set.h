@@ -9,6 +9,7 @@ struct instruction_set {
 	uint32_t machine;
 	const char *architecture; /* as uname names it */
 	uint8_t least_length;
+	struct plt_format plt; /* may be zeroed */
 
 	/*
 	 * Completes an instruction that has only its set, bytes and address. `size` bytes may be
@@ -23,6 +24,6 @@ struct instruction_set {
 	uint64_t (*fingerprint)(struct code_walk walk, struct span image);
 };
 
-extern const struct instruction_set x86_64_set, i386_set;
+extern const struct instruction_set x86_64_set, i386_set, aarch64_set;
 
 #endif

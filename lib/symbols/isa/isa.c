@@ -9,35 +9,46 @@ enum {
 	MAX_RUN_LENGTH = 1 << 16,
 };
 
-static const struct instruction_set *const sets[] = { &x86_64_set, &i386_set };
+static const struct instruction_set *const sets[] = { &x86_64_set, &i386_set, &aarch64_set };
 
-/* NULL unless this build decodes it. */
 static const struct instruction_set *set_of(uint32_t machine)
 {
 	for (size_t i = 0; i < COUNT_OF(sets); i++)
-		if (sets[i]->machine == machine && sets[i]->decode)
+		if (sets[i]->machine == machine)
 			return sets[i];
 	return NULL;
 }
 
 bool isa_decodes(uint32_t machine)
 {
-	return set_of(machine);
+	return set_of(machine) && set_of(machine)->decode;
+}
+
+uint8_t isa_least_length(uint32_t machine, const char *architecture)
+{
+	for (size_t i = 0; i < COUNT_OF(sets); i++)
+		if (machine ? machine == sets[i]->machine
+			    : architecture && strcmp(architecture, sets[i]->architecture) == 0)
+			return sets[i]->least_length;
+	return 1;
 }
 
 const char *isa_limits(void)
 {
-	return x86_64_set.decode ? " or is not x86" : " (this pebt was built without Zydis)";
+	return x86_64_set.decode ? " or is neither x86 nor AArch64"
+				 : " (this pebt was built without Zydis)";
 }
 
-uint8_t isa_least_length(const char *architecture)
+const struct plt_format *isa_plt_format(uint32_t machine)
 {
-	return architecture && strcmp(architecture, "aarch64") == 0 ? 4 : 1;
+	const struct instruction_set *set = set_of(machine);
+
+	return set && set->plt.read_stub ? &set->plt : NULL;
 }
 
 struct code_walk code_walk_start(uint32_t machine, struct pebt_bytes code, struct span span)
 {
-	return (struct code_walk){ .set = set_of(machine),
+	return (struct code_walk){ .set = isa_decodes(machine) ? set_of(machine) : NULL,
 				   .rest = code,
 				   .next = span.address,
 				   .end = saturating_add(span.address, span.size) };

@@ -76,11 +76,12 @@ struct instruction isa_decode(uint32_t machine, struct pebt_bytes code, uint64_t
 /* Whether this build decodes the machine's code. */
 bool isa_decodes(uint32_t machine);
 
-/* Ends the words "code that is not at hand" with the other reasons why code is not decoded. */
-const char *isa_limits(void);
+/* The length of the shortest instruction. If the machine is not known, uname's name for it serves.
+ */
+uint8_t isa_least_length(uint32_t machine, const char *architecture);
 
-/* The length of the shortest instruction, for an architecture as uname names it, or for NULL. */
-uint8_t isa_least_length(const char *architecture);
+/* For a note on code that was not decoded: which code this build cannot decode, in a few words. */
+const char *isa_limits(void);
 
 /* The code after its first `size` bytes. It must have at least that many. */
 static inline struct pebt_bytes code_after(struct pebt_bytes code, size_t size)
@@ -100,5 +101,20 @@ size_t isa_run_length(uint32_t machine, struct pebt_bytes code);
  * in `image` are taken for addresses. It is 0 if nothing can be decoded.
  */
 uint64_t isa_fingerprint(uint32_t machine, struct pebt_bytes code, struct span image);
+
+/* An entry of a PLT, and the address of the GOT slot that it jumps through. */
+struct stub {
+	uint64_t size, slot;
+};
+
+struct plt_format {
+	uint32_t jump_slot, global_data,
+		indirect; /* the types of the relocations that fill slots */
+	/* Reads the first stub of the code. `entry_size` is that of its section, and may be 0. */
+	struct stub (*read_stub)(struct pebt_bytes code, uint64_t address, uint64_t entry_size);
+};
+
+/* NULL if the machine's stubs are not known. */
+const struct plt_format *isa_plt_format(uint32_t machine);
 
 #endif

@@ -4,16 +4,53 @@
 #include <stdio.h>
 
 #include "base/compiler.h"
+#include "base/cursor.h"
 #include "base/hash.h"
 #include "symbols/isa/instruction_set.h"
 
 #ifdef HAVE_ZYDIS
 #include <Zydis/Zydis.h>
+#endif
 
 enum {
-	LOCK_PREFIX = 0xf0
+	LOCK_PREFIX = 0xf0,
+	TWO_BYTE_NOP = 0x9066,
+	JUMP_THROUGH_SLOT = 0x25ff, /* jmp [rip + 32 bits] */
+	USUAL_STUB_SIZE = 16,
+	SHORT_STUB_SIZE = 8,
 };
 
+/* The short stubs of static programs are a jump and a no-op, and their section does not say so. */
+static uint64_t guess_stub_size(struct cursor stub)
+{
+	bool jumps = cursor_u16(&stub, "opcode") == JUMP_THROUGH_SLOT;
+
+	cursor_u32(&stub, "distance");
+	return jumps && cursor_u16(&stub, "filler") == TWO_BYTE_NOP ? SHORT_STUB_SIZE
+								    : USUAL_STUB_SIZE;
+}
+
+/* Linkers lay stubs out in many ways, but each jumps through its slot. */
+static struct stub read_stub(struct pebt_bytes code, uint64_t address, uint64_t entry_size)
+{
+	struct stub stub = { .size = entry_size
+					     ? entry_size
+					     : guess_stub_size(cursor_over(code.data, code.size)) };
+	struct cursor bytes = cursor_over(code.data, min_u64(code.size, stub.size));
+
+	for (; cursor_left(&bytes) && !stub.slot; cursor_u8(&bytes, "byte")) {
+		struct cursor jump = bytes;
+
+		if (cursor_u16(&jump, "opcode") == JUMP_THROUGH_SLOT) {
+			int64_t distance = (int32_t)cursor_u32(&jump, "distance");
+
+			stub.slot = address + jump.position + (uint64_t)distance;
+		}
+	}
+	return stub;
+}
+
+#ifdef HAVE_ZYDIS
 static void find_target(struct instruction *instruction)
 {
 	size_t size = (size_t)instruction->length - instruction->head_length;
@@ -194,6 +231,10 @@ const struct instruction_set x86_64_set = {
 	.machine = EM_X86_64,
 	.architecture = "x86_64",
 	.least_length = 1,
+	.plt = { .jump_slot = R_X86_64_JUMP_SLOT,
+		 .global_data = R_X86_64_GLOB_DAT,
+		 .indirect = R_X86_64_IRELATIVE,
+		 .read_stub = read_stub },
 	DECODER,
 };
 

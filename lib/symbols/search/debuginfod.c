@@ -5,39 +5,33 @@
 #include <unistd.h>
 
 #ifdef HAVE_DEBUGINFOD
-#include <dlfcn.h>
 #include <elfutils/debuginfod.h>
-#include <sys/auxv.h>
 
-#define LOOK_UP(library, function) ((__typeof__(&(function)))dlsym(library, #function))
+#include "base/late_library.h"
 
-/*
- * The client brings libcurl and dozens of other libraries, so it is loaded only when it is needed.
- * A static program has no loader, and so no AT_BASE.
- */
+/* The client brings libcurl and dozens of other libraries. */
 static void *load_client(void)
 {
 	const char *servers = getenv(DEBUGINFOD_URLS_ENV_VAR);
 
-	return servers && *servers && getauxval(AT_BASE) ? dlopen(DEBUGINFOD_SONAME, RTLD_LAZY)
-							 : NULL;
+	return servers && *servers ? late_library_open(DEBUGINFOD_SONAME) : NULL;
 }
 
 const char *debuginfod_fetch(struct pebt_bytes build_id, enum debuginfod_file kind,
 			     struct arena *arena)
 {
 	void *library = build_id.size ? load_client() : NULL;
-	debuginfod_client *client = library ? LOOK_UP(library, debuginfod_begin)() : NULL;
+	debuginfod_client *client = library ? LATE_FUNCTION(library, debuginfod_begin)() : NULL;
 	const char *copy;
 	char *path = NULL;
 	int fd;
 
 	if (!client)
 		return NULL;
-	fd = (kind == DEBUGINFOD_CODE ? LOOK_UP(library, debuginfod_find_executable)
-				      : LOOK_UP(library, debuginfod_find_debuginfo))(
+	fd = (kind == DEBUGINFOD_CODE ? LATE_FUNCTION(library, debuginfod_find_executable)
+				      : LATE_FUNCTION(library, debuginfod_find_debuginfo))(
 		client, build_id.data, (int)build_id.size, &path);
-	LOOK_UP(library, debuginfod_end)(client);
+	LATE_FUNCTION(library, debuginfod_end)(client);
 	if (fd < 0)
 		return NULL;
 	close(fd);
