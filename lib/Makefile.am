@@ -1,5 +1,6 @@
 pkginclude_HEADERS = \
 	lib/include/pebt/error.h \
+	lib/include/pebt/program.h \
 	lib/include/pebt/query.h \
 	lib/include/pebt/reader.h \
 	lib/include/pebt/recording.h \
@@ -14,7 +15,7 @@ noinst_LIBRARIES = lib/libtoolkit.a
 lib_LTLIBRARIES = libpebt.la
 libpebt_la_SOURCES =
 libpebt_la_LIBADD = lib/libtrace.la
-libpebt_la_LDFLAGS = -version-info 1:0:1 -Wl,--version-script=$(srcdir)/lib/libpebt.map
+libpebt_la_LDFLAGS = -version-info 2:0:2 -Wl,--version-script=$(srcdir)/lib/libpebt.map
 EXTRA_libpebt_la_DEPENDENCIES = $(srcdir)/lib/libpebt.map
 pkgconfig_DATA = libpebt.pc
 EXTRA_DIST += lib/libpebt.map

@@ -32,6 +32,7 @@ tools_libcommands_a_SOURCES = \
 	tools/commands/loops.c \
 	tools/commands/mem.c \
 	tools/commands/merge.c \
+	tools/commands/mix.c \
 	tools/commands/paths.c \
 	tools/commands/recover.c \
 	tools/commands/redact.c \

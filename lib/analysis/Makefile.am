@@ -1,5 +1,6 @@
 lib_libtoolkit_a_SOURCES += \
 	lib/analysis/blocks/blocks.c lib/analysis/blocks/blocks.h \
+	lib/analysis/blocks/footprint.c lib/analysis/blocks/footprint.h \
 	lib/analysis/blocks/listings.c lib/analysis/blocks/listings.h \
 	lib/analysis/blocks/path.c lib/analysis/blocks/path.h \
 	lib/analysis/branches/branches.c lib/analysis/branches/branches.h \
@@ -26,7 +27,6 @@ lib_libtoolkit_a_SOURCES += \
 	lib/analysis/samples/hot_rows.c lib/analysis/samples/hot_rows.h \
 	lib/analysis/samples/memory.c lib/analysis/samples/memory.h \
 	lib/analysis/samples/memory_tally.c lib/analysis/samples/memory_tally.h \
-	lib/analysis/samples/sampled_code.c lib/analysis/samples/sampled_code.h \
 	lib/analysis/samples/sharing.c lib/analysis/samples/sharing.h \
 	lib/analysis/samples/threads.c lib/analysis/samples/threads.h \
 	lib/analysis/samples/timeline.c lib/analysis/samples/timeline.h \

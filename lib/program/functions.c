@@ -11,6 +11,14 @@ bool symbol_is_plt_entry(const struct symbol *symbol)
 	return word_take_suffix(&name, "@plt");
 }
 
+struct symbolized outside_target(const struct symbolized *from, const struct instruction *branch)
+{
+	if (!branch->is_direct || dso_is_patched(from->dso) ||
+	    (from->symbol && span_holds(from->symbol->span, branch->target)))
+		return (struct symbolized){ 0 };
+	return symbolize_in(from->dso, branch->target);
+}
+
 uint32_t functions_add(struct functions *functions, const struct symbolized *where,
 		       const char *inlined)
 {

@@ -30,6 +30,9 @@ uint32_t functions_add(struct functions *functions, const struct symbolized *whe
 /* As symbolizer_is_named(). NULL takes all. */
 bool function_is_named(const struct functions *functions, uint32_t number, const char *wanted);
 
+/* Where a direct branch at `from` leaves its symbol for. Otherwise the result has no `dso`. */
+struct symbolized outside_target(const struct symbolized *from, const struct instruction *branch);
+
 /* The symbol may be NULL. */
 bool symbol_is_plt_entry(const struct symbol *symbol);
 

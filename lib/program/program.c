@@ -30,7 +30,8 @@ static struct program *program_of(struct pebt_query *query)
 {
 	struct query_attachment *attachment = query_attachment(query);
 
-	if (!attachment->data)
+	/* A failure lasts, so that no part succeeds after another has failed for this reason. */
+	if (!attachment->free)
 		*attachment = (struct query_attachment){ .data = calloc(1, sizeof(struct program)),
 							 .free = free_program };
 	return attachment->data;

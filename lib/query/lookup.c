@@ -22,12 +22,8 @@ struct pebt_location pebt_query_locate_sample(const struct pebt_query *query,
 		catalog_recording(&query->inputs.catalog, sample->recording), sample));
 }
 
-/*
- * Maps a location to the first of the equal objects, which is known only after the
- * query has run.
- */
-static int settle_location(struct pebt_query *query, struct pebt_location given,
-			   struct location *location, struct pebt_error *err)
+int query_settle_location(struct pebt_query *query, struct pebt_location given,
+			  struct location *location, struct pebt_error *err)
 {
 	if (query->stage != QUERY_READ)
 		return error_set(err, PEBT_EINVAL,
@@ -48,7 +44,7 @@ int pebt_query_symbol(struct pebt_query *query, struct pebt_location given,
 	struct symbolizer *symbolizer = &query->symbolizer;
 	struct location location;
 	struct symbolized where;
-	int ret = settle_location(query, given, &location, err);
+	int ret = query_settle_location(query, given, &location, err);
 
 	if (ret < 0)
 		return ret;
@@ -68,7 +64,7 @@ int pebt_query_line(struct pebt_query *query, struct pebt_location given, const 
 	struct location location;
 	struct source_line found;
 	struct symbolized where;
-	int ret = settle_location(query, given, &location, err);
+	int ret = query_settle_location(query, given, &location, err);
 
 	if (ret < 0)
 		return ret;

@@ -133,6 +133,10 @@ int query_apply_selection(struct pebt_query *query, struct pebt_error *err);
 /* Why there are no samples, for a message. */
 const char *query_why_empty(const struct pebt_query *query);
 
+/* Maps a location to the first of the equal objects. It fails until the query has run. */
+int query_settle_location(struct pebt_query *query, struct pebt_location given,
+			  struct location *location, struct pebt_error *err);
+
 static inline struct pebt_location public_location(struct location location)
 {
 	return (struct pebt_location){ .offset = location.offset,

@@ -38,6 +38,7 @@ lib_libtoolkit_a_SOURCES += \
 	lib/render/views/dump_path.c lib/render/views/dump_path.h \
 	lib/render/views/dump_sample.c lib/render/views/dump_sample.h \
 	lib/render/views/dump_sideband.c lib/render/views/dump_sideband.h \
+	lib/render/views/footprint_table.c lib/render/views/footprint_table.h \
 	lib/render/views/hot_table.c lib/render/views/hot_table.h \
 	lib/render/views/info_json.c lib/render/views/info_json.h \
 	lib/render/views/info_text.c lib/render/views/info_text.h \
@@ -47,7 +48,6 @@ lib_libtoolkit_a_SOURCES += \
 	lib/render/views/memory_table.c lib/render/views/memory_table.h \
 	lib/render/views/path_table.c lib/render/views/path_table.h \
 	lib/render/views/ranked_table.c lib/render/views/ranked_table.h \
-	lib/render/views/sample_annotation.c lib/render/views/sample_annotation.h \
 	lib/render/views/sharing_table.c lib/render/views/sharing_table.h \
 	lib/render/views/source_marker.c lib/render/views/source_marker.h \
 	lib/render/views/stack_notes.c lib/render/views/stack_notes.h \

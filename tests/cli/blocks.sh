@@ -274,4 +274,40 @@ test_branches_and_blocks_agree_on_a_real_recording() {
 	agrees_on_each_branch main "$RECORDINGS/autofdo/propeller_sample_1.perfdata1" --binary "$PEBT_BINARIES/propeller_sample_1.bin"
 }
 
+test_the_mix_counts_each_instruction_as_often_as_it_ran() {
+	build_loop
+	traced_loop | make-perf-data >in.data
+	same "$(rows '"\(.mnemonic) \(.executions)"' mix in.data | xargs)" "add 12 nop 12 dec 8 jnz 8 jz 8 test 8 ret 7 call 6 xor 1"
+	same "$(rows '"\(.category) \(.executions) \(.mnemonic)"' mix in.data --by category --top 2 | xargs)" "BINARY 20 null COND_BR 16 null"
+	same "$(rows '"\(.extension) \(.share)"' mix in.data --by extension)" "BASE 1"
+	same "$(rows '"\(.mnemonic) \(.executions)"' mix in.data --symbol leaf | xargs)" "nop 12 ret 6"
+	rm loop
+	exits 1 pebt mix in.data
+	said "the code is not at hand"
+}
+
+# footprint_agrees UNIT SIZE: with the samples of an exact trace, which count each instruction.
+footprint_agrees() {
+	local address events
+	needs_source step
+	build call_shapes -O0 -static
+	pebt record -q --exact ./call_shapes
+	rows '"\(.addr) \(.events)"' hot --by instruction | while read -r address events; do
+		echo "$((address / $2 * $2)) $events"
+	done | awk '{ sum[$1] += $2 } END { for (start in sum) printf "0x%x %d\n", start, sum[start] }' | sort >expected
+	rows 'select(.weight > 0) | "\(.start) \(.weight)"' blocks --by "$1" | sort | diff expected -
+	same "$(pebt blocks --by "$1" | awk '$1 == "90%" { print $3 }')" \
+		"$(sort -k 2,2nr expected | awk '{ sums[NR] = all += $2 } END { for (n = 1; sums[n] < 0.9 * all; n++); print n }')"
+}
+
+run_case "the footprint in cache lines is that of the instructions" footprint_agrees cache-line 64
+run_case "the footprint in pages is that of the instructions" footprint_agrees page 4096
+
+test_a_listing_of_samples_names_the_targets_of_its_calls() {
+	build_loop
+	{ loop_header && sample 2 10 "${AT[top]}"; } | make-perf-data >in.data
+	pebt blocks in.data --annotate loop | grep -E " call ${AT[leaf]} +leaf$"
+	same "$(rows 'select(.target) | "\(.addr) \(.target)"' blocks in.data --annotate loop)" "${AT[call]} leaf"
+}
+
 run_tests

@@ -65,4 +65,13 @@ test_every_function_is_used() {
 	is_empty "$(sources_with -h '' lib tools | grep -owFf defined | sort | uniq -c | awk '$1 < 3 { print $2 }' | xargs)"
 }
 
+test_mix_learns_of_a_trace_only_through_the_public_api() {
+	nm --undefined-only "$BUILD_DIR"/tools/commands/*mix.o | awk '{ print $2 }' >used
+	grep -qx pebt_program_code used
+	# It may use lib/base/, as it does the C library.
+	find "$BUILD_DIR"/lib/{format,model,symbols,query,program,analysis} -name '*.o' -exec nm --defined-only {} + |
+		awk '$2 == "T" && $3 !~ /^pebt_/ { print $3 }' >private
+	is_empty "$(grep -xFf private used || :)"
+}
+
 run_tests

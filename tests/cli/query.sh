@@ -66,6 +66,10 @@ while read -ra words; do
 done <<-END
 	report -o -
 	blocks --symbol loop,leaf --format json
+	blocks --annotate loop
+	blocks --by cache-line
+	mix
+	calls
 	loops --format json
 	paths
 	paths --by correlation

@@ -1,7 +1,9 @@
 /* SPDX-License-Identifier: MIT */
-/* The calls of <pebt/query.h>, on a trace whose counts the test knows. */
-#include <pebt/query.h>
+/* The calls of <pebt/query.h> and <pebt/program.h>, on traces whose counts the test knows. */
+#include <pebt/program.h>
 #include <pebt/writer.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "../support/tap.h"
@@ -161,11 +163,66 @@ static void calls_out_of_turn_are_refused(void)
 	pebt_query_close(query);
 }
 
+struct listed {
+	struct pebt_query *query;
+	uint64_t pieces, instructions, calls_of_leaf;
+};
+
+static int take_instruction(void *context, const struct pebt_instruction *instruction,
+			    struct pebt_error *err)
+{
+	struct listed *listed = context;
+	struct pebt_symbol target;
+
+	if (strcmp(instruction->mnemonic, "call") != 0)
+		return 0;
+	CHECK(strcmp(instruction->text, "call 0x401126") == 0);
+	CHECK_EQUAL(pebt_query_symbol(listed->query, instruction->target, &target, err), 0);
+	listed->calls_of_leaf += strcmp(target.name, "leaf") == 0;
+	return 0;
+}
+
+static int take_block(void *context, const struct pebt_block *block, struct pebt_error *err)
+{
+	struct listed *listed = context;
+
+	listed->pieces++;
+	listed->instructions += block->executions * block->instructions;
+	return pebt_program_code(listed->query, block->start, block->bytes, PEBT_CODE_TEXT,
+				 take_instruction, listed, err);
+}
+
+/* The trace has eight turns of tests/programs/loop.c, which are 70 instructions. */
+static void blocks_and_ranges_cover_the_same_instructions(void)
+{
+	struct listed blocks = { 0 }, ranges = { 0 };
+	char path[4096];
+
+	snprintf(path, sizeof(path), "%s/testdata/golden/exact.pebt", getenv("SOURCE_DIR"));
+	CHECK_EQUAL(pebt_query_open(&(const char *){ path }, 1, NULL, &blocks.query, NULL), 0);
+	ranges.query = blocks.query;
+	CHECK_EQUAL(pebt_program_request(blocks.query, NULL), 0);
+	CHECK(pebt_program_blocks(blocks.query, take_block, &blocks, NULL) == -PEBT_EINVAL);
+	CHECK_EQUAL(pebt_query_run(blocks.query, NULL), 0);
+	CHECK(pebt_program_request(blocks.query, NULL) == -PEBT_EINVAL);
+	CHECK_EQUAL(pebt_program_blocks(blocks.query, take_block, &blocks, NULL), 0);
+	CHECK_EQUAL(pebt_program_ranges(ranges.query, take_block, &ranges, NULL), 0);
+	CHECK_EQUAL(ranges.pieces, 7);
+#ifdef HAVE_ZYDIS
+	CHECK_EQUAL(blocks.pieces, 7);
+	CHECK_EQUAL(blocks.instructions, 70);
+	CHECK_EQUAL(ranges.instructions, 70);
+	CHECK_EQUAL(blocks.calls_of_leaf, 1);
+#endif
+	pebt_query_close(blocks.query);
+}
+
 int main(void)
 {
 	static const struct test tests[] = {
 		TEST(two_analyses_get_the_selected_samples_and_their_branches),
-		TEST(an_analysis_that_fails_ends_the_run), TEST(calls_out_of_turn_are_refused)
+		TEST(an_analysis_that_fails_ends_the_run), TEST(calls_out_of_turn_are_refused),
+		TEST(blocks_and_ranges_cover_the_same_instructions)
 	};
 
 	return RUN_TESTS(tests);

@@ -4,8 +4,13 @@
 #include "render/views/annotation.h"
 #include "render/views/block_table.h"
 #include "render/views/dot_graph.h"
-#include "render/views/sample_annotation.h"
+#include "render/views/footprint_table.h"
 #include "render/views/stack_notes.h"
+
+enum {
+	BY_CACHE_LINE = BY_RANGE + 1,
+	BY_PAGE
+};
 
 static const struct option_spec annotate_option = {
 	.name = "annotate",
@@ -25,8 +30,10 @@ static const struct option_spec sort_option = {
 
 static const struct option_spec by_option = {
 	.name = "by",
-	CHOICES([BY_BLOCK] = "block", [BY_RANGE] = "range"),
-	.help = "a range runs between two taken branches, and is what LBR times",
+	CHOICES([BY_BLOCK] = "block", [BY_RANGE] = "range", [BY_CACHE_LINE] = "cache-line",
+		[BY_PAGE] = "page"),
+	.help = "a range runs between two taken branches, and is what LBR times; cache lines and "
+		"pages show how much code holds the run",
 };
 
 static const struct option_spec format_option = {
@@ -41,10 +48,16 @@ static int show_function(const struct request *request, const struct block_count
 {
 	const char *name = option_text(request->options, &annotate_option);
 	listing_list listings = { 0 };
-	bool ok = name ? listings_find(blocks, name, &listings)
-		       : listings_find_heaviest(blocks, 1, &listings);
+	bool is_sampled = !blocks->blocks.count;
+	bool ok = is_sampled ? listings_find_sampled(blocks, name, &listings)
+		  : name     ? listings_find(blocks, name, &listings)
+			     : listings_find_heaviest(blocks, &listings);
 	bool found = listings.count;
 
+	if (ok && found && is_sampled)
+		note(query_notes(request->query),
+		     "no branches show which blocks ran, so these are samples, and not counts "
+		     "of runs; `pebt record -b` gives those");
 	if (ok && found)
 		ok = request->document.format == FORMAT_DOT
 			     ? dot_graph_show(request->document.sink, blocks, &listings)
@@ -52,6 +65,11 @@ static int show_function(const struct request *request, const struct block_count
 	listings_free(&listings);
 	if (!ok)
 		return error_no_memory(err);
+	if (!found && is_sampled)
+		return nothing_to_show(err,
+				       "%s: no sample is in a function '%s'; `pebt hot` names "
+				       "those that have some",
+				       query_name(request->query), name);
 	return found ? 0
 		     : nothing_to_show(err,
 				       "%s: no blocks ran in a function %s%s%s; `pebt blocks` "
@@ -60,34 +78,12 @@ static int show_function(const struct request *request, const struct block_count
 				       name ? name : "that the selection names", name ? "'" : "");
 }
 
-static int show_samples(const struct request *request, struct pebt_error *err)
-{
-	const char *name = option_text(request->options, &annotate_option);
-	struct pebt_query *query = request->query;
-	sampled_functions functions = { 0 };
-	bool ok = sampled_functions_find(query, name, &functions), found = functions.count;
-
-	if (ok && found) {
-		note(query_notes(query),
-		     "no branches show which blocks ran, so these are samples, and not counts "
-		     "of runs; `pebt record -b` gives those");
-		ok = sample_annotation_show(&request->document, query, &functions);
-	}
-	sampled_functions_free(&functions);
-	if (!ok)
-		return error_no_memory(err);
-	return found ? 0
-		     : nothing_to_show(err,
-				       "%s: no sample is in a function '%s'; `pebt hot` names "
-				       "those that have some",
-				       query_name(query), name);
-}
-
 static int show(const struct request *request, struct pebt_error *err)
 {
 	const struct block_counts *blocks = program_blocks(request->query);
+	uint64_t by = option_number(request->options, &by_option);
 	const struct block_report table = {
-		.grouping = (enum block_grouping)option_number(request->options, &by_option),
+		.grouping = (enum block_grouping)by,
 		.order = (enum block_order)option_number(request->options, &sort_option),
 		.top = request->document.top,
 		.counts = blocks,
@@ -96,12 +92,15 @@ static int show(const struct request *request, struct pebt_error *err)
 	int ret = find_blocks(query, "blocks", err);
 
 	if (ret != 0)
-		return ret > 0 && branch_table_count(&query_counts(query)->ips)
-			       ? show_samples(request, err)
+		return ret > 0 && blocks && branch_table_count(&query_counts(query)->ips)
+			       ? show_function(request, blocks, err)
 			       : ret;
 	if (option_given(request->options, &annotate_option) ||
 	    request->document.format == FORMAT_DOT)
 		return show_function(request, blocks, err);
+	if (by >= BY_CACHE_LINE)
+		return footprint_table_show(&request->document, query,
+					    by == BY_PAGE ? CODE_PAGE_SIZE : CACHE_LINE_SIZE, err);
 	return block_table_show(&request->document, query, table, err);
 }
 
@@ -130,6 +129,9 @@ static int run(const struct options *options)
 		return usage_error(
 			"blocks",
 			"--sort, --by and --top are for the table, not for --annotate or dot");
+	if (option_given(options, &sort_option) &&
+	    option_number(options, &by_option) >= BY_CACHE_LINE)
+		return usage_error("blocks", "--sort is for blocks and ranges");
 	return answer_query(options, format, answer);
 }
 

@@ -57,12 +57,7 @@ static void describe(const void *context, uint32_t row, struct rank_key *rank_ke
 	const struct pebt_object *object = counted->graph->dso->object;
 	struct span span = counted_blocks_span(counted);
 
-	if (report->counts->symbolizer->selection) {
-		struct symbolized where = symbolize_in(counted->graph->dso, span.address);
-
-		rank_key->is_hidden =
-			!symbolizer_shows(report->counts->symbolizer, &where, span.size);
-	}
+	rank_key->is_hidden = !counted_blocks_are_shown(report->counts, counted);
 	rank_key->event_kind = counted->event_kind;
 	if (report->order >= BLOCK_ORDER_MISPREDICTS)
 		rank_key->tally = taken_tally(report->counts, counted);
@@ -164,34 +159,16 @@ static bool find_cycles(struct block_row *row, const struct block_counts *counts
 bool block_row_fill(struct block_row *row, const struct block_counts *counts,
 		    const struct counted_blocks *counted)
 {
-	double scale = counts->kinds.items[counted->event_kind].executions_per_weight;
-	double executions = (double)counted->weight * scale + 0.5;
 
 	row->counted = counted;
 	row->last = &counted->graph->blocks.items[counted->blocks.last];
 	row->span = counted_blocks_span(counted);
 	row->start = symbolize_in(counted->graph->dso, row->span.address);
 	row->instructions = counted_blocks_instructions(counted);
-	row->has_executions = scale > 0 && executions < (double)INT64_MAX;
-	row->executions = row->has_executions ? (uint64_t)executions : 0;
+	row->executions = counted_blocks_executions(counts, counted);
+	row->has_executions = row->executions;
 	row->taken = taken_tally(counts, counted);
 	return find_successors(row, counts) && find_cycles(row, counts);
-}
-
-bool instruction_walk_next(struct instruction_walk *walk)
-{
-	struct dso *dso = walk->block->start.dso;
-	uint64_t address = walk->where.dso ? walk->where.address + walk->decoded.length
-					   : walk->block->span.address;
-
-	if (!walk->block->instructions || walk->is_last)
-		return false;
-	walk->is_first = !walk->where.dso;
-	walk->where = symbolize_in(dso, address);
-	walk->decoded = dso_instruction(dso, address);
-	walk->text = instruction_format(&walk->decoded);
-	walk->is_last = address == block_last_address(walk->block->last);
-	return walk->decoded.length;
 }
 
 void block_row_free(struct block_row *row)

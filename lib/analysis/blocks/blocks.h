@@ -66,17 +66,11 @@ static inline bool block_row_is_conditional(const struct block_row *row)
 	       (!row->last->instructions && row->last->may_branch && !row->last->type);
 }
 
-/* A block's instructions, one by one. Set `block`, and zero the rest. */
-struct instruction_walk {
-	const struct block_row *block;
-	struct symbolized where;
-	struct instruction decoded;
-	struct instruction_text text;
-	bool is_first, is_last;
-};
-
-/* False past the last, and at once for a block whose code is not at hand. */
-bool instruction_walk_next(struct instruction_walk *walk);
+/* Its instructions. There are none if its code is not at hand. */
+static inline struct code_walk block_row_walk(const struct block_row *row)
+{
+	return dso_walk(row->instructions ? row->start.dso : NULL, row->span);
+}
 
 void block_row_free(struct block_row *row);
 void block_report_free(struct block_report *report);

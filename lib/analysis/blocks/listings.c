@@ -2,7 +2,7 @@
 #include "analysis/blocks/listings.h"
 
 /* The executed blocks of one function. */
-struct function {
+struct function_run {
 	const struct counted_blocks *first, *end;
 	const struct symbol *symbol;
 	struct span span;
@@ -10,13 +10,13 @@ struct function {
 };
 
 /* The function of the block `first`. With no symbol, it extends over adjacent executed blocks. */
-static struct function function_at(const struct block_counts *counts,
-				   const struct counted_blocks *first)
+static struct function_run function_at(const struct block_counts *counts,
+				       const struct counted_blocks *first)
 {
 	const struct counted_blocks *limit = counts->blocks.items + counts->blocks.count;
-	struct function function = { .first = first,
-				     .end = first,
-				     .span.address = counted_blocks_span(first).address };
+	struct function_run function = { .first = first,
+					 .end = first,
+					 .span.address = counted_blocks_span(first).address };
 
 	function.symbol = dso_function(first->graph->dso, function.span.address);
 	if (function.symbol)
@@ -36,7 +36,7 @@ static struct function function_at(const struct block_counts *counts,
 	return function;
 }
 
-static bool add_listing(const struct function *function, listing_list *listings)
+static bool add_listing(const struct function_run *function, listing_list *listings)
 {
 	const struct flow_graph *graph = function->first->graph;
 	const struct counted_blocks *executed = function->first;
@@ -45,6 +45,7 @@ static bool add_listing(const struct function *function, listing_list *listings)
 
 	if (!array_append(listings,
 			  ((struct listing){
+				  .event_kind = executed->event_kind,
 				  .start = symbolize_in(graph->dso, function->span.address) })))
 		return false;
 	listing = &listings->items[listings->count - 1];
@@ -68,7 +69,7 @@ static bool add_listing(const struct function *function, listing_list *listings)
 
 bool listings_find(const struct block_counts *counts, const char *name, listing_list *listings)
 {
-	for (struct function function = { .end = counts->blocks.items };
+	for (struct function_run function = { .end = counts->blocks.items };
 	     counts->blocks.count && function.end != counts->blocks.items + counts->blocks.count;) {
 		function = function_at(counts, function.end);
 		if (symbolizer_is_named(counts->symbolizer, function.symbol, function.span, name) &&
@@ -78,36 +79,66 @@ bool listings_find(const struct block_counts *counts, const char *name, listing_
 	return true;
 }
 
-bool listings_find_heaviest(const struct block_counts *counts, size_t most, listing_list *listings)
+bool listings_find_heaviest(const struct block_counts *counts, listing_list *listings)
 {
 	const struct counted_blocks *blocks = counts->blocks.items;
-	sort_list order = { 0 };
-	bool ok = true;
+	struct function_run heaviest = { 0 };
 
-	for (size_t first = 0; ok && first < counts->blocks.count &&
-			       blocks[first].event_kind == blocks->event_kind;) {
-		struct function function = function_at(counts, &blocks[first]);
+	for (size_t first = 0;
+	     first < counts->blocks.count && blocks[first].event_kind == blocks->event_kind;) {
+		struct function_run function = function_at(counts, &blocks[first]);
 		struct symbolized start =
 			symbolize_in(blocks[first].graph->dso, function.span.address);
 
-		if (symbolizer_shows(counts->symbolizer, &start, function.span.size))
-			ok = array_append(&order, ((struct sort_item){ .key = ~function.weight,
-								       .value = first }));
+		if ((!heaviest.first || function.weight > heaviest.weight) &&
+		    symbolizer_shows(counts->symbolizer, &start, function.span.size))
+			heaviest = function;
 		first = (size_t)(function.end - blocks);
 	}
-	ok = ok && sort_items(order.items, order.count);
-	for (size_t i = 0; ok && i < min_u64(order.count, most); i++) {
-		struct function function = function_at(counts, &blocks[order.items[i].value]);
+	return !heaviest.first || add_listing(&heaviest, listings);
+}
 
-		ok = add_listing(&function, listings);
+bool listings_find_sampled(const struct block_counts *counts, const char *name,
+			   listing_list *listings)
+{
+	const struct branch_table *ips = &counts->counts->ips;
+	struct key_table keys = { 0 };
+	bool ok = true;
+
+	for (size_t i = 0; ok && i < branch_table_count(ips); i++) {
+		const struct branch ip = branch_table_branch(ips, i);
+		const struct tally tally = branch_table_tally(ips, i);
+		const struct symbolized where = symbolize(counts->symbolizer, ip.from);
+		const uint64_t key[] = { (uintptr_t)where.symbol, ip.event_kind };
+		struct listing *listing;
+		uint32_t number;
+
+		if (!where.dso || !where.symbol ||
+		    !symbolized_is_in(counts->symbolizer, &where, name))
+			continue;
+		number = key_table_add(&keys, &key);
+		ok = number != KEY_NONE && array_extend(listings, number + 1);
+		if (!ok)
+			break;
+		listing = &listings->items[number];
+		listing->start = symbolize_in(where.dso, where.symbol->span.address);
+		listing->event_kind = ip.event_kind;
+		listing->heaviest = max_u64(listing->heaviest, tally.weight);
+		tally_add(&listing->total, &tally);
+		ok = array_append(&listing->ips,
+				  ((struct sort_item){ .key = where.address, .value = i }));
 	}
-	array_free(&order);
+	array_each (listing, listings)
+		ok = ok && sort_items(listing->ips.items, listing->ips.count);
+	key_table_free(&keys);
 	return ok;
 }
 
 void listings_free(listing_list *listings)
 {
-	for (size_t i = 0; i < listings->count; i++)
-		array_free(&listings->items[i].blocks);
+	array_each (listing, listings) {
+		array_free(&listing->blocks);
+		array_free(&listing->ips);
+	}
 	array_free(listings);
 }

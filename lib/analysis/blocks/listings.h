@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Whole functions, with the blocks that never ran, for disassembly and for control-flow graphs. */
+/* Whole functions, with the code that never ran, for disassembly and for control-flow graphs. */
 #ifndef ANALYSIS_BLOCKS_LISTINGS_H
 #define ANALYSIS_BLOCKS_LISTINGS_H
 
@@ -8,8 +8,11 @@
 /* One function under one kind of event. */
 struct listing {
 	struct symbolized start;
-	counted_blocks_list blocks; /* by address; there is at least one */
-	uint64_t heaviest;          /* the greatest weight of any of the blocks */
+	uint32_t event_kind;
+	counted_blocks_list blocks; /* by address; none if it has samples instead */
+	sort_list ips;              /* by address; each value is a number among the counted IPs */
+	struct tally total;         /* of those */
+	uint64_t heaviest;          /* the greatest weight of any block or IP */
 };
 
 typedef ARRAY(struct listing) listing_list;
@@ -20,8 +23,12 @@ typedef ARRAY(struct listing) listing_list;
  */
 bool listings_find(const struct block_counts *counts, const char *name, listing_list *listings);
 
-/* Lists the `most` heaviest functions under the first kind of event that has any blocks. */
-bool listings_find_heaviest(const struct block_counts *counts, size_t most, listing_list *listings);
+/* The same by the counted IPs, for inputs that have no ranges. */
+bool listings_find_sampled(const struct block_counts *counts, const char *name,
+			   listing_list *listings);
+
+/* Lists the heaviest function under the first kind of event that has any blocks. */
+bool listings_find_heaviest(const struct block_counts *counts, listing_list *listings);
 
 void listings_free(listing_list *listings);
 

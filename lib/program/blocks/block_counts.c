@@ -435,3 +435,24 @@ struct span counted_blocks_span(const struct counted_blocks *counted)
 	return (struct span){ .address = start,
 			      .size = span_end(blocks[counted->blocks.last].span) - start };
 }
+
+uint64_t counted_blocks_executions(const struct block_counts *blocks,
+				   const struct counted_blocks *counted)
+{
+	double scale = blocks->kinds.items[counted->event_kind].executions_per_weight;
+	double executions = (double)counted->weight * scale + 0.5;
+
+	return executions < (double)INT64_MAX ? (uint64_t)executions : 0;
+}
+
+bool counted_blocks_are_shown(const struct block_counts *blocks,
+			      const struct counted_blocks *counted)
+{
+	struct span span = counted_blocks_span(counted);
+	struct symbolized start;
+
+	if (!blocks->symbolizer->selection)
+		return true;
+	start = symbolize_in(counted->graph->dso, span.address);
+	return symbolizer_shows(blocks->symbolizer, &start, span.size);
+}

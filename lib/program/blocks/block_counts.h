@@ -107,4 +107,12 @@ uint64_t counted_blocks_instructions(const struct counted_blocks *counted);
 
 struct span counted_blocks_span(const struct counted_blocks *counted);
 
+/* How often they ran, or 0 if their event allows no estimate. */
+uint64_t counted_blocks_executions(const struct block_counts *blocks,
+				   const struct counted_blocks *counted);
+
+/* Whether they lie in the code that the selection names. */
+bool counted_blocks_are_shown(const struct block_counts *blocks,
+			      const struct counted_blocks *counted);
+
 #endif

@@ -5,6 +5,7 @@
 #include <inttypes.h>
 
 #include "analysis/blocks/blocks.h"
+#include "program/functions.h"
 #include "render/views/addresses.h"
 
 enum {
@@ -53,11 +54,24 @@ static void put_name(const struct drawing *drawing, uint64_t address)
 	put_format(drawing->out, "f%zu_%" PRIx64, drawing->number, address);
 }
 
+/* A branch that was seen taken has an edge to its target's name instead. */
+static void put_instruction(struct drawing *drawing, const struct instruction *instruction)
+{
+	const struct symbolized target = outside_target(&drawing->row.start, instruction);
+
+	put_format(&drawing->label, "  %s", instruction_format(instruction).text);
+	if (target.symbol && *target.symbol->name && !drawing->row.taken.count) {
+		put_plain(&drawing->label, "  ");
+		put_address_label(&drawing->label, drawing->counts->symbolizer, &target, false);
+	}
+	put_plain(&drawing->label, "\n");
+}
+
 static void draw_block(struct drawing *drawing)
 {
 	const struct block_row *row = &drawing->row;
 	struct source_line line = symbolized_line(&row->start);
-	struct instruction_walk walk = { .block = row };
+	struct code_walk walk = block_row_walk(row);
 	struct buffer *label = &drawing->label;
 
 	put_hex(label, row->span.address);
@@ -69,11 +83,11 @@ static void draw_block(struct drawing *drawing)
 		put_format(label, ":%" PRIu32, line.line);
 	}
 	put_plain(label, "\n");
-	for (size_t shown = 1; instruction_walk_next(&walk); shown++)
-		if (shown <= MAX_INSTRUCTIONS_SHOWN || walk.is_last)
-			put_format(label, "  %s\n",
-				   shown < MAX_INSTRUCTIONS_SHOWN || walk.is_last ? walk.text.text
-										  : "...");
+	for (size_t shown = 1; code_walk_next(&walk); shown++)
+		if (shown < MAX_INSTRUCTIONS_SHOWN || shown == row->instructions)
+			put_instruction(drawing, &walk.instruction);
+		else if (shown == MAX_INSTRUCTIONS_SHOWN)
+			put_plain(label, "  ...\n");
 	put_plain(drawing->out, "\t\t");
 	put_name(drawing, row->span.address);
 	put_plain(drawing->out, " [");
@@ -173,9 +187,8 @@ static bool draw_function(struct drawing *drawing)
 	put_format(drawing->out, "\tsubgraph cluster_%zu {\n\t\t", drawing->number);
 	put_address_label(&drawing->label, drawing->counts->symbolizer, &listing->start, true);
 	put_plain(&drawing->label, ": ");
-	put_shown(&drawing->label,
-		  event_label(identities_event(drawing->counts->counts->identities,
-					       listing->blocks.items->event_kind)));
+	put_shown(&drawing->label, event_label(identities_event(drawing->counts->counts->identities,
+								listing->event_kind)));
 	put_label(drawing);
 	put_plain(drawing->out, ";\n");
 	for (size_t i = 0; i < listing->blocks.count; i++) {

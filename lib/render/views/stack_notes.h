@@ -3,18 +3,11 @@
 #ifndef RENDER_VIEWS_STACK_NOTES_H
 #define RENDER_VIEWS_STACK_NOTES_H
 
+#include "program/blocks/block_notes.h"
 #include "program/program.h"
 #include "render/views/view.h"
 
 #define BRANCHES_HINT "`pebt record -b` gives them, with or without a PMU"
-
-void note_attribution(const struct notes *notes, const struct branch_counts *counts);
-
-/* `advice` ends each note. */
-void note_artefacts(const struct notes *notes, const struct branch_counts *counts,
-		    const char *advice);
-void note_range_faults(const struct notes *notes, const struct range_totals *ranges);
-void note_blocks(const struct notes *notes, const struct block_counts *blocks);
 
 /*
  * Notes the flaws of program_blocks(), which cannot fail after this has given 0. If there are no

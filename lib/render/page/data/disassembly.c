@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 #include "render/page/data/disassembly.h"
 
+#include "program/functions.h"
+
 enum {
 	BYTES_AROUND_A_SAMPLE = 32
 };
@@ -59,12 +61,9 @@ static void add_row(struct walk *walk, uint64_t size, const char *text, uint32_t
 /* The other function whose start the decoded instruction leads to, or KEY_NONE. */
 static uint32_t find_callee(const struct walk *walk)
 {
-	struct symbolized target;
+	struct symbolized target = outside_target(
+		&(struct symbolized){ .dso = walk->dso, .symbol = walk->symbol }, &walk->decoded);
 
-	if (!walk->decoded.is_direct || dso_is_patched(walk->dso) ||
-	    (walk->symbol && span_holds(walk->symbol->span, walk->decoded.target)))
-		return KEY_NONE;
-	target = symbolize_in(walk->dso, walk->decoded.target);
 	return target.symbol && target.address == target.symbol->span.address
 		       ? places_function(walk->disassembly->places, &target)
 		       : KEY_NONE;

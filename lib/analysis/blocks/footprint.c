@@ -1,0 +1,104 @@
+/* SPDX-License-Identifier: MIT */
+#include "analysis/blocks/footprint.h"
+
+/* Blocks come in order of address, so a unit that has been met is the last. NULL without memory. */
+static struct code_unit *unit_at(struct footprint *footprint, const struct counted_blocks *counted,
+				 uint64_t address)
+{
+	const struct code_unit unit = { .first = counted,
+					.address = address & ~(footprint->unit_size - 1) };
+	struct code_unit *last =
+		footprint->units.count ? &footprint->units.items[footprint->units.count - 1] : NULL;
+
+	if (last && last->address == unit.address && last->first->graph == counted->graph &&
+	    last->first->event_kind == counted->event_kind)
+		return last;
+	return array_append(&footprint->units, unit)
+		       ? &footprint->units.items[footprint->units.count - 1]
+		       : NULL;
+}
+
+static bool add_block(struct footprint *footprint, const struct counted_blocks *counted)
+{
+	const struct block *block = block_of(counted);
+	struct code_walk walk =
+		dso_walk(block->instructions ? counted->graph->dso : NULL, block->span);
+	uint64_t done = 0, passed = 0; /* bytes, and instructions */
+
+	while (done < block->span.size) {
+		struct code_unit *unit = unit_at(footprint, counted, block->span.address + done);
+		uint64_t bytes, before = passed;
+
+		if (!unit)
+			return false;
+		bytes = min_u64(block->span.size - done,
+				footprint->unit_size -
+					(block->span.address + done - unit->address));
+		done += bytes;
+		if (done == block->span.size || !block->instructions)
+			passed = block_length(block) * done / block->span.size;
+		else
+			while (walk.next < block->span.address + done && code_walk_next(&walk))
+				passed++;
+		unit->bytes += bytes;
+		tally_add(
+			&unit->tally,
+			&(struct tally){
+				.count = saturating_multiply(counted->count, passed - before),
+				.weight = saturating_multiply(counted->weight, passed - before) });
+	}
+	return true;
+}
+
+static void describe(const void *context, uint32_t number, struct rank_key *rank_key)
+{
+	const struct code_unit *unit = &((const struct footprint *)context)->units.items[number];
+	const struct pebt_object *object = unit->first->graph->dso->object;
+
+	rank_key->event_kind = unit->first->event_kind;
+	rank_key->tally = unit->tally;
+	rank_key->score = unit->tally.weight;
+	rank_key->names[0].path = object ? object->path : "";
+	rank_key->names[0].number = unit->address;
+}
+
+bool footprint_make(struct footprint *footprint)
+{
+	array_each (counted, &footprint->blocks->blocks)
+		if (counted_blocks_are_shown(footprint->blocks, counted) &&
+		    !add_block(footprint, counted))
+			return false;
+	if (!rank(&(struct ranking_request){ .rows = footprint->units.count,
+					     .describe = describe,
+					     .context = footprint },
+		  footprint->blocks->counts->identities, &footprint->rankings))
+		return false;
+	array_each (ranking, &footprint->rankings) {
+		uint64_t sum = 0;
+
+		array_each (number, &ranking->top) {
+			struct code_unit *unit = &footprint->units.items[*number];
+
+			unit->cumulative = sum = saturating_add(sum, unit->tally.weight);
+		}
+	}
+	return true;
+}
+
+size_t footprint_holding(const struct footprint *footprint, const struct ranking *ranking,
+			 double share)
+{
+	size_t count = 1;
+
+	while (count < ranking->top.count &&
+	       (double)footprint->units.items[ranking->top.items[count - 1]].cumulative <
+		       share * (double)ranking->total.weight)
+		count++;
+	return count;
+}
+
+void footprint_free(struct footprint *footprint)
+{
+	array_free(&footprint->units);
+	rankings_free(&footprint->rankings);
+}
