@@ -7,8 +7,6 @@ lib_libtoolkit_a_SOURCES += \
 	lib/analysis/branches/outcomes.c lib/analysis/branches/outcomes.h \
 	lib/analysis/branches/penalties.c lib/analysis/branches/penalties.h \
 	lib/analysis/calls.c lib/analysis/calls.h \
-	lib/analysis/findings/candidates.c lib/analysis/findings/candidates.h \
-	lib/analysis/findings/choice.c \
 	lib/analysis/findings/findings.c lib/analysis/findings/findings.h \
 	lib/analysis/findings/in_branches.c \
 	lib/analysis/findings/in_samples.c \

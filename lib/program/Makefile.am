@@ -1,6 +1,5 @@
 lib_libtrace_la_SOURCES += \
 	lib/program/api.c \
-	lib/program/blocks/block.h \
 	lib/program/blocks/block_counts.c lib/program/blocks/block_counts.h \
 	lib/program/blocks/block_notes.c lib/program/blocks/block_notes.h \
 	lib/program/blocks/branch_roles.c lib/program/blocks/branch_roles.h \

@@ -94,39 +94,6 @@ static int compare_successors(const void *a_item, const void *b_item)
 	return order ? order : a->is_taken - b->is_taken;
 }
 
-static bool find_taken_successors(struct block_row *row, const struct block_counts *counts)
-{
-	const struct counted_blocks *counted = row->counted;
-	sort_list *exits = &row->scratch;
-
-	if (!array_resize(exits, counted->exit_count))
-		return false;
-	for (uint32_t i = 0; i < counted->exit_count; i++)
-		exits->items[i] = (struct sort_item){
-			.key = sound_range_of(counts, counted->first_exit + i).branch,
-			.value = counted->first_exit + i
-		};
-	if (!sort_items(exits->items, exits->count))
-		return false;
-	for (size_t i = 0; i < exits->count; i++) {
-		const struct tally tally = sound_range_of(counts, exits->items[i].value).tally;
-		struct location target =
-			branch_table_branch(&counts->counts->branches, exits->items[i].key).to;
-		struct successor *successor;
-
-		if ((!i || exits->items[i].key != exits->items[i - 1].key) &&
-		    !array_append(
-			    &row->successors,
-			    ((struct successor){ .where = symbolize(counts->symbolizer, target),
-						 .is_taken = true })))
-			return false;
-		successor = &row->successors.items[row->successors.count - 1];
-		successor->count = saturating_add(successor->count, tally.count);
-		successor->weight = saturating_add(successor->weight, tally.weight);
-	}
-	return true;
-}
-
 static bool find_successors(struct block_row *row, const struct block_counts *counts)
 {
 	struct successor next = { .count = row->counted->count - row->taken.count,
@@ -135,9 +102,20 @@ static bool find_successors(struct block_row *row, const struct block_counts *co
 	row->successors.count = 0;
 	if (next.count)
 		next.where = symbolize_in(row->start.dso, span_end(row->span));
-	if (!find_taken_successors(row, counts) ||
+	if (!counted_blocks_edges(counts, row->counted, &row->edges) ||
 	    (next.count && !array_append(&row->successors, next)))
 		return false;
+	array_each (edge, &row->edges) {
+		struct location target =
+			branch_table_branch(&counts->counts->branches, edge->branch).to;
+
+		next = (struct successor){ .where = symbolize(counts->symbolizer, target),
+					   .is_taken = true,
+					   .count = edge->tally.count,
+					   .weight = edge->tally.weight };
+		if (!array_append(&row->successors, next))
+			return false;
+	}
 	array_sort(&row->successors, compare_successors);
 	return true;
 }
@@ -174,6 +152,7 @@ bool block_row_fill(struct block_row *row, const struct block_counts *counts,
 void block_row_free(struct block_row *row)
 {
 	array_free(&row->successors);
+	array_free(&row->edges);
 	array_free(&row->scratch);
 }
 

@@ -39,6 +39,7 @@ struct block_row {
 	ARRAY(struct successor) successors; /* the likeliest first */
 	struct spread cycles;               /* from the executions in which it was a whole range */
 
+	block_edge_list edges;
 	sort_list scratch;
 };
 

@@ -7,15 +7,17 @@ static struct code_unit *unit_at(struct footprint *footprint, const struct count
 {
 	const struct code_unit unit = { .first = counted,
 					.address = address & ~(footprint->unit_size - 1) };
-	struct code_unit *last =
-		footprint->units.count ? &footprint->units.items[footprint->units.count - 1] : NULL;
+	size_t count = footprint->units.count;
+	struct code_unit *units;
 
-	if (last && last->address == unit.address && last->first->graph == counted->graph &&
-	    last->first->event_kind == counted->event_kind)
-		return last;
-	return array_append(&footprint->units, unit)
-		       ? &footprint->units.items[footprint->units.count - 1]
-		       : NULL;
+	if (!array_reserve(&footprint->units, count + 1))
+		return NULL;
+	units = footprint->units.items;
+	if (!count || units[count - 1].address != unit.address ||
+	    units[count - 1].first->graph != counted->graph ||
+	    units[count - 1].first->event_kind != counted->event_kind)
+		units[footprint->units.count++] = unit;
+	return &units[footprint->units.count - 1];
 }
 
 static bool add_block(struct footprint *footprint, const struct counted_blocks *counted)

@@ -91,8 +91,7 @@ static void take_block(const struct block_counts *blocks, const struct counted_b
 	if (!outcome || block->weight == UINT64_MAX)
 		return;
 	outcome->reached = block->weight;
-	for (uint32_t exit = 0; exit < block->exit_count; exit++)
-		outcome->taken += sound_range_of(blocks, block->first_exit + exit).tally.weight;
+	outcome->taken += counted_blocks_taken(blocks, block).weight;
 }
 
 bool outcomes_find(const struct branch_counts *counts, struct symbolizer *symbolizer,

@@ -65,4 +65,18 @@ int findings_choose(struct findings *findings, size_t most, struct pebt_error *e
 const char *summary_kind_name(enum summary_kind kind);
 void findings_free(struct findings *findings);
 
+/* What each analysis puts forward. Those that give false have run out of memory. */
+bool propose_loops(struct findings *findings);
+bool propose_targets(struct findings *findings);
+
+int propose_hot_code(struct findings *findings, struct pebt_error *err);
+int propose_mispredicts(struct findings *findings, struct pebt_error *err);
+int propose_data(struct findings *findings, struct pebt_error *err);
+
+/* Takes its texts from `evidence` and `command`, and empties those. */
+bool propose(struct findings *findings, struct summary_finding finding);
+
+/* Appends to `command` a word that means the function of an address. */
+void put_function_operand(struct findings *findings, const struct symbolized *where);
+
 #endif

@@ -5,7 +5,7 @@
 
 #include "analysis/branches/branches.h"
 #include "analysis/branches/penalties.h"
-#include "analysis/findings/candidates.h"
+#include "analysis/findings/findings.h"
 #include "analysis/loops/loop_report.h"
 #include "base/error.h"
 #include "base/text.h"

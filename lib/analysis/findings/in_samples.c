@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /* The findings that samples give: hot code, slow data, and fights over cache lines. */
-#include "analysis/findings/candidates.h"
+#include "analysis/findings/findings.h"
 #include "base/error.h"
 #include "base/text.h"
 #include "model/mappings.h"

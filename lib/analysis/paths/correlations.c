@@ -42,11 +42,8 @@ static bool is_conditional(const struct counted_blocks *block)
 /* The count of its less usual outcome. */
 static uint64_t rare_outcomes(const struct block_counts *blocks, const struct counted_blocks *block)
 {
-	uint64_t taken = 0;
+	uint64_t taken = counted_blocks_taken(blocks, block).count;
 
-	for (uint32_t exit = 0; exit < block->exit_count; exit++)
-		taken = saturating_add(
-			taken, sound_range_of(blocks, block->first_exit + exit).tally.count);
 	return min_u64(taken, block->count - min_u64(taken, block->count));
 }
 

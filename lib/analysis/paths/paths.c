@@ -70,8 +70,7 @@ static bool choose_starts(struct path_report *report)
 	     *watched = report->is_watched.items;
 
 	array_each (role, &roles->of)
-		if (ok && role->to != KEY_NONE &&
-		    (role->kind == ROLE_CALL || role->kind == ROLE_TAIL_CALL))
+		if (ok && role->to != KEY_NONE && role_is_call(role->kind))
 			watched[role->to] = true;
 	for (uint32_t block = 0; ok && block < blocks->blocks.count; block++) {
 		report->walk.stops.items[block] = report->loops->cuts_cycles.items[block];

@@ -326,9 +326,7 @@ static double units_per_range(const struct block_counts *blocks, uint32_t event_
 			continue;
 		units += (double)row->weight *
 			 (unit == UNIT_INSTRUCTIONS ? block->instructions : block->may_branch);
-		for (uint32_t exit = row->first_exit; exit < row->first_exit + row->exit_count;
-		     exit++)
-			ranges += (double)sound_range_of(blocks, exit).tally.weight;
+		ranges += (double)counted_blocks_taken(blocks, row).weight;
 	}
 	return 2 * ranges > (double)blocks->kinds.items[event_kind].ranges.weight ? units / ranges
 										  : 0;
@@ -413,6 +411,49 @@ void block_counts_free(struct block_counts *blocks)
 	key_table_free(&blocks->area_keys);
 	array_free(&blocks->areas);
 	array_free(&blocks->starts);
+}
+
+static int compare_edges(const void *a, const void *b)
+{
+	return compare_u64(((const struct block_edge *)a)->branch,
+			   ((const struct block_edge *)b)->branch);
+}
+
+bool counted_blocks_edges(const struct block_counts *blocks, const struct counted_blocks *counted,
+			  block_edge_list *edges)
+{
+	size_t kept = 0;
+
+	if (!array_resize(edges, counted->exit_count))
+		return false;
+	for (uint32_t exit = 0; exit < counted->exit_count; exit++) {
+		const struct range range = sound_range_of(blocks, counted->first_exit + exit);
+
+		edges->items[exit] =
+			(struct block_edge){ .branch = range.branch, .tally = range.tally };
+	}
+	array_sort(edges, compare_edges);
+	array_each (edge, edges) {
+		if (kept && edges->items[kept - 1].branch == edge->branch)
+			tally_add(&edges->items[kept - 1].tally, &edge->tally);
+		else
+			edges->items[kept++] = *edge;
+	}
+	edges->count = kept;
+	return true;
+}
+
+struct tally counted_blocks_taken(const struct block_counts *blocks,
+				  const struct counted_blocks *counted)
+{
+	struct tally sum = { 0 };
+
+	for (uint32_t exit = 0; exit < counted->exit_count; exit++) {
+		const struct tally tally = sound_range_of(blocks, counted->first_exit + exit).tally;
+
+		tally_add(&sum, &tally);
+	}
+	return sum;
 }
 
 uint64_t counted_blocks_instructions(const struct counted_blocks *counted)

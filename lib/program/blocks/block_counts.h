@@ -102,6 +102,22 @@ static inline struct range sound_range_of(const struct block_counts *blocks, siz
 	return range_table_range(&blocks->counts->ranges, blocks->sound.items[sound].number);
 }
 
+/* A taken branch that ends a block, with the sum of the ranges that it ends. */
+struct block_edge {
+	uint32_t branch;
+	struct tally tally;
+};
+
+typedef ARRAY(struct block_edge) block_edge_list;
+
+/* Sets `edges` to a block's, by branch. False when memory runs out. */
+bool counted_blocks_edges(const struct block_counts *blocks, const struct counted_blocks *counted,
+			  block_edge_list *edges);
+
+/* The sum of those. */
+struct tally counted_blocks_taken(const struct block_counts *blocks,
+				  const struct counted_blocks *counted);
+
 /* The number of instructions, or 0 if some of the code is unavailable. */
 uint64_t counted_blocks_instructions(const struct counted_blocks *counted);
 

@@ -2,7 +2,6 @@
 #include "program/blocks/flow_graph.h"
 
 #include "base/numbers.h"
-#include "program/blocks/decoded_blocks.h"
 
 const struct block *flow_graph_find(const struct flow_graph *graph, uint64_t address, size_t *hint)
 {

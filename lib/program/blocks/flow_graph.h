@@ -3,10 +3,8 @@
 #ifndef PROGRAM_BLOCKS_FLOW_GRAPH_H
 #define PROGRAM_BLOCKS_FLOW_GRAPH_H
 
-#include "base/sort.h"
 #include "model/range_faults.h"
-#include "program/blocks/block.h"
-#include "query/naming/dso.h"
+#include "program/blocks/decoded_blocks.h"
 
 /* Set `dso`, `space` and `least_length`, and zero the rest. */
 struct flow_graph {

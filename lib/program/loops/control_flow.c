@@ -7,14 +7,10 @@ struct building {
 	struct control_flow *flow;
 	const struct branch_roles *roles;
 	const arrival_list *arrivals;
+	block_edge_list taken;
 	ARRAY(bool) is_start;       /* by node, and one more */
 	struct key_table dead_ends; /* the addresses of functions that never return */
 };
-
-static struct flow_count count_of(const struct range *range)
-{
-	return (struct flow_count){ .count = range->tally.count, .weight = range->tally.weight };
-}
 
 bool arrivals_find(const struct branch_roles *roles, arrival_list *arrivals)
 {
@@ -27,7 +23,7 @@ bool arrivals_find(const struct branch_roles *roles, arrival_list *arrivals)
 		if (role.to != KEY_NONE && role.kind != ROLE_JUMP)
 			flow_count_add(role.kind == ROLE_RETURN ? &arrivals->items[role.to].returns
 								: &arrivals->items[role.to].calls,
-				       count_of(&range));
+				       flow_count_of(&range.tally));
 	}
 	return true;
 }
@@ -128,26 +124,21 @@ static uint32_t target_node(const struct building *building, uint32_t node, uint
 }
 
 /* Leaves in `left` how often the block ended in no taken branch. */
-static bool add_seen_jumps(const struct building *building, uint32_t node, struct flow_count *left)
+static bool add_seen_jumps(struct building *building, uint32_t node, struct flow_count *left)
 {
 	struct control_flow *flow = building->flow;
 	const struct block_counts *blocks = building->roles->blocks;
 	const struct counted_blocks *counted = &blocks->blocks.items[flow->executed.items[node]];
 
 	*left = (struct flow_count){ .count = counted->count, .weight = counted->weight };
-	for (uint32_t exit = 0; exit < counted->exit_count; exit++) {
-		const struct range range = sound_range_of(blocks, counted->first_exit + exit);
-		size_t end = flow->edges.count;
-
-		left->count -= min_u64(left->count, range.tally.count);
-		left->weight -= min_u64(left->weight, range.tally.weight);
-		if (building->roles->of.items[range.branch].kind != ROLE_JUMP)
-			continue;
-		if (end > flow->first_edges.items[node] &&
-		    flow->edges.items[end - 1].branch == range.branch)
-			flow_count_add(&flow->edges.items[end - 1].seen, count_of(&range));
-		else if (!add_edge(flow, target_node(building, node, range.branch), range.branch,
-				   count_of(&range)))
+	if (!counted_blocks_edges(blocks, counted, &building->taken))
+		return false;
+	array_each (edge, &building->taken) {
+		left->count -= min_u64(left->count, edge->tally.count);
+		left->weight -= min_u64(left->weight, edge->tally.weight);
+		if (building->roles->of.items[edge->branch].kind == ROLE_JUMP &&
+		    !add_edge(flow, target_node(building, node, edge->branch), edge->branch,
+			      flow_count_of(&edge->tally)))
 			return false;
 	}
 	return true;
@@ -168,7 +159,7 @@ static bool add_unseen_jump(const struct building *building, uint32_t node)
 	       add_edge(flow, to, KEY_NONE, (struct flow_count){ 0 });
 }
 
-static bool add_edges(const struct building *building, uint32_t node)
+static bool add_edges(struct building *building, uint32_t node)
 {
 	struct control_flow *flow = building->flow;
 	const struct block *block = &flow->graph->blocks.items[node];
@@ -214,6 +205,7 @@ bool control_flow_make(struct control_flow *flow, const struct branch_roles *rol
 		flow->first_edges.items[node] = (uint32_t)flow->edges.count;
 		ok = node == nodes || add_edges(&building, node);
 	}
+	array_free(&building.taken);
 	array_free(&building.is_start);
 	key_table_free(&building.dead_ends);
 	return ok;

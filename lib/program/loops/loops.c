@@ -86,13 +86,12 @@ static void count_block(const struct area *area, uint32_t node)
 	const struct counted_blocks *counted =
 		&blocks->blocks.items[area->flow.executed.items[node]];
 	const struct block *block = block_of(counted);
-	struct tally ending = { 0 };
+	const struct tally ending = counted_blocks_taken(blocks, counted);
 
-	for (uint32_t exit = 0; exit < counted->exit_count; exit++) {
-		const struct range range = sound_range_of(blocks, counted->first_exit + exit);
-
-		tally_add(&ending, &range.tally);
-	}
+	area->loops->ranges = saturating_add(area->loops->ranges, ending.count);
+	if (area->flow.is_opaque.items[node])
+		area->loops->opaque_ranges =
+			saturating_add(area->loops->opaque_ranges, ending.count);
 	for (uint32_t number = area->nesting.innermost.items[node]; number != KEY_NONE;
 	     number = parent_of(area, number)) {
 		struct loop *loop = &area->first[number];
@@ -109,22 +108,6 @@ static void count_block(const struct area *area, uint32_t node)
 		area->shapes.items[number].bytes_run +=
 			(double)counted->weight * (double)block->span.size;
 		area->shapes.items[number].lacks_code |= !block->instructions;
-	}
-}
-
-static void count_ranges(const struct area *area, uint32_t node)
-{
-	struct loops *loops = area->loops;
-	const struct counted_blocks *counted =
-		&loops->roles->blocks->blocks.items[area->flow.executed.items[node]];
-
-	for (uint32_t exit = 0; exit < counted->exit_count; exit++) {
-		uint64_t count = sound_range_of(loops->roles->blocks, counted->first_exit + exit)
-					 .tally.count;
-
-		loops->ranges = saturating_add(loops->ranges, count);
-		if (area->flow.is_opaque.items[node])
-			loops->opaque_ranges = saturating_add(loops->opaque_ranges, count);
 	}
 }
 
@@ -148,9 +131,6 @@ static void count_node(const struct area *area, uint32_t node, uint32_t offset)
 		return;
 	area->loops->innermost.items[executed] = number == KEY_NONE ? KEY_NONE : number + offset;
 	area->loops->cuts_cycles.items[executed] = area->nesting.cuts_cycles.items[node];
-	count_ranges(area, node);
-	if (number == KEY_NONE)
-		return;
 	count_entry(area, KEY_NONE, node, area->arrivals.items[executed].calls);
 	count_block(area, node);
 }
