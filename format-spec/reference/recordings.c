@@ -16,13 +16,14 @@ enum {
 	TAG_CPU = 10,
 	TAG_EVENTS = 11,
 	TAG_OMISSIONS = 12,
-	TAG_CORE_TYPES = 18
+	TAG_REGIONS = 18,
+	TAG_CORE_TYPES = 18 /* of a CPU */
 };
 
 struct recording {
 	struct recording *next;
 	uint64_t revision;
-	size_t event_count;
+	size_t event_count, region_count;
 	struct bytes fields;
 };
 
@@ -45,6 +46,12 @@ static const struct field_rule time_rules[] = {
 	{ 0 },
 };
 
+/* An event's field since version 1.2, which has a line of its own too. */
+static const struct field_rule detail_rules[] = {
+	{ 17, 17, KIND_NUMBER, NULL }, /* details of true counts */
+	{ 0 },
+};
+
 static const struct field_rule event_rules[] = {
 	{ 1, 2, KIND_STRING, NULL },  /* name, core type */
 	{ 3, 13, KIND_NUMBER, NULL }, /* type to group leader */
@@ -58,6 +65,12 @@ static const struct field_rule omission_rules[] = {
 	{ 0 },
 };
 
+static const struct field_rule region_rules[] = {
+	{ 1, 1, KIND_STRING, NULL }, /* name */
+	{ 2, 3, KIND_NUMBER, NULL }, /* the region around it, how often it was entered */
+	{ 0 },
+};
+
 static const struct field_rule recording_rules[] = {
 	{ TAG_ID, TAG_ID, KIND_BYTES, NULL },
 	{ 2, 2, KIND_NUMBER, NULL }, /* flags */
@@ -66,6 +79,7 @@ static const struct field_rule recording_rules[] = {
 	{ TAG_CPU, TAG_CPU, KIND_STRUCT, cpu_rules },
 	{ TAG_EVENTS, TAG_EVENTS, KIND_LIST, event_rules },
 	{ TAG_OMISSIONS, TAG_OMISSIONS, KIND_LIST, omission_rules },
+	{ TAG_REGIONS, TAG_REGIONS, KIND_LIST, region_rules },
 	{ 0 },
 };
 
@@ -80,13 +94,15 @@ static const struct field_rule software_rules[] = {
 	{ 0 },
 };
 
-static void check_event_times(struct bytes fields)
+static void check_later_event_fields(struct bytes fields)
 {
 	struct cursor cursor = cursor_over("a struct of recd", fields);
 	struct bytes event;
 
-	while (fields_next(&cursor, TAG_EVENTS, &event))
+	while (fields_next(&cursor, TAG_EVENTS, &event)) {
 		fields_check(event, time_rules);
+		fields_check(event, detail_rules);
+	}
 }
 
 struct description description_read(const struct columns *columns)
@@ -101,11 +117,12 @@ struct description description_read(const struct columns *columns)
 	fields_check(description.fields, recording_rules);
 	fields_check(description.fields, more_rules);
 	fields_check(description.fields, software_rules);
-	check_event_times(description.fields);
+	check_later_event_fields(description.fields);
 	description.id = field_bytes(description.fields, TAG_ID);
 	if (description.id.size != RECORDING_ID_SIZE)
 		fail("the recording's id has %zu bytes", description.id.size);
 	description.event_count = fields_count(description.fields, TAG_EVENTS);
+	description.region_count = fields_count(description.fields, TAG_REGIONS);
 	return description;
 }
 
@@ -132,11 +149,14 @@ static struct recording *append_recording(struct recordings *recordings, struct 
 	return recording;
 }
 
-static void check_no_events_removed(const struct recording *kept, const struct description *other)
+static void check_nothing_removed(const struct recording *kept, const struct description *other)
 {
 	if ((other->revision > kept->revision && other->event_count < kept->event_count) ||
 	    (other->revision < kept->revision && other->event_count > kept->event_count))
 		fail("a revision of the recording removes events");
+	if ((other->revision > kept->revision && other->region_count < kept->region_count) ||
+	    (other->revision < kept->revision && other->region_count > kept->region_count))
+		fail("a revision of the recording removes regions");
 }
 
 void recordings_add(struct recordings *recordings, const struct description *description)
@@ -145,7 +165,7 @@ void recordings_add(struct recordings *recordings, const struct description *des
 	struct recording *recording = map_get(&recordings->by_id, key);
 
 	if (recording) {
-		check_no_events_removed(recording, description);
+		check_nothing_removed(recording, description);
 		if (description->revision <= recording->revision)
 			return;
 	} else {
@@ -153,6 +173,7 @@ void recordings_add(struct recordings *recordings, const struct description *des
 	}
 	recording->revision = description->revision;
 	recording->event_count = description->event_count;
+	recording->region_count = description->region_count;
 	recording->fields = bytes_copy(&recordings->arena, description->fields);
 }
 
@@ -211,6 +232,8 @@ static void print_events(struct bytes fields)
 		print_struct("event", event, event_rules);
 		if (any_is_set(event, time_rules))
 			print_struct("times", event, time_rules);
+		if (any_is_set(event, detail_rules))
+			print_struct("details", event, detail_rules);
 	}
 }
 
@@ -228,5 +251,6 @@ void recordings_print(const struct recordings *recordings)
 		print_list("core", cpu, TAG_CORE_TYPES, core_type_rules);
 		print_events(each->fields);
 		print_list("omission", each->fields, TAG_OMISSIONS, omission_rules);
+		print_list("region", each->fields, TAG_REGIONS, region_rules);
 	}
 }

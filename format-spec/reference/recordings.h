@@ -13,7 +13,7 @@ struct description {
 	uint64_t revision;
 	struct bytes fields;
 	struct bytes id;
-	size_t event_count;
+	size_t event_count, region_count;
 };
 
 /* All zeros is an empty set. */

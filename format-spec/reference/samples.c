@@ -31,6 +31,7 @@ static const struct {
 	[14] = { "tran", false }, [15] = { "cmsk", false }, [16] = { "tsct", true },
 	[17] = { "rept", false }, [18] = { "dpsz", false }, [19] = { "cpsz", false },
 	[20] = { "cgrp", true },  [21] = { "tena", true },  [22] = { "trun", true },
+	[23] = { "regn", false }, [24] = { "call", false },
 };
 
 /* Each step of the decoding fills in a few fields of all the samples. */
@@ -348,8 +349,13 @@ void sample_print(const struct sample *sample, const struct addresses *addresses
 	print_number(sample->numbers[HAS_PERIOD]);
 	print_number(sample->numbers[HAS_LBR_INDEX]);
 	address_print(addresses, sample->data, context->pid);
-	for (unsigned bit = HAS_PHYSICAL_ADDRESS; bit < HAS_BIT_COUNT; bit++)
+	for (unsigned bit = HAS_PHYSICAL_ADDRESS; bit < HAS_REGION; bit++)
 		print_number(sample->numbers[bit]);
+	if (has_bit(context->has, HAS_REGION) || has_bit(context->has, HAS_CALLS)) {
+		printf(" x");
+		print_number(sample->numbers[HAS_REGION]); /* as stored, even if it names none */
+		print_number(sample->numbers[HAS_CALLS]);
+	}
 	print_lists(sample, addresses);
 	putchar('\n');
 }

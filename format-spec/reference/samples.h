@@ -16,7 +16,9 @@ enum {
 	HAS_DATA_ADDRESS = 7,
 	HAS_PHYSICAL_ADDRESS = 8,
 	HAS_REPEAT_COUNT = 17,
-	HAS_BIT_COUNT = 23,
+	HAS_REGION = 23,
+	HAS_CALLS = 24,
+	HAS_BIT_COUNT = 25,
 };
 
 /* A field that is not known is 0. */

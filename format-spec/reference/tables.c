@@ -10,7 +10,7 @@ static const char known_columns[] =
 	/* Samples */
 	"cevt chas cpid ctid ccpu ccom sctx mode dept fcnt kcnt rabi rmsk uabi umsk "
 	"time ipbs ipds ipst peri hwix dslt ddsp padr dsrc rsrc dlat ilat rlat tran cmsk "
-	"tsct rept dpsz cpsz cgrp tena trun fsit kins kval klos rval ievt iids "
+	"tsct rept dpsz cpsz cgrp tena trun regn call fsit kins kval klos rval ievt iids "
 	/* Branch stacks */
 	"yflg ymrk nfsl nfst nanc ntsl ngap ndeg astp asty acnt amin acyc "
 	"cycl long cho1 cho2 cho4 cho8 root wide "

@@ -20,7 +20,7 @@ const struct field_rule recording_rules[] = {
 	PUBLIC(isa), PRIVATE(command, COMMAND), PRIVATE(host, HOST),
 	PRIVATE(kernel, HOST), /* its release often names the company that built it */
 	REWRITTEN(flags), REWRITTEN(tool), REWRITTEN(cpu), REWRITTEN(events), REWRITTEN(omissions),
-	REWRITTEN(key_id), REWRITTEN(within),
+	REWRITTEN(key_id), REWRITTEN(within), REWRITTEN(regions), PUBLIC(region_count),
 	{ 0 },
 };
 #undef OWNER
@@ -48,6 +48,7 @@ const struct field_rule event_rules[] = {
 	PUBLIC(size), PUBLIC(core_type), PUBLIC(type), PUBLIC(config2), PUBLIC(period),
 	PUBLIC(frequency), PUBLIC(precision), PUBLIC(privilege), PUBLIC(branch_source),
 	PUBLIC(branch_filter), PUBLIC(group), PUBLIC(time_enabled), PUBLIC(time_running),
+	PUBLIC(details),
 	REWRITTEN(name), REWRITTEN(config), REWRITTEN(config1), REWRITTEN(perf_attr),
 	{ 0 },
 };
@@ -56,6 +57,13 @@ const struct field_rule event_rules[] = {
 #define OWNER pebt_omission
 const struct field_rule omission_rules[] = {
 	PUBLIC(size), PUBLIC(what), PUBLIC(count),
+	{ 0 },
+};
+#undef OWNER
+
+#define OWNER pebt_region
+const struct field_rule region_rules[] = {
+	PUBLIC(size), PUBLIC(parent), PUBLIC(entries), REWRITTEN(name),
 	{ 0 },
 };
 #undef OWNER
@@ -76,6 +84,7 @@ const struct field_rule sample_rules[] = {
 	PUBLIC(instruction_latency), PUBLIC(retire_latency), PUBLIC(transaction),
 	PUBLIC(counter_mask), PUBLIC(tsc), PUBLIC(repeat), PUBLIC(data_page_size),
 	PUBLIC(code_page_size), PUBLIC(cgroup), PUBLIC(time_enabled), PUBLIC(time_running),
+	PUBLIC(region), PUBLIC(calls),
 	PRIVATE(comm, COMMS), PRIVATE(data_address, DATA), PRIVATE(data_mapping, DATA),
 	PRIVATE(physical_address, DATA),
 	REWRITTEN(has), REWRITTEN(branches), REWRITTEN(frames), REWRITTEN(counters),

@@ -15,7 +15,7 @@
 /* Like fields, flag bits are dropped unless they are listed here. */
 enum {
 	KNOWN_RECORDING_FLAGS = PEBT_RECORDING_PARTIAL | PEBT_RECORDING_RECOVERED,
-	KNOWN_FIELDS = (PEBT_HAS_TIME_RUNNING << 1) - 1,
+	KNOWN_FIELDS = (PEBT_HAS_CALLS << 1) - 1,
 	KNOWN_SIDEBAND_FLAGS = (PEBT_SIDEBAND_REMOVED << 1) - 1,
 	KNOWN_ATTR_SIZE = 120, /* sig_data comes next, and may hold anything */
 };
@@ -187,11 +187,22 @@ static void redact_cut(struct redaction *redaction, struct pebt_recording *recor
 	recording_set_cut(recording, cut, &redaction->names);
 }
 
+static const struct pebt_region *redact_region(struct redaction *redaction,
+					       const struct pebt_region *region)
+{
+	struct pebt_region *copy = copy_of(redaction, region_rules, region, sizeof(*copy));
+
+	if (copy)
+		copy->name = redact_symbol(redaction, region->name);
+	return copy;
+}
+
 static void redact_recording(void *context, struct pebt_recording *recording)
 {
 	struct redaction *redaction = context;
 	const struct pebt_omission **omissions = new_list(redaction, recording->omission_count);
 	const struct pebt_event **events = new_list(redaction, recording->event_count);
+	const struct pebt_region **regions = new_list(redaction, recording->region_count);
 	struct pebt_recording copy = {
 		.flags = (recording->flags & KNOWN_RECORDING_FLAGS) | PEBT_RECORDING_REDACTED,
 		.tool = recording->tool,
@@ -200,6 +211,7 @@ static void redact_recording(void *context, struct pebt_recording *recording)
 		.omissions = omissions,
 		.key_id = key_id_after(redaction, recording->key_id),
 		.within = redact_symbol(redaction, recording->within),
+		.regions = regions,
 	};
 
 	copy_allowed_fields(&redaction->privacy, recording_rules, &copy, recording);
@@ -208,6 +220,8 @@ static void redact_recording(void *context, struct pebt_recording *recording)
 		copy.tool = arena_copy(&redaction->names, copy.tool, strcspn(copy.tool, "-+"));
 	for (size_t i = 0; events && i < recording->event_count; i++)
 		events[i] = redact_event(redaction, recording->events[i]);
+	for (size_t i = 0; regions && i < recording->region_count; i++)
+		regions[i] = redact_region(redaction, recording->regions[i]);
 	for (size_t i = 0; omissions && i < recording->omission_count; i++)
 		omissions[i] = copy_of(redaction, omission_rules, recording->omissions[i],
 				       sizeof(**omissions));

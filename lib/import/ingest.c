@@ -36,6 +36,7 @@ int ingest_publish(struct ingest *ingest, struct pebt_error *err)
 	ingest->started = true;
 	ingest->recording = (uint32_t)ret;
 	ingest->published_events = recording->event_count;
+	ingest->published_regions = recording->region_count;
 	return 0;
 }
 
@@ -49,7 +50,8 @@ static int prepare(struct ingest *ingest, uint64_t time, struct pebt_error *err)
 	if (sets_origin)
 		recording->time_origin = time;
 	if (sets_origin || !ingest->started ||
-	    ingest->published_events != ingest->description.events.count)
+	    ingest->published_events != ingest->description.events.count ||
+	    ingest->published_regions != ingest->description.regions.count)
 		return ingest_publish(ingest, err);
 	return 0;
 }

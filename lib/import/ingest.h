@@ -38,7 +38,7 @@ struct ingest {
 	bool has_common_mappings; /* samples of an unknown process use the mappings of pid 0 */
 	bool started;             /* the writer has the description, so its id is final */
 	uint32_t recording;
-	size_t published_events;
+	size_t published_events, published_regions;
 	uint64_t latest_time, latest_sample_time;
 	uint64_t lost, undelivered, throttles;
 	struct chain_gaps chain_gaps;

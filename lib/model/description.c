@@ -28,6 +28,20 @@ struct pebt_event *description_add_event(struct description *description)
 	return event;
 }
 
+struct pebt_region *description_add_region(struct description *description, const char *name,
+					   uint32_t parent)
+{
+	struct pebt_region *region = arena_alloc(&description->arena, sizeof(*region));
+
+	name = arena_string(&description->arena, name);
+	if (!region || !name || !array_append(&description->regions, region)) {
+		description->arena.failed = true;
+		return NULL;
+	}
+	*region = (struct pebt_region){ .size = sizeof(*region), .name = name, .parent = parent };
+	return region;
+}
+
 struct pebt_core_type *description_core_type(struct description *description, const char *name)
 {
 	struct pebt_core_type *type;
@@ -154,6 +168,8 @@ const struct pebt_recording *description_view(struct description *description)
 	recording->event_count = (uint32_t)description->events.count;
 	recording->omissions = (const struct pebt_omission *const *)description->omissions.items;
 	recording->omission_count = (uint32_t)description->omissions.count;
+	recording->regions = (const struct pebt_region *const *)description->regions.items;
+	recording->region_count = (uint32_t)description->regions.count;
 	return description->arena.failed ? NULL : recording;
 }
 
@@ -162,5 +178,6 @@ void description_free(struct description *description)
 	array_free(&description->events);
 	array_free(&description->core_types);
 	array_free(&description->omissions);
+	array_free(&description->regions);
 	arena_free(&description->arena);
 }

@@ -15,12 +15,16 @@
  */
 #define FAILED_PROCESSES "exit statuses of child processes that failed"
 
+/* And of a third: code of a function of --within that ran outside its region. */
+#define INLINED_REGIONS "inlined copies of the functions of --within"
+
 struct description {
 	struct pebt_recording recording;
 	struct pebt_cpu cpu;
 	ARRAY(struct pebt_event *) events;
 	ARRAY(struct pebt_core_type *) core_types;
 	ARRAY(struct pebt_omission *) omissions;
+	ARRAY(struct pebt_region *) regions;
 	/* Holds all its strings. `arena.failed` records any lack of memory in the description. */
 	struct arena arena;
 };
@@ -29,6 +33,9 @@ void description_init(struct description *description);
 
 /* These give NULL when memory runs out. */
 struct pebt_event *description_add_event(struct description *description);
+
+struct pebt_region *description_add_region(struct description *description, const char *name,
+					   uint32_t parent);
 
 /* Finds the core type of this name, or adds it. */
 struct pebt_core_type *description_core_type(struct description *description, const char *name);

@@ -15,12 +15,15 @@
 /* Whether a call-chain entry is no place in memory. */
 static inline bool frame_is_placeless(uint64_t address)
 {
-	return address >= FIRST_CONTEXT_MARKER || address == PEBT_CHAIN_GUESS;
+	return address >= FIRST_CONTEXT_MARKER || address == PEBT_CHAIN_GUESS ||
+	       address == PEBT_CHAIN_FOLD || address == PEBT_CHAIN_MERGED;
 }
 
 /* What the callers are called that a chain lacks at its end, and that it may lack on its way. */
 #define CUT_CHAIN_NAME "[truncated]"
 #define GUESSED_CALLER_NAME "[guessed]"
+#define FOLD_NAME "[recursion]"
+#define MERGED_CALLEES_NAME "[merged]"
 
 /* The default of kernel.perf_event_max_stack. */
 enum {

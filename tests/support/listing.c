@@ -72,6 +72,10 @@ void list_sample(const struct pebt_sample *s, struct object_paths paths)
 		KNOWN(s, REPEAT, s->repeat), KNOWN(s, DATA_PAGE_SIZE, s->data_page_size),
 		KNOWN(s, CODE_PAGE_SIZE, s->code_page_size), KNOWN(s, CGROUP, s->cgroup),
 		KNOWN(s, TIME_ENABLED, s->time_enabled), KNOWN(s, TIME_RUNNING, s->time_running));
+	if (s->has & (PEBT_HAS_REGION | PEBT_HAS_CALLS)) {
+		printf(" x");
+		NUMBERS(KNOWN(s, REGION, s->region), KNOWN(s, CALLS, s->calls));
+	}
 	for (size_t i = 0; i < s->branch_count; i++) {
 		printf(" b");
 		address(s->branches[i].from, s->branches[i].from_mapping, paths);
@@ -170,11 +174,20 @@ void list_recording(const struct pebt_recording *recording)
 			printf("\ntimes");
 			NUMBERS(e->time_enabled, e->time_running);
 		}
+		if (e->details) {
+			printf("\ndetails");
+			NUMBERS(e->details);
+		}
 	}
 	for (size_t i = 0; i < recording->omission_count; i++) {
 		printf("\nomission");
 		text(recording->omissions[i]->what);
 		NUMBERS(recording->omissions[i]->count);
+	}
+	for (size_t i = 0; i < recording->region_count; i++) {
+		printf("\nregion");
+		text(recording->regions[i]->name);
+		NUMBERS(recording->regions[i]->parent, recording->regions[i]->entries);
 	}
 	printf("\n");
 }

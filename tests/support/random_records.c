@@ -224,7 +224,8 @@ struct pebt_sample *random_sample(struct generator *generator)
 			      &s->counter_mask,   &s->tsc,
 			      &s->repeat,         &s->data_page_size,
 			      &s->code_page_size, &s->cgroup,
-			      &s->time_enabled,   &s->time_running };
+			      &s->time_enabled,   &s->time_running,
+			      &s->region,         &s->calls };
 
 	generator->time += 1000 + BELOW(10);
 	s->event = BELOW(generator->events_in_use);

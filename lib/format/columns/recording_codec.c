@@ -78,7 +78,7 @@ static const struct field event_fields[] = {
 	FIELD(U64, period),       FIELD(U64, frequency),     FIELD(U32, precision),
 	FIELD(U32, privilege),    FIELD(U32, branch_source), FIELD(U64, branch_filter),
 	FIELD(U32, group),        FIELD(BYTES, perf_attr),   FIELD(U64, time_enabled),
-	FIELD(U64, time_running),
+	FIELD(U64, time_running), FIELD(U64, details),
 };
 static const struct layout event_layout = LAYOUT(pebt_event, event_fields);
 #undef OWNER
@@ -89,6 +89,15 @@ static const struct field omission_fields[] = {
 	FIELD(U64, count),
 };
 static const struct layout omission_layout = LAYOUT(pebt_omission, omission_fields);
+#undef OWNER
+
+#define OWNER pebt_region
+static const struct field region_fields[] = {
+	FIELD(STRING, name),
+	FIELD(U32, parent),
+	FIELD(U64, entries),
+};
+static const struct layout region_layout = LAYOUT(pebt_region, region_fields);
 #undef OWNER
 
 #define OWNER pebt_recording
@@ -110,6 +119,7 @@ static const struct field recording_fields[] = {
 	FIELD(U64, key_id),
 	FIELD(STRING, isa),
 	FIELD(STRING, within),
+	LIST(regions, region_count, region_layout),
 };
 static const struct layout recording_layout = LAYOUT(pebt_recording, recording_fields);
 #undef OWNER
@@ -119,6 +129,7 @@ union any_struct {
 	struct pebt_cpu cpu;
 	struct pebt_event event;
 	struct pebt_omission omission;
+	struct pebt_region region;
 	struct pebt_recording recording;
 };
 

@@ -69,6 +69,8 @@ const struct column_spec column_specs[COLUMN_COUNT] = {
 	[COLUMN_CGROUP] = SERIES("cgrp", SAMPLES, CONTEXT, BITS(64)),
 	[COLUMN_TIME_ENABLED] = SERIES("tena", SAMPLES, CONTEXT, BITS(64)),
 	[COLUMN_TIME_RUNNING] = SERIES("trun", SAMPLES, CONTEXT, BITS(64)),
+	[COLUMN_REGION] = LABELS("regn", SAMPLES, BITS(64)),
+	[COLUMN_CALLS] = LABELS("call", SAMPLES, BITS(64)),
 	[COLUMN_FRAME_COUNT] = LABELS("fcnt", SAMPLES, BITS(14)),
 	[COLUMN_READING_COUNT] = LABELS("kcnt", SAMPLES, BITS(14)),
 	[COLUMN_REGISTER_ABI] = LABELS("rabi", SAMPLES, BITS(64)),
@@ -185,6 +187,8 @@ const struct plain_field sample_fields[] = {
 	SAMPLE(CGROUP, cgroup),
 	SAMPLE(TIME_ENABLED, time_enabled),
 	SAMPLE(TIME_RUNNING, time_running),
+	SAMPLE(REGION, region),
+	SAMPLE(CALLS, calls),
 	{ .column = COLUMN_NONE },
 };
 
@@ -214,7 +218,7 @@ const struct plain_field sideband_fields[] = {
 	{ .column = COLUMN_NONE },
 };
 
-const uint32_t known_sample_bits = (2 * PEBT_HAS_TIME_RUNNING - 1) & ~PEBT_HAS_EVENT;
+const uint32_t known_sample_bits = (2 * PEBT_HAS_CALLS - 1) & ~PEBT_HAS_EVENT;
 const uint32_t known_sideband_bits =
 	PEBT_HAS_TIME | PEBT_HAS_CPU | PEBT_HAS_THREAD | PEBT_HAS_EVENT;
 

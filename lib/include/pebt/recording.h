@@ -109,6 +109,27 @@ struct pebt_event {
 	 * CPU may share one pair.
 	 */
 	uint64_t time_enabled, time_running;
+
+	uint64_t details; /* since 0.3: PEBT_BY_* */
+};
+
+/** Bits of pebt_event.details, for an event that has true counts. */
+enum {
+	PEBT_BY_THREAD = 1 << 0, /* and not for whole processes */
+	/*
+	 * It also has a sample for each calling context, with a call chain and no IP. The first
+	 * frame stands for its whole function, and `repeat` is what that did itself in this
+	 * context.
+	 */
+	PEBT_BY_CONTEXT = 1 << 1,
+};
+
+/** A named part of a run, with counts of its own. Since 0.3. */
+struct pebt_region {
+	size_t size;
+	const char *name;
+	uint32_t parent;  /* the index of the earlier region that it was entered in, plus 1; or 0 */
+	uint64_t entries; /* how often it was entered there */
 };
 
 /** Something in the source that the trace does not hold, and how much of it there was. */
@@ -160,7 +181,11 @@ struct pebt_recording {
 	uint64_t key_id;      /* equal for recordings whose pseudonyms match; 0 if it has none */
 	const char *isa; /* of the CPU that its programs were shown, such as "x86-64-v3"; NULL for
 			    the real one */
-	const char *within; /* the function outside of which nothing was recorded, or NULL */
+	const char *within; /* the functions outside of which nothing was recorded, or NULL */
+
+	/* Since 0.3. */
+	const struct pebt_region *const *regions;
+	uint32_t region_count;
 };
 
 #define PEBT_MAX_BUILD_ID 64

@@ -48,6 +48,13 @@ struct pebt_frame {
 /** The address of an entry that stands for any callers that a guess skipped. Since 0.2. */
 #define PEBT_CHAIN_GUESS ((uint64_t)-4100)
 
+/** The address of an entry that stands for the calls that a recursion repeats. Since 0.3. */
+#define PEBT_CHAIN_FOLD ((uint64_t)-4102)
+
+/** The address of a first entry that stands for light callees, with all that they call. Since 0.3.
+ */
+#define PEBT_CHAIN_MERGED ((uint64_t)-4104)
+
 /** A counter read together with a sample. */
 struct pebt_counter {
 	uint64_t event; /* index into the recording's events */
@@ -97,6 +104,8 @@ enum {
 	PEBT_HAS_CGROUP = 1 << 20,
 	PEBT_HAS_TIME_ENABLED = 1 << 21,
 	PEBT_HAS_TIME_RUNNING = 1 << 22,
+	PEBT_HAS_REGION = 1 << 23,
+	PEBT_HAS_CALLS = 1 << 24,
 };
 
 /** The most branches, frames or counters in one sample. */
@@ -140,6 +149,10 @@ struct pebt_sample {
 	uint64_t data_page_size, code_page_size;
 	uint64_t cgroup;
 	uint64_t time_enabled, time_running; /* of the counters */
+
+	/* Since 0.3. */
+	uint64_t region; /* the index of one of the recording's regions, plus 1 */
+	uint64_t calls;  /* how often its calling context was called; see PEBT_BY_CONTEXT */
 };
 
 /** The kinds of side-band, each with the fields that it uses. Skip kinds that you do not know. */
