@@ -130,6 +130,7 @@ EXTRA_DIST += $(script_tests) $(capture_script_tests) testdata tests/bench tests
 	tests/support/browser.sh \
 	tests/support/check_blocks.awk \
 	tests/support/consumers.sh \
+	tests/support/contexts.sh \
 	tests/support/count_branches.awk \
 	tests/support/cross-arm64 \
 	tests/support/docs.sh \

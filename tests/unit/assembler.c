@@ -19,7 +19,7 @@ static void put_marked_byte(struct assembler *as)
 
 static void put_exit(struct assembler *as)
 {
-	add_exit(as, (struct exit){ 0 });
+	add_exit(as, ENTRY_EXIT, (struct exit){ 0 });
 }
 
 static void check_limit(void (*put)(struct assembler *), size_t limit)

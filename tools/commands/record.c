@@ -129,7 +129,17 @@ static const struct option_spec ordered_option = {
 static const struct option_spec within_option = {
 	.name = "within",
 	.value = "FUNCTION",
-	.help = "in software, record only from its entry to its return",
+	.help = "in software, record only from its entry to its return; may be repeated, or a glob",
+};
+
+static const struct option_spec client_requests_option = {
+	.name = "client-requests",
+	.help = "with --exact, record the benchmarks that Callgrind's client requests mark",
+};
+
+static const struct option_spec no_callers_option = {
+	.name = "no-callers",
+	.help = "with --exact, keep no calling contexts, which is faster",
 };
 
 static const struct option_spec isa_option = {
@@ -195,10 +205,11 @@ static const struct option_spec driver_option = {
 
 #define RATE_OPTIONS &period_option, &frequency_option
 #define BRANCH_OPTIONS &branch_filter_option, &depth_option
-#define FIELD_OPTIONS &memory_option, &data_option, &registers_option, &call_chains_option
+#define DATA_OPTIONS &memory_option, &data_option, &registers_option
+#define FIELD_OPTIONS DATA_OPTIONS, &call_chains_option
 
 #define HARDWARE_OPTIONS                                                                           \
-	FIELD_OPTIONS, &count_only_option, &bts_option, &all_cpus_option, &cpus_option,            \
+	DATA_OPTIONS, &count_only_option, &bts_option, &all_cpus_option, &cpus_option,             \
 		&device_option
 
 /* The first option of each row conflicts with all the others in that row. */
@@ -209,11 +220,13 @@ static const struct option_spec *const conflicts[][20] = {
 	{ &count_only_option, RATE_OPTIONS, &branch_any_option, BRANCH_OPTIONS, FIELD_OPTIONS,
 	  &bts_option, &exact_option },
 	{ &bts_option, &event_option, RATE_OPTIONS, BRANCH_OPTIONS, FIELD_OPTIONS, &exact_option },
-	{ &exact_option, &event_option, RATE_OPTIONS, BRANCH_OPTIONS, FIELD_OPTIONS, &pid_option,
+	{ &exact_option, &event_option, RATE_OPTIONS, BRANCH_OPTIONS, DATA_OPTIONS, &pid_option,
 	  &all_cpus_option, &cpus_option, &device_option },
 	{ &load_latency_option, &event_option },
 	{ &frame_pointers_option, &stack_size_option },
 	{ &within_option, HARDWARE_OPTIONS },
+	{ &client_requests_option, &within_option, &ordered_option },
+	{ &no_callers_option, &call_chains_option },
 	{ &isa_option, HARDWARE_OPTIONS, &pid_option },
 };
 
@@ -232,10 +245,16 @@ static const char *usage_problem(const struct options *options)
 		if (option_given(options, &within_option) || option_given(options, &isa_option))
 			return "--within and --isa are for the step source";
 	}
-	if (option_given(options, &ordered_option) && !option_given(options, &exact_option))
-		return "--ordered needs --exact";
-	if (option_given(options, &within_option) && !*option_text(options, &within_option))
-		return "--within needs the name of a function";
+	if (!option_given(options, &exact_option)) {
+		if (option_given(options, &ordered_option))
+			return "--ordered needs --exact";
+		if (option_given(options, &no_callers_option) ||
+		    option_given(options, &client_requests_option))
+			return "--no-callers and --client-requests need --exact";
+	}
+	array_each (pattern, &option_value(options, &within_option)->all)
+		if (!**pattern)
+			return "--within needs the name of a function";
 	if ((option_given(options, &stack_size_option) ||
 	     option_given(options, &frame_pointers_option)) &&
 	    !option_given(options, &call_chains_option))
@@ -289,7 +308,10 @@ static struct sampling sampling_from(const struct options *options)
 		.device = option_text(options, &device_option),
 		.driver = (enum simple_pebs_driver)option_number(options, &driver_option),
 		.isa = (enum isa)option_number(options, &isa_option),
-		.within = option_text(options, &within_option),
+		.within = option_value(options, &within_option)->all.items,
+		.within_count = option_value(options, &within_option)->all.count,
+		.answers_client_requests = option_given(options, &client_requests_option),
+		.has_no_callers = option_given(options, &no_callers_option),
 	};
 }
 
@@ -411,9 +433,10 @@ const struct command record_command = {
 		&output_option, &source_option, &event_option, RATE_OPTIONS, &count_only_option,
 		&pid_option, &all_cpus_option, &cpus_option, &duration_option, &max_size_option,
 		&branch_any_option, BRANCH_OPTIONS, &no_branches_option, &bts_option, &exact_option,
-		&ordered_option, &within_option, &isa_option, FIELD_OPTIONS, &stack_size_option,
-		&frame_pointers_option, &load_latency_option, &device_option, &driver_option,
-		&level_option, &embed_option, &binary_option, &sysroot_option),
+		&ordered_option, &no_callers_option, &within_option, &client_requests_option,
+		&isa_option, FIELD_OPTIONS, &stack_size_option, &frame_pointers_option,
+		&load_latency_option, &device_option, &driver_option, &level_option, &embed_option,
+		&binary_option, &sysroot_option),
 	.runs_program = true,
 	.run = run,
 };

@@ -161,7 +161,7 @@ int source_choose(enum source_choice choice, const struct sampling *sampling, st
 	source_opener *open = choice == SOURCE_DEVICE ? device_source_open : perf_source_open;
 	struct pebt_error first, last;
 
-	if (choice == SOURCE_STEP || sampling_is_exact(sampling) || sampling->within ||
+	if (choice == SOURCE_STEP || sampling_is_exact(sampling) || sampling->within_count ||
 	    sampling->isa)
 		return try_source(&chooser, step_source_open, sampling, &first)
 			       ? 0

@@ -49,8 +49,10 @@ struct sampling {
 	const char *device;         /* NULL for the module's usual one */
 	enum simple_pebs_driver driver;
 	enum isa isa;
-	const char *within;        /* the name of a function, or NULL */
-	struct search_path search; /* for its symbols */
+	const char *const *within; /* patterns of functions */
+	size_t within_count;
+	bool answers_client_requests, has_no_callers;
+	struct search_path search; /* for symbols */
 };
 
 static inline bool sampling_is_exact(const struct sampling *sampling)

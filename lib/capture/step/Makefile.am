@@ -6,11 +6,9 @@ step_runtime_files = \
 	lib/capture/step/runtime/flow.c lib/capture/step/runtime/flow.h \
 	lib/capture/step/runtime/handlers.c lib/capture/step/runtime/handlers.h \
 	lib/capture/step/runtime/layout.h \
-	lib/capture/step/runtime/log.c lib/capture/step/runtime/log.h \
 	lib/capture/step/runtime/mappings.c lib/capture/step/runtime/mappings.h \
 	lib/capture/step/runtime/memory.c lib/capture/step/runtime/memory.h \
 	lib/capture/step/runtime/offsets.h \
-	lib/capture/step/runtime/pairs.c lib/capture/step/runtime/pairs.h \
 	lib/capture/step/runtime/protocol.h \
 	lib/capture/step/runtime/put_off.c lib/capture/step/runtime/put_off.h \
 	lib/capture/step/runtime/requests.c lib/capture/step/runtime/requests.h \
@@ -18,7 +16,9 @@ step_runtime_files = \
 	lib/capture/step/runtime/signals.c lib/capture/step/runtime/signals.h \
 	lib/capture/step/runtime/syscalls.c lib/capture/step/runtime/syscalls.h \
 	lib/capture/step/runtime/system.c lib/capture/step/runtime/system.h \
-	lib/capture/step/runtime/threads.c lib/capture/step/runtime/threads.h
+	lib/capture/step/runtime/targets.c lib/capture/step/runtime/targets.h \
+	lib/capture/step/runtime/threads.c lib/capture/step/runtime/threads.h \
+	lib/capture/step/runtime/trail.c lib/capture/step/runtime/trail.h
 EXTRA_DIST += $(step_runtime_files) lib/capture/step/runtime/image.ld
 
 if STEP_SOURCE
@@ -27,25 +27,33 @@ lib_libtoolkit_a_SOURCES += \
 	lib/capture/step/isa.c lib/capture/step/isa.h \
 	lib/capture/step/runtime_image.S \
 	lib/capture/step/step_source.c \
+	lib/capture/step/channel/messages.h \
+	lib/capture/step/channel/outbox.c lib/capture/step/channel/outbox.h \
+	lib/capture/step/follower/callers.c lib/capture/step/follower/callers.h \
+	lib/capture/step/follower/contexts.c lib/capture/step/follower/contexts.h \
+	lib/capture/step/follower/count_report.c lib/capture/step/follower/count_report.h \
+	lib/capture/step/follower/edges.c lib/capture/step/follower/edges.h \
+	lib/capture/step/follower/follower.c lib/capture/step/follower/follower.h \
+	lib/capture/step/follower/regions.c lib/capture/step/follower/regions.h \
+	lib/capture/step/follower/shadows.c lib/capture/step/follower/shadows.h \
+	lib/capture/step/follower/sums.h \
 	lib/capture/step/supervisor/attach.c lib/capture/step/supervisor/attach.h \
+	lib/capture/step/supervisor/client_requests.c lib/capture/step/supervisor/client_requests.h \
 	lib/capture/step/supervisor/code_mappings.c lib/capture/step/supervisor/code_mappings.h \
-	lib/capture/step/supervisor/count_report.c lib/capture/step/supervisor/count_report.h \
 	lib/capture/step/supervisor/family.c lib/capture/step/supervisor/family.h \
-	lib/capture/step/supervisor/harvest.c lib/capture/step/supervisor/harvest.h \
+	lib/capture/step/supervisor/followed_threads.c lib/capture/step/supervisor/followed_threads.h \
+	lib/capture/step/supervisor/function_maps.c lib/capture/step/supervisor/function_maps.h \
 	lib/capture/step/supervisor/identity.c lib/capture/step/supervisor/identity.h \
 	lib/capture/step/supervisor/injector.c lib/capture/step/supervisor/injector.h \
 	lib/capture/step/supervisor/launch.c lib/capture/step/supervisor/launch.h \
-	lib/capture/step/supervisor/log_reader.c lib/capture/step/supervisor/log_reader.h \
-	lib/capture/step/supervisor/messages.h \
 	lib/capture/step/supervisor/orders.h \
-	lib/capture/step/supervisor/outbox.c lib/capture/step/supervisor/outbox.h \
 	lib/capture/step/supervisor/remote_call_code.S \
 	lib/capture/step/supervisor/remote_calls.c lib/capture/step/supervisor/remote_calls.h \
 	lib/capture/step/supervisor/sandbox.c lib/capture/step/supervisor/sandbox.h \
 	lib/capture/step/supervisor/server.c lib/capture/step/supervisor/server.h \
-	lib/capture/step/supervisor/sums.h \
 	lib/capture/step/supervisor/supervisor.c lib/capture/step/supervisor/supervisor.h \
 	lib/capture/step/supervisor/tracee.c lib/capture/step/supervisor/tracee.h \
+	lib/capture/step/supervisor/trails.c lib/capture/step/supervisor/trails.h \
 	lib/capture/step/supervisor/translate.c lib/capture/step/supervisor/translate.h \
 	lib/capture/step/translator/assembler.c lib/capture/step/translator/assembler.h \
 	lib/capture/step/translator/code_reader.c lib/capture/step/translator/code_reader.h \

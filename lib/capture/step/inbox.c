@@ -2,11 +2,12 @@
 #include "capture/step/inbox.h"
 
 #include <errno.h>
+#include <inttypes.h>
 
 #include "base/cursor.h"
 #include "base/error.h"
 #include "base/numbers.h"
-#include "capture/step/supervisor/messages.h"
+#include "capture/step/channel/messages.h"
 #include "capture/step/supervisor/sandbox.h"
 #include "model/mappings.h"
 
@@ -110,6 +111,12 @@ static const struct pebt_mapping *mapping_of(const struct inbox *inbox, struct c
 								: NULL;
 }
 
+static void set_region(const struct inbox *inbox, struct pebt_sample *sample, uint32_t region)
+{
+	sample->region = region < inbox->regions.count ? inbox->regions.items[region].number : 0;
+	sample->has |= sample->region ? PEBT_HAS_REGION : 0;
+}
+
 static struct pebt_sample *start_sample(struct inbox *inbox, const struct message *message,
 					uint64_t period)
 {
@@ -122,6 +129,7 @@ static struct pebt_sample *start_sample(struct inbox *inbox, const struct messag
 	sample->comm = message->thread.name;
 	sample->privilege = PEBT_PRIVILEGE_USER;
 	sample->period = period;
+	set_region(inbox, sample, message->region);
 	inbox->has_samples = true;
 	return sample;
 }
@@ -142,18 +150,29 @@ static struct pebt_branch resolve(const struct inbox *inbox, const struct step_b
 				     .to_mapping = mapping_of(inbox, branch->to) };
 }
 
+static struct pebt_frame frame_at(const struct inbox *inbox, struct code_address at)
+{
+	return (struct pebt_frame){ .address = at.address, .mapping = mapping_of(inbox, at) };
+}
+
 static int take_stack(struct inbox *inbox, const struct message *message, struct cursor body,
 		      struct pebt_error *err)
 {
 	struct pebt_sample *sample = start_sample(inbox, message, message->value);
-	uint32_t count =
-		(uint32_t)min_u64(cursor_left(&body) / sizeof(struct step_branch), PEBT_MAX_LIST);
 	struct step_branch branch = { 0 };
+	struct code_address site;
+	uint32_t count;
 
+	for (size_t i = 1; i <= message->frame_count && read_struct(&body, &site, sizeof(site));
+	     i++)
+		inbox->draft->frames[i] = frame_at(inbox, site);
+	count = (uint32_t)min_u64(cursor_left(&body) / sizeof(branch), PEBT_MAX_LIST);
 	for (size_t age = count; age-- > 0 && read_struct(&body, &branch, sizeof(branch));)
 		inbox->draft->branches[age] = resolve(inbox, &branch);
 	sample->branch_count = inbox->keeps_stacks ? count : 0;
 	set_ip(inbox, sample, branch.to);
+	inbox->draft->frames[0] = frame_at(inbox, branch.to);
+	sample->frame_count = message->frame_count ? message->frame_count + 1 : 0;
 	return ingest_resolved_sample(inbox->ingest, sample, err);
 }
 
@@ -207,6 +226,119 @@ static int take_instructions(struct inbox *inbox, const struct message *message,
 	return ret;
 }
 
+/* The chain grows from the end of the list towards its start, so a context adds to its caller's. */
+struct chain {
+	struct pebt_frame *first;
+	struct code_address entry;
+	bool is_whole;
+};
+
+static void prepend(const struct inbox *inbox, struct chain *chain, struct code_address at)
+{
+	chain->is_whole &= chain->first > inbox->draft->frames + 1;
+	if (chain->is_whole)
+		*--chain->first = frame_at(inbox, at);
+}
+
+/* Gives the frames outside the context's own. */
+static struct chain chain_of(const struct inbox *inbox, const struct counted_context *context,
+			     const struct chain *caller)
+{
+	struct chain chain = caller ? *caller
+				    : (struct chain){ .first = inbox->draft->frames + PEBT_MAX_LIST,
+						      .is_whole = true };
+
+	if (context->kind == CONTEXT_CUT)
+		prepend(inbox, &chain, (struct code_address){ .address = PEBT_CHAIN_CUT });
+	/* Where no one site is known, the caller's entry stands in. It is made to read as a return
+	 * address. */
+	if (context->site.address)
+		prepend(inbox, &chain, context->site);
+	else if (chain.entry.mapping)
+		prepend(inbox, &chain,
+			(struct code_address){ .address = chain.entry.address + 1,
+					       .mapping = chain.entry.mapping });
+	if (context->kind == CONTEXT_FOLD)
+		prepend(inbox, &chain, (struct code_address){ .address = PEBT_CHAIN_FOLD });
+	chain.entry = context->kind == CONTEXT_MERGED
+			      ? (struct code_address){ .address = PEBT_CHAIN_MERGED }
+			      : context->entry;
+	return chain;
+}
+
+/* A context that is too deep for a sample is counted with its outer callers alone. */
+static int take_contexts(struct inbox *inbox, const struct message *message, struct cursor body,
+			 struct pebt_error *err)
+{
+	struct pebt_sample *sample = start_sample(inbox, message, 1);
+	ARRAY(struct chain) chains = { 0 };
+	int ret = 0;
+
+	sample->event = inbox->context_event;
+	sample->has |= PEBT_HAS_REPEAT | PEBT_HAS_CALLS;
+	for (struct counted_context context;
+	     ret == 0 && read_struct(&body, &context, sizeof(context));) {
+		struct chain *chain;
+
+		if (!array_extend(&chains, context.depth + 1)) {
+			ret = error_no_memory(err);
+			break;
+		}
+		chain = &chains.items[context.depth];
+		*chain = chain_of(inbox, &context, context.depth ? chain - 1 : NULL);
+		if (!context.instructions && !context.calls)
+			continue;
+		chain->first[-1] = frame_at(
+			inbox, chain->is_whole
+				       ? chain->entry
+				       : (struct code_address){ .address = PEBT_CHAIN_MERGED });
+		sample->frames = chain->first - 1;
+		sample->frame_count =
+			(uint32_t)(inbox->draft->frames + PEBT_MAX_LIST - sample->frames);
+		sample->repeat = context.instructions;
+		sample->calls = chain->is_whole ? context.calls : 0;
+		set_region(inbox, sample, context.region);
+		ret = ingest_resolved_sample(inbox->ingest, sample, err);
+	}
+	array_free(&chains);
+	return ret;
+}
+
+static int take_inlined(struct inbox *inbox, struct cursor body)
+{
+	struct description *description = &inbox->ingest->description;
+
+	if (!description_omitted(description, INLINED_REGIONS))
+		note(inbox->ingest->notes,
+		     "%s was also inlined, and that copy ran unrecorded; keep the compiler from "
+		     "inlining it, or name its caller",
+		     cursor_string(&body, "name"));
+	description_omit(description, INLINED_REGIONS, 1);
+	return 0;
+}
+
+static int take_region(struct inbox *inbox, const struct message *message, struct cursor body,
+		       struct pebt_error *err)
+{
+	struct description *description = &inbox->ingest->description;
+	struct known_region *region = &inbox->regions.items[message->region];
+	uint32_t parent = message->value ? inbox->regions.items[message->value].number : 0;
+	const char *name = cursor_left(&body) ? cursor_string(&body, "name") : NULL;
+	const char *path =
+		name ? arena_printf(&description->arena, "%" PRIu32 " %s", parent, name) : NULL;
+
+	region->state = name ? REGION_NAMED : REGION_DROPPED;
+	if (!name)
+		return 0;
+	region->number = path ? string_table_add(&inbox->region_paths, path) + 1 : 0;
+	if (!region->number)
+		return error_no_memory(err);
+	if (region->number > description->regions.count &&
+	    !description_add_region(description, name, parent))
+		return error_no_memory(err);
+	return 0;
+}
+
 static int take_message(struct inbox *inbox, const struct message *message, struct cursor body,
 			struct pebt_error *err)
 {
@@ -222,6 +354,17 @@ static int take_message(struct inbox *inbox, const struct message *message, stru
 		return 0;
 	case MESSAGE_SIDEBAND:
 		return take_sideband(inbox, message, body, err);
+	case MESSAGE_REGION:
+		return take_region(inbox, message, body, err);
+	case MESSAGE_ENTRIES:
+		inbox->ingest->description.regions
+			.items[inbox->regions.items[message->region].number - 1]
+			->entries += message->value;
+		return 0;
+	case MESSAGE_INLINED:
+		return take_inlined(inbox, body);
+	case MESSAGE_CONTEXTS:
+		return take_contexts(inbox, message, body, err);
 	case MESSAGE_STACK:
 		return take_stack(inbox, message, body, err);
 	case MESSAGE_BRANCHES:
@@ -253,6 +396,36 @@ int inbox_find_outcome(const struct inbox *inbox, struct pebt_error *err)
 	return 0;
 }
 
+static int take_held(struct inbox *inbox, struct known_region *region, struct pebt_error *err)
+{
+	struct cursor bytes = cursor_over(region->held.data, region->held.size), body;
+	struct message message;
+	int ret = region->held.failed ? error_no_memory(err) : 0;
+
+	while (ret == 0 && region->state == REGION_NAMED && next_message(&bytes, &message, &body))
+		ret = take_message(inbox, &message, body, err);
+	buffer_free(&region->held);
+	return ret;
+}
+
+static int take_or_hold(struct inbox *inbox, const struct message *message, struct cursor body,
+			struct pebt_error *err)
+{
+	struct known_region *region;
+	int ret = 0;
+
+	if (!array_extend(&inbox->regions, message->region + 1))
+		return error_no_memory(err);
+	region = &inbox->regions.items[message->region];
+	if (!message->region || message->kind == MESSAGE_REGION || region->state == REGION_NAMED) {
+		ret = take_message(inbox, message, body, err);
+	} else if (region->state == REGION_UNNAMED) {
+		buffer_put(&region->held, message, sizeof(*message));
+		buffer_put(&region->held, body.data, body.size);
+	}
+	return ret == 0 && message->kind == MESSAGE_REGION ? take_held(inbox, region, err) : ret;
+}
+
 int inbox_ingest(struct inbox *inbox, struct pebt_error *err)
 {
 	struct cursor bytes = cursor_over(inbox->bytes.data, inbox->bytes.size), body;
@@ -262,7 +435,7 @@ int inbox_ingest(struct inbox *inbox, struct pebt_error *err)
 
 	while (ret == 0 && next_message(&bytes, &message, &body)) {
 		done = bytes.position;
-		ret = take_message(inbox, &message, body, err);
+		ret = take_or_hold(inbox, &message, body, err);
 	}
 	buffer_drop_front(&inbox->bytes, done);
 	return ret;
@@ -272,5 +445,9 @@ void inbox_free(struct inbox *inbox)
 {
 	buffer_free(&inbox->bytes);
 	array_free(&inbox->mappings);
+	array_each (region, &inbox->regions)
+		buffer_free(&region->held);
+	array_free(&inbox->regions);
+	string_table_free(&inbox->region_paths);
 	free(inbox->draft);
 }

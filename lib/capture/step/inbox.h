@@ -3,17 +3,31 @@
 #ifndef CAPTURE_STEP_INBOX_H
 #define CAPTURE_STEP_INBOX_H
 
+#include "base/string_table.h"
 #include "capture/step/runtime/protocol.h"
 #include "import/ingest.h"
 
-/* Set `ingest`, `draft` and `keeps_stacks`, and zero the rest. */
+struct known_region {
+	enum {
+		REGION_UNNAMED,
+		REGION_NAMED,
+		REGION_DROPPED
+	} state;
+	uint32_t number;    /* in the trace */
+	struct buffer held; /* its messages, while it is unnamed */
+};
+
+/* Set `ingest`, `draft`, `keeps_stacks` and `context_event`, and zero the rest. */
 struct inbox {
 	struct ingest *ingest;
 	struct sample_draft *draft;
 	bool keeps_stacks;
+	uint32_t context_event;
 
 	struct buffer bytes;
 	ARRAY(struct pebt_mapping) mappings; /* by the supervisor's numbers */
+	ARRAY(struct known_region) regions;  /* the same */
+	struct string_table region_paths;    /* so that regions of one name are one in the trace */
 	unsigned outcomes;                   /* how many MESSAGE_OUTCOMEs have arrived */
 	uint64_t losses[LOSS_COUNT];
 	bool has_samples;

@@ -18,6 +18,7 @@
 #include "capture/step/supervisor/supervisor.h"
 #include "capture/system/system_files.h"
 #include "model/events.h"
+#include "symbols/names/function_names.h"
 
 enum {
 	DEFAULT_FREQUENCY = 2000,
@@ -32,6 +33,7 @@ enum {
 struct step_source {
 	struct source source;
 	struct inbox inbox;
+	struct orders orders;
 	pid_t supervisor;
 	bool is_hung_up;
 };
@@ -93,21 +95,44 @@ static int await_start(struct step_source *step, struct pebt_error *err)
 	return ret < 0 ? ret : 0;
 }
 
+static bool has_region(const struct description *description, const char *pattern)
+{
+	array_each (region, &description->regions)
+		if (function_matches(pattern, (*region)->name, (*region)->name))
+			return true;
+	return false;
+}
+
+/* A region may have another of its function's names, so a pattern is blamed only if too few came.
+ */
+static void note_empty_regions(const struct step_source *step)
+{
+	const struct ingest *ingest = step->inbox.ingest;
+	const struct description *description = &ingest->description;
+
+	for (size_t i = 0; description->regions.count < step->orders.within_count &&
+			   i < step->orders.within_count;
+	     i++)
+		if (!has_region(description, step->orders.within[i]))
+			note(ingest->notes,
+			     "nothing was recorded within %s: it has no symbol, was inlined, or "
+			     "was not called",
+			     step->orders.within[i]);
+	if (step->orders.settings.answers_client_requests && !description->regions.count)
+		note(ingest->notes,
+		     "nothing was recorded: no program marked a benchmark with a client request");
+}
+
 static int finish(struct source *source, struct pebt_error *err)
 {
 	struct step_source *step = (struct step_source *)source;
-	const struct ingest *ingest = step->inbox.ingest;
-	const char *within = ingest->description.recording.within;
 	int ret = 0;
 
 	shutdown(source->fd, SHUT_WR);
 	while (ret == 0 && step->inbox.outcomes < 2 && (ret = await_bytes(step, err)) == 0)
 		ret = take(source, err);
-	if (ret == 0 && within && !step->inbox.has_samples)
-		note(ingest->notes,
-		     "nothing was recorded within %s: it has no symbol, was inlined, or was not "
-		     "called",
-		     within);
+	if (ret == 0)
+		note_empty_regions(step);
 	return ret;
 }
 
@@ -136,8 +161,8 @@ static const char *what_it_cannot_do(const struct sampling *sampling)
 		return "the step source cannot record whole CPUs";
 	if (sampling->mode == MODE_COUNT || sampling->mode == MODE_BTS)
 		return "the step source has no counters and no BTS, but --exact gives every branch";
-	if (sampling->memory || sampling->registers || sampling->call_chains)
-		return "the step source gives no memory accesses, registers or call chains";
+	if (sampling->memory || sampling->registers)
+		return "the step source gives no memory accesses or registers";
 	if (filter & ~(uint64_t)(BRANCH_FILTER_ANY | BRANCH_FILTER_USER | BRANCH_FILTER_TYPE_SAVE))
 		return "the step source has no branch filters";
 	if (event && (sampling->event_count > 1 || !event_spec_is_clock(event) ||
@@ -215,26 +240,38 @@ static const char *copy_text(struct arena *arena, const char *text)
 	return text ? arena_string(arena, text) : NULL;
 }
 
+static const char *const *copy_texts(struct arena *arena, const char *const *texts, size_t count)
+{
+	const char **copies = arena_alloc(arena, (count + 1) * sizeof(*copies));
+
+	for (size_t i = 0; copies && i < count; i++)
+		copies[i] = copy_text(arena, texts[i]);
+	return copies;
+}
+
 static int make_orders(const struct sampling *sampling, const struct child *child,
 		       struct arena *arena, struct orders *orders, struct pebt_error *err)
 {
 	const struct search_path *search = &sampling->search;
-	const char **binaries = arena_alloc(arena, (search->binary_count + 1) * sizeof(*binaries));
+	bool keeps_callers =
+		sampling_is_exact(sampling) ? !sampling->has_no_callers : sampling->call_chains;
 	int ret = sampling->target.pid ? 0 : check_command(child, err);
 
-	*orders = (struct orders){ .pid = sampling->target.pid ? sampling->target.pid : child->pid,
-				   .is_running = sampling->target.pid,
-				   .settings = { .mode = sampling->mode == MODE_EXACT ? ENGINE_COUNT
-							 : sampling->mode == MODE_ORDERED
-								 ? ENGINE_ORDER
-								 : ENGINE_SAMPLE,
-						 .has_within = sampling->within },
-				   .within = copy_text(arena, sampling->within),
-				   .search = { .binaries = binaries,
-					       .binary_count = search->binary_count,
-					       .sysroot = copy_text(arena, search->sysroot) } };
-	for (size_t i = 0; binaries && i < search->binary_count; i++)
-		binaries[i] = copy_text(arena, search->binaries[i]);
+	*orders = (struct orders){
+		.pid = sampling->target.pid ? sampling->target.pid : child->pid,
+		.is_running = sampling->target.pid,
+		.settings = { .mode = sampling->mode == MODE_EXACT     ? ENGINE_COUNT
+				      : sampling->mode == MODE_ORDERED ? ENGINE_ORDER
+								       : ENGINE_SAMPLE,
+			      .follows_calls = keeps_callers || sampling->within_count,
+			      .answers_client_requests = sampling->answers_client_requests },
+		.keeps_callers = keeps_callers,
+		.within = copy_texts(arena, sampling->within, sampling->within_count),
+		.within_count = sampling->within_count,
+		.search = { .binaries = copy_texts(arena, search->binaries, search->binary_count),
+			    .binary_count = search->binary_count,
+			    .sysroot = copy_text(arena, search->sysroot) }
+	};
 	if (arena->failed)
 		return error_no_memory(err);
 	if (what_it_cannot_do(sampling))
@@ -247,6 +284,33 @@ static int make_orders(const struct sampling *sampling, const struct child *chil
 	return ret < 0 ? ret : isa_describe(sampling->isa, &orders->settings, err);
 }
 
+/* The patterns as they were given, in one text. */
+static const char *describe_within(struct arena *arena, const struct orders *orders)
+{
+	const char *text = orders->settings.answers_client_requests ? "client requests" : NULL;
+
+	for (size_t i = 0; i < orders->within_count; i++)
+		text = text ? arena_printf(arena, "%s, %s", text, orders->within[i])
+			    : orders->within[i];
+	return text;
+}
+
+/* An ordered trace counts branches, so its contexts need an event of their own. */
+static bool describe_contexts(struct description *description)
+{
+	struct pebt_event *event = description_add_event(description);
+
+	if (event)
+		*event = (struct pebt_event){ .size = event->size,
+					      .name = "instructions",
+					      .type = EVENT_TYPE_SOFTWARE,
+					      .config = EVENT_DUMMY,
+					      .period = 1,
+					      .privilege = PEBT_COUNTS_USER,
+					      .details = PEBT_BY_THREAD | PEBT_BY_CONTEXT };
+	return event;
+}
+
 static bool describe(struct description *description, const struct sampling *sampling,
 		     const struct orders *orders)
 {
@@ -254,7 +318,7 @@ static bool describe(struct description *description, const struct sampling *sam
 
 	description->recording.source = "step";
 	description->recording.isa = isa_name(sampling->isa);
-	description->recording.within = orders->within;
+	description->recording.within = describe_within(&description->arena, orders);
 	if (!event)
 		return false;
 	event->name = sampling->mode == MODE_EXACT ? "instructions" : "taken-branches";
@@ -272,7 +336,10 @@ static bool describe(struct description *description, const struct sampling *sam
 		event->branch_filter =
 			BRANCH_FILTER_USER | BRANCH_FILTER_ANY | BRANCH_FILTER_TYPE_SAVE;
 	}
-	return true;
+	if (sampling->mode == MODE_EXACT)
+		event->details = PEBT_BY_THREAD | (orders->keeps_callers ? PEBT_BY_CONTEXT : 0);
+	return sampling->mode != MODE_ORDERED || !orders->keeps_callers ||
+	       describe_contexts(description);
 }
 
 static int start_supervisor(struct step_source *step, const struct orders *orders,
@@ -311,7 +378,9 @@ int step_source_open(const struct sampling *sampling, struct child *child, struc
 						  .fd = -1 },
 				      .inbox = { .ingest = ingest,
 						 .draft = malloc(sizeof(struct sample_draft)),
-						 .keeps_stacks = keeps_stacks(sampling) },
+						 .keeps_stacks = keeps_stacks(sampling),
+						 .context_event = sampling->mode == MODE_ORDERED },
+				      .orders = orders,
 				      .is_hung_up = true };
 	ret = step->inbox.draft && describe(&ingest->description, sampling, &orders)
 		      ? start_supervisor(step, &orders, err)

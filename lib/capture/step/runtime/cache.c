@@ -10,7 +10,7 @@ enum {
 	PAGE_LISTS = 1 << 16,
 	KNOWN_MAPPINGS = 1 << 8,
 	MAX_FRAGMENTS = 1 << 20,
-	MAX_MARKS = 9 << 20,
+	MAX_MARKS = 11 << 20,
 	JUMP_SIZE = 5,
 };
 
@@ -24,7 +24,7 @@ struct tables {
 	struct fragment fragments[MAX_FRAGMENTS];
 };
 
-_Static_assert(sizeof(struct tables) <= MARKS_PLACE - TABLES_PLACE, "they must fit");
+_Static_assert(sizeof(struct tables) <= TARGETS_PLACE - TABLES_PLACE, "they must fit");
 _Static_assert(MAX_MARKS * sizeof(struct mark) <= EXITS_PLACE - MARKS_PLACE, "they must fit");
 
 static struct tables *tables(void)
@@ -72,13 +72,14 @@ static uint32_t number_of(const struct fragment *fragment)
 
 static uint32_t *bucket_of(uint64_t pc)
 {
-	return &tables()->buckets[(uint32_t)pc * PAIR_MULTIPLIER >> (32 - BUCKET_BITS)];
+	return &tables()->buckets[(uint32_t)pc * TARGET_MULTIPLIER >> (32 - BUCKET_BITS)];
 }
 
-static struct fragment *look_up(uint64_t pc, uint32_t lineage)
+struct fragment *cache_peek(uint64_t pc)
 {
-	for (uint32_t number = *bucket_of(pc); number; number = fragment_at(number)->next_in_bucket)
-		if (fragment_at(number)->pc == pc && fragment_at(number)->lineage == lineage)
+	for (uint32_t number = __atomic_load_n(bucket_of(pc), __ATOMIC_ACQUIRE); number;
+	     number = fragment_at(number)->next_in_bucket)
+		if (fragment_at(number)->pc == pc)
 			return fragment_at(number);
 	return NULL;
 }
@@ -95,14 +96,15 @@ static void patch_distance(uint32_t place, uint32_t target)
 			 : "memory");
 }
 
-/* Patches the no-op at a fragment's entry into a jump to `target`. 0 puts the no-op back. */
+/* Patches a fragment's first instruction into a jump to `target`. 0 puts the instruction back. */
 static void patch_entry(const struct fragment *fragment, uint32_t target)
 {
-	const uint64_t no_op = 0x441f0f, jump = 0xe9;
-	uint64_t bytes, distance = target - (fragment->facts.entry + JUMP_SIZE);
+	const uint64_t jump = 0xe9;
+	uint64_t bytes = fragment->first_bytes,
+		 distance = target - (fragment->facts.entry + JUMP_SIZE);
 
-	__builtin_memcpy(&bytes, at_place(fragment->facts.entry), sizeof(bytes));
-	bytes = bytes >> 8 * JUMP_SIZE << 8 * JUMP_SIZE | (target ? jump | distance << 8 : no_op);
+	if (target)
+		bytes = bytes >> 8 * JUMP_SIZE << 8 * JUMP_SIZE | jump | distance << 8;
 	__asm__ volatile("movq %1, (%0)"
 			 :
 			 : "r"(at_place(fragment->facts.entry)), "r"(bytes)
@@ -125,26 +127,22 @@ static void forget_mappings(uint64_t start, uint64_t end)
 			all->mappings[i] = all->mappings[--all->mapping_count];
 }
 
-bool cache_invalidate(uint64_t start, uint64_t size)
+void cache_invalidate(uint64_t start, uint64_t size)
 {
 	uint64_t end = start + whole_pages(size);
 	/* A fragment is listed under its first page, and may reach into the next. */
 	uint64_t first = (start >> PAGE_BITS) - 1, pages = ((end - start) >> PAGE_BITS) + 1;
-	bool had_any = false;
 
 	forget_mappings(start, end);
 	for (uint64_t i = 0; i < pages && i < PAGE_LISTS; i++) {
 		for (uint32_t number = tables()->pages[(first + i) % PAGE_LISTS]; number;) {
 			struct fragment *fragment = fragment_at(number);
 
-			if (fragment->pc < end && start <= fragment->pc + fragment->facts.size) {
-				had_any = true;
+			if (fragment->pc < end && start <= fragment->pc + fragment->facts.size)
 				cache_invalidate_fragment(fragment);
-			}
 			number = fragment->next_in_page;
 		}
 	}
-	return had_any;
 }
 
 void cache_invalidate_all(bool only_self_checking)
@@ -214,7 +212,8 @@ static const struct translation *translate(struct thread *thread,
 		cache_abandon(thread, LOSS_MEMORY);
 	if (this_process()->is_leaving)
 		return NULL;
-	request.mapping = request.is_known_good ? 0 : mapping_at(request.pc);
+	request.mapping = mapping_at(request.pc);
+	request.fragment = all->fragment_count + 1;
 	request.place = CODE_PLACE + all->code_size;
 	request.first_exit = all->exit_count + 1;
 	mailbox->request = request;
@@ -225,11 +224,7 @@ static const struct translation *translate(struct thread *thread,
 	}
 	if (mailbox->translation.outcome == TRANSLATION_NO_CODE)
 		return NULL;
-	if (!memory_reserve_counters(mailbox->translation.counter_count)) {
-		cache_abandon(thread, LOSS_MEMORY);
-		return NULL;
-	}
-	if (!request.is_known_good && !request.mapping)
+	if (!request.mapping)
 		remember_mapping(&mailbox->translation.mapping);
 	if (mailbox->translation.outcome == TRANSLATION_MADE)
 		install(&mailbox->translation);
@@ -237,7 +232,7 @@ static const struct translation *translate(struct thread *thread,
 }
 
 /* For a translation that has just been installed. */
-static struct fragment *add_fragment(const struct translation *made, uint64_t pc, uint32_t lineage)
+static struct fragment *add_fragment(const struct translation *made, uint64_t pc)
 {
 	uint32_t number = ++tables()->fragment_count,
 		 *page = &tables()->pages[(pc >> PAGE_BITS) % PAGE_LISTS];
@@ -245,137 +240,65 @@ static struct fragment *add_fragment(const struct translation *made, uint64_t pc
 	*fragment_at(number) =
 		(struct fragment){ .facts = made->fragment,
 				   .pc = pc,
-				   .lineage = lineage,
 				   .gate = tables()->exit_count + 1 - made->exit_count,
 				   .latest = number,
 				   .next_in_page = *page,
 				   .is_good = true };
+	__builtin_memcpy(&fragment_at(number)->first_bytes, at_place(made->fragment.entry),
+			 sizeof(uint64_t));
 	*page = number;
 	return fragment_at(number);
 }
 
-static struct fragment *make_first(struct fragment *fragment)
+static struct fragment *translate_first(struct thread *thread, uint64_t pc)
 {
-	uint32_t *bucket = bucket_of(fragment->pc);
+	const struct translation *made =
+		translate(thread, (struct translation_request){ .pc = pc });
+	struct fragment *fragment = made ? add_fragment(made, pc) : NULL;
 
-	fragment->next_in_bucket = *bucket;
-	*bucket = number_of(fragment);
+	if (fragment) {
+		fragment->next_in_bucket = *bucket_of(pc);
+		__atomic_store_n(bucket_of(pc), number_of(fragment), __ATOMIC_RELEASE);
+	}
 	return fragment;
 }
 
-/*
- * Retranslates an outdated fragment. Returns the address's first fragment, which is a new one if
- * another file is now mapped there.
- */
-static struct fragment *refresh(struct thread *thread, struct fragment *first)
+static bool translate_again(struct thread *thread, struct fragment *first)
 {
 	struct fragment *latest = fragment_at(first->latest);
 	const struct translation *made = translate(
-		thread, (struct translation_request){ .pc = first->pc,
-						      .lineage = first->lineage,
-						      .fragment = tables()->fragment_count + 1,
-						      .known = latest->facts });
+		thread, (struct translation_request){ .pc = first->pc, .known = latest->facts });
 
 	if (!made)
-		return NULL;
+		return false;
 	if (made->outcome == TRANSLATION_UNCHANGED) {
 		latest->is_good = true;
 		patch_entry(latest, 0);
-		return first;
+	} else {
+		latest = add_fragment(made, first->pc);
+		first->latest = number_of(latest);
+		patch_entry(first, latest->facts.entry);
 	}
-	latest = add_fragment(made, first->pc, first->lineage);
-	if (latest->facts.source != first->facts.source) {
-		this_process()->pair_generation++;
-		return make_first(latest);
-	}
-	first->latest = number_of(latest);
-	patch_entry(first, latest->facts.entry);
-	return first;
+	return true;
 }
 
-static void use_entrance(struct fragment *fragment, const struct translation *made,
-			 struct exit *exit)
+struct fragment *cache_find(struct thread *thread, uint64_t pc)
 {
-	if (!exit) {
-		fragment->entrance = made->entrance;
-		return;
-	}
-	exit->counter = made->counter;
-	exit->is_linked = true;
-	patch_distance(exit->link, made->entrance);
-}
-
-/* A new fragment directly follows its first entrance, so that entrance needs no jump. */
-static struct fragment *find(struct thread *thread, struct translation_request request,
-			     struct exit *exit)
-{
-	struct fragment *fragment;
-	const struct translation *made;
+	struct fragment *first;
 
 	if (this_process()->is_leaving)
 		return NULL;
-	fragment = look_up(request.pc, request.lineage);
-	if (fragment && !fragment_at(fragment->latest)->is_good &&
-	    !(fragment = refresh(thread, fragment)))
-		return NULL;
-	if (fragment &&
-	    (!request.entrance || (request.entrance == ENTRANCE_INDIRECT && fragment->entrance)))
-		return fragment;
-	request.fragment = fragment ? number_of(fragment) : tables()->fragment_count + 1;
-	request.is_known_good = fragment;
-	if (fragment)
-		request.known = fragment->facts;
-	made = translate(thread, request);
-	if (!made)
-		return NULL;
-	if (!fragment)
-		fragment = make_first(add_fragment(made, request.pc, request.lineage));
-	if (request.entrance)
-		use_entrance(fragment, made, exit);
-	return fragment;
+	first = cache_peek(pc);
+	if (!first)
+		return translate_first(thread, pc);
+	return fragment_at(first->latest)->is_good || translate_again(thread, first) ? first : NULL;
 }
 
-struct fragment *cache_find(struct thread *thread, uint64_t pc, uint32_t lineage, struct exit *exit)
+void cache_link(struct exit *exit, const struct fragment *fragment)
 {
-	struct translation_request request = { .pc = pc, .lineage = lineage };
-	struct fragment *fragment;
-
-	if (exit && !exit->is_linked && exit->kind == EXIT_DIRECT && lineage == LINEAGE_RECORDED) {
-		request.entrance = ENTRANCE_DIRECT;
-		request.exit = (uint32_t)(exit - exit_at(0));
-		request.point = exit->point;
-		request.cell = exit->cell;
-	}
-	fragment = find(thread, request, exit);
-	/* A branch that is not counted needs no entrance: link it directly. */
-	if (fragment && exit && !exit->is_linked) {
-		exit->is_linked = true;
+	if (!exit->is_linked)
 		patch_distance(exit->link, fragment->facts.entry);
-	}
-	return fragment;
-}
-
-struct fragment *cache_find_indirect(struct thread *thread, uint64_t pc, uint32_t lineage)
-{
-	return find(thread,
-		    (struct translation_request){
-			    .pc = pc, .lineage = lineage, .entrance = ENTRANCE_INDIRECT },
-		    NULL);
-}
-
-struct fragment *cache_link_landing(struct thread *thread, uint32_t lineage,
-				    const struct exit *exit)
-{
-	struct fragment *fragment = cache_find_indirect(thread, exit->target, lineage);
-
-	if (fragment)
-		patch_distance(exit->link, fragment->entrance);
-	return fragment;
-}
-
-bool cache_entrance_is_good(uint32_t place)
-{
-	return fragment_at(fragment_at(cache_mark_at(place).owner)->latest)->is_good;
+	exit->is_linked = true;
 }
 
 struct mark cache_mark_at(uint32_t place)

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * The code cache of a process: its fragments, the links between them, and their marks. All
- * functions but cache_mark_at() need the process's lock. Nothing is ever removed, so no thread is
- * left in freed code. docs/engine.md defines the terms.
+ * functions but cache_peek() and cache_mark_at() need the process's lock. Nothing is ever removed,
+ * so no thread is left in freed code. docs/engine.md defines the terms.
  */
 #ifndef CAPTURE_STEP_RUNTIME_CACHE_H
 #define CAPTURE_STEP_RUNTIME_CACHE_H
@@ -12,9 +12,8 @@
 struct fragment {
 	struct fragment_facts facts;
 	uint64_t pc;
-	uint32_t lineage;
-	uint32_t gate;     /* the exit that its entry jumps to once it is out of date */
-	uint32_t entrance; /* the place of its entrance for indirect branches, or 0 */
+	uint64_t first_bytes; /* of its code, which a jump may have replaced */
+	uint32_t gate;        /* the exit that its entry jumps to once it is out of date */
 
 	/*
 	 * The newest translation of this address. Links always lead to the first, which jumps to
@@ -36,25 +35,19 @@ static inline struct exit *exit_at(uint32_t number)
 }
 
 /*
- * Returns the fragment to jump to for an address, translating it if need be. If `exit` is not NULL,
- * that direct exit is linked to the fragment. NULL if no code is there, or if the process is
- * leaving.
+ * Returns the fragment to jump to for an address, translating it if need be. NULL if no code is
+ * there, or if the process is leaving.
  */
-struct fragment *cache_find(struct thread *thread, uint64_t pc, uint32_t lineage,
-			    struct exit *exit);
+struct fragment *cache_find(struct thread *thread, uint64_t pc);
 
-/* As cache_find(), for an indirect branch. The fragment then has an `entrance`. */
-struct fragment *cache_find_indirect(struct thread *thread, uint64_t pc, uint32_t lineage);
+/* The same, if the address has been translated already. The fragment may be out of date. */
+struct fragment *cache_peek(uint64_t pc);
 
-/* As cache_find_indirect(), for a landing, which it links to the fragment's entrance. */
-struct fragment *cache_link_landing(struct thread *thread, uint32_t lineage,
-				    const struct exit *exit);
+/* Makes a direct exit go straight to a fragment. */
+void cache_link(struct exit *exit, const struct fragment *fragment);
 
-/* Whether the entrance at a place leads to code that is up to date. */
-bool cache_entrance_is_good(uint32_t place);
-
-/* The code at these addresses may have changed. Gives true if any had been translated. */
-bool cache_invalidate(uint64_t start, uint64_t size);
+/* The code at these addresses may have changed. */
+void cache_invalidate(uint64_t start, uint64_t size);
 void cache_invalidate_fragment(struct fragment *fragment);
 void cache_invalidate_all(bool only_self_checking);
 

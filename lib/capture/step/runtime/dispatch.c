@@ -3,12 +3,12 @@
 #include "capture/step/runtime/departure.h"
 #include "capture/step/runtime/flow.h"
 #include "capture/step/runtime/handlers.h"
-#include "capture/step/runtime/log.h"
-#include "capture/step/runtime/pairs.h"
 #include "capture/step/runtime/put_off.h"
+#include "capture/step/runtime/requests.h"
 #include "capture/step/runtime/signals.h"
 #include "capture/step/runtime/syscalls.h"
 #include "capture/step/runtime/threads.h"
+#include "capture/step/runtime/trail.h"
 
 void dispatch(struct thread *thread);
 _Noreturn void dispatch_put_off(struct thread *thread);
@@ -20,6 +20,8 @@ IN_IMAGE _Noreturn void end_thread(uint32_t *is_in_use, uint64_t status);
 
 CHECK_OFFSET(thread, flags, THREAD_FLAGS);
 CHECK_OFFSET(thread, resume, THREAD_RESUME);
+CHECK_OFFSET(thread, resumed_r11, THREAD_RESUMED_R11);
+CHECK_OFFSET(thread, trail, THREAD_TRAIL);
 CHECK_OFFSET(thread, target, THREAD_TARGET);
 CHECK_OFFSET(thread, self, THREAD_SELF);
 CHECK_OFFSET(thread, held, THREAD_HELD);
@@ -41,7 +43,7 @@ CHECK_OFFSET(process, extent, PROCESS_EXTENT);
 CHECK_OFFSET(process, handlers.addresses, PROCESS_HANDLERS);
 
 /* A leaf that the CPU of --isa lacks is all zeros. */
-static void answer_cpuid(struct thread *thread, const struct exit *exit)
+static void answer_cpuid(struct thread *thread)
 {
 	uint32_t leaf = (uint32_t)thread->registers[RAX],
 		 subleaf = (uint32_t)thread->registers[RCX];
@@ -57,7 +59,23 @@ static void answer_cpuid(struct thread *thread, const struct exit *exit)
 		     i++)
 			thread->registers[i] = known->registers[i];
 	}
-	thread->resume = address_of(at_place(exit->link));
+}
+
+/* Valgrind's convention: RAX points to the request, and RDX takes the answer. */
+static void answer_client_request(struct thread *thread)
+{
+	enum {
+		RUNNING_ON_VALGRIND = 0x1001
+	};
+	uint64_t *request = mailbox_of(thread)->client_request;
+
+	if (!can_read(thread->registers[RAX], 2 * sizeof(*request)))
+		return;
+	__builtin_memcpy(request, pointer_to(thread->registers[RAX]), 2 * sizeof(*request));
+	if (request[0] == RUNNING_ON_VALGRIND)
+		thread->registers[RDX] = 1;
+	else
+		ask(thread, REQUEST_CLIENT);
 }
 
 static void renew(struct thread *thread, const struct exit *exit)
@@ -66,34 +84,22 @@ static void renew(struct thread *thread, const struct exit *exit)
 
 	if (exit->kind == EXIT_CHANGED)
 		cache_invalidate_fragment(old);
-	flow_go(thread, cache_find(thread, old->pc, old->lineage, NULL), old->pc);
-	if (!this_process()->is_leaving &&
-	    thread->pair_generation != this_process()->pair_generation)
-		pairs_retire_stale(thread);
+	flow_go(thread, cache_find(thread, old->pc), old->pc);
 }
 
 static void follow_exit(struct thread *thread, struct exit *exit)
 {
+	thread->resume = address_of(at_place(exit->back));
 	switch (exit->kind) {
 	case EXIT_DIRECT:
 	case EXIT_INDIRECT:
-		flow_take_branch(thread, exit,
-				 exit->kind == EXIT_DIRECT ? exit->target : thread->target, false);
+		flow_take_branch(thread, exit, thread->target);
 		break;
-	case EXIT_LANDING:
-		flow_go(thread, cache_link_landing(thread, lineage_of(thread), exit), exit->target);
-		break;
-	case EXIT_CONTINUE:
-		flow_go(thread, cache_find(thread, exit->target, exit->point, exit), exit->target);
-		break;
-	case EXIT_WITHIN:
-		thread->is_unrecorded = false;
-		thread->within_rsp = thread->registers[RSP];
-		flow_begin_range(thread, exit->target);
+	case EXIT_SWITCH:
+		trail_put_switch(thread);
 		break;
 	case EXIT_RESTART:
 		flow_abort_sequence(thread);
-		log_break(thread, 0, 0);
 		flow_begin_range(thread, exit->target);
 		break;
 	case EXIT_GATE:
@@ -101,11 +107,17 @@ static void follow_exit(struct thread *thread, struct exit *exit)
 		renew(thread, exit);
 		break;
 	case EXIT_CPUID:
-		answer_cpuid(thread, exit);
+		answer_cpuid(thread);
 		break;
-	default:
+	case EXIT_CLIENT_REQUEST:
+		answer_client_request(thread);
+		break;
+	case EXIT_REFUSE:
 		cache_abandon(thread, exit->loss);
 		thread->resume = exit->target;
+		break;
+	default:
+		break;
 	}
 }
 
@@ -136,11 +148,13 @@ static void end(struct thread *thread)
 		if (!thread->put_off)
 			depart(thread);
 	}
+	thread->resumed_r11 = flow_resumed_r11(thread);
 	process_unlock();
 }
 
 static void follow_system_call(struct thread *thread, const struct exit *exit)
 {
+	struct signal_frame *frame = frame_to_return_from(thread);
 	enum syscall_outcome outcome = syscall_handle(thread, exit);
 
 	if (outcome == SYSCALL_GOES_ON)
@@ -150,7 +164,21 @@ static void follow_system_call(struct thread *thread, const struct exit *exit)
 		end_thread(thread->is_vfork_child ? &(uint32_t){ 0 } : &thread->is_in_use,
 			   thread->registers[RDI]);
 	thread->held = 0;
-	return_from_signal(frame_to_return_from(thread));
+	return_from_signal(frame);
+}
+
+/* Every busy thread does this very often, so it must not need the lock. */
+static bool goes_on_after_flush(struct thread *thread, const struct exit *exit)
+{
+	const struct fragment *target;
+
+	trail_flush(thread);
+	if (thread->exit == SIGNAL_EXIT || !control_is_served(control_page()))
+		return false;
+	target = exit->kind == EXIT_INDIRECT ? cache_peek(thread->target) : NULL;
+	thread->resume = address_of(at_place(target ? target->facts.entry : exit->back));
+	thread->resumed_r11 = address_of(thread->trail);
+	return target || exit->kind == EXIT_FULL;
 }
 
 void dispatch(struct thread *thread)
@@ -158,6 +186,8 @@ void dispatch(struct thread *thread)
 	struct exit *exit = exit_at(thread->exit);
 
 	thread->flags = with_arithmetic_flags(thread->flags, thread->arithmetic_flags);
+	if (trail_is_full(thread) && goes_on_after_flush(thread, exit))
+		return;
 	begin(thread);
 	if (thread->exit == SIGNAL_EXIT)
 		signal_deliver(thread, pointer_to(thread->registers[RSP]));
@@ -173,6 +203,8 @@ void dispatch_put_off(struct thread *thread)
 	struct signal_frame *frame = put_off_take(thread);
 
 	signal_arrives(thread, frame);
+	if (trail_is_full(thread))
+		trail_flush(thread);
 	begin(thread);
 	signal_deliver(thread, frame);
 	end(thread);

@@ -32,7 +32,7 @@
 	\operation rbp, 5
 	\operation rsi, 6
 	\operation rdi, 7
-	.irp number, 8, 9, 10, 11, 12, 13, 14, 15
+	.irp number, 8, 9, 10, 12, 13, 14, 15
 	\operation r\number, \number
 	.endr
 .endm
@@ -46,12 +46,14 @@ label region
 	jmp begin_thread
 	.org ENTRY_EXIT
 	jmp take_exit
-	.org ENTRY_SPILLED_EXIT
-	jmp take_spilled_exit
+	.org ENTRY_FLAGS_EXIT
+	jmp take_flags_exit
+	.org ENTRY_FRAME_EXIT
+	jmp take_frame_exit
 
 /*
  * Every system call of the program's is made here, so that no thread sleeps in the cache. The flags
- * are the program's throughout.
+ * and R11 are the program's throughout.
  */
 	.org ENTRY_SYSCALL
 	mov region + CONTROL_PLACE(%rip), %ecx
@@ -60,7 +62,7 @@ label region
 	movzbl %al, %ecx
 	movzbl %gs:THREAD_SYSCALL_FILTER(%rcx), %ecx
 	jrcxz syscall_allowed
-1:	jmp take_exit
+1:	jmp take_exit_with_r11
 label syscall_allowed
 	/* The kernel must not look for a descriptor in a cache that has been freed. */
 	mov %gs:THREAD_SEQUENCE_FIELD, %rcx
@@ -121,13 +123,18 @@ pass_on:
 	jz pass_on
 	movl $SIGNAL_EXIT, %gs:THREAD_EXIT
 
+take_exit_with_r11:
+	save r11, 11
+	mov %gs:THREAD_TRAIL, %r11
 take_exit:
 	save rax, 0
-	save rcx, 1
-	save rdx, 2
 	lahf
 	seto %al
-take_spilled_exit:
+take_flags_exit:
+	save rcx, 1
+	save rdx, 2
+take_frame_exit:
+	mov %r11, %gs:THREAD_TRAIL
 	mov %eax, %gs:THREAD_ARITHMETIC_FLAGS
 	mov %rdx, %gs:THREAD_TARGET
 	save rsp, 4
@@ -184,6 +191,7 @@ label resumed
 	load rcx, 1
 	load rdx, 2
 	each_unspilled load
+	mov %gs:THREAD_RESUMED_R11, %r11
 	jmp *%gs:THREAD_RESUME
 label resume_end
 

@@ -1,17 +1,9 @@
 /* SPDX-License-Identifier: MIT */
-/*
- * Decides where a thread resumes, and counts the branch that brought it there. All functions need
- * the process's lock.
- */
+/* Decides where a thread resumes. All functions need the process's lock. */
 #ifndef CAPTURE_STEP_RUNTIME_FLOW_H
 #define CAPTURE_STEP_RUNTIME_FLOW_H
 
 #include "capture/step/runtime/cache.h"
-
-static inline uint32_t lineage_of(const struct thread *thread)
-{
-	return thread->is_unrecorded ? LINEAGE_UNRECORDED : LINEAGE_RECORDED;
-}
 
 /*
  * Sets `resume`. With no fragment, the thread goes to `pc` in the program's own code: either for
@@ -23,13 +15,19 @@ void flow_go(struct thread *thread, const struct fragment *fragment, uint64_t pc
 void flow_begin_range(struct thread *thread, uint64_t pc);
 
 /*
- * For a branch that has been taken. RSP must be as the branch left it. Returns where the program
- * now is: at the target, or still at a branch that faults.
+ * For a branch that has been taken, with RSP as it left that. `indirect_target` counts only if the
+ * exit is indirect. Returns the next fragment, or NULL if the thread resumes in the program's code.
  */
-uint64_t flow_take_branch(struct thread *thread, struct exit *exit, uint64_t target,
-			  bool is_counted);
+const struct fragment *flow_take_branch(struct thread *thread, struct exit *exit,
+					uint64_t indirect_target);
+
+/* The same for a thread that a signal has stopped. Returns the program's address. */
+uint64_t flow_stop_at_target(struct thread *thread, struct exit *exit, uint64_t indirect_target);
 
 /* Restores the register that was spilled when the kernel aborted a restartable sequence. */
 void flow_abort_sequence(struct thread *thread);
+
+/* What the code at `resume` expects in R11. */
+uint64_t flow_resumed_r11(const struct thread *thread);
 
 #endif

@@ -40,55 +40,43 @@ enum engine_mode {
 	ENGINE_ORDER,
 };
 
-/*
- * A lineage says which of several translations of an address is meant. From FIRST_POINT up, it is
- * the point at which a fragment was cut, and means the fragment that continues that range.
- */
-enum {
-	LINEAGE_RECORDED = 0,
-	LINEAGE_UNRECORDED = 1, /* outside the function of --within */
-	FIRST_POINT = 2,
-};
-
 enum exit_kind {
-	EXIT_DIRECT,   /* a taken branch to `target` */
-	EXIT_INDIRECT, /* a taken branch to the address in RDX; the program's RDX is spilled */
-	EXIT_LANDING,  /* a counted return to `target`; registers are spilled */
-	EXIT_CONTINUE, /* no branch: the range goes on at `target` */
+	EXIT_DIRECT,   /* on to `target`, by a taken branch or past the fragment's end */
+	EXIT_INDIRECT, /* a taken branch to the address in RDX; the frame is spilled */
+	EXIT_FULL,     /* the trail has reached its limit */
+	EXIT_SWITCH,   /* RSP has moved far, perhaps to another stack */
 	EXIT_RESTART,  /* no branch: the kernel has aborted a restartable sequence */
 	EXIT_GATE,     /* its fragment is out of date */
-	EXIT_CHANGED,  /* its fragment has found its own code changed; registers are spilled */
+	EXIT_CHANGED,  /* its fragment has found its own code changed */
 	EXIT_SYSCALL,
 	EXIT_CPUID,
-	EXIT_WITHIN, /* the function of --within is entered */
+	EXIT_CLIENT_REQUEST,
 	EXIT_REFUSE, /* the instruction at `target` cannot be run from the cache */
 };
 
 /* A way from a fragment into the runtime. Until a branch is linked, it leads to `code`. */
 struct exit {
-	uint8_t code[20];
+	uint8_t code[17];
 	uint8_t kind;
-	uint8_t cell; /* its index in the thread's `cells` */
 	uint8_t loss; /* the enum loss, for EXIT_REFUSE */
 	bool is_linked;
-	/* The supervisor's number for the branch; for EXIT_CONTINUE, the lineage to continue in. */
-	uint32_t point;
-	/* Its counter, once linked; for a system call, the place from which to retry the call. */
-	uint32_t counter;
+	uint32_t offset; /* in the fragment, of the end of the instruction that it follows */
 	union {
-		uint32_t link;      /* the place of its jump's distance, or of the code after it */
+		uint32_t link;      /* for EXIT_DIRECT: the place of its jump's distance */
 		int32_t rsp_change; /* for EXIT_INDIRECT: what the branch adds to RSP */
+		uint32_t back; /* the place at which to go on; or at which to retry a system call */
 	};
 	uint32_t fragment;
 	uint64_t target; /* for EXIT_INDIRECT and EXIT_SYSCALL, the instruction's own address */
 };
 
 enum mark_kind {
-	MARK_COPIED,  /* the program's own instructions, byte for byte */
-	MARK_BEFORE,  /* the translation of one instruction, which has had no effect yet */
-	MARK_ARRIVED, /* as MARK_BEFORE, for a system call whose arrival is counted */
-	MARK_TAKEN,   /* a branch has been taken, and is not counted yet */
-	MARK_COUNTED,
+	MARK_COPIED,   /* the program's own instructions, byte for byte */
+	MARK_BEFORE,   /* the translation of one instruction, which has had no effect yet */
+	MARK_ENTERING, /* the fragment is not on the trail yet */
+	MARK_TAKEN,    /* a direct branch has been taken */
+	MARK_SEEKING,  /* an indirect one has been taken, to the address in RDX */
+	MARK_RESUMING, /* as MARK_ENTERING, for the fragment at the thread's `resume` */
 };
 
 /*
@@ -98,9 +86,9 @@ enum mark_kind {
 struct mark {
 	uint32_t place;   /* like all places, an offset in the region */
 	uint32_t restart; /* the place at which to resume with the recovered state */
-	uint32_t owner;   /* a fragment; from MARK_TAKEN on, an exit */
-	uint16_t offset;  /* of the program's instruction, from the fragment's first */
-	uint16_t spills;  /* a bit for each register whose value is in struct thread */
+	uint32_t owner;  /* a fragment; from MARK_TAKEN on, an exit, or 0 for the thread's `exit` */
+	uint16_t offset; /* of the program's instruction, from the fragment's first */
+	uint16_t spills; /* a bit for each register whose value is in struct thread */
 	uint8_t kind;
 	bool has_flags_in_ax : 1;
 	bool has_pushed : 1; /* the stack has an extra word, which is not the program's */
@@ -112,20 +100,20 @@ struct mark {
 };
 
 enum {
-	CELL_COUNT = 16,
 	KEPT_INTERRUPTIONS = 16,
 	SIGNAL_COUNT = 64,
 	FIRST_QUEUED_SIGNAL = 32,
 	MAX_CPUID_LEAVES = 32,
 	LANDING_COUNT = 1 << 11,
 	SYSCALL_SIZE = 2,
+	CACHE_LINE = 64,
 };
 
 /* Where a signal interrupted a thread. */
 struct interruption {
-	uint64_t frame, pc, within_rsp;
+	uint64_t frame, pc;
 	uint32_t fragment, restart; /* 0 if it was between fragments */
-	bool is_unrecorded, has_begun_range;
+	uint32_t detail;            /* what the next entry of the trail had already */
 };
 
 /* As the kernel takes it, which is not the C library's struct sigaction. */
@@ -144,8 +132,7 @@ struct handlers {
 /* The mappings that the runtime makes for itself. */
 enum thread_span {
 	SPAN_PRIVATE, /* the stack, and the struct thread */
-	SPAN_SHARE,   /* from its start to the end of the pairs in use */
-	SPAN_COUNTERS,
+	SPAN_SHARE,   /* from its start to the end of the ring in use */
 	THREAD_SPANS
 };
 
@@ -153,6 +140,7 @@ enum process_span {
 	SPAN_IMAGE, /* with the struct process */
 	SPAN_CONTROL,
 	SPAN_TABLES,
+	SPAN_TARGETS,
 	SPAN_MARKS,
 	SPAN_EXITS,
 	SPAN_CODE,
@@ -168,19 +156,20 @@ union presence {
 	uint16_t both;
 };
 
+/* It counts entries of the trail. */
 struct sampler {
-	uint32_t armed[CELL_COUNT];  /* what each countdown started from */
-	uint32_t paused[CELL_COUNT]; /* the countdowns, while a stack is taken */
-	uint32_t left;               /* the branches still to log for that stack */
+	uint32_t until_due, to_keep;
 	uint64_t weight, period, random;
-	uint64_t samples, branches, cpu_time; /* since the period was last adjusted */
+	uint64_t samples, entries, cpu_time; /* since the period was last adjusted */
 };
 
 struct thread {
 	uint64_t registers[REGISTER_COUNT]; /* the program's; translated code spills to these too */
 	uint64_t flags;
-	uint64_t resume; /* where the thread continues after the runtime */
-	uint64_t target; /* of an indirect branch */
+	uint64_t resume;           /* where the thread continues after the runtime */
+	uint64_t resumed_r11;      /* and with what in R11: the program's value, or `trail` */
+	struct trail_entry *trail; /* the next entry, while R11 does not point to it */
+	uint64_t target;           /* of an indirect branch */
 	struct thread *self;
 	uint64_t held; /* signals that the runtime has blocked, until it is left */
 	uint64_t releasing;
@@ -198,8 +187,8 @@ struct thread {
 	/* By the low byte of a system call's number: whether the runtime must see the call. */
 	uint8_t syscall_filter[256];
 
-	/* A branch that leaves RSP above this has left the --within function. */
-	uint64_t within_rsp;
+	struct trail_entry *trail_limit;
+	uint64_t old_rsp; /* before an instruction that may change the stack */
 
 	/*
 	 * A register that is spilled in a restartable sequence, which the kernel may abort at that
@@ -208,16 +197,11 @@ struct thread {
 	uint64_t sequence_spill;
 	uint32_t sequence_register;
 
-	uint32_t pair_mask;
-	/* Countdowns to the next sample. A single one would be a bottleneck. */
-	uint32_t cells[CELL_COUNT];
-
 	uint64_t no_sequence;
 	struct span spans[THREAD_SPANS];
 	int32_t pid, tid; /* as the supervisor sees them */
 	uint32_t share;
-	uint32_t pair_count, pair_generation;
-	bool is_unrecorded;
+	uint32_t ring_size, drain_count;
 	bool is_foreign; /* it is in another pid namespace than the supervisor */
 	bool is_lodger;  /* it is a process of its own in this memory, as the child of a vfork is */
 	bool is_vfork_child; /* so its parent reclaims the area */
@@ -234,8 +218,8 @@ struct thread {
 	struct interruption interruptions[KEPT_INTERRUPTIONS];
 	uint32_t interruption_count, spins;
 
-	/* By lineage and the low bits of a return address: the landing of the latest such call. */
-	uint64_t landings[FIRST_POINT][LANDING_COUNT];
+	/* By the low bits of a return address: the landing of the latest such call. */
+	uint64_t landings[LANDING_COUNT];
 };
 
 struct cpuid_leaf {
@@ -245,7 +229,7 @@ struct cpuid_leaf {
 };
 
 /* Tells this layout from that of any other release. Change it with the layout. */
-#define RUNTIME_NAME "pebt-runtime-2"
+#define RUNTIME_NAME "pebt-runtime-3"
 
 /* What the supervisor writes into a new region. */
 struct settings {
@@ -254,11 +238,18 @@ struct settings {
 	uint32_t depth;
 	uint64_t period;    /* in taken branches; 0 to aim for the frequency */
 	uint64_t frequency; /* in samples a second of a thread's CPU time */
-	bool has_within;
+	bool follows_calls; /* so the supervisor needs the whole trail, with each change of stack */
+	bool answers_client_requests;
 	int32_t supervisor;
 	uint64_t earlier_region; /* left by an earlier recording of this process; or 0 */
 	uint32_t cpuid_leaf_count;
 	struct cpuid_leaf cpuid_leaves[MAX_CPUID_LEAVES];
+};
+
+/* A slot of the hash table in which translated code looks up the target of an indirect branch. */
+struct target_slot {
+	uint64_t pc; /* 0 if the slot is free */
+	uint64_t code;
 };
 
 struct process {
@@ -272,22 +263,28 @@ struct process {
 	struct thread *threads;
 	uint32_t thread_count; /* of those that run, without lodgers */
 	uint32_t area_count;
-	uint32_t counters_size; /* how much each thread has mapped */
 	struct span spans[PROCESS_SPANS];
 	uint64_t unforked_start, unforked_end; /* all that a fork does not copy lies between */
-	uint32_t pair_generation; /* rises when different code appears at a translated address */
+	uint32_t target_count;
+	uint32_t switch_count, last_switcher; /* changes of stack, and the share of the latest */
+
+	/* Translated code reads these, so they share no cache line with the lock. */
+	_Alignas(CACHE_LINE) struct target_slot *targets;
+	uint32_t target_mask; /* of a slot's offset in bytes */
 };
 
 enum {
 	PAGE_BYTES = 1 << 12,
 	THREAD_STACK_SIZE = 1 << 18, /* many signals may be pending at once, each with its frame */
-	THREAD_SIZE = 9 << 12,
+	THREAD_SIZE = 5 << 12,
 
 	/* The other parts of a region. */
 	TABLES_PLACE = 0x200000,
-	MARKS_PLACE = 0x4000000,
-	EXITS_PLACE = 0x10000000,
-	CODE_PLACE = 0x18000000,
+	TARGETS_PLACE = 0x4000000,
+	MARKS_PLACE = 0xd000000,
+	EXITS_PLACE = 0x1c000000,
+	CODE_PLACE =
+		0x24000000, /* it starts with the search for a target that all fragments share */
 	MAX_EXITS = (CODE_PLACE - EXITS_PLACE) / sizeof(struct exit),
 };
 

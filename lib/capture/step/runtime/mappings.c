@@ -6,7 +6,6 @@
 #include <sys/shm.h>
 
 #include "capture/step/runtime/memory.h"
-#include "capture/step/runtime/pairs.h"
 #include "capture/step/runtime/requests.h"
 
 enum {
@@ -60,20 +59,16 @@ static struct change change_of(const uint64_t *r)
 	return change;
 }
 
-static void invalidate(struct thread *thread, const struct change *change)
+static void invalidate(const struct thread *thread, const struct change *change)
 {
 	const uint64_t *r = thread->registers;
-	/* Neither call says how long the segment is. Code in a segment always checks itself. */
-	bool had_code = r[RAX] == __NR_shmdt || (r[RAX] == __NR_shmat && r[RDX] & SHM_REMAP);
 
-	if (had_code)
+	/* Neither call says how long the segment is. Code in a segment always checks itself. */
+	if (r[RAX] == __NR_shmdt || (r[RAX] == __NR_shmat && r[RDX] & SHM_REMAP))
 		cache_invalidate_all(r[RAX] == __NR_shmdt);
 	for (size_t i = 0; i < 2; i++)
 		if (change->spans[i].size)
-			had_code |=
-				cache_invalidate(change->spans[i].address, change->spans[i].size);
-	if (had_code && r[RAX] != __NR_mprotect && r[RAX] != __NR_pkey_mprotect)
-		pairs_retire_stale(thread);
+			cache_invalidate(change->spans[i].address, change->spans[i].size);
 }
 
 static void note_advice(const uint64_t *r)

@@ -8,8 +8,10 @@ enum {
 };
 
 static const uint32_t places[PROCESS_SPANS + 1] = {
-	[SPAN_CONTROL] = CONTROL_PLACE, [SPAN_TABLES] = TABLES_PLACE, [SPAN_MARKS] = MARKS_PLACE,
-	[SPAN_EXITS] = EXITS_PLACE,     [SPAN_CODE] = CODE_PLACE,     [PROCESS_SPANS] = REGION_SIZE,
+	[SPAN_CONTROL] = CONTROL_PLACE, [SPAN_TABLES] = TABLES_PLACE,
+	[SPAN_TARGETS] = TARGETS_PLACE, [SPAN_MARKS] = MARKS_PLACE,
+	[SPAN_EXITS] = EXITS_PLACE,     [SPAN_CODE] = CODE_PLACE,
+	[PROCESS_SPANS] = REGION_SIZE,
 };
 
 /* A span is in no core dump, and is never locked. Both hold for what it grows by, too. */
@@ -123,35 +125,9 @@ static bool map_further(struct span *span, uint64_t start, uint64_t size, uint64
 	return false;
 }
 
-bool memory_reserve_pairs(struct thread *thread, uint32_t count)
+bool memory_reserve_ring(struct thread *thread, uint32_t size)
 {
-	return extend(&thread->spans[SPAN_SHARE],
-		      whole_pages(offsetof(struct share, pairs) + count * sizeof(struct pair)));
-}
-
-static bool map_counters(struct thread *thread)
-{
-	struct span *span = &thread->spans[SPAN_COUNTERS];
-	uint64_t size = this_process()->counters_size;
-
-	return span->size || !size ? extend(span, size)
-				   : map_further(span, address_of(share_of(thread)->counters), size,
-						 address_of(share_of(thread)),
-						 offsetof(struct share, counters));
-}
-
-bool memory_reserve_counters(uint32_t count)
-{
-	struct process *process = this_process();
-
-	if (count * sizeof(uint64_t) <= process->counters_size)
-		return true;
-	process->counters_size =
-		(uint32_t)roomy(count * sizeof(uint64_t), MAX_COUNTERS * sizeof(uint64_t));
-	for (struct thread *thread = process->threads; thread; thread = thread->next)
-		if (!map_counters(thread))
-			return false;
-	return true;
+	return extend(&thread->spans[SPAN_SHARE], offsetof(struct share, ring) + size);
 }
 
 struct thread *memory_add_area(void)
@@ -168,24 +144,18 @@ struct thread *memory_add_area(void)
 	return thread;
 }
 
-static void unmap_share(struct thread *thread)
-{
-	unmap(&thread->spans[SPAN_COUNTERS]);
-	unmap(&thread->spans[SPAN_SHARE]);
-}
-
 bool memory_map_share(struct thread *thread)
 {
-	unmap_share(thread);
+	unmap(&thread->spans[SPAN_SHARE]);
+	thread->ring_size = SMALL_RING;
 	return map_further(&thread->spans[SPAN_SHARE], address_of(share_of(thread)),
-			   offsetof(struct share, pairs), address_of(control_page()),
-			   share_offset(thread->share)) &&
-	       map_counters(thread);
+			   offsetof(struct share, ring) + SMALL_RING, address_of(control_page()),
+			   share_offset(thread->share));
 }
 
 void memory_free_area(struct thread *thread)
 {
-	unmap_share(thread);
+	unmap(&thread->spans[SPAN_SHARE]);
 	unmap(&thread->spans[SPAN_PRIVATE]);
 }
 
@@ -194,7 +164,7 @@ static void shrink_area(struct thread *thread, uint64_t stack_size)
 {
 	struct span *span = &thread->spans[SPAN_PRIVATE];
 
-	unmap_share(thread);
+	unmap(&thread->spans[SPAN_SHARE]);
 	system_call(munmap, span->address, THREAD_STACK_SIZE - stack_size);
 	system_call(munmap, address_of(thread) + PAGE_BYTES, THREAD_SIZE - PAGE_BYTES);
 	*span = (struct span){ .address = address_of(thread) - stack_size,

@@ -12,10 +12,9 @@
 /* Takes over the spans that the supervisor has mapped. */
 void memory_begin(void);
 
-/* These see to it that at least so much is mapped. Every thread gets the counters. */
+/* These see to it that at least so much is mapped. A thread needs no lock for its own ring. */
 bool memory_reserve(enum process_span which, size_t size);
-bool memory_reserve_pairs(struct thread *thread, uint32_t count);
-bool memory_reserve_counters(uint32_t count);
+bool memory_reserve_ring(struct thread *thread, uint32_t size);
 
 /* Maps the private part of a new area. NULL on failure. */
 struct thread *memory_add_area(void);

@@ -9,22 +9,24 @@
 /* In struct thread, which starts with the registers. */
 #define THREAD_FLAGS 128
 #define THREAD_RESUME 136
-#define THREAD_TARGET 144
-#define THREAD_SELF 152
-#define THREAD_HELD 160
-#define THREAD_RELEASING 168
-#define THREAD_SIGNAL_STACK 176
-#define THREAD_SIGNAL_STACK_SIZE 184
-#define THREAD_ARITHMETIC_FLAGS 192
-#define THREAD_EXIT 196
-#define THREAD_SYSCALL_NEXT 200
-#define THREAD_SYSCALL_RETURN 208
-#define THREAD_SEQUENCE_FIELD 216
-#define THREAD_PUT_OFF 224
-#define THREAD_IS_PARKED 232
-#define THREAD_IS_GONE 233
-#define THREAD_IS_GOING 234
-#define THREAD_SYSCALL_FILTER 235
+#define THREAD_RESUMED_R11 144
+#define THREAD_TRAIL 152
+#define THREAD_TARGET 160
+#define THREAD_SELF 168
+#define THREAD_HELD 176
+#define THREAD_RELEASING 184
+#define THREAD_SIGNAL_STACK 192
+#define THREAD_SIGNAL_STACK_SIZE 200
+#define THREAD_ARITHMETIC_FLAGS 208
+#define THREAD_EXIT 212
+#define THREAD_SYSCALL_NEXT 216
+#define THREAD_SYSCALL_RETURN 224
+#define THREAD_SEQUENCE_FIELD 232
+#define THREAD_PUT_OFF 240
+#define THREAD_IS_PARKED 248
+#define THREAD_IS_GONE 249
+#define THREAD_IS_GOING 250
+#define THREAD_SYSCALL_FILTER 251
 
 /* In struct signal_frame. */
 #define FRAME_CONTEXT 8
@@ -38,16 +40,17 @@
 
 /* The image starts with the routines that the translator and the injector name. */
 #define ENTRY_THREAD 0
-#define ENTRY_EXIT 8
-#define ENTRY_SPILLED_EXIT 16
-#define ENTRY_FATAL 24 /* no code: it is the restorer of the actions that stand for defaults */
+#define ENTRY_EXIT 6
+#define ENTRY_FLAGS_EXIT 12 /* RAX is spilled, and has the flags */
+#define ENTRY_FRAME_EXIT 18 /* RCX and RDX are spilled too */
+#define ENTRY_FATAL 24      /* no code: it is the restorer of the actions that stand for defaults */
 #define ENTRY_SYSCALL 32
 #define ENTRY_SIGNAL 160
 
 /* The first parts of a region, and its size. */
 #define PROCESS_PLACE 0xe000
 #define CONTROL_PLACE 0xf000
-#define REGION_SIZE 0x28000000
+#define REGION_SIZE 0x38000000
 
 /* In place of an exit's number. */
 #define SIGNAL_EXIT 0

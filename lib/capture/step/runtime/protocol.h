@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * The memory that the runtime shares with the supervisor: one file for a program and its forks. It
- * holds a control page, and then one share for each thread. Counts outlive a process that is
+ * holds a control page, and then one share for each thread. A trail outlives a process that is
  * killed.
  */
 #ifndef CAPTURE_STEP_RUNTIME_PROTOCOL_H
@@ -21,15 +21,20 @@ struct control {
 	atomic_uint failed_share;
 };
 
+/* In place of a share's number: the supervisor is only to follow the trails. */
+#define TRAILS_CALLER (UINT32_MAX - 1)
+#define NO_SHARE UINT32_MAX
+
 enum request_kind {
 	REQUEST_TRANSLATE,
-	REQUEST_THREAD_SHARE,
+	REQUEST_THREAD_SHARE, /* for a new thread; `share` is one to use again, or NO_SHARE */
 	REQUEST_FORK_SHARE,
 	REQUEST_DROP_SHARE, /* of a fork that has failed */
 	REQUEST_HELLO,      /* from a new process */
 	REQUEST_IDS,        /* from a new thread in another pid namespace */
-	REQUEST_DRAIN,      /* the log is full */
-	REQUEST_HARVEST,    /* the table of pairs is to be emptied */
+	REQUEST_DRAIN,      /* the ring is full; `size` is the one that it has from now on */
+	REQUEST_NAMES,      /* the thread is about to end, or with `ends_all` its whole process */
+	REQUEST_CLIENT,
 	REQUEST_EXEC,
 	REQUEST_SIZE,  /* of the process's address space */
 	REQUEST_CRASH, /* the process is about to dump core */
@@ -70,31 +75,18 @@ struct code_mapping {
 
 /* A piece of translated code, which is entered only at its top. */
 struct fragment_facts {
-	uint32_t id;     /* the supervisor's number for it; 0 for none */
-	uint32_t source; /* equal for code of one file, at one address */
-	uint32_t entry;  /* a place */
-	uint16_t size;   /* of the program's code */
-	bool needs_flags, checks_itself;
-};
-
-enum entrance {
-	ENTRANCE_NONE,
-	ENTRANCE_DIRECT,   /* code that counts one branch, and goes on to the fragment */
-	ENTRANCE_INDIRECT, /* code that restores what the search for a target spilled */
+	uint32_t id;    /* the supervisor's number for it; 0 for none */
+	uint32_t entry; /* a place */
+	uint16_t size;  /* of the program's code */
+	bool checks_itself;
 };
 
 struct translation_request {
 	uint64_t pc;
-	uint32_t lineage;
 	uint32_t mapping; /* 0 if it is not known */
 	/* The numbers that the new code, exits and fragment get. */
 	uint32_t place, first_exit, fragment;
-
 	struct fragment_facts known; /* an earlier translation */
-	bool is_known_good;          /* so only an entrance is wanted */
-
-	enum entrance entrance;
-	uint32_t exit, point, cell; /* for ENTRANCE_DIRECT */
 };
 
 enum translation_outcome {
@@ -113,8 +105,6 @@ struct translation {
 	enum translation_outcome outcome;
 	struct fragment_facts fragment;
 	struct code_mapping mapping;
-	uint32_t entrance, counter;
-	uint32_t counter_count;                /* of all the code that the family has */
 	uint32_t size, mark_count, exit_count; /* its first exit is its gate */
 	uint8_t code[MAX_TRANSLATION_SIZE];
 	struct mark marks[MAX_TRANSLATION_MARKS];
@@ -133,7 +123,9 @@ struct mailbox {
 	enum loss loss; /* why the request failed; for REQUEST_LOSS, the loss to report */
 	uint32_t share;
 	int32_t pid, tid; /* the supervisor turns them into the ones that it sees */
-	bool is_foreign, is_lodger;
+	bool is_foreign, is_lodger, ends_all;
+	bool keeps_stack;           /* the new thread runs on its parent's, as after vfork */
+	uint64_t client_request[2]; /* its code, and its first argument */
 	uint64_t thread;
 	uint64_t size;
 	uint64_t nonce; /* the supervisor reads it back, to check the process's identity */
@@ -141,54 +133,62 @@ struct mailbox {
 	struct translation translation;
 };
 
-/*
- * Each word of a thread's log has one of these kinds in its top bits, and one or two
- * numbers below.
- */
-enum log_kind {
-	LOG_THREAD,      /* pid and tid */
-	LOG_BRANCH,      /* a point, and the fragment that it led to. Either is 0 for the kernel */
-	LOG_TIME,        /* of the sample that follows */
-	LOG_SAMPLE,      /* its period. The branches since the last sample are its stack */
-	LOG_INTERRUPTED, /* a fragment, and the offset at which a signal took the thread from it */
-	LOG_RESUMED,     /* as LOG_INTERRUPTED, when the thread has come back there */
+/* What an entry of a trail says. Each comment gives its value, and then its detail. */
+enum trail_kind {
+	/*
+	 * The fragment that is entered; ESP if a call, a return or an indirect jump led there, and
+	 * otherwise the way of the exit that did.
+	 */
+	TRAIL_FRAGMENT,
+	TRAIL_SYSCALL, /* none; its number. The fragment has reached the call that it ends with */
+	TRAIL_END,     /* that call does not return to the next instruction */
+	TRAIL_BEGIN,   /* none; ESP. No branch leads to the next fragment */
+	TRAIL_STOP,    /* the offset up to which the fragment has run */
+	TRAIL_RESUME,  /* a fragment; the offset at which it had stopped, and goes on */
+	TRAIL_SIGNAL,  /* none; the interrupted ESP. A handler begins next */
+	TRAIL_SIGNAL_RETURN, /* none; the ESP that is restored */
+	/* The share of the thread that changed its stack before; the number of this change. */
+	TRAIL_TURN,
+	TRAIL_OLD_STACK, /* none; ESP */
+	TRAIL_NEW_STACK, /* none; ESP */
+	TRAIL_TIME,      /* the high and low bits of the next sample's */
+	TRAIL_SAMPLE,    /* 1 if entries were left out before it; its period. Its stack follows */
+};
+
+/* The first that is 0 is the next. Translated code may write its detail well before the rest. */
+struct trail_entry {
+	uint32_t what; /* the kind, and below it the value */
+	uint32_t detail;
 };
 
 enum {
-	LOG_KIND_SHIFT = 61,
-	LOG_WORDS = 1 << 15,
+	TRAIL_KIND_SHIFT = 28,
+	TRAIL_VALUE_MASK = (1 << TRAIL_KIND_SHIFT) - 1,
 
-	LEAST_PAIRS = 1 << 8,
-	MOST_PAIRS = 1 << 19,
-	SPARE_PAIRS = 1 << 8, /* a search runs on past the end of the table, and does not wrap */
-	MAX_COUNTERS = 1 << 21,
+	/* A fragment does not check the limit if it can only go forward within its page. */
+	TRAIL_LIMIT = 1 << 12,
+	TRAIL_ENTRIES = TRAIL_LIMIT + PAGE_BYTES + (1 << 8),
+
+	/* In bytes. Only a busy thread gets the large ring. */
+	SMALL_RING = 1 << 17,
+	LARGE_RING = 1 << 21,
+	IS_CLEARING = 1,
 };
 
 /*
- * Set in the tag of a branch that left the --within function, so that the inline search
- * misses it.
+ * Translated code writes to `trail`, which stays in the thread's own cache. The runtime copies that
+ * to the ring, and clears it. Unless stacks are sampled, what `trail` holds follows on from `head`.
  */
-#define LAST_PAIR (UINT32_C(1) << 31)
-
-/* The target of a pair that keeps its count, but must not be found. No code can be there. */
-#define RETIRED_TARGET UINT64_C(0x9e3779b97f4a7c15)
-
-/* One target of one indirect branch. */
-struct pair {
-	uint64_t target;
-	uint32_t tag; /* the branch's point; 0 in a free slot */
-	uint32_t fragment;
-	uint64_t code;
-	uint64_t count;
-};
-
 struct share {
-	atomic_uint log_head, log_tail;
+	/* Bytes put into the ring. It has IS_CLEARING while `trail` still holds the last of them.
+	 */
+	atomic_uint head;
+	int32_t pid, tid;   /* of its thread, once that has started */
 	bool has_succeeded; /* this thread ended its process by an exec, or with status 0 */
-	struct mailbox mailbox;
-	uint64_t log[LOG_WORDS];
-	_Alignas(PAGE_BYTES) struct pair pairs[MOST_PAIRS + SPARE_PAIRS];
-	uint64_t counters[MAX_COUNTERS];
+	_Alignas(CACHE_LINE) atomic_uint tail; /* bytes that have been followed */
+	_Alignas(CACHE_LINE) struct mailbox mailbox;
+	_Alignas(CACHE_LINE) struct trail_entry trail[TRAIL_ENTRIES];
+	_Alignas(PAGE_BYTES) uint8_t ring[LARGE_RING];
 };
 
 #define THREAD_AREA_SIZE (THREAD_STACK_SIZE + THREAD_SIZE + sizeof(struct share))
@@ -204,23 +204,9 @@ static inline uint64_t share_offset(uint32_t number)
 	return PAGE_BYTES + number * sizeof(struct share);
 }
 
-/* Translated code computes this too, with the tag's part as a constant. */
-#define PAIR_MULTIPLIER UINT32_C(0x9e3779b1)
-#define PAIR_SHIFT 8
-
-static inline uint32_t pair_salt(uint32_t tag)
-{
-	return tag * UINT32_C(0x85ebca6b);
-}
-
-/*
- * The tag of a branch's pairs. Where branches are not counted, they all share one tag, and so their
- * targets.
- */
-static inline uint32_t pair_tag(enum engine_mode mode, bool is_unrecorded, uint32_t point)
-{
-	return is_unrecorded ? LINEAGE_UNRECORDED : mode == ENGINE_COUNT ? point : FIRST_POINT;
-}
+/* Translated code hashes a target with these too. */
+#define TARGET_MULTIPLIER UINT32_C(0x9e3779b1)
+#define TARGET_SHIFT 6
 
 static inline bool control_is_served(struct control *control)
 {

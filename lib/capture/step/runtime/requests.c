@@ -52,6 +52,15 @@ bool ask(struct thread *thread, enum request_kind kind)
 	       mailbox->loss == LOSS_NONE;
 }
 
+void call_to_trails(void)
+{
+	struct control *control = control_page();
+
+	if (atomic_load(&control->is_asleep) &&
+	    atomic_compare_exchange_strong(&control->caller, &(unsigned){ 0 }, TRAILS_CALLER))
+		system_call(futex, address_of(&control->caller), FUTEX_WAKE, 1);
+}
+
 bool ask_to_be_traced(struct thread *thread, enum request_kind kind)
 {
 	if (!has_share(thread))

@@ -16,6 +16,9 @@ static inline struct mailbox *mailbox_of(const struct thread *thread)
  */
 bool ask(struct thread *thread, enum request_kind kind);
 
+/* Wakes the supervisor if it sleeps, and waits for nothing. */
+void call_to_trails(void);
+
 /* As ask(), for a request that the supervisor answers by means of ptrace. */
 bool ask_to_be_traced(struct thread *thread, enum request_kind kind);
 

@@ -4,8 +4,8 @@
 #include "capture/step/runtime/departure.h"
 #include "capture/step/runtime/flow.h"
 #include "capture/step/runtime/handlers.h"
-#include "capture/step/runtime/log.h"
 #include "capture/step/runtime/put_off.h"
+#include "capture/step/runtime/trail.h"
 
 extern IN_IMAGE const char resumed[], resume_end[], syscall_made[];
 
@@ -33,7 +33,7 @@ static void undo_system_call(const struct thread *thread, struct signal_frame *f
 		set_rip(frame, is_gone ? thread->syscall_next : thread->syscall_return);
 	else
 		set_rip(frame, is_gone ? thread->syscall_next - SYSCALL_SIZE
-				       : address_of(at_place(exit_at(thread->exit)->counter)));
+				       : address_of(at_place(exit_at(thread->exit)->back)));
 }
 
 /* Makes the frame show the program's own state, except for RIP. */
@@ -55,6 +55,10 @@ static void undo_translation(struct thread *thread, struct signal_frame *frame, 
 		((uint64_t *)pointer_to(frame->registers[REG_RSP]))[-1] =
 			thread->interrupted_target;
 	frame_take_registers(frame, thread, mark->spills);
+	if (mark->kind == MARK_SEEKING && !mark->owner)
+		mark->owner = thread->exit;
+	if (mark->kind == MARK_RESUMING)
+		*mark = cache_mark_at((uint32_t)(thread->resume - address_of(region)));
 }
 
 bool signal_arrives(struct thread *thread, struct signal_frame *frame)
@@ -81,42 +85,30 @@ bool signal_arrives(struct thread *thread, struct signal_frame *frame)
 	return true;
 }
 
-static void log_interruption(struct thread *thread, enum log_kind kind,
-			     const struct interruption *at)
-{
-	const struct fragment *fragment = fragment_at(at->fragment);
-
-	if (at->has_begun_range && settings()->mode == ENGINE_COUNT && !at->is_unrecorded)
-		log_put(thread, kind, fragment->facts.id, (uint32_t)(at->pc - fragment->pc));
-}
-
 /*
- * Works out where the program was. A branch that was taken is counted first, and the signal is then
- * treated as arriving between two fragments.
+ * Works out where the program was, and ends the trail there. After a branch that was taken, the
+ * signal comes at the start of the next fragment.
  */
 static struct interruption settle(struct thread *thread, const struct signal_frame *frame)
 {
 	const struct mark *mark = &thread->interrupted;
 	struct interruption at = { .frame = address_of(frame), .pc = frame->registers[REG_RIP] };
 
-	if (mark->place && mark->kind >= MARK_TAKEN) {
-		struct exit *exit = exit_at(mark->owner);
-
-		at.pc = exit->kind == EXIT_INDIRECT || exit->kind == EXIT_LANDING
-				? thread->interrupted_target
-				: exit->target;
-		if (exit->kind == EXIT_RESTART)
-			flow_abort_sequence(thread);
-		else if (exit->kind != EXIT_LANDING)
-			at.pc = flow_take_branch(thread, exit, at.pc, mark->kind == MARK_COUNTED);
-	} else if (mark->place) {
+	if (!mark->place)
+		return at;
+	if (mark->kind == MARK_ENTERING) {
+		at.pc = fragment_at(mark->owner)->pc;
+		trail_stop_at_entry(thread, fragment_at(mark->owner)->facts.id);
+	} else if (mark->kind >= MARK_TAKEN) {
+		at.pc = flow_stop_at_target(thread, exit_at(mark->owner),
+					    thread->interrupted_target);
+	} else {
 		at.fragment = mark->owner;
 		at.restart = mark->restart;
 		at.pc = fragment_at(at.fragment)->pc + mark->offset;
-		at.has_begun_range = mark->kind != MARK_ARRIVED;
+		at.detail = thread->trail->detail;
+		trail_put(thread, TRAIL_STOP, mark->offset, 0);
 	}
-	at.is_unrecorded = thread->is_unrecorded;
-	at.within_rsp = thread->within_rsp;
 	return at;
 }
 
@@ -159,12 +151,10 @@ void signal_deliver(struct thread *thread, struct signal_frame *frame)
 	frame_take_registers(frame, thread, UINT32_MAX);
 	set_rip(frame, at.pc);
 	thread->interruptions[thread->interruption_count++ % KEPT_INTERRUPTIONS] = at;
-	log_interruption(thread, LOG_INTERRUPTED, &at);
 	if (frame->return_address == address_of(at_place(ENTRY_FATAL)))
 		end_process(thread, frame);
 	handlers_note_delivery(thread->handlers, signal);
-	if (address_of(frame) - thread->signal_stack < thread->signal_stack_size)
-		thread->within_rsp = UINT64_MAX;
+	trail_put(thread, TRAIL_SIGNAL, 0, (uint32_t)thread->registers[RSP]);
 	thread->registers[RAX] = 0;
 	thread->registers[RDI] = (uint64_t)signal;
 	thread->registers[RSI] = address_of(&frame->info);
@@ -189,12 +179,11 @@ static struct interruption take_interruption(struct thread *thread,
 			return at;
 		}
 	}
-	return (struct interruption){ .is_unrecorded = thread->is_unrecorded,
-				      .within_rsp = thread->within_rsp };
+	return (struct interruption){ 0 };
 }
 
 /* Resuming in the same fragment, where possible, leaves the counts as if no signal had come. */
-void signal_prepare_return(struct thread *thread, const struct exit *exit)
+void signal_prepare_return(struct thread *thread)
 {
 	struct signal_frame *frame = frame_to_return_from(thread);
 	struct interruption at;
@@ -204,16 +193,19 @@ void signal_prepare_return(struct thread *thread, const struct exit *exit)
 		return;
 	at = take_interruption(thread, frame);
 	fragment = fragment_at(at.fragment);
-	log_break(thread, exit->point, 0);
-	thread->is_unrecorded = at.is_unrecorded;
-	thread->within_rsp = at.within_rsp;
+	thread->registers[RSP] = frame->registers[REG_RSP];
+	thread->registers[R11] = frame->registers[REG_R11];
+	trail_put(thread, TRAIL_END, 0, 0);
+	trail_put(thread, TRAIL_SIGNAL_RETURN, 0, (uint32_t)thread->registers[RSP]);
 	if (fragment->is_good && !fragment->facts.checks_itself &&
 	    at.pc == frame->registers[REG_RIP]) {
-		log_interruption(thread, LOG_RESUMED, &at);
-		log_break(thread, 0, fragment->facts.id);
+		trail_put(thread, TRAIL_RESUME, fragment->facts.id,
+			  (uint32_t)(at.pc - fragment->pc));
+		thread->trail->detail = at.detail;
 		thread->resume = address_of(at_place(at.restart));
 	} else {
 		flow_begin_range(thread, frame->registers[REG_RIP]);
 	}
 	frame->registers[REG_RIP] = thread->resume;
+	frame->registers[REG_R11] = flow_resumed_r11(thread);
 }

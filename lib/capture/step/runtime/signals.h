@@ -26,7 +26,7 @@ _Noreturn void signal_takes_default(int signal, siginfo_t *info, uint64_t *conte
  * Prepares the program's rt_sigreturn; return_from_signal() makes the call itself. It needs the
  * process's lock, and all signals blocked.
  */
-void signal_prepare_return(struct thread *thread, const struct exit *exit);
+void signal_prepare_return(struct thread *thread);
 
 static inline struct signal_frame *frame_to_return_from(const struct thread *thread)
 {

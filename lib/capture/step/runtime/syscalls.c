@@ -13,11 +13,11 @@
 
 #include "capture/step/runtime/flow.h"
 #include "capture/step/runtime/handlers.h"
-#include "capture/step/runtime/log.h"
 #include "capture/step/runtime/mappings.h"
 #include "capture/step/runtime/requests.h"
 #include "capture/step/runtime/signals.h"
 #include "capture/step/runtime/threads.h"
+#include "capture/step/runtime/trail.h"
 
 extern IN_IMAGE const char syscall_allowed[];
 IN_IMAGE long call_unless_signalled(void);
@@ -55,7 +55,7 @@ static void give_result(struct thread *thread, long result)
 /* The call is made again once the signal that was put off has been delivered. */
 static void retry(struct thread *thread, const struct exit *exit)
 {
-	thread->resume = address_of(at_place(exit->counter));
+	thread->resume = address_of(at_place(exit->back));
 }
 
 /* Blocks signals for a call that does not return. False if one must be delivered first. */
@@ -77,7 +77,7 @@ static void change_mappings(struct thread *thread, const struct exit *exit)
 	give_result(thread, result);
 	/* The call may have changed the very code that follows it. */
 	if (!fragment_at(exit->fragment)->is_good) {
-		log_break(thread, exit->point, 0);
+		trail_put(thread, TRAIL_END, 0, 0);
 		flow_begin_range(thread, thread->syscall_next);
 	}
 }
@@ -107,6 +107,15 @@ static void start_child(struct thread *thread, const struct exit *exit, uint64_t
 	give_result(thread, result);
 	if (result == 0)
 		flow_begin_range(thread, thread->syscall_next);
+}
+
+/* A name can be read only while its thread lives. */
+static void end_trail(struct thread *thread, bool ends_all)
+{
+	trail_put(thread, TRAIL_END, 0, 0);
+	trail_flush(thread);
+	mailbox_of(thread)->ends_all = ends_all && !thread->is_lodger;
+	ask(thread, REQUEST_NAMES);
 }
 
 /* Linux gives no privileges to a program that is traced while it starts. */
@@ -139,9 +148,9 @@ static void run_program(struct thread *thread, const struct exit *exit)
 		report_loss(thread, LOSS_PRIVILEGED);
 		return;
 	}
+	end_trail(thread, true);
 	if (!ask_to_be_traced(thread, REQUEST_EXEC))
 		return;
-	log_break(thread, exit->point, 0);
 	note_ending(thread, true);
 	process_unlock();
 	/* The new program inherits the mask, whatever becomes of the supervisor. */
@@ -152,11 +161,12 @@ static void run_program(struct thread *thread, const struct exit *exit)
 		system_call(execve, 0);
 	process_lock(thread);
 	note_ending(thread, false);
-	log_break(thread, 0, fragment_at(exit->fragment)->facts.id);
-	if (result == -EINTR && thread->put_off)
-		retry(thread, exit);
-	else
+	if (result == -EINTR && thread->put_off) {
+		flow_begin_range(thread, exit->target);
+	} else {
 		give_result(thread, result);
+		flow_begin_range(thread, thread->syscall_next);
+	}
 }
 
 /* The loss that a system call would cause, or LOSS_NONE if the runtime can live with it. */
@@ -224,7 +234,7 @@ static void handle_other(struct thread *thread, const struct exit *exit)
 		run_program(thread, exit);
 		break;
 	case __NR_exit_group:
-		log_break(thread, exit->point, 0);
+		end_trail(thread, true);
 		note_ending(thread, (uint8_t)r[RDI] == 0);
 		break;
 	default:
@@ -235,9 +245,9 @@ static void handle_other(struct thread *thread, const struct exit *exit)
 	}
 }
 
-static void prepare_exit(struct thread *thread, const struct exit *exit)
+static void prepare_exit(struct thread *thread)
 {
-	log_break(thread, exit->point, 0);
+	end_trail(thread, false);
 	if (!thread->is_lodger && !thread->is_vfork_child && !--this_process()->thread_count)
 		note_ending(thread, (uint8_t)thread->registers[RDI] == 0);
 }
@@ -257,9 +267,9 @@ enum syscall_outcome syscall_handle(struct thread *thread, const struct exit *ex
 	if (!hold_signals_to_end(thread, exit))
 		return SYSCALL_GOES_ON;
 	if (number == __NR_exit) {
-		prepare_exit(thread, exit);
+		prepare_exit(thread);
 		return SYSCALL_ENDS_THREAD;
 	}
-	signal_prepare_return(thread, exit);
+	signal_prepare_return(thread);
 	return SYSCALL_RETURNS_FROM_SIGNAL;
 }

@@ -5,17 +5,17 @@
 
 #include "capture/step/runtime/flow.h"
 #include "capture/step/runtime/handlers.h"
-#include "capture/step/runtime/log.h"
 #include "capture/step/runtime/mappings.h"
 #include "capture/step/runtime/memory.h"
-#include "capture/step/runtime/pairs.h"
 #include "capture/step/runtime/requests.h"
+#include "capture/step/runtime/targets.h"
+#include "capture/step/runtime/trail.h"
 
 IN_IMAGE long clone_thread(const struct thread *parent, struct thread *child);
 
 static bool take_share(struct thread *thread)
 {
-	if (memory_map_share(thread) && pairs_begin(thread))
+	if (memory_map_share(thread))
 		return true;
 	atomic_store(&control_page()->failed_share, thread->share + 1);
 	return false;
@@ -36,7 +36,7 @@ void threads_begin_process(struct thread *first)
 	memory_begin();
 	for (struct thread *thread = process->threads; has_shares && thread; thread = thread->next)
 		has_shares = take_share(thread);
-	if (!has_shares || !cache_begin())
+	if (!has_shares || !cache_begin() || !targets_begin())
 		cache_abandon(first, has_shares ? LOSS_MEMORY : LOSS_NONE);
 }
 
@@ -55,13 +55,18 @@ void thread_start(struct thread *thread)
 		if (thread->is_foreign && !ask_for_ids(thread, REQUEST_IDS))
 			cache_abandon(thread, LOSS_NONE);
 	}
-	thread->is_unrecorded = settings()->has_within;
-	thread->within_rsp = UINT64_MAX;
-	log_begin_thread(thread);
+	trail_begin(thread);
 	flow_begin_range(thread, thread->resume);
 }
 
-/* An area is reused without clearing its counts, since they are summed for the whole process. */
+/* The supervisor follows the parent up to here, so the child begins in the parent's region. */
+static bool ask_for_share(struct thread *parent, enum request_kind kind, uint32_t used)
+{
+	trail_flush(parent);
+	mailbox_of(parent)->share = used;
+	return ask(parent, kind);
+}
+
 static struct thread *find_area(struct thread *parent)
 {
 	struct process *process = this_process();
@@ -69,10 +74,10 @@ static struct thread *find_area(struct thread *parent)
 
 	while (thread && __atomic_load_n(&thread->is_in_use, __ATOMIC_ACQUIRE))
 		thread = thread->next;
-	if (thread)
-		return thread;
-	if (!ask(parent, REQUEST_THREAD_SHARE) || !(thread = memory_add_area()))
+	if (!ask_for_share(parent, REQUEST_THREAD_SHARE, thread ? thread->share : NO_SHARE))
 		return NULL;
+	if (thread || !(thread = memory_add_area()))
+		return thread;
 	thread->share = mailbox_of(parent)->share;
 	thread->next = process->threads;
 	process->threads = thread;
@@ -105,9 +110,11 @@ static void inherit(struct thread *child, const struct thread *parent, uint64_t 
 
 bool thread_clone(struct thread *thread, uint64_t flags, long *result)
 {
-	struct thread *child = find_area(thread);
+	struct thread *child;
 	bool has_left_lock;
 
+	mailbox_of(thread)->keeps_stack = flags & CLONE_VFORK;
+	child = find_area(thread);
 	if (!child) {
 		cache_abandon(thread, LOSS_MEMORY);
 		return false;
@@ -151,10 +158,10 @@ static void begin_forked(struct thread *thread, uint32_t share)
 	if (thread->pid == 1)
 		handlers_give_back(thread->handlers, true);
 	mappings_begin_forked();
+	process->switch_count = 0;
 	if (!take_share(thread) || !ask_for_ids(thread, REQUEST_HELLO))
 		cache_abandon(thread, LOSS_NONE);
-	else
-		log_begin_thread(thread);
+	trail_begin(thread);
 }
 
 /* The lock is held throughout, so the child's copy of the tables is a sound one. */
@@ -162,7 +169,7 @@ bool thread_fork(struct thread *thread, long *result)
 {
 	uint32_t share;
 
-	if (!ask(thread, REQUEST_FORK_SHARE)) {
+	if (!ask_for_share(thread, REQUEST_FORK_SHARE, NO_SHARE)) {
 		cache_abandon(thread, LOSS_NONE);
 		return false;
 	}

@@ -3,20 +3,25 @@
 
 #include <sys/mman.h>
 
-#include "capture/system/live_objects.h"
 #include "capture/system/process_maps.h"
 #include "capture/system/system_files.h"
 #include "model/mappings.h"
-#include "symbols/names/demangle.h"
-#include "symbols/names/function_names.h"
+
+static uint64_t file_of(const struct sideband_draft *map)
+{
+	const uint64_t file[] = { map->record.device_major, map->record.device_minor,
+				  map->record.inode };
+
+	return hash_bytes(hash_words(0, file, COUNT_OF(file)), map->object.path,
+			  process_maps_path_length(map->object.path));
+}
 
 static struct known_mapping describe(const struct sideband_draft *map, int32_t pid)
 {
 	const struct pebt_sideband *record = &map->record;
-	const uint64_t file[] = { record->device_major, record->device_minor, record->inode,
-				  record->start - record->offset };
 	struct known_mapping mapping = { .span = { .address = record->start,
-						   .size = record->length } };
+						   .size = record->length },
+					 .offset = record->offset };
 
 	mapping.is_anonymous = path_is_anonymous(map->object.path);
 	mapping.is_readable = record->protection & (PROTECTION_READ | PROTECTION_WRITE);
@@ -26,72 +31,12 @@ static struct known_mapping describe(const struct sideband_draft *map, int32_t p
 	/* Each process has its own object for anonymous code. */
 	mapping.source = mapping.is_anonymous
 				 ? (uint64_t)pid
-				 : hash_bytes(hash_words(0, file, COUNT_OF(file)), map->object.path,
-					      process_maps_path_length(map->object.path));
+				 : hash_word(file_of(map), record->start - record->offset);
 	mapping.identity = hash_words(mapping.source,
 				      (const uint64_t[]){ record->start, record->length,
 							  mapping.may_change, mapping.is_readable },
 				      4);
 	return mapping;
-}
-
-static bool add_entries(struct family *family, const struct contents *contents,
-			const struct sideband_draft *map, uint64_t source)
-{
-	struct arena names = { 0 };
-	bool ok = true;
-
-	/* A mapping starts on a page, and its segment may start later than that. */
-	array_each (segment, &contents->segments) {
-		uint64_t bias = map->record.start - map->record.offset + segment->offset -
-				segment->span.address;
-
-		array_each (symbol, &contents->symbols) {
-			uint64_t address = symbol->span.address;
-
-			if (segment->executable && span_holds(segment->span, address) &&
-			    function_matches(family->orders->within, symbol->name,
-					     demangle(symbol->name, &names)))
-				ok &= key_table_add(
-					      &family->entries_within,
-					      &((struct sum_key){ .first = source,
-								  .second = address + bias })) !=
-				      KEY_NONE;
-		}
-	}
-	ok &= !names.failed;
-	arena_free(&names);
-	return ok;
-}
-
-static bool search_within(struct family *family, const struct sideband_draft *map,
-			  const struct known_mapping *mapping)
-{
-	struct binary binary = { .path = map->object.path };
-	struct pebt_object object = map->object;
-	const uint64_t key[] = { mapping->source };
-	bool ok;
-
-	if (!family->orders->within || mapping->is_anonymous ||
-	    key_table_find(&family->searched_sources, &key) != KEY_NONE)
-		return true;
-	live_open_mapped(map, &binary.code);
-	object.build_id = binary.code.build_id;
-	ok = key_table_add(&family->searched_sources, &key) != KEY_NONE &&
-	     (!binary.code.elf ||
-	      (binary_find(&binary, &object, &family->orders->search, (struct evidence){ 0 }) &&
-	       binary_read(&binary, &object, &(struct contents){ 0 }) &&
-	       add_entries(family, &binary.contents, map, mapping->source)));
-	binary_close(&binary);
-	return ok;
-}
-
-bool code_mappings_is_entry_within(const struct family *family, const struct known_mapping *mapping,
-				   uint64_t pc)
-{
-	return key_table_find(&family->entries_within,
-			      &((struct sum_key){ .first = mapping->source, .second = pc })) !=
-	       KEY_NONE;
 }
 
 /*
@@ -131,8 +76,10 @@ static uint32_t add(struct family *family, struct member *member, struct sideban
 	/* Send at once, so that the recorder can open the file before it is deleted. */
 	outbox_send(&family->outbox);
 	number = (uint32_t)family->mappings.count + 1;
-	return search_within(family, map, &mapping) && array_append(&family->mappings, mapping) &&
-			       array_append(&member->mappings, number)
+	if (family->records.follows_calls && !mapping.is_anonymous &&
+	    !(mapping.functions = function_maps_read(family->function_maps, map, file_of(map))))
+		return 0;
+	return array_append(&family->mappings, mapping) && array_append(&member->mappings, number)
 		       ? number
 		       : 0;
 }

@@ -12,8 +12,4 @@
 enum loss code_mappings_find(struct family *family, struct member *member, uint64_t pc,
 			     uint32_t *number);
 
-/* Whether the function of --within starts at an address. */
-bool code_mappings_is_entry_within(const struct family *family, const struct known_mapping *mapping,
-				   uint64_t pc);
-
 #endif

@@ -10,8 +10,6 @@
 #include "capture/system/process_maps.h"
 #include "capture/system/system_files.h"
 
-#define MAPPED_SHARE_SIZE offsetof(struct share, pairs)
-
 /* Makes the file end at `end`, and maps a part of it. */
 static void *map_part(const struct family *family, uint64_t offset, size_t size, uint64_t end)
 {
@@ -35,6 +33,24 @@ static void start_serving(struct control *control)
 								 (uintptr_t)&entry) };
 	syscall(SYS_set_robust_list, &head, sizeof(head));
 	atomic_store(&control->server, (unsigned)gettid());
+}
+
+void family_begin(struct family *family)
+{
+	const struct orders *orders = family->orders;
+
+	/* Both are held only for moments, so it is better to spin than to sleep. */
+	family->seats_lock = (pthread_mutex_t)PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
+	family->records = (struct code_records){ .lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP,
+						 .follows_calls = orders->settings.follows_calls };
+	family->following = (struct following){
+		.settings = &orders->settings,
+		.records = &family->records,
+		.regions = family->function_maps->regions,
+		.outbox = &family->outbox,
+		.has_regions = orders->within_count || orders->settings.answers_client_requests,
+		.keeps_callers = orders->keeps_callers,
+	};
 }
 
 bool family_open(struct family *family, int file)
@@ -63,7 +79,10 @@ struct member *family_add_member(struct family *family, const struct member *par
 		free(member);
 		return NULL;
 	}
-	*member = (struct member){ .birth = clock_now(CLOCK_MONOTONIC), .memory = -1, .maps = -1 };
+	*member = (struct member){ .birth = clock_now(CLOCK_MONOTONIC),
+				   .memory = -1,
+				   .maps = -1,
+				   .shadows.lock = PTHREAD_MUTEX_INITIALIZER };
 	if (!parent)
 		return member;
 	member->leader = parent->leader;
@@ -77,16 +96,28 @@ struct member *family_add_member(struct family *family, const struct member *par
 static bool make_free_seat(struct family *family)
 {
 	uint32_t number = (uint32_t)family->seats.count;
-	struct seat seat = { 0 };
+	struct seat *seat = malloc(sizeof(*seat));
+	bool ok;
 
 	/* Reserve room now, so that freeing a seat cannot fail. */
-	if (!array_reserve(&family->seats, number + 1) ||
-	    !array_reserve(&family->free_seats, number + 1))
+	if (!seat || !array_reserve(&family->free_seats, number + 1)) {
+		free(seat);
 		return false;
-	seat.share =
-		map_part(family, share_offset(number), MAPPED_SHARE_SIZE, share_offset(number + 1));
-	return seat.share && array_append(&family->seats, seat) &&
-	       array_append(&family->free_seats, number);
+	}
+	*seat = (struct seat){ .share = map_part(family, share_offset(number), sizeof(struct share),
+						 share_offset(number + 1)),
+			       .lock = PTHREAD_MUTEX_INITIALIZER,
+			       .ring_size = SMALL_RING };
+	pthread_mutex_lock(&family->seats_lock);
+	ok = seat->share && array_append(&family->seats, seat);
+	pthread_mutex_unlock(&family->seats_lock);
+	if (!ok) {
+		free(seat);
+		return false;
+	}
+	family->seat_count++;
+	family->free_seats.items[family->free_seats.count++] = number;
+	return true;
 }
 
 uint32_t family_add_seat(struct family *family, struct member *member)
@@ -99,17 +130,26 @@ uint32_t family_add_seat(struct family *family, struct member *member)
 	if (!array_append(&member->seats, number))
 		return KEY_NONE;
 	family->free_seats.count--;
-	family->seats.items[number].member = member;
+	family->seats.items[number]->member = member;
 	return number;
 }
 
 static void free_seat(struct family *family, uint32_t number)
 {
-	struct seat *seat = &family->seats.items[number];
+	struct seat *seat = family->seats.items[number];
 
-	array_free(&seat->branches);
-	*seat = (struct seat){ .share = seat->share };
-	/* Clear it only while serving: else a live process may still be using its pairs. */
+	pthread_mutex_lock(&family->seats_lock);
+	for (size_t i = family->busy_seats.count; i-- > 0;)
+		if (family->busy_seats.items[i] == seat)
+			family->busy_seats.items[i] =
+				family->busy_seats.items[--family->busy_seats.count];
+	pthread_mutex_unlock(&family->seats_lock);
+	pthread_mutex_lock(&seat->lock);
+	seat->member = NULL;
+	seat->ring_size = SMALL_RING;
+	seat->tail = seat->polled_head = 0;
+	pthread_mutex_unlock(&seat->lock);
+	/* Clear it only while serving: else a live process may still be writing to it. */
 	if (control_is_served(family->control) &&
 	    fallocate(family->file, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE,
 		      (off_t)share_offset(number), sizeof(struct share)) == 0)
@@ -130,8 +170,7 @@ void family_remove_member(struct family *family, struct member *member)
 	close(member->maps);
 	array_free(&member->mappings);
 	array_free(&member->seats);
-	sums_free(&member->edges);
-	sums_free(&member->stops);
+	shadows_free(&member->shadows);
 	free(member);
 }
 
@@ -163,8 +202,10 @@ void family_free(struct family *family)
 	family_stop_serving(family);
 	while (family->members.count)
 		family_remove_member(family, family->members.items[family->members.count - 1]);
-	array_each (seat, &family->seats)
-		munmap(seat->share, MAPPED_SHARE_SIZE);
+	array_each (seat, &family->seats) {
+		munmap((*seat)->share, sizeof(struct share));
+		free(*seat);
+	}
 	if (family->control) {
 		munmap(family->control, PAGE_BYTES);
 		close(family->file);
@@ -172,12 +213,11 @@ void family_free(struct family *family)
 	buffer_free(&family->outbox.bytes);
 	array_free(&family->members);
 	array_free(&family->seats);
+	array_free(&family->busy_seats);
 	array_free(&family->free_seats);
 	code_records_free(&family->records);
 	free(family->pages);
 	array_free(&family->mappings);
-	key_table_free(&family->searched_sources);
-	key_table_free(&family->entries_within);
 }
 
 /* The files stay open, since they cannot be opened once the process changes its user. */

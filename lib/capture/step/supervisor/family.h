@@ -6,19 +6,31 @@
 #ifndef CAPTURE_STEP_SUPERVISOR_FAMILY_H
 #define CAPTURE_STEP_SUPERVISOR_FAMILY_H
 
-#include "capture/step/supervisor/orders.h"
-#include "capture/step/supervisor/outbox.h"
-#include "capture/step/supervisor/sums.h"
-#include "capture/step/translator/code_records.h"
+#include "capture/step/follower/follower.h"
+#include "capture/step/supervisor/function_maps.h"
 
 /* An executable mapping from which code has been translated. */
 struct known_mapping {
 	struct span span;
-	uint64_t identity; /* a hash of all that /proc says of it */
-	uint64_t source;   /* equal for parts of one file, at one address */
-	uint32_t number;   /* for the recorder */
+	uint64_t identity;              /* a hash of all that /proc says of it */
+	uint64_t source;                /* equal for parts of one file, at one address */
+	uint32_t number;                /* for the recorder */
+	uint64_t offset;                /* of its start, in its file */
+	struct function_map *functions; /* NULL if none are known */
 	bool is_anonymous, is_readable, may_change;
 	bool is_of_uprobes; /* the kernel has put code of its own there */
+};
+
+/* What a new process takes over from the thread that starts it. */
+struct inheritance {
+	struct base base;
+	bool is_from_harness;
+};
+
+/* What a process has done with Valgrind's client requests. */
+struct client {
+	uint32_t region; /* that it will name next; 0 while it counts for its parent */
+	bool is_in_harness, has_switched, has_measured;
 };
 
 /* A process of the family. */
@@ -29,40 +41,54 @@ struct member {
 	int memory, maps;   /* its files in /proc; -1 for a fork that has made no request yet */
 	u32_array mappings; /* its current ones, by their numbers in the family */
 	u32_array seats;
-	struct sums edges; /* by point and target */
-	struct sums
-		stops; /* by fragment and offset: interruptions by a signal that never resumed */
+	struct suspended_shadows shadows;
+	struct client client;
 	bool has_escaped, has_succeeded;
 };
 
-/* The supervisor's side of a share. It maps none of the pairs and counters, but reads the file. */
+/* The supervisor's side of a share. */
 struct seat {
 	struct share *share;
-	struct member *member;              /* NULL while it is free */
-	struct named_thread thread;         /* the thread whose log entries are being read */
-	ARRAY(struct step_branch) branches; /* that have been read, and not yet sent */
-	uint64_t time;
+	struct member *member;      /* NULL while it is free */
+	struct named_thread thread; /* its tid is 0 until the server has met it */
+	uint32_t polled_head;
+
+	pthread_mutex_t
+		lock; /* guards the members below, though only the server sets the first two */
+	struct follower *follower;
+	uint32_t ring_size;
+	uint32_t tail;
 };
 
-/* Set `orders`, `outbox` and `mapping_count`, and zero the rest. */
+/* Set the first five members, and call family_begin(). */
 struct family {
 	const struct orders *orders;
 	struct outbox outbox;
 	atomic_uint *mapping_count; /* of all families */
+	struct function_maps *function_maps;
+	struct inheritance inheritance; /* of its first process */
 
 	int file;
 	struct control *control; /* NULL until it has a file */
 	uint64_t region;
 	ARRAY(struct member *) members;
-	ARRAY(struct seat) seats;
 	u32_array free_seats;
+	struct following following;
+
+	pthread_mutex_t seats_lock; /* helpers read these two lists */
+	ARRAY(struct seat *) seats, busy_seats;
+	atomic_uint seat_count;
+	size_t next_busy_seat;
+	ARRAY(pthread_t) helpers;
+	atomic_bool stops_helpers;
 
 	struct code_records records;
 	struct code_pages *pages;
 	const struct member *pages_owner;
 	ARRAY(struct known_mapping) mappings;
-	struct key_table searched_sources, entries_within;
 };
+
+void family_begin(struct family *family);
 
 /* Takes over the file of shares, and makes the calling thread the one that answers requests. */
 bool family_open(struct family *family, int file);
@@ -76,7 +102,7 @@ struct member *family_add_member(struct family *family, const struct member *par
 /* Gives the number of an empty share, or KEY_NONE. */
 uint32_t family_add_seat(struct family *family, struct member *member);
 
-/* Frees a member, and its shares with all that is in them. */
+/* Frees a member, and its shares with all that is in them. Its threads must be finished. */
 void family_remove_member(struct family *family, struct member *member);
 
 /* Reports at most one loss for each process. */

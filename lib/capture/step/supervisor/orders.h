@@ -14,10 +14,12 @@
  */
 struct orders {
 	pid_t pid;
-	bool is_running;           /* rather than a command that waits to be released */
-	struct settings settings;  /* those that all processes have in common */
-	const char *within;        /* the name of a function, or NULL */
-	struct search_path search; /* for its symbols */
+	bool is_running;          /* rather than a command that waits to be released */
+	struct settings settings; /* those that all processes have in common */
+	bool keeps_callers;
+	const char *const *within; /* patterns of functions */
+	size_t within_count;
+	struct search_path search; /* for symbols */
 };
 
 #endif

@@ -6,11 +6,11 @@
 #include <unistd.h>
 
 #include "base/numbers.h"
-#include "capture/step/supervisor/count_report.h"
-#include "capture/step/supervisor/harvest.h"
+#include "capture/step/supervisor/client_requests.h"
+#include "capture/step/supervisor/followed_threads.h"
 #include "capture/step/supervisor/identity.h"
-#include "capture/step/supervisor/log_reader.h"
 #include "capture/step/supervisor/tracee.h"
+#include "capture/step/supervisor/trails.h"
 #include "capture/step/supervisor/translate.h"
 #include "capture/system/system_files.h"
 
@@ -38,15 +38,15 @@ static void report_failure(struct family *family, const struct member *member)
 static void retire(struct family *family, struct member *member, bool is_running)
 {
 	array_each (number, &member->seats) {
-		struct seat *seat = &family->seats.items[*number];
-
-		log_drain(family, seat);
-		log_end_thread(family, seat);
-		harvest_all(family, *number, is_running);
-		member->has_succeeded |= seat->share->has_succeeded;
+		if (is_running)
+			thread_look_at(family, family->seats.items[*number]);
+		trail_catch_up(family, family->seats.items[*number]);
 	}
-	if (!count_report(family, member))
-		family_report_loss(family, member, LOSS_MEMORY);
+	client_end(family, member);
+	array_each (number, &member->seats) {
+		thread_finish(family, family->seats.items[*number]);
+		member->has_succeeded |= family->seats.items[*number]->share->has_succeeded;
+	}
 	if (!is_running)
 		report_failure(family, member);
 	family_remove_member(family, member);
@@ -68,12 +68,18 @@ static enum loss greet(struct family *family, struct member *member, struct mail
 	return LOSS_NONE;
 }
 
+static struct inheritance inheritance_from(struct family *family, struct seat *seat)
+{
+	return (struct inheritance){ .base = thread_bequest(family, seat),
+				     .is_from_harness = seat->member->client.is_in_harness };
+}
+
 static enum loss follow_exec(const struct server *server, struct seat *seat,
 			     const struct mailbox *mailbox)
 {
-	log_drain(server->family, seat);
-	outbox_send(&server->family->outbox);
-	return server->follow_exec(server->context, mailbox->tid);
+	thread_poll(server->family, seat);
+	return server->follow_exec(server->context, mailbox->tid,
+				   inheritance_from(server->family, seat));
 }
 
 /* Has the core dump show each sleeping thread at the program's own SYSCALL. */
@@ -90,51 +96,95 @@ static void prepare_core(const struct family *family, const struct member *membe
 	array_free(&threads);
 }
 
-static enum loss give_share(struct family *family, struct member *member, struct mailbox *mailbox)
+/* NULL if the number is not that of a seat in use. */
+static struct seat *seat_in_use(const struct family *family, uint32_t number)
 {
-	uint32_t number = member ? family_add_seat(family, member) : KEY_NONE;
-
-	mailbox->share = number;
-	return number == KEY_NONE ? LOSS_MEMORY : LOSS_NONE;
+	return number < family->seats.count && family->seats.items[number]->member
+		       ? family->seats.items[number]
+		       : NULL;
 }
 
-static void drop_share(struct family *family, uint32_t number)
+static enum loss give_thread_share(struct family *family, struct seat *parent,
+				   struct mailbox *mailbox)
 {
-	struct member *member =
-		number < family->seats.count ? family->seats.items[number].member : NULL;
+	struct base base = thread_bequest(family, parent);
+	struct seat *seat = seat_in_use(family, mailbox->share);
 
-	if (member && member->memory < 0)
-		family_remove_member(family, member);
+	if (seat && seat != parent && seat->member == parent->member) {
+		trail_catch_up(family, seat);
+		thread_finish(family, seat);
+		trail_reset(seat);
+	} else {
+		seat = seat_in_use(family,
+				   mailbox->share = family_add_seat(family, parent->member));
+	}
+	return seat && thread_follow(family, seat, base, mailbox->keeps_stack ? parent : NULL)
+		       ? LOSS_NONE
+		       : LOSS_MEMORY;
 }
 
-static enum loss handle(const struct server *server, uint32_t number, struct member *member,
-			struct mailbox *mailbox)
+static enum loss give_fork_share(struct family *family, struct seat *parent,
+				 struct mailbox *mailbox)
+{
+	struct inheritance inheritance = inheritance_from(family, parent);
+	struct member *child = family_add_member(family, parent->member);
+	struct seat *seat =
+		child ? seat_in_use(family, mailbox->share = family_add_seat(family, child)) : NULL;
+
+	return seat && thread_follow(family, seat, client_begin(family, child, inheritance), parent)
+		       ? LOSS_NONE
+		       : LOSS_MEMORY;
+}
+
+static void drop_share(struct family *family, struct seat *seat)
+{
+	if (seat && seat->member->memory < 0)
+		retire(family, seat->member, true);
+}
+
+static void read_names(struct family *family, struct seat *asker, bool of_all)
+{
+	if (!of_all) {
+		thread_look_at(family, asker);
+		return;
+	}
+	array_each (number, &asker->member->seats)
+		thread_look_at(family, family->seats.items[*number]);
+}
+
+static enum loss handle(const struct server *server, struct seat *seat, struct mailbox *mailbox)
 {
 	struct family *family = server->family;
+	struct member *member = seat->member;
 	enum loss loss = mailbox->loss;
 
 	switch (mailbox->kind) {
 	case REQUEST_TRANSLATE:
 		return translate(family, member, mailbox);
 	case REQUEST_THREAD_SHARE:
-		return give_share(family, member, mailbox);
+		return give_thread_share(family, seat, mailbox);
 	case REQUEST_FORK_SHARE:
-		return give_share(family, family_add_member(family, member), mailbox);
+		return give_fork_share(family, seat, mailbox);
 	case REQUEST_DROP_SHARE:
-		if (mailbox->share != number)
-			drop_share(family, mailbox->share);
+		if (member->memory >= 0)
+			drop_share(family, seat_in_use(family, mailbox->share));
 		return LOSS_NONE;
 	case REQUEST_HELLO:
 		return greet(family, member, mailbox);
 	case REQUEST_IDS:
 		return identify(member->leader.pid, mailbox) ? LOSS_NONE : LOSS_UNREACHABLE;
 	case REQUEST_DRAIN:
-		log_drain(family, &family->seats.items[number]);
+		if (!seat->thread.tid)
+			thread_look_at(family, seat);
+		return trail_make_room(family, seat, mailbox->size) ? LOSS_NONE : LOSS_MEMORY;
+	case REQUEST_NAMES:
+		read_names(family, seat, mailbox->ends_all);
 		return LOSS_NONE;
-	case REQUEST_HARVEST:
-		return harvest_and_clear_pairs(family, number);
+	case REQUEST_CLIENT:
+		client_request(family, seat, mailbox);
+		return LOSS_NONE;
 	case REQUEST_EXEC:
-		return follow_exec(server, &family->seats.items[number], mailbox);
+		return follow_exec(server, seat, mailbox);
 	case REQUEST_SIZE:
 		mailbox->size = member_size(member);
 		return LOSS_NONE;
@@ -164,17 +214,15 @@ static void note_loss(const struct server *server, struct member *member,
 
 static void answer(const struct server *server, uint32_t number)
 {
-	struct family *family = server->family;
-	struct member *member =
-		number < family->seats.count ? family->seats.items[number].member : NULL;
-	struct mailbox *mailbox = member ? &family->seats.items[number].share->mailbox : NULL;
+	struct seat *seat = seat_in_use(server->family, number);
+	struct mailbox *mailbox = seat ? &seat->share->mailbox : NULL;
 	enum loss loss;
 
-	if (!member)
+	if (!seat)
 		return;
-	loss = handle(server, number, member, mailbox);
+	loss = handle(server, seat, mailbox);
 	if (loss)
-		note_loss(server, member, mailbox, loss);
+		note_loss(server, seat->member, mailbox, loss);
 	mailbox->loss = loss;
 	if (atomic_exchange(&mailbox->state, MAILBOX_ANSWERED) == MAILBOX_AWAITED)
 		syscall(SYS_futex, &mailbox->state, FUTEX_WAKE, 1);
@@ -188,10 +236,11 @@ static bool is_awaited(const struct member *member, uint64_t now)
 
 static void note_failed_share(struct family *family)
 {
-	uint32_t number = atomic_exchange(&family->control->failed_share, 0) - 1;
+	struct seat *seat =
+		seat_in_use(family, atomic_exchange(&family->control->failed_share, 0) - 1);
 
-	if (number < family->seats.count && family->seats.items[number].member)
-		family_report_loss(family, family->seats.items[number].member, LOSS_MEMORY);
+	if (seat)
+		family_report_loss(family, seat->member, LOSS_MEMORY);
 }
 
 /* Gives false if no process is left. */
@@ -209,7 +258,7 @@ static bool go_round(struct family *family, uint64_t now)
 			continue;
 		}
 		array_each (number, &member->seats)
-			log_drain(family, &family->seats.items[*number]);
+			thread_poll(family, family->seats.items[*number]);
 		has_any |= is_awaited(member, now);
 	}
 	outbox_send(&family->outbox);
@@ -236,30 +285,50 @@ static void serve(const struct server *server)
 	struct control *control = server->family->control;
 	uint64_t interval = SHORTEST_ROUND_NS, next_round = clock_now(CLOCK_MONOTONIC) + interval;
 	uint32_t spins = 0;
+	bool expects_more = false;
 
 	while (atomic_load(server->stage) == STAGE_SERVING) {
 		unsigned caller = atomic_exchange(&control->caller, 0);
 		uint64_t now;
 
-		if (caller)
+		if (caller && caller < TRAILS_CALLER) {
 			answer(server, caller - 1);
+			expects_more = true;
+		}
 		now = clock_now(CLOCK_MONOTONIC);
 		if (now >= next_round || caller == NO_CALLER) {
 			if (!go_round(server->family, now))
 				break;
 			interval = min_u64(2 * interval, LONGEST_ROUND_NS);
 			next_round = now + interval;
-		} else if (!caller || !spin_while(&control->caller, 0, &spins)) {
+		} else if (!atomic_load(&control->caller) && !trails_follow_some(server->family) &&
+			   (!expects_more ||
+			    !(expects_more = spin_while(&control->caller, 0, &spins)))) {
 			sleep_until_called(control, next_round - now);
 		}
 	}
+}
+
+static bool follow_first_threads(struct family *family)
+{
+	struct member *member = *family->members.items;
+	struct base base = client_begin(family, member, family->inheritance);
+	bool ok = true;
+
+	array_each (number, &member->seats)
+		ok &= thread_follow(family, family->seats.items[*number], base, NULL);
+	if (!ok)
+		family_report_loss(family, member, LOSS_MEMORY);
+	return ok;
 }
 
 void server_run(const struct server *server)
 {
 	struct family *family = server->family;
 
-	serve(server);
+	if (follow_first_threads(family))
+		serve(server);
+	trails_stop_helpers(family);
 	family_stop_serving(family);
 	note_failed_share(family);
 	while (family->members.count) {

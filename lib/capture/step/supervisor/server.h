@@ -17,7 +17,7 @@ struct server {
 	const _Atomic enum stage *stage;
 
 	/* Returns once another thread has seized this one, which is about to exec. */
-	enum loss (*follow_exec)(void *context, pid_t tid);
+	enum loss (*follow_exec)(void *context, pid_t tid, struct inheritance inheritance);
 	void *context;
 };
 

@@ -30,6 +30,8 @@ struct supervisor {
 	pthread_mutex_t socket_lock;
 	atomic_uint mapping_count;
 	_Atomic enum stage stage;
+	struct regions regions;
+	struct function_maps function_maps;
 
 	pthread_mutex_t lock; /* guards the members below */
 	pthread_cond_t has_fewer;
@@ -48,6 +50,7 @@ struct errand {
 	struct supervisor *supervisor;
 	enum beginning beginning;
 	struct tracee tracee;
+	struct inheritance inheritance;
 	sem_t has_hold;
 	enum loss loss;
 	int cause;
@@ -95,10 +98,12 @@ static enum loss run_errand(struct errand *errand)
 	return errand->loss;
 }
 
-static enum loss follow_exec(void *supervisor, pid_t tid)
+static enum loss follow_exec(void *supervisor, pid_t tid, struct inheritance inheritance)
 {
-	return run_errand(&(struct errand){
-		.supervisor = supervisor, .beginning = BEGIN_EXEC, .tracee = { .tid = tid } });
+	return run_errand(&(struct errand){ .supervisor = supervisor,
+					    .beginning = BEGIN_EXEC,
+					    .tracee = { .tid = tid },
+					    .inheritance = inheritance });
 }
 
 static void serve(struct supervisor *supervisor, struct family *family)
@@ -143,13 +148,16 @@ static void *run_family(void *argument)
 	struct family family = { .orders = supervisor->orders,
 				 .outbox = { .socket = supervisor->socket,
 					     .lock = &supervisor->socket_lock },
-				 .mapping_count = &supervisor->mapping_count };
+				 .mapping_count = &supervisor->mapping_count,
+				 .function_maps = &supervisor->function_maps,
+				 .inheritance = errand->inheritance };
 	enum beginning beginning = errand->beginning;
 	struct tracee tracee = errand->tracee;
 	bool is_busy = beginning != BEGIN_COMMAND && become_busy(supervisor);
-	enum loss loss =
-		is_busy || beginning == BEGIN_COMMAND ? take_hold(&family, errand) : LOSS_OUTLIVED;
+	enum loss loss;
 
+	family_begin(&family);
+	loss = is_busy || beginning == BEGIN_COMMAND ? take_hold(&family, errand) : LOSS_OUTLIVED;
 	errand->loss = loss;
 	sem_post(&errand->has_hold);
 	if (!loss && beginning == BEGIN_COMMAND)
@@ -255,10 +263,16 @@ void supervisor_run(const struct orders *orders, int socket)
 					 .has_fewer = PTHREAD_COND_INITIALIZER };
 	struct errand errand = { .supervisor = &supervisor,
 				 .beginning = orders->is_running ? BEGIN_RUNNING : BEGIN_COMMAND,
-				 .tracee = { .tid = orders->pid } };
+				 .tracee = { .tid = orders->pid },
+				 .inheritance.base.is_cut = orders->is_running };
 	struct outbox outbox = { .socket = socket, .lock = &supervisor.socket_lock };
 	char byte;
 
+	supervisor.regions =
+		(struct regions){ .lock = PTHREAD_MUTEX_INITIALIZER, .outbox = outbox };
+	supervisor.function_maps = (struct function_maps){ .orders = orders,
+							   .regions = &supervisor.regions,
+							   .lock = PTHREAD_MUTEX_INITIALIZER };
 	stand_apart(socket);
 	errand.loss = sandbox_check_own(orders->is_running, &errand.cause);
 	if (!errand.loss)

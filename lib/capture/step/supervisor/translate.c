@@ -11,60 +11,79 @@ struct job {
 	struct family *family;
 	struct translation_request request;
 	struct assembler assembler;
+	const struct mapped_function *function; /* NULL if its bounds are not known */
 	struct source_fragment source;
 	struct translation out;
 };
 
-static enum loss add_entrance(struct job *job, const struct fragment_facts *target)
+static uint64_t file_offset(const struct known_mapping *mapping, uint64_t address)
 {
-	if (job->request.entrance == ENTRANCE_DIRECT &&
-	    job->family->orders->settings.mode == ENGINE_COUNT)
-		job->out.counter = code_records_add_counter(&job->family->records,
-							    job->request.point, target->id);
-	if (job->out.counter == KEY_NONE)
-		return LOSS_MEMORY;
-	put_entrance(&job->assembler, &job->request, target->needs_flags);
-	return LOSS_NONE;
+	return address - mapping->span.address + mapping->offset;
+}
+
+static void find_function(struct job *job, const struct known_mapping *mapping,
+			  struct code_reader *reader)
+{
+	uint64_t offset = file_offset(mapping, job->request.pc), end = UINT64_MAX;
+
+	job->function =
+		mapping->functions ? function_map_find(mapping->functions, offset, &end) : NULL;
+	reader->function_end = saturating_add(job->request.pc, end - offset);
+}
+
+/* Gives the fragment's id, or 0 on failure. */
+static uint32_t add_record(struct job *job, const struct known_mapping *mapping)
+{
+	struct code_records *records = &job->family->records;
+	const struct mapped_function *function = job->function;
+	uint64_t offset = file_offset(mapping, job->request.pc);
+	struct span inlined = { .address = offset, .size = job->source.size };
+	struct fragment_record record = { .mapping = mapping->number,
+					  .function = FUNCTION_IS_UNBOUNDED };
+	uint32_t id = 0;
+
+	if (function)
+		record.inlined_region = function_maps_find_inlined(job->family->function_maps,
+								   mapping->functions, &inlined);
+	record.inlined_offset = (uint32_t)(inlined.address - offset);
+	pthread_mutex_lock(&records->lock);
+	if (function)
+		record.function = code_records_add_function(
+			records,
+			(struct function_record){
+				.entry = { .address = job->request.pc - offset + function->entry,
+					   .mapping = mapping->number },
+				.region = function->region },
+			function->is_stub ? FUNCTION_IS_STUB : 0, mapping->source);
+	if (record.function != KEY_NONE)
+		id = code_records_add_fragment(records, &job->source, record, mapping->source);
+	pthread_mutex_unlock(&records->lock);
+	return id;
 }
 
 static enum loss add_fragment(struct job *job, const struct known_mapping *mapping,
 			      const struct code_reader *reader)
 {
-	const struct translation_request *request = &job->request;
-	struct fragment_facts *facts = &job->out.fragment;
-	struct code_records *records = &job->family->records;
-	bool is_unrecorded = request->lineage == LINEAGE_UNRECORDED;
-	uint32_t id = code_records_add_fragment(records, &job->source, request->lineage,
-						mapping->number, mapping->source);
-	const struct fragment_record *record = code_records_fragment(records, id);
+	uint32_t id = add_record(job, mapping);
 
-	if (!record)
+	if (!id)
 		return LOSS_MEMORY;
-	if (id == request->known.id && mapping->may_change == request->known.checks_itself) {
+	if (id == job->request.known.id &&
+	    mapping->may_change == job->request.known.checks_itself) {
 		job->out.outcome = TRANSLATION_UNCHANGED;
 		return LOSS_NONE;
 	}
-	/* The entrances of generated code also serve what is later written in its place. */
-	*facts = (struct fragment_facts){
-		.id = id,
-		.source = mapping->is_anonymous ? 0 : (uint32_t)mapping->source,
-		.size = job->source.size,
-		.checks_itself = mapping->may_change,
-		.needs_flags = mapping->is_anonymous || mapping->may_change ||
-			       source_fragment_needs_flags(&job->source, reader)
-	};
-	if (add_entrance(job, facts))
-		return LOSS_MEMORY;
+	job->out.fragment = (struct fragment_facts){ .id = id,
+						     .size = job->source.size,
+						     .checks_itself = mapping->may_change };
+	if (job->request.place == CODE_PLACE)
+		put_shared_search(&job->assembler);
 	put_fragment(&job->assembler,
-		     &(struct fragment_plan){ .source = &job->source,
-					      .first_point = record->first_point,
-					      .first_counter = record->first_counter,
-					      .is_unrecorded = is_unrecorded,
-					      .checks_itself = mapping->may_change,
-					      .is_function_within =
-						      is_unrecorded &&
-						      code_mappings_is_entry_within(
-							      job->family, mapping, request->pc) });
+		     &(struct fragment_plan){
+			     .source = &job->source,
+			     .id = id,
+			     .checks_itself = mapping->may_change,
+			     .needs_flags = source_fragment_needs_flags(&job->source, reader) });
 	return LOSS_NONE;
 }
 
@@ -146,10 +165,9 @@ static enum loss translate_code(struct job *job, struct member *member)
 	job->out.mapping = (struct code_mapping){ .start = mapping.span.address,
 						  .end = reader.end,
 						  .number = number };
-	if (!span_holds(mapping.span, job->request.pc) ||
-	    (job->request.lineage >= FIRST_POINT &&
-	     !code_records_point(&family->records, job->request.lineage)))
+	if (!span_holds(mapping.span, job->request.pc))
 		return LOSS_INSTRUCTION;
+	find_function(job, &mapping, &reader);
 	source_fragment_read(&job->source, &reader, job->request.pc);
 	if (job->source.refusal == LOSS_UNREADABLE_CODE &&
 	    reader.end - job->request.pc < X86_MAX_LENGTH &&
@@ -176,12 +194,9 @@ enum loss translate(struct family *family, struct member *member, struct mailbox
 					    .fragment = job.request.fragment,
 					    .settings = &family->orders->settings };
 	memset(&job.out, 0, head_size);
-	loss = job.request.is_known_good ? add_entrance(&job, &job.request.known)
-					 : translate_code(&job, member);
+	loss = translate_code(&job, member);
 	if (job.assembler.has_overflowed)
 		return LOSS_INSTRUCTION;
-	if (family->orders->settings.mode == ENGINE_COUNT)
-		job.out.counter_count = (uint32_t)family->records.counters.count;
 	memcpy(answer, &job.out, head_size + job.out.size);
 	memcpy(answer->marks, job.out.marks, job.out.mark_count * sizeof(*job.out.marks));
 	memcpy(answer->exits, job.out.exits, job.out.exit_count * sizeof(*job.out.exits));

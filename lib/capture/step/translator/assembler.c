@@ -45,38 +45,78 @@ void put_no_ops(struct assembler *as, size_t size)
 	}
 }
 
-static void put_gs_opcode(struct assembler *as, enum width width, uint8_t opcode, unsigned reg)
+static void put_memory_operand(struct assembler *as, unsigned reg, struct operand operand)
 {
-	PUT(as, GS_PREFIX);
-	if (width == BITS_64 || reg >= R8)
-		PUT(as, (uint8_t)(REX | (width == BITS_64 ? REX_W : 0) | (reg >= R8 ? REX_R : 0)));
-	PUT(as, opcode);
+	enum {
+		WITH_BYTE = 0x40,
+		WITH_32_BITS = 0x80,
+		SIB_OF_RSP = 0x24,
+		SIB_OF_NOTHING = 0x25,
+	};
+	bool is_short = (int8_t)operand.displacement == operand.displacement;
+	uint8_t mode = !operand.displacement && operand.base % 8 != RBP ? 0
+		       : is_short                                       ? WITH_BYTE
+									: WITH_32_BITS;
+
+	if (operand.base == RIP) {
+		PUT(as, (uint8_t)(reg << 3 | RBP));
+		put_distance(as, (uint32_t)operand.displacement);
+		return;
+	}
+	if (operand.base == NO_BASE) {
+		PUT(as, (uint8_t)(reg << 3 | RSP), SIB_OF_NOTHING);
+		put_32(as, (uint32_t)operand.displacement);
+		return;
+	}
+	PUT(as, (uint8_t)(mode | reg << 3 | operand.base % 8));
+	if (operand.base % 8 == RSP)
+		PUT(as, SIB_OF_RSP);
+	put_bytes(as, &operand.displacement, !mode ? 0 : is_short ? 1 : 4);
 }
 
-void put_gs_operation(struct assembler *as, enum width width, uint8_t opcode, unsigned reg,
-		      uint32_t displacement)
+void put_operation(struct assembler *as, enum width width, enum opcode opcode, unsigned reg,
+		   struct operand operand)
 {
-	put_gs_opcode(as, width, opcode, reg);
-	PUT(as, (uint8_t)(reg % 8 << 3 | RSP), 0x25); /* a SIB byte with no base and no index */
-	put_32(as, displacement);
+	const uint8_t two_registers = 0xc0;
+	uint8_t rex = (width == BITS_64 ? REX_W : 0) | (reg >= R8 ? REX_R : 0) |
+		      (operand.base >= R8 && operand.base < NO_BASE ? REX_B : 0);
+
+	if (operand.is_in_thread)
+		PUT(as, GS_PREFIX);
+	if (rex)
+		PUT(as, REX | rex);
+	PUT(as, (uint8_t)opcode);
+	if (operand.is_memory)
+		put_memory_operand(as, reg % 8, operand);
+	else
+		PUT(as, (uint8_t)(two_registers | reg % 8 << 3 | operand.base % 8));
 }
 
-void put_gs_rcx_operation(struct assembler *as, enum width width, uint8_t opcode, unsigned reg,
-			  uint32_t displacement)
+void put_lone_operation(struct assembler *as, enum width width, enum lone_opcode opcode,
+			struct operand operand)
 {
-	put_gs_opcode(as, width, opcode, reg);
-	PUT(as, (uint8_t)(0x80 | reg % 8 << 3 | RCX));
-	put_32(as, displacement);
+	put_operation(as, width, (enum opcode)(opcode >> 4), opcode & 0xf, operand);
+}
+
+void put_store(struct assembler *as, struct operand operand, uint32_t value)
+{
+	put_lone_operation(as, BITS_32, MOVE_CONSTANT, operand);
+	put_32(as, value);
+}
+
+static struct operand slot_of(unsigned reg)
+{
+	return IN_THREAD_AT(NO_BASE, offsetof(struct thread, registers) + reg * sizeof(uint64_t));
 }
 
 void put_spill(struct assembler *as, unsigned reg)
 {
-	put_gs_operation(as, BITS_64, MOVE_TO, reg, IN_THREAD(registers) + reg * 8);
+	put_operation(as, BITS_64, MOVE_TO, reg, slot_of(reg));
 }
 
 void put_unspill(struct assembler *as, unsigned reg)
 {
-	put_gs_operation(as, BITS_64, MOVE_FROM, reg, IN_THREAD(registers) + reg * 8);
+	put_operation(as, BITS_64, MOVE_FROM, reg, slot_of(reg));
 }
 
 void put_constant(struct assembler *as, unsigned reg, uint64_t value)
@@ -103,13 +143,14 @@ void put_jump(struct assembler *as, unsigned condition, uint32_t target)
 	put_distance(as, target);
 }
 
-uint32_t put_patchable_jump(struct assembler *as, unsigned condition, uint32_t target)
+/* The distance lies within one cache line, so that it can be patched while other threads run it. */
+void put_link(struct assembler *as, unsigned condition, uint32_t exit)
 {
 	uint32_t left = CACHE_LINE - (here(as) + (condition == ALWAYS ? 1 : 2)) % CACHE_LINE;
 
 	put_no_ops(as, left < 4 ? left : 0);
-	put_jump(as, condition, target);
-	return here(as) - 4;
+	put_jump(as, condition, exit_place(exit));
+	exit_numbered(as, exit)->link = here(as) - 4;
 }
 
 uint32_t put_short_jump(struct assembler *as, uint8_t opcode)
@@ -139,6 +180,7 @@ void put_mark(struct assembler *as, struct mark mark)
 	struct translation *out = as->out;
 
 	mark.place = here(as);
+	mark.spills |= as->has_own_r11 ? 0 : 1 << R11;
 	if (out->mark_count && out->marks[out->mark_count - 1].place == mark.place)
 		out->mark_count--;
 	as->has_overflowed |= out->mark_count == MAX_TRANSLATION_MARKS;
@@ -146,7 +188,7 @@ void put_mark(struct assembler *as, struct mark mark)
 		out->marks[out->mark_count++] = mark;
 }
 
-uint32_t add_exit(struct assembler *as, struct exit exit)
+uint32_t add_exit(struct assembler *as, uint32_t routine, struct exit exit)
 {
 	/* mov dword gs:[exit], number; jmp routine */
 	static const uint8_t store[] = { GS_PREFIX, 0xc7, 0x04, 0x25, THREAD_EXIT, 0, 0, 0 };
@@ -158,10 +200,6 @@ uint32_t add_exit(struct assembler *as, struct exit exit)
 	/* One that does not fit takes the last one's place, so that callers can still fill it in.
 	 */
 	uint32_t number = as->first_exit + as->out->exit_count - !fits;
-	uint32_t routine =
-		exit.kind == EXIT_INDIRECT || exit.kind == EXIT_LANDING || exit.kind == EXIT_CHANGED
-			? ENTRY_SPILLED_EXIT
-			: ENTRY_EXIT;
 
 	as->has_overflowed |= !fits;
 	as->out->exit_count += fits;
@@ -170,7 +208,6 @@ uint32_t add_exit(struct assembler *as, struct exit exit)
 	exit.code[JUMP_AT] = NEAR_JUMP;
 	store_le(exit.code + JUMP_AT + 1, routine - (exit_place(number) + CODE_SIZE), 4);
 	exit.fragment = as->fragment;
-	exit.cell = (uint8_t)(number % CELL_COUNT);
 	*exit_numbered(as, number) = exit;
 	return number;
 }

@@ -10,37 +10,85 @@ struct assembler {
 	uint64_t region;                      /* its address in the process */
 	uint32_t place, first_exit, fragment; /* as the request has them */
 	const struct settings *settings;
+	bool has_own_r11;    /* R11 has the program's value here, and not the trail's next entry */
 	bool has_overflowed; /* something did not fit, so the translation must not be used */
 };
-
-/* Displacements from GS. */
-#define IN_THREAD(member) ((uint32_t)offsetof(struct thread, member))
-#define IN_SHARE(member) ((uint32_t)(THREAD_SIZE + offsetof(struct share, member)))
 
 #define PUT(as, ...)                                                                               \
 	put_bytes(as, (const uint8_t[]){ __VA_ARGS__ }, sizeof((const uint8_t[]){ __VA_ARGS__ }))
 
-enum {
-	CONDITION_EQUAL = 4,
-	CONDITION_UNEQUAL = 5,
-	CONDITION_ABOVE = 7,
+enum condition {
+	IF_NOT_BELOW = 3,
+	IF_EQUAL = 4,
+	IF_UNEQUAL = 5,
+	IF_ABOVE = 7,
 	ALWAYS = 16,
+};
 
-	/* Opcodes that take a ModRM operand. */
+/* Opcodes that take a register and an operand. */
+enum opcode {
+	ADD_FROM = 0x03,
 	AND_FROM = 0x23,
-	COMPARE_FROM = 0x3b,
+	SUBTRACT_FROM = 0x2b,
+	COMPARE_WITH = 0x3b,
+	MULTIPLY_BY_CONSTANT = 0x69,
 	MOVE_TO = 0x89,
 	MOVE_FROM = 0x8b,
-	POP_TO = 0x8f,
-	MOVE_CONSTANT = 0xc7,
-	GROUP_FF = 0xff,
-	INCREMENT = 0, /* opcode extensions of GROUP_FF, given in place of a register */
-	DECREMENT = 1,
-	JUMP_THROUGH = 4,
-
-	SPILL_SIZE = 9,
-	CACHE_LINE = 64,
+	LOAD_ADDRESS = 0x8d,
 };
+
+/* Opcodes that take only an operand. The low digit stands in the place of the register. */
+enum lone_opcode {
+	AND_CONSTANT = 0x814,
+	COMPARE_CONSTANT = 0x817,
+	COMPARE_BYTE = 0x807,
+	POP_TO = 0x8f0,
+	SHIFT_RIGHT = 0xc15,
+	MOVE_BYTE = 0xc60,
+	MOVE_CONSTANT = 0xc70,
+	JUMP_THROUGH = 0xff4,
+	PUSH_FROM = 0xff6,
+};
+
+/* Instructions, or their first bytes, that have no ModRM byte. */
+enum {
+	PUSH_REGISTER = 0x50,
+	POP_REGISTER = 0x58,
+	FS_PREFIX = 0x64,
+	OPERAND_SIZE_PREFIX = 0x66,
+	ADDRESS_SIZE_PREFIX = 0x67,
+	PUSH_CONSTANT = 0x68,
+	SHORT_JUMP_IF = 0x70,
+	RETURN = 0xc3,
+	JUMP_IF_RCX_ZERO = 0xe3,
+	CALL = 0xe8,
+	SHORT_JUMP = 0xeb,
+};
+
+enum {
+	SPILL_SIZE = 9,
+	NO_BASE = REGISTER_COUNT,
+	RIP,
+};
+
+/* A register, or memory at a base plus a displacement. For RIP, the displacement is a place. */
+struct operand {
+	uint8_t base;
+	bool is_memory, is_in_thread;
+	int32_t displacement;
+};
+
+#define IN_REGISTER(reg) ((struct operand){ .base = (reg) })
+#define AT(reg, offset)                                                                            \
+	((struct operand){ .base = (reg), .is_memory = true, .displacement = (int32_t)(offset) })
+#define IN_THREAD_AT(reg, offset)                                                                  \
+	((struct operand){ .base = (reg),                                                          \
+			   .is_memory = true,                                                      \
+			   .is_in_thread = true,                                                   \
+			   .displacement = (int32_t)(offset) })
+#define IN_THREAD(member) IN_THREAD_AT(NO_BASE, offsetof(struct thread, member))
+#define IN_PROCESS(member) AT(RIP, PROCESS_PLACE + offsetof(struct process, member))
+#define IN_TRAIL(member) AT(R11, offsetof(struct trail_entry, member))
 
 enum width {
 	BITS_32,
@@ -57,13 +105,14 @@ void put_32(struct assembler *as, uint32_t value);
 void put_64(struct assembler *as, uint64_t value);
 void put_no_ops(struct assembler *as, size_t size);
 
-/* The operand is at GS plus the displacement. */
-void put_gs_operation(struct assembler *as, enum width width, uint8_t opcode, unsigned reg,
-		      uint32_t displacement);
+/* Any constant that the instruction has is put next. */
+void put_operation(struct assembler *as, enum width width, enum opcode opcode, unsigned reg,
+		   struct operand operand);
+void put_lone_operation(struct assembler *as, enum width width, enum lone_opcode opcode,
+			struct operand operand);
 
-/* The operand is at GS plus the displacement plus RCX. */
-void put_gs_rcx_operation(struct assembler *as, enum width width, uint8_t opcode, unsigned reg,
-			  uint32_t displacement);
+/* Stores 32 bits. */
+void put_store(struct assembler *as, struct operand operand, uint32_t value);
 
 void put_spill(struct assembler *as, unsigned reg);
 void put_unspill(struct assembler *as, unsigned reg);
@@ -72,9 +121,6 @@ void put_constant(struct assembler *as, unsigned reg, uint64_t value);
 /* Appends the 32-bit distance to the place `target`, as the last field of an instruction. */
 void put_distance(struct assembler *as, uint32_t target);
 void put_jump(struct assembler *as, unsigned condition, uint32_t target);
-
-/* A jump whose distance can be patched while other threads run it. Returns the distance's place. */
-uint32_t put_patchable_jump(struct assembler *as, unsigned condition, uint32_t target);
 
 /* Gives the place of a short jump's distance, for land_short_jump() to set. */
 uint32_t put_short_jump(struct assembler *as, uint8_t opcode);
@@ -86,8 +132,11 @@ void land_distance(struct assembler *as, uint32_t distance_place);
 /* The mark holds from here on, and replaces any mark that is already at this place. */
 void put_mark(struct assembler *as, struct mark mark);
 
-/* Gives its number. */
-uint32_t add_exit(struct assembler *as, struct exit exit);
+/* Gives its number. `routine` is the ENTRY_ that suits what is spilled. */
+uint32_t add_exit(struct assembler *as, uint32_t routine, struct exit exit);
+
+/* A jump to a direct exit, which the runtime will link. */
+void put_link(struct assembler *as, unsigned condition, uint32_t exit);
 
 static inline struct exit *exit_numbered(const struct assembler *as, uint32_t number)
 {

@@ -22,8 +22,9 @@ struct code_pages {
 struct code_reader {
 	int memory;
 	struct span mapping;
-	uint64_t end;    /* of what may be run: that of the mapping, or of the one after it */
-	bool may_change; /* without any system call, as where it is writable */
+	uint64_t end;          /* of what may be run: that of the mapping, or of the one after it */
+	uint64_t function_end; /* where a fragment must end, since another function follows */
+	bool may_change;       /* without any system call, as where it is writable */
 	struct code_pages *pages; /* or NULL */
 };
 

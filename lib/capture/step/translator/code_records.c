@@ -1,12 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 #include "capture/step/translator/code_records.h"
 
-#include "base/numbers.h"
-
-enum {
-	MAX_POINTS = 1 << 28 /* what a word of a log has room for */
-};
-
 const struct fragment_record *code_records_fragment(const struct code_records *records,
 						    uint32_t number)
 {
@@ -14,83 +8,116 @@ const struct fragment_record *code_records_fragment(const struct code_records *r
 							   : NULL;
 }
 
-const struct point_record *code_records_point(const struct code_records *records, uint32_t number)
-{
-	return number >= FIRST_POINT && number < records->points.count
-		       ? &records->points.items[number]
-		       : NULL;
-}
-
-uint32_t code_records_add_counter(struct code_records *records, uint32_t point, uint32_t target)
-{
-	const uint64_t key[] = { pack_pair(point, target) };
-	uint32_t number = key_table_add(&records->counter_keys, &key);
-
-	if (number >= MAX_COUNTERS || !array_extend(&records->counters, number + 1))
-		return KEY_NONE;
-	records->counters.items[number] =
-		(struct counter_record){ .point = point, .target = target };
-	return number;
-}
-
 static bool add_points(struct code_records *records, const struct source_fragment *source,
 		       uint32_t fragment)
 {
-	uint32_t cut = records->fragments.items[fragment].lineage;
-	struct point_record point = {
-		.fragment = fragment,
-		.last_syscall = cut >= FIRST_POINT ? records->points.items[cut].last_syscall : 0
-	};
+	struct point_record point = { .fragment = fragment };
 
 	for (const struct source_instruction *at = source->instructions;
 	     at < source->instructions + source->count; at++) {
+		point.target = is_direct_branch(at) ? at->target : 0;
 		point.offset = at->offset;
+		point.end = at->offset + at->length;
 		point.count++;
 		point.type =
 			(uint8_t)(at->operation == OPERATION_SYSCALL ? BRANCH_SYSCALL : at->type);
+		point.way = at->way;
 		if (!array_append(&records->lengths, at->length) ||
 		    (point.type && !array_append(&records->points, point)))
 			return false;
-		if (point.type != BRANCH_SYSCALL)
-			continue;
-		point.last_syscall = (uint32_t)records->points.count - 1;
-		if (code_records_add_counter(records, point.last_syscall, 0) == KEY_NONE)
-			return false;
 	}
+	if (!source->goes_on || point.type == BRANCH_SYSCALL)
+		return true;
+	point.target = source->pc + source->size;
 	point.type = BRANCH_UNKNOWN;
-	return !source->goes_on || array_append(&records->points, point);
+	point.way = source->way;
+	return array_append(&records->points, point);
 }
 
 uint32_t code_records_add_fragment(struct code_records *records,
-				   const struct source_fragment *source, uint32_t lineage,
-				   uint32_t mapping, uint64_t source_key)
+				   const struct source_fragment *source,
+				   struct fragment_record record, uint64_t source_key)
 {
-	const uint64_t key[] = { source->pc, hash_word(source_key, lineage),
+	const uint64_t key[] = { source->pc, source_key,
 				 hash_bytes(source->refusal, source->bytes, source->size) };
 	uint32_t number = key_table_add(&records->fragment_keys, &key) + 1;
 
 	if (!number || number < records->fragments.count)
 		return number;
-	if (records->points.count > MAX_POINTS || !array_extend(&records->points, FIRST_POINT) ||
-	    !array_extend(&records->fragments, number + 1))
+	if (number > MAX_FRAGMENT_ID || !array_extend(&records->points, 1))
 		return 0;
-	records->fragments.items[number] =
-		(struct fragment_record){ .pc = source->pc,
-					  .mapping = mapping,
-					  .lineage = lineage,
-					  .lengths = (uint32_t)records->lengths.count,
-					  .count = source->count,
-					  .first_point = (uint32_t)records->points.count,
-					  .first_counter = (uint32_t)records->counters.count };
-	return add_points(records, source, number) ? number : 0;
+	record.pc = source->pc;
+	record.lengths = (uint32_t)records->lengths.count;
+	record.count = source->count;
+	record.first_point = (uint32_t)records->points.count;
+	if (!add_points(records, source, number) || !array_extend(&records->fragments, number + 1))
+		return 0;
+	record.point_count = (uint32_t)records->points.count - record.first_point;
+	records->fragments.items[number] = record;
+	return number;
+}
+
+uint32_t code_records_add_function(struct code_records *records, struct function_record function,
+				   uint32_t flags, uint64_t source_key)
+{
+	const uint64_t key[] = { function.entry.address, source_key };
+	uint32_t number = key_table_add(&records->function_keys, &key);
+
+	if (number == KEY_NONE ||
+	    (number >= records->functions.count && !array_append(&records->functions, function)))
+		return KEY_NONE;
+	return number | flags | (function.region ? FUNCTION_HAS_REGION : 0);
+}
+
+uint32_t code_records_add_site(struct code_records *records, struct code_address site)
+{
+	return key_table_add(&records->sites, &site);
+}
+
+uint32_t code_records_function_of(struct code_records *records,
+				  const struct fragment_record *fragment)
+{
+	return fragment->function != FUNCTION_IS_UNBOUNDED
+		       ? fragment->function
+		       : code_records_add_function(
+				 records, (struct function_record){ .entry = start_of(fragment) },
+				 FUNCTION_IS_UNBOUNDED, fragment->mapping);
+}
+
+uint32_t code_records_count_before(const struct code_records *records,
+				   const struct fragment_record *fragment, uint32_t offset)
+{
+	uint32_t count = 0;
+
+	for (uint32_t end = 0; end < offset && count < fragment->count; count++)
+		end += records->lengths.items[fragment->lengths + count];
+	return count;
+}
+
+struct step_branch code_records_branch(const struct code_records *records, uint32_t point,
+				       uint32_t fragment)
+{
+	struct step_branch branch = { .type = BRANCH_FROM_KERNEL };
+
+	if (fragment)
+		branch.to = start_of(&records->fragments.items[fragment]);
+	if (point) {
+		const struct point_record *from = &records->points.items[point];
+
+		branch.from = start_of(&records->fragments.items[from->fragment]);
+		branch.from.address += from->offset;
+		branch.type = from->type;
+	}
+	return branch;
 }
 
 void code_records_free(struct code_records *records)
 {
 	key_table_free(&records->fragment_keys);
-	key_table_free(&records->counter_keys);
+	key_table_free(&records->function_keys);
+	key_table_free(&records->sites);
 	array_free(&records->fragments);
 	array_free(&records->points);
-	array_free(&records->counters);
+	array_free(&records->functions);
 	array_free(&records->lengths);
 }

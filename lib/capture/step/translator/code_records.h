@@ -1,62 +1,111 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * What the supervisor remembers of all that it has translated for a program and its forks. The
- * runtime speaks of code only by these numbers. Zeroed, it is empty.
+ * What the supervisor remembers of all that it has translated for a program and its forks. A trail
+ * speaks of code only by these numbers.
  */
 #ifndef CAPTURE_STEP_TRANSLATOR_CODE_RECORDS_H
 #define CAPTURE_STEP_TRANSLATOR_CODE_RECORDS_H
 
+#include <pthread.h>
+
 #include "base/key_table.h"
+#include "capture/step/channel/messages.h"
 #include "capture/step/translator/source_fragment.h"
+
+/* The number of a function has these bits too, so that they can be tested with no look-up. */
+enum {
+	FUNCTION_IS_UNBOUNDED = 1 << 30, /* only its entry is known, as in a JIT compiler's code */
+	FUNCTION_IS_STUB = 1 << 29,      /* it only passes a call on, as a PLT entry does */
+	FUNCTION_HAS_REGION = 1 << 28,
+	FUNCTION_NUMBER_MASK = FUNCTION_HAS_REGION - 1,
+
+	MAX_FRAGMENT_ID = (1 << 25) - 1,
+};
+
+struct function_record {
+	struct code_address entry;
+	const char *region; /* its name, if --within matches it */
+};
 
 struct fragment_record {
 	uint64_t pc;
 	uint32_t mapping; /* as the recorder numbers them */
-	uint32_t lineage;
+	uint32_t function;
 	uint32_t lengths, count; /* its instructions' first index in `lengths`, and their number */
-	uint32_t first_point, first_counter;
+	uint32_t first_point, point_count;
+	/* The name of a function of --within that was inlined into it, and the offset of that code.
+	 */
+	const char *inlined_region;
+	uint32_t inlined_offset;
 };
 
-/* A place at which a range can end. */
+/* A way out of a fragment. */
 struct point_record {
+	uint64_t target; /* 0 if it is not known beforehand */
 	uint32_t fragment;
-	uint32_t last_syscall; /* the point of the previous system call in its range, or 0 */
-	uint16_t offset;       /* of its instruction */
-	uint8_t count;         /* the fragment's instructions up to this point */
-	uint8_t type;          /* enum branch_type; unknown where the fragment is merely cut */
+	uint16_t offset, end; /* of its instruction */
+	uint8_t count;        /* the fragment's instructions up to this point */
+	uint8_t type;         /* enum branch_type; unknown where the fragment is merely cut */
+	uint8_t way;
 };
 
-struct counter_record {
-	uint32_t point;
-	uint32_t target; /* a fragment; 0 for the arrivals at a system call */
-};
-
+/* Set the first two members, and zero the rest. All functions need it, since trails are read
+ * meanwhile. */
 struct code_records {
-	struct key_table fragment_keys, counter_keys;
+	pthread_mutex_t lock;
+	bool follows_calls; /* or else no function is known */
+	struct key_table fragment_keys, function_keys;
+	struct key_table sites;                  /* of calls; each key is a struct code_address */
 	ARRAY(struct fragment_record) fragments; /* from 1 */
-	ARRAY(struct point_record) points;       /* from FIRST_POINT */
-	ARRAY(struct counter_record) counters;
+	ARRAY(struct point_record) points;       /* from 1 */
+	ARRAY(struct function_record) functions;
 	ARRAY(uint8_t) lengths;
 };
 
-/* Equal code from one source gets one number. Gives 0 when memory or the counters run out. */
+/*
+ * Equal code from one source gets one number. `record` has its mapping, function and inlined
+ * region. Gives 0 when memory or the numbers run out.
+ */
 uint32_t code_records_add_fragment(struct code_records *records,
-				   const struct source_fragment *source, uint32_t lineage,
-				   uint32_t mapping, uint64_t source_key);
+				   const struct source_fragment *source,
+				   struct fragment_record record, uint64_t source_key);
 
-/* Returns KEY_NONE when memory or the counters run out. */
-uint32_t code_records_add_counter(struct code_records *records, uint32_t point, uint32_t target);
+/* These give KEY_NONE when memory runs out. */
+uint32_t code_records_add_function(struct code_records *records, struct function_record function,
+				   uint32_t flags, uint64_t source_key);
+uint32_t code_records_add_site(struct code_records *records, struct code_address site);
 
-/* A process can write anything into its shares, so these return NULL for an invalid number. */
+/* As a number that has an entry, also for unbounded code. */
+uint32_t code_records_function_of(struct code_records *records,
+				  const struct fragment_record *fragment);
+
+/* A process can write anything into its shares, so this returns NULL for an invalid number. */
 const struct fragment_record *code_records_fragment(const struct code_records *records,
 						    uint32_t number);
-const struct point_record *code_records_point(const struct code_records *records, uint32_t number);
 
-/* The point at which the range was cut before a fragment, or NULL if the range starts with it. */
-static inline const struct point_record *code_records_cut(const struct code_records *records,
-							  const struct fragment_record *fragment)
+/* How many of a fragment's instructions end by an offset. */
+uint32_t code_records_count_before(const struct code_records *records,
+				   const struct fragment_record *fragment, uint32_t offset);
+
+/* The branch from a point to a fragment. Either may be 0, which stands for the kernel. */
+struct step_branch code_records_branch(const struct code_records *records, uint32_t point,
+				       uint32_t fragment);
+
+static inline const struct function_record *
+code_records_function(const struct code_records *records, uint32_t function)
 {
-	return code_records_point(records, fragment->lineage);
+	return &records->functions.items[function & FUNCTION_NUMBER_MASK];
+}
+
+/* Where code has no bounds, nothing tells one function from another. */
+static inline bool are_one_function(uint32_t a, uint32_t b)
+{
+	return !((a ^ b) & ~(uint32_t)FUNCTION_IS_STUB) || a & b & FUNCTION_IS_UNBOUNDED;
+}
+
+static inline struct code_address start_of(const struct fragment_record *fragment)
+{
+	return (struct code_address){ .address = fragment->pc, .mapping = fragment->mapping };
 }
 
 void code_records_free(struct code_records *records);

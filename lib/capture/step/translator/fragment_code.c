@@ -5,9 +5,9 @@
 #include "capture/step/translator/linking.h"
 
 enum {
-	ENTRY_SIZE = 5,
+	ENTRY_WORD = 8, /* the bytes that the runtime stores at once to patch an entry */
+	NEAR_IN_STACK = 1 << 10,
 	DESCRIPTOR_SIZE = 32,
-	ADDRESS_SIZE_PREFIX = 0x67,
 	MODRM_REGISTER_BITS = 0x38,
 };
 
@@ -18,8 +18,8 @@ struct emitter {
 	const uint8_t *bytes; /* of that instruction */
 	uint64_t next;        /* the address after it */
 	struct mark before;   /* the mark at the start of its translation */
-	uint32_t point, counter;
-	bool is_copying; /* the last mark also covers the next copied bytes */
+	uint8_t way;          /* what the next entry of the trail has as its detail */
+	bool is_copying;      /* the last mark also covers the next copied bytes */
 
 	/* The places of a restartable sequence. */
 	uint32_t descriptor_distance, sequence_start, sequence_end;
@@ -33,6 +33,13 @@ static struct mark mark_before(const struct assembler *as, uint64_t offset)
 			      .restart = here(as),
 			      .owner = as->fragment,
 			      .offset = (uint16_t)offset };
+}
+
+/* A thread that is stopped under the marks from `first` on skips the rest of their code. */
+static void restart_here(struct assembler *as, uint32_t first)
+{
+	for (uint32_t i = first; i < as->out->mark_count; i++)
+		as->out->marks[i].restart = here(as);
 }
 
 static struct mark mark_spill(struct emitter *at, unsigned reg)
@@ -70,8 +77,40 @@ static void put_with_operand(struct emitter *at, uint8_t mode, bool has_sib, uin
 
 static void put_sequence_register(struct assembler *as, unsigned reg)
 {
-	put_gs_operation(as, BITS_32, MOVE_CONSTANT, 0, IN_THREAD(sequence_register));
-	put_32(as, reg);
+	put_store(as, IN_THREAD(sequence_register), reg);
+}
+
+static uint32_t end_of_instruction(const struct emitter *at)
+{
+	return at->instruction->offset + at->instruction->length;
+}
+
+/* The program's R11 stays in memory, except from an instruction that uses it to the next exit. */
+static void choose_r11(struct emitter *at, bool own, uint64_t offset)
+{
+	struct assembler *as = at->as;
+
+	if (as->has_own_r11 == own)
+		return;
+	put_mark(as, mark_before(as, offset));
+	at->is_copying = false;
+	if (own) {
+		put_operation(as, BITS_64, MOVE_TO, R11, IN_THREAD(trail));
+		put_unspill(as, R11);
+	} else {
+		put_spill(as, R11);
+		put_operation(as, BITS_64, MOVE_FROM, R11, IN_THREAD(trail));
+	}
+	as->has_own_r11 = own;
+}
+
+static void put_way(struct emitter *at, uint8_t way)
+{
+	if (way != at->way) {
+		put_lone_operation(at->as, BITS_32, MOVE_BYTE, IN_TRAIL(detail));
+		PUT(at->as, way);
+	}
+	at->way = way;
 }
 
 static void put_far_relative(struct emitter *at)
@@ -81,8 +120,8 @@ static void put_far_relative(struct emitter *at)
 	struct mark after;
 
 	if (is_in_sequence) {
-		put_gs_operation(at->as, BITS_64, MOVE_TO, instruction->reg,
-				 IN_THREAD(sequence_spill));
+		put_operation(at->as, BITS_64, MOVE_TO, instruction->reg,
+			      IN_THREAD(sequence_spill));
 		put_sequence_register(at->as, instruction->reg);
 	}
 	put_spill(at->as, instruction->reg);
@@ -90,7 +129,7 @@ static void put_far_relative(struct emitter *at)
 	put_constant(at->as, instruction->reg, instruction->target);
 	put_with_operand(at, (uint8_t)(0x80 | instruction->reg % 8), false, 0);
 	at->effect_end = here(at->as);
-	after = mark_before(at->as, instruction->offset + instruction->length);
+	after = mark_before(at->as, end_of_instruction(at));
 	after.spills = (uint16_t)(1U << instruction->reg);
 	/* Skip the restore: a signal handler will have reused the slot. */
 	after.restart += SPILL_SIZE;
@@ -120,13 +159,13 @@ static void put_relative(struct emitter *at)
  */
 static uint32_t put_return_address(struct emitter *at, struct mark before)
 {
-	put_call_and_landing(at->as, at->next, before, at->plan->is_unrecorded);
+	put_call_and_landing(at->as, at->next, before);
 	if (fits_32_bits(at->next)) {
-		PUT(at->as, 0x68); /* push */
+		PUT(at->as, PUSH_CONSTANT);
 		put_32(at->as, (uint32_t)at->next);
 		return 0;
 	}
-	PUT(at->as, 0xff, 0x35, 0, 0, 0, 0); /* push [rip + distance] */
+	put_lone_operation(at->as, BITS_32, PUSH_FROM, AT(RIP, 0));
 	return here(at->as) - 4;
 }
 
@@ -137,11 +176,6 @@ static void put_literal(struct emitter *at, uint32_t distance_place)
 	put_no_ops(at->as, (sizeof(at->next) - here(at->as) % sizeof(at->next)) % sizeof(at->next));
 	land_distance(at->as, distance_place);
 	put_64(at->as, at->next);
-}
-
-static void put_link(struct assembler *as, unsigned condition, uint32_t exit)
-{
-	exit_numbered(as, exit)->link = put_patchable_jump(as, condition, exit_place(exit));
 }
 
 static void put_conditional(struct emitter *at, uint32_t exit)
@@ -160,8 +194,8 @@ static void put_conditional(struct emitter *at, uint32_t exit)
 	if (at->instruction->has_address_size)
 		PUT(at->as, ADDRESS_SIZE_PREFIX);
 	PUT(at->as, *opcode, 2);
-	put_mark(at->as, mark_before(at->as, at->instruction->offset + at->instruction->length));
-	not_taken = put_short_jump(at->as, 0xeb);
+	put_mark(at->as, mark_before(at->as, end_of_instruction(at)));
+	not_taken = put_short_jump(at->as, SHORT_JUMP);
 	put_mark(at->as, (struct mark){ .kind = MARK_TAKEN, .owner = exit });
 	put_link(at->as, ALWAYS, exit);
 	land_short_jump(at->as, not_taken);
@@ -169,12 +203,14 @@ static void put_conditional(struct emitter *at, uint32_t exit)
 
 static void put_direct(struct emitter *at)
 {
-	uint32_t exit = add_exit(at->as, (struct exit){ .kind = EXIT_DIRECT,
-							.point = at->point++,
-							.target = at->instruction->target });
+	uint32_t exit = add_exit(at->as, ENTRY_EXIT,
+				 (struct exit){ .kind = EXIT_DIRECT,
+						.offset = end_of_instruction(at),
+						.target = at->instruction->target });
 	uint32_t literal =
 		at->instruction->type == BRANCH_CALL ? put_return_address(at, at->before) : 0;
 
+	put_way(at, at->instruction->way);
 	if (at->instruction->type == BRANCH_CONDITIONAL) {
 		put_conditional(at, exit);
 		return;
@@ -193,9 +229,9 @@ static void put_target_load(struct emitter *at)
 	if (instruction->is_relative)
 		put_constant(at->as, RDX, instruction->target);
 	if (instruction->has_fs)
-		PUT(at->as, 0x64);
+		PUT(at->as, FS_PREFIX);
 	if (instruction->is_relative) {
-		PUT(at->as, 0x48, MOVE_FROM, RDX << 3 | RDX);
+		put_operation(at->as, BITS_64, MOVE_FROM, RDX, AT(RDX, 0));
 		return;
 	}
 	if (instruction->has_address_size)
@@ -214,72 +250,109 @@ static int32_t rsp_change_of(const struct source_instruction *branch)
 						      : 0;
 }
 
+static void put_target(struct emitter *at)
+{
+	struct assembler *as = at->as;
+	const struct source_instruction *branch = at->instruction;
+
+	if (branch->type == BRANCH_RETURN && !branch->target) {
+		PUT(as, POP_REGISTER + RDX);
+	} else if (branch->type == BRANCH_RETURN) {
+		put_operation(as, BITS_64, MOVE_FROM, RDX, AT(RSP, 0));
+		put_operation(as, BITS_64, LOAD_ADDRESS, RSP, AT(RSP, rsp_change_of(branch)));
+	} else if (branch->uses_r11) {
+		/* The branch does not change R11, so its spill stays good. */
+		put_operation(as, BITS_64, MOVE_TO, R11, IN_THREAD(trail));
+		put_unspill(as, R11);
+		put_target_load(at);
+		put_operation(as, BITS_64, MOVE_FROM, R11, IN_THREAD(trail));
+	} else {
+		put_target_load(at);
+	}
+}
+
 static void put_indirect(struct emitter *at)
 {
-	uint32_t exit =
-		add_exit(at->as, (struct exit){ .kind = EXIT_INDIRECT,
-						.point = at->point++,
-						.rsp_change = rsp_change_of(at->instruction),
-						.target = at->next - at->instruction->length });
+	const struct source_instruction *branch = at->instruction;
+	uint32_t exit = add_exit(at->as, ENTRY_FRAME_EXIT,
+				 (struct exit){ .kind = EXIT_INDIRECT,
+						.offset = end_of_instruction(at),
+						.rsp_change = rsp_change_of(branch),
+						.target = at->next - branch->length });
 	uint32_t literal = 0;
 	struct mark spilled;
 
 	put_spill(at->as, RDX);
 	spilled = mark_spill(at, RDX);
-	if (at->instruction->type != BRANCH_RETURN) {
-		put_target_load(at);
-	} else if (!at->instruction->target) {
-		PUT(at->as, 0x5a); /* pop rdx */
-	} else {
-		PUT(at->as, 0x48, 0x8b, 0x14, 0x24, 0x48, 0x8d, 0xa4,
-		    0x24); /* mov rdx, [rsp]; lea rsp, [rsp + ...] */
-		put_32(at->as, (uint32_t)rsp_change_of(at->instruction));
-	}
-	if (at->instruction->type == BRANCH_INDIRECT_CALL)
+	put_target(at);
+	if (branch->type == BRANCH_INDIRECT_CALL)
 		literal = put_return_address(at, spilled);
-	if (at->instruction->type == BRANCH_RETURN && !at->instruction->target)
-		put_return(at->as, exit, at->plan->is_unrecorded);
+	if (branch->type == BRANCH_RETURN && !branch->target)
+		put_return(at->as, exit);
 	else
-		put_target_search(at->as, exit, at->plan->is_unrecorded);
+		put_target_search(at->as, exit);
 	put_literal(at, literal);
 }
 
 /*
- * The runtime makes the call. SYSCALL overwrites RCX, so that is free to use. Arrivals are counted,
- * since some calls never return and no branch would count the range that led to them.
+ * The runtime makes the call. SYSCALL overwrites RCX, so that is free to use. The trail notes the
+ * arrival, since some calls never return and no next fragment would show how far the thread came.
  */
 static void put_syscall(struct emitter *at)
 {
 	struct assembler *as = at->as;
-	uint32_t exit = add_exit(as, (struct exit){ .kind = EXIT_SYSCALL,
-						    .point = at->point++,
-						    .target = at->next - 2 });
-	struct mark arrived;
-	uint32_t distance;
+	uint32_t exit =
+		add_exit(as, ENTRY_EXIT,
+			 (struct exit){ .kind = EXIT_SYSCALL, .target = at->next - SYSCALL_SIZE });
+	uint32_t offset = end_of_instruction(at) - SYSCALL_SIZE, first_mark, distance;
 
-	if (as->settings->mode == ENGINE_COUNT && !at->plan->is_unrecorded)
-		put_quiet_count(as, at->counter++);
-	arrived = mark_before(as, at->instruction->offset + at->instruction->length - 2U);
-	arrived.kind = MARK_ARRIVED;
-	put_mark(as, arrived);
-	exit_numbered(as, exit)->counter = here(as);
+	put_operation(as, BITS_32, MOVE_TO, RAX, IN_TRAIL(detail));
+	put_store(as, IN_TRAIL(what), (uint32_t)TRAIL_SYSCALL << TRAIL_KIND_SHIFT);
+	first_mark = as->out->mark_count;
+	put_mark(as, mark_before(as, offset));
+	put_trail_step(as);
+	restart_here(as, first_mark);
+	choose_r11(at, true, offset);
+	put_mark(as, mark_before(as, offset));
+	exit_numbered(as, exit)->back = here(as);
 	put_constant(as, RCX, at->next);
-	put_gs_operation(as, BITS_64, MOVE_TO, RCX, IN_THREAD(syscall_next));
-	PUT(as, 0x48, 0x8d, 0x0d, 0, 0, 0, 0); /* lea rcx, [rip + distance] */
+	put_operation(as, BITS_64, MOVE_TO, RCX, IN_THREAD(syscall_next));
+	put_operation(as, BITS_64, LOAD_ADDRESS, RCX, AT(RIP, 0));
 	distance = here(as) - 4;
-	put_gs_operation(as, BITS_64, MOVE_TO, RCX, IN_THREAD(syscall_return));
-	put_gs_operation(as, BITS_32, MOVE_CONSTANT, 0, IN_THREAD(exit));
-	put_32(as, exit);
+	put_operation(as, BITS_64, MOVE_TO, RCX, IN_THREAD(syscall_return));
+	put_store(as, IN_THREAD(exit), exit);
 	put_jump(as, ALWAYS, ENTRY_SYSCALL);
 	land_distance(as, distance);
 }
 
-static void put_cpuid(struct emitter *at)
+/* For an instruction that the runtime carries out. */
+static void put_emulation(struct emitter *at, enum exit_kind kind)
 {
-	uint32_t exit = add_exit(at->as, (struct exit){ .kind = EXIT_CPUID });
+	uint32_t exit = add_exit(at->as, ENTRY_EXIT, (struct exit){ .kind = (uint8_t)kind });
 
 	put_jump(at->as, ALWAYS, exit_place(exit));
-	exit_numbered(at->as, exit)->link = here(at->as);
+	exit_numbered(at->as, exit)->back = here(at->as);
+}
+
+/* A short move is no change of stack, and some code makes them very often. */
+static void put_switch_check(struct emitter *at)
+{
+	struct assembler *as = at->as;
+	uint32_t exit = add_exit(as, ENTRY_FRAME_EXIT, (struct exit){ .kind = EXIT_SWITCH });
+	struct mark mark;
+
+	choose_r11(at, false, end_of_instruction(at));
+	put_mark(as, mark = mark_before(as, end_of_instruction(at)));
+	put_spill(as, RDX);
+	put_spill_frame(as, mark);
+	put_operation(as, BITS_64, LOAD_ADDRESS, RCX, AT(RSP, NEAR_IN_STACK));
+	put_operation(as, BITS_64, SUBTRACT_FROM, RCX, IN_THREAD(old_rsp));
+	put_lone_operation(as, BITS_64, COMPARE_CONSTANT, IN_REGISTER(RCX));
+	put_32(as, 2 * NEAR_IN_STACK);
+	put_jump(as, IF_ABOVE, exit_place(exit));
+	put_unspill_frame(as, mark);
+	exit_numbered(as, exit)->back = here(as);
+	at->is_copying = false;
 }
 
 /*
@@ -291,9 +364,7 @@ static void put_descriptor_address(struct emitter *at)
 	unsigned reg = at->instruction->reg;
 
 	put_sequence_register(at->as, RAX);
-
-	PUT(at->as, reg >= R8 ? 0x4c : 0x48, 0x8d, (uint8_t)(reg % 8 << 3 | RBP), 0, 0, 0,
-	    0); /* lea */
+	put_operation(at->as, BITS_64, LOAD_ADDRESS, reg, AT(RIP, 0));
 	at->descriptor_distance = here(at->as) - 4;
 }
 
@@ -301,13 +372,15 @@ static void put_descriptor(struct emitter *at)
 {
 	const struct sequence *sequence = &at->plan->source->sequence;
 	struct assembler *as = at->as;
-	uint32_t exit = add_exit(as,
+	uint32_t exit = add_exit(as, ENTRY_EXIT,
 				 (struct exit){ .kind = EXIT_RESTART, .target = sequence->abort }),
 		 abort;
 
 	put_32(as, sequence->signature);
 	abort = here(as);
 	put_mark(as, (struct mark){ .kind = MARK_TAKEN, .owner = exit });
+	/* R11 may be either one. The spill is good, and the runtime finds the trail's end. */
+	put_operation(as, BITS_64, MOVE_FROM, R11, IN_THREAD(trail));
 	put_jump(as, ALWAYS, exit_place(exit));
 	put_no_ops(as, (DESCRIPTOR_SIZE - here(as) % DESCRIPTOR_SIZE) % DESCRIPTOR_SIZE);
 	land_distance(as, at->descriptor_distance);
@@ -329,35 +402,69 @@ static void note_sequence_bounds(struct emitter *at, uint64_t pc)
 	at->effect_end = 0;
 }
 
-static void put_instruction(struct emitter *at)
+static enum operation operation_of(const struct emitter *at)
+{
+	enum operation operation = at->instruction->operation;
+
+	if (operation == OPERATION_CPUID && !at->as->settings->cpuid_leaf_count)
+		return OPERATION_COPY;
+	if (operation == OPERATION_CLIENT_REQUEST && !at->as->settings->answers_client_requests)
+		return OPERATION_COPY;
+	return operation;
+}
+
+static void put_translation(struct emitter *at, enum operation operation)
 {
 	const struct source_instruction *instruction = at->instruction;
-	bool is_copied =
-		instruction->operation == OPERATION_COPY ||
-		(instruction->operation == OPERATION_CPUID && !at->as->settings->cpuid_leaf_count);
 
 	at->before = mark_before(at->as, instruction->offset);
-	at->before.kind = is_copied ? MARK_COPIED : MARK_BEFORE;
-	if (!is_copied || !at->is_copying)
+	at->before.kind = operation == OPERATION_COPY ? MARK_COPIED : MARK_BEFORE;
+	if (operation != OPERATION_COPY || !at->is_copying)
 		put_mark(at->as, at->before);
-	at->is_copying = is_copied;
-	if (is_copied)
+	at->is_copying = operation == OPERATION_COPY;
+	if (operation == OPERATION_COPY)
 		put_bytes(at->as, at->bytes, instruction->length);
-	else if (instruction->operation == OPERATION_RELATIVE)
+	else if (operation == OPERATION_RELATIVE)
 		put_relative(at);
-	else if (instruction->operation == OPERATION_ADDRESS)
+	else if (operation == OPERATION_ADDRESS)
 		put_constant(at->as, instruction->reg, instruction->target);
-	else if (instruction->operation == OPERATION_SEQUENCE)
+	else if (operation == OPERATION_SEQUENCE)
 		put_descriptor_address(at);
-	else if (instruction->operation == OPERATION_SYSCALL)
+	else if (operation == OPERATION_SYSCALL)
 		put_syscall(at);
-	else if (instruction->operation == OPERATION_CPUID)
-		put_cpuid(at);
-	else if (instruction->type == BRANCH_CONDITIONAL || instruction->type == BRANCH_JUMP ||
-		 instruction->type == BRANCH_CALL)
+	else if (operation == OPERATION_CPUID)
+		put_emulation(at, EXIT_CPUID);
+	else if (operation == OPERATION_CLIENT_REQUEST)
+		put_emulation(at, EXIT_CLIENT_REQUEST);
+	else if (is_direct_branch(instruction))
 		put_direct(at);
 	else
 		put_indirect(at);
+}
+
+static void put_instruction(struct emitter *at)
+{
+	const struct source_instruction *instruction = at->instruction;
+	enum operation operation = operation_of(at);
+	bool has_sequence = at->plan->source->sequence.span.size;
+	bool may_switch =
+		instruction->loads_rsp && at->as->settings->follows_calls && !has_sequence;
+
+	if (may_switch) {
+		put_mark(at->as, mark_before(at->as, instruction->offset));
+		put_operation(at->as, BITS_64, MOVE_TO, RSP, IN_THREAD(old_rsp));
+		at->is_copying = false;
+	}
+	if (operation >= OPERATION_BRANCH || instruction->uses_r11)
+		choose_r11(at, operation < OPERATION_BRANCH, instruction->offset);
+	put_translation(at, operation);
+	if (may_switch)
+		put_switch_check(at);
+	/* The kernel may abort a sequence anywhere, and the program's R11 must then be known. */
+	if (has_sequence && at->as->has_own_r11) {
+		at->effect_end = at->effect_end ? at->effect_end : here(at->as);
+		choose_r11(at, false, end_of_instruction(at));
+	}
 }
 
 /* Compares these bytes with the memory at RDX plus the offset. */
@@ -365,14 +472,13 @@ static void put_comparison(struct assembler *as, uint32_t offset, const uint8_t 
 {
 	if (size == 8) {
 		put_constant(as, RCX, load_le(bytes, size));
-		PUT(as, 0x48, COMPARE_FROM, 0x8a);
-		put_32(as, offset);
+		put_operation(as, BITS_64, COMPARE_WITH, RCX, AT(RDX, offset));
 		return;
 	}
 	if (size == 2)
-		PUT(as, 0x66);
-	PUT(as, size == 1 ? 0x80 : 0x81, 0xba);
-	put_32(as, offset);
+		PUT(as, OPERAND_SIZE_PREFIX);
+	put_lone_operation(as, BITS_32, size == 1 ? COMPARE_BYTE : COMPARE_CONSTANT,
+			   AT(RDX, offset));
 	put_bytes(as, bytes, size);
 }
 
@@ -380,10 +486,10 @@ static void put_comparison(struct assembler *as, uint32_t offset, const uint8_t 
  * Nothing tells the runtime of a store to writable code, so each run compares it with
  * what it was.
  */
-static void put_self_check(struct assembler *as, const struct source_fragment *source)
+static void put_self_check(struct assembler *as, const struct source_fragment *source,
+			   struct mark mark)
 {
-	uint32_t exit = add_exit(as, (struct exit){ .kind = EXIT_CHANGED });
-	struct mark mark = mark_before(as, 0);
+	uint32_t exit = add_exit(as, ENTRY_FRAME_EXIT, (struct exit){ .kind = EXIT_CHANGED });
 
 	put_spill(as, RDX);
 	put_spill_frame(as, mark);
@@ -393,45 +499,67 @@ static void put_self_check(struct assembler *as, const struct source_fragment *s
 		for (size = 8; (source->pc + offset) % size || offset + size > source->size;)
 			size /= 2;
 		put_comparison(as, (uint32_t)offset, source->bytes + offset, size);
-		put_jump(as, CONDITION_UNEQUAL, exit_place(exit));
+		put_jump(as, IF_UNEQUAL, exit_place(exit));
 	}
-	put_unspill_frame(as, mark, true);
+	put_unspill_frame(as, mark);
 }
 
 static void put_ending(struct emitter *at)
 {
 	const struct source_fragment *source = at->plan->source;
-	struct exit exit = { .kind = source->refusal ? EXIT_REFUSE : EXIT_CONTINUE,
-			     .loss = (uint8_t)source->refusal,
-			     .target = source->pc + source->size };
+	const struct exit exit = { .kind = source->refusal ? EXIT_REFUSE : EXIT_DIRECT,
+				   .loss = (uint8_t)source->refusal,
+				   .offset = source->size,
+				   .target = source->pc + source->size };
 
-	/* Only counts need to know where the range began. */
-	exit.point = at->plan->is_unrecorded                  ? LINEAGE_UNRECORDED
-		     : at->as->settings->mode == ENGINE_COUNT ? at->point
-							      : LINEAGE_RECORDED;
+	choose_r11(at, false, source->size);
 	put_mark(at->as, mark_before(at->as, source->size));
-	put_link(at->as, ALWAYS, add_exit(at->as, exit));
+	put_way(at, source->way);
+	put_link(at->as, ALWAYS, add_exit(at->as, ENTRY_EXIT, exit));
+}
+
+static bool is_later_in_page(uint64_t pc, uint64_t target)
+{
+	return target > pc && target / PAGE_BYTES == pc / PAGE_BYTES;
+}
+
+/* An indirect branch checks the trail's limit itself. */
+static bool must_check_limit(const struct source_fragment *source)
+{
+	for (size_t i = 0; i < source->count; i++)
+		if (is_direct_branch(&source->instructions[i]) &&
+		    !is_later_in_page(source->pc, source->instructions[i].target))
+			return true;
+	return source->goes_on && !is_later_in_page(source->pc, source->pc + source->size);
+}
+
+/* Its first instruction is long enough for the runtime to replace it with a jump. */
+static void put_entry(struct assembler *as, const struct fragment_plan *plan)
+{
+	const struct mark entering = { .kind = MARK_ENTERING, .owner = as->fragment };
+	uint32_t left = CACHE_LINE - here(as) % CACHE_LINE, first_mark;
+
+	put_no_ops(as, left < ENTRY_WORD ? left : 0);
+	as->out->fragment.entry = here(as);
+	put_mark(as, entering);
+	if (plan->checks_itself)
+		put_self_check(as, plan->source, entering);
+	put_store(as, IN_TRAIL(what), plan->id);
+	first_mark = as->out->mark_count;
+	put_mark(as, mark_before(as, 0));
+	put_trail_step(as);
+	if (must_check_limit(plan->source))
+		put_limit_check(as, mark_before(as, 0), plan->needs_flags);
+	restart_here(as, first_mark);
 }
 
 void put_fragment(struct assembler *as, const struct fragment_plan *plan)
 {
 	const struct source_fragment *source = plan->source;
-	struct emitter at = {
-		.as = as, .plan = plan, .point = plan->first_point, .counter = plan->first_counter
-	};
+	struct emitter at = { .as = as, .plan = plan };
 
-	add_exit(as, (struct exit){ .kind = EXIT_GATE });
-	as->out->fragment.entry = here(as);
-	put_mark(as, mark_before(as, 0));
-	put_no_ops(as, ENTRY_SIZE);
-	if (plan->is_function_within) {
-		put_jump(as, ALWAYS,
-			 exit_place(add_exit(
-				 as, (struct exit){ .kind = EXIT_WITHIN, .target = source->pc })));
-		return;
-	}
-	if (plan->checks_itself)
-		put_self_check(as, source);
+	add_exit(as, ENTRY_EXIT, (struct exit){ .kind = EXIT_GATE });
+	put_entry(as, plan);
 	for (at.instruction = source->instructions;
 	     at.instruction < source->instructions + source->count; at.instruction++) {
 		at.bytes = source->bytes + at.instruction->offset;

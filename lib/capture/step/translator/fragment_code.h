@@ -9,17 +9,11 @@
 #include "capture/step/translator/assembler.h"
 #include "capture/step/translator/source_fragment.h"
 
-/*
- * A fragment's branches and system calls are numbered as points, in order. So is its end, if
- * execution continues past it.
- */
 struct fragment_plan {
 	const struct source_fragment *source;
-	uint32_t first_point;
-	uint32_t first_counter; /* of its system calls */
-	bool is_unrecorded, checks_itself;
-	/* It starts the --within function, so it only exits to the runtime. */
-	bool is_function_within;
+	uint32_t id;
+	bool checks_itself;
+	bool needs_flags; /* as they are when it is entered */
 };
 
 /* Also sets `fragment.entry` in the translation. */

@@ -148,6 +148,86 @@ static void describe_operand(const ZydisDecodedInstruction *decoded, uint64_t pc
 	}
 }
 
+/* Whether some field has a register's number. Decoding the operands is slow, and this is not. */
+static bool may_name(const ZydisDecodedInstruction *decoded, unsigned reg)
+{
+	bool is_legacy = decoded->encoding == ZYDIS_INSTRUCTION_ENCODING_LEGACY;
+	bool has_modrm = decoded->attributes & ZYDIS_ATTRIB_HAS_MODRM,
+	     has_sib = decoded->attributes & ZYDIS_ATTRIB_HAS_SIB;
+	unsigned base = has_sib     ? decoded->raw.sib.base
+			: has_modrm ? decoded->raw.modrm.rm
+				    : decoded->opcode % 8U;
+
+	if (!is_legacy)
+		return reg != RSP;
+	return base + R8 * decoded->raw.rex.B == reg ||
+	       (has_modrm && decoded->raw.modrm.reg + R8 * (unsigned)decoded->raw.rex.R == reg) ||
+	       (has_sib && decoded->raw.sib.index + R8 * (unsigned)decoded->raw.rex.X == reg);
+}
+
+static bool is_part_of(ZydisRegister part, ZydisRegister whole)
+{
+	return ZydisRegisterGetLargestEnclosing(ZYDIS_MACHINE_MODE_LONG_64, part) == whole;
+}
+
+static bool is_register(const ZydisDecodedOperand *operand, ZydisRegister reg)
+{
+	return operand->type == ZYDIS_OPERAND_TYPE_REGISTER && is_part_of(operand->reg.value, reg);
+}
+
+/* Compilers move RSP within a frame by way of itself or RBP. */
+static bool loads_rsp(ZydisMnemonic mnemonic, const ZydisDecodedOperand *operands)
+{
+	const ZydisDecodedOperand *source = &operands[1];
+
+	if (mnemonic == ZYDIS_MNEMONIC_XCHG && is_register(source, ZYDIS_REGISTER_RSP))
+		return true;
+	if (!is_register(&operands[0], ZYDIS_REGISTER_RSP))
+		return false;
+	return mnemonic == ZYDIS_MNEMONIC_LEA ? source->mem.base != ZYDIS_REGISTER_RSP &&
+							source->mem.base != ZYDIS_REGISTER_RBP
+					      : !is_register(source, ZYDIS_REGISTER_RBP);
+}
+
+static void describe_registers(const struct decoding *at, struct source_instruction *instruction)
+{
+	const ZydisDecodedInstruction *decoded = &at->decoded;
+	ZydisMnemonic mnemonic = decoded->mnemonic;
+	bool may_load_rsp = (mnemonic == ZYDIS_MNEMONIC_MOV || mnemonic == ZYDIS_MNEMONIC_LEA ||
+			     mnemonic == ZYDIS_MNEMONIC_XCHG || mnemonic == ZYDIS_MNEMONIC_POP) &&
+			    may_name(decoded, RSP);
+	ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT_VISIBLE] = { 0 };
+
+	instruction->uses_r11 = mnemonic == ZYDIS_MNEMONIC_SYSCALL;
+	if (!decoded->operand_count_visible || (!may_load_rsp && !may_name(decoded, R11)))
+		return;
+	ZydisDecoderDecodeOperands(&at->decoder, &at->context, decoded, operands,
+				   decoded->operand_count_visible);
+	instruction->loads_rsp = may_load_rsp && loads_rsp(mnemonic, operands);
+	for (const ZydisDecodedOperand *operand = operands;
+	     operand < operands + decoded->operand_count_visible; operand++)
+		instruction->uses_r11 |=
+			operand->type == ZYDIS_OPERAND_TYPE_MEMORY
+				? is_part_of(operand->mem.base, ZYDIS_REGISTER_R11) ||
+					  is_part_of(operand->mem.index, ZYDIS_REGISTER_R11)
+				: is_register(operand, ZYDIS_REGISTER_R11);
+}
+
+/* Four rotations of RDI that undo each other, and then an exchange of RBX with itself. */
+static bool ends_client_request(const struct code_reader *reader, const uint8_t *bytes,
+				size_t length, uint64_t pc)
+{
+	static const char rotations[] =
+		"\x48\xc1\xc7\x03\x48\xc1\xc7\x0d\x48\xc1\xc7\x3d\x48\xc1\xc7\x33",
+			  exchange[] = "\x48\x87\xdb";
+	char before[sizeof(rotations) - 1];
+
+	return length == sizeof(exchange) - 1 && memcmp(bytes, exchange, length) == 0 &&
+	       code_reader_read(reader, pc - sizeof(before), before, sizeof(before)) ==
+		       sizeof(before) &&
+	       memcmp(before, rotations, sizeof(before)) == 0;
+}
+
 static enum branch_type type_of(const ZydisDecodedInstruction *decoded)
 {
 	bool is_direct = decoded->raw.imm[0].is_relative;
@@ -263,18 +343,18 @@ static void refuse_sequence(struct source_fragment *source)
 
 /*
  * A fragment ends at a trap, since what follows may not be code. In code that may change, it also
- * ends at a system call or a store that could modify what follows.
+ * ends at CPUID or a store that could modify what follows.
  */
 static bool ends_fragment(const ZydisDecodedInstruction *decoded,
 			  const struct source_instruction *instruction,
 			  const struct code_reader *reader, uint64_t pc)
 {
-	if (reader->may_change && (instruction->operation == OPERATION_SYSCALL ||
-				   instruction->operation == OPERATION_CPUID ||
+	if (reader->may_change && (instruction->operation == OPERATION_CPUID ||
 				   (instruction->operation == OPERATION_RELATIVE &&
 				    instruction->target - pc < MAX_SOURCE_SIZE)))
 		return true;
-	return decoded->meta.category == ZYDIS_CATEGORY_INTERRUPT ||
+	return instruction->operation == OPERATION_SYSCALL ||
+	       decoded->meta.category == ZYDIS_CATEGORY_INTERRUPT ||
 	       decoded->mnemonic == ZYDIS_MNEMONIC_UD2 || decoded->mnemonic == ZYDIS_MNEMONIC_UD1 ||
 	       decoded->mnemonic == ZYDIS_MNEMONIC_HLT;
 }
@@ -289,7 +369,7 @@ static bool has_room(const struct source_fragment *source, const struct code_rea
 		return source->count < MAX_SOURCE_INSTRUCTIONS &&
 		       source->size + X86_MAX_LENGTH <= MAX_SOURCE_SIZE;
 	return !source->sequence.span.size && source->count < USUAL_INSTRUCTIONS &&
-	       source->size < USUAL_SIZE;
+	       source->size < USUAL_SIZE && pc < reader->function_end;
 }
 
 /* Returns false if the fragment ends with this instruction, or before it. */
@@ -317,11 +397,39 @@ static bool add_instruction(struct source_fragment *source, const struct code_re
 	if (instruction.operation == OPERATION_ADDRESS && !source->sequence.span.size &&
 	    find_sequence(reader, instruction.target, pc, &source->sequence))
 		instruction.operation = OPERATION_SEQUENCE;
+	if (ends_client_request(reader, bytes, instruction.length, pc))
+		instruction.operation = OPERATION_CLIENT_REQUEST;
+	describe_registers(at, &instruction);
 	instruction.offset = source->size;
 	source->instructions[source->count++] = instruction;
 	source->size += instruction.length;
 	source->goes_on = !instruction.type || instruction.type == BRANCH_CONDITIONAL;
 	return source->goes_on && !ends_fragment(&at->decoded, &instruction, reader, pc);
+}
+
+/* The way changes only where it must, since each change is a store. */
+static uint8_t way_to(const struct source_fragment *source, size_t count, uint64_t target)
+{
+	uint8_t way = count ? source->instructions[count - 1].way : 0;
+
+	for (size_t i = count; i-- > 0 && source->instructions[i].way == way;)
+		if (source->instructions[i].type && source->instructions[i].target == target)
+			return way + 1;
+	return way;
+}
+
+static void number_ways(struct source_fragment *source)
+{
+	for (size_t i = 0; i < source->count; i++) {
+		struct source_instruction *instruction = &source->instructions[i];
+		bool is_jump =
+			instruction->type == BRANCH_CONDITIONAL || instruction->type == BRANCH_JUMP;
+
+		instruction->way = is_jump ? way_to(source, i, instruction->target)
+				   : i     ? instruction[-1].way
+					   : 0;
+	}
+	source->way = way_to(source, source->count, source->pc + source->size);
 }
 
 void source_fragment_read(struct source_fragment *source, const struct code_reader *reader,
@@ -342,6 +450,7 @@ void source_fragment_read(struct source_fragment *source, const struct code_read
 		continue;
 	if (source->sequence.span.size && !holds_sequence(source))
 		refuse_sequence(source);
+	number_ways(source);
 }
 
 uint64_t source_fragment_breakpoint(const struct source_fragment *source)
@@ -404,7 +513,9 @@ bool source_fragment_needs_flags(const struct source_fragment *source,
 	uint64_t pc = follow_flags(source->bytes, source->size, source->pc, &unset);
 	uint8_t bytes[FLAGS_WINDOW];
 
-	for (int jumps = 0; jumps < FLAGS_JUMPS && span_holds(reader->mapping, pc); jumps++)
+	/* Generated code is written anew in parts, so only the fragment's own says anything. */
+	for (int jumps = 0; reader->pages && jumps < FLAGS_JUMPS && span_holds(reader->mapping, pc);
+	     jumps++)
 		pc = follow_flags(bytes, code_reader_read(reader, pc, bytes, sizeof(bytes)), pc,
 				  &unset);
 	return unset;

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * The code that one fragment is made from. It runs from an address straight on, past conditional
- * branches, to the first branch that is always taken. So each way out of it ends one range.
+ * branches, to the first branch that is always taken, a system call, or the end of its function.
  */
 #ifndef CAPTURE_STEP_TRANSLATOR_SOURCE_FRAGMENT_H
 #define CAPTURE_STEP_TRANSLATOR_SOURCE_FRAGMENT_H
@@ -20,9 +20,11 @@ enum operation {
 	OPERATION_RELATIVE, /* it has an operand that is relative to RIP */
 	OPERATION_ADDRESS,  /* it only puts an address into a 64-bit register */
 	OPERATION_SEQUENCE, /* as OPERATION_ADDRESS, for a restartable sequence's descriptor */
+	/* From here on, they leave the fragment's code. */
 	OPERATION_BRANCH,
 	OPERATION_SYSCALL,
 	OPERATION_CPUID,
+	OPERATION_CLIENT_REQUEST, /* the last instruction of one of Valgrind's */
 };
 
 struct source_instruction {
@@ -37,6 +39,10 @@ struct source_instruction {
 	bool is_relative;
 	bool can_be_absolute; /* its prefixes allow a SIB byte with no index */
 	bool has_fs, has_address_size;
+	bool uses_r11;
+	bool loads_rsp; /* with a value that may lie in another stack */
+	/* Exits of one fragment that have the same target have different ways. */
+	uint8_t way;
 	/*
 	 * The target of a direct branch, or the address of an operand; for a return, the bytes that
 	 * it pops.
@@ -58,9 +64,16 @@ struct source_fragment {
 	struct source_instruction instructions[MAX_SOURCE_INSTRUCTIONS];
 	uint32_t count;
 	bool goes_on;      /* past its last instruction */
+	uint8_t way;       /* of that exit */
 	enum loss refusal; /* of the instruction that follows */
 	struct sequence sequence;
 };
+
+static inline bool is_direct_branch(const struct source_instruction *instruction)
+{
+	return instruction->type == BRANCH_CONDITIONAL || instruction->type == BRANCH_JUMP ||
+	       instruction->type == BRANCH_CALL;
+}
 
 /* The refusal is LOSS_UNREADABLE_CODE if not even one instruction is whole. */
 void source_fragment_read(struct source_fragment *source, const struct code_reader *reader,

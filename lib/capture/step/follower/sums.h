@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* Sums by a key of two words. They wrap, so a negative number can be added. Zeroed, it is empty. */
-#ifndef CAPTURE_STEP_SUPERVISOR_SUMS_H
-#define CAPTURE_STEP_SUPERVISOR_SUMS_H
+#ifndef CAPTURE_STEP_FOLLOWER_SUMS_H
+#define CAPTURE_STEP_FOLLOWER_SUMS_H
 
 #include "base/key_table.h"
 

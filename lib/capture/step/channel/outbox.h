@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: MIT */
 /* One thread's messages, on their way to the recorder. */
-#ifndef CAPTURE_STEP_SUPERVISOR_OUTBOX_H
-#define CAPTURE_STEP_SUPERVISOR_OUTBOX_H
+#ifndef CAPTURE_STEP_CHANNEL_OUTBOX_H
+#define CAPTURE_STEP_CHANNEL_OUTBOX_H
 
 #include <pthread.h>
 
 #include "base/buffer.h"
-#include "capture/step/supervisor/messages.h"
+#include "capture/step/channel/messages.h"
 #include "model/draft.h"
 
 /* Set `socket` and `lock`, and zero the rest. */
@@ -28,5 +28,11 @@ void outbox_put_sideband(struct outbox *outbox, struct message message,
 			 struct sideband_draft *draft);
 
 void outbox_send(struct outbox *outbox);
+
+/* An empty one, for another thread. */
+static inline struct outbox outbox_beside(const struct outbox *outbox)
+{
+	return (struct outbox){ .socket = outbox->socket, .lock = outbox->lock };
+}
 
 #endif

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-#include "capture/step/supervisor/outbox.h"
+#include "capture/step/channel/outbox.h"
 
 #include <sys/socket.h>
 

@@ -1,0 +1,89 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * What the supervisor tells the recorder. Both are the same program, so structs are sent as they
+ * are.
+ */
+#ifndef CAPTURE_STEP_CHANNEL_MESSAGES_H
+#define CAPTURE_STEP_CHANNEL_MESSAGES_H
+
+#include <stdint.h>
+
+/* Each comment gives the message's `value`, if it has one, and then its body. */
+enum message_kind {
+	/*
+	 * An enum loss; an errno, or the number of a forbidden call. It is sent once after
+	 * attaching, and once at the end.
+	 */
+	MESSAGE_OUTCOME,
+	MESSAGE_LOSS,       /* an enum loss */
+	MESSAGE_LOST_CHILD, /* the same; the message's thread is the parent */
+	MESSAGE_FAILURE,    /* a process was killed, or exited with a status other than 0 */
+	MESSAGE_SIDEBAND,   /* the number of a mapping; a struct pebt_sideband, and its text */
+	/*
+	 * The region around it; its name. With no name, all that belongs to it is dropped. What
+	 * belongs to a region may come first, since a harness names a benchmark when that is over.
+	 */
+	MESSAGE_REGION,
+	MESSAGE_ENTRIES,      /* how often the region was entered */
+	MESSAGE_INLINED,      /* the name of a function of --within, of which an inlined copy ran */
+	MESSAGE_STACK,        /* its period; `frame_count` callers, and branches, oldest first */
+	MESSAGE_BRANCHES,     /* branches, each of which is a sample */
+	MESSAGE_RANGES,       /* counted ranges */
+	MESSAGE_INSTRUCTIONS, /* counted instructions */
+	MESSAGE_CONTEXTS,     /* counted contexts, each before its callees */
+};
+
+enum {
+	THREAD_NAME_SIZE = 16
+};
+
+struct named_thread {
+	int32_t pid, tid;
+	char name[THREAD_NAME_SIZE];
+};
+
+struct message {
+	enum message_kind kind;
+	uint32_t size; /* of the body that follows */
+	struct named_thread thread;
+	uint32_t region; /* 0 for none */
+	uint32_t frame_count;
+	uint64_t time, value;
+};
+
+/* Both are 0 for the kernel. */
+struct code_address {
+	uint64_t address;
+	uint64_t mapping;
+};
+
+struct step_branch {
+	struct code_address from, to;
+	uint64_t type; /* enum branch_type */
+};
+
+struct counted_range {
+	struct step_branch start, end;
+	uint64_t count;
+};
+
+struct counted_instruction {
+	struct code_address at;
+	uint64_t count;
+};
+
+enum context_kind {
+	CONTEXT_FUNCTION,
+	CONTEXT_CUT,    /* a function whose callers are not known */
+	CONTEXT_FOLD,   /* it stands for the calls that a recursion repeats */
+	CONTEXT_MERGED, /* it stands for light callees, with all that they call */
+};
+
+struct counted_context {
+	struct code_address entry, site; /* the site is a return address, in the caller */
+	uint64_t instructions, calls;
+	uint32_t depth, region;
+	uint64_t kind; /* enum context_kind */
+};
+
+#endif

@@ -1,0 +1,129 @@
+/* SPDX-License-Identifier: MIT */
+#include "capture/step/follower/edges.h"
+
+#include "base/huge_pages.h"
+
+enum {
+	LEAST_SLOTS = 1 << 7,
+	SPARSE_SLOTS = 1 << 16, /* up to here, room is cheaper than collisions */
+};
+
+static struct edge *search(const struct edges *edges, uint64_t key)
+{
+	size_t slot = (size_t)(edges_home(edges, key) - edges->slots);
+
+	while (edges->slots[slot].key && edges->slots[slot].key != key)
+		slot = (slot + 1) & (edges->slot_count - 1);
+	return &edges->slots[slot];
+}
+
+/* Of two edges that want one slot, the busier gets it. No free slot lies between them. */
+struct edge *edges_find(struct edges *edges, uint64_t key)
+{
+	struct edge *edge = edges->count ? search(edges, key) : NULL, *home, other;
+
+	if (!edge || !edge->key)
+		return NULL;
+	home = edges_home(edges, key);
+	if (edge->count <= 2 * home->count)
+		return edge;
+	other = *home;
+	*home = *edge;
+	*edge = other;
+	return home;
+}
+
+static bool grow(struct edges *edges)
+{
+	struct edges grown = { .count = edges->count,
+			       .slot_count =
+				       edges->slot_count ? 4 * edges->slot_count : LEAST_SLOTS };
+
+	if (edges->slot_count >= SPARSE_SLOTS)
+		grown.slot_count /= 2;
+	grown.hash_shift = 64 - (unsigned)__builtin_ctz(grown.slot_count);
+	grown.slots = with_huge_pages(calloc(grown.slot_count, sizeof(*grown.slots)));
+	if (!grown.slots)
+		return false;
+	for (size_t i = 0; i < edges->slot_count; i++)
+		if (edges->slots[i].key)
+			*search(&grown, edges->slots[i].key) = edges->slots[i];
+	free(edges->slots);
+	*edges = grown;
+	return true;
+}
+
+struct edge *edges_add(struct edges *edges, const struct edge *edge)
+{
+	struct edge *slot;
+
+	if (edges->count >= edges->slot_count / (edges->slot_count < SPARSE_SLOTS ? 4 : 2) &&
+	    !grow(edges))
+		return NULL;
+	slot = search(edges, edge->key);
+	*slot = *edge;
+	edges->count++;
+	return slot;
+}
+
+/* The last point takes whatever no other one leads to. */
+static uint32_t find_point(const struct code_records *records, const struct fragment_record *from,
+			   uint32_t way, uint64_t target)
+{
+	uint32_t point = from->first_point;
+
+	while (point + 1 < from->first_point + from->point_count &&
+	       (records->points.items[point].way != way ||
+		records->points.items[point].target != target))
+		point++;
+	return point;
+}
+
+static enum transfer transfer_of(enum branch_type type, uint32_t from, uint32_t to)
+{
+	if (type == BRANCH_CALL || type == BRANCH_INDIRECT_CALL)
+		return TRANSFER_CALL;
+	if (type == BRANCH_RETURN)
+		return TRANSFER_RETURN;
+	if (are_one_function(from, to))
+		return TRANSFER_NONE;
+	return type == BRANCH_INDIRECT_JUMP ? TRANSFER_INDIRECT_JUMP : TRANSFER_JUMP;
+}
+
+bool edge_resolve(struct edge *edge, struct code_records *records)
+{
+	const struct fragment_record *from = code_records_fragment(records,
+								   (uint32_t)(edge->key >> 39)),
+				     *to = code_records_fragment(records, edge_target(edge));
+	const struct point_record *point;
+
+	if (!from || !from->point_count || (!to && edge_target(edge)))
+		return false;
+	edge->point =
+		find_point(records, from, edge->key >> 32 & WAY_OF_LAST_BRANCH, to ? to->pc : 0);
+	point = &records->points.items[edge->point];
+	edge->instructions = point->count;
+	edge->is_branch = point->type && (point->type != BRANCH_SYSCALL || !to);
+	if (!to || !records->follows_calls)
+		return true;
+	edge->transfer = (uint8_t)transfer_of(point->type, from->function, to->function);
+	if (!edge->transfer)
+		return true;
+	edge->function = code_records_function_of(records, to);
+	edge->site = code_records_add_site(records,
+					   (struct code_address){ .address = from->pc + point->end,
+								  .mapping = from->mapping });
+	if (edge->function == KEY_NONE || edge->site == KEY_NONE)
+		return false;
+	edge->is_to_entry =
+		to->function == FUNCTION_IS_UNBOUNDED
+			? edge->transfer != TRANSFER_RETURN
+			: code_records_function(records, edge->function)->entry.address == to->pc;
+	return true;
+}
+
+void edges_free(struct edges *edges)
+{
+	free(edges->slots);
+	*edges = (struct edges){ 0 };
+}

@@ -1,0 +1,76 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Counts the edges of a trail. An edge is a fragment, the way by which it was left, and the next
+ * fragment; that tells which instructions ran. Every entry of a trail is looked up here, so the
+ * table holds all that the follower needs in one place. Zeroed, it is empty.
+ */
+#ifndef CAPTURE_STEP_FOLLOWER_EDGES_H
+#define CAPTURE_STEP_FOLLOWER_EDGES_H
+
+#include "capture/step/translator/code_records.h"
+
+/* Besides the ways that the translator numbers. */
+enum {
+	WAY_OF_SYSCALL = 126,
+	WAY_OF_LAST_BRANCH = 127, /* which has put ESP into the trail */
+};
+
+/* What an edge does to the stack of calls. */
+enum transfer {
+	TRANSFER_NONE,
+	TRANSFER_CALL,
+	TRANSFER_RETURN,
+	TRANSFER_JUMP, /* to another function */
+	TRANSFER_INDIRECT_JUMP,
+};
+
+struct edge {
+	uint64_t key; /* 0 in a free slot */
+	uint64_t count;
+	uint32_t point;
+	uint32_t site,
+		function; /* for a transfer: the address after the branch, and where it leads */
+	uint8_t instructions;
+	uint8_t transfer;
+	bool is_branch;
+	bool is_to_entry; /* of that function */
+};
+
+struct edges {
+	struct edge *slots;
+	uint32_t count, slot_count;
+	unsigned hash_shift;
+};
+
+/* `what` is the next entry's, so that only a fragment's entry can match. */
+static ALWAYS_INLINE uint64_t edge_key(uint32_t from, uint32_t detail, uint32_t what)
+{
+	return (uint64_t)(from << 7 | (detail < WAY_OF_LAST_BRANCH ? detail : WAY_OF_LAST_BRANCH))
+		       << 32 |
+	       what;
+}
+
+/* The next fragment, or 0 for the kernel. */
+static inline uint32_t edge_target(const struct edge *edge)
+{
+	return (uint32_t)edge->key;
+}
+
+/* Where the edge most likely is. The table must have one. */
+static ALWAYS_INLINE struct edge *edges_home(const struct edges *edges, uint64_t key)
+{
+	return &edges->slots[hash_word(0, key) >> edges->hash_shift];
+}
+
+/* NULL if it is not there. */
+struct edge *edges_find(struct edges *edges, uint64_t key);
+
+/* NULL when memory runs out. */
+struct edge *edges_add(struct edges *edges, const struct edge *edge);
+
+/* Fills in an edge from its key. False if no such edge can be, or when memory runs out. */
+bool edge_resolve(struct edge *edge, struct code_records *records);
+
+void edges_free(struct edges *edges);
+
+#endif

@@ -1,0 +1,558 @@
+/* SPDX-License-Identifier: MIT */
+#include "capture/step/follower/follower.h"
+
+#include <pebt/sample.h>
+
+#include "capture/system/system_files.h"
+
+enum {
+	PREFETCH_DISTANCE = 12,
+	MOST_CALLERS = 512,
+	MOST_UNSENT_BRANCHES = 1 << 12,
+};
+
+static void fail(struct follower *follower)
+{
+	follower->callers.contexts.failed = true;
+}
+
+static enum engine_mode mode_of(const struct follower *follower)
+{
+	return follower->following->settings->mode;
+}
+
+static bool is_recording(const struct follower *follower)
+{
+	return follower->tally->region || !follower->following->has_regions;
+}
+
+static struct message message_of(const struct follower *follower, enum message_kind kind)
+{
+	return (struct message){ .kind = kind,
+				 .thread = follower->thread,
+				 .region = follower->tally->region };
+}
+
+static void list_callers(struct follower *follower, address_list *body)
+{
+	if (follower->following->keeps_callers && mode_of(follower) == ENGINE_SAMPLE &&
+	    !callers_list(&follower->callers, MOST_CALLERS, body) &&
+	    !array_append(body, ((struct code_address){ .address = PEBT_CHAIN_CUT })))
+		fail(follower);
+}
+
+/* In an ordered trace, branches have no times, so they get the time at which they are sent. */
+static void send_branches(struct follower *follower)
+{
+	struct code_records *records = follower->following->records;
+	bool is_stack = mode_of(follower) == ENGINE_SAMPLE;
+	struct message message = message_of(follower, is_stack ? MESSAGE_STACK : MESSAGE_BRANCHES);
+	address_list callers = { 0 };
+	struct buffer body = { 0 };
+
+	follower->is_in_sample = false;
+	if (!follower->branches.count)
+		return;
+	list_callers(follower, &callers);
+	message.frame_count = (uint32_t)callers.count;
+	message.time = is_stack ? follower->time : clock_now(CLOCK_MONOTONIC);
+	message.value = follower->period;
+	buffer_put(&body, callers.items, callers.count * sizeof(*callers.items));
+	pthread_mutex_lock(&records->lock);
+	array_each (taken, &follower->branches) {
+		struct step_branch branch =
+			code_records_branch(records, taken->point, taken->fragment);
+
+		buffer_put(&body, &branch, sizeof(branch));
+	}
+	pthread_mutex_unlock(&records->lock);
+	if (body.failed)
+		fail(follower);
+	else
+		outbox_put(&follower->outbox, message, body.data, body.size);
+	follower->branches.count = 0;
+	buffer_free(&body);
+	array_free(&callers);
+}
+
+static void note_branch(struct follower *follower, uint32_t point, uint32_t fragment)
+{
+	bool is_wanted =
+		mode_of(follower) == ENGINE_ORDER || (follower->is_in_sample && point && fragment);
+
+	if (is_wanted && is_recording(follower) &&
+	    !array_append(&follower->branches,
+			  ((struct taken_branch){ .point = point, .fragment = fragment })))
+		fail(follower);
+}
+
+/* A stack ends where control passes through the kernel. */
+static void end_stack(struct follower *follower)
+{
+	if (follower->is_in_sample)
+		send_branches(follower);
+}
+
+static bool choose_tally(struct follower *follower, uint32_t region)
+{
+	struct tally **tally;
+
+	if (!array_extend(&follower->tallies, region + 1))
+		return false;
+	tally = &follower->tallies.items[region];
+	if (!*tally && !(*tally = calloc(1, sizeof(**tally))))
+		return false;
+	(*tally)->region = region;
+	follower->tally = *tally;
+	return true;
+}
+
+/* Call this after anything that may have changed the callers. */
+static void follow_region(struct follower *follower)
+{
+	struct callers *callers = &follower->callers;
+	uint32_t region = callers_bequest(callers).region;
+
+	if (region != follower->tally->region) {
+		send_branches(follower);
+		if (!choose_tally(follower, region))
+			fail(follower);
+	}
+	follower->tally->entries += callers->has_entered_region;
+	callers->has_entered_region = false;
+}
+
+static void add_cost(struct follower *follower, int64_t instructions)
+{
+	if (follower->callers.shadow)
+		callers_context(&follower->callers)->instructions += instructions;
+}
+
+static void report_inlined(struct follower *follower, const char *name)
+{
+	if (name == follower->inlined_region ||
+	    regions_hold(follower->following->regions, follower->tally->region, name))
+		return;
+	follower->inlined_region = name;
+	outbox_put(&follower->outbox, (struct message){ .kind = MESSAGE_INLINED }, name,
+		   strlen(name) + 1);
+}
+
+/* NULL if there can be no such edge. */
+static struct edge *find_edge(struct follower *follower, uint64_t key)
+{
+	struct code_records *records = follower->following->records;
+	struct edge *known = edges_find(&follower->tally->edges, key), edge = { .key = key };
+	const char *inlined = NULL;
+	bool is_valid;
+
+	if (known)
+		return known;
+	pthread_mutex_lock(&records->lock);
+	is_valid = edge_resolve(&edge, records);
+	if (is_valid) {
+		const struct fragment_record *from = &records->fragments.items[follower->fragment];
+
+		inlined = records->points.items[edge.point].end > from->inlined_offset
+				  ? from->inlined_region
+				  : NULL;
+	}
+	pthread_mutex_unlock(&records->lock);
+	if (inlined)
+		report_inlined(follower, inlined);
+	if (is_valid && !(known = edges_add(&follower->tally->edges, &edge)))
+		fail(follower);
+	return known;
+}
+
+/* `next` is 0 for the kernel. */
+static void leave_fragment(struct follower *follower, uint32_t next, uint32_t detail)
+{
+	struct edge *found = find_edge(
+		follower, edge_key(follower->fragment,
+				   follower->is_in_syscall ? WAY_OF_SYSCALL : detail, next));
+	struct edge edge = found ? *found : (struct edge){ 0 };
+
+	follower->fragment = found ? next : 0;
+	follower->is_in_syscall = false;
+	if (!found)
+		return;
+	found->count++;
+	add_cost(follower, edge.instructions);
+	if (edge.is_branch)
+		note_branch(follower, edge.point, next);
+	/* Only then is each taken branch as likely as any other to begin a stack. */
+	follower->is_in_sample &= follower->branches.count > 0;
+	if (edge.transfer && follower->callers.shadow) {
+		bool was_recording = is_recording(follower);
+
+		callers_transfer(&follower->callers, &edge, detail);
+		follow_region(follower);
+		if (!was_recording)
+			note_branch(follower, 0, next);
+	}
+	if (follower->branches.count >=
+	    (follower->is_in_sample ? follower->following->settings->depth : MOST_UNSENT_BRANCHES))
+		send_branches(follower);
+}
+
+/* No branch has led to it. */
+static void begin_fragment(struct follower *follower, uint32_t id)
+{
+	struct code_records *records = follower->following->records;
+	const struct fragment_record *fragment;
+	struct edge edge = { .site = follower->stop_site, .function = KEY_NONE };
+
+	pthread_mutex_lock(&records->lock);
+	fragment = code_records_fragment(records, id);
+	if (fragment && records->follows_calls)
+		edge.function = code_records_function_of(records, fragment);
+	if (edge.function != KEY_NONE)
+		edge.is_to_entry = code_records_function(records, edge.function)->entry.address ==
+				   fragment->pc;
+	follower->fragment = fragment ? id : 0;
+	pthread_mutex_unlock(&records->lock);
+	if (edge.function != KEY_NONE) {
+		callers_begin(&follower->callers, &edge, follower->esp);
+		follow_region(follower);
+	}
+}
+
+/* Counts the start of the fragment, up to an offset; or with a `count` of -1 takes that back. */
+static void count_stop(struct follower *follower, uint32_t offset, int64_t count)
+{
+	struct code_records *records = follower->following->records;
+	const struct fragment_record *fragment;
+	const struct point_record *last;
+	uint32_t instructions;
+
+	if (!follower->fragment)
+		return;
+	pthread_mutex_lock(&records->lock);
+	fragment = &records->fragments.items[follower->fragment];
+	last = &records->points.items[fragment->first_point + fragment->point_count - 1];
+	instructions = code_records_count_before(records, fragment, offset);
+	follower->is_in_syscall =
+		fragment->point_count && last->type == BRANCH_SYSCALL && offset >= last->offset;
+	/* One more, so that it reads as a return address. */
+	if (records->follows_calls)
+		follower->stop_site =
+			SITE_MASK &
+			code_records_add_site(
+				records,
+				(struct code_address){ .address = fragment->pc +
+								  min_u64(offset, last->end) + 1,
+						       .mapping = fragment->mapping });
+	pthread_mutex_unlock(&records->lock);
+	if (instructions)
+		sums_add(&follower->tally->stops,
+			 (struct sum_key){ .first = follower->fragment, .second = instructions },
+			 count);
+	add_cost(follower, count * instructions);
+}
+
+static void end_range(struct follower *follower)
+{
+	if (follower->fragment && follower->is_in_syscall)
+		leave_fragment(follower, 0, 0);
+	end_stack(follower);
+	follower->fragment = 0;
+	follower->is_in_syscall = false;
+}
+
+static void take_fragment(struct follower *follower, struct trail_entry entry)
+{
+	if (follower->fragment) {
+		leave_fragment(follower, entry.what, entry.detail);
+		return;
+	}
+	begin_fragment(follower, entry.what);
+	if (follower->fragment)
+		note_branch(follower, 0, entry.what);
+}
+
+static void take_entry(struct follower *follower, struct trail_entry entry)
+{
+	struct callers *callers = &follower->callers;
+	uint32_t value = entry.what & TRAIL_VALUE_MASK;
+
+	switch (entry.what >> TRAIL_KIND_SHIFT) {
+	case TRAIL_FRAGMENT:
+		take_fragment(follower, entry);
+		return;
+	case TRAIL_SYSCALL:
+		follower->is_in_syscall = true;
+		break;
+	case TRAIL_STOP:
+		end_stack(follower);
+		count_stop(follower, value, 1);
+		follower->fragment = 0;
+		break;
+	case TRAIL_RESUME:
+		take_fragment(follower, (struct trail_entry){ .what = value });
+		count_stop(follower, entry.detail, -1);
+		break;
+	case TRAIL_SIGNAL:
+		callers_take_signal(callers, follower->stop_site, entry.detail);
+		break;
+	case TRAIL_SIGNAL_RETURN:
+		callers_return_from_signal(callers);
+		follower->esp = entry.detail;
+		follow_region(follower);
+		break;
+	case TRAIL_END:
+	case TRAIL_BEGIN:
+		end_range(follower);
+		follower->esp = entry.detail;
+		break;
+	case TRAIL_OLD_STACK:
+		follower->esp = entry.detail;
+		break;
+	case TRAIL_NEW_STACK:
+		callers_switch(callers, follower->esp, entry.detail);
+		atomic_fetch_add(&callers->suspended->turn, 1);
+		break;
+	case TRAIL_TIME:
+		end_stack(follower);
+		follower->time = (uint64_t)value << 32 | entry.detail;
+		break;
+	case TRAIL_SAMPLE:
+		follower->fragment = value ? 0 : follower->fragment;
+		follower->period = entry.detail;
+		follower->is_in_sample = true;
+		return;
+	default:
+		break;
+	}
+	follower->is_in_sample &= follower->branches.count > 0;
+}
+
+/* The usual call: from a frame that lies above it, to a context that is known. */
+static ALWAYS_INLINE bool try_call(const struct contexts *contexts, struct frame **top,
+				   const struct frame *end, const struct edge *edge, uint32_t esp)
+{
+	uint32_t parent = (*top)->context;
+	const struct link *link = contexts_home(contexts, parent, edge->site, edge->function);
+
+	if (link->parent != parent || link->site != edge->site ||
+	    link->function != edge->function ||
+	    edge->function & (FUNCTION_HAS_REGION | FUNCTION_IS_STUB) ||
+	    !is_below(esp, (*top)->esp) || *top + 1 == end)
+		return false;
+	*++*top = (struct frame){
+		.esp = esp, .site = edge->site, .function = edge->function, .context = link->context
+	};
+	contexts->all.items[link->context].calls += link->context != parent;
+	return true;
+}
+
+/* The usual return: by the innermost frame's own slot, to its caller. */
+static ALWAYS_INLINE bool try_return(struct frame **top, const struct frame *first,
+				     const struct edge *edge, uint32_t esp)
+{
+	const struct frame *frame = *top;
+
+	if (frame == first || frame->esp + sizeof(uint64_t) != esp ||
+	    (frame->site & SITE_IS_JUMP) | (frame->function & FUNCTION_HAS_REGION) ||
+	    !are_one_function(frame[-1].function, edge->function))
+		return false;
+	--*top;
+	return true;
+}
+
+/*
+ * Nearly all of the supervisor's time is spent here. It takes entries for as long as each is a
+ * known edge that needs nothing unusual, and so does no more than leave_fragment() would.
+ */
+static const struct trail_entry *take_usual(struct follower *follower,
+					    const struct trail_entry *entry,
+					    const struct trail_entry *end)
+{
+	const struct edges edges = follower->tally->edges;
+	const struct contexts contexts = follower->callers.contexts;
+	struct shadow none = { .frames = { .items = &(struct frame){ 0 }, .count = 1 } };
+	struct shadow *shadow = follower->callers.shadow ? follower->callers.shadow : &none;
+	struct frame *first = shadow->frames.items, *top = shadow_top(shadow);
+	uint32_t fragment = follower->fragment;
+	int64_t cost = 0;
+
+	for (; entry < end; entry++) {
+		uint64_t key = edge_key(fragment, entry->detail, entry->what);
+		struct edge *edge = edges_home(&edges, key);
+
+		if (entry + PREFETCH_DISTANCE < end)
+			__builtin_prefetch(
+				edges_home(&edges, edge_key(entry[PREFETCH_DISTANCE - 1].what,
+							    entry[PREFETCH_DISTANCE].detail,
+							    entry[PREFETCH_DISTANCE].what)));
+		if (UNLIKELY(edge->key != key) &&
+		    !(edge = edges_find(&follower->tally->edges, key)))
+			break;
+		if (edge->transfer) {
+			struct context *context = &contexts.all.items[top->context];
+
+			if (!(edge->transfer == TRANSFER_CALL
+				      ? try_call(&contexts, &top, first + shadow->frames.capacity,
+						 edge, entry->detail)
+				      : edge->transfer == TRANSFER_RETURN &&
+						try_return(&top, first, edge, entry->detail)))
+				break;
+			context->instructions += cost + edge->instructions;
+			cost = 0;
+		} else {
+			cost += edge->instructions;
+		}
+		edge->count++;
+		fragment = edge_target(edge);
+	}
+	contexts.all.items[top->context].instructions += cost;
+	shadow->frames.count = (size_t)(top - first) + 1;
+	follower->fragment = fragment;
+	return entry;
+}
+
+static bool is_usual(const struct follower *follower)
+{
+	return follower->fragment && follower->tally->edges.count && !follower->is_in_syscall &&
+	       !follower->is_in_sample && !follower->callers.is_unsettled &&
+	       (mode_of(follower) != ENGINE_ORDER || !is_recording(follower));
+}
+
+static bool must_wait(const struct follower *follower, struct trail_entry entry)
+{
+	return entry.what >> TRAIL_KIND_SHIFT == TRAIL_TURN &&
+	       (int32_t)(entry.detail - atomic_load(&follower->callers.suspended->turn)) > 0;
+}
+
+size_t follower_take(struct follower *follower, const struct trail_entry *entries, size_t count)
+{
+	const struct trail_entry *entry = entries, *end = entries + count;
+
+	while (entry < end) {
+		if (is_usual(follower) && (entry = take_usual(follower, entry, end)) == end)
+			break;
+		if (must_wait(follower, *entry))
+			break;
+		take_entry(follower, *entry++);
+	}
+	return (size_t)(entry - entries);
+}
+
+void follower_flush(struct follower *follower)
+{
+	if (mode_of(follower) == ENGINE_ORDER)
+		send_branches(follower);
+	outbox_send(&follower->outbox);
+}
+
+static void free_tallies(struct follower *follower)
+{
+	array_each (tally, &follower->tallies) {
+		if (*tally) {
+			edges_free(&(*tally)->edges);
+			sums_free(&(*tally)->stops);
+		}
+		free(*tally);
+	}
+	array_free(&follower->tallies);
+}
+
+static void destroy(struct follower *follower)
+{
+	free_tallies(follower);
+	callers_free(&follower->callers);
+	array_free(&follower->branches);
+	buffer_free(&follower->outbox.bytes);
+	free(follower);
+}
+
+struct follower *follower_create(const struct following *following,
+				 struct suspended_shadows *suspended, struct base base)
+{
+	struct follower *follower = malloc(sizeof(*follower));
+
+	if (!follower)
+		return NULL;
+	*follower = (struct follower){
+		.following = following,
+		.outbox = outbox_beside(following->outbox),
+		.callers = { .contexts = { .records = following->records,
+					   .regions = following->regions,
+					   .has_regions = following->has_regions,
+					   .keeps_callers =
+						   following->keeps_callers &&
+						   following->settings->mode != ENGINE_SAMPLE },
+			     .suspended = suspended,
+			     .base = base },
+		.stop_site = SITE_MASK,
+	};
+	if (contexts_clear(&follower->callers.contexts) && choose_tally(follower, base.region))
+		return follower;
+	destroy(follower);
+	return NULL;
+}
+
+void follower_set_region(struct follower *follower, uint32_t region)
+{
+	callers_rebase(&follower->callers, (struct base){ .region = region, .is_borrowed = true });
+	follow_region(follower);
+}
+
+static void send_tally(struct follower *follower, const struct tally *tally)
+{
+	struct code_records *records = follower->following->records;
+	struct message message = { .thread = follower->thread, .region = tally->region };
+
+	pthread_mutex_lock(&records->lock);
+	if (mode_of(follower) == ENGINE_COUNT &&
+	    !count_report(records, tally, &follower->outbox, message))
+		fail(follower);
+	pthread_mutex_unlock(&records->lock);
+	message.kind = MESSAGE_ENTRIES;
+	message.value = tally->entries;
+	if (tally->entries)
+		outbox_put(&follower->outbox, message, NULL, 0);
+}
+
+static void send_counts(struct follower *follower)
+{
+	struct message message = { .thread = follower->thread };
+
+	array_each (tally, &follower->tallies) {
+		if (*tally && ((*tally)->region || !follower->following->has_regions)) {
+			send_tally(follower, *tally);
+			message.region = (*tally)->region;
+		}
+	}
+	if (follower->callers.contexts.keeps_callers)
+		contexts_report(&follower->callers.contexts, &follower->outbox, message);
+	outbox_send(&follower->outbox);
+}
+
+void follower_take_counts(struct follower *follower, bool sends)
+{
+	if (sends)
+		send_counts(follower);
+	array_each (tally, &follower->tallies) {
+		if (*tally && (*tally)->region) {
+			edges_free(&(*tally)->edges);
+			sums_free(&(*tally)->stops);
+			**tally = (struct tally){ .region = (*tally)->region };
+		}
+	}
+	if (!contexts_clear(&follower->callers.contexts))
+		fail(follower);
+	callers_rebase(&follower->callers, follower->callers.base);
+}
+
+bool follower_finish(struct follower *follower)
+{
+	bool is_whole;
+
+	end_range(follower);
+	send_branches(follower);
+	send_counts(follower);
+	is_whole = !follower->callers.contexts.failed;
+	destroy(follower);
+	return is_whole;
+}

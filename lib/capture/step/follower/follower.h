@@ -1,0 +1,67 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Follows one thread's trail. It counts the edges, keeps track of callers and regions, and sends
+ * the recorder stacks or branches as they come, and counts at the end.
+ */
+#ifndef CAPTURE_STEP_FOLLOWER_FOLLOWER_H
+#define CAPTURE_STEP_FOLLOWER_FOLLOWER_H
+
+#include "capture/step/follower/callers.h"
+#include "capture/step/follower/count_report.h"
+
+/* What the followers of a family have in common. */
+struct following {
+	const struct settings *settings;
+	struct code_records *records;
+	struct regions *regions;
+	const struct outbox *outbox;
+	bool has_regions, keeps_callers;
+};
+
+struct taken_branch {
+	uint32_t point, fragment;
+};
+
+struct follower {
+	const struct following *following;
+	struct outbox outbox;
+	struct named_thread thread;
+	struct callers callers;
+
+	uint32_t fragment;  /* that the thread is in, or 0 */
+	bool is_in_syscall; /* it has reached the one that the fragment ends with */
+	uint32_t stop_site; /* where it was last stopped */
+	uint32_t esp;       /* that the last entry which was not a fragment gave */
+
+	ARRAY(struct tally *) tallies; /* by region */
+	struct tally *tally;
+	const char *inlined_region; /* that the recorder has been told of */
+
+	ARRAY(struct taken_branch) branches; /* that have not been sent */
+	bool is_in_sample;
+	uint64_t time, period;
+};
+
+/* NULL when memory runs out. */
+struct follower *follower_create(const struct following *following,
+				 struct suspended_shadows *suspended, struct base base);
+
+/*
+ * Returns how many entries it took. It stops before a change of stack whose turn has not come, so
+ * the thread that this entry names must be followed first.
+ */
+size_t follower_take(struct follower *follower, const struct trail_entry *entries, size_t count);
+
+/* Sends what can be sent while the thread goes on. */
+void follower_flush(struct follower *follower);
+
+/* Moves the thread into a region, or with 0 out of it, wherever it is. */
+void follower_set_region(struct follower *follower, uint32_t region);
+
+/* Sends the counts so far, or drops them, and starts again from none. */
+void follower_take_counts(struct follower *follower, bool sends);
+
+/* Sends all that is left, and frees it. False if memory has run out, and some counts are wrong. */
+bool follower_finish(struct follower *follower);
+
+#endif

@@ -1,0 +1,48 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Where the functions of each file lie, and which of them --within matches. A file is read once for
+ * the whole recording, and any thread may call these.
+ */
+#ifndef CAPTURE_STEP_SUPERVISOR_FUNCTION_MAPS_H
+#define CAPTURE_STEP_SUPERVISOR_FUNCTION_MAPS_H
+
+#include "capture/step/follower/regions.h"
+#include "capture/step/supervisor/orders.h"
+#include "model/draft.h"
+
+/* All addresses here are offsets in the file. */
+struct mapped_function {
+	struct span span;
+	uint64_t entry; /* for a cold part, that of the function itself */
+	const char *region;
+	bool is_stub;
+};
+
+struct function_map;
+
+/* Set the first three members, and zero the rest. */
+struct function_maps {
+	const struct orders *orders;
+	struct regions *regions;
+	pthread_mutex_t lock;
+	struct key_table files;
+	ARRAY(struct function_map *) maps;
+};
+
+/* `file` tells one file from another. NULL when memory runs out. */
+struct function_map *function_maps_read(struct function_maps *maps,
+					const struct sideband_draft *mapping, uint64_t file);
+
+/* NULL if no function is known there. `end` is where this one ends, or else where the next begins.
+ */
+const struct mapped_function *function_map_find(const struct function_map *map, uint64_t offset,
+						uint64_t *end);
+
+/*
+ * If a function of --within was inlined into some code, returns its name, and moves the span's
+ * start to the first instruction of it.
+ */
+const char *function_maps_find_inlined(struct function_maps *maps, struct function_map *map,
+				       struct span *code);
+
+#endif
