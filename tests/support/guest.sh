@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # Runs cases in QEMU guests, where upsetting the kernel does no harm.
 
-readonly KERNELS=${PEBT_KERNELS:-$BUILD_DIR/kernels} GUEST=$BUILD_DIR/guest-$$
+readonly KERNELS=${PEBT_KERNELS:-$BUILD_DIR/kernels} GUEST=$BUILD_DIR/guest-${0##*/}
 
 # It starts the guest's files in ./root.
 needs_guest() {
@@ -40,11 +40,11 @@ passed_in_guest() {
 in_each_guest() {
 	local status name
 	for SERIES in 6.1 6.12 newest; do
+		rm -rf "$GUEST"
 		run_case "Linux $SERIES: $1" "$2"
 		for status in "$GUEST"/*.status; do
 			name=$(basename "$status" .status)
 			[[ ! -e $status ]] || run_case "Linux $SERIES: ${name//[_-]/ }" passed_in_guest "$name"
 		done
-		rm -rf "$GUEST"
 	done
 }
