@@ -103,6 +103,7 @@ AS_CASE([$host_os:$enable_capture],
 	[can_capture=no])
 AM_CONDITIONAL([CAN_RUN], [test "$cross_compiling" != yes])
 AM_CONDITIONAL([CAPTURE], [test "$can_capture" = yes])
+AM_CONDITIONAL([LIBDW], [test "$with_libdw" = yes])
 AM_CONDITIONAL([STEP_SOURCE], [test "$host_cpu:$with_zydis" = x86_64:yes])
 
 AC_SUBST([WARNING_CFLAGS], ["-Wall -Wextra -Wconversion -Wshadow -Wformat=2 -Wundef -Wvla \

@@ -10,14 +10,12 @@ lib_libtrace_la_SOURCES += \
 	lib/base/gzip.c lib/base/gzip.h \
 	lib/base/hash.c lib/base/hash.h \
 	lib/base/histograms.c lib/base/histograms.h \
-	lib/base/huge_pages.c lib/base/huge_pages.h \
 	lib/base/input.c lib/base/input.h \
 	lib/base/key_table.c lib/base/key_table.h \
 	lib/base/lines.c lib/base/lines.h \
 	lib/base/nearest.c lib/base/nearest.h \
 	lib/base/notes.c lib/base/notes.h \
 	lib/base/number_set.c lib/base/number_set.h \
-	lib/base/numbering.c lib/base/numbering.h \
 	lib/base/late_library.h \
 	lib/base/numbers.h \
 	lib/base/output.c lib/base/output.h \
@@ -27,7 +25,6 @@ lib_libtrace_la_SOURCES += \
 	lib/base/spool.c lib/base/spool.h \
 	lib/base/string_table.c lib/base/string_table.h \
 	lib/base/text.c lib/base/text.h \
-	lib/base/unpacker.c lib/base/unpacker.h \
 	lib/base/word_map.c lib/base/word_map.h \
 	lib/base/words.c lib/base/words.h \
 	lib/base/workers.c lib/base/workers.h

@@ -67,6 +67,16 @@ bool array_grow_zeroed(void *items, size_t *count, size_t *capacity, size_t need
 	     (array)->count && (item) < (array)->items + (array)->count; (item)++)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
+/* Keeps the items for which `condition` holds. It may use `item`, which points at each in turn. */
+#define array_filter(item, array, condition)                                                       \
+	do {                                                                                       \
+		size_t kept_ = 0;                                                                  \
+		array_each (item, array)                                                           \
+			if (condition)                                                             \
+				(array)->items[kept_++] = *(item);                                 \
+		(array)->count = kept_;                                                            \
+	} while (0)
+
 #define array_sort(array, compare)                                                                 \
 	((array)->count > 1                                                                        \
 		 ? qsort((array)->items, (array)->count, ARRAY_ITEM_SIZE(array), compare)          \
@@ -74,5 +84,12 @@ bool array_grow_zeroed(void *items, size_t *count, size_t *capacity, size_t need
 
 #define array_free(array)                                                                          \
 	(free((array)->items), (array)->items = NULL, (array)->count = (array)->capacity = 0)
+
+enum {
+	HUGE_PAGE_SIZE = 2 << 20
+};
+
+/* Asks for huge pages under a large block from malloc(), and gives the block. NULL is allowed. */
+void *with_huge_pages(void *block);
 
 #endif

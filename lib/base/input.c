@@ -3,9 +3,11 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#include <zstd.h>
 
 #include "base/array.h"
 #include "base/error.h"
@@ -14,6 +16,38 @@
 enum {
 	READ_SIZE = 128 * 1024
 };
+
+static bool looks_like_zstd(struct cursor start)
+{
+	uint32_t magic = cursor_u32(&start, "magic");
+
+	return magic == ZSTD_MAGICNUMBER || (magic & ~0xfU) == ZSTD_MAGIC_SKIPPABLE_START;
+}
+
+/* Gives the number of bytes made. 0 means that it needs more input, or has a `problem`. */
+static size_t unpacker_run(struct unpacker *unpacker, uint8_t *out, size_t room)
+{
+	ZSTD_inBuffer from = { .src = unpacker->packed,
+			       .size = unpacker->end,
+			       .pos = unpacker->start };
+	ZSTD_outBuffer to = { .size = room };
+
+	to.dst = out;
+	if (!unpacker->zstd && !(unpacker->zstd = ZSTD_createDCtx()))
+		unpacker->problem = "out of memory";
+	while (!unpacker->problem && !to.pos &&
+	       (unpacker->is_inside_frame || from.pos < from.size)) {
+		size_t result = ZSTD_decompressStream(unpacker->zstd, &to, &from);
+
+		if (ZSTD_isError(result))
+			unpacker->problem = ZSTD_getErrorName(result);
+		unpacker->is_inside_frame = result;
+		if (from.pos == from.size)
+			break;
+	}
+	unpacker->start = from.pos;
+	return to.pos;
+}
 
 static int start(struct input *input, int fd, bool owns_fd, const char *name,
 		 struct pebt_error *err)
@@ -129,9 +163,7 @@ int input_unpack(struct input *input, struct pebt_error *err)
 		return ret;
 	if (input->seekable && lseek(input->fd, (off_t)input->end, SEEK_SET) < 0)
 		return error_errno(err, "%s: cannot read", input->name);
-	input->unpacker = (struct unpacker){ .zstd = NULL,
-					     .packed = input->buffer,
-					     .start = 0,
+	input->unpacker = (struct unpacker){ .packed = input->buffer,
 					     .end = input->end,
 					     .capacity = input->capacity };
 	input->buffer = NULL;
@@ -205,6 +237,7 @@ void input_close(struct input *input)
 		close(input->fd);
 	free(input->name);
 	free(input->buffer);
-	unpacker_free(&input->unpacker);
+	ZSTD_freeDCtx(input->unpacker.zstd);
+	free(input->unpacker.packed);
 	*input = (struct input){ 0 };
 }

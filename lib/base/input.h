@@ -1,14 +1,22 @@
 /* SPDX-License-Identifier: MIT */
-/* Buffered reading from a file or a pipe, with look-ahead. */
+/* Buffered reading from a file or a pipe, with look-ahead. It can unpack zstd on the way. */
 #ifndef BASE_INPUT_H
 #define BASE_INPUT_H
 
 #include <pebt/error.h>
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 #include "base/cursor.h"
-#include "base/unpacker.h"
+
+struct unpacker {
+	struct ZSTD_DCtx_s *zstd;
+	uint8_t *packed;
+	size_t start, end, capacity; /* the bytes that wait to be unpacked, and the room for them */
+	bool is_inside_frame;
+	const char *problem; /* why it gives no more; NULL while all is well */
+};
 
 struct input {
 	char *name; /* for messages */

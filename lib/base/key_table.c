@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #include "base/key_table.h"
 
-#include "base/huge_pages.h"
+#include "base/array.h"
 
 enum {
 	MIN_BUCKET_BITS = 4,

@@ -54,6 +54,14 @@ static inline unsigned bit_length(uint64_t value)
 	return value ? 64 - (unsigned)__builtin_clzll(value) : 0;
 }
 
+/* Takes the low `width` bits, of which there are 1 to 64, as a signed number. */
+static inline uint64_t sign_extend(uint64_t value, size_t width)
+{
+	uint64_t sign = UINT64_C(1) << (width - 1);
+
+	return ((value & (sign | (sign - 1))) ^ sign) - sign;
+}
+
 /* Maps differences 0, -1, 1, -2, ... to 0, 1, 2, 3, ... */
 static inline uint64_t zigzag(uint64_t difference)
 {

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/huge_pages.h"
+#include "base/array.h"
 
 enum {
 	DIGIT_BITS = 8,

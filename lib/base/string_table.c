@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#include "base/numbers.h"
+
 /* Strings with equal hashes take consecutive `collision` numbers. */
 struct string_key {
 	uint64_t hash, collision;
@@ -60,4 +62,18 @@ void string_table_free(struct string_table *table)
 	key_table_free(&table->hashes);
 	arena_free(&table->arena);
 	table->bytes = 0;
+}
+
+uint32_t numbering_add(struct numbering *numbering, uint64_t owner, const char *text, uint32_t part)
+{
+	uint32_t text_number = string_table_add(&numbering->texts, text ? text : "");
+	const uint64_t key[] = { owner, pack_pair(text_number, part) };
+
+	return text_number == KEY_NONE ? KEY_NONE : key_table_add(&numbering->keys, &key);
+}
+
+void numbering_free(struct numbering *numbering)
+{
+	key_table_free(&numbering->keys);
+	string_table_free(&numbering->texts);
 }

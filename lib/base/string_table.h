@@ -25,4 +25,15 @@ const char *string_table_intern(struct string_table *table, const char *text);
 
 void string_table_free(struct string_table *table);
 
+struct numbering {
+	struct key_table keys;
+	struct string_table texts;
+};
+
+/* A NULL text is the same as an empty one. KEY_NONE when memory runs out. */
+uint32_t numbering_add(struct numbering *numbering, uint64_t owner, const char *text,
+		       uint32_t part);
+
+void numbering_free(struct numbering *numbering);
+
 #endif

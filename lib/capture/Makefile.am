@@ -1,6 +1,6 @@
 # A query asks the running system for its kernel and its vdso.
 lib_libtrace_la_SOURCES += \
-	lib/capture/system/kallsyms.c lib/capture/system/kallsyms.h \
+	lib/capture/system/kallsyms.c \
 	lib/capture/system/kernel_maps.c lib/capture/system/kernel_maps.h \
 	lib/capture/system/live_objects.c lib/capture/system/live_objects.h \
 	lib/capture/system/process_maps.c lib/capture/system/process_maps.h \
@@ -11,7 +11,7 @@ lib_libtoolkit_a_SOURCES += \
 	lib/capture/device/device_cpu.c lib/capture/device/device_cpu.h \
 	lib/capture/device/device_source.c \
 	lib/capture/device/simple_pebs_source.c \
-	lib/capture/perf/diagnosis.c lib/capture/perf/diagnosis.h \
+	lib/capture/perf/diagnosis.c \
 	lib/capture/perf/drainer.c lib/capture/perf/drainer.h \
 	lib/capture/perf/perf_attr.c lib/capture/perf/perf_attr.h \
 	lib/capture/perf/perf_counters.c lib/capture/perf/perf_counters.h \
@@ -20,8 +20,7 @@ lib_libtoolkit_a_SOURCES += \
 	lib/capture/perf/perf_ring.c lib/capture/perf/perf_ring.h \
 	lib/capture/perf/perf_source.c \
 	lib/capture/perf/perf_totals.c lib/capture/perf/perf_totals.h \
-	lib/capture/perf/precision.c lib/capture/perf/precision.h \
-	lib/capture/recorder/output_guard.c lib/capture/recorder/output_guard.h \
+	lib/capture/perf/precision.c \
 	lib/capture/recorder/recorder.c lib/capture/recorder/recorder.h \
 	lib/capture/recorder/run_extent.c lib/capture/recorder/run_extent.h \
 	lib/capture/recorder/source_choice.c lib/capture/recorder/source_choice.h \
@@ -32,17 +31,16 @@ lib_libtoolkit_a_SOURCES += \
 	lib/capture/request/pfm.c lib/capture/request/pfm.h \
 	lib/capture/request/sampling.c lib/capture/request/sampling.h \
 	lib/capture/request/source.h \
-	lib/capture/selftest/check.c lib/capture/selftest/check.h \
-	lib/capture/selftest/judges.c lib/capture/selftest/judges.h \
+	lib/capture/selftest/check.c \
+	lib/capture/selftest/judges.c \
 	lib/capture/selftest/loop_code.S \
 	lib/capture/selftest/loop_layout.h \
 	lib/capture/selftest/loops.c lib/capture/selftest/loops.h \
 	lib/capture/selftest/selftest.c lib/capture/selftest/selftest.h \
-	lib/capture/system/affinity.c lib/capture/system/affinity.h \
 	lib/capture/system/child.c lib/capture/system/child.h \
-	lib/capture/system/cpuid.c lib/capture/system/cpuid.h \
-	lib/capture/system/group_sentinel.c lib/capture/system/group_sentinel.h \
-	lib/capture/system/live_jit.c lib/capture/system/live_jit.h \
+	lib/capture/system/cpuid.c \
+	lib/capture/system/group_sentinel.c \
+	lib/capture/system/live_jit.c \
 	lib/capture/system/machine.c lib/capture/system/machine.h \
 	lib/capture/system/own_process.c lib/capture/system/own_process.h \
 	lib/capture/system/pmus.c lib/capture/system/pmus.h

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-#include "decode/bts.h"
+/* The records of the branch trace store. */
+#include "decode/branch_records.h"
 
 #include "decode/raw_fields.h"
 

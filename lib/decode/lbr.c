@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-#include "decode/lbr.h"
+/* The last-branch registers, in each of their formats. */
+#include "decode/branch_records.h"
 
 #include "decode/raw_fields.h"
 #include "model/events.h"
@@ -10,11 +11,6 @@
 #define ABORTED BIT(61)
 #define CYCLES_VALID BIT(60)
 #define RESERVED_IN_INFO UINT64_C(0x00ffff00ffff0000)
-
-static uint64_t sign_extend(uint64_t word, unsigned top_bit)
-{
-	return ((word & (BIT(top_bit + 1) - 1)) ^ BIT(top_bit)) - BIT(top_bit);
-}
 
 static uint64_t outcome_flags(uint64_t word, bool has_tsx)
 {
@@ -44,11 +40,11 @@ struct pebt_branch lbr_entry_decode(unsigned format, uint64_t from, uint64_t to,
 	case 0:
 		return (struct pebt_branch){ .from = (uint32_t)from, .to = from >> 32 };
 	case 3:
-		return (struct pebt_branch){ .from = sign_extend(from, 62),
+		return (struct pebt_branch){ .from = sign_extend(from, 63),
 					     .to = to,
 					     .flags = outcome_flags(from, false) };
 	case 4:
-		return (struct pebt_branch){ .from = sign_extend(from, 60),
+		return (struct pebt_branch){ .from = sign_extend(from, 61),
 					     .to = to,
 					     .flags = outcome_flags(from, true) };
 	case 5:
@@ -58,8 +54,8 @@ struct pebt_branch lbr_entry_decode(unsigned format, uint64_t from, uint64_t to,
 					     .flags = outcome_flags(info, format == 5) |
 						      cycles_flags(info) };
 	case 6:
-		return (struct pebt_branch){ .from = sign_extend(from, 62),
-					     .to = sign_extend(to, 47),
+		return (struct pebt_branch){ .from = sign_extend(from, 63),
+					     .to = sign_extend(to, 48),
 					     .flags = outcome_flags(from, false) |
 						      cycles_flags(to >> 48) };
 	case LBR_ARCHITECTURAL:

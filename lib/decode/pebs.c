@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: MIT */
 #include "decode/pebs.h"
 
-#include "decode/lbr.h"
+#include "decode/branch_records.h"
 #include "decode/raw_fields.h"
-#include "model/registers.h"
+#include "decode/registers.h"
 
 enum {
 	GROUP_MEMORY = 1 << 0,

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-#include "decode/pebs_memory.h"
+/* The data source and latency of a PEBS record, whose meaning depends on the type of core. */
+#include "decode/pebs.h"
 
 #include "model/data_source.h"
 

@@ -18,7 +18,8 @@ enum {
 
 static void apply_flags(uint64_t flags, uint64_t rate, struct pebt_event *event)
 {
-	*(flags & ATTR_FREQUENCY ? &event->frequency : &event->period) = rate;
+	event->frequency = flags & ATTR_FREQUENCY ? rate : 0;
+	event->period = flags & ATTR_FREQUENCY ? 0 : rate;
 	event->precision = flags >> ATTR_PRECISION_SHIFT & 3;
 	event->privilege = (flags & ATTR_EXCLUDE_USER ? 0 : PEBT_COUNTS_USER) |
 			   (flags & ATTR_EXCLUDE_KERNEL ? 0 : PEBT_COUNTS_KERNEL) |

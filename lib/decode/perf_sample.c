@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-#include "decode/perf_sample.h"
+/* perf's sample record. The fields are in the order that perf_output_sample() writes them. */
+#include "decode/kernel_records.h"
 
 #include "model/cpu_models.h"
 #include "model/events.h"

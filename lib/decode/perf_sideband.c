@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-#include "decode/perf_sideband.h"
+/* The kernel's perf records other than samples. */
+#include "decode/kernel_records.h"
 
 #include "model/mappings.h"
 #include <inttypes.h>

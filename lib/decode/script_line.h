@@ -4,6 +4,7 @@
 #define DECODE_SCRIPT_LINE_H
 
 #include "base/words.h"
+#include "model/description.h"
 #include "model/draft.h"
 #include "model/events.h"
 
@@ -50,5 +51,15 @@ const char *script_branches_parse(struct word text, size_t *parts, struct sample
 
 /* "12/34", or "34" for both. */
 bool script_ids_parse(struct word text, int32_t *pid, int32_t *tid);
+
+/*
+ * For a line of side-band. The draft's type is 0 for a kind that is not kept. Its strings are put
+ * in the arena. False if the line cannot be read.
+ */
+bool script_record_parse(const struct script_line *line, struct sideband_draft *draft,
+			 struct arena *arena);
+
+/* Takes what a comment such as "# hostname : a" says of the machine. */
+void script_comment_parse(struct word text, struct description *description);
 
 #endif

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-#include "decode/script_records.h"
+/* The side-band lines and header comments of `perf script`. */
+#include "decode/script_line.h"
 
 #include "base/compiler.h"
 #include "model/mappings.h"

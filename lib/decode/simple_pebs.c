@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #include "decode/simple_pebs.h"
 
-#include "decode/lbr.h"
+#include "decode/branch_records.h"
 #include "decode/raw_fields.h"
 #include "model/events.h"
 

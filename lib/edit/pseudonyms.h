@@ -8,6 +8,7 @@
 
 #include <pebt/error.h>
 
+#include "base/notes.h"
 #include "base/words.h"
 
 struct pseudonym_key {
@@ -23,5 +24,16 @@ int pseudonym_key_from(struct pseudonym_key *key, struct word secret, struct peb
 int secret_make(struct secret_text *secret, struct pebt_error *err);
 
 uint64_t pseudonym_hash(const struct pseudonym_key *key, const void *data, size_t size);
+
+/* White space and a byte-order mark are no part of a secret, so it survives editors and shells. */
+int redaction_key_parse(struct pseudonym_key *key, struct word text, struct pebt_error *err);
+int redaction_key_read(struct pseudonym_key *key, const char *path, struct pebt_error *err);
+
+/*
+ * The user's own key, which is made on first use. If it cannot be saved, a note says so, and it is
+ * used only this once.
+ */
+int redaction_key_of_user(struct pseudonym_key *key, const struct notes *notes,
+			  struct pebt_error *err);
 
 #endif

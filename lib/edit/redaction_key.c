@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-#include "edit/redaction_key.h"
+/* Finds the secret from which pseudonyms are made. */
+#include "edit/pseudonyms.h"
 
 #include <ctype.h>
 #include <errno.h>

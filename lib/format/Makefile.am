@@ -1,22 +1,22 @@
 lib_libtrace_la_SOURCES += \
 	lib/format/columns/column_reader.c lib/format/columns/column_reader.h \
 	lib/format/columns/column_writer.c lib/format/columns/column_writer.h \
-	lib/format/columns/first_plane.c lib/format/columns/first_plane.h \
+	lib/format/columns/first_plane.c \
 	lib/format/columns/integers.c lib/format/columns/integers.h \
 	lib/format/columns/object_codec.c lib/format/columns/object_codec.h \
 	lib/format/columns/recording_codec.c lib/format/columns/recording_codec.h \
 	lib/format/columns/schema.c lib/format/columns/schema.h \
-	lib/format/columns/summarise.c lib/format/columns/summarise.h \
+	lib/format/columns/summarise.c \
 	lib/format/columns/summary.c lib/format/columns/summary.h \
 	lib/format/columns/table_reader.c lib/format/columns/table_reader.h \
-	lib/format/columns/table_stream.c lib/format/columns/table_stream.h \
+	lib/format/columns/table_stream.c \
 	lib/format/container/chunk_stream.c lib/format/container/chunk_stream.h \
 	lib/format/container/framing.c lib/format/container/framing.h \
 	lib/format/container/index.h \
-	lib/format/read/arc_usage.c lib/format/read/arc_usage.h \
+	lib/format/read/arc_usage.c \
 	lib/format/read/artefacts.c lib/format/read/artefacts.h \
 	lib/format/read/batch.c lib/format/read/batch.h \
-	lib/format/read/batch_check.c lib/format/read/batch_check.h \
+	lib/format/read/batch_check.c \
 	lib/format/read/batch_counts.c lib/format/read/batch_counts.h \
 	lib/format/read/batch_ips.c lib/format/read/batch_ips.h \
 	lib/format/read/batch_view.c lib/format/read/batch_view.h \
@@ -27,11 +27,11 @@ lib_libtrace_la_SOURCES += \
 	lib/format/read/records.c lib/format/read/records.h \
 	lib/format/read/scan.c lib/format/read/scan.h \
 	lib/format/stacks/graph.c lib/format/stacks/graph.h \
-	lib/format/stacks/graph_cycles.c lib/format/stacks/graph_cycles.h \
+	lib/format/stacks/graph_cycles.c \
 	lib/format/stacks/graph_decoder.c lib/format/stacks/graph_decoder.h \
 	lib/format/stacks/graph_encoder.c lib/format/stacks/graph_encoder.h \
 	lib/format/stacks/graph_walk.c lib/format/stacks/graph_walk.h \
-	lib/format/stacks/use_writer.c lib/format/stacks/use_writer.h \
+	lib/format/stacks/use_writer.c \
 	lib/format/write/batch_builder.c lib/format/write/batch_builder.h \
 	lib/format/write/batch_encoder.c lib/format/write/batch_encoder.h \
 	lib/format/write/batch_locations.c lib/format/write/batch_locations.h \

@@ -4,7 +4,7 @@
 #define IMPORT_IMPORT_H
 
 #include "base/input.h"
-#include "import/raw.h"
+#include "import/importers.h"
 
 enum input_kind {
 	INPUT_TRACE,

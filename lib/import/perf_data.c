@@ -1,10 +1,11 @@
 /* SPDX-License-Identifier: MIT */
-#include "import/perf_data.h"
+/* Imports perf.data: a file, a pipe, or the directory that `perf record --threads` makes. */
+#include "import/importers.h"
 
 #include <unistd.h>
 
 #include "base/error.h"
-#include "decode/perf_sideband.h"
+#include "decode/kernel_records.h"
 #include "import/perf_header.h"
 #include "import/perf_records.h"
 

@@ -1,24 +1,29 @@
 /* SPDX-License-Identifier: MIT */
-#include "import/perf_script.h"
-
+/* Imports the text of `perf script`, as people paste it. */
 #include <ctype.h>
 #include <inttypes.h>
+#include <pebt/error.h>
 #include <stdio.h>
 
 #include "base/error.h"
 #include "base/hash.h"
 #include "base/lines.h"
-#include "decode/script_records.h"
-#include "import/raw.h"
-#include "import/script_events.h"
+#include "base/string_table.h"
+#include "base/words.h"
+#include "decode/script_line.h"
+#include "import/importers.h"
 #include "import/script_names.h"
 #include "model/cpu_models.h"
+#include "model/description.h"
 #include "model/events.h"
+#include "model/stored_hash.h"
 
 #define NO_BREAK_SPACE "\xc2\xa0"
 
 enum {
 	LINES_NOTED = 10,
+	MAX_EVENTS = 1 << 10,
+	SCRIPT_NAME_SIZE = 256,
 	MAX_LOSS_SIZE = 256,
 	MAX_HELD_BYTES = 16 << 20,
 };
@@ -51,6 +56,48 @@ struct importer {
 	struct buffer plain;      /* a line without its no-break spaces */
 	size_t branch_parts;      /* see script_branches_parse() */
 };
+
+static void describe_event(struct pebt_event *event, struct word name)
+{
+	struct word modifiers = event_take_modifiers(&name);
+
+	word_take_prefix(&name, "cpu/");
+	event->type = PEBT_EVENT_TYPE_UNKNOWN;
+	event->config = stored_hash(0, name.text, name.size);
+	for (const struct generic_event *generic = generic_events; generic->name; generic++) {
+		if (word_is(name, generic->name)) {
+			event->type = generic->type;
+			event->config = generic->config;
+		}
+	}
+	for (size_t i = 0; i < modifiers.size; i++) {
+		event->precision += modifiers.text[i] == 'p';
+		event->privilege |= modifiers.text[i] == 'u'   ? PEBT_COUNTS_USER
+				    : modifiers.text[i] == 'k' ? PEBT_COUNTS_KERNEL
+							       : 0U;
+	}
+	if (!event->privilege)
+		event->privilege = PEBT_COUNTS_USER | PEBT_COUNTS_KERNEL;
+}
+
+/* Finds an event by its name, which may be empty, or describes a new one. Gives its number. */
+static int find_event(struct importer *importer, const char *name, struct pebt_error *err)
+{
+	struct description *description = &importer->ingest->description;
+	uint32_t number = string_table_add(&importer->events, name);
+	struct pebt_event *event;
+
+	if (number < description->events.count)
+		return (int)number;
+	if (number != KEY_NONE && number >= MAX_EVENTS)
+		return error_set(err, PEBT_ELIMIT, "there are more than %d events", MAX_EVENTS);
+	event = number == KEY_NONE ? NULL : description_add_event(description);
+	if (!event)
+		return error_no_memory(err);
+	event->name = *name ? arena_string(&description->arena, name) : NULL;
+	describe_event(event, word_of(name));
+	return (int)number;
+}
 
 /* Text from a web page has them in place of blanks. The result may point into `room`. */
 static struct word with_plain_spaces(struct word text, struct buffer *room)
@@ -168,8 +215,7 @@ static int add_sample(struct importer *importer, struct pebt_error *err)
 {
 	struct ingest *ingest = importer->ingest;
 	struct pebt_sample *sample = &importer->draft->sample;
-	int ret = script_event_of(&importer->events, word_of(importer->event), &ingest->description,
-				  err);
+	int ret = find_event(importer, importer->event, err);
 	struct pebt_event *event;
 
 	if (ret < 0)
@@ -384,8 +430,9 @@ static int on_other(struct importer *importer, const struct script_line *line,
 
 static int on_line(struct importer *importer, struct word text, struct pebt_error *err)
 {
-	struct script_line line = (importer->pending == PENDING_HEAD ? script_line_parse_in_chain
-								     : script_line_parse)(text);
+	struct script_line line = importer->pending == PENDING_HEAD
+					  ? script_line_parse_in_chain(text)
+					  : script_line_parse(text);
 
 	/* Inside a call chain that has lost its indentation, digits are an address. */
 	if (line.kind == LINE_REPEAT &&

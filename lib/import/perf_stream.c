@@ -4,8 +4,7 @@
 #include <inttypes.h>
 
 #include "base/error.h"
-#include "decode/perf_sample.h"
-#include "decode/perf_sideband.h"
+#include "decode/kernel_records.h"
 #include "model/mappings.h"
 #include "symbols/unwind/unwind.h"
 

@@ -1,11 +1,14 @@
 /* SPDX-License-Identifier: MIT */
-#include "import/raw.h"
+/*
+ * Imports buffers that the hardware or a small driver wrote. They have no mappings, and mostly no
+ * times.
+ */
+#include "import/importers.h"
 
 #include <inttypes.h>
 
 #include "base/error.h"
-#include "decode/bts.h"
-#include "decode/lbr.h"
+#include "decode/branch_records.h"
 #include "decode/simple_pebs.h"
 #include "import/raw_pebs.h"
 #include "model/events.h"
@@ -40,6 +43,11 @@ static const char *const kind_names[] = {
 	[FROM_BTS] = "bts",     [FROM_BTS32] = "bts32",       [FROM_LIBKPERF] = "libkperf",
 	[FROM_KLEEN] = "kleen",
 };
+
+static bool is_pebs(enum import_kind kind)
+{
+	return kind == FROM_PEBS || kind == FROM_PERFMON2;
+}
 
 struct raw_options raw_options_default(void)
 {
@@ -163,12 +171,12 @@ static int open_kind(struct importer *importer, struct cursor start, struct pebt
 	int ret = options->kind == FROM_PERFMON2 ? open_perfmon2(importer, &start, err) : 0;
 	bool ok;
 
-	if (ret < 0 || options->kind <= FROM_PERFMON2)
+	if (ret < 0 || is_pebs(options->kind))
 		return ret < 0 ? ret : open_pebs(importer, start, err);
 	if (options->kind == FROM_LBR) {
 		description->cpu.lbr_depth = fact_read(options->lbr_depth);
 		ok = add_branch_event(importer, PEBT_BRANCHES_STACK);
-	} else if (options->kind <= FROM_BTS32) {
+	} else if (options->kind == FROM_BTS || options->kind == FROM_BTS32) {
 		importer->word_size =
 			options->kind == FROM_BTS32 ? sizeof(uint32_t) : sizeof(uint64_t);
 		importer->marks_predictions = bts_marks_predictions(start, importer->word_size);
@@ -225,13 +233,13 @@ static void decode(struct importer *importer, struct cursor *bytes)
 
 	sample->period = options->period;
 	sample->has = options->period ? PEBT_HAS_PERIOD : 0;
-	if (options->kind <= FROM_PERFMON2)
+	if (is_pebs(options->kind))
 		pebs_decode(bytes, options->pebs_format, options->lbr_format, importer->draft,
 			    &importer->details);
 	else if (options->kind == FROM_LBR)
 		lbr_snapshot_decode(bytes, options->lbr_format, options->lbr_depth,
 				    importer->draft);
-	else if (options->kind <= FROM_BTS32)
+	else if (options->kind == FROM_BTS || options->kind == FROM_BTS32)
 		bts_decode(bytes, importer->word_size, importer->marks_predictions,
 			   importer->draft);
 	else
@@ -335,7 +343,7 @@ static int import_next(struct importer *importer, struct pebt_error *err)
 		return stop_at_fault(importer, &bytes, err);
 	input_consume(importer->input, bytes.position);
 	importer->records++;
-	ret = importer->options.kind <= FROM_PERFMON2
+	ret = is_pebs(importer->options.kind)
 		      ? pebs_importer_add(&importer->pebs, importer->draft, &importer->details, err)
 		      : ingest_sample(importer->ingest, importer->draft, err);
 	return ret < 0 ? ret : 1;

@@ -2,7 +2,7 @@
 #include "import/raw_pebs.h"
 
 #include "base/error.h"
-#include "decode/lbr.h"
+#include "decode/branch_records.h"
 #include "model/events.h"
 
 /* The bits of a status register that stand for counters. */

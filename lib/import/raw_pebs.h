@@ -4,8 +4,8 @@
 #define IMPORT_RAW_PEBS_H
 
 #include "decode/pebs.h"
+#include "import/importers.h"
 #include "import/ingest.h"
-#include "import/raw_options.h"
 
 enum {
 	NO_COUNTER = 64,

@@ -9,7 +9,6 @@ lib_libtrace_la_SOURCES += \
 	lib/model/events.c lib/model/events.h \
 	lib/model/extent.c lib/model/extent.h \
 	lib/model/loaded_objects.c lib/model/loaded_objects.h \
-	lib/model/local_files.c lib/model/local_files.h \
 	lib/model/location.h \
 	lib/model/mappings.c lib/model/mappings.h \
 	lib/model/object_list.c lib/model/object_list.h \
@@ -19,7 +18,6 @@ lib_libtrace_la_SOURCES += \
 	lib/model/processes.c lib/model/processes.h \
 	lib/model/provenance.c lib/model/provenance.h \
 	lib/model/range_faults.c lib/model/range_faults.h \
-	lib/model/registers.c lib/model/registers.h \
 	lib/model/same_object.h \
 	lib/model/samples.c lib/model/samples.h \
 	lib/model/span.c lib/model/span.h \

@@ -4,8 +4,7 @@
 #include "base/numbers.h"
 
 enum {
-	MAX_RETIRED = 2048,
-	HUGE_PAGE_SIZE = 2 << 20,
+	MAX_RETIRED = 2048
 };
 
 static const struct piece *piece_at(struct piece_tree pieces, uint64_t address)

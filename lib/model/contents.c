@@ -135,47 +135,34 @@ bool contents_copy(struct contents *copy, const struct contents *original)
 		variable->name = arena_string(arena, variable->name);
 	array_each (field, &copy->fields)
 		field->name = arena_string(arena, field->name);
-	for (size_t i = 0; i < copy->symbols.count; i++)
-		copy->symbols.items[i].name = arena_string(arena, copy->symbols.items[i].name);
+	array_each (symbol, &copy->symbols)
+		symbol->name = arena_string(arena, symbol->name);
 	/* Neighbouring lines mostly share their file. */
-	for (size_t i = 0; i < copy->lines.count; i++) {
-		if (copy->lines.items[i].file != file)
-			copied_file = arena_string(arena, copy->lines.items[i].file);
-		file = copy->lines.items[i].file;
-		copy->lines.items[i].file = copied_file;
+	array_each (line, &copy->lines) {
+		if (line->file != file)
+			copied_file = arena_string(arena, line->file);
+		file = line->file;
+		line->file = copied_file;
 	}
 	array_each (scope, &copy->scopes) {
 		scope->name = arena_string(arena, scope->name);
 		scope->call_file = arena_string(arena, scope->call_file);
 	}
-	for (size_t i = 0; i < copy->code.count; i++)
-		copy->code.items[i].bytes = arena_copy(arena, copy->code.items[i].bytes,
-						       (size_t)copy->code.items[i].span.size);
+	array_each (code, &copy->code)
+		code->bytes = arena_copy(arena, code->bytes, (size_t)code->span.size);
 	return !arena->failed;
 }
 
 static void keep_within_functions(struct contents *contents)
 {
-	size_t lines = 0, scopes = 0, code = 0;
-
-	for (size_t i = 0; i < contents->lines.count; i++)
-		if (contents_symbol(contents, contents->lines.items[i].span.address))
-			contents->lines.items[lines++] = contents->lines.items[i];
-	for (size_t i = 0; i < contents->code.count; i++)
-		if (contents_symbol(contents, contents->code.items[i].span.address))
-			contents->code.items[code++] = contents->code.items[i];
-	for (size_t i = 0; i < contents->scopes.count; i++)
-		if (contents_symbol(contents, contents->scopes.items[i].span.address))
-			contents->scopes.items[scopes++] = contents->scopes.items[i];
-	contents->scopes.count = scopes;
-	contents->lines.count = lines;
-	contents->code.count = code;
+	array_filter(line, &contents->lines, contents_symbol(contents, line->span.address));
+	array_filter(code, &contents->code, contents_symbol(contents, code->span.address));
+	array_filter(scope, &contents->scopes, contents_symbol(contents, scope->span.address));
 }
 
 bool contents_keep_around(struct contents *contents, const uint64_t *offsets, size_t count)
 {
 	ARRAY(bool) is_needed = { 0 };
-	size_t kept = 0;
 
 	if (!array_reset(&is_needed, contents->symbols.count))
 		return false;
@@ -188,11 +175,8 @@ bool contents_keep_around(struct contents *contents, const uint64_t *offsets, si
 		if (symbol)
 			is_needed.items[symbol - contents->symbols.items] = true;
 	}
-	for (size_t i = 0; i < is_needed.count; i++)
-		if (is_needed.items[i])
-			contents->symbols.items[kept++] = contents->symbols.items[i];
-	contents->symbols.count = kept;
-	if (kept < is_needed.count)
+	array_filter(symbol, &contents->symbols, is_needed.items[symbol - contents->symbols.items]);
+	if (contents->symbols.count < is_needed.count)
 		keep_within_functions(contents);
 	array_free(&is_needed);
 	return true;
@@ -201,17 +185,11 @@ bool contents_keep_around(struct contents *contents, const uint64_t *offsets, si
 static void keep_marked_data(struct contents *contents, const bool *needs_variable,
 			     const bool *needs_field)
 {
-	size_t variables = 0, fields = 0;
-
-	for (size_t i = 0; i < contents->variables.count; i++)
-		if (needs_variable[i])
-			contents->variables.items[variables++] = contents->variables.items[i];
-	contents->variables.count = variables;
-	for (size_t i = 0; i < contents->fields.count; i++)
-		if (needs_field[i] ||
-		    spans_find(&contents->variables, contents->fields.items[i].span.address))
-			contents->fields.items[fields++] = contents->fields.items[i];
-	contents->fields.count = fields;
+	array_filter(variable, &contents->variables,
+		     needs_variable[variable - contents->variables.items]);
+	array_filter(field, &contents->fields,
+		     needs_field[field - contents->fields.items] ||
+			     spans_find(&contents->variables, field->span.address));
 }
 
 bool contents_keep_data(struct contents *contents, const u64_array *lines,
@@ -263,12 +241,9 @@ bool contents_address(const struct contents *contents, uint64_t offset, uint64_t
 	const struct segment *found = NULL;
 
 	/* Segments may share bytes of the file, and only an executable one can have been run. */
-	for (size_t i = 0; i < contents->segments.count; i++) {
-		const struct segment *segment = &contents->segments.items[i];
-
+	array_each (segment, &contents->segments)
 		if (offset - segment->offset < segment->span.size && !(found && found->executable))
 			found = segment;
-	}
 	*address = found ? offset - found->offset + found->span.address : offset;
 	return found || !contents->segments.count;
 }

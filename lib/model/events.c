@@ -180,38 +180,25 @@ const char *event_why_no_ranges(const struct pebt_event *event)
 	return NULL;
 }
 
+static enum event_unit unit_of_raw_event(const char *vendor, uint64_t code)
+{
+	bool is_intel = strcmp(vendor, "GenuineIntel") == 0,
+	     is_amd = strcmp(vendor, "AuthenticAMD") == 0;
+
+	/* INST_RETIRED.ANY_P and .PREC_DIST; ex_ret_instr */
+	if ((is_intel && (code == 0x00c0 || code == 0x01c0)) || (is_amd && code == 0x00c0))
+		return UNIT_INSTRUCTIONS;
+	/* BR_INST_RETIRED.ALL_BRANCHES and .ALL_BRANCHES_PEBS; ex_ret_brn */
+	if ((is_intel && (code == 0x00c4 || code == 0x04c4)) || (is_amd && code == 0x00c2))
+		return UNIT_BRANCHES;
+	/* BR_INST_RETIRED.NEAR_TAKEN; ex_ret_brn_tkn */
+	if ((is_intel && code == 0x20c4) || (is_amd && code == 0x00c4))
+		return UNIT_TAKEN_BRANCHES;
+	return UNIT_OTHER;
+}
+
 enum event_unit event_unit_of(const struct pebt_event *event, const struct pebt_cpu *cpu)
 {
-	static const struct {
-		const char *vendor;
-		uint64_t config;
-		enum event_unit unit;
-	} raw_events[] = {
-		{ .vendor = "GenuineIntel",
-		  .config = 0x00c0,
-		  .unit = UNIT_INSTRUCTIONS }, /* INST_RETIRED.ANY_P */
-		{ .vendor = "GenuineIntel",
-		  .config = 0x01c0,
-		  .unit = UNIT_INSTRUCTIONS }, /* INST_RETIRED.PREC_DIST */
-		{ .vendor = "GenuineIntel",
-		  .config = 0x00c4,
-		  .unit = UNIT_BRANCHES }, /* BR_INST_RETIRED.ALL_BRANCHES */
-		{ .vendor = "GenuineIntel",
-		  .config = 0x04c4,
-		  .unit = UNIT_BRANCHES }, /* BR_INST_RETIRED.ALL_BRANCHES_PEBS */
-		{ .vendor = "GenuineIntel",
-		  .config = 0x20c4,
-		  .unit = UNIT_TAKEN_BRANCHES }, /* BR_INST_RETIRED.NEAR_TAKEN */
-		{ .vendor = "AuthenticAMD",
-		  .config = 0x00c0,
-		  .unit = UNIT_INSTRUCTIONS }, /* ex_ret_instr */
-		{ .vendor = "AuthenticAMD",
-		  .config = 0x00c2,
-		  .unit = UNIT_BRANCHES }, /* ex_ret_brn */
-		{ .vendor = "AuthenticAMD",
-		  .config = 0x00c4,
-		  .unit = UNIT_TAKEN_BRANCHES }, /* ex_ret_brn_tkn */
-	};
 	uint32_t generic = (uint32_t)event->config;
 
 	if (event->branch_source == PEBT_BRANCHES_STACK && event_has_software_branches(event))
@@ -220,10 +207,7 @@ enum event_unit event_unit_of(const struct pebt_event *event, const struct pebt_
 		return generic == EVENT_INSTRUCTIONS ? UNIT_INSTRUCTIONS
 		       : generic == EVENT_BRANCHES   ? UNIT_BRANCHES
 						     : UNIT_OTHER;
-	for (size_t i = 0; event->type == EVENT_TYPE_RAW && cpu->vendor && i < COUNT_OF(raw_events);
-	     i++)
-		if (raw_events[i].config == event->config &&
-		    strcmp(raw_events[i].vendor, cpu->vendor) == 0)
-			return raw_events[i].unit;
-	return UNIT_OTHER;
+	return event->type == EVENT_TYPE_RAW && cpu->vendor
+		       ? unit_of_raw_event(cpu->vendor, event->config)
+		       : UNIT_OTHER;
 }

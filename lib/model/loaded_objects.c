@@ -7,37 +7,17 @@
 /* Code reaches its own data with 32-bit displacements. */
 #define MAX_OBJECT_SIZE (UINT64_C(1) << 32)
 
-struct process_key {
-	uint64_t recording_and_pid;
-};
-
-static struct process_key key_of(const struct pebt_sample *sample, uint64_t address)
+/* All processes share the kernel's objects. */
+static uint64_t process_key(const struct pebt_sample *sample, uint64_t address)
 {
-	return (struct process_key){ .recording_and_pid = pack_pair(
-					     sample->recording, address >= KERNEL_HALF
-									? UINT32_MAX
-									: (uint32_t)sample->pid) };
-}
-
-static size_t count_up_to(const loaded_object_list *list, uint64_t address)
-{
-	size_t low = 0, high = list->count;
-
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-
-		if (list->items[middle].base <= address)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
+	return pack_pair(sample->recording,
+			 address >= KERNEL_HALF ? UINT32_MAX : (uint32_t)sample->pid);
 }
 
 bool loaded_objects_add(struct loaded_objects *loaded, const struct pebt_sample *sample)
 {
 	const struct pebt_mapping *code = sample->ip_mapping;
-	const struct process_key key = key_of(sample, sample->ip);
+	const uint64_t key[] = { process_key(sample, sample->ip) };
 	loaded_object_list *list;
 	uint32_t process;
 	uint64_t base;
@@ -50,8 +30,8 @@ bool loaded_objects_add(struct loaded_objects *loaded, const struct pebt_sample 
 		return false;
 	list = &loaded->lists.items[process];
 	base = code->start - code->offset;
-	after = count_up_to(list, base);
-	if (!after || list->items[after - 1].base != base) {
+	after = spans_after(list, base);
+	if (!after || list->items[after - 1].span.address != base) {
 		if (!array_extend(list, list->count + 1))
 			return false;
 		memmove(list->items + after + 1, list->items + after,
@@ -59,27 +39,25 @@ bool loaded_objects_add(struct loaded_objects *loaded, const struct pebt_sample 
 		after++;
 	}
 	/* After an exec, another program may be at the same base. */
-	list->items[after - 1] = (struct loaded_object){ .base = base, .object = code->object };
+	list->items[after - 1] =
+		(struct loaded_object){ .span = { base, MAX_OBJECT_SIZE }, .object = code->object };
 	return true;
 }
 
 struct location loaded_objects_locate(const struct loaded_objects *loaded,
 				      const struct pebt_sample *sample)
 {
-	const struct process_key key = key_of(sample, sample->data_address);
+	const uint64_t key[] = { process_key(sample, sample->data_address) };
 	uint32_t process = key_table_find(&loaded->processes, &key);
-	size_t after = process < loaded->lists.count
-			       ? count_up_to(&loaded->lists.items[process], sample->data_address)
-			       : 0;
-	struct loaded_object nearest;
+	const struct loaded_object *nearest =
+		process < loaded->lists.count
+			? spans_find(&loaded->lists.items[process], sample->data_address)
+			: NULL;
 
-	if (!after)
+	if (!nearest)
 		return (struct location){ 0 };
-	nearest = loaded->lists.items[process].items[after - 1];
-	if (sample->data_address - nearest.base >= MAX_OBJECT_SIZE)
-		return (struct location){ 0 };
-	return (struct location){ .object = nearest.object,
-				  .offset = sample->data_address - nearest.base };
+	return (struct location){ .object = nearest->object,
+				  .offset = sample->data_address - nearest->span.address };
 }
 
 void loaded_objects_free(struct loaded_objects *loaded)

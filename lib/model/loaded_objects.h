@@ -8,9 +8,10 @@
 
 #include "base/key_table.h"
 #include "model/location.h"
+#include "model/span.h"
 
 struct loaded_object {
-	uint64_t base; /* where offset 0 would be, if the mapping of its code reached that far */
+	struct span span; /* from where offset 0 would be, if its code's mapping reached that far */
 	uint32_t object;
 };
 

@@ -18,15 +18,20 @@ bool object_set_path(struct pebt_object *object, const char *path)
 	return is_kernel;
 }
 
+static bool starts_with_any(const char *path, const char *const *starts, size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		if (strncmp(path, starts[i], strlen(starts[i])) == 0)
+			return true;
+	return false;
+}
+
 bool path_is_anonymous(const char *path)
 {
 	static const char *const prefixes[] = { "//anon", "/anon_hugepage", "/dev/zero", "/SYSV",
 						"[anon",  "[heap]",         "[stack" };
 
-	for (size_t i = 0; i < COUNT_OF(prefixes); i++)
-		if (strncmp(path, prefixes[i], strlen(prefixes[i])) == 0)
-			return true;
-	return !*path;
+	return !*path || starts_with_any(path, prefixes, COUNT_OF(prefixes));
 }
 
 bool path_is_shared_memory(const char *path)
@@ -109,9 +114,8 @@ bool path_is_system_library(const char *path)
 	static const char *const folders[] = { "/lib/",     "/lib32/",     "/lib64/",
 					       "/usr/lib/", "/usr/lib32/", "/usr/lib64/" };
 
-	for (size_t i = 0; i < COUNT_OF(folders); i++)
-		if (strncmp(path, folders[i], strlen(folders[i])) == 0)
-			return library_name_length(path_file_name(path));
+	if (starts_with_any(path, folders, COUNT_OF(folders)))
+		return library_name_length(path_file_name(path));
 	return strcmp(path, VDSO_PATH) == 0;
 }
 
@@ -125,13 +129,10 @@ bool path_is_system_source(const char *path)
 	static const char *const parts[] = { "/include/c++/", "/sysroot/usr/include/",
 					     "/.cargo/registry/", "/rustlib/src/", "/pkg/mod/" };
 
-	for (size_t i = 0; i < COUNT_OF(starts); i++)
-		if (strncmp(path, starts[i], strlen(starts[i])) == 0)
-			return true;
 	for (size_t i = 0; i < COUNT_OF(parts); i++)
 		if (strstr(path, parts[i]))
 			return true;
-	return false;
+	return starts_with_any(path, starts, COUNT_OF(starts));
 }
 
 const char *path_file_name(const char *path)

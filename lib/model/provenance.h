@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Where and when recordings were made. That decides whether files on this machine can be the ones
- * that were recorded.
+ * Where and when recordings were made, and so which of this machine's files their trace is given. A
+ * trace may name any file, and what is made from the trace may go back to its maker.
  */
 #ifndef MODEL_PROVENANCE_H
 #define MODEL_PROVENANCE_H
@@ -39,5 +39,18 @@ void provenance_widen_origin(struct provenance *provenance, enum origin origin);
 
 /* When a file was last written. For "-", a pipe or a missing file, it is the current time. */
 uint64_t file_time_of(const char *path);
+
+/* What speaks for giving a file that the user has not named, from least to most. */
+enum warrant {
+	WARRANT_PATH,   /* the trace leads to it */
+	WARRANT_PROOF,  /* the trace also has its build-id, its hash, or branches that fit it */
+	WARRANT_SERVER, /* and it comes from a debuginfod server that the user has named */
+};
+
+/* Why such a file is not given, as a clause for a message, or NULL if it is. */
+const char *local_file_refusal(struct provenance provenance, enum warrant warrant);
+
+/* Whether a file lies under a folder that the user has named, whatever ".." its path has. */
+bool local_file_is_under(const char *path, const char *folder);
 
 #endif

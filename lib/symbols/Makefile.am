@@ -1,20 +1,12 @@
 lib_libtrace_la_SOURCES += \
-	lib/symbols/dwarf/dwarf_accesses.c lib/symbols/dwarf/dwarf_accesses.h \
-	lib/symbols/dwarf/dwarf_file.c lib/symbols/dwarf/dwarf_file.h \
-	lib/symbols/dwarf/dwarf_globals.c lib/symbols/dwarf/dwarf_globals.h \
-	lib/symbols/dwarf/dwarf_lines.c lib/symbols/dwarf/dwarf_lines.h \
-	lib/symbols/dwarf/dwarf_members.c lib/symbols/dwarf/dwarf_members.h \
-	lib/symbols/dwarf/dwarf_scopes.c lib/symbols/dwarf/dwarf_scopes.h \
-	lib/symbols/dwarf/dwarf_tree.c lib/symbols/dwarf/dwarf_tree.h \
-	lib/symbols/dwarf/dwarf_units.c lib/symbols/dwarf/dwarf_units.h \
-	lib/symbols/elf/debug_segments.c lib/symbols/elf/debug_segments.h \
-	lib/symbols/elf/eh_frame.c lib/symbols/elf/eh_frame.h \
+	lib/symbols/dwarf/debug_info.h lib/symbols/dwarf/dwarf_file.h lib/symbols/dwarf/dwarf_tree.h \
+	lib/symbols/elf/debug_segments.c \
+	lib/symbols/elf/eh_frame.c \
 	lib/symbols/elf/elf_file.c lib/symbols/elf/elf_file.h \
-	lib/symbols/elf/elf_plt.c lib/symbols/elf/elf_plt.h \
+	lib/symbols/elf/elf_plt.c \
 	lib/symbols/elf/elf_symbols.c lib/symbols/elf/elf_symbols.h \
-	lib/symbols/elf/go_module.c lib/symbols/elf/go_module.h \
 	lib/symbols/elf/go_table.c lib/symbols/elf/go_table.h \
-	lib/symbols/elf/mini_debuginfo.c lib/symbols/elf/mini_debuginfo.h \
+	lib/symbols/elf/mini_debuginfo.c \
 	lib/symbols/embed/embedder.c lib/symbols/embed/embedder.h \
 	lib/symbols/embed/excerpt.c lib/symbols/embed/excerpt.h \
 	lib/symbols/isa/aarch64.c \
@@ -35,12 +27,26 @@ lib_libtrace_la_SOURCES += \
 	lib/symbols/search/debuginfod.c lib/symbols/search/debuginfod.h \
 	lib/symbols/search/jit_names.c lib/symbols/search/jit_names.h \
 	lib/symbols/search/jit_registry.c lib/symbols/search/jit_registry.h \
-	lib/symbols/search/known_branches.c lib/symbols/search/known_branches.h \
+	lib/symbols/search/known_branches.c \
 	lib/symbols/search/search.c lib/symbols/search/search.h \
 	lib/symbols/unwind/cfi.c lib/symbols/unwind/cfi.h \
 	lib/symbols/unwind/chain_gaps.c lib/symbols/unwind/chain_gaps.h \
 	lib/symbols/unwind/frame_rules.c lib/symbols/unwind/frame_rules.h \
 	lib/symbols/unwind/frame_state.h \
-	lib/symbols/unwind/sframe.c lib/symbols/unwind/sframe.h \
+	lib/symbols/unwind/sframe.c \
 	lib/symbols/unwind/unwind.c lib/symbols/unwind/unwind.h \
 	lib/symbols/unwind/unwind_tables.c lib/symbols/unwind/unwind_tables.h
+
+if LIBDW
+lib_libtrace_la_SOURCES += \
+	lib/symbols/dwarf/dwarf_accesses.c \
+	lib/symbols/dwarf/dwarf_file.c \
+	lib/symbols/dwarf/dwarf_globals.c \
+	lib/symbols/dwarf/dwarf_lines.c \
+	lib/symbols/dwarf/dwarf_members.c \
+	lib/symbols/dwarf/dwarf_scopes.c \
+	lib/symbols/dwarf/dwarf_tree.c \
+	lib/symbols/dwarf/dwarf_units.c
+else
+lib_libtrace_la_SOURCES += lib/symbols/dwarf/unavailable.c
+endif

@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: MIT */
 /* What a recording says at its end. The counters' totals are made up; the machines are played. */
-#include "capture/perf/diagnosis.h"
 #include "../support/played/planning.h"
 #include "../support/tap.h"
 #include "capture/perf/perf_totals.h"

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /* The self-test's judges, on made-up samples with the faults that hardware could have. */
-#include "capture/selftest/judges.h"
+#include "capture/selftest/loops.h"
 
 #include <linux/perf_event.h>
 #include <stdio.h>

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-#include "capture/system/kallsyms.h"
+#include "capture/system/kernel_maps.h"
 
 #include <string.h>
 

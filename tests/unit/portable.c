@@ -5,7 +5,7 @@
 #include "../support/random.h"
 #include "../support/tap.h"
 #include "base/crc32c.h"
-#include "format/columns/first_plane.h"
+#include "format/columns/integers.h"
 
 static void the_checksum_is_crc32c_on_every_cpu(void)
 {

@@ -4,7 +4,7 @@
 #include "cli/heap.h"
 #include "cli/writing.h"
 #include "commands/commands.h"
-#include "decode/lbr.h"
+#include "decode/branch_records.h"
 #include "decode/pebs.h"
 
 static const struct option_spec from_option = {

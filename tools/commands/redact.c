@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 #include "cli/editing.h"
 #include "commands/commands.h"
+#include "edit/pseudonyms.h"
 #include "edit/redaction.h"
-#include "edit/redaction_key.h"
 
 #define KEY_VARIABLE "PEBT_REDACTION_KEY"
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #include "analysis/samples/hot_rows.h"
 
-#include "base/numbering.h"
+#include "base/string_table.h"
 
 static void add_own_samples(struct hot_row *row, const struct grouped_ip *leaf,
 			    struct sample_tally tally)

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: MIT */
-#include "capture/perf/diagnosis.h"
+/*
+ * Tells the user, at the end, where the machine did not do what it was asked, and the likely cause.
+ */
+#include "capture/perf/perf_totals.h"
 
 #include <inttypes.h>
 

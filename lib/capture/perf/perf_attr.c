@@ -5,13 +5,11 @@
 #include <inttypes.h>
 
 #include "base/error.h"
-#include "capture/perf/precision.h"
-#include "capture/system/cpuid.h"
 #include "capture/system/machine.h"
 #include "capture/system/system_files.h"
 #include "decode/perf_abi.h"
+#include "decode/registers.h"
 #include "model/events.h"
-#include "model/registers.h"
 #include "symbols/unwind/unwind.h"
 
 enum {

@@ -6,6 +6,7 @@
 #include <linux/perf_event.h>
 
 #include "capture/request/sampling.h"
+#include "capture/system/pmus.h"
 
 /* Opens the event and closes it again. Gives 0 or an errno. */
 struct attr_trial {
@@ -46,5 +47,13 @@ static inline void perf_attr_add_sideband(struct perf_event_attr *attr, bool wit
 	attr->mmap = attr->mmap2 = attr->comm = attr->comm_exec = attr->task = 1;
 	attr->mmap_data = with_data_mappings;
 }
+
+enum precision_support {
+	PRECISION_UNKNOWN, /* so it is asked for only if the user does */
+	PRECISION_IMPOSSIBLE,
+	PRECISION_KNOWN, /* unless the kernel refuses it */
+};
+
+enum precision_support precision_support_of(const struct event_encoding *encoding);
 
 #endif

@@ -5,7 +5,7 @@
 
 #include "base/notes.h"
 #include "capture/perf/perf_attr.h"
-#include "capture/system/cpuid.h"
+#include "capture/system/machine.h"
 
 /* The origin of an event that pebt adds. */
 #define NOT_REQUESTED UINT32_MAX

@@ -3,7 +3,6 @@
 
 #include <inttypes.h>
 
-#include "capture/perf/diagnosis.h"
 #include "model/events.h"
 
 int perf_total_ingest(struct ingest *ingest, uint32_t event, const uint32_t *cpu,

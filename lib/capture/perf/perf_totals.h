@@ -3,6 +3,9 @@
 #ifndef CAPTURE_PERF_PERF_TOTALS_H
 #define CAPTURE_PERF_PERF_TOTALS_H
 
+#include <pebt/recording.h>
+
+#include "base/notes.h"
 #include "capture/perf/perf_counters.h"
 
 /* Omissions, where the kernel does not let a group be inherited. */
@@ -26,5 +29,16 @@ void perf_total_conclude(struct perf_stream *stream, uint32_t event, struct coun
 /* `first_event` is the number that the plan's first event has in the trace. */
 int perf_totals_ingest(const struct perf_counters *set, uint32_t first_event,
 		       struct perf_stream *stream, struct pebt_error *err);
+
+/* What became of one event. */
+struct event_outcome {
+	uint64_t count, running_ns;
+	uint64_t samples, branches;
+	uint64_t lost;
+	uint64_t samples_elsewhere; /* of the same event, on the other core types */
+};
+
+void diagnose_event(const struct pebt_event *event, struct event_outcome outcome,
+		    const struct notes *notes);
 
 #endif

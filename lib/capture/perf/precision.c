@@ -1,5 +1,9 @@
 /* SPDX-License-Identifier: MIT */
-#include "capture/perf/precision.h"
+/*
+ * Which events can be sampled precisely. Asking the kernel does not tell: up to Cascade Lake it
+ * takes events that never write a PEBS record, and Arm's driver ignores the request.
+ */
+#include "capture/perf/perf_attr.h"
 
 #include <linux/perf_event.h>
 

@@ -4,7 +4,7 @@
 #define CAPTURE_RECORDER_SURVEY_H
 
 #include "capture/recorder/source_choice.h"
-#include "capture/system/cpuid.h"
+#include "capture/system/machine.h"
 
 struct surveyed_core {
 	const struct pmu *pmu; /* NULL if there is none */

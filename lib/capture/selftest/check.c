@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-#include "capture/selftest/check.h"
+/* One check of the self-test: it records a known loop, and judges the trace. */
+#include "capture/selftest/selftest.h"
 
 #include <inttypes.h>
 #include <pebt/reader.h>

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-#include "capture/selftest/judges.h"
+/* Each compares one sample with what its loop must give, and adds to a score. */
+#include "capture/selftest/loops.h"
 
 #include <linux/perf_event.h>
 

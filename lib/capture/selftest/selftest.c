@@ -4,9 +4,8 @@
 #include <unistd.h>
 
 #include "base/error.h"
-#include "capture/system/affinity.h"
-#include "capture/system/cpuid.h"
 #include "capture/system/machine.h"
+#include "capture/system/system_files.h"
 
 #define IPS_IN_LOOP "IPs are in the loop"
 #define BRANCHES_IN_ORDER "branches are the loop's, in its order"

@@ -9,7 +9,19 @@
 #include <stdint.h>
 #include <sys/types.h>
 
-#include "capture/system/group_sentinel.h"
+/* Zeroed, it is not running. */
+struct group_sentinel {
+	pid_t pid;
+	int socket;
+};
+
+/* The signals in question must be blocked. On failure it sets errno. It ends with the caller. */
+bool group_sentinel_start(struct group_sentinel *sentinel);
+
+/* For a signal that the caller has just taken: whether the sentinel got it too. */
+bool group_sentinel_got(const struct group_sentinel *sentinel, int signal);
+
+void group_sentinel_stop(struct group_sentinel *sentinel);
 
 struct child {
 	const char *name;

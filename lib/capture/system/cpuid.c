@@ -1,11 +1,12 @@
 /* SPDX-License-Identifier: MIT */
-#include "capture/system/cpuid.h"
+/* What the CPU itself says of its counters. All is 0 where it says nothing. */
+#include "capture/system/machine.h"
 
 #if defined(__x86_64__) || defined(__i386__)
 
 #include <cpuid.h>
 
-#include "capture/system/affinity.h"
+#include "capture/system/system_files.h"
 
 struct leaf {
 	unsigned eax, ebx, ecx, edx;

@@ -1,5 +1,9 @@
 /* SPDX-License-Identifier: MIT */
-#include "capture/system/group_sentinel.h"
+/*
+ * A signal does not say whether it was sent to one process or to a whole process group. The
+ * sentinel is an idle process in the caller's group, which gets only the second kind.
+ */
+#include "capture/system/child.h"
 
 #include <signal.h>
 #include <sys/socket.h>

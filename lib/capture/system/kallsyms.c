@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-#include "capture/system/kallsyms.h"
+/* The text of /proc/kallsyms. */
+#include "capture/system/kernel_maps.h"
 
 #include "capture/system/system_files.h"
 

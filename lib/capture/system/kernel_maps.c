@@ -2,11 +2,11 @@
 #include "capture/system/kernel_maps.h"
 
 #include <elf.h>
+#include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>
 
 #include "base/cursor.h"
-#include "capture/system/kallsyms.h"
 #include "capture/system/system_files.h"
 #include "model/object_list.h"
 
@@ -114,8 +114,10 @@ static uint64_t read_text_size(struct buffer *storage)
  */
 static struct span find_text(const char *anchor, struct buffer *storage)
 {
-	struct span span = kallsyms_find_text(
-		read_system_start(storage, KALLSYMS_START_SIZE, KALLSYMS), anchor);
+	struct span span =
+		kallsyms_find_text(read_system_start(storage, KALLSYMS_START_SIZE,
+						     open_system_file(O_RDONLY, KALLSYMS)),
+				   anchor);
 
 	span.size = span.address && strcmp(anchor, ANCHOR) == 0 ? read_text_size(storage) : 0;
 	return span.size ? span : kallsyms_find_text(read_system_file(storage, KALLSYMS), anchor);

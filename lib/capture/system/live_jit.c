@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-#include "capture/system/live_jit.h"
+/* Holds on to the files in which a running process names its generated code. */
+#include "capture/system/live_objects.h"
 
 #include <fcntl.h>
 #include <stdio.h>

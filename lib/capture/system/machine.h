@@ -3,6 +3,8 @@
 #ifndef CAPTURE_SYSTEM_MACHINE_H
 #define CAPTURE_SYSTEM_MACHINE_H
 
+#include <stdbool.h>
+
 #include "capture/system/pmus.h"
 #include "model/description.h"
 
@@ -10,5 +12,15 @@
 void machine_describe(const struct pmus *pmus, struct description *description);
 
 bool machine_is_container(void);
+
+struct cpuid_facts {
+	bool is_intel, is_virtual;
+	unsigned pmu_version;
+	unsigned counters, counter_width;
+	unsigned fixed_counters, fixed_counter_width;
+};
+
+/* Asks one of a list of CPUs, such as "4-11", or any for NULL. */
+struct cpuid_facts cpuid_read(const char *cpus);
 
 #endif

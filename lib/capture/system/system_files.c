@@ -60,15 +60,13 @@ char *reread_system_file(struct buffer *storage, int fd)
 	return lseek(fd, 0, SEEK_SET) < 0 ? NULL : read_open_file(storage, SIZE_MAX, fd);
 }
 
-static char *read_up_to(struct buffer *storage, size_t limit, const char *path_format,
-			va_list arguments)
+char *read_system_start(struct buffer *storage, size_t size, int fd)
 {
-	int fd = open_formatted(O_RDONLY, path_format, arguments);
 	char *text;
 
 	if (fd < 0)
 		return NULL;
-	text = read_open_file(storage, limit, fd);
+	text = read_open_file(storage, size, fd);
 	close(fd);
 	return text;
 }
@@ -79,18 +77,8 @@ char *read_system_file(struct buffer *storage, const char *path_format, ...)
 	char *text;
 
 	va_start(arguments, path_format);
-	text = read_up_to(storage, SIZE_MAX, path_format, arguments);
-	va_end(arguments);
-	return text;
-}
-
-char *read_system_start(struct buffer *storage, size_t size, const char *path_format, ...)
-{
-	va_list arguments;
-	char *text;
-
-	va_start(arguments, path_format);
-	text = read_up_to(storage, size, path_format, arguments);
+	text = read_system_start(storage, SIZE_MAX,
+				 open_formatted(O_RDONLY, path_format, arguments));
 	va_end(arguments);
 	return text;
 }
@@ -103,7 +91,8 @@ bool read_system_number(int64_t *number, const char *path_format, ...)
 	bool found;
 
 	va_start(arguments, path_format);
-	text = read_up_to(&storage, SIZE_MAX, path_format, arguments);
+	text = read_system_start(&storage, SIZE_MAX,
+				 open_formatted(O_RDONLY, path_format, arguments));
 	va_end(arguments);
 	*number = text ? strtoll(text, &end, 10) : 0;
 	found = end != text;
@@ -156,4 +145,23 @@ int poll_for(struct pollfd *polls, size_t count, uint64_t timeout_ns)
 				    .tv_nsec = (long)(timeout_ns % NS_PER_SECOND) };
 
 	return ppoll(polls, count, &timeout, NULL);
+}
+
+bool affinity_narrow(const char *list, cpu_set_t *before)
+{
+	u32_array cpus = { 0 };
+	cpu_set_t set;
+
+	CPU_ZERO(&set);
+	parse_cpu_list(list, &cpus);
+	for (size_t i = 0; i < cpus.count; i++)
+		CPU_SET(cpus.items[i], &set);
+	array_free(&cpus);
+	return sched_getaffinity(0, sizeof(*before), before) == 0 &&
+	       sched_setaffinity(0, sizeof(set), &set) == 0;
+}
+
+void affinity_restore(const cpu_set_t *before)
+{
+	sched_setaffinity(0, sizeof(*before), before);
 }

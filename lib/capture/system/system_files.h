@@ -1,9 +1,11 @@
 /* SPDX-License-Identifier: MIT */
-/* Small readers for /proc and /sys, and the clocks. */
+/* Small readers for /proc and /sys; lists of CPUs; and the clocks. */
 #ifndef CAPTURE_SYSTEM_SYSTEM_FILES_H
 #define CAPTURE_SYSTEM_SYSTEM_FILES_H
 
 #include <poll.h>
+#include <sched.h>
+#include <stdbool.h>
 #include <time.h>
 
 #include "base/array.h"
@@ -13,9 +15,8 @@
 /* Reads a whole file into `storage`, and gives it as a string, or NULL if it cannot be read. */
 char *read_system_file(struct buffer *storage, const char *path_format, ...) PRINTF_LIKE(2);
 
-/* The same, but it stops soon after that many bytes. */
-char *read_system_start(struct buffer *storage, size_t size, const char *path_format, ...)
-	PRINTF_LIKE(3);
+/* The same for an open file, or -1, which it closes. It stops soon after that many bytes. */
+char *read_system_start(struct buffer *storage, size_t size, int fd);
 
 /* As open(). */
 int open_system_file(int flags, const char *path_format, ...) PRINTF_LIKE(2);
@@ -38,5 +39,10 @@ uint64_t clock_now(clockid_t clock);
 
 /* As poll(). */
 int poll_for(struct pollfd *polls, size_t count, uint64_t timeout_ns);
+
+/* Sets them to a list such as "4-11". False if none of those is allowed. */
+bool affinity_narrow(const char *list, cpu_set_t *before);
+
+void affinity_restore(const cpu_set_t *before);
 
 #endif

@@ -1,8 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #include "export/gcc/source_profile.h"
 
-#include "symbols/dwarf/dwarf_lines.h"
-#include "symbols/dwarf/dwarf_scopes.h"
+#include "symbols/dwarf/debug_info.h"
 #include "symbols/names/function_names.h"
 
 enum {

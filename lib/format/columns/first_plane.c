@@ -1,5 +1,9 @@
 /* SPDX-License-Identifier: MIT */
-#include "format/columns/first_plane.h"
+/*
+ * Decodes the first byte plane of an integer column, which is most of the work. It holds the lowest
+ * 7-bit digit of every value.
+ */
+#include "format/columns/integers.h"
 
 #include "base/numbers.h"
 

@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 #include "format/columns/integers.h"
 
-#include "format/columns/first_plane.h"
-
 enum predictor {
 	PREDICT_NOTHING,
 	PREDICT_SAME,

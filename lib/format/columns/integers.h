@@ -3,6 +3,9 @@
 #ifndef FORMAT_COLUMNS_INTEGERS_H
 #define FORMAT_COLUMNS_INTEGERS_H
 
+#include <stddef.h>
+#include <stdint.h>
+
 #include "base/array.h"
 #include "base/buffer.h"
 #include "base/cursor.h"
@@ -73,5 +76,20 @@ void integer_reader_free(struct integer_reader *reader);
 
 /* Gives the first row whose value is above `highest`, or else `count`. */
 size_t integers_find_above(const uint64_t *values, size_t count, uint64_t highest);
+
+enum {
+	DIGIT_BITS = 7,
+	MORE_DIGITS = 0x80,
+};
+
+/*
+ * Sets each value to its lowest digit, and lists in `longer` the rows that have more digits.
+ * Returns the number of those rows.
+ */
+size_t first_plane_widen(const uint8_t *plane, size_t count, uint64_t *values, uint16_t *longer);
+
+/* As first_plane_widen(), without vector instructions: for CPUs that lack them, and for tests. */
+size_t first_plane_widen_portable(const uint8_t *plane, size_t count, uint64_t *values,
+				  uint16_t *longer);
 
 #endif

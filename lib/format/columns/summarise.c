@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-#include "format/columns/summarise.h"
+/* Works out a chunk's summary from its tables. */
+#include "format/columns/summary.h"
 
 #include <pebt/sample.h>
 

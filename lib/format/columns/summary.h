@@ -8,6 +8,7 @@
 #include "base/array.h"
 #include "base/buffer.h"
 #include "base/cursor.h"
+#include "format/columns/schema.h"
 
 #define SUMMARY_COLUMN "summ"
 
@@ -36,5 +37,18 @@ int summary_decode(struct cursor bytes, struct summary *summary, struct pebt_err
 /* Empties it, but keeps its memory. */
 void summary_clear(struct summary *summary);
 void summary_free(struct summary *summary);
+
+/* Sets all but the recording's id. False when memory runs out. */
+bool summarise(const struct tables *tables, struct summary *summary);
+
+/* As summarise(), but only for the samples marked in `kept`, and without side-band. */
+bool summarise_kept(const struct tables *tables, const bool *kept, uint64_t period_scale,
+		    struct summary *summary);
+
+/* Multiplies a period by `scale`. A missing period counts as 1. */
+static inline uint64_t scale_period(uint64_t period, uint64_t scale)
+{
+	return scale == 1 ? period : saturating_multiply(max_u64(period, 1), scale);
+}
 
 #endif

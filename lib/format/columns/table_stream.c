@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-#include "format/columns/table_stream.h"
+/* Decodes the columns of a large table a block at a time, to keep them in the cache. */
+#include "format/columns/table_reader.h"
 
 #include "base/error.h"
 

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-#include "format/read/arc_usage.h"
+/* Counts how often one event of a batch used each arc of its graph. Zeroed, it is ready. */
+#include "format/read/batch_counts.h"
 
 #include "base/error.h"
 #include "format/read/batch_view.h"

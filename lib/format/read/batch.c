@@ -2,7 +2,7 @@
 #include "format/read/batch.h"
 
 #include "base/error.h"
-#include "format/columns/summarise.h"
+#include "format/columns/summary.h"
 
 static int check_known(struct column_reader *columns, struct pebt_error *err)
 {

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: MIT */
-#include "format/read/batch_check.h"
+/* The rules of the format that are too slow for every reader to check. */
 
 #include "base/error.h"
 #include "format/read/records.h"
-#include "format/stacks/graph_cycles.h"
+#include "format/stacks/graph_decoder.h"
 
 static bool is_marked(const struct batch *batch, const struct arc *arc)
 {

@@ -3,11 +3,56 @@
 #ifndef FORMAT_READ_BATCH_COUNTS_H
 #define FORMAT_READ_BATCH_COUNTS_H
 
-#include "format/read/arc_usage.h"
 #include "format/read/artefacts.h"
+#include "format/read/batch.h"
 #include "format/read/batch_view.h"
+#include "format/stacks/graph_decoder.h"
 #include "model/range_faults.h"
 #include "model/tally.h"
+
+/* A sample's repeat count multiplies all three members. */
+struct usage {
+	uint64_t count;
+	uint64_t weight; /* the sum of the samples' periods; a sample with none weighs 1 */
+	uint64_t cycles;
+};
+
+struct arc_usage {
+	struct batch *batch;
+	const struct event_summary *event;
+
+	/*
+	 * Which uses count. If every entry belongs to the event and counts once, the stacks are not
+	 * walked at all.
+	 */
+	struct use_weights chosen;
+	ARRAY(uint8_t) bits;
+	u64_array times;
+
+	ARRAY(struct arc_sums) sums; /* by arc */
+	bool has_one_weight;
+	u64_array weights; /* by the arc's rank; unused if `has_one_weight` */
+};
+
+/* `always_walk` turns the short cuts off, so that tests can compare them with the full walk. */
+int arc_usage_count(struct arc_usage *usage, struct batch *batch, const struct event_summary *event,
+		    bool always_walk, struct pebt_error *err);
+
+static inline struct usage arc_usage_of(const struct arc_usage *usage, size_t arc)
+{
+	struct arc_sums sums = usage->sums.items[arc];
+
+	return (struct usage){
+		.count = sums.count,
+		.weight = usage->has_one_weight
+				  ? saturating_multiply(sums.count,
+							max_u64(usage->event->min_period, 1))
+				  : usage->weights.items[usage->batch->walk.ranks.items[arc]],
+		.cycles = sums.cycles
+	};
+}
+
+void arc_usage_free(struct arc_usage *usage);
 
 struct counting_options {
 	bool raw;          /* count artefacts as if they were branches */

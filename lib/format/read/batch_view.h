@@ -7,7 +7,7 @@
 #ifndef FORMAT_READ_BATCH_VIEW_H
 #define FORMAT_READ_BATCH_VIEW_H
 
-#include "format/columns/summarise.h"
+#include "format/columns/summary.h"
 #include "format/read/artefacts.h"
 #include "model/location.h"
 

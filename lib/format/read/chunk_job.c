@@ -5,7 +5,7 @@
 
 #include "base/error.h"
 #include "format/container/index.h"
-#include "format/read/batch_check.h"
+#include "format/read/records.h"
 
 int chunk_job_blame(const struct chunk_job *job, int result, struct pebt_error *err)
 {

@@ -3,7 +3,7 @@
 
 #include "base/error.h"
 #include "base/key_table.h"
-#include "format/columns/summarise.h"
+#include "format/columns/summary.h"
 #include "format/read/batch_view.h"
 #include "model/events.h"
 

@@ -3,8 +3,9 @@
 #ifndef FORMAT_READ_RECORDS_H
 #define FORMAT_READ_RECORDS_H
 
-#include "format/read/batch.h"
 #include <pebt/reader.h>
+
+#include "format/read/batch.h"
 
 struct records;
 
@@ -28,5 +29,8 @@ void records_begin(struct records *records, const struct batch *batch);
 
 /* Gives false at the end. The record lives until the next call. */
 bool records_next(struct records *records, struct pebt_record *record);
+
+/* `records` must have decoded all of the batch. */
+int batch_check(struct batch *batch, struct records *records, struct pebt_error *err);
 
 #endif

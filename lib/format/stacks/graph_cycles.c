@@ -1,5 +1,9 @@
 /* SPDX-License-Identifier: MIT */
-#include "format/stacks/graph_cycles.h"
+/*
+ * Reads the cycles of a decoded graph's arcs. They are stored arc by arc, so none of these
+ * functions has to walk the stacks.
+ */
+#include "format/stacks/graph_decoder.h"
 
 #include "base/error.h"
 #include "base/histograms.h"

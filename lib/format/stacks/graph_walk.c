@@ -5,7 +5,7 @@
 #include <limits.h>
 
 #include "base/error.h"
-#include "format/stacks/graph_cycles.h"
+#include "format/stacks/graph_decoder.h"
 
 struct progress {
 	size_t stack, wide_choice;

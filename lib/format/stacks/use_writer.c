@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-#include "format/stacks/use_writer.h"
+/* Groups the entries of a chunk's stacks by arc, and packs their cycles and choices. */
+#include "format/stacks/graph_encoder.h"
 
 /* How many entries ahead a use is prefetched; and its arc's writer, which is needed first. */
 enum {

@@ -3,7 +3,7 @@
 
 #include "base/error.h"
 #include "format/columns/recording_codec.h"
-#include "format/columns/summarise.h"
+#include "format/columns/summary.h"
 
 /* Each word of the keys goes to a column, from `first` on. */
 static bool store_keys(struct tables *tables, const struct key_table *keys, enum column first)

@@ -6,7 +6,7 @@
 #ifndef PROGRAM_CALLS_CALL_GRAPH_H
 #define PROGRAM_CALLS_CALL_GRAPH_H
 
-#include "base/numbering.h"
+#include "base/string_table.h"
 #include "program/functions.h"
 #include "program/stacks/sampled_stacks.h"
 

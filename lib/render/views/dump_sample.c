@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: MIT */
 #include "render/views/dump_sample.h"
 
+#include "decode/registers.h"
 #include "model/events.h"
 #include "model/mappings.h"
 #include "model/privilege.h"
-#include "model/registers.h"
 #include "render/views/dump_path.h"
 
 static void dump_address(struct fields *out, const char *object_field, const char *offset_field,

@@ -1,8 +1,11 @@
 /* SPDX-License-Identifier: MIT */
-#include "symbols/dwarf/dwarf_accesses.h"
+/*
+ * Finds the field that an instruction touches, from the variable that its base register holds. If
+ * none does, it follows the register back through the straight code before the instruction.
+ */
+#include "symbols/dwarf/debug_info.h"
 
-#ifdef HAVE_LIBDW
-#include "symbols/dwarf/dwarf_members.h"
+#include "symbols/dwarf/dwarf_tree.h"
 
 enum {
 	MAX_INSTRUCTIONS_BACK = 32,
@@ -149,14 +152,9 @@ static bool find_local(struct tracking *tracking, uint64_t pc, struct memory_ope
 static bool find_global(struct tracking *tracking, uint64_t address, struct referent *found)
 {
 	struct global_die global;
-	Dwarf_Die die;
 
-	tracking->failed |= !dwarf_globals_find(tracking->search->globals, tracking->search->units,
-						address, &global);
-	if (!global.die)
-		return false;
-	memcpy(&die, global.die, sizeof(die));
-	return refers_to(&die, false, address - global.address, found);
+	tracking->failed |= !dwarf_global_before(tracking->search->units, address, &global);
+	return global.address && refers_to(&global.die, false, address - global.address, found);
 }
 
 /* The operands that were passed on the way back, the first being the instruction's own. */
@@ -250,19 +248,6 @@ static bool follow_forward(const struct trail *trail, struct referent referent,
 	}
 }
 
-static bool find_function(struct tracking *tracking, uint64_t address)
-{
-	struct dwarf_unit *unit = dwarf_units_find(tracking->search->units, address);
-	const struct die_range *range;
-	Dwarf_Die root;
-
-	if (!unit || !dwarf_unit_root(tracking->search->units, unit, &root))
-		return false;
-	tracking->failed |= !dwarf_unit_index(unit, root);
-	range = tracking->failed ? NULL : spans_find(&unit->functions, address);
-	return range && dwarf_offdie(dwarf_cu_getdwarf(root.cu), range->die, &tracking->function);
-}
-
 bool dwarf_access_add(const struct access_search *search, uint64_t instruction,
 		      struct contents *out)
 {
@@ -275,7 +260,8 @@ bool dwarf_access_add(const struct access_search *search, uint64_t instruction,
 	bool found = false;
 
 	if (!move || move->span.address != instruction || !move->has_operand ||
-	    move->kind == MOVE_ADDRESS || !find_function(&tracking, instruction))
+	    move->kind == MOVE_ADDRESS ||
+	    !dwarf_function_at(search->units, instruction, &tracking.function, &tracking.failed))
 		return !tracking.failed;
 	for (unsigned swaps = 0; swaps < 4 && !found; swaps++)
 		found = follow_back(&tracking, move, swaps, &trail, &referent) &&
@@ -289,11 +275,3 @@ bool dwarf_access_add(const struct access_search *search, uint64_t instruction,
 				.offset = member.span.address };
 	return field.name && array_append(&out->fields, field);
 }
-#else
-bool dwarf_access_add(const struct access_search *search, uint64_t instruction,
-		      struct contents *out)
-{
-	(void)search, (void)instruction, (void)out;
-	return true;
-}
-#endif

@@ -7,7 +7,6 @@
 #include "base/compiler.h"
 #include "base/words.h"
 
-#ifdef HAVE_LIBDW
 #include <elfutils/libdw.h>
 
 enum {
@@ -87,15 +86,3 @@ void dwarf_file_close(struct dwarf_file *file)
 	dwarf_end(file->dwarf);
 	arena_free(&file->sections);
 }
-#else
-bool dwarf_file_open(struct dwarf_file *opened, const struct elf_file *file, enum dwarf_use use)
-{
-	(void)opened, (void)file, (void)use;
-	return true;
-}
-
-void dwarf_file_close(struct dwarf_file *file)
-{
-	(void)file;
-}
-#endif

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: MIT */
-#include "symbols/dwarf/dwarf_globals.h"
+/* The types of static variables, and so their fields. */
+#include "symbols/dwarf/debug_info.h"
 
-#ifdef HAVE_LIBDW
-#include "symbols/dwarf/dwarf_members.h"
+#include "symbols/dwarf/dwarf_tree.h"
 
 enum {
 	MAX_FIELDS_SEARCHED = 4096
@@ -33,50 +33,48 @@ static bool may_define_variables(int tag)
 	return tag == DW_TAG_namespace || tag == DW_TAG_subprogram || tag == DW_TAG_lexical_block;
 }
 
-static bool index_unit(struct dwarf_globals *globals, Dwarf_Die root)
+static bool index_unit(struct dwarf_units *units, Dwarf_Die root)
 {
 	struct die_walk walk = { .path = { root } };
 
 	for (Dwarf_Die *die = die_walk_on(&walk, true); die;
 	     die = die_walk_on(&walk, may_define_variables(dwarf_tag(die)))) {
-		struct sort_item item = { .key = address_of(die),
-					  .value = globals->by_address.count };
+		struct sort_item item = { .key = address_of(die), .value = units->globals.count };
 
 		if (item.key < LOWEST_CODE_ADDRESS)
 			continue;
-		buffer_put(&globals->dies, die, sizeof(*die));
-		if (globals->dies.failed || !array_append(&globals->by_address, item))
+		buffer_put(&units->global_dies, die, sizeof(*die));
+		if (units->global_dies.failed || !array_append(&units->globals, item))
 			return false;
 	}
 	return true;
 }
 
-static bool index_units(struct dwarf_globals *globals, const struct dwarf_units *units)
+static bool index_units(struct dwarf_units *units)
 {
 	Dwarf_Die root;
 
-	globals->is_indexed = true;
+	units->has_globals = true;
 	array_each (unit, &units->units)
-		if (dwarf_unit_root(units, unit, &root) && !index_unit(globals, root))
+		if (dwarf_unit_root(units, unit, &root) && !index_unit(units, root))
 			return false;
-	return sort_items(globals->by_address.items, globals->by_address.count);
+	return sort_items(units->globals.items, units->globals.count);
 }
 
-bool dwarf_globals_find(struct dwarf_globals *globals, const struct dwarf_units *units,
-			uint64_t address, struct global_die *found)
+bool dwarf_global_before(struct dwarf_units *units, uint64_t address, struct global_die *found)
 {
 	size_t after;
 
 	*found = (struct global_die){ 0 };
-	if (!globals->is_indexed && !index_units(globals, units))
+	if (!units->has_globals && !index_units(units))
 		return false;
-	after = sort_list_from(&globals->by_address, saturating_add(address, 1));
+	after = sort_list_from(&units->globals, saturating_add(address, 1));
 	if (after) {
-		struct sort_item item = globals->by_address.items[after - 1];
+		struct sort_item item = units->globals.items[after - 1];
 
-		*found = (struct global_die){ .die = globals->dies.data +
-						     item.value * sizeof(Dwarf_Die),
-					      .address = item.key };
+		found->address = item.key;
+		memcpy(&found->die, units->global_dies.data + item.value * sizeof(Dwarf_Die),
+		       sizeof(Dwarf_Die));
 	}
 	return true;
 }
@@ -104,22 +102,21 @@ static bool add_fields(Dwarf_Die type, const char *name, struct span element, st
 	return true;
 }
 
-bool dwarf_globals_describe(struct dwarf_globals *globals, const struct dwarf_units *units,
-			    struct variable *variable, struct contents *out)
+bool dwarf_describe_variable(struct dwarf_units *units, struct variable *variable,
+			     struct contents *out)
 {
 	struct span element = variable->span;
 	size_t earlier_fields = out->fields.count;
 	struct global_die found;
-	Dwarf_Die die, type;
+	Dwarf_Die type;
 	const char *name;
 
-	if (!dwarf_globals_find(globals, units, element.address, &found))
+	if (!dwarf_global_before(units, element.address, &found))
 		return false;
-	if (!found.die || found.address != element.address)
+	if (!found.address || found.address != element.address)
 		return true;
-	memcpy(&die, found.die, sizeof(die));
-	name = dwarf_diename(&die);
-	if (!dwarf_type_of(&die, &type))
+	name = dwarf_diename(&found.die);
+	if (!dwarf_type_of(&found.die, &type))
 		return true;
 	element.size = min_u64(element.size, dwarf_element_of(&type));
 	if (!add_fields(type, name ? name : variable->name, element, out))
@@ -127,18 +124,4 @@ bool dwarf_globals_describe(struct dwarf_globals *globals, const struct dwarf_un
 	if (out->fields.count > earlier_fields && element.size < variable->span.size)
 		variable->stride = element.size;
 	return true;
-}
-#else
-bool dwarf_globals_describe(struct dwarf_globals *globals, const struct dwarf_units *units,
-			    struct variable *variable, struct contents *out)
-{
-	(void)globals, (void)units, (void)variable, (void)out;
-	return true;
-}
-#endif
-
-void dwarf_globals_free(struct dwarf_globals *globals)
-{
-	array_free(&globals->by_address);
-	buffer_free(&globals->dies);
 }

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: MIT */
-#include "symbols/dwarf/dwarf_lines.h"
+/* Source lines, from DWARF's line tables. */
+#include "symbols/dwarf/debug_info.h"
 
 #include "base/numbers.h"
 
-#ifdef HAVE_LIBDW
 #include <elfutils/libdw.h>
 
 static uint64_t address_at(Dwarf_Lines *table, size_t row)
@@ -90,16 +90,3 @@ bool dwarf_rows_add(const struct dwarf_units *units, struct span span, line_row_
 {
 	return each_row(units, span, add_row, out);
 }
-#else
-bool dwarf_rows_add(const struct dwarf_units *units, struct span span, line_row_list *out)
-{
-	(void)units, (void)span, (void)out;
-	return true;
-}
-
-bool dwarf_lines_add(const struct dwarf_units *units, struct span span, struct contents *out)
-{
-	(void)units, (void)span, (void)out;
-	return true;
-}
-#endif

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-#ifdef HAVE_LIBDW
-#include "symbols/dwarf/dwarf_members.h"
+/* Finds the member of a struct at an offset. Only for builds with libdw. */
+#include "symbols/dwarf/dwarf_tree.h"
 
 #include <ctype.h>
 #include <stdio.h>
@@ -174,7 +174,3 @@ bool dwarf_has_array(Dwarf_Die type)
 	}
 	return offset <= size;
 }
-#else
-/* ISO C wants something in every file. */
-typedef int lacks_libdw;
-#endif

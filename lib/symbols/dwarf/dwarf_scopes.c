@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
-#include "symbols/dwarf/dwarf_scopes.h"
+/* Which functions were inlined where, from DWARF's tree of entries. */
+#include "symbols/dwarf/debug_info.h"
 
-#ifdef HAVE_LIBDW
 #include "base/words.h"
 #include "symbols/dwarf/dwarf_tree.h"
 
@@ -16,7 +16,7 @@ static const char *name_of(Dwarf_Die *die)
 	const char *name = NULL;
 	Dwarf_Attribute attribute;
 
-	for (size_t i = 0; !name && i < sizeof(kinds) / sizeof(*kinds); i++)
+	for (size_t i = 0; !name && i < COUNT_OF(kinds); i++)
 		name = dwarf_formstring(dwarf_attr_integrate(die, kinds[i], &attribute));
 	return name ? name : "";
 }
@@ -97,18 +97,13 @@ bool dwarf_scopes_add(const struct dwarf_units *units, struct span span, struct 
 
 const char *dwarf_linkage_name(const struct dwarf_units *units, uint64_t address)
 {
-	struct dwarf_unit *unit = dwarf_units_find(units, address);
-	const struct die_range *range;
 	Dwarf_Attribute attribute;
-	Dwarf_Die root, function;
+	Dwarf_Die function;
+	bool failed = false;
 
-	if (!unit || !dwarf_unit_root(units, unit, &root) || !dwarf_unit_index(unit, root))
+	if (!dwarf_function_at(units, address, &function, &failed))
 		return NULL;
-	range = spans_find(&unit->functions, address);
-	return range && dwarf_offdie(dwarf_cu_getdwarf(root.cu), range->die, &function)
-		       ? dwarf_formstring(
-				 dwarf_attr_integrate(&function, DW_AT_linkage_name, &attribute))
-		       : NULL;
+	return dwarf_formstring(dwarf_attr_integrate(&function, DW_AT_linkage_name, &attribute));
 }
 
 /* GCC calls itself such as "GNU C17 12.2.0 -O2". */
@@ -128,22 +123,3 @@ unsigned dwarf_gcc_version(const struct dwarf_units *units, uint64_t address)
 	version = word_next(&producer);
 	return word_to_number(word_split(&version, '.'), &major) ? (unsigned)major : 0;
 }
-#else
-unsigned dwarf_gcc_version(const struct dwarf_units *units, uint64_t address)
-{
-	(void)units, (void)address;
-	return 0;
-}
-
-const char *dwarf_linkage_name(const struct dwarf_units *units, uint64_t address)
-{
-	(void)units, (void)address;
-	return NULL;
-}
-
-bool dwarf_scopes_add(const struct dwarf_units *units, struct span span, struct contents *out)
-{
-	(void)units, (void)span, (void)out;
-	return true;
-}
-#endif

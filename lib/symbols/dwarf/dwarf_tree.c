@@ -1,5 +1,4 @@
 /* SPDX-License-Identifier: MIT */
-#ifdef HAVE_LIBDW
 #include "symbols/dwarf/dwarf_tree.h"
 
 Dwarf_Die *die_walk_on(struct die_walk *walk, bool enters_children)
@@ -53,13 +52,23 @@ bool dwarf_unit_index(struct dwarf_unit *unit, Dwarf_Die root)
 	return spans_sort(&unit->functions);
 }
 
+bool dwarf_function_at(const struct dwarf_units *units, uint64_t address, Dwarf_Die *function,
+		       bool *failed)
+{
+	struct dwarf_unit *unit = dwarf_units_find(units, address);
+	const struct die_range *range;
+	Dwarf_Die root;
+
+	if (!unit || !dwarf_unit_root(units, unit, &root))
+		return false;
+	*failed |= !dwarf_unit_index(unit, root);
+	range = *failed ? NULL : spans_find(&unit->functions, address);
+	return range && dwarf_offdie(dwarf_cu_getdwarf(root.cu), range->die, function);
+}
+
 uint64_t dwarf_number(Dwarf_Attribute *attribute)
 {
 	Dwarf_Word number;
 
 	return dwarf_formudata(attribute, &number) == 0 ? number : 0;
 }
-#else
-/* ISO C wants something in every file. */
-typedef int lacks_libdw;
-#endif

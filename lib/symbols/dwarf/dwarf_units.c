@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
-#include "symbols/dwarf/dwarf_units.h"
+/* Finds the compilation unit that an address belongs to. */
+#include "symbols/dwarf/debug_info.h"
 
-#ifdef HAVE_LIBDW
 #include <elfutils/libdw.h>
 
 /* Clang writes no .debug_aranges, so libdw's own lookup by address would find nothing. */
@@ -27,13 +27,6 @@ static bool index_units(struct dwarf_units *units)
 	}
 	return spans_sort(&units->ranges);
 }
-#else
-static bool index_units(struct dwarf_units *units)
-{
-	(void)units;
-	return true;
-}
-#endif
 
 bool dwarf_units_open(struct dwarf_units *units, const struct elf_file *file)
 {
@@ -55,5 +48,7 @@ void dwarf_units_close(struct dwarf_units *units)
 		array_free(&unit->functions);
 	array_free(&units->units);
 	array_free(&units->ranges);
+	array_free(&units->globals);
+	buffer_free(&units->global_dies);
 	dwarf_file_close(&units->file);
 }

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-#include "symbols/elf/debug_segments.h"
+/* Works out where a binary's segments lay in its file, from its separate debug file alone. */
+#include "symbols/elf/elf_file.h"
 
 #include <gelf.h>
 

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-#include "symbols/elf/eh_frame.h"
+/* The bounds of the functions in an ELF file's unwind table, which stripping leaves in place. */
+#include "symbols/elf/elf_symbols.h"
 
 #include <libelf.h>
 
@@ -29,14 +30,14 @@ static uint64_t read_number(const struct eh_frame *table, struct cursor *bytes, 
 {
 	unsigned format = encoding & FORMAT_SIZE_MASK;
 	size_t size = format == FORMAT_POINTER ? table->pointer_size : (size_t)1 << (format - 1);
-	uint64_t sign;
+	uint64_t number;
 
 	if (format != FORMAT_POINTER && (format < FORMAT_2_BYTES || format > FORMAT_8_BYTES)) {
 		cursor_reject(bytes, "a pointer's encoding", "is unknown");
 		return 0;
 	}
-	sign = encoding & FORMAT_SIGNED ? UINT64_C(1) << (8 * size - 1) : 0;
-	return (cursor_le(bytes, size, "pointer") ^ sign) - sign;
+	number = cursor_le(bytes, size, "pointer");
+	return encoding & FORMAT_SIGNED ? sign_extend(number, 8 * size) : number;
 }
 
 /* The pointer encoding of the FDEs that share the CIE at this offset. */

@@ -79,4 +79,7 @@ struct elf_section elf_file_section_data(const struct elf_file *file, const char
 
 void elf_file_close(struct elf_file *file);
 
+/* Appends none if the place of some code cannot be told. False when memory runs out. */
+bool debug_segments_read(const struct elf_file *debug, struct contents *contents);
+
 #endif

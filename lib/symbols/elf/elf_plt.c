@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-#include "symbols/elf/elf_plt.h"
+/* Names the stubs through which code calls into other objects. */
+#include "symbols/elf/elf_symbols.h"
 
 #include <gelf.h>
 

@@ -5,7 +5,6 @@
 
 #include "base/numbers.h"
 #include "base/sort.h"
-#include "symbols/elf/eh_frame.h"
 
 struct symbol_table {
 	Elf *elf;

@@ -1,9 +1,11 @@
 /* SPDX-License-Identifier: MIT */
 #include "symbols/elf/go_table.h"
 
+#include <gelf.h>
+
 #include "base/compiler.h"
 #include "base/numbers.h"
-#include "symbols/elf/go_module.h"
+#include "symbols/elf/elf_file.h"
 
 /* The layouts are those of pcHeader, functab and _func in Go's runtime/symtab.go and runtime2.go.
  */
@@ -28,6 +30,73 @@ struct runs {
 	uint64_t start, end;
 	uint32_t value;
 };
+
+/* It has no symbol in a stripped file, but it starts with these two pointers. */
+struct go_module_key {
+	uint64_t table, names;
+	size_t word_size;
+};
+
+/* In runtime/symtab.go, since Go 1.16: after pcHeader, six slices, findfunctab, minpc and maxpc. */
+enum {
+	TEXT_WORD = 1 + 6 * 3 + 3
+};
+
+static uint64_t text_in_data(struct cursor words, struct go_module_key key)
+{
+	while (cursor_left(&words) > TEXT_WORD * key.word_size) {
+		struct cursor module;
+
+		if (cursor_le(&words, key.word_size, "table") != key.table)
+			continue;
+		module = words;
+		if (cursor_le(&module, key.word_size, "names") != key.names)
+			continue;
+		cursor_items(&module, TEXT_WORD - 2, key.word_size, "other fields");
+		return cursor_le(&module, key.word_size, "text");
+	}
+	return 0;
+}
+
+static uint64_t addend_at(Elf_Data *relocations, uint64_t address)
+{
+	GElf_Rela relocation;
+
+	for (int i = 0; gelf_getrela(relocations, i, &relocation); i++)
+		if (relocation.r_offset == address)
+			return (uint64_t)relocation.r_addend;
+	return 0;
+}
+
+/* lld leaves a pointer 0 if the loader is to fill it. */
+static uint64_t text_in_relocations(Elf_Data *relocations, struct go_module_key key)
+{
+	GElf_Rela relocation;
+
+	for (int i = 0; gelf_getrela(relocations, i, &relocation); i++)
+		if ((uint64_t)relocation.r_addend == key.table)
+			return addend_at(relocations, relocation.r_offset + key.word_size) ==
+					       key.names
+				       ? addend_at(relocations,
+						   relocation.r_offset + TEXT_WORD * key.word_size)
+				       : 0;
+	return 0;
+}
+
+/* The address of runtime.text, or 0. An external linker puts other code before it in .text. */
+static uint64_t go_module_text(const struct elf_file *file, struct go_module_key key)
+{
+	static const char *const data[] = { ".go.module", ".noptrdata", ".data" };
+	static const char *const relocations[] = { ".rela.dyn", ".rela" };
+	uint64_t text = 0;
+
+	for (size_t i = 0; !text && i < COUNT_OF(data); i++)
+		text = text_in_data(elf_file_section_data(file, data[i]).bytes, key);
+	for (size_t i = 0; !text && i < COUNT_OF(relocations); i++)
+		text = text_in_relocations(
+			elf_getdata(elf_file_section(file, relocations[i]), NULL), key);
+	return text;
+}
 
 static unsigned version_of(uint32_t magic)
 {
@@ -70,8 +139,9 @@ static struct go_table table_at(const struct elf_file *file, struct cursor whole
 	return table.version < 18 || table.text_start ? table : (struct go_table){ 0 };
 }
 
-static struct go_table table_within(const struct elf_file *file, struct elf_section section)
+static struct go_table table_within(const struct elf_file *file, const char *section_name)
 {
+	const struct elf_section section = elf_file_section_data(file, section_name);
 	struct go_table table = { 0 };
 
 	for (size_t offset = 0, tries = 0;
@@ -92,14 +162,13 @@ static struct go_table table_within(const struct elf_file *file, struct elf_sect
 /* In position-independent code, an external linker merges the table into .data.rel.ro. */
 struct go_table go_table_open(const struct elf_file *file)
 {
-	static const char *const sections[] = { ".gopclntab", ".data.rel.ro.gopclntab",
-						".data.rel.ro" };
-	bool is_go = elf_file_section(file, ".go.buildinfo") ||
-		     elf_file_section(file, ".note.go.buildid");
-	struct go_table table = { 0 };
+	struct go_table table = table_within(file, ".gopclntab");
 
-	for (size_t i = 0; i < COUNT_OF(sections) - !is_go && !table.function_count; i++)
-		table = table_within(file, elf_file_section_data(file, sections[i]));
+	if (!table.function_count)
+		table = table_within(file, ".data.rel.ro.gopclntab");
+	if (!table.function_count &&
+	    (elf_file_section(file, ".go.buildinfo") || elf_file_section(file, ".note.go.buildid")))
+		table = table_within(file, ".data.rel.ro");
 	return table;
 }
 
@@ -142,7 +211,10 @@ static bool find_function(const struct go_table *table, uint64_t address, struct
 	while (high - low > 1) {
 		uint64_t middle = low + (high - low) / 2;
 
-		*(start_of(table, middle) <= address ? &low : &high) = middle;
+		if (start_of(table, middle) <= address)
+			low = middle;
+		else
+			high = middle;
 	}
 	*function = function_at(table, low);
 	return span_holds(function->span, address);

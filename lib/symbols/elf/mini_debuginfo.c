@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
-#include "symbols/elf/mini_debuginfo.h"
+/* MiniDebugInfo: the symbols of a stripped file, as an xz-compressed ELF file in one of its
+ * sections. */
+#include "symbols/elf/elf_symbols.h"
 
 #include "base/buffer.h"
 

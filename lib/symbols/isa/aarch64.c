@@ -109,9 +109,7 @@ static uint64_t get(uint32_t word, struct field field)
 
 static uint64_t get_signed(uint32_t word, struct field field)
 {
-	uint64_t sign = UINT64_C(1) << (field.width - 1);
-
-	return (get(word, field) ^ sign) - sign;
+	return sign_extend(get(word, field), field.width);
 }
 
 static uint32_t encoding_of(const struct instruction *instruction)

@@ -54,9 +54,9 @@ static struct stub read_stub(struct pebt_bytes code, uint64_t address, uint64_t 
 static void find_target(struct instruction *instruction)
 {
 	size_t size = (size_t)instruction->length - instruction->head_length;
-	uint64_t sign = UINT64_C(1) << 8 * size >> 1, next = instruction_end(instruction);
+	uint64_t next = instruction_end(instruction);
 	uint64_t distance =
-		(load_le(instruction->bytes + instruction->head_length, size) ^ sign) - sign;
+		sign_extend(load_le(instruction->bytes + instruction->head_length, size), 8 * size);
 
 	instruction->target =
 		(next + distance) & (instruction->set == &i386_set ? UINT32_MAX : UINT64_MAX);

@@ -2,13 +2,9 @@
 #include "symbols/search/binary.h"
 
 #include "base/numbers.h"
-#include "symbols/dwarf/dwarf_lines.h"
-#include "symbols/dwarf/dwarf_scopes.h"
-#include "symbols/elf/debug_segments.h"
-#include "symbols/elf/eh_frame.h"
-#include "symbols/elf/elf_plt.h"
+#include "symbols/dwarf/debug_info.h"
+#include "symbols/elf/elf_file.h"
 #include "symbols/elf/elf_symbols.h"
-#include "symbols/elf/mini_debuginfo.h"
 
 static const struct elf_file *file_with_symbols(const struct binary *binary)
 {
@@ -146,7 +142,7 @@ bool binary_add_variable(struct binary *binary, struct variable variable, struct
 {
 	variable.name = arena_string(&out->arena, variable.name);
 	return variable.name && open_units(binary) &&
-	       dwarf_globals_describe(&binary->data.globals, &binary->units, &variable, out) &&
+	       dwarf_describe_variable(&binary->units, &variable, out) &&
 	       array_append(&out->variables, variable);
 }
 
@@ -164,7 +160,7 @@ bool binary_add_field(struct binary *binary, uint64_t address, struct contents *
 			    function->span.address, moves))
 		return false;
 	return dwarf_access_add(&(struct access_search){ .units = &binary->units,
-							 .globals = &binary->data.globals,
+
 							 .code = &binary->code,
 							 .moves = moves },
 				address, out);
@@ -186,7 +182,6 @@ struct pebt_bytes binary_code(const struct binary *binary, uint64_t address)
 void binary_close(struct binary *binary)
 {
 	contents_free(&binary->data.all);
-	dwarf_globals_free(&binary->data.globals);
 	array_free(&binary->data.moves);
 	dwarf_units_close(&binary->units);
 	elf_file_close(&binary->mini_debuginfo);

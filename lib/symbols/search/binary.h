@@ -3,7 +3,7 @@
 #ifndef SYMBOLS_SEARCH_BINARY_H
 #define SYMBOLS_SEARCH_BINARY_H
 
-#include "symbols/dwarf/dwarf_accesses.h"
+#include "symbols/dwarf/debug_info.h"
 #include "symbols/elf/elf_file.h"
 #include "symbols/elf/go_table.h"
 
@@ -11,8 +11,7 @@
 struct binary_data {
 	bool is_read;
 	struct contents all; /* its variables, with no strides */
-	struct dwarf_globals globals;
-	move_list moves; /* of the function that was asked about last */
+	move_list moves;     /* of the function that was asked about last */
 };
 
 struct binary {

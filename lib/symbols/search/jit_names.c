@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #include "symbols/search/jit_names.h"
 
+#include <fcntl.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -47,11 +48,11 @@ static bool drop_overwritten(struct contents *contents)
 /* A link in a container would be followed outside it. */
 static FILE *open_dated(struct binary *binary, const struct jit_search *search, const char *path)
 {
+	int flags = path == search->files.contained_map ? AT_SYMLINK_NOFOLLOW : 0;
 	struct stat status;
 	uint64_t time;
 
-	if (!path || (path == search->files.contained_map ? lstat : stat)(path, &status) < 0 ||
-	    !S_ISREG(status.st_mode))
+	if (!path || fstatat(AT_FDCWD, path, &status, flags) < 0 || !S_ISREG(status.st_mode))
 		return NULL;
 	time = ns_of(status.st_mtim);
 	if (time + TICK_NS < search->lifetime.began || time > search->lifetime.ended) {

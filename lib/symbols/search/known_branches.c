@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-#include "symbols/search/known_branches.h"
+/* Recorded branches, as a check that a file with no build-id is the one that ran. */
+#include "symbols/search/search.h"
 
 #include "model/draft.h"
 #include "symbols/isa/isa.h"

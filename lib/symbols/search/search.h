@@ -3,11 +3,33 @@
 #ifndef SYMBOLS_SEARCH_SEARCH_H
 #define SYMBOLS_SEARCH_SEARCH_H
 
-#include "model/local_files.h"
+#include "model/location.h"
 #include "model/mappings.h"
+#include "model/provenance.h"
+#include "symbols/elf/elf_file.h"
 #include "symbols/search/binary.h"
 #include "symbols/search/jit_names.h"
-#include "symbols/search/known_branches.h"
+
+struct known_branch {
+	uint64_t from, to; /* file offsets */
+	bool stays_inside; /* the target is in the same object; else ignore `to` */
+};
+
+typedef ARRAY(struct known_branch) known_branch_list;
+
+static inline bool known_branches_are_enough(const known_branch_list *known_branches)
+{
+	return known_branches->count >= 1024;
+}
+
+/*
+ * Adds a branch whose source is in the list's object, if it is useful as evidence. False when
+ * memory runs out.
+ */
+bool known_branches_offer(known_branch_list *known_branches, struct location from,
+			  struct location to, const struct pebt_object *target);
+
+bool known_branches_fit(const known_branch_list *known_branches, const struct elf_file *file);
 
 /* Which of the user's binaries belong to a recorded object. Searches on any thread add to it. */
 struct binary_matches {

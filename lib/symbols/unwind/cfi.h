@@ -1,9 +1,11 @@
 /* SPDX-License-Identifier: MIT */
-/* Call frame information (CFI): libdw finds the rules for an address, and this applies them. */
+/* Call frame information (CFI): DWARF's, whose rules libdw finds, and SFrame's. */
 #ifndef SYMBOLS_UNWIND_CFI_H
 #define SYMBOLS_UNWIND_CFI_H
 
 #include "symbols/dwarf/dwarf_file.h"
+#include "symbols/elf/elf_file.h"
+#include "symbols/isa/x86_frames.h"
 #include "symbols/unwind/frame_state.h"
 
 /* The CFI of one object. Set `is_32_bit`, and zero the rest. */
@@ -34,5 +36,8 @@ bool cfi_find_in_debug_frame(struct cfi *cfi, uint64_t address, struct cfi_rules
 enum step_result cfi_step(const struct cfi_rules *rules, struct frame_state *state);
 
 void cfi_close(struct cfi *cfi);
+
+/* False if it has no rule for the address. An outermost frame's recipe has no IP. */
+bool sframe_find(struct elf_section section, uint64_t address, struct frame_recipe *recipe);
 
 #endif

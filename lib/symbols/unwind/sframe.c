@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-#include "symbols/unwind/sframe.h"
+/* SFrame, the compact unwind table of the GNU assembler, in versions 1 to 3 for x86-64. */
+#include "symbols/unwind/cfi.h"
 
 /* The layouts are those of include/sframe.h in binutils. */
 enum {
@@ -36,9 +37,7 @@ struct function {
 
 static int64_t read_signed(struct cursor *bytes, size_t size, const char *field)
 {
-	uint64_t sign = UINT64_C(1) << (8 * size - 1);
-
-	return (int64_t)((cursor_le(bytes, size, field) ^ sign) - sign);
+	return (int64_t)sign_extend(cursor_le(bytes, size, field), 8 * size);
 }
 
 static bool open_table(struct elf_section section, struct table *table)
@@ -92,7 +91,10 @@ static struct function function_near(const struct table *table, uint64_t address
 	while (high - low > 1) {
 		uint64_t middle = low + (high - low) / 2;
 
-		*(function_at(table, middle).span.address <= address ? &low : &high) = middle;
+		if (function_at(table, middle).span.address <= address)
+			low = middle;
+		else
+			high = middle;
 	}
 	return function_at(table, low);
 }

@@ -3,8 +3,8 @@
 
 #include <string.h>
 
+#include "decode/registers.h"
 #include "model/mappings.h"
-#include "model/registers.h"
 
 enum {
 	ROOM_FOR_STEP = 5, /* three markers, an address and the mark of a cut */
@@ -41,10 +41,9 @@ bool unwind_supports(const char *architecture)
 
 bool unwind_is_possible(const struct sample_draft *draft)
 {
-	const struct pebt_registers *registers = &draft->sample.user_registers;
+	const uint64_t needed = 1 << REGISTER_SP | 1 << REGISTER_IP;
 
-	return draft->user_stack.data &&
-	       registers->mask >> REGISTER_SP & registers->mask >> REGISTER_IP & 1;
+	return draft->user_stack.data && (draft->sample.user_registers.mask & needed) == needed;
 }
 
 static struct frame_state first_state(const struct sample_draft *draft)

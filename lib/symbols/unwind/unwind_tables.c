@@ -4,9 +4,9 @@
 #include <gelf.h>
 
 #include "base/compiler.h"
-#include "symbols/elf/debug_segments.h"
-#include "symbols/elf/mini_debuginfo.h"
-#include "symbols/unwind/sframe.h"
+#include "symbols/elf/elf_file.h"
+#include "symbols/elf/elf_symbols.h"
+#include "symbols/unwind/cfi.h"
 
 enum {
 	MAX_STARTUP_SIZE = 128

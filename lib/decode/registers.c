@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-#include "model/registers.h"
+#include "decode/registers.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -1,7 +1,9 @@
 /* SPDX-License-Identifier: MIT */
-/* The last-branch registers, in each of their formats. */
-#ifndef DECODE_LBR_H
-#define DECODE_LBR_H
+/*
+ * Intel's records of branches: the last-branch registers (LBR), and the branch trace store (BTS).
+ */
+#ifndef DECODE_BRANCH_RECORDS_H
+#define DECODE_BRANCH_RECORDS_H
 
 #include "base/cursor.h"
 #include "model/draft.h"
@@ -29,5 +31,15 @@ struct pebt_branch lbr_entry_read(struct cursor *bytes, unsigned format);
 void lbr_snapshot_decode(struct cursor *bytes, unsigned format, unsigned depth,
 			 struct sample_draft *draft);
 size_t lbr_snapshot_size(unsigned format, unsigned depth);
+
+/*
+ * `word_size` is 4 or 8. Some CPUs never set the bit for a predicted branch, so its absence means a
+ * mispredict only if the buffer `marks_predictions`.
+ */
+void bts_decode(struct cursor *bytes, size_t word_size, bool marks_predictions,
+		struct sample_draft *draft);
+
+/* Whether any of these records is marked as predicted. */
+bool bts_marks_predictions(struct cursor bytes, size_t word_size);
 
 #endif

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* perf's numbers for the registers of x86. */
-#ifndef MODEL_REGISTERS_H
-#define MODEL_REGISTERS_H
+#ifndef DECODE_REGISTERS_H
+#define DECODE_REGISTERS_H
 
 enum {
 	REGISTER_AX,

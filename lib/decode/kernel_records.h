@@ -1,10 +1,19 @@
 /* SPDX-License-Identifier: MIT */
-/* The kernel's perf records other than samples. */
-#ifndef DECODE_PERF_SIDEBAND_H
-#define DECODE_PERF_SIDEBAND_H
+/* Decodes the kernel's perf records: samples, and side-band. */
+#ifndef DECODE_KERNEL_RECORDS_H
+#define DECODE_KERNEL_RECORDS_H
 
 #include "decode/perf_events.h"
 #include "model/draft.h"
+
+/* What a trace cannot hold is counted in `description`. */
+int perf_sample_decode(const struct perf_events *events, uint32_t event, struct perf_record *record,
+		       struct sample_draft *draft, struct description *description,
+		       struct pebt_error *err);
+
+/* Reads counter values, as a sample or a READ record has them, into the draft. */
+void perf_counters_decode(const struct perf_events *events, uint32_t event, struct cursor *bytes,
+			  struct sample_draft *draft);
 
 /* Whether perf_sideband_decode() takes this type of record. */
 bool perf_sideband_is_kept(uint32_t type);
