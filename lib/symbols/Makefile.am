@@ -11,8 +11,6 @@ lib_libtrace_la_SOURCES += \
 	lib/symbols/embed/excerpt.c lib/symbols/embed/excerpt.h \
 	lib/symbols/isa/aarch64.c \
 	lib/symbols/isa/aarch64_text.c lib/symbols/isa/aarch64_text.h \
-	lib/symbols/isa/head_cache.c lib/symbols/isa/head_cache.h \
-	lib/symbols/isa/instruction_set.h \
 	lib/symbols/isa/isa.c lib/symbols/isa/isa.h \
 	lib/symbols/isa/moves.h \
 	lib/symbols/isa/x86.c lib/symbols/isa/x86.h \

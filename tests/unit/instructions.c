@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-#include "symbols/isa/head_cache.h"
+#include "symbols/isa/isa.h"
 
 #include <elf.h>
 

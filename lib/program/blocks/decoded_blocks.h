@@ -5,7 +5,7 @@
 
 #include "base/sort.h"
 #include "query/naming/dso.h"
-#include "symbols/isa/head_cache.h"
+#include "symbols/isa/isa.h"
 
 struct block {
 	struct span span;

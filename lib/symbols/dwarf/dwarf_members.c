@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Finds the member of a struct at an offset. Only for builds with libdw. */
+/* Finds the member of a struct at an offset. */
 #include "symbols/dwarf/dwarf_tree.h"
 
 #include <ctype.h>

@@ -10,7 +10,7 @@
 #include "base/compiler.h"
 #include "base/hash.h"
 #include "symbols/isa/aarch64_text.h"
-#include "symbols/isa/instruction_set.h"
+#include "symbols/isa/isa.h"
 
 enum {
 	WORD_SIZE = 4,

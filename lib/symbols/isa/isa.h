@@ -6,6 +6,7 @@
 #include <pebt/recording.h>
 #include <stdbool.h>
 
+#include "base/array.h"
 #include "model/events.h"
 #include "model/span.h"
 
@@ -53,6 +54,23 @@ struct instruction_class {
 };
 
 struct instruction_class instruction_classify(const struct instruction *instruction);
+
+/* By the next byte: a node's number; an instruction's, negated and less 1; or 0 for neither. */
+struct head_node {
+	int16_t links[UINT8_MAX + 1];
+};
+
+/*
+ * Speeds up the decoding of much code. It caches instructions by their head, the bytes before any
+ * displacement or immediate, since there are few distinct heads. Zeroed, it is empty.
+ */
+struct head_cache {
+	const struct instruction_set *set; /* it is emptied when that changes */
+	ARRAY(struct head_node) heads;     /* a trie, since no head is a prefix of another */
+	ARRAY(struct instruction) instructions;
+};
+
+void head_cache_free(struct head_cache *cache);
 
 /* The one way to step through code:  while (code_walk_next(&walk)) use(&walk.instruction); */
 struct code_walk {
@@ -116,5 +134,27 @@ struct plt_format {
 
 /* NULL if the machine's stubs are not known. */
 const struct plt_format *isa_plt_format(uint32_t machine);
+
+/* What an instruction set provides. Each is one file of this folder, and is listed in isa.c. */
+struct instruction_set {
+	uint32_t machine;
+	const char *architecture; /* as uname names it */
+	uint8_t least_length;
+	struct plt_format plt; /* may be zeroed */
+
+	/*
+	 * Completes an instruction that has only its set, bytes and address. `size` bytes may be
+	 * read. It is NULL in a build that lacks the library for it.
+	 */
+	bool (*decode)(struct instruction *instruction, size_t size);
+	/* Sets the target of a direct branch. Only a set that gives head lengths needs it. */
+	void (*find_target)(struct instruction *instruction);
+
+	struct instruction_text (*format)(const struct instruction *instruction);
+	struct instruction_class (*classify)(const struct instruction *instruction);
+	uint64_t (*fingerprint)(struct code_walk walk, struct span image);
+};
+
+extern const struct instruction_set x86_64_set, i386_set, aarch64_set;
 
 #endif

@@ -6,7 +6,7 @@
 #include "base/compiler.h"
 #include "base/cursor.h"
 #include "base/hash.h"
-#include "symbols/isa/instruction_set.h"
+#include "symbols/isa/isa.h"
 
 #ifdef HAVE_ZYDIS
 #include <Zydis/Zydis.h>
