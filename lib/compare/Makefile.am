@@ -4,7 +4,7 @@ lib_libtoolkit_a_SOURCES += \
 	lib/compare/causes.c \
 	lib/compare/code_index.c lib/compare/code_index.h \
 	lib/compare/comparable.c \
-	lib/compare/comparing.c lib/compare/comparing.h \
+	lib/compare/comparing.c \
 	lib/compare/comparison.c lib/compare/comparison.h \
 	lib/compare/coverage.c \
 	lib/compare/locator.c lib/compare/locator.h \
@@ -16,5 +16,5 @@ lib_libtoolkit_a_SOURCES += \
 	lib/compare/run_survey.c \
 	lib/compare/statistics.c lib/compare/statistics.h \
 	lib/compare/steps.h \
-	lib/compare/trace_runs.c lib/compare/trace_runs.h \
+	lib/compare/trace_runs.c \
 	lib/compare/verdicts.c

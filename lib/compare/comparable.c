@@ -15,9 +15,13 @@ static const struct run_event *event_in(const struct run *run, size_t event)
 		       : NULL;
 }
 
-static const char *first_event_name(const struct run *run)
+static const struct pebt_event *first_event(const struct run *run)
 {
-	return event_label(run->events.items[*run->event_numbers.items].event);
+	const struct run_event *event = run->events.items;
+
+	while (!event->event)
+		event++;
+	return event->event;
 }
 
 static const char *source_of(const struct pebt_event *event)
@@ -54,7 +58,7 @@ static void note_uncommon_event(struct comparison *comparison, uint32_t event)
 	bool is_in_base = false, was_recorded = false;
 
 	array_each (run, &comparison->runs) {
-		const struct pebt_recording *recording = run_recording(run);
+		const struct pebt_recording *recording = run->recording;
 
 		is_in_base |= run->side == BASE && event_in(run, event);
 		for (uint32_t i = 0; run->side == BASE && i < recording->event_count; i++)
@@ -94,18 +98,17 @@ static int check_events(struct comparison *comparison, struct pebt_error *err)
 	return error_set(
 		err, PEBT_EINVAL,
 		"they have no event in common: %s has %s, which %s, and %s has %s, which %s",
-		first->name, first_event_name(first), source_of(first->events.items->event),
-		odd->name, first_event_name(odd),
-		source_of(odd->events.items[*odd->event_numbers.items].event));
+		first->name, event_label(first_event(first)), source_of(first_event(first)),
+		odd->name, event_label(first_event(odd)), source_of(first_event(odd)));
 }
 
 static int check_keys(const struct comparison *comparison, struct pebt_error *err)
 {
 	const struct run *first = comparison->runs.items;
-	uint64_t key_id = run_recording(first)->key_id;
+	uint64_t key_id = first->recording->key_id;
 
 	array_each (run, &comparison->runs) {
-		uint64_t other_id = run_recording(run)->key_id;
+		uint64_t other_id = run->recording->key_id;
 
 		if (key_id && other_id && other_id != key_id)
 			return error_set(err, PEBT_EINVAL,
@@ -127,11 +130,10 @@ static int check_pseudonyms(const struct comparison *comparison, struct pebt_err
 {
 	const struct run *first = comparison->runs.items;
 
-	if (!run_recording(first)->key_id)
+	if (!first->recording->key_id)
 		return 0;
 	array_each (run, &comparison->runs)
-		if ((run_recording(run)->flags ^ run_recording(first)->flags) &
-		    PEBT_RECORDING_REDACTED)
+		if ((run->recording->flags ^ first->recording->flags) & PEBT_RECORDING_REDACTED)
 			return error_set(
 				err, PEBT_EINVAL,
 				"only one of %s and %s has gained names or code since they "
@@ -148,12 +150,12 @@ static int check_pseudonyms(const struct comparison *comparison, struct pebt_err
 
 static const char *isa_of(const struct run *run)
 {
-	return run_recording(run)->isa ? run_recording(run)->isa : "native";
+	return run->recording->isa ? run->recording->isa : "native";
 }
 
 static const char *extent_of(const struct run *run)
 {
-	return run_recording(run)->within ? run_recording(run)->within : "the whole program";
+	return run->recording->within ? run->recording->within : "the whole program";
 }
 
 /*
@@ -244,12 +246,12 @@ static const char *cpu_name(const struct pebt_cpu *cpu)
 
 static void note_other_cpus(struct comparison *comparison)
 {
-	const struct pebt_cpu *first = run_recording(comparison->runs.items)->cpu;
+	const struct pebt_cpu *first = comparison->runs.items->recording->cpu;
 
 	array_each (run, &comparison->runs) {
-		const struct pebt_cpu *cpu = run_recording(run)->cpu;
+		const struct pebt_cpu *cpu = run->recording->cpu;
 
-		if (run_recording(run)->isa)
+		if (run->recording->isa)
 			continue;
 		if (cpu->family.value != first->family.value ||
 		    cpu->model.value != first->model.value ||
@@ -266,7 +268,7 @@ static void note_other_cpus(struct comparison *comparison)
 
 static void note_read_events(struct comparison *comparison)
 {
-	const struct pebt_recording *recording = run_recording(comparison->runs.items);
+	const struct pebt_recording *recording = comparison->runs.items->recording;
 
 	for (uint32_t i = 0; i < recording->event_count; i++) {
 		const struct pebt_event *event = recording->events[i];

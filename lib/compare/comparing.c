@@ -2,7 +2,6 @@
 #include <math.h>
 
 #include "base/error.h"
-#include "compare/comparing.h"
 #include "compare/steps.h"
 
 /*
@@ -32,26 +31,11 @@ static bool match_ranges(struct comparison *comparison)
 	return true;
 }
 
-/* A selection may pass over some recordings of a trace. Gives false if a side is left with none. */
-static bool drop_unselected_runs(struct comparison *comparison)
-{
-	size_t kept = 0;
-
-	array_each (run, &comparison->runs) {
-		if (!run->samples && run->is_one_of_several && comparison->is_of_selection) {
-			comparison_close_run(run);
-			continue;
-		}
-		comparison->run_counts[run->side]++;
-		comparison->runs.items[kept++] = *run;
-	}
-	comparison->runs.count = kept;
-	return comparison->run_counts[BASE] && comparison->run_counts[NEW];
-}
-
 static bool all_have_samples(struct comparison *comparison)
 {
-	if (!drop_unselected_runs(comparison)) {
+	array_each (run, &comparison->runs)
+		comparison->run_counts[run->side]++;
+	if (!comparison->run_counts[BASE] || !comparison->run_counts[NEW]) {
 		add_caveat(comparison, "one side has no selected samples");
 		return false;
 	}
@@ -65,15 +49,32 @@ static bool all_have_samples(struct comparison *comparison)
 	return true;
 }
 
+static int survey_side(struct comparison *comparison, enum side side, struct pebt_error *err)
+{
+	struct pebt_query *query = comparison->queries[side];
+	int ret;
+
+	comparison->is_of_selection = !selection_keeps_whole_events(query_selection(query));
+	comparison->locators[side].renamings = &comparison->renamings;
+	query_count_by_recording(
+		query, (struct counting_options){ .with_ranges = true, .with_ips = true });
+	query_expect_rereading(query);
+	ret = pebt_query_run(query, err);
+	if (ret >= 0)
+		ret = add_runs(comparison, side, err);
+	array_each (run, &comparison->runs)
+		if (ret == 0 && run->side == side && run->samples && !run_survey(comparison, run))
+			ret = error_no_memory(err);
+	return ret;
+}
+
 /* Returns 1 if some run has no samples, so that nothing can be compared. */
 static int read_runs(struct comparison *comparison, struct pebt_error *err)
 {
 	int ret = 0;
 
-	array_each (run, &comparison->runs)
-		if (ret == 0)
-			ret = run_survey(run, &comparison->events, &comparison->index,
-					 &comparison->builds, &comparison->renamings, err);
+	for (enum side side = BASE; ret == 0 && side < SIDE_COUNT; side++)
+		ret = survey_side(comparison, side, err);
 	if (ret == 0)
 		ret = all_have_samples(comparison) ? check_comparable(comparison, err) : 1;
 	if (ret != 0)
@@ -81,26 +82,23 @@ static int read_runs(struct comparison *comparison, struct pebt_error *err)
 	choose_subjects(comparison);
 	if (!builds_tell_changes(&comparison->builds, &comparison->index) ||
 	    !match_ranges(comparison))
-		ret = error_no_memory(err);
-	array_each (run, &comparison->runs)
-		if (ret == 0)
-			ret = run_measure(run, &comparison->events, &comparison->index, err);
+		return error_no_memory(err);
+	for (enum side side = BASE; ret == 0 && side < SIDE_COUNT; side++)
+		ret = measure_runs(comparison, side, err);
 	if (ret == 0)
 		find_short_runs(comparison);
 	return ret;
 }
 
-static int add_parts_of_suspects(struct comparison *comparison, struct pebt_error *err)
+static bool add_parts_of_suspects(struct comparison *comparison)
 {
 	subject_marks suspects = { 0 };
-	int ret = mark_suspects(comparison, &suspects) ? 0 : error_no_memory(err);
+	bool ok = mark_suspects(comparison, &suspects);
 
 	array_each (run, &comparison->runs)
-		if (ret == 0 && suspects.count)
-			ret = run_add_parts(run, &comparison->index, &suspects,
-					    &comparison->renamings, err);
+		ok = ok && (!suspects.count || run_add_parts(comparison, run, &suspects));
 	array_free(&suspects);
-	return ret;
+	return ok;
 }
 
 static int compare_impacts(const void *first, const void *second)
@@ -226,10 +224,9 @@ int comparison_make(struct comparison *comparison, struct pebt_error *err)
 	int ret = read_runs(comparison, err);
 
 	if (ret == 0)
-		ret = test_subjects(comparison) ? add_parts_of_suspects(comparison, err)
-						: error_no_memory(err);
-	if (ret == 0)
-		ret = list_verdicts(comparison, VERDICT_REGRESSED, &comparison->regressions) &&
+		ret = test_subjects(comparison) && add_parts_of_suspects(comparison) &&
+				      list_verdicts(comparison, VERDICT_REGRESSED,
+						    &comparison->regressions) &&
 				      list_verdicts(comparison, VERDICT_IMPROVED,
 						    &comparison->improvements)
 			      ? check_metrics(comparison, err)

@@ -36,19 +36,11 @@ void add_doubt(struct comparison *comparison, const char *format, ...)
 	comparison->doubt = comparison->doubt ? comparison->doubt : text;
 }
 
-void comparison_close_run(struct run *run)
-{
-	if (run->is_one_of_several)
-		inputs_close(run->inputs);
-	run_free(run);
-}
-
 void comparison_free(struct comparison *comparison)
 {
 	array_each (run, &comparison->runs)
-		comparison_close_run(run);
+		run_free(run);
 	array_free(&comparison->runs);
-	key_table_free(&comparison->run_ids);
 	builds_free(&comparison->builds);
 	array_free(&comparison->renamings);
 	array_free(&comparison->events);
@@ -56,8 +48,10 @@ void comparison_free(struct comparison *comparison)
 	array_free(&comparison->findings);
 	array_free(&comparison->regressions);
 	array_free(&comparison->improvements);
-	for (enum side side = BASE; side < SIDE_COUNT; side++)
+	for (enum side side = BASE; side < SIDE_COUNT; side++) {
 		array_free(&comparison->only_in[side]);
+		locator_free(&comparison->locators[side]);
+	}
 	array_free(&comparison->caveats);
 	arena_free(&comparison->arena);
 }

@@ -53,14 +53,16 @@ struct sensitivity {
 	bool is_exact;
 };
 
-/* Set all above `events`, and zero the rest. The base's runs come first. */
+/* Set all above `is_of_selection`, and zero the rest. */
 struct comparison {
-	ARRAY(struct run) runs;
+	struct pebt_query *queries[SIDE_COUNT]; /* not yet run; they must outlive it */
 	renaming_list renamings;
 	double threshold;
-	unsigned metrics;     /* a bit for each; 0 for all that apply but the share */
-	bool is_of_selection; /* a selection applies, so totals are not the whole program's */
+	unsigned metrics; /* a bit for each; 0 for all that apply but the share */
 
+	bool is_of_selection;   /* a selection applies, so totals are not the whole program's */
+	ARRAY(struct run) runs; /* the base's come first */
+	struct locator locators[SIDE_COUNT];
 	event_list events;
 	struct code_index index;
 	struct builds builds;
@@ -75,11 +77,19 @@ struct comparison {
 	struct sensitivity sensitivity;
 	ARRAY(const char *) caveats;
 	const char *doubt; /* why a regression may have gone unseen; NULL if nothing says so */
-	struct key_table run_ids; /* the side and recording id of each run, to detect repeats */
 	struct arena arena;
 };
 
+/* Runs the queries. Traces that cannot be compared give -PEBT_EINVAL, and the reason. */
+int comparison_make(struct comparison *comparison, struct pebt_error *err);
+
 void comparison_free(struct comparison *comparison);
+
+static inline bool comparison_is_damaged(const struct comparison *comparison)
+{
+	return query_is_damaged(comparison->queries[BASE]) ||
+	       query_is_damaged(comparison->queries[NEW]);
+}
 
 static inline bool comparison_is_blind(const struct comparison *comparison)
 {
@@ -129,8 +139,5 @@ void add_caveat(struct comparison *comparison, const char *format, ...) PRINTF_L
 
 /* A caveat that keeps the comparison from passing. */
 void add_doubt(struct comparison *comparison, const char *format, ...) PRINTF_LIKE(2);
-
-/* Frees a run that is being removed from `runs`. */
-void comparison_close_run(struct run *run);
 
 #endif

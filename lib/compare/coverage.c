@@ -19,7 +19,8 @@
  */
 static bool is_left_out(const struct comparison *comparison, const struct object_builds *object)
 {
-	return object->has_several && object->is_system_library && !comparison->runs.items->shown;
+	return object->has_several && object->is_system_library &&
+	       !query_symbolizer(comparison->queries[BASE])->selection;
 }
 
 void choose_subjects(struct comparison *comparison)
@@ -75,11 +76,11 @@ static const char *cpus_left_out(const struct pebt_recording *recording)
 
 static struct differences find_differences(const struct comparison *comparison)
 {
-	const struct pebt_recording *first = run_recording(comparison->runs.items);
+	const struct pebt_recording *first = comparison->runs.items->recording;
 	struct differences differences = { .fewest_failures = UINT64_MAX };
 
 	array_each (run, &comparison->runs) {
-		const struct pebt_recording *other = run_recording(run);
+		const struct pebt_recording *other = run->recording;
 
 		differences.in_ending |=
 			other->ending != first->ending || other->ending_code != first->ending_code;
@@ -106,7 +107,7 @@ static bool has_exact_event(const struct run *run)
 static const char *why_short(struct comparison *comparison, const struct run *run,
 			     struct differences differences)
 {
-	const struct pebt_recording *recording = run_recording(run);
+	const struct pebt_recording *recording = run->recording;
 	double bearable_loss = has_exact_event(run) ? 0 : fmax(NOTABLE_LOSS, comparison->threshold);
 
 	if (recording->ending == PEBT_ENDING_EXIT ? recording->ending_code && differences.in_ending
@@ -119,7 +120,7 @@ static const char *why_short(struct comparison *comparison, const struct run *ru
 			"more child processes failed in %s than in another run (%" PRIu64
 			" against %" PRIu64 ")",
 			run->name, failures_in(recording), differences.fewest_failures);
-	if (run->inputs->damaged || recording->flags & PEBT_RECORDING_RECOVERED)
+	if (query_is_damaged(run->query) || recording->flags & PEBT_RECORDING_RECOVERED)
 		return arena_printf(&comparison->arena, "%s was cut short or damaged", run->name);
 	if (recording_omission(recording, ESCAPED_PROCESSES))
 		return arena_printf(&comparison->arena, "%s has " ESCAPED_PROCESSES, run->name);
@@ -155,7 +156,7 @@ static void doubt_selections(struct comparison *comparison, struct differences d
 	bool is_any_cut = false;
 
 	array_each (run, &comparison->runs) {
-		if (!recording_cut(run_recording(run)).samples)
+		if (!recording_cut(run->recording).samples)
 			continue;
 		is_any_cut = true;
 		if (!differences.in_selection)

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Describes addresses in one run's code in terms that hold across builds. */
+/* Describes addresses in one side's code in terms that hold across builds. */
 #ifndef COMPARE_LOCATOR_H
 #define COMPARE_LOCATOR_H
 
@@ -39,9 +39,8 @@ struct known_function {
 	uint32_t last_subject; /* the caller's: a number plus 1, or 0 */
 };
 
-/* Set `symbolizer` and `renamings`, and zero the rest. */
+/* Set `renamings`, and zero the rest. */
 struct locator {
-	struct symbolizer *symbolizer;
 	const renaming_list *renamings;
 
 	struct key_table keys;

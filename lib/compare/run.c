@@ -55,7 +55,6 @@ bool run_estimate(const struct run *run, const struct code_index *index, uint32_
 
 void run_free(struct run *run)
 {
-	identities_free(&run->identities);
 	array_free(&run->event_numbers);
 	array_each (event, &run->events)
 		attributions_free(&event->attributions);

@@ -1,26 +1,15 @@
 /* SPDX-License-Identifier: MIT */
 #include "compare/run_code.h"
 
-#include "base/error.h"
-#include "query/counts/branch_counting.h"
-
-int run_code_read(struct run_code *code, struct inputs *inputs, struct identities *identities,
-		  const renaming_list *renamings, struct pebt_error *err)
+bool run_code_open(struct run_code *code, struct comparison *comparison, struct run *run)
 {
-	int ret;
-
-	identities->catalog = &inputs->catalog;
-	code->counts = (struct branch_counts){ .options = { .with_ranges = true, .with_ips = true },
-					       .identities = identities };
-	code->symbolizer = (struct symbolizer){ .catalog = &inputs->catalog,
-						.search = code->run->search,
-						.notes = inputs->notes,
-						.selection = code->run->shown };
-	code->blocks =
-		(struct block_counts){ .counts = &code->counts, .symbolizer = &code->symbolizer };
-	code->locator = (struct locator){ .symbolizer = &code->symbolizer, .renamings = renamings };
-	ret = branch_counting_run(&code->counts, inputs, err);
-	return ret < 0 || block_counts_make(&code->blocks) ? ret : error_no_memory(err);
+	*code = (struct run_code){ .comparison = comparison,
+				   .run = run,
+				   .index = &comparison->index,
+				   .counts = query_counts(run->query),
+				   .blocks = program_blocks(run->query),
+				   .symbolizer = query_symbolizer(run->query) };
+	return code->blocks;
 }
 
 static bool find_subject(struct run_code *code)
@@ -29,8 +18,8 @@ static bool find_subject(struct run_code *code)
 	uint32_t number =
 		code_index_subject(code->index, code->event, function->object, function->name);
 
-	if (number == KEY_NONE || (code->builds && !builds_add(code->builds, code->index, number,
-							       function, code->run->side)))
+	if (number == KEY_NONE ||
+	    !builds_add(&code->comparison->builds, code->index, number, function, code->run->side))
 		return false;
 	code->index->subjects.items[number].is_in_program = function->is_in_program;
 	code->index->subjects.items[number].is_seen[code->run->side] = true;
@@ -44,9 +33,10 @@ bool run_code_visit(struct run_code *code, uint32_t event_kind, struct symbolize
 
 	code->where = where;
 	code->event = code->run->event_numbers.items[event_kind];
-	if (code->failed || !symbolizer_shows(&code->symbolizer, &where, 1))
+	if (code->failed || !symbolizer_shows(code->symbolizer, &where, 1))
 		return false;
-	function = code->function = locator_function(&code->locator, &where);
+	function = code->function =
+		locator_function(&code->comparison->locators[code->run->side], &where);
 	if (!function || !function->last_subject ||
 	    code->index->subjects.items[function->last_subject - 1].event != code->event)
 		code->failed = !function || !find_subject(code);
@@ -68,10 +58,9 @@ uint32_t run_code_add_to_part(struct run_code *code, enum metric metric,
 	return number + 1;
 }
 
-void run_code_free(struct run_code *code)
+/* The programs of all the runs would take much memory, and few comparisons need one twice. */
+bool run_code_close(struct run_code *code)
 {
-	locator_free(&code->locator);
-	block_counts_free(&code->blocks);
-	symbolizer_free(&code->symbolizer);
-	branch_counts_free(&code->counts);
+	query_free_attachment(code->run->query);
+	return !code->failed && !symbolizer_failed(code->symbolizer);
 }

@@ -4,18 +4,16 @@
 #define COMPARE_RUN_CODE_H
 
 #include "compare/run.h"
-#include "program/blocks/block_counts.h"
+#include "compare/steps.h"
+#include "program/program.h"
 
-/* Set all above `counts`, and zero the rest. It must not move. */
 struct run_code {
+	struct comparison *comparison;
 	struct run *run;
 	struct code_index *index;
-	struct builds *builds; /* NULL if they know the run already */
-
-	struct branch_counts counts;
-	struct symbolizer symbolizer;
-	struct block_counts blocks;
-	struct locator locator;
+	const struct branch_counts *counts;
+	const struct block_counts *blocks;
+	struct symbolizer *symbolizer;
 	bool failed;
 
 	/* Set by run_code_visit(). */
@@ -24,9 +22,8 @@ struct run_code {
 	uint32_t event, subject;
 };
 
-/* Reads the inputs, and counts their blocks. */
-int run_code_read(struct run_code *code, struct inputs *inputs, struct identities *identities,
-		  const renaming_list *renamings, struct pebt_error *err);
+/* False when memory runs out. Close it even so. */
+bool run_code_open(struct run_code *code, struct comparison *comparison, struct run *run);
 
 /* Makes an address's function the current one. False if the selection hides it, or memory has run
  * out. */
@@ -47,6 +44,7 @@ static inline double run_code_taken(const struct run_code *code, const struct br
 	return (double)(run_code_event(code)->is_exact ? tally->tally.weight : tally->ended);
 }
 
-void run_code_free(struct run_code *code);
+/* False if memory ran out at any time. */
+bool run_code_close(struct run_code *code);
 
 #endif

@@ -1,14 +1,11 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * The second pass over a run. The entries of a stack are not independent, so they are summed for
- * each sample before they are squared.
+ * The second pass over the runs of a side. The entries of a stack are not independent, so they are
+ * summed for each sample before they are squared.
  */
 #include "base/error.h"
-#include "compare/run.h"
-#include "format/read/artefacts.h"
-#include "format/read/batch_view.h"
+#include "compare/steps.h"
 #include "model/range_faults.h"
-#include "query/pass/pass.h"
 
 /* No stack is so deep that one of these counts would overflow into the next. */
 enum {
@@ -35,11 +32,12 @@ struct stack_sums {
 };
 
 struct measurer {
-	struct run *run;
 	const event_list *events;
 	struct code_index *index;
-	struct inputs inputs; /* for this second pass */
+	struct identities *identities;
+	ARRAY(struct run *) runs; /* by recording; NULL for one that is no run */
 
+	struct run *run;
 	const struct batch *batch;
 	uint32_t event;
 	const struct attributions *attributions; /* that event's */
@@ -50,14 +48,6 @@ struct measurer {
 	u32_array touched;             /* the subjects whose sums are not zero */
 	u32_array totals;              /* by subject, as in struct subject */
 };
-
-static struct location locate(const struct measurer *measurer, struct slot_address at)
-{
-	struct location location = measurer->slots.items[at.slot];
-
-	location.offset += at.displacement;
-	return location;
-}
 
 /* NULL if run_survey() left it out. */
 static const struct attribution *find_attribution(const struct measurer *measurer,
@@ -85,7 +75,7 @@ static float expected_cycles(const struct code_index *index, const struct code_p
 
 static struct location source_of(const struct measurer *measurer, struct distinct_entry entry)
 {
-	return locate(measurer, batch_branch(measurer->batch, entry.branch).from);
+	return slot_location(&measurer->slots, batch_branch(measurer->batch, entry.branch).from);
 }
 
 /* That of the range that it ends; else that of its branch. */
@@ -95,7 +85,8 @@ static struct attribution_key key_of(const struct measurer *measurer, struct dis
 
 	if (!entry.previous)
 		return attribution_key_of(end, 0);
-	start = locate(measurer, batch_branch(measurer->batch, entry.previous - 1).to);
+	start = slot_location(&measurer->slots,
+			      batch_branch(measurer->batch, entry.previous - 1).to);
 	return attribution_key_of(end,
 				  range_fault_of(start, end) ? 0 : end.offset - start.offset + 1);
 }
@@ -279,8 +270,9 @@ static bool find_ips(struct measurer *measurer)
 		for (size_t i = 0; i < count; i++) {
 			const struct slot_address *ip = batch_ip(measurer->batch, first + i);
 
-			keys[i] = attribution_key_of(
-				ip ? locate(measurer, *ip) : (struct location){ 0 }, 0);
+			keys[i] = attribution_key_of(ip ? slot_location(&measurer->slots, *ip)
+							: (struct location){ 0 },
+						     0);
 		}
 		key_table_find_group(&measurer->attributions->keys, keys, count,
 				     &measurer->ips.items[first]);
@@ -295,6 +287,15 @@ static ALWAYS_INLINE void prefetch_ip(const struct measurer *measurer, size_t ro
 		__builtin_prefetch(&measurer->attributions->all.items[measurer->ips.items[row]]);
 }
 
+static void add_sample(struct measurer *measurer, uint32_t subject, double period, double latency,
+		       double times)
+{
+	struct moments *of = measurer->run->subjects.items[subject].of;
+
+	moments_add(&of[METRIC_EVENTS], period, period, times);
+	add_if(&of[METRIC_LATENCY], latency > 0, latency, 1, times);
+}
+
 static bool measure_ip(struct measurer *measurer, const struct sample_cursor *at, double period)
 {
 	const struct batch *batch = measurer->batch;
@@ -302,25 +303,21 @@ static bool measure_ip(struct measurer *measurer, const struct sample_cursor *at
 	double latency = batch_context_of(batch, at->row).has & PEBT_HAS_LATENCY
 				 ? (double)batch_latency(batch, at->row)
 				 : 0;
-	const struct slot_address *ip = batch_ip(batch, at->row);
-	const struct attribution *attribution =
-		ip && measurer->ips.items[at->row] != KEY_NONE
-			? &measurer->attributions->all.items[measurer->ips.items[at->row]]
-			: NULL;
-	const uint32_t subjects[] = {
-		attribution ? measurer->totals.items[attribution->subject]
-			    : measurer->events->items[measurer->event].whole_program,
-		attribution ? attribution->subject : 0
-	};
+	const struct attribution *attribution;
 
 	moments_add(&measurer->run->events.items[measurer->event].weights, 0, period, times);
-	for (size_t i = 0; i < (attribution ? 2U : !ip); i++) {
-		struct moments *of = measurer->run->subjects.items[subjects[i]].of;
-
-		moments_add(&of[METRIC_EVENTS], period, period, times);
-		add_if(&of[METRIC_LATENCY], latency > 0, latency, 1, times);
+	if (!batch_ip(batch, at->row)) {
+		add_sample(measurer, measurer->events->items[measurer->event].whole_program, period,
+			   latency, times);
+		return true;
 	}
-	return !attribution || !attribution->part || latency == 0 ||
+	/* The selection hides its code. */
+	if (measurer->ips.items[at->row] == KEY_NONE)
+		return true;
+	attribution = &measurer->attributions->all.items[measurer->ips.items[at->row]];
+	add_sample(measurer, measurer->totals.items[attribution->subject], period, latency, times);
+	add_sample(measurer, attribution->subject, period, latency, times);
+	return !attribution->part || latency == 0 ||
 	       add_latency(measurer, attribution, latency, times);
 }
 
@@ -328,7 +325,7 @@ static bool measure_event(struct measurer *measurer, uint32_t event)
 {
 	const struct batch *batch = measurer->batch;
 	struct run *run = measurer->run;
-	uint32_t kind = identities_event_kind(&run->identities, batch->recording, event);
+	uint32_t kind = identities_event_kind(measurer->identities, batch->recording, event);
 	bool ok = kind < run->event_numbers.count;
 	bool is_counted = event_is_counted(batch->stored.recording.events[event]);
 
@@ -348,28 +345,18 @@ static bool measure_event(struct measurer *measurer, uint32_t event)
 	return ok;
 }
 
-static bool measure_batch(struct measurer *measurer, const struct batch *batch)
-{
-	bool ok = identities_locate_slots(&measurer->run->identities, batch, &measurer->slots);
-
-	measurer->batch = batch;
-	for (size_t row = 0; row < batch->summary.sideband; row++)
-		measurer->run->throttles += batch_sideband(batch, row).type == PEBT_THROTTLE;
-	for (size_t i = 0; ok && i < batch->chosen->events.count; i++)
-		ok = measure_event(measurer, (uint32_t)batch->chosen->events.items[i].event);
-	return ok;
-}
-
 static int take_chunk(void *context, const struct scan_item *item, struct pebt_error *err)
 {
 	struct measurer *measurer = context;
+	const struct batch *batch = measurer->batch = item->batch;
+	bool ok = identities_locate_slots(measurer->identities, batch, &measurer->slots);
 
-	if (!item->batch)
-		return 0;
-	if (!inputs_are_unchanged(measurer->run->inputs, &measurer->inputs, item->batch))
-		return error_set(err, PEBT_EIO, "%s: it has changed while it was read",
-				 measurer->run->name);
-	return measure_batch(measurer, item->batch) ? 0 : error_no_memory(err);
+	measurer->run = measurer->runs.items[batch->recording];
+	for (size_t row = 0; measurer->run && row < batch->summary.sideband; row++)
+		measurer->run->throttles += batch_sideband(batch, row).type == PEBT_THROTTLE;
+	array_each (event, &batch->chosen->events)
+		ok = ok && (!measurer->run || measure_event(measurer, (uint32_t)event->event));
+	return ok ? 0 : error_no_memory(err);
 }
 
 /*
@@ -401,50 +388,64 @@ static bool prepare_attributions(struct attributions *attributions, const struct
 	return true;
 }
 
-static bool prepare(struct measurer *measurer)
+static bool prepare_run(struct run *run, const struct code_index *index)
 {
-	const struct code_index *index = measurer->index;
-	struct run *run = measurer->run;
-
-	/* A stack adds a subject for each entry, and two totals; add_sums() writes one more. */
-	if (!array_extend(&run->subjects, index->subjects.count) ||
-	    !array_reset(&measurer->sums, index->subjects.count + 1) ||
-	    !array_resize(&measurer->totals, index->subjects.count) ||
-	    !array_reserve(&measurer->touched, PEBT_MAX_LIST + 3))
+	if (!array_extend(&run->subjects, index->subjects.count))
 		return false;
-	for (size_t i = 0; i < index->subjects.count; i++)
-		measurer->totals.items[i] = index->subjects.items[i].total;
+	add_up_exact_counts(run, index);
 	array_each (event, &run->events)
 		if (!prepare_attributions(&event->attributions, index))
 			return false;
 	return true;
 }
 
-int run_measure(struct run *run, const event_list *events, struct code_index *index,
-		struct pebt_error *err)
+static bool prepare(struct measurer *measurer, struct comparison *comparison, enum side side)
 {
-	struct measurer measurer = {
-		.run = run, .events = events, .index = index, .inputs = inputs_again(run->inputs)
-	};
-	const struct pass pass = { .decoding.parts = BATCH_CYCLES | BATCH_IPS | BATCH_LATENCIES |
-						     BATCH_SIDEBAND,
-				   .take = take_chunk,
-				   .context = &measurer };
-	int ret = prepare(&measurer) ? 0 : error_no_memory(err);
+	const struct code_index *index = measurer->index;
 
-	add_up_exact_counts(run, index);
-	measurer.inputs.settings.filter = run->inputs->settings.filter;
+	/* A stack adds a subject for each entry, and two totals; add_sums() writes one more. */
+	if (!array_reset(&measurer->runs, measurer->identities->catalog->recordings.count) ||
+	    !array_reset(&measurer->sums, index->subjects.count + 1) ||
+	    !array_resize(&measurer->totals, index->subjects.count) ||
+	    !array_reserve(&measurer->touched, PEBT_MAX_LIST + 3))
+		return false;
+	for (size_t i = 0; i < index->subjects.count; i++)
+		measurer->totals.items[i] = index->subjects.items[i].total;
+	array_each (run, &comparison->runs) {
+		if (run->side != side)
+			continue;
+		measurer->runs.items[run->number] = run;
+		if (!prepare_run(run, index))
+			return false;
+	}
+	return true;
+}
+
+int measure_runs(struct comparison *comparison, enum side side, struct pebt_error *err)
+{
+	struct pebt_query *query = comparison->queries[side];
+	struct measurer measurer = { .events = &comparison->events,
+				     .index = &comparison->index,
+				     .identities = query_identities(query) };
+	const struct rereader rereader = { .take_chunk = take_chunk,
+					   .parts = BATCH_CYCLES | BATCH_IPS | BATCH_LATENCIES |
+						    BATCH_SIDEBAND,
+					   .context = &measurer };
+	int ret = prepare(&measurer, comparison, side) ? query_add_rereader(query, rereader, err)
+						       : error_no_memory(err);
+
 	if (ret == 0)
-		ret = pass_run(&measurer.inputs, &pass, err);
-	run->inputs->damaged |= measurer.inputs.damaged;
-	inputs_close(&measurer.inputs);
+		ret = query_reread(query, err);
+	array_each (run, &comparison->runs)
+		array_each (event, &run->events)
+			if (run->side == side)
+				attributions_free(&event->attributions);
+	array_free(&measurer.runs);
 	array_free(&measurer.slots);
 	array_free(&measurer.entries);
 	array_free(&measurer.touched);
 	array_free(&measurer.ips);
 	array_free(&measurer.sums);
 	array_free(&measurer.totals);
-	array_each (event, &run->events)
-		attributions_free(&event->attributions);
 	return ret;
 }

@@ -1,19 +1,16 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * The third pass over a run: the blocks, branches and loops of the functions that changed, among
- * which causes are sought. For all functions they would take most of a comparison's memory.
+ * The blocks, branches and loops of the functions that changed, among which causes are sought.
+ * For all functions they would take most of a comparison's memory.
  */
-#include "base/error.h"
 #include "compare/run_code.h"
-#include "program/loops/loops.h"
 
 #include <math.h>
 
 struct splitting {
 	struct run_code code;
 	const subject_marks *wanted;
-	struct branch_roles roles;
-	struct loops loops;
+	const struct loops *loops;
 	u32_array loop_parts; /* by loop: its part, or else that of one around it; plus 1, or 0 */
 };
 
@@ -41,7 +38,7 @@ static uint32_t add(struct run_code *code, enum metric metric, struct part_posit
 /* `block` is an executed one, or KEY_NONE. */
 static uint32_t loop_around(const struct splitting *splitting, uint32_t block)
 {
-	uint32_t loop = block == KEY_NONE ? KEY_NONE : splitting->loops.innermost.items[block];
+	uint32_t loop = block == KEY_NONE ? KEY_NONE : splitting->loops->innermost.items[block];
 
 	return loop == KEY_NONE ? 0 : splitting->loop_parts.items[loop];
 }
@@ -51,7 +48,7 @@ static void add_loops(struct splitting *splitting)
 {
 	struct run_code *code = &splitting->code;
 
-	array_each (loop, &splitting->loops.all) {
+	array_each (loop, &splitting->loops->all) {
 		uint32_t around = loop->parent == KEY_NONE
 					  ? 0
 					  : splitting->loop_parts.items[loop->parent],
@@ -61,7 +58,7 @@ static void add_loops(struct splitting *splitting)
 		if (!isnan(loop_mean_trips(loop)) &&
 		    visit(splitting, loop->event_kind,
 			  symbolize_in(loop->graph->dso, loop->start))) {
-			struct symbolized latch = loop_source(&splitting->loops, loop);
+			struct symbolized latch = loop_source(splitting->loops, loop);
 			struct part_position header = position_of_block(code->function,
 									&code->where),
 					     position =
@@ -73,7 +70,7 @@ static void add_loops(struct splitting *splitting)
 			part = add(code, LOOP_PARTS, position, around,
 				   entries * loop_mean_trips(loop), entries);
 		}
-		splitting->loop_parts.items[loop - splitting->loops.all.items] =
+		splitting->loop_parts.items[loop - splitting->loops->all.items] =
 			part ? part : around;
 	}
 }
@@ -82,18 +79,18 @@ static void add_loops(struct splitting *splitting)
 static void add_ips(struct splitting *splitting)
 {
 	struct run_code *code = &splitting->code;
-	const struct branch_table *table = &code->counts.ips;
+	const struct branch_table *table = &code->counts->ips;
 
 	for (size_t i = 0; i < branch_table_count(table); i++) {
 		struct branch ip = branch_table_branch(table, i);
 		struct part_position block;
 		uint32_t loop;
 
-		if (!visit(splitting, ip.event_kind, symbolize(&code->symbolizer, ip.from)))
+		if (!visit(splitting, ip.event_kind, symbolize(code->symbolizer, ip.from)))
 			continue;
 		block = position_of_block(code->function, &code->where);
 		loop = loop_around(splitting,
-				   block_counts_find(&code->blocks, ip.event_kind,
+				   block_counts_find(code->blocks, ip.event_kind,
 						     location_space(ip.from), code->where.address));
 		add(code, METRIC_EVENTS, block, loop, 0, 0);
 		if (event_is_counted(run_code_event(code)->event))
@@ -105,18 +102,18 @@ static void add_ips(struct splitting *splitting)
 static void add_branches(struct splitting *splitting)
 {
 	struct run_code *code = &splitting->code;
-	const struct branch_table *table = &code->counts.branches;
+	const struct branch_table *table = &code->counts->branches;
 
 	for (size_t i = 0; i < branch_table_count(table); i++) {
 		const struct branch_tally tally = branch_table_sums(table, i);
 		struct branch branch = branch_table_branch(table, i);
 		struct part_position position;
 
-		if (!visit(splitting, branch.event_kind, symbolize(&code->symbolizer, branch.from)))
+		if (!visit(splitting, branch.event_kind, symbolize(code->symbolizer, branch.from)))
 			continue;
 		position = position_ending_at(code->function, &code->where, 0);
 		add(code, METRIC_TAKEN_BRANCHES, position,
-		    loop_around(splitting, splitting->roles.of.items[i].from),
+		    loop_around(splitting, splitting->loops->roles->of.items[i].from),
 		    run_code_taken(code, &tally) * run_code_event(code)->executions_per_weight, 0);
 		add(code, METRIC_MISPREDICT_RATE, position, 0, (double)tally.tally.mispredicts,
 		    (double)tally.tally.predictions);
@@ -127,8 +124,8 @@ static void add_blocks(struct splitting *splitting)
 {
 	struct run_code *code = &splitting->code;
 
-	for (uint32_t i = 0; i < code->blocks.blocks.count; i++) {
-		const struct counted_blocks *block = &code->blocks.blocks.items[i];
+	for (uint32_t i = 0; i < code->blocks->blocks.count; i++) {
+		const struct counted_blocks *block = &code->blocks->blocks.items[i];
 
 		if (visit(splitting, block->event_kind,
 			  symbolize_in(block->graph->dso, counted_blocks_span(block).address)) &&
@@ -142,39 +139,18 @@ static void add_blocks(struct splitting *splitting)
 	}
 }
 
-static bool add_parts(struct splitting *splitting)
+bool run_add_parts(struct comparison *comparison, struct run *run, const subject_marks *wanted)
 {
-	if (!branch_roles_make(&splitting->roles, &splitting->code.blocks) ||
-	    !loops_find(&splitting->loops, &splitting->roles) ||
-	    !array_reset(&splitting->loop_parts, splitting->loops.all.count))
-		return false;
-	add_loops(splitting);
-	add_ips(splitting);
-	add_branches(splitting);
-	add_blocks(splitting);
-	return !splitting->code.failed && !symbolizer_failed(&splitting->code.symbolizer);
-}
+	struct splitting splitting = { .wanted = wanted, .loops = program_loops(run->query) };
+	bool ok = run_code_open(&splitting.code, comparison, run) && splitting.loops &&
+		  array_reset(&splitting.loop_parts, splitting.loops->all.count);
 
-int run_add_parts(struct run *run, struct code_index *index, const subject_marks *wanted,
-		  const renaming_list *renamings, struct pebt_error *err)
-{
-	struct splitting splitting = { .code = { .run = run, .index = index }, .wanted = wanted };
-	struct inputs inputs = inputs_again(run->inputs);
-	struct identities identities = { 0 };
-	int ret;
-
-	inputs.settings.filter = run->inputs->settings.filter;
-	ret = run_code_read(&splitting.code, &inputs, &identities, renamings, err);
-	if (ret == 0 && (splitting.code.counts.samples != run->samples ||
-			 identities.events.count != run->event_numbers.count))
-		ret = error_set(err, PEBT_EIO, "%s: it has changed while it was read", run->name);
-	if (ret == 0 && !add_parts(&splitting))
-		ret = error_no_memory(err);
+	if (ok) {
+		add_loops(&splitting);
+		add_ips(&splitting);
+		add_branches(&splitting);
+		add_blocks(&splitting);
+	}
 	array_free(&splitting.loop_parts);
-	loops_free(&splitting.loops);
-	branch_roles_free(&splitting.roles);
-	run_code_free(&splitting.code);
-	identities_free(&identities);
-	inputs_close(&inputs);
-	return ret;
+	return run_code_close(&splitting.code) && ok;
 }

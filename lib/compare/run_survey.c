@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: MIT */
 
-#include "base/error.h"
 #include "compare/run_code.h"
 
 static bool is_same_text(const char *a, const char *b)
@@ -25,12 +24,12 @@ static bool count_the_same(const struct pebt_event *a, const struct pebt_event *
 	       a->config2 == b->config2;
 }
 
-static bool add_event(struct run_code *code, event_list *events, uint32_t kind)
+static bool add_event(struct run_code *code, uint32_t kind)
 {
-	const struct pebt_event *event = identities_event(code->counts.identities, kind);
-	const struct kind_totals *totals = &code->counts.kinds.items[kind];
-	const struct kind_results *results = &code->blocks.kinds.items[kind];
-
+	const struct pebt_event *event = identities_event(code->counts->identities, kind);
+	const struct kind_totals *totals = &code->counts->kinds.items[kind];
+	const struct kind_results *results = &code->blocks->kinds.items[kind];
+	event_list *events = &code->comparison->events;
 	struct run *run = code->run;
 	uint32_t number = 0;
 
@@ -38,9 +37,9 @@ static bool add_event(struct run_code *code, event_list *events, uint32_t kind)
 	       (!count_the_same(events->items[number].event, event) ||
 		(number < run->events.count && run->events.items[number].event)))
 		number++;
-	if (!array_extend(events, number + 1) || !array_extend(&run->events, number + 1) ||
-	    !array_append(&run->event_numbers, number))
+	if (!array_extend(events, number + 1) || !array_extend(&run->events, number + 1))
 		return false;
+	run->event_numbers.items[kind] = number;
 	if (!events->items[number].runs++) {
 		events->items[number].event = event;
 		events->items[number].whole_program =
@@ -49,7 +48,7 @@ static bool add_event(struct run_code *code, event_list *events, uint32_t kind)
 	}
 	run->events.items[number] = (struct run_event){
 		.event = event,
-		.cpu = identities_cpu(code->counts.identities, kind),
+		.cpu = identities_cpu(code->counts->identities, kind),
 		.has_periods = totals->has_periods,
 		.is_exact = event_is_counted(event) || (event_has_every_branch(event) &&
 							totals->period_sum <= totals->samples),
@@ -65,7 +64,7 @@ static bool add_event(struct run_code *code, event_list *events, uint32_t kind)
 
 /*
  * An exact trace's ranges lie between its samples, so its totals are summed here, not in
- * run_measure().
+ * measure_runs().
  */
 static void add_executions(struct run_code *code, enum metric metric, double weight)
 {
@@ -86,14 +85,14 @@ static void attribute(struct run_code *code, struct attribution_key key,
 
 static void add_ips(struct run_code *code)
 {
-	const struct branch_table *table = &code->counts.ips;
+	const struct branch_table *table = &code->counts->ips;
 
 	for (size_t i = 0; i < branch_table_count(table); i++) {
 		struct branch ip = branch_table_branch(table, i);
 		struct attribution attribution = { 0 };
 		double weight = (double)branch_table_tally(table, i).weight;
 
-		if (!run_code_visit(code, ip.event_kind, symbolize(&code->symbolizer, ip.from)))
+		if (!run_code_visit(code, ip.event_kind, symbolize(code->symbolizer, ip.from)))
 			continue;
 		if (weight > 0)
 			attribution.part = run_code_add_to_part(
@@ -108,14 +107,14 @@ static void add_ips(struct run_code *code)
 
 static void add_branches(struct run_code *code)
 {
-	const struct branch_table *table = &code->counts.branches;
+	const struct branch_table *table = &code->counts->branches;
 
 	for (size_t i = 0; i < branch_table_count(table); i++) {
 		const struct branch_tally tally = branch_table_sums(table, i);
 		struct branch branch = branch_table_branch(table, i);
 
 		if (!run_code_visit(code, branch.event_kind,
-				    symbolize(&code->symbolizer, branch.from)))
+				    symbolize(code->symbolizer, branch.from)))
 			continue;
 		attribute(code, attribution_key_of(branch.from, 0), (struct attribution){ 0 });
 		add_executions(code, METRIC_TAKEN_BRANCHES, run_code_taken(code, &tally));
@@ -138,9 +137,9 @@ static void add_range(struct run_code *code, const struct counted_blocks *last, 
 {
 	const struct counted_blocks counted = { .graph = last->graph,
 						.event_kind = last->event_kind,
-						.blocks = code->blocks.sound.items[sound].blocks };
-	const struct range range = sound_range_of(&code->blocks, sound);
-	struct location end = branch_table_branch(&code->counts.branches, range.branch).from;
+						.blocks = code->blocks->sound.items[sound].blocks };
+	const struct range range = sound_range_of(code->blocks, sound);
+	struct location end = branch_table_branch(&code->counts->branches, range.branch).from;
 	uint64_t size = end.offset - range.start;
 	struct attribution attribution = { 0 };
 
@@ -158,7 +157,7 @@ static void add_range(struct run_code *code, const struct counted_blocks *last, 
 
 static void add_blocks(struct run_code *code)
 {
-	array_each (block, &code->blocks.blocks) {
+	array_each (block, &code->blocks->blocks) {
 		if (run_code_visit(
 			    code, block->event_kind,
 			    symbolize_in(block->graph->dso, counted_blocks_span(block).address)) &&
@@ -173,8 +172,8 @@ static void add_blocks(struct run_code *code)
 
 static bool name_program(struct run_code *code)
 {
-	const struct catalog *catalog = code->symbolizer.catalog;
-	const struct branch_table *table = &code->counts.ips;
+	const struct catalog *catalog = code->symbolizer->catalog;
+	const struct branch_table *table = &code->counts->ips;
 	u64_array samples = { 0 };
 	uint32_t best = 0;
 	bool ok = array_reset(&samples, catalog->objects.count + 1);
@@ -191,35 +190,25 @@ static bool name_program(struct run_code *code)
 	if (!ok || !best)
 		return ok;
 	code->function = locator_function(
-		&code->locator,
+		&code->comparison->locators[code->run->side],
 		&(struct symbolized){ .object = catalog_object(catalog, best)->path });
 	return code->function && (code->run->program = string_table_intern(&code->index->names,
 									   code->function->object));
 }
 
-static bool attribute_counts(struct run_code *code, event_list *events)
+bool run_survey(struct comparison *comparison, struct run *run)
 {
-	for (uint32_t kind = 0; kind < code->counts.kinds.count; kind++)
-		if (!add_event(code, events, kind))
-			return false;
-	add_ips(code);
-	add_branches(code);
-	add_blocks(code);
-	return !code->failed && name_program(code) && !symbolizer_failed(&code->symbolizer);
-}
+	struct run_code code;
+	bool ok = run_code_open(&code, comparison, run) &&
+		  array_reset(&run->event_numbers, code.counts->kinds.count);
 
-int run_survey(struct run *run, event_list *events, struct code_index *index, struct builds *builds,
-	       const renaming_list *renamings, struct pebt_error *err)
-{
-	struct run_code code = { .run = run, .index = index, .builds = builds };
-	int ret = inputs_spool(run->inputs, err);
-
-	if (ret == 0)
-		ret = run_code_read(&code, run->inputs, &run->identities, renamings, err);
-	if (ret == 0 && !attribute_counts(&code, events))
-		ret = error_no_memory(err);
-	run->samples = code.counts.samples;
-	run->lost = code.counts.lost;
-	run_code_free(&code);
-	return ret;
+	for (uint32_t kind = 0; ok && kind < code.counts->kinds.count; kind++)
+		ok = !code.counts->kinds.items[kind].samples || add_event(&code, kind);
+	if (ok) {
+		add_ips(&code);
+		add_branches(&code);
+		add_blocks(&code);
+		ok = !code.failed && name_program(&code);
+	}
+	return run_code_close(&code) && ok;
 }

@@ -5,6 +5,23 @@
 
 #include "compare/comparison.h"
 
+typedef ARRAY(bool) subject_marks;
+
+/* After a side's query has run, adds a run for each of its recordings that is selected. */
+int add_runs(struct comparison *comparison, enum side side, struct pebt_error *err);
+
+/*
+ * Names a run's code, and adds the parts of events and cycles to the index. False when memory runs
+ * out.
+ */
+bool run_survey(struct comparison *comparison, struct run *run);
+
+/*
+ * The second pass over a side, which sums the moments of each sample. Call after ranges are matched
+ * and choose_subjects() has run.
+ */
+int measure_runs(struct comparison *comparison, enum side side, struct pebt_error *err);
+
 /* Refuses runs that cannot be compared, and notes what makes the others less alike. */
 int check_comparable(struct comparison *comparison, struct pebt_error *err);
 
@@ -13,7 +30,7 @@ void choose_subjects(struct comparison *comparison);
 
 /*
  * Marks the runs that did not do all their work, or did not record it all. Call after
- * run_measure().
+ * measure_runs().
  */
 void find_short_runs(struct comparison *comparison);
 
@@ -25,6 +42,9 @@ bool test_subjects(struct comparison *comparison);
 /* Marks the subjects in which the causes of the verdicts are sought. It leaves none if there are no
  * verdicts. */
 bool mark_suspects(const struct comparison *comparison, subject_marks *suspects);
+
+/* Adds the loops of those, and their parts for the other metrics. */
+bool run_add_parts(struct comparison *comparison, struct run *run, const subject_marks *wanted);
 
 /* Call after the runs have added the parts of those. */
 bool find_cause(struct comparison *comparison, struct finding *finding);

@@ -105,7 +105,6 @@ int object_profile_choose(struct object_profile *profile, const struct selection
 		ret = error_no_memory(err);
 	if (ret == 0) {
 		profile->event_kind = (uint32_t)ranking.items[ranking.count - 1].value;
-		branch_table_offer(&profile->counts->branches, profile->symbolizer);
 		profile->dso = symbolizer_dso(profile->symbolizer,
 					      (struct location){ .object = profile->object });
 	}

@@ -163,21 +163,21 @@ static bool begin_batch(void *context, const struct pebt_sample *first, bool is_
 	return !first || id_for(writer, first);
 }
 
-int write_perf_data(struct inputs *inputs, struct sink *sink, struct perf_data_totals *totals,
+int write_perf_data(struct pebt_query *query, struct sink *sink, struct perf_data_totals *totals,
 		    struct pebt_error *err)
 {
-	struct data_writer writer = { .file = { .sink = sink, .catalog = &inputs->catalog },
+	struct data_writer writer = { .file = { .sink = sink, .catalog = query_catalog(query) },
 				      .totals = totals,
-				      .identities = { .catalog = &inputs->catalog },
-				      .readings = { .never_scales = !inputs->settings.filter },
+				      .identities = { .catalog = query_catalog(query) },
+				      .readings = { .never_scales = !query_has_selection(query) },
 				      .err = err };
 	/* With a selection, drop the recorded side-band: it may reveal what was left out. */
 	const struct replay_target target = { .put_sample = put_sample,
 					      .put_sideband = put_sideband,
 					      .begin_batch = begin_batch,
 					      .context = &writer,
-					      .takes_sideband = !inputs->settings.filter };
-	int ret = replay_inputs(inputs, &target, err);
+					      .takes_sideband = !query_has_selection(query) };
+	int ret = replay_inputs(query, &target, err);
 
 	if (ret == 0)
 		ret = writer.result;

@@ -4,7 +4,7 @@
 #define EXPORT_PERF_DATA_H
 
 #include "base/sink.h"
-#include "query/pass/inputs.h"
+#include "query/query.h"
 
 struct perf_data_totals {
 	uint64_t samples, entries;
@@ -14,7 +14,7 @@ struct perf_data_totals {
 };
 
 /* With no samples, it writes nothing. The sink is not finished. */
-int write_perf_data(struct inputs *inputs, struct sink *sink, struct perf_data_totals *totals,
+int write_perf_data(struct pebt_query *query, struct sink *sink, struct perf_data_totals *totals,
 		    struct pebt_error *err);
 
 #endif

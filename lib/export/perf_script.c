@@ -187,18 +187,18 @@ static bool put_sample(void *context, const struct pebt_sample *sample)
 	return sink_pass_on(writer->sink);
 }
 
-int write_perf_script(struct inputs *inputs, unsigned fields, struct sink *sink,
+int write_perf_script(struct pebt_query *query, unsigned fields, struct sink *sink,
 		      struct script_totals *totals, struct pebt_error *err)
 {
 	struct script_writer writer = {
-		.catalog = &inputs->catalog, .fields = fields, .sink = sink, .totals = totals
+		.catalog = query_catalog(query), .fields = fields, .sink = sink, .totals = totals
 	};
 	const struct replay_target target = { .put_sample = put_sample,
 					      .put_sideband = put_mapping,
 					      .begin_batch = NULL,
 					      .context = &writer,
 					      .has_one_process = !(fields & SCRIPT_PID) };
-	int ret = replay_inputs(inputs, &target, err);
+	int ret = replay_inputs(query, &target, err);
 
 	buffer_free(&writer.path);
 	return ret;

@@ -4,7 +4,7 @@
 #define EXPORT_PERF_SCRIPT_H
 
 #include "base/sink.h"
-#include "query/pass/inputs.h"
+#include "query/query.h"
 
 /* The fields that --fields can add to the IP and the branches. */
 enum script_field {
@@ -24,7 +24,7 @@ struct script_totals {
 	bool mixes_events, has_single_branches;
 };
 
-int write_perf_script(struct inputs *inputs, unsigned fields, struct sink *sink,
+int write_perf_script(struct pebt_query *query, unsigned fields, struct sink *sink,
 		      struct script_totals *totals, struct pebt_error *err);
 
 #endif

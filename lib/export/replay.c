@@ -5,7 +5,6 @@
 #include "base/text.h"
 #include "model/events.h"
 #include "model/mappings.h"
-#include "query/pass/pass.h"
 
 #define NOW UINT64_MAX
 
@@ -228,8 +227,6 @@ static int take_chunk(void *context, const struct scan_item *item, struct pebt_e
 	struct replay *replay = context;
 	struct pebt_record record;
 
-	if (!item->batch)
-		return 0;
 	if (recording_has_counts(&item->batch->stored.recording))
 		return error_set(err, PEBT_EUNSUPPORTED,
 				 "perf's formats cannot hold exact counts; choose another format, "
@@ -251,13 +248,14 @@ static int take_chunk(void *context, const struct scan_item *item, struct pebt_e
 	return replay->failed ? error_no_memory(err) : replay->is_stopped ? PASS_STOP : 0;
 }
 
-int replay_inputs(struct inputs *inputs, const struct replay_target *target, struct pebt_error *err)
+int replay_inputs(struct pebt_query *query, const struct replay_target *target,
+		  struct pebt_error *err)
 {
-	struct replay replay = { .target = target, .catalog = &inputs->catalog };
+	struct replay replay = { .target = target, .catalog = query_catalog(query) };
 	const struct pass pass = { .decoding.records = RECORDS_WHOLE,
 				   .take = take_chunk,
 				   .context = &replay };
-	int ret = pass_run(inputs, &pass, err);
+	int ret = query_run_with(query, &pass, err);
 
 	processes_free(&replay.known);
 	key_table_free(&replay.texts);

@@ -5,7 +5,7 @@
 
 #include "model/draft.h"
 #include "model/processes.h"
-#include "query/pass/inputs.h"
+#include "query/query.h"
 
 /* The callbacks of one export format. They return false to stop, once the output has failed. */
 struct replay_target {
@@ -21,10 +21,10 @@ struct replay_target {
 };
 
 /*
- * Reads all of `inputs` once, in their stored order. Wherever the tool's process table would give a
- * sample the wrong comm or mappings, a record that corrects the table comes first.
+ * Runs the query, and gives its records in their stored order. Wherever the tool's process table
+ * would give a sample the wrong comm or mappings, a record that corrects the table comes first.
  */
-int replay_inputs(struct inputs *inputs, const struct replay_target *target,
+int replay_inputs(struct pebt_query *query, const struct replay_target *target,
 		  struct pebt_error *err);
 
 /* The path of a mapping record, to which perf appends a kernel's anchor. */

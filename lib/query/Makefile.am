@@ -1,5 +1,4 @@
 lib_libtrace_la_SOURCES += \
-	lib/query/branch_evidence.c lib/query/branch_evidence.h \
 	lib/query/counts/branch_counting.c lib/query/counts/branch_counting.h \
 	lib/query/counts/branch_counts.c lib/query/counts/branch_counts.h \
 	lib/query/counts/branch_table.c lib/query/counts/branch_table.h \
@@ -27,13 +26,16 @@ lib_libtrace_la_SOURCES += \
 	lib/query/naming/source_text.c lib/query/naming/source_text.h \
 	lib/query/naming/symbolizer.c lib/query/naming/symbolizer.h \
 	lib/query/numbered_stacks.c lib/query/numbered_stacks.h \
+	lib/query/open.c \
+	lib/query/pass/branch_evidence.c lib/query/pass/branch_evidence.h \
 	lib/query/pass/converter.c lib/query/pass/converter.h \
 	lib/query/pass/inputs.c lib/query/pass/inputs.h \
 	lib/query/pass/pass.c lib/query/pass/pass.h \
-	lib/query/query.c lib/query/query.h \
+	lib/query/query.h \
 	lib/query/run.c \
 	lib/query/select/criteria.c lib/query/select/criteria.h \
 	lib/query/select/selection.c lib/query/select/selection.h \
 	lib/query/select/selection_filter.c lib/query/select/selection_filter.h \
 	lib/query/select/stack_verdicts.c lib/query/select/stack_verdicts.h \
-	lib/query/selection_survey.c lib/query/selection_survey.h
+	lib/query/selection_survey.c \
+	lib/query/state.h

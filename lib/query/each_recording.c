@@ -2,7 +2,7 @@
 #include "query/each_recording.h"
 
 #include "base/error.h"
-#include "query/pass/pass.h"
+#include "query/state.h"
 
 struct splitter {
 	struct pebt_query *whole;
@@ -70,7 +70,7 @@ static int open_input(struct splitter *splitter, size_t input, struct pebt_query
 	query->search.matches = whole->search.matches;
 	query->inputs = inputs_again(&whole->inputs);
 	query->inputs.notes = &query->notes;
-	query->inputs.opened = input;
+	query->inputs.first = query->inputs.opened = input;
 	query->inputs.path_count = input + 1;
 	query->inputs.settings.filter = selection_of(splitter);
 	query->symbolizer.selection = whole->symbolizer.selection;
@@ -154,7 +154,7 @@ int query_each_recording(struct pebt_query *whole,
 {
 	struct splitter splitter = { .whole = whole, .visit = visit, .context = context };
 	struct inputs outline = { 0 };
-	int ret = query_prepare(whole, INPUTS_UNITED, err);
+	int ret = query_prepare(whole, err);
 
 	if (ret == 0)
 		ret = pass_outline(&whole->inputs, &outline, err);
@@ -163,23 +163,4 @@ int query_each_recording(struct pebt_query *whole,
 	inputs_close(&outline);
 	string_table_free(&splitter.notes_shown);
 	return ret;
-}
-
-int recording_query_run_again(struct pebt_query *query, const struct pebt_analysis *analysis,
-			      struct pebt_error *err)
-{
-	int ret;
-
-	branch_counts_free(&query->counts);
-	query->counts = (struct branch_counts){ .identities = &query->identities };
-	query->counts_branches = false;
-	query->analyses.count = 0;
-	query->samples = query->entries = 0;
-	query->inputs.opened--;
-	query->inputs.settings.skips_contents = true;
-	query->stage = QUERY_PREPARED;
-	ret = pebt_query_add(query, analysis, err);
-	if (ret == 0)
-		ret = pebt_query_run(query, err);
-	return ret < 0 ? ret : 0;
 }

@@ -17,18 +17,11 @@ struct recording_query {
 
 /*
  * Reads the inputs, so `whole` must not have run. `visit` gives 0 to go on, or a failure. Damage
- * sets `whole->inputs.damaged`.
+ * counts for `whole`.
  */
 int query_each_recording(struct pebt_query *whole,
 			 int (*visit)(void *context, const struct recording_query *one,
 				      struct pebt_error *err),
 			 void *context, struct pebt_error *err);
-
-/*
- * After such a query has run, reads its recording once more for one analysis of samples, which can
- * then name them as they come. The names stay, and the counts are freed.
- */
-int recording_query_run_again(struct pebt_query *query, const struct pebt_analysis *analysis,
-			      struct pebt_error *err);
 
 #endif

@@ -1,13 +1,122 @@
 /* SPDX-License-Identifier: MIT */
-/* The calls of <pebt/query.h> that say what an event's number or a location stands for. */
+/* What a query gives to those who ask: its parts, and what events and locations stand for. */
 #include "base/error.h"
 #include "model/samples.h"
-#include "query/query.h"
+#include "query/state.h"
+
+const char *query_name(const struct pebt_query *query)
+{
+	return query_paths(query).count == 1 ? *query_paths(query).items : "the inputs";
+}
+
+struct query_paths query_paths(const struct pebt_query *query)
+{
+	return (struct query_paths){ .items = query->whole->paths.items,
+				     .count = query->whole->paths.count };
+}
+
+unsigned query_threads(const struct pebt_query *query)
+{
+	return query->whole->inputs.settings.threads;
+}
+
+const struct notes *query_notes(const struct pebt_query *query)
+{
+	return &query->whole->notes;
+}
+
+struct search_path *query_search(const struct pebt_query *query)
+{
+	return &query->whole->search;
+}
+
+const struct selection *query_selection(const struct pebt_query *query)
+{
+	return &query->whole->selection;
+}
+
+const struct catalog *query_catalog(const struct pebt_query *query)
+{
+	return &query->whole->inputs.catalog;
+}
+
+struct identities *query_identities(const struct pebt_query *query)
+{
+	return &query->whole->identities;
+}
+
+struct symbolizer *query_symbolizer(const struct pebt_query *query)
+{
+	return &query->whole->symbolizer;
+}
+
+uint64_t query_samples(const struct pebt_query *query)
+{
+	return query->samples;
+}
+
+uint64_t query_entries(const struct pebt_query *query)
+{
+	return query->entries;
+}
+
+const struct branch_counts *query_counts(const struct pebt_query *query)
+{
+	return &query->counts;
+}
+
+const struct overview *query_overview(const struct pebt_query *query)
+{
+	return &query->overview;
+}
+
+const struct scan_tally *query_tally(const struct pebt_query *query)
+{
+	return &query->inputs.tally;
+}
+
+const struct branch_table *query_plain_ips(const struct pebt_query *query, bool are_exact)
+{
+	return are_exact ? &query->exact_ips : &query->inexact_ips;
+}
+
+bool query_wants_recording(const struct pebt_query *query, uint32_t recording)
+{
+	const struct scan_filter *filter = query->inputs.settings.filter;
+
+	return !filter ||
+	       filter->wants_recording(filter->context,
+				       catalog_recording(query_catalog(query), recording)->id);
+}
+
+bool query_is_damaged(const struct pebt_query *query)
+{
+	return query == query->whole ? query->inputs.damaged
+				     : inputs_have_lost(&query->whole->inputs, query->recording);
+}
+
+struct pebt_query *query_recording(const struct pebt_query *query, uint32_t recording)
+{
+	return query->recordings.items[recording];
+}
+
+struct query_attachment *query_attachment(struct pebt_query *query)
+{
+	return &query->attachment;
+}
+
+const char *query_why_empty(const struct pebt_query *query)
+{
+	return query_has_selection(query) ? "no sample matches the selection; `pebt info` and "
+					    "`pebt hot` show what there is"
+					  : "there are no samples";
+}
 
 const struct pebt_event *pebt_query_event(const struct pebt_query *query, uint32_t event)
 {
-	return event < query->identities.events.count ? identities_event(&query->identities, event)
-						      : NULL;
+	const struct identities *identities = query_identities(query);
+
+	return event < identities->events.count ? identities_event(identities, event) : NULL;
 }
 
 struct pebt_location pebt_query_locate(uint64_t address, const struct pebt_mapping *mapping)
@@ -25,7 +134,7 @@ struct pebt_location pebt_query_locate_sample(const struct pebt_query *query,
 int query_settle_location(struct pebt_query *query, struct pebt_location given,
 			  struct location *location, struct pebt_error *err)
 {
-	if (query->stage != QUERY_READ)
+	if (query->stage < QUERY_READ)
 		return error_set(err, PEBT_EINVAL,
 				 "addresses have no names until the query has run");
 	if (given.object > query->inputs.catalog.objects.count)

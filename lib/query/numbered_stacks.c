@@ -17,7 +17,6 @@ enum {
 struct reading {
 	struct pebt_query *query;
 	const struct stack_reader *reader;
-	struct inputs inputs;
 	uint64_t gaps;
 	struct thread_ends threads;
 
@@ -25,14 +24,6 @@ struct reading {
 	ARRAY(struct translated) branches, distinct;
 	ARRAY(struct numbered_entry) entries;
 };
-
-static struct location locate(const struct reading *reading, struct slot_address at)
-{
-	struct location location = reading->slots.items[at.slot];
-
-	location.offset += at.displacement;
-	return location;
-}
 
 /* `count` is at most KEY_GROUP_SIZE. */
 static void translate_branches(struct reading *reading, const struct batch *batch, uint32_t kind,
@@ -45,10 +36,10 @@ static void translate_branches(struct reading *reading, const struct batch *batc
 		struct batch_branch branch = batch_branch(batch, first + i);
 
 		branches[i] = (struct branch){ .event_kind = kind,
-					       .from = locate(reading, branch.from),
-					       .to = locate(reading, branch.to) };
+					       .from = slot_location(&reading->slots, branch.from),
+					       .to = slot_location(&reading->slots, branch.to) };
 	}
-	branch_table_find_group(&reading->query->counts.branches, branches, count, numbers);
+	branch_table_find_group(&query_counts(reading->query)->branches, branches, count, numbers);
 	for (size_t i = 0; i < count; i++)
 		reading->branches.items[first + i] =
 			(struct translated){ .branch = numbers[i] & UNCOUNTED,
@@ -59,7 +50,8 @@ static void translate_branches(struct reading *reading, const struct batch *batc
 static bool translate(struct reading *reading, const struct batch *batch, uint32_t event)
 {
 	struct artefact_rules rules = artefact_rules_of(batch->stored.recording.events[event]);
-	uint32_t kind = identities_event_kind(&reading->query->identities, batch->recording, event);
+	uint32_t kind =
+		identities_event_kind(query_identities(reading->query), batch->recording, event);
 
 	if (!array_resize(&reading->branches, batch_branch_count(batch)) ||
 	    !array_resize(&reading->distinct, batch_distinct_entry_count(batch)))
@@ -164,11 +156,11 @@ static int take_chunk(void *context, const struct scan_item *item, struct pebt_e
 {
 	struct reading *reading = context;
 	const struct batch *batch = item->batch;
-	bool ok = identities_locate_slots(&reading->query->identities, batch, &reading->slots);
+	bool ok = identities_locate_slots(query_identities(reading->query), batch, &reading->slots);
 
-	if (reading->gaps != reading->inputs.gaps)
+	if (reading->gaps != item->gaps)
 		thread_ends_break(&reading->threads);
-	reading->gaps = reading->inputs.gaps;
+	reading->gaps = item->gaps;
 	for (uint32_t event = 0; ok && event < batch->stored.recording.event_count; event++) {
 		const struct pebt_event *described = batch->stored.recording.events[event];
 		bool is_ordered = described->branch_source == PEBT_BRANCHES_TRACE;
@@ -182,24 +174,52 @@ static int take_chunk(void *context, const struct scan_item *item, struct pebt_e
 	return ok ? 0 : error_no_memory(err);
 }
 
+static int begin(void *context, struct pebt_error *err)
+{
+	struct reading *reading = context;
+	const struct stack_reader *reader = reading->reader;
+	int ret = reader->begin ? reader->begin(reader->context, err) : 1;
+
+	if (ret > 0 && (branch_table_count(&query_counts(reading->query)->branches) >= UNCOUNTED ||
+			!array_reserve(&reading->entries, PEBT_MAX_LIST)))
+		return error_no_memory(err);
+	return ret;
+}
+
+static void free_reading(void *context)
+{
+	struct reading *reading = context;
+
+	thread_ends_free(&reading->threads);
+	array_free(&reading->slots);
+	array_free(&reading->branches);
+	array_free(&reading->distinct);
+	array_free(&reading->entries);
+	free(reading);
+}
+
+int query_add_stack_reader(struct pebt_query *query, const struct stack_reader *reader,
+			   struct pebt_error *err)
+{
+	struct reading *reading = malloc(sizeof(*reading));
+	const struct rereader rereader = { .begin = begin,
+					   .take_chunk = take_chunk,
+					   .parts = BATCH_SAMPLES | BATCH_SIDEBAND |
+						    (reader->needs_cycles ? BATCH_CYCLES
+									  : BATCH_STACKS),
+					   .context = reading,
+					   .free = free_reading };
+
+	if (!reading)
+		return error_no_memory(err);
+	*reading = (struct reading){ .query = query, .reader = reader };
+	return query_add_rereader(query, rereader, err);
+}
+
 int query_read_stacks(struct pebt_query *query, const struct stack_reader *reader,
 		      struct pebt_error *err)
 {
-	struct reading reading = { .query = query, .reader = reader };
-	const struct pass pass = { .decoding.parts =
-					   BATCH_SAMPLES | BATCH_SIDEBAND |
-					   (reader->needs_cycles ? BATCH_CYCLES : BATCH_STACKS),
-				   .take = take_chunk,
-				   .context = &reading };
-	int ret = branch_table_count(&query->counts.branches) < UNCOUNTED &&
-				  array_reserve(&reading.entries, PEBT_MAX_LIST)
-			  ? query_pass_again(query, &pass, &reading.inputs, err)
-			  : error_no_memory(err);
+	int ret = query_add_stack_reader(query, reader, err);
 
-	thread_ends_free(&reading.threads);
-	array_free(&reading.slots);
-	array_free(&reading.branches);
-	array_free(&reading.distinct);
-	array_free(&reading.entries);
-	return ret;
+	return ret < 0 ? ret : query_reread(query, err);
 }

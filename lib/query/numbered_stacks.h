@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* A second reading of the branch stacks, for analyses that need the order of the counted branches.
- */
+/* Branch stacks in the second pass, for analyses that need the order of counted branches. */
 #ifndef QUERY_NUMBERED_STACKS_H
 #define QUERY_NUMBERED_STACKS_H
 
@@ -27,17 +26,23 @@ struct numbered_stack {
 	bool follows; /* it goes on where that thread's last one ended */
 };
 
+/* It needs query_count_branches(). True counts have no order, and are left out. */
 struct stack_reader {
 	bool needs_cycles;
-	const bool *wanted; /* by branch: a stack that stands alone is given only if it has one of
-			       these */
-	bool (*take)(void *context,
-		     const struct numbered_stack *stack); /* false when memory runs out */
+	/* By branch. A stack that stands alone is given only if it has a wanted one. */
+	const bool *wanted;
+	/* As in struct rereader. It may set `wanted`. */
+	int (*begin)(void *context, struct pebt_error *err);
+	/* False when memory runs out. */
+	bool (*take)(void *context, const struct numbered_stack *stack);
 	void *context;
 };
 
-/* The query must have counted its branches, with `will_reread` set. True counts have no order, and
- * are left out. */
+/* Adds it as a rereader. It must live until the second pass. */
+int query_add_stack_reader(struct pebt_query *query, const struct stack_reader *reader,
+			   struct pebt_error *err);
+
+/* The same, and makes that pass. */
 int query_read_stacks(struct pebt_query *query, const struct stack_reader *reader,
 		      struct pebt_error *err);
 

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: MIT */
-/* What the library's own analyses see of a query, beyond <pebt/query.h>. */
+/*
+ * What the library's own analyses see of a query, beyond <pebt/query.h>. They say what they need
+ * before it runs. It then reads its inputs once for all of them, and at most once more.
+ */
 #ifndef QUERY_QUERY_H
 #define QUERY_QUERY_H
 
@@ -11,45 +14,6 @@
 #include "query/naming/symbolizer.h"
 #include "query/pass/pass.h"
 
-/* What lib/program/ keeps with a query. It is freed first when the query closes. */
-struct query_attachment {
-	void *data;
-	void (*free)(void *data);
-};
-
-struct pebt_query {
-	const char *name;                 /* of the inputs, for messages */
-	struct notes notes, import_notes; /* `import_notes` is called from another thread */
-	struct inputs inputs;
-	struct selection selection;
-	struct search_path search;
-	struct identities identities;
-	struct symbolizer symbolizer, *names;
-
-	/* Filled in by pebt_query_run(). */
-	uint64_t samples, entries;     /* the selected ones */
-	struct branch_counts counts;   /* see query_count_branches() */
-	struct branch_table plain_ips; /* by exactness; see query_add_summing() */
-	struct overview overview;      /* see query_describe_inputs() */
-
-	ARRAY(struct pebt_analysis) analyses;
-	bool wants_plain_samples; /* one by one; see query_add_summing() */
-	bool counts_branches, describes_inputs;
-	bool will_reread; /* set it before the run, to use query_reread() or query_read_stacks()
-			     after */
-	enum {
-		QUERY_OPEN,
-		QUERY_PREPARED,
-		QUERY_READING,
-		QUERY_READ
-	} stage;
-	struct scan_filter filter;
-	ARRAY(char *) paths;
-	ARRAY(const char *) binaries;
-	struct arena texts;
-	struct query_attachment attachment;
-};
-
 struct query_paths {
 	char *const *items;
 	size_t count;
@@ -58,77 +22,113 @@ struct query_paths {
 /* What a query was opened with. Its name stands for its inputs in messages. */
 const char *query_name(const struct pebt_query *query);
 struct query_paths query_paths(const struct pebt_query *query);
+unsigned query_threads(const struct pebt_query *query);
 const struct notes *query_notes(const struct pebt_query *query);
-const struct search_path *query_search(const struct pebt_query *query);
+struct search_path *query_search(const struct pebt_query *query);
 const struct selection *query_selection(const struct pebt_query *query);
+
+/* Call these before the run. */
+
+/* Gives the notes that it had. */
+struct notes query_replace_notes(struct pebt_query *query, struct notes notes);
+void query_omit_arguments(struct pebt_query *query, bool omits);
+
+/*
+ * As pebt_query_add(), for an analysis that needs no more of a plain sample than its IP's tally
+ * (see batch_is_plain()). If all are such, those samples come summed, from query_plain_ips().
+ */
+int query_add_summing(struct pebt_query *query, const struct pebt_analysis *analysis,
+		      struct pebt_error *err);
+void query_give_every_sample(struct pebt_query *query);
+
+/* Asks for query_counts(). The options of several calls are combined. */
+void query_count_branches(struct pebt_query *query, struct counting_options options);
+
+/*
+ * Asks for query_recording(). The inputs then count as separate runs: parts of one recording are
+ * not united, and --recording numbers those of each input from 0.
+ */
+void query_count_by_recording(struct pebt_query *query, struct counting_options options);
+
+/* Asks for query_overview(), which covers the whole inputs whatever the selection. */
+void query_describe_inputs(struct pebt_query *query);
+
+/* Replaces the inputs with the one trace that `pebt filter` would write of them. */
+int query_apply_selection(struct pebt_query *query, struct pebt_error *err);
+
+/* Ways to run it, beside pebt_query_run(). They give 0 even for damaged inputs. */
+
+/* Decodes as `reader` says, and gives its `take`, if it has one, each batch in stored order. */
+int query_run_with(struct pebt_query *query, const struct pass *reader, struct pebt_error *err);
+
+/*
+ * Gives `take` the records that `pebt filter` would write, until it returns false. Only with
+ * `needs_names` may it name their addresses.
+ */
+int query_run_records(struct pebt_query *query, bool needs_names,
+		      bool (*take)(void *context, const struct pebt_record *record), void *context,
+		      struct pebt_error *err);
+
+/* For writing a new trace. Close the merger, also on failure. */
+int query_open_merger(struct pebt_query *query, struct merger *merger, struct pebt_error *err);
+
+/* The second pass, for analyses that must know the code before they see the samples. */
+
+struct rereader {
+	/* Called just before the pass. Gives 1 to take part, or 0 not to. NULL takes part. */
+	int (*begin)(void *context, struct pebt_error *err);
+	/* Set one of these. The second needs `parts`, of enum batch_part. */
+	int (*take_sample)(void *context, const struct pebt_sample *sample, uint32_t event_kind,
+			   struct pebt_error *err);
+	int (*take_chunk)(void *context, const struct scan_item *item, struct pebt_error *err);
+	unsigned parts;
+	void *context;
+	void (*free)(void *context); /* if set, the query owns the context from the start */
+};
+
+/* A rereader may be added after the run only if query_expect_rereading() was called before it. */
+int query_add_rereader(struct pebt_query *query, struct rereader rereader, struct pebt_error *err);
+void query_expect_rereading(struct pebt_query *query);
+
+/* Makes the second pass for all rereaders, unless that is done or none takes part. */
+int query_reread(struct pebt_query *query, struct pebt_error *err);
 
 /* What it has met so far. Names and identities are found on demand, even in a const query. */
 const struct catalog *query_catalog(const struct pebt_query *query);
 struct identities *query_identities(const struct pebt_query *query);
 struct symbolizer *query_symbolizer(const struct pebt_query *query);
-struct query_attachment *query_attachment(struct pebt_query *query);
 
 /* What its run has found. The samples and entries are the selected ones. */
 uint64_t query_samples(const struct pebt_query *query);
 uint64_t query_entries(const struct pebt_query *query);
 const struct branch_counts *query_counts(const struct pebt_query *query);
-const struct branch_table *query_plain_ips(const struct pebt_query *query);
+const struct branch_table *query_plain_ips(const struct pebt_query *query, bool are_exact);
 const struct overview *query_overview(const struct pebt_query *query);
+const struct scan_tally *query_tally(const struct pebt_query *query);
+bool query_wants_recording(const struct pebt_query *query, uint32_t recording);
+
+/* Some input was cut short or damaged, or was made from one that was. */
 bool query_is_damaged(const struct pebt_query *query);
 
-/* Says, before the run, that there may be a second pass. Pipes and imports are then spooled. */
-void query_expect_rereading(struct pebt_query *query);
-
 /*
- * As pebt_query_add(), for an analysis that needs no more of a plain sample than its IP's tally
- * (see batch_is_plain()). If all are such, those samples are not given, but summed in `plain_ips`.
+ * One recording of the catalog as a query that has run, with counts, damage and a program of its
+ * own. It shares the rest with the whole, and is closed with it.
  */
-int query_add_summing(struct pebt_query *query, const struct pebt_analysis *analysis,
-		      struct pebt_error *err);
+struct pebt_query *query_recording(const struct pebt_query *query, uint32_t recording);
 
-/* Asks pebt_query_run() to fill `counts`. The options of several calls are combined. */
-void query_count_branches(struct pebt_query *query, struct counting_options options);
-
-/*
- * Asks pebt_query_run() to fill `overview`, which covers the whole inputs whatever the
- * selection.
- */
-void query_describe_inputs(struct pebt_query *query);
-
-/* After the run, makes another pass over the same samples, whose objects have the same numbers. */
-int query_pass_again(struct pebt_query *query, const struct pass *pass, struct inputs *again,
-		     struct pebt_error *err);
-
-/* After the run, gives the samples and side-band again to an analysis, which can now name
- * addresses. */
-int query_reread(struct pebt_query *query, const struct pebt_analysis *analysis,
-		 struct pebt_error *err);
-
-enum input_use {
-	INPUTS_UNITED, /* a sample that is in several inputs is read once */
-	INPUTS_APART,  /* for a merger, which removes such duplicates itself */
+/* What lib/program/ keeps with a query. */
+struct query_attachment {
+	void *data;
+	void (*free)(void *data);
 };
 
-/*
- * Completes the selection and installs its filter, for a caller that reads `inputs` with its own
- * pass or merger. Only the first call does anything, and pebt_query_run() calls it too.
- */
-int query_prepare(struct pebt_query *query, enum input_use use, struct pebt_error *err);
+struct query_attachment *query_attachment(struct pebt_query *query);
+void query_free_attachment(struct pebt_query *query);
 
-/* Valid after query_prepare(). */
 static inline bool query_has_selection(const struct pebt_query *query)
 {
-	return query->inputs.settings.filter;
+	return !selection_is_empty(query_selection(query));
 }
-
-/* Returns a merger of the query's inputs, on which merger_open() has yet to be called. */
-struct merger query_merger(struct pebt_query *query);
-
-/*
- * Replaces the inputs with the one trace that `pebt filter` would write, so that no selection
- * remains to be applied.
- */
-int query_apply_selection(struct pebt_query *query, struct pebt_error *err);
 
 /* Why there are no samples, for a message. */
 const char *query_why_empty(const struct pebt_query *query);

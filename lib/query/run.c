@@ -1,38 +1,35 @@
 /* SPDX-License-Identifier: MIT */
-/* Feeds every analysis of a query from one pass over its inputs. */
+/* The two passes of a query, each of which feeds all the analyses that have asked for it. */
 #include "base/error.h"
 #include "query/counts/branch_counting.h"
 #include "query/counts/ip_table.h"
-#include "query/query.h"
+#include "query/state.h"
 
 static struct decoding decoding_for(const struct pebt_query *query)
 {
-	struct decoding decoding = { .counting =
-					     query->counts_branches ? &query->counts.options : NULL,
-				     .parts = query->describes_inputs ? BATCH_SIDEBAND : 0 };
+	struct decoding decoding = query->reader.decoding;
 
+	if (query->counts_branches || query->counts_by_recording)
+		decoding.counting = &query->all_options;
+	if (query->describes_inputs)
+		decoding.parts |= BATCH_SIDEBAND;
 	array_each (analysis, &query->analyses) {
 		if (analysis->take_sample && analysis->needs & PEBT_NEEDS_STACKS)
 			decoding.records = RECORDS_WHOLE;
 		else if ((analysis->take_sample || analysis->take_sideband) && !decoding.records)
 			decoding.records = RECORDS_BRIEF;
 	}
-	decoding.sums_plain_samples = decoding.records && !query->wants_plain_samples;
+	decoding.sums_plain_samples = decoding.records && !query->wants_every_sample;
 	return decoding;
 }
 
-struct takers {
-	const struct pebt_analysis *items;
-	size_t count;
-};
-
-static int give_record(struct takers takers, const struct pebt_record *record, uint32_t event_kind,
-		       struct pebt_error *err)
+static int give_record(const struct pebt_query *query, const struct pebt_record *record,
+		       uint32_t event_kind, struct pebt_error *err)
 {
 	int ret = 0;
 
-	for (size_t i = 0; ret >= 0 && i < takers.count; i++) {
-		const struct pebt_analysis *analysis = &takers.items[i];
+	for (size_t i = 0; ret >= 0 && i < query->analyses.count; i++) {
+		const struct pebt_analysis *analysis = &query->analyses.items[i];
 
 		if (record->sample && analysis->take_sample)
 			ret = analysis->take_sample(analysis->context, record->sample, event_kind,
@@ -43,8 +40,7 @@ static int give_record(struct takers takers, const struct pebt_record *record, u
 	return ret < 0 ? ret : 0;
 }
 
-static int give_records(struct pebt_query *query, struct takers takers, struct records *records,
-			struct pebt_error *err)
+static int give_records(struct pebt_query *query, struct records *records, struct pebt_error *err)
 {
 	uint32_t event = UINT32_MAX, kind = 0;
 	struct pebt_record record;
@@ -57,72 +53,76 @@ static int give_records(struct pebt_query *query, struct takers takers, struct r
 			event = sample->event;
 			kind = identities_event_kind(&query->identities, sample->recording, event);
 		}
-		if (sample && sample->branch_count)
-			symbolizer_offer_branch(
-				&query->symbolizer,
-				location_of(sample->branches->from, sample->branches->from_mapping),
-				location_of(sample->branches->to, sample->branches->to_mapping));
 		ret = kind == KEY_NONE ? error_no_memory(err)
-				       : give_record(takers, &record, kind, err);
+				       : give_record(query, &record, kind, err);
 	}
 	return ret;
-}
-
-static bool offer_branches(struct pebt_query *query, const struct batch *batch)
-{
-
-	location_list slots = { 0 };
-	bool ok = identities_locate_slots(&query->identities, batch, &slots);
-
-	for (size_t i = 0; ok && i < batch_branch_count(batch); i++) {
-		struct batch_branch branch = batch_branch(batch, i);
-		struct location from = slots.items[branch.from.slot],
-				to = slots.items[branch.to.slot];
-
-		from.offset += branch.from.displacement;
-		to.offset += branch.to.displacement;
-		symbolizer_offer_branch(&query->symbolizer, from, to);
-	}
-	array_free(&slots);
-	return ok;
 }
 
 static bool sum_plain_samples(struct pebt_query *query, const struct scan_item *item)
 {
 	array_each (summary, &item->batch->chosen->events)
-		if (!ip_table_add(&query->plain_ips, &query->identities, item,
-				  (uint32_t)summary->event, IPS_BY_EXACTNESS))
+		if (!ip_tables_add(&query->exact_ips, &query->inexact_ips, &query->identities, item,
+				   (uint32_t)summary->event))
 			return false;
-	return offer_branches(query, item->batch);
+	return true;
 }
 
-static bool is_unwanted(const struct pebt_query *query, const struct batch *batch)
+/* Gives each recording of the catalog its query_recording(). False when memory runs out. */
+static bool add_recordings(struct pebt_query *query)
 {
-	const struct scan_filter *filter = query->inputs.settings.filter;
+	while (query->recordings.count < query->inputs.catalog.recordings.count) {
+		struct pebt_query *one = malloc(sizeof(*one));
 
-	return batch && filter &&
-	       !filter->wants_recording(filter->context, batch->summary.recording_id);
+		if (!one || !array_append(&query->recordings, one)) {
+			free(one);
+			return false;
+		}
+		*one = (struct pebt_query){ .whole = query,
+					    .recording = (uint32_t)query->recordings.count - 1,
+					    .counts = { .options = query->recording_options,
+							.identities = &query->identities } };
+	}
+	return true;
 }
 
-static int take_chunk(void *context, const struct scan_item *item, struct pebt_error *err)
+/* `query` is the whole, or one of its recordings. */
+static int count_batch(struct pebt_query *query, const struct scan_item *item,
+		       struct pebt_error *err)
+{
+	query->samples += item->batch->chosen->samples;
+	query->entries += item->batch->chosen->entries;
+	return query->counts_branches || query != query->whole
+		       ? branch_counting_take(&query->counts, &query->whole->inputs, item, err)
+		       : 0;
+}
+
+static bool is_wanted(const struct pebt_query *query, const struct scan_item *item)
+{
+	return item->batch && query_wants_recording(query, item->batch->recording);
+}
+
+static int take_first(void *context, const struct scan_item *item, struct pebt_error *err)
 {
 	struct pebt_query *query = context;
-	const struct takers takers = { .items = query->analyses.items,
-				       .count = query->analyses.count };
 	int ret = query->describes_inputs
 			  ? overview_take(&query->overview, &query->inputs.catalog, item, err)
 			  : 0;
 
-	if (ret < 0 || is_unwanted(query, item->batch))
+	if (ret < 0 || !is_wanted(query, item))
 		return ret;
-	if (query->counts_branches)
-		ret = branch_counting_take(&query->counts, &query->inputs, item, err);
-	if (ret < 0 || !item->batch)
+	ret = count_batch(query, item, err);
+	if (ret == 0 && query->counts_by_recording)
+		ret = add_recordings(query)
+			      ? count_batch(query_recording(query, item->batch->recording), item,
+					    err)
+			      : error_no_memory(err);
+	if (ret < 0)
 		return ret;
-	query->samples += item->batch->chosen->samples;
-	query->entries += item->batch->chosen->entries;
+	if (query->reader.take)
+		return query->reader.take(query->reader.context, item, err);
 	if (item->records)
-		return give_records(query, takers, item->records, err);
+		return query->analyses.count ? give_records(query, item->records, err) : 0;
 	return !query->inputs.settings.decoding.sums_plain_samples || sum_plain_samples(query, item)
 		       ? 0
 		       : error_no_memory(err);
@@ -170,102 +170,164 @@ static void note_time_sharing(const struct catalog *catalog, const struct notes 
 	}
 }
 
+static bool shows_totals(const struct pebt_query *query)
+{
+	return query->analyses.count || query->counts_branches || query->describes_inputs;
+}
+
 static int finish(struct pebt_query *query, struct pebt_error *err)
 {
 	int ret;
 
-	note_time_sharing(&query->inputs.catalog, &query->notes);
+	if (shows_totals(query))
+		note_time_sharing(&query->inputs.catalog, &query->notes);
 	if (query->describes_inputs)
 		overview_finish(&query->overview, &query->inputs.catalog);
+	if (query->counts_by_recording && !add_recordings(query))
+		return error_no_memory(err);
 	ret = branch_counting_finish(&query->counts, err);
+	array_each (recording, &query->recordings)
+		ret = ret < 0 ? ret : branch_counting_finish(&(*recording)->counts, err);
 	if (ret < 0)
 		return ret;
 	query->stage = QUERY_READ;
-	array_each (analysis, &query->analyses) {
-		if (ret < 0 || !analysis->take_branch)
-			continue;
-		branch_table_offer(&query->counts.branches, &query->symbolizer);
-		ret = give_branches(&query->counts.branches, analysis, err);
-	}
+	array_each (analysis, &query->analyses)
+		if (ret == 0 && analysis->take_branch)
+			ret = give_branches(&query->counts.branches, analysis, err);
 	return ret;
 }
 
 int pebt_query_run(struct pebt_query *query, struct pebt_error *err)
 {
 	const struct pass pass = { .decoding = decoding_for(query),
-				   .take = take_chunk,
+				   .take = take_first,
 				   .context = query };
 	int ret = query->stage >= QUERY_READING
 			  ? error_set(err, PEBT_EINVAL, "a query runs only once")
-			  : query_prepare(query, INPUTS_UNITED, err);
+			  : query_prepare(query, err);
 
 	if (ret == 0 && query->will_reread)
 		ret = inputs_spool(&query->inputs, err);
 	if (ret < 0)
 		return ret;
 	query->stage = QUERY_READING;
-	query->inputs.settings.needs_every_chunk = query->describes_inputs;
+	query->inputs.keeps_evidence = query->analyses.count || pass.decoding.counting;
+	/* A recording's number in its input counts those that the selection leaves out too. */
+	query->inputs.settings.needs_every_chunk =
+		query->describes_inputs ||
+		(query->counts_by_recording &&
+		 query->selection.criteria[SELECT_RECORDING].items.count);
 	ret = pass_run(&query->inputs, &pass, err);
 	if (ret == 0)
 		ret = finish(query, err);
 	return ret < 0 ? ret : query->inputs.damaged;
 }
 
-struct rereading {
-	struct pebt_query *query;
-	const struct pass *pass;
-	const struct inputs *again;
-	const struct pebt_analysis *analysis;
-};
-
-static int take_if_unchanged(void *context, const struct scan_item *item, struct pebt_error *err)
+int query_run_with(struct pebt_query *query, const struct pass *reader, struct pebt_error *err)
 {
-	const struct rereading *rereading = context;
-	const struct pebt_query *query = rereading->query;
-
-	if (!item->batch || is_unwanted(query, item->batch))
-		return 0;
-	if (!inputs_are_unchanged(&query->inputs, rereading->again, item->batch))
-		return error_set(err, PEBT_EIO, "%s: it has changed while it was read",
-				 query->name);
-	return rereading->pass->take(rereading->pass->context, item, err);
-}
-
-int query_pass_again(struct pebt_query *query, const struct pass *pass, struct inputs *again,
-		     struct pebt_error *err)
-{
-	const struct pass checked = { .decoding = pass->decoding,
-				      .take = take_if_unchanged,
-				      .context = &(struct rereading){
-					      .query = query, .pass = pass, .again = again } };
 	int ret;
 
-	*again = inputs_again(&query->inputs);
-	again->settings = query->inputs.settings;
-	ret = pass_run(again, &checked, err);
-	inputs_close(again);
+	query->reader = *reader;
+	query_give_every_sample(query);
+	ret = pebt_query_run(query, err);
+	return ret < 0 ? ret : 0;
+}
+
+struct record_taker {
+	bool (*take)(void *context, const struct pebt_record *record);
+	void *context;
+};
+
+static int take_stored(void *context, const struct scan_item *item, struct pebt_error *err)
+{
+	const struct record_taker *taker = context;
+	struct pebt_record record;
+
+	(void)err;
+	while (records_next(item->records, &record))
+		if (!taker->take(taker->context, &record))
+			return PASS_STOP;
+	return 0;
+}
+
+int query_run_records(struct pebt_query *query, bool needs_names,
+		      bool (*take)(void *context, const struct pebt_record *record), void *context,
+		      struct pebt_error *err)
+{
+	const struct pass stored = { .decoding.records = RECORDS_WHOLE,
+				     .take = take_stored,
+				     .context = &(struct record_taker){ .take = take,
+									.context = context } };
+	struct pebt_record record;
+	struct merger merger;
+	int ret = query_prepare(query, err);
+
+	if (ret < 0)
+		return ret;
+	/* One pass can follow a pipe as it fills. But a trace's names come after its samples. */
+	if (query->inputs.path_count == 1 && !query_has_selection(query) && !needs_names)
+		return query_run_with(query, &stored, err);
+	query->inputs.keeps_evidence = needs_names;
+	ret = query_open_merger(query, &merger, err);
+	while (ret >= 0 && (ret = merger_next(&merger, &record, err)) > 0 && take(context, &record))
+		continue;
+	merger_close(&merger);
+	return ret < 0 ? ret : 0;
+}
+
+static int take_second(void *context, const struct scan_item *item, struct pebt_error *err)
+{
+	struct pebt_query *query = context;
+	int ret = 0;
+
+	if (!is_wanted(query, item))
+		return 0;
+	array_each (rereader, &query->rereaders)
+		if (ret == 0 && rereader->take_chunk)
+			ret = rereader->take_chunk(rereader->context, item, err);
+	return ret == 0 && item->records ? give_records(query, item->records, err) : ret;
+}
+
+/*
+ * Gives how many rereaders take part. Those of samples become the query's only analyses, and those
+ * that stay out lose their `take_chunk`.
+ */
+static int begin_rereaders(struct pebt_query *query, struct decoding *decoding,
+			   struct pebt_error *err)
+{
+	int count = 0;
+
+	query->analyses.count = 0;
+	array_each (rereader, &query->rereaders) {
+		const struct pebt_analysis analysis = { .context = rereader->context,
+							.take_sample = rereader->take_sample };
+		int ret = rereader->begin ? rereader->begin(rereader->context, err) : 1;
+
+		if (ret < 0)
+			return ret;
+		if (ret == 0) {
+			rereader->take_chunk = NULL;
+			continue;
+		}
+		if (rereader->take_sample && !array_append(&query->analyses, analysis))
+			return error_no_memory(err);
+		decoding->parts |= rereader->parts;
+		count++;
+	}
+	decoding->records = query->analyses.count ? RECORDS_BRIEF : RECORDS_NONE;
+	return count;
+}
+
+int query_reread(struct pebt_query *query, struct pebt_error *err)
+{
+	struct pass pass = { .take = take_second, .context = query };
+	int ret = begin_rereaders(query, &pass.decoding, err);
+
+	if (ret > 0) {
+		query->stage = QUERY_REREAD;
+		inputs_rewind(&query->inputs);
+		ret = pass_run(&query->inputs, &pass, err);
+	}
+	query_drop_rereaders(query);
 	return ret;
-}
-
-static int take_records_again(void *context, const struct scan_item *item, struct pebt_error *err)
-{
-	const struct rereading *rereading = context;
-
-	return item->records
-		       ? give_records(rereading->query,
-				      (struct takers){ .items = rereading->analysis, .count = 1 },
-				      item->records, err)
-		       : 0;
-}
-
-int query_reread(struct pebt_query *query, const struct pebt_analysis *analysis,
-		 struct pebt_error *err)
-{
-	const struct pass pass = { .decoding.records = RECORDS_BRIEF,
-				   .take = take_records_again,
-				   .context = &(struct rereading){ .query = query,
-								   .analysis = analysis } };
-	struct inputs again;
-
-	return query_pass_again(query, &pass, &again, err);
 }

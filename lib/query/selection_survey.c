@@ -1,13 +1,10 @@
 /* SPDX-License-Identifier: MIT */
-#include "query/selection_survey.h"
-
+/* Looks through the inputs for the recordings and functions that a selection names. */
 #include <stdio.h>
 
 #include "base/error.h"
 #include "base/words.h"
-#include "query/naming/identity.h"
-#include "query/naming/symbolizer.h"
-#include "query/pass/pass.h"
+#include "query/state.h"
 
 enum {
 	LEAST_ID_DIGITS = 6
@@ -16,18 +13,7 @@ enum {
 struct survey {
 	struct selection *selection;
 	struct inputs *inputs;
-	struct symbolizer *symbolizer;
 };
-
-static struct location locate(const struct batch *batch, struct slot_address at)
-{
-	struct location location = batch_slot(batch, at.slot).start;
-
-	location.offset += at.displacement;
-	if (location.object)
-		location.object = batch->object_numbers.items[location.object - 1];
-	return location;
-}
 
 /* Until judge_objects() runs, `object_rows` holds each object's location_space(). */
 static int take_chunk(void *context, const struct scan_item *item, struct pebt_error *err)
@@ -37,7 +23,7 @@ static int take_chunk(void *context, const struct scan_item *item, struct pebt_e
 	const struct batch *batch = item->batch;
 
 	for (size_t slot = 1; batch && slot < batch_slot_count(batch); slot++) {
-		struct location start = locate(batch, (struct slot_address){ .slot = slot });
+		struct location start = batch_locate(batch, (struct slot_address){ .slot = slot });
 		uint64_t key[] = { pack_pair((uint32_t)survey->inputs->opened - 1,
 					     batch_slot(batch, slot).object_id),
 				   start.is_run_time };
@@ -46,12 +32,6 @@ static int take_chunk(void *context, const struct scan_item *item, struct pebt_e
 		if (number == KEY_NONE || !array_extend(&selection->object_rows, number + 1))
 			return error_no_memory(err);
 		selection->object_rows.items[number] = location_space(start);
-	}
-	for (size_t i = 0; batch && i < batch_branch_count(batch); i++) {
-		struct batch_branch branch = batch_branch(batch, i);
-
-		symbolizer_offer_branch(survey->symbolizer, locate(batch, branch.from),
-					locate(batch, branch.to));
 	}
 	return 0;
 }
@@ -156,53 +136,59 @@ static bool passes_recording(const struct criterion *criterion,
 	return verdict == VERDICT_WANTED;
 }
 
-static bool judge_recordings(struct selection *selection, const struct catalog *catalog)
+static bool judge_recordings(struct pebt_query *query, const struct catalog *catalog)
 {
-	for (uint32_t number = 0; number < catalog->recordings.count; number++) {
+	const struct catalog_recording *entries = catalog->recordings.items;
+	struct selection *selection = &query->selection;
+
+	for (uint32_t number = 0, first = 0; number < catalog->recordings.count; number++) {
 		const struct pebt_recording *recording = catalog_recording(catalog, number);
 		uint64_t key[PEBT_RECORDING_ID_SIZE / sizeof(uint64_t)];
 
+		if (query->counts_by_recording &&
+		    entries[number].first_trace != entries[first].first_trace)
+			first = number;
 		memcpy(key, recording->id, sizeof(key));
-		if (passes_recording(&selection->criteria[SELECT_RECORDING], recording, number) &&
+		if (passes_recording(&selection->criteria[SELECT_RECORDING], recording,
+				     number - first) &&
 		    key_table_add(&selection->recordings, &key) == KEY_NONE)
 			return false;
 	}
 	return true;
 }
 
-static int survey(struct selection *selection, struct inputs *inputs, struct symbolizer *symbolizer,
-		  const struct notes *notes, struct pebt_error *err)
+static int survey_code(struct pebt_query *query, struct inputs *inputs, struct pebt_error *err)
 {
-	/* Branches are decoded as evidence that a file with no build-id is the recorded one. */
-	const struct pass of_code = { .decoding.parts = BATCH_BRANCHES_UNLESS_IDENTIFIED,
-				      .take = take_chunk,
-				      .context = &(struct survey){ .selection = selection,
-								   .inputs = inputs,
-								   .symbolizer = symbolizer } };
-	bool names_code = selection->criteria[SELECT_SYMBOL].items.count ||
-			  selection->criteria[SELECT_ADDRESS].items.count;
-	int ret;
+	const struct pass pass = { .decoding.parts = BATCH_BRANCHES_UNLESS_IDENTIFIED,
+				   .take = take_chunk,
+				   .context = &(struct survey){ .selection = &query->selection,
+								.inputs = inputs } };
+	struct symbolizer symbolizer = { .catalog = &inputs->catalog,
+					 .evidence = &inputs->evidence,
+					 .search = &query->search };
+	int ret = inputs_spool(&query->inputs, err);
 
-	inputs->settings.skips_contents = !names_code;
-	ret = pass_run(inputs, names_code ? &of_code : &(struct pass){ 0 }, err);
-	if (ret < 0)
-		return ret;
-	return judge_recordings(selection, &inputs->catalog) &&
-			       judge_objects(selection, symbolizer, inputs->damaged, notes)
-		       ? 0
-		       : error_no_memory(err);
+	*inputs = inputs_again(&query->inputs);
+	inputs->keeps_evidence = true;
+	if (ret == 0)
+		ret = pass_run(inputs, &pass, err);
+	if (ret == 0 &&
+	    !judge_objects(&query->selection, &symbolizer, inputs->damaged, query->inputs.notes))
+		ret = error_no_memory(err);
+	symbolizer_free(&symbolizer);
+	return ret;
 }
 
-int selection_survey(struct selection *selection, struct inputs *inputs,
-		     const struct search_path *search, struct pebt_error *err)
+int query_survey(struct pebt_query *query, struct pebt_error *err)
 {
-	int ret = inputs_spool(inputs, err);
-	struct inputs again = inputs_again(inputs);
-	struct symbolizer symbolizer = { .catalog = &again.catalog, .search = search };
+	const struct criterion *criteria = query->selection.criteria;
+	struct inputs inputs;
+	int ret = criteria[SELECT_SYMBOL].items.count || criteria[SELECT_ADDRESS].items.count
+			  ? survey_code(query, &inputs, err)
+			  : pass_outline(&query->inputs, &inputs, err);
 
-	if (ret == 0)
-		ret = survey(selection, &again, &symbolizer, inputs->notes, err);
-	symbolizer_free(&symbolizer);
-	inputs_close(&again);
+	if (ret == 0 && !judge_recordings(query, &inputs.catalog))
+		ret = error_no_memory(err);
+	inputs_close(&inputs);
 	return ret;
 }

@@ -31,14 +31,55 @@ test_the_example_is_short_and_ranks_its_lines() {
 	same "$(awk 'NR == 1 { print $2 }' lines)" collatz_length
 }
 
-# The findings read memory samples again to name their data, and timed stacks to cost their mispredicts.
-test_the_report_reads_untimed_branches_once() {
+# passes TRACE ARGUMENT...: how many times over the command reads that file, by strace.
+passes() {
+	ASAN_OPTIONS=detect_leaks=0 strace -fqq -P "$PWD/$1" -e trace=read,pread64 -o reads pebt "${@:2}" -q >out 2>err ||
+		(($? == 4)) || fail "$(<err)"
+	# Its first bytes and its index are read beforehand too.
+	awk -v size="$(wc -c <"$1")" '{ sum += $NF } END { print int(sum / size + 0.5) }' reads
+}
+
+# enlarge GOLDEN TRACE: another recording, with its samples many times over, of some megabytes.
+enlarge() {
+	remix-trace "$GOLDEN/$1.pebt" noisy.pebt $((40000 / $(info .samples "$GOLDEN/$1.pebt"))) noise
+	remix-trace noisy.pebt "$2" 1 id "$((++recordings))"
+}
+
+test_an_input_is_read_once_or_for_what_needs_the_code_twice() {
+	local recordings=0 expected words
 	needs_program strace
-	awk 'BEGIN { for (i = 0; i < 40000; i++) printf "%x 0x%x/0x%x/-/-/-/0\n", rand() * 2e9, rand() * 2e9, rand() * 2e9 }' |
-		pebt import -q - -o big.pebt
-	ASAN_OPTIONS=detect_leaks=0 strace -fqq -P "$PWD/big.pebt" -e trace=read,pread64 -o reads pebt report -q big.pebt
-	# Its first bytes are read beforehand too, to tell what kind of input it is.
-	same "$(($(awk '{ sum += $NF } END { print sum }' reads) / $(wc -c <big.pebt)))" 1
+	enlarge perf-data stacks.pebt
+	enlarge perf-data other-stacks.pebt
+	enlarge step untimed.pebt
+	enlarge variables loads.pebt
+	enlarge variables loads-2.pebt
+	enlarge variables base.pebt
+	pebt merge -q loads.pebt loads-2.pebt -o both.pebt
+	while read -r expected words; do
+		# shellcheck disable=SC2086 # They are several words.
+		same "$words: $(passes $words)" "$words: $expected"
+	done <<-END
+		1 stacks.pebt hot stacks.pebt loads.pebt
+		2 stacks.pebt report stacks.pebt
+		1 untimed.pebt report untimed.pebt
+		2 stacks.pebt summary stacks.pebt loads.pebt
+		2 stacks.pebt report stacks.pebt --base other-stacks.pebt
+		1 stacks.pebt verify stacks.pebt
+		1 stacks.pebt dump stacks.pebt
+		1 stacks.pebt export --to perf-data stacks.pebt
+		2 stacks.pebt blocks --symbol loop stacks.pebt
+		2 stacks.pebt loops stacks.pebt
+		2 stacks.pebt loops --recording 0 stacks.pebt
+		2 stacks.pebt paths stacks.pebt
+		2 stacks.pebt latency stacks.pebt
+		2 stacks.pebt dump --symbolize stacks.pebt
+		2 loads.pebt summary loads.pebt
+		2 loads.pebt report loads.pebt
+		2 both.pebt export --to parquet -o dataset both.pebt
+		2 both.pebt diff base.pebt both.pebt
+		2 loads.pebt report --base base.pebt --new loads.pebt loads-2.pebt
+		2 base.pebt report loads.pebt --base base.pebt
+	END
 }
 
 # survives_any_failed_allocation ARGUMENT...: each is made to fail in turn.

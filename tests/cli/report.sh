@@ -98,15 +98,9 @@ test_nothing_to_show_leaves_no_page() {
 	exits 2 pebt report in.data --threshold 1
 }
 
-test_a_comparison_refuses_a_pipe() {
-	exits 2 pebt report - --base "$GOLDEN/exact.pebt"
-	said "cannot come from a pipe"
-}
-
-test_a_base_from_a_pipe_is_compared_without_its_code() {
-	exits 0 pebt report "$GOLDEN/counted.pebt" --base <(cat "$GOLDEN/counted.pebt")
-	said "lacks the base's code"
-	same "$(page_parts report.html | cut -d / -f 1 | uniq | xargs)" "new page"
+test_both_sides_of_a_comparison_may_come_from_pipes() {
+	exits 0 pebt report - --base <(cat "$GOLDEN/counted.pebt") <"$GOLDEN/counted.pebt"
+	same "$(page_parts report.html | cut -d / -f 1 | uniq | xargs)" "new page base"
 }
 
 run_tests

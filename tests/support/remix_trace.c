@@ -60,7 +60,7 @@ static void add_batch(struct repeater *repeater, const struct catalog *catalog,
 
 static void repeat(struct repeater *repeater, char *path, bool is_last)
 {
-	struct inputs inputs = { &path, 1, { .decoding.records = RECORDS_WHOLE } };
+	struct inputs inputs = { .paths = &path, .path_count = 1, .settings.decoding.records = RECORDS_WHOLE };
 	struct scan_item item;
 	int ret;
 

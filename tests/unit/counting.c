@@ -4,7 +4,7 @@
 
 #include "../support/random_records.h"
 #include "../support/tap.h"
-#include "query/counts/branch_counting.h"
+#include "query/query.h"
 
 enum {
 	SAMPLES = 2000
@@ -41,17 +41,17 @@ static uint64_t write_trace(uint64_t seed)
 	return entries;
 }
 
-static void count(struct branch_counts *counts)
+static struct pebt_query *count(bool always_walk)
 {
-	char *path = (char *)scratch_path();
-	struct inputs inputs = { .paths = &path, .path_count = 1 };
-	struct identities identities = { .catalog = &inputs.catalog };
+	const char *path = scratch_path();
+	struct pebt_query *query;
 
-	counts->identities = &identities;
-	CHECK_EQUAL(branch_counting_run(counts, &inputs, NULL), 0);
-	counts->identities = NULL;
-	identities_free(&identities);
-	inputs_close(&inputs);
+	CHECK_EQUAL(pebt_query_open(&path, 1, NULL, &query, NULL), 0);
+	query_count_branches(query, (struct counting_options){ .with_ranges = true,
+							       .with_bins = true,
+							       .always_walk = always_walk });
+	CHECK_EQUAL(pebt_query_run(query, NULL), 0);
+	return query;
 }
 
 static void check_same_tally(struct tally a, struct tally b)
@@ -86,14 +86,11 @@ static void check_same_ranges(const struct branch_counts *quick, const struct br
 static void the_short_cut_equals_the_walk(void)
 {
 	for (uint64_t seed = 4; seed <= 32; seed += 4) {
-		struct branch_counts quick = { { .with_ranges = true, .with_bins = true } };
-		struct branch_counts walked = {
-			.options = { .with_ranges = true, .with_bins = true, .always_walk = true }
-		};
 		uint64_t entries = write_trace(seed);
+		struct pebt_query *of_quick = count(false), *of_walked = count(true);
+		const struct branch_counts quick = *query_counts(of_quick),
+					   walked = *query_counts(of_walked);
 
-		count(&quick);
-		count(&walked);
 		CHECK_EQUAL(branch_table_count(&quick.branches),
 			    branch_table_count(&walked.branches));
 		for (size_t i = 0; i < branch_table_count(&quick.branches); i++) {
@@ -107,8 +104,8 @@ static void the_short_cut_equals_the_walk(void)
 		}
 		CHECK_EQUAL(entries, 0);
 		check_same_ranges(&quick, &walked);
-		branch_counts_free(&quick);
-		branch_counts_free(&walked);
+		pebt_query_close(of_quick);
+		pebt_query_close(of_walked);
 	}
 }
 

@@ -2,10 +2,11 @@
 /* How often a comparison is right, over seeded runs of a made-up program with ten functions. */
 #include <math.h>
 #include <stdio.h>
+#include <unistd.h>
 
 #include "../support/random.h"
 #include "../support/tap.h"
-#include "compare/comparing.h"
+#include "compare/comparison.h"
 #include "format/write/writer.h"
 #include "model/events.h"
 
@@ -30,7 +31,6 @@ struct program {
 
 static uint64_t random_state;
 static struct comparison comparison;
-static struct inputs inputs[2 * MOST_RUNS];
 
 static double uniform(void)
 {
@@ -96,33 +96,27 @@ static void write_samples(struct pebt_writer *writer, const struct program *prog
 	}
 }
 
-static void add_run(const struct program *program, enum side side)
+static void write_run(const struct program *program, const char *path, uint8_t id)
 {
 	static const char *const names[FUNCTIONS] = { "f0", "f1", "f2", "changed", "f4",
 						      "f5", "f6", "f7", "f8",      "f9" };
-	static const struct search_path nowhere;
-	static char name[] = "run", *const paths[] = { name };
 	const struct pebt_event event = { sizeof(event), "event",
 					  .type = program->is_timer ? EVENT_TYPE_SOFTWARE
 								    : EVENT_TYPE_HARDWARE,
 					  .branch_source = PEBT_BRANCHES_STACK, BRANCH_FILTER_ANY },
 				*events[] = { &event };
-	const struct pebt_recording recording = { sizeof(recording), .id = { 1 }, .events = events,
+	const struct pebt_recording recording = { sizeof(recording), .id = { id }, .events = events,
 						  1 };
 	const struct pebt_object object = { sizeof(object), "/none/program" };
-	struct inputs *run = &inputs[comparison.runs.count];
 	struct symbol symbols[FUNCTIONS];
 	struct pebt_writer *writer;
-	struct output output;
 
 	for (uint64_t i = 0; i < FUNCTIONS; i++)
 		symbols[i] = (struct symbol){ { i * FUNCTION_SIZE, FUNCTION_SIZE }, names[i] };
-	*run = (struct inputs){ paths, 1, { .threads = 1 } };
-	CHECK_EQUAL(inputs_begin_made(run, &output, NULL), 0);
-	CHECK_EQUAL(writer_adopt(&output,
-				 &(struct pebt_writer_options){ sizeof(struct pebt_writer_options),
-								1, -5 },
-				 &writer, NULL),
+	CHECK_EQUAL(pebt_writer_open(path,
+				     &(struct pebt_writer_options){
+					     sizeof(struct pebt_writer_options), 1, -5 },
+				     &writer, NULL),
 		    0);
 	CHECK_EQUAL(pebt_writer_set_recording(writer, &recording, NULL), 0);
 	CHECK_EQUAL(pebt_writer_add_object(writer, &object, NULL), 1);
@@ -133,16 +127,13 @@ static void add_run(const struct program *program, enum side side)
 		    0);
 	CHECK_EQUAL(pebt_writer_finish(writer, NULL), 0);
 	pebt_writer_close(writer);
-	CHECK(array_append(&comparison.runs, ((struct run){ name, side, run, &nowhere })));
 }
 
 static void forget(void)
 {
-	size_t runs = comparison.runs.count;
-
 	comparison_free(&comparison);
-	while (runs)
-		inputs_close(&inputs[--runs]);
+	for (enum side side = BASE; side < SIDE_COUNT; side++)
+		pebt_query_close(comparison.queries[side]);
 }
 
 /* Gives the number of regressions. */
@@ -150,12 +141,24 @@ static size_t compare(struct program new, int runs, unsigned metrics)
 {
 	const struct program base = { new.samples, .run_noise = new.run_noise,
 				      .has_stacks = new.has_stacks, new.is_timer };
+	const struct pebt_query_options options = { sizeof(options), .threads = 1 };
+	char names[2 * MOST_RUNS][256];
+	const char *paths[2 * MOST_RUNS];
 
 	forget();
 	comparison = (struct comparison){ .threshold = 0.05, metrics };
-	for (int run = 0; run < 2 * runs; run++)
-		add_run(run < runs ? &base : &new, run < runs ? BASE : NEW);
+	for (int run = 0; run < 2 * runs; run++) {
+		snprintf(names[run], sizeof(*names), "%s.%d", scratch_path(), run);
+		write_run(run < runs ? &base : &new, paths[run] = names[run], (uint8_t)(run + 1));
+	}
+	CHECK_EQUAL(pebt_query_open(paths, (size_t)runs, &options, &comparison.queries[BASE], NULL),
+		    0);
+	CHECK_EQUAL(pebt_query_open(paths + runs, (size_t)runs, &options, &comparison.queries[NEW],
+				    NULL),
+		    0);
 	CHECK_EQUAL(comparison_make(&comparison, NULL), 0);
+	for (int run = 0; run < 2 * runs; run++)
+		unlink(paths[run]);
 	return comparison.regressions.count;
 }
 

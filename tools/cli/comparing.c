@@ -1,9 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #include "cli/comparing.h"
-#include "base/words.h"
 
-#include "compare/comparing.h"
-#include "compare/trace_runs.h"
+#include "base/words.h"
 
 enum {
 	DEFAULT_THRESHOLD = 5,
@@ -47,7 +45,7 @@ const struct option_spec rename_option = {
 	.help = "take the object with the file name OLD for NEW; repeatable",
 };
 
-static int read_settings(struct diff *diff, const struct options *options)
+static int read_settings(struct comparison *comparison, const struct options *options)
 {
 	struct word threshold = word_of(option_text(options, &threshold_option));
 	uint64_t parts = (uint64_t)DEFAULT_THRESHOLD * PARTS_OF_A_PERCENT;
@@ -57,101 +55,62 @@ static int read_settings(struct diff *diff, const struct options *options)
 		return usage_error(options->command,
 				   "--threshold takes a percentage such as 5 or 2.5%%, not '%s'",
 				   option_text(options, &threshold_option));
-	diff->comparison.threshold = (double)parts / PARTS_OF_A_PERCENT / 100;
-	diff->comparison.metrics = (unsigned)option_number(options, &metric_option);
+	comparison->threshold = (double)parts / PARTS_OF_A_PERCENT / 100;
+	comparison->metrics = (unsigned)option_number(options, &metric_option);
 	array_each (text, &option_value(options, &rename_option)->all) {
 		struct word to = word_of(*text), from = word_split(&to, '=');
 
 		if (!from.size || !to.size)
 			return usage_error(options->command, "--rename takes OLD=NEW, not '%s'",
 					   *text);
-		if (!array_append(&diff->comparison.renamings,
-				  ((struct renaming){
-					  .from = arena_copy(&diff->names, from.text, from.size),
-					  .to = to.text })) ||
-		    diff->names.failed)
+		if (!array_append(&comparison->renamings,
+				  ((struct renaming){ .from = arena_copy(&comparison->arena,
+									 from.text, from.size),
+						      .to = to.text })) ||
+		    comparison->arena.failed)
 			return fail_for_memory();
 	}
 	return STATUS_SUCCESS;
 }
 
-static int add_trace(struct diff *diff, const struct options *options, const char *path,
-		     enum side side)
+static int open_side(const struct options *options, const struct option_spec *spec,
+		     struct pebt_query **query)
 {
-	struct pebt_query *query;
-	struct pebt_error err;
-	int status = open_query_of(options, &path, 1, &query);
+	const struct option_value *paths = option_value(options, spec);
 
-	if (!array_append(&diff->queries, query)) {
-		pebt_query_close(query);
-		return fail_for_memory();
-	}
-	if (status != STATUS_SUCCESS)
-		return status;
-	diff->comparison.is_of_selection = !selection_keeps_whole_events(query_selection(query));
-	return query_prepare(query, INPUTS_UNITED, &err) < 0 ||
-			       comparison_add_runs(
-				       &diff->comparison,
-				       (struct run){ .name = path,
-						     .side = side,
-						     .inputs = &query->inputs,
-						     .search = query_search(query),
-						     .shown = query_symbolizer(query)->selection },
-				       &err) < 0
-		       ? fail_with(&err)
-		       : STATUS_SUCCESS;
+	return open_query_of(options, paths->all.items, paths->all.count, query);
 }
 
-static int add_traces(struct diff *diff, const struct options *options)
+int open_comparison(const struct options *options, struct comparison *comparison)
 {
-	const struct option_value *bases = option_value(options, &base_option),
-				  *news = option_value(options, &new_option);
-	size_t operands = options->operand_count;
-	int status = STATUS_SUCCESS;
+	const char *const *operands = (const char *const *)options->operands;
+	bool has_base = option_given(options, &base_option),
+	     has_new = option_given(options, &new_option);
+	struct pebt_query **queries = comparison->queries;
+	int status = read_settings(comparison, options);
 
+	if (status != STATUS_SUCCESS)
+		return status;
 	if (option_given(options, &files_from_option))
 		return usage_error(
 			options->command,
 			"name the traces to compare with --base and --new, not --files-from");
-	if (bases->given ? !operands == !news->given : operands != 2 || news->given)
-		return usage_error(options->command, "a comparison needs two traces, BASE and NEW, "
-						     "or some after each of --base and --new");
-	array_each (path, &bases->all)
-		status = status ? status : add_trace(diff, options, *path, BASE);
-	array_each (path, &news->all)
-		status = status ? status : add_trace(diff, options, *path, NEW);
-	for (size_t i = 0; i < operands && !status; i++)
-		status = add_trace(diff, options, options->operands[i],
-				   i || bases->given ? NEW : BASE);
-	return status;
+	if (has_base ? has_new && options->operand_count : has_new || options->operand_count != 2)
+		return usage_error(options->command, COMPARISON_USAGE);
+	if (!has_base) {
+		status = open_query_of(options, &operands[0], 1, &queries[BASE]);
+		return status ? status : open_query_of(options, &operands[1], 1, &queries[NEW]);
+	}
+	status = open_side(options, &base_option, &queries[BASE]);
+	if (status != STATUS_SUCCESS)
+		return status;
+	return has_new ? open_side(options, &new_option, &queries[NEW])
+		       : open_query(options, &queries[NEW]);
 }
 
-int diff_open(struct diff *diff, const struct options *options)
+int close_comparison(struct comparison *comparison, int status)
 {
-	int status = read_settings(diff, options);
-	struct pebt_error err;
-
-	if (status == STATUS_SUCCESS)
-		status = add_traces(diff, options);
-	if (status == STATUS_SUCCESS && comparison_make(&diff->comparison, &err) < 0)
-		return fail_with(&err);
-	return status;
-}
-
-bool diff_is_damaged(const struct diff *diff)
-{
-	array_each (query, &diff->queries)
-		if ((*query)->inputs.damaged)
-			return true;
-	return false;
-}
-
-int diff_close(struct diff *diff, int status)
-{
-	comparison_free(&diff->comparison);
-	array_each (query, &diff->queries)
-		status = close_query(*query, status);
-	array_free(&diff->queries);
-	arena_free(&diff->names);
-	return status;
+	comparison_free(comparison);
+	return close_query(comparison->queries[NEW],
+			   close_query(comparison->queries[BASE], status));
 }

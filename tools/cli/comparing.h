@@ -9,25 +9,18 @@
 extern const struct option_spec base_option, new_option, threshold_option, metric_option,
 	rename_option;
 
-/* Zeroed, it is ready to open. */
-struct diff {
-	struct comparison comparison;
-	ARRAY(struct pebt_query *) queries; /* one for each trace */
-	struct arena names;
-};
+#define COMPARISON_USAGE                                                                           \
+	"a comparison needs two traces, BASE and NEW, or some after each of --base and --new"
 
 #define DIFF_OPTIONS &base_option, &new_option, &threshold_option, &metric_option, &rename_option
 
 /*
- * Compares the traces that the options name. Returns an exit status. Call diff_close() whatever
- * that is.
+ * Sets up a zeroed comparison from the options, with a query for each side. Returns an exit status.
+ * Call close_comparison() whatever that is.
  */
-int diff_open(struct diff *diff, const struct options *options);
-
-/* Whether any of the traces is damaged. The diff must be open. */
-bool diff_is_damaged(const struct diff *diff);
+int open_comparison(const struct options *options, struct comparison *comparison);
 
 /* Gives the exit status of a command whose work ended with `status`. */
-int diff_close(struct diff *diff, int status);
+int close_comparison(struct comparison *comparison, int status);
 
 #endif

@@ -52,27 +52,25 @@ static int write_edited(const struct options *options, struct edit edit, struct 
 			struct pebt_error *err)
 {
 	struct embed_options embed_options = embed_options_from(options);
-	struct editing editing = { .merger = query_merger(query), .options = edit.copy };
-	struct inputs *inputs = &query->inputs;
+	struct editing editing = { .options = edit.copy };
+	struct query_paths paths = query_paths(query);
 	const struct trace_filler filler = { .fill = fill,
 					     .revise = revise,
 					     .context = &editing,
-					     .inputs = inputs->paths,
-					     .input_count = inputs->path_count };
-	int ret = query_prepare(query, INPUTS_APART, err);
+					     .inputs = paths.items,
+					     .input_count = paths.count };
+	int ret = check_writing(options, paths.items, paths.count, err);
 
 	if (ret == 0)
-		ret = check_writing(options, inputs->paths, inputs->path_count, err);
-	if (ret == 0)
-		ret = merger_open(&editing.merger, err);
-	if (ret == 0 && inputs->was_broken && !inputs->catalog.recordings.count)
+		ret = query_open_merger(query, &editing.merger, err);
+	if (ret == 0 && query_tally(query)->is_broken && !query_catalog(query)->recordings.count)
 		ret = error_set(err, PEBT_ECORRUPT,
 				"%s: nothing in it can be read, so no trace is written",
-				inputs->paths[0]);
+				*paths.items);
 	if (ret == 0) {
-		embed_options.uses_no_files = !uses_files(options, edit, inputs);
+		embed_options.uses_no_files = !uses_files(options, edit, editing.merger.inputs);
 		editing.options.recompresses = option_given(options, &level_option);
-		note_later_parts(&inputs->tally);
+		note_later_parts(query_tally(query));
 		ret = write_trace(options, &embed_options, &filler, err);
 	}
 	merger_close(&editing.merger);

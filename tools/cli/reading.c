@@ -200,10 +200,10 @@ int open_query_of(const struct options *options, const char *const *paths, size_
 
 	if (pebt_query_open(paths, path_count, &settings, query, &err) < 0)
 		return fail_with(&err);
-	(*query)->search.matches = search.matches;
-	(*query)->inputs.catalog.omits_arguments = arguments->spec && !arguments->given;
-	(*query)->symbolizer.ignores_inlining = option_given(options, &no_inline_option);
-	(*query)->symbolizer.keeps_whole_names = option_given(options, &full_names_option);
+	query_search(*query)->matches = search.matches;
+	query_omit_arguments(*query, arguments->spec && !arguments->given);
+	query_symbolizer(*query)->ignores_inlining = option_given(options, &no_inline_option);
+	query_symbolizer(*query)->keeps_whole_names = option_given(options, &full_names_option);
 	return select_samples(*query, options);
 }
 

@@ -41,7 +41,8 @@ static int answer(const struct request *request, struct pebt_error *err)
 	};
 	int ret;
 
-	request->query->will_reread = report.order == ORDER_MISPREDICT_COST;
+	if (report.order == ORDER_MISPREDICT_COST)
+		query_expect_rereading(request->query);
 	query_count_branches(
 		request->query,
 		(struct counting_options){ .raw = option_given(request->options, &raw_option),

@@ -13,15 +13,13 @@ static const struct option_spec format_option = {
 };
 
 /* Damage has a status of its own, which is no success either. */
-static int status_of(const struct diff *diff)
+static int status_of(const struct comparison *comparison)
 {
-	const struct comparison *comparison = &diff->comparison;
-
 	if (comparison->regressions.count)
 		return STATUS_REGRESSED;
 	if (comparison_is_blind(comparison))
 		return STATUS_BLIND;
-	if (diff_is_damaged(diff))
+	if (comparison_is_damaged(comparison))
 		return STATUS_DAMAGED;
 	return comparison->doubt ? STATUS_BLIND : STATUS_SUCCESS;
 }
@@ -30,16 +28,20 @@ static int run(const struct options *options)
 {
 	const struct document document =
 		document_from(options, (enum output_format)option_number(options, &format_option));
-	struct diff diff = { 0 };
+	struct comparison comparison = { 0 };
+	struct pebt_error err;
 	int status;
 
+	if (!options->operand_count && !option_given(options, &new_option))
+		return usage_error("diff", COMPARISON_USAGE);
 	heap_give_back_promptly();
-	status = diff_open(&diff, options);
+	status = open_comparison(options, &comparison);
+	if (status == STATUS_SUCCESS && comparison_make(&comparison, &err) < 0)
+		status = fail_with(&err);
 	if (status != STATUS_SUCCESS)
-		return diff_close(&diff, status);
-	(document.format == FORMAT_JSON ? diff_json_show : diff_text_show)(&document,
-									   &diff.comparison);
-	return diff_close(&diff, status_of(&diff));
+		return close_comparison(&comparison, status);
+	(document.format == FORMAT_JSON ? diff_json_show : diff_text_show)(&document, &comparison);
+	return close_comparison(&comparison, status_of(&comparison));
 }
 
 const struct command diff_command = {

@@ -122,11 +122,8 @@ static int answer(const struct request *request, struct pebt_error *err)
 
 	/* A dataset is for no viewer: it is the trace itself, as tables. */
 	if (export.kind == EXPORT_PARQUET)
-		export.query->inputs.catalog.omits_arguments = false;
-	ret = query_prepare(export.query, INPUTS_UNITED, err);
-	if (ret == 0)
-		ret = (export.kind == EXPORT_PARQUET ? export_dataset : export_file)(&export,
-										     options, err);
+		query_omit_arguments(export.query, false);
+	ret = (export.kind == EXPORT_PARQUET ? export_dataset : export_file)(&export, options, err);
 	if (ret == 0)
 		note(&console_notes, "next: %s", (const char *)export.next_command.data);
 	sink_close(&export.sink);

@@ -59,7 +59,8 @@ static int answer(const struct request *request, struct pebt_error *err)
 	struct pebt_query *query = request->query;
 	int ret;
 
-	query->will_reread = !by_target;
+	if (!by_target)
+		query_expect_rereading(query);
 	query_count_branches(query, (struct counting_options){ .with_ranges = true });
 	ret = pebt_query_run(query, err);
 	if (ret < 0)

@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: MIT */
 #include <inttypes.h>
-#include <sys/stat.h>
 
 #include "cli/answering.h"
 #include "cli/comparing.h"
@@ -69,52 +68,21 @@ static int write_page(const struct options *options, const struct page_request *
 	return ret;
 }
 
-static bool is_pipe(const char *path)
+static int report_on(const struct options *options, struct pebt_query *query,
+		     struct comparison *comparison)
 {
-	struct stat status;
-
-	return strcmp(path, "-") == 0 || (stat(path, &status) == 0 && S_ISFIFO(status.st_mode));
-}
-
-/* The comparison has used up its own queries, so the base's code takes one more. */
-static int open_base(const struct options *options, struct pebt_query **query)
-{
-	const struct option_value *bases = option_value(options, &base_option);
-
-	array_each (path, &bases->all) {
-		if (is_pipe(*path)) {
-			note(&console_notes,
-			     "the page lacks the base's code, since a pipe cannot be read twice");
-			return STATUS_SUCCESS;
-		}
-	}
-	return open_query_of(options, bases->all.items, bases->all.count, query);
-}
-
-static int report_on(const struct options *options, struct pebt_query *query)
-{
-	struct page_request request = {
+	const struct page_request request = {
 		.query = query,
+		.comparison = comparison,
 		.options = { .top = option_number(options, &top_option),
 			     .has_all_code = option_given(options, &all_code_option),
 			     .omits_source = option_given(options, &no_source_option) },
 	};
-	struct diff diff = { 0 };
 	struct pebt_error err;
-	int status = check_page_path(options, query, &err) < 0 ? fail_with(&err) : STATUS_SUCCESS;
 
-	if (status == STATUS_SUCCESS && option_given(options, &base_option)) {
-		status = diff_open(&diff, options);
-		request.comparison = &diff.comparison;
-		request.comparison_is_damaged = status == STATUS_SUCCESS && diff_is_damaged(&diff);
-		if (status == STATUS_SUCCESS)
-			status = open_base(options, &request.base);
-	}
-	if (status == STATUS_SUCCESS && write_page(options, &request, &err) != 0)
-		status = fail_with(&err);
-	if (request.base)
-		status = close_query(request.base, status);
-	return diff_close(&diff, status);
+	return check_page_path(options, query, &err) < 0 || write_page(options, &request, &err) != 0
+		       ? fail_with(&err)
+		       : STATUS_SUCCESS;
 }
 
 static int check_usage(const struct options *options)
@@ -129,31 +97,23 @@ static int check_usage(const struct options *options)
 	return STATUS_SUCCESS;
 }
 
-/* The page describes the new runs, whether they are given by --new or as operands. */
 static int run(const struct options *options)
 {
-	static char default_trace[] = DEFAULT_TRACE, *const default_operands[] = { default_trace,
-										   NULL };
-	const struct option_value *news = option_value(options, &new_option);
-	struct options settled = *options;
-	struct pebt_query *query = NULL;
+	struct comparison comparison = { 0 };
+	struct pebt_query *query;
 	int status = check_usage(options);
 
-	if (option_given(options, &base_option) && !options->operand_count && !news->given) {
-		settled.operands = default_operands;
-		settled.operand_count = 1;
-	}
+	if (status != STATUS_SUCCESS)
+		return status;
 	heap_prefer_huge_pages();
+	if (!option_given(options, &base_option)) {
+		status = open_query(options, &query);
+		return close_query(query, status ? status : report_on(options, query, NULL));
+	}
+	status = open_comparison(options, &comparison);
 	if (status == STATUS_SUCCESS)
-		status = news->given
-				 ? open_query_of(options, news->all.items, news->all.count, &query)
-				 : open_query(&settled, &query);
-	for (size_t i = 0;
-	     !status && option_given(options, &base_option) && i < query_paths(query).count; i++)
-		if (is_pipe(query_paths(query).items[i]))
-			status = usage_error("report", "with --base, the new traces are read "
-						       "twice, so they cannot come from a pipe");
-	return close_query(query, status == STATUS_SUCCESS ? report_on(&settled, query) : status);
+		status = report_on(options, comparison.queries[NEW], &comparison);
+	return close_comparison(&comparison, status);
 }
 
 const struct command report_command = {

@@ -45,16 +45,16 @@ static bool lists_can_be_reread(const struct options *options)
 
 static void put_inputs(struct buffer *out, const struct request *request)
 {
-	const struct inputs *inputs = &request->query->inputs;
-	size_t count = inputs->path_count; /* the operands come first */
+	struct query_paths paths = query_paths(request->query);
+	size_t count = paths.count; /* the operands come first */
 
 	if (lists_can_be_reread(request->options)) {
 		put_given(out, request->options, OPTION_LIST(&files_from_option));
 		count = request->options->operand_count;
 	}
 	for (size_t i = 0; i < count; i++) {
-		put_plain(out, *inputs->paths[i] == '-' && inputs->paths[i][1] ? " ./" : " ");
-		put_shell_word(out, inputs->paths[i]);
+		put_plain(out, *paths.items[i] == '-' && paths.items[i][1] ? " ./" : " ");
+		put_shell_word(out, paths.items[i]);
 	}
 }
 

@@ -1,36 +1,26 @@
 /* SPDX-License-Identifier: MIT */
 #include "cli/reading.h"
 #include "commands/commands.h"
-#include "query/pass/pass.h"
-
-static int count_samples(void *samples, const struct scan_item *item, struct pebt_error *err)
-{
-	(void)err;
-	*(uint64_t *)samples += item->batch ? item->batch->summary.samples : 0;
-	return 0;
-}
 
 /* A trace that was made from damaged data records that fact, but is itself sound. */
-static int verify(struct inputs *inputs)
+static int verify(struct pebt_query *query)
 {
+	const struct pass checking = { .decoding = { .records = RECORDS_WHOLE,
+						     .checks_everything = true } };
+	const struct scan_tally *tally = query_tally(query);
 	struct buffer *out = &results()->bytes;
-	uint64_t samples = 0;
-	const struct pass pass = { .decoding = { .records = RECORDS_WHOLE,
-						 .checks_everything = true },
-				   .take = count_samples,
-				   .context = &samples };
 	struct pebt_error err;
 	bool is_sound;
 
-	if (pass_run(inputs, &pass, &err) < 0)
+	if (query_run_with(query, &checking, &err) < 0)
 		return fail_with(&err);
-	is_sound = !(inputs->tally.version.major ? inputs->was_broken : inputs->damaged);
-	put_shown(out, *inputs->paths);
+	is_sound = !(tally->version.major ? tally->is_broken : query_is_damaged(query));
+	put_shown(out, query_name(query));
 	put_plain(out, is_sound ? ": sound, with " : ": damaged; `pebt recover` can keep ");
-	put_count(out, samples, "sample", "samples");
-	if (inputs->tally.unknown_chunks) {
+	put_count(out, query_samples(query), "sample", "samples");
+	if (tally->unknown_chunks) {
 		put_plain(out, ", and ");
-		put_count(out, inputs->tally.unknown_chunks, "chunk", "chunks");
+		put_count(out, tally->unknown_chunks, "chunk", "chunks");
 		put_plain(out, " of a later version");
 	}
 	put_plain(out, "\n");
@@ -47,7 +37,7 @@ static int run(const struct options *options)
 		int result = open_query_of(options, &paths.names.items[i], 1, &query);
 
 		if (result == STATUS_SUCCESS)
-			result = verify(&query->inputs);
+			result = verify(query);
 		pebt_query_close(query);
 		if (result != STATUS_SUCCESS && status != STATUS_FAILURE)
 			status = result;

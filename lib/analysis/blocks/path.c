@@ -88,11 +88,6 @@ bool path_find(struct path_finder *finder, const struct pebt_sample *sample,
 	struct pebt_frame start = ip;
 
 	finder->steps.count = 0;
-	for (const struct pebt_branch *branch = sample->branches;
-	     branch < sample->branches + sample->branch_count; branch++)
-		symbolizer_offer_branch(finder->symbolizer,
-					location_of(branch->from, branch->from_mapping),
-					location_of(branch->to, branch->to_mapping));
 	for (size_t age = sample->branch_count; age-- > 0;) {
 		const struct pebt_branch *branch = &sample->branches[age];
 		const struct pebt_frame source = { .address = branch->from,

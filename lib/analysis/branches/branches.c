@@ -182,7 +182,6 @@ bool branch_report_make(struct branch_report *report, const struct branch_counts
 	const struct branch_table *branches = &counts->branches;
 	bool is_grouped = report->grouping != BY_BRANCH;
 
-	branch_table_offer(branches, report->symbolizer);
 	report->table = report->counted = branches;
 	if (((report->symbolizer->selection || report->kinds) && !keep_shown(report, branches)) ||
 	    (is_grouped &&

@@ -4,7 +4,6 @@
 #include <math.h>
 
 #include "base/error.h"
-#include "query/numbered_stacks.h"
 
 /* A branch's own measure and its event's mean count alike when it has this many of each outcome. */
 #define EVEN_EVIDENCE 20.0
@@ -14,11 +13,6 @@ struct timings {
 	uint64_t count[2], cycles[2];
 };
 
-struct measuring {
-	ARRAY(bool) wanted;
-	ARRAY(struct timings) timings; /* by branch */
-};
-
 struct pooled {
 	double cycles, evidence;
 };
@@ -26,16 +20,16 @@ struct pooled {
 /* The pipeline refills after the branch has retired, so the loss shows mostly in the next entry. */
 static bool take_stack(void *context, const struct numbered_stack *stack)
 {
-	struct measuring *measuring = context;
+	struct penalties *penalties = context;
 
 	for (const struct numbered_entry *entry = stack->entries;
 	     entry + 1 < stack->entries + stack->depth; entry++) {
 		struct timings *timings;
 
-		if (entry->branch == NO_BRANCH || !measuring->wanted.items[entry->branch] ||
+		if (entry->branch == NO_BRANCH || !penalties->wanted.items[entry->branch] ||
 		    entry[1].branch == NO_BRANCH || !entry->cycles || !entry[1].cycles)
 			continue;
-		timings = &measuring->timings.items[entry->branch];
+		timings = &penalties->timings.items[entry->branch];
 		timings->count[entry->is_mispredicted] += stack->repeat;
 		timings->cycles[entry->is_mispredicted] +=
 			stack->repeat * (uint64_t)(entry->cycles + entry[1].cycles);
@@ -56,27 +50,27 @@ static struct pooled evidence_of(const struct timings *timings)
 	};
 }
 
-static bool estimate(const struct branch_counts *counts, const struct measuring *measuring,
-		     penalty_list *penalties)
+static bool estimate(const struct branch_counts *counts, struct penalties *penalties)
 {
 	ARRAY(struct pooled) pools = { 0 };
 
-	if (!array_reset(&pools, counts->kinds.count))
+	if (!array_resize(&penalties->cycles, penalties->timings.count) ||
+	    !array_reset(&pools, counts->kinds.count))
 		return false;
-	for (size_t i = 0; i < penalties->count; i++) {
+	for (size_t i = 0; i < penalties->cycles.count; i++) {
 		struct pooled
-			own = evidence_of(&measuring->timings.items[i]),
+			own = evidence_of(&penalties->timings.items[i]),
 			*pool = &pools.items[branch_table_branch(&counts->branches, i).event_kind];
 
 		pool->cycles += own.cycles;
 		pool->evidence += own.evidence;
 	}
-	for (size_t i = 0; i < penalties->count; i++) {
+	for (size_t i = 0; i < penalties->cycles.count; i++) {
 		struct pooled
-			own = evidence_of(&measuring->timings.items[i]),
+			own = evidence_of(&penalties->timings.items[i]),
 			pool = pools.items[branch_table_branch(&counts->branches, i).event_kind];
 
-		penalties->items[i] =
+		penalties->cycles.items[i] =
 			pool.evidence > 0 && branch_table_tally(&counts->branches, i).mispredicts
 				? fmax((own.cycles + EVEN_EVIDENCE * pool.cycles / pool.evidence) /
 					       (own.evidence + EVEN_EVIDENCE),
@@ -87,31 +81,48 @@ static bool estimate(const struct branch_counts *counts, const struct measuring 
 	return true;
 }
 
-int penalties_measure(struct pebt_query *query, penalty_list *penalties, struct pebt_error *err)
+static int begin(void *context, struct pebt_error *err)
 {
-	const struct branch_table *branches = &query_counts(query)->branches;
-	struct measuring measuring = { 0 };
+	struct penalties *penalties = context;
+	const struct branch_table *branches = &query_counts(penalties->query)->branches;
 	bool has_any = false;
-	int ret = array_resize(&measuring.wanted, branch_table_count(branches)) &&
-				  array_reset(&measuring.timings, branch_table_count(branches)) &&
-				  array_resize(penalties, branch_table_count(branches))
-			  ? 0
-			  : error_no_memory(err);
 
-	for (size_t i = 0; ret == 0 && i < branch_table_count(branches); i++)
-		has_any |= measuring.wanted.items[i] =
-			branch_table_tally(branches, i).mispredicts &&
-			branch_table_tally(branches, i).timed;
-	if (has_any)
-		ret = query_read_stacks(query,
-					&(struct stack_reader){ .needs_cycles = true,
-								.wanted = measuring.wanted.items,
-								.take = take_stack,
-								.context = &measuring },
-					err);
-	if (ret == 0 && !estimate(query_counts(query), &measuring, penalties))
+	if (!array_resize(&penalties->wanted, branch_table_count(branches)) ||
+	    !array_reset(&penalties->timings, branch_table_count(branches)))
+		return error_no_memory(err);
+	for (size_t i = 0; i < branch_table_count(branches); i++) {
+		const struct tally tally = branch_table_tally(branches, i);
+
+		penalties->wanted.items[i] = tally.mispredicts && tally.timed;
+		has_any |= penalties->wanted.items[i];
+	}
+	penalties->reader.wanted = penalties->wanted.items;
+	return has_any;
+}
+
+int penalties_join(struct penalties *penalties, struct pebt_query *query, struct pebt_error *err)
+{
+	penalties->query = query;
+	penalties->reader = (struct stack_reader){
+		.needs_cycles = true, .begin = begin, .take = take_stack, .context = penalties
+	};
+	return query_add_stack_reader(query, &penalties->reader, err);
+}
+
+int penalties_finish(struct penalties *penalties, struct pebt_error *err)
+{
+	int ret = query_reread(penalties->query, err);
+
+	if (ret == 0 && !estimate(query_counts(penalties->query), penalties))
 		ret = error_no_memory(err);
-	array_free(&measuring.wanted);
-	array_free(&measuring.timings);
+	array_free(&penalties->wanted);
+	array_free(&penalties->timings);
 	return ret;
+}
+
+void penalties_free(struct penalties *penalties)
+{
+	array_free(&penalties->cycles);
+	array_free(&penalties->wanted);
+	array_free(&penalties->timings);
 }

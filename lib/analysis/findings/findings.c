@@ -48,6 +48,8 @@ int findings_join(struct findings *findings, struct pebt_query *query, struct pe
 	query_count_branches(query, (struct counting_options){ .with_ranges = true });
 	if (ret == 0)
 		ret = memory_report_join(&findings->memory, query, err);
+	if (ret == 0)
+		ret = penalties_join(&findings->penalties, query, err);
 	return ret == 0 ? sharing_report_join(&findings->sharing, query, err) : ret;
 }
 
@@ -129,6 +131,7 @@ void findings_free(struct findings *findings)
 	hot_report_free(&findings->hot);
 	memory_report_free(&findings->memory);
 	sharing_report_free(&findings->sharing);
+	penalties_free(&findings->penalties);
 	array_free(&findings->chosen);
 	array_free(&findings->candidates);
 	buffer_free(&findings->evidence);

@@ -3,6 +3,7 @@
 #ifndef ANALYSIS_FINDINGS_FINDINGS_H
 #define ANALYSIS_FINDINGS_FINDINGS_H
 
+#include "analysis/branches/penalties.h"
 #include "analysis/samples/hot.h"
 #include "analysis/samples/memory.h"
 #include "analysis/samples/sharing.h"
@@ -51,6 +52,7 @@ struct findings {
 	struct hot_report hot;
 	struct memory_report memory;
 	struct sharing_report sharing;
+	struct penalties penalties;
 	summary_finding_list candidates;
 	struct buffer evidence, command;
 	struct arena texts;

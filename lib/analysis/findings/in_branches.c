@@ -4,7 +4,6 @@
 #include <math.h>
 
 #include "analysis/branches/branches.h"
-#include "analysis/branches/penalties.h"
 #include "analysis/findings/findings.h"
 #include "analysis/loops/loop_report.h"
 #include "base/error.h"
@@ -14,8 +13,10 @@
 /* From here on, a test for the one target and a direct call usually pay. */
 #define DOMINANT_SHARE 0.9
 
-/* The entries of one stack are alike, so as many as a stack holds may be one sample. */
-static bool is_enough(const struct findings *findings, uint32_t event_kind, uint64_t entries)
+		/* The entries of one stack are alike, so as many as a stack holds may be one
+		   sample. */
+		static bool is_enough(const struct findings *findings, uint32_t event_kind,
+				      uint64_t entries)
 {
 	const struct kind_totals *totals = &query_counts(findings->query)->kinds.items[event_kind];
 
@@ -139,10 +140,9 @@ int propose_mispredicts(struct findings *findings, struct pebt_error *err)
 	struct branch_report report = { .order = ORDER_MISPREDICT_COST,
 					.top = MOST_CANDIDATES,
 					.symbolizer = query_symbolizer(findings->query) };
-	penalty_list penalties = { 0 };
-	int ret = penalties_measure(findings->query, &penalties, err);
+	int ret = penalties_finish(&findings->penalties, err);
 
-	report.penalties = penalties.items;
+	report.penalties = findings->penalties.cycles.items;
 	if (ret == 0 && !branch_report_make(&report, query_counts(findings->query)))
 		ret = error_no_memory(err);
 	array_each (ranking, &report.rankings)
@@ -150,7 +150,6 @@ int propose_mispredicts(struct findings *findings, struct pebt_error *err)
 			if (ret == 0 && !propose_mispredict(findings, &report, ranking, *number))
 				ret = error_no_memory(err);
 	branch_report_free(&report);
-	array_free(&penalties);
 	return ret;
 }
 

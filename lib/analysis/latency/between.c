@@ -64,7 +64,7 @@ static int find_place(struct pebt_query *query, const char *text, struct locatio
 	uint64_t offset = 0, address;
 	const char *function =
 		name.text && word_take_prefix(&suffix, "0x") && word_to_hex(suffix, &offset)
-			? arena_copy(&query->texts, name.text, name.size)
+			? arena_copy(&query_symbolizer(query)->arena, name.text, name.size)
 			: text;
 	bool found = false;
 

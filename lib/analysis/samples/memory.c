@@ -73,21 +73,31 @@ static int survey_sample(void *context, const struct pebt_sample *sample, uint32
 		       : error_no_memory(err);
 }
 
+static int has_accesses(void *report, struct pebt_error *err)
+{
+	(void)err;
+	return ((const struct memory_report *)report)->has_accesses;
+}
+
 int memory_report_join(struct memory_report *report, struct pebt_query *query,
 		       struct pebt_error *err)
 {
 	struct pebt_analysis analysis = { .size = sizeof(analysis),
 					  .context = report,
 					  .take_sample = take_sample };
+	const struct rereader once_named = { .begin = has_accesses,
+					     .take_sample = take_sample,
+					     .context = report };
+	int ret;
 
 	report->groups.query = query;
 	report->ips.symbolizer = query_symbolizer(query);
 	report->ips.identities = query_identities(query);
 	if (!memory_is_grouped_by_name(report))
 		return pebt_query_add(query, &analysis, err);
-	query_expect_rereading(query);
 	analysis.take_sample = survey_sample;
-	return query_add_summing(query, &analysis, err);
+	ret = query_add_summing(query, &analysis, err);
+	return ret < 0 ? ret : query_add_rereader(query, once_named, err);
 }
 
 static bool make_rows(struct memory_report *report)
@@ -202,10 +212,7 @@ static void describe(const void *context, uint32_t row, struct rank_key *rank_ke
 
 int memory_report_rank(struct memory_report *report, struct pebt_error *err)
 {
-	const struct pebt_analysis analysis = { .size = sizeof(analysis),
-						.context = report,
-						.take_sample = take_sample };
-	int ret = report->has_accesses ? query_reread(report->groups.query, &analysis, err) : 0;
+	int ret = query_reread(report->groups.query, err);
 
 	if (ret < 0)
 		return ret;

@@ -81,20 +81,6 @@ static int survey_sample(void *context, const struct pebt_sample *sample, uint32
 	return 0;
 }
 
-int sharing_report_join(struct sharing_report *report, struct pebt_query *query,
-			struct pebt_error *err)
-{
-	const struct pebt_analysis analysis = { .size = sizeof(analysis),
-						.context = report,
-						.take_sample = survey_sample };
-
-	report->query = query;
-	report->ips.symbolizer = query_symbolizer(query);
-	report->ips.identities = query_identities(query);
-	query_expect_rereading(query);
-	return query_add_summing(query, &analysis, err);
-}
-
 /* Threads may use a line in turn, with no fight. Only the answers of other caches can tell. */
 static bool keep_contended(struct sharing_report *report)
 {
@@ -237,15 +223,34 @@ static int compare_lines(const void *first, const void *second)
 					: compare_u64(a->accesses.first, b->accesses.first);
 }
 
+static int has_contended_lines(void *context, struct pebt_error *err)
+{
+	struct sharing_report *report = context;
+
+	return keep_contended(report) ? report->lines.count > 0 : error_no_memory(err);
+}
+
+int sharing_report_join(struct sharing_report *report, struct pebt_query *query,
+			struct pebt_error *err)
+{
+	const struct pebt_analysis survey = { .size = sizeof(survey),
+					      .context = report,
+					      .take_sample = survey_sample };
+	const struct rereader of_lines = { .begin = has_contended_lines,
+					   .take_sample = take_sample,
+					   .context = report };
+	int ret = query_add_summing(query, &survey, err);
+
+	report->query = query;
+	report->ips.symbolizer = query_symbolizer(query);
+	report->ips.identities = query_identities(query);
+	return ret < 0 ? ret : query_add_rereader(query, of_lines, err);
+}
+
 int sharing_report_finish(struct sharing_report *report, struct pebt_error *err)
 {
-	const struct pebt_analysis analysis = { .size = sizeof(analysis),
-						.context = report,
-						.take_sample = take_sample };
-	int ret = keep_contended(report) ? 0 : error_no_memory(err);
+	int ret = query_reread(report->query, err);
 
-	if (ret == 0 && report->lines.count)
-		ret = query_reread(report->query, &analysis, err);
 	if (ret < 0)
 		return ret;
 	array_sort(&report->accesses, compare_accesses);

@@ -143,6 +143,7 @@ static int export_recording(void *exporter, const struct recording_query *one,
 	query_count_branches(query, (struct counting_options){ .with_ranges = true,
 							       .with_bins = true,
 							       .with_origins = true });
+	query_expect_rereading(query);
 	ret = pebt_query_run(query, err);
 	if (ret >= 0)
 		ret = write_member(exporter, &member, one, err);
@@ -155,9 +156,8 @@ static int export_recording(void *exporter, const struct recording_query *one,
 
 int dataset_write(struct dataset *dataset, struct pebt_query *query, struct pebt_error *err)
 {
-	int ret = query_prepare(query, INPUTS_UNITED, err);
 	struct exporter exporter = { .dataset = dataset,
 				     .is_selection = query_has_selection(query) };
 
-	return ret < 0 ? ret : query_each_recording(query, export_recording, &exporter, err);
+	return query_each_recording(query, export_recording, &exporter, err);
 }

@@ -5,7 +5,6 @@
 #include "model/data_source.h"
 #include "model/privilege.h"
 #include "program/stacks/readings.h"
-#include "query/each_recording.h"
 
 static const struct parquet_column columns[] = {
 	EVENT_CELLS,
@@ -133,9 +132,7 @@ int write_samples_table(struct table_file *table, const struct row_source *sourc
 			struct time_span *times, struct pebt_error *err)
 {
 	struct lister lister = { .source = source, .times = times, .ips.source = source };
-	const struct pebt_analysis analysis = { .size = sizeof(analysis),
-						.context = &lister,
-						.take_sample = take_sample };
+	const struct rereader rereader = { .take_sample = take_sample, .context = &lister };
 	uint64_t most_rows =
 		saturating_multiply(query_samples(source->query), source->recording->event_count);
 	int ret = parquet_begin(&lister.file, &table->sink, columns, most_rows, err);
@@ -145,7 +142,9 @@ int write_samples_table(struct table_file *table, const struct row_source *sourc
 	*times = (struct time_span){ .first = UINT64_MAX };
 	for (size_t level = 0; level < COUNT_OF(lister.levels); level++)
 		lister.levels[level] = memory_level_name((uint8_t)level);
-	ret = recording_query_run_again(source->query, &analysis, err);
+	ret = query_add_rereader(source->query, rereader, err);
+	if (ret == 0)
+		ret = query_reread(source->query, err);
 	ret = table_file_end(table, &lister.file, ret, err);
 	named_ips_free(&lister.ips);
 	readings_free(&lister.readings);

@@ -35,13 +35,13 @@ static bool ends_range(const struct counting *counting, const struct arc *arc,
 {
 	const struct node *nodes = counting->batch->decoder.graph.nodes.items;
 	const struct node *before = &nodes[arc->source - 1], *node = &nodes[arc->node];
-	enum range_fault fault = range_fault_of(
-		batch_counts_locate(counting->counts,
-				    (struct slot_address){ .slot = before->to_slot,
-							   .displacement = before->to }),
-		batch_counts_locate(counting->counts,
-				    (struct slot_address){ .slot = node->from_slot,
-							   .displacement = node->from }));
+	enum range_fault fault =
+		range_fault_of(slot_location(&counting->counts->slot_starts,
+					     (struct slot_address){ .slot = before->to_slot,
+								    .displacement = before->to }),
+			       slot_location(&counting->counts->slot_starts,
+					     (struct slot_address){ .slot = node->from_slot,
+								    .displacement = node->from }));
 
 	if (node_is_padding(before) || node_is_padding(node))
 		return false;

@@ -115,15 +115,6 @@ int batch_count(struct batch *batch, const struct counting_options *options,
 		struct batch_counts *counts, struct pebt_error *err);
 void batch_counts_free(struct batch_counts *counts);
 
-static inline struct location batch_counts_locate(const struct batch_counts *counts,
-						  struct slot_address at)
-{
-	struct location location = counts->slot_starts.items[at.slot];
-
-	location.offset += at.displacement;
-	return location;
-}
-
 static inline struct tally counted_entry_tally(const struct batch *batch,
 					       const struct counted_entry *entry)
 {

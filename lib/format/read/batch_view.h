@@ -40,6 +40,26 @@ static inline size_t batch_slot_count(const struct batch *batch)
 
 struct slot batch_slot(const struct batch *batch, size_t number);
 
+/* With the catalog's number for its object, so the batch must have come from scan_next(). */
+static inline struct location batch_locate(const struct batch *batch, struct slot_address at)
+{
+	struct location location = batch_slot(batch, at.slot).start;
+
+	location.offset += at.displacement;
+	if (location.object)
+		location.object = batch->object_numbers.items[location.object - 1];
+	return location;
+}
+
+/* The same, where `starts` has the location at which each slot starts. */
+static inline struct location slot_location(const location_list *starts, struct slot_address at)
+{
+	struct location location = starts->items[at.slot];
+
+	location.offset += at.displacement;
+	return location;
+}
+
 /* The id that the trace gives to one of the batch's objects. */
 static inline uint32_t batch_object_id(const struct batch *batch, size_t object)
 {

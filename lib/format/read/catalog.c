@@ -58,6 +58,7 @@ static int keep_recording(struct catalog *catalog, struct catalog_recording *ent
 		copy->recording.command =
 			without_arguments(copy->recording.command, &catalog->arena);
 	entry->stored = copy;
+	catalog->additions++;
 	return catalog->arena.failed ? error_no_memory(err) : check_size(catalog, err);
 }
 
@@ -91,6 +92,7 @@ static int revise_recording(struct catalog *catalog, struct catalog_recording *e
 		struct pebt_recording *kept = &entry->stored->recording;
 
 		catalog->has_parts = entry->has_parts = true;
+		entry->last_trace = trace;
 		kept->flags |= (old->flags | decoded->recording.flags) &
 			       (PEBT_RECORDING_PARTIAL | PEBT_RECORDING_RECOVERED);
 		kept->ending_code = ended->ending_code;
@@ -190,6 +192,7 @@ static uint32_t add_new_object(struct catalog *catalog, const struct pebt_object
 	if (!entry || !array_append(&catalog->objects, entry))
 		return 0;
 	entry->object = object_copy(object, &catalog->arena);
+	catalog->additions++;
 	return catalog->arena.failed ? 0 : (uint32_t)catalog->objects.count;
 }
 

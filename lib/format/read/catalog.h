@@ -22,8 +22,8 @@ struct catalog_object {
 
 struct catalog_recording {
 	struct stored_recording *stored;
-	uint32_t first_trace;
-	uint64_t last_time, file_time; /* as provenance_add() takes them */
+	uint32_t first_trace, last_trace; /* the latter only if it has parts */
+	uint64_t last_time, file_time;    /* as provenance_add() takes them */
 	bool is_imported, has_parts;
 	uint64_t samples_read, samples_cut; /* in its first trace; together, all that it ever had */
 	uint64_t least_selection, greatest_selection; /* of its parts' cuts, or 0 */
@@ -51,6 +51,7 @@ struct catalog {
 	uint32_t pooled;          /* so many objects have been seen by catalog_pool_contents() */
 
 	struct arena arena;
+	uint64_t additions;                     /* of objects, recordings and their revisions */
 	uint64_t bytes_read, bytes_of_contents; /* `bytes_read` limits the catalog's memory */
 };
 

@@ -13,6 +13,8 @@ struct scan_item {
 	struct batch_counts *counts; /* if the settings ask for them */
 	const struct batch_ips *ips; /* if the counts want them, or they stand for the records */
 	uint64_t offset;
+	uint64_t
+		gaps; /* the caller's: it rises wherever a batch does not follow on from the last */
 };
 
 struct scan_tally {
@@ -22,6 +24,7 @@ struct scan_tally {
 	uint64_t lost_bytes;
 	uint64_t lost_samples; /* as far as the end marker's total shows */
 	bool is_cut;           /* the end is missing, so the loss is unknown */
+	bool is_broken;        /* the caller's: it was cut short or damaged, and a note said how */
 };
 
 struct scan;

@@ -59,7 +59,6 @@ static bool build_graphs(struct block_counts *blocks)
 	bool ok =
 		array_reset(&blocks->graphs, 2 * (blocks->symbolizer->catalog->objects.count + 1));
 
-	branch_table_offer(branches, blocks->symbolizer);
 	for (size_t i = 0; ok && i < branch_table_count(branches); i++) {
 		struct branch branch = branch_table_branch(branches, i);
 		const struct branch_tally tally = branch_table_sums(branches, i);

@@ -186,7 +186,6 @@ bool call_graph_add_branches(struct call_graph *graph, const struct branch_table
 	struct branch_reading reading = { .graph = graph };
 	bool ok = true;
 
-	branch_table_offer(branches, graph->functions->symbolizer);
 	for (uint32_t i = 0; ok && i < branch_table_count(branches); i++)
 		ok = take_branch(&reading, branches, i);
 	ok = ok && bind_by_names(&reading);

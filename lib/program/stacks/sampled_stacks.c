@@ -100,24 +100,23 @@ int sampled_stacks_join(struct sampled_stacks *stacks, struct pebt_query *query,
 
 	stacks->ips.symbolizer = query_symbolizer(query);
 	stacks->ips.identities = query_identities(query);
-	stacks->plain_ips = query_plain_ips(query);
+	stacks->summing_query = query;
 	return query_add_summing(query, &analysis, err);
 }
 
-static bool add_plain_ips(struct sampled_stacks *stacks)
+static bool add_plain_ips(struct sampled_stacks *stacks, bool are_exact)
 {
-	const struct branch_table *plain = stacks->plain_ips;
+	const struct branch_table *plain = query_plain_ips(stacks->summing_query, are_exact);
 
-	stacks->plain_ips = NULL;
-	for (size_t i = 0; plain && i < branch_table_count(plain); i++) {
+	for (size_t i = 0; i < branch_table_count(plain); i++) {
 		const struct tally tally = branch_table_tally(plain, i);
 		struct branch ip = branch_table_branch(plain, i);
 
-		if (!add_without_callers(stacks,
-					 sampled_ips_add_plain(&stacks->ips, ip.from, ip.event_kind,
-							       ip.to.offset),
-					 (struct sample_tally){ .samples = tally.count,
-								.events = tally.weight }))
+		if (!add_without_callers(
+			    stacks,
+			    sampled_ips_add_plain(&stacks->ips, ip.from, ip.event_kind, are_exact),
+			    (struct sample_tally){ .samples = tally.count,
+						   .events = tally.weight }))
 			return false;
 	}
 	return true;
@@ -125,8 +124,9 @@ static bool add_plain_ips(struct sampled_stacks *stacks)
 
 bool sampled_stacks_group(struct sampled_stacks *stacks, enum code_grouping grouping)
 {
-	if (!add_plain_ips(stacks))
+	if (stacks->summing_query && !(add_plain_ips(stacks, true) && add_plain_ips(stacks, false)))
 		return false;
+	stacks->summing_query = NULL;
 	for (uint32_t ip = 0; ip < stacks->without_callers.count; ip++)
 		if (stacks->without_callers.items[ip].samples &&
 		    !add_at_stack(stacks, call_tree_add_alone(&stacks->tree, ip),

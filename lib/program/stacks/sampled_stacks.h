@@ -35,7 +35,7 @@ struct sampled_stacks {
 	by_stack; /* by node of the tree; it may stop short of the last */
 	uint64_t without_ip, without_period; /* numbers of samples */
 	struct readings readings;
-	const struct branch_table *plain_ips; /* the query's, until they are grouped */
+	const struct pebt_query *summing_query; /* until its plain IPs have been added */
 
 	ARRAY(struct sample_tally) without_callers; /* by IP, until they are grouped */
 	ARRAY(struct stack_frame) frames;

@@ -38,7 +38,7 @@ static bool take_stack(void *context, const struct pebt_sample *sample, uint32_t
 void thread_stacks_follow(struct thread_stacks *threads, struct sampled_stacks *stacks,
 			  struct pebt_query *query)
 {
-	query->wants_plain_samples = true;
+	query_give_every_sample(query);
 	stacks->follower = (struct stack_follower){ .take = take_stack, .context = threads };
 }
 

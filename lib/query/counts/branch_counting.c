@@ -30,9 +30,10 @@ static bool number_branches(struct branch_counts *counts, const struct batch *ba
 	for (size_t i = 0; i < count; i++) {
 		struct batch_branch branch = batch_branch(batch, used[i].number);
 
-		branches[i] = (struct branch){ .event_kind = kind,
-					       .from = batch_counts_locate(part, branch.from),
-					       .to = batch_counts_locate(part, branch.to) };
+		branches[i] =
+			(struct branch){ .event_kind = kind,
+					 .from = slot_location(&part->slot_starts, branch.from),
+					 .to = slot_location(&part->slot_starts, branch.to) };
 	}
 	if (!branch_table_number(&counts->branches, branches, count, numbers))
 		return false;
@@ -79,7 +80,8 @@ static bool add_entries(struct branch_counts *counts, const struct batch *batch,
 		if (!entry->ends_range || !counts->options.with_ranges)
 			continue;
 		previous = counted_entry_previous(batch, entry);
-		range.start = batch_counts_locate(part, batch_branch(batch, previous).to).offset;
+		range.start =
+			slot_location(&part->slot_starts, batch_branch(batch, previous).to).offset;
 		range.origin =
 			counts->options.with_origins ? (numbers[previous] + 1) & INT32_MAX : 0;
 		if (!range_table_add(&counts->ranges, &range, counted_entry_bins(event, entry)))
@@ -138,6 +140,7 @@ static bool merge_batch(struct branch_counts *counts, const struct scan_item *it
 	const struct batch *batch = item->batch;
 	struct batch_counts *part = item->counts;
 	bool ok = identities_locate_slots(counts->identities, batch, &part->slot_starts);
+	bool takes_ips = counts->options.with_ips || counts->options.with_lone_ips;
 
 	for (size_t slot = 0; slot < batch_slot_count(batch); slot++)
 		counts->uses_attributed |=
@@ -151,9 +154,9 @@ static bool merge_batch(struct branch_counts *counts, const struct scan_item *it
 		const struct event_counts *event = &part->events.items[i];
 
 		ok = merge_event(counts, batch, part, event) &&
-		     (!event->wants_ips ||
-		      ip_table_add(&counts->ips, counts->identities, item,
-				   (uint32_t)event->summary->event, IPS_ALIKE));
+		     (!event->wants_ips || !takes_ips ||
+		      ip_tables_add(&counts->ips, &counts->ips, counts->identities, item,
+				    (uint32_t)event->summary->event));
 	}
 	for (size_t i = 0; ok && i < batch->stored.recording.event_count; i++)
 		if (batch->stored.recording.events[i]->branch_source == PEBT_BRANCHES_TRACE &&
@@ -206,9 +209,9 @@ static bool unite_objects(struct branch_counts *counts)
 int branch_counting_take(struct branch_counts *counts, const struct inputs *inputs,
 			 const struct scan_item *item, struct pebt_error *err)
 {
-	if (counts->gaps != inputs->gaps)
+	if (counts->gaps != item->gaps)
 		thread_ends_break(&counts->thread_ends);
-	counts->gaps = inputs->gaps;
+	counts->gaps = item->gaps;
 	if (branch_table_count(&counts->branches) > MAX_DISTINCT_BRANCHES ||
 	    range_table_count(&counts->ranges) > MAX_DISTINCT_RANGES)
 		return error_set(err, PEBT_EINVAL,
@@ -217,34 +220,11 @@ int branch_counting_take(struct branch_counts *counts, const struct inputs *inpu
 				 "pebt counts; select a part, as with --comm or --time",
 				 inputs->paths[inputs->opened - 1], MAX_DISTINCT_BRANCHES,
 				 MAX_DISTINCT_RANGES);
-	return !item->batch || merge_batch(counts, item) ? 0 : error_no_memory(err);
+	return merge_batch(counts, item) ? 0 : error_no_memory(err);
 }
 
 int branch_counting_finish(struct branch_counts *counts, struct pebt_error *err)
 {
 	range_table_finish(&counts->ranges);
 	return unite_objects(counts) ? 0 : error_no_memory(err);
-}
-
-struct counting_pass {
-	struct branch_counts *counts;
-	const struct inputs *inputs;
-};
-
-static int take_chunk(void *context, const struct scan_item *item, struct pebt_error *err)
-{
-	const struct counting_pass *pass = context;
-
-	return branch_counting_take(pass->counts, pass->inputs, item, err);
-}
-
-int branch_counting_run(struct branch_counts *counts, struct inputs *inputs, struct pebt_error *err)
-{
-	const struct pass pass = { .decoding.counting = &counts->options,
-				   .take = take_chunk,
-				   .context = &(struct counting_pass){ .counts = counts,
-								       .inputs = inputs } };
-	int ret = pass_run(inputs, &pass, err);
-
-	return ret < 0 ? ret : branch_counting_finish(counts, err);
 }

@@ -6,15 +6,11 @@
 #include "query/counts/branch_counts.h"
 #include "query/pass/pass.h"
 
-/* Call for each chunk of a pass whose `decoding.counting` is `&counts->options`. */
+/* Call for each batch of a pass whose `decoding.counting` includes `counts->options`. */
 int branch_counting_take(struct branch_counts *counts, const struct inputs *inputs,
 			 const struct scan_item *item, struct pebt_error *err);
 
 /* Call after the last chunk. It settles the identities, and merges the counts of equal objects. */
 int branch_counting_finish(struct branch_counts *counts, struct pebt_error *err);
-
-/* Runs a whole pass over the inputs that does nothing but fill `counts`. */
-int branch_counting_run(struct branch_counts *counts, struct inputs *inputs,
-			struct pebt_error *err);
 
 #endif

@@ -30,7 +30,7 @@ struct branch_counts {
 	/* Maps the current batch's branches to numbers in `branches`; KEY_NONE if not counted. */
 	u32_array branch_numbers;
 	struct thread_ends thread_ends; /* each is its last branch's number plus 1 */
-	uint64_t gaps;                  /* the value of inputs->gaps at the previous chunk */
+	uint64_t gaps;                  /* the value of `gaps` in the previous item */
 };
 
 void branch_counts_free(struct branch_counts *counts);

@@ -96,12 +96,3 @@ void branch_table_free(struct branch_table *table)
 	array_free(&table->packed);
 	array_free(&table->wide);
 }
-
-void branch_table_offer(const struct branch_table *table, struct symbolizer *symbolizer)
-{
-	for (size_t i = 0; i < branch_table_count(table); i++) {
-		struct branch branch = branch_table_branch(table, i);
-
-		symbolizer_offer_branch(symbolizer, branch.from, branch.to);
-	}
-}

@@ -99,7 +99,4 @@ uint64_t branch_table_total(const struct branch_table *table);
 
 void branch_table_free(struct branch_table *table);
 
-/* Passes every branch to symbolizer_offer_branch(). */
-void branch_table_offer(const struct branch_table *table, struct symbolizer *symbolizer);
-
 #endif

@@ -7,13 +7,11 @@
 #include "query/counts/branch_table.h"
 #include "query/naming/identity.h"
 
-enum ip_exactness {
-	IPS_ALIKE,
-	IPS_BY_EXACTNESS, /* the target's offset is 1 for an exact IP */
-};
-
-/* Adds those that one event has in a batch. False when memory runs out. */
-bool ip_table_add(struct branch_table *table, struct identities *identities,
-		  const struct scan_item *item, uint32_t event, enum ip_exactness exactness);
+/*
+ * Adds those that one event has in a batch: the exact ones to one table, and the rest to another,
+ * which may be the same. False when memory runs out.
+ */
+bool ip_tables_add(struct branch_table *exact, struct branch_table *inexact,
+		   struct identities *identities, const struct scan_item *item, uint32_t event);
 
 #endif

@@ -156,10 +156,12 @@ static int take_chunk(void *context, const struct scan_item *item, struct pebt_e
 int merge_plan_make(struct merge_plan *plan, struct inputs *inputs, struct pebt_error *err)
 {
 	struct planner planner = { .plan = plan, .inputs = inputs };
-	const struct pass pass = { .decoding.records =
-					   inputs->settings.filter ? RECORDS_WHOLE : RECORDS_NONE,
-				   .take = take_chunk,
-				   .context = &planner };
+	const struct pass pass = {
+		.decoding.records = inputs->settings.filter ? RECORDS_WHOLE : RECORDS_NONE,
+		.decoding.parts = inputs->keeps_evidence ? BATCH_BRANCHES_UNLESS_IDENTIFIED : 0,
+		.take = take_chunk,
+		.context = &planner
+	};
 	int ret;
 
 	inputs->settings.needs_sideband = true;

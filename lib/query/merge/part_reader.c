@@ -94,7 +94,7 @@ static int next_chunk(struct part_reader *reader, struct pebt_error *err)
 			return ret < 0 ? ret : follows_damage;
 		}
 		note(inputs->notes, "%s", job->error.text);
-		inputs->damaged = inputs->was_broken = follows_damage = true;
+		inputs->damaged = inputs->tally.is_broken = follows_damage = true;
 		inputs->tally.lost_bytes += job->chunk.payload.size;
 		reader->sources->plan->is_damaged.items[reader->part->recording] = true;
 	}

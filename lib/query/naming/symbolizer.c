@@ -19,17 +19,6 @@ static struct dso *dso_of(struct symbolizer *symbolizer, struct location locatio
 	return dso && *dso ? *dso : &symbolizer->spare;
 }
 
-void symbolizer_offer_branch(struct symbolizer *symbolizer, struct location from,
-			     struct location to)
-{
-	struct dso *dso = dso_of(symbolizer, from);
-
-	if (!dso->is_open && to.object && !known_branches_are_enough(&dso->known_branches))
-		dso->failed |=
-			!known_branches_offer(&dso->known_branches, from, to,
-					      catalog_object(symbolizer->catalog, to.object));
-}
-
 static struct jit_files jit_files_of(struct symbolizer *symbolizer,
 				     const struct pebt_object *object)
 {
@@ -46,12 +35,14 @@ struct dso *symbolizer_dso(struct symbolizer *symbolizer, struct location locati
 {
 	struct dso *dso = dso_of(symbolizer, location);
 
-	if (dso->is_open || dso == &symbolizer->spare)
+	if (dso->is_open)
+		return dso;
+	dso->object = location.object ? catalog_object(symbolizer->catalog, location.object) : NULL;
+	if (dso == &symbolizer->spare)
 		return dso;
 	dso->is_run_time = location.is_run_time;
 	dso->notes = symbolizer->notes;
 	dso->provenance = catalog_provenance(symbolizer->catalog);
-	dso->object = location.object ? catalog_object(symbolizer->catalog, location.object) : NULL;
 	/*
 	 * Search only if a file can match: run-time addresses, as of a kernel with no anchor,
 	 * cannot be looked up in the object's file.
@@ -60,6 +51,12 @@ struct dso *symbolizer_dso(struct symbolizer *symbolizer, struct location locati
 		dso->search = symbolizer->search;
 	if (dso->search && location.is_run_time)
 		dso->jit = jit_files_of(symbolizer, dso->object);
+	if (!location.is_run_time && location.object < symbolizer->evidence->by_object.count) {
+		known_branch_list *known = &symbolizer->evidence->by_object.items[location.object];
+
+		dso->known_branches = *known;
+		*known = (known_branch_list){ 0 };
+	}
 	dso_open(dso, dso->search ? catalog_contents(symbolizer->catalog, location.object)
 				  : &(struct contents){ 0 });
 	return dso;

@@ -7,6 +7,7 @@
 #include "model/location.h"
 #include "model/tally.h"
 #include "query/naming/dso.h"
+#include "query/pass/branch_evidence.h"
 #include "query/select/selection.h"
 #include "symbols/search/jit_registry.h"
 
@@ -22,9 +23,10 @@ struct symbolized {
 /* The offset of a location that stands for a whole object, or for its code outside functions. */
 #define ANYWHERE UINT64_MAX
 
-/* Set `catalog`, `search`, `notes` and `selection`, and zero the rest. */
+/* Set all above `jit_registry`, and zero the rest. Use it only after a whole pass. */
 struct symbolizer {
 	struct catalog *catalog;
+	struct branch_evidence *evidence;
 	const struct search_path *search;
 	const struct notes *notes;
 	const struct selection
@@ -41,13 +43,6 @@ struct symbolizer {
 	ARRAY(const char *) names;
 	struct arena arena;
 };
-
-/*
- * Offers a recorded branch as evidence for checking that a file is the recorded binary. It has no
- * effect once the source's object is open.
- */
-void symbolizer_offer_branch(struct symbolizer *symbolizer, struct location from,
-			     struct location to);
 
 /* Returns a location's dso, and opens it if need be. Never NULL. */
 struct dso *symbolizer_dso(struct symbolizer *symbolizer, struct location location);

@@ -114,15 +114,24 @@ struct inputs inputs_again(const struct inputs *original)
 				.copies = original->copies };
 }
 
-bool inputs_are_unchanged(const struct inputs *original, const struct inputs *again,
-			  const struct batch *batch)
+void inputs_rewind(struct inputs *inputs)
 {
-	const struct catalog *first = &original->catalog;
+	inputs->opened = inputs->first;
+	inputs->is_rereading = true;
+	inputs->known_additions = inputs->catalog.additions;
+	inputs->settings.skips_contents = true;
+	inputs->settings.needs_every_chunk = false;
+	if (inputs->tally.is_broken)
+		inputs->notes = NULL;
+}
 
-	return again->catalog.objects.count <= first->objects.count &&
-	       batch->recording < first->recordings.count &&
-	       batch->stored.recording.event_count <=
-		       catalog_recording(first, batch->recording)->event_count;
+/* Lost chunks cannot be traced to a recording, so damage counts for all those of its input. */
+bool inputs_have_lost(const struct inputs *inputs, uint32_t recording)
+{
+	const struct catalog_recording *entry = &inputs->catalog.recordings.items[recording];
+
+	return inputs->copies->inputs.items[entry->first_trace].is_broken ||
+	       entry->stored->recording.flags & PEBT_RECORDING_PARTIAL;
 }
 
 bool inputs_are_foreign(const struct inputs *inputs)
@@ -199,15 +208,41 @@ static int finish_current(struct inputs *inputs, struct pebt_error *err)
 	bool was_imported = current_was_imported(inputs);
 	int ret;
 
+	inputs->gaps++;
+	if (inputs->is_rereading)
+		return close_current(inputs, err);
 	if (!was_imported)
 		add_tally(&inputs->tally, scan_tally(inputs->scan));
 	ret = close_current(inputs, err);
 	check_partial(inputs, was_imported);
-	inputs->gaps++;
 	return ret == 0 && !(catalog_pool_contents(&inputs->catalog) &&
 			     catalog_drop_repeats(&inputs->catalog))
 		       ? error_no_memory(err)
 		       : ret;
+}
+
+static int take_item(struct inputs *inputs, struct scan_item *item, struct pebt_error *err)
+{
+	item->gaps = inputs->gaps;
+	if (inputs->is_rereading)
+		return inputs->catalog.additions == inputs->known_additions
+			       ? 1
+			       : error_set(err, PEBT_EIO, "%s: it has changed while it was read",
+					   inputs->paths[inputs->opened - 1]);
+	if (inputs->keeps_evidence && item->batch &&
+	    !branch_evidence_add(&inputs->evidence, &inputs->catalog, item->batch))
+		return error_no_memory(err);
+	return 1;
+}
+
+static void take_damage(struct inputs *inputs, const char *problem)
+{
+	note(inputs->notes, "%s", problem);
+	inputs->damaged = inputs->tally.is_broken = true;
+	if (inputs->copies)
+		inputs->copies->inputs.items[inputs->opened - 1].is_broken = true;
+	inputs->gaps++;
+	inputs->breaks++;
 }
 
 int inputs_next(struct inputs *inputs, struct scan_item *item, struct pebt_error *err)
@@ -220,14 +255,11 @@ int inputs_next(struct inputs *inputs, struct scan_item *item, struct pebt_error
 			return ret;
 		ret = scan_next(inputs->scan, item, &problem);
 		if (ret > 0)
-			return 1;
+			return take_item(inputs, item, err);
 		if (ret < 0 && !error_is_damage(ret))
 			return error_copy(err, &problem);
 		if (ret < 0 && !inputs->converter) {
-			note(inputs->notes, "%s", problem.text);
-			inputs->damaged = inputs->was_broken = true;
-			inputs->gaps++;
-			inputs->breaks++;
+			take_damage(inputs, problem.text);
 			continue;
 		}
 		/* An imported stream stops early only if the import failed, so prefer its error. */
@@ -246,6 +278,7 @@ void inputs_close(struct inputs *inputs)
 {
 	inputs_stop(inputs);
 	catalog_free(&inputs->catalog);
+	branch_evidence_free(&inputs->evidence);
 	if (!inputs->owns_copies)
 		return;
 	spool_close(&inputs->copies->spool);

@@ -6,6 +6,7 @@
 #include "base/notes.h"
 #include "base/spool.h"
 #include "format/read/scan.h"
+#include "query/pass/branch_evidence.h"
 #include "symbols/search/search.h"
 
 /*
@@ -15,7 +16,7 @@
 struct spooled_input {
 	const char *name; /* NULL if it was not spooled */
 	uint64_t offset, size;
-	bool was_imported;
+	bool was_imported, is_broken;
 };
 
 struct input_copies {
@@ -24,22 +25,23 @@ struct input_copies {
 	struct arena names;
 };
 
-/* Set `paths`, `path_count`, `settings`, `search`, `notes` and `import_notes`, and zero the rest.
- */
+/* Set all above `catalog`, and zero the rest. */
 struct inputs {
 	char *const *paths;
-	size_t path_count;
+	size_t first, path_count; /* those before `first` are passed over; set `opened` to it too */
 	struct scan_settings settings;
 	const struct search_path *search; /* for unwinding the stacks of a perf.data; may be NULL */
 	const struct notes *notes;
 	const struct notes *import_notes; /* called from another thread */
+	bool keeps_evidence;
 
 	struct catalog catalog;
+	struct branch_evidence evidence;
 	/* Totals of the inputs that were not imported. Its version is 0.0 if all were imported. */
 	struct scan_tally tally;
-	bool was_broken; /* some trace was cut short or damaged, and a note said how */
-	bool damaged;    /* `was_broken`, or some trace was made from a damaged file */
-	bool owns_copies;
+	bool damaged; /* `tally.is_broken`, or some trace was made from a damaged file */
+	bool owns_copies, is_rereading;
+	uint64_t known_additions; /* the catalog's, when the first pass ended */
 	uint64_t gaps; /* rises wherever a batch does not follow on from the one before */
 	/* Damaged places met: in all, and before the current input. */
 	uint64_t breaks, breaks_before;
@@ -72,9 +74,11 @@ int inputs_begin_made(struct inputs *inputs, struct output *output, struct pebt_
  */
 struct inputs inputs_again(const struct inputs *original);
 
-/* Whether such a pass has met no object, recording or event that the first did not number. */
-bool inputs_are_unchanged(const struct inputs *original, const struct inputs *again,
-			  const struct batch *batch);
+/* Starts spooled inputs over, with the same catalog. The pass fails if they have changed. */
+void inputs_rewind(struct inputs *inputs);
+
+/* Whether some of a recording may be missing. Call after a pass over spooled inputs. */
+bool inputs_have_lost(const struct inputs *inputs, uint32_t recording);
 
 /* Whether every input had to be imported. Call after inputs_spool(). */
 bool inputs_are_foreign(const struct inputs *inputs);

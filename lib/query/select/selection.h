@@ -43,7 +43,7 @@ struct selection {
 	uint64_t one_in; /* 0 for all */
 	struct arena arena;
 
-	/* If selection_needs_survey(), selection_survey() must fill these in before the pass. */
+	/* If selection_needs_survey(), query_survey() must fill these in before the pass. */
 	struct key_table recordings; /* the ids of those that pass */
 	struct key_table
 		/*

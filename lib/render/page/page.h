@@ -9,9 +9,7 @@
 /* The queries have not yet run; page_show() runs them. */
 struct page_request {
 	struct pebt_query *query;
-	const struct comparison *comparison; /* may be NULL */
-	struct pebt_query *base;             /* the comparison's other side; may be NULL even so */
-	bool comparison_is_damaged;
+	struct comparison *comparison; /* whose new side is that query; or NULL */
 	struct profile_options options;
 };
 

@@ -147,7 +147,7 @@ int branches_table_show(const struct document *document, struct pebt_query *quer
 					  .counted = "entries",
 					  .rows = things[report.grouping],
 					  .uses_stacks = true };
-	penalty_list penalties = { 0 };
+	struct penalties penalties = { 0 };
 	struct tally total;
 	int ret;
 
@@ -156,8 +156,10 @@ int branches_table_show(const struct document *document, struct pebt_query *quer
 	note_caveats(query_counts(query), query_notes(query));
 	if (!branch_table_count(&query_counts(query)->branches))
 		return explain_no_branches(query, "branches", err);
-	ret = order == ORDER_MISPREDICT_COST ? penalties_measure(query, &penalties, err) : 0;
-	report.penalties = penalties.items;
+	ret = order == ORDER_MISPREDICT_COST ? penalties_join(&penalties, query, err) : 0;
+	if (ret == 0 && order == ORDER_MISPREDICT_COST)
+		ret = penalties_finish(&penalties, err);
+	report.penalties = penalties.cycles.items;
 	if (ret == 0 && !branch_report_make(&report, query_counts(query)))
 		ret = error_no_memory(err);
 	total = rankings_total(&report.rankings);
@@ -179,6 +181,6 @@ int branches_table_show(const struct document *document, struct pebt_query *quer
 	if (ret == 0)
 		ret = ranked_table_show(document, query, &report.rankings, &view, &report, err);
 	branch_report_free(&report);
-	array_free(&penalties);
+	penalties_free(&penalties);
 	return ret;
 }

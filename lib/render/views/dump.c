@@ -2,8 +2,6 @@
 
 #include "render/views/dump.h"
 
-#include "query/branch_evidence.h"
-#include "query/pass/pass.h"
 #include "render/views/dump_sample.h"
 #include "render/views/dump_sideband.h"
 
@@ -55,8 +53,17 @@ static const struct path_finder *path_of(struct dumping *dumping, const struct p
 	return NULL;
 }
 
-static void dump_record(struct dumping *dumping, const struct pebt_record *record)
+static void announce_recordings(struct dumping *dumping)
 {
+	while (dumping->announced < dumping->catalog->recordings.count)
+		dump_recording(&dumping->out, dumping->catalog, dumping->announced++);
+}
+
+static bool dump_record(void *context, const struct pebt_record *record)
+{
+	struct dumping *dumping = context;
+
+	announce_recordings(dumping);
 	if (record->sample)
 		dump_sample(&dumping->out, record->sample, dumping->catalog,
 			    path_of(dumping, record->sample),
@@ -64,41 +71,7 @@ static void dump_record(struct dumping *dumping, const struct pebt_record *recor
 	else
 		dump_sideband(&dumping->out, record->sideband, dumping->catalog);
 	dumping->sink->bytes.failed |= dumping->names.failed;
-}
-
-static void announce_recordings(struct dumping *dumping)
-{
-	while (dumping->announced < dumping->catalog->recordings.count)
-		dump_recording(&dumping->out, dumping->catalog, dumping->announced++);
-}
-
-static int take_chunk(void *context, const struct scan_item *item, struct pebt_error *err)
-{
-	struct dumping *dumping = context;
-	struct pebt_record record;
-
-	(void)err;
-	announce_recordings(dumping);
-	while (item->batch && sink_pass_on(dumping->sink) && records_next(item->records, &record))
-		dump_record(dumping, &record);
-	return sink_pass_on(dumping->sink) ? 0 : PASS_STOP;
-}
-
-static int dump_merged(struct dumping *dumping, struct pebt_query *query, struct pebt_error *err)
-{
-	struct merger merger = query_merger(query);
-	int ret = merger_open(&merger, err);
-	struct pebt_record record;
-
-	if (ret == 0 && (dumping->request.with_symbols || dumping->request.with_instructions))
-		ret = query_offer_branches(query, &merger, err);
-	if (ret == 0)
-		announce_recordings(dumping);
-	while (ret >= 0 && sink_pass_on(dumping->sink) &&
-	       (ret = merger_next(&merger, &record, err)) > 0)
-		dump_record(dumping, &record);
-	merger_close(&merger);
-	return ret < 0 ? ret : 0;
+	return sink_pass_on(dumping->sink);
 }
 
 int dump_show(const struct document *document, struct pebt_query *query,
@@ -112,20 +85,11 @@ int dump_show(const struct document *document, struct pebt_query *query,
 				   .request = request,
 				   .names = { .symbolizer = query_symbolizer(query) },
 				   .path = { .symbolizer = query_symbolizer(query) } };
-	/* It prints as it reads, so it can follow a pipe. */
-	const struct pass as_stored = { .decoding.records = RECORDS_WHOLE,
-					.take = take_chunk,
-					.context = &dumping };
-	int ret = query_prepare(query, INPUTS_UNITED, err);
+	int ret = query_run_records(query, request.with_instructions || request.with_symbols,
+				    dump_record, &dumping, err);
 
-	if (ret < 0)
-		return ret;
-	/* A trace's code and names follow its samples, so they need a first reading too. */
-	if (query->inputs.path_count > 1 || query_has_selection(query) ||
-	    request.with_instructions || request.with_symbols)
-		ret = dump_merged(&dumping, query, err);
-	else
-		ret = pass_run(&query->inputs, &as_stored, err);
+	if (ret == 0)
+		announce_recordings(&dumping);
 	path_finder_free(&dumping.path);
 	address_names_free(&dumping.names);
 	return ret;

@@ -9,7 +9,7 @@ struct dump_request {
 	bool with_instructions, with_symbols;
 };
 
-/* It reads the inputs itself, so the query must not have run. */
+/* Runs the query. */
 int dump_show(const struct document *document, struct pebt_query *query,
 	      struct dump_request request, struct pebt_error *err);
 

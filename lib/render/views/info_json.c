@@ -185,29 +185,28 @@ static void put_object(struct json *json, const struct pebt_object *object,
 void info_json_show(struct buffer *out, const struct pebt_query *query)
 {
 	const struct overview *overview = query_overview(query);
-	const struct inputs *inputs = &query->inputs;
+	const struct scan_tally *tally = query_tally(query);
 	struct json json = { .out = out };
 
 	json_open(&json, NULL, '{');
 	json_key(&json, "format_version");
-	if (inputs->tally.version.major)
-		put_format(json.out, "\"%u.%u\"", inputs->tally.version.major,
-			   inputs->tally.version.minor);
+	if (tally->version.major)
+		put_format(json.out, "\"%u.%u\"", tally->version.major, tally->version.minor);
 	else
 		put_plain(json.out, "null");
-	json_bool(&json, "complete", !inputs->damaged);
+	json_bool(&json, "complete", !query_is_damaged(query));
 	put_totals(&json, &overview->totals);
 	json_number(&json, "chunks", overview->totals.chunks);
 	put_embedded(&json, overview->embedded);
 	json_open(&json, "recordings", '[');
 	for (uint32_t i = 0; i < overview->recordings.count; i++)
-		put_recording(&json, catalog_recording(&inputs->catalog, i),
+		put_recording(&json, catalog_recording(query_catalog(query), i),
 			      &overview->recordings.items[i]);
 	json_close(&json, ']');
 	json_open(&json, "objects", '[');
 	for (uint32_t object = 1; object < overview->objects.count; object++)
 		if (overview->objects.items[object].has_samples)
-			put_object(&json, catalog_object(&inputs->catalog, object),
+			put_object(&json, catalog_object(query_catalog(query), object),
 				   &overview->objects.items[object]);
 	json_close(&json, ']');
 	json_close(&json, '}');

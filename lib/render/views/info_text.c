@@ -250,16 +250,17 @@ static void print_objects(struct buffer *out, const struct overview *overview,
 void info_text_show(struct buffer *out, const struct pebt_query *query)
 {
 	const struct overview *overview = query_overview(query);
-	const struct inputs *inputs = &query->inputs;
+	const struct scan_tally *tally = query_tally(query);
 	const struct totals *totals = &overview->totals;
 
 	put_plain(out, "Trace\n");
-	if (inputs->tally.version.major) {
-		put_format(info_begin_line(out, "Format"), "%u.%u, ", inputs->tally.version.major,
-			   inputs->tally.version.minor);
-		put_count(out, inputs->tally.bytes, "byte\n", "bytes\n");
+	if (tally->version.major) {
+		put_format(info_begin_line(out, "Format"), "%u.%u, ", tally->version.major,
+			   tally->version.minor);
+		put_count(out, tally->bytes, "byte\n", "bytes\n");
 	}
-	print_line(out, "Complete", inputs->damaged ? "no: it was cut short or damaged" : "yes");
+	print_line(out, "Complete",
+		   query_is_damaged(query) ? "no: it was cut short or damaged" : "yes");
 	print_number(out, "Samples", totals->samples);
 	print_number(out, "Branches", totals->entries);
 	print_number(out, "Side-band", totals->sideband);
@@ -269,7 +270,7 @@ void info_text_show(struct buffer *out, const struct pebt_query *query)
 	put_embedded(info_begin_line(out, "Carries"), overview->embedded);
 	put_plain(out, "\n");
 	for (uint32_t i = 0; i < overview->recordings.count; i++)
-		print_recording(out, catalog_recording(&inputs->catalog, i),
+		print_recording(out, catalog_recording(query_catalog(query), i),
 				&overview->recordings.items[i]);
-	print_objects(out, overview, &inputs->catalog);
+	print_objects(out, overview, query_catalog(query));
 }

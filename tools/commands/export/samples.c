@@ -49,7 +49,7 @@ static int export_script(struct export *export, struct pebt_error *err)
 	unsigned fields = export->fields;
 	struct script_totals totals = { 0 };
 
-	if (write_perf_script(&query->inputs, fields, &export->sink, &totals, err) < 0)
+	if (write_perf_script(query, fields, &export->sink, &totals, err) < 0)
 		return -(int)err->code;
 	note_count(totals.empty, "have neither an IP nor branches, and are left out");
 	if (totals.mixes_events && !(fields & SCRIPT_EVENT))
@@ -71,7 +71,7 @@ static int export_data(struct export *export, struct pebt_error *err)
 {
 	struct perf_data_totals totals = { 0 };
 
-	if (write_perf_data(&export->query->inputs, &export->sink, &totals, err) < 0)
+	if (write_perf_data(export->query, &export->sink, &totals, err) < 0)
 		return -(int)err->code;
 	note_count(totals.too_large, "are too large for perf's records, and are left out");
 	note_count(totals.repeated, "have a repeat count, by which their periods are multiplied");

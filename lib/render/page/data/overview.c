@@ -58,15 +58,11 @@ static void put_events(struct json *json, const struct pebt_query *query,
 static void put_cpus(struct json *json, const struct pebt_query *query)
 {
 	const struct catalog *catalog = query_catalog(query);
-	const struct scan_filter *filter = query->inputs.settings.filter;
 
 	json_open(json, "cpus", '[');
-	for (uint32_t number = 0; number < catalog->recordings.count; number++) {
-		const struct pebt_recording *recording = catalog_recording(catalog, number);
-
-		if (!filter || filter->wants_recording(filter->context, recording->id))
-			json_shown(json, NULL, recording->cpu->brand);
-	}
+	for (uint32_t number = 0; number < catalog->recordings.count; number++)
+		if (query_wants_recording(query, number))
+			json_shown(json, NULL, catalog_recording(catalog, number)->cpu->brand);
 	json_close(json, ']');
 }
 
@@ -87,8 +83,8 @@ void overview_put(struct json *json, const struct pebt_query *query,
 	const struct totals *totals = &query_overview(query)->totals;
 
 	json_open(json, "traces", '[');
-	array_each (path, &query->paths)
-		json_shown(json, NULL, *path);
+	for (size_t i = 0; i < query_paths(query).count; i++)
+		json_shown(json, NULL, query_paths(query).items[i]);
 	json_close(json, ']');
 	put_cpus(json, query);
 	put_info(json, query);

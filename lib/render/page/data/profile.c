@@ -37,33 +37,32 @@ static void keep_note(void *context, const char *text)
 	size_t known = profile->notes.strings.count;
 	uint32_t number = string_table_add(&profile->notes, text);
 
-	profile->parts->page->failed |= number == KEY_NONE;
+	profile->notes.arena.failed |= number == KEY_NONE;
 	if (number >= known)
 		note(&profile->callers_notes, "%s", text);
 }
 
-static int read_inputs(struct profile *profile, struct pebt_error *err)
+int profile_open(struct pebt_query *query, struct profile **result, struct pebt_error *err)
 {
-	struct pebt_query *query = profile->query;
-	int ret = timeline_join(&profile->timeline, query, err);
+	struct profile *profile = *result = calloc(1, sizeof(*profile));
+	int ret;
 
+	if (!profile)
+		return error_no_memory(err);
+	profile->query = query;
+	profile->places.symbolizer = query_symbolizer(query);
+	profile->callers_notes =
+		query_replace_notes(query, (struct notes){ .show = keep_note, .context = profile });
 	query_describe_inputs(query);
 	query_count_branches(query,
 			     (struct counting_options){ .with_ranges = true, .with_bins = true });
 	thread_stacks_follow(&profile->threads, &profile->findings.hot.stacks, query);
+	ret = timeline_join(&profile->timeline, query, err);
 	if (ret == 0)
 		ret = findings_join(&profile->findings, query, err);
-	if (ret == 0)
-		ret = page_memory_join(&profile->memory, query, err);
-	if (ret == 0)
-		ret = pebt_query_run(query, err);
-	if (ret >= 0 && !query_samples(query))
-		return nothing_to_show(err, "%s: nothing to show: %s", query_name(query),
-				       query_why_empty(query));
-	return ret < 0 ? ret : 0;
+	return ret < 0 ? ret : page_memory_join(&profile->memory, query, err);
 }
 
-/* The blocks come first, since their branches are the evidence by which binaries are checked. */
 static int analyse(struct profile *profile, struct pebt_error *err)
 {
 	struct hot_report *hot = &profile->findings.hot;
@@ -134,36 +133,33 @@ static int put_parts(struct profile *profile, struct page_sources *sources, stru
 	return 0;
 }
 
-static void free_profile(struct profile *profile)
+int profile_put(struct profile *profile, struct parts *parts, struct profile_options options,
+		struct page_sources *sources, struct pebt_error *err)
 {
+	int ret;
+
+	if (!query_samples(profile->query))
+		return nothing_to_show(err, "%s: nothing to show: %s", query_name(profile->query),
+				       query_why_empty(profile->query));
+	profile->parts = parts;
+	profile->options = options;
+	ret = analyse(profile, err);
+	if (ret == 0)
+		ret = put_parts(profile, sources, err);
+	parts->page->failed |= profile->notes.arena.failed;
+	return ret;
+}
+
+void profile_close(struct profile *profile)
+{
+	if (!profile)
+		return;
+	query_replace_notes(profile->query, profile->callers_notes);
 	timeline_free(&profile->timeline);
 	findings_free(&profile->findings);
 	thread_stacks_free(&profile->threads);
 	page_memory_free(&profile->memory);
 	places_free(&profile->places);
 	string_table_free(&profile->notes);
-}
-
-int profile_put(struct parts *parts, struct pebt_query *query, struct profile_options options,
-		struct page_sources *sources, struct pebt_error *err)
-{
-	struct profile profile = {
-		.query = query,
-		.options = options,
-		.parts = parts,
-		.places.symbolizer = query_symbolizer(query),
-		.callers_notes = query->notes,
-	};
-	int ret = query_prepare(query, INPUTS_UNITED, err);
-
-	query->notes = (struct notes){ .show = keep_note, .context = &profile };
-	if (ret == 0)
-		ret = read_inputs(&profile, err);
-	if (ret == 0)
-		ret = analyse(&profile, err);
-	if (ret == 0)
-		ret = put_parts(&profile, sources, err);
-	query->notes = profile.callers_notes;
-	free_profile(&profile);
-	return ret;
+	free(profile);
 }

@@ -1,13 +1,11 @@
 /* SPDX-License-Identifier: MIT */
-#include "query/query.h"
-
+/* Opening a query, saying what is needed of it, and closing it. */
 #include "base/error.h"
 #include "base/sized_struct.h"
 #include "query/merge/copy.h"
 #include "query/naming/local_search.h"
-#include "query/pass/pass.h"
 #include "query/select/selection_filter.h"
-#include "query/selection_survey.h"
+#include "query/state.h"
 
 static bool copy_texts(struct pebt_query *query, const char *const *paths, size_t path_count,
 		       const struct pebt_query_options *options)
@@ -43,7 +41,7 @@ int pebt_query_open(const char *const *paths, size_t path_count,
 		pebt_query_close(query);
 		return error_no_memory(err);
 	}
-	query->name = path_count == 1 ? query->paths.items[0] : "the inputs";
+	query->whole = query;
 	query->notes = query->import_notes =
 		(struct notes){ .show = options.note, .context = options.context };
 	query->inputs = (struct inputs){ .paths = query->paths.items,
@@ -55,10 +53,10 @@ int pebt_query_open(const char *const *paths, size_t path_count,
 	query->filter = selection_filter(&query->selection);
 	query->identities.catalog = &query->inputs.catalog;
 	query->symbolizer = (struct symbolizer){ .catalog = &query->inputs.catalog,
+						 .evidence = &query->inputs.evidence,
 						 .search = &query->search,
 						 .notes = &query->notes };
 	query->counts.identities = &query->identities;
-	query->names = &query->symbolizer;
 	*result = query;
 	return 0;
 }
@@ -88,25 +86,27 @@ int pebt_query_add(struct pebt_query *query, const struct pebt_analysis *their_a
 		return error_set(err, PEBT_EINVAL,
 				 "the analysis needs what only a newer libpebt has");
 	query->counts_branches |= analysis.take_branch != NULL;
-	query->wants_plain_samples |= analysis.take_sample || analysis.take_sideband;
+	query->wants_every_sample |= analysis.take_sample || analysis.take_sideband;
 	return array_append(&query->analyses, analysis) ? 0 : error_no_memory(err);
 }
 
 int query_add_summing(struct pebt_query *query, const struct pebt_analysis *analysis,
 		      struct pebt_error *err)
 {
-	bool were_wanted = query->wants_plain_samples;
+	bool were_wanted = query->wants_every_sample;
 	int ret = pebt_query_add(query, analysis, err);
 
-	query->wants_plain_samples = were_wanted;
+	query->wants_every_sample = were_wanted;
 	return ret;
 }
 
-void query_count_branches(struct pebt_query *query, struct counting_options options)
+void query_give_every_sample(struct pebt_query *query)
 {
-	struct counting_options *all = &query->counts.options;
+	query->wants_every_sample = true;
+}
 
-	query->counts_branches = true;
+static void add_options(struct counting_options *all, struct counting_options options)
+{
 	all->raw |= options.raw;
 	all->with_ranges |= options.with_ranges;
 	all->with_bins |= options.with_bins;
@@ -114,6 +114,61 @@ void query_count_branches(struct pebt_query *query, struct counting_options opti
 	all->with_ips |= options.with_ips;
 	all->with_lone_ips |= options.with_lone_ips;
 	all->always_walk |= options.always_walk;
+}
+
+void query_count_branches(struct pebt_query *query, struct counting_options options)
+{
+	query->counts_branches = true;
+	add_options(&query->counts.options, options);
+	add_options(&query->all_options, options);
+}
+
+void query_count_by_recording(struct pebt_query *query, struct counting_options options)
+{
+	query->counts_by_recording = true;
+	add_options(&query->recording_options, options);
+	add_options(&query->all_options, options);
+}
+
+void query_expect_rereading(struct pebt_query *query)
+{
+	query->will_reread = true;
+}
+
+int query_add_rereader(struct pebt_query *query, struct rereader rereader, struct pebt_error *err)
+{
+	bool is_late = query->stage == QUERY_REREAD ||
+		       (query->stage >= QUERY_READING && !query->will_reread);
+
+	if (!is_late && array_append(&query->rereaders, rereader)) {
+		query_expect_rereading(query);
+		return 0;
+	}
+	if (rereader.free)
+		rereader.free(rereader.context);
+	return is_late ? error_set(err, PEBT_EINVAL, "the query cannot read its inputs again")
+		       : error_no_memory(err);
+}
+
+void query_drop_rereaders(struct pebt_query *query)
+{
+	array_each (rereader, &query->rereaders)
+		if (rereader->free)
+			rereader->free(rereader->context);
+	array_free(&query->rereaders);
+}
+
+struct notes query_replace_notes(struct pebt_query *query, struct notes notes)
+{
+	struct notes old = query->notes;
+
+	query->notes = notes;
+	return old;
+}
+
+void query_omit_arguments(struct pebt_query *query, bool omits)
+{
+	query->inputs.catalog.omits_arguments = omits;
 }
 
 void query_describe_inputs(struct pebt_query *query)
@@ -151,7 +206,7 @@ static int unite_parts(struct inputs *inputs, struct pebt_error *err)
 		       : replace_with_merge(inputs, (struct merger){ .inputs = inputs }, err);
 }
 
-int query_prepare(struct pebt_query *query, enum input_use use, struct pebt_error *err)
+static int prepare(struct pebt_query *query, bool unites_parts, struct pebt_error *err)
 {
 	struct selection *selection = &query->selection;
 	int ret;
@@ -160,10 +215,10 @@ int query_prepare(struct pebt_query *query, enum input_use use, struct pebt_erro
 		return 0;
 	query->stage = QUERY_PREPARED;
 	ret = search_path_check(&query->search, err);
-	if (ret == 0 && use == INPUTS_UNITED && query->paths.count > 1)
+	if (ret == 0 && unites_parts && query->paths.count > 1)
 		ret = unite_parts(&query->inputs, err);
 	if (ret == 0 && selection_needs_survey(selection))
-		ret = selection_survey(selection, &query->inputs, &query->search, err);
+		ret = query_survey(query, err);
 	if (!selection_is_empty(selection))
 		query->inputs.settings.filter = &query->filter;
 	if (selection_names_code(selection) && !selection->is_inverted)
@@ -171,119 +226,56 @@ int query_prepare(struct pebt_query *query, enum input_use use, struct pebt_erro
 	return ret;
 }
 
-struct merger query_merger(struct pebt_query *query)
+int query_prepare(struct pebt_query *query, struct pebt_error *err)
+{
+	return prepare(query, !query->counts_by_recording, err);
+}
+
+static struct merger merger_of(struct pebt_query *query)
 {
 	return (struct merger){ .inputs = &query->inputs,
-				.selection = selection_is_empty(&query->selection)
-						     ? NULL
-						     : &query->selection };
+				.selection =
+					query_has_selection(query) ? &query->selection : NULL };
+}
+
+/* A merger leaves out by itself the samples that several inputs have. */
+int query_open_merger(struct pebt_query *query, struct merger *merger, struct pebt_error *err)
+{
+	int ret = prepare(query, false, err);
+
+	*merger = merger_of(query);
+	return ret < 0 ? ret : merger_open(merger, err);
 }
 
 int query_apply_selection(struct pebt_query *query, struct pebt_error *err)
 {
-	int ret = query_prepare(query, INPUTS_UNITED, err);
+	int ret = query_prepare(query, err);
 
 	return ret < 0 || !query_has_selection(query)
 		       ? ret
-		       : replace_with_merge(&query->inputs, query_merger(query), err);
+		       : replace_with_merge(&query->inputs, merger_of(query), err);
 }
 
-const char *query_why_empty(const struct pebt_query *query)
+void query_free_attachment(struct pebt_query *query)
 {
-	return query_has_selection(query) ? "no sample matches the selection; `pebt info` and "
-					    "`pebt hot` show what there is"
-					  : "there are no samples";
-}
-
-const char *query_name(const struct pebt_query *query)
-{
-	return query->name;
-}
-
-struct query_paths query_paths(const struct pebt_query *query)
-{
-	return (struct query_paths){ .items = query->paths.items, .count = query->paths.count };
-}
-
-const struct notes *query_notes(const struct pebt_query *query)
-{
-	return &query->notes;
-}
-
-const struct search_path *query_search(const struct pebt_query *query)
-{
-	return &query->search;
-}
-
-const struct selection *query_selection(const struct pebt_query *query)
-{
-	return &query->selection;
-}
-
-const struct catalog *query_catalog(const struct pebt_query *query)
-{
-	return &query->inputs.catalog;
-}
-
-struct identities *query_identities(const struct pebt_query *query)
-{
-	return query->counts.identities;
-}
-
-struct symbolizer *query_symbolizer(const struct pebt_query *query)
-{
-	return query->names;
-}
-
-uint64_t query_samples(const struct pebt_query *query)
-{
-	return query->samples;
-}
-
-uint64_t query_entries(const struct pebt_query *query)
-{
-	return query->entries;
-}
-
-const struct branch_counts *query_counts(const struct pebt_query *query)
-{
-	return &query->counts;
-}
-
-const struct branch_table *query_plain_ips(const struct pebt_query *query)
-{
-	return &query->plain_ips;
-}
-
-const struct overview *query_overview(const struct pebt_query *query)
-{
-	return &query->overview;
-}
-
-bool query_is_damaged(const struct pebt_query *query)
-{
-	return query->inputs.damaged;
-}
-
-void query_expect_rereading(struct pebt_query *query)
-{
-	query->will_reread = true;
-}
-
-struct query_attachment *query_attachment(struct pebt_query *query)
-{
-	return &query->attachment;
+	if (query->attachment.data)
+		query->attachment.free(query->attachment.data);
+	query->attachment = (struct query_attachment){ 0 };
 }
 
 void pebt_query_close(struct pebt_query *query)
 {
 	if (!query)
 		return;
-	if (query->attachment.data)
-		query->attachment.free(query->attachment.data);
+	query_free_attachment(query);
+	array_each (recording, &query->recordings)
+		pebt_query_close(*recording);
+	array_free(&query->recordings);
+	query_drop_rereaders(query);
 	overview_free(&query->overview);
 	branch_counts_free(&query->counts);
-	branch_table_free(&query->plain_ips);
+	branch_table_free(&query->exact_ips);
+	branch_table_free(&query->inexact_ips);
 	symbolizer_free(&query->symbolizer);
 	identities_free(&query->identities);
 	inputs_close(&query->inputs);

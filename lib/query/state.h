@@ -1,0 +1,58 @@
+/* SPDX-License-Identifier: MIT */
+/* The inside of a query. Only lib/query/ includes this. */
+#ifndef QUERY_STATE_H
+#define QUERY_STATE_H
+
+#include "query/query.h"
+
+enum query_stage {
+	QUERY_OPEN,
+	QUERY_PREPARED,
+	QUERY_READING,
+	QUERY_READ,
+	QUERY_REREAD,
+};
+
+struct pebt_query {
+	struct pebt_query *whole; /* itself, unless it came from query_recording() */
+
+	/* All that one from query_recording() has of its own. */
+	uint32_t recording;
+	uint64_t samples, entries;
+	struct branch_counts counts;
+	struct query_attachment attachment;
+
+	ARRAY(char *) paths;
+	ARRAY(const char *) binaries;
+	struct arena texts;
+	struct notes notes, import_notes; /* `import_notes` is called from another thread */
+	struct search_path search;
+	struct selection selection;
+	struct scan_filter filter;
+
+	/* What the analyses have asked for. */
+	ARRAY(struct pebt_analysis) analyses;
+	ARRAY(struct rereader) rereaders;
+	struct pass reader;
+	struct counting_options recording_options, all_options;
+	bool wants_every_sample, counts_branches, counts_by_recording, describes_inputs,
+		will_reread;
+
+	enum query_stage stage;
+	struct inputs inputs;
+	struct identities identities;
+	struct symbolizer symbolizer;
+	struct branch_table exact_ips, inexact_ips;
+	struct overview overview;
+	ARRAY(struct pebt_query *) recordings;
+};
+
+/* Completes the selection and installs its filter. Only the first call does anything. */
+int query_prepare(struct pebt_query *query, struct pebt_error *err);
+
+void query_drop_rereaders(struct pebt_query *query);
+
+/* Looks through the inputs, in a pass of its own, for what the selection names. */
+int query_survey(struct pebt_query *query, struct pebt_error *err);
+
+#endif
