@@ -174,9 +174,27 @@ test_a_run_that_was_attached_to_is_no_whole_run() {
 	pebt record -q --source perf -e cpu-clock:u -o end.pebt -p "$target" sh -c "sleep 0.1; kill $target; tail --pid $target -s 0.02 -f /dev/null"
 	pebt info end.pebt | grep "Attached"
 	exits 5 pebt diff base.pebt window.pebt --format json
-	found .doubt | grep "ran on unrecorded"
+	found .doubt | grep "already running"
 	exits 5 pebt diff base.pebt end.pebt --format json
 	found .doubt | grep "already running"
+}
+
+test_a_server_that_lives_on_after_its_client_passes() {
+	local side server
+	needs_source perf
+	build measured
+	./measured 1000000000000 16 &
+	server=$!
+	for side in base new; do
+		# The client ends when the server has used another 50 ticks of CPU time.
+		# shellcheck disable=SC2016 # The inner shell expands them.
+		pebt record -q --source perf -e cpu-clock:u -o "$side.pebt" -p "$server" -- sh -c '
+			ticks() { cut -d " " -f 14 "/proc/$0/stat"; }
+			end=$(($(ticks) + 50))
+			while [ "$(ticks)" -lt "$end" ]; do sleep 0.01; done' "$server"
+	done
+	kill "$server"
+	exits 0 pebt diff base.pebt new.pebt --threshold 40
 }
 
 test_a_function_must_rise_by_a_thousandth_of_the_whole() {

@@ -25,13 +25,14 @@ int run_extent_describe_target(struct target target, struct description *descrip
 	return ret;
 }
 
-/* An exit may have gone unrecorded, so /proc has the last word. A whole machine never ends. */
+/* An exit may have gone unrecorded, so /proc has the last word. */
 void run_extent_describe_survivors(struct target target, struct ingest *ingest)
 {
 	size_t count = 0;
 	pid_t first = 0;
 
-	if (target.is_everything)
+	/* What was attached to is meant to live on. */
+	if (!target_is_command(target))
 		return;
 	array_each (process, &ingest->processes.processes)
 		if (process->live_threads && process_is_running(process->pid) && !count++)
@@ -39,9 +40,6 @@ void run_extent_describe_survivors(struct target target, struct ingest *ingest)
 	if (!count)
 		return;
 	description_omit(&ingest->description, ESCAPED_PROCESSES, count);
-	/* A process that was attached to is meant to live on. */
-	if (!target_is_command(target))
-		return;
 	if (count == 1)
 		note(ingest->notes, "process %d has outlived the command, and runs on unrecorded",
 		     first);
