@@ -397,6 +397,28 @@ test_a_comparison_has_one_entry_for_a_function_and_both_builds_code() {
 	same "$(selected instructions count)" 5120
 }
 
+test_a_comparison_opens_the_changed_one_of_two_functions_with_one_name() {
+	local side file trips
+	needs_browser
+	needs_source step
+	echo 'void first(void), second(void); int main(void) { first(); second(); }' >main.c
+	for side in base new; do
+		mkdir "$side"
+		for file in first second; do
+			trips=$([[ $file == first ]] && echo 4096 || { [[ $side == base ]] && echo 1024; } || echo 2048)
+			echo "static void work(void) { for (volatile int i = 0; i != $trips; i++); } void $file(void) { work(); }" >"$file.c"
+		done
+		"$CC" -g -Wl,--build-id -o "$side/twins" main.c first.c second.c
+		pebt record -q --exact -o "$side.pebt" "$side/twins"
+	done
+	open_report new.pebt --base base.pebt --object twins
+	click 'article h3 a' work
+	same "$(page cells 'both builds' .differs 'base code' 'new code' | grep -o '0x[0-9a-f]*' | xargs)" "0x400 0x800"
+	visit 'report.html#function=work&build=base'
+	click '.title a' 'Both builds'
+	same "$(cells 'both builds' 'base code' 'new code' | grep -ow 0x1000 | xargs)" "0x1000 0x1000"
+}
+
 test_names_stay_text() {
 	local name='<img src=x onerror=alert(1)>"&amp;+%'
 	needs_browser

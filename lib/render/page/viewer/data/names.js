@@ -6,7 +6,7 @@ import { hex, lineLabel } from "viewer/base/format.js";
  * @param {Func} func
  * @param {bigint} address
  */
-function holds(func, address) {
+export function holds(func, address) {
 	return func.size !== null && address >= func.start && address < func.start + BigInt(func.size);
 }
 

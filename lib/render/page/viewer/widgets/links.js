@@ -34,8 +34,9 @@ export function placeLink({ func, address }) {
  * To the two builds' code of a function, side by side.
  * @param {string} name
  * @param {string | null} object its file's name
- * @param {string} [address] in the new build
+ * @param {{ address?: string, start?: string, side?: string }} [which] of the functions with that name: the one
+ * that has this address, or starts there, in that side's build
  */
-export function sideBySideLink(name, object, address) {
-	return linkTo({ compare: name, object: object ?? undefined, address, build: undefined });
+export function sideBySideLink(name, object, which) {
+	return linkTo({ compare: name, object: object ?? undefined, ...which, build: undefined });
 }

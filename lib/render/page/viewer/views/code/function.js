@@ -29,6 +29,7 @@ const ADDRESS_KINDS = { link: "link address", offset: "file offset", runtime: "r
  */
 function heading({ profile, event, events }, func, row) {
 	const hot = row?.hot;
+	const which = { start: hex(func.start), side: profile.build };
 	const facts = [
 		events > 0 && `${percent((hot?.events ?? 0) / events)} of ${event.label}`,
 		hot && profile.hasChains && `${percent(hot.totalEvents / events)} with its callees`,
@@ -44,7 +45,7 @@ function heading({ profile, event, events }, func, row) {
 		{ class: "title" },
 		html("h1", { title: func.name }, func.label),
 		html("span", { class: "faint" }, facts.filter(Boolean).join(" · ")),
-		hasPart("base", "index") && html("a", { href: sideBySideLink(func.name, func.objectName) }, "Both builds"),
+		hasPart("base", "index") && html("a", { href: sideBySideLink(func.name, func.objectName, which) }, "Both builds"),
 	);
 }
 

@@ -23,6 +23,11 @@ export function subjectKey(subject) {
 	return `${subject.object}\n${subject.function}`;
 }
 
+/** @param {NonNullable<Difference["cause"]>} cause */
+export function placeOfCause(cause) {
+	return { start: cause.addr, side: cause.new ? "new" : "base" };
+}
+
 /** @param {number | null} change as a fraction of the base; null from a base of 0 */
 export function changeText(change) {
 	return change === null ? "from 0" : `${change < 0 ? "" : "+"}${(100 * change).toFixed(1)}%`;
@@ -71,7 +76,7 @@ function causeText(profile, difference) {
 	// The cause of a change of share is given in events.
 	const metric = difference.metric === "share" ? "events" : difference.metric;
 	const [from, to] = [cause.base, cause.new].map((value) => valueText(profile, { ...difference, metric }, value));
-	const href = sideBySideLink(cause.function, cause.object, cause.new ? cause.addr : undefined);
+	const href = sideBySideLink(cause.function, cause.object, cause.new ? { address: cause.addr } : placeOfCause(cause));
 	return [
 		html("a", { href }, `${cause.kind} ${where}${cause.file ? ` at ${lineLabel(cause)}` : ""}`),
 		`, from ${from} to ${to}`,

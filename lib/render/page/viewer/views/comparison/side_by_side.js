@@ -1,35 +1,80 @@
 // The two builds' code of one function, with like instructions on one row.
 /** @import { Route } from "viewer/base/route.js" */
 /** @import { Pair } from "viewer/data/alignment.js" */
-/** @import { Build, Instruction, Listing, Scope } from "viewer/data/model.js" */
+/** @import { Build, Func, Instruction, Listing, Scope } from "viewer/data/model.js" */
+/** @import { Difference } from "viewer/data/schema.js" */
 /** @import { Column } from "viewer/widgets/columns.js" */
 import { html } from "viewer/base/dom.js";
-import { hex } from "viewer/base/format.js";
+import { fileName, hex } from "viewer/base/format.js";
 import { amendRoute } from "viewer/base/route.js";
 import { align } from "viewer/data/alignment.js";
+import { hotFunctions } from "viewer/data/hot.js";
 import { hottestOf, instructionAt, loadListing } from "viewer/data/listing.js";
-import { functionsNamed, originLabel, parseAddress } from "viewer/data/names.js";
+import { functionsNamed, holds, originLabel, parseAddress } from "viewer/data/names.js";
 import { hasPart, loadPart } from "viewer/data/parts.js";
 import { loadProfile, scopeOf } from "viewer/data/profile.js";
 import { blockCountColumn, instructionText } from "viewer/views/code/instructions.js";
-import { differenceTable } from "viewer/views/comparison/differences.js";
+import { differenceTable, placeOfCause } from "viewer/views/comparison/differences.js";
 import { countColumn, nameColumn } from "viewer/widgets/columns.js";
 import { Grid } from "viewer/widgets/grid.js";
 import { functionLink } from "viewer/widgets/links.js";
 import { note } from "viewer/widgets/notes.js";
 
 /**
- * With --rename an object has another name in the base, so the function's own name counts for more.
+ * The functions of one build that the route's name may mean, the hottest first. With --rename an
+ * object has another name in the base, so the function's own name counts for more.
  * @param {Build} build
  * @param {Scope} scope
  * @param {Route} route
  */
-async function loadSide(build, scope, route) {
-	if (!hasPart(build, "index")) return null;
-	const profile = await loadProfile(build);
-	const named = functionsNamed(profile, route.compare ?? "").filter((func) => func.pack !== null);
-	const func = named.find(({ objectName }) => objectName === route.object) ?? named.find(({ isNamed }) => isNamed);
-	return func ? loadListing(scopeOf(profile, scope.event.label, undefined), func) : null;
+async function loadSide(build, { event, profile }, route) {
+	if (!hasPart(build, "index")) return { scope: scopeOf(profile, event.label, undefined), functions: [] };
+	const scope = scopeOf(await loadProfile(build), event.label, undefined);
+	const named = functionsNamed(scope.profile, route.compare ?? "").filter((func) => func.pack !== null);
+	const inObject = named.filter(({ objectName }) => objectName === route.object);
+	const candidates = inObject.length ? inObject : named.filter(({ isNamed }) => isNamed);
+	const hot = hotFunctions(scope).map((row) => row.func);
+	return { scope, functions: [...new Set([...hot.filter((func) => candidates.includes(func)), ...candidates])] };
+}
+
+/**
+ * Among the other build's functions of that name, the one from the same source file. Without files,
+ * the one in the same place in the order of addresses.
+ * @param {Func} func
+ * @param {Func[]} namesakes in its own build
+ * @param {Func[]} others
+ */
+function counterpartOf(func, namesakes, others) {
+	/** @param {Func} one */
+	const fileOf = (one) => fileName(one.frame?.file ?? "");
+	/** @param {Func[]} all */
+	const inSameFile = (all) =>
+		all.filter((one) => fileOf(one) === fileOf(func)).sort((a, b) => Number(a.start - b.start));
+	const [ours, theirs] = [inSameFile(namesakes), inSameFile(others)];
+	if (ours.length === theirs.length) return theirs[ours.indexOf(func)];
+	return namesakes.length > 1 ? theirs[0] : (theirs[0] ?? others[0]);
+}
+
+/**
+ * Static functions may share a name. The one is shown that the route points into; else the one with
+ * the cause of the change; else the hottest.
+ * @param {Scope} scope
+ * @param {Route} route
+ * @param {Difference[]} differences
+ */
+async function loadListings(scope, route, differences) {
+	const [base, fresh] = await Promise.all([loadSide("base", scope, route), loadSide("new", scope, route)]);
+	const cause = differences.find((row) => row.cause)?.cause;
+	const { start, side } = route.start || route.address || !cause ? route : placeOfCause(cause);
+	const address = parseAddress(start ?? route.address);
+	const [own, other] = side === "base" || !fresh.functions.length ? [base, fresh] : [fresh, base];
+	const func = own.functions.find((one) => address !== null && holds(one, address)) ?? own.functions.at(0);
+	const counterpart = func && counterpartOf(func, own.functions, other.functions);
+	const listings = await Promise.all([
+		func ? loadListing(own.scope, func) : null,
+		counterpart ? loadListing(other.scope, counterpart) : null,
+	]);
+	return own === base ? listings : listings.reverse();
 }
 
 /**
@@ -93,14 +138,11 @@ function pairGrid(base, fresh, route) {
  * @param {Route} route
  */
 export async function showSideBySide(scope, route) {
-	const [{ diff }, base, fresh] = await Promise.all([
-		loadPart("page", "comparison"),
-		loadSide("base", scope, route),
-		loadSide("new", scope, route),
-	]);
+	const { diff } = await loadPart("page", "comparison");
 	const differences = diff.compared.filter(
 		(row) => row.function === route.compare && row.object === (route.object ?? row.object),
 	);
+	const [base, fresh] = await loadListings(scope, route, differences);
 	const func = (fresh ?? base)?.func;
 	return html(
 		"div",
@@ -112,7 +154,7 @@ export async function showSideBySide(scope, route) {
 			html("span", { class: "faint" }, route.object ?? ""),
 		),
 		differences.length > 0 && differenceTable(scope.profile, differences),
-		!base && note(hasPart("base", "index") ? "It was not seen in the base." : "The page lacks the base's code."),
+		!base && note("It was not seen in the base."),
 		!fresh && note("It was not seen in the new build."),
 		func ? pairGrid(base, fresh, route) : null,
 	);
