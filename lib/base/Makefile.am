@@ -10,6 +10,7 @@ lib_libtrace_la_SOURCES += \
 	lib/base/gzip.c lib/base/gzip.h \
 	lib/base/hash.c lib/base/hash.h \
 	lib/base/histograms.c lib/base/histograms.h \
+	lib/base/huge_pages.c lib/base/huge_pages.h \
 	lib/base/input.c lib/base/input.h \
 	lib/base/key_table.c lib/base/key_table.h \
 	lib/base/lines.c lib/base/lines.h \

@@ -1,10 +1,9 @@
 /* SPDX-License-Identifier: MIT */
 #include "base/array.h"
 
-#include <stdint.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <unistd.h>
+
+#include "base/huge_pages.h"
 
 enum {
 	MIN_CAPACITY = 8
@@ -44,24 +43,3 @@ bool array_grow_zeroed(void *items, size_t *count, size_t *capacity, size_t need
 	*count = needed;
 	return true;
 }
-
-#if defined(__GLIBC__) && defined(MADV_HUGEPAGE)
-#include <malloc.h>
-
-/* It takes in the allocator's header, since realloc() can move a mapping only while it is whole. */
-void *with_huge_pages(void *block)
-{
-	size_t size = malloc_usable_size(block), lead;
-
-	if (size < HUGE_PAGE_SIZE)
-		return block;
-	lead = (uintptr_t)block % (size_t)sysconf(_SC_PAGESIZE);
-	madvise((char *)block - lead, lead + size, MADV_HUGEPAGE);
-	return block;
-}
-#else
-void *with_huge_pages(void *block)
-{
-	return block;
-}
-#endif

@@ -85,11 +85,4 @@ bool array_grow_zeroed(void *items, size_t *count, size_t *capacity, size_t need
 #define array_free(array)                                                                          \
 	(free((array)->items), (array)->items = NULL, (array)->count = (array)->capacity = 0)
 
-enum {
-	HUGE_PAGE_SIZE = 2 << 20
-};
-
-/* Asks for huge pages under a large block from malloc(), and gives the block. NULL is allowed. */
-void *with_huge_pages(void *block);
-
 #endif

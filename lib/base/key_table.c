@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #include "base/key_table.h"
 
-#include "base/array.h"
+#include "base/huge_pages.h"
 
 enum {
 	MIN_BUCKET_BITS = 4,

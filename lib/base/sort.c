@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/array.h"
+#include "base/huge_pages.h"
 
 enum {
 	DIGIT_BITS = 8,

@@ -4,7 +4,8 @@
 #include "base/numbers.h"
 
 enum {
-	MAX_RETIRED = 2048
+	MAX_RETIRED = 2048,
+	HUGE_PAGE_SIZE = 2 << 20,
 };
 
 static const struct piece *piece_at(struct piece_tree pieces, uint64_t address)

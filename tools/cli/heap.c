@@ -6,7 +6,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "base/array.h"
+#include "base/huge_pages.h"
 
 #if defined(__GLIBC__) && defined(MADV_HUGEPAGE)
 #include <malloc.h>
