@@ -45,6 +45,7 @@ script_tests = \
 	tests/cli/docs.sh \
 	tests/cli/dump_names.sh \
 	tests/cli/embed.sh \
+	tests/cli/exact_callers.sh \
 	tests/cli/export.sh \
 	tests/cli/export_callgrind.sh \
 	tests/cli/export_firefox.sh \

@@ -15,6 +15,7 @@ lib_libtoolkit_a_SOURCES += \
 	lib/analysis/latency/between.c \
 	lib/analysis/latency/latency.c lib/analysis/latency/latency.h \
 	lib/analysis/latency/range_clock.c lib/analysis/latency/range_clock.h \
+	lib/analysis/loops/called_work.c \
 	lib/analysis/loops/loop_report.c lib/analysis/loops/loop_report.h \
 	lib/analysis/paths/correlations.c lib/analysis/paths/correlations.h \
 	lib/analysis/paths/paths.c lib/analysis/paths/paths.h \

@@ -95,12 +95,11 @@ bool write_folded(struct hot_report *report, uint32_t event_kind, struct sink *s
 	bool ok = true;
 
 	for (size_t stack = 0; ok && stack < stacks->by_stack.count; stack++) {
-		const struct grouped_ip *leaf = sampled_leaf(stacks, stack);
+		const struct grouped_ip *leaf = chained_leaf(stacks, stack);
 
 		ok = !leaf ||
-		     !identities_match_across_cores(
-			     stacks->ips.identities, event_kind,
-			     stacks->ips.groups.items[leaf->group].event_kind) ||
+		     !identities_match_across_cores(stacks->ips.identities, event_kind,
+						    leaf->event_kind) ||
 		     add_stack(&folder, stack);
 	}
 	array_sort(&folder.lines, compare_lines);

@@ -151,11 +151,12 @@ static struct symbolized site_of(const struct pprof_writer *writer, size_t group
 
 static void put_location(struct pprof_writer *writer, size_t group)
 {
+	const struct sampled_ips *ips = &writer->report->stacks.ips;
 	struct symbolized where = site_of(writer, group);
 	uint64_t mapping = mapping_of(writer, &where), functions[MAX_SCOPE_DEPTH + 1];
 	struct source_frames frames;
 
-	symbolize_frames(writer->report->stacks.ips.symbolizer, &where, &frames);
+	sampled_ips_frames(ips, &where, ips->groups.items[group].is_context, &frames);
 	for (size_t i = 0; i < frames.count; i++)
 		functions[i] = function_of(writer, &where, &frames.items[i]);
 	PUT_NUMBERS(&writer->outer, group + 1, mapping, where.address);
@@ -164,6 +165,22 @@ static void put_location(struct pprof_writer *writer, size_t group)
 		put_message(&writer->outer, LOCATION_LINE, &writer->inner);
 	}
 	end_message(writer, PROFILE_LOCATION);
+}
+
+/* Those that the stacks use. */
+static void put_locations(struct pprof_writer *writer)
+{
+	const struct hot_report *report = writer->report;
+	ARRAY(bool) is_caller = { 0 };
+
+	writer->failed |= !array_reset(&is_caller, report->rows.count);
+	array_each (ip, &report->stacks.ips.ips)
+		if (is_caller.count && ip->is_caller)
+			is_caller.items[ip->group] = true;
+	for (size_t group = 0; group < is_caller.count; group++)
+		if (is_caller.items[group] || report->rows.items[group].tally.samples)
+			put_location(writer, group);
+	array_free(&is_caller);
 }
 
 static bool put_if_program(struct pprof_writer *writer, size_t group)
@@ -189,7 +206,7 @@ static void put_program_first(struct pprof_writer *writer)
 
 static void put_sample(struct pprof_writer *writer, size_t stack, const struct grouped_ip *leaf)
 {
-	uint32_t event_kind = writer->report->stacks.ips.groups.items[leaf->group].event_kind;
+	uint32_t event_kind = leaf->event_kind;
 	const struct hot_report *report = writer->report;
 	struct sample_tally tally = report->stacks.by_stack.items[stack];
 
@@ -247,11 +264,10 @@ bool write_pprof(struct hot_report *report, uint32_t event_kind, struct sink *si
 	put_number(&writer.profile, PROFILE_TIME,
 		   catalog_recording(report->stacks.ips.identities->catalog, 0)->start_time);
 	put_program_first(&writer);
-	for (size_t group = 0; group < report->stacks.ips.groups.count; group++)
-		put_location(&writer, group);
+	put_locations(&writer);
 	for (size_t stack = 0; stack < report->stacks.by_stack.count; stack++)
-		if (sampled_leaf(&report->stacks, stack))
-			put_sample(&writer, stack, sampled_leaf(&report->stacks, stack));
+		if (chained_leaf(&report->stacks, stack))
+			put_sample(&writer, stack, chained_leaf(&report->stacks, stack));
 	array_each (string, &writer.strings.strings) {
 		put_plain(&writer.outer, *string);
 		end_message(&writer, PROFILE_STRING);

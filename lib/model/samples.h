@@ -30,6 +30,13 @@ static inline bool sample_has_callers(const struct pebt_recording *recording,
 		recording->events[sample->event]->branch_filter & BRANCH_FILTER_CALL_STACK);
 }
 
+/* Whether it is one of an exact trace's calling contexts; see PEBT_BY_CONTEXT. */
+static inline bool sample_is_context(const struct pebt_sample *sample)
+{
+	return (sample->has & (PEBT_HAS_IP | PEBT_HAS_CALLS)) == PEBT_HAS_CALLS &&
+	       sample->frame_count;
+}
+
 static inline bool sample_chain_is_cut(const struct pebt_sample *sample)
 {
 	return sample->frame_count &&

@@ -90,6 +90,13 @@ int pebt_query_add(struct pebt_query *query, const struct pebt_analysis *their_a
 	return array_append(&query->analyses, analysis) ? 0 : error_no_memory(err);
 }
 
+int query_add_for_chains(struct pebt_query *query, const struct pebt_analysis *analysis,
+			 struct pebt_error *err)
+{
+	query->analyses_of_chains++;
+	return query_add_summing(query, analysis, err);
+}
+
 int query_add_summing(struct pebt_query *query, const struct pebt_analysis *analysis,
 		      struct pebt_error *err)
 {

@@ -39,6 +39,11 @@ void query_omit_arguments(struct pebt_query *query, bool omits);
  */
 int query_add_summing(struct pebt_query *query, const struct pebt_analysis *analysis,
 		      struct pebt_error *err);
+
+/* The same for one that needs only the samples that have call chains. It may get others too. */
+int query_add_for_chains(struct pebt_query *query, const struct pebt_analysis *analysis,
+			 struct pebt_error *err);
+
 void query_give_every_sample(struct pebt_query *query);
 
 /* Asks for query_counts(). The options of several calls are combined. */

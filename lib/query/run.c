@@ -19,7 +19,11 @@ static struct decoding decoding_for(const struct pebt_query *query)
 		else if ((analysis->take_sample || analysis->take_sideband) && !decoding.records)
 			decoding.records = RECORDS_BRIEF;
 	}
-	decoding.sums_plain_samples = decoding.records && !query->wants_every_sample;
+	decoding.needs_chains = query->analyses_of_chains &&
+				query->analyses_of_chains == query->analyses.count &&
+				!query->reader.take;
+	decoding.sums_plain_samples =
+		decoding.records && !query->wants_every_sample && !decoding.needs_chains;
 	return decoding;
 }
 

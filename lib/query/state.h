@@ -35,6 +35,7 @@ struct pebt_query {
 	ARRAY(struct rereader) rereaders;
 	struct pass reader;
 	struct counting_options recording_options, all_options;
+	size_t analyses_of_chains;
 	bool wants_every_sample, counts_branches, counts_by_recording, describes_inputs,
 		will_reread;
 

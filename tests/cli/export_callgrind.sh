@@ -42,7 +42,7 @@ run_both() {
 	build call_shapes -O0 -gdwarf-4 -no-pie -Wl,-z,lazy "$@"
 	valgrind -q --tool=callgrind --dump-instr=yes --collect-jumps=yes --compress-pos=no --separate-recs=1 \
 		--skip-plt=no --callgrind-out-file=theirs ./call_shapes
-	pebt record -q --exact ./call_shapes
+	pebt record -q --exact --no-callers ./call_shapes
 	exits 0 pebt export --to callgrind -o ours
 }
 

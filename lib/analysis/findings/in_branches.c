@@ -26,20 +26,14 @@
 }
 
 /* A loop that spends most of its instructions in one loop within it is only the way there. */
-static bool only_wraps_another(const struct loops *loops, uint32_t number)
+static bool only_wraps_another(const struct loop_report *report, uint32_t number)
 {
-	const struct loop *loop = &loops->all.items[number];
+	const struct loop *loop = &report->loops->all.items[number];
 
 	for (uint32_t inner = number + 1; inner < loop->end; inner++)
-		if (loops->all.items[inner].instructions_run > loop->instructions_run / 2)
+		if (loop_report_work(report, inner) > loop_report_work(report, number) / 2)
 			return true;
 	return false;
-}
-
-/* One that nearly always ends in its first trip, as a retry does, is straight code. */
-static bool seldom_goes_round(const struct loop *loop)
-{
-	return !loop->is_tangled && loop->back_edges.weight < loop->entries.weight / 10;
 }
 
 static void put_trips(struct buffer *text, const struct loop *loop, const struct pebt_event *event)
@@ -57,20 +51,21 @@ static void put_trips(struct buffer *text, const struct loop *loop, const struct
 	put_count(text, loop->back_edges.count, "time.", "times.");
 }
 
-static bool propose_loop(struct findings *findings, const struct loops *loops,
+static bool propose_loop(struct findings *findings, const struct loop_report *report,
 			 const struct ranking *ranking, uint32_t number)
 {
+	const struct loops *loops = report->loops;
 	const struct loop *loop = &loops->all.items[number];
 	struct summary_finding finding = {
 		.kind = SUMMARY_LOOP,
 		.event = ranking->event,
 		.count = loop->is_tangled ? loop->ranges : loop->back_edges.count,
-		.share = (double)loop->instructions_run / (double)ranking->total.weight,
+		.share = (double)loop_report_work(report, number) / (double)ranking->total.weight,
 		.where = loop_source(loops, loop)
 	};
 
 	if (!is_enough(findings, loop->event_kind, loop->ranges) ||
-	    only_wraps_another(loops, number) || seldom_goes_round(loop))
+	    only_wraps_another(report, number) || loop_seldom_goes_round(loop))
 		return true;
 	/* With no line to show, it goes by the address that `pebt loops` gives it. */
 	if (!symbolized_line(&finding.where).file)
@@ -79,6 +74,8 @@ static bool propose_loop(struct findings *findings, const struct loops *loops,
 		   loop->instructions ? "The loop runs %.1f%% of the instructions"
 				      : "The loop runs about %.0f%% of the instructions",
 		   100 * finding.share);
+	if (loop_report_work(report, number) > loop->instructions_run)
+		put_plain(&findings->evidence, ", counting its calls");
 	put_trips(&findings->evidence, loop, ranking->event);
 	put_plain(&findings->command, "loops --function ");
 	put_function_operand(findings, &finding.where);
@@ -88,12 +85,15 @@ static bool propose_loop(struct findings *findings, const struct loops *loops,
 bool propose_loops(struct findings *findings)
 {
 	const struct loops *loops = program_loops(findings->query);
-	struct loop_report report = { .loops = loops, .top = MOST_CANDIDATES };
+	struct loop_report report = { .loops = loops,
+				      .stacks = &findings->hot.stacks,
+				      .omits_drivers = true,
+				      .top = MOST_CANDIDATES };
 	bool ok = loops && (!loops->all.count || loop_report_rank(&report));
 
 	array_each (ranking, &report.rankings)
 		array_each (number, &ranking->top)
-			ok = ok && propose_loop(findings, loops, ranking, *number);
+			ok = ok && propose_loop(findings, &report, ranking, *number);
 	loop_report_free(&report);
 	return ok;
 }

@@ -3,6 +3,16 @@
 
 #include "base/error.h"
 
+uint64_t loop_report_work(const struct loop_report *report, uint32_t number)
+{
+	const struct loop *loop = &report->loops->all.items[number];
+	uint64_t room =
+		report->loops->instructions_run.items[loop->event_kind] - loop->instructions_run;
+	double called = report->called.items[number].all + 0.5;
+
+	return loop->instructions_run + (called < (double)room ? (uint64_t)called : room);
+}
+
 static void describe(const void *context, uint32_t number, struct rank_key *rank_key)
 {
 	const struct loop_report *report = context;
@@ -10,12 +20,15 @@ static void describe(const void *context, uint32_t number, struct rank_key *rank
 	const struct pebt_object *object = loop->graph->dso->object;
 
 	rank_key->event_kind = loop->event_kind;
-	rank_key->score = rank_key->tally.weight = loop->instructions_run;
+	rank_key->score = rank_key->tally.weight = loop_report_work(report, number);
 	rank_key->names[0].path = object ? object->path : "";
 	rank_key->names[0].number = loop->start;
 	rank_key->is_hidden = !block_is_in_function(
 		report->loops->roles->blocks, loop->header == KEY_NONE ? loop->latch : loop->header,
 		report->function);
+	if (report->omits_drivers &&
+	    2 * report->called.items[number].in_loops > (double)rank_key->score)
+		rank_key->is_hidden = true;
 }
 
 bool loop_report_rank(struct loop_report *report)
@@ -23,7 +36,8 @@ bool loop_report_rank(struct loop_report *report)
 	const struct loops *loops = report->loops;
 	const struct branch_counts *counts = loops->roles->blocks->counts;
 
-	if (!array_reset(&report->is_measured, loops->all.count) ||
+	if (!loop_report_add_calls(report) ||
+	    !array_reset(&report->is_measured, loops->all.count) ||
 	    !rank(&(struct ranking_request){ .rows = loops->all.count,
 					     .top = report->top,
 					     .describe = describe,
@@ -129,6 +143,7 @@ int loop_report_find_trips(struct loop_report *report, struct pebt_query *query,
 void loop_report_free(struct loop_report *report)
 {
 	rankings_free(&report->rankings);
+	array_free(&report->called);
 	array_free(&report->is_measured);
 	flow_walk_free(&report->walk);
 }

@@ -19,7 +19,7 @@ static void describe(const void *context, uint32_t number, struct rank_key *rank
 	rank_key->names[0].number = group->location.offset;
 	rank_key->names[1].path = row->inlined ? row->inlined : "";
 	rank_key->names[1].number = row->line.line;
-	rank_key->is_hidden = !report->with_children && !row->tally.samples;
+	rank_key->is_hidden = !row->tally.samples && !row->total_events;
 }
 
 static bool make_rows(struct hot_report *report)
@@ -28,7 +28,7 @@ static bool make_rows(struct hot_report *report)
 
 	if (!report->with_children)
 		return sampled_stacks_group(stacks, report->grouping) &&
-		       hot_rows_make(&report->rows, stacks);
+		       hot_rows_make(&report->rows, stacks, report->of_chains);
 	return sampled_stacks_group(stacks, report->grouping == CODE_BY_OBJECT
 						    ? CODE_BY_OBJECT
 						    : CODE_BY_FUNCTION) &&

@@ -17,6 +17,7 @@ struct hot_report {
 	enum hot_order order;
 	size_t top;         /* 0 for all */
 	bool with_children; /* not for instructions */
+	bool of_chains;     /* without that, rank the leaves of the stacks that show callers */
 
 	struct sampled_stacks stacks;
 	hot_row_list rows;

@@ -10,14 +10,15 @@ static void add_own_samples(struct hot_row *row, const struct grouped_ip *leaf,
 	row->inexact = saturating_add(row->inexact, leaf->is_exact ? 0 : tally.samples);
 }
 
-bool hot_rows_make(hot_row_list *rows, const struct sampled_stacks *stacks)
+bool hot_rows_make(hot_row_list *rows, const struct sampled_stacks *stacks, bool of_chains)
 {
 	if (!array_reset(rows, stacks->ips.groups.count))
 		return false;
 	for (uint32_t group = 0; group < rows->count; group++)
 		rows->items[group].group = group;
 	for (size_t stack = 0; stack < stacks->by_stack.count; stack++) {
-		const struct grouped_ip *leaf = sampled_leaf(stacks, stack);
+		const struct grouped_ip *leaf =
+			(of_chains ? chained_leaf : sampled_leaf)(stacks, stack);
 
 		if (leaf)
 			add_own_samples(&rows->items[leaf->group], leaf,
@@ -51,7 +52,7 @@ bool hot_rows_find_own_lines(hot_row_list *rows, struct sampled_stacks *stacks)
 	bool ok = true;
 
 	for (size_t stack = 0; ok && stack < stacks->by_stack.count; stack++) {
-		const struct grouped_ip *leaf = sampled_leaf(stacks, stack);
+		const struct grouped_ip *leaf = any_leaf(stacks, stack);
 		struct source_line line;
 		uint32_t number;
 
@@ -59,7 +60,10 @@ bool hot_rows_find_own_lines(hot_row_list *rows, struct sampled_stacks *stacks)
 			continue;
 		ok = sampled_stacks_path(stacks, stack, &path);
 		line = first_own_line(stacks, &path);
-		if (!ok || !line.file)
+		/* The instructions of the user's own function show its lines better than its
+		 * context. */
+		if (!ok || !line.file ||
+		    (leaf->is_context && stacks->frames.items[*path.items].source.is_own))
 			continue;
 		number = numbering_add(&lines, leaf->group, line.file, line.line);
 		ok = number != KEY_NONE && array_extend(&events, number + 1);
@@ -105,7 +109,8 @@ static bool find_row(struct totalling *totalling, uint32_t frame)
 
 	if (totalling->grouping != CODE_BY_OBJECT)
 		row.inlined = source->inlined;
-	if (totalling->grouping == CODE_BY_LINE)
+	if (totalling->grouping == CODE_BY_LINE &&
+	    !totalling->stacks->ips.ips.items[totalling->stacks->frames.items[frame].ip].is_context)
 		row.line = source->line;
 	number = row.line.file ? numbering_add(&totalling->numbering,
 					       pack_pair(group->event_kind,
@@ -120,12 +125,11 @@ static bool find_row(struct totalling *totalling, uint32_t frame)
 }
 
 /* Such a line is named after the function in which most of it ran. */
-static void count_frame(struct totalling *totalling, uint32_t frame, size_t stack)
+static void count_frame(struct totalling *totalling, uint32_t frame, size_t stack, uint64_t events)
 {
 	struct frame_total *total = &totalling->frames.items[frame];
 	struct row_mark *mark = &totalling->marks.items[total->row - 1];
 	struct hot_row *row = &totalling->rows->items[total->row - 1];
-	uint64_t events = totalling->stacks->by_stack.items[stack].events;
 
 	if (mark->last_stack == stack + 1)
 		return;
@@ -139,8 +143,14 @@ static void count_frame(struct totalling *totalling, uint32_t frame, size_t stac
 	}
 }
 
-static bool count_stack(struct totalling *totalling, size_t stack)
+/*
+ * Where instructions have counted a context's own work, its function gets nothing more from it,
+ * even as its own caller.
+ */
+static bool count_stack(struct totalling *totalling, size_t stack, const struct grouped_ip *leaf)
 {
+	bool is_counted =
+		leaf->is_context && totalling->stacks->kinds.items[leaf->event_kind].at_ips;
 	struct sampled_stacks *stacks = totalling->stacks;
 	const uint32_t *own;
 
@@ -150,15 +160,20 @@ static bool count_stack(struct totalling *totalling, size_t stack)
 	array_each (frame, &totalling->path) {
 		if (!totalling->frames.items[*frame].row && !find_row(totalling, *frame))
 			return false;
-		count_frame(totalling, *frame, stack);
+		count_frame(totalling, *frame, stack,
+			    is_counted && frame == totalling->path.items
+				    ? 0
+				    : stacks->by_stack.items[stack].events);
 	}
+	if (is_counted)
+		return true;
 	/* As without children, a sample's own events go to its real function, or its innermost
 	 * line. */
 	for (own = totalling->path.items;
 	     totalling->grouping != CODE_BY_LINE && stacks->frames.items[*own].source.inlined;)
 		own++;
-	add_own_samples(&totalling->rows->items[totalling->frames.items[*own].row - 1],
-			sampled_leaf(stacks, stack), stacks->by_stack.items[stack]);
+	add_own_samples(&totalling->rows->items[totalling->frames.items[*own].row - 1], leaf,
+			stacks->by_stack.items[stack]);
 	return true;
 }
 
@@ -170,7 +185,8 @@ bool hot_rows_make_with_children(hot_row_list *rows, struct sampled_stacks *stac
 
 	rows->count = 0;
 	for (size_t stack = 0; ok && stack < stacks->by_stack.count; stack++)
-		ok = !sampled_leaf(stacks, stack) || count_stack(&totalling, stack);
+		ok = !any_leaf(stacks, stack) ||
+		     count_stack(&totalling, stack, any_leaf(stacks, stack));
 	numbering_free(&totalling.numbering);
 	array_free(&totalling.frames);
 	array_free(&totalling.marks);

@@ -25,8 +25,8 @@ typedef ARRAY(struct hot_row) hot_row_list;
 
 /* These give false when memory runs out. */
 
-/* A row for each group, under the same number. */
-bool hot_rows_make(hot_row_list *rows, const struct sampled_stacks *stacks);
+/* A row for each group, under the same number. `of_chains` chooses chained_leaf(). */
+bool hot_rows_make(hot_row_list *rows, const struct sampled_stacks *stacks, bool of_chains);
 
 /* Finds the own lines of those of such rows that want one. */
 bool hot_rows_find_own_lines(hot_row_list *rows, struct sampled_stacks *stacks);

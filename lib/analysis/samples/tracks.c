@@ -34,14 +34,19 @@ static bool add_sample(struct sample_tracks *tracks, const struct pebt_sample *s
 	uint64_t origin =
 		catalog_recording(stacks->ips.identities->catalog, sample->recording)->time_origin;
 	struct track *track = track_of(tracks, sample, event_kind);
-	uint32_t ip = sampled_ips_add(&stacks->ips, sample, event_kind);
 	struct timed_sample timed = { .time = sample->time - min_u64(origin, sample->time),
 				      .events = sample_weight(sample) };
 
-	if (!track || ip == KEY_NONE)
+	if (!track)
 		return false;
 	tracks->has_readings |= sample->counter_count > 1;
-	timed.stack = call_tree_add(&stacks->tree, &stacks->ips, sample, event_kind, ip);
+	if (sample_is_context(sample)) {
+		/* It has no time, so it is put after the one before, as if an event took 1 ns. */
+		timed.time = track->context_events;
+		track->context_events = saturating_add(track->context_events, timed.events);
+		tracks->contexts++;
+	}
+	timed.stack = sampled_stacks_add(stacks, sample, event_kind, timed.events);
 	return timed.stack != KEY_NONE && array_append(&track->samples, timed);
 }
 
@@ -49,12 +54,13 @@ static int take_sample(void *context, const struct pebt_sample *sample, uint32_t
 		       struct pebt_error *err)
 {
 	struct sample_tracks *tracks = context;
-	uint64_t *left_out =
-		event_has_every_branch(identities_event(tracks->stacks.ips.identities, event_kind))
-			? &tracks->of_every_branch
-		: !(sample->has & PEBT_HAS_IP)   ? &tracks->stacks.without_ip
-		: !(sample->has & PEBT_HAS_TIME) ? &tracks->without_time
-						 : NULL;
+	uint64_t *left_out = sample_is_context(sample) ? NULL
+			     : event_has_every_branch(
+				       identities_event(tracks->stacks.ips.identities, event_kind))
+				     ? &tracks->of_every_branch
+			     : !(sample->has & PEBT_HAS_IP)   ? &tracks->stacks.without_ip
+			     : !(sample->has & PEBT_HAS_TIME) ? &tracks->without_time
+							      : NULL;
 
 	if (!left_out)
 		return add_sample(tracks, sample, event_kind) ? 0 : error_no_memory(err);
@@ -103,8 +109,7 @@ static void finish_track(struct sample_tracks *tracks, struct track *track)
 	size_t kept = 0;
 
 	array_each (sample, &track->samples) {
-		if (stacks->ips.ips.items[call_tree_node(&stacks->tree, sample->stack).ip]
-			    .is_hidden)
+		if (!any_leaf(stacks, sample->stack))
 			continue;
 		is_sorted &= !kept || track->samples.items[kept - 1].time <= sample->time;
 		track->samples.items[kept++] = *sample;

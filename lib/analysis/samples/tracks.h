@@ -19,6 +19,7 @@ struct track {
 	int32_t pid, tid;
 	const char *comm; /* at its last sample that has one, or NULL */
 	ARRAY(struct timed_sample) samples;
+	uint64_t context_events;
 };
 
 /* Zeroed, it is empty. */
@@ -27,7 +28,7 @@ struct sample_tracks {
 	ARRAY(struct track) tracks;
 
 	/* Numbers of samples. */
-	uint64_t used, without_time;
+	uint64_t used, without_time, contexts;
 	uint64_t of_every_branch; /* which are timed in bulk, if at all */
 	bool has_readings;        /* of other events, which get no tracks */
 

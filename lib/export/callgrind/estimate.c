@@ -169,12 +169,13 @@ static bool find_cycles(struct estimate *estimate)
 bool callgrind_profile_estimate(struct callgrind_profile *profile)
 {
 	struct estimate estimate = { .profile = profile };
-	bool ok = find_cycles(&estimate);
+	bool ok = true;
 
 	for (; ok && estimate.type < profile->types.count; estimate.type++) {
-		if (profile->types.items[estimate.type].has_chains)
+		if (profile->types.items[estimate.type].chained_kind != KEY_NONE)
 			continue;
-		ok = estimate_type(&estimate);
+		ok = (estimate.first_calls.count || find_cycles(&estimate)) &&
+		     estimate_type(&estimate);
 		profile->has_estimates = estimate.calls.count;
 	}
 	array_free(&estimate.calls);

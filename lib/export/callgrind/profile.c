@@ -82,10 +82,13 @@ static uint32_t link_of_call(struct callgrind_profile *profile, const struct cal
 static bool add_chained_call(struct callgrind_profile *profile, const struct call_graph *graph,
 			     const struct call *call)
 {
-	size_t type = type_of(profile, COST_EVENTS, call->event_kind);
+	size_t type = 0;
 	uint32_t link;
 
-	if (type == profile->types.count || !profile->types.items[type].has_chains)
+	while (type < profile->types.count &&
+	       profile->types.items[type].chained_kind != call->event_kind)
+		type++;
+	if (type == profile->types.count)
 		return true;
 	link = link_of_call(profile, graph, call);
 	if (link == KEY_NONE)
@@ -104,15 +107,11 @@ static bool add_samples(struct callgrind_profile *profile, const struct sampled_
 		const struct grouped_ip *leaf = sampled_leaf(stacks, stack);
 
 		ok = !leaf || add_cost(profile, symbolize(stacks->ips.symbolizer, leaf->location),
-				       type_of(profile, COST_EVENTS,
-					       stacks->ips.groups.items[leaf->group].event_kind),
+				       type_of(profile, COST_EVENTS, leaf->event_kind),
 				       stacks->by_stack.items[stack].events);
 	}
-	array_each (type, &profile->types)
-		array_each (call, &graph.calls)
-			type->has_chains |= type->measure == COST_EVENTS &&
-					    call->event_kind == type->event_kind &&
-					    call->site != KEY_NONE;
+	array_each (totals, &stacks->kinds)
+		profile->counts_samples |= totals->has_callers && !totals->has_contexts;
 	array_each (call, &graph.calls)
 		ok = ok && add_chained_call(profile, &graph, call);
 	call_graph_free(&graph);
@@ -241,13 +240,16 @@ static uint32_t choose_branch_event(const struct branch_counts *counts)
 }
 
 static bool add_type(struct callgrind_profile *profile, enum cost_measure measure,
-		     uint32_t event_kind)
+		     uint32_t event_kind, uint32_t chained_kind)
 {
-	return array_append(&profile->types,
-			    ((struct cost_type){ .measure = measure, .event_kind = event_kind }));
+	const struct cost_type type = { .measure = measure,
+					.event_kind = event_kind,
+					.chained_kind = chained_kind };
+
+	return array_append(&profile->types, type);
 }
 
-static bool add_branch_types(struct branch_costs *costs)
+static bool add_branch_types(struct branch_costs *costs, uint32_t chained_kind)
 {
 	const struct branch_counts *counts = costs->roles->blocks->counts;
 	uint32_t kind = costs->profile->branch_kind;
@@ -266,8 +268,8 @@ static bool add_branch_types(struct branch_costs *costs)
 	costs->period = mean_period(&all);
 	/* Exact counts have each instruction's executions as their event. */
 	return (!has_code || event_is_counted(identities_event(counts->identities, kind)) ||
-		add_type(costs->profile, COST_EXECUTED, kind)) &&
-	       (!all.predictions || add_type(costs->profile, COST_MISPREDICTED, kind));
+		add_type(costs->profile, COST_EXECUTED, kind, chained_kind)) &&
+	       (!all.predictions || add_type(costs->profile, COST_MISPREDICTED, kind, KEY_NONE));
 }
 
 bool callgrind_profile_fill(struct callgrind_profile *profile, const struct hot_report *samples)
@@ -275,15 +277,33 @@ bool callgrind_profile_fill(struct callgrind_profile *profile, const struct hot_
 	static const struct symbol unknown = { .span.address = (uint64_t)-4094,
 					       .name = "[unknown caller]" };
 	struct branch_costs costs = { .profile = profile, .roles = program_roles(profile->query) };
-	const struct code_group *groups = samples->stacks.ips.groups.items;
+	const struct sampled_stacks *stacks = &samples->stacks;
+	uint32_t contexts = KEY_NONE; /* of the instructions between the branches */
 	bool ok = costs.roles;
 
 	profile->functions = program_functions(profile->query);
 	profile->branch_kind = ok ? choose_branch_event(costs.roles->blocks->counts) : KEY_NONE;
-	array_each (ranking, &samples->rankings)
-		ok = ok && (!ranking->top.count ||
-			    add_type(profile, COST_EVENTS, groups[*ranking->top.items].event_kind));
-	return ok && (profile->branch_kind == KEY_NONE || add_branch_types(&costs)) &&
+	if (profile->branch_kind != KEY_NONE &&
+	    !stacks->kinds.items[profile->branch_kind].has_callers)
+		contexts = sampled_stacks_chained_kind(stacks, profile->branch_kind);
+	/* Where the instructions are measured, they replace an estimate of the branches taken. */
+	if (contexts != KEY_NONE)
+		ok = add_branch_types(&costs, contexts);
+	array_each (ranking, &samples->rankings) {
+		uint32_t kind = ranking->top.count
+					? stacks->ips.groups.items[*ranking->top.items].event_kind
+					: KEY_NONE;
+
+		if (kind == KEY_NONE ||
+		    (kind == profile->branch_kind &&
+		     type_of(profile, COST_EXECUTED, kind) < profile->types.count))
+			continue;
+		ok = ok && add_type(profile, COST_EVENTS, kind,
+				    stacks->kinds.items[kind].has_callers ? kind : KEY_NONE);
+	}
+	if (profile->branch_kind != KEY_NONE && contexts == KEY_NONE)
+		ok = ok && add_branch_types(&costs, KEY_NONE);
+	return ok &&
 	       site_at(profile, (struct symbolized){ .address = unknown.span.address,
 						     .symbol = &unknown }) != KEY_NONE &&
 	       add_samples(profile, &samples->stacks) &&

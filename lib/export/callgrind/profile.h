@@ -19,7 +19,8 @@ struct cost_type {
 		COST_MISPREDICTED,
 	} measure;
 	uint32_t event_kind;
-	bool has_chains; /* else its inclusive costs are estimates */
+	uint32_t
+		chained_kind; /* whose stacks measure its inclusive costs; KEY_NONE for estimates */
 };
 
 /* An instruction. Site 0 stands for callers that are not known. */
@@ -48,7 +49,7 @@ struct callgrind_profile {
 	struct functions *functions;
 	/* A jump has one count, so the branches come from one event. KEY_NONE if there are none. */
 	uint32_t branch_kind;
-	bool has_estimates;
+	bool has_estimates, counts_samples; /* the second, in place of how often a call was made */
 	ARRAY(struct cost_type) types;
 	ARRAY(struct cost_site) sites;
 	ARRAY(struct cost_link) links;

@@ -81,7 +81,6 @@ static void put_header(struct buffer *out, const struct callgrind_profile *profi
 {
 	const struct catalog *catalog = query_catalog(profile->query);
 	const struct pebt_event *event = pebt_query_event(profile->query, profile->branch_kind);
-	bool has_chains = false;
 
 	put_plain(out, "# callgrind format\nversion: 1\ncreator: pebt " PACKAGE_VERSION "\n");
 	if (catalog->recordings.count == 1 && catalog_recording(catalog, 0)->command) {
@@ -96,9 +95,7 @@ static void put_header(struct buffer *out, const struct callgrind_profile *profi
 		put_plain(out, event_has_software_branches(event) ? " recorded; software-made\n"
 								  : " recorded\n");
 	}
-	array_each (type, &profile->types)
-		has_chains |= type->has_chains;
-	if (has_chains)
+	if (profile->counts_samples)
 		put_plain(out,
 			  "desc: Call counts: a call in a chain counts the samples that had it\n");
 	if (profile->has_estimates)
@@ -189,14 +186,16 @@ static void put_call(struct body_writer *writer, const struct cost_link *call,
 		     struct position source)
 {
 	struct position callee = entry_position(writer, call->to);
+	uint64_t count = call->entries && !(writer->profile->counts_samples && call->samples)
+				 ? call->entries
+				 : call->samples;
 
 	if (strcmp(callee.object, source.object) != 0)
 		put_path(writer, "cob", &writer->objects, callee.object);
 	put_target_file(writer, "cfi", callee.line.file);
 	put_function(writer, "cfn", call->to);
 	/* callgrind_annotate would take the cost of no calls for the caller's own. */
-	put_format(writer->out, "calls=%" PRIu64 " ",
-		   !call->site ? 1 : max_u64(call->samples ? call->samples : call->entries, 1));
+	put_format(writer->out, "calls=%" PRIu64 " ", call->site ? max_u64(count, 1) : 1);
 	put_position(writer->out, callee);
 	put_plain(writer->out, "\n");
 }

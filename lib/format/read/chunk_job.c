@@ -46,7 +46,9 @@ static int decode_batch(struct chunk_job *job, struct pebt_error *err)
 		ret = batch_is_plain(batch, err);
 	job->is_summed = ret > 0;
 	ret = ret < 0 ? ret : 0;
-	if (ret == 0 && wanted->records && !job->is_summed)
+	job->has_records = wanted->records && !job->is_summed &&
+			   (!wanted->needs_chains || batch_rows(batch, TABLE_FRAMES));
+	if (ret == 0 && job->has_records)
 		ret = records_decode(job->records, batch, wanted->records, err);
 	if (ret == 0)
 		ret = batch_decode(batch, wanted->parts, err);

@@ -16,6 +16,7 @@ struct decoding {
 	enum record_detail records;
 	bool sums_plain_samples; /* so where batch_is_plain() holds, its IPs come in place of
 				    records */
+	bool needs_chains;       /* so a batch that has none gives no records */
 	unsigned parts;          /* enum batch_part */
 	bool checks_everything;  /* needs RECORDS_WHOLE */
 };
@@ -58,6 +59,7 @@ struct chunk_job {
 	struct records *records;
 	struct batch_counts counts;
 	struct batch_ips ips;
+	bool has_records;
 	bool is_summed; /* its IPs stand for its records */
 	int result;     /* of reading the chunk, and then of decoding it */
 	struct pebt_error error;

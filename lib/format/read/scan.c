@@ -267,7 +267,7 @@ static int take_chunk(struct scan *scan, struct chunk_job *job, struct pebt_erro
 int scan_next(struct scan *scan, struct scan_item *item, struct pebt_error *err)
 {
 	struct chunk_job *job;
-	bool has_records;
+	bool is_data;
 	int ret;
 
 	keep_spare(scan, scan->current);
@@ -286,13 +286,13 @@ int scan_next(struct scan *scan, struct scan_item *item, struct pebt_error *err)
 		return ret;
 	ret = job->result < 0 ? error_copy(err, &job->error) : take_chunk(scan, job, err);
 	scan->damaged |= ret < 0;
-	has_records = job->chunk.header.type == CHUNK_DATA && !job->is_unwanted;
-	*item = (struct scan_item){ .batch = has_records ? &job->batch : NULL,
-				    .records = job->is_summed ? NULL : job->records,
+	is_data = job->chunk.header.type == CHUNK_DATA && !job->is_unwanted;
+	*item = (struct scan_item){ .batch = is_data ? &job->batch : NULL,
+				    .records = job->has_records ? job->records : NULL,
 				    .ips = &job->ips,
 				    .counts = &job->counts,
 				    .offset = job->chunk.offset };
-	if (ret >= 0 && has_records && item->records)
+	if (ret >= 0 && is_data && item->records)
 		records_begin(job->records, &job->batch);
 	return ret < 0 ? ret : 1;
 }

@@ -20,7 +20,10 @@ struct call {
 	uint32_t event_kind;
 	uint32_t site; /* KEY_NONE for the outermost frame of a stack, whose caller is not known */
 	uint32_t callee;
-	/* Of its branch entries, or of the samples within it, once each however often it recurs. */
+	/*
+	 * Of its branch entries, or of the samples within it, once each however often it recurs.
+	 * From contexts, the count is how often it was made.
+	 */
 	struct tally tally;
 	uint64_t outermost; /* the weight of the samples in which it is its callee's outermost call
 			     */

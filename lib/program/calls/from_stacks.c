@@ -9,7 +9,8 @@ struct stack_reading {
 	ARRAY(struct index_range) frames; /* by IP: its slice of those, once `end` is set */
 	u32_array path;                   /* the sites of one stack, innermost first */
 	u64_array last_stacks;            /* by function: the last that had it, plus 1 */
-	struct key_table decoded;         /* symbols */
+	bool has_own_frame; /* the path does, so its leaf is no PLT entry that was looked through */
+	struct key_table decoded; /* symbols */
 	struct key_table branch_ends;
 	u64_array branch_starts; /* parallel to those */
 };
@@ -71,6 +72,7 @@ static bool find_path(struct stack_reading *reading, size_t stack, bool is_conte
 {
 	reading->path.count = 0;
 	for (struct call_node node = { .caller = stack + 1 }; node.caller;) {
+		bool is_leaf = node.caller == stack + 1;
 		struct index_range *frames;
 
 		node = call_tree_node(&reading->stacks->tree, node.caller - 1);
@@ -82,6 +84,8 @@ static bool find_path(struct stack_reading *reading, size_t stack, bool is_conte
 				return false;
 			frames->end = reading->sites.count;
 		}
+		if (is_leaf)
+			reading->has_own_frame = frames->first < frames->end;
 		for (size_t i = frames->first; i < frames->end; i++)
 			if (!array_append(&reading->path, reading->sites.items[i]))
 				return false;
@@ -89,24 +93,42 @@ static bool find_path(struct stack_reading *reading, size_t stack, bool is_conte
 	return array_extend(&reading->last_stacks, reading->graph->functions->all.count);
 }
 
+/* The calls on either side of a fold are not known. */
+static bool is_fold(const struct call_graph *graph, uint32_t site)
+{
+	const struct symbolized *where = site == KEY_NONE ? NULL : &graph->sites.items[site].where;
+
+	return where && !where->object && where->address == PEBT_CHAIN_FOLD - 1;
+}
+
 static bool add_stack(struct stack_reading *reading, size_t stack, const struct grouped_ip *leaf)
 {
 	const struct sample_tally own = reading->stacks->by_stack.items[stack];
-	const struct tally tally = { .count = own.samples, .weight = own.events };
-	uint32_t event_kind = reading->stacks->ips.groups.items[leaf->group].event_kind,
-		 site = KEY_NONE;
+	struct tally tally = { .count = own.samples, .weight = own.events };
+	uint64_t calls =
+		stack < reading->stacks->calls.count ? reading->stacks->calls.items[stack] : 0;
+	uint32_t event_kind = leaf->event_kind, site = KEY_NONE;
 	struct call_graph *graph = reading->graph;
 
 	if (!find_path(reading, stack, leaf->is_context) ||
 	    !array_extend(&graph->totals, event_kind + 1))
 		return false;
+	/* A context's own call is counted, and not those further out. */
+	calls = reading->has_own_frame ? calls : 0;
+	tally.count = leaf->is_context ? calls : tally.count;
 	tally_add(&graph->totals.items[event_kind], &tally);
+	tally.count = leaf->is_context ? 0 : tally.count;
 	for (size_t i = reading->path.count; i-- > 0; site = reading->path.items[i]) {
 		uint32_t callee = graph->sites.items[reading->path.items[i]].function;
-		struct call *call = call_graph_call(graph, event_kind, site, callee);
+		struct call *call;
 
+		if (is_fold(graph, site) || is_fold(graph, reading->path.items[i]))
+			continue;
+		call = call_graph_call(graph, event_kind, site, callee);
 		if (!call)
 			return false;
+		if (!i)
+			call->tally.count = saturating_add(call->tally.count, calls);
 		if (call->last_stack != stack + 1)
 			tally_add(&call->tally, &tally);
 		if (reading->last_stacks.items[callee] != stack + 1)
@@ -122,8 +144,8 @@ bool call_graph_add_stacks(struct call_graph *graph, const struct sampled_stacks
 	bool ok = array_reset(&reading.frames, stacks->ips.ips.count);
 
 	for (size_t stack = 0; ok && stack < stacks->by_stack.count; stack++)
-		ok = !sampled_leaf(stacks, stack) ||
-		     add_stack(&reading, stack, sampled_leaf(stacks, stack));
+		ok = !chained_leaf(stacks, stack) ||
+		     add_stack(&reading, stack, chained_leaf(stacks, stack));
 	array_free(&reading.sites);
 	array_free(&reading.frames);
 	array_free(&reading.path);

@@ -62,6 +62,12 @@ static inline uint32_t loop_headed_by(const struct loops *loops, uint32_t block)
 	return loop != KEY_NONE && loops->all.items[loop].header == block ? loop : KEY_NONE;
 }
 
+/* One that nearly always ends in its first trip, as a retry does, is straight code. */
+static inline bool loop_seldom_goes_round(const struct loop *loop)
+{
+	return !loop->is_tangled && loop->back_edges.weight < loop->entries.weight / 10;
+}
+
 /* How often its body began, for each entry. NAN if no entry was seen, or it is tangled. */
 double loop_mean_trips(const struct loop *loop);
 

@@ -4,13 +4,14 @@
 
 /*
  * Lists the callers in a call chain. The chain starts with the interrupted IP, and the user-space
- * IP follows the kernel's frames. Those two are not return addresses.
+ * IP follows the kernel's frames. Those two are not return addresses. A context's chain starts with
+ * its own function.
  */
 static bool list_chain(struct call_tree *tree, const struct pebt_sample *sample, bool kernel_only)
 {
-	bool is_return_address = false, is_first = true;
+	bool is_return_address = sample_is_context(sample), is_first = !is_return_address;
 
-	for (size_t i = 0; i < sample->frame_count; i++) {
+	for (size_t i = sample_is_context(sample); i < sample->frame_count; i++) {
 		struct pebt_frame frame = sample->frames[i];
 
 		if (frame.address >= FIRST_CONTEXT_MARKER || !frame.address) {

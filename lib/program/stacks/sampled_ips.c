@@ -3,10 +3,10 @@
 
 #include "base/error.h"
 #include "base/string_table.h"
-#include "query/naming/source_frames.h"
 
 enum ip_state {
 	IP_CALLER,
+	IP_CONTEXT,
 	IP_INEXACT,
 	IP_EXACT,
 	IP_REWOUND,
@@ -45,6 +45,12 @@ uint32_t sampled_ips_add_caller(struct sampled_ips *ips, struct location call, u
 	return add(ips, call, event_kind, IP_CALLER);
 }
 
+uint32_t sampled_ips_add_context(struct sampled_ips *ips, struct location entry,
+				 uint32_t event_kind)
+{
+	return add(ips, entry, event_kind, IP_CONTEXT);
+}
+
 uint32_t sampled_ips_add(struct sampled_ips *ips, const struct pebt_sample *sample,
 			 uint32_t event_kind)
 {
@@ -52,6 +58,10 @@ uint32_t sampled_ips_add(struct sampled_ips *ips, const struct pebt_sample *samp
 		catalog_recording(ips->identities->catalog, sample->recording);
 	uint64_t state = sample->exact ? IP_EXACT : IP_INEXACT;
 
+	if (sample_is_context(sample))
+		return sampled_ips_add_context(
+			ips, location_of(sample->frames->address, sample->frames->mapping),
+			event_kind);
 	if (sample_can_be_rewound(recording, sample))
 		state = IP_REWOUND + (sample->ip - sample->branches->to);
 	return add(ips, sample_location(recording, sample), event_kind, state);
@@ -77,14 +87,19 @@ static bool rewind_ip(struct symbolizer *symbolizer, struct location *ip, uint64
 	return true;
 }
 
-static uint32_t group_of(struct grouper *grouper, uint32_t event_kind, struct location location)
+static uint32_t group_of(struct grouper *grouper, const struct grouped_ip *ip)
 {
 	struct sampled_ips *ips = grouper->ips;
-	struct code_group group = { .event_kind = event_kind, .location = location };
-	uint64_t key[] = { pack_pair(event_kind, location_space(location)), location.offset, 0 };
+	const struct location location = ip->location;
+	bool is_fine = ips->grouping == CODE_BY_LINE || ips->grouping == CODE_BY_INSTRUCTION;
+	struct code_group group = { .event_kind = ip->event_kind,
+				    .location = location,
+				    .is_context = ip->is_context && is_fine };
+	uint64_t key[] = { pack_pair(ip->event_kind, location_space(location)), location.offset,
+			   group.is_context ? UINT64_MAX : 0 };
 	uint32_t number, file = 0;
 
-	if (ips->grouping == CODE_BY_LINE) {
+	if (ips->grouping == CODE_BY_LINE && !ip->is_context) {
 		struct symbolized where = symbolize(ips->symbolizer, location);
 		struct source_line line = symbolized_line(&where);
 
@@ -127,18 +142,30 @@ bool sampled_ips_group(struct sampled_ips *ips, enum code_grouping grouping)
 			(keys[i].state >= IP_PAST_TARGET &&
 			 rewind_ip(ips->symbolizer, &location, keys[i].state - IP_REWOUND));
 		ip->is_exact = ip->was_rewound || keys[i].state == IP_EXACT;
+		ip->event_kind = (uint32_t)(keys[i].kind_and_space >> 32);
+		ip->is_context = keys[i].state == IP_CONTEXT;
 		ip->is_caller = keys[i].state == IP_CALLER;
 		ip->is_hidden =
 			!ip->is_caller && !symbolizer_shows_location(ips->symbolizer, location);
 		ip->location = location;
 		if (ip->is_hidden)
 			continue;
-		ip->group = group_of(&grouper, (uint32_t)(keys[i].kind_and_space >> 32), location);
+		ip->group = group_of(&grouper, ip);
 		ok = ip->group != KEY_NONE;
 	}
 	key_table_free(&grouper.keys);
 	string_table_free(&grouper.files);
 	return ok;
+}
+
+void sampled_ips_frames(const struct sampled_ips *ips, const struct symbolized *where,
+			bool is_context, struct source_frames *frames)
+{
+	symbolize_frames(ips->symbolizer, where, frames);
+	if (is_context) {
+		*frames->items = frames->items[frames->count - 1];
+		frames->count = 1;
+	}
 }
 
 struct code_label sampled_ips_label(const struct sampled_ips *ips, uint32_t number)

@@ -4,6 +4,7 @@
 #define PROGRAM_STACKS_SAMPLED_IPS_H
 
 #include "model/samples.h"
+#include "query/naming/source_frames.h"
 #include "query/query.h"
 
 enum code_grouping {
@@ -16,12 +17,13 @@ enum code_grouping {
 struct code_group {
 	uint32_t event_kind;
 	struct location location; /* the group's lowest; its offset may be ANYWHERE */
-	bool is_line; /* else it stands for the part of its function that has no lines */
+	bool is_line;    /* else it stands for the part of its function that has no lines */
+	bool is_context; /* by instruction or by line, those have groups of their own */
 };
 
 struct grouped_ip {
 	struct location location;
-	uint32_t group;
+	uint32_t event_kind, group;
 	bool is_exact, was_rewound;
 	bool is_caller;
 	bool is_context; /* it stands for all of its real function, as an exact trace saw it called
@@ -40,7 +42,8 @@ struct sampled_ips {
 	ARRAY(struct code_group) groups;
 };
 
-/* For a sample that has an IP. Gives the IP's number, or KEY_NONE without memory. */
+/* For a sample that has an IP, or is a context. Gives the IP's number, or KEY_NONE without memory.
+ */
 uint32_t sampled_ips_add(struct sampled_ips *ips, const struct pebt_sample *sample,
 			 uint32_t event_kind);
 
@@ -51,11 +54,19 @@ uint32_t sampled_ips_add_plain(struct sampled_ips *ips, struct location ip, uint
 /* As sampled_ips_add(), for a call site in a sample's call stack. No selection hides it. */
 uint32_t sampled_ips_add_caller(struct sampled_ips *ips, struct location call, uint32_t event_kind);
 
+/* The same for the first frame of a context. */
+uint32_t sampled_ips_add_context(struct sampled_ips *ips, struct location entry,
+				 uint32_t event_kind);
+
 /*
  * Sets `ips` and `groups`, once the identities are settled. It may be called again. False when
  * memory runs out.
  */
 bool sampled_ips_group(struct sampled_ips *ips, enum code_grouping grouping);
+
+/* The frames at an IP or a group. A context has only its real function. */
+void sampled_ips_frames(const struct sampled_ips *ips, const struct symbolized *where,
+			bool is_context, struct source_frames *frames);
 
 struct code_label {
 	struct symbolized where;

@@ -16,6 +16,13 @@ void note_missing_callers(const struct notes *notes, const struct sampled_stacks
 		     "%" PRIu64 " of %" PRIu64 " call chains were cut short, so their outer "
 		     "callers are missing; " CUT_CHAIN_NAME " stands for those",
 		     stacks->tree.cut, stacks->tree.with_callers);
+	array_each (totals, &stacks->kinds)
+		if (totals->merged)
+			note(notes,
+			     "%.2g%% of the work is in callees that were too light to keep, so the "
+			     "totals of "
+			     "those may be too low; " MERGED_CALLEES_NAME " stands for them",
+			     100 * (double)totals->merged / (double)totals->in_contexts);
 	if (stacks->tree.guesses)
 		note(notes,
 		     "%" PRIu64 " callers were found by a guess, which may have skipped "

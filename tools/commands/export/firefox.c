@@ -23,10 +23,15 @@ static int explain_no_tracks(const struct pebt_query *query, const struct sample
 
 static void note_use(const struct sample_tracks *tracks)
 {
-	uint64_t untimed = tracks->without_time + tracks->of_every_branch;
+	/* Contexts cover what an exact trace's other samples do. */
+	uint64_t untimed = tracks->without_time + (tracks->contexts ? 0 : tracks->of_every_branch);
 
 	note(&console_notes, "used %" PRIu64 " of %" PRIu64 " samples", tracks->used,
 	     tracks->used + untimed + tracks->stacks.without_ip);
+	if (tracks->contexts)
+		note(&console_notes,
+		     "an exact trace has no times, so its calling contexts lie side by side; "
+		     "the call tree is true, and the timeline is not");
 	if (untimed)
 		note(&console_notes, "left out %" PRIu64 " samples that have no time of their own",
 		     untimed);

@@ -47,7 +47,7 @@ static int write_stacks(struct export *export, struct hot_report *report, struct
 
 int export_stacks(struct export *export, struct pebt_error *err)
 {
-	struct hot_report report = { .grouping = CODE_BY_INSTRUCTION };
+	struct hot_report report = { .grouping = CODE_BY_INSTRUCTION, .of_chains = true };
 	int ret = sampled_stacks_join(&report.stacks, export->query, err);
 
 	if (ret == 0 && (ret = pebt_query_run(export->query, err)) >= 0 &&

@@ -85,7 +85,7 @@ export function callTree(tallies, isInverted) {
 		const steps = [];
 		for (let /** @type {Stack | null} */ stack = leaf; stack; stack = stack.caller) {
 			const { place } = stack;
-			steps.push(...entry(known, place, () => stepsAt(place)));
+			steps.push(...entry(known, place, () => stepsAt(place)).slice(stack.isContext ? -1 : 0));
 		}
 		return { steps: isInverted ? steps : steps.reverse(), events: sum(own, (tally) => tally.events) };
 	});

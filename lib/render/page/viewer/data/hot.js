@@ -33,6 +33,8 @@ export function hotBy(tallies, keyOf) {
 			}));
 			if (row.lastTally === tally) continue;
 			row.lastTally = tally;
+			// The tallies of its instructions have a context's own work.
+			if (stack.isContext) continue;
 			row.totalEvents += tally.events;
 			if (stack !== tally.stack) continue;
 			row.samples += tally.samples;
@@ -57,8 +59,8 @@ export function hotBy(tallies, keyOf) {
  * @param {Scope} scope
  * @returns {HotFunction[]}
  */
-export function hotFunctions({ profile, event, thread, tallies }) {
-	const hot = hotBy(tallies, (place) => place.func);
+export function hotFunctions({ profile, event, thread, tallies, contexts }) {
+	const hot = hotBy(tallies.length ? [...tallies, ...contexts] : [], (place) => place.func);
 	const totals = thread ? [] : profile.flow.filter((row) => row.event === event.number);
 	const flow = new Map(totals.map((row) => [profile.functions[row.function], row]));
 	const instructions = sum(totals, (row) => row.instructions);

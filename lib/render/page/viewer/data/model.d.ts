@@ -43,6 +43,7 @@ export interface Stack {
 	place: Place;
 	caller: Stack | null;
 	instruction: string | null;
+	isContext: boolean;
 }
 
 export interface Thread {
@@ -71,6 +72,8 @@ export interface Profile {
 	functions: Func[];
 	places: Place[];
 	tallies: Tally[];
+	/** An exact trace has the same work again in calling contexts, whose leaves are whole functions. */
+	contexts: Tally[];
 	flow: stored.FlowTotals[];
 	hasChains: boolean;
 }
@@ -82,6 +85,7 @@ export interface Scope {
 	thread: Thread | null;
 	/** Those of that event and thread, and the sum of their events. */
 	tallies: Tally[];
+	contexts: Tally[];
 	events: number;
 }
 

@@ -68,8 +68,9 @@ function readTallies(part, places) {
 	}));
 	/** @type {Stack[]} */
 	const stacks = [];
-	for (const [number, { place, caller, instruction }] of rowsOf(part.stacks).entries()) {
-		if (place !== null) stacks[number] = { place: places[place], caller: rowAt(stacks, caller), instruction };
+	for (const [number, { place, caller, instruction, isContext }] of rowsOf(part.stacks).entries()) {
+		if (place === null) continue;
+		stacks[number] = { place: places[place], caller: rowAt(stacks, caller), instruction, isContext };
 	}
 	return rowsOf(part.tallies).map(({ event, thread, stack, samples, events }) => ({
 		event,
@@ -112,16 +113,18 @@ async function readProfile(build) {
 		address: BigInt(row.address),
 		frame: rowAt(frames, row.frame),
 	}));
-	const tallies = readTallies(samples, places);
+	const all = readTallies(samples, places);
+	const tallies = all.filter((tally) => !tally.stack.isContext);
 	return {
 		build,
 		overview: index,
-		events: readEvents(index, tallies),
+		events: readEvents(index, all),
 		texts,
 		frames,
 		functions,
 		places,
 		tallies,
+		contexts: all.filter((tally) => tally.stack.isContext),
 		flow: [...rowsOf(flow.totals)],
 		hasChains: tallies.some((tally) => tally.stack.caller),
 	};
@@ -145,10 +148,11 @@ export function loadProfile(build) {
 export function scopeOf(profile, label, tid) {
 	const event = profile.events.find((candidate) => candidate.label === label) ?? profile.events[0];
 	const thread = profile.tallies.find((tally) => tally.thread.id === tid)?.thread ?? null;
-	const tallies = profile.tallies.filter(
-		(tally) => tally.event === event.number && (!thread || tally.thread === thread),
-	);
-	return { profile, event, thread, tallies, events: sum(tallies, (tally) => tally.events) };
+	/** @param {Tally} tally */
+	const isChosen = (tally) => tally.event === event.number && (!thread || tally.thread === thread);
+	const [tallies, contexts] = [profile.tallies.filter(isChosen), profile.contexts.filter(isChosen)];
+	const events = sum(tallies.length ? tallies : contexts, (tally) => tally.events);
+	return { profile, event, thread, tallies, contexts, events };
 }
 
 /**

@@ -59,7 +59,7 @@ export interface Index extends Overview {
 
 export interface Samples {
 	/** A stack is a place, and the stack of its caller. The selection hides those with no place. */
-	stacks: Table<{ place: Row | null; caller: Row | null; instruction: string | null }>;
+	stacks: Table<{ place: Row | null; caller: Row | null; instruction: string | null; isContext: boolean }>;
 	tallies: Table<{ event: number; thread: Row; stack: Row; samples: number; events: number }>;
 	threads: Table<{ tid: number | null; comm: string | null }>;
 }

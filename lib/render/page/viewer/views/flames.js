@@ -42,7 +42,7 @@ function describe(scope, node) {
 export function showFlames(scope, route) {
 	if (!scope.events) return noneNote(scope, "call chains");
 	const isInverted = Boolean(route.inverted);
-	const root = callTree(scope.tallies, isInverted);
+	const root = callTree(scope.contexts.length ? scope.contexts : scope.tallies, isInverted);
 	const details = html("div", { class: "details", role: "status" });
 	const filter = html("input", {
 		type: "search",

@@ -72,7 +72,7 @@ export function functionColumns(scope) {
 	/** @type {Column<HotFunction>} */
 	const name = functionColumn("function", (row) => row.func);
 	return [
-		...sampleColumns(scope, (row) => row.hot, [name], scope.profile.hasChains),
+		...sampleColumns(scope, (row) => row.hot, [name], scope.profile.hasChains || scope.contexts.length > 0),
 		shareColumn("run", (row) => row.run, { hint: "its share of the instructions in the branch stacks" }),
 		countColumn("mispredicts", (row) => row.mispredicts, { hint: "of its taken branches" }),
 		nameColumn("object", (row) => row.func.objectName, { style: "faint" }),

@@ -31,7 +31,7 @@ export function viewsOf(profile) {
 		hasPart("page", "comparison") && { name: "comparison", title: "Comparison", show: showComparison },
 		{ name: "summary", title: "Summary", show: showSummary },
 		(profile.tallies.length > 0 || profile.flow.length > 0) && { name: "hot", title: "Functions", show: showHot },
-		profile.hasChains && { name: "flames", title: "Flame graph", show: showFlames },
+		(profile.hasChains || profile.contexts.length > 0) && { name: "flames", title: "Flame graph", show: showFlames },
 		hasPart(build, "branches") && { name: "branches", title: "Branches", show: showBranches },
 		hasPart(build, "loops") && { name: "loops", title: "Loops", show: showLoops },
 		memoryGroupings(profile).length > 0 && { name: "memory", title: "Memory", show: showMemory },
