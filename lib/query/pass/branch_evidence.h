@@ -8,7 +8,7 @@
 
 #include "format/read/batch_view.h"
 #include "format/read/catalog.h"
-#include "symbols/search/known_branches.h"
+#include "symbols/search/search.h"
 
 /* Zeroed, it is empty. */
 struct branch_evidence {
