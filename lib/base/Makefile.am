@@ -13,7 +13,6 @@ lib_libtrace_la_SOURCES += \
 	lib/base/huge_pages.c lib/base/huge_pages.h \
 	lib/base/input.c lib/base/input.h \
 	lib/base/key_table.c lib/base/key_table.h \
-	lib/base/lines.c lib/base/lines.h \
 	lib/base/nearest.c lib/base/nearest.h \
 	lib/base/notes.c lib/base/notes.h \
 	lib/base/number_set.c lib/base/number_set.h \
@@ -23,7 +22,6 @@ lib_libtrace_la_SOURCES += \
 	lib/base/sink.c lib/base/sink.h \
 	lib/base/sized_struct.c lib/base/sized_struct.h \
 	lib/base/sort.c lib/base/sort.h \
-	lib/base/spool.c lib/base/spool.h \
 	lib/base/string_table.c lib/base/string_table.h \
 	lib/base/text.c lib/base/text.h \
 	lib/base/word_map.c lib/base/word_map.h \

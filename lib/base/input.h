@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: MIT */
-/* Buffered reading from a file or a pipe, with look-ahead. It can unpack zstd on the way. */
+/*
+ * Buffered reading from a file or a pipe, with look-ahead, by bytes or by lines. It can unpack zstd
+ * on the way.
+ */
 #ifndef BASE_INPUT_H
 #define BASE_INPUT_H
 
@@ -9,6 +12,7 @@
 #include <stdint.h>
 
 #include "base/cursor.h"
+#include "base/words.h"
 
 struct unpacker {
 	struct ZSTD_DCtx_s *zstd;
@@ -72,5 +76,22 @@ int input_read_at(const struct input *input, uint64_t offset, void *data, size_t
 
 /* Does nothing to a zeroed or closed input. */
 void input_close(struct input *input);
+
+enum {
+	MAX_LINE_SIZE = 1 << 20
+};
+
+/* Set `input`, and zero the rest. */
+struct line_reader {
+	struct input *input;
+	uint64_t number;  /* of the last line, from 1 */
+	uint64_t unended; /* the number of a line that had no end, and may have been cut; or 0 */
+};
+
+/*
+ * Returns 1, or 0 at the end. The line has no byte-order mark or line end, and lives until the next
+ * call. A line longer than MAX_LINE_SIZE gives -PEBT_ELIMIT.
+ */
+int line_reader_next(struct line_reader *reader, struct word *line, struct pebt_error *err);
 
 #endif

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Writing a file so that it is either complete or absent. */
+/* Writing a file so that it is either complete or absent; and scratch files. */
 #ifndef BASE_OUTPUT_H
 #define BASE_OUTPUT_H
 
@@ -60,5 +60,15 @@ int output_commit(struct output *output, struct pebt_error *err);
 
 /* Discards a file that was not committed. Does nothing to a zeroed or closed output. */
 void output_close(struct output *output);
+
+struct spool {
+	int fd;
+	bool is_open;
+};
+
+/* Opens an output that appends to it, and whose `offset` is the place in the file. */
+int spool_append(struct spool *spool, struct output *output, struct pebt_error *err);
+
+void spool_close(struct spool *spool);
 
 #endif

@@ -12,12 +12,12 @@ lib_libtoolkit_a_SOURCES += \
 	lib/capture/device/device_source.c \
 	lib/capture/device/simple_pebs_source.c \
 	lib/capture/perf/diagnosis.c \
-	lib/capture/perf/drainer.c lib/capture/perf/drainer.h \
+	lib/capture/perf/drainer.c \
 	lib/capture/perf/perf_attr.c lib/capture/perf/perf_attr.h \
 	lib/capture/perf/perf_counters.c lib/capture/perf/perf_counters.h \
 	lib/capture/perf/perf_feed.c lib/capture/perf/perf_feed.h \
 	lib/capture/perf/perf_plan.c lib/capture/perf/perf_plan.h \
-	lib/capture/perf/perf_ring.c lib/capture/perf/perf_ring.h \
+	lib/capture/perf/perf_ring.c \
 	lib/capture/perf/perf_source.c \
 	lib/capture/perf/perf_totals.c lib/capture/perf/perf_totals.h \
 	lib/capture/perf/precision.c \

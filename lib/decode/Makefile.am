@@ -4,7 +4,7 @@ lib_libtrace_la_SOURCES += \
 	lib/decode/pebs.c lib/decode/pebs.h \
 	lib/decode/pebs_memory.c \
 	lib/decode/perf_abi.h \
-	lib/decode/perf_deferred.c lib/decode/perf_deferred.h \
+	lib/decode/perf_deferred.c \
 	lib/decode/perf_events.c lib/decode/perf_events.h \
 	lib/decode/perf_features.c lib/decode/perf_features.h \
 	lib/decode/perf_sample.c lib/decode/kernel_records.h \

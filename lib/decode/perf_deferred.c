@@ -1,5 +1,9 @@
 /* SPDX-License-Identifier: MIT */
-#include "decode/perf_deferred.h"
+/*
+ * Deferred call chains. Newer kernels can end a sample's chain with a cookie, and send the user
+ * part in a record of its own when the thread next returns to user space. The sample waits here.
+ */
+#include "decode/kernel_records.h"
 
 #include "base/numbers.h"
 #include "model/mappings.h"

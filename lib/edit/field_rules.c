@@ -1,5 +1,9 @@
 /* SPDX-License-Identifier: MIT */
-#include "edit/field_rules.h"
+/*
+ * What a redaction does with each field of the public structs. A field that has no rule is dropped,
+ * and a test fails until it is given one.
+ */
+#include "edit/redaction.h"
 
 #include <pebt/recording.h>
 #include <pebt/sample.h>

@@ -12,13 +12,12 @@ lib_libtrace_la_SOURCES += \
 	lib/format/columns/table_stream.c \
 	lib/format/container/chunk_stream.c lib/format/container/chunk_stream.h \
 	lib/format/container/framing.c lib/format/container/framing.h \
-	lib/format/container/index.h \
 	lib/format/read/arc_usage.c \
 	lib/format/read/artefacts.c lib/format/read/artefacts.h \
 	lib/format/read/batch.c lib/format/read/batch.h \
 	lib/format/read/batch_check.c \
 	lib/format/read/batch_counts.c lib/format/read/batch_counts.h \
-	lib/format/read/batch_ips.c lib/format/read/batch_ips.h \
+	lib/format/read/batch_ips.c \
 	lib/format/read/batch_view.c lib/format/read/batch_view.h \
 	lib/format/read/catalog.c lib/format/read/catalog.h \
 	lib/format/read/chunk_job.c lib/format/read/chunk_job.h \
@@ -30,13 +29,13 @@ lib_libtrace_la_SOURCES += \
 	lib/format/stacks/graph_cycles.c \
 	lib/format/stacks/graph_decoder.c lib/format/stacks/graph_decoder.h \
 	lib/format/stacks/graph_encoder.c lib/format/stacks/graph_encoder.h \
-	lib/format/stacks/graph_walk.c lib/format/stacks/graph_walk.h \
+	lib/format/stacks/graph_walk.c \
 	lib/format/stacks/use_writer.c \
 	lib/format/write/batch_builder.c lib/format/write/batch_builder.h \
-	lib/format/write/batch_encoder.c lib/format/write/batch_encoder.h \
+	lib/format/write/batch_encoder.c \
 	lib/format/write/batch_locations.c lib/format/write/batch_locations.h \
 	lib/format/write/batch_pipeline.c lib/format/write/batch_pipeline.h \
 	lib/format/write/chunk_writer.c lib/format/write/chunk_writer.h \
 	lib/format/write/record_check.c lib/format/write/record_check.h \
-	lib/format/write/slot_table.c lib/format/write/slot_table.h \
+	lib/format/write/slot_table.c \
 	lib/format/write/writer.c lib/format/write/writer.h

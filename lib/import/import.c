@@ -8,7 +8,7 @@
 #include "base/error.h"
 #include "format/container/framing.h"
 #include "import/importers.h"
-#include "import/perf_header.h"
+#include "import/perf_file.h"
 
 #define UTF_16_ADVICE "it is UTF-16 text; use `iconv -f UTF-16 -t UTF-8 FILE | pebt COMMAND -`"
 

@@ -8,7 +8,7 @@
 #include "base/numbers.h"
 #include "model/mappings.h"
 #include "model/samples.h"
-#include "symbols/jit/jitdump.h"
+#include "symbols/jit/jit_formats.h"
 #include "symbols/unwind/unwind.h"
 
 /* Caches the last mapping found, since most of a sample's addresses lie in the same one. */

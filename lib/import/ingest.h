@@ -13,8 +13,8 @@
 #include "model/draft.h"
 #include "model/processes.h"
 #include "symbols/embed/embedder.h"
-#include "symbols/unwind/chain_gaps.h"
 #include "symbols/unwind/frame_rules.h"
+#include "symbols/unwind/unwind.h"
 
 /* The name of an omission, as listed in a recording's description. */
 #define DAMAGED_INPUT "damaged or missing parts of the imported file"

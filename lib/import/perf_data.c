@@ -6,8 +6,7 @@
 
 #include "base/error.h"
 #include "decode/kernel_records.h"
-#include "import/perf_header.h"
-#include "import/perf_records.h"
+#include "import/perf_file.h"
 
 enum {
 	RECORDS_PER_TURN = 64,

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-#include "import/perf_header.h"
+/* The parts of a perf.data file around its records: the header, the events and the features. */
+#include "import/perf_file.h"
 
 #include <inttypes.h>
 

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-#include "import/perf_records.h"
+/* Splits the data of a perf.data file into records, and unpacks the compressed ones. */
+#include "import/perf_file.h"
 
 #include <inttypes.h>
 #include <zstd.h>

@@ -7,7 +7,7 @@
 
 #include "base/error.h"
 #include "base/hash.h"
-#include "base/lines.h"
+#include "base/input.h"
 #include "base/string_table.h"
 #include "base/words.h"
 #include "decode/script_line.h"

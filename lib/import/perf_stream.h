@@ -6,7 +6,7 @@
 #ifndef IMPORT_PERF_STREAM_H
 #define IMPORT_PERF_STREAM_H
 
-#include "decode/perf_deferred.h"
+#include "decode/kernel_records.h"
 #include "decode/perf_features.h"
 #include "import/ingest.h"
 #include "model/order_queue.h"

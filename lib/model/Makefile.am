@@ -13,7 +13,7 @@ lib_libtrace_la_SOURCES += \
 	lib/model/mappings.c lib/model/mappings.h \
 	lib/model/object_list.c lib/model/object_list.h \
 	lib/model/order_queue.c lib/model/order_queue.h \
-	lib/model/piece_tree.c lib/model/piece_tree.h \
+	lib/model/piece_tree.c \
 	lib/model/privilege.h \
 	lib/model/processes.c lib/model/processes.h \
 	lib/model/provenance.c lib/model/provenance.h \

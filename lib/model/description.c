@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 #include "model/description.h"
 
-#include "base/buffer.h"
 #include "base/numbers.h"
+#include "base/text.h"
 #include "model/stored_hash.h"
 
 /* A damaged input can make up any number of kinds of record. */
@@ -101,10 +101,9 @@ void description_set_cpu_id(struct description *description, struct word id)
 
 uint64_t description_omitted(const struct description *description, const char *what)
 {
-	for (size_t i = 0; i < description->omissions.count; i++)
-		if (strcmp(description->omissions.items[i]->what, what) == 0)
-			return description->omissions.items[i]->count;
-	return 0;
+	const struct pebt_omission *omission = find_omission(description, what);
+
+	return omission ? omission->count : 0;
 }
 
 void description_omit(struct description *description, const char *what, uint64_t count)
@@ -133,12 +132,15 @@ static void put_word(struct buffer *out, const char *word)
 {
 	static const char plain[] =
 		"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789%+,-./:=@_";
-	bool quoted = !*word || word[strspn(word, plain)];
+	const char *quote = *word && !word[strspn(word, plain)] ? "" : "'";
 
-	buffer_put(out, "'", quoted);
+	put_plain(out, quote);
 	for (; *word; word++)
-		buffer_put(out, *word == '\'' ? "'\\''" : word, *word == '\'' ? 4 : 1);
-	buffer_put(out, "'", quoted);
+		if (*word == '\'')
+			put_plain(out, "'\\''");
+		else
+			buffer_put(out, word, 1);
+	put_plain(out, quote);
 }
 
 void description_set_command(struct description *description, const char *const *words,
@@ -147,7 +149,7 @@ void description_set_command(struct description *description, const char *const 
 	struct buffer text = { 0 };
 
 	for (size_t i = 0; i < count; i++) {
-		buffer_put(&text, " ", i > 0);
+		put_plain(&text, i ? " " : "");
 		put_word(&text, words[i]);
 	}
 	description->recording.command =

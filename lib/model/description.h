@@ -58,10 +58,7 @@ void description_add_to_id(struct description *description, const void *data, si
 /* For a part of the input that could not be read. The recording is then partial. */
 void description_lose(struct description *description, const char *what);
 
-/*
- * Stores perf's CPUID string. On x86 it reads like "GenuineIntel,6,85,4", and is parsed into its
- * parts too.
- */
+/* Stores perf's CPUID string, and its parts if it reads like "GenuineIntel,6,85,4". */
 void description_set_cpu_id(struct description *description, struct word id);
 
 /* Joins the words as a shell would need them typed. */

@@ -1,5 +1,9 @@
 /* SPDX-License-Identifier: MIT */
-#include "model/piece_tree.h"
+/*
+ * The mappings of an address space, in a search tree (a treap) whose copies share their nodes. So a
+ * fork takes constant time, and each change logarithmic time, in whatever order mappings are made.
+ */
+#include "model/address_space.h"
 
 #include <stdlib.h>
 

@@ -17,23 +17,23 @@ lib_libtrace_la_SOURCES += \
 	lib/symbols/isa/x86_frames.c lib/symbols/isa/x86_frames.h \
 	lib/symbols/isa/x86_moves.c \
 	lib/symbols/isa/x86_registers.h \
-	lib/symbols/jit/jitdump.c lib/symbols/jit/jitdump.h \
-	lib/symbols/jit/perf_map.c lib/symbols/jit/perf_map.h \
+	lib/symbols/jit/jitdump.c lib/symbols/jit/jit_formats.h \
+	lib/symbols/jit/perf_map.c \
 	lib/symbols/names/demangle.c lib/symbols/names/demangle.h \
 	lib/symbols/names/function_names.c lib/symbols/names/function_names.h \
 	lib/symbols/search/binary.c lib/symbols/search/binary.h \
 	lib/symbols/search/debuginfod.c lib/symbols/search/debuginfod.h \
 	lib/symbols/search/jit_names.c lib/symbols/search/jit_names.h \
-	lib/symbols/search/jit_registry.c lib/symbols/search/jit_registry.h \
+	lib/symbols/search/jit_registry.c \
 	lib/symbols/search/known_branches.c \
 	lib/symbols/search/search.c lib/symbols/search/search.h \
 	lib/symbols/unwind/cfi.c lib/symbols/unwind/cfi.h \
-	lib/symbols/unwind/chain_gaps.c lib/symbols/unwind/chain_gaps.h \
+	lib/symbols/unwind/chain_gaps.c \
 	lib/symbols/unwind/frame_rules.c lib/symbols/unwind/frame_rules.h \
 	lib/symbols/unwind/frame_state.h \
 	lib/symbols/unwind/sframe.c \
 	lib/symbols/unwind/unwind.c lib/symbols/unwind/unwind.h \
-	lib/symbols/unwind/unwind_tables.c lib/symbols/unwind/unwind_tables.h
+	lib/symbols/unwind/unwind_tables.c
 
 if LIBDW
 lib_libtrace_la_SOURCES += \

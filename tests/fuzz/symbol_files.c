@@ -8,9 +8,8 @@
 #include "base/numbers.h"
 #include "format/write/writer.h"
 #include "symbols/embed/excerpt.h"
-#include "symbols/jit/jitdump.h"
-#include "symbols/jit/perf_map.h"
-#include "symbols/unwind/unwind_tables.h"
+#include "symbols/jit/jit_formats.h"
+#include "symbols/unwind/frame_rules.h"
 
 enum {
 	MOST_FUNCTIONS = 32,

@@ -18,7 +18,7 @@
 #include "format/columns/column_reader.h"
 #include "format/columns/summary.h"
 #include "format/container/chunk_stream.h"
-#include "format/container/index.h"
+#include "format/container/framing.h"
 #include "tap.h"
 
 struct editor {

@@ -6,7 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/spool.h"
+#include "base/output.h"
 #include "commands/commands.h"
 #include "tap.h"
 

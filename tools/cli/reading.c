@@ -2,7 +2,7 @@
 #include "cli/reading.h"
 
 #include "base/error.h"
-#include "base/lines.h"
+#include "base/input.h"
 
 const struct option_spec files_from_option = {
 	.name = "files-from",

@@ -125,8 +125,7 @@ static void collect(struct perf_feed *feed, struct buffer *backlog)
 			      ? (size_t)driver->size / 2
 			      : (size_t)driver->size - simple_pebs_record_size(driver->driver) + 1;
 
-	for (size_t i = 0; i < driver->buffers.count; i++) {
-		const struct cpu_buffer *buffer = &driver->buffers.items[i];
+	array_each (buffer, &driver->buffers) {
 		size_t used = copy_records(driver, buffer, backlog);
 
 		driver->full_buffers += used >= full;

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-#include "capture/perf/drainer.h"
+/* Empties the kernel's buffers on a thread of its own, so that they never wait for the trace. */
+#include "capture/perf/perf_feed.h"
 
 #include <errno.h>
 #include <sys/eventfd.h>

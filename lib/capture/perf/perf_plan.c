@@ -352,8 +352,7 @@ static int check_counters(const struct perf_plan *plan, const char *core_type,
 	struct perf_event_attr attrs[MAX_GROUP_SIZE];
 	size_t count = 0;
 
-	for (size_t i = 0; i < plan->events.count; i++) {
-		const struct planned_event *event = &plan->events.items[i];
+	array_each (event, &plan->events) {
 		int failure;
 
 		if (!event->is_core || event->core_type != core_type)

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-#include "capture/perf/perf_ring.h"
+/* The buffer that the kernel writes one CPU's perf records into. A zeroed ring is not mapped. */
+#include "capture/perf/perf_counters.h"
 
 #include <errno.h>
 #include <sys/mman.h>

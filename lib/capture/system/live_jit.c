@@ -9,7 +9,7 @@
 
 #include "base/words.h"
 #include "capture/system/system_files.h"
-#include "symbols/jit/jitdump.h"
+#include "symbols/jit/jit_formats.h"
 #include <inttypes.h>
 
 /* The last number on its NSpid line, which is what getpid() gives it. */

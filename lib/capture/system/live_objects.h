@@ -5,7 +5,7 @@
 
 #include "model/draft.h"
 #include "symbols/search/binary.h"
-#include "symbols/search/jit_registry.h"
+#include "symbols/search/jit_names.h"
 
 /* Opens the very file that a mapping was made of, or leaves `file` closed. */
 void live_open_mapped(const struct sideband_draft *map, struct elf_file *file);

@@ -74,9 +74,7 @@ void column_reader_expect(struct column_reader *reader, const char *name)
 
 int column_reader_check_known(const struct column_reader *reader, struct pebt_error *err)
 {
-	for (size_t i = 0; i < reader->columns.count; i++) {
-		const struct stored_column *column = &reader->columns.items[i];
-
+	array_each (column, &reader->columns) {
 		if (column->flags & COLUMN_REQUIRED && !column->known)
 			return error_set(err, PEBT_EVERSION,
 					 "the required column '%s' needs a newer pebt",

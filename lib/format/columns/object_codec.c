@@ -85,21 +85,15 @@ static uint32_t add_string(struct encoding *encoding, const char *text)
 
 static void add_rows(struct encoding *encoding, const struct contents *contents)
 {
-	for (size_t i = 0; i < contents->segments.count; i++) {
-		const struct segment *segment = &contents->segments.items[i];
-
+	array_each (segment, &contents->segments) {
 		add_row(encoding, SEGMENTS, segment->span,
 			DETAILS(segment->offset, segment->executable));
 	}
-	for (size_t i = 0; i < contents->symbols.count; i++) {
-		const struct symbol *symbol = &contents->symbols.items[i];
-
+	array_each (symbol, &contents->symbols) {
 		add_row(encoding, SYMBOLS, symbol->span,
 			DETAILS(add_string(encoding, symbol->name)));
 	}
-	for (size_t i = 0; i < contents->lines.count; i++) {
-		const struct source_line *line = &contents->lines.items[i];
-
+	array_each (line, &contents->lines) {
 		add_row(encoding, LINES, line->span,
 			DETAILS(add_string(encoding, line->file), line->line));
 	}

@@ -26,9 +26,7 @@ void summary_encode(const struct summary *summary, struct buffer *out)
 	buffer_put_varint(out, summary->first_time);
 	buffer_put_varint(out, summary->last_time - summary->first_time);
 	buffer_put_varint(out, summary->events.count);
-	for (size_t i = 0; i < summary->events.count; i++) {
-		const struct event_summary *event = &summary->events.items[i];
-
+	array_each (event, &summary->events) {
 		buffer_put_varint(out, event->event);
 		buffer_put_varint(out, event->samples);
 		buffer_put_varint(out, event->entries);

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: MIT */
-/* The file header and the header of each chunk. See "Framing" in format-spec/. */
+/*
+ * The file header, the header of each chunk, the index and the end marker. See "Framing", "Index
+ * chunks" and "The end marker" in format-spec/.
+ */
 #ifndef FORMAT_CONTAINER_FRAMING_H
 #define FORMAT_CONTAINER_FRAMING_H
 
@@ -7,6 +10,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "base/buffer.h"
 #include "base/cursor.h"
 
 enum {
@@ -81,5 +85,21 @@ void chunk_header_encode(const struct chunk_header *header, uint8_t bytes[CHUNK_
 
 /* False unless the bytes start with a whole, intact chunk header. */
 bool chunk_header_decode(struct cursor bytes, struct chunk_header *header);
+
+#define INDEX_COLUMN "indx"
+#define PREVIOUS_INDEX_COLUMN "prev"
+#define END_COLUMN "done"
+
+enum {
+	END_FIELD_SIZE = 8 /* fixed, so that the marker can be found from the end of a file */
+};
+
+static inline void index_add(struct buffer *index, uint32_t type, uint64_t offset,
+			     const void *summary, size_t summary_size)
+{
+	buffer_put_le(index, type, sizeof(type));
+	buffer_put_varint(index, offset);
+	buffer_put_sized(index, summary, summary_size);
+}
 
 #endif

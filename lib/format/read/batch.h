@@ -10,7 +10,6 @@
 #include "format/columns/schema.h"
 #include "format/columns/summary.h"
 #include "format/stacks/graph_decoder.h"
-#include "format/stacks/graph_walk.h"
 
 /*
  * How much of the branch stacks is decoded. Each level includes the ones before it. Ask first for

@@ -52,7 +52,7 @@ static bool ends_range(const struct counting *counting, const struct arc *arc,
 	return !fault;
 }
 
-/* Marks the branches that are used with 1, in a list that has them all. */
+/* Lists the entries that count. Each sets its branch's `number` to 1, for keep_used_nodes(). */
 static void count_arcs(const struct counting *counting)
 {
 	struct batch_counts *counts = counting->counts;
@@ -179,11 +179,11 @@ int batch_count(struct batch *batch, const struct counting_options *options,
 
 void batch_counts_free(struct batch_counts *counts)
 {
-	for (size_t i = 0; i < counts->events.count; i++) {
-		array_free(&counts->events.items[i].branches);
-		array_free(&counts->events.items[i].entries);
-		buffer_free(&counts->events.items[i].bins);
-		array_free(&counts->events.items[i].bin_ends);
+	array_each (event, &counts->events) {
+		array_free(&event->branches);
+		array_free(&event->entries);
+		buffer_free(&event->bins);
+		array_free(&event->bin_ends);
 	}
 	arc_usage_free(&counts->usage);
 	array_free(&counts->events);

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-#include "format/read/batch_ips.h"
+/* Tallies the sampled IPs of one batch. It runs on a worker thread. */
+#include "format/read/batch_counts.h"
 
 #include "base/error.h"
 #include "model/samples.h"

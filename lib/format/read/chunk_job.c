@@ -4,7 +4,7 @@
 #include <inttypes.h>
 
 #include "base/error.h"
-#include "format/container/index.h"
+#include "format/container/framing.h"
 #include "format/read/records.h"
 
 int chunk_job_blame(const struct chunk_job *job, int result, struct pebt_error *err)

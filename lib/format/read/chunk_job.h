@@ -7,7 +7,6 @@
 #include "format/columns/object_codec.h"
 #include "format/container/chunk_stream.h"
 #include "format/read/batch_counts.h"
-#include "format/read/batch_ips.h"
 #include "format/read/records.h"
 
 /* What is to be decoded of each batch, beyond its summary. Zeroed, it is nothing. */

@@ -3,7 +3,7 @@
 
 #include "format/columns/column_reader.h"
 #include "format/container/chunk_stream.h"
-#include "format/container/index.h"
+#include "format/container/framing.h"
 
 enum {
 	/* How much of the file's end is searched. The end marker may grow, but not to this size. */

@@ -5,7 +5,7 @@
 
 #include "base/crc32c.h"
 #include "base/error.h"
-#include "format/container/index.h"
+#include "format/container/framing.h"
 #include "format/read/index_reader.h"
 
 /*

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-#include "format/stacks/graph_walk.h"
+/* Follows the stored choices through a decoded graph, to give the stacks. Zeroed, it is ready. */
 
 #include <inttypes.h>
 #include <limits.h>

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-#include "format/write/batch_encoder.h"
+/* Turns gathered records into a data chunk's payload. It runs on a worker. Zeroed, it is ready. */
+#include "format/write/batch_pipeline.h"
 
 #include "base/error.h"
 #include "format/columns/recording_codec.h"

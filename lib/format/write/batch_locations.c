@@ -70,8 +70,10 @@ static void show_frames(const struct batch_builder *batch, const struct location
 			bool is_marker = !site.slot && site.displacement >= FIRST_CONTEXT_MARKER;
 
 			site.displacement -= is_return_address;
-			(is_return_address ? watcher->see_call : watcher->see_address)(
-				watcher->context, locate(batch, site));
+			if (is_return_address)
+				watcher->see_call(watcher->context, locate(batch, site));
+			else
+				watcher->see_address(watcher->context, locate(batch, site));
 			is_return_address = !is_marker;
 		}
 	}

@@ -4,8 +4,32 @@
 #define FORMAT_WRITE_BATCH_PIPELINE_H
 
 #include "base/workers.h"
-#include "format/write/batch_encoder.h"
+#include "format/columns/column_writer.h"
+#include "format/columns/summary.h"
+#include "format/write/batch_builder.h"
 #include "format/write/chunk_writer.h"
+
+struct batch_encoder {
+	/* Set these for each batch. */
+	uint8_t recording_id[PEBT_RECORDING_ID_SIZE];
+	struct buffer recording;
+	bool has_counts;
+	int level;
+
+	/* The results. */
+	struct column_writer columns;
+	struct buffer encoded_summary;
+
+	struct graph_encoder graph;
+	struct summary summary;
+	struct buffer scratch;
+};
+
+/* Uses up the batch, which must be cleared before it is filled again. */
+int batch_encode(struct batch_encoder *encoder, struct batch_builder *batch,
+		 struct pebt_error *err);
+
+void batch_encoder_free(struct batch_encoder *encoder);
 
 struct batch_job {
 	struct job job;

@@ -3,7 +3,7 @@
 
 #include "base/crc32c.h"
 #include "base/error.h"
-#include "format/container/index.h"
+#include "format/container/framing.h"
 
 /* Beyond this the index is written in parts, so that an endless recording needs bounded memory. */
 enum {

@@ -1,5 +1,9 @@
 /* SPDX-License-Identifier: MIT */
-#include "format/write/slot_table.h"
+/*
+ * Gives a chunk's mappings their slots. A slot is a mapping without its start, so processes that
+ * map one file at different addresses share it, and with it every branch. A zeroed table is empty.
+ */
+#include "format/write/batch_builder.h"
 
 struct shape {
 	uint64_t object_and_flags, offset, length;

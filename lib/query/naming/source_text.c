@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
-#include "base/lines.h"
+#include "base/input.h"
 #include "model/mappings.h"
 
 enum {

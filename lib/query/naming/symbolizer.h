@@ -9,7 +9,7 @@
 #include "query/naming/dso.h"
 #include "query/pass/branch_evidence.h"
 #include "query/select/selection.h"
-#include "symbols/search/jit_registry.h"
+#include "symbols/search/jit_names.h"
 
 struct symbolized {
 	struct dso *dso;

@@ -4,7 +4,7 @@
 #define QUERY_PASS_INPUTS_H
 
 #include "base/notes.h"
-#include "base/spool.h"
+#include "base/output.h"
 #include "format/read/scan.h"
 #include "query/pass/branch_evidence.h"
 #include "symbols/search/search.h"

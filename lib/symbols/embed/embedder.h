@@ -6,7 +6,7 @@
 #include "base/notes.h"
 #include "format/write/writer.h"
 #include "symbols/embed/excerpt.h"
-#include "symbols/search/jit_registry.h"
+#include "symbols/search/jit_names.h"
 #include "symbols/search/search.h"
 
 struct embed_options {

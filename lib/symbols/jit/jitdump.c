@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-#include "symbols/jit/jitdump.h"
+/* The jit-PID.dump files, as tools/perf/Documentation/jitdump-specification.txt has them. */
+#include "symbols/jit/jit_formats.h"
 
 #include "base/buffer.h"
 #include "base/cursor.h"

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-#include "symbols/jit/perf_map.h"
+/* The /tmp/perf-PID.map files in which JIT compilers name their code. */
+#include "symbols/jit/jit_formats.h"
 
 #include <ctype.h>
 #include <stdlib.h>

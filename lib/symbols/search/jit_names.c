@@ -7,8 +7,7 @@
 
 #include "base/numbers.h"
 #include "base/sort.h"
-#include "symbols/jit/jitdump.h"
-#include "symbols/jit/perf_map.h"
+#include "symbols/jit/jit_formats.h"
 
 /* A file's timestamp is that of the kernel's last tick, so it may be this much too early. */
 #define TICK_NS (10 * NS_PER_MS)

@@ -1,10 +1,11 @@
 /* SPDX-License-Identifier: MIT */
-#include "symbols/search/jit_registry.h"
+/* Remembers where each process names the code that it generates. */
+#include "symbols/search/jit_names.h"
 
 #include <unistd.h>
 
 #include "base/words.h"
-#include "symbols/jit/jitdump.h"
+#include "symbols/jit/jit_formats.h"
 
 struct jit_files *jit_registry_entry(struct jit_registry *registry, int32_t pid)
 {

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-#include "symbols/unwind/chain_gaps.h"
+/* Counts the call chains that could not be unwound in full, by cause and by object. */
+#include "symbols/unwind/unwind.h"
 
 #include <inttypes.h>
 

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-#include "symbols/unwind/unwind_tables.h"
+/* How to get from a frame in one object to its caller's, by whatever the object's files offer. */
+#include "symbols/unwind/frame_rules.h"
 
 #include <gelf.h>
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
-/* The jit-PID.dump files, as tools/perf/Documentation/jitdump-specification.txt has them. */
-#ifndef SYMBOLS_JIT_JITDUMP_H
-#define SYMBOLS_JIT_JITDUMP_H
+/* The two kinds of file in which JIT compilers name their code. */
+#ifndef SYMBOLS_JIT_JIT_FORMATS_H
+#define SYMBOLS_JIT_JIT_FORMATS_H
 
 #include <stdio.h>
 
@@ -18,5 +18,11 @@ int32_t jitdump_pid(const char *path);
  * jitdump. Check the arena of `out` afterwards.
  */
 bool jitdump_read(FILE *file, struct contents *out);
+
+/*
+ * Appends the symbols, oldest first. Gives the number of the first line that it had to skip, or 0.
+ * Check the arena of `out` afterwards.
+ */
+size_t perf_map_read(FILE *file, struct contents *out);
 
 #endif
