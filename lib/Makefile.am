@@ -45,6 +45,7 @@ include lib/program/Makefile.am
 include lib/query/Makefile.am
 include lib/render/Makefile.am
 include lib/symbols/Makefile.am
+include lib/table/Makefile.am
 
 if CAPTURE
 pkginclude_HEADERS += kmod/pebt_device.h

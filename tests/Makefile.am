@@ -74,6 +74,7 @@ script_tests = \
 	tests/cli/script.sh \
 	tests/cli/select.sh \
 	tests/cli/summary.sh \
+	tests/cli/tables.sh \
 	tests/cli/usage.sh \
 	tests/cli/viewer.sh
 recorder_tests = \

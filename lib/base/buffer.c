@@ -58,6 +58,12 @@ void buffer_put_string(struct buffer *buffer, const char *text)
 	buffer_put(buffer, text, strlen(text) + 1);
 }
 
+const char *buffer_text(struct buffer *buffer)
+{
+	buffer_put_string(buffer, "");
+	return buffer->failed ? "" : (const char *)buffer->data;
+}
+
 void buffer_drop_front(struct buffer *buffer, size_t size)
 {
 	buffer->size -= size;

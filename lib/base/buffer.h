@@ -29,6 +29,9 @@ void buffer_put_sized(struct buffer *buffer, const void *data, size_t size);
 /* With its NUL byte. NULL is written as the empty string. */
 void buffer_put_string(struct buffer *buffer, const char *text);
 
+/* Ends it with a NUL, and gives its text, which is empty if memory has run out. */
+const char *buffer_text(struct buffer *buffer);
+
 /* Removes the first `size` bytes. The buffer must have at least that many. */
 void buffer_drop_front(struct buffer *buffer, size_t size);
 

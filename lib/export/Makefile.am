@@ -4,20 +4,14 @@ lib_libtoolkit_a_SOURCES += \
 	lib/export/callgrind/profile.c lib/export/callgrind/profile.h \
 	lib/export/callgrind/writer.c \
 	lib/export/counted_sections.c \
-	lib/export/dataset/blocks_table.c \
-	lib/export/dataset/branches_table.c \
-	lib/export/dataset/cells.c lib/export/dataset/cells.h \
 	lib/export/dataset/dataset.c lib/export/dataset/dataset.h \
+	lib/export/dataset/flow_tables.c \
 	lib/export/dataset/named_ips.c lib/export/dataset/named_ips.h \
-	lib/export/dataset/ranges_table.c \
 	lib/export/dataset/recordings_table.c \
 	lib/export/dataset/samples_table.c \
-	lib/export/dataset/tables.h \
-	lib/export/firefox/libs.c lib/export/firefox/libs.h \
+	lib/export/dataset/tables.c lib/export/dataset/tables.h \
 	lib/export/firefox/profile.c lib/export/firefox/profile.h \
 	lib/export/firefox/shared.c lib/export/firefox/shared.h \
-	lib/export/firefox/table.c lib/export/firefox/table.h \
-	lib/export/firefox/threads.c lib/export/firefox/threads.h \
 	lib/export/folded.c \
 	lib/export/functions.c lib/export/functions.h \
 	lib/export/gcc/gcov_file.c \

@@ -1,7 +1,6 @@
 lib_libtoolkit_a_SOURCES += \
 	lib/render/page/data/branches.c lib/render/page/data/branches.h \
 	lib/render/page/data/code.c lib/render/page/data/code.h \
-	lib/render/page/data/columns.c lib/render/page/data/columns.h \
 	lib/render/page/data/disassembly.c lib/render/page/data/disassembly.h \
 	lib/render/page/data/findings.c lib/render/page/data/findings.h \
 	lib/render/page/data/flow.c lib/render/page/data/flow.h \
@@ -15,20 +14,14 @@ lib_libtoolkit_a_SOURCES += \
 	lib/render/page/data/sources.c lib/render/page/data/sources.h \
 	lib/render/page/page.c lib/render/page/page.h \
 	lib/render/page/viewer.c lib/render/page/viewer.h \
-	lib/render/text/document.h \
 	lib/render/text/fields.c lib/render/text/fields.h \
-	lib/render/text/json.c lib/render/text/json.h \
 	lib/render/text/prose.c lib/render/text/prose.h \
-	lib/render/text/table.c lib/render/text/table.h \
-	lib/render/text/table_layout.c lib/render/text/table_layout.h \
-	lib/render/views/addresses.c lib/render/views/addresses.h \
 	lib/render/views/annotation.c lib/render/views/annotation.h \
 	lib/render/views/block_table.c lib/render/views/block_table.h \
 	lib/render/views/branches_table.c lib/render/views/branches_table.h \
 	lib/render/views/calls_table.c lib/render/views/calls_table.h \
 	lib/render/views/chain_notes.c lib/render/views/chain_notes.h \
 	lib/render/views/correlation_table.c lib/render/views/correlation_table.h \
-	lib/render/views/data_names.c lib/render/views/data_names.h \
 	lib/render/views/diff_json.c lib/render/views/diff_json.h \
 	lib/render/views/diff_text.c lib/render/views/diff_text.h \
 	lib/render/views/distributions.c lib/render/views/distributions.h \
@@ -49,7 +42,6 @@ lib_libtoolkit_a_SOURCES += \
 	lib/render/views/path_table.c lib/render/views/path_table.h \
 	lib/render/views/ranked_table.c lib/render/views/ranked_table.h \
 	lib/render/views/sharing_table.c lib/render/views/sharing_table.h \
-	lib/render/views/source_marker.c lib/render/views/source_marker.h \
 	lib/render/views/stack_notes.c lib/render/views/stack_notes.h \
 	lib/render/views/summary_view.c lib/render/views/summary_view.h \
 	lib/render/views/thread_table.c lib/render/views/thread_table.h \

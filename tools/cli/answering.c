@@ -38,12 +38,14 @@ const struct option_spec function_option = {
 
 struct document document_from(const struct options *options, enum output_format format)
 {
+	bool is_whole = option_given(options, &full_names_option);
 	bool is_short = !option_given(options, &top_option) &&
 			(format == FORMAT_TEXT || format == FORMAT_MARKDOWN);
 
 	return (struct document){ .sink = results(),
 				  .format = format,
-				  .keeps_whole_names = option_given(options, &full_names_option),
+				  .keeps_whole_names = is_whole,
+				  .width = is_whole ? 0 : results_width(),
 				  .top = is_short ? ROWS_FOR_PEOPLE
 						  : option_number(options, &top_option) };
 }

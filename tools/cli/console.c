@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 enum {
@@ -104,6 +105,13 @@ struct sink *results(void)
 		sink->may_have_colour = sink->is_terminal && allows_colour();
 	}
 	return sink;
+}
+
+size_t results_width(void)
+{
+	struct winsize size;
+
+	return ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 ? size.ws_col : 0;
 }
 
 int results_finish(int status)

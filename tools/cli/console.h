@@ -35,6 +35,9 @@ void console_status(const char *text);
 /* Standard output. */
 struct sink *results(void);
 
+/* The columns of the terminal that standard output goes to, or 0. */
+size_t results_width(void);
+
 /* Writes the rest, and gives `status`, or STATUS_FAILURE if any result was lost. */
 int results_finish(int status);
 

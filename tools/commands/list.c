@@ -3,9 +3,9 @@
 #include "capture/request/pfm.h"
 #include "cli/answering.h"
 #include "commands/commands.h"
-#include "render/text/table.h"
 #include "render/views/info_json.h"
 #include "render/views/info_text.h"
+#include "table/table.h"
 
 static void print_core(struct buffer *out, const struct surveyed_core *core,
 		       const struct pebt_cpu *cpu)
@@ -59,14 +59,7 @@ static void print_source(struct buffer *out, const struct surveyed_source *sourc
 
 static void print_text(const struct document *document, const struct survey *survey)
 {
-	static const struct table_column columns[] = {
-		{ .name = "event" },
-		{ .name = "use" },
-		{ .name = "precision", .is_numeric = true, .is_optional = true },
-		{ .name = "branches", .is_optional = true },
-		{ 0 }
-	};
-	struct table_printer table;
+	struct result_table table;
 	struct buffer *out = document_bytes(document);
 
 	put_plain(out, "Machine\n");
@@ -79,14 +72,19 @@ static void print_text(const struct document *document, const struct survey *sur
 	put_plain(out, survey->events.count ? "\n" : "\nNo such event opens.\n");
 	if (!survey->events.count)
 		return;
-	table_begin(&table, document, columns);
+	table_begin(&table, document, NULL);
 	for (size_t i = 0; i < survey->events.count; i++) {
 		const struct surveyed_event *event = &survey->events.items[i];
 
-		table_text(&table, event->name);
-		table_text(&table, event->can_be_sampled ? "sample or count" : "count");
-		table_number(&table, event->precision, event->precision);
-		table_text(&table, event->has_branches ? "yes" : NULL);
+		TEXT_COLUMN(&table, NULL, event->name, SHOWN("event", ESSENTIAL),
+			    .is_own_text = true);
+		TEXT_COLUMN(&table, NULL, event->can_be_sampled ? "sample or count" : "count",
+			    SHOWN("use", ESSENTIAL));
+		COUNT_COLUMN(&table, NULL, event->precision, event->precision,
+			     SHOWN_IF_KNOWN("precision", ESSENTIAL));
+		TEXT_COLUMN(&table, NULL, event->has_branches ? "yes" : NULL,
+			    SHOWN_IF_KNOWN("branches", ESSENTIAL));
+		table_end_row(&table);
 	}
 	table_end(&table);
 }

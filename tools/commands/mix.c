@@ -5,7 +5,7 @@
 
 #include "cli/answering.h"
 #include "commands/commands.h"
-#include "render/text/table.h"
+#include "table/table.h"
 
 enum trait {
 	MNEMONIC,
@@ -99,25 +99,9 @@ static int take_block(void *context, const struct pebt_block *block, struct pebt
 	return 0;
 }
 
-static const struct table_column data_columns[] = {
-	{ .name = "event" },    { .name = "count" },      { .name = "weight" },
-	{ .name = "share" },    { .name = "executions" }, { .name = "mnemonic" },
-	{ .name = "category" }, { .name = "extension" },  { 0 },
-};
-
-static const struct table_column text_columns[] = {
-	{ .name = "share", .is_numeric = true },
-	{ .name = "executions", .is_numeric = true, .is_optional = true },
-	{ .name = "mnemonic", .is_optional = true },
-	{ .name = "category", .is_optional = true },
-	{ .name = "extension", .is_optional = true },
-	{ 0 },
-};
-
 /* Shows the rows of one event, and gives where they end. */
-static const struct mix_row *show_event(const struct document *document,
-					struct table_printer *table, const struct mix *mix,
-					const struct mix_row *first)
+static const struct mix_row *show_event(const struct document *document, struct result_table *table,
+					const struct mix *mix, const struct mix_row *first)
 {
 	const struct pebt_event *event = pebt_query_event(mix->query, first->event);
 	bool as_text = format_is_for_people(document->format);
@@ -133,18 +117,22 @@ static const struct mix_row *show_event(const struct document *document,
 		put_shown(document_bytes(document), event_label(event));
 		put_format(document_bytes(document), ": the mix of %sblocks; %zu of %td rows\n",
 			   first->is_software ? "software-made " : "", shown, end - first);
-		table_begin(table, document, text_columns);
+		table_begin(table, document, NULL);
 	}
 	for (const struct mix_row *row = first; row < first + shown; row++) {
-		if (!as_text) {
-			table_text(table, event->name);
-			table_number(table, true, row->count);
-			table_number(table, true, row->weight);
-		}
-		table_share(table, row->weight, total);
-		table_number(table, row->executions, row->executions);
+		TEXT_COLUMN(table, "event", event->name);
+		COUNT_COLUMN(table, "count", true, row->count);
+		COUNT_COLUMN(table, "weight", true, row->weight);
+		SHARE_COLUMN(table, "share", ratio_of(row->weight, total),
+			     SHOWN("share", ESSENTIAL));
+		COUNT_COLUMN(table, "executions", row->executions, row->executions,
+			     SHOWN_IF_KNOWN("executions", IMPORTANT));
 		for (enum trait trait = 0; trait < TRAIT_COUNT; trait++)
-			table_text(table, trait == mix->by ? row->name : row->traits[trait]);
+			TEXT_COLUMN(table, by_option.choices[trait],
+				    trait == mix->by ? row->name : row->traits[trait],
+				    SHOWN_IF_KNOWN(by_option.choices[trait],
+						   trait == mix->by ? ESSENTIAL : USEFUL));
+		table_end_row(table);
 	}
 	if (as_text)
 		table_end(table);
@@ -153,11 +141,11 @@ static const struct mix_row *show_event(const struct document *document,
 
 static void show(const struct document *document, struct mix *mix)
 {
-	struct table_printer table;
+	struct result_table table;
 
 	array_sort(&mix->rows, compare_weights);
 	if (!format_is_for_people(document->format))
-		table_begin(&table, document, data_columns);
+		table_begin(&table, document, NULL);
 	for (const struct mix_row *row = mix->rows.items; row < mix->rows.items + mix->rows.count;)
 		row = show_event(document, &table, mix, row);
 	if (!format_is_for_people(document->format))

@@ -36,8 +36,8 @@ static int show_sequences(const struct request *request, struct pebt_error *err)
 
 	if (!has_order(query))
 		return nothing_to_show(err,
-				       "%s: counts have no order, so they give only --by target; "
-				       "`pebt record -b` or `--exact --ordered` gives the rest",
+				       "%s: counts have no order; use --by target, or record with "
+				       "-b or --exact --ordered",
 				       query_name(query));
 	if (option_number(request->options, &by_option) == BY_PATH)
 		return program_loops(query)

@@ -5,7 +5,7 @@
 
 #include "cli/console.h"
 #include "commands/commands.h"
-#include "render/text/table.h"
+#include "table/table.h"
 
 /* It leaves out the host's name, since the text is meant for a bug report. */
 static void print_machine(const struct selftest *test)
@@ -29,21 +29,19 @@ static void print_rows(const struct selftest *test)
 	static const char *const verdicts[] = { [CHECK_PASSED] = "ok",
 						[CHECK_UNAVAILABLE] = "not available",
 						[CHECK_WRONG] = "WRONG" };
-	static const struct table_column columns[] = {
-		{ .name = "source" }, { .name = "cores", .is_optional = true },
-		{ .name = "check" },  { .name = "result" },
-		{ .name = "detail" }, { 0 }
-	};
 	const struct document document = { .sink = results(), .format = FORMAT_TEXT };
-	struct table_printer table;
+	struct result_table table;
 
-	table_begin(&table, &document, columns);
+	table_begin(&table, &document, NULL);
 	array_each (row, &test->rows) {
-		table_text(&table, row->source);
-		table_text(&table, row->core_type);
-		table_text(&table, row->check);
-		table_text(&table, verdicts[row->result.verdict]);
-		table_text(&table, row->result.detail);
+		TEXT_COLUMN(&table, NULL, row->source, SHOWN("source", ESSENTIAL));
+		TEXT_COLUMN(&table, NULL, row->core_type, SHOWN_IF_KNOWN("cores", ESSENTIAL));
+		TEXT_COLUMN(&table, NULL, row->check, SHOWN("check", ESSENTIAL));
+		TEXT_COLUMN(&table, NULL, verdicts[row->result.verdict],
+			    SHOWN("result", ESSENTIAL));
+		TEXT_COLUMN(&table, NULL, row->result.detail, SHOWN("detail", ESSENTIAL),
+			    .is_sentence = true);
+		table_end_row(&table);
 	}
 	table_end(&table);
 	put_format(&results()->bytes, "\n%zu ok, %zu not available, %zu wrong\n",

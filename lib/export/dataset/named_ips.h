@@ -3,7 +3,7 @@
 #ifndef EXPORT_DATASET_NAMED_IPS_H
 #define EXPORT_DATASET_NAMED_IPS_H
 
-#include "export/dataset/cells.h"
+#include "export/dataset/tables.h"
 #include "program/stacks/sampled_ips.h"
 
 struct named_ip {

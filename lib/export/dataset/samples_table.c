@@ -6,24 +6,6 @@
 #include "model/privilege.h"
 #include "program/stacks/readings.h"
 
-static const struct parquet_column columns[] = {
-	EVENT_CELLS,
-	INTEGER_COLUMN("time"),
-	INTEGER_COLUMN("pid"),
-	INTEGER_COLUMN("tid"),
-	INTEGER_COLUMN("cpu"),
-	TEXT_COLUMN("comm"),
-	TEXT_COLUMN("privilege"),
-	INTEGER_COLUMN("samples"),
-	INTEGER_COLUMN("period"),
-	BOOLEAN_COLUMN("exact"),
-	PLACE_CELLS("", "addr"),
-	ADDRESS_COLUMN("data_address"),
-	INTEGER_COLUMN("latency"),
-	TEXT_COLUMN("level"),
-	{ 0 },
-};
-
 struct lister {
 	const struct row_source *source;
 	struct parquet file;
@@ -37,6 +19,8 @@ struct lister {
 	struct level_name levels[2 * LEVEL_IS_MISSED];
 };
 
+static const struct named_ip nowhere;
+
 /* Most samples have the last one's. False when memory runs out. */
 static bool keep_comm(struct lister *lister, const char *comm)
 {
@@ -45,41 +29,42 @@ static bool keep_comm(struct lister *lister, const char *comm)
 	return lister->comm || !comm;
 }
 
-static void memory_cells(struct lister *lister, const struct pebt_sample *sample)
+/* `period` is 0 if it is not known. */
+static void describe(struct lister *lister, const struct pebt_sample *sample,
+		     const struct named_ip *ip, const struct pebt_event *event, uint64_t period)
 {
+	struct result_table *table = &lister->file.table;
 	uint8_t level = sample->has & PEBT_HAS_DATA_SOURCE
 				? data_source_decode(sample->data_source).level
 				: 0;
-	const char *name = lister->levels[level].text;
 
-	parquet_word(&lister->file, sample->has & PEBT_HAS_DATA_ADDRESS, sample->data_address);
+	event_columns(table, lister->source, event);
+	COUNT_COLUMN(table, "time", sample->has & PEBT_HAS_TIME, sample->time);
+	ID_COLUMN(table, "pid", sample->has & PEBT_HAS_THREAD, sample->pid);
+	ID_COLUMN(table, "tid", sample->has & PEBT_HAS_THREAD, sample->tid);
+	COUNT_COLUMN(table, "cpu", sample->has & PEBT_HAS_CPU, sample->cpu);
+	TEXT_COLUMN(table, "comm", lister->comm);
+	TEXT_COLUMN(table, "privilege", privilege_name(sample->privilege));
+	COUNT_COLUMN(table, "samples", true, sample_repeats(sample));
+	COUNT_COLUMN(table, "period", period, period);
+	BOOLEAN_COLUMN(table, "exact", sample->has & PEBT_HAS_IP, ip->is_exact);
+	place_columns(table, "addr", &ip->place);
+	ADDRESS_COLUMN(table, "data_address", sample->has & PEBT_HAS_DATA_ADDRESS,
+		       sample->data_address);
 	/* A latency of 0 was not measured. */
-	parquet_count(&lister->file, sample->latency, sample->latency);
-	parquet_text(&lister->file, *name ? name : NULL);
+	COUNT_COLUMN(table, "latency", sample->latency, sample->latency);
+	TEXT_COLUMN(table, "level", unless_empty(lister->levels[level].text));
 }
 
-/* `period` is 0 if it is not known. */
 static int add_row(struct lister *lister, const struct pebt_sample *sample,
 		   const struct named_ip *ip, uint32_t event_kind, uint64_t period,
 		   struct pebt_error *err)
 {
-	struct parquet *file = &lister->file;
-
 	if (event_kind == KEY_NONE || !keep_comm(lister, sample->comm))
 		return error_no_memory(err);
-	event_cells(file, lister->source, event_kind);
-	parquet_count(file, sample->has & PEBT_HAS_TIME, sample->time);
-	parquet_word(file, sample->has & PEBT_HAS_THREAD, (uint64_t)sample->pid);
-	parquet_word(file, sample->has & PEBT_HAS_THREAD, (uint64_t)sample->tid);
-	parquet_count(file, sample->has & PEBT_HAS_CPU, sample->cpu);
-	parquet_text(file, lister->comm);
-	parquet_text(file, privilege_name(sample->privilege));
-	parquet_count(file, true, sample_repeats(sample));
-	parquet_count(file, period, period);
-	parquet_word(file, sample->has & PEBT_HAS_IP, ip->is_exact);
-	place_cells(file, &ip->place);
-	memory_cells(lister, sample);
-	return parquet_end_row(file) ? 0 : error_copy(err, &file->error);
+	describe(lister, sample, ip,
+		 identities_event(query_identities(lister->source->query), event_kind), period);
+	return parquet_end_row(&lister->file) ? 0 : error_copy(err, &lister->file.error);
 }
 
 /* Each other event of a group gets a row too, of what it has counted since the last sample. */
@@ -106,7 +91,6 @@ static int add_readings(struct lister *lister, const struct pebt_sample *sample,
 static int take_sample(void *context, const struct pebt_sample *sample, uint32_t event_kind,
 		       struct pebt_error *err)
 {
-	static const struct named_ip nowhere;
 	struct lister *lister = context;
 	bool has_ip = sample->has & PEBT_HAS_IP;
 	const struct named_ip *ip = has_ip ? named_ips_find(&lister->ips, sample, err) : &nowhere;
@@ -131,12 +115,16 @@ static int take_sample(void *context, const struct pebt_sample *sample, uint32_t
 int write_samples_table(struct table_file *table, const struct row_source *source,
 			struct time_span *times, struct pebt_error *err)
 {
-	struct lister lister = { .source = source, .times = times, .ips.source = source };
+	struct lister lister = {
+		.source = source, .times = times, .file.table.is_blank = true, .ips.source = source
+	};
 	const struct rereader rereader = { .take_sample = take_sample, .context = &lister };
 	uint64_t most_rows =
 		saturating_multiply(query_samples(source->query), source->recording->event_count);
-	int ret = parquet_begin(&lister.file, &table->sink, columns, most_rows, err);
+	int ret;
 
+	describe(&lister, &(struct pebt_sample){ 0 }, &nowhere, NULL, 0);
+	ret = parquet_begin(&lister.file, &table->sink, most_rows, err);
 	if (ret < 0)
 		return ret;
 	*times = (struct time_span){ .first = UINT64_MAX };

@@ -3,8 +3,8 @@
 #ifndef EXPORT_FIREFOX_SHARED_H
 #define EXPORT_FIREFOX_SHARED_H
 
-#include "export/firefox/table.h"
 #include "program/stacks/sampled_stacks.h"
+#include "table/table.h"
 
 enum firefox_category {
 	CATEGORY_OTHER,
@@ -28,10 +28,11 @@ enum {
 
 struct firefox_shared {
 	struct sampled_stacks *stacks;
-	struct firefox_table tables[SHARED_TABLE_COUNT];
+	struct result_table tables[SHARED_TABLE_COUNT];
 	struct key_table keys[SHARED_TABLE_COUNT];
 	struct string_table strings;
-	struct buffer libs; /* as JSON; one for each resource */
+	struct json libs; /* one for each resource */
+	struct buffer libs_text;
 
 	u32_array rows; /* by sampled stack: its row plus 1, once it is known */
 	u32_array path;
@@ -45,9 +46,7 @@ void firefox_shared_init(struct firefox_shared *shared, struct sampled_stacks *s
 /* Gives the row of a sampled stack, and adds all that it needs. */
 uint32_t firefox_shared_stack(struct firefox_shared *shared, uint32_t stack);
 
-/* Writes the members "libs" and "shared". */
-void put_firefox_shared(struct sink *sink, const struct firefox_shared *shared);
-
-void firefox_shared_free(struct firefox_shared *shared);
+/* Writes the members "libs" and "shared", and frees all. */
+void firefox_shared_finish(struct firefox_shared *shared, struct json *json, struct sink *sink);
 
 #endif

@@ -49,7 +49,7 @@ enum {
 
 /* What the footer says of a chunk, beyond its pages' contents. */
 struct written_chunk {
-	const struct parquet_column *column;
+	const struct table_column *column;
 	uint64_t rows, nulls;
 	uint64_t start, data_start, end;
 	uint64_t raw_bytes;
@@ -127,7 +127,7 @@ static void describe(struct thrift *footer, const struct written_chunk *chunk,
 	thrift_begin(footer, THRIFT_ITEM);
 	thrift_i64(footer, CHUNK_FILE_OFFSET, 0); /* required, but no longer used */
 	thrift_begin(footer, CHUNK_METADATA);
-	thrift_i32(footer, METADATA_TYPE, parquet_physical_type(chunk->column->type));
+	thrift_i32(footer, METADATA_TYPE, parquet_physical_type(chunk->column->about.type));
 	put_encodings(footer, pages->encoding);
 	thrift_list(footer, METADATA_PATH, THRIFT_BINARY, 1);
 	thrift_string(footer, THRIFT_ITEM, chunk->column->name);
@@ -149,16 +149,17 @@ static void describe(struct thrift *footer, const struct written_chunk *chunk,
 	thrift_end(footer);
 }
 
-int column_chunk_write(struct column_chunk_writer *writer, const struct parquet_column *column,
-		       const struct cells *cells, size_t rows, struct thrift *footer,
-		       struct pebt_error *err)
+int column_chunk_write(struct column_chunk_writer *writer, const struct table_column *column,
+		       size_t rows, struct thrift *footer, struct pebt_error *err)
 {
+	const struct held_cells *cells = &column->held;
 	struct written_chunk chunk = { .column = column,
 				       .rows = rows,
 				       .nulls = rows - cells->known,
 				       .start = sink_offset(writer->sink) };
-	int ret =
-		pages_encode(&writer->pages, column->type, cells, rows) ? 0 : error_no_memory(err);
+	int ret = pages_encode(&writer->pages, column->about.type, cells, rows)
+			  ? 0
+			  : error_no_memory(err);
 
 	if (ret == 0 && writer->pages.encoding == ENCODING_RLE_DICTIONARY)
 		ret = write_page(writer, DICTIONARY_PAGE, &chunk, err);

@@ -19,9 +19,8 @@ struct column_chunk_writer {
 };
 
 /* Also appends the chunk's ColumnChunk struct to `footer`, as an item of a list. */
-int column_chunk_write(struct column_chunk_writer *writer, const struct parquet_column *column,
-		       const struct cells *cells, size_t rows, struct thrift *footer,
-		       struct pebt_error *err);
+int column_chunk_write(struct column_chunk_writer *writer, const struct table_column *column,
+		       size_t rows, struct thrift *footer, struct pebt_error *err);
 
 void column_chunk_writer_free(struct column_chunk_writer *writer);
 

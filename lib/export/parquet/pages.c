@@ -34,7 +34,7 @@ static void put_sized_bits(struct buffer *out, const uint64_t *bits, size_t coun
 }
 
 /* Sets `scratch` to each value's number in `distinct`. False if there are more than `most`. */
-static bool number_values(struct pages *pages, const struct cells *cells, size_t most)
+static bool number_values(struct pages *pages, const struct held_cells *cells, size_t most)
 {
 	uint32_t number = 0;
 
@@ -96,10 +96,10 @@ static void put_words(struct buffer *out, const uint64_t *values, size_t count)
 }
 
 /* Doubles that are not negative sort as their bits do. */
-static void bound_numbers(struct pages *pages, enum parquet_type type, const struct cells *cells)
+static void bound_numbers(struct pages *pages, enum cell_type type, const struct held_cells *cells)
 {
-	uint64_t flip = type == PARQUET_INTEGER || type == PARQUET_TIMESTAMP ? SIGN_BIT : 0;
-	size_t size = type == PARQUET_BOOLEAN ? 1 : sizeof(uint64_t);
+	uint64_t flip = type == CELL_COUNT || type == CELL_ID || type == CELL_TIME ? SIGN_BIT : 0;
+	size_t size = type == CELL_BOOLEAN ? 1 : sizeof(uint64_t);
 	uint64_t least = UINT64_MAX, greatest = 0;
 
 	for (size_t i = 0; i < cells->known; i++) {
@@ -107,13 +107,12 @@ static void bound_numbers(struct pages *pages, enum parquet_type type, const str
 		greatest = max_u64(greatest, cells->values[i] ^ flip);
 	}
 	/* The format wants a lower bound of zero to be -0.0. */
-	buffer_put_le(&pages->least, type == PARQUET_REAL && !least ? SIGN_BIT : least ^ flip,
-		      size);
+	buffer_put_le(&pages->least, type == CELL_REAL && !least ? SIGN_BIT : least ^ flip, size);
 	buffer_put_le(&pages->greatest, greatest ^ flip, size);
 	pages->has_bounds = true;
 }
 
-static void put_with_dictionary(struct pages *pages, enum parquet_type type, size_t count)
+static void put_with_dictionary(struct pages *pages, enum cell_type type, size_t count)
 {
 	const uint64_t *distinct = key_table_keys(&pages->distinct);
 	/* Whole bytes take more room than bits, until zstd has found what repeats in them. */
@@ -121,7 +120,7 @@ static void put_with_dictionary(struct pages *pages, enum parquet_type type, siz
 
 	pages->encoding = ENCODING_RLE_DICTIONARY;
 	pages->dictionary_count = pages->distinct.count;
-	if (type == PARQUET_TEXT)
+	if (type == CELL_TEXT)
 		put_texts(pages, distinct, pages->dictionary_count);
 	else
 		put_words(&pages->dictionary, distinct, pages->dictionary_count);
@@ -129,17 +128,17 @@ static void put_with_dictionary(struct pages *pages, enum parquet_type type, siz
 	put_rle_hybrid(&pages->data, pages->scratch.items, count, width);
 }
 
-static void put_values(struct pages *pages, enum parquet_type type, const struct cells *cells)
+static void put_values(struct pages *pages, enum cell_type type, const struct held_cells *cells)
 {
-	if (type != PARQUET_TEXT)
+	if (type != CELL_TEXT)
 		bound_numbers(pages, type, cells);
-	if (type == PARQUET_BOOLEAN) {
+	if (type == CELL_BOOLEAN) {
 		pages->encoding = ENCODING_RLE;
 		put_sized_bits(&pages->data, cells->values, cells->known);
 	} else if (number_values(pages, cells,
-				 cells->known / (type == PARQUET_TEXT ? 1 : LEAST_USES))) {
+				 cells->known / (type == CELL_TEXT ? 1 : LEAST_USES))) {
 		put_with_dictionary(pages, type, cells->known);
-	} else if (type == PARQUET_REAL) {
+	} else if (type == CELL_REAL) {
 		put_words(&pages->data, cells->values, cells->known);
 	} else {
 		pages->encoding = ENCODING_DELTA_BINARY_PACKED;
@@ -147,7 +146,7 @@ static void put_values(struct pages *pages, enum parquet_type type, const struct
 	}
 }
 
-bool pages_encode(struct pages *pages, enum parquet_type type, const struct cells *cells,
+bool pages_encode(struct pages *pages, enum cell_type type, const struct held_cells *cells,
 		  size_t rows)
 {
 	buffer_clear(&pages->data);

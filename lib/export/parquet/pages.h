@@ -14,13 +14,6 @@ enum parquet_encoding {
 	ENCODING_RLE_DICTIONARY = 8,
 };
 
-/* A cell's value is one word: an integer, the bits of a double, or the address of a text. */
-struct cells {
-	uint64_t *values;  /* of those that are not null */
-	uint8_t *is_known; /* by row */
-	size_t known;
-};
-
 /* Zero it once. It may then encode any number of columns. */
 struct pages {
 	enum parquet_encoding encoding;
@@ -35,7 +28,7 @@ struct pages {
 };
 
 /* False when memory runs out. */
-bool pages_encode(struct pages *pages, enum parquet_type type, const struct cells *cells,
+bool pages_encode(struct pages *pages, enum cell_type type, const struct held_cells *cells,
 		  size_t rows);
 
 void pages_free(struct pages *pages);

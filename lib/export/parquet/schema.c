@@ -36,14 +36,14 @@ enum {
 	INTEGER_IS_SIGNED = 2,
 };
 
-int32_t parquet_physical_type(enum parquet_type type)
+int32_t parquet_physical_type(enum cell_type type)
 {
 	switch (type) {
-	case PARQUET_TEXT:
+	case CELL_TEXT:
 		return TYPE_BYTE_ARRAY;
-	case PARQUET_REAL:
+	case CELL_REAL:
 		return TYPE_DOUBLE;
-	case PARQUET_BOOLEAN:
+	case CELL_BOOLEAN:
 		return TYPE_BOOLEAN;
 	default:
 		return TYPE_INT64;
@@ -58,18 +58,18 @@ static void begin_logical_type(struct thrift *thrift, int32_t converted, uint8_t
 	thrift_begin(thrift, logical);
 }
 
-static void put_logical_type(struct thrift *thrift, enum parquet_type type)
+static void put_logical_type(struct thrift *thrift, enum cell_type type)
 {
 	switch (type) {
-	case PARQUET_TEXT:
+	case CELL_TEXT:
 		begin_logical_type(thrift, CONVERTED_UTF8, LOGICAL_STRING);
 		break;
-	case PARQUET_UNSIGNED:
+	case CELL_ADDRESS:
 		begin_logical_type(thrift, CONVERTED_UINT_64, LOGICAL_INTEGER);
 		thrift_i8(thrift, INTEGER_WIDTH, 64);
 		thrift_bool(thrift, INTEGER_IS_SIGNED, false);
 		break;
-	case PARQUET_TIMESTAMP:
+	case CELL_TIME:
 		begin_logical_type(thrift, CONVERTED_TIMESTAMP_MICROS, LOGICAL_TIMESTAMP);
 		thrift_bool(thrift, TIMESTAMP_IS_UTC, true);
 		thrift_begin(thrift, TIMESTAMP_UNIT);
@@ -83,7 +83,7 @@ static void put_logical_type(struct thrift *thrift, enum parquet_type type)
 	thrift_end(thrift);
 }
 
-void put_parquet_schema(struct thrift *thrift, uint8_t id, const struct parquet_column *columns,
+void put_parquet_schema(struct thrift *thrift, uint8_t id, struct table_column *const *columns,
 			size_t count)
 {
 	thrift_list(thrift, id, THRIFT_STRUCT, count + 1);
@@ -93,10 +93,10 @@ void put_parquet_schema(struct thrift *thrift, uint8_t id, const struct parquet_
 	thrift_end(thrift);
 	for (size_t i = 0; i < count; i++) {
 		thrift_begin(thrift, THRIFT_ITEM);
-		thrift_i32(thrift, ELEMENT_TYPE, parquet_physical_type(columns[i].type));
+		thrift_i32(thrift, ELEMENT_TYPE, parquet_physical_type(columns[i]->about.type));
 		thrift_i32(thrift, ELEMENT_REPETITION, REPETITION_OPTIONAL);
-		thrift_string(thrift, ELEMENT_NAME, columns[i].name);
-		put_logical_type(thrift, columns[i].type);
+		thrift_string(thrift, ELEMENT_NAME, columns[i]->name);
+		put_logical_type(thrift, columns[i]->about.type);
 		thrift_end(thrift);
 	}
 }

@@ -4,27 +4,13 @@
 #define EXPORT_PARQUET_SCHEMA_H
 
 #include "export/parquet/thrift.h"
-
-enum parquet_type {
-	PARQUET_TEXT,
-	PARQUET_INTEGER,
-	PARQUET_UNSIGNED,
-	PARQUET_TIMESTAMP, /* microseconds since 1970, in UTC */
-	PARQUET_REAL,
-	PARQUET_BOOLEAN,
-};
-
-/* A list of these ends with a NULL name. */
-struct parquet_column {
-	const char *name;
-	enum parquet_type type;
-};
+#include "table/column.h"
 
 /* As parquet.thrift's enum Type numbers it. */
-int32_t parquet_physical_type(enum parquet_type type);
+int32_t parquet_physical_type(enum cell_type type);
 
 /* The list of SchemaElements. */
-void put_parquet_schema(struct thrift *thrift, uint8_t id, const struct parquet_column *columns,
+void put_parquet_schema(struct thrift *thrift, uint8_t id, struct table_column *const *columns,
 			size_t count);
 
 #endif

@@ -3,7 +3,7 @@
 #ifndef RENDER_TEXT_FIELDS_H
 #define RENDER_TEXT_FIELDS_H
 
-#include "render/text/json.h"
+#include "table/json.h"
 
 struct fields {
 	struct json json;

@@ -3,7 +3,7 @@
 #ifndef RENDER_TEXT_PROSE_H
 #define RENDER_TEXT_PROSE_H
 
-#include "render/text/document.h"
+#include "table/document.h"
 
 /* `text` must be pebt's own, not text from a trace. */
 void put_heading(const struct document *document, const char *text);

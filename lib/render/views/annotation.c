@@ -5,8 +5,8 @@
 #include "analysis/blocks/blocks.h"
 #include "base/text.h"
 #include "program/functions.h"
-#include "render/views/ranked_table.h"
-#include "render/views/source_marker.h"
+#include "query/naming/source_text.h"
+#include "table/addresses.h"
 
 enum {
 	MAX_TARGETS_SHOWN = 3
@@ -15,9 +15,10 @@ enum {
 struct annotating {
 	const struct block_counts *counts;
 	const struct listing *listing;
-	struct table_printer table;
+	struct result_table table;
 	struct block_row row;
-	struct source_marker marker;
+	struct source_texts texts;
+	struct source_origin shown; /* of the last line */
 };
 
 /* An instruction, or a block whose code is not at hand. */
@@ -28,73 +29,10 @@ struct listed_line {
 	bool starts_block, ends_block;
 };
 
-static const struct table_column data_columns[] = {
-	{ .name = "event" },
-	{ .name = "count" },
-	{ .name = "weight" },
-	{ .name = "block" },
-	ADDRESS_COLUMNS(""),
-	LINE_COLUMNS(""),
-	{ .name = "instruction" },
-	{ .name = "taken_share" },
-	{ .name = "mispredict_rate" },
-	{ .name = "mispredicts" },
-	INLINING_COLUMNS(""),
-	{ .name = "target" },
-	{ 0 },
-};
-
-static const struct table_column text_columns[] = {
-	{ .name = "", .is_optional = true },
-	{ .name = "share", .is_numeric = true, .is_optional = true },
-	{ .name = "samples", .is_numeric = true, .is_optional = true },
-	{ .name = "count", .is_numeric = true, .is_optional = true },
-	{ .name = "taken", .is_numeric = true, .is_optional = true },
-	MISPREDICT_COLUMNS,
-	{ .name = "cycles", .is_numeric = true, .is_optional = true },
-	{ .name = "address", .is_numeric = true },
-	{ .name = "instruction" },
-	{ .name = "goes to", .is_optional = true },
-	{ 0 },
-};
-
 static const struct pebt_event *event_of(const struct annotating *annotating)
 {
 	return identities_event(annotating->counts->counts->identities,
 				annotating->listing->event_kind);
-}
-
-/* The weight of the times that it could be taken, if it is a conditional branch. */
-static uint64_t chances_at(const struct annotating *annotating, const struct listed_line *line)
-{
-	return line->ends_block && block_row_is_conditional(&annotating->row) ? line->weight : 0;
-}
-
-static struct tally taken_at(const struct annotating *annotating, const struct listed_line *line)
-{
-	return line->ends_block ? annotating->row.taken : (struct tally){ 0 };
-}
-
-static void add_data(struct annotating *annotating, const struct listed_line *line)
-{
-	struct symbolizer *symbolizer = annotating->counts->symbolizer;
-	struct source_origin origin = symbolize_origin(symbolizer, &line->where);
-	const struct tally taken = taken_at(annotating, line);
-	struct table_printer *table = &annotating->table;
-
-	table_text(table, event_of(annotating)->name);
-	table_number(table, true, line->count);
-	table_number(table, true, line->weight);
-	table_address(table, annotating->listing->blocks.count, annotating->row.span.address);
-	table_address_fields(table, symbolizer, &line->where);
-	table_line_fields(table, origin.line);
-	table_text(table, line->decoded.length ? instruction_format(&line->decoded).text : NULL);
-	table_share(table, taken.weight, chances_at(annotating, line));
-	table_share(table, taken.mispredicts, taken.predictions);
-	table_number(table, taken.predictions, taken.mispredicts);
-	table_inlining_fields(table, symbolizer, origin);
-	table_text(table, symbolizer_name(symbolizer,
-					  outside_target(&line->where, &line->decoded).symbol));
 }
 
 /* Names where a branch was seen to go, with the shares. */
@@ -118,50 +56,92 @@ static void put_successors(struct buffer *out, const struct annotating *annotati
 }
 
 /* A direct branch within the function shows its own target. */
-static void add_targets(struct annotating *annotating, const struct listed_line *line)
+static void put_targets(struct annotating *annotating, const struct listed_line *line)
 {
 	const struct symbolized target = outside_target(&line->where, &line->decoded);
+	struct result_table *table = &annotating->table;
 	bool is_within = line->decoded.is_direct && line->where.symbol &&
 			 span_holds(line->where.symbol->span, line->decoded.target);
-	bool was_taken = !is_within && taken_at(annotating, line).count;
 
-	if (!was_taken && !(target.symbol && *target.symbol->name)) {
-		table_unknown(&annotating->table);
-		return;
-	}
-	if (was_taken)
-		put_successors(table_begin_cell(&annotating->table), annotating);
-	else
-		put_address_label(table_begin_cell(&annotating->table),
-				  annotating->counts->symbolizer, &target, false);
-	table_end_cell(&annotating->table);
+	if (!is_within && line->ends_block && annotating->row.taken.count)
+		put_successors(&table->label, annotating);
+	else if (target.symbol && *target.symbol->name)
+		put_address_label(&table->label, table->symbolizer, &target, false);
 }
 
-static void add_text(struct annotating *annotating, const struct listed_line *line)
+/* Puts a line of the source above the instructions that it made. */
+static void mark_source(struct annotating *annotating, struct source_origin origin)
+{
+	bool is_same = source_lines_match(origin.line, annotating->shown.line) &&
+		       source_lines_match(origin.own_line, annotating->shown.own_line);
+	struct buffer *out;
+	const char *text;
+
+	annotating->shown = origin;
+	if (!origin.line.file || is_same)
+		return;
+	out = table_begin_remark(&annotating->table);
+	put_origin_label(out, origin);
+	if (origin.inlined) {
+		put_plain(out, ", in ");
+		put_function_label(out, annotating->table.symbolizer, origin.inlined);
+	}
+	text = source_text(&annotating->texts, origin.line);
+	if (text) {
+		put_plain(out, ":  ");
+		put_shown(out, text);
+	}
+	put_plain(out, "\n");
+}
+
+static void add_line(struct annotating *annotating, const struct listed_line *line)
 {
 	const struct listing *listing = annotating->listing;
-	const struct spread *cycles = &annotating->row.cycles;
-	const struct tally taken = taken_at(annotating, line);
-	struct table_printer *table = &annotating->table;
-	bool is_sampled = listing->ips.count && line->count;
+	const struct block_row *row = &annotating->row;
+	const struct tally taken = line->ends_block ? row->taken : (struct tally){ 0 };
+	struct result_table *table = &annotating->table;
+	struct source_origin origin = symbolize_origin(table->symbolizer, &line->where);
+	uint64_t choices = line->ends_block && block_row_is_conditional(row) ? line->weight : 0;
+	bool is_sampled = listing->ips.count && line->count, has_code = line->decoded.length;
 
-	source_marker_begin_row(&annotating->marker, table, &line->where);
-	table_bar(table, line->weight, listing->heaviest);
-	table_share(table, line->weight, is_sampled ? listing->total.weight : 0);
-	table_number(table, is_sampled, line->count);
-	table_number(table, line->starts_block, line->count);
-	table_share(table, taken.weight, chances_at(annotating, line));
-	table_mispredicts(table, &taken);
-	table_mean(table, cycles->sum, line->ends_block ? cycles->count : 0);
-	table_address(table, true, line->where.address);
-	table_text(table,
-		   line->decoded.length ? instruction_format(&line->decoded).text : "(no code)");
-	add_targets(annotating, line);
+	if (table->document->format == FORMAT_TEXT)
+		mark_source(annotating, origin);
+	bar_column(table, line->weight, listing->heaviest);
+	SHARE_COLUMN(table, NULL, is_sampled ? ratio_of(line->weight, listing->total.weight) : NAN,
+		     SHOWN_IF_KNOWN("share", ESSENTIAL));
+	COUNT_COLUMN(table, NULL, is_sampled, line->count, SHOWN_IF_KNOWN("samples", USEFUL));
+	COUNT_COLUMN(table, NULL, line->starts_block, line->count,
+		     SHOWN_IF_KNOWN("count", ESSENTIAL));
+	TEXT_COLUMN(table, "event", event_of(annotating)->name);
+	COUNT_COLUMN(table, "count", true, line->count);
+	COUNT_COLUMN(table, "weight", true, line->weight);
+	ADDRESS_COLUMN(table, "block", listing->blocks.count, row->span.address);
+	address_columns(table, "", &line->where);
+	line_columns(table, "", origin.line);
+	TEXT_COLUMN(table, "instruction",
+		    has_code ? instruction_format(&line->decoded).text : NULL);
+	SHARE_COLUMN(table, "taken_share", ratio_of(taken.weight, choices),
+		     SHOWN_IF_KNOWN("taken", IMPORTANT));
+	SHARE_COLUMN(table, "mispredict_rate", ratio_of(taken.mispredicts, taken.predictions),
+		     SHOWN_IF_KNOWN("of taken", USEFUL), .after = "mispredicts");
+	COUNT_COLUMN(table, "mispredicts", taken.predictions, taken.mispredicts,
+		     SHOWN_IF_KNOWN("mispredicts", USEFUL));
+	inlining_columns(table, "", origin);
+	TEXT_COLUMN(table, "target",
+		    symbolizer_name(table->symbolizer,
+				    outside_target(&line->where, &line->decoded).symbol));
+	REAL_COLUMN(table, NULL,
+		    line->ends_block ? ratio_of(row->cycles.sum, row->cycles.count) : NAN,
+		    SHOWN_IF_KNOWN("cycles", USEFUL));
+	ADDRESS_COLUMN(table, NULL, true, line->where.address, SHOWN("address", ESSENTIAL));
+	TEXT_COLUMN(table, NULL, has_code ? instruction_format(&line->decoded).text : "(no code)",
+		    SHOWN("instruction", ESSENTIAL));
+	LABEL_COLUMN(table, put_targets(annotating, line), SHOWN_IF_KNOWN("goes to", ESSENTIAL),
+		     .is_sentence = true);
+	table_end_row(table);
 }
 
-typedef void line_adder(struct annotating *annotating, const struct listed_line *line);
-
-static void add_block(struct annotating *annotating, line_adder *add)
+static void add_block(struct annotating *annotating)
 {
 	const struct block_row *row = &annotating->row;
 	struct listed_line line = { .where = row->start,
@@ -171,18 +151,18 @@ static void add_block(struct annotating *annotating, line_adder *add)
 				    .ends_block = true };
 
 	if (!row->instructions)
-		add(annotating, &line);
+		add_line(annotating, &line);
 	for (struct code_walk walk = block_row_walk(row); code_walk_next(&walk);
 	     line.starts_block = false) {
 		line.where = symbolize_in(row->start.dso, walk.instruction.address);
 		line.decoded = walk.instruction;
 		line.ends_block = line.where.address == block_last_address(row->last);
-		add(annotating, &line);
+		add_line(annotating, &line);
 	}
 }
 
 /* Where the code is missing, only the sampled addresses are listed. */
-static void add_samples(struct annotating *annotating, line_adder *add)
+static void add_samples(struct annotating *annotating)
 {
 	const struct listing *listing = annotating->listing;
 	struct dso *dso = listing->start.dso;
@@ -196,10 +176,10 @@ static void add_samples(struct annotating *annotating, line_adder *add)
 
 		for (struct code_walk walk = dso_walk(dso, span_clip(ALL_ADDRESSES, next, end));
 		     code_walk_next(&walk);)
-			add(annotating,
-			    &(struct listed_line){
-				    .where = symbolize_in(dso, walk.instruction.address),
-				    .decoded = walk.instruction });
+			add_line(annotating,
+				 &(struct listed_line){
+					 .where = symbolize_in(dso, walk.instruction.address),
+					 .decoded = walk.instruction });
 		if (ip == listing->ips.count)
 			break;
 		tally = branch_table_tally(&annotating->counts->counts->ips,
@@ -208,19 +188,19 @@ static void add_samples(struct annotating *annotating, line_adder *add)
 					     .decoded = dso_instruction(dso, end),
 					     .count = tally.count,
 					     .weight = tally.weight };
-		add(annotating, &line);
+		add_line(annotating, &line);
 		next = line.decoded.length ? instruction_end(&line.decoded) : UINT64_MAX;
 	}
 }
 
-static bool add_lines(struct annotating *annotating, line_adder *add)
+static bool add_lines(struct annotating *annotating)
 {
 	if (annotating->listing->ips.count)
-		add_samples(annotating, add);
+		add_samples(annotating);
 	array_each (block, &annotating->listing->blocks) {
 		if (!block_row_fill(&annotating->row, annotating->counts, block))
 			return false;
-		add_block(annotating, add);
+		add_block(annotating);
 	}
 	return true;
 }
@@ -247,10 +227,10 @@ static bool print_text(const struct document *document, struct annotating *annot
 
 	if (document->format == FORMAT_TEXT)
 		print_heading(document_bytes(document), annotating);
-	table_begin(&annotating->table, document, text_columns);
-	annotating->table.unknown_text = "";
-	source_marker_restart(&annotating->marker);
-	ok = add_lines(annotating, add_text);
+	table_begin(&annotating->table, document, annotating->counts->symbolizer);
+	annotating->table.grid.unknown_text = "";
+	annotating->shown = (struct source_origin){ 0 };
+	ok = add_lines(annotating);
 	table_end(&annotating->table);
 	return ok;
 }
@@ -258,19 +238,20 @@ static bool print_text(const struct document *document, struct annotating *annot
 bool annotation_show(const struct document *document, const struct block_counts *counts,
 		     const listing_list *listings)
 {
-	struct annotating annotating = { .counts = counts,
-					 .marker.symbolizer = counts->symbolizer };
+	struct annotating annotating = { .counts = counts, .texts.symbolizer = counts->symbolizer };
 	bool as_text = format_is_for_people(document->format), ok = true;
 
 	if (!as_text)
-		table_begin(&annotating.table, document, data_columns);
+		table_begin(&annotating.table, document, counts->symbolizer);
 	for (size_t i = 0; ok && i < listings->count; i++) {
 		annotating.listing = &listings->items[i];
 		put_plain(document_bytes(document), as_text && i ? "\n" : "");
-		ok = as_text ? print_text(document, &annotating) : add_lines(&annotating, add_data);
+		ok = as_text ? print_text(document, &annotating) : add_lines(&annotating);
 	}
 	if (!as_text)
 		table_end(&annotating.table);
 	block_row_free(&annotating.row);
-	return source_marker_finish(&annotating.marker) && ok;
+	ok = ok && !annotating.texts.paths.arena.failed;
+	source_texts_free(&annotating.texts);
+	return ok;
 }

@@ -4,7 +4,7 @@
 #define RENDER_VIEWS_ANNOTATION_H
 
 #include "analysis/blocks/listings.h"
-#include "render/text/document.h"
+#include "table/document.h"
 
 /* False when memory runs out. */
 bool annotation_show(const struct document *document, const struct block_counts *counts,

@@ -4,10 +4,10 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "program/program.h"
-#include "render/views/addresses.h"
 #include "render/views/chain_notes.h"
 #include "render/views/ranked_table.h"
 #include "render/views/stack_notes.h"
+#include "table/addresses.h"
 
 struct printing {
 	struct pebt_query *query;
@@ -16,86 +16,50 @@ struct printing {
 	bool has_stacks, lacks_periods;
 };
 
-/* clang-format off */
-#define FUNCTION_COLUMNS(prefix) \
-	{ .name = prefix "_object" }, { .name = prefix "" }, { .name = prefix "_is_inlined" }
-/* clang-format on */
-
-static const struct table_column data_columns[] = {
-	{ .name = "event" },        { .name = "from" },  { .name = "count" },
-	{ .name = "weight" },       { .name = "share" }, FUNCTION_COLUMNS("caller"),
-	FUNCTION_COLUMNS("callee"), LINE_COLUMNS(""),    { 0 },
-};
-
-static void add_function_fields(struct table_printer *table, const struct call_graph *graph,
-				uint32_t number)
+static void put_function(struct result_table *table, const struct function *function)
 {
-	const struct function *function = &graph->functions->all.items[number];
-	struct symbolizer *symbolizer = graph->functions->symbolizer;
-
-	table_text(table, function->start.object);
-	table_text(table, function->inlined ? symbolizer_demangle(symbolizer, function->inlined)
-					    : symbolizer_name(symbolizer, function->start.symbol));
-	table_bool(table, function->inlined);
+	if (function->inlined) {
+		put_function_label(&table->label, table->symbolizer, function->inlined);
+		put_plain(&table->label, " (inlined)");
+	} else {
+		put_address_label(&table->label, table->symbolizer, &function->start, true);
+	}
 }
 
-static void add_data(void *context, struct table_printer *table, const struct ranking *ranking,
+static void function_columns(struct result_table *table, const char *role,
+			     const struct function *function)
+{
+	TEXT_COLUMN(table, "_object", function->start.object, .prefix = role);
+	TEXT_COLUMN(table, role,
+		    function->inlined ? symbolizer_demangle(table->symbolizer, function->inlined)
+				      : symbolizer_name(table->symbolizer, function->start.symbol));
+	BOOLEAN_COLUMN(table, "_is_inlined", true, function->inlined, .prefix = role);
+	LABEL_COLUMN(table, put_function(table, function), SHOWN(role, ESSENTIAL));
+}
+
+static void describe(struct result_table *table, void *context, const struct ranking *ranking,
 		     uint32_t number)
 {
 	const struct printing *printing = context;
+	const struct function *functions = printing->graph.functions->all.items;
 	const struct call *call = &printing->graph.calls.items[number];
 	const struct call_site *site = &printing->graph.sites.items[call->site];
 
-	table_text(table, printing->has_stacks ? "chains" : "branches");
-	table_number(table, true, call->tally.count);
-	table_number(table, true, call->tally.weight);
-	table_share(table, call->tally.weight, ranking->total.weight);
-	add_function_fields(table, &printing->graph, site->function);
-	add_function_fields(table, &printing->graph, call->callee);
-	table_line_fields(table, site->line);
-}
-
-/* clang-format off */
-#define CALL_COLUMNS { .name = "source", .is_optional = true }, { .name = "caller" }, { .name = "callee" }
-/* clang-format on */
-
-static const struct table_column stack_columns[] = {
-	SHARE_COLUMNS, EVENTS_COLUMN, CALL_COLUMNS, { 0 }
-};
-
-static const struct table_column branch_columns[] = {
-	SHARE_COLUMNS, { .name = "count", .is_numeric = true }, CALL_COLUMNS, { 0 }
-};
-
-static void add_function_label(struct table_printer *table, const struct call_graph *graph,
-			       uint32_t number)
-{
-	const struct function *function = &graph->functions->all.items[number];
-	struct symbolizer *symbolizer = graph->functions->symbolizer;
-	struct buffer *out = table_begin_cell(table);
-
-	if (function->inlined) {
-		put_function_label(out, symbolizer, function->inlined);
-		put_plain(out, " (inlined)");
+	TEXT_COLUMN(table, "from", printing->has_stacks ? "chains" : "branches");
+	if (printing->has_stacks) {
+		COUNT_COLUMN(table, "count", true, call->tally.count);
+		COUNT_COLUMN(
+			table, "weight", true, call->tally.weight,
+			SHOWN_AS_EVENTS(unit_of_events(ranking->event, printing->lacks_periods)));
 	} else {
-		put_address_label(out, symbolizer, &function->start, true);
+		COUNT_COLUMN(table, "count", true, call->tally.count, SHOWN("count", IMPORTANT));
+		COUNT_COLUMN(table, "weight", true, call->tally.weight);
 	}
-	table_end_cell(table);
-}
-
-static void add_text(void *context, struct table_printer *table, uint32_t number)
-{
-	const struct printing *printing = context;
-	const struct call *call = &printing->graph.calls.items[number];
-	const struct call_site *site = &printing->graph.sites.items[call->site];
-
-	if (printing->has_stacks)
-		table_events(table, call->tally.weight);
-	else
-		table_number(table, true, call->tally.count);
-	table_line_label(table, site->line);
-	add_function_label(table, &printing->graph, site->function);
-	add_function_label(table, &printing->graph, call->callee);
+	SHARE_COLUMN(table, "share", ratio_of(call->tally.weight, ranking->total.weight));
+	LINE_LABEL_COLUMN(table, site->line, SHOWN_IF_KNOWN("source", IMPORTANT));
+	function_columns(table, "caller", &functions[site->function]);
+	function_columns(table, "callee", &functions[call->callee]);
+	line_columns(table, "", site->line);
 }
 
 static uint64_t weight_of(void *context, uint32_t number)
@@ -108,17 +72,13 @@ static int show_side(const struct document *document, struct printing *printing,
 		     bool *shown, struct pebt_error *err)
 {
 	const struct ranked_view view = {
-		.data_columns = data_columns,
-		.add_data = add_data,
-		.text_columns = printing->has_stacks ? stack_columns : branch_columns,
-		.add_text = add_text,
+		.describe = describe,
 		.weight_of = weight_of,
 		.counted = printing->has_stacks ? "samples" : "calls",
 		.rows = sides == CALLS_TO     ? "calls to it"
 			: sides == CALLS_FROM ? "calls from it"
 					      : "distinct calls",
 		.uses_stacks = !printing->has_stacks,
-		.lacks_periods = printing->lacks_periods,
 	};
 	ranking_list rankings = { 0 };
 	const struct call_report report = { .graph = &printing->graph,

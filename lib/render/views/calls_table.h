@@ -4,7 +4,7 @@
 #define RENDER_VIEWS_CALLS_TABLE_H
 
 #include "analysis/calls.h"
-#include "render/text/document.h"
+#include "table/document.h"
 
 enum call_source {
 	CALLS_BY_BEST,

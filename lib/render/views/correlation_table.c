@@ -16,15 +16,6 @@ static struct symbolized branch_of(const struct correlation_report *report, uint
 			    block_last_address(block_of(block_numbered(report, block))));
 }
 
-static void add_measures(struct table_printer *table, const struct correlation *row)
-{
-	table_number(table, true, correlation_count(row));
-	for (int taken = 1; taken >= 0; taken--)
-		table_share(table, row->seen[taken][1], row->seen[taken][0] + row->seen[taken][1]);
-	table_share(table, correlation_count(row) - correlation_misses(row),
-		    correlation_count(row));
-}
-
 static uint64_t weight_of(void *context, uint32_t number)
 {
 	const struct correlation_report *report = context;
@@ -32,72 +23,46 @@ static uint64_t weight_of(void *context, uint32_t number)
 	return block_numbered(report, report->rows.items[number].later)->weight;
 }
 
-static const struct table_column data_columns[] = {
-	{ .name = "event" },
-	{ .name = "share" },
-	{ .name = "pairs" },
-	{ .name = "taken_after_taken" },
-	{ .name = "taken_after_not_taken" },
-	{ .name = "agreement" },
-	ADDRESS_COLUMNS(""),
-	LINE_COLUMNS(""),
-	ADDRESS_COLUMNS("earlier_"),
-	LINE_COLUMNS("earlier_"),
-	{ 0 },
-};
+/* The share of the times that the later branch was taken, when the earlier one was or was not. */
+static double taken_after(const struct correlation *row, bool was_taken)
+{
+	return ratio_of(row->seen[was_taken][1], row->seen[was_taken][0] + row->seen[was_taken][1]);
+}
 
-static void add_data(void *context, struct table_printer *table, const struct ranking *ranking,
+static void describe(struct result_table *table, void *context, const struct ranking *ranking,
 		     uint32_t number)
 {
 	const struct correlation_report *report = context;
 	const struct correlation *row = &report->rows.items[number];
-	const struct symbolized both[] = { branch_of(report, row->later),
-					   branch_of(report, row->earlier) };
+	struct symbolized later = branch_of(report, row->later),
+			  earlier = branch_of(report, row->earlier);
+	uint64_t pairs = correlation_count(row);
 
-	table_share(table, weight_of(context, number), ranking->total.weight);
-	add_measures(table, row);
-	for (size_t i = 0; i < COUNT_OF(both); i++) {
-		table_address_fields(table, report->roles->blocks->symbolizer, &both[i]);
-		table_line_fields(table, symbolized_line(&both[i]));
-	}
-}
-
-static const struct table_column text_columns[] = {
-	SHARE_COLUMNS,
-	{ .name = "pairs", .is_numeric = true },
-	{ .name = "taken if that was", .is_numeric = true },
-	{ .name = "if not", .is_numeric = true },
-	{ .name = "agreement", .is_numeric = true },
-	{ .name = "branch" },
-	{ .name = "source", .is_optional = true },
-	{ .name = "follows from" },
-	{ .name = "its source", .is_optional = true },
-	{ 0 },
-};
-
-static void add_text(void *context, struct table_printer *table, uint32_t number)
-{
-	const struct correlation_report *report = context;
-	const struct correlation *row = &report->rows.items[number];
-	const struct symbolized both[] = { branch_of(report, row->later),
-					   branch_of(report, row->earlier) };
-	struct symbolizer *symbolizer = report->roles->blocks->symbolizer;
-
-	add_measures(table, row);
-	for (size_t i = 0; i < COUNT_OF(both); i++) {
-		table_address_label(table, symbolizer, &both[i]);
-		table_origin_label(table, symbolize_origin(symbolizer, &both[i]));
-	}
+	SHARE_COLUMN(table, "share", ratio_of(weight_of(context, number), ranking->total.weight));
+	COUNT_COLUMN(table, "pairs", true, pairs, SHOWN("pairs", DETAIL));
+	SHARE_COLUMN(table, "taken_after_taken", taken_after(row, true),
+		     SHOWN("taken if that was", USEFUL));
+	SHARE_COLUMN(table, "taken_after_not_taken", taken_after(row, false),
+		     SHOWN("if not", USEFUL));
+	SHARE_COLUMN(table, "agreement", ratio_of(pairs - correlation_misses(row), pairs),
+		     SHOWN("agreement", IMPORTANT));
+	address_columns(table, "", &later);
+	line_columns(table, "", symbolized_line(&later));
+	address_columns(table, "earlier_", &earlier);
+	line_columns(table, "earlier_", symbolized_line(&earlier));
+	ADDRESS_LABEL_COLUMN(table, &later, SHOWN("branch", ESSENTIAL));
+	ORIGIN_LABEL_COLUMN(table, symbolize_origin(table->symbolizer, &later),
+			    SHOWN_IF_KNOWN("source", IMPORTANT));
+	ADDRESS_LABEL_COLUMN(table, &earlier, SHOWN("follows from", ESSENTIAL));
+	ORIGIN_LABEL_COLUMN(table, symbolize_origin(table->symbolizer, &earlier),
+			    SHOWN_IF_KNOWN("its source", USEFUL));
 }
 
 int correlation_table_show(const struct document *document, struct pebt_query *query,
 			   const struct branch_roles *roles, const char *function,
 			   struct pebt_error *err)
 {
-	static const struct ranked_view view = { .data_columns = data_columns,
-						 .add_data = add_data,
-						 .text_columns = text_columns,
-						 .add_text = add_text,
+	static const struct ranked_view view = { .describe = describe,
 						 .weight_of = weight_of,
 						 .counted = "outcomes of conditional branches",
 						 .rows = "that follow from an earlier one",

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 #include "render/views/diff_json.h"
 
-#include "render/text/json.h"
 #include "render/views/diff_text.h"
+#include "table/json.h"
 #include <math.h>
 
 static const char *const side_names[SIDE_COUNT] = { "base", "new" };

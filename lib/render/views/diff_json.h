@@ -4,7 +4,7 @@
 #define RENDER_VIEWS_DIFF_JSON_H
 
 #include "compare/comparison.h"
-#include "render/text/document.h"
+#include "table/document.h"
 
 void diff_json_show(const struct document *document, const struct comparison *comparison);
 

@@ -6,9 +6,9 @@
 
 #include "model/mappings.h"
 #include "render/text/prose.h"
-#include "render/text/table.h"
-#include "render/views/addresses.h"
 #include "symbols/names/function_names.h"
+#include "table/addresses.h"
+#include "table/table.h"
 
 enum {
 	TRACES_NAMED = 3
@@ -17,21 +17,7 @@ enum {
 struct printing {
 	const struct comparison *comparison;
 	const struct document *document;
-	struct table_printer table;
-};
-
-static const struct table_column finding_columns[] = {
-	{ .name = "function", .is_optional = true },
-	{ .name = "event", .is_optional = true },
-	{ .name = "new has", .is_own_text = true },
-	{ .name = "base", .is_numeric = true },
-	{ .name = "new", .is_numeric = true },
-	{ .name = "change", .is_numeric = true },
-	{ .name = "interval", .is_numeric = true, .is_optional = true },
-	{ .name = "least visible", .is_numeric = true, .is_optional = true },
-	{ .name = "code", .is_optional = true, .is_own_text = true },
-	{ .name = "most of it in", .is_optional = true },
-	{ 0 },
+	struct result_table table;
 };
 
 const char *code_change_name(enum code_change change)
@@ -132,22 +118,19 @@ static void put_line_of(struct buffer *out, struct part_position position)
 						      .own_line = position.own_line });
 }
 
-static void add_cause(struct printing *printing, const struct finding *finding)
+static void put_cause(struct buffer *out, const struct printing *printing,
+		      const struct finding *finding)
 {
 	const struct code_index *index = &printing->comparison->index;
 	const struct cause *cause = &finding->cause;
 	const struct code_part *part = part_of_cause(cause);
 	struct part_position position;
 	const char *function;
-	struct buffer *out;
 
-	if (!part) {
-		table_unknown(&printing->table);
+	if (!part)
 		return;
-	}
 	position = part_position_of(index, part);
 	function = index->subjects.items[cause->subject].function;
-	out = table_begin_cell(&printing->table);
 	put_format(out, "%s ", part_kind_name(finding->metric));
 	put_function(out, printing, function && cause->subject != finding->subject ? function : "");
 	put_plain(out, function ? "+" : "");
@@ -165,57 +148,72 @@ static void add_cause(struct printing *printing, const struct finding *finding)
 		put_format(out, " went from %.1f to %.1f trips", cause->trips[BASE],
 			   cause->trips[NEW]);
 	}
-	table_end_cell(&printing->table);
 }
 
-static void add_names(struct printing *printing, const struct finding *finding, bool with_subject)
+static void name_columns(struct printing *printing, const struct finding *finding,
+			 bool with_subject)
 {
 	const struct comparison *comparison = printing->comparison;
-	struct table_printer *table = &printing->table;
+	struct result_table *table = &printing->table;
 
-	if (with_subject) {
-		put_subject(table_begin_cell(table), printing, finding->subject);
-		table_end_cell(table);
-	} else {
-		table_unknown(table);
+	if (with_subject)
+		LABEL_COLUMN(table, put_subject(&table->label, printing, finding->subject),
+			     SHOWN("function", ESSENTIAL));
+	if (comparison->events.count > 1 || !with_subject)
+		TEXT_COLUMN(table, NULL, event_label(finding_event(comparison, finding)),
+			    SHOWN("event", ESSENTIAL));
+}
+
+static void put_interval(struct buffer *out, const struct finding *finding)
+{
+	if (finding->difference.margin > 0 && finding->difference.values[BASE] > 0) {
+		put_change(out, finding_change(finding, -1));
+		put_plain(out, " to ");
+		put_change(out, finding_change(finding, 1));
 	}
-	table_text(table, comparison->events.count > 1 || !with_subject
-				  ? event_label(finding_event(comparison, finding))
-				  : NULL);
+}
+
+static void put_least_visible(struct buffer *out, const struct finding *finding)
+{
+	if (!finding->verdict && finding->least_change > 0 && isfinite(finding->least_change))
+		put_change(out, finding->least_change);
 }
 
 static void add_finding(struct printing *printing, const struct finding *finding, bool with_subject)
 {
-	struct table_printer *table = &printing->table;
+	const struct comparison *comparison = printing->comparison;
+	struct result_table *table = &printing->table;
+	struct buffer *label = &table->label;
 
-	add_names(printing, finding, with_subject);
-	put_direction(table_begin_cell(table), printing->comparison, finding);
-	table_end_cell(table);
-	for (enum side side = BASE; side < SIDE_COUNT; side++) {
-		put_value(table_begin_cell(table), printing->comparison, finding, finding->metric,
-			  finding->difference.values[side]);
-		table_end_cell(table);
-	}
-	put_change(table_begin_cell(table), finding_change(finding, 0));
-	table_end_cell(table);
-	if (finding->difference.margin > 0 && finding->difference.values[BASE] > 0) {
-		put_change(table_begin_cell(table), finding_change(finding, -1));
-		put_plain(&table->cells, " to ");
-		put_change(&table->cells, finding_change(finding, 1));
-		table_end_cell(table);
-	} else {
-		table_unknown(table);
-	}
-	if (!finding->verdict && finding->least_change > 0 && isfinite(finding->least_change)) {
-		put_change(table_begin_cell(table), finding->least_change);
-		table_end_cell(table);
-	} else {
-		table_unknown(table);
-	}
-	table_text(table,
-		   code_change_name(
-			   printing->comparison->index.subjects.items[finding->subject].code));
-	add_cause(printing, with_subject ? finding : &(struct finding){ 0 });
+	name_columns(printing, finding, with_subject);
+	LABEL_COLUMN(table, put_direction(label, comparison, finding), SHOWN("new has", ESSENTIAL),
+		     .is_own_text = true);
+	for (enum side side = BASE; side < SIDE_COUNT; side++)
+		LABEL_COLUMN(table,
+			     put_value(label, comparison, finding, finding->metric,
+				       finding->difference.values[side]),
+			     SHOWN(side == BASE ? "base" : "new", IMPORTANT), .is_numeric = true);
+	LABEL_COLUMN(table, put_change(label, finding_change(finding, 0)),
+		     SHOWN("change", ESSENTIAL), .is_numeric = true);
+	LABEL_COLUMN(table, put_interval(label, finding), SHOWN_IF_KNOWN("interval", USEFUL),
+		     .is_numeric = true);
+	LABEL_COLUMN(table, put_least_visible(label, finding),
+		     SHOWN_IF_KNOWN("least visible", USEFUL), .is_numeric = true);
+	TEXT_COLUMN(table, NULL,
+		    code_change_name(comparison->index.subjects.items[finding->subject].code),
+		    SHOWN_IF_KNOWN("code", DETAIL), .is_own_text = true);
+	if (with_subject)
+		LABEL_COLUMN(table, put_cause(label, printing, finding),
+			     SHOWN_IF_KNOWN("most of it in", ESSENTIAL), .is_sentence = true);
+	table_end_row(table);
+}
+
+static void add_unmatched(struct printing *printing, const struct finding *finding)
+{
+	name_columns(printing, finding, true);
+	SHARE_COLUMN(&printing->table, NULL, finding->shares[BASE] + finding->shares[NEW],
+		     SHOWN("share", ESSENTIAL));
+	table_end_row(&printing->table);
 }
 
 static void print_omitted(const struct printing *printing, size_t count)
@@ -229,30 +227,18 @@ static void print_omitted(const struct printing *printing, size_t count)
 static void print_list(struct printing *printing, const char *heading, const finding_list *list,
 		       bool are_unmatched)
 {
-	static const struct table_column unmatched_columns[] = {
-		{ .name = "function" },
-		{ .name = "event", .is_optional = true },
-		{ .name = "share", .is_numeric = true },
-		{ 0 }
-	};
 	size_t shown = printing->document->top ? min_u64(list->count, printing->document->top)
 					       : list->count;
 
 	if (!shown)
 		return;
 	put_heading(printing->document, heading);
-	table_begin(&printing->table, printing->document,
-		    are_unmatched ? unmatched_columns : finding_columns);
-	for (const struct finding *finding = list->items; finding < list->items + shown;
-	     finding++) {
-		if (!are_unmatched) {
-			add_finding(printing, finding, true);
-			continue;
-		}
-		add_names(printing, finding, true);
-		put_value(table_begin_cell(&printing->table), printing->comparison, finding,
-			  METRIC_SHARE, finding->shares[BASE] + finding->shares[NEW]);
-		table_end_cell(&printing->table);
+	table_begin(&printing->table, printing->document, NULL);
+	for (size_t i = 0; i < shown; i++) {
+		if (are_unmatched)
+			add_unmatched(printing, &list->items[i]);
+		else
+			add_finding(printing, &list->items[i], true);
 	}
 	table_end(&printing->table);
 	print_omitted(printing, list->count - shown);
@@ -274,7 +260,7 @@ static void print_unchanged(struct printing *printing)
 			continue;
 		if (!count) {
 			put_heading(printing->document, "Functions with no clear change");
-			table_begin(&printing->table, printing->document, finding_columns);
+			table_begin(&printing->table, printing->document, NULL);
 		}
 		if (count++ < printing->document->top || !printing->document->top)
 			add_finding(printing, finding, true);
@@ -296,7 +282,7 @@ static void print_whole_program(struct printing *printing)
 	put_heading(printing->document, comparison_is_of_whole_program(comparison)
 						? "The whole program"
 						: "All the compared code");
-	table_begin(&printing->table, printing->document, finding_columns);
+	table_begin(&printing->table, printing->document, NULL);
 	array_each (finding, &comparison->findings)
 		if (!comparison->index.subjects.items[finding->subject].object)
 			add_finding(printing, finding, false);

@@ -4,7 +4,7 @@
 #define RENDER_VIEWS_DIFF_TEXT_H
 
 #include "compare/comparison.h"
-#include "render/text/document.h"
+#include "table/document.h"
 
 void diff_text_show(const struct document *document, const struct comparison *comparison);
 

@@ -6,7 +6,7 @@
 
 #include "analysis/blocks/blocks.h"
 #include "program/functions.h"
-#include "render/views/addresses.h"
+#include "table/addresses.h"
 
 enum {
 	MAX_INSTRUCTIONS_SHOWN = 12,

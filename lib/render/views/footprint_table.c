@@ -11,63 +11,23 @@ static const struct code_unit *unit_of(const struct footprint *footprint, uint32
 	return &footprint->units.items[number];
 }
 
-/* The first byte in it that ran. */
-static struct symbolized code_of(const struct code_unit *unit)
-{
-	return symbolize_in(unit->first->graph->dso,
-			    max_u64(unit->address, block_of(unit->first)->span.address));
-}
-
-static const struct table_column data_columns[] = {
-	{ .name = "event" },
-	{ .name = "count" },
-	{ .name = "weight" },
-	{ .name = "share" },
-	{ .name = "cumulative_share" },
-	{ .name = "object" },
-	{ .name = "start" },
-	{ .name = "addr_kind" },
-	{ .name = "bytes" },
-	{ .name = "symbol" },
-	{ .name = "offset" },
-	{ 0 },
-};
-
-static void add_data(void *footprint, struct table_printer *table, const struct ranking *ranking,
+static void describe(struct result_table *table, void *footprint, const struct ranking *ranking,
 		     uint32_t number)
 {
 	const struct code_unit *unit = unit_of(footprint, number);
-	const struct symbolized code = code_of(unit);
+	uint64_t first_run = max_u64(unit->address, block_of(unit->first)->span.address);
+	const struct symbolized code = symbolize_in(unit->first->graph->dso, first_run);
 
-	table_number(table, true, unit->tally.count);
-	table_number(table, true, unit->tally.weight);
-	table_share(table, unit->tally.weight, ranking->total.weight);
-	table_share(table, unit->cumulative, ranking->total.weight);
-	table_text(table, code.object);
-	table_address(table, true, unit->address);
-	table_text(table, address_kind_name(code.kind));
-	table_number(table, true, unit->bytes);
-	table_symbol_fields(table, ((const struct footprint *)footprint)->blocks->symbolizer,
-			    &code);
-}
-
-static const struct table_column text_columns[] = {
-	SHARE_COLUMNS,
-	{ .name = "start", .is_numeric = true },
-	{ .name = "bytes run", .is_numeric = true },
-	{ .name = "first code" },
-	{ 0 },
-};
-
-static void add_text(void *footprint, struct table_printer *table, uint32_t number)
-{
-	const struct code_unit *unit = unit_of(footprint, number);
-	const struct symbolized code = code_of(unit);
-
-	table_address(table, true, unit->address);
-	table_number(table, true, unit->bytes);
-	table_address_label(table, ((const struct footprint *)footprint)->blocks->symbolizer,
-			    &code);
+	COUNT_COLUMN(table, "count", true, unit->tally.count);
+	COUNT_COLUMN(table, "weight", true, unit->tally.weight);
+	SHARE_COLUMN(table, "share", ratio_of(unit->tally.weight, ranking->total.weight));
+	SHARE_COLUMN(table, "cumulative_share", ratio_of(unit->cumulative, ranking->total.weight));
+	TEXT_COLUMN(table, "object", code.object);
+	ADDRESS_COLUMN(table, "start", true, unit->address, SHOWN("start", ESSENTIAL));
+	TEXT_COLUMN(table, "addr_kind", address_kind_name(code.kind));
+	COUNT_COLUMN(table, "bytes", true, unit->bytes, SHOWN("bytes run", IMPORTANT));
+	symbol_columns(table, "", &code);
+	ADDRESS_LABEL_COLUMN(table, &code, SHOWN("first code", ESSENTIAL));
 }
 
 static uint64_t weight_of(void *footprint, uint32_t number)
@@ -100,10 +60,7 @@ static void put_sizes(struct buffer *out, const struct footprint *footprint,
 int footprint_table_show(const struct document *document, struct pebt_query *query,
 			 uint64_t unit_size, struct pebt_error *err)
 {
-	const struct ranked_view view = { .data_columns = data_columns,
-					  .add_data = add_data,
-					  .text_columns = text_columns,
-					  .add_text = add_text,
+	const struct ranked_view view = { .describe = describe,
 					  .weight_of = weight_of,
 					  .counted = "runs of an instruction",
 					  .rows = unit_size == CODE_PAGE_SIZE ? "pages"

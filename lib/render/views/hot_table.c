@@ -7,31 +7,10 @@
 #include "base/text.h"
 #include "model/events.h"
 #include "model/mappings.h"
-#include "render/views/addresses.h"
 #include "render/views/chain_notes.h"
 #include "render/views/ranked_table.h"
 #include "render/views/stack_notes.h"
-
-/* clang-format off */
-#define DATA_COLUMNS \
-	{ .name = "event" }, { .name = "events" }, { .name = "share" }, { .name = "samples" }, \
-	{ .name = "inexact" }, ADDRESS_COLUMNS(""), LINE_COLUMNS(""), { .name = "instruction" }, \
-	{ .name = "unit" }, { .name = "inlined" }
-/* clang-format on */
-
-static const struct table_column data_columns[] = {
-	DATA_COLUMNS,
-	LINE_COLUMNS("own_"),
-	{ .name = "own_share" },
-	{ 0 },
-};
-
-static const struct table_column data_columns_with_children[] = {
-	DATA_COLUMNS,
-	{ .name = "total_events" },
-	{ .name = "total_share" },
-	{ 0 },
-};
+#include "table/addresses.h"
 
 static struct code_label label_of(const struct hot_report *report, const struct hot_row *row)
 {
@@ -44,124 +23,69 @@ static struct code_label label_of(const struct hot_report *report, const struct 
 	return label;
 }
 
-static const struct pebt_event *event_of(const struct hot_report *report, const struct hot_row *row)
+static void put_own_line(struct buffer *out, const struct hot_row *row, struct source_line shown)
 {
-	return identities_event(report->stacks.ips.identities,
-				report->stacks.ips.groups.items[row->group].event_kind);
-}
-
-static void add_data(void *context, struct table_printer *table, const struct ranking *ranking,
-		     uint32_t number)
-{
-	const struct hot_report *report = context;
-	const struct hot_row *row = &report->rows.items[number];
-	struct symbolizer *symbolizer = report->stacks.ips.symbolizer;
-	struct code_label label = label_of(report, row);
-
-	table_number(table, true, row->tally.events);
-	table_share(table, row->tally.events, ranking->total.weight);
-	table_number(table, true, row->tally.samples);
-	table_number(table, true, row->inexact);
-	table_address_fields(table, symbolizer, &label.where);
-	table_line_fields(table, label.line);
-	table_text(table, *label.instruction.text ? label.instruction.text : NULL);
-	table_text(table, unit_of_events(ranking->event, report->stacks.without_period));
-	table_text(table, symbolizer_demangle(symbolizer, label.inlined));
-	if (report->with_children) {
-		table_number(table, true, row->total_events);
-		table_share(table, row->total_events, ranking->total.weight);
-	} else {
-		table_line_fields(table, row->own_line);
-		table_share(table, row->own_events, row->own_line.file ? row->tally.events : 0);
-	}
-}
-
-static const struct table_column text_columns[] = {
-	SHARE_COLUMNS,
-	EVENTS_COLUMN,
-	{ .name = "samples", .is_numeric = true },
-	{ .name = "inexact", .is_numeric = true, .is_optional = true },
-	{ .name = "where" },
-	{ .name = "source", .is_optional = true },
-	{ .name = "most of it from", .is_optional = true },
-	{ .name = "instruction", .is_optional = true },
-	{ .name = "inlined", .is_optional = true },
-	{ 0 },
-};
-
-static void add_own_line(struct table_printer *table, const struct hot_row *row,
-			 struct source_line shown)
-{
-	struct buffer *out;
-
-	if (!row->own_line.file || source_lines_match(row->own_line, shown)) {
-		table_unknown(table);
+	if (!row->own_line.file || source_lines_match(row->own_line, shown))
 		return;
-	}
-	out = table_begin_cell(table);
 	put_line_label(out, row->own_line);
 	if (row->own_events < row->tally.events)
 		put_format(out, " (%u%%)",
 			   (unsigned)(100 * (double)row->own_events / (double)row->tally.events));
-	table_end_cell(table);
 }
 
-static void add_text(void *context, struct table_printer *table, uint32_t number)
+static void put_frame(struct result_table *table, const struct hot_row *row,
+		      const struct symbolized *where)
 {
-	const struct hot_report *report = context;
-	const struct hot_row *row = &report->rows.items[number];
-	struct symbolizer *symbolizer = report->stacks.ips.symbolizer;
-	struct code_label label = label_of(report, row);
-
-	table_events(table, row->tally.events);
-	table_number(table, true, row->tally.samples);
-	table_number(table, event_of(report, row)->precision && row->inexact, row->inexact);
-	table_address_label(table, symbolizer, &label.where);
-	table_line_label(table, label.line);
-	add_own_line(table, row, label.line);
-	table_text(table, *label.instruction.text ? label.instruction.text : NULL);
-	table_function_label(table, symbolizer, label.inlined);
-}
-
-static const struct table_column text_columns_with_children[] = {
-	{ .name = "", .is_optional = true },
-	{ .name = "total", .is_numeric = true },
-	{ .name = "self", .is_numeric = true },
-	EVENTS_COLUMN,
-	{ .name = "source", .is_optional = true },
-	{ .name = "where" },
-	{ 0 },
-};
-
-static uint64_t events_of_kind(const struct hot_report *report, const struct pebt_event *event)
-{
-	array_each (ranking, &report->rankings)
-		if (ranking->event == event)
-			return ranking->total.weight;
-	return 0;
-}
-
-static void add_text_with_children(void *context, struct table_printer *table, uint32_t number)
-{
-	const struct hot_report *report = context;
-	const struct hot_row *row = &report->rows.items[number];
-	struct symbolizer *symbolizer = report->stacks.ips.symbolizer;
-	struct code_label label = label_of(report, row);
-	struct buffer *out;
-
-	table_share(table, row->tally.events,
-		    row->inlined && !row->tally.samples
-			    ? 0
-			    : events_of_kind(report, event_of(report, row)));
-	table_events(table, row->total_events);
-	table_line_label(table, label.line);
-	out = table_begin_cell(table);
 	if (row->inlined) {
-		put_function_label(out, symbolizer, row->inlined);
-		put_plain(out, " inlined in ");
+		put_function_label(&table->label, table->symbolizer, row->inlined);
+		put_plain(&table->label, " inlined in ");
 	}
-	put_address_label(out, symbolizer, &label.where, true);
-	table_end_cell(table);
+	put_address_label(&table->label, table->symbolizer, where, true);
+}
+
+static void describe(struct result_table *table, void *context, const struct ranking *ranking,
+		     uint32_t number)
+{
+	const struct hot_report *report = context;
+	const struct hot_row *row = &report->rows.items[number];
+	const char *unit = unit_of_events(ranking->event, report->stacks.without_period);
+	struct code_label label = label_of(report, row);
+	uint64_t events = row->tally.events, total = ranking->total.weight;
+
+	COUNT_COLUMN(table, "events", true, events);
+	SHARE_COLUMN(table, "share", ratio_of(events, total));
+	COUNT_COLUMN(table, "samples", true, row->tally.samples);
+	COUNT_COLUMN(table, "inexact", true, row->inexact);
+	address_columns(table, "", &label.where);
+	line_columns(table, "", label.line);
+	TEXT_COLUMN(table, "instruction", unless_empty(label.instruction.text));
+	TEXT_COLUMN(table, "unit", unit);
+	TEXT_COLUMN(table, "inlined", symbolizer_demangle(table->symbolizer, label.inlined));
+	if (report->with_children) {
+		bool only_calls = row->inlined && !row->tally.samples;
+
+		SHARE_COLUMN(table, NULL, only_calls ? NAN : ratio_of(events, total),
+			     SHOWN("self", ESSENTIAL));
+		COUNT_COLUMN(table, "total_events", true, row->total_events, SHOWN_AS_EVENTS(unit));
+		SHARE_COLUMN(table, "total_share", ratio_of(row->total_events, total));
+		LINE_LABEL_COLUMN(table, label.line, SHOWN_IF_KNOWN("source", IMPORTANT));
+		LABEL_COLUMN(table, put_frame(table, row, &label.where), SHOWN("where", ESSENTIAL));
+		return;
+	}
+	line_columns(table, "own_", row->own_line);
+	SHARE_COLUMN(table, "own_share",
+		     row->own_line.file ? ratio_of(row->own_events, events) : NAN);
+	COUNT_COLUMN(table, NULL, true, events, SHOWN_AS_EVENTS(unit));
+	COUNT_COLUMN(table, NULL, true, row->tally.samples, SHOWN("samples", USEFUL));
+	COUNT_COLUMN(table, NULL, ranking->event->precision && row->inexact, row->inexact,
+		     SHOWN_IF_KNOWN("inexact", USEFUL));
+	ADDRESS_LABEL_COLUMN(table, &label.where, SHOWN("where", ESSENTIAL));
+	LINE_LABEL_COLUMN(table, label.line, SHOWN_IF_KNOWN("source", ESSENTIAL));
+	LABEL_COLUMN(table, put_own_line(&table->label, row, label.line),
+		     SHOWN_IF_KNOWN("most of it from", IMPORTANT));
+	TEXT_COLUMN(table, NULL, unless_empty(label.instruction.text),
+		    SHOWN_IF_KNOWN("instruction", ESSENTIAL));
+	FUNCTION_LABEL_COLUMN(table, label.inlined, SHOWN_IF_KNOWN("inlined", USEFUL));
 }
 
 static uint64_t weight_of(void *context, uint32_t number)
@@ -209,14 +133,11 @@ int hot_table_show(const struct document *document, const struct pebt_query *que
 					      [CODE_BY_INSTRUCTION] = "instructions",
 					      [CODE_BY_OBJECT] = "objects" };
 	const struct ranked_view view = {
-		.data_columns = report->with_children ? data_columns_with_children : data_columns,
-		.add_data = add_data,
-		.text_columns = report->with_children ? text_columns_with_children : text_columns,
-		.add_text = report->with_children ? add_text_with_children : add_text,
+		.describe = describe,
 		.weight_of = weight_of,
 		.counted = "samples",
 		.rows = things[report->grouping],
-		.lacks_periods = report->stacks.without_period,
+		.share_heading = report->with_children ? "total" : NULL,
 	};
 	int ret = hot_report_rank(report, err);
 

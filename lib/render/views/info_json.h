@@ -4,7 +4,7 @@
 #define RENDER_VIEWS_INFO_JSON_H
 
 #include "query/query.h"
-#include "render/text/json.h"
+#include "table/json.h"
 
 /* The query must have described its inputs. */
 void info_json_show(struct buffer *out, const struct pebt_query *query);

@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 #include "render/views/latency_table.h"
 
-#include <math.h>
-
 #include "analysis/latency/latency.h"
 #include "program/program.h"
 #include "render/views/distributions.h"
@@ -11,92 +9,43 @@
 
 struct printing {
 	struct latency_report report;
-	struct symbolizer *symbolizer;
 	bool is_between;
 	struct distribution times;
 	bool failed;
 };
 
-static const struct latency_row *add_measures(struct table_printer *table,
-					      struct printing *printing, uint32_t number)
-{
-	const struct latency_row *row = &printing->report.rows.items[number];
-	const struct distribution *times = &printing->times;
-
-	printing->failed |=
-		!episodes_distribution(&printing->report.episodes, number, &printing->times);
-	table_number(table, true, row->starts.count);
-	table_number(table, true, times->whole);
-	table_covered_share(table, times);
-	table_real(table, times->whole ? distribution_mean(times) : NAN);
-	table_percentiles(table, times);
-	table_text(table, printing->report.clock.kinds.items[row->event_kind].unit == CLOCK_CYCLES
-				  ? "cycles"
-				  : "instructions");
-	return row;
-}
-
-static const struct table_column data_columns[] = {
-	{ .name = "event" },
-	{ .name = "share" },
-	{ .name = "count" },
-	{ .name = "whole" },
-	{ .name = "covered_share" },
-	{ .name = "mean" },
-	PERCENTILE_COLUMNS(""),
-	{ .name = "unit" },
-	ADDRESS_COLUMNS(""),
-	LINE_COLUMNS(""),
-	ADDRESS_COLUMNS("to_"),
-	{ .name = "times" },
-	{ 0 },
-};
-
-static void add_data(void *context, struct table_printer *table, const struct ranking *ranking,
+static void describe(struct result_table *table, void *context, const struct ranking *ranking,
 		     uint32_t number)
 {
 	struct printing *printing = context;
-	const struct latency_row *row = &printing->report.rows.items[number];
-	struct symbolized from = symbolize(printing->symbolizer, row->from),
-			  to = printing->is_between ? symbolize(printing->symbolizer, row->to)
-						    : (struct symbolized){ 0 };
+	const struct latency_report *report = &printing->report;
+	const struct latency_row *row = &report->rows.items[number];
+	const struct distribution *times = &printing->times;
+	bool has_cycles = report->clock.kinds.items[row->event_kind].unit == CLOCK_CYCLES;
+	struct symbolized from = symbolize(table->symbolizer, row->from), to = { 0 };
 
-	table_share(table, row->starts.weight, ranking->total.weight);
-	add_measures(table, printing, number);
-	table_address_fields(table, printing->symbolizer, &from);
-	table_line_fields(table, symbolized_line(&from));
-	table_address_fields(table, printing->symbolizer, &to);
-	table_histogram(table, &printing->times, "time");
-}
-
-static const struct table_column text_columns[] = {
-	SHARE_COLUMNS,
-	{ .name = "count", .is_numeric = true },
-	{ .name = "seen whole", .is_numeric = true },
-	{ .name = "covers", .is_numeric = true },
-	{ .name = "mean", .is_numeric = true },
-	PERCENTILE_COLUMNS(""),
-	{ .name = "unit" },
-	{ .name = "from" },
-	{ .name = "to", .is_optional = true },
-	{ .name = "source", .is_optional = true },
-	{ 0 },
-};
-
-static void add_text(void *context, struct table_printer *table, uint32_t number)
-{
-	struct printing *printing = context;
-	const struct latency_row *row = add_measures(table, printing, number);
-	struct symbolized from = symbolize(printing->symbolizer, row->from), to;
-
-	table_address_label(table, printing->symbolizer, &from);
-	if (printing->is_between) {
-		to = symbolize(printing->symbolizer, row->to);
-		table_address_label(table, printing->symbolizer, &to);
-	} else {
-		table_unknown(table);
-	}
-	table_origin_label(table, symbolize_origin(printing->symbolizer, &from));
+	if (printing->is_between)
+		to = symbolize(table->symbolizer, row->to);
+	printing->failed |= !episodes_distribution(&report->episodes, number, &printing->times);
+	SHARE_COLUMN(table, "share", ratio_of(row->starts.weight, ranking->total.weight));
+	COUNT_COLUMN(table, "count", true, row->starts.count, SHOWN("count", USEFUL));
+	COUNT_COLUMN(table, "whole", true, times->whole, SHOWN("seen whole", DETAIL));
+	SHARE_COLUMN(table, "covered_share", times->begun ? times->covered : NAN,
+		     SHOWN("covers", ESSENTIAL));
+	REAL_COLUMN(table, "mean", times->whole ? distribution_mean(times) : NAN,
+		    SHOWN("mean", IMPORTANT));
+	percentile_columns(table, NULL, times);
+	TEXT_COLUMN(table, "unit", has_cycles ? "cycles" : "instructions",
+		    SHOWN("unit", ESSENTIAL));
+	address_columns(table, "", &from);
+	line_columns(table, "", symbolized_line(&from));
+	address_columns(table, "to_", &to);
+	LIST_COLUMN(table, "times", put_histogram(table, times, "time"));
+	ADDRESS_LABEL_COLUMN(table, &from, SHOWN("from", ESSENTIAL));
+	if (printing->is_between)
+		ADDRESS_LABEL_COLUMN(table, &to, SHOWN("to", ESSENTIAL));
+	ORIGIN_LABEL_COLUMN(table, symbolize_origin(table->symbolizer, &from),
+			    SHOWN_IF_KNOWN("source", USEFUL));
 }
 
 static uint64_t weight_of(void *context, uint32_t number)
@@ -143,10 +92,7 @@ static int explain_no_rows(const struct pebt_query *query, struct latency_reques
 static int show(const struct document *document, struct pebt_query *query,
 		struct latency_request request, struct printing *printing, struct pebt_error *err)
 {
-	const struct ranked_view view = { .data_columns = data_columns,
-					  .add_data = add_data,
-					  .text_columns = text_columns,
-					  .add_text = add_text,
+	const struct ranked_view view = { .describe = describe,
 					  .weight_of = weight_of,
 					  .counted = request.from ? "starts" : "calls",
 					  .rows = request.from ? "stretches" : "functions",
@@ -171,9 +117,7 @@ static int show(const struct document *document, struct pebt_query *query,
 int latency_table_show(const struct document *document, struct pebt_query *query,
 		       struct latency_request request, struct pebt_error *err)
 {
-	struct printing printing = { .report.top = document->top,
-				     .symbolizer = query_symbolizer(query),
-				     .is_between = request.from };
+	struct printing printing = { .report.top = document->top, .is_between = request.from };
 	const struct branch_roles *roles;
 	int ret;
 

@@ -2,7 +2,6 @@
 #include "render/views/loop_table.h"
 
 #include <inttypes.h>
-#include <math.h>
 
 #include "analysis/loops/loop_report.h"
 #include "render/views/distributions.h"
@@ -10,130 +9,96 @@
 
 struct printing {
 	struct loop_report report;
-	struct symbolizer *symbolizer;
 	struct distribution trips;
 	bool failed;
 };
 
-static const struct loop *loop_of(struct printing *printing, uint32_t number)
+/* A mean over a few sampled entries may be out by half, so it shows one digit. */
+static void put_mean_trips(struct buffer *out, const struct loop *loop,
+			   const struct pebt_event *event)
 {
-	printing->failed |=
-		!episodes_distribution(&printing->report.walk.episodes, number, &printing->trips);
-	return &printing->report.loops->all.items[number];
+	double trips = loop_mean_trips(loop), unit = pow(10, floor(log10(fmax(trips, 1))));
+
+	if (!isfinite(trips))
+		return;
+	if (loop->entries.count >= LEAST_ENTRIES || event_has_every_branch(event))
+		put_format(out, "%.1f", trips);
+	else
+		put_format(out, "~%.0f", round(trips / unit) * unit);
 }
 
-static const struct table_column data_columns[] = {
-	{ .name = "event" },
-	{ .name = "share" },
-	{ .name = "object" },
-	{ .name = "start" },
-	{ .name = "addr_kind" },
-	{ .name = "symbol" },
-	{ .name = "offset" },
-	LINE_COLUMNS(""),
-	INLINING_COLUMNS(""),
-	{ .name = "depth" },
-	{ .name = "parent" },
-	{ .name = "irreducible" },
-	{ .name = "instructions" },
-	{ .name = "bytes" },
-	{ .name = "entries" },
-	{ .name = "back_edges" },
-	{ .name = "mean_trips" },
-	{ .name = "cycles" },
-	{ .name = "exit_mispredict_rate" },
-	{ .name = "whole_runs" },
-	{ .name = "covered_share" },
-	PERCENTILE_COLUMNS("trips_"),
-	{ .name = "trips" },
-	{ 0 },
-};
+/* Such as "5" or "2 to 9, median 4; 20% cut off". */
+static void put_trips_of_a_run(struct buffer *out, const struct distribution *trips)
+{
+	double cut_off = 100 * (1 - trips->covered);
 
-static void add_data(void *context, struct table_printer *table, const struct ranking *ranking,
+	if (!trips->whole) {
+		put_plain(out, trips->begun ? "all cut off" : "");
+		return;
+	}
+	put_grouped(out, distribution_percentile(trips, 0));
+	if (trips->values.count > 1) {
+		put_plain(out, " to ");
+		put_grouped(out, distribution_percentile(trips, 100));
+		put_plain(out, ", median ");
+		put_grouped(out, distribution_percentile(trips, 50));
+	}
+	if (cut_off >= 0.5)
+		put_format(out, "; %.0f%% cut off", cut_off);
+}
+
+void loop_measure_columns(struct result_table *table, const struct loop *loop)
+{
+	BOOLEAN_COLUMN(table, "irreducible", true, loop->is_irreducible);
+	COUNT_COLUMN(table, "instructions", loop->instructions, loop->instructions,
+		     SHOWN_IF_KNOWN("insns", USEFUL), .after = "exit mispredicted");
+	COUNT_COLUMN(table, "bytes", true, loop->bytes, SHOWN("bytes", DETAIL), .after = "insns");
+	COUNT_COLUMN(table, "entries", true, loop->entries.count, SHOWN("entries", IMPORTANT));
+	COUNT_COLUMN(table, "back_edges", true, loop->back_edges.count);
+	REAL_COLUMN(table, "mean_trips", loop_mean_trips(loop));
+	REAL_COLUMN(table, "cycles", loop_cycles_of_trip(loop),
+		    SHOWN_IF_KNOWN("cycles", IMPORTANT));
+	SHARE_COLUMN(table, "exit_mispredict_rate",
+		     ratio_of(loop->exit_mispredicts, loop->exit_predictions),
+		     SHOWN_IF_KNOWN("exit mispredicted", USEFUL));
+}
+
+static void describe(struct result_table *table, void *context, const struct ranking *ranking,
 		     uint32_t number)
 {
 	struct printing *printing = context;
 	const struct loops *loops = printing->report.loops;
-	const struct loop *loop = loop_of(printing, number);
+	const struct loop *loop = &loops->all.items[number];
+	const struct distribution *trips = &printing->trips;
 	struct symbolized start = symbolize_in(loop->graph->dso, loop->start),
 			  source = loop_source(loops, loop);
-	struct source_origin origin = symbolize_origin(printing->symbolizer, &source);
+	struct source_origin origin = symbolize_origin(table->symbolizer, &source);
 
-	table_share(table, loop->instructions_run, ranking->total.weight);
-	table_text(table, start.object);
-	table_address(table, true, loop->start);
-	table_text(table, address_kind_name(start.kind));
-	table_symbol_fields(table, printing->symbolizer, &start);
-	table_line_fields(table, origin.line);
-	table_inlining_fields(table, printing->symbolizer, origin);
-	table_number(table, true, loop->depth);
-	table_address(table, loop->parent != KEY_NONE,
-		      loop->parent != KEY_NONE ? loops->all.items[loop->parent].start : 0);
-	table_bool(table, loop->is_irreducible);
-	table_number(table, loop->instructions, loop->instructions);
-	table_number(table, true, loop->bytes);
-	table_number(table, true, loop->entries.count);
-	table_number(table, true, loop->back_edges.count);
-	table_real(table, loop_mean_trips(loop));
-	table_real(table, loop_cycles_of_trip(loop));
-	table_share(table, loop->exit_mispredicts, loop->exit_predictions);
-	table_number(table, printing->trips.begun, printing->trips.whole);
-	table_covered_share(table, &printing->trips);
-	table_percentiles(table, &printing->trips);
-	table_histogram(table, &printing->trips, "trips");
-}
-
-static const struct table_column text_columns[] = {
-	SHARE_COLUMNS,
-	{ .name = "trips", .is_numeric = true },
-	{ .name = "entries", .is_numeric = true },
-	{ .name = "cycles", .is_numeric = true, .is_optional = true },
-	{ .name = "exit mispredicted", .is_numeric = true, .is_optional = true },
-	{ .name = "insns", .is_numeric = true, .is_optional = true },
-	{ .name = "bytes", .is_numeric = true },
-	{ .name = "depth", .is_numeric = true },
-	{ .name = "start" },
-	{ .name = "source", .is_optional = true },
-	{ .name = "trips of a run", .is_optional = true },
-	{ .name = "flow", .is_optional = true },
-	{ 0 },
-};
-
-/* A mean over a few sampled entries may be out by half, so it shows one digit. */
-static void add_mean_trips(struct table_printer *table, const struct loops *loops,
-			   const struct loop *loop)
-{
-	const struct pebt_event *event =
-		identities_event(loops->roles->blocks->counts->identities, loop->event_kind);
-	double trips = loop_mean_trips(loop), unit;
-
-	if (isnan(trips) || loop->entries.count >= LEAST_ENTRIES || event_has_every_branch(event)) {
-		table_real(table, trips);
-		return;
-	}
-	unit = pow(10, floor(log10(fmax(trips, 1))));
-	put_format(table_begin_cell(table), "~%.0f", round(trips / unit) * unit);
-	table_end_cell(table);
-}
-
-static void add_text(void *context, struct table_printer *table, uint32_t number)
-{
-	struct printing *printing = context;
-	const struct loop *loop = loop_of(printing, number);
-	struct symbolized start = symbolize_in(loop->graph->dso, loop->start),
-			  source = loop_source(printing->report.loops, loop);
-
-	add_mean_trips(table, printing->report.loops, loop);
-	table_number(table, true, loop->entries.count);
-	table_real(table, loop_cycles_of_trip(loop));
-	table_share(table, loop->exit_mispredicts, loop->exit_predictions);
-	table_number(table, loop->instructions, loop->instructions);
-	table_number(table, true, loop->bytes);
-	table_number(table, true, loop->depth);
-	table_address_label(table, printing->symbolizer, &start);
-	table_origin_label(table, symbolize_origin(printing->symbolizer, &source));
-	table_distribution_label(table, &printing->trips);
-	table_text(table, loop->is_irreducible ? "irreducible" : NULL);
+	printing->failed |=
+		!episodes_distribution(&printing->report.walk.episodes, number, &printing->trips);
+	SHARE_COLUMN(table, "share", ratio_of(loop->instructions_run, ranking->total.weight));
+	TEXT_COLUMN(table, "object", start.object);
+	ADDRESS_COLUMN(table, "start", true, loop->start);
+	TEXT_COLUMN(table, "addr_kind", address_kind_name(start.kind));
+	symbol_columns(table, "", &start);
+	line_columns(table, "", origin.line);
+	inlining_columns(table, "", origin);
+	COUNT_COLUMN(table, "depth", true, loop->depth, SHOWN("depth", DETAIL), .after = "bytes");
+	ADDRESS_COLUMN(table, "parent", loop->parent != KEY_NONE,
+		       loops->all.items[loop->parent].start);
+	LABEL_COLUMN(table, put_mean_trips(&table->label, loop, ranking->event),
+		     SHOWN("trips", ESSENTIAL), .is_numeric = true);
+	loop_measure_columns(table, loop);
+	COUNT_COLUMN(table, "whole_runs", trips->begun, trips->whole);
+	SHARE_COLUMN(table, "covered_share", trips->begun ? trips->covered : NAN);
+	percentile_columns(table, "trips_", trips);
+	LIST_COLUMN(table, "trips", put_histogram(table, trips, "trips"));
+	ADDRESS_LABEL_COLUMN(table, &start, SHOWN("start", ESSENTIAL));
+	ORIGIN_LABEL_COLUMN(table, origin, SHOWN_IF_KNOWN("source", IMPORTANT));
+	LABEL_COLUMN(table, put_trips_of_a_run(&table->label, trips),
+		     SHOWN_IF_KNOWN("trips of a run", USEFUL), .is_own_text = true);
+	TEXT_COLUMN(table, NULL, loop->is_irreducible ? "irreducible" : NULL,
+		    SHOWN_IF_KNOWN("flow", DETAIL));
 }
 
 static uint64_t weight_of(void *context, uint32_t number)
@@ -148,7 +113,8 @@ static bool note_limits(const struct loop_report *report, const struct notes *no
 
 	array_each (ranking, &report->rankings) {
 		array_each (number, &ranking->top) {
-			*(event_is_counted(ranking->event) ? &lacks_order : &has_order) = true;
+			lacks_order |= event_is_counted(ranking->event);
+			has_order |= !event_is_counted(ranking->event);
 			lacks_entries |= !report->loops->all.items[*number].entries.count &&
 					 report->is_measured.items[*number];
 		}
@@ -181,17 +147,13 @@ int check_opaque_code(const struct pebt_query *query, const struct loops *loops,
 int loop_table_show(const struct document *document, struct pebt_query *query,
 		    const struct loops *loops, const char *function, struct pebt_error *err)
 {
-	static const struct ranked_view view = { .data_columns = data_columns,
-						 .add_data = add_data,
-						 .text_columns = text_columns,
-						 .add_text = add_text,
+	static const struct ranked_view view = { .describe = describe,
 						 .weight_of = weight_of,
 						 .counted = "ranges",
 						 .rows = "loops",
 						 .uses_stacks = true };
 	struct printing printing = {
-		.report = { .loops = loops, .function = function, .top = document->top },
-		.symbolizer = query_symbolizer(query)
+		.report = { .loops = loops, .function = function, .top = document->top }
 	};
 	struct loop_report *report = &printing.report;
 	int ret = loop_report_rank(report) ? 0 : error_no_memory(err);

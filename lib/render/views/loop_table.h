@@ -5,6 +5,10 @@
 
 #include "program/loops/loops.h"
 #include "render/views/view.h"
+#include "table/table.h"
+
+/* The columns that the page has too. */
+void loop_measure_columns(struct result_table *table, const struct loop *loop);
 
 /* `function` may be NULL. The query must have run with `will_reread`. */
 int loop_table_show(const struct document *document, struct pebt_query *query,

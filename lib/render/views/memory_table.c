@@ -5,107 +5,82 @@
 #include <inttypes.h>
 
 #include "model/data_source.h"
-#include "render/views/data_names.h"
 #include "render/views/ranked_table.h"
 
-static const char *unless_empty(const char *text)
+const char *data_object_path(const struct symbolizer *symbolizer, struct data_name name)
 {
-	return *text ? text : NULL;
+	return name.object ? catalog_object(symbolizer->catalog, name.object)->path : NULL;
 }
 
-static void add_measures(struct table_printer *table, const struct memory_report *report,
-			 const struct memory_row *row)
+void data_name_columns(struct result_table *table, struct data_name name, const char *after)
 {
-	struct level_name level = memory_level_name(row->data.level);
-	const struct spread *latency = &row->latency;
-	const struct flag_count flags[] = { row->tally.tlb_misses, row->tally.locked,
-					    row->tally.modified };
+	const char *variable = name.variable ? name.variable->name : NULL;
 
-	table_number(table, latency->count, latency->sum);
-	table_mean(table, latency->sum, latency->count);
-	table_number(table, latency->count, latency->median);
-	table_number(table, latency->count, latency->p90);
-	table_number(table, latency->count, latency->p99);
-	table_number(table, latency->count, latency->max);
-	for (size_t i = 0; i < COUNT_OF(flags); i++)
-		table_number(table, flags[i].known, flags[i].found);
-	table_text(table, unless_empty(level.text));
-	table_address(table, row->data.has_address, row->data.address);
-	table_id(table, row->data.has_pid && row->data.pid >= 0, row->data.pid);
-	table_text(table, data_object_path(report->ips.symbolizer, row->data.name));
+	TEXT_COLUMN(table, "variable", symbolizer_demangle(table->symbolizer, variable));
+	FUNCTION_LABEL_COLUMN(table, variable, SHOWN_IF_KNOWN("variable", ESSENTIAL),
+			      .after = after);
+	COUNT_COLUMN(table, "variable_size", name.variable, name.variable->span.size);
+	TEXT_COLUMN(table, "field", name.field ? name.field->name : NULL,
+		    SHOWN_IF_KNOWN("field", ESSENTIAL), .after = "variable");
+	COUNT_COLUMN(table, "field_offset", name.field, name.field->offset);
 }
 
-static const struct table_column data_columns[] = {
-	{ .name = "event" },         { .name = "samples" },      { .name = "events" },
-	{ .name = "share" },         { .name = "loads" },        { .name = "stores" },
-	{ .name = "total_latency" }, { .name = "latency" },      { .name = "latency_median" },
-	{ .name = "latency_p90" },   { .name = "latency_p99" },  { .name = "latency_max" },
-	{ .name = "tlb_misses" },    { .name = "locked" },       { .name = "modified" },
-	{ .name = "level" },         { .name = "data_address" }, { .name = "pid" },
-	{ .name = "data_object" },   ADDRESS_COLUMNS(""),        LINE_COLUMNS(""),
-	{ .name = "instruction" },   DATA_NAME_COLUMNS,          { 0 },
-};
+static void latency_columns(struct result_table *table, const struct spread *latency)
+{
+	bool known = latency->count;
 
-static void add_data(void *context, struct table_printer *table, const struct ranking *ranking,
+	COUNT_COLUMN(table, "total_latency", known, latency->sum,
+		     SHOWN_IF_KNOWN("total latency", IMPORTANT));
+	REAL_COLUMN(table, "latency", ratio_of(latency->sum, latency->count),
+		    SHOWN_IF_KNOWN("mean", IMPORTANT));
+	COUNT_COLUMN(table, "latency_median", known, latency->median,
+		     SHOWN_IF_KNOWN("median", DETAIL));
+	COUNT_COLUMN(table, "latency_p90", known, latency->p90, SHOWN_IF_KNOWN("p90", DETAIL));
+	COUNT_COLUMN(table, "latency_p99", known, latency->p99, SHOWN_IF_KNOWN("p99", USEFUL));
+	COUNT_COLUMN(table, "latency_max", known, latency->max, SHOWN_IF_KNOWN("max", DETAIL));
+}
+
+static void describe(struct result_table *table, void *context, const struct ranking *ranking,
 		     uint32_t number)
 {
 	struct memory_report *report = context;
 	struct memory_row row = memory_report_row(report, number);
-	bool knows_operation = row.tally.loads || row.tally.stores;
+	const struct memory_tally *tally = &row.tally;
+	const struct data_group *data = &row.data;
+	struct level_name level = memory_level_name(data->level);
+	bool has_code = memory_is_grouped_by_code(report) || row.code.where.has_address;
 
-	table_number(table, true, row.tally.tally.count);
-	table_number(table, true, row.tally.tally.weight);
-	table_share(table, row.tally.tally.weight, ranking->total.weight);
-	table_number(table, knows_operation, row.tally.loads);
-	table_number(table, knows_operation, row.tally.stores);
-
-	add_measures(table, report, &row);
-	table_address_fields(table, report->ips.symbolizer, &row.code.where);
-	table_line_fields(table, row.code.line);
-	table_text(table, unless_empty(row.code.instruction.text));
-	table_data_name_fields(table, report->ips.symbolizer, row.data.name);
-}
-
-static const struct table_column text_columns[] = {
-	SHARE_COLUMNS,
-	{ .name = "samples", .is_numeric = true },
-	{ .name = "total latency", .is_numeric = true, .is_optional = true },
-	{ .name = "mean", .is_numeric = true, .is_optional = true },
-	{ .name = "median", .is_numeric = true, .is_optional = true },
-	{ .name = "p90", .is_numeric = true, .is_optional = true },
-	{ .name = "p99", .is_numeric = true, .is_optional = true },
-	{ .name = "max", .is_numeric = true, .is_optional = true },
-	{ .name = "TLB misses", .is_numeric = true, .is_optional = true },
-	{ .name = "locked", .is_numeric = true, .is_optional = true },
-	{ .name = "modified", .is_numeric = true, .is_optional = true },
-	{ .name = "level", .is_optional = true },
-	{ .name = "address", .is_numeric = true, .is_optional = true },
-	{ .name = "pid", .is_numeric = true, .is_optional = true },
-	{ .name = "mapping", .is_optional = true },
-	{ .name = "variable", .is_optional = true },
-	{ .name = "field", .is_optional = true },
-	{ .name = "where", .is_optional = true },
-	{ .name = "source", .is_optional = true },
-	{ .name = "instruction", .is_optional = true },
-	{ 0 },
-};
-
-static void add_text(void *context, struct table_printer *table, uint32_t number)
-{
-	struct memory_report *report = context;
-	struct memory_row row = memory_report_row(report, number);
-
-	table_number(table, true, row.tally.tally.count);
-	add_measures(table, report, &row);
-	table_function_label(table, report->ips.symbolizer,
-			     row.data.name.variable ? row.data.name.variable->name : NULL);
-	table_text(table, row.data.name.field ? row.data.name.field->name : NULL);
-	if (memory_is_grouped_by_code(report) || row.code.where.has_address)
-		table_address_label(table, report->ips.symbolizer, &row.code.where);
-	else
-		table_unknown(table);
-	table_line_label(table, row.code.line);
-	table_text(table, unless_empty(row.code.instruction.text));
+	COUNT_COLUMN(table, "samples", true, tally->tally.count, SHOWN("samples", IMPORTANT));
+	COUNT_COLUMN(table, "events", true, tally->tally.weight);
+	SHARE_COLUMN(table, "share", ratio_of(tally->tally.weight, ranking->total.weight));
+	COUNT_COLUMN(table, "loads", tally->loads || tally->stores, tally->loads);
+	COUNT_COLUMN(table, "stores", tally->loads || tally->stores, tally->stores);
+	latency_columns(table, &row.latency);
+	COUNT_COLUMN(table, "tlb_misses", tally->tlb_misses.known, tally->tlb_misses.found,
+		     SHOWN_IF_KNOWN("TLB misses", USEFUL));
+	COUNT_COLUMN(table, "locked", tally->locked.known, tally->locked.found,
+		     SHOWN_IF_KNOWN("locked", DETAIL));
+	COUNT_COLUMN(table, "modified", tally->modified.known, tally->modified.found,
+		     SHOWN_IF_KNOWN("modified", DETAIL));
+	TEXT_COLUMN(table, "level", unless_empty(level.text), SHOWN_IF_KNOWN("level", ESSENTIAL));
+	ADDRESS_COLUMN(table, "data_address", data->has_address, data->address,
+		       SHOWN_IF_KNOWN("address", ESSENTIAL));
+	ID_COLUMN(table, "pid", data->has_pid && data->pid >= 0, data->pid,
+		  SHOWN_IF_KNOWN("pid", USEFUL));
+	TEXT_COLUMN(table, "data_object", data_object_path(table->symbolizer, data->name),
+		    SHOWN_IF_KNOWN("mapping", IMPORTANT));
+	address_columns(table, "", &row.code.where);
+	line_columns(table, "", row.code.line);
+	LABEL_COLUMN(
+		table,
+		has_code
+			? put_address_label(&table->label, table->symbolizer, &row.code.where, true)
+			: (void)0,
+		SHOWN_IF_KNOWN("where", memory_is_grouped_by_code(report) ? ESSENTIAL : USEFUL));
+	LINE_LABEL_COLUMN(table, row.code.line, SHOWN_IF_KNOWN("source", IMPORTANT));
+	TEXT_COLUMN(table, "instruction", unless_empty(row.code.instruction.text),
+		    SHOWN_IF_KNOWN("instruction", USEFUL));
+	data_name_columns(table, data->name, "mapping");
 }
 
 static uint64_t weight_of(void *context, uint32_t number)
@@ -124,11 +99,17 @@ int memory_table_show(const struct document *document, const struct pebt_query *
 					      [MEMORY_BY_VARIABLE] = "variables and mappings",
 					      [MEMORY_BY_FIELD] =
 						      "fields, variables and mappings" };
-	const struct ranked_view view = { .data_columns = data_columns,
-					  .add_data = add_data,
-					  .text_columns = text_columns,
-					  .add_text = add_text,
+	static const char *const sort_columns[] = {
+		[MEMORY_ORDER_TOTAL_LATENCY] = "total_latency",
+		[MEMORY_ORDER_MEAN_LATENCY] = "latency",
+		[MEMORY_ORDER_SAMPLES] = "samples",
+		[MEMORY_ORDER_TLB_MISSES] = "tlb_misses",
+		[MEMORY_ORDER_LOCKED] = "locked",
+		[MEMORY_ORDER_MODIFIED] = "modified",
+	};
+	const struct ranked_view view = { .describe = describe,
 					  .weight_of = weight_of,
+					  .sorted_by = sort_columns[report->order],
 					  .counted = "memory samples",
 					  .rows = things[report->grouping] };
 	int ret = memory_report_rank(report, err);

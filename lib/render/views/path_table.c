@@ -1,9 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 #include "render/views/path_table.h"
 
-#include <math.h>
-#include <string.h>
-
 #include "analysis/paths/paths.h"
 #include "base/text.h"
 #include "render/views/loop_table.h"
@@ -15,20 +12,10 @@ enum {
 
 struct printing {
 	struct path_report report;
-	struct symbolizer *symbolizer;
 	const struct counted_blocks *blocks;
 	block_range_list runs;
 	bool failed;
 };
-
-static const struct path *path_of(struct printing *printing, uint32_t number)
-{
-	const struct path *path = &printing->report.paths.items[number];
-
-	printing->runs.count = 0;
-	printing->failed |= !path_runs(&printing->report, path, &printing->runs);
-	return path;
-}
 
 static struct symbolized start_of(const struct printing *printing, uint32_t block)
 {
@@ -43,101 +30,45 @@ static const char *ending_of(const struct path *path)
 					   : "next loop";
 }
 
-/* In JSON an array, and in CSV words. */
-static void add_blocks(struct table_printer *table, const struct printing *printing)
+static void put_blocks(struct result_table *table, const struct printing *printing)
 {
-	struct json json = { .out = table_begin_cell(table) };
-	const char *gap = "";
+	struct json json = { .out = &table->label };
 
-	if (table->format == FORMAT_JSON)
+	if (table_is_json(table))
 		json_open(&json, NULL, '[');
 	array_each (run, &printing->runs) {
-		for (uint32_t block = run->first; block <= run->last; block++, gap = " ") {
+		for (uint32_t block = run->first; block <= run->last; block++) {
 			uint64_t address = block_of(&printing->blocks[block])->span.address;
 
-			if (table->format == FORMAT_JSON) {
+			if (table_is_json(table)) {
 				json_hex(&json, NULL, address);
 			} else {
-				put_plain(json.out, gap);
+				put_plain(json.out, json.out->size ? " " : "");
 				put_hex(json.out, address);
 			}
 		}
 	}
-	if (table->format == FORMAT_JSON)
+	if (table_is_json(table))
 		json_close(&json, ']');
-	table_end_cell(table);
 }
-
-static const struct table_column data_columns[] = {
-	{ .name = "event" },
-	{ .name = "share" },
-	{ .name = "count" },
-	{ .name = "start_share" },
-	{ .name = "covered_share" },
-	{ .name = "instructions" },
-	{ .name = "starts" },
-	{ .name = "ends" },
-	ADDRESS_COLUMNS(""),
-	LINE_COLUMNS(""),
-	{ .name = "blocks" },
-	{ .name = "next" },
-	{ 0 },
-};
-
-static void add_data(void *context, struct table_printer *table, const struct ranking *ranking,
-		     uint32_t number)
-{
-	struct printing *printing = context;
-	const struct path *path = path_of(printing, number);
-	struct symbolized start = start_of(printing, path->start);
-
-	table_share(table, path->instructions_run, ranking->total.weight);
-	table_number(table, true, path->count);
-	table_real_share(table, path->start_share);
-	table_real_share(table, path->covered);
-	table_number(table, path->instructions, path->instructions);
-	table_text(table,
-		   !printing->report.loops->cuts_cycles.items[path->start] ? "function" : "loop");
-	table_text(table, ending_of(path));
-	table_address_fields(table, printing->symbolizer, &start);
-	table_line_fields(table, symbolized_line(&start));
-	add_blocks(table, printing);
-	table_address(table, path->next != KEY_NONE,
-		      path->next != KEY_NONE ? start_of(printing, path->next).address : 0);
-}
-
-static const struct table_column text_columns[] = {
-	SHARE_COLUMNS,
-	{ .name = "seen", .is_numeric = true },
-	{ .name = "of its start", .is_numeric = true },
-	{ .name = "cut off", .is_numeric = true, .is_optional = true },
-	{ .name = "insns", .is_numeric = true, .is_optional = true },
-	{ .name = "start" },
-	{ .name = "then" },
-	{ .name = "lines", .is_optional = true },
-	{ .name = "jumps to", .is_optional = true },
-	{ 0 },
-};
 
 /* Such as "main.c:12 14 util.h:7". */
-static void add_lines(struct table_printer *table, const struct printing *printing)
+static void put_lines(struct result_table *table, const struct printing *printing)
 {
+	struct buffer *out = &table->label;
 	struct source_line shown = { 0 };
-	struct buffer *out = NULL;
 	size_t count = 0;
 
 	array_each (run, &printing->runs) {
 		for (uint32_t block = run->first; block <= run->last && count <= MOST_IN_LABEL;
 		     block++) {
 			struct symbolized start = start_of(printing, block);
-			struct source_origin origin =
-				symbolize_origin(printing->symbolizer, &start);
+			struct source_origin origin = symbolize_origin(table->symbolizer, &start);
 			struct source_line line =
 				origin.own_line.file ? origin.own_line : origin.line;
 
 			if (!line.file || source_lines_match(line, shown))
 				continue;
-			out = out ? out : table_begin_cell(table);
 			put_plain(out, count ? " " : "");
 			if (++count > MOST_IN_LABEL)
 				put_plain(out, "...");
@@ -148,19 +79,11 @@ static void add_lines(struct table_printer *table, const struct printing *printi
 			shown = line;
 		}
 	}
-	(out ? table_end_cell : table_unknown)(table);
 }
 
-static void add_jumps(struct table_printer *table, const struct printing *printing,
+static void put_jumps(struct buffer *out, const struct printing *printing,
 		      const struct symbolized *start)
 {
-	struct buffer *out;
-
-	if (printing->runs.count < 2) {
-		table_unknown(table);
-		return;
-	}
-	out = table_begin_cell(table);
 	for (size_t i = 1; i < printing->runs.count && i <= MOST_IN_LABEL; i++) {
 		uint64_t address = start_of(printing, printing->runs.items[i].first).address;
 		bool is_within = start->symbol && *start->symbol->name &&
@@ -170,23 +93,37 @@ static void add_jumps(struct table_printer *table, const struct printing *printi
 		put_hex(out, address - (is_within ? start->symbol->span.address : 0));
 	}
 	put_plain(out, printing->runs.count > MOST_IN_LABEL + 1 ? " ..." : "");
-	table_end_cell(table);
 }
 
-static void add_text(void *context, struct table_printer *table, uint32_t number)
+static void describe(struct result_table *table, void *context, const struct ranking *ranking,
+		     uint32_t number)
 {
 	struct printing *printing = context;
-	const struct path *path = path_of(printing, number);
+	const struct path *path = &printing->report.paths.items[number];
+	bool is_in_loop = printing->report.loops->cuts_cycles.items[path->start];
 	struct symbolized start = start_of(printing, path->start);
 
-	table_number(table, true, path->count);
-	table_real_share(table, path->start_share);
-	table_real_share(table, path->covered < 0.995 ? 1 - path->covered : NAN);
-	table_number(table, path->instructions, path->instructions);
-	table_address_label(table, printing->symbolizer, &start);
-	table_text(table, ending_of(path));
-	add_lines(table, printing);
-	add_jumps(table, printing, &start);
+	printing->runs.count = 0;
+	printing->failed |= !path_runs(&printing->report, path, &printing->runs);
+	SHARE_COLUMN(table, "share", ratio_of(path->instructions_run, ranking->total.weight));
+	COUNT_COLUMN(table, "count", true, path->count, SHOWN("seen", USEFUL));
+	SHARE_COLUMN(table, "start_share", path->start_share, SHOWN("of its start", IMPORTANT));
+	SHARE_COLUMN(table, "covered_share", path->covered);
+	SHARE_COLUMN(table, NULL, path->covered < 0.995 ? 1 - path->covered : NAN,
+		     SHOWN_IF_KNOWN("cut off", IMPORTANT));
+	COUNT_COLUMN(table, "instructions", path->instructions, path->instructions,
+		     SHOWN_IF_KNOWN("insns", DETAIL));
+	TEXT_COLUMN(table, "starts", is_in_loop ? "loop" : "function");
+	ADDRESS_LABEL_COLUMN(table, &start, SHOWN("start", ESSENTIAL));
+	TEXT_COLUMN(table, "ends", ending_of(path), SHOWN("then", USEFUL));
+	address_columns(table, "", &start);
+	line_columns(table, "", symbolized_line(&start));
+	LIST_COLUMN(table, "blocks", put_blocks(table, printing));
+	ADDRESS_COLUMN(table, "next", path->next != KEY_NONE,
+		       start_of(printing, path->next).address);
+	LABEL_COLUMN(table, put_lines(table, printing), SHOWN_IF_KNOWN("lines", ESSENTIAL));
+	LABEL_COLUMN(table, put_jumps(&table->label, printing, &start),
+		     SHOWN_IF_KNOWN("jumps to", IMPORTANT));
 }
 
 static uint64_t weight_of(void *context, uint32_t number)
@@ -197,17 +134,13 @@ static uint64_t weight_of(void *context, uint32_t number)
 int path_table_show(const struct document *document, struct pebt_query *query,
 		    const struct loops *loops, const char *function, struct pebt_error *err)
 {
-	static const struct ranked_view view = { .data_columns = data_columns,
-						 .add_data = add_data,
-						 .text_columns = text_columns,
-						 .add_text = add_text,
+	static const struct ranked_view view = { .describe = describe,
 						 .weight_of = weight_of,
 						 .counted = "runs of a path",
 						 .rows = "paths",
 						 .uses_stacks = true };
 	struct printing printing = {
 		.report = { .loops = loops, .function = function, .top = document->top },
-		.symbolizer = query_symbolizer(query),
 		.blocks = loops->roles->blocks->blocks.items
 	};
 	struct path_report *report = &printing.report;

@@ -5,21 +5,24 @@
 #include "model/events.h"
 #include "render/text/prose.h"
 
-static void print_data(const struct document *document, const ranking_list *rankings,
-		       const struct ranked_view *view, void *context)
+static void add_rows(struct result_table *table, const struct ranking *ranking,
+		     const struct ranked_view *view, void *context)
 {
-	struct table_printer table;
+	uint64_t heaviest = 0;
 
-	table_begin(&table, document, view->data_columns);
-	for (size_t i = 0; i < rankings->count; i++) {
-		const struct ranking *ranking = &rankings->items[i];
-
-		for (size_t position = 0; position < ranking->top.count; position++) {
-			table_text(&table, ranking->event->name);
-			view->add_data(context, &table, ranking, ranking->top.items[position]);
-		}
+	table->sorted_by = view->sorted_by;
+	if (table->document->sink->is_terminal)
+		array_each (row, &ranking->top)
+			heaviest = max_u64(heaviest, view->weight_of(context, *row));
+	array_each (row, &ranking->top) {
+		TEXT_COLUMN(table, "event", ranking->event->name);
+		bar_column(table, heaviest ? view->weight_of(context, *row) : 0, heaviest);
+		SHARE_COLUMN(table, NULL,
+			     ratio_of(view->weight_of(context, *row), ranking->total.weight),
+			     SHOWN(view->share_heading ? view->share_heading : "share", ESSENTIAL));
+		view->describe(table, context, ranking, *row);
+		table_end_row(table);
 	}
-	table_end(&table);
 }
 
 static void print_heading(const struct document *document, const struct ranking *ranking,
@@ -52,42 +55,13 @@ const char *unit_of_events(const struct pebt_event *event, bool lacks_periods)
 									  : generic;
 }
 
-static void print_text(const struct document *document, const struct ranking *ranking,
-		       const struct ranked_view *view, void *context)
-{
-	const char *unit = unit_of_events(ranking->event, view->lacks_periods);
-	struct table_column columns[MAX_TABLE_COLUMNS + 1] = { 0 };
-	bool is_time = strcmp(unit, "ns") == 0;
-	struct table_printer table;
-	uint64_t heaviest = 0;
-
-	for (size_t i = 0; view->text_columns[i].name; i++) {
-		columns[i] = view->text_columns[i];
-		if (columns[i].counts_events)
-			columns[i].name = is_time ? "ms" : unit;
-	}
-
-	for (size_t position = 0; position < ranking->top.count; position++)
-		heaviest =
-			max_u64(heaviest, view->weight_of(context, ranking->top.items[position]));
-	print_heading(document, ranking, view);
-	table_begin(&table, document, columns);
-	table.counts_nanoseconds = is_time;
-	for (size_t position = 0; position < ranking->top.count; position++) {
-		uint64_t weight = view->weight_of(context, ranking->top.items[position]);
-
-		table_bar(&table, weight, heaviest);
-		table_share(&table, weight, ranking->total.weight);
-		view->add_text(context, &table, ranking->top.items[position]);
-	}
-	table_end(&table);
-}
-
 int ranked_table_show(const struct document *document, const struct pebt_query *query,
 		      const ranking_list *rankings, const struct ranked_view *view, void *context,
 		      struct pebt_error *err)
 {
+	struct result_table table;
 	const char *gap = "";
+	size_t rows = 0;
 
 	if (!rankings_total(rankings).count && query_symbolizer(query)->selection)
 		return nothing_to_show(
@@ -95,22 +69,29 @@ int ranked_table_show(const struct document *document, const struct pebt_query *
 			"%s: nothing to show: the selection keeps some samples, but none of "
 			"the %s lies in the code that it names",
 			query_name(query), view->rows);
-	if (!format_is_for_people(document->format))
-		print_data(document, rankings, view, context);
-	for (size_t i = 0; format_is_for_people(document->format) && i < rankings->count; i++) {
-		if (!rankings->items[i].distinct)
+	array_each (ranking, rankings)
+		rows += ranking->top.count;
+	if (!rows)
+		return nothing_to_show(err, "%s: nothing to show: it has no %s", query_name(query),
+				       view->rows);
+	if (!format_is_for_people(document->format)) {
+		table_begin(&table, document, query_symbolizer(query));
+		array_each (ranking, rankings)
+			add_rows(&table, ranking, view, context);
+		table_end(&table);
+		return 0;
+	}
+	array_each (ranking, rankings) {
+		if (!ranking->distinct)
 			continue;
 		put_plain(document_bytes(document), gap);
-		print_text(document, &rankings->items[i], view, context);
+		print_heading(document, ranking, view);
+		table_begin(&table, document, query_symbolizer(query));
+		add_rows(&table, ranking, view, context);
+		table_end(&table);
 		gap = "\n";
 	}
 	return 0;
-}
-
-void table_mispredicts(struct table_printer *table, const struct tally *tally)
-{
-	table_number(table, tally->predictions, tally->mispredicts);
-	table_share(table, tally->mispredicts, tally->predictions);
 }
 
 void note_if_unmeasured(const struct notes *notes, bool is_measured, const char *measure)

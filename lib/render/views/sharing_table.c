@@ -2,114 +2,65 @@
 #include "render/views/sharing_table.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 
 #include "render/text/prose.h"
-#include "render/views/addresses.h"
-#include "render/views/data_names.h"
+#include "render/views/memory_table.h"
+#include "table/addresses.h"
 
-static const struct table_column data_columns[] = {
-	{ .name = "data_address" },
-	{ .name = "pid" },
-	{ .name = "sharing" },
-	{ .name = "line_samples" },
-	{ .name = "line_total_latency" },
-	{ .name = "line_modified" },
-	{ .name = "line_threads" },
-	{ .name = "line_cpus" },
-	{ .name = "data_offset" },
-	{ .name = "samples" },
-	{ .name = "loads" },
-	{ .name = "stores" },
-	{ .name = "locked" },
-	{ .name = "modified" },
-	{ .name = "total_latency" },
-	{ .name = "threads" },
-	{ .name = "data_object" },
-	DATA_NAME_COLUMNS,
-	ADDRESS_COLUMNS(""),
-	LINE_COLUMNS(""),
-	{ .name = "instruction" },
-	{ 0 },
-};
+/* People see a line once, beside its first access. */
+static void cache_line_columns(struct result_table *table, const struct shared_line *line,
+			       bool is_first)
+{
+	const struct memory_tally *tally = &line->tally;
+	char address[sizeof("0x") + 2 * sizeof(line->address)];
 
-static const struct table_column text_columns[] = {
-	{ .name = "cache line", .is_numeric = true },
-	{ .name = "sharing" },
-	{ .name = "offset", .is_numeric = true },
-	{ .name = "samples", .is_numeric = true },
-	{ .name = "loads", .is_numeric = true, .is_optional = true },
-	{ .name = "stores", .is_numeric = true, .is_optional = true },
-	{ .name = "locked", .is_numeric = true, .is_optional = true },
-	{ .name = "modified", .is_numeric = true, .is_optional = true },
-	{ .name = "total latency", .is_numeric = true, .is_optional = true },
-	{ .name = "threads", .is_numeric = true, .is_optional = true },
-	{ .name = "variable", .is_optional = true },
-	{ .name = "field", .is_optional = true },
-	{ .name = "where", .is_optional = true },
-	{ .name = "source", .is_optional = true },
-	{ 0 },
-};
+	snprintf(address, sizeof(address), "0x%" PRIx64, line->address);
+	TEXT_COLUMN(table, NULL, is_first ? address : "", SHOWN("cache line", ESSENTIAL),
+		    .is_numeric = true);
+	TEXT_COLUMN(table, NULL, is_first ? sharing_kind_name(line->kind) : "",
+		    SHOWN("sharing", ESSENTIAL));
+	ADDRESS_COLUMN(table, "data_address", true, line->address);
+	ID_COLUMN(table, "pid", line->has_pid, line->pid);
+	TEXT_COLUMN(table, "sharing", sharing_kind_name(line->kind));
+	COUNT_COLUMN(table, "line_samples", true, tally->tally.count);
+	COUNT_COLUMN(table, "line_total_latency", tally->tally.timed, tally->tally.cycles);
+	COUNT_COLUMN(table, "line_modified", tally->modified.known, tally->modified.found);
+	COUNT_COLUMN(table, "line_threads", line->threads, line->threads);
+	COUNT_COLUMN(table, "line_cpus", line->cpus, line->cpus);
+}
 
-static void add_measures(struct table_printer *table, const struct line_access *access)
+static void access_columns(struct result_table *table, const struct line_access *access,
+			   struct code_label code)
 {
 	const struct memory_tally *tally = &access->tally;
+	bool has_operations = tally->loads || tally->stores;
 
-	table_number(table, true, access->offset);
-	table_number(table, true, tally->tally.count);
-	table_number(table, tally->loads || tally->stores, tally->loads);
-	table_number(table, tally->loads || tally->stores, tally->stores);
-	table_number(table, tally->locked.known, tally->locked.found);
-	table_number(table, tally->modified.known, tally->modified.found);
-	table_number(table, tally->tally.timed, tally->tally.cycles);
-	table_number(table, access->threads, access->threads);
-}
-
-static void add_data(struct table_printer *table, const struct sharing_report *report,
-		     const struct shared_line *line, const struct line_access *access)
-{
-	struct code_label code = sharing_report_code(report, access);
-	struct symbolizer *symbolizer = report->ips.symbolizer;
-
-	table_address(table, true, line->address);
-	table_id(table, line->has_pid, line->pid);
-	table_text(table, sharing_kind_name(line->kind));
-	table_number(table, true, line->tally.tally.count);
-	table_number(table, line->tally.tally.timed, line->tally.tally.cycles);
-	table_number(table, line->tally.modified.known, line->tally.modified.found);
-	table_number(table, line->threads, line->threads);
-	table_number(table, line->cpus, line->cpus);
-	add_measures(table, access);
-	table_text(table, data_object_path(symbolizer, access->name));
-	table_data_name_fields(table, symbolizer, access->name);
-	table_address_fields(table, symbolizer, &code.where);
-	table_line_fields(table, code.line);
-	table_text(table, *code.instruction.text ? code.instruction.text : NULL);
-}
-
-static void add_text(struct table_printer *table, const struct sharing_report *report,
-		     const struct shared_line *line, const struct line_access *access)
-{
-	struct code_label code = sharing_report_code(report, access);
-	struct symbolizer *symbolizer = report->ips.symbolizer;
-
-	if (access == &report->accesses.items[line->accesses.first]) {
-		table_address(table, true, line->address);
-		table_text(table, sharing_kind_name(line->kind));
-	} else {
-		table_text(table, "");
-		table_text(table, "");
-	}
-	add_measures(table, access);
-	table_function_label(table, symbolizer,
-			     access->name.variable ? access->name.variable->name : NULL);
-	table_text(table, access->name.field ? access->name.field->name : NULL);
-	if (code.where.has_address) {
-		table_address_label(table, symbolizer, &code.where);
-		table_origin_label(table, symbolize_origin(symbolizer, &code.where));
-	} else {
-		table_unknown(table);
-		table_unknown(table);
-	}
+	COUNT_COLUMN(table, "data_offset", true, access->offset, SHOWN("offset", ESSENTIAL));
+	COUNT_COLUMN(table, "samples", true, tally->tally.count, SHOWN("samples", IMPORTANT));
+	COUNT_COLUMN(table, "loads", has_operations, tally->loads, SHOWN_IF_KNOWN("loads", DETAIL));
+	COUNT_COLUMN(table, "stores", has_operations, tally->stores,
+		     SHOWN_IF_KNOWN("stores", USEFUL));
+	COUNT_COLUMN(table, "locked", tally->locked.known, tally->locked.found,
+		     SHOWN_IF_KNOWN("locked", DETAIL));
+	COUNT_COLUMN(table, "modified", tally->modified.known, tally->modified.found,
+		     SHOWN_IF_KNOWN("modified", USEFUL));
+	COUNT_COLUMN(table, "total_latency", tally->tally.timed, tally->tally.cycles,
+		     SHOWN_IF_KNOWN("total latency", USEFUL));
+	COUNT_COLUMN(table, "threads", access->threads, access->threads,
+		     SHOWN_IF_KNOWN("threads", DETAIL));
+	TEXT_COLUMN(table, "data_object", data_object_path(table->symbolizer, access->name));
+	data_name_columns(table, access->name, "threads");
+	address_columns(table, "", &code.where);
+	line_columns(table, "", code.line);
+	TEXT_COLUMN(table, "instruction", unless_empty(code.instruction.text));
+	LABEL_COLUMN(table,
+		     code.where.has_address ? put_address_label(&table->label, table->symbolizer,
+								&code.where, true)
+					    : (void)0,
+		     SHOWN_IF_KNOWN("where", IMPORTANT));
+	ORIGIN_LABEL_COLUMN(table, symbolize_origin(table->symbolizer, &code.where),
+			    SHOWN_IF_KNOWN("source", IMPORTANT));
 }
 
 static void print_heading(const struct document *document, const struct sharing_report *report,
@@ -129,10 +80,9 @@ static void print_heading(const struct document *document, const struct sharing_
 int sharing_table_show(const struct document *document, const struct pebt_query *query,
 		       struct sharing_report *report, struct pebt_error *err)
 {
-	bool is_data = !format_is_for_people(document->format);
 	int ret = sharing_report_finish(report, err);
 	size_t shown = min_u64(report->lines.count, document->top ? document->top : SIZE_MAX);
-	struct table_printer table;
+	struct result_table table;
 
 	if (ret < 0)
 		return ret;
@@ -149,13 +99,23 @@ int sharing_table_show(const struct document *document, const struct pebt_query 
 		note(query_notes(query),
 		     "no sample says what other caches held, so threads may have "
 		     "used these lines in turn");
-	if (!is_data)
+	if (format_is_for_people(document->format))
 		print_heading(document, report, shown);
-	table_begin(&table, document, is_data ? data_columns : text_columns);
-	for (const struct shared_line *line = report->lines.items; shown--; line++)
-		for (size_t i = line->accesses.first; i < line->accesses.end; i++)
-			(is_data ? add_data : add_text)(&table, report, line,
-							&report->accesses.items[i]);
+	table_begin(&table, document, query_symbolizer(query));
+	/* There may be no rows. */
+	table.is_blank = true;
+	cache_line_columns(&table, &(struct shared_line){ 0 }, false);
+	access_columns(&table, &(struct line_access){ 0 }, (struct code_label){ 0 });
+	table_end_row(&table);
+	for (const struct shared_line *line = report->lines.items; shown--; line++) {
+		for (size_t i = line->accesses.first; i < line->accesses.end; i++) {
+			const struct line_access *access = &report->accesses.items[i];
+
+			cache_line_columns(&table, line, i == line->accesses.first);
+			access_columns(&table, access, sharing_report_code(report, access));
+			table_end_row(&table);
+		}
+	}
 	table_end(&table);
 	return 0;
 }

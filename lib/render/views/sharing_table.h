@@ -4,8 +4,8 @@
 #define RENDER_VIEWS_SHARING_TABLE_H
 
 #include "analysis/samples/sharing.h"
-#include "render/text/document.h"
 #include "render/views/view.h"
+#include "table/document.h"
 
 /* The report must have joined the query, which must have run. */
 int sharing_table_show(const struct document *document, const struct pebt_query *query,

@@ -1,35 +1,27 @@
 /* SPDX-License-Identifier: MIT */
 #include "render/views/summary_view.h"
 
-#include "base/text.h"
-#include "render/text/table.h"
-#include "render/views/addresses.h"
+#include "table/addresses.h"
 
 static void print_data(const struct document *document, const struct findings *findings,
 		       const char *inputs)
 {
-	static const struct table_column columns[] = {
-		{ .name = "kind" },    { .name = "event" },
-		{ .name = "share" },   { .name = "count" },
-		ADDRESS_COLUMNS(""),   LINE_COLUMNS(""),
-		INLINING_COLUMNS(""),  { .name = "evidence" },
-		{ .name = "command" }, { 0 },
-	};
-	struct symbolizer *symbolizer = query_symbolizer(findings->query);
 	struct arena commands = { 0 };
-	struct table_printer table;
+	struct result_table table;
 
-	table_begin(&table, document, columns);
+	table_begin(&table, document, query_symbolizer(findings->query));
 	array_each (finding, &findings->chosen) {
-		table_text(&table, summary_kind_name(finding->kind));
-		table_text(&table, finding->event ? finding->event->name : NULL);
-		table_real_share(&table, finding->share);
-		table_number(&table, true, finding->count);
-		table_address_fields(&table, symbolizer, &finding->where);
-		table_line_fields(&table, finding->origin.line);
-		table_inlining_fields(&table, symbolizer, finding->origin);
-		table_text(&table, finding->evidence);
-		table_text(&table, arena_printf(&commands, "pebt %s%s", finding->command, inputs));
+		TEXT_COLUMN(&table, "kind", summary_kind_name(finding->kind));
+		TEXT_COLUMN(&table, "event", finding->event ? finding->event->name : NULL);
+		SHARE_COLUMN(&table, "share", finding->share);
+		COUNT_COLUMN(&table, "count", true, finding->count);
+		address_columns(&table, "", &finding->where);
+		line_columns(&table, "", finding->origin.line);
+		inlining_columns(&table, "", finding->origin);
+		TEXT_COLUMN(&table, "evidence", finding->evidence);
+		TEXT_COLUMN(&table, "command",
+			    arena_printf(&commands, "pebt %s%s", finding->command, inputs));
+		table_end_row(&table);
 	}
 	table_end(&table);
 	document_bytes(document)->failed |= commands.failed;

@@ -5,56 +5,24 @@
 #include "render/views/ranked_table.h"
 #include "render/views/stack_notes.h"
 
-static const struct table_column data_columns[] = {
-	{ .name = "event" }, { .name = "events" },
-	{ .name = "share" }, { .name = "samples" },
-	{ .name = "pid" },   { .name = "tid" },
-	{ .name = "comm" },  { .name = "recording" },
-	{ .name = "unit" },  { 0 },
-};
-
-static void add_identity(struct table_printer *table, const struct thread_report *report,
-			 const struct thread_row *row)
-{
-	table_id(table, row->has_ids, row->pid);
-	table_id(table, row->has_ids && !report->by_process, row->tid);
-	table_text(table, row->comm);
-}
-
-static void add_data(void *context, struct table_printer *table, const struct ranking *ranking,
+static void describe(struct result_table *table, void *context, const struct ranking *ranking,
 		     uint32_t number)
 {
 	const struct thread_report *report = context;
 	const struct thread_row *row = &report->rows.items[number];
+	const char *unit = unit_of_events(ranking->event, report->lacks_periods);
 
-	table_number(table, true, row->tally.weight);
-	table_share(table, row->tally.weight, ranking->total.weight);
-	table_number(table, true, row->tally.count);
-	add_identity(table, report, row);
-	table_id(table, true, row->recording);
-	table_text(table, unit_of_events(ranking->event, report->lacks_periods));
-}
-
-static const struct table_column text_columns[] = {
-	SHARE_COLUMNS,
-	EVENTS_COLUMN,
-	{ .name = "samples", .is_numeric = true },
-	{ .name = "pid", .is_numeric = true },
-	{ .name = "tid", .is_numeric = true, .is_optional = true },
-	{ .name = "name" },
-	{ .name = "recording", .is_numeric = true, .is_optional = true },
-	{ 0 },
-};
-
-static void add_text(void *context, struct table_printer *table, uint32_t number)
-{
-	const struct thread_report *report = context;
-	const struct thread_row *row = &report->rows.items[number];
-
-	table_events(table, row->tally.weight);
-	table_number(table, true, row->tally.count);
-	add_identity(table, report, row);
-	table_id(table, report->identities->catalog->recordings.count > 1, row->recording);
+	COUNT_COLUMN(table, "events", true, row->tally.weight, SHOWN_AS_EVENTS(unit));
+	SHARE_COLUMN(table, "share", ratio_of(row->tally.weight, ranking->total.weight));
+	COUNT_COLUMN(table, "samples", true, row->tally.count, SHOWN("samples", USEFUL));
+	ID_COLUMN(table, "pid", row->has_ids, row->pid, SHOWN("pid", ESSENTIAL));
+	ID_COLUMN(table, "tid", row->has_ids && !report->by_process, row->tid,
+		  SHOWN_IF_KNOWN("tid", ESSENTIAL));
+	TEXT_COLUMN(table, "comm", row->comm, SHOWN("name", ESSENTIAL));
+	ID_COLUMN(table, "recording", true, row->recording, .importance = IMPORTANT,
+		  .heading =
+			  report->identities->catalog->recordings.count > 1 ? "recording" : NULL);
+	TEXT_COLUMN(table, "unit", unit);
 }
 
 static uint64_t weight_of(void *context, uint32_t number)
@@ -66,14 +34,10 @@ int thread_table_show(const struct document *document, const struct pebt_query *
 		      struct thread_report *report, struct pebt_error *err)
 {
 	const struct ranked_view view = {
-		.data_columns = data_columns,
-		.add_data = add_data,
-		.text_columns = text_columns,
-		.add_text = add_text,
+		.describe = describe,
 		.weight_of = weight_of,
 		.counted = "samples",
 		.rows = report->by_process ? "processes" : "threads",
-		.lacks_periods = report->lacks_periods,
 	};
 
 	for (uint32_t kind = 0; !report->by_process && kind < query_identities(query)->events.count;

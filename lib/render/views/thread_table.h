@@ -4,7 +4,7 @@
 #define RENDER_VIEWS_THREAD_TABLE_H
 
 #include "analysis/samples/threads.h"
-#include "render/text/document.h"
+#include "table/document.h"
 
 /* The report must have joined the query, which must have run. */
 int thread_table_show(const struct document *document, const struct pebt_query *query,

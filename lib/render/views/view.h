@@ -8,7 +8,7 @@
 
 #include "base/error.h"
 #include "query/query.h"
-#include "render/text/document.h"
+#include "table/document.h"
 
 enum {
 	NOTHING_TO_SHOW = 1

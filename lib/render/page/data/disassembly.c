@@ -27,13 +27,14 @@ static bool decode_next(struct walk *walk)
 
 static void end_run(struct walk *walk)
 {
-	struct columns *runs = &walk->disassembly->runs;
+	struct result_table *runs = &walk->disassembly->runs;
 
 	if (!walk->run_length)
 		return;
-	column_number(runs, "function", walk->function);
-	column_address(runs, "address", walk->run.address);
-	column_number(runs, "length", walk->run_length);
+	COUNT_COLUMN(runs, "function", true, walk->function);
+	ADDRESS_COLUMN(runs, "address", true, walk->run.address);
+	COUNT_COLUMN(runs, "length", true, walk->run_length);
+	table_end_row(runs);
 	walk->run_length = 0;
 }
 
@@ -50,11 +51,11 @@ static void add_row(struct walk *walk, uint64_t size, const char *text, uint32_t
 		walk->run = (struct span){ .address = walk->next };
 	walk->run.size += size;
 	walk->next += size;
-	column_number(&disassembly->instructions, "size", size);
-	column_text(&disassembly->instructions, "text", text);
-	column_reference(&disassembly->instructions, "frame",
-			 places_frame(disassembly->places, &where));
-	column_reference(&disassembly->instructions, "callee", callee);
+	COUNT_COLUMN(&disassembly->instructions, "size", true, size);
+	TEXT_COLUMN(&disassembly->instructions, "text", text);
+	ROW_COLUMN(&disassembly->instructions, "frame", places_frame(disassembly->places, &where));
+	ROW_COLUMN(&disassembly->instructions, "callee", callee);
+	table_end_row(&disassembly->instructions);
 	disassembly->listed++;
 }
 
@@ -160,6 +161,6 @@ void disassembly_add(struct disassembly *disassembly, const struct landmark *fir
 
 void disassembly_put(struct disassembly *disassembly, struct json *json)
 {
-	columns_finish(&disassembly->runs, json, "runs");
-	columns_finish(&disassembly->instructions, json, "instructions");
+	table_put_object(&disassembly->runs, json, "runs");
+	table_put_object(&disassembly->instructions, json, "instructions");
 }

@@ -3,8 +3,8 @@
 #ifndef RENDER_PAGE_DATA_DISASSEMBLY_H
 #define RENDER_PAGE_DATA_DISASSEMBLY_H
 
-#include "render/page/data/columns.h"
 #include "render/page/data/places.h"
+#include "table/table.h"
 
 /* Code that a listing must have, since something was counted in it or links to it. */
 struct landmark {
@@ -18,8 +18,8 @@ struct landmark {
 /* Set `places`, and zero the rest. */
 struct disassembly {
 	struct places *places;
-	struct columns runs, instructions; /* a run is instructions with no gap between them */
-	size_t listed;                     /* instructions, of all functions so far */
+	struct result_table runs, instructions; /* a run is instructions with no gap between them */
+	size_t listed;                          /* instructions, of all functions so far */
 };
 
 /* Adds one function. Its landmarks are in order of address, and then the larger first. */

@@ -1,33 +1,33 @@
 /* SPDX-License-Identifier: MIT */
 #include "render/page/data/flow.h"
 
+#include "table/flow_columns.h"
+
 static void add_block(struct page_flow *flow, uint32_t function, uint32_t block)
 {
 	const struct block_row *row = &flow->row;
-	struct columns *table = &flow->blocks;
+	struct result_table *table = &flow->blocks;
 	size_t edges = 0;
 
 	array_each (next, &row->successors) {
 		if (!next->is_taken)
 			continue;
-		column_reference(&flow->edges, "to", places_add(flow->places, &next->where, true));
-		column_number(&flow->edges, "weight", next->weight);
+		ROW_COLUMN(&flow->edges, "to", places_add(flow->places, &next->where, true));
+		COUNT_COLUMN(&flow->edges, "weight", true, next->weight);
+		table_end_row(&flow->edges);
 		edges++;
 	}
-	column_number(table, "function", function);
-	column_number(table, "event", row->counted->event_kind);
-	column_address(table, "address", row->span.address);
-	column_number(table, "size", row->span.size);
-	column_number(table, "count", row->counted->count);
-	column_number(table, "weight", row->counted->weight);
-	column_number(table, "mispredicts", row->taken.mispredicts);
-	column_number(table, "predictions", row->taken.predictions);
-	column_number(table, "cycles", row->cycles.sum);
-	column_number(table, "timed", row->cycles.count);
-	column_flag(table, "isConditional", block_row_is_conditional(row));
-	column_text(table, "kind", branch_type_name(row->last->type));
-	column_reference(table, "loop", flow->loops->innermost.items[block]);
-	column_number(table, "edges", edges);
+	table->chosen = "function event address size isConditional loop edges kind count weight "
+			"mispredicts predictions total_cycles timed";
+	COUNT_COLUMN(table, "function", true, function);
+	COUNT_COLUMN(table, "event", true, row->counted->event_kind);
+	ADDRESS_COLUMN(table, "address", true, row->span.address);
+	COUNT_COLUMN(table, "size", true, row->span.size);
+	BOOLEAN_COLUMN(table, "isConditional", true, block_row_is_conditional(row));
+	ROW_COLUMN(table, "loop", flow->loops->innermost.items[block]);
+	COUNT_COLUMN(table, "edges", true, edges);
+	block_columns(table, row, 0, true);
+	table_end_row(table);
 }
 
 static bool add_cycles(struct page_flow *flow, struct function_flow *sum)
@@ -70,17 +70,19 @@ void page_flow_end_function(struct page_flow *flow, uint32_t function)
 
 		if (!sum->has_run)
 			continue;
-		column_number(&flow->totals, "function", function);
-		column_number(&flow->totals, "event", kind);
-		column_number(&flow->totals, "instructions", sum->instructions_run);
-		column_number_if(&flow->totals, "mispredicts", sum->predictions, sum->mispredicts);
+		COUNT_COLUMN(&flow->totals, "function", true, function);
+		COUNT_COLUMN(&flow->totals, "event", true, kind);
+		COUNT_COLUMN(&flow->totals, "instructions", true, sum->instructions_run);
+		COUNT_COLUMN(&flow->totals, "mispredicts", sum->predictions, sum->mispredicts);
+		table_end_row(&flow->totals);
 		for (size_t bin = 0; bin < POWER_BINS; bin++) {
 			if (!sum->cycles[bin])
 				continue;
-			column_number(&flow->cycles, "function", function);
-			column_number(&flow->cycles, "event", kind);
-			column_number(&flow->cycles, "bin", bin);
-			column_number(&flow->cycles, "count", sum->cycles[bin]);
+			COUNT_COLUMN(&flow->cycles, "function", true, function);
+			COUNT_COLUMN(&flow->cycles, "event", true, kind);
+			COUNT_COLUMN(&flow->cycles, "bin", true, bin);
+			COUNT_COLUMN(&flow->cycles, "count", true, sum->cycles[bin]);
+			table_end_row(&flow->cycles);
 		}
 	}
 	flow->kinds.count = 0;
@@ -88,14 +90,14 @@ void page_flow_end_function(struct page_flow *flow, uint32_t function)
 
 void page_flow_put(struct page_flow *flow, struct json *json)
 {
-	columns_finish(&flow->blocks, json, "blocks");
-	columns_finish(&flow->edges, json, "edges");
-	columns_finish(&flow->cycles, json, "cycles");
+	table_put_object(&flow->blocks, json, "blocks");
+	table_put_object(&flow->edges, json, "edges");
+	table_put_object(&flow->cycles, json, "cycles");
 }
 
 void page_flow_finish(struct page_flow *flow, struct json *json)
 {
-	columns_finish(&flow->totals, json, "totals");
+	table_put_object(&flow->totals, json, "totals");
 	array_free(&flow->kinds);
 	array_free(&flow->bins);
 	block_row_free(&flow->row);

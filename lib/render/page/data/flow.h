@@ -6,8 +6,8 @@
 #include "analysis/blocks/blocks.h"
 #include "analysis/samples/timeline.h"
 #include "program/loops/loops.h"
-#include "render/page/data/columns.h"
 #include "render/page/data/places.h"
+#include "table/table.h"
 
 /* What one function did under one kind of event. */
 struct function_flow {
@@ -22,7 +22,7 @@ struct page_flow {
 	struct places *places;
 	const struct block_counts *counts;
 	const struct loops *loops;
-	struct columns blocks, edges, cycles, totals;
+	struct result_table blocks, edges, cycles, totals;
 	ARRAY(struct function_flow) kinds; /* of the function that is being added */
 	struct block_row row;
 	sort_list bins;

@@ -2,9 +2,9 @@
 #include "render/page/data/overview.h"
 
 #include "base/sort.h"
-#include "render/page/data/columns.h"
 #include "render/views/info_text.h"
 #include "render/views/ranked_table.h"
+#include "table/table.h"
 
 static void put_numbers(struct json *json, const char *key, const uint64_t *values, size_t count)
 {

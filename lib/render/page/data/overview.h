@@ -6,7 +6,7 @@
 
 #include "analysis/samples/timeline.h"
 #include "query/query.h"
-#include "render/text/json.h"
+#include "table/json.h"
 
 /* The query must have described its inputs. */
 void overview_put(struct json *json, const struct pebt_query *query,

@@ -8,8 +8,8 @@
 #define RENDER_PAGE_DATA_PARTS_H
 
 #include "base/workers.h"
-#include "render/text/document.h"
-#include "render/text/json.h"
+#include "table/document.h"
+#include "table/json.h"
 
 /* Set `page`, `folder` and `workers`, and zero the rest. Any lack of memory goes to `page`. */
 struct parts {

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 #include "render/page/data/places.h"
 
-#include "render/page/data/columns.h"
 #include "symbols/names/function_names.h"
+#include "table/table.h"
 
 static uint32_t checked(struct places *places, uint32_t number, bool ok)
 {
@@ -94,11 +94,11 @@ static const char *unless_same(const char *text, const char *other)
 }
 
 /* Adds the columns of a name, and of its shorter form if it has one. */
-static void add_name(struct columns *table, const struct symbolizer *symbolizer, const char *name,
-		     bool is_function)
+static void add_name(struct result_table *table, const struct symbolizer *symbolizer,
+		     const char *name, bool is_function)
 {
-	column_text(table, "name", name);
-	column_text(table, "shortName",
+	TEXT_COLUMN(table, "name", name);
+	TEXT_COLUMN(table, "shortName",
 		    name && is_function && !symbolizer->keeps_whole_names
 			    ? unless_same(name_shortened(name).text, name)
 			    : NULL);
@@ -106,56 +106,58 @@ static void add_name(struct columns *table, const struct symbolizer *symbolizer,
 
 static void put_functions(struct places *places, struct json *json)
 {
-	struct columns table = { 0 };
+	struct result_table table = { 0 };
 
 	array_each (function, &places->functions) {
 		const struct symbolized *start = &function->start;
 		const char *name = symbolizer_name(places->symbolizer, start->symbol);
 
 		add_name(&table, places->symbolizer, name, true);
-		column_text(&table, "mangled",
+		TEXT_COLUMN(&table, "mangled",
 			    name ? unless_same(start->symbol->name, name) : NULL);
-		column_reference(&table, "object", places_text(places, start->object));
-		column_address(&table, "start", start->address);
-		column_number_if(&table, "size", start->symbol,
-				 start->symbol ? start->symbol->span.size : 0);
-		column_text(&table, "addressKind", address_kind_name(start->kind));
-		column_reference(&table, "frame", function->frame);
-		column_reference(&table, "pack", function->pack);
+		ROW_COLUMN(&table, "object", places_text(places, start->object));
+		ADDRESS_COLUMN(&table, "start", true, start->address);
+		COUNT_COLUMN(&table, "size", start->symbol, start->symbol->span.size);
+		TEXT_COLUMN(&table, "addressKind", address_kind_name(start->kind));
+		ROW_COLUMN(&table, "frame", function->frame);
+		ROW_COLUMN(&table, "pack", function->pack);
+		table_end_row(&table);
 	}
-	columns_finish(&table, json, "functions");
+	table_put_object(&table, json, "functions");
 }
 
 static void put_frames(const struct places *places, struct json *json)
 {
-	struct columns table = { 0 };
+	struct result_table table = { 0 };
 
 	array_each (frame, &places->frames) {
-		column_reference(&table, "inlined", frame->inlined);
-		column_reference(&table, "file", frame->file);
-		column_number(&table, "line", frame->line);
-		column_reference(&table, "caller", frame->caller);
-		column_flag(&table, "isOwn", frame->is_own);
+		ROW_COLUMN(&table, "inlined", frame->inlined);
+		ROW_COLUMN(&table, "file", frame->file);
+		COUNT_COLUMN(&table, "line", true, frame->line);
+		ROW_COLUMN(&table, "caller", frame->caller);
+		BOOLEAN_COLUMN(&table, "isOwn", true, frame->is_own);
+		table_end_row(&table);
 	}
-	columns_finish(&table, json, "frames");
+	table_put_object(&table, json, "frames");
 }
 
 static void put_places(const struct places *places, struct json *json)
 {
-	struct columns table = { 0 };
+	struct result_table table = { 0 };
 
 	array_each (place, &places->all) {
-		column_number(&table, "function", place->function);
-		column_address(&table, "address", place->address);
-		column_reference(&table, "frame", place->frame);
+		COUNT_COLUMN(&table, "function", true, place->function);
+		ADDRESS_COLUMN(&table, "address", true, place->address);
+		ROW_COLUMN(&table, "frame", place->frame);
+		table_end_row(&table);
 	}
-	columns_finish(&table, json, "places");
+	table_put_object(&table, json, "places");
 }
 
 static void put_texts(const struct places *places, struct json *json)
 {
 	ARRAY(bool) is_function = { 0 };
-	struct columns table = { 0 };
+	struct result_table table = { 0 };
 
 	if (!array_reset(&is_function, places->texts.strings.count)) {
 		json->out->failed = true;
@@ -164,10 +166,12 @@ static void put_texts(const struct places *places, struct json *json)
 	array_each (frame, &places->frames)
 		if (frame->inlined != KEY_NONE)
 			is_function.items[frame->inlined] = true;
-	for (size_t i = 0; i < is_function.count; i++)
+	for (size_t i = 0; i < is_function.count; i++) {
 		add_name(&table, places->symbolizer, places->texts.strings.items[i],
 			 is_function.items[i]);
-	columns_finish(&table, json, "texts");
+		table_end_row(&table);
+	}
+	table_put_object(&table, json, "texts");
 	array_free(&is_function);
 }
 

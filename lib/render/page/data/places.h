@@ -5,7 +5,7 @@
 
 #include "base/string_table.h"
 #include "query/naming/source_frames.h"
-#include "render/text/json.h"
+#include "table/json.h"
 
 struct page_function {
 	struct symbolized start; /* with no symbol, it stands for all such code of its object */

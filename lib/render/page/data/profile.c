@@ -3,7 +3,6 @@
 
 #include "render/page/data/branches.h"
 #include "render/page/data/code.h"
-#include "render/page/data/columns.h"
 #include "render/page/data/findings.h"
 #include "render/page/data/loops.h"
 #include "render/page/data/memory.h"
@@ -12,6 +11,7 @@
 #include "render/views/chain_notes.h"
 #include "render/views/hot_table.h"
 #include "render/views/stack_notes.h"
+#include "table/table.h"
 
 struct profile {
 	struct pebt_query *query;

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: MIT */
 #include "render/page/data/samples.h"
 
-#include "render/page/data/columns.h"
+#include "table/table.h"
 
-static void add_stack(struct columns *table, struct places *places,
+static void add_stack(struct result_table *table, struct places *places,
 		      const struct sampled_stacks *stacks, size_t stack)
 {
 	struct call_node node = call_tree_node(&stacks->tree, stack);
@@ -15,49 +15,53 @@ static void add_stack(struct columns *table, struct places *places,
 		dso_instruction(sampled_leaf(stacks, stack) ? where.dso : NULL, where.address);
 
 	places_warm(places, place, tally.samples);
-	column_reference(table, "place", place);
-	column_number_if(table, "caller", node.caller, node.caller - 1);
-	column_text(table, "instruction", leaf.length ? instruction_format(&leaf).text : NULL);
+	ROW_COLUMN(table, "place", place);
+	COUNT_COLUMN(table, "caller", node.caller, node.caller - 1);
+	TEXT_COLUMN(table, "instruction", leaf.length ? instruction_format(&leaf).text : NULL);
+	table_end_row(table);
 }
 
 static void put_stacks(struct json *json, struct places *places,
 		       const struct sampled_stacks *stacks)
 {
-	struct columns table = { 0 };
+	struct result_table table = { 0 };
 
 	for (size_t stack = 0; stack < stacks->by_stack.count; stack++)
 		add_stack(&table, places, stacks, stack);
-	columns_finish(&table, json, "stacks");
+	table_put_object(&table, json, "stacks");
 }
 
 static void put_tallies(struct json *json, const struct sampled_stacks *stacks,
 			const struct thread_stacks *threads)
 {
-	struct columns table = { 0 };
+	struct result_table table = { 0 };
 
 	array_each (row, &threads->tallies) {
 		const struct grouped_ip *leaf = sampled_leaf(stacks, row->stack);
 
 		if (!leaf)
 			continue;
-		column_number(&table, "event", stacks->ips.groups.items[leaf->group].event_kind);
-		column_number(&table, "thread", row->thread);
-		column_number(&table, "stack", row->stack);
-		column_number(&table, "samples", row->tally.samples);
-		column_number(&table, "events", row->tally.events);
+		COUNT_COLUMN(&table, "event", true,
+			     stacks->ips.groups.items[leaf->group].event_kind);
+		COUNT_COLUMN(&table, "thread", true, row->thread);
+		COUNT_COLUMN(&table, "stack", true, row->stack);
+		COUNT_COLUMN(&table, "samples", true, row->tally.samples);
+		COUNT_COLUMN(&table, "events", true, row->tally.events);
+		table_end_row(&table);
 	}
-	columns_finish(&table, json, "tallies");
+	table_put_object(&table, json, "tallies");
 }
 
 static void put_threads(struct json *json, const struct thread_stacks *threads)
 {
-	struct columns table = { 0 };
+	struct result_table table = { 0 };
 
 	array_each (thread, &threads->threads) {
-		column_number_if(&table, "tid", thread->tid >= 0, (uint64_t)thread->tid);
-		column_text(&table, "comm", thread->comm);
+		COUNT_COLUMN(&table, "tid", thread->tid >= 0, (uint64_t)thread->tid);
+		TEXT_COLUMN(&table, "comm", thread->comm);
+		table_end_row(&table);
 	}
-	columns_finish(&table, json, "threads");
+	table_put_object(&table, json, "threads");
 }
 
 void samples_put(struct parts *parts, struct places *places, const struct sampled_stacks *stacks,

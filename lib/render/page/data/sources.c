@@ -3,7 +3,7 @@
 
 #include "base/sort.h"
 #include "query/naming/source_text.h"
-#include "render/page/data/columns.h"
+#include "table/table.h"
 
 enum {
 	LINES_AROUND = 3,
@@ -12,7 +12,7 @@ enum {
 };
 
 /* Tabs become spaces, since the page shows a control character by its number. */
-static void add_line(struct columns *table, uint64_t number, const char *text)
+static void add_line(struct result_table *table, uint64_t number, const char *text)
 {
 	char spaced[MOST_OF_LINE + TAB_WIDTH];
 	size_t length = 0;
@@ -24,8 +24,9 @@ static void add_line(struct columns *table, uint64_t number, const char *text)
 		length += width;
 	}
 	spaced[length] = 0;
-	column_number(table, "line", number);
-	column_text(table, "text", spaced);
+	COUNT_COLUMN(table, "line", true, number);
+	TEXT_COLUMN(table, "text", spaced);
+	table_end_row(table);
 }
 
 /* The items' keys pack one file with its lines, in order. Gives whether any has a text. */
@@ -34,7 +35,7 @@ static bool put_file(struct parts *parts, const struct places *places,
 {
 	struct source_texts texts = { .symbolizer = places->symbolizer, .keeps_indentation = true };
 	uint32_t file = (uint32_t)(first->key >> 32);
-	struct columns table = { 0 };
+	struct result_table table = { 0 };
 	uint64_t next = 1;
 
 	for (const struct sort_item *item = first; item < end; item++) {
@@ -53,9 +54,9 @@ static bool put_file(struct parts *parts, const struct places *places,
 	}
 	parts->page->failed |= texts.paths.arena.failed;
 	source_texts_free(&texts);
-	if (!table.count)
+	if (!table.rows)
 		return false;
-	columns_finish(&table, part_begin(parts), "lines");
+	table_put_object(&table, part_begin(parts), "lines");
 	part_end(parts, "source-%u", file);
 	return true;
 }

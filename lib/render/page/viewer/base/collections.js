@@ -70,11 +70,11 @@ export function groupBy(items, keyOf) {
 
 /**
  * Null if the whole is 0: unknown is never shown as 0.
- * @param {number} part
+ * @param {number | null} part
  * @param {number} whole
  */
 export function ratio(part, whole) {
-	return whole ? part / whole : null;
+	return whole && part !== null ? part / whole : null;
 }
 
 /**

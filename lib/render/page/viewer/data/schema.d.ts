@@ -69,9 +69,9 @@ export interface Counts {
 	kind: string | null;
 	count: number;
 	weight: number;
-	mispredicts: number;
+	mispredicts: number | null;
 	predictions: number;
-	cycles: number;
+	total_cycles: number | null;
 	timed: number;
 }
 
@@ -80,7 +80,7 @@ export interface Branch extends Counts {
 	to: Row;
 	/** The share of the times that a conditional branch was taken, or that an indirect one went here. */
 	taken: number | null;
-	targets: number;
+	targets: number | null;
 }
 
 export interface Call {
@@ -99,12 +99,13 @@ export interface Loop {
 	event: number;
 	frame: Row | null;
 	depth: number;
-	isIrreducible: boolean;
+	irreducible: boolean;
 	share: number | null;
 	entries: number;
-	trips: number | null;
+	back_edges: number;
+	mean_trips: number | null;
 	cycles: number | null;
-	exitMispredictRate: number | null;
+	exit_mispredict_rate: number | null;
 	instructions: number | null;
 	bytes: number;
 }

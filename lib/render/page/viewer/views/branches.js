@@ -17,7 +17,10 @@ function sumsBySource(rows) {
 	const sums = new Map();
 	for (const { from, mispredicts, predictions } of rows) {
 		const before = sums.get(from) ?? { mispredicts: 0, predictions: 0 };
-		sums.set(from, { mispredicts: before.mispredicts + mispredicts, predictions: before.predictions + predictions });
+		sums.set(from, {
+			mispredicts: before.mispredicts + (mispredicts ?? 0),
+			predictions: before.predictions + predictions,
+		});
 	}
 	return (/** @type {Branch} */ row) => sums.get(row.from) ?? row;
 }
@@ -38,7 +41,7 @@ export async function showBranches(scope) {
 		placeColumn("from", (row) => places[row.from]),
 		placeColumn("to", (row) => places[row.to]),
 		countColumn("count", (row) => row.count, { hint: "the times that it was seen in the stacks" }),
-		countColumn("mispredicts", (row) => (row.predictions ? row.mispredicts : null), {
+		countColumn("mispredicts", (row) => row.mispredicts, {
 			hint: "a branch with many targets is ranked by their sum",
 			rank: (row) => (row.predictions ? source(row).mispredicts : null),
 			heat: (row) => row.mispredicts,
@@ -47,12 +50,14 @@ export async function showBranches(scope) {
 			hint: "the mispredict rate, of the times that it was taken",
 			rank: (row) => ratio(source(row).mispredicts, source(row).predictions),
 		}),
-		meanColumn("cycles", (row) => ratio(row.cycles, row.timed), { hint: "the mean, since the taken branch before it" }),
+		meanColumn("cycles", (row) => ratio(row.total_cycles, row.timed), {
+			hint: "the mean, since the taken branch before it",
+		}),
 		{ title: "kind", value: (row) => row.kind },
 		rateColumn("taken", (row) => row.taken, {
 			hint: "how often a conditional branch was taken, or an indirect one went here",
 		}),
-		countColumn("targets", (row) => row.targets || null),
+		countColumn("targets", (row) => row.targets),
 		sourceColumn((row) => places[row.from].frame),
 	];
 	const notes = [rows.length ? allThreadsNote(scope, "Branches") : noneNote(scope, "branches")];

@@ -18,15 +18,15 @@ export async function showLoops(scope) {
 	const columns = [
 		shareColumn("share", (row) => row.share, { hint: "of the instructions that ran, with the loops within it" }),
 		placeColumn("start", (row) => row.place),
-		meanColumn("trips", (row) => row.trips, { hint: "the mean; unknown if it was never seen to be entered" }),
+		meanColumn("trips", (row) => row.mean_trips, { hint: "the mean; unknown if it was never seen to be entered" }),
 		countColumn("entries", (row) => row.entries),
 		meanColumn("cycles", (row) => row.cycles, { hint: "of one trip" }),
-		rateColumn("exit mispredicted", (row) => row.exitMispredictRate),
+		rateColumn("exit mispredicted", (row) => row.exit_mispredict_rate),
 		countColumn("insns", (row) => row.instructions),
 		countColumn("bytes", (row) => row.bytes),
 		countColumn("depth", (row) => row.depth),
 		sourceColumn((row) => rowAt(frames, row.frame)),
-		{ title: "flow", value: (row) => (row.isIrreducible ? "irreducible" : null) },
+		{ title: "flow", value: (row) => (row.irreducible ? "irreducible" : null) },
 	];
 	const notes = [rows.length ? allThreadsNote(scope, "Loops") : noneNote(scope, "loops")];
 	return table({ things: "loops", columns, rows, top: overview.top, notes });

@@ -33,7 +33,7 @@ function lineIn(func, instruction) {
 }
 
 /** @param {Loop} loop */
-function loopLabel({ trips, cycles, depth }) {
+function loopLabel({ mean_trips: trips, cycles, depth }) {
 	const facts = [
 		trips === null ? "never seen entered" : `${decimal(trips)} trips`,
 		cycles !== null && `${decimal(cycles)} cycles a trip`,
@@ -136,12 +136,12 @@ export function instructionColumns({ events, event, profile }, func) {
 		rateColumn("taken", atBranch(takenShare)),
 		countColumn(
 			"missed",
-			atBranch((block) => (block.predictions ? block.mispredicts : null)),
+			atBranch((block) => block.mispredicts),
 			{ hint: "mispredicts, of the times that it was taken" },
 		),
 		meanColumn(
 			"cycles",
-			atBranch((block) => ratio(block.cycles, block.timed)),
+			atBranch((block) => ratio(block.total_cycles, block.timed)),
 			{ hint: "of its block, where that was a whole range" },
 		),
 		countColumn("samples", (row) => (event.hasBranches ? null : row.samples || null)),

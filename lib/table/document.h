@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* Where a view is written, and in which form. */
-#ifndef RENDER_TEXT_DOCUMENT_H
-#define RENDER_TEXT_DOCUMENT_H
+#ifndef TABLE_DOCUMENT_H
+#define TABLE_DOCUMENT_H
 
 #include "base/sink.h"
 #include "base/text.h"
@@ -23,6 +23,7 @@ struct document {
 	struct sink *sink;
 	enum output_format format;
 	size_t top;             /* the most rows in a table; 0 for all */
+	size_t width;           /* that text tables must fit; 0 for any */
 	bool keeps_whole_names; /* of functions, where no symbolizer says so */
 };
 

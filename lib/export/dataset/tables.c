@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-#include "export/dataset/cells.h"
+#include "export/dataset/tables.h"
 
 #include "model/same_object.h"
 
@@ -47,15 +47,19 @@ void row_source_close(struct row_source *source)
 	array_free(&source->build_ids);
 }
 
+const char *build_id_of(const struct row_source *source, uint32_t object)
+{
+	return unless_empty(source->build_ids.items[object].text);
+}
+
 struct place place_of(const struct row_source *source, uint32_t object,
 		      const struct symbolized *where, struct source_origin origin)
 {
 	struct symbolizer *symbolizer = query_symbolizer(source->query);
-	const char *build_id = source->build_ids.items[object].text;
 
 	return (struct place){
 		.object = where->object,
-		.build_id = *build_id ? build_id : NULL,
+		.build_id = build_id_of(source, object),
 		.address_kind = where->has_address ? address_kind_name(where->kind) : NULL,
 		.address = where->address,
 		.symbol = symbolizer_name(symbolizer, where->symbol),
@@ -68,43 +72,42 @@ struct place place_of(const struct row_source *source, uint32_t object,
 	};
 }
 
-void recording_cells(struct parquet *file, const struct row_source *source)
+void recording_columns(struct result_table *table, const struct row_source *source)
 {
 	const struct pebt_cpu *cpu = source->recording->cpu;
 
-	parquet_text(file, source->id.text);
-	parquet_text(file, source->recording->host);
-	parquet_text(file, cpu->brand ? cpu->brand : cpu->identifier);
+	TEXT_COLUMN(table, "recording", source->id.text);
+	TEXT_COLUMN(table, "host", source->recording->host);
+	TEXT_COLUMN(table, "cpu_model", cpu->brand ? cpu->brand : cpu->identifier);
 }
 
-void event_cells(struct parquet *file, const struct row_source *source, uint32_t event_kind)
+void event_columns(struct result_table *table, const struct row_source *source,
+		   const struct pebt_event *event)
 {
-	const struct pebt_event *event =
-		identities_event(query_identities(source->query), event_kind);
-
-	recording_cells(file, source);
-	parquet_text(file, event->name);
-	parquet_word(file, true, event_has_software_branches(event));
+	recording_columns(table, source);
+	TEXT_COLUMN(table, "event", event->name);
+	BOOLEAN_COLUMN(table, "software_made", true, event_has_software_branches(event));
 }
 
-void place_cells(struct parquet *file, const struct place *place)
+void place_columns(struct result_table *table, const char *address, const struct place *place)
 {
-	parquet_text(file, place->object);
-	parquet_text(file, place->build_id);
-	parquet_word(file, place->address_kind, place->address);
-	parquet_text(file, place->address_kind);
-	parquet_text(file, place->symbol);
-	parquet_count(file, place->symbol, place->offset);
-	parquet_text(file, place->file);
-	parquet_count(file, place->file, place->line);
-	parquet_text(file, place->inlined);
-	parquet_text(file, place->own_file);
-	parquet_count(file, place->own_file, place->own_line);
+	TEXT_COLUMN(table, "object", place->object);
+	TEXT_COLUMN(table, "build_id", place->build_id);
+	ADDRESS_COLUMN(table, address, place->address_kind, place->address);
+	TEXT_COLUMN(table, "addr_kind", place->address_kind);
+	TEXT_COLUMN(table, "symbol", place->symbol);
+	COUNT_COLUMN(table, "offset", place->symbol, place->offset);
+	TEXT_COLUMN(table, "file", place->file);
+	COUNT_COLUMN(table, "line", place->file, place->line);
+	TEXT_COLUMN(table, "inlined", place->inlined);
+	TEXT_COLUMN(table, "own_file", place->own_file);
+	COUNT_COLUMN(table, "own_line", place->own_file, place->own_line);
 }
 
-void mispredict_cells(struct parquet *file, const struct tally *tally)
+int table_file_end(struct table_file *table, struct parquet *file, int ret, struct pebt_error *err)
 {
-	parquet_count(file, tally->predictions, tally->mispredicts);
-	parquet_count(file, true, tally->predictions);
-	parquet_ratio(file, tally->mispredicts, tally->predictions);
+	int ended = parquet_end(file, ret < 0 ? NULL : err);
+
+	table->rows = file->all_rows;
+	return ret < 0 ? ret : ended;
 }

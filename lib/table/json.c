@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-#include "render/text/json.h"
+#include "table/json.h"
 
 #include <math.h>
 
@@ -32,6 +32,12 @@ void json_close(struct json *json, char bracket)
 void json_end_line(struct json *json)
 {
 	put_plain(json->out, "\n");
+	json->needs_comma = false;
+}
+
+void json_break_line(struct json *json)
+{
+	put_plain(json->out, json->needs_comma ? ",\n" : "\n");
 	json->needs_comma = false;
 }
 
@@ -83,4 +89,15 @@ void json_number_if(struct json *json, const char *key, bool known, uint64_t val
 		json_number(json, key, value);
 	else
 		json_null(json, key);
+}
+
+void json_shown(struct json *json, const char *key, const char *text)
+{
+	struct buffer shown = { 0 };
+
+	if (text)
+		put_shown(&shown, text);
+	json_string(json, key, text ? buffer_text(&shown) : NULL);
+	json->out->failed |= shown.failed;
+	buffer_free(&shown);
 }
