@@ -4,27 +4,135 @@
 enum {
 	NEAR_IN_STACK = 1 << 16,
 	MOST_NESTED_SIGNALS = 64,
+	MOST_REFRESHED = 64,
 };
 
-static uint32_t enter(struct callers *callers, uint32_t parent, const struct frame *frame)
+static ALWAYS_INLINE bool keeps(const struct callers *callers, const struct context *context)
 {
-	uint32_t site = frame->site & SITE_MASK;
-
-	return contexts_enter(&callers->contexts, parent, site == SITE_MASK ? NO_SITE : site,
-			      frame->function);
+	return callers->keeps_contexts && (context->region || !callers->has_regions);
 }
 
-/* Gives each frame its context in the present tree. */
+static ALWAYS_INLINE void run_in(struct callers *callers, struct context context, bool is_call)
+{
+	callers->charge = keeps(callers, &context)
+				  ? contexts_begin_charge(&callers->contexts, context, is_call)
+				  : &callers->unkept;
+}
+
+static ALWAYS_INLINE void run_on_top(struct callers *callers)
+{
+	run_in(callers, shadow_top(callers->shadow)->context, false);
+}
+
+/* Tells whether a function is further out on the stack, and else notes that it is at this depth. */
+static ALWAYS_INLINE bool recurs(struct callers *callers, const struct frame *frames, size_t depth,
+				 uint32_t function)
+{
+	uint32_t number = function & FUNCTION_NUMBER_MASK, known;
+
+	if (UNLIKELY(number >= callers->depths.count) &&
+	    !array_extend(&callers->depths, number + 1)) {
+		callers->contexts.failed = true;
+		return false;
+	}
+	known = callers->depths.items[number];
+	if (known < depth && frames[known].context.function == function &&
+	    keeps(callers, &frames[known].context))
+		return true;
+	callers->depths.items[number] = (uint32_t)depth;
+	return false;
+}
+
+/* Finds the parent of a function that recurs. If its caller does too, it goes beside that. */
+static ALWAYS_INLINE void place_repeat(struct callers *callers, const struct context *caller,
+				       struct context *context)
+{
+	context->recurrence = caller->recurrence >= RECURS_UNDER_OTHER ? RECURS_UNDER_FOLD
+			      : caller->function == context->function  ? RECURS_UNDER_ITSELF
+								       : RECURS_UNDER_OTHER;
+	if (caller->recurrence == RECURS_UNDER_OTHER) {
+		const struct context fold = { .path = context_path(caller->parent, caller->site,
+								   FOLD),
+					      .parent = caller->parent,
+					      .site = caller->site,
+					      .function = FOLD,
+					      .region = caller->region };
+
+		context->parent = fold.path;
+		run_in(callers, fold, false);
+	} else if (caller->recurrence != RECURS_NOT) {
+		context->parent = caller->parent;
+	}
+}
+
+/* A region that the stack has only borrowed has nothing to do with one that begins on it. */
+static uint32_t region_of(struct callers *callers, const struct context *caller, uint32_t function)
+{
+	const char *name;
+
+	pthread_mutex_lock(&callers->records->lock);
+	name = code_records_function(callers->records, function)->region;
+	pthread_mutex_unlock(&callers->records->lock);
+	return regions_nest(callers->regions, caller->is_borrowed ? 0 : caller->region, name);
+}
+
+/* Gives the frame at a depth its context, and runs in that. */
+static ALWAYS_INLINE void enter(struct callers *callers, struct frame *frames, size_t depth,
+				const struct context *caller, struct transfer transfer)
+{
+	struct context context = { .parent = caller->path,
+				   .site = transfer.site,
+				   .function = transfer.function,
+				   .region = caller->region,
+				   .is_cut = !depth && caller->is_cut,
+				   .is_borrowed = caller->is_borrowed };
+	bool is_call = transfer.is_to_entry && !(transfer.function & FUNCTION_IS_STUB);
+
+	if (recurs(callers, frames, depth, transfer.function)) {
+		place_repeat(callers, caller, &context);
+	} else if (UNLIKELY(transfer.function & FUNCTION_HAS_REGION)) {
+		context.region = region_of(callers, caller, transfer.function);
+		context.parent = caller->region ? context.parent : 0;
+		context.is_cut = context.is_borrowed = false;
+		callers->has_entered_region |=
+			is_call && (context.region != caller->region || caller->is_borrowed);
+	}
+	context.path = context.parent ? context_path(context.parent, context.site, context.function)
+				      : context_path(2 * context.region + context.is_cut, NO_SITE,
+						     context.function);
+	frames[depth].context = context;
+	run_in(callers, context, is_call);
+}
+
+static struct transfer transfer_to(const struct frame *frame)
+{
+	return (struct transfer){ .site = frame->context.site,
+				  .function = frame->context.function };
+}
+
+static void enter_first(struct callers *callers, struct shadow *shadow, struct transfer transfer)
+{
+	const struct context base = { .region = shadow->base.region,
+				      .is_cut = shadow->base.is_cut,
+				      .is_borrowed =
+					      shadow->base.is_borrowed && shadow->base.region };
+
+	enter(callers, shadow->frames.items, 0, &base, transfer);
+	shadow->generation = callers->contexts.generation;
+}
+
+/* Works out each frame's context anew, and puts it into the tree. */
 static void replay_on(struct callers *callers, struct shadow *shadow, const struct shadow *below)
 {
 	struct frame *frames = shadow->frames.items;
 
-	frames->context =
-		below ? shadow_top(below)->context
-		      : enter(callers, contexts_base(&callers->contexts, shadow->base), frames);
+	if (below)
+		frames->context = shadow_top(below)->context;
+	else
+		enter_first(callers, shadow, transfer_to(frames));
 	for (size_t i = 1; i < shadow->frames.count; i++)
-		frames[i].context = enter(callers, frames[i - 1].context, &frames[i]);
-	shadow->numbering = callers->contexts.numbering;
+		enter(callers, frames, i, &frames[i - 1].context, transfer_to(&frames[i]));
+	shadow->generation = callers->contexts.generation;
 }
 
 static void replay(struct callers *callers)
@@ -38,33 +146,47 @@ static void replay(struct callers *callers)
 		replay_on(callers, nest[i], i + 1 < count ? nest[i + 1] : NULL);
 }
 
-static void count_call(struct callers *callers, uint32_t parent)
+/*
+ * Another stack may have had the same functions meanwhile. Only the innermost are noted again,
+ * since to miss a repeat only folds less.
+ */
+static void refresh(struct callers *callers)
 {
-	const struct frame *top = shadow_top(callers->shadow);
-	struct context *context = callers_context(callers);
+	const struct shadow *shadow = callers->shadow;
+	size_t count = shadow->frames.count;
 
-	if (top->context == parent || top->function & FUNCTION_IS_STUB)
-		return;
-	context->calls++;
-	callers->has_entered_region = context->begins_region;
+	if (shadow->generation != callers->contexts.generation)
+		replay(callers);
+	for (size_t depth = count - min_u64(count, MOST_REFRESHED); depth < count; depth++)
+		recurs(callers, shadow->frames.items, depth,
+		       shadow->frames.items[depth].context.function);
+	run_on_top(callers);
 }
 
-static void push(struct callers *callers, struct frame frame, bool is_call)
+static ALWAYS_INLINE void push(struct callers *callers, struct transfer transfer, uint32_t esp,
+			       bool is_jump, bool is_indirect)
 {
-	uint32_t parent = shadow_top(callers->shadow)->context;
+	struct shadow *shadow = callers->shadow;
+	size_t depth = shadow->frames.count;
+	struct frame *frames;
 
-	frame.context = enter(callers, parent, &frame);
-	if (!array_append(&callers->shadow->frames, frame))
+	if (!array_resize(&shadow->frames, depth + 1)) {
 		callers->contexts.failed = true;
-	else if (is_call)
-		count_call(callers, parent);
+		return;
+	}
+	frames = shadow->frames.items;
+	frames[depth].esp = esp;
+	frames[depth].is_jump = is_jump;
+	frames[depth].is_indirect = is_indirect;
+	enter(callers, frames, depth, &frames[depth - 1].context, transfer);
 }
 
-static void call(struct callers *callers, const struct edge *edge, uint32_t esp)
+static ALWAYS_INLINE void call(struct callers *callers, struct transfer transfer, uint32_t esp)
 {
-	shadow_unwind(callers->shadow, esp + 1);
-	push(callers, (struct frame){ .esp = esp, .site = edge->site, .function = edge->function },
-	     true);
+	if (UNLIKELY(!is_below(esp, shadow_top(callers->shadow)->esp)))
+		shadow_unwind(callers->shadow, esp + 1);
+	transfer.is_to_entry = true;
+	push(callers, transfer, esp, false, false);
 }
 
 /* Goes back to the function if the present call has been in it, as on the way out of a cold part.
@@ -74,11 +196,11 @@ static bool jump_back(struct shadow *shadow, uint32_t function)
 	for (size_t count = shadow->frames.count; count; count--) {
 		const struct frame *frame = &shadow->frames.items[count - 1];
 
-		if (are_one_function(frame->function, function)) {
+		if (are_one_function(frame->context.function, function)) {
 			shadow->frames.count = count;
 			return true;
 		}
-		if (!(frame->site & SITE_IS_JUMP))
+		if (!frame->is_jump)
 			break;
 	}
 	return false;
@@ -88,27 +210,29 @@ static bool jump_back(struct shadow *shadow, uint32_t function)
  * The callee of a stub takes its place. So does each handler of a threaded interpreter take that of
  * the last, or any order of them would be a context.
  */
-static void jump(struct callers *callers, const struct edge *edge, uint32_t esp)
+static void jump(struct callers *callers, const struct transfer *transfer, uint32_t esp)
 {
 	struct shadow *shadow = callers->shadow;
-	struct frame top = *shadow_top(shadow),
-		     next = { .esp = top.esp, .function = edge->function };
-	bool is_indirect = edge->transfer != TRANSFER_JUMP,
-	     is_from_stub = top.function & FUNCTION_IS_STUB;
+	const struct frame *top = shadow_top(shadow);
+	struct transfer next = *transfer;
+	bool is_indirect = transfer->kind != TRANSFER_JUMP,
+	     is_from_stub = top->context.function & FUNCTION_IS_STUB;
 
-	if (jump_back(shadow, edge->function))
+	if (jump_back(shadow, transfer->function)) {
+		run_on_top(callers);
 		return;
-	next.site = edge->site | SITE_IS_JUMP | (is_indirect ? SITE_IS_INDIRECT : 0);
-	if (shadow->frames.count > 1 &&
-	    (is_from_stub || (is_indirect && top.site & SITE_IS_INDIRECT))) {
-		next.site = top.site;
-		shadow->frames.count--;
 	}
 	/* A PLT entry that is not bound yet pushes two words for the loader, which is a stub too.
 	 */
-	if (is_from_stub && is_indirect && esp == top.esp - 2 * (uint32_t)sizeof(uint64_t))
+	if (is_from_stub && is_indirect && esp == top->esp - 2 * (uint32_t)sizeof(uint64_t))
 		next.function |= FUNCTION_IS_STUB;
-	push(callers, next, edge->is_to_entry);
+	if (shadow->frames.count > 1 && (is_from_stub || (is_indirect && top->is_indirect))) {
+		next.site = top->context.site;
+		shadow->frames.count--;
+		push(callers, next, top->esp, top->is_jump, top->is_indirect);
+	} else {
+		push(callers, next, top->esp, true, is_indirect);
+	}
 }
 
 /* A new shadow for the same function, as it goes on on another stack. NULL on failure. */
@@ -121,7 +245,7 @@ static struct shadow *continue_on(struct callers *callers, uint32_t esp)
 		return NULL;
 	shadow->base = callers_bequest(callers);
 	shadow->base.is_cut = true;
-	shadow->numbering = callers->contexts.numbering;
+	shadow->generation = callers->contexts.generation;
 	shadow->continues = true;
 	return shadow;
 }
@@ -158,9 +282,8 @@ static void take_up(struct callers *callers, struct shadow *shadow)
 
 	shadow_free(callers->shadow);
 	callers->shadow = shadow;
-	if (shadow->numbering != callers->contexts.numbering)
-		replay(callers);
-	context = callers_context(callers);
+	refresh(callers);
+	context = &shadow_top(shadow)->context;
 	if (shadow->continues || (context->region && !context->is_borrowed) ||
 	    context->region == callers->lent_region)
 		return;
@@ -169,12 +292,13 @@ static void take_up(struct callers *callers, struct shadow *shadow)
 	replay(callers);
 }
 
-/* Gives the thread a stack of its own, whose outermost function is the one that the edge leads to.
+/* Gives the thread a stack of its own, whose outermost function is the one that the transfer leads
+ * to.
  */
-static void begin_stack(struct callers *callers, const struct edge *edge, uint32_t esp,
+static void begin_stack(struct callers *callers, const struct transfer *transfer, uint32_t esp,
 			struct base base)
 {
-	struct shadow *shadow = shadow_create((struct frame){ .function = edge->function }, esp);
+	struct shadow *shadow = shadow_create((struct frame){ 0 }, esp);
 
 	callers->contexts.failed |= !shadow;
 	if (!shadow)
@@ -183,9 +307,10 @@ static void begin_stack(struct callers *callers, const struct edge *edge, uint32
 	shadow->base = base;
 	shadow_free(callers->shadow);
 	callers->shadow = shadow;
-	replay(callers);
-	if (edge->is_to_entry)
-		count_call(callers, contexts_base(&callers->contexts, base));
+	enter_first(callers, shadow,
+		    (struct transfer){ .site = NO_SITE,
+				       .function = transfer->function,
+				       .is_to_entry = transfer->is_to_entry });
 }
 
 /*
@@ -193,14 +318,14 @@ static void begin_stack(struct callers *callers, const struct edge *edge, uint32
  * the caller, and one that is entered by a jump is a coroutine. Returns false if that has used up
  * the move.
  */
-static bool settle(struct callers *callers, const struct edge *edge, uint32_t esp)
+static bool settle(struct callers *callers, const struct transfer *transfer, uint32_t esp)
 {
 	const struct arrival arrival = { .switched_esp = callers->switched_esp,
-					 .source = callers->shadow->frames.items->function,
+					 .source = callers->shadow->frames.items->context.function,
 					 .esp = esp,
-					 .target = edge->function,
-					 .is_to_entry = edge->is_to_entry ||
-							edge->transfer == TRANSFER_CALL };
+					 .target = transfer->function,
+					 .is_to_entry = transfer->is_to_entry ||
+							transfer->kind == TRANSFER_CALL };
 	struct shadow *found;
 
 	callers->is_unsettled = false;
@@ -211,12 +336,12 @@ static bool settle(struct callers *callers, const struct edge *edge, uint32_t es
 	pthread_mutex_unlock(&callers->suspended->lock);
 	if (found)
 		take_up(callers, found);
-	if (found || edge->transfer == TRANSFER_CALL || arrival.source == arrival.target)
+	if (found || transfer->kind == TRANSFER_CALL || arrival.source == arrival.target)
 		return true;
-	begin_stack(callers, edge, esp,
+	begin_stack(callers, transfer, esp,
 		    (struct base){ .region = callers->lent_region,
 				   .is_borrowed = true,
-				   .is_cut = !edge->is_to_entry });
+				   .is_cut = !transfer->is_to_entry });
 	return false;
 }
 
@@ -237,15 +362,16 @@ static bool returns_within(const struct shadow *shadow, uint32_t esp)
 	return shadow->frames.count > 1 && is_near(shadow->frames.items[1].esp, esp);
 }
 
-static void go_back(struct callers *callers, const struct edge *edge, uint32_t esp, bool is_settled)
+static void go_back(struct callers *callers, const struct transfer *transfer, uint32_t esp,
+		    bool is_settled)
 {
 	struct shadow *shadow = callers->shadow;
 	size_t count = shadow->frames.count;
-	struct edge onward = *edge;
+	struct transfer onward = *transfer;
 
 	if (!is_settled && !returns_within(shadow, esp)) {
 		callers_switch(callers, count > 1 ? shadow_top(shadow)->esp : esp, esp);
-		if (!callers->is_unsettled || !settle(callers, edge, esp))
+		if (!callers->is_unsettled || !settle(callers, transfer, esp))
 			return;
 		shadow = callers->shadow;
 		count = shadow->frames.count;
@@ -254,27 +380,63 @@ static void go_back(struct callers *callers, const struct edge *edge, uint32_t e
 	/* As from a retpoline or a handler: the function that is returned to takes the callee's
 	 * place. */
 	if (shadow->frames.count < count)
-		onward.site = shadow->frames.items[shadow->frames.count].site & SITE_MASK;
+		onward.site = shadow->frames.items[shadow->frames.count].context.site;
 	jump(callers, &onward, esp);
 }
 
-void callers_transfer(struct callers *callers, const struct edge *edge, uint32_t esp)
+static void take_any(struct callers *callers, const struct transfer *transfer, uint32_t esp)
 {
-	bool settles = callers->is_unsettled && edge->transfer != TRANSFER_JUMP;
+	bool settles = callers->is_unsettled && transfer->kind != TRANSFER_JUMP;
 
-	contexts_bound(&callers->contexts);
-	if (callers->shadow->numbering != callers->contexts.numbering)
-		replay(callers);
-	if (settles && !settle(callers, edge, esp))
+	if (settles && !settle(callers, transfer, esp))
 		return;
-	if (edge->transfer == TRANSFER_INDIRECT_JUMP)
+	if (transfer->kind == TRANSFER_INDIRECT_JUMP)
 		shadow_unwind(callers->shadow, esp);
-	if (edge->transfer == TRANSFER_CALL)
-		call(callers, edge, esp);
-	else if (edge->transfer == TRANSFER_RETURN)
-		go_back(callers, edge, esp, settles);
+	if (transfer->kind == TRANSFER_CALL)
+		call(callers, *transfer, esp);
+	else if (transfer->kind == TRANSFER_RETURN)
+		go_back(callers, transfer, esp, settles);
 	else if (!callers->is_unsettled)
-		jump(callers, edge, esp);
+		jump(callers, transfer, esp);
+}
+
+/* By the innermost frame's own slot, and to its caller. */
+static ALWAYS_INLINE bool is_usual_return(const struct shadow *shadow,
+					  const struct timed_transfer *taken)
+{
+	const struct frame *top = shadow_top(shadow);
+
+	return taken->transfer.kind == TRANSFER_RETURN &&
+	       top->esp + (uint32_t)sizeof(uint64_t) == taken->esp && !top->is_jump &&
+	       shadow->frames.count > 1 &&
+	       are_one_function(top[-1].context.function, taken->transfer.function);
+}
+
+size_t callers_take(struct callers *callers, const struct timed_transfer *transfers, size_t count)
+{
+	uint32_t instructions = 0, region = callers_bequest(callers).region;
+
+	if (!callers->shadow)
+		return count;
+	contexts_bound(&callers->contexts);
+	if (callers->shadow->generation != callers->contexts.generation)
+		replay(callers);
+	for (const struct timed_transfer *taken = transfers; taken < transfers + count; taken++) {
+		callers_charge(callers, taken->instructions - instructions);
+		instructions = taken->instructions;
+		if (taken->transfer.kind == TRANSFER_CALL && !callers->is_unsettled) {
+			call(callers, taken->transfer, taken->esp);
+		} else if (is_usual_return(callers->shadow, taken)) {
+			callers->shadow->frames.count--;
+			run_on_top(callers);
+		} else {
+			take_any(callers, &taken->transfer, taken->esp);
+		}
+		if (UNLIKELY(callers->has_entered_region ||
+			     shadow_top(callers->shadow)->context.region != region))
+			return (size_t)(taken + 1 - transfers);
+	}
+	return count;
 }
 
 void callers_take_signal(struct callers *callers, uint32_t site, uint32_t esp)
@@ -304,43 +466,42 @@ void callers_return_from_signal(struct callers *callers)
 	callers->has_returned_from_signal = true;
 	handler->interrupted = NULL;
 	shadow_free(handler);
-	if (callers->shadow->numbering != callers->contexts.numbering)
-		replay(callers);
+	refresh(callers);
 }
 
 /* A handler may change where the thread goes on. Go's makes it call its scheduler. */
-void callers_begin(struct callers *callers, const struct edge *edge, uint32_t esp)
+void callers_begin(struct callers *callers, struct transfer transfer, uint32_t esp)
 {
 	struct shadow *shadow = callers->shadow;
-	struct edge taken = *edge;
 	bool is_after_signal = callers->has_returned_from_signal;
 
 	callers->has_returned_from_signal = false;
-	taken.transfer = TRANSFER_INDIRECT_JUMP;
+	transfer.kind = TRANSFER_INDIRECT_JUMP;
 	if (!shadow) {
-		begin_stack(callers, edge, esp, callers->base);
+		begin_stack(callers, &transfer, esp, callers->base);
 		return;
 	}
 	if (callers->awaits_handler) {
 		callers->awaits_handler = false;
 		shadow->frames.items->esp = esp + STACK_REACH;
-		taken.transfer = TRANSFER_CALL;
-		taken.site = shadow->interrupted->stop_site;
+		transfer.kind = TRANSFER_CALL;
+		transfer.site = shadow->interrupted->stop_site;
 	} else if (is_after_signal && !is_near(esp, shadow->suspension.esp)) {
 		callers_switch(callers, shadow->suspension.esp, esp);
-	} else if (are_one_function(shadow_top(shadow)->function, edge->function)) {
+	} else if (are_one_function(shadow_top(shadow)->context.function, transfer.function)) {
 		return;
 	} else if (is_after_signal) {
-		taken.site = shadow->stop_site;
-		taken.transfer =
-			is_below(esp, shadow->suspension.esp) ? TRANSFER_CALL : taken.transfer;
+		transfer.site = shadow->stop_site;
+		transfer.kind =
+			is_below(esp, shadow->suspension.esp) ? TRANSFER_CALL : transfer.kind;
 	}
-	callers_transfer(callers, &taken, esp);
+	take_any(callers, &transfer, esp);
 }
 
 struct base callers_bequest(const struct callers *callers)
 {
-	const struct context *context = callers->shadow ? callers_context(callers) : NULL;
+	const struct context *context =
+		callers->shadow ? &shadow_top(callers->shadow)->context : NULL;
 
 	return context ? (struct base){ .region = context->region,
 					.is_borrowed = context->is_borrowed }
@@ -377,16 +538,16 @@ void callers_rebase(struct callers *callers, struct base base)
 
 bool callers_list(const struct callers *callers, size_t most, address_list *sites)
 {
-	struct code_records *records = callers->contexts.records;
+	struct code_records *records = callers->records;
 	const struct shadow *shadow = callers->shadow;
 	bool is_whole = false;
 
 	pthread_mutex_lock(&callers->suspended->lock);
 	pthread_mutex_lock(&records->lock);
 	for (size_t count = shadow ? shadow->frames.count : 0; shadow && sites->count < most;) {
-		uint32_t site = shadow->frames.items[--count].site & SITE_MASK;
+		uint32_t site = shadow->frames.items[--count].context.site;
 
-		if (site != SITE_MASK &&
+		if (count && site != NO_SITE &&
 		    !array_append(sites, ((const struct code_address *)key_table_keys(
 						 &records->sites))[site]))
 			break;
@@ -406,5 +567,6 @@ bool callers_list(const struct callers *callers, size_t most, address_list *site
 void callers_free(struct callers *callers)
 {
 	shadow_free(callers->shadow);
+	array_free(&callers->depths);
 	contexts_free(&callers->contexts);
 }

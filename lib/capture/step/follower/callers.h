@@ -3,22 +3,39 @@
  * Knows on whose behalf a thread runs, from its calls, returns, jumps between functions, signals
  * and changes of stack. ESP tells which frames were left with no return. A tail call is a call: the
  * function that made it stays among the callers.
+ *
+ * Recursion is folded. A function that is on the stack already still gets a context, but a run of
+ * such calls does not nest: each becomes a callee of the last new function, with a fold in between.
+ * So a context's path has just the functions that the real stack has, and inclusive costs are true.
  */
 #ifndef CAPTURE_STEP_FOLLOWER_CALLERS_H
 #define CAPTURE_STEP_FOLLOWER_CALLERS_H
 
 #include "capture/step/follower/edges.h"
+#include "capture/step/follower/regions.h"
 #include "capture/step/follower/shadows.h"
 
 typedef ARRAY(struct code_address) address_list;
 
-/* Set `contexts`, `suspended` and `base`, and zero the rest. */
+struct timed_transfer {
+	struct transfer transfer;
+	uint32_t esp;          /* after it; not known for TRANSFER_JUMP */
+	uint32_t instructions; /* since some earlier moment, and with its own */
+	uint32_t entry;        /* the caller's number for it */
+};
+
+/* Set the members up to `base`, zero the rest, point `charge` at `unkept`, and clear the contexts.
+ * Failures set `contexts.failed`. */
 struct callers {
-	struct contexts contexts;
+	struct code_records *records;
+	struct regions *regions;
 	struct suspended_shadows *suspended;
+	bool has_regions; /* so nothing is kept outside of them */
+	bool keeps_contexts;
 	struct base base; /* of the thread's first stack */
 
 	struct shadow *shadow; /* NULL until the thread begins */
+	u32_array depths;      /* by function: where on the stack it may be */
 	/* The stack has changed, and the next transfer will tell to which. The shadow is a new one.
 	 */
 	bool is_unsettled;
@@ -29,36 +46,36 @@ struct callers {
 	uint32_t lent_region;
 	struct suspension lender;
 	bool has_entered_region; /* by the last transfer */
+
+	struct contexts contexts;
+	struct charge *charge, unkept; /* for the function that runs */
 };
 
-/* The thread must have begun. */
-static inline struct context *callers_context(const struct callers *callers)
+static inline void callers_charge(struct callers *callers, int64_t instructions)
 {
-	return &callers->contexts.all.items[shadow_top(callers->shadow)->context];
+	callers->charge->instructions += instructions;
 }
 
-/* `esp` is known for all transfers but TRANSFER_JUMP. All of these set `contexts.failed` on
- * failure. */
-void callers_transfer(struct callers *callers, const struct edge *edge, uint32_t esp);
+/* Stops after a transfer that enters or leaves a region. Returns how many it took. */
+size_t callers_take(struct callers *callers, const struct timed_transfer *transfers, size_t count);
 
 /*
- * For code that no branch has led to: a thread's first, a handler, or where one returns to. `edge`
- * has the function, and a site in the one that ran before.
+ * For code that no branch has led to: a thread's first, a handler, or where one returns to. The
+ * site is in the function that ran before.
  */
-void callers_begin(struct callers *callers, const struct edge *edge, uint32_t esp);
+void callers_begin(struct callers *callers, struct transfer transfer, uint32_t esp);
 
 void callers_switch(struct callers *callers, uint32_t old_esp, uint32_t new_esp);
 void callers_take_signal(struct callers *callers, uint32_t site, uint32_t esp);
 void callers_return_from_signal(struct callers *callers);
 
-/* What a thread or program that this one starts is called from. */
+/* The thread's region, which a thread or program that it starts has too. */
 struct base callers_bequest(const struct callers *callers);
 
 /* For the child of a fork. */
 void callers_copy_stack(struct callers *callers, const struct callers *parent);
 
-/* Puts the thread into another region, whichever stack it runs on; or only finds its contexts anew.
- */
+/* Puts the thread into another region, whichever stack it runs on. */
 void callers_rebase(struct callers *callers, struct base base);
 
 /* Appends the return addresses, innermost first. False if there are more than it gives. */

@@ -4,168 +4,124 @@
 #include "base/huge_pages.h"
 #include "base/numbers.h"
 
-/* In place of a function. None has the bit of unbounded code. */
-#define BASE (UINT32_C(1) << 31)
-#define FOLD (BASE + 1)
-#define MERGED (BASE + 2)
-
 enum {
-	LEAST_LINKS = 1 << 6,
-	MOST_LINKS = 1 << 21,
-	KEPT_CONTEXTS = 1 << 18,
+	LEAST_SLOTS = 1 << 6,
+	MOST_CONTEXTS = 1 << 19,
+	KEPT_CONTEXTS = 1 << 17, /* and as many again may stand for merged ones */
 
 	/* Costs are ranked by their top bits. */
 	RANK_BITS = 5,
 	RANKS = 64 << RANK_BITS,
 };
 
-static struct link *search(const struct contexts *contexts, uint32_t parent, uint32_t site,
-			   uint32_t function)
+static ALWAYS_INLINE struct context_slot *search(const struct contexts *contexts, uint64_t path)
 {
-	struct link *link = contexts_home(contexts, parent, site, function);
+	struct context_slot *slot = contexts_home(contexts, path);
 
-	while (link->context &&
-	       (link->parent != parent || link->site != site || link->function != function))
-		link = &contexts->links[(size_t)(link - contexts->links + 1) & contexts->link_mask];
-	return link;
+	while (UNLIKELY(slot->path != path) && slot->path)
+		slot = &contexts->slots[(size_t)(slot - contexts->slots + 1) & contexts->slot_mask];
+	return slot;
 }
 
-static bool resize_links(struct contexts *contexts, uint32_t count)
+static bool resize(struct contexts *contexts, size_t count)
 {
-	struct link *old = contexts->links, *links = with_huge_pages(calloc(count, sizeof(*links)));
-	uint32_t old_count = contexts->link_count ? contexts->link_mask + 1 : 0;
+	struct context_slot *old = contexts->slots,
+			    *slots = with_huge_pages(calloc(count, sizeof(*slots)));
+	size_t old_count = contexts->nodes.count > 1 ? contexts->slot_mask + 1 : 0;
 
-	if (!links)
+	if (!slots)
 		return false;
-	contexts->links = links;
-	contexts->link_mask = count - 1;
+	contexts->slots = slots;
+	contexts->slot_mask = (uint32_t)count - 1;
 	for (size_t i = 0; i < old_count; i++)
-		if (old[i].context)
-			*search(contexts, old[i].parent, old[i].site, old[i].function) = old[i];
+		if (old[i].path)
+			*search(contexts, old[i].path) = old[i];
 	free(old);
 	return true;
 }
 
-static uint32_t add_link(struct contexts *contexts, struct link link)
+/* NULL when memory runs out. */
+static struct context_slot *add(struct contexts *contexts, struct context_node node)
 {
-	if (contexts->link_count > contexts->link_mask / 4 &&
-	    !resize_links(contexts, 2 * (contexts->link_mask + 1))) {
+	size_t slot_count = contexts->slot_mask + 1;
+	struct context_slot *slot;
+
+	if ((contexts->nodes.count > slot_count / (slot_count < MOST_CONTEXTS ? 4 : 2) &&
+	     !resize(contexts, 4 * slot_count)) ||
+	    !array_append(&contexts->nodes, node)) {
 		contexts->failed = true;
-		return link.context;
+		return NULL;
 	}
-	*search(contexts, link.parent, link.site, link.function) = link;
-	contexts->link_count++;
-	return link.context;
+	slot = search(contexts, node.path);
+	*slot = (struct context_slot){ .path = node.path, .node = contexts->nodes.count - 1 };
+	return slot;
 }
 
-static uint32_t add(struct contexts *contexts, struct context context)
+static struct context_slot *add_context(struct contexts *contexts, const struct context *context)
 {
-	if (!array_append(&contexts->all, context)) {
-		contexts->failed = true;
-		return context.parent;
-	}
-	return add_link(contexts, (struct link){ .parent = context.parent,
-						 .site = context.site,
-						 .function = context.function,
-						 .context = (uint32_t)contexts->all.count - 1 });
+	uint64_t parent = context->parent ? search(contexts, context->parent)->node : 0;
+
+	return add(contexts, (struct context_node){ .path = context->path,
+						    .parent = (uint32_t)parent,
+						    .site = context->site,
+						    .function = context->function,
+						    .region = context->region,
+						    .is_cut = context->is_cut ||
+							      (context->parent && !parent) });
 }
 
-static uint32_t find_or_add(struct contexts *contexts, struct context context)
+static uint64_t next_generation(void)
 {
-	uint32_t known = search(contexts, context.parent, context.site, context.function)->context;
+	static atomic_ullong generations;
 
-	return known ? known : add(contexts, context);
+	return ++generations;
 }
 
 bool contexts_clear(struct contexts *contexts)
 {
-	static atomic_ullong numberings;
-
-	contexts->numbering = ++numberings;
-	contexts->link_count = 0;
-	return array_reset(&contexts->all, 1) && resize_links(contexts, LEAST_LINKS);
+	contexts->generation = next_generation();
+	contexts->charge_count = 0;
+	return array_reset(&contexts->nodes, 1) && resize(contexts, LEAST_SLOTS);
 }
 
-uint32_t contexts_base(struct contexts *contexts, struct base base)
+void contexts_settle_charges(struct contexts *contexts)
 {
-	return find_or_add(contexts,
-			   (struct context){ .site = base.region << 2 |
-						     (uint32_t)base.is_borrowed << 1 | base.is_cut,
-					     .function = BASE,
-					     .region = base.region & FUNCTION_NUMBER_MASK >> 1,
-					     .is_borrowed = base.is_borrowed && base.region,
-					     .is_cut = base.is_cut });
+	const struct charge *end = contexts->charges + contexts->charge_count;
+
+	for (const struct charge *charge = contexts->charges; charge < end; charge++) {
+		struct context_slot *slot = search(contexts, charge->context.path);
+
+		if (slot->path || (slot = add_context(contexts, &charge->context))) {
+			slot->instructions += charge->instructions;
+			slot->calls += charge->calls;
+		}
+	}
+	contexts->charge_count = 0;
 }
 
-static struct context callee_of(const struct contexts *contexts, uint32_t parent, uint32_t site,
-				uint32_t function)
+struct node_counts {
+	int64_t instructions;
+	uint64_t calls;
+	uint64_t inclusive;
+};
+
+/* By node. NULL when memory runs out. */
+static struct node_counts *gather_counts(struct contexts *contexts)
 {
-	const struct context *caller = &contexts->all.items[parent];
+	struct node_counts *counts;
 
-	return (struct context){ .parent = parent,
-				 .site = site,
-				 .function = function,
-				 .region = caller->region,
-				 .is_borrowed = caller->is_borrowed };
-}
+	contexts_settle_charges(contexts);
+	counts = with_huge_pages(calloc(contexts->nodes.count, sizeof(*counts)));
+	contexts->failed |= !counts;
+	for (size_t i = 0; counts && i <= contexts->slot_mask; i++) {
+		const struct context_slot *slot = &contexts->slots[i];
 
-/* A region that the stack has only borrowed has nothing to do with one that begins on it. */
-static void look_for_region(struct contexts *contexts, struct context *context)
-{
-	uint32_t outer = context->is_borrowed ? 0 : context->region, region;
-	const char *name;
-
-	pthread_mutex_lock(&contexts->records->lock);
-	name = code_records_function(contexts->records, context->function)->region;
-	pthread_mutex_unlock(&contexts->records->lock);
-	region = regions_nest(contexts->regions, outer, name);
-	context->region = region & FUNCTION_NUMBER_MASK >> 1;
-	context->is_borrowed = false;
-	context->begins_region = region != outer;
-}
-
-static bool is_on_path(const struct contexts *contexts, uint32_t number, uint32_t function)
-{
-	while (number && contexts->all.items[number].function != function)
-		number = contexts->all.items[number].parent;
-	return number;
-}
-
-/* The context under which a repeat's own repeats go. */
-static uint32_t fold_of(struct contexts *contexts, const struct context *repeat)
-{
-	uint32_t outer = contexts->all.items[repeat->parent].function;
-
-	return outer == FOLD || outer == repeat->function
-		       ? repeat->parent
-		       : find_or_add(contexts,
-				     callee_of(contexts, repeat->parent, repeat->site, FOLD));
-}
-
-uint32_t contexts_enter(struct contexts *contexts, uint32_t parent, uint32_t site,
-			uint32_t function)
-{
-	struct link link = *search(contexts, parent, site, function);
-	struct context callee;
-
-	if (link.context)
-		return link.context;
-	link = (struct link){
-		.parent = parent, .site = site, .function = function, .context = parent
-	};
-	callee = callee_of(contexts, parent, site, function);
-	if (function & FUNCTION_HAS_REGION)
-		look_for_region(contexts, &callee);
-	if (callee.begins_region)
-		return add(contexts, callee);
-	if (!contexts->keeps_callers || (contexts->has_regions && !callee.region))
-		return add_link(contexts, link);
-	callee.is_repeat = is_on_path(contexts, parent, function);
-	if (!callee.is_repeat || !contexts->all.items[parent].is_repeat)
-		return add(contexts, callee);
-	callee.parent = fold_of(contexts, &contexts->all.items[parent]);
-	link.context = find_or_add(contexts, callee);
-	return add_link(contexts, link);
+		if (slot->path)
+			counts[slot->node] =
+				(struct node_counts){ .instructions = slot->instructions,
+						      .calls = slot->calls };
+	}
+	return counts;
 }
 
 static uint32_t rank_of(uint64_t cost)
@@ -175,97 +131,96 @@ static uint32_t rank_of(uint64_t cost)
 	return (shift << RANK_BITS) + (uint32_t)(cost >> shift);
 }
 
-/* Gives each context the rank of its inclusive cost, and returns the least rank that is kept. */
-static uint32_t rank_contexts(const struct contexts *contexts, uint64_t *ranks)
+/* Adds up the inclusive costs, and returns the least rank of those that are kept. */
+static uint32_t least_rank_kept(const struct contexts *contexts, struct node_counts *counts)
 {
-	uint32_t counts[RANKS] = { 0 }, least = RANKS;
+	uint32_t sizes[RANKS] = { 0 }, least = RANKS;
 
-	for (size_t i = contexts->all.count; --i;) {
-		const struct context *context = &contexts->all.items[i];
-
-		ranks[i] += context->instructions > 0 ? (uint64_t)context->instructions : 0;
-		ranks[context->parent] += ranks[i];
-		ranks[i] = rank_of(ranks[i]);
-		counts[ranks[i]]++;
+	for (size_t i = contexts->nodes.count; --i;) {
+		counts[i].inclusive +=
+			counts[i].instructions > 0 ? (uint64_t)counts[i].instructions : 0;
+		counts[contexts->nodes.items[i].parent].inclusive += counts[i].inclusive;
+		sizes[rank_of(counts[i].inclusive)]++;
 	}
-	for (uint32_t kept = 0; least && kept + counts[least - 1] <= KEPT_CONTEXTS;)
-		kept += counts[--least];
+	for (uint32_t kept = 0; least && kept + sizes[least - 1] <= KEPT_CONTEXTS;)
+		kept += sizes[--least];
 	return least;
 }
 
-/* `parent` is what has become of the context's own. */
-static uint32_t merge(struct contexts *kept, uint32_t parent, const struct context *light)
+/* What a light node is merged into. Its `parent` is already what has become of its own. */
+static struct context_slot *merged_into(struct contexts *kept, struct context_node light)
 {
-	const struct context *outer = &kept->all.items[parent];
-	uint32_t merged = find_or_add(
-		kept,
-		(struct context){ .parent = outer->function == MERGED ? outer->parent : parent,
-				  .site = light->region,
-				  .function = MERGED,
-				  .region = light->region });
+	const struct context_node *outer = &kept->nodes.items[light.parent];
+	struct context_node merged = { .parent = outer->function == MERGED ? outer->parent
+									   : light.parent,
+				       .site = NO_SITE,
+				       .function = MERGED,
+				       .region = light.region };
+	struct context_slot *slot;
 
-	kept->all.items[merged].instructions += light->instructions;
-	return merged;
+	merged.path = context_path(kept->nodes.items[merged.parent].path, light.region, MERGED);
+	slot = search(kept, merged.path);
+	return slot->path ? slot : add(kept, merged);
 }
 
+/* Nodes only move towards the start, so the tree is rebuilt in its own place. */
 static void prune(struct contexts *contexts)
 {
-	struct contexts kept = { .records = contexts->records,
-				 .regions = contexts->regions,
-				 .has_regions = contexts->has_regions,
-				 .keeps_callers = contexts->keeps_callers,
-				 .failed = contexts->failed };
-	/* First the ranks, and then the new numbers. */
-	uint64_t *numbers = calloc(contexts->all.count, sizeof(*numbers));
-	uint32_t least;
+	struct node_counts *counts = gather_counts(contexts);
+	uint32_t *numbers = counts ? calloc(contexts->nodes.count, sizeof(*numbers)) : NULL;
+	size_t count = contexts->nodes.count;
+	uint32_t least = numbers ? least_rank_kept(contexts, counts) : 0;
 
-	if (!numbers || !contexts_clear(&kept)) {
-		contexts->failed = true;
-		contexts_free(&kept);
-		free(numbers);
-		return;
+	contexts->failed |= !numbers;
+	if (numbers) {
+		memset(contexts->slots, 0, (contexts->slot_mask + 1) * sizeof(*contexts->slots));
+		contexts->nodes.count = 1;
+		contexts->generation = next_generation();
 	}
-	least = rank_contexts(contexts, numbers);
-	numbers[0] = 0;
-	for (size_t i = 1; i < contexts->all.count; i++) {
-		struct context context = contexts->all.items[i];
+	for (size_t i = 1; !contexts->failed && i < count; i++) {
+		struct context_node node = contexts->nodes.items[i];
+		bool is_kept = node.function != MERGED &&
+			       (!node.parent || rank_of(counts[i].inclusive) >= least);
+		struct context_slot *slot;
 
-		context.parent = (uint32_t)numbers[context.parent];
-		numbers[i] = context.function != MERGED && (numbers[i] >= least || !context.parent)
-				     ? add(&kept, context)
-				     : merge(&kept, context.parent, &context);
+		node.parent = numbers[node.parent];
+		slot = is_kept ? add(contexts, node) : merged_into(contexts, node);
+		if (slot) {
+			slot->instructions += counts[i].instructions;
+			slot->calls += is_kept ? counts[i].calls : 0;
+			numbers[i] = (uint32_t)slot->node;
+		}
 	}
 	free(numbers);
-	contexts_free(contexts);
-	*contexts = kept;
+	free(counts);
 }
 
 void contexts_bound(struct contexts *contexts)
 {
-	if (contexts->link_count >= MOST_LINKS && !contexts->failed)
+	if (contexts->nodes.count >= MOST_CONTEXTS - 4 * CHARGE_BATCH && !contexts->failed)
 		prune(contexts);
 }
 
-static struct counted_context describe(const struct contexts *contexts,
-				       const struct context *context, uint32_t depth)
+static struct counted_context describe(const struct code_records *records,
+				       const struct context_node *node, struct node_counts counts,
+				       uint32_t depth)
 {
-	const struct code_address *sites = key_table_keys(&contexts->records->sites);
-	const struct context *caller = &contexts->all.items[context->parent];
+	const struct code_address *sites = key_table_keys(&records->sites);
 	struct counted_context counted = {
-		.instructions = context->instructions > 0 ? (uint64_t)context->instructions : 0,
-		.calls = context->calls,
+		.instructions = counts.instructions > 0 ? (uint64_t)counts.instructions : 0,
+		.calls = counts.calls,
 		.depth = depth,
-		.region = context->region,
-		.kind = context->function == FOLD                   ? CONTEXT_FOLD
-			: context->function == MERGED               ? CONTEXT_MERGED
-			: caller->is_cut && !context->begins_region ? CONTEXT_CUT
-								    : CONTEXT_FUNCTION,
+		.region = node->region,
+		.kind = node->function == FOLD     ? CONTEXT_FOLD
+			: node->function == MERGED ? CONTEXT_MERGED
+			: node->is_cut             ? CONTEXT_CUT
+						   : CONTEXT_FUNCTION,
 	};
 
-	if (context->function < BASE)
-		counted.entry = code_records_function(contexts->records, context->function)->entry;
-	if (depth && context->function != MERGED && context->site != NO_SITE)
-		counted.site = sites[context->site];
+	if (node->function != FOLD && node->function != MERGED)
+		counted.entry = code_records_function(records, node->function)->entry;
+	if (depth && node->site != NO_SITE)
+		counted.site = sites[node->site];
 	return counted;
 }
 
@@ -274,48 +229,61 @@ struct relatives {
 };
 
 /* In the order of a walk, neighbours share most of their chains, and so compress well. */
-void contexts_report(struct contexts *contexts, struct outbox *outbox, struct message message)
+static void list(const struct contexts *contexts, const struct code_records *records,
+		 const struct node_counts *counts, struct relatives *relatives,
+		 struct counted_context *out)
 {
-	ARRAY(struct counted_context) counted = { 0 };
-	ARRAY(struct relatives) order = { 0 };
-	const struct context *all;
-	uint32_t at = 0, depth = 0;
+	const struct context_node *nodes = contexts->nodes.items;
 
-	if (contexts->all.count > 2 * (size_t)KEPT_CONTEXTS)
-		prune(contexts);
-	all = contexts->all.items;
-	if (!array_reset(&order, contexts->all.count) || !array_reserve(&counted, order.count))
-		contexts->failed = true;
-	for (size_t i = contexts->all.count; !contexts->failed && --i;) {
-		order.items[i].next_sibling = order.items[all[i].parent].first_callee;
-		order.items[all[i].parent].first_callee = (uint32_t)i;
+	for (size_t i = contexts->nodes.count; --i;) {
+		relatives[i].next_sibling = relatives[nodes[i].parent].first_callee;
+		relatives[nodes[i].parent].first_callee = (uint32_t)i;
 	}
-	pthread_mutex_lock(&contexts->records->lock);
-	while (!contexts->failed && (at || order.items[0].first_callee)) {
-		uint32_t callee = order.items[at].first_callee;
+	for (uint32_t at = 0, depth = 0; at || relatives[0].first_callee;) {
+		uint32_t callee = relatives[at].first_callee;
 
-		if (!callee) {
-			at = all[at].parent;
+		if (callee) {
+			relatives[at].first_callee = relatives[callee].next_sibling;
+			*out++ = describe(records, &nodes[callee], counts[callee], depth++);
+			at = callee;
+		} else {
+			at = nodes[at].parent;
 			depth--;
-			continue;
 		}
-		order.items[at].first_callee = order.items[callee].next_sibling;
-		at = callee;
-		/* The first level has only the bases. */
-		if (++depth > 1)
-			counted.items[counted.count++] = describe(contexts, &all[at], depth - 2);
 	}
-	pthread_mutex_unlock(&contexts->records->lock);
-	message.kind = MESSAGE_CONTEXTS;
-	if (counted.count)
-		outbox_put(outbox, message, counted.items, counted.count * sizeof(*counted.items));
-	array_free(&counted);
-	array_free(&order);
+}
+
+void contexts_report(struct contexts *contexts, struct code_records *records, struct outbox *outbox,
+		     struct message message)
+{
+	struct node_counts *counts;
+	struct relatives *relatives;
+	struct counted_context *counted;
+	size_t count;
+
+	contexts_settle_charges(contexts);
+	if (contexts->nodes.count > 2 * (size_t)KEPT_CONTEXTS)
+		prune(contexts);
+	count = contexts->nodes.count;
+	counts = gather_counts(contexts);
+	relatives = calloc(count, sizeof(*relatives));
+	counted = malloc(count * sizeof(*counted));
+	contexts->failed |= !relatives || !counted;
+	if (counts && relatives && counted && count > 1) {
+		pthread_mutex_lock(&records->lock);
+		list(contexts, records, counts, relatives, counted);
+		pthread_mutex_unlock(&records->lock);
+		message.kind = MESSAGE_CONTEXTS;
+		outbox_put(outbox, message, counted, (count - 1) * sizeof(*counted));
+	}
+	contexts->generation = next_generation();
+	free(counted);
+	free(relatives);
+	free(counts);
 }
 
 void contexts_free(struct contexts *contexts)
 {
-	array_free(&contexts->all);
-	free(contexts->links);
-	contexts->links = NULL;
+	array_free(&contexts->nodes);
+	free(contexts->slots);
 }

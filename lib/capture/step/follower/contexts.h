@@ -3,73 +3,114 @@
  * One thread's tree of calling contexts. A context is a function, with the sites of all the calls
  * that led to it.
  *
- * Recursion is folded. A function that is on the path already still gets a context, but a run of
- * such calls does not nest: each becomes a callee of the last new function, with a fold in between.
- * So a context's path has just the functions that the real stack has, and inclusive costs are true.
+ * A large program has millions, so nearly every look-up would miss the cache. A context is
+ * therefore known by a hash of its path, which needs no look-up, and charges to it are made in
+ * batches whose misses overlap.
  */
 #ifndef CAPTURE_STEP_FOLLOWER_CONTEXTS_H
 #define CAPTURE_STEP_FOLLOWER_CONTEXTS_H
 
-#include "capture/step/follower/regions.h"
+#include "capture/step/channel/outbox.h"
 #include "capture/step/translator/code_records.h"
 
-#define NO_SITE UINT32_MAX
+enum {
+	NO_SITE = (1 << 30) - 1,
 
-/* What a stack's outermost function is called from. */
-struct base {
-	uint32_t region;
-	bool is_borrowed; /* the stack is in that region only since its thread is */
-	bool is_cut;      /* it has callers that are not known */
+	/* In place of a function. */
+	FOLD = FUNCTION_NUMBER_MASK,
+	MERGED = FOLD - 1,
+
+	CHARGE_BATCH = 128,
+};
+
+/* Whether a context's function is further out on the stack too, and if so what its parent is. */
+enum recurrence {
+	RECURS_NOT,
+	RECURS_UNDER_ITSELF,
+	RECURS_UNDER_OTHER,
+	RECURS_UNDER_FOLD,
 };
 
 struct context {
-	uint32_t parent, site, function;
-	unsigned region : 27;
-	unsigned is_borrowed : 1, is_cut : 1, begins_region : 1;
-	unsigned is_repeat : 1; /* its function is on its parent's path */
+	uint64_t path, parent; /* the parent is 0 for an outermost function */
+	uint32_t site, function, region;
+	bool is_cut;      /* it is outermost only since its callers are not known */
+	bool is_borrowed; /* its stack is in that region only since the thread is */
+	uint8_t recurrence;
+};
+
+struct charge {
+	struct context context;
 	int64_t instructions;
 	uint64_t calls;
 };
 
-/* Where a call from a context leads. */
-struct link {
-	uint32_t parent, site, function;
-	uint32_t context; /* 0 in a free slot */
+struct context_slot {
+	uint64_t path; /* 0 if it is free */
+	int64_t instructions;
+	uint64_t calls;
+	uint64_t node;
 };
 
-/* Set the first four members, zero the rest, and call contexts_clear(). */
+struct context_node {
+	uint64_t path;
+	uint32_t parent, site, function, region;
+	bool is_cut;
+};
+
+/* Call contexts_clear() on a zeroed one. */
 struct contexts {
-	struct code_records *records;
-	struct regions *regions;
-	bool has_regions;   /* so nothing is kept outside of them */
-	bool keeps_callers; /* or else only regions have contexts */
+	ARRAY(struct context_node) nodes; /* from 1; each after its parent */
+	struct context_slot *slots;
+	uint32_t slot_mask;
+	/* It differs between trees, and changes when contexts may have been forgotten. */
+	uint64_t generation;
+	bool failed; /* memory has run out */
 
-	ARRAY(struct context) all; /* from 1; each after its parent */
-	struct link *links;
-	uint32_t link_count, link_mask;
-	uint64_t numbering; /* it differs between trees, and changes when the numbers do */
-	bool failed;        /* memory has run out, and some calls were given to their callers */
+	uint32_t charge_count;
+	struct charge charges[CHARGE_BATCH];
 };
 
-static ALWAYS_INLINE struct link *contexts_home(const struct contexts *contexts, uint32_t parent,
-						uint32_t site, uint32_t function)
+/* Two of ten million paths have one hash about once in 100,000 runs. */
+static ALWAYS_INLINE uint64_t context_path(uint64_t parent, uint32_t site, uint32_t function)
 {
-	return &contexts->links[hash_word(function, (uint64_t)parent << 32 | site) >> 36 &
-				contexts->link_mask];
+	return hash_word(hash_word(parent, (uint64_t)site << 32 | function), 0) | 1;
+}
+
+static ALWAYS_INLINE struct context_slot *contexts_home(const struct contexts *contexts,
+							uint64_t path)
+{
+	return &contexts->slots[path >> 32 & contexts->slot_mask];
 }
 
 /* False when memory runs out. */
 bool contexts_clear(struct contexts *contexts);
 
-uint32_t contexts_base(struct contexts *contexts, struct base base);
-uint32_t contexts_enter(struct contexts *contexts, uint32_t parent, uint32_t site,
-			uint32_t function);
+void contexts_settle_charges(struct contexts *contexts);
 
-/* If there are too many, merges the lightest into their callers, and numbers the rest anew. */
+/*
+ * Begins a charge, to which the caller adds instructions until it begins the next. The context's
+ * parent must have had one in this generation.
+ */
+static ALWAYS_INLINE struct charge *contexts_begin_charge(struct contexts *contexts,
+							  struct context context, bool is_call)
+{
+	struct charge *charge;
+
+	if (UNLIKELY(contexts->charge_count == CHARGE_BATCH))
+		contexts_settle_charges(contexts);
+	charge = &contexts->charges[contexts->charge_count++];
+	*charge = (struct charge){ .context = context, .calls = is_call };
+	__builtin_prefetch(contexts_home(contexts, context.path));
+	return charge;
+}
+
+/* If there are too many, merges the lightest into their callers, and begins a new generation. */
 void contexts_bound(struct contexts *contexts);
 
-/* Afterwards the contexts are numbered anew. */
-void contexts_report(struct contexts *contexts, struct outbox *outbox, struct message message);
+/* It begins a new generation. */
+void contexts_report(struct contexts *contexts, struct code_records *records, struct outbox *outbox,
+		     struct message message);
 
 void contexts_free(struct contexts *contexts);
 

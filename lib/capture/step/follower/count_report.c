@@ -76,15 +76,12 @@ static void gather(struct report *report, const struct tally *tally)
 		const struct edge *edge = &tally->edges.slots[i];
 
 		if (edge->count)
-			add_departure(
-				report,
-				(struct departure){
-					.fragment =
-						report->records->points.items[edge->point].fragment,
-					.instructions = edge->instructions,
-					.point = edge->point,
-					.target = edge_target(edge),
-					.count = (int64_t)edge->count });
+			add_departure(report, (struct departure){
+						      .fragment = edge_source(edge),
+						      .instructions = edge->instructions,
+						      .point = edge_point(edge, report->records),
+						      .target = edge_target(edge),
+						      .count = (int64_t)edge->count });
 	}
 	for (size_t i = 0; i < tally->stops.values.count; i++)
 		add_departure(report,

@@ -67,19 +67,19 @@ struct edge *edges_add(struct edges *edges, const struct edge *edge)
 }
 
 /* The last point takes whatever no other one leads to. */
-static uint32_t find_point(const struct code_records *records, const struct fragment_record *from,
-			   uint32_t way, uint64_t target)
+static uint8_t find_exit(const struct code_records *records, const struct fragment_record *from,
+			 uint32_t way, uint64_t target)
 {
-	uint32_t point = from->first_point;
+	const struct point_record *points = &records->points.items[from->first_point];
+	uint8_t exit = 0;
 
-	while (point + 1 < from->first_point + from->point_count &&
-	       (records->points.items[point].way != way ||
-		records->points.items[point].target != target))
-		point++;
-	return point;
+	while (exit + 1U < from->point_count &&
+	       (points[exit].way != way || points[exit].target != target))
+		exit++;
+	return exit;
 }
 
-static enum transfer transfer_of(enum branch_type type, uint32_t from, uint32_t to)
+static enum transfer_kind transfer_of(enum branch_type type, uint32_t from, uint32_t to)
 {
 	if (type == BRANCH_CALL || type == BRANCH_INDIRECT_CALL)
 		return TRANSFER_CALL;
@@ -92,33 +92,34 @@ static enum transfer transfer_of(enum branch_type type, uint32_t from, uint32_t 
 
 bool edge_resolve(struct edge *edge, struct code_records *records)
 {
-	const struct fragment_record *from = code_records_fragment(records,
-								   (uint32_t)(edge->key >> 39)),
+	const struct fragment_record *from = code_records_fragment(records, edge_source(edge)),
 				     *to = code_records_fragment(records, edge_target(edge));
 	const struct point_record *point;
 
 	if (!from || !from->point_count || (!to && edge_target(edge)))
 		return false;
-	edge->point =
-		find_point(records, from, edge->key >> 32 & WAY_OF_LAST_BRANCH, to ? to->pc : 0);
-	point = &records->points.items[edge->point];
+	edge->exit =
+		find_exit(records, from, edge->key >> 32 & WAY_OF_LAST_BRANCH, to ? to->pc : 0);
+	point = &records->points.items[edge_point(edge, records)];
 	edge->instructions = point->count;
 	edge->is_branch = point->type && (point->type != BRANCH_SYSCALL || !to);
 	if (!to || !records->follows_calls)
 		return true;
-	edge->transfer = (uint8_t)transfer_of(point->type, from->function, to->function);
-	if (!edge->transfer)
+	edge->transfer.kind = (uint8_t)transfer_of(point->type, from->function, to->function);
+	edge->is_transfer = edge->transfer.kind != TRANSFER_NONE;
+	if (!edge->is_transfer)
 		return true;
-	edge->function = code_records_function_of(records, to);
-	edge->site = code_records_add_site(records,
-					   (struct code_address){ .address = from->pc + point->end,
-								  .mapping = from->mapping });
-	if (edge->function == KEY_NONE || edge->site == KEY_NONE)
+	edge->transfer.function = code_records_function_of(records, to);
+	edge->transfer.site = code_records_add_site(
+		records, (struct code_address){ .address = from->pc + point->end,
+						.mapping = from->mapping });
+	if (edge->transfer.function == KEY_NONE || edge->transfer.site == KEY_NONE)
 		return false;
-	edge->is_to_entry =
+	edge->transfer.is_to_entry =
 		to->function == FUNCTION_IS_UNBOUNDED
-			? edge->transfer != TRANSFER_RETURN
-			: code_records_function(records, edge->function)->entry.address == to->pc;
+			? edge->transfer.kind != TRANSFER_RETURN
+			: code_records_function(records, edge->transfer.function)->entry.address ==
+				  to->pc;
 	return true;
 }
 

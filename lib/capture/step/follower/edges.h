@@ -16,7 +16,7 @@ enum {
 };
 
 /* What an edge does to the stack of calls. */
-enum transfer {
+enum transfer_kind {
 	TRANSFER_NONE,
 	TRANSFER_CALL,
 	TRANSFER_RETURN,
@@ -24,16 +24,20 @@ enum transfer {
 	TRANSFER_INDIRECT_JUMP,
 };
 
+struct transfer {
+	uint32_t site, function; /* the address after the branch, and where it leads */
+	uint8_t kind;
+	bool is_to_entry; /* of that function */
+};
+
 struct edge {
 	uint64_t key; /* 0 in a free slot */
 	uint64_t count;
-	uint32_t point;
-	uint32_t site,
-		function; /* for a transfer: the address after the branch, and where it leads */
+	struct transfer transfer;
+	uint8_t exit; /* which of its fragment's points it leaves by */
 	uint8_t instructions;
-	uint8_t transfer;
 	bool is_branch;
-	bool is_to_entry; /* of that function */
+	uint8_t is_transfer; /* 0 or 1 */
 };
 
 struct edges {
@@ -54,6 +58,17 @@ static ALWAYS_INLINE uint64_t edge_key(uint32_t from, uint32_t detail, uint32_t 
 static inline uint32_t edge_target(const struct edge *edge)
 {
 	return (uint32_t)edge->key;
+}
+
+static inline uint32_t edge_source(const struct edge *edge)
+{
+	return (uint32_t)(edge->key >> 39);
+}
+
+/* It needs the records' lock. */
+static inline uint32_t edge_point(const struct edge *edge, const struct code_records *records)
+{
+	return records->fragments.items[edge_source(edge)].first_point + edge->exit;
 }
 
 /* Where the edge most likely is. The table must have one. */

@@ -6,7 +6,8 @@
 #include "capture/system/system_files.h"
 
 enum {
-	PREFETCH_DISTANCE = 12,
+	BLOCK_SIZE = 1 << 8,
+	LEAST_BLOCK_SIZE = 1 << 3, /* where regions change often, so that little is taken back */
 	MOST_CALLERS = 512,
 	MOST_UNSENT_BRANCHES = 1 << 12,
 };
@@ -60,8 +61,10 @@ static void send_branches(struct follower *follower)
 	buffer_put(&body, callers.items, callers.count * sizeof(*callers.items));
 	pthread_mutex_lock(&records->lock);
 	array_each (taken, &follower->branches) {
-		struct step_branch branch =
-			code_records_branch(records, taken->point, taken->fragment);
+		uint32_t point = taken->from ? records->fragments.items[taken->from].first_point +
+						       taken->exit
+					     : 0;
+		struct step_branch branch = code_records_branch(records, point, taken->to);
 
 		buffer_put(&body, &branch, sizeof(branch));
 	}
@@ -75,14 +78,12 @@ static void send_branches(struct follower *follower)
 	array_free(&callers);
 }
 
-static void note_branch(struct follower *follower, uint32_t point, uint32_t fragment)
+static void note_branch(struct follower *follower, struct taken_branch branch)
 {
-	bool is_wanted =
-		mode_of(follower) == ENGINE_ORDER || (follower->is_in_sample && point && fragment);
+	bool is_wanted = mode_of(follower) == ENGINE_ORDER ||
+			 (follower->is_in_sample && branch.from && branch.to);
 
-	if (is_wanted && is_recording(follower) &&
-	    !array_append(&follower->branches,
-			  ((struct taken_branch){ .point = point, .fragment = fragment })))
+	if (is_wanted && is_recording(follower) && !array_append(&follower->branches, branch))
 		fail(follower);
 }
 
@@ -122,12 +123,6 @@ static void follow_region(struct follower *follower)
 	callers->has_entered_region = false;
 }
 
-static void add_cost(struct follower *follower, int64_t instructions)
-{
-	if (follower->callers.shadow)
-		callers_context(&follower->callers)->instructions += instructions;
-}
-
 static void report_inlined(struct follower *follower, const char *name)
 {
 	if (name == follower->inlined_region ||
@@ -153,9 +148,10 @@ static struct edge *find_edge(struct follower *follower, uint64_t key)
 	if (is_valid) {
 		const struct fragment_record *from = &records->fragments.items[follower->fragment];
 
-		inlined = records->points.items[edge.point].end > from->inlined_offset
-				  ? from->inlined_region
-				  : NULL;
+		inlined =
+			records->points.items[edge_point(&edge, records)].end > from->inlined_offset
+				? from->inlined_region
+				: NULL;
 	}
 	pthread_mutex_unlock(&records->lock);
 	if (inlined)
@@ -172,25 +168,31 @@ static void leave_fragment(struct follower *follower, uint32_t next, uint32_t de
 		follower, edge_key(follower->fragment,
 				   follower->is_in_syscall ? WAY_OF_SYSCALL : detail, next));
 	struct edge edge = found ? *found : (struct edge){ 0 };
+	bool was_recording = is_recording(follower);
 
 	follower->fragment = found ? next : 0;
 	follower->is_in_syscall = false;
 	if (!found)
 		return;
 	found->count++;
-	add_cost(follower, edge.instructions);
 	if (edge.is_branch)
-		note_branch(follower, edge.point, next);
+		note_branch(follower, (struct taken_branch){ .from = edge_source(&edge),
+							     .exit = edge.exit,
+							     .to = next });
 	/* Only then is each taken branch as likely as any other to begin a stack. */
 	follower->is_in_sample &= follower->branches.count > 0;
-	if (edge.transfer && follower->callers.shadow) {
-		bool was_recording = is_recording(follower);
-
-		callers_transfer(&follower->callers, &edge, detail);
+	if (edge.transfer.kind) {
+		callers_take(&follower->callers,
+			     &(struct timed_transfer){ .transfer = edge.transfer,
+						       .esp = detail,
+						       .instructions = edge.instructions },
+			     1);
 		follow_region(follower);
-		if (!was_recording)
-			note_branch(follower, 0, next);
+	} else {
+		callers_charge(&follower->callers, edge.instructions);
 	}
+	if (!was_recording)
+		note_branch(follower, (struct taken_branch){ .to = next });
 	if (follower->branches.count >=
 	    (follower->is_in_sample ? follower->following->settings->depth : MOST_UNSENT_BRANCHES))
 		send_branches(follower);
@@ -201,19 +203,20 @@ static void begin_fragment(struct follower *follower, uint32_t id)
 {
 	struct code_records *records = follower->following->records;
 	const struct fragment_record *fragment;
-	struct edge edge = { .site = follower->stop_site, .function = KEY_NONE };
+	struct transfer transfer = { .site = follower->stop_site, .function = KEY_NONE };
 
 	pthread_mutex_lock(&records->lock);
 	fragment = code_records_fragment(records, id);
 	if (fragment && records->follows_calls)
-		edge.function = code_records_function_of(records, fragment);
-	if (edge.function != KEY_NONE)
-		edge.is_to_entry = code_records_function(records, edge.function)->entry.address ==
-				   fragment->pc;
+		transfer.function = code_records_function_of(records, fragment);
+	if (transfer.function != KEY_NONE)
+		transfer.is_to_entry =
+			code_records_function(records, transfer.function)->entry.address ==
+			fragment->pc;
 	follower->fragment = fragment ? id : 0;
 	pthread_mutex_unlock(&records->lock);
-	if (edge.function != KEY_NONE) {
-		callers_begin(&follower->callers, &edge, follower->esp);
+	if (transfer.function != KEY_NONE) {
+		callers_begin(&follower->callers, transfer, follower->esp);
 		follow_region(follower);
 	}
 }
@@ -226,10 +229,12 @@ static void count_stop(struct follower *follower, uint32_t offset, int64_t count
 	const struct point_record *last;
 	uint32_t instructions;
 
-	if (!follower->fragment)
-		return;
 	pthread_mutex_lock(&records->lock);
-	fragment = &records->fragments.items[follower->fragment];
+	fragment = code_records_fragment(records, follower->fragment);
+	if (!fragment) {
+		pthread_mutex_unlock(&records->lock);
+		return;
+	}
 	last = &records->points.items[fragment->first_point + fragment->point_count - 1];
 	instructions = code_records_count_before(records, fragment, offset);
 	follower->is_in_syscall =
@@ -237,7 +242,7 @@ static void count_stop(struct follower *follower, uint32_t offset, int64_t count
 	/* One more, so that it reads as a return address. */
 	if (records->follows_calls)
 		follower->stop_site =
-			SITE_MASK &
+			NO_SITE &
 			code_records_add_site(
 				records,
 				(struct code_address){ .address = fragment->pc +
@@ -248,7 +253,7 @@ static void count_stop(struct follower *follower, uint32_t offset, int64_t count
 		sums_add(&follower->tally->stops,
 			 (struct sum_key){ .first = follower->fragment, .second = instructions },
 			 count);
-	add_cost(follower, count * instructions);
+	callers_charge(&follower->callers, count * instructions);
 }
 
 static void end_range(struct follower *follower)
@@ -268,7 +273,7 @@ static void take_fragment(struct follower *follower, struct trail_entry entry)
 	}
 	begin_fragment(follower, entry.what);
 	if (follower->fragment)
-		note_branch(follower, 0, entry.what);
+		note_branch(follower, (struct taken_branch){ .to = entry.what });
 }
 
 static void take_entry(struct follower *follower, struct trail_entry entry)
@@ -327,95 +332,92 @@ static void take_entry(struct follower *follower, struct trail_entry entry)
 	follower->is_in_sample &= follower->branches.count > 0;
 }
 
-/* The usual call: from a frame that lies above it, to a context that is known. */
-static ALWAYS_INLINE bool try_call(const struct contexts *contexts, struct frame **top,
-				   const struct frame *end, const struct edge *edge, uint32_t esp)
-{
-	uint32_t parent = (*top)->context;
-	const struct link *link = contexts_home(contexts, parent, edge->site, edge->function);
-
-	if (link->parent != parent || link->site != edge->site ||
-	    link->function != edge->function ||
-	    edge->function & (FUNCTION_HAS_REGION | FUNCTION_IS_STUB) ||
-	    !is_below(esp, (*top)->esp) || *top + 1 == end)
-		return false;
-	*++*top = (struct frame){
-		.esp = esp, .site = edge->site, .function = edge->function, .context = link->context
-	};
-	contexts->all.items[link->context].calls += link->context != parent;
-	return true;
-}
-
-/* The usual return: by the innermost frame's own slot, to its caller. */
-static ALWAYS_INLINE bool try_return(struct frame **top, const struct frame *first,
-				     const struct edge *edge, uint32_t esp)
-{
-	const struct frame *frame = *top;
-
-	if (frame == first || frame->esp + sizeof(uint64_t) != esp ||
-	    (frame->site & SITE_IS_JUMP) | (frame->function & FUNCTION_HAS_REGION) ||
-	    !are_one_function(frame[-1].function, edge->function))
-		return false;
-	--*top;
-	return true;
-}
+/* Entries that have been counted, and whose transfers are still to be taken. */
+struct block {
+	size_t size, transfer_count;
+	uint32_t instructions;
+	struct timed_transfer transfers[BLOCK_SIZE];
+};
 
 /*
- * Nearly all of the supervisor's time is spent here. It takes entries for as long as each is a
- * known edge that needs nothing unusual, and so does no more than leave_fragment() would.
+ * Counts entries for as long as each is a known edge. Every entry of a trail comes through here, so
+ * the loop has no branch that depends on the program, and its cache misses overlap.
  */
-static const struct trail_entry *take_usual(struct follower *follower,
-					    const struct trail_entry *entry,
-					    const struct trail_entry *end)
+static void count_block(struct edges *table, uint32_t fragment, const struct trail_entry *entries,
+			size_t count, struct block *block)
 {
-	const struct edges edges = follower->tally->edges;
-	const struct contexts contexts = follower->callers.contexts;
-	struct shadow none = { .frames = { .items = &(struct frame){ 0 }, .count = 1 } };
-	struct shadow *shadow = follower->callers.shadow ? follower->callers.shadow : &none;
-	struct frame *first = shadow->frames.items, *top = shadow_top(shadow);
-	uint32_t fragment = follower->fragment;
-	int64_t cost = 0;
+	const struct edges edges = *table;
+	size_t transfer_count = 0;
+	uint32_t instructions = 0, done = 0;
 
-	for (; entry < end; entry++) {
-		uint64_t key = edge_key(fragment, entry->detail, entry->what);
+	for (; done < count; done++) {
+		struct trail_entry entry = entries[done];
+		uint64_t key = edge_key(fragment, entry.detail, entry.what);
 		struct edge *edge = edges_home(&edges, key);
 
-		if (entry + PREFETCH_DISTANCE < end)
-			__builtin_prefetch(
-				edges_home(&edges, edge_key(entry[PREFETCH_DISTANCE - 1].what,
-							    entry[PREFETCH_DISTANCE].detail,
-							    entry[PREFETCH_DISTANCE].what)));
-		if (UNLIKELY(edge->key != key) &&
-		    !(edge = edges_find(&follower->tally->edges, key)))
+		if (UNLIKELY(edge->key != key) && !(edge = edges_find(table, key)))
 			break;
-		if (edge->transfer) {
-			struct context *context = &contexts.all.items[top->context];
-
-			if (!(edge->transfer == TRANSFER_CALL
-				      ? try_call(&contexts, &top, first + shadow->frames.capacity,
-						 edge, entry->detail)
-				      : edge->transfer == TRANSFER_RETURN &&
-						try_return(&top, first, edge, entry->detail)))
-				break;
-			context->instructions += cost + edge->instructions;
-			cost = 0;
-		} else {
-			cost += edge->instructions;
-		}
 		edge->count++;
-		fragment = edge_target(edge);
+		instructions += edge->instructions;
+		block->transfers[transfer_count] =
+			(struct timed_transfer){ .transfer = edge->transfer,
+						 .esp = entry.detail,
+						 .instructions = instructions,
+						 .entry = done };
+		transfer_count += edge->is_transfer;
+		fragment = entry.what;
 	}
-	contexts.all.items[top->context].instructions += cost;
-	shadow->frames.count = (size_t)(top - first) + 1;
-	follower->fragment = fragment;
-	return entry;
+	block->size = done;
+	block->transfer_count = transfer_count;
+	block->instructions = instructions;
+}
+
+/* Takes back the counts of the entries from `first` on, since they belong to another region. */
+static void uncount(struct edges *edges, const struct trail_entry *entries, size_t first,
+		    size_t end)
+{
+	for (size_t i = first; i < end; i++) {
+		struct edge *edge = edges_find(
+			edges, edge_key(entries[i - 1].what, entries[i].detail, entries[i].what));
+
+		if (edge)
+			edge->count--;
+	}
+}
+
+/* Does for some entries what leave_fragment() does for one. Returns how many it took. */
+static size_t take_block(struct follower *follower, const struct trail_entry *entries, size_t count)
+{
+	struct callers *callers = &follower->callers;
+	struct tally *tally = follower->tally;
+	const struct timed_transfer *last = NULL;
+	struct block block;
+
+	count_block(&tally->edges, follower->fragment, entries,
+		    min_u64(count, follower->block_size), &block);
+	if (block.transfer_count)
+		last = &block.transfers[callers_take(callers, block.transfers,
+						     block.transfer_count) -
+					1];
+	follower->block_size = (uint32_t)min_u64(2 * follower->block_size, BLOCK_SIZE);
+	if (last &&
+	    (callers->has_entered_region || callers_bequest(callers).region != tally->region)) {
+		uncount(&tally->edges, entries, last->entry + 1, block.size);
+		block.size = last->entry + 1;
+		follower->block_size = LEAST_BLOCK_SIZE;
+		follow_region(follower);
+	} else {
+		callers_charge(callers, block.instructions - (last ? last->instructions : 0));
+	}
+	if (block.size)
+		follower->fragment = entries[block.size - 1].what;
+	return block.size;
 }
 
 static bool is_usual(const struct follower *follower)
 {
 	return follower->fragment && follower->tally->edges.count && !follower->is_in_syscall &&
-	       !follower->is_in_sample && !follower->callers.is_unsettled &&
-	       (mode_of(follower) != ENGINE_ORDER || !is_recording(follower));
+	       !follower->is_in_sample && mode_of(follower) != ENGINE_ORDER;
 }
 
 static bool must_wait(const struct follower *follower, struct trail_entry entry)
@@ -429,8 +431,12 @@ size_t follower_take(struct follower *follower, const struct trail_entry *entrie
 	const struct trail_entry *entry = entries, *end = entries + count;
 
 	while (entry < end) {
-		if (is_usual(follower) && (entry = take_usual(follower, entry, end)) == end)
-			break;
+		size_t taken =
+			is_usual(follower) ? take_block(follower, entry, (size_t)(end - entry)) : 0;
+
+		entry += taken;
+		if (taken)
+			continue;
 		if (must_wait(follower, *entry))
 			break;
 		take_entry(follower, *entry++);
@@ -476,16 +482,17 @@ struct follower *follower_create(const struct following *following,
 	*follower = (struct follower){
 		.following = following,
 		.outbox = outbox_beside(following->outbox),
-		.callers = { .contexts = { .records = following->records,
-					   .regions = following->regions,
-					   .has_regions = following->has_regions,
-					   .keeps_callers =
-						   following->keeps_callers &&
-						   following->settings->mode != ENGINE_SAMPLE },
+		.callers = { .records = following->records,
+			     .regions = following->regions,
 			     .suspended = suspended,
+			     .has_regions = following->has_regions,
+			     .keeps_contexts = following->keeps_callers &&
+					       following->settings->mode != ENGINE_SAMPLE,
 			     .base = base },
-		.stop_site = SITE_MASK,
+		.block_size = BLOCK_SIZE,
+		.stop_site = NO_SITE,
 	};
+	follower->callers.charge = &follower->callers.unkept;
 	if (contexts_clear(&follower->callers.contexts) && choose_tally(follower, base.region))
 		return follower;
 	destroy(follower);
@@ -524,8 +531,9 @@ static void send_counts(struct follower *follower)
 			message.region = (*tally)->region;
 		}
 	}
-	if (follower->callers.contexts.keeps_callers)
-		contexts_report(&follower->callers.contexts, &follower->outbox, message);
+	if (follower->callers.keeps_contexts)
+		contexts_report(&follower->callers.contexts, follower->following->records,
+				&follower->outbox, message);
 	outbox_send(&follower->outbox);
 }
 

@@ -18,8 +18,9 @@ struct following {
 	bool has_regions, keeps_callers;
 };
 
+/* Either fragment may be 0, for the kernel. */
 struct taken_branch {
-	uint32_t point, fragment;
+	uint32_t from, exit, to;
 };
 
 struct follower {
@@ -35,6 +36,7 @@ struct follower {
 
 	ARRAY(struct tally *) tallies; /* by region */
 	struct tally *tally;
+	uint32_t block_size;
 	const char *inlined_region; /* that the recorder has been told of */
 
 	ARRAY(struct taken_branch) branches; /* that have not been sent */

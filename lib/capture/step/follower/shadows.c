@@ -17,7 +17,7 @@ struct shadow *shadow_create(struct frame first, uint32_t esp)
 	struct shadow *shadow = calloc(1, sizeof(*shadow));
 
 	first.esp = esp + STACK_REACH;
-	first.site = NO_SITE & SITE_MASK;
+	first.is_jump = false;
 	if (shadow && array_append(&shadow->frames, first))
 		return shadow;
 	free(shadow);
@@ -88,7 +88,7 @@ static bool has_on_top(const struct shadow *shadow, uint32_t esp, uint32_t funct
 	size_t count = count_live(shadow, esp);
 
 	return (count > 1 || !shadow->continues) &&
-	       are_one_function(shadow->frames.items[count - 1].function, function);
+	       are_one_function(shadow->frames.items[count - 1].context.function, function);
 }
 
 /* Either the function that changed the stack is under way on it, or the one that it went back to.

@@ -10,18 +10,22 @@
 
 #include "capture/step/follower/contexts.h"
 
-/* Bits of a frame's `site`. Such a frame has the ESP of the one before it, and ends with that. */
-#define SITE_IS_JUMP (UINT32_C(1) << 31)
-#define SITE_IS_INDIRECT (UINT32_C(1) << 30)
-#define SITE_MASK (SITE_IS_INDIRECT - 1)
-
 enum {
 	STACK_REACH = 1 << 30 /* how far above the rest the first frame is taken to lie */
 };
 
+/* What a stack's outermost function is called from. */
+struct base {
+	uint32_t region;
+	bool is_borrowed; /* the stack is in that region only since its thread is */
+	bool is_cut;      /* it has callers that are not known */
+};
+
 struct frame {
+	struct context context;
 	uint32_t esp; /* of its return address */
-	uint32_t site, function, context;
+	/* A tail call's frame has the ESP of the one before it, and ends with that. */
+	bool is_jump, is_indirect;
 };
 
 /* Names a shadow for as long as it stays suspended. */
@@ -33,7 +37,7 @@ struct suspension {
 struct shadow {
 	ARRAY(struct frame) frames; /* the first is never left */
 	struct base base;
-	uint64_t numbering;                 /* of the tree that its contexts are in */
+	uint64_t generation;                /* of the tree that has all its contexts */
 	struct suspension suspension, left; /* its own, and that of the shadow before it */
 	struct shadow *interrupted;         /* for a signal's handler, which owns it */
 	uint32_t stop_site;                 /* where a signal has interrupted it */
