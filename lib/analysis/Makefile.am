@@ -23,7 +23,6 @@ lib_libtoolkit_a_SOURCES += \
 	lib/analysis/samples/data_groups.c lib/analysis/samples/data_groups.h \
 	lib/analysis/samples/data_names.c lib/analysis/samples/data_names.h \
 	lib/analysis/samples/hot.c lib/analysis/samples/hot.h \
-	lib/analysis/samples/hot_rows.c lib/analysis/samples/hot_rows.h \
 	lib/analysis/samples/memory.c lib/analysis/samples/memory.h \
 	lib/analysis/samples/memory_tally.c lib/analysis/samples/memory_tally.h \
 	lib/analysis/samples/sharing.c lib/analysis/samples/sharing.h \

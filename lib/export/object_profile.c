@@ -2,7 +2,7 @@
 #include "export/object_profile.h"
 
 #include "export/range_origin.h"
-#include "program/functions.h"
+#include "program/program.h"
 
 static bool is_in_plt(const struct object_profile *profile, uint64_t address)
 {
@@ -112,23 +112,21 @@ void range_totals_merge(struct range_totals *sum, const struct range_totals *par
 		sum->faults[i] = saturating_add(sum->faults[i], part->faults[i]);
 }
 
-static bool list_ranges(struct object_profile *profile)
+static bool list_ranges(struct object_profile *profile, struct pebt_query *query)
 {
-	struct block_counts blocks = { .counts = profile->counts,
-				       .symbolizer = profile->symbolizer };
-	bool ok = block_counts_make(&blocks);
+	const struct block_counts *blocks = program_blocks(query);
+	bool ok = blocks;
 	size_t kept = 0;
 
-	for (size_t i = 0; ok && i < blocks.sound.count; i++) {
-		const struct range range = sound_range_of(&blocks, i);
+	for (size_t i = 0; ok && i < blocks->sound.count; i++) {
+		const struct range range = sound_range_of(blocks, i);
 
 		ok = add_range(profile, &range);
 	}
-	for (uint32_t kind = 0; ok && kind < blocks.kinds.count; kind++)
+	for (uint32_t kind = 0; ok && kind < blocks->kinds.count; kind++)
 		if (object_profile_takes(profile, kind))
 			range_totals_merge(&profile->range_totals,
-					   &blocks.kinds.items[kind].ranges);
-	block_counts_free(&blocks);
+					   &blocks->kinds.items[kind].ranges);
 	array_sort(&profile->ranges, compare_ranges);
 	array_each (item, &profile->ranges) {
 		struct profiled_range *last = &profile->ranges.items[kept - (kept > 0)];
@@ -178,11 +176,11 @@ static bool list_ips(struct object_profile *profile)
 	return true;
 }
 
-bool object_profile_fill(struct object_profile *profile)
+bool object_profile_fill(struct object_profile *profile, struct pebt_query *query)
 {
 	profile->stack_period = mean_period_in(profile, &profile->counts->branches);
 	profile->ip_period = mean_period_in(profile, &profile->counts->ips);
-	return list_branches(profile) && list_ranges(profile) && list_ips(profile);
+	return list_branches(profile) && list_ranges(profile, query) && list_ips(profile);
 }
 
 const struct profiled_branch *object_profile_branch(const struct object_profile *profile,

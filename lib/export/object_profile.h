@@ -4,7 +4,7 @@
 #define EXPORT_OBJECT_PROFILE_H
 
 #include "export/mean_period.h"
-#include "program/blocks/block_counts.h"
+#include "query/query.h"
 
 /* The address of whatever lies in another object. */
 #define OUTSIDE UINT64_MAX
@@ -65,7 +65,7 @@ static inline bool object_profile_takes(const struct object_profile *profile, ui
 }
 
 /* Fills the lists, without the ranges that `pebt blocks` leaves out. False when memory runs out. */
-bool object_profile_fill(struct object_profile *profile);
+bool object_profile_fill(struct object_profile *profile, struct pebt_query *query);
 
 /* NULL if there is none. */
 const struct profiled_branch *object_profile_branch(const struct object_profile *profile,

@@ -4,7 +4,25 @@
 #define ANALYSIS_SAMPLES_HOT_H
 
 #include "analysis/ranking.h"
-#include "analysis/samples/hot_rows.h"
+#include "program/stacks/sampled_stacks.h"
+
+struct hot_row {
+	uint32_t group; /* of sampled IPs */
+	struct sample_tally tally;
+	uint64_t inexact; /* samples whose IP may have skidded past the instruction */
+
+	/* Only among rows with children. */
+	uint64_t total_events;   /* its own, and those of all that it calls or inlines */
+	const char *inlined;     /* if it stands for a function that was inlined into the group's */
+	struct source_line line; /* if it stands for a line */
+
+	/* Only among the others: the user's line that led to most of its events, and how many. */
+	bool wants_own_line;
+	struct source_line own_line;
+	uint64_t own_events;
+};
+
+typedef ARRAY(struct hot_row) hot_row_list;
 
 enum hot_order {
 	HOT_ORDER_EVENTS,

@@ -445,9 +445,10 @@ bool counted_blocks_edges(const struct block_counts *blocks, const struct counte
 struct tally counted_blocks_taken(const struct block_counts *blocks,
 				  const struct counted_blocks *counted)
 {
-	struct tally sum = { 0 };
+	struct tally sum = counted->exit_count ? sound_range_of(blocks, counted->first_exit).tally
+					       : (struct tally){ 0 };
 
-	for (uint32_t exit = 0; exit < counted->exit_count; exit++) {
+	for (uint32_t exit = 1; exit < counted->exit_count; exit++) {
 		const struct tally tally = sound_range_of(blocks, counted->first_exit + exit).tally;
 
 		tally_add(&sum, &tally);

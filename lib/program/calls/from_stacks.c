@@ -143,9 +143,12 @@ bool call_graph_add_stacks(struct call_graph *graph, const struct sampled_stacks
 	struct stack_reading reading = { .graph = graph, .stacks = stacks };
 	bool ok = array_reset(&reading.frames, stacks->ips.ips.count);
 
-	for (size_t stack = 0; ok && stack < stacks->by_stack.count; stack++)
-		ok = !chained_leaf(stacks, stack) ||
-		     add_stack(&reading, stack, chained_leaf(stacks, stack));
+	for (size_t stack = 0; ok && stack < stacks->by_stack.count; stack++) {
+		const struct grouped_ip *leaf = chained_leaf(stacks, stack);
+
+		ok = !leaf || !stacks->kinds.items[leaf->event_kind].has_callers ||
+		     add_stack(&reading, stack, leaf);
+	}
 	array_free(&reading.sites);
 	array_free(&reading.frames);
 	array_free(&reading.path);

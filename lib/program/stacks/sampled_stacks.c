@@ -132,9 +132,12 @@ static bool add_plain_ips(struct sampled_stacks *stacks, bool are_exact)
 
 static bool sum_kinds(struct sampled_stacks *stacks)
 {
+	size_t count =
+		stacks->tree.with_callers || stacks->calls.count ? stacks->by_stack.count : 0;
+
 	if (!array_reset(&stacks->kinds, stacks->ips.identities->events.count))
 		return false;
-	for (size_t stack = 0; stack < stacks->by_stack.count; stack++) {
+	for (size_t stack = 0; stack < count; stack++) {
 		const struct grouped_ip *leaf = any_leaf(stacks, stack);
 		struct stack_totals *totals = leaf ? &stacks->kinds.items[leaf->event_kind] : NULL;
 		uint64_t *sum;

@@ -19,7 +19,7 @@ struct sample_tally {
 	uint64_t samples, events;
 };
 
-/* What one kind of event has, in events. */
+/* What one kind of event has, in events. It is zeroed if no sample has callers. */
 struct stack_totals {
 	uint64_t at_ips, in_contexts;
 	uint64_t merged; /* of those, in callees that were too light to keep */

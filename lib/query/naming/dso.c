@@ -278,11 +278,13 @@ static uint64_t find_owner(struct dso *dso, const struct symbol *part, size_t na
 
 uint64_t dso_owner(struct dso *dso, const struct symbol *symbol)
 {
-	const char *suffix = strstr(symbol->name, ".cold");
+	const char *suffix = symbol == dso->last_whole ? NULL : strstr(symbol->name, ".cold");
 	uint32_t number;
 
-	if (!suffix || symbol_base_length(symbol->name) > (size_t)(suffix - symbol->name))
+	if (!suffix || symbol_base_length(symbol->name) > (size_t)(suffix - symbol->name)) {
+		dso->last_whole = symbol;
 		return symbol->span.address;
+	}
 	number = key_table_add(&dso->cold_parts, &symbol->span.address);
 	if (number == dso->owners.count) {
 		uint64_t owner = find_owner(dso, symbol, (size_t)(suffix - symbol->name));

@@ -42,6 +42,7 @@ struct dso {
 	/* The symbols of one name, by name and by symbol. Each is an index plus 1, or 0. */
 	struct string_table names;
 	u32_array first_namesakes, next_namesakes;
+	const struct symbol *last_whole; /* the last that was found to be no cold part */
 	struct key_table cold_parts;
 	u64_array owners; /* parallel to those */
 };

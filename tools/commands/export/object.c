@@ -124,8 +124,8 @@ static int write_profile(struct export *export, struct object_profile *profile,
 		error_add_context(err, "%s", query_name(query));
 		return NOTHING_TO_SHOW;
 	}
-	ret = object_profile_fill(profile) ? check_usable(export, profile, err)
-					   : error_no_memory(err);
+	ret = object_profile_fill(profile, export->query) ? check_usable(export, profile, err)
+							  : error_no_memory(err);
 	if (ret != 0)
 		return ret;
 	if (export->kind == EXPORT_LLVM)
