@@ -47,7 +47,7 @@ run_case "and so they are in an ordered trace" totals_are_callgrinds --ordered
 test_a_call_has_its_count_and_its_cost() {
 	record_calls
 	same "$(rows '"\(.caller) \(.count)"' calls work | xargs)" "heavy 1 light 1000"
-	same "$(rows '"\(.caller) \(.count)"' calls fibonacci --from branches | xargs)" "fibonacci 176 main 1"
+	same "$(rows '"\(.caller) \(.count)"' calls fibonacci | xargs)" "main 1 fibonacci 176"
 	same "$(rows 'select(.callee == "search") | "search \(.weight)"' calls)" "$(totals | grep search)"
 	same "$(totals | grep fibonacci)" "$(rows 'select(.symbol == "fibonacci") | "fibonacci \(.events)"' hot)"
 }
@@ -75,7 +75,16 @@ test_work_without_contexts_is_under_a_cut_chain() {
 
 test_a_loop_is_ranked_by_all_that_it_calls() {
 	record_calls
+	same "$(rows '"\(.symbol) \(.mean_trips)"' loops --top 2 | xargs)" "main 5 search 20000"
+	holds "$(rows '100 * .own_share | floor' loops search) < 30 && $(rows '100 * .share | floor' loops search) > 60"
 	same "$(rows 'select(.kind == "loop") | .symbol' summary | head -1)" search
+}
+
+test_so_it_is_by_sampled_chains() {
+	record_calls
+	pebt record -q -b -g -o sampled.pebt ./uneven_calls
+	holds "$(rows '100 * .own_share | floor' loops search sampled.pebt) < 20"
+	holds "$(rows '100 * .share | floor' loops search sampled.pebt) > 60"
 }
 
 run_tests

@@ -307,6 +307,17 @@ test_callers_and_totals_count_each_sample_once_however_it_recurses() {
 	same "$(cells callees callee share samples)" "$(rows "select(.caller == \"b\") | [.callee, $(percent share), .count] | join(\" \")" calls b)"
 }
 
+test_an_exact_trace_has_a_flame_graph_of_its_contexts() {
+	needs_browser
+	needs_source step
+	build uneven_calls -O0 -g
+	pebt record -q --exact ./uneven_calls
+	open_report
+	click "$TAB" 'Flame graph'
+	click '[role=treeitem]' heavy
+	same "$(page texts '[role=treeitem]' | tail -3 | xargs)" "main heavy work"
+}
+
 test_the_flame_graph_zooms_inverts_and_leads_to_code() {
 	needs_browser
 	chains

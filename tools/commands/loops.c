@@ -9,16 +9,16 @@
 static int answer(const struct request *request, struct pebt_error *err)
 {
 	struct pebt_query *query = request->query;
-	int ret;
+	struct sampled_stacks stacks = { .needs_chains = true };
+	int ret = sampled_stacks_join(&stacks, query, err);
 
 	query_expect_rereading(query);
 	query_count_branches(query, (struct counting_options){ .with_ranges = true });
-	ret = pebt_query_run(query, err);
-	if (ret < 0 || (ret = find_blocks(query, "loops", err)) != 0)
-		return ret;
-	return program_loops(query) ? loop_table_show(&request->document, query,
-						      program_loops(query), request->function, err)
-				    : error_no_memory(err);
+	if (ret == 0 && (ret = pebt_query_run(query, err)) >= 0 &&
+	    (ret = find_blocks(query, "loops", err)) == 0)
+		ret = loop_table_show(&request->document, query, &stacks, request->function, err);
+	sampled_stacks_free(&stacks);
+	return ret;
 }
 
 static int run(const struct options *options)

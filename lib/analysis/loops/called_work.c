@@ -6,6 +6,7 @@
 /* What the code of a function ran itself. */
 struct own_work {
 	uint64_t all, in_loops;
+	uint64_t events; /* of the stacks that end in it */
 };
 
 struct frame_place {
@@ -69,18 +70,36 @@ static const struct frame_place *place_of(struct charging *charging, uint64_t ip
 	return place->function ? place : NULL;
 }
 
-/* A recursion into the loop's own function is left out, since the loop's blocks have counted it. */
-static bool charge_stack(struct charging *charging, size_t stack, double work)
+static bool add_own_events(struct charging *charging, size_t stack)
+{
+	const struct sampled_stacks *stacks = charging->report->stacks;
+	const struct frame_place *leaf =
+		place_of(charging, call_tree_node(&stacks->tree, stack).ip);
+	struct own_work *own = leaf ? &charging->own.items[leaf->function - 1] : NULL;
+
+	if (own)
+		own->events = saturating_add(own->events, stacks->by_stack.items[stack].events);
+	return own;
+}
+
+/*
+ * A context counts instructions. A sample counts some other event, and gets the same share of the
+ * instructions of its function. A recursion into the loop's own function is left out, since the
+ * loop's blocks have counted it.
+ */
+static bool charge_stack(struct charging *charging, size_t stack, bool is_context)
 {
 	const struct loop_report *report = charging->report;
 	struct call_node node = call_tree_node(&report->stacks->tree, stack);
 	const struct frame_place *leaf = place_of(charging, node.ip), *site;
-	double share_in_loops;
+	double work = (double)report->stacks->by_stack.items[stack].events, share_in_loops;
+	struct own_work own;
 
 	if (!leaf)
 		return false;
-	share_in_loops = (double)charging->own.items[leaf->function - 1].in_loops /
-			 (double)max_u64(charging->own.items[leaf->function - 1].all, 1);
+	own = charging->own.items[leaf->function - 1];
+	work *= is_context ? 1 : (double)own.all / (double)max_u64(own.events, 1);
+	share_in_loops = (double)own.in_loops / (double)max_u64(own.all, 1);
 	while (node.caller) {
 		node = call_tree_node(&report->stacks->tree, node.caller - 1);
 		site = place_of(charging, node.ip);
@@ -100,33 +119,29 @@ static bool charge_stack(struct charging *charging, size_t stack, double work)
 	return true;
 }
 
-/* The stacks and the ranges sample the same run, so a share of one is that share of the other. */
+static bool is_chained(const struct sampled_stacks *stacks, size_t stack, uint32_t event_kind)
+{
+	return chained_leaf(stacks, stack) && chained_leaf(stacks, stack)->event_kind == event_kind;
+}
+
 static bool charge_event(struct charging *charging)
 {
-	const struct loop_report *report = charging->report;
-	const struct sampled_stacks *stacks = report->stacks;
+	const struct sampled_stacks *stacks = charging->report->stacks;
 	uint32_t chained = sampled_stacks_chained_kind(stacks, charging->event_kind);
-	double scale;
 	bool ok;
 
 	if (chained == KEY_NONE)
 		return true;
-	scale = stacks->kinds.items[chained].has_contexts
-			? 1
-			: (double)report->loops->instructions_run.items[charging->event_kind] /
-				  (double)max_u64(stacks->kinds.items[chained].at_ips, 1);
 	ok = array_reset(&charging->places, stacks->ips.ips.count) &&
 	     array_reset(&charging->own, charging->functions.all.count);
 	for (uint32_t block = 0; ok && block < charging->blocks->blocks.count; block++)
 		ok = charging->blocks->blocks.items[block].event_kind != charging->event_kind ||
 		     add_own_work(charging, block);
-	for (size_t stack = 0; ok && stack < stacks->by_stack.count; stack++) {
-		const struct grouped_ip *leaf = chained_leaf(stacks, stack);
-
-		ok = !leaf || leaf->event_kind != chained ||
-		     charge_stack(charging, stack,
-				  scale * (double)stacks->by_stack.items[stack].events);
-	}
+	for (size_t stack = 0; ok && stack < stacks->by_stack.count; stack++)
+		ok = !is_chained(stacks, stack, chained) || add_own_events(charging, stack);
+	for (size_t stack = 0; ok && stack < stacks->by_stack.count; stack++)
+		ok = !is_chained(stacks, stack, chained) ||
+		     charge_stack(charging, stack, stacks->kinds.items[chained].has_contexts);
 	return ok;
 }
 

@@ -14,6 +14,7 @@ struct printing {
 	const char *function;
 	struct call_graph graph;
 	bool has_stacks, lacks_periods;
+	bool counts_calls; /* and not the samples within them */
 };
 
 static void put_function(struct result_table *table, const struct function *function)
@@ -46,15 +47,13 @@ static void describe(struct result_table *table, void *context, const struct ran
 	const struct call_site *site = &printing->graph.sites.items[call->site];
 
 	TEXT_COLUMN(table, "from", printing->has_stacks ? "chains" : "branches");
-	if (printing->has_stacks) {
-		COUNT_COLUMN(table, "count", true, call->tally.count);
-		COUNT_COLUMN(
-			table, "weight", true, call->tally.weight,
-			SHOWN_AS_EVENTS(unit_of_events(ranking->event, printing->lacks_periods)));
-	} else {
-		COUNT_COLUMN(table, "count", true, call->tally.count, SHOWN("count", IMPORTANT));
-		COUNT_COLUMN(table, "weight", true, call->tally.weight);
-	}
+	COUNT_COLUMN(table, "count", true, call->tally.count);
+	COUNT_COLUMN(table, "weight", true, call->tally.weight);
+	COUNT_COLUMN(table, NULL, printing->has_stacks, call->tally.weight,
+		     SHOWN_AS_EVENTS(unit_of_events(ranking->event, printing->lacks_periods)),
+		     .is_optional = true);
+	COUNT_COLUMN(table, NULL, printing->counts_calls, call->tally.count,
+		     SHOWN_IF_KNOWN("count", IMPORTANT));
 	SHARE_COLUMN(table, "share", ratio_of(call->tally.weight, ranking->total.weight));
 	LINE_LABEL_COLUMN(table, site->line, SHOWN_IF_KNOWN("source", IMPORTANT));
 	function_columns(table, "caller", &functions[site->function]);
@@ -74,11 +73,11 @@ static int show_side(const struct document *document, struct printing *printing,
 	const struct ranked_view view = {
 		.describe = describe,
 		.weight_of = weight_of,
-		.counted = printing->has_stacks ? "samples" : "calls",
+		.counted = printing->counts_calls ? "calls" : "samples",
 		.rows = sides == CALLS_TO     ? "calls to it"
 			: sides == CALLS_FROM ? "calls from it"
 					      : "distinct calls",
-		.uses_stacks = !printing->has_stacks,
+		.uses_stacks = printing->counts_calls,
 	};
 	ranking_list rankings = { 0 };
 	const struct call_report report = { .graph = &printing->graph,
@@ -124,6 +123,8 @@ int calls_table_show(const struct document *document, struct pebt_query *query,
 				     .function = request.function,
 				     .graph.functions = program_functions(query),
 				     .has_stacks = request.stacks->tree.with_callers,
+				     .counts_calls = !request.stacks->tree.with_callers ||
+						     request.stacks->calls.count,
 				     .lacks_periods = request.stacks->without_period };
 	int ret;
 

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 
 #include "analysis/loops/loop_report.h"
+#include "program/program.h"
 #include "render/views/distributions.h"
 #include "render/views/ranked_table.h"
 
@@ -70,13 +71,16 @@ static void describe(struct result_table *table, void *context, const struct ran
 	const struct loops *loops = printing->report.loops;
 	const struct loop *loop = &loops->all.items[number];
 	const struct distribution *trips = &printing->trips;
+	bool has_calls =
+		sampled_stacks_chained_kind(printing->report.stacks, loop->event_kind) != KEY_NONE;
 	struct symbolized start = symbolize_in(loop->graph->dso, loop->start),
 			  source = loop_source(loops, loop);
 	struct source_origin origin = symbolize_origin(table->symbolizer, &source);
 
 	printing->failed |=
 		!episodes_distribution(&printing->report.walk.episodes, number, &printing->trips);
-	SHARE_COLUMN(table, "share", ratio_of(loop->instructions_run, ranking->total.weight));
+	SHARE_COLUMN(table, "share",
+		     ratio_of(loop_report_work(&printing->report, number), ranking->total.weight));
 	TEXT_COLUMN(table, "object", start.object);
 	ADDRESS_COLUMN(table, "start", true, loop->start);
 	TEXT_COLUMN(table, "addr_kind", address_kind_name(start.kind));
@@ -93,6 +97,10 @@ static void describe(struct result_table *table, void *context, const struct ran
 	SHARE_COLUMN(table, "covered_share", trips->begun ? trips->covered : NAN);
 	percentile_columns(table, "trips_", trips);
 	LIST_COLUMN(table, "trips", put_histogram(table, trips, "trips"));
+	SHARE_COLUMN(table, "own_share", ratio_of(loop->instructions_run, ranking->total.weight));
+	SHARE_COLUMN(table, NULL,
+		     has_calls ? ratio_of(loop->instructions_run, ranking->total.weight) : NAN,
+		     SHOWN_IF_KNOWN("own", IMPORTANT), .after = "share");
 	ADDRESS_LABEL_COLUMN(table, &start, SHOWN("start", ESSENTIAL));
 	ORIGIN_LABEL_COLUMN(table, origin, SHOWN_IF_KNOWN("source", IMPORTANT));
 	LABEL_COLUMN(table, put_trips_of_a_run(&table->label, trips),
@@ -103,7 +111,7 @@ static void describe(struct result_table *table, void *context, const struct ran
 
 static uint64_t weight_of(void *context, uint32_t number)
 {
-	return ((const struct printing *)context)->report.loops->all.items[number].instructions_run;
+	return loop_report_work(&((const struct printing *)context)->report, number);
 }
 
 /* Gives whether any ranked loop has stacks or an order that could show its runs. */
@@ -145,18 +153,22 @@ int check_opaque_code(const struct pebt_query *query, const struct loops *loops,
 }
 
 int loop_table_show(const struct document *document, struct pebt_query *query,
-		    const struct loops *loops, const char *function, struct pebt_error *err)
+		    struct sampled_stacks *stacks, const char *function, struct pebt_error *err)
 {
 	static const struct ranked_view view = { .describe = describe,
 						 .weight_of = weight_of,
 						 .counted = "ranges",
 						 .rows = "loops",
 						 .uses_stacks = true };
-	struct printing printing = {
-		.report = { .loops = loops, .function = function, .top = document->top }
-	};
+	const struct loops *loops = program_loops(query);
+	struct printing printing = { .report = { .loops = loops,
+						 .stacks = stacks,
+						 .function = function,
+						 .top = document->top } };
 	struct loop_report *report = &printing.report;
-	int ret = loop_report_rank(report) ? 0 : error_no_memory(err);
+	int ret = loops && sampled_stacks_group(stacks, CODE_BY_OBJECT) && loop_report_rank(report)
+			  ? 0
+			  : error_no_memory(err);
 
 	if (ret == 0)
 		ret = check_opaque_code(query, loops, "loops", err);

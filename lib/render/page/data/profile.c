@@ -123,7 +123,7 @@ static int put_parts(struct profile *profile, struct page_sources *sources, stru
 		calls_put(parts, places, query);
 	}
 	if (profile->loops->all.count)
-		loops_put(parts, places, profile->loops);
+		loops_put(parts, places, profile->loops, &profile->findings.hot.stacks);
 	samples_put(parts, places, &profile->findings.hot.stacks, &profile->threads);
 	findings_put(parts, places, &profile->findings);
 	code_put(parts, places, profile->blocks, profile->loops, profile->options.has_all_code);

@@ -14,10 +14,11 @@ static void add_stack(struct result_table *table, struct places *places,
 	struct instruction leaf =
 		dso_instruction(sampled_leaf(stacks, stack) ? where.dso : NULL, where.address);
 
-	places_warm(places, place, tally.samples);
+	places_warm(places, place, ip->is_context ? 0 : tally.samples);
 	ROW_COLUMN(table, "place", place);
 	COUNT_COLUMN(table, "caller", node.caller, node.caller - 1);
 	TEXT_COLUMN(table, "instruction", leaf.length ? instruction_format(&leaf).text : NULL);
+	BOOLEAN_COLUMN(table, "isContext", true, ip->is_context);
 	table_end_row(table);
 }
 
@@ -37,12 +38,11 @@ static void put_tallies(struct json *json, const struct sampled_stacks *stacks,
 	struct result_table table = { 0 };
 
 	array_each (row, &threads->tallies) {
-		const struct grouped_ip *leaf = sampled_leaf(stacks, row->stack);
+		const struct grouped_ip *leaf = any_leaf(stacks, row->stack);
 
 		if (!leaf)
 			continue;
-		COUNT_COLUMN(&table, "event", true,
-			     stacks->ips.groups.items[leaf->group].event_kind);
+		COUNT_COLUMN(&table, "event", true, leaf->event_kind);
 		COUNT_COLUMN(&table, "thread", true, row->thread);
 		COUNT_COLUMN(&table, "stack", true, row->stack);
 		COUNT_COLUMN(&table, "samples", true, row->tally.samples);
