@@ -47,7 +47,7 @@ static bool make_room(void)
 	       code_size = all->code_size + MAX_TRANSLATION_SIZE;
 
 	return fragments <= MAX_FRAGMENTS && exits <= MAX_EXITS && mark_count <= MAX_MARKS &&
-	       code_size <= REGION_SIZE - CODE_PLACE &&
+	       code_size <= ANNEX_SIZE - CODE_PLACE &&
 	       memory_reserve(SPAN_TABLES, offsetof(struct tables, fragments) +
 						   fragments * sizeof(struct fragment)) &&
 	       memory_reserve(SPAN_EXITS, exits * sizeof(struct exit)) &&

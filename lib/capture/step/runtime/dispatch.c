@@ -136,14 +136,14 @@ static void begin(struct thread *thread)
 		cache_abandon(thread, LOSS_NONE);
 	/* The translator did not see this sequence coming, so the kernel does not guard its copy.
 	 */
-	if (descriptor && !is_in_region(descriptor))
+	if (descriptor && !is_in_annex(descriptor))
 		cache_abandon(thread, LOSS_RESTARTABLE_SEQUENCE);
 }
 
 /* A thread departs only once it has had all its signals. */
 static void end(struct thread *thread)
 {
-	if (this_process()->is_leaving && !is_in_region(thread->resume)) {
+	if (this_process()->is_leaving && !is_in_annex(thread->resume)) {
 		signals_hold_all(thread);
 		if (!thread->put_off)
 			depart(thread);

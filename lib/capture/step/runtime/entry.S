@@ -41,7 +41,7 @@
 	.set image_limit, PROCESS_PLACE
 
 	.section .text.first, "ax"
-label region
+label annex
 	.org ENTRY_THREAD
 	jmp begin_thread
 	.org ENTRY_EXIT
@@ -56,7 +56,7 @@ label region
  * and R11 are the program's throughout.
  */
 	.org ENTRY_SYSCALL
-	mov region + CONTROL_PLACE(%rip), %ecx
+	mov annex + CONTROL_PLACE(%rip), %ecx
 	lea (, %rcx, 4), %ecx /* leaves the id of the supervisor's thread */
 	jrcxz 1f
 	movzbl %al, %ecx
@@ -85,7 +85,7 @@ label syscall_made
  */
 	.org ENTRY_SIGNAL
 label signal_entry
-	lea region(%rip), %r8
+	lea annex(%rip), %r8
 	cmpl $0, PROCESS_PLACE + PROCESS_IS_LEAVING(%r8)
 	je 3f
 	/* A handler that the program has set since may call this one, as the one before it. */
@@ -103,10 +103,10 @@ label signal_entry
 	cmp %r10, %rcx
 	jb 3f
 pass_on:
-	lea region + ENTRY_FATAL(%rip), %rcx
+	lea annex + ENTRY_FATAL(%rip), %rcx
 	cmp %rcx, (%rsp)
 	je signal_takes_default
-2:	lea region + PROCESS_PLACE + PROCESS_HANDLERS(%rip), %rcx
+2:	lea annex + PROCESS_PLACE + PROCESS_HANDLERS(%rip), %rcx
 	jmp *(%rcx, %rdi, 8)
 3:	push %rdi
 	push %rsi

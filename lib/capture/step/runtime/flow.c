@@ -80,9 +80,9 @@ uint64_t flow_stop_at_target(struct thread *thread, struct exit *exit, uint64_t 
 
 uint64_t flow_resumed_r11(const struct thread *thread)
 {
-	uint64_t place = thread->resume - address_of(region);
+	uint64_t place = thread->resume - address_of(annex);
 
-	return place >= CODE_PLACE && place < REGION_SIZE &&
+	return place >= CODE_PLACE && place < ANNEX_SIZE &&
 			       cache_mark_at((uint32_t)place).spills & 1 << R11
 		       ? address_of(thread->trail)
 		       : thread->registers[R11];

@@ -105,7 +105,7 @@ void handlers_give_back(struct handlers *handlers, bool only_defaults)
 
 		if (action.handler != address_of(at_place(ENTRY_SIGNAL)))
 			continue;
-		action = reveal(handlers, address_of(region), signal, action);
+		action = reveal(handlers, address_of(annex), signal, action);
 		if (action.handler == DEFAULT_HANDLER || !only_defaults)
 			change(signal, &action, NULL);
 		else
@@ -123,7 +123,7 @@ long handlers_change(struct thread *thread)
 	if (r[R10] != sizeof(uint64_t) || signal < 1 || signal > SIGNAL_COUNT ||
 	    (r[RSI] && !can_read(r[RSI], sizeof(new))))
 		return programs_system_call(thread);
-	old = reveal(thread->handlers, address_of(region), signal, action_of(signal));
+	old = reveal(thread->handlers, address_of(annex), signal, action_of(signal));
 	if (r[RSI]) {
 		__builtin_memcpy(&new, pointer_to(r[RSI]), sizeof(new));
 		divert(thread->handlers, signal, &new);

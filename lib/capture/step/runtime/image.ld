@@ -1,5 +1,5 @@
 /* The runtime as one block of position-independent code, with no variables of its own. */
-ENTRY(region)
+ENTRY(annex)
 SECTIONS
 {
 	. = 0;

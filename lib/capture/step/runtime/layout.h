@@ -2,10 +2,10 @@
 /*
  * The private memory of a recorded process. docs/engine.md has the whole picture.
  *
- * Each process has one region: the runtime's image, its tables, and the code cache. A fork copies
+ * Each process has one annex: the runtime's image, its tables, and the code cache. A fork copies
  * it with the rest of the process. Each thread has an area: a stack, a struct thread, to which its
  * GS register points, and a share, which is memory that the supervisor sees too. The areas lie
- * below the region. Of both, only the spans that are in use are mapped.
+ * below the annex. Of both, only the spans that are in use are mapped.
  */
 #ifndef CAPTURE_STEP_RUNTIME_LAYOUT_H
 #define CAPTURE_STEP_RUNTIME_LAYOUT_H
@@ -84,7 +84,7 @@ enum mark_kind {
  * place up to the next mark.
  */
 struct mark {
-	uint32_t place;   /* like all places, an offset in the region */
+	uint32_t place;   /* like all places, an offset in the annex */
 	uint32_t restart; /* the place at which to resume with the recovered state */
 	uint32_t owner;  /* a fragment; from MARK_TAKEN on, an exit, or 0 for the thread's `exit` */
 	uint16_t offset; /* of the program's instruction, from the fragment's first */
@@ -231,7 +231,7 @@ struct cpuid_leaf {
 /* Tells this layout from that of any other release. Change it with the layout. */
 #define RUNTIME_NAME "pebt-runtime-3"
 
-/* What the supervisor writes into a new region. */
+/* What the supervisor writes into a new annex. */
 struct settings {
 	char name[sizeof(RUNTIME_NAME)];
 	enum engine_mode mode;
@@ -241,7 +241,7 @@ struct settings {
 	bool follows_calls; /* so the supervisor needs the whole trail, with each change of stack */
 	bool answers_client_requests;
 	int32_t supervisor;
-	uint64_t earlier_region; /* left by an earlier recording of this process; or 0 */
+	uint64_t earlier_annex; /* left by an earlier recording of this process; or 0 */
 	uint32_t cpuid_leaf_count;
 	struct cpuid_leaf cpuid_leaves[MAX_CPUID_LEAVES];
 };
@@ -254,7 +254,7 @@ struct target_slot {
 
 struct process {
 	uint32_t is_leaving; /* its threads are going back to the program's own code */
-	uint32_t extent;     /* how much of the region may have code of the runtime's */
+	uint32_t extent;     /* how much of the annex may have code of the runtime's */
 	struct handlers handlers;
 	struct settings settings;
 	uint32_t lock;
@@ -278,7 +278,7 @@ enum {
 	THREAD_STACK_SIZE = 1 << 18, /* many signals may be pending at once, each with its frame */
 	THREAD_SIZE = 5 << 12,
 
-	/* The other parts of a region. */
+	/* The other parts of an annex. */
 	TABLES_PLACE = 0x200000,
 	TARGETS_PLACE = 0x4000000,
 	MARKS_PLACE = 0xd000000,

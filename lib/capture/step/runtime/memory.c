@@ -11,7 +11,7 @@ static const uint32_t places[PROCESS_SPANS + 1] = {
 	[SPAN_CONTROL] = CONTROL_PLACE, [SPAN_TABLES] = TABLES_PLACE,
 	[SPAN_TARGETS] = TARGETS_PLACE, [SPAN_MARKS] = MARKS_PLACE,
 	[SPAN_EXITS] = EXITS_PLACE,     [SPAN_CODE] = CODE_PLACE,
-	[PROCESS_SPANS] = REGION_SIZE,
+	[PROCESS_SPANS] = ANNEX_SIZE,
 };
 
 /* A span is in no core dump, and is never locked. Both hold for what it grows by, too. */
@@ -68,7 +68,7 @@ void memory_begin(void)
 {
 	struct span *spans = this_process()->spans;
 
-	spans[SPAN_IMAGE] = (struct span){ .address = address_of(region), .size = CONTROL_PLACE };
+	spans[SPAN_IMAGE] = (struct span){ .address = address_of(annex), .size = CONTROL_PLACE };
 	spans[SPAN_CONTROL] =
 		(struct span){ .address = address_of(control_page()), .size = PAGE_BYTES };
 	set_apart(spans[SPAN_CONTROL]);
@@ -133,7 +133,7 @@ bool memory_reserve_ring(struct thread *thread, uint32_t size)
 struct thread *memory_add_area(void)
 {
 	struct thread *thread =
-		pointer_to(thread_address(address_of(region), this_process()->area_count++));
+		pointer_to(thread_address(address_of(annex), this_process()->area_count++));
 	struct span span;
 
 	if (!map(&span, address_of(thread) - THREAD_STACK_SIZE, THREAD_STACK_SIZE + THREAD_SIZE,
@@ -240,8 +240,7 @@ uint64_t memory_footprint(void)
 
 bool memory_is_claimed(uint64_t start, uint64_t size)
 {
-	uint64_t lowest = address_of(region) - this_process()->area_count * THREAD_AREA_SIZE;
+	uint64_t lowest = address_of(annex) - this_process()->area_count * THREAD_AREA_SIZE;
 
-	return start < address_of(region) + REGION_SIZE &&
-	       (start >= lowest || size > lowest - start);
+	return start < address_of(annex) + ANNEX_SIZE && (start >= lowest || size > lowest - start);
 }

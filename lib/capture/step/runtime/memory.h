@@ -39,7 +39,7 @@ void memory_unlock(void);
 /* The bytes of address space that the runtime takes. */
 uint64_t memory_footprint(void);
 
-/* Whether these addresses are among those of the region and the areas. */
+/* Whether these addresses are among those of the annex and the areas. */
 bool memory_is_claimed(uint64_t start, uint64_t size);
 
 #endif

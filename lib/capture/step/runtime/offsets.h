@@ -47,10 +47,10 @@
 #define ENTRY_SYSCALL 32
 #define ENTRY_SIGNAL 160
 
-/* The first parts of a region, and its size. */
+/* The first parts of an annex, and its size. */
 #define PROCESS_PLACE 0xe000
 #define CONTROL_PLACE 0xf000
-#define REGION_SIZE 0x38000000
+#define ANNEX_SIZE 0x38000000
 
 /* In place of an exit's number. */
 #define SIGNAL_EXIT 0

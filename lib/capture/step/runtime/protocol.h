@@ -194,9 +194,9 @@ struct share {
 #define THREAD_AREA_SIZE (THREAD_STACK_SIZE + THREAD_SIZE + sizeof(struct share))
 
 /* The address of a thread's struct, by the number of its area. */
-static inline uint64_t thread_address(uint64_t region, uint32_t area)
+static inline uint64_t thread_address(uint64_t annex, uint32_t area)
 {
-	return region - (area + 1) * THREAD_AREA_SIZE + THREAD_STACK_SIZE;
+	return annex - (area + 1) * THREAD_AREA_SIZE + THREAD_STACK_SIZE;
 }
 
 static inline uint64_t share_offset(uint32_t number)

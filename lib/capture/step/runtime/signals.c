@@ -58,7 +58,7 @@ static void undo_translation(struct thread *thread, struct signal_frame *frame, 
 	if (mark->kind == MARK_SEEKING && !mark->owner)
 		mark->owner = thread->exit;
 	if (mark->kind == MARK_RESUMING)
-		*mark = cache_mark_at((uint32_t)(thread->resume - address_of(region)));
+		*mark = cache_mark_at((uint32_t)(thread->resume - address_of(annex)));
 }
 
 bool signal_arrives(struct thread *thread, struct signal_frame *frame)
@@ -75,13 +75,13 @@ bool signal_arrives(struct thread *thread, struct signal_frame *frame)
 	undo_system_call(thread, frame, thread->presence.is_gone);
 	if (thread->presence.is_gone)
 		return false;
-	if (*rip - address_of(region) < CODE_PLACE)
+	if (*rip - address_of(annex) < CODE_PLACE)
 		put_off(thread, frame);
 	thread->signal_stack = address_of(frame->stack.ss_sp);
 	thread->signal_stack_size = frame->stack.ss_size;
 	thread->interrupted.place = 0;
-	if (is_in_region(*rip))
-		undo_translation(thread, frame, (uint32_t)(*rip - address_of(region)));
+	if (is_in_annex(*rip))
+		undo_translation(thread, frame, (uint32_t)(*rip - address_of(annex)));
 	return true;
 }
 

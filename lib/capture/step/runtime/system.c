@@ -33,7 +33,7 @@ bool can_write(uint64_t address, size_t size)
 
 static uint32_t owner_word(const struct thread *thread)
 {
-	return (uint32_t)((address_of(region) - address_of(thread)) / THREAD_AREA_SIZE + 1) << 1;
+	return (uint32_t)((address_of(annex) - address_of(thread)) / THREAD_AREA_SIZE + 1) << 1;
 }
 
 static bool exchange_lock(uint32_t expected, uint32_t desired)

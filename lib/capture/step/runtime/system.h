@@ -13,7 +13,7 @@
 
 #define IN_IMAGE __attribute__((visibility("hidden")))
 
-extern IN_IMAGE char region[];
+extern IN_IMAGE char annex[];
 
 static inline long system_call_6(long number, const uint64_t *arguments)
 {
@@ -43,10 +43,10 @@ static inline void *pointer_to(uint64_t address)
 				   give numbers. */
 }
 
-/* The empty asm hides `region` from the compiler, which would otherwise assume a size for it. */
+/* The empty asm hides `annex` from the compiler, which would otherwise assume a size for it. */
 static inline void *at_place(uint32_t place)
 {
-	char *start = region;
+	char *start = annex;
 
 	__asm__("" : "+r"(start));
 	return start + place;
@@ -84,9 +84,9 @@ static inline struct control *control_page(void)
 	return at_place(CONTROL_PLACE);
 }
 
-static inline bool is_in_region(uint64_t address)
+static inline bool is_in_annex(uint64_t address)
 {
-	return address - address_of(region) < REGION_SIZE;
+	return address - address_of(annex) < ANNEX_SIZE;
 }
 
 static inline uint64_t whole_pages(uint64_t size)

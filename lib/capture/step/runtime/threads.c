@@ -25,9 +25,8 @@ static bool take_share(struct thread *thread)
 void threads_begin_process(struct thread *first)
 {
 	struct process *process = this_process();
-	uint64_t earlier_region = settings()->earlier_region;
-	struct process *earlier =
-		earlier_region ? pointer_to(earlier_region + PROCESS_PLACE) : NULL;
+	uint64_t earlier_annex = settings()->earlier_annex;
+	struct process *earlier = earlier_annex ? pointer_to(earlier_annex + PROCESS_PLACE) : NULL;
 	bool keeps_image = handlers_take_over(&process->handlers, earlier), has_shares = true;
 
 	process->has_begun = true;

@@ -17,7 +17,7 @@ enum {
 struct attachment {
 	struct member *member;
 	tracee_list threads;
-	uint64_t earlier_region;
+	uint64_t earlier_annex;
 	int cause;
 };
 
@@ -31,8 +31,8 @@ static bool read_memory(const struct attachment *attachment, uint64_t address, v
  * Finds the runtime that an earlier recording gave a thread. `settings` is unchanged if there is
  * none.
  */
-static enum loss find_earlier_region(struct attachment *attachment, uint64_t gs,
-				     struct settings *settings)
+static enum loss find_earlier_annex(struct attachment *attachment, uint64_t gs,
+				    struct settings *settings)
 {
 	struct thread thread;
 	struct process process;
@@ -47,7 +47,7 @@ static enum loss find_earlier_region(struct attachment *attachment, uint64_t gs,
 	if (!read_memory(attachment, place, &process, sizeof(process)) ||
 	    memcmp(process.settings.name, RUNTIME_NAME, sizeof(RUNTIME_NAME)) != 0)
 		return LOSS_RECORDED;
-	attachment->earlier_region = place - PROCESS_PLACE;
+	attachment->earlier_annex = place - PROCESS_PLACE;
 	*settings = process.settings;
 	return LOSS_NONE;
 }
@@ -55,10 +55,10 @@ static enum loss find_earlier_region(struct attachment *attachment, uint64_t gs,
 /* A thread may have slept since an earlier recording. False if it is busy in that runtime. */
 static bool evict(const struct attachment *attachment, struct tracee *tracee)
 {
-	uint64_t region = attachment->earlier_region;
+	uint64_t annex = attachment->earlier_annex;
 
-	return !region || tracee->registers.rip - region >= REGION_SIZE ||
-	       tracee_leave_runtime(tracee, attachment->member->memory, region);
+	return !annex || tracee->registers.rip - annex >= ANNEX_SIZE ||
+	       tracee_leave_runtime(tracee, attachment->member->memory, annex);
 }
 
 /* Aborts an interrupted restartable sequence, as the kernel would. */
@@ -78,8 +78,8 @@ static bool is_served(const struct attachment *attachment, const struct settings
 {
 	uint32_t server;
 
-	return attachment->earlier_region &&
-	       read_memory(attachment, attachment->earlier_region + CONTROL_PLACE, &server,
+	return attachment->earlier_annex &&
+	       read_memory(attachment, attachment->earlier_annex + CONTROL_PLACE, &server,
 			   sizeof(server)) &&
 	       server & FUTEX_TID_MASK && process_is_running(settings->supervisor);
 }
@@ -91,8 +91,8 @@ static enum loss prepare_threads(struct attachment *attachment, bool *is_ours)
 	enum loss loss = LOSS_NONE;
 
 	for (size_t i = 0; !loss && i < attachment->threads.count; i++)
-		loss = find_earlier_region(
-			attachment, attachment->threads.items[i].registers.gs_base, &earlier);
+		loss = find_earlier_annex(attachment,
+					  attachment->threads.items[i].registers.gs_base, &earlier);
 	*is_ours = earlier.supervisor == getpid();
 	if (loss || *is_ours)
 		return loss;
@@ -130,7 +130,7 @@ static enum loss try_to_attach(struct family *family, pid_t pid, int *cause)
 			       : LOSS_UNREACHABLE;
 	if (!loss && !is_needless)
 		loss = inject(family, attachment.member, &attachment.threads,
-			      attachment.earlier_region);
+			      attachment.earlier_annex);
 	*cause = loss == LOSS_FORBIDDEN_CALL ? attachment.cause : errno;
 	tracees_release(&attachment.threads);
 	if (!loss && !is_needless)

@@ -70,7 +70,7 @@ struct family {
 
 	int file;
 	struct control *control; /* NULL until it has a file */
-	uint64_t region;
+	uint64_t annex;
 	ARRAY(struct member *) members;
 	u32_array free_seats;
 	struct following following;

@@ -25,25 +25,25 @@ extern const char runtime_image[], runtime_image_end[];
 #define ZONE_END (PROGRAM_BASE + (UINT64_C(1) << 44))
 
 enum {
-	REGION_ALIGNMENT = 1 << 21,
-	REGION_CHOICES = 1 << 8,
+	ANNEX_ALIGNMENT = 1 << 21,
+	ANNEX_CHOICES = 1 << 8,
 };
 
 struct injection {
 	struct family *family;
 	struct member *member;
 	struct remote_calls calls;
-	uint64_t region, vdso_end;
+	uint64_t annex, vdso_end;
 	uint32_t area_count;
 	bool has_image;
 	enum loss loss;
 };
 
 /*
- * The region's spans grow in place, so it must lie where nothing else will be put. Below such a
+ * The annex's spans grow in place, so it must lie where nothing else will be put. Below such a
  * program it is also near enough to address the program's data relative to RIP.
  */
-static void choose_region(struct injection *injection)
+static void choose_annex(struct injection *injection)
 {
 	struct buffer storage = { 0 };
 	char *text = reread_system_file(&storage, injection->member->maps);
@@ -60,9 +60,9 @@ static void choose_region(struct injection *injection)
 	/* Writable code should be no easier to find than the program's own. */
 	if (getrandom(choice, sizeof(choice), GRND_NONBLOCK) > 0 && !ceiling)
 		ceiling = PROGRAM_BASE - 32 * (uint64_t)choice[0];
-	injection->region = ((ceiling ? ceiling : PROGRAM_BASE) - REGION_SIZE) / REGION_ALIGNMENT *
-				    REGION_ALIGNMENT -
-			    (uint64_t)(choice[1] % REGION_CHOICES) * REGION_ALIGNMENT;
+	injection->annex = ((ceiling ? ceiling : PROGRAM_BASE) - ANNEX_SIZE) / ANNEX_ALIGNMENT *
+				   ANNEX_ALIGNMENT -
+			   (uint64_t)(choice[1] % ANNEX_CHOICES) * ANNEX_ALIGNMENT;
 }
 
 static bool fail(struct injection *injection, enum loss loss)
@@ -96,7 +96,7 @@ static bool map_control(struct injection *injection)
 {
 	const struct remote_calls *calls = &injection->calls;
 	int64_t remote_file = remote_call(calls, memfd_create,
-					  injection->region + PROCESS_PLACE +
+					  injection->annex + PROCESS_PLACE +
 						  offsetof(struct process, settings.name),
 					  MFD_CLOEXEC);
 	int file;
@@ -109,7 +109,7 @@ static bool map_control(struct injection *injection)
 		ok = fail(injection, errno == EMFILE ? LOSS_FILES : LOSS_UNREACHABLE);
 	else
 		ok = (family_open(injection->family, file) &&
-		      remote_call(calls, mmap, injection->region + CONTROL_PLACE, PAGE_BYTES,
+		      remote_call(calls, mmap, injection->annex + CONTROL_PLACE, PAGE_BYTES,
 				  PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED,
 				  (uint64_t)remote_file) >= 0) ||
 		     fail(injection, LOSS_MEMORY);
@@ -122,35 +122,33 @@ static void *remote_pointer(uint64_t address)
 	return (void *)address; /* NOLINT(performance-no-int-to-ptr): it is another process's. */
 }
 
-static bool set_up_region(struct injection *injection, uint32_t thread_count,
-			  uint64_t earlier_region)
+static bool set_up_annex(struct injection *injection, uint32_t thread_count, uint64_t earlier_annex)
 {
-	uint64_t region = injection->region;
+	uint64_t annex = injection->annex;
 	struct process process = {
-		.extent = REGION_SIZE,
+		.extent = ANNEX_SIZE,
 		.settings = injection->family->orders->settings,
-		.threads = remote_pointer(thread_address(region, thread_count - 1)),
+		.threads = remote_pointer(thread_address(annex, thread_count - 1)),
 		.thread_count = thread_count,
 		.area_count = thread_count,
 	};
 
 	strcpy(process.settings.name, RUNTIME_NAME);
 	process.settings.supervisor = getpid();
-	process.settings.earlier_region = earlier_region;
-	injection->family->region = region;
-	injection->has_image = map_private(injection, region, CONTROL_PLACE + PAGE_BYTES,
+	process.settings.earlier_annex = earlier_annex;
+	injection->family->annex = annex;
+	injection->has_image = map_private(injection, annex, CONTROL_PLACE + PAGE_BYTES,
 					   PROT_READ | PROT_WRITE | PROT_EXEC);
 	return injection->has_image &&
-	       write_memory(injection, region, runtime_image,
+	       write_memory(injection, annex, runtime_image,
 			    (size_t)(runtime_image_end - runtime_image)) &&
-	       write_memory(injection, region + PROCESS_PLACE, &process, sizeof(process)) &&
+	       write_memory(injection, annex + PROCESS_PLACE, &process, sizeof(process)) &&
 	       map_control(injection);
 }
 
 static struct span private_span(const struct injection *injection, uint32_t area)
 {
-	return (struct span){ .address =
-				      thread_address(injection->region, area) - THREAD_STACK_SIZE,
+	return (struct span){ .address = thread_address(injection->annex, area) - THREAD_STACK_SIZE,
 			      .size = THREAD_STACK_SIZE + THREAD_SIZE };
 }
 
@@ -158,7 +156,7 @@ static bool set_up_thread(struct injection *injection, const struct tracee *trac
 {
 	const struct user_regs_struct *r = &tracee->registers;
 	uint32_t area = injection->area_count;
-	uint64_t self = thread_address(injection->region, area),
+	uint64_t self = thread_address(injection->annex, area),
 		 field = tracee_sequence_field(tracee);
 	const struct thread thread = {
 		.registers = { r->rax, r->rcx, r->rdx, r->rbx, r->rsp, r->rbp, r->rsi, r->rdi,
@@ -175,8 +173,8 @@ static bool set_up_thread(struct injection *injection, const struct tracee *trac
 		.share = family_add_seat(injection->family, injection->member),
 		.is_foreign = is_foreign,
 		.is_in_use = true,
-		.next = remote_pointer(area ? thread_address(injection->region, area - 1) : 0),
-		.handlers = remote_pointer(injection->region + PROCESS_PLACE + PROCESS_HANDLERS),
+		.next = remote_pointer(area ? thread_address(injection->annex, area - 1) : 0),
+		.handlers = remote_pointer(injection->annex + PROCESS_PLACE + PROCESS_HANDLERS),
 	};
 
 	if (thread.share == KEY_NONE)
@@ -191,7 +189,7 @@ static bool set_up_thread(struct injection *injection, const struct tracee *trac
 static void undo(const struct injection *injection)
 {
 	if (injection->has_image)
-		remote_call(&injection->calls, munmap, injection->region,
+		remote_call(&injection->calls, munmap, injection->annex,
 			    CONTROL_PLACE + PAGE_BYTES);
 	for (uint32_t area = 0; area < injection->area_count; area++)
 		remote_call(&injection->calls, munmap, private_span(injection, area).address,
@@ -199,26 +197,26 @@ static void undo(const struct injection *injection)
 }
 
 enum loss inject(struct family *family, struct member *member, const tracee_list *threads,
-		 uint64_t earlier_region)
+		 uint64_t earlier_annex)
 {
 	struct injection injection = { .family = family, .member = member };
 	bool is_foreign = thread_status(threads->items->tid).is_foreign, ok;
 
 	if (threads->items->registers.cs != CODE_SEGMENT_64)
 		return LOSS_32_BIT;
-	choose_region(&injection);
+	choose_annex(&injection);
 	if (!injection.vdso_end ||
 	    !remote_calls_begin(&injection.calls, threads->items, injection.vdso_end))
 		return LOSS_UNREACHABLE;
-	ok = set_up_region(&injection, (uint32_t)threads->count, earlier_region);
+	ok = set_up_annex(&injection, (uint32_t)threads->count, earlier_annex);
 	for (size_t i = 0; ok && i < threads->count; i++)
 		ok = set_up_thread(&injection, &threads->items[i], is_foreign);
 	if (!ok)
 		undo(&injection);
 	remote_calls_end(&injection.calls);
 	for (uint32_t i = 0; ok && i < threads->count; i++) {
-		threads->items[i].registers.gs_base = thread_address(injection.region, i);
-		threads->items[i].registers.rip = injection.region + ENTRY_THREAD;
+		threads->items[i].registers.gs_base = thread_address(injection.annex, i);
+		threads->items[i].registers.rip = injection.annex + ENTRY_THREAD;
 		threads->items[i].signal_mask = UINT64_MAX;
 	}
 	return injection.loss;

@@ -18,6 +18,6 @@ enum {
  * released. On failure they are as they were.
  */
 enum loss inject(struct family *family, struct member *member, const tracee_list *threads,
-		 uint64_t earlier_region);
+		 uint64_t earlier_annex);
 
 #endif

@@ -89,7 +89,7 @@ static void prepare_core(const struct family *family, const struct member *membe
 
 	tracees_stop(&threads, member->leader.pid, crashed);
 	array_each (tracee, &threads) {
-		tracee_leave_runtime(tracee, member->memory, family->region);
+		tracee_leave_runtime(tracee, member->memory, family->annex);
 		tracee_restart_system_call(tracee);
 	}
 	tracees_release(&threads);

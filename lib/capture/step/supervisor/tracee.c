@@ -174,13 +174,13 @@ void tracee_restart_system_call(struct tracee *tracee)
 	r->orig_rax = UINT64_MAX;
 }
 
-bool tracee_leave_runtime(struct tracee *tracee, int memory, uint64_t region)
+bool tracee_leave_runtime(struct tracee *tracee, int memory, uint64_t annex)
 {
 	struct user_regs_struct *r = &tracee->registers;
 	uint64_t next;
 
-	if ((int64_t)r->orig_rax < 0 || r->rip < region + ENTRY_SYSCALL ||
-	    r->rip >= region + ENTRY_SIGNAL ||
+	if ((int64_t)r->orig_rax < 0 || r->rip < annex + ENTRY_SYSCALL ||
+	    r->rip >= annex + ENTRY_SIGNAL ||
 	    pread(memory, &next, sizeof(next), (off_t)(r->gs_base + THREAD_SYSCALL_NEXT)) !=
 		    sizeof(next))
 		return false;

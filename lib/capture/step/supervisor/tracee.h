@@ -69,9 +69,9 @@ void tracees_release(const tracee_list *threads);
 void tracee_restart_system_call(struct tracee *tracee);
 
 /*
- * If the thread is in a system call that the runtime at `region` makes for it, this moves it to the
+ * If the thread is in a system call that the runtime at `annex` makes for it, this moves it to the
  * program's own SYSCALL. `memory` is its file in /proc.
  */
-bool tracee_leave_runtime(struct tracee *tracee, int memory, uint64_t region);
+bool tracee_leave_runtime(struct tracee *tracee, int memory, uint64_t annex);
 
 #endif

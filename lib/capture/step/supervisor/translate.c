@@ -188,7 +188,7 @@ enum loss translate(struct family *family, struct member *member, struct mailbox
 	job.family = family;
 	job.request = mailbox->request;
 	job.assembler = (struct assembler){ .out = &job.out,
-					    .region = family->region,
+					    .annex = family->annex,
 					    .place = job.request.place,
 					    .first_exit = job.request.first_exit,
 					    .fragment = job.request.fragment,

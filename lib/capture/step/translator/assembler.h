@@ -7,7 +7,7 @@
 
 struct assembler {
 	struct translation *out;
-	uint64_t region;                      /* its address in the process */
+	uint64_t annex;                       /* its address in the process */
 	uint32_t place, first_exit, fragment; /* as the request has them */
 	const struct settings *settings;
 	bool has_own_r11;    /* R11 has the program's value here, and not the trail's next entry */

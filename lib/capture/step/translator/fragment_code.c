@@ -59,7 +59,7 @@ static bool fits_32_bits(uint64_t value)
 /* The distance from the end of an instruction of this length, if it were put here. */
 static uint64_t distance_to(const struct emitter *at, uint64_t address, size_t length)
 {
-	return address - (at->as->region + here(at->as) + length);
+	return address - (at->as->annex + here(at->as) + length);
 }
 
 /* The same instruction, with other bytes from its ModRM byte to the end of its displacement. */
@@ -386,9 +386,9 @@ static void put_descriptor(struct emitter *at)
 	land_distance(as, at->descriptor_distance);
 	put_32(as, 0);
 	put_32(as, sequence->flags);
-	put_64(as, as->region + at->sequence_start);
+	put_64(as, as->annex + at->sequence_start);
 	put_64(as, at->sequence_end - at->sequence_start);
-	put_64(as, as->region + abort);
+	put_64(as, as->annex + abort);
 }
 
 static void note_sequence_bounds(struct emitter *at, uint64_t pc)
