@@ -55,6 +55,12 @@ static bool list_callers(struct call_tree *tree, const struct pebt_sample *sampl
 	return !is_cut || array_append(&tree->callers, location_of(PEBT_CHAIN_CUT, NULL));
 }
 
+static bool is_same_caller(struct known_caller a, struct known_caller b)
+{
+	return a.site.offset == b.site.offset && location_space(a.site) == location_space(b.site) &&
+	       a.event_kind == b.event_kind;
+}
+
 uint32_t call_tree_add(struct call_tree *tree, struct sampled_ips *ips,
 		       const struct pebt_sample *sample, uint32_t event_kind, uint32_t ip)
 {
@@ -65,11 +71,22 @@ uint32_t call_tree_add(struct call_tree *tree, struct sampled_ips *ips,
 	if (!list_callers(tree, sample, recording))
 		return KEY_NONE;
 	tree->with_callers += tree->callers.count > 0;
-	for (size_t i = tree->callers.count; i-- > 0;) {
-		node.ip = sampled_ips_add_caller(ips, tree->callers.items[i], event_kind);
-		node.caller = node.ip == KEY_NONE ? 0 : key_table_add(&tree->nodes, &node) + 1;
-		if (!node.caller)
-			return KEY_NONE;
+	for (size_t depth = 0; depth < tree->callers.count; depth++) {
+		struct known_caller caller = {
+			.site = tree->callers.items[tree->callers.count - 1 - depth],
+			.event_kind = event_kind
+		};
+
+		if (depth >= tree->known.count ||
+		    !is_same_caller(tree->known.items[depth], caller)) {
+			node.ip = sampled_ips_add_caller(ips, caller.site, event_kind);
+			caller.node =
+				node.ip == KEY_NONE ? KEY_NONE : key_table_add(&tree->nodes, &node);
+			tree->known.count = depth;
+			if (caller.node == KEY_NONE || !array_append(&tree->known, caller))
+				return KEY_NONE;
+		}
+		node.caller = (uint64_t)tree->known.items[depth].node + 1;
 	}
 	node.ip = ip;
 	return key_table_add(&tree->nodes, &node);
@@ -86,4 +103,5 @@ void call_tree_free(struct call_tree *tree)
 {
 	key_table_free(&tree->nodes);
 	array_free(&tree->callers);
+	array_free(&tree->known);
 }

@@ -11,11 +11,18 @@ struct call_node {
 	uint64_t caller; /* a node's number plus 1, or 0 */
 };
 
+/* A caller of the last stack that was added. */
+struct known_caller {
+	struct location site;
+	uint32_t event_kind, node;
+};
+
 /* Zeroed, it is empty. */
 struct call_tree {
 	struct key_table nodes;
-	ARRAY(struct location) callers; /* of the last sample, innermost first */
-	uint64_t with_callers;          /* the number of samples that had callers */
+	ARRAY(struct location) callers;   /* of the last sample, innermost first */
+	ARRAY(struct known_caller) known; /* outermost first; the next stack mostly shares them */
+	uint64_t with_callers;            /* the number of samples that had callers */
 	uint64_t cut; /* how many of those lack their outer ones, for which PEBT_CHAIN_CUT stands */
 	uint64_t guesses; /* the frames of PEBT_CHAIN_GUESS in them */
 };
