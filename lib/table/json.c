@@ -7,13 +7,13 @@
 void json_key(struct json *json, const char *key)
 {
 	if (json->needs_comma)
-		put_plain(json->out, ",");
+		buffer_put(json->out, ",", 1);
 	json->needs_comma = true;
 	if (!key)
 		return;
-	put_plain(json->out, "\"");
+	buffer_put(json->out, "\"", 1);
 	put_plain(json->out, key);
-	put_plain(json->out, "\":");
+	buffer_put(json->out, "\":", 2);
 }
 
 void json_open(struct json *json, const char *key, char bracket)

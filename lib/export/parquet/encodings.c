@@ -46,6 +46,12 @@ static void put_packed_run(struct buffer *out, const uint64_t *values, size_t co
 	put_packed(out, values, count, groups * GROUP_SIZE, width);
 }
 
+void put_rle_run(struct buffer *out, uint64_t value, size_t count, unsigned width)
+{
+	buffer_put_varint(out, count << 1);
+	buffer_put_le(out, value, (width + 7) / 8);
+}
+
 /* Only the last packed run may be padded, so a repeat is looked for at the start of each group. */
 void put_rle_hybrid(struct buffer *out, const uint64_t *values, size_t count, unsigned width)
 {
@@ -61,8 +67,7 @@ void put_rle_hybrid(struct buffer *out, const uint64_t *values, size_t count, un
 			continue;
 		}
 		put_packed_run(out, values + unwritten, at - unwritten, width);
-		buffer_put_varint(out, (end - at) << 1);
-		buffer_put_le(out, values[at], (width + 7) / 8);
+		put_rle_run(out, values[at], end - at, width);
 		unwritten = at = end;
 	}
 	put_packed_run(out, values + unwritten, count - unwritten, width);
@@ -78,8 +83,10 @@ static void put_delta_block(struct buffer *out, const uint64_t *values, size_t c
 		deltas[i] = values[i + 1] - values[i];
 		least = (int64_t)deltas[i] < least ? (int64_t)deltas[i] : least;
 	}
-	for (size_t i = 0; i < count; i++)
-		unions[i / MINIBLOCK_SIZE] |= deltas[i] -= (uint64_t)least;
+	for (size_t i = 0; i < count; i++) {
+		deltas[i] -= (uint64_t)least;
+		unions[i / MINIBLOCK_SIZE] |= deltas[i];
+	}
 	buffer_put_varint(out, zigzag((uint64_t)least));
 	for (size_t i = 0; i < MINIBLOCKS; i++)
 		buffer_put_le(out, bit_length(unions[i]), 1);

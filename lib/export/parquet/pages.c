@@ -25,12 +25,19 @@ static void end_sized(struct buffer *out, size_t start)
 		store_le(out->data + start - LENGTH_SIZE, out->size - start, LENGTH_SIZE);
 }
 
-static void put_sized_bits(struct buffer *out, const uint64_t *bits, size_t count)
+/* A flat column's definition level is 1 for a value, and 0 for a null. */
+static void put_levels(struct pages *pages, const struct held_cells *cells, size_t rows)
 {
-	size_t start = begin_sized(out);
+	size_t start = begin_sized(&pages->data);
 
-	put_rle_hybrid(out, bits, count, 1);
-	end_sized(out, start);
+	if (!cells->known || cells->known == rows) {
+		put_rle_run(&pages->data, cells->known > 0, rows, 1);
+	} else {
+		for (size_t row = 0; row < rows; row++)
+			pages->scratch.items[row] = cells->is_known[row];
+		put_rle_hybrid(&pages->data, pages->scratch.items, rows, 1);
+	}
+	end_sized(&pages->data, start);
 }
 
 /* Sets `scratch` to each value's number in `distinct`. False if there are more than `most`. */
@@ -125,17 +132,28 @@ static void put_with_dictionary(struct pages *pages, enum cell_type type, size_t
 	else
 		put_words(&pages->dictionary, distinct, pages->dictionary_count);
 	buffer_put_le(&pages->data, width, 1);
-	put_rle_hybrid(&pages->data, pages->scratch.items, count, width);
+	if (pages->dictionary_count == 1)
+		put_rle_run(&pages->data, 0, count, width);
+	else
+		put_rle_hybrid(&pages->data, pages->scratch.items, count, width);
 }
 
 static void put_values(struct pages *pages, enum cell_type type, const struct held_cells *cells)
 {
+	struct held_cells telling = *cells;
+
+	/* Many columns have one value throughout, and then the first cell tells all. */
+	if (memcmp(cells->values, cells->values + 1, (cells->known - 1) * sizeof(uint64_t)) == 0)
+		telling.known = 1;
 	if (type != CELL_TEXT)
-		bound_numbers(pages, type, cells);
+		bound_numbers(pages, type, &telling);
 	if (type == CELL_BOOLEAN) {
+		size_t start = begin_sized(&pages->data);
+
 		pages->encoding = ENCODING_RLE;
-		put_sized_bits(&pages->data, cells->values, cells->known);
-	} else if (number_values(pages, cells,
+		put_rle_hybrid(&pages->data, cells->values, cells->known, 1);
+		end_sized(&pages->data, start);
+	} else if (number_values(pages, &telling,
 				 cells->known / (type == CELL_TEXT ? 1 : LEAST_USES))) {
 		put_with_dictionary(pages, type, cells->known);
 	} else if (type == CELL_REAL) {
@@ -157,10 +175,7 @@ bool pages_encode(struct pages *pages, enum cell_type type, const struct held_ce
 	pages->has_bounds = false;
 	if (!array_resize(&pages->scratch, rows))
 		return false;
-	/* A flat column's definition level is 1 for a value, and 0 for a null. */
-	for (size_t row = 0; row < rows; row++)
-		pages->scratch.items[row] = cells->is_known[row];
-	put_sized_bits(&pages->data, pages->scratch.items, rows);
+	put_levels(pages, cells, rows);
 	if (cells->known)
 		put_values(pages, type, cells);
 	return !pages->data.failed && !pages->dictionary.failed && !pages->least.failed &&
