@@ -10,10 +10,10 @@ lib_libtoolkit_a_SOURCES += \
 	lib/export/dataset/recordings_table.c \
 	lib/export/dataset/samples_table.c \
 	lib/export/dataset/tables.c lib/export/dataset/tables.h \
-	lib/export/firefox/profile.c lib/export/firefox/profile.h \
+	lib/export/firefox/profile.c \
 	lib/export/firefox/shared.c lib/export/firefox/shared.h \
 	lib/export/folded.c \
-	lib/export/functions.c lib/export/functions.h \
+	lib/export/functions.c \
 	lib/export/gcc/gcov_file.c \
 	lib/export/gcc/source_profile.c lib/export/gcc/source_profile.h \
 	lib/export/mean_period.h \

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
-#include "export/functions.h"
-
+/* How a real function is presented to viewers that tell functions apart by name and file. */
 #include "export/stacks.h"
+
 #include "model/mappings.h"
 
 void put_function_name(struct buffer *out, struct symbolizer *symbolizer,

@@ -42,9 +42,8 @@ static bool put_mapping(void *context, const struct pebt_sideband *record)
 		   record->protection & PROTECTION_EXECUTE ? "r-xp" : "rw-p");
 	buffer_clear(&writer->path);
 	put_mapped_path(&writer->path, object);
-	buffer_put_string(&writer->path, "");
+	put_shown(out, buffer_text(&writer->path));
 	out->failed |= writer->path.failed;
-	put_shown(out, writer->path.failed ? "" : (const char *)writer->path.data);
 	put_plain(out, "\n");
 	return sink_pass_on(writer->sink);
 }

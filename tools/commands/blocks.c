@@ -1,10 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #include "cli/answering.h"
 #include "commands/commands.h"
-#include "render/views/annotation.h"
-#include "render/views/block_table.h"
-#include "render/views/dot_graph.h"
-#include "render/views/footprint_table.h"
+#include "render/views/answers.h"
 #include "render/views/stack_notes.h"
 
 enum {

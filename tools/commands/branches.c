@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #include "cli/answering.h"
 #include "commands/commands.h"
-#include "render/views/branches_table.h"
+#include "render/views/answers.h"
 
 static const struct option_spec sort_option = {
 	.name = "sort",

@@ -4,7 +4,7 @@
 #include "cli/finding.h"
 #include "cli/reading.h"
 #include "commands/commands.h"
-#include "render/views/calls_table.h"
+#include "render/views/answers.h"
 
 static const struct option_spec from_option = {
 	.name = "from",

@@ -2,8 +2,7 @@
 #include "cli/answering.h"
 #include "cli/console.h"
 #include "commands/commands.h"
-#include "render/views/hot_table.h"
-#include "render/views/thread_table.h"
+#include "render/views/answers.h"
 
 enum {
 	BY_THREAD = CODE_BY_OBJECT + 1,

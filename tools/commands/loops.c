@@ -3,7 +3,7 @@
 #include "cli/finding.h"
 #include "cli/reading.h"
 #include "commands/commands.h"
-#include "render/views/loop_table.h"
+#include "render/views/answers.h"
 #include "render/views/stack_notes.h"
 
 static int answer(const struct request *request, struct pebt_error *err)

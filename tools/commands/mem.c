@@ -1,8 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #include "cli/answering.h"
 #include "commands/commands.h"
-#include "render/views/memory_table.h"
-#include "render/views/sharing_table.h"
+#include "render/views/answers.h"
 
 /* It has a report of its own. */
 enum {

@@ -3,9 +3,7 @@
 #include "cli/finding.h"
 #include "cli/reading.h"
 #include "commands/commands.h"
-#include "render/views/branches_table.h"
-#include "render/views/correlation_table.h"
-#include "render/views/path_table.h"
+#include "render/views/answers.h"
 #include "render/views/stack_notes.h"
 
 enum path_grouping {

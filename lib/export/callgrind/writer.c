@@ -6,7 +6,7 @@
 
 #include "base/text.h"
 #include "export/callgrind/profile.h"
-#include "export/functions.h"
+#include "export/stacks.h"
 
 /* What Callgrind calls an unknown file or object. */
 #define UNKNOWN_NAME "???"

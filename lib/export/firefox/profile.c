@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-#include "export/firefox/profile.h"
+#include "export/stacks.h"
 
 #include <inttypes.h>
 

@@ -3,7 +3,6 @@
 
 #include <stdio.h>
 
-#include "export/functions.h"
 #include "export/stacks.h"
 #include "model/mappings.h"
 #include "model/object_list.h"

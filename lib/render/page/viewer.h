@@ -8,8 +8,7 @@
 /* The markup, the styles and the modules, with which a page begins. */
 void viewer_put(struct buffer *out);
 
-/* What starts them, with which it ends. A page that was cut short lacks it, and goes on saying so.
- */
+/* The script that starts the viewer. It comes last, so a page that was cut short never starts. */
 void viewer_put_start(struct buffer *out);
 
 #endif

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-
-#include "render/views/annotation.h"
+/* Functions' instructions, beside their counts. */
+#include "render/views/answers.h"
 
 #include "analysis/blocks/blocks.h"
 #include "base/text.h"

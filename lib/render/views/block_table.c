@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-
-#include "render/views/block_table.h"
+/* The table of `pebt blocks`. */
+#include "render/views/answers.h"
 
 #include "render/views/ranked_table.h"
 #include "table/flow_columns.h"

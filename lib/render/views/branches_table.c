@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-
-#include "render/views/branches_table.h"
+/* The table of `pebt branches`. */
+#include "render/views/answers.h"
 
 #include <inttypes.h>
 

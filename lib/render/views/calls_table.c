@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: MIT */
-#include "render/views/calls_table.h"
+/* The tables of `pebt calls`. */
+#include "render/views/answers.h"
 
 #include "base/error.h"
 #include "base/text.h"
 #include "program/program.h"
-#include "render/views/chain_notes.h"
 #include "render/views/ranked_table.h"
 #include "render/views/stack_notes.h"
 #include "table/addresses.h"

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-#include "render/views/correlation_table.h"
+/* The table of `pebt paths --by correlation`. */
+#include "render/views/answers.h"
 
 #include "analysis/paths/correlations.h"
 #include "render/views/ranked_table.h"

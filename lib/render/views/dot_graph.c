@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-
-#include "render/views/dot_graph.h"
+/* Functions' control-flow graphs, for Graphviz. */
+#include "render/views/answers.h"
 
 #include <inttypes.h>
 

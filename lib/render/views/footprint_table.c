@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-#include "render/views/footprint_table.h"
+/* The tables of `pebt blocks --by cache-line` and `--by page`. */
+#include "render/views/answers.h"
 
 #include "analysis/blocks/footprint.h"
 #include "base/text.h"

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-#include "render/views/hot_table.h"
+/* The table of `pebt hot`. */
+#include "render/views/answers.h"
 
 #include <inttypes.h>
 
@@ -7,7 +8,6 @@
 #include "base/text.h"
 #include "model/events.h"
 #include "model/mappings.h"
-#include "render/views/chain_notes.h"
 #include "render/views/ranked_table.h"
 #include "render/views/stack_notes.h"
 #include "table/addresses.h"

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-#include "render/views/latency_table.h"
+/* The table of `pebt latency`. */
+#include "render/views/answers.h"
 
 #include "analysis/latency/latency.h"
 #include "program/program.h"

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-#include "render/views/loop_table.h"
+/* The table of `pebt loops`. */
+#include "render/views/answers.h"
 
 #include <inttypes.h>
 

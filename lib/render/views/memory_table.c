@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-
-#include "render/views/memory_table.h"
+/* The table of `pebt mem`. */
+#include "render/views/answers.h"
 
 #include <inttypes.h>
 

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: MIT */
-#include "render/views/path_table.h"
+/* The table of `pebt paths`. */
+#include "render/views/answers.h"
 
 #include "analysis/paths/paths.h"
 #include "base/text.h"
-#include "render/views/loop_table.h"
 #include "render/views/ranked_table.h"
 
 enum {

@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: MIT */
-#include "render/views/sharing_table.h"
+/* The table of `pebt mem --by sharing`. */
+#include "render/views/answers.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 
 #include "render/text/prose.h"
-#include "render/views/memory_table.h"
 #include "table/addresses.h"
 
 /* People see a line once, beside its first access. */

@@ -4,6 +4,8 @@
 
 #include <inttypes.h>
 
+#include "model/mappings.h"
+
 int explain_no_branches(const struct pebt_query *query, const char *things, struct pebt_error *err)
 {
 	if (!query_samples(query))
@@ -41,4 +43,54 @@ int find_blocks(struct pebt_query *query, const char *things, struct pebt_error 
 			       "%s: no %s to show: no two entries in a row make a range that can "
 			       "have run; `pebt branches` shows the entries",
 			       query_name(query), things);
+}
+
+void note_missing_callers(const struct notes *notes, const struct sampled_stacks *stacks)
+{
+	if (!stacks->tree.with_callers)
+		note(notes,
+		     "no sample has its callers (`pebt record -g` or `-j stack` records them)");
+	if (stacks->tree.cut)
+		note(notes,
+		     "%" PRIu64 " of %" PRIu64 " call chains were cut short, so their outer "
+		     "callers are missing; " CUT_CHAIN_NAME " stands for those",
+		     stacks->tree.cut, stacks->tree.with_callers);
+	array_each (totals, &stacks->kinds)
+		if (totals->merged)
+			note(notes,
+			     "%.2g%% of the work is in callees that were too light to keep, so the "
+			     "totals of those may be too low; " MERGED_CALLEES_NAME
+			     " stands for them",
+			     100 * (double)totals->merged / (double)totals->in_contexts);
+	if (stacks->tree.guesses)
+		note(notes,
+		     "%" PRIu64 " callers were found by a guess, which may have skipped "
+		     "others; " GUESSED_CALLER_NAME " stands for those",
+		     stacks->tree.guesses);
+}
+
+static bool lacks_names(const struct dso *dso)
+{
+	return dso->object && dso->object->anchor && object_is_anonymous(dso->object) &&
+	       strcmp(dso->object->anchor, TEXT_ANCHOR) != 0 && !dso_layout(dso)->symbols.count;
+}
+
+void note_unnamed_generated_code(const struct notes *notes, const struct sampled_stacks *stacks)
+{
+	uint64_t all = 0, unnamed = 0;
+
+	for (size_t stack = 0; stack < stacks->by_stack.count; stack++) {
+		const struct grouped_ip *leaf = sampled_leaf(stacks, stack);
+		uint64_t samples = leaf ? stacks->by_stack.items[stack].samples : 0;
+
+		all = saturating_add(all, samples);
+		if (leaf && leaf->location.is_run_time &&
+		    lacks_names(symbolizer_dso(stacks->ips.symbolizer, leaf->location)))
+			unnamed = saturating_add(unnamed, samples);
+	}
+	if (unnamed > all / 100)
+		note(notes,
+		     "%" PRIu64
+		     " samples are in generated code that has no names; " JIT_NAMES_ADVICE,
+		     unnamed);
 }

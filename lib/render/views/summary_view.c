@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-#include "render/views/summary_view.h"
+/* What `pebt summary` prints. */
+#include "render/views/answers.h"
 
 #include "table/addresses.h"
 

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-#include "render/views/thread_table.h"
+/* The table of `pebt hot --by thread` and `--by process`. */
+#include "render/views/answers.h"
 
 #include "base/error.h"
 #include "render/views/ranked_table.h"

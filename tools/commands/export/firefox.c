@@ -4,8 +4,8 @@
 
 #include "cli/console.h"
 #include "commands/export/exporting.h"
-#include "export/firefox/profile.h"
-#include "render/views/chain_notes.h"
+#include "export/stacks.h"
+#include "render/views/stack_notes.h"
 
 static int explain_no_tracks(const struct pebt_query *query, const struct sample_tracks *tracks,
 			     struct pebt_error *err)

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-#include "render/page/data/branches.h"
+/* A page's counted branches, and the calls among them. */
+#include "render/page/data/contents.h"
 
 #include "program/calls/call_graph.h"
 #include "program/program.h"

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-#include "render/page/data/code.h"
+/* The code of every function that was seen, in packs, so that opening one unpacks little else. */
+#include "render/page/data/contents.h"
 
 #include "render/page/data/disassembly.h"
 #include "render/page/data/flow.h"

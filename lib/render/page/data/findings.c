@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-#include "render/page/data/findings.h"
+/* The findings of `pebt summary`, with which a page opens. */
+#include "render/page/data/contents.h"
 
 #include "table/table.h"
 

@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: MIT */
-#include "render/page/data/loops.h"
+/* A page's loops. */
+#include "render/page/data/contents.h"
 
 #include "analysis/loops/loop_report.h"
-#include "render/views/loop_table.h"
+#include "render/views/answers.h"
 
 static void add_loop(struct result_table *table, struct places *places,
 		     const struct loop_report *report, uint32_t number)

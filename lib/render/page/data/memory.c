@@ -1,8 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #include "render/page/data/memory.h"
 
-#include "render/views/memory_table.h"
-#include "render/views/sharing_table.h"
+#include "render/views/answers.h"
 
 /* A trace may touch as many cache lines as it has samples. */
 enum {

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-#include "render/page/data/overview.h"
+/* What a page says of its traces as a whole: their origins, their events and their losses. */
+#include "render/page/data/contents.h"
 
 #include "base/sort.h"
 #include "render/views/info_text.h"
@@ -71,9 +72,8 @@ static void put_info(struct json *json, const struct pebt_query *query)
 	struct buffer text = { 0 };
 
 	info_text_show(&text, query);
-	buffer_put_string(&text, "");
+	json_string(json, "info", buffer_text(&text));
 	json->out->failed |= text.failed;
-	json_string(json, "info", text.failed ? "" : (const char *)text.data);
 	buffer_free(&text);
 }
 

@@ -1,15 +1,9 @@
 /* SPDX-License-Identifier: MIT */
 #include "render/page/data/profile.h"
 
-#include "render/page/data/branches.h"
-#include "render/page/data/code.h"
-#include "render/page/data/findings.h"
-#include "render/page/data/loops.h"
+#include "render/page/data/contents.h"
 #include "render/page/data/memory.h"
-#include "render/page/data/overview.h"
-#include "render/page/data/samples.h"
-#include "render/views/chain_notes.h"
-#include "render/views/hot_table.h"
+#include "render/views/answers.h"
 #include "render/views/stack_notes.h"
 #include "table/table.h"
 

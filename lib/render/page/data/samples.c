@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-#include "render/page/data/samples.h"
+/* A page's samples: their distinct stacks, and what each thread had in each. */
+#include "render/page/data/contents.h"
 
 #include "table/table.h"
 
