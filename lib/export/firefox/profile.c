@@ -34,9 +34,14 @@ struct thread_writer {
 /* The format's times are in ms. This loses no digit. */
 static void json_milliseconds(struct json *json, const char *key, uint64_t ns)
 {
+	char fraction[] = ".000000";
+
 	json_number(json, key, ns / NS_PER_MS);
-	if (ns % NS_PER_MS)
-		put_format(json->out, ".%06" PRIu64, ns % NS_PER_MS);
+	if (ns % NS_PER_MS == 0)
+		return;
+	for (size_t digit = sizeof(fraction) - 2; digit > 0; digit--, ns /= 10)
+		fraction[digit] = (char)('0' + ns % 10);
+	put_plain(json->out, fraction);
 }
 
 static void json_empty_array(struct json *json, const char *key)
