@@ -71,6 +71,7 @@ script_tests = \
 	tests/cli/recordings.sh \
 	tests/cli/redact.sh \
 	tests/cli/report.sh \
+	tests/cli/regions.sh \
 	tests/cli/script.sh \
 	tests/cli/select.sh \
 	tests/cli/summary.sh \

@@ -124,6 +124,8 @@ static const char *why_short(struct comparison *comparison, const struct run *ru
 		return arena_printf(&comparison->arena, "%s was cut short or damaged", run->name);
 	if (recording_omission(recording, ESCAPED_PROCESSES))
 		return arena_printf(&comparison->arena, "%s has " ESCAPED_PROCESSES, run->name);
+	if (recording_omission(recording, INLINED_REGIONS))
+		return arena_printf(&comparison->arena, "%s lacks the " INLINED_REGIONS, run->name);
 	if (differences.in_start && recording_omission(recording, EARLIER_WORK))
 		return arena_printf(&comparison->arena, "%s lacks the " EARLIER_WORK, run->name);
 	if (differences.in_cpus && *cpus_left_out(recording))
@@ -174,6 +176,45 @@ static void doubt_selections(struct comparison *comparison, struct differences d
 			   "out of it looks like a gain");
 }
 
+/* Adds the names of the selected regions that a run entered. False when memory runs out. */
+static bool list_regions(const struct run *run, struct string_table *names)
+{
+	for (uint32_t i = 0; i < run->recording->region_count; i++) {
+		const struct pebt_region *region = run->recording->regions[i];
+
+		if (region->name && region->entries &&
+		    selection_on_region(query_selection(run->query), region) == VERDICT_WANTED &&
+		    string_table_add(names, region->name) == KEY_NONE)
+			return false;
+	}
+	return true;
+}
+
+/* The work of a region that a run did not enter may have been done unrecorded. */
+static void doubt_regions(struct comparison *comparison)
+{
+	struct string_table all = { 0 };
+
+	array_each (run, &comparison->runs)
+		comparison->arena.failed |= !list_regions(run, &all);
+	array_each (run, &comparison->runs) {
+		struct string_table own = { 0 };
+		/* Before format 1.2, --within made no regions. */
+		bool is_settled = run->recording->within && !run->recording->region_count;
+
+		comparison->arena.failed |= !list_regions(run, &own);
+		array_each (name, &all.strings) {
+			if (is_settled || string_table_find(&own, *name) != KEY_NONE)
+				continue;
+			add_doubt(comparison, "%s lacks the region %s, which another run has; --region chooses those to compare",
+				  run->name, *name);
+			is_settled = true;
+		}
+		string_table_free(&own);
+	}
+	string_table_free(&all);
+}
+
 void find_short_runs(struct comparison *comparison)
 {
 	struct differences differences = find_differences(comparison);
@@ -197,4 +238,5 @@ void find_short_runs(struct comparison *comparison)
 				   run->name, run->lost);
 	}
 	doubt_selections(comparison, differences);
+	doubt_regions(comparison);
 }

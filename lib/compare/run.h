@@ -42,10 +42,11 @@ struct run {
 	const struct pebt_recording *recording;
 	uint32_t number; /* of that recording, in its side's catalog */
 
-	u32_array event_numbers;        /* by event kind: the compared event, if it has samples */
+	u32_array event_numbers;        /* by event kind: the compared event, or KEY_NONE */
 	ARRAY(struct run_event) events; /* parallel to the comparison's `events` */
 	ARRAY(struct subject_moments) subjects;
 	const char *program; /* the name of the most sampled executable; may be NULL */
+	struct amount amount;
 	uint64_t samples, program_samples, lost, throttles;
 	bool is_short; /* it ended early or lost data, so its totals are too low */
 };

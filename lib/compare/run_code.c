@@ -33,7 +33,7 @@ bool run_code_visit(struct run_code *code, uint32_t event_kind, struct symbolize
 
 	code->where = where;
 	code->event = code->run->event_numbers.items[event_kind];
-	if (code->failed || !symbolizer_shows(code->symbolizer, &where, 1))
+	if (code->failed || code->event == KEY_NONE || !symbolizer_shows(code->symbolizer, &where, 1))
 		return false;
 	function = code->function =
 		locator_function(&code->comparison->locators[code->run->side], &where);

@@ -326,13 +326,13 @@ static bool measure_event(struct measurer *measurer, uint32_t event)
 	const struct batch *batch = measurer->batch;
 	struct run *run = measurer->run;
 	uint32_t kind = identities_event_kind(measurer->identities, batch->recording, event);
-	bool ok = kind < run->event_numbers.count;
-	bool is_counted = event_is_counted(batch->stored.recording.events[event]);
+	bool is_counted = event_is_counted(batch->stored.recording.events[event]), ok;
 
-	measurer->event = ok ? run->event_numbers.items[kind] : 0;
-	measurer->attributions = ok ? &run->events.items[measurer->event].attributions : NULL;
-	ok = ok && measure_entries(measurer, batch->stored.recording.events[event]) &&
-	     find_ips(measurer);
+	if (kind >= run->event_numbers.count || run->event_numbers.items[kind] == KEY_NONE)
+		return kind != KEY_NONE;
+	measurer->event = run->event_numbers.items[kind];
+	measurer->attributions = &run->events.items[measurer->event].attributions;
+	ok = measure_entries(measurer, batch->stored.recording.events[event]) && find_ips(measurer);
 	for (struct sample_cursor at = { 0 }; ok && sample_cursor_next(&at, batch, event);) {
 		double period = (double)at.weight / (double)max_u64(at.repeat, 1);
 

@@ -202,8 +202,11 @@ bool run_survey(struct comparison *comparison, struct run *run)
 	bool ok = run_code_open(&code, comparison, run) &&
 		  array_reset(&run->event_numbers, code.counts->kinds.count);
 
-	for (uint32_t kind = 0; ok && kind < code.counts->kinds.count; kind++)
-		ok = !code.counts->kinds.items[kind].samples || add_event(&code, kind);
+	for (uint32_t kind = 0; ok && kind < code.counts->kinds.count; kind++) {
+		run->event_numbers.items[kind] = KEY_NONE;
+		if (code.counts->kinds.items[kind].samples && !event_has_only_contexts(pebt_query_event(run->query, kind)))
+			ok = add_event(&code, kind);
+	}
 	if (ok) {
 		add_ips(&code);
 		add_branches(&code);

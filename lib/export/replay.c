@@ -240,9 +240,9 @@ static int take_chunk(void *context, const struct scan_item *item, struct pebt_e
 	release_held(replay);
 	for (records_begin(item->records, item->batch);
 	     !replay->is_stopped && records_next(item->records, &record);) {
-		if (record.sample)
+		if (record.sample && !sample_is_context(record.sample))
 			replay_sample(replay, record.sample);
-		else if (replay->target->takes_sideband)
+		else if (record.sideband && replay->target->takes_sideband)
 			replay_sideband(replay, record.sideband);
 	}
 	return replay->failed ? error_no_memory(err) : replay->is_stopped ? PASS_STOP : 0;

@@ -121,6 +121,15 @@ bool event_has_software_branches(const struct pebt_event *event)
 		event->config == EVENT_DUMMY && !event->perf_attr.size);
 }
 
+bool recording_has_threads(const struct pebt_recording *recording)
+{
+	for (uint32_t i = 0; i < recording->event_count; i++)
+		if (event_is_counted(recording->events[i]) &&
+		    !(recording->events[i]->details & PEBT_BY_THREAD))
+			return false;
+	return true;
+}
+
 bool recording_has_counts(const struct pebt_recording *recording)
 {
 	for (size_t i = 0; i < recording->event_count; i++)

@@ -158,6 +158,21 @@ static inline bool event_is_counted(const struct pebt_event *event)
 
 bool recording_has_counts(const struct pebt_recording *recording);
 
+/* Whether it has calling contexts and nothing else, as the second event of an ordered trace has. */
+static inline bool event_has_only_contexts(const struct pebt_event *event)
+{
+	return event->details & PEBT_BY_CONTEXT && !event_is_counted(event);
+}
+
+/* Whether what it stores are true counts, which a user must not be told are samples. */
+static inline bool event_is_exact(const struct pebt_event *event)
+{
+	return event_is_counted(event) || event_has_only_contexts(event);
+}
+
+/* Whether its samples tell threads apart. The true counts of format 1.1 are of whole processes. */
+bool recording_has_threads(const struct pebt_recording *recording);
+
 /* Whether it saw every branch (though --one-in may have thinned them since). */
 static inline bool event_has_every_branch(const struct pebt_event *event)
 {

@@ -35,3 +35,13 @@ struct location sample_location(const struct pebt_recording *recording,
 		       ? location_of(sample->branches->from, sample->branches->from_mapping)
 		       : location_of(sample->ip, sample->ip_mapping);
 }
+
+void put_amount(struct buffer *out, struct amount amount)
+{
+	if (amount.samples || !amount.instructions)
+		put_count(out, amount.samples, "sample", "samples");
+	if (amount.samples && amount.instructions)
+		put_plain(out, " and ");
+	if (amount.instructions)
+		put_count(out, amount.instructions, "instruction", "instructions");
+}

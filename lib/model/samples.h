@@ -6,9 +6,39 @@
 #include <pebt/recording.h>
 
 #include "base/numbers.h"
+#include "base/text.h"
 #include "model/events.h"
 #include "model/location.h"
 #include "model/mappings.h"
+
+/* How much was recorded. True counts are stored as samples, but to a user they are instructions. */
+struct amount {
+	uint64_t samples, instructions;
+};
+
+static inline void amount_add(struct amount *sum, struct amount more)
+{
+	sum->samples += more.samples;
+	sum->instructions = saturating_add(sum->instructions, more.instructions);
+}
+
+/* Such as "12 samples", "3,400 instructions", or both. */
+void put_amount(struct buffer *out, struct amount amount);
+
+/* The region of a number in a sample or in another region; NULL if it names none. */
+static inline const struct pebt_region *region_numbered(const struct pebt_recording *recording,
+							uint64_t number)
+{
+	return number - 1 < recording->region_count ? recording->regions[number - 1] : NULL;
+}
+
+/* The number of the region that one was entered in, or 0. */
+static inline uint32_t region_parent(const struct pebt_recording *recording, uint32_t number)
+{
+	uint32_t parent = recording->regions[number - 1]->parent;
+
+	return parent < number ? parent : 0;
+}
 
 static inline uint64_t sample_repeats(const struct pebt_sample *sample)
 {

@@ -50,6 +50,11 @@ struct symbolizer *query_symbolizer(const struct pebt_query *query)
 	return &query->whole->symbolizer;
 }
 
+struct amount query_amount(const struct pebt_query *query)
+{
+	return query->amount;
+}
+
 uint64_t query_samples(const struct pebt_query *query)
 {
 	return query->samples;

@@ -103,7 +103,8 @@ const struct catalog *query_catalog(const struct pebt_query *query);
 struct identities *query_identities(const struct pebt_query *query);
 struct symbolizer *query_symbolizer(const struct pebt_query *query);
 
-/* What its run has found. The samples and entries are the selected ones. */
+/* What its run has found. The samples, as they are stored, and the rest are the selected ones. */
+struct amount query_amount(const struct pebt_query *query);
 uint64_t query_samples(const struct pebt_query *query);
 uint64_t query_entries(const struct pebt_query *query);
 const struct branch_counts *query_counts(const struct pebt_query *query);

@@ -9,6 +9,7 @@ static struct decoding decoding_for(const struct pebt_query *query)
 {
 	struct decoding decoding = query->reader.decoding;
 
+	decoding.parts |= BATCH_AMOUNT;
 	if (query->counts_branches || query->counts_by_recording)
 		decoding.counting = &query->all_options;
 	if (query->describes_inputs)
@@ -95,6 +96,7 @@ static int count_batch(struct pebt_query *query, const struct scan_item *item,
 		       struct pebt_error *err)
 {
 	query->samples += item->batch->chosen->samples;
+	amount_add(&query->amount, batch_amount(item->batch, true));
 	query->entries += item->batch->chosen->entries;
 	return query->counts_branches || query != query->whole
 		       ? branch_counting_take(&query->counts, &query->whole->inputs, item, err)

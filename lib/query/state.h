@@ -19,6 +19,7 @@ struct pebt_query {
 	/* All that one from query_recording() has of its own. */
 	uint32_t recording;
 	uint64_t samples, entries;
+	struct amount amount;
 	struct branch_counts counts;
 	struct query_attachment attachment;
 

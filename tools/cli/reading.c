@@ -72,6 +72,12 @@ static const struct option_spec recording_option = {
 	.help = "by number from 0, by host, or by the start of an id",
 };
 
+static const struct option_spec region_option = {
+	.name = "region",
+	.value = "GLOBS",
+	.help = "these regions of --within or --client-requests, with those nested in them",
+};
+
 static const struct option_spec object_option = {
 	.name = "object",
 	.value = "GLOBS",
@@ -110,7 +116,7 @@ static const struct option_spec invert_option = {
 
 #define SELECTION_OPTIONS                                                                          \
 	&pid_option, &tid_option, &cpu_option, &time_option, &latency_option, &privilege_option,   \
-		&comm_option, &event_option, &recording_option, &object_option, &symbol_option,    \
+		&comm_option, &event_option, &recording_option, &region_option, &object_option, &symbol_option,    \
 		&address_option, &mispredicted_option, &one_in_option, &invert_option
 
 const struct option_spec *const reading_options[] = { &files_from_option, SELECTION_OPTIONS, NULL };

@@ -143,7 +143,9 @@ void note_written(const struct pebt_writer *writer, const char *path, struct emb
 	struct buffer text = { 0 };
 
 	put_plain(&text, "wrote ");
-	put_count(&text, writer_sample_count(writer), "sample", "samples");
+	if (writer_amount(writer).instructions && !writer_amount(writer).samples)
+		put_plain(&text, "the counts of ");
+	put_amount(&text, writer_amount(writer));
 	put_plain(&text, " in ");
 	put_count(&text, writer_bytes_written(writer), "byte", "bytes");
 	put_format(&text, " to %s", strcmp(path, "-") ? path : "standard output");

@@ -4,9 +4,11 @@
 #include "commands/commands.h"
 #include "render/views/answers.h"
 
+/* In the order of enum thread_grouping. */
 enum {
 	BY_THREAD = CODE_BY_OBJECT + 1,
-	BY_PROCESS
+	BY_PROCESS,
+	BY_REGION
 };
 
 static const struct option_spec children_option = {
@@ -18,7 +20,7 @@ static const struct option_spec by_option = {
 	.name = "by",
 	CHOICES([CODE_BY_FUNCTION] = "function", [CODE_BY_LINE] = "line",
 		[CODE_BY_INSTRUCTION] = "instruction", [CODE_BY_OBJECT] = "object",
-		[BY_THREAD] = "thread", [BY_PROCESS] = "process"),
+		[BY_THREAD] = "thread", [BY_PROCESS] = "process", [BY_REGION] = "region"),
 	.help = "what a row stands for (default function)",
 };
 
@@ -32,7 +34,7 @@ static const struct option_spec sort_option = {
 static int answer_for_threads(const struct request *request, struct pebt_error *err)
 {
 	struct thread_report report = {
-		.by_process = option_number(request->options, &by_option) == BY_PROCESS,
+		.grouping = (enum thread_grouping)(option_number(request->options, &by_option) - BY_THREAD),
 		.sorts_by_samples =
 			option_number(request->options, &sort_option) == HOT_ORDER_SAMPLES,
 		.top = request->document.top,

@@ -346,7 +346,8 @@ static void show_status(const struct recorder_status *status)
 
 	if (status) {
 		put_plain(&text, "[");
-		put_count(&text, status->samples, "sample, ", "samples, ");
+		put_amount(&text, status->amount);
+		put_plain(&text, ", ");
 		put_count(&text, status->bytes, "byte, ", "bytes, ");
 		put_grouped(&text, status->lost);
 		buffer_put_string(&text, " lost]");

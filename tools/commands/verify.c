@@ -17,7 +17,7 @@ static int verify(struct pebt_query *query)
 	is_sound = !(tally->version.major ? tally->is_broken : query_is_damaged(query));
 	put_shown(out, query_name(query));
 	put_plain(out, is_sound ? ": sound, with " : ": damaged; `pebt recover` can keep ");
-	put_count(out, query_samples(query), "sample", "samples");
+	put_amount(out, query_amount(query));
 	if (tally->unknown_chunks) {
 		put_plain(out, ", and ");
 		put_count(out, tally->unknown_chunks, "chunk", "chunks");

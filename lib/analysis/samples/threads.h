@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Which threads or processes the samples fell in. */
+/* Which threads, processes or regions the samples fell in. */
 #ifndef ANALYSIS_SAMPLES_THREADS_H
 #define ANALYSIS_SAMPLES_THREADS_H
 
@@ -7,18 +7,27 @@
 #include "base/string_table.h"
 #include "query/query.h"
 
+enum thread_grouping {
+	GROUP_BY_THREAD,
+	GROUP_BY_PROCESS,
+	GROUP_BY_REGION,
+};
+
 struct thread_row {
 	uint32_t event_kind, recording;
 	bool has_ids;
 	int32_t pid, tid;
 	const char *comm; /* at its last sample; for a process, its main thread's if that has any */
 	bool has_main_threads_comm;
+	uint32_t region; /* its number in the recording, or 0 */
 	struct tally tally;
+	uint64_t total_weight; /* with the regions that are nested in it */
 };
 
 /* Set all above `identities`, and zero the rest. */
 struct thread_report {
-	bool by_process, sorts_by_samples;
+	enum thread_grouping grouping;
+	bool sorts_by_samples;
 	size_t top;
 
 	struct identities *identities;

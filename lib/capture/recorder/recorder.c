@@ -156,7 +156,7 @@ static void show_status(struct run *run, uint64_t now)
 	if (!run->recorder->show_status || now < run->next_status)
 		return;
 	run->recorder->show_status(
-		&(struct recorder_status){ .samples = writer_sample_count(run->ingest.writer),
+		&(struct recorder_status){ .amount = writer_amount(run->ingest.writer),
 					   .bytes = writer_bytes_written(run->ingest.writer),
 					   .lost = run->ingest.lost + run->ingest.undelivered });
 	run->next_status = now + (uint64_t)2 * TAKE_INTERVAL_NS;

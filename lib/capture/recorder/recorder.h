@@ -6,7 +6,8 @@
 #include "capture/recorder/source_choice.h"
 
 struct recorder_status {
-	uint64_t samples, bytes, lost;
+	struct amount amount;
+	uint64_t bytes, lost;
 };
 
 struct recorder {

@@ -36,7 +36,9 @@ static void describe(struct result_table *table, const struct row_source *source
 	TIME_COLUMN(table, "start_time", recording->start_time, recording->start_time / NS_PER_US);
 	COUNT_COLUMN(table, "time_origin", recording->time_origin, recording->time_origin);
 	COUNT_COLUMN(table, "duration", times.first <= times.last, times.last - times.first);
-	COUNT_COLUMN(table, "samples", true, query_samples(query));
+	COUNT_COLUMN(table, "samples", true,
+		     recording_has_counts(recording) ? query_samples(query)
+						     : query_amount(query).samples);
 	COUNT_COLUMN(table, "branches", true, query_entries(query));
 	/* A selection passes over chunks, and the losses that they tell of. */
 	COUNT_COLUMN(table, "lost", !is_selection, source->lost);

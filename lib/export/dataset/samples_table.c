@@ -37,6 +37,8 @@ static void describe(struct lister *lister, const struct pebt_sample *sample,
 	uint8_t level = sample->has & PEBT_HAS_DATA_SOURCE
 				? data_source_decode(sample->data_source).level
 				: 0;
+	const struct pebt_region *region =
+		region_numbered(lister->source->recording, sample->region);
 
 	event_columns(table, lister->source, event);
 	COUNT_COLUMN(table, "time", sample->has & PEBT_HAS_TIME, sample->time);
@@ -54,6 +56,7 @@ static void describe(struct lister *lister, const struct pebt_sample *sample,
 	/* A latency of 0 was not measured. */
 	COUNT_COLUMN(table, "latency", sample->latency, sample->latency);
 	TEXT_COLUMN(table, "level", unless_empty(lister->levels[level].text));
+	TEXT_COLUMN(table, "region", region ? region->name : NULL);
 }
 
 static int add_row(struct lister *lister, const struct pebt_sample *sample,
@@ -98,8 +101,8 @@ static int take_sample(void *context, const struct pebt_sample *sample, uint32_t
 
 	if (!ip)
 		return -(int)err->code;
-	/* An exact trace counts its branches in samples with no IP. Those have another table. */
-	if (!has_ip && event_is_counted(pebt_query_event(lister->source->query, event_kind)))
+	/* True counts of branches have another table, and contexts repeat the instructions. */
+	if (!has_ip && event_is_exact(pebt_query_event(lister->source->query, event_kind)))
 		return 0;
 	if (sample->has & PEBT_HAS_TIME) {
 		lister->times->first = min_u64(lister->times->first, sample->time);

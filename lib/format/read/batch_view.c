@@ -24,12 +24,36 @@ static enum stack_detail detail_for(const struct batch *batch, unsigned parts)
 	return parts & BATCH_BRANCHES ? STACKS_GRAPH : STACKS_NOTHING;
 }
 
+static bool has_true_counts(const struct batch *batch)
+{
+	const struct pebt_recording *recording = &batch->stored.recording;
+
+	for (uint32_t i = 0; i < recording->event_count; i++)
+		if (event_is_exact(recording->events[i]))
+			return true;
+	return false;
+}
+
+static int load_frames(struct batch *batch, struct pebt_error *err)
+{
+	int ret = table_reader_load_lengths(&batch->reader, COLUMN_FRAME_COUNT,
+					    batch_rows(batch, TABLE_FRAMES), err);
+
+	if (ret == 0)
+		ret = table_reader_load_table(&batch->reader, TABLE_FRAMES, err);
+	return ret < 0 ? ret : table_reader_load_table(&batch->reader, TABLE_SITES, err);
+}
+
 int batch_decode(struct batch *batch, unsigned parts, struct pebt_error *err)
 {
 	int ret = batch_load_stacks(batch, detail_for(batch, parts), err);
 
-	if (ret == 0 && parts & BATCH_SAMPLES)
+	if (ret == 0 && (parts & BATCH_SAMPLES || (parts & BATCH_AMOUNT && has_true_counts(batch))))
 		ret = batch_load_outline(batch, err);
+	if (ret == 0 && parts & BATCH_REGIONS)
+		ret = table_reader_load(&batch->reader, COLUMN_REGION, err);
+	if (ret == 0 && parts & BATCH_FRAMES)
+		ret = load_frames(batch, err);
 	if (ret == 0 && parts & BATCH_LATENCIES)
 		ret = table_reader_load(&batch->reader, COLUMN_LATENCY, err);
 	if (ret == 0 && parts & BATCH_PRIVILEGES)
@@ -37,6 +61,39 @@ int batch_decode(struct batch *batch, unsigned parts, struct pebt_error *err)
 	if (ret == 0 && parts & BATCH_SIDEBAND)
 		ret = table_reader_load_table(&batch->reader, TABLE_SIDEBAND, err);
 	return ret == 0 && parts & BATCH_IPS ? batch_load_ips(batch, err) : ret;
+}
+
+struct amount batch_amount(const struct batch *batch, bool is_of_selection)
+{
+	struct amount amount = { 0 };
+
+	if (!has_true_counts(batch))
+		return (struct amount){ .samples = is_of_selection ? batch->chosen->samples
+								   : batch->summary.samples };
+	for (size_t row = 0; row < batch->summary.samples; row++) {
+		uint64_t has = batch_context(batch, COLUMN_CONTEXT_HAS, row);
+		const struct pebt_event *event =
+			batch->stored.recording
+				.events[batch_context(batch, COLUMN_CONTEXT_EVENT, row)];
+		uint64_t repeat = has & PEBT_HAS_REPEAT ? batch_get(batch, COLUMN_REPEAT, row) : 1;
+
+		if (is_of_selection && !batch_keeps(batch, row))
+			continue;
+		if (!event_is_counted(event))
+			amount.samples += !event_has_only_contexts(event);
+		else if (has & PEBT_HAS_IP)
+			amount.instructions = saturating_add(amount.instructions, repeat);
+	}
+	return amount;
+}
+
+struct slot_address batch_frame(const struct batch *batch, size_t frame)
+{
+	uint64_t site = batch_get(batch, COLUMN_FRAME_SITE, frame);
+
+	return (struct slot_address){ .slot = batch_get(batch, COLUMN_SITE_SLOT, site),
+				      .displacement =
+					      batch_get(batch, COLUMN_SITE_DISPLACEMENT, site) };
 }
 
 struct slot batch_slot(const struct batch *batch, size_t number)

@@ -9,7 +9,7 @@
 
 #include "format/columns/summary.h"
 #include "format/read/artefacts.h"
-#include "model/location.h"
+#include "model/samples.h"
 
 enum batch_part {
 	BATCH_SAMPLES = 1 << 0,
@@ -21,6 +21,9 @@ enum batch_part {
 	BATCH_BRANCHES_UNLESS_IDENTIFIED = 1 << 6, /* only if some object has no build-id */
 	BATCH_STACKS = 1 << 7,                     /* includes BATCH_BRANCHES */
 	BATCH_CYCLES = 1 << 8, /* includes BATCH_STACKS; batch_count() cannot follow it */
+	BATCH_AMOUNT = 1 << 9,
+	BATCH_REGIONS = 1 << 10,
+	BATCH_FRAMES = 1 << 11,
 };
 
 int batch_decode(struct batch *batch, unsigned parts, struct pebt_error *err);
@@ -151,6 +154,27 @@ static inline uint64_t batch_latency(const struct batch *batch, size_t sample)
 {
 	return batch_get(batch, COLUMN_LATENCY, sample);
 }
+
+/* BATCH_AMOUNT. Of all its samples, or of those that the selection keeps. */
+struct amount batch_amount(const struct batch *batch, bool is_of_selection);
+
+/* BATCH_REGIONS. The number of its region in the batch's own description, or 0. */
+static inline uint32_t batch_region(const struct batch *batch, size_t sample)
+{
+	uint64_t number = batch_context(batch, COLUMN_CONTEXT_HAS, sample) & PEBT_HAS_REGION
+				  ? batch_get(batch, COLUMN_REGION, sample) : 0;
+
+	return number <= batch->stored.recording.region_count ? (uint32_t)number : 0;
+}
+
+/* BATCH_FRAMES. They are numbered through all the batch's call chains. */
+
+static inline size_t batch_frame_count(const struct batch *batch, size_t sample)
+{
+	return batch_get(batch, COLUMN_FRAME_COUNT, sample);
+}
+
+struct slot_address batch_frame(const struct batch *batch, size_t frame);
 
 /* BATCH_PRIVILEGES. */
 static inline enum pebt_privilege batch_privilege(const struct batch *batch, size_t sample)

@@ -30,6 +30,7 @@ struct pebt_writer {
 	const struct location_watcher *watcher;
 	uint32_t batch_recording;
 	uint64_t samples;
+	struct amount amount;
 	bool has_data;
 	struct pebt_error failure; /* once its code is set, every call repeats it */
 };
@@ -246,6 +247,10 @@ int writer_put_sample(struct pebt_writer *writer, const struct pebt_sample *samp
 	if (!batch)
 		return check_usable(writer, err);
 	writer->samples++;
+	if (!writer->recordings.items[sample->recording].has_counts)
+		writer->amount.samples += !sample_is_context(sample);
+	else if (sample->has & PEBT_HAS_IP)
+		amount_add(&writer->amount, (struct amount){ .instructions = sample_repeats(sample) });
 	if (writer->watcher && sample->has & PEBT_HAS_DATA_ADDRESS)
 		writer->watcher->see_access(writer->watcher->context, sample);
 	return batch_add_sample(batch, sample) ? 0 : fail_no_memory(writer, err);
@@ -301,6 +306,7 @@ int writer_put_chunk(struct pebt_writer *writer, const struct copied_chunk *chun
 	buffer_put(&summary, chunk->encoded_summary.data, chunk->encoded_summary.size);
 	writer->columns.failed |= summary.failed;
 	writer->samples += chunk->samples;
+	amount_add(&writer->amount, chunk->amount);
 	writer->has_data = true;
 	ret = column_writer_check(&writer->columns, &writer->failure);
 	if (ret == 0)
@@ -430,9 +436,9 @@ struct output *writer_output(struct pebt_writer *writer)
 	return &writer->chunks.output;
 }
 
-uint64_t writer_sample_count(const struct pebt_writer *writer)
+struct amount writer_amount(const struct pebt_writer *writer)
 {
-	return writer->samples;
+	return writer->amount;
 }
 
 uint64_t writer_bytes_written(const struct pebt_writer *writer)

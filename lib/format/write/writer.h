@@ -10,6 +10,7 @@
 #include "format/columns/column_reader.h"
 #include "format/write/batch_locations.h"
 #include "model/contents.h"
+#include "model/samples.h"
 
 /* For a trace that is read once and thrown away, so that its size hardly matters. */
 enum {
@@ -37,6 +38,7 @@ struct copied_chunk {
 	const struct column_reader *columns;
 	struct cursor encoded_summary;
 	uint64_t samples;
+	struct amount amount;
 	uint32_t recording;
 	const u32_array *objects; /* the writer's numbers, by row */
 };
@@ -79,7 +81,7 @@ int writer_add_contents(struct pebt_writer *writer, uint32_t object,
 /* Lets the caller change the output's permissions. */
 struct output *writer_output(struct pebt_writer *writer);
 
-uint64_t writer_sample_count(const struct pebt_writer *writer);
+struct amount writer_amount(const struct pebt_writer *writer);
 uint64_t writer_bytes_written(const struct pebt_writer *writer);
 
 #endif

@@ -69,6 +69,10 @@ static bool add_sideband(struct overview *overview, const struct batch *batch,
 
 static bool add_batch(struct overview *overview, const struct batch *batch)
 {
+	const struct amount amount = batch_amount(batch, false);
+
+	amount_add(&overview->totals.amount, amount);
+	amount_add(&overview->recordings.items[batch->recording].totals.amount, amount);
 	add_totals(&overview->totals, &batch->summary);
 	for (size_t row = 0; row < batch->summary.sideband; row++)
 		if (!add_sideband(overview, batch, batch_sideband(batch, row)))

@@ -6,6 +6,7 @@
 #include "query/pass/inputs.h"
 
 struct totals {
+	struct amount amount;
 	uint64_t samples, entries, sideband;
 	uint64_t lost_records, lost_samples, throttles;
 	uint64_t chunks;
@@ -38,7 +39,7 @@ struct overview {
 	ARRAY(struct object_overview) objects;       /* by object number */
 };
 
-/* Call for each chunk of a pass that decodes BATCH_SIDEBAND. */
+/* Call for each chunk of a pass that decodes BATCH_SIDEBAND and BATCH_AMOUNT. */
 int overview_take(struct overview *overview, const struct catalog *catalog,
 		  const struct scan_item *item, struct pebt_error *err);
 

@@ -3,15 +3,6 @@
 
 #include "model/mappings.h"
 
-static struct location locate(const struct batch *batch, struct slot_address at)
-{
-	struct location location = batch_slot(batch, at.slot).start;
-
-	location.object = location.object ? batch->object_numbers.items[location.object - 1] : 0;
-	location.offset += at.displacement;
-	return location;
-}
-
 static void show_sample(const struct pebt_sample *sample, const struct location_watcher *watcher)
 {
 	bool is_return_address = false;
@@ -37,8 +28,8 @@ int chunk_copy(const struct chunk_job *job, struct pebt_writer *writer, struct p
 	struct pebt_record record;
 
 	for (size_t i = 0; watcher && i < batch_branch_count(batch); i++)
-		watcher->see_branch(watcher->context, locate(batch, batch_branch(batch, i).from),
-				    locate(batch, batch_branch(batch, i).to));
+		watcher->see_branch(watcher->context, batch_locate(batch, batch_branch(batch, i).from),
+				    batch_locate(batch, batch_branch(batch, i).to));
 	while (watcher && records_next(job->records, &record))
 		if (record.sample)
 			show_sample(record.sample, watcher);
@@ -46,7 +37,8 @@ int chunk_copy(const struct chunk_job *job, struct pebt_writer *writer, struct p
 				&(struct copied_chunk){ .columns = &job->columns,
 							.encoded_summary = batch->encoded_summary,
 							.samples = batch->summary.samples,
-							.recording = batch->recording,
+							.amount = batch_amount(batch, false),
+.recording = batch->recording,
 							.objects = &batch->object_numbers },
 				err);
 }

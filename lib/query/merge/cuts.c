@@ -4,6 +4,11 @@
 #include "base/numbers.h"
 #include "model/stored_hash.h"
 
+/* Traces store hashes that were made with it. */
+enum {
+	MISPREDICTED_KEY = 12
+};
+
 static uint64_t hash_number(uint64_t hash, uint64_t number)
 {
 	uint8_t bytes[sizeof(number)];
@@ -29,7 +34,7 @@ static uint64_t hash_item(enum selection_key key, const struct criterion_item *i
  */
 static uint64_t hash_selection(const struct selection *selection)
 {
-	uint64_t sum = selection->needs_mispredict ? hash_number(SELECT_KEY_COUNT, 0) : 0;
+	uint64_t sum = selection->needs_mispredict ? hash_number(MISPREDICTED_KEY, 0) : 0;
 
 	for (enum selection_key key = 0; key < SELECT_KEY_COUNT; key++)
 		array_each (item, &selection->criteria[key].items)

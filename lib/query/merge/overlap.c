@@ -2,6 +2,7 @@
 #include "query/merge/overlap.h"
 
 #include "base/error.h"
+#include "model/samples.h"
 #include "base/numbers.h"
 
 enum {
@@ -75,7 +76,9 @@ static uint64_t hash_of_sample(const struct pebt_sample *sample)
 				    sample->ip,
 				    sample->latency,
 				    sample->tsc,
-				    sample->repeat };
+				    sample->repeat,
+ sample->region,
+ sample_is_context(sample) ? sample->frames->address : 0 };
 	uint64_t hash = hash_words(0, fields, COUNT_OF(fields));
 
 	for (size_t i = 0; i < sample->branch_count; i++) {

@@ -27,6 +27,7 @@ static const struct {
 	[SELECT_OBJECT] = { .name = "object", .syntax = SYNTAX_GLOBS },
 	[SELECT_SYMBOL] = { .name = "symbol", .syntax = SYNTAX_GLOBS },
 	[SELECT_ADDRESS] = { .name = "addr", .syntax = SYNTAX_ADDRESSES },
+	[SELECT_REGION] = { .name = "region", .syntax = SYNTAX_GLOBS },
 };
 
 int selection_add_named(struct selection *selection, const char *name, const char *value,
@@ -51,9 +52,9 @@ int selection_add_named(struct selection *selection, const char *name, const cha
 	return 0;
 }
 
-static bool has_any(const struct selection *selection, enum selection_key first)
+static bool has_any(const struct selection *selection, enum selection_key first, enum selection_key last)
 {
-	for (enum selection_key key = first; key < SELECT_KEY_COUNT; key++)
+	for (enum selection_key key = first; key <= last; key++)
 		if (selection->criteria[key].items.count)
 			return true;
 	return false;
@@ -61,7 +62,7 @@ static bool has_any(const struct selection *selection, enum selection_key first)
 
 bool selection_is_empty(const struct selection *selection)
 {
-	return !has_any(selection, 0) && !selection->needs_mispredict && selection->one_in <= 1 &&
+	return !has_any(selection, 0, SELECT_KEY_COUNT - 1) && !selection->needs_mispredict && selection->one_in <= 1 &&
 	       !selection->is_inverted;
 }
 
@@ -76,12 +77,12 @@ bool selection_keeps_whole_events(const struct selection *selection)
 
 bool selection_names_code(const struct selection *selection)
 {
-	return has_any(selection, SELECT_OBJECT);
+	return has_any(selection, SELECT_OBJECT, SELECT_ADDRESS);
 }
 
 bool selection_needs_survey(const struct selection *selection)
 {
-	return has_any(selection, SELECT_SYMBOL) ||
+	return has_any(selection, SELECT_SYMBOL, SELECT_ADDRESS) ||
 	       selection->criteria[SELECT_RECORDING].items.count;
 }
 
@@ -96,6 +97,11 @@ unsigned selection_on_symbol(const struct selection *selection, const char *mang
 			     const char *plain)
 {
 	return criterion_on_function(&selection->criteria[SELECT_SYMBOL], mangled, plain);
+}
+
+unsigned selection_on_region(const struct selection *selection, const struct pebt_region *region)
+{
+	return criterion_on_function(&selection->criteria[SELECT_REGION], region->name, region->name);
 }
 
 /* "cycles" also stands for "cycles:upp" and "cpu_core/cycles/". */

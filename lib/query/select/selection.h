@@ -7,6 +7,7 @@
 #include "model/contents.h"
 #include "query/select/criteria.h"
 
+/* A filtered trace has a hash of these numbers, so a new key goes last. */
 enum selection_key {
 	SELECT_PID,
 	SELECT_TID,
@@ -22,6 +23,8 @@ enum selection_key {
 	SELECT_OBJECT,
 	SELECT_SYMBOL,
 	SELECT_ADDRESS,
+
+	SELECT_REGION,
 	SELECT_KEY_COUNT
 };
 
@@ -83,6 +86,9 @@ static inline unsigned verdicts_join(unsigned a, unsigned b)
 {
 	return (a & b & VERDICT_WANTED) | ((a | b) & VERDICT_UNWANTED);
 }
+
+/* The verdict on a region's own name. */
+unsigned selection_on_region(const struct selection *selection, const struct pebt_region *region);
 
 bool selection_passes_event(const struct selection *selection, const struct pebt_event *event);
 

@@ -113,6 +113,30 @@ static int judge_fields(const struct selection *selection, struct batch *batch,
 	return keeps_any;
 }
 
+/* A sample is in its region and in all those around it, so a verdict on any of them counts. */
+static int judge_regions(const struct selection *selection, struct batch *batch,
+			 struct pebt_error *err)
+{
+	const struct pebt_recording *recording = &batch->stored.recording;
+	ARRAY(unsigned) verdicts = { 0 };
+	int ret = batch_decode(batch, BATCH_REGIONS, err);
+
+	if (ret < 0)
+		return ret;
+	if (!array_resize(&verdicts, (size_t)recording->region_count + 1))
+		return error_no_memory(err);
+	verdicts.items[0] = criterion_on_nothing(&selection->criteria[SELECT_REGION]);
+	for (uint32_t number = 1; number < verdicts.count; number++)
+		verdicts.items[number] =
+			verdicts.items[region_parent(recording, number)] |
+			selection_on_region(selection, region_numbered(recording, number));
+	for (size_t row = 0; row < batch->kept.count; row++)
+		batch->kept.items[row] &=
+			verdicts.items[batch_region(batch, row)] == VERDICT_WANTED;
+	array_free(&verdicts);
+	return 1;
+}
+
 /*
  * Applies --one-in. Each event is counted separately, from a phase that differs by chunk, so that
  * no sample is favoured.
@@ -144,10 +168,10 @@ static int check_counts(const struct selection *selection, const struct pebt_rec
 	if (recording_has_counts(recording) && selection->one_in > 1)
 		return error_set(err, PEBT_EINVAL,
 				 "exact counts are no samples, so --one-in cannot thin them");
-	if (recording_has_counts(recording) && selection->criteria[SELECT_TID].items.count)
-		return error_set(err, PEBT_EINVAL,
-				 "exact counts are of whole processes; use --pid, or record with "
-				 "--exact --ordered");
+	if (selection->criteria[SELECT_TID].items.count && !recording_has_threads(recording))
+		return error_set(
+			err, PEBT_EINVAL,
+			"its exact counts are of whole processes; use --pid, or record it again");
 	return 0;
 }
 
@@ -158,7 +182,8 @@ static int narrow(const void *context, struct batch *batch, uint32_t trace, stru
 
 	if (ret == 0)
 		ret = judge_fields(selection, batch, err);
-
+	if (ret > 0 && selection->criteria[SELECT_REGION].items.count)
+		ret = judge_regions(selection, batch, err);
 	if (ret > 0 && (selection_names_code(selection) || selection->needs_mispredict))
 		ret = judge_stacks(selection, batch, trace, err);
 	if (ret < 0)

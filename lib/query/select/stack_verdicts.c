@@ -19,6 +19,7 @@ struct judged_slot {
 struct judge {
 	const struct selection *selection;
 	struct batch *batch;
+	bool has_contexts;
 	bool is_by_slot; /* no --symbol or --addr, so a slot's verdict is final */
 	ARRAY(struct judged_slot) slots;
 	ARRAY(uint8_t) branches, entries; /* a verdict for each distinct branch and entry */
@@ -104,19 +105,30 @@ static void judge_samples(const struct judge *judge)
 	unsigned given = (has_wanted ? 0U : VERDICT_WANTED) |
 			 (judge->selection->needs_mispredict ? 0U : VERDICT_MISPREDICTED);
 
-	for (size_t row = 0, end = 0; row < batch->kept.count; row++) {
+	for (size_t row = 0, end = 0, frames_end = 0; row < batch->kept.count; row++) {
 		unsigned verdict = given;
-		size_t first = end;
+		size_t first = end, first_frame = frames_end;
 
 		end += batch_depth(batch, row);
+		frames_end += judge->has_contexts ? batch_frame_count(batch, row) : 0;
 		if (!batch->kept.items[row])
 			continue;
 		for (size_t entry = first; entry < end; entry++)
 			verdict |= entries[numbers[entry]];
 		if (judges_ips && batch_ip(batch, row))
 			verdict |= judge_address(judge, *batch_ip(batch, row));
+		else if (first_frame < frames_end) /* A context is the work of its first frame. */
+			verdict |= judge_address(judge, batch_frame(batch, first_frame));
 		batch->kept.items[row] = verdict == (VERDICT_ALL & ~VERDICT_UNWANTED);
 	}
+}
+
+static bool has_contexts(const struct pebt_recording *recording)
+{
+	for (uint32_t i = 0; i < recording->event_count; i++)
+		if (recording->events[i]->details & PEBT_BY_CONTEXT)
+			return true;
+	return false;
 }
 
 int judge_stacks(const struct selection *selection, struct batch *batch, uint32_t trace,
@@ -124,10 +136,11 @@ int judge_stacks(const struct selection *selection, struct batch *batch, uint32_
 {
 	struct judge judge = { .selection = selection,
 			       .batch = batch,
+.has_contexts = selection_names_code(selection) && has_contexts(&batch->stored.recording),
 			       .is_by_slot = !selection->criteria[SELECT_SYMBOL].items.count &&
 					     !selection->criteria[SELECT_ADDRESS].items.count };
 	int ret = batch_decode(
-		batch, BATCH_STACKS | (selection_names_code(selection) ? BATCH_IPS : 0U), err);
+		batch, BATCH_STACKS | (selection_names_code(selection) ? BATCH_IPS : 0U) | (judge.has_contexts ? BATCH_FRAMES : 0U), err);
 
 	if (ret == 0 && !(judge_slots(&judge, trace) && judge_entries(&judge)))
 		ret = error_no_memory(err);

@@ -292,14 +292,14 @@ static void print_whole_program(struct printing *printing)
 static void print_side(const struct printing *printing, enum side side)
 {
 	struct buffer *out = begin_paragraph(printing->document);
-	uint64_t samples = 0;
+	struct amount amount = { 0 };
 	size_t count = 0;
 
 	put_plain(out, side == BASE ? "Base: " : "New:  ");
 	array_each (run, &printing->comparison->runs) {
 		if (run->side != side)
 			continue;
-		samples += run->samples;
+		amount_add(&amount, run->amount);
 		if (count++ >= TRACES_NAMED)
 			continue;
 		put_name(printing->document, run->name);
@@ -308,7 +308,7 @@ static void print_side(const struct printing *printing, enum side side)
 	if (count > TRACES_NAMED)
 		put_format(out, "and %zu more, ", count - TRACES_NAMED);
 	put_plain(out, "with ");
-	put_count(out, samples, "sample", "samples");
+	put_amount(out, amount);
 	end_paragraph(printing->document);
 }
 

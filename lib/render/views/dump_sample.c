@@ -23,6 +23,8 @@ static void dump_address(struct fields *out, const char *object_field, const cha
 static void dump_details(struct fields *out, const struct pebt_sample *sample,
 			 const struct catalog *catalog)
 {
+	const struct pebt_region *region = region_numbered(catalog_recording(catalog, sample->recording), sample->region);
+
 	if (sample->has & PEBT_HAS_HW_INDEX)
 		field_hex(out, "hw_index", true, sample->hw_index);
 	if (sample->has & PEBT_HAS_DATA_ADDRESS)
@@ -47,6 +49,10 @@ static void dump_details(struct fields *out, const struct pebt_sample *sample,
 		field_hex(out, "tsc", true, sample->tsc);
 	if (sample->has & PEBT_HAS_REPEAT)
 		field_number(out, "repeat", true, sample->repeat);
+	if (sample->has & PEBT_HAS_CALLS)
+		field_number(out, "calls", true, sample->calls);
+	if (region)
+		field_text(out, "region", region->name);
 	if (sample->has & PEBT_HAS_DATA_PAGE_SIZE)
 		field_number(out, "data_page_size", true, sample->data_page_size);
 	if (sample->has & PEBT_HAS_CODE_PAGE_SIZE)

@@ -76,7 +76,8 @@ static void describe(struct result_table *table, void *context, const struct ran
 	SHARE_COLUMN(table, "own_share",
 		     row->own_line.file ? ratio_of(row->own_events, events) : NAN);
 	COUNT_COLUMN(table, NULL, true, events, SHOWN_AS_EVENTS(unit));
-	COUNT_COLUMN(table, NULL, true, row->tally.samples, SHOWN("samples", USEFUL));
+	COUNT_COLUMN(table, NULL, !event_is_exact(ranking->event), row->tally.samples,
+		     SHOWN_IF_KNOWN("samples", USEFUL));
 	COUNT_COLUMN(table, NULL, ranking->event->precision && row->inexact, row->inexact,
 		     SHOWN_IF_KNOWN("inexact", USEFUL));
 	ADDRESS_LABEL_COLUMN(table, &label.where, SHOWN("where", ESSENTIAL));
@@ -135,7 +136,6 @@ int hot_table_show(const struct document *document, const struct pebt_query *que
 	const struct ranked_view view = {
 		.describe = describe,
 		.weight_of = weight_of,
-		.counted = "samples",
 		.rows = things[report->grouping],
 		.share_heading = report->with_children ? "total" : NULL,
 	};

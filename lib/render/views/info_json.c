@@ -104,6 +104,7 @@ static void put_event(struct json *json, const struct pebt_event *event, struct 
 static void put_totals(struct json *json, const struct totals *totals)
 {
 	json_number(json, "samples", totals->samples);
+	json_number_if(json, "instructions", totals->amount.instructions, totals->amount.instructions);
 	json_number(json, "branches", totals->entries);
 	json_number(json, "sideband", totals->sideband);
 	json_number(json, "lost", saturating_add(totals->lost_records, totals->lost_samples));
@@ -145,6 +146,17 @@ static void put_recording(struct json *json, const struct pebt_recording *record
 	json_open(json, "events", '[');
 	for (size_t i = 0; i < recording->event_count; i++)
 		put_event(json, recording->events[i], totals_of_event(overview, i));
+	json_close(json, ']');
+	json_open(json, "regions", '[');
+	for (uint32_t number = 1; number <= recording->region_count; number++) {
+		uint32_t parent = region_parent(recording, number);
+
+		json_open(json, NULL, '{');
+		json_string(json, "name", region_numbered(recording, number)->name);
+		json_number_if(json, "parent", parent, parent - 1);
+		json_number(json, "entries", region_numbered(recording, number)->entries);
+		json_close(json, '}');
+	}
 	json_close(json, ']');
 	json_open(json, "omitted", '[');
 	for (size_t i = 0; i < recording->omission_count; i++) {

@@ -81,6 +81,20 @@ static void print_hardware(struct buffer *out, const struct pebt_cpu *cpu)
 	put_plain(out, "\n");
 }
 
+static void print_counts(struct buffer *out, const struct pebt_event *event, uint64_t instructions)
+{
+	put_shown(info_begin_line(out, "Event"), event_label(event));
+	if (event_has_only_contexts(event)) {
+		put_plain(out, ": software-made counts of calling contexts\n");
+		return;
+	}
+	put_plain(out, ": ");
+	put_grouped(out, instructions);
+	put_plain(out, event->details & PEBT_BY_THREAD ? " counted, by thread" : " counted");
+	put_plain(out, event->details & PEBT_BY_CONTEXT ? ", with callers\n" : "\n");
+	print_line(out, "", "software-made counts of how often each instruction and range ran");
+}
+
 static void print_event(struct buffer *out, const struct pebt_event *event,
 			struct event_totals totals)
 {
@@ -115,10 +129,6 @@ static void print_event(struct buffer *out, const struct pebt_event *event,
 		print_line(out, "",
 			   "software-made branches: they follow the sampled IP, and have no "
 			   "cycles or prediction");
-	else if (event_is_counted(event))
-		print_line(out, "",
-			   "software-made counts: each sample says how often an instruction or "
-			   "a range ran");
 	else if (event->branch_source == PEBT_BRANCHES_STACK && event_has_software_branches(event))
 		print_line(out, "",
 			   "software-made branches, sampled by their count, with no cycles or "
@@ -160,6 +170,32 @@ static void print_omission(struct buffer *out, const struct pebt_omission *omiss
 	}
 }
 
+static const char *name_of_region(const struct pebt_recording *recording, uint32_t number)
+{
+	const char *name = region_numbered(recording, number)->name;
+
+	return name ? name : "unnamed";
+}
+
+static void print_regions(struct buffer *out, const struct pebt_recording *recording)
+{
+	const uint32_t most = 20;
+
+	for (uint32_t number = 1; number <= min_u64(recording->region_count, most); number++) {
+		put_shown(info_begin_line(out, "Region"), name_of_region(recording, number));
+		if (region_parent(recording, number)) {
+			put_plain(out, " in ");
+			put_shown(out, name_of_region(recording, region_parent(recording, number)));
+		}
+		put_plain(out, ": ");
+		put_count(out, region_numbered(recording, number)->entries, "entry\n", "entries\n");
+	}
+	if (recording->region_count > most)
+		put_format(info_begin_line(out, ""),
+			   "and %" PRIu32 " more, which `pebt hot --by region` shows\n",
+			   recording->region_count - most);
+}
+
 static void print_recording(struct buffer *out, const struct pebt_recording *recording,
 			    const struct recording_overview *overview)
 {
@@ -186,12 +222,19 @@ static void print_recording(struct buffer *out, const struct pebt_recording *rec
 	print_times(out, recording, overview);
 	print_line(out, "Ended", recording->ending ? ending_text(recording).text : NULL);
 	if (overview->pids.count)
-		put_format(info_begin_line(out, "Processes"), "%" PRIu32 " with samples\n",
-			   overview->pids.count);
+		put_format(info_begin_line(out, "Processes"), "%" PRIu32 " with %s\n",
+			   overview->pids.count,
+			   recording_has_counts(recording) ? "counts" : "samples");
 	info_print_cpu(out, recording->cpu);
 	print_hardware(out, recording->cpu);
-	for (size_t i = 0; i < recording->event_count; i++)
-		print_event(out, recording->events[i], totals_of_event(overview, i));
+	for (size_t i = 0; i < recording->event_count; i++) {
+		if (event_is_exact(recording->events[i]))
+			print_counts(out, recording->events[i],
+				     overview->totals.amount.instructions);
+		else
+			print_event(out, recording->events[i], totals_of_event(overview, i));
+	}
+	print_regions(out, recording);
 	for (size_t i = 0; i < recording->omission_count; i++)
 		print_omission(out, recording->omissions[i]);
 }
@@ -230,7 +273,8 @@ static void print_contents(struct buffer *out, const struct object_overview *car
 static void print_objects(struct buffer *out, const struct overview *overview,
 			  const struct catalog *catalog)
 {
-	const char *heading = "\nObjects with samples\n";
+	const char *heading = overview->totals.amount.samples ? "\nObjects with samples\n"
+							      : "\nObjects that ran\n";
 
 	for (uint32_t number = 1; number < overview->objects.count; number++) {
 		const struct pebt_object *object = catalog_object(catalog, number);
@@ -261,8 +305,13 @@ void info_text_show(struct buffer *out, const struct pebt_query *query)
 	}
 	print_line(out, "Complete",
 		   query_is_damaged(query) ? "no: it was cut short or damaged" : "yes");
-	print_number(out, "Samples", totals->samples);
-	print_number(out, "Branches", totals->entries);
+	if (totals->amount.instructions)
+		put_count(info_begin_line(out, "Counted"), totals->amount.instructions,
+			  "instruction\n", "instructions\n");
+	if (totals->amount.samples || !totals->amount.instructions) {
+		print_number(out, "Samples", totals->amount.samples);
+		print_number(out, "Branches", totals->entries);
+	}
 	print_number(out, "Side-band", totals->sideband);
 	print_number(out, "Lost", saturating_add(totals->lost_records, totals->lost_samples));
 	if (totals->throttles)

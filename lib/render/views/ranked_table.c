@@ -37,7 +37,9 @@ static void print_heading(const struct document *document, const struct ranking 
 		   view->uses_stacks && event_has_software_branches(ranking->event)
 			   ? "software-made "
 			   : "",
-		   view->counted);
+		   view->counted                    ? view->counted
+		   : event_is_exact(ranking->event) ? "counted"
+						    : "samples");
 	put_grouped(out, ranking->top.count);
 	put_plain(out, " of ");
 	put_grouped(out, ranking->distinct);

@@ -13,7 +13,7 @@ struct ranked_view {
 	void (*describe)(struct result_table *table, void *context, const struct ranking *ranking,
 			 uint32_t row);
 	uint64_t (*weight_of)(void *context, uint32_t row);
-	const char *counted, *rows; /* plural nouns for the heading */
+	const char *counted, *rows; /* plural nouns for the heading; NULL counts samples */
 	const char *share_heading;  /* NULL for "share" */
 	const char *sorted_by;      /* the name of that column; NULL for the share */
 	bool uses_stacks;

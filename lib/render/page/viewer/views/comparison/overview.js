@@ -55,11 +55,10 @@ function verdictOf(diff, changed) {
 async function describeBuild(diff, build) {
 	const runs = diff[build];
 	const overview = hasPart(build, "index") ? (await loadProfile(build)).overview : null;
+	const instructions = sum(runs, (run) => run.instructions ?? 0);
+	const samples = sum(runs, (run) => run.samples);
 	const facts = [
-		`${counted(
-			sum(runs, (run) => run.samples),
-			"sample",
-		)} in ${counted(runs.length, "run")}`,
+		`${instructions ? counted(instructions, "instruction") : counted(samples, "sample")} in ${counted(runs.length, "run")}`,
 		`${sum(runs, (run) => run.lost)} lost`,
 		overview?.cpus[0],
 	];
