@@ -15,7 +15,6 @@ lib_libtrace_la_SOURCES += \
 	lib/base/key_table.c lib/base/key_table.h \
 	lib/base/nearest.c lib/base/nearest.h \
 	lib/base/notes.c lib/base/notes.h \
-	lib/base/number_set.c lib/base/number_set.h \
 	lib/base/late_library.h \
 	lib/base/numbers.h \
 	lib/base/output.c lib/base/output.h \

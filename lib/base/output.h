@@ -61,6 +61,7 @@ int output_commit(struct output *output, struct pebt_error *err);
 /* Discards a file that was not committed. Does nothing to a zeroed or closed output. */
 void output_close(struct output *output);
 
+/* A nameless scratch file, for data that must be read twice. Zeroed, it is made on first use. */
 struct spool {
 	int fd;
 	bool is_open;

@@ -25,6 +25,7 @@ const char *string_table_intern(struct string_table *table, const char *text);
 
 void string_table_free(struct string_table *table);
 
+/* Numbers in the same way things that a text and two numbers tell apart. Zeroed, it is empty. */
 struct numbering {
 	struct key_table keys;
 	struct string_table texts;

@@ -25,10 +25,10 @@ lib_libtoolkit_a_SOURCES += \
 	lib/capture/recorder/run_extent.c lib/capture/recorder/run_extent.h \
 	lib/capture/recorder/source_choice.c lib/capture/recorder/source_choice.h \
 	lib/capture/recorder/survey.c lib/capture/recorder/survey.h \
-	lib/capture/request/branch_events.c lib/capture/request/branch_events.h \
+	lib/capture/request/branch_events.c \
 	lib/capture/request/event_names.c lib/capture/request/event_names.h \
 	lib/capture/request/event_spec.c lib/capture/request/event_spec.h \
-	lib/capture/request/pfm.c lib/capture/request/pfm.h \
+	lib/capture/request/pfm.c lib/capture/request/model_events.h \
 	lib/capture/request/sampling.c lib/capture/request/sampling.h \
 	lib/capture/request/source.h \
 	lib/capture/selftest/check.c \

@@ -5,7 +5,7 @@ lib_libtrace_la_SOURCES += \
 	lib/symbols/elf/elf_file.c lib/symbols/elf/elf_file.h \
 	lib/symbols/elf/elf_plt.c \
 	lib/symbols/elf/elf_symbols.c lib/symbols/elf/elf_symbols.h \
-	lib/symbols/elf/go_table.c lib/symbols/elf/go_table.h \
+	lib/symbols/elf/go_table.c \
 	lib/symbols/elf/mini_debuginfo.c \
 	lib/symbols/embed/embedder.c lib/symbols/embed/embedder.h \
 	lib/symbols/embed/excerpt.c lib/symbols/embed/excerpt.h \
@@ -14,7 +14,6 @@ lib_libtrace_la_SOURCES += \
 	lib/symbols/isa/isa.c lib/symbols/isa/isa.h \
 	lib/symbols/isa/moves.h \
 	lib/symbols/isa/x86.c lib/symbols/isa/x86.h \
-	lib/symbols/isa/x86_frames.c lib/symbols/isa/x86_frames.h \
 	lib/symbols/isa/x86_moves.c \
 	lib/symbols/isa/x86_registers.h \
 	lib/symbols/jit/jitdump.c lib/symbols/jit/jit_formats.h \
@@ -32,6 +31,7 @@ lib_libtrace_la_SOURCES += \
 	lib/symbols/unwind/frame_rules.c lib/symbols/unwind/frame_rules.h \
 	lib/symbols/unwind/frame_state.h \
 	lib/symbols/unwind/sframe.c \
+	lib/symbols/unwind/x86_frames.c \
 	lib/symbols/unwind/unwind.c lib/symbols/unwind/unwind.h \
 	lib/symbols/unwind/unwind_tables.c
 

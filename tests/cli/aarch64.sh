@@ -75,7 +75,9 @@ names_its_stubs() {
 	same "$(rows 'select(.offset == 0 and (.object | endswith("/sorted")) and (.symbol // "" | endswith("@plt"))) | "\(.start) \(.symbol)"' blocks run.txt | sort)" \
 		"$($CROSS-objdump -d sorted | sed -nE 's/^0+([0-9a-f]+) <(.*@plt)>:$/0x\1 \2/p' |
 			grep -Ff <(sed 's/^/0x/; s/ .*/ /' truth) | sort)"
-	same "$(rows 'select(.caller == "main" and (.callee | test("^rand(@|$)"))) | .count' calls run.txt)" "$(entries_of_call main rand@plt)"
+	same "$(rows 'select(.caller == "main" and .callee == "rand") | .count' calls run.txt)" "$(entries_of_call main rand@plt)"
+	# Its one call went through the loader, which bound it.
+	same "$(rows 'select(.caller == "main" and .callee == "qsort") | .count' calls run.txt)" "$(entries_of_call main qsort@plt)"
 }
 
 run_case "calls through a PLT are named as objdump names them" names_its_stubs

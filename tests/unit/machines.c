@@ -2,7 +2,7 @@
 /* Requests that a real kernel takes badly, unless the recorder knows the CPU. */
 #include "../support/played/planning.h"
 #include "../support/tap.h"
-#include "capture/request/pfm.h"
+#include "capture/request/model_events.h"
 
 #define ANY PERF_SAMPLE_BRANCH_ANY
 

@@ -4,7 +4,7 @@
 
 #include "../support/played/planning.h"
 #include "../support/tap.h"
-#include "capture/request/pfm.h"
+#include "capture/request/model_events.h"
 #include "decode/perf_abi.h"
 
 /* What leaves PEBS free to gather records in batches. */

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 #include "capture/recorder/survey.h"
-#include "capture/request/pfm.h"
+#include "capture/request/model_events.h"
 #include "cli/answering.h"
 #include "commands/commands.h"
 #include "render/views/info_json.h"

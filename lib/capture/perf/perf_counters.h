@@ -9,6 +9,7 @@
 #include "capture/system/running.h"
 #include "import/perf_stream.h"
 
+/* The kernel's buffer for one CPU. Zeroed, it is not mapped. */
 struct perf_ring {
 	void *control; /* the page before the data */
 	const __u64 *head;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* The buffer that the kernel writes one CPU's perf records into. A zeroed ring is not mapped. */
+/* The buffer that the kernel writes one CPU's perf records into. */
 #include "capture/perf/perf_counters.h"
 
 #include <errno.h>

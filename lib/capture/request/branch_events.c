@@ -1,5 +1,9 @@
 /* SPDX-License-Identifier: MIT */
-#include "capture/request/branch_events.h"
+/*
+ * Intel's events for taken branches, calls and returns, on Sapphire Rapids, Alder Lake and later.
+ * Their codes differ between core types, and many installed copies of libpfm4 lack these CPUs.
+ */
+#include "capture/request/model_events.h"
 
 #include <ctype.h>
 

@@ -6,8 +6,7 @@
 #include "base/error.h"
 #include "base/nearest.h"
 #include "base/words.h"
-#include "capture/request/branch_events.h"
-#include "capture/request/pfm.h"
+#include "capture/request/model_events.h"
 #include "model/events.h"
 
 /* DTrace's and Intel's names for generic events, for where libpfm4 does not know the CPU. */

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-#include "capture/request/pfm.h"
+/* Event names through libpfm4. A build without it knows none. */
+#include "capture/request/model_events.h"
 
 #ifdef HAVE_LIBPFM
 

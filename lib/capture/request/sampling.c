@@ -88,17 +88,13 @@ int target_list_cpus(struct target target, const char *list, u32_array *cpus,
 {
 	struct buffer storage = { 0 };
 	u32_array chosen = { 0 };
-	size_t kept = 0;
 	bool ok;
 
 	if (!list)
 		list = read_system_file(&storage, "%s/devices/system/cpu/online", sysfs_root());
 	ok = list && parse_cpu_list(list, cpus) && cpus->count &&
 	     (!target.cpus || parse_cpu_list(target.cpus, &chosen));
-	for (size_t i = 0; i < cpus->count; i++)
-		if (!target.cpus || cpu_list_holds(&chosen, cpus->items[i]))
-			cpus->items[kept++] = cpus->items[i];
-	cpus->count = kept;
+	array_filter(cpu, cpus, !target.cpus || cpu_list_holds(&chosen, *cpu));
 	array_free(&chosen);
 	buffer_free(&storage);
 	return ok ? 0 : error_set(err, PEBT_EUNSUPPORTED, "/sys does not list this machine's CPUs");

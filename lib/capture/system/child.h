@@ -9,7 +9,7 @@
 #include <stdint.h>
 #include <sys/types.h>
 
-/* Zeroed, it is not running. */
+/* An idle process that shows which signals went to the whole group. Zeroed, it is not running. */
 struct group_sentinel {
 	pid_t pid;
 	int socket;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* What the CPU itself says of its counters. All is 0 where it says nothing. */
+/* What the CPU itself says of its counters. */
 #include "capture/system/machine.h"
 
 #if defined(__x86_64__) || defined(__i386__)

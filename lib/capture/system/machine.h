@@ -13,6 +13,7 @@ void machine_describe(const struct pmus *pmus, struct description *description);
 
 bool machine_is_container(void);
 
+/* Each is 0 where the CPU says nothing. */
 struct cpuid_facts {
 	bool is_intel, is_virtual;
 	unsigned pmu_version;

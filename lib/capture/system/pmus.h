@@ -15,7 +15,7 @@ struct pmu {
 	const char *cpus;  /* NULL if it counts on all */
 	const char *model; /* the kernel's name for an Intel CPU, such as "skylake"; or NULL */
 	bool is_core;
-	bool heeds_precision; /* x86's driver does; Arm's takes any precise_ip, and ignores it */
+	bool heeds_precision; /* Intel's and AMD's drivers do; Arm's takes any precise_ip */
 	unsigned lbr_depth;
 };
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Counts how often one event of a batch used each arc of its graph. Zeroed, it is ready. */
+/* Counts how often one event of a batch used each arc of its graph. */
 #include "format/read/batch_counts.h"
 
 #include "base/error.h"

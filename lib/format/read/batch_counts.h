@@ -18,6 +18,7 @@ struct usage {
 	uint64_t cycles;
 };
 
+/* How often one event used each arc of the batch's graph. Zeroed, it is ready. */
 struct arc_usage {
 	struct batch *batch;
 	const struct event_summary *event;

@@ -12,6 +12,7 @@
 #include "format/columns/table_reader.h"
 #include "format/stacks/graph.h"
 
+/* Zeroed, it is ready. */
 struct graph_decoder {
 	struct graph graph;
 	u32_array anchors; /* by source */
@@ -72,6 +73,7 @@ struct stack_ends {
 	uint32_t oldest, newest;
 };
 
+/* The stacks, as they are walked out of the graph. Zeroed, it is ready. */
 struct graph_walk {
 	ARRAY(struct stack_ends) ends; /* by sample */
 	/* For each entry, stack after stack, oldest first. */

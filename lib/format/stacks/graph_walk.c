@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Follows the stored choices through a decoded graph, to give the stacks. Zeroed, it is ready. */
+/* Follows the stored choices through a decoded graph, to give the stacks. */
 
 #include <inttypes.h>
 #include <limits.h>

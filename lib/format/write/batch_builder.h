@@ -15,6 +15,7 @@
 #include "format/stacks/graph_encoder.h"
 #include "model/location.h"
 
+/* The chunk's mappings, without their starts. Zeroed, it is empty. */
 struct slot_table {
 	struct key_table objects; /* the trace's object ids, by row */
 	struct key_table slots;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Turns gathered records into a data chunk's payload. It runs on a worker. Zeroed, it is ready. */
+/* Turns gathered records into a data chunk's payload. It runs on a worker. */
 #include "format/write/batch_pipeline.h"
 
 #include "base/error.h"

@@ -9,6 +9,7 @@
 #include "format/write/batch_builder.h"
 #include "format/write/chunk_writer.h"
 
+/* Zeroed, it is ready. */
 struct batch_encoder {
 	/* Set these for each batch. */
 	uint8_t recording_id[PEBT_RECORDING_ID_SIZE];

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * Gives a chunk's mappings their slots. A slot is a mapping without its start, so processes that
- * map one file at different addresses share it, and with it every branch. A zeroed table is empty.
+ * map one file at different addresses share it, and with it every branch.
  */
 #include "format/write/batch_builder.h"
 

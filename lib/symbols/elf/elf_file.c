@@ -287,6 +287,13 @@ struct pebt_bytes elf_file_code(const struct elf_file *file, struct span span)
 	return (struct pebt_bytes){ 0 };
 }
 
+struct instruction elf_file_instruction(const struct elf_file *file, uint64_t address)
+{
+	const struct span longest = { .address = address, .size = MAX_INSTRUCTION_LENGTH };
+
+	return isa_decode(file->machine, elf_file_code(file, longest), address);
+}
+
 void elf_file_close(struct elf_file *file)
 {
 	file_image_close(&file->image);

@@ -10,6 +10,7 @@
 #include "base/cursor.h"
 #include "base/file_image.h"
 #include "model/contents.h"
+#include "symbols/isa/isa.h"
 
 struct elf_file {
 	struct Elf *elf;
@@ -70,6 +71,9 @@ bool elf_file_read_segments(const struct elf_file *file, struct contents *conten
 
 /* The bytes at some link addresses, as far as they lie in one segment. There may be none. */
 struct pebt_bytes elf_file_code(const struct elf_file *file, struct span span);
+
+/* It is zeroed if there is none at the address. */
+struct instruction elf_file_instruction(const struct elf_file *file, uint64_t address);
 
 /* NULL if it has no section of that name. */
 struct Elf_Scn *elf_file_section(const struct elf_file *file, const char *name);

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-#include "symbols/elf/go_table.h"
+/* The table in which Go's runtime finds functions, lines and frames, and which stripping leaves. */
+#include "symbols/elf/elf_symbols.h"
 
 #include <gelf.h>
 

@@ -2,18 +2,23 @@
 #include "symbols/embed/embedder.h"
 
 #include "base/error.h"
-#include "base/number_set.h"
+#include "base/key_table.h"
 #include "base/numbers.h"
 #include "base/workers.h"
 #include "model/loaded_objects.h"
 #include "model/mappings.h"
 
 enum {
-	MISSING_OBJECTS_NAMED = 3
+	MISSING_OBJECTS_NAMED = 3,
+	WORD_BITS = 64,
+	RUN_WORDS = 8,
 };
 
+/* A set of offsets. They lie close together, so each has a bit. */
 struct sampled_offsets {
-	struct number_set all;
+	struct key_table runs; /* of offsets that share a cache line of `bits` */
+	u64_array bits;
+	u64_array members;  /* in the order that they were added */
 	size_t handed_over; /* how many were given to a round of gathering */
 };
 
@@ -51,6 +56,23 @@ struct embedder {
 	bool failed, round_failed; /* for lack of memory */
 };
 
+/* False when memory runs out. */
+static bool add_offset(struct sampled_offsets *set, uint64_t number)
+{
+	uint64_t key[1] = { number / WORD_BITS / RUN_WORDS }, bit = UINT64_C(1)
+								    << number % WORD_BITS;
+	size_t run = key_table_add(&set->runs, &key);
+	uint64_t *word;
+
+	if (run == KEY_NONE || !array_extend(&set->bits, (run + 1) * RUN_WORDS))
+		return false;
+	word = &set->bits.items[run * RUN_WORDS + number / WORD_BITS % RUN_WORDS];
+	if (*word & bit)
+		return true;
+	*word |= bit;
+	return array_append(&set->members, number);
+}
+
 static struct entry *entry_of(struct embedder *embedder, uint32_t object)
 {
 	struct entry **entry = array_extend(&embedder->entries, object + 1)
@@ -70,7 +92,7 @@ static void see(struct embedder *embedder, struct location location, enum offset
 {
 	struct entry *entry = location.object ? entry_of(embedder, location.object) : NULL;
 
-	if (entry && !number_set_add(&entry->sampled[kind].all, location.offset))
+	if (entry && !add_offset(&entry->sampled[kind], location.offset))
 		embedder->failed = true;
 }
 
@@ -203,10 +225,9 @@ static bool hand_over(struct embedder *embedder, struct entry *entry)
 	for (enum offset_kind kind = 0; kind < OFFSET_KIND_COUNT; kind++) {
 		struct sampled_offsets *sampled = &entry->sampled[kind];
 
-		for (; sampled->handed_over < sampled->all.members.count; sampled->handed_over++)
-			embedder->failed |=
-				!array_append(&entry->wanted[kind],
-					      sampled->all.members.items[sampled->handed_over]);
+		for (; sampled->handed_over < sampled->members.count; sampled->handed_over++)
+			embedder->failed |= !array_append(
+				&entry->wanted[kind], sampled->members.items[sampled->handed_over]);
 		wanted += entry->wanted[kind].count;
 	}
 	entry->was_in_round |= wanted > 0;
@@ -358,7 +379,7 @@ int embedder_update(struct embedder *embedder, struct pebt_error *err)
 
 static bool was_seen_with(const struct entry *entry, enum offset_kind kind)
 {
-	return entry->sampled[kind].all.members.count;
+	return entry->sampled[kind].members.count;
 }
 
 /* Of a file whose data alone was sampled, no function is wanted. */
@@ -435,7 +456,9 @@ void embedder_destroy(struct embedder *embedder)
 		if (!entry)
 			continue;
 		for (enum offset_kind kind = 0; kind < OFFSET_KIND_COUNT; kind++) {
-			number_set_free(&entry->sampled[kind].all);
+			key_table_free(&entry->sampled[kind].runs);
+			array_free(&entry->sampled[kind].bits);
+			array_free(&entry->sampled[kind].members);
 			array_free(&entry->wanted[kind]);
 		}
 		array_free(&entry->known_branches);

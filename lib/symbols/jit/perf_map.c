@@ -2,43 +2,20 @@
 /* The /tmp/perf-PID.map files in which JIT compilers name their code. */
 #include "symbols/jit/jit_formats.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/words.h"
 
-#define BLANKS " \t"
-
-static bool take_hex(char **text, uint64_t *value)
-{
-	const char *start = *text;
-
-	*value = strtoull(start, text, 16);
-	if (!isxdigit((unsigned char)*start) || !strspn(*text, BLANKS))
-		return false;
-	*text += strspn(*text, BLANKS);
-	return true;
-}
-
-static char *trim(char *line)
-{
-	size_t length = strlen(line);
-
-	while (length && isspace((unsigned char)line[length - 1]))
-		line[--length] = '\0';
-	if (strncmp(line, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0)
-		line += strlen(BYTE_ORDER_MARK);
-	return line + strspn(line, BLANKS);
-}
-
-static bool read_line(char *line, struct contents *out)
+static bool read_line(struct word line, struct contents *out)
 {
 	struct symbol symbol;
 
-	if (!take_hex(&line, &symbol.span.address) || !take_hex(&line, &symbol.span.size))
+	if (!word_to_hex(word_next(&line), &symbol.span.address) ||
+	    !word_to_hex(word_next(&line), &symbol.span.size) || !word_trim(line).size)
 		return false;
-	symbol.name = arena_string(&out->arena, line);
+	line = word_trim(line);
+	symbol.name = arena_copy(&out->arena, line.text, line.size);
 	out->arena.failed |= !symbol.name || !array_append(&out->symbols, symbol);
 	return true;
 }
@@ -49,10 +26,11 @@ size_t perf_map_read(FILE *file, struct contents *out)
 	char *storage = NULL;
 
 	for (size_t number = 1; getline(&storage, &capacity, file) > 0; number++) {
-		for (char *rest = storage; rest;) {
-			char *line = trim(strsep(&rest, "\r"));
+		for (struct word rest = word_of(storage); rest.text;) {
+			struct word line = word_split(&rest, '\r');
 
-			if (*line && !read_line(line, out) && !skipped)
+			word_take_prefix(&line, BYTE_ORDER_MARK);
+			if (word_trim(line).size && !read_line(line, out) && !skipped)
 				skipped = number;
 		}
 	}

@@ -5,7 +5,7 @@
 
 #include "symbols/dwarf/debug_info.h"
 #include "symbols/elf/elf_file.h"
-#include "symbols/elf/go_table.h"
+#include "symbols/elf/elf_symbols.h"
 
 /* What is read only for samples of memory accesses. */
 struct binary_data {

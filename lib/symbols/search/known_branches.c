@@ -30,11 +30,7 @@ static bool agrees(const struct elf_file *file, const struct contents *layout,
 
 	if (!contents_address(layout, known_branch->from, &from))
 		return false;
-	instruction =
-		isa_decode(file->machine,
-			   elf_file_code(file, (struct span){ .address = from,
-							      .size = MAX_INSTRUCTION_LENGTH }),
-			   from);
+	instruction = elf_file_instruction(file, from);
 	if (!instruction.may_branch)
 		return false;
 	return !instruction.is_direct ||

@@ -5,7 +5,6 @@
 
 #include "symbols/dwarf/dwarf_file.h"
 #include "symbols/elf/elf_file.h"
-#include "symbols/isa/x86_frames.h"
 #include "symbols/unwind/frame_state.h"
 
 /* The CFI of one object. Set `is_32_bit`, and zero the rest. */
@@ -37,7 +36,7 @@ enum step_result cfi_step(const struct cfi_rules *rules, struct frame_state *sta
 
 void cfi_close(struct cfi *cfi);
 
-/* False if it has no rule for the address. An outermost frame's recipe has no IP. */
+/* False if SFrame's table has no rule for the address. An outermost frame's recipe has no IP. */
 bool sframe_find(struct elf_section section, uint64_t address, struct frame_recipe *recipe);
 
 #endif

@@ -131,7 +131,7 @@ enum branch_type frame_rules_call_before(struct frame_rules *rules, struct locat
 						     ? NULL
 						     : tables_at(rules, location, &address);
 
-	return tables && tables->binary.code.elf ? unwind_tables_call_before(tables, address)
+	return tables && tables->binary.code.elf ? x86_call_before(&tables->binary.code, address)
 						 : BRANCH_INDIRECT_CALL;
 }
 

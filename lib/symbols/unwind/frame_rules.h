@@ -64,9 +64,6 @@ void unwind_tables_find(struct unwind_tables *tables, uint64_t address, struct f
 bool unwind_tables_find_further(struct unwind_tables *tables, uint64_t address,
 				bool is_return_address, struct frame_rule *rule);
 
-/* As x86_call_before(). */
-enum branch_type unwind_tables_call_before(const struct unwind_tables *tables, uint64_t address);
-
 void unwind_tables_close(struct unwind_tables *tables);
 
 /* Set `writer`, `search` and `provenance`, and zero the rest. */

@@ -71,17 +71,6 @@ void unwind_tables_find(struct unwind_tables *tables, uint64_t address, struct f
 	}
 }
 
-static struct pebt_bytes read_instruction(const void *file, uint64_t address)
-{
-	return elf_file_code(file,
-			     (struct span){ .address = address, .size = MAX_INSTRUCTION_LENGTH });
-}
-
-static struct code_source code_of(const struct unwind_tables *tables)
-{
-	return (struct code_source){ .read = read_instruction, .context = &tables->binary.code };
-}
-
 static bool open_debug_frame(struct unwind_tables *tables)
 {
 	struct binary *binary = &tables->binary;
@@ -119,17 +108,12 @@ bool unwind_tables_find_further(struct unwind_tables *tables, uint64_t address,
 	else if (sframe_find(tables->sframe, address, &rule->recipe))
 		rule->kind = RULE_RECIPE;
 	else if (tables->binary.code.machine == EM_X86_64 &&
-		 x86_find_return(code_of(tables), address + is_return_address, is_return_address,
-				 &rule->recipe))
+		 x86_find_return(&tables->binary.code, address + is_return_address,
+				 is_return_address, &rule->recipe))
 		rule->kind = RULE_FROM_CODE;
 	else if (is_in_startup_code(&tables->binary.code, address))
 		*rule = (struct frame_rule){ .kind = RULE_RECIPE };
 	return true;
-}
-
-enum branch_type unwind_tables_call_before(const struct unwind_tables *tables, uint64_t address)
-{
-	return x86_call_before(tables->binary.code.machine, code_of(tables), address);
 }
 
 void unwind_tables_close(struct unwind_tables *tables)

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
-/* Event names through libpfm4. A build without it knows none. */
-#ifndef CAPTURE_REQUEST_PFM_H
-#define CAPTURE_REQUEST_PFM_H
+/* The names of each CPU model's own events: libpfm4's, if the build has it, and a few built in. */
+#ifndef CAPTURE_REQUEST_MODEL_EVENTS_H
+#define CAPTURE_REQUEST_MODEL_EVENTS_H
 
 #include "capture/system/pmus.h"
 
@@ -16,5 +16,11 @@ bool pfm_encode(const char *name, const struct pmu *core, struct event_encoding 
 
 /* Appends the cores' events, each with each of its masks. False when memory runs out. */
 bool pfm_list_events(name_list *names, struct arena *arena);
+
+/* Gives an event's raw code on that core type, or 0. Case is ignored, and ':' is as good as '.'. */
+uint64_t branch_event_code(const struct pmu *core, const char *name);
+
+/* Appends the names that it knows on that core type. False when memory runs out. */
+bool branch_events_list(const struct pmu *core, name_list *names);
 
 #endif

@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-#include "symbols/isa/x86_frames.h"
-
-#include <elf.h>
+/* Reads from x86-64 code how its function returns, for code that has no unwind table. */
+#include "symbols/unwind/frame_state.h"
 
 #include "symbols/isa/x86_registers.h"
 
@@ -20,7 +19,7 @@ struct frame_recipe recipe_of_no_change(void)
 	return recipe;
 }
 
-enum branch_type x86_call_before(uint32_t machine, struct code_source code, uint64_t address)
+enum branch_type x86_call_before(const struct elf_file *file, uint64_t address)
 {
 	enum branch_type type = BRANCH_UNKNOWN;
 
@@ -28,8 +27,7 @@ enum branch_type x86_call_before(uint32_t machine, struct code_source code, uint
 	 */
 	for (unsigned length = SHORTEST_CALL;
 	     length <= LONGEST_CALL && type != BRANCH_INDIRECT_CALL; length++) {
-		struct instruction call = isa_decode(
-			machine, code.read(code.context, address - length), address - length);
+		struct instruction call = elf_file_instruction(file, address - length);
 
 		if (call.length == length && branch_type_is_call(call.type))
 			type = call.type;
@@ -62,7 +60,7 @@ struct path {
 };
 
 struct exploration {
-	struct code_source code;
+	const struct elf_file *file;
 	struct path waiting[MAX_WAITING];
 	uint64_t branches[MAX_BRANCHES]; /* those that some path has reached */
 	size_t waiting_count, branch_count, instructions;
@@ -276,15 +274,15 @@ static void branch(struct exploration *exploration, struct path *path,
 	}
 }
 
-static bool decode(struct code_source source, uint64_t address, struct decoded *decoded)
+static bool decode(const struct elf_file *file, uint64_t address, struct decoded *decoded)
 {
-	struct pebt_bytes code = source.read(source.context, address);
 	ZydisDecoder decoder;
 
 	ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
-	decoded->summary = isa_decode(EM_X86_64, code, address);
+	decoded->summary = elf_file_instruction(file, address);
 	return decoded->summary.length &&
-	       ZYAN_SUCCESS(ZydisDecoderDecodeFull(&decoder, code.data, code.size, &decoded->whole,
+	       ZYAN_SUCCESS(ZydisDecoderDecodeFull(&decoder, decoded->summary.bytes,
+						   decoded->summary.length, &decoded->whole,
 						   decoded->operands));
 }
 
@@ -294,7 +292,7 @@ static void advance(struct exploration *exploration, struct path path)
 	struct decoded decoded;
 
 	while (exploration->instructions++ < MAX_INSTRUCTIONS &&
-	       decode(exploration->code, path.address, &decoded)) {
+	       decode(exploration->file, path.address, &decoded)) {
 		/* This is how the next function starts, or a handler of exceptions. */
 		if (path.follows_call && decoded.whole.mnemonic == ZYDIS_MNEMONIC_ENDBR64)
 			return;
@@ -322,10 +320,10 @@ static struct path take_best_path(struct exploration *exploration)
 	return path;
 }
 
-bool x86_find_return(struct code_source code, uint64_t address, bool is_return_address,
+bool x86_find_return(const struct elf_file *file, uint64_t address, bool is_return_address,
 		     struct frame_recipe *recipe)
 {
-	struct exploration exploration = { .code = code, .recipe = recipe };
+	struct exploration exploration = { .file = file, .recipe = recipe };
 	struct path first = { .now = recipe_of_no_change(), .stack_at_call.base = NO_REGISTER };
 
 	if (is_return_address)
@@ -336,10 +334,10 @@ bool x86_find_return(struct code_source code, uint64_t address, bool is_return_a
 	return exploration.has_recipe;
 }
 #else
-bool x86_find_return(struct code_source code, uint64_t address, bool is_return_address,
+bool x86_find_return(const struct elf_file *file, uint64_t address, bool is_return_address,
 		     struct frame_recipe *recipe)
 {
-	(void)code, (void)address, (void)is_return_address, (void)recipe;
+	(void)file, (void)address, (void)is_return_address, (void)recipe;
 	return false;
 }
 #endif
