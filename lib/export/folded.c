@@ -13,6 +13,8 @@ struct folder {
 	struct sampled_stacks *stacks;
 	struct string_table texts;
 	ARRAY(struct folded_line) lines; /* parallel to the texts */
+	struct buffer names;
+	ARRAY(struct index_range) frame_names; /* by frame: its slice of those, once `end` is set */
 	u32_array path;
 	struct buffer text;
 };
@@ -45,28 +47,40 @@ static void disarm(uint8_t *name, size_t size)
 		name[end - 1] = '_';
 }
 
-static void put_frame(struct folder *folder, const struct stack_frame *frame)
+static void put_frame(struct folder *folder, uint32_t number)
 {
+	const struct stack_frame *frame = &folder->stacks->frames.items[number];
+	struct index_range *name = &folder->frame_names.items[number];
 	const struct sampled_ips *ips = &folder->stacks->ips;
-	struct symbolized where = symbolize(ips->symbolizer, ips->ips.items[frame->ip].location);
-	size_t start = folder->text.size;
+	struct buffer *names = &folder->names;
 
-	put_frame_name(&folder->text, ips->symbolizer, &where, frame->source.inlined);
-	if (!folder->text.failed)
-		disarm(folder->text.data + start, folder->text.size - start);
-	if (where.symbol && where.dso && dso_is_kernel(where.dso))
-		put_plain(&folder->text, "_[k]");
+	if (!name->end) {
+		struct symbolized where =
+			symbolize(ips->symbolizer, ips->ips.items[frame->ip].location);
+
+		name->first = names->size;
+		put_frame_name(names, ips->symbolizer, &where, frame->source.inlined);
+		if (!names->failed)
+			disarm(names->data + name->first, names->size - name->first);
+		if (where.symbol && where.dso && dso_is_kernel(where.dso))
+			put_plain(names, "_[k]");
+		name->end = names->size;
+	}
+	folder->text.failed |= names->failed;
+	if (!names->failed && name->end > name->first)
+		buffer_put(&folder->text, names->data + name->first, name->end - name->first);
 }
 
 static bool add_stack(struct folder *folder, size_t stack)
 {
 	uint32_t number;
 
-	if (!sampled_stacks_path(folder->stacks, stack, &folder->path))
+	if (!sampled_stacks_path(folder->stacks, stack, &folder->path) ||
+	    !array_extend(&folder->frame_names, folder->stacks->frames.count))
 		return false;
 	buffer_clear(&folder->text);
 	for (size_t i = folder->path.count; i-- > 0;) {
-		put_frame(folder, &folder->stacks->frames.items[folder->path.items[i]]);
+		put_frame(folder, folder->path.items[i]);
 		buffer_put_le(&folder->text, i ? ';' : '\0', 1);
 	}
 	number = folder->text.failed
@@ -108,6 +122,8 @@ bool write_folded(struct hot_report *report, uint32_t event_kind, struct sink *s
 			   folder.lines.items[i].events);
 	string_table_free(&folder.texts);
 	array_free(&folder.lines);
+	buffer_free(&folder.names);
+	array_free(&folder.frame_names);
 	array_free(&folder.path);
 	buffer_free(&folder.text);
 	return ok;

@@ -48,18 +48,16 @@ uint32_t places_frame(struct places *places, const struct symbolized *where)
 
 uint32_t places_function(struct places *places, const struct symbolized *where)
 {
-	struct page_function function = { .start = *where, .frame = KEY_NONE, .pack = KEY_NONE };
-	const uint64_t key[] = { (uintptr_t)where->object,
-				 symbolized_function_start(places->symbolizer, where) };
-	uint32_t number = key_table_add(&places->function_keys, &key);
+	struct page_function function = { .frame = KEY_NONE, .pack = KEY_NONE };
+	uint32_t number;
 
+	places->numbered.symbolizer = places->symbolizer;
+	number = functions_add(&places->numbered, where, NULL);
 	if (number != places->functions.count)
 		return checked(places, number, true);
-	function.start.address = 0;
-	if (where->symbol)
-		function.start = where->dso ? symbolize_in(where->dso, key[1]) : *where;
-	if (where->symbol)
-		function.frame = places_frame(places, &function.start);
+	function.start = places->numbered.all.items[number].start;
+if (where->symbol)
+function.frame = places_frame(places, &function.start);
 	return checked(places, number, array_append(&places->functions, function));
 }
 
@@ -109,7 +107,8 @@ static void put_functions(struct places *places, struct json *json)
 	struct result_table table = { 0 };
 
 	array_each (function, &places->functions) {
-		const struct symbolized *start = &function->start;
+		const struct symbolized *start =
+			&function->start;
 		const char *name = symbolizer_name(places->symbolizer, start->symbol);
 
 		add_name(&table, places->symbolizer, name, true);
@@ -190,7 +189,7 @@ void places_free(struct places *places)
 	array_free(&places->functions);
 	array_free(&places->frames);
 	array_free(&places->all);
-	key_table_free(&places->function_keys);
+	functions_free(&places->numbered);
 	key_table_free(&places->frame_keys);
 	key_table_free(&places->place_keys);
 }

@@ -4,14 +4,15 @@
 #define RENDER_PAGE_DATA_PLACES_H
 
 #include "base/string_table.h"
+#include "program/functions.h"
 #include "query/naming/source_frames.h"
 #include "table/json.h"
 
 struct page_function {
-	struct symbolized start; /* with no symbol, it stands for all such code of its object */
-	uint32_t frame;          /* of its first instruction */
-	uint32_t pack;           /* the part that has its code, or KEY_NONE */
-	uint64_t heat;           /* how often it was seen, which orders the code */
+struct symbolized start; /* as in struct function */
+	uint32_t frame; /* of its first instruction */
+	uint32_t pack;  /* the part that has its code, or KEY_NONE */
+	uint64_t heat;  /* how often it was seen, which orders the code */
 };
 
 /* One level of inlining at one line. Its members are numbers, or KEY_NONE. */
@@ -34,10 +35,11 @@ struct place {
 struct places {
 	struct symbolizer *symbolizer;
 	struct string_table texts;
-	ARRAY(struct page_function) functions;
+	struct functions numbered;             /* only those that the page refers to */
+	ARRAY(struct page_function) functions; /* parallel to those */
 	ARRAY(struct page_frame) frames;
 	ARRAY(struct place) all;
-	struct key_table function_keys, frame_keys, place_keys;
+	struct key_table frame_keys, place_keys;
 	bool failed;
 };
 
