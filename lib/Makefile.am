@@ -24,7 +24,7 @@ EXTRA_DIST += lib/libpebt.map
 include lib/render/page/viewer/files.am
 EXTRA_DIST += lib/render/page/embed.sh lib/render/page/viewer
 CLEANFILES = lib/render/page/assets.inc
-lib/render/page/viewer.$(OBJEXT): lib/render/page/assets.inc
+lib/render/page/page.$(OBJEXT): lib/render/page/assets.inc
 lib/render/page/assets.inc: $(srcdir)/lib/render/page/embed.sh $(addprefix $(srcdir)/lib/render/page/viewer/,$(viewer_files))
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(SHELL) $< $(srcdir)/lib/render/page/viewer $(viewer_files) >$@.new && mv $@.new $@
 

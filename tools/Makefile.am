@@ -20,7 +20,6 @@ tools_libcommands_a_SOURCES = \
 	tools/commands/export/callgrind.c \
 	tools/commands/export/dataset.c \
 	tools/commands/export/exporting.c tools/commands/export/exporting.h \
-	tools/commands/export/firefox.c \
 	tools/commands/export/object.c \
 	tools/commands/export/samples.c \
 	tools/commands/export/stacks.c \

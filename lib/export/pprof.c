@@ -65,13 +65,9 @@ static void end_message(struct pprof_writer *writer, unsigned field)
 /* Moves the writer's text into the string table, and gives its number there. */
 static uint32_t take_text(struct pprof_writer *writer)
 {
-	uint32_t number;
+	uint32_t number = string_table_add(&writer->strings, buffer_text(&writer->text));
 
-	buffer_put_string(&writer->text, "");
-	number = writer->text.failed
-			 ? KEY_NONE
-			 : string_table_add(&writer->strings, (const char *)writer->text.data);
-	writer->failed |= number == KEY_NONE;
+	writer->failed |= number == KEY_NONE || writer->text.failed;
 	buffer_clear(&writer->text);
 	return number;
 }

@@ -14,7 +14,6 @@ lib_libtoolkit_a_SOURCES += \
 	lib/render/page/data/samples.c \
 	lib/render/page/data/sources.c lib/render/page/data/sources.h \
 	lib/render/page/page.c lib/render/page/page.h \
-	lib/render/page/viewer.c lib/render/page/viewer.h \
 	lib/render/text/fields.c lib/render/text/fields.h \
 	lib/render/text/prose.c lib/render/text/prose.h \
 	lib/render/views/annotation.c \

@@ -51,6 +51,8 @@ void put_function_label(struct buffer *out, struct symbolizer *symbolizer, const
 void put_address_label(struct buffer *out, struct symbolizer *symbolizer,
 		       const struct symbolized *where, bool with_object)
 {
+	if (!where)
+		return;
 	if (has_name(where)) {
 		put_function_label(out, symbolizer, where->symbol->name);
 		if (where->address > where->symbol->span.address) {

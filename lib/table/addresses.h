@@ -20,7 +20,7 @@ void line_columns(struct result_table *table, const char *prefix, struct source_
 /* `inlined`, `own_file` and `own_line`. */
 void inlining_columns(struct result_table *table, const char *prefix, struct source_origin origin);
 
-/* The labels. Those of functions and lines are empty if they are not known. */
+/* The labels. Each is empty for NULL, or for a line with no file. */
 
 /* A mangled name, demangled and shortened. */
 void put_function_label(struct buffer *out, struct symbolizer *symbolizer, const char *name);

@@ -115,7 +115,7 @@ void block_columns(struct result_table *table, const struct block_row *row, uint
 	const struct counted_blocks *counted = row->counted;
 	/* A range always ends in a taken branch, so only a conditional block has a choice. */
 	uint64_t choices = is_block && block_row_is_conditional(row) ? counted->weight : 0;
-	/* The page has its own table of lines, and no symbolizer for this one. */
+	/* The page takes no names from here, so its table has no symbolizer. */
 	struct source_origin origin = table->symbolizer
 					      ? symbolize_origin(table->symbolizer, &row->start)
 					      : (struct source_origin){ 0 };

@@ -39,14 +39,8 @@ bool table_describe(struct result_table *table, struct column_description about)
 	return column->is_wanted && !table->is_blank;
 }
 
-/* Text, as a table's format has it, and the label that a description has written. */
-static void put_words(struct buffer *out, struct result_table *table, enum cell_type type,
-		      const char *text, void (*put_text)(struct buffer *out, const char *text))
+static void take_label(struct buffer *out, struct result_table *table)
 {
-	if (type == CELL_TEXT) {
-		put_text(out, text);
-		return;
-	}
 	buffer_put(out, table->label.data, table->label.size);
 	table->label.size = 0;
 }
@@ -56,8 +50,10 @@ static void put_for_people(struct result_table *table, const struct column_descr
 {
 	struct buffer *out = &table->grid.cells;
 
-	if (about->type == CELL_TEXT || about->type == CELL_WRITTEN)
-		put_words(out, table, about->type, cell.text, put_shown);
+	if (about->type == CELL_TEXT)
+		put_shown(out, cell.text);
+	else if (about->type == CELL_WRITTEN)
+		take_label(out, table);
 	else if (about->unit == UNIT_SHARE)
 		put_format(out, "%.2f%%", 100 * cell.real);
 	else if (about->type == CELL_REAL)
@@ -76,32 +72,38 @@ static void put_for_people(struct result_table *table, const struct column_descr
 	}
 }
 
+/* As CSV has it. JSON differs only in its texts and addresses. */
 static void put_for_programs(struct buffer *out, struct result_table *table, enum cell_type type,
-			     struct cell cell, bool is_json)
+			     struct cell cell)
 {
-	switch (type) {
-	case CELL_TEXT:
-	case CELL_WRITTEN:
-		put_words(out, table, type, cell.text, is_json ? put_json_string : put_csv_field);
-		break;
-	case CELL_COUNT:
-	case CELL_TIME:
+	if (type == CELL_COUNT || type == CELL_TIME)
 		put_decimal(out, cell.word);
-		break;
-	case CELL_ID:
+	else if (type == CELL_TEXT)
+		put_csv_field(out, cell.text);
+	else if (type == CELL_WRITTEN)
+		take_label(out, table);
+	else if (type == CELL_ID)
 		put_signed(out, (int64_t)cell.word);
-		break;
-	case CELL_ADDRESS:
-		buffer_put(out, "\"", is_json);
+	else if (type == CELL_ADDRESS)
 		put_hex(out, cell.word);
-		buffer_put(out, "\"", is_json);
-		break;
-	case CELL_REAL:
+	else if (type == CELL_REAL)
 		put_format(out, "%.9g", cell.real);
-		break;
-	case CELL_BOOLEAN:
+	else
 		put_plain(out, cell.word ? "true" : "false");
-		break;
+}
+
+static void put_as_json(struct json *json, const char *key, struct result_table *table,
+			enum cell_type type, struct cell cell)
+{
+	if (!cell.is_known) {
+		json_null(json, key);
+	} else if (type == CELL_TEXT) {
+		json_string(json, key, cell.text);
+	} else if (type == CELL_ADDRESS) {
+		json_hex(json, key, cell.word);
+	} else {
+		json_key(json, key);
+		put_for_programs(json->out, table, type, cell);
 	}
 }
 
@@ -109,17 +111,13 @@ static void add_to_array(struct result_table *table, struct table_column *column
 {
 	struct json json = { .out = &column->array, .needs_comma = table->rows };
 
-	if (!cell.is_known) {
-		json_null(&json, NULL);
-	} else if (column->about.type == CELL_TEXT) {
-		/* As json_shown(), with no allocation for each cell. */
+	/* As json_shown(), with no allocation for each cell. */
+	if (cell.is_known && column->about.type == CELL_TEXT) {
 		table->label.size = 0;
 		put_shown(&table->label, cell.text);
-		json_string(&json, NULL, buffer_text(&table->label));
-	} else {
-		json_key(&json, NULL);
-		put_for_programs(json.out, table, column->about.type, cell, true);
+		cell.text = buffer_text(&table->label);
 	}
+	put_as_json(&json, NULL, table, column->about.type, cell);
 }
 
 void table_print_cell(struct result_table *table, struct table_column *column, struct cell cell)
@@ -129,17 +127,16 @@ void table_print_cell(struct result_table *table, struct table_column *column, s
 	if (!table->document) {
 		add_to_array(table, column, cell);
 	} else if (table->document->format == FORMAT_CSV) {
-		buffer_put(json->out, ",", table->cells_in_row++ > 0);
+		if (table->cells_in_row++)
+			buffer_put(json->out, ",", 1);
 		if (cell.is_known)
-			put_for_programs(json->out, table, column->about.type, cell, false);
+			put_for_programs(json->out, table, column->about.type, cell);
 	} else if (table_is_json(table)) {
 		if (!table->cells_in_row++) {
 			json_break_line(json);
 			json_open(json, NULL, '{');
 		}
-		(cell.is_known ? json_key : json_null)(json, column->name);
-		if (cell.is_known)
-			put_for_programs(json->out, table, column->about.type, cell, true);
+		put_as_json(json, column->name, table, column->about.type, cell);
 	} else {
 		if (cell.is_known)
 			put_for_people(table, &column->about, cell);

@@ -38,7 +38,7 @@ struct result_table {
 
 	const struct document *document;
 	size_t cells_in_row;
-	struct json json;        /* of CSV too */
+	struct json json;        /* its `out` is where CSV goes too */
 	struct buffer first_row; /* of CSV, which waits for its header */
 	struct text_grid grid;
 };

@@ -2,9 +2,70 @@
 
 #include "render/page/page.h"
 
-#include "render/page/viewer.h"
+#include <limits.h>
+#include <stdio.h>
+
+#include "base/words.h"
 #include "render/views/diff_json.h"
 #include "render/views/view.h"
+
+struct asset {
+	const char *path; /* from viewer/ */
+	const char *text;
+};
+
+/* embed.sh generates these. */
+static const struct asset assets[] = {
+#include "lib/render/page/assets.inc"
+};
+
+static bool has_suffix(const struct asset *asset, const char *suffix)
+{
+	struct word path = word_of(asset->path);
+
+	return word_take_suffix(&path, suffix);
+}
+
+static void put_assets(struct buffer *out, const char *suffix)
+{
+	for (size_t i = 0; i < COUNT_OF(assets); i++)
+		if (has_suffix(&assets[i], suffix))
+			put_plain(out, assets[i].text);
+}
+
+/* With an import map the modules run as they were written, and need no bundler. */
+static void put_modules(struct buffer *out)
+{
+	struct json json = { .out = out };
+	char name[PATH_MAX];
+
+	put_plain(out, "<script type=\"importmap\">");
+	json_open(&json, NULL, '{');
+	json_open(&json, "imports", '{');
+	for (size_t i = 0; i < COUNT_OF(assets); i++) {
+		if (!has_suffix(&assets[i], ".js"))
+			continue;
+		snprintf(name, sizeof(name), "viewer/%s", assets[i].path);
+		json_break_line(&json);
+		json_key(&json, name);
+		put_plain(out, "\"data:text/javascript;base64,");
+		put_base64(out, assets[i].text, strlen(assets[i].text));
+		put_plain(out, "\"");
+	}
+	json_end_line(&json);
+	json_close(&json, '}');
+	json_close(&json, '}');
+	put_plain(out, "</script>\n");
+}
+
+static void put_viewer(struct buffer *out)
+{
+	put_assets(out, ".html");
+	put_plain(out, "<style>\n");
+	put_assets(out, ".css");
+	put_plain(out, "</style>\n");
+	put_modules(out);
+}
 
 /* The profiles join the queries of a comparison, so that both are fed by the same two passes. */
 static int read_inputs(const struct page_request *request, struct profile *profiles[SIDE_COUNT],
@@ -63,12 +124,13 @@ int page_show(struct buffer *out, const struct page_request *request, size_t *so
 
 	if (!parts.workers)
 		return error_no_memory(err);
-	viewer_put(out);
+	put_viewer(out);
 	ret = put_parts(&parts, request, &quoting, err);
 	*sources = quoting.quoted;
 	page_sources_free(&quoting);
 	parts_flush(&parts);
 	workers_destroy(parts.workers);
-	viewer_put_start(out);
+	/* The viewer starts last, so a page that was cut short never does. */
+	put_plain(out, "<script type=\"module\">import \"viewer/main.js\";</script>\n");
 	return ret;
 }

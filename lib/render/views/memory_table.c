@@ -71,11 +71,8 @@ static void describe(struct result_table *table, void *context, const struct ran
 		    SHOWN_IF_KNOWN("mapping", IMPORTANT));
 	address_columns(table, "", &row.code.where);
 	line_columns(table, "", row.code.line);
-	LABEL_COLUMN(
-		table,
-		has_code
-			? put_address_label(&table->label, table->symbolizer, &row.code.where, true)
-			: (void)0,
+	ADDRESS_LABEL_COLUMN(
+		table, has_code ? &row.code.where : NULL,
 		SHOWN_IF_KNOWN("where", memory_is_grouped_by_code(report) ? ESSENTIAL : USEFUL));
 	LINE_LABEL_COLUMN(table, row.code.line, SHOWN_IF_KNOWN("source", IMPORTANT));
 	TEXT_COLUMN(table, "instruction", unless_empty(row.code.instruction.text),

@@ -54,11 +54,8 @@ static void access_columns(struct result_table *table, const struct line_access 
 	address_columns(table, "", &code.where);
 	line_columns(table, "", code.line);
 	TEXT_COLUMN(table, "instruction", unless_empty(code.instruction.text));
-	LABEL_COLUMN(table,
-		     code.where.has_address ? put_address_label(&table->label, table->symbolizer,
-								&code.where, true)
-					    : (void)0,
-		     SHOWN_IF_KNOWN("where", IMPORTANT));
+	ADDRESS_LABEL_COLUMN(table, code.where.has_address ? &code.where : NULL,
+			     SHOWN_IF_KNOWN("where", IMPORTANT));
 	ORIGIN_LABEL_COLUMN(table, symbolize_origin(table->symbolizer, &code.where),
 			    SHOWN_IF_KNOWN("source", IMPORTANT));
 }

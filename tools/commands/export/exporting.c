@@ -5,16 +5,17 @@
 
 void export_suggest(struct export *export, const char *pattern, const char *binary)
 {
-	const char *path = export->path;
+	const char *path = strcmp(export->path, "-") == 0 ? "FILE" : export->path;
 	struct buffer *out = &export->next_command;
 
 	for (struct word rest = word_of(pattern); rest.text;) {
 		struct word word = word_split(&rest, ' ');
-		const char *value = word_take_suffix(&word, "OUT")
-					    ? strcmp(path, "-") ? path : "FILE"
-				    : word_take_suffix(&word, "BINARY") ? binary
-									: NULL;
+		const char *value = NULL;
 
+		if (word_take_suffix(&word, "OUT"))
+			value = path;
+		else if (word_take_suffix(&word, "BINARY"))
+			value = binary;
 		buffer_put(out, word.text, word.size);
 		if (value)
 			put_shell_word(out, value);
