@@ -66,6 +66,14 @@ test_exports_of_stacks_count_each_instruction_once_under_its_callers() {
 	same "$(go tool pprof -top -nodefraction 0 pprof | awk '$NF == "heavy" { print $NF, $4 }')" "$(totals | grep heavy)"
 }
 
+test_a_selection_gives_its_callers_no_more_than_it_keeps() {
+	local start
+	record_calls
+	same "$(totals --symbol work | grep main)" "main $(rows .events hot --symbol work)"
+	start=$(address_of uneven_calls work)
+	same "$(rows .total_share hot --children --object uneven_calls --addr "$start-$(printf 0x%x $((start + 2)))")" 1
+}
+
 test_work_without_contexts_is_under_a_cut_chain() {
 	record_calls
 	pebt record -q --exact --no-callers -o plain.pebt ./uneven_calls

@@ -125,6 +125,7 @@ static uint32_t group_of(struct grouper *grouper, const struct grouped_ip *ip)
 bool sampled_ips_group(struct sampled_ips *ips, enum code_grouping grouping)
 {
 	const struct ip_key *keys = key_table_keys(&ips->keys);
+	const struct selection *selection = ips->symbolizer->selection;
 	struct grouper grouper = { .ips = ips };
 	bool ok = array_reset(&ips->ips, ips->keys.count);
 
@@ -147,6 +148,9 @@ bool sampled_ips_group(struct sampled_ips *ips, enum code_grouping grouping)
 		ip->is_caller = keys[i].state == IP_CALLER;
 		ip->is_hidden =
 			!ip->is_caller && !symbolizer_shows_location(ips->symbolizer, location);
+		/* A context is a whole function, and so cannot be cut to a range of addresses. */
+		ip->is_hidden |= ip->is_context && selection &&
+				 selection->criteria[SELECT_ADDRESS].items.count;
 		ip->location = location;
 		if (ip->is_hidden)
 			continue;
