@@ -1,5 +1,4 @@
 lib_libtoolkit_a_SOURCES += \
-	lib/compare/attributions.c lib/compare/attributions.h \
 	lib/compare/builds.c lib/compare/builds.h \
 	lib/compare/causes.c \
 	lib/compare/code_index.c lib/compare/code_index.h \
@@ -10,7 +9,7 @@ lib_libtoolkit_a_SOURCES += \
 	lib/compare/locator.c lib/compare/locator.h \
 	lib/compare/metrics.h \
 	lib/compare/run.c lib/compare/run.h \
-	lib/compare/run_code.c lib/compare/run_code.h \
+	lib/compare/run_code.c \
 	lib/compare/run_measure.c \
 	lib/compare/run_parts.c \
 	lib/compare/run_survey.c \

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-#include "compare/run_code.h"
+/* One run's counted code, visited function by function under the names that all runs share. */
+#include "compare/steps.h"
 
 bool run_code_open(struct run_code *code, struct comparison *comparison, struct run *run)
 {
@@ -33,7 +34,8 @@ bool run_code_visit(struct run_code *code, uint32_t event_kind, struct symbolize
 
 	code->where = where;
 	code->event = code->run->event_numbers.items[event_kind];
-	if (code->failed || code->event == KEY_NONE || !symbolizer_shows(code->symbolizer, &where, 1))
+	if (code->failed || code->event == KEY_NONE ||
+	    !symbolizer_shows(code->symbolizer, &where, 1))
 		return false;
 	function = code->function =
 		locator_function(&code->comparison->locators[code->run->side], &where);

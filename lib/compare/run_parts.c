@@ -3,7 +3,7 @@
  * The blocks, branches and loops of the functions that changed, among which causes are sought.
  * For all functions they would take most of a comparison's memory.
  */
-#include "compare/run_code.h"
+#include "compare/steps.h"
 
 #include <math.h>
 

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-#include "compare/run_code.h"
+#include "compare/steps.h"
 
 static bool is_same_text(const char *a, const char *b)
 {
@@ -204,7 +204,8 @@ bool run_survey(struct comparison *comparison, struct run *run)
 
 	for (uint32_t kind = 0; ok && kind < code.counts->kinds.count; kind++) {
 		run->event_numbers.items[kind] = KEY_NONE;
-		if (code.counts->kinds.items[kind].samples && !event_has_only_contexts(pebt_query_event(run->query, kind)))
+		if (code.counts->kinds.items[kind].samples &&
+		    !event_has_only_contexts(pebt_query_event(run->query, kind)))
 			ok = add_event(&code, kind);
 	}
 	if (ok) {

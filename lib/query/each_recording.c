@@ -1,5 +1,9 @@
 /* SPDX-License-Identifier: MIT */
-#include "query/each_recording.h"
+/*
+ * Splits a query into one for each recording. Memory then follows the largest recording and not
+ * their number, and the answer about one does not depend on the other inputs.
+ */
+#include "query/query.h"
 
 #include "base/error.h"
 #include "query/state.h"

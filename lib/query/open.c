@@ -4,7 +4,7 @@
 #include "base/sized_struct.h"
 #include "query/merge/copy.h"
 #include "query/naming/local_search.h"
-#include "query/select/selection_filter.h"
+#include "query/select/selection.h"
 #include "query/state.h"
 
 static bool copy_texts(struct pebt_query *query, const char *const *paths, size_t path_count,

@@ -150,4 +150,21 @@ static inline struct pebt_location public_location(struct location location)
 				       .is_run_time = location.is_run_time };
 }
 
+struct recording_query {
+	struct pebt_query *query; /* with the selection of the whole; not yet run */
+	const uint8_t *id;
+	char *const *sources; /* the inputs that it may come from */
+	size_t source_count;
+};
+
+/*
+ * Runs a new query for each recording, so that memory follows the largest and not their number.
+ * Reads the inputs, so `whole` must not have run. `visit` gives 0 to go on, or a failure. Damage
+ * counts for `whole`.
+ */
+int query_each_recording(struct pebt_query *whole,
+			 int (*visit)(void *context, const struct recording_query *one,
+				      struct pebt_error *err),
+			 void *context, struct pebt_error *err);
+
 #endif

@@ -1,8 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* The two passes of a query, each of which feeds all the analyses that have asked for it. */
 #include "base/error.h"
-#include "query/counts/branch_counting.h"
-#include "query/counts/ip_table.h"
+#include "query/counts/branch_counts.h"
 #include "query/state.h"
 
 static struct decoding decoding_for(const struct pebt_query *query)

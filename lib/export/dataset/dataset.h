@@ -7,7 +7,7 @@
 #define EXPORT_DATASET_DATASET_H
 
 #include "base/output.h"
-#include "query/each_recording.h"
+#include "query/query.h"
 
 /* A recording's files appear in this order, so its row in the last says that all are there. */
 enum dataset_table {

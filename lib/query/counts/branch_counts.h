@@ -7,6 +7,7 @@
 #include "query/counts/range_table.h"
 #include "query/counts/thread_ends.h"
 #include "query/naming/identity.h"
+#include "query/pass/inputs.h"
 
 struct kind_totals {
 	uint64_t samples, entries, period_sum;
@@ -34,5 +35,25 @@ struct branch_counts {
 };
 
 void branch_counts_free(struct branch_counts *counts);
+
+/* Call for each batch of a pass whose `decoding.counting` includes `counts->options`. */
+int branch_counting_take(struct branch_counts *counts, const struct inputs *inputs,
+			 const struct scan_item *item, struct pebt_error *err);
+
+/* Call after the last chunk. It settles the identities, and merges the counts of equal objects. */
+int branch_counting_finish(struct branch_counts *counts, struct pebt_error *err);
+
+/*
+ * Counts the ranges between the samples of one event. The batch's stacks must be decoded, and
+ * `counts->branch_numbers` set for this batch. False when memory runs out.
+ */
+bool branch_trace_join(struct branch_counts *counts, const struct batch *batch, uint32_t event);
+
+/*
+ * Adds those that one event has in a batch: the exact ones to one table, and the rest to another,
+ * which may be the same. False when memory runs out.
+ */
+bool ip_tables_add(struct branch_table *exact, struct branch_table *inexact,
+		   struct identities *identities, const struct scan_item *item, uint32_t event);
 
 #endif

@@ -1,5 +1,9 @@
 /* SPDX-License-Identifier: MIT */
-#include "query/counts/branch_trace.h"
+/*
+ * Counts the ranges of a branch-by-branch trace, such as BTS gives. There a range runs from one
+ * sample of a thread to that thread's next sample.
+ */
+#include "query/counts/branch_counts.h"
 
 static bool add_range(struct branch_counts *counts, uint32_t before, uint32_t in_batch,
 		      uint64_t flags)

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-#include "query/counts/ip_table.h"
+/* Sampled IPs, which are kept as branches with no target. */
+#include "query/counts/branch_counts.h"
 
 /* IPs are looked up some at a time, so that their cache misses overlap. */
 struct ip_group {

@@ -47,7 +47,16 @@ static inline struct tally unpack_tally(struct packed_tally packed, const wide_t
 
 /* These give false when memory runs out. */
 
-bool packed_tally_widen(struct packed_tally *packed, wide_tallies *wide);
+static inline __attribute__((cold)) bool packed_tally_widen(struct packed_tally *packed,
+							    wide_tallies *wide)
+{
+	const struct tally tally = unpack_tally(*packed, wide);
+
+	if (!array_append(wide, tally))
+		return false;
+	*packed = (struct packed_tally){ .is_wide = true, .counts = wide->count - 1 };
+	return true;
+}
 
 /* The other three counts never exceed `count`, so they fit if it does. */
 static ALWAYS_INLINE bool packed_tally_add(struct packed_tally *sum, wide_tallies *wide,

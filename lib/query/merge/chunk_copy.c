@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
-#include "query/merge/chunk_copy.h"
+/* Passes a chunk into a new trace as it is, which is many times as quick as encoding its records.
+ */
+#include "query/merge/part_reader.h"
 
 #include "model/mappings.h"
 
@@ -28,7 +30,8 @@ int chunk_copy(const struct chunk_job *job, struct pebt_writer *writer, struct p
 	struct pebt_record record;
 
 	for (size_t i = 0; watcher && i < batch_branch_count(batch); i++)
-		watcher->see_branch(watcher->context, batch_locate(batch, batch_branch(batch, i).from),
+		watcher->see_branch(watcher->context,
+				    batch_locate(batch, batch_branch(batch, i).from),
 				    batch_locate(batch, batch_branch(batch, i).to));
 	while (watcher && records_next(job->records, &record))
 		if (record.sample)
@@ -38,7 +41,7 @@ int chunk_copy(const struct chunk_job *job, struct pebt_writer *writer, struct p
 							.encoded_summary = batch->encoded_summary,
 							.samples = batch->summary.samples,
 							.amount = batch_amount(batch, false),
-.recording = batch->recording,
+							.recording = batch->recording,
 							.objects = &batch->object_numbers },
 				err);
 }

@@ -2,7 +2,7 @@
 #include "query/merge/copy.h"
 
 #include "base/error.h"
-#include "query/merge/cuts.h"
+#include "query/merge/merger.h"
 
 enum {
 	MAX_NEW_OMISSIONS = 3

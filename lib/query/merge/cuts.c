@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-#include "query/merge/cuts.h"
+/* Tells how much of each recording a merge lacks, by its own selection and by earlier ones. */
+#include "query/merge/merger.h"
 
 #include "base/numbers.h"
 #include "model/stored_hash.h"

@@ -5,8 +5,7 @@
 
 #include "base/error.h"
 #include "model/same_object.h"
-#include "query/merge/needed_sideband.h"
-#include "query/merge/respool.h"
+#include "query/merge/part_reader.h"
 
 /* Objects with one build-id keep their different paths, so that a merge loses nothing. */
 static bool unite_objects(struct merger *merger)

@@ -3,6 +3,7 @@
 #ifndef QUERY_MERGE_MERGER_H
 #define QUERY_MERGE_MERGER_H
 
+#include "model/extent.h"
 #include "query/merge/overlap.h"
 #include "query/merge/part_reader.h"
 #include "query/select/selection.h"
@@ -39,5 +40,11 @@ int merger_open(struct merger *merger, struct pebt_error *err);
 int merger_next(struct merger *merger, struct pebt_record *record, struct pebt_error *err);
 
 void merger_close(struct merger *merger);
+
+/* The merger must be open. The count grows as it finds samples that two parts have. */
+struct cut merger_cut(const struct merger *merger, uint32_t recording);
+
+bool sideband_is_needed(const struct pebt_sideband *record, const struct selection *selection,
+			const struct merge_plan *plan, const struct catalog *catalog);
 
 #endif

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-#include "query/merge/needed_sideband.h"
+/* Which side-band goes with the samples that a selection keeps. */
+#include "query/merge/merger.h"
 
 bool sideband_is_needed(const struct pebt_sideband *record, const struct selection *selection,
 			const struct merge_plan *plan, const struct catalog *catalog)

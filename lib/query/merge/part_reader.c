@@ -3,7 +3,6 @@
 
 #include "base/error.h"
 #include "format/read/records.h"
-#include "query/merge/chunk_copy.h"
 
 static int read_chunk(const struct part_reader *reader, struct chunk_job *job)
 {

@@ -1,5 +1,9 @@
 /* SPDX-License-Identifier: MIT */
-#include "query/merge/respool.h"
+/*
+ * Bounds a merge's memory. When so many parts overlap in time that one chunk of each would not fit,
+ * the parts are rewritten in smaller chunks.
+ */
+#include "query/merge/part_reader.h"
 
 #include "base/error.h"
 #include "format/write/writer.h"

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-#include "query/pass/converter.h"
+/* Imports a file on another thread, so that it can be read as a trace with no copy on disk. */
+#include "query/pass/inputs.h"
 
 #include <unistd.h>
 

@@ -3,7 +3,6 @@
 
 #include "base/error.h"
 #include "import/import.h"
-#include "query/pass/converter.h"
 
 static const struct spooled_input *spooled(const struct inputs *inputs, size_t index)
 {

@@ -4,6 +4,7 @@
 #define QUERY_SELECT_SELECTION_H
 
 #include "base/key_table.h"
+#include "format/read/chunk_job.h"
 #include "model/contents.h"
 #include "query/select/criteria.h"
 
@@ -97,5 +98,12 @@ bool selection_passes_time(const struct selection *selection,
 			   const struct pebt_recording *recording, bool is_known, uint64_t time);
 
 void selection_free(struct selection *selection);
+
+/* The selection must outlive the filter, and must not change. */
+struct scan_filter selection_filter(const struct selection *selection);
+
+/* Clears `batch->kept` for the samples that fail. The batch's outline must be loaded. */
+int judge_stacks(const struct selection *selection, struct batch *batch, uint32_t trace,
+		 struct pebt_error *err);
 
 #endif

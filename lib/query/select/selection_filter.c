@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: MIT */
-#include "query/select/selection_filter.h"
+/* Applies a selection to chunks: by their summaries if that settles it, else sample by sample. */
+#include "query/select/selection.h"
 
 #include "base/error.h"
 #include "model/events.h"
 #include "model/stored_hash.h"
-#include "query/select/stack_verdicts.h"
 
 static bool has_recording(const struct selection *selection, const uint8_t *id)
 {

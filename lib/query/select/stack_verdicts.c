@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-#include "query/select/stack_verdicts.h"
+/* Judges samples by where their IPs and branches lie, and by their mispredicts. */
+#include "query/select/selection.h"
 
 #include <pebt/sample.h>
 
@@ -136,11 +137,14 @@ int judge_stacks(const struct selection *selection, struct batch *batch, uint32_
 {
 	struct judge judge = { .selection = selection,
 			       .batch = batch,
-.has_contexts = selection_names_code(selection) && has_contexts(&batch->stored.recording),
+			       .has_contexts = selection_names_code(selection) &&
+					       has_contexts(&batch->stored.recording),
 			       .is_by_slot = !selection->criteria[SELECT_SYMBOL].items.count &&
 					     !selection->criteria[SELECT_ADDRESS].items.count };
-	int ret = batch_decode(
-		batch, BATCH_STACKS | (selection_names_code(selection) ? BATCH_IPS : 0U) | (judge.has_contexts ? BATCH_FRAMES : 0U), err);
+	int ret = batch_decode(batch,
+			       BATCH_STACKS | (selection_names_code(selection) ? BATCH_IPS : 0U) |
+				       (judge.has_contexts ? BATCH_FRAMES : 0U),
+			       err);
 
 	if (ret == 0 && !(judge_slots(&judge, trace) && judge_entries(&judge)))
 		ret = error_no_memory(err);
