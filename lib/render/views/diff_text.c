@@ -58,11 +58,14 @@ static void put_direction(struct buffer *out, const struct comparison *compariso
 			finding->metric == METRIC_MISPREDICT_RATE ||
 			finding->metric == METRIC_LATENCY;
 
-	put_plain(out, finding->verdict == VERDICT_UNCLEAR     ? "no clear change in "
-		       : finding->verdict == VERDICT_REGRESSED ? is_level ? "a higher " : "more "
-		       : is_level                              ? "a lower "
-		       : is_counted                            ? "fewer "
-							       : "less ");
+	if (finding->verdict == VERDICT_UNCLEAR)
+		put_plain(out, "no clear change in ");
+	else if (is_level)
+		put_plain(out, finding->verdict == VERDICT_REGRESSED ? "a higher " : "a lower ");
+	else if (finding->verdict == VERDICT_REGRESSED)
+		put_plain(out, "more ");
+	else
+		put_plain(out, is_counted ? "fewer " : "less ");
 	put_plain(out, measure);
 }
 
