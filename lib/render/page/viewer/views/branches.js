@@ -44,7 +44,7 @@ export async function showBranches(scope) {
 		countColumn("mispredicts", (row) => row.mispredicts, {
 			hint: "a branch with many targets is ranked by their sum",
 			rank: (row) => (row.predictions ? source(row).mispredicts : null),
-			heat: (row) => row.mispredicts,
+			heat: (row) => row.mispredicts ?? 0,
 		}),
 		rateColumn("of taken", (row) => ratio(row.mispredicts, row.predictions), {
 			hint: "the mispredict rate, of the times that it was taken",

@@ -16,7 +16,9 @@ export async function showLoops(scope) {
 		.sort((a, b) => (b.share ?? 0) - (a.share ?? 0));
 	/** @type {Column<typeof rows[number]>[]} */
 	const columns = [
-		shareColumn("share", (row) => row.share, { hint: "of the instructions that ran, with its inner loops and known calls" }),
+		shareColumn("share", (row) => row.share, {
+			hint: "of the instructions that ran, with its inner loops and known calls",
+		}),
 		placeColumn("start", (row) => row.place),
 		meanColumn("trips", (row) => row.mean_trips, { hint: "the mean; unknown if it was never seen to be entered" }),
 		countColumn("entries", (row) => row.entries),
