@@ -14,7 +14,6 @@ lib_libtrace_la_SOURCES += \
 	lib/model/object_list.c lib/model/object_list.h \
 	lib/model/order_queue.c lib/model/order_queue.h \
 	lib/model/piece_tree.c \
-	lib/model/privilege.h \
 	lib/model/processes.c lib/model/processes.h \
 	lib/model/provenance.c lib/model/provenance.h \
 	lib/model/range_faults.c lib/model/range_faults.h \

@@ -4,7 +4,10 @@
 #define MODEL_SAMPLES_H
 
 #include <pebt/recording.h>
+#include <stddef.h>
+#include <stdint.h>
 
+#include "base/compiler.h"
 #include "base/numbers.h"
 #include "base/text.h"
 #include "model/events.h"
@@ -89,5 +92,14 @@ bool event_can_be_rewound(const struct pebt_recording *recording, const struct p
  */
 struct location sample_location(const struct pebt_recording *recording,
 				const struct pebt_sample *sample);
+
+/* NULL if it is not known. */
+static inline const char *privilege_name(uint64_t privilege)
+{
+	static const char *const names[] = { NULL,         "kernel",       "user",
+					     "hypervisor", "guest_kernel", "guest_user" };
+
+	return privilege < COUNT_OF(names) ? names[privilege] : NULL;
+}
 
 #endif

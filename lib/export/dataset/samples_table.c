@@ -3,7 +3,7 @@
 #include "export/dataset/named_ips.h"
 #include "export/dataset/tables.h"
 #include "model/data_source.h"
-#include "model/privilege.h"
+#include "model/samples.h"
 #include "program/stacks/readings.h"
 
 struct lister {

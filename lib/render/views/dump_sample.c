@@ -4,7 +4,7 @@
 #include "decode/registers.h"
 #include "model/events.h"
 #include "model/mappings.h"
-#include "model/privilege.h"
+#include "model/samples.h"
 #include "render/views/dump_path.h"
 
 static void dump_address(struct fields *out, const char *object_field, const char *offset_field,
@@ -23,7 +23,8 @@ static void dump_address(struct fields *out, const char *object_field, const cha
 static void dump_details(struct fields *out, const struct pebt_sample *sample,
 			 const struct catalog *catalog)
 {
-	const struct pebt_region *region = region_numbered(catalog_recording(catalog, sample->recording), sample->region);
+	const struct pebt_region *region =
+		region_numbered(catalog_recording(catalog, sample->recording), sample->region);
 
 	if (sample->has & PEBT_HAS_HW_INDEX)
 		field_hex(out, "hw_index", true, sample->hw_index);
