@@ -36,6 +36,6 @@ lib_libtrace_la_SOURCES += \
 	lib/format/write/batch_locations.c lib/format/write/batch_locations.h \
 	lib/format/write/batch_pipeline.c lib/format/write/batch_pipeline.h \
 	lib/format/write/chunk_writer.c lib/format/write/chunk_writer.h \
-	lib/format/write/record_check.c lib/format/write/record_check.h \
+	lib/format/write/record_check.c \
 	lib/format/write/slot_table.c \
 	lib/format/write/writer.c lib/format/write/writer.h

@@ -6,6 +6,7 @@
 #ifndef FORMAT_WRITE_BATCH_BUILDER_H
 #define FORMAT_WRITE_BATCH_BUILDER_H
 
+#include <pebt/error.h>
 #include <pebt/recording.h>
 #include <pebt/sample.h>
 
@@ -88,5 +89,16 @@ bool batch_is_full(const struct batch_builder *batch);
 /* Empties it, but keeps its memory. */
 void batch_builder_clear(struct batch_builder *batch);
 void batch_builder_free(struct batch_builder *batch);
+
+/* How many events and objects there are for a record to refer to. */
+struct known_ids {
+	uint32_t events, objects;
+};
+
+/* These check the records that a program hands to a writer, and give 0 or -PEBT_EINVAL. */
+int check_sample(const struct pebt_sample *sample, struct known_ids known, struct pebt_error *err);
+int check_sideband(const struct pebt_sideband *sideband, struct known_ids known,
+		   struct pebt_error *err);
+int check_object(const struct pebt_object *object, struct pebt_error *err);
 
 #endif

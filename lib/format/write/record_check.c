@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-#include "format/write/record_check.h"
+/* Checks the records that a program hands to a writer. These give 0 or -PEBT_EINVAL. */
+#include "format/write/batch_builder.h"
 
 #include "base/error.h"
 #include "format/columns/schema.h"

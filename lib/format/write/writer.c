@@ -5,8 +5,8 @@
 #include "base/sized_struct.h"
 #include "format/columns/object_codec.h"
 #include "format/columns/recording_codec.h"
+#include "format/write/batch_builder.h"
 #include "format/write/batch_pipeline.h"
-#include "format/write/record_check.h"
 #include "model/events.h"
 #include "model/object_list.h"
 
@@ -250,7 +250,8 @@ int writer_put_sample(struct pebt_writer *writer, const struct pebt_sample *samp
 	if (!writer->recordings.items[sample->recording].has_counts)
 		writer->amount.samples += !sample_is_context(sample);
 	else if (sample->has & PEBT_HAS_IP)
-		amount_add(&writer->amount, (struct amount){ .instructions = sample_repeats(sample) });
+		amount_add(&writer->amount,
+			   (struct amount){ .instructions = sample_repeats(sample) });
 	if (writer->watcher && sample->has & PEBT_HAS_DATA_ADDRESS)
 		writer->watcher->see_access(writer->watcher->context, sample);
 	return batch_add_sample(batch, sample) ? 0 : fail_no_memory(writer, err);

@@ -13,13 +13,11 @@ enum {
 
 static const struct instruction_set *const sets[] = { &x86_64_set, &i386_set, &aarch64_set };
 
-/* Gives an instruction's number plus 1, or 0. It reads at most MAX_HEAD_LENGTH bytes. */
+/* In a cache that is not empty: an instruction's number plus 1, or 0. */
 static int find_head(const struct head_cache *cache, const uint8_t *bytes)
 {
 	int link = 0;
 
-	if (!cache->heads.count)
-		return 0;
 	do
 		link = cache->heads.items[link].links[*bytes++];
 	while (link > 0);
@@ -61,7 +59,7 @@ static bool head_cache_decode(struct head_cache *cache, struct instruction *inst
 		head_cache_free(cache);
 		cache->set = instruction->set;
 	}
-	known = find_head(cache, bytes);
+	known = cache->instructions.count ? find_head(cache, bytes) : 0;
 	if (known) {
 		*instruction = cache->instructions.items[known - 1];
 		instruction->bytes = bytes;
