@@ -80,10 +80,12 @@ script_tests = \
 	tests/cli/viewer.sh
 recorder_tests = \
 	tests/cli/record.sh \
+	tests/cli/record_callers.sh \
 	tests/cli/record_chains.sh \
 	tests/cli/record_confined.sh \
 	tests/cli/record_objects.sh \
 	tests/cli/record_perf.sh \
+	tests/cli/record_regions.sh \
 	tests/cli/record_step.sh \
 	tests/cli/record_unnoticed.sh \
 	tests/cli/selftest.sh
@@ -91,7 +93,7 @@ capture_script_tests = tests/cli/spark.sh tests/cli/compilers.sh tests/cli/modul
 	$(recorder_tests)
 
 # For ThreadSanitizer.
-threaded_tests = $(addprefix tests/cli/,branches.sh diff.sh embed.sh import.sh merge.sh record.sh record_step.sh) \
+threaded_tests = $(addprefix tests/cli/,branches.sh diff.sh embed.sh import.sh merge.sh record.sh record_callers.sh record_regions.sh) \
 	$(addprefix tests/unit/,query writer)
 
 # The slowest start first, so that no core idles at the end.

@@ -250,7 +250,7 @@ static struct shadow *continue_on(struct callers *callers, uint32_t esp)
 	return shadow;
 }
 
-void callers_switch(struct callers *callers, uint32_t old_esp, uint32_t new_esp)
+void callers_switch(struct callers *callers, uint32_t old_esp, uint32_t new_esp, uint32_t goroutine)
 {
 	struct shadow *old = callers->shadow, *next;
 	struct base bequest = callers_bequest(callers);
@@ -261,6 +261,8 @@ void callers_switch(struct callers *callers, uint32_t old_esp, uint32_t new_esp)
 		return;
 	callers->shadow = next;
 	callers->is_unsettled = true;
+	next->goroutine =
+		next->frames.items->context.function & FUNCTION_RESUMES_GOROUTINE ? goroutine : 0;
 	if (old->continues && old->frames.count == 1 && !old->interrupted) {
 		next->left = old->left;
 		shadow_free(old);
@@ -303,7 +305,10 @@ static void begin_stack(struct callers *callers, const struct transfer *transfer
 	callers->contexts.failed |= !shadow;
 	if (!shadow)
 		return;
-	shadow->left = callers->shadow ? callers->shadow->left : (struct suspension){ 0 };
+	if (callers->shadow) {
+		shadow->left = callers->shadow->left;
+		shadow->goroutine = callers->shadow->goroutine;
+	}
 	shadow->base = base;
 	shadow_free(callers->shadow);
 	callers->shadow = shadow;
@@ -324,6 +329,7 @@ static bool settle(struct callers *callers, const struct transfer *transfer, uin
 					 .source = callers->shadow->frames.items->context.function,
 					 .esp = esp,
 					 .target = transfer->function,
+					 .goroutine = callers->shadow->goroutine,
 					 .is_to_entry = transfer->is_to_entry ||
 							transfer->kind == TRANSFER_CALL };
 	struct shadow *found;
@@ -370,7 +376,7 @@ static void go_back(struct callers *callers, const struct transfer *transfer, ui
 	struct transfer onward = *transfer;
 
 	if (!is_settled && !returns_within(shadow, esp)) {
-		callers_switch(callers, count > 1 ? shadow_top(shadow)->esp : esp, esp);
+		callers_switch(callers, count > 1 ? shadow_top(shadow)->esp : esp, esp, 0);
 		if (!callers->is_unsettled || !settle(callers, transfer, esp))
 			return;
 		shadow = callers->shadow;
@@ -487,7 +493,7 @@ void callers_begin(struct callers *callers, struct transfer transfer, uint32_t e
 		transfer.kind = TRANSFER_CALL;
 		transfer.site = shadow->interrupted->stop_site;
 	} else if (is_after_signal && !is_near(esp, shadow->suspension.esp)) {
-		callers_switch(callers, shadow->suspension.esp, esp);
+		callers_switch(callers, shadow->suspension.esp, esp, 0);
 	} else if (are_one_function(shadow_top(shadow)->context.function, transfer.function)) {
 		return;
 	} else if (is_after_signal) {

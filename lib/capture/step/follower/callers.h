@@ -65,7 +65,9 @@ size_t callers_take(struct callers *callers, const struct timed_transfer *transf
  */
 void callers_begin(struct callers *callers, struct transfer transfer, uint32_t esp);
 
-void callers_switch(struct callers *callers, uint32_t old_esp, uint32_t new_esp);
+/* `goroutine` counts only if it is Go's scheduler that changes the stack. */
+void callers_switch(struct callers *callers, uint32_t old_esp, uint32_t new_esp,
+		    uint32_t goroutine);
 void callers_take_signal(struct callers *callers, uint32_t site, uint32_t esp);
 void callers_return_from_signal(struct callers *callers);
 

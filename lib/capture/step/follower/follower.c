@@ -314,7 +314,7 @@ static void take_entry(struct follower *follower, struct trail_entry entry)
 		follower->esp = entry.detail;
 		break;
 	case TRAIL_NEW_STACK:
-		callers_switch(callers, follower->esp, entry.detail);
+		callers_switch(callers, follower->esp, entry.detail, value);
 		atomic_fetch_add(&callers->suspended->turn, 1);
 		break;
 	case TRAIL_TIME:

@@ -9,7 +9,6 @@ enum {
 	MOST_LEFT = 4,
 
 	STACK_ALIGNMENT = 1 << 11, /* of Go's, which it moves by a multiple of that */
-	MOST_SEARCHED = 1 << 12,
 };
 
 struct shadow *shadow_create(struct frame first, uint32_t esp)
@@ -47,11 +46,20 @@ void shadow_free(struct shadow *shadow)
 	}
 }
 
+static uint64_t bucket_of(struct suspension suspension)
+{
+	return suspension.goroutine ? (uint64_t)suspension.goroutine << 32
+				    : suspension.esp >> BUCKET_SHIFT;
+}
+
 /* Whatever was suspended at the same place has ended, since its stack has been used again. */
 struct suspension shadows_suspend(struct suspended_shadows *all, struct shadow *shadow,
 				  uint32_t esp)
 {
-	const uint64_t key[] = { esp >> BUCKET_SHIFT };
+	const struct suspension suspension = { .esp = esp,
+					       .goroutine = shadow->goroutine,
+					       .number = ++all->suspension_count };
+	const uint64_t key[] = { bucket_of(suspension) };
 	uint32_t bucket = key_table_add(&all->buckets, &key);
 
 	if (bucket == KEY_NONE || !array_extend(&all->shadows, bucket + 1)) {
@@ -60,14 +68,13 @@ struct suspension shadows_suspend(struct suspended_shadows *all, struct shadow *
 	}
 	shadow_free(all->shadows.items[bucket]);
 	all->shadows.items[bucket] = shadow;
-	shadow->suspension = (struct suspension){ .esp = esp, .number = ++all->suspension_count };
-	return shadow->suspension;
+	return shadow->suspension = suspension;
 }
 
 /* NULL if there is no shadow there. */
-static struct shadow **slot_at(const struct suspended_shadows *all, uint32_t esp)
+static struct shadow **slot_at(const struct suspended_shadows *all, struct suspension place)
 {
-	const uint64_t key[] = { esp >> BUCKET_SHIFT };
+	const uint64_t key[] = { bucket_of(place) };
 	uint32_t bucket = key_table_find(&all->buckets, &key);
 
 	return bucket < all->shadows.count && all->shadows.items[bucket]
@@ -77,7 +84,7 @@ static struct shadow **slot_at(const struct suspended_shadows *all, uint32_t esp
 
 struct shadow *shadows_find(const struct suspended_shadows *all, struct suspension suspension)
 {
-	struct shadow **slot = slot_at(all, suspension.esp);
+	struct shadow **slot = slot_at(all, suspension);
 
 	return slot && (*slot)->suspension.number == suspension.number ? *slot : NULL;
 }
@@ -133,7 +140,7 @@ static struct shadow *take_if_arrived_at(struct shadow **slot, const struct arri
 
 static struct shadow *take_if_moved(struct shadow **slot, const struct arrival *arrival)
 {
-	struct shadow *shadow = *slot;
+	struct shadow *shadow = slot ? *slot : NULL;
 
 	if (!shadow || !is_moved_to(shadow, arrival))
 		return NULL;
@@ -148,7 +155,7 @@ static struct shadow *search_left(struct suspended_shadows *all, struct suspensi
 	struct shadow *found = NULL;
 
 	for (int i = 0; !found && i < MOST_LEFT && shadows_find(all, left); i++) {
-		struct shadow **slot = slot_at(all, left.esp);
+		struct shadow **slot = slot_at(all, left);
 
 		left = (*slot)->left;
 		found = take(slot, arrival);
@@ -159,21 +166,23 @@ static struct shadow *search_left(struct suspended_shadows *all, struct suspensi
 struct shadow *shadows_resume(struct suspended_shadows *all, struct suspension left,
 			      const struct arrival *arrival)
 {
+	struct suspension place = { .esp = arrival->switched_esp + MOST_DEEPER };
 	struct shadow *found = NULL;
 
-	for (uint32_t i = 0; !found && i < BUCKETS_ABOVE; i++)
-		found = take_if_arrived_at(
-			slot_at(all, arrival->switched_esp + MOST_DEEPER - (i << BUCKET_SHIFT)),
-			arrival);
-	if (!found)
-		found = search_left(all, left, arrival, take_if_moved);
+	if (arrival->goroutine) {
+		struct shadow **slot =
+			slot_at(all, (struct suspension){ .goroutine = arrival->goroutine });
+
+		found = take_if_moved(slot, arrival);
+		found = found ? found : take_if_arrived_at(slot, arrival);
+	}
+	for (int i = 0; !found && i < BUCKETS_ABOVE; i++, place.esp -= 1 << BUCKET_SHIFT)
+		found = take_if_arrived_at(slot_at(all, place), arrival);
+	if (found || arrival->goroutine)
+		return found;
+	found = search_left(all, left, arrival, take_if_moved);
 	/* longjmp() and exceptions go any distance up a stack. */
-	if (!found)
-		found = search_left(all, left, arrival, take_if_arrived_at);
-	for (size_t i = all->shadows.count;
-	     !found && !arrival->is_to_entry && i-- > 0 && all->shadows.count - i <= MOST_SEARCHED;)
-		found = take_if_moved(&all->shadows.items[i], arrival);
-	return found;
+	return found ? found : search_left(all, left, arrival, take_if_arrived_at);
 }
 
 void shadows_free(struct suspended_shadows *all)

@@ -30,7 +30,7 @@ struct frame {
 
 /* Names a shadow for as long as it stays suspended. */
 struct suspension {
-	uint32_t esp;
+	uint32_t esp, goroutine;
 	uint64_t number; /* 0 for none */
 };
 
@@ -42,6 +42,7 @@ struct shadow {
 	struct shadow *interrupted;         /* for a signal's handler, which owns it */
 	uint32_t stop_site;                 /* where a signal has interrupted it */
 	bool was_unsettled;
+	uint32_t goroutine; /* or 0. Go moves a suspended stack, so ESP does not tell which it is */
 	/* It goes on with the calls of another stack, whose innermost frame it has as its first. */
 	bool continues;
 };
@@ -49,7 +50,7 @@ struct shadow {
 /* Initialise `lock`, and zero the rest. */
 struct suspended_shadows {
 	pthread_mutex_t lock;
-	struct key_table buckets; /* by ESP */
+	struct key_table buckets; /* by goroutine, or else by ESP */
 	ARRAY(struct shadow *) shadows;
 	uint64_t suspension_count;
 	atomic_uint turn; /* the number of the next change of stack that may be followed */
@@ -59,6 +60,7 @@ struct suspended_shadows {
 struct arrival {
 	uint32_t switched_esp, source; /* just after the change, and the function that made it */
 	uint32_t esp, target;          /* the same after the next branch between functions */
+	uint32_t goroutine;
 	bool is_to_entry;
 };
 

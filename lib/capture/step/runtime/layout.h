@@ -31,6 +31,7 @@ enum x86_register {
 	R9,
 	R10,
 	R11,
+	R14 = 14,
 	REGISTER_COUNT = 16
 };
 

@@ -150,7 +150,7 @@ enum trail_kind {
 	/* The share of the thread that changed its stack before; the number of this change. */
 	TRAIL_TURN,
 	TRAIL_OLD_STACK, /* none; ESP */
-	TRAIL_NEW_STACK, /* none; ESP */
+	TRAIL_NEW_STACK, /* bits of R14, where Go has the goroutine; ESP */
 	TRAIL_TIME,      /* the high and low bits of the next sample's */
 	TRAIL_SAMPLE,    /* 1 if entries were left out before it; its period. Its stack follows */
 };

@@ -8,6 +8,7 @@
 
 enum {
 	DRAINS_TO_GROW = 3,
+	GOROUTINE_SIZE = 256, /* at least */
 
 	FIRST_PERIOD = 1 << 11, /* short, so that a short program has samples too */
 	LEAST_PERIOD = 1 << 9,
@@ -229,7 +230,9 @@ void trail_put_switch(struct thread *thread)
 
 	trail_put(thread, TRAIL_TURN, process->last_switcher, process->switch_count++);
 	trail_put(thread, TRAIL_OLD_STACK, 0, (uint32_t)thread->old_rsp);
-	trail_put(thread, TRAIL_NEW_STACK, 0, (uint32_t)thread->registers[RSP]);
+	trail_put(thread, TRAIL_NEW_STACK,
+		  thread->registers[R14] / GOROUTINE_SIZE & TRAIL_VALUE_MASK,
+		  (uint32_t)thread->registers[RSP]);
 	process->last_switcher = thread->share;
 	if (process->threads->next)
 		trail_flush(thread);

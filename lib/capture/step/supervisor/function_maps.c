@@ -33,12 +33,12 @@ static bool offset_of(const struct contents *contents, uint64_t address, uint64_
 	return false;
 }
 
-static bool add_function(struct function_map *map, struct span span, bool is_stub)
+static bool add_function(struct function_map *map, struct span span, uint32_t flags)
 {
 	return !offset_of(&map->binary.contents, span.address, &span.address) ||
 	       array_append(&map->functions,
 			    ((struct mapped_function){
-				    .span = span, .entry = span.address, .is_stub = is_stub }));
+				    .span = span, .entry = span.address, .flags = flags }));
 }
 
 static struct mapped_function *function_of(struct function_map *map, uint64_t address)
@@ -51,17 +51,23 @@ static struct mapped_function *function_of(struct function_map *map, uint64_t ad
 	return function ? &map->functions.items[function - map->functions.items] : NULL;
 }
 
+static uint32_t flags_of(const struct symbol *symbol, struct span plt, bool is_go)
+{
+	if (span_holds(plt, symbol->span.address) || strstr(symbol->name, "@plt"))
+		return FUNCTION_IS_STUB;
+	return is_go && strcmp(symbol->name, "gogo") == 0 ? FUNCTION_RESUMES_GOROUTINE : 0;
+}
+
 /* Each entry of a PLT has a symbol, but the code that they share has none. */
 static bool add_functions(struct function_map *map)
 {
 	struct elf_section plt = elf_file_section_data(&map->binary.code, ".plt");
 	struct span shared = { .address = plt.address, .size = plt.bytes.size };
-	bool ok = !shared.size || add_function(map, shared, true);
+	bool is_go = elf_file_section(&map->binary.code, ".go.buildinfo");
+	bool ok = !shared.size || add_function(map, shared, FUNCTION_IS_STUB);
 
 	array_each (symbol, &map->binary.contents.symbols)
-		ok = ok && add_function(map, symbol->span,
-					span_holds(shared, symbol->span.address) ||
-						strstr(symbol->name, "@plt"));
+		ok = ok && add_function(map, symbol->span, flags_of(symbol, shared, is_go));
 	return ok && spans_sort(&map->functions);
 }
 
@@ -148,7 +154,7 @@ static void match_symbols(struct function_maps *maps, struct function_map *map,
 		struct mapped_function *function =
 			region ? function_of(map, symbol->span.address) : NULL;
 
-		if (function && !function->region && !function->is_stub) {
+		if (function && !function->region && !(function->flags & FUNCTION_IS_STUB)) {
 			function->region = region;
 			map->has_regions = true;
 		}

@@ -8,6 +8,7 @@
 
 #include "capture/step/follower/regions.h"
 #include "capture/step/supervisor/orders.h"
+#include "capture/step/translator/code_records.h"
 #include "model/draft.h"
 
 /* All addresses here are offsets in the file. */
@@ -15,7 +16,7 @@ struct mapped_function {
 	struct span span;
 	uint64_t entry; /* for a cold part, that of the function itself */
 	const char *region;
-	bool is_stub;
+	uint32_t flags; /* FUNCTION_ bits */
 };
 
 struct function_map;

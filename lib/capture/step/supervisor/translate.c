@@ -54,7 +54,7 @@ static uint32_t add_record(struct job *job, const struct known_mapping *mapping)
 				.entry = { .address = job->request.pc - offset + function->entry,
 					   .mapping = mapping->number },
 				.region = function->region },
-			function->is_stub ? FUNCTION_IS_STUB : 0, mapping->source);
+			function->flags, mapping->source);
 	if (record.function != KEY_NONE)
 		id = code_records_add_fragment(records, &job->source, record, mapping->source);
 	pthread_mutex_unlock(&records->lock);

@@ -17,7 +17,8 @@ enum {
 	FUNCTION_IS_UNBOUNDED = 1 << 30, /* only its entry is known, as in a JIT compiler's code */
 	FUNCTION_IS_STUB = 1 << 29,      /* it only passes a call on, as a PLT entry does */
 	FUNCTION_HAS_REGION = 1 << 28,
-	FUNCTION_NUMBER_MASK = FUNCTION_HAS_REGION - 1,
+	FUNCTION_RESUMES_GOROUTINE = 1 << 27,
+	FUNCTION_NUMBER_MASK = FUNCTION_RESUMES_GOROUTINE - 1,
 
 	MAX_FRAGMENT_ID = (1 << 25) - 1,
 };

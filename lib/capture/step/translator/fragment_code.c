@@ -5,8 +5,8 @@
 #include "capture/step/translator/linking.h"
 
 enum {
-	ENTRY_WORD = 8, /* the bytes that the runtime stores at once to patch an entry */
-	NEAR_IN_STACK = 1 << 10,
+	ENTRY_WORD = 8,         /* the bytes that the runtime stores at once to patch an entry */
+	NEAR_IN_STACK = 1 << 8, /* the ends of two of Go's stacks may be under 1 KiB apart */
 	DESCRIPTOR_SIZE = 32,
 	MODRM_REGISTER_BITS = 0x38,
 };
