@@ -275,8 +275,11 @@ void pebt_query_close(struct pebt_query *query)
 	if (!query)
 		return;
 	query_free_attachment(query);
-	array_each (recording, &query->recordings)
-		pebt_query_close(*recording);
+	array_each (recording, &query->recordings) {
+		query_free_attachment(*recording);
+		branch_counts_free(&(*recording)->counts);
+		free(*recording);
+	}
 	array_free(&query->recordings);
 	query_drop_rereaders(query);
 	overview_free(&query->overview);

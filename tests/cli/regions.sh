@@ -120,6 +120,10 @@ test_exact_counts_are_not_called_samples() {
 		grep -F 9,027 shown
 		is_empty "$(sed -n '/[Ss]ample/p' shown)"
 	done
+	for words in folded pprof firefox callgrind; do
+		exits 0 pebt export --to "$words" -o exported
+		said "used the counts of 9027 instructions"
+	done
 }
 
 test_the_contexts_of_an_ordered_trace_are_no_second_total() {

@@ -99,7 +99,7 @@ test_nothing_to_show_leaves_no_page() {
 }
 
 test_both_sides_of_a_comparison_may_come_from_pipes() {
-	exits 0 pebt report - --base <(cat "$GOLDEN/counted.pebt") <"$GOLDEN/counted.pebt"
+	exits 0 pebt report <(cat "$GOLDEN/counted.pebt") --base <(cat "$GOLDEN/counted.pebt")
 	same "$(page_parts report.html | cut -d / -f 1 | uniq | xargs)" "new page base"
 }
 

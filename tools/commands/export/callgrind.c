@@ -26,8 +26,9 @@ static void note_use(const struct callgrind_profile *profile, const struct hot_r
 {
 	uint64_t used = rankings_total(&samples->rankings).count;
 
-	note(&console_notes, "used the IPs of %" PRIu64 " of %" PRIu64 " samples", used,
-	     saturating_add(used, samples->stacks.without_ip));
+	if (!note_exact_counts(profile->query))
+		note(&console_notes, "used the IPs of %" PRIu64 " of %" PRIu64 " samples", used,
+		     saturating_add(used, samples->stacks.without_ip));
 	if (profile->branch_kind != KEY_NONE)
 		note_branches(program_blocks(profile->query), profile->branch_kind);
 	if (profile->has_estimates)

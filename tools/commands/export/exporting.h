@@ -47,4 +47,7 @@ int export_dataset(struct export *export, const struct options *options, struct 
 /* Sets the command to run next. In `pattern`, OUT stands for the export and BINARY for `binary`. */
 void export_suggest(struct export *export, const char *pattern, const char *binary);
 
+/* If the inputs have exact counts alone, which are no samples, says how many and gives true. */
+bool note_exact_counts(const struct pebt_query *query);
+
 #endif

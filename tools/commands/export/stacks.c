@@ -35,11 +35,14 @@ static int write_stacks(struct export *export, struct hot_report *report, struct
 	if (is_folded ? !write_folded(report, kind, &export->sink)
 		      : !write_pprof(report, kind, &export->sink))
 		return error_no_memory(err);
-	note(&console_notes, "used %" PRIu64 " of %" PRIu64 " samples%s%s%s%s", used,
-	     saturating_add(all, report->stacks.without_ip), is_folded ? ": those of " : "",
-	     is_folded ? event_label(chosen->event) : "",
-	     is_folded && used > chosen->total.count ? " and its like on the other core types" : "",
-	     used < all ? "; --event chooses another event" : "");
+	if (!note_exact_counts(export->query))
+		note(&console_notes, "used %" PRIu64 " of %" PRIu64 " samples%s%s%s%s", used,
+		     saturating_add(all, report->stacks.without_ip), is_folded ? ": those of " : "",
+		     is_folded ? event_label(chosen->event) : "",
+		     is_folded && used > chosen->total.count
+			     ? " and its like on the other core types"
+			     : "",
+		     used < all ? "; --event chooses another event" : "");
 	note_missing_callers(&console_notes, &report->stacks);
 	export_suggest(export, is_folded ? "flamegraph.pl OUT > flame.svg" : "pprof -top OUT",
 		       NULL);
@@ -72,13 +75,14 @@ static int explain_no_tracks(const struct pebt_query *query, const struct sample
 				       : "exact and branch-by-branch traces do not have");
 }
 
-static void note_use(const struct sample_tracks *tracks)
+static void note_use(const struct pebt_query *query, const struct sample_tracks *tracks)
 {
 	/* Contexts cover what an exact trace's other samples do. */
 	uint64_t untimed = tracks->without_time + (tracks->contexts ? 0 : tracks->of_every_branch);
 
-	note(&console_notes, "used %" PRIu64 " of %" PRIu64 " samples", tracks->used,
-	     tracks->used + untimed + tracks->stacks.without_ip);
+	if (!note_exact_counts(query))
+		note(&console_notes, "used %" PRIu64 " of %" PRIu64 " samples", tracks->used,
+		     tracks->used + untimed + tracks->stacks.without_ip);
 	if (tracks->contexts)
 		note(&console_notes,
 		     "an exact trace has no times, so its calling contexts lie side by side; "
@@ -102,7 +106,7 @@ static int write_tracks(struct export *export, struct sample_tracks *tracks, str
 	if (!tracks->used)
 		return explain_no_tracks(export->query, tracks, err);
 	write_firefox_profile(tracks, &export->sink);
-	note_use(tracks);
+	note_use(export->query, tracks);
 	export_suggest(export, "load OUT at https://profiler.firefox.com", NULL);
 	return 0;
 }
@@ -116,4 +120,14 @@ int export_firefox(struct export *export, struct pebt_error *err)
 		ret = write_tracks(export, &tracks, err);
 	sample_tracks_free(&tracks);
 	return ret;
+}
+
+bool note_exact_counts(const struct pebt_query *query)
+{
+	struct amount amount = query_amount(query);
+
+	if (amount.samples || !amount.instructions)
+		return false;
+	note(&console_notes, "used the counts of %" PRIu64 " instructions", amount.instructions);
+	return true;
 }

@@ -184,7 +184,8 @@ export interface Difference extends Subject {
 	cause: Cause | null;
 }
 
-export interface Diff extends Record<"base" | "new", { trace: string; samples: number; instructions: number | null; lost: number }[]> {
+export interface Diff
+	extends Record<"base" | "new", { trace: string; samples: number; instructions: number | null; lost: number }[]> {
 	verdict: "regressed" | "inconclusive" | "passed";
 	doubt: string | null;
 	threshold: number;
