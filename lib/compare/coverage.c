@@ -6,7 +6,6 @@
 #include "base/numbers.h"
 #include "compare/steps.h"
 #include "model/description.h"
-#include "model/ending.h"
 #include "model/events.h"
 #include "model/extent.h"
 
@@ -206,7 +205,9 @@ static void doubt_regions(struct comparison *comparison)
 		array_each (name, &all.strings) {
 			if (is_settled || string_table_find(&own, *name) != KEY_NONE)
 				continue;
-			add_doubt(comparison, "%s lacks the region %s, which another run has; --region chooses those to compare",
+			add_doubt(comparison,
+				  "%s lacks the region %s, which another run has; --region chooses "
+				  "those to compare",
 				  run->name, *name);
 			is_settled = true;
 		}

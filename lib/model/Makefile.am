@@ -5,7 +5,6 @@ lib_libtrace_la_SOURCES += \
 	lib/model/data_source.c lib/model/data_source.h \
 	lib/model/description.c lib/model/description.h \
 	lib/model/draft.h \
-	lib/model/ending.c lib/model/ending.h \
 	lib/model/events.c lib/model/events.h \
 	lib/model/extent.c lib/model/extent.h \
 	lib/model/loaded_objects.c lib/model/loaded_objects.h \
@@ -17,7 +16,6 @@ lib_libtrace_la_SOURCES += \
 	lib/model/processes.c lib/model/processes.h \
 	lib/model/provenance.c lib/model/provenance.h \
 	lib/model/range_faults.c lib/model/range_faults.h \
-	lib/model/same_object.h \
 	lib/model/samples.c lib/model/samples.h \
 	lib/model/span.c lib/model/span.h \
 	lib/model/stored_hash.c lib/model/stored_hash.h \

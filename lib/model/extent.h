@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* The omissions which say that a recording holds only a part of its run, by the user's choice. */
+/* How much of its run a recording holds: the parts that the user left out, and how it ended. */
 #ifndef MODEL_EXTENT_H
 #define MODEL_EXTENT_H
 
@@ -26,5 +26,15 @@ struct cut recording_cut(const struct pebt_recording *recording);
 
 /* Gives the recording a new list of omissions, with this cut. Check the arena for failure. */
 void recording_set_cut(struct pebt_recording *recording, struct cut cut, struct arena *arena);
+
+struct ending_text {
+	char text[64];
+};
+
+/* Such as "the command exited with status 0". It is empty if the ending is not known. */
+struct ending_text ending_text(const struct pebt_recording *recording);
+
+/* One word, or NULL. */
+const char *ending_name(const struct pebt_recording *recording);
 
 #endif

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: MIT */
-/* Numbers distinct objects 1, 2, 3, ... and keeps a copy of each. A zeroed list is empty. */
+/*
+ * Tells objects apart, and numbers them. A build-id decides whether two are the same. Without one,
+ * they must have the same path and the same object_variant().
+ */
 #ifndef MODEL_OBJECT_LIST_H
 #define MODEL_OBJECT_LIST_H
 
@@ -7,7 +10,9 @@
 
 #include "base/buffer.h"
 #include "base/string_table.h"
+#include "model/mappings.h"
 
+/* Numbers distinct objects 1, 2, 3, ... and keeps a copy of each. Zeroed, it is empty. */
 struct object_list {
 	ARRAY(struct pebt_object) objects;
 	struct string_table identities;
@@ -32,5 +37,25 @@ struct build_id_text build_id_text(struct pebt_bytes build_id);
 
 /* Ignores trailing zeros, with which perf pads short build-ids. */
 bool build_ids_match(struct pebt_bytes a, struct pebt_bytes b);
+
+/* perf pads a short build-id with zeros. */
+static inline struct pebt_bytes build_id_without_padding(struct pebt_bytes id)
+{
+	while (id.size > 1 && !id.data[id.size - 1])
+		id.size--;
+	return id;
+}
+
+/*
+ * Tells apart objects that have one path and no build-id. Anonymous code is identified by its pid,
+ * which means nothing outside its own trace. So `owner` must differ from trace to trace.
+ */
+static inline uint64_t object_variant(const struct pebt_object *object, uint64_t file_hash,
+				      uint64_t owner)
+{
+	if (object->anchor && object_is_anonymous(object))
+		return owner;
+	return object->build_id.size ? 0 : file_hash;
+}
 
 #endif

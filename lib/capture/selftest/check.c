@@ -10,8 +10,8 @@
 #include "base/error.h"
 #include "base/numbers.h"
 #include "capture/recorder/recorder.h"
-#include "model/ending.h"
 #include "model/events.h"
+#include "model/extent.h"
 
 enum {
 	FREQUENCY = 1000,

@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: MIT */
 #include "export/dataset/tables.h"
-#include "model/ending.h"
 #include "model/extent.h"
 
 enum {

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #include "export/dataset/tables.h"
 
-#include "model/same_object.h"
+#include "model/object_list.h"
 
 enum {
 	PERF_BUILD_ID_SIZE = 20,

@@ -4,7 +4,7 @@
 #include <inttypes.h>
 
 #include "base/error.h"
-#include "model/same_object.h"
+#include "model/object_list.h"
 #include "query/merge/part_reader.h"
 
 /* Objects with one build-id keep their different paths, so that a merge loses nothing. */

@@ -2,7 +2,7 @@
 #include "query/naming/dso.h"
 
 #include "base/hash.h"
-#include "model/same_object.h"
+#include "model/object_list.h"
 #include "symbols/names/demangle.h"
 #include "symbols/names/function_names.h"
 #include <string.h>

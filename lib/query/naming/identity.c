@@ -3,7 +3,7 @@
 
 #include "base/numbers.h"
 #include "model/events.h"
-#include "model/same_object.h"
+#include "model/object_list.h"
 
 static uint32_t match(struct identities *identities, uint32_t object)
 {

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 #include "render/views/info_json.h"
 
-#include "model/ending.h"
 #include "model/events.h"
+#include "model/extent.h"
 #include "model/object_list.h"
 #include "render/views/info_words.h"
 
@@ -104,7 +104,8 @@ static void put_event(struct json *json, const struct pebt_event *event, struct 
 static void put_totals(struct json *json, const struct totals *totals)
 {
 	json_number(json, "samples", totals->samples);
-	json_number_if(json, "instructions", totals->amount.instructions, totals->amount.instructions);
+	json_number_if(json, "instructions", totals->amount.instructions,
+		       totals->amount.instructions);
 	json_number(json, "branches", totals->entries);
 	json_number(json, "sideband", totals->sideband);
 	json_number(json, "lost", saturating_add(totals->lost_records, totals->lost_samples));

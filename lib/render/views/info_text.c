@@ -5,7 +5,6 @@
 #include <time.h>
 
 #include "model/description.h"
-#include "model/ending.h"
 #include "model/events.h"
 #include "model/extent.h"
 #include "model/object_list.h"
