@@ -235,7 +235,7 @@ static void in_thread(const char *name)
 	pthread_t thread;
 	char copy[16] = "";
 
-	strncat(copy, name, sizeof(copy) - 1);
+	snprintf(copy, sizeof(copy), "%s", name);
 	EXPECT(pthread_create(&thread, NULL, work_as, copy) == 0 &&
 	       pthread_join(thread, NULL) == 0);
 }

@@ -399,7 +399,7 @@ static size_t take_block(struct follower *follower, const struct trail_entry *en
 		last = &block.transfers[callers_take(callers, block.transfers,
 						     block.transfer_count) -
 					1];
-	follower->block_size = (uint32_t)min_u64(2 * follower->block_size, BLOCK_SIZE);
+	follower->block_size = min_u64(2 * follower->block_size, BLOCK_SIZE);
 	if (last &&
 	    (callers->has_entered_region || callers_bequest(callers).region != tally->region)) {
 		uncount(&tally->edges, entries, last->entry + 1, block.size);

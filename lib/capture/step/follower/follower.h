@@ -36,7 +36,7 @@ struct follower {
 
 	ARRAY(struct tally *) tallies; /* by region */
 	struct tally *tally;
-	uint32_t block_size;
+	size_t block_size;
 	const char *inlined_region; /* that the recorder has been told of */
 
 	ARRAY(struct taken_branch) branches; /* that have not been sent */

@@ -257,6 +257,9 @@ struct process {
 	uint32_t is_leaving; /* its threads are going back to the program's own code */
 	uint32_t extent;     /* how much of the annex may have code of the runtime's */
 	struct handlers handlers;
+	/* Translated code reads these, so they lie far from the lock. */
+	struct target_slot *targets;
+	uint32_t target_mask; /* of a slot's offset in bytes */
 	struct settings settings;
 	uint32_t lock;
 	bool has_begun;
@@ -268,10 +271,6 @@ struct process {
 	uint64_t unforked_start, unforked_end; /* all that a fork does not copy lies between */
 	uint32_t target_count;
 	uint32_t switch_count, last_switcher; /* changes of stack, and the share of the latest */
-
-	/* Translated code reads these, so they share no cache line with the lock. */
-	_Alignas(CACHE_LINE) struct target_slot *targets;
-	uint32_t target_mask; /* of a slot's offset in bytes */
 };
 
 enum {
