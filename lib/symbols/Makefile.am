@@ -13,7 +13,7 @@ lib_libtrace_la_SOURCES += \
 	lib/symbols/isa/aarch64_text.c lib/symbols/isa/aarch64_text.h \
 	lib/symbols/isa/isa.c lib/symbols/isa/isa.h \
 	lib/symbols/isa/moves.h \
-	lib/symbols/isa/x86.c lib/symbols/isa/x86.h \
+	lib/symbols/isa/x86.c \
 	lib/symbols/isa/x86_moves.c \
 	lib/symbols/isa/x86_registers.h \
 	lib/symbols/jit/jitdump.c lib/symbols/jit/jit_formats.h \

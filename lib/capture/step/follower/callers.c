@@ -517,12 +517,14 @@ struct base callers_bequest(const struct callers *callers)
 void callers_copy_stack(struct callers *callers, const struct callers *parent)
 {
 	const struct shadow *original = parent->shadow;
-	struct shadow *copy = original ? calloc(1, sizeof(*copy)) : NULL;
+	struct shadow *copy = original ? shadow_create(*original->frames.items, 0) : NULL;
 
-	if (!copy || !array_append_all(&copy->frames, &original->frames)) {
-		free(copy);
+	if (!copy || !array_resize(&copy->frames, original->frames.count)) {
+		callers->contexts.failed |= original != NULL;
+		shadow_free(copy);
 		return;
 	}
+	memcpy(copy->frames.items, original->frames.items, copy->frames.count * sizeof(struct frame));
 	/* A borrowed region is the new thread's to choose. */
 	copy->base = parent->base.is_borrowed ? callers->base : original->base;
 	copy->base.is_cut = original->base.is_cut;

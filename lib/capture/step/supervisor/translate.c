@@ -4,7 +4,7 @@
 #include "capture/step/supervisor/code_mappings.h"
 #include "capture/step/translator/fragment_code.h"
 #include "capture/step/translator/linking.h"
-#include "symbols/isa/x86.h"
+#include "symbols/isa/isa.h"
 
 /* The process can write to its mailbox at any time, so the work is done on copies. */
 struct job {
@@ -170,7 +170,7 @@ static enum loss translate_code(struct job *job, struct member *member)
 	find_function(job, &mapping, &reader);
 	source_fragment_read(&job->source, &reader, job->request.pc);
 	if (job->source.refusal == LOSS_UNREADABLE_CODE &&
-	    reader.end - job->request.pc < X86_MAX_LENGTH &&
+	    reader.end - job->request.pc < MAX_INSTRUCTION_LENGTH &&
 	    !read_across(job, member, &mapping, &reader, &loss))
 		return loss;
 	refuse_what_cannot_be_copied(&job->source, member, &mapping);

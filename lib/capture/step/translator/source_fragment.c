@@ -5,7 +5,7 @@
 
 #include "base/cursor.h"
 #include "base/numbers.h"
-#include "symbols/isa/x86.h"
+#include "symbols/isa/isa.h"
 
 enum {
 	/* A fragment usually ends at these limits; a restartable sequence may take it further. */
@@ -138,7 +138,7 @@ static void describe_operand(const ZydisDecodedInstruction *decoded, uint64_t pc
 		return;
 	find_extensions(decoded, &has_base_bit, &has_index_bit);
 	instruction->target = pc + decoded->length + (uint64_t)decoded->raw.disp.value;
-	instruction->can_be_absolute = !has_index_bit && decoded->length < X86_MAX_LENGTH;
+	instruction->can_be_absolute = !has_index_bit && decoded->length < MAX_INSTRUCTION_LENGTH;
 	instruction->operation = OPERATION_RELATIVE;
 	instruction->reg = unused_base(decoded, has_base_bit);
 	if (decoded->mnemonic == ZYDIS_MNEMONIC_LEA && decoded->operand_width == 64) {
@@ -367,7 +367,7 @@ static bool has_room(const struct source_fragment *source, const struct code_rea
 		return false;
 	if (pc < span_end(source->sequence.span))
 		return source->count < MAX_SOURCE_INSTRUCTIONS &&
-		       source->size + X86_MAX_LENGTH <= MAX_SOURCE_SIZE;
+		       source->size + MAX_INSTRUCTION_LENGTH <= MAX_SOURCE_SIZE;
 	return !source->sequence.span.size && source->count < USUAL_INSTRUCTIONS &&
 	       source->size < USUAL_SIZE && pc < reader->function_end;
 }
