@@ -16,7 +16,7 @@ has_chains() {
 run_case "each caller has its own calls" has_chains left-and-right "1 left_and_right;left" "2 left_and_right;right"
 run_case "a tail call is a call" has_chains tail-calls "1 tail_calls;left" "1 tail_calls;tail"
 run_case "recursion is folded, and keeps each function" has_chains recursion \
-	"1 recursion;even;odd;third;[recursion];third;even" "1 recursion;left"
+	"1 recursion;even;odd;third;[recursion];even" "1 recursion;left"
 run_case "longjmp leaves frames" has_chains long-jumps "3 long_jumps;left"
 run_case "a handler is called where its signal came, and may jump out" has_chains signals "2 signals;handle" "2 signals;left"
 run_case "a coroutine has a stack of its own" has_chains coroutines \

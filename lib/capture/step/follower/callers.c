@@ -19,9 +19,16 @@ static ALWAYS_INLINE void run_in(struct callers *callers, struct context context
 				  : &callers->unkept;
 }
 
-static ALWAYS_INLINE void run_on_top(struct callers *callers)
+static ALWAYS_INLINE void run_again_in(struct callers *callers, const struct context *context)
 {
-	run_in(callers, shadow_top(callers->shadow)->context, false);
+	callers->charge = keeps(callers, context)
+				  ? contexts_charge_again(&callers->contexts, context->path)
+				  : &callers->unkept;
+}
+
+static void run_on_top(struct callers *callers)
+{
+	run_again_in(callers, &shadow_top(callers->shadow)->context);
 }
 
 /* Tells whether a function is further out on the stack, and else notes that it is at this depth. */
@@ -43,7 +50,14 @@ static ALWAYS_INLINE bool recurs(struct callers *callers, const struct frame *fr
 	return false;
 }
 
-/* Finds the parent of a function that recurs. If its caller does too, it goes beside that. */
+/* Its callees go beside it. Their sites still name its function. */
+static ALWAYS_INLINE bool is_passed_over(const struct context *context)
+{
+	return context->recurrence == RECURS_UNDER_ITSELF ||
+	       context->recurrence == RECURS_UNDER_FOLD;
+}
+
+/* For a function that recurs. The second such call in a row begins a fold. */
 static ALWAYS_INLINE void place_repeat(struct callers *callers, const struct context *caller,
 				       struct context *context)
 {
@@ -60,8 +74,6 @@ static ALWAYS_INLINE void place_repeat(struct callers *callers, const struct con
 
 		context->parent = fold.path;
 		run_in(callers, fold, false);
-	} else if (caller->recurrence != RECURS_NOT) {
-		context->parent = caller->parent;
 	}
 }
 
@@ -80,7 +92,7 @@ static uint32_t region_of(struct callers *callers, const struct context *caller,
 static ALWAYS_INLINE void enter(struct callers *callers, struct frame *frames, size_t depth,
 				const struct context *caller, struct transfer transfer)
 {
-	struct context context = { .parent = caller->path,
+	struct context context = { .parent = is_passed_over(caller) ? caller->parent : caller->path,
 				   .site = transfer.site,
 				   .function = transfer.function,
 				   .region = caller->region,
@@ -406,21 +418,39 @@ static void take_any(struct callers *callers, const struct transfer *transfer, u
 		jump(callers, transfer, esp);
 }
 
-/* By the innermost frame's own slot, and to its caller. */
-static ALWAYS_INLINE bool is_usual_return(const struct shadow *shadow,
-					  const struct timed_transfer *taken)
+/* By the slot of the innermost call, and to its caller. Returns false for any other return. */
+static ALWAYS_INLINE bool try_return(struct callers *callers, uint32_t function, uint32_t esp)
+{
+	struct shadow *shadow = callers->shadow;
+	const struct frame *top = shadow_top(shadow);
+
+	while (UNLIKELY(top->is_jump))
+		top--;
+	if (top->esp + (uint32_t)sizeof(uint64_t) != esp || top == shadow->frames.items ||
+	    !are_one_function(top[-1].context.function, function))
+		return false;
+	shadow->frames.count = (size_t)(top - shadow->frames.items);
+	run_again_in(callers, &top[-1].context);
+	return true;
+}
+
+/* The jump of a PLT entry that is bound, where the call of that entry is still the innermost frame.
+ */
+static ALWAYS_INLINE bool leaves_stub(const struct shadow *shadow, const struct transfer *transfer,
+				      uint32_t esp)
 {
 	const struct frame *top = shadow_top(shadow);
 
-	return taken->transfer.kind == TRANSFER_RETURN &&
-	       top->esp + (uint32_t)sizeof(uint64_t) == taken->esp && !top->is_jump &&
-	       shadow->frames.count > 1 &&
-	       are_one_function(top[-1].context.function, taken->transfer.function);
+	return transfer->kind == TRANSFER_INDIRECT_JUMP &&
+	       top->context.function & FUNCTION_IS_STUB && top->esp == esp && !top->is_jump &&
+	       shadow->frames.count > 1;
 }
 
-size_t callers_take(struct callers *callers, const struct timed_transfer *transfers, size_t count)
+size_t callers_take(struct callers *callers, const struct trail_entry *entries,
+		    const struct timed_transfer *transfers, size_t count)
 {
 	uint32_t instructions = 0, region = callers_bequest(callers).region;
+	bool has_regions = callers->has_regions;
 
 	if (!callers->shadow)
 		return count;
@@ -428,18 +458,24 @@ size_t callers_take(struct callers *callers, const struct timed_transfer *transf
 	if (callers->shadow->generation != callers->contexts.generation)
 		replay(callers);
 	for (const struct timed_transfer *taken = transfers; taken < transfers + count; taken++) {
+		struct transfer transfer = taken->edge->transfer;
+		uint32_t esp = entries[taken->entry].detail;
+
 		callers_charge(callers, taken->instructions - instructions);
 		instructions = taken->instructions;
-		if (taken->transfer.kind == TRANSFER_CALL && !callers->is_unsettled) {
-			call(callers, taken->transfer, taken->esp);
-		} else if (is_usual_return(callers->shadow, taken)) {
-			callers->shadow->frames.count--;
-			run_on_top(callers);
-		} else {
-			take_any(callers, &taken->transfer, taken->esp);
+		if (leaves_stub(callers->shadow, &transfer, esp)) {
+			transfer.kind = TRANSFER_CALL;
+			transfer.site =
+				callers->shadow->frames.items[--callers->shadow->frames.count]
+					.context.site;
 		}
-		if (UNLIKELY(callers->has_entered_region ||
-			     shadow_top(callers->shadow)->context.region != region))
+		if (transfer.kind == TRANSFER_CALL && !callers->is_unsettled)
+			call(callers, transfer, esp);
+		else if (transfer.kind != TRANSFER_RETURN ||
+			 !try_return(callers, transfer.function, esp))
+			take_any(callers, &taken->edge->transfer, esp);
+		if (has_regions && (callers->has_entered_region ||
+				    shadow_top(callers->shadow)->context.region != region))
 			return (size_t)(taken + 1 - transfers);
 	}
 	return count;
@@ -524,7 +560,8 @@ void callers_copy_stack(struct callers *callers, const struct callers *parent)
 		shadow_free(copy);
 		return;
 	}
-	memcpy(copy->frames.items, original->frames.items, copy->frames.count * sizeof(struct frame));
+	memcpy(copy->frames.items, original->frames.items,
+	       copy->frames.count * sizeof(struct frame));
 	/* A borrowed region is the new thread's to choose. */
 	copy->base = parent->base.is_borrowed ? callers->base : original->base;
 	copy->base.is_cut = original->base.is_cut;

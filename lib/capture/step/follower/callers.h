@@ -5,8 +5,9 @@
  * function that made it stays among the callers.
  *
  * Recursion is folded. A function that is on the stack already still gets a context, but a run of
- * such calls does not nest: each becomes a callee of the last new function, with a fold in between.
- * So a context's path has just the functions that the real stack has, and inclusive costs are true.
+ * such calls does not nest: they and their callees all go under the last new function, with a fold
+ * in between. So a context's path has just the functions that the real stack has, and inclusive
+ * costs are true.
  */
 #ifndef CAPTURE_STEP_FOLLOWER_CALLERS_H
 #define CAPTURE_STEP_FOLLOWER_CALLERS_H
@@ -17,11 +18,11 @@
 
 typedef ARRAY(struct code_address) address_list;
 
+/* An edge that is a transfer, at one of some entries of a trail. */
 struct timed_transfer {
-	struct transfer transfer;
-	uint32_t esp;          /* after it; not known for TRANSFER_JUMP */
-	uint32_t instructions; /* since some earlier moment, and with its own */
-	uint32_t entry;        /* the caller's number for it */
+	const struct edge *edge;
+	uint32_t instructions; /* since the first of those, and with its own */
+	uint32_t entry;
 };
 
 /* Set the members up to `base`, zero the rest, point `charge` at `unkept`, and clear the contexts.
@@ -57,7 +58,8 @@ static inline void callers_charge(struct callers *callers, int64_t instructions)
 }
 
 /* Stops after a transfer that enters or leaves a region. Returns how many it took. */
-size_t callers_take(struct callers *callers, const struct timed_transfer *transfers, size_t count);
+size_t callers_take(struct callers *callers, const struct trail_entry *entries,
+		    const struct timed_transfer *transfers, size_t count);
 
 /*
  * For code that no branch has led to: a thread's first, a handler, or where one returns to. The

@@ -14,6 +14,12 @@ enum {
 	RANKS = 64 << RANK_BITS,
 };
 
+static ALWAYS_INLINE struct context_slot *contexts_home(const struct contexts *contexts,
+							uint64_t path)
+{
+	return &contexts->slots[path >> 32 & contexts->slot_mask];
+}
+
 static ALWAYS_INLINE struct context_slot *search(const struct contexts *contexts, uint64_t path)
 {
 	struct context_slot *slot = contexts_home(contexts, path);
@@ -88,6 +94,8 @@ void contexts_settle_charges(struct contexts *contexts)
 {
 	const struct charge *end = contexts->charges + contexts->charge_count;
 
+	for (const struct charge *charge = contexts->charges; charge < end; charge++)
+		__builtin_prefetch(contexts_home(contexts, charge->context.path));
 	for (const struct charge *charge = contexts->charges; charge < end; charge++) {
 		struct context_slot *slot = search(contexts, charge->context.path);
 

@@ -20,7 +20,7 @@ enum {
 	FOLD = FUNCTION_NUMBER_MASK,
 	MERGED = FOLD - 1,
 
-	CHARGE_BATCH = 128,
+	CHARGE_BATCH = 256,
 };
 
 /* Whether a context's function is further out on the stack too, and if so what its parent is. */
@@ -77,31 +77,36 @@ static ALWAYS_INLINE uint64_t context_path(uint64_t parent, uint32_t site, uint3
 	return hash_word(hash_word(parent, (uint64_t)site << 32 | function), 0) | 1;
 }
 
-static ALWAYS_INLINE struct context_slot *contexts_home(const struct contexts *contexts,
-							uint64_t path)
-{
-	return &contexts->slots[path >> 32 & contexts->slot_mask];
-}
-
 /* False when memory runs out. */
 bool contexts_clear(struct contexts *contexts);
 
 void contexts_settle_charges(struct contexts *contexts);
 
 /*
- * Begins a charge, to which the caller adds instructions until it begins the next. The context's
- * parent must have had one in this generation.
+ * Begins a charge, to which the caller adds instructions until it begins the next. The context must
+ * have had one in this generation.
  */
-static ALWAYS_INLINE struct charge *contexts_begin_charge(struct contexts *contexts,
-							  struct context context, bool is_call)
+static ALWAYS_INLINE struct charge *contexts_charge_again(struct contexts *contexts, uint64_t path)
 {
 	struct charge *charge;
 
 	if (UNLIKELY(contexts->charge_count == CHARGE_BATCH))
 		contexts_settle_charges(contexts);
 	charge = &contexts->charges[contexts->charge_count++];
-	*charge = (struct charge){ .context = context, .calls = is_call };
-	__builtin_prefetch(contexts_home(contexts, context.path));
+	charge->context.path = path;
+	charge->instructions = 0;
+	charge->calls = 0;
+	return charge;
+}
+
+/* The same for any context whose parent has had one. */
+static ALWAYS_INLINE struct charge *contexts_begin_charge(struct contexts *contexts,
+							  struct context context, bool is_call)
+{
+	struct charge *charge = contexts_charge_again(contexts, context.path);
+
+	charge->context = context;
+	charge->calls = is_call;
 	return charge;
 }
 

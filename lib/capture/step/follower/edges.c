@@ -8,19 +8,10 @@ enum {
 	SPARSE_SLOTS = 1 << 16, /* up to here, room is cheaper than collisions */
 };
 
-static struct edge *search(const struct edges *edges, uint64_t key)
-{
-	size_t slot = (size_t)(edges_home(edges, key) - edges->slots);
-
-	while (edges->slots[slot].key && edges->slots[slot].key != key)
-		slot = (slot + 1) & (edges->slot_count - 1);
-	return &edges->slots[slot];
-}
-
 /* Of two edges that want one slot, the busier gets it. No free slot lies between them. */
 struct edge *edges_find(struct edges *edges, uint64_t key)
 {
-	struct edge *edge = edges->count ? search(edges, key) : NULL, *home, other;
+	struct edge *edge = edges->count ? edges_search(edges, key) : NULL, *home, other;
 
 	if (!edge || !edge->key)
 		return NULL;
@@ -47,7 +38,7 @@ static bool grow(struct edges *edges)
 		return false;
 	for (size_t i = 0; i < edges->slot_count; i++)
 		if (edges->slots[i].key)
-			*search(&grown, edges->slots[i].key) = edges->slots[i];
+			*edges_search(&grown, edges->slots[i].key) = edges->slots[i];
 	free(edges->slots);
 	*edges = grown;
 	return true;
@@ -60,7 +51,7 @@ struct edge *edges_add(struct edges *edges, const struct edge *edge)
 	if (edges->count >= edges->slot_count / (edges->slot_count < SPARSE_SLOTS ? 4 : 2) &&
 	    !grow(edges))
 		return NULL;
-	slot = search(edges, edge->key);
+	slot = edges_search(edges, edge->key);
 	*slot = *edge;
 	edges->count++;
 	return slot;

@@ -77,7 +77,25 @@ static ALWAYS_INLINE struct edge *edges_home(const struct edges *edges, uint64_t
 	return &edges->slots[hash_word(0, key) >> edges->hash_shift];
 }
 
-/* NULL if it is not there. */
+/* The edge, or the free slot for it. */
+static ALWAYS_INLINE struct edge *edges_search(const struct edges *edges, uint64_t key)
+{
+	size_t slot = (size_t)(edges_home(edges, key) - edges->slots);
+
+	while (edges->slots[slot].key && edges->slots[slot].key != key)
+		slot = (slot + 1) & (edges->slot_count - 1);
+	return &edges->slots[slot];
+}
+
+/* Also gives NULL for an edge that should be at home, which edges_find() will see to. */
+static ALWAYS_INLINE struct edge *edges_find_away(const struct edges *edges, uint64_t key)
+{
+	struct edge *edge = edges_search(edges, key);
+
+	return edge->key && edge->count <= 2 * edges_home(edges, key)->count ? edge : NULL;
+}
+
+/* NULL if it is not there. It may move edges. */
 struct edge *edges_find(struct edges *edges, uint64_t key);
 
 /* NULL when memory runs out. */

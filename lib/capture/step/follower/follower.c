@@ -182,9 +182,8 @@ static void leave_fragment(struct follower *follower, uint32_t next, uint32_t de
 	/* Only then is each taken branch as likely as any other to begin a stack. */
 	follower->is_in_sample &= follower->branches.count > 0;
 	if (edge.transfer.kind) {
-		callers_take(&follower->callers,
-			     &(struct timed_transfer){ .transfer = edge.transfer,
-						       .esp = detail,
+		callers_take(&follower->callers, &(struct trail_entry){ .detail = detail },
+			     &(struct timed_transfer){ .edge = &edge,
 						       .instructions = edge.instructions },
 			     1);
 		follow_region(follower);
@@ -343,29 +342,26 @@ struct block {
  * Counts entries for as long as each is a known edge. Every entry of a trail comes through here, so
  * the loop has no branch that depends on the program, and its cache misses overlap.
  */
-static void count_block(struct edges *table, uint32_t fragment, const struct trail_entry *entries,
-			size_t count, struct block *block)
+static void count_block(const struct edges *table, uint32_t fragment,
+			const struct trail_entry *entries, size_t count, struct block *block)
 {
 	const struct edges edges = *table;
-	size_t transfer_count = 0;
-	uint32_t instructions = 0, done = 0;
+	size_t transfer_count = 0, done = 0;
+	uint32_t instructions = 0;
 
 	for (; done < count; done++) {
-		struct trail_entry entry = entries[done];
-		uint64_t key = edge_key(fragment, entry.detail, entry.what);
+		uint64_t key = edge_key(fragment, entries[done].detail, entries[done].what);
 		struct edge *edge = edges_home(&edges, key);
 
-		if (UNLIKELY(edge->key != key) && !(edge = edges_find(table, key)))
+		fragment = (uint32_t)key;
+		if (UNLIKELY(edge->key != key) && !(edge = edges_find_away(&edges, key)))
 			break;
 		edge->count++;
 		instructions += edge->instructions;
-		block->transfers[transfer_count] =
-			(struct timed_transfer){ .transfer = edge->transfer,
-						 .esp = entry.detail,
-						 .instructions = instructions,
-						 .entry = done };
+		block->transfers[transfer_count].edge = edge;
+		block->transfers[transfer_count].instructions = instructions;
+		block->transfers[transfer_count].entry = (uint32_t)done;
 		transfer_count += edge->is_transfer;
-		fragment = entry.what;
 	}
 	block->size = done;
 	block->transfer_count = transfer_count;
@@ -396,7 +392,7 @@ static size_t take_block(struct follower *follower, const struct trail_entry *en
 	count_block(&tally->edges, follower->fragment, entries,
 		    min_u64(count, follower->block_size), &block);
 	if (block.transfer_count)
-		last = &block.transfers[callers_take(callers, block.transfers,
+		last = &block.transfers[callers_take(callers, entries, block.transfers,
 						     block.transfer_count) -
 					1];
 	follower->block_size = min_u64(2 * follower->block_size, BLOCK_SIZE);
