@@ -17,7 +17,8 @@ static int add_runs_of(struct comparison *comparison, struct run trace, uint32_t
 		run.query = query_recording(query, number);
 		run.recording = catalog_recording(query_catalog(query), number);
 		run.amount = query_amount(run.query);
-		run.samples = recording_has_counts(run.recording) ? query_samples(run.query) : run.amount.samples;
+		run.samples = recording_has_counts(run.recording) ? query_samples(run.query)
+								  : run.amount.samples;
 		run.lost = query_counts(run.query)->lost;
 		if (end - first > 1) {
 			if (!query_wants_recording(query, number) ||

@@ -109,7 +109,7 @@ test_a_symbol_is_chosen_by_its_whole_name() {
 		for i in "${!names[@]}"; do sample 2 10 $(($(address_of names main) + i)); done
 	} | make-perf-data | pebt import -q -
 	chosen() { rows .symbol hot --symbol "$1" | sort | paste -sd ' '; }
-	same "$(chosen main)" "main main.cold"
+	same "$(rows '"\(.symbol) \(.samples)"' hot --symbol main)" "main 2"
 	same "$(chosen '(anonymous namespace)::foo')" "(anonymous namespace)::foo(int)"
 	same "$(chosen 'A::operator<,main.work')" "A::operator<(A const&) main.work"
 }

@@ -60,7 +60,9 @@ static void add_batch(struct repeater *repeater, const struct catalog *catalog,
 
 static void repeat(struct repeater *repeater, char *path, bool is_last)
 {
-	struct inputs inputs = { .paths = &path, .path_count = 1, .settings.decoding.records = RECORDS_WHOLE };
+	struct inputs inputs = { .paths = &path,
+				 .path_count = 1,
+				 .settings.decoding.records = RECORDS_WHOLE };
 	struct scan_item item;
 	int ret;
 

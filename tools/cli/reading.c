@@ -116,8 +116,9 @@ static const struct option_spec invert_option = {
 
 #define SELECTION_OPTIONS                                                                          \
 	&pid_option, &tid_option, &cpu_option, &time_option, &latency_option, &privilege_option,   \
-		&comm_option, &event_option, &recording_option, &region_option, &object_option, &symbol_option,    \
-		&address_option, &mispredicted_option, &one_in_option, &invert_option
+		&comm_option, &event_option, &recording_option, &region_option, &object_option,    \
+		&symbol_option, &address_option, &mispredicted_option, &one_in_option,             \
+		&invert_option
 
 const struct option_spec *const reading_options[] = { &files_from_option, SELECTION_OPTIONS, NULL };
 const struct option_spec *const selection_options[] = { SELECTION_OPTIONS, NULL };

@@ -34,7 +34,8 @@ static const struct option_spec sort_option = {
 static int answer_for_threads(const struct request *request, struct pebt_error *err)
 {
 	struct thread_report report = {
-		.grouping = (enum thread_grouping)(option_number(request->options, &by_option) - BY_THREAD),
+		.grouping = (enum thread_grouping)(option_number(request->options, &by_option) -
+						   BY_THREAD),
 		.sorts_by_samples =
 			option_number(request->options, &sort_option) == HOT_ORDER_SAMPLES,
 		.top = request->document.top,

@@ -13,10 +13,9 @@
 /* From here on, a test for the one target and a direct call usually pay. */
 #define DOMINANT_SHARE 0.9
 
-		/* The entries of one stack are alike, so as many as a stack holds may be one
-		   sample. */
-		static bool is_enough(const struct findings *findings, uint32_t event_kind,
-				      uint64_t entries)
+/* The entries of one stack are alike, so as many as a stack holds may be one
+   sample. */
+static bool is_enough(const struct findings *findings, uint32_t event_kind, uint64_t entries)
 {
 	const struct kind_totals *totals = &query_counts(findings->query)->kinds.items[event_kind];
 

@@ -29,7 +29,8 @@ static uint32_t find_row(struct thread_report *report, struct thread_row row)
 				 pack_pair(row.region, row.has_ids) };
 	uint32_t number = key_table_add(&report->keys, &key);
 
-	return number == report->rows.count && !array_append(&report->rows, row) ? KEY_NONE : number;
+	return number == report->rows.count && !array_append(&report->rows, row) ? KEY_NONE
+										 : number;
 }
 
 static int take_sample(void *context, const struct pebt_sample *sample, uint32_t event_kind,
@@ -46,7 +47,8 @@ static int take_sample(void *context, const struct pebt_sample *sample, uint32_t
 	    (!(sample->has & PEBT_HAS_IP) && event_is_counted(recording->events[sample->event])))
 		return 0;
 	if (report->grouping == GROUP_BY_REGION) {
-		row.region = region_numbered(recording, sample->region) ? (uint32_t)sample->region : 0;
+		row.region =
+			region_numbered(recording, sample->region) ? (uint32_t)sample->region : 0;
 	} else {
 		row.has_ids = sample->has & PEBT_HAS_THREAD;
 		row.pid = sample->pid;
@@ -88,16 +90,20 @@ static void describe(const void *context, uint32_t number, struct rank_key *rank
 /* Gives the row of the region that a row's was entered in. KEY_NONE when memory runs out. */
 static uint32_t find_parent(struct thread_report *report, struct thread_row row)
 {
-	const struct pebt_recording *recording = catalog_recording(report->identities->catalog, row.recording);
+	const struct pebt_recording *recording =
+		catalog_recording(report->identities->catalog, row.recording);
 
-	return find_row(report, (struct thread_row){ .event_kind = row.event_kind,
-						     .recording = row.recording,
-						     .region = region_parent(recording, row.region) });
+	return find_row(report,
+			(struct thread_row){ .event_kind = row.event_kind,
+					     .recording = row.recording,
+					     .region = region_parent(recording, row.region) });
 }
 
 static bool is_nested(const struct thread_report *report, const struct thread_row *row)
 {
-	return row->region && region_parent(catalog_recording(report->identities->catalog, row->recording), row->region);
+	return row->region &&
+	       region_parent(catalog_recording(report->identities->catalog, row->recording),
+			     row->region);
 }
 
 /* A region's number is greater than its parent's, so the greatest are added first. */
@@ -121,7 +127,8 @@ static bool add_up_regions(struct thread_report *report)
 
 		ok = parent != KEY_NONE;
 		if (ok)
-			report->rows.items[parent].total_weight = saturating_add(report->rows.items[parent].total_weight, row.total_weight);
+			report->rows.items[parent].total_weight = saturating_add(
+				report->rows.items[parent].total_weight, row.total_weight);
 	}
 	array_free(&nested);
 	return ok;
@@ -130,10 +137,10 @@ static bool add_up_regions(struct thread_report *report)
 bool thread_report_rank(struct thread_report *report)
 {
 	return add_up_regions(report) && rank(&(struct ranking_request){ .rows = report->rows.count,
-					       .top = report->top,
-					       .describe = describe,
-					       .context = report },
-		    report->identities, &report->rankings);
+									 .top = report->top,
+									 .describe = describe,
+									 .context = report },
+					      report->identities, &report->rankings);
 }
 
 void thread_report_free(struct thread_report *report)

@@ -162,7 +162,8 @@ struct amount batch_amount(const struct batch *batch, bool is_of_selection);
 static inline uint32_t batch_region(const struct batch *batch, size_t sample)
 {
 	uint64_t number = batch_context(batch, COLUMN_CONTEXT_HAS, sample) & PEBT_HAS_REGION
-				  ? batch_get(batch, COLUMN_REGION, sample) : 0;
+				  ? batch_get(batch, COLUMN_REGION, sample)
+				  : 0;
 
 	return number <= batch->stored.recording.region_count ? (uint32_t)number : 0;
 }

@@ -2,8 +2,8 @@
 #include "query/merge/overlap.h"
 
 #include "base/error.h"
-#include "model/samples.h"
 #include "base/numbers.h"
+#include "model/samples.h"
 
 enum {
 	LEAST_TO_FORGET = 1 << 16
@@ -77,8 +77,8 @@ static uint64_t hash_of_sample(const struct pebt_sample *sample)
 				    sample->latency,
 				    sample->tsc,
 				    sample->repeat,
- sample->region,
- sample_is_context(sample) ? sample->frames->address : 0 };
+				    sample->region,
+				    sample_is_context(sample) ? sample->frames->address : 0 };
 	uint64_t hash = hash_words(0, fields, COUNT_OF(fields));
 
 	for (size_t i = 0; i < sample->branch_count; i++) {

@@ -76,7 +76,8 @@ struct symbolized symbolize(struct symbolizer *symbolizer, struct location locat
 {
 	static const struct symbol gaps[] = {
 		{ .span = { .address = PEBT_CHAIN_CUT, .size = 1 }, .name = CUT_CHAIN_NAME },
-		{ .span = { .address = PEBT_CHAIN_MERGED, .size = 1 }, .name = MERGED_CALLEES_NAME },
+		{ .span = { .address = PEBT_CHAIN_MERGED, .size = 1 },
+		  .name = MERGED_CALLEES_NAME },
 		/* These stand for return addresses, which are looked up by the byte before. */
 		{ .span = { .address = PEBT_CHAIN_GUESS - 1, .size = 1 },
 		  .name = GUESSED_CALLER_NAME },

@@ -52,7 +52,8 @@ int selection_add_named(struct selection *selection, const char *name, const cha
 	return 0;
 }
 
-static bool has_any(const struct selection *selection, enum selection_key first, enum selection_key last)
+static bool has_any(const struct selection *selection, enum selection_key first,
+		    enum selection_key last)
 {
 	for (enum selection_key key = first; key <= last; key++)
 		if (selection->criteria[key].items.count)
@@ -62,8 +63,8 @@ static bool has_any(const struct selection *selection, enum selection_key first,
 
 bool selection_is_empty(const struct selection *selection)
 {
-	return !has_any(selection, 0, SELECT_KEY_COUNT - 1) && !selection->needs_mispredict && selection->one_in <= 1 &&
-	       !selection->is_inverted;
+	return !has_any(selection, 0, SELECT_KEY_COUNT - 1) && !selection->needs_mispredict &&
+	       selection->one_in <= 1 && !selection->is_inverted;
 }
 
 bool selection_keeps_whole_events(const struct selection *selection)
@@ -101,7 +102,8 @@ unsigned selection_on_symbol(const struct selection *selection, const char *mang
 
 unsigned selection_on_region(const struct selection *selection, const struct pebt_region *region)
 {
-	return criterion_on_function(&selection->criteria[SELECT_REGION], region->name, region->name);
+	return criterion_on_function(&selection->criteria[SELECT_REGION], region->name,
+				     region->name);
 }
 
 /* "cycles" also stands for "cycles:upp" and "cpu_core/cycles/". */

@@ -114,7 +114,8 @@ static void put_side(struct json *json, const struct comparison *comparison, enu
 		json_open(json, NULL, '{');
 		json_string(json, "trace", run->name);
 		json_number(json, "samples", run->samples);
-		json_number_if(json, "instructions", run->amount.instructions, run->amount.instructions);
+		json_number_if(json, "instructions", run->amount.instructions,
+			       run->amount.instructions);
 		json_number(json, "lost", run->lost);
 		json_close(json, '}');
 	}

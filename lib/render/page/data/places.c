@@ -56,8 +56,8 @@ uint32_t places_function(struct places *places, const struct symbolized *where)
 	if (number != places->functions.count)
 		return checked(places, number, true);
 	function.start = places->numbered.all.items[number].start;
-if (where->symbol)
-function.frame = places_frame(places, &function.start);
+	if (where->symbol)
+		function.frame = places_frame(places, &function.start);
 	return checked(places, number, array_append(&places->functions, function));
 }
 
@@ -107,8 +107,7 @@ static void put_functions(struct places *places, struct json *json)
 	struct result_table table = { 0 };
 
 	array_each (function, &places->functions) {
-		const struct symbolized *start =
-			&function->start;
+		const struct symbolized *start = &function->start;
 		const char *name = symbolizer_name(places->symbolizer, start->symbol);
 
 		add_name(&table, places->symbolizer, name, true);

@@ -9,10 +9,10 @@
 #include "table/json.h"
 
 struct page_function {
-struct symbolized start; /* as in struct function */
-	uint32_t frame; /* of its first instruction */
-	uint32_t pack;  /* the part that has its code, or KEY_NONE */
-	uint64_t heat;  /* how often it was seen, which orders the code */
+	struct symbolized start; /* as in struct function */
+	uint32_t frame;          /* of its first instruction */
+	uint32_t pack;           /* the part that has its code, or KEY_NONE */
+	uint64_t heat;           /* how often it was seen, which orders the code */
 };
 
 /* One level of inlining at one line. Its members are numbers, or KEY_NONE. */
