@@ -4,8 +4,10 @@
 #include "compare/steps.h"
 #include "program/loops/control_flow.h"
 
-/* The cause of a change in the whole program is sought in so many of its functions, for each
- * reason. */
+/*
+ * The cause of a change in the whole program is sought in so many of its functions, for each
+ * reason.
+ */
 enum {
 	MOST_SUSPECTS = 20
 };
@@ -115,7 +117,8 @@ static bool is_beyond_chance(const struct search *search, const struct code_part
 	return is_exact || log_ratio > deviations * sqrt(1 / base->b[BASE] + 1 / new->b[NEW]);
 }
 
-/* Of the loops around the cause, finds the one whose trips explain most of it, and at least half.
+/*
+ * Of the loops around the cause, finds the one whose trips explain most of it, and at least half.
  */
 static bool find_loop(struct search *search, const struct difference *whole)
 {
@@ -130,7 +133,8 @@ static bool find_loop(struct search *search, const struct difference *whole)
 		return true;
 	if (!code_index_match(index, cause->subject, LOOP_PARTS))
 		return false;
-	/* Runs may nest the loops of irreducible code differently, so the chain could be a circle.
+	/*
+	 * Runs may nest the loops of irreducible code differently, so the chain could be a circle.
 	 */
 	for (int depth = 0; depth < MAX_LOOP_DEPTH && (part = part_numbered(index, part->loop));
 	     depth++) {

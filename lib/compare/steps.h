@@ -40,8 +40,10 @@ void find_short_runs(struct comparison *comparison);
 /* Tests every subject by every metric, and fills `findings` and `only_in`. */
 bool test_subjects(struct comparison *comparison);
 
-/* Marks the subjects in which the causes of the verdicts are sought. It leaves none if there are no
- * verdicts. */
+/*
+ * Marks the subjects in which the causes of the verdicts are sought. It leaves none if there are no
+ * verdicts.
+ */
 bool mark_suspects(const struct comparison *comparison, subject_marks *suspects);
 
 /* Adds the loops of those, and their parts for the other metrics. */
@@ -80,8 +82,10 @@ struct run_code {
 /* False when memory runs out. Close it even so. */
 bool run_code_open(struct run_code *code, struct comparison *comparison, struct run *run);
 
-/* Makes an address's function the current one. False if the selection hides it, or memory has run
- * out. */
+/*
+ * Makes an address's function the current one. False if the selection hides it, or memory has run
+ * out.
+ */
 bool run_code_visit(struct run_code *code, uint32_t event_kind, struct symbolized where);
 
 /* Adds to a part of the current function. Gives its number plus 1; 0 without memory. */

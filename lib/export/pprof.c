@@ -109,8 +109,10 @@ static uint64_t mapping_of(struct pprof_writer *writer, const struct symbolized 
 		uint64_t path = string_of(writer, object->path);
 		uint64_t build_id = string_of(writer, build_id_text(object->build_id).text);
 
-		/* The last four say that it has names, files, lines and inlining, so pprof seeks
-		 * none. */
+		/*
+		 * The last four say that it has names, files, lines and inlining, so pprof seeks
+		 * none.
+		 */
 		PUT_NUMBERS(&writer->outer, id, segment->span.address, span_end(segment->span),
 			    segment->offset, path, build_id, true, true, true, true);
 		end_message(writer, PROFILE_MAPPING);

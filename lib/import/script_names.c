@@ -63,7 +63,8 @@ bool script_names_add_frame(struct script_names *names, size_t index,
 	return !names->arena.failed;
 }
 
-/* The text does not say whether an address is a run-time one or an offset, so no file may be used.
+/*
+ * The text does not say whether an address is a run-time one or an offset, so no file may be used.
  */
 static int find_mapping(struct script_names *names, const char *path,
 			const struct pebt_mapping **found, struct pebt_error *err)

@@ -11,7 +11,8 @@
 
 /* The name of an omission: processes whose execution went unrecorded from some moment on. */
 #define ESCAPED_PROCESSES "processes that ran on unrecorded"
-/* And of another: children of the command that were killed, or exited with a status other than 0.
+/*
+ * And of another: children of the command that were killed, or exited with a status other than 0.
  */
 #define FAILED_PROCESSES "exit statuses of child processes that failed"
 

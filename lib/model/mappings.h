@@ -48,7 +48,8 @@ bool path_is_anonymous(const char *path);
 /* Whether a JIT compiler would map such a file only to share memory, as with a memfd. */
 bool path_is_shared_memory(const char *path);
 
-/* The anchor of code that only `perf script` text names, whose addresses are as the text has them.
+/*
+ * The anchor of code that only `perf script` text names, whose addresses are as the text has them.
  */
 #define TEXT_ANCHOR "0"
 

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-/* How tables show places in the code: as several columns for programs, and as one label for people.
+/*
+ * How tables show places in the code: as several columns for programs, and as one label for people.
  */
 #ifndef TABLE_ADDRESSES_H
 #define TABLE_ADDRESSES_H

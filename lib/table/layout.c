@@ -9,7 +9,8 @@ enum {
 	COLUMN_GAP = 2,
 	/* One long C++ name should not push every other row off the screen. */
 	MAX_PADDED_WIDTH = 60,
-	/* Names are shortened this far before a column is dropped, and further only after all are.
+	/*
+	 * Names are shortened this far before a column is dropped, and further only after all are.
 	 */
 	READABLE_NAME_WIDTH = 28,
 	LEAST_NAME_WIDTH = 12,
@@ -183,7 +184,8 @@ static void put_without_middle(struct buffer *out, struct word text, size_t widt
 	buffer_put(out, end.text, end.size);
 }
 
-/* In "function+0x1c (object)", it is the offset that tells rows apart, so each part keeps its end.
+/*
+ * In "function+0x1c (object)", it is the offset that tells rows apart, so each part keeps its end.
  */
 static void put_shortened(struct buffer *out, struct word text, size_t width)
 {

@@ -151,7 +151,8 @@ static inline void table_put(struct result_table *table, struct table_column *co
 	held->is_known[table->rows] = cell.is_known;
 }
 
-/* Held counts are signed, so one that is too great for that, such as a saturated sum, is unknown.
+/*
+ * Held counts are signed, so one that is too great for that, such as a saturated sum, is unknown.
  */
 static inline void table_put_count(struct result_table *table, struct table_column *column,
 				   struct cell cell)

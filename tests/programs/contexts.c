@@ -252,8 +252,10 @@ void inner(void)
 	STAY;
 }
 
-/* Within it are 8 calls of work(): 1 in inner(), 3 in a thread, 1 in a fork, and 3 in a new
- * program. */
+/*
+ * Within it are 8 calls of work(): 1 in inner(), 3 in a thread, 1 in a fork, and 3 in a new
+ * program.
+ */
 void outer(void)
 {
 	pid_t child;

@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: MIT */
-/* transparency NAME: does something that a careless translator would get wrong, and fails if it
- * did. */
+/*
+ * transparency NAME: does something that a careless translator would get wrong, and fails if it
+ * did.
+ */
 #include <asm/prctl.h>
 #include <dlfcn.h>
 #include <pthread.h>

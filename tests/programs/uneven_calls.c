@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-/* Calls whose costs no estimate from their counts can find, and a loop whose work is in a callee.
+/*
+ * Calls whose costs no estimate from their counts can find, and a loop whose work is in a callee.
  */
 #define KEPT __attribute__((noinline))
 

@@ -9,7 +9,8 @@
 
 extern const struct option_spec files_from_option;
 
-/* The queries of a command that accepts this option see no recorded arguments unless it is given.
+/*
+ * The queries of a command that accepts this option see no recorded arguments unless it is given.
  */
 extern const struct option_spec arguments_option;
 

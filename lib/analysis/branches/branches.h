@@ -51,7 +51,8 @@ struct branch_row {
 	/* By mispredicts, a row is a branch with all its targets, and `to` is the commonest. */
 	uint32_t other_targets;
 	uint64_t target_weight; /* of `to` alone */
-	/* Its `reached` is 0 unless the branch is conditional; its `targets` is 0 if it is direct.
+	/*
+	 * Its `reached` is 0 unless the branch is conditional; its `targets` is 0 if it is direct.
 	 */
 	struct outcome outcome;
 };

@@ -41,8 +41,10 @@ struct flow_hooks {
 	 */
 	void (*arrive)(struct flow_walk *walk, struct strand *strand, uint32_t from, uint32_t to,
 		       uint32_t branch);
-	/* A function is entered; or left by a return or a tail call, after which its episodes count
-	 * as cut. */
+	/*
+	 * A function is entered; or left by a return or a tail call, after which its episodes count
+	 * as cut.
+	 */
 	void (*enter)(struct flow_walk *walk, struct strand *strand, uint32_t branch);
 	void (*leave)(struct flow_walk *walk, struct strand *strand, uint32_t branch);
 };
@@ -67,8 +69,10 @@ struct flow_walk {
 /* Sizes `stops` and `wanted`, all false. False when memory runs out. */
 bool flow_walk_prepare(struct flow_walk *walk);
 
-/* Wants each branch that ends a range through a block for which `is_watched` holds, or leads to
- * one. */
+/*
+ * Wants each branch that ends a range through a block for which `is_watched` holds, or leads to
+ * one.
+ */
 bool flow_walk_watch(struct flow_walk *walk,
 		     bool (*is_watched)(const void *context, uint32_t block));
 

@@ -205,8 +205,10 @@ static bool take_stack(void *context, const struct numbered_stack *stack)
 	return true;
 }
 
-/* How many wrong guesses the earlier outcome saves; 0 unless that is most of them, in most of the
- * looks. */
+/*
+ * How many wrong guesses the earlier outcome saves; 0 unless that is most of them, in most of the
+ * looks.
+ */
 static uint64_t gain_of(const struct correlation *pair, uint64_t looks)
 {
 	uint64_t blind =

@@ -11,8 +11,10 @@
 #include "analysis/ranking.h"
 #include "program/loops/loops.h"
 
-/* With a limit on the rows and no function named, paths are sought from this many starts for each
- * row. */
+/*
+ * With a limit on the rows and no function named, paths are sought from this many starts for each
+ * row.
+ */
 enum {
 	STARTS_PER_ROW = 5
 };
@@ -49,8 +51,10 @@ int path_report_make(struct path_report *report, struct pebt_query *query, struc
 
 typedef ARRAY(struct block_range) block_range_list;
 
-/* Gives a path as runs of executed blocks, with a jump between each two. False when memory runs
- * out. */
+/*
+ * Gives a path as runs of executed blocks, with a jump between each two. False when memory runs
+ * out.
+ */
 bool path_runs(const struct path_report *report, const struct path *path, block_range_list *runs);
 
 void path_report_free(struct path_report *report);

@@ -67,7 +67,8 @@ static bool is_same_variable(struct data_name a, struct data_name b)
 	       a.variable->span.address == b.variable->span.address;
 }
 
-/* The stack, the heap and a file are one row each in all processes. Nameless mappings stay apart.
+/*
+ * The stack, the heap and a file are one row each in all processes. Nameless mappings stay apart.
  */
 static uint32_t add_named(struct data_groups *groups, struct data_name name,
 			  const struct pebt_sample *sample, uint32_t event_kind)

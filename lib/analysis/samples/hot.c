@@ -69,8 +69,10 @@ bool hot_report_find_own_lines(struct hot_report *report)
 			continue;
 		ok = sampled_stacks_path(stacks, stack, &path);
 		line = first_own_line(stacks, &path);
-		/* The instructions of the user's own function show its lines better than its
-		 * context. */
+		/*
+		 * The instructions of the user's own function show its lines better than its
+		 * context.
+		 */
 		if (!ok || !line.file ||
 		    (leaf->is_context && stacks->frames.items[*path.items].source.is_own))
 			continue;
@@ -176,8 +178,10 @@ static bool count_stack(struct totalling *totalling, size_t stack, const struct 
 	}
 	if (is_counted)
 		return true;
-	/* As without children, a sample's own events go to its real function, or its innermost
-	 * line. */
+	/*
+	 * As without children, a sample's own events go to its real function, or its innermost
+	 * line.
+	 */
 	for (own = totalling->path.items;
 	     totalling->grouping != CODE_BY_LINE && stacks->frames.items[*own].source.inlined;)
 		own++;

@@ -34,6 +34,7 @@ lib_libtoolkit_a_SOURCES += \
 	lib/capture/step/follower/count_report.c lib/capture/step/follower/count_report.h \
 	lib/capture/step/follower/edges.c lib/capture/step/follower/edges.h \
 	lib/capture/step/follower/follower.c lib/capture/step/follower/follower.h \
+	lib/capture/step/follower/frames.c lib/capture/step/follower/frames.h \
 	lib/capture/step/follower/regions.c lib/capture/step/follower/regions.h \
 	lib/capture/step/follower/shadows.c lib/capture/step/follower/shadows.h \
 	lib/capture/step/follower/sums.h \

@@ -250,8 +250,10 @@ static struct chain chain_of(const struct inbox *inbox, const struct counted_con
 
 	if (context->kind == CONTEXT_CUT)
 		prepend(inbox, &chain, (struct code_address){ .address = PEBT_CHAIN_CUT });
-	/* Where no one site is known, the caller's entry stands in. It is made to read as a return
-	 * address. */
+	/*
+	 * Where no one site is known, the caller's entry stands in. It is made to read as a return
+	 * address.
+	 */
 	if (context->site.address)
 		prepend(inbox, &chain, context->site);
 	else if (chain.entry.mapping)

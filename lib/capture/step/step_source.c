@@ -103,7 +103,8 @@ static bool has_region(const struct description *description, const char *patter
 	return false;
 }
 
-/* A region may have another of its function's names, so a pattern is blamed only if too few came.
+/*
+ * A region may have another of its function's names, so a pattern is blamed only if too few came.
  */
 static void note_empty_regions(const struct step_source *step)
 {

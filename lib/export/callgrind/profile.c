@@ -166,8 +166,10 @@ static bool add_branch(const struct branch_costs *costs, size_t number)
 	const struct branch_role role = costs->roles->of.items[number];
 	bool has_ranges = counts->kinds.items[branch.event_kind].ranges.count;
 	bool is_shown = symbolizer_shows(symbolizer, &from, 1);
-	/* A stack's oldest entry ends no range, and would make a jump taken more than it was
-	 * reached. */
+	/*
+	 * A stack's oldest entry ends no range, and would make a jump taken more than it was
+	 * reached.
+	 */
 	uint64_t taken = count_at_period(has_ranges ? costs->ended.items[number] : tally.weight,
 					 costs->period);
 	uint32_t site, link;

@@ -217,7 +217,8 @@ static void put_jump(struct body_writer *writer, const struct cost_link *jump)
 		put_path(writer, "jfi", &writer->files, entry.file);
 		put_function(writer, "jfn", function);
 	}
-	/* As Callgrind writes it and KCachegrind reads it, which is not as the manual has it.
+	/*
+	 * As Callgrind writes it and KCachegrind reads it, which is not as the manual has it.
 	 */
 	if (jump->type == LINK_CONDITIONAL_JUMP)
 		put_format(writer->out, "jcnd=%" PRIu64 "/%" PRIu64 " ", jump->entries,

@@ -71,7 +71,8 @@ struct used_branch {
 	bool resumes : 1;     /* it returns from the kernel */
 };
 
-/* A distinct entry that is no artefact. Its tally is made only when it is added up, to save memory.
+/*
+ * A distinct entry that is no artefact. Its tally is made only when it is added up, to save memory.
  */
 struct counted_entry {
 	struct usage usage;

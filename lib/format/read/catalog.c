@@ -6,7 +6,8 @@
 #include "model/extent.h"
 #include "model/mappings.h"
 
-/* Records already read may name any of the old revision's events and regions, so those must stay.
+/*
+ * Records already read may name any of the old revision's events and regions, so those must stay.
  */
 static bool supersedes(const struct stored_recording *new, const struct stored_recording *old)
 {

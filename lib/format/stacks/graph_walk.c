@@ -222,8 +222,10 @@ int graph_walk(struct graph_walk *walk, const struct graph *graph, struct table_
 		return error_no_memory(err);
 	for (struct stack_group stack_group = { 0 };
 	     stack_group_next(&stack_group, &stored->tables.columns[COLUMN_DEPTH]);) {
-		/* For the ends alone, each group is written over the last, and so stays in the
-		 * cache. */
+		/*
+		 * For the ends alone, each group is written over the last, and so stays in the
+		 * cache.
+		 */
 		size_t first = detail == WALK_ENDS ? 0 : stack_group.firsts[0];
 		const struct walker walker = { .readers = walk->readers.items,
 					       .choices = walk->choices.data,

@@ -43,7 +43,8 @@ struct copied_chunk {
 	const u32_array *objects; /* the writer's numbers, by row */
 };
 
-/* Writes it with no encoding. The watcher does not see it: the caller must show it its locations.
+/*
+ * Writes it with no encoding. The watcher does not see it: the caller must show it its locations.
  */
 int writer_put_chunk(struct pebt_writer *writer, const struct copied_chunk *chunk,
 		     struct pebt_error *err);

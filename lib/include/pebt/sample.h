@@ -51,7 +51,8 @@ struct pebt_frame {
 /** The address of an entry that stands for the calls that a recursion repeats. Since 0.3. */
 #define PEBT_CHAIN_FOLD ((uint64_t)-4102)
 
-/** The address of a first entry that stands for light callees, with all that they call. Since 0.3.
+/**
+ * The address of a first entry that stands for light callees, with all that they call. Since 0.3.
  */
 #define PEBT_CHAIN_MERGED ((uint64_t)-4104)
 

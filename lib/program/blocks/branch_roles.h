@@ -36,7 +36,8 @@ static inline bool role_is_call(enum branch_role_kind kind)
 struct branch_roles {
 	const struct block_counts *blocks;
 	ARRAY(struct branch_role) of; /* by branch */
-	/* By executed block: the last block that the code can reach from it with no taken branch.
+	/*
+	 * By executed block: the last block that the code can reach from it with no taken branch.
 	 */
 	u32_array run_ends;
 };
@@ -51,8 +52,10 @@ static inline bool branch_roles_allow(const struct branch_roles *roles, uint32_t
 	return first <= last && last != KEY_NONE && last <= roles->run_ends.items[first];
 }
 
-/* Whether the selection shows an executed block, and its function has this name, unless that is
- * NULL. */
+/*
+ * Whether the selection shows an executed block, and its function has this name, unless that is
+ * NULL.
+ */
 bool block_is_in_function(const struct block_counts *blocks, uint32_t block, const char *function);
 
 void branch_roles_free(struct branch_roles *roles);

@@ -24,7 +24,8 @@ struct arrivals {
 
 typedef ARRAY(struct arrivals) arrival_list;
 
-/* Its nodes are the blocks of `graph`. A call leads on to the block after it. Zeroed, it is empty.
+/*
+ * Its nodes are the blocks of `graph`. A call leads on to the block after it. Zeroed, it is empty.
  */
 struct control_flow {
 	const struct flow_graph *graph;
@@ -40,7 +41,8 @@ struct control_flow {
 
 bool arrivals_find(const struct branch_roles *roles, arrival_list *arrivals);
 
-/* For the executed blocks from `first` up to `end`, which are all that one event has in one object.
+/*
+ * For the executed blocks from `first` up to `end`, which are all that one event has in one object.
  */
 bool control_flow_make(struct control_flow *flow, const struct branch_roles *roles,
 		       const arrival_list *arrivals, uint32_t first, uint32_t end);

@@ -74,7 +74,8 @@ double loop_mean_trips(const struct loop *loop);
 /* NAN if none of its ranges was timed, or it is tangled. */
 double loop_cycles_of_trip(const struct loop *loop);
 
-/* Where its source is shown: the branch that closes it, which compilers give the loop's own line.
+/*
+ * Where its source is shown: the branch that closes it, which compilers give the loop's own line.
  */
 struct symbolized loop_source(const struct loops *loops, const struct loop *loop);
 

@@ -42,7 +42,8 @@ struct sampled_ips {
 	ARRAY(struct code_group) groups;
 };
 
-/* For a sample that has an IP, or is a context. Gives the IP's number, or KEY_NONE without memory.
+/*
+ * For a sample that has an IP, or is a context. Gives the IP's number, or KEY_NONE without memory.
  */
 uint32_t sampled_ips_add(struct sampled_ips *ips, const struct pebt_sample *sample,
 			 uint32_t event_kind);

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-/* Splits the tallies of sampled stacks by thread. As for --tid, a thread is known by its id alone.
+/*
+ * Splits the tallies of sampled stacks by thread. As for --tid, a thread is known by its id alone.
  */
 #ifndef PROGRAM_STACKS_THREAD_STACKS_H
 #define PROGRAM_STACKS_THREAD_STACKS_H

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-/* Passes a chunk into a new trace as it is, which is many times as quick as encoding its records.
+/*
+ * Passes a chunk into a new trace as it is, which is many times as quick as encoding its records.
  */
 #include "query/merge/part_reader.h"
 

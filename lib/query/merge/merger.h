@@ -18,8 +18,10 @@ struct merger {
 	struct inputs *inputs;             /* their filter applies the selection */
 	const struct selection *selection; /* NULL if there is none */
 
-	/* If set, it gets whole chunks where that is as good, and merger_next() leaves their
-	 * records out. */
+	/*
+	 * If set, it gets whole chunks where that is as good, and merger_next() leaves their
+	 * records out.
+	 */
 	struct pebt_writer *chunk_taker;
 
 	struct merge_plan plan;

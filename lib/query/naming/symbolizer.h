@@ -82,12 +82,14 @@ const char *symbolizer_name(struct symbolizer *symbolizer, const struct symbol *
 /* The same for a name that lives as long as the symbolizer. NULL gives NULL. */
 const char *symbolizer_demangle(struct symbolizer *symbolizer, const char *name);
 
-/* Whether function_matches() takes the symbol, which may be NULL, or the span holds a "0x" address.
+/*
+ * Whether function_matches() takes the symbol, which may be NULL, or the span holds a "0x" address.
  */
 bool symbolizer_is_named(struct symbolizer *symbolizer, const struct symbol *symbol,
 			 struct span span, const char *wanted);
 
-/* The same for the function of an address, or for the address alone if it has none. NULL takes all.
+/*
+ * The same for the function of an address, or for the address alone if it has none. NULL takes all.
  */
 bool symbolized_is_in(struct symbolizer *symbolizer, const struct symbolized *where,
 		      const char *wanted);

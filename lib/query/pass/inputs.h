@@ -88,8 +88,10 @@ void inputs_stop(struct inputs *inputs);
 
 void inputs_close(struct inputs *inputs);
 
-/* Imports on another thread. Takes over `input`, even on failure, and puts in its place a stream
- * that gives the trace. */
+/*
+ * Imports on another thread. Takes over `input`, even on failure, and puts in its place a stream
+ * that gives the trace.
+ */
 int converter_start(struct input *input, unsigned threads, const struct search_path *search,
 		    const struct notes *notes, struct converter **converter,
 		    struct pebt_error *err);

@@ -51,7 +51,8 @@ bool go_table_add_symbols(const struct go_table *table, struct contents *out);
 /* For a span within one function. */
 bool go_table_add_lines(const struct go_table *table, struct span span, struct contents *out);
 
-/* Appends that function's scope, if the table knows its first line. It has none of inlined calls.
+/*
+ * Appends that function's scope, if the table knows its first line. It has none of inlined calls.
  */
 bool go_table_add_scope(const struct go_table *table, struct span span, struct contents *out);
 

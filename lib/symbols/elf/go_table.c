@@ -8,7 +8,8 @@
 #include "base/numbers.h"
 #include "symbols/elf/elf_file.h"
 
-/* The layouts are those of pcHeader, functab and _func in Go's runtime/symtab.go and runtime2.go.
+/*
+ * The layouts are those of pcHeader, functab and _func in Go's runtime/symtab.go and runtime2.go.
  */
 #define MAGIC_1_16 0xfffffffaU
 #define MAGIC_1_18 0xfffffff0U

@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: MIT */
-/* MiniDebugInfo: the symbols of a stripped file, as an xz-compressed ELF file in one of its
- * sections. */
+/*
+ * MiniDebugInfo: the symbols of a stripped file, as an xz-compressed ELF file in one of its
+ * sections.
+ */
 #include "symbols/elf/elf_symbols.h"
 
 #include "base/buffer.h"

@@ -84,7 +84,8 @@ struct code_walk {
 /* `code` lies at the span's start. The last instruction may reach past the span's end. */
 struct code_walk code_walk_start(uint32_t machine, struct pebt_bytes code, struct span span);
 
-/* False at the end, and before bytes that are no whole instruction. The walk then stays as it is.
+/*
+ * False at the end, and before bytes that are no whole instruction. The walk then stays as it is.
  */
 bool code_walk_next(struct code_walk *walk);
 
@@ -94,7 +95,8 @@ struct instruction isa_decode(uint32_t machine, struct pebt_bytes code, uint64_t
 /* Whether this build decodes the machine's code. */
 bool isa_decodes(uint32_t machine);
 
-/* The length of the shortest instruction. If the machine is not known, uname's name for it serves.
+/*
+ * The length of the shortest instruction. If the machine is not known, uname's name for it serves.
  */
 uint8_t isa_least_length(uint32_t machine, const char *architecture);
 

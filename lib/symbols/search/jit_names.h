@@ -21,7 +21,8 @@ struct jit_search {
 		lifetime; /* a file that was last written outside it is another process's */
 };
 
-/* Sets the binary's symbols, and its remark if a file cannot be used. False when memory runs out.
+/*
+ * Sets the binary's symbols, and its remark if a file cannot be used. False when memory runs out.
  */
 bool jit_names_read(struct binary *binary, const struct jit_search *search);
 

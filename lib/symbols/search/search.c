@@ -229,7 +229,8 @@ static void consider_build_id(struct search *search, const char *root, struct pe
 	}
 }
 
-/* `perf record` keeps a copy of each file. Old versions have a link where new ones have a folder.
+/*
+ * `perf record` keeps a copy of each file. Old versions have a link where new ones have a folder.
  */
 static void consider_perf_cache(struct search *search, struct pebt_bytes build_id)
 {

@@ -304,7 +304,8 @@ static enum step_result step(struct unwinding *unwinding)
 	}
 }
 
-/* Whether the frame is known to have a frame pointer, or else has no table to say that it has none.
+/*
+ * Whether the frame is known to have a frame pointer, or else has no table to say that it has none.
  */
 static bool may_have_frame_pointer(const struct unwinding *unwinding)
 {

@@ -23,7 +23,8 @@ enum branch_type x86_call_before(const struct elf_file *file, uint64_t address)
 {
 	enum branch_type type = BRANCH_UNKNOWN;
 
-	/* The end of a direct call's distance may look like a whole indirect call, or the reverse.
+	/*
+	 * The end of a direct call's distance may look like a whole indirect call, or the reverse.
 	 */
 	for (unsigned length = SHORTEST_CALL;
 	     length <= LONGEST_CALL && type != BRANCH_INDIRECT_CALL; length++) {

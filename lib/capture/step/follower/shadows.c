@@ -98,7 +98,8 @@ static bool has_on_top(const struct shadow *shadow, uint32_t esp, uint32_t funct
 	       are_one_function(shadow->frames.items[count - 1].context.function, function);
 }
 
-/* Either the function that changed the stack is under way on it, or the one that it went back to.
+/*
+ * Either the function that changed the stack is under way on it, or the one that it went back to.
  */
 static bool is_arrived_at(const struct shadow *shadow, const struct arrival *arrival)
 {

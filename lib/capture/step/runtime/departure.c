@@ -10,7 +10,8 @@
 
 enum {
 	PAUSE_NS = 100000,
-	/* About ten seconds. Only a thread that waits in the runtime, as for a vfork, needs more.
+	/*
+	 * About ten seconds. Only a thread that waits in the runtime, as for a vfork, needs more.
 	 */
 	MOST_PAUSES = 1 << 16,
 };

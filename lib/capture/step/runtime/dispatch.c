@@ -134,7 +134,8 @@ static void begin(struct thread *thread)
 		threads_begin_process(thread);
 	if (!this_process()->is_leaving && !control_is_served(control_page()))
 		cache_abandon(thread, LOSS_NONE);
-	/* The translator did not see this sequence coming, so the kernel does not guard its copy.
+	/*
+	 * The translator did not see this sequence coming, so the kernel does not guard its copy.
 	 */
 	if (descriptor && !is_in_annex(descriptor))
 		cache_abandon(thread, LOSS_RESTARTABLE_SEQUENCE);

@@ -180,7 +180,8 @@ enum {
  * to the ring, and clears it. Unless stacks are sampled, what `trail` holds follows on from `head`.
  */
 struct share {
-	/* Bytes put into the ring. It has IS_CLEARING while `trail` still holds the last of them.
+	/*
+	 * Bytes put into the ring. It has IS_CLEARING while `trail` still holds the last of them.
 	 */
 	atomic_uint head;
 	int32_t pid, tid;   /* of its thread, once that has started */

@@ -34,7 +34,8 @@ struct function_maps {
 struct function_map *function_maps_read(struct function_maps *maps,
 					const struct sideband_draft *mapping, uint64_t file);
 
-/* NULL if no function is known there. `end` is where this one ends, or else where the next begins.
+/*
+ * NULL if no function is known there. `end` is where this one ends, or else where the next begins.
  */
 const struct mapped_function *function_map_find(const struct function_map *map, uint64_t offset,
 						uint64_t *end);

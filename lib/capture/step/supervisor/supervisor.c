@@ -19,7 +19,8 @@
 #define GRACE_NS NS_PER_SECOND
 
 enum {
-	/* The supervisor has the command's limit on address space, and a thread for each program.
+	/*
+	 * The supervisor has the command's limit on address space, and a thread for each program.
 	 */
 	FAMILY_STACK_SIZE = 1 << 21
 };

@@ -64,7 +64,8 @@ enum loss tracees_stop(tracee_list *threads, pid_t pid, pid_t spared);
 /* Writes the states of all before it lets any go. */
 void tracees_release(const tracee_list *threads);
 
-/* Restarts an interrupted system call, as the kernel would. No signal came, so EINTR is undone too.
+/*
+ * Restarts an interrupted system call, as the kernel would. No signal came, so EINTR is undone too.
  */
 void tracee_restart_system_call(struct tracee *tracee);
 

@@ -197,7 +197,8 @@ uint32_t add_exit(struct assembler *as, uint32_t routine, struct exit exit)
 		CODE_SIZE = JUMP_AT + 5
 	};
 	bool fits = as->out->exit_count < MAX_TRANSLATION_EXITS;
-	/* One that does not fit takes the last one's place, so that callers can still fill it in.
+	/*
+	 * One that does not fit takes the last one's place, so that callers can still fill it in.
 	 */
 	uint32_t number = as->first_exit + as->out->exit_count - !fits;
 

@@ -34,7 +34,8 @@ struct fragment_record {
 	uint32_t function;
 	uint32_t lengths, count; /* its instructions' first index in `lengths`, and their number */
 	uint32_t first_point, point_count;
-	/* The name of a function of --within that was inlined into it, and the offset of that code.
+	/*
+	 * The name of a function of --within that was inlined into it, and the offset of that code.
 	 */
 	const char *inlined_region;
 	uint32_t inlined_offset;
@@ -50,8 +51,10 @@ struct point_record {
 	uint8_t way;
 };
 
-/* Set the first two members, and zero the rest. All functions need it, since trails are read
- * meanwhile. */
+/*
+ * Set the first two members, and zero the rest. All functions need it, since trails are read
+ * meanwhile.
+ */
 struct code_records {
 	pthread_mutex_t lock;
 	bool follows_calls; /* or else no function is known */
