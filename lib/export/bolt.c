@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 #include "export/optimisers.h"
 
+#include <string.h>
+
 struct bolt_writer {
 	const struct object_profile *profile;
 	struct sink *sink;
@@ -98,9 +100,13 @@ static void put_traces(const struct bolt_writer *writer, uint64_t *left)
  */
 static bool needs_build_id(struct dso *dso)
 {
+	const char *name = path_file_name(dso->object->path);
+
 	dso_file_contents(dso);
-	return dso->binary.code.elf ? elf_file_is_shared_object(&dso->binary.code)
-				    : library_name_length(path_file_name(dso->object->path)) != 0;
+	if (dso->binary.code.elf)
+		return elf_file_is_shared_object(&dso->binary.code);
+	/* glibc names an interpreter, so that it can be run, and BOLT then takes it for a program. */
+	return library_name_length(name) && strncmp(name, "libc.so", strlen("libc.so")) != 0;
 }
 
 bool write_bolt(const struct object_profile *profile, bool as_traces, struct sink *sink)

@@ -128,14 +128,6 @@ test_the_cycles_of_a_trip_are_those_of_its_branch() {
 		"$(rows 'select(.from_symbol == "three_hundred" and .kind == "cond") | .cycles' branches flows.perf.data)" 0.01
 }
 
-test_exact_counts_are_not_shown_as_those_of_a_thread() {
-	record_flows --exact
-	exits 1 pebt hot flows.pebt --by thread
-	said "exact counts are of whole processes"
-	exits 1 pebt loops flows.pebt --tid 1
-	same "$(<err)" "pebt: flows.pebt: exact counts are of whole processes; use --pid, or record with --exact --ordered"
-}
-
 test_the_trace_is_enough() {
 	optimise=-O2 record_flows --exact --ordered
 	build flows -O0

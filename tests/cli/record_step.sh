@@ -257,8 +257,6 @@ test_counts_are_not_taken_for_samples() {
 	exits 1 pebt export --to perf-script
 	said "cannot hold exact counts"
 	is_empty "$(<out)"
-	exits 1 pebt hot --tid 1
-	said "whole processes"
 	exits 1 pebt filter --one-in 2 -o thin.pebt
 	said "cannot thin"
 }

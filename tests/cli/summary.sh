@@ -23,7 +23,7 @@ test_the_findings_have_the_figures_and_lines_of_the_other_commands() {
 	same "$(rows .kind summary flows.pebt | wc -l)" 5
 	same "$(rows '"\(.kind) \(.symbol) \(.share)"' summary flows.pebt --top 2)" \
 		"$(rows '"hot \(.symbol) \(.share)"' hot flows.pebt --top 1)
-$(rows '"loop \(.symbol) \(.share)"' loops flows.pebt --top 1)"
+$(rows '"loop \(.symbol) \(.share)"' loops three_hundred flows.pebt)"
 	same "$(rows 'select(.kind == "loop") | "\(.line) \(.evidence | test("300.0 trips"))"' summary flows.pebt --top 2)" \
 		"$(rows .line loops three_hundred flows.pebt) true"
 	cp flows.pebt "it's a.pebt"

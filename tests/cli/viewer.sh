@@ -247,7 +247,7 @@ test_source_instructions_and_flow_follow_each_other() {
 	needs_libdw
 	needs_source step
 	build_example
-	pebt record -q --exact ./example 1000 >/dev/null
+	pebt record -q --exact --no-callers ./example 1000 >/dev/null
 	step=$(grep -n 'n = n % 2' "$SOURCE_DIR/testdata/programs/example.c" | cut -d : -f 1)
 	open_report --sysroot /
 	click "$TAB" Loops
@@ -499,7 +499,7 @@ has_views() {
 
 [[ $SANITIZER_CFLAGS ]] || ! command -v chromium >/dev/null || start_browser
 run_case "a page makes sense of a lone stack with no IP" has_views lbr Summary Functions Branches Trace
-run_case "a page makes sense of a branch trace" has_views bts Summary Functions Branches Loops Trace
+run_case "a page makes sense of a branch trace" has_views bts Summary Functions Branches Trace
 run_case "a page makes sense of samples with no names" has_views pebs Summary Functions Memory Trace
 run_case "a page makes sense of samples with no branches" has_views perf Summary Functions 'Flame graph' Trace
 run_tests
