@@ -55,8 +55,8 @@ static void find_target(struct instruction *instruction)
 {
 	size_t size = (size_t)instruction->length - instruction->head_length;
 	uint64_t next = instruction_end(instruction);
-	uint64_t distance =
-		sign_extend(load_le(instruction->bytes + instruction->head_length, size), 8 * size);
+	uint64_t field = load_le(instruction->bytes + instruction->head_length, size);
+	uint64_t distance = size ? sign_extend(field, 8 * size) : 0;
 
 	instruction->target =
 		(next + distance) & (instruction->set == &i386_set ? UINT32_MAX : UINT64_MAX);
