@@ -105,7 +105,7 @@ static bool needs_build_id(struct dso *dso)
 	dso_file_contents(dso);
 	if (dso->binary.code.elf)
 		return elf_file_is_shared_object(&dso->binary.code);
-	/* glibc names an interpreter, so that it can be run, and BOLT then takes it for a program. */
+	/* glibc names an interpreter, so BOLT takes it for a program. */
 	return library_name_length(name) && strncmp(name, "libc.so", strlen("libc.so")) != 0;
 }
 
