@@ -22,7 +22,8 @@ EXTRA_DIST += lib/libpebt.map
 
 # The page's viewer is built in, as C strings.
 include lib/render/page/viewer/files.am
-EXTRA_DIST += lib/render/page/embed.sh lib/render/page/viewer
+# The dot keeps make from building the folder out of viewer.c.
+EXTRA_DIST += lib/render/page/embed.sh lib/render/page/viewer/.
 CLEANFILES = lib/render/page/assets.inc
 lib/render/page/page.$(OBJEXT): lib/render/page/assets.inc
 lib/render/page/assets.inc: $(srcdir)/lib/render/page/embed.sh $(addprefix $(srcdir)/lib/render/page/viewer/,$(viewer_files))

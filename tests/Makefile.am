@@ -115,9 +115,9 @@ tests_unit_diagnosis_SOURCES = tests/unit/diagnosis.c $(played_machines)
 tests_unit_machines_SOURCES = tests/unit/machines.c $(played_machines)
 tests_unit_perf_plan_SOURCES = tests/unit/perf_plan.c $(played_machines)
 TESTS += $(capture_script_tests)
-endif
 if STEP_SOURCE
 unit_tests += tests/unit/assembler
+endif
 endif
 TESTS += $(script_tests) $(unit_tests)
 
