@@ -67,7 +67,7 @@ test_the_example_in_each_commands_help_works() {
 	needs_libsodium
 	set_scene
 	"$CC" -x c -o server - <<<'int parse(int n) { return n % 3 ? n : 0; } int main(void) { for (int i = 0; i < 99999; i++) parse(i); }'
-	pebt record -q -b -c 100 -o server.pebt ./server
+	pebt record -q --source step -c 499 -o server.pebt ./server
 	pebt record -q --exact -o old.pebt ./server
 	tee {old,new}-1.pebt new.pebt <old.pebt >/dev/null
 	head -c -1 run.pebt >cut.pebt
