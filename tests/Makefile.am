@@ -42,6 +42,7 @@ script_tests = \
 	tests/cli/consumers.sh \
 	tests/cli/damage.sh \
 	tests/cli/diff.sh \
+	tests/cli/diff_blame.sh \
 	tests/cli/docs.sh \
 	tests/cli/dump_names.sh \
 	tests/cli/embed.sh \

@@ -1,4 +1,7 @@
 lib_libtoolkit_a_SOURCES += \
+	lib/compare/benchmarks.c \
+	lib/compare/blame.h \
+	lib/compare/blaming.c \
 	lib/compare/builds.c lib/compare/builds.h \
 	lib/compare/causes.c \
 	lib/compare/code_index.c lib/compare/code_index.h \
@@ -6,8 +9,14 @@ lib_libtoolkit_a_SOURCES += \
 	lib/compare/comparing.c \
 	lib/compare/comparison.c lib/compare/comparison.h \
 	lib/compare/coverage.c \
+	lib/compare/explaining.c \
+	lib/compare/gating.c \
+	lib/compare/line_tally.c lib/compare/line_tally.h \
 	lib/compare/locator.c lib/compare/locator.h \
 	lib/compare/metrics.h \
+	lib/compare/own_tree.c lib/compare/own_tree.h \
+	lib/compare/own_weights.c \
+	lib/compare/renames.c \
 	lib/compare/run.c lib/compare/run.h \
 	lib/compare/run_code.c \
 	lib/compare/run_measure.c \
@@ -16,4 +25,6 @@ lib_libtoolkit_a_SOURCES += \
 	lib/compare/statistics.c lib/compare/statistics.h \
 	lib/compare/steps.h \
 	lib/compare/trace_runs.c \
-	lib/compare/verdicts.c
+	lib/compare/verdicts.c \
+	lib/compare/work.h \
+	lib/compare/work_reading.c

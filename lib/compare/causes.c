@@ -17,7 +17,7 @@ static bool mark_most_changed(const struct comparison *comparison, const struct 
 			      subject_marks *suspects)
 {
 	const struct finding *end = comparison->findings.items + comparison->findings.count;
-	double direction = total->verdict == VERDICT_REGRESSED ? 1 : -1;
+	double direction = direction_of(total->verdict);
 	sort_list order = { 0 };
 	bool ok = true;
 
@@ -46,6 +46,11 @@ bool mark_suspects(const struct comparison *comparison, subject_marks *suspects)
 		     !mark_most_changed(comparison, finding, suspects)))
 			return false;
 		suspects->items[finding->subject] = true;
+	}
+	array_each (blame, &comparison->blames) {
+		if (!array_extend(suspects, comparison->index.subjects.count))
+			return false;
+		suspects->items[blame->measured] = true;
 	}
 	for (enum side side = BASE; suspects->count && side < SIDE_COUNT; side++)
 		for (size_t i = 0; i < comparison->only_in[side].count && i < MOST_SUSPECTS; i++)
@@ -165,7 +170,7 @@ bool find_cause(struct comparison *comparison, struct finding *finding)
 	struct search search = { .comparison = comparison,
 				 .metric = finding->metric == METRIC_SHARE ? METRIC_EVENTS
 									   : finding->metric,
-				 .direction = finding->verdict == VERDICT_REGRESSED ? 1 : -1,
+				 .direction = direction_of(finding->verdict),
 				 .overall_base = finding->difference.values[BASE] };
 	bool ok = search_subject(&search, finding->subject);
 

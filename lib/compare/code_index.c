@@ -5,7 +5,7 @@
 #include "base/sort.h"
 
 enum {
-	METRIC_BITS = 3
+	METRIC_BITS = 4
 };
 
 struct part_key {

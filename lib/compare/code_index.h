@@ -26,6 +26,10 @@ struct subject {
 	bool is_in_program;   /* rather than in a library or the kernel */
 	bool is_seen[SIDE_COUNT];
 	enum code_change code;
+	/* Whose source it has: some line is known, its first is the user's, and so is most of its
+	 * work. */
+	bool has_lines[SIDE_COUNT], has_own_entry[SIDE_COUNT];
+	double own_balance[SIDE_COUNT]; /* its events at the user's lines, less those at others */
 	uint32_t total; /* the subject that it counts towards; a total's is itself */
 	/* By metric, the head of a list of its parts: a part's number plus 1, or 0. */
 	uint32_t last_parts[LOOP_PARTS + 1];

@@ -83,8 +83,14 @@ static int read_runs(struct comparison *comparison, struct pebt_error *err)
 	if (!builds_tell_changes(&comparison->builds, &comparison->index) ||
 	    !match_ranges(comparison))
 		return error_no_memory(err);
-	for (enum side side = BASE; ret == 0 && side < SIDE_COUNT; side++)
-		ret = measure_runs(comparison, side, err);
+	choose_blamed_metric(comparison);
+	if (comparison->has_blames && !list_benchmarks(comparison))
+		return error_no_memory(err);
+	for (enum side side = BASE; ret == 0 && side < SIDE_COUNT; side++) {
+		ret = comparison->has_blames ? work_join(comparison, side, err) : 0;
+		if (ret == 0)
+			ret = measure_runs(comparison, side, err);
+	}
 	if (ret == 0)
 		find_short_runs(comparison);
 	return ret;
@@ -110,6 +116,22 @@ static int compare_impacts(const void *first, const void *second)
 	return compare_u64(pack_pair(a->metric, a->subject), pack_pair(b->metric, b->subject));
 }
 
+/* A block is the cause only of a change in the measured function's own code. */
+static bool list_blame(struct comparison *comparison, const struct blame *blame, finding_list *list)
+{
+	struct finding finding =
+		finding_for(comparison, blame->measured, comparison->blamed_metric);
+
+	finding.verdict = blame->verdict;
+	finding.difference = blame->difference;
+	finding.impact = blame->impact;
+	finding.least_change = NAN;
+	finding.blame = blame;
+	return (blame->callee != KEY_NONE || blame->measured != blame->subject ||
+		find_cause(comparison, &finding)) &&
+	       array_append(list, finding);
+}
+
 /*
  * Lists the findings with one verdict, by impact. The whole program's impact is reduced by that of
  * its listed functions.
@@ -131,8 +153,33 @@ static bool list_verdicts(struct comparison *comparison, enum verdict verdict, f
 			list->items[whole].impact =
 				fdim(fabs(list->items[whole].impact), fabs(finding->impact));
 	}
+	array_each (blame, &comparison->blames) {
+		if (blame->verdict != verdict)
+			continue;
+		if (!list_blame(comparison, blame, list))
+			return false;
+		array_each (other, list)
+			if (!other->blame && finding_goes_by_blames(comparison, other))
+				other->impact = 0;
+	}
 	array_sort(list, compare_impacts);
 	return true;
+}
+
+/* A function's test of its own code takes the verdict that it has with all that it calls. */
+static void copy_verdicts_of_blames(struct comparison *comparison, const finding_list *list)
+{
+	array_each (blamed, list) {
+		if (!blamed->blame || blamed->subject == blamed_whole(comparison))
+			continue;
+		array_each (finding, &comparison->findings) {
+			if (finding->subject == blamed->subject &&
+			    finding->metric == blamed->metric) {
+				finding->verdict = blamed->verdict;
+				finding->cause = blamed->cause;
+			}
+		}
+	}
 }
 
 static double least_share(const struct finding *finding)
@@ -154,6 +201,10 @@ static void find_sensitivity(struct comparison *comparison)
 	for (size_t first = 0, i = 0; i < comparison->findings.count; first = i) {
 		const struct finding *hottest = &findings[first];
 
+		if (hottest->is_evidence) {
+			i++;
+			continue;
+		}
 		for (i++;
 		     i < comparison->findings.count &&
 		     subjects[findings[i].subject].event == subjects[findings[first].subject].event;
@@ -186,10 +237,15 @@ static int check_metrics(const struct comparison *comparison, struct pebt_error 
 	static const char *const needs[METRIC_COUNT] = {
 		[METRIC_EVENTS] = "samples",
 		[METRIC_SHARE] = "samples",
-		[METRIC_INSTRUCTIONS] = "their code, and exact traces or the stacks of an event "
-					"that counts branches or instructions",
-		[METRIC_TAKEN_BRANCHES] = "exact traces, or the stacks of an event that counts "
-					  "branches or instructions",
+		[METRIC_INSTRUCTIONS] = ("their code, and exact traces or the stacks of an event "
+					 "that counts branches or instructions"),
+		[METRIC_TAKEN_BRANCHES] = ("exact traces, or the stacks of an event that counts "
+					   "branches or instructions"),
+		[METRIC_MODELLED_CYCLES] = "exact traces with the same model",
+		[METRIC_MODELLED_L1_MISSES] = "exact traces with the same --model",
+		[METRIC_MODELLED_LLC_MISSES] = "exact traces with the same --model",
+		[METRIC_MODELLED_MISPREDICTS] = "exact traces with the same --model",
+		[METRIC_SYSTEM_CALLS] = "exact traces of 0.3 or later",
 		[METRIC_MISPREDICT_RATE] = "hardware stacks with the same filter",
 		[METRIC_CYCLES] = "timed hardware stacks of the same code",
 		[METRIC_LATENCY] = "memory samples with latencies",
@@ -209,6 +265,8 @@ static int check_metrics(const struct comparison *comparison, struct pebt_error 
 
 static void note_coverage(struct comparison *comparison)
 {
+	if (comparison->has_blames)
+		note_what_is_judged(comparison);
 	if (comparison->sensitivity.is_exact)
 		return;
 	if (comparison->runs.count == SIDE_COUNT)
@@ -232,6 +290,8 @@ int comparison_make(struct comparison *comparison, struct pebt_error *err)
 			      ? check_metrics(comparison, err)
 			      : error_no_memory(err);
 	if (ret == 0) {
+		copy_verdicts_of_blames(comparison, &comparison->improvements);
+		copy_verdicts_of_blames(comparison, &comparison->regressions);
 		find_sensitivity(comparison);
 		note_coverage(comparison);
 	}

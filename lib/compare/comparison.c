@@ -45,11 +45,19 @@ void comparison_free(struct comparison *comparison)
 	array_free(&comparison->renamings);
 	array_free(&comparison->events);
 	code_index_free(&comparison->index);
+	array_free(&comparison->benchmarks);
+	array_free(&comparison->region_benchmarks);
+	array_each (blame, &comparison->blames) {
+		array_free(&blame->benchmarks);
+		array_free(&blame->chain);
+	}
+	array_free(&comparison->blames);
 	array_free(&comparison->findings);
 	array_free(&comparison->regressions);
 	array_free(&comparison->improvements);
 	for (enum side side = BASE; side < SIDE_COUNT; side++) {
 		array_free(&comparison->only_in[side]);
+		work_free(&comparison->work[side]);
 		locator_free(&comparison->locators[side]);
 	}
 	array_free(&comparison->caveats);

@@ -3,7 +3,9 @@
 #ifndef COMPARE_COMPARISON_H
 #define COMPARE_COMPARISON_H
 
+#include "compare/blame.h"
 #include "compare/run.h"
+#include "compare/work.h"
 
 /* The family-wise significance level: the chance that any finding at all is false. */
 #define FAMILY_LEVEL 0.001
@@ -14,11 +16,8 @@
 /* A function's change counts only if it is at least this fraction of the whole program's value. */
 #define LEAST_IMPACT 0.001
 
-enum verdict {
-	VERDICT_UNCLEAR,
-	VERDICT_REGRESSED,
-	VERDICT_IMPROVED,
-};
+/* In exact traces, the work of the system's libraries varies a little with paths and addresses. */
+#define LEAST_LIBRARY_IMPACT 0.01
 
 /* The part that accounts for most of a change. */
 struct cause {
@@ -42,6 +41,8 @@ struct finding {
 	 */
 	double least_change;
 	struct cause cause;
+	bool is_evidence;          /* its metric fails nothing */
+	const struct blame *blame; /* whose measure it is; or NULL */
 };
 
 typedef ARRAY(struct finding) finding_list;
@@ -71,6 +72,18 @@ struct comparison {
 	bool has_unlike_cuts;      /* its traces were cut down by different selections */
 	bool leaves_out_libraries;
 
+	/* Exact counts are judged through the user's functions, by one metric. */
+	bool has_blames, has_callers;
+	uint32_t blamed_event;
+	enum metric blamed_metric;
+	unsigned evidence_metrics; /* a bit for each other that the contexts of all runs have alike
+				    */
+	struct work work[SIDE_COUNT];
+	ARRAY(struct benchmark) benchmarks;
+	u32_array
+		region_benchmarks; /* for each run: KEY_NONE, and then each region's, or KEY_NONE */
+	ARRAY(struct blame) blames; /* the greatest impact first */
+
 	finding_list findings; /* all that were tested: by event, metric and heat */
 	finding_list regressions, improvements; /* the greatest impact first */
 	finding_list only_in[SIDE_COUNT];       /* vanished and new functions, the hottest first */
@@ -89,6 +102,19 @@ static inline bool comparison_is_damaged(const struct comparison *comparison)
 {
 	return query_is_damaged(comparison->queries[BASE]) ||
 	       query_is_damaged(comparison->queries[NEW]);
+}
+
+static inline bool comparison_has_short_run(const struct comparison *comparison)
+{
+	return comparison->is_short[BASE] || comparison->is_short[NEW];
+}
+
+/* Whether a finding is of the metric that blames are, and so has no verdict apart from them. */
+static inline bool finding_goes_by_blames(const struct comparison *comparison,
+					  const struct finding *finding)
+{
+	return comparison->has_blames && finding->metric == comparison->blamed_metric &&
+	       comparison->index.subjects.items[finding->subject].event == comparison->blamed_event;
 }
 
 static inline bool comparison_is_blind(const struct comparison *comparison)

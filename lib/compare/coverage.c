@@ -181,8 +181,7 @@ static bool list_regions(const struct run *run, struct string_table *names)
 	for (uint32_t i = 0; i < run->recording->region_count; i++) {
 		const struct pebt_region *region = run->recording->regions[i];
 
-		if (region->name && region->entries &&
-		    selection_on_region(query_selection(run->query), region) == VERDICT_WANTED &&
+		if (run_entered_region(run, region) &&
 		    string_table_add(names, region->name) == KEY_NONE)
 			return false;
 	}
@@ -198,8 +197,7 @@ static void doubt_regions(struct comparison *comparison)
 		comparison->arena.failed |= !list_regions(run, &all);
 	array_each (run, &comparison->runs) {
 		struct string_table own = { 0 };
-		/* Before format 1.2, --within made no regions. */
-		bool is_settled = run->recording->within && !run->recording->region_count;
+		bool is_settled = run_predates_regions(run);
 
 		comparison->arena.failed |= !list_regions(run, &own);
 		array_each (name, &all.strings) {

@@ -131,6 +131,14 @@ uint64_t fingerprint_of(const struct known_function *function)
 	return isa_fingerprint(dso_machine(dso), code, fixed_image_of(dso_layout(dso)));
 }
 
+static bool is_in_own_source(struct symbolized where)
+{
+	struct source_frames frames;
+
+	symbolize_frames(&(struct symbolizer){ 0 }, &where, &frames);
+	return frames.items[frames.count - 1].is_own;
+}
+
 static bool describe(struct locator *locator, const struct symbolized *where,
 		     struct known_function *function)
 {
@@ -153,6 +161,8 @@ static bool describe(struct locator *locator, const struct symbolized *where,
 		function->dso = where->dso;
 		function->size = symbol->span.size;
 		function->first_line = dso_line(where->dso, function->start).line;
+		function->starts_in_own_source =
+			is_in_own_source(symbolize_in(where->dso, function->start));
 	} else {
 		/* Code with no name is matched by its address, so only within one build. */
 		function->shape = function->build;

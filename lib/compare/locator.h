@@ -35,6 +35,7 @@ struct known_function {
 	struct dso *dso;
 	uint64_t size; /* 0 without a name */
 	uint32_t first_line;
+	bool starts_in_own_source;
 	struct outline outline;
 	uint32_t last_subject; /* the caller's: a number plus 1, or 0 */
 };

@@ -24,14 +24,19 @@ bool run_estimate(const struct run *run, const struct code_index *index, uint32_
 {
 	const struct subject *subject = &index->subjects.items[number];
 	const struct run_event *event = &run->events.items[subject->event];
-	struct moments sums =
-		run->subjects.items[number].of[metric == METRIC_SHARE ? METRIC_EVENTS : metric];
+	struct moments sums;
 	double scale = metric == METRIC_CYCLES && subject->timed_ranges > 0
 			       ? subject->range_cycles / subject->timed_ranges
 			       : 1;
 
 	if (event->weights.b == 0)
 		return false;
+	if (metric_is_cost(metric)) {
+		*estimate = exact_estimate(run->subjects.items[number].costs[metric - FIRST_COST]);
+		return true;
+	}
+	sums = run->subjects.items[number]
+		       .of[moments_index(metric == METRIC_SHARE ? METRIC_EVENTS : metric)];
 	if (metric == METRIC_EVENTS) {
 		*estimate = estimate_total(event, sums, &event->weights, 1);
 		return true;
@@ -53,8 +58,26 @@ bool run_estimate(const struct run *run, const struct code_index *index, uint32_
 	return true;
 }
 
+const struct pebt_event *run_cost_event(const struct run *run, enum metric metric)
+{
+	for (uint32_t i = 0; i < run->recording->event_count; i++) {
+		const struct pebt_event *event = run->recording->events[i];
+
+		if (event_is_counted(event) && strcmp(event_label(event), metric_name(metric)) == 0)
+			return event;
+	}
+	return NULL;
+}
+
+bool run_entered_region(const struct run *run, const struct pebt_region *region)
+{
+	return region->name && region->entries &&
+	       selection_on_region(query_selection(run->query), region) == VERDICT_WANTED;
+}
+
 void run_free(struct run *run)
 {
+	array_free(&run->kind_metrics);
 	array_free(&run->event_numbers);
 	array_each (event, &run->events)
 		attributions_free(&event->attributions);

@@ -73,8 +73,14 @@ struct run_event {
 };
 
 struct subject_moments {
-	struct moments of[METRIC_COUNT];
+	struct moments of[METRIC_COUNT - COST_COUNT]; /* see moments_index() */
+	double costs[COST_COUNT];
 };
+
+static inline size_t moments_index(enum metric metric)
+{
+	return metric_is_mean(metric) ? metric - COST_COUNT : metric;
+}
 
 struct run {
 	const char *name;
@@ -86,11 +92,32 @@ struct run {
 	u32_array event_numbers;        /* by event kind: the compared event, or KEY_NONE */
 	ARRAY(struct run_event) events; /* parallel to the comparison's `events` */
 	ARRAY(struct subject_moments) subjects;
-	const char *program; /* the name of the most sampled executable; may be NULL */
+	uint32_t counted_kind;  /* the kind of its exact instructions, or KEY_NONE */
+	u32_array kind_metrics; /* by event kind: what it has exact counts of, or METRIC_COUNT */
+	uint32_t first_region;  /* in the comparison's `region_benchmarks` */
+	const char *program;    /* the name of the most sampled executable; may be NULL */
 	struct amount amount;
 	uint64_t samples, program_samples, lost, throttles;
 	bool is_short; /* it ended early or lost data, so its totals are too low */
 };
+
+static inline enum metric run_metric_of(const struct run *run, uint32_t event_kind)
+{
+	return event_kind < run->kind_metrics.count ? run->kind_metrics.items[event_kind]
+						    : METRIC_COUNT;
+}
+
+/* The event that has one of its costs, even if that was 0. NULL if it was not recorded. */
+const struct pebt_event *run_cost_event(const struct run *run, enum metric metric);
+
+/* Whether it entered one of its regions, and that is selected. */
+bool run_entered_region(const struct run *run, const struct pebt_region *region);
+
+/* Before format 1.2, --within made no regions. */
+static inline bool run_predates_regions(const struct run *run)
+{
+	return run->recording->within && !run->recording->region_count;
+}
 
 /* False if the run cannot give that metric. */
 bool run_estimate(const struct run *run, const struct code_index *index, uint32_t subject,

@@ -209,8 +209,10 @@ static void add_moments(struct moments *of, const struct stack_sums *sums, doubl
 	add_if(&of[METRIC_INSTRUCTIONS], sums->instructions, period * sums->instructions, units,
 	       times);
 	add_if(&of[METRIC_TAKEN_BRANCHES], ranges, period * ranges, units, times);
-	add_if(&of[METRIC_MISPREDICT_RATE], predictions, mispredicts, predictions, times);
-	add_if(&of[METRIC_CYCLES], sums->cycles, sums->cycles, sums->expected_cycles, times);
+	add_if(&of[moments_index(METRIC_MISPREDICT_RATE)], predictions, mispredicts, predictions,
+	       times);
+	add_if(&of[moments_index(METRIC_CYCLES)], sums->cycles, sums->cycles, sums->expected_cycles,
+	       times);
 }
 
 static void measure_stack(struct measurer *measurer, const struct sample_cursor *at, double period)
@@ -225,9 +227,12 @@ static void measure_stack(struct measurer *measurer, const struct sample_cursor 
 			continue;
 		__builtin_prefetch(&measurer->run->subjects.items[subject].of[METRIC_INSTRUCTIONS],
 				   1);
+		__builtin_prefetch(&measurer->run->subjects.items[subject]
+					    .of[moments_index(METRIC_MISPREDICT_RATE)],
+				   1);
 		__builtin_prefetch(
-			&measurer->run->subjects.items[subject].of[METRIC_MISPREDICT_RATE], 1);
-		__builtin_prefetch(&measurer->run->subjects.items[subject].of[METRIC_CYCLES].bb, 1);
+			&measurer->run->subjects.items[subject].of[moments_index(METRIC_CYCLES)].bb,
+			1);
 		add_sums(measurer, &touched, measurer->totals.items[subject],
 			 measurer->sums.items[subject]);
 		units += period * measurer->sums.items[subject].units;
@@ -293,7 +298,7 @@ static void add_sample(struct measurer *measurer, uint32_t subject, double perio
 	struct moments *of = measurer->run->subjects.items[subject].of;
 
 	moments_add(&of[METRIC_EVENTS], period, period, times);
-	add_if(&of[METRIC_LATENCY], latency > 0, latency, 1, times);
+	add_if(&of[moments_index(METRIC_LATENCY)], latency > 0, latency, 1, times);
 }
 
 static bool measure_ip(struct measurer *measurer, const struct sample_cursor *at, double period)
@@ -328,7 +333,8 @@ static bool measure_event(struct measurer *measurer, uint32_t event)
 	uint32_t kind = identities_event_kind(measurer->identities, batch->recording, event);
 	bool is_counted = event_is_counted(batch->stored.recording.events[event]), ok;
 
-	if (kind >= run->event_numbers.count || run->event_numbers.items[kind] == KEY_NONE)
+	if (kind >= run->event_numbers.count || run->event_numbers.items[kind] == KEY_NONE ||
+	    metric_is_cost(run_metric_of(run, kind)))
 		return kind != KEY_NONE;
 	measurer->event = run->event_numbers.items[kind];
 	measurer->attributions = &run->events.items[measurer->event].attributions;
@@ -367,10 +373,14 @@ static void add_up_exact_counts(struct run *run, const struct code_index *index)
 {
 	for (uint32_t subject = 0; subject < run->subjects.count; subject++) {
 		uint32_t total = index->subjects.items[subject].total;
+		const struct subject_moments *own = &run->subjects.items[subject];
 
-		for (enum metric metric = 0; total != subject && metric < METRIC_COUNT; metric++)
-			moments_add(&run->subjects.items[total].of[metric], 1, 0,
-				    run->subjects.items[subject].of[metric].a);
+		if (total == subject)
+			continue;
+		for (size_t i = 0; i < COUNT_OF(own->of); i++)
+			moments_add(&run->subjects.items[total].of[i], 1, 0, own->of[i].a);
+		for (size_t i = 0; i < COST_COUNT; i++)
+			run->subjects.items[total].costs[i] += own->costs[i];
 	}
 }
 

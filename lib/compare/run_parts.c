@@ -83,6 +83,7 @@ static void add_ips(struct splitting *splitting)
 
 	for (size_t i = 0; i < branch_table_count(table); i++) {
 		struct branch ip = branch_table_branch(table, i);
+		enum metric counted = run_metric_of(code->run, ip.event_kind);
 		struct part_position block;
 		uint32_t loop;
 
@@ -90,12 +91,15 @@ static void add_ips(struct splitting *splitting)
 			continue;
 		block = position_of_block(code->function, &code->where);
 		loop = loop_around(splitting,
-				   block_counts_find(code->blocks, ip.event_kind,
+				   block_counts_find(code->blocks,
+						     metric_is_cost(counted)
+							     ? code->run->counted_kind
+							     : ip.event_kind,
 						     location_space(ip.from), code->where.address));
 		add(code, METRIC_EVENTS, block, loop, 0, 0);
-		if (event_is_counted(run_code_event(code)->event))
-			add(code, METRIC_INSTRUCTIONS, block, loop,
-			    (double)branch_table_tally(table, i).weight, 0);
+		if (counted != METRIC_COUNT)
+			add(code, counted, block, loop, (double)branch_table_tally(table, i).weight,
+			    0);
 	}
 }
 

@@ -83,6 +83,26 @@ static void attribute(struct run_code *code, struct attribution_key key,
 					  attribution);
 }
 
+static void add_cost(struct run_code *code, enum metric metric, double weight)
+{
+	code->failed |= !array_extend(&code->run->subjects, code->index->subjects.count);
+	if (!code->failed)
+		code->run->subjects.items[code->subject].costs[metric - FIRST_COST] += weight;
+}
+
+/* Gives the number of the block's part plus 1, or 0 without memory. */
+static uint32_t add_to_block(struct run_code *code, double weight)
+{
+	struct part_position block = position_of_block(code->function, &code->where);
+	struct subject *subject = &code->index->subjects.items[code->subject];
+	enum side side = code->run->side;
+
+	subject->has_lines[side] |= block.line.file != NULL;
+	subject->has_own_entry[side] |= code->function->starts_in_own_source;
+	subject->own_balance[side] += block.own_line.file ? weight : -weight;
+	return run_code_add_to_part(code, METRIC_EVENTS, block, weight, 0);
+}
+
 static void add_ips(struct run_code *code)
 {
 	const struct branch_table *table = &code->counts->ips;
@@ -94,10 +114,12 @@ static void add_ips(struct run_code *code)
 
 		if (!run_code_visit(code, ip.event_kind, symbolize(code->symbolizer, ip.from)))
 			continue;
+		if (metric_is_cost(run_metric_of(code->run, ip.event_kind))) {
+			add_cost(code, run_metric_of(code->run, ip.event_kind), weight);
+			continue;
+		}
 		if (weight > 0)
-			attribution.part = run_code_add_to_part(
-				code, METRIC_EVENTS,
-				position_of_block(code->function, &code->where), weight, 0);
+			attribution.part = add_to_block(code, weight);
 		attribute(code, attribution_key_of(ip.from, 0), attribution);
 		/* A counted event gives instructions without the code that ranges need. */
 		if (event_is_counted(run_code_event(code)->event))
@@ -196,18 +218,52 @@ static bool name_program(struct run_code *code)
 									   code->function->object));
 }
 
+/* METRIC_COUNT if it has no exact counts. */
+static enum metric metric_counted_by(const struct pebt_event *event)
+{
+	if (!event_is_counted(event))
+		return METRIC_COUNT;
+	for (enum metric metric = FIRST_COST; metric_is_cost(metric); metric++)
+		if (strcmp(event_label(event), metric_name(metric)) == 0)
+			return metric;
+	return METRIC_INSTRUCTIONS;
+}
+
+/* The costs of an exact run are more metrics of its instructions, and no events of their own. */
+static bool add_events(struct run_code *code)
+{
+	struct run *run = code->run;
+	size_t count = code->counts->kinds.count;
+
+	run->counted_kind = KEY_NONE;
+	if (!array_resize(&run->event_numbers, count) || !array_resize(&run->kind_metrics, count))
+		return false;
+	for (uint32_t kind = 0; kind < count; kind++) {
+		const struct pebt_event *event = pebt_query_event(run->query, kind);
+		enum metric metric = metric_counted_by(event);
+
+		run->event_numbers.items[kind] = KEY_NONE;
+		run->kind_metrics.items[kind] = metric;
+		if (!code->counts->kinds.items[kind].samples || event_has_only_contexts(event) ||
+		    metric_is_cost(metric))
+			continue;
+		if (!add_event(code, kind))
+			return false;
+		if (metric == METRIC_INSTRUCTIONS)
+			run->counted_kind = kind;
+	}
+	for (uint32_t kind = 0; run->counted_kind != KEY_NONE && kind < count; kind++)
+		if (metric_is_cost(run_metric_of(run, kind)))
+			run->event_numbers.items[kind] =
+				run->event_numbers.items[run->counted_kind];
+	return true;
+}
+
 bool run_survey(struct comparison *comparison, struct run *run)
 {
 	struct run_code code;
-	bool ok = run_code_open(&code, comparison, run) &&
-		  array_reset(&run->event_numbers, code.counts->kinds.count);
+	bool ok = run_code_open(&code, comparison, run) && add_events(&code);
 
-	for (uint32_t kind = 0; ok && kind < code.counts->kinds.count; kind++) {
-		run->event_numbers.items[kind] = KEY_NONE;
-		if (code.counts->kinds.items[kind].samples &&
-		    !event_has_only_contexts(pebt_query_event(run->query, kind)))
-			ok = add_event(&code, kind);
-	}
 	if (ok) {
 		add_ips(&code);
 		add_branches(&code);

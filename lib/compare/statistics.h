@@ -30,6 +30,11 @@ struct estimate {
 	double samples;
 };
 
+static inline struct estimate exact_estimate(double value)
+{
+	return (struct estimate){ .value = value, .effort = 1, .samples = value > 0 };
+}
+
 /* Estimates the ratio a / b. `sums->b` must not be 0. */
 struct estimate estimate_ratio(const struct moments *sums);
 
@@ -55,6 +60,12 @@ struct difference {
  * margin when the sides do not really differ.
  */
 struct difference difference_of(const struct run_sums sides[SIDE_COUNT], double level);
+
+/* As a fraction of the base. It is infinite for a rise from 0. */
+static inline double change_between(double base, double new)
+{
+	return new != base ? (new - base) / base : 0;
+}
 
 /* The least rise, as a fraction, that would lie beyond the margin. */
 double least_visible_rise(const struct difference *difference);

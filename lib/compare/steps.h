@@ -35,7 +35,54 @@ void choose_subjects(struct comparison *comparison);
  */
 void find_short_runs(struct comparison *comparison);
 
+/* False if a side has no estimate. */
+bool sum_runs(const struct comparison *comparison, uint32_t subject, enum metric metric,
+	      struct run_sums sides[SIDE_COUNT]);
+
+/* It has only its shares so far. */
+struct finding finding_for(const struct comparison *comparison, uint32_t subject,
+			   enum metric metric);
+
+bool event_is_exact_in_all_runs(const struct comparison *comparison, uint32_t event);
+bool metric_is_tested(const struct comparison *comparison, uint32_t event, enum metric metric);
+
+/* Whether a tested metric is only shown, since a better one is judged. */
+bool metric_is_evidence(const struct comparison *comparison, uint32_t event, enum metric metric);
+
+/* Sets `has_blames` and what goes with it. Call before the second pass. */
+void choose_blamed_metric(struct comparison *comparison);
+
+/* Says why the blames go by less than they might. */
+void note_what_is_judged(struct comparison *comparison);
+
+/* Has the second pass over a side fill its `work`. Call after list_benchmarks(). */
+int work_join(struct comparison *comparison, enum side side, struct pebt_error *err);
+
+/* Sets the weights of a run's regions in a benchmark, or with KEY_NONE in the whole program. */
+void weigh_regions(const struct comparison *comparison, const struct run *run, uint32_t benchmark,
+		   double scale, double *weights);
+
+/* How much of a metric a larger environment can cost the dynamic loader. */
+double start_up_allowance(enum metric metric);
+
+bool subject_is_in_loader(const struct subject *subject);
+
+/* The verdict on a total of exact runs, which must also hold without the change in start-up. */
+enum verdict exact_verdict(const struct comparison *comparison, const struct difference *difference,
+			   double start_up);
+
+/* A rise that one run a side would have failed does not pass because there are more. */
+void doubt_rise_within_spread(struct comparison *comparison, const char *name,
+			      const struct difference *difference);
+
 /* These give false when memory runs out. */
+
+bool list_benchmarks(struct comparison *comparison);
+bool work_name_frames(struct comparison *comparison, enum side side);
+bool judge_benchmarks(struct comparison *comparison);
+
+/* Judges the benchmarks and the user's functions, given the verdict on the whole program. */
+bool find_blames(struct comparison *comparison, enum verdict whole);
 
 /* Tests every subject by every metric, and fills `findings` and `only_in`. */
 bool test_subjects(struct comparison *comparison);
@@ -57,6 +104,11 @@ static inline bool subject_is_compared(const struct comparison *comparison, uint
 	const struct subject *subject = &comparison->index.subjects.items[number];
 
 	return subject->total == comparison->events.items[subject->event].whole_program;
+}
+
+static inline uint32_t blamed_whole(const struct comparison *comparison)
+{
+	return comparison->events.items[comparison->blamed_event].whole_program;
 }
 
 static inline bool event_is_in_all_runs(const struct comparison *comparison, uint32_t event)

@@ -5,8 +5,6 @@
 
 /* The greatest factor by which one machine's speed is assumed to vary from run to run. */
 #define MOST_DRIFT 1.25
-/* In exact traces, the work of the system's libraries varies a little with paths and addresses. */
-#define LEAST_LIBRARY_IMPACT 0.01
 #define WHOLE_PROGRAM_LEVEL 0.25
 
 enum {
@@ -28,13 +26,12 @@ struct family {
 	uint32_t event;
 	enum metric metric;
 	double level;
-	bool is_exact;
+	bool is_exact, is_evidence;
 	size_t first; /* the index of its first finding, which is the whole program's */
 };
 
-/* False if a side has no estimate. */
-static bool sum_runs(const struct comparison *comparison, uint32_t subject, enum metric metric,
-		     struct run_sums sides[SIDE_COUNT])
+bool sum_runs(const struct comparison *comparison, uint32_t subject, enum metric metric,
+	      struct run_sums sides[SIDE_COUNT])
 {
 	struct estimate estimate;
 
@@ -52,74 +49,8 @@ static bool is_measured(const struct comparison *comparison, uint32_t subject, e
 	       sides[NEW].samples > 0;
 }
 
-/*
- * Whether a metric means the same in all runs. Different branch filters record different branches,
- * and instructions can be counted only where the code is available.
- */
-static bool runs_are_alike(const struct comparison *comparison, uint32_t event, enum metric metric)
-{
-	const uint64_t kinds = BRANCH_FILTER_TYPE_SAVE - 1 - BRANCH_FILTER_LEVELS;
-	const struct run_event *first = &comparison->runs.items->events.items[event];
-
-	array_each (run, &comparison->runs) {
-		const struct run_event *other = &run->events.items[event];
-
-		/*
-		 * The event of exact counts is instructions; that of an ordered trace
-		 * is branches.
-		 */
-		if (metric <= METRIC_SHARE &&
-		    event_is_counted(first->event) != event_is_counted(other->event))
-			return false;
-		if (metric > METRIC_SHARE && metric < METRIC_LATENCY &&
-		    (first->event->branch_filter ^ other->event->branch_filter) & kinds)
-			return false;
-		if (metric == METRIC_INSTRUCTIONS &&
-		    fabs(first->share_without_code - other->share_without_code) > 0.1)
-			return false;
-	}
-	return true;
-}
-
-static bool is_exact(const struct comparison *comparison, uint32_t event)
-{
-	array_each (run, &comparison->runs)
-		if (!run->events.items[event].is_exact)
-			return false;
-	return true;
-}
-
-static bool has_short_run(const struct comparison *comparison)
-{
-	return comparison->is_short[BASE] || comparison->is_short[NEW];
-}
-
-static bool is_wanted(const struct comparison *comparison, uint32_t event, enum metric metric)
-{
-	/* Where only new runs are short, a rise in their totals is still a rise. */
-	if (metric_is_total(metric) && comparison->is_short[BASE])
-		return false;
-	if (comparison->metrics)
-		return comparison->metrics >> metric & 1;
-	if (metric == METRIC_SHARE)
-		return has_short_run(comparison) && !comparison->has_unlike_cuts;
-	/* In an exact trace, this metric would only repeat instructions or taken branches. */
-	return metric != METRIC_EVENTS || !is_exact(comparison, event);
-}
-
-static bool is_tested(const struct comparison *comparison, uint32_t event, enum metric metric)
-{
-	struct run_sums sides[SIDE_COUNT];
-
-	if (!event_is_in_all_runs(comparison, event) || !is_wanted(comparison, event, metric))
-		return false;
-	return runs_are_alike(comparison, event, metric) &&
-	       is_measured(comparison, comparison->events.items[event].whole_program, metric,
-			   sides);
-}
-
-static struct finding finding_for(const struct comparison *comparison, uint32_t subject,
-				  enum metric metric)
+struct finding finding_for(const struct comparison *comparison, uint32_t subject,
+			   enum metric metric)
 {
 	struct finding finding = { .subject = subject, .metric = metric };
 	struct run_sums sides[SIDE_COUNT];
@@ -151,6 +82,8 @@ static bool list_subjects(const struct family *family)
 
 	if (!array_append(findings, finding_for(comparison, whole, family->metric)))
 		return false;
+	if (family->is_evidence && metric_is_cost(family->metric))
+		return true;
 	for (uint32_t subject = 0; subject < comparison->index.subjects.count; subject++) {
 		struct run_sums sides[SIDE_COUNT];
 		double samples;
@@ -259,12 +192,46 @@ static enum verdict verdict_on(const struct difference *difference, double thres
 
 static const double no_drifts[SIDE_COUNT] = { 1, 1 };
 
-static bool is_in_loader(const struct subject *subject)
+bool subject_is_in_loader(const struct subject *subject)
 {
 	return subject->object &&
 	       (strncmp(subject->object, "ld-", strlen("ld-")) == 0 ||
 		strcmp(subject->object, "ld.so") == 0 ||
 		(subject->function && strcmp(subject->function, "__tunables_init") == 0));
+}
+
+double start_up_allowance(enum metric metric)
+{
+	return metric == METRIC_INSTRUCTIONS || metric == METRIC_MODELLED_CYCLES
+		       ? LOADER_INSTRUCTIONS
+		       : LOADER_BRANCHES;
+}
+
+enum verdict exact_verdict(const struct comparison *comparison, const struct difference *difference,
+			   double start_up)
+{
+	enum verdict verdict = verdict_on(difference, comparison->threshold, no_drifts);
+	struct difference other = *difference;
+
+	other.values[NEW] -= start_up;
+	if (verdict_on(&other, comparison->threshold, no_drifts) != verdict ||
+	    (verdict == VERDICT_IMPROVED && comparison_has_short_run(comparison)))
+		return VERDICT_UNCLEAR;
+	return verdict;
+}
+
+void doubt_rise_within_spread(struct comparison *comparison, const char *name,
+			      const struct difference *difference)
+{
+	double change = difference->values[NEW] - difference->values[BASE];
+
+	if (!comparison->doubt && change > comparison->threshold * difference->values[BASE] &&
+	    change <= difference->margin)
+		add_doubt(
+			comparison,
+			"%s rose by %.1f%%, but its runs differ too much to be sure; record more, "
+			"or make them repeat",
+			name, 100 * change / difference->values[BASE]);
 }
 
 /*
@@ -275,7 +242,7 @@ static double change_in_start_up(const struct family *family, uint32_t number)
 {
 	const struct comparison *comparison = family->comparison;
 	const struct subject *subjects = comparison->index.subjects.items;
-	double most = family->metric == METRIC_INSTRUCTIONS ? LOADER_INSTRUCTIONS : LOADER_BRANCHES;
+	double most = start_up_allowance(family->metric);
 	uint32_t first = subjects[number].object ? number : 0;
 	size_t end = subjects[number].object ? number + 1 : comparison->index.subjects.count;
 	struct run_sums sides[SIDE_COUNT];
@@ -284,7 +251,8 @@ static double change_in_start_up(const struct family *family, uint32_t number)
 	if (!family->is_exact || !metric_is_total(family->metric))
 		return 0;
 	for (uint32_t i = first; i < end; i++)
-		if ((i == number || subjects[i].total == number) && is_in_loader(&subjects[i]) &&
+		if ((i == number || subjects[i].total == number) &&
+		    subject_is_in_loader(&subjects[i]) &&
 		    sum_runs(comparison, i, family->metric, sides))
 			change += sides[NEW].mean - sides[BASE].mean;
 	return fmax(-most, fmin(change, most));
@@ -301,10 +269,11 @@ static bool is_excused(const struct family *family, const struct finding *findin
 	    verdict_on(&other, comparison->threshold, no_drifts) != finding->verdict)
 		return true;
 	/* A short run skipped work, so its lower values are not an improvement. */
-	if (finding->verdict == VERDICT_IMPROVED && has_short_run(comparison) &&
+	if (finding->verdict == VERDICT_IMPROVED && comparison_has_short_run(comparison) &&
 	    (metric_is_total(family->metric) || !comparison->metrics))
 		return true;
-	if (family->metric != METRIC_SHARE || (comparison->metrics && has_short_run(comparison)))
+	if (family->metric != METRIC_SHARE ||
+	    (comparison->metrics && comparison_has_short_run(comparison)))
 		return false;
 	/* A change of share is excused if the function's own event count has not changed. */
 	sum_runs(comparison, finding->subject, METRIC_EVENTS, sides);
@@ -368,18 +337,28 @@ static bool give_verdicts(const struct family *family)
 {
 	struct comparison *comparison = family->comparison;
 	double drifts[SIDE_COUNT] = { 1, 1 };
+	const struct finding *whole;
 
 	if (!allow_for_machine(family, drifts))
 		return false;
 	for (size_t i = family->first; i < comparison->findings.count; i++) {
 		struct finding *finding = &comparison->findings.items[i];
 
+		finding->is_evidence = family->is_evidence;
+		if (family->is_evidence ||
+		    (i > family->first && finding_goes_by_blames(comparison, finding)))
+			continue;
 		finding->verdict = verdict_on(&finding->difference, comparison->threshold, drifts);
 		if (finding->verdict && is_excused(family, finding))
 			finding->verdict = VERDICT_UNCLEAR;
 	}
-	check_left_out(family);
-	return true;
+	if (!family->is_evidence)
+		check_left_out(family);
+	whole = &comparison->findings.items[family->first];
+	if (!finding_goes_by_blames(comparison, whole))
+		return true;
+	doubt_rise_within_spread(comparison, "the whole", &whole->difference);
+	return find_blames(comparison, whole->verdict);
 }
 
 static bool list_unmatched(struct comparison *comparison)
@@ -393,7 +372,7 @@ static bool list_unmatched(struct comparison *comparison)
 		    subject_is_compared(comparison, number) &&
 		    event_is_in_all_runs(comparison, subject->event) &&
 		    sum_runs(comparison, number, METRIC_EVENTS, sides) &&
-		    (is_exact(comparison, subject->event) ||
+		    (event_is_exact_in_all_runs(comparison, subject->event) ||
 		     sides[side].samples * fmin(sides[!side].effort / sides[side].effort, 1) >=
 			     LEAST_TO_LIST) &&
 		    !array_append(&comparison->only_in[side],
@@ -411,7 +390,8 @@ bool test_subjects(struct comparison *comparison)
 
 	for (uint32_t event = 0; event < comparison->events.count; event++)
 		for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
-			families += is_tested(comparison, event, metric);
+			families += metric_is_tested(comparison, event, metric) &&
+				    !metric_is_evidence(comparison, event, metric);
 	for (uint32_t event = 0; event < comparison->events.count; event++) {
 		for (enum metric metric = 0; metric < METRIC_COUNT; metric++) {
 			struct family family = { .comparison = comparison,
@@ -419,10 +399,11 @@ bool test_subjects(struct comparison *comparison)
 						 .metric = metric,
 						 .first = comparison->findings.count };
 
-			if (!is_tested(comparison, event, metric))
+			if (!metric_is_tested(comparison, event, metric))
 				continue;
-			family.level = FAMILY_LEVEL / families;
-			family.is_exact = is_exact(comparison, event);
+			family.level = FAMILY_LEVEL / fmax(families, 1);
+			family.is_exact = event_is_exact_in_all_runs(comparison, event);
+			family.is_evidence = metric_is_evidence(comparison, event, metric);
 			if (!list_subjects(&family))
 				return false;
 			measure_differences(&family);

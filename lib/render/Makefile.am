@@ -22,8 +22,11 @@ lib_libtoolkit_a_SOURCES += \
 	lib/render/views/branches_table.c \
 	lib/render/views/calls_table.c \
 	lib/render/views/correlation_table.c \
+	lib/render/views/diff_blames.c lib/render/views/diff_blames.h \
 	lib/render/views/diff_json.c lib/render/views/diff_json.h \
+	lib/render/views/diff_lists.c lib/render/views/diff_lists.h \
 	lib/render/views/diff_text.c lib/render/views/diff_text.h \
+	lib/render/views/diff_words.c lib/render/views/diff_words.h \
 	lib/render/views/distributions.c lib/render/views/distributions.h \
 	lib/render/views/dot_graph.c \
 	lib/render/views/dump.c lib/render/views/dump.h \

@@ -34,7 +34,7 @@ test_the_exact_recipe_passes_moved_functions_and_names_a_longer_loop() {
 
 	build_gate new -DSLOW
 	exits 4 run_example docs/ci.md "An exact baseline" 2
-	grep -m 1 -F '(gate)' comment.md | grep -F 'checksum (gate)` | more '
+	grep -E '^1\. .gate\.c:[0-9]+. in .checksum. takes more .* went from 256\.0 to 512\.0 trips' comment.md
 	same "$(page_part report.html page/comparison | jq -r '.diff.regressions[] | select(.object) | .function' | uniq)" checksum
 	exits 4 pebt diff full.pebt new.pebt --format json --metric taken-branches
 	same "$(found '.regressions[0] | "\(.function) \(.base) \(.new) \(.cause.kind) \(.cause.base) \(.cause.new)"')" \
@@ -208,7 +208,8 @@ test_the_exact_recipe_sees_work_inside_libc_and_a_selection_is_not_the_whole() {
 	exactly base.pebt 2000 16
 	exactly new.pebt 2000 8000
 	exits 4 pebt diff base.pebt new.pebt --format json
-	same "$(found '[.regressions[] | .object // "whole"] | unique | join(" ")')" "libc.so whole"
+	same "$(found '[.regressions[] | .object // "whole"] | unique | join(" ")')" "measured whole"
+	found '.regressions[0].blame.callee' | grep strlen
 	exits 0 pebt diff base.pebt new.pebt --object measured
 	same "$(grep -ci 'whole program' out || :)" 0
 	grep "only the selection is compared" out

@@ -131,4 +131,16 @@ done
 run_case "running out of memory is a failure that says so: diff" \
 	survives_any_failed_allocation diff "$GOLDEN/step.pebt" "$GOLDEN/step.pebt"
 
+test_running_out_of_memory_while_blaming_is_a_failure_that_says_so() {
+	local side
+	needs_source step
+	for side in base:hash:20 new:hash32:60; do
+		mkdir "${side%%:*}"
+		sed "s/hash(/$(cut -d : -f 2 <<<"$side")(/; s/SPIN(20)/SPIN(${side##*:})/; s/i < 100/i < ${side##*:}/" \
+			"$SOURCE_DIR/tests/programs/answerable.c" | "$CC" -O1 -g -o "${side%%:*}/answerable" -x c -
+		pebt record -q --exact --within parse --within lookup -o "${side%%:*}.pebt" "${side%%:*}/answerable"
+	done
+	survives_any_failed_allocation diff base.pebt new.pebt --format json
+}
+
 run_tests

@@ -141,8 +141,6 @@ test_diff_names_the_loop_whose_trips_changed() {
 	same "$(loop_of nested)" "$(line_with 'i < outer') 3 9"
 	jq -e '.regressions[] | select(.function == "five")' out >/dev/null
 	same "$(loop_of five)" none
-	exits 4 pebt diff base.pebt new.pebt
-	grep -q "went from 40.0 to 50.0 trips" out
 }
 
 test_diff_matches_a_loop_in_changed_code() {
@@ -150,6 +148,8 @@ test_diff_matches_a_loop_in_changed_code() {
 	changed_flows new '/^OPAQUE void forty/,/^}/s/i < trips/i < 3 * trips/' --exact
 	exits 4 pebt diff base.pebt new.pebt --format json
 	same "$(loop_of forty | cut -d ' ' -f 2-)" "40 120"
+	exits 4 pebt diff base.pebt new.pebt
+	grep -q "went from 40.0 to 120.0 trips" out
 }
 
 run_tests

@@ -31,12 +31,10 @@ const struct option_spec threshold_option = {
 
 const struct option_spec metric_option = {
 	.name = "metric",
-	CHOICES([METRIC_EVENTS] = "events", [METRIC_SHARE] = "share",
-		[METRIC_INSTRUCTIONS] = "instructions", [METRIC_TAKEN_BRANCHES] = "taken-branches",
-		[METRIC_MISPREDICT_RATE] = "mispredict-rate", [METRIC_CYCLES] = "cycles",
-		[METRIC_LATENCY] = "latency"),
+	CHOICES(METRIC_NAMES),
 	.takes_several = true,
-	.help = "what to compare (default: all that the traces give, but share)",
+	.help = "what to judge (default: modelled-cycles or instructions of exact traces, and most "
+		"of the others)",
 };
 
 const struct option_spec rename_option = {

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 #include "render/views/diff_json.h"
 
-#include "render/views/diff_text.h"
+#include "render/views/diff_blames.h"
+#include "render/views/diff_words.h"
 #include "table/json.h"
 #include <math.h>
 
@@ -67,6 +68,109 @@ static void put_cause(struct json *json, const struct comparison *comparison,
 	json_close(json, '}');
 }
 
+static void put_source_line(struct json *json, struct source_line line)
+{
+	json_string(json, "file", line.file);
+	json_number_if(json, "line", line.file, line.line);
+}
+
+static void put_values(struct json *json, const double values[SIDE_COUNT])
+{
+	for (enum side side = BASE; side < SIDE_COUNT; side++)
+		json_real(json, side_names[side], values[side]);
+}
+
+static void put_headline(struct json *json, const struct comparison *comparison,
+			 const struct blame *blame)
+{
+	struct sink text = { 0 };
+
+	put_blame_headline(&(struct document){ .sink = &text }, comparison, blame);
+	json_string(json, "text", buffer_text(&text.bytes));
+	json->out->failed |= text.bytes.failed;
+	buffer_free(&text.bytes);
+}
+
+static const char *name_if_any(const struct comparison *comparison, uint32_t subject)
+{
+	return subject == KEY_NONE ? NULL : subject_name(comparison, subject);
+}
+
+/* Entries are numbered from 1, as the text has them. */
+static uint64_t entry_of(const struct comparison *comparison, const struct blame *blame)
+{
+	uint64_t entry = 0;
+
+	for (uint32_t i = 0; i <= blame->leader; i++)
+		entry += comparison->blames.items[i].leader == i &&
+			 comparison->blames.items[i].verdict == blame->verdict;
+	return entry;
+}
+
+static void put_blame(struct json *json, const struct comparison *comparison,
+		      const struct blame *blame)
+{
+	if (!blame) {
+		json_null(json, "blame");
+		return;
+	}
+	json_open(json, "blame", '{');
+	json_number(json, "entry", entry_of(comparison, blame));
+	put_headline(json, comparison, blame);
+	json_string(json, "function", blame->place.function);
+	put_source_line(json, blame->place.line);
+	json_string(json, "callee", name_if_any(comparison, blame->callee));
+	json_real(json, "base_calls", blame->callee == KEY_NONE ? NAN : blame->place.calls[BASE]);
+	json_real(json, "new_calls", blame->callee == KEY_NONE ? NAN : blame->place.calls[NEW]);
+	json_string(json, "former_name", name_if_any(comparison, blame->former));
+	json_string(json, "changed_neighbour", name_if_any(comparison, blame->changed));
+	json_bool(json, "includes_callees", blame->includes_callees);
+	json_string(json, "measured_in",
+		    blame->benchmark == KEY_NONE
+			    ? NULL
+			    : comparison->benchmarks.items[blame->benchmark].name);
+	json_open(json, "benchmarks", '[');
+	array_each (number, &blame->benchmarks)
+		json_string(json, NULL, comparison->benchmarks.items[*number].name);
+	json_close(json, ']');
+	json_open(json, "chain", '[');
+	array_each (link, &blame->chain) {
+		json_open(json, NULL, '{');
+		put_subject(json, comparison, link->subject);
+		put_source_line(json, link->line);
+		json_close(json, '}');
+	}
+	json_close(json, ']');
+	json_open(json, "evidence", '[');
+	for (enum metric metric = 0; metric < METRIC_COUNT; metric++) {
+		if (!(comparison->evidence_metrics >> metric & 1))
+			continue;
+		json_open(json, NULL, '{');
+		json_string(json, "metric", metric_name(metric));
+		put_values(json, blame->evidence[metric]);
+		json_close(json, '}');
+	}
+	json_close(json, ']');
+	json_close(json, '}');
+}
+
+static void put_benchmarks(struct json *json, const struct comparison *comparison)
+{
+	json_open(json, "benchmarks", '[');
+	array_each (benchmark, &comparison->benchmarks) {
+		json_open(json, NULL, '{');
+		json_string(json, "name", benchmark->name);
+		json_string(json, "verdict", benchmark_verdict_name(benchmark));
+		json_real(json, "change", change_of_values(benchmark->difference.values));
+		json_string(json, "metric", metric_name(comparison->blamed_metric));
+		put_values(json, benchmark->difference.values);
+		json_real(json, "base_entries", benchmark->entries[BASE]);
+		json_real(json, "new_entries", benchmark->entries[NEW]);
+		json_close(json, '}');
+	}
+	json_close(json, ']');
+}
+
 static void put_findings(struct json *json, const char *key, const struct comparison *comparison,
 			 const finding_list *findings, const struct document *document)
 {
@@ -92,13 +196,14 @@ static void put_findings(struct json *json, const char *key, const struct compar
 				json, "code",
 				code_change_name(
 					comparison->index.subjects.items[finding->subject].code));
-			for (enum side side = BASE; side < SIDE_COUNT; side++)
-				json_real(json, side_names[side], finding->difference.values[side]);
+			put_values(json, finding->difference.values);
 			json_real(json, "change", finding_change(finding, 0));
 			json_real(json, "change_low", fmax(finding_change(finding, -1), -1));
 			json_real(json, "change_high", finding_change(finding, 1));
 			json_real(json, "least_change", finding->least_change);
 			put_cause(json, comparison, finding);
+			json_bool(json, "is_evidence", finding->is_evidence);
+			put_blame(json, comparison, finding->blame);
 		}
 		json_close(json, '}');
 	}
@@ -164,6 +269,7 @@ void diff_json_show(const struct document *document, const struct comparison *co
 	array_each (caveat, &comparison->caveats)
 		json_string(&json, NULL, *caveat);
 	json_close(&json, ']');
+	put_benchmarks(&json, comparison);
 	json_close(&json, '}');
 	json_end_line(&json);
 }

@@ -209,6 +209,19 @@ static struct short_name name_stem(const char *name, bool keeps_arguments)
 	return stem;
 }
 
+struct short_name name_in_brief(const char *name)
+{
+	struct short_name stem = name_stem(name_shortened(name).text, false);
+	const char *scopes[2] = { stem.text, stem.text };
+
+	for (const char *at = stem.text; (at = strstr(at, "::")); at += strlen("::")) {
+		scopes[0] = scopes[1];
+		scopes[1] = at + strlen("::");
+	}
+	memmove(stem.text, scopes[0], strlen(scopes[0]) + 1);
+	return stem;
+}
+
 /* A name such as "[vdso]" or "operator[]" is not meant as a glob. */
 bool name_matches(const char *pattern, const char *name)
 {

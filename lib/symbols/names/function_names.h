@@ -14,6 +14,9 @@ struct short_name {
 /* A demangled name without its return type, and with "..." for long lists of arguments. */
 struct short_name name_shortened(const char *name);
 
+/* For a sentence: only its own name and that of its class or namespace, such as "lexer::scan". */
+struct short_name name_in_brief(const char *name);
+
 /* The length of a symbol without a compiler's suffixes for its parts and copies, such as ".cold".
  */
 size_t symbol_base_length(const char *name);

@@ -172,6 +172,13 @@ export interface Cause {
 	loop: { base_trips: number; new_trips: number } | null;
 }
 
+export interface Blame {
+	text: string;
+	includes_callees: boolean;
+	measured_in: string | null;
+	chain: { function: string; object: string | null }[];
+}
+
 export interface Difference extends Subject {
 	metric: string;
 	verdict: "unclear" | "regressed" | "improved";
@@ -182,6 +189,16 @@ export interface Difference extends Subject {
 	change_low: number | null;
 	change_high: number | null;
 	cause: Cause | null;
+	is_evidence: boolean;
+	blame: Blame | null;
+}
+
+export interface Benchmark {
+	name: string;
+	verdict: "passed" | "regressed" | "improved" | "new" | "vanished";
+	change: number | null;
+	base: number | null;
+	new: number | null;
 }
 
 export interface Diff
@@ -196,6 +213,7 @@ export interface Diff
 	new_functions: Subject[];
 	vanished_functions: Subject[];
 	caveats: string[];
+	benchmarks: Benchmark[];
 }
 
 /** By the start of their names. Only a build's index, samples, flow and findings are always there. */

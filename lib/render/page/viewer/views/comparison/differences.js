@@ -46,8 +46,10 @@ function isTime(profile, { metric, event }) {
  * @param {Difference} difference
  */
 export function metricText(profile, difference) {
-	const name = isTime(profile, difference) ? "time" : difference.metric.replace("-", " ");
-	return profile.events.length > 1 ? `${name} (${difference.event})` : name;
+	const name = isTime(profile, difference) ? "time" : difference.metric.replaceAll("-", " ");
+	return profile.events.length > 1 && difference.change_low !== difference.change_high
+		? `${name} (${difference.event})`
+		: name;
 }
 
 /**

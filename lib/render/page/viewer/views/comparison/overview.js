@@ -1,10 +1,10 @@
 // The verdict of a comparison, the two builds, and one entry for each function that changed.
 /** @import { Build, Profile, Scope } from "viewer/data/model.js" */
-/** @import { Diff, Difference, Subject } from "viewer/data/schema.js" */
+/** @import { Benchmark, Blame, Diff, Difference, Subject } from "viewer/data/schema.js" */
 /** @import { Column } from "viewer/widgets/columns.js" */
 import { groupBy, sum } from "viewer/base/collections.js";
 import { html } from "viewer/base/dom.js";
-import { counted, percent } from "viewer/base/format.js";
+import { counted, percent, whole } from "viewer/base/format.js";
 import { linkTo } from "viewer/base/route.js";
 import { hasPart, loadPart } from "viewer/data/parts.js";
 import { loadProfile } from "viewer/data/profile.js";
@@ -88,7 +88,43 @@ function entryOf(profile, differences) {
 			html("a", { href: sideBySideLink(name, object) }, name),
 			html("span", { class: "faint" }, ` ${object}${code ? `, ${CODE_CHANGES[code]}` : ""}`),
 		),
+		...differences.flatMap(({ blame }) => (blame ? describeBlame(blame) : [])),
 		differenceTable(profile, differences),
+	);
+}
+
+/** @param {Blame} blame */
+function describeBlame({ text, chain, includes_callees, measured_in }) {
+	const links = chain.flatMap((link, number) => [
+		number > 0 && " › ",
+		html("a", { href: sideBySideLink(link.function, link.object) }, link.function),
+	]);
+	const extent = `Counted ${includes_callees ? "with all that it calls" : "by itself"}`;
+	return [
+		html("p", {}, text),
+		html("p", { class: "faint" }, `${extent}${measured_in ? `, in one entry of ${measured_in}` : ""}. `, ...links),
+	];
+}
+
+/** @param {Diff} diff */
+function benchmarkList({ benchmarks }) {
+	/** @param {number | null} value */
+	const valueOrNone = (value) => (value === null ? "none" : whole(value));
+	/** @type {Column<Benchmark>[]} */
+	const columns = [
+		nameColumn("benchmark", (row) => row.name),
+		{ title: "verdict", value: (row) => row.verdict },
+		{ title: "base", value: (row) => valueOrNone(row.base), style: "number" },
+		{ title: "new", value: (row) => valueOrNone(row.new), style: "number" },
+		{
+			title: "change",
+			value: (row) => (row.base === null || row.new === null ? "" : changeText(row.change)),
+			style: "number",
+		},
+	];
+	return section(
+		"Benchmarks, for one entry",
+		benchmarks.length > 0 && new Grid({ label: "benchmarks", columns, rows: benchmarks }).element,
 	);
 }
 
@@ -121,19 +157,24 @@ function unchangedList(profile, diff) {
 	);
 	const rows = [...groups.values()]
 		.filter((all) => all.every(({ verdict }) => verdict === "unclear"))
-		.map((all) => all[0]);
-	return functionList("Functions with no clear change", rows, [
-		{ title: "metric", value: (row) => metricText(profile, row) },
-		{ title: "base", value: (row) => valueText(profile, row, row.base), style: "number" },
-		{ title: "new", value: (row) => valueText(profile, row, row.new), style: "number" },
-		{ title: "change", value: (row) => changeText(row.change), style: "number" },
-	]);
+		.map((all) => all.find(({ is_evidence }) => !is_evidence) ?? all[0]);
+	return functionList(
+		diff.sensitivity?.exact ? "Other functions, by themselves" : "Functions with no clear change",
+		rows,
+		[
+			{ title: "metric", value: (row) => metricText(profile, row) },
+			{ title: "base", value: (row) => valueText(profile, row, row.base), style: "number" },
+			{ title: "new", value: (row) => valueText(profile, row, row.new), style: "number" },
+			{ title: "change", value: (row) => changeText(row.change), style: "number" },
+		],
+	);
 }
 
 /** @param {Diff} diff */
 function limits({ sensitivity, caveats }) {
 	let text = "Nothing: a function needs some hundreds of samples on each side to show a rise of 50%.";
-	if (sensitivity?.exact) text = "Any change that matters to the whole: there is no sampling error.";
+	if (sensitivity?.exact)
+		text = `A rise over the threshold in ${sensitivity.metric.replaceAll("-", " ")}, if it matters to the whole: there is no sampling error.`;
 	else if (sensitivity?.least_change)
 		text = `A rise of ${percent(sensitivity.least_change)} in the ${sensitivity.metric.replace("-", " ")} of ${sensitivity.function}, the hottest.`;
 	return [
@@ -160,6 +201,7 @@ export async function showComparison({ profile }) {
 			...shown.map((differences) => entryOf(profile, differences)),
 			shown.length < changed.length && note(`And ${changed.length - shown.length} more, which --top 0 shows.`),
 		),
+		benchmarkList(diff),
 		section(
 			totals[0]?.function === "[whole program]" ? "The whole program" : "All the compared code",
 			totals.length > 0 && differenceTable(profile, totals),

@@ -139,9 +139,11 @@ function pairGrid(base, fresh, route) {
  */
 export async function showSideBySide(scope, route) {
 	const { diff } = await loadPart("page", "comparison");
-	const differences = diff.compared.filter(
-		(row) => row.function === route.compare && row.object === (route.object ?? row.object),
-	);
+	/** @param {Difference} row */
+	const isShown = (row) => row.function === route.compare && row.object === (route.object ?? row.object);
+	// A blamed function has its verdict with all that it calls, and not by its own code.
+	const blamed = [...diff.regressions, ...diff.improvements].filter((row) => row.blame && isShown(row));
+	const differences = [...blamed, ...diff.compared.filter((row) => isShown(row) && row.metric !== blamed[0]?.metric)];
 	const [base, fresh] = await loadListings(scope, route, differences);
 	const func = (fresh ?? base)?.func;
 	return html(
