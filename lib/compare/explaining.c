@@ -299,6 +299,15 @@ static struct spending heaviest_context(const struct explainer *explainer, enum 
 	return best;
 }
 
+/* A recursion above the blamed line is one link. */
+static bool add_link(struct blame *blame, struct chain_link link, bool is_above)
+{
+	if (blame->own_links && blame->chain.items[blame->chain.count - 1].subject == link.subject)
+		return true;
+	blame->own_links += is_above;
+	return array_append(&blame->chain, link);
+}
+
 /* Above the blamed line, only the user's functions are links. */
 static bool find_chain(struct explainer *explainer)
 {
@@ -323,9 +332,8 @@ static bool find_chain(struct explainer *explainer)
 			return false;
 		if (is_above ? own_tree_has(explainer->tree, link.subject)
 			     : link.subject != KEY_NONE) {
-			if (!array_append(&blame->chain, link))
+			if (!add_link(blame, link, is_above))
 				return false;
-			blame->own_links += is_above;
 		}
 		is_above |= frame == context.call;
 	}

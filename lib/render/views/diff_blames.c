@@ -139,6 +139,17 @@ static const struct cause *cause_of(const struct entry *entry)
 	return NULL;
 }
 
+/* Code that has no lines is shown by its address. */
+static void put_block(const struct entry *entry)
+{
+	const struct cause *cause = cause_of(entry);
+
+	if (entry->blame->place.line.file || !cause || !part_of_cause(cause))
+		return;
+	put_plain(entry->out, "; most of it in the block at ");
+	put_hex(entry->out, part_position_of(&entry->comparison->index, part_of_cause(cause)).address);
+}
+
 static void put_loop(const struct entry *entry)
 {
 	const struct cause *cause = cause_of(entry);
@@ -175,7 +186,8 @@ static void put_headline(const struct entry *entry)
 		put_from_to(entry->out, blame->place.amounts);
 	}
 	if (blame->is_scaled)
-		put_plain(entry->out, " if it is called as often");
+		put_plain(entry->out, " (for as many calls of it as now)");
+	put_block(entry);
 	put_loop(entry);
 }
 
