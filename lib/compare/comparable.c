@@ -184,9 +184,16 @@ static int check_settings(struct comparison *comparison, struct pebt_error *err)
 
 static bool has_object(const struct comparison *comparison, const struct run *run, const char *name)
 {
+	const struct subject *subjects = comparison->index.subjects.items;
+
+	/* So far, only exact counts have been added to a run's subjects. */
+	for (size_t i = 0; i < run->subjects.count; i++)
+		if (subjects[i].object == name &&
+		    run->subjects.items[i].of[METRIC_INSTRUCTIONS].a > 0)
+			return true;
 	array_each (event, &run->events)
 		array_each (attribution, &event->attributions.all)
-			if (comparison->index.subjects.items[attribution->subject].object == name)
+			if (subjects[attribution->subject].object == name)
 				return true;
 	return false;
 }

@@ -2,15 +2,13 @@
 /* One run's counted code, visited function by function under the names that all runs share. */
 #include "compare/steps.h"
 
-bool run_code_open(struct run_code *code, struct comparison *comparison, struct run *run)
+struct run_code run_code_of(struct comparison *comparison, struct run *run)
 {
-	*code = (struct run_code){ .comparison = comparison,
-				   .run = run,
-				   .index = &comparison->index,
-				   .counts = query_counts(run->query),
-				   .blocks = program_blocks(run->query),
-				   .symbolizer = query_symbolizer(run->query) };
-	return code->blocks;
+	return (struct run_code){ .comparison = comparison,
+				  .run = run,
+				  .index = &comparison->index,
+				  .counts = query_counts(run->query),
+				  .symbolizer = query_symbolizer(run->query) };
 }
 
 static bool find_subject(struct run_code *code)

@@ -331,10 +331,10 @@ static bool measure_event(struct measurer *measurer, uint32_t event)
 	const struct batch *batch = measurer->batch;
 	struct run *run = measurer->run;
 	uint32_t kind = identities_event_kind(measurer->identities, batch->recording, event);
-	bool is_counted = event_is_counted(batch->stored.recording.events[event]), ok;
+	bool ok;
 
 	if (kind >= run->event_numbers.count || run->event_numbers.items[kind] == KEY_NONE ||
-	    metric_is_cost(run_metric_of(run, kind)))
+	    run_metric_of(run, kind) != METRIC_COUNT)
 		return kind != KEY_NONE;
 	measurer->event = run->event_numbers.items[kind];
 	measurer->attributions = &run->events.items[measurer->event].attributions;
@@ -343,10 +343,8 @@ static bool measure_event(struct measurer *measurer, uint32_t event)
 		double period = (double)at.weight / (double)max_u64(at.repeat, 1);
 
 		prefetch_ip(measurer, at.row);
-		if (!is_counted)
-			measure_stack(measurer, &at, period);
-		if (!is_counted || batch_ip(batch, at.row))
-			ok = measure_ip(measurer, &at, period);
+		measure_stack(measurer, &at, period);
+		ok = measure_ip(measurer, &at, period);
 	}
 	return ok;
 }

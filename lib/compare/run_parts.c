@@ -75,7 +75,7 @@ static void add_loops(struct splitting *splitting)
 	}
 }
 
-/* The first pass has counted their events. A counted event gives instructions with no code. */
+/* The first pass has counted the events of samples. True counts need no code. */
 static void add_ips(struct splitting *splitting)
 {
 	struct run_code *code = &splitting->code;
@@ -84,6 +84,7 @@ static void add_ips(struct splitting *splitting)
 	for (size_t i = 0; i < branch_table_count(table); i++) {
 		struct branch ip = branch_table_branch(table, i);
 		enum metric counted = run_metric_of(code->run, ip.event_kind);
+		double weight = (double)branch_table_tally(table, i).weight;
 		struct part_position block;
 		uint32_t loop;
 
@@ -96,10 +97,10 @@ static void add_ips(struct splitting *splitting)
 							     ? code->run->counted_kind
 							     : ip.event_kind,
 						     location_space(ip.from), code->where.address));
-		add(code, METRIC_EVENTS, block, loop, 0, 0);
+		add(code, METRIC_EVENTS, block, loop, counted == METRIC_INSTRUCTIONS ? weight : 0,
+		    0);
 		if (counted != METRIC_COUNT)
-			add(code, counted, block, loop, (double)branch_table_tally(table, i).weight,
-			    0);
+			add(code, counted, block, loop, weight, 0);
 	}
 }
 
@@ -145,8 +146,10 @@ static void add_blocks(struct splitting *splitting)
 
 bool run_add_parts(struct comparison *comparison, struct run *run, const subject_marks *wanted)
 {
-	struct splitting splitting = { .wanted = wanted, .loops = program_loops(run->query) };
-	bool ok = run_code_open(&splitting.code, comparison, run) && splitting.loops &&
+	struct splitting splitting = { .code = run_code_of(comparison, run),
+				       .wanted = wanted,
+				       .loops = program_loops(run->query) };
+	bool ok = (splitting.code.blocks = program_blocks(run->query)) && splitting.loops &&
 		  array_reset(&splitting.loop_parts, splitting.loops->all.count);
 
 	if (ok) {

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
 #include "compare/steps.h"
+#include "query/naming/source_frames.h"
 
 static bool is_same_text(const char *a, const char *b)
 {
@@ -24,11 +25,24 @@ static bool count_the_same(const struct pebt_event *a, const struct pebt_event *
 	       a->config2 == b->config2;
 }
 
+static bool take_results_of_blocks(struct run_code *code, uint32_t kind, struct run_event *event)
+{
+	const struct kind_results *results;
+
+	code->blocks = program_blocks(code->run->query);
+	if (!code->blocks)
+		return false;
+	results = &code->blocks->kinds.items[kind];
+	event->executions_per_weight = results->executions_per_weight;
+	event->share_without_code =
+		(double)results->observed / (double)max_u64(results->ranges.count, 1);
+	return true;
+}
+
 static bool add_event(struct run_code *code, uint32_t kind)
 {
 	const struct pebt_event *event = identities_event(code->counts->identities, kind);
 	const struct kind_totals *totals = &code->counts->kinds.items[kind];
-	const struct kind_results *results = &code->blocks->kinds.items[kind];
 	event_list *events = &code->comparison->events;
 	struct run *run = code->run;
 	uint32_t number = 0;
@@ -46,19 +60,17 @@ static bool add_event(struct run_code *code, uint32_t kind)
 			code_index_subject(code->index, number, NULL, NULL);
 		events->items[number].left_out = code_index_subject(code->index, number, NULL, "");
 	}
-	run->events.items[number] = (struct run_event){
-		.event = event,
-		.cpu = identities_cpu(code->counts->identities, kind),
-		.has_periods = totals->has_periods,
-		.is_exact = event_is_counted(event) || (event_has_every_branch(event) &&
-							totals->period_sum <= totals->samples),
-		.executions_per_weight = results->executions_per_weight,
-		.share_without_code = event_is_counted(event)
-					      ? 0
-					      : (double)results->observed /
-							(double)max_u64(results->ranges.count, 1)
-	};
-	return events->items[number].whole_program != KEY_NONE &&
+	run->events.items[number] =
+		(struct run_event){ .event = event,
+				    .cpu = identities_cpu(code->counts->identities, kind),
+				    .has_periods = totals->has_periods,
+				    .is_exact = event_is_counted(event) ||
+						(event_has_every_branch(event) &&
+						 totals->period_sum <= totals->samples),
+				    .executions_per_weight = 1 };
+	return (event_is_counted(event) ||
+		take_results_of_blocks(code, kind, &run->events.items[number])) &&
+	       events->items[number].whole_program != KEY_NONE &&
 	       events->items[number].left_out != KEY_NONE;
 }
 
@@ -83,24 +95,30 @@ static void attribute(struct run_code *code, struct attribution_key key,
 					  attribution);
 }
 
-static void add_cost(struct run_code *code, enum metric metric, double weight)
+static void weigh_source(struct run_code *code, double weight)
 {
-	code->failed |= !array_extend(&code->run->subjects, code->index->subjects.count);
-	if (!code->failed)
-		code->run->subjects.items[code->subject].costs[metric - FIRST_COST] += weight;
-}
-
-/* Gives the number of the block's part plus 1, or 0 without memory. */
-static uint32_t add_to_block(struct run_code *code, double weight)
-{
-	struct part_position block = position_of_block(code->function, &code->where);
+	struct source_origin origin = symbolize_origin(code->symbolizer, &code->where);
 	struct subject *subject = &code->index->subjects.items[code->subject];
 	enum side side = code->run->side;
 
-	subject->has_lines[side] |= block.line.file != NULL;
+	subject->has_lines[side] |= origin.line.file != NULL;
 	subject->has_own_entry[side] |= code->function->starts_in_own_source;
-	subject->own_balance[side] += block.own_line.file ? weight : -weight;
-	return run_code_add_to_part(code, METRIC_EVENTS, block, weight, 0);
+	subject->own_balance[side] += origin.own_line.file ? weight : -weight;
+}
+
+/* True counts need no code, no parts until something has changed, and no second pass. */
+static void add_count(struct run_code *code, enum metric metric, double weight)
+{
+	code->failed |= !array_extend(&code->run->subjects, code->index->subjects.count);
+	if (code->failed)
+		return;
+	if (metric_is_cost(metric)) {
+		code->run->subjects.items[code->subject].costs[metric - FIRST_COST] += weight;
+		return;
+	}
+	add_executions(code, METRIC_EVENTS, weight);
+	add_executions(code, METRIC_INSTRUCTIONS, weight);
+	weigh_source(code, weight);
 }
 
 static void add_ips(struct run_code *code)
@@ -109,21 +127,25 @@ static void add_ips(struct run_code *code)
 
 	for (size_t i = 0; i < branch_table_count(table); i++) {
 		struct branch ip = branch_table_branch(table, i);
+		enum metric counted = run_metric_of(code->run, ip.event_kind);
 		struct attribution attribution = { 0 };
 		double weight = (double)branch_table_tally(table, i).weight;
+		bool is_shown =
+			run_code_visit(code, ip.event_kind, symbolize(code->symbolizer, ip.from));
 
-		if (!run_code_visit(code, ip.event_kind, symbolize(code->symbolizer, ip.from)))
+		if (counted == METRIC_INSTRUCTIONS && code->event != KEY_NONE)
+			moments_add(&code->run->events.items[code->event].weights, 0, 1, weight);
+		if (!is_shown)
 			continue;
-		if (metric_is_cost(run_metric_of(code->run, ip.event_kind))) {
-			add_cost(code, run_metric_of(code->run, ip.event_kind), weight);
+		if (counted != METRIC_COUNT) {
+			add_count(code, counted, weight);
 			continue;
 		}
 		if (weight > 0)
-			attribution.part = add_to_block(code, weight);
+			attribution.part = run_code_add_to_part(
+				code, METRIC_EVENTS,
+				position_of_block(code->function, &code->where), weight, 0);
 		attribute(code, attribution_key_of(ip.from, 0), attribution);
-		/* A counted event gives instructions without the code that ranges need. */
-		if (event_is_counted(run_code_event(code)->event))
-			add_executions(code, METRIC_INSTRUCTIONS, weight);
 	}
 }
 
@@ -138,7 +160,9 @@ static void add_branches(struct run_code *code)
 		if (!run_code_visit(code, branch.event_kind,
 				    symbolize(code->symbolizer, branch.from)))
 			continue;
-		attribute(code, attribution_key_of(branch.from, 0), (struct attribution){ 0 });
+		if (!event_is_counted(run_code_event(code)->event))
+			attribute(code, attribution_key_of(branch.from, 0),
+				  (struct attribution){ 0 });
 		add_executions(code, METRIC_TAKEN_BRANCHES, run_code_taken(code, &tally));
 	}
 }
@@ -180,10 +204,11 @@ static void add_range(struct run_code *code, const struct counted_blocks *last, 
 static void add_blocks(struct run_code *code)
 {
 	array_each (block, &code->blocks->blocks) {
+		if (run_metric_of(code->run, block->event_kind) != METRIC_COUNT)
+			continue;
 		if (run_code_visit(
 			    code, block->event_kind,
-			    symbolize_in(block->graph->dso, counted_blocks_span(block).address)) &&
-		    !event_is_counted(run_code_event(code)->event))
+			    symbolize_in(block->graph->dso, counted_blocks_span(block).address)))
 			add_executions(code, METRIC_INSTRUCTIONS,
 				       (double)block->weight *
 					       (double)counted_blocks_instructions(block));
@@ -261,13 +286,14 @@ static bool add_events(struct run_code *code)
 
 bool run_survey(struct comparison *comparison, struct run *run)
 {
-	struct run_code code;
-	bool ok = run_code_open(&code, comparison, run) && add_events(&code);
+	struct run_code code = run_code_of(comparison, run);
+	bool ok = add_events(&code);
 
 	if (ok) {
 		add_ips(&code);
 		add_branches(&code);
-		add_blocks(&code);
+		if (code.blocks)
+			add_blocks(&code);
 		ok = !code.failed && name_program(&code);
 	}
 	return run_code_close(&code) && ok;

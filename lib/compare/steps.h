@@ -121,7 +121,7 @@ struct run_code {
 	struct run *run;
 	struct code_index *index;
 	const struct branch_counts *counts;
-	const struct block_counts *blocks;
+	const struct block_counts *blocks; /* set by those who need them */
 	struct symbolizer *symbolizer;
 	bool failed;
 
@@ -131,8 +131,8 @@ struct run_code {
 	uint32_t event, subject;
 };
 
-/* False when memory runs out. Close it even so. */
-bool run_code_open(struct run_code *code, struct comparison *comparison, struct run *run);
+/* Close the result. */
+struct run_code run_code_of(struct comparison *comparison, struct run *run);
 
 /*
  * Makes an address's function the current one. False if the selection hides it, or memory has run

@@ -147,7 +147,8 @@ static void put_block(const struct entry *entry)
 	if (entry->blame->place.line.file || !cause || !part_of_cause(cause))
 		return;
 	put_plain(entry->out, "; most of it in the block at ");
-	put_hex(entry->out, part_position_of(&entry->comparison->index, part_of_cause(cause)).address);
+	put_hex(entry->out,
+		part_position_of(&entry->comparison->index, part_of_cause(cause)).address);
 }
 
 static void put_loop(const struct entry *entry)
