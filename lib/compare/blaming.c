@@ -23,7 +23,7 @@ struct account {
 	struct run_sums runs[SIDE_COUNT];
 	double run_total;
 	double greatest_shift; /* in the total of one callee, by its being called more or less */
-	uint32_t shifted;      /* that callee */
+	uint32_t shifted;      /* the node of that callee */
 	bool is_judged, is_blamed;
 };
 
@@ -136,7 +136,7 @@ static bool open_accounts(struct blamer *blamer)
 		caller = &blamer->accounts.items[tree->nodes.items[node->parent].subject];
 		if (fabs(shift) > fabs(caller->greatest_shift)) {
 			caller->greatest_shift = shift;
-			caller->shifted = node->subject;
+			caller->shifted = i;
 		}
 	}
 	return true;
@@ -254,9 +254,9 @@ static bool find_measure(const struct blamer *blamer, uint32_t subject, double a
 	/* A callee that runs more often has changed too, unless that work merely moved into it. */
 	if (shift <= 0 || local < shift / 2 || local > 2 * shift)
 		return false;
-	callee = &blamer->accounts.items[account->shifted].sum;
-	blame->measured = account->shifted;
-	blame->difference = difference_in(blamer, account->shifted);
+	blame->callee = blame->measured = blamer->tree.nodes.items[account->shifted].subject;
+	blame->difference = difference_in(blamer, blame->callee);
+	callee = &blamer->accounts.items[blame->callee].sum;
 	return fmin(shift, sign * change_of(callee)) >
 	       fmax(threshold * callee->totals[BASE], blame->difference.margin);
 }
@@ -279,7 +279,7 @@ static bool judge_function(struct blamer *blamer, uint32_t subject)
 	struct account *account = &blamer->accounts.items[subject];
 	uint32_t first = blamer->tree.functions.items[subject].first_node, source;
 	struct rest rest = blamer->rests.items[first];
-	struct blame blame = { 0 };
+	struct blame blame = { .callee = KEY_NONE };
 
 	for (uint32_t node = nodes[first].next; node != KEY_NONE; node = nodes[node].next)
 		add_rest(blamer, &rest, &blamer->rests.items[node]);
@@ -289,7 +289,9 @@ static bool judge_function(struct blamer *blamer, uint32_t subject)
 	account->is_blamed = matters(blamer, subject, source, rest.amount) &&
 			     find_measure(blamer, subject, rest.amount, &blame);
 	if (account->is_blamed)
-		return add_blame(blamer, blame, source, rest.amount);
+		return add_blame(blamer, blame,
+				 blame.callee == KEY_NONE ? source : nodes[account->shifted].parent,
+				 rest.amount);
 	for (uint32_t node = first; node != KEY_NONE; node = nodes[node].next)
 		pass_up(blamer, node);
 	return true;
@@ -304,6 +306,7 @@ static bool judge_root(struct blamer *blamer)
 	const struct node_weight *root = root_weight(blamer);
 	const struct blame blame = { .verdict = blamer->verdict,
 				     .measured = subject,
+				     .callee = KEY_NONE,
 				     .includes_callees = blamer->comparison->has_callers,
 				     .difference = difference_in(blamer, subject) };
 

@@ -38,6 +38,16 @@ uint32_t code_index_subject(struct code_index *index, uint32_t event, const char
 	return number;
 }
 
+uint32_t code_index_under(const struct code_index *index, uint32_t number_plus_1, uint32_t event)
+{
+	const struct subject *subject =
+		number_plus_1 ? &index->subjects.items[number_plus_1 - 1] : NULL;
+	const uint64_t key[] = { event, subject ? (uintptr_t)subject->object : 0,
+				 subject ? (uintptr_t)subject->function : 0 };
+
+	return subject ? key_table_find(&index->subject_keys, &key) : KEY_NONE;
+}
+
 static bool pack_line(struct code_index *index, struct source_line line, uint64_t *packed)
 {
 	uint32_t file = line.file ? string_table_add(&index->names, line.file) : 0;

@@ -91,6 +91,9 @@ uint32_t code_index_subject(struct code_index *index, uint32_t event, const char
 uint32_t code_index_part(struct code_index *index, uint32_t subject, enum metric metric,
 			 const struct part_position *position);
 
+/* The same function under another event, or KEY_NONE. `number_plus_1` may be 0 for none. */
+uint32_t code_index_under(const struct code_index *index, uint32_t number_plus_1, uint32_t event);
+
 struct part_position part_position_of(const struct code_index *index, const struct code_part *part);
 
 /* Sets `partner` and `match` of a subject's parts. False when memory runs out. */

@@ -43,6 +43,11 @@ static uint32_t present_subject(const struct explainer *explainer, enum side sid
 	return subject == KEY_NONE ? KEY_NONE : explainer->tree->functions.items[subject].present;
 }
 
+static enum side side_with_more(const struct explainer *explainer)
+{
+	return explainer->direction > 0 ? NEW : BASE;
+}
+
 /* Makes the base as if it had called the node as often as the new side does. */
 static double scale_of(const struct own_node *node, enum side side)
 {
@@ -55,8 +60,8 @@ static double scale_of(const struct own_node *node, enum side side)
 static bool find_spending(const struct explainer *explainer, enum side side,
 			  const struct work_count *count, struct spending *spending)
 {
-	const struct work_frame *frame =
-		&explainer->comparison->work[side].frames.items[count->frame];
+	const struct work_frame *frames = explainer->comparison->work[side].frames.items,
+				*frame = &frames[count->frame];
 	const struct own_node *nodes = explainer->tree->nodes.items, *node = &nodes[frame->node];
 	const struct subject *subjects = explainer->comparison->index.subjects.items;
 	double weight = explainer->scope->weights.items[count->region];
@@ -74,6 +79,8 @@ static bool find_spending(const struct explainer *explainer, enum side side,
 		if (frame->own == count->frame && subject != node->subject &&
 		    !subjects[subject].is_seen[BASE])
 			spending->call = count->frame;
+		if (frame->stray != KEY_NONE && side == side_with_more(explainer))
+			spending->call = frame->stray;
 		weight *= scale_of(node, side);
 		if (count->metric == explainer->comparison->blamed_metric)
 			spending->amount = weight * count->amount;
@@ -89,6 +96,11 @@ static bool find_spending(const struct explainer *explainer, enum side side,
 	spending->amount =
 		spending->calls / node->weight.calls[side] *
 		(side == BASE ? node->weight.totals[BASE] : expected_total(&node->weight));
+	if (frame->caller != KEY_NONE && side == side_with_more(explainer) &&
+	    frames[frame->caller].stray != KEY_NONE) {
+		spending->call = frames[frame->caller].stray;
+		spending->calls = 0;
+	}
 	return true;
 }
 
@@ -202,7 +214,7 @@ static bool tally_own_code(struct explainer *explainer, const struct run *run)
 		const struct known_function *function;
 		struct symbolized where;
 		struct estimate all;
-		uint32_t subject;
+		uint32_t real, subject;
 		double spent;
 
 		if (run_metric_of(run, ip.event_kind) != comparison->blamed_metric)
@@ -211,14 +223,15 @@ static bool tally_own_code(struct explainer *explainer, const struct run *run)
 		function = locator_function(&comparison->locators[run->side], &where);
 		if (!function)
 			return false;
-		if (!function->last_subject)
+		real = code_index_under(&comparison->index, function->last_subject,
+					comparison->blamed_event);
+		if (real == KEY_NONE)
 			continue;
-		subject = explainer->tree->functions.items[function->last_subject - 1].present;
+		subject = explainer->tree->functions.items[real].present;
 		spent = explainer->expenses.items[subject].own[run->side] /
 			(double)comparison->run_counts[run->side];
 		if (spent > 0 &&
-		    run_estimate(run, &comparison->index, function->last_subject - 1,
-				 comparison->blamed_metric, &all) &&
+		    run_estimate(run, &comparison->index, real, comparison->blamed_metric, &all) &&
 		    all.value > 0 &&
 		    !line_tally_add(&explainer->lines, symbolizer, &where,
 				    (struct tallied_line){
@@ -311,7 +324,7 @@ static bool add_link(struct blame *blame, struct chain_link link, bool is_above)
 /* Above the blamed line, only the user's functions are links. */
 static bool find_chain(struct explainer *explainer)
 {
-	enum side side = explainer->direction > 0 ? NEW : BASE;
+	enum side side = side_with_more(explainer);
 	const struct work *work = &explainer->comparison->work[side];
 	struct spending context = heaviest_context(explainer, side);
 	struct blame *blame = explainer->blame;
@@ -390,7 +403,8 @@ bool explain_blame(const struct own_tree *tree, const struct work_scope *scope, 
 				fabs(scale_of(&tree->nodes.items[i], BASE) - 1) > NOTABLE_SCALE;
 		sum_expenses(&explainer, BASE);
 		sum_expenses(&explainer, NEW);
-		blame->callee = choose_callee(&explainer);
+		if (blame->callee == KEY_NONE)
+			blame->callee = choose_callee(&explainer);
 		ok = find_place(&explainer) && find_chain(&explainer) && sum_evidence(&explainer);
 	}
 	array_free(&explainer.expenses);

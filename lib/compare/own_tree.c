@@ -180,9 +180,9 @@ static bool place_frames(struct tree_maker *maker, enum side side)
 {
 	struct own_tree *tree = maker->tree;
 	struct work *work = &tree->comparison->work[side];
-	const struct work_frame outside = { .node = ROOT_NODE,
-					    .own = KEY_NONE,
-					    .called = KEY_NONE };
+	const struct work_frame outside = {
+		.node = ROOT_NODE, .own = KEY_NONE, .called = KEY_NONE, .stray = KEY_NONE
+	};
 
 	for (uint32_t i = 0; i < work->frames.count; i++) {
 		struct work_frame *frame = &work->frames.items[i];
@@ -191,6 +191,7 @@ static bool place_frames(struct tree_maker *maker, enum side side)
 		bool is_own = own_tree_has(tree, frame->subject);
 
 		frame->node = caller->node;
+		frame->stray = caller->stray;
 		frame->own = is_own ? i : caller->own;
 		frame->called = is_own ? KEY_NONE : caller->called;
 		if (frame->subject == KEY_NONE)
@@ -199,6 +200,11 @@ static bool place_frames(struct tree_maker *maker, enum side side)
 			frame->called = i;
 		if (is_own && !find_node(maker, frame))
 			return false;
+		if (is_own && tree->nodes.items[frame->node].subject ==
+				      tree->functions.items[frame->subject].present)
+			frame->stray = KEY_NONE;
+		else if (frame->stray == KEY_NONE && is_own_on_both_sides(tree, frame->subject))
+			frame->stray = i;
 		tree->nodes.items[frame->node].has_changed |= shows_a_change(tree, frame->subject);
 	}
 	return true;

@@ -69,8 +69,8 @@ void own_tree_weigh(struct own_tree *tree, const struct work_scope *scope);
 bool own_tree_apportion(struct own_tree *tree);
 
 /*
- * Sets a blame's place, callee, chain and evidence from those weights. The chain leads through
- * `node` if it can. False without memory.
+ * Sets a blame's place, chain and evidence from those weights, and its callee if it has none. The
+ * chain leads through `node` if it can. False without memory.
  */
 bool explain_blame(const struct own_tree *tree, const struct work_scope *scope, uint32_t node,
 		   struct blame *blame);

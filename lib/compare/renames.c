@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* Pairs the user's functions that vanished with those that are new, where nothing else fits. */
+#include <math.h>
+
 #include "compare/own_tree.h"
 #include "symbols/names/function_names.h"
 
@@ -66,15 +68,13 @@ static uint32_t group_of(struct renamer *renamer, uint32_t number, enum side sid
 {
 	const struct subject *subject = &renamer->subjects[number];
 	const struct calls_of_function *calls = &renamer->calls.items[number];
+	double runs = (double)renamer->tree->comparison->run_counts[side];
 	struct short_name stem;
 	char *parameters;
 
 	if (likeness == LIKE_BY_CALLS)
-		return numbering_add(
-			&renamer->numbers,
-			(uint64_t)(calls->calls /
-				   (double)renamer->tree->comparison->run_counts[side]),
-			subject->object, calls->caller);
+		return numbering_add(&renamer->numbers, (uint64_t)fmin(calls->calls / runs, 1e18),
+				     subject->object, calls->caller);
 	stem = name_shortened(subject->function);
 	parameters = strrchr(stem.text, '(');
 	/* Go has the type of a method's receiver in brackets, with the name after it. */

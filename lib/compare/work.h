@@ -15,6 +15,9 @@ struct work_frame {
 	uint32_t node;
 	uint32_t own;    /* the innermost frame of the user's, which may be itself; or KEY_NONE */
 	uint32_t called; /* the frame that that one called on the way here; KEY_NONE in itself */
+	/* The outermost call in its node of a function that both sides run, but only this one
+	 * there. */
+	uint32_t stray;
 	bool opens_node; /* and is no recursive call */
 };
 

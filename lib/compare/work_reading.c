@@ -95,7 +95,9 @@ static bool find_subject(struct comparison *comparison, enum side side, struct l
 		return true;
 	function = locator_function(&comparison->locators[side], &where);
 	/* The first pass has visited every function that ran, and is selected. */
-	*subject = function ? function->last_subject - 1 : KEY_NONE;
+	if (function)
+		*subject = code_index_under(&comparison->index, function->last_subject,
+					    comparison->blamed_event);
 	return function;
 }
 

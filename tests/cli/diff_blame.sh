@@ -97,6 +97,26 @@ test_more_calls_are_blamed_on_the_caller() {
 	same "$(jq -r '.regressions[] | "\(.function) \(.change | round)"' out)" "scan 2"
 }
 
+test_a_new_call_of_an_old_function_is_blamed_at_the_call() {
+	edited base ''
+	edited new 's/kept = text;/hash();/'
+	judged 4
+	same "$(blamed '"\(.function) \(.line) \(.callee) \(.new_calls)"')" "lookup $(line_of 'no copy') hash 100"
+}
+
+test_the_library_of_go_is_not_the_users_wherever_it_is_installed() {
+	local folder
+	for folder in /opt/tools/go/1.22/x64/src/strings:parse strings:parse /home/me/go/src/example.org/strings:hash; do
+		edited base "/void hash/i #line 1 \"${folder%:*}/search.go\"
+			/void check/i #line 30 \"answerable.c\""
+		edited new "/void hash/i #line 1 \"${folder%:*}/search.go\"
+			/void check/i #line 30 \"answerable.c\"
+			s/SPIN(20)/SPIN(400)/"
+		judged 4
+		same "$(blamed .function)" "${folder#*:}"
+	done
+}
+
 test_the_line_is_found_though_the_edit_has_renumbered_it() {
 	edited base ''
 	edited new '1s/$/\n\n/; s/^\tSPIN(3);/&\n\tSPIN(12); \/* added *\//'

@@ -5,10 +5,40 @@
 
 #include "model/mappings.h"
 
+static bool starts_with_go_package(const char *path)
+{
+	static const char folders[] =
+		"/archive/bufio/bytes/cmp/compress/container/context/crypto/database/debug/encoding"
+		"/errors/flag/fmt/go/hash/html/image/index/internal/io/iter/log/maps/math/mime/net/"
+		"os"
+		"/path/reflect/regexp/runtime/slices/sort/strconv/strings/sync/syscall/testing/text"
+		"/time/unicode/unique/vendor/weak/";
+	size_t length = strcspn(path, "/") + 1;
+
+	for (const char *folder = folders + 1; *folder; folder = strchr(folder, '/') + 1)
+		if (strncmp(folder, path, length) == 0)
+			return true;
+	return false;
+}
+
+/* Go is installed in any folder with "go" in its path, and -trimpath leaves that out. */
+static bool is_in_go_library(const char *file)
+{
+	const char *suffix = strrchr(file, '.'), *root = strstr(file, "go");
+
+	if (!suffix || (strcmp(suffix, ".go") != 0 && strcmp(suffix, ".s") != 0))
+		return false;
+	for (; root && (root = strstr(root, "/src/")); root++)
+		if (starts_with_go_package(root + strlen("/src/")))
+			return true;
+	return starts_with_go_package(file);
+}
+
 static bool is_own(const struct symbolized *where, struct source_line line)
 {
-	return line.file && !path_is_system_source(line.file) && where->object &&
-	       !path_is_system_library(where->object) && !dso_is_kernel(where->dso);
+	return line.file && !path_is_system_source(line.file) && !is_in_go_library(line.file) &&
+	       where->object && !path_is_system_library(where->object) &&
+	       !dso_is_kernel(where->dso);
 }
 
 void symbolize_frames(const struct symbolizer *symbolizer, const struct symbolized *where,

@@ -107,7 +107,7 @@ static bool is_internal(const struct entry *entry, uint32_t subject)
 {
 	struct short_name name = name_shortened(subject_name(entry->comparison, subject));
 
-	return *name.text == '_' || strstr(name.text, "::_");
+	return *name.text == '_' || *name.text == '[' || strstr(name.text, "::_");
 }
 
 /* A library's inner function says little, so this adds the first below it that users know. */
