@@ -46,9 +46,14 @@ static const struct field_rule time_rules[] = {
 	{ 0 },
 };
 
-/* An event's field since version 1.2, which has a line of its own too. */
+/* An event's fields since version 1.2, each of which has a line of its own too. */
 static const struct field_rule detail_rules[] = {
-	{ 17, 17, KIND_NUMBER, NULL }, /* details of true counts */
+	{ 17, 17, KIND_NUMBER, NULL }, /* details */
+	{ 0 },
+};
+
+static const struct field_rule model_rules[] = {
+	{ 18, 18, KIND_STRING, NULL },
 	{ 0 },
 };
 
@@ -102,6 +107,7 @@ static void check_later_event_fields(struct bytes fields)
 	while (fields_next(&cursor, TAG_EVENTS, &event)) {
 		fields_check(event, time_rules);
 		fields_check(event, detail_rules);
+		fields_check(event, model_rules);
 	}
 }
 
@@ -234,6 +240,8 @@ static void print_events(struct bytes fields)
 			print_struct("times", event, time_rules);
 		if (any_is_set(event, detail_rules))
 			print_struct("details", event, detail_rules);
+		if (any_is_set(event, model_rules))
+			print_struct("model", event, model_rules);
 	}
 }
 

@@ -28,6 +28,7 @@ lib_libtoolkit_a_SOURCES += \
 	lib/capture/request/branch_events.c \
 	lib/capture/request/event_names.c lib/capture/request/event_names.h \
 	lib/capture/request/event_spec.c lib/capture/request/event_spec.h \
+	lib/capture/request/model_sizes.c lib/capture/request/model_sizes.h \
 	lib/capture/request/pfm.c lib/capture/request/model_events.h \
 	lib/capture/request/sampling.c lib/capture/request/sampling.h \
 	lib/capture/request/source.h \

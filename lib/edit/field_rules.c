@@ -52,7 +52,7 @@ const struct field_rule event_rules[] = {
 	PUBLIC(size), PUBLIC(core_type), PUBLIC(type), PUBLIC(config2), PUBLIC(period),
 	PUBLIC(frequency), PUBLIC(precision), PUBLIC(privilege), PUBLIC(branch_source),
 	PUBLIC(branch_filter), PUBLIC(group), PUBLIC(time_enabled), PUBLIC(time_running),
-	PUBLIC(details),
+	PUBLIC(details), PUBLIC(model),
 	REWRITTEN(name), REWRITTEN(config), REWRITTEN(config1), REWRITTEN(perf_attr),
 	{ 0 },
 };

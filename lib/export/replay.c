@@ -240,7 +240,8 @@ static int take_chunk(void *context, const struct scan_item *item, struct pebt_e
 	release_held(replay);
 	for (records_begin(item->records, item->batch);
 	     !replay->is_stopped && records_next(item->records, &record);) {
-		if (record.sample && !sample_is_context(record.sample))
+		if (record.sample &&
+		    !event_is_exact(item->batch->stored.recording.events[record.sample->event]))
 			replay_sample(replay, record.sample);
 		else if (record.sideband && replay->target->takes_sideband)
 			replay_sideband(replay, record.sideband);

@@ -158,16 +158,27 @@ static inline bool event_is_counted(const struct pebt_event *event)
 
 bool recording_has_counts(const struct pebt_recording *recording);
 
+static inline bool event_is_cost(const struct pebt_event *event)
+{
+	return event->details & PEBT_IS_COST;
+}
+
+static inline bool event_models_prediction(const struct pebt_event *event)
+{
+	return event->details & PEBT_MODELS_PREDICTION;
+}
+
 /* Whether it has calling contexts and nothing else, as the second event of an ordered trace has. */
 static inline bool event_has_only_contexts(const struct pebt_event *event)
 {
-	return event->details & PEBT_BY_CONTEXT && !event_is_counted(event);
+	return event->details & PEBT_BY_CONTEXT && !event_is_counted(event) &&
+	       !event_is_cost(event);
 }
 
 /* Whether what it stores are true counts, which a user must not be told are samples. */
 static inline bool event_is_exact(const struct pebt_event *event)
 {
-	return event_is_counted(event) || event_has_only_contexts(event);
+	return event_is_counted(event) || event->details & (PEBT_BY_CONTEXT | PEBT_IS_COST);
 }
 
 /* Whether its samples tell threads apart. The true counts of format 1.1 are of whole processes. */

@@ -48,10 +48,11 @@ bool path_is_anonymous(const char *path);
 /* Whether a JIT compiler would map such a file only to share memory, as with a memfd. */
 bool path_is_shared_memory(const char *path);
 
-/*
- * The anchor of code that only `perf script` text names, whose addresses are as the text has them.
- */
+/* The anchor of code that is known only by its names, as that in `perf script` text is. */
 #define TEXT_ANCHOR "0"
+
+/* Such an object, in which an exact trace has a function for each kind of system call. */
+#define SYSTEM_CALLS_PATH "[system calls]"
 
 /* Whether its addresses are run-time addresses: its path is anonymous, or its anchor is a pid. */
 bool object_is_anonymous(const struct pebt_object *object);

@@ -178,6 +178,11 @@ void query_omit_arguments(struct pebt_query *query, bool omits)
 	query->inputs.catalog.omits_arguments = omits;
 }
 
+void query_keep_costs(struct pebt_query *query)
+{
+	query->keeps_costs = true;
+}
+
 void query_describe_inputs(struct pebt_query *query)
 {
 	query->describes_inputs = true;

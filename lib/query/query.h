@@ -58,6 +58,9 @@ void query_count_by_recording(struct pebt_query *query, struct counting_options 
 /* Asks for query_overview(), which covers the whole inputs whatever the selection. */
 void query_describe_inputs(struct pebt_query *query);
 
+/* Also reads the events that are costs, which otherwise only a selection by event does. */
+void query_keep_costs(struct pebt_query *query);
+
 /* Replaces the inputs with the one trace that `pebt filter` would write of them. */
 int query_apply_selection(struct pebt_query *query, struct pebt_error *err);
 

@@ -4,11 +4,18 @@
 #include "query/counts/branch_counts.h"
 #include "query/state.h"
 
+static bool leaves_out_costs(const struct pebt_query *query)
+{
+	return !query->keeps_costs && (!query->selection.criteria[SELECT_EVENT].has_wanted ||
+				       query->selection.is_inverted);
+}
+
 static struct decoding decoding_for(const struct pebt_query *query)
 {
 	struct decoding decoding = query->reader.decoding;
 
 	decoding.parts |= BATCH_AMOUNT;
+	decoding.leaves_out_costs = leaves_out_costs(query);
 	if (query->counts_branches || query->counts_by_recording)
 		decoding.counting = &query->all_options;
 	if (query->describes_inputs)
@@ -255,6 +262,14 @@ static int take_stored(void *context, const struct scan_item *item, struct pebt_
 	return 0;
 }
 
+/* A merger keeps everything. `sample` may be NULL. */
+static bool is_left_out(const struct pebt_query *query, const struct pebt_sample *sample)
+{
+	return sample && leaves_out_costs(query) &&
+	       event_is_cost(catalog_recording(query_catalog(query), sample->recording)
+				     ->events[sample->event]);
+}
+
 int query_run_records(struct pebt_query *query, bool needs_names,
 		      bool (*take)(void *context, const struct pebt_record *record), void *context,
 		      struct pebt_error *err)
@@ -274,8 +289,9 @@ int query_run_records(struct pebt_query *query, bool needs_names,
 		return query_run_with(query, &stored, err);
 	query->inputs.keeps_evidence = needs_names;
 	ret = query_open_merger(query, &merger, err);
-	while (ret >= 0 && (ret = merger_next(&merger, &record, err)) > 0 && take(context, &record))
-		continue;
+	while (ret >= 0 && (ret = merger_next(&merger, &record, err)) > 0)
+		if (!is_left_out(query, record.sample) && !take(context, &record))
+			break;
 	merger_close(&merger);
 	return ret < 0 ? ret : 0;
 }
@@ -325,7 +341,9 @@ static int begin_rereaders(struct pebt_query *query, struct decoding *decoding,
 
 int query_reread(struct pebt_query *query, struct pebt_error *err)
 {
-	struct pass pass = { .take = take_second, .context = query };
+	struct pass pass = { .decoding.leaves_out_costs = leaves_out_costs(query),
+			     .take = take_second,
+			     .context = query };
 	int ret = begin_rereaders(query, &pass.decoding, err);
 
 	if (ret > 0) {

@@ -38,7 +38,7 @@ struct pebt_query {
 	struct counting_options recording_options, all_options;
 	size_t analyses_of_chains;
 	bool wants_every_sample, counts_branches, counts_by_recording, describes_inputs,
-		will_reread;
+		keeps_costs, will_reread;
 
 	enum query_stage stage;
 	struct inputs inputs;

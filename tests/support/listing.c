@@ -178,6 +178,10 @@ void list_recording(const struct pebt_recording *recording)
 			printf("\ndetails");
 			NUMBERS(e->details);
 		}
+		if (e->model) {
+			printf("\nmodel");
+			text(e->model);
+		}
 	}
 	for (size_t i = 0; i < recording->omission_count; i++) {
 		printf("\nomission");

@@ -142,6 +142,22 @@ static const struct option_spec no_callers_option = {
 	.help = "with --exact, keep no calling contexts, which is faster",
 };
 
+static const struct option_spec model_option = {
+	.name = "model",
+	.help = "in software, also model cache misses and mispredicts",
+};
+
+static const struct option_spec model_sizes_option = {
+	.name = "model-sizes",
+	.value = "LIST",
+	.help = "for --model (default l1=32K,l2=1M,l3=16M,predictor=64K)",
+};
+
+static const struct option_spec breakdown_option = {
+	.name = "breakdown",
+	.help = "with --exact, list the kinds of work that modelled-cycles is made of",
+};
+
 static const struct option_spec isa_option = {
 	.name = "isa",
 	CHOICES([ISA_NATIVE] = "native", [ISA_V2] = "x86-64-v2", [ISA_V3] = "x86-64-v3"),
@@ -228,6 +244,7 @@ static const struct option_spec *const conflicts[][20] = {
 	{ &client_requests_option, &within_option, &ordered_option },
 	{ &no_callers_option, &call_chains_option },
 	{ &isa_option, HARDWARE_OPTIONS, &pid_option },
+	{ &model_option, HARDWARE_OPTIONS },
 };
 
 static const char *usage_problem(const struct options *options)
@@ -244,10 +261,14 @@ static const char *usage_problem(const struct options *options)
 			return "--exact is for the step source";
 		if (option_given(options, &within_option) || option_given(options, &isa_option))
 			return "--within and --isa are for the step source";
+		if (option_given(options, &model_option))
+			return "--model is for the step source";
 	}
 	if (!option_given(options, &exact_option)) {
 		if (option_given(options, &ordered_option))
 			return "--ordered needs --exact";
+		if (option_given(options, &breakdown_option))
+			return "--breakdown needs --exact";
 		if (option_given(options, &no_callers_option) ||
 		    option_given(options, &client_requests_option))
 			return "--no-callers and --client-requests need --exact";
@@ -259,6 +280,8 @@ static const char *usage_problem(const struct options *options)
 	     option_given(options, &frame_pointers_option)) &&
 	    !option_given(options, &call_chains_option))
 		return "--stack-size and --frame-pointers need -g";
+	if (option_given(options, &model_sizes_option) && !option_given(options, &model_option))
+		return "--model-sizes needs --model";
 	if (option_given(options, &driver_option) && !option_given(options, &device_option))
 		return "--driver needs --device";
 	if (option_given(options, &load_latency_option) && !option_given(options, &memory_option))
@@ -312,6 +335,7 @@ static struct sampling sampling_from(const struct options *options)
 		.within_count = option_value(options, &within_option)->all.count,
 		.answers_client_requests = option_given(options, &client_requests_option),
 		.has_no_callers = option_given(options, &no_callers_option),
+		.shows_breakdown = option_given(options, &breakdown_option),
 	};
 }
 
@@ -408,10 +432,15 @@ static int run(const struct options *options)
 	struct sampling sampling = sampling_from(options);
 	event_specs events = { 0 };
 	struct pmus pmus = { 0 };
+	struct model_sizes sizes;
 	struct pebt_error err;
 	int status = check_usage(options);
 
 	sampling.pmus = &pmus;
+	sampling.model = option_given(options, &model_option) ? &sizes : NULL;
+	if (status == STATUS_SUCCESS &&
+	    model_sizes_parse(option_text(options, &model_sizes_option), &sizes, &err) < 0)
+		status = usage_error("record", "--model-sizes: %s", err.text);
 	if (status == STATUS_SUCCESS && !pmus_load(&pmus)) {
 		fail_for_memory();
 		status = STATUS_RECORD_FAILURE;
@@ -435,9 +464,9 @@ const struct command record_command = {
 		&pid_option, &all_cpus_option, &cpus_option, &duration_option, &max_size_option,
 		&branch_any_option, BRANCH_OPTIONS, &no_branches_option, &bts_option, &exact_option,
 		&ordered_option, &no_callers_option, &within_option, &client_requests_option,
-		&isa_option, FIELD_OPTIONS, &stack_size_option, &frame_pointers_option,
-		&load_latency_option, &device_option, &driver_option, &level_option, &embed_option,
-		&binary_option, &sysroot_option),
+		&model_option, &model_sizes_option, &breakdown_option, &isa_option, FIELD_OPTIONS,
+		&stack_size_option, &frame_pointers_option, &load_latency_option, &device_option,
+		&driver_option, &level_option, &embed_option, &binary_option, &sysroot_option),
 	.runs_program = true,
 	.run = run,
 };

@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "model/data_source.h"
+#include "model/events.h"
 #include "model/samples.h"
 
 enum {
@@ -39,7 +40,8 @@ static bool count_sample(struct memory_report *report, const struct pebt_sample 
 
 	if (!(source.is_load || source.is_store || source.level || sample->data_address) ||
 	    (memory_is_grouped_by_code(report) && !(sample->has & PEBT_HAS_IP))) {
-		report->other_samples++;
+		report->other_samples +=
+			!event_is_exact(pebt_query_event(report->groups.query, event_kind));
 		return true;
 	}
 	cell = add_cell(report, sample, event_kind);

@@ -162,7 +162,7 @@ int source_choose(enum source_choice choice, const struct sampling *sampling, st
 	struct pebt_error first, last;
 
 	if (choice == SOURCE_STEP || sampling_is_exact(sampling) || sampling->within_count ||
-	    sampling->isa)
+	    sampling->isa || sampling->model)
 		return try_source(&chooser, step_source_open, sampling, &first)
 			       ? 0
 			       : error_copy(err, &first);

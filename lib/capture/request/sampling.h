@@ -6,6 +6,7 @@
 #include <sys/types.h>
 
 #include "capture/request/event_spec.h"
+#include "capture/request/model_sizes.h"
 #include "capture/system/pmus.h"
 #include "decode/simple_pebs.h"
 #include "symbols/search/search.h"
@@ -51,8 +52,9 @@ struct sampling {
 	enum isa isa;
 	const char *const *within; /* patterns of functions */
 	size_t within_count;
-	bool answers_client_requests, has_no_callers;
-	struct search_path search; /* for symbols */
+	bool answers_client_requests, has_no_callers, shows_breakdown;
+	const struct model_sizes *model; /* NULL unless caches and prediction are to be modelled */
+	struct search_path search;       /* for symbols */
 };
 
 static inline bool sampling_is_exact(const struct sampling *sampling)

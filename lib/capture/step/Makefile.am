@@ -1,4 +1,5 @@
 step_runtime_files = \
+	lib/capture/step/runtime/accesses.c lib/capture/step/runtime/accesses.h \
 	lib/capture/step/runtime/cache.c lib/capture/step/runtime/cache.h \
 	lib/capture/step/runtime/departure.c lib/capture/step/runtime/departure.h \
 	lib/capture/step/runtime/dispatch.c \
@@ -23,21 +24,30 @@ EXTRA_DIST += $(step_runtime_files) lib/capture/step/runtime/image.ld
 
 if STEP_SOURCE
 lib_libtoolkit_a_SOURCES += \
+	lib/capture/step/events.c lib/capture/step/events.h \
 	lib/capture/step/inbox.c lib/capture/step/inbox.h \
 	lib/capture/step/isa.c lib/capture/step/isa.h \
 	lib/capture/step/runtime_image.S \
 	lib/capture/step/step_source.c \
+	lib/capture/step/system_call_object.c lib/capture/step/system_call_object.h \
 	lib/capture/step/channel/messages.h \
 	lib/capture/step/channel/outbox.c lib/capture/step/channel/outbox.h \
+	lib/capture/step/costs/caches.c lib/capture/step/costs/caches.h \
+	lib/capture/step/costs/predictor.c lib/capture/step/costs/predictor.h \
+	lib/capture/step/costs/system_calls.c lib/capture/step/costs/system_calls.h \
+	lib/capture/step/costs/work.c lib/capture/step/costs/work.h \
+	lib/capture/step/follower/block.c lib/capture/step/follower/block.h \
 	lib/capture/step/follower/callers.c lib/capture/step/follower/callers.h \
 	lib/capture/step/follower/contexts.c lib/capture/step/follower/contexts.h \
 	lib/capture/step/follower/count_report.c lib/capture/step/follower/count_report.h \
 	lib/capture/step/follower/edges.c lib/capture/step/follower/edges.h \
 	lib/capture/step/follower/follower.c lib/capture/step/follower/follower.h \
 	lib/capture/step/follower/frames.c lib/capture/step/follower/frames.h \
+	lib/capture/step/follower/meter.c lib/capture/step/follower/meter.h \
 	lib/capture/step/follower/regions.c lib/capture/step/follower/regions.h \
 	lib/capture/step/follower/shadows.c lib/capture/step/follower/shadows.h \
 	lib/capture/step/follower/sums.h \
+	lib/capture/step/follower/tally.h \
 	lib/capture/step/supervisor/attach.c lib/capture/step/supervisor/attach.h \
 	lib/capture/step/supervisor/client_requests.c lib/capture/step/supervisor/client_requests.h \
 	lib/capture/step/supervisor/code_mappings.c lib/capture/step/supervisor/code_mappings.h \
@@ -60,7 +70,9 @@ lib_libtoolkit_a_SOURCES += \
 	lib/capture/step/translator/code_reader.c lib/capture/step/translator/code_reader.h \
 	lib/capture/step/translator/code_records.c lib/capture/step/translator/code_records.h \
 	lib/capture/step/translator/fragment_code.c lib/capture/step/translator/fragment_code.h \
+	lib/capture/step/translator/instruction_work.c lib/capture/step/translator/instruction_work.h \
 	lib/capture/step/translator/linking.c lib/capture/step/translator/linking.h \
+	lib/capture/step/translator/probes.c lib/capture/step/translator/probes.h \
 	lib/capture/step/translator/source_fragment.c lib/capture/step/translator/source_fragment.h
 
 # The runtime runs inside other programs, so it is built without the user's flags, and with no library.
@@ -76,7 +88,14 @@ lib/capture/step/runtime.bin: lib/capture/step/runtime.elf
 	$(AM_V_GEN)$(OBJCOPY) -O binary -j .text lib/capture/step/runtime.elf $@
 
 lib/capture/step/runtime_image.$(OBJEXT): lib/capture/step/runtime.bin
-MOSTLYCLEANFILES = lib/capture/step/runtime.elf lib/capture/step/runtime.bin
+
+lib/capture/step/system_call_names.inc:
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && echo '#include <asm/unistd.h>' | $(CPP) $(CPPFLAGS) -dM - | \
+		$(SED) -n 's/^#define __NR_\([a-z0-9_]*\) \([0-9]*\)$$/[\2] = "sys_\1",/p' | sort >$@.new && \
+		test -s $@.new && mv $@.new $@
+
+lib/capture/step/costs/system_calls.$(OBJEXT): lib/capture/step/system_call_names.inc
+MOSTLYCLEANFILES = lib/capture/step/runtime.elf lib/capture/step/runtime.bin lib/capture/step/system_call_names.inc
 else
 lib_libtoolkit_a_SOURCES += lib/capture/step/unavailable.c
 endif

@@ -9,6 +9,7 @@
 #include "base/numbers.h"
 #include "capture/step/channel/messages.h"
 #include "capture/step/supervisor/sandbox.h"
+#include "model/data_source.h"
 #include "model/mappings.h"
 
 /* NOLINTBEGIN(bugprone-suspicious-missing-comma): each text has its index. */
@@ -107,6 +108,8 @@ static int take_sideband(struct inbox *inbox, const struct message *message, str
 
 static const struct pebt_mapping *mapping_of(const struct inbox *inbox, struct code_address at)
 {
+	if (at.mapping == SYSTEM_CALLS_MAPPING)
+		return &inbox->system_calls.mapping;
 	return at.mapping && at.mapping < inbox->mappings.count ? &inbox->mappings.items[at.mapping]
 								: NULL;
 }
@@ -145,7 +148,7 @@ static struct pebt_branch resolve(const struct inbox *inbox, const struct step_b
 {
 	return (struct pebt_branch){ .from = branch->from.address,
 				     .to = branch->to.address,
-				     .flags = branch->type << PEBT_BRANCH_TYPE_SHIFT,
+				     .flags = branch->flags,
 				     .from_mapping = mapping_of(inbox, branch->from),
 				     .to_mapping = mapping_of(inbox, branch->to) };
 }
@@ -209,21 +212,67 @@ static int take_ranges(struct inbox *inbox, const struct message *message, struc
 	return ret;
 }
 
+/* For a sample of true counts, whose work lies at this address. */
+static int ingest_count(struct inbox *inbox, struct pebt_sample *sample, struct code_address at,
+			struct pebt_error *err)
+{
+	bool is_system_call = at.mapping == SYSTEM_CALLS_MAPPING;
+	int ret = is_system_call ? system_call_object_use(&inbox->system_calls, inbox->ingest,
+							  at.address, err)
+				 : 0;
+
+	sample->privilege = is_system_call ? PEBT_PRIVILEGE_KERNEL : PEBT_PRIVILEGE_USER;
+	return ret < 0 ? ret : ingest_resolved_sample(inbox->ingest, sample, err);
+}
+
 static int take_instructions(struct inbox *inbox, const struct message *message, struct cursor body,
 			     struct pebt_error *err)
 {
 	struct pebt_sample *sample = start_sample(inbox, message, 1);
 	int ret = 0;
 
+	sample->event = inbox->events.of_cost[message->value];
 	sample->has |= PEBT_HAS_REPEAT;
 	sample->exact = true;
 	for (struct counted_instruction instruction;
 	     ret == 0 && read_struct(&body, &instruction, sizeof(instruction));) {
 		sample->repeat = instruction.count;
 		set_ip(inbox, sample, instruction.at);
-		ret = ingest_resolved_sample(inbox->ingest, sample, err);
+		ret = ingest_count(inbox, sample, instruction.at, err);
 	}
 	return ret;
+}
+
+/* A line that a prefetcher has asked for is found on its way in. */
+static int take_access(struct inbox *inbox, const struct message *message, struct cursor body,
+		       struct pebt_error *err)
+{
+	struct pebt_sample *sample = start_sample(inbox, message, MISS_SAMPLE_PERIOD);
+	struct sampled_access access = { 0 };
+	struct data_source source = { .level = LEVEL_FILL_BUFFER };
+
+	read_struct(&body, &access, sizeof(access));
+	if (access.work < WORK_PREFETCH_FROM_CACHE)
+		source.level = access.work == WORK_L2_HIT   ? LEVEL_L2
+			       : access.work == WORK_L3_HIT ? LEVEL_L3
+							    : LEVEL_RAM;
+	source.is_store = access.is_store;
+	sample->event = inbox->events.of_accesses;
+	sample->has |= PEBT_HAS_DATA_ADDRESS | PEBT_HAS_DATA_SOURCE | PEBT_HAS_LATENCY;
+	sample->exact = true;
+	set_ip(inbox, sample, access.at);
+	sample->data_address = access.data.address;
+	sample->data_mapping = mapping_of(inbox, access.data);
+	sample->data_source = data_source_encode(source);
+	sample->latency = work_prices[access.work].cycles;
+	return ingest_resolved_sample(inbox->ingest, sample, err);
+}
+
+static int take_work(struct inbox *inbox, struct cursor body)
+{
+	for (uint64_t *sum = inbox->work, count; read_struct(&body, &count, sizeof(count));)
+		*sum++ += count;
+	return 0;
 }
 
 /* The chain grows from the end of the list towards its start, so a context adds to its caller's. */
@@ -268,15 +317,22 @@ static struct chain chain_of(const struct inbox *inbox, const struct counted_con
 	return chain;
 }
 
+/* A call that costs nothing is still kept by the two events that show the whole call graph. */
+static bool is_stored(const struct counted_context *context, enum cost cost)
+{
+	return context->costs.of[cost] > 0 || (context->calls && cost <= COST_CYCLES &&
+					       context->entry.mapping != SYSTEM_CALLS_MAPPING);
+}
+
 /* A context that is too deep for a sample is counted with its outer callers alone. */
 static int take_contexts(struct inbox *inbox, const struct message *message, struct cursor body,
-			 struct pebt_error *err)
+			 enum cost cost, struct pebt_error *err)
 {
 	struct pebt_sample *sample = start_sample(inbox, message, 1);
 	ARRAY(struct chain) chains = { 0 };
 	int ret = 0;
 
-	sample->event = inbox->context_event;
+	sample->event = inbox->events.of_cost[cost];
 	sample->has |= PEBT_HAS_REPEAT | PEBT_HAS_CALLS;
 	for (struct counted_context context;
 	     ret == 0 && read_struct(&body, &context, sizeof(context));) {
@@ -288,7 +344,7 @@ static int take_contexts(struct inbox *inbox, const struct message *message, str
 		}
 		chain = &chains.items[context.depth];
 		*chain = chain_of(inbox, &context, context.depth ? chain - 1 : NULL);
-		if (!context.instructions && !context.calls)
+		if (!is_stored(&context, cost))
 			continue;
 		chain->first[-1] = frame_at(
 			inbox, chain->is_whole
@@ -297,12 +353,23 @@ static int take_contexts(struct inbox *inbox, const struct message *message, str
 		sample->frames = chain->first - 1;
 		sample->frame_count =
 			(uint32_t)(inbox->draft->frames + PEBT_MAX_LIST - sample->frames);
-		sample->repeat = context.instructions;
+		sample->repeat = context.costs.of[cost] > 0 ? (uint64_t)context.costs.of[cost] : 0;
 		sample->calls = chain->is_whole ? context.calls : 0;
 		set_region(inbox, sample, context.region);
-		ret = ingest_resolved_sample(inbox->ingest, sample, err);
+		ret = ingest_count(inbox, sample, chain->entry, err);
 	}
 	array_free(&chains);
+	return ret;
+}
+
+static int take_all_contexts(struct inbox *inbox, const struct message *message, struct cursor body,
+			     struct pebt_error *err)
+{
+	int ret = 0;
+
+	for (enum cost cost = 0; ret == 0 && cost < COST_COUNT; cost++)
+		if (cost == COST_INSTRUCTIONS || inbox->events.of_cost[cost])
+			ret = take_contexts(inbox, message, body, cost, err);
 	return ret;
 }
 
@@ -366,7 +433,11 @@ static int take_message(struct inbox *inbox, const struct message *message, stru
 	case MESSAGE_INLINED:
 		return take_inlined(inbox, body);
 	case MESSAGE_CONTEXTS:
-		return take_contexts(inbox, message, body, err);
+		return take_all_contexts(inbox, message, body, err);
+	case MESSAGE_ACCESS:
+		return take_access(inbox, message, body, err);
+	case MESSAGE_WORK:
+		return take_work(inbox, body);
 	case MESSAGE_STACK:
 		return take_stack(inbox, message, body, err);
 	case MESSAGE_BRANCHES:

@@ -4,8 +4,9 @@
 #define CAPTURE_STEP_INBOX_H
 
 #include "base/string_table.h"
+#include "capture/step/events.h"
 #include "capture/step/runtime/protocol.h"
-#include "import/ingest.h"
+#include "capture/step/system_call_object.h"
 
 struct known_region {
 	enum {
@@ -17,12 +18,12 @@ struct known_region {
 	struct buffer held; /* its messages, while it is unnamed */
 };
 
-/* Set `ingest`, `draft`, `keeps_stacks` and `context_event`, and zero the rest. */
+/* Set `ingest`, `draft`, `keeps_stacks` and `events`, and zero the rest. */
 struct inbox {
 	struct ingest *ingest;
 	struct sample_draft *draft;
 	bool keeps_stacks;
-	uint32_t context_event;
+	struct step_events events;
 
 	struct buffer bytes;
 	ARRAY(struct pebt_mapping) mappings; /* by the supervisor's numbers */
@@ -30,6 +31,8 @@ struct inbox {
 	struct string_table region_paths;    /* so that regions of one name are one in the trace */
 	unsigned outcomes;                   /* how many MESSAGE_OUTCOMEs have arrived */
 	uint64_t losses[LOSS_COUNT];
+	uint64_t work[WORK_COUNT];
+	struct system_call_object system_calls;
 	bool has_samples;
 };
 

@@ -13,6 +13,7 @@
 #include "base/error.h"
 #include "base/numbers.h"
 #include "capture/request/source.h"
+#include "capture/step/costs/caches.h"
 #include "capture/step/inbox.h"
 #include "capture/step/isa.h"
 #include "capture/step/supervisor/supervisor.h"
@@ -35,7 +36,7 @@ struct step_source {
 	struct inbox inbox;
 	struct orders orders;
 	pid_t supervisor;
-	bool is_hung_up;
+	bool is_hung_up, shows_breakdown;
 };
 
 static int start(struct source *source, struct pebt_error *err)
@@ -124,6 +125,21 @@ static void note_empty_regions(const struct step_source *step)
 		     "nothing was recorded: no program marked a benchmark with a client request");
 }
 
+static void note_breakdown(const struct inbox *inbox)
+{
+	struct costs total = { 0 };
+
+	for (enum work work = 0; work < WORK_COUNT; work++)
+		costs_add_work(&total, work, (int64_t)inbox->work[work]);
+	note(inbox->ingest->notes, "%-20s %15s %8s %7s", "work", "count", "price", "share");
+	for (enum work work = 0; work < WORK_COUNT; work++)
+		if (inbox->work[work])
+			note(inbox->ingest->notes, "%-20s %15" PRIu64 " %8" PRIu32 " %6.2f%%",
+			     work_prices[work].name, inbox->work[work], work_prices[work].cycles,
+			     100.0 * (double)inbox->work[work] * work_prices[work].cycles /
+				     (double)max_u64((uint64_t)total.of[COST_CYCLES], 1));
+}
+
 static int finish(struct source *source, struct pebt_error *err)
 {
 	struct step_source *step = (struct step_source *)source;
@@ -132,9 +148,12 @@ static int finish(struct source *source, struct pebt_error *err)
 	shutdown(source->fd, SHUT_WR);
 	while (ret == 0 && step->inbox.outcomes < 2 && (ret = await_bytes(step, err)) == 0)
 		ret = take(source, err);
-	if (ret == 0)
-		note_empty_regions(step);
-	return ret;
+	if (ret < 0)
+		return ret;
+	note_empty_regions(step);
+	if (step->shows_breakdown)
+		note_breakdown(&step->inbox);
+	return system_call_object_finish(&step->inbox.system_calls, step->inbox.ingest, err);
 }
 
 static void close_source(struct source *source)
@@ -163,20 +182,14 @@ static const char *what_it_cannot_do(const struct sampling *sampling)
 	if (sampling->mode == MODE_COUNT || sampling->mode == MODE_BTS)
 		return "the step source has no counters and no BTS, but --exact gives every branch";
 	if (sampling->memory || sampling->registers)
-		return "the step source gives no memory accesses or registers";
+		return "the step source gives no memory accesses or registers, but --model models "
+		       "misses";
 	if (filter & ~(uint64_t)(BRANCH_FILTER_ANY | BRANCH_FILTER_USER | BRANCH_FILTER_TYPE_SAVE))
 		return "the step source has no branch filters";
 	if (event && (sampling->event_count > 1 || !event_spec_is_clock(event) ||
 		      event->precision || event->privilege == PEBT_COUNTS_KERNEL))
 		return "the step source samples only by its count of taken branches";
 	return NULL;
-}
-
-static bool keeps_stacks(const struct sampling *sampling)
-{
-	return sampling->mode != MODE_SAMPLE ||
-	       (sampling->branch_filter &&
-		!(sampling->event_count && sampling->events->has_no_branches));
 }
 
 /* If the user names a clock event, it only sets the rate; its period is in ns. */
@@ -188,9 +201,9 @@ static int choose_rate(const struct sampling *sampling, struct settings *setting
 	uint64_t period = has_own_rate ? clock->period : sampling->period;
 	uint64_t frequency = has_own_rate ? clock->frequency : sampling->frequency;
 
-	settings->depth = !keeps_stacks(sampling) ? 1
-			  : sampling->depth       ? sampling->depth
-						  : DEFAULT_DEPTH;
+	settings->depth = !step_keeps_stacks(sampling) ? 1
+			  : sampling->depth            ? sampling->depth
+						       : DEFAULT_DEPTH;
 	settings->period = clock ? 0 : period;
 	settings->frequency = settings->period ? 0
 			      : period         ? max_u64(NS_PER_SECOND / period, 1)
@@ -275,6 +288,11 @@ static int make_orders(const struct sampling *sampling, const struct child *chil
 	};
 	if (arena->failed)
 		return error_no_memory(err);
+	if (sampling->model) {
+		orders->model = *sampling->model;
+		orders->settings.cache_sets =
+			(uint32_t)(*orders->model.of / (CACHE_WAYS << LINE_SHIFT));
+	}
 	if (what_it_cannot_do(sampling))
 		return error_set(err, PEBT_EUNSUPPORTED, "%s", what_it_cannot_do(sampling));
 	if (!has_own_proc())
@@ -296,51 +314,14 @@ static const char *describe_within(struct arena *arena, const struct orders *ord
 	return text;
 }
 
-/* An ordered trace counts branches, so its contexts need an event of their own. */
-static bool describe_contexts(struct description *description)
+static bool describe(struct step_source *step, const struct sampling *sampling)
 {
-	struct pebt_event *event = description_add_event(description);
-
-	if (event)
-		*event = (struct pebt_event){ .size = event->size,
-					      .name = "instructions",
-					      .type = EVENT_TYPE_SOFTWARE,
-					      .config = EVENT_DUMMY,
-					      .period = 1,
-					      .privilege = PEBT_COUNTS_USER,
-					      .details = PEBT_BY_THREAD | PEBT_BY_CONTEXT };
-	return event;
-}
-
-static bool describe(struct description *description, const struct sampling *sampling,
-		     const struct orders *orders)
-{
-	struct pebt_event *event = description_add_event(description);
+	struct description *description = &step->inbox.ingest->description;
 
 	description->recording.source = "step";
 	description->recording.isa = isa_name(sampling->isa);
-	description->recording.within = describe_within(&description->arena, orders);
-	if (!event)
-		return false;
-	event->name = sampling->mode == MODE_EXACT ? "instructions" : "taken-branches";
-	if (sampling->event_count && *sampling->events->label)
-		event->name = arena_string(&description->arena, sampling->events->label);
-	event->type = EVENT_TYPE_SOFTWARE;
-	event->config = EVENT_DUMMY;
-	event->period = sampling->mode == MODE_SAMPLE ? orders->settings.period : 1;
-	event->frequency = orders->settings.frequency;
-	event->privilege = PEBT_COUNTS_USER;
-	if (keeps_stacks(sampling)) {
-		event->branch_source = sampling->mode == MODE_EXACT     ? PEBT_BRANCHES_COUNTED
-				       : sampling->mode == MODE_ORDERED ? PEBT_BRANCHES_TRACE
-									: PEBT_BRANCHES_STACK;
-		event->branch_filter =
-			BRANCH_FILTER_USER | BRANCH_FILTER_ANY | BRANCH_FILTER_TYPE_SAVE;
-	}
-	if (sampling->mode == MODE_EXACT)
-		event->details = PEBT_BY_THREAD | (orders->keeps_callers ? PEBT_BY_CONTEXT : 0);
-	return sampling->mode != MODE_ORDERED || !orders->keeps_callers ||
-	       describe_contexts(description);
+	description->recording.within = describe_within(&description->arena, &step->orders);
+	return step_events_describe(&step->inbox.events, description, sampling, &step->orders);
 }
 
 static int start_supervisor(struct step_source *step, const struct orders *orders,
@@ -379,13 +360,12 @@ int step_source_open(const struct sampling *sampling, struct child *child, struc
 						  .fd = -1 },
 				      .inbox = { .ingest = ingest,
 						 .draft = malloc(sizeof(struct sample_draft)),
-						 .keeps_stacks = keeps_stacks(sampling),
-						 .context_event = sampling->mode == MODE_ORDERED },
+						 .keeps_stacks = step_keeps_stacks(sampling) },
+				      .shows_breakdown = sampling->shows_breakdown,
 				      .orders = orders,
 				      .is_hung_up = true };
-	ret = step->inbox.draft && describe(&ingest->description, sampling, &orders)
-		      ? start_supervisor(step, &orders, err)
-		      : error_no_memory(err);
+	ret = step->inbox.draft && describe(step, sampling) ? start_supervisor(step, &orders, err)
+							    : error_no_memory(err);
 	if (ret < 0)
 		close_source(&step->source);
 	else

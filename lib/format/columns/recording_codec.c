@@ -78,7 +78,7 @@ static const struct field event_fields[] = {
 	FIELD(U64, period),       FIELD(U64, frequency),     FIELD(U32, precision),
 	FIELD(U32, privilege),    FIELD(U32, branch_source), FIELD(U64, branch_filter),
 	FIELD(U32, group),        FIELD(BYTES, perf_attr),   FIELD(U64, time_enabled),
-	FIELD(U64, time_running), FIELD(U64, details),
+	FIELD(U64, time_running), FIELD(U64, details),       FIELD(STRING, model),
 };
 static const struct layout event_layout = LAYOUT(pebt_event, event_fields);
 #undef OWNER

@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 #include "format/read/batch_view.h"
 
+#include "base/error.h"
+
 enum {
 	BYTES_PER_ENTRY = 12,
 	BYTES_PER_ARC = 160,
@@ -80,11 +82,45 @@ struct amount batch_amount(const struct batch *batch, bool is_of_selection)
 		if (is_of_selection && !batch_keeps(batch, row))
 			continue;
 		if (!event_is_counted(event))
-			amount.samples += !event_has_only_contexts(event);
+			amount.samples += !event_is_exact(event);
 		else if (has & PEBT_HAS_IP)
 			amount.instructions = saturating_add(amount.instructions, repeat);
 	}
 	return amount;
+}
+
+uint64_t batch_total_at_ips(const struct batch *batch, uint64_t event)
+{
+	const uint64_t counted = PEBT_HAS_IP | PEBT_HAS_REPEAT;
+	uint64_t total = 0;
+
+	for (size_t row = 0; row < batch->summary.samples; row++)
+		if (batch_context(batch, COLUMN_CONTEXT_EVENT, row) == event &&
+		    (batch_context(batch, COLUMN_CONTEXT_HAS, row) & counted) == counted)
+			total = saturating_add(total, batch_get(batch, COLUMN_REPEAT, row));
+	return total;
+}
+
+int batch_leave_out_costs(struct batch *batch, struct pebt_error *err)
+{
+	const struct pebt_event *const *events = batch->stored.recording.events;
+	size_t costs = 0, known = batch->kept.count;
+	int ret;
+
+	array_each (chosen, &batch->chosen->events)
+		costs += event_is_cost(events[chosen->event]);
+	if (!costs)
+		return 0;
+	if (costs == batch->chosen->events.count)
+		return batch_keep_nothing(batch, err);
+	ret = batch_load_outline(batch, err);
+	if (ret < 0 || !array_resize(&batch->kept, batch->summary.samples))
+		return ret < 0 ? ret : error_no_memory(err);
+	for (size_t row = 0; row < batch->kept.count; row++)
+		batch->kept.items[row] =
+			(row >= known || batch->kept.items[row]) &&
+			!event_is_cost(events[batch_context(batch, COLUMN_CONTEXT_EVENT, row)]);
+	return batch_narrow(batch, err);
 }
 
 struct slot_address batch_frame(const struct batch *batch, size_t frame)

@@ -158,6 +158,12 @@ static inline uint64_t batch_latency(const struct batch *batch, size_t sample)
 /* BATCH_AMOUNT. Of all its samples, or of those that the selection keeps. */
 struct amount batch_amount(const struct batch *batch, bool is_of_selection);
 
+/* The sum of an exact event's counts at instructions, selected or not. It needs BATCH_AMOUNT. */
+uint64_t batch_total_at_ips(const struct batch *batch, uint64_t event);
+
+/* Narrows the batch further, to the samples of events that are no costs. */
+int batch_leave_out_costs(struct batch *batch, struct pebt_error *err);
+
 /* BATCH_REGIONS. The number of its region in the batch's own description, or 0. */
 static inline uint32_t batch_region(const struct batch *batch, size_t sample)
 {

@@ -75,6 +75,8 @@ static int decode_data(struct chunk_job *job)
 			      ? filter->narrow(filter->context, batch, job->trace, &job->error)
 			      : batch_keep_nothing(batch, &job->error);
 	}
+	if (ret == 0 && job->settings->decoding.leaves_out_costs)
+		ret = batch_leave_out_costs(batch, &job->error);
 	return ret < 0 ? ret : decode_batch(job, &job->error);
 }
 

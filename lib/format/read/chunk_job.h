@@ -16,6 +16,7 @@ struct decoding {
 	bool sums_plain_samples; /* so where batch_is_plain() holds, its IPs come in place of
 				    records */
 	bool needs_chains;       /* so a batch that has none gives no records */
+	bool leaves_out_costs;   /* the events that have PEBT_IS_COST */
 	unsigned parts;          /* enum batch_part */
 	bool checks_everything;  /* needs RECORDS_WHOLE */
 };

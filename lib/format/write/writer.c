@@ -14,6 +14,7 @@ struct recording_state {
 	uint8_t id[PEBT_RECORDING_ID_SIZE];
 	uint64_t revision;
 	uint32_t event_count;
+	uint64_t cost_events; /* a bit for each of the first 64 events that is a cost */
 	bool has_counts;
 	bool written; /* this revision has its own chunk */
 	struct buffer encoded;
@@ -174,6 +175,8 @@ int writer_put_recording(struct pebt_writer *writer, const struct pebt_recording
 	memcpy(state.id, recording->id, sizeof(state.id));
 	state.event_count = recording->event_count;
 	state.has_counts = recording_has_counts(recording);
+	for (uint32_t event = 0; event < min_u64(recording->event_count, 64); event++)
+		state.cost_events |= (uint64_t)event_is_cost(recording->events[event]) << event;
 	ret = recording_encode(recording, state.revision, &state.encoded, err);
 	if (ret == 0) {
 		number = key_table_add(&writer->recording_ids, &key);
@@ -239,6 +242,17 @@ static int find_known_ids(const struct pebt_writer *writer, uint32_t recording,
 	return 0;
 }
 
+static struct amount amount_of(const struct recording_state *state,
+			       const struct pebt_sample *sample)
+{
+	if ((sample->event < 64 && state->cost_events >> sample->event & 1) ||
+	    sample_is_context(sample))
+		return (struct amount){ 0 };
+	if (!state->has_counts || !(sample->has & PEBT_HAS_REPEAT))
+		return (struct amount){ .samples = 1 };
+	return (struct amount){ .instructions = sample->has & PEBT_HAS_IP ? sample->repeat : 0 };
+}
+
 int writer_put_sample(struct pebt_writer *writer, const struct pebt_sample *sample,
 		      struct pebt_error *err)
 {
@@ -247,11 +261,8 @@ int writer_put_sample(struct pebt_writer *writer, const struct pebt_sample *samp
 	if (!batch)
 		return check_usable(writer, err);
 	writer->samples++;
-	if (!writer->recordings.items[sample->recording].has_counts)
-		writer->amount.samples += !sample_is_context(sample);
-	else if (sample->has & PEBT_HAS_IP)
-		amount_add(&writer->amount,
-			   (struct amount){ .instructions = sample_repeats(sample) });
+	amount_add(&writer->amount,
+		   amount_of(&writer->recordings.items[sample->recording], sample));
 	if (writer->watcher && sample->has & PEBT_HAS_DATA_ADDRESS)
 		writer->watcher->see_access(writer->watcher->context, sample);
 	return batch_add_sample(batch, sample) ? 0 : fail_no_memory(writer, err);

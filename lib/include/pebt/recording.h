@@ -110,10 +110,16 @@ struct pebt_event {
 	 */
 	uint64_t time_enabled, time_running;
 
-	uint64_t details; /* since 0.3: PEBT_BY_* */
+	/* Since 0.3. */
+	uint64_t details;
+	/*
+	 * NULL, unless the event is modelled and not measured. Then it has the model's version and
+	 * settings, and only events with equal texts can be added or compared.
+	 */
+	const char *model;
 };
 
-/** Bits of pebt_event.details, for an event that has true counts. */
+/** Bits of pebt_event.details. The first three are for an event that has true counts. */
 enum {
 	PEBT_BY_THREAD = 1 << 0, /* and not for whole processes */
 	/*
@@ -122,6 +128,13 @@ enum {
 	 * context.
 	 */
 	PEBT_BY_CONTEXT = 1 << 1,
+	/*
+	 * It is one more cost of the work that the recording's first event counts, and has no
+	 * branches. A query leaves it out unless it selects by "event".
+	 */
+	PEBT_IS_COST = 1 << 2,
+	PEBT_MODELS_PREDICTION =
+		1 << 3, /* no CPU, but a model, says which branches were mispredicted */
 };
 
 /** A named part of a run, with counts of its own. Since 0.3. */

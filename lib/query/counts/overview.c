@@ -4,6 +4,7 @@
 #include <pebt/sample.h>
 
 #include "base/error.h"
+#include "model/events.h"
 
 static void add_totals(struct totals *totals, const struct summary *summary)
 {
@@ -23,8 +24,10 @@ static bool add_distinct(struct key_table *set, const u64_array *values)
 	return true;
 }
 
-static bool add_summary(struct recording_overview *recording, const struct summary *summary)
+static bool add_summary(struct recording_overview *recording, const struct batch *batch)
 {
+	const struct summary *summary = &batch->summary;
+
 	add_totals(&recording->totals, summary);
 	if (summary->timed_samples) {
 		recording->first_time =
@@ -43,6 +46,11 @@ static bool add_summary(struct recording_overview *recording, const struct summa
 		event->samples += part->samples;
 		event->entries += part->entries;
 		event->period_sum = saturating_add(event->period_sum, part->period_sum);
+		if (event_is_cost(batch->stored.recording.events[part->event])) {
+			event->total = saturating_add(event->total,
+						      batch_total_at_ips(batch, part->event));
+			event->has_total = true;
+		}
 	}
 	return add_distinct(&recording->pids, &summary->pids) &&
 	       add_distinct(&recording->cpus, &summary->cpus);
@@ -82,7 +90,7 @@ static bool add_batch(struct overview *overview, const struct batch *batch)
 			.items[batch->object_numbers
 				       .items[batch_slot(batch, slot).start.object - 1]]
 			.has_samples = true;
-	return add_summary(&overview->recordings.items[batch->recording], &batch->summary);
+	return add_summary(&overview->recordings.items[batch->recording], batch);
 }
 
 int overview_take(struct overview *overview, const struct catalog *catalog,

@@ -14,7 +14,7 @@ struct totals {
 
 struct event_totals {
 	uint64_t samples, entries, period_sum;
-	uint64_t total; /* the sum of its PEBT_TOTAL records */
+	uint64_t total; /* the sum of its PEBT_TOTAL records, or of a cost's counts */
 	bool has_total;
 };
 

@@ -82,7 +82,8 @@ uint32_t identities_event_kind(struct identities *identities, uint32_t recording
 			   event->branch_source,
 			   event->branch_filter,
 			   cpu,
-			   hash_bytes(0, name, strlen(name)) };
+			   hash_bytes(0, name, strlen(name)),
+			   event->model ? hash_bytes(0, event->model, strlen(event->model)) : 0 };
 	uint32_t kind = key_table_add(&identities->event_keys, &key);
 
 	if (kind == identities->events.count &&

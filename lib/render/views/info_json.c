@@ -98,6 +98,10 @@ static void put_event(struct json *json, const struct pebt_event *event, struct 
 	json_number_if(json, "time_enabled", event->time_enabled, event->time_enabled);
 	json_number_if(json, "time_running", event->time_enabled, event->time_running);
 	json_number_if(json, "period_sum", totals.period_sum || !totals.samples, totals.period_sum);
+	if (event->model)
+		json_string(json, "model", event->model);
+	if (event_models_prediction(event))
+		json_bool(json, "modelled_prediction", true);
 	json_close(json, '}');
 }
 

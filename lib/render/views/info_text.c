@@ -91,7 +91,26 @@ static void print_counts(struct buffer *out, const struct pebt_event *event, uin
 	put_grouped(out, instructions);
 	put_plain(out, event->details & PEBT_BY_THREAD ? " counted, by thread" : " counted");
 	put_plain(out, event->details & PEBT_BY_CONTEXT ? ", with callers\n" : "\n");
-	print_line(out, "", "software-made counts of how often each instruction and range ran");
+	put_format(info_begin_line(out, ""),
+		   "software-made counts of how often each instruction and range ran%s\n",
+		   event_models_prediction(event) ? "; mispredicts are modelled" : "");
+}
+
+static void print_model(struct buffer *out, const struct pebt_event *event)
+{
+	if (event->model) {
+		put_plain(out, ", by the model ");
+		put_shown(out, event->model);
+	}
+}
+
+static void print_cost(struct buffer *out, const struct pebt_event *event, uint64_t total)
+{
+	put_shown(info_begin_line(out, "Cost"), event_label(event));
+	put_plain(out, ": ");
+	put_grouped(out, total);
+	print_model(out, event);
+	put_plain(out, "\n");
 }
 
 static void print_event(struct buffer *out, const struct pebt_event *event,
@@ -113,6 +132,7 @@ static void print_event(struct buffer *out, const struct pebt_event *event,
 		put_grouped(out, event->period ? event->period : event->frequency);
 		put_plain(out, event->period ? "" : " Hz");
 	}
+	print_model(out, event);
 	if (event->precision)
 		put_format(out, ", precision %" PRIu32, event->precision);
 	if (event->branch_source) {
@@ -124,18 +144,15 @@ static void print_event(struct buffer *out, const struct pebt_event *event,
 	if (event_is_time_shared(event))
 		put_format(info_begin_line(out, ""), "it had a counter for only %u%% of the time\n",
 			   event_percent_running(event));
-	if (event->branch_source == PEBT_BRANCHES_STEPPED)
-		print_line(out, "",
-			   "software-made branches: they follow the sampled IP, and have no "
-			   "cycles or prediction");
-	else if (event->branch_source == PEBT_BRANCHES_STACK && event_has_software_branches(event))
-		print_line(out, "",
-			   "software-made branches, sampled by their count, with no cycles or "
-			   "prediction");
-	else if (event_has_software_branches(event))
-		print_line(out, "",
-			   "software-made branches: every one that was taken, with no cycles "
-			   "or prediction");
+	if (event_has_software_branches(event))
+		put_format(info_begin_line(out, ""), "software-made branches%s no cycles%s\n",
+			   event->branch_source == PEBT_BRANCHES_STEPPED
+				   ? ": they follow the sampled IP, and have"
+			   : event->branch_source == PEBT_BRANCHES_STACK
+				   ? ", sampled by their count, with"
+				   : ": every one that was taken, with",
+			   event_models_prediction(event) ? "; their mispredicts are modelled"
+							  : " or prediction");
 }
 
 static void print_times(struct buffer *out, const struct pebt_recording *recording,
@@ -227,7 +244,9 @@ static void print_recording(struct buffer *out, const struct pebt_recording *rec
 	info_print_cpu(out, recording->cpu);
 	print_hardware(out, recording->cpu);
 	for (size_t i = 0; i < recording->event_count; i++) {
-		if (event_is_exact(recording->events[i]))
+		if (event_is_cost(recording->events[i]))
+			print_cost(out, recording->events[i], totals_of_event(overview, i).total);
+		else if (event_is_exact(recording->events[i]))
 			print_counts(out, recording->events[i],
 				     overview->totals.amount.instructions);
 		else

@@ -119,10 +119,10 @@ int memory_table_show(const struct document *document, const struct pebt_query *
 	if (!report->first_cells.count && !query_symbolizer(query)->selection)
 		return nothing_to_show(
 			err,
-			"%s: no memory accesses to show: none of its %" PRIu64
-			" samples has a data address or source (`pebt record --mem` gives them, or "
-			"with no PMU, `-e page-faults -d`); `pebt hot` shows where they fell",
-			query_name(query), query_samples(query));
+			"%s: no memory accesses to show: no sample has a data address or source "
+			"(`pebt record --mem` gives them, or with no PMU, `--model`); `pebt hot` "
+			"shows what there is",
+			query_name(query));
 	if (report->other_samples)
 		note(query_notes(query),
 		     "left out %" PRIu64 " samples that tell of no memory access, or of no IP",

@@ -8,6 +8,8 @@
 
 #include <stdint.h>
 
+#include "capture/step/costs/work.h"
+
 /* Each comment gives the message's `value`, if it has one, and then its body. */
 enum message_kind {
 	/*
@@ -29,12 +31,15 @@ enum message_kind {
 	MESSAGE_STACK,        /* its period; `frame_count` callers, and branches, oldest first */
 	MESSAGE_BRANCHES,     /* branches, each of which is a sample */
 	MESSAGE_RANGES,       /* counted ranges */
-	MESSAGE_INSTRUCTIONS, /* counted instructions */
+	MESSAGE_INSTRUCTIONS, /* an enum cost; instructions, each counted by that */
 	MESSAGE_CONTEXTS,     /* counted contexts, each before its callees */
+	MESSAGE_ACCESS,       /* a sampled access */
+	MESSAGE_WORK,         /* a 64-bit count for each kind of work */
 };
 
 enum {
-	THREAD_NAME_SIZE = 16
+	THREAD_NAME_SIZE = 16,
+	MISS_SAMPLE_PERIOD = 1000,
 };
 
 struct named_thread {
@@ -59,7 +64,7 @@ struct code_address {
 
 struct step_branch {
 	struct code_address from, to;
-	uint64_t type; /* enum branch_type */
+	uint64_t flags; /* as in struct pebt_branch */
 };
 
 struct counted_range {
@@ -72,6 +77,14 @@ struct counted_instruction {
 	uint64_t count;
 };
 
+/* One that missed the first modelled cache. */
+struct sampled_access {
+	struct code_address at, data;
+	uint32_t region;
+	uint16_t work; /* the enum work that served it */
+	uint16_t is_store;
+};
+
 enum context_kind {
 	CONTEXT_FUNCTION,
 	CONTEXT_CUT,    /* a function whose callers are not known */
@@ -81,7 +94,8 @@ enum context_kind {
 
 struct counted_context {
 	struct code_address entry, site; /* the site is a return address, in the caller */
-	uint64_t instructions, calls;
+	struct costs costs;
+	uint64_t calls;
 	uint32_t depth, region;
 	uint64_t kind; /* enum context_kind */
 };

@@ -209,22 +209,26 @@ static ALWAYS_INLINE bool leaves_stub(const struct shadow *shadow, const struct 
 }
 
 size_t callers_take(struct callers *callers, const struct trail_entry *entries,
-		    const struct timed_transfer *transfers, size_t count)
+		    struct timed_transfer *transfers, size_t count)
 {
-	uint32_t instructions = 0, region = callers_bequest(callers).region;
+	uint32_t region = callers_bequest(callers).region;
+	struct fixed_costs charged = { 0 };
 	bool has_regions = callers->has_regions;
 
+	for (size_t i = 0; !callers->shadow && i < count; i++)
+		transfers[i].path = 0;
 	if (!callers->shadow)
 		return count;
 	contexts_bound(&callers->contexts);
 	if (callers->shadow->generation != callers->contexts.generation)
 		frames_replay(callers);
-	for (const struct timed_transfer *taken = transfers; taken < transfers + count; taken++) {
+	for (struct timed_transfer *taken = transfers; taken < transfers + count; taken++) {
 		struct transfer transfer = taken->edge->transfer;
 		uint32_t esp = entries[taken->entry].detail;
 
-		callers_charge(callers, taken->instructions - instructions);
-		instructions = taken->instructions;
+		callers_charge(callers, costs_since(taken->costs, charged), 1);
+		charged = taken->costs;
+		taken->path = callers_path(callers);
 		if (leaves_stub(callers->shadow, &transfer, esp)) {
 			transfer.kind = TRANSFER_CALL;
 			transfer.site =
@@ -241,6 +245,18 @@ size_t callers_take(struct callers *callers, const struct trail_entry *entries,
 			return (size_t)(taken + 1 - transfers);
 	}
 	return count;
+}
+
+void callers_charge_callee(struct callers *callers, struct transfer transfer, enum work work,
+			   uint64_t count)
+{
+	struct shadow *shadow = callers->shadow;
+	size_t depth = shadow->frames.count;
+
+	push(callers, transfer, shadow_top(shadow)->esp, true, false);
+	callers_charge_work(callers, callers_path(callers), work, count);
+	shadow->frames.count = depth;
+	run_again_in(callers, &shadow_top(shadow)->context);
 }
 
 void callers_take_signal(struct callers *callers, uint32_t site, uint32_t esp)

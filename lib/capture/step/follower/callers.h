@@ -11,21 +11,61 @@
 
 typedef ARRAY(struct code_address) address_list;
 
+/* What instructions cost whenever they run. */
+struct fixed_costs {
+	uint32_t instructions, cycles;
+};
+
 /* An edge that is a transfer, at one of some entries of a trail. */
 struct timed_transfer {
 	const struct edge *edge;
-	uint32_t instructions; /* since the first of those, and with its own */
+	struct fixed_costs costs; /* since the first of those, and with its own */
 	uint32_t entry;
+	uint64_t path; /* taking it sets this to callers_path() as that was before */
 };
 
-static inline void callers_charge(struct callers *callers, int64_t instructions)
+/* `sign` is -1 to take them back. */
+static inline void callers_charge(struct callers *callers, struct fixed_costs costs, int64_t sign)
 {
-	callers->charge->instructions += instructions;
+	callers->charge->instructions += sign * costs.instructions;
+	callers->charge->cycles += sign * costs.cycles;
 }
+
+static inline struct fixed_costs costs_since(struct fixed_costs now, struct fixed_costs before)
+{
+	return (struct fixed_costs){ .instructions = now.instructions - before.instructions,
+				     .cycles = now.cycles - before.cycles };
+}
+
+/* Of the context that runs, or 0 if that is not kept. It is good until callers_take(). */
+static inline uint64_t callers_path(const struct callers *callers)
+{
+	return callers->charge->context.path;
+}
+
+static inline void callers_charge_work(struct callers *callers, uint64_t path, enum work work,
+				       uint64_t count)
+{
+	struct contexts *contexts = &callers->contexts;
+
+	if (UNLIKELY(contexts->work_charge_count == CHARGE_BATCH)) {
+		uint64_t running = callers_path(callers);
+
+		contexts_settle_charges(contexts);
+		if (running)
+			callers->charge = contexts_charge_again(contexts, running);
+	}
+	contexts->work_charges[contexts->work_charge_count++] =
+		(struct work_charge){ .path = path, .count = count, .work = work };
+}
+
+/* For a callee that leaves no trail. The running context must be one that is kept. */
+void callers_charge_callee(struct callers *callers, struct transfer transfer, enum work work,
+			   uint64_t count);
 
 /* Stops after a transfer that enters or leaves a region. Returns how many it took. */
 size_t callers_take(struct callers *callers, const struct trail_entry *entries,
-		    const struct timed_transfer *transfers, size_t count);
+		    struct timed_transfer *transfers, size_t count);
 
 /*
  * For code that no branch has led to: a thread's first, a handler, or where one returns to. The

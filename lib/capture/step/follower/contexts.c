@@ -9,6 +9,8 @@ enum {
 	MOST_CONTEXTS = 1 << 19,
 	KEPT_CONTEXTS = 1 << 17, /* and as many again may stand for merged ones */
 
+	NODE_MASK = (1 << 22) - 1,
+
 	/* Costs are ranked by their top bits. */
 	RANK_BITS = 5,
 	RANKS = 64 << RANK_BITS,
@@ -54,12 +56,13 @@ static struct context_slot *add(struct contexts *contexts, struct context_node n
 
 	if ((contexts->nodes.count > slot_count / (slot_count < MOST_CONTEXTS ? 4 : 2) &&
 	     !resize(contexts, 4 * slot_count)) ||
-	    !array_append(&contexts->nodes, node)) {
+	    contexts->nodes.count > NODE_MASK || !array_append(&contexts->nodes, node)) {
 		contexts->failed = true;
 		return NULL;
 	}
 	slot = search(contexts, node.path);
-	*slot = (struct context_slot){ .path = node.path, .node = contexts->nodes.count - 1 };
+	*slot = (struct context_slot){ .path = node.path,
+				       .node = (contexts->nodes.count - 1) & NODE_MASK };
 	return slot;
 }
 
@@ -86,8 +89,35 @@ static uint64_t next_generation(void)
 bool contexts_clear(struct contexts *contexts)
 {
 	contexts->generation = next_generation();
-	contexts->charge_count = 0;
+	contexts->charge_count = contexts->work_charge_count = 0;
+	contexts->more_costs.count = 0;
 	return array_reset(&contexts->nodes, 1) && resize(contexts, LEAST_SLOTS);
+}
+
+/* NULL when memory runs out. */
+static struct costs *more_costs_of(struct contexts *contexts, size_t node)
+{
+	if (node < contexts->more_costs.count || array_extend(&contexts->more_costs, node + 1))
+		return &contexts->more_costs.items[node];
+	contexts->failed = true;
+	return NULL;
+}
+
+static void add_calls(struct context_slot *slot, uint64_t calls)
+{
+	slot->calls = (slot->calls + calls) & ((UINT64_C(1) << 42) - 1);
+}
+
+static void settle_work_charges(struct contexts *contexts)
+{
+	for (uint32_t i = 0; i < contexts->work_charge_count; i++) {
+		const struct work_charge *charge = &contexts->work_charges[i];
+		struct costs *costs = more_costs_of(contexts, search(contexts, charge->path)->node);
+
+		if (costs)
+			costs_add_work(costs, charge->work, (int64_t)charge->count);
+	}
+	contexts->work_charge_count = 0;
 }
 
 void contexts_settle_charges(struct contexts *contexts)
@@ -101,14 +131,16 @@ void contexts_settle_charges(struct contexts *contexts)
 
 		if (slot->path || (slot = add_context(contexts, &charge->context))) {
 			slot->instructions += charge->instructions;
-			slot->calls += charge->calls;
+			slot->cycles += charge->cycles;
+			add_calls(slot, charge->calls);
 		}
 	}
 	contexts->charge_count = 0;
+	settle_work_charges(contexts);
 }
 
 struct node_counts {
-	int64_t instructions;
+	struct costs costs;
 	uint64_t calls;
 	uint64_t inclusive;
 };
@@ -126,9 +158,13 @@ static struct node_counts *gather_counts(struct contexts *contexts)
 
 		if (slot->path)
 			counts[slot->node] =
-				(struct node_counts){ .instructions = slot->instructions,
+				(struct node_counts){ .costs.of = { [COST_INSTRUCTIONS] =
+									    slot->instructions,
+								    [COST_CYCLES] = slot->cycles },
 						      .calls = slot->calls };
 	}
+	for (size_t i = 0; counts && i < contexts->more_costs.count; i++)
+		costs_add(&counts[i].costs, &contexts->more_costs.items[i]);
 	return counts;
 }
 
@@ -145,8 +181,9 @@ static uint32_t least_rank_kept(const struct contexts *contexts, struct node_cou
 	uint32_t sizes[RANKS] = { 0 }, least = RANKS;
 
 	for (size_t i = contexts->nodes.count; --i;) {
-		counts[i].inclusive +=
-			counts[i].instructions > 0 ? (uint64_t)counts[i].instructions : 0;
+		int64_t cycles = counts[i].costs.of[COST_CYCLES];
+
+		counts[i].inclusive += cycles > 0 ? (uint64_t)cycles : 0;
 		counts[contexts->nodes.items[i].parent].inclusive += counts[i].inclusive;
 		sizes[rank_of(counts[i].inclusive)]++;
 	}
@@ -183,6 +220,7 @@ static void prune(struct contexts *contexts)
 	if (numbers) {
 		memset(contexts->slots, 0, (contexts->slot_mask + 1) * sizeof(*contexts->slots));
 		contexts->nodes.count = 1;
+		contexts->more_costs.count = 0;
 		contexts->generation = next_generation();
 	}
 	for (size_t i = 1; !contexts->failed && i < count; i++) {
@@ -190,12 +228,13 @@ static void prune(struct contexts *contexts)
 		bool is_kept = node.function != MERGED &&
 			       (!node.parent || rank_of(counts[i].inclusive) >= least);
 		struct context_slot *slot;
+		struct costs *costs;
 
 		node.parent = numbers[node.parent];
 		slot = is_kept ? add(contexts, node) : merged_into(contexts, node);
-		if (slot) {
-			slot->instructions += counts[i].instructions;
-			slot->calls += is_kept ? counts[i].calls : 0;
+		if (slot && (costs = more_costs_of(contexts, slot->node))) {
+			costs_add(costs, &counts[i].costs);
+			add_calls(slot, is_kept ? counts[i].calls : 0);
 			numbers[i] = (uint32_t)slot->node;
 		}
 	}
@@ -215,7 +254,7 @@ static struct counted_context describe(const struct code_records *records,
 {
 	const struct code_address *sites = key_table_keys(&records->sites);
 	struct counted_context counted = {
-		.instructions = counts.instructions > 0 ? (uint64_t)counts.instructions : 0,
+		.costs = counts.costs,
 		.calls = counts.calls,
 		.depth = depth,
 		.region = node->region,
@@ -293,5 +332,6 @@ void contexts_report(struct contexts *contexts, struct code_records *records, st
 void contexts_free(struct contexts *contexts)
 {
 	array_free(&contexts->nodes);
+	array_free(&contexts->more_costs);
 	free(contexts->slots);
 }

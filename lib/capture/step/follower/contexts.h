@@ -41,15 +41,20 @@ struct context {
 
 struct charge {
 	struct context context;
-	int64_t instructions;
+	int64_t instructions, cycles;
 	uint64_t calls;
+};
+
+/* Work that is too rare to have room in every charge. */
+struct work_charge {
+	uint64_t path, count;
+	enum work work;
 };
 
 struct context_slot {
 	uint64_t path; /* 0 if it is free */
-	int64_t instructions;
-	uint64_t calls;
-	uint64_t node;
+	int64_t instructions, cycles;
+	uint64_t calls : 42, node : 22;
 };
 
 struct context_node {
@@ -62,13 +67,15 @@ struct context_node {
 struct contexts {
 	ARRAY(struct context_node) nodes; /* from 1; each after its parent */
 	struct context_slot *slots;
+	ARRAY(struct costs) more_costs; /* by node, beyond those of its slot; it may stop short */
 	uint32_t slot_mask;
 	/* It differs between trees, and changes when contexts may have been forgotten. */
 	uint64_t generation;
 	bool failed; /* memory has run out */
 
-	uint32_t charge_count;
+	uint32_t charge_count, work_charge_count;
 	struct charge charges[CHARGE_BATCH];
+	struct work_charge work_charges[CHARGE_BATCH];
 };
 
 /* Two of ten million paths have one hash about once in 100,000 runs. */
@@ -83,7 +90,7 @@ bool contexts_clear(struct contexts *contexts);
 void contexts_settle_charges(struct contexts *contexts);
 
 /*
- * Begins a charge, to which the caller adds instructions until it begins the next. The context must
+ * Begins a charge, to which the caller adds costs until it begins the next. The context must
  * have had one in this generation.
  */
 static ALWAYS_INLINE struct charge *contexts_charge_again(struct contexts *contexts, uint64_t path)
@@ -94,7 +101,7 @@ static ALWAYS_INLINE struct charge *contexts_charge_again(struct contexts *conte
 		contexts_settle_charges(contexts);
 	charge = &contexts->charges[contexts->charge_count++];
 	charge->context.path = path;
-	charge->instructions = 0;
+	charge->instructions = charge->cycles = 0;
 	charge->calls = 0;
 	return charge;
 }

@@ -1,7 +1,10 @@
 /* SPDX-License-Identifier: MIT */
 #include "capture/step/follower/count_report.h"
 
+#include <pebt/sample.h>
+
 #include "base/numbers.h"
+#include "capture/step/costs/system_calls.h"
 
 /* `count` runs of a fragment ended after its first `instructions`; at `point`, unless that is 0. */
 struct departure {
@@ -9,6 +12,7 @@ struct departure {
 	uint32_t fragment, instructions;
 	uint32_t point, target;
 	int64_t count;
+	uint64_t prediction; /* the flags of that branch */
 };
 
 /* Ranges that have begun with a branch, and have come as far as some address. */
@@ -24,7 +28,9 @@ struct report {
 	ARRAY(struct arrival) arrivals;
 	struct sums first_arrivals; /* by address; each is an index plus 1 */
 	ARRAY(struct counted_range) ranges;
-	struct sums instructions;
+	struct key_table addresses; /* of instructions */
+	ARRAY(struct costs) costs;  /* by those */
+	uint64_t work[WORK_COUNT];
 	bool failed;
 };
 
@@ -50,19 +56,18 @@ static void add_arrival(struct report *report, uint32_t fragment, struct arrival
 
 static bool ends_range(const struct report *report, const struct departure *departure)
 {
-	enum branch_type type = report->records->points.items[departure->point].type;
-
-	return !departure->target || (type && type != BRANCH_SYSCALL);
+	return !departure->target ||
+	       is_taken_branch(&report->records->points.items[departure->point]);
 }
 
 /* The order is total, so that a trace does not depend on the order of translation. */
 static int compare_departures(const void *first, const void *second)
 {
 	const struct departure *a = first, *b = second;
-	const uint64_t left[] = { a->start.address, a->start.mapping, a->fragment, a->instructions,
-				  a->target },
-		       right[] = { b->start.address, b->start.mapping, b->fragment, b->instructions,
-				   b->target };
+	const uint64_t left[] = { a->start.address, a->start.mapping, a->fragment,
+				  a->instructions,  a->target,        a->prediction },
+		       right[] = { b->start.address, b->start.mapping, b->fragment,
+				   b->instructions,  b->target,        b->prediction };
 	size_t i = 0;
 
 	while (i + 1 < COUNT_OF(left) && left[i] == right[i])
@@ -70,18 +75,30 @@ static int compare_departures(const void *first, const void *second)
 	return compare_u64(left[i], right[i]);
 }
 
-static void gather(struct report *report, const struct tally *tally)
+static void add_edge(struct report *report, const struct edge *edge, int64_t count,
+		     uint64_t prediction)
+{
+	if (count > 0)
+		add_departure(report,
+			      (struct departure){ .fragment = edge_source(edge),
+						  .instructions = edge->instructions,
+						  .point = edge_point(edge, report->records),
+						  .target = edge_target(edge),
+						  .count = count,
+						  .prediction = prediction });
+}
+
+static void gather(struct report *report, const struct tally *tally, bool has_predictions)
 {
 	for (size_t i = 0; i < tally->edges.slot_count; i++) {
 		const struct edge *edge = &tally->edges.slots[i];
+		int64_t wrong = edge->count ? sums_get(&tally->mispredicts,
+						       (struct sum_key){ .first = edge->key })
+					    : 0;
 
-		if (edge->count)
-			add_departure(report, (struct departure){
-						      .fragment = edge_source(edge),
-						      .instructions = edge->instructions,
-						      .point = edge_point(edge, report->records),
-						      .target = edge_target(edge),
-						      .count = (int64_t)edge->count });
+		add_edge(report, edge, wrong, PEBT_BRANCH_MISPREDICTED);
+		add_edge(report, edge, (int64_t)edge->count - wrong,
+			 has_predictions ? PEBT_BRANCH_PREDICTED : 0);
 	}
 	for (size_t i = 0; i < tally->stops.values.count; i++)
 		add_departure(report,
@@ -135,76 +152,138 @@ static void add_ranges(struct report *report, const struct departure *departure)
 			&report->ranges,
 			((struct counted_range){
 				.start = code_records_branch(report->records, arrival.point,
-							     arrival.fragment),
+							     arrival.fragment, 0),
 				.end = code_records_branch(report->records, departure->point,
-							   departure->target),
+							   departure->target,
+							   departure->prediction),
 				.count = arrival.count }));
 	}
+}
+
+/* NULL when memory runs out. */
+static struct costs *costs_at(struct report *report, struct code_address at)
+{
+	uint32_t number = key_table_add(&report->addresses, &at);
+
+	report->failed |= number == KEY_NONE || !array_extend(&report->costs, number + 1);
+	return report->failed ? NULL : &report->costs.items[number];
+}
+
+static void add_work(struct report *report, struct costs *costs, enum work work, int64_t count)
+{
+	if (costs)
+		costs_add_work(costs, work, count);
+	report->work[work] += (uint64_t)count;
 }
 
 /* Takes all the departures from one fragment, and gives their number. */
 static size_t add_instructions(struct report *report, size_t first)
 {
-	const struct departure *departures = report->departures.items + first;
-	const struct fragment_record *fragment =
-		&report->records->fragments.items[departures->fragment];
-	struct sum_key at = key_of(departures->start);
-	int64_t leaving[MAX_SOURCE_INSTRUCTIONS + 1] = { 0 }, running = 0;
-	size_t count = 0;
+	const struct code_records *records = report->records;
+	const struct departure *departures = report->departures.items + first, *at = departures;
+	const struct fragment_record *fragment = &records->fragments.items[departures->fragment];
+	const struct instruction_record *instructions =
+		&records->instructions.items[fragment->first_instruction];
+	int64_t leaving[MAX_SOURCE_INSTRUCTIONS + 1] = { 0 },
+						  taken[MAX_SOURCE_INSTRUCTIONS + 1] = { 0 },
+						  running = 0;
+	struct code_address address = departures->start;
 
-	for (; first + count < report->departures.count &&
-	       departures[count].fragment == departures->fragment;
-	     count++) {
-		leaving[departures[count].instructions] += departures[count].count;
-		running += departures[count].count;
+	for (; at < report->departures.items + report->departures.count &&
+	       at->fragment == departures->fragment;
+	     at++) {
+		leaving[at->instructions] += at->count;
+		if (at->point && is_taken_branch(&records->points.items[at->point]))
+			taken[at->instructions] += at->count;
+		running += at->count;
 	}
-	for (size_t i = 0; i < fragment->count; i++) {
+	for (size_t i = 0; i < fragment->count; address.address += instructions[i++].length) {
+		struct costs *costs;
+
 		running -= leaving[i];
-		if (running)
-			sums_add(&report->instructions, at, running);
-		at.first += report->records->lengths.items[fragment->lengths + i];
+		if (!running || !(costs = costs_at(report, address)))
+			continue;
+		costs->of[COST_INSTRUCTIONS] += running;
+		for (work_set work = instructions[i].work; work; work &= work - 1)
+			add_work(report, costs, (enum work)__builtin_ctz(work), running);
+		add_work(report, costs, WORK_TAKEN_BRANCH, taken[i + 1]);
 	}
-	return count;
+	return (size_t)(at - departures);
 }
 
-static void send_instructions(struct report *report, struct outbox *outbox, struct message message)
+static void add_metered_work(struct report *report, const struct tally *tally)
 {
-	const struct sums *sums = &report->instructions;
+	const uint64_t *keys = key_table_keys(&tally->metered_keys);
+
+	for (size_t i = 0; i < tally->metered.count; i++) {
+		struct costs *costs = costs_at(
+			report, code_records_address(report->records, (uint32_t)(keys[i] >> 32),
+						     (uint32_t)keys[i]));
+
+		for (size_t kind = 0; kind < METERED_WORK_COUNT; kind++)
+			add_work(report, costs, (enum work)(FIRST_METERED_WORK + kind),
+				 (int64_t)tally->metered.items[i].counts[kind]);
+	}
+	for (size_t i = 0; i < tally->system_calls.values.count; i++) {
+		struct sum_key key = sums_key(&tally->system_calls, i);
+
+		add_work(report,
+			 costs_at(report, (struct code_address){ .address = system_call_address(
+									 (uint32_t)key.first),
+								 .mapping = SYSTEM_CALLS_MAPPING }),
+			 (enum work)key.second, tally->system_calls.values.items[i]);
+	}
+}
+
+static void send_costs(struct report *report, enum cost first, struct outbox *outbox,
+		       struct message message)
+{
+	const struct code_address *addresses = key_table_keys(&report->addresses);
 	ARRAY(struct counted_instruction) counted = { 0 };
 
-	report->failed |= !array_reserve(&counted, sums->values.count);
-	for (size_t i = 0; !report->failed && i < sums->values.count; i++)
-		if (sums->values.items[i] > 0)
-			counted.items[counted.count++] = (struct counted_instruction){
-				.at = { .address = sums_key(sums, i).first,
-					.mapping = sums_key(sums, i).second },
-				.count = (uint64_t)sums->values.items[i]
-			};
+	report->failed |= !array_reserve(&counted, report->costs.count);
 	message.kind = MESSAGE_INSTRUCTIONS;
-	outbox_put_list(outbox, message, counted.items, counted.count, sizeof(*counted.items));
+	for (message.value = first; !report->failed && message.value < COST_COUNT;
+	     message.value++) {
+		counted.count = 0;
+		for (size_t i = 0; i < report->costs.count; i++)
+			if (report->costs.items[i].of[message.value] > 0)
+				counted.items[counted.count++] = (struct counted_instruction){
+					.at = addresses[i],
+					.count = (uint64_t)report->costs.items[i].of[message.value]
+				};
+		outbox_put_list(outbox, message, counted.items, counted.count,
+				sizeof(*counted.items));
+	}
+	message.kind = MESSAGE_WORK;
+	outbox_put(outbox, message, report->work, sizeof(report->work));
 	array_free(&counted);
 }
 
+/* The branches of an ordered trace have told of its ranges and instructions already. */
 bool count_report(const struct code_records *records, const struct tally *tally,
-		  struct outbox *outbox, struct message message)
+		  const struct settings *settings, struct outbox *outbox, struct message message)
 {
 	struct report report = { .records = records };
+	bool is_ordered = settings->mode == ENGINE_ORDER;
 
-	gather(&report, tally);
-	array_each (departure, &report.departures)
-		add_ranges(&report, departure);
+	gather(&report, tally, settings->cache_sets);
+	for (size_t i = 0; !is_ordered && i < report.departures.count; i++)
+		add_ranges(&report, &report.departures.items[i]);
 	for (size_t done = 0; done < report.departures.count;)
 		done += add_instructions(&report, done);
+	add_metered_work(&report, tally);
 	message.kind = MESSAGE_RANGES;
 	outbox_put_list(outbox, message, report.ranges.items, report.ranges.count,
 			sizeof(*report.ranges.items));
-	send_instructions(&report, outbox, message);
-	report.failed |=
-		report.first_arrivals.failed || report.instructions.failed || tally->stops.failed;
+	send_costs(&report, is_ordered ? COST_CYCLES : COST_INSTRUCTIONS, outbox, message);
+	report.failed |= report.first_arrivals.failed || tally->stops.failed ||
+			 tally->mispredicts.failed || tally->system_calls.failed;
 	array_free(&report.departures);
 	array_free(&report.arrivals);
 	array_free(&report.ranges);
 	sums_free(&report.first_arrivals);
-	sums_free(&report.instructions);
+	key_table_free(&report.addresses);
+	array_free(&report.costs);
 	return !report.failed;
 }

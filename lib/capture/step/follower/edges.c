@@ -93,7 +93,14 @@ bool edge_resolve(struct edge *edge, struct code_records *records)
 		find_exit(records, from, edge->key >> 32 & WAY_OF_LAST_BRANCH, to ? to->pc : 0);
 	point = &records->points.items[edge_point(edge, records)];
 	edge->instructions = point->count;
-	edge->is_branch = point->type && (point->type != BRANCH_SYSCALL || !to);
+	edge->cycles =
+		(uint16_t)(code_records_cycles_before(records, from, point->count) +
+			   (is_taken_branch(point) ? work_prices[WORK_TAKEN_BRANCH].cycles : 0));
+	edge->is_branch = is_taken_branch(point) || (point->type && !to);
+	edge->is_conditional = point->type == BRANCH_CONDITIONAL;
+	edge->is_indirect =
+		point->type == BRANCH_INDIRECT_JUMP || point->type == BRANCH_INDIRECT_CALL;
+	edge->is_only_way = from->point_count == 1 && !edge->is_indirect;
 	if (!to || !records->follows_calls)
 		return true;
 	edge->transfer.kind = (uint8_t)transfer_of(point->type, from->function, to->function);

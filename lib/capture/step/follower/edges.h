@@ -24,7 +24,8 @@ enum transfer_kind {
 	TRANSFER_INDIRECT_JUMP,
 };
 
-struct transfer {
+/* It is packed so that an edge takes half a cache line. */
+struct __attribute__((packed, aligned(2))) transfer {
 	uint32_t site, function; /* the address after the branch, and where it leads */
 	uint8_t kind;
 	bool is_to_entry; /* of that function */
@@ -34,10 +35,13 @@ struct edge {
 	uint64_t key; /* 0 in a free slot */
 	uint64_t count;
 	struct transfer transfer;
+	uint16_t cycles;
 	uint8_t exit; /* which of its fragment's points it leaves by */
 	uint8_t instructions;
-	bool is_branch;
-	uint8_t is_transfer; /* 0 or 1 */
+	bool is_branch : 1;
+	bool is_conditional : 1, is_indirect : 1; /* a return is neither */
+	bool is_only_way : 1;                     /* out of its fragment, and to its one target */
+	uint8_t is_transfer;                      /* 0 or 1 */
 };
 
 struct edges {

@@ -6,10 +6,10 @@
 #include "capture/system/system_files.h"
 
 enum {
-	BLOCK_SIZE = 1 << 8,
 	LEAST_BLOCK_SIZE = 1 << 3, /* where regions change often, so that little is taken back */
 	MOST_CALLERS = 512,
 	MOST_UNSENT_BRANCHES = 1 << 12,
+	MOST_UNSENT_ACCESSES = 1 << 16,
 };
 
 static void fail(struct follower *follower)
@@ -64,7 +64,8 @@ static void send_branches(struct follower *follower)
 		uint32_t point = taken->from ? records->fragments.items[taken->from].first_point +
 						       taken->exit
 					     : 0;
-		struct step_branch branch = code_records_branch(records, point, taken->to);
+		struct step_branch branch =
+			code_records_branch(records, point, taken->to, taken->prediction);
 
 		buffer_put(&body, &branch, sizeof(branch));
 	}
@@ -168,27 +169,30 @@ static void leave_fragment(struct follower *follower, uint32_t next, uint32_t de
 		follower, edge_key(follower->fragment,
 				   follower->is_in_syscall ? WAY_OF_SYSCALL : detail, next));
 	struct edge edge = found ? *found : (struct edge){ 0 };
+	const struct fixed_costs costs = { .instructions = edge.instructions,
+					   .cycles = edge.cycles };
 	bool was_recording = is_recording(follower);
+	uint64_t prediction;
 
 	follower->fragment = found ? next : 0;
 	follower->is_in_syscall = false;
 	if (!found)
 		return;
 	found->count++;
+	prediction = meter_take_edge(&follower->meter, follower->tally, &edge);
 	if (edge.is_branch)
 		note_branch(follower, (struct taken_branch){ .from = edge_source(&edge),
 							     .exit = edge.exit,
-							     .to = next });
+							     .to = next,
+							     .prediction = (uint32_t)prediction });
 	/* Only then is each taken branch as likely as any other to begin a stack. */
 	follower->is_in_sample &= follower->branches.count > 0;
 	if (edge.transfer.kind) {
 		callers_take(&follower->callers, &(struct trail_entry){ .detail = detail },
-			     &(struct timed_transfer){ .edge = &edge,
-						       .instructions = edge.instructions },
-			     1);
+			     &(struct timed_transfer){ .edge = &edge, .costs = costs }, 1);
 		follow_region(follower);
 	} else {
-		callers_charge(&follower->callers, edge.instructions);
+		callers_charge(&follower->callers, costs, 1);
 	}
 	if (!was_recording)
 		note_branch(follower, (struct taken_branch){ .to = next });
@@ -226,7 +230,7 @@ static void count_stop(struct follower *follower, uint32_t offset, int64_t count
 	struct code_records *records = follower->following->records;
 	const struct fragment_record *fragment;
 	const struct point_record *last;
-	uint32_t instructions;
+	struct fixed_costs costs;
 
 	pthread_mutex_lock(&records->lock);
 	fragment = code_records_fragment(records, follower->fragment);
@@ -235,7 +239,8 @@ static void count_stop(struct follower *follower, uint32_t offset, int64_t count
 		return;
 	}
 	last = &records->points.items[fragment->first_point + fragment->point_count - 1];
-	instructions = code_records_count_before(records, fragment, offset);
+	costs.instructions = code_records_count_before(records, fragment, offset);
+	costs.cycles = code_records_cycles_before(records, fragment, costs.instructions);
 	follower->is_in_syscall =
 		fragment->point_count && last->type == BRANCH_SYSCALL && offset >= last->offset;
 	/* One more, so that it reads as a return address. */
@@ -248,11 +253,12 @@ static void count_stop(struct follower *follower, uint32_t offset, int64_t count
 								  min_u64(offset, last->end) + 1,
 						       .mapping = fragment->mapping });
 	pthread_mutex_unlock(&records->lock);
-	if (instructions)
+	if (costs.instructions)
 		sums_add(&follower->tally->stops,
-			 (struct sum_key){ .first = follower->fragment, .second = instructions },
+			 (struct sum_key){ .first = follower->fragment,
+					   .second = costs.instructions },
 			 count);
-	callers_charge(&follower->callers, count * instructions);
+	callers_charge(&follower->callers, costs, count);
 }
 
 static void end_range(struct follower *follower)
@@ -280,10 +286,13 @@ static void take_entry(struct follower *follower, struct trail_entry entry)
 	struct callers *callers = &follower->callers;
 	uint32_t value = entry.what & TRAIL_VALUE_MASK;
 
-	switch (entry.what >> TRAIL_KIND_SHIFT) {
-	case TRAIL_FRAGMENT:
+	if (entry.what >> TRAIL_KIND_SHIFT == TRAIL_FRAGMENT) {
 		take_fragment(follower, entry);
 		return;
+	}
+	if (settings_need_work(follower->following->settings))
+		meter_take_entry(&follower->meter, follower->tally, follower->fragment, entry);
+	switch (entry.what >> TRAIL_KIND_SHIFT) {
 	case TRAIL_SYSCALL:
 		follower->is_in_syscall = true;
 		break;
@@ -325,89 +334,51 @@ static void take_entry(struct follower *follower, struct trail_entry entry)
 		follower->period = entry.detail;
 		follower->is_in_sample = true;
 		return;
+	case TRAIL_STRING:
+	case TRAIL_ACCESS:
+		return;
 	default:
 		break;
 	}
 	follower->is_in_sample &= follower->branches.count > 0;
 }
 
-/* Entries that have been counted, and whose transfers are still to be taken. */
-struct block {
-	size_t size, transfer_count;
-	uint32_t instructions;
-	struct timed_transfer transfers[BLOCK_SIZE];
-};
-
-/*
- * Counts entries for as long as each is a known edge. Every entry of a trail comes through here, so
- * the loop has no branch that depends on the program, and its cache misses overlap.
- */
-static void count_block(const struct edges *table, uint32_t fragment,
-			const struct trail_entry *entries, size_t count, struct block *block)
-{
-	const struct edges edges = *table;
-	size_t transfer_count = 0, done = 0;
-	uint32_t instructions = 0;
-
-	for (; done < count; done++) {
-		uint64_t key = edge_key(fragment, entries[done].detail, entries[done].what);
-		struct edge *edge = edges_home(&edges, key);
-
-		fragment = (uint32_t)key;
-		if (UNLIKELY(edge->key != key) && !(edge = edges_find_away(&edges, key)))
-			break;
-		edge->count++;
-		instructions += edge->instructions;
-		block->transfers[transfer_count].edge = edge;
-		block->transfers[transfer_count].instructions = instructions;
-		block->transfers[transfer_count].entry = (uint32_t)done;
-		transfer_count += edge->is_transfer;
-	}
-	block->size = done;
-	block->transfer_count = transfer_count;
-	block->instructions = instructions;
-}
-
-/* Takes back the counts of the entries from `first` on, since they belong to another region. */
-static void uncount(struct edges *edges, const struct trail_entry *entries, size_t first,
-		    size_t end)
-{
-	for (size_t i = first; i < end; i++) {
-		struct edge *edge = edges_find(
-			edges, edge_key(entries[i - 1].what, entries[i].detail, entries[i].what));
-
-		if (edge)
-			edge->count--;
-	}
-}
-
-/* Does for some entries what leave_fragment() does for one. Returns how many it took. */
+/* Does for some entries what take_entry() does for one. Returns how many it took. */
 static size_t take_block(struct follower *follower, const struct trail_entry *entries, size_t count)
 {
 	struct callers *callers = &follower->callers;
 	struct tally *tally = follower->tally;
-	const struct timed_transfer *last = NULL;
+	bool has_accesses = follower->meter.simulates;
+	struct fixed_costs charged = { 0 };
+	size_t transfers = 0;
 	struct block block;
 
-	count_block(&tally->edges, follower->fragment, entries,
-		    min_u64(count, follower->block_size), &block);
-	if (block.transfer_count)
-		last = &block.transfers[callers_take(callers, entries, block.transfers,
-						     block.transfer_count) -
-					1];
-	follower->block_size = min_u64(2 * follower->block_size, BLOCK_SIZE);
-	if (last &&
+	block.fragment = follower->fragment;
+	(has_accesses ? block_count_with_accesses : block_count)(&block, &tally->edges, entries,
+								 count, follower->block_size);
+	/* Setting accesses aside is wasted beyond the block's end. */
+	follower->block_size =
+		min_u64(has_accesses ? 2 * block.size + LEAST_BLOCK_SIZE : 2 * follower->block_size,
+			BLOCK_SIZE);
+	if (block.transfer_count) {
+		transfers =
+			callers_take(callers, block.entries, block.transfers, block.transfer_count);
+		charged = block.transfers[transfers - 1].costs;
+	}
+	if (transfers &&
 	    (callers->has_entered_region || callers_bequest(callers).region != tally->region)) {
-		uncount(&tally->edges, entries, last->entry + 1, block.size);
-		block.size = last->entry + 1;
+		block_cut(&block, &tally->edges, block.transfers[transfers - 1].entry + 1);
 		follower->block_size = LEAST_BLOCK_SIZE;
 		follow_region(follower);
 	} else {
-		callers_charge(callers, block.instructions - (last ? last->instructions : 0));
+		callers_charge(callers, costs_since(block.costs, charged), 1);
 	}
 	if (block.size)
-		follower->fragment = entries[block.size - 1].what;
-	return block.size;
+		follower->fragment = block.entries[block.size - 1].what;
+	if (!has_accesses)
+		return block.size;
+	meter_take_block(&follower->meter, tally, &block, transfers);
+	return block.size + block_access_count(&block);
 }
 
 static bool is_usual(const struct follower *follower)
@@ -440,8 +411,23 @@ size_t follower_take(struct follower *follower, const struct trail_entry *entrie
 	return (size_t)(entry - entries);
 }
 
+static void send_accesses(struct follower *follower)
+{
+	struct message message = message_of(follower, MESSAGE_ACCESS);
+
+	message.time = follower->time;
+	array_each (sample, &follower->meter.samples) {
+		message.region = sample->region;
+		outbox_put(&follower->outbox, message, sample, sizeof(*sample));
+	}
+	follower->meter.samples.count = 0;
+}
+
 void follower_flush(struct follower *follower)
 {
+	if (mode_of(follower) == ENGINE_SAMPLE ||
+	    follower->meter.samples.count > MOST_UNSENT_ACCESSES)
+		send_accesses(follower);
 	if (mode_of(follower) == ENGINE_ORDER)
 		send_branches(follower);
 	outbox_send(&follower->outbox);
@@ -450,10 +436,8 @@ void follower_flush(struct follower *follower)
 static void free_tallies(struct follower *follower)
 {
 	array_each (tally, &follower->tallies) {
-		if (*tally) {
-			edges_free(&(*tally)->edges);
-			sums_free(&(*tally)->stops);
-		}
+		if (*tally)
+			tally_clear(*tally);
 		free(*tally);
 	}
 	array_free(&follower->tallies);
@@ -463,6 +447,7 @@ static void destroy(struct follower *follower)
 {
 	free_tallies(follower);
 	callers_free(&follower->callers);
+	meter_free(&follower->meter);
 	array_free(&follower->branches);
 	buffer_free(&follower->outbox.bytes);
 	free(follower);
@@ -485,11 +470,13 @@ struct follower *follower_create(const struct following *following,
 			     .keeps_contexts = following->keeps_callers &&
 					       following->settings->mode != ENGINE_SAMPLE,
 			     .base = base },
+		.meter.callers = &follower->callers,
 		.block_size = BLOCK_SIZE,
 		.stop_site = NO_SITE,
 	};
 	follower->callers.charge = &follower->callers.unkept;
-	if (contexts_clear(&follower->callers.contexts) && choose_tally(follower, base.region))
+	if (contexts_clear(&follower->callers.contexts) && choose_tally(follower, base.region) &&
+	    (!following->model || meter_simulate(&follower->meter, following->model)))
 		return follower;
 	destroy(follower);
 	return NULL;
@@ -507,8 +494,9 @@ static void send_tally(struct follower *follower, const struct tally *tally)
 	struct message message = { .thread = follower->thread, .region = tally->region };
 
 	pthread_mutex_lock(&records->lock);
-	if (mode_of(follower) == ENGINE_COUNT &&
-	    !count_report(records, tally, &follower->outbox, message))
+	if (mode_of(follower) != ENGINE_SAMPLE &&
+	    !count_report(records, tally, follower->following->settings, &follower->outbox,
+			  message))
 		fail(follower);
 	pthread_mutex_unlock(&records->lock);
 	message.kind = MESSAGE_ENTRIES;
@@ -527,6 +515,7 @@ static void send_counts(struct follower *follower)
 			message.region = (*tally)->region;
 		}
 	}
+	send_accesses(follower);
 	if (follower->callers.keeps_contexts)
 		contexts_report(&follower->callers.contexts, follower->following->records,
 				&follower->outbox, message);
@@ -537,13 +526,10 @@ void follower_take_counts(struct follower *follower, bool sends)
 {
 	if (sends)
 		send_counts(follower);
-	array_each (tally, &follower->tallies) {
-		if (*tally && (*tally)->region) {
-			edges_free(&(*tally)->edges);
-			sums_free(&(*tally)->stops);
-			**tally = (struct tally){ .region = (*tally)->region };
-		}
-	}
+	follower->meter.samples.count = 0;
+	array_each (tally, &follower->tallies)
+		if (*tally && (*tally)->region)
+			tally_clear(*tally);
 	if (!contexts_clear(&follower->callers.contexts))
 		fail(follower);
 	callers_rebase(&follower->callers, follower->callers.base);

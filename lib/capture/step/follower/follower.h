@@ -6,12 +6,13 @@
 #ifndef CAPTURE_STEP_FOLLOWER_FOLLOWER_H
 #define CAPTURE_STEP_FOLLOWER_FOLLOWER_H
 
-#include "capture/step/follower/callers.h"
 #include "capture/step/follower/count_report.h"
+#include "capture/step/follower/meter.h"
 
 /* What the followers of a family have in common. */
 struct following {
 	const struct settings *settings;
+	const struct model_sizes *model; /* NULL without --model */
 	struct code_records *records;
 	struct regions *regions;
 	const struct outbox *outbox;
@@ -21,6 +22,7 @@ struct following {
 /* Either fragment may be 0, for the kernel. */
 struct taken_branch {
 	uint32_t from, exit, to;
+	uint32_t prediction; /* its flags */
 };
 
 struct follower {
@@ -28,6 +30,7 @@ struct follower {
 	struct outbox outbox;
 	struct named_thread thread;
 	struct callers callers;
+	struct meter meter;
 
 	uint32_t fragment;  /* that the thread is in, or 0 */
 	bool is_in_syscall; /* it has reached the one that the fragment ends with */

@@ -160,6 +160,7 @@ union presence {
 /* It counts entries of the trail. */
 struct sampler {
 	uint32_t until_due, to_keep;
+	uint32_t after_due; /* the rest of the period that has the next sample */
 	uint64_t weight, period, random;
 	uint64_t samples, entries, cpu_time; /* since the period was last adjusted */
 };
@@ -219,6 +220,8 @@ struct thread {
 	struct interruption interruptions[KEPT_INTERRUPTIONS];
 	uint32_t interruption_count, spins;
 
+	uint8_t lane_indices[64], lane_mask[32]; /* of a gather, while its probe runs */
+
 	/* By the low bits of a return address: the landing of the latest such call. */
 	uint64_t landings[LANDING_COUNT];
 };
@@ -230,7 +233,7 @@ struct cpuid_leaf {
 };
 
 /* Tells this layout from that of any other release. Change it with the layout. */
-#define RUNTIME_NAME "pebt-runtime-3"
+#define RUNTIME_NAME "pebt-runtime-4"
 
 /* What the supervisor writes into a new annex. */
 struct settings {
@@ -241,11 +244,18 @@ struct settings {
 	uint64_t frequency; /* in samples a second of a thread's CPU time */
 	bool follows_calls; /* so the supervisor needs the whole trail, with each change of stack */
 	bool answers_client_requests;
+	uint32_t cache_sets; /* those of the first modelled cache; 0 without --model */
 	int32_t supervisor;
 	uint64_t earlier_annex; /* left by an earlier recording of this process; or 0 */
 	uint32_t cpuid_leaf_count;
 	struct cpuid_leaf cpuid_leaves[MAX_CPUID_LEAVES];
 };
+
+/* Whether the supervisor needs each instruction's kind of work and its operands. */
+static inline bool settings_need_work(const struct settings *settings)
+{
+	return settings->mode != ENGINE_SAMPLE || settings->cache_sets;
+}
 
 /* A slot of the hash table in which translated code looks up the target of an indirect branch. */
 struct target_slot {

@@ -153,6 +153,18 @@ enum trail_kind {
 	TRAIL_NEW_STACK, /* bits of R14, where Go has the goroutine; ESP */
 	TRAIL_TIME,      /* the high and low bits of the next sample's */
 	TRAIL_SAMPLE,    /* 1 if entries were left out before it; its period. Its stack follows */
+
+	/* Probes make these. */
+	TRAIL_RESULT, /* none; EAX, after a system call */
+	TRAIL_STRING, /* STRING_*; ECX, before or after a repeated string instruction */
+	TRAIL_ACCESS, /* see accesses.h */
+};
+
+enum {
+	STRING_ELEMENT_BITS = 3, /* the logarithm of an element's bytes */
+	STRING_COMPARES = 1 << 2,
+	STRING_HAS_ENDED = 1 << 3,
+	STRING_INSTRUCTION_SHIFT = 4, /* of its number in the fragment */
 };
 
 /* The first that is 0 is the next. Translated code may write its detail well before the rest. */
@@ -165,7 +177,7 @@ enum {
 	TRAIL_KIND_SHIFT = 28,
 	TRAIL_VALUE_MASK = (1 << TRAIL_KIND_SHIFT) - 1,
 
-	/* A fragment does not check the limit if it can only go forward within its page. */
+	/* A fragment with no probe does not check the limit if it only goes forward in its page. */
 	TRAIL_LIMIT = 1 << 12,
 	TRAIL_ENTRIES = TRAIL_LIMIT + PAGE_BYTES + (1 << 8),
 
@@ -173,6 +185,8 @@ enum {
 	SMALL_RING = 1 << 17,
 	LARGE_RING = 1 << 21,
 	IS_CLEARING = 1,
+	IS_PEEKED = 2,
+	HEAD_FLAGS = IS_CLEARING | IS_PEEKED,
 };
 
 /*
@@ -181,7 +195,9 @@ enum {
  */
 struct share {
 	/*
-	 * Bytes put into the ring. It has IS_CLEARING while `trail` still holds the last of them.
+	 * Bytes put into the ring. It has IS_CLEARING while `trail` still holds the last of them,
+	 * and IS_PEEKED once the supervisor has taken entries from `trail`, so that none of those
+	 * may be left out.
 	 */
 	atomic_uint head;
 	int32_t pid, tid;   /* of its thread, once that has started */

@@ -3,6 +3,7 @@
 
 #include <time.h>
 
+#include "capture/step/runtime/accesses.h"
 #include "capture/step/runtime/memory.h"
 #include "capture/step/runtime/requests.h"
 
@@ -14,12 +15,14 @@ enum {
 	LEAST_PERIOD = 1 << 9,
 	MOST_PERIOD = 1 << 24,
 	SAMPLES_TO_ADJUST = 32,
+	MOST_GROWTH = 4, /* so a program has some samples, however fast its first part runs */
 };
 
 /* The supervisor may have read on past the head, in the trail itself. */
 static int32_t backlog_of(struct share *share)
 {
-	return (int32_t)(atomic_load(&share->head) - atomic_load(&share->tail));
+	return (int32_t)((atomic_load(&share->head) & ~(unsigned)HEAD_FLAGS) -
+			 atomic_load(&share->tail));
 }
 
 static bool make_room(struct thread *thread, uint32_t size)
@@ -34,20 +37,27 @@ static bool make_room(struct thread *thread, uint32_t size)
 	return ask(thread, REQUEST_DRAIN);
 }
 
-static void publish(struct thread *thread, const struct trail_entry *entries, uint32_t count,
-		    uint32_t flag)
+/* Gives the head that would follow them, or the present one if they are not wanted any more. */
+static uint32_t copy_to_ring(struct thread *thread, const struct trail_entry *entries,
+			     uint32_t count)
 {
 	struct share *share = share_of(thread);
-	uint32_t size = count * (uint32_t)sizeof(*entries), head = atomic_load(&share->head), start,
-		 first_part;
+	uint32_t size = count * (uint32_t)sizeof(*entries),
+		 head = atomic_load(&share->head) & ~(unsigned)HEAD_FLAGS, start, first_part;
 
 	if (!size || !make_room(thread, size))
-		return;
+		return head;
 	start = head % thread->ring_size;
 	first_part = (uint32_t)min_u64(size, thread->ring_size - start);
 	__builtin_memcpy(share->ring + start, entries, first_part);
 	__builtin_memcpy(share->ring, (const char *)entries + first_part, size - first_part);
-	atomic_store(&share->head, head + size + flag);
+	return head + size;
+}
+
+static void publish(struct thread *thread, const struct trail_entry *entries, uint32_t count,
+		    uint32_t flag)
+{
+	atomic_store(&share_of(thread)->head, copy_to_ring(thread, entries, count) | flag);
 }
 
 static uint64_t now(clockid_t clock)
@@ -67,13 +77,21 @@ static uint32_t random_below(struct sampler *sampler, uint64_t limit)
 	return (uint32_t)(sampler->random % limit);
 }
 
-/* Unless the user fixes it, it is jittered: a constant period would fall in step with some loop. */
+/* Some entries are no taken branches, so a stack needs more than its depth. */
+static uint32_t window_size(void)
+{
+	return 2 * settings()->depth + 2;
+}
+
+/* Each period has its sample at a random place. A fixed one would fall in step with some loop. */
 static void begin_period(struct sampler *sampler)
 {
-	sampler->weight = settings()->period
-				  ? settings()->period
-				  : sampler->period / 2 + random_below(sampler, sampler->period);
-	sampler->until_due = (uint32_t)sampler->weight;
+	uint32_t period = (uint32_t)(settings()->period ? settings()->period : sampler->period);
+	uint32_t place = random_below(sampler, period - min_u64(period, window_size()) + 1);
+
+	sampler->weight = period;
+	sampler->until_due = sampler->after_due + place;
+	sampler->after_due = period - place;
 }
 
 static void adjust_period(struct sampler *sampler)
@@ -82,7 +100,8 @@ static void adjust_period(struct sampler *sampler)
 	uint64_t fitting = sampler->entries * (NS_PER_SECOND / settings()->frequency) /
 			   (cpu_time - sampler->cpu_time + 1);
 
-	sampler->period = min_u64(max_u64(fitting, LEAST_PERIOD), MOST_PERIOD);
+	sampler->period = min_u64(max_u64(fitting, LEAST_PERIOD),
+				  min_u64(MOST_GROWTH * sampler->period, MOST_PERIOD));
 	sampler->cpu_time = cpu_time;
 	sampler->samples = sampler->entries = 0;
 }
@@ -93,10 +112,9 @@ static struct trail_entry entry_of(enum trail_kind kind, uint32_t value, uint32_
 				     .detail = detail };
 }
 
-/* Some entries are no taken branches, so a stack needs more than its depth. */
-static uint32_t window_size(void)
+static bool needs_whole_trail(void)
 {
-	return 2 * settings()->depth + 2;
+	return settings()->follows_calls || settings()->cache_sets;
 }
 
 static void begin_sample(struct thread *thread)
@@ -105,7 +123,7 @@ static void begin_sample(struct thread *thread)
 	uint64_t time = now(CLOCK_MONOTONIC);
 	const struct trail_entry entries[] = {
 		entry_of(TRAIL_TIME, (uint32_t)(time >> 32), (uint32_t)time),
-		entry_of(TRAIL_SAMPLE, !settings()->follows_calls && !sampler->to_keep,
+		entry_of(TRAIL_SAMPLE, !needs_whole_trail() && !sampler->to_keep,
 			 (uint32_t)sampler->weight),
 	};
 
@@ -117,21 +135,54 @@ static void begin_sample(struct thread *thread)
 	begin_period(sampler);
 }
 
+/* Gives how many of the entries it takes to pass `*steps` of them. Those of probes do not count. */
+static uint32_t pass_steps(const struct trail_entry *entries, uint32_t count, uint32_t *steps)
+{
+	uint32_t part = 0, passed = 0;
+
+	if (!settings()->cache_sets)
+		return *steps = (uint32_t)min_u64(count, *steps);
+	for (; part < count && passed < *steps; part++)
+		passed += entries[part].what >> TRAIL_KIND_SHIFT < TRAIL_RESULT;
+	*steps = passed;
+	return part;
+}
+
 static void publish_samples(struct thread *thread, const struct trail_entry *entries,
 			    uint32_t count)
 {
 	struct sampler *sampler = &thread->sampler;
 
 	for (uint32_t part; count; entries += part, count -= part) {
-		uint32_t kept;
+		uint32_t steps, kept;
 
 		if (!sampler->until_due)
 			begin_sample(thread);
-		part = (uint32_t)min_u64(count, sampler->until_due);
-		kept = (uint32_t)min_u64(part, sampler->to_keep);
-		publish(thread, entries, settings()->follows_calls ? part : kept, 0);
+		steps = sampler->until_due;
+		part = pass_steps(entries, count, &steps);
+		kept = (uint32_t)min_u64(steps, sampler->to_keep);
+		publish(thread, entries, needs_whole_trail() ? part : kept, 0);
 		sampler->to_keep -= kept;
-		sampler->until_due -= part;
+		sampler->until_due -= steps;
+	}
+}
+
+/* Its frame is large, so it is kept out of the usual flush. */
+static __attribute__((noinline)) void publish_with_accesses(struct thread *thread, uint32_t count)
+{
+	struct share *share = share_of(thread);
+	struct trail_entry joined[ACCESS_REGISTERS];
+	uint32_t kept = accesses_filter(share->trail, count, settings()->cache_sets, joined);
+	unsigned unpeeked = atomic_load(&share->head) & ~(unsigned)HEAD_FLAGS;
+
+	if (settings()->mode == ENGINE_SAMPLE) {
+		publish_samples(thread, joined, kept);
+	} else if (!atomic_compare_exchange_strong(&share->head, &unpeeked,
+						   copy_to_ring(thread, joined, kept) |
+							   IS_CLEARING)) {
+		for (uint32_t i = 0; i < count; i++)
+			joined[i] = entry_joined(&share->trail[i]);
+		publish(thread, joined, count, IS_CLEARING);
 	}
 }
 
@@ -143,7 +194,9 @@ static void set_limit(struct thread *thread)
 			 : sampler->to_keep                ? sampler->to_keep
 							   : sampler->until_due + window_size();
 
-	thread->trail_limit = thread->trail + min_u64(limit, TRAIL_LIMIT);
+	thread->trail_limit =
+		thread->trail +
+		min_u64(limit, settings()->cache_sets ? ACCESS_TRAIL_LIMIT : TRAIL_LIMIT);
 }
 
 static void clear(struct thread *thread, size_t count)
@@ -164,7 +217,9 @@ void trail_flush(struct thread *thread)
 	if (!has_share(thread))
 		return;
 	detail = thread->trail->detail;
-	if (settings()->mode == ENGINE_SAMPLE)
+	if (settings()->cache_sets)
+		publish_with_accesses(thread, count);
+	else if (settings()->mode == ENGINE_SAMPLE)
 		publish_samples(thread, share->trail, count);
 	else
 		publish(thread, share->trail, count, IS_CLEARING);
@@ -193,8 +248,6 @@ void trail_begin(struct thread *thread)
 					     .random = now(CLOCK_MONOTONIC) | 1,
 					     .cpu_time = now(CLOCK_THREAD_CPUTIME_ID) };
 		begin_period(sampler);
-		/* A random phase lets the first branches be sampled too. */
-		sampler->until_due = random_below(sampler, sampler->until_due);
 	}
 	thread->drain_count = thread->ring_size == LARGE_RING ? DRAINS_TO_GROW : 0;
 	clear(thread, 0);

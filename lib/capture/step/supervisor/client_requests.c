@@ -64,6 +64,7 @@ static void close_region(struct family *family, struct member *member, const cha
 		struct seat *seat = family->seats.items[*number];
 
 		thread_look_at(family, seat);
+		thread_place_accesses(family, seat);
 		pthread_mutex_lock(&seat->lock);
 		if (seat->follower)
 			follower_take_counts(seat->follower, name || !closed);

@@ -77,6 +77,7 @@ static uint32_t add(struct family *family, struct member *member, struct sideban
 	outbox_send(&family->outbox);
 	number = (uint32_t)family->mappings.count + 1;
 	if (family->records.follows_calls && !mapping.is_anonymous &&
+	    map->record.protection & PROTECTION_EXECUTE &&
 	    !(mapping.functions = function_maps_read(family->function_maps, map, file_of(map))))
 		return 0;
 	return array_append(&family->mappings, mapping) && array_append(&member->mappings, number)
@@ -102,4 +103,41 @@ enum loss code_mappings_find(struct family *family, struct member *member, uint6
 	}
 	buffer_free(&storage);
 	return loss;
+}
+
+static int compare_accesses(const void *a, const void *b)
+{
+	return compare_u64((*(struct sampled_access *const *)a)->data.address,
+			   (*(struct sampled_access *const *)b)->data.address);
+}
+
+void code_mappings_place(struct family *family, struct member *member,
+			 struct sampled_access *samples, size_t count)
+{
+	ARRAY(struct sampled_access *) unplaced = { 0 };
+	struct buffer storage = { 0 };
+	struct sideband_draft map;
+	size_t next = 0;
+	char *text;
+
+	for (size_t i = 0; i < count; i++)
+		if (!samples[i].data.mapping && !array_append(&unplaced, &samples[i]))
+			break;
+	array_sort(&unplaced, compare_accesses);
+	text = unplaced.count ? reread_system_file(&storage, member->maps) : NULL;
+	while (next < unplaced.count && process_maps_next(&text, &map)) {
+		uint32_t number = 0;
+
+		for (; next < unplaced.count &&
+		       unplaced.items[next]->data.address < map.record.start + map.record.length;
+		     next++) {
+			struct code_address *data = &unplaced.items[next]->data;
+
+			if (data->address >= map.record.start &&
+			    (number || (number = add(family, member, &map))))
+				data->mapping = family->mappings.items[number - 1].number;
+		}
+	}
+	array_free(&unplaced);
+	buffer_free(&storage);
 }

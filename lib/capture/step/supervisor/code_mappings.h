@@ -12,4 +12,8 @@
 enum loss code_mappings_find(struct family *family, struct member *member, uint64_t pc,
 			     uint32_t *number);
 
+/* Gives sampled accesses the mappings that hold their data now. Memory that was freed has none. */
+void code_mappings_place(struct family *family, struct member *member,
+			 struct sampled_access *samples, size_t count);
+
 #endif

@@ -45,6 +45,7 @@ void family_begin(struct family *family)
 						 .follows_calls = orders->settings.follows_calls };
 	family->following = (struct following){
 		.settings = &orders->settings,
+		.model = orders->settings.cache_sets ? &orders->model : NULL,
 		.records = &family->records,
 		.regions = family->function_maps->regions,
 		.outbox = &family->outbox,

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #include "capture/step/supervisor/followed_threads.h"
 
+#include "capture/step/supervisor/code_mappings.h"
 #include "capture/step/supervisor/trails.h"
 #include "capture/system/running.h"
 #include "capture/system/system_files.h"
@@ -93,6 +94,18 @@ void thread_look_at(struct family *family, struct seat *seat)
 		report(family, seat, PEBT_NAME, time);
 }
 
+void thread_place_accesses(struct family *family, struct seat *seat)
+{
+	if (!family->following.model)
+		return;
+	trail_follow(family, seat);
+	pthread_mutex_lock(&seat->lock);
+	if (seat->follower)
+		code_mappings_place(family, seat->member, seat->follower->meter.samples.items,
+				    seat->follower->meter.samples.count);
+	pthread_mutex_unlock(&seat->lock);
+}
+
 void thread_poll(struct family *family, struct seat *seat)
 {
 	unsigned head = atomic_load(&seat->share->head);
@@ -103,6 +116,7 @@ void thread_poll(struct family *family, struct seat *seat)
 	thread_look_at(family, seat);
 	outbox_send(&family->outbox);
 	trail_follow(family, seat);
+	thread_place_accesses(family, seat);
 	pthread_mutex_lock(&seat->lock);
 	follower_flush(seat->follower);
 	pthread_mutex_unlock(&seat->lock);

@@ -21,4 +21,7 @@ void thread_poll(struct family *family, struct seat *seat);
 /* Reports its counts. Its trail must have been caught up with. */
 void thread_finish(struct family *family, struct seat *seat);
 
+/* Finds the mappings of its sampled accesses, which is possible only while its process lives. */
+void thread_place_accesses(struct family *family, struct seat *seat);
+
 #endif

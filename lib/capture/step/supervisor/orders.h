@@ -5,6 +5,7 @@
 
 #include <sys/types.h>
 
+#include "capture/request/model_sizes.h"
 #include "capture/step/runtime/layout.h"
 #include "symbols/search/search.h"
 
@@ -16,6 +17,7 @@ struct orders {
 	pid_t pid;
 	bool is_running;          /* rather than a command that waits to be released */
 	struct settings settings; /* those that all processes have in common */
+	struct model_sizes model; /* if the settings have `cache_sets` */
 	bool keeps_callers;
 	const char *const *within; /* patterns of functions */
 	size_t within_count;

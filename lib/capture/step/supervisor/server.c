@@ -144,12 +144,13 @@ static void drop_share(struct family *family, struct seat *seat)
 
 static void read_names(struct family *family, struct seat *asker, bool of_all)
 {
-	if (!of_all) {
-		thread_look_at(family, asker);
-		return;
+	for (size_t i = 0; i < (of_all ? asker->member->seats.count : 1); i++) {
+		struct seat *seat =
+			of_all ? family->seats.items[asker->member->seats.items[i]] : asker;
+
+		thread_look_at(family, seat);
+		thread_place_accesses(family, seat);
 	}
-	array_each (number, &asker->member->seats)
-		thread_look_at(family, family->seats.items[*number]);
 }
 
 static enum loss handle(const struct server *server, struct seat *seat, struct mailbox *mailbox)

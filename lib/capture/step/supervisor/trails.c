@@ -5,6 +5,7 @@
 
 #include "base/numbers.h"
 #include "base/workers.h"
+#include "capture/step/runtime/accesses.h"
 
 enum {
 	ENTRY_SIZE = sizeof(struct trail_entry),
@@ -19,7 +20,7 @@ enum {
 static uint32_t backlog_of(const struct seat *seat)
 {
 	int32_t backlog =
-		(int32_t)((atomic_load(&seat->share->head) & ~(unsigned)IS_CLEARING) - seat->tail);
+		(int32_t)((atomic_load(&seat->share->head) & ~(unsigned)HEAD_FLAGS) - seat->tail);
 
 	return backlog > 0 ? (uint32_t)min_u64((uint32_t)backlog, seat->ring_size) / ENTRY_SIZE *
 				     ENTRY_SIZE
@@ -66,15 +67,18 @@ static uint32_t take_unflushed(struct seat *seat)
 	for (int peeks = 0; peeks < MOST_PEEKS; peeks++) {
 		uint32_t head = atomic_load(&seat->share->head),
 			 awaited = take_from_ring(seat, UINT32_MAX);
-		size_t first = (seat->tail - head) / ENTRY_SIZE, count = 0;
+		size_t first = (seat->tail - (head & ~(unsigned)HEAD_FLAGS)) / ENTRY_SIZE,
+		       count = 0;
 
 		if (awaited != NO_SHARE || head & IS_CLEARING)
 			return awaited;
 		for (; first + count < TRAIL_ENTRIES &&
 		       __atomic_load_n(&trail[first + count].what, __ATOMIC_ACQUIRE);
 		     count++)
-			copy[count] = trail[first + count];
-		if (atomic_load(&seat->share->head) == head)
+			copy[count] = first + count < ACCESS_REGISTERS
+					      ? entry_joined(&trail[first + count])
+					      : trail[first + count];
+		if (atomic_compare_exchange_strong(&seat->share->head, &head, head | IS_PEEKED))
 			return take(seat, copy, count);
 	}
 	return NO_SHARE;

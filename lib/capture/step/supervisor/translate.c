@@ -159,6 +159,7 @@ static enum loss translate_code(struct job *job, struct member *member)
 				       .mapping = mapping.span,
 				       .end = span_end(mapping.span),
 				       .may_change = mapping.may_change,
+				       .needs_work = settings_need_work(&family->orders->settings),
 				       .pages = pages_for(job, member) };
 	if (mapping.may_change || mapping.is_anonymous)
 		reader.pages = NULL;

@@ -8,6 +8,7 @@ enum {
 	REX = 0x40,
 	REX_W = 8,
 	REX_R = 4,
+	REX_X = 2,
 	REX_B = 1,
 	NEAR_JUMP = 0xe9,
 };
@@ -50,9 +51,11 @@ static void put_memory_operand(struct assembler *as, unsigned reg, struct operan
 	enum {
 		WITH_BYTE = 0x40,
 		WITH_32_BITS = 0x80,
-		SIB_OF_RSP = 0x24,
-		SIB_OF_NOTHING = 0x25,
+		NO_INDEX = RSP << 3,
 	};
+	unsigned index = operand.scale ? (unsigned)__builtin_ctz(operand.scale) << 6 |
+						 operand.index % 8U << 3
+				       : NO_INDEX;
 	bool is_short = (int8_t)operand.displacement == operand.displacement;
 	uint8_t mode = !operand.displacement && operand.base % 8 != RBP ? 0
 		       : is_short                                       ? WITH_BYTE
@@ -64,13 +67,14 @@ static void put_memory_operand(struct assembler *as, unsigned reg, struct operan
 		return;
 	}
 	if (operand.base == NO_BASE) {
-		PUT(as, (uint8_t)(reg << 3 | RSP), SIB_OF_NOTHING);
+		PUT(as, (uint8_t)(reg << 3 | RSP), (uint8_t)(index | RBP));
 		put_32(as, (uint32_t)operand.displacement);
 		return;
 	}
-	PUT(as, (uint8_t)(mode | reg << 3 | operand.base % 8));
-	if (operand.base % 8 == RSP)
-		PUT(as, SIB_OF_RSP);
+	if (operand.scale || operand.base % 8 == RSP)
+		PUT(as, (uint8_t)(mode | reg << 3 | RSP), (uint8_t)(index | operand.base % 8));
+	else
+		PUT(as, (uint8_t)(mode | reg << 3 | operand.base % 8));
 	put_bytes(as, &operand.displacement, !mode ? 0 : is_short ? 1 : 4);
 }
 
@@ -79,6 +83,7 @@ void put_operation(struct assembler *as, enum width width, enum opcode opcode, u
 {
 	const uint8_t two_registers = 0xc0;
 	uint8_t rex = (width == BITS_64 ? REX_W : 0) | (reg >= R8 ? REX_R : 0) |
+		      (operand.scale && operand.index >= R8 ? REX_X : 0) |
 		      (operand.base >= R8 && operand.base < NO_BASE ? REX_B : 0);
 
 	if (operand.is_in_thread)
@@ -104,19 +109,42 @@ void put_store(struct assembler *as, struct operand operand, uint32_t value)
 	put_32(as, value);
 }
 
-static struct operand slot_of(unsigned reg)
+/* vmovdqu, or vmovdqu64. Both prefixes hold the high bits of the register inverted. */
+void put_vector_store(struct assembler *as, unsigned reg, size_t size, bool has_avx512,
+		      size_t offset)
+{
+	const uint8_t vex = 0xc5, evex = 0x62, store = 0x7f;
+	unsigned length = size > 32 ? 2 : size > 16, high = (~reg & 8) << 4;
+
+	if (has_avx512)
+		PUT(as, GS_PREFIX, evex, (uint8_t)(high | 0x61 | (~reg & 16)), 0xfe,
+		    (uint8_t)(length << 5 | 8), store);
+	else
+		PUT(as, GS_PREFIX, vex, (uint8_t)(high | 0x7a | length << 2), store);
+	put_memory_operand(as, reg % 8, IN_THREAD_AT(NO_BASE, offset));
+}
+
+void put_opmask_store(struct assembler *as, unsigned reg, size_t offset)
+{
+	static const uint8_t kmovw_in_thread[] = { GS_PREFIX, 0xc5, 0xf8, 0x91 };
+
+	put_bytes(as, kmovw_in_thread, sizeof(kmovw_in_thread));
+	put_memory_operand(as, reg, IN_THREAD_AT(NO_BASE, offset));
+}
+
+struct operand spill_of(unsigned reg)
 {
 	return IN_THREAD_AT(NO_BASE, offsetof(struct thread, registers) + reg * sizeof(uint64_t));
 }
 
 void put_spill(struct assembler *as, unsigned reg)
 {
-	put_operation(as, BITS_64, MOVE_TO, reg, slot_of(reg));
+	put_operation(as, BITS_64, MOVE_TO, reg, spill_of(reg));
 }
 
 void put_unspill(struct assembler *as, unsigned reg)
 {
-	put_operation(as, BITS_64, MOVE_FROM, reg, slot_of(reg));
+	put_operation(as, BITS_64, MOVE_FROM, reg, spill_of(reg));
 }
 
 void put_constant(struct assembler *as, unsigned reg, uint64_t value)
@@ -186,6 +214,20 @@ void put_mark(struct assembler *as, struct mark mark)
 	as->has_overflowed |= out->mark_count == MAX_TRANSLATION_MARKS;
 	if (!as->has_overflowed)
 		out->marks[out->mark_count++] = mark;
+}
+
+struct mark mark_before(const struct assembler *as, uint64_t offset)
+{
+	return (struct mark){ .kind = MARK_BEFORE,
+			      .restart = here(as),
+			      .owner = as->fragment,
+			      .offset = (uint16_t)offset };
+}
+
+void restart_here(struct assembler *as, uint32_t first)
+{
+	for (uint32_t i = first; i < as->out->mark_count; i++)
+		as->out->marks[i].restart = here(as);
 }
 
 uint32_t add_exit(struct assembler *as, uint32_t routine, struct exit exit)

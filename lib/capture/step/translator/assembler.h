@@ -31,6 +31,7 @@ enum opcode {
 	AND_FROM = 0x23,
 	SUBTRACT_FROM = 0x2b,
 	COMPARE_WITH = 0x3b,
+	MOVE_SIGNED_32 = 0x63,
 	MULTIPLY_BY_CONSTANT = 0x69,
 	MOVE_TO = 0x89,
 	MOVE_FROM = 0x8b,
@@ -46,6 +47,7 @@ enum lone_opcode {
 	SHIFT_RIGHT = 0xc15,
 	MOVE_BYTE = 0xc60,
 	MOVE_CONSTANT = 0xc70,
+	TEST_BYTE = 0xf60,
 	JUMP_THROUGH = 0xff4,
 	PUSH_FROM = 0xff6,
 };
@@ -74,6 +76,7 @@ enum {
 /* A register, or memory at a base plus a displacement. For RIP, the displacement is a place. */
 struct operand {
 	uint8_t base;
+	uint8_t index, scale; /* the scale is 0 with no index */
 	bool is_memory, is_in_thread;
 	int32_t displacement;
 };
@@ -114,6 +117,12 @@ void put_lone_operation(struct assembler *as, enum width width, enum lone_opcode
 /* Stores 32 bits. */
 void put_store(struct assembler *as, struct operand operand, uint32_t value);
 
+/* Stores at least `size` bytes of a vector register, at an offset in the thread. */
+void put_vector_store(struct assembler *as, unsigned reg, size_t size, bool has_avx512,
+		      size_t offset);
+void put_opmask_store(struct assembler *as, unsigned reg, size_t offset);
+
+struct operand spill_of(unsigned reg);
 void put_spill(struct assembler *as, unsigned reg);
 void put_unspill(struct assembler *as, unsigned reg);
 void put_constant(struct assembler *as, unsigned reg, uint64_t value);
@@ -131,6 +140,13 @@ void land_distance(struct assembler *as, uint32_t distance_place);
 
 /* The mark holds from here on, and replaces any mark that is already at this place. */
 void put_mark(struct assembler *as, struct mark mark);
+
+/* The mark for code that has had no effect beyond this offset of the fragment, and may run again.
+ */
+struct mark mark_before(const struct assembler *as, uint64_t offset);
+
+/* A thread that is stopped under the marks from `first` on skips the rest of their code. */
+void restart_here(struct assembler *as, uint32_t first);
 
 /* Gives its number. `routine` is the ENTRY_ that suits what is spilled. */
 uint32_t add_exit(struct assembler *as, uint32_t routine, struct exit exit);

@@ -25,6 +25,7 @@ struct code_reader {
 	uint64_t end;          /* of what may be run: that of the mapping, or of the one after it */
 	uint64_t function_end; /* where a fragment must end, since another function follows */
 	bool may_change;       /* without any system call, as where it is writable */
+	bool needs_work;       /* of each instruction */
 	struct code_pages *pages; /* or NULL */
 };
 

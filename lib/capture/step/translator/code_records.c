@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 #include "capture/step/translator/code_records.h"
 
+#include <pebt/sample.h>
+
 const struct fragment_record *code_records_fragment(const struct code_records *records,
 						    uint32_t number)
 {
@@ -22,7 +24,10 @@ static bool add_points(struct code_records *records, const struct source_fragmen
 		point.type =
 			(uint8_t)(at->operation == OPERATION_SYSCALL ? BRANCH_SYSCALL : at->type);
 		point.way = at->way;
-		if (!array_append(&records->lengths, at->length) ||
+		if (!array_append(
+			    &records->instructions,
+			    ((struct instruction_record){ .length = at->length,
+							  .work = at->work.kinds & 0xffffff })) ||
 		    (point.type && !array_append(&records->points, point)))
 			return false;
 	}
@@ -47,7 +52,7 @@ uint32_t code_records_add_fragment(struct code_records *records,
 	if (number > MAX_FRAGMENT_ID || !array_extend(&records->points, 1))
 		return 0;
 	record.pc = source->pc;
-	record.lengths = (uint32_t)records->lengths.count;
+	record.first_instruction = (uint32_t)records->instructions.count;
 	record.count = source->count;
 	record.first_point = (uint32_t)records->points.count;
 	if (!add_points(records, source, number) || !array_extend(&records->fragments, number + 1))
@@ -90,14 +95,37 @@ uint32_t code_records_count_before(const struct code_records *records,
 	uint32_t count = 0;
 
 	for (uint32_t end = 0; end < offset && count < fragment->count; count++)
-		end += records->lengths.items[fragment->lengths + count];
+		end += records->instructions.items[fragment->first_instruction + count].length;
 	return count;
 }
 
-struct step_branch code_records_branch(const struct code_records *records, uint32_t point,
-				       uint32_t fragment)
+uint32_t code_records_cycles_before(const struct code_records *records,
+				    const struct fragment_record *fragment, uint32_t count)
 {
-	struct step_branch branch = { .type = BRANCH_FROM_KERNEL };
+	uint32_t cycles = 0;
+
+	while (count--)
+		cycles += work_set_cycles(
+			records->instructions.items[fragment->first_instruction + count].work);
+	return cycles;
+}
+
+struct code_address code_records_address(const struct code_records *records, uint32_t fragment,
+					 uint32_t instruction)
+{
+	const struct fragment_record *record = &records->fragments.items[fragment];
+	struct code_address at = start_of(record);
+
+	for (uint32_t i = 0; i < instruction && i < record->count; i++)
+		at.address += records->instructions.items[record->first_instruction + i].length;
+	return at;
+}
+
+struct step_branch code_records_branch(const struct code_records *records, uint32_t point,
+				       uint32_t fragment, uint64_t prediction)
+{
+	struct step_branch branch = { 0 };
+	uint64_t type = BRANCH_FROM_KERNEL;
 
 	if (fragment)
 		branch.to = start_of(&records->fragments.items[fragment]);
@@ -106,8 +134,9 @@ struct step_branch code_records_branch(const struct code_records *records, uint3
 
 		branch.from = start_of(&records->fragments.items[from->fragment]);
 		branch.from.address += from->offset;
-		branch.type = from->type;
+		type = from->type;
 	}
+	branch.flags = type << PEBT_BRANCH_TYPE_SHIFT | prediction;
 	return branch;
 }
 
@@ -119,5 +148,5 @@ void code_records_free(struct code_records *records)
 	array_free(&records->fragments);
 	array_free(&records->points);
 	array_free(&records->functions);
-	array_free(&records->lengths);
+	array_free(&records->instructions);
 }

@@ -32,7 +32,7 @@ struct fragment_record {
 	uint64_t pc;
 	uint32_t mapping; /* as the recorder numbers them */
 	uint32_t function;
-	uint32_t lengths, count; /* its instructions' first index in `lengths`, and their number */
+	uint32_t first_instruction, count;
 	uint32_t first_point, point_count;
 	/*
 	 * The name of a function of --within that was inlined into it, and the offset of that code.
@@ -40,6 +40,13 @@ struct fragment_record {
 	const char *inlined_region;
 	uint32_t inlined_offset;
 };
+
+struct instruction_record {
+	uint32_t length : 8;
+	work_set work : 24;
+};
+
+_Static_assert(WORK_TAKEN_BRANCH <= 24, "an instruction's own kinds of work must fit");
 
 /* A way out of a fragment. */
 struct point_record {
@@ -63,7 +70,7 @@ struct code_records {
 	ARRAY(struct fragment_record) fragments; /* from 1 */
 	ARRAY(struct point_record) points;       /* from 1 */
 	ARRAY(struct function_record) functions;
-	ARRAY(uint8_t) lengths;
+	ARRAY(struct instruction_record) instructions;
 };
 
 /*
@@ -91,14 +98,27 @@ const struct fragment_record *code_records_fragment(const struct code_records *r
 uint32_t code_records_count_before(const struct code_records *records,
 				   const struct fragment_record *fragment, uint32_t offset);
 
+/* The price of a fragment's first instructions. */
+uint32_t code_records_cycles_before(const struct code_records *records,
+				    const struct fragment_record *fragment, uint32_t count);
+
+/* Where one of a fragment's instructions is. A number past the last gives its end. */
+struct code_address code_records_address(const struct code_records *records, uint32_t fragment,
+					 uint32_t instruction);
+
 /* The branch from a point to a fragment. Either may be 0, which stands for the kernel. */
 struct step_branch code_records_branch(const struct code_records *records, uint32_t point,
-				       uint32_t fragment);
+				       uint32_t fragment, uint64_t prediction);
 
 static inline const struct function_record *
 code_records_function(const struct code_records *records, uint32_t function)
 {
 	return &records->functions.items[function & FUNCTION_NUMBER_MASK];
+}
+
+static inline bool is_taken_branch(const struct point_record *point)
+{
+	return point->type && point->type != BRANCH_SYSCALL;
 }
 
 /* Where code has no bounds, nothing tells one function from another. */

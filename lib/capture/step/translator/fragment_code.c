@@ -3,6 +3,7 @@
 
 #include "base/numbers.h"
 #include "capture/step/translator/linking.h"
+#include "capture/step/translator/probes.h"
 
 enum {
 	ENTRY_WORD = 8,         /* the bytes that the runtime stores at once to patch an entry */
@@ -26,21 +27,6 @@ struct emitter {
 	/* Where the last instruction's effect ends, if more code had to follow it. */
 	uint32_t effect_end;
 };
-
-static struct mark mark_before(const struct assembler *as, uint64_t offset)
-{
-	return (struct mark){ .kind = MARK_BEFORE,
-			      .restart = here(as),
-			      .owner = as->fragment,
-			      .offset = (uint16_t)offset };
-}
-
-/* A thread that is stopped under the marks from `first` on skips the rest of their code. */
-static void restart_here(struct assembler *as, uint32_t first)
-{
-	for (uint32_t i = first; i < as->out->mark_count; i++)
-		as->out->marks[i].restart = here(as);
-}
 
 static struct mark mark_spill(struct emitter *at, unsigned reg)
 {
@@ -304,14 +290,9 @@ static void put_syscall(struct emitter *at)
 	uint32_t exit =
 		add_exit(as, ENTRY_EXIT,
 			 (struct exit){ .kind = EXIT_SYSCALL, .target = at->next - SYSCALL_SIZE });
-	uint32_t offset = end_of_instruction(at) - SYSCALL_SIZE, first_mark, distance;
+	uint32_t offset = end_of_instruction(at) - SYSCALL_SIZE, distance;
 
-	put_operation(as, BITS_32, MOVE_TO, RAX, IN_TRAIL(detail));
-	put_store(as, IN_TRAIL(what), (uint32_t)TRAIL_SYSCALL << TRAIL_KIND_SHIFT);
-	first_mark = as->out->mark_count;
-	put_mark(as, mark_before(as, offset));
-	put_trail_step(as);
-	restart_here(as, first_mark);
+	put_entry_once(as, (uint32_t)TRAIL_SYSCALL << TRAIL_KIND_SHIFT, RAX, offset);
 	choose_r11(at, true, offset);
 	put_mark(as, mark_before(as, offset));
 	exit_numbered(as, exit)->back = here(as);
@@ -442,6 +423,20 @@ static void put_translation(struct emitter *at, enum operation operation)
 		put_indirect(at);
 }
 
+static void put_any_probe(struct emitter *at, enum probe_side side)
+{
+	const struct source_fragment *source = at->plan->source;
+	uint32_t number = (uint32_t)(at->instruction - source->instructions);
+
+	if (!has_probe(at->as->settings, source, number, side))
+		return;
+	choose_r11(at, false,
+		   side == PROBE_BEFORE ? at->instruction->offset : end_of_instruction(at));
+	put_probe(at->as, source, number, side);
+	at->way = 0;
+	at->is_copying = false;
+}
+
 static void put_instruction(struct emitter *at)
 {
 	const struct source_instruction *instruction = at->instruction;
@@ -450,6 +445,7 @@ static void put_instruction(struct emitter *at)
 	bool may_switch =
 		instruction->loads_rsp && at->as->settings->follows_calls && !has_sequence;
 
+	put_any_probe(at, PROBE_BEFORE);
 	if (may_switch) {
 		put_mark(at->as, mark_before(at->as, instruction->offset));
 		put_operation(at->as, BITS_64, MOVE_TO, RSP, IN_THREAD(old_rsp));
@@ -458,6 +454,7 @@ static void put_instruction(struct emitter *at)
 	if (operation >= OPERATION_BRANCH || instruction->uses_r11)
 		choose_r11(at, operation < OPERATION_BRANCH, instruction->offset);
 	put_translation(at, operation);
+	put_any_probe(at, PROBE_AFTER);
 	if (may_switch)
 		put_switch_check(at);
 	/* The kernel may abort a sequence anywhere, and the program's R11 must then be known. */
@@ -524,13 +521,21 @@ static bool is_later_in_page(uint64_t pc, uint64_t target)
 }
 
 /* An indirect branch checks the trail's limit itself. */
-static bool must_check_limit(const struct source_fragment *source)
+static bool must_check_limit(const struct settings *settings, const struct source_fragment *source)
 {
-	for (size_t i = 0; i < source->count; i++)
-		if (is_direct_branch(&source->instructions[i]) &&
-		    !is_later_in_page(source->pc, source->instructions[i].target))
+	bool has_probes = false;
+
+	for (uint32_t i = 0; i < source->count; i++) {
+		const struct source_instruction *instruction = &source->instructions[i];
+
+		has_probes |= has_probe(settings, source, i, PROBE_BEFORE) ||
+			      has_probe(settings, source, i, PROBE_AFTER);
+		if (is_direct_branch(instruction) &&
+		    (has_probes || !is_later_in_page(source->pc, instruction->target)))
 			return true;
-	return source->goes_on && !is_later_in_page(source->pc, source->pc + source->size);
+	}
+	return source->goes_on &&
+	       (has_probes || !is_later_in_page(source->pc, source->pc + source->size));
 }
 
 /* Its first instruction is long enough for the runtime to replace it with a jump. */
@@ -548,7 +553,7 @@ static void put_entry(struct assembler *as, const struct fragment_plan *plan)
 	first_mark = as->out->mark_count;
 	put_mark(as, mark_before(as, 0));
 	put_trail_step(as);
-	if (must_check_limit(plan->source))
+	if (must_check_limit(as->settings, plan->source))
 		put_limit_check(as, mark_before(as, 0), plan->needs_flags);
 	restart_here(as, first_mark);
 }

@@ -94,7 +94,7 @@ static void put_hash(struct assembler *as)
 }
 
 /* Goes to the code of the slot at RCX if that is the target's. Gives the jump to land otherwise. */
-static uint32_t put_probe(struct assembler *as)
+static uint32_t put_slot_check(struct assembler *as)
 {
 	uint32_t is_other;
 
@@ -120,7 +120,7 @@ void put_shared_search(struct assembler *as)
 			   AT(RCX, offsetof(struct target_slot, pc)));
 	put_32(as, 0);
 	put_jump(as, IF_EQUAL, ENTRY_FRAME_EXIT);
-	land_short_jump(as, put_probe(as));
+	land_short_jump(as, put_slot_check(as));
 	put_mark(as, seeking(0));
 	put_operation(as, BITS_64, LOAD_ADDRESS, RCX, AT(RCX, sizeof(struct target_slot)));
 	put_jump(as, ALWAYS, next_slot);
@@ -148,7 +148,7 @@ void put_target_search(struct assembler *as, uint32_t exit)
 	put_limit_comparison(as);
 	is_full = put_short_jump(as, SHORT_JUMP_IF | IF_NOT_BELOW);
 	put_hash(as);
-	land_short_jump(as, put_probe(as));
+	land_short_jump(as, put_slot_check(as));
 	land_short_jump(as, is_full);
 	put_mark(as, seeking(exit));
 	put_store(as, IN_THREAD(exit), exit);

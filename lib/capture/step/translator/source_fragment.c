@@ -213,6 +213,16 @@ static void describe_registers(const struct decoding *at, struct source_instruct
 				: is_register(operand, ZYDIS_REGISTER_R11);
 }
 
+static struct instruction_work describe_work(const struct decoding *at, uint64_t pc)
+{
+	ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT];
+
+	operands->type = ZYDIS_OPERAND_TYPE_UNUSED;
+	ZydisDecoderDecodeOperands(&at->decoder, &at->context, &at->decoded, operands,
+				   at->decoded.operand_count);
+	return instruction_work_of(&at->decoded, operands, pc);
+}
+
 /* Four rotations of RDI that undo each other, and then an exchange of RBX with itself. */
 static bool ends_client_request(const struct code_reader *reader, const uint8_t *bytes,
 				size_t length, uint64_t pc)
@@ -343,7 +353,8 @@ static void refuse_sequence(struct source_fragment *source)
 
 /*
  * A fragment ends at a trap, since what follows may not be code. In code that may change, it also
- * ends at CPUID or a store that could modify what follows.
+ * ends at CPUID or a store that could modify what follows. A gather ends it since its probe is
+ * long.
  */
 static bool ends_fragment(const ZydisDecodedInstruction *decoded,
 			  const struct source_instruction *instruction,
@@ -353,7 +364,7 @@ static bool ends_fragment(const ZydisDecodedInstruction *decoded,
 				   (instruction->operation == OPERATION_RELATIVE &&
 				    instruction->target - pc < MAX_SOURCE_SIZE)))
 		return true;
-	return instruction->operation == OPERATION_SYSCALL ||
+	return instruction->operation == OPERATION_SYSCALL || instruction->work.lanes.count ||
 	       decoded->meta.category == ZYDIS_CATEGORY_INTERRUPT ||
 	       decoded->mnemonic == ZYDIS_MNEMONIC_UD2 || decoded->mnemonic == ZYDIS_MNEMONIC_UD1 ||
 	       decoded->mnemonic == ZYDIS_MNEMONIC_HLT;
@@ -400,6 +411,8 @@ static bool add_instruction(struct source_fragment *source, const struct code_re
 	if (ends_client_request(reader, bytes, instruction.length, pc))
 		instruction.operation = OPERATION_CLIENT_REQUEST;
 	describe_registers(at, &instruction);
+	if (reader->needs_work)
+		instruction.work = describe_work(at, pc);
 	instruction.offset = source->size;
 	source->instructions[source->count++] = instruction;
 	source->size += instruction.length;

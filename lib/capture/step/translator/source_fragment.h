@@ -8,6 +8,7 @@
 
 #include "capture/step/runtime/protocol.h"
 #include "capture/step/translator/code_reader.h"
+#include "capture/step/translator/instruction_work.h"
 #include "model/events.h"
 
 enum {
@@ -48,6 +49,7 @@ struct source_instruction {
 	 * it pops.
 	 */
 	uint64_t target;
+	struct instruction_work work; /* if the reader needs it */
 };
 
 /* A restartable sequence: the kernel goes to `abort` if it interrupts a thread within the span. */
