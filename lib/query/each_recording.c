@@ -161,9 +161,11 @@ int query_each_recording(struct pebt_query *whole,
 	int ret = query_prepare(whole, err);
 
 	if (ret == 0)
-		ret = pass_outline(&whole->inputs, &outline, err);
+		ret = pass_outline(&whole->inputs, false, &outline, err);
 	if (ret == 0)
 		ret = visit_inputs(&splitter, &outline.catalog, err);
+	if (ret == 0)
+		query_note_unknown_symbol(whole);
 	inputs_close(&outline);
 	string_table_free(&splitter.notes_shown);
 	return ret;

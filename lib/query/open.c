@@ -209,7 +209,7 @@ static int replace_with_merge(struct inputs *inputs, struct merger merger, struc
 static int unite_parts(struct inputs *inputs, struct pebt_error *err)
 {
 	struct inputs outline;
-	int ret = pass_outline(inputs, &outline, err);
+	int ret = pass_outline(inputs, false, &outline, err);
 	bool has_parts = outline.catalog.has_parts;
 
 	inputs_close(&outline);
@@ -256,7 +256,9 @@ int query_open_merger(struct pebt_query *query, struct merger *merger, struct pe
 	int ret = prepare(query, false, err);
 
 	*merger = merger_of(query);
-	return ret < 0 ? ret : merger_open(merger, err);
+	if (ret == 0 && (ret = merger_open(merger, err)) == 0)
+		query_note_unknown_symbol(query);
+	return ret;
 }
 
 int query_apply_selection(struct pebt_query *query, struct pebt_error *err)
@@ -294,6 +296,7 @@ void pebt_query_close(struct pebt_query *query)
 	symbolizer_free(&query->symbolizer);
 	identities_free(&query->identities);
 	inputs_close(&query->inputs);
+	selection_survey_free(query->survey);
 	selection_free(&query->selection);
 	array_free(&query->analyses);
 	array_free(&query->paths);

@@ -191,6 +191,7 @@ static int finish(struct pebt_query *query, struct pebt_error *err)
 {
 	int ret;
 
+	query_note_unknown_symbol(query);
 	if (shows_totals(query))
 		note_time_sharing(&query->inputs.catalog, &query->notes);
 	if (query->describes_inputs)

@@ -1,5 +1,9 @@
 /* SPDX-License-Identifier: MIT */
-/* Looks through the inputs for the recordings and functions that a selection names. */
+/*
+ * Finds the recordings and functions that a selection names, without a pass over the samples. The
+ * index leads to the objects that a trace embeds. Any other is judged when a chunk first names it.
+ */
+#include <pthread.h>
 #include <stdio.h>
 
 #include "base/error.h"
@@ -10,31 +14,19 @@ enum {
 	LEAST_ID_DIGITS = 6
 };
 
-struct survey {
-	struct selection *selection;
-	struct inputs *inputs;
+struct known_objects {
+	struct inputs inputs;
+	struct identities identities;
+	ARRAY(struct judged_object *) judged; /* by object, from 0 */
 };
 
-/* Until judge_objects() runs, `object_rows` holds each object's location_space(). */
-static int take_chunk(void *context, const struct scan_item *item, struct pebt_error *err)
-{
-	const struct survey *survey = context;
-	struct selection *selection = survey->selection;
-	const struct batch *batch = item->batch;
-
-	for (size_t slot = 1; batch && slot < batch_slot_count(batch); slot++) {
-		struct location start = batch_locate(batch, (struct slot_address){ .slot = slot });
-		uint64_t key[] = { pack_pair((uint32_t)survey->inputs->opened - 1,
-					     batch_slot(batch, slot).object_id),
-				   start.is_run_time };
-		uint32_t number = key_table_add(&selection->object_ids, &key);
-
-		if (number == KEY_NONE || !array_extend(&selection->object_rows, number + 1))
-			return error_no_memory(err);
-		selection->object_rows.items[number] = location_space(start);
-	}
-	return 0;
-}
+struct selection_survey {
+	pthread_mutex_t lock; /* the threads that decode chunks ask about objects */
+	struct pebt_query *query;
+	struct known_objects indexed, all, *known;
+	bool has_found_function;
+	struct arena arena;
+};
 
 /*
  * Judges each function in `list` by the name that tables would show for its address. That name may
@@ -65,10 +57,8 @@ static bool judge_functions(const struct selection *selection, struct symbolizer
 }
 
 static bool judge_object(const struct selection *selection, struct symbolizer *symbolizer,
-			 struct location start, bool may_lack_functions,
-			 struct judged_object *object)
+			 struct dso *dso, bool may_lack_functions, struct judged_object *object)
 {
-	struct dso *dso = symbolizer_dso(symbolizer, start);
 
 	if (!array_append_all(&object->layout.segments, &dso_layout(dso)->segments))
 		return false;
@@ -80,34 +70,84 @@ static bool judge_object(const struct selection *selection, struct symbolizer *s
 	       judge_functions(selection, symbolizer, dso, dso_file_contents(dso), object);
 }
 
-static bool judge_objects(struct selection *selection, struct symbolizer *symbolizer,
-			  bool was_damaged, const struct notes *notes)
+/* Without a build-id or a hash, only the other chunks can tell which file is the object's. */
+static bool needs_every_chunk(const struct dso *dso)
 {
-	struct identities identities = { .catalog = symbolizer->catalog };
-	struct key_table spaces = { 0 };
-	bool ok = identities_settle(&identities), found = false;
+	if (dso->object->build_id.size || !contents_is_empty(&dso->embedded))
+		return false;
+	return dso->is_run_time ? dso->object->anchor != NULL
+				: dso->binary.remark || dso->search->binary_count;
+}
 
-	for (size_t i = 0; ok && i < selection->object_rows.count; i++) {
-		struct location start = location_in(selection->object_rows.items[i], 0);
-		uint64_t space;
-		uint32_t row;
+/* Judges the objects that are new to the catalog. Gives 1 if that takes a pass over the inputs. */
+static int judge_objects(struct selection_survey *survey, struct pebt_error *err)
+{
+	struct known_objects *known = survey->known;
+	struct catalog *catalog = &known->inputs.catalog;
+	struct symbolizer symbolizer = { .catalog = catalog,
+					 .evidence = &known->inputs.evidence,
+					 .search = &survey->query->search };
+	bool ok = identities_settle(&known->identities), needs_pass = false;
 
-		start.object = identities_object(&identities, start.object);
-		space = location_space(start);
-		row = selection->object_rows.items[i] = key_table_add_words(&spaces, &space, 1);
-		if (row < selection->objects.count)
+	while (ok && known->judged.count < catalog->objects.count) {
+		uint32_t number = (uint32_t)known->judged.count + 1;
+		const struct location start = {
+			.object = identities_object(&known->identities, number),
+			.is_run_time = object_is_anonymous(catalog_object(catalog, number))
+		};
+		struct judged_object *object = arena_alloc(&survey->arena, sizeof(*object));
+		struct dso *dso;
+
+		ok = object && start.object && array_append(&known->judged, object);
+		if (!ok || start.object != number)
 			continue;
-		ok = row != KEY_NONE && array_extend(&selection->objects, row + 1) &&
-		     judge_object(selection, symbolizer, start, was_damaged,
-				  &selection->objects.items[row]) &&
-		     spans_sort(&selection->objects.items[row].functions);
-		found |= ok && selection->objects.items[row].functions.count;
+		dso = symbolizer_dso(&symbolizer, start);
+		ok = judge_object(&survey->query->selection, &symbolizer, dso,
+				  known->inputs.damaged, object) &&
+		     spans_sort(&object->functions) && !symbolizer_failed(&symbolizer);
+		survey->has_found_function |= object->functions.count > 0;
+		needs_pass |= ok && known == &survey->indexed && needs_every_chunk(dso);
 	}
-	if (ok && !found && selection->criteria[SELECT_SYMBOL].items.count)
-		note(notes, "--symbol names no function that is known here");
-	identities_free(&identities);
-	key_table_free(&spaces);
-	return ok && !symbolizer_failed(symbolizer);
+	symbolizer_free(&symbolizer);
+	return ok ? needs_pass : error_no_memory(err);
+}
+
+static int judge_all_objects(struct selection_survey *survey, struct pebt_error *err)
+{
+	const struct pass pass = { .decoding.parts = BATCH_BRANCHES_UNLESS_IDENTIFIED };
+	int ret;
+
+	survey->known = &survey->all;
+	survey->all.inputs.keeps_evidence = true;
+	ret = pass_run(&survey->all.inputs, &pass, err);
+	return ret < 0 ? ret : judge_objects(survey, err);
+}
+
+static int find_object(void *context, const struct batch *batch, uint32_t trace, struct slot slot,
+		       const struct judged_object **judged, struct pebt_error *err)
+{
+	struct object_chunk met = { .id = slot.object_id,
+				    .object = batch->objects.items[slot.start.object - 1] };
+	struct selection_survey *survey = context;
+	uint32_t number;
+	int ret = 0;
+
+	pthread_mutex_lock(&survey->lock);
+	if (!catalog_find_object(&survey->known->inputs.catalog, trace, met.id)) {
+		ret = catalog_add_contents(&survey->known->inputs.catalog, trace, &met, err);
+		if (ret == 0 && (ret = judge_objects(survey, err)) > 0)
+			ret = judge_all_objects(survey, err);
+	}
+	number = catalog_find_object(&survey->known->inputs.catalog, trace, met.id);
+	/* A file says nothing of run-time addresses, nor a JIT compiler's names of offsets. */
+	if (ret == 0 && number && slot.start.is_run_time == object_is_anonymous(&met.object)) {
+		number = identities_object(&survey->known->identities, number);
+		*judged = number && number <= survey->known->judged.count
+				  ? survey->known->judged.items[number - 1]
+				  : NULL;
+	}
+	pthread_mutex_unlock(&survey->lock);
+	return ret;
 }
 
 /* A recording is selected by its number, its host, its id or a prefix of its id. */
@@ -157,38 +197,66 @@ static bool judge_recordings(struct pebt_query *query, const struct catalog *cat
 	return true;
 }
 
-static int survey_code(struct pebt_query *query, struct inputs *inputs, struct pebt_error *err)
-{
-	const struct pass pass = { .decoding.parts = BATCH_BRANCHES_UNLESS_IDENTIFIED,
-				   .take = take_chunk,
-				   .context = &(struct survey){ .selection = &query->selection,
-								.inputs = inputs } };
-	struct symbolizer symbolizer = { .catalog = &inputs->catalog,
-					 .evidence = &inputs->evidence,
-					 .search = &query->search };
-	int ret = inputs_spool(&query->inputs, err);
-
-	*inputs = inputs_again(&query->inputs);
-	inputs->keeps_evidence = true;
-	if (ret == 0)
-		ret = pass_run(inputs, &pass, err);
-	if (ret == 0 &&
-	    !judge_objects(&query->selection, &symbolizer, inputs->damaged, query->inputs.notes))
-		ret = error_no_memory(err);
-	symbolizer_free(&symbolizer);
-	return ret;
-}
-
 int query_survey(struct pebt_query *query, struct pebt_error *err)
 {
-	const struct criterion *criteria = query->selection.criteria;
-	struct inputs inputs;
-	int ret = criteria[SELECT_SYMBOL].items.count || criteria[SELECT_ADDRESS].items.count
-			  ? survey_code(query, &inputs, err)
-			  : pass_outline(&query->inputs, &inputs, err);
+	struct selection *selection = &query->selection;
+	bool names_addresses = selection_names_addresses(selection);
+	struct selection_survey *survey = query->survey = calloc(1, sizeof(*survey));
+	int ret;
 
-	if (ret == 0 && !judge_recordings(query, &inputs.catalog))
-		ret = error_no_memory(err);
-	inputs_close(&inputs);
-	return ret;
+	if (!survey)
+		return error_no_memory(err);
+	pthread_mutex_init(&survey->lock, NULL);
+	survey->query = query;
+	survey->known = &survey->indexed;
+	survey->indexed.identities.catalog = &survey->indexed.inputs.catalog;
+	survey->all.identities.catalog = &survey->all.inputs.catalog;
+	ret = inputs_spool(&query->inputs, err);
+	if (ret < 0)
+		return ret;
+	survey->all.inputs = inputs_again(&query->inputs);
+	/* An import embeds nothing and may give a build-id late, and it is in a scratch file by
+	 * now. */
+	if (names_addresses && inputs_are_foreign(&query->inputs))
+		ret = judge_all_objects(survey, err);
+	else
+		ret = pass_outline(&query->inputs, names_addresses, &survey->indexed.inputs, err);
+	if (ret == 0 && !judge_recordings(query, &survey->known->inputs.catalog))
+		return error_no_memory(err);
+	if (ret < 0 || !names_addresses)
+		return ret;
+	selection->find_object = find_object;
+	selection->survey = survey;
+	ret = judge_objects(survey, err);
+	return ret > 0 ? judge_all_objects(survey, err) : ret;
+}
+
+void query_note_unknown_symbol(struct pebt_query *query)
+{
+	if (query->selection.criteria[SELECT_SYMBOL].items.count &&
+	    !query->survey->has_found_function && !query->has_noted_symbol)
+		note(&query->notes, "--symbol names no function that is known here");
+	query->has_noted_symbol = true;
+}
+
+static void forget_objects(struct known_objects *known)
+{
+	array_each (object, &known->judged) {
+		contents_free(&(*object)->layout);
+		array_free(&(*object)->functions);
+	}
+	array_free(&known->judged);
+	identities_free(&known->identities);
+	inputs_close(&known->inputs);
+}
+
+void selection_survey_free(struct selection_survey *survey)
+{
+	if (!survey)
+		return;
+	forget_objects(&survey->indexed);
+	forget_objects(&survey->all);
+	arena_free(&survey->arena);
+	pthread_mutex_destroy(&survey->lock);
+	free(survey);
 }

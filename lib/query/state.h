@@ -30,6 +30,8 @@ struct pebt_query {
 	struct search_path search;
 	struct selection selection;
 	struct scan_filter filter;
+	struct selection_survey *survey;
+	bool has_noted_symbol;
 
 	/* What the analyses have asked for. */
 	ARRAY(struct pebt_analysis) analyses;
@@ -54,7 +56,11 @@ int query_prepare(struct pebt_query *query, struct pebt_error *err);
 
 void query_drop_rereaders(struct pebt_query *query);
 
-/* Looks through the inputs, in a pass of its own, for what the selection names. */
+/* Looks up what the selection names. The query keeps the survey, since a pass may add to it. */
 int query_survey(struct pebt_query *query, struct pebt_error *err);
+void selection_survey_free(struct selection_survey *survey);
+
+/* Call after a pass. Says once if --symbol has matched no function. */
+void query_note_unknown_symbol(struct pebt_query *query);
 
 #endif

@@ -67,7 +67,16 @@ test_an_input_is_read_once_or_for_what_needs_the_code_twice() {
 		1 stacks.pebt verify stacks.pebt
 		1 stacks.pebt dump stacks.pebt
 		1 stacks.pebt export --to perf-data stacks.pebt
-		2 stacks.pebt blocks --symbol loop stacks.pebt
+		1 stacks.pebt blocks --symbol loop stacks.pebt
+		2 stacks.pebt paths --symbol leaf,loop stacks.pebt
+		2 stacks.pebt latency --addr 0-ffffffffffff stacks.pebt
+		2 stacks.pebt summary --symbol leaf,loop stacks.pebt
+		2 stacks.pebt report --symbol leaf,loop stacks.pebt
+		2 stacks.pebt diff --symbol leaf,loop other-stacks.pebt stacks.pebt
+		2 stacks.pebt dump --symbol leaf,loop stacks.pebt
+		2 stacks.pebt info --symbol leaf,loop stacks.pebt
+		2 stacks.pebt filter --symbol leaf,loop -o filtered.pebt stacks.pebt
+		2 loads.pebt summary --addr 0-ffffffffffff loads.pebt
 		2 stacks.pebt loops stacks.pebt
 		2 stacks.pebt loops --recording 0 stacks.pebt
 		2 stacks.pebt paths stacks.pebt

@@ -114,6 +114,26 @@ test_a_symbol_is_chosen_by_its_whole_name() {
 	same "$(chosen 'A::operator<,main.work')" "A::operator<(A const&) main.work"
 }
 
+test_a_symbol_is_chosen_in_a_file_that_the_trace_does_not_embed() {
+	local id
+	for id in sha1 none; do
+		build_loop "-Wl,--build-id=$id"
+		{
+			loop_header
+			every_phase 12
+		} | make-perf-data >in.data
+		pebt import -q in.data --binary loop -o whole.pebt
+		pebt import -q in.data --embed none -o bare.pebt
+		pebt branches -q --format csv --symbol leaf whole.pebt >expected
+		holds "$(wc -l <expected) > 1"
+		exits 0 pebt branches --format csv --symbol leaf --binary loop bare.pebt
+		diff expected out
+		is_empty "$(grep 'names no function' err || :)"
+		exits 1 pebt branches --symbol absent --binary loop bare.pebt
+		said "names no function"
+	done
+}
+
 test_one_in_n_scales_the_periods() {
 	local kept
 	build_loop

@@ -207,8 +207,7 @@ bool symbolizer_shows_location(struct symbolizer *symbolizer, struct location lo
 	const struct selection *selection = symbolizer->selection;
 	struct symbolized where = { .object = symbolizer_path(symbolizer, location) };
 
-	if (selection && (selection->criteria[SELECT_SYMBOL].items.count ||
-			  selection->criteria[SELECT_ADDRESS].items.count))
+	if (selection && selection_names_addresses(selection))
 		where = symbolize(symbolizer, location);
 	return symbolizer_shows(symbolizer, &where, 1);
 }

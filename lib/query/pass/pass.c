@@ -27,7 +27,8 @@ static bool keeps_no_sample(const void *context, const struct summary *summary,
 	return false;
 }
 
-int pass_outline(struct inputs *inputs, struct inputs *outline, struct pebt_error *err)
+int pass_outline(struct inputs *inputs, bool with_contents, struct inputs *outline,
+		 struct pebt_error *err)
 {
 	static const struct scan_filter no_samples = { .wants_recording = wants_any_recording,
 						       .may_keep = keeps_no_sample };
@@ -36,6 +37,6 @@ int pass_outline(struct inputs *inputs, struct inputs *outline, struct pebt_erro
 	*outline = inputs_again(inputs);
 	outline->settings = (struct scan_settings){ .filter = &no_samples,
 						    .threads = 1,
-						    .skips_contents = true };
+						    .skips_contents = !with_contents };
 	return ret < 0 ? ret : pass_run(outline, &(struct pass){ 0 }, err);
 }

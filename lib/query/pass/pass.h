@@ -27,9 +27,10 @@ struct pass {
 int pass_run(struct inputs *inputs, const struct pass *pass, struct pebt_error *err);
 
 /*
- * Spools the inputs, and fills the catalog of `outline` with their recordings, reading as little as
- * it can. Close the outline, also on failure.
+ * Spools the inputs, and fills the catalog of `outline` with their recordings, and perhaps with
+ * what they embed, reading as little as it can. Close the outline, also on failure.
  */
-int pass_outline(struct inputs *inputs, struct inputs *outline, struct pebt_error *err);
+int pass_outline(struct inputs *inputs, bool with_contents, struct inputs *outline,
+		 struct pebt_error *err);
 
 #endif

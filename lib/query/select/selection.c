@@ -81,9 +81,14 @@ bool selection_names_code(const struct selection *selection)
 	return has_any(selection, SELECT_OBJECT, SELECT_ADDRESS);
 }
 
+bool selection_names_addresses(const struct selection *selection)
+{
+	return has_any(selection, SELECT_SYMBOL, SELECT_ADDRESS);
+}
+
 bool selection_needs_survey(const struct selection *selection)
 {
-	return has_any(selection, SELECT_SYMBOL, SELECT_ADDRESS) ||
+	return selection_names_addresses(selection) ||
 	       selection->criteria[SELECT_RECORDING].items.count;
 }
 
@@ -133,13 +138,6 @@ void selection_free(struct selection *selection)
 {
 	for (enum selection_key key = 0; key < SELECT_KEY_COUNT; key++)
 		array_free(&selection->criteria[key].items);
-	for (size_t i = 0; i < selection->objects.count; i++) {
-		contents_free(&selection->objects.items[i].layout);
-		array_free(&selection->objects.items[i].functions);
-	}
-	array_free(&selection->objects);
-	array_free(&selection->object_rows);
-	key_table_free(&selection->object_ids);
 	key_table_free(&selection->recordings);
 	arena_free(&selection->arena);
 }

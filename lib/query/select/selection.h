@@ -49,14 +49,12 @@ struct selection {
 
 	/* If selection_needs_survey(), query_survey() must fill these in before the pass. */
 	struct key_table recordings; /* the ids of those that pass */
-	struct key_table
-		/*
-		 * Keyed by trace, object id and `is_run_time`. `object_rows` maps each to its row
-		 * in `objects`.
-		 */
-		object_ids;
-	u32_array object_rows;
-	ARRAY(struct judged_object) objects;
+	/* For --symbol and --addr; any thread may call it. It leaves `judged` if nothing is known.
+	 */
+	int (*find_object)(void *survey, const struct batch *batch, uint32_t trace,
+			   struct slot slot, const struct judged_object **judged,
+			   struct pebt_error *err);
+	void *survey;
 };
 
 /* `name` is that of the command-line option. `value` is NULL for one that takes none. */
@@ -72,6 +70,7 @@ bool selection_is_empty(const struct selection *selection);
 bool selection_keeps_whole_events(const struct selection *selection);
 
 bool selection_names_code(const struct selection *selection);
+bool selection_names_addresses(const struct selection *selection); /* --symbol or --addr */
 bool selection_needs_survey(const struct selection *selection);
 
 /* The verdicts on an object, which may be NULL, and on the names of a function. */

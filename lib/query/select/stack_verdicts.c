@@ -26,22 +26,6 @@ struct judge {
 	ARRAY(uint8_t) branches, entries; /* a verdict for each distinct branch and entry */
 };
 
-static struct judged_slot judge_slot(const struct judge *judge, uint32_t trace, struct slot slot)
-{
-	const struct selection *selection = judge->selection;
-	uint64_t key[] = { pack_pair(trace, slot.object_id), slot.start.is_run_time };
-	uint32_t known = key_table_find(&selection->object_ids, &key);
-
-	return (struct judged_slot){
-		.verdict = selection_on_object(
-			selection, judge->batch->objects.items[slot.start.object - 1].path),
-		.offset = slot.start.offset,
-		.object = known == KEY_NONE
-				  ? NULL
-				  : &selection->objects.items[selection->object_rows.items[known]]
-	};
-}
-
 static unsigned judge_address(const struct judge *judge, struct slot_address at)
 {
 	const struct criterion *criteria = judge->selection->criteria;
@@ -59,15 +43,26 @@ static unsigned judge_address(const struct judge *judge, struct slot_address at)
 		function ? function->verdict : criterion_on_nothing(&criteria[SELECT_SYMBOL]));
 }
 
-static bool judge_slots(struct judge *judge, uint32_t trace)
+static int judge_slots(struct judge *judge, uint32_t trace, struct pebt_error *err)
 {
-	if (!array_resize(&judge->slots, batch_slot_count(judge->batch)))
-		return false;
-	judge->slots.items[0] =
-		(struct judged_slot){ .verdict = selection_on_object(judge->selection, NULL) };
-	for (size_t slot = 1; slot < judge->slots.count; slot++)
-		judge->slots.items[slot] = judge_slot(judge, trace, batch_slot(judge->batch, slot));
-	return true;
+	const struct selection *selection = judge->selection;
+	int ret = 0;
+
+	if (!array_reset(&judge->slots, batch_slot_count(judge->batch)))
+		return error_no_memory(err);
+	judge->slots.items[0].verdict = selection_on_object(selection, NULL);
+	for (size_t i = 1; ret == 0 && i < judge->slots.count; i++) {
+		struct judged_slot *judged = &judge->slots.items[i];
+		struct slot slot = batch_slot(judge->batch, i);
+
+		judged->offset = slot.start.offset;
+		judged->verdict = selection_on_object(
+			selection, judge->batch->objects.items[slot.start.object - 1].path);
+		if (!judge->is_by_slot)
+			ret = selection->find_object(selection->survey, judge->batch, trace, slot,
+						     &judged->object, err);
+	}
+	return ret;
 }
 
 static bool judge_entries(struct judge *judge)
@@ -139,14 +134,15 @@ int judge_stacks(const struct selection *selection, struct batch *batch, uint32_
 			       .batch = batch,
 			       .has_contexts = selection_names_code(selection) &&
 					       has_contexts(&batch->stored.recording),
-			       .is_by_slot = !selection->criteria[SELECT_SYMBOL].items.count &&
-					     !selection->criteria[SELECT_ADDRESS].items.count };
+			       .is_by_slot = !selection_names_addresses(selection) };
 	int ret = batch_decode(batch,
 			       BATCH_STACKS | (selection_names_code(selection) ? BATCH_IPS : 0U) |
 				       (judge.has_contexts ? BATCH_FRAMES : 0U),
 			       err);
 
-	if (ret == 0 && !(judge_slots(&judge, trace) && judge_entries(&judge)))
+	if (ret == 0)
+		ret = judge_slots(&judge, trace, err);
+	if (ret == 0 && !judge_entries(&judge))
 		ret = error_no_memory(err);
 	if (ret == 0)
 		judge_samples(&judge);
