@@ -44,16 +44,10 @@ bool call_report_rank(const struct call_report *report, const struct identities 
 	for (uint32_t i = 0; ok && i < ranked.is_wanted.count; i++)
 		ranked.is_wanted.items[i] =
 			function_is_named(graph->functions, i, report->function);
-	ok = ok && rank(&(struct ranking_request){ .rows = graph->calls.count,
-						   .top = report->top,
-						   .describe = describe,
-						   .context = &ranked },
-			identities, rankings);
+	ok = ok && rank(rankings, identities, graph->calls.count, report->top, describe, &ranked);
 	array_each (ranking, rankings)
 		if (ok && ranking->top.count)
-			ranking->total =
-				graph->totals
-					.items[graph->calls.items[*ranking->top.items].event_kind];
+			ranking->total = graph->totals.items[ranking->event_kind];
 	array_free(&ranked.is_wanted);
 	return ok;
 }

@@ -8,6 +8,11 @@ struct keyed_row {
 
 typedef ARRAY(struct keyed_row) keyed_row_list;
 
+struct row_source {
+	row_describer *describe;
+	const void *context;
+};
+
 /* The rows of one kind of event that may still be shown. */
 struct contenders {
 	keyed_row_list best; /* with a limit on the rows */
@@ -25,12 +30,13 @@ uint64_t ratio_score(uint64_t part, uint64_t whole)
 	return bits + (whole != 0);
 }
 
-static struct rank_key rank_key_of(const struct ranking_request *ranking_request, uint64_t row)
+static struct keyed_row keyed(struct row_source source, uint64_t number)
 {
-	struct rank_key rank_key = { .names = { { .path = "" }, { .path = "" } } };
+	struct keyed_row row = { .rank_key.names = { { .path = "" }, { .path = "" } },
+				 .row = (uint32_t)number };
 
-	ranking_request->describe(ranking_request->context, (uint32_t)row, &rank_key);
-	return rank_key;
+	source.describe(source.context, row.row, &row.rank_key);
+	return row;
 }
 
 static int compare_rows(const void *a_item, const void *b_item)
@@ -52,24 +58,26 @@ static int compare_rows(const void *a_item, const void *b_item)
 static bool append_in_order(keyed_row_list *rows, size_t most, struct ranking *ranking)
 {
 	array_sort(rows, compare_rows);
-	for (size_t i = 0; i < rows->count && i < most; i++)
-		if (!array_append(&ranking->top, rows->items[i].row))
+	for (size_t i = 0; i < rows->count && i < most; i++) {
+		const struct rank_key *key = &rows->items[i].rank_key;
+
+		if (!array_append(&ranking->top, rows->items[i].row) ||
+		    !array_append(&ranking->weights,
+				  key->weight_within ? key->weight_within : key->tally.weight))
 			return false;
+	}
 	return true;
 }
 
 /* Whole keys are large, so only those of rows with equal scores are held at once. */
-static bool take_all(const struct ranking_request *ranking_request, struct contenders *contenders,
+static bool take_all(struct row_source source, struct contenders *contenders,
 		     struct ranking *ranking)
 {
 	const sort_list *all = &contenders->all;
 	bool ok = sort_items(all->items, all->count);
 
 	for (size_t i = 0; ok && i < all->count; i++) {
-		ok = array_append(&contenders->best,
-				  ((struct keyed_row){ .rank_key = rank_key_of(ranking_request,
-									       all->items[i].value),
-						       .row = (uint32_t)all->items[i].value }));
+		ok = array_append(&contenders->best, keyed(source, all->items[i].value));
 		if (ok && (i + 1 == all->count || all->items[i + 1].key != all->items[i].key)) {
 			ok = append_in_order(&contenders->best, SIZE_MAX, ranking);
 			contenders->best.count = 0;
@@ -104,38 +112,39 @@ static void order_rankings(ranking_list *rankings, const struct identities *iden
 		struct ranking ranking = rankings->items[kind];
 		size_t at = kind;
 
-		ranking.position = identities_event_order(identities, (uint32_t)kind);
-		for (; at && rankings->items[at - 1].position > ranking.position; at--)
+		for (;
+		     at && identities_event_order(identities, rankings->items[at - 1].event_kind) >
+				   identities_event_order(identities, ranking.event_kind);
+		     at--)
 			rankings->items[at] = rankings->items[at - 1];
 		rankings->items[at] = ranking;
 	}
 }
 
-bool rank(const struct ranking_request *ranking_request, const struct identities *identities,
-	  ranking_list *rankings)
+bool rank(ranking_list *rankings, const struct identities *identities, size_t rows, size_t top,
+	  row_describer *describe, const void *context)
 {
+	const struct row_source source = { .describe = describe, .context = context };
 	ARRAY(struct contenders) kinds = { 0 };
 	bool ok = array_reset(rankings, identities->events.count) &&
 		  array_reset(&kinds, rankings->count);
 
-	for (uint32_t number = 0; ok && number < ranking_request->rows; number++) {
-		const struct keyed_row row = { .rank_key = rank_key_of(ranking_request, number),
-					       .row = number };
+	for (uint32_t number = 0; ok && number < rows; number++) {
+		const struct keyed_row row = keyed(source, number);
 
 		if (row.rank_key.is_hidden)
 			continue;
 		tally_add(&rankings->items[row.rank_key.event_kind].total, &row.rank_key.tally);
 		rankings->items[row.rank_key.event_kind].distinct++;
-		ok = consider(&kinds.items[row.rank_key.event_kind], &row, ranking_request->top);
+		ok = consider(&kinds.items[row.rank_key.event_kind], &row, top);
 	}
 	for (uint32_t kind = 0; kind < kinds.count; kind++) {
 		struct ranking *ranking = &rankings->items[kind];
 
+		ranking->event_kind = kind;
 		ranking->event = identities_event(identities, kind);
-		ok = ok && (ranking_request->top
-				    ? append_in_order(&kinds.items[kind].best, ranking_request->top,
-						      ranking)
-				    : take_all(ranking_request, &kinds.items[kind], ranking));
+		ok = ok && (top ? append_in_order(&kinds.items[kind].best, top, ranking)
+				: take_all(source, &kinds.items[kind], ranking));
 		array_free(&kinds.items[kind].best);
 		array_free(&kinds.items[kind].all);
 	}
@@ -146,8 +155,10 @@ bool rank(const struct ranking_request *ranking_request, const struct identities
 
 void rankings_free(ranking_list *rankings)
 {
-	for (size_t i = 0; i < rankings->count; i++)
-		array_free(&rankings->items[i].top);
+	array_each (ranking, rankings) {
+		array_free(&ranking->top);
+		array_free(&ranking->weights);
+	}
 	array_free(rankings);
 }
 

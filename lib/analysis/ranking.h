@@ -10,10 +10,11 @@
 /* The rows of one kind of event. */
 struct ranking {
 	const struct pebt_event *event;
-	uint64_t position; /* of that event, among those of all the recordings */
+	uint32_t event_kind;
 	struct tally total;
 	size_t distinct;
 	u32_array top;
+	u64_array weights; /* parallel to those */
 };
 
 typedef ARRAY(struct ranking) ranking_list;
@@ -27,22 +28,19 @@ struct rank_key {
 		const char *path;
 		uint64_t number;
 	} names[2];
+	uint64_t weight_within; /* for a row that stands for more than its tally, that weight; else
+				   0 */
 	bool is_hidden;
 };
 
-struct ranking_request {
-	size_t rows;
-	size_t top; /* 0 for all */
-	void (*describe)(const void *context, uint32_t row, struct rank_key *rank_key);
-	const void *context;
-};
+typedef void row_describer(const void *context, uint32_t row, struct rank_key *rank_key);
 
 /*
- * Gives a ranking for each kind of event. The order depends only on what the rows show, never on
- * their numbers. False when memory runs out.
+ * Gives a ranking for each kind of event, with its `top` rows, or all if that is 0. The order
+ * depends only on what the rows show, never on their numbers. False when memory runs out.
  */
-bool rank(const struct ranking_request *ranking_request, const struct identities *identities,
-	  ranking_list *rankings);
+bool rank(ranking_list *rankings, const struct identities *identities, size_t rows, size_t top,
+	  row_describer *describe, const void *context);
 
 /* A score that rises with `part` / `whole`. It is lowest when `whole` is 0. */
 uint64_t ratio_score(uint64_t part, uint64_t whole);

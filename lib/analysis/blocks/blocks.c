@@ -74,11 +74,8 @@ bool block_report_make(struct block_report *report)
 	report->rows = report->grouping == BY_RANGE ? &report->ranges : &report->counts->blocks;
 	return (report->grouping == BY_BLOCK ||
 		block_counts_list_ranges(report->counts, &report->ranges)) &&
-	       rank(&(struct ranking_request){ .rows = report->rows->count,
-					       .top = report->top,
-					       .describe = describe,
-					       .context = report },
-		    report->counts->counts->identities, &report->rankings);
+	       rank(&report->rankings, report->counts->counts->identities, report->rows->count,
+		    report->top, describe, report);
 }
 
 static int compare_successors(const void *a_item, const void *b_item)

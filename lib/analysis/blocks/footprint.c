@@ -70,10 +70,8 @@ bool footprint_make(struct footprint *footprint)
 		if (counted_blocks_are_shown(footprint->blocks, counted) &&
 		    !add_block(footprint, counted))
 			return false;
-	if (!rank(&(struct ranking_request){ .rows = footprint->units.count,
-					     .describe = describe,
-					     .context = footprint },
-		  footprint->blocks->counts->identities, &footprint->rankings))
+	if (!rank(&footprint->rankings, footprint->blocks->counts->identities,
+		  footprint->units.count, 0, describe, footprint))
 		return false;
 	array_each (ranking, &footprint->rankings) {
 		uint64_t sum = 0;

@@ -193,11 +193,8 @@ bool branch_report_make(struct branch_report *report, const struct branch_counts
 	     !add_up_sources(report)) ||
 	    (joins_targets(report) && !join_targets(report)))
 		return false;
-	return rank(&(struct ranking_request){ .rows = branch_table_count(report->table),
-					       .top = report->top,
-					       .describe = describe,
-					       .context = report },
-		    counts->identities, &report->rankings) &&
+	return rank(&report->rankings, counts->identities, branch_table_count(report->table),
+		    report->top, describe, report) &&
 	       (is_grouped || outcomes_find(counts, report->symbolizer, report->table,
 					    &report->rankings, &report->outcomes));
 }

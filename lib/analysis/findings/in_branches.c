@@ -97,11 +97,6 @@ bool propose_loops(struct findings *findings)
 	return ok;
 }
 
-static uint32_t kind_of(const struct branch_report *report, uint32_t row)
-{
-	return branch_table_branch(report->table, row).event_kind;
-}
-
 static bool propose_mispredict(struct findings *findings, const struct branch_report *report,
 			       const struct ranking *ranking, uint32_t number)
 {
@@ -113,7 +108,7 @@ static bool propose_mispredict(struct findings *findings, const struct branch_re
 	struct buffer *text = &findings->evidence;
 
 	if (finding.count < LEAST_SAMPLES ||
-	    !is_enough(findings, kind_of(report, number), row.tally.count))
+	    !is_enough(findings, ranking->event_kind, row.tally.count))
 		return true;
 	put_format(text, "The branch is mispredicted %.0f%% of the times that it is taken (",
 		   100 * (double)finding.count / (double)row.tally.predictions);
@@ -162,7 +157,7 @@ static bool propose_target(struct findings *findings, const struct branch_report
 
 	if (row.type != BRANCH_INDIRECT_CALL || row.from.dso != row.to.dso || !target ||
 	    of_source < DOMINANT_SHARE ||
-	    !is_enough(findings, kind_of(report, number), row.tally.count))
+	    !is_enough(findings, ranking->event_kind, row.tally.count))
 		return true;
 	put_format(&findings->evidence, "The indirect call goes to %s %.0f%% of the time (",
 		   name_shortened(target).text, 100 * of_source);

@@ -119,34 +119,24 @@ int latency_of_calls(struct latency_report *report, struct pebt_query *query, co
 	return ret;
 }
 
-struct ranked_rows {
-	const struct latency_report *report;
-	const struct symbolizer *symbolizer;
-};
-
 static void describe(const void *context, uint32_t number, struct rank_key *rank_key)
 {
-	const struct ranked_rows *ranked = context;
-	const struct latency_row *row = &ranked->report->rows.items[number];
+	const struct latency_report *report = context;
+	const struct latency_row *row = &report->rows.items[number];
 
 	rank_key->event_kind = row->event_kind;
 	rank_key->tally = row->starts;
 	rank_key->score = row->starts.weight;
-	rank_key->names[0].path = symbolizer_path(ranked->symbolizer, row->from);
+	rank_key->names[0].path =
+		symbolizer_path(report->clock.roles->blocks->symbolizer, row->from);
 	rank_key->names[0].number = row->from.offset;
 	rank_key->is_hidden = !row->starts.count;
 }
 
 bool latency_report_rank(struct latency_report *report, const struct pebt_query *query)
 {
-	return rank(
-		&(struct ranking_request){
-			.rows = report->rows.count,
-			.top = report->top,
-			.describe = describe,
-			.context = &(struct ranked_rows){ .report = report,
-							  .symbolizer = query_symbolizer(query) } },
-		query_identities(query), &report->rankings);
+	return rank(&report->rankings, query_identities(query), report->rows.count, report->top,
+		    describe, report);
 }
 
 void latency_report_free(struct latency_report *report)

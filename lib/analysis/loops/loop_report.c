@@ -38,21 +38,17 @@ bool loop_report_rank(struct loop_report *report)
 
 	if (!loop_report_add_calls(report) ||
 	    !array_reset(&report->is_measured, loops->all.count) ||
-	    !rank(&(struct ranking_request){ .rows = loops->all.count,
-					     .top = report->top,
-					     .describe = describe,
-					     .context = report },
-		  counts->identities, &report->rankings))
+	    !rank(&report->rankings, counts->identities, loops->all.count, report->top, describe,
+		  report))
 		return false;
 	array_each (ranking, &report->rankings) {
-		array_each (number, &ranking->top) {
-			uint32_t kind = loops->all.items[*number].event_kind;
-
+		array_each (number, &ranking->top)
 			report->is_measured.items[*number] = !loops->all.items[*number].is_tangled;
-			ranking->total =
-				(struct tally){ .count = counts->kinds.items[kind].ranges.count,
-						.weight = loops->instructions_run.items[kind] };
-		}
+		if (ranking->top.count)
+			ranking->total = (struct tally){
+				.count = counts->kinds.items[ranking->event_kind].ranges.count,
+				.weight = loops->instructions_run.items[ranking->event_kind]
+			};
 	}
 	return true;
 }

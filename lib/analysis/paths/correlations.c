@@ -267,18 +267,12 @@ int correlation_report_make(struct correlation_report *report, struct pebt_query
 			  : error_no_memory(err);
 
 	if (ret == 0 && !(keep_best(report, &search) &&
-			  rank(&(struct ranking_request){ .rows = report->rows.count,
-							  .top = report->top,
-							  .describe = describe,
-							  .context = report },
-			       query_identities(query), &report->rankings)))
+			  rank(&report->rankings, query_identities(query), report->rows.count,
+			       report->top, describe, report)))
 		ret = error_no_memory(err);
 	array_each (ranking, &report->rankings)
 		if (ret == 0 && ranking->top.count)
-			ranking->total =
-				search.totals[search.blocks[report->rows.items[*ranking->top.items]
-								    .later]
-						      .event_kind];
+			ranking->total = search.totals[ranking->event_kind];
 	array_free(&search.examined);
 	array_free(&search.next_examined);
 	array_free(&search.wanted);

@@ -189,20 +189,11 @@ int path_report_make(struct path_report *report, struct pebt_query *query, struc
 	ret = flow_walk_run(walk, query, err);
 	if (ret < 0)
 		return ret;
-	if (!list_paths(report) || !rank(&(struct ranking_request){ .rows = report->paths.count,
-								    .top = report->top,
-								    .describe = describe,
-								    .context = report },
-					 query_identities(query), &report->rankings))
+	if (!list_paths(report) || !rank(&report->rankings, query_identities(query),
+					 report->paths.count, report->top, describe, report))
 		return error_no_memory(err);
 	array_each (ranking, &report->rankings)
-		if (ranking->top.count)
-			ranking->total.weight =
-				loops->instructions_run.items
-					[loops->roles->blocks->blocks
-						 .items[report->paths.items[*ranking->top.items]
-								.start]
-						 .event_kind];
+		ranking->total.weight = loops->instructions_run.items[ranking->event_kind];
 	return 0;
 }
 

@@ -220,6 +220,7 @@ static void describe(const void *context, uint32_t number, struct rank_key *rank
 	rank_key->score = report->with_children                ? row->total_events
 			  : report->order == HOT_ORDER_SAMPLES ? row->tally.samples
 							       : row->tally.events;
+	rank_key->weight_within = report->with_children ? row->total_events : 0;
 	rank_key->names[0].path = symbolizer_path(report->stacks.ips.symbolizer, group->location);
 	rank_key->names[0].number = group->location.offset;
 	rank_key->names[1].path = row->inlined ? row->inlined : "";
@@ -251,11 +252,8 @@ int hot_report_rank(struct hot_report *report, struct pebt_error *err)
 	for (size_t stack = 0; stack < stacks->by_stack.count; stack++)
 		if (sampled_leaf(stacks, stack) && sampled_leaf(stacks, stack)->was_rewound)
 			report->rewound += stacks->by_stack.items[stack].samples;
-	return rank(&(struct ranking_request){ .rows = report->rows.count,
-					       .top = report->top,
-					       .describe = describe,
-					       .context = report },
-		    stacks->ips.identities, &report->rankings)
+	return rank(&report->rankings, stacks->ips.identities, report->rows.count, report->top,
+		    describe, report)
 		       ? 0
 		       : error_no_memory(err);
 }

@@ -219,11 +219,8 @@ int memory_report_rank(struct memory_report *report, struct pebt_error *err)
 	if (ret < 0)
 		return ret;
 	return make_rows(report) &&
-			       rank(&(struct ranking_request){ .rows = report->first_cells.count,
-							       .top = report->top,
-							       .describe = describe,
-							       .context = &report },
-				    report->ips.identities, &report->rankings) &&
+			       rank(&report->rankings, report->ips.identities,
+				    report->first_cells.count, report->top, describe, &report) &&
 			       !report->failed
 		       ? 0
 		       : error_no_memory(err);

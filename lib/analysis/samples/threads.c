@@ -136,11 +136,8 @@ static bool add_up_regions(struct thread_report *report)
 
 bool thread_report_rank(struct thread_report *report)
 {
-	return add_up_regions(report) && rank(&(struct ranking_request){ .rows = report->rows.count,
-									 .top = report->top,
-									 .describe = describe,
-									 .context = report },
-					      report->identities, &report->rankings);
+	return add_up_regions(report) && rank(&report->rankings, report->identities,
+					      report->rows.count, report->top, describe, report);
 }
 
 void thread_report_free(struct thread_report *report)

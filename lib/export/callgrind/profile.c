@@ -292,11 +292,9 @@ bool callgrind_profile_fill(struct callgrind_profile *profile, const struct hot_
 	if (contexts != KEY_NONE)
 		ok = add_branch_types(&costs, contexts);
 	array_each (ranking, &samples->rankings) {
-		uint32_t kind = ranking->top.count
-					? stacks->ips.groups.items[*ranking->top.items].event_kind
-					: KEY_NONE;
+		uint32_t kind = ranking->event_kind;
 
-		if (kind == KEY_NONE ||
+		if (!ranking->top.count ||
 		    (kind == profile->branch_kind &&
 		     type_of(profile, COST_EXECUTED, kind) < profile->types.count))
 			continue;

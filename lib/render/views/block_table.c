@@ -22,11 +22,6 @@ static void describe(struct result_table *table, void *context, const struct ran
 	block_columns(table, &printing->row, ranking->total.weight, report->grouping == BY_BLOCK);
 }
 
-static uint64_t weight_of(void *context, uint32_t number)
-{
-	return ((const struct printing *)context)->report.rows->items[number].weight;
-}
-
 int block_table_show(const struct document *document, const struct pebt_query *query,
 		     struct block_report request, struct pebt_error *err)
 {
@@ -41,7 +36,6 @@ int block_table_show(const struct document *document, const struct pebt_query *q
 	struct block_report *report = &printing.report;
 	bool by_block = report->grouping == BY_BLOCK, ok = block_report_make(report);
 	const struct ranked_view view = { .describe = describe,
-					  .weight_of = weight_of,
 					  .sorted_by = sort_columns[report->order],
 					  .counted =
 						  by_block ? "runs of a block" : "runs of a range",

@@ -17,11 +17,6 @@ static void describe(struct result_table *table, void *context, const struct ran
 	branch_columns(table, &row, ranking->total.weight);
 }
 
-static uint64_t weight_of(void *context, uint32_t number)
-{
-	return branch_table_tally(((const struct branch_report *)context)->table, number).weight;
-}
-
 static void note_caveats(const struct branch_counts *counts, const struct notes *notes)
 {
 	note_artefacts(notes, counts, " (--raw counts them)");
@@ -52,7 +47,6 @@ int branches_table_show(const struct document *document, struct pebt_query *quer
 	};
 	enum branch_order order = report.order;
 	const struct ranked_view view = { .describe = describe,
-					  .weight_of = weight_of,
 					  .sorted_by = sort_columns[order],
 					  .counted = "entries",
 					  .rows = things[report.grouping],

@@ -61,18 +61,12 @@ static void describe(struct result_table *table, void *context, const struct ran
 	line_columns(table, "", site->line);
 }
 
-static uint64_t weight_of(void *context, uint32_t number)
-{
-	return ((const struct printing *)context)->graph.calls.items[number].tally.weight;
-}
-
 /* `shown` says whether a table came before, and afterwards whether any has. */
 static int show_side(const struct document *document, struct printing *printing, unsigned sides,
 		     bool *shown, struct pebt_error *err)
 {
 	const struct ranked_view view = {
 		.describe = describe,
-		.weight_of = weight_of,
 		.counted = printing->counts_calls ? "calls" : "samples",
 		.rows = sides == CALLS_TO     ? "calls to it"
 			: sides == CALLS_FROM ? "calls from it"

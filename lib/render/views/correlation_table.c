@@ -17,13 +17,6 @@ static struct symbolized branch_of(const struct correlation_report *report, uint
 			    block_last_address(block_of(block_numbered(report, block))));
 }
 
-static uint64_t weight_of(void *context, uint32_t number)
-{
-	const struct correlation_report *report = context;
-
-	return block_numbered(report, report->rows.items[number].later)->weight;
-}
-
 /* The share of the times that the later branch was taken, when the earlier one was or was not. */
 static double taken_after(const struct correlation *row, bool was_taken)
 {
@@ -39,7 +32,8 @@ static void describe(struct result_table *table, void *context, const struct ran
 			  earlier = branch_of(report, row->earlier);
 	uint64_t pairs = correlation_count(row);
 
-	SHARE_COLUMN(table, "share", ratio_of(weight_of(context, number), ranking->total.weight));
+	SHARE_COLUMN(table, "share",
+		     ratio_of(block_numbered(report, row->later)->weight, ranking->total.weight));
 	COUNT_COLUMN(table, "pairs", true, pairs, SHOWN("pairs", DETAIL));
 	SHARE_COLUMN(table, "taken_after_taken", taken_after(row, true),
 		     SHOWN("taken if that was", USEFUL));
@@ -64,7 +58,6 @@ int correlation_table_show(const struct document *document, struct pebt_query *q
 			   struct pebt_error *err)
 {
 	static const struct ranked_view view = { .describe = describe,
-						 .weight_of = weight_of,
 						 .counted = "outcomes of conditional branches",
 						 .rows = "that follow from an earlier one",
 						 .uses_stacks = true };

@@ -31,11 +31,6 @@ static void describe(struct result_table *table, void *footprint, const struct r
 	ADDRESS_LABEL_COLUMN(table, &code, SHOWN("first code", ESSENTIAL));
 }
 
-static uint64_t weight_of(void *footprint, uint32_t number)
-{
-	return unit_of(footprint, number)->tally.weight;
-}
-
 static void put_sizes(struct buffer *out, const struct footprint *footprint,
 		      const struct ranking *ranking)
 {
@@ -62,7 +57,6 @@ int footprint_table_show(const struct document *document, struct pebt_query *que
 			 uint64_t unit_size, struct pebt_error *err)
 {
 	const struct ranked_view view = { .describe = describe,
-					  .weight_of = weight_of,
 					  .counted = "runs of an instruction",
 					  .rows = unit_size == CODE_PAGE_SIZE ? "pages"
 									      : "cache lines",

@@ -89,14 +89,6 @@ static void describe(struct result_table *table, void *context, const struct ran
 	FUNCTION_LABEL_COLUMN(table, label.inlined, SHOWN_IF_KNOWN("inlined", USEFUL));
 }
 
-static uint64_t weight_of(void *context, uint32_t number)
-{
-	const struct hot_report *report = context;
-
-	return report->with_children ? report->rows.items[number].total_events
-				     : report->rows.items[number].tally.events;
-}
-
 void note_sampling_caveats(const struct hot_report *report, const struct notes *notes)
 {
 	if (report->stacks.without_ip)
@@ -135,7 +127,6 @@ int hot_table_show(const struct document *document, const struct pebt_query *que
 					      [CODE_BY_OBJECT] = "objects" };
 	const struct ranked_view view = {
 		.describe = describe,
-		.weight_of = weight_of,
 		.rows = things[report->grouping],
 		.share_heading = report->with_children ? "total" : NULL,
 	};

@@ -49,11 +49,6 @@ static void describe(struct result_table *table, void *context, const struct ran
 			    SHOWN_IF_KNOWN("source", USEFUL));
 }
 
-static uint64_t weight_of(void *context, uint32_t number)
-{
-	return ((const struct printing *)context)->report.rows.items[number].starts.weight;
-}
-
 static int check_units(const struct pebt_query *query, const struct range_clock *clock,
 		       struct pebt_error *err)
 {
@@ -94,7 +89,6 @@ static int show(const struct document *document, struct pebt_query *query,
 		struct latency_request request, struct printing *printing, struct pebt_error *err)
 {
 	const struct ranked_view view = { .describe = describe,
-					  .weight_of = weight_of,
 					  .counted = request.from ? "starts" : "calls",
 					  .rows = request.from ? "stretches" : "functions",
 					  .uses_stacks = true };

@@ -110,11 +110,6 @@ static void describe(struct result_table *table, void *context, const struct ran
 		    SHOWN_IF_KNOWN("flow", DETAIL));
 }
 
-static uint64_t weight_of(void *context, uint32_t number)
-{
-	return loop_report_work(&((const struct printing *)context)->report, number);
-}
-
 /* Gives whether any ranked loop has stacks or an order that could show its runs. */
 static bool note_limits(const struct loop_report *report, const struct notes *notes)
 {
@@ -156,11 +151,9 @@ int check_opaque_code(const struct pebt_query *query, const struct loops *loops,
 int loop_table_show(const struct document *document, struct pebt_query *query,
 		    struct sampled_stacks *stacks, const char *function, struct pebt_error *err)
 {
-	static const struct ranked_view view = { .describe = describe,
-						 .weight_of = weight_of,
-						 .counted = "ranges",
-						 .rows = "loops",
-						 .uses_stacks = true };
+	static const struct ranked_view view = {
+		.describe = describe, .counted = "ranges", .rows = "loops", .uses_stacks = true
+	};
 	const struct loops *loops = program_loops(query);
 	struct printing printing = { .report = { .loops = loops,
 						 .stacks = stacks,

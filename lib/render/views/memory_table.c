@@ -80,11 +80,6 @@ static void describe(struct result_table *table, void *context, const struct ran
 	data_name_columns(table, data->name, "mapping");
 }
 
-static uint64_t weight_of(void *context, uint32_t number)
-{
-	return memory_report_row(context, number).tally.tally.weight;
-}
-
 int memory_table_show(const struct document *document, const struct pebt_query *query,
 		      struct memory_report *report, struct pebt_error *err)
 {
@@ -105,7 +100,6 @@ int memory_table_show(const struct document *document, const struct pebt_query *
 		[MEMORY_ORDER_MODIFIED] = "modified",
 	};
 	const struct ranked_view view = { .describe = describe,
-					  .weight_of = weight_of,
 					  .sorted_by = sort_columns[report->order],
 					  .counted = "memory samples",
 					  .rows = things[report->grouping] };

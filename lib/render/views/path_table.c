@@ -126,16 +126,10 @@ static void describe(struct result_table *table, void *context, const struct ran
 		     SHOWN_IF_KNOWN("jumps to", IMPORTANT));
 }
 
-static uint64_t weight_of(void *context, uint32_t number)
-{
-	return ((const struct printing *)context)->report.paths.items[number].instructions_run;
-}
-
 int path_table_show(const struct document *document, struct pebt_query *query,
 		    const struct loops *loops, const char *function, struct pebt_error *err)
 {
 	static const struct ranked_view view = { .describe = describe,
-						 .weight_of = weight_of,
 						 .counted = "runs of a path",
 						 .rows = "paths",
 						 .uses_stacks = true };

@@ -11,16 +11,15 @@ static void add_rows(struct result_table *table, const struct ranking *ranking,
 	uint64_t heaviest = 0;
 
 	table->sorted_by = view->sorted_by;
-	if (table->document->sink->is_terminal)
-		array_each (row, &ranking->top)
-			heaviest = max_u64(heaviest, view->weight_of(context, *row));
-	array_each (row, &ranking->top) {
+	for (size_t i = 0; i < ranking->top.count; i++)
+		heaviest = max_u64(heaviest, ranking->weights.items[i]);
+	for (size_t i = 0; i < ranking->top.count; i++) {
 		TEXT_COLUMN(table, "event", ranking->event->name);
-		bar_column(table, heaviest ? view->weight_of(context, *row) : 0, heaviest);
+		bar_column(table, ranking->weights.items[i], heaviest);
 		SHARE_COLUMN(table, NULL,
-			     ratio_of(view->weight_of(context, *row), ranking->total.weight),
+			     ratio_of(ranking->weights.items[i], ranking->total.weight),
 			     SHOWN(view->share_heading ? view->share_heading : "share", ESSENTIAL));
-		view->describe(table, context, ranking, *row);
+		view->describe(table, context, ranking, ranking->top.items[i]);
 		table_end_row(table);
 	}
 }

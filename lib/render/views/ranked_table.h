@@ -12,7 +12,6 @@ struct ranked_view {
 	/* Gives a row's columns. Before them, programs get its event, and people its share. */
 	void (*describe)(struct result_table *table, void *context, const struct ranking *ranking,
 			 uint32_t row);
-	uint64_t (*weight_of)(void *context, uint32_t row);
 	const char *counted, *rows; /* plural nouns for the heading; NULL counts samples */
 	const char *share_heading;  /* NULL for "share" */
 	const char *sorted_by;      /* the name of that column; NULL for the share */

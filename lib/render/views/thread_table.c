@@ -55,11 +55,6 @@ static void describe(struct result_table *table, void *context, const struct ran
 	TEXT_COLUMN(table, "unit", unit);
 }
 
-static uint64_t weight_of(void *context, uint32_t number)
-{
-	return ((const struct thread_report *)context)->rows.items[number].tally.weight;
-}
-
 static bool has_regions(const struct catalog *catalog)
 {
 	for (uint32_t number = 0; number < catalog->recordings.count; number++)
@@ -83,9 +78,7 @@ int thread_table_show(const struct document *document, const struct pebt_query *
 	static const char *const things[] = { [GROUP_BY_THREAD] = "threads",
 					      [GROUP_BY_PROCESS] = "processes",
 					      [GROUP_BY_REGION] = "regions" };
-	const struct ranked_view view = { .describe = describe,
-					  .weight_of = weight_of,
-					  .rows = things[report->grouping] };
+	const struct ranked_view view = { .describe = describe, .rows = things[report->grouping] };
 
 	if (report->grouping == GROUP_BY_THREAD && lacks_threads(report))
 		return nothing_to_show(err,

@@ -20,20 +20,18 @@ static int write_stacks(struct export *export, struct hot_report *report, struct
 	uint64_t all = rankings_total(&report->rankings).count;
 	bool is_folded = export->kind == EXPORT_FOLDED;
 	uint64_t used = 0;
-	uint32_t kind;
 
 	if (!all)
 		return explain_no_ips(export->query, err);
 	array_each (ranking, &report->rankings)
 		if (ranking->total.count > chosen->total.count)
 			chosen = ranking;
-	kind = report->stacks.ips.groups.items[*chosen->top.items].event_kind;
 	array_each (ranking, &report->rankings)
 		if (!is_folded || ranking == chosen ||
 		    events_differ_by_core_type(ranking->event, chosen->event))
 			used = saturating_add(used, ranking->total.count);
-	if (is_folded ? !write_folded(report, kind, &export->sink)
-		      : !write_pprof(report, kind, &export->sink))
+	if (is_folded ? !write_folded(report, chosen->event_kind, &export->sink)
+		      : !write_pprof(report, chosen->event_kind, &export->sink))
 		return error_no_memory(err);
 	if (!note_exact_counts(export->query))
 		note(&console_notes, "used %" PRIu64 " of %" PRIu64 " samples%s%s%s%s", used,
