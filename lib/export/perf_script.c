@@ -51,20 +51,20 @@ static bool put_mapping(void *context, const struct pebt_sideband *record)
 static void put_head(struct buffer *out, const struct pebt_sample *sample,
 		     const struct pebt_event *event, unsigned fields)
 {
-	if (fields & SCRIPT_COMM && sample->comm) {
+	if (script_has(fields, SCRIPT_COMM) && sample->comm) {
 		put_shown(out, sample->comm);
 		put_plain(out, " ");
 	}
-	if (fields & SCRIPT_PID && sample->has & PEBT_HAS_THREAD)
+	if (script_has(fields, SCRIPT_PID) && sample->has & PEBT_HAS_THREAD)
 		put_format(out, "%7" PRId32 "/%-7" PRId32 " ", sample->pid, sample->tid);
-	if (fields & SCRIPT_CPU && sample->has & PEBT_HAS_CPU)
+	if (script_has(fields, SCRIPT_CPU) && sample->has & PEBT_HAS_CPU)
 		put_format(out, "[%03" PRIu32 "] ", sample->cpu);
-	if (fields & SCRIPT_TIME && sample->has & PEBT_HAS_TIME)
+	if (script_has(fields, SCRIPT_TIME) && sample->has & PEBT_HAS_TIME)
 		put_format(out, "%5" PRIu64 ".%09" PRIu64 ": ", sample->time / NS_PER_SECOND,
 			   sample->time % NS_PER_SECOND);
-	if (fields & SCRIPT_PERIOD && sample->has & PEBT_HAS_PERIOD)
+	if (script_has(fields, SCRIPT_PERIOD) && sample->has & PEBT_HAS_PERIOD)
 		put_format(out, "%10" PRIu64 " ", sample->period);
-	if (fields & SCRIPT_EVENT && event->name) {
+	if (script_has(fields, SCRIPT_EVENT) && event->name) {
 		put_shown(out, event->name);
 		put_plain(out, ": ");
 	}
@@ -196,7 +196,7 @@ int write_perf_script(struct pebt_query *query, unsigned fields, struct sink *si
 					      .put_sideband = put_mapping,
 					      .begin_batch = NULL,
 					      .context = &writer,
-					      .has_one_process = !(fields & SCRIPT_PID) };
+					      .has_one_process = !script_has(fields, SCRIPT_PID) };
 	int ret = replay_inputs(query, &target, err);
 
 	buffer_free(&writer.path);

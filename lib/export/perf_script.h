@@ -8,14 +8,19 @@
 
 /* The fields that --fields can add to the IP and the branches. */
 enum script_field {
-	SCRIPT_COMM = 1 << 0,
-	SCRIPT_PID = 1 << 1, /* with the tid */
-	SCRIPT_CPU = 1 << 2,
-	SCRIPT_TIME = 1 << 3,
-	SCRIPT_PERIOD = 1 << 4,
-	SCRIPT_EVENT = 1 << 5,
-	SCRIPT_ALL = (1 << 6) - 1,
+	SCRIPT_COMM,
+	SCRIPT_PID, /* with the tid */
+	SCRIPT_CPU,
+	SCRIPT_TIME,
+	SCRIPT_PERIOD,
+	SCRIPT_EVENT,
+	SCRIPT_ALL,
 };
+
+static inline bool script_has(unsigned fields, enum script_field field)
+{
+	return fields & (1U << field | 1U << SCRIPT_ALL);
+}
 
 struct script_totals {
 	uint64_t samples, entries;

@@ -50,30 +50,6 @@ struct document document_from(const struct options *options, enum output_format 
 						  : option_number(options, &top_option) };
 }
 
-static int answer_about(const struct options *options, const char *function,
-			enum output_format format,
-			int (*answer)(const struct request *request, struct pebt_error *err))
-{
-	struct request request = { .options = options,
-				   .function = function,
-				   .document = document_from(options, format) };
-	struct pebt_error err;
-	int status;
-
-	heap_prefer_huge_pages();
-	status = open_query(options, &request.query);
-	if (status == STATUS_SUCCESS && answer(&request, &err) != 0)
-		status = symbolizer_failed(query_symbolizer(request.query)) ? fail_for_memory()
-									    : fail_with(&err);
-	return close_query(request.query, status);
-}
-
-int answer_query(const struct options *options, enum output_format format,
-		 int (*answer)(const struct request *request, struct pebt_error *err))
-{
-	return answer_about(options, NULL, format, answer);
-}
-
 /* A program is no input, and may well have the name of one of its functions. */
 static bool is_input(const char *operand)
 {
@@ -87,20 +63,42 @@ static bool is_input(const char *operand)
 	       word_take_suffix(&name, ".data");
 }
 
-int answer_about_function(const struct options *options,
-			  int (*answer)(const struct request *request, struct pebt_error *err))
+/* Takes the operand that names a function out of the others. */
+static const char *take_function(struct options *options)
 {
-	const char *function = option_text(options, &function_option);
-	struct options rest = *options;
-
-	if (!function && rest.operand_count && !is_input(*rest.operands)) {
-		function = *rest.operands++;
-		rest.operand_count--;
-	} else if (!function && rest.operand_count &&
-		   !is_input(rest.operands[rest.operand_count - 1])) {
-		function = rest.operands[--rest.operand_count];
+	if (!option_value(options, &function_option)->spec ||
+	    option_given(options, &function_option) || !options->operand_count)
+		return option_text(options, &function_option);
+	if (!is_input(*options->operands)) {
+		options->operand_count--;
+		return *options->operands++;
 	}
-	return answer_about(&rest, function,
-			    (enum output_format)option_number(options, &table_format_option),
-			    answer);
+	return is_input(options->operands[options->operand_count - 1])
+		       ? NULL
+		       : options->operands[--options->operand_count];
+}
+
+static enum output_format format_from(const struct options *options)
+{
+	array_each (value, &options->values)
+		if (strcmp(value->spec->name, "format") == 0)
+			return (enum output_format)value->number;
+	return FORMAT_TEXT;
+}
+
+int answer_query(const struct options *options)
+{
+	struct options rest = *options;
+	struct request request = { .options = &rest,
+				   .function = take_function(&rest),
+				   .document = document_from(options, format_from(options)) };
+	struct pebt_error err;
+	int status;
+
+	heap_prefer_huge_pages();
+	status = open_query(&rest, &request.query);
+	if (status == STATUS_SUCCESS && options->answer(&request, &err) != 0)
+		status = symbolizer_failed(query_symbolizer(request.query)) ? fail_for_memory()
+									    : fail_with(&err);
+	return close_query(request.query, status);
 }

@@ -11,21 +11,16 @@ extern const struct option_spec top_option, table_format_option, text_or_json_op
 
 struct request {
 	const struct options *options;
-	const char *function;     /* see answer_about_function(); NULL for all */
+	const char *function;     /* NULL for all */
 	struct pebt_query *query; /* not yet run */
 	struct document document; /* on standard output */
 };
 
 /*
- * Runs such a command from start to end, and returns its exit status. Anything but 0 from `answer`
- * is a failure, which `err` explains.
+ * Runs a command's `answer` from start to end, and gives the exit status. If the command takes
+ * --function, that may also be named before or after the traces.
  */
-int answer_query(const struct options *options, enum output_format format,
-		 int (*answer)(const struct request *request, struct pebt_error *err));
-
-/* The same for a table about one function, which may be named before or after the traces. */
-int answer_about_function(const struct options *options,
-			  int (*answer)(const struct request *request, struct pebt_error *err));
+int answer_query(const struct options *options);
 
 /* A document on standard output, with as many rows as --top says, or else the format's default. */
 struct document document_from(const struct options *options, enum output_format format);

@@ -279,7 +279,7 @@ static int run_command(const struct command *command, const struct options *opti
 int command_main(const struct command *command, int argc, char **argv)
 {
 	struct syntax syntax = { .letters = { command->runs_program ? '+' : '-', ':' } };
-	struct options options = { .command = command->name };
+	struct options options = { .command = command->name, .answer = command->answer };
 	int status = accept_options(&options, &syntax, command->options) &&
 				     accept_options(&options, &syntax,
 						    OPTION_LIST(&threads_option, &quiet_option,

@@ -10,6 +10,8 @@
 #define DEFAULT_TRACE "trace.pebt"
 
 struct option_value;
+struct pebt_error;
+struct request;
 
 struct option_spec {
 	const char *name;
@@ -47,6 +49,7 @@ struct option_value {
 
 struct options {
 	const char *command;
+	int (*answer)(const struct request *request, struct pebt_error *err); /* the command's */
 	ARRAY(struct option_value) values; /* of all that the command accepts */
 	char *const *operands;             /* a NULL follows them */
 	size_t operand_count;
@@ -63,6 +66,8 @@ struct command {
 		*shared_options; /* which its help lists last; may be NULL */
 	bool runs_program;       /* so the first operand ends the options */
 	int (*run)(const struct options *options);
+	/* For answer_query(). Anything but 0 is a failure, which `err` explains. */
+	int (*answer)(const struct request *request, struct pebt_error *err);
 };
 
 extern const struct option_spec threads_option;

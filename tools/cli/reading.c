@@ -15,92 +15,6 @@ const struct option_spec arguments_option = {
 	.help = "include the recorded command's arguments, which may hold secrets",
 };
 
-static const struct option_spec pid_option = {
-	.name = "pid",
-	.value = "LIST",
-	.help = "only these processes, such as 7,10-19; ! before an item negates it",
-	.heading = "Selection",
-};
-
-static const struct option_spec tid_option = {
-	.name = "tid",
-	.value = "LIST",
-	.help = "only these threads",
-};
-
-static const struct option_spec cpu_option = {
-	.name = "cpu",
-	.letter = 'C',
-	.value = "LIST",
-	.help = "only these CPUs",
-};
-
-static const struct option_spec time_option = {
-	.name = "time",
-	.value = "A-B",
-	.help = "from A to before B after the recording began, such as 1.5-2 or 100ms-",
-};
-
-static const struct option_spec latency_option = {
-	.name = "latency",
-	.value = "CYCLES",
-	.help = "accesses of at least this latency, or in a range",
-};
-
-static const struct option_spec privilege_option = {
-	.name = "privilege",
-	.value = "LIST",
-	.help = "such as user or kernel",
-};
-
-static const struct option_spec comm_option = {
-	.name = "comm",
-	.value = "GLOBS",
-	.help = "threads with these names, such as 'cc1*,!as'",
-};
-
-static const struct option_spec event_option = {
-	.name = "event",
-	.letter = 'e',
-	.value = "GLOBS",
-	.help = "only these events",
-};
-
-static const struct option_spec recording_option = {
-	.name = "recording",
-	.value = "LIST",
-	.help = "by number from 0, by host, or by the start of an id",
-};
-
-static const struct option_spec region_option = {
-	.name = "region",
-	.value = "GLOBS",
-	.help = "these regions of --within or --client-requests, with those nested in them",
-};
-
-static const struct option_spec object_option = {
-	.name = "object",
-	.value = "GLOBS",
-	.help = "samples whose IP or a branch is in a file with this path or name",
-};
-
-static const struct option_spec symbol_option = {
-	.name = "symbol",
-	.value = "GLOBS",
-	.help = "the same for functions",
-};
-
-static const struct option_spec address_option = {
-	.name = "addr",
-	.value = "LIST",
-	.help = "the same for addresses as tables give them, such as 0x1130-0x1200",
-};
-
-static const struct option_spec mispredicted_option = {
-	.name = "mispredicted",
-	.help = "samples that have a mispredicted branch",
-};
-
 static const struct option_spec one_in_option = {
 	.name = "one-in",
 	.value = "N",
@@ -114,14 +28,84 @@ static const struct option_spec invert_option = {
 	.help = "the samples that the rest of the selection leaves out",
 };
 
-#define SELECTION_OPTIONS                                                                          \
-	&pid_option, &tid_option, &cpu_option, &time_option, &latency_option, &privilege_option,   \
-		&comm_option, &event_option, &recording_option, &region_option, &object_option,    \
-		&symbol_option, &address_option, &mispredicted_option, &one_in_option,             \
-		&invert_option
-
-const struct option_spec *const reading_options[] = { &files_from_option, SELECTION_OPTIONS, NULL };
-const struct option_spec *const selection_options[] = { SELECTION_OPTIONS, NULL };
+const struct option_spec *const reading_options[] = {
+	&files_from_option,
+	&(const struct option_spec){
+		.name = "pid",
+		.value = "LIST",
+		.help = "only these processes, such as 7,10-19; ! before an item negates it",
+		.heading = "Selection",
+	},
+	&(const struct option_spec){
+		.name = "tid",
+		.value = "LIST",
+		.help = "only these threads",
+	},
+	&(const struct option_spec){
+		.name = "cpu",
+		.letter = 'C',
+		.value = "LIST",
+		.help = "only these CPUs",
+	},
+	&(const struct option_spec){
+		.name = "time",
+		.value = "A-B",
+		.help = "from A to before B after the recording began, such as 1.5-2 or 100ms-",
+	},
+	&(const struct option_spec){
+		.name = "latency",
+		.value = "CYCLES",
+		.help = "accesses of at least this latency, or in a range",
+	},
+	&(const struct option_spec){
+		.name = "privilege",
+		.value = "LIST",
+		.help = "such as user or kernel",
+	},
+	&(const struct option_spec){
+		.name = "comm",
+		.value = "GLOBS",
+		.help = "threads with these names, such as 'cc1*,!as'",
+	},
+	&(const struct option_spec){
+		.name = "event",
+		.letter = 'e',
+		.value = "GLOBS",
+		.help = "only these events",
+	},
+	&(const struct option_spec){
+		.name = "recording",
+		.value = "LIST",
+		.help = "by number from 0, by host, or by the start of an id",
+	},
+	&(const struct option_spec){
+		.name = "region",
+		.value = "GLOBS",
+		.help = "these regions of --within or --client-requests, with those nested in them",
+	},
+	&(const struct option_spec){
+		.name = "object",
+		.value = "GLOBS",
+		.help = "samples whose IP or a branch is in a file with this path or name",
+	},
+	&(const struct option_spec){
+		.name = "symbol",
+		.value = "GLOBS",
+		.help = "the same for functions",
+	},
+	&(const struct option_spec){
+		.name = "addr",
+		.value = "LIST",
+		.help = "the same for addresses as tables give them, such as 0x1130-0x1200",
+	},
+	&(const struct option_spec){
+		.name = "mispredicted",
+		.help = "samples that have a mispredicted branch",
+	},
+	&one_in_option,
+	&invert_option,
+	NULL,
+};
 
 static int add_listed_paths(struct path_list *paths, const char *list, struct pebt_error *err)
 {
@@ -174,7 +158,7 @@ static int select_samples(struct pebt_query *query, const struct options *option
 
 	if (options_conflict(options, OPTION_LIST(&invert_option, &one_in_option)))
 		return STATUS_USAGE;
-	for (const struct option_spec *const *spec = selection_options; *spec; spec++) {
+	for (const struct option_spec *const *spec = SELECTION_OPTIONS; *spec; spec++) {
 		const struct option_value *value = option_value(options, *spec);
 		int ret = value->given && !value->text
 				  ? pebt_query_select(query, (*spec)->name, NULL, &err)

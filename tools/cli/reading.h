@@ -14,8 +14,9 @@ extern const struct option_spec files_from_option;
  */
 extern const struct option_spec arguments_option;
 
-/* For a command's `shared_options`. `reading_options` also has --files-from. */
-extern const struct option_spec *const reading_options[], *const selection_options[];
+/* For a command's `shared_options`: --files-from and the selection, or the latter alone. */
+extern const struct option_spec *const reading_options[];
+#define SELECTION_OPTIONS (reading_options + 1)
 
 struct path_list {
 	ARRAY(const char *) names;

@@ -129,7 +129,7 @@ static int run(const struct options *options)
 	if (option_given(options, &sort_option) &&
 	    option_number(options, &by_option) >= BY_CACHE_LINE)
 		return usage_error("blocks", "--sort is for blocks and ranges");
-	return answer_query(options, format, answer);
+	return answer_query(options);
 }
 
 const struct command blocks_command = {
@@ -141,4 +141,5 @@ const struct command blocks_command = {
 			       &format_option, NAMING_OPTIONS),
 	.shared_options = reading_options,
 	.run = run,
+	.answer = answer,
 };

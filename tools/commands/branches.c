@@ -57,8 +57,7 @@ static int run(const struct options *options)
 	    option_number(options, &by_option) != BY_BRANCH)
 		return usage_error("branches",
 				   "--sort mispredict-cost is for single branches, not for --by");
-	return answer_query(
-		options, (enum output_format)option_number(options, &table_format_option), answer);
+	return answer_query(options);
 }
 
 const struct command branches_command = {
@@ -70,4 +69,5 @@ const struct command branches_command = {
 			       &table_format_option, NAMING_OPTIONS),
 	.shared_options = reading_options,
 	.run = run,
+	.answer = answer,
 };

@@ -31,11 +31,6 @@ static int answer(const struct request *request, struct pebt_error *err)
 	return ret;
 }
 
-static int run(const struct options *options)
-{
-	return answer_about_function(options, answer);
-}
-
 const struct command calls_command = {
 	.name = "calls",
 	.operands = "[FUNCTION] [TRACE...]",
@@ -44,5 +39,6 @@ const struct command calls_command = {
 	.options = OPTION_LIST(&function_option, &from_option, &top_option, &table_format_option,
 			       NAMING_OPTIONS),
 	.shared_options = reading_options,
-	.run = run,
+	.run = answer_query,
+	.answer = answer,
 };

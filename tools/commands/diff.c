@@ -51,6 +51,6 @@ const struct command diff_command = {
 	.example = "pebt diff --base old-*.pebt --new new-*.pebt --threshold 10",
 	.options = OPTION_LIST(DIFF_OPTIONS, &format_option, &top_option, &full_names_option,
 			       &binary_option, &sysroot_option),
-	.shared_options = selection_options,
+	.shared_options = SELECTION_OPTIONS,
 	.run = run,
 };

@@ -23,12 +23,6 @@ static int answer(const struct request *request, struct pebt_error *err)
 	return dump_show(&request->document, request->query, wanted, err);
 }
 
-static int run(const struct options *options)
-{
-	return answer_query(
-		options, (enum output_format)option_number(options, &text_or_json_option), answer);
-}
-
 const struct command dump_command = {
 	.name = "dump",
 	.operands = "[TRACE...]",
@@ -37,5 +31,6 @@ const struct command dump_command = {
 	.options = OPTION_LIST(&text_or_json_option, &symbolize_option, &instructions_option,
 			       &no_inline_option, &binary_option, &sysroot_option),
 	.shared_options = reading_options,
-	.run = run,
+	.run = answer_query,
+	.answer = answer,
 };

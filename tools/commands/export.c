@@ -5,16 +5,6 @@
 #include "commands/export/exporting.h"
 #include "export/perf_script.h"
 
-enum {
-	FIELD_COMM,
-	FIELD_PID,
-	FIELD_CPU,
-	FIELD_TIME,
-	FIELD_PERIOD,
-	FIELD_EVENT,
-	FIELD_ALL,
-};
-
 static const struct option_spec to_option = {
 	.name = "to",
 	CHOICES([EXPORT_BOLT] = "bolt", [EXPORT_LLVM] = "llvm", [EXPORT_GCC] = "gcc",
@@ -44,27 +34,12 @@ static const struct option_spec file_offsets_option = {
 
 static const struct option_spec fields_option = {
 	.name = "fields",
-	CHOICES([FIELD_COMM] = "comm", [FIELD_PID] = "pid", [FIELD_CPU] = "cpu",
-		[FIELD_TIME] = "time", [FIELD_PERIOD] = "period", [FIELD_EVENT] = "event",
-		[FIELD_ALL] = "all"),
+	CHOICES([SCRIPT_COMM] = "comm", [SCRIPT_PID] = "pid", [SCRIPT_CPU] = "cpu",
+		[SCRIPT_TIME] = "time", [SCRIPT_PERIOD] = "period", [SCRIPT_EVENT] = "event",
+		[SCRIPT_ALL] = "all"),
 	.takes_several = true,
 	.help = "add these to perf-script's lines, which llvm-profgen then refuses",
 };
-
-static unsigned script_fields(uint64_t chosen)
-{
-	static const unsigned fields[] = {
-		[FIELD_COMM] = SCRIPT_COMM,     [FIELD_PID] = SCRIPT_PID,
-		[FIELD_CPU] = SCRIPT_CPU,       [FIELD_TIME] = SCRIPT_TIME,
-		[FIELD_PERIOD] = SCRIPT_PERIOD, [FIELD_EVENT] = SCRIPT_EVENT,
-		[FIELD_ALL] = SCRIPT_ALL,
-	};
-	unsigned all = 0;
-
-	for (size_t i = 0; i < COUNT_OF(fields); i++)
-		all |= chosen >> i & 1 ? fields[i] : 0;
-	return all;
-}
 
 static const char *output_of(const struct options *options)
 {
@@ -93,14 +68,17 @@ static int open_file(struct export *export, const struct options *options, struc
 
 static int export_file(struct export *export, const struct options *options, struct pebt_error *err)
 {
+	static int (*const exporters[])(struct export *, struct pebt_error *) = {
+		[EXPORT_BOLT] = export_object,        [EXPORT_LLVM] = export_object,
+		[EXPORT_GCC] = export_object,         [EXPORT_AUTOFDO] = export_object,
+		[EXPORT_PERF_SCRIPT] = export_script, [EXPORT_PERF_DATA] = export_data,
+		[EXPORT_PPROF] = export_stacks,       [EXPORT_FOLDED] = export_stacks,
+		[EXPORT_FIREFOX] = export_firefox,    [EXPORT_CALLGRIND] = export_callgrind,
+	};
 	int ret = open_file(export, options, err);
 
 	if (ret == 0)
-		ret = (export->kind <= EXPORT_AUTOFDO     ? export_object
-		       : export->kind <= EXPORT_PERF_DATA ? export_samples
-		       : export->kind == EXPORT_FIREFOX   ? export_firefox
-		       : export->kind == EXPORT_CALLGRIND ? export_callgrind
-							  : export_stacks)(export, err);
+		ret = exporters[export->kind](export, err);
 	if (ret == 0 &&
 	    (symbolizer_failed(query_symbolizer(export->query)) || export->next_command.failed))
 		ret = error_no_memory(err);
@@ -115,7 +93,7 @@ static int answer(const struct request *request, struct pebt_error *err)
 		.kind = (enum export_kind)option_number(options, &to_option),
 		.has_trace_records = option_given(options, &trace_records_option),
 		.has_file_offsets = option_given(options, &file_offsets_option),
-		.fields = script_fields(option_number(options, &fields_option)),
+		.fields = (unsigned)option_number(options, &fields_option),
 		.path = output_of(options),
 	};
 	int ret;
@@ -152,7 +130,7 @@ static int run(const struct options *options)
 	if (option_number(options, &to_option) == EXPORT_PARQUET &&
 	    strcmp(output_of(options), "-") == 0)
 		return usage_error("export", "--to parquet needs -o and a folder");
-	return answer_query(options, FORMAT_TEXT, answer);
+	return answer_query(options);
 }
 
 const struct command export_command = {
@@ -165,4 +143,5 @@ const struct command export_command = {
 			       &no_inline_option, &binary_option, &sysroot_option),
 	.shared_options = reading_options,
 	.run = run,
+	.answer = answer,
 };

@@ -64,6 +64,13 @@ static int answer_for_code(const struct request *request, struct pebt_error *err
 	return ret;
 }
 
+static int answer(const struct request *request, struct pebt_error *err)
+{
+	return option_number(request->options, &by_option) >= BY_THREAD
+		       ? answer_for_threads(request, err)
+		       : answer_for_code(request, err);
+}
+
 static int run(const struct options *options)
 {
 	uint64_t by = option_number(options, &by_option);
@@ -73,9 +80,7 @@ static int run(const struct options *options)
 	if (option_given(options, &children_option) &&
 	    (by == CODE_BY_INSTRUCTION || by >= BY_THREAD))
 		return usage_error("hot", "--children is for functions, lines and objects");
-	return answer_query(options,
-			    (enum output_format)option_number(options, &table_format_option),
-			    by >= BY_THREAD ? answer_for_threads : answer_for_code);
+	return answer_query(options);
 }
 
 const struct command hot_command = {
@@ -87,4 +92,5 @@ const struct command hot_command = {
 			       &table_format_option, NAMING_OPTIONS),
 	.shared_options = reading_options,
 	.run = run,
+	.answer = answer,
 };

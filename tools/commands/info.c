@@ -17,12 +17,6 @@ static int answer(const struct request *request, struct pebt_error *err)
 	return 0;
 }
 
-static int run(const struct options *options)
-{
-	return answer_query(
-		options, (enum output_format)option_number(options, &text_or_json_option), answer);
-}
-
 const struct command info_command = {
 	.name = "info",
 	.operands = "[TRACE...]",
@@ -30,5 +24,6 @@ const struct command info_command = {
 	.example = "pebt info run.pebt --format json",
 	.options = OPTION_LIST(&text_or_json_option, &binary_option, &sysroot_option),
 	.shared_options = reading_options,
-	.run = run,
+	.run = answer_query,
+	.answer = answer,
 };

@@ -40,7 +40,7 @@ static int run(const struct options *options)
 {
 	if (option_given(options, &from_option) != option_given(options, &to_option))
 		return usage_error("latency", "--from and --to go together");
-	return answer_about_function(options, answer);
+	return answer_query(options);
 }
 
 const struct command latency_command = {
@@ -52,4 +52,5 @@ const struct command latency_command = {
 			       &table_format_option, NAMING_OPTIONS),
 	.shared_options = reading_options,
 	.run = run,
+	.answer = answer,
 };

@@ -21,11 +21,6 @@ static int answer(const struct request *request, struct pebt_error *err)
 	return ret;
 }
 
-static int run(const struct options *options)
-{
-	return answer_about_function(options, answer);
-}
-
 const struct command loops_command = {
 	.name = "loops",
 	.operands = "[FUNCTION] [TRACE...]",
@@ -33,5 +28,6 @@ const struct command loops_command = {
 	.example = "pebt loops run.pebt",
 	.options = OPTION_LIST(&function_option, &top_option, &table_format_option, NAMING_OPTIONS),
 	.shared_options = reading_options,
-	.run = run,
+	.run = answer_query,
+	.answer = answer,
 };

@@ -27,21 +27,6 @@ static const struct option_spec sort_option = {
 	.help = "the order of the rows (default total-latency)",
 };
 
-static int answer(const struct request *request, struct pebt_error *err)
-{
-	struct memory_report report = {
-		.grouping = (enum memory_grouping)option_number(request->options, &by_option),
-		.order = (enum memory_order)option_number(request->options, &sort_option),
-		.top = request->document.top,
-	};
-	int ret = memory_report_join(&report, request->query, err);
-
-	if (ret == 0 && (ret = pebt_query_run(request->query, err)) >= 0)
-		ret = memory_table_show(&request->document, request->query, &report, err);
-	memory_report_free(&report);
-	return ret;
-}
-
 static int answer_sharing(const struct request *request, struct pebt_error *err)
 {
 	struct sharing_report report = { 0 };
@@ -53,15 +38,29 @@ static int answer_sharing(const struct request *request, struct pebt_error *err)
 	return ret;
 }
 
+static int answer(const struct request *request, struct pebt_error *err)
+{
+	struct memory_report report = {
+		.grouping = (enum memory_grouping)option_number(request->options, &by_option),
+		.order = (enum memory_order)option_number(request->options, &sort_option),
+		.top = request->document.top,
+	};
+	int ret;
+
+	if (option_number(request->options, &by_option) == BY_SHARING)
+		return answer_sharing(request, err);
+	ret = memory_report_join(&report, request->query, err);
+	if (ret == 0 && (ret = pebt_query_run(request->query, err)) >= 0)
+		ret = memory_table_show(&request->document, request->query, &report, err);
+	memory_report_free(&report);
+	return ret;
+}
+
 static int run(const struct options *options)
 {
-	bool is_sharing = option_number(options, &by_option) == BY_SHARING;
-
-	if (is_sharing && option_given(options, &sort_option))
+	if (option_number(options, &by_option) == BY_SHARING && option_given(options, &sort_option))
 		return usage_error("mem", "--by sharing has one order, so it takes no --sort");
-	return answer_query(options,
-			    (enum output_format)option_number(options, &table_format_option),
-			    is_sharing ? answer_sharing : answer);
+	return answer_query(options);
 }
 
 const struct command mem_command = {
@@ -73,4 +72,5 @@ const struct command mem_command = {
 			       NAMING_OPTIONS),
 	.shared_options = reading_options,
 	.run = run,
+	.answer = answer,
 };

@@ -177,12 +177,6 @@ static int answer(const struct request *request, struct pebt_error *err)
 	return ret;
 }
 
-static int run(const struct options *options)
-{
-	return answer_query(
-		options, (enum output_format)option_number(options, &table_format_option), answer);
-}
-
 const struct command mix_command = {
 	.name = "mix",
 	.operands = "[TRACE...]",
@@ -190,5 +184,6 @@ const struct command mix_command = {
 	.example = "pebt mix run.pebt --by extension",
 	.options = OPTION_LIST(&by_option, &top_option, &table_format_option, NAMING_OPTIONS),
 	.shared_options = reading_options,
-	.run = run,
+	.run = answer_query,
+	.answer = answer,
 };

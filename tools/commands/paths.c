@@ -69,11 +69,6 @@ static int answer(const struct request *request, struct pebt_error *err)
 	return ret == 0 ? show_sequences(request, err) : ret;
 }
 
-static int run(const struct options *options)
-{
-	return answer_about_function(options, answer);
-}
-
 const struct command paths_command = {
 	.name = "paths",
 	.operands = "[FUNCTION] [TRACE...]",
@@ -82,5 +77,6 @@ const struct command paths_command = {
 	.options = OPTION_LIST(&function_option, &by_option, &top_option, &table_format_option,
 			       NAMING_OPTIONS),
 	.shared_options = reading_options,
-	.run = run,
+	.run = answer_query,
+	.answer = answer,
 };

@@ -65,7 +65,7 @@ static int show(const struct request *request, const struct findings *findings,
 	struct buffer inputs = { 0 };
 	int ret;
 
-	put_given(&inputs, request->options, selection_options);
+	put_given(&inputs, request->options, SELECTION_OPTIONS);
 	put_given(&inputs, request->options, OPTION_LIST(NAMING_OPTIONS));
 	put_inputs(&inputs, request);
 	buffer_put_string(&inputs, "");
@@ -95,12 +95,6 @@ static int answer(const struct request *request, struct pebt_error *err)
 	return ret;
 }
 
-static int run(const struct options *options)
-{
-	return answer_query(
-		options, (enum output_format)option_number(options, &table_format_option), answer);
-}
-
 const struct command summary_command = {
 	.name = "summary",
 	.operands = "[TRACE...]",
@@ -108,5 +102,6 @@ const struct command summary_command = {
 	.example = "pebt summary run.pebt",
 	.options = OPTION_LIST(&findings_option, &table_format_option, NAMING_OPTIONS),
 	.shared_options = reading_options,
-	.run = run,
+	.run = answer_query,
+	.answer = answer,
 };

@@ -25,7 +25,7 @@ struct export
 	struct pebt_query *query; /* not yet run */
 	enum export_kind kind;
 	bool has_trace_records, has_file_offsets;
-	unsigned fields; /* enum script_field */
+	unsigned fields; /* a bit for each enum script_field */
 	const char *path;
 	struct sink sink;
 	struct buffer next_command;
@@ -33,7 +33,8 @@ struct export
 
 /* Each writes to the sink. Anything but 0 is a failure, which `err` explains. */
 int export_object(struct export *export, struct pebt_error *err);
-int export_samples(struct export *export, struct pebt_error *err);
+int export_script(struct export *export, struct pebt_error *err);
+int export_data(struct export *export, struct pebt_error *err);
 int export_stacks(struct export *export, struct pebt_error *err);
 int export_firefox(struct export *export, struct pebt_error *err);
 int export_callgrind(struct export *export, struct pebt_error *err);

@@ -43,7 +43,7 @@ static void note_count(uint64_t count, const char *what)
 		note(&console_notes, "%" PRIu64 " samples %s", count, what);
 }
 
-static int export_script(struct export *export, struct pebt_error *err)
+int export_script(struct export *export, struct pebt_error *err)
 {
 	struct pebt_query *query = export->query;
 	unsigned fields = export->fields;
@@ -52,7 +52,7 @@ static int export_script(struct export *export, struct pebt_error *err)
 	if (write_perf_script(query, fields, &export->sink, &totals, err) < 0)
 		return -(int)err->code;
 	note_count(totals.empty, "have neither an IP nor branches, and are left out");
-	if (totals.mixes_events && !(fields & SCRIPT_EVENT))
+	if (totals.mixes_events && !script_has(fields, SCRIPT_EVENT))
 		note(&console_notes, "the lines are of several events; --event chooses one, and "
 				     "--fields event names them");
 	if (totals.has_single_branches)
@@ -67,7 +67,7 @@ static int export_script(struct export *export, struct pebt_error *err)
 	return check_any(query, totals.samples, totals.entries, err);
 }
 
-static int export_data(struct export *export, struct pebt_error *err)
+int export_data(struct export *export, struct pebt_error *err)
 {
 	struct perf_data_totals totals = { 0 };
 
@@ -79,10 +79,4 @@ static int export_data(struct export *export, struct pebt_error *err)
 	export_suggest(export, "perf report -i OUT", NULL);
 	return check_any(export->query, totals.samples - min_u64(totals.too_large, totals.samples),
 			 totals.entries, err);
-}
-
-int export_samples(struct export *export, struct pebt_error *err)
-{
-	return export->kind == EXPORT_PERF_SCRIPT ? export_script(export, err)
-						  : export_data(export, err);
 }
