@@ -63,7 +63,7 @@ static bool append_in_order(keyed_row_list *rows, size_t most, struct ranking *r
 
 		if (!array_append(&ranking->top, rows->items[i].row) ||
 		    !array_append(&ranking->weights,
-				  key->weight_within ? key->weight_within : key->tally.weight))
+				  key->shows_score ? key->score : key->tally.weight))
 			return false;
 	}
 	return true;

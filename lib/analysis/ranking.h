@@ -28,8 +28,7 @@ struct rank_key {
 		const char *path;
 		uint64_t number;
 	} names[2];
-	uint64_t weight_within; /* for a row that stands for more than its tally, that weight; else
-				   0 */
+	bool shows_score; /* as its weight, in place of its tally's */
 	bool is_hidden;
 };
 

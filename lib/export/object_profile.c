@@ -104,14 +104,6 @@ static bool add_range(struct object_profile *profile, const struct range *range)
 	return array_append(&profile->ranges, item);
 }
 
-void range_totals_merge(struct range_totals *sum, const struct range_totals *part)
-{
-	sum->count = saturating_add(sum->count, part->count);
-	sum->weight = saturating_add(sum->weight, part->weight);
-	for (size_t i = 0; i < RANGE_FAULT_COUNT; i++)
-		sum->faults[i] = saturating_add(sum->faults[i], part->faults[i]);
-}
-
 static bool list_ranges(struct object_profile *profile, struct pebt_query *query)
 {
 	const struct block_counts *blocks = program_blocks(query);

@@ -73,6 +73,4 @@ const struct profiled_branch *object_profile_branch(const struct object_profile 
 
 void object_profile_free(struct object_profile *profile);
 
-void range_totals_merge(struct range_totals *sum, const struct range_totals *part);
-
 #endif

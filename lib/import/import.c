@@ -112,8 +112,7 @@ static enum import_kind kind_of(struct cursor start)
 					       : raw_kind_of(start);
 }
 
-int import_open(struct input *input, const char *path, enum input_kind *kind,
-		struct pebt_error *err)
+int import_open(struct input *input, const char *path, bool *is_trace, struct pebt_error *err)
 {
 	struct cursor start;
 	int ret = import_open_any(input, path, err);
@@ -122,8 +121,8 @@ int import_open(struct input *input, const char *path, enum input_kind *kind,
 		return ret;
 	ret = input_peek(input, RAW_PEEK_SIZE, &start, err);
 	if (ret == 0) {
-		*kind = looks_like_trace(start) ? INPUT_TRACE : INPUT_FOREIGN;
-		if (*kind == INPUT_FOREIGN && kind_of(start) == FROM_AUTO)
+		*is_trace = looks_like_trace(start);
+		if (!*is_trace && kind_of(start) == FROM_AUTO)
 			ret = refuse(input, start, err);
 	}
 	if (ret < 0)

@@ -6,17 +6,11 @@
 #include "base/input.h"
 #include "import/importers.h"
 
-enum input_kind {
-	INPUT_TRACE,
-	INPUT_FOREIGN,
-};
-
 /* Opens a file, a directory of perf's, or "-", whatever it holds. */
 int import_open_any(struct input *input, const char *path, struct pebt_error *err);
 
 /* As import_open_any(), but fails unless the file's first bytes show a kind that pebt can read. */
-int import_open(struct input *input, const char *path, enum input_kind *kind,
-		struct pebt_error *err);
+int import_open(struct input *input, const char *path, bool *is_trace, struct pebt_error *err);
 
 /* Imports an input that is not a trace, and notes what was left out. The writer is not finished. */
 int import_run(struct input *input, struct raw_options options, struct ingest *ingest,

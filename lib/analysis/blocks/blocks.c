@@ -54,7 +54,6 @@ static void describe(const void *context, uint32_t row, struct rank_key *rank_ke
 {
 	const struct block_report *report = context;
 	const struct counted_blocks *counted = &report->rows->items[row];
-	const struct pebt_object *object = counted->graph->dso->object;
 	struct span span = counted_blocks_span(counted);
 
 	rank_key->is_hidden = !counted_blocks_are_shown(report->counts, counted);
@@ -64,7 +63,7 @@ static void describe(const void *context, uint32_t row, struct rank_key *rank_ke
 	rank_key->tally.count = counted->count;
 	rank_key->tally.weight = counted->weight;
 	rank_key->score = score(counted, &rank_key->tally, report->order);
-	rank_key->names[0].path = object ? object->path : "";
+	rank_key->names[0].path = dso_path(counted->graph->dso);
 	rank_key->names[0].number = span.address;
 	rank_key->names[1].number = span.size;
 }

@@ -55,12 +55,11 @@ static bool add_block(struct footprint *footprint, const struct counted_blocks *
 static void describe(const void *context, uint32_t number, struct rank_key *rank_key)
 {
 	const struct code_unit *unit = &((const struct footprint *)context)->units.items[number];
-	const struct pebt_object *object = unit->first->graph->dso->object;
 
 	rank_key->event_kind = unit->first->event_kind;
 	rank_key->tally = unit->tally;
 	rank_key->score = unit->tally.weight;
-	rank_key->names[0].path = object ? object->path : "";
+	rank_key->names[0].path = dso_path(unit->first->graph->dso);
 	rank_key->names[0].number = unit->address;
 }
 

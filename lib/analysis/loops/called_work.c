@@ -36,8 +36,7 @@ static bool add_own_work(struct charging *charging, uint32_t block)
 {
 	const struct loops *loops = charging->report->loops;
 	const struct counted_blocks *counted = &charging->blocks->blocks.items[block];
-	uint32_t function = function_at(
-		charging, symbolize_in(counted->graph->dso, block_of(counted)->span.address));
+	uint32_t function = function_at(charging, counted_blocks_start(counted));
 	uint32_t loop = loops->innermost.items[block];
 	struct own_work *own;
 

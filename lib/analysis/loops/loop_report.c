@@ -17,11 +17,10 @@ static void describe(const void *context, uint32_t number, struct rank_key *rank
 {
 	const struct loop_report *report = context;
 	const struct loop *loop = &report->loops->all.items[number];
-	const struct pebt_object *object = loop->graph->dso->object;
 
 	rank_key->event_kind = loop->event_kind;
 	rank_key->score = rank_key->tally.weight = loop_report_work(report, number);
-	rank_key->names[0].path = object ? object->path : "";
+	rank_key->names[0].path = dso_path(loop->graph->dso);
 	rank_key->names[0].number = loop->start;
 	rank_key->is_hidden = !block_is_in_function(
 		report->loops->roles->blocks, loop->header == KEY_NONE ? loop->latch : loop->header,

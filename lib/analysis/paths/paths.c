@@ -168,7 +168,7 @@ static void describe(const void *context, uint32_t number, struct rank_key *rank
 	rank_key->event_kind = start->event_kind;
 	rank_key->score = rank_key->tally.weight = path->instructions_run;
 	rank_key->tally.count = path->count;
-	rank_key->names[0].path = start->graph->dso->object ? start->graph->dso->object->path : "";
+	rank_key->names[0].path = dso_path(start->graph->dso);
 	rank_key->names[0].number = block_of(start)->span.address;
 	rank_key->names[1].number = path->last;
 }

@@ -220,7 +220,7 @@ static void describe(const void *context, uint32_t number, struct rank_key *rank
 	rank_key->score = report->with_children                ? row->total_events
 			  : report->order == HOT_ORDER_SAMPLES ? row->tally.samples
 							       : row->tally.events;
-	rank_key->weight_within = report->with_children ? row->total_events : 0;
+	rank_key->shows_score = report->with_children;
 	rank_key->names[0].path = symbolizer_path(report->stacks.ips.symbolizer, group->location);
 	rank_key->names[0].number = group->location.offset;
 	rank_key->names[1].path = row->inlined ? row->inlined : "";

@@ -54,17 +54,17 @@ static int take_sample(void *context, const struct pebt_sample *sample, uint32_t
 		       struct pebt_error *err)
 {
 	struct sample_tracks *tracks = context;
-	uint64_t *left_out = sample_is_context(sample) ? NULL
-			     : event_has_every_branch(
-				       identities_event(tracks->stacks.ips.identities, event_kind))
-				     ? &tracks->of_every_branch
-			     : !(sample->has & PEBT_HAS_IP)   ? &tracks->stacks.without_ip
-			     : !(sample->has & PEBT_HAS_TIME) ? &tracks->without_time
-							      : NULL;
 
-	if (!left_out)
+	if (sample_is_context(sample))
 		return add_sample(tracks, sample, event_kind) ? 0 : error_no_memory(err);
-	++*left_out;
+	if (event_has_every_branch(identities_event(tracks->stacks.ips.identities, event_kind)))
+		tracks->of_every_branch++;
+	else if (!(sample->has & PEBT_HAS_IP))
+		tracks->stacks.without_ip++;
+	else if (!(sample->has & PEBT_HAS_TIME))
+		tracks->without_time++;
+	else if (!add_sample(tracks, sample, event_kind))
+		return error_no_memory(err);
 	return 0;
 }
 

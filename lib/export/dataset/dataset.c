@@ -16,11 +16,6 @@ static const char *const table_names[] = {
 	[DATASET_RECORDINGS] = "recordings",
 };
 
-struct exporter {
-	struct dataset *dataset;
-	bool is_selection;
-};
-
 /* The export of one recording. */
 struct member {
 	struct row_source source;
@@ -86,19 +81,18 @@ static int write_counts(struct dataset *dataset, struct member *member, struct p
 }
 
 /* A trace's symbols follow its samples, so those are listed in a second pass. */
-static int write_tables(const struct exporter *exporter, struct member *member,
-			struct pebt_error *err)
+static int write_tables(struct dataset *dataset, struct member *member, struct pebt_error *err)
 {
 	const struct row_source *source = &member->source;
 	struct table_file *tables = member->tables;
 	struct time_span times;
-	int ret = write_counts(exporter->dataset, member, err);
+	int ret = write_counts(dataset, member, err);
 
 	if (ret == 0)
 		ret = write_samples_table(&tables[DATASET_SAMPLES], source, &times, err);
 	if (ret == 0)
 		ret = write_recordings_table(&tables[DATASET_RECORDINGS], source, times,
-					     exporter->is_selection, err);
+					     dataset->is_selection, err);
 	return ret == 0 && symbolizer_failed(query_symbolizer(source->query)) ? error_no_memory(err)
 									      : ret;
 }
@@ -115,7 +109,7 @@ static int commit_tables(struct dataset *dataset, struct member *member, struct 
 	return ret;
 }
 
-static int write_member(const struct exporter *exporter, struct member *member,
+static int write_member(struct dataset *dataset, struct member *member,
 			const struct recording_query *one, struct pebt_error *err)
 {
 	const struct pebt_recording *recording =
@@ -127,13 +121,13 @@ static int write_member(const struct exporter *exporter, struct member *member,
 		return 0;
 	if (!row_source_open(&member->source, one->query, recording))
 		return error_no_memory(err);
-	ret = open_tables(exporter->dataset, member, one, err);
+	ret = open_tables(dataset, member, one, err);
 	if (ret == 0)
-		ret = write_tables(exporter, member, err);
-	return ret < 0 ? ret : commit_tables(exporter->dataset, member, err);
+		ret = write_tables(dataset, member, err);
+	return ret < 0 ? ret : commit_tables(dataset, member, err);
 }
 
-static int export_recording(void *exporter, const struct recording_query *one,
+static int export_recording(void *dataset, const struct recording_query *one,
 			    struct pebt_error *err)
 {
 	struct pebt_query *query = one->query;
@@ -146,7 +140,7 @@ static int export_recording(void *exporter, const struct recording_query *one,
 	query_expect_rereading(query);
 	ret = pebt_query_run(query, err);
 	if (ret >= 0)
-		ret = write_member(exporter, &member, one, err);
+		ret = write_member(dataset, &member, one, err);
 	for (size_t table = 0; table < DATASET_TABLE_COUNT; table++)
 		sink_close(&member.tables[table].sink);
 	row_source_close(&member.source);
@@ -156,8 +150,6 @@ static int export_recording(void *exporter, const struct recording_query *one,
 
 int dataset_write(struct dataset *dataset, struct pebt_query *query, struct pebt_error *err)
 {
-	struct exporter exporter = { .dataset = dataset,
-				     .is_selection = query_has_selection(query) };
-
-	return query_each_recording(query, export_recording, &exporter, err);
+	dataset->is_selection = query_has_selection(query);
+	return query_each_recording(query, export_recording, dataset, err);
 }

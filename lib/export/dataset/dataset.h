@@ -28,6 +28,7 @@ struct dataset {
 	const void *context;
 
 	uint64_t rows[DATASET_TABLE_COUNT], bytes;
+	bool is_selection;
 	uint64_t replaced; /* recordings that were there already */
 	uint64_t artefacts[ARTEFACT_COUNT];
 	struct range_totals ranges;

@@ -111,24 +111,13 @@ static void describe_block(struct result_table *table, const struct row_source *
 	TEXT_COLUMN(table, "build_id", build_id_of(source, object));
 }
 
-static bool is_shown(const struct block_counts *blocks, const struct counted_blocks *counted)
-{
-	struct span span = counted_blocks_span(counted);
-	struct symbolized where;
-
-	if (!blocks->symbolizer->selection)
-		return true;
-	where = symbolize_in(counted->graph->dso, span.address);
-	return symbolizer_shows(blocks->symbolizer, &where, span.size);
-}
-
 /* The weights of the blocks that are shown, by kind of event. */
 static bool sum_weights(const struct block_counts *blocks, u64_array *totals)
 {
 	if (!array_reset(totals, blocks->kinds.count))
 		return false;
 	array_each (counted, &blocks->blocks)
-		if (is_shown(blocks, counted))
+		if (counted_blocks_are_shown(blocks, counted))
 			totals->items[counted->event_kind] =
 				saturating_add(totals->items[counted->event_kind], counted->weight);
 	return true;
@@ -151,7 +140,7 @@ int write_blocks_table(struct table_file *table, const struct row_source *source
 		return ret;
 	ok = sum_weights(blocks, &totals);
 	array_each (counted, &blocks->blocks) {
-		if (!is_shown(blocks, counted))
+		if (!counted_blocks_are_shown(blocks, counted))
 			continue;
 		ok = ok && block_row_fill(&row, blocks, counted);
 		if (ok)

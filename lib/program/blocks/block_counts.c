@@ -252,9 +252,12 @@ uint32_t block_counts_find(const struct block_counts *blocks, uint32_t event_kin
 		return KEY_NONE;
 	within = blocks->areas.items[area].blocks;
 	low = within.first;
-	for (size_t count = within.end - low; count; count /= 2)
-		low += (count - count / 2) &
-		       (0 - (size_t)(blocks->starts.items[low + count / 2] <= address));
+	/* A binary search with no branch to mispredict: the mask is all ones, or 0. */
+	for (size_t count = within.end - low; count; count /= 2) {
+		size_t mask = 0 - (size_t)(blocks->starts.items[low + count / 2] <= address);
+
+		low += (count - count / 2) & mask;
+	}
 	return low > within.first &&
 			       span_holds(block_of(&blocks->blocks.items[low - 1])->span, address)
 		       ? (uint32_t)low - 1
@@ -445,10 +448,9 @@ bool counted_blocks_edges(const struct block_counts *blocks, const struct counte
 struct tally counted_blocks_taken(const struct block_counts *blocks,
 				  const struct counted_blocks *counted)
 {
-	struct tally sum = counted->exit_count ? sound_range_of(blocks, counted->first_exit).tally
-					       : (struct tally){ 0 };
+	struct tally sum = { 0 };
 
-	for (uint32_t exit = 1; exit < counted->exit_count; exit++) {
+	for (uint32_t exit = 0; exit < counted->exit_count; exit++) {
 		const struct tally tally = sound_range_of(blocks, counted->first_exit + exit).tally;
 
 		tally_add(&sum, &tally);
@@ -489,11 +491,10 @@ uint64_t counted_blocks_executions(const struct block_counts *blocks,
 bool counted_blocks_are_shown(const struct block_counts *blocks,
 			      const struct counted_blocks *counted)
 {
-	struct span span = counted_blocks_span(counted);
 	struct symbolized start;
 
 	if (!blocks->symbolizer->selection)
 		return true;
-	start = symbolize_in(counted->graph->dso, span.address);
-	return symbolizer_shows(blocks->symbolizer, &start, span.size);
+	start = counted_blocks_start(counted);
+	return symbolizer_shows(blocks->symbolizer, &start, counted_blocks_span(counted).size);
 }

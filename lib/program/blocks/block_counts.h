@@ -91,6 +91,12 @@ static inline const struct block *block_of(const struct counted_blocks *counted)
 	return &counted->graph->blocks.items[counted->blocks.last];
 }
 
+static inline struct symbolized counted_blocks_start(const struct counted_blocks *counted)
+{
+	return symbolize_in(counted->graph->dso,
+			    counted->graph->blocks.items[counted->blocks.first].span.address);
+}
+
 /* The work that a block did. */
 static inline uint64_t instructions_run(const struct counted_blocks *block)
 {

@@ -10,12 +10,12 @@ void note_attribution(const struct notes *notes, const struct branch_counts *cou
 		     "some anonymous huge pages are attributed to the file whose text they lie in");
 }
 
-void note_artefacts(const struct notes *notes, const struct branch_counts *counts,
+void note_artefacts(const struct notes *notes, const uint64_t counts[ARTEFACT_COUNT],
 		    const char *advice)
 {
 	for (enum artefact artefact = ARTEFACT_NONE + 1; artefact < ARTEFACT_COUNT; artefact++)
-		if (counts->artefacts[artefact])
-			note(notes, "left out %" PRIu64 " %s%s", counts->artefacts[artefact],
+		if (counts[artefact])
+			note(notes, "left out %" PRIu64 " %s%s", counts[artefact],
 			     artefact_name(artefact), advice);
 }
 

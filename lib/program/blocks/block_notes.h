@@ -8,7 +8,7 @@
 void note_attribution(const struct notes *notes, const struct branch_counts *counts);
 
 /* `advice` ends each note. */
-void note_artefacts(const struct notes *notes, const struct branch_counts *counts,
+void note_artefacts(const struct notes *notes, const uint64_t counts[ARTEFACT_COUNT],
 		    const char *advice);
 void note_range_faults(const struct notes *notes, const struct range_totals *ranges);
 void note_blocks(const struct notes *notes, const struct block_counts *blocks);

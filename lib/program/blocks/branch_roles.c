@@ -96,11 +96,9 @@ bool branch_roles_make(struct branch_roles *roles, const struct block_counts *bl
 
 bool block_is_in_function(const struct block_counts *blocks, uint32_t block, const char *function)
 {
-	const struct counted_blocks *counted = &blocks->blocks.items[block];
-	struct span span = block_of(counted)->span;
-	struct symbolized start = symbolize_in(counted->graph->dso, span.address);
+	struct symbolized start = counted_blocks_start(&blocks->blocks.items[block]);
 
-	return symbolizer_shows(blocks->symbolizer, &start, span.size) &&
+	return counted_blocks_are_shown(blocks, &blocks->blocks.items[block]) &&
 	       symbolized_is_in(blocks->symbolizer, &start, function);
 }
 

@@ -89,17 +89,21 @@ static bool add_entries(struct branch_counts *counts, const struct batch *batch,
 	return true;
 }
 
+void range_totals_merge(struct range_totals *sum, const struct range_totals *part)
+{
+	sum->count = saturating_add(sum->count, part->count);
+	sum->weight = saturating_add(sum->weight, part->weight);
+	for (size_t i = 0; i < RANGE_FAULT_COUNT; i++)
+		sum->faults[i] = saturating_add(sum->faults[i], part->faults[i]);
+}
+
 static void merge_totals(struct kind_totals *sum, const struct event_counts *event)
 {
 	sum->samples += event->summary->samples;
 	sum->entries += event->summary->entries;
 	sum->has_periods |= event->summary->max_period > 0;
 	sum->period_sum = saturating_add(sum->period_sum, event->summary->period_sum);
-	sum->ranges.count = saturating_add(sum->ranges.count, event->totals.count);
-	sum->ranges.weight = saturating_add(sum->ranges.weight, event->totals.weight);
-	for (int fault = 0; fault < RANGE_FAULT_COUNT; fault++)
-		sum->ranges.faults[fault] =
-			saturating_add(sum->ranges.faults[fault], event->totals.faults[fault]);
+	range_totals_merge(&sum->ranges, &event->totals);
 }
 
 static bool merge_event(struct branch_counts *counts, const struct batch *batch,

@@ -34,6 +34,7 @@ struct branch_counts {
 	uint64_t gaps;                  /* the value of `gaps` in the previous item */
 };
 
+void range_totals_merge(struct range_totals *sum, const struct range_totals *part);
 void branch_counts_free(struct branch_counts *counts);
 
 /* Call for each batch of a pass whose `decoding.counting` includes `counts->options`. */

@@ -338,7 +338,7 @@ struct instruction dso_instruction(struct dso *dso, uint64_t address)
 
 bool dso_is_kernel(const struct dso *dso)
 {
-	const char *path = dso->object ? dso->object->path : "";
+	const char *path = dso_path(dso);
 
 	if (dso->object && object_is_anonymous(dso->object))
 		return strcmp(path, KERNEL_PATH) == 0 || strstr(path_file_name(path), ".ko") ||

@@ -106,6 +106,12 @@ struct code_walk dso_walk(struct dso *dso, struct span span);
 /* It is zeroed if `dso` is NULL, or the instruction is unknown. */
 struct instruction dso_instruction(struct dso *dso, uint64_t address);
 
+/* The recorded path, or "". */
+static inline const char *dso_path(const struct dso *dso)
+{
+	return dso->object ? dso->object->path : "";
+}
+
 /* Whether it is the kernel, or one of its modules. */
 bool dso_is_kernel(const struct dso *dso);
 

@@ -17,14 +17,14 @@ static int open_as_trace(const struct inputs *inputs, size_t index, struct input
 			 struct converter **converter, struct pebt_error *err)
 {
 	const struct spooled_input *copy = spooled(inputs, index);
-	enum input_kind kind;
+	bool is_trace;
 	int ret;
 
 	if (copy)
 		return input_open_part(input, inputs->copies->spool.fd, copy->offset, copy->size,
 				       copy->name, err);
-	ret = import_open(input, inputs->paths[index], &kind, err);
-	if (ret == 0 && kind != INPUT_TRACE)
+	ret = import_open(input, inputs->paths[index], &is_trace, err);
+	if (ret == 0 && !is_trace)
 		ret = converter_start(input, inputs->settings.threads, inputs->search,
 				      inputs->import_notes, converter, err);
 	return ret;

@@ -19,7 +19,7 @@ static void describe(struct result_table *table, void *context, const struct ran
 
 static void note_caveats(const struct branch_counts *counts, const struct notes *notes)
 {
-	note_artefacts(notes, counts, " (--raw counts them)");
+	note_artefacts(notes, counts->artefacts, " (--raw counts them)");
 	note_attribution(notes, counts);
 	for (uint32_t kind = 0; kind < counts->kinds.count; kind++) {
 		const struct pebt_event *event = identities_event(counts->identities, kind);

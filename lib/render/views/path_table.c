@@ -17,12 +17,6 @@ struct printing {
 	bool failed;
 };
 
-static struct symbolized start_of(const struct printing *printing, uint32_t block)
-{
-	return symbolize_in(printing->blocks[block].graph->dso,
-			    block_of(&printing->blocks[block])->span.address);
-}
-
 static const char *ending_of(const struct path *path)
 {
 	return path->next == KEY_NONE      ? "leaves"
@@ -62,10 +56,9 @@ static void put_lines(struct result_table *table, const struct printing *printin
 	array_each (run, &printing->runs) {
 		for (uint32_t block = run->first; block <= run->last && count <= MOST_IN_LABEL;
 		     block++) {
-			struct symbolized start = start_of(printing, block);
-			struct source_origin origin = symbolize_origin(table->symbolizer, &start);
+			struct symbolized start = counted_blocks_start(&printing->blocks[block]);
 			struct source_line line =
-				origin.own_line.file ? origin.own_line : origin.line;
+				line_to_blame(symbolize_origin(table->symbolizer, &start));
 
 			if (!line.file || source_lines_match(line, shown))
 				continue;
@@ -85,7 +78,9 @@ static void put_jumps(struct buffer *out, const struct printing *printing,
 		      const struct symbolized *start)
 {
 	for (size_t i = 1; i < printing->runs.count && i <= MOST_IN_LABEL; i++) {
-		uint64_t address = start_of(printing, printing->runs.items[i].first).address;
+		uint64_t address =
+			counted_blocks_start(&printing->blocks[printing->runs.items[i].first])
+				.address;
 		bool is_within = start->symbol && *start->symbol->name &&
 				 span_holds(start->symbol->span, address);
 
@@ -101,7 +96,7 @@ static void describe(struct result_table *table, void *context, const struct ran
 	struct printing *printing = context;
 	const struct path *path = &printing->report.paths.items[number];
 	bool is_in_loop = printing->report.loops->cuts_cycles.items[path->start];
-	struct symbolized start = start_of(printing, path->start);
+	struct symbolized start = counted_blocks_start(&printing->blocks[path->start]);
 
 	printing->runs.count = 0;
 	printing->failed |= !path_runs(&printing->report, path, &printing->runs);
@@ -120,7 +115,7 @@ static void describe(struct result_table *table, void *context, const struct ran
 	line_columns(table, "", symbolized_line(&start));
 	LIST_COLUMN(table, "blocks", put_blocks(table, printing));
 	ADDRESS_COLUMN(table, "next", path->next != KEY_NONE,
-		       start_of(printing, path->next).address);
+		       counted_blocks_start(&printing->blocks[path->next]).address);
 	LABEL_COLUMN(table, put_lines(table, printing), SHOWN_IF_KNOWN("lines", ESSENTIAL));
 	LABEL_COLUMN(table, put_jumps(&table->label, printing, &start),
 		     SHOWN_IF_KNOWN("jumps to", IMPORTANT));

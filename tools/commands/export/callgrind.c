@@ -18,7 +18,7 @@ static void note_branches(const struct block_counts *blocks, uint32_t chosen)
 	if (has_others)
 		note(&console_notes, "the branches are those of %s; --event chooses another event",
 		     event_label(identities_event(counts->identities, chosen)));
-	note_artefacts(&console_notes, counts, "");
+	note_artefacts(&console_notes, counts->artefacts, "");
 	note_blocks(&console_notes, blocks);
 }
 

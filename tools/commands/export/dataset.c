@@ -37,15 +37,6 @@ static void note_written_rows(const struct dataset *dataset)
 	buffer_free(&text);
 }
 
-static void note_omissions(const struct dataset *dataset)
-{
-	struct branch_counts sums = { 0 };
-
-	memcpy(sums.artefacts, dataset->artefacts, sizeof(sums.artefacts));
-	note_artefacts(&console_notes, &sums, "");
-	note_range_faults(&console_notes, &dataset->ranges);
-}
-
 int export_dataset(struct export *export, const struct options *options, struct pebt_error *err)
 {
 	struct dataset dataset = { .folder = export->path, .open = open_table, .context = options };
@@ -56,7 +47,8 @@ int export_dataset(struct export *export, const struct options *options, struct 
 	if (!dataset.rows[DATASET_RECORDINGS])
 		return nothing_to_show(err, "%s: nothing to export: %s", query_name(export->query),
 				       query_why_empty(export->query));
-	note_omissions(&dataset);
+	note_artefacts(&console_notes, dataset.artefacts, "");
+	note_range_faults(&console_notes, &dataset.ranges);
 	note_written_rows(&dataset);
 	export_suggest(export,
 		       "cd OUT && duckdb -c \"SELECT event, symbol, sum(period) FROM "

@@ -57,7 +57,7 @@ static void note_use(const struct object_profile *profile)
 	     counts->kinds.count > kinds_taken ? "; --event chooses another event" : "");
 	if (!event_of(profile)->branch_source)
 		note(&console_notes, "a profile of branches is more exact; " BRANCHES_HINT);
-	note_artefacts(&console_notes, counts, "");
+	note_artefacts(&console_notes, counts->artefacts, "");
 	note_range_faults(&console_notes, &profile->range_totals);
 }
 

@@ -17,8 +17,7 @@ void findings_put(struct parts *parts, struct places *places, const struct findi
 	struct result_table table = { 0 };
 
 	array_each (finding, &findings->chosen) {
-		const struct source_origin *origin = &finding->origin;
-		struct source_line line = origin->own_line.file ? origin->own_line : origin->line;
+		struct source_line line = line_to_blame(finding->origin);
 
 		TEXT_COLUMN(&table, "kind", summary_kind_name(finding->kind));
 		ROW_COLUMN(&table, "event",

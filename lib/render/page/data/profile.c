@@ -77,7 +77,7 @@ static void note_caveats(const struct profile *profile)
 	const struct notes *notes = query_notes(profile->query);
 	const struct hot_report *hot = &profile->findings.hot;
 
-	note_artefacts(notes, query_counts(profile->query), "");
+	note_artefacts(notes, query_counts(profile->query)->artefacts, "");
 	note_blocks(notes, profile->blocks);
 	note_sampling_caveats(hot, notes);
 	note_unnamed_generated_code(notes, &hot->stacks);
