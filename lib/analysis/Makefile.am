@@ -1,7 +1,7 @@
 lib_libtoolkit_a_SOURCES += \
 	lib/analysis/blocks/blocks.c lib/analysis/blocks/blocks.h \
-	lib/analysis/blocks/footprint.c lib/analysis/blocks/footprint.h \
-	lib/analysis/blocks/listings.c lib/analysis/blocks/listings.h \
+	lib/analysis/blocks/footprint.c \
+	lib/analysis/blocks/listings.c \
 	lib/analysis/blocks/path.c lib/analysis/blocks/path.h \
 	lib/analysis/branches/branches.c lib/analysis/branches/branches.h \
 	lib/analysis/branches/outcomes.c lib/analysis/branches/outcomes.h \
@@ -14,10 +14,10 @@ lib_libtoolkit_a_SOURCES += \
 	lib/analysis/flow/flow_walk.c lib/analysis/flow/flow_walk.h \
 	lib/analysis/latency/between.c \
 	lib/analysis/latency/latency.c lib/analysis/latency/latency.h \
-	lib/analysis/latency/range_clock.c lib/analysis/latency/range_clock.h \
+	lib/analysis/latency/range_clock.c \
 	lib/analysis/loops/called_work.c \
 	lib/analysis/loops/loop_report.c lib/analysis/loops/loop_report.h \
-	lib/analysis/paths/correlations.c lib/analysis/paths/correlations.h \
+	lib/analysis/paths/correlations.c \
 	lib/analysis/paths/paths.c lib/analysis/paths/paths.h \
 	lib/analysis/ranking.c lib/analysis/ranking.h \
 	lib/analysis/samples/data_groups.c lib/analysis/samples/data_groups.h \

@@ -6,7 +6,6 @@ lib_libtoolkit_a_SOURCES += \
 	lib/export/counted_sections.c \
 	lib/export/dataset/dataset.c lib/export/dataset/dataset.h \
 	lib/export/dataset/flow_tables.c \
-	lib/export/dataset/named_ips.c lib/export/dataset/named_ips.h \
 	lib/export/dataset/recordings_table.c \
 	lib/export/dataset/samples_table.c \
 	lib/export/dataset/tables.c lib/export/dataset/tables.h \
@@ -19,18 +18,15 @@ lib_libtoolkit_a_SOURCES += \
 	lib/export/mean_period.h \
 	lib/export/object_choice.c \
 	lib/export/object_profile.c lib/export/object_profile.h \
-	lib/export/optimisers.h \
 	lib/export/parquet/column_chunk.c lib/export/parquet/column_chunk.h \
-	lib/export/parquet/encodings.c lib/export/parquet/encodings.h \
 	lib/export/parquet/pages.c lib/export/parquet/pages.h \
 	lib/export/parquet/parquet.c lib/export/parquet/parquet.h \
 	lib/export/parquet/schema.c lib/export/parquet/schema.h \
 	lib/export/parquet/thrift.c lib/export/parquet/thrift.h \
 	lib/export/perf_data.c lib/export/perf_data.h \
-	lib/export/perf_file.c lib/export/perf_file.h \
 	lib/export/perf_records.c lib/export/perf_records.h \
 	lib/export/perf_script.c lib/export/perf_script.h \
 	lib/export/pprof.c \
-	lib/export/range_origin.c lib/export/range_origin.h \
+	lib/export/range_origin.c \
 	lib/export/replay.c lib/export/replay.h \
 	lib/export/stacks.h

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-#include "export/optimisers.h"
+#include "export/object_profile.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /* llvm-profgen's and AutoFDO's texts: sections of "ADDRESS:COUNT" lines, each led by its length. */
-#include "export/optimisers.h"
+#include "export/object_profile.h"
 
 enum {
 	LLVM_OUTSIDE = 1

@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 #include "export/object_profile.h"
 
-#include "export/range_origin.h"
 #include "program/program.h"
 
 static bool is_in_plt(const struct object_profile *profile, uint64_t address)

@@ -3,7 +3,9 @@
 #ifndef EXPORT_OBJECT_PROFILE_H
 #define EXPORT_OBJECT_PROFILE_H
 
+#include "base/sink.h"
 #include "export/mean_period.h"
+#include "query/counts/branch_counts.h"
 #include "query/query.h"
 
 /* The address of whatever lies in another object. */
@@ -72,5 +74,29 @@ const struct profiled_branch *object_profile_branch(const struct object_profile 
 						    uint64_t from, uint64_t to);
 
 void object_profile_free(struct object_profile *profile);
+
+/* An object's profile as the text that BOLT, llvm-profgen and AutoFDO read. */
+
+/*
+ * For `perf2bolt --pa`. The profile must have been counted with origins. `as_traces` gives the
+ * records that BOLT has read since version 21. False when memory runs out.
+ */
+bool write_bolt(const struct object_profile *profile, bool as_traces, struct sink *sink);
+
+/* For `llvm-profgen --unsymbolized-profile --use-offset=0`. */
+void write_llvm(const struct object_profile *profile, struct sink *sink);
+
+/*
+ * For `--profiler=text`. Version 0.19 counts from the first segment, later ones from the file's
+ * start.
+ */
+void write_autofdo(const struct object_profile *profile, bool as_file_offsets, struct sink *sink);
+
+bool range_follows_return(const struct branch_counts *counts, struct symbolizer *symbolizer,
+			  const struct range *range);
+
+/* Whether it was entered from outside its function. BOLT then credits the call before it. */
+bool range_is_entered_from_outside(const struct branch_counts *counts,
+				   struct symbolizer *symbolizer, const struct range *range);
 
 #endif

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-#include "export/range_origin.h"
+/* What led to a range, as BOLT wants to know it. The counts must have been made with origins. */
+#include "export/object_profile.h"
 
 bool range_follows_return(const struct branch_counts *counts, struct symbolizer *symbolizer,
 			  const struct range *range)

@@ -7,6 +7,6 @@ lib_libtrace_la_SOURCES += \
 	lib/import/perf_script.c \
 	lib/import/perf_stream.c lib/import/perf_stream.h \
 	lib/import/raw.c \
-	lib/import/raw_pebs.c lib/import/raw_pebs.h \
+	lib/import/raw_pebs.c \
 	lib/import/importers.h \
 	lib/import/script_names.c lib/import/script_names.h

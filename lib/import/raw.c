@@ -10,7 +10,6 @@
 #include "base/error.h"
 #include "decode/branch_records.h"
 #include "decode/simple_pebs.h"
-#include "import/raw_pebs.h"
 #include "model/events.h"
 
 enum {

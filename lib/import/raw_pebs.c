@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: MIT */
-#include "import/raw_pebs.h"
-
+/* Makes samples of PEBS records. Each counter is an event of its own. */
 #include "base/error.h"
 #include "decode/branch_records.h"
+#include "import/importers.h"
 #include "model/events.h"
 
 /* The bits of a status register that stand for counters. */

@@ -3,7 +3,7 @@
 #include <pebt/program.h>
 
 #include "base/error.h"
-#include "program/blocks/block_notes.h"
+#include "program/blocks/block_counts.h"
 #include "program/program.h"
 
 typedef int block_taker(void *context, const struct pebt_block *block, struct pebt_error *err);

@@ -9,20 +9,18 @@ lib_libtrace_la_SOURCES += \
 	lib/query/counts/thread_ends.c lib/query/counts/thread_ends.h \
 	lib/query/each_recording.c \
 	lib/query/lookup.c \
-	lib/query/merge/chunk_copy.c \
 	lib/query/merge/copy.c lib/query/merge/copy.h \
 	lib/query/merge/cuts.c \
 	lib/query/merge/merge_plan.c lib/query/merge/merge_plan.h \
 	lib/query/merge/merger.c lib/query/merge/merger.h \
-	lib/query/merge/needed_sideband.c \
-	lib/query/merge/overlap.c lib/query/merge/overlap.h \
+	lib/query/merge/overlap.c \
 	lib/query/merge/part_reader.c lib/query/merge/part_reader.h \
 	lib/query/merge/respool.c \
 	lib/query/naming/dso.c lib/query/naming/dso.h \
 	lib/query/naming/identity.c lib/query/naming/identity.h \
-	lib/query/naming/local_search.c lib/query/naming/local_search.h \
+	lib/query/naming/local_search.c \
 	lib/query/naming/source_frames.c lib/query/naming/source_frames.h \
-	lib/query/naming/source_text.c lib/query/naming/source_text.h \
+	lib/query/naming/source_text.c \
 	lib/query/naming/symbolizer.c lib/query/naming/symbolizer.h \
 	lib/query/numbered_stacks.c lib/query/numbered_stacks.h \
 	lib/query/open.c \

@@ -3,7 +3,7 @@
 #include "base/error.h"
 #include "base/sized_struct.h"
 #include "query/merge/copy.h"
-#include "query/naming/local_search.h"
+#include "query/query.h"
 #include "query/select/selection.h"
 #include "query/state.h"
 

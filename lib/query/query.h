@@ -13,6 +13,7 @@
 #include "query/merge/merger.h"
 #include "query/naming/symbolizer.h"
 #include "query/pass/pass.h"
+#include "symbols/search/search.h"
 
 struct query_paths {
 	char *const *items;
@@ -169,5 +170,11 @@ int query_each_recording(struct pebt_query *whole,
 			 int (*visit)(void *context, const struct recording_query *one,
 				      struct pebt_error *err),
 			 void *context, struct pebt_error *err);
+
+/* Where to look for binaries: among the user's, and then on the running system. */
+
+/* The result points to the arguments, which must outlive it. */
+struct search_path search_path_on_this_machine(const char *const *binaries, size_t binary_count,
+					       const char *sysroot);
 
 #endif

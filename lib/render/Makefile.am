@@ -2,17 +2,14 @@ lib_libtoolkit_a_SOURCES += \
 	lib/render/page/data/branches.c \
 	lib/render/page/data/code.c \
 	lib/render/page/data/contents.h \
-	lib/render/page/data/disassembly.c lib/render/page/data/disassembly.h \
 	lib/render/page/data/findings.c \
-	lib/render/page/data/flow.c lib/render/page/data/flow.h \
 	lib/render/page/data/loops.c \
-	lib/render/page/data/memory.c lib/render/page/data/memory.h \
 	lib/render/page/data/overview.c \
 	lib/render/page/data/parts.c lib/render/page/data/parts.h \
 	lib/render/page/data/places.c lib/render/page/data/places.h \
-	lib/render/page/data/profile.c lib/render/page/data/profile.h \
+	lib/render/page/data/profile.c \
 	lib/render/page/data/samples.c \
-	lib/render/page/data/sources.c lib/render/page/data/sources.h \
+	lib/render/page/data/sources.c \
 	lib/render/page/page.c lib/render/page/page.h \
 	lib/render/text/fields.c lib/render/text/fields.h \
 	lib/render/text/prose.c lib/render/text/prose.h \
@@ -27,13 +24,10 @@ lib_libtoolkit_a_SOURCES += \
 	lib/render/views/diff_lists.c lib/render/views/diff_lists.h \
 	lib/render/views/diff_text.c lib/render/views/diff_text.h \
 	lib/render/views/diff_words.c lib/render/views/diff_words.h \
-	lib/render/views/distributions.c lib/render/views/distributions.h \
+	lib/render/views/distributions.c \
 	lib/render/views/dot_graph.c \
-	lib/render/views/dump.c lib/render/views/dump.h \
+	lib/render/views/dump.c \
 	lib/render/views/dump_names.c lib/render/views/dump_names.h \
-	lib/render/views/dump_path.c lib/render/views/dump_path.h \
-	lib/render/views/dump_sample.c lib/render/views/dump_sample.h \
-	lib/render/views/dump_sideband.c lib/render/views/dump_sideband.h \
 	lib/render/views/footprint_table.c \
 	lib/render/views/hot_table.c \
 	lib/render/views/info_json.c lib/render/views/info_json.h \
@@ -43,9 +37,9 @@ lib_libtoolkit_a_SOURCES += \
 	lib/render/views/loop_table.c \
 	lib/render/views/memory_table.c \
 	lib/render/views/path_table.c \
-	lib/render/views/ranked_table.c lib/render/views/ranked_table.h \
+	lib/render/views/ranked_table.c \
 	lib/render/views/sharing_table.c \
-	lib/render/views/stack_notes.c lib/render/views/stack_notes.h \
+	lib/render/views/stack_notes.c \
 	lib/render/views/summary_view.c \
 	lib/render/views/thread_table.c \
 	lib/render/views/view.h

@@ -10,7 +10,7 @@ lib_libtrace_la_SOURCES += \
 	lib/symbols/embed/embedder.c lib/symbols/embed/embedder.h \
 	lib/symbols/embed/excerpt.c lib/symbols/embed/excerpt.h \
 	lib/symbols/isa/aarch64.c \
-	lib/symbols/isa/aarch64_text.c lib/symbols/isa/aarch64_text.h \
+	lib/symbols/isa/aarch64_text.c \
 	lib/symbols/isa/isa.c lib/symbols/isa/isa.h \
 	lib/symbols/isa/moves.h \
 	lib/symbols/isa/x86.c \
@@ -21,7 +21,7 @@ lib_libtrace_la_SOURCES += \
 	lib/symbols/names/demangle.c lib/symbols/names/demangle.h \
 	lib/symbols/names/function_names.c lib/symbols/names/function_names.h \
 	lib/symbols/search/binary.c lib/symbols/search/binary.h \
-	lib/symbols/search/debuginfod.c lib/symbols/search/debuginfod.h \
+	lib/symbols/search/debuginfod.c \
 	lib/symbols/search/jit_names.c lib/symbols/search/jit_names.h \
 	lib/symbols/search/jit_registry.c \
 	lib/symbols/search/known_branches.c \

@@ -4,5 +4,5 @@ lib_libtoolkit_a_SOURCES += \
 	lib/table/document.h \
 	lib/table/flow_columns.c lib/table/flow_columns.h \
 	lib/table/json.c lib/table/json.h \
-	lib/table/layout.c lib/table/layout.h \
+	lib/table/layout.c \
 	lib/table/table.c lib/table/table.h

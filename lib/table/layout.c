@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
-#include "table/layout.h"
-
+/* Lays out the tables that people read, as text or Markdown, and fits text to a terminal. */
 #include "base/words.h"
+#include "table/table.h"
 
 #define ELLIPSIS "..."
 

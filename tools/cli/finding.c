@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "cli/console.h"
-#include "query/naming/local_search.h"
+#include "query/query.h"
 
 /* All of a command's searches share it, since each side of a comparison has its own binaries. */
 static struct binary_matches *matches;

@@ -2,7 +2,7 @@
 #include "cli/answering.h"
 #include "commands/commands.h"
 #include "render/views/answers.h"
-#include "render/views/stack_notes.h"
+#include "render/views/view.h"
 
 enum {
 	BY_CACHE_LINE = BY_RANGE + 1,

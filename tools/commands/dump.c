@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
-#include "render/views/dump.h"
 #include "cli/answering.h"
 #include "commands/commands.h"
+#include "render/views/answers.h"
 
 static const struct option_spec instructions_option = {
 	.name = "insns",

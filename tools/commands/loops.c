@@ -4,7 +4,7 @@
 #include "cli/reading.h"
 #include "commands/commands.h"
 #include "render/views/answers.h"
-#include "render/views/stack_notes.h"
+#include "render/views/view.h"
 
 static int answer(const struct request *request, struct pebt_error *err)
 {

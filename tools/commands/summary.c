@@ -8,7 +8,7 @@
 #include "cli/reading.h"
 #include "commands/commands.h"
 #include "render/views/answers.h"
-#include "render/views/stack_notes.h"
+#include "render/views/view.h"
 
 static const struct option_spec findings_option = {
 	.name = "top",

@@ -76,4 +76,61 @@ static inline struct code_walk block_row_walk(const struct block_row *row)
 void block_row_free(struct block_row *row);
 void block_report_free(struct block_report *report);
 
+/* The cache lines or pages of code that ran, by the instructions that were run from each. */
+
+struct code_unit {
+	const struct counted_blocks *first; /* of the blocks that lie in it */
+	uint64_t address;
+	uint64_t bytes;      /* that ran */
+	struct tally tally;  /* of the instructions that start in it */
+	uint64_t cumulative; /* its weight, and that of all that rank before it */
+};
+
+/* Set `blocks` and `unit_size`, which is a power of two, and zero the rest. */
+struct footprint {
+	const struct block_counts *blocks;
+	uint64_t unit_size;
+
+	ARRAY(struct code_unit) units;
+	ranking_list rankings; /* of all the units */
+};
+
+/* False when memory runs out. */
+bool footprint_make(struct footprint *footprint);
+
+/* The fewest units that hold so much of an event's instructions. */
+size_t footprint_holding(const struct footprint *footprint, const struct ranking *ranking,
+			 double share);
+
+void footprint_free(struct footprint *footprint);
+
+/* Whole functions, with the code that never ran, for disassembly and for control-flow graphs. */
+
+/* One function under one kind of event. */
+struct listing {
+	struct symbolized start;
+	uint32_t event_kind;
+	counted_blocks_list blocks; /* by address; none if it has samples instead */
+	sort_list ips;              /* by address; each value is a number among the counted IPs */
+	struct tally total;         /* of those */
+	uint64_t heaviest;          /* the greatest weight of any block or IP */
+};
+
+typedef ARRAY(struct listing) listing_list;
+
+/*
+ * Lists the functions that ran and have this name, mangled or not, with or without parameters; or
+ * that hold this "0x" address. False when memory runs out.
+ */
+bool listings_find(const struct block_counts *counts, const char *name, listing_list *listings);
+
+/* The same by the counted IPs, for inputs that have no ranges. */
+bool listings_find_sampled(const struct block_counts *counts, const char *name,
+			   listing_list *listings);
+
+/* Lists the heaviest function under the first kind of event that has any blocks. */
+bool listings_find_heaviest(const struct block_counts *counts, listing_list *listings);
+
+void listings_free(listing_list *listings);
+
 #endif

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-#include "analysis/blocks/footprint.h"
+/* The cache lines or pages of code that ran, by the instructions that were run from each. */
+#include "analysis/blocks/blocks.h"
 
 /* Blocks come in order of address, so a unit that has been met is the last. NULL without memory. */
 static struct code_unit *unit_at(struct footprint *footprint, const struct counted_blocks *counted,

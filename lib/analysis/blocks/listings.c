@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-#include "analysis/blocks/listings.h"
+/* Whole functions, with the code that never ran, for disassembly and for control-flow graphs. */
+#include "analysis/blocks/blocks.h"
 
 /* The executed blocks of one function. */
 struct function_run {

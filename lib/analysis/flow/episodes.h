@@ -9,7 +9,7 @@
 
 #include "base/key_table.h"
 #include "base/sort.h"
-#include "program/blocks/flow_count.h"
+#include "program/blocks/block_counts.h"
 
 /* The value of an episode whose end was not seen. */
 #define EPISODE_CUT UINT64_MAX

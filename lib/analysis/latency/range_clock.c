@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-#include "analysis/latency/range_clock.h"
+/* How long each entry of a stack took: its cycles, or where there are none, its instructions. */
+#include "analysis/latency/latency.h"
 
 static bool shows_calls_and_returns(const struct pebt_event *event)
 {

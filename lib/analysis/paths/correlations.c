@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-#include "analysis/paths/correlations.h"
-
+/* Finds conditional branches whose outcome follows from that of an earlier one. */
+#include "analysis/paths/paths.h"
 #include "base/error.h"
 #include "query/numbered_stacks.h"
 

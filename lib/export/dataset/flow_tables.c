@@ -2,7 +2,7 @@
 /* The tables of branches, blocks and ranges. */
 #include "base/error.h"
 #include "export/dataset/tables.h"
-#include "export/range_origin.h"
+#include "export/object_profile.h"
 #include "table/flow_columns.h"
 
 /* Those of the commands, and the sums with which their rates and means can be added up. */

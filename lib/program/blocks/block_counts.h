@@ -3,9 +3,27 @@
 #ifndef PROGRAM_BLOCKS_BLOCK_COUNTS_H
 #define PROGRAM_BLOCKS_BLOCK_COUNTS_H
 
+#include "model/tally.h"
 #include "program/blocks/flow_graph.h"
 #include "query/counts/branch_counts.h"
 #include "query/naming/symbolizer.h"
+
+/* How often something was seen. Ratios are of weights, since a period may vary. */
+
+struct flow_count {
+	uint64_t count, weight;
+};
+
+static inline struct flow_count flow_count_of(const struct tally *tally)
+{
+	return (struct flow_count){ .count = tally->count, .weight = tally->weight };
+}
+
+static inline void flow_count_add(struct flow_count *sum, struct flow_count more)
+{
+	sum->count = saturating_add(sum->count, more.count);
+	sum->weight = saturating_add(sum->weight, more.weight);
+}
 
 /* A sound range: one that the code could really have executed. */
 struct sound_range {
@@ -136,5 +154,13 @@ uint64_t counted_blocks_executions(const struct block_counts *blocks,
 /* Whether they lie in the code that the selection names. */
 bool counted_blocks_are_shown(const struct block_counts *blocks,
 			      const struct counted_blocks *counted);
+
+void note_attribution(const struct notes *notes, const struct branch_counts *counts);
+
+/* `advice` ends each note. */
+void note_artefacts(const struct notes *notes, const uint64_t counts[ARTEFACT_COUNT],
+		    const char *advice);
+void note_range_faults(const struct notes *notes, const struct range_totals *ranges);
+void note_blocks(const struct notes *notes, const struct block_counts *blocks);
 
 #endif

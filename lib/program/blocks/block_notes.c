@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: MIT */
-#include "program/blocks/block_notes.h"
-
+/* Tells the user what the counts of branches and blocks leave out. */
 #include <inttypes.h>
+
+#include "program/blocks/block_counts.h"
 
 void note_attribution(const struct notes *notes, const struct branch_counts *counts)
 {

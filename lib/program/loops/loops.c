@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-#include "program/loops/nesting.h"
+#include "program/loops/control_flow.h"
 
 /* What decides a loop's latch, and whether its header is a test. */
 struct loop_shape {

@@ -1,7 +1,12 @@
 /* SPDX-License-Identifier: MIT */
-#include "program/loops/nesting.h"
-
+/*
+ * Finds the loops of a flow graph. A loop is a strongly connected component, and those within it
+ * are the components that remain without its header. That gives the natural loops where the flow is
+ * reducible. Where it is not, as in a threaded interpreter, what remains is the same tangle over
+ * again; so only natural loops are sought within it.
+ */
 #include "program/graphs/components.h"
+#include "program/loops/control_flow.h"
 
 struct search_node {
 	uint64_t inflow;     /* the weight that enters it from outside its component */

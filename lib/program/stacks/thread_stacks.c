@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: MIT */
-#include "program/stacks/thread_stacks.h"
+/*
+ * Splits the tallies of sampled stacks by thread. As for --tid, a thread is known by its id alone.
+ */
+#include "program/stacks/sampled_stacks.h"
 
 static uint32_t thread_of(struct thread_stacks *threads, const struct pebt_sample *sample)
 {

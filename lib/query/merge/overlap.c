@@ -1,9 +1,12 @@
 /* SPDX-License-Identifier: MIT */
-#include "query/merge/overlap.h"
-
+/*
+ * Removes duplicates: parts of one recording may hold the same records, and each must
+ * count once.
+ */
 #include "base/error.h"
 #include "base/numbers.h"
 #include "model/samples.h"
+#include "query/merge/merger.h"
 
 enum {
 	LEAST_TO_FORGET = 1 << 16

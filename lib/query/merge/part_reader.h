@@ -43,9 +43,6 @@ int part_reader_copy(struct part_reader *reader, unsigned threads, struct pebt_w
 
 void part_reader_close(struct part_reader *reader);
 
-/* The job's records, which may be brief, must be at their first. */
-int chunk_copy(const struct chunk_job *job, struct pebt_writer *writer, struct pebt_error *err);
-
 /* The selected records of a rewritten part are afterwards read from `sources->spool`. */
 int respool_crowded_parts(struct part_sources *sources, struct pebt_error *err);
 

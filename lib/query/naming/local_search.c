@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-#include "query/naming/local_search.h"
+/* Where to look for binaries: among the user's, and then on the running system. */
+#include "query/query.h"
 
 #ifdef HAVE_CAPTURE
 #include "capture/system/live_objects.h"

@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: MIT */
-#include "query/naming/source_text.h"
-
+/* The text of source lines, which no trace carries, from the files on this machine. */
 #include <stdio.h>
 #include <sys/stat.h>
 
 #include "base/input.h"
 #include "model/mappings.h"
+#include "query/naming/source_frames.h"
 
 enum {
 	MAX_FILE_SIZE = 64 << 20,

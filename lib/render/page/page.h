@@ -4,7 +4,7 @@
 #define RENDER_PAGE_PAGE_H
 
 #include "compare/comparison.h"
-#include "render/page/data/profile.h"
+#include "render/page/data/contents.h"
 
 /* The queries have not yet run; page_show() runs them. */
 struct page_request {

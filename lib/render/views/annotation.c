@@ -5,7 +5,7 @@
 #include "analysis/blocks/blocks.h"
 #include "base/text.h"
 #include "program/functions.h"
-#include "query/naming/source_text.h"
+#include "query/naming/source_frames.h"
 #include "table/addresses.h"
 
 enum {

@@ -4,7 +4,6 @@
 #define RENDER_VIEWS_ANSWERS_H
 
 #include "analysis/blocks/blocks.h"
-#include "analysis/blocks/listings.h"
 #include "analysis/branches/branches.h"
 #include "analysis/calls.h"
 #include "analysis/findings/findings.h"
@@ -108,5 +107,15 @@ int sharing_table_show(const struct document *document, const struct pebt_query 
 /* `inputs` are shell words, each after a space, that complete the findings' commands. */
 int summary_show(const struct document *document, const struct findings *findings,
 		 const char *inputs, struct pebt_error *err);
+
+/* Every record of the inputs, as text or as lines of JSON. */
+
+struct dump_request {
+	bool with_instructions, with_symbols;
+};
+
+/* Runs the query. */
+int dump_show(const struct document *document, struct pebt_query *query,
+	      struct dump_request request, struct pebt_error *err);
 
 #endif

@@ -2,7 +2,7 @@
 /* The table of `pebt blocks`. */
 #include "render/views/answers.h"
 
-#include "render/views/ranked_table.h"
+#include "render/views/view.h"
 #include "table/flow_columns.h"
 
 struct printing {

@@ -5,8 +5,7 @@
 #include <inttypes.h>
 
 #include "analysis/branches/penalties.h"
-#include "render/views/ranked_table.h"
-#include "render/views/stack_notes.h"
+#include "render/views/view.h"
 #include "table/flow_columns.h"
 
 static void describe(struct result_table *table, void *context, const struct ranking *ranking,

@@ -5,8 +5,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "program/program.h"
-#include "render/views/ranked_table.h"
-#include "render/views/stack_notes.h"
+#include "render/views/view.h"
 #include "table/addresses.h"
 
 struct printing {

@@ -2,8 +2,8 @@
 /* The table of `pebt paths --by correlation`. */
 #include "render/views/answers.h"
 
-#include "analysis/paths/correlations.h"
-#include "render/views/ranked_table.h"
+#include "analysis/paths/paths.h"
+#include "render/views/view.h"
 
 static const struct counted_blocks *block_numbered(const struct correlation_report *report,
 						   uint32_t block)

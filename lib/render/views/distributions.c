@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: MIT */
-#include "render/views/distributions.h"
-
+/* How tables show the distribution of some episodes' values. */
 #include <inttypes.h>
+
+#include "render/views/view.h"
 
 void percentile_columns(struct result_table *table, const char *prefix,
 			const struct distribution *distribution)

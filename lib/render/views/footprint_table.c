@@ -2,10 +2,10 @@
 /* The tables of `pebt blocks --by cache-line` and `--by page`. */
 #include "render/views/answers.h"
 
-#include "analysis/blocks/footprint.h"
+#include "analysis/blocks/blocks.h"
 #include "base/text.h"
 #include "program/program.h"
-#include "render/views/ranked_table.h"
+#include "render/views/view.h"
 
 static const struct code_unit *unit_of(const struct footprint *footprint, uint32_t number)
 {

@@ -8,8 +8,7 @@
 #include "base/text.h"
 #include "model/events.h"
 #include "model/mappings.h"
-#include "render/views/ranked_table.h"
-#include "render/views/stack_notes.h"
+#include "render/views/view.h"
 #include "table/addresses.h"
 
 static struct code_label label_of(const struct hot_report *report, const struct hot_row *row)

@@ -4,9 +4,7 @@
 
 #include "analysis/latency/latency.h"
 #include "program/program.h"
-#include "render/views/distributions.h"
-#include "render/views/ranked_table.h"
-#include "render/views/stack_notes.h"
+#include "render/views/view.h"
 
 struct printing {
 	struct latency_report report;

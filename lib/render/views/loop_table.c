@@ -6,8 +6,7 @@
 
 #include "analysis/loops/loop_report.h"
 #include "program/program.h"
-#include "render/views/distributions.h"
-#include "render/views/ranked_table.h"
+#include "render/views/view.h"
 
 struct printing {
 	struct loop_report report;

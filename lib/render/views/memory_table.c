@@ -5,7 +5,7 @@
 #include <inttypes.h>
 
 #include "model/data_source.h"
-#include "render/views/ranked_table.h"
+#include "render/views/view.h"
 
 const char *data_object_path(const struct symbolizer *symbolizer, struct data_name name)
 {

@@ -4,7 +4,7 @@
 
 #include "analysis/paths/paths.h"
 #include "base/text.h"
-#include "render/views/ranked_table.h"
+#include "render/views/view.h"
 
 enum {
 	MOST_IN_LABEL = 10

@@ -1,9 +1,8 @@
 /* SPDX-License-Identifier: MIT */
-
-#include "render/views/ranked_table.h"
-
+/* Prints the ranked tables that most views consist of, one for each kind of event. */
 #include "model/events.h"
 #include "render/text/prose.h"
+#include "render/views/view.h"
 
 static void add_rows(struct result_table *table, const struct ranking *ranking,
 		     const struct ranked_view *view, void *context)

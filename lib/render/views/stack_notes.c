@@ -1,10 +1,9 @@
 /* SPDX-License-Identifier: MIT */
-
-#include "render/views/stack_notes.h"
-
+/* Notes about the gaps in call chains and in branch stacks, shared by the views that use them. */
 #include <inttypes.h>
 
 #include "model/mappings.h"
+#include "render/views/view.h"
 
 int explain_no_branches(const struct pebt_query *query, const char *things, struct pebt_error *err)
 {

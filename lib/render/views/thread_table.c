@@ -3,8 +3,7 @@
 #include "render/views/answers.h"
 
 #include "base/error.h"
-#include "render/views/ranked_table.h"
-#include "render/views/stack_notes.h"
+#include "render/views/view.h"
 
 static void thread_columns(struct result_table *table, const struct thread_report *report,
 			   const struct thread_row *row)

@@ -9,7 +9,6 @@
 
 #include "base/compiler.h"
 #include "base/hash.h"
-#include "symbols/isa/aarch64_text.h"
 #include "symbols/isa/isa.h"
 
 enum {

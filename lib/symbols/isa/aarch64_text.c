@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-#include "symbols/isa/aarch64_text.h"
+/* The text of AArch64 instructions, from LLVM's disassembler. */
+#include "symbols/isa/isa.h"
 
 #ifdef LLVM_SONAME
 #include <llvm-c/Disassembler.h>

@@ -159,4 +159,9 @@ struct instruction_set {
 
 extern const struct instruction_set x86_64_set, i386_set, aarch64_set;
 
+/* The text of AArch64 instructions, from LLVM's disassembler. */
+
+/* Addresses are given as distances. It is empty without LLVM, or if that does not know the word. */
+struct instruction_text aarch64_text(uint32_t word);
+
 #endif

@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: MIT */
-#include "symbols/search/debuginfod.h"
-
+/* Fetches files by build-id from the servers that the user has named in DEBUGINFOD_URLS. */
 #include <stdlib.h>
 #include <unistd.h>
+
+#include "symbols/search/search.h"
 
 #ifdef HAVE_DEBUGINFOD
 #include <elfutils/debuginfod.h>

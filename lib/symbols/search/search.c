@@ -7,7 +7,6 @@
 #include "model/mappings.h"
 #include "model/object_list.h"
 #include "symbols/isa/isa.h"
-#include "symbols/search/debuginfod.h"
 #include <stdlib.h>
 
 /* Fewer branches could fit an unrelated file by chance. */

@@ -3,6 +3,9 @@
 #ifndef SYMBOLS_SEARCH_SEARCH_H
 #define SYMBOLS_SEARCH_SEARCH_H
 
+#include <pebt/recording.h>
+
+#include "base/arena.h"
 #include "model/location.h"
 #include "model/mappings.h"
 #include "model/provenance.h"
@@ -72,5 +75,16 @@ void search_path_match(const struct search_path *search, const struct pebt_objec
  */
 bool binary_find(struct binary *binary, const struct pebt_object *object,
 		 const struct search_path *search, struct evidence evidence);
+
+/* Fetches files by build-id from the servers that the user has named in DEBUGINFOD_URLS. */
+
+enum debuginfod_file {
+	DEBUGINFOD_CODE,
+	DEBUGINFOD_DEBUG
+};
+
+/* Gives the file's path in the client's cache, or NULL. */
+const char *debuginfod_fetch(struct pebt_bytes build_id, enum debuginfod_file kind,
+			     struct arena *arena);
 
 #endif

@@ -5,7 +5,7 @@
 #include "cli/console.h"
 #include "commands/export/exporting.h"
 #include "export/callgrind/profile.h"
-#include "render/views/stack_notes.h"
+#include "render/views/view.h"
 
 static void note_branches(const struct block_counts *blocks, uint32_t chosen)
 {

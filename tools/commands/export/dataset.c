@@ -3,7 +3,7 @@
 #include "export/dataset/dataset.h"
 #include "cli/writing.h"
 #include "commands/export/exporting.h"
-#include "render/views/stack_notes.h"
+#include "render/views/view.h"
 
 static int open_table(const void *options, struct output *output, const char *path,
 		      const struct recording_query *recording, struct pebt_error *err)

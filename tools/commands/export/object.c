@@ -5,8 +5,8 @@
 #include "cli/console.h"
 #include "commands/export/exporting.h"
 #include "export/gcc/source_profile.h"
-#include "export/optimisers.h"
-#include "render/views/stack_notes.h"
+#include "export/object_profile.h"
+#include "render/views/view.h"
 
 static const struct pebt_event *event_of(const struct object_profile *profile)
 {

@@ -7,7 +7,7 @@
 #include "export/perf_data.h"
 #include "export/perf_script.h"
 #include "model/events.h"
-#include "render/views/stack_notes.h"
+#include "render/views/view.h"
 
 static bool has_software_branches(const struct catalog *catalog)
 {

@@ -5,7 +5,7 @@
 #include "cli/console.h"
 #include "commands/export/exporting.h"
 #include "export/stacks.h"
-#include "render/views/stack_notes.h"
+#include "render/views/view.h"
 
 int explain_no_ips(const struct pebt_query *query, struct pebt_error *err)
 {

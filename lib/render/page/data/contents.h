@@ -7,7 +7,7 @@
 #include "analysis/samples/timeline.h"
 #include "program/blocks/block_counts.h"
 #include "program/loops/loops.h"
-#include "program/stacks/thread_stacks.h"
+#include "program/stacks/sampled_stacks.h"
 #include "query/query.h"
 #include "render/page/data/parts.h"
 #include "render/page/data/places.h"
@@ -38,5 +38,42 @@ void loops_put(struct parts *parts, struct places *places, const struct loops *l
  */
 void code_put(struct parts *parts, struct places *places, const struct block_counts *blocks,
 	      const struct loops *loops, bool has_all_code);
+
+/* The text of the source lines that a page's code comes from, with a few around each. */
+
+/* What a page has of source so far. Zeroed, it has none. */
+struct page_sources {
+	size_t quoted; /* files */
+	bool has_new_side;
+	struct string_table new_files; /* their paths, and their names alone */
+	struct key_table new_builds;
+};
+
+/*
+ * Writes a part for each file that is at hand. Call after the last frame is added: for the new side
+ * first, and then for a comparison's base.
+ */
+void sources_put(struct parts *parts, const struct places *places, struct page_sources *sources);
+
+void page_sources_free(struct page_sources *sources);
+
+/* All that a page holds of one build's traces. */
+
+struct profile_options {
+	size_t top; /* the most rows in a table; 0 for all */
+	bool has_all_code;
+	bool omits_source;
+};
+
+struct profile;
+
+/* Adds its analyses to a query that has yet to run. Close it before the query, also on failure. */
+int profile_open(struct pebt_query *query, struct profile **profile, struct pebt_error *err);
+
+/* After the query has run. Returns as a view does. */
+int profile_put(struct profile *profile, struct parts *parts, struct profile_options options,
+		struct page_sources *sources, struct pebt_error *err);
+
+void profile_close(struct profile *profile);
 
 #endif

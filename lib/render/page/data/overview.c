@@ -4,7 +4,7 @@
 
 #include "base/sort.h"
 #include "render/views/info_text.h"
-#include "render/views/ranked_table.h"
+#include "render/views/view.h"
 #include "table/table.h"
 
 static void put_numbers(struct json *json, const char *key, const uint64_t *values, size_t count)

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: MIT */
-#include "render/page/data/sources.h"
-
+/* The text of the source lines that a page's code comes from, with a few around each. */
 #include "base/sort.h"
-#include "query/naming/source_text.h"
+#include "query/naming/source_frames.h"
+#include "render/page/data/contents.h"
 #include "table/table.h"
 
 enum {
