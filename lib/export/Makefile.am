@@ -27,6 +27,5 @@ lib_libtoolkit_a_SOURCES += \
 	lib/export/perf_records.c lib/export/perf_records.h \
 	lib/export/perf_script.c lib/export/perf_script.h \
 	lib/export/pprof.c \
-	lib/export/range_origin.c \
 	lib/export/replay.c lib/export/replay.h \
 	lib/export/stacks.h

@@ -92,10 +92,8 @@ void write_llvm(const struct object_profile *profile, struct sink *sink);
  */
 void write_autofdo(const struct object_profile *profile, bool as_file_offsets, struct sink *sink);
 
-bool range_follows_return(const struct branch_counts *counts, struct symbolizer *symbolizer,
-			  const struct range *range);
-
-/* Whether it was entered from outside its function. BOLT then credits the call before it. */
+/* Whether a range was entered from outside its function. BOLT then credits the call before it. The
+ * counts must have been made with origins. */
 bool range_is_entered_from_outside(const struct branch_counts *counts,
 				   struct symbolizer *symbolizer, const struct range *range);
 

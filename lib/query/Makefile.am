@@ -18,7 +18,6 @@ lib_libtrace_la_SOURCES += \
 	lib/query/merge/respool.c \
 	lib/query/naming/dso.c lib/query/naming/dso.h \
 	lib/query/naming/identity.c lib/query/naming/identity.h \
-	lib/query/naming/local_search.c \
 	lib/query/naming/source_frames.c lib/query/naming/source_frames.h \
 	lib/query/naming/source_text.c \
 	lib/query/naming/symbolizer.c lib/query/naming/symbolizer.h \

@@ -3,9 +3,27 @@
 #include "base/error.h"
 #include "base/sized_struct.h"
 #include "query/merge/copy.h"
-#include "query/query.h"
 #include "query/select/selection.h"
 #include "query/state.h"
+
+#ifdef HAVE_CAPTURE
+#include "capture/system/live_objects.h"
+#include "capture/system/running.h"
+#endif
+
+struct search_path search_path_on_this_machine(const char *const *binaries, size_t binary_count,
+					       const char *sysroot)
+{
+	struct search_path search = { .binaries = binaries,
+				      .binary_count = binary_count,
+				      .sysroot = sysroot };
+
+#ifdef HAVE_CAPTURE
+	search.ask_system = live_find_object;
+	search.start_of_process = process_start_time;
+#endif
+	return search;
+}
 
 static bool copy_texts(struct pebt_query *query, const char *const *paths, size_t path_count,
 		       const struct pebt_query_options *options)
@@ -70,8 +88,8 @@ int pebt_query_select(struct pebt_query *query, const char *name, const char *va
 				   "the query has begun, so its selection cannot change");
 }
 
-int pebt_query_add(struct pebt_query *query, const struct pebt_analysis *their_analysis,
-		   struct pebt_error *err)
+int query_add_summing(struct pebt_query *query, const struct pebt_analysis *their_analysis,
+		      struct pebt_error *err)
 {
 	struct pebt_analysis analysis;
 	int ret = sized_struct_copy(&analysis, sizeof(analysis), their_analysis, "pebt_analysis",
@@ -86,7 +104,6 @@ int pebt_query_add(struct pebt_query *query, const struct pebt_analysis *their_a
 		return error_set(err, PEBT_EINVAL,
 				 "the analysis needs what only a newer libpebt has");
 	query->counts_branches |= analysis.take_branch != NULL;
-	query->wants_every_sample |= analysis.take_sample || analysis.take_sideband;
 	return array_append(&query->analyses, analysis) ? 0 : error_no_memory(err);
 }
 
@@ -97,13 +114,14 @@ int query_add_for_chains(struct pebt_query *query, const struct pebt_analysis *a
 	return query_add_summing(query, analysis, err);
 }
 
-int query_add_summing(struct pebt_query *query, const struct pebt_analysis *analysis,
-		      struct pebt_error *err)
+int pebt_query_add(struct pebt_query *query, const struct pebt_analysis *analysis,
+		   struct pebt_error *err)
 {
-	bool were_wanted = query->wants_every_sample;
-	int ret = pebt_query_add(query, analysis, err);
+	int ret = query_add_summing(query, analysis, err);
+	const struct pebt_analysis *added =
+		ret < 0 ? NULL : &query->analyses.items[query->analyses.count - 1];
 
-	query->wants_every_sample = were_wanted;
+	query->wants_every_sample |= added && (added->take_sample || added->take_sideband);
 	return ret;
 }
 

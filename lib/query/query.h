@@ -173,7 +173,7 @@ int query_each_recording(struct pebt_query *whole,
 
 /* Where to look for binaries: among the user's, and then on the running system. */
 
-/* The result points to the arguments, which must outlive it. */
+/* The user's binaries, and then the running system. The arguments must outlive the result. */
 struct search_path search_path_on_this_machine(const char *const *binaries, size_t binary_count,
 					       const char *sysroot);
 

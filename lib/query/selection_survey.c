@@ -154,8 +154,7 @@ static int find_object(void *context, const struct batch *batch, uint32_t trace,
 static bool passes_recording(const struct criterion *criterion,
 			     const struct pebt_recording *recording, uint32_t number)
 {
-	struct build_id_text id = build_id_text(
-		(struct pebt_bytes){ .data = recording->id, .size = sizeof(recording->id) });
+	struct build_id_text id = recording_id_text(recording);
 	char digits[sizeof("4294967295")];
 	const char *const names[] = { digits, id.text, recording->host };
 	unsigned verdict;

@@ -27,13 +27,10 @@ bool row_source_open(struct row_source *source, struct pebt_query *query,
 {
 	const struct catalog *catalog = query_catalog(query);
 
-	*source = (struct row_source){
-		.query = query,
-		.recording = recording,
-		.lost = query_counts(query)->lost,
-		.id = build_id_text(
-			(struct pebt_bytes){ .data = recording->id, .size = sizeof(recording->id) })
-	};
+	*source = (struct row_source){ .query = query,
+				       .recording = recording,
+				       .lost = query_counts(query)->lost,
+				       .id = recording_id_text(recording) };
 	if (!array_reset(&source->build_ids, catalog->objects.count + 1))
 		return false;
 	for (uint32_t object = 1; object <= catalog->objects.count; object++)

@@ -48,6 +48,12 @@ bool identities_match_across_cores(const struct identities *identities, uint32_t
 
 const struct pebt_cpu *identities_cpu(const struct identities *identities, uint32_t kind);
 
+static inline struct build_id_text recording_id_text(const struct pebt_recording *recording)
+{
+	return build_id_text(
+		(struct pebt_bytes){ .data = recording->id, .size = sizeof(recording->id) });
+}
+
 void identities_free(struct identities *identities);
 
 /*

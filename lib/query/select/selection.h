@@ -78,15 +78,6 @@ unsigned selection_on_object(const struct selection *selection, const char *path
 unsigned selection_on_symbol(const struct selection *selection, const char *mangled,
 			     const char *plain);
 
-/*
- * Combines the verdicts of --object, --symbol and --addr: an address is wanted if all want it, and
- * unwanted if any rejects it.
- */
-static inline unsigned verdicts_join(unsigned a, unsigned b)
-{
-	return (a & b & VERDICT_WANTED) | ((a | b) & VERDICT_UNWANTED);
-}
-
 /* The verdict on a region's own name. */
 unsigned selection_on_region(const struct selection *selection, const struct pebt_region *region);
 

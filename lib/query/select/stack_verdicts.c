@@ -26,6 +26,15 @@ struct judge {
 	ARRAY(uint8_t) branches, entries; /* a verdict for each distinct branch and entry */
 };
 
+/*
+ * Combines the verdicts of --object, --symbol and --addr: an address is wanted if all want it, and
+ * unwanted if any rejects it.
+ */
+static unsigned verdicts_join(unsigned a, unsigned b)
+{
+	return (a & b & VERDICT_WANTED) | ((a | b) & VERDICT_UNWANTED);
+}
+
 static unsigned judge_address(const struct judge *judge, struct slot_address at)
 {
 	const struct criterion *criteria = judge->selection->criteria;

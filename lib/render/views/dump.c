@@ -319,10 +319,7 @@ static void dump_recording(struct fields *out, const struct catalog *catalog, ui
 
 	fields_begin(out, "recording");
 	field_number(out, "recording", true, number);
-	field_text(out, "id",
-		   build_id_text((struct pebt_bytes){ .data = recording->id,
-						      .size = sizeof(recording->id) })
-			   .text);
+	field_text(out, "id", recording_id_text(recording).text);
 	field_text(out, "source", recording->source);
 	field_text(out, "command", recording->command);
 	fields_end(out);

@@ -120,10 +120,7 @@ static void put_recording(struct json *json, const struct pebt_recording *record
 			  const struct recording_overview *overview)
 {
 	json_open(json, NULL, '{');
-	json_string(json, "id",
-		    build_id_text((struct pebt_bytes){ .data = recording->id,
-						       .size = sizeof(recording->id) })
-			    .text);
+	json_string(json, "id", recording_id_text(recording).text);
 	json_string(json, "source", recording->source);
 	json_string(json, "tool", recording->tool);
 	json_string(json, "command", recording->command);

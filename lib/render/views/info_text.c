@@ -215,10 +215,7 @@ static void print_regions(struct buffer *out, const struct pebt_recording *recor
 static void print_recording(struct buffer *out, const struct pebt_recording *recording,
 			    const struct recording_overview *overview)
 {
-	put_format(out, "\nRecording %s\n",
-		   build_id_text((struct pebt_bytes){ .data = recording->id,
-						      .size = sizeof(recording->id) })
-			   .text);
+	put_format(out, "\nRecording %s\n", recording_id_text(recording).text);
 	print_line(out, "Source", recording->source);
 	print_line(out, "Tool", recording->tool);
 	print_line(out, "Recovered",
