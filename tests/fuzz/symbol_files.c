@@ -75,7 +75,7 @@ static void unwind_from(struct unwind_tables *tables, uint64_t address, struct p
 		frame_state_set(&state, number, number * sizeof(uint64_t));
 	unwind_tables_find(tables, address, &usual);
 	CHECK(unwind_tables_find_further(tables, address, address % 2, &further));
-	x86_call_before(&tables->binary.code, address);
+	elf_file_call_before(&tables->binary.code, address);
 	if (usual.cfi.frame || further.cfi.frame)
 		cfi_step(usual.cfi.frame ? &usual.cfi : &further.cfi, &state);
 	free(usual.cfi.frame);

@@ -294,6 +294,23 @@ struct instruction elf_file_instruction(const struct elf_file *file, uint64_t ad
 	return isa_decode(file->machine, elf_file_code(file, longest), address);
 }
 
+enum branch_type elf_file_call_before(const struct elf_file *file, uint64_t address)
+{
+	const unsigned shortest_call = 2, longest_call = 8;
+	enum branch_type type = BRANCH_UNKNOWN;
+
+	/* The end of a direct call's distance may look like a whole indirect call, or the reverse.
+	 */
+	for (unsigned length = shortest_call;
+	     length <= longest_call && type != BRANCH_INDIRECT_CALL; length++) {
+		struct instruction call = elf_file_instruction(file, address - length);
+
+		if (call.length == length && branch_type_is_call(call.type))
+			type = call.type;
+	}
+	return type;
+}
+
 void elf_file_close(struct elf_file *file)
 {
 	file_image_close(&file->image);

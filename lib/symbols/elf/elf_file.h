@@ -75,6 +75,9 @@ struct pebt_bytes elf_file_code(const struct elf_file *file, struct span span);
 /* It is zeroed if there is none at the address. */
 struct instruction elf_file_instruction(const struct elf_file *file, uint64_t address);
 
+/* The type of a call that ends at the address, or BRANCH_UNKNOWN. */
+enum branch_type elf_file_call_before(const struct elf_file *file, uint64_t address);
+
 /* NULL if it has no section of that name. */
 struct Elf_Scn *elf_file_section(const struct elf_file *file, const char *name);
 

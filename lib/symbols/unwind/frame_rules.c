@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 #include "symbols/unwind/frame_rules.h"
 
-#include <elf.h>
-
 #include <stdlib.h>
 
 /* Each takes some hundred bytes. */
@@ -127,12 +125,12 @@ const struct frame_rule *frame_rules_find(struct frame_rules *rules, struct loca
 enum branch_type frame_rules_call_before(struct frame_rules *rules, struct location location)
 {
 	uint64_t address;
-	const struct unwind_tables *tables = location.is_run_time || !isa_decodes(EM_X86_64)
-						     ? NULL
-						     : tables_at(rules, location, &address);
+	const struct unwind_tables *tables =
+		location.is_run_time ? NULL : tables_at(rules, location, &address);
 
-	return tables && tables->binary.code.elf ? x86_call_before(&tables->binary.code, address)
-						 : BRANCH_INDIRECT_CALL;
+	return tables && tables->binary.code.elf && isa_decodes(tables->binary.code.machine)
+		       ? elf_file_call_before(&tables->binary.code, address)
+		       : BRANCH_INDIRECT_CALL;
 }
 
 void frame_rules_free(struct frame_rules *rules)

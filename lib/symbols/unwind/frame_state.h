@@ -59,9 +59,6 @@ struct frame_recipe recipe_of_no_change(void);
 bool x86_find_return(const struct elf_file *file, uint64_t address, bool is_return_address,
 		     struct frame_recipe *recipe);
 
-/* The type of a call that ends at the address, or BRANCH_UNKNOWN. */
-enum branch_type x86_call_before(const struct elf_file *file, uint64_t address);
-
 struct frame_state {
 	uint64_t registers[DWARF_REGISTER_COUNT]; /* by x86-64's numbers, in 32-bit code too */
 	uint32_t known;                           /* a bit for each */

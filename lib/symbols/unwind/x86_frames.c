@@ -4,11 +4,6 @@
 
 #include "symbols/isa/x86_registers.h"
 
-enum {
-	SHORTEST_CALL = 2,
-	LONGEST_CALL = 8,
-};
-
 struct frame_recipe recipe_of_no_change(void)
 {
 	struct frame_recipe recipe = { 0 };
@@ -17,23 +12,6 @@ struct frame_recipe recipe_of_no_change(void)
 		recipe.registers[number] =
 			(struct term){ .kind = TERM_SUM, .base = (uint8_t)number };
 	return recipe;
-}
-
-enum branch_type x86_call_before(const struct elf_file *file, uint64_t address)
-{
-	enum branch_type type = BRANCH_UNKNOWN;
-
-	/*
-	 * The end of a direct call's distance may look like a whole indirect call, or the reverse.
-	 */
-	for (unsigned length = SHORTEST_CALL;
-	     length <= LONGEST_CALL && type != BRANCH_INDIRECT_CALL; length++) {
-		struct instruction call = elf_file_instruction(file, address - length);
-
-		if (call.length == length && branch_type_is_call(call.type))
-			type = call.type;
-	}
-	return type;
 }
 
 #ifdef HAVE_ZYDIS
