@@ -31,7 +31,7 @@ tools_libcommands_a_SOURCES = \
 	tools/commands/loops.c \
 	tools/commands/mem.c \
 	tools/commands/merge.c \
-	tools/commands/mix.c \
+	tools/commands/mix.c tools/commands/mix_counts.h \
 	tools/commands/paths.c \
 	tools/commands/recover.c \
 	tools/commands/redact.c \

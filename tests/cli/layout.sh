@@ -96,6 +96,7 @@ test_every_function_is_used() {
 }
 
 test_mix_learns_of_a_trace_only_through_the_public_api() {
+	"$CC" -std=c11 -fsyntax-only -x c -I "$SOURCE_DIR/lib/include" "$SOURCE_DIR/tools/commands/mix_counts.h"
 	nm --undefined-only "$BUILD_DIR"/tools/commands/*mix.o | awk '{ print $2 }' >used
 	grep -qx pebt_program_code used
 	# It may use lib/base/, as it does the C library.
