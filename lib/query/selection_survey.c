@@ -17,7 +17,7 @@ enum {
 struct known_objects {
 	struct inputs inputs;
 	struct identities identities;
-	ARRAY(struct judged_object *) judged; /* by object, from 0 */
+	ARRAY(struct judged_object *) judged; /* by object; NULL until it is asked for */
 };
 
 struct selection_survey {
@@ -79,40 +79,49 @@ static bool needs_every_chunk(const struct dso *dso)
 				: dso->binary.remark || dso->search->binary_count;
 }
 
-/* Judges the objects that are new to the catalog. Gives 1 if that takes a pass over the inputs. */
-static int judge_objects(struct selection_survey *survey, struct pebt_error *err)
+/* Judges an object, unless that was done. Gives 1 if it takes a pass over the inputs. */
+static int judge_once(struct selection_survey *survey, uint32_t number, struct pebt_error *err)
 {
 	struct known_objects *known = survey->known;
-	struct catalog *catalog = &known->inputs.catalog;
-	struct symbolizer symbolizer = { .catalog = catalog,
+	struct symbolizer symbolizer = { .catalog = &known->inputs.catalog,
 					 .evidence = &known->inputs.evidence,
 					 .search = &survey->query->search };
-	bool ok = identities_settle(&known->identities), needs_pass = false;
+	const struct location start = { .object = number,
+					.is_run_time = object_is_anonymous(
+						catalog_object(symbolizer.catalog, number)) };
+	struct judged_object *object;
+	struct dso *dso;
+	bool ok, needs_pass;
 
-	while (ok && known->judged.count < catalog->objects.count) {
-		uint32_t number = (uint32_t)known->judged.count + 1;
-		const struct location start = {
-			.object = identities_object(&known->identities, number),
-			.is_run_time = object_is_anonymous(catalog_object(catalog, number))
-		};
-		struct judged_object *object = arena_alloc(&survey->arena, sizeof(*object));
-		struct dso *dso;
-
-		ok = object && start.object && array_append(&known->judged, object);
-		if (!ok || start.object != number)
-			continue;
-		dso = symbolizer_dso(&symbolizer, start);
-		ok = judge_object(&survey->query->selection, &symbolizer, dso,
-				  known->inputs.damaged, object) &&
-		     spans_sort(&object->functions) && !symbolizer_failed(&symbolizer);
-		survey->has_found_function |= object->functions.count > 0;
-		needs_pass |= ok && known == &survey->indexed && needs_every_chunk(dso);
-	}
+	if (!array_extend(&known->judged, number + 1))
+		return error_no_memory(err);
+	if (known->judged.items[number])
+		return 0;
+	object = known->judged.items[number] = arena_alloc(&survey->arena, sizeof(*object));
+	dso = symbolizer_dso(&symbolizer, start);
+	ok = object &&
+	     judge_object(&survey->query->selection, &symbolizer, dso, known->inputs.damaged,
+			  object) &&
+	     spans_sort(&object->functions) && !symbolizer_failed(&symbolizer);
+	needs_pass = ok && known == &survey->indexed && needs_every_chunk(dso);
+	survey->has_found_function |= ok && object->functions.count;
 	symbolizer_free(&symbolizer);
 	return ok ? needs_pass : error_no_memory(err);
 }
 
-static int judge_all_objects(struct selection_survey *survey, struct pebt_error *err)
+/* These count for the note on --symbol even if the selection passes over all their chunks. */
+static int judge_embedded(struct selection_survey *survey, struct pebt_error *err)
+{
+	const struct catalog *catalog = &survey->known->inputs.catalog;
+	int ret = identities_settle(&survey->known->identities) ? 0 : error_no_memory(err);
+
+	for (uint32_t number = 1; ret >= 0 && number <= catalog->objects.count; number++)
+		if (!contents_is_empty(catalog_contents(catalog, number)))
+			ret = judge_once(survey, number, err);
+	return ret < 0 ? ret : 0;
+}
+
+static int read_every_chunk(struct selection_survey *survey, struct pebt_error *err)
 {
 	const struct pass pass = { .decoding.parts = BATCH_BRANCHES_UNLESS_IDENTIFIED };
 	int ret;
@@ -120,32 +129,44 @@ static int judge_all_objects(struct selection_survey *survey, struct pebt_error 
 	survey->known = &survey->all;
 	survey->all.inputs.keeps_evidence = true;
 	ret = pass_run(&survey->all.inputs, &pass, err);
-	return ret < 0 ? ret : judge_objects(survey, err);
+	return ret < 0 ? ret : judge_embedded(survey, err);
+}
+
+/* Gives as judge_once() does. */
+static int look_up(struct selection_survey *survey, uint32_t trace, struct object_chunk met,
+		   const struct judged_object **judged, struct pebt_error *err)
+{
+	struct known_objects *known = survey->known;
+	struct catalog *catalog = &known->inputs.catalog;
+	int ret = catalog_find_object(catalog, trace, met.id)
+			  ? 0
+			  : catalog_add_contents(catalog, trace, &met, err);
+	uint32_t number;
+
+	if (ret < 0)
+		return ret;
+	number = identities_object(&known->identities, catalog_find_object(catalog, trace, met.id));
+	ret = number ? judge_once(survey, number, err) : error_no_memory(err);
+	if (ret == 0)
+		*judged = known->judged.items[number];
+	return ret;
 }
 
 static int find_object(void *context, const struct batch *batch, uint32_t trace, struct slot slot,
 		       const struct judged_object **judged, struct pebt_error *err)
 {
-	struct object_chunk met = { .id = slot.object_id,
-				    .object = batch->objects.items[slot.start.object - 1] };
+	const struct object_chunk met = { .id = slot.object_id,
+					  .object = batch->objects.items[slot.start.object - 1] };
 	struct selection_survey *survey = context;
-	uint32_t number;
-	int ret = 0;
+	int ret;
 
-	pthread_mutex_lock(&survey->lock);
-	if (!catalog_find_object(&survey->known->inputs.catalog, trace, met.id)) {
-		ret = catalog_add_contents(&survey->known->inputs.catalog, trace, &met, err);
-		if (ret == 0 && (ret = judge_objects(survey, err)) > 0)
-			ret = judge_all_objects(survey, err);
-	}
-	number = catalog_find_object(&survey->known->inputs.catalog, trace, met.id);
 	/* A file says nothing of run-time addresses, nor a JIT compiler's names of offsets. */
-	if (ret == 0 && number && slot.start.is_run_time == object_is_anonymous(&met.object)) {
-		number = identities_object(&survey->known->identities, number);
-		*judged = number && number <= survey->known->judged.count
-				  ? survey->known->judged.items[number - 1]
-				  : NULL;
-	}
+	if (slot.start.is_run_time != object_is_anonymous(&met.object))
+		return 0;
+	pthread_mutex_lock(&survey->lock);
+	ret = look_up(survey, trace, met, judged, err);
+	if (ret > 0 && (ret = read_every_chunk(survey, err)) == 0)
+		ret = look_up(survey, trace, met, judged, err);
 	pthread_mutex_unlock(&survey->lock);
 	return ret;
 }
@@ -217,7 +238,7 @@ int query_survey(struct pebt_query *query, struct pebt_error *err)
 	/* An import embeds nothing and may give a build-id late, and it is in a scratch file by
 	 * now. */
 	if (names_addresses && inputs_are_foreign(&query->inputs))
-		ret = judge_all_objects(survey, err);
+		ret = read_every_chunk(survey, err);
 	else
 		ret = pass_outline(&query->inputs, names_addresses, &survey->indexed.inputs, err);
 	if (ret == 0 && !judge_recordings(query, &survey->known->inputs.catalog))
@@ -226,8 +247,7 @@ int query_survey(struct pebt_query *query, struct pebt_error *err)
 		return ret;
 	selection->find_object = find_object;
 	selection->survey = survey;
-	ret = judge_objects(survey, err);
-	return ret > 0 ? judge_all_objects(survey, err) : ret;
+	return judge_embedded(survey, err);
 }
 
 void query_note_unknown_symbol(struct pebt_query *query)
@@ -241,6 +261,8 @@ void query_note_unknown_symbol(struct pebt_query *query)
 static void forget_objects(struct known_objects *known)
 {
 	array_each (object, &known->judged) {
+		if (!*object)
+			continue;
 		contents_free(&(*object)->layout);
 		array_free(&(*object)->functions);
 	}
