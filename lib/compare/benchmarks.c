@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "compare/steps.h"
+#include "symbols/names/function_names.h"
 
 struct region_total {
 	double amount, start_up; /* the second is the dynamic loader's part */
@@ -34,6 +35,17 @@ static bool name_regions(struct comparison *comparison, struct run *run, struct 
 	return true;
 }
 
+static void choose_threshold(struct comparison *comparison, struct benchmark *benchmark)
+{
+	benchmark->threshold = comparison->threshold;
+	array_each (rule, &comparison->threshold_rules) {
+		if (function_matches(rule->pattern, benchmark->name, benchmark->name)) {
+			benchmark->threshold = rule->threshold;
+			rule->is_used = true;
+		}
+	}
+}
+
 bool list_benchmarks(struct comparison *comparison)
 {
 	struct string_table names = { 0 };
@@ -45,6 +57,8 @@ bool list_benchmarks(struct comparison *comparison)
 	}
 	if (!is_known)
 		comparison->benchmarks.count = 0;
+	array_each (benchmark, &comparison->benchmarks)
+		choose_threshold(comparison, benchmark);
 	string_table_free(&names);
 	return ok;
 }
@@ -72,6 +86,20 @@ static double entries_of(const struct comparison *comparison, const struct run *
 	return entries;
 }
 
+/* A benchmark that is allowed more than the whole is would otherwise fail through that. */
+static bool is_set_apart(const struct comparison *comparison, const struct run *run,
+			 uint32_t region)
+{
+	for (; region; region = region_parent(run->recording, region)) {
+		uint32_t number = comparison->region_benchmarks.items[run->first_region + region];
+
+		if (number < comparison->benchmarks.count &&
+		    comparison->benchmarks.items[number].threshold > comparison->threshold)
+			return true;
+	}
+	return false;
+}
+
 void weigh_regions(const struct comparison *comparison, const struct run *run, uint32_t benchmark,
 		   double scale, double *weights)
 {
@@ -79,7 +107,9 @@ void weigh_regions(const struct comparison *comparison, const struct run *run, u
 		scale /= fmax(entries_of(comparison, run, benchmark), 1);
 	for (uint32_t region = 0; region <= run->recording->region_count; region++)
 		weights[run->first_region + region] =
-			benchmark == KEY_NONE || is_in_benchmark(comparison, run, region, benchmark)
+			(benchmark == KEY_NONE
+				 ? !is_set_apart(comparison, run, region)
+				 : is_in_benchmark(comparison, run, region, benchmark))
 				? scale
 				: 0;
 }
@@ -132,15 +162,30 @@ static void judge_benchmark(struct comparison *comparison, uint32_t number,
 		return;
 	benchmark->difference =
 		difference_of(sides, FAMILY_LEVEL / (double)comparison->benchmarks.count);
-	doubt_rise_within_spread(comparison, benchmark->name, &benchmark->difference);
+	doubt_rise_within_spread(comparison, benchmark->name, &benchmark->difference,
+				 benchmark->threshold);
 	most = start_up_allowance(comparison->blamed_metric) / benchmark->entries[NEW];
-	benchmark->verdict = exact_verdict(comparison, &benchmark->difference,
+	benchmark->verdict = exact_verdict(comparison, &benchmark->difference, benchmark->threshold,
 					   fmax(-most, fmin(start_up, most)));
 }
 
-bool judge_benchmarks(struct comparison *comparison)
+static double change_set_apart(const struct comparison *comparison, const region_totals *totals)
+{
+	double change = 0;
+
+	array_each (run, &comparison->runs)
+		for (uint32_t region = 1; region <= run->recording->region_count; region++)
+			if (is_set_apart(comparison, run, region))
+				change += (run->side == NEW ? 1 : -1) *
+					  totals->items[run->first_region + region].amount /
+					  (double)comparison->run_counts[run->side];
+	return change;
+}
+
+bool judge_benchmarks(struct comparison *comparison, struct finding *whole)
 {
 	region_totals totals = { 0 };
+	struct difference rest = whole->difference;
 
 	if (!array_reset(&totals, comparison->region_benchmarks.count))
 		return false;
@@ -148,6 +193,10 @@ bool judge_benchmarks(struct comparison *comparison)
 		sum_regions(comparison, &comparison->work[side], &totals);
 	for (uint32_t i = 0; i < comparison->benchmarks.count; i++)
 		judge_benchmark(comparison, i, &totals);
+	rest.values[NEW] -= change_set_apart(comparison, &totals);
+	if (exact_verdict(comparison, &rest, comparison->threshold, 0) != whole->verdict)
+		whole->verdict = VERDICT_UNCLEAR;
+	doubt_rise_within_spread(comparison, "the whole", &rest, comparison->threshold);
 	array_free(&totals);
 	return true;
 }

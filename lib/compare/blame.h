@@ -6,10 +6,18 @@
 #include "compare/statistics.h"
 #include "model/contents.h"
 
+/* A threshold for the benchmarks whose names match. */
+struct threshold_rule {
+	const char *pattern;
+	double threshold;
+	bool is_used;
+};
+
 /* The regions of one name. Its values are for one entry. */
 struct benchmark {
 	const char *name;
 	bool is_in[SIDE_COUNT]; /* every run of that side entered it */
+	double threshold;
 	double entries[SIDE_COUNT];
 	struct difference difference;
 	enum verdict verdict;

@@ -385,12 +385,13 @@ static void group_blames(struct comparison *comparison)
 					blames[i].leader = blames[j].leader;
 }
 
-bool find_blames(struct comparison *comparison, enum verdict whole)
+bool find_blames(struct comparison *comparison, struct finding *whole)
 {
 	struct blamer blamer = { .comparison = comparison, .tree.comparison = comparison };
 	bool ok = work_name_frames(comparison, BASE) && work_name_frames(comparison, NEW) &&
-		  judge_benchmarks(comparison) && own_tree_make(&blamer.tree) &&
-		  find_changed_neighbours(&blamer) && judge_scope(&blamer, KEY_NONE, whole);
+		  judge_benchmarks(comparison, whole) && own_tree_make(&blamer.tree) &&
+		  find_changed_neighbours(&blamer) &&
+		  judge_scope(&blamer, KEY_NONE, whole->verdict);
 
 	for (uint32_t i = 0; ok && i < comparison->benchmarks.count; i++)
 		if (comparison->benchmarks.items[i].verdict)

@@ -265,6 +265,10 @@ static int check_metrics(const struct comparison *comparison, struct pebt_error 
 
 static void note_coverage(struct comparison *comparison)
 {
+	array_each (rule, &comparison->threshold_rules)
+		if (!rule->is_used)
+			add_caveat(comparison, "%s has a threshold, but matches no benchmark",
+				   rule->pattern);
 	if (comparison->has_blames)
 		note_what_is_judged(comparison);
 	if (comparison->sensitivity.is_exact)

@@ -43,6 +43,7 @@ void comparison_free(struct comparison *comparison)
 	array_free(&comparison->runs);
 	builds_free(&comparison->builds);
 	array_free(&comparison->renamings);
+	array_free(&comparison->threshold_rules);
 	array_free(&comparison->events);
 	code_index_free(&comparison->index);
 	array_free(&comparison->benchmarks);

@@ -59,6 +59,7 @@ struct comparison {
 	struct pebt_query *queries[SIDE_COUNT]; /* not yet run; they must outlive it */
 	renaming_list renamings;
 	double threshold;
+	ARRAY(struct threshold_rule) threshold_rules; /* the last that matches holds */
 	unsigned metrics; /* a bit for each; 0 for all that apply but the share */
 
 	bool is_of_selection;   /* a selection applies, so totals are not the whole program's */

@@ -69,20 +69,23 @@ bool subject_is_in_loader(const struct subject *subject);
 
 /* The verdict on a total of exact runs, which must also hold without the change in start-up. */
 enum verdict exact_verdict(const struct comparison *comparison, const struct difference *difference,
-			   double start_up);
+			   double threshold, double start_up);
 
 /* A rise that one run a side would have failed does not pass because there are more. */
 void doubt_rise_within_spread(struct comparison *comparison, const char *name,
-			      const struct difference *difference);
+			      const struct difference *difference, double threshold);
 
 /* These give false when memory runs out. */
 
 bool list_benchmarks(struct comparison *comparison);
 bool work_name_frames(struct comparison *comparison, enum side side);
-bool judge_benchmarks(struct comparison *comparison);
+
+/* It also takes back a verdict on the whole that only the benchmarks which are allowed more have
+ * caused. */
+bool judge_benchmarks(struct comparison *comparison, struct finding *whole);
 
 /* Judges the benchmarks and the user's functions, given the verdict on the whole program. */
-bool find_blames(struct comparison *comparison, enum verdict whole);
+bool find_blames(struct comparison *comparison, struct finding *whole);
 
 /* Tests every subject by every metric, and fills `findings` and `only_in`. */
 bool test_subjects(struct comparison *comparison);

@@ -208,24 +208,24 @@ double start_up_allowance(enum metric metric)
 }
 
 enum verdict exact_verdict(const struct comparison *comparison, const struct difference *difference,
-			   double start_up)
+			   double threshold, double start_up)
 {
-	enum verdict verdict = verdict_on(difference, comparison->threshold, no_drifts);
+	enum verdict verdict = verdict_on(difference, threshold, no_drifts);
 	struct difference other = *difference;
 
 	other.values[NEW] -= start_up;
-	if (verdict_on(&other, comparison->threshold, no_drifts) != verdict ||
+	if (verdict_on(&other, threshold, no_drifts) != verdict ||
 	    (verdict == VERDICT_IMPROVED && comparison_has_short_run(comparison)))
 		return VERDICT_UNCLEAR;
 	return verdict;
 }
 
 void doubt_rise_within_spread(struct comparison *comparison, const char *name,
-			      const struct difference *difference)
+			      const struct difference *difference, double threshold)
 {
 	double change = difference->values[NEW] - difference->values[BASE];
 
-	if (!comparison->doubt && change > comparison->threshold * difference->values[BASE] &&
+	if (!comparison->doubt && change > threshold * difference->values[BASE] &&
 	    change <= difference->margin)
 		add_doubt(
 			comparison,
@@ -337,7 +337,7 @@ static bool give_verdicts(const struct family *family)
 {
 	struct comparison *comparison = family->comparison;
 	double drifts[SIDE_COUNT] = { 1, 1 };
-	const struct finding *whole;
+	struct finding *whole;
 
 	if (!allow_for_machine(family, drifts))
 		return false;
@@ -355,10 +355,7 @@ static bool give_verdicts(const struct family *family)
 	if (!family->is_evidence)
 		check_left_out(family);
 	whole = &comparison->findings.items[family->first];
-	if (!finding_goes_by_blames(comparison, whole))
-		return true;
-	doubt_rise_within_spread(comparison, "the whole", &whole->difference);
-	return find_blames(comparison, whole->verdict);
+	return !finding_goes_by_blames(comparison, whole) || find_blames(comparison, whole);
 }
 
 static bool list_unmatched(struct comparison *comparison)

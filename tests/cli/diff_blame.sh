@@ -176,6 +176,21 @@ test_each_benchmark_is_judged_for_one_entry() {
 	unchanged
 }
 
+test_a_file_gives_single_benchmarks_their_thresholds() {
+	edited base '' --within lookup --within ballast
+	edited new 's/SPIN(1000000)/SPIN(1200000)/; s/i < 100/i < 103/' --within lookup --within ballast
+	judged 4
+	printf '# noisy\n\n1 *\n30%% bal*\n5%% lookup\n9 no such thing\n' >limits
+	judged 0 --benchmark-thresholds limits
+	jq -r '.caveats[]' out | grep "no such thing has a threshold"
+	echo '2.5% lookup' >>limits
+	judged 4 --benchmark-thresholds limits
+	same "$(blamed '"\(.function) \(.benchmarks)"')" 'lookup ["lookup"]'
+	echo 'lookup 5%' >limits
+	judged 1 --benchmark-thresholds limits
+	said "not 'lookup 5%'"
+}
+
 test_taken_branches_fail_only_if_they_are_asked_for() {
 	local jump='s/SPIN(8);/__asm__ volatile("FIRST; 1:"); &/'
 	edited base "${jump/FIRST/.rept 8; nop; .endr}" --within lookup

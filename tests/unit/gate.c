@@ -146,7 +146,7 @@ static size_t compare(struct program new, int runs, unsigned metrics)
 	const char *paths[2 * MOST_RUNS];
 
 	forget();
-	comparison = (struct comparison){ .threshold = 0.05, metrics };
+	comparison = (struct comparison){ .threshold = 0.05, .metrics = metrics };
 	for (int run = 0; run < 2 * runs; run++) {
 		snprintf(names[run], sizeof(*names), "%s.%d", scratch_path(), run);
 		write_run(run < runs ? &base : &new, paths[run] = names[run], (uint8_t)(run + 1));

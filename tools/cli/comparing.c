@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 #include "cli/comparing.h"
 
+#include "base/error.h"
+#include "base/input.h"
 #include "base/words.h"
 
 enum {
@@ -29,6 +31,12 @@ const struct option_spec threshold_option = {
 	.help = "the least change that counts (default 5)",
 };
 
+const struct option_spec benchmark_thresholds_option = {
+	.name = "benchmark-thresholds",
+	.value = "FILE",
+	.help = "thresholds for single benchmarks, in lines such as '20% bm_parse*'",
+};
+
 const struct option_spec metric_option = {
 	.name = "metric",
 	CHOICES(METRIC_NAMES),
@@ -43,17 +51,65 @@ const struct option_spec rename_option = {
 	.help = "take the object with the file name OLD for NEW; repeatable",
 };
 
+static bool read_percentage(struct word text, double *fraction)
+{
+	uint64_t parts;
+
+	word_take_suffix(&text, "%");
+	if (!word_to_scaled(text, PARTS_OF_A_PERCENT, &parts))
+		return false;
+	*fraction = (double)parts / PARTS_OF_A_PERCENT / 100;
+	return true;
+}
+
+static int add_threshold_rule(struct comparison *comparison, struct word line, const char *file,
+			      struct pebt_error *err)
+{
+	struct word name = line;
+	struct threshold_rule rule;
+	bool is_percentage = read_percentage(word_next(&name), &rule.threshold);
+
+	name = word_trim(name);
+	if (!is_percentage || !name.size || memchr(name.text, '\0', name.size))
+		return error_set(err, PEBT_EFORMAT,
+				 "%s: expected a percentage and a benchmark's name, not '%.*s'",
+				 file, WORD(line));
+	rule.pattern = arena_copy(&comparison->arena, name.text, name.size);
+	return rule.pattern && array_append(&comparison->threshold_rules, rule)
+		       ? 0
+		       : error_no_memory(err);
+}
+
+static int read_threshold_rules(struct comparison *comparison, const char *path,
+				struct pebt_error *err)
+{
+	struct input input;
+	struct line_reader lines = { .input = &input };
+	struct word line;
+	int ret = input_open(&input, path, err);
+
+	while (ret >= 0 && (ret = line_reader_next(&lines, &line, err)) > 0) {
+		line = word_trim(line);
+		if (line.size && *line.text != '#')
+			ret = add_threshold_rule(comparison, line, input.name, err);
+	}
+	input_close(&input);
+	return ret;
+}
+
 static int read_settings(struct comparison *comparison, const struct options *options)
 {
-	struct word threshold = word_of(option_text(options, &threshold_option));
-	uint64_t parts = (uint64_t)DEFAULT_THRESHOLD * PARTS_OF_A_PERCENT;
+	const char *threshold = option_text(options, &threshold_option);
+	struct pebt_error err;
 
-	word_take_suffix(&threshold, "%");
-	if (threshold.text && !word_to_scaled(threshold, PARTS_OF_A_PERCENT, &parts))
+	comparison->threshold = DEFAULT_THRESHOLD / 100.0;
+	if (threshold && !read_percentage(word_of(threshold), &comparison->threshold))
 		return usage_error(options->command,
 				   "--threshold takes a percentage such as 5 or 2.5%%, not '%s'",
-				   option_text(options, &threshold_option));
-	comparison->threshold = (double)parts / PARTS_OF_A_PERCENT / 100;
+				   threshold);
+	array_each (path, &option_value(options, &benchmark_thresholds_option)->all)
+		if (read_threshold_rules(comparison, *path, &err) < 0)
+			return fail_with(&err);
 	comparison->metrics = (unsigned)option_number(options, &metric_option);
 	array_each (text, &option_value(options, &rename_option)->all) {
 		struct word to = word_of(*text), from = word_split(&to, '=');

@@ -6,13 +6,15 @@
 #include "cli/reading.h"
 #include "compare/comparison.h"
 
-extern const struct option_spec base_option, new_option, threshold_option, metric_option,
-	rename_option;
+extern const struct option_spec base_option, new_option, threshold_option,
+	benchmark_thresholds_option, metric_option, rename_option;
 
 #define COMPARISON_USAGE                                                                           \
 	"a comparison needs two traces, BASE and NEW, or some after each of --base and --new"
 
-#define DIFF_OPTIONS &base_option, &new_option, &threshold_option, &metric_option, &rename_option
+#define DIFF_OPTIONS                                                                               \
+	&base_option, &new_option, &threshold_option, &benchmark_thresholds_option,                \
+		&metric_option, &rename_option
 
 /*
  * Sets up a zeroed comparison from the options, with a query for each side. Returns an exit status.

@@ -164,6 +164,7 @@ static void put_benchmarks(struct json *json, const struct comparison *compariso
 		json_real(json, "change", change_of_values(benchmark->difference.values));
 		json_string(json, "metric", metric_name(comparison->blamed_metric));
 		put_values(json, benchmark->difference.values);
+		json_real(json, "threshold", benchmark->threshold);
 		json_real(json, "base_entries", benchmark->entries[BASE]);
 		json_real(json, "new_entries", benchmark->entries[NEW]);
 		json_close(json, '}');

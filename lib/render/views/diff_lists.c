@@ -285,6 +285,9 @@ static void add_benchmark(struct printing *printing, const struct benchmark *ben
 			     ? (void)0
 			     : put_change(&table->label, change_of_values(values)),
 		     SHOWN("change", ESSENTIAL), .is_numeric = true);
+	if (printing->comparison->threshold_rules.count)
+		LABEL_COLUMN(table, put_format(&table->label, "%g%%", 100 * benchmark->threshold),
+			     SHOWN("threshold", USEFUL), .is_numeric = true);
 	table_end_row(table);
 }
 

@@ -113,11 +113,12 @@ static void print_verdict(const struct printing *printing)
 static void print_totals(const struct printing *printing)
 {
 	const struct comparison *comparison = printing->comparison;
-	size_t regressed = 0, judged = 0;
+	size_t regressed = 0, judged = 0, special = 0;
 	struct buffer *out;
 
 	array_each (benchmark, &comparison->benchmarks) {
 		regressed += benchmark->verdict == VERDICT_REGRESSED;
+		special += benchmark->threshold != comparison->threshold;
 		judged += benchmark->is_in[BASE] && benchmark->is_in[NEW];
 	}
 	array_each (finding, &comparison->findings) {
@@ -130,6 +131,11 @@ static void print_totals(const struct printing *printing)
 		if (judged) {
 			put_format(out, ". %zu of ", regressed);
 			put_count(out, judged, "benchmark regressed", "benchmarks regressed");
+		}
+		if (special) {
+			put_plain(out, "; ");
+			put_count(out, special, "has its own threshold",
+				  "have their own thresholds");
 		}
 		put_plain(out, ".");
 		end_paragraph(printing->document);
