@@ -40,6 +40,13 @@ static bool all_have_samples(struct comparison *comparison)
 		return false;
 	}
 	array_each (run, &comparison->runs) {
+		if (run->samples && !run->events.count) {
+			add_caveat(comparison,
+				   "%s has only costs without their instructions; choose a "
+				   "cost with --metric, and not with --event",
+				   run->name);
+			return false;
+		}
 		if (!run->samples) {
 			add_caveat(comparison, "%s has no %ssamples", run->name,
 				   comparison->is_of_selection ? "selected " : "");
@@ -58,6 +65,7 @@ static int survey_side(struct comparison *comparison, enum side side, struct peb
 	comparison->locators[side].renamings = &comparison->renamings;
 	query_count_by_recording(
 		query, (struct counting_options){ .with_ranges = true, .with_ips = true });
+	query_keep_costs(query);
 	query_expect_rereading(query);
 	ret = pebt_query_run(query, err);
 	if (ret >= 0)
@@ -246,6 +254,7 @@ static int check_metrics(const struct comparison *comparison, struct pebt_error 
 		[METRIC_MODELLED_LLC_MISSES] = "exact traces with the same --model",
 		[METRIC_MODELLED_MISPREDICTS] = "exact traces with the same --model",
 		[METRIC_SYSTEM_CALLS] = "exact traces of 0.3 or later",
+		[METRIC_SYSTEM_CALL_BYTES] = "exact traces of 0.3 or later",
 		[METRIC_MISPREDICT_RATE] = "hardware stacks with the same filter",
 		[METRIC_CYCLES] = "timed hardware stacks of the same code",
 		[METRIC_LATENCY] = "memory samples with latencies",
@@ -269,8 +278,7 @@ static void note_coverage(struct comparison *comparison)
 		if (!rule->is_used)
 			add_caveat(comparison, "%s has a threshold, but matches no benchmark",
 				   rule->pattern);
-	if (comparison->has_blames)
-		note_what_is_judged(comparison);
+	note_what_is_judged(comparison);
 	if (comparison->sensitivity.is_exact)
 		return;
 	if (comparison->runs.count == SIDE_COUNT)

@@ -17,7 +17,8 @@ static bool have_one_cost(const struct run *first, const struct run *other, enum
 	const struct pebt_event *a = run_cost_event(first, metric),
 				*b = run_cost_event(other, metric);
 
-	return a && b;
+	return a && b &&
+	       (a->model && b->model ? strcmp(a->model, b->model) == 0 : a->model == b->model);
 }
 
 /*
@@ -42,6 +43,9 @@ static bool runs_are_alike(const struct comparison *comparison, uint32_t event, 
 			return false;
 		if (metric > METRIC_SHARE && metric < METRIC_LATENCY &&
 		    (first->event->branch_filter ^ other->event->branch_filter) & kinds)
+			return false;
+		if (metric == METRIC_MISPREDICT_RATE &&
+		    event_models_prediction(first->event) != event_models_prediction(other->event))
 			return false;
 		if (metric == METRIC_INSTRUCTIONS &&
 		    fabs(first->share_without_code - other->share_without_code) > 0.1)
@@ -85,6 +89,8 @@ bool metric_is_evidence(const struct comparison *comparison, uint32_t event, enu
 	    (metric == METRIC_EVENTS &&
 	     event_unit_of(first->event, first->cpu) == UNIT_TAKEN_BRANCHES))
 		return metric_is_tested(comparison, event, METRIC_INSTRUCTIONS);
+	if (metric == METRIC_MISPREDICT_RATE)
+		return event_models_prediction(first->event);
 	if (metric == METRIC_INSTRUCTIONS)
 		return metric_is_tested(comparison, event, METRIC_MODELLED_CYCLES);
 	return metric_is_cost(metric) && metric != METRIC_MODELLED_CYCLES;
@@ -106,8 +112,9 @@ static bool can_blame(const struct comparison *comparison, uint32_t event, enum 
 void choose_blamed_metric(struct comparison *comparison)
 {
 	static const enum metric choices[] = {
-		METRIC_MODELLED_CYCLES,     METRIC_INSTRUCTIONS,       METRIC_SYSTEM_CALLS,
-		METRIC_MODELLED_LLC_MISSES, METRIC_MODELLED_L1_MISSES, METRIC_MODELLED_MISPREDICTS
+		METRIC_MODELLED_CYCLES,     METRIC_INSTRUCTIONS,        METRIC_SYSTEM_CALLS,
+		METRIC_SYSTEM_CALL_BYTES,   METRIC_MODELLED_LLC_MISSES, METRIC_MODELLED_L1_MISSES,
+		METRIC_MODELLED_MISPREDICTS
 	};
 	const struct run *first = comparison->runs.items;
 	uint32_t event;
@@ -133,23 +140,31 @@ void choose_blamed_metric(struct comparison *comparison)
 			comparison->evidence_metrics |= 1U << choices[i];
 }
 
-void note_what_is_judged(struct comparison *comparison)
+static void note_why_not_by_cycles(struct comparison *comparison)
 {
 	const struct run *with = NULL, *without = NULL;
 
 	array_each (run, &comparison->runs)
 		*(run_cost_event(run, METRIC_MODELLED_CYCLES) ? &with : &without) = run;
-	if (!comparison->metrics && comparison->blamed_metric == METRIC_INSTRUCTIONS && with) {
-		if (without)
-			add_caveat(comparison,
-				   "%s has no modelled cycles, so instructions are judged; record "
-				   "it again",
-				   without->name);
-		else
-			add_caveat(comparison, "the traces have different models, so instructions "
-					       "are judged; record both alike");
-	}
-	if (!comparison->has_callers)
+	if (!comparison->has_blames && with)
+		add_caveat(comparison, "instructions are judged, and not modelled cycles, since "
+				       "some trace is --ordered");
+	else if (comparison->has_blames && without)
+		add_caveat(
+			comparison,
+			"instructions are judged, since %s has no modelled cycles; record it again",
+			without->name);
+	else if (comparison->has_blames)
+		add_caveat(comparison,
+			   "instructions are judged, since the traces' cycles come from "
+			   "different models; record both with one pebt and the same options");
+}
+
+void note_what_is_judged(struct comparison *comparison)
+{
+	if (!comparison->metrics && comparison->blamed_metric != METRIC_MODELLED_CYCLES)
+		note_why_not_by_cycles(comparison);
+	if (comparison->has_blames && !comparison->has_callers)
 		add_caveat(comparison, "some trace has no callers, so each function is judged by "
 				       "its own code alone");
 }

@@ -24,6 +24,7 @@ enum metric {
 	METRIC_MODELLED_LLC_MISSES,
 	METRIC_MODELLED_MISPREDICTS,
 	METRIC_SYSTEM_CALLS,
+	METRIC_SYSTEM_CALL_BYTES,
 
 	/* These are means. */
 	METRIC_MISPREDICT_RATE,
@@ -64,8 +65,9 @@ static inline bool metric_is_total(enum metric metric)
 	[METRIC_MODELLED_L1_MISSES] = "modelled-l1-misses",                                        \
 	[METRIC_MODELLED_LLC_MISSES] = "modelled-llc-misses",                                      \
 	[METRIC_MODELLED_MISPREDICTS] = "modelled-mispredicts",                                    \
-	[METRIC_SYSTEM_CALLS] = "system-calls", [METRIC_MISPREDICT_RATE] = "mispredict-rate",      \
-	[METRIC_CYCLES] = "cycles", [METRIC_LATENCY] = "latency"
+	[METRIC_SYSTEM_CALLS] = "system-calls", [METRIC_SYSTEM_CALL_BYTES] = "system-call-bytes",  \
+	[METRIC_MISPREDICT_RATE] = "mispredict-rate", [METRIC_CYCLES] = "cycles",                  \
+	[METRIC_LATENCY] = "latency"
 
 static inline const char *metric_name(enum metric metric)
 {

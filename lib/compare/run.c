@@ -60,11 +60,18 @@ bool run_estimate(const struct run *run, const struct code_index *index, uint32_
 
 const struct pebt_event *run_cost_event(const struct run *run, enum metric metric)
 {
+	/* All work has cycles, so a run that has none has lost its costs to a selection. */
+	if (!(run->counted_metrics & (1U << metric | 1U << METRIC_MODELLED_CYCLES)))
+		return NULL;
 	for (uint32_t i = 0; i < run->recording->event_count; i++) {
 		const struct pebt_event *event = run->recording->events[i];
 
-		if (event_is_counted(event) && strcmp(event_label(event), metric_name(metric)) == 0)
-			return event;
+		if (event_is_cost(event) && strcmp(event_label(event), metric_name(metric)) == 0)
+			return run->counted_metrics >> metric & 1 ||
+					       selection_passes_event(query_selection(run->query),
+								      event)
+				       ? event
+				       : NULL;
 	}
 	return NULL;
 }

@@ -92,10 +92,11 @@ struct run {
 	u32_array event_numbers;        /* by event kind: the compared event, or KEY_NONE */
 	ARRAY(struct run_event) events; /* parallel to the comparison's `events` */
 	ARRAY(struct subject_moments) subjects;
-	uint32_t counted_kind;  /* the kind of its exact instructions, or KEY_NONE */
-	u32_array kind_metrics; /* by event kind: what it has exact counts of, or METRIC_COUNT */
-	uint32_t first_region;  /* in the comparison's `region_benchmarks` */
-	const char *program;    /* the name of the most sampled executable; may be NULL */
+	uint32_t counted_kind;    /* the kind of its exact instructions, or KEY_NONE */
+	u32_array kind_metrics;   /* by event kind: what it has exact counts of, or METRIC_COUNT */
+	unsigned counted_metrics; /* a bit for each of those of which it has selected counts */
+	uint32_t first_region;    /* in the comparison's `region_benchmarks` */
+	const char *program;      /* the name of the most sampled executable; may be NULL */
 	struct amount amount;
 	uint64_t samples, program_samples, lost, throttles;
 	bool is_short; /* it ended early or lost data, so its totals are too low */
@@ -107,7 +108,8 @@ static inline enum metric run_metric_of(const struct run *run, uint32_t event_ki
 						    : METRIC_COUNT;
 }
 
-/* The event that has one of its costs, even if that was 0. NULL if it was not recorded. */
+/* The event that has one of its costs, even if that was 0. NULL if it was not recorded, or is left
+ * out. */
 const struct pebt_event *run_cost_event(const struct run *run, enum metric metric);
 
 /* Whether it entered one of its regions, and that is selected. */

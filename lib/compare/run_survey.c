@@ -243,18 +243,19 @@ static bool name_program(struct run_code *code)
 									   code->function->object));
 }
 
-/* METRIC_COUNT if it has no exact counts. */
+/* METRIC_COUNT if it has no exact counts, or those of a cost that this version does not know. */
 static enum metric metric_counted_by(const struct pebt_event *event)
 {
-	if (!event_is_counted(event))
-		return METRIC_COUNT;
-	for (enum metric metric = FIRST_COST; metric_is_cost(metric); metric++)
+	for (enum metric metric = FIRST_COST; event_is_cost(event) && metric_is_cost(metric);
+	     metric++)
 		if (strcmp(event_label(event), metric_name(metric)) == 0)
 			return metric;
-	return METRIC_INSTRUCTIONS;
+	return event_is_counted(event) && !event_is_cost(event) ? METRIC_INSTRUCTIONS
+								: METRIC_COUNT;
 }
 
-/* The costs of an exact run are more metrics of its instructions, and no events of their own. */
+/* The costs of an exact run are more metrics of its instructions, and no events of their own. A
+ * model's samples would only repeat them. */
 static bool add_events(struct run_code *code)
 {
 	struct run *run = code->run;
@@ -269,8 +270,10 @@ static bool add_events(struct run_code *code)
 
 		run->event_numbers.items[kind] = KEY_NONE;
 		run->kind_metrics.items[kind] = metric;
+		if (code->counts->kinds.items[kind].samples)
+			run->counted_metrics |= 1U << metric;
 		if (!code->counts->kinds.items[kind].samples || event_has_only_contexts(event) ||
-		    metric_is_cost(metric))
+		    event_is_cost(event) || event->model)
 			continue;
 		if (!add_event(code, kind))
 			return false;

@@ -17,6 +17,7 @@ enum {
 	 * variable.
 	 */
 	LOADER_INSTRUCTIONS = 200000,
+	LOADER_CYCLES = 2 * LOADER_INSTRUCTIONS,
 	LOADER_BRANCHES = 50000,
 };
 
@@ -202,9 +203,9 @@ bool subject_is_in_loader(const struct subject *subject)
 
 double start_up_allowance(enum metric metric)
 {
-	return metric == METRIC_INSTRUCTIONS || metric == METRIC_MODELLED_CYCLES
-		       ? LOADER_INSTRUCTIONS
-		       : LOADER_BRANCHES;
+	if (metric == METRIC_MODELLED_CYCLES)
+		return LOADER_CYCLES;
+	return metric == METRIC_INSTRUCTIONS ? LOADER_INSTRUCTIONS : LOADER_BRANCHES;
 }
 
 enum verdict exact_verdict(const struct comparison *comparison, const struct difference *difference,

@@ -10,7 +10,7 @@ struct work_reader {
 };
 
 static bool count_sample(struct work *work, const struct pebt_sample *sample, uint32_t event_kind,
-			 struct work_count count)
+			 struct work_count count, double calls)
 {
 	uint32_t ip = sampled_ips_add(&work->ips, sample, event_kind), number;
 	uint64_t key[2];
@@ -25,9 +25,17 @@ static bool count_sample(struct work *work, const struct pebt_sample *sample, ui
 	    (number == work->counts.count && !array_append(&work->counts, count)))
 		return false;
 	work->counts.items[number].amount += (double)sample_weight(sample);
-	if (count.metric == METRIC_INSTRUCTIONS)
-		work->counts.items[number].calls += (double)sample->calls;
+	work->counts.items[number].calls += calls;
 	return true;
+}
+
+/* Every event of a context has its calls. Only cycles have all contexts, with the system calls. */
+static enum metric metric_of_calls(const struct comparison *comparison)
+{
+	return comparison->blamed_metric == METRIC_MODELLED_CYCLES ||
+			       comparison->evidence_metrics >> METRIC_MODELLED_CYCLES & 1
+		       ? METRIC_MODELLED_CYCLES
+		       : METRIC_INSTRUCTIONS;
 }
 
 static int take_sample(void *context, const struct pebt_sample *sample, uint32_t event_kind,
@@ -47,8 +55,10 @@ static int take_sample(void *context, const struct pebt_sample *sample, uint32_t
 	if (region_numbered(run->recording, sample->region))
 		count.region += (uint32_t)sample->region;
 	/* The events of a context all share the frames of its instructions. */
-	return count_sample(reader->work, sample, run->counted_kind, count) ? 0
-									    : error_no_memory(err);
+	return count_sample(reader->work, sample, run->counted_kind, count,
+			    count.metric == metric_of_calls(comparison) ? (double)sample->calls : 0)
+		       ? 0
+		       : error_no_memory(err);
 }
 
 static void free_reader(void *context)

@@ -191,6 +191,37 @@ test_a_file_gives_single_benchmarks_their_thresholds() {
 	said "not 'lookup 5%'"
 }
 
+test_modelled_cycles_see_what_instructions_do_not() {
+	local reading='s/#include <string.h>/#include <fcntl.h>\n#include <unistd.h>/; s/text\[64\] = .*;/text[1 << 20];/
+		s/kept = text;/{ int fd = open("\/dev\/zero", 0); kept += read(fd, text, SIZE); close(fd); }/'
+	edited base "${reading/SIZE/64}"
+	edited new "${reading/SIZE/1048576}"
+	judged 4
+	same "$(blamed '"\(.line) \(.chain[-1].function)"')" "$(line_of 'no copy') sys_read"
+	same "$(blamed '.evidence[] | select(.new > 2 * .base) | "\(.metric) \(.new)"')" "system-call-bytes $((100 << 20))"
+	same "$(jq -r '[.regressions[].metric] | unique[]' out)" modelled-cycles
+	judged 0 --metric instructions
+	judged 0 --metric system-calls
+	judged 5 --event modelled-cycles
+}
+
+test_instructions_are_judged_unless_both_sides_have_one_model() {
+	edited base ''
+	edited new "$DEARER" --model
+	judged 4
+	same "$(jq -r '.regressions[].metric' out)" instructions
+	jq -r '.caveats[]' out | grep "different models"
+	judged 1 --metric modelled-cycles
+	edited new "$DEARER"
+	judged 4 --event instructions
+	jq -r '.caveats[]' out | grep "has no modelled cycles"
+	edited base '' --model
+	edited new "$DEARER" --model
+	exits 4 pebt diff base.pebt new.pebt
+	grep "modelled, and not measured" out
+	is_empty "$(sed -n '/samples/p' out)"
+}
+
 test_taken_branches_fail_only_if_they_are_asked_for() {
 	local jump='s/SPIN(8);/__asm__ volatile("FIRST; 1:"); &/'
 	edited base "${jump/FIRST/.rept 8; nop; .endr}" --within lookup

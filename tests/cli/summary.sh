@@ -129,7 +129,7 @@ changed_flows() {
 
 # loop_of FUNCTION
 loop_of() {
-	jq -r --arg name "$1" '[.regressions[] | select(.function == $name and .metric == "instructions")][0].cause.loop |
+	jq -r --arg name "$1" '[.regressions[] | select(.function == $name)][0].cause.loop |
 		if . then "\(.line) \(.base_trips | round) \(.new_trips | round)" else "none" end' out
 }
 

@@ -12,6 +12,9 @@
 
 const char *measure_name(const struct comparison *comparison, const struct finding *finding)
 {
+	if (finding->metric == METRIC_MISPREDICT_RATE &&
+	    event_models_prediction(finding_event(comparison, finding)))
+		return "modelled mispredict rate";
 	return finding->metric == METRIC_EVENTS &&
 			       event_is_clock(finding_event(comparison, finding))
 		       ? "time"
@@ -126,7 +129,7 @@ static void name_columns(struct printing *printing, const struct finding *findin
 	if (with_subject)
 		LABEL_COLUMN(table, put_subject(&table->label, printing, finding->subject),
 			     SHOWN("function", ESSENTIAL));
-	if (comparison->events.count > 1 || !with_subject)
+	if (comparison->events.count > 1 || !(with_subject || comparison->has_blames))
 		TEXT_COLUMN(table, NULL, event_label(finding_event(comparison, finding)),
 			    SHOWN("event", ESSENTIAL));
 }

@@ -31,6 +31,7 @@ const char *metric_words(enum metric metric)
 		[METRIC_MODELLED_LLC_MISSES] = "modelled last-level misses",
 		[METRIC_MODELLED_MISPREDICTS] = "modelled mispredicts",
 		[METRIC_SYSTEM_CALLS] = "system calls",
+		[METRIC_SYSTEM_CALL_BYTES] = "bytes in system calls",
 		[METRIC_MISPREDICT_RATE] = "mispredict rate",
 		[METRIC_CYCLES] = "cycles for a range",
 		[METRIC_LATENCY] = "memory latency",
