@@ -11,6 +11,9 @@
 /* To be named only as the cause of another verdict, a function must explain this part of it. */
 #define LEAST_EXPLAINED 0.1
 
+/* No less than the model's price for a taken branch. */
+#define CYCLES_OF_LAYOUT 3
+
 /* A change that no function has answered for yet, and the node that has most of it. */
 struct rest {
 	double amount;
@@ -227,6 +230,25 @@ static bool matters(const struct blamer *blamer, uint32_t subject, uint32_t node
 	       fabs(amount) >= LEAST_EXPLAINED * fabs(change_of(root_weight(blamer)));
 }
 
+/*
+ * The cycles that a function's code gained or lost by taking more or fewer branches for each of its
+ * instructions, which the compiler's layout decides. Branches are counted only for the whole run.
+ */
+static double change_in_layout(const struct blamer *blamer, uint32_t subject)
+{
+	const struct comparison *comparison = blamer->comparison;
+	struct run_sums taken[SIDE_COUNT], instructions[SIDE_COUNT];
+
+	if (comparison->blamed_metric != METRIC_MODELLED_CYCLES ||
+	    blamer->scope.benchmark != KEY_NONE ||
+	    !sum_runs(comparison, subject, METRIC_TAKEN_BRANCHES, taken) ||
+	    !sum_runs(comparison, subject, METRIC_INSTRUCTIONS, instructions) ||
+	    instructions[BASE].mean == 0)
+		return 0;
+	return CYCLES_OF_LAYOUT * (taken[NEW].mean - taken[BASE].mean * instructions[NEW].mean /
+							     instructions[BASE].mean);
+}
+
 /* Finds what has changed by more than the threshold, if anything, through this function. */
 static bool find_measure(const struct blamer *blamer, uint32_t subject, double amount,
 			 struct blame *blame)
@@ -234,14 +256,15 @@ static bool find_measure(const struct blamer *blamer, uint32_t subject, double a
 	const struct account *account = &blamer->accounts.items[subject];
 	const struct node_weight *sum = &account->sum, *callee;
 	double threshold = blamer->comparison->threshold, sign = direction_of(blame->verdict),
-	       local = sign * sum->local, shift = sign * account->greatest_shift;
+	       layout = fmax(sign * change_in_layout(blamer, subject), 0),
+	       local = sign * sum->local - layout, shift = sign * account->greatest_shift;
 
 	blame->measured = subject;
 	blame->includes_callees = blamer->comparison->has_callers;
 	blame->difference = difference_in(blamer, subject);
 	if (sign * amount <= blame->difference.margin)
 		return false;
-	if (fmin(sign * amount, sign * sum->excess) >
+	if (fmin(sign * amount, sign * sum->excess) - layout >
 	    threshold * (expected_total(sum) + fmax(sum->moved, 0)))
 		return true;
 	/* What was inlined into it is judged as it would have been apart. */

@@ -228,6 +228,11 @@ test_taken_branches_fail_only_if_they_are_asked_for() {
 	edited new "${jump/FIRST/jmp 2f; 2: jmp 1f; .rept 6; nop; .endr}" --within lookup
 	judged 0 --threshold 15
 	judged 4 --threshold 15 --metric taken-branches
+	edited base "${jump/FIRST/.rept 400; nop; .endr}"
+	edited new "${jump/FIRST/.rept 400; jmp 2f; 2:; .endr}"
+	jq -e '.compared[] | select(.function == "lookup" and .metric == "modelled-cycles") | .change > 0.05' \
+		<(pebt diff base.pebt new.pebt --format json)
+	judged 0
 }
 
 test_a_baseline_without_callers_is_judged_by_what_it_holds() {
