@@ -47,7 +47,10 @@ bool run_code_visit(struct run_code *code, uint32_t event_kind, struct symbolize
 uint32_t run_code_add_to_part(struct run_code *code, enum metric metric,
 			      struct part_position position, double a, double b)
 {
-	uint32_t number = code_index_part(code->index, code->subject, metric, &position);
+	/* After a failure, the index may have a key with no part. */
+	uint32_t number = code->failed
+				  ? KEY_NONE
+				  : code_index_part(code->index, code->subject, metric, &position);
 
 	if (number == KEY_NONE) {
 		code->failed = true;
