@@ -168,6 +168,12 @@ static inline bool event_models_prediction(const struct pebt_event *event)
 	return event->details & PEBT_MODELS_PREDICTION;
 }
 
+/* What must follow any words for its branches. */
+static inline const char *prediction_caveat(const struct pebt_event *event)
+{
+	return event_models_prediction(event) ? ", with modelled mispredicts" : "";
+}
+
 /* Whether it has calling contexts and nothing else, as the second event of an ordered trace has. */
 static inline bool event_has_only_contexts(const struct pebt_event *event)
 {

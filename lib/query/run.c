@@ -182,6 +182,17 @@ static void note_time_sharing(const struct catalog *catalog, const struct notes 
 	}
 }
 
+/* CSV, JSON and other tools' formats have no place to say this. */
+static void note_modelled_prediction(const struct pebt_query *query)
+{
+	for (uint32_t kind = 0; kind < query->counts.kinds.count; kind++) {
+		if (event_models_prediction(pebt_query_event(query, kind))) {
+			note(&query->notes, "the mispredicts are modelled: no CPU measured them");
+			return;
+		}
+	}
+}
+
 static bool shows_totals(const struct pebt_query *query)
 {
 	return query->analyses.count || query->counts_branches || query->describes_inputs;
@@ -203,6 +214,7 @@ static int finish(struct pebt_query *query, struct pebt_error *err)
 		ret = ret < 0 ? ret : branch_counting_finish(&(*recording)->counts, err);
 	if (ret < 0)
 		return ret;
+	note_modelled_prediction(query);
 	query->stage = QUERY_READ;
 	array_each (analysis, &query->analyses)
 		if (ret == 0 && analysis->take_branch)

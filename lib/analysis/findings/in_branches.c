@@ -110,7 +110,8 @@ static bool propose_mispredict(struct findings *findings, const struct branch_re
 	if (finding.count < LEAST_SAMPLES ||
 	    !is_enough(findings, ranking->event_kind, row.tally.count))
 		return true;
-	put_format(text, "The branch is mispredicted %.0f%% of the times that it is taken (",
+	put_format(text, "%s branch is mispredicted %.0f%% of the times that it is taken (",
+		   event_models_prediction(ranking->event) ? "In the model, the" : "The",
 		   100 * (double)finding.count / (double)row.tally.predictions);
 	put_grouped(text, finding.count);
 	put_plain(text, " seen");

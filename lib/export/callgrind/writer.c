@@ -92,8 +92,9 @@ static void put_header(struct buffer *out, const struct callgrind_profile *profi
 		put_format(out, "desc: Branches: those %sthat ",
 			   event_has_every_branch(event) ? "" : "in the stacks ");
 		put_shown(out, event_label(event));
-		put_plain(out, event_has_software_branches(event) ? " recorded; software-made\n"
-								  : " recorded\n");
+		put_format(out, " recorded%s%s\n",
+			   event_has_software_branches(event) ? "; software-made" : "",
+			   prediction_caveat(event));
 	}
 	if (profile->counts_samples)
 		put_plain(out,

@@ -217,6 +217,7 @@ static void print_heading(struct buffer *out, const struct annotating *annotatin
 		put_count(out, annotating->listing->total.count, "sample", "samples");
 	} else if (event_has_software_branches(event)) {
 		put_plain(out, ", software-made branches");
+		put_plain(out, prediction_caveat(event));
 	}
 	put_plain(out, "\n");
 }

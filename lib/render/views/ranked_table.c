@@ -31,13 +31,14 @@ static void print_heading(const struct document *document, const struct ranking 
 	put_name(document, event_label(ranking->event));
 	put_plain(out, ": ");
 	put_grouped(out, ranking->total.count);
-	put_format(out, " %s%s; ",
+	put_format(out, " %s%s%s; ",
 		   view->uses_stacks && event_has_software_branches(ranking->event)
 			   ? "software-made "
 			   : "",
 		   view->counted                    ? view->counted
 		   : event_is_exact(ranking->event) ? "counted"
-						    : "samples");
+						    : "samples",
+		   view->uses_stacks ? prediction_caveat(ranking->event) : "");
 	put_grouped(out, ranking->top.count);
 	put_plain(out, " of ");
 	put_grouped(out, ranking->distinct);

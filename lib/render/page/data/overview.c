@@ -33,6 +33,7 @@ static void put_event(struct json *json, const struct pebt_query *query,
 		  kind < query_counts(query)->kinds.count &&
 			  query_counts(query)->kinds.items[kind].entries);
 	json_bool(json, "isSoftwareMade", event_has_software_branches(event));
+	json_bool(json, "modelsPrediction", event_models_prediction(event));
 	put_numbers(json, "timeline", line->samples, line->timed ? timeline->bins : 0);
 	put_numbers(json, "latencies", line->latencies, line->with_latency ? POWER_BINS : 0);
 	json_close(json, '}');

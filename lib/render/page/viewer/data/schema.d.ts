@@ -17,6 +17,7 @@ export interface Event {
 	hasSamples: boolean;
 	hasBranches: boolean;
 	isSoftwareMade: boolean;
+	modelsPrediction: boolean;
 	timeline: number[];
 	/** Bin n holds 2^n cycles up to twice that. */
 	latencies: number[];

@@ -62,7 +62,9 @@ export async function showBranches(scope) {
 	];
 	const notes = [rows.length ? allThreadsNote(scope, "Branches") : noneNote(scope, "branches")];
 	return table({
-		things: scope.event.isSoftwareMade ? "software-made branches" : "branches",
+		things: scope.event.isSoftwareMade
+			? `software-made branches${scope.event.modelsPrediction ? ", with modelled mispredicts" : ""}`
+			: "branches",
 		columns,
 		rows,
 		top: overview.top,

@@ -22,6 +22,7 @@ function warnings({ profile: { overview }, event }) {
 		overview.isDamaged && "An input was cut short or damaged.",
 		overview.lost > 0 && `The recorder lost ${counted(overview.lost, "record")}, so the counts are too low.`,
 		event.isSoftwareMade && "The branches are software-made, so they tell of work done, and not of time.",
+		event.modelsPrediction && "The mispredicts are modelled: no CPU measured them.",
 	];
 	return texts.map((text) => text && note(text));
 }

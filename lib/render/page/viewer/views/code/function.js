@@ -39,6 +39,7 @@ function heading({ profile, event, events }, func, row) {
 		func.size !== null && counted(func.size, "byte"),
 		lineLabel(func.frame),
 		event.isSoftwareMade && "software-made branches",
+		event.modelsPrediction && "modelled mispredicts",
 	];
 	return html(
 		"div",
