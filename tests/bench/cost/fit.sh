@@ -57,3 +57,13 @@ fit wc wc "$(repeated 4 in/large.txt)"
 fit dd-small dd if=/dev/zero of=/dev/null bs=512 count=600000 status=none
 fit dd-large dd if=/dev/zero of=/dev/null bs=128M count=8 status=none
 fit du du -l "$(repeated 4 /usr/include/boost)"
+
+# Not real programs, but the only measure of some kinds of work.
+[[ -e bin/kernels ]] || gcc -O2 -fno-math-errno -o bin/kernels "$here/kernels.c"
+for kernel in divide:30000000 float-divide:30000000 x87:20000000 gather:30000000 copy:30000000:100 copy:1000000:8192 \
+	copy:100:33554432 compare:5000000:256 atomic:20000000 serialise:4000000 mispredict:20000000 \
+	load-at-random:40000000:{524288,8388608} load-at-random:20000000:134217728 chase:10000000:{524288,8388608} \
+	chase:1500000:134217728 touch-pages:8:16777216 light-call:1500000 file-call:300000 mapping-call:80000 process-call:1000; do
+	# shellcheck disable=SC2086 # Its parts are the arguments.
+	fit "kernel-${kernel//:/-}" bin/kernels ${kernel//:/ }
+done
