@@ -84,6 +84,7 @@ recorder_tests = \
 	tests/cli/record_callers.sh \
 	tests/cli/record_chains.sh \
 	tests/cli/record_confined.sh \
+	tests/cli/record_model.sh \
 	tests/cli/record_objects.sh \
 	tests/cli/record_perf.sh \
 	tests/cli/record_regions.sh \

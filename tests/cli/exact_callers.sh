@@ -90,7 +90,7 @@ test_a_loop_is_ranked_by_all_that_it_calls() {
 
 test_so_it_is_by_sampled_chains() {
 	record_calls
-	pebt record -q -b -g -c 1000 -o sampled.pebt ./uneven_calls
+	pebt record -q --source step -g -c 1000 -o sampled.pebt ./uneven_calls
 	holds "$(rows '100 * .own_share | floor' loops search sampled.pebt) < 20"
 	holds "$(rows '100 * .share | floor' loops search sampled.pebt) > 60"
 }

@@ -16,7 +16,7 @@ undisturbed() {
 	build "$1" -pthread "${@:3}"
 	[[ $2 != libraries ]] || build_numbered_libraries
 	"./$1" "$2"
-	for mode in --exact -b -F50000; do
+	for mode in --exact -b -F50000 --model; do
 		exits 0 step "$mode" "./$1" "$2"
 		same "$(info '.samples > 0 and .lost == 0')" true
 	done
