@@ -52,6 +52,7 @@ script_tests = \
 	tests/cli/export_firefox.sh \
 	tests/cli/format.sh \
 	tests/cli/golden.sh \
+	tests/cli/history.sh \
 	tests/cli/hot.sh \
 	tests/cli/import.sh \
 	tests/cli/inlining.sh \
@@ -153,7 +154,8 @@ EXTRA_DIST += $(script_tests) $(capture_script_tests) testdata tests/bench tests
 	tests/support/page.sh \
 	tests/support/perf_data.sh \
 	tests/support/programs.sh \
-	tests/support/raw_buffers.sh
+	tests/support/raw_buffers.sh \
+	tests/support/repository.sh
 
 .PHONY: clean-tests
 clean-local: clean-tests

@@ -17,6 +17,8 @@ enum {
 	TAG_EVENTS = 11,
 	TAG_OMISSIONS = 12,
 	TAG_REGIONS = 18,
+	TAG_LABELS = 23,
+	TAG_SETTINGS = 24,
 	TAG_CORE_TYPES = 18 /* of a CPU */
 };
 
@@ -76,6 +78,11 @@ static const struct field_rule region_rules[] = {
 	{ 0 },
 };
 
+static const struct field_rule label_rules[] = {
+	{ 1, 2, KIND_STRING, NULL }, /* key, value */
+	{ 0 },
+};
+
 static const struct field_rule recording_rules[] = {
 	{ TAG_ID, TAG_ID, KIND_BYTES, NULL },
 	{ 2, 2, KIND_NUMBER, NULL }, /* flags */
@@ -85,6 +92,7 @@ static const struct field_rule recording_rules[] = {
 	{ TAG_EVENTS, TAG_EVENTS, KIND_LIST, event_rules },
 	{ TAG_OMISSIONS, TAG_OMISSIONS, KIND_LIST, omission_rules },
 	{ TAG_REGIONS, TAG_REGIONS, KIND_LIST, region_rules },
+	{ TAG_LABELS, TAG_SETTINGS, KIND_LIST, label_rules },
 	{ 0 },
 };
 
@@ -96,6 +104,13 @@ static const struct field_rule more_rules[] = {
 
 static const struct field_rule software_rules[] = {
 	{ 16, 17, KIND_STRING, NULL }, /* CPU level, function */
+	{ 0 },
+};
+
+/* And those since version 1.2. */
+static const struct field_rule commit_rules[] = {
+	{ 19, 20, KIND_STRING, NULL }, /* the commit, its parent */
+	{ 21, 22, KIND_NUMBER, NULL }, /* its time, whether files differed */
 	{ 0 },
 };
 
@@ -123,6 +138,7 @@ struct description description_read(const struct columns *columns)
 	fields_check(description.fields, recording_rules);
 	fields_check(description.fields, more_rules);
 	fields_check(description.fields, software_rules);
+	fields_check(description.fields, commit_rules);
 	check_later_event_fields(description.fields);
 	description.id = field_bytes(description.fields, TAG_ID);
 	if (description.id.size != RECORDING_ID_SIZE)
@@ -255,10 +271,14 @@ void recordings_print(const struct recordings *recordings)
 			print_struct("more", each->fields, more_rules);
 		if (any_is_set(each->fields, software_rules))
 			print_struct("software", each->fields, software_rules);
+		if (any_is_set(each->fields, commit_rules))
+			print_struct("commit", each->fields, commit_rules);
 		print_struct("cpu", cpu, cpu_rules);
 		print_list("core", cpu, TAG_CORE_TYPES, core_type_rules);
 		print_events(each->fields);
 		print_list("omission", each->fields, TAG_OMISSIONS, omission_rules);
 		print_list("region", each->fields, TAG_REGIONS, region_rules);
+		print_list("label", each->fields, TAG_LABELS, label_rules);
+		print_list("setting", each->fields, TAG_SETTINGS, label_rules);
 	}
 }

@@ -21,6 +21,7 @@ lib_libtoolkit_a_SOURCES += \
 	lib/capture/perf/perf_source.c \
 	lib/capture/perf/perf_totals.c lib/capture/perf/perf_totals.h \
 	lib/capture/perf/precision.c \
+	lib/capture/recorder/checkout.c lib/capture/recorder/checkout.h \
 	lib/capture/recorder/recorder.c lib/capture/recorder/recorder.h \
 	lib/capture/recorder/run_extent.c lib/capture/recorder/run_extent.h \
 	lib/capture/recorder/source_choice.c lib/capture/recorder/source_choice.h \

@@ -25,6 +25,9 @@ const struct field_rule recording_rules[] = {
 	PRIVATE(kernel, HOST), /* its release often names the company that built it */
 	REWRITTEN(flags), REWRITTEN(tool), REWRITTEN(cpu), REWRITTEN(events), REWRITTEN(omissions),
 	REWRITTEN(key_id), REWRITTEN(within), REWRITTEN(regions), PUBLIC(region_count),
+	PRIVATE(commit, COMMIT), PRIVATE(parent_commit, COMMIT), PRIVATE(commit_time, COMMIT),
+	PRIVATE(is_modified, COMMIT), REWRITTEN(labels), PRIVATE(label_count, LABELS),
+	REWRITTEN(settings), PUBLIC(setting_count),
 	{ 0 },
 };
 #undef OWNER
@@ -68,6 +71,13 @@ const struct field_rule omission_rules[] = {
 #define OWNER pebt_region
 const struct field_rule region_rules[] = {
 	PUBLIC(size), PUBLIC(parent), PUBLIC(entries), REWRITTEN(name),
+	{ 0 },
+};
+#undef OWNER
+
+#define OWNER pebt_label
+const struct field_rule label_rules[] = {
+	PUBLIC(size), PUBLIC(key), PUBLIC(value),
 	{ 0 },
 };
 #undef OWNER

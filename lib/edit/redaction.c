@@ -197,6 +197,16 @@ static const struct pebt_region *redact_region(struct redaction *redaction,
 	return copy;
 }
 
+static const struct pebt_label *const *
+copy_labels(struct redaction *redaction, const struct pebt_label *const *labels, uint32_t count)
+{
+	const struct pebt_label **copies = new_list(redaction, count);
+
+	for (size_t i = 0; copies && i < count; i++)
+		copies[i] = copy_of(redaction, label_rules, labels[i], sizeof(**copies));
+	return copies;
+}
+
 static void redact_recording(void *context, struct pebt_recording *recording)
 {
 	struct redaction *redaction = context;
@@ -215,6 +225,8 @@ static void redact_recording(void *context, struct pebt_recording *recording)
 	};
 
 	copy_allowed_fields(&redaction->privacy, recording_rules, &copy, recording);
+	copy.labels = copy_labels(redaction, recording->labels, copy.label_count);
+	copy.settings = copy_labels(redaction, recording->settings, copy.setting_count);
 	/* Cut the tool's version short, since perf's ends in the kernel's release. */
 	if (!redaction->privacy.keeps[PRIVATE_HOST] && copy.tool)
 		copy.tool = arena_copy(&redaction->names, copy.tool, strcspn(copy.tool, "-+"));

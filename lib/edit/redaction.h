@@ -22,6 +22,8 @@ enum private_kind {
 	PRIVATE_CODE,
 	PRIVATE_REGISTERS,
 	PRIVATE_DATA,
+	PRIVATE_COMMIT,
+	PRIVATE_LABELS,
 	PRIVATE_KIND_COUNT
 };
 
@@ -51,8 +53,8 @@ struct field_rule {
 };
 
 extern const struct field_rule recording_rules[], cpu_rules[], core_type_rules[], event_rules[],
-	omission_rules[], region_rules[], object_rules[], sample_rules[], branch_rules[],
-	frame_rules[], counter_rules[], sideband_rules[];
+	omission_rules[], region_rules[], label_rules[], object_rules[], sample_rules[],
+	branch_rules[], frame_rules[], counter_rules[], sideband_rules[];
 
 /*
  * Copies into a zeroed struct the fields that may stay as they are. The caller rewrites

@@ -42,6 +42,33 @@ struct pebt_region *description_add_region(struct description *description, cons
 	return region;
 }
 
+static struct pebt_label *label_for(struct description *description, label_array *list,
+				    struct word key)
+{
+	struct pebt_label *label;
+
+	array_each (known, list)
+		if (word_is(key, (*known)->key))
+			return *known;
+	label = arena_alloc(&description->arena, sizeof(*label));
+	if (!label)
+		return NULL;
+	label->size = sizeof(*label);
+	label->key = arena_copy(&description->arena, key.text, key.size);
+	return label->key && array_append(list, label) ? label : NULL;
+}
+
+void description_add_label(struct description *description, label_array *list, const char *text)
+{
+	struct word value = word_of(text);
+	struct pebt_label *label = label_for(description, list, word_split(&value, '='));
+
+	if (label)
+		label->value = arena_string(&description->arena, value.text);
+	else
+		description->arena.failed = true;
+}
+
 struct pebt_core_type *description_core_type(struct description *description, const char *name)
 {
 	struct pebt_core_type *type;
@@ -172,6 +199,10 @@ const struct pebt_recording *description_view(struct description *description)
 	recording->omission_count = (uint32_t)description->omissions.count;
 	recording->regions = (const struct pebt_region *const *)description->regions.items;
 	recording->region_count = (uint32_t)description->regions.count;
+	recording->labels = (const struct pebt_label *const *)description->labels.items;
+	recording->label_count = (uint32_t)description->labels.count;
+	recording->settings = (const struct pebt_label *const *)description->settings.items;
+	recording->setting_count = (uint32_t)description->settings.count;
 	return description->arena.failed ? NULL : recording;
 }
 
@@ -181,5 +212,7 @@ void description_free(struct description *description)
 	array_free(&description->core_types);
 	array_free(&description->omissions);
 	array_free(&description->regions);
+	array_free(&description->labels);
+	array_free(&description->settings);
 	arena_free(&description->arena);
 }

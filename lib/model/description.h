@@ -19,6 +19,8 @@
 /* And of a third: code of a function of --within that ran outside its region. */
 #define INLINED_REGIONS "inlined copies of the functions of --within"
 
+typedef ARRAY(struct pebt_label *) label_array;
+
 struct description {
 	struct pebt_recording recording;
 	struct pebt_cpu cpu;
@@ -26,6 +28,7 @@ struct description {
 	ARRAY(struct pebt_core_type *) core_types;
 	ARRAY(struct pebt_omission *) omissions;
 	ARRAY(struct pebt_region *) regions;
+	label_array labels, settings;
 	/* Holds all its strings. `arena.failed` records any lack of memory in the description. */
 	struct arena arena;
 };
@@ -37,6 +40,9 @@ struct pebt_event *description_add_event(struct description *description);
 
 struct pebt_region *description_add_region(struct description *description, const char *name,
 					   uint32_t parent);
+
+/* Adds "KEY=VALUE" to its labels or its settings. The last value of a key holds. */
+void description_add_label(struct description *description, label_array *list, const char *text);
 
 /* Finds the core type of this name, or adds it. */
 struct pebt_core_type *description_core_type(struct description *description, const char *name);

@@ -8,6 +8,8 @@
 . "$SOURCE_DIR/tests/support/programs.sh"
 # shellcheck source=tests/support/page.sh
 . "$SOURCE_DIR/tests/support/page.sh"
+# shellcheck source=tests/support/repository.sh
+. "$SOURCE_DIR/tests/support/repository.sh"
 
 readonly DATA_ADDRESS=0x5ec2e75ec2e7 REGISTER=0x7e9157e27e9157e2
 
@@ -64,6 +66,22 @@ test_each_kind_can_be_kept_alone() {
 		same "$(secrets_in safe.pebt)" "$kind"
 	done
 	exits 2 pebt redact --keep everything -o safe.pebt
+}
+
+test_the_commit_and_labels_stay_only_on_request() {
+	local kept='.recordings[0] | "\(.commit != null) \(.commit_time != null) \(.labels | length)"'
+	needs_source step
+	needs_libsodium
+	new_repository
+	pebt record -q --exact --label customer=SECRET true
+	exits 0 pebt redact -o safe.pebt
+	said "the commit, labels"
+	same "$(info "$kept" safe.pebt)" "false false 0"
+	same "$(edit-trace unpack <safe.pebt | grep -ac -e SECRET -e "$(git rev-parse HEAD)" || :)" 0
+	pebt redact -q --keep commit -o safe.pebt
+	same "$(info "$kept" safe.pebt)" "true true 0"
+	pebt redact -q --keep labels -o safe.pebt
+	same "$(info "$kept" safe.pebt)" "false false 1"
 }
 
 # Prints the page's data and every export that a trace of samples can give.

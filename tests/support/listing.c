@@ -141,6 +141,15 @@ static void list_cpu(const struct pebt_cpu *cpu)
 	}
 }
 
+static void list_labels(const char *keyword, const struct pebt_label *const *labels, size_t count)
+{
+	for (size_t i = 0; i < count; i++) {
+		printf("\n%s", keyword);
+		text(labels[i]->key);
+		text(labels[i]->value);
+	}
+}
+
 void list_recording(const struct pebt_recording *recording)
 {
 	bytes("recording ", recording->id, sizeof(recording->id));
@@ -159,6 +168,13 @@ void list_recording(const struct pebt_recording *recording)
 		printf("\nsoftware");
 		text(recording->isa);
 		text(recording->within);
+	}
+	if (recording->commit || recording->parent_commit || recording->commit_time ||
+	    recording->is_modified) {
+		printf("\ncommit");
+		text(recording->commit);
+		text(recording->parent_commit);
+		NUMBERS(recording->commit_time, recording->is_modified);
 	}
 	list_cpu(recording->cpu);
 	for (size_t i = 0; i < recording->event_count; i++) {
@@ -193,6 +209,8 @@ void list_recording(const struct pebt_recording *recording)
 		text(recording->regions[i]->name);
 		NUMBERS(recording->regions[i]->parent, recording->regions[i]->entries);
 	}
+	list_labels("label", recording->labels, recording->label_count);
+	list_labels("setting", recording->settings, recording->setting_count);
 	printf("\n");
 }
 

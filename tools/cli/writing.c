@@ -36,6 +36,25 @@ const struct option_spec embed_option = {
 	.help = "how much of the sampled functions the trace carries (default code)",
 };
 
+const struct option_spec label_option = {
+	.name = "label",
+	.value = "KEY=VALUE",
+	.help = "store this in the trace; repeatable",
+};
+
+const struct option_spec no_commit_option = {
+	.name = "no-commit",
+	.help = "do not store the commit of the git checkout",
+};
+
+const char *labels_problem(const struct options *options)
+{
+	array_each (label, &option_value(options, &label_option)->all)
+		if (**label == '=' || !strchr(*label, '='))
+			return "--label takes KEY=VALUE, such as compiler=gcc-14";
+	return NULL;
+}
+
 const char *output_path_from(const struct options *options)
 {
 	if (option_given(options, &new_trace_option))

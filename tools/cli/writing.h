@@ -9,6 +9,10 @@
 #include "symbols/embed/embedder.h"
 
 extern const struct option_spec output_option, new_trace_option, level_option, embed_option;
+extern const struct option_spec label_option, no_commit_option;
+
+/* What is wrong with a --label, or NULL. */
+const char *labels_problem(const struct options *options);
 
 const char *output_path_from(const struct options *options);
 struct pebt_writer_options writer_options_from(const struct options *options);

@@ -286,7 +286,7 @@ static const char *usage_problem(const struct options *options)
 		return "--driver needs --device";
 	if (option_given(options, &load_latency_option) && !option_given(options, &memory_option))
 		return "--ldlat needs --mem";
-	return NULL;
+	return labels_problem(options);
 }
 
 static int check_usage(const struct options *options)
@@ -398,6 +398,9 @@ static int record(const struct options *options, const struct sampling *sampling
 		.duration_ns = option_number(options, &duration_option),
 		.max_size = option_number(options, &max_size_option),
 		.path = output_path_from(options),
+		.labels = option_value(options, &label_option)->all.items,
+		.label_count = option_value(options, &label_option)->all.count,
+		.omits_commit = option_given(options, &no_commit_option),
 		.writer_options = writer_options_from(options),
 		.embed_options = embed_options_from(options),
 		.notes = &console_notes,
@@ -466,7 +469,8 @@ const struct command record_command = {
 		&ordered_option, &no_callers_option, &within_option, &client_requests_option,
 		&model_option, &model_sizes_option, &breakdown_option, &isa_option, FIELD_OPTIONS,
 		&stack_size_option, &frame_pointers_option, &load_latency_option, &device_option,
-		&driver_option, &level_option, &embed_option, &binary_option, &sysroot_option),
+		&driver_option, &label_option, &no_commit_option, &level_option, &embed_option,
+		&binary_option, &sysroot_option),
 	.runs_program = true,
 	.run = run,
 };

@@ -11,7 +11,8 @@ static const struct option_spec keep_option = {
 	CHOICES([PRIVATE_HOST] = "host", [PRIVATE_COMMAND] = "command", [PRIVATE_COMMS] = "comms",
 		[PRIVATE_DIRECTORIES] = "directories", [PRIVATE_FILES] = "files",
 		[PRIVATE_SYMBOLS] = "symbols", [PRIVATE_CODE] = "code",
-		[PRIVATE_REGISTERS] = "registers", [PRIVATE_DATA] = "data"),
+		[PRIVATE_REGISTERS] = "registers", [PRIVATE_DATA] = "data",
+		[PRIVATE_COMMIT] = "commit", [PRIVATE_LABELS] = "labels"),
 	.takes_several = true,
 	.help = "leave these in",
 };
@@ -39,6 +40,8 @@ static const char *const descriptions[PRIVATE_KIND_COUNT] = {
 	"code bytes",
 	"register values",
 	"data addresses",
+	"the commit",
+	"labels",
 };
 
 static void note_kinds(const struct redaction *redaction, bool are_kept, const char *heading,

@@ -14,6 +14,7 @@
 #include "base/input.h"
 #include "base/numbers.h"
 #include "base/output.h"
+#include "capture/recorder/checkout.h"
 #include "capture/recorder/run_extent.h"
 #include "capture/system/live_objects.h"
 #include "capture/system/system_files.h"
@@ -27,6 +28,7 @@ enum {
 
 struct run {
 	struct recorder *recorder;
+	struct commit commit;
 	struct child child;
 	struct ingest ingest;
 	struct source *source;
@@ -125,6 +127,11 @@ static int open_trace(struct run *run, struct pebt_error *err)
 		words++;
 	if (words)
 		description_set_command(description, (const char *const *)recorder->argv, words);
+	description_set_commit(description, &run->commit);
+	for (size_t i = 0; i < recorder->label_count; i++)
+		description_add_label(description, &description->labels, recorder->labels[i]);
+	for (size_t i = 0; i < recorder->setting_count; i++)
+		description_add_label(description, &description->settings, recorder->settings[i]);
 	description->recording.tool = "pebt " PACKAGE_VERSION;
 	description->recording.start_time = clock_now(CLOCK_REALTIME);
 	run->ingest.writer = recorder->writer;
@@ -284,6 +291,13 @@ static bool was_interrupted(const struct run *run)
 	       WTERMSIG(child->status) == SIGINT;
 }
 
+/* The working directory says nothing of a process that was already running. */
+static bool wants_commit(const struct recorder *recorder)
+{
+	return !recorder->omits_commit && *recorder->argv && !recorder->sampling.target.pid &&
+	       !recorder->sampling.target.is_everything;
+}
+
 int recorder_run(struct recorder *recorder, struct pebt_error *err)
 {
 	struct run run = { .recorder = recorder, .ingest.notes = recorder->notes };
@@ -292,6 +306,8 @@ int recorder_run(struct recorder *recorder, struct pebt_error *err)
 						       sampling_is_exact(&recorder->sampling) };
 	int exec_result, ret = check_request(recorder, err);
 
+	if (ret == 0 && wants_commit(recorder))
+		run.commit = checkout_commit(*recorder->argv);
 	if (ret == 0)
 		ret = *recorder->argv ? child_fork(&run.child, recorder->argv, options, err)
 				      : child_watch(&run.child, recorder->sampling.target.pid, err);

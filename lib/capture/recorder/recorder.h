@@ -17,6 +17,9 @@ struct recorder {
 	struct sampling sampling;
 	uint64_t duration_ns, max_size; /* 0 for no limit. At one, the command gets SIGTERM */
 	const char *path;
+	const char *const *labels, *const *settings; /* each is "KEY=VALUE" */
+	size_t label_count, setting_count;
+	bool omits_commit;
 	struct pebt_writer_options writer_options;
 	struct embed_options embed_options;
 	const struct notes *notes;

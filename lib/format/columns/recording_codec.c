@@ -100,6 +100,14 @@ static const struct field region_fields[] = {
 static const struct layout region_layout = LAYOUT(pebt_region, region_fields);
 #undef OWNER
 
+#define OWNER pebt_label
+static const struct field label_fields[] = {
+	FIELD(STRING, key),
+	FIELD(STRING, value),
+};
+static const struct layout label_layout = LAYOUT(pebt_label, label_fields);
+#undef OWNER
+
 #define OWNER pebt_recording
 static const struct field recording_fields[] = {
 	FIELD(ID, id),
@@ -120,6 +128,12 @@ static const struct field recording_fields[] = {
 	FIELD(STRING, isa),
 	FIELD(STRING, within),
 	LIST(regions, region_count, region_layout),
+	FIELD(STRING, commit),
+	FIELD(STRING, parent_commit),
+	FIELD(U64, commit_time),
+	FIELD(U32, is_modified),
+	LIST(labels, label_count, label_layout),
+	LIST(settings, setting_count, label_layout),
 };
 static const struct layout recording_layout = LAYOUT(pebt_recording, recording_fields);
 #undef OWNER
@@ -130,6 +144,7 @@ union any_struct {
 	struct pebt_event event;
 	struct pebt_omission omission;
 	struct pebt_region region;
+	struct pebt_label label;
 	struct pebt_recording recording;
 };
 

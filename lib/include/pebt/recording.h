@@ -145,6 +145,13 @@ struct pebt_region {
 	uint64_t entries; /* how often it was entered there */
 };
 
+/** A key with its value. Either may be NULL in a trace from another writer. Since 0.3. */
+struct pebt_label {
+	size_t size;
+	const char *key;
+	const char *value;
+};
+
 /** Something in the source that the trace does not hold, and how much of it there was. */
 struct pebt_omission {
 	size_t size;
@@ -199,6 +206,14 @@ struct pebt_recording {
 	/* Since 0.3. */
 	const struct pebt_region *const *regions;
 	uint32_t region_count;
+	uint32_t is_modified;      /* 1 if the checkout's tracked files differed from `commit` */
+	const char *commit;        /* of the git checkout that it was made in, in hexadecimal */
+	const char *parent_commit; /* that commit's first parent */
+	uint64_t commit_time;      /* in ns since 1970, or 0 if unknown */
+	const struct pebt_label *const *labels; /* the user's own */
+	/* What the recorder chose for the command. Redaction keeps these, so none is private. */
+	const struct pebt_label *const *settings;
+	uint32_t label_count, setting_count;
 };
 
 #define PEBT_MAX_BUILD_ID 64

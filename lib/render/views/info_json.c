@@ -116,6 +116,19 @@ static void put_totals(struct json *json, const struct totals *totals)
 	json_number(json, "throttles", totals->throttles);
 }
 
+static void put_labels(struct json *json, const char *name, const struct pebt_label *const *labels,
+		       uint32_t count)
+{
+	json_open(json, name, '[');
+	for (uint32_t i = 0; i < count; i++) {
+		json_open(json, NULL, '{');
+		json_string(json, "key", labels[i]->key);
+		json_string(json, "value", labels[i]->value);
+		json_close(json, '}');
+	}
+	json_close(json, ']');
+}
+
 static void put_recording(struct json *json, const struct pebt_recording *recording,
 			  const struct recording_overview *overview)
 {
@@ -124,6 +137,12 @@ static void put_recording(struct json *json, const struct pebt_recording *record
 	json_string(json, "source", recording->source);
 	json_string(json, "tool", recording->tool);
 	json_string(json, "command", recording->command);
+	json_string(json, "commit", recording->commit);
+	json_string(json, "parent_commit", recording->parent_commit);
+	json_number_if(json, "commit_time", recording->commit_time, recording->commit_time);
+	json_bool(json, "modified", recording->is_modified);
+	put_labels(json, "labels", recording->labels, recording->label_count);
+	put_labels(json, "settings", recording->settings, recording->setting_count);
 	json_string(json, "within", recording->within);
 	json_string(json, "isa", recording->isa);
 	json_string(json, "host", recording->host);

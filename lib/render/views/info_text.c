@@ -212,6 +212,18 @@ static void print_regions(struct buffer *out, const struct pebt_recording *recor
 			   recording->region_count - most);
 }
 
+static void print_labels(struct buffer *out, const char *heading,
+			 const struct pebt_label *const *labels, uint32_t count)
+{
+	for (uint32_t i = 0; i < count; i++) {
+		put_shown(info_begin_line(out, i ? "" : heading),
+			  labels[i]->key ? labels[i]->key : "");
+		put_plain(out, "=");
+		put_shown(out, labels[i]->value ? labels[i]->value : "");
+		put_plain(out, "\n");
+	}
+}
+
 static void print_recording(struct buffer *out, const struct pebt_recording *recording,
 			    const struct recording_overview *overview)
 {
@@ -228,6 +240,12 @@ static void print_recording(struct buffer *out, const struct pebt_recording *rec
 				   ? ""
 				   : ", but real names or code have been added since");
 	print_line(out, "Command", recording->command);
+	if (recording->commit) {
+		put_shown(info_begin_line(out, "Commit"), recording->commit);
+		put_plain(out, recording->is_modified ? ", with uncommitted changes\n" : "\n");
+	}
+	print_labels(out, "Labels", recording->labels, recording->label_count);
+	print_labels(out, "Settings", recording->settings, recording->setting_count);
 	print_line(out, "Within", recording->within);
 	print_line(out, "ISA", recording->isa);
 	print_line(out, "Host", recording->host);
