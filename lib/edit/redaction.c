@@ -254,9 +254,9 @@ static const char *redact_anchor(struct redaction *redaction, const char *name)
 
 static const char *redact_object_path(struct redaction *redaction, const struct pebt_object *object)
 {
-	static const char *const everyones[] = { KERNEL_PATH, VDSO_PATH, "[vsyscall]",
-						 "[heap]",    "[stack]", "//anon",
-						 "" };
+	static const char *const everyones[] = { KERNEL_PATH,       VDSO_PATH, "[vsyscall]",
+						 "[heap]",          "[stack]", "//anon",
+						 SYSTEM_CALLS_PATH, "" };
 	const char *path = object->path;
 
 	for (size_t i = 0; i < COUNT_OF(everyones); i++)

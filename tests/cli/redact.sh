@@ -84,6 +84,21 @@ test_the_commit_and_labels_stay_only_on_request() {
 	same "$(info "$kept" safe.pebt)" "false false 1"
 }
 
+test_modelled_traces_compare_alike_once_redacted() {
+	local writes
+	needs_source step
+	needs_libsodium
+	for writes in 3 300; do
+		build two_costs "-DWRITES=$writes"
+		pebt record -q --exact --model --within 'bm_*' -o "$writes.pebt" ./two_costs >/dev/null
+		pebt redact -q "$writes.pebt" -o "$writes-safe.pebt"
+	done
+	judged() { exits 4 pebt diff --format json "$@" && jq -c '[.benchmarks[] | del(.name)] | sort' out; }
+	same "$(judged 3-safe.pebt 300-safe.pebt)" "$(judged 3.pebt 300.pebt)"
+	same "$(jq -r '.benchmarks[0].metric' out)" modelled-cycles
+	same "$(samples .object 3-safe.pebt --event system-calls | grep -vx null | uniq)" "[system calls]"
+}
+
 # Prints the page's data and every export that a trace of samples can give.
 page_and_exports() {
 	local kind
