@@ -24,6 +24,7 @@ tools_libcommands_a_SOURCES = \
 	tools/commands/export/samples.c \
 	tools/commands/export/stacks.c \
 	tools/commands/filter.c \
+	tools/commands/history.c \
 	tools/commands/hot.c \
 	tools/commands/import.c \
 	tools/commands/info.c \

@@ -11,6 +11,7 @@ lib_libtoolkit_a_SOURCES += \
 	lib/compare/coverage.c \
 	lib/compare/explaining.c \
 	lib/compare/gating.c \
+	lib/compare/history.c lib/compare/history.h \
 	lib/compare/line_tally.c lib/compare/line_tally.h \
 	lib/compare/locator.c lib/compare/locator.h \
 	lib/compare/metrics.h \

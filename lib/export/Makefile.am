@@ -4,6 +4,7 @@ lib_libtoolkit_a_SOURCES += \
 	lib/export/callgrind/profile.c lib/export/callgrind/profile.h \
 	lib/export/callgrind/writer.c \
 	lib/export/counted_sections.c \
+	lib/export/dashboards.c lib/export/dashboards.h \
 	lib/export/dataset/dataset.c lib/export/dataset/dataset.h \
 	lib/export/dataset/flow_tables.c \
 	lib/export/dataset/recordings_table.c \

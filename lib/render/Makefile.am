@@ -29,6 +29,7 @@ lib_libtoolkit_a_SOURCES += \
 	lib/render/views/dump.c \
 	lib/render/views/dump_names.c lib/render/views/dump_names.h \
 	lib/render/views/footprint_table.c \
+	lib/render/views/history_table.c lib/render/views/history_table.h \
 	lib/render/views/hot_table.c \
 	lib/render/views/info_json.c lib/render/views/info_json.h \
 	lib/render/views/info_text.c lib/render/views/info_text.h \

@@ -15,3 +15,13 @@ new_repository() {
 	git init -q -b main
 	commit first
 }
+
+# work_program PARSE PRINT: C whose two benchmarks, on lines 2 and 3, loop that often. It fails if given an argument.
+work_program() {
+	cat <<-END
+		volatile long sum;
+		__attribute__((noinline)) void bm_parse(void) { for (long i = 0; i < $1; i++) sum += i; }
+		__attribute__((noinline)) void bm_print(void) { for (long i = 0; i < $2; i++) sum ^= i; }
+		int main(int argc, char **argv) { bm_parse(); bm_print(); return argc > 1; }
+	END
+}

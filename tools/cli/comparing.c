@@ -135,6 +135,22 @@ static int open_side(const struct options *options, const struct option_spec *sp
 	return open_query_of(options, paths->all.items, paths->all.count, query);
 }
 
+static int open_pair(const struct options *options, const char *const paths[SIDE_COUNT],
+		     struct pebt_query *queries[SIDE_COUNT])
+{
+	int status = open_query_of(options, &paths[BASE], 1, &queries[BASE]);
+
+	return status ? status : open_query_of(options, &paths[NEW], 1, &queries[NEW]);
+}
+
+int open_comparison_of(const struct options *options, const char *const paths[SIDE_COUNT],
+		       struct comparison *comparison)
+{
+	int status = read_settings(comparison, options);
+
+	return status ? status : open_pair(options, paths, comparison->queries);
+}
+
 int open_comparison(const struct options *options, struct comparison *comparison)
 {
 	const char *const *operands = (const char *const *)options->operands;
@@ -151,10 +167,8 @@ int open_comparison(const struct options *options, struct comparison *comparison
 			"name the traces to compare with --base and --new, not --files-from");
 	if (has_base ? has_new && options->operand_count : has_new || options->operand_count != 2)
 		return usage_error(options->command, COMPARISON_USAGE);
-	if (!has_base) {
-		status = open_query_of(options, &operands[0], 1, &queries[BASE]);
-		return status ? status : open_query_of(options, &operands[1], 1, &queries[NEW]);
-	}
+	if (!has_base)
+		return open_pair(options, operands, queries);
 	status = open_side(options, &base_option, &queries[BASE]);
 	if (status != STATUS_SUCCESS)
 		return status;

@@ -22,6 +22,10 @@ extern const struct option_spec base_option, new_option, threshold_option,
  */
 int open_comparison(const struct options *options, struct comparison *comparison);
 
+/* The same for one trace on each side, whatever the operands are. */
+int open_comparison_of(const struct options *options, const char *const paths[SIDE_COUNT],
+		       struct comparison *comparison);
+
 /* Gives the exit status of a command whose work ended with `status`. */
 int close_comparison(struct comparison *comparison, int status);
 
