@@ -47,7 +47,8 @@ pebt_SOURCES = tools/pebt.c
 pebt_LDADD = $(command_libs)
 
 if CAPTURE
-tools_libcommands_a_SOURCES += tools/commands/list.c tools/commands/record.c tools/commands/selftest.c
+tools_libcommands_a_SOURCES += tools/cli/recording.c tools/cli/recording.h \
+	tools/commands/bench.c tools/commands/list.c tools/commands/record.c tools/commands/selftest.c
 bin_PROGRAMS += pebt-record
 pebt_record_SOURCES = tools/pebt_record.c
 pebt_record_LDADD = tools/libcommands.a $(toolkit_libs)

@@ -26,6 +26,7 @@ lib_libtoolkit_a_SOURCES += \
 	lib/capture/recorder/run_extent.c lib/capture/recorder/run_extent.h \
 	lib/capture/recorder/source_choice.c lib/capture/recorder/source_choice.h \
 	lib/capture/recorder/survey.c lib/capture/recorder/survey.h \
+	lib/capture/request/benchmarking.c lib/capture/request/benchmarking.h \
 	lib/capture/request/branch_events.c \
 	lib/capture/request/event_names.c lib/capture/request/event_names.h \
 	lib/capture/request/event_spec.c lib/capture/request/event_spec.h \
@@ -40,6 +41,7 @@ lib_libtoolkit_a_SOURCES += \
 	lib/capture/selftest/loops.c lib/capture/selftest/loops.h \
 	lib/capture/selftest/selftest.c lib/capture/selftest/selftest.h \
 	lib/capture/system/child.c lib/capture/system/child.h \
+	lib/capture/system/command_output.c lib/capture/system/command_output.h \
 	lib/capture/system/cpuid.c \
 	lib/capture/system/group_sentinel.c \
 	lib/capture/system/live_jit.c \

@@ -6,12 +6,12 @@
 
 static const struct command *const commands[] = {
 #ifdef HAVE_CAPTURE
-	&record_command,  &list_command,    &selftest_command,
+	&record_command,  &bench_command,   &list_command,    &selftest_command,
 #endif
-	&import_command,  &info_command,    &summary_command,  &dump_command,    &branches_command,
-	&blocks_command,  &mix_command,     &hot_command,      &calls_command,   &loops_command,
-	&paths_command,   &latency_command, &mem_command,      &merge_command,   &filter_command,
-	&redact_command,  &embed_command,   &verify_command,   &recover_command, &diff_command,
+	&import_command,  &info_command,    &summary_command, &dump_command,     &branches_command,
+	&blocks_command,  &mix_command,     &hot_command,     &calls_command,    &loops_command,
+	&paths_command,   &latency_command, &mem_command,     &merge_command,    &filter_command,
+	&redact_command,  &embed_command,   &verify_command,  &recover_command,  &diff_command,
 	&history_command, &export_command,  &report_command,
 };
 
@@ -31,18 +31,18 @@ static int print_help(void)
 	for (size_t i = 0; i < COUNT_OF(commands); i++)
 		put_format(&results()->bytes, "  %-10s%s\n", commands[i]->name,
 			   commands[i]->summary);
-	put_plain(
-		&results()->bytes,
-		"\n`pebt COMMAND --help` lists a command's options, and `pebt --version` "
-		"gives the version.\n\n"
-		"Exit status:\n"
-		"  0  success; `record` gives its command's status, and 125 for its own failures\n"
-		"  1  failure, or nothing to show\n"
-		"  2  wrong usage\n"
-		"  3  an input was cut short or damaged; the result covers the rest\n"
-		"  4  `diff` found a regression\n"
-		"  5  `diff` could not rule one out\n"
-		"\nExample:\n  pebt record -- ./program && pebt branches\n");
+	put_plain(&results()->bytes,
+		  "\n`pebt COMMAND --help` lists a command's options, and `pebt --version` "
+		  "gives the version.\n\n"
+		  "Exit status:\n"
+		  "  0  success; `record` and `bench` give their command's status, or 125 if they "
+		  "fail\n"
+		  "  1  failure, or nothing to show\n"
+		  "  2  wrong usage\n"
+		  "  3  an input was cut short or damaged; the result covers the rest\n"
+		  "  4  `diff` found a regression\n"
+		  "  5  `diff` could not rule one out\n"
+		  "\nExample:\n  pebt record -- ./program && pebt branches\n");
 	return results_finish(STATUS_SUCCESS);
 }
 

@@ -1,14 +1,10 @@
 /* SPDX-License-Identifier: MIT */
-#include <sys/wait.h>
-
-#include "capture/recorder/recorder.h"
 #include "capture/request/event_names.h"
-#include "cli/writing.h"
+#include "cli/recording.h"
 #include "commands/commands.h"
 #include "model/events.h"
 
 enum {
-	SIGNAL_STATUS_BASE = 128, /* as a shell reports a command that a signal killed */
 	DEFAULT_LOAD_LATENCY = 30,
 };
 
@@ -126,12 +122,6 @@ static const struct option_spec ordered_option = {
 	.help = "with --exact, keep every taken branch in its order",
 };
 
-static const struct option_spec within_option = {
-	.name = "within",
-	.value = "FUNCTION",
-	.help = "in software, record only from its entry to its return; may be repeated, or a glob",
-};
-
 static const struct option_spec client_requests_option = {
 	.name = "client-requests",
 	.help = "with --exact, record the benchmarks that Callgrind's client requests mark",
@@ -147,12 +137,6 @@ static const struct option_spec model_option = {
 	.help = "in software, also model cache misses and mispredicts",
 };
 
-static const struct option_spec model_sizes_option = {
-	.name = "model-sizes",
-	.value = "LIST",
-	.help = "for --model (default l1=32K,l2=1M,l3=16M,predictor=64K)",
-};
-
 static const struct option_spec breakdown_option = {
 	.name = "breakdown",
 	.help = "with --exact, list the kinds of work that modelled-cycles is made of",
@@ -160,7 +144,7 @@ static const struct option_spec breakdown_option = {
 
 static const struct option_spec isa_option = {
 	.name = "isa",
-	CHOICES([ISA_NATIVE] = "native", [ISA_V2] = "x86-64-v2", [ISA_V3] = "x86-64-v3"),
+	ISA_CHOICES,
 	.help = "in software, the CPU that the program sees",
 };
 
@@ -273,9 +257,6 @@ static const char *usage_problem(const struct options *options)
 		    option_given(options, &client_requests_option))
 			return "--no-callers and --client-requests need --exact";
 	}
-	array_each (pattern, &option_value(options, &within_option)->all)
-		if (!**pattern)
-			return "--within needs the name of a function";
 	if ((option_given(options, &stack_size_option) ||
 	     option_given(options, &frame_pointers_option)) &&
 	    !option_given(options, &call_chains_option))
@@ -286,7 +267,7 @@ static const char *usage_problem(const struct options *options)
 		return "--driver needs --device";
 	if (option_given(options, &load_latency_option) && !option_given(options, &memory_option))
 		return "--ldlat needs --mem";
-	return labels_problem(options);
+	return NULL;
 }
 
 static int check_usage(const struct options *options)
@@ -331,8 +312,6 @@ static struct sampling sampling_from(const struct options *options)
 		.device = option_text(options, &device_option),
 		.driver = (enum simple_pebs_driver)option_number(options, &driver_option),
 		.isa = (enum isa)option_number(options, &isa_option),
-		.within = option_value(options, &within_option)->all.items,
-		.within_count = option_value(options, &within_option)->all.count,
 		.answers_client_requests = option_given(options, &client_requests_option),
 		.has_no_callers = option_given(options, &no_callers_option),
 		.shows_breakdown = option_given(options, &breakdown_option),
@@ -364,70 +343,18 @@ static int read_events(const struct options *options, struct sampling *sampling,
 	return ret < 0 ? ret : events_check(events->items, events->count, sampling->pmus, err);
 }
 
-static void show_status(const struct recorder_status *status)
-{
-	struct buffer text = { 0 };
-
-	if (status) {
-		put_plain(&text, "[");
-		put_amount(&text, status->amount);
-		put_plain(&text, ", ");
-		put_count(&text, status->bytes, "byte, ", "bytes, ");
-		put_grouped(&text, status->lost);
-		buffer_put_string(&text, " lost]");
-	}
-	console_status(text.failed ? NULL : (const char *)text.data);
-	buffer_free(&text);
-}
-
-/* A shell stops its script or loop only if the command that it waits for dies of SIGINT. */
-static void die_of_interrupt(void)
-{
-	signal(SIGINT, SIG_DFL);
-	raise(SIGINT);
-}
-
 static int record(const struct options *options, const struct sampling *sampling)
 {
 	struct recorder recorder = {
-		.argv = options->operands,
 		.choice = option_given(options, &device_option)
 				  ? SOURCE_DEVICE
 				  : (enum source_choice)option_number(options, &source_option),
 		.sampling = *sampling,
 		.duration_ns = option_number(options, &duration_option),
 		.max_size = option_number(options, &max_size_option),
-		.path = output_path_from(options),
-		.labels = option_value(options, &label_option)->all.items,
-		.label_count = option_value(options, &label_option)->all.count,
-		.omits_commit = option_given(options, &no_commit_option),
-		.writer_options = writer_options_from(options),
-		.embed_options = embed_options_from(options),
-		.notes = &console_notes,
-		.show_status = show_status,
 	};
-	struct pebt_error err;
-	int ret = check_writing(options, NULL, 0, &err);
 
-	recorder.sampling.search = recorder.embed_options.search;
-
-	if (ret == 0)
-		ret = recorder_run(&recorder, &err);
-	if (ret == 0 && sampling->mode == MODE_COUNT)
-		note(&console_notes, "wrote the totals to %s; `pebt info` shows them",
-		     recorder.path);
-	else if (ret == 0)
-		note_written(recorder.writer, recorder.path, recorder.embedded);
-	pebt_writer_close(recorder.writer);
-	if (ret < 0)
-		fail_with(&err);
-	if (recorder.was_interrupted)
-		die_of_interrupt();
-	if (ret < 0)
-		return STATUS_RECORD_FAILURE;
-	if (WIFSIGNALED(recorder.wait_status))
-		return SIGNAL_STATUS_BASE + WTERMSIG(recorder.wait_status);
-	return WEXITSTATUS(recorder.wait_status);
+	return run_recorder(options, &recorder);
 }
 
 static int run(const struct options *options)
@@ -441,9 +368,8 @@ static int run(const struct options *options)
 
 	sampling.pmus = &pmus;
 	sampling.model = option_given(options, &model_option) ? &sizes : NULL;
-	if (status == STATUS_SUCCESS &&
-	    model_sizes_parse(option_text(options, &model_sizes_option), &sizes, &err) < 0)
-		status = usage_error("record", "--model-sizes: %s", err.text);
+	if (status == STATUS_SUCCESS)
+		status = check_recording(options, &sizes);
 	if (status == STATUS_SUCCESS && !pmus_load(&pmus)) {
 		fail_for_memory();
 		status = STATUS_RECORD_FAILURE;
@@ -469,8 +395,7 @@ const struct command record_command = {
 		&ordered_option, &no_callers_option, &within_option, &client_requests_option,
 		&model_option, &model_sizes_option, &breakdown_option, &isa_option, FIELD_OPTIONS,
 		&stack_size_option, &frame_pointers_option, &load_latency_option, &device_option,
-		&driver_option, &label_option, &no_commit_option, &level_option, &embed_option,
-		&binary_option, &sysroot_option),
+		&driver_option, RECORDING_OPTIONS),
 	.runs_program = true,
 	.run = run,
 };

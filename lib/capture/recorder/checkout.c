@@ -1,16 +1,13 @@
 /* SPDX-License-Identifier: MIT */
 #include "capture/recorder/checkout.h"
 
-#include <fcntl.h>
 #include <limits.h>
-#include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/numbers.h"
-#include "capture/system/system_files.h"
+#include "capture/system/command_output.h"
 
 enum {
 	MOST_OUTPUT = 1 << 16 /* only its first lines are needed */
@@ -30,39 +27,6 @@ static bool find_top(const char *path, char top[PATH_MAX])
 			return true;
 	}
 	return false;
-}
-
-static bool spawn(const char *const *argv, int output, pid_t *pid)
-{
-	posix_spawn_file_actions_t actions;
-	bool is_started;
-
-	if (posix_spawn_file_actions_init(&actions))
-		return false;
-	is_started = !posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO) &&
-		     !posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null",
-						       O_WRONLY, 0) &&
-		     !posix_spawnp(pid, *argv, &actions, NULL, (char *const *)argv, environ);
-	posix_spawn_file_actions_destroy(&actions);
-	return is_started;
-}
-
-/* The start of what a command prints. Its status is lost where SIGCHLD is ignored. */
-static struct word output_of(const char *const *argv, struct buffer *storage)
-{
-	struct word output;
-	bool is_started;
-	int ends[2];
-	pid_t pid;
-
-	if (pipe2(ends, O_CLOEXEC) < 0)
-		return (struct word){ 0 };
-	is_started = spawn(argv, ends[1], &pid);
-	close(ends[1]);
-	output = word_of(read_system_start(storage, MOST_OUTPUT, ends[0]));
-	if (is_started)
-		waitpid(pid, NULL, 0);
-	return output;
 }
 
 /* With these, git writes nothing to the repository, and starts no daemon. */
@@ -109,12 +73,14 @@ struct commit checkout_commit(const char *program)
 
 	if (!(strchr(program, '/') && find_top(program, top)) && !find_top(".", top))
 		return commit;
-	read_status(output_of(GIT(top, "status", "--porcelain=v2", "--branch", "--no-ahead-behind",
-				  "--untracked-files=no", "--ignore-submodules=untracked"),
-			      &storage),
-		    &commit);
+	read_status(
+		command_output(GIT(top, "status", "--porcelain=v2", "--branch", "--no-ahead-behind",
+				   "--untracked-files=no", "--ignore-submodules=untracked"),
+			       MOST_OUTPUT, &storage),
+		&commit);
 	if (*commit.id)
-		read_header(output_of(GIT(top, "cat-file", "commit", commit.id), &storage),
+		read_header(command_output(GIT(top, "cat-file", "commit", commit.id), MOST_OUTPUT,
+					   &storage),
 			    &commit);
 	buffer_free(&storage);
 	return commit;

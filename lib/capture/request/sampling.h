@@ -5,6 +5,7 @@
 
 #include <sys/types.h>
 
+#include "capture/request/benchmarking.h"
 #include "capture/request/event_spec.h"
 #include "capture/request/model_sizes.h"
 #include "capture/system/pmus.h"
@@ -53,6 +54,7 @@ struct sampling {
 	const char *const *within; /* patterns of functions */
 	size_t within_count;
 	bool answers_client_requests, has_no_callers, shows_breakdown;
+	const struct benchmarking *benchmarking; /* NULL unless it is for `bench` */
 	const struct model_sizes *model; /* NULL unless caches and prediction are to be modelled */
 	struct search_path search;       /* for symbols */
 };

@@ -13,6 +13,7 @@ step_runtime_files = \
 	lib/capture/step/runtime/protocol.h \
 	lib/capture/step/runtime/put_off.c lib/capture/step/runtime/put_off.h \
 	lib/capture/step/runtime/requests.c lib/capture/step/runtime/requests.h \
+	lib/capture/step/runtime/seeds.c lib/capture/step/runtime/seeds.h \
 	lib/capture/step/runtime/signal_frame.h \
 	lib/capture/step/runtime/signals.c lib/capture/step/runtime/signals.h \
 	lib/capture/step/runtime/syscalls.c lib/capture/step/runtime/syscalls.h \
@@ -54,15 +55,20 @@ lib_libtoolkit_a_SOURCES += \
 	lib/capture/step/supervisor/family.c lib/capture/step/supervisor/family.h \
 	lib/capture/step/supervisor/followed_threads.c lib/capture/step/supervisor/followed_threads.h \
 	lib/capture/step/supervisor/function_maps.c lib/capture/step/supervisor/function_maps.h \
+	lib/capture/step/supervisor/harnesses.c lib/capture/step/supervisor/harnesses.h \
+	lib/capture/step/supervisor/hooks.c lib/capture/step/supervisor/hooks.h \
 	lib/capture/step/supervisor/identity.c lib/capture/step/supervisor/identity.h \
 	lib/capture/step/supervisor/injector.c lib/capture/step/supervisor/injector.h \
 	lib/capture/step/supervisor/launch.c lib/capture/step/supervisor/launch.h \
+	lib/capture/step/supervisor/measuring.c lib/capture/step/supervisor/measuring.h \
 	lib/capture/step/supervisor/orders.h \
+	lib/capture/step/supervisor/program_start.c lib/capture/step/supervisor/program_start.h \
 	lib/capture/step/supervisor/remote_call_code.S \
 	lib/capture/step/supervisor/remote_calls.c lib/capture/step/supervisor/remote_calls.h \
 	lib/capture/step/supervisor/sandbox.c lib/capture/step/supervisor/sandbox.h \
 	lib/capture/step/supervisor/server.c lib/capture/step/supervisor/server.h \
 	lib/capture/step/supervisor/supervisor.c lib/capture/step/supervisor/supervisor.h \
+	lib/capture/step/supervisor/test_names.c lib/capture/step/supervisor/test_names.h \
 	lib/capture/step/supervisor/tracee.c lib/capture/step/supervisor/tracee.h \
 	lib/capture/step/supervisor/trails.c lib/capture/step/supervisor/trails.h \
 	lib/capture/step/supervisor/translate.c lib/capture/step/supervisor/translate.h \

@@ -114,6 +114,12 @@ static const struct pebt_mapping *mapping_of(const struct inbox *inbox, struct c
 								: NULL;
 }
 
+static bool is_dropped(const struct inbox *inbox, uint32_t region)
+{
+	return region < inbox->regions.count &&
+	       inbox->regions.items[region].state == REGION_DROPPED;
+}
+
 static void set_region(const struct inbox *inbox, struct pebt_sample *sample, uint32_t region)
 {
 	sample->region = region < inbox->regions.count ? inbox->regions.items[region].number : 0;
@@ -344,7 +350,7 @@ static int take_contexts(struct inbox *inbox, const struct message *message, str
 		}
 		chain = &chains.items[context.depth];
 		*chain = chain_of(inbox, &context, context.depth ? chain - 1 : NULL);
-		if (!is_stored(&context, cost))
+		if (!is_stored(&context, cost) || is_dropped(inbox, context.region))
 			continue;
 		chain->first[-1] = frame_at(
 			inbox, chain->is_whole
@@ -396,8 +402,10 @@ static int take_region(struct inbox *inbox, const struct message *message, struc
 	const char *path =
 		name ? arena_printf(&description->arena, "%" PRIu32 " %s", parent, name) : NULL;
 
-	region->state = name ? REGION_NAMED : REGION_DROPPED;
-	if (!name)
+	region->state = !name || strcmp(name, REGION_LEFT_OUT) == 0 ? REGION_DROPPED
+			: strcmp(name, REGION_OF_NO_BENCHMARK) == 0 ? REGION_IN_RESERVE
+								    : REGION_NAMED;
+	if (region->state != REGION_NAMED)
 		return 0;
 	region->number = path ? string_table_add(&inbox->region_paths, path) + 1 : 0;
 	if (!region->number)
@@ -492,11 +500,13 @@ static int take_or_hold(struct inbox *inbox, const struct message *message, stru
 	region = &inbox->regions.items[message->region];
 	if (!message->region || message->kind == MESSAGE_REGION || region->state == REGION_NAMED) {
 		ret = take_message(inbox, message, body, err);
-	} else if (region->state == REGION_UNNAMED) {
+	} else if (region->state != REGION_DROPPED) {
 		buffer_put(&region->held, message, sizeof(*message));
 		buffer_put(&region->held, body.data, body.size);
 	}
-	return ret == 0 && message->kind == MESSAGE_REGION ? take_held(inbox, region, err) : ret;
+	return ret == 0 && message->kind == MESSAGE_REGION && region->state != REGION_IN_RESERVE
+		       ? take_held(inbox, region, err)
+		       : ret;
 }
 
 int inbox_ingest(struct inbox *inbox, struct pebt_error *err)
@@ -511,6 +521,20 @@ int inbox_ingest(struct inbox *inbox, struct pebt_error *err)
 		ret = take_or_hold(inbox, &message, body, err);
 	}
 	buffer_drop_front(&inbox->bytes, done);
+	return ret;
+}
+
+int inbox_finish(struct inbox *inbox, struct pebt_error *err)
+{
+	int ret = 0;
+
+	array_each (region, &inbox->regions) {
+		if (ret < 0 || region->state != REGION_IN_RESERVE ||
+		    inbox->ingest->description.regions.count)
+			continue;
+		region->state = REGION_NAMED;
+		ret = take_held(inbox, region, err);
+	}
 	return ret;
 }
 

@@ -12,10 +12,11 @@ struct known_region {
 	enum {
 		REGION_UNNAMED,
 		REGION_NAMED,
-		REGION_DROPPED
+		REGION_DROPPED,
+		REGION_IN_RESERVE, /* it is of no benchmark */
 	} state;
 	uint32_t number;    /* in the trace */
-	struct buffer held; /* its messages, while it is unnamed */
+	struct buffer held; /* its messages, while it is unnamed or in reserve */
 };
 
 /* Set `ingest`, `draft`, `keeps_stacks` and `events`, and zero the rest. */
@@ -44,6 +45,9 @@ int inbox_find_outcome(const struct inbox *inbox, struct pebt_error *err);
 
 /* Consumes the complete messages, and ingests them. */
 int inbox_ingest(struct inbox *inbox, struct pebt_error *err);
+
+/* If no benchmark was found, ingests the work outside of them as the whole program's. */
+int inbox_finish(struct inbox *inbox, struct pebt_error *err);
 
 void inbox_free(struct inbox *inbox);
 

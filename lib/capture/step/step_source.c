@@ -107,7 +107,7 @@ static bool has_region(const struct description *description, const char *patter
 /*
  * A region may have another of its function's names, so a pattern is blamed only if too few came.
  */
-static void note_empty_regions(const struct step_source *step)
+static void note_regions(const struct step_source *step)
 {
 	const struct ingest *ingest = step->inbox.ingest;
 	const struct description *description = &ingest->description;
@@ -120,7 +120,14 @@ static void note_empty_regions(const struct step_source *step)
 			     "nothing was recorded within %s: it has no symbol, was inlined, or "
 			     "was not called",
 			     step->orders.within[i]);
-	if (step->orders.settings.answers_client_requests && !description->regions.count)
+	if (step->orders.finds_benchmarks && description->regions.count)
+		note(ingest->notes, "found %zu benchmark%s", description->regions.count,
+		     description->regions.count == 1 ? "" : "s");
+	else if (step->orders.finds_benchmarks && !step->inbox.has_samples)
+		note(ingest->notes, "nothing was recorded: the harness reported no benchmark");
+	else if (step->orders.finds_benchmarks)
+		note(ingest->notes, "found no benchmarks, so the whole command is recorded");
+	else if (step->orders.settings.answers_client_requests && !description->regions.count)
 		note(ingest->notes,
 		     "nothing was recorded: no program marked a benchmark with a client request");
 }
@@ -148,9 +155,11 @@ static int finish(struct source *source, struct pebt_error *err)
 	shutdown(source->fd, SHUT_WR);
 	while (ret == 0 && step->inbox.outcomes < 2 && (ret = await_bytes(step, err)) == 0)
 		ret = take(source, err);
+	if (ret == 0)
+		ret = inbox_finish(&step->inbox, err);
 	if (ret < 0)
 		return ret;
-	note_empty_regions(step);
+	note_regions(step);
 	if (step->shows_breakdown)
 		note_breakdown(&step->inbox);
 	return system_call_object_finish(&step->inbox.system_calls, step->inbox.ingest, err);
@@ -269,6 +278,7 @@ static int make_orders(const struct sampling *sampling, const struct child *chil
 	const struct search_path *search = &sampling->search;
 	bool keeps_callers =
 		sampling_is_exact(sampling) ? !sampling->has_no_callers : sampling->call_chains;
+	bool finds_benchmarks = sampling->benchmarking && !sampling->within_count;
 	int ret = sampling->target.pid ? 0 : check_command(child, err);
 
 	*orders = (struct orders){
@@ -278,7 +288,11 @@ static int make_orders(const struct sampling *sampling, const struct child *chil
 				      : sampling->mode == MODE_ORDERED ? ENGINE_ORDER
 								       : ENGINE_SAMPLE,
 			      .follows_calls = keeps_callers || sampling->within_count,
-			      .answers_client_requests = sampling->answers_client_requests },
+			      .answers_client_requests =
+				      sampling->answers_client_requests || finds_benchmarks,
+			      .fixes_seeds = sampling->benchmarking },
+		.finds_benchmarks = finds_benchmarks,
+		.benchmarking = sampling->benchmarking,
 		.keeps_callers = keeps_callers,
 		.within = copy_texts(arena, sampling->within, sampling->within_count),
 		.within_count = sampling->within_count,
@@ -306,7 +320,9 @@ static int make_orders(const struct sampling *sampling, const struct child *chil
 /* The patterns as they were given, in one text. */
 static const char *describe_within(struct arena *arena, const struct orders *orders)
 {
-	const char *text = orders->settings.answers_client_requests ? "client requests" : NULL;
+	const char *text = orders->settings.answers_client_requests && !orders->finds_benchmarks
+				   ? "client requests"
+				   : NULL;
 
 	for (size_t i = 0; i < orders->within_count; i++)
 		text = text ? arena_printf(arena, "%s, %s", text, orders->within[i])

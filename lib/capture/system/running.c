@@ -95,6 +95,17 @@ bool thread_is_kernels(pid_t tid)
 	return read_stat_field(tid, FLAGS_FIELD, &flags) && flags & (PF_IO_WORKER | PF_USER_WORKER);
 }
 
+bool process_link(pid_t pid, const char *name, char *path)
+{
+	char link[64];
+	ssize_t size;
+
+	snprintf(link, sizeof(link), "/proc/%d/%s", pid, name);
+	size = readlink(link, path, PATH_MAX - 1);
+	path[size > 0 ? size : 0] = '\0';
+	return size > 0;
+}
+
 uint64_t process_start_time(pid_t pid)
 {
 	const int start_field = 22;

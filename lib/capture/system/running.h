@@ -34,6 +34,9 @@ struct thread_status thread_status(pid_t tid);
 
 bool process_descends_from(pid_t pid, pid_t root);
 
+/* Reads a link of its own in /proc, such as "cwd". `path` has room for PATH_MAX bytes. */
+bool process_link(pid_t pid, const char *name, char *path);
+
 /* In ns since 1970, or 0 if there is no such process. */
 uint64_t process_start_time(pid_t pid);
 

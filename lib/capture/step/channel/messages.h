@@ -37,6 +37,10 @@ enum message_kind {
 	MESSAGE_WORK,         /* a 64-bit count for each kind of work */
 };
 
+/* Names of regions that no trace has. */
+#define REGION_LEFT_OUT "\1left out"
+#define REGION_OF_NO_BENCHMARK "\1no benchmark" /* it is kept only if the run has none */
+
 enum {
 	THREAD_NAME_SIZE = 16,
 	MISS_SAMPLE_PERIOD = 1000,

@@ -78,6 +78,14 @@ static void answer_client_request(struct thread *thread)
 		ask(thread, REQUEST_CLIENT);
 }
 
+static void show_hook(struct thread *thread, const struct exit *exit)
+{
+	mailbox_of(thread)->hook = (uint32_t)exit->target;
+	__builtin_memcpy(mailbox_of(thread)->registers, thread->registers,
+			 sizeof(thread->registers));
+	ask(thread, REQUEST_HOOK);
+}
+
 static void renew(struct thread *thread, const struct exit *exit)
 {
 	struct fragment *old = fragment_at(exit->fragment);
@@ -111,6 +119,9 @@ static void follow_exit(struct thread *thread, struct exit *exit)
 		break;
 	case EXIT_CLIENT_REQUEST:
 		answer_client_request(thread);
+		break;
+	case EXIT_HOOK:
+		show_hook(thread, exit);
 		break;
 	case EXIT_REFUSE:
 		cache_abandon(thread, exit->loss);

@@ -52,6 +52,7 @@ enum exit_kind {
 	EXIT_SYSCALL,
 	EXIT_CPUID,
 	EXIT_CLIENT_REQUEST,
+	EXIT_HOOK,   /* the supervisor is to see the registers; `target` says why */
 	EXIT_REFUSE, /* the instruction at `target` cannot be run from the cache */
 };
 
@@ -211,6 +212,7 @@ struct thread {
 	struct thread *next;
 	struct handlers *handlers, own_handlers;
 	struct sampler sampler;
+	uint64_t seed; /* of its fixed random bytes */
 	/*
 	 * The mark at which the signal being delivered struck; its place is 0 if
 	 * outside the cache.
@@ -243,7 +245,7 @@ struct settings {
 	uint64_t period;    /* in taken branches; 0 to aim for the frequency */
 	uint64_t frequency; /* in samples a second of a thread's CPU time */
 	bool follows_calls; /* so the supervisor needs the whole trail, with each change of stack */
-	bool answers_client_requests;
+	bool answers_client_requests, fixes_seeds;
 	uint32_t cache_sets; /* those of the first modelled cache; 0 without --model */
 	int32_t supervisor;
 	uint64_t earlier_annex; /* left by an earlier recording of this process; or 0 */

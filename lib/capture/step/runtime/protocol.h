@@ -35,6 +35,7 @@ enum request_kind {
 	REQUEST_DRAIN,      /* the ring is full; `size` is the one that it has from now on */
 	REQUEST_NAMES,      /* the thread is about to end, or with `ends_all` its whole process */
 	REQUEST_CLIENT,
+	REQUEST_HOOK,
 	REQUEST_EXEC,
 	REQUEST_SIZE,  /* of the process's address space */
 	REQUEST_CRASH, /* the process is about to dump core */
@@ -126,6 +127,8 @@ struct mailbox {
 	bool is_foreign, is_lodger, ends_all;
 	bool keeps_stack;           /* the new thread runs on its parent's, as after vfork */
 	uint64_t client_request[2]; /* its code, and its first argument */
+	uint32_t hook;
+	uint64_t registers[REGISTER_COUNT]; /* at that hook */
 	uint64_t thread;
 	uint64_t size;
 	uint64_t nonce; /* the supervisor reads it back, to check the process's identity */

@@ -15,6 +15,7 @@
 #include "capture/step/runtime/handlers.h"
 #include "capture/step/runtime/mappings.h"
 #include "capture/step/runtime/requests.h"
+#include "capture/step/runtime/seeds.h"
 #include "capture/step/runtime/signals.h"
 #include "capture/step/runtime/threads.h"
 #include "capture/step/runtime/trail.h"
@@ -42,6 +43,8 @@ void syscalls_fill_filter(uint8_t *filter)
 
 	for (size_t i = 0; i < sizeof(numbers) / sizeof(*numbers); i++)
 		filter[(uint8_t)numbers[i]] = true;
+	if (settings()->fixes_seeds)
+		filter[__NR_read] = filter[__NR_pread64] = filter[(uint8_t)__NR_getrandom] = true;
 }
 
 static void give_result(struct thread *thread, long result)
@@ -214,6 +217,12 @@ static void handle_other(struct thread *thread, const struct exit *exit)
 		break;
 	case __NR_rseq:
 		register_sequences(thread);
+		break;
+	case __NR_getrandom:
+	case __NR_read:
+	case __NR_pread64:
+		if (seeds_are_wanted(thread))
+			give_result(thread, seeds_give(thread));
 		break;
 	case __NR_rt_sigaction:
 		give_result(thread, handlers_change(thread));

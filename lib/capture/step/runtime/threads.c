@@ -8,6 +8,7 @@
 #include "capture/step/runtime/mappings.h"
 #include "capture/step/runtime/memory.h"
 #include "capture/step/runtime/requests.h"
+#include "capture/step/runtime/seeds.h"
 #include "capture/step/runtime/targets.h"
 #include "capture/step/runtime/trail.h"
 
@@ -120,6 +121,7 @@ bool thread_clone(struct thread *thread, uint64_t flags, long *result)
 	}
 	signals_hold_all(thread);
 	inherit(child, thread, flags);
+	child->seed = seeds_next(thread);
 	this_process()->thread_count += !child->is_lodger;
 	process_unlock();
 	*result = clone_thread(thread, child);
@@ -166,6 +168,7 @@ static void begin_forked(struct thread *thread, uint32_t share)
 /* The lock is held throughout, so the child's copy of the tables is a sound one. */
 bool thread_fork(struct thread *thread, long *result)
 {
+	uint64_t seed = seeds_next(thread);
 	uint32_t share;
 
 	if (!ask_for_share(thread, REQUEST_FORK_SHARE, NO_SHARE)) {
@@ -178,7 +181,9 @@ bool thread_fork(struct thread *thread, long *result)
 	*result = clone_thread(thread, NULL);
 	if (*result < 0)
 		ask(thread, REQUEST_DROP_SHARE);
-	if (*result == 0)
+	if (*result == 0) {
+		thread->seed = seed;
 		begin_forked(thread, share);
+	}
 	return true;
 }

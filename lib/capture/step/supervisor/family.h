@@ -25,12 +25,36 @@ struct known_mapping {
 struct inheritance {
 	struct base base;
 	bool is_from_harness;
+	const char *test; /* the name of the test of ctest's that it is a part of; or NULL */
+	bool begins_test;
 };
 
-/* What a process has done with Valgrind's client requests. */
-struct client {
+/* What a process has done to mark its benchmarks. */
+struct measurement {
 	uint32_t region; /* that it will name next; 0 while it counts for its parent */
-	bool is_in_harness, has_switched, has_measured;
+	bool is_in_harness, makes_requests, has_switched, has_measured;
+	const char *test; /* as in struct inheritance */
+	bool begins_test;
+};
+
+enum {
+	BENCHMARK_NAME_SIZE = 1 << 10,
+	MOST_NESTED_BENCHMARKS = 16,
+};
+
+struct go_parent {
+	uint64_t address; /* of its testing.B */
+	size_t name_length;
+};
+
+/* What its hooks have shown of the present benchmark. */
+struct harness {
+	char name[BENCHMARK_NAME_SIZE];
+	bool has_run, is_skipped;
+	uint64_t iterations;
+	uint32_t thread_count, running_count;
+	struct go_parent parents[MOST_NESTED_BENCHMARKS];
+	uint32_t depth;
 };
 
 /* A process of the family. */
@@ -42,7 +66,8 @@ struct member {
 	u32_array mappings; /* its current ones, by their numbers in the family */
 	u32_array seats;
 	struct suspended_shadows shadows;
-	struct client client;
+	struct measurement measurement;
+	struct harness harness;
 	bool has_escaped, has_succeeded;
 };
 

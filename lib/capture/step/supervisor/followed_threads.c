@@ -14,6 +14,9 @@ struct base thread_bequest(struct family *family, struct seat *seat)
 	pthread_mutex_lock(&seat->lock);
 	if (seat->follower)
 		base = callers_bequest(&seat->follower->callers);
+	/* Go's monitor is left out, but a thread that it starts does the program's work. */
+	if (base.region && base.region == family->function_maps->left_out)
+		base = seat->follower->callers.base;
 	pthread_mutex_unlock(&seat->lock);
 	return base;
 }

@@ -174,6 +174,31 @@ static bool find_regions(struct function_maps *maps, struct function_map *map)
 	return ok;
 }
 
+struct hooking {
+	struct function_map *map;
+	const char *region;
+};
+
+static void take_hook(void *context, uint64_t address, enum hook hook)
+{
+	const struct hooking *hooking = context;
+	struct mapped_function *function = function_of(hooking->map, address);
+
+	if (function) {
+		function->region = hooking->region;
+		function->hook = hook;
+	}
+}
+
+static bool find_hooks(struct function_maps *maps, struct function_map *map)
+{
+	struct hooking hooking = { .map = map,
+				   .region = regions_name(maps->regions, REGION_LEFT_OUT) };
+
+	hooks_find(&map->binary.contents, take_hook, &hooking);
+	return hooking.region;
+}
+
 /* A system's library has no copy of the user's functions, and its debug file is slow to read. */
 static bool may_have_copies(const struct function_maps *maps, const struct function_map *map,
 			    const char *path)
@@ -195,7 +220,8 @@ static bool read_map(struct function_maps *maps, struct function_map *map,
 	ok = !binary->code.elf ||
 	     (binary_find(binary, &object, &maps->orders->search, (struct evidence){ 0 }) &&
 	      binary_read(binary, &object, &(struct contents){ 0 }) && add_functions(map) &&
-	      (!maps->orders->within_count || find_regions(maps, map)) && join_cold_parts(map));
+	      (!maps->orders->within_count || find_regions(maps, map)) &&
+	      (!maps->orders->finds_benchmarks || find_hooks(maps, map)) && join_cold_parts(map));
 	if (!may_have_copies(maps, map, object.path)) {
 		binary_close(binary);
 		*binary = (struct binary){ 0 };

@@ -7,6 +7,7 @@
 #define CAPTURE_STEP_SUPERVISOR_FUNCTION_MAPS_H
 
 #include "capture/step/follower/regions.h"
+#include "capture/step/supervisor/hooks.h"
 #include "capture/step/supervisor/orders.h"
 #include "capture/step/translator/code_records.h"
 #include "model/draft.h"
@@ -17,15 +18,17 @@ struct mapped_function {
 	uint64_t entry; /* for a cold part, that of the function itself */
 	const char *region;
 	uint32_t flags; /* FUNCTION_ bits */
+	enum hook hook;
 };
 
 struct function_map;
 
-/* Set the first three members, and zero the rest. */
+/* Set the first four members, and zero the rest. */
 struct function_maps {
 	const struct orders *orders;
 	struct regions *regions;
 	pthread_mutex_t lock;
+	uint32_t left_out; /* the region of a harness's own work, if benchmarks are sought */
 	struct key_table files;
 	ARRAY(struct function_map *) maps;
 };

@@ -1,17 +1,14 @@
 /* SPDX-License-Identifier: MIT */
 #include "capture/step/supervisor/launch.h"
 
-#include <elf.h>
 #include <errno.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #include "capture/step/supervisor/injector.h"
+#include "capture/step/supervisor/program_start.h"
+#include "capture/step/supervisor/test_names.h"
 #include "capture/system/running.h"
-
-enum {
-	MOST_START_BYTES = 1 << 18
-};
 
 /* The stop that tells of an exec comes before the call has returned. */
 static bool leave_exec(struct tracee *tracee)
@@ -56,48 +53,16 @@ bool launch_await_exec(struct tracee *tracee)
 	return stop == STOP_EXEC && leave_exec(tracee);
 }
 
-/*
- * Counts the words of argc, argv, the environment and the auxiliary vector; 0 if they are
- * incomplete.
- */
-static size_t count_start_words(const uint64_t *words, size_t count)
-{
-	size_t end = count ? words[0] + 2 : 0;
-
-	while (end < count && words[end])
-		end++;
-	for (end++; end + 1 < count; end += 2)
-		if (words[end] == AT_NULL)
-			return end + 2;
-	return 0;
-}
-
-/*
- * The C library's string functions do more work near the end of a page. So the stack is made to
- * start on a page, whatever the size of the environment and of the program's path. The original
- * stays whole, in case the supervisor is killed before the thread has its new RSP.
- */
-static void align_stack(const struct member *member, struct user_regs_struct *r)
-{
-	uint64_t *words = malloc(MOST_START_BYTES);
-	ssize_t got = words ? pread(member->memory, words, MOST_START_BYTES, (off_t)r->rsp) : 0;
-	size_t size = count_start_words(words, got > 0 ? (size_t)got / sizeof(*words) : 0) *
-		      sizeof(*words);
-	uint64_t aligned = (r->rsp - size) / PAGE_SIZE * PAGE_SIZE;
-
-	if (size && pwrite(member->memory, words, size, (off_t)aligned) == (ssize_t)size)
-		r->rsp = aligned;
-	free(words);
-}
-
 static enum loss take_over(struct family *family, struct member *member, struct tracee *tracee)
 {
 	if (!member_open(member, tracee->tid, tracee->tid))
 		return LOSS_UNREACHABLE;
 	if (tracee->registers.cs != CODE_SEGMENT_64)
 		return LOSS_32_BIT;
+	test_names_find(family, member);
 	if (family->orders->settings.mode != ENGINE_SAMPLE)
-		align_stack(member, &tracee->registers);
+		tracee->registers.rsp =
+			program_start_steady(family->orders, member, tracee->registers.rsp);
 	return inject(family, member, &(tracee_list){ .items = tracee, .count = 1 }, 0);
 }
 

@@ -5,6 +5,7 @@
 
 #include <sys/types.h>
 
+#include "capture/request/benchmarking.h"
 #include "capture/request/model_sizes.h"
 #include "capture/step/runtime/layout.h"
 #include "symbols/search/search.h"
@@ -18,8 +19,9 @@ struct orders {
 	bool is_running;          /* rather than a command that waits to be released */
 	struct settings settings; /* those that all processes have in common */
 	struct model_sizes model; /* if the settings have `cache_sets` */
-	bool keeps_callers;
-	const char *const *within; /* patterns of functions */
+	bool keeps_callers, finds_benchmarks;
+	const struct benchmarking *benchmarking; /* NULL unless it is for `bench` */
+	const char *const *within;               /* patterns of functions */
 	size_t within_count;
 	struct search_path search; /* for symbols */
 };

@@ -8,7 +8,9 @@
 #include "base/numbers.h"
 #include "capture/step/supervisor/client_requests.h"
 #include "capture/step/supervisor/followed_threads.h"
+#include "capture/step/supervisor/harnesses.h"
 #include "capture/step/supervisor/identity.h"
+#include "capture/step/supervisor/measuring.h"
 #include "capture/step/supervisor/tracee.h"
 #include "capture/step/supervisor/trails.h"
 #include "capture/step/supervisor/translate.h"
@@ -42,7 +44,7 @@ static void retire(struct family *family, struct member *member, bool is_running
 			thread_look_at(family, family->seats.items[*number]);
 		trail_catch_up(family, family->seats.items[*number]);
 	}
-	client_end(family, member);
+	measuring_end(family, member);
 	array_each (number, &member->seats) {
 		thread_finish(family, family->seats.items[*number]);
 		member->has_succeeded |= family->seats.items[*number]->share->has_succeeded;
@@ -71,7 +73,8 @@ static enum loss greet(struct family *family, struct member *member, struct mail
 static struct inheritance inheritance_from(struct family *family, struct seat *seat)
 {
 	return (struct inheritance){ .base = thread_bequest(family, seat),
-				     .is_from_harness = seat->member->client.is_in_harness };
+				     .is_from_harness = seat->member->measurement.is_in_harness,
+				     .test = seat->member->measurement.test };
 }
 
 static enum loss follow_exec(const struct server *server, struct seat *seat,
@@ -131,7 +134,8 @@ static enum loss give_fork_share(struct family *family, struct seat *parent,
 	struct seat *seat =
 		child ? seat_in_use(family, mailbox->share = family_add_seat(family, child)) : NULL;
 
-	return seat && thread_follow(family, seat, client_begin(family, child, inheritance), parent)
+	return seat && thread_follow(family, seat, measuring_begin(family, child, inheritance),
+				     parent)
 		       ? LOSS_NONE
 		       : LOSS_MEMORY;
 }
@@ -183,6 +187,9 @@ static enum loss handle(const struct server *server, struct seat *seat, struct m
 		return LOSS_NONE;
 	case REQUEST_CLIENT:
 		client_request(family, seat, mailbox);
+		return LOSS_NONE;
+	case REQUEST_HOOK:
+		harness_take_hook(family, seat, mailbox);
 		return LOSS_NONE;
 	case REQUEST_EXEC:
 		return follow_exec(server, seat, mailbox);
@@ -313,7 +320,7 @@ static void serve(const struct server *server)
 static bool follow_first_threads(struct family *family)
 {
 	struct member *member = *family->members.items;
-	struct base base = client_begin(family, member, family->inheritance);
+	struct base base = measuring_begin(family, member, family->inheritance);
 	bool ok = true;
 
 	array_each (number, &member->seats)

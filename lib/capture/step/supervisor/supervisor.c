@@ -255,6 +255,14 @@ static void report_outcome(struct outbox *outbox, const struct errand *errand)
 	outbox_send(outbox);
 }
 
+/* It comes first, since a thread's contexts are sent under the highest of its regions. */
+static uint32_t number_left_out(const struct orders *orders, struct regions *regions)
+{
+	return orders->finds_benchmarks
+		       ? regions_nest(regions, 0, regions_name(regions, REGION_LEFT_OUT))
+		       : 0;
+}
+
 void supervisor_run(const struct orders *orders, int socket)
 {
 	struct supervisor supervisor = { .orders = orders,
@@ -271,9 +279,11 @@ void supervisor_run(const struct orders *orders, int socket)
 
 	supervisor.regions =
 		(struct regions){ .lock = PTHREAD_MUTEX_INITIALIZER, .outbox = outbox };
-	supervisor.function_maps = (struct function_maps){ .orders = orders,
-							   .regions = &supervisor.regions,
-							   .lock = PTHREAD_MUTEX_INITIALIZER };
+	supervisor.function_maps =
+		(struct function_maps){ .orders = orders,
+					.regions = &supervisor.regions,
+					.left_out = number_left_out(orders, &supervisor.regions),
+					.lock = PTHREAD_MUTEX_INITIALIZER };
 	stand_apart(socket);
 	errand.loss = sandbox_check_own(orders->is_running, &errand.cause);
 	if (!errand.loss)

@@ -12,6 +12,7 @@ struct job {
 	struct translation_request request;
 	struct assembler assembler;
 	const struct mapped_function *function; /* NULL if its bounds are not known */
+	enum hook hook;                         /* if the fragment begins a function that has one */
 	struct source_fragment source;
 	struct translation out;
 };
@@ -28,7 +29,9 @@ static void find_function(struct job *job, const struct known_mapping *mapping,
 
 	job->function =
 		mapping->functions ? function_map_find(mapping->functions, offset, &end) : NULL;
-	reader->function_end = saturating_add(job->request.pc, end - offset);
+	job->hook =
+		job->function && job->function->entry == offset ? job->function->hook : HOOK_NONE;
+	reader->function_end = saturating_add(job->request.pc, job->hook ? 1 : end - offset);
 }
 
 /* Gives the fragment's id, or 0 on failure. */
@@ -61,11 +64,36 @@ static uint32_t add_record(struct job *job, const struct known_mapping *mapping)
 	return id;
 }
 
+/*
+ * A hook is translated as a client request of no length. That moves the program's instruction,
+ * whose probes would name another, so its fragment has only that one, and no probes.
+ */
+static void insert_hook(struct source_fragment *source)
+{
+	source->instructions[source->count++] = source->instructions[0];
+	source->instructions[0] =
+		(struct source_instruction){ .operation = OPERATION_CLIENT_REQUEST };
+}
+
+static void name_hook(struct translation *out, enum hook hook)
+{
+	for (struct exit *exit = out->exits; exit < out->exits + out->exit_count; exit++) {
+		if (exit->kind == EXIT_CLIENT_REQUEST) {
+			exit->kind = EXIT_HOOK;
+			exit->target = hook;
+		}
+	}
+}
+
 static enum loss add_fragment(struct job *job, const struct known_mapping *mapping,
 			      const struct code_reader *reader)
 {
-	uint32_t id = add_record(job, mapping);
+	bool has_hook = job->hook && job->source.count;
+	uint32_t id;
 
+	if (has_hook)
+		job->source.instructions->work = (struct instruction_work){ 0 };
+	id = add_record(job, mapping);
 	if (!id)
 		return LOSS_MEMORY;
 	if (id == job->request.known.id &&
@@ -78,12 +106,16 @@ static enum loss add_fragment(struct job *job, const struct known_mapping *mappi
 						     .checks_itself = mapping->may_change };
 	if (job->request.place == CODE_PLACE)
 		put_shared_search(&job->assembler);
+	if (has_hook)
+		insert_hook(&job->source);
 	put_fragment(&job->assembler,
 		     &(struct fragment_plan){
 			     .source = &job->source,
 			     .id = id,
 			     .checks_itself = mapping->may_change,
 			     .needs_flags = source_fragment_needs_flags(&job->source, reader) });
+	if (has_hook)
+		name_hook(&job->out, job->hook);
 	return LOSS_NONE;
 }
 

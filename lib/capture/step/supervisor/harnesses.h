@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Follows Google Benchmark and Go's package `testing` by their hooks. Each may run a benchmark many
+ * times, and reports the last run; so that run is kept, with an entry for each of its iterations.
+ */
+#ifndef CAPTURE_STEP_SUPERVISOR_HARNESSES_H
+#define CAPTURE_STEP_SUPERVISOR_HARNESSES_H
+
+#include "capture/step/supervisor/family.h"
+
+void harness_take_hook(struct family *family, struct seat *seat, const struct mailbox *mailbox);
+
+#endif
