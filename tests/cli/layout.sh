@@ -71,7 +71,7 @@ test_only_the_isa_folder_knows_an_instruction_set() {
 	local names='x86|i[36]86|zydis|aarch64|\bEM_[A-Z0-9_]+' code='^[^:]*:\s*(/\*|\* )'
 	holds "$(sources_with -il "$names" lib/symbols/isa | wc -l) > 3"
 	same "$(sources_with -i "$names" lib tools | grep -vE "$code|^lib/(symbols/(isa|unwind)|capture|decode|include)/|#ifdef __x86_64__" | cut -d : -f 1 | sort -u | xargs)" \
-		"lib/import/raw.c lib/symbols/elf/elf_symbols.c tools/commands/record.c"
+		"lib/import/raw.c lib/symbols/elf/elf_symbols.c tools/cli/recording.h tools/commands/bench.c"
 }
 
 test_the_module_the_reference_decoder_and_the_examples_use_nothing_private() {

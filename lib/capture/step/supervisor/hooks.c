@@ -50,8 +50,6 @@ static const struct known_function families[][MOST_FUNCTIONS] = {
 	/* These run as often as the clock says, so a slow recording has far more of them. */
 	{
 		{ .symbol = "runtime.sysmon" },
-		{ .symbol = "runtime.gopreempt_m", .is_optional = true },
-		{ .symbol = "runtime.bgscavenge", .is_optional = true },
 	},
 };
 
