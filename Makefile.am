@@ -9,7 +9,7 @@ ARFLAGS = cr
 
 AM_DISTCHECK_CONFIGURE_FLAGS = --enable-werror
 
-EXTRA_DIST = CHANGELOG.md CONTRIBUTING.md LICENSE README.md debian docs kmod quickstart
+EXTRA_DIST = CHANGELOG.md CONTRIBUTING.md LICENSE README.md action action.yml debian docs kmod quickstart
 
 fleetdir = $(pkgdatadir)/fleet
 dist_fleet_DATA = fleet/duckdb.sql fleet/profiles.sql fleet/questions.sql fleet/spark_job.py

@@ -39,6 +39,7 @@ script_tests = \
 	tests/cli/blocks.sh \
 	tests/cli/branches.sh \
 	tests/cli/calls.sh \
+	tests/cli/ci_jobs.sh \
 	tests/cli/consumers.sh \
 	tests/cli/damage.sh \
 	tests/cli/diff.sh \

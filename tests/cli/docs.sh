@@ -50,7 +50,7 @@ works() {
 	run_example "$1" '*' >output
 }
 
-# diff.sh runs the recipes of ci.md, and spark.sh those of fleet.md.
+# diff.sh, history.sh and ci_jobs.sh run the recipes of ci.md, and spark.sh those of fleet.md.
 for page in README.md $(cd "$SOURCE_DIR" && echo docs/*.md); do
 	[[ $page == docs/@(ci|fleet).md ]] || ! example "$page" '*' >/dev/null || run_case "the examples of $page work" works "$page"
 done
