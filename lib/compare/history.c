@@ -146,21 +146,27 @@ static double compounded(double earlier, double change)
 	return (1 + earlier) * (1 + change) - 1;
 }
 
+/* Creep is carried across a doubtful trace, so that a rise which that hid shows at the next. */
+static bool is_quiet(const struct history_point *point)
+{
+	return point->event == HISTORY_PASSED || point->event == HISTORY_INCONCLUSIVE;
+}
+
 /* `least` is the least amount that is not start-up's noise. */
 static void follow(struct history_point *point, const struct history_point *before,
 		   double threshold, double least)
 {
 	if (isfinite(before->total))
 		point->total = compounded(before->total, point->change);
-	if (point->event != HISTORY_PASSED)
+	if (!is_quiet(point))
 		return;
 	point->creep = point->change;
 	point->creep_start = before->trace;
-	if (before->event == HISTORY_PASSED) {
+	if (is_quiet(before) && isfinite(before->creep)) {
 		point->creep = compounded(before->creep, point->change);
 		point->creep_start = before->creep_start;
 	}
-	if (fabs(point->creep) > threshold &&
+	if (point->event == HISTORY_PASSED && fabs(point->creep) > threshold &&
 	    fabs(point->value - point->value / (1 + point->creep)) > least)
 		point->event = point->creep > 0 ? HISTORY_CREPT_UP : HISTORY_CREPT_DOWN;
 }

@@ -117,6 +117,15 @@ test_history_finds_no_step_where_traces_cannot_be_trusted() {
 	exits 3 pebt history cut.pebt 3.pebt
 }
 
+test_a_rise_that_a_failed_run_hid_shows_later() {
+	commit_work 10000 10000
+	failing=yes commit_work 100 10000
+	commit_work 20000 10000
+	commit_work 20000 10000
+	same "$(verdicts bm_parse ./?.pebt)" "first,inconclusive,inconclusive,crept up"
+	same "$(verdicts bm_print ./?.pebt)" first,inconclusive,inconclusive,passed
+}
+
 test_a_program_without_benchmarks_is_one() {
 	commit_work 1000000 1 && pebt record -q --exact --no-commit -o b ./work
 	commit_work 2000000 1 && pebt record -q --exact --label cc=new -o a ./work
