@@ -98,7 +98,8 @@ bool history_order(struct history *history, const struct notes *notes)
 
 bool history_is_consecutive(const struct history *history, size_t trace)
 {
-	const struct history_trace *later = &history->traces.items[trace], *earlier = later - 1;
+	const struct history_trace *later = &history->traces.items[trace],
+				   *earlier = &history->traces.items[later->base];
 
 	return earlier->commit && later->commit &&
 	       (strcmp(earlier->commit, later->commit) == 0 ||
@@ -127,10 +128,10 @@ static struct own_line cause_of(struct history *history, const struct comparison
 static enum history_event event_of(const struct comparison *comparison,
 				   const struct benchmark *benchmark)
 {
-	if (benchmark->verdict == VERDICT_REGRESSED)
-		return HISTORY_REGRESSED;
 	if (comparison_has_short_run(comparison))
 		return HISTORY_INCONCLUSIVE;
+	if (benchmark->verdict == VERDICT_REGRESSED)
+		return HISTORY_REGRESSED;
 	if (!benchmark->is_in[NEW])
 		return HISTORY_VANISHED;
 	if (!benchmark->is_in[BASE])
@@ -184,13 +185,14 @@ static bool add_point(const struct addition *addition, const struct benchmark *b
 	struct history *history = addition->history;
 	const struct comparison *comparison = addition->comparison;
 	const double *values = benchmark->difference.values;
+	double value = comparison_has_short_run(comparison) ? NAN : values[NEW];
 	uint32_t name = string_table_add(&history->names, benchmark->name);
 	struct history_point point = { .trace = addition->trace,
 				       .event = event_of(comparison, benchmark),
 				       .metric = comparison->blamed_metric,
-				       .value = values[NEW],
+				       .value = value,
 				       .change = NAN,
-				       .total = isnan(values[NEW]) ? NAN : 0,
+				       .total = isnan(value) ? NAN : 0,
 				       .creep = NAN };
 	struct history_series *series;
 
@@ -200,12 +202,12 @@ static bool add_point(const struct addition *addition, const struct benchmark *b
 	series->name = history->names.strings.items[name];
 	if (addition->starts_afresh && point.event == HISTORY_PASSED)
 		point.event = addition->trace ? HISTORY_INCONCLUSIVE : HISTORY_FIRST;
-	if (!addition->starts_afresh && !isnan(values[BASE] + values[NEW])) {
+	if (!addition->starts_afresh && !isnan(values[BASE] + value)) {
 		point.change = change_between(values[BASE], values[NEW]);
-		if (series->points.count)
-			follow(&point, &series->points.items[series->points.count - 1],
-			       benchmark->threshold,
-			       number == KEY_NONE ? start_up_allowance(point.metric) : 0);
+		array_each (before, &series->points)
+			if (before->trace == history->traces.items[point.trace].base)
+				follow(&point, before, benchmark->threshold,
+				       number == KEY_NONE ? start_up_allowance(point.metric) : 0);
 	}
 	if (point.event == HISTORY_REGRESSED || point.event == HISTORY_IMPROVED)
 		point.cause = cause_of(history, comparison, number, benchmark->verdict);
@@ -230,14 +232,15 @@ static bool add_whole(const struct addition *addition)
 	return true;
 }
 
-bool history_add_points(struct history *history, size_t trace, const struct comparison *comparison,
-			bool starts_afresh)
+bool history_add_points(struct history *history, size_t trace, size_t base,
+			const struct comparison *comparison)
 {
 	const struct addition addition = { .history = history,
 					   .trace = trace,
 					   .comparison = comparison,
-					   .starts_afresh = starts_afresh };
+					   .starts_afresh = base == trace };
 
+	history->traces.items[trace].base = base;
 	history->threshold = comparison->threshold;
 	for (uint32_t i = 0; i < comparison->benchmarks.count; i++)
 		if (!add_point(&addition, &comparison->benchmarks.items[i], i))

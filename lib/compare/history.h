@@ -12,6 +12,7 @@ struct history_trace {
 	uint64_t commit_time;
 	bool is_modified;
 	const char *labels; /* as "KEY=VALUE KEY=VALUE"; NULL if it has none */
+	size_t base; /* the trace that it was compared with, which is itself at a fresh start */
 
 	/* What it is ordered by. */
 	uint64_t time;
@@ -36,7 +37,7 @@ struct history_point {
 	enum history_event event;
 	enum metric metric;
 	double value;  /* for one iteration */
-	double change; /* since the trace before, as a fraction */
+	double change; /* since its trace's base, as a fraction */
 	double total;  /* since the first from which all could be compared */
 	double creep;  /* since the last step or creep, which was at `creep_start` */
 	size_t creep_start;
@@ -66,13 +67,13 @@ bool history_add_trace(struct history *history, const char *path,
 bool history_order(struct history *history, const struct notes *notes);
 
 /*
- * Adds the points of each trace in turn. `comparison` has that trace as its new side, and the one
- * before as its base; or else the same trace, if `starts_afresh`.
+ * Adds the points of each trace in turn. `comparison` has that trace as its new side, and `base`
+ * as its other.
  */
-bool history_add_points(struct history *history, size_t trace, const struct comparison *comparison,
-			bool starts_afresh);
+bool history_add_points(struct history *history, size_t trace, size_t base,
+			const struct comparison *comparison);
 
-/* Whether no commit lies between a trace and the one before it, as far as they show. */
+/* Whether no commit lies between a trace and its base, as far as they show. */
 bool history_is_consecutive(const struct history *history, size_t trace);
 
 /* NULL if the last trace lacks it. */

@@ -100,7 +100,7 @@ test_history_finds_no_step_where_traces_cannot_be_trusted() {
 	failing=yes commit_work 100 10000
 	commit_work 10000 10000
 	commit_work 20000 10000 --within main
-	same "$(verdicts bm_parse ./?.pebt)" first,inconclusive,inconclusive,inconclusive
+	same "$(verdicts bm_parse ./?.pebt)" first,inconclusive,passed,inconclusive
 	exits 0 pebt history ./?.pebt
 	said "2.pebt"
 	said "starts afresh at ./4.pebt"
@@ -117,13 +117,14 @@ test_history_finds_no_step_where_traces_cannot_be_trusted() {
 	exits 3 pebt history cut.pebt 3.pebt
 }
 
-test_a_rise_that_a_failed_run_hid_shows_later() {
+test_a_failed_run_has_no_value_and_hides_no_step() {
 	commit_work 10000 10000
 	failing=yes commit_work 100 10000
 	commit_work 20000 10000
-	commit_work 20000 10000
-	same "$(verdicts bm_parse ./?.pebt)" "first,inconclusive,inconclusive,crept up"
-	same "$(verdicts bm_print ./?.pebt)" first,inconclusive,inconclusive,passed
+	same "$(rows 'select(.benchmark == "bm_parse") | "\(.verdict):\(.value > 0):\(.consecutive)"' history ./?.pebt | xargs)" \
+		"first:true:null inconclusive:false:true regressed:true:false"
+	same "$(verdicts bm_print ./?.pebt)" first,inconclusive,passed
+	same "$(rows 'select(.trace == "3.pebt").value' history {2,3}.pebt)" "$(rows .value history 3.pebt)"
 }
 
 test_a_program_without_benchmarks_is_one() {

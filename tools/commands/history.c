@@ -81,7 +81,7 @@ static bool has_failed_run(const struct comparison *comparison)
 }
 
 static int add_points(const struct options *options, struct history *history, size_t trace,
-		      const struct comparison *comparison, bool starts_afresh)
+		      size_t base, const struct comparison *comparison)
 {
 	const char *path = history->traces.items[trace].path;
 
@@ -93,15 +93,18 @@ static int add_points(const struct options *options, struct history *history, si
 			    comparison->doubt ? comparison->doubt : "its command failed");
 	if (comparison->doubt)
 		note(&console_notes, "%s", comparison->doubt);
-	return history_add_points(history, trace, comparison, starts_afresh) ? STATUS_SUCCESS
-									     : fail_for_memory();
+	return history_add_points(history, trace, base, comparison) ? STATUS_SUCCESS
+								    : fail_for_memory();
 }
 
-/* Sets `is_refused` if two traces cannot be compared, which leaves a break in the history. */
-static int compare(const struct options *options, struct history *history, size_t base,
-		   size_t trace, bool *is_refused)
+/*
+ * Compares a trace with `*base`, and makes it the next base unless it was cut short. If that base
+ * is of no use, it adds nothing, and sets `is_refused`.
+ */
+static int compare(const struct options *options, struct history *history, size_t trace,
+		   size_t *base, bool *is_refused)
 {
-	const char *const paths[SIDE_COUNT] = { history->traces.items[base].path,
+	const char *const paths[SIDE_COUNT] = { history->traces.items[*base].path,
 						history->traces.items[trace].path };
 	struct comparison comparison = { 0 };
 	struct pebt_error err;
@@ -109,13 +112,17 @@ static int compare(const struct options *options, struct history *history, size_
 
 	if (status == STATUS_SUCCESS)
 		ret = comparison_make(&comparison, &err);
-	*is_refused = ret == -PEBT_EINVAL && base != trace;
+	*is_refused =
+		*base != trace && (ret == -PEBT_EINVAL || (ret == 0 && comparison.is_short[BASE]));
 	if (*is_refused)
-		note(&console_notes, "the history starts afresh at %s: %s", paths[NEW], err.text);
+		note(&console_notes, "the history starts afresh at %s: %s", paths[NEW],
+		     ret < 0 ? err.text : "the run before it was cut short");
 	else if (ret < 0)
 		status = fail_with(&err);
 	else if (status == STATUS_SUCCESS)
-		status = add_points(options, history, trace, &comparison, base == trace);
+		status = add_points(options, history, trace, *base, &comparison);
+	if (*is_refused || !comparison.is_short[NEW])
+		*base = trace;
 	return close_comparison(&comparison, status);
 }
 
@@ -134,20 +141,20 @@ static int make_history(const struct options *options, struct history *history)
 {
 	struct path_list paths;
 	int status = path_list_make(&paths, options);
-	size_t first;
+	size_t base;
 
 	for (size_t i = 0; can_go_on(status) && i < paths.names.count; i++)
 		status = after(status, add_trace(options, history, paths.names.items[i]));
 	path_list_free(&paths);
 	if (can_go_on(status) && !history_order(history, &console_notes))
 		return fail_for_memory();
-	first = is_for_dashboard(options) ? history->traces.count - 1 : 0;
-	for (size_t i = first; can_go_on(status) && i < history->traces.count; i++) {
+	base = is_for_dashboard(options) ? history->traces.count - 1 : 0;
+	for (size_t i = base; can_go_on(status) && i < history->traces.count; i++) {
 		bool is_refused;
 
-		status = after(status, compare(options, history, i - (i > first), i, &is_refused));
+		status = after(status, compare(options, history, i, &base, &is_refused));
 		if (is_refused)
-			status = after(status, compare(options, history, i, i, &is_refused));
+			status = after(status, compare(options, history, i, &base, &is_refused));
 	}
 	return can_go_on(status) && !history->series.count ? fail("there is nothing to show")
 							   : status;

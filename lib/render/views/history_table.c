@@ -46,11 +46,12 @@ static void put_trace(struct buffer *out, const struct history_trace *trace)
 static void put_commits(struct buffer *out, const struct history *history,
 			const struct history_point *point)
 {
-	const struct history_trace *trace = &history->traces.items[point->trace];
+	const struct history_trace *trace = &history->traces.items[point->trace],
+				   *base = &history->traces.items[trace->base];
 
-	if (is_step(point) && trace->commit && trace[-1].commit &&
+	if (is_step(point) && trace->commit && base->commit &&
 	    !history_is_consecutive(history, point->trace))
-		put_format(out, "%.*s..", SHORT_COMMIT, trace[-1].commit);
+		put_format(out, "%.*s..", SHORT_COMMIT, base->commit);
 	put_trace(out, trace);
 }
 
@@ -78,12 +79,13 @@ static void put_cause(struct buffer *out, const struct document *document,
 static void describe_trace(struct result_table *table, const struct history *history,
 			   const struct history_point *point)
 {
-	const struct history_trace *trace = &history->traces.items[point->trace];
+	const struct history_trace *trace = &history->traces.items[point->trace],
+				   *base = &history->traces.items[trace->base];
 
 	TEXT_COLUMN(table, "trace", trace->path);
 	TEXT_COLUMN(table, "commit", trace->commit);
 	BOOLEAN_COLUMN(table, "modified", trace->commit, trace->is_modified);
-	BOOLEAN_COLUMN(table, "consecutive", point->trace && trace->commit && trace[-1].commit,
+	BOOLEAN_COLUMN(table, "consecutive", base != trace && trace->commit && base->commit,
 		       history_is_consecutive(history, point->trace));
 	LABEL_COLUMN(table, put_commits(&table->label, history, point), SHOWN("commit", ESSENTIAL));
 	TEXT_COLUMN(table, "labels", trace->labels, SHOWN_IF_KNOWN("labels", DETAIL));
