@@ -3,62 +3,39 @@
 
 #include <stdlib.h>
 
-#include "base/compiler.h"
-
-enum {
-	MOST_CONFIDENCE = 3,
-	TAG_BITS = 16,
-};
-
-struct lookup {
-	struct predictor_entry *entry;
-	uint16_t tag;
-};
-
 bool predictor_init(struct predictor *predictor, uint64_t entries)
 {
-	*predictor = (struct predictor){ .tables = calloc((HISTORY_COUNT + 1) * entries,
-							  sizeof(*predictor->tables)),
-					 .index_bits = (unsigned)__builtin_ctzll(entries) };
-	return predictor->tables;
+	*predictor = (struct predictor){ .base = calloc(BASE_ENTRIES, sizeof(uint32_t)),
+					 .tagged = calloc(entries, sizeof(uint32_t)),
+					 .index_mask = entries - 1 };
+	return predictor->base && predictor->tagged;
 }
 
-static ALWAYS_INLINE struct lookup look_up(const struct predictor *predictor, uint32_t code,
-					   size_t history)
+static uint32_t outcome_in(uint32_t entry)
 {
-	uint64_t hash = (predictor->histories[history] ^ (uint64_t)code << 24) * 0xd6e8feb86659fd93;
-	uint64_t top = hash >> (64 - TAG_BITS - predictor->index_bits);
-
-	return (struct lookup){ .entry = &predictor->tables[(history + 1) << predictor->index_bits |
-							    top >> TAG_BITS],
-				.tag = (uint16_t)(top | 1) };
+	return (uint16_t)(entry >> CONFIDENCE_BITS);
 }
 
-static ALWAYS_INLINE void learn(struct predictor_entry *entry, uint32_t outcome)
+static ALWAYS_INLINE void learn(uint32_t *entry, uint32_t outcome)
 {
-	if (entry->outcome == outcome)
-		entry->confidence =
-			(uint8_t)(entry->confidence + (entry->confidence < MOST_CONFIDENCE));
-	else if (entry->confidence)
-		entry->confidence--;
-	else
-		entry->outcome = outcome;
+	uint32_t confidence = *entry & MOST_CONFIDENCE, change = outcome_in(*entry) ^ outcome;
+
+	*entry = !change      ? *entry + (confidence < MOST_CONFIDENCE)
+		 : confidence ? *entry - 1
+			      : *entry ^ change << CONFIDENCE_BITS;
 }
 
 /* Takes an entry with a longer history. One that is in use only loses confidence. */
-static void allocate(struct predictor *predictor, struct predictor_entry *base, uint32_t code,
-		     uint32_t outcome, size_t history)
+static void allocate(const struct predictor *predictor, size_t history, uint32_t outcome)
 {
 	for (; history < HISTORY_COUNT; history++) {
-		struct lookup found = look_up(predictor, code, history);
+		struct predictor_slot slot = predictor_slot(predictor, history);
 
-		if (!found.entry->confidence) {
-			*found.entry =
-				(struct predictor_entry){ .outcome = outcome, .tag = found.tag };
-			base->depth = (uint8_t)(history < base->depth ? base->depth : history + 1);
+		if (!(*slot.entry & MOST_CONFIDENCE)) {
+			*slot.entry = slot.tag | outcome << CONFIDENCE_BITS;
 			return;
 		}
-		found.entry->confidence--;
+		--*slot.entry;
 	}
 }
 
@@ -66,37 +43,37 @@ static void allocate(struct predictor *predictor, struct predictor_entry *base, 
  * The longest history that has been right before makes the prediction. To trust a new entry would
  * turn each rare outcome into a second mistake.
  */
-uint32_t predictor_take(struct predictor *predictor, uint32_t code, uint32_t outcome)
+uint32_t predictor_take(const struct predictor *predictor, uint32_t code, uint32_t outcome)
 {
-	uint16_t tag = (uint16_t)((code >> predictor->index_bits) + 1);
-	struct predictor_entry *base =
-		&predictor->tables[code & ((1U << predictor->index_bits) - 1)];
-	struct predictor_entry *longest = base, *trusted = base;
-	size_t matched = 0;
-	uint32_t expected;
+	uint32_t *entries[1 + HISTORY_COUNT] = { &predictor->base[code % BASE_ENTRIES] }, expected;
+	unsigned matching = 1, confident = 1, longest,
+		 trusted; /* the first two have a bit for each */
 
-	if (UNLIKELY(base->tag != tag)) {
-		*base = (struct predictor_entry){ .outcome = outcome, .tag = tag };
+	if (UNLIKELY(!*entries[0])) {
+		*entries[0] = outcome << CONFIDENCE_BITS;
 		return 0;
 	}
-	for (size_t history = 0; history < base->depth; history++) {
-		struct lookup found = look_up(predictor, code, history);
-		bool matches = found.entry->tag == found.tag;
+#pragma GCC unroll 4
+	for (size_t i = 1; i <= HISTORY_COUNT; i++) {
+		struct predictor_slot slot = predictor_slot(predictor, i - 1);
 
-		longest = matches ? found.entry : longest;
-		matched = matches ? history + 1 : matched;
-		trusted = matches & (found.entry->confidence > 0) ? found.entry : trusted;
+		entries[i] = slot.entry;
+		matching |= (unsigned)((*slot.entry ^ slot.tag) < 1 << PREDICTION_BITS) << i;
+		confident |= (unsigned)((*slot.entry & MOST_CONFIDENCE) != 0) << i;
 	}
-	expected = trusted->outcome;
-	if (UNLIKELY(expected != outcome && longest->outcome != outcome))
-		allocate(predictor, base, code, outcome, matched);
+	longest = 31 - (unsigned)__builtin_clz(matching);
+	trusted = 31 - (unsigned)__builtin_clz(matching & confident);
+	expected = outcome_in(*entries[trusted]);
+	if (expected != outcome && outcome_in(*entries[longest]) != outcome)
+		allocate(predictor, longest, outcome);
 	if (longest != trusted)
-		learn(longest, outcome);
-	learn(trusted, outcome);
+		learn(entries[longest], outcome);
+	learn(entries[trusted], outcome);
 	return expected;
 }
 
 void predictor_free(struct predictor *predictor)
 {
-	free(predictor->tables);
+	free(predictor->base);
+	free(predictor->tagged);
 }

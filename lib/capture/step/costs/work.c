@@ -59,6 +59,6 @@ uint32_t work_set_cycles(work_set work)
 void costs_add_work(struct costs *costs, enum work work, int64_t count)
 {
 	costs->of[COST_CYCLES] += count * work_prices[work].cycles;
-	for (uint32_t rest = work_prices[work].counts_as; rest; rest &= rest - 1)
-		costs->of[__builtin_ctz(rest)] += count;
+	for (enum cost cost = COST_CYCLES + 1; cost < COST_COUNT; cost++)
+		costs->of[cost] += count * (work_prices[work].counts_as >> cost & 1);
 }

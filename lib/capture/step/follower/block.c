@@ -1,72 +1,116 @@
 /* SPDX-License-Identifier: MIT */
 #include "capture/step/follower/block.h"
 
+#include <emmintrin.h>
+
 #include "base/numbers.h"
 #include "capture/step/runtime/accesses.h"
 
-static ALWAYS_INLINE void count_edges(struct block *block, const struct edges edges,
-				      const struct trail_entry *entries, size_t count,
-				      bool keeps_edges)
+/* What the loops below keep in registers. */
+struct counting {
+	struct edges edges;
+	uint32_t fragment;
+	size_t size, transfer_count;
+	struct fixed_costs costs;
+};
+
+/* NULL if the edge is not known. */
+static ALWAYS_INLINE const struct edge *count_edge(struct block *block, struct counting *at,
+						   const struct trail_entry *entries, size_t entry)
 {
-	size_t transfer_count = 0, done = 0;
-	struct fixed_costs costs = { 0 };
+	uint64_t key = edge_key(at->fragment, entries[entry].detail, entries[entry].what);
+	struct edge *edge = edges_home(&at->edges, key);
+	struct timed_transfer *transfer = &block->transfers[at->transfer_count];
 
-	for (uint32_t fragment = block->fragment; done < count; done++) {
-		uint64_t key = edge_key(fragment, entries[done].detail, entries[done].what);
-		struct edge *edge = edges_home(&edges, key);
+	if (UNLIKELY(edge->key != key) && !(edge = edges_find_away(&at->edges, key)))
+		return NULL;
+	edge->count++;
+	at->fragment = (uint32_t)key;
+	at->size = entry + 1;
+	at->costs.instructions += edge->instructions;
+	at->costs.cycles += edge->cycles;
+	at->transfer_count += edge->is_transfer;
+	transfer->edge = edge;
+	transfer->costs = at->costs;
+	transfer->entry = (uint32_t)entry;
+	return edge;
+}
 
-		fragment = (uint32_t)key;
-		if (UNLIKELY(edge->key != key) && !(edge = edges_find_away(&edges, key)))
-			break;
-		edge->count++;
-		costs.instructions += edge->instructions;
-		costs.cycles += edge->cycles;
-		block->transfers[transfer_count].edge = edge;
-		block->transfers[transfer_count].costs = costs;
-		block->transfers[transfer_count].entry = (uint32_t)done;
-		if (keeps_edges) {
-			block->edges[done] = edge;
-			block->transfers_before[done] = (uint16_t)transfer_count;
-		}
-		transfer_count += edge->is_transfer;
-	}
+static ALWAYS_INLINE void finish(struct block *block, const struct counting *at,
+				 const struct trail_entry *entries, size_t steps)
+{
 	block->entries = entries;
-	block->size = done;
-	block->transfer_count = transfer_count;
-	block->costs = costs;
+	block->size = at->size;
+	block->step_count = steps;
+	block->transfer_count = at->transfer_count;
+	block->costs = at->costs;
 }
 
 void block_count(struct block *block, const struct edges *edges, const struct trail_entry *entries,
-		 size_t count, size_t most)
+		 size_t count)
 {
-	count_edges(block, *edges, entries, min_u64(count, most), false);
+	struct counting at = { .edges = *edges, .fragment = block->fragment };
+
+	while (at.size < count && count_edge(block, &at, entries, at.size))
+		continue;
+	finish(block, &at, entries, at.size);
+}
+
+static ALWAYS_INLINE uint64_t find_accesses(const struct trail_entry *entries, size_t count)
+{
+	uint64_t bits = 0;
+
+	if (UNLIKELY(count < GROUP_SIZE)) {
+		for (size_t i = 0; i < GROUP_SIZE; i++)
+			bits |= (uint64_t)(i >= count || is_access(entries[i])) << i;
+		return bits;
+	}
+#pragma GCC unroll 16
+	for (size_t i = 0; i < GROUP_SIZE; i += 4) {
+		__m128i whats = (__m128i)_mm_shuffle_ps(_mm_loadu_ps((const void *)&entries[i]),
+							_mm_loadu_ps((const void *)&entries[i + 2]),
+							_MM_SHUFFLE(2, 0, 2, 0));
+		__m128i matches = _mm_cmpeq_epi32(_mm_srli_epi32(whats, TRAIL_KIND_SHIFT),
+						  _mm_set1_epi32(TRAIL_ACCESS));
+
+		bits |= (uint64_t)_mm_movemask_ps((__m128)matches) << i;
+	}
+	return bits;
 }
 
 void block_count_with_accesses(struct block *block, const struct edges *edges,
-			       const struct trail_entry *entries, size_t count, size_t most)
+			       const struct trail_entry *entries, size_t count)
 {
-	size_t fragments = 0, accesses = 0;
+	struct counting at = { .edges = *edges, .fragment = block->fragment };
+	size_t steps = 0;
+	uint64_t others = 0;
 
-	for (const struct trail_entry *end = entries + min_u64(count, BLOCK_ACCESSES);
-	     entries < end && fragments < most; entries++) {
-		const struct trail_entry entry = *entries;
-
-		block->fragments[fragments] = block->accesses[accesses] = entry;
-		block->accesses_before[fragments] = (uint16_t)accesses;
-		block->entries_before[accesses] = (uint16_t)fragments;
-		fragments += !is_access(entry);
-		accesses += is_access(entry);
+	for (size_t first = 0; first < count && !others; first += GROUP_SIZE) {
+		others = ~find_accesses(entries + first, count - first);
+		block->groups[first / GROUP_SIZE].accesses = ~others;
+		block->groups[first / GROUP_SIZE].steps_before = steps;
+		for (; others; others &= others - 1, steps++) {
+			block->steps[steps].transfers_before = at.transfer_count;
+			block->steps[steps].edge = count_edge(
+				block, &at, entries, first + (size_t)__builtin_ctzll(others));
+			if (UNLIKELY(!block->steps[steps].edge))
+				break;
+		}
 	}
-	count_edges(block, *edges, block->fragments, fragments, true);
+	finish(block, &at, entries, steps);
 }
 
 void block_cut(struct block *block, struct edges *edges, size_t size)
 {
-	const struct trail_entry *entries = block->entries;
+	uint32_t fragment = block->entries[size - 1].what;
 
-	for (size_t i = size; i < block->size; i++)
-		edges_search(edges,
-			     edge_key(entries[i - 1].what, entries[i].detail, entries[i].what))
-			->count--;
+	for (const struct trail_entry *entry = block->entries + size;
+	     entry < block->entries + block->size; entry++) {
+		if (is_access(*entry))
+			continue;
+		edges_search(edges, edge_key(fragment, entry->detail, entry->what))->count--;
+		fragment = entry->what;
+		block->step_count--;
+	}
 	block->size = size;
 }

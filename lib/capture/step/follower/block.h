@@ -9,41 +9,49 @@
 #include "capture/step/follower/callers.h"
 
 enum {
-	BLOCK_SIZE = 1 << 8,
-	BLOCK_ACCESSES = 1 << 9,
+	BLOCK_SIZE = 1 << 9,
+	GROUP_SIZE = 64, /* entries that one word has a bit for */
 };
 
 /* Entries that have been counted, and whose transfers are still to be taken. */
 struct block {
 	uint32_t fragment; /* that the thread was in before them */
 	const struct trail_entry *entries;
-	size_t size, transfer_count;
+	size_t step_count, transfer_count;
+	size_t size; /* it ends with the entry of a fragment */
 	struct fixed_costs costs;
 	struct timed_transfer transfers[BLOCK_SIZE + 1];
 
-	/* The rest is only for a trail with accesses. First, by entry: */
-	struct trail_entry fragments[BLOCK_SIZE + 1];
-	const struct edge *edges[BLOCK_SIZE];
-	uint16_t transfers_before[BLOCK_SIZE], accesses_before[BLOCK_SIZE + 1];
-	/* By access: */
-	struct trail_entry accesses[BLOCK_ACCESSES + 1];
-	uint16_t entries_before[BLOCK_ACCESSES + 1];
+	/* The rest is only for a trail with accesses. */
+	struct {
+		uint64_t accesses; /* a bit for each entry */
+		size_t steps_before;
+	} groups[BLOCK_SIZE / GROUP_SIZE];
+	struct {
+		const struct edge *edge;
+		size_t transfers_before;
+	} steps[BLOCK_SIZE];
 };
 
-/* Counts up to `most` entries of fragments, for as long as each is a known edge. */
+/* Counts up to BLOCK_SIZE entries of fragments, for as long as each is a known edge. */
 void block_count(struct block *block, const struct edges *edges, const struct trail_entry *entries,
-		 size_t count, size_t most);
+		 size_t count);
 
-/* The same, but it sets aside the accesses between them. */
+/* The same, but it notes the accesses between them. */
 void block_count_with_accesses(struct block *block, const struct edges *edges,
-			       const struct trail_entry *entries, size_t count, size_t most);
+			       const struct trail_entry *entries, size_t count);
 
-/* Takes back the counts of the entries from `size` on, which is at least 1. */
+/* Takes back the counts of the entries from `size` on, which follows one of a fragment. */
 void block_cut(struct block *block, struct edges *edges, size_t size);
 
-static inline size_t block_access_count(const struct block *block)
+/* The number of the step whose fragment made an access. */
+static inline size_t block_step_of(const struct block *block, size_t entry)
 {
-	return block->size ? block->accesses_before[block->size - 1] : 0;
+	size_t group = entry / GROUP_SIZE;
+
+	return block->groups[group].steps_before +
+	       (size_t)__builtin_popcountll(~block->groups[group].accesses &
+					    ((UINT64_C(1) << entry % GROUP_SIZE) - 1));
 }
 
 #endif

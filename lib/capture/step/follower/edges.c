@@ -81,6 +81,16 @@ static enum transfer_kind transfer_of(enum branch_type type, uint32_t from, uint
 	return type == BRANCH_INDIRECT_JUMP ? TRANSFER_INDIRECT_JUMP : TRANSFER_JUMP;
 }
 
+static uint8_t ending_of(const struct point_record *point, uint32_t target)
+{
+	if (point->type == BRANCH_INDIRECT_JUMP || point->type == BRANCH_INDIRECT_CALL)
+		return (uint8_t)(ENDS_INDIRECTLY + target % (UINT8_MAX + 1 - ENDS_INDIRECTLY));
+	if (point->type == BRANCH_CONDITIONAL)
+		return ENDS_CONDITIONALLY;
+	return is_taken_branch(point) || (point->type && !target) ? ENDS_SURELY
+								  : ENDS_WITHOUT_BRANCH;
+}
+
 bool edge_resolve(struct edge *edge, struct code_records *records)
 {
 	const struct fragment_record *from = code_records_fragment(records, edge_source(edge)),
@@ -96,11 +106,7 @@ bool edge_resolve(struct edge *edge, struct code_records *records)
 	edge->cycles =
 		(uint16_t)(code_records_cycles_before(records, from, point->count) +
 			   (is_taken_branch(point) ? work_prices[WORK_TAKEN_BRANCH].cycles : 0));
-	edge->is_branch = is_taken_branch(point) || (point->type && !to);
-	edge->is_conditional = point->type == BRANCH_CONDITIONAL;
-	edge->is_indirect =
-		point->type == BRANCH_INDIRECT_JUMP || point->type == BRANCH_INDIRECT_CALL;
-	edge->is_only_way = from->point_count == 1 && !edge->is_indirect;
+	edge->ending = ending_of(point, edge_target(edge));
 	if (!to || !records->follows_calls)
 		return true;
 	edge->transfer.kind = (uint8_t)transfer_of(point->type, from->function, to->function);

@@ -31,17 +31,22 @@ struct __attribute__((packed, aligned(2))) transfer {
 	bool is_to_entry; /* of that function */
 };
 
+/* How an edge ends, as a predictor sees it. */
+enum {
+	ENDS_SURELY, /* by a jump, a call or a return */
+	ENDS_CONDITIONALLY,
+	ENDS_WITHOUT_BRANCH,
+	ENDS_INDIRECTLY, /* and the values above it: they tell targets apart */
+};
+
 struct edge {
 	uint64_t key; /* 0 in a free slot */
 	uint64_t count;
 	struct transfer transfer;
 	uint16_t cycles;
 	uint8_t exit; /* which of its fragment's points it leaves by */
-	uint8_t instructions;
-	bool is_branch : 1;
-	bool is_conditional : 1, is_indirect : 1; /* a return is neither */
-	bool is_only_way : 1;                     /* out of its fragment, and to its one target */
-	uint8_t is_transfer;                      /* 0 or 1 */
+	uint8_t ending, instructions;
+	uint8_t is_transfer; /* 0 or 1 */
 };
 
 struct edges {
@@ -67,6 +72,11 @@ static inline uint32_t edge_target(const struct edge *edge)
 static inline uint32_t edge_source(const struct edge *edge)
 {
 	return (uint32_t)(edge->key >> 39);
+}
+
+static inline bool edge_is_branch(const struct edge *edge)
+{
+	return edge->ending != ENDS_WITHOUT_BRANCH;
 }
 
 /* It needs the records' lock. */

@@ -180,7 +180,7 @@ static void leave_fragment(struct follower *follower, uint32_t next, uint32_t de
 		return;
 	found->count++;
 	prediction = meter_take_edge(&follower->meter, follower->tally, &edge);
-	if (edge.is_branch)
+	if (edge_is_branch(&edge))
 		note_branch(follower, (struct taken_branch){ .from = edge_source(&edge),
 							     .exit = edge.exit,
 							     .to = next,
@@ -354,12 +354,9 @@ static size_t take_block(struct follower *follower, const struct trail_entry *en
 	struct block block;
 
 	block.fragment = follower->fragment;
-	(has_accesses ? block_count_with_accesses : block_count)(&block, &tally->edges, entries,
-								 count, follower->block_size);
-	/* Setting accesses aside is wasted beyond the block's end. */
-	follower->block_size =
-		min_u64(has_accesses ? 2 * block.size + LEAST_BLOCK_SIZE : 2 * follower->block_size,
-			BLOCK_SIZE);
+	(has_accesses ? block_count_with_accesses : block_count)(
+		&block, &tally->edges, entries, min_u64(count, follower->block_size));
+	follower->block_size = min_u64(2 * follower->block_size, BLOCK_SIZE);
 	if (block.transfer_count) {
 		transfers =
 			callers_take(callers, block.entries, block.transfers, block.transfer_count);
@@ -375,10 +372,9 @@ static size_t take_block(struct follower *follower, const struct trail_entry *en
 	}
 	if (block.size)
 		follower->fragment = block.entries[block.size - 1].what;
-	if (!has_accesses)
-		return block.size;
-	meter_take_block(&follower->meter, tally, &block, transfers);
-	return block.size + block_access_count(&block);
+	if (has_accesses)
+		meter_take_block(&follower->meter, tally, &block, transfers);
+	return block.size;
 }
 
 static bool is_usual(const struct follower *follower)

@@ -7,10 +7,6 @@
 #include "capture/step/costs/system_calls.h"
 #include "capture/step/runtime/accesses.h"
 
-enum {
-	OUTCOME_TARGET_BITS = 24,
-};
-
 /* Where some work is done, and on whose behalf. */
 struct worksite {
 	struct tally *tally;
@@ -65,24 +61,25 @@ bool meter_simulate(struct meter *meter, const struct model_sizes *sizes)
 	       predictor_init(&meter->predictor, sizes->of[PREDICTOR_SIZE]);
 }
 
-static void take_sample(struct meter *meter, struct worksite at, struct sampled_access sample)
+static void take_sample(struct meter *meter, const struct tally *tally, uint64_t instruction,
+			struct sampled_access sample)
 {
 	struct code_records *records = meter->callers->records;
 
 	begin_sample_period(meter);
-	if (meter->callers->has_regions && !at.tally->region)
+	if (meter->callers->has_regions && !tally->region)
 		return;
-	sample.region = at.tally->region;
+	sample.region = tally->region;
 	pthread_mutex_lock(&records->lock);
-	sample.at = code_records_address(records, (uint32_t)(at.instruction >> 32),
-					 (uint32_t)at.instruction);
+	sample.at =
+		code_records_address(records, (uint32_t)(instruction >> 32), (uint32_t)instruction);
 	pthread_mutex_unlock(&records->lock);
 	if (!array_append(&meter->samples, sample))
 		fail(meter);
 }
 
-static void take_miss(struct meter *meter, struct worksite at, uint64_t address, bool is_store,
-		      bool is_foreseen)
+static ALWAYS_INLINE void take_miss(struct meter *meter, struct worksite at, uint64_t address,
+				    bool is_store, bool is_foreseen)
 {
 	struct metered_instruction *metered = metered_at(meter, at);
 	uint64_t line = address >> LINE_SHIFT;
@@ -98,7 +95,7 @@ static void take_miss(struct meter *meter, struct worksite at, uint64_t address,
 		meter->callers->contexts.failed |= meter->caches.failed;
 	}
 	if (UNLIKELY(!--meter->until_sample))
-		take_sample(meter, at,
+		take_sample(meter, at.tally, at.instruction,
 			    (struct sampled_access){ .data.address = address,
 						     .work = (uint16_t)work,
 						     .is_store = is_store });
@@ -221,12 +218,9 @@ void meter_take_entry(struct meter *meter, struct tally *tally, uint32_t fragmen
 	}
 }
 
-/* Outcomes are in the order of their fragment's ways out. A return's target is always known. */
 static ALWAYS_INLINE uint32_t outcome_of(const struct edge *edge)
 {
-	uint32_t target = edge->is_indirect ? edge_target(edge) % (1U << OUTCOME_TARGET_BITS) : 0;
-
-	return (2U * edge->instructions + !edge->is_branch) << OUTCOME_TARGET_BITS | target;
+	return (uint32_t)edge->instructions << 8 | edge->ending;
 }
 
 /*
@@ -237,14 +231,14 @@ static ALWAYS_INLINE uint32_t outcome_of(const struct edge *edge)
 static bool take_mispredict(struct meter *meter, struct tally *tally, const struct edge *edge,
 			    uint32_t expected, uint64_t path)
 {
-	uint32_t way = expected >> OUTCOME_TARGET_BITS;
-	bool is_own = !expected || way >= outcome_of(edge) >> OUTCOME_TARGET_BITS;
+	uint32_t instructions = expected >> 8;
+	bool is_own = !expected || instructions + edge_is_branch(edge) > edge->instructions;
 	const struct worksite at = { .tally = tally,
 				     .instruction = pack_pair(
 					     edge_source(edge),
-					     (is_own ? edge->instructions : way / 2) - 1) };
+					     (is_own ? edge->instructions : instructions) - 1) };
 
-	if (is_own && !edge->is_conditional && !edge->is_indirect)
+	if (is_own && (edge->ending == ENDS_SURELY || !edge_is_branch(edge)))
 		return false;
 	charge(meter, metered_at(meter, at), path, WORK_MISPREDICT, 1);
 	if (is_own)
@@ -252,76 +246,85 @@ static bool take_mispredict(struct meter *meter, struct tally *tally, const stru
 	return is_own;
 }
 
-/* Gives what the predictor expected, which is the edge's own outcome if there was no other. */
-static ALWAYS_INLINE uint32_t predict(struct predictor *predictor, const struct edge *edge)
+/* Gives whether the edge's own branch was mispredicted. */
+static bool predict(struct meter *meter, struct tally *tally, const struct edge *edge,
+		    uint64_t path)
 {
-	uint32_t outcome = outcome_of(edge);
-	uint32_t expected =
-		edge->is_only_way ? outcome : predictor_take(predictor, edge_source(edge), outcome);
+	uint32_t expected = predictor_take(&meter->predictor, edge_source(edge), outcome_of(edge));
 
-	predictor_follow(predictor, edge->key);
-	return expected;
+	return expected != outcome_of(edge) && take_mispredict(meter, tally, edge, expected, path);
 }
 
 uint64_t meter_take_edge(struct meter *meter, struct tally *tally, const struct edge *edge)
 {
-	uint32_t expected;
+	bool is_mispredicted;
 
 	if (!meter->simulates)
 		return 0;
-	expected = predict(&meter->predictor, edge);
-	return expected != outcome_of(edge) && take_mispredict(meter, tally, edge, expected,
-							       callers_path(meter->callers))
-		       ? PEBT_BRANCH_MISPREDICTED
-		       : PEBT_BRANCH_PREDICTED;
+	is_mispredicted = predict(meter, tally, edge, callers_path(meter->callers));
+	predictor_follow(&meter->predictor, edge->key);
+	return is_mispredicted ? PEBT_BRANCH_MISPREDICTED : PEBT_BRANCH_PREDICTED;
 }
 
-static uint64_t path_before(const struct block *block, size_t entry)
+static uint64_t path_before(const struct block *block, size_t step)
 {
-	return block->transfers[block->transfers_before[entry]].path;
+	return block->transfers[block->steps[step].transfers_before].path;
 }
 
 /* The hits are sorted out first, so that the CPU need not guess which accesses they are. */
-static void take_accesses(struct meter *meter, struct tally *tally, const struct block *block)
+static void take_accesses(struct meter *meter, struct tally *tally, const struct block *block,
+			  size_t first)
 {
-	const struct cache first = meter->caches.levels[0];
-	struct {
-		uint64_t address;
-		size_t access;
-	} misses[BLOCK_ACCESSES + 1];
-	size_t count = 0;
+	const struct cache cache = meter->caches.levels[0];
+	const struct trail_entry *entries = block->entries + first;
+	uint64_t accesses = block->groups[first / GROUP_SIZE].accesses, misses = 0;
+	uint64_t addresses[GROUP_SIZE];
 
-	for (size_t i = 0, end = block_access_count(block); i < end; i++) {
-		misses[count].address = touch(&first, block->accesses[i]);
-		misses[count].access = i;
-		count += misses[count].address != 0;
+	if (block->size - first < GROUP_SIZE)
+		accesses &= (UINT64_C(1) << (block->size - first)) - 1;
+	for (; accesses; accesses &= accesses - 1) {
+		size_t i = (size_t)__builtin_ctzll(accesses);
+
+		addresses[i] = touch(&cache, entries[i]);
+		misses |= (uint64_t)(addresses[i] != 0) << i;
 	}
-	for (size_t i = 0; i < count; i++) {
-		const struct trail_entry access = block->accesses[misses[i].access];
-		size_t entry = block->entries_before[misses[i].access];
+	for (; misses; misses &= misses - 1) {
+		size_t i = (size_t)__builtin_ctzll(misses), step = block_step_of(block, first + i);
 		const struct worksite at = { .tally = tally,
 					     .instruction =
-						     pack_pair(edge_source(block->edges[entry]),
-							       access_instruction(access)),
-					     .path = path_before(block, entry) };
+						     pack_pair(edge_source(block->steps[step].edge),
+							       access_instruction(entries[i])),
+					     .path = path_before(block, step) };
 
-		take_miss(meter, at, misses[i].address, access_use(access) == ACCESS_STORE,
-			  access_use(access) == ACCESS_PREFETCH);
+		take_miss(meter, at, addresses[i], access_use(entries[i]) == ACCESS_STORE,
+			  access_use(entries[i]) == ACCESS_PREFETCH);
 	}
+}
+
+/* A copy of the predictor can stay in registers. */
+static void take_edges(struct meter *meter, struct tally *tally, const struct block *block)
+{
+	struct predictor predictor = meter->predictor;
+
+	for (size_t i = 0, count = block->step_count; i < count; i++) {
+		const struct edge *edge = block->steps[i].edge;
+
+		if (UNLIKELY(!predictor_is_sure(&predictor, edge_source(edge), outcome_of(edge)))) {
+			meter->predictor = predictor;
+			predict(meter, tally, edge, path_before(block, i));
+		}
+		predictor_follow(&predictor, edge->key);
+	}
+	meter->predictor = predictor;
 }
 
 void meter_take_block(struct meter *meter, struct tally *tally, struct block *block,
 		      size_t transfer_count)
 {
 	block->transfers[transfer_count].path = callers_path(meter->callers);
-	take_accesses(meter, tally, block);
-	for (size_t i = 0; i < block->size; i++) {
-		const struct edge *edge = block->edges[i];
-		uint32_t expected = predict(&meter->predictor, edge);
-
-		if (UNLIKELY(expected != outcome_of(edge)))
-			take_mispredict(meter, tally, edge, expected, path_before(block, i));
-	}
+	for (size_t first = 0; first < block->size; first += GROUP_SIZE)
+		take_accesses(meter, tally, block, first);
+	take_edges(meter, tally, block);
 }
 
 void meter_free(struct meter *meter)

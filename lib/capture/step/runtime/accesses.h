@@ -20,9 +20,9 @@ enum access_use {
 
 /* The low half of `what` has the displacement, or once it is joined the top of the address. */
 enum {
-	ACCESS_SIZE_SHIFT = 16, /* of its logarithm */
-	ACCESS_USE_SHIFT = 19,
-	ACCESS_INSTRUCTION_SHIFT = 21,
+	ACCESS_INSTRUCTION_SHIFT = 16,
+	ACCESS_USE_SHIFT = 23,
+	ACCESS_SIZE_SHIFT = 25, /* of its logarithm */
 
 	/* Such a trail is short, which leaves its second half for the registers. */
 	ACCESS_TRAIL_LIMIT = 3 << 9,
@@ -44,7 +44,7 @@ static inline bool is_access(struct trail_entry entry)
 /* Its number in the fragment. */
 static inline uint32_t access_instruction(struct trail_entry entry)
 {
-	return (entry.what & TRAIL_VALUE_MASK) >> ACCESS_INSTRUCTION_SHIFT;
+	return entry.what >> ACCESS_INSTRUCTION_SHIFT & 0x7f;
 }
 
 static inline enum access_use access_use(struct trail_entry entry)
@@ -72,15 +72,17 @@ static inline uint64_t access_address_in_trail(const struct trail_entry *entry)
 	return base + (uint64_t)(int16_t)entry->what;
 }
 
-/* An entry of any kind, as it is once it has left the trail. */
+/* An entry of any kind, as it is once it has left the trail. It takes no branch. */
 static inline struct trail_entry entry_joined(const struct trail_entry *entry)
 {
-	uint64_t address = is_access(*entry) ? access_address_in_trail(entry) : 0;
+	uint64_t address = access_address_in_trail(entry), word;
+	struct trail_entry joined;
 
-	return is_access(*entry) ? (struct trail_entry){ .what = (entry->what & ~0xffffU) |
-								 (uint16_t)(address >> 32),
-							 .detail = (uint32_t)address }
-				 : *entry;
+	__builtin_memcpy(&word, entry, sizeof(word));
+	word ^= (word ^ (address << 32 | address >> 32)) & 0xffffffff0000ffff &
+		-(uint64_t)is_access(*entry);
+	__builtin_memcpy(&joined, &word, sizeof(word));
+	return joined;
 }
 
 /*
