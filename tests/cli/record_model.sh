@@ -25,6 +25,11 @@ own() {
 	pebt hot -q --format json --no-inline --event "$1" "${@:3}" | jq "[.[] | select(.symbol == \"$2\") | .events] | add // 0"
 }
 
+# counts EVENT [TRACE]
+counts() {
+	pebt hot -q --by instruction --format csv --event "$@"
+}
+
 # costs_more CASE COMMENT-ON-ITS-LINE [OPTION...]
 costs_more() {
 	local line
@@ -85,8 +90,8 @@ test_contexts_and_instructions_have_the_same_total_of_each_cost() {
 test_the_model_changes_no_count_of_instructions_or_branches() {
 	record_costs branches -o plain.pebt
 	record_costs branches --model
-	diff <(pebt hot -q --by instruction --format csv plain.pebt) <(pebt hot -q --by instruction --format csv)
-	diff <(rows '[.from, .to, .count] | @csv' branches plain.pebt) <(rows '[.from, .to, .count] | @csv' branches)
+	same "$(counts instructions)" "$(counts instructions plain.pebt)"
+	same "$(rows '[.from, .to, .count] | @csv' branches)" "$(rows '[.from, .to, .count] | @csv' branches plain.pebt)"
 }
 
 # has_misses CASE FUNCTION...: the name of each has its number. A constant or its stack may miss too.
@@ -164,12 +169,25 @@ test_sampled_stacks_weigh_as_much_with_the_model() {
 	same "$(rows .variable mem --by variable --top 1)" matrix
 }
 
+# The loop takes three branches a turn, and three divides the period.
+test_a_fixed_period_does_not_fall_in_step_with_a_loop() {
+	needs_source step
+	build costs -g
+	pebt record -q --source step --depth 1 -c 1023 ./costs branches
+	pebt record -q --exact -o exact.pebt ./costs branches
+	same "$(rows 'select(.from_symbol == "random_targets" and .count > 5) | .from' branches | sort)" \
+		"$(rows 'select(.from_symbol == "random_targets" and .count > 1023) | .from' branches exact.pebt | sort)"
+}
+
 test_the_field_that_misses_is_named() {
 	needs_source step
 	needs_libdw
 	"$CC" -O2 -g -o words "$SOURCE_DIR/testdata/programs/words.c"
 	pebt record -q --exact --model ./words >/dev/null
 	rows .field mem --by field --top 1 | grep '^word\.'
+	same "$(rows '"\(.kind) \(.event)"' summary --top 3 | sort | xargs)" \
+		"hot instructions loop instructions memory modelled-miss-samples"
+	pebt summary -q | grep 'Accesses to word\..* of the modelled latency'
 }
 
 test_two_runs_are_equal_and_the_order_of_linking_hardly_matters() {
@@ -182,7 +200,7 @@ test_two_runs_are_equal_and_the_order_of_linking_hardly_matters() {
 		"$CC" -o words $(tr : ' ' <<<"${order#*:}")
 		pebt record -q --exact --model -o "${order%%:*}.pebt" ./words >/dev/null
 	done
-	diff <(pebt hot -q --event '*' --by instruction --format csv 1.pebt) <(pebt hot -q --event '*' --by instruction --format csv 2.pebt)
+	same "$(counts '*' 1.pebt)" "$(counts '*' 2.pebt)"
 	holds "($(total modelled-cycles 3.pebt) - $(total modelled-cycles 1.pebt)) * 500 / $(total modelled-cycles 1.pebt) == 0"
 }
 

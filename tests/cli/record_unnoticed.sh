@@ -16,8 +16,9 @@ undisturbed() {
 	build "$1" -pthread "${@:3}"
 	[[ $2 != libraries ]] || build_numbered_libraries
 	"./$1" "$2"
-	for mode in --exact -b -F50000 --model; do
-		exits 0 step "$mode" "./$1" "$2"
+	for mode in --exact -b -F50000 --model "--exact --model"; do
+		# shellcheck disable=SC2086 # The last is two options.
+		exits 0 step $mode "./$1" "$2"
 		same "$(info '.samples > 0 and .lost == 0')" true
 	done
 }

@@ -80,6 +80,9 @@ static bool propose_function(struct findings *findings, const struct ranking *ra
 	struct symbolizer *symbolizer = query_symbolizer(findings->query);
 	struct hot_line line = { 0 };
 
+	/* A model samples only misses, and the findings about memory tell of those. */
+	if (ranking->event->model && !is_exact)
+		return true;
 	if ((!is_exact && finding.count < LEAST_SAMPLES) || finding.share < LEAST_SHARE)
 		return true;
 	finding.where = symbolize_group(symbolizer,
@@ -156,8 +159,8 @@ static bool propose_slow_data(struct findings *findings, const struct ranking *r
 		return true;
 	put_plain(&findings->evidence, "Accesses to ");
 	put_data_name(findings, row.data.name);
-	put_format(&findings->evidence,
-		   " have %.1f%% of the sampled latency, at %.0f cycles each in ", 100 * share,
+	put_format(&findings->evidence, " have %.1f%% of the %s latency, at %.0f cycles each in ",
+		   100 * share, ranking->event->model ? "modelled" : "sampled",
 		   (double)tally->cycles / (double)tally->timed);
 	put_count(&findings->evidence, tally->timed, "sample.", "samples.");
 	put_plain(&findings->command, "mem --by field");
