@@ -10,8 +10,11 @@ import sys
 import wave
 from pathlib import Path
 
-WORDS = [word for word in Path("/usr/share/dict/american-english-huge").read_text("utf-8").split()
-         if word.isascii() and word.isalpha()]
+WORDS = [
+    word
+    for word in Path("/usr/share/dict/american-english-huge").read_text("utf-8").split()
+    if word.isascii() and word.isalpha()
+]
 random.seed(0)
 # As in prose, the short words tend to be the common ones, and frequency follows Zipf's law.
 WORDS.sort(key=lambda word: len(word) + random.uniform(0, 12))
@@ -27,23 +30,45 @@ def text(lines):
 
 
 def markdown(blocks):
-    forms = ["## {} {}\n", "- *{}* and `{}`\n", "> **{}** {}\n\n", "See [{}]({}.html).\n", "\n    {} = {}\n\n"]
+    forms = [
+        "## {} {}\n",
+        "- *{}* and `{}`\n",
+        "> **{}** {}\n\n",
+        "See [{}]({}.html).\n",
+        "\n    {} = {}\n\n",
+    ]
     return "".join(random.choice(forms).format(*words(2)) + text(2) + "\n" for _ in range(blocks))
 
 
 def records(count):
-    return [{"id": i, "name": " ".join(words(3)), "group": random.randrange(200), "active": random.random() < 0.7,
-             "price": round(random.uniform(0, 1000), 2), "tags": words(random.randrange(6))} for i in range(count)]
+    return [
+        {
+            "id": i,
+            "name": " ".join(words(3)),
+            "group": random.randrange(200),
+            "active": random.random() < 0.7,
+            "price": round(random.uniform(0, 1000), 2),
+            "tags": words(random.randrange(6)),
+        }
+        for i in range(count)
+    ]
 
 
 def toml(count):
-    return "".join("[[record]]\n" + "".join(f"{key} = {json.dumps(value)}\n" for key, value in record.items())
-                   for record in records(count))
+    return "".join(
+        "[[record]]\n" + "".join(f"{key} = {json.dumps(value)}\n" for key, value in record.items())
+        for record in records(count)
+    )
 
 
 def xml(count):
-    form = '<record id="{id}" group="{group}"><name>{name}</name><price>{price}</price>{0}</record>\n'
-    rows = (form.format("".join(f"<tag>{tag}</tag>" for tag in row["tags"]), **row) for row in records(count))
+    form = (
+        '<record id="{id}" group="{group}"><name>{name}</name><price>{price}</price>{0}</record>\n'
+    )
+    rows = (
+        form.format("".join(f"<tag>{tag}</tag>" for tag in row["tags"]), **row)
+        for row in records(count)
+    )
     return "<records>\n" + "".join(rows) + "</records>\n"
 
 
@@ -53,7 +78,9 @@ def picture(width, height):
     for y in range(height):
         for x in range(width):
             shade = math.sin(x / 61 + 2 * math.sin(y / 47))
-            light = int(90 + 50 * shade + (14 if shade > 0.3 else 3) * random.random()) + 40 * ((x // 97 + y // 71) % 2)
+            light = int(90 + 50 * shade + (14 if shade > 0.3 else 3) * random.random()) + 40 * (
+                (x // 97 + y // 71) % 2
+            )
             pixels.extend((light + 50 * x // width, light, light - 30 * y // height))
     return pixels
 
@@ -64,7 +91,9 @@ def sound(seconds):
         low, high = (0.03 * 2 ** (random.randrange(36) / 12) for _ in range(2))
         for i in range(11025):
             a, b = (7000 * math.exp(-i / 6000) * math.sin(i * pitch) for pitch in (low, high))
-            samples.extend((int(a + b / 2 + 200 * random.random()), int(a / 2 + b + 200 * random.random())))
+            samples.extend(
+                (int(a + b / 2 + 200 * random.random()), int(a / 2 + b + 200 * random.random()))
+            )
     file = io.BytesIO()
     with wave.open(file, "wb") as out:
         out.setparams((2, 2, 44100, 0, "NONE", ""))
@@ -73,14 +102,21 @@ def sound(seconds):
 
 
 def edges(form, nodes, reach):
-    return "".join(form.format(random.randrange(max(0, i - reach), i), i) for i in range(1, nodes) for _ in range(2))
+    return "".join(
+        form.format(random.randrange(max(0, i - reach), i), i)
+        for i in range(1, nodes)
+        for _ in range(2)
+    )
 
 
 def linear_program(size):
     def terms(variables):
         return "\n + ".join(f"{random.randint(1, 20)} x{i}" for i in variables)
 
-    rows = (f"{terms({i % size, *random.sample(range(size), 8)})} <= {random.randint(50, 500)}\n" for i in range(size))
+    rows = (
+        f"{terms({i % size, *random.sample(range(size), 8)})} <= {random.randint(50, 500)}\n"
+        for i in range(size)
+    )
     return f"Maximize\n{terms(range(size))}\nSubject To\n{''.join(rows)}End\n"
 
 

@@ -12,7 +12,7 @@ import sys
 
 import measure
 
-L1_MISSES = "l2-hit l3-hit ram-access prefetch-from-cache prefetch-from-ram".split()
+L1_MISSES = ["l2-hit", "l3-hit", "ram-access", "prefetch-from-cache", "prefetch-from-ram"]
 SIMULATED = [*L1_MISSES, "new-page", "mispredict"]
 
 
@@ -37,6 +37,10 @@ def costs_of(work: dict[str, measure.Counts], cachegrind: measure.Counts) -> dic
     }
 
 
+def l1_difference(work: dict[str, measure.Counts], cachegrind: measure.Counts) -> float:
+    return abs(total(work["counts"], L1_MISSES) / total(cachegrind, ["D1mr", "D1mw"]) - 1)
+
+
 def main() -> None:
     os.chdir(sys.argv[1])
     pairs = measure.rows_of("pairs.tsv")
@@ -54,6 +58,9 @@ def main() -> None:
             errors.setdefault(cost, []).append(abs(math.log(ratio / true)))
     for cost, values in errors.items():
         print(f"{cost}\t{100 * math.expm1(statistics.median(values)):.1f}")
+    differences = [l1_difference(works[name], cachegrinds[name]) for name in commands]
+    print(f"l1-median\t{100 * statistics.median(differences):.2f}")
+    print(f"l1-close\t{100 * statistics.mean(part < 0.02 for part in differences):.0f}")
 
 
 if __name__ == "__main__":

@@ -11,10 +11,23 @@ from typing import Any
 
 ROUNDS = 9
 ENVIRONMENT = os.environ | {"PYTHONHASHSEED": "0", "PERL_HASH_SEED": "0", "LC_ALL": "C"}
-INSTRUCTIONS = (
-    "padding simple multiply divide vector float float-divide x87 gather string atomic "
-    "serialising branch indirect-branch call"
-).split()
+INSTRUCTIONS = [
+    "padding",
+    "simple",
+    "multiply",
+    "divide",
+    "vector",
+    "float",
+    "float-divide",
+    "x87",
+    "gather",
+    "string",
+    "atomic",
+    "serialising",
+    "branch",
+    "indirect-branch",
+    "call",
+]
 
 Commands = dict[str, str]
 Counts = dict[str, int]
@@ -89,7 +102,9 @@ def cachegrind_of(command: str) -> Counts:
     )
     messages_of(valgrind.split() + command.split())
     fields = dict(
-        re.findall(r"^(events|summary): (.*)", Path("cachegrind.out").read_text("latin-1"), re.M)
+        re.findall(
+            r"^(events|summary): (.*)", Path("cachegrind.out").read_text("latin-1"), re.MULTILINE
+        )
     )
     return dict(zip(fields["events"].split(), map(int, fields["summary"].split()), strict=True))
 

@@ -26,7 +26,10 @@ def floats(size):
     """The power method of the spectral-norm benchmark."""
     vector = [1.0] * int(size)
     for _ in range(20):
-        vector = [sum(x / ((i + j) * (i + j + 1) // 2 + i + 1) for j, x in enumerate(vector)) for i in range(len(vector))]
+        vector = [
+            sum(x / ((i + j) * (i + j + 1) // 2 + i + 1) for j, x in enumerate(vector))
+            for i in range(len(vector))
+        ]
     return vector[0]
 
 
