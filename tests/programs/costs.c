@@ -127,10 +127,13 @@ static void branches(void)
 
 static KEPT void string_of_1000_lines(void)
 {
-	size_t count = 500 * LINE / 8;
 	char *from = bytes, *to = bytes + sizeof(bytes) / 2;
 
-	__asm__ volatile("rep movsq" : "+S"(from), "+D"(to), "+c"(count) : : "memory");
+	for (int i = 0; i < 50; i++) {
+		size_t count = 10 * LINE / 8;
+
+		__asm__ volatile("rep movsq" : "+S"(from), "+D"(to), "+c"(count) : : "memory");
+	}
 }
 
 static KEPT void scan_of_100_lines(void)

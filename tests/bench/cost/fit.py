@@ -14,6 +14,8 @@ FREE = {"padding", "kernel-byte"}
 # A kind costs at least as much as those that it includes, whatever the noise would have.
 INCLUDES = {kind: ["simple"] for kind in measure.INSTRUCTIONS if kind not in ("padding", "simple")}
 INCLUDES |= {
+    "indirect-jump": ["simple", "branch"],
+    "indirect-call": ["simple", "call"],
     "l2-hit": ["prefetch-from-cache"],
     "l3-hit": ["prefetch-from-cache", "l2-hit"],
     "prefetch-from-ram": ["prefetch-from-cache"],

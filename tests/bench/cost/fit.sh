@@ -49,6 +49,8 @@ fit tred tred in/graph.dot
 fit tsort tsort in/edges.txt
 fit glib-tree bin/glib-gcc-O2 tree 300000
 fit glib-hash bin/glib-gcc-O2 hash 1500000
+fit glib-hash-large bin/glib-gcc-O2 hash 8000000
+fit glib-tree-large bin/glib-gcc-O2 tree 1200000
 
 fit sort sort --parallel=1 -S 200M "$(repeated 3 in/large.txt)"
 fit sed sed -E 's/([a-z]+)ing\b/\1ed/g' in/large.txt
@@ -63,7 +65,7 @@ fit du du -l "$(repeated 4 /usr/include/boost)"
 for kernel in divide:30000000 float-divide:30000000 x87:20000000 gather:30000000 copy:30000000:100 copy:1000000:8192 \
 	copy:100:33554432 compare:5000000:256 atomic:20000000 serialise:4000000 mispredict:20000000 \
 	load-at-random:40000000:{524288,8388608} load-at-random:20000000:134217728 chase:10000000:{524288,8388608} \
-	chase:1500000:134217728 touch-pages:8:16777216 light-call:1500000 file-call:300000 mapping-call:80000 process-call:1000; do
+	chase:6000000:134217728 touch-pages:8:16777216 light-call:1500000 file-call:300000 mapping-call:80000 process-call:1000; do
 	# shellcheck disable=SC2086 # Its parts are the arguments.
 	fit "kernel-${kernel//:/-}" bin/kernels ${kernel//:/ }
 done

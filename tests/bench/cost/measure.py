@@ -25,8 +25,9 @@ INSTRUCTIONS = [
     "atomic",
     "serialising",
     "branch",
-    "indirect-branch",
+    "indirect-jump",
     "call",
+    "indirect-call",
 ]
 
 Commands = dict[str, str]

@@ -25,10 +25,9 @@ const struct work_price work_prices[WORK_COUNT] = {
 	[WORK_ATOMIC] = { "atomic", 50, 0 },
 	[WORK_SERIALISING] = { "serialising", 200, 0 },
 	[WORK_BRANCH] = { "branch", 1, 0 },
-	[WORK_INDIRECT_BRANCH] = { "indirect-branch", 5, 0 },
+	[WORK_INDIRECT_JUMP] = { "indirect-jump", 5, 0 },
 	[WORK_CALL] = { "call", 2, 0 },
-	[WORK_LOAD] = { "load", 1, 0 },
-	[WORK_STORE] = { "store", 1, 0 },
+	[WORK_INDIRECT_CALL] = { "indirect-call", 5, 0 },
 	[WORK_TAKEN_BRANCH] = { "taken-branch", 2, 0 },
 	[WORK_STRING_LINE] = { "string-line", 8, 0 },
 	[WORK_STRING_COMPARISON] = { "string-comparison", 8, 0 },
@@ -46,15 +45,6 @@ const struct work_price work_prices[WORK_COUNT] = {
 	[WORK_KERNEL_LINE] = { "kernel-line", 20, 0 },
 	[WORK_KERNEL_BYTE] = { "kernel-byte", 0, 1 << COST_SYSTEM_CALL_BYTES },
 };
-
-uint32_t work_set_cycles(work_set work)
-{
-	uint32_t cycles = 0;
-
-	for (; work; work &= work - 1)
-		cycles += work_prices[__builtin_ctz(work)].cycles;
-	return cycles;
-}
 
 void costs_add_work(struct costs *costs, enum work work, int64_t count)
 {

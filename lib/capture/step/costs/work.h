@@ -23,11 +23,9 @@ enum work {
 	WORK_ATOMIC,
 	WORK_SERIALISING,
 	WORK_BRANCH,
-	WORK_INDIRECT_BRANCH,
-	WORK_CALL,
-	/* It may also be these. */
-	WORK_LOAD,
-	WORK_STORE,
+	WORK_INDIRECT_JUMP,
+	WORK_CALL, /* or a return */
+	WORK_INDIRECT_CALL,
 
 	/* The rest shows only when it runs. */
 	WORK_TAKEN_BRANCH,
@@ -51,9 +49,6 @@ enum work {
 	WORK_KERNEL_BYTE,
 	WORK_COUNT
 };
-
-/* A bit for each kind of work that an instruction is, whenever it runs. */
-typedef uint32_t work_set;
 
 /* Each is an event of the trace. */
 enum cost {
@@ -80,7 +75,6 @@ struct work_price {
 
 extern const struct work_price work_prices[WORK_COUNT];
 
-uint32_t work_set_cycles(work_set work);
 void costs_add_work(struct costs *costs, enum work work, int64_t count);
 
 static inline void costs_add(struct costs *sum, const struct costs *more)

@@ -204,8 +204,7 @@ static size_t add_instructions(struct report *report, size_t first)
 		if (!running || !(costs = costs_at(report, address)))
 			continue;
 		costs->of[COST_INSTRUCTIONS] += running;
-		for (work_set work = instructions[i].work; work; work &= work - 1)
-			add_work(report, costs, (enum work)__builtin_ctz(work), running);
+		add_work(report, costs, instructions[i].work, running);
 		add_work(report, costs, WORK_TAKEN_BRANCH, taken[i + 1]);
 	}
 	return (size_t)(at - departures);

@@ -3,6 +3,7 @@
 
 #include <pebt/sample.h>
 
+#include "capture/step/runtime/accesses.h"
 #include "capture/system/system_files.h"
 
 enum {
@@ -394,8 +395,10 @@ size_t follower_take(struct follower *follower, const struct trail_entry *entrie
 	const struct trail_entry *entry = entries, *end = entries + count;
 
 	while (entry < end) {
-		size_t taken =
-			is_usual(follower) ? take_block(follower, entry, (size_t)(end - entry)) : 0;
+		/* A string's accesses follow its count, at which a block ends. */
+		size_t taken = is_usual(follower) && !is_string_access(*entry)
+				       ? take_block(follower, entry, (size_t)(end - entry))
+				       : 0;
 
 		entry += taken;
 		if (taken)

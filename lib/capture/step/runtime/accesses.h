@@ -52,6 +52,11 @@ static inline enum access_use access_use(struct trail_entry entry)
 	return (enum access_use)(entry.what >> ACCESS_USE_SHIFT & 3);
 }
 
+static inline bool is_string_access(struct trail_entry entry)
+{
+	return is_access(entry) && access_use(entry) == ACCESS_STRING;
+}
+
 static inline uint32_t access_size(struct trail_entry entry)
 {
 	return 1U << (entry.what >> ACCESS_SIZE_SHIFT & 7);

@@ -24,10 +24,9 @@ static bool add_points(struct code_records *records, const struct source_fragmen
 		point.type =
 			(uint8_t)(at->operation == OPERATION_SYSCALL ? BRANCH_SYSCALL : at->type);
 		point.way = at->way;
-		if (!array_append(
-			    &records->instructions,
-			    ((struct instruction_record){ .length = at->length,
-							  .work = at->work.kinds & 0xffffff })) ||
+		if (!array_append(&records->instructions,
+				  ((struct instruction_record){ .length = at->length,
+								.work = at->work.kind })) ||
 		    (point.type && !array_append(&records->points, point)))
 			return false;
 	}
@@ -105,8 +104,10 @@ uint32_t code_records_cycles_before(const struct code_records *records,
 	uint32_t cycles = 0;
 
 	while (count--)
-		cycles += work_set_cycles(
-			records->instructions.items[fragment->first_instruction + count].work);
+		cycles +=
+			work_prices[records->instructions.items[fragment->first_instruction + count]
+					    .work]
+				.cycles;
 	return cycles;
 }
 

@@ -42,11 +42,9 @@ struct fragment_record {
 };
 
 struct instruction_record {
-	uint32_t length : 8;
-	work_set work : 24;
+	uint8_t length;
+	uint8_t work; /* enum work */
 };
-
-_Static_assert(WORK_TAKEN_BRANCH <= 24, "an instruction's own kinds of work must fit");
 
 /* A way out of a fragment. */
 struct point_record {

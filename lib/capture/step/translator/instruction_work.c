@@ -52,9 +52,9 @@ static enum work work_of_category(const ZydisDecodedInstruction *decoded,
 		return WORK_PADDING;
 	case ZYDIS_CATEGORY_COND_BR:
 	case ZYDIS_CATEGORY_UNCOND_BR:
-		return is_direct ? WORK_BRANCH : WORK_INDIRECT_BRANCH;
+		return is_direct ? WORK_BRANCH : WORK_INDIRECT_JUMP;
 	case ZYDIS_CATEGORY_CALL:
-		return is_direct ? WORK_CALL : WORK_INDIRECT_BRANCH;
+		return is_direct ? WORK_CALL : WORK_INDIRECT_CALL;
 	case ZYDIS_CATEGORY_RET:
 		return WORK_CALL;
 	case ZYDIS_CATEGORY_STRINGOP:
@@ -160,10 +160,6 @@ static void add_operand(struct instruction_work *work, const ZydisDecodedInstruc
 {
 	struct accessed_operand memory = describe(decoded, operand, pc);
 
-	if (operand->actions & ZYDIS_OPERAND_ACTION_MASK_READ)
-		work->kinds |= 1U << WORK_LOAD;
-	if (operand->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE)
-		work->kinds |= 1U << WORK_STORE;
 	if (is_repeated_string(work)) {
 		work->element_bits = memory.size_bits;
 		memory.size_bits = memory.use == ACCESS_STORE;
@@ -179,7 +175,7 @@ struct instruction_work instruction_work_of(const ZydisDecodedInstruction *decod
 					    const ZydisDecodedOperand *operands, uint64_t pc)
 {
 	enum work kind = work_of(decoded, operands);
-	struct instruction_work work = { .kinds = 1U << kind,
+	struct instruction_work work = { .kind = (uint8_t)kind,
 					 .compares_string = kind == WORK_STRING &&
 							    decoded->cpu_flags->modified };
 
@@ -188,7 +184,7 @@ struct instruction_work instruction_work_of(const ZydisDecodedInstruction *decod
 		if (operand->type != ZYDIS_OPERAND_TYPE_MEMORY)
 			continue;
 		if (operand->mem.type == ZYDIS_MEMOP_TYPE_VSIB && operand->size) {
-			work.kinds = 1U << WORK_GATHER;
+			work.kind = WORK_GATHER;
 			work.lanes = lanes_of(decoded, operands, operand);
 		}
 		if (operand->mem.type == ZYDIS_MEMOP_TYPE_MEM || work.lanes.count)

@@ -28,7 +28,7 @@ struct gather_lanes {
 };
 
 struct instruction_work {
-	work_set kinds;
+	uint8_t kind; /* enum work */
 	bool compares_string;
 	uint8_t element_bits; /* of a repeated string: the logarithm of an element's bytes */
 	uint8_t operand_count;
@@ -46,7 +46,7 @@ struct instruction_work instruction_work_of(const struct ZydisDecodedInstruction
 
 static inline bool is_repeated_string(const struct instruction_work *work)
 {
-	return work->kinds & 1U << WORK_STRING;
+	return work->kind == WORK_STRING;
 }
 
 #endif
