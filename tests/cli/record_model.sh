@@ -204,11 +204,11 @@ test_two_runs_are_equal_and_the_order_of_linking_hardly_matters() {
 	holds "($(total modelled-cycles 3.pebt) - $(total modelled-cycles 1.pebt)) * 500 / $(total modelled-cycles 1.pebt) == 0"
 }
 
-test_a_region_has_its_own_costs() {
-	record_costs branches --model -o whole.pebt
+test_a_region_has_its_own_costs_whatever_ran_before_it() {
+	record_costs targets_alone --model --within random_targets -o alone.pebt
 	record_costs branches --model --within random_targets
-	same "$(own modelled-mispredicts random_targets) $(own modelled-mispredicts patterned)" \
-		"$(own modelled-mispredicts random_targets whole.pebt) 0"
+	holds "$(total modelled-mispredicts) > 40000"
+	same "$(total modelled-mispredicts) $(own modelled-mispredicts patterned)" "$(total modelled-mispredicts alone.pebt) 0"
 }
 
 test_client_requests_count_the_same_with_the_model() {

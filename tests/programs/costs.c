@@ -240,6 +240,7 @@ int main(int argc, char **argv)
 		{ "large_reads", large_reads },
 		{ "system_calls", system_calls },
 		{ "branches", branches },
+		{ "targets_alone", random_targets },
 		{ "strings", strings },
 		{ "avx2", avx2 },
 		{ "avx512", avx512 },

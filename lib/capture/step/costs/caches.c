@@ -64,6 +64,13 @@ bool caches_take_new_page(struct caches *caches, uint64_t line)
 	return number == known;
 }
 
+void caches_forget(struct caches *caches)
+{
+	for (struct cache *cache = caches->levels; cache < caches->levels + CACHE_LEVELS; cache++)
+		memset(cache->sets, 0, (cache->set_mask + 1) * sizeof(*cache->sets));
+	memset(caches->streams, 0, sizeof(caches->streams));
+}
+
 void caches_free(struct caches *caches)
 {
 	for (size_t i = 0; i < CACHE_LEVELS; i++)

@@ -74,6 +74,9 @@ enum work caches_serve_miss(struct caches *caches, uint64_t line, struct stride 
 /* For a store that has missed every cache: whether it is the thread's first such in its page. */
 bool caches_take_new_page(struct caches *caches, uint64_t line);
 
+/* Pages that have been written stay so. */
+void caches_forget(struct caches *caches);
+
 void caches_free(struct caches *caches);
 
 #endif

@@ -2,6 +2,9 @@
 #include "capture/step/costs/predictor.h"
 
 #include <stdlib.h>
+#include <string.h>
+
+#include "base/numbers.h"
 
 bool predictor_init(struct predictor *predictor, uint64_t entries)
 {
@@ -43,7 +46,7 @@ static void allocate(const struct predictor *predictor, size_t history, uint32_t
  * The longest history that has been right before makes the prediction. To trust a new entry would
  * turn each rare outcome into a second mistake.
  */
-uint32_t predictor_take(const struct predictor *predictor, uint32_t code, uint32_t outcome)
+uint32_t predictor_take(struct predictor *predictor, uint32_t code, uint32_t outcome)
 {
 	uint32_t *entries[1 + HISTORY_COUNT] = { &predictor->base[code % BASE_ENTRIES] }, expected;
 	unsigned matching = 1, confident = 1, longest,
@@ -51,6 +54,7 @@ uint32_t predictor_take(const struct predictor *predictor, uint32_t code, uint32
 
 	if (UNLIKELY(!*entries[0])) {
 		*entries[0] = outcome << CONFIDENCE_BITS;
+		predictor->base_used = max_u64(predictor->base_used, code % BASE_ENTRIES + 1);
 		return 0;
 	}
 #pragma GCC unroll 4
@@ -70,6 +74,14 @@ uint32_t predictor_take(const struct predictor *predictor, uint32_t code, uint32
 		learn(entries[longest], outcome);
 	learn(entries[trusted], outcome);
 	return expected;
+}
+
+void predictor_forget(struct predictor *predictor)
+{
+	memset(predictor->base, 0, predictor->base_used * sizeof(*predictor->base));
+	memset(predictor->tagged, 0, (predictor->index_mask + 1) * sizeof(*predictor->tagged));
+	memset(predictor->histories, 0, sizeof(predictor->histories));
+	predictor->base_used = 0;
 }
 
 void predictor_free(struct predictor *predictor)

@@ -2,8 +2,8 @@
 /*
  * One thread's branch predictor, after Seznec and Michaud's TAGE. At each taken branch it predicts
  * the next one and its target, from the path that led there, so it serves conditional and indirect
- * branches alike. Code is known by the order in which it first ran and never by its address, and
- * entries are tagged, so moving code changes nothing.
+ * branches alike. A history knows code by its shape, and not by its address or its number. So
+ * neither moving code nor running other code first changes which entries collide.
  */
 #ifndef CAPTURE_STEP_COSTS_PREDICTOR_H
 #define CAPTURE_STEP_COSTS_PREDICTOR_H
@@ -28,6 +28,7 @@ struct predictor {
 	uint32_t *base;   /* by code: what it does whatever the history */
 	uint32_t *tagged; /* by the hash of a history of any length */
 	uint64_t index_mask;
+	size_t base_used;
 	uint64_t histories[HISTORY_COUNT];
 };
 
@@ -69,7 +70,7 @@ static ALWAYS_INLINE bool predictor_is_sure(const struct predictor *predictor, u
 /*
  * Gives the outcome that it expected of this code, or 0 if it knows none, and learns the true one.
  */
-uint32_t predictor_take(const struct predictor *predictor, uint32_t code, uint32_t outcome);
+uint32_t predictor_take(struct predictor *predictor, uint32_t code, uint32_t outcome);
 
 /* The histories hold the last 6, 16 and 64 steps of the path. */
 static ALWAYS_INLINE void predictor_follow(struct predictor *predictor, uint64_t step)
@@ -81,6 +82,7 @@ static ALWAYS_INLINE void predictor_follow(struct predictor *predictor, uint64_t
 	histories[2] = histories[2] << 1 ^ mixed;
 }
 
+void predictor_forget(struct predictor *predictor);
 void predictor_free(struct predictor *predictor);
 
 #endif

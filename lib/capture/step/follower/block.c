@@ -29,7 +29,7 @@ static ALWAYS_INLINE const struct edge *count_edge(struct block *block, struct c
 	at->size = entry + 1;
 	at->costs.instructions += edge->instructions;
 	at->costs.cycles += edge->cycles;
-	at->transfer_count += edge->is_transfer;
+	at->transfer_count += edge->transfer.kind != TRANSFER_NONE;
 	transfer->edge = edge;
 	transfer->costs = at->costs;
 	transfer->entry = (uint32_t)entry;

@@ -2,6 +2,7 @@
 #include "capture/step/follower/edges.h"
 
 #include "base/huge_pages.h"
+#include "base/numbers.h"
 
 enum {
 	LEAST_SLOTS = 1 << 7,
@@ -84,7 +85,7 @@ static enum transfer_kind transfer_of(enum branch_type type, uint32_t from, uint
 static uint8_t ending_of(const struct point_record *point, uint32_t target)
 {
 	if (point->type == BRANCH_INDIRECT_JUMP || point->type == BRANCH_INDIRECT_CALL)
-		return (uint8_t)(ENDS_INDIRECTLY + target % (UINT8_MAX + 1 - ENDS_INDIRECTLY));
+		return ENDS_INDIRECTLY;
 	if (point->type == BRANCH_CONDITIONAL)
 		return ENDS_CONDITIONALLY;
 	return is_taken_branch(point) || (point->type && !target) ? ENDS_SURELY
@@ -107,11 +108,11 @@ bool edge_resolve(struct edge *edge, struct code_records *records)
 		(uint16_t)(code_records_cycles_before(records, from, point->count) +
 			   (is_taken_branch(point) ? work_prices[WORK_TAKEN_BRANCH].cycles : 0));
 	edge->ending = ending_of(point, edge_target(edge));
+	edge->shape = (uint8_t)(hash_word(0, pack_pair(from->shape, to ? to->shape : 0)) >> 56);
 	if (!to || !records->follows_calls)
 		return true;
 	edge->transfer.kind = (uint8_t)transfer_of(point->type, from->function, to->function);
-	edge->is_transfer = edge->transfer.kind != TRANSFER_NONE;
-	if (!edge->is_transfer)
+	if (!edge->transfer.kind)
 		return true;
 	edge->transfer.function = code_records_function_of(records, to);
 	edge->transfer.site = code_records_add_site(

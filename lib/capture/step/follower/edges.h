@@ -36,17 +36,17 @@ enum {
 	ENDS_SURELY, /* by a jump, a call or a return */
 	ENDS_CONDITIONALLY,
 	ENDS_WITHOUT_BRANCH,
-	ENDS_INDIRECTLY, /* and the values above it: they tell targets apart */
+	ENDS_INDIRECTLY, /* and the values above it: one for each target, as they first appear */
 };
 
 struct edge {
 	uint64_t key; /* 0 in a free slot */
 	uint64_t count;
 	struct transfer transfer;
-	uint16_t cycles;
 	uint8_t exit; /* which of its fragment's points it leaves by */
 	uint8_t ending, instructions;
-	uint8_t is_transfer; /* 0 or 1 */
+	uint8_t shape; /* a hash of those of both fragments */
+	uint16_t cycles;
 };
 
 struct edges {

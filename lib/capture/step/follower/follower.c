@@ -117,9 +117,14 @@ static void follow_region(struct follower *follower)
 	uint32_t region = callers_bequest(callers).region;
 
 	if (region != follower->tally->region) {
+		bool is_outermost = !follower->tally->region || !follower->tally->edges.count;
+
 		send_branches(follower);
 		if (!choose_tally(follower, region))
 			fail(follower);
+		/* So that a benchmark's costs do not depend on those that ran before it. */
+		if (region && is_outermost && !follower->tally->edges.count)
+			meter_forget(&follower->meter);
 	}
 	follower->tally->entries += callers->has_entered_region;
 	callers->has_entered_region = false;
@@ -158,7 +163,10 @@ static struct edge *find_edge(struct follower *follower, uint64_t key)
 	pthread_mutex_unlock(&records->lock);
 	if (inlined)
 		report_inlined(follower, inlined);
-	if (is_valid && !(known = edges_add(&follower->tally->edges, &edge)))
+	if (!is_valid)
+		return NULL;
+	meter_number_target(&follower->meter, follower->tally, &edge);
+	if (!(known = edges_add(&follower->tally->edges, &edge)))
 		fail(follower);
 	return known;
 }
@@ -349,7 +357,7 @@ static size_t take_block(struct follower *follower, const struct trail_entry *en
 {
 	struct callers *callers = &follower->callers;
 	struct tally *tally = follower->tally;
-	bool has_accesses = follower->meter.simulates;
+	bool has_accesses = follower->meter.simulates, changes_region;
 	struct fixed_costs charged = { 0 };
 	size_t transfers = 0;
 	struct block block;
@@ -363,11 +371,11 @@ static size_t take_block(struct follower *follower, const struct trail_entry *en
 			callers_take(callers, block.entries, block.transfers, block.transfer_count);
 		charged = block.transfers[transfers - 1].costs;
 	}
-	if (transfers &&
-	    (callers->has_entered_region || callers_bequest(callers).region != tally->region)) {
+	changes_region = transfers && (callers->has_entered_region ||
+				       callers_bequest(callers).region != tally->region);
+	if (changes_region) {
 		block_cut(&block, &tally->edges, block.transfers[transfers - 1].entry + 1);
 		follower->block_size = LEAST_BLOCK_SIZE;
-		follow_region(follower);
 	} else {
 		callers_charge(callers, costs_since(block.costs, charged), 1);
 	}
@@ -375,6 +383,8 @@ static size_t take_block(struct follower *follower, const struct trail_entry *en
 		follower->fragment = block.entries[block.size - 1].what;
 	if (has_accesses)
 		meter_take_block(&follower->meter, tally, &block, transfers);
+	if (changes_region)
+		follow_region(follower);
 	return block.size;
 }
 

@@ -218,9 +218,26 @@ void meter_take_entry(struct meter *meter, struct tally *tally, uint32_t fragmen
 	}
 }
 
+void meter_number_target(struct meter *meter, struct tally *tally, struct edge *edge)
+{
+	const struct sum_key source = { .first = edge_source(edge) };
+
+	if (!meter->simulates || edge->ending != ENDS_INDIRECTLY)
+		return;
+	edge->ending = (uint8_t)(ENDS_INDIRECTLY + sums_get(&tally->targets, source) %
+							   (UINT8_MAX + 1 - ENDS_INDIRECTLY));
+	sums_add(&tally->targets, source, 1);
+	meter->callers->contexts.failed |= tally->targets.failed;
+}
+
 static ALWAYS_INLINE uint32_t outcome_of(const struct edge *edge)
 {
 	return (uint32_t)edge->instructions << 8 | edge->ending;
+}
+
+static ALWAYS_INLINE uint32_t step_of(const struct edge *edge)
+{
+	return (uint32_t)edge->shape << 16 | outcome_of(edge);
 }
 
 /*
@@ -262,7 +279,7 @@ uint64_t meter_take_edge(struct meter *meter, struct tally *tally, const struct 
 	if (!meter->simulates)
 		return 0;
 	is_mispredicted = predict(meter, tally, edge, callers_path(meter->callers));
-	predictor_follow(&meter->predictor, edge->key);
+	predictor_follow(&meter->predictor, step_of(edge));
 	return is_mispredicted ? PEBT_BRANCH_MISPREDICTED : PEBT_BRANCH_PREDICTED;
 }
 
@@ -310,12 +327,13 @@ static void take_edges(struct meter *meter, struct tally *tally, const struct bl
 		const struct edge *edge = block->steps[i].edge;
 
 		if (UNLIKELY(!predictor_is_sure(&predictor, edge_source(edge), outcome_of(edge)))) {
-			meter->predictor = predictor;
+			memcpy(meter->predictor.histories, predictor.histories,
+			       sizeof(predictor.histories));
 			predict(meter, tally, edge, path_before(block, i));
 		}
-		predictor_follow(&predictor, edge->key);
+		predictor_follow(&predictor, step_of(edge));
 	}
-	meter->predictor = predictor;
+	memcpy(meter->predictor.histories, predictor.histories, sizeof(predictor.histories));
 }
 
 void meter_take_block(struct meter *meter, struct tally *tally, struct block *block,
@@ -325,6 +343,15 @@ void meter_take_block(struct meter *meter, struct tally *tally, struct block *bl
 	for (size_t first = 0; first < block->size; first += GROUP_SIZE)
 		take_accesses(meter, tally, block, first);
 	take_edges(meter, tally, block);
+}
+
+void meter_forget(struct meter *meter)
+{
+	/* A new thread has nothing to forget, and its tables take no memory until they are used. */
+	if (!meter->predictor.base_used)
+		return;
+	predictor_forget(&meter->predictor);
+	caches_forget(&meter->caches);
 }
 
 void meter_free(struct meter *meter)

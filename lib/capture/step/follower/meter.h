@@ -38,12 +38,18 @@ bool meter_simulate(struct meter *meter, const struct model_sizes *sizes);
 void meter_take_entry(struct meter *meter, struct tally *tally, uint32_t fragment,
 		      struct trail_entry entry);
 
+/* For an edge that is new to the tally. */
+void meter_number_target(struct meter *meter, struct tally *tally, struct edge *edge);
+
 /* Call this before the callers take the edge. Gives its branch's flags of prediction. */
 uint64_t meter_take_edge(struct meter *meter, struct tally *tally, const struct edge *edge);
 
 /* For a block with accesses, once the callers have taken `transfer_count` of its transfers. */
 void meter_take_block(struct meter *meter, struct tally *tally, struct block *block,
 		      size_t transfer_count);
+
+/* Empties the caches and the predictor. */
+void meter_forget(struct meter *meter);
 
 void meter_free(struct meter *meter);
 

@@ -27,6 +27,7 @@ struct tally {
 		metered_keys; /* each is a pair of a fragment and an instruction's number */
 	ARRAY(struct metered_instruction) metered;
 	struct sums mispredicts;  /* by the key of an edge whose own branch was mispredicted */
+	struct sums targets;      /* by fragment: how many its indirect branch has had */
 	struct sums system_calls; /* by number and kind of work */
 };
 
@@ -37,6 +38,7 @@ static inline void tally_clear(struct tally *tally)
 	key_table_free(&tally->metered_keys);
 	array_free(&tally->metered);
 	sums_free(&tally->mispredicts);
+	sums_free(&tally->targets);
 	sums_free(&tally->system_calls);
 	*tally = (struct tally){ .region = tally->region };
 }

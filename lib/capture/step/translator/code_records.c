@@ -38,6 +38,22 @@ static bool add_points(struct code_records *records, const struct source_fragmen
 	return array_append(&records->points, point);
 }
 
+static uint32_t shape_of(const struct source_fragment *source)
+{
+	uint64_t hash = 0;
+
+	for (const struct source_instruction *at = source->instructions;
+	     at < source->instructions + source->count; at++) {
+		const uint8_t *bytes = source->bytes + at->offset;
+
+		if (at->work.kind != WORK_PADDING)
+			hash = hash_word(hash, (uint64_t)at->length << 16 |
+						       (uint64_t)bytes[at->modrm_at] << 8 |
+						       bytes[at->opcode_at]);
+	}
+	return (uint32_t)(hash >> 32);
+}
+
 uint32_t code_records_add_fragment(struct code_records *records,
 				   const struct source_fragment *source,
 				   struct fragment_record record, uint64_t source_key)
@@ -53,6 +69,7 @@ uint32_t code_records_add_fragment(struct code_records *records,
 	record.pc = source->pc;
 	record.first_instruction = (uint32_t)records->instructions.count;
 	record.count = source->count;
+	record.shape = shape_of(source);
 	record.first_point = (uint32_t)records->points.count;
 	if (!add_points(records, source, number) || !array_extend(&records->fragments, number + 1))
 		return 0;

@@ -34,6 +34,7 @@ struct fragment_record {
 	uint32_t function;
 	uint32_t first_instruction, count;
 	uint32_t first_point, point_count;
+	uint32_t shape; /* a hash of its instructions, less all that depends on where code lies */
 	/*
 	 * The name of a function of --within that was inlined into it, and the offset of that code.
 	 */
