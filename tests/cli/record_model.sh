@@ -94,6 +94,13 @@ test_the_model_changes_no_count_of_instructions_or_branches() {
 	same "$(rows '[.from, .to, .count] | @csv' branches)" "$(rows '[.from, .to, .count] | @csv' branches plain.pebt)"
 }
 
+test_nor_does_it_change_the_callers_of_a_real_program() {
+	needs_source step
+	pebt record -q --exact -o plain.pebt sort /etc/passwd >/dev/null
+	pebt record -q --exact --model sort /etc/passwd >/dev/null
+	same "$(pebt export -q --to folded --event instructions)" "$(pebt export -q --to folded plain.pebt)"
+}
+
 # has_misses CASE FUNCTION...: the name of each has its number. A constant or its stack may miss too.
 has_misses() {
 	local function

@@ -196,7 +196,9 @@ static void put_direct(struct emitter *at)
 	uint32_t literal =
 		at->instruction->type == BRANCH_CALL ? put_return_address(at, at->before) : 0;
 
-	put_way(at, at->instruction->way);
+	/* A call has put ESP where the way would go. */
+	if (at->instruction->type != BRANCH_CALL)
+		put_way(at, at->instruction->way);
 	if (at->instruction->type == BRANCH_CONDITIONAL) {
 		put_conditional(at, exit);
 		return;
