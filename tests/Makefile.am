@@ -36,6 +36,8 @@ tests_fuzzer_LDFLAGS = -Wc,-fsanitize=fuzzer
 script_tests = \
 	tests/cli/aarch64.sh \
 	tests/cli/addresses.sh \
+	tests/cli/bench.sh \
+	tests/cli/bench_suites.sh \
 	tests/cli/blocks.sh \
 	tests/cli/branches.sh \
 	tests/cli/calls.sh \
@@ -146,6 +148,7 @@ EXTRA_DIST += $(script_tests) $(capture_script_tests) testdata tests/bench tests
 	tests/support/emulated_stacks.awk \
 	tests/support/engines.sh \
 	tests/support/fetch-engines \
+	tests/support/fetch-suites \
 	tests/support/fleet.sh \
 	tests/support/flows.sh \
 	tests/support/guest.sh \
@@ -155,6 +158,7 @@ EXTRA_DIST += $(script_tests) $(capture_script_tests) testdata tests/bench tests
 	tests/support/page.sh \
 	tests/support/perf_data.sh \
 	tests/support/programs.sh \
+	tests/support/suites.sh \
 	tests/support/raw_buffers.sh \
 	tests/support/repository.sh
 

@@ -4,6 +4,7 @@ lib_libtoolkit_a_SOURCES += \
 	lib/compare/blaming.c \
 	lib/compare/builds.c lib/compare/builds.h \
 	lib/compare/causes.c \
+	lib/compare/clocks.c \
 	lib/compare/code_index.c lib/compare/code_index.h \
 	lib/compare/comparable.c \
 	lib/compare/comparing.c \

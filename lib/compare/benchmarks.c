@@ -7,6 +7,8 @@
 
 struct region_total {
 	double amount, start_up; /* the second is the dynamic loader's part */
+	double instructions;
+	bool has_changed_code;
 };
 
 typedef ARRAY(struct region_total) region_totals;
@@ -51,7 +53,9 @@ bool list_benchmarks(struct comparison *comparison)
 	struct string_table names = { 0 };
 	bool ok = true, is_known = true;
 
+	comparison->is_suite = true;
 	array_each (run, &comparison->runs) {
+		comparison->is_suite &= run_is_of_suite(run);
 		ok = ok && name_regions(comparison, run, &names);
 		is_known &= !run_predates_regions(run);
 	}
@@ -100,6 +104,19 @@ static bool is_set_apart(const struct comparison *comparison, const struct run *
 	return false;
 }
 
+/* A suite's regions do not nest. One that a side lacks has nothing to be compared with. */
+static double weight_in_whole(const struct comparison *comparison, const struct run *run,
+			      uint32_t region)
+{
+	uint32_t number = comparison->region_benchmarks.items[run->first_region + region];
+
+	if (!comparison->is_suite)
+		return 1;
+	return number != KEY_NONE && benchmark_is_in_both(&comparison->benchmarks.items[number])
+		       ? 1 / (double)run->recording->regions[region - 1]->entries
+		       : 0;
+}
+
 void weigh_regions(const struct comparison *comparison, const struct run *run, uint32_t benchmark,
 		   double scale, double *weights)
 {
@@ -107,26 +124,78 @@ void weigh_regions(const struct comparison *comparison, const struct run *run, u
 		scale /= fmax(entries_of(comparison, run, benchmark), 1);
 	for (uint32_t region = 0; region <= run->recording->region_count; region++)
 		weights[run->first_region + region] =
-			(benchmark == KEY_NONE
-				 ? !is_set_apart(comparison, run, region)
-				 : is_in_benchmark(comparison, run, region, benchmark))
-				? scale
-				: 0;
+			scale * (benchmark != KEY_NONE
+					 ? is_in_benchmark(comparison, run, region, benchmark)
+				 : is_set_apart(comparison, run, region)
+					 ? 0
+					 : weight_in_whole(comparison, run, region));
 }
 
-static void sum_regions(const struct comparison *comparison, const struct work *work,
-			region_totals *totals)
+static bool subject_is_unchanged(const struct subject *subject)
+{
+	return subject->code != CODE_CHANGED && subject->is_seen[BASE] == subject->is_seen[NEW];
+}
+
+static void add_side(const struct comparison *comparison, const struct work *work,
+		     enum metric metric, region_totals *totals)
 {
 	array_each (count, &work->counts) {
-		uint32_t subject = work->frames.items[count->frame].subject;
+		uint32_t number = work->frames.items[count->frame].subject;
+		const struct subject *subject =
+			number == KEY_NONE ? NULL : &comparison->index.subjects.items[number];
+		struct region_total *total = &totals->items[count->region];
 
-		if (count->metric != comparison->blamed_metric)
+		if (count->metric == METRIC_INSTRUCTIONS)
+			total->instructions += count->amount;
+		if (count->metric != metric)
 			continue;
-		totals->items[count->region].amount += count->amount;
-		if (subject != KEY_NONE &&
-		    subject_is_in_loader(&comparison->index.subjects.items[subject]))
-			totals->items[count->region].start_up += count->amount;
+		total->amount += count->amount;
+		if (subject && subject_is_in_loader(subject))
+			total->start_up += count->amount;
+		total->has_changed_code |=
+			subject && subject->function && !subject_is_unchanged(subject);
 	}
+}
+
+static bool sum_regions(const struct comparison *comparison, enum metric metric,
+			region_totals *totals)
+{
+	if (!array_reset(totals, comparison->region_benchmarks.count))
+		return false;
+	for (enum side side = BASE; side < SIDE_COUNT; side++)
+		add_side(comparison, &comparison->work[side], metric, totals);
+	return true;
+}
+
+/* Whether a benchmark did the same work, and so few cycles differ that earlier ones may be why. */
+static bool is_only_disturbed(const struct comparison *comparison, uint32_t number,
+			      const region_totals *totals)
+{
+	const struct benchmark *benchmark = &comparison->benchmarks.items[number];
+	const double *cycles = benchmark->difference.values;
+	double instructions[SIDE_COUNT] = { 0 };
+
+	if (!comparison->is_suite || comparison->blamed_metric != METRIC_MODELLED_CYCLES ||
+	    fabs(cycles[NEW] - cycles[BASE]) *
+			    fmin(benchmark->entries[BASE], benchmark->entries[NEW]) >
+		    INHERITED_CYCLES)
+		return false;
+	array_each (run, &comparison->runs) {
+		for (uint32_t region = 1; region <= run->recording->region_count; region++) {
+			const struct region_total *total =
+				&totals->items[run->first_region + region];
+
+			if (!is_in_benchmark(comparison, run, region, number))
+				continue;
+			if (total->has_changed_code)
+				return false;
+			instructions[run->side] += total->instructions *
+						   weight_in_whole(comparison, run, region) /
+						   (double)comparison->run_counts[run->side];
+		}
+	}
+	return fabs(instructions[NEW] - instructions[BASE]) <=
+	       benchmark->threshold * instructions[BASE];
 }
 
 static void judge_benchmark(struct comparison *comparison, uint32_t number,
@@ -158,7 +227,7 @@ static void judge_benchmark(struct comparison *comparison, uint32_t number,
 		benchmark->is_in[side] = sides[side].runs == (double)comparison->run_counts[side];
 		benchmark->difference.values[side] = sides[side].runs > 0 ? sides[side].mean : NAN;
 	}
-	if (!benchmark->is_in[BASE] || !benchmark->is_in[NEW])
+	if (!benchmark_is_in_both(benchmark))
 		return;
 	benchmark->difference =
 		difference_of(sides, FAMILY_LEVEL / (double)comparison->benchmarks.count);
@@ -167,6 +236,8 @@ static void judge_benchmark(struct comparison *comparison, uint32_t number,
 	most = start_up_allowance(comparison->blamed_metric) / benchmark->entries[NEW];
 	benchmark->verdict = exact_verdict(comparison, &benchmark->difference, benchmark->threshold,
 					   fmax(-most, fmin(start_up, most)));
+	if (benchmark->verdict && is_only_disturbed(comparison, number, totals))
+		benchmark->verdict = VERDICT_UNCLEAR;
 }
 
 static double change_set_apart(const struct comparison *comparison, const region_totals *totals)
@@ -182,21 +253,72 @@ static double change_set_apart(const struct comparison *comparison, const region
 	return change;
 }
 
-bool judge_benchmarks(struct comparison *comparison, struct finding *whole)
+/* It gets no verdict, since it cannot rise by more than all of its benchmarks do. */
+static void restate_total(const struct comparison *comparison, const region_totals *totals,
+			  struct finding *whole)
+{
+	struct run_sums sides[SIDE_COUNT] = { 0 };
+
+	array_each (run, &comparison->runs) {
+		double amount = 0;
+
+		for (uint32_t region = 1; region <= run->recording->region_count; region++)
+			amount += totals->items[run->first_region + region].amount *
+				  weight_in_whole(comparison, run, region);
+		run_sums_add(&sides[run->side], exact_estimate(amount));
+	}
+	whole->difference = difference_of(sides, FAMILY_LEVEL);
+	whole->verdict = VERDICT_UNCLEAR;
+	whole->impact = finding_change(whole, 0);
+}
+
+bool restate_suite_totals(struct comparison *comparison)
 {
 	region_totals totals = { 0 };
+	bool ok = true;
+
+	array_each (finding, &comparison->findings)
+		if (ok && comparison->is_suite && finding->is_evidence &&
+		    finding->subject == blamed_whole(comparison) &&
+		    (ok = sum_regions(comparison, finding->metric, &totals)))
+			restate_total(comparison, &totals, finding);
+	array_free(&totals);
+	return ok;
+}
+
+static void judge_suite(struct comparison *comparison, const region_totals *totals,
+			struct finding *whole)
+{
+	restate_total(comparison, totals, whole);
+	array_each (benchmark, &comparison->benchmarks)
+		if (benchmark_is_in_both(benchmark))
+			return;
+	add_doubt(comparison, "no benchmark is in all of the traces");
+}
+
+static void judge_whole(struct comparison *comparison, const region_totals *totals,
+			struct finding *whole)
+{
 	struct difference rest = whole->difference;
 
-	if (!array_reset(&totals, comparison->region_benchmarks.count))
-		return false;
-	for (enum side side = BASE; side < SIDE_COUNT; side++)
-		sum_regions(comparison, &comparison->work[side], &totals);
-	for (uint32_t i = 0; i < comparison->benchmarks.count; i++)
-		judge_benchmark(comparison, i, &totals);
-	rest.values[NEW] -= change_set_apart(comparison, &totals);
+	rest.values[NEW] -= change_set_apart(comparison, totals);
 	if (exact_verdict(comparison, &rest, comparison->threshold, 0) != whole->verdict)
 		whole->verdict = VERDICT_UNCLEAR;
 	doubt_rise_within_spread(comparison, "the whole", &rest, comparison->threshold);
+}
+
+bool judge_benchmarks(struct comparison *comparison, struct finding *whole)
+{
+	region_totals totals = { 0 };
+
+	if (!sum_regions(comparison, comparison->blamed_metric, &totals))
+		return false;
+	for (uint32_t i = 0; i < comparison->benchmarks.count; i++)
+		judge_benchmark(comparison, i, &totals);
+	if (comparison->is_suite)
+		judge_suite(comparison, &totals, whole);
+	else
+		judge_whole(comparison, &totals, whole);
 	array_free(&totals);
 	return true;
 }

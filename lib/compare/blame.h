@@ -23,6 +23,11 @@ struct benchmark {
 	enum verdict verdict;
 };
 
+static inline bool benchmark_is_in_both(const struct benchmark *benchmark)
+{
+	return benchmark->is_in[BASE] && benchmark->is_in[NEW];
+}
+
 /* A function in a chain of calls, and the line from which it calls the next. */
 struct chain_link {
 	uint32_t subject;

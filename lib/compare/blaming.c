@@ -237,7 +237,9 @@ static bool matters(const struct blamer *blamer, uint32_t subject, uint32_t node
 static double change_in_layout(const struct blamer *blamer, uint32_t subject)
 {
 	const struct comparison *comparison = blamer->comparison;
-	struct run_sums taken[SIDE_COUNT], instructions[SIDE_COUNT];
+	const struct node_weight *sum = &blamer->accounts.items[subject].sum;
+	struct run_sums taken[SIDE_COUNT], instructions[SIDE_COUNT], cycles[SIDE_COUNT];
+	double part = 1; /* of its work, that is judged */
 
 	if (comparison->blamed_metric != METRIC_MODELLED_CYCLES ||
 	    blamer->scope.benchmark != KEY_NONE ||
@@ -245,8 +247,11 @@ static double change_in_layout(const struct blamer *blamer, uint32_t subject)
 	    !sum_runs(comparison, subject, METRIC_INSTRUCTIONS, instructions) ||
 	    instructions[BASE].mean == 0)
 		return 0;
-	return CYCLES_OF_LAYOUT * (taken[NEW].mean - taken[BASE].mean * instructions[NEW].mean /
-							     instructions[BASE].mean);
+	if (comparison->is_suite && sum_runs(comparison, subject, METRIC_MODELLED_CYCLES, cycles))
+		part = fmin((sum->own[NEW] - sum->library[NEW]) / fmax(cycles[NEW].mean, 1), 1);
+	return part * CYCLES_OF_LAYOUT *
+	       (taken[NEW].mean -
+		taken[BASE].mean * instructions[NEW].mean / instructions[BASE].mean);
 }
 
 /* Finds what has changed by more than the threshold, if anything, through this function. */

@@ -182,6 +182,42 @@ static int check_settings(struct comparison *comparison, struct pebt_error *err)
 	return 0;
 }
 
+static const char *setting_of(const struct pebt_recording *recording, const char *key)
+{
+	for (uint32_t i = 0; i < recording->setting_count; i++)
+		if (strcmp(recording->settings[i]->key, key) == 0)
+			return recording->settings[i]->value;
+	return "";
+}
+
+/* False if the other run has all of this one's. */
+static bool doubt_settings_of(struct comparison *comparison, const struct run *run,
+			      const struct run *other)
+{
+	for (uint32_t i = 0; i < run->recording->setting_count; i++) {
+		const struct pebt_label *setting = run->recording->settings[i];
+
+		if (strcmp(setting_of(other->recording, setting->key), setting->value) == 0)
+			continue;
+		add_doubt(comparison,
+			  "`pebt bench` set %s=%s for %s and not for %s, which may itself be the "
+			  "difference",
+			  setting->key, setting->value, run->name, other->name);
+		return true;
+	}
+	return false;
+}
+
+static void doubt_settings(struct comparison *comparison)
+{
+	const struct run *first = comparison->runs.items;
+
+	array_each (run, &comparison->runs)
+		if (doubt_settings_of(comparison, first, run) ||
+		    doubt_settings_of(comparison, run, first))
+			return;
+}
+
 static bool has_object(const struct comparison *comparison, const struct run *run, const char *name)
 {
 	const struct subject *subjects = comparison->index.subjects.items;
@@ -305,6 +341,7 @@ int check_comparable(struct comparison *comparison, struct pebt_error *err)
 		error_add_context(err, "the traces cannot be compared");
 		return ret;
 	}
+	doubt_settings(comparison);
 	note_other_cpus(comparison);
 	note_read_events(comparison);
 	return 0;

@@ -294,7 +294,9 @@ int comparison_make(struct comparison *comparison, struct pebt_error *err)
 	int ret = read_runs(comparison, err);
 
 	if (ret == 0)
-		ret = test_subjects(comparison) && add_parts_of_suspects(comparison) &&
+		ret = test_subjects(comparison) && restate_suite_totals(comparison) &&
+				      doubt_work_by_clock(comparison) &&
+				      add_parts_of_suspects(comparison) &&
 				      list_verdicts(comparison, VERDICT_REGRESSED,
 						    &comparison->regressions) &&
 				      list_verdicts(comparison, VERDICT_IMPROVED,

@@ -19,6 +19,9 @@
 /* In exact traces, the work of the system's libraries varies a little with paths and addresses. */
 #define LEAST_LIBRARY_IMPACT 0.01
 
+/* In modelled cycles, what the heap that a benchmark inherits may cost it: a few new pages. */
+#define INHERITED_CYCLES 50000
+
 /* The part that accounts for most of a change. */
 struct cause {
 	uint32_t subject;
@@ -80,6 +83,8 @@ struct comparison {
 	unsigned evidence_metrics; /* a bit for each other that the contexts of all runs have alike
 				    */
 	struct work work[SIDE_COUNT];
+	/* A harness chose the entries of its benchmarks, so the whole is one entry of each. */
+	bool is_suite;
 	ARRAY(struct benchmark) benchmarks;
 	u32_array
 		region_benchmarks; /* for each run: KEY_NONE, and then each region's, or KEY_NONE */

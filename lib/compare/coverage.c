@@ -237,5 +237,6 @@ void find_short_runs(struct comparison *comparison)
 				   run->name, run->lost);
 	}
 	doubt_selections(comparison, differences);
-	doubt_regions(comparison);
+	if (!comparison->is_suite)
+		doubt_regions(comparison);
 }

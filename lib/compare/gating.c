@@ -61,6 +61,9 @@ static bool is_wanted(const struct comparison *comparison, uint32_t event, enum 
 		return false;
 	if (comparison->metrics)
 		return comparison->metrics >> metric & 1;
+	/* Branches are not kept by context, and so not for one entry either. */
+	if (metric == METRIC_TAKEN_BRANCHES && comparison->is_suite)
+		return false;
 	if (metric == METRIC_SHARE)
 		return comparison_has_short_run(comparison) && !comparison->has_unlike_cuts;
 	/* In an exact trace, this metric would only repeat instructions or taken branches. */
@@ -164,6 +167,9 @@ void note_what_is_judged(struct comparison *comparison)
 {
 	if (!comparison->metrics && comparison->blamed_metric != METRIC_MODELLED_CYCLES)
 		note_why_not_by_cycles(comparison);
+	if (!comparison->has_blames && run_is_of_suite(comparison->runs.items))
+		add_doubt(comparison, "that metric is known only for all iterations together, "
+				      "whose number may differ");
 	if (comparison->has_blames && !comparison->has_callers)
 		add_caveat(comparison, "some trace has no callers, so each function is judged by "
 				       "its own code alone");

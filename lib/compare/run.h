@@ -121,6 +121,13 @@ static inline bool run_predates_regions(const struct run *run)
 	return run->recording->within && !run->recording->region_count;
 }
 
+/* Only `bench` stores settings, and it makes regions of its own unless it has --within. */
+static inline bool run_is_of_suite(const struct run *run)
+{
+	return run->recording->setting_count && run->recording->region_count &&
+	       !run->recording->within;
+}
+
 /* False if the run cannot give that metric. */
 bool run_estimate(const struct run *run, const struct code_index *index, uint32_t subject,
 		  enum metric metric, struct estimate *estimate);

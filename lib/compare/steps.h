@@ -84,6 +84,12 @@ bool work_name_frames(struct comparison *comparison, enum side side);
  * caused. */
 bool judge_benchmarks(struct comparison *comparison, struct finding *whole);
 
+/* Gives the totals that are only evidence the meaning that the judged one has in a suite. */
+bool restate_suite_totals(struct comparison *comparison);
+
+/* Call after test_subjects(). */
+bool doubt_work_by_clock(struct comparison *comparison);
+
 /* Judges the benchmarks and the user's functions, given the verdict on the whole program. */
 bool find_blames(struct comparison *comparison, struct finding *whole);
 

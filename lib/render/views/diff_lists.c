@@ -296,7 +296,7 @@ static void add_benchmark(struct printing *printing, const struct benchmark *ben
 
 static bool has_passed(const struct benchmark *benchmark)
 {
-	return !benchmark->verdict && benchmark->is_in[BASE] && benchmark->is_in[NEW];
+	return !benchmark->verdict && benchmark_is_in_both(benchmark);
 }
 
 /* Those that regressed come first. Those that passed are listed only with --top 0. */
@@ -354,6 +354,8 @@ void print_unchanged(struct printing *printing)
 
 const char *whole_program_title(const struct comparison *comparison)
 {
+	if (comparison->is_suite)
+		return "One iteration of each benchmark";
 	return comparison_is_of_whole_program(comparison) ? "The whole program"
 							  : "All the compared code";
 }

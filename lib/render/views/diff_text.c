@@ -113,13 +113,15 @@ static void print_verdict(const struct printing *printing)
 static void print_totals(const struct printing *printing)
 {
 	const struct comparison *comparison = printing->comparison;
-	size_t regressed = 0, judged = 0, special = 0;
+	size_t regressed = 0, judged = 0, special = 0, added = 0, vanished = 0;
 	struct buffer *out;
 
 	array_each (benchmark, &comparison->benchmarks) {
 		regressed += benchmark->verdict == VERDICT_REGRESSED;
 		special += benchmark->threshold != comparison->threshold;
-		judged += benchmark->is_in[BASE] && benchmark->is_in[NEW];
+		judged += benchmark_is_in_both(benchmark);
+		vanished += !benchmark->is_in[NEW];
+		added += benchmark->is_in[NEW] && !benchmark->is_in[BASE];
 	}
 	array_each (finding, &comparison->findings) {
 		if (!finding_goes_by_blames(comparison, finding))
@@ -131,6 +133,15 @@ static void print_totals(const struct printing *printing)
 		if (judged) {
 			put_format(out, ". %zu of ", regressed);
 			put_count(out, judged, "benchmark regressed", "benchmarks regressed");
+		}
+		if (added) {
+			put_plain(out, "; ");
+			put_count(out, added, "benchmark is new", "benchmarks are new");
+		}
+		if (vanished) {
+			put_plain(out, "; ");
+			put_count(out, vanished, "benchmark has vanished",
+				  "benchmarks have vanished");
 		}
 		if (special) {
 			put_plain(out, "; ");
@@ -153,6 +164,11 @@ static void put_reach_of_blames(struct buffer *out, const struct comparison *com
 		   comparison->benchmarks.count ? ", in a benchmark" : "",
 		   comparison->has_callers ? " with all that it calls," : ",", 100 * LEAST_IMPACT,
 		   100 * LEAST_LIBRARY_IMPACT);
+	if (comparison->is_suite && comparison->blamed_metric == METRIC_MODELLED_CYCLES) {
+		put_plain(out, "A benchmark with the same code and instructions may differ by ");
+		put_whole(out, INHERITED_CYCLES);
+		put_plain(out, " cycles. ");
+	}
 	if (!comparison->sensitivity.is_exact)
 		put_plain(out, "It must also exceed the spread between the runs. ");
 	if (comparison->blamed_metric == METRIC_INSTRUCTIONS)

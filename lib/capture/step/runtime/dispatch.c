@@ -83,7 +83,8 @@ static void show_hook(struct thread *thread, const struct exit *exit)
 	mailbox_of(thread)->hook = (uint32_t)exit->target;
 	__builtin_memcpy(mailbox_of(thread)->registers, thread->registers,
 			 sizeof(thread->registers));
-	ask(thread, REQUEST_HOOK);
+	if (ask(thread, REQUEST_HOOK))
+		thread->registers[RAX] = mailbox_of(thread)->registers[RAX];
 }
 
 static void renew(struct thread *thread, const struct exit *exit)

@@ -55,6 +55,7 @@ struct harness {
 	uint32_t thread_count, running_count;
 	struct go_parent parents[MOST_NESTED_BENCHMARKS];
 	uint32_t depth;
+	const struct seat *go_monitor;
 };
 
 /* A process of the family. */

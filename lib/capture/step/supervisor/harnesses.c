@@ -21,6 +21,16 @@ enum {
 	GOOGLE_NAME_PARTS = 8
 };
 
+/*
+ * Go's monitor moves the work to another thread if a system call takes 20 us, and preempts a
+ * goroutine after 10 ms. In a recording either would strike at random, so it looks less often, and
+ * its clock is slow. It still frees a program that would otherwise wait for ever.
+ */
+enum {
+	GO_MONITOR_SLEEP_US = 200000,
+	GO_MONITOR_SLOWDOWN = 1000,
+};
+
 static bool read_memory(const struct member *member, uint64_t address, void *to, size_t size)
 {
 	return pread(member->memory, to, size, (off_t)address) == (ssize_t)size;
@@ -141,21 +151,23 @@ static void name_go(struct member *member, uint64_t parent, uint64_t text, uint6
 		*space = '_';
 }
 
+static bool prolong_sleep(const struct seat *seat, uint64_t rsp)
+{
+	const uint32_t microseconds = GO_MONITOR_SLEEP_US;
+
+	return seat == seat->member->harness.go_monitor &&
+	       pwrite(seat->member->memory, &microseconds, sizeof(microseconds),
+		      (off_t)(rsp + sizeof(uint64_t))) > 0;
+}
+
 /* C++ has `this` in RDI, or in RSI if a string is returned. Go's arguments are RAX, RBX and RCX. */
-void harness_take_hook(struct family *family, struct seat *seat, const struct mailbox *mailbox)
+static void follow_harness(struct family *family, struct seat *seat, enum hook hook,
+			   const uint64_t *r)
 {
 	struct member *member = seat->member;
-	const uint64_t *r = mailbox->registers;
-	enum hook hook = mailbox->hook;
 
-	/* CodSpeed's fork of Google Benchmark marks its benchmarks itself. */
-	if (member->measurement.makes_requests)
-		return;
 	measuring_catch_up(family, member);
 	switch (hook) {
-	case HOOK_GOOGLE_MIN_TIME:
-		add_unit(member, r[RDI]);
-		break;
 	case HOOK_GOOGLE_START:
 		start_google(family, seat);
 		break;
@@ -188,4 +200,21 @@ void harness_take_hook(struct family *family, struct seat *seat, const struct ma
 	default:
 		break;
 	}
+}
+
+/* CodSpeed's fork of Google Benchmark marks its benchmarks itself, with client requests. */
+void harness_take_hook(struct family *family, struct seat *seat, struct mailbox *mailbox)
+{
+	enum hook hook = mailbox->hook;
+
+	if (hook == HOOK_GO_MONITOR)
+		seat->member->harness.go_monitor = seat;
+	else if (hook == HOOK_GO_SLEEP)
+		prolong_sleep(seat, mailbox->registers[RSP]);
+	else if (hook == HOOK_GO_RETAKE)
+		mailbox->registers[RAX] /= GO_MONITOR_SLOWDOWN;
+	else if (hook == HOOK_GOOGLE_MIN_TIME)
+		add_unit(seat->member, mailbox->registers[RDI]);
+	else if (!seat->member->measurement.makes_requests)
+		follow_harness(family, seat, hook, mailbox->registers);
 }

@@ -8,6 +8,7 @@
 
 #include "capture/step/supervisor/family.h"
 
-void harness_take_hook(struct family *family, struct seat *seat, const struct mailbox *mailbox);
+/* The thread goes on with the RAX that this leaves in the mailbox. */
+void harness_take_hook(struct family *family, struct seat *seat, struct mailbox *mailbox);
 
 #endif

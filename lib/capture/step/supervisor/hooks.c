@@ -47,9 +47,11 @@ static const struct known_function families[][MOST_FUNCTIONS] = {
 		/* It came with Go 1.17, which was the first to pass arguments in registers. */
 		{ .symbol = "runtime.spillArgs*" },
 	},
-	/* These run as often as the clock says, so a slow recording has far more of them. */
+	/* Go's monitor runs as often as the clock says. */
 	{
-		{ .symbol = "runtime.sysmon" },
+		{ .symbol = "runtime.sysmon", .hook = HOOK_GO_MONITOR },
+		{ .symbol = "runtime.usleep.abi0", .hook = HOOK_GO_SLEEP },
+		{ .symbol = "runtime.retake", .hook = HOOK_GO_RETAKE },
 	},
 };
 

@@ -22,6 +22,9 @@ enum hook {
 	HOOK_GO_START,
 	HOOK_GO_STOP,
 	HOOK_GO_REPORT,
+	HOOK_GO_MONITOR,
+	HOOK_GO_SLEEP,
+	HOOK_GO_RETAKE,
 };
 
 /* Calls `take` for each such function of a file. A harness that lacks one of its own gets none. */

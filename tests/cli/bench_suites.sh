@@ -1,0 +1,106 @@
+#!/usr/bin/env bash
+# `pebt bench` on the harnesses that tests/support/fetch-suites gets, and the manual's recipes.
+# shellcheck source=tests/support/harness.sh
+. "$SOURCE_DIR/tests/support/harness.sh"
+# shellcheck source=tests/support/suites.sh
+. "$SOURCE_DIR/tests/support/suites.sh"
+
+needs_suites() {
+	needs_source step
+	[[ -d ${PEBT_SUITES:-} ]] || skip "the other harnesses are not here (set PEBT_SUITES)"
+}
+
+# recipe LANGUAGE
+recipe() {
+	sed -n "/^\`\`\`$1\$/,/^\`\`\`\$/{/^\`\`\`/!p}" "$SOURCE_DIR/docs/benchmarks.md"
+}
+
+fetched_cxx() {
+	c++ -O1 -I . -I "$PEBT_SUITES/include" -L "$PEBT_SUITES/lib" -Wl,-rpath,"$PEBT_SUITES/lib" "$@"
+}
+
+test_a_newer_google_benchmark() {
+	needs_suites
+	fetched_cxx -o suite "$SUITES/google.cc" -lbenchmark
+	check_google_suite ./suite
+}
+
+test_a_newer_go() {
+	needs_suites
+	needs_program "${NEW_GO:-a newer Go}"
+	check_go_suite "$NEW_GO"
+}
+
+# record_sides FILE COMMAND...: in two checkouts, of which the second has one slower benchmark.
+record_sides() {
+	local side
+	for side in base:1000 new:2000; do
+		cp "$SUITES/$1" "${side%:*}"
+		(cd "${side%:*}" && SIZE=${side#*:} exits 0 pebt bench -o "../${side%:*}.pebt" "${@:2}")
+	done
+}
+
+test_pytest_codspeed() {
+	needs_suites
+	mkdir base new
+	# Outside of a repository, the plugin's labels are absolute paths.
+	GIT_CEILING_DIRECTORIES=$PWD record_sides test_suite.py "$PEBT_SUITES/bin/pytest" --rootdir .
+	same "$(verdicts 4 base.pebt new.pebt | sed 's/.*test_suite.py:://')" $'test_join[1000] passed\ntest_join[10] passed\ntest_sum regressed'
+}
+
+test_codspeeds_plugin_for_tinybench() {
+	needs_suites
+	git init -q base && git init -q new
+	ln -s "$PEBT_SUITES/node/node_modules" .
+	record_sides tinybench.mjs node tinybench.mjs
+	same "$(verdicts 4 base.pebt new.pebt)" $'tinybench.mjs::join passed\ntinybench.mjs::repeat regressed'
+}
+
+check_catch2() {
+	exits 0 pebt bench -o base.pebt ./suite
+	same "$(calls_by_benchmark base.pebt work)" $'case/advanced 2\ncase/plain 1'
+}
+
+test_the_recipe_for_catch2() {
+	needs_suites
+	recipe cpp >once.h
+	fetched_cxx -O0 -DPEBT_BENCH -o suite "$SUITES/catch2.cc" -lCatch2Main -lCatch2
+	check_catch2
+	fetched_cxx -O0 -o timed "$SUITES/catch2.cc" -lCatch2Main -lCatch2
+	exits 0 pebt record --exact -o timed.pebt ./timed --benchmark-samples 2 --benchmark-no-analysis --benchmark-warmup-time 1
+	exits 5 pebt diff timed.pebt timed.pebt
+	grep -F "Catch2 chooses" out
+	[[ -e /usr/include/catch2/catch.hpp ]] || skip "Catch2 2 is not installed"
+	c++ -I . -DPEBT_BENCH -DVERSION_2 -o suite "$SUITES/catch2.cc"
+	check_catch2
+}
+
+# build_criterion_suite SED-SCRIPT: prints the suite's path.
+build_criterion_suite() {
+	recipe rust | sed "$1" >sorting.rs
+	cargo bench --no-run --offline --target-dir "$BUILD_DIR/cargo" --message-format json \
+		--config 'source.crates-io.replace-with="debian"' --config "source.debian.directory=\"$PEBT_SUITES/crates\"" |
+		jq -r '.executable // empty'
+}
+
+test_the_recipe_for_criterion() {
+	local suite
+	needs_suites
+	needs_program cargo
+	cat >Cargo.toml <<-'END'
+		package = { name = "sorting", version = "1.0.0", edition = "2021" }
+		dev-dependencies = { criterion = "0.3" }
+		bench = [{ name = "sorting", path = "sorting.rs", harness = false }]
+		profile.bench.package."*".opt-level = 0
+	END
+	suite=$(build_criterion_suite '') bash -e <<<"$(recipe sh)"
+	mv new.pebt base.pebt
+	suite=$(build_criterion_suite 's/copy.sort();/copy.sort(); copy = copy.to_vec();/')
+	suite=$suite bash -e <<<"$(recipe sh)"
+	same "$(verdicts 4 base.pebt new.pebt)" "sorting::bench_sort regressed"
+	exits 0 pebt record --exact -o timed.pebt "$suite" --bench --noplot --warm-up-time 1 --measurement-time 1 --sample-size 10 --nresamples 1001
+	exits 5 pebt diff timed.pebt timed.pebt
+	grep -F "criterion chooses" out
+}
+
+run_tests
