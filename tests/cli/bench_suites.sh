@@ -35,6 +35,7 @@ test_a_newer_go() {
 record_sides() {
 	local side
 	for side in base:1000 new:2000; do
+		git init -q "${side%:*}"
 		cp "$SUITES/$1" "${side%:*}"
 		(cd "${side%:*}" && SIZE=${side#*:} exits 0 pebt bench -o "../${side%:*}.pebt" "${@:2}")
 	done
@@ -42,15 +43,14 @@ record_sides() {
 
 test_pytest_codspeed() {
 	needs_suites
-	mkdir base new
-	# Outside of a repository, the plugin's labels are absolute paths.
-	GIT_CEILING_DIRECTORIES=$PWD record_sides test_suite.py "$PEBT_SUITES/bin/pytest" --rootdir .
-	same "$(verdicts 4 base.pebt new.pebt | sed 's/.*test_suite.py:://')" $'test_join[1000] passed\ntest_join[10] passed\ntest_sum regressed'
+	record_sides test_suite.py "$PEBT_SUITES/bin/pytest"
+	same "$(verdicts 4 base.pebt new.pebt)" "test_suite.py::test_join[1000] passed
+test_suite.py::test_join[10] passed
+test_suite.py::test_sum regressed"
 }
 
 test_codspeeds_plugin_for_tinybench() {
 	needs_suites
-	git init -q base && git init -q new
 	ln -s "$PEBT_SUITES/node/node_modules" .
 	record_sides tinybench.mjs node tinybench.mjs
 	same "$(verdicts 4 base.pebt new.pebt)" $'tinybench.mjs::join passed\ntinybench.mjs::repeat regressed'
@@ -78,7 +78,7 @@ test_the_recipe_for_catch2() {
 # build_criterion_suite SED-SCRIPT: prints the suite's path.
 build_criterion_suite() {
 	recipe rust | sed "$1" >sorting.rs
-	cargo bench --no-run --offline --target-dir "$BUILD_DIR/cargo" --message-format json \
+	cargo bench --quiet --no-run --offline --target-dir "$BUILD_DIR/cargo" --message-format json \
 		--config 'source.crates-io.replace-with="debian"' --config "source.debian.directory=\"$PEBT_SUITES/crates\"" |
 		jq -r '.executable // empty'
 }
@@ -97,7 +97,7 @@ test_the_recipe_for_criterion() {
 	mv new.pebt base.pebt
 	suite=$(build_criterion_suite 's/copy.sort();/copy.sort(); copy = copy.to_vec();/')
 	suite=$suite bash -e <<<"$(recipe sh)"
-	same "$(verdicts 4 base.pebt new.pebt)" "sorting::bench_sort regressed"
+	same "$(verdicts 4 base.pebt new.pebt)" "sorting::once_sort regressed"
 	exits 0 pebt record --exact -o timed.pebt "$suite" --bench --noplot --warm-up-time 1 --measurement-time 1 --sample-size 10 --nresamples 1001
 	exits 5 pebt diff timed.pebt timed.pebt
 	grep -F "criterion chooses" out
