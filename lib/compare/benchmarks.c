@@ -278,8 +278,8 @@ bool restate_suite_totals(struct comparison *comparison)
 	bool ok = true;
 
 	array_each (finding, &comparison->findings)
-		if (ok && comparison->is_suite && finding->is_evidence &&
-		    finding->subject == blamed_whole(comparison) &&
+		if (ok && comparison->is_suite && comparison->has_judged_work &&
+		    finding->is_evidence && finding->subject == blamed_whole(comparison) &&
 		    (ok = sum_regions(comparison, finding->metric, &totals)))
 			restate_total(comparison, &totals, finding);
 	array_free(&totals);

@@ -424,6 +424,7 @@ bool find_blames(struct comparison *comparison, struct finding *whole)
 	for (uint32_t i = 0; ok && i < comparison->benchmarks.count; i++)
 		if (comparison->benchmarks.items[i].verdict)
 			ok = judge_scope(&blamer, i, comparison->benchmarks.items[i].verdict);
+	comparison->has_judged_work = ok;
 	group_blames(comparison);
 	own_tree_free(&blamer.tree);
 	array_free(&blamer.scope.weights);

@@ -219,7 +219,7 @@ bool doubt_work_by_clock(struct comparison *comparison)
 {
 	const struct known_harness *harness = find_harness(comparison);
 	struct watch watch = { .comparison = comparison };
-	bool ok = harness || !comparison->has_blames || !comparison->has_callers ||
+	bool ok = harness || !comparison->has_judged_work || !comparison->has_callers ||
 		  watch_scopes(&watch);
 
 	if (harness)

@@ -304,6 +304,9 @@ int comparison_make(struct comparison *comparison, struct pebt_error *err)
 			      ? check_metrics(comparison, err)
 			      : error_no_memory(err);
 	if (ret == 0) {
+		/* They would all be listed as vanished. */
+		if (!comparison->has_judged_work)
+			comparison->benchmarks.count = 0;
 		copy_verdicts_of_blames(comparison, &comparison->improvements);
 		copy_verdicts_of_blames(comparison, &comparison->regressions);
 		find_sensitivity(comparison);

@@ -78,6 +78,7 @@ struct comparison {
 
 	/* Exact counts are judged through the user's functions, by one metric. */
 	bool has_blames, has_callers;
+	bool has_judged_work; /* which it cannot have if the base was cut short */
 	uint32_t blamed_event;
 	enum metric blamed_metric;
 	unsigned evidence_metrics; /* a bit for each other that the contexts of all runs have alike

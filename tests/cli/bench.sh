@@ -61,6 +61,10 @@ test_google_benchmark_is_judged_for_one_iteration() {
 	exits 0 pebt bench -o other.pebt base/suite --benchmark_filter=Batched
 	exits 5 pebt diff few.pebt other.pebt
 
+	exits 1 pebt bench -o failed.pebt sh -c 'base/suite --benchmark_filter=Clock && false'
+	exits 5 pebt diff failed.pebt few.pebt
+	is_empty "$(grep vanished out || :)"
+
 	exits 0 pebt record --exact -o plain.pebt base/suite --benchmark_filter=Clock
 	exits 5 pebt diff plain.pebt plain.pebt
 	grep -F "Google Benchmark chooses its iterations by the clock" out

@@ -70,7 +70,7 @@ const struct command bench_command = {
 	.name = "bench",
 	.operands = "[--] COMMAND [ARGUMENT...]",
 	.summary = "Record a command's benchmarks for `diff`, alike on every run",
-	.example = "pebt bench -o new.pebt -- gzip -k big-file",
+	.example = "pebt bench -o bench.pebt -- gzip -kf big-file",
 	.options = OPTION_LIST(&output_option, &within_option, &isa_option, &model_sizes_option,
 			       RECORDING_OPTIONS),
 	.runs_program = true,
