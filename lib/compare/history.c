@@ -162,12 +162,17 @@ static void follow(struct history_point *point, const struct history_point *befo
 	if (!is_quiet(point))
 		return;
 	point->creep = point->change;
+	/* The gate passes so great a change only if it is none of the program's doing. */
+	if (point->event != HISTORY_PASSED || fabs(point->change) <= threshold)
+		point->own_creep = point->change;
 	point->creep_start = before->trace;
 	if (is_quiet(before) && isfinite(before->creep)) {
-		point->creep = compounded(before->creep, point->change);
+		point->creep = compounded(before->creep, point->creep);
+		point->own_creep = compounded(before->own_creep, point->own_creep);
 		point->creep_start = before->creep_start;
 	}
-	if (point->event == HISTORY_PASSED && fabs(point->creep) > threshold &&
+	if (point->event == HISTORY_PASSED &&
+	    fmin(fabs(point->creep), fabs(point->own_creep)) > threshold &&
 	    fabs(point->value - point->value / (1 + point->creep)) > least)
 		point->event = point->creep > 0 ? HISTORY_CREPT_UP : HISTORY_CREPT_DOWN;
 }

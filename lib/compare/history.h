@@ -36,10 +36,11 @@ struct history_point {
 	size_t trace;
 	enum history_event event;
 	enum metric metric;
-	double value;  /* for one iteration */
-	double change; /* since its trace's base, as a fraction */
-	double total;  /* since the first from which all could be compared */
-	double creep;  /* since the last step or creep, which was at `creep_start` */
+	double value;     /* for one iteration */
+	double change;    /* since its trace's base, as a fraction */
+	double total;     /* since the first from which all could be compared */
+	double creep;     /* since the last step or creep, which was at `creep_start` */
+	double own_creep; /* the same without the changes that the gate excused */
 	size_t creep_start;
 	struct own_line cause; /* of a step */
 };
