@@ -86,20 +86,25 @@ static const struct known_harness *find_harness(const struct comparison *compari
 	return NULL;
 }
 
-/* V8 and Go time their own compiling, collecting and scheduling. */
+/* V8 and Go time their own compiling, collecting and scheduling, and those vary from run to run. */
+static bool is_of_runtime(const struct comparison *comparison, uint32_t subject)
+{
+	return is_named(comparison, subject, "v8::") ||
+	       is_named(comparison, subject, "Builtins_") ||
+	       is_named(comparison, subject, "runtime.") || is_named(comparison, subject, "time.now");
+}
+
 static bool reads_clock(const struct comparison *comparison, const struct work *work,
 			const struct work_frame *frame)
 {
-	const char *function = frame->subject == KEY_NONE
+	const char *function = frame->subject == KEY_NONE || frame->caller == KEY_NONE
 				       ? NULL
 				       : comparison->index.subjects.items[frame->subject].function;
-	uint32_t caller =
-		frame->caller == KEY_NONE ? KEY_NONE : work->frames.items[frame->caller].subject;
 
 	for (size_t i = 0; function && i < COUNT_OF(clocks); i++)
 		if (strcmp(function, clocks[i]) == 0)
-			return !is_named(comparison, caller, "v8::") &&
-			       !is_named(comparison, caller, "runtime.");
+			return !is_of_runtime(comparison,
+					      work->frames.items[frame->caller].subject);
 	return false;
 }
 
@@ -145,7 +150,8 @@ static bool add_efforts(struct watch *watch, enum side side)
 
 static bool has_fewer_dearer_calls(const struct effort *effort, double threshold)
 {
-	return effort->calls[NEW] > 0 && effort->calls[NEW] < effort->calls[BASE] &&
+	return effort->calls[NEW] > 0 &&
+	       effort->calls[NEW] < (1 - threshold / 2) * effort->calls[BASE] &&
 	       effort->amounts[NEW] / effort->calls[NEW] >
 		       (1 + threshold) * effort->amounts[BASE] / effort->calls[BASE];
 }
@@ -166,16 +172,18 @@ static void doubt_efforts(const struct watch *watch, const char *scope)
 		return;
 	}
 	array_each (effort, &watch->functions) {
+		uint32_t subject = (uint32_t)(effort - watch->functions.items);
+
 		if (effort->amounts[BASE] < LEAST_SHARE * whole->amounts[BASE] ||
 		    effort->amounts[NEW] < effort->amounts[BASE] / 2 ||
-		    !has_fewer_dearer_calls(effort, threshold))
+		    !has_fewer_dearer_calls(effort, threshold) ||
+		    is_of_runtime(comparison, subject))
 			continue;
 		add_doubt(comparison,
 			  "%s reads the clock, and makes fewer but dearer calls of %s, so it may "
 			  "choose its work by the clock; fix its iterations, or name one with "
 			  "--within",
-			  scope,
-			  subject_name(comparison, (uint32_t)(effort - watch->functions.items)));
+			  scope, subject_name(comparison, subject));
 		return;
 	}
 }

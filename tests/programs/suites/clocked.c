@@ -21,7 +21,7 @@ static long now(void)
 	return elapsed;
 }
 
-__attribute__((noipa)) static void iterate(long cost)
+__attribute__((noinline)) static void iterate(long cost)
 {
 	while (cost--)
 		elapsed++;

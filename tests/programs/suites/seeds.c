@@ -32,6 +32,7 @@ int main(void)
 	void *volatile nowhere = (void *)1;
 	pthread_t thread;
 
+	/* NOLINTNEXTLINE(performance-no-int-to-ptr): getauxval() gives a number. */
 	dprintf(STDOUT_FILENO, "%lx\n", *(unsigned long *)getauxval(AT_RANDOM));
 	print_file("/dev/urandom");
 	print_file("/dev/random");
