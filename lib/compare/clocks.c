@@ -91,7 +91,8 @@ static bool is_of_runtime(const struct comparison *comparison, uint32_t subject)
 {
 	return is_named(comparison, subject, "v8::") ||
 	       is_named(comparison, subject, "Builtins_") ||
-	       is_named(comparison, subject, "runtime.") || is_named(comparison, subject, "time.now");
+	       is_named(comparison, subject, "runtime.") ||
+	       is_named(comparison, subject, "time.now");
 }
 
 static bool reads_clock(const struct comparison *comparison, const struct work *work,
