@@ -119,7 +119,7 @@ test_the_library_of_go_is_not_the_users_wherever_it_is_installed() {
 
 test_the_line_is_found_though_the_edit_has_renumbered_it() {
 	edited base ''
-	edited new '1s/$/\n\n/; s/^\tSPIN(3);/&\n\tSPIN(12); \/* added *\//'
+	edited new '1s/$/\n\n/; s/^\tSPIN(3);/&\n\tSPIN(40); \/* added *\//'
 	judged 4
 	same "$(blamed .line)" "$(line_of added)"
 }
