@@ -61,6 +61,7 @@ fit dd-large dd if=/dev/zero of=/dev/null bs=128M count=8 status=none
 fit du du -l "$(repeated 4 /usr/include/boost)"
 
 # Not real programs, but the only measure of some kinds of work.
+# shellcheck disable=SC2154 # The script that reads this one sets it.
 [[ -e bin/kernels ]] || gcc -O2 -fno-math-errno -o bin/kernels "$here/kernels.c"
 for kernel in divide:30000000 float-divide:30000000 x87:20000000 gather:30000000 copy:30000000:100 copy:1000000:8192 \
 	copy:100:33554432 compare:5000000:256 atomic:20000000 serialise:4000000 mispredict:20000000 \

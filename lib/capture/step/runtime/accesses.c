@@ -13,7 +13,7 @@ enum {
 };
 
 /* A string seems to leave its line, so that one test finds both kinds of rare access. */
-#define USES(size) size - 1, size - 1, size - 1, CACHE_LINE
+#define USES(size) (size) - 1, (size) - 1, (size) - 1, CACHE_LINE
 
 /* By form: the distance from an access's first byte to its last. */
 static const uint8_t reaches[FORM_COUNT] = {
