@@ -12,7 +12,7 @@
 #define LEAST_EXPLAINED 0.1
 
 /* No less than the model's price for a taken branch. */
-#define CYCLES_OF_LAYOUT 3
+#define CYCLES_OF_LAYOUT 2
 
 /* A change that no function has answered for yet, and the node that has most of it. */
 struct rest {

@@ -13,7 +13,7 @@
 #define OPTIONS_FOR_NODE                                                                           \
 	"--predictable --predictable-gc-schedule --hash-seed=1 --random-seed=1 "                   \
 	"--allow-natives-syntax --expose-gc"
-#define OPTIONS_FOR_GO_TEST "-test.benchtime=10x"
+#define OPTIONS_FOR_GO_TEST "-test.benchtime=100x"
 
 /* Google Benchmark wants a unit from 1.8 on, and before that takes none. The first is set. */
 #define GOOGLE_MIN_TIME "00"

@@ -128,6 +128,15 @@ bool edge_resolve(struct edge *edge, struct code_records *records)
 	return true;
 }
 
+uint64_t edges_instructions(const struct edges *edges)
+{
+	uint64_t sum = 0;
+
+	for (size_t i = 0; i < edges->slot_count; i++)
+		sum += edges->slots[i].count * edges->slots[i].instructions;
+	return sum;
+}
+
 void edges_free(struct edges *edges)
 {
 	free(edges->slots);

@@ -118,6 +118,7 @@ struct edge *edges_add(struct edges *edges, const struct edge *edge);
 /* Fills in an edge from its key. False if no such edge can be, or when memory runs out. */
 bool edge_resolve(struct edge *edge, struct code_records *records);
 
+uint64_t edges_instructions(const struct edges *edges);
 void edges_free(struct edges *edges);
 
 #endif

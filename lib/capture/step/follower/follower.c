@@ -497,6 +497,14 @@ void follower_set_region(struct follower *follower, uint32_t region)
 	follow_region(follower);
 }
 
+uint64_t follower_instructions(const struct follower *follower, uint32_t region)
+{
+	const struct tally *tally =
+		region < follower->tallies.count ? follower->tallies.items[region] : NULL;
+
+	return tally ? edges_instructions(&tally->edges) : 0;
+}
+
 static void send_tally(struct follower *follower, const struct tally *tally)
 {
 	struct code_records *records = follower->following->records;

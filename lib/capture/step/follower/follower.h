@@ -63,6 +63,8 @@ void follower_flush(struct follower *follower);
 /* Moves the thread into a region, or with 0 out of it, wherever it is. */
 void follower_set_region(struct follower *follower, uint32_t region);
 
+uint64_t follower_instructions(const struct follower *follower, uint32_t region);
+
 /* Sends the counts so far, or drops them, and starts again from none. */
 void follower_take_counts(struct follower *follower, bool sends);
 

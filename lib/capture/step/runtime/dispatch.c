@@ -84,7 +84,8 @@ static void show_hook(struct thread *thread, const struct exit *exit)
 	__builtin_memcpy(mailbox_of(thread)->registers, thread->registers,
 			 sizeof(thread->registers));
 	if (ask(thread, REQUEST_HOOK))
-		thread->registers[RAX] = mailbox_of(thread)->registers[RAX];
+		__builtin_memcpy(thread->registers, mailbox_of(thread)->registers,
+				 (RBX + 1) * sizeof(*thread->registers));
 }
 
 static void renew(struct thread *thread, const struct exit *exit)

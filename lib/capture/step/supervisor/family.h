@@ -51,6 +51,7 @@ struct go_parent {
 struct harness {
 	char name[BENCHMARK_NAME_SIZE];
 	bool has_run, is_skipped;
+	bool chooses_iterations; /* since the user has not */
 	uint64_t iterations;
 	uint32_t thread_count, running_count;
 	struct go_parent parents[MOST_NESTED_BENCHMARKS];

@@ -185,7 +185,9 @@ static void take_hook(void *context, uint64_t address, enum hook hook)
 	struct mapped_function *function = function_of(hooking->map, address);
 
 	if (function) {
-		function->region = hooking->region;
+		/* That one calls the benchmark. */
+		if (hook != HOOK_GO_ITERATE)
+			function->region = hooking->region;
 		function->hook = hook;
 	}
 }

@@ -151,6 +151,17 @@ static void name_go(struct member *member, uint64_t parent, uint64_t text, uint6
 		*space = '_';
 }
 
+/*
+ * Go has tried one iteration. A cheap one needs many more, or starting a goroutine would be a large
+ * part of its cost. The steps are wide, so that two builds nearly always get the same number.
+ */
+static uint64_t choose_iterations(const struct family *family, const struct member *member)
+{
+	uint64_t instructions = measuring_instructions(family, member);
+
+	return instructions < 200000 ? 1000 : instructions < 5000000 ? 100 : 10;
+}
+
 static bool prolong_sleep(const struct seat *seat, uint64_t rsp)
 {
 	const uint32_t microseconds = GO_MONITOR_SLEEP_US;
@@ -161,8 +172,7 @@ static bool prolong_sleep(const struct seat *seat, uint64_t rsp)
 }
 
 /* C++ has `this` in RDI, or in RSI if a string is returned. Go's arguments are RAX, RBX and RCX. */
-static void follow_harness(struct family *family, struct seat *seat, enum hook hook,
-			   const uint64_t *r)
+static void follow_harness(struct family *family, struct seat *seat, enum hook hook, uint64_t *r)
 {
 	struct member *member = seat->member;
 
@@ -186,6 +196,10 @@ static void follow_harness(struct family *family, struct seat *seat, enum hook h
 		break;
 	case HOOK_GO_RUN:
 		name_go(member, r[RAX], r[RBX], r[RCX]);
+		break;
+	case HOOK_GO_ITERATE:
+		if (member->harness.chooses_iterations && r[RBX] > 1)
+			r[RBX] = choose_iterations(family, member);
 		break;
 	case HOOK_GO_RESET:
 		begin_run(family, member);

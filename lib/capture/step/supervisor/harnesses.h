@@ -8,7 +8,7 @@
 
 #include "capture/step/supervisor/family.h"
 
-/* The thread goes on with the RAX that this leaves in the mailbox. */
+/* The thread goes on with the RAX, RCX, RDX and RBX that this leaves in the mailbox. */
 void harness_take_hook(struct family *family, struct seat *seat, struct mailbox *mailbox);
 
 #endif

@@ -40,6 +40,7 @@ static const struct known_function families[][MOST_FUNCTIONS] = {
 	},
 	{
 		{ .symbol = "testing.(*B).Run", .hook = HOOK_GO_RUN },
+		{ .symbol = "testing.(*B).runN", .hook = HOOK_GO_ITERATE, .is_optional = true },
 		{ .symbol = "testing.(*B).ResetTimer", .hook = HOOK_GO_RESET },
 		{ .symbol = "testing.(*B).StartTimer", .hook = HOOK_GO_START },
 		{ .symbol = "testing.(*B).StopTimer", .hook = HOOK_GO_STOP },

@@ -37,6 +37,22 @@ void measuring_switch_all(const struct family *family, const struct member *memb
 		measuring_switch(family->seats.items[*number], counts);
 }
 
+uint64_t measuring_instructions(const struct family *family, const struct member *member)
+{
+	uint64_t instructions = 0;
+
+	array_each (number, &member->seats) {
+		struct seat *seat = family->seats.items[*number];
+
+		pthread_mutex_lock(&seat->lock);
+		if (seat->follower)
+			instructions +=
+				follower_instructions(seat->follower, member->measurement.region);
+		pthread_mutex_unlock(&seat->lock);
+	}
+	return instructions;
+}
+
 void measuring_close(struct family *family, struct member *member, const char *name,
 		     uint64_t entries)
 {

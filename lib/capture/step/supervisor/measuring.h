@@ -28,6 +28,9 @@ bool measuring_is_on(const struct seat *seat);
 void measuring_switch(struct seat *seat, bool counts);
 void measuring_switch_all(const struct family *family, const struct member *member, bool counts);
 
+/* Those that have been counted since the last close. */
+uint64_t measuring_instructions(const struct family *family, const struct member *member);
+
 /* Makes the counts so far so many entries of a region, or with no name drops them. */
 void measuring_close(struct family *family, struct member *member, const char *name,
 		     uint64_t entries);

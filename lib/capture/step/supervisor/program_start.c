@@ -99,7 +99,7 @@ static bool is_of_go(const char *path)
 }
 
 /* Neither takes these from the environment. */
-static void add_options_of_runtime(struct start *start, const struct member *member)
+static void add_options_of_runtime(struct start *start, struct member *member)
 {
 	size_t benchmarks = find_option(start, member, "-test.bench");
 	char path[PATH_MAX];
@@ -109,7 +109,9 @@ static void add_options_of_runtime(struct start *start, const struct member *mem
 	/* Node takes the room for its title to end with the last argument. */
 	if ((strcmp(name, "node") == 0 || strcmp(name, "nodejs") == 0) && start->words[0] > 1)
 		add_options(start, member, 1, OPTIONS_FOR_NODE);
-	else if (benchmarks && !find_option(start, member, "-test.benchtime") && is_of_go(path))
+	member->harness.chooses_iterations =
+		benchmarks && !find_option(start, member, "-test.benchtime") && is_of_go(path);
+	if (member->harness.chooses_iterations)
 		add_options(start, member, benchmarks, OPTIONS_FOR_GO_TEST);
 }
 
@@ -126,8 +128,7 @@ static uint64_t write_start(const struct start *start, const struct member *memb
 											   : rsp;
 }
 
-uint64_t program_start_steady(const struct orders *orders, const struct member *member,
-			      uint64_t rsp)
+uint64_t program_start_steady(const struct orders *orders, struct member *member, uint64_t rsp)
 {
 	struct start *start = malloc(sizeof(*start));
 

@@ -9,7 +9,6 @@
  * Gives the new RSP. The original stack stays whole, in case the supervisor is killed before the
  * thread has that.
  */
-uint64_t program_start_steady(const struct orders *orders, const struct member *member,
-			      uint64_t rsp);
+uint64_t program_start_steady(const struct orders *orders, struct member *member, uint64_t rsp);
 
 #endif
