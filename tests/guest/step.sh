@@ -17,8 +17,13 @@ attach_to() {
 	wait "$target"
 }
 
+# On a busy host, the guest may not get as far as a sample in a short time.
 is_recorded() {
-	record -p "$target" --duration 0.3
+	for duration in 0.3 2 20; do
+		record -p "$target" --duration "$duration"
+		if pebt hot "$name.pebt"; then return; fi
+	done
+	false
 }
 
 is_refused() {

@@ -58,6 +58,7 @@ def main() -> None:
             errors.setdefault(cost, []).append(abs(math.log(ratio / true)))
     for cost, values in errors.items():
         print(f"{cost}\t{100 * math.expm1(statistics.median(values)):.1f}")
+        print(f"{cost}-mean\t{100 * math.expm1(statistics.mean(values)):.1f}")
     differences = [l1_difference(works[name], cachegrinds[name]) for name in commands]
     print(f"l1-median\t{100 * statistics.median(differences):.2f}")
     print(f"l1-close\t{100 * statistics.mean(part < 0.02 for part in differences):.0f}")
