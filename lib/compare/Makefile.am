@@ -10,6 +10,7 @@ lib_libtoolkit_a_SOURCES += \
 	lib/compare/comparing.c \
 	lib/compare/comparison.c lib/compare/comparison.h \
 	lib/compare/coverage.c \
+	lib/compare/edited_lines.c \
 	lib/compare/explaining.c \
 	lib/compare/gating.c \
 	lib/compare/history.c lib/compare/history.h \

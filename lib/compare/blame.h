@@ -45,10 +45,11 @@ struct own_line {
 /* A change, traced to the function that is answerable for it. */
 struct blame {
 	enum verdict verdict;
-	uint32_t subject;     /* the whole program's, if none of the user's functions did it */
-	uint32_t former;      /* its subject in the base if it has a new name, or else KEY_NONE */
-	bool has_changed;     /* in its own code */
-	uint32_t changed;     /* if not, a caller or callee whose code has; or KEY_NONE */
+	uint32_t subject; /* the whole program's, if none of the user's functions did it */
+	uint32_t former;  /* its subject in the base if it has a new name, or else KEY_NONE */
+	bool has_changed; /* in its own code */
+	uint32_t changed; /* if not, a caller or callee whose code has; or KEY_NONE */
+	struct source_line edited; /* of that one, where its code differs most; or no file */
 	uint32_t benchmark;   /* the one that the values are of; KEY_NONE for the whole program */
 	u32_array benchmarks; /* all those whose verdicts it explains */
 	double impact;        /* its change, as a part of that benchmark or of the whole */

@@ -121,6 +121,8 @@ static int compare_impacts(const void *first, const void *second)
 
 	if (fabs(a->impact) != fabs(b->impact))
 		return fabs(a->impact) < fabs(b->impact) ? 1 : -1;
+	if (a->follows != b->follows)
+		return a->follows ? 1 : -1;
 	return compare_u64(pack_pair(a->metric, a->subject), pack_pair(b->metric, b->subject));
 }
 
@@ -132,7 +134,8 @@ static bool list_blame(struct comparison *comparison, const struct blame *blame,
 
 	finding.verdict = blame->verdict;
 	finding.difference = blame->difference;
-	finding.impact = blame->impact;
+	finding.impact = comparison->blames.items[blame->leader].impact;
+	finding.follows = blame != &comparison->blames.items[blame->leader];
 	finding.least_change = NAN;
 	finding.blame = blame;
 	return (blame->callee != KEY_NONE || blame->measured != blame->subject ||

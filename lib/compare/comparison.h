@@ -46,6 +46,7 @@ struct finding {
 	struct cause cause;
 	bool is_evidence;          /* its metric fails nothing */
 	const struct blame *blame; /* whose measure it is; or NULL */
+	bool follows;              /* it shares another blame's entry, and has that one's impact */
 };
 
 typedef ARRAY(struct finding) finding_list;

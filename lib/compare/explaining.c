@@ -8,7 +8,7 @@
 
 /* Giving memory back follows from taking it, so it is named only if it is much the greater. */
 #define WEIGHT_OF_RELEASE 0.25
-#define NOTABLE_SCALE 1e-6
+#define NOTABLE_SCALE 1e-3
 
 /* What the blamed function has spent on another function, or on itself. */
 struct expense {
@@ -250,7 +250,8 @@ static bool find_place(struct explainer *explainer)
 	const struct expense *expense =
 		&explainer->expenses
 			 .items[blame->callee == KEY_NONE ? blame->subject : blame->callee];
-	bool ok = true, goes_by_calls = false;
+	enum line_measure measure = BY_OWN_WORK;
+	bool ok = true;
 
 	blame->place.function = subject_name(explainer->comparison, blame->subject);
 	memcpy(blame->place.amounts, blame->callee == KEY_NONE ? expense->own : expense->in_calls,
@@ -260,12 +261,14 @@ static bool find_place(struct explainer *explainer)
 			ok = tally_own_code(explainer, &explainer->comparison->runs.items[i]);
 	} else {
 		memcpy(blame->place.calls, expense->calls, sizeof(expense->calls));
-		goes_by_calls = own_tree_has(explainer->tree, blame->callee) &&
-				change_in(explainer, expense->calls) > 0;
+		measure = own_tree_has(explainer->tree, blame->callee) &&
+					  change_in(explainer, expense->calls) > 0
+				  ? BY_CALLS
+				  : BY_WORK_IN_CALLS;
 		ok = tally_calls(explainer, NEW) && tally_calls(explainer, BASE);
 	}
-	return ok && line_tally_find(&explainer->lines, explainer->direction, goes_by_calls,
-				     &blame->place);
+	return ok &&
+	       line_tally_find(&explainer->lines, explainer->direction, measure, &blame->place);
 }
 
 /* The subject whose own code has most of the change, in the callee or else in the user's code. */
@@ -405,7 +408,9 @@ bool explain_blame(const struct own_tree *tree, const struct work_scope *scope, 
 		sum_expenses(&explainer, NEW);
 		if (blame->callee == KEY_NONE)
 			blame->callee = choose_callee(&explainer);
-		ok = find_place(&explainer) && find_chain(&explainer) && sum_evidence(&explainer);
+		ok = find_place(&explainer) && find_chain(&explainer) && sum_evidence(&explainer) &&
+		     (blame->changed == KEY_NONE ||
+		      find_edited_line(tree, blame->changed, &blame->edited));
 	}
 	array_free(&explainer.expenses);
 	line_tally_free(&explainer.lines);

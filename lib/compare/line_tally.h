@@ -11,6 +11,7 @@ struct tallied_line {
 	const char *function;
 	struct source_line line;
 	const char *file_name; /* which tells static functions of one name apart */
+	const char *inlined;   /* whose work this is, if the line only calls it; or NULL */
 	enum side side;
 	double amount, calls;
 };
@@ -31,8 +32,14 @@ struct line_tally {
 bool line_tally_add(struct line_tally *tally, struct symbolizer *symbolizer,
 		    const struct symbolized *where, struct tallied_line more);
 
+enum line_measure {
+	BY_OWN_WORK, /* a new inlined call is then named, and not a line of what it calls */
+	BY_WORK_IN_CALLS,
+	BY_CALLS,
+};
+
 /* `direction` is 1 for a rise, and -1 for a fall. It leaves `found` as it is if nothing changed. */
-bool line_tally_find(struct line_tally *tally, double direction, bool goes_by_calls,
+bool line_tally_find(struct line_tally *tally, double direction, enum line_measure measure,
 		     struct own_line *found);
 
 void line_tally_free(struct line_tally *tally);

@@ -184,6 +184,15 @@ struct known_function *locator_function(struct locator *locator, const struct sy
 	return &locator->functions.items[number];
 }
 
+const struct known_function *locator_find(const struct locator *locator,
+					  const struct symbolized *where)
+{
+	const uint64_t key[] = { (uintptr_t)where->object, (uintptr_t)where->symbol };
+	uint32_t number = key_table_find(&locator->keys, &key);
+
+	return number == KEY_NONE ? NULL : &locator->functions.items[number];
+}
+
 static uint32_t key_from(uint64_t hash)
 {
 	return (uint32_t)(hash_word(hash, 0) >> 32) | 1;

@@ -54,6 +54,10 @@ struct locator {
 /* The result lives until the next call. NULL when memory runs out. */
 struct known_function *locator_function(struct locator *locator, const struct symbolized *where);
 
+/* NULL unless locator_function() has met it. */
+const struct known_function *locator_find(const struct locator *locator,
+					  const struct symbolized *where);
+
 /* A hash of its instructions, without the addresses in them. 0 if its code is unknown. */
 uint64_t fingerprint_of(const struct known_function *function);
 

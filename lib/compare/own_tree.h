@@ -75,6 +75,12 @@ bool own_tree_apportion(struct own_tree *tree);
 bool explain_blame(const struct own_tree *tree, const struct work_scope *scope, uint32_t node,
 		   struct blame *blame);
 
+/*
+ * Finds the line of a function that has gained or lost the most instructions, and leaves `edited`
+ * as it is if none has. False without memory.
+ */
+bool find_edited_line(const struct own_tree *tree, uint32_t subject, struct source_line *edited);
+
 static inline bool own_tree_has(const struct own_tree *tree, uint32_t subject)
 {
 	return subject != KEY_NONE && tree->functions.items[subject].is_own;

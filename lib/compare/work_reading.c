@@ -92,23 +92,17 @@ int work_join(struct comparison *comparison, enum side side, struct pebt_error *
 				  err);
 }
 
-/* False when memory runs out. */
-static bool find_subject(struct comparison *comparison, enum side side, struct location location,
-			 uint32_t *subject)
+/* The first pass has visited every function that ran and is selected. Others have no subject. */
+static uint32_t subject_at(struct comparison *comparison, enum side side, struct location location)
 {
 	struct symbolized where = symbolize(comparison->work[side].ips.symbolizer, location);
-	const struct known_function *function;
+	const struct known_function *function = locator_find(&comparison->locators[side], &where);
 
 	/* Such as the mark of a recursion. */
-	*subject = KEY_NONE;
-	if (!location.object && where.symbol)
-		return true;
-	function = locator_function(&comparison->locators[side], &where);
-	/* The first pass has visited every function that ran, and is selected. */
-	if (function)
-		*subject = code_index_under(&comparison->index, function->last_subject,
-					    comparison->blamed_event);
-	return function;
+	if (!function || (!location.object && where.symbol))
+		return KEY_NONE;
+	return code_index_under(&comparison->index, function->last_subject,
+				comparison->blamed_event);
 }
 
 bool work_name_frames(struct comparison *comparison, enum side side)
@@ -121,8 +115,7 @@ bool work_name_frames(struct comparison *comparison, enum side side)
 
 	key_table_free(&work->count_keys);
 	for (size_t i = 0; ok && i < subjects.count; i++)
-		ok = find_subject(comparison, side, work->ips.ips.items[i].location,
-				  &subjects.items[i]);
+		subjects.items[i] = subject_at(comparison, side, work->ips.ips.items[i].location);
 	for (size_t i = 0; ok && i < work->frames.count; i++) {
 		struct call_node node = call_tree_node(&work->tree, i);
 

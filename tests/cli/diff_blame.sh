@@ -104,6 +104,21 @@ test_a_new_call_of_an_old_function_is_blamed_at_the_call() {
 	same "$(blamed '"\(.function) \(.line) \(.callee) \(.new_calls)"')" "lookup $(line_of 'no copy') hash 100"
 }
 
+test_a_new_inlined_call_is_blamed_at_the_call() {
+	edited base "$INLINE"
+	edited new "$INLINE; s/kept = text;/hash();/"
+	judged 4
+	same "$(blamed '"\(.function) \(.line)"')" "lookup $(line_of 'no copy')"
+	edited new "$INLINE; s/check();  /&hash();/"
+	judged 4
+	same "$(blamed '"\(.function) \(.line)"')" "parse $(line_of "parser's check")"
+	exits 0 pebt diff new.pebt base.pebt
+	grep "answerable.c:$(line_of "parser's check") in parse" out
+	edited new "$INLINE; $DEARER"
+	judged 4
+	same "$(blamed '"\(.function) \(.line)"')" "hash $(line_of "hash's loop")"
+}
+
 test_the_library_of_go_is_not_the_users_wherever_it_is_installed() {
 	local folder
 	for folder in /opt/tools/go/1.22/x64/src/strings:parse strings:parse /home/me/go/src/example.org/strings:hash; do
@@ -122,6 +137,16 @@ test_the_line_is_found_though_the_edit_has_renumbered_it() {
 	edited new '1s/$/\n\n/; s/^\tSPIN(3);/&\n\tSPIN(40); \/* added *\//'
 	judged 4
 	same "$(blamed .line)" "$(line_of added)"
+}
+
+test_an_entry_leaves_out_import_paths_and_anonymous_namespaces() {
+	local name
+	for name in '"\\"example.org\/v2\/sums.(*T).Hash\\""':'sums.(*T).Hash' '"_ZN12_GLOBAL__N_14hashEv"':hash; do
+		edited base "s/^#define SPIN.*/&\\nstatic void hash(void) __asm__(${name%:*});/"
+		edited new "s/^#define SPIN.*/&\\nstatic void hash(void) __asm__(${name%:*});/; $DEARER"
+		exits 4 pebt diff base.pebt new.pebt
+		grep -F " in ${name#*:} takes more" out
+	done
 }
 
 test_static_functions_of_one_name_keep_their_own_lines() {
@@ -149,15 +174,33 @@ test_a_function_fails_alone_only_if_code_in_or_around_it_changed() {
 	same "$(blamed '"\(.function) \(.changed_neighbour)"')" "scan null"
 	edited new 's/: 5000/: 15000/'
 	judged 4
-	same "$(blamed '"\(.function) \(.changed_neighbour)"')" "scan main"
+	same "$(blamed '"\(.function) \(.changed_neighbour) \(.changed_line)"')" "scan main null"
+}
+
+test_the_edit_that_gives_unchanged_code_more_to_do_is_named() {
+	edited base ''
+	edited new '1s/$/\n/; s|scan(length);|scan(length * (argc + 2) / argc);|'
+	exits 4 pebt diff base.pebt new.pebt
+	grep "but that of main has changed, most at answerable.c:$(line_of 'scan(length *')\.$" out
+}
+
+test_a_program_that_was_rebuilt_in_place_draws_no_remark() {
+	edited new '' --within lookup
+	mv new.pebt base.pebt
+	edited new "$COPY" --within lookup
+	judged 4
+	is_empty "$(cat err)"
 }
 
 test_functions_that_one_change_gives_more_to_do_share_an_entry() {
-	local given='s/void lookup(void)/void lookup(int length)/; s/SPIN(8)/SPIN(length \/ 100)/; s/lookup();/lookup(length);/'
+	local head given='s/void lookup(void)/void lookup(int length)/; s/SPIN(8)/SPIN(length \/ 100)/; s/lookup();/lookup(length);/'
 	edited base "$given"
 	edited new "$given; s/: 5000/: 15000/"
 	judged 4
 	same "$(blamed '"\(.function) \(.entry)"' | sort | xargs)" "lookup 1 scan 1"
+	head=$(blamed .text | sed -n 1p)
+	exits 4 pebt diff base.pebt new.pebt
+	grep -Fx "1. $head" out
 }
 
 test_each_benchmark_is_judged_for_one_entry() {

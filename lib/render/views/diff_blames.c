@@ -186,7 +186,7 @@ static void put_headline(const struct entry *entry)
 			   metric_words(entry->comparison->blamed_metric));
 		put_from_to(entry->out, blame->place.amounts);
 	}
-	if (blame->is_scaled)
+	if (blame->is_scaled && blame->place.amounts[BASE] > 0)
 		put_plain(entry->out, " (for as many calls of it as now)");
 	put_block(entry);
 	put_loop(entry);
@@ -217,7 +217,8 @@ static void put_evidence(const struct entry *entry)
 
 		if (metric == entry->comparison->blamed_metric ||
 		    !(entry->comparison->evidence_metrics >> metric & 1) ||
-		    (metric != METRIC_INSTRUCTIONS && change <= NOTABLE_EVIDENCE))
+		    (metric != METRIC_INSTRUCTIONS &&
+		     (change <= NOTABLE_EVIDENCE || round(values[BASE]) == round(values[NEW]))))
 			continue;
 		put_format(entry->out, "; %s ", metric_words(metric));
 		if (metric == METRIC_INSTRUCTIONS)
@@ -371,7 +372,12 @@ static void put_remarks(const struct entry *entry)
 	if (blame->changed != KEY_NONE) {
 		begin_remark(entry, &remarks, "Its code is the same, but that of ");
 		put_subject(entry, blame->changed);
-		put_plain(entry->out, " has changed.");
+		put_plain(entry->out, " has changed");
+		if (blame->edited.file) {
+			put_plain(entry->out, ", most at ");
+			put_line(entry, blame->edited);
+		}
+		put_plain(entry->out, ".");
 	} else if (!blame->has_changed &&
 		   entry->comparison->index.subjects.items[blame->subject].object) {
 		begin_remark(entry, &remarks,

@@ -124,6 +124,8 @@ static void put_blame(struct json *json, const struct comparison *comparison,
 	json_real(json, "new_calls", blame->callee == KEY_NONE ? NAN : blame->place.calls[NEW]);
 	json_string(json, "former_name", name_if_any(comparison, blame->former));
 	json_string(json, "changed_neighbour", name_if_any(comparison, blame->changed));
+	json_string(json, "changed_file", blame->edited.file);
+	json_number_if(json, "changed_line", blame->edited.file, blame->edited.line);
 	json_bool(json, "includes_callees", blame->includes_callees);
 	json_string(json, "measured_in",
 		    blame->benchmark == KEY_NONE

@@ -53,7 +53,7 @@ static void put_value(struct buffer *out, const struct comparison *comparison,
 		put_plain(out, "none");
 	else if (metric == METRIC_SHARE || metric == METRIC_MISPREDICT_RATE)
 		put_format(out, "%.2f%%", 100 * value);
-	else if (metric_is_mean(metric))
+	else if (metric_is_mean(metric) || (value > 0 && value < 1))
 		put_format(out, "%.2f", value);
 	else if (metric == METRIC_EVENTS && event_is_clock(finding_event(comparison, finding)))
 		put_format(out, "%.1f ms", value / NS_PER_MS);

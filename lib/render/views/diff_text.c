@@ -37,6 +37,9 @@ static void print_side(const struct printing *printing, enum side side)
 	if (count > TRACES_NAMED)
 		put_format(out, "and %zu more, ", count - TRACES_NAMED);
 	put_plain(out, "with ");
+	/* The model's samples of memory are not what is compared. */
+	if (printing->comparison->has_blames)
+		amount.samples = 0;
 	put_amount(out, amount);
 	end_paragraph(printing->document);
 }

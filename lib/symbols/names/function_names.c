@@ -209,15 +209,26 @@ static struct short_name name_stem(const char *name, bool keeps_arguments)
 	return stem;
 }
 
+/* As Go's names have, such as "example.org/json.Parse". */
+static const char *without_import_path(const char *name)
+{
+	const char *slash = memrchr(name, '/', strcspn(name, "([<: "));
+
+	return slash && strchr(slash, '.') ? slash + 1 : name;
+}
+
 struct short_name name_in_brief(const char *name)
 {
-	struct short_name stem = name_stem(name_shortened(name).text, false);
+	static const char anonymous[] = "(anonymous namespace)::";
+	struct short_name stem = name_stem(name_shortened(without_import_path(name)).text, false);
 	const char *scopes[2] = { stem.text, stem.text };
 
 	for (const char *at = stem.text; (at = strstr(at, "::")); at += strlen("::")) {
 		scopes[0] = scopes[1];
 		scopes[1] = at + strlen("::");
 	}
+	if (strncmp(scopes[0], anonymous, strlen(anonymous)) == 0)
+		scopes[0] = scopes[1];
 	memmove(stem.text, scopes[0], strlen(scopes[0]) + 1);
 	return stem;
 }
