@@ -197,18 +197,19 @@ test_the_field_that_misses_is_named() {
 	pebt summary -q | grep 'Accesses to word\..* of the modelled latency'
 }
 
-test_two_runs_are_equal_and_the_order_of_linking_hardly_matters() {
+test_two_runs_are_equal_and_code_that_moves_hardly_matters() {
 	local order
 	needs_source step
-	"$CC" -D_GNU_SOURCE -O1 -c -Dmain=unused "$SOURCE_DIR/tests/programs/costs.c"
+	"$CC" -c -o unused.o -x c - <<<'__attribute__((section(".text.startup"))) void unused(void) { __asm__(".skip 5000"); }
+		void also_unused(void) { __asm__(".skip 3000"); }'
 	"$CC" -O2 -c "$SOURCE_DIR/testdata/programs/words.c"
-	for order in 1:words.o:costs.o 2:words.o:costs.o 3:costs.o:words.o; do
+	for order in 1:words.o:unused.o 2:words.o:unused.o 3:unused.o:words.o; do
 		# shellcheck disable=SC2046 # They are two files.
 		"$CC" -o words $(tr : ' ' <<<"${order#*:}")
 		pebt record -q --exact --model -o "${order%%:*}.pebt" ./words >/dev/null
 	done
 	same "$(counts '*' 1.pebt)" "$(counts '*' 2.pebt)"
-	holds "($(total modelled-cycles 3.pebt) - $(total modelled-cycles 1.pebt)) * 500 / $(total modelled-cycles 1.pebt) == 0"
+	holds "($(total modelled-cycles 3.pebt) - $(total modelled-cycles 1.pebt)) * 10000 / $(total modelled-cycles 1.pebt) == 0"
 }
 
 test_a_region_has_its_own_costs_whatever_ran_before_it() {
