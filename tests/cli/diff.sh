@@ -53,8 +53,8 @@ exactly() {
 
 test_a_merged_trace_is_several_runs() {
 	local run
-	for run in 1 2 3; do exactly "base-$run.pebt" 20000 16; done
-	exactly new.pebt 40000 16
+	for run in 1 2 3; do exactly "base-$run.pebt" 200000 16; done
+	exactly new.pebt 400000 16
 	pebt merge -q base-?.pebt -o base.pebt
 	exits 4 pebt diff base.pebt new.pebt --format json
 	same "$(found '"\(.base | length) \(.regressions[0] | "\(.function) \(.change * 100 | round) \(.code)")"')" "3 spin 100 same"

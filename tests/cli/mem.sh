@@ -123,13 +123,13 @@ test_a_public_recording_has_perf_mems_latency_in_anonymous_memory() {
 		"$(perf mem report -f -i "$recording" --stdio --sort=dso_daddr,local_weight 2>err | awk '$3 == "anon" { print $4 }' | xargs)"
 }
 
-test_a_trace_without_memory_samples_says_what_it_has() {
+test_a_trace_without_memory_samples_says_what_it_lacks() {
 	{
 		event
 		sample 1 10 0x20
 	} | make-perf-data >in.data
 	exits 1 pebt mem in.data
-	said "none of its 1 samples"
+	said "no sample has a data address or source"
 }
 
 test_code_with_no_symbols_goes_by_its_object() {

@@ -212,6 +212,18 @@ test_two_runs_are_equal_and_code_that_moves_hardly_matters() {
 	holds "($(total modelled-cycles 3.pebt) - $(total modelled-cycles 1.pebt)) * 10000 / $(total modelled-cycles 1.pebt) == 0"
 }
 
+test_a_system_call_is_one_function_in_all_traces() {
+	local count
+	needs_source step
+	pebt record -q --exact -o 1.pebt true
+	pebt record -q --exact -o 2.pebt true
+	pebt merge -q 1.pebt 2.pebt -o both.pebt
+	count=$(rows '.events * 2' hot 1.pebt -e system-calls --symbol sys_mmap)
+	holds "$count > 0"
+	same "$(rows .events hot 1.pebt 2.pebt -e system-calls --symbol sys_mmap)" "$count"
+	same "$(rows .events hot both.pebt -e system-calls --symbol sys_mmap)" "$count"
+}
+
 test_a_region_has_its_own_costs_whatever_ran_before_it() {
 	record_costs targets_alone --model --within random_targets -o alone.pebt
 	record_costs branches --model --within random_targets

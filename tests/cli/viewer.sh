@@ -390,9 +390,9 @@ test_a_comparison_has_one_entry_for_a_function_and_both_builds_code() {
 	for side in base new; do
 		pebt record -q --exact -o "$side.pebt" "$side/gate" >/dev/null
 	done
-	exits 4 pebt diff base.pebt new.pebt --format json
-	holds "$(jq '.regressions | length' out) > 1"
-	open_report new.pebt --base base.pebt
+	exits 4 pebt diff base.pebt new.pebt --format json --metric instructions,taken-branches
+	holds "$(jq '[.regressions[] | select(.function == "checksum")] | length' out) > 1"
+	open_report new.pebt --base base.pebt --metric instructions,taken-branches
 	same "$(page texts h1) / $(page texts 'article h3 a')" "1 function regressed by over 5% / checksum"
 	same "$(page texts 'article td:is(:nth-child(2), :nth-child(3))' | tr -d ,)" \
 		"$(jq '.regressions[] | select(.function == "checksum") | .base, .new' out)"

@@ -221,8 +221,9 @@ static uint32_t add_object(struct catalog *catalog, uint32_t trace, uint32_t id,
 		catalog->objects.items[number - 1]->object = object_copy(object, &catalog->arena);
 	if (number)
 		return catalog->arena.failed ? 0 : number;
-	number = object->build_id.size ? add_shared_object(catalog, object)
-				       : add_new_object(catalog, object);
+	number = object->build_id.size || object_is_system_calls(object)
+			 ? add_shared_object(catalog, object)
+			 : add_new_object(catalog, object);
 	return number && array_append(&catalog->id_numbers, number) &&
 			       key_table_add(&catalog->object_ids, &key) != KEY_NONE
 		       ? number
