@@ -27,6 +27,7 @@ struct entry {
 	struct sampled_offsets sampled[OFFSET_KIND_COUNT];
 	known_branch_list known_branches; /* fixed from its first round on */
 	bool was_in_round, is_held, has_layout, has_functions, has_code;
+	struct contents bequeathed; /* what it inherits at its next round */
 
 	/* While a round of gathering runs, only its thread may touch these. */
 	struct pebt_object object;
@@ -230,6 +231,7 @@ static bool hand_over(struct embedder *embedder, struct entry *entry)
 				&entry->wanted[kind], sampled->members.items[sampled->handed_over]);
 		wanted += entry->wanted[kind].count;
 	}
+	embedder->failed |= !contents_absorb(&entry->inherited, &entry->bequeathed);
 	entry->was_in_round |= wanted > 0;
 	entry->object = *writer_object(embedder->writer, entry->number);
 	entry->jit = jit_registry_files(&embedder->jit_registry, &entry->object);
@@ -345,7 +347,7 @@ bool embedder_inherit(struct embedder *embedder, uint32_t object, struct content
 
 	if (embedder->options.level != EMBED_CODE)
 		contents->code.count = 0;
-	return entry && contents_absorb(&entry->inherited, contents);
+	return entry && contents_absorb(&entry->bequeathed, contents);
 }
 
 void embedder_set_provenance(struct embedder *embedder, struct provenance provenance)
@@ -464,6 +466,7 @@ void embedder_destroy(struct embedder *embedder)
 		array_free(&entry->known_branches);
 		excerpt_free(&entry->excerpt);
 		contents_free(&entry->inherited);
+		contents_free(&entry->bequeathed);
 		binary_close(&entry->binary);
 		free(entry);
 	}
