@@ -7,7 +7,7 @@
 
 struct region_total {
 	double amount, start_up; /* the second is the dynamic loader's part */
-	double instructions;
+	double instructions, mispredicts;
 	bool has_changed_code;
 };
 
@@ -147,6 +147,9 @@ static void add_side(const struct comparison *comparison, const struct work *wor
 
 		if (count->metric == METRIC_INSTRUCTIONS)
 			total->instructions += count->amount;
+		if (count->metric == METRIC_MODELLED_MISPREDICTS &&
+		    metric == METRIC_MODELLED_CYCLES)
+			total->mispredicts += count->amount;
 		if (count->metric != metric)
 			continue;
 		total->amount += count->amount;
@@ -203,7 +206,7 @@ static void judge_benchmark(struct comparison *comparison, uint32_t number,
 {
 	struct benchmark *benchmark = &comparison->benchmarks.items[number];
 	struct run_sums sides[SIDE_COUNT] = { 0 };
-	double start_up = 0, most;
+	double start_up = 0, most, mispredicts[SIDE_COUNT] = { 0 };
 
 	array_each (run, &comparison->runs) {
 		double entries = entries_of(comparison, run, number), amount = 0,
@@ -218,6 +221,7 @@ static void judge_benchmark(struct comparison *comparison, uint32_t number,
 			if (!is_in_benchmark(comparison, run, region, number))
 				continue;
 			amount += total->amount;
+			mispredicts[run->side] += total->mispredicts / entries / runs;
 			start_up += (run->side == NEW ? 1 : -1) * total->start_up / entries / runs;
 		}
 		run_sums_add(&sides[run->side], exact_estimate(amount / entries));
@@ -234,8 +238,9 @@ static void judge_benchmark(struct comparison *comparison, uint32_t number,
 	doubt_rise_within_spread(comparison, benchmark->name, &benchmark->difference,
 				 benchmark->threshold);
 	most = start_up_allowance(comparison->blamed_metric) / benchmark->entries[NEW];
-	benchmark->verdict = exact_verdict(comparison, &benchmark->difference, benchmark->threshold,
-					   fmax(-most, fmin(start_up, most)));
+	benchmark->verdict =
+		exact_verdict(comparison, &benchmark->difference, benchmark->threshold,
+			      fmax(-most, fmin(start_up, most)) + chance_in_predictor(mispredicts));
 	if (benchmark->verdict && is_only_disturbed(comparison, number, totals))
 		benchmark->verdict = VERDICT_UNCLEAR;
 }
@@ -300,9 +305,16 @@ static void judge_whole(struct comparison *comparison, const region_totals *tota
 			struct finding *whole)
 {
 	struct difference rest = whole->difference;
+	double mispredicts[SIDE_COUNT] = { 0 };
 
+	array_each (run, &comparison->runs)
+		for (uint32_t region = 0; region <= run->recording->region_count; region++)
+			mispredicts[run->side] +=
+				totals->items[run->first_region + region].mispredicts /
+				(double)comparison->run_counts[run->side];
 	rest.values[NEW] -= change_set_apart(comparison, totals);
-	if (exact_verdict(comparison, &rest, comparison->threshold, 0) != whole->verdict)
+	if (exact_verdict(comparison, &rest, comparison->threshold,
+			  chance_in_predictor(mispredicts)) != whole->verdict)
 		whole->verdict = VERDICT_UNCLEAR;
 	doubt_rise_within_spread(comparison, "the whole", &rest, comparison->threshold);
 }

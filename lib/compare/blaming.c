@@ -232,14 +232,17 @@ static bool matters(const struct blamer *blamer, uint32_t subject, uint32_t node
 
 /*
  * The cycles that a function's code gained or lost by taking more or fewer branches for each of its
- * instructions, which the compiler's layout decides. Branches are counted only for the whole run.
+ * instructions, which the compiler's layout decides, and by chance in the predictor. Branches are
+ * counted only for the whole run.
  */
 static double change_in_layout(const struct blamer *blamer, uint32_t subject)
 {
 	const struct comparison *comparison = blamer->comparison;
 	const struct node_weight *sum = &blamer->accounts.items[subject].sum;
-	struct run_sums taken[SIDE_COUNT], instructions[SIDE_COUNT], cycles[SIDE_COUNT];
+	struct run_sums taken[SIDE_COUNT], instructions[SIDE_COUNT], cycles[SIDE_COUNT],
+		wrong[SIDE_COUNT];
 	double part = 1; /* of its work, that is judged */
+	double chance = 0;
 
 	if (comparison->blamed_metric != METRIC_MODELLED_CYCLES ||
 	    blamer->scope.benchmark != KEY_NONE ||
@@ -249,9 +252,12 @@ static double change_in_layout(const struct blamer *blamer, uint32_t subject)
 		return 0;
 	if (comparison->is_suite && sum_runs(comparison, subject, METRIC_MODELLED_CYCLES, cycles))
 		part = fmin((sum->own[NEW] - sum->library[NEW]) / fmax(cycles[NEW].mean, 1), 1);
-	return part * CYCLES_OF_LAYOUT *
-	       (taken[NEW].mean -
-		taken[BASE].mean * instructions[NEW].mean / instructions[BASE].mean);
+	if (sum_runs(comparison, subject, METRIC_MODELLED_MISPREDICTS, wrong))
+		chance = chance_in_predictor(
+			(const double[]){ part * wrong[BASE].mean, part * wrong[NEW].mean });
+	return chance + part * CYCLES_OF_LAYOUT *
+				(taken[NEW].mean - taken[BASE].mean * instructions[NEW].mean /
+							   instructions[BASE].mean);
 }
 
 /* Finds what has changed by more than the threshold, if anything, through this function. */

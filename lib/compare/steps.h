@@ -65,11 +65,18 @@ void weigh_regions(const struct comparison *comparison, const struct run *run, u
 /* How much of a metric a larger environment can cost the dynamic loader. */
 double start_up_allowance(enum metric metric);
 
+/*
+ * The modelled cycles of a change in mispredicts that may be mere chance: any edit changes which
+ * branches share entries of the predictor.
+ */
+double chance_in_predictor(const double mispredicts[SIDE_COUNT]);
+
 bool subject_is_in_loader(const struct subject *subject);
 
-/* The verdict on a total of exact runs, which must also hold without the change in start-up. */
+/* The verdict on a total of exact runs, which must also hold without the excused part of its
+ * change. */
 enum verdict exact_verdict(const struct comparison *comparison, const struct difference *difference,
-			   double threshold, double start_up);
+			   double threshold, double excused);
 
 /* A rise that one run a side would have failed does not pass because there are more. */
 void doubt_rise_within_spread(struct comparison *comparison, const char *name,

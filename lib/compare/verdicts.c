@@ -208,13 +208,22 @@ double start_up_allowance(enum metric metric)
 	return metric == METRIC_INSTRUCTIONS ? LOADER_INSTRUCTIONS : LOADER_BRANCHES;
 }
 
+/* Two standard deviations of the difference of two Poisson counts. */
+double chance_in_predictor(const double mispredicts[SIDE_COUNT])
+{
+	const double price = 130; /* no less than the model's */
+	double most = 2 * sqrt(mispredicts[BASE] + mispredicts[NEW]);
+
+	return price * fmax(-most, fmin(mispredicts[NEW] - mispredicts[BASE], most));
+}
+
 enum verdict exact_verdict(const struct comparison *comparison, const struct difference *difference,
-			   double threshold, double start_up)
+			   double threshold, double excused)
 {
 	enum verdict verdict = verdict_on(difference, threshold, no_drifts);
 	struct difference other = *difference;
 
-	other.values[NEW] -= start_up;
+	other.values[NEW] -= excused;
 	if (verdict_on(&other, threshold, no_drifts) != verdict ||
 	    (verdict == VERDICT_IMPROVED && comparison_has_short_run(comparison)))
 		return VERDICT_UNCLEAR;

@@ -248,6 +248,15 @@ test_modelled_cycles_see_what_instructions_do_not() {
 	judged 5 --event modelled-cycles
 }
 
+test_a_mispredict_more_or_less_fails_nothing() {
+	local options=(--model --within lookup)
+	edited base '' "${options[@]}"
+	edited new '/void lookup/,/^}/s/^}/__asm__ volatile("cmp %eax, %eax; je 1f; nop; 1:");\n}/' "${options[@]}"
+	judged 0 --threshold 1
+	same "$(jq '.benchmarks[0].change > 0.01' out)" true
+	judged 4 --threshold 1 --metric modelled-mispredicts
+}
+
 test_instructions_are_judged_unless_both_sides_have_one_model() {
 	edited base ''
 	edited new "$DEARER" --model

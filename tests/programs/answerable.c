@@ -24,7 +24,7 @@ static APART void check(void)
 	SPIN(10); /* the check's loop */
 }
 
-APART void parse(void)
+static APART void parse(void)
 {
 	for (int i = 0; i < 100; i++) {
 		hash();
@@ -33,7 +33,7 @@ APART void parse(void)
 	}
 }
 
-APART void lookup(void)
+static APART void lookup(void)
 {
 	for (int i = 0; i < 100; i++) {
 		kept = text; /* no copy */
@@ -41,12 +41,12 @@ APART void lookup(void)
 	}
 }
 
-APART void scan(int length)
+static APART void scan(int length)
 {
 	SPIN(length);
 }
 
-APART void ballast(void)
+static APART void ballast(void)
 {
 	SPIN(1000000);
 }

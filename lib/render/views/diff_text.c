@@ -181,7 +181,8 @@ static void put_reach_of_blames(struct buffer *out, const struct comparison *com
 	else if (comparison->blamed_metric != METRIC_MODELLED_CYCLES)
 		put_format(out, "Only %s are judged.", metric_words(comparison->blamed_metric));
 	else if (comparison->evidence_metrics >> METRIC_MODELLED_L1_MISSES & 1)
-		put_plain(out, "Cycles, misses and mispredicts are modelled, and not measured.");
+		put_plain(out, "Cycles, misses and mispredicts are modelled, and not measured; a "
+			       "change in mispredicts that may be chance does not count.");
 	else
 		put_plain(out,
 			  "The cycles are modelled; without `record --model` they leave out cache "
