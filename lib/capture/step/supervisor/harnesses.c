@@ -159,7 +159,7 @@ static uint64_t choose_iterations(const struct family *family, const struct memb
 {
 	uint64_t instructions = measuring_instructions(family, member);
 
-	return instructions < 200000 ? 1000 : instructions < 5000000 ? 100 : 10;
+	return instructions < 1000000 ? 1000 : instructions < 20000000 ? 100 : 10;
 }
 
 static bool prolong_sleep(const struct seat *seat, uint64_t rsp)
@@ -227,6 +227,9 @@ void harness_take_hook(struct family *family, struct seat *seat, struct mailbox 
 		prolong_sleep(seat, mailbox->registers[RSP]);
 	else if (hook == HOOK_GO_RETAKE)
 		mailbox->registers[RAX] /= GO_MONITOR_SLOWDOWN;
+	else if (hook == HOOK_GO_PACE_SCAVENGER)
+		mailbox->registers[RCX] =
+			0; /* the last heap goal, as before the first collection */
 	else if (hook == HOOK_GOOGLE_MIN_TIME)
 		add_unit(seat->member, mailbox->registers[RDI]);
 	else if (!seat->member->measurement.makes_requests)

@@ -48,11 +48,14 @@ static const struct known_function families[][MOST_FUNCTIONS] = {
 		/* It came with Go 1.17, which was the first to pass arguments in registers. */
 		{ .symbol = "runtime.spillArgs*" },
 	},
-	/* Go's monitor runs as often as the clock says. */
+	/* Go's monitor and its scavenger run as often as the clock says. */
 	{
 		{ .symbol = "runtime.sysmon", .hook = HOOK_GO_MONITOR },
 		{ .symbol = "runtime.usleep.abi0", .hook = HOOK_GO_SLEEP },
 		{ .symbol = "runtime.retake", .hook = HOOK_GO_RETAKE },
+		{ .symbol = "runtime.gcPaceScavenger",
+		  .hook = HOOK_GO_PACE_SCAVENGER,
+		  .is_optional = true },
 	},
 };
 

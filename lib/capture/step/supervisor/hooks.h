@@ -26,6 +26,7 @@ enum hook {
 	HOOK_GO_MONITOR,
 	HOOK_GO_SLEEP,
 	HOOK_GO_RETAKE,
+	HOOK_GO_PACE_SCAVENGER,
 };
 
 /* Calls `take` for each such function of a file. A harness that lacks one of its own gets none. */
