@@ -6,7 +6,7 @@ function escaped(text) {
 	gsub(/-/, "\\-", text)
 	gsub(/'/, "\\(aq", text)
 	gsub(/`/, "\\(ga", text)
-	gsub(/\|/, "|\\:", text) # A list of choices may be longer than a line.
+	gsub(/[|,]/, "&\\:", text) # A list of choices may be longer than a line.
 	return "\\&" text
 }
 

@@ -235,8 +235,8 @@ test_it_needs_no_root() {
 test_a_terminal_gets_a_status_line() {
 	prepare
 	needs_program script
-	TERM=xterm script -qefc "pebt record --source perf -e cpu-clock sh -c 'until grep -q lost screen; do ./split 100; done'" /dev/null >screen
-	grep -aE '\[[0-9,]+ samples, [0-9,]+ bytes, [0-9,]+ lost\]' screen
+	TERM=xterm script -qefc "pebt record --source perf -e cpu-clock sh -c 'until grep -q lost] screen; do ./split 100; done'" /dev/null >screen
+	grep -aE '\[[0-9,]+ samples?, [0-9,]+ bytes?, [0-9,]+ lost\]' screen
 	exits 0 record -e cpu-clock ./split 1500
 	[[ $(<err) != *" lost]"* ]]
 }

@@ -8,13 +8,13 @@
 
 static volatile char pages[1500][4096];
 
-__attribute__((noinline)) void bm_write(void)
+static __attribute__((noinline)) void bm_write(void)
 {
 	for (int i = 0; i < WRITES; i++)
 		pages[0][0] = (char)write(STDOUT_FILENO, "text\n", 5);
 }
 
-__attribute__((noinline)) void bm_touch(void)
+static __attribute__((noinline)) void bm_touch(void)
 {
 	for (int i = 0; i < 1500; i++)
 		pages[i][0]++;
