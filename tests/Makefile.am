@@ -107,7 +107,7 @@ TESTS =
 
 if CAPTURE
 unit_tests += tests/unit/device_cpu tests/unit/elf_files tests/unit/kallsyms tests/unit/machines \
-	tests/unit/diagnosis tests/unit/judges tests/unit/perf_plan
+	tests/unit/diagnosis tests/unit/judges tests/unit/perf_plan tests/unit/process_maps
 played_machines = \
 	tests/support/played/amd.c \
 	tests/support/played/arm.c \

@@ -261,4 +261,35 @@ test_counts_are_not_taken_for_samples() {
 	said "cannot thin"
 }
 
+# A library more moves the C library, so the last run's code is the earlier runs' at another address.
+test_a_later_process_has_the_counts_that_it_would_have_had_alone() {
+	local event last='LD_PRELOAD=libm.so.6 ./last || :'
+	needs_source step
+	build repeated
+	cp repeated last
+	step --exact --model -o alone.pebt sh -c "$last"
+	step --exact --model -o later.pebt sh -c "./repeated; ./repeated; ./repeated; $last"
+	for event in instructions modelled-cycles modelled-l1-misses; do
+		cmp <(pebt hot -q alone.pebt --comm last -e "$event" --by instruction --format csv) \
+			<(pebt hot later.pebt --comm last -e "$event" --by instruction --format csv)
+	done
+	same "$(rows .events hot later.pebt --comm last --symbol answer)" 2
+}
+
+test_a_later_process_runs_the_code_that_it_has_patched() {
+	needs_source step
+	build repeated
+	exits 0 step sh -c 'for how in "" "" "" patch "" patch patch patch ""; do ./repeated $how; printf $?; done'
+	same "$(<out)" 333434443
+}
+
+test_a_program_that_is_written_over_has_its_own_functions() {
+	local spin='for (volatile int i = 0; i < 100; i++);'
+	needs_source step
+	"$CC" -o first -x c - <<<"void one(void) { $spin } void two(void) { $spin } int main(void) { one(); two(); }"
+	"$CC" -o second -x c - <<<"void whole(void) { $spin $spin } int main(void) { whole(); }"
+	step --exact --within whole sh -c 'cp first program; ./program; sleep 0.1; cp second program; ./program'
+	same "$(rows .symbol hot)" whole
+}
+
 run_tests

@@ -79,6 +79,7 @@ lib_libtoolkit_a_SOURCES += \
 	lib/capture/step/translator/instruction_work.c lib/capture/step/translator/instruction_work.h \
 	lib/capture/step/translator/linking.c lib/capture/step/translator/linking.h \
 	lib/capture/step/translator/probes.c lib/capture/step/translator/probes.h \
+	lib/capture/step/translator/repertoire.c lib/capture/step/translator/repertoire.h \
 	lib/capture/step/translator/source_fragment.c lib/capture/step/translator/source_fragment.h
 
 # The runtime runs inside other programs, so it is built without the user's flags, and with no library.

@@ -1,14 +1,33 @@
 /* SPDX-License-Identifier: MIT */
 #include "capture/system/process_maps.h"
 
+#include <limits.h>
+#include <sys/ioctl.h>
+
 #include "capture/system/system_files.h"
 
 #define DELETED " (deleted)"
+#define ANONYMOUS "//anon"
 
 enum {
 	LINUX_MAP_SHARED = 1,
 	LINUX_MAP_PRIVATE = 2,
+
+	FIRST_READING = 1 << 12,
 };
+
+/* Linux's struct procmap_query, which headers before 6.11 lack. */
+struct map_query {
+	uint64_t size, flags, address;
+	uint64_t start, end, permissions, page_size, offset, inode;
+	uint32_t device_major, device_minor, path_size, build_id_size;
+	uint64_t path, build_id;
+};
+
+#define QUERY_MAP _IOWR('f', 17, struct map_query)
+
+/* The other permissions have the bits of PROTECTION_. */
+#define QUERIED_SHARED 8
 
 /* Reads a number, and moves past the character that ends it. */
 static uint64_t take_number(char **text, int base)
@@ -38,7 +57,7 @@ static void parse_line(char *line, struct sideband_draft *draft)
 	record->device_minor = (uint32_t)take_number(&line, 16);
 	record->inode = take_number(&line, 10);
 	line += strspn(line, " ");
-	draft->object.path = *line ? line : "//anon";
+	draft->object.path = *line ? line : ANONYMOUS;
 }
 
 bool process_maps_next(char **text, struct sideband_draft *map)
@@ -50,6 +69,61 @@ bool process_maps_next(char **text, struct sideband_draft *map)
 		return false;
 	sideband_draft_start(map, PEBT_MAP);
 	parse_line(line, map);
+	return true;
+}
+
+static bool query(int maps, uint64_t address, struct buffer *storage, struct sideband_draft *map)
+{
+	char *path = (char *)buffer_extend(storage, PATH_MAX);
+	struct map_query answer = { .size = sizeof(answer),
+				    .address = address,
+				    .path = (uintptr_t)path,
+				    .path_size = PATH_MAX };
+	struct pebt_sideband *record = sideband_draft_start(map, PEBT_MAP);
+
+	if (!path)
+		return false;
+	*path = '\0';
+	if (ioctl(maps, QUERY_MAP, &answer) < 0)
+		return false;
+	record->start = answer.start;
+	record->length = answer.end - answer.start;
+	record->protection =
+		answer.permissions & (PROTECTION_READ | PROTECTION_WRITE | PROTECTION_EXECUTE);
+	record->map_flags =
+		answer.permissions & QUERIED_SHARED ? LINUX_MAP_SHARED : LINUX_MAP_PRIVATE;
+	record->offset = answer.offset;
+	record->device_major = answer.device_major;
+	record->device_minor = answer.device_minor;
+	record->inode = answer.inode;
+	map->object.path = *path ? path : ANONYMOUS;
+	return true;
+}
+
+/* The text cannot be entered at an address. But new mappings mostly lie low, and so come early. */
+bool process_maps_find(int maps, uint64_t address, struct buffer *storage,
+		       struct sideband_draft *map)
+{
+	bool is_cut = true;
+
+	if (query(maps, address, storage, map))
+		return true;
+	for (size_t size = FIRST_READING; is_cut; size *= 8) {
+		char *text = reread_system_start(storage, size, maps), *last_line;
+
+		if (!text)
+			return false;
+		is_cut = storage->size >= size;
+		last_line = strrchr(text, '\n');
+		if (is_cut)
+			*(last_line ? last_line : text) = '\0';
+		while (process_maps_next(&text, map)) {
+			if (address - map->record.start < map->record.length)
+				return true;
+			is_cut &= map->record.start < address;
+		}
+	}
+	sideband_draft_start(map, PEBT_MAP);
 	return true;
 }
 

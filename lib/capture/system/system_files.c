@@ -55,9 +55,14 @@ static char *read_open_file(struct buffer *storage, size_t limit, int fd)
 	return (char *)storage->data;
 }
 
+char *reread_system_start(struct buffer *storage, size_t size, int fd)
+{
+	return lseek(fd, 0, SEEK_SET) < 0 ? NULL : read_open_file(storage, size, fd);
+}
+
 char *reread_system_file(struct buffer *storage, int fd)
 {
-	return lseek(fd, 0, SEEK_SET) < 0 ? NULL : read_open_file(storage, SIZE_MAX, fd);
+	return reread_system_start(storage, SIZE_MAX, fd);
 }
 
 char *read_system_start(struct buffer *storage, size_t size, int fd)

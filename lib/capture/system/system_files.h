@@ -24,6 +24,9 @@ int open_system_file(int flags, const char *path_format, ...) PRINTF_LIKE(2);
 /* Reads such a file afresh, as read_system_file() would. */
 char *reread_system_file(struct buffer *storage, int fd);
 
+/* The same, but it stops soon after that many bytes. */
+char *reread_system_start(struct buffer *storage, size_t size, int fd);
+
 /* For a file that starts with a decimal number. */
 bool read_system_number(int64_t *number, const char *path_format, ...) PRINTF_LIKE(2);
 

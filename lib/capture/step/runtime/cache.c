@@ -41,7 +41,7 @@ static struct mark *marks(void)
 static bool make_room(void)
 {
 	const struct tables *all = tables();
-	size_t fragments = all->fragment_count + 2,
+	size_t fragments = all->fragment_count + MAX_TRANSLATION_FRAGMENTS + 1,
 	       exits = all->exit_count + MAX_TRANSLATION_EXITS + 1,
 	       mark_count = all->mark_count + MAX_TRANSLATION_MARKS,
 	       code_size = all->code_size + MAX_TRANSLATION_SIZE;
@@ -232,19 +232,18 @@ static const struct translation *translate(struct thread *thread,
 }
 
 /* For a translation that has just been installed. */
-static struct fragment *add_fragment(const struct translation *made, uint64_t pc)
+static struct fragment *add_fragment(const struct made_fragment *made)
 {
 	uint32_t number = ++tables()->fragment_count,
-		 *page = &tables()->pages[(pc >> PAGE_BITS) % PAGE_LISTS];
+		 *page = &tables()->pages[(made->pc >> PAGE_BITS) % PAGE_LISTS];
 
-	*fragment_at(number) =
-		(struct fragment){ .facts = made->fragment,
-				   .pc = pc,
-				   .gate = tables()->exit_count + 1 - made->exit_count,
-				   .latest = number,
-				   .next_in_page = *page,
-				   .is_good = true };
-	__builtin_memcpy(&fragment_at(number)->first_bytes, at_place(made->fragment.entry),
+	*fragment_at(number) = (struct fragment){ .facts = made->facts,
+						  .pc = made->pc,
+						  .gate = made->gate,
+						  .latest = number,
+						  .next_in_page = *page,
+						  .is_good = true };
+	__builtin_memcpy(&fragment_at(number)->first_bytes, at_place(made->facts.entry),
 			 sizeof(uint64_t));
 	*page = number;
 	return fragment_at(number);
@@ -254,13 +253,17 @@ static struct fragment *translate_first(struct thread *thread, uint64_t pc)
 {
 	const struct translation *made =
 		translate(thread, (struct translation_request){ .pc = pc });
-	struct fragment *fragment = made ? add_fragment(made, pc) : NULL;
 
-	if (fragment) {
-		fragment->next_in_bucket = *bucket_of(pc);
-		__atomic_store_n(bucket_of(pc), number_of(fragment), __ATOMIC_RELEASE);
+	for (uint32_t i = 0; made && i < made->fragment_count; i++) {
+		struct fragment *fragment = add_fragment(&made->fragments[i]);
+
+		/* The supervisor does not know for sure what the process has. */
+		if (cache_peek(fragment->pc))
+			continue;
+		fragment->next_in_bucket = *bucket_of(fragment->pc);
+		__atomic_store_n(bucket_of(fragment->pc), number_of(fragment), __ATOMIC_RELEASE);
 	}
-	return fragment;
+	return cache_peek(pc);
 }
 
 static bool translate_again(struct thread *thread, struct fragment *first)
@@ -275,7 +278,7 @@ static bool translate_again(struct thread *thread, struct fragment *first)
 		latest->is_good = true;
 		patch_entry(latest, 0);
 	} else {
-		latest = add_fragment(made, first->pc);
+		latest = add_fragment(made->fragments);
 		first->latest = number_of(latest);
 		patch_entry(first, latest->facts.entry);
 	}

@@ -13,7 +13,7 @@ struct fragment {
 	struct fragment_facts facts;
 	uint64_t pc;
 	uint64_t first_bytes; /* of its code, which a jump may have replaced */
-	uint32_t gate;        /* the exit that its entry jumps to once it is out of date */
+	uint32_t gate;
 
 	/*
 	 * The newest translation of this address. Links always lead to the first, which jumps to

@@ -85,7 +85,7 @@ struct fragment_facts {
 struct translation_request {
 	uint64_t pc;
 	uint32_t mapping; /* 0 if it is not known */
-	/* The numbers that the new code, exits and fragment get. */
+	/* The numbers that the first of the new code, exits and fragments get. */
 	uint32_t place, first_exit, fragment;
 	struct fragment_facts known; /* an earlier translation */
 };
@@ -100,13 +100,21 @@ enum {
 	MAX_TRANSLATION_SIZE = 1 << 14,
 	MAX_TRANSLATION_MARKS = 1 << 10,
 	MAX_TRANSLATION_EXITS = 1 << 8,
+	MAX_TRANSLATION_FRAGMENTS = 32,
 };
 
+struct made_fragment {
+	struct fragment_facts facts;
+	uint32_t gate; /* the exit that its entry jumps to once it is out of date */
+	uint64_t pc;
+};
+
+/* The fragment that was asked for comes first. The others are likely to be needed soon. */
 struct translation {
 	enum translation_outcome outcome;
-	struct fragment_facts fragment;
 	struct code_mapping mapping;
-	uint32_t size, mark_count, exit_count; /* its first exit is its gate */
+	uint32_t size, mark_count, exit_count, fragment_count;
+	struct made_fragment fragments[MAX_TRANSLATION_FRAGMENTS];
 	uint8_t code[MAX_TRANSLATION_SIZE];
 	struct mark marks[MAX_TRANSLATION_MARKS];
 	struct exit exits[MAX_TRANSLATION_EXITS];

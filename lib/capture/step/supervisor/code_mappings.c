@@ -3,6 +3,7 @@
 
 #include <sys/mman.h>
 
+#include "capture/system/live_objects.h"
 #include "capture/system/process_maps.h"
 #include "capture/system/system_files.h"
 #include "model/mappings.h"
@@ -16,12 +17,14 @@ static uint64_t file_of(const struct sideband_draft *map)
 			  process_maps_path_length(map->object.path));
 }
 
-static struct known_mapping describe(const struct sideband_draft *map, int32_t pid)
+static struct known_mapping describe(const struct sideband_draft *map, const struct elf_file *file,
+				     int32_t pid)
 {
 	const struct pebt_sideband *record = &map->record;
 	struct known_mapping mapping = { .span = { .address = record->start,
 						   .size = record->length },
-					 .offset = record->offset };
+					 .offset = record->offset,
+					 .stamp = file->stamp };
 
 	mapping.is_anonymous = path_is_anonymous(map->object.path);
 	mapping.is_readable = record->protection & (PROTECTION_READ | PROTECTION_WRITE);
@@ -36,33 +39,51 @@ static struct known_mapping describe(const struct sideband_draft *map, int32_t p
 				      (const uint64_t[]){ record->start, record->length,
 							  mapping.may_change, mapping.is_readable },
 				      4);
+	mapping.source = hash_word(mapping.source, file->stamp);
+	if (file->elf && !mapping.may_change)
+		mapping.code = hash_words(file_of(map),
+					  (const uint64_t[]){ file->stamp, record->offset,
+							      record->length },
+					  3) |
+			       1;
 	return mapping;
 }
 
-/*
- * Returns the number of an identical known mapping, or 0. It forgets those that
- * `mapping` replaces.
- */
-static uint32_t find_current(const struct family *family, struct member *member,
+/* Gives the number of an identical known mapping, or 0. */
+static uint32_t find_current(const struct family *family, const struct member *member,
 			     const struct known_mapping *mapping)
 {
-	for (size_t i = member->mappings.count; i-- > 0;) {
-		const struct known_mapping *old =
-			&family->mappings.items[member->mappings.items[i] - 1];
+	const struct current_mapping *current =
+		spans_find(&member->mappings, mapping->span.address);
+	const struct known_mapping *old =
+		current ? &family->mappings.items[current->number - 1] : NULL;
 
-		if (old->identity == mapping->identity)
-			return member->mappings.items[i];
-		if (old->span.address < span_end(mapping->span) &&
-		    mapping->span.address < span_end(old->span))
-			member->mappings.items[i] =
-				member->mappings.items[--member->mappings.count];
-	}
-	return 0;
+	/* A file that was written again may keep its inode. One that was deleted has no stamp. */
+	return old && old->identity == mapping->identity &&
+			       (!mapping->stamp || old->stamp == mapping->stamp)
+		       ? current->number
+		       : 0;
 }
 
-static uint32_t add(struct family *family, struct member *member, struct sideband_draft *map)
+/* It takes the place of those that it overlaps. */
+static bool make_current(struct member *member, struct current_mapping current)
 {
-	struct known_mapping mapping = describe(map, member->leader.pid);
+	struct index_range old = spans_overlapping(&member->mappings, current.span);
+	size_t later = member->mappings.count - old.end;
+
+	if (!array_reserve(&member->mappings, member->mappings.count + 1))
+		return false;
+	memmove(&member->mappings.items[old.first + 1], &member->mappings.items[old.end],
+		later * sizeof(current));
+	member->mappings.items[old.first] = current;
+	member->mappings.count = old.first + 1 + later;
+	return true;
+}
+
+static uint32_t add_with_file(struct family *family, struct member *member,
+			      struct sideband_draft *map, struct elf_file *file)
+{
+	struct known_mapping mapping = describe(map, file, member->leader.pid);
 	uint32_t number = find_current(family, member, &mapping);
 
 	if (number)
@@ -78,28 +99,41 @@ static uint32_t add(struct family *family, struct member *member, struct sideban
 	number = (uint32_t)family->mappings.count + 1;
 	if (family->records.follows_calls && !mapping.is_anonymous &&
 	    map->record.protection & PROTECTION_EXECUTE &&
-	    !(mapping.functions = function_maps_read(family->function_maps, map, file_of(map))))
+	    !(mapping.functions = function_maps_read(family->function_maps, map->object, file,
+						     hash_word(file_of(map), file->stamp))))
 		return 0;
-	return array_append(&family->mappings, mapping) && array_append(&member->mappings, number)
+	return array_append(&family->mappings, mapping) &&
+			       make_current(member, (struct current_mapping){ .span = mapping.span,
+									      .number = number })
 		       ? number
 		       : 0;
+}
+
+static uint32_t add(struct family *family, struct member *member, struct sideband_draft *map)
+{
+	struct elf_file file = { 0 };
+	uint32_t number;
+
+	map->record.tid = member->leader.tid;
+	if (map->record.protection & PROTECTION_EXECUTE && !path_is_anonymous(map->object.path))
+		live_open_mapped(map, &file);
+	number = add_with_file(family, member, map, &file);
+	elf_file_close(&file);
+	return number;
 }
 
 enum loss code_mappings_find(struct family *family, struct member *member, uint64_t pc,
 			     uint32_t *number)
 {
 	struct buffer storage = { 0 };
-	char *text = reread_system_file(&storage, member->maps);
-	enum loss loss = text ? LOSS_NONE : LOSS_UNREACHABLE;
 	struct sideband_draft map;
+	enum loss loss =
+		process_maps_find(member->maps, pc, &storage, &map) ? LOSS_NONE : LOSS_UNREACHABLE;
 
 	*number = 0;
-	while (process_maps_next(&text, &map) && map.record.start <= pc) {
-		if (pc - map.record.start < map.record.length &&
-		    map.record.protection & PROTECTION_EXECUTE) {
-			*number = add(family, member, &map);
-			loss = *number ? LOSS_NONE : LOSS_MEMORY;
-		}
+	if (!loss && map.record.protection & PROTECTION_EXECUTE) {
+		*number = add(family, member, &map);
+		loss = *number ? LOSS_NONE : LOSS_MEMORY;
 	}
 	buffer_free(&storage);
 	return loss;

@@ -88,7 +88,8 @@ struct member *family_add_member(struct family *family, const struct member *par
 		return member;
 	member->leader = parent->leader;
 	member->parent = parent->leader.pid;
-	if (array_append_all(&member->mappings, &parent->mappings))
+	if (array_append_all(&member->mappings, &parent->mappings) &&
+	    array_append_all(&member->passages, &parent->passages))
 		return member;
 	family_remove_member(family, member);
 	return NULL;
@@ -170,6 +171,7 @@ void family_remove_member(struct family *family, struct member *member)
 	close(member->memory);
 	close(member->maps);
 	array_free(&member->mappings);
+	array_free(&member->passages);
 	array_free(&member->seats);
 	shadows_free(&member->shadows);
 	free(member);

@@ -8,17 +8,26 @@
 
 #include "capture/step/follower/follower.h"
 #include "capture/step/supervisor/function_maps.h"
+#include "capture/step/translator/repertoire.h"
 
 /* An executable mapping from which code has been translated. */
 struct known_mapping {
 	struct span span;
 	uint64_t identity;              /* a hash of all that /proc says of it */
 	uint64_t source;                /* equal for parts of one file, at one address */
+	uint64_t stamp;                 /* of its file's version; 0 if that could not be opened */
+	uint64_t code;                  /* for the repertoire; 0 if its code is not shared */
+	uint32_t last_passage;          /* that it has added to the repertoire */
 	uint32_t number;                /* for the recorder */
 	uint64_t offset;                /* of its start, in its file */
 	struct function_map *functions; /* NULL if none are known */
 	bool is_anonymous, is_readable, may_change;
 	bool is_of_uprobes; /* the kernel has put code of its own there */
+};
+
+struct current_mapping {
+	struct span span;
+	uint32_t number; /* its index among the family's, plus 1 */
 };
 
 /* What a new process takes over from the thread that starts it. */
@@ -64,8 +73,9 @@ struct member {
 	struct named_thread leader;
 	int32_t parent;
 	uint64_t birth;
-	int memory, maps;   /* its files in /proc; -1 for a fork that has made no request yet */
-	u32_array mappings; /* its current ones, by their numbers in the family */
+	int memory, maps; /* its files in /proc; -1 for a fork that has made no request yet */
+	ARRAY(struct current_mapping) mappings; /* by address */
+	u64_array passages; /* a bit for each of the repertoire's that it has been given */
 	u32_array seats;
 	struct suspended_shadows shadows;
 	struct measurement measurement;
@@ -87,12 +97,13 @@ struct seat {
 	uint32_t tail;
 };
 
-/* Set the first five members, and call family_begin(). */
+/* Set the first six members, and call family_begin(). */
 struct family {
 	const struct orders *orders;
 	struct outbox outbox;
 	atomic_uint *mapping_count; /* of all families */
 	struct function_maps *function_maps;
+	struct repertoire *repertoire;
 	struct inheritance inheritance; /* of its first process */
 
 	int file;
@@ -123,7 +134,7 @@ bool family_open(struct family *family, int file);
 /* From now on its processes get no answers, and so go back to their own code. */
 void family_stop_serving(struct family *family);
 
-/* A fork has its parent's mappings. NULL when memory runs out. */
+/* A fork has its parent's mappings and code. NULL when memory runs out. */
 struct member *family_add_member(struct family *family, const struct member *parent);
 
 /* Gives the number of an empty share, or KEY_NONE. */

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #include "capture/step/supervisor/function_maps.h"
 
-#include "capture/system/live_objects.h"
+#include "model/mappings.h"
 #include "symbols/elf/elf_symbols.h"
 #include "symbols/names/demangle.h"
 #include "symbols/names/function_names.h"
@@ -210,14 +210,14 @@ static bool may_have_copies(const struct function_maps *maps, const struct funct
 }
 
 static bool read_map(struct function_maps *maps, struct function_map *map,
-		     const struct sideband_draft *mapping)
+		     struct pebt_object object, struct elf_file *file)
 {
 	struct binary *binary = &map->binary;
-	struct pebt_object object = mapping->object;
 	bool ok;
 
 	binary->path = object.path;
-	live_open_mapped(mapping, &binary->code);
+	binary->code = *file;
+	*file = (struct elf_file){ 0 };
 	object.build_id = binary->code.build_id;
 	ok = !binary->code.elf ||
 	     (binary_find(binary, &object, &maps->orders->search, (struct evidence){ 0 }) &&
@@ -232,18 +232,18 @@ static bool read_map(struct function_maps *maps, struct function_map *map,
 	return ok;
 }
 
-struct function_map *function_maps_read(struct function_maps *maps,
-					const struct sideband_draft *mapping, uint64_t file)
+struct function_map *function_maps_read(struct function_maps *maps, struct pebt_object object,
+					struct elf_file *file, uint64_t version)
 {
 	struct function_map *map = NULL;
 	uint32_t number;
 
 	pthread_mutex_lock(&maps->lock);
-	number = key_table_add(&maps->files, &((uint64_t[]){ file }));
+	number = key_table_add(&maps->files, &((uint64_t[]){ version }));
 	if (number != KEY_NONE && array_extend(&maps->maps, number + 1)) {
 		map = maps->maps.items[number];
 		if (!map && (map = maps->maps.items[number] = calloc(1, sizeof(*map))) &&
-		    !read_map(maps, map, mapping))
+		    !read_map(maps, map, object, file))
 			map = NULL;
 	}
 	pthread_mutex_unlock(&maps->lock);

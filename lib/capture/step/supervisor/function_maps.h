@@ -10,7 +10,7 @@
 #include "capture/step/supervisor/hooks.h"
 #include "capture/step/supervisor/orders.h"
 #include "capture/step/translator/code_records.h"
-#include "model/draft.h"
+#include "symbols/elf/elf_file.h"
 
 /* All addresses here are offsets in the file. */
 struct mapped_function {
@@ -33,9 +33,12 @@ struct function_maps {
 	ARRAY(struct function_map *) maps;
 };
 
-/* `file` tells one file from another. NULL when memory runs out. */
-struct function_map *function_maps_read(struct function_maps *maps,
-					const struct sideband_draft *mapping, uint64_t file);
+/*
+ * `version` tells one file's contents from another's. It may take over `file`, which may be closed.
+ * NULL when memory runs out.
+ */
+struct function_map *function_maps_read(struct function_maps *maps, struct pebt_object object,
+					struct elf_file *file, uint64_t version);
 
 /*
  * NULL if no function is known there. `end` is where this one ends, or else where the next begins.

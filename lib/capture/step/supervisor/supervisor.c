@@ -33,6 +33,7 @@ struct supervisor {
 	_Atomic enum stage stage;
 	struct regions regions;
 	struct function_maps function_maps;
+	struct repertoire repertoire;
 
 	pthread_mutex_t lock; /* guards the members below */
 	pthread_cond_t has_fewer;
@@ -151,6 +152,7 @@ static void *run_family(void *argument)
 					     .lock = &supervisor->socket_lock },
 				 .mapping_count = &supervisor->mapping_count,
 				 .function_maps = &supervisor->function_maps,
+				 .repertoire = &supervisor->repertoire,
 				 .inheritance = errand->inheritance };
 	enum beginning beginning = errand->beginning;
 	struct tracee tracee = errand->tracee;
@@ -284,6 +286,9 @@ void supervisor_run(const struct orders *orders, int socket)
 					.regions = &supervisor.regions,
 					.left_out = number_left_out(orders, &supervisor.regions),
 					.lock = PTHREAD_MUTEX_INITIALIZER };
+	supervisor.repertoire =
+		(struct repertoire){ .lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP,
+				     .keeps_operands = orders->settings.cache_sets };
 	stand_apart(socket);
 	errand.loss = sandbox_check_own(orders->is_running, &errand.cause);
 	if (!errand.loss)

@@ -6,11 +6,20 @@
 #include "capture/step/translator/linking.h"
 #include "symbols/isa/isa.h"
 
+enum {
+	MOST_STEPS = 4 * MAX_TRANSLATION_FRAGMENTS
+};
+
 /* The process can write to its mailbox at any time, so the work is done on copies. */
 struct job {
 	struct family *family;
+	struct member *member;
 	struct translation_request request;
 	struct assembler assembler;
+	struct known_mapping mapping;
+	struct code_reader reader;
+
+	/* Of the present fragment. */
 	const struct mapped_function *function; /* NULL if its bounds are not known */
 	enum hook hook;                         /* if the fragment begins a function that has one */
 	struct source_fragment source;
@@ -22,24 +31,40 @@ static uint64_t file_offset(const struct known_mapping *mapping, uint64_t addres
 	return address - mapping->span.address + mapping->offset;
 }
 
-static void find_function(struct job *job, const struct known_mapping *mapping,
-			  struct code_reader *reader)
+static void find_function(struct job *job, uint64_t pc)
 {
-	uint64_t offset = file_offset(mapping, job->request.pc), end = UINT64_MAX;
+	const struct function_map *functions = job->mapping.functions;
+	uint64_t offset = file_offset(&job->mapping, pc), end = UINT64_MAX;
 
-	job->function =
-		mapping->functions ? function_map_find(mapping->functions, offset, &end) : NULL;
+	job->function = functions ? function_map_find(functions, offset, &end) : NULL;
 	job->hook =
 		job->function && job->function->entry == offset ? job->function->hook : HOOK_NONE;
-	reader->function_end = saturating_add(job->request.pc, job->hook ? 1 : end - offset);
+	job->reader.function_end = saturating_add(pc, job->hook ? 1 : end - offset);
+}
+
+/* `passage` is zeroed unless the repertoire has the fragment. */
+static void read_source(struct job *job, uint64_t pc, struct passage passage)
+{
+	struct repertoire *repertoire = job->family->repertoire;
+	struct source_fragment *source = &job->source;
+
+	find_function(job, pc);
+	if (repertoire_recall(repertoire, passage, &job->reader, source))
+		return;
+	source_fragment_read(source, &job->reader, pc);
+	if (fragment_checks_limit(job->assembler.settings, source))
+		source->needs_flags = source_fragment_needs_flags(source, &job->reader);
+	if (passage.number && repertoire_takes(source))
+		repertoire_keep(repertoire, passage.number, source);
 }
 
 /* Gives the fragment's id, or 0 on failure. */
-static uint32_t add_record(struct job *job, const struct known_mapping *mapping)
+static uint32_t add_record(struct job *job)
 {
+	const struct known_mapping *mapping = &job->mapping;
 	struct code_records *records = &job->family->records;
 	const struct mapped_function *function = job->function;
-	uint64_t offset = file_offset(mapping, job->request.pc);
+	uint64_t offset = file_offset(mapping, job->source.pc);
 	struct span inlined = { .address = offset, .size = job->source.size };
 	struct fragment_record record = { .mapping = mapping->number,
 					  .function = FUNCTION_IS_UNBOUNDED };
@@ -54,7 +79,7 @@ static uint32_t add_record(struct job *job, const struct known_mapping *mapping)
 		record.function = code_records_add_function(
 			records,
 			(struct function_record){
-				.entry = { .address = job->request.pc - offset + function->entry,
+				.entry = { .address = job->source.pc - offset + function->entry,
 					   .mapping = mapping->number },
 				.region = function->region },
 			function->flags, mapping->source);
@@ -75,9 +100,10 @@ static void insert_hook(struct source_fragment *source)
 		(struct source_instruction){ .operation = OPERATION_CLIENT_REQUEST };
 }
 
-static void name_hook(struct translation *out, enum hook hook)
+static void name_hook(struct translation *out, uint32_t first_exit, enum hook hook)
 {
-	for (struct exit *exit = out->exits; exit < out->exits + out->exit_count; exit++) {
+	for (struct exit *exit = out->exits + first_exit; exit < out->exits + out->exit_count;
+	     exit++) {
 		if (exit->kind == EXIT_CLIENT_REQUEST) {
 			exit->kind = EXIT_HOOK;
 			exit->target = hook;
@@ -85,43 +111,38 @@ static void name_hook(struct translation *out, enum hook hook)
 	}
 }
 
-static enum loss add_fragment(struct job *job, const struct known_mapping *mapping,
-			      const struct code_reader *reader)
+static enum loss add_fragment(struct job *job)
 {
-	bool has_hook = job->hook && job->source.count;
-	uint32_t id;
+	bool has_hook = job->hook && job->source.count, checks_itself = job->mapping.may_change;
+	uint32_t id, first_exit = job->out.exit_count;
 
 	if (has_hook)
 		job->source.instructions->work = (struct instruction_work){ 0 };
-	id = add_record(job, mapping);
+	id = add_record(job);
 	if (!id)
 		return LOSS_MEMORY;
-	if (id == job->request.known.id &&
-	    mapping->may_change == job->request.known.checks_itself) {
+	if (id == job->request.known.id && checks_itself == job->request.known.checks_itself) {
 		job->out.outcome = TRANSLATION_UNCHANGED;
 		return LOSS_NONE;
 	}
-	job->out.fragment = (struct fragment_facts){ .id = id,
-						     .size = job->source.size,
-						     .checks_itself = mapping->may_change };
-	if (job->request.place == CODE_PLACE)
+	job->assembler.fragment = job->request.fragment + job->out.fragment_count;
+	job->assembler.has_own_r11 = false;
+	if (here(&job->assembler) == CODE_PLACE)
 		put_shared_search(&job->assembler);
 	if (has_hook)
 		insert_hook(&job->source);
-	put_fragment(&job->assembler,
-		     &(struct fragment_plan){
-			     .source = &job->source,
-			     .id = id,
-			     .checks_itself = mapping->may_change,
-			     .needs_flags = source_fragment_needs_flags(&job->source, reader) });
+	put_fragment(&job->assembler, &(struct fragment_plan){ .source = &job->source,
+							       .id = id,
+							       .checks_itself = checks_itself });
 	if (has_hook)
-		name_hook(&job->out, job->hook);
+		name_hook(&job->out, first_exit, job->hook);
 	return LOSS_NONE;
 }
 
 /* A request with no mapping means that the code may have changed, so cached pages are dropped. */
-static struct code_pages *pages_for(struct job *job, const struct member *member)
+static struct code_pages *pages_for(struct job *job)
 {
+	const struct member *member = job->member;
 	struct family *family = job->family;
 
 	if (!family->pages)
@@ -133,23 +154,25 @@ static struct code_pages *pages_for(struct job *job, const struct member *member
 }
 
 /*
- * Only the first instruction may reach into the next mapping. `mapping` then gets the end and the
+ * Only the first instruction may reach into the next mapping. The job's then gets the end and the
  * changeability of both. Returns false if that instruction may not be run.
  */
-static bool read_across(struct job *job, struct member *member, struct known_mapping *mapping,
-			struct code_reader *reader, enum loss *loss)
+static bool read_across(struct job *job, enum loss *loss)
 {
+	struct known_mapping *mapping = &job->mapping;
+	struct code_reader *reader = &job->reader;
 	const struct known_mapping *next;
 	uint32_t number;
 
-	*loss = code_mappings_find(job->family, member, reader->end, &number);
+	*loss = code_mappings_find(job->family, job->member, reader->end, &number);
 	if (!number)
 		return false;
 	next = &job->family->mappings.items[number - 1];
 	reader->end = span_end(next->span);
 	reader->may_change = mapping->may_change |= next->may_change;
 	mapping->is_readable &= next->is_readable;
-	source_fragment_read(&job->source, reader, job->request.pc);
+	mapping->code = 0;
+	read_source(job, job->request.pc, (struct passage){ 0 });
 	return true;
 }
 
@@ -174,63 +197,135 @@ static void refuse_what_cannot_be_copied(struct source_fragment *source,
 		source_fragment_refuse_last(source, LOSS_BREAKPOINT);
 }
 
-static enum loss translate_code(struct job *job, struct member *member)
+/* Notes that the process gets a passage. False if it has had it before, or memory runs out. */
+static bool give(struct member *member, uint32_t passage)
+{
+	uint64_t bit = UINT64_C(1) << passage % 64;
+
+	if (!array_extend(&member->passages, passage / 64 + 1) ||
+	    member->passages.items[passage / 64] & bit)
+		return false;
+	member->passages.items[passage / 64] |= bit;
+	return true;
+}
+
+static bool has_room_for_more(const struct translation *out)
+{
+	return out->fragment_count < MAX_TRANSLATION_FRAGMENTS &&
+	       out->size < MAX_TRANSLATION_SIZE * 3 / 4 &&
+	       out->mark_count < MAX_TRANSLATION_MARKS * 3 / 4 &&
+	       out->exit_count < MAX_TRANSLATION_EXITS * 3 / 4;
+}
+
+/* False if it is left out, for the process to ask for. */
+static bool add_passage(struct job *job, struct passage passage)
+{
+	struct translation *out = &job->out;
+	uint32_t size = out->size, mark_count = out->mark_count, exit_count = out->exit_count;
+
+	read_source(job, job->mapping.span.address + passage.offset, passage);
+	refuse_what_cannot_be_copied(&job->source, job->member, &job->mapping);
+	if (!repertoire_takes(&job->source) || add_fragment(job))
+		return false;
+	if (!job->assembler.has_overflowed)
+		return true;
+	job->assembler.has_overflowed = false;
+	out->size = size;
+	out->mark_count = mark_count;
+	out->exit_count = exit_count;
+	out->fragment_count--;
+	return false;
+}
+
+/* Each request makes the process wait, and on a busy machine sleep. So this saves it the next ones.
+ */
+static void add_following_passages(struct job *job, struct passage passage)
+{
+	for (int steps = 0; passage.next && steps < MOST_STEPS && has_room_for_more(&job->out);
+	     steps++) {
+		passage = repertoire_passage(job->family->repertoire, passage.next);
+		if (give(job->member, passage.number) && !add_passage(job, passage))
+			break;
+	}
+}
+
+/* `number` is the mapping's, and `passage` is zeroed if the present fragment is new. */
+static void share_code(struct job *job, uint32_t number, struct passage passage)
+{
+	struct known_mapping *mapping = &job->family->mappings.items[number - 1];
+
+	if (!passage.number)
+		passage.number = mapping->last_passage = repertoire_add(
+			job->family->repertoire, mapping->code,
+			job->source.pc - mapping->span.address, mapping->last_passage);
+	give(job->member, passage.number);
+	if (!job->request.known.id && !job->assembler.has_overflowed)
+		add_following_passages(job, passage);
+}
+
+static enum loss translate_code(struct job *job)
 {
 	struct family *family = job->family;
+	const struct known_mapping *mapping = &job->mapping;
+	uint64_t pc = job->request.pc;
 	uint32_t number = job->request.mapping;
-	enum loss loss =
-		number ? LOSS_NONE : code_mappings_find(family, member, job->request.pc, &number);
-	struct known_mapping mapping;
-	struct code_reader reader;
+	enum loss loss = number ? LOSS_NONE : code_mappings_find(family, job->member, pc, &number);
+	struct passage passage = { 0 };
 
 	job->out.outcome = TRANSLATION_NO_CODE;
 	if (!number || number > family->mappings.count)
 		return loss;
-	mapping = family->mappings.items[number - 1];
-	reader = (struct code_reader){ .memory = member->memory,
-				       .mapping = mapping.span,
-				       .end = span_end(mapping.span),
-				       .may_change = mapping.may_change,
-				       .needs_work = settings_need_work(&family->orders->settings),
-				       .pages = pages_for(job, member) };
-	if (mapping.may_change || mapping.is_anonymous)
-		reader.pages = NULL;
-	job->out.mapping = (struct code_mapping){ .start = mapping.span.address,
-						  .end = reader.end,
+	job->mapping = family->mappings.items[number - 1];
+	job->reader =
+		(struct code_reader){ .memory = job->member->memory,
+				      .mapping = mapping->span,
+				      .end = span_end(mapping->span),
+				      .may_change = mapping->may_change,
+				      .needs_work = settings_need_work(&family->orders->settings),
+				      .pages = pages_for(job) };
+	if (mapping->may_change || mapping->is_anonymous)
+		job->reader.pages = NULL;
+	job->out.mapping = (struct code_mapping){ .start = mapping->span.address,
+						  .end = job->reader.end,
 						  .number = number };
-	if (!span_holds(mapping.span, job->request.pc))
+	if (!span_holds(mapping->span, pc))
 		return LOSS_INSTRUCTION;
-	find_function(job, &mapping, &reader);
-	source_fragment_read(&job->source, &reader, job->request.pc);
+	if (mapping->code)
+		passage = repertoire_find(family->repertoire, mapping->code,
+					  pc - mapping->span.address);
+	read_source(job, pc, passage);
 	if (job->source.refusal == LOSS_UNREADABLE_CODE &&
-	    reader.end - job->request.pc < MAX_INSTRUCTION_LENGTH &&
-	    !read_across(job, member, &mapping, &reader, &loss))
+	    job->reader.end - pc < MAX_INSTRUCTION_LENGTH && !read_across(job, &loss))
 		return loss;
-	refuse_what_cannot_be_copied(&job->source, member, &mapping);
+	refuse_what_cannot_be_copied(&job->source, job->member, mapping);
 	job->out.outcome = TRANSLATION_MADE;
-	return add_fragment(job, &mapping, &reader);
+	loss = add_fragment(job);
+	if (!loss && mapping->code && repertoire_takes(&job->source))
+		share_code(job, number, passage);
+	return loss;
 }
 
 enum loss translate(struct family *family, struct member *member, struct mailbox *mailbox)
 {
-	const size_t head_size = offsetof(struct translation, code);
+	const size_t head_size = offsetof(struct translation, fragments);
 	struct translation *answer = &mailbox->translation;
 	struct job job;
 	enum loss loss;
 
 	job.family = family;
+	job.member = member;
 	job.request = mailbox->request;
 	job.assembler = (struct assembler){ .out = &job.out,
 					    .annex = family->annex,
 					    .place = job.request.place,
 					    .first_exit = job.request.first_exit,
-					    .fragment = job.request.fragment,
 					    .settings = &family->orders->settings };
 	memset(&job.out, 0, head_size);
-	loss = translate_code(&job, member);
+	loss = translate_code(&job);
 	if (job.assembler.has_overflowed)
 		return LOSS_INSTRUCTION;
-	memcpy(answer, &job.out, head_size + job.out.size);
+	memcpy(answer, &job.out, head_size + job.out.fragment_count * sizeof(*job.out.fragments));
+	memcpy(answer->code, job.out.code, job.out.size);
 	memcpy(answer->marks, job.out.marks, job.out.mark_count * sizeof(*job.out.marks));
 	memcpy(answer->exits, job.out.exits, job.out.exit_count * sizeof(*job.out.exits));
 	return loss;

@@ -7,8 +7,9 @@
 
 struct assembler {
 	struct translation *out;
-	uint64_t annex;                       /* its address in the process */
-	uint32_t place, first_exit, fragment; /* as the request has them */
+	uint64_t annex;             /* its address in the process */
+	uint32_t place, first_exit; /* as the request has them */
+	uint32_t fragment;          /* the runtime's number for the present one */
 	const struct settings *settings;
 	bool has_own_r11;    /* R11 has the program's value here, and not the trail's next entry */
 	bool has_overflowed; /* something did not fit, so the translation must not be used */

@@ -523,7 +523,7 @@ static bool is_later_in_page(uint64_t pc, uint64_t target)
 }
 
 /* An indirect branch checks the trail's limit itself. */
-static bool must_check_limit(const struct settings *settings, const struct source_fragment *source)
+bool fragment_checks_limit(const struct settings *settings, const struct source_fragment *source)
 {
 	bool has_probes = false;
 
@@ -547,7 +547,14 @@ static void put_entry(struct assembler *as, const struct fragment_plan *plan)
 	uint32_t left = CACHE_LINE - here(as) % CACHE_LINE, first_mark;
 
 	put_no_ops(as, left < ENTRY_WORD ? left : 0);
-	as->out->fragment.entry = here(as);
+	as->out->fragments[as->out->fragment_count++] = (struct made_fragment){
+		.facts = { .id = plan->id,
+			   .entry = here(as),
+			   .size = plan->source->size,
+			   .checks_itself = plan->checks_itself },
+		.pc = plan->source->pc,
+		.gate = add_exit(as, ENTRY_EXIT, (struct exit){ .kind = EXIT_GATE }),
+	};
 	put_mark(as, entering);
 	if (plan->checks_itself)
 		put_self_check(as, plan->source, entering);
@@ -555,8 +562,8 @@ static void put_entry(struct assembler *as, const struct fragment_plan *plan)
 	first_mark = as->out->mark_count;
 	put_mark(as, mark_before(as, 0));
 	put_trail_step(as);
-	if (must_check_limit(as->settings, plan->source))
-		put_limit_check(as, mark_before(as, 0), plan->needs_flags);
+	if (fragment_checks_limit(as->settings, plan->source))
+		put_limit_check(as, mark_before(as, 0), plan->source->needs_flags);
 	restart_here(as, first_mark);
 }
 
@@ -565,7 +572,6 @@ void put_fragment(struct assembler *as, const struct fragment_plan *plan)
 	const struct source_fragment *source = plan->source;
 	struct emitter at = { .as = as, .plan = plan };
 
-	add_exit(as, ENTRY_EXIT, (struct exit){ .kind = EXIT_GATE });
 	put_entry(as, plan);
 	for (at.instruction = source->instructions;
 	     at.instruction < source->instructions + source->count; at.instruction++) {

@@ -13,10 +13,12 @@ struct fragment_plan {
 	const struct source_fragment *source;
 	uint32_t id;
 	bool checks_itself;
-	bool needs_flags; /* as they are when it is entered */
 };
 
-/* Also sets `fragment.entry` in the translation. */
+/* Only such code changes the flags on its way in. */
+bool fragment_checks_limit(const struct settings *settings, const struct source_fragment *source);
+
+/* Also adds it to the translation's fragments, for which there must be room. */
 void put_fragment(struct assembler *as, const struct fragment_plan *plan);
 
 #endif

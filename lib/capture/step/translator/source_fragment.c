@@ -455,7 +455,7 @@ void source_fragment_read(struct source_fragment *source, const struct code_read
 	source->pc = pc;
 	source->size = 0;
 	source->count = 0;
-	source->goes_on = true;
+	source->goes_on = source->needs_flags = true;
 	source->refusal = LOSS_NONE;
 	source->sequence = (struct sequence){ 0 };
 	start_decoding(&at);

@@ -69,6 +69,8 @@ struct source_fragment {
 	uint8_t way;       /* of that exit */
 	enum loss refusal; /* of the instruction that follows */
 	struct sequence sequence;
+	bool needs_flags; /* as they are when it is entered; true unless the caller finds otherwise
+			   */
 };
 
 static inline bool is_direct_branch(const struct source_instruction *instruction)
