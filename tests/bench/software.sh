@@ -123,12 +123,12 @@ part_processes() {
 # walk PROJECT REPOSITORY SLOWER-COMMITS: those were confirmed by reading them.
 walk() {
 	heading "The gate at 1% on $1"
-	"$SOURCE_DIR/tests/bench/walk" commits "$1" "$2" >commits
-	"$SOURCE_DIR/tests/bench/walk" plants "$1" "$2" >plants
-	row "comparisons of consecutive commits" "$(awk '$2 != "-"' commits | wc -l)" "" "ours >= 30"
-	row "  slower commits that fail" "$(awk -v slower="$3" '$2 == 4 && index(slower, $1)' commits | wc -l)" "$(wc -w <<<"$3")" "ours == peers"
-	row "  others that do not pass" "$(awk -v slower="$3" '$2 > 0 && !index(slower, $1)' commits | wc -l)" "" "ours == 0"
-	row "planted slowdowns whose line is in the first finding" "$(grep -cE $'\t(work|edit)$' plants)" "$(wc -l <plants)" "ours == peers"
+	"$SOURCE_DIR/tests/bench/walk" commits "$1" "$2" >commits.tsv
+	"$SOURCE_DIR/tests/bench/walk" plants "$1" "$2" >plants.tsv
+	row "comparisons of consecutive commits" "$(awk '$2 != "-"' commits.tsv | wc -l)" "" "ours >= 30"
+	row "  slower commits that fail" "$(awk -v slower="$3" '$2 == 4 && index(slower, $1)' commits.tsv | wc -l)" "$(wc -w <<<"$3")" "ours == peers"
+	row "  others that do not pass" "$(awk -v slower="$3" '$2 > 0 && !index(slower, $1)' commits.tsv | wc -l)" "" "ours == 0"
+	row "planted slowdowns whose line is in the first finding" "$(grep -cE $'\t(work|edit)$' plants.tsv)" "$(wc -l <plants.tsv)" "ours == peers"
 }
 
 part_walk() {

@@ -279,6 +279,7 @@ test_a_later_process_has_the_counts_that_it_would_have_had_alone() {
 test_a_later_process_runs_the_code_that_it_has_patched() {
 	needs_source step
 	build repeated
+	# shellcheck disable=SC2016 # The inner shell expands it.
 	exits 0 step sh -c 'for how in "" "" "" patch "" patch patch patch ""; do ./repeated $how; printf $?; done'
 	same "$(<out)" 333434443
 }

@@ -13,11 +13,11 @@ enum {
 };
 
 /* A string seems to leave its line, so that one test finds both kinds of rare access. */
-#define USES(size) (size) - 1, (size) - 1, (size) - 1, CACHE_LINE
+#define USES(reach) reach, reach, reach, CACHE_LINE
 
 /* By form: the distance from an access's first byte to its last. */
 static const uint8_t reaches[FORM_COUNT] = {
-	[FIRST_ACCESS_FORM] = USES(1), USES(2), USES(4), USES(8), USES(16), USES(32), USES(64)
+	[FIRST_ACCESS_FORM] = USES(0), USES(1), USES(3), USES(7), USES(15), USES(31), USES(63)
 };
 
 /* Every entry comes through here, so no common branch depends on the program. */

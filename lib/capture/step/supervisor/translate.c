@@ -31,7 +31,8 @@ static uint64_t file_offset(const struct known_mapping *mapping, uint64_t addres
 	return address - mapping->span.address + mapping->offset;
 }
 
-static void find_function(struct job *job, uint64_t pc)
+/* Gives the address at which the fragment must end. */
+static uint64_t find_function(struct job *job, uint64_t pc)
 {
 	const struct function_map *functions = job->mapping.functions;
 	uint64_t offset = file_offset(&job->mapping, pc), end = UINT64_MAX;
@@ -39,7 +40,7 @@ static void find_function(struct job *job, uint64_t pc)
 	job->function = functions ? function_map_find(functions, offset, &end) : NULL;
 	job->hook =
 		job->function && job->function->entry == offset ? job->function->hook : HOOK_NONE;
-	job->reader.function_end = saturating_add(pc, job->hook ? 1 : end - offset);
+	return saturating_add(pc, job->hook ? 1 : end - offset);
 }
 
 /* `passage` is zeroed unless the repertoire has the fragment. */
@@ -47,13 +48,14 @@ static void read_source(struct job *job, uint64_t pc, struct passage passage)
 {
 	struct repertoire *repertoire = job->family->repertoire;
 	struct source_fragment *source = &job->source;
+	struct code_reader reader = job->reader;
 
-	find_function(job, pc);
-	if (repertoire_recall(repertoire, passage, &job->reader, source))
+	reader.function_end = find_function(job, pc);
+	if (repertoire_recall(repertoire, passage, &reader, source))
 		return;
-	source_fragment_read(source, &job->reader, pc);
+	source_fragment_read(source, &reader, pc);
 	if (fragment_checks_limit(job->assembler.settings, source))
-		source->needs_flags = source_fragment_needs_flags(source, &job->reader);
+		source->needs_flags = source_fragment_needs_flags(source, &reader);
 	if (passage.number && repertoire_takes(source))
 		repertoire_keep(repertoire, passage.number, source);
 }

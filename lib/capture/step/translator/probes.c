@@ -100,8 +100,8 @@ static void put_lanes(const struct probe *probe, const struct accessed_operand *
 	struct mark mark = mark_before(as, probe->offset);
 
 	put_mark(as, mark);
-	put_vector_store(as, operand->index, (size_t)lanes->count * lanes->index_size, lanes->has_opmask,
-			 indices);
+	put_vector_store(as, operand->index, (size_t)lanes->count * lanes->index_size,
+			 lanes->has_opmask, indices);
 	if (lanes->has_opmask)
 		put_opmask_store(as, lanes->mask, mask);
 	else
