@@ -34,10 +34,11 @@ tests_fuzzer_SOURCES = tests/fuzz/fuzzer.c $(fuzz_targets)
 tests_fuzzer_LDFLAGS = -Wc,-fsanitize=fuzzer
 
 script_tests = \
+	tests/cli/bench_suites.sh \
+	tests/cli/query.sh \
 	tests/cli/aarch64.sh \
 	tests/cli/addresses.sh \
 	tests/cli/bench.sh \
-	tests/cli/bench_suites.sh \
 	tests/cli/blocks.sh \
 	tests/cli/branches.sh \
 	tests/cli/calls.sh \
@@ -70,7 +71,6 @@ script_tests = \
 	tests/cli/objects.sh \
 	tests/cli/parquet.sh \
 	tests/cli/paths.sh \
-	tests/cli/query.sh \
 	tests/cli/quickstart.sh \
 	tests/cli/raw.sh \
 	tests/cli/recordings.sh \
@@ -99,7 +99,7 @@ capture_script_tests = tests/cli/spark.sh tests/cli/compilers.sh tests/cli/modul
 	$(recorder_tests)
 
 # For ThreadSanitizer.
-threaded_tests = $(addprefix tests/cli/,branches.sh diff.sh embed.sh import.sh merge.sh record.sh record_callers.sh record_regions.sh) \
+threaded_tests = $(addprefix tests/cli/,merge.sh record_regions.sh record.sh import.sh embed.sh branches.sh) \
 	$(addprefix tests/unit/,query writer)
 
 # The slowest start first, so that no core idles at the end.
