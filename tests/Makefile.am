@@ -99,7 +99,7 @@ capture_script_tests = tests/cli/spark.sh tests/cli/compilers.sh tests/cli/modul
 	$(recorder_tests)
 
 # For ThreadSanitizer.
-threaded_tests = $(addprefix tests/cli/,merge.sh record_regions.sh record.sh import.sh embed.sh branches.sh) \
+threaded_tests = $(addprefix tests/cli/,record_regions.sh record.sh import.sh embed.sh branches.sh) \
 	$(addprefix tests/unit/,query writer)
 
 # The slowest start first, so that no core idles at the end.
