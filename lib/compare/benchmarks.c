@@ -8,7 +8,7 @@
 struct region_total {
 	double amount, start_up; /* the second is the dynamic loader's part */
 	double instructions, mispredicts;
-	bool has_changed_code;
+	bool has_changed_code, has_one_sided_code; /* the second ran on one side only */
 };
 
 typedef ARRAY(struct region_total) region_totals;
@@ -131,11 +131,6 @@ void weigh_regions(const struct comparison *comparison, const struct run *run, u
 					 : weight_in_whole(comparison, run, region));
 }
 
-static bool subject_is_unchanged(const struct subject *subject)
-{
-	return subject->code != CODE_CHANGED && subject->is_seen[BASE] == subject->is_seen[NEW];
-}
-
 static void add_side(const struct comparison *comparison, const struct work *work,
 		     enum metric metric, region_totals *totals)
 {
@@ -155,8 +150,10 @@ static void add_side(const struct comparison *comparison, const struct work *wor
 		total->amount += count->amount;
 		if (subject && subject_is_in_loader(subject))
 			total->start_up += count->amount;
-		total->has_changed_code |=
-			subject && subject->function && !subject_is_unchanged(subject);
+		if (!subject || !subject->function)
+			continue;
+		total->has_changed_code |= subject->code == CODE_CHANGED;
+		total->has_one_sided_code |= subject->is_seen[BASE] != subject->is_seen[NEW];
 	}
 }
 
@@ -170,18 +167,20 @@ static bool sum_regions(const struct comparison *comparison, enum metric metric,
 	return true;
 }
 
-/* Whether a benchmark did the same work, and so few cycles differ that earlier ones may be why. */
+/*
+ * Whether a benchmark did the same work, and so few cycles differ that earlier ones may be why. In
+ * many iterations, another function may also run once by chance, as when a lock is contended.
+ */
 static bool is_only_disturbed(const struct comparison *comparison, uint32_t number,
 			      const region_totals *totals)
 {
 	const struct benchmark *benchmark = &comparison->benchmarks.items[number];
 	const double *cycles = benchmark->difference.values;
-	double instructions[SIDE_COUNT] = { 0 };
+	double instructions[SIDE_COUNT] = { 0 },
+	       iterations = fmin(benchmark->entries[BASE], benchmark->entries[NEW]);
 
 	if (!comparison->is_suite || comparison->blamed_metric != METRIC_MODELLED_CYCLES ||
-	    fabs(cycles[NEW] - cycles[BASE]) *
-			    fmin(benchmark->entries[BASE], benchmark->entries[NEW]) >
-		    INHERITED_CYCLES)
+	    fabs(cycles[NEW] - cycles[BASE]) * iterations > INHERITED_CYCLES)
 		return false;
 	array_each (run, &comparison->runs) {
 		for (uint32_t region = 1; region <= run->recording->region_count; region++) {
@@ -190,7 +189,8 @@ static bool is_only_disturbed(const struct comparison *comparison, uint32_t numb
 
 			if (!is_in_benchmark(comparison, run, region, number))
 				continue;
-			if (total->has_changed_code)
+			if (total->has_changed_code ||
+			    (total->has_one_sided_code && iterations <= 1))
 				return false;
 			instructions[run->side] += total->instructions *
 						   weight_in_whole(comparison, run, region) /
@@ -240,7 +240,7 @@ static void judge_benchmark(struct comparison *comparison, uint32_t number,
 	most = start_up_allowance(comparison->blamed_metric) / benchmark->entries[NEW];
 	benchmark->verdict =
 		exact_verdict(comparison, &benchmark->difference, benchmark->threshold,
-			      fmax(-most, fmin(start_up, most)) + chance_in_predictor(mispredicts));
+			      within_allowance(start_up, most) + chance_in_predictor(mispredicts));
 	if (benchmark->verdict && is_only_disturbed(comparison, number, totals))
 		benchmark->verdict = VERDICT_UNCLEAR;
 }

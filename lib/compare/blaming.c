@@ -235,7 +235,7 @@ static bool matters(const struct blamer *blamer, uint32_t subject, uint32_t node
  * instructions, which the compiler's layout decides, and by chance in the predictor. Branches are
  * counted only for the whole run.
  */
-static double change_in_layout(const struct blamer *blamer, uint32_t subject)
+static double excused_change(const struct blamer *blamer, uint32_t subject)
 {
 	const struct comparison *comparison = blamer->comparison;
 	const struct node_weight *sum = &blamer->accounts.items[subject].sum;
@@ -267,7 +267,7 @@ static bool find_measure(const struct blamer *blamer, uint32_t subject, double a
 	const struct account *account = &blamer->accounts.items[subject];
 	const struct node_weight *sum = &account->sum, *callee;
 	double threshold = blamer->comparison->threshold, sign = direction_of(blame->verdict),
-	       layout = fmax(sign * change_in_layout(blamer, subject), 0),
+	       layout = fmax(sign * excused_change(blamer, subject), 0),
 	       local = sign * sum->local - layout, shift = sign * account->greatest_shift;
 
 	blame->measured = subject;

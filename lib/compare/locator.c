@@ -148,9 +148,8 @@ static bool describe(struct locator *locator, const struct symbolized *where,
 
 	function->object = object_name(locator, where->object);
 	function->is_in_program = where->object && path_is_program(where->object);
-	function->is_in_system_library =
-		where->object && (path_is_system_library(where->object) ||
-				  strcmp(where->object, SYSTEM_CALLS_PATH) == 0);
+	function->is_in_system_library = where->object && (path_is_system_library(where->object) ||
+							   path_is_system_calls(where->object));
 	function->build = where->dso ? dso_build(where->dso) : 0;
 	locator->decoded.count = 0;
 	if (symbol && !decode_blocks(where->dso, &locator->decoder, &ends, &locator->decoded))

@@ -3,6 +3,8 @@
 #ifndef COMPARE_STEPS_H
 #define COMPARE_STEPS_H
 
+#include <math.h>
+
 #include "compare/comparison.h"
 #include "program/program.h"
 
@@ -65,6 +67,12 @@ void weigh_regions(const struct comparison *comparison, const struct run *run, u
 /* How much of a metric a larger environment can cost the dynamic loader. */
 double start_up_allowance(enum metric metric);
 
+/* As much of a change, in either direction, as an allowance covers. */
+static inline double within_allowance(double change, double allowance)
+{
+	return fmax(-allowance, fmin(change, allowance));
+}
+
 /*
  * The modelled cycles of a change in mispredicts that may be mere chance: any edit changes which
  * branches share entries of the predictor.
@@ -73,8 +81,7 @@ double chance_in_predictor(const double mispredicts[SIDE_COUNT]);
 
 bool subject_is_in_loader(const struct subject *subject);
 
-/* The verdict on a total of exact runs, which must also hold without the excused part of its
- * change. */
+/* The verdict on a total of exact runs. It must also hold without the excused change. */
 enum verdict exact_verdict(const struct comparison *comparison, const struct difference *difference,
 			   double threshold, double excused);
 
@@ -87,8 +94,10 @@ void doubt_rise_within_spread(struct comparison *comparison, const char *name,
 bool list_benchmarks(struct comparison *comparison);
 bool work_name_frames(struct comparison *comparison, enum side side);
 
-/* It also takes back a verdict on the whole that only the benchmarks which are allowed more have
- * caused. */
+/*
+ * It also takes back a verdict on the whole that only the benchmarks which are allowed more have
+ * caused.
+ */
 bool judge_benchmarks(struct comparison *comparison, struct finding *whole);
 
 /* Gives the totals that are only evidence the meaning that the judged one has in a suite. */

@@ -211,10 +211,9 @@ double start_up_allowance(enum metric metric)
 /* Two standard deviations of the difference of two Poisson counts. */
 double chance_in_predictor(const double mispredicts[SIDE_COUNT])
 {
-	const double price = 130; /* no less than the model's */
 	double most = 2 * sqrt(mispredicts[BASE] + mispredicts[NEW]);
 
-	return price * fmax(-most, fmin(mispredicts[NEW] - mispredicts[BASE], most));
+	return MISPREDICT_CYCLES * within_allowance(mispredicts[NEW] - mispredicts[BASE], most);
 }
 
 enum verdict exact_verdict(const struct comparison *comparison, const struct difference *difference,
@@ -265,7 +264,7 @@ static double change_in_start_up(const struct family *family, uint32_t number)
 		    subject_is_in_loader(&subjects[i]) &&
 		    sum_runs(comparison, i, family->metric, sides))
 			change += sides[NEW].mean - sides[BASE].mean;
-	return fmax(-most, fmin(change, most));
+	return within_allowance(change, most);
 }
 
 static bool is_excused(const struct family *family, const struct finding *finding)

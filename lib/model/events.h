@@ -63,6 +63,11 @@ enum {
 
 #define BRANCH_NOT_TAKEN (UINT64_C(1) << 33)
 
+/* The model's price, which a comparison of modelled cycles needs too. */
+enum {
+	MISPREDICT_CYCLES = 130
+};
+
 /* Values of PEBT_BRANCH_TYPE(). */
 enum branch_type {
 	BRANCH_UNKNOWN,

@@ -42,9 +42,9 @@ bool path_is_shared_memory(const char *path)
 	       (word_take_prefix(&name, "/dev/shm/") && word_take_suffix(&name, " (deleted)"));
 }
 
-bool object_is_system_calls(const struct pebt_object *object)
+bool path_is_system_calls(const char *path)
 {
-	return strcmp(object->path, SYSTEM_CALLS_PATH) == 0;
+	return strcmp(path, SYSTEM_CALLS_PATH) == 0;
 }
 
 bool object_is_anonymous(const struct pebt_object *object)

@@ -55,7 +55,7 @@ bool path_is_shared_memory(const char *path);
 #define SYSTEM_CALLS_PATH "[system calls]"
 
 /* It is one object in all traces, though it has no build-id. */
-bool object_is_system_calls(const struct pebt_object *object);
+bool path_is_system_calls(const char *path);
 
 /* Whether its addresses are run-time addresses: its path is anonymous, or its anchor is a pid. */
 bool object_is_anonymous(const struct pebt_object *object);

@@ -53,7 +53,7 @@ static inline struct pebt_bytes build_id_without_padding(struct pebt_bytes id)
 static inline uint64_t object_variant(const struct pebt_object *object, uint64_t file_hash,
 				      uint64_t owner)
 {
-	if (object->anchor && object_is_anonymous(object) && !object_is_system_calls(object))
+	if (object->anchor && object_is_anonymous(object) && !path_is_system_calls(object->path))
 		return owner;
 	return object->build_id.size ? 0 : file_hash;
 }

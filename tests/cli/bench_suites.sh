@@ -25,6 +25,34 @@ test_a_newer_google_benchmark() {
 	check_google_suite ./suite
 }
 
+build_once() {
+	needs_source step
+	needs_program go
+	GOCACHE=$BUILD_DIR/go-cache CGO_ENABLED=0 go test -vet=off -c -o suite.test "$SUITES/once_test.go"
+}
+
+test_a_few_calls_in_many_iterations_are_taken_for_chance() {
+	local calls
+	build_once
+	for calls in 0 5 50; do
+		ONCE=$calls exits 0 pebt bench -o "$calls.pebt" -- ./suite.test -test.bench Wait
+	done
+	same "$(verdicts 0 0.pebt 5.pebt --threshold 1)" "BenchmarkWait passed"
+	jq -e '.benchmarks[0].change > 0.01' out
+	same "$(verdicts 4 0.pebt 50.pebt --threshold 1)" "BenchmarkWait regressed"
+}
+
+# The number of iterations follows the first one's cost, which here goes from 0.6 to 1.3 million instructions.
+test_go_has_no_step_at_which_a_benchmark_differs_from_itself() {
+	local laps
+	build_once
+	for laps in 100000 150000 200000; do
+		ONCE=$laps exits 0 pebt bench -o "$laps.pebt" -- ./suite.test -test.bench SetUp
+	done
+	same "$(verdicts 0 100000.pebt 150000.pebt) $(verdicts 0 150000.pebt 200000.pebt)" \
+		"BenchmarkSetUp passed BenchmarkSetUp passed"
+}
+
 test_a_newer_go() {
 	needs_suites
 	needs_program "${NEW_GO:-a newer Go}"

@@ -41,7 +41,7 @@ BenchmarkReset 1
 BenchmarkSized/size_2 2
 BenchmarkSized/size_30 30
 BenchmarkStopped 1"
-	same "$(info '[.recordings[0].regions[].entries] | unique[]' base.pebt | xargs)" "100 1000"
+	same "$(info '.recordings[0].regions[] | select(.entries < 1000).name' base.pebt)" BenchmarkGarbage
 	rows '.symbol // empty' hot base.pebt --top 0 --event instructions >functions
 	is_empty "$(grep -E 'untimed|sysmon' functions || :)"
 	grep -q runtime.gcDrain functions

@@ -221,7 +221,7 @@ static uint32_t add_object(struct catalog *catalog, uint32_t trace, uint32_t id,
 		catalog->objects.items[number - 1]->object = object_copy(object, &catalog->arena);
 	if (number)
 		return catalog->arena.failed ? 0 : number;
-	number = object->build_id.size || object_is_system_calls(object)
+	number = object->build_id.size || path_is_system_calls(object->path)
 			 ? add_shared_object(catalog, object)
 			 : add_new_object(catalog, object);
 	return number && array_append(&catalog->id_numbers, number) &&

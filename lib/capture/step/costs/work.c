@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 #include "capture/step/costs/work.h"
 
+#include "model/events.h"
+
 enum {
 	MISSES_L1 = 1 << COST_L1_MISSES,
 	MISSES_ALL = MISSES_L1 | 1 << COST_LLC_MISSES,
@@ -31,7 +33,7 @@ const struct work_price work_prices[WORK_COUNT] = {
 	[WORK_TAKEN_BRANCH] = { "taken-branch", 1, 0 },
 	[WORK_STRING_LINE] = { "string-line", 10, 0 },
 	[WORK_STRING_COMPARISON] = { "string-comparison", 14, 0 },
-	[WORK_MISPREDICT] = { "mispredict", 130, 1 << COST_MISPREDICTS },
+	[WORK_MISPREDICT] = { "mispredict", MISPREDICT_CYCLES, 1 << COST_MISPREDICTS },
 	[WORK_L2_HIT] = { "l2-hit", 26, MISSES_L1 },
 	[WORK_L3_HIT] = { "l3-hit", 260, MISSES_L1 },
 	[WORK_RAM_ACCESS] = { "ram-access", 270, MISSES_ALL },

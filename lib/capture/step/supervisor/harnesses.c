@@ -31,6 +31,12 @@ enum {
 	GO_MONITOR_SLOWDOWN = 1000,
 };
 
+enum {
+	GO_INSTRUCTIONS = 500000000, /* for one benchmark */
+	LEAST_GO_ITERATIONS = 10,
+	MOST_GO_ITERATIONS = 1000,
+};
+
 static bool read_memory(const struct member *member, uint64_t address, void *to, size_t size)
 {
 	return pread(member->memory, to, size, (off_t)address) == (ssize_t)size;
@@ -153,13 +159,14 @@ static void name_go(struct member *member, uint64_t parent, uint64_t text, uint6
 
 /*
  * Go has tried one iteration. A cheap one needs many more, or starting a goroutine would be a large
- * part of its cost. The steps are wide, so that two builds nearly always get the same number.
+ * part of its cost. The number has no steps: any set-up is spread over it, so two builds on either
+ * side of a step would differ.
  */
 static uint64_t choose_iterations(const struct family *family, const struct member *member)
 {
-	uint64_t instructions = measuring_instructions(family, member);
+	uint64_t fitting = GO_INSTRUCTIONS / max_u64(measuring_instructions(family, member), 1);
 
-	return instructions < 1000000 ? 1000 : instructions < 20000000 ? 100 : 10;
+	return min_u64(max_u64(fitting, LEAST_GO_ITERATIONS), MOST_GO_ITERATIONS);
 }
 
 static bool prolong_sleep(const struct seat *seat, uint64_t rsp)
@@ -227,9 +234,8 @@ void harness_take_hook(struct family *family, struct seat *seat, struct mailbox 
 		prolong_sleep(seat, mailbox->registers[RSP]);
 	else if (hook == HOOK_GO_RETAKE)
 		mailbox->registers[RAX] /= GO_MONITOR_SLOWDOWN;
-	else if (hook == HOOK_GO_PACE_SCAVENGER)
-		mailbox->registers[RCX] =
-			0; /* the last heap goal, as before the first collection */
+	else if (hook == HOOK_GO_PACE_SCAVENGER) /* RCX is the last heap goal; at first it is 0. */
+		mailbox->registers[RCX] = 0;
 	else if (hook == HOOK_GOOGLE_MIN_TIME)
 		add_unit(seat->member, mailbox->registers[RDI]);
 	else if (!seat->member->measurement.makes_requests)
