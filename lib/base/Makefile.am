@@ -1,6 +1,7 @@
 lib_libtrace_la_SOURCES += \
 	lib/base/arena.c lib/base/arena.h \
 	lib/base/array.c lib/base/array.h \
+	lib/base/bit_set.h \
 	lib/base/buffer.c lib/base/buffer.h \
 	lib/base/compiler.h \
 	lib/base/crc32c.c lib/base/crc32c.h \

@@ -2,6 +2,8 @@
 #include "base/huge_pages.h"
 
 #include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -25,3 +27,11 @@ void *with_huge_pages(void *block)
 	return block;
 }
 #endif
+
+void *allocate_table(size_t count, size_t slot_size)
+{
+	const size_t cache_line = 64;
+	void *table = with_huge_pages(aligned_alloc(cache_line, count * slot_size));
+
+	return table ? memset(table, 0, count * slot_size) : NULL;
+}

@@ -12,4 +12,7 @@ enum {
 /* Asks for huge pages under a large block from malloc(), and gives the block. NULL is allowed. */
 void *with_huge_pages(void *block);
 
+/* Zeroed memory for a hash table whose slots must not straddle cache lines. NULL on failure. */
+void *allocate_table(size_t count, size_t slot_size);
+
 #endif

@@ -25,6 +25,11 @@ static inline void amount_add(struct amount *sum, struct amount more)
 	sum->instructions = saturating_add(sum->instructions, more.instructions);
 }
 
+/* The true count of one instruction. */
+struct counted_address {
+	uint64_t address, count;
+};
+
 /* Such as "12 samples", "3,400 instructions", or both. */
 void put_amount(struct buffer *out, struct amount amount);
 

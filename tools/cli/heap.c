@@ -15,6 +15,7 @@ enum {
 	/* Larger blocks get mappings of their own, so that a growing table leaves no holes. */
 	LARGEST_FROM_HEAP = 8 << 20,
 	LARGEST_KEPT = 256 << 10,
+	LARGEST_REUSED = 32 << 20,
 	RESERVED = 64 << 20, /* address space only, until it is used */
 };
 
@@ -37,12 +38,22 @@ void heap_prefer_huge_pages(void)
 	free(growth);
 }
 
+void heap_keep_for_reuse(void)
+{
+	mallopt(M_MMAP_THRESHOLD, LARGEST_REUSED);
+	mallopt(M_TRIM_THRESHOLD, 4 * LARGEST_REUSED);
+}
+
 void heap_give_back_promptly(void)
 {
 	mallopt(M_MMAP_THRESHOLD, LARGEST_KEPT);
 }
 
 #else
+
+void heap_keep_for_reuse(void)
+{
+}
 
 void heap_give_back_promptly(void)
 {

@@ -9,4 +9,7 @@ void heap_prefer_huge_pages(void);
 /* For a command whose phases each need much memory: freed blocks go back to the system. */
 void heap_give_back_promptly(void);
 
+/* For work that frees and allocates the same tables again and again, each time with page faults. */
+void heap_keep_for_reuse(void);
+
 #endif

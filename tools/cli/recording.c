@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 #include "cli/recording.h"
+#include "cli/heap.h"
 
 #include <sys/wait.h>
 
@@ -81,6 +82,7 @@ int run_recorder(const struct options *options, struct recorder *recorder)
 	int ret = check_writing(options, NULL, 0, &err);
 
 	complete(recorder, options);
+	heap_keep_for_reuse();
 	if (ret == 0)
 		ret = recorder_run(recorder, &err);
 	if (ret == 0 && recorder->sampling.mode == MODE_COUNT)

@@ -53,18 +53,25 @@ static inline void learn(struct prediction *prediction, struct series *series, u
 static bool subtract_predictions(uint64_t *values, size_t count, enum predictor predictor,
 				 struct lanes lanes)
 {
-	struct prediction prediction = { 0 };
+	struct prediction started = { 0 }, prediction;
 
 	if (predictor == PREDICT_NOTHING)
 		return true;
-	if (!prediction_start(&prediction, predictor, lanes))
+	if (!prediction_start(&started, predictor, lanes))
 		return false;
-	for (size_t row = 0; row < count; row++) {
-		struct series *series = series_of(&prediction, row);
-		uint64_t value = values[row];
+	prediction = started;
+	/* A run of rows in one lane works on a copy of its series, which stays in registers. */
+	for (size_t row = 0; row < count;) {
+		struct series *lane = series_of(&prediction, row), series = *lane;
 
-		values[row] = zigzag(value - predict(&prediction, series));
-		learn(&prediction, series, value);
+		do {
+			uint64_t value = values[row];
+
+			values[row] = zigzag(value - predict(&prediction, &series));
+			learn(&prediction, &series, value);
+		} while (++row < count &&
+			 (prediction.lanes.count == 1 || series_of(&prediction, row) == lane));
+		*lane = series;
 	}
 	array_free(&prediction.series);
 	return true;

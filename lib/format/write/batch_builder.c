@@ -302,6 +302,49 @@ bool batch_add_sample(struct batch_builder *batch, const struct pebt_sample *sam
 	return !batch->failed;
 }
 
+/* Gives the number of the first new row. */
+static size_t repeat_last_sample(struct batch_builder *batch, size_t count)
+{
+	size_t first = batch->tables.rows[TABLE_SAMPLES];
+
+	for (enum column column = 0; column < COLUMN_COUNT; column++) {
+		u64_array *values = &batch->tables.columns[column];
+
+		if (column_specs[column].table != TABLE_SAMPLES || values->count != first)
+			continue;
+		batch->failed |= !array_resize(values, first + count);
+		for (size_t row = first; row < values->count; row++)
+			values->items[row] = values->items[first - 1];
+	}
+	batch->tables.rows[TABLE_SAMPLES] += (uint32_t)count;
+	return first;
+}
+
+bool batch_add_counts(struct batch_builder *batch, const struct pebt_sample *last,
+		      const struct counted_address *counts, size_t count)
+{
+	struct slot_finder finder = { .batch = batch,
+				      .pid = last->has & PEBT_HAS_THREAD ? (uint32_t)last->pid
+									 : 0 };
+	size_t first = repeat_last_sample(batch, count);
+
+	for (size_t done = 0, part; done < count; done += part) {
+		struct slot_address sites[KEY_GROUP_SIZE];
+		uint32_t numbers[KEY_GROUP_SIZE];
+
+		part = min_u64(count - done, KEY_GROUP_SIZE);
+		for (size_t i = 0; i < part; i++)
+			sites[i] = slot_address_of(&finder, counts[done + i].address,
+						   last->ip_mapping);
+		batch->failed |= !key_table_add_group(&batch->sites, sites, part, numbers);
+		for (size_t i = 0; !batch->failed && i < part; i++) {
+			set(batch, COLUMN_IP_SITE, first + done + i, numbers[i] + 1);
+			set(batch, COLUMN_REPEAT, first + done + i, counts[done + i].count);
+		}
+	}
+	return !batch->failed;
+}
+
 bool batch_add_sideband(struct batch_builder *batch, const struct pebt_sideband *sideband)
 {
 	size_t row = batch->tables.rows[TABLE_SIDEBAND]++;

@@ -15,6 +15,7 @@
 #include "format/columns/schema.h"
 #include "format/stacks/graph_encoder.h"
 #include "model/location.h"
+#include "model/samples.h"
 
 /* The chunk's mappings, without their starts. Zeroed, it is empty. */
 struct slot_table {
@@ -76,6 +77,8 @@ struct instance_key {
 
 /* The records must be valid. These give false when memory runs out. */
 bool batch_add_sample(struct batch_builder *batch, const struct pebt_sample *sample);
+bool batch_add_counts(struct batch_builder *batch, const struct pebt_sample *last,
+		      const struct counted_address *counts, size_t count);
 bool batch_add_sideband(struct batch_builder *batch, const struct pebt_sideband *sideband);
 
 /* Describes the objects that the records name. `objects` is indexed by id, less 1. */

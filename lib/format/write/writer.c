@@ -268,6 +268,21 @@ int writer_put_sample(struct pebt_writer *writer, const struct pebt_sample *samp
 	return batch_add_sample(batch, sample) ? 0 : fail_no_memory(writer, err);
 }
 
+int writer_put_counts(struct pebt_writer *writer, const struct pebt_sample *last,
+		      const struct counted_address *counts, size_t count, struct pebt_error *err)
+{
+	struct pebt_sample sum = *last;
+
+	sum.repeat = 0;
+	for (size_t i = 0; i < count; i++)
+		sum.repeat = saturating_add(sum.repeat, counts[i].count);
+	writer->samples += count;
+	amount_add(&writer->amount, amount_of(&writer->recordings.items[last->recording], &sum));
+	return batch_add_counts(&writer->pipeline.filling->builder, last, counts, count)
+		       ? 0
+		       : fail_no_memory(writer, err);
+}
+
 /* Whether it tells of the recording, or of how the trace numbers and identifies its objects. */
 static bool belongs_to_trace(const struct stored_column *column)
 {

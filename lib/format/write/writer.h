@@ -29,6 +29,16 @@ int writer_put_recording(struct pebt_writer *writer, const struct pebt_recording
 int writer_put_sample(struct pebt_writer *writer, const struct pebt_sample *sample,
 		      struct pebt_error *err);
 
+/*
+ * Adds samples that differ from `last`, which has just been added, only in their IPs and repeat
+ * counts. It must have those and no list, and they must lie in its mapping. At most MOST_COUNTS.
+ */
+enum {
+	MOST_COUNTS = 1 << 10
+};
+int writer_put_counts(struct pebt_writer *writer, const struct pebt_sample *last,
+		      const struct counted_address *counts, size_t count, struct pebt_error *err);
+
 /* As writer_put_sample(), for either a sample or a side-band record. */
 int writer_put_record(struct pebt_writer *writer, const struct pebt_record *record,
 		      struct pebt_error *err);

@@ -18,22 +18,27 @@ enum {
 struct sampled_offsets {
 	struct key_table runs; /* of offsets that share a cache line of `bits` */
 	u64_array bits;
+	uint64_t last_key, last_run;
 	u64_array members;  /* in the order that they were added */
 	size_t handed_over; /* how many were given to a round of gathering */
 };
 
 struct entry {
+	struct job reading_ahead;
+	const struct embedder *embedder;
 	uint32_t number;
 	struct sampled_offsets sampled[OFFSET_KIND_COUNT];
 	known_branch_list known_branches; /* fixed from its first round on */
-	bool was_in_round, is_held, has_layout, has_functions, has_code;
+	bool was_in_round, was_read_ahead, is_held, has_layout, has_functions, has_code;
 	struct contents bequeathed; /* what it inherits at its next round */
 
-	/* While a round of gathering runs, only its thread may touch these. */
+	/*
+	 * While it is read ahead, or a round of gathering runs, only that thread may touch these.
+	 */
 	struct pebt_object object;
 	struct jit_files jit;
 	u64_array wanted[OFFSET_KIND_COUNT];
-	bool searched, remarked;
+	bool searched, remarked, has_failed;
 	bool has_added; /* something beyond what it inherited */
 	struct binary binary;
 	struct excerpt excerpt;
@@ -46,7 +51,7 @@ struct embedder {
 	struct pebt_writer *writer;
 	struct embed_options options;
 	struct location_watcher watcher;
-	struct workers *workers;
+	struct workers *workers, *readers;
 	ARRAY(struct entry *) entries; /* by object; NULL for one that was never met */
 	ARRAY(struct entry *) round;
 	struct jit_registry jit_registry;
@@ -62,12 +67,17 @@ static bool add_offset(struct sampled_offsets *set, uint64_t number)
 {
 	uint64_t key[1] = { number / WORD_BITS / RUN_WORDS }, bit = UINT64_C(1)
 								    << number % WORD_BITS;
-	size_t run = key_table_add(&set->runs, &key);
 	uint64_t *word;
 
-	if (run == KEY_NONE || !array_extend(&set->bits, (run + 1) * RUN_WORDS))
-		return false;
-	word = &set->bits.items[run * RUN_WORDS + number / WORD_BITS % RUN_WORDS];
+	if (!set->bits.count || set->last_key != *key) {
+		size_t run = key_table_add(&set->runs, &key);
+
+		if (run == KEY_NONE || !array_extend(&set->bits, (run + 1) * RUN_WORDS))
+			return false;
+		set->last_key = *key;
+		set->last_run = run;
+	}
+	word = &set->bits.items[set->last_run * RUN_WORDS + number / WORD_BITS % RUN_WORDS];
 	if (*word & bit)
 		return true;
 	*word |= bit;
@@ -82,6 +92,7 @@ static struct entry *entry_of(struct embedder *embedder, uint32_t object)
 
 	if (entry && !*entry && (*entry = calloc(1, sizeof(**entry)))) {
 		(*entry)->number = object;
+		(*entry)->embedder = embedder;
 		(*entry)->excerpt = (struct excerpt){ .binary = &(*entry)->binary,
 						      .level = embedder->options.level };
 	}
@@ -134,7 +145,8 @@ static void see_access(void *context, const struct pebt_sample *sample)
 	see(embedder, location_of(sample->ip, sample->ip_mapping), OFFSETS_OF_ACCESSES);
 }
 
-static bool find_files(const struct embedder *embedder, struct entry *entry)
+static bool find_files(const struct embedder *embedder, struct entry *entry,
+		       const known_branch_list *known_branches)
 {
 	struct provenance provenance = embedder->provenance;
 	struct binary *binary = &entry->binary;
@@ -148,7 +160,7 @@ static bool find_files(const struct embedder *embedder, struct entry *entry)
 		entry->file_hash = entry->inherited.file_hash;
 	ok = binary_find(binary, &entry->object, &embedder->options.search,
 			 (struct evidence){ .file_hash = entry->file_hash,
-					    .known_branches = &entry->known_branches,
+					    .known_branches = known_branches,
 					    .provenance = provenance,
 					    .jit = entry->jit }) &&
 	     binary_read(binary, &entry->object, &entry->inherited);
@@ -193,7 +205,7 @@ static bool gather(const struct embedder *embedder, struct entry *entry)
 		entry->searched = false;
 	}
 	ok = keep_wanted_inheritance(entry) &&
-	     (is_settled || entry->searched || find_files(embedder, entry));
+	     (is_settled || entry->searched || find_files(embedder, entry, &entry->known_branches));
 	for (enum offset_kind kind = 0; kind < OFFSET_KIND_COUNT; kind++) {
 		ok = ok &&
 		     (is_settled || excerpt_extend(&entry->excerpt, &entry->wanted[kind], kind));
@@ -296,8 +308,11 @@ struct embedder *embedder_create(struct pebt_writer *writer, const struct embed_
 						    .see_branch = see_branch,
 						    .see_access = see_access,
 						    .context = embedder },
-				       .workers = workers_create(1) };
-	if (!embedder->workers) {
+				       .workers = workers_create(1),
+				       .readers = workers_create(1) };
+	if (!embedder->workers || !embedder->readers) {
+		workers_destroy(embedder->workers);
+		workers_destroy(embedder->readers);
 		free(embedder);
 		return NULL;
 	}
@@ -329,6 +344,37 @@ int embedder_hold(struct embedder *embedder, uint32_t object, struct elf_file *f
 		      : error_no_memory(err);
 	contents_free(&layout);
 	return ret;
+}
+
+/* The file is held, so no branch need vouch for it.  */
+static void read_ahead(struct job *job)
+{
+	struct entry *entry = (struct entry *)job;
+
+	if (!find_files(entry->embedder, entry, &(known_branch_list){ 0 }) ||
+	    !binary_open_lines(&entry->binary))
+		entry->has_failed = true;
+}
+
+void embedder_read_ahead(struct embedder *embedder, uint32_t object)
+{
+	struct entry *entry =
+		object < embedder->entries.count ? embedder->entries.items[object] : NULL;
+
+	if (!entry || !entry->is_held || entry->was_in_round || entry->was_read_ahead)
+		return;
+	entry->was_read_ahead = true;
+	entry->object = *writer_object(embedder->writer, object);
+	entry->reading_ahead.run = read_ahead;
+	workers_submit(embedder->readers, &entry->reading_ahead);
+}
+
+/* Gives whether all reading ahead is over. */
+static bool collect_readers(struct embedder *embedder, bool wait)
+{
+	for (struct job *job; (job = workers_collect(embedder->readers, wait));)
+		embedder->failed |= ((struct entry *)job)->has_failed;
+	return !workers_pending(embedder->readers);
 }
 
 const struct search_path *embedder_search_path(const struct embedder *embedder)
@@ -369,7 +415,8 @@ int embedder_update(struct embedder *embedder, struct pebt_error *err)
 {
 	int ret;
 
-	if (workers_pending(embedder->workers) && !workers_collect(embedder->workers, false))
+	if (!collect_readers(embedder, false) ||
+	    (workers_pending(embedder->workers) && !workers_collect(embedder->workers, false)))
 		return 0;
 	ret = write_round(embedder, err);
 	if (ret == 0)
@@ -429,6 +476,7 @@ int embedder_finish(struct embedder *embedder, struct embed_totals *totals, stru
 {
 	int ret = writer_end_records(embedder->writer, err);
 
+	collect_readers(embedder, true);
 	workers_collect(embedder->workers, true);
 	if (ret == 0)
 		ret = write_round(embedder, err);
@@ -449,7 +497,9 @@ void embedder_destroy(struct embedder *embedder)
 {
 	if (!embedder)
 		return;
+	collect_readers(embedder, true);
 	workers_collect(embedder->workers, true);
+	workers_destroy(embedder->readers);
 	workers_destroy(embedder->workers);
 	writer_watch(embedder->writer, NULL);
 	for (size_t i = 0; i < embedder->entries.count; i++) {

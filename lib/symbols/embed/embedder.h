@@ -25,6 +25,11 @@ struct embedder *embedder_create(struct pebt_writer *writer, const struct embed_
 int embedder_hold(struct embedder *embedder, uint32_t object, struct elf_file *file,
 		  struct pebt_error *err);
 
+/*
+ * Begins to read a file that it holds, whose code is known to have run but is counted only later.
+ */
+void embedder_read_ahead(struct embedder *embedder, uint32_t object);
+
 const struct search_path *embedder_search_path(const struct embedder *embedder);
 
 /* The files in which processes name the code that they generate, for the caller to add to. */

@@ -106,7 +106,7 @@ bool binary_read(struct binary *binary, const struct pebt_object *object,
 	       !contents->arena.failed;
 }
 
-static bool open_units(struct binary *binary)
+bool binary_open_lines(struct binary *binary)
 {
 	return binary->units.is_open || !binary->contents.segments.count ||
 	       dwarf_units_open(&binary->units,
@@ -115,16 +115,16 @@ static bool open_units(struct binary *binary)
 
 bool binary_add_lines(struct binary *binary, struct span span, struct contents *out)
 {
-	return open_units(binary) && (dwarf_units_find(&binary->units, span.address)
-					      ? dwarf_lines_add(&binary->units, span, out)
-					      : go_table_add_lines(&binary->go, span, out));
+	return binary_open_lines(binary) && (dwarf_units_find(&binary->units, span.address)
+						     ? dwarf_lines_add(&binary->units, span, out)
+						     : go_table_add_lines(&binary->go, span, out));
 }
 
 bool binary_add_scopes(struct binary *binary, struct span span, struct contents *out)
 {
-	return open_units(binary) && (dwarf_units_find(&binary->units, span.address)
-					      ? dwarf_scopes_add(&binary->units, span, out)
-					      : go_table_add_scope(&binary->go, span, out));
+	return binary_open_lines(binary) && (dwarf_units_find(&binary->units, span.address)
+						     ? dwarf_scopes_add(&binary->units, span, out)
+						     : go_table_add_scope(&binary->go, span, out));
 }
 
 bool binary_read_variables(struct binary *binary)
@@ -141,7 +141,7 @@ bool binary_read_variables(struct binary *binary)
 bool binary_add_variable(struct binary *binary, struct variable variable, struct contents *out)
 {
 	variable.name = arena_string(&out->arena, variable.name);
-	return variable.name && open_units(binary) &&
+	return variable.name && binary_open_lines(binary) &&
 	       dwarf_describe_variable(&binary->units, &variable, out) &&
 	       array_append(&out->variables, variable);
 }
@@ -151,7 +151,7 @@ bool binary_add_field(struct binary *binary, uint64_t address, struct contents *
 	const struct symbol *function = contents_symbol(&binary->contents, address);
 	move_list *moves = &binary->data.moves;
 
-	if (!open_units(binary))
+	if (!binary_open_lines(binary))
 		return false;
 	if (!function || !dwarf_units_find(&binary->units, address))
 		return true;

@@ -48,6 +48,9 @@ bool binary_was_overwritten(const struct binary *binary);
 bool binary_read(struct binary *binary, const struct pebt_object *object,
 		 const struct contents *carried);
 
+/* Does now what the first call of the next would. That is slow where the lines are compressed. */
+bool binary_open_lines(struct binary *binary);
+
 /* Appends the source lines of a span. Their names live as long as the binary. */
 bool binary_add_lines(struct binary *binary, struct span span, struct contents *out);
 
