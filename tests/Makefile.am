@@ -92,6 +92,7 @@ recorder_tests = \
 	tests/cli/record_objects.sh \
 	tests/cli/record_perf.sh \
 	tests/cli/record_regions.sh \
+	tests/cli/record_routes.sh \
 	tests/cli/record_step.sh \
 	tests/cli/record_unnoticed.sh \
 	tests/cli/selftest.sh

@@ -70,6 +70,16 @@ for limit in "-v 6000" "-d 1000" "-n 4" "-f 1" "-s 64"; do
 done
 
 # There the programs have the ids of strangers out here, such as 1.
+test_more_processes_than_descriptors_are_recorded() {
+	needs_source step
+	mkfifo gate
+	# Each child waits until all have started. Half of them are mere forks.
+	# shellcheck disable=SC2016 # The inner shell expands these.
+	(ulimit -n 64 && exits 0 pebt record --exact --no-callers --embed none sh -c 'exec 3<>gate 4<gate
+		for i in $(seq 50); do cat <&4 3>&- & (exec 3>&-; read -r line <&4 || :) & done; exec 3>&-; wait')
+	same "$(info .lost) $(rows .pid hot --by process --comm cat | wc -l)" "0 50"
+}
+
 test_programs_in_a_pid_namespace_are_recorded_under_their_outer_ids() {
 	needs_source step
 	unshare -Urpf true || skip "no pid namespace can be made"

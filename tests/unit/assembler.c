@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-/* A translation that does not fit is marked so, and nothing is written past its arrays. */
+/* A parcel that does not fit is marked so, and nothing is written past its arrays. */
 #include "capture/step/translator/assembler.h"
-
-#include <stdlib.h>
 
 #include "../support/tap.h"
 
@@ -22,33 +20,44 @@ static void put_exit(struct assembler *as)
 	add_exit(as, ENTRY_EXIT, (struct exit){ 0 });
 }
 
+static void put_address_field(struct assembler *as)
+{
+	put_exit_number(as, 0);
+}
+
 static void check_limit(void (*put)(struct assembler *), size_t limit)
 {
-	struct assembler as = { .out = calloc(1, sizeof(*as.out)) };
+	static struct assembler as;
 
-	CHECK(as.out);
+	assembler_begin(&as, NULL, 1);
 	for (size_t i = 0; i < 2 * limit; i++) {
 		put(&as);
 		CHECK_EQUAL(as.has_overflowed, i >= limit);
 	}
-	CHECK(as.out->size <= MAX_TRANSLATION_SIZE && as.out->mark_count <= MAX_TRANSLATION_MARKS &&
-	      as.out->exit_count <= MAX_TRANSLATION_EXITS);
-	free(as.out);
+	CHECK(parcel_size(&as.parcel) <= MAX_PARCEL_SIZE);
+	CHECK(here(&as) <= MAX_PARCEL_CODE && as.parcel.mark_count <= MAX_PARCEL_MARKS &&
+	      as.parcel.exit_count <= MAX_PARCEL_EXITS &&
+	      as.parcel.fixup_count <= MAX_PARCEL_FIXUPS);
 }
 
 static void code_is_bounded(void)
 {
-	check_limit(put_byte, MAX_TRANSLATION_SIZE);
+	check_limit(put_byte, MAX_PARCEL_CODE);
 }
 
 static void marks_are_bounded(void)
 {
-	check_limit(put_marked_byte, MAX_TRANSLATION_MARKS);
+	check_limit(put_marked_byte, MAX_PARCEL_MARKS);
 }
 
 static void exits_are_bounded(void)
 {
-	check_limit(put_exit, MAX_TRANSLATION_EXITS);
+	check_limit(put_exit, MAX_PARCEL_EXITS);
+}
+
+static void fixups_are_bounded(void)
+{
+	check_limit(put_address_field, MAX_PARCEL_FIXUPS);
 }
 
 int main(void)
@@ -57,6 +66,7 @@ int main(void)
 		TEST(code_is_bounded),
 		TEST(marks_are_bounded),
 		TEST(exits_are_bounded),
+		TEST(fixups_are_bounded),
 	};
 
 	return RUN_TESTS(tests);

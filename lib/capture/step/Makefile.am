@@ -10,14 +10,18 @@ step_runtime_files = \
 	lib/capture/step/runtime/mappings.c lib/capture/step/runtime/mappings.h \
 	lib/capture/step/runtime/memory.c lib/capture/step/runtime/memory.h \
 	lib/capture/step/runtime/offsets.h \
+	lib/capture/step/runtime/parcel.h \
+	lib/capture/step/runtime/patches.c lib/capture/step/runtime/patches.h \
 	lib/capture/step/runtime/protocol.h \
 	lib/capture/step/runtime/put_off.c lib/capture/step/runtime/put_off.h \
 	lib/capture/step/runtime/requests.c lib/capture/step/runtime/requests.h \
+	lib/capture/step/runtime/routes.c lib/capture/step/runtime/routes.h \
 	lib/capture/step/runtime/seeds.c lib/capture/step/runtime/seeds.h \
 	lib/capture/step/runtime/signal_frame.h \
 	lib/capture/step/runtime/signals.c lib/capture/step/runtime/signals.h \
 	lib/capture/step/runtime/syscalls.c lib/capture/step/runtime/syscalls.h \
 	lib/capture/step/runtime/system.c lib/capture/step/runtime/system.h \
+	lib/capture/step/runtime/tables.c lib/capture/step/runtime/tables.h \
 	lib/capture/step/runtime/targets.c lib/capture/step/runtime/targets.h \
 	lib/capture/step/runtime/threads.c lib/capture/step/runtime/threads.h \
 	lib/capture/step/runtime/trail.c lib/capture/step/runtime/trail.h
@@ -41,6 +45,7 @@ lib_libtoolkit_a_SOURCES += \
 	lib/capture/step/follower/callers.c lib/capture/step/follower/callers.h \
 	lib/capture/step/follower/contexts.c lib/capture/step/follower/contexts.h \
 	lib/capture/step/follower/count_report.c lib/capture/step/follower/count_report.h \
+	lib/capture/step/follower/departures.c lib/capture/step/follower/departures.h \
 	lib/capture/step/follower/edges.c lib/capture/step/follower/edges.h \
 	lib/capture/step/follower/follower.c lib/capture/step/follower/follower.h \
 	lib/capture/step/follower/frames.c lib/capture/step/follower/frames.h \
@@ -52,6 +57,7 @@ lib_libtoolkit_a_SOURCES += \
 	lib/capture/step/supervisor/attach.c lib/capture/step/supervisor/attach.h \
 	lib/capture/step/supervisor/client_requests.c lib/capture/step/supervisor/client_requests.h \
 	lib/capture/step/supervisor/code_mappings.c lib/capture/step/supervisor/code_mappings.h \
+	lib/capture/step/supervisor/code_window.c lib/capture/step/supervisor/code_window.h \
 	lib/capture/step/supervisor/family.c lib/capture/step/supervisor/family.h \
 	lib/capture/step/supervisor/followed_threads.c lib/capture/step/supervisor/followed_threads.h \
 	lib/capture/step/supervisor/function_maps.c lib/capture/step/supervisor/function_maps.h \
@@ -61,10 +67,12 @@ lib_libtoolkit_a_SOURCES += \
 	lib/capture/step/supervisor/injector.c lib/capture/step/supervisor/injector.h \
 	lib/capture/step/supervisor/launch.c lib/capture/step/supervisor/launch.h \
 	lib/capture/step/supervisor/measuring.c lib/capture/step/supervisor/measuring.h \
+	lib/capture/step/supervisor/member_files.c lib/capture/step/supervisor/member_files.h \
 	lib/capture/step/supervisor/orders.h \
 	lib/capture/step/supervisor/program_start.c lib/capture/step/supervisor/program_start.h \
 	lib/capture/step/supervisor/remote_call_code.S \
 	lib/capture/step/supervisor/remote_calls.c lib/capture/step/supervisor/remote_calls.h \
+	lib/capture/step/supervisor/routing.c lib/capture/step/supervisor/routing.h \
 	lib/capture/step/supervisor/sandbox.c lib/capture/step/supervisor/sandbox.h \
 	lib/capture/step/supervisor/server.c lib/capture/step/supervisor/server.h \
 	lib/capture/step/supervisor/supervisor.c lib/capture/step/supervisor/supervisor.h \
@@ -73,13 +81,18 @@ lib_libtoolkit_a_SOURCES += \
 	lib/capture/step/supervisor/trails.c lib/capture/step/supervisor/trails.h \
 	lib/capture/step/supervisor/translate.c lib/capture/step/supervisor/translate.h \
 	lib/capture/step/translator/assembler.c lib/capture/step/translator/assembler.h \
+	lib/capture/step/translator/branch_code.c lib/capture/step/translator/branch_code.h \
 	lib/capture/step/translator/code_reader.c lib/capture/step/translator/code_reader.h \
 	lib/capture/step/translator/code_records.c lib/capture/step/translator/code_records.h \
+	lib/capture/step/translator/emitter.h \
 	lib/capture/step/translator/fragment_code.c lib/capture/step/translator/fragment_code.h \
 	lib/capture/step/translator/instruction_work.c lib/capture/step/translator/instruction_work.h \
 	lib/capture/step/translator/linking.c lib/capture/step/translator/linking.h \
+	lib/capture/step/translator/passage.c lib/capture/step/translator/passage.h \
 	lib/capture/step/translator/probes.c lib/capture/step/translator/probes.h \
 	lib/capture/step/translator/repertoire.c lib/capture/step/translator/repertoire.h \
+	lib/capture/step/translator/route_plan.c lib/capture/step/translator/route_plan.h \
+	lib/capture/step/translator/stretch.c lib/capture/step/translator/stretch.h \
 	lib/capture/step/translator/source_fragment.c lib/capture/step/translator/source_fragment.h
 
 # The runtime runs inside other programs, so it is built without the user's flags, and with no library.

@@ -100,6 +100,8 @@ static int take_sideband(struct inbox *inbox, const struct message *message, str
 	ret = ingest_sideband(inbox->ingest, &draft, err);
 	if (ret < 0 || record->type != PEBT_MAP)
 		return ret;
+	if (record->protection & PROTECTION_EXECUTE && inbox->counts_all_code)
+		embedder_read_ahead(inbox->ingest->embedder, record->object);
 	if (!array_extend(&inbox->mappings, message->value + 1))
 		return error_no_memory(err);
 	inbox->mappings.items[message->value] = mapping_from_draft(&draft);
@@ -235,16 +237,24 @@ static int take_instructions(struct inbox *inbox, const struct message *message,
 			     struct pebt_error *err)
 {
 	struct pebt_sample *sample = start_sample(inbox, message, 1);
+	struct code_address at = { .mapping = message->mapping };
+	struct counted_address counts[MOST_COUNTS];
+	/* Each system call has a name to add. */
+	size_t most = at.mapping == SYSTEM_CALLS_MAPPING ? 1 : COUNT_OF(counts), count;
 	int ret = 0;
 
 	sample->event = inbox->events.of_cost[message->value];
 	sample->has |= PEBT_HAS_REPEAT;
 	sample->exact = true;
-	for (struct counted_instruction instruction;
-	     ret == 0 && read_struct(&body, &instruction, sizeof(instruction));) {
-		sample->repeat = instruction.count;
-		set_ip(inbox, sample, instruction.at);
-		ret = ingest_count(inbox, sample, instruction.at, err);
+	while (ret == 0 && (count = min_u64(cursor_left(&body) / sizeof(*counts), most)) &&
+	       read_struct(&body, counts, count * sizeof(*counts))) {
+		at.address = counts->address;
+		sample->repeat = counts->count;
+		set_ip(inbox, sample, at);
+		ret = ingest_count(inbox, sample, at, err);
+		if (ret == 0)
+			ret = writer_put_counts(inbox->ingest->writer, sample, counts + 1,
+						count - 1, err);
 	}
 	return ret;
 }

@@ -19,11 +19,12 @@ struct known_region {
 	struct buffer held; /* its messages, while it is unnamed or in reserve */
 };
 
-/* Set `ingest`, `draft`, `keeps_stacks` and `events`, and zero the rest. */
+/* Set the members up to `events`, and zero the rest. */
 struct inbox {
 	struct ingest *ingest;
 	struct sample_draft *draft;
 	bool keeps_stacks;
+	bool counts_all_code; /* so each file that the supervisor tells of will be in the trace */
 	struct step_events events;
 
 	struct buffer bytes;

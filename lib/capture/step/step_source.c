@@ -369,17 +369,21 @@ int step_source_open(const struct sampling *sampling, struct child *child, struc
 	step = malloc(sizeof(*step));
 	if (!step)
 		return error_no_memory(err);
-	*step = (struct step_source){ .source = { .start = start,
-						  .take = take,
-						  .finish = finish,
-						  .close = close_source,
-						  .fd = -1 },
-				      .inbox = { .ingest = ingest,
-						 .draft = malloc(sizeof(struct sample_draft)),
-						 .keeps_stacks = step_keeps_stacks(sampling) },
-				      .shows_breakdown = sampling->shows_breakdown,
-				      .orders = orders,
-				      .is_hung_up = true };
+	*step = (struct step_source){
+		.source = { .start = start,
+			    .take = take,
+			    .finish = finish,
+			    .close = close_source,
+			    .fd = -1 },
+		.inbox = { .ingest = ingest,
+			   .draft = malloc(sizeof(struct sample_draft)),
+			   .keeps_stacks = step_keeps_stacks(sampling),
+			   .counts_all_code = sampling_is_exact(sampling) && !orders.within_count &&
+					      !orders.settings.answers_client_requests },
+		.shows_breakdown = sampling->shows_breakdown,
+		.orders = orders,
+		.is_hung_up = true
+	};
 	ret = step->inbox.draft && describe(step, sampling) ? start_supervisor(step, &orders, err)
 							    : error_no_memory(err);
 	if (ret < 0)

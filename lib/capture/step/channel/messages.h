@@ -9,6 +9,7 @@
 #include <stdint.h>
 
 #include "capture/step/costs/work.h"
+#include "model/samples.h"
 
 /* Each comment gives the message's `value`, if it has one, and then its body. */
 enum message_kind {
@@ -31,7 +32,7 @@ enum message_kind {
 	MESSAGE_STACK,        /* its period; `frame_count` callers, and branches, oldest first */
 	MESSAGE_BRANCHES,     /* branches, each of which is a sample */
 	MESSAGE_RANGES,       /* counted ranges */
-	MESSAGE_INSTRUCTIONS, /* an enum cost; instructions, each counted by that */
+	MESSAGE_INSTRUCTIONS, /* an enum cost; addresses in one mapping, each counted by that */
 	MESSAGE_CONTEXTS,     /* counted contexts, each before its callees */
 	MESSAGE_ACCESS,       /* a sampled access */
 	MESSAGE_WORK,         /* a 64-bit count for each kind of work */
@@ -58,6 +59,7 @@ struct message {
 	uint32_t region; /* 0 for none */
 	uint32_t frame_count;
 	uint64_t time, value;
+	uint64_t mapping;
 };
 
 /* Both are 0 for the kernel. */
@@ -73,11 +75,6 @@ struct step_branch {
 
 struct counted_range {
 	struct step_branch start, end;
-	uint64_t count;
-};
-
-struct counted_instruction {
-	struct code_address at;
 	uint64_t count;
 };
 

@@ -3,12 +3,6 @@
 
 #include <sys/socket.h>
 
-#include "base/numbers.h"
-
-enum {
-	SEND_SIZE = 1 << 17
-};
-
 void outbox_send(struct outbox *outbox)
 {
 	if (!outbox->bytes.size && !outbox->bytes.failed)
@@ -32,18 +26,8 @@ void outbox_put(struct outbox *outbox, struct message message, const void *body,
 	message.size = (uint32_t)size;
 	buffer_put(&outbox->bytes, &message, sizeof(message));
 	buffer_put(&outbox->bytes, body, size);
-	if (outbox->bytes.size >= SEND_SIZE)
+	if (outbox->bytes.size >= OUTBOX_SIZE)
 		outbox_send(outbox);
-}
-
-void outbox_put_list(struct outbox *outbox, struct message message, const void *items, size_t count,
-		     size_t item_size)
-{
-	for (size_t done = 0, part; done < count; done += part) {
-		part = (size_t)min_u64(count - done, SEND_SIZE / item_size);
-		outbox_put(outbox, message, (const char *)items + done * item_size,
-			   part * item_size);
-	}
 }
 
 void outbox_put_sideband(struct outbox *outbox, struct message message,

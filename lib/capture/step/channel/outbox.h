@@ -9,6 +9,11 @@
 #include "capture/step/channel/messages.h"
 #include "model/draft.h"
 
+/* It is sent once it has so many bytes. A long list is best cut into messages of that size. */
+enum {
+	OUTBOX_SIZE = 1 << 16
+};
+
 /* Set `socket` and `lock`, and zero the rest. */
 struct outbox {
 	int socket;
@@ -18,10 +23,6 @@ struct outbox {
 
 /* This may block on a slow recorder. If the recorder has gone, the message is dropped. */
 void outbox_put(struct outbox *outbox, struct message message, const void *body, size_t size);
-
-/* As outbox_put(), for a list of any length, which may take several messages. */
-void outbox_put_list(struct outbox *outbox, struct message message, const void *items, size_t count,
-		     size_t item_size);
 
 /* Gives the record the message's thread and time, and sends it. */
 void outbox_put_sideband(struct outbox *outbox, struct message message,

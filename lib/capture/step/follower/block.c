@@ -6,23 +6,46 @@
 #include "base/numbers.h"
 #include "capture/step/runtime/accesses.h"
 
+/* In entries. The ring lies in the cache of another core. */
+enum {
+	PREFETCH_DISTANCE = 256
+};
+
 /* What the loops below keep in registers. */
 struct counting {
-	struct edges edges;
+	const struct edges *edges;
 	uint32_t fragment;
 	size_t size, transfer_count;
 	struct fixed_costs costs;
 };
 
+/* Where the edges of a group of entries should be. Their cache misses overlap. */
+struct lookups {
+	uint64_t keys[GROUP_SIZE];
+	struct edge *homes[GROUP_SIZE];
+};
+
+static ALWAYS_INLINE void look_ahead(struct lookups *lookups, const struct edges *edges,
+				     uint32_t fragment, const struct trail_entry *entries,
+				     size_t count)
+{
+	for (size_t i = 0; i < count; fragment = entries[i++].what) {
+		lookups->keys[i] = edge_key(fragment, entries[i].detail, entries[i].what);
+		lookups->homes[i] = edges_home(edges, lookups->keys[i]);
+		__builtin_prefetch(lookups->homes[i]);
+	}
+	for (size_t i = 0; i < GROUP_SIZE; i += CACHE_LINE / sizeof(*entries))
+		__builtin_prefetch(&entries[i + PREFETCH_DISTANCE]);
+}
+
 /* NULL if the edge is not known. */
 static ALWAYS_INLINE const struct edge *count_edge(struct block *block, struct counting *at,
-						   const struct trail_entry *entries, size_t entry)
+						   struct edge *home, uint64_t key, size_t entry)
 {
-	uint64_t key = edge_key(at->fragment, entries[entry].detail, entries[entry].what);
-	struct edge *edge = edges_home(&at->edges, key);
+	struct edge *edge = edges_find_from(at->edges, home, key);
 	struct timed_transfer *transfer = &block->transfers[at->transfer_count];
 
-	if (UNLIKELY(edge->key != key) && !(edge = edges_find_away(&at->edges, key)))
+	if (UNLIKELY(!edge))
 		return NULL;
 	edge->count++;
 	at->fragment = (uint32_t)key;
@@ -49,11 +72,40 @@ static ALWAYS_INLINE void finish(struct block *block, const struct counting *at,
 void block_count(struct block *block, const struct edges *edges, const struct trail_entry *entries,
 		 size_t count)
 {
-	struct counting at = { .edges = *edges, .fragment = block->fragment };
+	struct counting at = { .edges = edges, .fragment = block->fragment };
 
-	while (at.size < count && count_edge(block, &at, entries, at.size))
-		continue;
+	for (size_t first = 0; first == at.size && first < count; first += GROUP_SIZE) {
+		size_t part = min_u64(count - first, GROUP_SIZE);
+		struct lookups lookups;
+
+		look_ahead(&lookups, edges, at.fragment, entries + first, part);
+		for (size_t i = 0; i < part && count_edge(block, &at, lookups.homes[i],
+							  lookups.keys[i], first + i);
+		     i++)
+			continue;
+	}
 	finish(block, &at, entries, at.size);
+}
+
+size_t edges_count_run(const struct edges *edges, uint32_t fragment,
+		       const struct trail_entry *entries, size_t count)
+{
+	for (size_t first = 0; first < count; first += GROUP_SIZE) {
+		size_t part = min_u64(count - first, GROUP_SIZE);
+		struct lookups lookups;
+
+		look_ahead(&lookups, edges, first ? entries[first - 1].what : fragment,
+			   entries + first, part);
+		for (size_t i = 0; i < part; i++) {
+			struct edge *edge =
+				edges_find_from(edges, lookups.homes[i], lookups.keys[i]);
+
+			if (UNLIKELY(!edge))
+				return first + i;
+			edge->count++;
+		}
+	}
+	return count;
 }
 
 static ALWAYS_INLINE uint64_t find_accesses(const struct trail_entry *entries, size_t count)
@@ -81,7 +133,7 @@ static ALWAYS_INLINE uint64_t find_accesses(const struct trail_entry *entries, s
 void block_count_with_accesses(struct block *block, const struct edges *edges,
 			       const struct trail_entry *entries, size_t count)
 {
-	struct counting at = { .edges = *edges, .fragment = block->fragment };
+	struct counting at = { .edges = edges, .fragment = block->fragment };
 	size_t steps = 0;
 	uint64_t others = 0;
 
@@ -90,9 +142,13 @@ void block_count_with_accesses(struct block *block, const struct edges *edges,
 		block->groups[first / GROUP_SIZE].accesses = ~others;
 		block->groups[first / GROUP_SIZE].steps_before = steps;
 		for (; others; others &= others - 1, steps++) {
+			size_t entry = first + (size_t)__builtin_ctzll(others);
+			uint64_t key =
+				edge_key(at.fragment, entries[entry].detail, entries[entry].what);
+
 			block->steps[steps].transfers_before = at.transfer_count;
-			block->steps[steps].edge = count_edge(
-				block, &at, entries, first + (size_t)__builtin_ctzll(others));
+			block->steps[steps].edge =
+				count_edge(block, &at, edges_home(edges, key), key, entry);
 			if (UNLIKELY(!block->steps[steps].edge))
 				break;
 		}

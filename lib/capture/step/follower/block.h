@@ -37,7 +37,10 @@ struct block {
 void block_count(struct block *block, const struct edges *edges, const struct trail_entry *entries,
 		 size_t count);
 
-/* The same, but it notes the accesses between them. */
+/* For a trail with no transfers. It needs no block, and gives how many entries it counted. */
+size_t edges_count_run(const struct edges *edges, uint32_t fragment, const struct trail_entry *entries, size_t count);
+
+/* As block_count(), but it notes the accesses between them. */
 void block_count_with_accesses(struct block *block, const struct edges *edges,
 			       const struct trail_entry *entries, size_t count);
 

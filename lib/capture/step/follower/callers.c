@@ -191,7 +191,7 @@ static ALWAYS_INLINE bool try_return(struct callers *callers, uint32_t function,
 	    !are_one_function(top[-1].context.function, function))
 		return false;
 	shadow->frames.count = (size_t)(top - shadow->frames.items);
-	run_again_in(callers, &top[-1].context);
+	run_in(callers, &top[-1].context, false);
 	return true;
 }
 
@@ -254,9 +254,9 @@ void callers_charge_callee(struct callers *callers, struct transfer transfer, en
 	size_t depth = shadow->frames.count;
 
 	push(callers, transfer, shadow_top(shadow)->esp, true, false);
-	callers_charge_work(callers, callers_path(callers), work, count);
+	contexts_add_work(&callers->contexts, callers_path(callers), work, count);
 	shadow->frames.count = depth;
-	run_again_in(callers, &shadow_top(shadow)->context);
+	run_in(callers, &shadow_top(shadow)->context, false);
 }
 
 void callers_take_signal(struct callers *callers, uint32_t site, uint32_t esp)

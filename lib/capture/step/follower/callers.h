@@ -27,8 +27,8 @@ struct timed_transfer {
 /* `sign` is -1 to take them back. */
 static inline void callers_charge(struct callers *callers, struct fixed_costs costs, int64_t sign)
 {
-	callers->charge->instructions += sign * costs.instructions;
-	callers->charge->cycles += sign * costs.cycles;
+	callers->running->instructions += sign * costs.instructions;
+	callers->running->cycles += sign * costs.cycles;
 }
 
 static inline struct fixed_costs costs_since(struct fixed_costs now, struct fixed_costs before)
@@ -40,23 +40,7 @@ static inline struct fixed_costs costs_since(struct fixed_costs now, struct fixe
 /* Of the context that runs, or 0 if that is not kept. It is good until callers_take(). */
 static inline uint64_t callers_path(const struct callers *callers)
 {
-	return callers->charge->context.path;
-}
-
-static inline void callers_charge_work(struct callers *callers, uint64_t path, enum work work,
-				       uint64_t count)
-{
-	struct contexts *contexts = &callers->contexts;
-
-	if (UNLIKELY(contexts->work_charge_count == CHARGE_BATCH)) {
-		uint64_t running = callers_path(callers);
-
-		contexts_settle_charges(contexts);
-		if (running)
-			callers->charge = contexts_charge_again(contexts, running);
-	}
-	contexts->work_charges[contexts->work_charge_count++] =
-		(struct work_charge){ .path = path, .count = count, .work = work };
+	return callers->running->path;
 }
 
 /* For a callee that leaves no trail. The running context must be one that is kept. */

@@ -9,41 +9,32 @@ enum {
 	MOST_CONTEXTS = 1 << 19,
 	KEPT_CONTEXTS = 1 << 17, /* and as many again may stand for merged ones */
 
-	NODE_MASK = (1 << 22) - 1,
+	NODE_MASK = (1 << NODE_BITS) - 1,
+	SPARE_CONTEXTS = 1 << 10, /* that a block of the trail may add */
 
 	/* Costs are ranked by their top bits. */
 	RANK_BITS = 5,
 	RANKS = 64 << RANK_BITS,
 };
 
-static ALWAYS_INLINE struct context_slot *contexts_home(const struct contexts *contexts,
-							uint64_t path)
+static uint32_t node_of(const struct context_slot *slot)
 {
-	return &contexts->slots[path >> 32 & contexts->slot_mask];
-}
-
-static ALWAYS_INLINE struct context_slot *search(const struct contexts *contexts, uint64_t path)
-{
-	struct context_slot *slot = contexts_home(contexts, path);
-
-	while (UNLIKELY(slot->path != path) && slot->path)
-		slot = &contexts->slots[(size_t)(slot - contexts->slots + 1) & contexts->slot_mask];
-	return slot;
+	return slot->calls_and_node & NODE_MASK;
 }
 
 static bool resize(struct contexts *contexts, size_t count)
 {
-	struct context_slot *old = contexts->slots,
-			    *slots = with_huge_pages(calloc(count, sizeof(*slots)));
+	struct context_slot *old = contexts->slots, *slots = allocate_table(count, sizeof(*slots));
 	size_t old_count = contexts->nodes.count > 1 ? contexts->slot_mask + 1 : 0;
 
 	if (!slots)
 		return false;
 	contexts->slots = slots;
+
 	contexts->slot_mask = (uint32_t)count - 1;
 	for (size_t i = 0; i < old_count; i++)
 		if (old[i].path)
-			*search(contexts, old[i].path) = old[i];
+			*contexts_search(contexts, old[i].path) = old[i];
 	free(old);
 	return true;
 }
@@ -60,23 +51,25 @@ static struct context_slot *add(struct contexts *contexts, struct context_node n
 		contexts->failed = true;
 		return NULL;
 	}
-	slot = search(contexts, node.path);
+	slot = contexts_search(contexts, node.path);
 	*slot = (struct context_slot){ .path = node.path,
-				       .node = (contexts->nodes.count - 1) & NODE_MASK };
+				       .calls_and_node = contexts->nodes.count - 1 };
 	return slot;
 }
 
-static struct context_slot *add_context(struct contexts *contexts, const struct context *context)
+struct context_slot *contexts_add(struct contexts *contexts, const struct context *context)
 {
-	uint64_t parent = context->parent ? search(contexts, context->parent)->node : 0;
+	uint32_t parent = context->parent ? node_of(contexts_search(contexts, context->parent)) : 0;
+	struct context_slot *slot =
+		add(contexts, (struct context_node){ .path = context->path,
+						     .parent = parent,
+						     .site = context->site,
+						     .function = context->function,
+						     .region = context->region,
+						     .is_cut = context->is_cut ||
+							       (context->parent && !parent) });
 
-	return add(contexts, (struct context_node){ .path = context->path,
-						    .parent = (uint32_t)parent,
-						    .site = context->site,
-						    .function = context->function,
-						    .region = context->region,
-						    .is_cut = context->is_cut ||
-							      (context->parent && !parent) });
+	return slot ? slot : &contexts->unkept;
 }
 
 static uint64_t next_generation(void)
@@ -89,7 +82,7 @@ static uint64_t next_generation(void)
 bool contexts_clear(struct contexts *contexts)
 {
 	contexts->generation = next_generation();
-	contexts->charge_count = contexts->work_charge_count = 0;
+
 	contexts->more_costs.count = 0;
 	return array_reset(&contexts->nodes, 1) && resize(contexts, LEAST_SLOTS);
 }
@@ -103,40 +96,12 @@ static struct costs *more_costs_of(struct contexts *contexts, size_t node)
 	return NULL;
 }
 
-static void add_calls(struct context_slot *slot, uint64_t calls)
+void contexts_add_work(struct contexts *contexts, uint64_t path, enum work work, uint64_t count)
 {
-	slot->calls = (slot->calls + calls) & ((UINT64_C(1) << 42) - 1);
-}
+	struct costs *costs = more_costs_of(contexts, node_of(contexts_search(contexts, path)));
 
-static void settle_work_charges(struct contexts *contexts)
-{
-	for (uint32_t i = 0; i < contexts->work_charge_count; i++) {
-		const struct work_charge *charge = &contexts->work_charges[i];
-		struct costs *costs = more_costs_of(contexts, search(contexts, charge->path)->node);
-
-		if (costs)
-			costs_add_work(costs, charge->work, (int64_t)charge->count);
-	}
-	contexts->work_charge_count = 0;
-}
-
-void contexts_settle_charges(struct contexts *contexts)
-{
-	const struct charge *end = contexts->charges + contexts->charge_count;
-
-	for (const struct charge *charge = contexts->charges; charge < end; charge++)
-		__builtin_prefetch(contexts_home(contexts, charge->context.path));
-	for (const struct charge *charge = contexts->charges; charge < end; charge++) {
-		struct context_slot *slot = search(contexts, charge->context.path);
-
-		if (slot->path || (slot = add_context(contexts, &charge->context))) {
-			slot->instructions += charge->instructions;
-			slot->cycles += charge->cycles;
-			add_calls(slot, charge->calls);
-		}
-	}
-	contexts->charge_count = 0;
-	settle_work_charges(contexts);
+	if (costs)
+		costs_add_work(costs, work, (int64_t)count);
 }
 
 struct node_counts {
@@ -148,20 +113,19 @@ struct node_counts {
 /* By node. NULL when memory runs out. */
 static struct node_counts *gather_counts(struct contexts *contexts)
 {
-	struct node_counts *counts;
+	struct node_counts *counts =
+		with_huge_pages(calloc(contexts->nodes.count, sizeof(*counts)));
 
-	contexts_settle_charges(contexts);
-	counts = with_huge_pages(calloc(contexts->nodes.count, sizeof(*counts)));
 	contexts->failed |= !counts;
 	for (size_t i = 0; counts && i <= contexts->slot_mask; i++) {
 		const struct context_slot *slot = &contexts->slots[i];
 
 		if (slot->path)
-			counts[slot->node] =
+			counts[node_of(slot)] =
 				(struct node_counts){ .costs.of = { [COST_INSTRUCTIONS] =
 									    slot->instructions,
 								    [COST_CYCLES] = slot->cycles },
-						      .calls = slot->calls };
+						      .calls = slot->calls_and_node >> NODE_BITS };
 	}
 	for (size_t i = 0; counts && i < contexts->more_costs.count; i++)
 		costs_add(&counts[i].costs, &contexts->more_costs.items[i]);
@@ -204,7 +168,7 @@ static struct context_slot *merged_into(struct contexts *kept, struct context_no
 	struct context_slot *slot;
 
 	merged.path = context_path(kept->nodes.items[merged.parent].path, light.region, MERGED);
-	slot = search(kept, merged.path);
+	slot = contexts_search(kept, merged.path);
 	return slot->path ? slot : add(kept, merged);
 }
 
@@ -232,10 +196,10 @@ static void prune(struct contexts *contexts)
 
 		node.parent = numbers[node.parent];
 		slot = is_kept ? add(contexts, node) : merged_into(contexts, node);
-		if (slot && (costs = more_costs_of(contexts, slot->node))) {
+		if (slot && (costs = more_costs_of(contexts, node_of(slot)))) {
 			costs_add(costs, &counts[i].costs);
-			add_calls(slot, is_kept ? counts[i].calls : 0);
-			numbers[i] = (uint32_t)slot->node;
+			slot->calls_and_node += is_kept ? counts[i].calls << NODE_BITS : 0;
+			numbers[i] = node_of(slot);
 		}
 	}
 	free(numbers);
@@ -244,7 +208,7 @@ static void prune(struct contexts *contexts)
 
 void contexts_bound(struct contexts *contexts)
 {
-	if (contexts->nodes.count >= MOST_CONTEXTS - 4 * CHARGE_BATCH && !contexts->failed)
+	if (contexts->nodes.count >= MOST_CONTEXTS - SPARE_CONTEXTS && !contexts->failed)
 		prune(contexts);
 }
 
@@ -308,7 +272,6 @@ void contexts_report(struct contexts *contexts, struct code_records *records, st
 	struct counted_context *counted;
 	size_t count;
 
-	contexts_settle_charges(contexts);
 	if (contexts->nodes.count > 2 * (size_t)KEPT_CONTEXTS)
 		prune(contexts);
 	count = contexts->nodes.count;

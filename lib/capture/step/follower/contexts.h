@@ -3,9 +3,8 @@
  * One thread's tree of calling contexts. A context is a function, with the sites of all the calls
  * that led to it.
  *
- * A large program has millions, so nearly every look-up would miss the cache. A context is
- * therefore known by a hash of its path, which needs no look-up, and charges to it are made in
- * batches whose misses overlap.
+ * A large program has millions, so many a look-up misses the cache. A context is therefore known by
+ * a hash of its path. No look-up then waits for another, and their misses overlap.
  */
 #ifndef CAPTURE_STEP_FOLLOWER_CONTEXTS_H
 #define CAPTURE_STEP_FOLLOWER_CONTEXTS_H
@@ -19,8 +18,7 @@ enum {
 	/* In place of a function. */
 	FOLD = FUNCTION_NUMBER_MASK,
 	MERGED = FOLD - 1,
-
-	CHARGE_BATCH = 256,
+	NODE_BITS = 22,
 };
 
 /* Whether a context's function is further out on the stack too, and if so what its parent is. */
@@ -39,22 +37,10 @@ struct context {
 	uint8_t recurrence;
 };
 
-struct charge {
-	struct context context;
-	int64_t instructions, cycles;
-	uint64_t calls;
-};
-
-/* Work that is too rare to have room in every charge. */
-struct work_charge {
-	uint64_t path, count;
-	enum work work;
-};
-
 struct context_slot {
 	uint64_t path; /* 0 if it is free */
 	int64_t instructions, cycles;
-	uint64_t calls : 42, node : 22;
+	uint64_t calls_and_node;
 };
 
 struct context_node {
@@ -71,11 +57,10 @@ struct contexts {
 	uint32_t slot_mask;
 	/* It differs between trees, and changes when contexts may have been forgotten. */
 	uint64_t generation;
+
 	bool failed; /* memory has run out */
 
-	uint32_t charge_count, work_charge_count;
-	struct charge charges[CHARGE_BATCH];
-	struct work_charge work_charges[CHARGE_BATCH];
+	struct context_slot unkept; /* it takes the costs that belong to none */
 };
 
 /* Two of ten million paths have one hash about once in 100,000 runs. */
@@ -87,35 +72,34 @@ static ALWAYS_INLINE uint64_t context_path(uint64_t parent, uint32_t site, uint3
 /* False when memory runs out. */
 bool contexts_clear(struct contexts *contexts);
 
-void contexts_settle_charges(struct contexts *contexts);
-
-/*
- * Begins a charge, to which the caller adds costs until it begins the next. The context must
- * have had one in this generation.
- */
-static ALWAYS_INLINE struct charge *contexts_charge_again(struct contexts *contexts, uint64_t path)
+/* The context's slot, or the free one for it. */
+static ALWAYS_INLINE struct context_slot *contexts_search(const struct contexts *contexts,
+							  uint64_t path)
 {
-	struct charge *charge;
+	struct context_slot *slot = &contexts->slots[path >> 32 & contexts->slot_mask];
 
-	if (UNLIKELY(contexts->charge_count == CHARGE_BATCH))
-		contexts_settle_charges(contexts);
-	charge = &contexts->charges[contexts->charge_count++];
-	charge->context.path = path;
-	charge->instructions = charge->cycles = 0;
-	charge->calls = 0;
-	return charge;
+	while (UNLIKELY(slot->path != path) && slot->path)
+		slot = &contexts->slots[(size_t)(slot - contexts->slots + 1) & contexts->slot_mask];
+	return slot;
 }
 
-/* The same for any context whose parent has had one. */
-static ALWAYS_INLINE struct charge *contexts_begin_charge(struct contexts *contexts,
-							  struct context context, bool is_call)
-{
-	struct charge *charge = contexts_charge_again(contexts, context.path);
+/* Its parent must be there. It may move the other slots. */
+struct context_slot *contexts_add(struct contexts *contexts, const struct context *context);
 
-	charge->context = context;
-	charge->calls = is_call;
-	return charge;
+/* For one whose parent has been entered in this generation. The result is good until the next. */
+static ALWAYS_INLINE struct context_slot *
+contexts_enter(struct contexts *contexts, const struct context *context, bool is_call)
+{
+	struct context_slot *slot = contexts_search(contexts, context->path);
+
+	if (UNLIKELY(slot->path != context->path))
+		slot = contexts_add(contexts, context);
+	slot->calls_and_node += (uint64_t)is_call << NODE_BITS;
+	return slot;
 }
+
+/* For work that is too rare to have room in every slot. */
+void contexts_add_work(struct contexts *contexts, uint64_t path, enum work work, uint64_t count);
 
 /* If there are too many, merges the lightest into their callers, and begins a new generation. */
 void contexts_bound(struct contexts *contexts);

@@ -3,17 +3,9 @@
 
 #include <pebt/sample.h>
 
-#include "base/numbers.h"
+#include "base/sort.h"
 #include "capture/step/costs/system_calls.h"
-
-/* `count` runs of a fragment ended after its first `instructions`; at `point`, unless that is 0. */
-struct departure {
-	struct code_address start;
-	uint32_t fragment, instructions;
-	uint32_t point, target;
-	int64_t count;
-	uint64_t prediction; /* the flags of that branch */
-};
+#include "capture/step/follower/departures.h"
 
 /* Ranges that have begun with a branch, and have come as far as some address. */
 struct arrival {
@@ -22,115 +14,70 @@ struct arrival {
 	uint64_t count;
 };
 
+/* What an instruction costs by the number of its runs alone. */
+struct fixed_count {
+	struct code_address at;
+	int64_t instructions, cycles;
+};
+
+struct metered_count {
+	struct code_address at;
+	struct costs costs;
+};
+
 struct report {
 	const struct code_records *records;
-	ARRAY(struct departure) departures;
+	struct outbox *outbox;
+	struct message message;
+	struct departures departures;
 	ARRAY(struct arrival) arrivals;
-	struct sums first_arrivals; /* by address; each is an index plus 1 */
+	u32_array first_arrivals; /* by place; each is an index plus 1 */
 	ARRAY(struct counted_range) ranges;
-	struct key_table addresses; /* of instructions */
-	ARRAY(struct costs) costs;  /* by those */
+	ARRAY(struct fixed_count) fixed;
+	ARRAY(struct metered_count) metered;
+	ARRAY(struct counted_address) unsent; /* of the message's mapping */
 	uint64_t work[WORK_COUNT];
 	bool failed;
 };
 
-static struct sum_key key_of(struct code_address at)
+static uint32_t *first_arrival_at(const struct report *report, uint32_t fragment)
 {
-	return (struct sum_key){ .first = at.address, .second = at.mapping };
-}
-
-static void add_departure(struct report *report, struct departure departure)
-{
-	departure.start = start_of(&report->records->fragments.items[departure.fragment]);
-	report->failed |= !array_append(&report->departures, departure);
+	return &report->first_arrivals.items[report->departures.places.items[fragment]];
 }
 
 static void add_arrival(struct report *report, uint32_t fragment, struct arrival arrival)
 {
-	struct sum_key at = key_of(start_of(&report->records->fragments.items[fragment]));
-
-	arrival.next = (uint32_t)sums_get(&report->first_arrivals, at);
-	report->failed |= !array_append(&report->arrivals, arrival);
-	sums_add(&report->first_arrivals, at, (int64_t)report->arrivals.count - arrival.next);
-}
-
-static bool ends_range(const struct report *report, const struct departure *departure)
-{
-	return !departure->target ||
-	       is_taken_branch(&report->records->points.items[departure->point]);
-}
-
-/* The order is total, so that a trace does not depend on the order of translation. */
-static int compare_departures(const void *first, const void *second)
-{
-	const struct departure *a = first, *b = second;
-	const uint64_t left[] = { a->start.address, a->start.mapping, a->fragment,
-				  a->instructions,  a->target,        a->prediction },
-		       right[] = { b->start.address, b->start.mapping, b->fragment,
-				   b->instructions,  b->target,        b->prediction };
-	size_t i = 0;
-
-	while (i + 1 < COUNT_OF(left) && left[i] == right[i])
-		i++;
-	return compare_u64(left[i], right[i]);
-}
-
-static void add_edge(struct report *report, const struct edge *edge, int64_t count,
-		     uint64_t prediction)
-{
-	if (count > 0)
-		add_departure(report,
-			      (struct departure){ .fragment = edge_source(edge),
-						  .instructions = edge->instructions,
-						  .point = edge_point(edge, report->records),
-						  .target = edge_target(edge),
-						  .count = count,
-						  .prediction = prediction });
-}
-
-static void gather(struct report *report, const struct tally *tally, bool has_predictions)
-{
-	for (size_t i = 0; i < tally->edges.slot_count; i++) {
-		const struct edge *edge = &tally->edges.slots[i];
-		int64_t wrong = edge->count ? sums_get(&tally->mispredicts,
-						       (struct sum_key){ .first = edge->key })
-					    : 0;
-
-		add_edge(report, edge, wrong, PEBT_BRANCH_MISPREDICTED);
-		add_edge(report, edge, (int64_t)edge->count - wrong,
-			 has_predictions ? PEBT_BRANCH_PREDICTED : 0);
-	}
-	for (size_t i = 0; i < tally->stops.values.count; i++)
-		add_departure(report,
-			      (struct departure){
-				      .fragment = (uint32_t)sums_key(&tally->stops, i).first,
-				      .instructions = (uint32_t)sums_key(&tally->stops, i).second,
-				      .count = tally->stops.values.items[i] });
-	array_sort(&report->departures, compare_departures);
-	array_each (departure, &report->departures)
-		if (departure->target && ends_range(report, departure))
-			add_arrival(report, departure->target,
-				    (struct arrival){ .point = departure->point,
-						      .fragment = departure->target,
-						      .count = (uint64_t)departure->count });
+	arrival.next = *first_arrival_at(report, fragment);
+	if (array_append(&report->arrivals, arrival))
+		*first_arrival_at(report, fragment) = (uint32_t)report->arrivals.count;
+	else
+		report->failed = true;
 }
 
 /* Takes at most `count` of the ranges that have come to a fragment. With none, they begin there. */
-static struct arrival take_arrival(struct report *report, const struct departure *departure,
-				   uint64_t count)
+static struct arrival take_arrival(struct report *report, uint32_t fragment, uint64_t count)
 {
-	int64_t first = sums_get(&report->first_arrivals, key_of(departure->start));
+	uint32_t *first = first_arrival_at(report, fragment);
 	struct arrival *arrival, taken;
 
-	if (!first || report->failed)
-		return (struct arrival){ .fragment = departure->fragment, .count = count };
-	arrival = &report->arrivals.items[first - 1];
+	if (!*first)
+		return (struct arrival){ .fragment = fragment, .count = count };
+	arrival = &report->arrivals.items[*first - 1];
 	taken = *arrival;
 	taken.count = min_u64(count, arrival->count);
 	arrival->count -= taken.count;
 	if (!arrival->count)
-		sums_add(&report->first_arrivals, key_of(departure->start), arrival->next - first);
+		*first = arrival->next;
 	return taken;
+}
+
+static void send_ranges(struct report *report)
+{
+	report->message.kind = MESSAGE_RANGES;
+	if (report->ranges.count)
+		outbox_put(report->outbox, report->message, report->ranges.items,
+			   report->ranges.count * sizeof(*report->ranges.items));
+	report->ranges.count = 0;
 }
 
 /*
@@ -141,10 +88,10 @@ static struct arrival take_arrival(struct report *report, const struct departure
 static void add_ranges(struct report *report, const struct departure *departure)
 {
 	for (uint64_t left = (uint64_t)departure->count; departure->point && left;) {
-		struct arrival arrival = take_arrival(report, departure, left);
+		struct arrival arrival = take_arrival(report, departure->fragment, left);
 
 		left -= arrival.count;
-		if (!ends_range(report, departure)) {
+		if (departure->target && !departure->is_taken) {
 			add_arrival(report, departure->target, arrival);
 			continue;
 		}
@@ -157,132 +104,257 @@ static void add_ranges(struct report *report, const struct departure *departure)
 							   departure->target,
 							   departure->prediction),
 				.count = arrival.count }));
+		if (report->ranges.count == OUTBOX_SIZE / sizeof(struct counted_range))
+			send_ranges(report);
 	}
 }
 
-/* NULL when memory runs out. */
-static struct costs *costs_at(struct report *report, struct code_address at)
+static void report_ranges(struct report *report)
 {
-	uint32_t number = key_table_add(&report->addresses, &at);
-
-	report->failed |= number == KEY_NONE || !array_extend(&report->costs, number + 1);
-	return report->failed ? NULL : &report->costs.items[number];
+	if (!array_reset(&report->first_arrivals, report->departures.place_count + 1)) {
+		report->failed = true;
+		return;
+	}
+	array_each (departure, &report->departures.list)
+		if (departure->target && departure->is_taken)
+			add_arrival(report, departure->target,
+				    (struct arrival){ .point = departure->point,
+						      .fragment = departure->target,
+						      .count = (uint64_t)departure->count });
+	array_each (departure, &report->departures.list)
+		add_ranges(report, departure);
+	send_ranges(report);
 }
 
-static void add_work(struct report *report, struct costs *costs, enum work work, int64_t count)
+/*
+ * The counts are in the order of their addresses. Fragments come in that order and are short, so
+ * only the last few can overlap a new one. `next` is where to go on, and there must be room.
+ */
+static struct fixed_count *fixed_count_at(struct report *report, struct code_address at,
+					  size_t *next)
 {
-	if (costs)
-		costs_add_work(costs, work, count);
+	struct fixed_count *count = &report->fixed.items[*next],
+			   *end = &report->fixed.items[report->fixed.count];
+
+	while (count < end && (count->at.address < at.address || (count->at.address == at.address &&
+								  count->at.mapping != at.mapping)))
+		count++;
+	if (count == end || count->at.address != at.address) {
+		if (count < end)
+			memmove(count + 1, count, (size_t)(end - count) * sizeof(*count));
+		*count = (struct fixed_count){ .at = at };
+		report->fixed.count++;
+	}
+	*next = (size_t)(count + 1 - report->fixed.items);
+	return count;
+}
+
+static int64_t price_of(struct report *report, enum work work, int64_t count)
+{
+	report->work[work] += (uint64_t)count;
+	return count * work_prices[work].cycles;
+}
+
+/* Takes all the departures from one fragment, and gives the first from the next. */
+static const struct departure *add_instructions(struct report *report, const struct departure *at)
+{
+	const struct departure *last = report->departures.list.items +
+				       report->departures.list.count,
+			       *end = at;
+	const struct fragment_record *fragment = &report->records->fragments.items[at->fragment];
+	const struct instruction_record *instruction =
+		&report->records->instructions.items[fragment->first_instruction];
+	struct code_address address = start_of(fragment);
+	size_t next = report->fixed.count;
+	int64_t running = 0;
+
+	for (; end < last && end->fragment == at->fragment; end++)
+		running += end->count;
+	if (!array_reserve(&report->fixed, report->fixed.count + fragment->count)) {
+		report->failed = true;
+		return last;
+	}
+	while (next && report->fixed.items[next - 1].at.address >= address.address)
+		next--;
+	for (size_t done = 1; at < end && done <= fragment->count;
+	     address.address += instruction++->length, done++) {
+		struct fixed_count *count = running ? fixed_count_at(report, address, &next)
+						    : &(struct fixed_count){ 0 };
+
+		count->instructions += running;
+		count->cycles += price_of(report, instruction->work, running);
+		for (; at < end && at->instructions <= done; at++) {
+			count->cycles +=
+				price_of(report, WORK_TAKEN_BRANCH, at->is_taken ? at->count : 0);
+			running -= at->count;
+		}
+	}
+	return end;
+}
+
+/* NULL if it has none. */
+static struct fixed_count *find_fixed_count(const struct report *report, struct code_address at)
+{
+	size_t low = 0;
+
+	for (size_t high = report->fixed.count; low < high;) {
+		size_t middle = low + (high - low) / 2;
+
+		if (report->fixed.items[middle].at.address < at.address)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	for (; low < report->fixed.count && report->fixed.items[low].at.address == at.address;
+	     low++)
+		if (report->fixed.items[low].at.mapping == at.mapping)
+			return &report->fixed.items[low];
+	return NULL;
+}
+
+/* Equal addresses must come in a row. */
+static void add_metered(struct report *report, struct code_address at, enum work work,
+			int64_t count)
+{
+	size_t size = report->metered.count;
+
+	if (!count)
+		return;
+	if (!size || memcmp(&report->metered.items[size - 1].at, &at, sizeof(at)) != 0)
+		size++;
+	if (!array_extend(&report->metered, size)) {
+		report->failed = true;
+		return;
+	}
+	report->metered.items[size - 1].at = at;
+	costs_add_work(&report->metered.items[size - 1].costs, work, count);
 	report->work[work] += (uint64_t)count;
 }
 
-/* Takes all the departures from one fragment, and gives their number. */
-static size_t add_instructions(struct report *report, size_t first)
+static struct code_address metered_address(const struct report *report, const struct tally *tally,
+					   size_t number)
 {
-	const struct code_records *records = report->records;
-	const struct departure *departures = report->departures.items + first, *at = departures;
-	const struct fragment_record *fragment = &records->fragments.items[departures->fragment];
-	const struct instruction_record *instructions =
-		&records->instructions.items[fragment->first_instruction];
-	int64_t leaving[MAX_SOURCE_INSTRUCTIONS + 1] = { 0 },
-						  taken[MAX_SOURCE_INSTRUCTIONS + 1] = { 0 },
-						  running = 0;
-	struct code_address address = departures->start;
+	uint64_t key = ((const uint64_t *)key_table_keys(&tally->metered_keys))[number];
 
-	for (; at < report->departures.items + report->departures.count &&
-	       at->fragment == departures->fragment;
-	     at++) {
-		leaving[at->instructions] += at->count;
-		if (at->point && is_taken_branch(&records->points.items[at->point]))
-			taken[at->instructions] += at->count;
-		running += at->count;
-	}
-	for (size_t i = 0; i < fragment->count; address.address += instructions[i++].length) {
-		struct costs *costs;
-
-		running -= leaving[i];
-		if (!running || !(costs = costs_at(report, address)))
-			continue;
-		costs->of[COST_INSTRUCTIONS] += running;
-		add_work(report, costs, instructions[i].work, running);
-		add_work(report, costs, WORK_TAKEN_BRANCH, taken[i + 1]);
-	}
-	return (size_t)(at - departures);
+	return code_records_address(report->records, (uint32_t)(key >> 32), (uint32_t)key);
 }
 
-static void add_metered_work(struct report *report, const struct tally *tally)
+static void add_metered_instructions(struct report *report, const struct tally *tally)
 {
-	const uint64_t *keys = key_table_keys(&tally->metered_keys);
+	sort_list order = { 0 };
 
-	for (size_t i = 0; i < tally->metered.count; i++) {
-		struct costs *costs = costs_at(
-			report, code_records_address(report->records, (uint32_t)(keys[i] >> 32),
-						     (uint32_t)keys[i]));
+	for (size_t i = 0; i < tally->metered.count; i++)
+		report->failed |= !array_append(
+			&order,
+			((struct sort_item){ .key = metered_address(report, tally, i).address,
+					     .value = i }));
+	report->failed |= !sort_items(order.items, order.count);
+	array_each (item, &order) {
+		struct code_address at = metered_address(report, tally, item->value);
 
 		for (size_t kind = 0; kind < METERED_WORK_COUNT; kind++)
-			add_work(report, costs, (enum work)(FIRST_METERED_WORK + kind),
-				 (int64_t)tally->metered.items[i].counts[kind]);
+			add_metered(report, at, (enum work)(FIRST_METERED_WORK + kind),
+				    (int64_t)tally->metered.items[item->value].counts[kind]);
 	}
-	for (size_t i = 0; i < tally->system_calls.values.count; i++) {
-		struct sum_key key = sums_key(&tally->system_calls, i);
+	array_free(&order);
+	array_each (metered, &report->metered) {
+		struct fixed_count *fixed = find_fixed_count(report, metered->at);
 
-		add_work(report,
-			 costs_at(report, (struct code_address){ .address = system_call_address(
-									 (uint32_t)key.first),
-								 .mapping = SYSTEM_CALLS_MAPPING }),
-			 (enum work)key.second, tally->system_calls.values.items[i]);
+		if (fixed) {
+			fixed->cycles += metered->costs.of[COST_CYCLES];
+			metered->costs.of[COST_CYCLES] = 0;
+		}
 	}
 }
 
-static void send_costs(struct report *report, enum cost first, struct outbox *outbox,
-		       struct message message)
+static void add_system_calls(struct report *report, const struct sums *calls)
 {
-	const struct code_address *addresses = key_table_keys(&report->addresses);
-	ARRAY(struct counted_instruction) counted = { 0 };
+	sort_list order = { 0 };
 
-	report->failed |= !array_reserve(&counted, report->costs.count);
-	message.kind = MESSAGE_INSTRUCTIONS;
-	for (message.value = first; !report->failed && message.value < COST_COUNT;
-	     message.value++) {
-		counted.count = 0;
-		for (size_t i = 0; i < report->costs.count; i++)
-			if (report->costs.items[i].of[message.value] > 0)
-				counted.items[counted.count++] = (struct counted_instruction){
-					.at = addresses[i],
-					.count = (uint64_t)report->costs.items[i].of[message.value]
-				};
-		outbox_put_list(outbox, message, counted.items, counted.count,
-				sizeof(*counted.items));
-	}
-	message.kind = MESSAGE_WORK;
-	outbox_put(outbox, message, report->work, sizeof(report->work));
-	array_free(&counted);
+	for (size_t i = 0; i < calls->values.count; i++)
+		report->failed |= !array_append(
+			&order,
+			((struct sort_item){ .key = sums_key(calls, i).first, .value = i }));
+	report->failed |= !sort_items(order.items, order.count);
+	array_each (item, &order)
+		add_metered(
+			report,
+			(struct code_address){ .address = system_call_address((uint32_t)item->key),
+					       .mapping = SYSTEM_CALLS_MAPPING },
+			(enum work)sums_key(calls, item->value).second,
+			calls->values.items[item->value]);
+	array_free(&order);
+}
+
+static void send_counts(struct report *report)
+{
+	if (report->unsent.count)
+		outbox_put(report->outbox, report->message, report->unsent.items,
+			   report->unsent.count * sizeof(*report->unsent.items));
+	report->unsent.count = 0;
+}
+
+static void queue_count(struct report *report, struct code_address at, int64_t count)
+{
+	if (count <= 0)
+		return;
+	if (at.mapping != report->message.mapping ||
+	    report->unsent.count == OUTBOX_SIZE / sizeof(struct counted_address))
+		send_counts(report);
+	report->message.mapping = at.mapping;
+	report->failed |= !array_append(
+		&report->unsent,
+		((struct counted_address){ .address = at.address, .count = (uint64_t)count }));
+}
+
+static void send_cost(struct report *report, enum cost cost)
+{
+	report->message.kind = MESSAGE_INSTRUCTIONS;
+	report->message.value = cost;
+	if (cost <= COST_CYCLES)
+		array_each (fixed, &report->fixed)
+			queue_count(report, fixed->at,
+				    cost == COST_CYCLES ? fixed->cycles : fixed->instructions);
+	array_each (metered, &report->metered)
+		queue_count(report, metered->at, metered->costs.of[cost]);
+	send_counts(report);
+}
+
+static void report_costs(struct report *report, const struct tally *tally, enum cost first)
+{
+	const struct departure *at = report->departures.list.items;
+
+	while (report->departures.list.count &&
+	       at < report->departures.list.items + report->departures.list.count)
+		at = add_instructions(report, at);
+	add_metered_instructions(report, tally);
+	add_system_calls(report, &tally->system_calls);
+	for (enum cost cost = first; cost < COST_COUNT; cost++)
+		send_cost(report, cost);
+	report->message.kind = MESSAGE_WORK;
+	outbox_put(report->outbox, report->message, report->work, sizeof(report->work));
 }
 
 /* The branches of an ordered trace have told of its ranges and instructions already. */
 bool count_report(const struct code_records *records, const struct tally *tally,
 		  const struct settings *settings, struct outbox *outbox, struct message message)
 {
-	struct report report = { .records = records };
+	struct report report = { .records = records, .outbox = outbox, .message = message };
 	bool is_ordered = settings->mode == ENGINE_ORDER;
 
-	gather(&report, tally, settings->cache_sets);
-	for (size_t i = 0; !is_ordered && i < report.departures.count; i++)
-		add_ranges(&report, &report.departures.items[i]);
-	for (size_t done = 0; done < report.departures.count;)
-		done += add_instructions(&report, done);
-	add_metered_work(&report, tally);
-	message.kind = MESSAGE_RANGES;
-	outbox_put_list(outbox, message, report.ranges.items, report.ranges.count,
-			sizeof(*report.ranges.items));
-	send_costs(&report, is_ordered ? COST_CYCLES : COST_INSTRUCTIONS, outbox, message);
-	report.failed |= report.first_arrivals.failed || tally->stops.failed ||
-			 tally->mispredicts.failed || tally->system_calls.failed;
-	array_free(&report.departures);
+	report.failed =
+		!departures_gather(&report.departures, records, tally, settings->cache_sets) ||
+		tally->stops.failed || tally->mispredicts.failed || tally->system_calls.failed;
+	if (!report.failed && !is_ordered)
+		report_ranges(&report);
+	if (!report.failed)
+		report_costs(&report, tally, is_ordered ? COST_CYCLES : COST_INSTRUCTIONS);
+	departures_free(&report.departures);
 	array_free(&report.arrivals);
+	array_free(&report.first_arrivals);
 	array_free(&report.ranges);
-	sums_free(&report.first_arrivals);
-	key_table_free(&report.addresses);
-	array_free(&report.costs);
+	array_free(&report.fixed);
+	array_free(&report.metered);
+	array_free(&report.unsent);
 	return !report.failed;
 }

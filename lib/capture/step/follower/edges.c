@@ -9,20 +9,36 @@ enum {
 	SPARSE_SLOTS = 1 << 16, /* up to here, room is cheaper than collisions */
 };
 
-/* Of two edges that want one slot, the busier gets it. No free slot lies between them. */
+/* The slot at home that an edge should have instead of its own, since it is far busier; or NULL. */
+static struct edge *better_slot(const struct edges *edges, const struct edge *edge)
+{
+	struct edge *home = edges_home(edges, edge->key),
+		    *colder = &home[home[1].count < home[0].count];
+
+	return edge != home && edge != home + 1 && edge->count > 2 * colder->count ? colder : NULL;
+}
+
+struct edge *edges_find_away(const struct edges *edges, uint64_t key)
+{
+	struct edge *edge = edges_search(edges, key);
+
+	return edge->key && !better_slot(edges, edge) ? edge : NULL;
+}
+
+/* No free slot lies between the two that change places, so a search still finds both. */
 struct edge *edges_find(struct edges *edges, uint64_t key)
 {
-	struct edge *edge = edges->count ? edges_search(edges, key) : NULL, *home, other;
+	struct edge *edge = edges->count ? edges_search(edges, key) : NULL, *better, other;
 
 	if (!edge || !edge->key)
 		return NULL;
-	home = edges_home(edges, key);
-	if (edge->count <= 2 * home->count)
+	better = better_slot(edges, edge);
+	if (!better)
 		return edge;
-	other = *home;
-	*home = *edge;
+	other = *better;
+	*better = *edge;
 	*edge = other;
-	return home;
+	return better;
 }
 
 static bool grow(struct edges *edges)
@@ -33,8 +49,8 @@ static bool grow(struct edges *edges)
 
 	if (edges->slot_count >= SPARSE_SLOTS)
 		grown.slot_count /= 2;
-	grown.hash_shift = 64 - (unsigned)__builtin_ctz(grown.slot_count);
-	grown.slots = with_huge_pages(calloc(grown.slot_count, sizeof(*grown.slots)));
+	grown.hash_shift = 64 - (unsigned)__builtin_ctz(grown.slot_count / 2);
+	grown.slots = allocate_table(grown.slot_count, sizeof(*grown.slots));
 	if (!grown.slots)
 		return false;
 	for (size_t i = 0; i < edges->slot_count; i++)
@@ -58,17 +74,39 @@ struct edge *edges_add(struct edges *edges, const struct edge *edge)
 	return slot;
 }
 
-/* The last point takes whatever no other one leads to. */
-static uint8_t find_exit(const struct code_records *records, const struct fragment_record *from,
-			 uint32_t way, uint64_t target)
+/*
+ * A detour is counted as a whole fragment, so an edge to it ends at the joint before its parent.
+ * Otherwise the last point takes whatever no other one leads to.
+ */
+static uint8_t find_exit(const struct code_records *records, const struct edge *edge,
+			 const struct fragment_record *to)
 {
+	const struct fragment_record *from = &records->fragments.items[edge_source(edge)];
 	const struct point_record *points = &records->points.items[from->first_point];
+	uint32_t way = edge->key >> 32 & WAY_OF_LAST_BRANCH,
+		 next = to && to->parent ? to->parent : edge_target(edge);
 	uint8_t exit = 0;
 
-	while (exit + 1U < from->point_count &&
-	       (points[exit].way != way || points[exit].target != target))
+	if (to && to->parent == edge_source(edge))
+		return NO_EXIT;
+	for (uint8_t joint = 0; to && joint < from->point_count; joint++)
+		if (points[joint].next == next)
+			return joint;
+	while (exit + 1U < from->point_count && (points[exit].next || points[exit].way != way ||
+						 points[exit].target != (to ? to->pc : 0)))
 		exit++;
 	return exit;
+}
+
+static void add_costs(struct edge *edge, const struct code_records *records,
+		      const struct point_record *point)
+{
+	edge->instructions += point->count;
+	edge->cycles +=
+		(uint16_t)(code_records_cycles_before(records,
+						      &records->fragments.items[point->fragment],
+						      point->count) +
+			   (is_taken_branch(point) ? work_prices[WORK_TAKEN_BRANCH].cycles : 0));
 }
 
 static enum transfer_kind transfer_of(enum branch_type type, uint32_t from, uint32_t to)
@@ -100,13 +138,16 @@ bool edge_resolve(struct edge *edge, struct code_records *records)
 
 	if (!from || !from->point_count || (!to && edge_target(edge)))
 		return false;
-	edge->exit =
-		find_exit(records, from, edge->key >> 32 & WAY_OF_LAST_BRANCH, to ? to->pc : 0);
-	point = &records->points.items[edge_point(edge, records)];
-	edge->instructions = point->count;
-	edge->cycles =
-		(uint16_t)(code_records_cycles_before(records, from, point->count) +
-			   (is_taken_branch(point) ? work_prices[WORK_TAKEN_BRANCH].cycles : 0));
+	edge->exit = find_exit(records, edge, to);
+	edge->ending = ENDS_WITHOUT_BRANCH;
+	if (edge->exit == NO_EXIT)
+		return true;
+	for (point = &records->points.items[from->first_point];
+	     point < &records->points.items[edge_point(edge, records)]; point++)
+		if (point->next)
+			add_costs(edge, records, point);
+	add_costs(edge, records, point);
+	from = &records->fragments.items[point->fragment];
 	edge->ending = ending_of(point, edge_target(edge));
 	edge->shape = (uint8_t)(hash_word(0, pack_pair(from->shape, to ? to->shape : 0)) >> 56);
 	if (!to || !records->follows_calls)

@@ -15,6 +15,11 @@ enum {
 	WAY_OF_LAST_BRANCH = 127, /* which has put ESP into the trail */
 };
 
+/* In place of an exit, for the edge from a stretch to its own detour. Nothing is counted by it. */
+enum {
+	NO_EXIT = UINT8_MAX
+};
+
 /* What an edge does to the stack of calls. */
 enum transfer_kind {
 	TRANSFER_NONE,
@@ -43,7 +48,7 @@ struct edge {
 	uint64_t key; /* 0 in a free slot */
 	uint64_t count;
 	struct transfer transfer;
-	uint8_t exit; /* which of its fragment's points it leaves by */
+	uint8_t exit; /* which of its leg's points it leaves by */
 	uint8_t ending, instructions;
 	uint8_t shape; /* a hash of those of both fragments */
 	uint16_t cycles;
@@ -85,10 +90,13 @@ static inline uint32_t edge_point(const struct edge *edge, const struct code_rec
 	return records->fragments.items[edge_source(edge)].first_point + edge->exit;
 }
 
-/* Where the edge most likely is. The table must have one. */
+/*
+ * The two slots, in one cache line, of which the edge most likely has one. The table must have an
+ * edge.
+ */
 static ALWAYS_INLINE struct edge *edges_home(const struct edges *edges, uint64_t key)
 {
-	return &edges->slots[hash_word(0, key) >> edges->hash_shift];
+	return &edges->slots[2 * (hash_word(0, key) >> edges->hash_shift)];
 }
 
 /* The edge, or the free slot for it. */
@@ -102,11 +110,14 @@ static ALWAYS_INLINE struct edge *edges_search(const struct edges *edges, uint64
 }
 
 /* Also gives NULL for an edge that should be at home, which edges_find() will see to. */
-static ALWAYS_INLINE struct edge *edges_find_away(const struct edges *edges, uint64_t key)
-{
-	struct edge *edge = edges_search(edges, key);
+struct edge *edges_find_away(const struct edges *edges, uint64_t key);
 
-	return edge->key && edge->count <= 2 * edges_home(edges, key)->count ? edge : NULL;
+static ALWAYS_INLINE struct edge *edges_find_from(const struct edges *edges, struct edge *home,
+						  uint64_t key)
+{
+	struct edge *edge = &home[home->key != key];
+
+	return UNLIKELY(edge->key != key) ? edges_find_away(edges, key) : edge;
 }
 
 /* NULL if it is not there. It may move edges. */

@@ -155,10 +155,11 @@ static struct edge *find_edge(struct follower *follower, uint64_t key)
 	if (is_valid) {
 		const struct fragment_record *from = &records->fragments.items[follower->fragment];
 
-		inlined =
-			records->points.items[edge_point(&edge, records)].end > from->inlined_offset
-				? from->inlined_region
-				: NULL;
+		inlined = from->inlined_region &&
+					  records->points.items[edge_point(&edge, records)].end >
+						  from->inlined_offset
+				  ? from->inlined_region
+				  : NULL;
 	}
 	pthread_mutex_unlock(&records->lock);
 	if (inlined)
@@ -258,9 +259,12 @@ static void count_stop(struct follower *follower, uint32_t offset, int64_t count
 			NO_SITE &
 			code_records_add_site(
 				records,
-				(struct code_address){ .address = fragment->pc +
-								  min_u64(offset, last->end) + 1,
-						       .mapping = fragment->mapping });
+				(struct code_address){
+					.address = code_records_address(records, follower->fragment,
+									costs.instructions)
+							   .address +
+						   1,
+					.mapping = fragment->mapping });
 	pthread_mutex_unlock(&records->lock);
 	if (costs.instructions)
 		sums_add(&follower->tally->stops,
@@ -268,6 +272,20 @@ static void count_stop(struct follower *follower, uint32_t offset, int64_t count
 					   .second = costs.instructions },
 			 count);
 	callers_charge(&follower->callers, costs, count);
+}
+
+/* Follows the thread through its leg, as far as a stretch; or with 0 to the last. */
+static void pass_joints(struct follower *follower, uint32_t stretch)
+{
+	struct code_records *records = follower->following->records;
+
+	for (uint32_t next = UINT32_MAX; next && follower->fragment != stretch;) {
+		pthread_mutex_lock(&records->lock);
+		next = code_records_next_in_leg(records, follower->fragment);
+		pthread_mutex_unlock(&records->lock);
+		if (next)
+			leave_fragment(follower, next, 0);
+	}
 }
 
 static void end_range(struct follower *follower)
@@ -307,6 +325,7 @@ static void take_entry(struct follower *follower, struct trail_entry entry)
 		break;
 	case TRAIL_STOP:
 		end_stack(follower);
+		pass_joints(follower, entry.detail);
 		count_stop(follower, value, 1);
 		follower->fragment = 0;
 		break;
@@ -341,6 +360,7 @@ static void take_entry(struct follower *follower, struct trail_entry entry)
 	case TRAIL_SAMPLE:
 		follower->fragment = value ? 0 : follower->fragment;
 		follower->period = entry.detail;
+		follower->period_sum += entry.detail;
 		follower->is_in_sample = true;
 		return;
 	case TRAIL_STRING:
@@ -388,6 +408,17 @@ static size_t take_block(struct follower *follower, const struct trail_entry *en
 	return block.size;
 }
 
+static size_t take_run(struct follower *follower, const struct trail_entry *entries, size_t count)
+{
+	const struct settings *settings = follower->following->settings;
+
+	if (settings->follows_calls || settings->cache_sets)
+		return take_block(follower, entries, count);
+	count = edges_count_run(&follower->tally->edges, follower->fragment, entries, count);
+	follower->fragment = count ? entries[count - 1].what : follower->fragment;
+	return count;
+}
+
 static bool is_usual(const struct follower *follower)
 {
 	return follower->fragment && follower->tally->edges.count && !follower->is_in_syscall &&
@@ -407,7 +438,7 @@ size_t follower_take(struct follower *follower, const struct trail_entry *entrie
 	while (entry < end) {
 		/* A string's accesses follow its count, at which a block ends. */
 		size_t taken = is_usual(follower) && !is_string_access(*entry)
-				       ? take_block(follower, entry, (size_t)(end - entry))
+				       ? take_run(follower, entry, (size_t)(end - entry))
 				       : 0;
 
 		entry += taken;
@@ -417,6 +448,7 @@ size_t follower_take(struct follower *follower, const struct trail_entry *entrie
 			break;
 		take_entry(follower, *entry++);
 	}
+	follower->entry_count += (size_t)(entry - entries);
 	return (size_t)(entry - entries);
 }
 
@@ -483,7 +515,7 @@ struct follower *follower_create(const struct following *following,
 		.block_size = BLOCK_SIZE,
 		.stop_site = NO_SITE,
 	};
-	follower->callers.charge = &follower->callers.unkept;
+	follower->callers.running = &follower->callers.contexts.unkept;
 	if (contexts_clear(&follower->callers.contexts) && choose_tally(follower, base.region) &&
 	    (!following->model || meter_simulate(&follower->meter, following->model)))
 		return follower;

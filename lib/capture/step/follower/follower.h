@@ -45,7 +45,14 @@ struct follower {
 	ARRAY(struct taken_branch) branches; /* that have not been sent */
 	bool is_in_sample;
 	uint64_t time, period;
+	uint64_t entry_count, period_sum; /* so far */
 };
+
+/* About how many entries the thread has made, of which samples show only some. */
+static inline uint64_t follower_progress(const struct follower *follower)
+{
+	return max_u64(follower->entry_count, follower->period_sum);
+}
 
 /* NULL when memory runs out. */
 struct follower *follower_create(const struct following *following,

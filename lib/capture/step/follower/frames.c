@@ -8,17 +8,24 @@ enum {
 
 static void run_on_top(struct callers *callers)
 {
-	run_again_in(callers, &shadow_top(callers->shadow)->context);
+	run_in(callers, &shadow_top(callers->shadow)->context, false);
 }
 
-uint32_t frames_region_of(struct callers *callers, const struct context *caller, uint32_t function)
+/* A region that the stack has only borrowed has nothing to do with one that begins on it. */
+void frames_enter_region(struct callers *callers, const struct context *caller,
+			 struct context *context, bool is_call)
 {
 	const char *name;
 
 	pthread_mutex_lock(&callers->records->lock);
-	name = code_records_function(callers->records, function)->region;
+	name = code_records_function(callers->records, context->function)->region;
 	pthread_mutex_unlock(&callers->records->lock);
-	return regions_nest(callers->regions, caller->is_borrowed ? 0 : caller->region, name);
+	context->region =
+		regions_nest(callers->regions, caller->is_borrowed ? 0 : caller->region, name);
+	context->parent = caller->region ? context->parent : 0;
+	context->is_cut = context->is_borrowed = false;
+	callers->has_entered_region |=
+		is_call && (context->region != caller->region || caller->is_borrowed);
 }
 
 static struct transfer transfer_to(const struct frame *frame)

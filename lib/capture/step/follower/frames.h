@@ -15,8 +15,8 @@
 #include "capture/step/follower/shadows.h"
 
 /*
- * Set the members up to `base`, zero the rest, point `charge` at `unkept`, and clear the contexts.
- * Failures set `contexts.failed`.
+ * Set the members up to `base`, zero the rest, point `running` at `contexts.unkept`, and clear the
+ * contexts. Failures set `contexts.failed`.
  */
 struct callers {
 	struct code_records *records;
@@ -41,11 +41,12 @@ struct callers {
 	bool has_entered_region; /* by the last transfer */
 
 	struct contexts contexts;
-	struct charge *charge, unkept; /* for the function that runs */
+	struct context_slot *running;
 };
 
-/* A region that the stack has only borrowed has nothing to do with one that begins on it. */
-uint32_t frames_region_of(struct callers *callers, const struct context *caller, uint32_t function);
+/* For a context whose function has a region. */
+void frames_enter_region(struct callers *callers, const struct context *caller,
+			 struct context *context, bool is_call);
 
 void frames_enter_first(struct callers *callers, struct shadow *shadow, struct transfer transfer);
 
@@ -70,18 +71,12 @@ static ALWAYS_INLINE bool keeps(const struct callers *callers, const struct cont
 	return callers->keeps_contexts && (context->region || !callers->has_regions);
 }
 
-static ALWAYS_INLINE void run_in(struct callers *callers, struct context context, bool is_call)
+static ALWAYS_INLINE void run_in(struct callers *callers, const struct context *context,
+				 bool is_call)
 {
-	callers->charge = keeps(callers, &context)
-				  ? contexts_begin_charge(&callers->contexts, context, is_call)
-				  : &callers->unkept;
-}
-
-static ALWAYS_INLINE void run_again_in(struct callers *callers, const struct context *context)
-{
-	callers->charge = keeps(callers, context)
-				  ? contexts_charge_again(&callers->contexts, context->path)
-				  : &callers->unkept;
+	callers->running = keeps(callers, context)
+				   ? contexts_enter(&callers->contexts, context, is_call)
+				   : &callers->contexts.unkept;
 }
 
 /* Tells whether a function is further out on the stack, and else notes that it is at this depth. */
@@ -126,7 +121,7 @@ static ALWAYS_INLINE void place_repeat(struct callers *callers, const struct con
 					      .region = caller->region };
 
 		context->parent = fold.path;
-		run_in(callers, fold, false);
+		run_in(callers, &fold, false);
 	}
 }
 
@@ -134,27 +129,25 @@ static ALWAYS_INLINE void place_repeat(struct callers *callers, const struct con
 static ALWAYS_INLINE void enter(struct callers *callers, struct frame *frames, size_t depth,
 				const struct context *caller, struct transfer transfer)
 {
-	struct context context = { .parent = is_passed_over(caller) ? caller->parent : caller->path,
-				   .site = transfer.site,
-				   .function = transfer.function,
-				   .region = caller->region,
-				   .is_cut = !depth && caller->is_cut,
-				   .is_borrowed = caller->is_borrowed };
+	struct context *context = &frames[depth].context;
 	bool is_call = transfer.is_to_entry && !(transfer.function & FUNCTION_IS_STUB);
 
-	if (recurs(callers, frames, depth, transfer.function)) {
-		place_repeat(callers, caller, &context);
-	} else if (UNLIKELY(transfer.function & FUNCTION_HAS_REGION)) {
-		context.region = frames_region_of(callers, caller, transfer.function);
-		context.parent = caller->region ? context.parent : 0;
-		context.is_cut = context.is_borrowed = false;
-		callers->has_entered_region |=
-			is_call && (context.region != caller->region || caller->is_borrowed);
-	}
-	context.path = context.parent ? context_path(context.parent, context.site, context.function)
-				      : context_path(2 * context.region + context.is_cut, NO_SITE,
-						     context.function);
-	frames[depth].context = context;
+	/* It is made in its place, since copying what was just stored in parts is slow. */
+	context->parent = is_passed_over(caller) ? caller->parent : caller->path;
+	context->site = transfer.site;
+	context->function = transfer.function;
+	context->region = caller->region;
+	context->is_cut = !depth && caller->is_cut;
+	context->is_borrowed = caller->is_borrowed;
+	context->recurrence = RECURS_NOT;
+	if (recurs(callers, frames, depth, transfer.function))
+		place_repeat(callers, caller, context);
+	else if (UNLIKELY(transfer.function & FUNCTION_HAS_REGION))
+		frames_enter_region(callers, caller, context, is_call);
+	context->path = context->parent
+				? context_path(context->parent, transfer.site, transfer.function)
+				: context_path(2 * context->region + context->is_cut, NO_SITE,
+					       transfer.function);
 	run_in(callers, context, is_call);
 }
 

@@ -39,7 +39,7 @@ static ALWAYS_INLINE void charge(struct meter *meter, struct metered_instruction
 		return;
 	metered->counts[work - FIRST_METERED_WORK] += count;
 	if (path)
-		callers_charge_work(meter->callers, path, work, count);
+		contexts_add_work(&meter->callers->contexts, path, work, count);
 }
 
 /* Each run of so many misses has its sample at a random place. The seed is fixed. */

@@ -5,8 +5,10 @@
 #include "capture/step/runtime/handlers.h"
 #include "capture/step/runtime/put_off.h"
 #include "capture/step/runtime/requests.h"
+#include "capture/step/runtime/routes.h"
 #include "capture/step/runtime/signals.h"
 #include "capture/step/runtime/syscalls.h"
+#include "capture/step/runtime/targets.h"
 #include "capture/step/runtime/threads.h"
 #include "capture/step/runtime/trail.h"
 
@@ -80,7 +82,7 @@ static void answer_client_request(struct thread *thread)
 
 static void show_hook(struct thread *thread, const struct exit *exit)
 {
-	mailbox_of(thread)->hook = (uint32_t)exit->target;
+	mailbox_of(thread)->hook = exit->reason;
 	__builtin_memcpy(mailbox_of(thread)->registers, thread->registers,
 			 sizeof(thread->registers));
 	if (ask(thread, REQUEST_HOOK))
@@ -93,8 +95,8 @@ static void renew(struct thread *thread, const struct exit *exit)
 	struct fragment *old = fragment_at(exit->fragment);
 
 	if (exit->kind == EXIT_CHANGED)
-		cache_invalidate_fragment(old);
-	flow_go(thread, cache_find(thread, old->pc), old->pc);
+		patch_out(old);
+	flow_go(thread, cache_find(thread, old->facts.pc), old->facts.pc);
 }
 
 static void follow_exit(struct thread *thread, struct exit *exit)
@@ -126,7 +128,7 @@ static void follow_exit(struct thread *thread, struct exit *exit)
 		show_hook(thread, exit);
 		break;
 	case EXIT_REFUSE:
-		cache_abandon(thread, exit->loss);
+		cache_abandon(thread, exit->reason);
 		thread->resume = exit->target;
 		break;
 	default:
@@ -184,15 +186,15 @@ static void follow_system_call(struct thread *thread, const struct exit *exit)
 /* Every busy thread does this very often, so it must not need the lock. */
 static bool goes_on_after_flush(struct thread *thread, const struct exit *exit)
 {
-	const struct fragment *target;
-
 	trail_flush(thread);
-	if (thread->exit == SIGNAL_EXIT || !control_is_served(control_page()))
+	if (thread->exit == SIGNAL_EXIT || !control_is_served(control_page()) ||
+	    routes_are_waiting(thread))
 		return false;
-	target = exit->kind == EXIT_INDIRECT ? cache_peek(thread->target) : NULL;
-	thread->resume = address_of(at_place(target ? target->facts.entry : exit->back));
+	thread->resume = exit->kind == EXIT_INDIRECT ? targets_find(thread->target)
+			 : exit->kind == EXIT_FULL   ? address_of(at_place(exit->back))
+						     : 0;
 	thread->resumed_r11 = address_of(thread->trail);
-	return target || exit->kind == EXIT_FULL;
+	return thread->resume;
 }
 
 void dispatch(struct thread *thread)
@@ -203,6 +205,8 @@ void dispatch(struct thread *thread)
 	if (trail_is_full(thread) && goes_on_after_flush(thread, exit))
 		return;
 	begin(thread);
+	if (routes_are_waiting(thread) && !this_process()->is_leaving)
+		routes_fetch(thread);
 	if (thread->exit == SIGNAL_EXIT)
 		signal_deliver(thread, pointer_to(thread->registers[RSP]));
 	else if (exit->kind == EXIT_SYSCALL)

@@ -6,7 +6,8 @@
 
 void flow_go(struct thread *thread, const struct fragment *fragment, uint64_t pc)
 {
-	thread->resume = fragment ? address_of(at_place(fragment->facts.entry)) : pc;
+	thread->resume = fragment ? address_of(at_place(fragment->entry)) : pc;
+	thread->last_entry = fragment ? fragment->entry : 0;
 }
 
 void flow_begin_range(struct thread *thread, uint64_t pc)
@@ -33,10 +34,11 @@ static bool is_canonical(uint64_t address)
  */
 static void undo_branch(struct thread *thread, const struct exit *exit)
 {
+	const struct fragment_facts *from = &fragment_at(exit->fragment)->facts;
+
 	thread->registers[RSP] -= (uint64_t)(int64_t)exit->rsp_change;
 	thread->resume = exit->target;
-	trail_put(thread, TRAIL_STOP, (uint32_t)(exit->target - fragment_at(exit->fragment)->pc),
-		  0);
+	trail_put(thread, TRAIL_STOP, (uint32_t)(exit->target - from->pc), from->id);
 }
 
 const struct fragment *flow_take_branch(struct thread *thread, struct exit *exit,
@@ -53,9 +55,10 @@ const struct fragment *flow_take_branch(struct thread *thread, struct exit *exit
 	fragment = cache_find(thread, target);
 	flow_go(thread, fragment, target);
 	if (!fragment)
-		trail_put(thread, TRAIL_STOP, exit->offset, 0);
+		trail_put(thread, TRAIL_STOP, exit->offset,
+			  exit->offset == WHOLE_LEG ? 0 : fragment_at(exit->fragment)->facts.id);
 	else if (is_direct)
-		cache_link(exit, fragment);
+		patch_link(exit, fragment);
 	else if (!targets_add(fragment))
 		cache_abandon(thread, LOSS_MEMORY);
 	return fragment;
@@ -75,7 +78,7 @@ uint64_t flow_stop_at_target(struct thread *thread, struct exit *exit, uint64_t 
 	if (!fragment)
 		return thread->resume;
 	trail_stop_at_entry(thread, fragment_at(fragment->latest)->facts.id);
-	return fragment->pc;
+	return fragment->facts.pc;
 }
 
 uint64_t flow_resumed_r11(const struct thread *thread)
@@ -83,7 +86,8 @@ uint64_t flow_resumed_r11(const struct thread *thread)
 	uint64_t place = thread->resume - address_of(annex);
 
 	return place >= CODE_PLACE && place < ANNEX_SIZE &&
-			       cache_mark_at((uint32_t)place).spills & 1 << R11
+			       (place == thread->last_entry ||
+				tables_mark_at((uint32_t)place).mark.spills & 1 << R11)
 		       ? address_of(thread->trail)
 		       : thread->registers[R11];
 }

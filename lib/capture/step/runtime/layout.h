@@ -47,21 +47,33 @@ enum exit_kind {
 	EXIT_FULL,     /* the trail has reached its limit */
 	EXIT_SWITCH,   /* RSP has moved far, perhaps to another stack */
 	EXIT_RESTART,  /* no branch: the kernel has aborted a restartable sequence */
-	EXIT_GATE,     /* its fragment is out of date */
+	EXIT_GATE,     /* its fragment is out of date. It is the first exit of that */
 	EXIT_CHANGED,  /* its fragment has found its own code changed */
 	EXIT_SYSCALL,
 	EXIT_CPUID,
 	EXIT_CLIENT_REQUEST,
-	EXIT_HOOK,   /* the supervisor is to see the registers; `target` says why */
+	EXIT_HOOK,   /* the supervisor is to see the registers */
 	EXIT_REFUSE, /* the instruction at `target` cannot be run from the cache */
+};
+
+/* An exit's code stores its number, and jumps. */
+enum {
+	EXIT_NUMBER_AT = 8,
+	EXIT_DISTANCE_AT = 13,
+	EXIT_CODE_SIZE = 17,
+};
+
+/* In place of the offset of a landing's exit, which follows whichever code has returned. */
+enum {
+	WHOLE_LEG = UINT16_MAX
 };
 
 /* A way from a fragment into the runtime. Until a branch is linked, it leads to `code`. */
 struct exit {
-	uint8_t code[17];
+	uint8_t code[EXIT_CODE_SIZE];
 	uint8_t kind;
-	uint8_t loss; /* the enum loss, for EXIT_REFUSE */
-	bool is_linked;
+	uint8_t reason; /* the enum loss of an EXIT_REFUSE, or the enum hook of an EXIT_HOOK */
+
 	uint32_t offset; /* in the fragment, of the end of the instruction that it follows */
 	union {
 		uint32_t link;      /* for EXIT_DIRECT: the place of its jump's distance */
@@ -77,8 +89,9 @@ enum mark_kind {
 	MARK_BEFORE,   /* the translation of one instruction, which has had no effect yet */
 	MARK_ENTERING, /* the fragment is not on the trail yet */
 	MARK_TAKEN,    /* a direct branch has been taken */
-	MARK_SEEKING,  /* an indirect one has been taken, to the address in RDX */
-	MARK_RESUMING, /* as MARK_ENTERING, for the fragment at the thread's `resume` */
+	MARK_SEEKING,  /* the indirect one of the thread's `exit` has been, to the address in RDX */
+	MARK_RETURNING, /* the same, to the thread's `target` */
+	MARK_RESUMING,  /* as MARK_ENTERING, for the fragment at the thread's `resume` */
 };
 
 /*
@@ -86,19 +99,27 @@ enum mark_kind {
  * place up to the next mark.
  */
 struct mark {
-	uint32_t place;   /* like all places, an offset in the annex */
-	uint32_t restart; /* the place at which to resume with the recovered state */
-	uint32_t owner;  /* a fragment; from MARK_TAKEN on, an exit, or 0 for the thread's `exit` */
-	uint16_t offset; /* of the program's instruction, from the fragment's first */
-	uint16_t spills; /* a bit for each register whose value is in struct thread */
-	uint8_t kind;
+	uint16_t place;   /* in its parcel, as is the next */
+	uint16_t restart; /* where to resume with the recovered state */
+	uint16_t offset;  /* of the program's instruction, from the fragment's first */
+	uint16_t spills;  /* a bit for each register whose value is in struct thread */
+	uint8_t owner;    /* a fragment of the parcel; for MARK_TAKEN, an exit */
+	uint8_t kind : 4;
 	bool has_flags_in_ax : 1;
-	bool has_pushed : 1; /* the stack has an extra word, which is not the program's */
-	/*
-	 * The word below the program's RSP is overwritten; it should be the target, which is in
-	 * RDX.
-	 */
-	bool has_spoilt_slot : 1;
+	bool has_pushed : 1;      /* the stack has an extra word, which is not the program's */
+	bool has_spoilt_slot : 1; /* the word below the program's RSP should be the target */
+};
+
+/* A mark, with the places and the numbers of the whole cache. A place is an offset in the annex. */
+struct placed_mark {
+	struct mark mark;
+	uint32_t place, restart, owner;
+};
+
+/* A landing stores the halves of its return address. These are the offsets of those constants. */
+enum {
+	LANDING_LOW_HALF = 4,
+	LANDING_HIGH_HALF = 12,
 };
 
 enum {
@@ -142,6 +163,7 @@ enum process_span {
 	SPAN_IMAGE, /* with the struct process */
 	SPAN_CONTROL,
 	SPAN_TABLES,
+	SPAN_BUCKETS,
 	SPAN_TARGETS,
 	SPAN_MARKS,
 	SPAN_EXITS,
@@ -217,10 +239,11 @@ struct thread {
 	 * The mark at which the signal being delivered struck; its place is 0 if
 	 * outside the cache.
 	 */
-	struct mark interrupted;
+	struct placed_mark interrupted;
 	uint64_t interrupted_target;
 	struct interruption interruptions[KEPT_INTERRUPTIONS];
 	uint32_t interruption_count, spins;
+	uint32_t last_entry; /* that it was sent to. That needs no search for its mark */
 
 	uint8_t lane_indices[64], lane_mask[32]; /* of a gather, while its probe runs */
 
@@ -235,7 +258,7 @@ struct cpuid_leaf {
 };
 
 /* Tells this layout from that of any other release. Change it with the layout. */
-#define RUNTIME_NAME "pebt-runtime-4"
+#define RUNTIME_NAME "pebt-runtime-5"
 
 /* What the supervisor writes into a new annex. */
 struct settings {
@@ -292,11 +315,11 @@ enum {
 
 	/* The other parts of an annex. */
 	TABLES_PLACE = 0x200000,
-	TARGETS_PLACE = 0x4000000,
-	MARKS_PLACE = 0xd000000,
+	BUCKETS_PLACE = 0x5800000,
+	TARGETS_PLACE = 0x6000000,
+	MARKS_PLACE = 0xf000000,
 	EXITS_PLACE = 0x1c000000,
-	CODE_PLACE =
-		0x24000000, /* it starts with the search for a target that all fragments share */
+	CODE_PLACE = 0x24000000, /* it starts with the routines that all fragments share */
 	MAX_EXITS = (CODE_PLACE - EXITS_PLACE) / sizeof(struct exit),
 };
 

@@ -2,6 +2,7 @@
 #include "capture/step/runtime/memory.h"
 
 enum {
+	HUGE_PAGE_BYTES = 1 << 21,
 	LEAST_GROWTH = 1 << 16,
 	LEAST_STRIDE = 1 << 18,
 	KEPT_STACK_SIZE = 2 * PAGE_BYTES,
@@ -9,9 +10,9 @@ enum {
 
 static const uint32_t places[PROCESS_SPANS + 1] = {
 	[SPAN_CONTROL] = CONTROL_PLACE, [SPAN_TABLES] = TABLES_PLACE,
-	[SPAN_TARGETS] = TARGETS_PLACE, [SPAN_MARKS] = MARKS_PLACE,
-	[SPAN_EXITS] = EXITS_PLACE,     [SPAN_CODE] = CODE_PLACE,
-	[PROCESS_SPANS] = ANNEX_SIZE,
+	[SPAN_BUCKETS] = BUCKETS_PLACE, [SPAN_TARGETS] = TARGETS_PLACE,
+	[SPAN_MARKS] = MARKS_PLACE,     [SPAN_EXITS] = EXITS_PLACE,
+	[SPAN_CODE] = CODE_PLACE,       [PROCESS_SPANS] = ANNEX_SIZE,
 };
 
 /* A span is in no core dump, and is never locked. Both hold for what it grows by, too. */
@@ -45,6 +46,15 @@ static bool extend(struct span *span, uint64_t size)
 			PAGE_BYTES + size - span->size) < 0)
 		return false;
 	span->size = size;
+	return true;
+}
+
+/* Much code would miss the TLB. The span begins on a huge page. */
+static bool extend_by_huge_pages(struct span *span, uint64_t size)
+{
+	if (!extend(span, align_up(size, HUGE_PAGE_BYTES)))
+		return false;
+	system_call(madvise, span->address, span->size, MADV_HUGEPAGE);
 	return true;
 }
 
@@ -83,6 +93,8 @@ bool memory_reserve(enum process_span which, size_t size)
 	if (size <= span->size)
 		return true;
 	size = roomy(size, places[which + 1] - places[which]);
+	if (which == SPAN_CODE && span->size >= HUGE_PAGE_BYTES / 2)
+		return extend_by_huge_pages(span, size);
 	return span->size ? extend(span, size)
 			  : map(span, address_of(at_place(places[which])), size,
 				PROT_READ | PROT_WRITE | (which >= SPAN_EXITS ? PROT_EXEC : 0));

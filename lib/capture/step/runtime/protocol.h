@@ -10,7 +10,7 @@
 #include <linux/futex.h>
 #include <stdatomic.h>
 
-#include "capture/step/runtime/layout.h"
+#include "capture/step/runtime/parcel.h"
 
 struct control {
 	/* The id of the thread that answers. The kernel clears it if that dies. */
@@ -19,6 +19,8 @@ struct control {
 	atomic_uint is_asleep;
 	/* A share that could not be mapped, plus 1. Its thread has no mailbox to say so. */
 	atomic_uint failed_share;
+	/* The supervisor reads it back, to check that a process is of this family. */
+	_Atomic uint64_t nonce;
 };
 
 /* In place of a share's number: the supervisor is only to follow the trails. */
@@ -27,6 +29,7 @@ struct control {
 
 enum request_kind {
 	REQUEST_TRANSLATE,
+	REQUEST_ROUTES,
 	REQUEST_THREAD_SHARE, /* for a new thread; `share` is one to use again, or NO_SHARE */
 	REQUEST_FORK_SHARE,
 	REQUEST_DROP_SHARE, /* of a fork that has failed */
@@ -74,19 +77,10 @@ struct code_mapping {
 	uint32_t number;
 };
 
-/* A piece of translated code, which is entered only at its top. */
-struct fragment_facts {
-	uint32_t id;    /* the supervisor's number for it; 0 for none */
-	uint32_t entry; /* a place */
-	uint16_t size;  /* of the program's code */
-	bool checks_itself;
-};
-
 struct translation_request {
 	uint64_t pc;
-	uint32_t mapping; /* 0 if it is not known */
-	/* The numbers that the first of the new code, exits and fragments get. */
-	uint32_t place, first_exit, fragment;
+	uint32_t mapping;            /* 0 if it is not known */
+	bool needs_routines;         /* since the cache is empty */
 	struct fragment_facts known; /* an earlier translation */
 };
 
@@ -97,28 +91,29 @@ enum translation_outcome {
 };
 
 enum {
-	MAX_TRANSLATION_SIZE = 1 << 14,
-	MAX_TRANSLATION_MARKS = 1 << 10,
-	MAX_TRANSLATION_EXITS = 1 << 8,
-	MAX_TRANSLATION_FRAGMENTS = 32,
+	TRANSLATION_SIZE = MAX_PARCEL_SIZE + PAGE_BYTES
 };
 
-struct made_fragment {
-	struct fragment_facts facts;
-	uint32_t gate; /* the exit that its entry jumps to once it is out of date */
-	uint64_t pc;
-};
-
-/* The fragment that was asked for comes first. The others are likely to be needed soon. */
+/*
+ * Its parcels are any routines, the fragment that was asked for, and some that are likely to be
+ * needed soon. Or else they are routes.
+ */
 struct translation {
 	enum translation_outcome outcome;
 	struct code_mapping mapping;
-	uint32_t size, mark_count, exit_count, fragment_count;
-	struct made_fragment fragments[MAX_TRANSLATION_FRAGMENTS];
-	uint8_t code[MAX_TRANSLATION_SIZE];
-	struct mark marks[MAX_TRANSLATION_MARKS];
-	struct exit exits[MAX_TRANSLATION_EXITS];
+	uint32_t size;
+	_Alignas(struct parcel) uint8_t parcels[TRANSLATION_SIZE];
 };
+
+/* NULL stands for before the first, and for after the last. */
+static inline struct parcel *translation_next(struct translation *translation,
+					      struct parcel *parcel)
+{
+	uint8_t *next = parcel ? (uint8_t *)parcel + parcel_size(parcel) : translation->parcels;
+
+	return next < translation->parcels + translation->size ? (struct parcel *)(void *)next
+							       : NULL;
+}
 
 enum mailbox_state {
 	MAILBOX_ANSWERED,
@@ -154,9 +149,10 @@ enum trail_kind {
 	TRAIL_SYSCALL, /* none; its number. The fragment has reached the call that it ends with */
 	TRAIL_END,     /* that call does not return to the next instruction */
 	TRAIL_BEGIN,   /* none; ESP. No branch leads to the next fragment */
-	TRAIL_STOP,    /* the offset up to which the fragment has run */
-	TRAIL_RESUME,  /* a fragment; the offset at which it had stopped, and goes on */
-	TRAIL_SIGNAL,  /* none; the interrupted ESP. A handler begins next */
+	TRAIL_STOP,   /* the offset up to which a fragment has run; its id, or 0 for the last of the
+			 leg */
+	TRAIL_RESUME, /* a fragment; the offset at which it had stopped, and goes on */
+	TRAIL_SIGNAL, /* none; the interrupted ESP. A handler begins next */
 	TRAIL_SIGNAL_RETURN, /* none; the ESP that is restored */
 	/* The share of the thread that changed its stack before; the number of this change. */
 	TRAIL_TURN,
@@ -211,8 +207,9 @@ struct share {
 	 * may be left out.
 	 */
 	atomic_uint head;
-	int32_t pid, tid;   /* of its thread, once that has started */
-	bool has_succeeded; /* this thread ended its process by an exec, or with status 0 */
+	int32_t pid, tid;       /* of its thread, once that has started */
+	bool has_succeeded;     /* this thread ended its process by an exec, or with status 0 */
+	atomic_bool has_routes; /* the supervisor has some for this thread to ask for */
 	_Alignas(CACHE_LINE) atomic_uint tail; /* bytes that have been followed */
 	_Alignas(CACHE_LINE) struct mailbox mailbox;
 	_Alignas(CACHE_LINE) struct trail_entry trail[TRAIL_ENTRIES];

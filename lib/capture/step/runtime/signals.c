@@ -39,26 +39,28 @@ static void undo_system_call(const struct thread *thread, struct signal_frame *f
 /* Makes the frame show the program's own state, except for RIP. */
 static void undo_translation(struct thread *thread, struct signal_frame *frame, uint32_t place)
 {
-	struct mark *mark = &thread->interrupted;
+	struct placed_mark *placed = &thread->interrupted;
+	struct mark *mark = &placed->mark;
 
-	*mark = cache_mark_at(place);
+	*placed = tables_mark_at(place);
 	if (mark->kind == MARK_COPIED) {
-		mark->offset += (uint16_t)(place - mark->place);
-		mark->restart = place;
+		mark->offset += (uint16_t)(place - placed->place);
+		placed->restart = place;
 	}
 	if (mark->has_flags_in_ax)
 		frame->registers[REG_EFL] =
 			with_arithmetic_flags(frame->registers[REG_EFL], frame->registers[REG_RAX]);
-	thread->interrupted_target = frame->registers[REG_RDX];
+	thread->interrupted_target =
+		mark->kind == MARK_RETURNING ? thread->target : frame->registers[REG_RDX];
 	frame->registers[REG_RSP] += mark->has_pushed * sizeof(uint64_t);
 	if (mark->has_spoilt_slot)
 		((uint64_t *)pointer_to(frame->registers[REG_RSP]))[-1] =
 			thread->interrupted_target;
 	frame_take_registers(frame, thread, mark->spills);
-	if (mark->kind == MARK_SEEKING && !mark->owner)
-		mark->owner = thread->exit;
+	if (mark->kind == MARK_SEEKING || mark->kind == MARK_RETURNING)
+		placed->owner = thread->exit;
 	if (mark->kind == MARK_RESUMING)
-		*mark = cache_mark_at((uint32_t)(thread->resume - address_of(annex)));
+		*placed = tables_mark_at((uint32_t)(thread->resume - address_of(annex)));
 }
 
 bool signal_arrives(struct thread *thread, struct signal_frame *frame)
@@ -91,23 +93,26 @@ bool signal_arrives(struct thread *thread, struct signal_frame *frame)
  */
 static struct interruption settle(struct thread *thread, const struct signal_frame *frame)
 {
-	const struct mark *mark = &thread->interrupted;
+	const struct placed_mark *placed = &thread->interrupted;
 	struct interruption at = { .frame = address_of(frame), .pc = frame->registers[REG_RIP] };
+	const struct fragment_facts *owner;
 
-	if (!mark->place)
+	if (!placed->place)
 		return at;
-	if (mark->kind == MARK_ENTERING) {
-		at.pc = fragment_at(mark->owner)->pc;
-		trail_stop_at_entry(thread, fragment_at(mark->owner)->facts.id);
-	} else if (mark->kind >= MARK_TAKEN) {
-		at.pc = flow_stop_at_target(thread, exit_at(mark->owner),
+	if (placed->mark.kind >= MARK_TAKEN) {
+		at.pc = flow_stop_at_target(thread, exit_at(placed->owner),
 					    thread->interrupted_target);
+		return at;
+	}
+	owner = &fragment_at(placed->owner)->facts;
+	at.pc = owner->pc + placed->mark.offset;
+	if (placed->mark.kind == MARK_ENTERING) {
+		trail_stop_at_entry(thread, owner->id);
 	} else {
-		at.fragment = mark->owner;
-		at.restart = mark->restart;
-		at.pc = fragment_at(at.fragment)->pc + mark->offset;
+		at.fragment = placed->owner;
+		at.restart = placed->restart;
 		at.detail = thread->trail->detail;
-		trail_put(thread, TRAIL_STOP, mark->offset, 0);
+		trail_put(thread, TRAIL_STOP, placed->mark.offset, owner->id);
 	}
 	return at;
 }
@@ -197,10 +202,10 @@ void signal_prepare_return(struct thread *thread)
 	thread->registers[R11] = frame->registers[REG_R11];
 	trail_put(thread, TRAIL_END, 0, 0);
 	trail_put(thread, TRAIL_SIGNAL_RETURN, 0, (uint32_t)thread->registers[RSP]);
-	if (fragment->is_good && !fragment->facts.checks_itself &&
+	if (fragment_is_good(fragment) && !fragment->facts.checks_itself &&
 	    at.pc == frame->registers[REG_RIP]) {
 		trail_put(thread, TRAIL_RESUME, fragment->facts.id,
-			  (uint32_t)(at.pc - fragment->pc));
+			  (uint32_t)(at.pc - fragment->facts.pc));
 		thread->trail->detail = at.detail;
 		thread->resume = address_of(at_place(at.restart));
 	} else {

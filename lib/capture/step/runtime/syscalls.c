@@ -79,7 +79,7 @@ static void change_mappings(struct thread *thread, const struct exit *exit)
 	}
 	give_result(thread, result);
 	/* The call may have changed the very code that follows it. */
-	if (!fragment_at(exit->fragment)->is_good) {
+	if (!fragment_is_good(fragment_at(exit->fragment))) {
 		trail_put(thread, TRAIL_END, 0, 0);
 		flow_begin_range(thread, thread->syscall_next);
 	}

@@ -65,15 +65,35 @@ static bool is_crowded(const struct target_slot *slot)
 	       slot >= process->targets + slot_count() + SPARE_SLOTS / 2;
 }
 
-bool targets_add(const struct fragment *fragment)
+uint64_t targets_find(uint64_t pc)
+{
+	uint32_t mask = __atomic_load_n(&this_process()->target_mask, __ATOMIC_ACQUIRE);
+	const struct target_slot *slot =
+		slot_for(__atomic_load_n(&this_process()->targets, __ATOMIC_ACQUIRE), mask, pc);
+
+	return pc && __atomic_load_n(&slot->pc, __ATOMIC_ACQUIRE) == pc ? slot->code : 0;
+}
+
+void targets_redirect(const struct fragment *first)
+{
+	struct target_slot *slot =
+		slot_for(this_process()->targets, this_process()->target_mask, first->facts.pc);
+
+	if (slot->pc)
+		__atomic_store_n(&slot->code, address_of(at_place(entry_for(first))),
+				 __ATOMIC_RELAXED);
+}
+
+bool targets_add(const struct fragment *first)
 {
 	struct process *process = this_process();
-	struct target_slot *slot = slot_for(process->targets, process->target_mask, fragment->pc);
+	struct target_slot *slot =
+		slot_for(process->targets, process->target_mask, first->facts.pc);
 
 	if (slot->pc)
 		return true;
-	slot->code = address_of(at_place(fragment->facts.entry));
-	__atomic_store_n(&slot->pc, fragment->pc, __ATOMIC_RELEASE);
+	slot->code = address_of(at_place(entry_for(first)));
+	__atomic_store_n(&slot->pc, first->facts.pc, __ATOMIC_RELEASE);
 	process->target_count++;
 	return !is_crowded(slot) || make_table(2 * slot_count());
 }

@@ -36,7 +36,7 @@ void threads_begin_process(struct thread *first)
 	memory_begin();
 	for (struct thread *thread = process->threads; has_shares && thread; thread = thread->next)
 		has_shares = take_share(thread);
-	if (!has_shares || !cache_begin() || !targets_begin())
+	if (!has_shares || !tables_begin() || !targets_begin())
 		cache_abandon(first, has_shares ? LOSS_MEMORY : LOSS_NONE);
 }
 

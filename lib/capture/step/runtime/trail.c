@@ -14,6 +14,12 @@ enum {
 	FIRST_PERIOD = 1 << 11, /* short, so that a short program has samples too */
 	LEAST_PERIOD = 1 << 9,
 	MOST_PERIOD = 1 << 24,
+	/*
+	 * The supervisor makes routes from what follows each sample, and a stack alone is too
+	 * little.
+	 */
+	SURVEY_SHARE = 1 << 8,
+	MOST_SURVEYED = 1 << 10,
 	SAMPLES_TO_ADJUST = 32,
 	MOST_GROWTH = 4, /* so a program has some samples, however fast its first part runs */
 };
@@ -128,7 +134,8 @@ static void begin_sample(struct thread *thread)
 	};
 
 	publish(thread, entries, 2, 0);
-	sampler->to_keep = window_size();
+	sampler->to_keep = (uint32_t)max_u64(
+		window_size(), min_u64(sampler->weight / SURVEY_SHARE, MOST_SURVEYED));
 	sampler->entries += sampler->weight;
 	if (!settings()->period && ++sampler->samples == SAMPLES_TO_ADJUST)
 		adjust_period(sampler);
@@ -273,7 +280,7 @@ void trail_put(struct thread *thread, enum trail_kind kind, uint32_t value, uint
 void trail_stop_at_entry(struct thread *thread, uint32_t fragment)
 {
 	trail_put(thread, TRAIL_FRAGMENT, fragment, thread->trail->detail);
-	trail_put(thread, TRAIL_STOP, 0, 0);
+	trail_put(thread, TRAIL_STOP, 0, fragment);
 }
 
 /* Another thread may take up the stack that is left, so the supervisor must see both in turn. */

@@ -8,6 +8,9 @@
 #include "capture/system/system_files.h"
 #include "model/mappings.h"
 
+/* How far above the cache some code may lie, for that to address its data relative to RIP. */
+#define REACH (UINT64_C(3) << 29)
+
 static uint64_t file_of(const struct sideband_draft *map)
 {
 	const uint64_t file[] = { map->record.device_major, map->record.device_minor,
@@ -17,14 +20,26 @@ static uint64_t file_of(const struct sideband_draft *map)
 			  process_maps_path_length(map->object.path));
 }
 
+/* A low address is a fixed one, and allows shorter code. */
+static void decide_on_sharing(struct known_mapping *mapping)
+{
+	bool is_low = mapping->span.address <= INT32_MAX;
+	const uint64_t code[] = { mapping->offset, mapping->span.size, mapping->is_near,
+				  is_low ? mapping->span.address : 0 };
+
+	mapping->is_movable = !is_low;
+	mapping->code = hash_words(mapping->version, code, COUNT_OF(code)) | 1;
+}
+
 static struct known_mapping describe(const struct sideband_draft *map, const struct elf_file *file,
-				     int32_t pid)
+				     int32_t pid, uint64_t annex)
 {
 	const struct pebt_sideband *record = &map->record;
 	struct known_mapping mapping = { .span = { .address = record->start,
 						   .size = record->length },
 					 .offset = record->offset,
-					 .stamp = file->stamp };
+					 .stamp = file->stamp,
+					 .version = hash_word(file_of(map), file->stamp) };
 
 	mapping.is_anonymous = path_is_anonymous(map->object.path);
 	mapping.is_readable = record->protection & (PROTECTION_READ | PROTECTION_WRITE);
@@ -40,12 +55,10 @@ static struct known_mapping describe(const struct sideband_draft *map, const str
 							  mapping.may_change, mapping.is_readable },
 				      4);
 	mapping.source = hash_word(mapping.source, file->stamp);
+	mapping.is_near =
+		record->start > annex && span_end(mapping.span) - (annex + CODE_PLACE) < REACH;
 	if (file->elf && !mapping.may_change)
-		mapping.code = hash_words(file_of(map),
-					  (const uint64_t[]){ file->stamp, record->offset,
-							      record->length },
-					  3) |
-			       1;
+		decide_on_sharing(&mapping);
 	return mapping;
 }
 
@@ -83,7 +96,7 @@ static bool make_current(struct member *member, struct current_mapping current)
 static uint32_t add_with_file(struct family *family, struct member *member,
 			      struct sideband_draft *map, struct elf_file *file)
 {
-	struct known_mapping mapping = describe(map, file, member->leader.pid);
+	struct known_mapping mapping = describe(map, file, member->leader.pid, family->annex);
 	uint32_t number = find_current(family, member, &mapping);
 
 	if (number)
@@ -100,7 +113,7 @@ static uint32_t add_with_file(struct family *family, struct member *member,
 	if (family->records.follows_calls && !mapping.is_anonymous &&
 	    map->record.protection & PROTECTION_EXECUTE &&
 	    !(mapping.functions = function_maps_read(family->function_maps, map->object, file,
-						     hash_word(file_of(map), file->stamp))))
+						     mapping.version)))
 		return 0;
 	return array_append(&family->mappings, mapping) &&
 			       make_current(member, (struct current_mapping){ .span = mapping.span,

@@ -1,24 +1,30 @@
 /* SPDX-License-Identifier: MIT */
 #include "capture/step/supervisor/family.h"
 
-#include <fcntl.h>
-#include <stdio.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "capture/system/process_maps.h"
 #include "capture/system/system_files.h"
 
-/* Makes the file end at `end`, and maps a part of it. */
-static void *map_part(const struct family *family, uint64_t offset, size_t size, uint64_t end)
-{
-	void *part = ftruncate(family->file, (off_t)end) < 0
-			     ? MAP_FAILED
-			     : mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, family->file,
-				    (off_t)offset);
+enum {
+	MOST_SEATS = 1 << 20
+};
 
-	return part == MAP_FAILED ? NULL : part;
+/* As the runtime does, it needs no descriptor: it makes a longer copy of the page before. */
+static struct share *map_share(const struct family *family, uint32_t number)
+{
+	char *before = number ? (char *)(family->seats.items[number - 1]->share + 1) - PAGE_BYTES
+			      : (char *)family->control;
+	char *copy = share_offset(number + 1) > family->file_size
+			     ? MAP_FAILED
+			     : mremap(before, 0, PAGE_BYTES + sizeof(struct share), MREMAP_MAYMOVE);
+
+	if (copy == MAP_FAILED)
+		return NULL;
+	munmap(copy, PAGE_BYTES);
+	return (struct share *)(void *)(copy + PAGE_BYTES);
 }
 
 /* As a robust futex, the word is cleared by the kernel if the supervisor is killed. */
@@ -56,13 +62,19 @@ void family_begin(struct family *family)
 
 bool family_open(struct family *family, int file)
 {
-	family->file = file;
-	family->control = map_part(family, 0, PAGE_BYTES, PAGE_BYTES);
-	if (family->control)
-		start_serving(family->control);
-	else
-		close(file);
-	return family->control;
+	struct rlimit limit = { .rlim_cur = RLIM_INFINITY };
+	void *control = MAP_FAILED;
+
+	getrlimit(RLIMIT_FSIZE, &limit);
+	family->file_size = min_u64(share_offset(MOST_SEATS), limit.rlim_cur);
+	if (family->file_size >= PAGE_BYTES && ftruncate(file, (off_t)family->file_size) == 0)
+		control = mmap(NULL, PAGE_BYTES, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+	close(file);
+	if (control == MAP_FAILED)
+		return false;
+	family->control = control;
+	start_serving(control);
+	return true;
 }
 
 void family_stop_serving(struct family *family)
@@ -81,6 +93,7 @@ struct member *family_add_member(struct family *family, const struct member *par
 		return NULL;
 	}
 	*member = (struct member){ .birth = clock_now(CLOCK_MONOTONIC),
+				   .view = ++family->view_count,
 				   .memory = -1,
 				   .maps = -1,
 				   .shadows.lock = PTHREAD_MUTEX_INITIALIZER };
@@ -88,8 +101,10 @@ struct member *family_add_member(struct family *family, const struct member *par
 		return member;
 	member->leader = parent->leader;
 	member->parent = parent->leader.pid;
+	member->stretch_count = parent->stretch_count;
 	if (array_append_all(&member->mappings, &parent->mappings) &&
-	    array_append_all(&member->passages, &parent->passages))
+	    bit_set_copy(&member->passages, &parent->passages) &&
+	    bit_set_copy(&member->route_heads, &parent->route_heads))
 		return member;
 	family_remove_member(family, member);
 	return NULL;
@@ -106,8 +121,7 @@ static bool make_free_seat(struct family *family)
 		free(seat);
 		return false;
 	}
-	*seat = (struct seat){ .share = map_part(family, share_offset(number), sizeof(struct share),
-						 share_offset(number + 1)),
+	*seat = (struct seat){ .share = map_share(family, number),
 			       .lock = PTHREAD_MUTEX_INITIALIZER,
 			       .ring_size = SMALL_RING };
 	pthread_mutex_lock(&family->seats_lock);
@@ -153,8 +167,7 @@ static void free_seat(struct family *family, uint32_t number)
 	pthread_mutex_unlock(&seat->lock);
 	/* Clear it only while serving: else a live process may still be writing to it. */
 	if (control_is_served(family->control) &&
-	    fallocate(family->file, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE,
-		      (off_t)share_offset(number), sizeof(struct share)) == 0)
+	    madvise(seat->share, sizeof(struct share), MADV_REMOVE) == 0)
 		family->free_seats.items[family->free_seats.count++] = number;
 }
 
@@ -167,11 +180,11 @@ void family_remove_member(struct family *family, struct member *member)
 	family->members.items[index] = family->members.items[--family->members.count];
 	array_each (number, &member->seats)
 		free_seat(family, *number);
-	family->pages_owner = NULL;
-	close(member->memory);
-	close(member->maps);
+
+	member_close(member);
 	array_free(&member->mappings);
-	array_free(&member->passages);
+	bit_set_free(&member->passages);
+	bit_set_free(&member->route_heads);
 	array_free(&member->seats);
 	shadows_free(&member->shadows);
 	free(member);
@@ -209,10 +222,8 @@ void family_free(struct family *family)
 		munmap((*seat)->share, sizeof(struct share));
 		free(*seat);
 	}
-	if (family->control) {
+	if (family->control)
 		munmap(family->control, PAGE_BYTES);
-		close(family->file);
-	}
 	buffer_free(&family->outbox.bytes);
 	array_free(&family->members);
 	array_free(&family->seats);
@@ -221,64 +232,4 @@ void family_free(struct family *family)
 	code_records_free(&family->records);
 	free(family->pages);
 	array_free(&family->mappings);
-}
-
-/* The files stay open, since they cannot be opened once the process changes its user. */
-bool member_open(struct member *member, int32_t pid, int32_t tid)
-{
-	member->leader.pid = member->leader.tid = pid;
-	member->memory = open_system_file(O_RDWR, "/proc/%d/mem", tid);
-	member->maps = open_system_file(O_RDONLY, "/proc/%d/maps", tid);
-	thread_update_name(&member->leader);
-	if (member->memory >= 0 && member->maps >= 0)
-		return true;
-	close(member->memory);
-	member->memory = -1;
-	return false;
-}
-
-/* While the process has memory, reading address 0 is an error; afterwards it is end of file. */
-bool member_has_ended(const struct member *member)
-{
-	char byte;
-
-	return pread(member->memory, &byte, 1, 0) == 0;
-}
-
-bool member_has_own_page(const struct member *member, uint64_t address)
-{
-	const uint64_t belongs_to_file = UINT64_C(1) << 61;
-	int pages = open_system_file(O_RDONLY, "/proc/%d/pagemap", member->leader.pid);
-	uint64_t entry = 0;
-
-	if (pages >= 0 && pread(pages, &entry, sizeof(entry),
-				(off_t)(address / PAGE_BYTES * sizeof(entry))) != sizeof(entry))
-		entry = 0;
-	close(pages);
-	return !(entry & belongs_to_file);
-}
-
-uint64_t member_size(const struct member *member)
-{
-	struct buffer storage = { 0 };
-	char *text = reread_system_file(&storage, member->maps);
-	uint64_t size = 0;
-
-	for (struct sideband_draft map; process_maps_next(&text, &map);)
-		size += map.record.length;
-	buffer_free(&storage);
-	return size;
-}
-
-bool thread_update_name(struct named_thread *thread)
-{
-	struct buffer storage = { 0 };
-	char *text = read_system_file(&storage, "/proc/%d/task/%d/comm", thread->pid, thread->tid);
-	const char *name = next_line(&text);
-	bool has_changed = name && strncmp(thread->name, name, sizeof(thread->name) - 1) != 0;
-
-	if (has_changed)
-		snprintf(thread->name, sizeof(thread->name), "%s", name);
-	buffer_free(&storage);
-	return has_changed;
 }

@@ -6,23 +6,28 @@
 #ifndef CAPTURE_STEP_SUPERVISOR_FAMILY_H
 #define CAPTURE_STEP_SUPERVISOR_FAMILY_H
 
+#include <unistd.h>
+
 #include "capture/step/follower/follower.h"
 #include "capture/step/supervisor/function_maps.h"
 #include "capture/step/translator/repertoire.h"
+#include "capture/step/translator/route_plan.h"
 
 /* An executable mapping from which code has been translated. */
 struct known_mapping {
 	struct span span;
-	uint64_t identity;              /* a hash of all that /proc says of it */
-	uint64_t source;                /* equal for parts of one file, at one address */
-	uint64_t stamp;                 /* of its file's version; 0 if that could not be opened */
-	uint64_t code;                  /* for the repertoire; 0 if its code is not shared */
-	uint32_t last_passage;          /* that it has added to the repertoire */
-	uint32_t number;                /* for the recorder */
-	uint64_t offset;                /* of its start, in its file */
-	struct function_map *functions; /* NULL if none are known */
+	uint64_t identity; /* a hash of all that /proc says of it */
+	uint64_t source;   /* equal for parts of one file, at one address */
+	uint64_t stamp;    /* of its file's version; 0 if that could not be opened */
+	uint64_t version;  /* a hash of the file and its stamp */
+	uint64_t code;     /* for the repertoire; 0 if its code is not shared */
+	struct repertoire_item *last_shared; /* that it has added to the repertoire */
+	uint32_t number;                     /* for the recorder */
+	uint64_t offset;                     /* of its start, in its file */
+	struct function_map *functions;      /* NULL if none are known */
 	bool is_anonymous, is_readable, may_change;
-	bool is_of_uprobes; /* the kernel has put code of its own there */
+	bool is_movable, is_near; /* as in struct code_reader */
+	bool is_of_uprobes;       /* the kernel has put code of its own there */
 };
 
 struct current_mapping {
@@ -73,9 +78,14 @@ struct member {
 	struct named_thread leader;
 	int32_t parent;
 	uint64_t birth;
-	int memory, maps; /* its files in /proc; -1 for a fork that has made no request yet */
+	int memory, maps; /* its files in /proc, or -1 */
+	bool is_known;    /* or else it is a fork that has made no request yet */
+	bool may_rest, has_gone;
 	ARRAY(struct current_mapping) mappings; /* by address */
-	u64_array passages; /* a bit for each of the repertoire's that it has been given */
+	uint64_t view;                          /* of its code, as in struct code_reader */
+	struct bit_set passages;                /* those of the repertoire that it has been given */
+	struct bit_set route_heads; /* the fragments at which it has been given routes */
+	uint32_t stretch_count;
 	u32_array seats;
 	struct suspended_shadows shadows;
 	struct measurement measurement;
@@ -83,12 +93,29 @@ struct member {
 	bool has_escaped, has_succeeded;
 };
 
+/* The making of routes for one thread. */
+struct routing {
+	struct profile profile;
+	uint64_t last_progress; /* of its follower, at the last look */
+	uint64_t patience;      /* the intervals to let pass, since the last looks found little */
+	struct buffer parcels;  /* that wait for the thread */
+	size_t sent;
+};
+
+static inline void routing_free(struct routing *routing)
+{
+	array_free(&routing->profile.fragments);
+	buffer_free(&routing->parcels);
+	*routing = (struct routing){ 0 };
+}
+
 /* The supervisor's side of a share. */
 struct seat {
 	struct share *share;
 	struct member *member;      /* NULL while it is free */
 	struct named_thread thread; /* its tid is 0 until the server has met it */
 	uint32_t polled_head;
+	struct routing routing;
 
 	pthread_mutex_t
 		lock; /* guards the members below, though only the server sets the first two */
@@ -106,7 +133,7 @@ struct family {
 	struct repertoire *repertoire;
 	struct inheritance inheritance; /* of its first process */
 
-	int file;
+	uint64_t file_size;
 	struct control *control; /* NULL until it has a file */
 	uint64_t annex;
 	ARRAY(struct member *) members;
@@ -122,13 +149,15 @@ struct family {
 
 	struct code_records records;
 	struct code_pages *pages;
-	const struct member *pages_owner;
+	uint64_t view_count;
 	ARRAY(struct known_mapping) mappings;
 };
 
 void family_begin(struct family *family);
 
-/* Takes over the file of shares, and makes the calling thread the one that answers requests. */
+/*
+ * Maps and closes the file of shares, and makes the calling thread the one that answers requests.
+ */
 bool family_open(struct family *family, int file);
 
 /* From now on its processes get no answers, and so go back to their own code. */
@@ -151,22 +180,11 @@ void family_report_lost_child(struct family *family, const struct member *parent
 
 void family_free(struct family *family);
 
-/* Opens its files in /proc, by way of one of its threads. */
-bool member_open(struct member *member, int32_t pid, int32_t tid);
-
-/* Whether its memory is gone, by an exit or an exec. */
-bool member_has_ended(const struct member *member);
-
-/* Whether the page at an address is a private copy, or belongs to no file. */
-bool member_has_own_page(const struct member *member, uint64_t address);
-
-/* The size of its address space, in bytes. */
-uint64_t member_size(const struct member *member);
-
-/*
- * Rereads a thread's name, and returns true if it has changed. An ended thread keeps
- * its last name.
- */
-bool thread_update_name(struct named_thread *thread);
+static inline void member_close(struct member *member)
+{
+	close(member->memory);
+	close(member->maps);
+	member->memory = member->maps = -1;
+}
 
 #endif

@@ -2,6 +2,7 @@
 #include "capture/step/supervisor/followed_threads.h"
 
 #include "capture/step/supervisor/code_mappings.h"
+#include "capture/step/supervisor/member_files.h"
 #include "capture/step/supervisor/trails.h"
 #include "capture/system/running.h"
 #include "capture/system/system_files.h"
@@ -136,6 +137,7 @@ void thread_finish(struct family *family, struct seat *seat)
 	pthread_mutex_lock(&seat->lock);
 	seat->follower = NULL;
 	pthread_mutex_unlock(&seat->lock);
+	routing_free(&seat->routing);
 	if (!follower_finish(follower))
 		family_report_loss(family, seat->member, LOSS_MEMORY);
 	/* A thread that has called exec has not exited: it lives on in another family. */

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "capture/step/supervisor/injector.h"
+#include "capture/step/supervisor/member_files.h"
 #include "capture/step/supervisor/program_start.h"
 #include "capture/step/supervisor/test_names.h"
 #include "capture/system/running.h"

@@ -63,6 +63,7 @@ static const struct call calls[] = {
 	CALL(mremap, NEED_RESULT, 0, 0, 0, MREMAP_MAYMOVE | MREMAP_FIXED),
 	CALL(munmap, NEED_RESULT, 0),
 	CALL(madvise, NEED_SURVIVAL, 0, 0, MADV_DONTDUMP),
+	CALL(madvise, NEED_SURVIVAL, 0, 0, MADV_HUGEPAGE),
 	CALL(munlock, NEED_SURVIVAL, 0),
 	CALL(futex, NEED_RESULT, 0, FUTEX_WAIT),
 	CALL(futex, NEED_RESULT, 0, FUTEX_WAKE),
@@ -86,7 +87,7 @@ static const struct call calls[] = {
 	CALL(arch_prctl, NEED_RESULT, ARCH_SET_GS),
 	CALL(ptrace, NEED_OWN, PTRACE_SEIZE),
 	CALL(set_robust_list, NEED_OWN, 0),
-	CALL(fallocate, NEED_OWN, UINT64_MAX),
+	CALL(madvise, NEED_OWN, 0, 0, MADV_REMOVE),
 };
 
 const char *sandbox_call_name(int call)

@@ -11,6 +11,8 @@
 #include "capture/step/supervisor/harnesses.h"
 #include "capture/step/supervisor/identity.h"
 #include "capture/step/supervisor/measuring.h"
+#include "capture/step/supervisor/member_files.h"
+#include "capture/step/supervisor/routing.h"
 #include "capture/step/supervisor/tracee.h"
 #include "capture/step/supervisor/trails.h"
 #include "capture/step/supervisor/translate.h"
@@ -29,7 +31,7 @@
 /* The recorder knows how the command itself ended. */
 static void report_failure(struct family *family, const struct member *member)
 {
-	bool is_command = member->memory >= 0 && member->leader.pid == family->orders->pid;
+	bool is_command = member->is_known && member->leader.pid == family->orders->pid;
 
 	if (!member->has_succeeded && !member->has_escaped && !is_command)
 		outbox_put(&family->outbox,
@@ -60,7 +62,7 @@ static enum loss greet(struct family *family, struct member *member, struct mail
 	struct pebt_sideband *record = sideband_draft_start(&draft, PEBT_FORK);
 
 	/* On failure its share is never reused, since there is no way to tell when it ends. */
-	if (member->memory >= 0 || !identify(member->parent, mailbox) ||
+	if (member->is_known || !identify(member->parent, mailbox) ||
 	    !member_open(member, mailbox->pid, mailbox->tid))
 		return LOSS_UNREACHABLE;
 	record->parent_pid = record->parent_tid = member->parent;
@@ -142,7 +144,7 @@ static enum loss give_fork_share(struct family *family, struct seat *parent,
 
 static void drop_share(struct family *family, struct seat *seat)
 {
-	if (seat && seat->member->memory < 0)
+	if (seat && !seat->member->is_known)
 		retire(family, seat->member, true);
 }
 
@@ -166,12 +168,15 @@ static enum loss handle(const struct server *server, struct seat *seat, struct m
 	switch (mailbox->kind) {
 	case REQUEST_TRANSLATE:
 		return translate(family, member, mailbox);
+	case REQUEST_ROUTES:
+		routing_hand_over(seat, &mailbox->translation);
+		return LOSS_NONE;
 	case REQUEST_THREAD_SHARE:
 		return give_thread_share(family, seat, mailbox);
 	case REQUEST_FORK_SHARE:
 		return give_fork_share(family, seat, mailbox);
 	case REQUEST_DROP_SHARE:
-		if (member->memory >= 0)
+		if (member->is_known)
 			drop_share(family, seat_in_use(family, mailbox->share));
 		return LOSS_NONE;
 	case REQUEST_HELLO:
@@ -212,7 +217,7 @@ static void note_loss(const struct server *server, struct member *member,
 		mailbox->is_lodger && (mailbox->kind == REQUEST_EXEC || loss == LOSS_PRIVILEGED);
 
 	if (atomic_load(server->stage) == STAGE_STOPPED ||
-	    (member->memory >= 0 && member_has_ended(member)))
+	    (member->is_known && member_has_ended(member)))
 		return;
 	if (is_lodgers)
 		family_report_lost_child(server->family, member, loss);
@@ -228,9 +233,11 @@ static void answer(const struct server *server, uint32_t number)
 
 	if (!seat)
 		return;
+	member_wake(server->family, seat->member);
 	loss = handle(server, seat, mailbox);
 	if (loss)
 		note_loss(server, seat->member, mailbox, loss);
+	member_rest(seat->member);
 	mailbox->loss = loss;
 	if (atomic_exchange(&mailbox->state, MAILBOX_ANSWERED) == MAILBOX_AWAITED)
 		syscall(SYS_futex, &mailbox->state, FUTEX_WAKE, 1);
@@ -238,8 +245,7 @@ static void answer(const struct server *server, uint32_t number)
 
 static bool is_awaited(const struct member *member, uint64_t now)
 {
-	return member->memory >= 0 ||
-	       (!member->has_escaped && now < member->birth + FORK_PATIENCE_NS);
+	return member->is_known || (!member->has_escaped && now < member->birth + FORK_PATIENCE_NS);
 }
 
 static void note_failed_share(struct family *family)
@@ -258,16 +264,21 @@ static bool go_round(struct family *family, uint64_t now)
 
 	for (size_t i = family->members.count; i-- > 0;) {
 		struct member *member = family->members.items[i];
-		bool has_ended = member->memory >= 0 && member_has_ended(member);
+		bool has_ended;
 
+		member_wake(family, member);
+		has_ended = member->is_known && member_has_ended(member);
 		note_failed_share(family);
 		if (has_ended) {
 			retire(family, member, false);
 			continue;
 		}
-		array_each (number, &member->seats)
+		array_each (number, &member->seats) {
 			thread_poll(family, family->seats.items[*number]);
+			routing_look_at(family, family->seats.items[*number]);
+		}
 		has_any |= is_awaited(member, now);
+		member_rest(member);
 	}
 	outbox_send(&family->outbox);
 	return has_any;
@@ -341,9 +352,11 @@ void server_run(const struct server *server)
 	note_failed_share(family);
 	while (family->members.count) {
 		struct member *member = family->members.items[family->members.count - 1];
-		bool is_running = member->memory >= 0 ? !member_has_ended(member)
-						      : atomic_load(server->stage) == STAGE_STOPPED;
+		bool is_running;
 
+		member_wake(family, member);
+		is_running = member->is_known ? !member_has_ended(member)
+					      : atomic_load(server->stage) == STAGE_STOPPED;
 		if (is_running && atomic_load(server->stage) == STAGE_OUTLIVED)
 			family_report_loss(family, member, LOSS_OUTLIVED);
 		retire(family, member, is_running);

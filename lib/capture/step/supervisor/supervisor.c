@@ -287,8 +287,7 @@ void supervisor_run(const struct orders *orders, int socket)
 					.left_out = number_left_out(orders, &supervisor.regions),
 					.lock = PTHREAD_MUTEX_INITIALIZER };
 	supervisor.repertoire =
-		(struct repertoire){ .lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP,
-				     .keeps_operands = orders->settings.cache_sets };
+		(struct repertoire){ .lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP };
 	stand_apart(socket);
 	errand.loss = sandbox_check_own(orders->is_running, &errand.cause);
 	if (!errand.loss)

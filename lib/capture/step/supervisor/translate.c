@@ -2,167 +2,137 @@
 #include "capture/step/supervisor/translate.h"
 
 #include "capture/step/supervisor/code_mappings.h"
-#include "capture/step/translator/fragment_code.h"
+#include "capture/step/supervisor/code_window.h"
+#include "capture/step/supervisor/member_files.h"
 #include "capture/step/translator/linking.h"
 #include "symbols/isa/isa.h"
 
 enum {
-	MOST_STEPS = 4 * MAX_TRANSLATION_FRAGMENTS
+	/* A passage that is never needed costs far less than a request. */
+	MOST_FOLLOWING_PASSAGES = 96,
+	MOST_STEPS = 4 * MOST_FOLLOWING_PASSAGES,
 };
 
-/* The process can write to its mailbox at any time, so the work is done on copies. */
+/* The process can write to its mailbox at any time, so nothing is read back from the answer. */
 struct job {
 	struct family *family;
 	struct member *member;
 	struct translation_request request;
-	struct assembler assembler;
-	struct known_mapping mapping;
-	struct code_reader reader;
-
-	/* Of the present fragment. */
-	const struct mapped_function *function; /* NULL if its bounds are not known */
-	enum hook hook;                         /* if the fragment begins a function that has one */
-	struct source_fragment source;
-	struct translation out;
+	struct code_window window;
+	struct translation *answer;
+	uint32_t size; /* of the answer's parcels */
+	struct passage_draft draft;
 };
 
-static uint64_t file_offset(const struct known_mapping *mapping, uint64_t address)
+static bool has_room(const struct job *job, const struct parcel *parcel)
 {
-	return address - mapping->span.address + mapping->offset;
+	return parcel_size(parcel) <= TRANSLATION_SIZE - job->size;
 }
 
-/* Gives the address at which the fragment must end. */
-static uint64_t find_function(struct job *job, uint64_t pc)
+static struct parcel *put_parcel(struct job *job, const struct parcel *parcel)
 {
-	const struct function_map *functions = job->mapping.functions;
-	uint64_t offset = file_offset(&job->mapping, pc), end = UINT64_MAX;
+	struct parcel *copy = memcpy(job->answer->parcels + job->size, parcel, parcel_size(parcel));
 
-	job->function = functions ? function_map_find(functions, offset, &end) : NULL;
-	job->hook =
-		job->function && job->function->entry == offset ? job->function->hook : HOOK_NONE;
-	return saturating_add(pc, job->hook ? 1 : end - offset);
+	job->size += (uint32_t)parcel_size(parcel);
+	return copy;
 }
 
-/* `passage` is zeroed unless the repertoire has the fragment. */
-static void read_source(struct job *job, uint64_t pc, struct passage passage)
+static void give_routines(struct job *job)
 {
-	struct repertoire *repertoire = job->family->repertoire;
-	struct source_fragment *source = &job->source;
-	struct code_reader reader = job->reader;
+	struct assembler *as = &job->draft.assembler;
+	struct parcel *parcel = (struct parcel *)(void *)job->draft.parcel;
 
-	reader.function_end = find_function(job, pc);
-	if (repertoire_recall(repertoire, passage, &reader, source))
-		return;
-	source_fragment_read(source, &reader, pc);
-	if (fragment_checks_limit(job->assembler.settings, source))
-		source->needs_flags = source_fragment_needs_flags(source, &reader);
-	if (passage.number && repertoire_takes(source))
-		repertoire_keep(repertoire, passage.number, source);
+	assembler_begin(as, &job->family->orders->settings, CACHE_LINE);
+	put_routines(as);
+	assembler_pack(as, parcel);
+	put_parcel(job, parcel);
 }
 
 /* Gives the fragment's id, or 0 on failure. */
-static uint32_t add_record(struct job *job)
+static uint32_t add_record(struct job *job, const struct passage *passage, uint64_t pc)
 {
-	const struct known_mapping *mapping = &job->mapping;
+	const struct known_mapping *mapping = &job->window.mapping;
 	struct code_records *records = &job->family->records;
-	const struct mapped_function *function = job->function;
-	uint64_t offset = file_offset(mapping, job->source.pc);
-	struct span inlined = { .address = offset, .size = job->source.size };
-	struct fragment_record record = { .mapping = mapping->number,
+	uint64_t offset = file_offset(mapping, pc), end;
+	const struct mapped_function *function = code_window_function(&job->window, pc, &end);
+	struct span inlined = { .address = offset, .size = passage->size };
+	struct fragment_record record = { .pc = pc,
+					  .mapping = mapping->number,
+					  .known_mapping = job->request.mapping,
 					  .function = FUNCTION_IS_UNBOUNDED };
 	uint32_t id = 0;
 
 	if (function)
 		record.inlined_region = function_maps_find_inlined(job->family->function_maps,
 								   mapping->functions, &inlined);
-	record.inlined_offset = (uint32_t)(inlined.address - offset);
+	record.inlined_offset = (uint16_t)(inlined.address - offset);
 	pthread_mutex_lock(&records->lock);
 	if (function)
 		record.function = code_records_add_function(
 			records,
 			(struct function_record){
-				.entry = { .address = job->source.pc - offset + function->entry,
+				.entry = { .address = pc - offset + function->entry,
 					   .mapping = mapping->number },
 				.region = function->region },
 			function->flags, mapping->source);
 	if (record.function != KEY_NONE)
-		id = code_records_add_fragment(records, &job->source, record, mapping->source);
+		id = code_records_add_fragment(records, passage, record, mapping->source);
 	pthread_mutex_unlock(&records->lock);
 	return id;
 }
 
+static void give(struct job *job, const struct passage *passage, uint64_t pc, uint32_t id)
+{
+	struct parcel *parcel = put_parcel(job, passage->parcel);
+
+	parcel->move = pc - passage->pc;
+	parcel_fragments(parcel)->facts.id = id;
+}
+
+/* The process may have patched its copy of the file. */
+static bool has_bytes_of(const struct job *job, const struct repertoire_item *item)
+{
+	const struct passage *passage = item->passage;
+	uint8_t bytes[MAX_SOURCE_SIZE];
+
+	return code_reader_read(&job->window.reader,
+				job->window.mapping.span.address + item->offset, bytes,
+				passage->size) == passage->size &&
+	       memcmp(bytes, passage->bytes, passage->size) == 0;
+}
+
 /*
- * A hook is translated as a client request of no length. That moves the program's instruction,
- * whose probes would name another, so its fragment has only that one, and no probes.
+ * Each request makes the process wait, and on a busy machine sleep. So this saves it the next ones.
  */
-static void insert_hook(struct source_fragment *source)
+static void give_following(struct job *job, const struct repertoire_item *item)
 {
-	source->instructions[source->count++] = source->instructions[0];
-	source->instructions[0] =
-		(struct source_instruction){ .operation = OPERATION_CLIENT_REQUEST };
-}
+	struct bit_set *given = &job->member->passages;
 
-static void name_hook(struct translation *out, uint32_t first_exit, enum hook hook)
-{
-	for (struct exit *exit = out->exits + first_exit; exit < out->exits + out->exit_count;
-	     exit++) {
-		if (exit->kind == EXIT_CLIENT_REQUEST) {
-			exit->kind = EXIT_HOOK;
-			exit->target = hook;
-		}
+	for (int steps = 0, count = 0;
+	     (item = item->next) && steps < MOST_STEPS && count < MOST_FOLLOWING_PASSAGES &&
+	     has_room(job, item->passage->parcel);
+	     steps++) {
+		uint64_t pc = job->window.mapping.span.address + item->offset;
+		uint32_t id;
+
+		if (bit_set_has(given, item->number))
+			continue;
+		if (!bit_set_add(given, item->number) || !has_bytes_of(job, item) ||
+		    !(id = add_record(job, item->passage, pc)))
+			return;
+		give(job, item->passage, pc, id);
+		count++;
 	}
-}
-
-static enum loss add_fragment(struct job *job)
-{
-	bool has_hook = job->hook && job->source.count, checks_itself = job->mapping.may_change;
-	uint32_t id, first_exit = job->out.exit_count;
-
-	if (has_hook)
-		job->source.instructions->work = (struct instruction_work){ 0 };
-	id = add_record(job);
-	if (!id)
-		return LOSS_MEMORY;
-	if (id == job->request.known.id && checks_itself == job->request.known.checks_itself) {
-		job->out.outcome = TRANSLATION_UNCHANGED;
-		return LOSS_NONE;
-	}
-	job->assembler.fragment = job->request.fragment + job->out.fragment_count;
-	job->assembler.has_own_r11 = false;
-	if (here(&job->assembler) == CODE_PLACE)
-		put_shared_search(&job->assembler);
-	if (has_hook)
-		insert_hook(&job->source);
-	put_fragment(&job->assembler, &(struct fragment_plan){ .source = &job->source,
-							       .id = id,
-							       .checks_itself = checks_itself });
-	if (has_hook)
-		name_hook(&job->out, first_exit, job->hook);
-	return LOSS_NONE;
-}
-
-/* A request with no mapping means that the code may have changed, so cached pages are dropped. */
-static struct code_pages *pages_for(struct job *job)
-{
-	const struct member *member = job->member;
-	struct family *family = job->family;
-
-	if (!family->pages)
-		family->pages = malloc(sizeof(*family->pages));
-	if (family->pages && (!job->request.mapping || family->pages_owner != member))
-		code_pages_forget(family->pages);
-	family->pages_owner = family->pages ? member : NULL;
-	return family->pages;
 }
 
 /*
- * Only the first instruction may reach into the next mapping. The job's then gets the end and the
+ * Only the first instruction may reach into the next mapping. The window then gets the end and the
  * changeability of both. Returns false if that instruction may not be run.
  */
 static bool read_across(struct job *job, enum loss *loss)
 {
-	struct known_mapping *mapping = &job->mapping;
-	struct code_reader *reader = &job->reader;
+	struct known_mapping *mapping = &job->window.mapping;
+	struct code_reader *reader = &job->window.reader;
 	const struct known_mapping *next;
 	uint32_t number;
 
@@ -174,7 +144,7 @@ static bool read_across(struct job *job, enum loss *loss)
 	reader->may_change = mapping->may_change |= next->may_change;
 	mapping->is_readable &= next->is_readable;
 	mapping->code = 0;
-	read_source(job, job->request.pc, (struct passage){ 0 });
+	code_window_read(&job->window, job->request.pc, &job->draft.source);
 	return true;
 }
 
@@ -193,142 +163,100 @@ static void refuse_what_cannot_be_copied(struct source_fragment *source,
 									: LOSS_NONE;
 
 	if (loss)
-		*source = (struct source_fragment){ .pc = source->pc, .refusal = loss };
+		*source = (struct source_fragment){ .pc = source->pc,
+						    .refusal = loss,
+						    .checks_itself = source->checks_itself };
 	else if (breakpoint && !mapping->is_anonymous && !mapping->may_change &&
 		 member_has_own_page(member, breakpoint))
 		source_fragment_refuse_last(source, LOSS_BREAKPOINT);
 }
 
-/* Notes that the process gets a passage. False if it has had it before, or memory runs out. */
-static bool give(struct member *member, uint32_t passage)
+/* NULL if no code is there, or on a loss. */
+static const struct passage *make_passage(struct job *job, enum loss *loss)
 {
-	uint64_t bit = UINT64_C(1) << passage % 64;
+	struct source_fragment *source = &job->draft.source;
+	const struct code_window window = job->window;
+	const struct passage *passage;
 
-	if (!array_extend(&member->passages, passage / 64 + 1) ||
-	    member->passages.items[passage / 64] & bit)
-		return false;
-	member->passages.items[passage / 64] |= bit;
-	return true;
+	code_window_read(&window, job->request.pc, source);
+	if (source->refusal == LOSS_UNREADABLE_CODE &&
+	    job->window.reader.end - source->pc < MAX_INSTRUCTION_LENGTH && !read_across(job, loss))
+		return NULL;
+	refuse_what_cannot_be_copied(source, job->member, &job->window.mapping);
+	passage = passage_make(&job->draft, &job->family->orders->settings, &job->window.reader);
+	*loss = passage ? LOSS_NONE : LOSS_INSTRUCTION;
+	return passage;
 }
 
-static bool has_room_for_more(const struct translation *out)
+static struct repertoire_item *share(struct job *job, const struct passage *passage)
 {
-	return out->fragment_count < MAX_TRANSLATION_FRAGMENTS &&
-	       out->size < MAX_TRANSLATION_SIZE * 3 / 4 &&
-	       out->mark_count < MAX_TRANSLATION_MARKS * 3 / 4 &&
-	       out->exit_count < MAX_TRANSLATION_EXITS * 3 / 4;
-}
+	struct known_mapping *mapping = &job->family->mappings.items[job->request.mapping - 1];
 
-/* False if it is left out, for the process to ask for. */
-static bool add_passage(struct job *job, struct passage passage)
-{
-	struct translation *out = &job->out;
-	uint32_t size = out->size, mark_count = out->mark_count, exit_count = out->exit_count;
-
-	read_source(job, job->mapping.span.address + passage.offset, passage);
-	refuse_what_cannot_be_copied(&job->source, job->member, &job->mapping);
-	if (!repertoire_takes(&job->source) || add_fragment(job))
-		return false;
-	if (!job->assembler.has_overflowed)
-		return true;
-	job->assembler.has_overflowed = false;
-	out->size = size;
-	out->mark_count = mark_count;
-	out->exit_count = exit_count;
-	out->fragment_count--;
-	return false;
-}
-
-/* Each request makes the process wait, and on a busy machine sleep. So this saves it the next ones.
- */
-static void add_following_passages(struct job *job, struct passage passage)
-{
-	for (int steps = 0; passage.next && steps < MOST_STEPS && has_room_for_more(&job->out);
-	     steps++) {
-		passage = repertoire_passage(job->family->repertoire, passage.next);
-		if (give(job->member, passage.number) && !add_passage(job, passage))
-			break;
-	}
-}
-
-/* `number` is the mapping's, and `passage` is zeroed if the present fragment is new. */
-static void share_code(struct job *job, uint32_t number, struct passage passage)
-{
-	struct known_mapping *mapping = &job->family->mappings.items[number - 1];
-
-	if (!passage.number)
-		passage.number = mapping->last_passage = repertoire_add(
-			job->family->repertoire, mapping->code,
-			job->source.pc - mapping->span.address, mapping->last_passage);
-	give(job->member, passage.number);
-	if (!job->request.known.id && !job->assembler.has_overflowed)
-		add_following_passages(job, passage);
+	if (!job->window.mapping.code || !source_fragment_is_plain(&job->draft.source))
+		return NULL;
+	return mapping->last_shared = repertoire_add(job->family->repertoire, mapping->code,
+						     passage->pc - mapping->span.address, passage,
+						     mapping->last_shared);
 }
 
 static enum loss translate_code(struct job *job)
 {
-	struct family *family = job->family;
-	const struct known_mapping *mapping = &job->mapping;
+	const struct known_mapping *mapping = &job->window.mapping;
+	const struct fragment_facts *known = &job->request.known;
 	uint64_t pc = job->request.pc;
-	uint32_t number = job->request.mapping;
-	enum loss loss = number ? LOSS_NONE : code_mappings_find(family, job->member, pc, &number);
-	struct passage passage = { 0 };
+	struct repertoire_item *item =
+		mapping->code ? repertoire_find(job->family->repertoire, mapping->code,
+						pc - mapping->span.address)
+			      : NULL;
+	enum loss loss = LOSS_NONE;
+	const struct passage *passage =
+		item && has_bytes_of(job, item) ? item->passage : make_passage(job, &loss);
+	uint32_t id = passage ? add_record(job, passage, pc) : 0;
 
-	job->out.outcome = TRANSLATION_NO_CODE;
-	if (!number || number > family->mappings.count)
-		return loss;
-	job->mapping = family->mappings.items[number - 1];
-	job->reader =
-		(struct code_reader){ .memory = job->member->memory,
-				      .mapping = mapping->span,
-				      .end = span_end(mapping->span),
-				      .may_change = mapping->may_change,
-				      .needs_work = settings_need_work(&family->orders->settings),
-				      .pages = pages_for(job) };
-	if (mapping->may_change || mapping->is_anonymous)
-		job->reader.pages = NULL;
-	job->out.mapping = (struct code_mapping){ .start = mapping->span.address,
-						  .end = job->reader.end,
-						  .number = number };
-	if (!span_holds(mapping->span, pc))
-		return LOSS_INSTRUCTION;
-	if (mapping->code)
-		passage = repertoire_find(family->repertoire, mapping->code,
-					  pc - mapping->span.address);
-	read_source(job, pc, passage);
-	if (job->source.refusal == LOSS_UNREADABLE_CODE &&
-	    job->reader.end - pc < MAX_INSTRUCTION_LENGTH && !read_across(job, &loss))
-		return loss;
-	refuse_what_cannot_be_copied(&job->source, job->member, mapping);
-	job->out.outcome = TRANSLATION_MADE;
-	loss = add_fragment(job);
-	if (!loss && mapping->code && repertoire_takes(&job->source))
-		share_code(job, number, passage);
-	return loss;
+	if (!id)
+		return passage ? LOSS_MEMORY : loss;
+	if (id == known->id && mapping->may_change == known->checks_itself) {
+		job->answer->outcome = TRANSLATION_UNCHANGED;
+		return LOSS_NONE;
+	}
+	job->answer->outcome = TRANSLATION_MADE;
+	give(job, passage, pc, id);
+	item = item ? item : share(job, passage);
+	if (item && bit_set_add(&job->member->passages, item->number) && !known->id)
+		give_following(job, item);
+	return LOSS_NONE;
 }
 
 enum loss translate(struct family *family, struct member *member, struct mailbox *mailbox)
 {
-	const size_t head_size = offsetof(struct translation, fragments);
-	struct translation *answer = &mailbox->translation;
 	struct job job;
-	enum loss loss;
+	enum loss loss = LOSS_NONE;
 
 	job.family = family;
 	job.member = member;
 	job.request = mailbox->request;
-	job.assembler = (struct assembler){ .out = &job.out,
-					    .annex = family->annex,
-					    .place = job.request.place,
-					    .first_exit = job.request.first_exit,
-					    .settings = &family->orders->settings };
-	memset(&job.out, 0, head_size);
-	loss = translate_code(&job);
-	if (job.assembler.has_overflowed)
+	job.answer = &mailbox->translation;
+	job.size = 0;
+
+	job.answer->outcome = TRANSLATION_NO_CODE;
+	if (member->memory < 0)
+		return LOSS_UNREACHABLE;
+	/* The process forgets a mapping whenever its code may have changed. */
+	if (!job.request.mapping) {
+		member->view = ++family->view_count;
+		loss = code_mappings_find(family, member, job.request.pc, &job.request.mapping);
+	}
+	if (!job.request.mapping || job.request.mapping > family->mappings.count)
+		return loss;
+	job.window = code_window_open(family, member, job.request.mapping);
+	if (!span_holds(job.window.mapping.span, job.request.pc))
 		return LOSS_INSTRUCTION;
-	memcpy(answer, &job.out, head_size + job.out.fragment_count * sizeof(*job.out.fragments));
-	memcpy(answer->code, job.out.code, job.out.size);
-	memcpy(answer->marks, job.out.marks, job.out.mark_count * sizeof(*job.out.marks));
-	memcpy(answer->exits, job.out.exits, job.out.exit_count * sizeof(*job.out.exits));
+	job.answer->mapping = (struct code_mapping){ .start = job.window.mapping.span.address,
+						     .end = job.window.reader.end,
+						     .number = job.request.mapping };
+	if (job.request.needs_routines)
+		give_routines(&job);
+	loss = translate_code(&job);
+	job.answer->size = job.size;
 	return loss;
 }

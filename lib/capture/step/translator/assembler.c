@@ -13,26 +13,36 @@ enum {
 	NEAR_JUMP = 0xe9,
 };
 
-void put_bytes(struct assembler *as, const void *bytes, size_t size)
+void assembler_begin(struct assembler *as, const struct settings *settings, uint8_t alignment)
 {
-	as->has_overflowed |= size > MAX_TRANSLATION_SIZE - as->out->size;
-	if (as->has_overflowed)
+	memset(as, 0, offsetof(struct assembler, fragments));
+	as->settings = settings;
+	as->parcel.alignment = alignment;
+}
+
+void assembler_pack(const struct assembler *as, struct parcel *to)
+{
+	*to = as->parcel;
+	memcpy(parcel_fragments(to), as->fragments, to->fragment_count * sizeof(*as->fragments));
+	memcpy(parcel_exits(to), as->exits, to->exit_count * sizeof(*as->exits));
+	memcpy(parcel_fixups(to), as->fixups, to->fixup_count * sizeof(*as->fixups));
+	memcpy(parcel_marks(to), as->marks, to->mark_count * sizeof(*as->marks));
+	memcpy(parcel_code(to), as->code, to->code_size);
+}
+
+void add_fixup(struct assembler *as, enum fixup_kind kind, size_t bytes_back)
+{
+	if (kind == FIXUP_ADDRESS && !as->is_movable)
 		return;
-	memcpy(as->out->code + as->out->size, bytes, size);
-	as->out->size += (uint32_t)size;
+	as->has_overflowed |= as->parcel.fixup_count == MAX_PARCEL_FIXUPS;
+	if (!as->has_overflowed)
+		as->fixups[as->parcel.fixup_count++] =
+			(struct fixup){ .at = (uint16_t)(here(as) - bytes_back),
+					.kind = (uint8_t)kind,
+					.gap = sizeof(uint32_t) };
 }
 
-void put_32(struct assembler *as, uint32_t value)
-{
-	put_bytes(as, &value, sizeof(value));
-}
-
-void put_64(struct assembler *as, uint64_t value)
-{
-	put_bytes(as, &value, sizeof(value));
-}
-
-void put_no_ops(struct assembler *as, size_t size)
+static void put_no_ops(struct assembler *as, size_t size)
 {
 	static const uint8_t no_ops[][5] = { { 0x90 },
 					     { 0x66, 0x90 },
@@ -44,6 +54,25 @@ void put_no_ops(struct assembler *as, size_t size)
 		part = (size_t)min_u64(size, sizeof(*no_ops));
 		put_bytes(as, no_ops[part - 1], part);
 	}
+}
+
+void put_alignment(struct assembler *as, uint32_t alignment, uint32_t lead)
+{
+	as->parcel.alignment = (uint8_t)max_u64(as->parcel.alignment, alignment);
+	put_no_ops(as, -(here(as) + lead) % alignment);
+}
+
+/* A cache line may end at any multiple of the parcel's alignment. */
+void put_patch_alignment(struct assembler *as, uint32_t size, uint32_t lead)
+{
+	uint32_t left = -(here(as) + lead) & (as->parcel.alignment - 1U);
+
+	put_no_ops(as, left < size ? left : 0);
+}
+
+static void put_distance(struct assembler *as, uint32_t target)
+{
+	put_32(as, target - (here(as) + 4));
 }
 
 static void put_memory_operand(struct assembler *as, unsigned reg, struct operand operand)
@@ -147,38 +176,77 @@ void put_unspill(struct assembler *as, unsigned reg)
 	put_operation(as, BITS_64, MOVE_FROM, reg, spill_of(reg));
 }
 
-void put_constant(struct assembler *as, unsigned reg, uint64_t value)
+static void put_move(struct assembler *as, unsigned reg, uint64_t value, bool is_wide)
 {
-	bool is_wide = value > UINT32_MAX;
-
 	if (is_wide || reg >= R8)
 		PUT(as, (uint8_t)(REX | (is_wide ? REX_W : 0) | (reg >= R8 ? REX_B : 0)));
 	PUT(as, (uint8_t)(0xb8 + reg % 8));
 	put_bytes(as, &value, is_wide ? 8 : 4);
 }
 
-void put_distance(struct assembler *as, uint32_t target)
+void put_constant(struct assembler *as, unsigned reg, uint64_t value)
 {
-	put_32(as, target - (here(as) + 4));
+	put_move(as, reg, value, value > UINT32_MAX);
 }
 
-void put_jump(struct assembler *as, unsigned condition, uint32_t target)
+void put_address(struct assembler *as, unsigned reg, uint64_t address)
+{
+	put_move(as, reg, address, as->is_movable || address > UINT32_MAX);
+	add_fixup(as, FIXUP_ADDRESS, sizeof(address));
+}
+
+void put_address_store(struct assembler *as, struct operand to, uint64_t address)
+{
+	uint32_t low_end;
+
+	put_store(as, to, (uint32_t)address);
+	add_fixup(as, FIXUP_ADDRESS, sizeof(uint32_t));
+	low_end = here(as);
+	to.displacement += (int32_t)sizeof(uint32_t);
+	put_store(as, to, (uint32_t)(address >> 32));
+	if (as->is_movable && !as->has_overflowed)
+		as->fixups[as->parcel.fixup_count - 1].gap = (uint8_t)(here(as) - low_end);
+}
+
+void put_literal_address(struct assembler *as, uint64_t address)
+{
+	put_64(as, address);
+	add_fixup(as, FIXUP_ADDRESS, sizeof(address));
+}
+
+uint32_t put_jump(struct assembler *as, unsigned condition, uint32_t target)
 {
 	if (condition == ALWAYS)
 		PUT(as, NEAR_JUMP);
 	else
 		PUT(as, 0x0f, (uint8_t)(0x80 | condition));
 	put_distance(as, target);
+	return here(as) - 4;
 }
 
-/* The distance lies within one cache line, so that it can be patched while other threads run it. */
+void put_jump_to_place(struct assembler *as, unsigned condition, uint32_t place)
+{
+	put_jump(as, condition, place);
+	add_fixup(as, FIXUP_TO_PLACE, sizeof(uint32_t));
+}
+
+void put_jump_to_exit(struct assembler *as, unsigned condition, uint32_t exit)
+{
+	put_jump(as, condition, exit * (uint32_t)sizeof(struct exit));
+	add_fixup(as, FIXUP_TO_EXIT, sizeof(uint32_t));
+}
+
+void put_exit_number(struct assembler *as, uint32_t exit)
+{
+	put_store(as, IN_THREAD(exit), exit);
+	add_fixup(as, FIXUP_EXIT_NUMBER, sizeof(exit));
+}
+
 void put_link(struct assembler *as, unsigned condition, uint32_t exit)
 {
-	uint32_t left = CACHE_LINE - (here(as) + (condition == ALWAYS ? 1 : 2)) % CACHE_LINE;
-
-	put_no_ops(as, left < 4 ? left : 0);
-	put_jump(as, condition, exit_place(exit));
-	exit_numbered(as, exit)->link = here(as) - 4;
+	put_patch_alignment(as, sizeof(uint32_t), condition == ALWAYS ? 1 : 2);
+	put_jump_to_exit(as, condition, exit);
+	as->exits[exit].link = here(as) - 4;
 }
 
 uint32_t put_short_jump(struct assembler *as, uint8_t opcode)
@@ -187,70 +255,65 @@ uint32_t put_short_jump(struct assembler *as, uint8_t opcode)
 	return here(as) - 1;
 }
 
-void land_short_jump(struct assembler *as, uint32_t distance_place)
+void land_short_jump(struct assembler *as, uint32_t distance_at)
 {
-	uint32_t distance = here(as) - (distance_place + 1);
+	uint32_t distance = here(as) - (distance_at + 1);
 
 	as->has_overflowed |= distance > INT8_MAX;
 	if (!as->has_overflowed)
-		as->out->code[distance_place - as->place] = (uint8_t)distance;
+		as->code[distance_at] = (uint8_t)distance;
 }
 
-void land_distance(struct assembler *as, uint32_t distance_place)
+void land_distance(struct assembler *as, uint32_t distance_at)
 {
 	if (!as->has_overflowed)
-		store_le(as->out->code + (distance_place - as->place),
-			 here(as) - (distance_place + 4), 4);
+		store_le(as->code + distance_at, here(as) - (distance_at + 4), 4);
 }
 
 void put_mark(struct assembler *as, struct mark mark)
 {
-	struct translation *out = as->out;
+	uint16_t *count = &as->parcel.mark_count;
 
-	mark.place = here(as);
+	mark.place = (uint16_t)here(as);
 	mark.spills |= as->has_own_r11 ? 0 : 1 << R11;
-	if (out->mark_count && out->marks[out->mark_count - 1].place == mark.place)
-		out->mark_count--;
-	as->has_overflowed |= out->mark_count == MAX_TRANSLATION_MARKS;
+	if (*count && as->marks[*count - 1].place == mark.place)
+		--*count;
+	as->has_overflowed |= *count == MAX_PARCEL_MARKS;
 	if (!as->has_overflowed)
-		out->marks[out->mark_count++] = mark;
+		as->marks[(*count)++] = mark;
 }
 
 struct mark mark_before(const struct assembler *as, uint64_t offset)
 {
 	return (struct mark){ .kind = MARK_BEFORE,
-			      .restart = here(as),
+			      .restart = (uint16_t)here(as),
 			      .owner = as->fragment,
 			      .offset = (uint16_t)offset };
 }
 
 void restart_here(struct assembler *as, uint32_t first)
 {
-	for (uint32_t i = first; i < as->out->mark_count; i++)
-		as->out->marks[i].restart = here(as);
+	for (uint32_t i = first; i < as->parcel.mark_count; i++)
+		as->marks[i].restart = (uint16_t)here(as);
 }
 
 uint32_t add_exit(struct assembler *as, uint32_t routine, struct exit exit)
 {
 	/* mov dword gs:[exit], number; jmp routine */
-	static const uint8_t store[] = { GS_PREFIX, 0xc7, 0x04, 0x25, THREAD_EXIT, 0, 0, 0 };
-	enum {
-		JUMP_AT = sizeof(store) + 4,
-		CODE_SIZE = JUMP_AT + 5
-	};
-	bool fits = as->out->exit_count < MAX_TRANSLATION_EXITS;
+	static const uint8_t store[EXIT_NUMBER_AT] = { GS_PREFIX, 0xc7, 0x04, 0x25, THREAD_EXIT };
+	bool fits = as->parcel.exit_count < MAX_PARCEL_EXITS;
 	/*
 	 * One that does not fit takes the last one's place, so that callers can still fill it in.
 	 */
-	uint32_t number = as->first_exit + as->out->exit_count - !fits;
+	uint32_t number = as->parcel.exit_count - !fits;
 
 	as->has_overflowed |= !fits;
-	as->out->exit_count += fits;
+	as->parcel.exit_count += fits;
 	memcpy(exit.code, store, sizeof(store));
-	store_le(exit.code + sizeof(store), number, 4);
-	exit.code[JUMP_AT] = NEAR_JUMP;
-	store_le(exit.code + JUMP_AT + 1, routine - (exit_place(number) + CODE_SIZE), 4);
+	store_le(exit.code + EXIT_NUMBER_AT, number, 4);
+	exit.code[EXIT_DISTANCE_AT - 1] = NEAR_JUMP;
+	store_le(exit.code + EXIT_DISTANCE_AT, routine - (exit_place(number) + EXIT_CODE_SIZE), 4);
 	exit.fragment = as->fragment;
-	*exit_numbered(as, number) = exit;
+	as->exits[number] = exit;
 	return number;
 }

@@ -1,18 +1,26 @@
 /* SPDX-License-Identifier: MIT */
-/* Appends machine code, marks and exits to a translation. */
+/* Puts a parcel together: machine code, with its marks, exits and fixups. */
 #ifndef CAPTURE_STEP_TRANSLATOR_ASSEMBLER_H
 #define CAPTURE_STEP_TRANSLATOR_ASSEMBLER_H
 
+#include <string.h>
+
 #include "capture/step/runtime/protocol.h"
 
+/* Call assembler_begin(). */
 struct assembler {
-	struct translation *out;
-	uint64_t annex;             /* its address in the process */
-	uint32_t place, first_exit; /* as the request has them */
-	uint32_t fragment;          /* the runtime's number for the present one */
 	const struct settings *settings;
+	bool is_movable;     /* the parcel is to suit the same code at any other address */
 	bool has_own_r11;    /* R11 has the program's value here, and not the trail's next entry */
-	bool has_overflowed; /* something did not fit, so the translation must not be used */
+	bool has_overflowed; /* something did not fit, so the parcel must not be used */
+	uint8_t fragment;    /* the present one */
+
+	struct parcel parcel;
+	struct parcel_fragment fragments[MAX_PARCEL_FRAGMENTS];
+	struct exit exits[MAX_PARCEL_EXITS];
+	struct fixup fixups[MAX_PARCEL_FIXUPS];
+	struct mark marks[MAX_PARCEL_MARKS];
+	uint8_t code[MAX_PARCEL_CODE];
 };
 
 #define PUT(as, ...)                                                                               \
@@ -74,7 +82,10 @@ enum {
 	RIP,
 };
 
-/* A register, or memory at a base plus a displacement. For RIP, the displacement is a place. */
+/*
+ * A register, or memory at a base plus a displacement. For RIP, the displacement is an offset in
+ * the parcel.
+ */
 struct operand {
 	uint8_t base;
 	uint8_t index, scale; /* the scale is 0 with no index */
@@ -91,7 +102,7 @@ struct operand {
 			   .is_in_thread = true,                                                   \
 			   .displacement = (int32_t)(offset) })
 #define IN_THREAD(member) IN_THREAD_AT(NO_BASE, offsetof(struct thread, member))
-#define IN_PROCESS(member) AT(RIP, PROCESS_PLACE + offsetof(struct process, member))
+
 #define IN_TRAIL(member) AT(R11, offsetof(struct trail_entry, member))
 
 enum width {
@@ -99,15 +110,43 @@ enum width {
 	BITS_64
 };
 
+void assembler_begin(struct assembler *as, const struct settings *settings, uint8_t alignment);
+
+/* `to` needs room for parcel_size(). */
+void assembler_pack(const struct assembler *as, struct parcel *to);
+
 static inline uint32_t here(const struct assembler *as)
 {
-	return as->place + as->out->size;
+	return as->parcel.code_size;
 }
 
-void put_bytes(struct assembler *as, const void *bytes, size_t size);
-void put_32(struct assembler *as, uint32_t value);
-void put_64(struct assembler *as, uint64_t value);
-void put_no_ops(struct assembler *as, size_t size);
+static inline void put_bytes(struct assembler *as, const void *bytes, size_t size)
+{
+	as->has_overflowed |= size > MAX_PARCEL_CODE - here(as);
+	if (as->has_overflowed)
+		return;
+	memcpy(as->code + here(as), bytes, size);
+	as->parcel.code_size += (uint16_t)size;
+}
+
+static inline void put_32(struct assembler *as, uint32_t value)
+{
+	put_bytes(as, &value, sizeof(value));
+}
+
+static inline void put_64(struct assembler *as, uint64_t value)
+{
+	put_bytes(as, &value, sizeof(value));
+}
+
+/* For the field that begins so many bytes back. */
+void add_fixup(struct assembler *as, enum fixup_kind kind, size_t bytes_back);
+
+/* Pads until the byte that lies `lead` further on has an aligned address. */
+void put_alignment(struct assembler *as, uint32_t alignment, uint32_t lead);
+
+/* Pads so that `size` bytes, `lead` further on, lie in one cache line. They can then be patched. */
+void put_patch_alignment(struct assembler *as, uint32_t size, uint32_t lead);
 
 /* Any constant that the instruction has is put next. */
 void put_operation(struct assembler *as, enum width width, enum opcode opcode, unsigned reg,
@@ -128,21 +167,31 @@ void put_spill(struct assembler *as, unsigned reg);
 void put_unspill(struct assembler *as, unsigned reg);
 void put_constant(struct assembler *as, unsigned reg, uint64_t value);
 
-/* Appends the 32-bit distance to the place `target`, as the last field of an instruction. */
-void put_distance(struct assembler *as, uint32_t target);
-void put_jump(struct assembler *as, unsigned condition, uint32_t target);
+/* Each of these takes an address of the program's. */
+void put_address(struct assembler *as, unsigned reg, uint64_t address);
+void put_address_store(struct assembler *as, struct operand to, uint64_t address);
+void put_literal_address(struct assembler *as, uint64_t address);
 
-/* Gives the place of a short jump's distance, for land_short_jump() to set. */
+/* To an offset in the parcel. It gives that of the distance, which land_distance() may set anew. */
+uint32_t put_jump(struct assembler *as, unsigned condition, uint32_t target);
+void put_jump_to_place(struct assembler *as, unsigned condition, uint32_t place);
+void put_jump_to_exit(struct assembler *as, unsigned condition, uint32_t exit);
+
+/* Tells the runtime's routines which exit the thread is about to take. */
+void put_exit_number(struct assembler *as, uint32_t exit);
+
+/* Gives the offset of a short jump's distance, for land_short_jump() to set. */
 uint32_t put_short_jump(struct assembler *as, uint8_t opcode);
-void land_short_jump(struct assembler *as, uint32_t distance_place);
+void land_short_jump(struct assembler *as, uint32_t distance_at);
 
 /* As land_short_jump(), for a distance of four bytes. */
-void land_distance(struct assembler *as, uint32_t distance_place);
+void land_distance(struct assembler *as, uint32_t distance_at);
 
 /* The mark holds from here on, and replaces any mark that is already at this place. */
 void put_mark(struct assembler *as, struct mark mark);
 
-/* The mark for code that has had no effect beyond this offset of the fragment, and may run again.
+/*
+ * The mark for code that has had no effect beyond this offset of the fragment, and may run again.
  */
 struct mark mark_before(const struct assembler *as, uint64_t offset);
 
@@ -154,10 +203,5 @@ uint32_t add_exit(struct assembler *as, uint32_t routine, struct exit exit);
 
 /* A jump to a direct exit, which the runtime will link. */
 void put_link(struct assembler *as, unsigned condition, uint32_t exit);
-
-static inline struct exit *exit_numbered(const struct assembler *as, uint32_t number)
-{
-	return &as->out->exits[number - as->first_exit];
-}
 
 #endif

@@ -4,6 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/hash.h"
 #include "base/numbers.h"
 
 static size_t read_memory(int memory, uint64_t address, void *bytes, size_t size)
@@ -17,16 +18,20 @@ static size_t read_memory(int memory, uint64_t address, void *bytes, size_t size
 static const uint8_t *page_at(const struct code_reader *reader, uint64_t start)
 {
 	struct code_pages *pages = reader->pages;
-	size_t slot = start / CODE_PAGE_SIZE % CODE_PAGE_COUNT;
-	uint64_t end = start + CODE_PAGE_SIZE;
+	/* Forks have their code at the same addresses. */
+	size_t slot = (start / CODE_PAGE_SIZE + (hash_word(0, (uint64_t)reader->memory) >> 32)) %
+		      CODE_PAGE_COUNT;
 
 	if (!pages || !span_holds(reader->mapping, start))
 		return NULL;
-	if (pages->ends[slot] != end)
-		pages->ends[slot] =
-			read_memory(reader->memory, start, pages->bytes[slot], CODE_PAGE_SIZE) ? end
-											       : 0;
-	return pages->ends[slot] ? pages->bytes[slot] : NULL;
+	if (pages->tags[slot].start != start || pages->tags[slot].view != reader->view)
+		pages->tags[slot] =
+			(struct page_tag){ .start = start,
+					   .view = read_memory(reader->memory, start,
+							       pages->bytes[slot], CODE_PAGE_SIZE)
+							   ? reader->view
+							   : 0 };
+	return pages->tags[slot].view ? pages->bytes[slot] : NULL;
 }
 
 size_t code_reader_read(const struct code_reader *reader, uint64_t address, void *bytes,
@@ -45,9 +50,4 @@ size_t code_reader_read(const struct code_reader *reader, uint64_t address, void
 		memcpy(to + done, page + offset, part);
 	}
 	return size;
-}
-
-void code_pages_forget(struct code_pages *pages)
-{
-	memset(pages->ends, 0, sizeof(pages->ends));
 }

@@ -3,6 +3,8 @@
 
 #include <pebt/sample.h>
 
+#include "base/numbers.h"
+
 const struct fragment_record *code_records_fragment(const struct code_records *records,
 						    uint32_t number)
 {
@@ -10,72 +12,110 @@ const struct fragment_record *code_records_fragment(const struct code_records *r
 							   : NULL;
 }
 
-static bool add_points(struct code_records *records, const struct source_fragment *source,
-		       uint32_t fragment)
+/* Number 0 stands for none. */
+static uint32_t next_id(const struct code_records *records)
 {
-	struct point_record point = { .fragment = fragment };
-
-	for (const struct source_instruction *at = source->instructions;
-	     at < source->instructions + source->count; at++) {
-		point.target = is_direct_branch(at) ? at->target : 0;
-		point.offset = at->offset;
-		point.end = at->offset + at->length;
-		point.count++;
-		point.type =
-			(uint8_t)(at->operation == OPERATION_SYSCALL ? BRANCH_SYSCALL : at->type);
-		point.way = at->way;
-		if (!array_append(&records->instructions,
-				  ((struct instruction_record){ .length = at->length,
-								.work = at->work.kind })) ||
-		    (point.type && !array_append(&records->points, point)))
-			return false;
-	}
-	if (!source->goes_on || point.type == BRANCH_SYSCALL)
-		return true;
-	point.target = source->pc + source->size;
-	point.type = BRANCH_UNKNOWN;
-	point.way = source->way;
-	return array_append(&records->points, point);
+	return (uint32_t)max_u64(records->fragments.count, 1);
 }
 
-static uint32_t shape_of(const struct source_fragment *source)
+static bool make_room(struct code_records *records, size_t fragments, size_t points)
 {
-	uint64_t hash = 0;
-
-	for (const struct source_instruction *at = source->instructions;
-	     at < source->instructions + source->count; at++) {
-		const uint8_t *bytes = source->bytes + at->offset;
-
-		if (at->work.kind != WORK_PADDING)
-			hash = hash_word(hash, (uint64_t)at->length << 16 |
-						       (uint64_t)bytes[at->modrm_at] << 8 |
-						       bytes[at->opcode_at]);
-	}
-	return (uint32_t)(hash >> 32);
+	return next_id(records) + fragments <= MAX_FRAGMENT_ID &&
+	       array_extend(&records->fragments, 1) && array_extend(&records->points, 1) &&
+	       array_reserve(&records->fragments, records->fragments.count + fragments) &&
+	       array_reserve(&records->points, records->points.count + points);
 }
 
-uint32_t code_records_add_fragment(struct code_records *records,
-				   const struct source_fragment *source,
+uint32_t code_records_add_fragment(struct code_records *records, const struct passage *passage,
 				   struct fragment_record record, uint64_t source_key)
 {
-	const uint64_t key[] = { source->pc, source_key,
-				 hash_bytes(source->refusal, source->bytes, source->size) };
-	uint32_t number = key_table_add(&records->fragment_keys, &key) + 1;
+	const uint64_t key[] = { record.pc, hash_word(source_key, passage->hash) };
+	uint32_t number = key_table_add(&records->fragment_keys, &key);
 
-	if (!number || number < records->fragments.count)
-		return number;
-	if (number > MAX_FRAGMENT_ID || !array_extend(&records->points, 1))
+	if (number == KEY_NONE || !array_extend(&records->ids, number + 1))
 		return 0;
-	record.pc = source->pc;
+	if (records->ids.items[number]) {
+		/* Its mapping may have grown, or have other permissions. */
+		records->fragments.items[records->ids.items[number]].known_mapping =
+			record.known_mapping;
+		return records->ids.items[number];
+	}
+	if (!make_room(records, 1, passage->point_count) ||
+	    !array_reserve(&records->instructions, records->instructions.count + passage->count))
+		return 0;
+	record.hash = passage->hash;
 	record.first_instruction = (uint32_t)records->instructions.count;
-	record.count = source->count;
-	record.shape = shape_of(source);
 	record.first_point = (uint32_t)records->points.count;
-	if (!add_points(records, source, number) || !array_extend(&records->fragments, number + 1))
-		return 0;
-	record.point_count = (uint32_t)records->points.count - record.first_point;
-	records->fragments.items[number] = record;
-	return number;
+	record.shape = passage->shape;
+	record.original = next_id(records);
+	record.count = passage->count;
+	record.point_count = passage->point_count;
+	records->fragments.items[records->fragments.count++] = record;
+	memcpy(records->instructions.items + records->instructions.count, passage->instructions,
+	       passage->count * sizeof(*passage->instructions));
+	records->instructions.count += passage->count;
+	for (size_t i = 0; i < passage->point_count; i++) {
+		struct point_record *point = &records->points.items[records->points.count++];
+
+		*point = passage->points[i];
+		point->target += point->target ? record.pc - passage->pc : 0;
+		point->fragment = record.original;
+	}
+	return records->ids.items[number] = record.original;
+}
+
+static void add_points_of(struct code_records *records, const struct stretch *stretch)
+{
+	const struct fragment_record *original = &records->fragments.items[stretch->original];
+	const struct source_fragment *source = stretch->source;
+
+	for (size_t i = 0; i < original->point_count; i++) {
+		struct point_record point = records->points.items[original->first_point + i];
+
+		if (point.type ? point.count <= stretch->first || point.count > stretch->end
+			       : !stretch_goes_on(stretch))
+			continue;
+		point.way = point.type ? source->instructions[point.count - 1].way : source->way;
+		records->points.items[records->points.count++] = point;
+	}
+	if (stretch->is_joined && stretch[1].is_silent)
+		records->points.items[records->points.count - 1].next = stretch->id + 1;
+}
+
+bool code_records_add_route(struct code_records *records, struct stretch *stretches, size_t count)
+{
+	size_t leg_end;
+
+	if (!make_room(records, count, count * (MAX_SOURCE_INSTRUCTIONS + 1)))
+		return false;
+	for (struct stretch *stretch = stretches; stretch < stretches + count; stretch++) {
+		struct fragment_record record = records->fragments.items[stretch->original];
+
+		stretch->id = next_id(records);
+		record.first_point = (uint32_t)records->points.count;
+		record.count = stretch->end;
+		record.parent = stretch->is_detour ? stretches[stretch->parent].id : 0;
+		records->fragments.items[records->fragments.count++] = record;
+		add_points_of(records, stretch);
+	}
+	leg_end = records->points.count;
+	for (size_t i = count; i-- > 0;) {
+		struct fragment_record *record = &records->fragments.items[stretches[i].id];
+
+		record->point_count = (uint8_t)(leg_end - record->first_point);
+		leg_end = stretches[i].is_silent ? leg_end : record->first_point;
+	}
+	return true;
+}
+
+uint32_t code_records_next_in_leg(const struct code_records *records, uint32_t stretch)
+{
+	const struct fragment_record *record = code_records_fragment(records, stretch);
+
+	for (size_t i = 0; record && i < record->point_count; i++)
+		if (records->points.items[record->first_point + i].next)
+			return records->points.items[record->first_point + i].next;
+	return 0;
 }
 
 uint32_t code_records_add_function(struct code_records *records, struct function_record function,
@@ -163,6 +203,7 @@ void code_records_free(struct code_records *records)
 	key_table_free(&records->fragment_keys);
 	key_table_free(&records->function_keys);
 	key_table_free(&records->sites);
+	array_free(&records->ids);
 	array_free(&records->fragments);
 	array_free(&records->points);
 	array_free(&records->functions);

@@ -10,7 +10,8 @@
 
 #include "base/key_table.h"
 #include "capture/step/channel/messages.h"
-#include "capture/step/translator/source_fragment.h"
+#include "capture/step/translator/passage.h"
+#include "capture/step/translator/stretch.h"
 
 /* The number of a function has these bits too, so that they can be tested with no look-up. */
 enum {
@@ -28,33 +29,19 @@ struct function_record {
 	const char *region; /* its name, if --within matches it */
 };
 
+/* A stretch has one too. Its points are all those from it to the end of its leg. */
 struct fragment_record {
-	uint64_t pc;
-	uint32_t mapping; /* as the recorder numbers them */
+	uint64_t pc, hash;
+	const char *inlined_region; /* a function of --within that was inlined into it */
+	uint32_t mapping;           /* as the recorder numbers them */
+	uint32_t known_mapping;     /* as the family does */
 	uint32_t function;
-	uint32_t first_instruction, count;
-	uint32_t first_point, point_count;
-	uint32_t shape; /* a hash of its instructions, less all that depends on where code lies */
-	/*
-	 * The name of a function of --within that was inlined into it, and the offset of that code.
-	 */
-	const char *inlined_region;
-	uint32_t inlined_offset;
-};
-
-struct instruction_record {
-	uint8_t length;
-	uint8_t work; /* enum work */
-};
-
-/* A way out of a fragment. */
-struct point_record {
-	uint64_t target; /* 0 if it is not known beforehand */
-	uint32_t fragment;
-	uint16_t offset, end; /* of its instruction */
-	uint8_t count;        /* the fragment's instructions up to this point */
-	uint8_t type;         /* enum branch_type; unknown where the fragment is merely cut */
-	uint8_t way;
+	uint32_t first_instruction, first_point;
+	uint32_t shape;
+	uint32_t original; /* the fragment that a stretch is a part of; or its own id */
+	uint32_t parent;   /* of a detour, which is counted in its place */
+	uint16_t inlined_offset;
+	uint8_t count, point_count;
 };
 
 /*
@@ -65,6 +52,7 @@ struct code_records {
 	pthread_mutex_t lock;
 	bool follows_calls; /* or else no function is known */
 	struct key_table fragment_keys, function_keys;
+	u32_array ids;                           /* by fragment key */
 	struct key_table sites;                  /* of calls; each key is a struct code_address */
 	ARRAY(struct fragment_record) fragments; /* from 1 */
 	ARRAY(struct point_record) points;       /* from 1 */
@@ -73,12 +61,14 @@ struct code_records {
 };
 
 /*
- * Equal code from one source gets one number. `record` has its mapping, function and inlined
- * region. Gives 0 when memory or the numbers run out.
+ * Equal code from one source gets one number. `record` has its address, mappings, function and
+ * inlined region. Gives 0 when memory or the numbers run out.
  */
-uint32_t code_records_add_fragment(struct code_records *records,
-				   const struct source_fragment *source,
+uint32_t code_records_add_fragment(struct code_records *records, const struct passage *passage,
 				   struct fragment_record record, uint64_t source_key);
+
+/* Gives each stretch its id. Their ways must be numbered. */
+bool code_records_add_route(struct code_records *records, struct stretch *stretches, size_t count);
 
 /* These give KEY_NONE when memory runs out. */
 uint32_t code_records_add_function(struct code_records *records, struct function_record function,
@@ -92,6 +82,9 @@ uint32_t code_records_function_of(struct code_records *records,
 /* A process can write anything into its shares, so this returns NULL for an invalid number. */
 const struct fragment_record *code_records_fragment(const struct code_records *records,
 						    uint32_t number);
+
+/* The stretch that follows within its leg, or 0. */
+uint32_t code_records_next_in_leg(const struct code_records *records, uint32_t stretch);
 
 /* How many of a fragment's instructions end by an offset. */
 uint32_t code_records_count_before(const struct code_records *records,

@@ -2,6 +2,7 @@
 #include "capture/step/translator/fragment_code.h"
 
 #include "base/numbers.h"
+#include "capture/step/translator/branch_code.h"
 #include "capture/step/translator/linking.h"
 #include "capture/step/translator/probes.h"
 
@@ -9,44 +10,8 @@ enum {
 	ENTRY_WORD = 8,         /* the bytes that the runtime stores at once to patch an entry */
 	NEAR_IN_STACK = 1 << 8, /* the ends of two of Go's stacks may be under 1 KiB apart */
 	DESCRIPTOR_SIZE = 32,
-	MODRM_REGISTER_BITS = 0x38,
+	NEAR_IN_PROGRAM = 1 << 28, /* with this, no address that is near is out of reach */
 };
-
-struct emitter {
-	struct assembler *as;
-	const struct fragment_plan *plan;
-	const struct source_instruction *instruction;
-	const uint8_t *bytes; /* of that instruction */
-	uint64_t next;        /* the address after it */
-	struct mark before;   /* the mark at the start of its translation */
-	uint8_t way;          /* what the next entry of the trail has as its detail */
-	bool is_copying;      /* the last mark also covers the next copied bytes */
-
-	/* The places of a restartable sequence. */
-	uint32_t descriptor_distance, sequence_start, sequence_end;
-	/* Where the last instruction's effect ends, if more code had to follow it. */
-	uint32_t effect_end;
-};
-
-static struct mark mark_spill(struct emitter *at, unsigned reg)
-{
-	struct mark mark = at->before;
-
-	mark.spills = (uint16_t)(1U << reg);
-	put_mark(at->as, mark);
-	return mark;
-}
-
-static bool fits_32_bits(uint64_t value)
-{
-	return (uint64_t)(int32_t)value == value;
-}
-
-/* The distance from the end of an instruction of this length, if it were put here. */
-static uint64_t distance_to(const struct emitter *at, uint64_t address, size_t length)
-{
-	return address - (at->as->annex + here(at->as) + length);
-}
 
 /* The same instruction, with other bytes from its ModRM byte to the end of its displacement. */
 static void put_with_operand(struct emitter *at, uint8_t mode, bool has_sib, uint32_t displacement)
@@ -64,11 +29,6 @@ static void put_with_operand(struct emitter *at, uint8_t mode, bool has_sib, uin
 static void put_sequence_register(struct assembler *as, unsigned reg)
 {
 	put_store(as, IN_THREAD(sequence_register), reg);
-}
-
-static uint32_t end_of_instruction(const struct emitter *at)
-{
-	return at->instruction->offset + at->instruction->length;
 }
 
 /* The program's R11 stays in memory, except from an instruction that uses it to the next exit. */
@@ -90,19 +50,10 @@ static void choose_r11(struct emitter *at, bool own, uint64_t offset)
 	as->has_own_r11 = own;
 }
 
-static void put_way(struct emitter *at, uint8_t way)
-{
-	if (way != at->way) {
-		put_lone_operation(at->as, BITS_32, MOVE_BYTE, IN_TRAIL(detail));
-		PUT(at->as, way);
-	}
-	at->way = way;
-}
-
 static void put_far_relative(struct emitter *at)
 {
 	const struct source_instruction *instruction = at->instruction;
-	bool is_in_sequence = span_holds(at->plan->source->sequence.span, at->next - 1);
+	bool is_in_sequence = span_holds(at->stretch->source->sequence.span, at->next - 1);
 	struct mark after;
 
 	if (is_in_sequence) {
@@ -112,7 +63,7 @@ static void put_far_relative(struct emitter *at)
 	}
 	put_spill(at->as, instruction->reg);
 	mark_spill(at, instruction->reg);
-	put_constant(at->as, instruction->reg, instruction->target);
+	put_address(at->as, instruction->reg, instruction->target);
 	put_with_operand(at, (uint8_t)(0x80 | instruction->reg % 8), false, 0);
 	at->effect_end = here(at->as);
 	after = mark_before(at->as, end_of_instruction(at));
@@ -127,159 +78,30 @@ static void put_far_relative(struct emitter *at)
 	}
 }
 
+static bool is_near(const struct emitter *at)
+{
+	return at->stretch->source->is_near &&
+	       at->instruction->target - at->next + NEAR_IN_PROGRAM < 2 * (uint64_t)NEAR_IN_PROGRAM;
+}
+
 static void put_relative(struct emitter *at)
 {
 	const struct source_instruction *instruction = at->instruction;
-	uint64_t distance = distance_to(at, instruction->target, instruction->length);
-	if (fits_32_bits(distance))
-		put_with_operand(at, RBP, false, (uint32_t)distance);
-	else if (fits_32_bits(instruction->target) && instruction->can_be_absolute)
+
+	if (is_near(at)) {
+		put_with_operand(
+			at, RBP, false,
+			(uint32_t)(instruction->target - here(at->as) - instruction->length));
+		add_fixup(at->as, FIXUP_TO_PROGRAM,
+			  instruction->length - instruction->modrm_at - 1U);
+	} else if (instruction->operation == OPERATION_ADDRESS) {
+		put_address(at->as, instruction->reg, instruction->target);
+	} else if (!at->as->is_movable && instruction->target <= INT32_MAX &&
+		   instruction->can_be_absolute) {
 		put_with_operand(at, RSP, true, (uint32_t)instruction->target);
-	else
-		put_far_relative(at);
-}
-
-/*
- * Pushes the program's own return address. Returns the place of a distance to patch, or
- * 0 if none.
- */
-static uint32_t put_return_address(struct emitter *at, struct mark before)
-{
-	put_call_and_landing(at->as, at->next, before);
-	if (fits_32_bits(at->next)) {
-		PUT(at->as, PUSH_CONSTANT);
-		put_32(at->as, (uint32_t)at->next);
-		return 0;
-	}
-	put_lone_operation(at->as, BITS_32, PUSH_FROM, AT(RIP, 0));
-	return here(at->as) - 4;
-}
-
-static void put_literal(struct emitter *at, uint32_t distance_place)
-{
-	if (!distance_place)
-		return;
-	put_no_ops(at->as, (sizeof(at->next) - here(at->as) % sizeof(at->next)) % sizeof(at->next));
-	land_distance(at->as, distance_place);
-	put_64(at->as, at->next);
-}
-
-static void put_conditional(struct emitter *at, uint32_t exit)
-{
-	const uint8_t *opcode = at->bytes + at->instruction->opcode_at;
-	uint32_t not_taken;
-
-	if (*opcode < 0xe0) {
-		put_link(at->as, opcode[*opcode == 0x0f] & 0xfU, exit);
-		return;
-	}
-	/*
-	 * LOOP and JRCXZ have only a short form, and LOOP changes RCX whether it is
-	 * taken or not.
-	 */
-	if (at->instruction->has_address_size)
-		PUT(at->as, ADDRESS_SIZE_PREFIX);
-	PUT(at->as, *opcode, 2);
-	put_mark(at->as, mark_before(at->as, end_of_instruction(at)));
-	not_taken = put_short_jump(at->as, SHORT_JUMP);
-	put_mark(at->as, (struct mark){ .kind = MARK_TAKEN, .owner = exit });
-	put_link(at->as, ALWAYS, exit);
-	land_short_jump(at->as, not_taken);
-}
-
-static void put_direct(struct emitter *at)
-{
-	uint32_t exit = add_exit(at->as, ENTRY_EXIT,
-				 (struct exit){ .kind = EXIT_DIRECT,
-						.offset = end_of_instruction(at),
-						.target = at->instruction->target });
-	uint32_t literal =
-		at->instruction->type == BRANCH_CALL ? put_return_address(at, at->before) : 0;
-
-	/* A call has put ESP where the way would go. */
-	if (at->instruction->type != BRANCH_CALL)
-		put_way(at, at->instruction->way);
-	if (at->instruction->type == BRANCH_CONDITIONAL) {
-		put_conditional(at, exit);
-		return;
-	}
-	put_mark(at->as, (struct mark){ .kind = MARK_TAKEN, .owner = exit });
-	put_link(at->as, ALWAYS, exit);
-	put_literal(at, literal);
-}
-
-/* mov rdx, the branch's own operand */
-static void put_target_load(struct emitter *at)
-{
-	const struct source_instruction *instruction = at->instruction;
-	const uint8_t *modrm = at->bytes + instruction->modrm_at;
-
-	if (instruction->is_relative)
-		put_constant(at->as, RDX, instruction->target);
-	if (instruction->has_fs)
-		PUT(at->as, FS_PREFIX);
-	if (instruction->is_relative) {
-		put_operation(at->as, BITS_64, MOVE_FROM, RDX, AT(RDX, 0));
-		return;
-	}
-	if (instruction->has_address_size)
-		PUT(at->as, ADDRESS_SIZE_PREFIX);
-	PUT(at->as, (uint8_t)(0x48 | (instruction->rex & 3)), MOVE_FROM,
-	    (uint8_t)((*modrm & ~MODRM_REGISTER_BITS) | RDX << 3));
-	put_bytes(at->as, modrm + 1, (size_t)(instruction->length - instruction->modrm_at - 1));
-}
-
-static int32_t rsp_change_of(const struct source_instruction *branch)
-{
-	const int32_t word = sizeof(uint64_t);
-
-	return branch->type == BRANCH_RETURN          ? word + (int32_t)branch->target
-	       : branch->type == BRANCH_INDIRECT_CALL ? -word
-						      : 0;
-}
-
-static void put_target(struct emitter *at)
-{
-	struct assembler *as = at->as;
-	const struct source_instruction *branch = at->instruction;
-
-	if (branch->type == BRANCH_RETURN && !branch->target) {
-		PUT(as, POP_REGISTER + RDX);
-	} else if (branch->type == BRANCH_RETURN) {
-		put_operation(as, BITS_64, MOVE_FROM, RDX, AT(RSP, 0));
-		put_operation(as, BITS_64, LOAD_ADDRESS, RSP, AT(RSP, rsp_change_of(branch)));
-	} else if (branch->uses_r11) {
-		/* The branch does not change R11, so its spill stays good. */
-		put_operation(as, BITS_64, MOVE_TO, R11, IN_THREAD(trail));
-		put_unspill(as, R11);
-		put_target_load(at);
-		put_operation(as, BITS_64, MOVE_FROM, R11, IN_THREAD(trail));
 	} else {
-		put_target_load(at);
+		put_far_relative(at);
 	}
-}
-
-static void put_indirect(struct emitter *at)
-{
-	const struct source_instruction *branch = at->instruction;
-	uint32_t exit = add_exit(at->as, ENTRY_FRAME_EXIT,
-				 (struct exit){ .kind = EXIT_INDIRECT,
-						.offset = end_of_instruction(at),
-						.rsp_change = rsp_change_of(branch),
-						.target = at->next - branch->length });
-	uint32_t literal = 0;
-	struct mark spilled;
-
-	put_spill(at->as, RDX);
-	spilled = mark_spill(at, RDX);
-	put_target(at);
-	if (branch->type == BRANCH_INDIRECT_CALL)
-		literal = put_return_address(at, spilled);
-	if (branch->type == BRANCH_RETURN && !branch->target)
-		put_return(at->as, exit);
-	else
-		put_target_search(at->as, exit);
-	put_literal(at, literal);
 }
 
 /*
@@ -297,24 +119,25 @@ static void put_syscall(struct emitter *at)
 	put_entry_once(as, (uint32_t)TRAIL_SYSCALL << TRAIL_KIND_SHIFT, RAX, offset);
 	choose_r11(at, true, offset);
 	put_mark(as, mark_before(as, offset));
-	exit_numbered(as, exit)->back = here(as);
-	put_constant(as, RCX, at->next);
+	as->exits[exit].back = here(as);
+	put_address(as, RCX, at->next);
 	put_operation(as, BITS_64, MOVE_TO, RCX, IN_THREAD(syscall_next));
 	put_operation(as, BITS_64, LOAD_ADDRESS, RCX, AT(RIP, 0));
 	distance = here(as) - 4;
 	put_operation(as, BITS_64, MOVE_TO, RCX, IN_THREAD(syscall_return));
-	put_store(as, IN_THREAD(exit), exit);
-	put_jump(as, ALWAYS, ENTRY_SYSCALL);
+	put_exit_number(as, exit);
+	put_jump_to_place(as, ALWAYS, ENTRY_SYSCALL);
 	land_distance(as, distance);
 }
 
-/* For an instruction that the runtime carries out. */
-static void put_emulation(struct emitter *at, enum exit_kind kind)
+/* The runtime does something, and the thread then goes on from here. */
+static void put_visit(struct assembler *as, enum exit_kind kind, uint8_t reason)
 {
-	uint32_t exit = add_exit(at->as, ENTRY_EXIT, (struct exit){ .kind = (uint8_t)kind });
+	uint32_t exit =
+		add_exit(as, ENTRY_EXIT, (struct exit){ .kind = (uint8_t)kind, .reason = reason });
 
-	put_jump(at->as, ALWAYS, exit_place(exit));
-	exit_numbered(at->as, exit)->back = here(at->as);
+	put_jump_to_exit(as, ALWAYS, exit);
+	as->exits[exit].back = here(as);
 }
 
 /* A short move is no change of stack, and some code makes them very often. */
@@ -332,9 +155,9 @@ static void put_switch_check(struct emitter *at)
 	put_operation(as, BITS_64, SUBTRACT_FROM, RCX, IN_THREAD(old_rsp));
 	put_lone_operation(as, BITS_64, COMPARE_CONSTANT, IN_REGISTER(RCX));
 	put_32(as, 2 * NEAR_IN_STACK);
-	put_jump(as, IF_ABOVE, exit_place(exit));
+	put_jump_to_exit(as, IF_ABOVE, exit);
 	put_unspill_frame(as, mark);
-	exit_numbered(as, exit)->back = here(as);
+	as->exits[exit].back = here(as);
 	at->is_copying = false;
 }
 
@@ -353,7 +176,7 @@ static void put_descriptor_address(struct emitter *at)
 
 static void put_descriptor(struct emitter *at)
 {
-	const struct sequence *sequence = &at->plan->source->sequence;
+	const struct sequence *sequence = &at->stretch->source->sequence;
 	struct assembler *as = at->as;
 	uint32_t exit = add_exit(as, ENTRY_EXIT,
 				 (struct exit){ .kind = EXIT_RESTART, .target = sequence->abort }),
@@ -361,22 +184,24 @@ static void put_descriptor(struct emitter *at)
 
 	put_32(as, sequence->signature);
 	abort = here(as);
-	put_mark(as, (struct mark){ .kind = MARK_TAKEN, .owner = exit });
+	put_mark(as, (struct mark){ .kind = MARK_TAKEN, .owner = (uint8_t)exit });
 	/* R11 may be either one. The spill is good, and the runtime finds the trail's end. */
 	put_operation(as, BITS_64, MOVE_FROM, R11, IN_THREAD(trail));
-	put_jump(as, ALWAYS, exit_place(exit));
-	put_no_ops(as, (DESCRIPTOR_SIZE - here(as) % DESCRIPTOR_SIZE) % DESCRIPTOR_SIZE);
+	put_jump_to_exit(as, ALWAYS, exit);
+	put_alignment(as, DESCRIPTOR_SIZE, 0);
 	land_distance(as, at->descriptor_distance);
 	put_32(as, 0);
 	put_32(as, sequence->flags);
-	put_64(as, as->annex + at->sequence_start);
+	put_64(as, at->sequence_start);
+	add_fixup(as, FIXUP_OWN_ADDRESS, sizeof(uint64_t));
 	put_64(as, at->sequence_end - at->sequence_start);
-	put_64(as, as->annex + abort);
+	put_64(as, abort);
+	add_fixup(as, FIXUP_OWN_ADDRESS, sizeof(uint64_t));
 }
 
 static void note_sequence_bounds(struct emitter *at, uint64_t pc)
 {
-	struct span span = at->plan->source->sequence.span;
+	struct span span = at->stretch->source->sequence.span;
 
 	if (pc == span.address)
 		at->sequence_start = here(at->as);
@@ -407,27 +232,23 @@ static void put_translation(struct emitter *at, enum operation operation)
 	at->is_copying = operation == OPERATION_COPY;
 	if (operation == OPERATION_COPY)
 		put_bytes(at->as, at->bytes, instruction->length);
-	else if (operation == OPERATION_RELATIVE)
+	else if (operation == OPERATION_RELATIVE || operation == OPERATION_ADDRESS)
 		put_relative(at);
-	else if (operation == OPERATION_ADDRESS)
-		put_constant(at->as, instruction->reg, instruction->target);
 	else if (operation == OPERATION_SEQUENCE)
 		put_descriptor_address(at);
 	else if (operation == OPERATION_SYSCALL)
 		put_syscall(at);
 	else if (operation == OPERATION_CPUID)
-		put_emulation(at, EXIT_CPUID);
+		put_visit(at->as, EXIT_CPUID, 0);
 	else if (operation == OPERATION_CLIENT_REQUEST)
-		put_emulation(at, EXIT_CLIENT_REQUEST);
-	else if (is_direct_branch(instruction))
-		put_direct(at);
+		put_visit(at->as, EXIT_CLIENT_REQUEST, 0);
 	else
-		put_indirect(at);
+		put_branch(at);
 }
 
 static void put_any_probe(struct emitter *at, enum probe_side side)
 {
-	const struct source_fragment *source = at->plan->source;
+	const struct source_fragment *source = at->stretch->source;
 	uint32_t number = (uint32_t)(at->instruction - source->instructions);
 
 	if (!has_probe(at->as->settings, source, number, side))
@@ -443,7 +264,7 @@ static void put_instruction(struct emitter *at)
 {
 	const struct source_instruction *instruction = at->instruction;
 	enum operation operation = operation_of(at);
-	bool has_sequence = at->plan->source->sequence.span.size;
+	bool has_sequence = at->stretch->source->sequence.span.size;
 	bool may_switch =
 		instruction->loads_rsp && at->as->settings->follows_calls && !has_sequence;
 
@@ -498,23 +319,24 @@ static void put_self_check(struct assembler *as, const struct source_fragment *s
 		for (size = 8; (source->pc + offset) % size || offset + size > source->size;)
 			size /= 2;
 		put_comparison(as, (uint32_t)offset, source->bytes + offset, size);
-		put_jump(as, IF_UNEQUAL, exit_place(exit));
+		put_jump_to_exit(as, IF_UNEQUAL, exit);
 	}
 	put_unspill_frame(as, mark);
 }
 
 static void put_ending(struct emitter *at)
 {
-	const struct source_fragment *source = at->plan->source;
+	const struct source_fragment *source = at->stretch->source;
 	const struct exit exit = { .kind = source->refusal ? EXIT_REFUSE : EXIT_DIRECT,
-				   .loss = (uint8_t)source->refusal,
+				   .reason = (uint8_t)source->refusal,
 				   .offset = source->size,
 				   .target = source->pc + source->size };
 
 	choose_r11(at, false, source->size);
 	put_mark(at->as, mark_before(at->as, source->size));
 	put_way(at, source->way);
-	put_link(at->as, ALWAYS, add_exit(at->as, ENTRY_EXIT, exit));
+	if (!at->stretch->is_joined)
+		put_link(at->as, ALWAYS, add_exit(at->as, ENTRY_EXIT, exit));
 }
 
 static bool is_later_in_page(uint64_t pc, uint64_t target)
@@ -522,8 +344,9 @@ static bool is_later_in_page(uint64_t pc, uint64_t target)
 	return target > pc && target / PAGE_BYTES == pc / PAGE_BYTES;
 }
 
-/* An indirect branch checks the trail's limit itself. */
-bool fragment_checks_limit(const struct settings *settings, const struct source_fragment *source)
+/* The routines check the trail's limit for an indirect branch. */
+static bool fragment_must_check_limit(const struct settings *settings,
+				      const struct source_fragment *source)
 {
 	bool has_probes = false;
 
@@ -540,49 +363,144 @@ bool fragment_checks_limit(const struct settings *settings, const struct source_
 	       (has_probes || !is_later_in_page(source->pc, source->pc + source->size));
 }
 
-/* Its first instruction is long enough for the runtime to replace it with a jump. */
-static void put_entry(struct assembler *as, const struct fragment_plan *plan)
+/*
+ * A route checks it once before any link. The later that is, the likelier are the flags to be free.
+ */
+static bool stretch_must_check_limit(const struct stretch *stretch)
 {
-	const struct mark entering = { .kind = MARK_ENTERING, .owner = as->fragment };
-	uint32_t left = CACHE_LINE - here(as) % CACHE_LINE, first_mark;
+	const struct source_fragment *source = stretch->source;
 
-	put_no_ops(as, left < ENTRY_WORD ? left : 0);
-	as->out->fragments[as->out->fragment_count++] = (struct made_fragment){
-		.facts = { .id = plan->id,
-			   .entry = here(as),
-			   .size = plan->source->size,
-			   .checks_itself = plan->checks_itself },
-		.pc = plan->source->pc,
-		.gate = add_exit(as, ENTRY_EXIT, (struct exit){ .kind = EXIT_GATE }),
-	};
-	put_mark(as, entering);
-	if (plan->checks_itself)
-		put_self_check(as, plan->source, entering);
-	put_store(as, IN_TRAIL(what), plan->id);
-	first_mark = as->out->mark_count;
-	put_mark(as, mark_before(as, 0));
-	put_trail_step(as);
-	if (fragment_checks_limit(as->settings, plan->source))
-		put_limit_check(as, mark_before(as, 0), plan->source->needs_flags);
-	restart_here(as, first_mark);
+	for (size_t i = stretch->first; i < stretch->end; i++) {
+		enum branch_type type = source->instructions[i].type;
+
+		if (type == BRANCH_CONDITIONAL)
+			return true;
+		if (type == BRANCH_JUMP || type == BRANCH_CALL || (type && stretch->guess))
+			return branch_type_is_call(type) ? !stretch->enters_callee
+							 : !stretch->is_joined;
+	}
+	return stretch_goes_on(stretch) && !stretch->is_joined;
 }
 
-void put_fragment(struct assembler *as, const struct fragment_plan *plan)
+/* Until its entry is on the trail, a detour is still its parent. */
+static void begin_detour(struct emitter *at, struct pending_detour jump)
 {
-	const struct source_fragment *source = plan->source;
-	struct emitter at = { .as = as, .plan = plan };
+	struct mark mark = mark_before(at->as, stretch_offset(at->stretch));
 
-	put_entry(as, plan);
-	for (at.instruction = source->instructions;
-	     at.instruction < source->instructions + source->count; at.instruction++) {
-		at.bytes = source->bytes + at.instruction->offset;
-		at.next = source->pc + at.instruction->offset + at.instruction->length;
-		note_sequence_bounds(&at, at.next - at.instruction->length);
-		put_instruction(&at);
+	land_distance(at->as, jump.distance_at);
+	at->has_checked_limit = jump.has_checked_limit;
+	mark.owner = at->stretch->parent;
+	put_mark(at->as, mark);
+}
+
+/* An entry's first instruction is long enough for the runtime to replace it with a jump. */
+static void begin_stretch(struct emitter *at, bool has_entry)
+{
+	struct assembler *as = at->as;
+	const struct stretch *stretch = at->stretch;
+	const struct source_fragment *source = stretch->source;
+	const struct mark entering = { .kind = MARK_ENTERING,
+				       .owner = (uint8_t)as->parcel.fragment_count };
+
+	if (has_entry)
+		put_patch_alignment(as, ENTRY_WORD, 0);
+	as->fragment = entering.owner;
+	as->fragments[as->parcel.fragment_count++] = (struct parcel_fragment){
+		.facts = { .pc = source->pc,
+			   .id = stretch->id,
+			   .size = source->size,
+			   .checks_itself = source->checks_itself,
+			   .has_entry = has_entry },
+		.original = stretch->original,
+		.entry = here(as),
+	};
+	if (!stretch->is_detour && !stretch->is_silent) {
+		put_mark(as, entering);
+		if (source->checks_itself)
+			put_self_check(as, source, entering);
 	}
-	note_sequence_bounds(&at, source->pc + source->size);
-	if (source->goes_on || source->refusal)
-		put_ending(&at);
+}
+
+static void put_entry(struct emitter *at, bool checks_limit)
+{
+	struct assembler *as = at->as;
+	const struct stretch *stretch = at->stretch;
+	uint32_t first_mark;
+
+	if (!stretch->is_silent) {
+		put_store(as, IN_TRAIL(what), stretch->id);
+		if (!as->parcel.is_route)
+			add_fixup(as, FIXUP_ID, sizeof(stretch->id));
+		at->way = 0;
+	}
+	put_mark(as, mark_before(as, stretch_offset(stretch)));
+	first_mark = as->parcel.mark_count - 1U;
+	if (!stretch->is_silent)
+		put_trail_step(as);
+	if (checks_limit)
+		put_limit_check(as, mark_before(as, stretch_offset(stretch)),
+				stretch->first || stretch->source->needs_flags);
+	restart_here(as, first_mark);
+	at->has_checked_limit |= checks_limit;
+	at->is_copying = false;
+	if (stretch->source->hook) {
+		put_mark(as, mark_before(as, 0));
+		put_visit(as, EXIT_HOOK, stretch->source->hook);
+	}
+}
+
+static void put_body(struct emitter *at)
+{
+	const struct stretch *stretch = at->stretch;
+	const struct source_fragment *source = stretch->source;
+
+	for (at->instruction = source->instructions + stretch->first;
+	     at->instruction < source->instructions + stretch->end; at->instruction++) {
+		at->bytes = source->bytes + at->instruction->offset;
+		at->next = source->pc + end_of_instruction(at);
+		note_sequence_bounds(at, at->next - at->instruction->length);
+		put_instruction(at);
+	}
+	note_sequence_bounds(at, source->pc + source->size);
+	if (stretch_goes_on(stretch) || source->refusal)
+		put_ending(at);
+	if (!stretch->is_joined)
+		put_call_stubs(at);
 	if (source->sequence.span.size)
-		put_descriptor(&at);
+		put_descriptor(at);
+}
+
+void put_fragment(struct assembler *as, const struct stretch *whole,
+		  const struct code_reader *reader)
+{
+	struct emitter at = { .as = as, .stretch = whole, .calls = &(struct pending_call){ 0 } };
+	bool checks_limit = fragment_must_check_limit(as->settings, whole->source);
+
+	if (checks_limit)
+		whole->source->needs_flags = source_fragment_needs_flags(whole->source, reader);
+	add_exit(as, ENTRY_EXIT, (struct exit){ .kind = EXIT_GATE });
+	begin_stretch(&at, true);
+	put_entry(&at, checks_limit);
+	put_body(&at);
+}
+
+void put_route(struct assembler *as, const struct stretch *stretches, size_t count)
+{
+	struct pending_call calls[MAX_PARCEL_FRAGMENTS];
+	struct pending_detour detours[MAX_PARCEL_FRAGMENTS] = { 0 };
+	struct emitter at = { .as = as, .calls = calls, .detours = detours };
+
+	as->parcel.is_route = true;
+	for (size_t i = 0; i < count; i++) {
+		bool follows_call = i && at.stretch->is_joined && !stretch_goes_on(at.stretch) &&
+				    branch_type_is_call(at.instruction[-1].type) &&
+				    !at.stretch->enters_callee;
+
+		at.stretch = &stretches[i];
+		begin_stretch(&at, !i || follows_call);
+		if (at.stretch->is_detour)
+			begin_detour(&at, detours[i]);
+		put_entry(&at, !at.has_checked_limit && stretch_must_check_limit(at.stretch));
+		put_body(&at);
+	}
 }

@@ -1,24 +1,21 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Generates a fragment's code. It leaves the stack, flags and registers just as the program's own
- * code would.
+ * Generates the code of a fragment or a route. It leaves the stack, flags and registers just as the
+ * program's own code would.
  */
 #ifndef CAPTURE_STEP_TRANSLATOR_FRAGMENT_CODE_H
 #define CAPTURE_STEP_TRANSLATOR_FRAGMENT_CODE_H
 
 #include "capture/step/translator/assembler.h"
-#include "capture/step/translator/source_fragment.h"
+#include "capture/step/translator/stretch.h"
 
-struct fragment_plan {
-	const struct source_fragment *source;
-	uint32_t id;
-	bool checks_itself;
-};
+/* Both take an assembler that has just begun, and stretches whose ways are numbered. */
 
-/* Only such code changes the flags on its way in. */
-bool fragment_checks_limit(const struct settings *settings, const struct source_fragment *source);
+/* Its id is left for a fixup. `reader` finds out whether the flags are in use. */
+void put_fragment(struct assembler *as, const struct stretch *whole,
+		  const struct code_reader *reader);
 
-/* Also adds it to the translation's fragments, for which there must be room. */
-void put_fragment(struct assembler *as, const struct fragment_plan *plan);
+/* Each source must have its `needs_flags`. */
+void put_route(struct assembler *as, const struct stretch *stretches, size_t count);
 
 #endif

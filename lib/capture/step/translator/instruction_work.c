@@ -18,7 +18,7 @@ static enum work work_of_arithmetic(const ZydisDecodedInstruction *decoded,
 	     is_float = false;
 	const char *name;
 
-	for (size_t i = 0; i < decoded->operand_count_visible; i++) {
+	for (size_t i = 0; operands && i < decoded->operand_count_visible; i++) {
 		ZydisRegisterClass class = operands[i].type == ZYDIS_OPERAND_TYPE_REGISTER
 						   ? ZydisRegisterGetClass(operands[i].reg.value)
 						   : ZYDIS_REGCLASS_INVALID;
@@ -76,7 +76,8 @@ static enum work work_of(const ZydisDecodedInstruction *decoded,
 		return WORK_ATOMIC;
 	switch (decoded->mnemonic) {
 	case ZYDIS_MNEMONIC_XCHG:
-		return operands->type == ZYDIS_OPERAND_TYPE_MEMORY ? WORK_ATOMIC : WORK_SIMPLE;
+		return operands && operands->type == ZYDIS_OPERAND_TYPE_MEMORY ? WORK_ATOMIC
+									       : WORK_SIMPLE;
 	case ZYDIS_MNEMONIC_MFENCE:
 		return WORK_ATOMIC;
 	case ZYDIS_MNEMONIC_MUL:
@@ -171,6 +172,13 @@ static void add_operand(struct instruction_work *work, const ZydisDecodedInstruc
 		work->operands[work->operand_count++] = memory;
 }
 
+bool work_depends_on_operands(const ZydisDecodedInstruction *decoded)
+{
+	return (decoded->meta.isa_ext != ZYDIS_ISA_EXT_BASE &&
+		decoded->meta.isa_ext != ZYDIS_ISA_EXT_LONGMODE) ||
+	       decoded->mnemonic == ZYDIS_MNEMONIC_XCHG || decoded->attributes & ANY_REPEAT;
+}
+
 struct instruction_work instruction_work_of(const ZydisDecodedInstruction *decoded,
 					    const ZydisDecodedOperand *operands, uint64_t pc)
 {
@@ -180,7 +188,8 @@ struct instruction_work instruction_work_of(const ZydisDecodedInstruction *decod
 							    decoded->cpu_flags->modified };
 
 	for (const ZydisDecodedOperand *operand = operands;
-	     kind != WORK_PADDING && operand < operands + decoded->operand_count; operand++) {
+	     operands && kind != WORK_PADDING && operand < operands + decoded->operand_count;
+	     operand++) {
 		if (operand->type != ZYDIS_OPERAND_TYPE_MEMORY)
 			continue;
 		if (operand->mem.type == ZYDIS_MEMOP_TYPE_VSIB && operand->size) {

@@ -39,7 +39,10 @@ struct instruction_work {
 struct ZydisDecodedInstruction_;
 struct ZydisDecodedOperand_;
 
-/* It needs all of the operands, the hidden ones too. */
+/* Decoding them is slow, and most instructions have their kind of work without them. */
+bool work_depends_on_operands(const struct ZydisDecodedInstruction_ *decoded);
+
+/* It takes all of the operands, the hidden ones too; or NULL, and then gives only the kind. */
 struct instruction_work instruction_work_of(const struct ZydisDecodedInstruction_ *decoded,
 					    const struct ZydisDecodedOperand_ *operands,
 					    uint64_t pc);

@@ -18,20 +18,36 @@ void put_trail_step(struct assembler *as);
 /* Has the runtime flush the trail if that is full. */
 void put_limit_check(struct assembler *as, struct mark mark, bool needs_flags);
 
-/* What the cache starts with: the whole search for a target, for when the first try has failed. */
-void put_shared_search(struct assembler *as);
+/* Lets the follower see which frames a call, a return or an indirect jump leaves. */
+void put_stack_pointer(struct assembler *as);
 
-/* For an indirect branch that has been taken: RDX is spilled, and holds its target. */
-void put_target_search(struct assembler *as, uint32_t exit);
+/* What the cache starts with: the code that all indirect branches share. It is a whole parcel. */
+void put_routines(struct assembler *as);
 
 /*
- * The CPU predicts a return only to the instruction after a call. So this emits a real call that
- * jumps over a landing, and records the landing in the thread. Afterwards the stack is as it was,
- * and the mark `before` holds.
+ * Both go on from an indirect branch that has been taken: RDX is spilled and holds its target, and
+ * the thread has the number of its exit.
  */
-void put_call_and_landing(struct assembler *as, uint64_t return_address, struct mark before);
+void put_target_search(struct assembler *as);
+void put_return(struct assembler *as);
 
-/* For a return, in place of put_target_search(): a real `ret` to the call's landing. */
-void put_return(struct assembler *as, uint32_t exit);
+/*
+ * The CPU predicts a return only to the instruction after a call. So a translated call is a real
+ * one, which leads to a stub, and is followed by its landing. This gives the offset of its
+ * distance.
+ */
+uint32_t put_call_and_landing(struct assembler *as, uint64_t return_address);
+
+/* Where the thread has the landing of the latest call with the low bits of this return address. */
+struct operand landing_slot(uint64_t return_address);
+
+/* Pushes it. Gives the offset of the distance to a literal that must follow, or 0. */
+uint32_t put_return_address(struct assembler *as, uint64_t return_address);
+
+/*
+ * The stub notes the landing in the thread, and puts the program's own return address in its place.
+ * It gives the offset of the distance to a literal that must follow, or 0.
+ */
+uint32_t put_call_stub(struct assembler *as, uint64_t return_address, struct mark before);
 
 #endif

@@ -9,6 +9,7 @@ struct probe {
 	struct assembler *as;
 	const struct instruction_work *work;
 	uint32_t number, offset;
+	bool is_relative; /* its instruction has an operand that moves with the code */
 };
 
 void put_entry_once(struct assembler *as, uint32_t what, unsigned detail_register, uint32_t offset)
@@ -17,7 +18,7 @@ void put_entry_once(struct assembler *as, uint32_t what, unsigned detail_registe
 
 	put_operation(as, BITS_32, MOVE_TO, detail_register, IN_TRAIL(detail));
 	put_store(as, IN_TRAIL(what), what);
-	first_mark = as->out->mark_count;
+	first_mark = as->parcel.mark_count;
 	put_mark(as, mark_before(as, offset));
 	put_trail_step(as);
 	restart_here(as, first_mark);
@@ -62,7 +63,9 @@ static void put_access(const struct probe *probe, const struct accessed_operand 
 	int16_t displacement = 0;
 
 	put_mark(as, mark_before(as, probe->offset));
-	if (operand->base == NO_BASE && !operand->scale) {
+	if (operand->base == NO_BASE && probe->is_relative) {
+		put_address_store(as, REGISTER_SLOT(0), operand->displacement);
+	} else if (operand->base == NO_BASE && !operand->scale) {
 		put_store(as, REGISTER_SLOT(0), (uint32_t)operand->displacement);
 		put_store(as, REGISTER_SLOT(4), (uint32_t)(operand->displacement >> 32));
 	} else if (operand->scale || operand->base == R11 ||
@@ -181,6 +184,7 @@ void put_probe(struct assembler *as, const struct source_fragment *source, uint3
 	const struct probe probe = { .as = as,
 				     .work = work,
 				     .number = number,
+				     .is_relative = instruction->is_relative,
 				     .offset = instruction->offset +
 					       (side == PROBE_AFTER ? instruction->length : 0U) };
 	bool puts_accesses = as->settings->cache_sets &&

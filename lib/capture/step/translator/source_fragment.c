@@ -213,10 +213,13 @@ static void describe_registers(const struct decoding *at, struct source_instruct
 				: is_register(operand, ZYDIS_REGISTER_R11);
 }
 
-static struct instruction_work describe_work(const struct decoding *at, uint64_t pc)
+static struct instruction_work describe_work(const struct decoding *at,
+					     const struct code_reader *reader, uint64_t pc)
 {
 	ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT];
 
+	if (!reader->needs_operands && !work_depends_on_operands(&at->decoded))
+		return instruction_work_of(&at->decoded, NULL, pc);
 	operands->type = ZYDIS_OPERAND_TYPE_UNUSED;
 	ZydisDecoderDecodeOperands(&at->decoder, &at->context, &at->decoded, operands,
 				   at->decoded.operand_count);
@@ -412,37 +415,12 @@ static bool add_instruction(struct source_fragment *source, const struct code_re
 		instruction.operation = OPERATION_CLIENT_REQUEST;
 	describe_registers(at, &instruction);
 	if (reader->needs_work)
-		instruction.work = describe_work(at, pc);
+		instruction.work = describe_work(at, reader, pc);
 	instruction.offset = source->size;
 	source->instructions[source->count++] = instruction;
 	source->size += instruction.length;
 	source->goes_on = !instruction.type || instruction.type == BRANCH_CONDITIONAL;
 	return source->goes_on && !ends_fragment(&at->decoded, &instruction, reader, pc);
-}
-
-/* The way changes only where it must, since each change is a store. */
-static uint8_t way_to(const struct source_fragment *source, size_t count, uint64_t target)
-{
-	uint8_t way = count ? source->instructions[count - 1].way : 0;
-
-	for (size_t i = count; i-- > 0 && source->instructions[i].way == way;)
-		if (source->instructions[i].type && source->instructions[i].target == target)
-			return way + 1;
-	return way;
-}
-
-static void number_ways(struct source_fragment *source)
-{
-	for (size_t i = 0; i < source->count; i++) {
-		struct source_instruction *instruction = &source->instructions[i];
-		bool is_jump =
-			instruction->type == BRANCH_CONDITIONAL || instruction->type == BRANCH_JUMP;
-
-		instruction->way = is_jump ? way_to(source, i, instruction->target)
-				   : i     ? instruction[-1].way
-					   : 0;
-	}
-	source->way = way_to(source, source->count, source->pc + source->size);
 }
 
 void source_fragment_read(struct source_fragment *source, const struct code_reader *reader,
@@ -453,6 +431,10 @@ void source_fragment_read(struct source_fragment *source, const struct code_read
 	struct decoding at;
 
 	source->pc = pc;
+	source->way = 0;
+	source->checks_itself = reader->may_change;
+	source->is_near = reader->is_near;
+	source->hook = 0;
 	source->size = 0;
 	source->count = 0;
 	source->goes_on = source->needs_flags = true;
@@ -463,7 +445,6 @@ void source_fragment_read(struct source_fragment *source, const struct code_read
 		continue;
 	if (source->sequence.span.size && !holds_sequence(source))
 		refuse_sequence(source);
-	number_ways(source);
 }
 
 uint64_t source_fragment_breakpoint(const struct source_fragment *source)

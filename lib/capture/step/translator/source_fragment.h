@@ -6,6 +6,7 @@
 #ifndef CAPTURE_STEP_TRANSLATOR_SOURCE_FRAGMENT_H
 #define CAPTURE_STEP_TRANSLATOR_SOURCE_FRAGMENT_H
 
+#include "base/hash.h"
 #include "capture/step/runtime/protocol.h"
 #include "capture/step/translator/code_reader.h"
 #include "capture/step/translator/instruction_work.h"
@@ -14,6 +15,7 @@
 enum {
 	MAX_SOURCE_INSTRUCTIONS = 96,
 	MAX_SOURCE_SIZE = 640,
+	MAX_LEG_INSTRUCTIONS = 120, /* so that its ways and its price fit an edge */
 };
 
 enum operation {
@@ -42,7 +44,7 @@ struct source_instruction {
 	bool has_fs, has_address_size;
 	bool uses_r11;
 	bool loads_rsp; /* with a value that may lie in another stack */
-	/* Exits of one fragment that have the same target have different ways. */
+	/* Exits of one leg that have the same target have different ways. */
 	uint8_t way;
 	/*
 	 * The target of a direct branch, or the address of an operand; for a return, the bytes that
@@ -71,12 +73,33 @@ struct source_fragment {
 	struct sequence sequence;
 	bool needs_flags; /* as they are when it is entered; true unless the caller finds otherwise
 			   */
+	bool checks_itself, is_near; /* as its reader had them */
+	uint8_t hook;                /* the enum hook at which it begins, if the caller sets one */
 };
 
 static inline bool is_direct_branch(const struct source_instruction *instruction)
 {
 	return instruction->type == BRANCH_CONDITIONAL || instruction->type == BRANCH_JUMP ||
 	       instruction->type == BRANCH_CALL;
+}
+
+/* Of the conditional branches, only LOOP and JRCXZ have none. */
+static inline bool has_opposite(const struct source_fragment *source,
+				const struct source_instruction *branch)
+{
+	return source->bytes[branch->offset + branch->opcode_at] < 0xe0;
+}
+
+/* What depends on more than a fragment's own code may differ in another process, or in a route. */
+static inline bool source_fragment_is_plain(const struct source_fragment *source)
+{
+	return !source->refusal && !source->sequence.span.size;
+}
+
+/* It tells one version of the code from another. */
+static inline uint64_t source_fragment_hash(const struct source_fragment *source)
+{
+	return hash_bytes(source->refusal, source->bytes, source->size);
 }
 
 /* The refusal is LOSS_UNREADABLE_CODE if not even one instruction is whole. */
