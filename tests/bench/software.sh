@@ -2,25 +2,34 @@
 # The parts of the benchmark that record in software.
 # shellcheck disable=SC2154 # tests/bench/run sets them.
 
-# in_software NAME TIMES-CACHEGRIND TIMES-CALLGRIND COMMAND...
-in_software() {
-	local native cachegrind callgrind
+# against_native NAME TIMES-NATIVE TIMES-WITH-CALLERS COMMAND...: sets `exact`, `no_callers`, `sampled` and `stacks`.
+# The second goal is what release 0.2.0 took with no callers.
+against_native() {
+	local native
 	heading "Seconds for $1, in software"
 	measure 5 "${@:4}"
 	native=$seconds
-	measure 1 valgrind --tool=cachegrind --cache-sim=no --cachegrind-out-file=cachegrind.out "${@:4}"
-	cachegrind=$seconds
-	measure 1 valgrind --tool=callgrind --dump-instr=yes --callgrind-out-file=callgrind.out "${@:4}"
-	callgrind=$seconds
-	measure 3 pebt record --exact -o out.pebt -- "${@:4}"
-	row "--exact against Callgrind" "$seconds" "$callgrind" "ours <= peers / $3"
-	row "  its bytes" "$(wc -c <out.pebt)" "" "ours < 15000000"
 	measure 3 pebt record --exact --no-callers -o out.pebt -- "${@:4}"
-	row "--exact --no-callers against Cachegrind" "$seconds" "$cachegrind" "ours <= peers / $2"
-	row "  against native" "$seconds" "$native" "ours <= 4 * peers"
+	no_callers=$seconds
+	row "--exact --no-callers against native" "$seconds" "$native" "ours <= $2 * peers"
 	measure 3 pebt record --source step -o out.pebt -- "${@:4}"
-	row "--source step against native" "$seconds" "$native" "ours <= 2 * peers"
-	row "  its stacks a second" "$(pebt info --format json out.pebt | jq ".samples / $seconds | floor")" "" "ours >= 1000"
+	sampled=$seconds
+	row "--source step against that" "$seconds" "$no_callers" "ours <= peers"
+	stacks=$(pebt info --format json out.pebt | jq .samples)
+	measure 3 pebt record --exact -o out.pebt -- "${@:4}"
+	exact=$seconds
+	row "--exact against native" "$seconds" "$native" "ours <= $3 * peers"
+}
+
+# against_valgrind TIMES-CACHEGRIND TIMES-CALLGRIND NAME TIMES-NATIVE TIMES-WITH-CALLERS COMMAND...
+against_valgrind() {
+	against_native "${@:3}"
+	row "  its bytes" "$(wc -c <out.pebt)" "" "ours < 15000000"
+	row "stacks a second of --source step" "$(jq -n "$stacks / $sampled | floor")" "" "ours >= 1000"
+	measure 1 valgrind --tool=cachegrind --cache-sim=no --cachegrind-out-file=cachegrind.out "${@:6}"
+	row "--exact --no-callers against Cachegrind" "$no_callers" "$seconds" "ours <= peers / $1"
+	measure 1 valgrind --tool=callgrind --dump-instr=yes --callgrind-out-file=callgrind.out "${@:6}"
+	row "--exact against Callgrind" "$exact" "$seconds" "ours <= peers / $2"
 }
 
 # with_model NAME TIMES-CACHEGRIND COMMAND...
@@ -77,25 +86,16 @@ part_prices() {
 }
 
 part_software() {
-	in_software gzip 2 2 gzip -c 16-mb
-	in_software xz 2 2 xz -1 -c 16-mb
-	PYTHONHASHSEED=0 in_software Python 2 8 "$python" input.py
-	in_software cc1 4 8 "$cc1" -quiet -O2 input.c -o /dev/null
-	in_software SQLite 2 2 sqlite3 :memory: "$SQL"
-}
-
-# as_processes NAME SHELL-COMMANDS
-as_processes() {
-	local native no_callers
-	measure 5 sh -c "$2"
-	native=$seconds
-	measure 3 pebt record --exact --no-callers -o out.pebt -- sh -c "$2"
-	no_callers=$seconds
-	row "$1: --exact --no-callers against native" "$seconds" "$native" "ours <= 5 * peers"
-	measure 3 pebt record --source step -o out.pebt -- sh -c "$2"
-	row "  --source step against that" "$seconds" "$no_callers" "ours <= peers"
-	measure 3 pebt record --exact -o out.pebt -- sh -c "$2"
-	row "  --exact against native" "$seconds" "$native" 1
+	local runtimes=$SOURCE_DIR/tests/bench/runtimes
+	against_valgrind 2 2 gzip 1.3 1.4 gzip -c 16-mb
+	against_valgrind 2 2 xz 1.3 1.4 xz -1 -c 16-mb
+	PYTHONHASHSEED=0 against_valgrind 2 8 Python 3 4.8 "$python" input.py
+	against_valgrind 4 8 cc1 2 3 "$cc1" -quiet -O2 input.c -o /dev/null
+	against_valgrind 2 2 SQLite 1.8 2.8 sqlite3 :memory: "$SQL"
+	against_native Perl 1.8 2.8 perl "$runtimes/words.pl"
+	against_native Node 2.5 5 node "$runtimes/words.mjs"
+	javac -d . "$runtimes/Words.java"
+	against_native "a JVM" 2.5 8 java -cp . Words
 }
 
 # strain WHAT COUNT
@@ -109,10 +109,9 @@ strain() {
 
 part_processes() {
 	local compile="gcc -O2 -c '$SOURCE_DIR/testdata/programs/words.c' -o /dev/null"
-	heading "Seconds for short processes"
-	as_processes "200 of true" "for i in \$(seq 200); do /bin/true; done"
-	as_processes "20 of gcc" "for i in \$(seq 20); do $compile; done"
-	as_processes "the same, 4 at once" "seq 20 | xargs -P 4 -I {} $compile"
+	against_native "200 runs of true" 5 19 sh -c "for i in \$(seq 200); do /bin/true; done"
+	against_native "20 runs of gcc" 5 23 sh -c "for i in \$(seq 20); do $compile; done"
+	against_native "the same, 4 at once" 5 23 sh -c "seq 20 | xargs -P 4 -I {} $compile"
 	heading "Seconds for programs that strain the engine"
 	"${CC:-cc}" -D_GNU_SOURCE -O1 -pthread -o straining "$SOURCE_DIR/tests/bench/straining.c"
 	strain mappings 20000
