@@ -51,6 +51,7 @@ lib_libtoolkit_a_SOURCES += \
 	lib/capture/step/follower/frames.c lib/capture/step/follower/frames.h \
 	lib/capture/step/follower/meter.c lib/capture/step/follower/meter.h \
 	lib/capture/step/follower/regions.c lib/capture/step/follower/regions.h \
+	lib/capture/step/follower/sending.c lib/capture/step/follower/sending.h \
 	lib/capture/step/follower/shadows.c lib/capture/step/follower/shadows.h \
 	lib/capture/step/follower/sums.h \
 	lib/capture/step/follower/tally.h \

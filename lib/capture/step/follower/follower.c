@@ -1,99 +1,33 @@
 /* SPDX-License-Identifier: MIT */
 #include "capture/step/follower/follower.h"
 
-#include <pebt/sample.h>
-
+#include "capture/step/follower/sending.h"
 #include "capture/step/runtime/accesses.h"
-#include "capture/system/system_files.h"
 
 enum {
 	LEAST_BLOCK_SIZE = 1 << 3, /* where regions change often, so that little is taken back */
-	MOST_CALLERS = 512,
 	MOST_UNSENT_BRANCHES = 1 << 12,
-	MOST_UNSENT_ACCESSES = 1 << 16,
 };
-
-static void fail(struct follower *follower)
-{
-	follower->callers.contexts.failed = true;
-}
-
-static enum engine_mode mode_of(const struct follower *follower)
-{
-	return follower->following->settings->mode;
-}
 
 static bool is_recording(const struct follower *follower)
 {
 	return follower->tally->region || !follower->following->has_regions;
 }
 
-static struct message message_of(const struct follower *follower, enum message_kind kind)
-{
-	return (struct message){ .kind = kind,
-				 .thread = follower->thread,
-				 .region = follower->tally->region };
-}
-
-static void list_callers(struct follower *follower, address_list *body)
-{
-	if (follower->following->keeps_callers && mode_of(follower) == ENGINE_SAMPLE &&
-	    !callers_list(&follower->callers, MOST_CALLERS, body) &&
-	    !array_append(body, ((struct code_address){ .address = PEBT_CHAIN_CUT })))
-		fail(follower);
-}
-
-/* In an ordered trace, branches have no times, so they get the time at which they are sent. */
-static void send_branches(struct follower *follower)
-{
-	struct code_records *records = follower->following->records;
-	bool is_stack = mode_of(follower) == ENGINE_SAMPLE;
-	struct message message = message_of(follower, is_stack ? MESSAGE_STACK : MESSAGE_BRANCHES);
-	address_list callers = { 0 };
-	struct buffer body = { 0 };
-
-	follower->is_in_sample = false;
-	if (!follower->branches.count)
-		return;
-	list_callers(follower, &callers);
-	message.frame_count = (uint32_t)callers.count;
-	message.time = is_stack ? follower->time : clock_now(CLOCK_MONOTONIC);
-	message.value = follower->period;
-	buffer_put(&body, callers.items, callers.count * sizeof(*callers.items));
-	pthread_mutex_lock(&records->lock);
-	array_each (taken, &follower->branches) {
-		uint32_t point = taken->from ? records->fragments.items[taken->from].first_point +
-						       taken->exit
-					     : 0;
-		struct step_branch branch =
-			code_records_branch(records, point, taken->to, taken->prediction);
-
-		buffer_put(&body, &branch, sizeof(branch));
-	}
-	pthread_mutex_unlock(&records->lock);
-	if (body.failed)
-		fail(follower);
-	else
-		outbox_put(&follower->outbox, message, body.data, body.size);
-	follower->branches.count = 0;
-	buffer_free(&body);
-	array_free(&callers);
-}
-
 static void note_branch(struct follower *follower, struct taken_branch branch)
 {
-	bool is_wanted = mode_of(follower) == ENGINE_ORDER ||
+	bool is_wanted = follower_mode(follower) == ENGINE_ORDER ||
 			 (follower->is_in_sample && branch.from && branch.to);
 
 	if (is_wanted && is_recording(follower) && !array_append(&follower->branches, branch))
-		fail(follower);
+		follower_fail(follower);
 }
 
 /* A stack ends where control passes through the kernel. */
 static void end_stack(struct follower *follower)
 {
 	if (follower->is_in_sample)
-		send_branches(follower);
+		follower_send_branches(follower);
 }
 
 static bool choose_tally(struct follower *follower, uint32_t region)
@@ -119,9 +53,9 @@ static void follow_region(struct follower *follower)
 	if (region != follower->tally->region) {
 		bool is_outermost = !follower->tally->region || !follower->tally->edges.count;
 
-		send_branches(follower);
+		follower_send_branches(follower);
 		if (!choose_tally(follower, region))
-			fail(follower);
+			follower_fail(follower);
 		/* So that a benchmark's costs do not depend on those that ran before it. */
 		if (region && is_outermost && !follower->tally->edges.count)
 			meter_forget(&follower->meter);
@@ -168,7 +102,7 @@ static struct edge *find_edge(struct follower *follower, uint64_t key)
 		return NULL;
 	meter_number_target(&follower->meter, follower->tally, &edge);
 	if (!(known = edges_add(&follower->tally->edges, &edge)))
-		fail(follower);
+		follower_fail(follower);
 	return known;
 }
 
@@ -208,7 +142,7 @@ static void leave_fragment(struct follower *follower, uint32_t next, uint32_t de
 		note_branch(follower, (struct taken_branch){ .to = next });
 	if (follower->branches.count >=
 	    (follower->is_in_sample ? follower->following->settings->depth : MOST_UNSENT_BRANCHES))
-		send_branches(follower);
+		follower_send_branches(follower);
 }
 
 /* No branch has led to it. */
@@ -422,7 +356,7 @@ static size_t take_run(struct follower *follower, const struct trail_entry *entr
 static bool is_usual(const struct follower *follower)
 {
 	return follower->fragment && follower->tally->edges.count && !follower->is_in_syscall &&
-	       !follower->is_in_sample && mode_of(follower) != ENGINE_ORDER;
+	       !follower->is_in_sample && follower_mode(follower) != ENGINE_ORDER;
 }
 
 static bool must_wait(const struct follower *follower, struct trail_entry entry)
@@ -450,28 +384,6 @@ size_t follower_take(struct follower *follower, const struct trail_entry *entrie
 	}
 	follower->entry_count += (size_t)(entry - entries);
 	return (size_t)(entry - entries);
-}
-
-static void send_accesses(struct follower *follower)
-{
-	struct message message = message_of(follower, MESSAGE_ACCESS);
-
-	message.time = follower->time;
-	array_each (sample, &follower->meter.samples) {
-		message.region = sample->region;
-		outbox_put(&follower->outbox, message, sample, sizeof(*sample));
-	}
-	follower->meter.samples.count = 0;
-}
-
-void follower_flush(struct follower *follower)
-{
-	if (mode_of(follower) == ENGINE_SAMPLE ||
-	    follower->meter.samples.count > MOST_UNSENT_ACCESSES)
-		send_accesses(follower);
-	if (mode_of(follower) == ENGINE_ORDER)
-		send_branches(follower);
-	outbox_send(&follower->outbox);
 }
 
 static void free_tallies(struct follower *follower)
@@ -537,50 +449,16 @@ uint64_t follower_instructions(const struct follower *follower, uint32_t region)
 	return tally ? edges_instructions(&tally->edges) : 0;
 }
 
-static void send_tally(struct follower *follower, const struct tally *tally)
-{
-	struct code_records *records = follower->following->records;
-	struct message message = { .thread = follower->thread, .region = tally->region };
-
-	pthread_mutex_lock(&records->lock);
-	if (mode_of(follower) != ENGINE_SAMPLE &&
-	    !count_report(records, tally, follower->following->settings, &follower->outbox,
-			  message))
-		fail(follower);
-	pthread_mutex_unlock(&records->lock);
-	message.kind = MESSAGE_ENTRIES;
-	message.value = tally->entries;
-	if (tally->entries)
-		outbox_put(&follower->outbox, message, NULL, 0);
-}
-
-static void send_counts(struct follower *follower)
-{
-	struct message message = { .thread = follower->thread };
-
-	array_each (tally, &follower->tallies) {
-		if (*tally && ((*tally)->region || !follower->following->has_regions)) {
-			send_tally(follower, *tally);
-			message.region = (*tally)->region;
-		}
-	}
-	send_accesses(follower);
-	if (follower->callers.keeps_contexts)
-		contexts_report(&follower->callers.contexts, follower->following->records,
-				&follower->outbox, message);
-	outbox_send(&follower->outbox);
-}
-
 void follower_take_counts(struct follower *follower, bool sends)
 {
 	if (sends)
-		send_counts(follower);
+		follower_send_counts(follower);
 	follower->meter.samples.count = 0;
 	array_each (tally, &follower->tallies)
 		if (*tally && (*tally)->region)
 			tally_clear(*tally);
 	if (!contexts_clear(&follower->callers.contexts))
-		fail(follower);
+		follower_fail(follower);
 	callers_rebase(&follower->callers, follower->callers.base);
 }
 
@@ -589,8 +467,8 @@ bool follower_finish(struct follower *follower)
 	bool is_whole;
 
 	end_range(follower);
-	send_branches(follower);
-	send_counts(follower);
+	follower_send_branches(follower);
+	follower_send_counts(follower);
 	is_whole = !follower->callers.contexts.failed;
 	destroy(follower);
 	return is_whole;

@@ -6,7 +6,7 @@
 #ifndef CAPTURE_STEP_FOLLOWER_FOLLOWER_H
 #define CAPTURE_STEP_FOLLOWER_FOLLOWER_H
 
-#include "capture/step/follower/count_report.h"
+#include "capture/step/channel/outbox.h"
 #include "capture/step/follower/meter.h"
 
 /* What the followers of a family have in common. */
@@ -47,6 +47,17 @@ struct follower {
 	uint64_t time, period;
 	uint64_t entry_count, period_sum; /* so far */
 };
+
+static inline enum engine_mode follower_mode(const struct follower *follower)
+{
+	return follower->following->settings->mode;
+}
+
+/* Notes that memory has run out. */
+static inline void follower_fail(struct follower *follower)
+{
+	follower->callers.contexts.failed = true;
+}
 
 /* About how many entries the thread has made, of which samples show only some. */
 static inline uint64_t follower_progress(const struct follower *follower)
