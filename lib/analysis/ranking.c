@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 #include "analysis/ranking.h"
 
+#include <math.h>
+
 struct keyed_row {
 	struct rank_key rank_key;
 	uint32_t row;
@@ -21,13 +23,17 @@ struct contenders {
 };
 
 /* The bits of doubles that are not negative sort as the numbers do. */
-uint64_t ratio_score(uint64_t part, uint64_t whole)
+uint64_t real_score(double value)
 {
-	double ratio = whole ? (double)part / (double)whole : 0;
 	uint64_t bits;
 
-	memcpy(&bits, &ratio, sizeof(bits));
-	return bits + (whole != 0);
+	memcpy(&bits, &value, sizeof(bits));
+	return isnan(value) ? 0 : bits + 1;
+}
+
+uint64_t ratio_score(uint64_t part, uint64_t whole)
+{
+	return real_score(whole ? (double)part / (double)whole : NAN);
 }
 
 static struct keyed_row keyed(struct row_source source, uint64_t number)

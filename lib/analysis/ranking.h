@@ -41,6 +41,9 @@ typedef void row_describer(const void *context, uint32_t row, struct rank_key *r
 bool rank(ranking_list *rankings, const struct identities *identities, size_t rows, size_t top,
 	  row_describer *describe, const void *context);
 
+/* A score that rises with a value, which must not be negative. It is lowest for NAN. */
+uint64_t real_score(double value);
+
 /* A score that rises with `part` / `whole`. It is lowest when `whole` is 0. */
 uint64_t ratio_score(uint64_t part, uint64_t whole);
 

@@ -59,7 +59,6 @@ static bool judge_functions(const struct selection *selection, struct symbolizer
 static bool judge_object(const struct selection *selection, struct symbolizer *symbolizer,
 			 struct dso *dso, bool may_lack_functions, struct judged_object *object)
 {
-
 	if (!array_append_all(&object->layout.segments, &dso_layout(dso)->segments))
 		return false;
 	if (!selection->criteria[SELECT_SYMBOL].items.count)

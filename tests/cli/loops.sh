@@ -128,6 +128,18 @@ test_the_cycles_of_a_trip_are_those_of_its_branch() {
 		"$(rows 'select(.from_symbol == "three_hundred" and .kind == "cond") | .cycles' branches flows.perf.data)" 0.01
 }
 
+test_loops_are_sorted_by_what_is_asked() {
+	local order
+	record_flows --exact
+	same "$(rows .symbol loops flows.pebt --object flows --sort trips --top 2 | xargs)" "main three_hundred"
+	same "$(rows .symbol loops flows.pebt --object flows --sort entries --top 1)" recursive
+	emulate_flows
+	for order in share:share own:own_share entries:entries trips:mean_trips cycles:cycles mispredict-rate:exit_mispredict_rate; do
+		same "$(rows ".${order#*:}" loops flows.perf.data --sort "${order%:*}" --top 5)" \
+			"$(rows ".${order#*:}" loops flows.perf.data --top 0 | jq -s 'sort | reverse | .[:5][]')"
+	done
+}
+
 test_the_trace_is_enough() {
 	optimise=-O2 record_flows --exact --ordered
 	build flows -O0

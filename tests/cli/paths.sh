@@ -85,6 +85,19 @@ test_a_call_that_is_longer_than_a_stack_has_no_time() {
 	same "$(rows '"\(.count > 1000) \(.whole) \(.covered_share) \(.mean)"' latency forty flows.perf.data)" "true 0 0 null"
 }
 
+test_the_slowest_functions_are_sought_among_all() {
+	local order
+	record_flows --exact --ordered
+	for order in count mean median p90 p99 max; do
+		same "$(rows ".$order" latency flows.pebt --sort $order --top 5)" \
+			"$(rows ".$order" latency flows.pebt --top 0 | jq -s 'sort | reverse | .[:5][]')"
+	done
+	emulate_flows
+	exits 0 pebt latency flows.perf.data --sort max
+	said "may be the slowest"
+	exits 2 pebt latency flows.pebt --sort max --from main --to main
+}
+
 # In a made-up program, 0x1100 calls 0x1200, which jumps once and returns.
 call_and_return() {
 	local call=$((4 << 20)) return=$((6 << 20)) conditional=$((1 << 20))

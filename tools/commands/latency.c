@@ -18,12 +18,23 @@ static const struct option_spec to_option = {
 	.help = "up to here",
 };
 
+static const struct option_spec sort_option = {
+	.name = "sort",
+	.letter = 's',
+	CHOICES([LATENCY_ORDER_COUNT] = "count", [LATENCY_ORDER_MEAN] = "mean",
+		[LATENCY_ORDER_MEDIAN] = "median", [LATENCY_ORDER_P90] = "p90",
+		[LATENCY_ORDER_P99] = "p99", [LATENCY_ORDER_MAX] = "max"),
+	.help = "the order of the functions (default count)",
+};
+
 static int answer(const struct request *request, struct pebt_error *err)
 {
-	const struct latency_request latency = { .function = request->function,
-						 .from = option_text(request->options,
-								     &from_option),
-						 .to = option_text(request->options, &to_option) };
+	const struct latency_request latency = {
+		.function = request->function,
+		.from = option_text(request->options, &from_option),
+		.to = option_text(request->options, &to_option),
+		.order = (enum latency_order)option_number(request->options, &sort_option),
+	};
 	int ret;
 
 	if (latency.function && latency.from)
@@ -40,6 +51,8 @@ static int run(const struct options *options)
 {
 	if (option_given(options, &from_option) != option_given(options, &to_option))
 		return usage_error("latency", "--from and --to go together");
+	if (option_given(options, &from_option) && option_given(options, &sort_option))
+		return usage_error("latency", "--sort is for functions, not for --from");
 	return answer_query(options);
 }
 
@@ -48,8 +61,8 @@ const struct command latency_command = {
 	.operands = "[FUNCTION] [TRACE...]",
 	.summary = "Show how long calls take, or the way between two addresses",
 	.example = "pebt latency parse run.pebt",
-	.options = OPTION_LIST(&function_option, &from_option, &to_option, &top_option,
-			       &table_format_option, NAMING_OPTIONS),
+	.options = OPTION_LIST(&function_option, &from_option, &to_option, &sort_option,
+			       &top_option, &table_format_option, NAMING_OPTIONS),
 	.shared_options = reading_options,
 	.run = run,
 	.answer = answer,

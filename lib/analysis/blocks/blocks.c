@@ -133,7 +133,6 @@ static bool find_cycles(struct block_row *row, const struct block_counts *counts
 bool block_row_fill(struct block_row *row, const struct block_counts *counts,
 		    const struct counted_blocks *counted)
 {
-
 	row->counted = counted;
 	row->last = &counted->graph->blocks.items[counted->blocks.last];
 	row->span = counted_blocks_span(counted);

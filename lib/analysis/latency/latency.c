@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 #include "analysis/latency/latency.h"
 
+#include <math.h>
+
 #include "base/error.h"
 
 struct timing {
@@ -48,6 +50,7 @@ static bool list_functions(struct timing *timing, struct pebt_query *query, cons
 	return ok;
 }
 
+/* An order by time needs the times of all functions, and not just of those that it shows. */
 static bool want_ranked(const struct timing *timing, struct flow_walk *walk)
 {
 	ARRAY(bool) is_ranked = { 0 };
@@ -58,8 +61,9 @@ static bool want_ranked(const struct timing *timing, struct flow_walk *walk)
 		array_each (row, &ranking->top)
 			is_ranked.items[*row] = true;
 	for (size_t i = 0; i < timing->rows.count; i++)
-		walk->wanted.items[i] =
-			timing->rows.items[i] != KEY_NONE && is_ranked.items[timing->rows.items[i]];
+		walk->wanted.items[i] = timing->rows.items[i] != KEY_NONE &&
+					(timing->report->order != LATENCY_ORDER_COUNT ||
+					 is_ranked.items[timing->rows.items[i]]);
 	array_free(&is_ranked);
 	return true;
 }
@@ -94,6 +98,35 @@ static void leave(struct flow_walk *walk, struct strand *strand, uint32_t branch
 		flow_walk_end(walk, strand, strand->clock - call->value);
 }
 
+static double time_of(const struct distribution *times, enum latency_order order)
+{
+	static const unsigned percents[] = { [LATENCY_ORDER_MEDIAN] = 50,
+					     [LATENCY_ORDER_P90] = 90,
+					     [LATENCY_ORDER_P99] = 99,
+					     [LATENCY_ORDER_MAX] = 100 };
+
+	return order == LATENCY_ORDER_MEAN
+		       ? distribution_mean(times)
+		       : (double)distribution_percentile(times, percents[order]);
+}
+
+static bool rank_by_time(struct latency_report *report, const struct pebt_query *query)
+{
+	struct distribution times = { 0 };
+	bool ok = true;
+
+	for (uint32_t i = 0; ok && i < report->rows.count; i++) {
+		struct latency_row *row = &report->rows.items[i];
+
+		ok = episodes_distribution(&report->episodes, i, &times);
+		row->time = ok && times.whole ? time_of(&times, report->order) : NAN;
+		report->untimed += row->starts.count && !times.whole;
+	}
+	array_free(&times.values);
+	rankings_free(&report->rankings);
+	return ok && latency_report_rank(report, query);
+}
+
 int latency_of_calls(struct latency_report *report, struct pebt_query *query, const char *function,
 		     struct pebt_error *err)
 {
@@ -116,6 +149,8 @@ int latency_of_calls(struct latency_report *report, struct pebt_query *query, co
 	walk.episodes = (struct episodes){ 0 };
 	flow_walk_free(&walk);
 	array_free(&timing.rows);
+	if (ret == 0 && report->order != LATENCY_ORDER_COUNT && !rank_by_time(report, query))
+		ret = error_no_memory(err);
 	return ret;
 }
 
@@ -126,7 +161,8 @@ static void describe(const void *context, uint32_t number, struct rank_key *rank
 
 	rank_key->event_kind = row->event_kind;
 	rank_key->tally = row->starts;
-	rank_key->score = row->starts.weight;
+	rank_key->score =
+		report->order == LATENCY_ORDER_COUNT ? row->starts.weight : real_score(row->time);
 	rank_key->names[0].path =
 		symbolizer_path(report->clock.roles->blocks->symbolizer, row->from);
 	rank_key->names[0].number = row->from.offset;

@@ -57,23 +57,34 @@ struct latency_row {
 	uint32_t event_kind;
 	struct location from, to; /* `to` is unused for a function */
 	struct tally starts;      /* the calls, or the times that `from` was passed */
+	double time; /* by which it is ranked; NAN if none of its calls was seen whole */
 };
 
-/* Set `top`, make `clock`, and zero the rest. */
+enum latency_order {
+	LATENCY_ORDER_COUNT,
+	LATENCY_ORDER_MEAN,
+	LATENCY_ORDER_MEDIAN,
+	LATENCY_ORDER_P90,
+	LATENCY_ORDER_P99,
+	LATENCY_ORDER_MAX,
+};
+
+/* Set `top` and `order`, make `clock`, and zero the rest. */
 struct latency_report {
 	size_t top; /* 0 for all */
+	enum latency_order order;
 	struct range_clock clock;
 
 	ARRAY(struct latency_row) rows;
 	ranking_list rankings;
 	struct episodes episodes; /* by row */
+	size_t untimed;           /* the rows that an order by time has put last */
 	bool is_rounded; /* an address is at no taken branch, so a whole range around it counts */
 };
 
 /* These read the stacks again. */
 
-/* For the functions that are called most. `function` is a pattern for symbolizer_is_named(), or
- * NULL. */
+/* `function` is a pattern for symbolizer_is_named(), or NULL. */
 int latency_of_calls(struct latency_report *report, struct pebt_query *query, const char *function,
 		     struct pebt_error *err);
 

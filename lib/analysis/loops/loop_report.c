@@ -13,20 +13,39 @@ uint64_t loop_report_work(const struct loop_report *report, uint32_t number)
 	return loop->instructions_run + (called < (double)room ? (uint64_t)called : room);
 }
 
+static uint64_t score_of(const struct loop *loop, enum loop_order order, uint64_t work)
+{
+	switch (order) {
+	case LOOP_ORDER_OWN_SHARE:
+		return loop->instructions_run;
+	case LOOP_ORDER_ENTRIES:
+		return loop->entries.count;
+	case LOOP_ORDER_TRIPS:
+		return real_score(loop_mean_trips(loop));
+	case LOOP_ORDER_CYCLES:
+		return real_score(loop_cycles_of_trip(loop));
+	case LOOP_ORDER_MISPREDICT_RATE:
+		return ratio_score(loop->exit_mispredicts, loop->exit_predictions);
+	default:
+		return work;
+	}
+}
+
 static void describe(const void *context, uint32_t number, struct rank_key *rank_key)
 {
 	const struct loop_report *report = context;
 	const struct loop *loop = &report->loops->all.items[number];
 
 	rank_key->event_kind = loop->event_kind;
-	rank_key->score = rank_key->tally.weight = loop_report_work(report, number);
+	rank_key->tally.weight = loop_report_work(report, number);
+	rank_key->score = score_of(loop, report->order, rank_key->tally.weight);
 	rank_key->names[0].path = dso_path(loop->graph->dso);
 	rank_key->names[0].number = loop->start;
 	rank_key->is_hidden = !block_is_in_function(
 		report->loops->roles->blocks, loop->header == KEY_NONE ? loop->latch : loop->header,
 		report->function);
 	if (report->omits_drivers &&
-	    2 * report->called.items[number].in_loops > (double)rank_key->score)
+	    2 * report->called.items[number].in_loops > (double)rank_key->tally.weight)
 		rank_key->is_hidden = true;
 }
 

@@ -14,6 +14,15 @@ struct called_work {
 	double in_loops; /* about how much of that was in the callees' own loops */
 };
 
+enum loop_order {
+	LOOP_ORDER_SHARE,
+	LOOP_ORDER_OWN_SHARE,
+	LOOP_ORDER_ENTRIES,
+	LOOP_ORDER_TRIPS,
+	LOOP_ORDER_CYCLES,
+	LOOP_ORDER_MISPREDICT_RATE,
+};
+
 /* Set all above `rankings`, and zero the rest. */
 struct loop_report {
 	const struct loops *loops;
@@ -21,6 +30,7 @@ struct loop_report {
 	bool omits_drivers;   /* loops whose work is mostly that of loops that they call */
 	const char *function; /* a pattern for symbolizer_is_named(); NULL for all */
 	size_t top;           /* 0 for all */
+	enum loop_order order;
 
 	ranking_list rankings; /* each total's weight is the instructions of all code, and its count
 				  their ranges */

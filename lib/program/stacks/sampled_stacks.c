@@ -79,7 +79,6 @@ static bool count_readings(struct sampled_stacks *stacks, const struct pebt_samp
 static bool count_sample(struct sampled_stacks *stacks, const struct pebt_sample *sample,
 			 uint32_t event_kind)
 {
-
 	if (!(sample->has & PEBT_HAS_IP) && !sample_is_context(sample)) {
 		const struct pebt_event *event =
 			identities_event(stacks->ips.identities, event_kind);

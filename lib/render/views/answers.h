@@ -7,6 +7,8 @@
 #include "analysis/branches/branches.h"
 #include "analysis/calls.h"
 #include "analysis/findings/findings.h"
+#include "analysis/latency/latency.h"
+#include "analysis/loops/loop_report.h"
 #include "analysis/samples/hot.h"
 #include "analysis/samples/memory.h"
 #include "analysis/samples/sharing.h"
@@ -66,9 +68,15 @@ bool dot_graph_show(struct sink *sink, const struct block_counts *counts,
 /* The columns that the page has too. */
 void loop_measure_columns(struct result_table *table, const struct loop *loop);
 
-/* `function` may be NULL. It needs query_expect_rereading(). */
+struct loop_request {
+	struct sampled_stacks *stacks;
+	const char *function; /* NULL for all */
+	enum loop_order order;
+};
+
+/* It needs query_expect_rereading(). */
 int loop_table_show(const struct document *document, struct pebt_query *query,
-		    struct sampled_stacks *stacks, const char *function, struct pebt_error *err);
+		    struct loop_request request, struct pebt_error *err);
 
 /* Notes how much code has no loops for want of its files. If all, it gives NOTHING_TO_SHOW. */
 int check_opaque_code(const struct pebt_query *query, const struct loops *loops, const char *things,
@@ -84,8 +92,9 @@ int correlation_table_show(const struct document *document, struct pebt_query *q
 			   struct pebt_error *err);
 
 struct latency_request {
-	const char *function;  /* NULL for all */
-	const char *from, *to; /* both, or neither */
+	const char *function;     /* NULL for all */
+	const char *from, *to;    /* both, or neither */
+	enum latency_order order; /* of functions */
 };
 
 /* The query must have counted its ranges, after query_expect_rereading(). */

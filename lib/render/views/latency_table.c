@@ -2,7 +2,6 @@
 /* The table of `pebt latency`. */
 #include "render/views/answers.h"
 
-#include "analysis/latency/latency.h"
 #include "program/program.h"
 #include "render/views/view.h"
 
@@ -100,6 +99,11 @@ static int show(const struct document *document, struct pebt_query *query,
 		return ret;
 	if (!rankings_total(&report->rankings).count)
 		return explain_no_rows(query, request, err);
+	if (report->untimed)
+		note(query_notes(query),
+		     "functions with no call that was seen whole come last, though they may be the "
+		     "slowest; there are %zu",
+		     report->untimed);
 	if (report->is_rounded)
 		note(query_notes(query),
 		     "time is known only at taken branches, so it includes all of "
@@ -110,7 +114,8 @@ static int show(const struct document *document, struct pebt_query *query,
 int latency_table_show(const struct document *document, struct pebt_query *query,
 		       struct latency_request request, struct pebt_error *err)
 {
-	struct printing printing = { .report.top = document->top, .is_between = request.from };
+	struct printing printing = { .report = { .top = document->top, .order = request.order },
+				     .is_between = request.from };
 	const struct branch_roles *roles;
 	int ret;
 

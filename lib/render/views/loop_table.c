@@ -4,7 +4,6 @@
 
 #include <inttypes.h>
 
-#include "analysis/loops/loop_report.h"
 #include "program/program.h"
 #include "render/views/view.h"
 
@@ -148,18 +147,21 @@ int check_opaque_code(const struct pebt_query *query, const struct loops *loops,
 }
 
 int loop_table_show(const struct document *document, struct pebt_query *query,
-		    struct sampled_stacks *stacks, const char *function, struct pebt_error *err)
+		    struct loop_request request, struct pebt_error *err)
 {
 	static const struct ranked_view view = {
 		.describe = describe, .counted = "ranges", .rows = "loops", .uses_stacks = true
 	};
 	const struct loops *loops = program_loops(query);
+	const char *function = request.function;
 	struct printing printing = { .report = { .loops = loops,
-						 .stacks = stacks,
+						 .stacks = request.stacks,
 						 .function = function,
-						 .top = document->top } };
+						 .top = document->top,
+						 .order = request.order } };
 	struct loop_report *report = &printing.report;
-	int ret = loops && sampled_stacks_group(stacks, CODE_BY_OBJECT) && loop_report_rank(report)
+	int ret = loops && sampled_stacks_group(request.stacks, CODE_BY_OBJECT) &&
+				  loop_report_rank(report)
 			  ? 0
 			  : error_no_memory(err);
 
