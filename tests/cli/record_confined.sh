@@ -69,7 +69,6 @@ for limit in "-v 6000" "-d 1000" "-n 4" "-f 1" "-s 64"; do
 	run_case "a program runs under ulimit $limit" is_unharmed_by $limit
 done
 
-# There the programs have the ids of strangers out here, such as 1.
 test_more_processes_than_descriptors_are_recorded() {
 	needs_source step
 	mkfifo gate
@@ -80,6 +79,7 @@ test_more_processes_than_descriptors_are_recorded() {
 	same "$(info .lost) $(rows .pid hot --by process --comm cat | wc -l)" "0 50"
 }
 
+# There the programs have the ids of strangers out here, such as 1.
 test_programs_in_a_pid_namespace_are_recorded_under_their_outer_ids() {
 	needs_source step
 	unshare -Urpf true || skip "no pid namespace can be made"

@@ -6,6 +6,7 @@
 #ifndef CAPTURE_STEP_SUPERVISOR_FAMILY_H
 #define CAPTURE_STEP_SUPERVISOR_FAMILY_H
 
+#include <semaphore.h>
 #include <unistd.h>
 
 #include "capture/step/follower/follower.h"
@@ -131,6 +132,7 @@ struct family {
 	atomic_uint *mapping_count; /* of all families */
 	struct function_maps *function_maps;
 	struct repertoire *repertoire;
+	sem_t *file_permits;
 	struct inheritance inheritance; /* of its first process */
 
 	uint64_t file_size;

@@ -80,6 +80,7 @@ void launch_program(struct family *family, struct tracee *tracee)
 				   LOSS_MEMORY);
 		return;
 	}
+	family_take_permit(family);
 	loss = take_over(family, member, tracee);
 	sideband_draft_start(&draft, PEBT_EXEC)->name = member->leader.name;
 	outbox_put_sideband(&family->outbox,
@@ -90,5 +91,8 @@ void launch_program(struct family *family, struct tracee *tracee)
 		family_report_loss(family, member, loss);
 	if (loss)
 		family_remove_member(family, member);
+	else
+		member_rest(member);
+	family_return_permit(family);
 	tracee_release(tracee);
 }

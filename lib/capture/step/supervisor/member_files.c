@@ -3,12 +3,44 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <stdio.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
 #include "capture/system/process_maps.h"
 #include "capture/system/system_files.h"
+
+/* A quarter of the descriptors may stay open. Each permit stands for several of the rest. */
+enum {
+	DESCRIPTORS_FOR_EACH_KEPT = 4,
+	DESCRIPTORS_FOR_EACH_PERMIT = 12,
+};
+
+static uint64_t descriptor_limit(void)
+{
+	struct rlimit limit = { .rlim_cur = RLIM_INFINITY };
+
+	getrlimit(RLIMIT_NOFILE, &limit);
+	return min_u64(limit.rlim_cur, INT_MAX);
+}
+
+void file_permits_init(sem_t *permits)
+{
+	sem_init(permits, 0,
+		 (unsigned)max_u64(descriptor_limit() / DESCRIPTORS_FOR_EACH_PERMIT, 1));
+}
+
+void family_take_permit(const struct family *family)
+{
+	while (sem_wait(family->file_permits) < 0)
+		continue;
+}
+
+void family_return_permit(const struct family *family)
+{
+	sem_post(family->file_permits);
+}
 
 static bool open_files(struct member *member, int32_t tid)
 {
@@ -20,16 +52,14 @@ static bool open_files(struct member *member, int32_t tid)
 /* The files cannot be opened once the process changes its user, so they stay open if they can. */
 bool member_open(struct member *member, int32_t pid, int32_t tid)
 {
-	struct rlimit limit;
-
 	member->leader.pid = member->leader.tid = pid;
 	thread_update_name(&member->leader);
 	member->is_known = open_files(member, tid);
 	if (!member->is_known)
 		member_close(member);
 	/* A new descriptor is the lowest free one. */
-	member->may_rest = getrlimit(RLIMIT_NOFILE, &limit) == 0 && member->is_known &&
-			   (rlim_t)member->maps > limit.rlim_cur / 4;
+	member->may_rest = member->is_known &&
+			   (uint64_t)member->maps > descriptor_limit() / DESCRIPTORS_FOR_EACH_KEPT;
 	return member->is_known;
 }
 

@@ -5,6 +5,14 @@
 
 #include "capture/step/supervisor/family.h"
 
+/*
+ * A family's thread holds a permit while it may open files, so that all of them together stay
+ * within `ulimit -n`. It must not wait for another family meanwhile.
+ */
+void file_permits_init(sem_t *permits);
+void family_take_permit(const struct family *family);
+void family_return_permit(const struct family *family);
+
 /* Opens its files in /proc, by way of one of its threads. */
 bool member_open(struct member *member, int32_t pid, int32_t tid);
 

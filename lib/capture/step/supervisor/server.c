@@ -233,11 +233,13 @@ static void answer(const struct server *server, uint32_t number)
 
 	if (!seat)
 		return;
+	family_take_permit(server->family);
 	member_wake(server->family, seat->member);
 	loss = handle(server, seat, mailbox);
 	if (loss)
 		note_loss(server, seat->member, mailbox, loss);
 	member_rest(seat->member);
+	family_return_permit(server->family);
 	mailbox->loss = loss;
 	if (atomic_exchange(&mailbox->state, MAILBOX_ANSWERED) == MAILBOX_AWAITED)
 		syscall(SYS_futex, &mailbox->state, FUTEX_WAKE, 1);
@@ -262,6 +264,7 @@ static bool go_round(struct family *family, uint64_t now)
 {
 	bool has_any = false;
 
+	family_take_permit(family);
 	for (size_t i = family->members.count; i-- > 0;) {
 		struct member *member = family->members.items[i];
 		bool has_ended;
@@ -280,6 +283,7 @@ static bool go_round(struct family *family, uint64_t now)
 		has_any |= is_awaited(member, now);
 		member_rest(member);
 	}
+	family_return_permit(family);
 	outbox_send(&family->outbox);
 	return has_any;
 }
@@ -331,13 +335,18 @@ static void serve(const struct server *server)
 static bool follow_first_threads(struct family *family)
 {
 	struct member *member = *family->members.items;
-	struct base base = measuring_begin(family, member, family->inheritance);
+	struct base base;
 	bool ok = true;
 
+	family_take_permit(family);
+	member_wake(family, member);
+	base = measuring_begin(family, member, family->inheritance);
 	array_each (number, &member->seats)
 		ok &= thread_follow(family, family->seats.items[*number], base, NULL);
 	if (!ok)
 		family_report_loss(family, member, LOSS_MEMORY);
+	member_rest(member);
+	family_return_permit(family);
 	return ok;
 }
 
@@ -350,6 +359,7 @@ void server_run(const struct server *server)
 	trails_stop_helpers(family);
 	family_stop_serving(family);
 	note_failed_share(family);
+	family_take_permit(family);
 	while (family->members.count) {
 		struct member *member = family->members.items[family->members.count - 1];
 		bool is_running;
@@ -361,4 +371,5 @@ void server_run(const struct server *server)
 			family_report_loss(family, member, LOSS_OUTLIVED);
 		retire(family, member, is_running);
 	}
+	family_return_permit(family);
 }

@@ -9,6 +9,7 @@
 #include "base/numbers.h"
 #include "capture/step/supervisor/attach.h"
 #include "capture/step/supervisor/launch.h"
+#include "capture/step/supervisor/member_files.h"
 #include "capture/step/supervisor/sandbox.h"
 #include "capture/step/supervisor/server.h"
 #include "capture/system/own_process.h"
@@ -34,6 +35,7 @@ struct supervisor {
 	struct regions regions;
 	struct function_maps function_maps;
 	struct repertoire repertoire;
+	sem_t file_permits;
 
 	pthread_mutex_t lock; /* guards the members below */
 	pthread_cond_t has_fewer;
@@ -153,6 +155,7 @@ static void *run_family(void *argument)
 				 .mapping_count = &supervisor->mapping_count,
 				 .function_maps = &supervisor->function_maps,
 				 .repertoire = &supervisor->repertoire,
+				 .file_permits = &supervisor->file_permits,
 				 .inheritance = errand->inheritance };
 	enum beginning beginning = errand->beginning;
 	struct tracee tracee = errand->tracee;
@@ -288,6 +291,7 @@ void supervisor_run(const struct orders *orders, int socket)
 					.lock = PTHREAD_MUTEX_INITIALIZER };
 	supervisor.repertoire =
 		(struct repertoire){ .lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP };
+	file_permits_init(&supervisor.file_permits);
 	stand_apart(socket);
 	errand.loss = sandbox_check_own(orders->is_running, &errand.cause);
 	if (!errand.loss)
