@@ -38,7 +38,8 @@ void block_count(struct block *block, const struct edges *edges, const struct tr
 		 size_t count);
 
 /* For a trail with no transfers. It needs no block, and gives how many entries it counted. */
-size_t edges_count_run(const struct edges *edges, uint32_t fragment, const struct trail_entry *entries, size_t count);
+size_t edges_count_run(const struct edges *edges, uint32_t fragment,
+		       const struct trail_entry *entries, size_t count);
 
 /* As block_count(), but it notes the accesses between them. */
 void block_count_with_accesses(struct block *block, const struct edges *edges,
