@@ -53,6 +53,7 @@ lib_libtoolkit_a_SOURCES += \
 	lib/capture/step/follower/regions.c lib/capture/step/follower/regions.h \
 	lib/capture/step/follower/sending.c lib/capture/step/follower/sending.h \
 	lib/capture/step/follower/shadows.c lib/capture/step/follower/shadows.h \
+	lib/capture/step/follower/state.h \
 	lib/capture/step/follower/sums.h \
 	lib/capture/step/follower/tally.h \
 	lib/capture/step/supervisor/attach.c lib/capture/step/supervisor/attach.h \

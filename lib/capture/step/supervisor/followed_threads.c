@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #include "capture/step/supervisor/followed_threads.h"
 
+#include "capture/step/follower/sending.h"
 #include "capture/step/supervisor/code_mappings.h"
 #include "capture/step/supervisor/member_files.h"
 #include "capture/step/supervisor/trails.h"
