@@ -8,6 +8,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/numbers.h"
+
 enum {
 	BLOCK_SIZE = 4000
 };
@@ -34,7 +36,7 @@ static struct arena_block *add_block(struct arena *arena, size_t size)
 void *arena_alloc(struct arena *arena, size_t size)
 {
 	struct arena_block *block = arena->newest;
-	size_t padded = (size + alignof(max_align_t) - 1) & ~(alignof(max_align_t) - 1);
+	size_t padded = align_up(size, alignof(max_align_t));
 
 	if (size > SIZE_MAX / 2)
 		block = NULL;

@@ -45,7 +45,7 @@ void put_off(struct thread *thread, struct signal_frame *frame)
 {
 	uint64_t handler_mask = signals_hold_all(thread), *rip = &frame->registers[REG_RIP];
 	struct put_off *last = thread->put_off;
-	struct put_off *kept = pointer_to(last ? (address_of(&last->frame) + last->size + 7) / 8 * 8
+	struct put_off *kept = pointer_to(last ? align_up(address_of(&last->frame) + last->size, 8)
 					       : address_of(thread) - THREAD_STACK_SIZE);
 
 	*kept = (struct put_off){ .next = last,
