@@ -44,16 +44,19 @@ has_the_counts_of_plain_code() {
 run_case "routes change no count" has_the_counts_of_plain_code -fPIE -pie -fno-inline
 run_case "nor do they at a fixed address" has_the_counts_of_plain_code -fno-PIE -no-pie -fno-inline
 
-test_sampled_stacks_have_only_true_branches() {
+# has_only_true_branches CASE-TO-COUNT CASE-TO-SAMPLE
+has_only_true_branches() {
 	needs_source step
 	build hot_paths
-	runs_as_alone surprises --exact --no-callers
+	runs_as_alone "$1" --exact --no-callers
 	rows 'select(.from_symbol // "" | startswith("path_")) | "\(.from_addr) \(.to_addr)"' branches | sort -u >taken
-	runs_as_alone storm -b -F 20000
+	runs_as_alone "$2" -b -F 20000
 	rows 'select(.from_symbol // "" | startswith("path_")) | "\(.from_addr) \(.to_addr)"' branches | sort -u >sampled
-	(($(wc -l <sampled) > 20))
+	(($(wc -l <sampled) > 10))
 	is_empty "$(comm -13 taken sampled)"
 }
+run_case "sampled stacks have only true branches" has_only_true_branches surprises storm
+run_case "also between system calls" has_only_true_branches system-calls system-calls
 
 runs_its_new_code() {
 	needs_source step

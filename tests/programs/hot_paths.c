@@ -134,6 +134,18 @@ static void surprises_in_a_storm(void)
 	setitimer(ITIMER_REAL, &(struct itimerval){ 0 }, NULL);
 }
 
+/* Many of the runs that a sampler keeps of this end at a system call. */
+static APART void path_system_calls(void)
+{
+	volatile uint64_t sum = 0;
+
+	for (uint64_t lap = 0; lap < LAPS; lap++) {
+		sum = path_switch(sum, lap * 0x9e3779b97f4a7c15 >> 40);
+		if (lap % 4 == 0)
+			getppid();
+	}
+}
+
 static uint8_t *generated;
 static int protection;
 static volatile int patches;
@@ -193,6 +205,7 @@ int main(int argc, char **argv)
 	static const struct program_case cases[] = {
 		{ "surprises", surprises },
 		{ "storm", surprises_in_a_storm },
+		{ "system-calls", path_system_calls },
 		{ "protected-code", protected_code },
 		{ "writable-code", writable_code },
 	};

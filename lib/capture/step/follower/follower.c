@@ -222,13 +222,18 @@ static void pass_joints(struct follower *follower, uint32_t stretch)
 	}
 }
 
+static void forget_position(struct follower *follower)
+{
+	follower->fragment = 0;
+	follower->is_in_syscall = false;
+}
+
 static void end_range(struct follower *follower)
 {
 	if (follower->fragment && follower->is_in_syscall)
 		leave_fragment(follower, 0, 0);
 	end_stack(follower);
-	follower->fragment = 0;
-	follower->is_in_syscall = false;
+	forget_position(follower);
 }
 
 static void take_fragment(struct follower *follower, struct trail_entry entry)
@@ -292,7 +297,8 @@ static void take_entry(struct follower *follower, struct trail_entry entry)
 		follower->time = (uint64_t)value << 32 | entry.detail;
 		break;
 	case TRAIL_SAMPLE:
-		follower->fragment = value ? 0 : follower->fragment;
+		if (value) /* entries were left out before it */
+			forget_position(follower);
 		follower->period = entry.detail;
 		follower->period_sum += entry.detail;
 		follower->is_in_sample = true;
