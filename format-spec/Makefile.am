@@ -39,6 +39,8 @@ tests_reference_decoder_SOURCES = \
 	format-spec/reference/sideband.h \
 	format-spec/reference/summary.c \
 	format-spec/reference/summary.h \
+	format-spec/reference/sums.c \
+	format-spec/reference/sums.h \
 	format-spec/reference/tables.c \
 	format-spec/reference/tables.h \
 	format-spec/reference/walk.c \

@@ -70,6 +70,7 @@ script_tests = \
 	tests/cli/names.sh \
 	tests/cli/objects.sh \
 	tests/cli/parquet.sh \
+	tests/cli/parallel.sh \
 	tests/cli/paths.sh \
 	tests/cli/quickstart.sh \
 	tests/cli/raw.sh \
@@ -100,7 +101,7 @@ capture_script_tests = tests/cli/spark.sh tests/cli/compilers.sh tests/cli/modul
 	$(recorder_tests)
 
 # For ThreadSanitizer.
-threaded_tests = $(addprefix tests/cli/,record_regions.sh record.sh import.sh embed.sh branches.sh) \
+threaded_tests = $(addprefix tests/cli/,record_regions.sh record.sh import.sh embed.sh parallel.sh) \
 	$(addprefix tests/unit/,query writer)
 
 # The slowest start first, so that no core idles at the end.

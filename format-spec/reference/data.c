@@ -2,6 +2,7 @@
 #include "data.h"
 
 #include "summary.h"
+#include "sums.h"
 
 struct data_chunk data_chunk_read(struct arena *arena, const struct chunk *chunk)
 {
@@ -11,7 +12,10 @@ struct data_chunk data_chunk_read(struct arena *arena, const struct chunk *chunk
 	data.addresses = addresses_read(data.tables);
 	data.samples = samples_read(data.tables, data.addresses);
 	data.sideband = sideband_read(data.tables);
-	summary_check(data.tables, data.samples, data.sideband);
+
+	const struct event_totals *events = summary_check(data.tables, data.samples, data.sideband);
+
+	sums_check(data.tables, data.samples, events);
 	return data;
 }
 

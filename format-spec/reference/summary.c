@@ -11,16 +11,7 @@ struct checker {
 	const struct sample *samples;
 	size_t sample_count;
 	struct cursor summary;
-};
-
-/* The bounds are 0 while it has no numbers. */
-struct spread {
-	uint64_t count, least, greatest;
-};
-
-struct event_totals {
-	struct spread periods; /* one for each sample */
-	uint64_t entries, weight, samples_with_repeat_count;
+	struct event_totals *events;
 };
 
 static uint64_t saturating_add(uint64_t a, uint64_t b)
@@ -97,8 +88,7 @@ static void add_to_event(struct event_totals *totals, const struct sample *sampl
 static void check_events(struct checker *checker)
 {
 	size_t event_count = checker->tables->description.event_count;
-	struct event_totals *events =
-		arena_array(checker->tables->arena, event_count, sizeof(*events));
+	struct event_totals *events = checker->events;
 	size_t sampled_events = 0;
 
 	for (size_t row = 0; row < checker->sample_count; row++)
@@ -160,14 +150,16 @@ static void check_list(struct checker *checker, const char *what, unsigned bit)
 		expect(checker, what, items[i] - (i > 0 ? items[i - 1] : 0));
 }
 
-void summary_check(const struct tables *tables, const struct sample *samples,
-		   const struct sideband *sideband)
+const struct event_totals *summary_check(const struct tables *tables, const struct sample *samples,
+					 const struct sideband *sideband)
 {
 	struct checker checker = {
 		.tables = tables,
 		.samples = samples,
 		.sample_count = tables->rows[TABLE_SAMPLES],
 		.summary = columns_open(&tables->columns, "summ"),
+		.events = arena_array(tables->arena, tables->description.event_count,
+				      sizeof(struct event_totals)),
 	};
 
 	if (!bytes_equal(cursor_bytes(&checker.summary, RECORDING_ID_SIZE), tables->description.id))
@@ -183,4 +175,5 @@ void summary_check(const struct tables *tables, const struct sample *samples,
 	check_events(&checker);
 	check_list(&checker, "a number in the list of CPUs", HAS_CPU);
 	check_list(&checker, "a number in the list of pids", HAS_THREAD);
+	return checker.events;
 }

@@ -12,8 +12,10 @@ static const char known_columns[] =
 	"time ipbs ipds ipst peri hwix dslt ddsp padr dsrc rsrc dlat ilat rlat tran cmsk "
 	"tsct rept dpsz cpsz cgrp tena trun regn call fsit kins kval klos rval ievt iids "
 	/* Branch stacks */
-	"yflg ymrk nfsl nfst nanc ntsl ngap ndeg astp asty acnt amin acyc "
+	"yflg ymrk nfsl nfst nanc ntsl ngap ndeg astp asty acnt amin acyc awgt "
 	"cycl long cho1 cho2 cho4 cho8 root wide "
+	/* Sums of IPs */
+	"qrow qknd qslt qstp qcnt qwgt "
 	/* Side-band */
 	"etyp epos ehas eflg etim ecpu epid etid eevt eppd eptd enam eobj esta elen eoff "
 	"epro emfl emaj emin eino egen ecnt eena erun ";

@@ -57,6 +57,7 @@ static void take_step(struct walk *walk, struct walker *walker, size_t step)
 		fail("bit 1 of ymrk is wrong for a use of arc %zu", arc->row);
 	stack->entries[step - 1].node = arc->node;
 	stack->entries[step - 1].flags = arc->flags | (uint64_t)use.cycles << CYCLES_SHIFT;
+	stack->entries[step - 1].arc_row = arc->row;
 	walker->origin = arc->node;
 	if (!newest && arc->node->degree > MOST_NARROW_DEGREE)
 		walker->choice = walk->wide_choices[queue_take(&walk->wide_rows, 1)];

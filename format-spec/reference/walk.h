@@ -8,6 +8,7 @@
 struct entry {
 	const struct node *node;
 	uint64_t flags;
+	size_t arc_row; /* of the arc that it is a use of */
 };
 
 /* The stack of a sample whose dept is not 0. */

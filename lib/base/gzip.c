@@ -6,7 +6,8 @@
 
 enum {
 	WINDOW_BITS_FOR_GZIP = 16 + MAX_WBITS,
-	MEMORY_LEVEL = 8
+	MEMORY_LEVEL = 8,
+	LEVEL = 5, /* on JSON, the default of 6 takes twice the time to save 2% */
 };
 
 void put_gzipped(struct buffer *out, const struct buffer *bytes)
@@ -14,8 +15,8 @@ void put_gzipped(struct buffer *out, const struct buffer *bytes)
 	z_stream stream = { .next_in = bytes->data, .avail_in = (uInt)bytes->size };
 
 	if (bytes->failed || bytes->size > INT_MAX ||
-	    deflateInit2(&stream, Z_DEFAULT_COMPRESSION, Z_DEFLATED, WINDOW_BITS_FOR_GZIP,
-			 MEMORY_LEVEL, Z_DEFAULT_STRATEGY) != Z_OK) {
+	    deflateInit2(&stream, LEVEL, Z_DEFLATED, WINDOW_BITS_FOR_GZIP, MEMORY_LEVEL,
+			 Z_DEFAULT_STRATEGY) != Z_OK) {
 		out->failed = true;
 		return;
 	}

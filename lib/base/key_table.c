@@ -52,6 +52,20 @@ uint32_t key_table_insert_words(struct key_table *table, const uint64_t *key, si
 	return table->count++;
 }
 
+bool key_table_copy(struct key_table *empty, const struct key_table *table)
+{
+	size_t size = (table->bucket_mask + (size_t)1) * sizeof(*table->buckets);
+
+	if (!table->buckets)
+		return true;
+	*empty = *table;
+	empty->words = (u64_array){ 0 };
+	empty->buckets = malloc(size);
+	if (empty->buckets)
+		memcpy(empty->buckets, table->buckets, size);
+	return empty->buckets && array_append_all(&empty->words, &table->words);
+}
+
 void key_table_clear(struct key_table *table)
 {
 	if (table->buckets)

@@ -146,6 +146,8 @@ static inline const void *key_table_keys(const struct key_table *table)
 	return table->words.items;
 }
 
+/* False when memory runs out. */
+bool key_table_copy(struct key_table *empty, const struct key_table *table);
 /* Empties the table but keeps its memory. */
 void key_table_clear(struct key_table *table);
 void key_table_free(struct key_table *table);

@@ -31,6 +31,17 @@ static inline uint64_t max_u64(uint64_t a, uint64_t b)
 	return a > b ? a : b;
 }
 
+struct index_range {
+	size_t first, end;
+};
+
+/* One of so many equal parts of `count` items. */
+static inline struct index_range slice_of(size_t count, size_t part, size_t parts)
+{
+	return (struct index_range){ .first = count * part / parts,
+				     .end = count * (part + 1) / parts };
+}
+
 static inline int compare_u64(uint64_t a, uint64_t b)
 {
 	return (a > b) - (a < b);

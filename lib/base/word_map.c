@@ -4,18 +4,13 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/huge_pages.h"
 #include "base/numbers.h"
 
 enum {
 	MIN_SLOT_BITS = 8,
 	MAX_SLOT_BITS = 26,
-	CACHE_LINE_SIZE = 64,
 };
-
-static size_t bytes_of(const struct word_map *map, size_t width)
-{
-	return map->slot_count * (width + 1) * sizeof(*map->words);
-}
 
 bool word_map_grow(struct word_map *map, size_t width, size_t more)
 {
@@ -26,11 +21,11 @@ bool word_map_grow(struct word_map *map, size_t width, size_t more)
 	if (bits > MAX_SLOT_BITS)
 		return false;
 	grown.slot_count = (size_t)1 << bits;
-	grown.words = aligned_alloc(CACHE_LINE_SIZE, bytes_of(&grown, width));
+	grown.words = allocate_table(grown.slot_count, (width + 1) * sizeof(*grown.words));
 	if (!grown.words)
 		return false;
 	grown.seed = hash_seed(grown.words);
-	word_map_clear(&grown, width);
+
 	for (size_t at = 0; at < map->slot_count; at++) {
 		const uint64_t *slot = word_map_slot(map, width, at);
 
@@ -41,13 +36,6 @@ bool word_map_grow(struct word_map *map, size_t width, size_t more)
 	word_map_free(map);
 	*map = grown;
 	return true;
-}
-
-void word_map_clear(struct word_map *map, size_t width)
-{
-	if (map->words)
-		memset(map->words, 0, bytes_of(map, width));
-	map->used = 0;
 }
 
 void word_map_free(struct word_map *map)

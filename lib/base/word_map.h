@@ -23,6 +23,10 @@ struct word_map {
 	unsigned hash_shift;
 };
 
+enum {
+	CACHE_LINE_WORDS = 8
+};
+
 /* Collisions cost less than the cache misses of a sparser map would. */
 static inline size_t word_map_slots_for(size_t keys)
 {
@@ -47,7 +51,9 @@ static ALWAYS_INLINE uint64_t *word_map_slot(const struct word_map *map, size_t 
 static ALWAYS_INLINE uint32_t word_map_home(const struct word_map *map, const uint64_t *key,
 					    size_t width)
 {
-	uint32_t home = (uint32_t)(hash_words(map->seed, key, width) >> map->hash_shift);
+	/* At the start of a cache line, so that the first collisions cost no other. */
+	uint32_t home = (uint32_t)((hash_words(map->seed, key, width) >> map->hash_shift) &
+				   ~(CACHE_LINE_WORDS / (width + 1) - 1));
 
 	__builtin_prefetch(word_map_slot(map, width, home));
 	return home;
@@ -77,8 +83,6 @@ static ALWAYS_INLINE uint64_t *word_map_value(struct word_map *map, const uint64
 	}
 }
 
-/* Empties the map but keeps its memory. */
-void word_map_clear(struct word_map *map, size_t width);
 void word_map_free(struct word_map *map);
 
 #endif

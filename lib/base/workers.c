@@ -1,9 +1,11 @@
 /* SPDX-License-Identifier: MIT */
 #include "base/workers.h"
+#include "base/numbers.h"
 
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -36,6 +38,11 @@ unsigned thread_count(unsigned requested)
 	if (count < 1)
 		return 1;
 	return count > MAX_THREADS ? MAX_THREADS : (unsigned)count;
+}
+
+unsigned threads_for(unsigned requested, size_t worthwhile)
+{
+	return worthwhile <= 1 ? 1 : (unsigned)min_u64(thread_count(requested), worthwhile);
 }
 
 /* Called, and returns, with the lock held. */
@@ -156,4 +163,46 @@ void workers_destroy(struct workers *workers)
 	pthread_cond_destroy(&workers->submitted);
 	pthread_mutex_destroy(&workers->lock);
 	free(workers);
+}
+
+struct parallel_loop {
+	bool (*run)(void *context, size_t part);
+	void *context;
+	size_t count;
+	atomic_size_t next;
+	atomic_bool has_failed;
+};
+
+struct loop_job {
+	struct job job;
+	struct parallel_loop *loop;
+};
+
+static void run_parts(struct job *job)
+{
+	struct parallel_loop *loop = ((struct loop_job *)job)->loop;
+
+	for (size_t part; !loop->has_failed && (part = loop->next++) < loop->count;)
+		if (!loop->run(loop->context, part))
+			loop->has_failed = true;
+}
+
+bool run_in_parallel(unsigned threads, size_t count, bool (*run)(void *context, size_t part),
+		     void *context)
+{
+	struct parallel_loop loop = { .run = run, .context = context, .count = count };
+	size_t lanes = threads_for(threads, count);
+	struct workers *workers = lanes > 1 ? workers_create((unsigned)lanes - 1) : NULL;
+	struct loop_job jobs[MAX_THREADS];
+
+	for (size_t i = 0; i < lanes; i++) {
+		jobs[i] = (struct loop_job){ .job.run = run_parts, .loop = &loop };
+		if (i && workers)
+			workers_submit(workers, &jobs[i].job);
+	}
+	run_parts(&jobs->job);
+	while (workers && workers_collect(workers, true))
+		continue;
+	workers_destroy(workers);
+	return !loop.has_failed;
 }

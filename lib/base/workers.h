@@ -22,6 +22,9 @@ struct workers;
 /* Turns a requested thread count into a real one; 0 asks for one on each usable core. */
 unsigned thread_count(unsigned requested);
 
+/* The same, but at most `worthwhile`, and at least 1. */
+unsigned threads_for(unsigned requested, size_t worthwhile);
+
 /* Threads start as jobs need them. With a limit of 0, jobs run inside workers_submit(). */
 struct workers *workers_create(unsigned thread_limit);
 
@@ -42,5 +45,12 @@ struct job *workers_collect(struct workers *workers, bool wait);
 
 /* Collect every job first. */
 void workers_destroy(struct workers *workers);
+
+/*
+ * Calls `run` for each part below `count`, on up to `threads` threads, among them the caller's. No
+ * result may depend on which thread gets a part. False if some call gave false.
+ */
+bool run_in_parallel(unsigned threads, size_t count, bool (*run)(void *context, size_t part),
+		     void *context);
 
 #endif

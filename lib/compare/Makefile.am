@@ -2,6 +2,7 @@ lib_libtoolkit_a_SOURCES += \
 	lib/compare/benchmarks.c \
 	lib/compare/blame.h \
 	lib/compare/blaming.c \
+	lib/compare/both_sides.c \
 	lib/compare/builds.c lib/compare/builds.h \
 	lib/compare/causes.c \
 	lib/compare/clocks.c \

@@ -56,10 +56,9 @@ static bool all_have_samples(struct comparison *comparison)
 	return true;
 }
 
-static int survey_side(struct comparison *comparison, enum side side, struct pebt_error *err)
+static int open_side(struct comparison *comparison, enum side side, struct pebt_error *err)
 {
 	struct pebt_query *query = comparison->queries[side];
-	int ret;
 
 	comparison->is_of_selection = !selection_keeps_whole_events(query_selection(query));
 	comparison->locators[side].renamings = &comparison->renamings;
@@ -67,9 +66,20 @@ static int survey_side(struct comparison *comparison, enum side side, struct peb
 		query, (struct counting_options){ .with_ranges = true, .with_ips = true });
 	query_keep_costs(query);
 	query_expect_rereading(query);
-	ret = pebt_query_run(query, err);
-	if (ret >= 0)
-		ret = add_runs(comparison, side, err);
+	return query_spool(query, err);
+}
+
+static int count_side(struct comparison *comparison, enum side side, struct pebt_error *err)
+{
+	int ret = pebt_query_run(comparison->queries[side], err);
+
+	return ret < 0 || run_survey_ahead(comparison, side) ? ret : error_no_memory(err);
+}
+
+static int survey_side(struct comparison *comparison, enum side side, struct pebt_error *err)
+{
+	int ret = add_runs(comparison, side, err);
+
 	array_each (run, &comparison->runs)
 		if (ret == 0 && run->side == side && run->samples && !run_survey(comparison, run))
 			ret = error_no_memory(err);
@@ -81,6 +91,10 @@ static int read_runs(struct comparison *comparison, struct pebt_error *err)
 {
 	int ret = 0;
 
+	for (enum side side = BASE; ret == 0 && side < SIDE_COUNT; side++)
+		ret = open_side(comparison, side, err);
+	if (ret == 0)
+		ret = on_both_sides(comparison, count_side, err);
 	for (enum side side = BASE; ret == 0 && side < SIDE_COUNT; side++)
 		ret = survey_side(comparison, side, err);
 	if (ret == 0)
@@ -94,11 +108,12 @@ static int read_runs(struct comparison *comparison, struct pebt_error *err)
 	choose_blamed_metric(comparison);
 	if (comparison->has_blames && !list_benchmarks(comparison))
 		return error_no_memory(err);
-	for (enum side side = BASE; ret == 0 && side < SIDE_COUNT; side++) {
-		ret = comparison->has_blames ? work_join(comparison, side, err) : 0;
-		if (ret == 0)
-			ret = measure_runs(comparison, side, err);
-	}
+	for (enum side side = BASE; ret == 0 && comparison->has_blames && side < SIDE_COUNT; side++)
+		ret = work_join(comparison, side, err);
+	if (ret == 0)
+		ret = on_both_sides(comparison, measure_runs, err);
+	if (ret == 0 && !add_latency_parts(comparison))
+		return error_no_memory(err);
 	if (ret == 0)
 		find_short_runs(comparison);
 	return ret;

@@ -152,7 +152,7 @@ static bool describe(struct locator *locator, const struct symbolized *where,
 							   path_is_system_calls(where->object));
 	function->build = where->dso ? dso_build(where->dso) : 0;
 	locator->decoded.count = 0;
-	if (symbol && !decode_blocks(where->dso, &locator->decoder, &ends, &locator->decoded))
+	if (symbol && !decode_blocks(where->dso, &locator->decoder, &ends, 1, &locator->decoded))
 		return false;
 	function->outline = outline_of(&locator->decoded, &locator->arena);
 	if (symbol && *symbol->name) {

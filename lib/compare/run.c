@@ -90,6 +90,8 @@ void run_free(struct run *run)
 		attributions_free(&event->attributions);
 	array_free(&run->events);
 	array_free(&run->subjects);
+	key_table_free(&run->latency_keys);
+	array_free(&run->latencies);
 }
 
 bool attributions_add(struct attributions *attributions, struct attribution_key key,

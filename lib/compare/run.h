@@ -82,6 +82,10 @@ static inline size_t moments_index(enum metric metric)
 	return metric_is_mean(metric) ? metric - COST_COUNT : metric;
 }
 
+struct latency_sum {
+	double cycles, samples;
+};
+
 struct run {
 	const char *name;
 	enum side side;
@@ -92,6 +96,8 @@ struct run {
 	u32_array event_numbers;        /* by event kind: the compared event, or KEY_NONE */
 	ARRAY(struct run_event) events; /* parallel to the comparison's `events` */
 	ARRAY(struct subject_moments) subjects;
+	struct key_table latency_keys; /* each a subject, and the part of its events */
+	ARRAY(struct latency_sum) latencies;
 	uint32_t counted_kind;    /* the kind of its exact instructions, or KEY_NONE */
 	u32_array kind_metrics;   /* by event kind: what it has exact counts of, or METRIC_COUNT */
 	unsigned counted_metrics; /* a bit for each of those of which it has selected counts */

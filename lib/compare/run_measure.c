@@ -33,7 +33,7 @@ struct stack_sums {
 
 struct measurer {
 	const event_list *events;
-	struct code_index *index;
+	const struct code_index *index;
 	struct identities *identities;
 	ARRAY(struct run *) runs; /* by recording; NULL for one that is no run */
 
@@ -248,18 +248,18 @@ static void measure_stack(struct measurer *measurer, const struct sample_cursor 
 	}
 }
 
+/* The parts are shared with the other side, so this is kept for add_latency_parts(). */
 static bool add_latency(struct measurer *measurer, const struct attribution *attribution,
 			double latency, double times)
 {
-	const struct part_position block = part_position_of(
-		measurer->index, part_numbered(measurer->index, attribution->part));
-	uint32_t part =
-		code_index_part(measurer->index, attribution->subject, METRIC_LATENCY, &block);
+	struct run *run = measurer->run;
+	const uint64_t key[] = { pack_pair(attribution->subject, attribution->part) };
+	uint32_t number = key_table_add(&run->latency_keys, &key);
 
-	if (part == KEY_NONE)
+	if (number == KEY_NONE || !array_extend(&run->latencies, number + 1))
 		return false;
-	measurer->index->parts.items[part].a[measurer->run->side] += times * latency;
-	measurer->index->parts.items[part].b[measurer->run->side] += times;
+	run->latencies.items[number].cycles += times * latency;
+	run->latencies.items[number].samples += times;
 	return true;
 }
 
@@ -456,4 +456,26 @@ int measure_runs(struct comparison *comparison, enum side side, struct pebt_erro
 	array_free(&measurer.sums);
 	array_free(&measurer.totals);
 	return ret;
+}
+
+bool add_latency_parts(struct comparison *comparison)
+{
+	struct code_index *index = &comparison->index;
+
+	array_each (run, &comparison->runs) {
+		const uint64_t *keys = key_table_keys(&run->latency_keys);
+
+		for (size_t i = 0; i < run->latencies.count; i++) {
+			const struct part_position block =
+				part_position_of(index, part_numbered(index, (uint32_t)keys[i]));
+			uint32_t part = code_index_part(index, (uint32_t)(keys[i] >> 32),
+							METRIC_LATENCY, &block);
+
+			if (part == KEY_NONE)
+				return false;
+			index->parts.items[part].a[run->side] += run->latencies.items[i].cycles;
+			index->parts.items[part].b[run->side] += run->latencies.items[i].samples;
+		}
+	}
+	return true;
 }

@@ -301,3 +301,27 @@ bool run_survey(struct comparison *comparison, struct run *run)
 	}
 	return run_code_close(&code) && ok;
 }
+
+bool run_survey_ahead(struct comparison *comparison, enum side side)
+{
+	const struct catalog *catalog = query_catalog(comparison->queries[side]);
+	struct pebt_query *first =
+		catalog->recordings.count ? query_recording(comparison->queries[side], 0) : NULL;
+	struct symbolizer *symbolizer = query_symbolizer(comparison->queries[side]);
+	const struct block_counts *blocks;
+
+	if (!first || !query_samples(first) || recording_has_counts(catalog_recording(catalog, 0)))
+		return true;
+	blocks = program_blocks(first);
+	if (!blocks)
+		return false;
+	array_each (block, &blocks->blocks) {
+		const struct symbolized where =
+			symbolize_in(block->graph->dso, counted_blocks_span(block).address);
+
+		if (symbolizer_shows(symbolizer, &where, 1) &&
+		    !locator_function(&comparison->locators[side], &where))
+			return false;
+	}
+	return true;
+}

@@ -183,4 +183,14 @@ static inline double run_code_taken(const struct run_code *code, const struct br
 /* False if memory ran out at any time. */
 bool run_code_close(struct run_code *code);
 
+/* `step` may change only what belongs to its side. Its notes come afterwards, the base's first. */
+int on_both_sides(struct comparison *comparison,
+		  int (*step)(struct comparison *comparison, enum side side,
+			      struct pebt_error *err),
+		  struct pebt_error *err);
+/* Does for a side's first run the part of run_survey() that concerns that side alone. */
+bool run_survey_ahead(struct comparison *comparison, enum side side);
+/* Call after measure_runs() has ended for both sides. False when memory runs out. */
+bool add_latency_parts(struct comparison *comparison);
+
 #endif

@@ -57,6 +57,7 @@ static struct perf_layout parse_attr(struct cursor stored, struct pebt_event *ev
 	apply_flags(flags, rate, event);
 	layout.period = event->period;
 	layout.sample_id_all = flags & ATTR_SAMPLE_ID_ALL;
+	layout.defers_chains = flags >> ATTR_DEFER_CALLCHAIN_SHIFT & 1;
 	return layout;
 }
 

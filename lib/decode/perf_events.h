@@ -17,7 +17,7 @@ struct perf_layout {
 	uint64_t user_register_mask, register_mask;
 	uint64_t period;
 	uint32_t max_stack; /* the most addresses that the kernel puts in a call chain */
-	bool sample_id_all;
+	bool sample_id_all, defers_chains;
 	bool is_branch_trace;
 };
 

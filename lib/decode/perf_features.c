@@ -330,7 +330,7 @@ static void read_time_conversion(struct pebt_cpu *cpu, struct cursor *bytes)
 	cpu->tsc_zero = fact_read(zero);
 }
 
-bool perf_feature_record_decode(struct perf_features *features, struct perf_record *record)
+void perf_feature_record_decode(struct perf_features *features, struct perf_record *record)
 {
 	switch (record->type) {
 	case RECORD_FEATURE:
@@ -346,11 +346,10 @@ bool perf_feature_record_decode(struct perf_features *features, struct perf_reco
 		read_time_conversion(&features->description->cpu, &record->bytes);
 		break;
 	default:
-		return false;
+		break;
 	}
 	if (!cursor_ok(&record->bytes))
 		description_omit(features->description, "malformed header sections", 1);
-	return true;
 }
 
 static struct pebt_bytes listed_build_id(const struct perf_features *features, const char *path)

@@ -7,7 +7,8 @@
 #include "decode/perf_events.h"
 
 enum {
-	FEATURE_DIRECTORY = 24
+	FEATURE_DIRECTORY = 24,
+	FEATURE_COMPRESSED = 27,
 };
 
 struct pmu_name {
@@ -36,11 +37,8 @@ bool perf_feature_is_wanted(struct perf_features *features, uint64_t feature);
 /* A malformed section is counted as an omission; what came before the fault is still used. */
 void perf_feature_decode(struct perf_features *features, uint64_t feature, struct cursor bytes);
 
-/*
- * Decodes a record that carries header information in place of a section. False for any
- * other type.
- */
-bool perf_feature_record_decode(struct perf_features *features, struct perf_record *record);
+/* Decodes a record that carries header information in place of a section. */
+void perf_feature_record_decode(struct perf_features *features, struct perf_record *record);
 
 /* Empty if none was given for the path, or if several were. */
 struct pebt_bytes perf_features_build_id(const struct perf_features *features, const char *path);

@@ -3,6 +3,7 @@ lib_libtrace_la_SOURCES += \
 	lib/format/columns/column_writer.c lib/format/columns/column_writer.h \
 	lib/format/columns/first_plane.c \
 	lib/format/columns/integers.c lib/format/columns/integers.h \
+	lib/format/columns/ip_sums.c lib/format/columns/ip_sums.h \
 	lib/format/columns/object_codec.c lib/format/columns/object_codec.h \
 	lib/format/columns/recording_codec.c lib/format/columns/recording_codec.h \
 	lib/format/columns/schema.c lib/format/columns/schema.h \
@@ -30,6 +31,7 @@ lib_libtrace_la_SOURCES += \
 	lib/format/stacks/graph_decoder.c lib/format/stacks/graph_decoder.h \
 	lib/format/stacks/graph_encoder.c lib/format/stacks/graph_encoder.h \
 	lib/format/stacks/graph_walk.c \
+	lib/format/stacks/stack_list.c lib/format/stacks/stack_list.h \
 	lib/format/stacks/use_writer.c \
 	lib/format/write/batch_builder.c lib/format/write/batch_builder.h \
 	lib/format/write/batch_encoder.c \
@@ -38,4 +40,5 @@ lib_libtrace_la_SOURCES += \
 	lib/format/write/chunk_writer.c lib/format/write/chunk_writer.h \
 	lib/format/write/record_check.c \
 	lib/format/write/slot_table.c \
-	lib/format/write/writer.c lib/format/write/writer.h
+	lib/format/write/writer.c lib/format/write/writer.h \
+	lib/format/write/writer_forks.c lib/format/write/writer_state.h

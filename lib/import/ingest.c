@@ -44,7 +44,7 @@ int ingest_publish(struct ingest *ingest, struct pebt_error *err)
 static int prepare(struct ingest *ingest, uint64_t time, struct pebt_error *err)
 {
 	struct pebt_recording *recording = &ingest->description.recording;
-	bool sets_origin = time && !recording->time_origin;
+	bool sets_origin = time && !recording->time_origin && !ingest->is_fork;
 
 	ingest->latest_time = max_u64(ingest->latest_time, time);
 	if (sets_origin)
@@ -93,8 +93,13 @@ static const char *kind_of_untaken(uint64_t flags)
 static void drop_untaken_branches(struct ingest *ingest, struct sample_draft *draft)
 {
 	struct pebt_branch *branches = draft->branches;
+	uint64_t all_flags = 0;
 	uint32_t kept = 0;
 
+	for (uint32_t i = 0; i < draft->sample.branch_count; i++)
+		all_flags |= branches[i].flags;
+	if (!(all_flags & (BRANCH_NOT_TAKEN | SPECULATION_WRONG_PATH << SPECULATION_SHIFT)))
+		return;
 	for (uint32_t i = 0; i < draft->sample.branch_count; i++) {
 		const char *kind = kind_of_untaken(branches[i].flags);
 		uint64_t cycles = kept ? PEBT_BRANCH_CYCLES(branches[kept - 1].flags) : 0;
@@ -112,13 +117,12 @@ static void drop_untaken_branches(struct ingest *ingest, struct sample_draft *dr
 	draft->sample.branch_count = kept;
 }
 
-void ingest_resolve(struct ingest *ingest, struct sample_draft *draft)
+static void resolve_sample(const struct ingest *ingest, struct sample_draft *draft)
 {
 	const struct processes *processes = &ingest->processes;
 	struct pebt_sample *sample = &draft->sample;
 	struct resolver resolver = { .time = sample->has & PEBT_HAS_TIME ? sample->time
 									 : UINT64_MAX };
-	uint64_t all_flags = 0;
 
 	if (sample->has & PEBT_HAS_THREAD)
 		sample->comm = processes_comm(processes, sample->tid, resolver.time);
@@ -136,10 +140,7 @@ void ingest_resolve(struct ingest *ingest, struct sample_draft *draft)
 	     branch < end; branch++) {
 		branch->to_mapping = resolve(&resolver, branch->to);
 		branch->from_mapping = resolve(&resolver, branch->from);
-		all_flags |= branch->flags;
 	}
-	if (all_flags & (BRANCH_NOT_TAKEN | SPECULATION_WRONG_PATH << SPECULATION_SHIFT))
-		drop_untaken_branches(ingest, draft);
 	for (struct pebt_frame *frame = draft->frames, *end = frame + sample->frame_count;
 	     frame < end; frame++)
 		frame->mapping = frame_is_placeless(frame->address)
@@ -149,14 +150,25 @@ void ingest_resolve(struct ingest *ingest, struct sample_draft *draft)
 		sample->data_mapping = resolve(&resolver, sample->data_address);
 }
 
+void ingest_resolve(struct ingest *ingest, struct sample_draft *draft)
+{
+	drop_untaken_branches(ingest, draft);
+	resolve_sample(ingest, draft);
+}
+
+int ingest_expect_sample(struct ingest *ingest, uint64_t time, struct pebt_error *err)
+{
+	ingest->latest_sample_time = max_u64(ingest->latest_sample_time, time);
+	return prepare(ingest, time, err);
+}
+
 int ingest_resolved_sample(struct ingest *ingest, struct pebt_sample *sample,
 			   struct pebt_error *err)
 {
-	int ret = prepare(ingest, sample->time, err);
+	int ret = ingest_expect_sample(ingest, sample->time, err);
 
 	if (ret < 0)
 		return ret;
-	ingest->latest_sample_time = max_u64(ingest->latest_sample_time, sample->time);
 	sample->recording = ingest->recording;
 	return writer_put_sample(ingest->writer, sample, err);
 }
@@ -180,7 +192,12 @@ int ingest_sample(struct ingest *ingest, struct sample_draft *draft, struct pebt
 		draft->sample.branch_count = ingest->depth;
 	if (draft->user_stack.data && !unwind_sample(ingest, draft))
 		return error_no_memory(err);
-	ingest_resolve(ingest, draft);
+	drop_untaken_branches(ingest, draft);
+	if (draft->sample.branch_count && writer_keeping(ingest->writer) == KEEP_NEWEST_BRANCHES &&
+	    !(ingest->description.events.items[draft->sample.event]->branch_filter &
+	      BRANCH_FILTER_CALL_STACK))
+		draft->sample.branch_count = 1;
+	resolve_sample(ingest, draft);
 	return ingest_resolved_sample(ingest, &draft->sample, err);
 }
 
@@ -260,6 +277,19 @@ static int add_object(struct ingest *ingest, struct sideband_draft *map, struct 
 	return ret < 0 ? ret : number;
 }
 
+int ingest_numbered_sideband(struct ingest *ingest, const struct sideband_draft *draft,
+			     uint64_t time, struct pebt_error *err)
+{
+	const struct pebt_sideband *record = &draft->record;
+
+	if (!(record->flags & PEBT_SIDEBAND_GUEST) &&
+	    !(record->type == PEBT_MAP ? follow_mapping(ingest, draft, time)
+				       : processes_follow(&ingest->processes, record, time)))
+		return error_no_memory(err);
+	return ingest->divert_sideband ? ingest->divert_sideband(ingest->context, draft, time, err)
+				       : pebt_writer_add_sideband(ingest->writer, record, err);
+}
+
 int ingest_sideband(struct ingest *ingest, struct sideband_draft *draft, struct pebt_error *err)
 {
 	struct pebt_sideband *record = &draft->record;
@@ -277,13 +307,7 @@ int ingest_sideband(struct ingest *ingest, struct sideband_draft *draft, struct 
 	if (record->type == PEBT_LOST_SAMPLES)
 		ingest->undelivered = saturating_add(ingest->undelivered, record->count);
 	ingest->throttles += record->type == PEBT_THROTTLE;
-	if (!time)
-		time = ingest->latest_time;
-	if (!(record->flags & PEBT_SIDEBAND_GUEST) &&
-	    !(record->type == PEBT_MAP ? follow_mapping(ingest, draft, time)
-				       : processes_follow(&ingest->processes, record, time)))
-		return error_no_memory(err);
-	return pebt_writer_add_sideband(ingest->writer, record, err);
+	return ingest_numbered_sideband(ingest, draft, time ? time : ingest->latest_time, err);
 }
 
 int ingest_contents(struct ingest *ingest, uint32_t object, const struct contents *contents,
@@ -297,6 +321,28 @@ int ingest_contents(struct ingest *ingest, uint32_t object, const struct content
 	ok = contents_copy(&copy, contents) && embedder_inherit(ingest->embedder, object, &copy);
 	contents_free(&copy);
 	return ok ? 0 : error_no_memory(err);
+}
+
+struct ingest ingest_fork(const struct ingest *whole, struct pebt_writer *writer,
+			  struct processes *processes)
+{
+	const struct ingest fork = { .writer = writer,
+				     .description = description_borrow(&whole->description),
+				     .processes = *processes,
+				     .is_fork = true,
+				     .started = true,
+				     .recording = whole->recording,
+				     .published_events = whole->description.events.count };
+
+	*processes = (struct processes){ 0 };
+	return fork;
+}
+
+void ingest_end_fork(struct ingest *fork, struct description *omissions)
+{
+	description_take_omissions(omissions, &fork->description);
+	fork->description = (struct description){ 0 };
+	ingest_free(fork);
 }
 
 void ingest_free(struct ingest *ingest)

@@ -35,6 +35,13 @@ struct ingest {
 	uint64_t file_time;             /* of an imported file */
 	uint32_t depth;                 /* the most branches to keep of a sample; 0 for all */
 
+	/* If set, it gets each side-band record in place of the writer, for
+	 * ingest_numbered_sideband(). */
+	int (*divert_sideband)(void *context, const struct sideband_draft *draft, uint64_t time,
+			       struct pebt_error *err);
+	void *context;
+
+	bool is_fork;
 	bool has_common_mappings; /* samples of an unknown process use the mappings of pid 0 */
 	bool started;             /* the writer has the description, so its id is final */
 	uint32_t recording;
@@ -70,6 +77,20 @@ int ingest_resolved_sample(struct ingest *ingest, struct pebt_sample *sample,
 /* Adds a copy of what the input itself says about an object. */
 int ingest_contents(struct ingest *ingest, uint32_t object, const struct contents *contents,
 		    struct pebt_error *err);
+
+/*
+ * A fork ingests a run of records, perhaps on another thread. It takes over `processes`, as they
+ * were before the run.
+ */
+struct ingest ingest_fork(const struct ingest *whole, struct pebt_writer *writer,
+			  struct processes *processes);
+/* The whole is told of each sample that a fork will get. */
+int ingest_expect_sample(struct ingest *ingest, uint64_t time, struct pebt_error *err);
+/* The second half of ingest_sideband(), which a fork does again. */
+int ingest_numbered_sideband(struct ingest *ingest, const struct sideband_draft *draft,
+			     uint64_t time, struct pebt_error *err);
+/* Adds what it has left out to `omissions`, and frees it. */
+void ingest_end_fork(struct ingest *fork, struct description *omissions);
 
 void ingest_free(struct ingest *ingest);
 

@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "decode/kernel_records.h"
 #include "import/perf_file.h"
+#include "import/perf_runs.h"
 
 enum {
 	RECORDS_PER_TURN = 64,
@@ -24,6 +25,7 @@ struct importer {
 	struct ingest *ingest;
 	struct perf_header header;
 	struct perf_stream stream;
+	struct perf_runs *runs; /* NULL if this thread ingests the samples */
 	ARRAY(struct part *) parts;
 	struct arena arena;
 	uint64_t samples;
@@ -61,8 +63,20 @@ static int take_event(struct importer *importer, struct perf_record *record, str
 	return ret < 0 ? error_copy(err, &problem) : ret;
 }
 
-static int take_record(struct importer *importer, struct perf_record *record, uint64_t offset,
-		       struct pebt_error *err)
+static int take_description(struct importer *importer, struct perf_record *record,
+			    struct pebt_error *err)
+{
+	int ret = importer->runs ? perf_runs_pause(importer->runs, err) : 0;
+
+	if (ret == 0 && record->type == RECORD_ATTR)
+		return take_event(importer, record, err);
+	if (ret == 0)
+		perf_feature_record_decode(&importer->stream.features, record);
+	return ret;
+}
+
+static int take_record(struct importer *importer, const struct perf_records *records,
+		       struct perf_record *record, struct pebt_error *err)
 {
 	struct perf_stream *stream = &importer->stream;
 
@@ -71,11 +85,18 @@ static int take_record(struct importer *importer, struct perf_record *record, ui
 			description_add_to_id(&importer->ingest->description, record->bytes.data,
 					      record->bytes.size);
 		importer->samples += record->type == RECORD_SAMPLE;
-		return perf_stream_add(stream, record, offset, err);
+		return importer->runs && record->type == RECORD_SAMPLE
+			       ? perf_runs_add(importer->runs, record, records->input,
+					       records->offset, !records->zstd, err)
+			       : perf_stream_add(stream, record, records->offset, err);
 	}
 	switch (record->type) {
 	case RECORD_ATTR:
-		return take_event(importer, record, err);
+	case RECORD_FEATURE:
+	case RECORD_BUILD_ID:
+	case RECORD_EVENT_UPDATE:
+	case RECORD_TIME_CONV:
+		return take_description(importer, record, err);
 	case RECORD_FINISHED_ROUND:
 		return is_identifying(importer) || importer->parts.count > 1
 			       ? 0
@@ -91,8 +112,7 @@ static int take_record(struct importer *importer, struct perf_record *record, ui
 		/* These only help perf to read the rest. */
 		return 0;
 	default:
-		if (!perf_feature_record_decode(&stream->features, record))
-			perf_record_omit(record->type, &importer->ingest->description);
+		perf_record_omit(record->type, &importer->ingest->description);
 		return 0;
 	}
 }
@@ -109,7 +129,7 @@ static int read_turn(struct importer *importer, struct part *part, struct pebt_e
 		importer->stream.name = part->records.input->name;
 		part->ended = ret <= 0;
 		if (!part->ended)
-			ret = take_record(importer, &record, part->records.offset, &problem);
+			ret = take_record(importer, &part->records, &record, &problem);
 		part->ended |= ret < 0;
 	}
 	part->time = importer->stream.last_time;
@@ -229,12 +249,25 @@ static int conclude(struct importer *importer, struct pebt_error *err)
 	uint64_t text_lines = importer->parts.items[0]->records.text_lines;
 	int ret = perf_stream_drain(&importer->stream, err);
 
+	if (ret == 0 && importer->runs)
+		ret = perf_runs_finish(importer->runs, err);
 	if (text_lines)
 		description_omit(description, "lines of console text", text_lines);
 	perf_features_conclude(&importer->stream.features);
 	if (ret == 0)
 		ret = add_late_build_ids(importer, err);
 	return ret < 0 ? ret : ingest_publish(importer->ingest, err);
+}
+
+/* Samples that cannot be read again would have to be held, at 100 MB for each thread. */
+static int start_runs(struct importer *importer, const struct input *input, struct pebt_error *err)
+{
+	if (!input->seekable || importer->header.is_piped ||
+	    perf_header_has(&importer->header, FEATURE_COMPRESSED) ||
+	    !perf_runs_suit(&importer->stream.events))
+		return 0;
+	importer->runs = perf_runs_create(&importer->stream);
+	return importer->runs ? 0 : error_no_memory(err);
 }
 
 static int import(struct importer *importer, struct input *input, struct pebt_error *err)
@@ -246,6 +279,8 @@ static int import(struct importer *importer, struct input *input, struct pebt_er
 		ret = read_features(importer, input, err);
 	if (ret == 0)
 		ret = open_parts(importer, input, err);
+	if (ret == 0)
+		ret = start_runs(importer, input, err);
 	while (ret == 0 && (part = part_most_behind(importer)))
 		ret = read_turn(importer, part, err);
 	if (ret == 0 && !input->seekable && !importer->damaged)
@@ -264,6 +299,7 @@ int perf_data_import(struct input *input, struct ingest *ingest, struct pebt_err
 	ingest->description.recording.source = "perf.data";
 	if (ret == 0)
 		ret = import(&importer, input, err);
+	perf_runs_destroy(importer.runs);
 	for (size_t i = 0; i < importer.parts.count; i++) {
 		perf_records_free(&importer.parts.items[i]->records);
 		input_close(&importer.parts.items[i]->input);

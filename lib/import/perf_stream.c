@@ -182,22 +182,22 @@ static int ingest_chain(struct perf_stream *stream, struct cursor *bytes, uint64
 	return ret;
 }
 
-static int ingest_record(struct perf_stream *stream, const struct queued_record *queued,
-			 struct pebt_error *err)
+int perf_stream_ingest(struct perf_stream *stream, struct cursor bytes, uint64_t offset,
+		       struct pebt_error *err)
 {
-	struct perf_record record = perf_record_at(cursor_over(queued->bytes, queued->size));
+	struct perf_record record = perf_record_at(bytes);
 	uint32_t event = perf_record_event(&stream->events, &record);
 	struct sideband_draft draft;
 	struct pebt_error problem;
 
 	if (record.type == RECORD_CALLCHAIN_DEFERRED)
-		return ingest_chain(stream, &record.bytes, queued->origin, err);
+		return ingest_chain(stream, &record.bytes, offset, err);
 	if (event == NO_EVENT && (record.type == RECORD_SAMPLE || record.type == RECORD_READ))
-		return skip_bad_record(stream, queued->origin, "its id belongs to no event");
+		return skip_bad_record(stream, offset, "its id belongs to no event");
 	if (record.type == RECORD_SAMPLE) {
 		if (perf_sample_decode(&stream->events, event, &record, stream->draft,
 				       &stream->ingest->description, &problem) < 0)
-			return skip_bad_record(stream, queued->origin, problem.text);
+			return skip_bad_record(stream, offset, problem.text);
 		return perf_deferred_is_awaited(&stream->draft->sample) ? await_chain(stream, err)
 									: ingest_draft(stream, err);
 	}
@@ -207,7 +207,7 @@ static int ingest_record(struct perf_stream *stream, const struct queued_record 
 		perf_counters_decode(&stream->events, event, &record.bytes, stream->draft);
 	}
 	if (cursor_check(&record.bytes, &problem) < 0)
-		return skip_bad_record(stream, queued->origin, problem.text);
+		return skip_bad_record(stream, offset, problem.text);
 	return ingest_other(stream, &draft, event, err);
 }
 
@@ -225,7 +225,8 @@ static int release(struct perf_stream *stream, uint64_t limit, size_t keep, stru
 						     cursor_over(record->bytes, record->size),
 						     (uint32_t)record->origin, err);
 		else
-			ret = ingest_record(stream, record, err);
+			ret = perf_stream_ingest(stream, cursor_over(record->bytes, record->size),
+						 record->origin, err);
 		if (ret < 0)
 			return ret;
 	}
@@ -262,6 +263,12 @@ int perf_stream_add_foreign(struct perf_stream *stream, struct cursor record, ui
 {
 	stream->newest_time = max_u64(stream->newest_time, time);
 	return enqueue(stream, time ? time : stream->newest_time, record, FOREIGN | cpu, err);
+}
+
+int perf_stream_add_stand_in(struct perf_stream *stream, const struct perf_record *record,
+			     struct cursor stand_in, struct pebt_error *err)
+{
+	return enqueue(stream, place_in_time(stream, record), stand_in, FOREIGN, err);
 }
 
 int perf_stream_add(struct perf_stream *stream, const struct perf_record *record, uint64_t offset,

@@ -55,6 +55,12 @@ int perf_stream_add(struct perf_stream *stream, const struct perf_record *record
 int perf_stream_add_foreign(struct perf_stream *stream, struct cursor record, uint32_t cpu,
 			    uint64_t time, struct pebt_error *err);
 
+/* The same, for what stands in for a record of perf's, and takes its place in time. */
+int perf_stream_add_stand_in(struct perf_stream *stream, const struct perf_record *record,
+			     struct cursor stand_in, struct pebt_error *err);
+/* For a record that is in order already. */
+int perf_stream_ingest(struct perf_stream *stream, struct cursor bytes, uint64_t offset,
+		       struct pebt_error *err);
 /* Says that every ring has been read once more, so that older records are now in order. */
 int perf_stream_end_round(struct perf_stream *stream, struct pebt_error *err);
 

@@ -125,6 +125,17 @@ void address_space_restart(struct address_space *space, const struct address_spa
 	space->last_change = max_u64(space->last_change, time);
 }
 
+bool address_space_copy(struct address_space *empty, const struct address_space *space)
+{
+	for (size_t i = 0; i < KEPT_IMAGES; i++)
+		empty->images[i] =
+			(struct process_image){ .pieces = piece_tree_copy(space->images[i].pieces),
+						.since = space->images[i].since };
+	empty->last_change = space->last_change;
+	empty->has_attributed = space->has_attributed;
+	return array_append_all(&empty->retired, &space->retired);
+}
+
 const struct piece *address_space_find(const struct address_space *space, uint64_t address,
 				       uint64_t time)
 {

@@ -65,6 +65,8 @@ bool address_space_map(struct address_space *space, const struct pebt_mapping *m
 void address_space_restart(struct address_space *space, const struct address_space *parent,
 			   uint64_t time);
 
+/* Another thread may use and change the copy. False when memory runs out. */
+bool address_space_copy(struct address_space *empty, const struct address_space *space);
 /* The result lives until the space changes. */
 const struct piece *address_space_find(const struct address_space *space, uint64_t address,
 				       uint64_t time);

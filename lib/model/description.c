@@ -155,6 +155,23 @@ void description_omit(struct description *description, const char *what, uint64_
 		description->arena.failed = true;
 }
 
+struct description description_borrow(const struct description *description)
+{
+	return (struct description){ .recording = description->recording,
+				     .cpu = description->cpu,
+				     .events = description->events };
+}
+
+void description_take_omissions(struct description *description, struct description *other)
+{
+	array_each (omission, &other->omissions)
+		description_omit(description, (*omission)->what, (*omission)->count);
+	description->recording.flags |= other->recording.flags & PEBT_RECORDING_PARTIAL;
+	description->arena.failed |= other->arena.failed;
+	array_free(&other->omissions);
+	arena_free(&other->arena);
+}
+
 static void put_word(struct buffer *out, const char *word)
 {
 	static const char plain[] =

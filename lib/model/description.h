@@ -65,6 +65,14 @@ void description_add_to_id(struct description *description, const void *data, si
 /* For a part of the input that could not be read. The recording is then partial. */
 void description_lose(struct description *description, const char *what);
 
+/*
+ * Gives another thread one in which it may count omissions. It shares the CPU and the events, which
+ * must not change meanwhile. Only description_take_omissions() may free it.
+ */
+struct description description_borrow(const struct description *description);
+/* Frees the other's omissions, and its arena. */
+void description_take_omissions(struct description *description, struct description *other);
+
 /* Stores perf's CPUID string, and its parts if it reads like "GenuineIntel,6,85,4". */
 void description_set_cpu_id(struct description *description, struct word id);
 

@@ -5,6 +5,7 @@
  */
 #include "model/address_space.h"
 
+#include <stdatomic.h>
 #include <stdlib.h>
 
 #include "base/hash.h"
@@ -18,7 +19,7 @@ struct piece_node {
 	struct piece_node *children[2];
 	struct piece piece;
 	uint64_t priority; /* no child has a greater one; being random, it keeps the tree shallow */
-	size_t owners;     /* the trees and the nodes that point to it */
+	atomic_size_t owners; /* the trees and the nodes that point to it, on any thread */
 };
 
 const struct piece *piece_tree_first_reaching(struct piece_tree tree, uint64_t address)
@@ -43,6 +44,16 @@ static struct piece_node *share(struct piece_node *node)
 	return node;
 }
 
+/* NOLINTNEXTLINE(misc-no-recursion): the depth is that of the tree. */
+static void release(struct piece_node *node)
+{
+	if (!node || --node->owners)
+		return;
+	release(node->children[LOWER]);
+	release(node->children[HIGHER]);
+	free(node);
+}
+
 static struct piece_node **link_towards(struct piece_node *node, uint64_t low)
 {
 	return &node->children[node->piece.low < low ? HIGHER : LOWER];
@@ -62,11 +73,12 @@ static bool own_path(struct piece_node **link, uint64_t low)
 		copy = malloc(sizeof(*copy));
 		if (!copy)
 			return false;
-		*copy = *shared;
-		copy->owners = 1;
-		share(copy->children[LOWER]);
-		share(copy->children[HIGHER]);
-		shared->owners--;
+		*copy = (struct piece_node){ .children = { share(shared->children[LOWER]),
+							   share(shared->children[HIGHER]) },
+					     .piece = shared->piece,
+					     .priority = shared->priority,
+					     .owners = 1 };
+		release(shared);
 		*link = copy;
 	}
 	return true;
@@ -137,16 +149,6 @@ bool piece_tree_remove(struct piece_tree *tree, uint64_t low)
 struct piece_tree piece_tree_copy(struct piece_tree tree)
 {
 	return (struct piece_tree){ .root = share(tree.root) };
-}
-
-/* NOLINTNEXTLINE(misc-no-recursion): the depth is that of the tree. */
-static void release(struct piece_node *node)
-{
-	if (!node || --node->owners)
-		return;
-	release(node->children[LOWER]);
-	release(node->children[HIGHER]);
-	free(node);
 }
 
 void piece_tree_free(struct piece_tree *tree)

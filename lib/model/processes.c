@@ -148,6 +148,27 @@ bool processes_is_alive(const struct processes *table, int32_t pid)
 	return number != KEY_NONE && table->processes.items[number].live_threads;
 }
 
+bool processes_copy(struct processes *empty, const struct processes *table)
+{
+	bool ok = address_space_copy(&empty->kernel, &table->kernel) &&
+		  key_table_copy(&empty->pids, &table->pids) &&
+		  key_table_copy(&empty->tids, &table->tids) &&
+		  array_append_all(&empty->threads, &table->threads) &&
+		  array_append_all(&empty->exited, &table->exited) &&
+		  array_extend(&empty->processes, table->processes.count);
+
+	for (size_t i = 0; ok && i < table->processes.count; i++) {
+		struct known_process *copy = &empty->processes.items[i];
+
+		copy->pid = table->processes.items[i].pid;
+		copy->live_threads = table->processes.items[i].live_threads;
+		ok = address_space_copy(&copy->space, &table->processes.items[i].space);
+	}
+	empty->exits = table->exits;
+	empty->has_attributed = table->has_attributed;
+	return ok;
+}
+
 void processes_free(struct processes *table)
 {
 	address_space_free(&table->kernel);

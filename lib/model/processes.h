@@ -42,6 +42,11 @@ const char *processes_comm(const struct processes *table, int32_t tid, uint64_t 
 
 bool processes_is_alive(const struct processes *table, int32_t pid);
 
+/*
+ * Another thread may use and change the copy, but the table must outlive it. False when memory runs
+ * out.
+ */
+bool processes_copy(struct processes *empty, const struct processes *table);
 void processes_free(struct processes *table);
 
 #endif

@@ -40,10 +40,6 @@ static inline struct span cache_line_at(uint64_t address)
 			      .size = CACHE_LINE_SIZE };
 }
 
-struct index_range {
-	size_t first, end;
-};
-
 struct index_range spans_overlapping_items(const void *items, size_t count, size_t item_size,
 					   struct span span);
 bool spans_sort_items(void *items, size_t *count, size_t item_size);

@@ -1,5 +1,6 @@
 lib_libtrace_la_SOURCES += \
 	lib/query/counts/branch_counts.c lib/query/counts/branch_counts.h \
+	lib/query/counts/branch_adding.c \
 	lib/query/counts/branch_table.c lib/query/counts/branch_table.h \
 	lib/query/counts/branch_trace.c \
 	lib/query/counts/ip_table.c \
@@ -25,6 +26,7 @@ lib_libtrace_la_SOURCES += \
 	lib/query/open.c \
 	lib/query/pass/branch_evidence.c lib/query/pass/branch_evidence.h \
 	lib/query/pass/converter.c \
+	lib/query/pass/census.c lib/query/pass/census.h \
 	lib/query/pass/inputs.c lib/query/pass/inputs.h \
 	lib/query/pass/pass.c lib/query/pass/pass.h \
 	lib/query/query.h \

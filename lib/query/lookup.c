@@ -188,3 +188,8 @@ int pebt_query_line(struct pebt_query *query, struct pebt_location given, const 
 	*line = found.line;
 	return symbolizer_failed(&query->symbolizer) ? error_no_memory(err) : 0;
 }
+
+bool query_passes_limit(const struct pebt_query *query, struct limit *limit, uint64_t so_far)
+{
+	return limit_is_passed(limit, &query->whole->inputs, so_far);
+}

@@ -2,6 +2,7 @@
 #include "query/numbered_stacks.h"
 
 #include "base/error.h"
+#include "base/workers.h"
 #include "query/counts/thread_ends.h"
 
 /* A distinct entry is translated once for each batch, and packed so that many fit in a cache. */
@@ -11,18 +12,25 @@ struct translated {
 };
 
 enum {
-	UNCOUNTED = (1 << 30) - 1
+	UNCOUNTED = (1 << 30) - 1,
+	ENTRIES_WORTH_A_THREAD = 1 << 15,
 };
 
 struct reading {
 	struct pebt_query *query;
 	const struct stack_reader *reader;
 	uint64_t gaps;
-	struct thread_ends threads;
+	struct thread_ends thread_ends;
 
 	location_list slots;
 	ARRAY(struct translated) branches, distinct;
-	ARRAY(struct numbered_entry) entries;
+	ARRAY(struct numbered_entry) entries; /* room for a stack of each lane */
+
+	/* What is being read. */
+	const struct batch *batch;
+	uint32_t event, kind;
+	unsigned threads;
+	struct sample_cursor lane_starts[MOST_LANES + 1];
 };
 
 /* `count` is at most KEY_GROUP_SIZE. */
@@ -47,19 +55,26 @@ static void translate_branches(struct reading *reading, const struct batch *batc
 							  reading->reader->wanted[numbers[i]] };
 }
 
-static bool translate(struct reading *reading, const struct batch *batch, uint32_t event)
+static bool translate_slice_of_branches(void *context, size_t part)
 {
-	struct artefact_rules rules = artefact_rules_of(batch->stored.recording.events[event]);
-	uint32_t kind =
-		identities_event_kind(query_identities(reading->query), batch->recording, event);
+	struct reading *reading = context;
+	struct index_range slice = slice_of(reading->branches.count, part, reading->threads);
 
-	if (!array_resize(&reading->branches, batch_branch_count(batch)) ||
-	    !array_resize(&reading->distinct, batch_distinct_entry_count(batch)))
-		return false;
-	for (size_t first = 0; first < reading->branches.count; first += KEY_GROUP_SIZE)
-		translate_branches(reading, batch, kind, first,
-				   min_u64(reading->branches.count - first, KEY_GROUP_SIZE));
-	for (size_t i = 0; i < reading->distinct.count; i++) {
+	for (size_t first = slice.first; first < slice.end; first += KEY_GROUP_SIZE)
+		translate_branches(reading, reading->batch, reading->kind, first,
+				   min_u64(slice.end - first, KEY_GROUP_SIZE));
+	return true;
+}
+
+static bool translate_slice_of_entries(void *context, size_t part)
+{
+	const struct reading *reading = context;
+	const struct batch *batch = reading->batch;
+	struct artefact_rules rules =
+		artefact_rules_of(batch->stored.recording.events[reading->event]);
+	struct index_range slice = slice_of(reading->distinct.count, part, reading->threads);
+
+	for (size_t i = slice.first; i < slice.end; i++) {
 		struct distinct_entry entry = batch_distinct_entry(batch, i);
 		struct translated translated = reading->branches.items[entry.branch];
 
@@ -69,7 +84,24 @@ static bool translate(struct reading *reading, const struct batch *batch, uint32
 				? (struct translated){ .branch = UNCOUNTED }
 				: translated;
 	}
-	return kind != KEY_NONE;
+	return true;
+}
+
+static bool translate(struct reading *reading, const struct batch *batch, uint32_t event)
+{
+	reading->batch = batch;
+	reading->event = event;
+	reading->kind =
+		identities_event_kind(query_identities(reading->query), batch->recording, event);
+	reading->threads = threads_for(query_threads(reading->query),
+				       batch->summary.entries / ENTRIES_WORTH_A_THREAD);
+	return reading->kind != KEY_NONE &&
+	       array_resize(&reading->branches, batch_branch_count(batch)) &&
+	       array_resize(&reading->distinct, batch_distinct_entry_count(batch)) &&
+	       run_in_parallel(reading->threads, reading->threads, translate_slice_of_branches,
+			       reading) &&
+	       run_in_parallel(reading->threads, reading->threads, translate_slice_of_entries,
+			       reading);
 }
 
 static bool is_wanted(const struct reading *reading, const struct batch *batch,
@@ -87,7 +119,8 @@ static bool give(struct reading *reading, const struct batch *batch, const struc
 		 struct numbered_stack stack)
 {
 	const uint32_t *numbers = batch_entry_numbers(batch);
-	struct numbered_entry *to = reading->entries.items;
+	struct numbered_entry *room = &reading->entries.items[(size_t)stack.lane * PEBT_MAX_LIST],
+			      *to = room;
 	bool needs_cycles = reading->reader->needs_cycles;
 
 	for (size_t entry = at->first; entry < at->end; entry++) {
@@ -100,20 +133,33 @@ static bool give(struct reading *reading, const struct batch *batch, const struc
 			.is_wanted = translated.is_wanted
 		};
 	}
-	stack.entries = reading->entries.items;
+	stack.entries = room;
 	stack.depth = at->end - at->first;
 	stack.repeat = at->repeat;
 	stack.weight = at->weight;
 	return reading->reader->take(reading->reader->context, &stack);
 }
 
-static bool give_stacks(struct reading *reading, const struct batch *batch, uint32_t event)
+static bool give_lane(void *context, size_t lane)
 {
-	for (struct sample_cursor at = { 0 }; sample_cursor_next(&at, batch, event);)
-		if (is_wanted(reading, batch, &at) &&
-		    !give(reading, batch, &at, (struct numbered_stack){ 0 }))
+	struct reading *reading = context;
+	size_t end = reading->lane_starts[lane + 1].next_row;
+
+	for (struct sample_cursor at = reading->lane_starts[lane];
+	     sample_cursor_next(&at, reading->batch, reading->event) && at.row < end;)
+		if (is_wanted(reading, reading->batch, &at) &&
+		    !give(reading, reading->batch, &at,
+			  (struct numbered_stack){ .lane = (unsigned)lane }))
 			return false;
 	return true;
+}
+
+static bool give_stacks(struct reading *reading)
+{
+	size_t lanes = max_u64(reading->reader->lanes, 1);
+
+	batch_divide_samples(reading->batch, lanes, reading->lane_starts);
+	return run_in_parallel(reading->threads, lanes, give_lane, reading);
 }
 
 static bool give_in_order(struct reading *reading, const struct batch *batch, uint32_t event)
@@ -127,21 +173,22 @@ static bool give_in_order(struct reading *reading, const struct batch *batch, ui
 
 		at.first = at.end;
 		at.end += batch_depth(batch, at.row);
-		if (!thread_ends_mind_gaps(&reading->threads, batch, at.row, &sideband))
+		if (!thread_ends_mind_gaps(&reading->thread_ends, batch, at.row, &sideband))
 			return false;
 		if (at.first == at.end || context.event != event)
 			continue;
-		thread = thread_ends_find(&reading->threads, batch->recording, event, context.tid);
+		thread = thread_ends_find(&reading->thread_ends, batch->recording, event,
+					  context.tid);
 		if (thread == KEY_NONE)
 			return false;
-		follows = &reading->threads.ends.items[thread];
+		follows = &reading->thread_ends.ends.items[thread];
 		if (batch_keeps(batch, at.row) &&
 		    !give(reading, batch, &at,
 			  (struct numbered_stack){ .thread = thread + 1, .follows = *follows }))
 			return false;
 		*follows = batch_keeps(batch, at.row);
 	}
-	return thread_ends_mind_gaps(&reading->threads, batch, at.row, &sideband);
+	return thread_ends_mind_gaps(&reading->thread_ends, batch, at.row, &sideband);
 }
 
 static bool has_entries(const struct batch *batch, uint32_t event)
@@ -159,7 +206,7 @@ static int take_chunk(void *context, const struct scan_item *item, struct pebt_e
 	bool ok = identities_locate_slots(query_identities(reading->query), batch, &reading->slots);
 
 	if (reading->gaps != item->gaps)
-		thread_ends_break(&reading->threads);
+		thread_ends_break(&reading->thread_ends);
 	reading->gaps = item->gaps;
 	for (uint32_t event = 0; ok && event < batch->stored.recording.event_count; event++) {
 		const struct pebt_event *described = batch->stored.recording.events[event];
@@ -167,7 +214,7 @@ static int take_chunk(void *context, const struct scan_item *item, struct pebt_e
 
 		if (has_entries(batch, event) && !event_is_counted(described))
 			ok = translate(reading, batch, event) &&
-			     (is_ordered || give_stacks(reading, batch, event));
+			     (is_ordered || give_stacks(reading));
 		if (is_ordered)
 			ok = ok && give_in_order(reading, batch, event);
 	}
@@ -181,7 +228,7 @@ static int begin(void *context, struct pebt_error *err)
 	int ret = reader->begin ? reader->begin(reader->context, err) : 1;
 
 	if (ret > 0 && (branch_table_count(&query_counts(reading->query)->branches) >= UNCOUNTED ||
-			!array_reserve(&reading->entries, PEBT_MAX_LIST)))
+			!array_reserve(&reading->entries, (size_t)MOST_LANES * PEBT_MAX_LIST)))
 		return error_no_memory(err);
 	return ret;
 }
@@ -190,7 +237,7 @@ static void free_reading(void *context)
 {
 	struct reading *reading = context;
 
-	thread_ends_free(&reading->threads);
+	thread_ends_free(&reading->thread_ends);
 	array_free(&reading->slots);
 	array_free(&reading->branches);
 	array_free(&reading->distinct);

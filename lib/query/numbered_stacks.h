@@ -14,7 +14,12 @@ struct numbered_entry {
 	bool is_mispredicted, is_wanted;
 };
 
+enum {
+	MOST_LANES = 8
+};
+
 struct numbered_stack {
+	unsigned lane;
 	const struct numbered_entry *entries; /* oldest first */
 	size_t depth;
 	uint64_t repeat, weight;
@@ -29,6 +34,12 @@ struct numbered_stack {
 /* It needs query_count_branches(). True counts have no order, and are left out. */
 struct stack_reader {
 	bool needs_cycles;
+	/*
+	 * If it is over 1, so many threads may call `take` at once, each with stacks of one lane.
+	 * Which lane a stack is in depends only on this and the input. Those of a branch-by-branch
+	 * trace are in lane 0.
+	 */
+	unsigned lanes;
 	/* By branch. A stack that stands alone is given only if it has a wanted one. */
 	const bool *wanted;
 	/* As in struct rereader. It may set `wanted`. */

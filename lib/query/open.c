@@ -261,6 +261,18 @@ int query_prepare(struct pebt_query *query, struct pebt_error *err)
 	return prepare(query, !query->counts_by_recording, err);
 }
 
+int query_spool(struct pebt_query *query, struct pebt_error *err)
+{
+	int ret = query_prepare(query, err);
+
+	return ret < 0 ? ret : inputs_spool(&query->inputs, err);
+}
+
+void query_set_threads(struct pebt_query *query, unsigned threads)
+{
+	query->inputs.settings.threads = threads;
+}
+
 static struct merger merger_of(struct pebt_query *query)
 {
 	return (struct merger){ .inputs = &query->inputs,

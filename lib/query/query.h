@@ -32,6 +32,10 @@ const struct selection *query_selection(const struct pebt_query *query);
 
 /* Gives the notes that it had. */
 struct notes query_replace_notes(struct pebt_query *query, struct notes notes);
+/* This may also be called between its passes. */
+void query_set_threads(struct pebt_query *query, unsigned threads);
+/* Imports now what it will have to, so that the run itself gives no note from another thread. */
+int query_spool(struct pebt_query *query, struct pebt_error *err);
 void query_omit_arguments(struct pebt_query *query, bool omits);
 
 /*
@@ -139,6 +143,9 @@ static inline bool query_has_selection(const struct pebt_query *query)
 {
 	return !selection_is_empty(query_selection(query));
 }
+
+/* As limit_is_passed(), for an analysis that is being fed. */
+bool query_passes_limit(const struct pebt_query *query, struct limit *limit, uint64_t so_far);
 
 /* Why there are no samples, for a message. */
 const char *query_why_empty(const struct pebt_query *query);

@@ -10,6 +10,23 @@ static bool leaves_out_costs(const struct pebt_query *query)
 				       query->selection.is_inverted);
 }
 
+static enum stack_keeping keeping_for(const struct pebt_query *query,
+				      const struct decoding *decoding)
+{
+	const struct counting_options *counting = decoding->counting;
+
+	if (query->reader.take || query->describes_inputs ||
+	    selection_looks_at_stacks(&query->selection))
+		return KEEP_WHOLE_STACKS;
+	if (!counting)
+		return decoding->records == RECORDS_BRIEF ? KEEP_NEWEST_BRANCHES
+							  : KEEP_WHOLE_STACKS;
+	return decoding->records || counting->with_bins || counting->always_walk ||
+			       query->inputs.settings.filter
+		       ? KEEP_WHOLE_STACKS
+		       : KEEP_SUMS_OF_STACKS;
+}
+
 static struct decoding decoding_for(const struct pebt_query *query)
 {
 	struct decoding decoding = query->reader.decoding;
@@ -31,6 +48,7 @@ static struct decoding decoding_for(const struct pebt_query *query)
 				!query->reader.take;
 	decoding.sums_plain_samples =
 		decoding.records && !query->wants_every_sample && !decoding.needs_chains;
+	decoding.keeping = keeping_for(query, &decoding);
 	return decoding;
 }
 
@@ -224,9 +242,7 @@ static int finish(struct pebt_query *query, struct pebt_error *err)
 
 int pebt_query_run(struct pebt_query *query, struct pebt_error *err)
 {
-	const struct pass pass = { .decoding = decoding_for(query),
-				   .take = take_first,
-				   .context = query };
+	struct pass pass = { .take = take_first, .context = query };
 	int ret = query->stage >= QUERY_READING
 			  ? error_set(err, PEBT_EINVAL, "a query runs only once")
 			  : query_prepare(query, err);
@@ -236,6 +252,7 @@ int pebt_query_run(struct pebt_query *query, struct pebt_error *err)
 	if (ret < 0)
 		return ret;
 	query->stage = QUERY_READING;
+	pass.decoding = decoding_for(query);
 	query->inputs.keeps_evidence = query->analyses.count || pass.decoding.counting;
 	/* A recording's number in its input counts those that the selection leaves out too. */
 	query->inputs.settings.needs_every_chunk =

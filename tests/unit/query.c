@@ -8,6 +8,7 @@
 
 #include "../support/tap.h"
 #include "model/description.h"
+#include "query/pass/census.h"
 
 enum {
 	SAMPLES = 10,
@@ -217,12 +218,34 @@ static void blocks_and_ranges_cover_the_same_instructions(void)
 	pebt_query_close(blocks.query);
 }
 
+/* Each sample stands for a hundred things. */
+static void count_things(const struct scan_item *item, struct census *census)
+{
+	for (uint64_t thing = 0; thing < 100 * item->batch->chosen->samples; thing++)
+		census_add(census, &thing, 1);
+}
+
+static void a_census_refuses_early_only_what_is_past_the_limit(void)
+{
+	char *path = (char *)scratch_path();
+	const struct inputs inputs = { .paths = &path, .path_count = 1 };
+	struct limit enough = { .most = UINT64_C(100) * SAMPLES, .take_chunk = count_things },
+		     low = { .most = UINT64_C(90) * SAMPLES, .take_chunk = count_things };
+
+	write_trace();
+	CHECK(!limit_is_passed(&low, &inputs, 1));
+	CHECK(limit_is_passed(&low, &inputs, low.most / 2));
+	CHECK(!limit_is_passed(&enough, &inputs, enough.most / 2));
+	CHECK(limit_is_passed(&enough, &inputs, enough.most + 1));
+}
+
 int main(void)
 {
 	static const struct test tests[] = {
 		TEST(two_analyses_get_the_selected_samples_and_their_branches),
 		TEST(an_analysis_that_fails_ends_the_run), TEST(calls_out_of_turn_are_refused),
-		TEST(blocks_and_ranges_cover_the_same_instructions)
+		TEST(blocks_and_ranges_cover_the_same_instructions),
+		TEST(a_census_refuses_early_only_what_is_past_the_limit)
 	};
 
 	return RUN_TESTS(tests);

@@ -4,9 +4,14 @@
 #include <math.h>
 
 #include "base/error.h"
+#include "base/workers.h"
 
 /* A branch's own measure and its event's mean count alike when it has this many of each outcome. */
 #define EVEN_EVIDENCE 20.0
+
+enum {
+	MOST_TIMINGS = 1 << 21
+};
 
 /* By whether it was mispredicted. */
 struct timings {
@@ -29,12 +34,26 @@ static bool take_stack(void *context, const struct numbered_stack *stack)
 		if (entry->branch == NO_BRANCH || !penalties->wanted.items[entry->branch] ||
 		    entry[1].branch == NO_BRANCH || !entry->cycles || !entry[1].cycles)
 			continue;
-		timings = &penalties->timings.items[entry->branch];
+		timings = &penalties->timings
+				   .items[stack->lane * penalties->wanted.count + entry->branch];
 		timings->count[entry->is_mispredicted] += stack->repeat;
 		timings->cycles[entry->is_mispredicted] +=
 			stack->repeat * (uint64_t)(entry->cycles + entry[1].cycles);
 	}
 	return true;
+}
+
+static void add_up_lanes(struct penalties *penalties)
+{
+	struct timings *all = penalties->timings.items;
+
+	for (size_t i = penalties->wanted.count; i < penalties->timings.count; i++) {
+		for (size_t outcome = 0; outcome < COUNT_OF(all->count); outcome++) {
+			all[i % penalties->wanted.count].count[outcome] += all[i].count[outcome];
+			all[i % penalties->wanted.count].cycles[outcome] += all[i].cycles[outcome];
+		}
+	}
+	penalties->timings.count = penalties->wanted.count;
 }
 
 static struct pooled evidence_of(const struct timings *timings)
@@ -87,8 +106,14 @@ static int begin(void *context, struct pebt_error *err)
 	const struct branch_table *branches = &query_counts(penalties->query)->branches;
 	bool has_any = false;
 
+	/* Each lane has timings of all branches, so a program with very many gets fewer. */
+	penalties->reader.lanes =
+		threads_for(query_threads(penalties->query),
+			    min_u64(MOST_TIMINGS / (branch_table_count(branches) + 1), MOST_LANES));
+
 	if (!array_resize(&penalties->wanted, branch_table_count(branches)) ||
-	    !array_reset(&penalties->timings, branch_table_count(branches)))
+	    !array_reset(&penalties->timings,
+			 penalties->reader.lanes * branch_table_count(branches)))
 		return error_no_memory(err);
 	for (size_t i = 0; i < branch_table_count(branches); i++) {
 		const struct tally tally = branch_table_tally(branches, i);
@@ -113,8 +138,11 @@ int penalties_finish(struct penalties *penalties, struct pebt_error *err)
 {
 	int ret = query_reread(penalties->query, err);
 
-	if (ret == 0 && !estimate(query_counts(penalties->query), penalties))
-		ret = error_no_memory(err);
+	if (ret == 0) {
+		add_up_lanes(penalties);
+		ret = estimate(query_counts(penalties->query), penalties) ? 0
+									  : error_no_memory(err);
+	}
 	array_free(&penalties->wanted);
 	array_free(&penalties->timings);
 	return ret;

@@ -20,6 +20,22 @@ bool episodes_add(struct episodes *episodes, uint32_t group, uint32_t length, ui
 	return true;
 }
 
+bool episodes_add_all(struct episodes *episodes, const struct episodes *more,
+		      const u32_array *values)
+{
+	const struct episode_key *keys = key_table_keys(&more->keys);
+
+	for (size_t i = 0; i < more->counts.count; i++)
+		if (!episodes_add(episodes, (uint32_t)(keys[i].group_and_length >> 32),
+				  (uint32_t)keys[i].group_and_length,
+				  values && keys[i].value != EPISODE_CUT
+					  ? values->items[keys[i].value]
+					  : keys[i].value,
+				  more->counts.items[i]))
+			return false;
+	return true;
+}
+
 bool episodes_finish(struct episodes *episodes)
 {
 	const struct episode_key *keys = key_table_keys(&episodes->keys);

@@ -39,6 +39,9 @@ struct distribution {
 bool episodes_add(struct episodes *episodes, uint32_t group, uint32_t length, uint64_t value,
 		  struct flow_count times);
 
+/* Unless `values` is NULL, each value is replaced by its item there. */
+bool episodes_add_all(struct episodes *episodes, const struct episodes *more,
+		      const u32_array *values);
 /* Call after the last is added. */
 bool episodes_finish(struct episodes *episodes);
 

@@ -2,6 +2,12 @@
 #include "analysis/flow/flow_walk.h"
 
 #include "base/error.h"
+#include <stdalign.h>
+
+/* Threads write to their lanes all the time, so no two share a cache line. */
+struct lane {
+	alignas(64) struct flow_walk walk;
+};
 
 bool flow_walk_prepare(struct flow_walk *walk)
 {
@@ -157,7 +163,7 @@ static void fall_through(struct flow_walk *walk, struct strand *strand, uint32_t
 
 static bool take_stack(void *context, const struct numbered_stack *stack)
 {
-	struct flow_walk *walk = context;
+	struct flow_walk *walk = &((struct lane *)context)[stack->lane].walk;
 	struct strand *strand;
 
 	if (!array_extend(&walk->strands, stack->thread + 1))
@@ -187,13 +193,35 @@ static bool take_stack(void *context, const struct numbered_stack *stack)
 	return !walk->failed;
 }
 
+static bool join_lane(struct flow_walk *walk, struct flow_walk *lane)
+{
+	u32_array values = { 0 };
+	bool ok;
+
+	array_each (strand, &lane->strands) {
+		cut(lane, strand);
+		array_free(&strand->open);
+		array_free(&strand->calls);
+	}
+	array_free(&lane->strands);
+	ok = !lane->failed && (!walk->hooks.renumber || walk->hooks.renumber(lane, &values)) &&
+	     episodes_add_all(&walk->episodes, &lane->episodes,
+			      walk->hooks.renumber ? &values : NULL);
+	episodes_free(&lane->episodes);
+	array_free(&values);
+	return ok;
+}
+
 int flow_walk_run(struct flow_walk *walk, struct pebt_query *query, struct pebt_error *err)
 {
+	struct lane lanes[MOST_LANES];
 	const struct stack_reader reader = { .needs_cycles = walk->needs_cycles,
+					     .lanes = MOST_LANES,
 					     .wanted = walk->wanted.items,
 					     .take = take_stack,
-					     .context = walk };
+					     .context = lanes };
 	uint32_t next = KEY_NONE;
+	bool ok = true;
 	int ret;
 
 	if (!array_resize(&walk->next_stops, walk->stops.count))
@@ -202,21 +230,19 @@ int flow_walk_run(struct flow_walk *walk, struct pebt_query *query, struct pebt_
 		walk->next_stops.items[block] = next;
 		next = walk->stops.items[block] ? block : next;
 	}
+	for (unsigned lane = 0; lane < MOST_LANES; lane++) {
+		lanes[lane].walk = *walk;
+		lanes[lane].walk.lane = lane;
+	}
 	ret = query_read_stacks(query, &reader, err);
-	array_each (strand, &walk->strands)
-		cut(walk, strand);
-	return ret == 0 && (walk->failed || !episodes_finish(&walk->episodes))
-		       ? error_no_memory(err)
-		       : ret;
+	for (unsigned lane = 0; lane < MOST_LANES; lane++)
+		ok &= join_lane(walk, &lanes[lane].walk);
+	return ret == 0 && !(ok && episodes_finish(&walk->episodes)) ? error_no_memory(err) : ret;
 }
 
 void flow_walk_free(struct flow_walk *walk)
 {
-	array_each (strand, &walk->strands) {
-		array_free(&strand->open);
-		array_free(&strand->calls);
-	}
-	array_free(&walk->strands);
+
 	array_free(&walk->stops);
 	array_free(&walk->wanted);
 	array_free(&walk->next_stops);

@@ -30,7 +30,10 @@ struct strand {
 
 struct flow_walk;
 
-/* Any of these may be NULL. They get the strand before it has moved on. */
+/*
+ * Any of these may be NULL. They get the strand before it has moved on. Several threads call them,
+ * each with a copy of the walk that has a lane of its own.
+ */
 struct flow_hooks {
 	/* For each entry, first. False if the walk cannot go on from the last one. */
 	bool (*take_entry)(struct flow_walk *walk, struct strand *strand,
@@ -47,6 +50,9 @@ struct flow_hooks {
 	 */
 	void (*enter)(struct flow_walk *walk, struct strand *strand, uint32_t branch);
 	void (*leave)(struct flow_walk *walk, struct strand *strand, uint32_t branch);
+	/* In the end, if values are numbers that each lane gives out: lists those that hold in all.
+	 */
+	bool (*renumber)(const struct flow_walk *lane, u32_array *values);
 };
 
 /* Set all above `episodes`, and zero the rest. */
@@ -61,6 +67,7 @@ struct flow_walk {
 	ARRAY(bool) wanted;       /* by branch, as in struct stack_reader */
 
 	struct episodes episodes;
+	unsigned lane;
 	ARRAY(struct strand) strands;
 	u32_array next_stops;
 	bool failed;

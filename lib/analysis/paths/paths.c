@@ -9,21 +9,55 @@ enum {
 };
 
 /* The jumps so far are a node in a tree, whose root is 0. */
-static uint32_t add_step(struct path_report *report, uint32_t before, uint32_t branch)
+static uint32_t add_step(struct path_tree *tree, uint32_t before, uint32_t branch)
 {
 	const uint64_t key[] = { pack_pair(before, branch) };
-	uint32_t number = key_table_add(&report->steps, &key);
+	uint32_t number = key_table_add(&tree->steps, &key);
 
-	if (number == KEY_NONE || !array_extend(&report->step_depths, number + 2))
+	if (number == KEY_NONE || !array_extend(&tree->step_depths, number + 2))
 		return KEY_NONE;
-	report->step_depths.items[number + 1] = (uint16_t)(report->step_depths.items[before] + 1);
+	tree->step_depths.items[number + 1] = (uint16_t)(tree->step_depths.items[before] + 1);
 	return number + 1;
+}
+
+static struct path_tree *tree_of(const struct flow_walk *walk)
+{
+	return &((struct path_report *)walk->context)->lanes[walk->lane];
+}
+
+static bool renumber(const struct flow_walk *lane, u32_array *values)
+{
+	struct path_tree *all = &((struct path_report *)lane->context)->tree;
+	const struct path_tree *tree = tree_of(lane);
+	const uint64_t *steps = key_table_keys(&tree->steps),
+		       (*ends)[2] = key_table_keys(&tree->ends);
+	u32_array moved = { 0 };
+	bool ok = array_reset(&moved, tree->steps.count + 1) &&
+		  array_resize(values, tree->ends.count);
+
+	for (size_t i = 0; ok && i < tree->steps.count; i++)
+		ok = (moved.items[i + 1] = add_step(all, moved.items[steps[i] >> 32],
+						    (uint32_t)steps[i])) != KEY_NONE;
+	for (size_t i = 0; ok && i < tree->ends.count; i++) {
+		const uint64_t key[] = { moved.items[ends[i][0]], ends[i][1] };
+
+		ok = (values->items[i] = key_table_add(&all->ends, &key)) != KEY_NONE;
+	}
+	array_free(&moved);
+	return ok;
+}
+
+static void path_tree_free(struct path_tree *tree)
+{
+	key_table_free(&tree->steps);
+	key_table_free(&tree->ends);
+	array_free(&tree->step_depths);
 }
 
 static void end_path(struct flow_walk *walk, struct strand *strand, uint32_t last, uint32_t next)
 {
 	const uint64_t key[] = { strand_episode(strand)->value, pack_pair(last, next) };
-	uint32_t number = key_table_add(&((struct path_report *)walk->context)->ends, &key);
+	uint32_t number = key_table_add(&tree_of(walk)->ends, &key);
 
 	walk->failed |= number == KEY_NONE;
 	flow_walk_end(walk, strand, last == KEY_NONE ? EPISODE_CUT : number);
@@ -41,9 +75,10 @@ static void arrive(struct flow_walk *walk, struct strand *strand, uint32_t from,
 		if (report->is_watched.items[to])
 			flow_walk_begin(walk, strand, to, 0);
 	} else if (path && branch != NO_BRANCH) {
-		path->value = add_step(report, (uint32_t)path->value, branch);
+		path->value = add_step(tree_of(walk), (uint32_t)path->value, branch);
 		walk->failed |= path->value == KEY_NONE;
-		if (path->value == KEY_NONE || report->step_depths.items[path->value] > MOST_JUMPS)
+		if (path->value == KEY_NONE ||
+		    tree_of(walk)->step_depths.items[path->value] > MOST_JUMPS)
 			flow_walk_end(walk, strand, EPISODE_CUT);
 	}
 }
@@ -96,10 +131,10 @@ static bool choose_starts(struct path_report *report)
 
 bool path_runs(const struct path_report *report, const struct path *path, block_range_list *runs)
 {
-	const uint64_t *steps = key_table_keys(&report->steps);
+	const uint64_t *steps = key_table_keys(&report->tree.steps);
 	uint32_t last = path->last, step = path->step;
 
-	if (!array_reset(runs, (size_t)report->step_depths.items[step] + 1))
+	if (!array_reset(runs, (size_t)report->tree.step_depths.items[step] + 1))
 		return false;
 	for (size_t i = runs->count - 1; i; i--, step = (uint32_t)(steps[step - 1] >> 32)) {
 		struct branch_role jump = report->loops->roles->of.items[(uint32_t)steps[step - 1]];
@@ -132,7 +167,7 @@ static bool add_path(struct path_report *report, struct path path, block_range_l
 
 static bool list_paths(struct path_report *report)
 {
-	const uint64_t(*ends)[2] = key_table_keys(&report->ends);
+	const uint64_t(*ends)[2] = key_table_keys(&report->tree.ends);
 	struct distribution ways = { 0 };
 	block_range_list runs = { 0 };
 	bool ok = true;
@@ -179,12 +214,14 @@ int path_report_make(struct path_report *report, struct pebt_query *query, struc
 	struct flow_walk *walk = &report->walk;
 	int ret;
 
-	*walk = (struct flow_walk){ .roles = loops->roles,
-				    .hooks = { .arrive = arrive, .leave = leave },
-				    .context = report,
-				    .needs_ranges = true };
+	*walk = (struct flow_walk){
+		.roles = loops->roles,
+		.hooks = { .arrive = arrive, .leave = leave, .renumber = renumber },
+		.context = report,
+		.needs_ranges = true
+	};
 	if (!flow_walk_prepare(walk) || !choose_starts(report) ||
-	    !flow_walk_watch(walk, is_watched) || !array_reset(&report->step_depths, 1))
+	    !flow_walk_watch(walk, is_watched) || !array_reset(&report->tree.step_depths, 1))
 		return error_no_memory(err);
 	ret = flow_walk_run(walk, query, err);
 	if (ret < 0)
@@ -202,8 +239,8 @@ void path_report_free(struct path_report *report)
 	array_free(&report->paths);
 	rankings_free(&report->rankings);
 	array_free(&report->is_watched);
-	key_table_free(&report->steps);
-	key_table_free(&report->ends);
-	array_free(&report->step_depths);
+	path_tree_free(&report->tree);
+	for (size_t lane = 0; lane < MOST_LANES; lane++)
+		path_tree_free(&report->lanes[lane]);
 	flow_walk_free(&report->walk);
 }

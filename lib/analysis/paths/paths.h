@@ -32,6 +32,12 @@ struct path {
 	uint64_t instructions, instructions_run;
 };
 
+/* Numbers the paths that were met. Zeroed, it has none. */
+struct path_tree {
+	struct key_table steps, ends;
+	ARRAY(uint16_t) step_depths;
+};
+
 /* Set all above `paths`, and zero the rest. */
 struct path_report {
 	const struct loops *loops;
@@ -43,8 +49,7 @@ struct path_report {
 	bool omits_starts;
 
 	ARRAY(bool) is_watched; /* by block */
-	struct key_table steps, ends;
-	ARRAY(uint16_t) step_depths;
+	struct path_tree tree, lanes[MOST_LANES];
 	struct flow_walk walk;
 };
 

@@ -32,13 +32,22 @@ static uint64_t pair_of(const struct memory_report *report, uint32_t cell)
 	return ((const uint64_t *)key_table_keys(&report->pairs))[cell];
 }
 
+static bool is_access(const struct pebt_sample *sample)
+{
+	struct data_source source;
+
+	if (sample->data_address)
+		return true;
+	source = data_source_decode(sample->data_source);
+	return source.is_load || source.is_store || source.level;
+}
+
 static bool count_sample(struct memory_report *report, const struct pebt_sample *sample,
 			 uint32_t event_kind)
 {
-	struct data_source source = data_source_decode(sample->data_source);
 	uint32_t cell;
 
-	if (!(source.is_load || source.is_store || source.level || sample->data_address) ||
+	if (!is_access(sample) ||
 	    (memory_is_grouped_by_code(report) && !(sample->has & PEBT_HAS_IP))) {
 		report->other_samples +=
 			!event_is_exact(pebt_query_event(report->groups.query, event_kind));
@@ -55,10 +64,23 @@ static bool count_sample(struct memory_report *report, const struct pebt_sample 
 	       histograms_add(&report->accesses, cell, report->bin.data, report->bin.size);
 }
 
-static int take_sample(void *report, const struct pebt_sample *sample, uint32_t event_kind,
+static void count_lines(const struct pebt_sample *sample, struct census *census)
+{
+	const uint64_t key[] = { cache_line_at(sample->data_address).address,
+				 sample->data_address < KERNEL_HALF ? (uint32_t)sample->pid : 0 };
+
+	if (sample->data_address)
+		census_add(census, KEY_WORDS(&key));
+}
+
+static int take_sample(void *context, const struct pebt_sample *sample, uint32_t event_kind,
 		       struct pebt_error *err)
 {
-	if (((const struct memory_report *)report)->cells.count > MAX_MEMORY_ROWS)
+	struct memory_report *report = context;
+
+	if (report->cells.count > MAX_MEMORY_ROWS ||
+	    (report->grouping == MEMORY_BY_CACHE_LINE &&
+	     query_passes_limit(report->groups.query, &report->limit, report->cells.count)))
 		return refuse_memory_rows(err);
 	return count_sample(report, sample, event_kind) ? 0 : error_no_memory(err);
 }
@@ -93,6 +115,7 @@ int memory_report_join(struct memory_report *report, struct pebt_query *query,
 	int ret;
 
 	report->groups.query = query;
+	report->limit = limit_of_memory_rows(count_lines);
 	report->ips.symbolizer = query_symbolizer(query);
 	report->ips.identities = query_identities(query);
 	if (!memory_is_grouped_by_name(report))
@@ -254,6 +277,7 @@ void memory_report_free(struct memory_report *report)
 	array_free(&report->cells);
 	histograms_free(&report->accesses);
 	buffer_free(&report->bin);
+
 	array_free(&report->bins);
 	data_groups_free(&report->groups);
 	key_table_free(&report->pairs);

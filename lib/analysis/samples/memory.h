@@ -37,10 +37,12 @@ struct memory_report {
 
 	ARRAY(struct memory_cell) cells;
 	struct histograms accesses; /* by cell */
+
 	struct buffer bin;
 	sort_list bins;
 	bool has_accesses; /* that a first reading found, and a second is to name */
 	bool failed;
+	struct limit limit;
 	struct data_groups groups;
 	struct key_table pairs;
 	u32_array first_cells;  /* by row, which is a group of IPs or of data: a number plus 1 */

@@ -8,11 +8,20 @@
 #include "model/tally.h"
 #include "pebt/error.h"
 #include "pebt/sample.h"
+#include "query/pass/census.h"
 
 /* They take 2.5 GB. */
 enum {
 	MAX_MEMORY_ROWS = 32000000
 };
+
+static inline struct limit limit_of_memory_rows(void (*count)(const struct pebt_sample *sample,
+							      struct census *census))
+{
+	return (struct limit){ .most = MAX_MEMORY_ROWS,
+			       .decoding = { .records = RECORDS_BRIEF, .leaves_out_costs = true },
+			       .take_sample = count };
+}
 
 int refuse_memory_rows(struct pebt_error *err);
 

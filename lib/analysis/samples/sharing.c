@@ -52,6 +52,14 @@ static bool writes(const struct memory_tally *tally)
 	return tally->stores || tally->locked.found;
 }
 
+static void count_lines(const struct pebt_sample *sample, struct census *census)
+{
+	const struct line_key key = key_of(sample);
+
+	if (sample->data_address)
+		census_add(census, KEY_WORDS(&key));
+}
+
 static int survey_sample(void *context, const struct pebt_sample *sample, uint32_t event_kind,
 			 struct pebt_error *err)
 {
@@ -65,7 +73,7 @@ static int survey_sample(void *context, const struct pebt_sample *sample, uint32
 	(void)event_kind;
 	if (!sample->data_address)
 		return 0;
-	if (report->line_keys.count > MAX_MEMORY_ROWS)
+	if (query_passes_limit(report->query, &report->limit, report->line_keys.count))
 		return refuse_memory_rows(err);
 	line = key_table_add(&report->line_keys, &key);
 	user = sharer_of(report, sample);
@@ -242,6 +250,7 @@ int sharing_report_join(struct sharing_report *report, struct pebt_query *query,
 	int ret = query_add_summing(query, &survey, err);
 
 	report->query = query;
+	report->limit = limit_of_memory_rows(count_lines);
 	report->ips.symbolizer = query_symbolizer(query);
 	report->ips.identities = query_identities(query);
 	return ret < 0 ? ret : query_add_rereader(query, of_lines, err);

@@ -49,6 +49,7 @@ struct sharing_report {
 	struct sampled_ips ips;
 
 	struct pebt_query *query;
+	struct limit limit;
 	struct loaded_objects loaded;
 	struct key_table line_keys, contended, access_keys, sharer_keys, counted;
 	ARRAY(struct line_use) uses; /* by `line_keys` */

@@ -131,10 +131,17 @@ const struct column_spec column_specs[COLUMN_COUNT] = {
 	[COLUMN_ARC_COUNT] = LABELS("acnt", ARCS, BITS(23)),
 	[COLUMN_ARC_MIN_CYCLES] = LABELS("amin", ARCS, BITS(16)),
 	[COLUMN_ARC_CYCLES] = LABELS("acyc", ARCS, BITS(39)),
+	[COLUMN_ARC_WEIGHT] = LABELS("awgt", ARCS, BITS(64)),
 
 	[COLUMN_ROOT_CHOICE] = LABELS("root", STACKS, ROW(ARCS)),
 	[COLUMN_WIDE_CHOICE] = LABELS("wide", WIDE_CHOICES, ROW(ARCS)),
 	[COLUMN_LONG_CYCLES] = LABELS("long", LONG_CYCLES, BITS(16)),
+
+	[COLUMN_SUM_KIND] = SERIES("qknd", IP_SUMS, NONE, BITS(33)),
+	[COLUMN_SUM_SLOT] = SERIES("qslt", IP_SUMS, NONE, OPTIONAL(SLOTS)),
+	[COLUMN_SUM_STEP] = LABELS("qstp", IP_SUMS, BITS(64)),
+	[COLUMN_SUM_COUNT] = LABELS("qcnt", IP_SUMS, BITS(18)),
+	[COLUMN_SUM_WEIGHT] = LABELS("qwgt", IP_SUMS, BITS(64)),
 };
 
 const uint32_t table_limits[TABLE_COUNT] = {
@@ -156,6 +163,7 @@ const uint32_t table_limits[TABLE_COUNT] = {
 	[TABLE_STACKS] = 1 << 18,
 	[TABLE_WIDE_CHOICES] = MAX_ENTRIES,
 	[TABLE_LONG_CYCLES] = MAX_ENTRIES,
+	[TABLE_IP_SUMS] = 1 << 18,
 };
 
 #define MEMBER(type, member) offsetof(struct type, member), sizeof(((struct type *)0)->member)

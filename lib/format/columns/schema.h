@@ -32,6 +32,9 @@ enum table {
 	TABLE_STACKS,
 	TABLE_WIDE_CHOICES,
 	TABLE_LONG_CYCLES,
+	/* A cache, whose rows are in a column of their own, so that the two are only ever dropped
+	 * together. */
+	TABLE_IP_SUMS,
 	TABLE_COUNT
 };
 
@@ -147,11 +150,18 @@ enum column {
 	COLUMN_ARC_STYLE,
 	COLUMN_ARC_COUNT,
 	COLUMN_ARC_MIN_CYCLES,
-	COLUMN_ARC_CYCLES, /* a cache, which may be absent */
+	COLUMN_ARC_CYCLES, /* this and the next are caches, which may be absent */
+	COLUMN_ARC_WEIGHT,
 
 	COLUMN_ROOT_CHOICE,
 	COLUMN_WIDE_CHOICE,
 	COLUMN_LONG_CYCLES,
+
+	COLUMN_SUM_KIND,
+	COLUMN_SUM_SLOT,
+	COLUMN_SUM_STEP,
+	COLUMN_SUM_COUNT,
+	COLUMN_SUM_WEIGHT,
 
 	COLUMN_COUNT,
 	COLUMN_NONE = COLUMN_COUNT
@@ -159,6 +169,7 @@ enum column {
 
 /* The columns that hold bytes rather than integers. */
 #define ROWS_COLUMN "rows"
+#define IP_SUM_ROWS_COLUMN "qrow"
 #define STRINGS_COLUMN "strs"
 #define BUILD_IDS_COLUMN "obid"
 #define CYCLES_COLUMN "cycl"

@@ -51,4 +51,19 @@ static inline uint64_t scale_period(uint64_t period, uint64_t scale)
 	return scale == 1 ? period : saturating_multiply(max_u64(period, 1), scale);
 }
 
+/* Whether each of its samples weighs its period, and no sum of them over entries can overflow. */
+static inline bool event_summary_has_plain_periods(const struct event_summary *event)
+{
+	return event->min_period && event->max_period >> 40 == 0 && !event->repeated;
+}
+
+/* The event that has all of a chunk's entries, with no repeat count; or NULL. */
+static inline const struct event_summary *summary_owner_of_entries(const struct summary *summary)
+{
+	array_each (event, &summary->events)
+		if (event->entries && event->entries == summary->entries && !event->repeated)
+			return event;
+	return NULL;
+}
+
 #endif

@@ -53,25 +53,30 @@ int arc_usage_count(struct arc_usage *usage, struct batch *batch, const struct e
 	const struct graph *graph = &batch->decoder.graph;
 	bool is_whole =
 		!always_walk && event->entries == batch->summary.entries && !event->repeated;
-	bool walks;
-	int ret;
+	bool has_one_weight = !always_walk && event->min_period == event->max_period;
+	bool may_have_weights = is_whole && !has_one_weight && !batch->kept.count;
+	int ret = may_have_weights ? table_reader_load(&batch->reader, COLUMN_ARC_WEIGHT, err) : 0;
+	bool walks_for_weights;
 
 	usage->batch = batch;
 	usage->event = event;
 	usage->chosen = (struct use_weights){ 0 };
-	usage->has_one_weight = !always_walk && event->min_period == event->max_period;
-	walks = !is_whole || !usage->has_one_weight;
-	ret = walks ? batch_load_outline(batch, err) : 0;
+	usage->weights.count = 0;
+	usage->has_stored_weights =
+		may_have_weights && batch->reader.tables.columns[COLUMN_ARC_WEIGHT].count;
+	walks_for_weights = !has_one_weight && !usage->has_stored_weights;
+	if (ret == 0 && (!is_whole || walks_for_weights))
+		ret = batch_load_outline(batch, err);
 	if (ret == 0)
 		ret = batch_load_stacks(batch,
-					!is_whole ? STACKS_USES
-					: walks   ? STACKS_ENTRIES
-						  : STACKS_GRAPH,
+					!is_whole           ? STACKS_USES
+					: walks_for_weights ? STACKS_ENTRIES
+							    : STACKS_GRAPH,
 					err);
 	if (ret < 0)
 		return ret;
 	if (!array_resize(&usage->sums, graph->arcs.count) || (!is_whole && !choose_uses(usage)) ||
-	    (!usage->has_one_weight && !add_weights(usage)))
+	    (walks_for_weights && !add_weights(usage)))
 		return error_no_memory(err);
 	return graph_sum_cycles(&batch->decoder, &batch->reader, usage->chosen, usage->sums.items,
 				err);

@@ -9,7 +9,7 @@ static int check_known(struct column_reader *columns, struct pebt_error *err)
 	static const char *const byte_columns[] = { SUMMARY_COLUMN, RECORDING_COLUMN,
 						    COUNTS_COLUMN,  ROWS_COLUMN,
 						    STRINGS_COLUMN, BUILD_IDS_COLUMN,
-						    CYCLES_COLUMN };
+						    CYCLES_COLUMN,  IP_SUM_ROWS_COLUMN };
 
 	for (size_t i = 0; i < COUNT_OF(byte_columns); i++)
 		column_reader_expect(columns, byte_columns[i]);
@@ -54,7 +54,7 @@ static int read_rows(struct batch *batch, struct pebt_error *err)
 
 	if (ret < 0)
 		return ret;
-	for (int table = 0; table < TABLE_COUNT; table++)
+	for (int table = 0; table < TABLE_IP_SUMS; table++)
 		rows[table] = cursor_count(&bytes, table_limits[table], "row count");
 	cursor_bytes(&bytes, cursor_left(&bytes), "later tables");
 	if (rows[TABLE_SAMPLES] != batch->summary.samples ||
@@ -64,6 +64,18 @@ static int read_rows(struct batch *batch, struct pebt_error *err)
 	ret = column_finish(&bytes, ROWS_COLUMN, err);
 	return ret < 0 ? ret
 		       : column_reader_check_rows(batch->reader.columns, rows[TABLE_ARCS], err);
+}
+
+static int read_ip_sum_rows(struct batch *batch, struct pebt_error *err)
+{
+	struct cursor bytes;
+	int ret = column_read_bytes(batch->reader.columns, IP_SUM_ROWS_COLUMN, NULL, &bytes, err);
+
+	if (ret < 0 || !bytes.size)
+		return ret;
+	batch->reader.tables.rows[TABLE_IP_SUMS] =
+		cursor_count(&bytes, batch_rows(batch, TABLE_SAMPLES), "row count");
+	return column_finish(&bytes, IP_SUM_ROWS_COLUMN, err);
 }
 
 static int read_strings(struct batch *batch, struct pebt_error *err)
@@ -123,10 +135,22 @@ int batch_open(struct batch *batch, struct column_reader *columns, struct pebt_e
 	if (ret == 0)
 		ret = read_rows(batch, err);
 	if (ret == 0)
+		ret = read_ip_sum_rows(batch, err);
+	if (ret == 0)
 		ret = read_strings(batch, err);
 	if (ret == 0)
 		ret = read_objects(batch, err);
 	return ret < 0 ? ret : table_reader_load_table(&batch->reader, TABLE_SLOTS, err);
+}
+
+/* Until it is narrowed, a filter may yet turn `kept` round. */
+static size_t rows_to_walk(const struct batch *batch)
+{
+	size_t rows = batch_rows(batch, TABLE_SAMPLES);
+
+	while (batch->chosen == &batch->narrowed && rows && !batch_keeps(batch, rows - 1))
+		rows--;
+	return rows;
 }
 
 int batch_load_stacks(struct batch *batch, enum stack_detail detail, struct pebt_error *err)
@@ -145,7 +169,7 @@ int batch_load_stacks(struct batch *batch, enum stack_detail detail, struct pebt
 				 detail >= STACKS_USES      ? WALK_USES
 				 : detail == STACKS_ENTRIES ? WALK_RANKS
 							    : WALK_ENDS,
-				 err);
+				 rows_to_walk(batch), err);
 	return ret == 0 && detail == STACKS_CYCLES
 		       ? graph_walk_cycles(&batch->walk, graph, &batch->reader, err)
 		       : ret;

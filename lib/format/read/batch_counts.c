@@ -52,8 +52,18 @@ static bool ends_range(const struct counting *counting, const struct arc *arc,
 	return !fault;
 }
 
+/* Neighbours stay together, so that two partitions seldom write to one cache line. */
+static size_t partition_of(const struct batch_counts *counts, const struct node *node)
+{
+	const unsigned neighbourhood_bits = 12;
+
+	return hash_word(0, (counts->slot_starts.items[node->from_slot].offset + node->from) >>
+				    neighbourhood_bits) >>
+	       (64 - PARTITION_BITS);
+}
+
 /* Lists the entries that count. Each sets its branch's `number` to 1, for keep_used_nodes(). */
-static void count_arcs(const struct counting *counting)
+static bool count_arcs(const struct counting *counting)
 {
 	struct batch_counts *counts = counting->counts;
 	struct event_counts *event = counting->event;
@@ -62,7 +72,9 @@ static void count_arcs(const struct counting *counting)
 	for (uint32_t row = 0; row < graph->arcs.count; row++) {
 		const struct arc *arc = &graph->arcs.items[row];
 		struct usage usage = arc_usage_of(&counts->usage, row);
+		struct counted_entry entry;
 		enum artefact artefact;
+		size_t partition;
 		bool is_range;
 
 		if (!usage.count || (counting->is_counted && !arc->source))
@@ -78,7 +90,7 @@ static void count_arcs(const struct counting *counting)
 			continue;
 		}
 		event->branches.items[arc->node].number = 1;
-		event->entries.items[event->entries.count++] = (struct counted_entry){
+		entry = (struct counted_entry){
 			.usage = usage,
 			.index = row & (INT32_MAX >> 1),
 			.ends_range = is_range,
@@ -87,7 +99,11 @@ static void count_arcs(const struct counting *counting)
 						       &graph->nodes.items[arc->source - 1]),
 			.branch = arc->node
 		};
+		partition = partition_of(counts, &graph->nodes.items[arc->node]);
+		if (!array_append(&event->entries[partition], entry))
+			return false;
 	}
+	return true;
 }
 
 static void keep_used_nodes(const struct counting *counting)
@@ -126,7 +142,9 @@ static int count_event(struct batch_counts *counts, struct batch *batch,
 	event = counting.event = &counts->events.items[counts->event_count++];
 	event->summary = summary;
 	event->totals = (struct range_totals){ 0 };
-	event->entries.count = event->bin_ends.count = 0;
+	event->bin_ends.count = 0;
+	for (size_t i = 0; i < PARTITION_COUNT; i++)
+		event->entries[i].count = 0;
 	buffer_clear(&event->bins);
 	event->wants_ips = options->with_ips ||
 			   (options->with_lone_ips && !(summary->entries && counting.has_ranges));
@@ -137,9 +155,8 @@ static int count_event(struct batch_counts *counts, struct batch *batch,
 	if (ret < 0)
 		return ret;
 	if (!array_reset(&event->branches, batch->decoder.graph.nodes.count) ||
-	    !array_reserve(&event->entries, batch->decoder.graph.arcs.count))
+	    !count_arcs(&counting))
 		return error_no_memory(err);
-	count_arcs(&counting);
 	keep_used_nodes(&counting);
 	return 0;
 }
@@ -181,7 +198,8 @@ void batch_counts_free(struct batch_counts *counts)
 {
 	array_each (event, &counts->events) {
 		array_free(&event->branches);
-		array_free(&event->entries);
+		for (size_t i = 0; i < PARTITION_COUNT; i++)
+			array_free(&event->entries[i]);
 		buffer_free(&event->bins);
 		array_free(&event->bin_ends);
 	}

@@ -32,8 +32,9 @@ struct arc_usage {
 	u64_array times;
 
 	ARRAY(struct arc_sums) sums; /* by arc */
-	bool has_one_weight;
-	u64_array weights; /* by the arc's rank; unused if `has_one_weight` */
+	bool has_stored_weights;
+	/* By the arc's rank, if the stacks were walked for them; else empty. */
+	u64_array weights;
 };
 
 /* `always_walk` turns the short cuts off, so that tests can compare them with the full walk. */
@@ -46,10 +47,15 @@ static inline struct usage arc_usage_of(const struct arc_usage *usage, size_t ar
 
 	return (struct usage){
 		.count = sums.count,
-		.weight = usage->has_one_weight
-				  ? saturating_multiply(sums.count,
-							max_u64(usage->event->min_period, 1))
-				  : usage->weights.items[usage->batch->walk.ranks.items[arc]],
+		.weight =
+			usage->weights.count
+				? usage->weights.items[usage->batch->walk.ranks.items[arc]]
+				: saturating_add(
+					  saturating_multiply(sums.count,
+							      max_u64(usage->event->min_period, 1)),
+					  usage->has_stored_weights
+						  ? batch_get(usage->batch, COLUMN_ARC_WEIGHT, arc)
+						  : 0),
 		.cycles = sums.cycles
 	};
 }
@@ -87,10 +93,16 @@ struct range_totals {
 	uint64_t faults[RANGE_FAULT_COUNT];
 };
 
+/* Entries are added up in partitions, by where their branches are, so that threads need no lock. */
+enum {
+	PARTITION_BITS = 4,
+	PARTITION_COUNT = 1 << PARTITION_BITS
+};
+
 struct event_counts {
 	const struct event_summary *summary;
 	ARRAY(struct used_branch) branches;
-	ARRAY(struct counted_entry) entries;
+	ARRAY(struct counted_entry) entries[PARTITION_COUNT];
 	struct buffer bins; /* of cycles, for each distinct entry in turn */
 	u32_array bin_ends; /* empty unless they were asked for */
 	struct range_totals totals;
@@ -134,16 +146,6 @@ static inline uint32_t counted_entry_previous(const struct batch *batch,
 	return batch->decoder.graph.arcs.items[entry->index].source - 1;
 }
 
-static inline struct pebt_bytes counted_entry_bins(const struct event_counts *event,
-						   const struct counted_entry *entry)
-{
-	size_t end = event->bin_ends.count ? event->bin_ends.items[entry->index] : 0;
-	size_t start = end && entry->index ? event->bin_ends.items[entry->index - 1] : 0;
-
-	return (struct pebt_bytes){ .data = end > start ? event->bins.data + start : NULL,
-				    .size = end - start };
-}
-
 static inline void range_totals_add(struct range_totals *totals, enum range_fault fault,
 				    const struct tally *tally)
 {
@@ -152,27 +154,14 @@ static inline void range_totals_add(struct range_totals *totals, enum range_faul
 	totals->faults[fault] = saturating_add(totals->faults[fault], tally->count);
 }
 
-struct ip_tally {
-	struct slot_address at;
-	uint64_t count, weight;
-	uint32_t event;
-	bool is_exact;
-};
-
-/* Zero it once; it can then be reused for each batch. */
-struct batch_ips {
-	ARRAY(struct ip_tally) tallies;
-	struct key_table keys;
-};
-
-int batch_count_ips(struct batch *batch, struct batch_ips *ips, struct pebt_error *err);
+/* `always_walk` passes over the sums that the chunk may store. */
+int batch_count_ips(struct batch *batch, bool always_walk, struct ip_sums *ips,
+		    struct pebt_error *err);
 
 /*
  * Gives 1 if its samples are plain: each has an IP and a period, and none has callers, counters, a
  * memory access, or an IP that may have to be rewound. Their tallies then stand for them.
  */
 int batch_is_plain(struct batch *batch, struct pebt_error *err);
-
-void batch_ips_free(struct batch_ips *ips);
 
 #endif

@@ -123,6 +123,16 @@ int batch_leave_out_costs(struct batch *batch, struct pebt_error *err)
 	return batch_narrow(batch, err);
 }
 
+void batch_divide_samples(const struct batch *batch, size_t parts, struct sample_cursor *starts)
+{
+	struct sample_cursor at = { 0 };
+
+	for (size_t part = 0; part <= parts; starts[part++] = at)
+		for (size_t end = batch->summary.samples * part / parts; at.next_row < end;
+		     at.next_row++)
+			at.end += batch_depth(batch, at.next_row);
+}
+
 struct slot_address batch_frame(const struct batch *batch, size_t frame)
 {
 	uint64_t site = batch_get(batch, COLUMN_FRAME_SITE, frame);

@@ -149,6 +149,9 @@ static ALWAYS_INLINE bool sample_cursor_next(struct sample_cursor *at, const str
 	return false;
 }
 
+/* Sets a cursor before each of so many equal parts of the samples, and one more after the last. */
+void batch_divide_samples(const struct batch *batch, size_t parts, struct sample_cursor *starts);
+
 /* BATCH_LATENCIES. */
 static inline uint64_t batch_latency(const struct batch *batch, size_t sample)
 {

@@ -53,7 +53,8 @@ static int decode_batch(struct chunk_job *job, struct pebt_error *err)
 	if (ret == 0)
 		ret = batch_decode(batch, wanted->parts, err);
 	if (ret == 0 && wants_ips(job))
-		ret = batch_count_ips(batch, &job->ips, err);
+		ret = batch_count_ips(batch, wanted->counting && wanted->counting->always_walk,
+				      &job->ips, err);
 	return ret == 0 && wanted->checks_everything ? batch_check(batch, job->records, err) : ret;
 }
 
@@ -133,7 +134,7 @@ void chunk_job_destroy(struct chunk_job *job)
 		return;
 	records_destroy(job->records);
 	batch_counts_free(&job->counts);
-	batch_ips_free(&job->ips);
+	ip_sums_free(&job->ips);
 	batch_free(&job->batch);
 	contents_free(&job->object.contents);
 	column_reader_free(&job->columns);

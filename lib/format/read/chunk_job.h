@@ -13,12 +13,13 @@
 struct decoding {
 	const struct counting_options *counting; /* NULL unless its branches are to be counted */
 	enum record_detail records;
-	bool sums_plain_samples; /* so where batch_is_plain() holds, its IPs come in place of
-				    records */
-	bool needs_chains;       /* so a batch that has none gives no records */
-	bool leaves_out_costs;   /* the events that have PEBT_IS_COST */
-	unsigned parts;          /* enum batch_part */
-	bool checks_everything;  /* needs RECORDS_WHOLE */
+	bool sums_plain_samples;    /* so where batch_is_plain() holds, its IPs come in place of
+				       records */
+	bool needs_chains;          /* so a batch that has none gives no records */
+	bool leaves_out_costs;      /* the events that have PEBT_IS_COST */
+	unsigned parts;             /* enum batch_part */
+	enum stack_keeping keeping; /* what suffices of an input that is imported for this pass */
+	bool checks_everything;     /* needs RECORDS_WHOLE */
 };
 
 /* Chooses among samples. Its functions may be called from any thread. */
@@ -58,7 +59,7 @@ struct chunk_job {
 	struct object_chunk object;
 	struct records *records;
 	struct batch_counts counts;
-	struct batch_ips ips;
+	struct ip_sums ips;
 	bool has_records;
 	bool is_summed; /* its IPs stand for its records */
 	int result;     /* of reading the chunk, and then of decoding it */

@@ -67,7 +67,7 @@ static int load_all(struct batch *batch, struct pebt_error *err)
 	if (ret == 0)
 		ret = table_reader_load_lengths(&batch->reader, COLUMN_READING_COUNT,
 						batch_rows(batch, TABLE_READINGS), err);
-	for (enum table table = 0; table < TABLE_COUNT && ret == 0; table++)
+	for (enum table table = 0; table < TABLE_IP_SUMS && ret == 0; table++)
 		ret = table == TABLE_REGISTERS
 			      ? load_registers(batch, err)
 			      : table_reader_load_table(&batch->reader, table, err);

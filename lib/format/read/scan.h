@@ -11,7 +11,7 @@ struct scan_item {
 	struct batch *batch;         /* NULL for a chunk that gave no records */
 	struct records *records;     /* if the settings ask for them; positioned at the first */
 	struct batch_counts *counts; /* if the settings ask for them */
-	const struct batch_ips *ips; /* if the counts want them, or they stand for the records */
+	const struct ip_sums *ips;   /* if the counts want them, or they stand for the records */
 	uint64_t offset;
 	uint64_t
 		gaps; /* the caller's: it rises wherever a batch does not follow on from the last */

@@ -17,6 +17,8 @@
 
 #include "base/array.h"
 
+#include "format/columns/ip_sums.h"
+
 #define BRANCH_CYCLES_MASK (UINT64_C(0xffff) << PEBT_BRANCH_CYCLES_SHIFT)
 
 /* A style is an entry's flags without their cycles, and these marks. */
@@ -34,11 +36,6 @@ enum {
 	MAX_NARROW_DEGREE = 1 << MAX_WIDTH,
 	CYCLES_ESCAPE = 255,
 	STACK_GROUP_SIZE = 32,
-};
-
-/* An address as a slot and the distance from its start. Slot 0 is unmapped, and starts at 0. */
-struct slot_address {
-	uint64_t slot, displacement;
 };
 
 struct node {
@@ -90,5 +87,12 @@ static inline unsigned choice_width(uint32_t degree)
 bool graph_rank_arcs(const struct graph *graph, u32_array *ranked);
 
 void graph_free(struct graph *graph);
+
+/* A trace that one query reads and throws away need not keep what that query will not ask for. */
+enum stack_keeping {
+	KEEP_WHOLE_STACKS,
+	KEEP_SUMS_OF_STACKS,  /* a chunk that can be counted without a walk cannot be walked */
+	KEEP_NEWEST_BRANCHES, /* and whole stacks of open calls */
+};
 
 #endif

@@ -86,9 +86,12 @@ struct graph_walk {
 	struct buffer choices;            /* the columns of every width, one after another */
 };
 
-/* Sets `ends`, and perhaps `entry_ranks` and `entry_uses`. It loads the batch's depths. */
+/*
+ * Sets `ends`, and perhaps `entry_ranks` and `entry_uses`. It loads the batch's depths. Samples
+ * past the first `rows` may get zeros.
+ */
 int graph_walk(struct graph_walk *walk, const struct graph *graph, struct table_reader *stored,
-	       enum walk_detail detail, struct pebt_error *err);
+	       enum walk_detail detail, size_t rows, struct pebt_error *err);
 
 /* After graph_walk() with uses, replaces each of `entry_uses` with its cycles. */
 int graph_walk_cycles(struct graph_walk *walk, const struct graph *graph,

@@ -15,75 +15,6 @@ static uint64_t arc_key(uint64_t source, uint64_t node, uint64_t style)
 	return (source << NODE_BITS | node) << STYLE_BITS | style;
 }
 
-static struct arc arc_from_key(uint64_t key)
-{
-	return (struct arc){ .source = (uint32_t)(key >> (STYLE_BITS + NODE_BITS)),
-			     .node = (key >> STYLE_BITS) % (1 << NODE_BITS),
-			     .style = (uint16_t)key };
-}
-
-/*
- * While arcs are counted, each one's tally is packed into one word. A zero word has
- * seen no cycles.
- */
-enum {
-	COUNT_SHIFT = 24, /* below it is the arc's number in order of appearance */
-	/* The least cycles, inverted, so that the greater of two words has the fewer cycles. */
-	INVERTED_CYCLES_SHIFT = 48,
-};
-
-static uint32_t field_of(uint64_t tally, unsigned shift)
-{
-	return (tally >> shift) % (1 << COUNT_SHIFT);
-}
-
-/*
- * Counts at most KEY_GROUP_SIZE entries of a stack. `*source` is the first entry's source, and is
- * advanced past the last.
- */
-static bool count_entries(struct word_map *arcs, struct stack_entry *entries, size_t count,
-			  uint32_t *source)
-{
-	const uint64_t below_cycles = (UINT64_C(1) << INVERTED_CYCLES_SHIFT) - 1;
-	uint64_t keys[KEY_GROUP_SIZE];
-	uint32_t homes[KEY_GROUP_SIZE];
-	struct word_map map;
-
-	if (!word_map_reserve(arcs, 1, count))
-		return false;
-	map = *arcs; /* a local copy stays in registers */
-	for (size_t i = 0; i < count; i++) {
-		keys[i] = arc_key(*source, entries[i].node, entries[i].style);
-		homes[i] = word_map_home(&map, &keys[i], 1);
-		*source = entries[i].node + 1;
-	}
-	for (size_t i = 0; i < count; i++) {
-		uint64_t number = map.used, *value = word_map_value(&map, &keys[i], 1, homes[i]);
-		uint64_t tally = (*value ? *value : number) + (1 << COUNT_SHIFT);
-
-		*value = max_u64(tally, (tally & below_cycles) | ~(uint64_t)entries[i].cycles
-									 << INVERTED_CYCLES_SHIFT);
-		entries[i].node = field_of(tally, 0);
-	}
-	arcs->used = map.used;
-	return true;
-}
-
-static bool count_arcs(struct word_map *arcs, struct stack_entry *entry, const u64_array *depths)
-{
-	word_map_clear(arcs, 1);
-	for (size_t row = 0; row < depths->count; entry += depths->items[row++]) {
-		size_t depth = depths->items[row];
-		uint32_t source = 0;
-
-		for (size_t done = 0; done < depth; done += KEY_GROUP_SIZE)
-			if (!count_entries(arcs, &entry[done],
-					   min_u64(depth - done, KEY_GROUP_SIZE), &source))
-				return false;
-	}
-	return true;
-}
-
 static bool sort_nodes(struct graph_encoder *encoder, const struct node *nodes, size_t count)
 {
 	struct sort_item *order;
@@ -112,49 +43,35 @@ static bool sort_nodes(struct graph_encoder *encoder, const struct node *nodes, 
 	return true;
 }
 
-/* Lists the arcs with their tallies, sorted by their keys in the sorted graph. */
-static bool order_arcs(struct graph_encoder *encoder)
+static struct arc renumbered(const struct graph_encoder *encoder, struct arc arc)
 {
-	const uint32_t *node_rows = encoder->node_rows.items;
-	sort_list *order = &encoder->order;
-	size_t count = 0;
-
-	if (!array_resize(order, encoder->arcs_met.used + 1))
-		return false;
-	for (size_t at = 0; at < encoder->arcs_met.slot_count; at++) {
-		const uint64_t *slot = word_map_slot(&encoder->arcs_met, 1, at);
-
-		order->items[count] = (struct sort_item){ .key = slot[0], .value = slot[1] };
-		count += slot[1] != 0;
-	}
-	order->count = count;
-	array_each (item, order) {
-		struct arc arc = arc_from_key(item->key);
-
-		item->key = arc_key(arc.source ? node_rows[arc.source - 1] + 1 : 0,
-				    node_rows[arc.node], arc.style);
-	}
-	return sort_items(order->items, count);
+	arc.source = arc.source ? encoder->node_rows.items[arc.source - 1] + 1 : 0;
+	arc.node = encoder->node_rows.items[arc.node];
+	return arc;
 }
 
-static bool sort_arcs(struct graph_encoder *encoder)
+static bool sort_arcs(struct graph_encoder *encoder, const struct arc *arcs, size_t count)
 {
 	struct graph *graph = &encoder->graph;
-	size_t count = encoder->arcs_met.used;
+	sort_list *order = &encoder->order;
 
-	if (!order_arcs(encoder) || !array_resize(&graph->arcs, count) ||
+	if (!array_resize(order, count) || !array_resize(&graph->arcs, count) ||
 	    !array_resize(&encoder->arc_numbers, count) ||
 	    !array_reset(&graph->first_arc, graph->nodes.count + 2))
 		return false;
-	for (size_t row = 0; row < count; row++) {
-		uint64_t tally = encoder->order.items[row].value;
-		struct arc *arc = &graph->arcs.items[row];
+	for (size_t i = 0; i < count; i++) {
+		struct arc arc = renumbered(encoder, arcs[i]);
 
-		*arc = arc_from_key(encoder->order.items[row].key);
-		arc->count = field_of(tally, COUNT_SHIFT);
-		arc->min_cycles = (uint16_t)(~tally >> INVERTED_CYCLES_SHIFT);
-		encoder->arc_numbers.items[row] = field_of(tally, 0);
-		graph->first_arc.items[arc->source + 1]++;
+		order->items[i] =
+			(struct sort_item){ .key = arc_key(arc.source, arc.node, arc.style),
+					    .value = i };
+	}
+	if (!sort_items(order->items, count))
+		return false;
+	for (size_t row = 0; row < count; row++) {
+		graph->arcs.items[row] = renumbered(encoder, arcs[order->items[row].value]);
+		encoder->arc_numbers.items[row] = (uint32_t)order->items[row].value;
+		graph->first_arc.items[graph->arcs.items[row].source + 1]++;
 	}
 	for (size_t source = 1; source < graph->first_arc.count; source++)
 		graph->first_arc.items[source] += graph->first_arc.items[source - 1];
@@ -253,24 +170,80 @@ static bool store_styles(const struct key_table *styles, struct tables *tables)
 	return ok;
 }
 
-bool graph_encode(struct graph_encoder *encoder, struct stack_list *stacks, struct tables *tables)
+bool graph_encode(struct graph_encoder *encoder, const struct stack_list *stacks,
+		  struct tables *tables)
 {
-	struct stack_entry *entries = stacks->entries.items;
-
 	use_writer_clear(&encoder->uses);
-	return !stacks->entries.count ||
-	       (count_arcs(&encoder->arcs_met, entries, &tables->columns[COLUMN_DEPTH]) &&
-		sort_nodes(encoder, stacks->nodes.items, stacks->nodes.count) &&
-		sort_arcs(encoder) && store_styles(&stacks->styles, tables) &&
-		store_nodes(encoder, tables) && store_arcs(encoder, tables) &&
-		use_writer_pack(&encoder->uses, &encoder->graph, encoder->arc_numbers.items,
-				entries, tables));
+
+	return !stacks->arcs.count ||
+	       (sort_nodes(encoder, stacks->nodes.items, stacks->nodes.count) &&
+		sort_arcs(encoder, stacks->arcs.items, stacks->arcs.count) &&
+		store_styles(&stacks->styles, tables) && store_nodes(encoder, tables) &&
+		store_arcs(encoder, tables));
+}
+
+/* Moves the sums to the arcs' rows. */
+static bool store_sums(const struct graph_encoder *encoder, enum column column,
+		       struct tables *tables)
+{
+	bool ok = true;
+
+	for (size_t row = 0; row < encoder->arc_numbers.count; row++)
+		ok &= tables_set(tables, column, row,
+				 encoder->sums.items[encoder->arc_numbers.items[row]]);
+	return ok;
+}
+
+bool graph_encode_cycle_sums(struct graph_encoder *encoder, const struct stack_list *stacks,
+			     struct tables *tables)
+{
+	const uint32_t *arcs = stacks->entry_arcs.items;
+	const uint16_t *cycles = stacks->entry_cycles.items;
+	uint64_t *sums;
+
+	if (!array_resize(&encoder->sums, stacks->arcs.count))
+		return false;
+	sums = encoder->sums.items;
+	for (size_t i = 0; i < stacks->arcs.count; i++)
+		sums[i] = 0 -
+			  (uint64_t)stacks->arcs.items[i].min_cycles * stacks->arcs.items[i].count;
+	for (size_t entry = 0, count = stacks->entry_arcs.count; entry < count; entry++)
+		sums[arcs[entry]] += cycles[entry];
+	return store_sums(encoder, COLUMN_ARC_CYCLES, tables);
+}
+
+bool graph_encode_weights(struct graph_encoder *encoder, const struct stack_list *stacks,
+			  uint64_t least_period, struct tables *tables)
+{
+	const uint32_t *arc = stacks->entry_arcs.items;
+	uint64_t *sums;
+
+	if (!array_reset(&encoder->sums, stacks->arcs.count))
+		return false;
+	sums = encoder->sums.items;
+	for (size_t row = 0; row < tables->rows[TABLE_SAMPLES]; row++) {
+		uint64_t excess = tables_get(tables, COLUMN_PERIOD, row) - least_period;
+
+		for (const uint32_t *end = arc + tables_get(tables, COLUMN_DEPTH, row); arc < end;
+		     arc++)
+			sums[*arc] += excess;
+	}
+	return store_sums(encoder, COLUMN_ARC_WEIGHT, tables);
+}
+
+bool graph_encode_uses(struct graph_encoder *encoder, const struct stack_list *stacks,
+		       struct tables *tables)
+{
+	array_free(&encoder->order);
+	array_free(&encoder->sums);
+	return use_writer_pack(&encoder->uses, &encoder->graph, encoder->arc_numbers.items, stacks,
+			       tables);
 }
 
 void graph_encoder_free(struct graph_encoder *encoder)
 {
 	graph_free(&encoder->graph);
-	word_map_free(&encoder->arcs_met);
+	array_free(&encoder->sums);
 	array_free(&encoder->order);
 	array_free(&encoder->node_rows);
 	array_free(&encoder->anchors);

@@ -6,14 +6,9 @@
 #include "base/buffer.h"
 #include "base/key_table.h"
 #include "base/sort.h"
-#include "base/word_map.h"
 #include "format/columns/schema.h"
 #include "format/stacks/graph.h"
-
-struct stack_entry {
-	uint32_t node; /* the graph's encoder puts the entry's arc here */
-	uint16_t style, cycles;
-};
+#include "format/stacks/stack_list.h"
 
 /* One entry's cycles, and the choice that follows it, side by side to share a cache line. */
 struct arc_use {
@@ -38,47 +33,40 @@ struct use_writer {
 };
 
 /*
- * Sets `choices` and `cycles`, the arcs' sums of cycles, and the tables of stacks, wide choices and
+ * Sets `choices` and `cycles`, and the tables of stacks, wide choices and
  * long cycles. `arc_numbers` is by the graph's rows. False when memory runs out.
  */
 bool use_writer_pack(struct use_writer *writer, const struct graph *graph,
-		     const uint32_t *arc_numbers, const struct stack_entry *entries,
+		     const uint32_t *arc_numbers, const struct stack_list *stacks,
 		     struct tables *tables);
 
 /* Leaves `choices` and `cycles` empty. */
 void use_writer_clear(struct use_writer *writer);
 void use_writer_free(struct use_writer *writer);
 
-/*
- * Stacks one after another, each with its oldest entry first. Nodes and styles are numbered in
- * order of first appearance.
- */
-struct stack_list {
-	ARRAY(struct node) nodes;
-	struct key_table styles; /* see style_key() */
-	ARRAY(struct stack_entry) entries;
-};
-
 struct graph_encoder {
 	struct graph graph;
-	struct word_map arcs_met;
+	u64_array sums;
 	sort_list order;
 	u32_array node_rows, anchors;
 	u32_array arc_numbers; /* by row: the arc's number in order of first appearance */
 	struct use_writer uses;
 };
 
-/* Packs a style into one word. The marks take the bits that held the cycles. */
-static inline uint64_t style_key(uint64_t flags, uint64_t marks)
-{
-	return (flags & ~BRANCH_CYCLES_MASK) | marks << PEBT_BRANCH_CYCLES_SHIFT;
-}
-
 /*
- * Fills in the graph's tables and the encoder's `uses`. `tables` must already hold the samples'
- * depths. It overwrites `stacks`. False when memory runs out.
+ * Fills in the tables of styles, nodes and arcs. The three functions after it may follow if there
+ * are any, and need the samples' columns. All give false when memory runs out.
  */
-bool graph_encode(struct graph_encoder *encoder, struct stack_list *stacks, struct tables *tables);
+bool graph_encode(struct graph_encoder *encoder, const struct stack_list *stacks,
+		  struct tables *tables);
+bool graph_encode_cycle_sums(struct graph_encoder *encoder, const struct stack_list *stacks,
+			     struct tables *tables);
+/* Every sample that has a stack must have a period, and no repeat count. */
+bool graph_encode_weights(struct graph_encoder *encoder, const struct stack_list *stacks,
+			  uint64_t least_period, struct tables *tables);
+/* Sets `uses`: all that only a walk reads. */
+bool graph_encode_uses(struct graph_encoder *encoder, const struct stack_list *stacks,
+		       struct tables *tables);
 
 void graph_encoder_free(struct graph_encoder *encoder);
 

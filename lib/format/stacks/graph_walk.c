@@ -71,15 +71,16 @@ static int load_choices(struct graph_walk *walk, const struct graph *graph,
 	return ret == 0 && walk->choices.failed ? error_no_memory(err) : ret;
 }
 
-static bool uses_add_up(const struct graph_walk *walk, const struct graph *graph)
+static bool uses_fit(const struct graph_walk *walk, const struct graph *graph)
 {
-	uint32_t end = 0, difference = 0;
+	uint32_t end = 0;
+	bool fit = true;
 
 	for (size_t row = 0; row < graph->arcs.count; row++) {
 		end += graph->arcs.items[row].count;
-		difference |= walk->readers.items[walk->ranks.items[row]].use ^ end;
+		fit &= walk->readers.items[walk->ranks.items[row]].use <= end;
 	}
-	return !difference;
+	return fit;
 }
 
 static int prepare(struct graph_walk *walk, const struct graph *graph, struct table_reader *stored,
@@ -123,7 +124,7 @@ static uint32_t stored_choice(const struct table_reader *stored, enum column col
 
 /*
  * Takes an arc, and chooses the next. False if the stack leaves the graph. In a corrupt chunk an
- * arc may be used too often, and read other arcs' choices. uses_add_up() detects that afterwards.
+ * arc may be used too often, and read other arcs' choices. uses_fit() detects that afterwards.
  */
 static ALWAYS_INLINE bool step(const struct walker *walker, struct lane *lane, bool with_uses,
 			       bool is_last)
@@ -205,12 +206,20 @@ static bool walk_stack_group(struct graph_walk *walk, const struct stack_group *
 	return true;
 }
 
+static void zero_from(u32_array *entries, size_t first)
+{
+	if (first < entries->count)
+		memset(&entries->items[first], 0,
+		       (entries->count - first) * sizeof(*entries->items));
+}
+
 int graph_walk(struct graph_walk *walk, const struct graph *graph, struct table_reader *stored,
-	       enum walk_detail detail, struct pebt_error *err)
+	       enum walk_detail detail, size_t rows, struct pebt_error *err)
 {
 	size_t entries = detail == WALK_ENDS ? min_u64(stored->entries,
 						       (uint64_t)STACK_GROUP_SIZE * PEBT_MAX_LIST)
 					     : stored->entries;
+	struct stack_group stack_group = { 0 };
 	struct progress at = { 0 };
 	int ret = prepare(walk, graph, stored, err);
 
@@ -220,8 +229,8 @@ int graph_walk(struct graph_walk *walk, const struct graph *graph, struct table_
 	    !array_resize(&walk->entry_uses, detail == WALK_USES ? entries : 0) ||
 	    !array_reset(&walk->ends, table_reader_rows(stored, TABLE_SAMPLES)))
 		return error_no_memory(err);
-	for (struct stack_group stack_group = { 0 };
-	     stack_group_next(&stack_group, &stored->tables.columns[COLUMN_DEPTH]);) {
+	while (stack_group.next_row < rows &&
+	       stack_group_next(&stack_group, &stored->tables.columns[COLUMN_DEPTH])) {
 		/*
 		 * For the ends alone, each group is written over the last, and so stays in the
 		 * cache.
@@ -245,11 +254,14 @@ int graph_walk(struct graph_walk *walk, const struct graph *graph, struct table_
 	}
 	if (detail == WALK_ENDS)
 		walk->entry_ranks.count = 0;
-	if (!uses_add_up(walk, graph))
+	zero_from(&walk->entry_ranks, stack_group.next_entry);
+	zero_from(&walk->entry_uses, stack_group.next_entry);
+	if (!uses_fit(walk, graph))
 		return error_set(err, PEBT_ECORRUPT,
 				 "the stacks use some arc more often than its count");
-	if (at.stack != table_reader_rows(stored, TABLE_STACKS) ||
-	    at.wide_choice != table_reader_rows(stored, TABLE_WIDE_CHOICES))
+	if (stack_group.next_entry == stored->entries &&
+	    (at.stack != table_reader_rows(stored, TABLE_STACKS) ||
+	     at.wide_choice != table_reader_rows(stored, TABLE_WIDE_CHOICES)))
 		return error_set(err, PEBT_ECORRUPT, "the stacks do not use all of the choices");
 	return 0;
 }

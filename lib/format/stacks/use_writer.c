@@ -8,14 +8,6 @@ enum {
 	WRITER_LEAD = USE_LEAD + 32,
 };
 
-/*
- * Stored sums of cycles cost space for each arc and save a reader time for each use, so they pay
- * only with this many uses an arc.
- */
-enum {
-	USES_WORTH_A_SUM = 16
-};
-
 static bool place_writers(struct use_writer *writer, const struct graph *graph,
 			  const uint32_t *numbers)
 {
@@ -56,44 +48,44 @@ static bool add_long_cycles(struct use_writer *writer, uint32_t position, unsign
 
 /* The stacks of a group take their uses in turn, so that a reader can walk them side by side. */
 static bool sort_stack_group(struct use_writer *writer, const struct stack_group *stack_group,
-			     const struct stack_entry *entries, struct tables *tables)
+			     const struct stack_list *stacks, struct tables *tables)
 {
 	struct arc_writer *writers = writer->writers.items;
 	struct arc_use *uses = writer->uses.items;
-	const struct stack_entry *ahead = &entries[stack_group->firsts[0]];
+	const uint32_t *arcs = stacks->entry_arcs.items, *ahead = &arcs[stack_group->firsts[0]];
+	const uint16_t *cycles = stacks->entry_cycles.items;
 	bool looks_ahead = stack_group->next_entry + WRITER_LEAD <= writer->uses.count, ok = true;
 
 	for (size_t i = 0; i < stack_group->count; i++)
 		ok &= append_row(tables, COLUMN_ROOT_CHOICE,
-				 writer->full_choices.items[entries[stack_group->firsts[i]].node]);
+				 writer->full_choices.items[arcs[stack_group->firsts[i]]]);
 	for (uint32_t age = 0; age < stack_group->greatest_depth; age++) {
 		for (size_t i = 0; i < stack_group->count; i++) {
 			bool goes_on = age + 1 < stack_group->depths[i];
-			const struct stack_entry *entry;
+			size_t entry = stack_group->firsts[i] + age;
 			struct arc_writer *arc;
 			unsigned excess;
 
 			if (UNLIKELY(age >= stack_group->depths[i]))
 				continue;
 			if (looks_ahead) {
-				__builtin_prefetch(&writers[ahead[WRITER_LEAD].node]);
-				__builtin_prefetch(&uses[writers[ahead[USE_LEAD].node].position]);
+				__builtin_prefetch(&writers[ahead[WRITER_LEAD]]);
+				__builtin_prefetch(&uses[writers[ahead[USE_LEAD]].position]);
 				ahead++;
 			}
-			entry = &entries[stack_group->firsts[i] + age];
-			arc = &writers[entry->node];
-			excess = (unsigned)entry->cycles - arc->min_cycles;
+			arc = &writers[arcs[entry]];
+			excess = (unsigned)cycles[entry] - arc->min_cycles;
 			if (UNLIKELY(excess >= CYCLES_ESCAPE)) {
 				ok &= add_long_cycles(writer, arc->position, excess);
 				excess = CYCLES_ESCAPE;
 			}
 			if (UNLIKELY(arc->leads_to_wide) && goes_on)
 				ok &= append_row(tables, COLUMN_WIDE_CHOICE,
-						 writer->full_choices.items[entry[1].node]);
-			uses[arc->position++] =
-				(struct arc_use){ .excess_cycles = (uint8_t)excess,
-						  .choice = goes_on ? writers[entry[1].node].choice
-								    : 0 };
+						 writer->full_choices.items[arcs[entry + 1]]);
+			uses[arc->position++] = (struct arc_use){
+				.excess_cycles = (uint8_t)excess,
+				.choice = goes_on ? writers[arcs[entry + 1]].choice : 0
+			};
 		}
 	}
 	return ok;
@@ -165,40 +157,22 @@ static void pack_groups(struct use_writer *writer, const struct graph *graph)
 		buffer_put_le(choices[i].bytes, choices[i].pending, (choices[i].used + 7) / 8);
 }
 
-static bool store_sums(const struct use_writer *writer, const struct graph *graph,
-		       struct tables *tables)
-{
-	const sort_list *long_cycles = &writer->long_cycles;
-	bool ok = true;
-
-	for (size_t row = 0, use = 0, escape = 0; row < graph->arcs.count; row++) {
-		uint64_t sum = 0;
-
-		for (size_t end = use + graph->arcs.items[row].count; use < end; use++)
-			sum += writer->uses.items[use].excess_cycles;
-		while (escape < long_cycles->count && long_cycles->items[escape].key < use)
-			sum += long_cycles->items[escape++].value;
-		ok &= tables_set(tables, COLUMN_ARC_CYCLES, row, sum);
-	}
-	return ok;
-}
-
 bool use_writer_pack(struct use_writer *writer, const struct graph *graph,
-		     const uint32_t *arc_numbers, const struct stack_entry *entries,
+		     const uint32_t *arc_numbers, const struct stack_list *stacks,
 		     struct tables *tables)
 {
 	bool ok = place_writers(writer, graph, arc_numbers);
 
 	for (struct stack_group stack_group = { 0 };
 	     ok && stack_group_next(&stack_group, &tables->columns[COLUMN_DEPTH]);)
-		ok = sort_stack_group(writer, &stack_group, entries, tables);
+		ok = sort_stack_group(writer, &stack_group, stacks, tables);
 	if (!ok || !sort_items(writer->long_cycles.items, writer->long_cycles.count))
 		return false;
 	array_each (cycles, &writer->long_cycles)
 		ok &= append_row(tables, COLUMN_LONG_CYCLES, cycles->value);
 	pack_groups(writer, graph);
-	return ok && (writer->uses.count < USES_WORTH_A_SUM * graph->arcs.count ||
-		      store_sums(writer, graph, tables));
+	array_free(&writer->uses);
+	return ok;
 }
 
 void use_writer_clear(struct use_writer *writer)

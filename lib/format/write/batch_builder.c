@@ -9,9 +9,7 @@
 enum {
 	FULL_SAMPLES = 1 << 17,
 	FULL_SIDEBAND = 1 << 16,
-	FULL_ENTRIES = 1 << 22,
-	FULL_NODES = 1 << 19,
-	FULL_STYLES = 1 << 15,
+
 	FULL_SITES = 1 << 19,
 	FULL_BINDINGS = 1 << 16,
 	FULL_INSTANCES = 1 << 16,
@@ -20,8 +18,6 @@ enum {
 
 	/* Farther than this, an IP is unrelated to the branch, and a site is cheaper. */
 	MAX_IP_DISTANCE = 1 << 12,
-
-	NODE_WORDS = 3,
 };
 
 /*
@@ -76,90 +72,29 @@ static uint32_t site_of(struct slot_finder *finder, uint64_t address,
 	return checked(finder->batch, key_table_add(&finder->batch->sites, &in_slot));
 }
 
-static ALWAYS_INLINE uint16_t style_of(struct batch_builder *batch, uint64_t flags, uint64_t marks)
+static void add_stack(struct slot_finder *shared, const struct pebt_branch *branches, size_t depth)
 {
-	uint64_t key[1] = { style_key(flags,
-				      marks | (PEBT_BRANCH_CYCLES(flags) ? MARK_TIMED : 0)) };
-	struct known_style *known =
-		&batch->known_styles[hash_word(0, *key) >> (64 - KNOWN_STYLE_BITS)];
-
-	if (UNLIKELY(known->inverted_key != ~*key))
-		*known = (struct known_style){
-			.inverted_key = ~*key,
-			.style =
-				(uint16_t)checked(batch, key_table_add(&batch->stacks.styles, &key))
-		};
-	return known->style;
-}
-
-static ALWAYS_INLINE uint32_t node_of(struct batch_builder *batch, const uint64_t *key,
-				      uint32_t home)
-{
-	uint64_t *number = word_map_value(&batch->node_numbers, key, NODE_WORDS, home);
-
-	if (UNLIKELY(!*number)) {
-		struct node node = { .from = key[0],
-				     .to = key[1],
-				     .from_slot = (uint32_t)(key[2] >> 32),
-				     .to_slot = (uint32_t)key[2] };
-
-		*number = batch->node_numbers.used;
-		batch->failed |= !array_append(&batch->stacks.nodes, node);
-	}
-	return (uint32_t)(*number - 1);
-}
-
-/* Takes at most KEY_GROUP_SIZE branches, going back from `oldest`. */
-static void add_entries(struct slot_finder *shared, const struct pebt_branch *oldest, size_t count,
-			struct stack_entry *entries)
-{
-	struct slot_finder finder = *shared;
-	struct batch_builder *batch = finder.batch;
-	uint64_t keys[KEY_GROUP_SIZE][NODE_WORDS];
-	uint32_t homes[KEY_GROUP_SIZE];
-
-	for (size_t i = 0; i < count; i++) {
-		const struct pebt_branch *branch = oldest - i;
-		struct slot_address from =
-			slot_address_of(&finder, branch->from, branch->from_mapping);
-		struct slot_address to = slot_address_of(&finder, branch->to, branch->to_mapping);
-
-		keys[i][0] = from.displacement;
-		keys[i][1] = to.displacement;
-		keys[i][2] = from.slot << 32 | to.slot;
-		homes[i] = word_map_home(&batch->node_numbers, keys[i], NODE_WORDS);
-	}
-	*shared = finder;
-	for (size_t i = 0; i < count; i++) {
-		uint64_t flags = (oldest - i)->flags;
-
-		entries[i].style = style_of(batch, flags, 0);
-		entries[i].cycles = (uint16_t)PEBT_BRANCH_CYCLES(flags);
-	}
-	for (size_t i = 0; i < count; i++)
-		entries[i].node = node_of(batch, keys[i], homes[i]);
-}
-
-static void add_stack(struct slot_finder *finder, const struct pebt_branch *branches, size_t depth)
-{
-	struct batch_builder *batch = finder->batch;
-	size_t first = batch->stacks.entries.count;
-	struct stack_entry *entries;
+	struct slot_finder finder = *shared; /* a local copy stays in registers */
+	struct stack_list *stacks = &finder.batch->stacks;
+	struct placed_branch *places;
 
 	if (!depth)
 		return;
-	if (!array_resize(&batch->stacks.entries, first + depth) ||
-	    !word_map_reserve(&batch->node_numbers, NODE_WORDS, depth)) {
-		batch->failed = true;
+	if (!array_reserve(&finder.batch->places, depth)) {
+		finder.batch->failed = true;
 		return;
 	}
-	entries = &batch->stacks.entries.items[first];
-	for (size_t done = 0; done < depth; done += KEY_GROUP_SIZE)
-		add_entries(finder, &branches[depth - done - 1],
-			    min_u64(depth - done, KEY_GROUP_SIZE), &entries[done]);
-	if (depth > 1 && entries[depth - 1].node == entries[depth - 2].node &&
-	    branches[0].to > branches[0].from)
-		entries[depth - 1].style = style_of(batch, branches[0].flags, MARK_FORWARD_REPEAT);
+	places = finder.batch->places.items;
+	for (size_t i = depth; i-- > 0;) {
+		places[i].from =
+			stack_list_place(stacks, slot_address_of(&finder, branches[i].from,
+								 branches[i].from_mapping));
+		places[i].to = stack_list_place(
+			stacks, slot_address_of(&finder, branches[i].to, branches[i].to_mapping));
+	}
+	*shared = finder;
+	stack_list_add(stacks, branches, places, depth);
+	finder.batch->failed |= stacks->failed;
 }
 
 static void add_ip(struct slot_finder *finder, const struct pebt_sample *sample, size_t row)
@@ -196,11 +131,26 @@ static void add_ip(struct slot_finder *finder, const struct pebt_sample *sample,
 		}
 	}
 	set(batch, COLUMN_IP_BASE, row, best);
-	if (best == IP_AT_SITE)
+	if (best == IP_AT_SITE) {
 		set(batch, COLUMN_IP_SITE, row,
 		    site_of(finder, sample->ip, sample->ip_mapping) + 1);
+		return;
+	}
+	set(batch, COLUMN_IP_DISTANCE, row, shortest);
+	if (array_resize(&batch->near_ips, row + 1))
+		batch->near_ips.items[row] =
+			slot_address_of(finder, sample->ip, sample->ip_mapping);
 	else
-		set(batch, COLUMN_IP_DISTANCE, row, shortest);
+		batch->failed = true;
+}
+
+/* Most samples are of the same thread as the last. */
+static uint32_t comm_of(struct batch_builder *batch, const char *comm)
+{
+	if (!comm || batch->last_comm - 1 >= batch->strings.strings.count ||
+	    strcmp(comm, batch->strings.strings.items[batch->last_comm - 1]) != 0)
+		batch->last_comm = optional_string(batch, comm);
+	return batch->last_comm;
 }
 
 static void add_context(struct batch_builder *batch, const struct pebt_sample *sample, size_t row)
@@ -212,7 +162,7 @@ static void add_context(struct batch_builder *batch, const struct pebt_sample *s
 		.pid = has_thread ? (uint32_t)sample->pid : 0,
 		.tid = has_thread ? (uint32_t)sample->tid : 0,
 		.cpu = sample->has & PEBT_HAS_CPU ? sample->cpu : 0,
-		.comm = optional_string(batch, sample->comm),
+		.comm = comm_of(batch, sample->comm),
 	};
 
 	set(batch, COLUMN_CONTEXT, row, checked(batch, key_table_add(&batch->contexts, &key)));
@@ -358,7 +308,15 @@ bool batch_add_sideband(struct batch_builder *batch, const struct pebt_sideband 
 	return !batch->failed;
 }
 
-bool batch_add_objects(struct batch_builder *batch, const struct pebt_object *objects)
+struct slot_address batch_builder_ip(const struct batch_builder *batch, size_t row)
+{
+	const struct slot_address *sites = key_table_keys(&batch->sites);
+	uint64_t site = tables_get(&batch->tables, COLUMN_IP_SITE, row);
+
+	return site ? sites[site - 1] : batch->near_ips.items[row];
+}
+
+bool batch_finish(struct batch_builder *batch, const struct pebt_object *objects)
 {
 	const uint64_t *ids = key_table_keys(&batch->slots.objects);
 
@@ -371,7 +329,7 @@ bool batch_add_objects(struct batch_builder *batch, const struct pebt_object *ob
 		set(batch, COLUMN_OBJECT_ANCHOR, row, optional_string(batch, object->anchor));
 		buffer_put_sized(&batch->build_ids, object->build_id.data, object->build_id.size);
 	}
-	return !batch->failed;
+	return !batch->failed && stack_list_finish(&batch->stacks);
 }
 
 bool batch_is_empty(const struct batch_builder *batch)
@@ -386,9 +344,7 @@ bool batch_is_full(const struct batch_builder *batch)
 	return rows[TABLE_SAMPLES] >= FULL_SAMPLES || rows[TABLE_SIDEBAND] >= FULL_SIDEBAND ||
 	       rows[TABLE_FRAMES] + rows[TABLE_READINGS] + rows[TABLE_REGISTERS] >=
 		       FULL_LIST_ITEMS ||
-	       batch->stacks.entries.count >= FULL_ENTRIES ||
-	       batch->stacks.nodes.count >= FULL_NODES ||
-	       batch->stacks.styles.count >= FULL_STYLES || batch->sites.count >= FULL_SITES ||
+	       stack_list_is_full(&batch->stacks) || batch->sites.count >= FULL_SITES ||
 	       batch->slots.bindings.count >= FULL_BINDINGS ||
 	       batch->instances.count >= FULL_INSTANCES ||
 	       batch->strings.bytes >= FULL_STRING_BYTES;
@@ -402,10 +358,7 @@ void batch_builder_clear(struct batch_builder *batch)
 	key_table_clear(&batch->contexts);
 	key_table_clear(&batch->sites);
 	key_table_clear(&batch->instances);
-	word_map_clear(&batch->node_numbers, NODE_WORDS);
-	key_table_clear(&batch->stacks.styles);
-	memset(batch->known_styles, 0, sizeof(batch->known_styles));
-	batch->stacks.nodes.count = batch->stacks.entries.count = 0;
+	stack_list_clear(&batch->stacks);
 	buffer_clear(&batch->build_ids);
 }
 
@@ -417,9 +370,8 @@ void batch_builder_free(struct batch_builder *batch)
 	key_table_free(&batch->contexts);
 	key_table_free(&batch->sites);
 	key_table_free(&batch->instances);
-	word_map_free(&batch->node_numbers);
-	array_free(&batch->stacks.nodes);
-	key_table_free(&batch->stacks.styles);
-	array_free(&batch->stacks.entries);
+	stack_list_free(&batch->stacks);
+	array_free(&batch->places);
+	array_free(&batch->near_ips);
 	buffer_free(&batch->build_ids);
 }

@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Gathers the records of one data chunk. This part of writing runs on the caller's thread, so it
- * only does the work that must read the caller's memory. A zeroed builder is empty.
+ * Gathers the records of one data chunk, on the thread that adds them. A zeroed builder is empty.
  */
 #ifndef FORMAT_WRITE_BATCH_BUILDER_H
 #define FORMAT_WRITE_BATCH_BUILDER_H
@@ -43,23 +42,15 @@ bool slot_table_store(const struct slot_table *table, struct tables *tables);
 void slot_table_clear(struct slot_table *table);
 void slot_table_free(struct slot_table *table);
 
-enum {
-	KNOWN_STYLE_BITS = 8
-};
-
-struct known_style {
-	uint64_t inverted_key; /* no key has all bits set, so a zeroed one matches none */
-	uint16_t style;
-};
-
 struct batch_builder {
 	struct tables tables;
 	struct slot_table slots;
 	struct string_table strings;
+	uint32_t last_comm; /* among those, plus 1 */
 	struct key_table contexts, sites, instances;
 	struct stack_list stacks;
-	struct word_map node_numbers;                           /* each plus 1 */
-	struct known_style known_styles[1 << KNOWN_STYLE_BITS]; /* a cache, by hash */
+	ARRAY(struct placed_branch) places;  /* of one stack */
+	ARRAY(struct slot_address) near_ips; /* by sample: those that are stored as distances */
 	struct buffer build_ids;
 	bool failed; /* memory ran out */
 };
@@ -81,8 +72,10 @@ bool batch_add_counts(struct batch_builder *batch, const struct pebt_sample *las
 		      const struct counted_address *counts, size_t count);
 bool batch_add_sideband(struct batch_builder *batch, const struct pebt_sideband *sideband);
 
-/* Describes the objects that the records name. `objects` is indexed by id, less 1. */
-bool batch_add_objects(struct batch_builder *batch, const struct pebt_object *objects);
+/* For a sample that has one. */
+struct slot_address batch_builder_ip(const struct batch_builder *batch, size_t row);
+/* Call after the last record. `objects` is indexed by id, less 1. */
+bool batch_finish(struct batch_builder *batch, const struct pebt_object *objects);
 
 bool batch_is_empty(const struct batch_builder *batch);
 

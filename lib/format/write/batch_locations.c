@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #include "format/write/batch_locations.h"
 
+#include "base/bit_set.h"
 #include "format/write/batch_builder.h"
 #include "model/mappings.h"
 
@@ -24,40 +25,23 @@ static struct location locate(const struct batch_builder *batch, struct slot_add
 	return slot_table_locate(&batch->slots, (uint32_t)site.slot, site.displacement);
 }
 
-/* An IP is stored as a site, or as a distance from a branch. */
+/* An IP at a branch has been shown with that. */
 static void show_ips(const struct batch_builder *batch, const struct location_watcher *watcher)
 {
-	const struct node *nodes = batch->stacks.nodes.items;
 	const struct tables *tables = &batch->tables;
-	size_t end = 0;
 
-	for (size_t row = 0; row < tables->rows[TABLE_SAMPLES]; row++) {
-		uint64_t base = tables_get(tables, COLUMN_IP_BASE, row);
-		uint64_t site = tables_get(tables, COLUMN_IP_SITE, row);
-		const struct node *node;
-		struct location ip;
-		size_t oldest = end;
-
-		end += tables_get(tables, COLUMN_DEPTH, row);
-		if (base == IP_AT_SITE && site)
+	for (size_t row = 0; row < tables->rows[TABLE_SAMPLES]; row++)
+		if (tables_get(tables, COLUMN_IP_SITE, row) ||
+		    tables_get(tables, COLUMN_IP_DISTANCE, row))
 			watcher->see_address(watcher->context,
-					     locate(batch, site_at(batch, site - 1)));
-		if (base == IP_AT_SITE || !tables_get(tables, COLUMN_IP_DISTANCE, row))
-			continue;
-		node = &nodes[batch->stacks.entries
-				      .items[base == IP_FROM_OLDEST_SOURCE ? oldest : end - 1]
-				      .node];
-		ip = base == IP_FROM_NEWEST_TARGET ? target_of(batch, node)
-						   : source_of(batch, node);
-		ip.offset += unzigzag(tables_get(tables, COLUMN_IP_DISTANCE, row));
-		watcher->see_address(watcher->context, ip);
-	}
+					     locate(batch, batch_builder_ip(batch, row)));
 }
 
 /* A call that never returns may end its function, so that its return address is in the next. */
 static void show_frames(const struct batch_builder *batch, const struct location_watcher *watcher)
 {
 	const struct tables *tables = &batch->tables;
+	struct bit_set shown = { 0 };
 	size_t frame = 0;
 
 	for (size_t row = 0; frame < tables->rows[TABLE_FRAMES]; row++) {
@@ -65,18 +49,21 @@ static void show_frames(const struct batch_builder *batch, const struct location
 
 		for (size_t end = frame + tables_get(tables, COLUMN_FRAME_COUNT, row); frame < end;
 		     frame++) {
-			struct slot_address site =
-				site_at(batch, tables_get(tables, COLUMN_FRAME_SITE, frame));
+			uint64_t number = tables_get(tables, COLUMN_FRAME_SITE, frame);
+			struct slot_address site = site_at(batch, number);
 			bool is_marker = !site.slot && site.displacement >= FIRST_CONTEXT_MARKER;
 
 			site.displacement -= is_return_address;
-			if (is_return_address)
-				watcher->see_call(watcher->context, locate(batch, site));
-			else
-				watcher->see_address(watcher->context, locate(batch, site));
+			/* Without memory for the set, it is only shown more often. */
+			if (!bit_set_has(&shown, 2 * number + is_return_address)) {
+				bit_set_add(&shown, 2 * number + is_return_address);
+				(is_return_address ? watcher->see_call : watcher->see_address)(
+					watcher->context, locate(batch, site));
+			}
 			is_return_address = !is_marker;
 		}
 	}
+	bit_set_free(&shown);
 }
 
 void batch_show_locations(const struct batch_builder *batch, const struct location_watcher *watcher)

@@ -13,7 +13,8 @@ struct location_watcher {
 			    struct location location);              /* where code was interrupted */
 	void (*see_call)(void *context, struct location last_byte); /* before a return address */
 	void (*see_branch)(void *context, struct location from, struct location to);
-	void (*see_access)(void *context, const struct pebt_sample *sample); /* as it is written */
+	/* It may use the sample's recording, pid, IP, IP's mapping and data address. */
+	void (*see_access)(void *context, const struct pebt_sample *sample);
 	void *context;
 };
 

@@ -69,7 +69,7 @@ static void hand_on_encoder(struct batch_job *from, struct batch_job *to)
 {
 	struct graph_encoder idle;
 
-	if (!from || to->encoder.graph.order.capacity)
+	if (!from || to->encoder.graph.arc_numbers.capacity)
 		return;
 	idle = from->encoder.graph;
 	from->encoder.graph = to->encoder.graph;

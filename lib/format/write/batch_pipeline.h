@@ -16,6 +16,7 @@ struct batch_encoder {
 	struct buffer recording;
 	bool has_counts;
 	int level;
+	enum stack_keeping keeping;
 
 	/* The results. */
 	struct column_writer columns;
@@ -23,6 +24,7 @@ struct batch_encoder {
 
 	struct graph_encoder graph;
 	struct summary summary;
+
 	struct buffer scratch;
 };
 

@@ -56,11 +56,49 @@ static int write_index(struct chunk_writer *writer, struct pebt_error *err)
 	return write_chunk(writer, CHUNK_INDEX, &writer->columns, err);
 }
 
+static int hold(struct chunk_writer *writer, enum chunk_type type,
+		const struct column_writer *columns, const struct buffer *summary,
+		struct pebt_error *err)
+{
+	struct held_chunk *chunk;
+
+	if (!array_extend(&writer->held, writer->held.count + 1))
+		return error_no_memory(err);
+	chunk = &writer->held.items[writer->held.count - 1];
+	*chunk = (struct held_chunk){ .type = type, .raw_size = columns->raw_size };
+	buffer_put(&chunk->payload, columns->payload.data, columns->payload.size);
+	if (summary)
+		buffer_put(&chunk->summary, summary->data, summary->size);
+	return chunk->payload.failed || chunk->summary.failed ? error_no_memory(err)
+							      : column_writer_check(columns, err);
+}
+
+int chunk_writer_put_held(struct chunk_writer *writer, const struct held_chunk *chunk,
+			  struct pebt_error *err)
+{
+	return chunk_writer_put(
+		writer, chunk->type,
+		&(struct column_writer){ .payload = chunk->payload, .raw_size = chunk->raw_size },
+		&chunk->summary, err);
+}
+
+void chunk_writer_drop_held(struct chunk_writer *writer)
+{
+	array_each (chunk, &writer->held) {
+		buffer_free(&chunk->payload);
+		buffer_free(&chunk->summary);
+	}
+	array_free(&writer->held);
+}
+
 int chunk_writer_put(struct chunk_writer *writer, enum chunk_type type,
 		     const struct column_writer *columns, const struct buffer *summary,
 		     struct pebt_error *err)
 {
 	int ret;
+
+	if (writer->holds_chunks)
+		return hold(writer, type, columns, summary, err);
 
 	index_add(&writer->index, type, writer->output.offset, summary ? summary->data : NULL,
 		  summary ? summary->size : 0);
@@ -88,6 +126,7 @@ int chunk_writer_finish(struct chunk_writer *writer, uint64_t samples, struct pe
 void chunk_writer_close(struct chunk_writer *writer)
 {
 	output_close(&writer->output);
+	chunk_writer_drop_held(writer);
 	buffer_free(&writer->index);
 	column_writer_free(&writer->columns);
 }

@@ -7,7 +7,17 @@
 #include "format/columns/column_writer.h"
 #include "format/container/framing.h"
 
+struct held_chunk {
+	enum chunk_type type;
+	uint64_t raw_size;
+	struct buffer payload, summary;
+};
+
 struct chunk_writer {
+	/* Set this in a zeroed one, instead of opening it, to keep its chunks in memory. */
+	bool holds_chunks;
+	ARRAY(struct held_chunk) held;
+
 	struct output output;
 	uint64_t sequence;
 	struct buffer index; /* of the chunks since the last index chunk */
@@ -23,6 +33,9 @@ int chunk_writer_put(struct chunk_writer *writer, enum chunk_type type,
 		     const struct column_writer *columns, const struct buffer *summary,
 		     struct pebt_error *err);
 
+int chunk_writer_put_held(struct chunk_writer *writer, const struct held_chunk *chunk,
+			  struct pebt_error *err);
+void chunk_writer_drop_held(struct chunk_writer *writer);
 /* Writes the index and the end marker, and commits the output. */
 int chunk_writer_finish(struct chunk_writer *writer, uint64_t samples, struct pebt_error *err);
 

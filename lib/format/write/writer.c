@@ -7,34 +7,9 @@
 #include "format/columns/recording_codec.h"
 #include "format/write/batch_builder.h"
 #include "format/write/batch_pipeline.h"
+#include "format/write/writer_state.h"
 #include "model/events.h"
 #include "model/object_list.h"
-
-struct recording_state {
-	uint8_t id[PEBT_RECORDING_ID_SIZE];
-	uint64_t revision;
-	uint32_t event_count;
-	uint64_t cost_events; /* a bit for each of the first 64 events that is a cost */
-	bool has_counts;
-	bool written; /* this revision has its own chunk */
-	struct buffer encoded;
-};
-
-struct pebt_writer {
-	struct chunk_writer chunks;
-	struct batch_pipeline pipeline;
-	struct column_writer columns; /* for the chunks that hold no records */
-	int level;
-	ARRAY(struct recording_state) recordings;
-	struct key_table recording_ids;
-	struct object_list objects;
-	const struct location_watcher *watcher;
-	uint32_t batch_recording;
-	uint64_t samples;
-	struct amount amount;
-	bool has_data;
-	struct pebt_error failure; /* once its code is set, every call repeats it */
-};
 
 /* Passes on a result whose error is in `writer->failure`. */
 static int outcome(const struct pebt_writer *writer, int result, struct pebt_error *err)
@@ -133,7 +108,8 @@ static int close_batch(struct pebt_writer *writer)
 	buffer_clear(&job->encoder.recording);
 	buffer_put(&job->encoder.recording, state->encoded.data, state->encoded.size);
 	job->encoder.level = writer->level;
-	if (!batch_add_objects(&job->builder, writer->objects.objects.items))
+	job->encoder.keeping = state->needs_walks ? KEEP_WHOLE_STACKS : writer->keeping;
+	if (!batch_finish(&job->builder, writer->objects.objects.items))
 		return error_no_memory(&writer->failure);
 	if (writer->watcher)
 		batch_show_locations(&job->builder, writer->watcher);
@@ -177,6 +153,9 @@ int writer_put_recording(struct pebt_writer *writer, const struct pebt_recording
 	state.has_counts = recording_has_counts(recording);
 	for (uint32_t event = 0; event < min_u64(recording->event_count, 64); event++)
 		state.cost_events |= (uint64_t)event_is_cost(recording->events[event]) << event;
+	for (uint32_t event = 0; event < recording->event_count; event++)
+		state.needs_walks |= event_is_cost(recording->events[event]) ||
+				     recording->events[event]->branch_source == PEBT_BRANCHES_TRACE;
 	ret = recording_encode(recording, state.revision, &state.encoded, err);
 	if (ret == 0) {
 		number = key_table_add(&writer->recording_ids, &key);
@@ -443,6 +422,21 @@ int pebt_writer_finish(struct pebt_writer *writer, struct pebt_error *err)
 	return ret;
 }
 
+void writer_keep(struct pebt_writer *writer, enum stack_keeping keeping)
+{
+	writer->keeping = keeping;
+}
+
+enum stack_keeping writer_keeping(const struct pebt_writer *writer)
+{
+	return writer->keeping;
+}
+
+unsigned writer_threads(const struct pebt_writer *writer)
+{
+	return writer->pipeline.helpers + 1;
+}
+
 void writer_watch(struct pebt_writer *writer, const struct location_watcher *watcher)
 {
 	writer->watcher = watcher;
@@ -485,5 +479,6 @@ void pebt_writer_close(struct pebt_writer *writer)
 	array_free(&writer->recordings);
 	key_table_free(&writer->recording_ids);
 	object_list_free(&writer->objects);
+	sightings_destroy(writer->sightings);
 	free(writer);
 }

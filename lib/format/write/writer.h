@@ -8,6 +8,7 @@
 
 #include "base/output.h"
 #include "format/columns/column_reader.h"
+#include "format/stacks/graph.h"
 #include "format/write/batch_locations.h"
 #include "model/contents.h"
 #include "model/samples.h"
@@ -20,6 +21,19 @@ enum {
 /* As pebt_writer_open(), but takes over `output`, even on failure. */
 int writer_adopt(struct output *output, const struct pebt_writer_options *options,
 		 struct pebt_writer **writer, struct pebt_error *err);
+
+/* For such a trace, since any but KEEP_WHOLE_STACKS breaks the format's rules. */
+void writer_keep(struct pebt_writer *writer, enum stack_keeping keeping);
+enum stack_keeping writer_keeping(const struct pebt_writer *writer);
+unsigned writer_threads(const struct pebt_writer *writer);
+
+/*
+ * A fork takes records on another thread, which must end with writer_flush(). It knows the
+ * recordings and objects that the whole has now. `*fork` is NULL, or a joined one to use again.
+ */
+int writer_fork(const struct pebt_writer *whole, struct pebt_writer **fork, struct pebt_error *err);
+/* Writes the fork's chunks, and shows the watcher their locations. */
+int writer_join(struct pebt_writer *whole, struct pebt_writer *fork, struct pebt_error *err);
 
 /* As pebt_writer_set_recording(), for a struct of this release with any id. */
 int writer_put_recording(struct pebt_writer *writer, const struct pebt_recording *recording,

@@ -1,5 +1,10 @@
 /* SPDX-License-Identifier: MIT */
 #include "program/blocks/block_counts.h"
+#include "base/workers.h"
+
+enum {
+	RANGES_WORTH_A_THREAD = 1 << 13
+};
 
 static struct flow_graph *graph_of(struct block_counts *blocks, struct location location,
 				   uint32_t event_kind)
@@ -67,7 +72,8 @@ static bool build_graphs(struct block_counts *blocks)
 			ok = add_ends(blocks, branch, &tally);
 	}
 	for (size_t i = 0; ok && i < blocks->graphs.count; i++)
-		ok = !blocks->graphs.items[i].dso || flow_graph_build(&blocks->graphs.items[i]);
+		ok = !blocks->graphs.items[i].dso ||
+		     flow_graph_build(&blocks->graphs.items[i], blocks->counts->threads);
 	return ok;
 }
 
@@ -155,21 +161,48 @@ static enum range_fault follow(const struct flow_graph *graph, const struct rang
 	return flow_graph_follow(graph, &claim, hint, found);
 }
 
-/* Finds a range's blocks. If it cannot have run, it is counted as faulty instead. */
-static bool is_sound(struct block_counts *blocks, const struct counted_blocks *area, size_t *hint,
-		     struct sound_range *sound)
+struct checking {
+	const struct block_counts *blocks;
+	const struct flow_graph *graph;
+	struct sound_range *ranges;
+	ARRAY(uint8_t) faults; /* parallel to those */
+	unsigned parts;
+};
+
+/* Finds the blocks of some ranges, or why they cannot have run. */
+static bool check_ranges(void *context, size_t part)
 {
-	const struct range range = range_of(blocks, sound->number);
+	const struct checking *checking = context;
+	struct index_range slice = slice_of(checking->faults.count, part, checking->parts);
+
+	for (size_t i = slice.first, hint = 0; i < slice.end; i++) {
+		struct sound_range *sound = &checking->ranges[i];
+		const struct range range = range_of(checking->blocks, sound->number);
+
+		checking->faults.items[i] = (uint8_t)follow(
+			checking->graph, &range, branch_of(checking->blocks, sound->number), &hint,
+			&sound->blocks);
+	}
+	return true;
+}
+
+/* A range that cannot have run is counted as faulty. */
+static bool is_sound(struct block_counts *blocks, const struct counted_blocks *area,
+		     const struct sound_range *sound, enum range_fault fault)
+{
 	struct kind_results *results = &blocks->kinds.items[area->event_kind];
-	enum range_fault fault =
-		follow(area->graph, &range, branch_of(blocks, sound->number), hint, &sound->blocks);
+	struct range range;
+
+	if (!fault && area->graph->blocks.items[sound->blocks.last].instructions)
+		return true;
+	range = range_of(blocks, sound->number);
 
 	if (fault) {
 		results->ranges.faults[RANGE_SOUND] -=
 			min_u64(range.tally.count, results->ranges.faults[RANGE_SOUND]);
 		results->ranges.faults[fault] =
 			saturating_add(results->ranges.faults[fault], range.tally.count);
-	} else if (!area->graph->blocks.items[sound->blocks.last].instructions) {
+	} else {
 		results->observed = saturating_add(results->observed, range.tally.count);
 	}
 	return !fault;
@@ -218,13 +251,21 @@ static bool count_area(struct block_counts *blocks, struct block_area *area, uin
 					      .graph = &blocks->graphs.items[(uint32_t)key] };
 	const struct index_range all = area->ranges;
 	u32_array rows = { 0 }; /* by block of the graph */
-	bool ok = array_reset(&rows, model.graph->blocks.count);
+	struct checking checking = { .blocks = blocks,
+				     .graph = model.graph,
+				     .ranges = &blocks->sound.items[all.first],
+				     .parts = threads_for(blocks->counts->threads,
+							  (all.end - all.first) /
+								  RANGES_WORTH_A_THREAD) };
+	bool ok = array_reset(&rows, model.graph->blocks.count) &&
+		  array_resize(&checking.faults, all.end - all.first) &&
+		  run_in_parallel(checking.parts, checking.parts, check_ranges, &checking);
 
 	area->ranges.first = *kept;
-	for (size_t i = all.first, hint = 0; ok && i < all.end; i++) {
-		struct sound_range sound = { .number = blocks->sound.items[i].number };
+	for (size_t i = all.first; ok && i < all.end; i++) {
+		const struct sound_range sound = blocks->sound.items[i];
 
-		if (!is_sound(blocks, &model, &hint, &sound))
+		if (!is_sound(blocks, &model, &sound, checking.faults.items[i - all.first]))
 			continue;
 		blocks->sound.items[(*kept)++] = sound;
 		for (uint32_t block = sound.blocks.first; block <= sound.blocks.last; block++)
@@ -237,6 +278,7 @@ static bool count_area(struct block_counts *blocks, struct block_area *area, uin
 	for (size_t sound = area->ranges.first; ok && sound < area->ranges.end; sound++)
 		add_range(blocks, &rows, (uint32_t)sound);
 	array_free(&rows);
+	array_free(&checking.faults);
 	return ok;
 }
 

@@ -2,9 +2,18 @@
 #include "program/blocks/decoded_blocks.h"
 
 #include "base/numbers.h"
+#include "base/workers.h"
+#include <pthread.h>
+
+enum {
+	ENDS_WORTH_A_THREAD = 1 << 12
+};
 
 struct sweep {
 	struct dso *dso;
+	pthread_mutex_t *lock; /* of the dso, which opens its files on demand */
+	uint32_t machine;
+	uint64_t lowest; /* no start that it has tried is below this */
 	struct head_cache *decoder;
 	uint64_t reached;       /* all code below this address has been swept */
 	block_list runs;        /* blocks that are split after branches, but not yet at targets */
@@ -33,7 +42,7 @@ static bool add_instruction(struct sweep *sweep, struct block *run,
 static bool sweep_code(struct sweep *sweep, uint64_t start, struct pebt_bytes code, size_t size)
 {
 	struct block run = { 0 };
-	uint32_t machine = dso_machine(sweep->dso);
+	uint32_t machine = sweep->machine;
 	size_t padding = isa_padding(machine, code_after(code, size));
 	struct code_walk walk = code_walk_start(
 		machine, code, (struct span){ .address = start, .size = size + padding });
@@ -57,11 +66,16 @@ static bool sweep_code(struct sweep *sweep, uint64_t start, struct pebt_bytes co
 
 static bool sweep_from(struct sweep *sweep, uint64_t start, const struct symbol *function)
 {
-	struct pebt_bytes code = dso_code(sweep->dso, start);
+	struct pebt_bytes code;
 
+	pthread_mutex_lock(sweep->lock);
+	code = dso_code(sweep->dso, start);
+	sweep->machine = dso_machine(sweep->dso);
+	pthread_mutex_unlock(sweep->lock);
+	sweep->lowest = min_u64(sweep->lowest, start);
 	return sweep_code(sweep, start, code,
 			  function ? min_u64(span_end(function->span) - start, code.size)
-				   : isa_run_length(dso_machine(sweep->dso), code));
+				   : isa_run_length(sweep->machine, code));
 }
 
 /*
@@ -70,8 +84,13 @@ static bool sweep_from(struct sweep *sweep, uint64_t start, const struct symbol 
  */
 static bool sweep_around(struct sweep *sweep, uint64_t address)
 {
-	const struct symbol *function =
-		address < sweep->reached ? NULL : dso_function(sweep->dso, address);
+	const struct symbol *function;
+
+	if (address < sweep->reached)
+		return true;
+	pthread_mutex_lock(sweep->lock);
+	function = dso_function(sweep->dso, address);
+	pthread_mutex_unlock(sweep->lock);
 
 	if (function && function->span.address >= sweep->reached &&
 	    !sweep_from(sweep, function->span.address, function))
@@ -79,20 +98,97 @@ static bool sweep_around(struct sweep *sweep, uint64_t address)
 	return address < sweep->reached || sweep_from(sweep, address, function);
 }
 
-static bool sweep_all(struct sweep *sweep, const struct branch_ends *ends)
+/* Sweeps around the ends from `first` to `last`. */
+static bool sweep_between(struct sweep *sweep, const struct branch_ends *ends, uint64_t first,
+			  uint64_t last)
 {
 	const sort_list *sources = &ends->sources, *targets = &ends->targets;
 
-	for (size_t source = 0, target = 0; source < sources->count || target < targets->count;) {
+	for (size_t source = sort_list_from(sources, first),
+		    target = sort_list_from(targets, first);
+	     source < sources->count || target < targets->count;) {
 		bool source_is_next = target == targets->count ||
 				      (source < sources->count &&
 				       sources->items[source].key < targets->items[target].key);
+		uint64_t address = source_is_next ? sources->items[source++].key
+						  : targets->items[target++].key;
 
-		if (!sweep_around(sweep, source_is_next ? sources->items[source++].key
-							: targets->items[target++].key))
+		if (address > last)
+			break;
+		if (!sweep_around(sweep, address))
 			return false;
 	}
 	return true;
+}
+
+static void sweep_free(struct sweep *sweep)
+{
+	array_free(&sweep->runs);
+	array_free(&sweep->lengths);
+	array_free(&sweep->targets);
+}
+
+/* A stretch of the code that one thread sweeps. */
+struct stretch {
+	struct sweep sweep;
+	struct head_cache decoder;
+	const struct branch_ends *ends;
+	uint64_t first, last;
+};
+
+static bool sweep_stretch(void *stretches, size_t number)
+{
+	struct stretch *stretch = (struct stretch *)stretches + number;
+
+	return sweep_between(&stretch->sweep, stretch->ends, stretch->first, stretch->last);
+}
+
+/* If the sweep has run on into the stretch, it goes through that itself, as it would alone. */
+static bool join_stretch(struct sweep *sweep, const struct stretch *stretch)
+{
+	const struct sweep *other = &stretch->sweep;
+
+	if (sweep->reached > other->lowest)
+		return sweep_between(sweep, stretch->ends, stretch->first, stretch->last);
+	sweep->reached = other->lowest == UINT64_MAX ? sweep->reached : other->reached;
+	return array_append_all(&sweep->runs, &other->runs) &&
+	       array_append_all(&sweep->lengths, &other->lengths) &&
+	       array_append_all(&sweep->targets, &other->targets);
+}
+
+static bool sweep_in_stretches(struct sweep *sweep, const struct branch_ends *ends, unsigned count)
+{
+	struct stretch *stretches = calloc(count, sizeof(*stretches));
+	uint64_t first = 0;
+	bool ok;
+
+	if (!stretches)
+		return false;
+	for (size_t i = 0; i < count; first = stretches[i++].last + 1) {
+		uint64_t end =
+			i + 1 < count
+				? ends->sources.items[slice_of(ends->sources.count, i, count).end]
+					  .key
+				: 0;
+		const struct symbol *function = end ? dso_function(sweep->dso, end) : NULL;
+
+		end = function ? function->span.address : end;
+		stretches[i] = (struct stretch){
+			.sweep = *sweep,
+			.ends = ends,
+			.first = first,
+			.last = i + 1 < count ? max_u64(end, max_u64(first, 1)) - 1 : UINT64_MAX
+		};
+		stretches[i].sweep.decoder = &stretches[i].decoder;
+	}
+	ok = run_in_parallel(count, count, sweep_stretch, stretches);
+	for (size_t i = 0; i < count; i++) {
+		ok = ok && join_stretch(sweep, &stretches[i]);
+		sweep_free(&stretches[i].sweep);
+		head_cache_free(&stretches[i].decoder);
+	}
+	free(stretches);
+	return ok;
 }
 
 /*
@@ -128,10 +224,16 @@ static bool split_run(const struct sweep *sweep, struct block run, const uint8_t
 }
 
 bool decode_blocks(struct dso *dso, struct head_cache *decoder, const struct branch_ends *ends,
-		   block_list *blocks)
+		   unsigned threads, block_list *blocks)
 {
-	struct sweep sweep = { .dso = dso, .decoder = decoder };
-	bool ok = sweep_all(&sweep, ends) && array_append_all(&sweep.targets, &ends->targets) &&
+	pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+	struct sweep sweep = {
+		.dso = dso, .lock = &lock, .decoder = decoder, .lowest = UINT64_MAX
+	};
+	unsigned stretches = threads_for(threads, ends->sources.count / ENDS_WORTH_A_THREAD);
+	bool ok = (stretches > 1 ? sweep_in_stretches(&sweep, ends, stretches)
+				 : sweep_between(&sweep, ends, 0, UINT64_MAX)) &&
+		  array_append_all(&sweep.targets, &ends->targets) &&
 		  sort_items(sweep.targets.items, sweep.targets.count);
 
 	for (size_t i = 0, instruction = 0, target = 0; ok && i < sweep.runs.count;
@@ -139,8 +241,7 @@ bool decode_blocks(struct dso *dso, struct head_cache *decoder, const struct bra
 		ok = split_run(&sweep, sweep.runs.items[i], &sweep.lengths.items[instruction],
 			       &target, blocks);
 
-	array_free(&sweep.runs);
-	array_free(&sweep.lengths);
-	array_free(&sweep.targets);
+	sweep_free(&sweep);
+	pthread_mutex_destroy(&lock);
 	return ok;
 }

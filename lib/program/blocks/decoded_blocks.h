@@ -46,6 +46,6 @@ static inline uint64_t block_length(const struct block *block)
  * be sorted. A function whose code is unavailable gets no blocks. False when memory runs out.
  */
 bool decode_blocks(struct dso *dso, struct head_cache *decoder, const struct branch_ends *ends,
-		   block_list *blocks);
+		   unsigned threads, block_list *blocks);
 
 #endif

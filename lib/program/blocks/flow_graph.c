@@ -82,13 +82,13 @@ static void free_ends(struct branch_ends *ends)
 	array_free(&ends->targets);
 }
 
-bool flow_graph_build(struct flow_graph *graph)
+bool flow_graph_build(struct flow_graph *graph, unsigned threads)
 {
 	struct branch_ends *ends = &graph->ends;
 	struct head_cache decoder = { 0 };
 	bool ok = sort_items(ends->sources.items, ends->sources.count) &&
 		  sort_items(ends->targets.items, ends->targets.count) &&
-		  decode_blocks(graph->dso, &decoder, ends, &graph->blocks) &&
+		  decode_blocks(graph->dso, &decoder, ends, threads, &graph->blocks) &&
 		  add_observed_blocks(graph);
 
 	head_cache_free(&decoder);

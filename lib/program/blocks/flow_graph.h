@@ -16,7 +16,7 @@ struct flow_graph {
 };
 
 /* Finds the blocks around `ends`, and then frees `ends`. False when memory runs out. */
-bool flow_graph_build(struct flow_graph *graph);
+bool flow_graph_build(struct flow_graph *graph, unsigned threads);
 
 /*
  * The block that holds an address, or NULL. The search starts at block `*hint`, and leaves that

@@ -10,85 +10,6 @@ enum {
 	MAX_DISTINCT_RANGES = 2 * MAX_DISTINCT_BRANCHES,
 };
 
-/* How many entries ahead a branch is prefetched, and then its range, which it leads to. */
-enum {
-	BRANCH_LEAD = 24,
-	RANGE_LEAD = 12,
-};
-
-/* Finds `count` of a batch's branches among the totals; `count` is at most KEY_GROUP_SIZE. */
-static bool number_branches(struct branch_counts *counts, const struct batch *batch,
-			    const struct batch_counts *part, const struct used_branch *used,
-			    size_t count, uint32_t kind)
-{
-	struct branch branches[KEY_GROUP_SIZE];
-	uint32_t numbers[KEY_GROUP_SIZE];
-
-	if (!count)
-		return true;
-	for (size_t i = 0; i < count; i++) {
-		struct batch_branch branch = batch_branch(batch, used[i].number);
-
-		branches[i] =
-			(struct branch){ .event_kind = kind,
-					 .from = slot_location(&part->slot_starts, branch.from),
-					 .to = slot_location(&part->slot_starts, branch.to) };
-	}
-	if (!branch_table_number(&counts->branches, branches, count, numbers))
-		return false;
-	for (size_t i = 0; i < count; i++) {
-		counts->branch_numbers.items[used[i].number] = numbers[i];
-		if (used[i].resumes)
-			counts->branches.packed.items[numbers[i]].resumes = true;
-	}
-	return true;
-}
-
-static ALWAYS_INLINE void load_ahead(const struct branch_counts *counts,
-				     const struct counted_entry *entry)
-{
-	uint32_t far = counts->branch_numbers.items[entry[BRANCH_LEAD].branch];
-
-	branch_table_prefetch(&counts->branches, far);
-	if (counts->options.with_ranges)
-		range_table_prefetch(&counts->ranges, far,
-				     counts->branch_numbers.items[entry[RANGE_LEAD].branch]);
-}
-
-static bool add_entries(struct branch_counts *counts, const struct batch *batch,
-			const struct batch_counts *part, const struct event_counts *event)
-{
-	const uint32_t *numbers = counts->branch_numbers.items;
-
-	for (size_t i = 0; i < event->entries.count; i++) {
-		const struct counted_entry *entry = &event->entries.items[i];
-
-		struct range range = { .branch = numbers[entry->branch],
-				       .resumes = entry->resumes,
-				       .tally = counted_entry_tally(batch, entry) };
-		const struct branch_tally more = { .tally = range.tally,
-						   .ended = entry->ends_range && !entry->resumes
-								    ? range.tally.weight
-								    : 0 };
-		uint32_t previous;
-
-		if (i + BRANCH_LEAD < event->entries.count)
-			load_ahead(counts, entry);
-		if (!branch_table_add_to(&counts->branches, range.branch, &more))
-			return false;
-		if (!entry->ends_range || !counts->options.with_ranges)
-			continue;
-		previous = counted_entry_previous(batch, entry);
-		range.start =
-			slot_location(&part->slot_starts, batch_branch(batch, previous).to).offset;
-		range.origin =
-			counts->options.with_origins ? (numbers[previous] + 1) & INT32_MAX : 0;
-		if (!range_table_add(&counts->ranges, &range, counted_entry_bins(event, entry)))
-			return false;
-	}
-	return true;
-}
-
 void range_totals_merge(struct range_totals *sum, const struct range_totals *part)
 {
 	sum->count = saturating_add(sum->count, part->count);
@@ -111,21 +32,11 @@ static bool merge_event(struct branch_counts *counts, const struct batch *batch,
 {
 	uint32_t index = (uint32_t)event->summary->event,
 		 kind = identities_event_kind(counts->identities, batch->recording, index);
-	size_t branches = batch_branch_count(batch);
 
-	if (kind == KEY_NONE || !array_extend(&counts->kinds, kind + 1) ||
-	    !array_resize(&counts->branch_numbers, branches))
+	if (kind == KEY_NONE || !array_extend(&counts->kinds, kind + 1))
 		return false;
 	merge_totals(&counts->kinds.items[kind], event);
-	for (size_t i = 0; i < branches; i++)
-		counts->branch_numbers.items[i] = KEY_NONE;
-	for (size_t first = 0; first < event->branches.count; first += KEY_GROUP_SIZE)
-		if (!number_branches(counts, batch, part, &event->branches.items[first],
-				     min_u64(event->branches.count - first, KEY_GROUP_SIZE), kind))
-			return false;
-	return (!counts->options.with_ranges ||
-		range_table_expect(&counts->ranges, branch_table_count(&counts->branches))) &&
-	       add_entries(counts, batch, part, event) &&
+	return branch_counts_add(counts, batch, part, event, kind) &&
 	       (batch->stored.recording.events[index]->branch_source != PEBT_BRANCHES_TRACE ||
 		branch_trace_join(counts, batch, index));
 }
@@ -209,16 +120,40 @@ static bool unite_objects(struct branch_counts *counts)
 	return ok;
 }
 
+/* Objects may turn out to be the same, so only the offsets tell branches apart here. */
+static void count_in_census(const struct scan_item *item, struct census *census)
+{
+	for (size_t i = 0; i < item->counts->event_count; i++) {
+		array_each (used, &item->counts->events.items[i].branches) {
+			struct batch_branch branch = batch_branch(item->batch, used->number);
+			const uint64_t key[] = {
+				slot_location(&item->counts->slot_starts, branch.from).offset,
+				slot_location(&item->counts->slot_starts, branch.to).offset
+			};
+
+			census_add(census, KEY_WORDS(&key));
+		}
+	}
+}
+
 int branch_counting_take(struct branch_counts *counts, const struct inputs *inputs,
 			 const struct scan_item *item, struct pebt_error *err)
 {
+	static const struct counting_options branches_alone = { 0 };
+
 	if (counts->gaps != item->gaps)
 		thread_ends_break(&counts->thread_ends);
 	counts->gaps = item->gaps;
-	if (branch_table_count(&counts->branches) > MAX_DISTINCT_BRANCHES ||
+	counts->threads = inputs->settings.threads;
+	if (!counts->limit.most)
+		counts->limit = (struct limit){ .most = MAX_DISTINCT_BRANCHES,
+						.decoding = { .counting = &branches_alone,
+							      .leaves_out_costs = true },
+						.take_chunk = count_in_census };
+	if (limit_is_passed(&counts->limit, inputs, branch_table_count(&counts->branches)) ||
 	    range_table_count(&counts->ranges) > MAX_DISTINCT_RANGES)
 		return error_set(err, PEBT_EINVAL,
-				 "%s: with it, the inputs have over %d distinct branches or %d "
+				 "%s: the inputs have over %d distinct branches or %d "
 				 "ranges, which is more than "
 				 "pebt counts; select a part, as with --comm or --time",
 				 inputs->paths[inputs->opened - 1], MAX_DISTINCT_BRANCHES,
@@ -239,5 +174,6 @@ void branch_counts_free(struct branch_counts *counts)
 	range_table_free(&counts->ranges);
 	array_free(&counts->kinds);
 	array_free(&counts->branch_numbers);
+	array_free(&counts->range_numbers);
 	thread_ends_free(&counts->thread_ends);
 }

@@ -7,6 +7,7 @@
 #include "query/counts/range_table.h"
 #include "query/counts/thread_ends.h"
 #include "query/naming/identity.h"
+#include "query/pass/census.h"
 #include "query/pass/inputs.h"
 
 struct kind_totals {
@@ -30,6 +31,9 @@ struct branch_counts {
 
 	/* Maps the current batch's branches to numbers in `branches`; KEY_NONE if not counted. */
 	u32_array branch_numbers;
+	u32_array range_numbers; /* the same for its distinct entries, if they have bins */
+	unsigned threads;
+	struct limit limit;
 	struct thread_ends thread_ends; /* each is its last branch's number plus 1 */
 	uint64_t gaps;                  /* the value of `gaps` in the previous item */
 };
@@ -43,6 +47,11 @@ int branch_counting_take(struct branch_counts *counts, const struct inputs *inpu
 
 /* Call after the last chunk. It settles the identities, and merges the counts of equal objects. */
 int branch_counting_finish(struct branch_counts *counts, struct pebt_error *err);
+
+/* Adds one event's entries, and sets `counts->branch_numbers`. False when memory runs out. */
+bool branch_counts_add(struct branch_counts *counts, const struct batch *batch,
+		       const struct batch_counts *part, const struct event_counts *event,
+		       uint32_t kind);
 
 /*
  * Counts the ranges between the samples of one event. The batch's stacks must be decoded, and

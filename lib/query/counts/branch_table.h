@@ -50,15 +50,27 @@ static inline struct tally branch_table_tally(const struct branch_table *table, 
 	return branch_table_sums(table, number).tally;
 }
 
+/* Touches only that branch, so threads may add to different ones. False if its tally has no room.
+ */
+static ALWAYS_INLINE bool branch_table_add_in_place(const struct branch_table *table, size_t number,
+						    const struct branch_tally *more)
+{
+	struct packed_branch *sum = &table->packed.items[number];
+
+	if (!packed_tally_add_in_place(&sum->tally, &table->wide, &more->tally))
+		return false;
+	sum->ended = min_u64(saturating_add(sum->ended, more->ended), INT64_MAX) & INT64_MAX;
+	sum->resumes |= more->resumes;
+	return true;
+}
+
 /* False when memory runs out. */
 static ALWAYS_INLINE bool branch_table_add_to(struct branch_table *table, size_t number,
 					      const struct branch_tally *more)
 {
-	struct packed_branch *sum = &table->packed.items[number];
-
-	sum->ended = min_u64(saturating_add(sum->ended, more->ended), INT64_MAX) & INT64_MAX;
-	sum->resumes |= more->resumes;
-	return packed_tally_add(&sum->tally, &table->wide, &more->tally);
+	return branch_table_add_in_place(table, number, more) ||
+	       (packed_tally_widen(&table->packed.items[number].tally, &table->wide) &&
+		branch_table_add_in_place(table, number, more));
 }
 
 static ALWAYS_INLINE void branch_table_prefetch(const struct branch_table *table, size_t number)

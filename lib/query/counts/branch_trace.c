@@ -29,7 +29,7 @@ static bool add_range(struct branch_counts *counts, uint32_t before, uint32_t in
 	return branch_table_add_to(&counts->branches, number,
 				   &(struct branch_tally){ .ended = !resumes }) &&
 	       (!counts->options.with_ranges ||
-		range_table_add(&counts->ranges, &range, (struct pebt_bytes){ 0 }));
+		range_table_add(&counts->ranges, &range) != KEY_NONE);
 }
 
 /*

@@ -45,6 +45,34 @@ static inline struct tally unpack_tally(struct packed_tally packed, const wide_t
 			       .types = (uint32_t)(packed.counts >> 4 * PACKED_COUNT_BITS) };
 }
 
+/*
+ * False if it must be widened first. The other three counts never exceed `count`, so they fit if it
+ * does.
+ */
+static ALWAYS_INLINE bool packed_tally_add_in_place(struct packed_tally *sum,
+						    const wide_tallies *wide,
+						    const struct tally *more)
+{
+	uint64_t weight = sum->weight + more->weight, cycles = sum->cycles + more->cycles;
+
+	if (sum->is_wide | (weight | more->weight) >> PACKED_WEIGHT_BITS |
+	    (cycles | more->cycles) >> PACKED_CYCLES_BITS |
+	    ((packed_count(*sum, 0) + more->count) | more->count) >> PACKED_COUNT_BITS) {
+		if (!sum->is_wide)
+			return false;
+		tally_add(&wide->items[sum->counts], more);
+		return true;
+	}
+	*sum = (struct packed_tally){ .weight = weight & ((UINT64_C(1) << PACKED_WEIGHT_BITS) - 1),
+				      .cycles = cycles & ((1 << PACKED_CYCLES_BITS) - 1),
+				      .counts = (sum->counts + more->count +
+						 (more->mispredicts << PACKED_COUNT_BITS) +
+						 (more->predictions << 2 * PACKED_COUNT_BITS) +
+						 (more->timed << 3 * PACKED_COUNT_BITS)) |
+						(uint64_t)more->types << 4 * PACKED_COUNT_BITS };
+	return true;
+}
+
 /* These give false when memory runs out. */
 
 static inline __attribute__((cold)) bool packed_tally_widen(struct packed_tally *packed,
@@ -58,28 +86,11 @@ static inline __attribute__((cold)) bool packed_tally_widen(struct packed_tally 
 	return true;
 }
 
-/* The other three counts never exceed `count`, so they fit if it does. */
 static ALWAYS_INLINE bool packed_tally_add(struct packed_tally *sum, wide_tallies *wide,
 					   const struct tally *more)
 {
-	uint64_t weight = sum->weight + more->weight, cycles = sum->cycles + more->cycles;
-
-	if (sum->is_wide | (weight | more->weight) >> PACKED_WEIGHT_BITS |
-	    (cycles | more->cycles) >> PACKED_CYCLES_BITS |
-	    ((packed_count(*sum, 0) + more->count) | more->count) >> PACKED_COUNT_BITS) {
-		if (!sum->is_wide && !packed_tally_widen(sum, wide))
-			return false;
-		tally_add(&wide->items[sum->counts], more);
-		return true;
-	}
-	*sum = (struct packed_tally){ .weight = weight & ((UINT64_C(1) << PACKED_WEIGHT_BITS) - 1),
-				      .cycles = cycles & ((1 << PACKED_CYCLES_BITS) - 1),
-				      .counts = (sum->counts + more->count +
-						 (more->mispredicts << PACKED_COUNT_BITS) +
-						 (more->predictions << 2 * PACKED_COUNT_BITS) +
-						 (more->timed << 3 * PACKED_COUNT_BITS)) |
-						(uint64_t)more->types << 4 * PACKED_COUNT_BITS };
-	return true;
+	return packed_tally_add_in_place(sum, wide, more) ||
+	       (packed_tally_widen(sum, wide) && packed_tally_add_in_place(sum, wide, more));
 }
 
 #endif

@@ -54,29 +54,39 @@ static inline struct range range_table_range(const struct range_table *table, si
 			       .tally = unpack_tally(packed->tally, &table->wide) };
 }
 
-/* These give false when memory runs out. */
-
-/* Makes room for the ranges of so many branches. */
+/* Makes room for the ranges of so many branches. False when memory runs out. */
 static inline bool range_table_expect(struct range_table *table, size_t branches)
 {
 	return array_extend(&table->firsts, branches);
 }
 
-/* For a range that is new, or is not its branch's first. KEY_NONE without memory. */
-uint32_t range_table_number(struct range_table *table, const struct range *range);
+/* Gives the range's number, or KEY_NONE when memory runs out. */
+uint32_t range_table_add(struct range_table *table, const struct range *range);
+/* For a range that is not its branch's first. KEY_NONE if it is new. */
+uint32_t range_table_find_other(const struct range_table *table, const struct range *range);
 
-static ALWAYS_INLINE bool range_table_add(struct range_table *table, const struct range *range,
-					  struct pebt_bytes bins)
+static ALWAYS_INLINE uint32_t range_table_find(const struct range_table *table,
+					       const struct range *range)
 {
 	uint32_t number = table->firsts.items[range->branch] - 1;
 	const struct packed_range *first = number == KEY_NONE ? NULL : &table->packed.items[number];
 
-	if (!first || first->start != range->start || first->origin != range->origin ||
-	    first->resumes != range->resumes)
-		number = range_table_number(table, range);
-	return number != KEY_NONE &&
-	       packed_tally_add(&table->packed.items[number].tally, &table->wide, &range->tally) &&
-	       (!bins.size || histograms_add(&table->cycles, number, bins.data, bins.size));
+	return !first || (first->start == range->start && first->origin == range->origin &&
+			  first->resumes == range->resumes)
+		       ? number
+		       : range_table_find_other(table, range);
+}
+
+/* As branch_table_add_in_place(). Gives its number, or KEY_NONE if it is new or has no room. */
+static ALWAYS_INLINE uint32_t range_table_add_in_place(const struct range_table *table,
+						       const struct range *range)
+{
+	uint32_t number = range_table_find(table, range);
+
+	return number != KEY_NONE && packed_tally_add_in_place(&table->packed.items[number].tally,
+							       &table->wide, &range->tally)
+		       ? number
+		       : KEY_NONE;
 }
 
 /* For a branch that is to come later, and one that is to come sooner. */

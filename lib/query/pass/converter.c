@@ -14,6 +14,7 @@ struct converter {
 	struct input input;
 	struct output output;
 	unsigned threads;
+	enum stack_keeping keeping;
 	const struct search_path *search;
 	const struct notes *notes;
 	int result;
@@ -34,8 +35,10 @@ static void convert(struct job *job)
 
 	ingest_init(&ingest, writer, converter->notes);
 	ingest.frame_rules.search = converter->search;
-	if (ret == 0)
+	if (ret == 0) {
+		writer_keep(writer, converter->keeping);
 		ret = import_run(&converter->input, raw_options_default(), &ingest, err);
+	}
 	converter->result = ret < 0 ? ret : pebt_writer_finish(writer, err);
 	ingest_free(&ingest);
 	pebt_writer_close(writer);
@@ -63,8 +66,9 @@ static int connect_pipe(struct converter *converter, struct input *reading, stru
 	return ret;
 }
 
-int converter_start(struct input *input, unsigned threads, const struct search_path *search,
-		    const struct notes *notes, struct converter **result, struct pebt_error *err)
+int converter_start(struct input *input, unsigned threads, enum stack_keeping keeping,
+		    const struct search_path *search, const struct notes *notes,
+		    struct converter **result, struct pebt_error *err)
 {
 	struct converter *converter = calloc(1, sizeof(*converter));
 	int ret;
@@ -77,6 +81,7 @@ int converter_start(struct input *input, unsigned threads, const struct search_p
 					 .workers = workers_create(1),
 					 .input = *input,
 					 .threads = threads,
+					 .keeping = keeping,
 					 .search = search,
 					 .notes = notes };
 	*input = (struct input){ 0 };

@@ -25,8 +25,10 @@ static int open_as_trace(const struct inputs *inputs, size_t index, struct input
 				       copy->name, err);
 	ret = import_open(input, inputs->paths[index], &is_trace, err);
 	if (ret == 0 && !is_trace)
-		ret = converter_start(input, inputs->settings.threads, inputs->search,
-				      inputs->import_notes, converter, err);
+		ret = converter_start(input, inputs->settings.threads,
+				      inputs->copies ? KEEP_WHOLE_STACKS
+						     : inputs->settings.decoding.keeping,
+				      inputs->search, inputs->import_notes, converter, err);
 	return ret;
 }
 

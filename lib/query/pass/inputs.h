@@ -92,9 +92,9 @@ void inputs_close(struct inputs *inputs);
  * Imports on another thread. Takes over `input`, even on failure, and puts in its place a stream
  * that gives the trace.
  */
-int converter_start(struct input *input, unsigned threads, const struct search_path *search,
-		    const struct notes *notes, struct converter **converter,
-		    struct pebt_error *err);
+int converter_start(struct input *input, unsigned threads, enum stack_keeping keeping,
+		    const struct search_path *search, const struct notes *notes,
+		    struct converter **converter, struct pebt_error *err);
 
 /* Close the stream first. Gives the import's result, and frees the converter. */
 int converter_finish(struct converter *converter, struct pebt_error *err);

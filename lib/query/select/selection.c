@@ -81,6 +81,11 @@ bool selection_names_code(const struct selection *selection)
 	return has_any(selection, SELECT_OBJECT, SELECT_ADDRESS);
 }
 
+bool selection_looks_at_stacks(const struct selection *selection)
+{
+	return selection_names_code(selection) || selection->needs_mispredict;
+}
+
 bool selection_names_addresses(const struct selection *selection)
 {
 	return has_any(selection, SELECT_SYMBOL, SELECT_ADDRESS);

@@ -70,6 +70,7 @@ bool selection_is_empty(const struct selection *selection);
 bool selection_keeps_whole_events(const struct selection *selection);
 
 bool selection_names_code(const struct selection *selection);
+bool selection_looks_at_stacks(const struct selection *selection);
 bool selection_names_addresses(const struct selection *selection); /* --symbol or --addr */
 bool selection_needs_survey(const struct selection *selection);
 
