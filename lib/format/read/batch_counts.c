@@ -55,7 +55,7 @@ static bool ends_range(const struct counting *counting, const struct arc *arc,
 /* Neighbours stay together, so that two partitions seldom write to one cache line. */
 static size_t partition_of(const struct batch_counts *counts, const struct node *node)
 {
-	const unsigned neighbourhood_bits = 12;
+	const unsigned neighbourhood_bits = 16;
 
 	return hash_word(0, (counts->slot_starts.items[node->from_slot].offset + node->from) >>
 				    neighbourhood_bits) >>

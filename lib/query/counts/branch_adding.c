@@ -112,10 +112,17 @@ range_of(const struct adding *adding, const struct counted_entry *entry, const s
 			       .tally = *tally };
 }
 
-static ALWAYS_INLINE void load_ahead(const struct branch_counts *counts,
-				     const struct counted_entry *entry)
+static ALWAYS_INLINE void load_ahead(const struct adding *adding, const struct counted_entry *entry)
 {
+	const struct branch_counts *counts = adding->counts;
+	const struct graph *graph = &adding->batch->decoder.graph;
 	uint32_t far = counts->branch_numbers.items[entry[BRANCH_LEAD].branch];
+
+	/* A partition has only some of the arcs, so the CPU cannot foresee these either. */
+	__builtin_prefetch(&graph->arcs.items[entry[BRANCH_LEAD].index]);
+	if (entry[RANGE_LEAD].ends_range)
+		__builtin_prefetch(&graph->nodes.items[counted_entry_previous(adding->batch,
+									      &entry[RANGE_LEAD])]);
 
 	branch_table_prefetch(&counts->branches, far);
 	if (counts->options.with_ranges)
@@ -136,7 +143,7 @@ static bool add_to_known(void *context, size_t partition)
 		struct leftover left = { .entry = i };
 
 		if (i + BRANCH_LEAD < count)
-			load_ahead(counts, &entries[i]);
+			load_ahead(adding, &entries[i]);
 		left.lacks_branch = !branch_table_add_in_place(
 			&counts->branches, counts->branch_numbers.items[entries[i].branch], &more);
 		if (entries[i].ends_range && counts->options.with_ranges) {
