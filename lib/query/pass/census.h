@@ -6,19 +6,32 @@
 #include "base/hash.h"
 #include "query/pass/pass.h"
 
+enum {
+	CENSUS_LEAD = 16
+};
+
 /* Things with one hash count once, so the count is never too high. */
 struct census {
 	uint64_t *bits;
 	unsigned hash_shift;
 	uint64_t count;
+	/* The latest hashes, each plus 1, wait here while their bits are loaded. */
+	uint64_t waiting[CENSUS_LEAD];
+	size_t added;
 };
 
 static inline void census_add(struct census *census, const uint64_t *key, size_t width)
 {
-	uint64_t number = hash_words(0, key, width) >> census->hash_shift;
+	/* hash_words() would map too many evenly spaced keys to one bit. */
+	uint64_t hash = hash_bytes(0, key, width * sizeof(*key)) >> census->hash_shift;
+	uint64_t *waiting = &census->waiting[census->added++ % CENSUS_LEAD], due = *waiting - 1;
 
-	census->count += !(census->bits[number / 64] >> number % 64 & 1);
-	census->bits[number / 64] |= UINT64_C(1) << number % 64;
+	__builtin_prefetch(&census->bits[hash / 64], 1);
+	if (*waiting) {
+		census->count += !(census->bits[due / 64] >> due % 64 & 1);
+		census->bits[due / 64] |= UINT64_C(1) << due % 64;
+	}
+	*waiting = hash + 1;
 }
 
 /* Set all but `is_taken`. */
