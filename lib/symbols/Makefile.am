@@ -29,9 +29,12 @@ lib_libtrace_la_SOURCES += \
 	lib/symbols/unwind/cfi.c lib/symbols/unwind/cfi.h \
 	lib/symbols/unwind/chain_gaps.c \
 	lib/symbols/unwind/frame_rules.c lib/symbols/unwind/frame_rules.h \
+	lib/symbols/unwind/frame_search.c lib/symbols/unwind/frame_search.h \
 	lib/symbols/unwind/frame_state.h \
 	lib/symbols/unwind/sframe.c \
+	lib/symbols/unwind/x86_decoded.h \
 	lib/symbols/unwind/x86_frames.c \
+	lib/symbols/unwind/x86_prologue.c \
 	lib/symbols/unwind/unwind.c lib/symbols/unwind/unwind.h \
 	lib/symbols/unwind/unwind_tables.c
 

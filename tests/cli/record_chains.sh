@@ -6,6 +6,8 @@
 . "$SOURCE_DIR/tests/support/programs.sh"
 # shellcheck source=tests/support/consumers.sh
 . "$SOURCE_DIR/tests/support/consumers.sh"
+# shellcheck source=tests/support/perf_data.sh
+. "$SOURCE_DIR/tests/support/perf_data.sh"
 
 prepare() {
 	needs_source perf
@@ -222,5 +224,68 @@ has_cgo_chains() {
 
 run_case "stripped Go with C in it has its names and chains" has_cgo_chains -ldflags='-s -w'
 run_case "so has position-independent Go" has_cgo_chains -ldflags='-s -w' -buildmode=pie
+
+# chains_at_rest MASK FIRST COUNT: of ./threads, given only COUNT registers from FIRST on.
+chains_at_rest() {
+	local range rights offset path tid stack values
+	{
+		fields=$((1 << 16 | 1 | 2 | 4 | 1 << 5 | 3 << 12)) user_registers=$1 event
+		echo feature 6 S:x86_64
+		while read -r range rights offset _ _ path; do
+			[[ $rights != *x* ]] ||
+				mmap 1 10 "0x${range%-*}" $((0x${range#*-} - 0x${range%-*})) "0x$offset" "${path:-//anon}"
+		done <maps
+		while read -r tid stack values; do
+			read -ra values <<<"$values"
+			values=("${values[@]:$2:$3}")
+			echo record 9 2 "8:1 8:${values[8 - $2]} 4:10 4:$tid 8:2 8:0 8:2 ${values[*]/#/8:} 8:$((${#stack} / 2)) x:$stack 8:$((${#stack} / 2))"
+		done <threads
+	} | make-perf-data >in.data
+	pebt export -q --to folded --no-inline in.data
+}
+
+# unwinds_at_rest COMMAND...: SP and IP give the chains that all registers do. They are left in ./chains.
+unwinds_at_rest() {
+	needs_zydis
+	needs_libdw
+	build stacks_at_rest
+	./stacks_at_rest "$@" >threads
+	[[ -s threads ]] || skip "this user may not trace a child"
+	chains_at_rest 0xff01ff 0 17 >whole
+	chains_at_rest 0x180 7 2 >chains
+	same "$(sed 's/\[guessed\];//g' chains | sort)" "$(sed 's/\[guessed\];//g' whole | sort)"
+}
+
+c_unwinds_at_rest() {
+	build sleepers -pthread -Wl,-z,now "$@"
+	unwinds_at_rest ./sleepers
+	same "$(grep -cE ';run;(locks|naps|reads|calls_aligned;aligns|calls_directly;allocates);' chains)" 5
+	is_empty "$(grep truncated chains || :)"
+	is_empty "$(grep guessed chains | grep -v ';run;\[guessed\];allocates_unseen;' || :)"
+	grep -q guessed chains
+}
+
+run_case "unoptimised C at rest needs only SP and IP" c_unwinds_at_rest -O0
+run_case "C with frame pointers at rest needs only SP and IP" c_unwinds_at_rest -O2 -fno-omit-frame-pointer
+
+test_go_at_rest_needs_only_sp_and_ip() {
+	needs_consumer go
+	GOCACHE=$BUILD_DIR/go-cache go build -o sleeper "$SOURCE_DIR/tests/programs/sleeper.go"
+	unwinds_at_rest ./sleeper
+	grep -q '^runtime.goexit[^;]*;runtime.main;main.main;main.waits;' chains
+}
+
+test_node_at_rest_needs_only_sp_and_ip() {
+	needs_consumer node
+	unwinds_at_rest node -e 'fs.writeSync(1, "ready"); fs.readSync(0, Buffer.alloc(1))'
+	grep -q '^_start;.*;[^;]*read[^;]*$' chains
+}
+
+test_java_at_rest_needs_only_sp_and_ip() {
+	needs_consumer java javac
+	javac -J-XX:TieredStopAtLevel=1 -d . "$SOURCE_DIR/tests/programs/Hailstones.java"
+	unwinds_at_rest java -XX:+PreserveFramePointer -XX:-UsePerfData Hailstones waits
+	grep -qE '^[^;]*(clone|libc).*;(\[anon\];){3}.*read [0-9]+$' chains
+}
 
 run_tests

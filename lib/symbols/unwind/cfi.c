@@ -171,10 +171,16 @@ static void describe(struct cfi_rules *rules)
 	rules->is_outermost = dwarf_frame_register(rules->frame, (int)column_count(rules) - 1, room,
 						   &ops, &count) == 0 &&
 			      !count && ops;
+	if (dwarf_frame_cfa(rules->frame, &ops, &count) == 0 && count == 1 &&
+	    ops->atom == DW_OP_bregx && register_in(rules, ops->number) < DWARF_REGISTER_COUNT)
+		rules->cfa =
+			term_plus((struct term){ .kind = TERM_SUM,
+						 .base = (uint8_t)register_in(rules, ops->number) },
+				  (int64_t)ops->number2);
 	rules->uses_frame_pointer =
-		dwarf_frame_cfa(rules->frame, &ops, &count) == 0 && count == 1 &&
-		ops->atom == DW_OP_bregx && register_in(rules, ops->number) == DWARF_BP &&
-		ops->number2 == 2 * (rules->is_32_bit ? sizeof(uint32_t) : sizeof(uint64_t));
+		rules->cfa.base == DWARF_BP &&
+		(size_t)rules->cfa.offset ==
+			2 * (rules->is_32_bit ? sizeof(uint32_t) : sizeof(uint64_t));
 }
 
 static bool look_up(const struct cfi *cfi, Dwarf_CFI *table, uint64_t address,

@@ -19,6 +19,7 @@ struct cfi_rules {
 	bool is_signal_frame;        /* so its caller was interrupted, and made no call */
 	bool is_outermost, is_32_bit;
 	bool uses_frame_pointer;
+	struct term cfa; /* unknown if it takes an expression */
 };
 
 /* False in a build without libdw. */

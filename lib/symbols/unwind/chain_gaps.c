@@ -37,8 +37,8 @@ static const struct {
 	[GAP_TOO_DEEP] = { .what = "are cut short",
 			   .why = "they have more frames than a sample holds" },
 	[GAP_GUESSED] = { .what = "may skip a caller",
-			  .why = "the code there has no unwind table, and " GUESSED_CALLER_NAME
-				 " marks the place",
+			  .why = "the code there has no unwind table or no known frame pointer, "
+				 "and " GUESSED_CALLER_NAME " marks the place",
 			  .names_object = true },
 };
 

@@ -122,6 +122,33 @@ const struct frame_rule *frame_rules_find(struct frame_rules *rules, struct loca
 	return &rules->rules.items[number];
 }
 
+struct frame_extent frame_rules_extent(struct frame_rules *rules, struct location location,
+				       bool is_return_address)
+{
+	const struct frame_rule *found = frame_rules_find(rules, location, is_return_address);
+	const struct unwind_tables *tables;
+	struct frame_rule *rule;
+	uint64_t address;
+
+	if (found->kind != RULE_CFI || found->has_extent)
+		return found->extent;
+	rule = &rules->rules.items[found - rules->rules.items];
+	tables = tables_at(rules, location, &address);
+	if (tables && tables->binary.code.elf)
+		rule->extent = unwind_tables_extent(tables, address);
+	rule->has_extent = true;
+	return rule->extent;
+}
+
+uint64_t frame_rules_callee_before(struct frame_rules *rules, struct location location)
+{
+	uint64_t address;
+	const struct unwind_tables *tables =
+		location.is_run_time ? NULL : tables_at(rules, location, &address);
+
+	return tables && tables->binary.code.elf ? unwind_tables_callee_before(tables, address) : 0;
+}
+
 enum branch_type frame_rules_call_before(struct frame_rules *rules, struct location location)
 {
 	uint64_t address;

@@ -31,6 +31,8 @@ struct frame_rule {
 	struct cfi_rules cfi;
 	struct frame_recipe recipe;
 	uint64_t frame_size; /* for Go */
+	bool has_extent;     /* few stacks need it, so it is read on demand */
+	struct frame_extent extent;
 };
 
 static inline bool rule_is_outermost(const struct frame_rule *rule)
@@ -64,6 +66,11 @@ void unwind_tables_find(struct unwind_tables *tables, uint64_t address, struct f
 bool unwind_tables_find_further(struct unwind_tables *tables, uint64_t address,
 				bool is_return_address, struct frame_rule *rule);
 
+struct frame_extent unwind_tables_extent(const struct unwind_tables *tables, uint64_t address);
+
+/* Where a direct call that ends at the address leads, unless that is a stub. Else 0. */
+uint64_t unwind_tables_callee_before(const struct unwind_tables *tables, uint64_t address);
+
 void unwind_tables_close(struct unwind_tables *tables);
 
 /* Set `writer`, `search` and `provenance`, and zero the rest. */
@@ -87,6 +94,13 @@ bool frame_rules_hold(struct frame_rules *rules, uint32_t object, struct elf_fil
 /* A return address is given less 1. The rule lives until the next call, and is never NULL. */
 const struct frame_rule *frame_rules_find(struct frame_rules *rules, struct location location,
 					  bool is_return_address);
+
+/* It takes what frame_rules_find() does, and may likewise end the life of a rule. */
+struct frame_extent frame_rules_extent(struct frame_rules *rules, struct location location,
+				       bool is_return_address);
+
+/* See unwind_tables_callee_before(). */
+uint64_t frame_rules_callee_before(struct frame_rules *rules, struct location location);
 
 /* The type of the call that ends at a location. Code that cannot be read may have any. */
 enum branch_type frame_rules_call_before(struct frame_rules *rules, struct location location);

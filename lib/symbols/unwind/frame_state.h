@@ -59,6 +59,16 @@ struct frame_recipe recipe_of_no_change(void);
 bool x86_find_return(const struct elf_file *file, uint64_t address, bool is_return_address,
 		     struct frame_recipe *recipe);
 
+/* What a function's code says of its frame at some address. Zeroed, it says nothing. */
+struct frame_extent {
+	uint64_t entry;      /* the function's link address */
+	uint64_t least_size; /* from the stack pointer up to the frame pointer */
+	bool is_exact;
+};
+
+struct frame_extent x86_frame_extent(const struct elf_file *file, struct span function,
+				     uint64_t address);
+
 struct frame_state {
 	uint64_t registers[DWARF_REGISTER_COUNT]; /* by x86-64's numbers, in 32-bit code too */
 	uint32_t known;                           /* a bit for each */

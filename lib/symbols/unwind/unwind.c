@@ -5,6 +5,7 @@
 
 #include "decode/registers.h"
 #include "model/mappings.h"
+#include "symbols/unwind/frame_search.h"
 
 enum {
 	ROOM_FOR_STEP = 5, /* three markers, an address and the mark of a cut */
@@ -13,14 +14,14 @@ enum {
 };
 
 struct unwinding {
-	struct frame_rules *rules;
-	const struct address_space *space;
+	struct process_code code;
 	struct sample_draft *draft;
 	struct frame_state state;
+	bool lacks_registers; /* as the stack of a sleeping thread does */
 
 	/* Of the newest frame in the chain. */
 	bool is_return_address;
-	uint32_t object;
+	struct location location;
 	enum rule_kind kind;
 	const struct frame_rule *rule;
 
@@ -92,19 +93,6 @@ static void append(struct sample_draft *draft, uint64_t address)
 	draft->frames[draft->sample.frame_count++].address = address;
 }
 
-/* NULL if the address is not in code. */
-static const struct pebt_mapping *code_at(const struct unwinding *unwinding, uint64_t address)
-{
-	const struct pebt_sample *sample = &unwinding->draft->sample;
-	const struct piece *piece =
-		unwinding->space ? address_space_find(unwinding->space, address,
-						      sample->has & PEBT_HAS_TIME ? sample->time
-										  : UINT64_MAX)
-				 : NULL;
-
-	return piece && piece->executable ? &piece->mapping : NULL;
-}
-
 static enum gap_cause lack_of_caller(const struct unwinding *unwinding)
 {
 	return unwinding->kind == RULE_GENERATED_CODE ? GAP_GENERATED_CODE
@@ -116,7 +104,7 @@ static enum gap_cause lack_of_caller(const struct unwinding *unwinding)
 static enum gap_cause enter(struct unwinding *unwinding, uint64_t address)
 {
 	uint64_t within = address - unwinding->is_return_address;
-	const struct pebt_mapping *mapping = code_at(unwinding, within);
+	const struct pebt_mapping *mapping = code_at(&unwinding->code, within);
 	struct sample_draft *draft = unwinding->draft;
 
 	if (draft->sample.frame_count > PEBT_MAX_LIST - ROOM_FOR_STEP)
@@ -126,12 +114,12 @@ static enum gap_cause enter(struct unwinding *unwinding, uint64_t address)
 	if (unwinding->is_guess) {
 		append(draft, PEBT_CHAIN_GUESS);
 		if (!unwinding->guessed_object)
-			unwinding->guessed_object = unwinding->object;
+			unwinding->guessed_object = unwinding->location.object;
 		unwinding->is_guess = false;
 	}
 	if (mapping) {
-		unwinding->object = mapping->object;
-		unwinding->rule = frame_rules_find(unwinding->rules, location_of(within, mapping),
+		unwinding->location = location_of(within, mapping);
+		unwinding->rule = frame_rules_find(unwinding->code.rules, unwinding->location,
 						   unwinding->is_return_address);
 		unwinding->kind = unwinding->rule->kind;
 	}
@@ -196,7 +184,12 @@ static enum step_result step_in_go(struct unwinding *unwinding)
 	uint64_t size = unwinding->rule->frame_size, slot = state->registers[DWARF_SP] + size;
 	uint64_t address;
 
-	if (is_go_with_frame_pointer(unwinding))
+	/* The caller's frame pointer is saved right below the return address. */
+	if (unwinding->lacks_registers && size && state->word_size == sizeof(uint64_t) &&
+	    !frame_state_register(state, DWARF_BP, &address))
+		frame_state_set(state, DWARF_BP, slot - state->word_size);
+	if (is_go_with_frame_pointer(unwinding) &&
+	    (!unwinding->lacks_registers || frame_state_register(state, DWARF_BP, &address)))
 		return state->registers[DWARF_BP] ? step_by_frame_pointer(state) : STEP_OUTERMOST;
 	if (size && state->word_size == sizeof(uint64_t) &&
 	    state->registers[DWARF_BP] == slot - state->word_size)
@@ -211,19 +204,20 @@ static enum step_result step_in_go(struct unwinding *unwinding)
 static enum branch_type call_before(const struct unwinding *unwinding, uint64_t address,
 				    const struct pebt_mapping *mapping)
 {
-	return mapping ? frame_rules_call_before(unwinding->rules, location_of(address, mapping))
+	return mapping ? frame_rules_call_before(unwinding->code.rules,
+						 location_of(address, mapping))
 		       : BRANCH_UNKNOWN;
 }
 
 /* It replaces the rule, which is in the same cache. */
 static bool could_be_returned_to(struct unwinding *unwinding, uint64_t address)
 {
-	const struct pebt_mapping *mapping = code_at(unwinding, address - 1);
+	const struct pebt_mapping *mapping = code_at(&unwinding->code, address - 1);
 
 	if (!mapping || call_before(unwinding, address, mapping))
 		return mapping;
 	unwinding->rule =
-		frame_rules_find(unwinding->rules, location_of(address - 1, mapping), true);
+		frame_rules_find(unwinding->code.rules, location_of(address - 1, mapping), true);
 	return unwinding->rule->cfi.is_signal_frame;
 }
 
@@ -240,7 +234,7 @@ static bool may_have_caller_below(struct unwinding *unwinding, struct frame_stat
 
 	for (uint64_t at = state.registers[DWARF_SP];
 	     at < end && frame_state_load(&state, at, &word); at += state.word_size) {
-		const struct pebt_mapping *mapping = code_at(unwinding, word - 1);
+		const struct pebt_mapping *mapping = code_at(&unwinding->code, word - 1);
 		bool is_top = at == state.stack_start;
 		enum branch_type call =
 			mapping && (is_top || !(mapping->flags & PEBT_MAPPING_ANONYMOUS))
@@ -280,7 +274,8 @@ static enum step_result step_without_table(struct unwinding *unwinding)
 		return STEP_FAILED;
 	/* Between two frames of generated code, nothing entered it. */
 	if (unwinding->kind == RULE_GENERATED_CODE &&
-	    code_at(unwinding, caller.registers[DWARF_IP] - 1)->flags & PEBT_MAPPING_ANONYMOUS)
+	    code_at(&unwinding->code, caller.registers[DWARF_IP] - 1)->flags &
+		    PEBT_MAPPING_ANONYMOUS)
 		pointer = min_u64(pointer, state->stack_start + state->word_size);
 	unwinding->is_guess = may_have_caller_below(unwinding, *state, pointer);
 	*state = caller;
@@ -302,6 +297,58 @@ static enum step_result step(struct unwinding *unwinding)
 	default:
 		return step_without_table(unwinding);
 	}
+}
+
+/* The caller's stack pointer, as the rule has it. With no plainer word, a frame pointer gives it.
+ */
+static struct term frame_address(const struct unwinding *unwinding)
+{
+	if (unwinding->kind == RULE_RECIPE || unwinding->kind == RULE_FROM_CODE)
+		return unwinding->rule->recipe.registers[DWARF_SP];
+	if (unwinding->kind == RULE_CFI && unwinding->rule->cfi.cfa.kind == TERM_SUM)
+		return unwinding->rule->cfi.cfa;
+	return (struct term){ .kind = TERM_SUM,
+			      .base = DWARF_BP,
+			      .offset = 2 * (int32_t)unwinding->state.word_size };
+}
+
+static void find_rule_again(struct unwinding *unwinding)
+{
+	unwinding->rule = frame_rules_find(unwinding->code.rules, unwinding->location,
+					   unwinding->is_return_address);
+}
+
+/* Tries a failed step again, if it lacked a register that no inner frame has saved. */
+static enum step_result step_by_search(struct unwinding *unwinding)
+{
+	struct frame_state *state = &unwinding->state;
+	struct frame_extent extent = { 0 };
+	struct return_slot slot;
+	enum step_result result;
+	struct term frame;
+	uint64_t value;
+
+	find_rule_again(unwinding);
+	frame = frame_address(unwinding);
+	if (unwinding->kind == RULE_GO || frame_state_register(state, frame.base, &value))
+		return STEP_FAILED;
+	if (frame.base == DWARF_BP)
+		extent = frame_rules_extent(unwinding->code.rules, unwinding->location,
+					    unwinding->is_return_address);
+	slot = find_return_slot(&unwinding->code, *state, unwinding->location, extent);
+	if (extent.is_exact && frame_state_load(state, slot.address, &value) &&
+	    !could_be_returned_to(unwinding, value)) {
+		extent.is_exact = false;
+		slot = find_return_slot(&unwinding->code, *state, unwinding->location, extent);
+	}
+	if (!slot.address)
+		return STEP_FAILED;
+	frame_state_set(state, frame.base,
+			slot.address + state->word_size - (uint64_t)frame.offset);
+	find_rule_again(unwinding);
+	result = step(unwinding);
+	unwinding->is_guess |= slot.is_guess;
+	return result;
 }
 
 /*
@@ -355,7 +402,7 @@ static enum gap_cause follow_kernels_chain(struct unwinding *unwinding)
 	bool leads_on = place && may_have_frame_pointer(unwinding) &&
 			state->registers[DWARF_BP] - state->stack_start + 2 * state->word_size >
 				state->stack.size &&
-			code_at(unwinding, unwinding->kernels_chain[place] - 1);
+			code_at(&unwinding->code, unwinding->kernels_chain[place] - 1);
 	enum gap_cause cause = cause_of_failure(unwinding, leads_on);
 
 	if (!leads_on)
@@ -388,6 +435,8 @@ static enum gap_cause follow_frames(struct unwinding *unwinding)
 		bool is_signal_frame = unwinding->rule->cfi.is_signal_frame;
 		enum step_result result = step(unwinding);
 
+		if (result == STEP_FAILED && unwinding->lacks_registers)
+			result = step_by_search(unwinding);
 		if (result == STEP_FAILED)
 			return follow_kernels_chain(unwinding);
 		if (result == STEP_OUTERMOST)
@@ -405,7 +454,13 @@ bool unwind(struct frame_rules *rules, const struct address_space *space,
 	    struct sample_draft *draft, struct chain_gaps *gaps)
 {
 	struct unwinding unwinding = {
-		.rules = rules, .space = space, .draft = draft, .state = first_state(draft)
+		.code = { .rules = rules,
+			  .space = space,
+			  .time = draft->sample.has & PEBT_HAS_TIME ? draft->sample.time
+								    : UINT64_MAX },
+		.lacks_registers = !(draft->sample.user_registers.mask & 1 << REGISTER_BP),
+		.draft = draft,
+		.state = first_state(draft)
 	};
 	enum gap_cause cause;
 
@@ -415,7 +470,8 @@ bool unwind(struct frame_rules *rules, const struct address_space *space,
 		append(draft, PEBT_CHAIN_CUT);
 	draft->sample.user_registers.abi = draft->sample.user_registers.mask = 0;
 	gaps->chains++;
-	return !rules->failed && (!cause || chain_gaps_add(gaps, cause, unwinding.object)) &&
+	return !rules->failed &&
+	       (!cause || chain_gaps_add(gaps, cause, unwinding.location.object)) &&
 	       (!unwinding.guessed_object ||
 		chain_gaps_add(gaps, GAP_GUESSED, unwinding.guessed_object));
 }

@@ -51,8 +51,8 @@ bool unwind_is_possible(const struct sample_draft *draft);
 /*
  * Replaces the user part of the draft's chain, and removes its user registers. The chain ends in
  * PEBT_CHAIN_CUT unless it reaches the outermost frame, and has PEBT_CHAIN_GUESS wherever a caller
- * may have been skipped. Both are counted in `gaps`. `space` may be NULL. False when memory runs
- * out.
+ * may have been skipped. Both are counted in `gaps`. Of the registers, SP and IP are enough.
+ * `space` may be NULL. False when memory runs out.
  */
 bool unwind(struct frame_rules *rules, const struct address_space *space,
 	    struct sample_draft *draft, struct chain_gaps *gaps);

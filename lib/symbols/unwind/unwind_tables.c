@@ -10,7 +10,8 @@
 #include "symbols/unwind/cfi.h"
 
 enum {
-	MAX_STARTUP_SIZE = 128
+	MAX_STARTUP_SIZE = 128,
+	DIRECT_CALL_LENGTH = 5,
 };
 
 bool unwind_tables_open(struct unwind_tables *tables)
@@ -114,6 +115,28 @@ bool unwind_tables_find_further(struct unwind_tables *tables, uint64_t address,
 	else if (is_in_startup_code(&tables->binary.code, address))
 		*rule = (struct frame_rule){ .kind = RULE_RECIPE };
 	return true;
+}
+
+struct frame_extent unwind_tables_extent(const struct unwind_tables *tables, uint64_t address)
+{
+	const struct elf_file *code = &tables->binary.code;
+	struct eh_frame table = eh_frame_open(code);
+
+	for (struct span function; code->machine == EM_X86_64 && eh_frame_next(&table, &function);)
+		if (span_holds(function, address))
+			return x86_frame_extent(code, function, address);
+	return (struct frame_extent){ 0 };
+}
+
+uint64_t unwind_tables_callee_before(const struct unwind_tables *tables, uint64_t address)
+{
+	const struct elf_file *code = &tables->binary.code;
+	struct instruction call = elf_file_instruction(code, address - DIRECT_CALL_LENGTH);
+
+	return call.length == DIRECT_CALL_LENGTH && call.is_direct &&
+			       branch_type_is_call(call.type) && !is_stub(tables, call.target)
+		       ? call.target
+		       : 0;
 }
 
 void unwind_tables_close(struct unwind_tables *tables)

@@ -2,7 +2,7 @@
 /* Reads from x86-64 code how its function returns, for code that has no unwind table. */
 #include "symbols/unwind/frame_state.h"
 
-#include "symbols/isa/x86_registers.h"
+#include "symbols/unwind/x86_decoded.h"
 
 struct frame_recipe recipe_of_no_change(void)
 {
@@ -45,12 +45,6 @@ struct exploration {
 	size_t waiting_count, branch_count, instructions;
 	struct frame_recipe *recipe;
 	bool has_recipe, is_sure;
-};
-
-struct decoded {
-	struct instruction summary;
-	ZydisDecodedInstruction whole;
-	ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT];
 };
 
 static size_t find_store(const struct path *path, struct term address)
@@ -253,25 +247,13 @@ static void branch(struct exploration *exploration, struct path *path,
 	}
 }
 
-static bool decode(const struct elf_file *file, uint64_t address, struct decoded *decoded)
-{
-	ZydisDecoder decoder;
-
-	ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
-	decoded->summary = elf_file_instruction(file, address);
-	return decoded->summary.length &&
-	       ZYAN_SUCCESS(ZydisDecoderDecodeFull(&decoder, decoded->summary.bytes,
-						   decoded->summary.length, &decoded->whole,
-						   decoded->operands));
-}
-
 /* Runs a path up to its next branch. */
 static void advance(struct exploration *exploration, struct path path)
 {
 	struct decoded decoded;
 
 	while (exploration->instructions++ < MAX_INSTRUCTIONS &&
-	       decode(exploration->file, path.address, &decoded)) {
+	       x86_decode(exploration->file, path.address, &decoded)) {
 		/* This is how the next function starts, or a handler of exceptions. */
 		if (path.follows_call && decoded.whole.mnemonic == ZYDIS_MNEMONIC_ENDBR64)
 			return;
