@@ -82,6 +82,7 @@ script_tests = \
 	tests/cli/select.sh \
 	tests/cli/summary.sh \
 	tests/cli/tables.sh \
+	tests/cli/timeline.sh \
 	tests/cli/usage.sh \
 	tests/cli/viewer.sh
 recorder_tests = \
@@ -89,6 +90,7 @@ recorder_tests = \
 	tests/cli/record_callers.sh \
 	tests/cli/record_chains.sh \
 	tests/cli/record_confined.sh \
+	tests/cli/record_flight.sh \
 	tests/cli/record_model.sh \
 	tests/cli/record_objects.sh \
 	tests/cli/record_perf.sh \
@@ -101,7 +103,7 @@ capture_script_tests = tests/cli/spark.sh tests/cli/compilers.sh tests/cli/modul
 	$(recorder_tests)
 
 # For ThreadSanitizer.
-threaded_tests = $(addprefix tests/cli/,record_regions.sh record.sh import.sh embed.sh parallel.sh) \
+threaded_tests = $(addprefix tests/cli/,record_regions.sh record_flight.sh record.sh import.sh embed.sh parallel.sh) \
 	$(addprefix tests/unit/,query writer)
 
 # The slowest start first, so that no core idles at the end.

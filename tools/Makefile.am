@@ -38,6 +38,7 @@ tools_libcommands_a_SOURCES = \
 	tools/commands/redact.c \
 	tools/commands/report.c \
 	tools/commands/summary.c \
+	tools/commands/timeline.c \
 	tools/commands/verify.c
 
 command_libs = tools/libcommands.a $(toolkit_libs) $(SODIUM_LIBS)

@@ -10,6 +10,7 @@ lib_libtoolkit_a_SOURCES += \
 	lib/analysis/findings/findings.c lib/analysis/findings/findings.h \
 	lib/analysis/findings/in_branches.c \
 	lib/analysis/findings/in_samples.c \
+	lib/analysis/findings/in_time.c \
 	lib/analysis/flow/episodes.c lib/analysis/flow/episodes.h \
 	lib/analysis/flow/flow_walk.c lib/analysis/flow/flow_walk.h \
 	lib/analysis/latency/between.c \
@@ -28,4 +29,9 @@ lib_libtoolkit_a_SOURCES += \
 	lib/analysis/samples/sharing.c lib/analysis/samples/sharing.h \
 	lib/analysis/samples/threads.c lib/analysis/samples/threads.h \
 	lib/analysis/samples/timeline.c lib/analysis/samples/timeline.h \
-	lib/analysis/samples/tracks.c lib/analysis/samples/tracks.h
+	lib/analysis/samples/tracks.c lib/analysis/samples/tracks.h \
+	lib/analysis/time/activity.c lib/analysis/time/activity.h \
+	lib/analysis/time/bursts.c lib/analysis/time/bursts.h \
+	lib/analysis/time/habits.c lib/analysis/time/habits.h \
+	lib/analysis/time/odd_intervals.c lib/analysis/time/odd_intervals.h \
+	lib/analysis/time/weights.c lib/analysis/time/weights.h

@@ -6,6 +6,7 @@
 #include "base/arena.h"
 #include "base/array.h"
 #include "base/key_table.h"
+#include <string.h>
 
 struct string_table {
 	ARRAY(const char *) strings; /* the copies do not move */
@@ -36,5 +37,16 @@ uint32_t numbering_add(struct numbering *numbering, uint64_t owner, const char *
 		       uint32_t part);
 
 void numbering_free(struct numbering *numbering);
+
+/* Points `*kept` at the table's copy of a text, unless that is NULL. It is quick if they are equal
+ * already. False when memory runs out. */
+static inline bool string_table_keep(struct string_table *table, const char **kept,
+				     const char *text)
+{
+	if (!text || (*kept && strcmp(*kept, text) == 0))
+		return true;
+	*kept = string_table_intern(table, text);
+	return *kept;
+}
 
 #endif

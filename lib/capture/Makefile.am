@@ -14,6 +14,7 @@ lib_libtoolkit_a_SOURCES += \
 	lib/capture/perf/diagnosis.c \
 	lib/capture/perf/drainer.c \
 	lib/capture/perf/perf_attr.c lib/capture/perf/perf_attr.h \
+	lib/capture/perf/perf_clock.c lib/capture/perf/perf_clock.h \
 	lib/capture/perf/perf_counters.c lib/capture/perf/perf_counters.h \
 	lib/capture/perf/perf_feed.c lib/capture/perf/perf_feed.h \
 	lib/capture/perf/perf_plan.c lib/capture/perf/perf_plan.h \
@@ -21,7 +22,9 @@ lib_libtoolkit_a_SOURCES += \
 	lib/capture/perf/perf_source.c \
 	lib/capture/perf/perf_totals.c lib/capture/perf/perf_totals.h \
 	lib/capture/perf/precision.c \
+	lib/capture/perf/waits.c lib/capture/perf/waits.h \
 	lib/capture/recorder/checkout.c lib/capture/recorder/checkout.h \
+	lib/capture/recorder/flight.c lib/capture/recorder/flight.h \
 	lib/capture/recorder/recorder.c lib/capture/recorder/recorder.h \
 	lib/capture/recorder/run_extent.c lib/capture/recorder/run_extent.h \
 	lib/capture/recorder/source_choice.c lib/capture/recorder/source_choice.h \
@@ -47,6 +50,7 @@ lib_libtoolkit_a_SOURCES += \
 	lib/capture/system/live_jit.c \
 	lib/capture/system/machine.c lib/capture/system/machine.h \
 	lib/capture/system/own_process.c lib/capture/system/own_process.h \
+	lib/capture/system/sleeper.c lib/capture/system/sleeper.h \
 	lib/capture/system/pmus.c lib/capture/system/pmus.h
 
 include lib/capture/step/Makefile.am

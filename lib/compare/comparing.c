@@ -64,7 +64,7 @@ static int open_side(struct comparison *comparison, enum side side, struct pebt_
 	comparison->locators[side].renamings = &comparison->renamings;
 	query_count_by_recording(
 		query, (struct counting_options){ .with_ranges = true, .with_ips = true });
-	query_keep_costs(query);
+	query_keep_events(query, PEBT_IS_COST);
 	query_expect_rereading(query);
 	return query_spool(query, err);
 }

@@ -41,4 +41,4 @@ lib_libtrace_la_SOURCES += \
 	lib/format/write/record_check.c \
 	lib/format/write/slot_table.c \
 	lib/format/write/writer.c lib/format/write/writer.h \
-	lib/format/write/writer_forks.c lib/format/write/writer_state.h
+	lib/format/write/held_runs.c lib/format/write/writer_state.h

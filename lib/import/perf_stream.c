@@ -79,7 +79,10 @@ static int ingest_other(struct perf_stream *stream, struct sideband_draft *draft
 	const struct pebt_sideband *record = &draft->record;
 	bool changes_mappings =
 		record->type == PEBT_MAP || record->type == PEBT_EXEC || record->type == PEBT_FORK;
+	int ret = stream->see_sideband ? stream->see_sideband(stream->watcher, record, err) : 0;
 
+	if (ret)
+		return ret < 0 ? ret : 0;
 	if (record->type == PEBT_TOTAL)
 		return ingest_totals(stream, draft, err);
 	/*

@@ -32,6 +32,12 @@ struct perf_stream {
 	uint64_t bad_records;
 	ARRAY(struct stream_tally) tallies; /* by event; it may stop short of the last */
 
+	/* If set, it sees each side-band record in its turn. It gives 1 for one that is not to be
+	 * stored. */
+	int (*see_sideband)(void *watcher, const struct pebt_sideband *record,
+			    struct pebt_error *err);
+	void *watcher;
+
 	/* For perf_stream_add_foreign(). */
 	int (*ingest_foreign)(void *context, struct cursor record, uint32_t cpu,
 			      struct pebt_error *err);

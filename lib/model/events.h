@@ -168,6 +168,23 @@ static inline bool event_is_cost(const struct pebt_event *event)
 	return event->details & PEBT_IS_COST;
 }
 
+/* The `config1` of an event that is a wait. */
+enum wait_kind {
+	WAIT_BLOCKED = 0x200, /* asleep, or on a lock, or on I/O */
+	WAIT_PREEMPTED,       /* it could have run */
+};
+
+/* Shorter waits are stored many to a sample. A longer one has samples that end where the next
+ * begins. */
+enum {
+	SHORTEST_SINGLE_WAIT_NS = 10000000
+};
+
+static inline bool event_is_wait(const struct pebt_event *event)
+{
+	return event->details & PEBT_IS_WAIT;
+}
+
 static inline bool event_models_prediction(const struct pebt_event *event)
 {
 	return event->details & PEBT_MODELS_PREDICTION;

@@ -59,6 +59,8 @@ static struct piece_node **link_towards(struct piece_node *node, uint64_t low)
 	return &node->children[node->piece.low < low ? HIGHER : LOWER];
 }
 
+/* NOLINTBEGIN(clang-analyzer-unix.Malloc): it cannot follow an atomic count of owners. */
+
 /*
  * Copies the shared nodes on the way from a link to where `low` belongs, so that they
  * may change.
@@ -145,6 +147,8 @@ bool piece_tree_remove(struct piece_tree *tree, uint64_t low)
 	free(node);
 	return true;
 }
+
+/* NOLINTEND(clang-analyzer-unix.Malloc) */
 
 struct piece_tree piece_tree_copy(struct piece_tree tree)
 {

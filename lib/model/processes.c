@@ -169,6 +169,68 @@ bool processes_copy(struct processes *empty, const struct processes *table)
 	return ok;
 }
 
+/* Sets `numbers` to each process's new number plus 1, or to 0. It takes over their spaces. */
+static bool keep_processes(struct processes *kept, struct processes *table, u32_array *numbers)
+{
+	bool ok = array_reset(numbers, table->processes.count + 1);
+
+	for (size_t i = 0; ok && i < table->processes.count; i++) {
+		struct known_process *process = &table->processes.items[i], *copy;
+
+		if (!process->live_threads && !process->space.images->pieces.root)
+			continue;
+		ok = (copy = add_process(kept, process->pid));
+		if (ok) {
+			*copy = *process;
+			process->space = (struct address_space){ 0 };
+			numbers->items[i + 1] = (uint32_t)kept->processes.count;
+		}
+	}
+	return ok;
+}
+
+static bool keep_threads(struct processes *kept, const struct processes *table,
+			 const u32_array *numbers)
+{
+	const uint64_t *tids = key_table_keys(&table->tids);
+	bool ok = true;
+
+	for (size_t i = 0; ok && i < table->threads.count; i++) {
+		struct known_thread thread = table->threads.items[i];
+
+		if (!thread.process && i + REMEMBERED_EXITS < table->threads.count)
+			continue;
+		thread.process = numbers->items[thread.process];
+		thread.comm = thread.comm ? string_table_intern(&kept->names, thread.comm) : NULL;
+		thread.earlier_comm =
+			thread.earlier_comm ? string_table_intern(&kept->names, thread.earlier_comm)
+					    : NULL;
+		ok = add(&kept->tids, (int32_t)tids[i]) != KEY_NONE &&
+		     array_append(&kept->threads, thread);
+	}
+	return ok;
+}
+
+bool processes_forget_ended(struct processes *table)
+{
+	struct processes kept = { .exits = table->exits, .has_attributed = table->has_attributed };
+	u32_array numbers = { 0 };
+	bool ok;
+
+	if (table->threads.count < 2 * (table->kept_threads + REMEMBERED_EXITS))
+		return true;
+	ok = keep_processes(&kept, table, &numbers) && keep_threads(&kept, table, &numbers);
+	array_each (number, &table->exited)
+		ok = ok && array_append(&kept.exited, numbers.items[*number]);
+	kept.kernel = table->kernel;
+	kept.kept_threads = kept.threads.count;
+	table->kernel = (struct address_space){ 0 };
+	processes_free(table);
+	*table = kept;
+	array_free(&numbers);
+	return ok;
+}
+
 void processes_free(struct processes *table)
 {
 	address_space_free(&table->kernel);

@@ -26,6 +26,7 @@ struct processes {
 	struct string_table names;
 	u32_array exited; /* a ring of the processes that ended last */
 	size_t exits;
+	size_t kept_threads; /* by the last processes_forget_ended() */
 	bool has_attributed;
 };
 
@@ -47,6 +48,9 @@ bool processes_is_alive(const struct processes *table, int32_t pid);
  * out.
  */
 bool processes_copy(struct processes *empty, const struct processes *table);
+/* Keeps the table of an endless recording as small as what runs. False when memory runs out. */
+bool processes_forget_ended(struct processes *table);
+
 void processes_free(struct processes *table);
 
 #endif

@@ -130,6 +130,12 @@ void query_give_every_sample(struct pebt_query *query)
 	query->wants_every_sample = true;
 }
 
+void query_give_samples_of(struct pebt_query *query,
+			   bool (*test)(const struct pebt_recording *recording))
+{
+	query->needs_samples = test;
+}
+
 static void add_options(struct counting_options *all, struct counting_options options)
 {
 	all->raw |= options.raw;
@@ -196,9 +202,9 @@ void query_omit_arguments(struct pebt_query *query, bool omits)
 	query->inputs.catalog.omits_arguments = omits;
 }
 
-void query_keep_costs(struct pebt_query *query)
+void query_keep_events(struct pebt_query *query, uint64_t details)
 {
-	query->keeps_costs = true;
+	query->kept_events |= details;
 }
 
 void query_describe_inputs(struct pebt_query *query)

@@ -51,6 +51,10 @@ int query_add_for_chains(struct pebt_query *query, const struct pebt_analysis *a
 
 void query_give_every_sample(struct pebt_query *query);
 
+/* The same for some recordings only. Any thread may call the test. */
+void query_give_samples_of(struct pebt_query *query,
+			   bool (*test)(const struct pebt_recording *recording));
+
 /* Asks for query_counts(). The options of several calls are combined. */
 void query_count_branches(struct pebt_query *query, struct counting_options options);
 
@@ -63,8 +67,9 @@ void query_count_by_recording(struct pebt_query *query, struct counting_options 
 /* Asks for query_overview(), which covers the whole inputs whatever the selection. */
 void query_describe_inputs(struct pebt_query *query);
 
-/* Also reads the events that are costs, which otherwise only a selection by event does. */
-void query_keep_costs(struct pebt_query *query);
+/* Also reads the events with PEBT_IS_COST or PEBT_IS_WAIT, as otherwise only a selection by event
+ * does. */
+void query_keep_events(struct pebt_query *query, uint64_t details);
 
 /* Replaces the inputs with the one trace that `pebt filter` would write of them. */
 int query_apply_selection(struct pebt_query *query, struct pebt_error *err);

@@ -4,10 +4,13 @@
 #include "query/counts/branch_counts.h"
 #include "query/state.h"
 
-static bool leaves_out_costs(const struct pebt_query *query)
+/* Gives the details of those events. */
+static uint64_t left_out_events(const struct pebt_query *query)
 {
-	return !query->keeps_costs && (!query->selection.criteria[SELECT_EVENT].has_wanted ||
-				       query->selection.is_inverted);
+	bool is_chosen =
+		query->selection.criteria[SELECT_EVENT].has_wanted && !query->selection.is_inverted;
+
+	return is_chosen ? 0 : (PEBT_IS_COST | PEBT_IS_WAIT) & ~query->kept_events;
 }
 
 static enum stack_keeping keeping_for(const struct pebt_query *query,
@@ -32,7 +35,7 @@ static struct decoding decoding_for(const struct pebt_query *query)
 	struct decoding decoding = query->reader.decoding;
 
 	decoding.parts |= BATCH_AMOUNT;
-	decoding.leaves_out_costs = leaves_out_costs(query);
+	decoding.left_out_events = left_out_events(query);
 	if (query->counts_branches || query->counts_by_recording)
 		decoding.counting = &query->all_options;
 	if (query->describes_inputs)
@@ -48,6 +51,7 @@ static struct decoding decoding_for(const struct pebt_query *query)
 				!query->reader.take;
 	decoding.sums_plain_samples =
 		decoding.records && !query->wants_every_sample && !decoding.needs_chains;
+	decoding.needs_samples = query->needs_samples;
 	decoding.keeping = keeping_for(query, &decoding);
 	return decoding;
 }
@@ -295,9 +299,10 @@ static int take_stored(void *context, const struct scan_item *item, struct pebt_
 /* A merger keeps everything. `sample` may be NULL. */
 static bool is_left_out(const struct pebt_query *query, const struct pebt_sample *sample)
 {
-	return sample && leaves_out_costs(query) &&
-	       event_is_cost(catalog_recording(query_catalog(query), sample->recording)
-				     ->events[sample->event]);
+	return sample && catalog_recording(query_catalog(query), sample->recording)
+					 ->events[sample->event]
+					 ->details &
+				 left_out_events(query);
 }
 
 int query_run_records(struct pebt_query *query, bool needs_names,
@@ -371,7 +376,7 @@ static int begin_rereaders(struct pebt_query *query, struct decoding *decoding,
 
 int query_reread(struct pebt_query *query, struct pebt_error *err)
 {
-	struct pass pass = { .decoding.leaves_out_costs = leaves_out_costs(query),
+	struct pass pass = { .decoding.left_out_events = left_out_events(query),
 			     .take = take_second,
 			     .context = query };
 	int ret = begin_rereaders(query, &pass.decoding, err);

@@ -40,7 +40,9 @@ struct pebt_query {
 	struct counting_options recording_options, all_options;
 	size_t analyses_of_chains;
 	bool wants_every_sample, counts_branches, counts_by_recording, describes_inputs,
-		keeps_costs, will_reread;
+		will_reread;
+	bool (*needs_samples)(const struct pebt_recording *recording);
+	uint64_t kept_events; /* see query_keep_events() */
 
 	enum query_stage stage;
 	struct inputs inputs;

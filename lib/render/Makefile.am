@@ -43,4 +43,5 @@ lib_libtoolkit_a_SOURCES += \
 	lib/render/views/stack_notes.c \
 	lib/render/views/summary_view.c \
 	lib/render/views/thread_table.c \
+	lib/render/views/timeline_view.c \
 	lib/render/views/view.h

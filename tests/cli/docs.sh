@@ -24,7 +24,7 @@ set_scene() {
 	cp "$SOURCE_DIR/tests/programs/optimisable.c" program.c
 	sed -i 's/argc > 1 ? 20000000 : 2000/argc * 5000000/' program.c
 	"$CC" -O1 -g -o program program.c
-	cp "$SOURCE_DIR/testdata/programs/words.c" .
+	cp "$SOURCE_DIR"/testdata/programs/{words,store}.c .
 	build deterministic -o short-test
 	pebt record -q -b -F 400 -o run.pebt ./program >/dev/null
 	cp run.pebt trace.pebt
@@ -47,6 +47,7 @@ works() {
 	[[ $1 != */viewers.md ]] || needs_consumer callgrind_annotate
 	[[ $1 != */sharing.md ]] || needs_libsodium
 	[[ $1 != */blocks.md ]] || needs_program dot
+	[[ $1 != */servers.md ]] || { needs_source perf && needs_libdw; }
 	run_example "$1" '*' >output
 }
 

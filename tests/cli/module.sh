@@ -48,6 +48,11 @@ outside_workload() {
 	[[ $(pebt dump) != *bystander* ]]
 }
 
+outside_flight() {
+	same "$(rows .symbol hot --top 1)" collatz_length
+	holds "$(rows .events hot --by process --event off-cpu | sort -n | tail -n 1) >= 950000000"
+}
+
 outside_attached() {
 	same "$(samples .comm | grep -vx sh | sort -u)" example
 	same "$(rows .symbol hot --top 1)" collatz_length

@@ -38,6 +38,7 @@ static const char *const questions[] = {
 	"latency %s",
 	"latency %s --from loop --to leaf",
 	"summary %s",
+	"timeline %s",
 	"export %s --to bolt",
 	"export %s --to bolt --trace-records",
 	"export %s --to llvm",

@@ -118,6 +118,7 @@ for each in query stalled_reader waking_reader hostile_reader pid_namespace hotp
 	check "$each" device_checks "$each"
 done
 check workload record_beside_bystander --source device -e cpu-clock -F 300 sh -c 'example 200000; :'
+check flight record --source device -e ${clock}u --keep-last 100 sh -c 'sleep 1; example 100000'
 check attached attach
 check whole_machine record_beside_bystander --source device -e ${clock}u -a example 200000
 check device_one_cpu record_beside_bystander --source device -e ${clock}u -C 1 taskset 2 example 100000

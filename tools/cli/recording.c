@@ -71,6 +71,7 @@ static void complete(struct recorder *recorder, const struct options *options)
 	recorder->embed_options = embed_options_from(options);
 	recorder->notes = &console_notes;
 	recorder->show_status = show_status;
+	recorder->show_written = note_written;
 	recorder->sampling.within = option_value(options, &within_option)->all.items;
 	recorder->sampling.within_count = option_value(options, &within_option)->all.count;
 	recorder->sampling.search = recorder->embed_options.search;
@@ -88,7 +89,7 @@ int run_recorder(const struct options *options, struct recorder *recorder)
 	if (ret == 0 && recorder->sampling.mode == MODE_COUNT)
 		note(&console_notes, "wrote the totals to %s; `pebt info` shows them",
 		     recorder->path);
-	else if (ret == 0)
+	else if (ret == 0 && recorder->writer)
 		note_written(recorder->writer, recorder->path, recorder->embedded);
 	pebt_writer_close(recorder->writer);
 	if (ret < 0)

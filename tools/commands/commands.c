@@ -6,13 +6,13 @@
 
 static const struct command *const commands[] = {
 #ifdef HAVE_CAPTURE
-	&record_command,  &bench_command,   &list_command,    &selftest_command,
+	&record_command,   &bench_command,   &list_command,    &selftest_command,
 #endif
-	&import_command,  &info_command,    &summary_command, &dump_command,     &branches_command,
-	&blocks_command,  &mix_command,     &hot_command,     &calls_command,    &loops_command,
-	&paths_command,   &latency_command, &mem_command,     &merge_command,    &filter_command,
-	&redact_command,  &embed_command,   &verify_command,  &recover_command,  &diff_command,
-	&history_command, &export_command,  &report_command,
+	&import_command,   &info_command,    &summary_command, &timeline_command, &dump_command,
+	&branches_command, &blocks_command,  &mix_command,     &hot_command,      &calls_command,
+	&loops_command,    &paths_command,   &latency_command, &mem_command,      &merge_command,
+	&filter_command,   &redact_command,  &embed_command,   &verify_command,   &recover_command,
+	&diff_command,     &history_command, &export_command,  &report_command,
 };
 
 static const struct command *find_command(const char *name)

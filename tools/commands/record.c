@@ -6,6 +6,8 @@
 
 enum {
 	DEFAULT_LOAD_LATENCY = 30,
+	DEFAULT_KEPT_FILES = 10,
+	DEFAULT_FLIGHT_MEMORY = 256 << 20,
 };
 
 static const struct option_spec source_option = {
@@ -48,10 +50,9 @@ static const struct option_spec count_only_option = {
 static const struct option_spec pid_option = {
 	.name = "pid",
 	.letter = 'p',
-	.value = "PID",
-	.help = "record a running process and its descendants, until it or COMMAND ends",
-	.least = 1,
-	.most = INT32_MAX,
+	.value = "LIST",
+	.help = "record running processes, such as 71,93, and their descendants, until they or "
+		"COMMAND end",
 };
 
 static const struct option_spec all_cpus_option = {
@@ -81,6 +82,33 @@ static const struct option_spec max_size_option = {
 	.parse = word_to_size,
 };
 
+static const struct option_spec keep_last_option = {
+	.name = "keep-last",
+	.value = "TIME",
+	.help = "hold only so much, and write it on SIGUSR2 and at the end; --max-size bounds it",
+	.parse = word_to_duration,
+};
+static const struct option_spec every_option = {
+	.name = "every",
+	.value = "TIME",
+	.help = "as --keep-last, but also write a trace so often",
+	.parse = word_to_duration,
+};
+static const struct option_spec keep_files_option = {
+	.name = "keep-files",
+	.value = "N",
+	.help = "how many traces of --every to keep (default 10)",
+	.least = 1,
+	.most = UINT32_MAX,
+};
+static const struct option_spec off_cpu_option = {
+	.name = "off-cpu",
+	.help = "also record how long each thread waits, and where; a flight recorder does",
+};
+static const struct option_spec no_off_cpu_option = {
+	.name = "no-off-cpu",
+	.help = "make a flight recorder leave that out",
+};
 static const struct option_spec branch_any_option = {
 	.name = "branch-any",
 	.letter = 'b',
@@ -223,6 +251,10 @@ static const struct option_spec *const conflicts[][20] = {
 	{ &exact_option, &event_option, RATE_OPTIONS, BRANCH_OPTIONS, DATA_OPTIONS, &pid_option,
 	  &all_cpus_option, &cpus_option, &device_option },
 	{ &load_latency_option, &event_option },
+	{ &keep_last_option, &count_only_option, &exact_option },
+	{ &every_option, &count_only_option, &exact_option },
+	{ &off_cpu_option, &no_off_cpu_option, &count_only_option, &exact_option, &all_cpus_option,
+	  &cpus_option },
 	{ &frame_pointers_option, &stack_size_option },
 	{ &within_option, HARDWARE_OPTIONS },
 	{ &client_requests_option, &within_option, &ordered_option },
@@ -263,6 +295,8 @@ static const char *usage_problem(const struct options *options)
 		return "--stack-size and --frame-pointers need -g";
 	if (option_given(options, &model_sizes_option) && !option_given(options, &model_option))
 		return "--model-sizes needs --model";
+	if (option_given(options, &keep_files_option) && !option_given(options, &every_option))
+		return "--keep-files needs --every";
 	if (option_given(options, &driver_option) && !option_given(options, &device_option))
 		return "--driver needs --device";
 	if (option_given(options, &load_latency_option) && !option_given(options, &memory_option))
@@ -279,6 +313,35 @@ static int check_usage(const struct options *options)
 				      : STATUS_SUCCESS;
 }
 
+static struct flight_options flight_from(const struct options *options)
+{
+	uint64_t every = option_number(options, &every_option);
+
+	return (struct flight_options){
+		.keep_ns = option_given(options, &keep_last_option)
+				   ? option_number(options, &keep_last_option)
+				   : every,
+		.every_ns = every,
+		.files = option_given(options, &keep_files_option)
+				 ? option_number(options, &keep_files_option)
+				 : DEFAULT_KEPT_FILES,
+		.memory = option_given(options, &max_size_option)
+				  ? option_number(options, &max_size_option)
+				  : DEFAULT_FLIGHT_MEMORY,
+	};
+}
+
+static enum waits_wish waits_from(const struct options *options)
+{
+	if (option_given(options, &off_cpu_option))
+		return WAITS_NEEDED;
+	return flight_from(options).keep_ns && !option_given(options, &no_off_cpu_option) &&
+			       !option_given(options, &all_cpus_option) &&
+			       !option_given(options, &cpus_option)
+		       ? WAITS_IF_OFFERED
+		       : WAITS_NONE;
+}
+
 static struct sampling sampling_from(const struct options *options)
 {
 	enum sampling_mode mode = option_given(options, &count_only_option) ? MODE_COUNT
@@ -291,8 +354,7 @@ static struct sampling sampling_from(const struct options *options)
 				  !option_given(options, &branch_filter_option);
 
 	return (struct sampling){
-		.target = { .pid = (pid_t)option_number(options, &pid_option),
-			    .is_everything = option_given(options, &all_cpus_option) ||
+		.target = { .is_everything = option_given(options, &all_cpus_option) ||
 					     option_given(options, &cpus_option),
 			    .cpus = option_text(options, &cpus_option) },
 		.mode = mode,
@@ -307,6 +369,7 @@ static struct sampling sampling_from(const struct options *options)
 			  option_given(options, &memory_option),
 		.registers = option_given(options, &registers_option),
 		.call_chains = option_given(options, &call_chains_option),
+		.waits = waits_from(options),
 		.trusts_frame_pointers = option_given(options, &frame_pointers_option),
 		.stack_size = (uint32_t)option_number(options, &stack_size_option),
 		.device = option_text(options, &device_option),
@@ -343,6 +406,32 @@ static int read_events(const struct options *options, struct sampling *sampling,
 	return ret < 0 ? ret : events_check(events->items, events->count, sampling->pmus, err);
 }
 
+typedef ARRAY(pid_t) pid_array;
+
+/* Commas are perf's way to list them, and white space is that of pidof and pgrep. */
+static int read_pids(const struct options *options, pid_array *pids)
+{
+	array_each (text, &option_value(options, &pid_option)->all) {
+		const char *separators = ", \t\n";
+		size_t before = pids->count;
+		uint64_t pid = 1;
+
+		for (const char *rest = *text; pid && *(rest += strspn(rest, separators));) {
+			struct word word = { .text = rest, .size = strcspn(rest, separators) };
+
+			if (!word_to_number(word, &pid) || pid > INT32_MAX)
+				pid = 0;
+			if (!array_append(pids, (pid_t)pid))
+				return fail_for_memory();
+			rest += word.size;
+		}
+		if (!pid || pids->count == before)
+			return usage_error("record", "--pid takes numbers from 1 to %d, not '%s'",
+					   INT32_MAX, *text);
+	}
+	return STATUS_SUCCESS;
+}
+
 static int record(const struct options *options, const struct sampling *sampling)
 {
 	struct recorder recorder = {
@@ -351,8 +440,10 @@ static int record(const struct options *options, const struct sampling *sampling
 				  : (enum source_choice)option_number(options, &source_option),
 		.sampling = *sampling,
 		.duration_ns = option_number(options, &duration_option),
-		.max_size = option_number(options, &max_size_option),
+		.flight = flight_from(options),
 	};
+
+	recorder.max_size = recorder.flight.keep_ns ? 0 : option_number(options, &max_size_option);
 
 	return run_recorder(options, &recorder);
 }
@@ -361,6 +452,7 @@ static int run(const struct options *options)
 {
 	struct sampling sampling = sampling_from(options);
 	event_specs events = { 0 };
+	pid_array pids = { 0 };
 	struct pmus pmus = { 0 };
 	struct model_sizes sizes;
 	struct pebt_error err;
@@ -368,6 +460,9 @@ static int run(const struct options *options)
 
 	sampling.pmus = &pmus;
 	sampling.model = option_given(options, &model_option) ? &sizes : NULL;
+	if (status == STATUS_SUCCESS)
+		status = read_pids(options, &pids);
+	sampling.target.pids = (struct pid_list){ .items = pids.items, .count = pids.count };
 	if (status == STATUS_SUCCESS)
 		status = check_recording(options, &sizes);
 	if (status == STATUS_SUCCESS && !pmus_load(&pmus)) {
@@ -379,6 +474,7 @@ static int run(const struct options *options)
 	if (status == STATUS_SUCCESS)
 		status = record(options, &sampling);
 	array_free(&events);
+	array_free(&pids);
 	pmus_free(&pmus);
 	return status;
 }
@@ -391,11 +487,12 @@ const struct command record_command = {
 	.options = OPTION_LIST(
 		&output_option, &source_option, &event_option, RATE_OPTIONS, &count_only_option,
 		&pid_option, &all_cpus_option, &cpus_option, &duration_option, &max_size_option,
-		&branch_any_option, BRANCH_OPTIONS, &no_branches_option, &bts_option, &exact_option,
-		&ordered_option, &no_callers_option, &within_option, &client_requests_option,
-		&model_option, &model_sizes_option, &breakdown_option, &isa_option, FIELD_OPTIONS,
-		&stack_size_option, &frame_pointers_option, &load_latency_option, &device_option,
-		&driver_option, RECORDING_OPTIONS),
+		&keep_last_option, &every_option, &keep_files_option, &off_cpu_option,
+		&no_off_cpu_option, &branch_any_option, BRANCH_OPTIONS, &no_branches_option,
+		&bts_option, &exact_option, &ordered_option, &no_callers_option, &within_option,
+		&client_requests_option, &model_option, &model_sizes_option, &breakdown_option,
+		&isa_option, FIELD_OPTIONS, &stack_size_option, &frame_pointers_option,
+		&load_latency_option, &device_option, &driver_option, RECORDING_OPTIONS),
 	.runs_program = true,
 	.run = run,
 };

@@ -17,11 +17,20 @@ static const struct option_spec findings_option = {
 	.most = UINT32_MAX,
 };
 
+static bool is_chosen_by_stall(const struct option_spec *spec)
+{
+	return !strcmp(spec->name, "time") || !strcmp(spec->name, "tid") ||
+	       !strcmp(spec->name, "event");
+}
+
 static void put_given(struct buffer *out, const struct options *options,
-		      const struct option_spec *const *specs)
+		      const struct option_spec *const *specs, bool is_for_stall)
 {
 	for (; *specs; specs++) {
 		const struct option_value *value = option_value(options, *specs);
+
+		if (is_for_stall && is_chosen_by_stall(*specs))
+			continue;
 
 		if (value->given && !value->text)
 			put_format(out, " --%s", (*specs)->name);
@@ -49,7 +58,7 @@ static void put_inputs(struct buffer *out, const struct request *request)
 	size_t count = paths.count; /* the operands come first */
 
 	if (lists_can_be_reread(request->options)) {
-		put_given(out, request->options, OPTION_LIST(&files_from_option));
+		put_given(out, request->options, OPTION_LIST(&files_from_option), false);
 		count = request->options->operand_count;
 	}
 	for (size_t i = 0; i < count; i++) {
@@ -59,20 +68,27 @@ static void put_inputs(struct buffer *out, const struct request *request)
 }
 
 /* A suggested command must read the same samples, and name their code alike. */
+static const char *put_words(struct buffer *out, const struct request *request, bool is_for_stall)
+{
+	put_given(out, request->options, SELECTION_OPTIONS, is_for_stall);
+	put_given(out, request->options, OPTION_LIST(NAMING_OPTIONS), false);
+	put_inputs(out, request);
+	buffer_put_string(out, "");
+	return (const char *)out->data;
+}
+
 static int show(const struct request *request, const struct findings *findings,
 		struct pebt_error *err)
 {
-	struct buffer inputs = { 0 };
-	int ret;
+	struct buffer usual = { 0 }, of_stalls = { 0 };
+	const struct summary_inputs inputs = { .usual = put_words(&usual, request, false),
+					       .of_stalls = put_words(&of_stalls, request, true) };
+	int ret = usual.failed || of_stalls.failed
+			  ? error_no_memory(err)
+			  : summary_show(&request->document, findings, inputs, err);
 
-	put_given(&inputs, request->options, SELECTION_OPTIONS);
-	put_given(&inputs, request->options, OPTION_LIST(NAMING_OPTIONS));
-	put_inputs(&inputs, request);
-	buffer_put_string(&inputs, "");
-	ret = inputs.failed
-		      ? error_no_memory(err)
-		      : summary_show(&request->document, findings, (const char *)inputs.data, err);
-	buffer_free(&inputs);
+	buffer_free(&usual);
+	buffer_free(&of_stalls);
 	return ret;
 }
 
@@ -85,6 +101,8 @@ static int answer(const struct request *request, struct pebt_error *err)
 	struct findings findings = { 0 };
 	int ret = findings_join(&findings, query, err);
 
+	if (ret == 0)
+		ret = findings_join_stalls(&findings, err);
 	if (ret == 0 && (ret = pebt_query_run(query, err)) >= 0)
 		ret = findings_choose(&findings, most, err);
 	if (ret == 0) {

@@ -12,7 +12,7 @@ static int verify(struct pebt_query *query)
 	struct pebt_error err;
 	bool is_sound;
 
-	query_keep_costs(query);
+	query_keep_events(query, PEBT_IS_COST | PEBT_IS_WAIT);
 	if (query_run_with(query, &checking, &err) < 0)
 		return fail_with(&err);
 	is_sound = !(tally->version.major ? tally->is_broken : query_is_damaged(query));

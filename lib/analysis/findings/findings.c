@@ -25,7 +25,8 @@ bool propose(struct findings *findings, struct summary_finding finding)
 	finding.evidence = take_text(&findings->texts, &findings->evidence);
 	finding.command = take_text(&findings->texts, &findings->command);
 	return finding.evidence && finding.command &&
-	       (finding.share < LEAST_SHARE || array_append(&findings->candidates, finding));
+	       ((finding.share < LEAST_SHARE && finding.kind != SUMMARY_STALL) ||
+		array_append(&findings->candidates, finding));
 }
 
 void put_function_operand(struct findings *findings, const struct symbolized *where)
@@ -57,6 +58,8 @@ static int compare_shares(const void *first, const void *second)
 {
 	const struct summary_finding *a = first, *b = second;
 
+	if ((a->kind == SUMMARY_STALL) != (b->kind == SUMMARY_STALL))
+		return a->kind == SUMMARY_STALL ? -1 : 1;
 	if (a->share != b->share)
 		return a->share < b->share ? 1 : -1;
 	return a->kind != b->kind ? compare_u64(a->kind, b->kind)
@@ -103,6 +106,9 @@ int findings_choose(struct findings *findings, size_t most, struct pebt_error *e
 
 	if (ret == 0)
 		ret = propose_data(findings, err);
+	/* They come first, and must leave room for the rest. */
+	if (ret == 0)
+		ret = propose_stalls(findings, most ? (most + 1) / 2 : SIZE_MAX, err);
 	if (ret == 0)
 		ret = propose_hot_code(findings, err);
 	if (ret != 0)
@@ -120,7 +126,8 @@ const char *summary_kind_name(enum summary_kind kind)
 		[SUMMARY_MISPREDICTS] = "mispredicts",
 		[SUMMARY_TARGET] = "target",
 		[SUMMARY_MEMORY] = "memory",
-		[SUMMARY_SHARING] = "sharing"
+		[SUMMARY_SHARING] = "sharing",
+		[SUMMARY_STALL] = "stall"
 	};
 
 	return names[kind];
@@ -132,6 +139,7 @@ void findings_free(struct findings *findings)
 	memory_report_free(&findings->memory);
 	sharing_report_free(&findings->sharing);
 	penalties_free(&findings->penalties);
+	activity_free(&findings->activity);
 	array_free(&findings->chosen);
 	array_free(&findings->candidates);
 	buffer_free(&findings->evidence);

@@ -7,6 +7,7 @@
 #include "analysis/samples/hot.h"
 #include "analysis/samples/memory.h"
 #include "analysis/samples/sharing.h"
+#include "analysis/time/activity.h"
 #include "program/program.h"
 #include "query/naming/source_frames.h"
 
@@ -17,6 +18,7 @@ enum summary_kind {
 	SUMMARY_TARGET,
 	SUMMARY_MEMORY,
 	SUMMARY_SHARING,
+	SUMMARY_STALL,
 	SUMMARY_KIND_COUNT
 };
 
@@ -32,9 +34,10 @@ enum {
 
 struct summary_finding {
 	enum summary_kind kind;
-	const struct pebt_event *event; /* NULL for sharing, which is found across events */
-	double share;                   /* what is at stake; the evidence says of what */
-	uint64_t count;                 /* the samples or entries behind it */
+	const struct pebt_event
+		*event; /* NULL for sharing, which is found across events, and for some stalls */
+	double share;   /* what is at stake; the evidence says of what */
+	uint64_t count; /* the samples or entries behind it */
 	struct symbolized where;
 	struct source_origin origin;
 	const char *evidence; /* a sentence, which may hold text from the trace */
@@ -46,13 +49,14 @@ typedef ARRAY(struct summary_finding) summary_finding_list;
 
 /* Zeroed, it is empty. */
 struct findings {
-	summary_finding_list chosen; /* the greatest share first */
+	summary_finding_list chosen; /* stalls first, and then the greatest share */
 
 	struct pebt_query *query;
 	struct hot_report hot;
 	struct memory_report memory;
 	struct sharing_report sharing;
 	struct penalties penalties;
+	struct activity activity;
 	summary_finding_list candidates;
 	struct buffer evidence, command;
 	struct arena texts;
@@ -60,6 +64,9 @@ struct findings {
 
 /* Adds its analyses to the query. It must not move afterwards. */
 int findings_join(struct findings *findings, struct pebt_query *query, struct pebt_error *err);
+
+/* Makes it look for stalls too. The query then has the waits, for all its analyses. */
+int findings_join_stalls(struct findings *findings, struct pebt_error *err);
 
 /* After the query has run, fills `chosen` with at most `most` findings, or all if that is 0. */
 int findings_choose(struct findings *findings, size_t most, struct pebt_error *err);
@@ -74,6 +81,7 @@ bool propose_targets(struct findings *findings);
 int propose_hot_code(struct findings *findings, struct pebt_error *err);
 int propose_mispredicts(struct findings *findings, struct pebt_error *err);
 int propose_data(struct findings *findings, struct pebt_error *err);
+int propose_stalls(struct findings *findings, size_t most, struct pebt_error *err);
 
 /* Takes its texts from `evidence` and `command`, and empties those. */
 bool propose(struct findings *findings, struct summary_finding finding);

@@ -80,6 +80,10 @@ static bool propose_function(struct findings *findings, const struct ranking *ra
 	struct symbolizer *symbolizer = query_symbolizer(findings->query);
 	struct hot_line line = { 0 };
 
+	/* Most waiting is for work, and harms no one. */
+	if (event_is_wait(ranking->event) &&
+	    !query_selection(findings->query)->criteria[SELECT_EVENT].has_wanted)
+		return true;
 	/* A model samples only misses, and the findings about memory tell of those. */
 	if (ranking->event->model && !is_exact)
 		return true;

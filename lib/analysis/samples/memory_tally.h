@@ -19,7 +19,8 @@ static inline struct limit limit_of_memory_rows(void (*count)(const struct pebt_
 							      struct census *census))
 {
 	return (struct limit){ .most = MAX_MEMORY_ROWS,
-			       .decoding = { .records = RECORDS_BRIEF, .leaves_out_costs = true },
+			       .decoding = { .records = RECORDS_BRIEF,
+					     .left_out_events = PEBT_IS_COST | PEBT_IS_WAIT },
 			       .take_sample = count };
 }
 

@@ -16,9 +16,7 @@ static bool name_row(struct thread_report *report, struct thread_row *row,
 	if (!sample->comm || (row->has_main_threads_comm && !is_main_thread))
 		return true;
 	row->has_main_threads_comm = is_main_thread;
-	if (!row->comm || strcmp(row->comm, sample->comm) != 0)
-		row->comm = string_table_intern(&report->comms, sample->comm);
-	return row->comm;
+	return string_table_keep(&report->comms, &row->comm, sample->comm);
 }
 
 /* KEY_NONE when memory runs out. */

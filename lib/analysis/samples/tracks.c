@@ -21,10 +21,7 @@ static struct track *track_of(struct sample_tracks *tracks, const struct pebt_sa
 	    (number == tracks->tracks.count && !array_append(&tracks->tracks, fresh)))
 		return NULL;
 	track = &tracks->tracks.items[number];
-	if (!sample->comm || (track->comm && strcmp(track->comm, sample->comm) == 0))
-		return track;
-	track->comm = string_table_intern(&tracks->comms, sample->comm);
-	return track->comm ? track : NULL;
+	return string_table_keep(&tracks->comms, &track->comm, sample->comm) ? track : NULL;
 }
 
 static bool add_sample(struct sample_tracks *tracks, const struct pebt_sample *sample,

@@ -286,6 +286,10 @@ int device_source_open(const struct sampling *sampling, struct child *child, str
 	}
 	*device = (struct device_source){ .path = path, .fd = fd };
 	ret = perf_feed_init(&device->feed, sampling, child, ingest, err);
+	if (ret == 0 && sampling->target.pids.count > 1)
+		ret = error_set(err, PEBT_EUNSUPPORTED,
+				"%s follows one process and its descendants, so -p takes one pid",
+				path);
 	if (ret == 0)
 		ret = set_up(device, &info, err);
 	if (ret < 0)

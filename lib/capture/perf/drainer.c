@@ -77,14 +77,14 @@ int drainer_start(struct drainer *drainer, struct pebt_error *err)
 	return -PEBT_EIO;
 }
 
-void drainer_take(struct drainer *drainer, struct buffer *taken)
+void drainer_take(struct drainer *drainer, bool collects, struct buffer *taken)
 {
 	struct buffer empty;
 
 	buffer_clear(taken);
 	empty = *taken;
 	pthread_mutex_lock(&drainer->lock);
-	if (!drainer->is_running)
+	if (collects || !drainer->is_running)
 		drainer->collect(drainer->context, &drainer->backlog);
 	*taken = drainer->backlog;
 	drainer->backlog = empty;

@@ -247,11 +247,11 @@ static int explain_denial(const struct attr_request *request, const struct perf_
 				 : allowed == 1 ? " in the kernel"
 						: "",
 				 (int)level, allowed);
-	return error_set(err, PEBT_EUNSUPPORTED, "perf_event_open is not allowed %s",
-			 target.pid ? "on that process (it needs the same user, or CAP_PERFMON)"
-			 : machine_is_container()
-				 ? "in this container (start it with --cap-add PERFMON)"
-				 : "by this system's security policy");
+	return error_set(
+		err, PEBT_EUNSUPPORTED, "perf_event_open is not allowed %s",
+		target.pids.count ? "on that process (it needs the same user, or CAP_PERFMON)"
+		: machine_is_container() ? "in this container (start it with --cap-add PERFMON)"
+					 : "by this system's security policy");
 }
 
 static int refuse_precision(const struct attr_request *request, struct pebt_error *err)

@@ -50,7 +50,7 @@ int perf_counters_try(const struct perf_event_attr *attrs, size_t count, uint32_
 	running_list threads = { 0 };
 
 	if (failure == ESRCH)
-		running_list_threads(pid, &threads);
+		running_list_own_threads(pid, &threads);
 	for (size_t i = 0; i < threads.count && failure == ESRCH; i++)
 		failure = try_on_thread(attrs, count, threads.items[i].tid, cpu);
 	array_free(&threads);
@@ -156,15 +156,16 @@ static void close_everything(struct perf_counters *set)
  */
 static int attach(struct perf_counters *set, struct pebt_error *err)
 {
+	struct pid_list roots = set->plan->sampling->target.pids;
 	running_list *threads = &set->attached;
-	int ret = running_list_threads(set->pid, threads) ? 0 : error_no_memory(err);
+	int ret = running_list_threads(roots, threads) ? 0 : error_no_memory(err);
 
 	set->unsure_threads = 1;
 	for (int tries = 0; ret == 0 && set->unsure_threads && tries < ATTACH_TRIES; tries++) {
 		close_everything(set);
 		for (size_t i = 0; i < threads->count && ret == 0; i++)
 			ret = open_on_thread(set, threads->items[i].tid, false, err);
-		if (ret == 0 && !running_list_again(set->pid, threads, &set->unsure_threads))
+		if (ret == 0 && !running_list_again(roots, threads, &set->unsure_threads))
 			ret = error_no_memory(err);
 	}
 	if (ret == 0 && !set->open.count)
@@ -187,8 +188,8 @@ int perf_counters_open(struct perf_counters *set, struct pebt_error *err)
 	/* Large rings for the first CPUs must not use up what the last ones need. */
 	for (set->ring_size = plan->sampling->stack_size ? LARGEST_RING_FOR_STACKS : LARGEST_RING;;
 	     set->ring_size /= 2) {
-		ret = plan->sampling->target.pid ? attach(set, err)
-						 : open_on_thread(set, set->pid, false, err);
+		ret = plan->sampling->target.pids.count ? attach(set, err)
+							: open_on_thread(set, set->pid, false, err);
 		if (ret == 0 || !set->lacks_ring_memory || set->ring_size == SMALLEST_RING)
 			return ret;
 		close_everything(set);
@@ -232,7 +233,7 @@ int perf_counters_start(struct perf_counters *set, struct pebt_error *err)
 
 	enable_from(set, 0, true);
 	if (set->attached.count && perf_counters_need_following(set) &&
-	    !running_list_again(set->pid, &set->attached, &unseen))
+	    !running_list_again(set->plan->sampling->target.pids, &set->attached, &unseen))
 		return error_no_memory(err);
 	set->unsure_threads += unseen;
 	return 0;

@@ -49,7 +49,7 @@ struct counter_total {
 /* Set `plan` and `pid`, and zero the rest. */
 struct perf_counters {
 	const struct perf_plan *plan;
-	pid_t pid; /* the command, a running process, or -1 for whole CPUs */
+	pid_t pid; /* the command, the first running process, or -1 for whole CPUs */
 
 	ARRAY(struct counter) open;
 	ARRAY(struct perf_ring) rings;      /* by CPU */

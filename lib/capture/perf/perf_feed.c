@@ -95,6 +95,8 @@ static int digest_records(struct perf_feed *feed, struct cursor bytes, struct pe
 		if (feed->follows_threads &&
 		    (record.type == RECORD_FORK || record.type == RECORD_EXIT))
 			ret = follow_thread(feed, record, err);
+		if (feed->waits.stream && !waits_peek(&feed->waits, record))
+			ret = error_no_memory(err);
 		if (ret == 0)
 			ret = perf_stream_add(&feed->stream, &record, offset, err);
 	}
@@ -104,10 +106,12 @@ static int digest_records(struct perf_feed *feed, struct cursor bytes, struct pe
 static int take(struct source *source, struct pebt_error *err)
 {
 	struct perf_feed *feed = (struct perf_feed *)source;
+	uint64_t now = feed->waits.stream ? perf_clock_now(&feed->waits.clock) : 0;
 	struct cursor backlog;
 	int ret = 0;
 
-	drainer_take(&feed->drainer, &feed->taken);
+	/* A sleeper must be found before it wakes. */
+	drainer_take(&feed->drainer, feed->waits.stream, &feed->taken);
 	if (feed->taken.failed)
 		return error_no_memory(err);
 	backlog = cursor_over(feed->taken.data, feed->taken.size);
@@ -119,7 +123,9 @@ static int take(struct source *source, struct pebt_error *err)
 		      : kind == PIECE_PERF_RECORDS ? digest_records(feed, bytes, err)
 						   : feed->digest_own(feed, bytes, kind, err);
 	}
-	return ret;
+	return ret == 0 && feed->waits.stream && feed->drainer.is_running
+		       ? waits_end_round(&feed->waits, now, err)
+		       : ret;
 }
 
 int perf_feed_init(struct perf_feed *feed, const struct sampling *sampling,
@@ -143,7 +149,7 @@ int perf_feed_init(struct perf_feed *feed, const struct sampling *sampling,
 			  .notes = ingest->notes },
 		.counters = { .plan = &feed->plan,
 			      .pid = target.is_everything ? -1
-				     : target.pid         ? target.pid
+				     : target.pids.count  ? target.pids.items[0]
 							  : child->pid },
 		.drainer = { .collect = collect,
 			     .context = feed,
@@ -193,6 +199,10 @@ int perf_feed_open(struct perf_feed *feed, struct pebt_error *err)
 	feed->ingest->expects_stacks = feed->sampling.stack_size;
 	if (ret == 0)
 		ret = describe_plan(feed, err);
+	if (ret == 0 && feed->sampling.waits) {
+		feed->source.interval_ns = WAITS_INTERVAL_NS;
+		ret = waits_open(&feed->waits, &feed->stream, feed->sampling.stack_size, err);
+	}
 	if (ret == 0)
 		ret = perf_counters_open(&feed->counters, err);
 	for (size_t cpu = 0; cpu < feed->counters.rings.count && ret == 0; cpu++) {
@@ -222,14 +232,17 @@ int perf_feed_start(struct source *source, struct pebt_error *err)
 	int ret = feed->needs_kernel_maps ? kernel_maps_ingest(feed->ingest, err) : 0;
 
 	if (ret == 0 && needs_names)
-		ret = running_ingest(target.pid, MAPPINGS_NONE, feed->ingest, err);
+		ret = running_ingest(target.pids, MAPPINGS_NONE, feed->ingest, err);
 	if (ret == 0)
 		ret = drainer_start(&feed->drainer, err);
 	if (ret == 0 && is_running)
 		ret = perf_counters_start(&feed->counters, err);
+	array_each (thread, &feed->counters.attached)
+		if (ret == 0 && feed->waits.stream && !waits_add_running(&feed->waits, thread))
+			ret = error_no_memory(err);
 	if (ret < 0 || !needs_names)
 		return ret;
-	return running_ingest(target.pid, feed->sampling.memory ? MAPPINGS_ALL : MAPPINGS_OF_CODE,
+	return running_ingest(target.pids, feed->sampling.memory ? MAPPINGS_ALL : MAPPINGS_OF_CODE,
 			      feed->ingest, err);
 }
 
@@ -237,6 +250,7 @@ int perf_feed_start(struct source *source, struct pebt_error *err)
 int perf_feed_finish(struct source *source, struct pebt_error *err)
 {
 	struct perf_feed *feed = (struct perf_feed *)source;
+	uint64_t end = feed->waits.stream ? perf_clock_now(&feed->waits.clock) : 0;
 	int ret;
 
 	perf_counters_stop(&feed->counters);
@@ -244,6 +258,8 @@ int perf_feed_finish(struct source *source, struct pebt_error *err)
 	ret = take(source, err);
 	if (ret == 0)
 		ret = perf_stream_drain(&feed->stream, err);
+	if (ret == 0 && feed->waits.stream)
+		ret = waits_finish(&feed->waits, end, err);
 	perf_counters_close(&feed->counters);
 	return ret < 0 ? ret
 		       : perf_totals_ingest(&feed->counters, feed->first_event, &feed->stream, err);
@@ -255,6 +271,7 @@ void perf_feed_close(struct source *source)
 
 	drainer_free(&feed->drainer);
 	perf_counters_free(&feed->counters);
+	waits_free(&feed->waits);
 	perf_plan_free(&feed->plan);
 	perf_stream_free(&feed->stream);
 	buffer_free(&feed->taken);

@@ -10,6 +10,7 @@
 #include "base/array.h"
 #include "base/buffer.h"
 #include "capture/perf/perf_counters.h"
+#include "capture/perf/waits.h"
 #include "capture/request/source.h"
 
 /* The caller sets collect, context and interval_ns, and leaves the rest zero. */
@@ -31,8 +32,9 @@ bool drainer_watch(struct drainer *drainer, int fd);
 
 int drainer_start(struct drainer *drainer, struct pebt_error *err);
 
-/* Swaps the backlog for an emptied buffer. Once the thread has stopped, it collects first. */
-void drainer_take(struct drainer *drainer, struct buffer *taken);
+/* Swaps the backlog for an emptied buffer. It collects first if asked to, or if the thread has
+ * stopped. */
+void drainer_take(struct drainer *drainer, bool collects, struct buffer *taken);
 
 /* It does nothing to a drainer that is not running. */
 void drainer_stop(struct drainer *drainer);
@@ -48,6 +50,7 @@ struct perf_feed {
 	struct perf_counters counters;
 	struct perf_stream stream;
 	struct drainer drainer;
+	struct waits waits; /* its stream is NULL unless they are recorded */
 	struct buffer taken;
 	uint32_t first_event; /* the number that the plan's first event has in the trace */
 	bool needs_kernel_maps, follows_threads;

@@ -464,12 +464,14 @@ int perf_plan_sideband(struct perf_plan *plan, struct pebt_error *err)
 	bool first_will_do = first && first->is_on_all_cpus && first->attr.sample_period &&
 			     (first->attr.inherit || sampling->target.is_everything);
 	int ret = first_will_do ? 0 : add_dummy(plan, err);
+	struct perf_event_attr *attr;
 
-	if (ret == 0)
-		perf_attr_add_sideband(
-			&plan->events.items[first_will_do ? 0 : plan->events.count - 1].attr,
-			sampling->memory);
-	return ret;
+	if (ret < 0)
+		return ret;
+	attr = &plan->events.items[first_will_do ? 0 : plan->events.count - 1].attr;
+	perf_attr_add_sideband(attr, sampling->memory);
+	attr->context_switch = sampling->waits != WAITS_NONE;
+	return 0;
 }
 
 void perf_plan_free(struct perf_plan *plan)

@@ -9,6 +9,7 @@
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
 #include "base/error.h"
 #include "base/input.h"
@@ -32,6 +33,7 @@ struct run {
 	struct child child;
 	struct ingest ingest;
 	struct source *source;
+	struct flight *flight; /* NULL if all is written as it comes */
 	uint64_t start, next_flush, next_status;
 	const char *limit; /* that was reached */
 };
@@ -108,21 +110,33 @@ static void allow_many_files(void)
 	setrlimit(RLIMIT_NOFILE, &limit);
 }
 
-static int open_trace(struct run *run, struct pebt_error *err)
+static int open_writer(struct run *run, struct pebt_error *err)
 {
 	struct recorder *recorder = run->recorder;
-	struct description *description = &run->ingest.description;
 	struct output output;
-	size_t words = 0;
-	int ret = run_extent_describe_target(recorder->sampling.target, description, err);
+	int ret = output_open_in_place(&output, recorder->path, err);
 
-	if (ret == 0)
-		ret = output_open_in_place(&output, recorder->path, err);
 	if (ret == 0)
 		ret = writer_adopt(&output, &recorder->writer_options, &recorder->writer, err);
 	if (ret < 0)
 		return ret;
 	output_make_private(writer_output(recorder->writer));
+	run->ingest.writer = recorder->writer;
+	run->ingest.embedder = embedder_create(recorder->writer, &recorder->embed_options);
+	return run->ingest.embedder ? 0 : error_no_memory(err);
+}
+
+static int open_trace(struct run *run, struct pebt_error *err)
+{
+	struct recorder *recorder = run->recorder;
+	struct description *description = &run->ingest.description;
+	size_t words = 0;
+	int ret = run_extent_describe_target(recorder->sampling.target, description, err);
+
+	if (ret == 0)
+		ret = run->flight ? flight_open(run->flight, err) : open_writer(run, err);
+	if (ret < 0)
+		return ret;
 	while (recorder->argv[words])
 		words++;
 	if (words)
@@ -134,11 +148,9 @@ static int open_trace(struct run *run, struct pebt_error *err)
 		description_add_label(description, &description->settings, recorder->settings[i]);
 	description->recording.tool = "pebt " PACKAGE_VERSION;
 	description->recording.start_time = clock_now(CLOCK_REALTIME);
-	run->ingest.writer = recorder->writer;
 	run->ingest.open_mapped = live_open_mapped;
 	run->ingest.hold_jit_files = live_hold_jit_files;
-	run->ingest.embedder = embedder_create(recorder->writer, &recorder->embed_options);
-	return run->ingest.embedder ? ingest_publish(&run->ingest, err) : error_no_memory(err);
+	return ingest_publish(&run->ingest, err);
 }
 
 /* The trace's size is known only after a flush, so flushes come sooner as --max-size nears. */
@@ -160,7 +172,7 @@ static int flush(struct run *run, uint64_t now, struct pebt_error *err)
 
 static void show_status(struct run *run, uint64_t now)
 {
-	if (!run->recorder->show_status || now < run->next_status)
+	if (!run->recorder->show_status || run->flight || now < run->next_status)
 		return;
 	run->recorder->show_status(
 		&(struct recorder_status){ .amount = writer_amount(run->ingest.writer),
@@ -175,16 +187,24 @@ static int go_on(struct run *run, struct pebt_error *err)
 	uint64_t duration = run->recorder->duration_ns, now = clock_now(CLOCK_MONOTONIC);
 	uint64_t end = duration ? saturating_add(run->start, duration) : UINT64_MAX;
 	uint64_t wait = source->interval_ns ? source->interval_ns : TAKE_INTERVAL_NS;
+	size_t watched = run->child.watched.count;
 	int ret;
 
 	child_poll(&run->child, source->fd,
 		   min_u64(wait, max_u64(min_u64(end, run->next_flush), now) - now));
 	ret = source->take(source, err);
 	now = clock_now(CLOCK_MONOTONIC);
+	/* One of several processes that ends may have crashed. */
+	if (run->flight && (run->child.has_own_signal ||
+			    (!run->child.ended && run->child.watched.count < watched)))
+		flight_ask(run->flight, now);
+	run->child.has_own_signal = false;
 	if (run->child.ended)
 		return ret;
 	if (now >= end)
 		run->limit = "time";
+	else if (ret == 0 && run->flight)
+		ret = flight_go_on(run->flight, now, err);
 	else if (ret == 0 && now >= run->next_flush)
 		ret = flush(run, now, err);
 	show_status(run, now);
@@ -241,6 +261,8 @@ static int finish(struct run *run, struct pebt_error *err)
 	if (run->child.ended && run->source->tells_of_exits)
 		run_extent_describe_survivors(recorder->sampling.target, &run->ingest);
 	describe_ending(run, &run->ingest.description.recording);
+	if (ret == 0 && run->flight)
+		return flight_finish(run->flight, err);
 	if (ret == 0)
 		ret = ingest_publish(&run->ingest, err);
 	if (ret == 0)
@@ -257,13 +279,21 @@ static int capture(struct run *run, struct pebt_error *err)
 	if (ret < 0)
 		return ret;
 	run->start = clock_now(CLOCK_MONOTONIC);
-	run->next_flush = run->start + (run->recorder->max_size ? 0 : FLUSH_INTERVAL_NS);
+	run->next_flush = run->flight
+				  ? UINT64_MAX
+				  : run->start + (run->recorder->max_size ? 0 : FLUSH_INTERVAL_NS);
+	if (run->flight) {
+		run->child.own_signal = FLIGHT_SIGNAL;
+		note(run->recorder->notes,
+		     "keeping the last %g s; `kill -USR2 %d` writes a trace of them",
+		     (double)run->flight->options.keep_ns / NS_PER_SECOND, getpid());
+	}
 	child_release(&run->child);
 	while (ret == 0 && !run->child.ended && !run->child.stop_signal && !run->limit)
 		ret = go_on(run, err);
 	if (run->recorder->show_status)
 		run->recorder->show_status(NULL);
-	if (ret < 0)
+	if (ret < 0 && !run->flight)
 		note(run->recorder->notes, "recording has stopped; what was written can be read");
 	return ret < 0 ? ret : finish(run, err);
 }
@@ -294,8 +324,8 @@ static bool was_interrupted(const struct run *run)
 /* The working directory says nothing of a process that was already running. */
 static bool wants_commit(const struct recorder *recorder)
 {
-	return !recorder->omits_commit && *recorder->argv && !recorder->sampling.target.pid &&
-	       !recorder->sampling.target.is_everything;
+	return !recorder->omits_commit && *recorder->argv &&
+	       target_is_command(recorder->sampling.target);
 }
 
 int recorder_run(struct recorder *recorder, struct pebt_error *err)
@@ -304,13 +334,22 @@ int recorder_run(struct recorder *recorder, struct pebt_error *err)
 	const struct child_options options = { .output_to_stderr = strcmp(recorder->path, "-") == 0,
 					       .fixes_addresses =
 						       sampling_is_exact(&recorder->sampling) };
+	struct flight flight = { .options = recorder->flight,
+				 .path = recorder->path,
+				 .writer_options = recorder->writer_options,
+				 .embed_options = recorder->embed_options,
+				 .ingest = &run.ingest,
+				 .show_written = recorder->show_written };
 	int exec_result, ret = check_request(recorder, err);
+
+	run.flight = flight.options.keep_ns ? &flight : NULL;
 
 	if (ret == 0 && wants_commit(recorder))
 		run.commit = checkout_commit(*recorder->argv);
 	if (ret == 0)
-		ret = *recorder->argv ? child_fork(&run.child, recorder->argv, options, err)
-				      : child_watch(&run.child, recorder->sampling.target.pid, err);
+		ret = *recorder->argv
+			      ? child_fork(&run.child, recorder->argv, options, err)
+			      : child_watch(&run.child, recorder->sampling.target.pids, err);
 	if (ret < 0)
 		return ret;
 	if (options.fixes_addresses && !run.child.has_fixed_addresses)
@@ -332,7 +371,10 @@ int recorder_run(struct recorder *recorder, struct pebt_error *err)
 	if (!run.limit || !WIFSIGNALED(run.child.status) || WTERMSIG(run.child.status) != SIGTERM)
 		recorder->wait_status = run.child.status;
 	recorder->was_interrupted = was_interrupted(&run);
+	flight_free(&flight);
 	embedder_destroy(run.ingest.embedder);
+	if (run.flight)
+		pebt_writer_close(run.ingest.writer);
 	ingest_free(&run.ingest);
 	return ret < 0 ? ret : exec_result;
 }

@@ -3,6 +3,7 @@
 #ifndef CAPTURE_RECORDER_RECORDER_H
 #define CAPTURE_RECORDER_RECORDER_H
 
+#include "capture/recorder/flight.h"
 #include "capture/recorder/source_choice.h"
 
 struct recorder_status {
@@ -16,6 +17,7 @@ struct recorder {
 	enum source_choice choice;
 	struct sampling sampling;
 	uint64_t duration_ns, max_size; /* 0 for no limit. At one, the command gets SIGTERM */
+	struct flight_options flight;
 	const char *path;
 	const char *const *labels, *const *settings; /* each is "KEY=VALUE" */
 	size_t label_count, setting_count;
@@ -26,7 +28,11 @@ struct recorder {
 	/* Called a few times a second, and with NULL at the end. It may be NULL. */
 	void (*show_status)(const struct recorder_status *status);
 
-	/* Close the writer afterwards, also on failure. */
+	/* For each trace of a flight recorder. */
+	void (*show_written)(const struct pebt_writer *writer, const char *path,
+			     struct embed_totals embedded);
+
+	/* Close the writer afterwards, also on failure. A flight recorder leaves none. */
 	struct pebt_writer *writer;
 	struct embed_totals embedded;
 	int wait_status; /* 0 if a limit ended the command */

@@ -63,7 +63,7 @@ static bool asks_for_cycles(const struct sampling *sampling)
 static const char *software_hint(const struct sampling *sampling)
 {
 	return sampling->target.is_everything ? ""
-	       : sampling->target.pid         ? "; --source step gives branches in software"
+	       : sampling->target.pids.count  ? "; --source step gives branches in software"
 					      : "; -b gives branches in software";
 }
 

@@ -105,8 +105,10 @@ int target_check(struct target target, struct pebt_error *err)
 	u32_array online = { 0 }, chosen = { 0 };
 	int ret = target.cpus ? target_list_cpus(target, NULL, &online, err) : 0;
 
-	if (target.pid && !process_is_running(target.pid))
-		ret = error_set(err, PEBT_EINVAL, "there is no process %d", target.pid);
+	for (size_t i = 0; i < target.pids.count && ret == 0; i++)
+		if (!process_is_running(target.pids.items[i]))
+			ret = error_set(err, PEBT_EINVAL, "there is no process %d",
+					target.pids.items[i]);
 	if (ret == 0 && target.cpus && !parse_cpu_list(target.cpus, &chosen))
 		ret = error_set(err, PEBT_EINVAL, "'%s' is no list of CPUs, such as 0,2-3",
 				target.cpus);

@@ -9,12 +9,13 @@
 #include "capture/request/event_spec.h"
 #include "capture/request/model_sizes.h"
 #include "capture/system/pmus.h"
+#include "capture/system/running.h"
 #include "decode/simple_pebs.h"
 #include "symbols/search/search.h"
 
 /* With neither a pid nor whole CPUs, it is the command. */
 struct target {
-	pid_t pid; /* a running process, with its descendants */
+	struct pid_list pids; /* running processes, with their descendants */
 	bool is_everything;
 	const char *cpus; /* such as "0-3", to narrow everything; NULL for all */
 };
@@ -25,6 +26,12 @@ enum sampling_mode {
 	MODE_BTS,
 	MODE_EXACT,   /* true counts, in software */
 	MODE_ORDERED, /* every taken branch, in software */
+};
+
+enum waits_wish {
+	WAITS_NONE,
+	WAITS_IF_OFFERED,
+	WAITS_NEEDED,
 };
 
 /* The CPU that a program sees under software branches. */
@@ -46,6 +53,7 @@ struct sampling {
 	bool needs_event;           /* so cpu-clock may not stand in for cycles */
 	unsigned depth;             /* 0 for the source's own */
 	bool memory, registers, call_chains;
+	enum waits_wish waits;      /* time off the CPU */
 	bool trusts_frame_pointers; /* so call chains need no unwinding */
 	uint32_t stack_size;        /* how much of the user stack a sample copies, to be unwound */
 	const char *device;         /* NULL for the module's usual one */
@@ -66,7 +74,7 @@ static inline bool sampling_is_exact(const struct sampling *sampling)
 
 static inline bool target_is_command(struct target target)
 {
-	return !target.pid && !target.is_everything;
+	return !target.pids.count && !target.is_everything;
 }
 
 /* Appends the events that a mode stands for. `latency` is the least of a sampled load, or 0. */

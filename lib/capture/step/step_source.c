@@ -279,11 +279,21 @@ static int make_orders(const struct sampling *sampling, const struct child *chil
 	bool keeps_callers =
 		sampling_is_exact(sampling) ? !sampling->has_no_callers : sampling->call_chains;
 	bool finds_benchmarks = sampling->benchmarking && !sampling->within_count;
-	int ret = sampling->target.pid ? 0 : check_command(child, err);
+	struct pid_list pids = sampling->target.pids;
+	int ret = pids.count ? 0 : check_command(child, err);
+
+	if (pids.count > 1)
+		ret = error_set(err, PEBT_EUNSUPPORTED,
+				"software branches are for one process and its descendants, so -p "
+				"takes one pid");
+	if (sampling->waits == WAITS_NEEDED)
+		ret = error_set(
+			err, PEBT_EUNSUPPORTED,
+			"software branches tell nothing of time, so they cannot have --off-cpu");
 
 	*orders = (struct orders){
-		.pid = sampling->target.pid ? sampling->target.pid : child->pid,
-		.is_running = sampling->target.pid,
+		.pid = pids.count ? pids.items[0] : child->pid,
+		.is_running = pids.count,
 		.settings = { .mode = sampling->mode == MODE_EXACT     ? ENGINE_COUNT
 				      : sampling->mode == MODE_ORDERED ? ENGINE_ORDER
 								       : ENGINE_SAMPLE,

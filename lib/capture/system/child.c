@@ -132,13 +132,16 @@ int child_fork(struct child *child, char *const *argv, struct child_options opti
 	return ret;
 }
 
-int child_watch(struct child *child, pid_t pid, struct pebt_error *err)
+int child_watch(struct child *child, struct pid_list pids, struct pebt_error *err)
 {
-	*child = (struct child){ .pid = pid, .is_stranger = true, .socket = -1 };
+	*child = (struct child){ .is_stranger = true, .socket = -1 };
+	if (!array_append_all(&child->watched, &pids))
+		return error_no_memory(err);
 	hold_signals(child);
 	if (child->signals >= 0)
 		return 0;
 	restore_signals(child);
+	array_free(&child->watched);
 	return error_errno(err, "cannot wait for signals");
 }
 
@@ -171,6 +174,10 @@ static void pass_signals_on(struct child *child)
 		 */
 		if (signal == SIGCHLD || signal == SIGPIPE || signal == SIGXFSZ)
 			continue;
+		if (signal == child->own_signal) {
+			child->has_own_signal = true;
+			continue;
+		}
 		if (!child->stop_signal && asks_to_stop(child, signal))
 			child->stop_signal = signal;
 		child->was_interrupted |= signal == SIGINT;
@@ -187,10 +194,12 @@ void child_poll(struct child *child, int fd, uint64_t timeout_ns)
 
 	if (poll_for(polls, COUNT_OF(polls), timeout_ns) > 0 && polls[0].revents)
 		pass_signals_on(child);
-	if (child->is_stranger)
-		child->ended |= child->pid && !process_is_running(child->pid);
-	else if (!child->ended)
+	if (child->watched.count) {
+		array_filter(pid, &child->watched, process_is_running(*pid));
+		child->ended |= !child->watched.count;
+	} else if (!child->is_stranger && !child->ended) {
 		child->ended = waitpid(child->pid, &child->status, WNOHANG) != 0;
+	}
 }
 
 int child_close(struct child *child, struct pebt_error *err)
@@ -208,6 +217,7 @@ int child_close(struct child *child, struct pebt_error *err)
 		close(child->signals);
 	}
 	group_sentinel_stop(&child->sentinel);
+	array_free(&child->watched);
 	restore_signals(child);
 	errno = failure;
 	return failure ? error_errno(err, "%s: cannot run", child->name) : 0;

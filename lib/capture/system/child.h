@@ -3,6 +3,7 @@
 #ifndef CAPTURE_SYSTEM_CHILD_H
 #define CAPTURE_SYSTEM_CHILD_H
 
+#include "capture/system/running.h"
 #include <pebt/error.h>
 #include <signal.h>
 #include <stdbool.h>
@@ -26,8 +27,12 @@ void group_sentinel_stop(struct group_sentinel *sentinel);
 struct child {
 	const char *name;
 	pid_t pid;
-	bool is_stranger; /* it was not started here, and may be 0 for none */
+	bool is_stranger;     /* none was started here */
+	ARRAY(pid_t) watched; /* those in its place that still run */
 	bool ended;
+	/* A signal that is neither passed on nor stops anything, or 0; and whether it has come. */
+	int own_signal;
+	bool has_own_signal;
 	int stop_signal;      /* the first that told the recorder to stop, or 0 */
 	bool was_interrupted; /* the recorder got SIGINT */
 	bool has_fixed_addresses;
@@ -55,8 +60,8 @@ int child_fork(struct child *child, char *const *argv, struct child_options opti
 /* Finds a command's file as a shell would. `path` has room for PATH_MAX bytes. */
 int command_find(const char *name, char *path, struct pebt_error *err);
 
-/* In place of a command: it ends when `pid` does, unless that is 0. */
-int child_watch(struct child *child, pid_t pid, struct pebt_error *err);
+/* In place of a command: it ends with the last of these processes, if there are any. */
+int child_watch(struct child *child, struct pid_list pids, struct pebt_error *err);
 
 void child_release(struct child *child);
 

@@ -45,6 +45,7 @@ struct thread_status thread_status(pid_t tid)
 		.seccomp_mode = status_number(text, "\nSeccomp:"),
 		.seccomp_filters = status_number(text, "\nSeccomp_filters:"),
 		.is_zombie = text && strstr(text, "\nState:\tZ"),
+		.is_runnable = text && strstr(text, "\nState:\tR"),
 		.has_shadow_stack = text && strstr(text, "\nx86_Thread_features:\tshstk"),
 	};
 
@@ -65,6 +66,13 @@ bool thread_is_running(pid_t tid)
 	struct thread_status status = thread_status(tid);
 
 	return status.pid && !status.is_zombie;
+}
+
+bool thread_is_asleep(pid_t tid)
+{
+	struct thread_status status = thread_status(tid);
+
+	return status.pid && !status.is_zombie && !status.is_runnable;
 }
 
 /* Gives a field of /proc/TID/stat by the number that proc(5) has for it. */
@@ -152,17 +160,25 @@ bool running_list_own_threads(pid_t pid, running_list *threads)
 	return ok;
 }
 
-bool running_list_threads(pid_t root, running_list *threads)
+bool running_list_threads(struct pid_list roots, running_list *threads)
 {
-	pid_t process = root ? thread_status(root).pid : 0;
-	DIR *directory = root && !process ? NULL : opendir("/proc");
+	ARRAY(pid_t) processes = { 0 };
+	DIR *directory = opendir("/proc");
 	bool ok = true;
 
-	for (pid_t pid; ok && (pid = next_id(directory));)
-		if (!root || process_descends_from(pid, process))
-			ok = running_list_own_threads(pid, threads);
+	/* A root may be given by any of its threads. */
+	for (size_t i = 0; ok && i < roots.count; i++)
+		ok = array_append(&processes, thread_status(roots.items[i]).pid);
+	for (pid_t pid; ok && (pid = next_id(directory));) {
+		bool is_wanted = !roots.count;
+
+		array_each (root, &processes)
+			is_wanted = is_wanted || (*root && process_descends_from(pid, *root));
+		ok = !is_wanted || running_list_own_threads(pid, threads);
+	}
 	if (directory)
 		closedir(directory);
+	array_free(&processes);
 	return ok;
 }
 
@@ -171,10 +187,10 @@ static int compare_tids(const void *a, const void *b)
 	return ((const struct running_thread *)a)->tid - ((const struct running_thread *)b)->tid;
 }
 
-bool running_list_again(pid_t root, running_list *threads, size_t *new_count)
+bool running_list_again(struct pid_list roots, running_list *threads, size_t *new_count)
 {
 	running_list now = { 0 };
-	bool ok = running_list_threads(root, &now);
+	bool ok = running_list_threads(roots, &now);
 
 	*new_count = 0;
 	array_sort(threads, compare_tids);
@@ -239,11 +255,11 @@ static int ingest_name(const struct running_thread *thread, struct ingest *inges
 	return ret;
 }
 
-int running_ingest(pid_t root, enum wanted_mappings mappings, struct ingest *ingest,
+int running_ingest(struct pid_list roots, enum wanted_mappings mappings, struct ingest *ingest,
 		   struct pebt_error *err)
 {
 	running_list threads = { 0 };
-	int ret = running_list_threads(root, &threads) ? 0 : error_no_memory(err);
+	int ret = running_list_threads(roots, &threads) ? 0 : error_no_memory(err);
 	pid_t mapped = 0;
 
 	for (size_t i = 0; i < threads.count && ret == 0; i++) {

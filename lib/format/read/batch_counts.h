@@ -146,6 +146,18 @@ static inline uint32_t counted_entry_previous(const struct batch *batch,
 	return batch->decoder.graph.arcs.items[entry->index].source - 1;
 }
 
+/* For an entry that is to come later, and one sooner. A partition has only some of the arcs, so the
+ * CPU cannot foresee them. */
+static ALWAYS_INLINE void counted_entry_prefetch(const struct batch *batch,
+						 const struct counted_entry *later,
+						 const struct counted_entry *sooner)
+{
+	__builtin_prefetch(&batch->decoder.graph.arcs.items[later->index]);
+	if (sooner->ends_range)
+		__builtin_prefetch(
+			&batch->decoder.graph.nodes.items[counted_entry_previous(batch, sooner)]);
+}
+
 static inline void range_totals_add(struct range_totals *totals, enum range_fault fault,
 				    const struct tally *tally)
 {

@@ -101,17 +101,17 @@ uint64_t batch_total_at_ips(const struct batch *batch, uint64_t event)
 	return total;
 }
 
-int batch_leave_out_costs(struct batch *batch, struct pebt_error *err)
+int batch_leave_out_events(struct batch *batch, uint64_t details, struct pebt_error *err)
 {
 	const struct pebt_event *const *events = batch->stored.recording.events;
-	size_t costs = 0, known = batch->kept.count;
+	size_t left_out = 0, known = batch->kept.count;
 	int ret;
 
 	array_each (chosen, &batch->chosen->events)
-		costs += event_is_cost(events[chosen->event]);
-	if (!costs)
+		left_out += (events[chosen->event]->details & details) != 0;
+	if (!left_out)
 		return 0;
-	if (costs == batch->chosen->events.count)
+	if (left_out == batch->chosen->events.count)
 		return batch_keep_nothing(batch, err);
 	ret = batch_load_outline(batch, err);
 	if (ret < 0 || !array_resize(&batch->kept, batch->summary.samples))
@@ -119,7 +119,8 @@ int batch_leave_out_costs(struct batch *batch, struct pebt_error *err)
 	for (size_t row = 0; row < batch->kept.count; row++)
 		batch->kept.items[row] =
 			(row >= known || batch->kept.items[row]) &&
-			!event_is_cost(events[batch_context(batch, COLUMN_CONTEXT_EVENT, row)]);
+			!(events[batch_context(batch, COLUMN_CONTEXT_EVENT, row)]->details &
+			  details);
 	return batch_narrow(batch, err);
 }
 

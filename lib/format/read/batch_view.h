@@ -164,8 +164,8 @@ struct amount batch_amount(const struct batch *batch, bool is_of_selection);
 /* The sum of an exact event's counts at instructions, selected or not. It needs BATCH_AMOUNT. */
 uint64_t batch_total_at_ips(const struct batch *batch, uint64_t event);
 
-/* Narrows the batch further, to the samples of events that are no costs. */
-int batch_leave_out_costs(struct batch *batch, struct pebt_error *err);
+/* Narrows the batch further, to the samples of events that have none of these details. */
+int batch_leave_out_events(struct batch *batch, uint64_t details, struct pebt_error *err);
 
 /* BATCH_REGIONS. The number of its region in the batch's own description, or 0. */
 static inline uint32_t batch_region(const struct batch *batch, size_t sample)

@@ -42,7 +42,8 @@ static int decode_batch(struct chunk_job *job, struct pebt_error *err)
 	struct batch *batch = &job->batch;
 	int ret = wanted->counting ? batch_count(batch, wanted->counting, &job->counts, err) : 0;
 
-	if (ret == 0 && wanted->sums_plain_samples)
+	if (ret == 0 && wanted->sums_plain_samples &&
+	    !(wanted->needs_samples && wanted->needs_samples(&batch->stored.recording)))
 		ret = batch_is_plain(batch, err);
 	job->is_summed = ret > 0;
 	ret = ret < 0 ? ret : 0;
@@ -76,8 +77,9 @@ static int decode_data(struct chunk_job *job)
 			      ? filter->narrow(filter->context, batch, job->trace, &job->error)
 			      : batch_keep_nothing(batch, &job->error);
 	}
-	if (ret == 0 && job->settings->decoding.leaves_out_costs)
-		ret = batch_leave_out_costs(batch, &job->error);
+	if (ret == 0 && job->settings->decoding.left_out_events)
+		ret = batch_leave_out_events(batch, job->settings->decoding.left_out_events,
+					     &job->error);
 	return ret < 0 ? ret : decode_batch(job, &job->error);
 }
 

@@ -13,10 +13,12 @@
 struct decoding {
 	const struct counting_options *counting; /* NULL unless its branches are to be counted */
 	enum record_detail records;
-	bool sums_plain_samples;    /* so where batch_is_plain() holds, its IPs come in place of
-				       records */
+	bool sums_plain_samples; /* so where batch_is_plain() holds, its IPs come in place of
+				    records */
+	bool (*needs_samples)(
+		const struct pebt_recording *recording); /* if set, it may overrule that */
 	bool needs_chains;          /* so a batch that has none gives no records */
-	bool leaves_out_costs;      /* the events that have PEBT_IS_COST */
+	uint64_t left_out_events;   /* those that have any of these details */
 	unsigned parts;             /* enum batch_part */
 	enum stack_keeping keeping; /* what suffices of an input that is imported for this pass */
 	bool checks_everything;     /* needs RECORDS_WHOLE */

@@ -82,13 +82,13 @@ int chunk_writer_put_held(struct chunk_writer *writer, const struct held_chunk *
 		&chunk->summary, err);
 }
 
-void chunk_writer_drop_held(struct chunk_writer *writer)
+void held_chunks_free(held_chunks *chunks)
 {
-	array_each (chunk, &writer->held) {
+	array_each (chunk, chunks) {
 		buffer_free(&chunk->payload);
 		buffer_free(&chunk->summary);
 	}
-	array_free(&writer->held);
+	array_free(chunks);
 }
 
 int chunk_writer_put(struct chunk_writer *writer, enum chunk_type type,
@@ -126,7 +126,7 @@ int chunk_writer_finish(struct chunk_writer *writer, uint64_t samples, struct pe
 void chunk_writer_close(struct chunk_writer *writer)
 {
 	output_close(&writer->output);
-	chunk_writer_drop_held(writer);
+	held_chunks_free(&writer->held);
 	buffer_free(&writer->index);
 	column_writer_free(&writer->columns);
 }

@@ -13,10 +13,12 @@ struct held_chunk {
 	struct buffer payload, summary;
 };
 
+typedef ARRAY(struct held_chunk) held_chunks;
+
 struct chunk_writer {
 	/* Set this in a zeroed one, instead of opening it, to keep its chunks in memory. */
 	bool holds_chunks;
-	ARRAY(struct held_chunk) held;
+	held_chunks held;
 
 	struct output output;
 	uint64_t sequence;
@@ -35,7 +37,7 @@ int chunk_writer_put(struct chunk_writer *writer, enum chunk_type type,
 
 int chunk_writer_put_held(struct chunk_writer *writer, const struct held_chunk *chunk,
 			  struct pebt_error *err);
-void chunk_writer_drop_held(struct chunk_writer *writer);
+void held_chunks_free(held_chunks *chunks);
 /* Writes the index and the end marker, and commits the output. */
 int chunk_writer_finish(struct chunk_writer *writer, uint64_t samples, struct pebt_error *err);
 

@@ -479,6 +479,6 @@ void pebt_writer_close(struct pebt_writer *writer)
 	array_free(&writer->recordings);
 	key_table_free(&writer->recording_ids);
 	object_list_free(&writer->objects);
-	sightings_destroy(writer->sightings);
+	held_run_destroy(writer->run);
 	free(writer);
 }

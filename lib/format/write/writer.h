@@ -35,6 +35,32 @@ int writer_fork(const struct pebt_writer *whole, struct pebt_writer **fork, stru
 /* Writes the fork's chunks, and shows the watcher their locations. */
 int writer_join(struct pebt_writer *whole, struct pebt_writer *fork, struct pebt_error *err);
 
+/* Some records as finished chunks in memory, with all that a watcher would have seen of them. */
+struct held_run;
+
+/* Opens a writer that has no output, and that gives all its records to writer_cut(). */
+int writer_open_holding(const struct pebt_writer_options *options, struct pebt_writer **writer,
+			struct pebt_error *err);
+
+/* From now on its runs keep what its watcher would see, in place of that one. */
+void writer_defer_watching(struct pebt_writer *holding);
+
+/* Takes the records that have come since the last cut. Destroy the run, also on failure. */
+int writer_cut(struct pebt_writer *holding, struct held_run **run, struct pebt_error *err);
+
+/* Gives a new writer the recordings and objects of one that outlives it. False when memory runs
+ * out. */
+bool writer_inherit(struct pebt_writer *empty, const struct pebt_writer *other);
+
+/* The writer must number recordings and objects as the run's did. */
+int writer_put_run(struct pebt_writer *writer, const struct held_run *run, struct pebt_error *err);
+
+/* The bytes of memory that it takes. */
+size_t held_run_size(const struct held_run *run);
+
+/* NULL is allowed. */
+void held_run_destroy(struct held_run *run);
+
 /* As pebt_writer_set_recording(), for a struct of this release with any id. */
 int writer_put_recording(struct pebt_writer *writer, const struct pebt_recording *recording,
 			 struct pebt_error *err);

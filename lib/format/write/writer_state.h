@@ -30,15 +30,14 @@ struct pebt_writer {
 	struct key_table recording_ids;
 	struct object_list objects;
 	const struct location_watcher *watcher;
-	struct sightings *sightings; /* what a fork keeps for the watcher of the whole */
+	/* Of one that holds its chunks. */
+	struct held_run *run;
+	struct location_watcher run_watcher;
 	uint32_t batch_recording;
 	uint64_t samples;
 	struct amount amount;
 	bool has_data;
 	struct pebt_error failure; /* once its code is set, every call repeats it */
 };
-
-/* NULL is allowed. */
-void sightings_destroy(struct sightings *sightings);
 
 #endif

@@ -135,6 +135,11 @@ enum {
 	PEBT_IS_COST = 1 << 2,
 	PEBT_MODELS_PREDICTION =
 		1 << 3, /* no CPU, but a model, says which branches were mispredicted */
+	/*
+	 * Its samples are time off the CPU: `repeat` waits of `period` ns each, which had ended by
+	 * their time. A query leaves it out unless it selects by "event".
+	 */
+	PEBT_IS_WAIT = 1 << 4,
 };
 
 /** A named part of a run, with counts of its own. Since 0.3. */

@@ -16,10 +16,7 @@ static uint32_t thread_of(struct thread_stacks *threads, const struct pebt_sampl
 	    (number == threads->threads.count && !array_append(&threads->threads, first)))
 		return KEY_NONE;
 	thread = &threads->threads.items[number];
-	if (!sample->comm || (thread->comm && strcmp(thread->comm, sample->comm) == 0))
-		return number;
-	thread->comm = string_table_intern(&threads->comms, sample->comm);
-	return thread->comm ? number : KEY_NONE;
+	return string_table_keep(&threads->comms, &thread->comm, sample->comm) ? number : KEY_NONE;
 }
 
 static bool take_stack(void *context, const struct pebt_sample *sample, uint32_t stack,

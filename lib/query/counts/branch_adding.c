@@ -115,14 +115,10 @@ range_of(const struct adding *adding, const struct counted_entry *entry, const s
 static ALWAYS_INLINE void load_ahead(const struct adding *adding, const struct counted_entry *entry)
 {
 	const struct branch_counts *counts = adding->counts;
-	const struct graph *graph = &adding->batch->decoder.graph;
+
 	uint32_t far = counts->branch_numbers.items[entry[BRANCH_LEAD].branch];
 
-	/* A partition has only some of the arcs, so the CPU cannot foresee these either. */
-	__builtin_prefetch(&graph->arcs.items[entry[BRANCH_LEAD].index]);
-	if (entry[RANGE_LEAD].ends_range)
-		__builtin_prefetch(&graph->nodes.items[counted_entry_previous(adding->batch,
-									      &entry[RANGE_LEAD])]);
+	counted_entry_prefetch(adding->batch, &entry[BRANCH_LEAD], &entry[RANGE_LEAD]);
 
 	branch_table_prefetch(&counts->branches, far);
 	if (counts->options.with_ranges)

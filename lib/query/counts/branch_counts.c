@@ -148,7 +148,8 @@ int branch_counting_take(struct branch_counts *counts, const struct inputs *inpu
 	if (!counts->limit.most)
 		counts->limit = (struct limit){ .most = MAX_DISTINCT_BRANCHES,
 						.decoding = { .counting = &branches_alone,
-							      .leaves_out_costs = true },
+							      .left_out_events =
+								      PEBT_IS_COST | PEBT_IS_WAIT },
 						.take_chunk = count_in_census };
 	if (limit_is_passed(&counts->limit, inputs, branch_table_count(&counts->branches)) ||
 	    range_table_count(&counts->ranges) > MAX_DISTINCT_RANGES)

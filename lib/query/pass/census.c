@@ -50,9 +50,10 @@ bool limit_is_passed(struct limit *limit, const struct inputs *inputs, uint64_t 
 	if (so_far <= limit->most / SHARE_FOR_CENSUS || so_far > limit->most || limit->is_taken)
 		return so_far > limit->most;
 	limit->is_taken = true;
-	taking.census.bits = can_be_read_again(inputs)
-				     ? with_huge_pages(calloc((size_t)1 << bits >> 3, 1))
-				     : NULL;
+	taking.census.bits =
+		can_be_read_again(inputs)
+			? with_huge_pages(calloc(((size_t)1 << bits) / 64 + 1, sizeof(uint64_t)))
+			: NULL;
 	if (!taking.census.bits)
 		return false;
 	again = inputs_again(inputs);

@@ -13,6 +13,7 @@
 #include "analysis/samples/memory.h"
 #include "analysis/samples/sharing.h"
 #include "analysis/samples/threads.h"
+#include "analysis/time/activity.h"
 #include "program/blocks/branch_roles.h"
 #include "program/loops/loops.h"
 #include "render/views/view.h"
@@ -113,9 +114,24 @@ int memory_table_show(const struct document *document, const struct pebt_query *
 int sharing_table_show(const struct document *document, const struct pebt_query *query,
 		       struct sharing_report *report, struct pebt_error *err);
 
-/* `inputs` are shell words, each after a space, that complete the findings' commands. */
+/* Shell words, each after a space, that complete the findings' commands. */
+struct summary_inputs {
+	const char *usual;
+	const char
+		*of_stalls; /* whose commands select a time, a thread and an event of their own */
+};
+
 int summary_show(const struct document *document, const struct findings *findings,
-		 const char *inputs, struct pebt_error *err);
+		 struct summary_inputs inputs, struct pebt_error *err);
+
+struct timeline_request {
+	uint64_t step_ns; /* 0 for one that suits the trace */
+	size_t threads;   /* the most in the picture; 0 for a few */
+	bool has_only_intervals;
+};
+
+int timeline_show(const struct document *document, struct activity *activity,
+		  struct timeline_request request, struct pebt_error *err);
 
 /* Every record of the inputs, as text or as lines of JSON. */
 

@@ -113,6 +113,14 @@ static void print_cost(struct buffer *out, const struct pebt_event *event, uint6
 	put_plain(out, "\n");
 }
 
+static void print_wait(struct buffer *out, const struct pebt_event *event,
+		       struct event_totals totals)
+{
+	put_shown(info_begin_line(out, "Waits"), event_label(event));
+	put_format(out, ": %.3f s in all threads; --event shows it\n",
+		   (double)totals.period_sum / NS_PER_SECOND);
+}
+
 static void print_event(struct buffer *out, const struct pebt_event *event,
 			struct event_totals totals)
 {
@@ -261,6 +269,8 @@ static void print_recording(struct buffer *out, const struct pebt_recording *rec
 	for (size_t i = 0; i < recording->event_count; i++) {
 		if (event_is_cost(recording->events[i]))
 			print_cost(out, recording->events[i], totals_of_event(overview, i).total);
+		else if (event_is_wait(recording->events[i]))
+			print_wait(out, recording->events[i], totals_of_event(overview, i));
 		else if (event_is_exact(recording->events[i]))
 			print_counts(out, recording->events[i],
 				     overview->totals.amount.instructions);

@@ -50,6 +50,8 @@ const char *unit_of_events(const struct pebt_event *event, bool lacks_periods)
 {
 	const char *generic = generic_event_name(event->type, event->config);
 
+	if (event_is_wait(event))
+		return "ns";
 	/* Software branches come with perf's dummy event. */
 	return lacks_periods || !generic || strcmp(generic, "dummy") == 0 ? "events"
 	       : event_is_clock(event)                                    ? "ns"

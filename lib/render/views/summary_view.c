@@ -4,8 +4,13 @@
 
 #include "table/addresses.h"
 
+static const char *inputs_of(const struct summary_finding *finding, struct summary_inputs inputs)
+{
+	return finding->kind == SUMMARY_STALL ? inputs.of_stalls : inputs.usual;
+}
+
 static void print_data(const struct document *document, const struct findings *findings,
-		       const char *inputs)
+		       struct summary_inputs inputs)
 {
 	struct arena commands = { 0 };
 	struct result_table table;
@@ -21,7 +26,8 @@ static void print_data(const struct document *document, const struct findings *f
 		inlining_columns(&table, "", finding->origin);
 		TEXT_COLUMN(&table, "evidence", finding->evidence);
 		TEXT_COLUMN(&table, "command",
-			    arena_printf(&commands, "pebt %s%s", finding->command, inputs));
+			    arena_printf(&commands, "pebt %s%s", finding->command,
+					 inputs_of(finding, inputs)));
 		table_end_row(&table);
 	}
 	table_end(&table);
@@ -30,7 +36,7 @@ static void print_data(const struct document *document, const struct findings *f
 }
 
 static void print_finding(struct buffer *out, struct symbolizer *symbolizer,
-			  const struct summary_finding *finding, const char *inputs)
+			  const struct summary_finding *finding, struct summary_inputs inputs)
 {
 	put_format(out, "%s: ", summary_kind_name(finding->kind));
 	if (finding->origin.line.file) {
@@ -39,13 +45,15 @@ static void print_finding(struct buffer *out, struct symbolizer *symbolizer,
 	}
 	if (finding->where.dso || finding->kind == SUMMARY_HOT)
 		put_address_label(out, symbolizer, &finding->where, true);
+	else if (finding->kind == SUMMARY_STALL)
+		put_plain(out, "in no known code");
 	put_plain(out, "\n   ");
 	put_shown(out, finding->evidence);
-	put_format(out, "\n   $ pebt %s%s\n", finding->command, inputs);
+	put_format(out, "\n   $ pebt %s%s\n", finding->command, inputs_of(finding, inputs));
 }
 
 int summary_show(const struct document *document, const struct findings *findings,
-		 const char *inputs, struct pebt_error *err)
+		 struct summary_inputs inputs, struct pebt_error *err)
 {
 	struct pebt_query *query = findings->query;
 	struct buffer *out = document_bytes(document);
@@ -53,6 +61,7 @@ int summary_show(const struct document *document, const struct findings *finding
 	if (!query_samples(query))
 		return nothing_to_show(err, "%s: nothing to show: %s", query_name(query),
 				       query_why_empty(query));
+	note_unnamed_generated_code(query_notes(query), &findings->hot.stacks);
 	if (!findings->chosen.count)
 		return nothing_to_show(
 			err,

@@ -3,6 +3,7 @@
 
 #include <fcntl.h>
 #include <gelf.h>
+#include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -319,4 +320,18 @@ void elf_file_close(struct elf_file *file)
 	if (file->has_fd)
 		close(file->fd);
 	*file = (struct elf_file){ 0 };
+}
+
+bool elf_file_open_again(struct elf_file *second, const struct elf_file *file)
+{
+	char path[sizeof("/proc/self/fd/2147483647")];
+
+	if (!file->has_fd) {
+		bool ok = elf_file_open_image(second, file->image.data, file->image.size);
+
+		second->is_private = file->is_private;
+		return ok;
+	}
+	snprintf(path, sizeof(path), "/proc/self/fd/%d", file->fd);
+	return !elf_file_was_overwritten(file) && elf_file_open(second, path, NULL) == 0;
 }

@@ -39,6 +39,9 @@ struct elf_section {
  */
 int elf_file_open(struct elf_file *file, const char *path, struct pebt_error *err);
 
+/* Opens an open file again, for another thread. The first must outlive the second. */
+bool elf_file_open_again(struct elf_file *second, const struct elf_file *file);
+
 /* The image must outlive the file. */
 bool elf_file_open_image(struct elf_file *file, const void *image, size_t size);
 

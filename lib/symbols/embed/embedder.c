@@ -346,6 +346,26 @@ int embedder_hold(struct embedder *embedder, uint32_t object, struct elf_file *f
 	return ret;
 }
 
+int embedder_borrow(struct embedder *embedder, const struct embedder *lender,
+		    struct pebt_error *err)
+{
+	size_t count = min_u64(embedder->entries.count, lender->entries.count);
+	int ret = jit_registry_borrow(&embedder->jit_registry, &lender->jit_registry)
+			  ? 0
+			  : error_no_memory(err);
+
+	embedder->provenance = lender->provenance;
+	for (uint32_t object = 1; object < count && ret == 0; object++) {
+		const struct entry *lent = lender->entries.items[object];
+		struct elf_file file;
+
+		if (embedder->entries.items[object] && lent && lent->is_held &&
+		    elf_file_open_again(&file, &lent->binary.code))
+			ret = embedder_hold(embedder, object, &file, err);
+	}
+	return ret;
+}
+
 /* The file is held, so no branch need vouch for it.  */
 static void read_ahead(struct job *job)
 {

@@ -30,6 +30,13 @@ int embedder_hold(struct embedder *embedder, uint32_t object, struct elf_file *f
  */
 void embedder_read_ahead(struct embedder *embedder, uint32_t object);
 
+/*
+ * Takes what an embedder that never updates holds of the objects that this one has seen so far.
+ * Their writers number objects alike, and the lender must outlive it.
+ */
+int embedder_borrow(struct embedder *embedder, const struct embedder *lender,
+		    struct pebt_error *err);
+
 const struct search_path *embedder_search_path(const struct embedder *embedder);
 
 /* The files in which processes name the code that they generate, for the caller to add to. */

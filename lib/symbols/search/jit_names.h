@@ -56,6 +56,9 @@ const char *jit_registry_hold(struct jit_registry *registry, int fd, const char 
 struct jit_files jit_registry_files(const struct jit_registry *registry,
 				    const struct pebt_object *object);
 
+/* The lender must outlive it. False when memory runs out. */
+bool jit_registry_borrow(struct jit_registry *empty, const struct jit_registry *lender);
+
 void jit_registry_free(struct jit_registry *registry);
 
 #endif

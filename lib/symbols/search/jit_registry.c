@@ -48,6 +48,12 @@ struct jit_files jit_registry_files(const struct jit_registry *registry,
 					      : (struct jit_files){ 0 };
 }
 
+bool jit_registry_borrow(struct jit_registry *empty, const struct jit_registry *lender)
+{
+	return key_table_copy(&empty->pids, &lender->pids) &&
+	       array_append_all(&empty->files, &lender->files);
+}
+
 void jit_registry_free(struct jit_registry *registry)
 {
 	array_each (fd, &registry->held)

@@ -194,7 +194,10 @@ static enum loss attach_to_all(struct errand *errand)
 	for (uint32_t known = UINT32_MAX; !loss && known != seen.count;) {
 		known = seen.count;
 		threads.count = 0;
-		loss = running_list_threads(errand->supervisor->orders->pid, &threads)
+		loss = running_list_threads(
+			       (struct pid_list){ .items = &errand->supervisor->orders->pid,
+						  .count = 1 },
+			       &threads)
 			       ? LOSS_NONE
 			       : LOSS_MEMORY;
 		for (size_t i = 0; !loss && i < threads.count; i++) {
