@@ -66,6 +66,25 @@ test_every_option_takes_a_function_alike() {
 	done
 }
 
+test_a_runtimes_function_is_taken_by_its_own_name() {
+	local symbol right wrong pattern
+	while IFS='|' read -r symbol right wrong; do
+		called "$symbol"
+		IFS=';' read -ra right <<<"$right"
+		for pattern in "${right[@]}"; do
+			same "$(matches "$pattern")" "$pattern: sac"
+		done
+		same "$(matches "$wrong")" "$wrong: "
+	done <<-'END'
+		int W.collatz(long)|W.collatz;W.collatz(long);W.*|W.collatz(int)
+		java.lang.String[] app.W.<init>(int[], int)|app.W.<init>;*.W.<init>|java.lang.String
+		JS:*parse /app/a.js:1:14|parse|pars
+		JS:^get size /app/a.js:1:14|get size|get
+		JS:~get /app/a.js:1:14|get|JS
+		py::Lexer.scan:/app/a.py|Lexer.scan|scan
+	END
+}
+
 test_a_symbols_version_need_not_be_typed() {
 	called copy@@VERSION_2
 	same "$(matches copy)" "copy: sac"

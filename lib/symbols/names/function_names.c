@@ -239,9 +239,61 @@ bool name_matches(const char *pattern, const char *name)
 	return strcmp(pattern, name) == 0 || fnmatch(pattern, name, 0) == 0;
 }
 
+/* Such as "JS:parse /app/a.js:1:14" from V8, or "py::Lexer.scan:/app/a.py" from CPython. */
+static struct word script_function(struct word name)
+{
+	static const char *const kinds[] = { "Function:", "JS:", "LazyCompile:" };
+
+	if (word_take_prefix(&name, "py::"))
+		return word_split(&name, ':');
+	for (size_t i = 0; i < COUNT_OF(kinds); i++) {
+		if (word_take_prefix(&name, kinds[i])) {
+			const char *text = name.text;
+			size_t accessor =
+				word_take_prefix(&name, "get ") || word_take_prefix(&name, "set ")
+					? strlen("get ")
+					: 0;
+			struct word own = word_split(&name, ' ');
+
+			/* A function may also be called just "get". */
+			return (struct word){ .text = text,
+					      .size = accessor && !name.text
+							      ? accessor - 1
+							      : accessor + own.size };
+		}
+	}
+	return (struct word){ 0 };
+}
+
+/* The JVM writes a return type first, as in "int app.Main.run(long)". NULL for any other name. */
+static const char *java_method(const char *name)
+{
+	const char *method = name + strcspn(name, " (<:");
+	size_t size;
+
+	if (*method++ != ' ')
+		return NULL;
+	size = strcspn(method, " (:");
+	return method[size] == '(' && memchr(method, '.', size) ? method : NULL;
+}
+
+static bool runtimes_function_matches(const char *pattern, const char *name)
+{
+	const char *method = java_method(name);
+	struct word own = method ? (struct word){ .text = method, .size = strcspn(method, "(") }
+				 : script_function(word_of(name));
+	struct short_name plain;
+
+	if (!own.size)
+		return false;
+	word_copy(own, plain.text, sizeof(plain.text));
+	return name_matches(pattern, plain.text) || (method && name_matches(pattern, method));
+}
+
 bool function_matches(const char *pattern, const char *symbol, const char *name)
 {
-	if (name_matches(pattern, symbol) || name_matches(pattern, name))
+	if (name_matches(pattern, symbol) || name_matches(pattern, name) ||
+	    runtimes_function_matches(pattern, name))
 		return true;
 	return strpbrk(name, "(<.@") &&
 	       (strcmp(pattern, name_shortened(name).text) == 0 ||

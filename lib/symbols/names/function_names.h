@@ -6,6 +6,9 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+/* The function in which CPython runs bytecode. Even a stripped build exports it. */
+#define PYTHON_INTERPRETER "_PyEval_EvalFrameDefault"
+
 /* A longer name is cut. */
 struct short_name {
 	char text[512];
@@ -30,7 +33,7 @@ bool name_matches(const char *pattern, const char *name);
 /*
  * The one rule for whether a user's pattern means a function. It may match the symbol, the whole
  * name or the shortened one; or the name without its parameters, return type and suffixes, with or
- * without its template arguments.
+ * without its template arguments; or without the kind and file that V8 and CPython add.
  */
 bool function_matches(const char *pattern, const char *symbol, const char *name);
 
