@@ -3,6 +3,8 @@
 
 #include <stdlib.h>
 
+#include "symbols/names/function_names.h"
+
 /* Each takes some hundred bytes. */
 enum {
 	MAX_CACHED_RULES = 1 << 16
@@ -147,6 +149,21 @@ uint64_t frame_rules_callee_before(struct frame_rules *rules, struct location lo
 		location.is_run_time ? NULL : tables_at(rules, location, &address);
 
 	return tables && tables->binary.code.elf ? unwind_tables_callee_before(tables, address) : 0;
+}
+
+bool frame_rules_is_python(struct frame_rules *rules, struct location location)
+{
+	uint64_t address;
+	struct unwind_tables *tables =
+		location.is_run_time ? NULL : tables_at(rules, location, &address);
+
+	if (!tables || !tables->binary.code.elf)
+		return false;
+	if (!tables->was_asked_for_python)
+		tables->is_python =
+			elf_symbols_find(&tables->binary.code, PYTHON_INTERPRETER, &address);
+	tables->was_asked_for_python = true;
+	return tables->is_python;
 }
 
 enum branch_type frame_rules_call_before(struct frame_rules *rules, struct location location)

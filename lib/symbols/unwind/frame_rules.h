@@ -51,6 +51,7 @@ struct unwind_tables {
 	struct cfi cfi;
 	struct elf_section sframe;
 	struct span stubs[STUB_SECTION_COUNT];
+	bool was_asked_for_python, is_python;
 };
 
 /* Closes a file that is not for x86. False when memory runs out. */
@@ -98,6 +99,9 @@ const struct frame_rule *frame_rules_find(struct frame_rules *rules, struct loca
 /* It takes what frame_rules_find() does, and may likewise end the life of a rule. */
 struct frame_extent frame_rules_extent(struct frame_rules *rules, struct location location,
 				       bool is_return_address);
+
+/* Whether the location is in CPython's interpreter. */
+bool frame_rules_is_python(struct frame_rules *rules, struct location location);
 
 /* See unwind_tables_callee_before(). */
 uint64_t frame_rules_callee_before(struct frame_rules *rules, struct location location);

@@ -11,6 +11,7 @@ enum {
 	ROOM_FOR_STEP = 5, /* three markers, an address and the mark of a cut */
 	LARGEST_COPY = 64000,
 	USUAL_STACK_LIMIT = 8 << 20,
+	PYTHON_ARENA_SIZE = 1 << 16,
 };
 
 struct unwinding {
@@ -21,7 +22,7 @@ struct unwinding {
 
 	/* Of the newest frame in the chain. */
 	bool is_return_address;
-	struct location location;
+	struct location location, callee;
 	enum rule_kind kind;
 	const struct frame_rule *rule;
 
@@ -118,6 +119,7 @@ static enum gap_cause enter(struct unwinding *unwinding, uint64_t address)
 		unwinding->is_guess = false;
 	}
 	if (mapping) {
+		unwinding->callee = unwinding->location;
 		unwinding->location = location_of(within, mapping);
 		unwinding->rule = frame_rules_find(unwinding->code.rules, unwinding->location,
 						   unwinding->is_return_address);
@@ -247,11 +249,42 @@ static bool may_have_caller_below(struct unwinding *unwinding, struct frame_stat
 	return false;
 }
 
+/*
+ * With -X perf, CPython calls its interpreter through a copy of a trampoline for each function.
+ * That takes one word of the stack, which aligns it. Only some versions keep a frame pointer in the
+ * word.
+ */
+static bool step_out_of_python_trampoline(struct unwinding *unwinding)
+{
+	struct frame_state *state = &unwinding->state, caller = *state;
+	struct frame_rules *rules = unwinding->code.rules;
+	uint64_t top = state->registers[DWARF_SP], slot = top | sizeof(uint64_t), address, pointer;
+	const struct pebt_mapping *mapping;
+
+	if (state->word_size != sizeof(uint64_t) ||
+	    code_at(&unwinding->code, unwinding->location.offset)->length % PYTHON_ARENA_SIZE ||
+	    (unwinding->is_return_address && !frame_rules_is_python(rules, unwinding->callee)) ||
+	    !frame_state_load(&caller, slot, &address))
+		return false;
+	mapping = code_at(&unwinding->code, address - 1);
+	if (!mapping || !frame_rules_is_python(rules, location_of(address, mapping)) ||
+	    !call_before(unwinding, address, mapping))
+		return false;
+	if (slot != top && frame_state_register(state, DWARF_BP, &pointer) && pointer == top &&
+	    frame_state_load(state, top, &pointer))
+		frame_state_set(state, DWARF_BP, pointer);
+	frame_state_set(state, DWARF_SP, slot + sizeof(uint64_t));
+	frame_state_set(state, DWARF_IP, address);
+	return true;
+}
+
 static enum step_result step_without_table(struct unwinding *unwinding)
 {
 	struct frame_state *state = &unwinding->state, caller = *state;
 	uint64_t pointer;
 
+	if (unwinding->kind == RULE_GENERATED_CODE && step_out_of_python_trampoline(unwinding))
+		return STEP_TAKEN;
 	if (unwinding->kind == RULE_FROM_CODE) {
 		if (step_by_recipe(&caller, &unwinding->rule->recipe) == STEP_FAILED) {
 			state->missed = caller.missed;
