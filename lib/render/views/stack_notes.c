@@ -4,6 +4,7 @@
 
 #include "model/mappings.h"
 #include "render/views/view.h"
+#include "symbols/names/function_names.h"
 
 int explain_no_branches(const struct pebt_query *query, const char *things, struct pebt_error *err)
 {
@@ -74,6 +75,45 @@ static bool lacks_names(const struct dso *dso)
 	       strcmp(dso->object->anchor, TEXT_ANCHOR) != 0 && !dso_layout(dso)->symbols.count;
 }
 
+static bool is_in_python(struct symbolizer *symbolizer, const struct grouped_ip *ip)
+{
+	const struct symbol *symbol = symbolize(symbolizer, ip->location).symbol;
+
+	return symbol && strncmp(symbol->name, PYTHON_INTERPRETER, strlen(PYTHON_INTERPRETER)) == 0;
+}
+
+static bool has_generated_caller(const struct sampled_stacks *stacks, size_t stack)
+{
+	uint64_t caller = call_tree_node(&stacks->tree, stack).caller;
+
+	return caller && stacks->ips.ips.items[call_tree_node(&stacks->tree, caller - 1).ip]
+				 .location.is_run_time;
+}
+
+/* With -X perf, generated code that is named for a function calls the interpreter, once it has
+ * started. */
+static void note_missing_python_functions(const struct notes *notes,
+					  const struct sampled_stacks *stacks)
+{
+	uint64_t all = 0, interpreting = 0;
+
+	for (size_t stack = 0; stack < stacks->by_stack.count; stack++) {
+		const struct grouped_ip *leaf = chained_leaf(stacks, stack);
+		uint64_t samples = leaf ? stacks->by_stack.items[stack].samples : 0;
+
+		all = saturating_add(all, samples);
+		if (!leaf || !is_in_python(stacks->ips.symbolizer, leaf))
+			continue;
+		if (has_generated_caller(stacks, stack))
+			return;
+		interpreting = saturating_add(interpreting, samples);
+	}
+	if (interpreting > all / 100)
+		note(notes,
+		     "the samples in Python's interpreter do not say which Python function it ran; "
+		     "those of `pebt record -g python -X perf` do, from Python 3.12 on");
+}
+
 void note_unnamed_generated_code(const struct notes *notes, const struct sampled_stacks *stacks)
 {
 	uint64_t all = 0, unnamed = 0;
@@ -92,4 +132,5 @@ void note_unnamed_generated_code(const struct notes *notes, const struct sampled
 		     "%" PRIu64
 		     " samples are in generated code that has no names; " JIT_NAMES_ADVICE,
 		     unnamed);
+	note_missing_python_functions(notes, stacks);
 }

@@ -58,7 +58,7 @@ void note_if_unmeasured(const struct notes *notes, bool is_measured, const char 
 /* Says if no sample has callers, or if some chains were cut short. */
 void note_missing_callers(const struct notes *notes, const struct sampled_stacks *stacks);
 
-/* Says how to get names, if over 1% of the samples are in generated code that has none. */
+/* Says how to get names, if over 1% of the samples lack them in generated code, or in Python. */
 void note_unnamed_generated_code(const struct notes *notes, const struct sampled_stacks *stacks);
 
 #define BRANCHES_HINT "`pebt record -b` gives them, with or without a PMU"
