@@ -61,6 +61,7 @@ script_tests = \
 	tests/cli/import.sh \
 	tests/cli/inlining.sh \
 	tests/cli/install.sh \
+	tests/cli/jitdump.sh \
 	tests/cli/layout.sh \
 	tests/cli/local_files.sh \
 	tests/cli/loops.sh \
@@ -96,6 +97,7 @@ recorder_tests = \
 	tests/cli/record_perf.sh \
 	tests/cli/record_regions.sh \
 	tests/cli/record_routes.sh \
+	tests/cli/record_runtimes.sh \
 	tests/cli/record_step.sh \
 	tests/cli/record_unnoticed.sh \
 	tests/cli/selftest.sh

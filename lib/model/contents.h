@@ -130,6 +130,7 @@ void contents_free(struct contents *contents);
 
 struct embed_totals {
 	uint64_t functions, lines, code_bytes;
+	bool has_reused_code; /* a JIT compiler's, in memory that held other code too */
 };
 
 void embed_totals_add(struct embed_totals *totals, const struct contents *contents);

@@ -30,6 +30,7 @@ lib_libtrace_la_SOURCES += \
 	lib/query/pass/inputs.c lib/query/pass/inputs.h \
 	lib/query/pass/pass.c lib/query/pass/pass.h \
 	lib/query/query.h \
+	lib/query/reused_code.c lib/query/reused_code.h \
 	lib/query/run.c \
 	lib/query/select/criteria.c lib/query/select/criteria.h \
 	lib/query/select/selection.c lib/query/select/selection.h \

@@ -16,7 +16,10 @@ lib_libtrace_la_SOURCES += \
 	lib/symbols/isa/x86.c \
 	lib/symbols/isa/x86_moves.c \
 	lib/symbols/isa/x86_registers.h \
+	lib/symbols/jit/jit_clock.c lib/symbols/jit/jit_clock.h \
+	lib/symbols/jit/jit_code.c lib/symbols/jit/jit_code.h \
 	lib/symbols/jit/jitdump.c lib/symbols/jit/jit_formats.h \
+	lib/symbols/jit/jitdump_lines.c lib/symbols/jit/jitdump_lines.h \
 	lib/symbols/jit/perf_map.c \
 	lib/symbols/names/demangle.c lib/symbols/names/demangle.h \
 	lib/symbols/names/function_names.c lib/symbols/names/function_names.h \

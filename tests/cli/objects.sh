@@ -223,7 +223,7 @@ test_each_process_has_its_own_jit_names() {
 	printf '7000 80 other\n' >root/tmp/perf-11.map
 	pebt import -q --sysroot root in.data
 	rm -r root
-	same "$(rows .symbol hot | sort)" $'first(int, int)\nother\nsecond'
+	same "$(rows .symbol hot | sort)" $'[one of] first(int, int) | stale\n[one of] second | stale\nother'
 }
 
 test_a_function_that_was_compiled_twice_is_one_row() {

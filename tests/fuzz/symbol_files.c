@@ -8,6 +8,7 @@
 #include "base/numbers.h"
 #include "format/write/writer.h"
 #include "symbols/embed/excerpt.h"
+#include "symbols/jit/jit_clock.h"
 #include "symbols/jit/jit_formats.h"
 #include "symbols/unwind/frame_rules.h"
 
@@ -123,18 +124,26 @@ void fuzz_binary(const uint8_t *data, size_t size)
 void fuzz_jit(const uint8_t *data, size_t size)
 {
 	struct binary binary = { 0 };
-	struct excerpt excerpt = { .binary = &binary, .level = EMBED_SYMBOLS };
+	struct excerpt excerpt = { .binary = &binary, .level = EMBED_CODE };
+	struct jit_clock clock = { 0 };
 	FILE *file = size ? fmemopen((void *)data, size, "r") : NULL;
 	u64_array addresses = { 0 };
 
 	if (!file)
 		return;
-	if (!jitdump_read(file, &binary.contents)) {
+	if (!jitdump_read(file, &binary.jit)) {
 		rewind(file);
-		perf_map_read(file, &binary.contents);
+		perf_map_read(file, &binary.jit);
 	}
 	fclose(file);
-	CHECK(!binary.contents.arena.failed && contents_sort(&binary.contents));
+	CHECK(jit_code_describe(&binary.jit, &binary.contents));
+	jit_clock_see_mapping(&clock, &binary.jit, binary.jit.first_time);
+	array_each (load, &binary.jit.loads) {
+		const struct jit_load *found =
+			jit_clock_find(&clock, &binary.jit, load->span.address, load->time);
+
+		CHECK(!found || span_holds(found->span, load->span.address));
+	}
 	array_each (symbol, &binary.contents.symbols)
 		CHECK(array_append(&addresses, symbol->span.address));
 	CHECK(excerpt_extend(&excerpt, &addresses, OFFSETS_OF_INSTRUCTIONS));

@@ -5,6 +5,7 @@
 #include <sys/wait.h>
 
 #include "cli/console.h"
+#include "query/reused_code.h"
 
 enum {
 	SIGNAL_STATUS_BASE = 128, /* as a shell reports a command that a signal killed */
@@ -86,6 +87,10 @@ int run_recorder(const struct options *options, struct recorder *recorder)
 	heap_keep_for_reuse();
 	if (ret == 0)
 		ret = recorder_run(recorder, &err);
+	if (ret == 0 && recorder->writer)
+		reused_code_separate(recorder->path, &recorder->writer_options,
+				     &recorder->embed_options, &recorder->writer,
+				     &recorder->embedded);
 	if (ret == 0 && recorder->sampling.mode == MODE_COUNT)
 		note(&console_notes, "wrote the totals to %s; `pebt info` shows them",
 		     recorder->path);

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/error.h"
+#include "query/reused_code.h"
 
 const struct option_spec output_option = {
 	.name = "output",
@@ -214,6 +215,9 @@ int write_trace(const struct options *options, const struct embed_options *embed
 		ret = writer_adopt(&output, &writer_options, &writer, err);
 	if (ret == 0)
 		ret = fill_trace(writer, embed_options, filler, &embedded, err);
+	if (ret == 0)
+		reused_code_separate(output_path_from(options), &writer_options, embed_options,
+				     &writer, &embedded);
 	if (ret == 0)
 		note_written(writer, output_path_from(options), embedded);
 	pebt_writer_close(writer);

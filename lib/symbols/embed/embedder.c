@@ -58,7 +58,7 @@ struct embedder {
 	struct loaded_objects loaded;
 	struct embed_totals totals;
 	struct provenance provenance;
-	bool has_private, has_added;
+	bool has_private, has_added, is_finishing;
 	bool failed, round_failed; /* for lack of memory */
 };
 
@@ -199,7 +199,14 @@ static bool gather(const struct embedder *embedder, struct entry *entry)
 		(is_jit && entry->inherited.symbols.count) || embedder->options.uses_no_files;
 	bool ok;
 
-	/* A JIT compiler goes on adding to its map. */
+	/* Later code may yet take the place of what was sampled, so until the end it only dates the
+	 * files. */
+	if (is_jit && !is_settled && !embedder->is_finishing) {
+		ok = entry->has_added || find_files(embedder, entry, &entry->known_branches);
+		entry->has_added |= has_names(&binary->contents);
+		binary_close(binary);
+		return ok;
+	}
 	if (is_jit || binary_was_overwritten(binary)) {
 		binary_close(binary);
 		entry->searched = false;
@@ -276,6 +283,8 @@ static int write_gathered(struct embedder *embedder, struct entry *entry, struct
 	entry->has_code |= contents->code.count > 0;
 	embedder->has_added |= entry->has_added;
 	embedder->has_private |= entry->has_added && binary_is_private(&entry->binary);
+	array_each (symbol, &contents->symbols)
+		embedder->totals.has_reused_code |= jit_code_is_reused(&entry->binary.jit, symbol);
 	embed_totals_add(&embedder->totals, contents);
 	contents_free(contents);
 	return ret;
@@ -502,6 +511,7 @@ int embedder_finish(struct embedder *embedder, struct embed_totals *totals, stru
 		ret = write_round(embedder, err);
 	if (ret < 0)
 		return ret;
+	embedder->is_finishing = true;
 	prepare_round(embedder);
 	run_round(&embedder->job);
 	ret = write_round(embedder, err);

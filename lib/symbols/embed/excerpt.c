@@ -10,7 +10,7 @@ static struct code_range code_of(const struct binary *binary, struct span functi
 	struct pebt_bytes tail = binary_code(binary, span_end(function) - 1), code;
 
 	function.size += tail.size ? isa_padding(binary->code.machine, code_after(tail, 1)) : 0;
-	code = elf_file_code(&binary->code, function);
+	code = binary_bytes(binary, function);
 	return (struct code_range){ .span = { .address = function.address, .size = code.size },
 				    .bytes = code.data };
 }

@@ -5,7 +5,7 @@
 
 #include <stdio.h>
 
-#include "model/contents.h"
+#include "symbols/jit/jit_code.h"
 
 /*
  * The pid in the name of one, or 0 for any other file. A JIT compiler maps its dump, so that
@@ -14,15 +14,15 @@
 int32_t jitdump_pid(const char *path);
 
 /*
- * Appends the symbols, oldest first, as far as the records are whole. False if the file is no
+ * Appends the loads, oldest first, as far as the records are whole. False if the file is no
  * jitdump. Check the arena of `out` afterwards.
  */
-bool jitdump_read(FILE *file, struct contents *out);
+bool jitdump_read(FILE *file, struct jit_code *out);
 
 /*
- * Appends the symbols, oldest first. Gives the number of the first line that it had to skip, or 0.
+ * Appends the loads, oldest first. Gives the number of the first line that it had to skip, or 0.
  * Check the arena of `out` afterwards.
  */
-size_t perf_map_read(FILE *file, struct contents *out);
+size_t perf_map_read(FILE *file, struct jit_code *out);
 
 #endif

@@ -7,20 +7,20 @@
 
 #include "base/words.h"
 
-static bool read_line(struct word line, struct contents *out)
+static bool read_line(struct word line, struct jit_code *out)
 {
-	struct symbol symbol;
+	struct jit_load load = { 0 };
 
-	if (!word_to_hex(word_next(&line), &symbol.span.address) ||
-	    !word_to_hex(word_next(&line), &symbol.span.size) || !word_trim(line).size)
+	if (!word_to_hex(word_next(&line), &load.span.address) ||
+	    !word_to_hex(word_next(&line), &load.span.size) || !word_trim(line).size)
 		return false;
 	line = word_trim(line);
-	symbol.name = arena_copy(&out->arena, line.text, line.size);
-	out->arena.failed |= !symbol.name || !array_append(&out->symbols, symbol);
+	load.name = arena_copy(&out->arena, line.text, line.size);
+	out->arena.failed |= !load.name || !array_append(&out->loads, load);
 	return true;
 }
 
-size_t perf_map_read(FILE *file, struct contents *out)
+size_t perf_map_read(FILE *file, struct jit_code *out)
 {
 	size_t capacity = 0, skipped = 0;
 	char *storage = NULL;

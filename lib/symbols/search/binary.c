@@ -113,8 +113,24 @@ bool binary_open_lines(struct binary *binary)
 				elf_file_has_lines(&binary->code) ? &binary->code : &binary->debug);
 }
 
+static bool add_generated_lines(const struct contents *all, struct span span, struct contents *out)
+{
+	struct index_range found = spans_overlapping(&all->lines, span);
+	bool ok = true;
+
+	for (; ok && found.first < found.end; found.first++) {
+		struct source_line line = all->lines.items[found.first];
+
+		line.span = span_clip(line.span, span.address, span_end(span));
+		ok = !line.span.size || contents_add_line(out, line);
+	}
+	return ok;
+}
+
 bool binary_add_lines(struct binary *binary, struct span span, struct contents *out)
 {
+	if (binary->jit.loads.count)
+		return add_generated_lines(&binary->contents, span, out);
 	return binary_open_lines(binary) && (dwarf_units_find(&binary->units, span.address)
 						     ? dwarf_lines_add(&binary->units, span, out)
 						     : go_table_add_lines(&binary->go, span, out));
@@ -166,6 +182,14 @@ bool binary_add_field(struct binary *binary, uint64_t address, struct contents *
 				address, out);
 }
 
+struct pebt_bytes binary_bytes(const struct binary *binary, struct span span)
+{
+	struct pebt_bytes generated = contents_code(&binary->contents, span.address);
+
+	generated.size = (size_t)min_u64(generated.size, span.size);
+	return generated.size ? generated : elf_file_code(&binary->code, span);
+}
+
 struct pebt_bytes binary_code(const struct binary *binary, uint64_t address)
 {
 	const struct contents *contents = &binary->contents;
@@ -175,8 +199,7 @@ struct pebt_bytes binary_code(const struct binary *binary, uint64_t address)
 	uint64_t end = next < contents->symbols.count ? contents->symbols.items[next].span.address
 						      : UINT64_MAX;
 
-	return elf_file_code(&binary->code,
-			     (struct span){ .address = address, .size = end - address });
+	return binary_bytes(binary, (struct span){ .address = address, .size = end - address });
 }
 
 void binary_close(struct binary *binary)
@@ -186,6 +209,7 @@ void binary_close(struct binary *binary)
 	dwarf_units_close(&binary->units);
 	elf_file_close(&binary->mini_debuginfo);
 	contents_free(&binary->contents);
+	jit_code_free(&binary->jit);
 	elf_file_close(&binary->code);
 	elf_file_close(&binary->debug);
 	*binary = (struct binary){ 0 };

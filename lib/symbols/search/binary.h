@@ -6,6 +6,7 @@
 #include "symbols/dwarf/debug_info.h"
 #include "symbols/elf/elf_file.h"
 #include "symbols/elf/elf_symbols.h"
+#include "symbols/jit/jit_code.h"
 
 /* What is read only for samples of memory accesses. */
 struct binary_data {
@@ -22,7 +23,8 @@ struct binary {
 	/* Its names come from a source other than its files, which not everyone may read. */
 	bool is_private;
 	const char *remark;       /* for the user: why a likely file is not used, or is in doubt */
-	struct contents contents; /* all segments and symbols; nothing else */
+	struct contents contents; /* all segments and symbols; of `jit`, also lines and code */
+	struct jit_code jit;
 	struct dwarf_units units;
 	struct go_table go;
 	struct binary_data data;
@@ -65,6 +67,9 @@ bool binary_add_variable(struct binary *binary, struct variable variable, struct
 
 /* Appends the field that the instruction at an address touches, if that is known. */
 bool binary_add_field(struct binary *binary, uint64_t address, struct contents *out);
+
+/* The bytes of a span, or its first ones. There may be none. */
+struct pebt_bytes binary_bytes(const struct binary *binary, struct span span);
 
 /* The bytes from an address to the end of its function, and on to the start of the next. */
 struct pebt_bytes binary_code(const struct binary *binary, uint64_t address);

@@ -6,43 +6,10 @@
 #include <sys/stat.h>
 
 #include "base/numbers.h"
-#include "base/sort.h"
 #include "symbols/jit/jit_formats.h"
 
 /* A file's timestamp is that of the kernel's last tick, so it may be this much too early. */
 #define TICK_NS (10 * NS_PER_MS)
-
-/*
- * A JIT compiler reuses memory for new code. Names have no times, so the last one for an
- * address wins.
- */
-static bool drop_overwritten(struct contents *contents)
-{
-	struct contents kept = { 0 };
-	sort_list order = { 0 };
-	bool ok = array_reset(&order, contents->symbols.count);
-	uint64_t newest = 0;
-
-	for (size_t i = 0; ok && i < order.count; i++)
-		order.items[i] = (struct sort_item){ .key = contents->symbols.items[i].span.address,
-						     .value = i };
-	ok = ok && sort_items(order.items, order.count);
-	for (size_t i = 0; ok && i < order.count; i++) {
-		const struct symbol *symbol = &contents->symbols.items[order.items[i].value];
-		bool overlaps = kept.symbols.count &&
-				span_holds(kept.symbols.items[kept.symbols.count - 1].span,
-					   symbol->span.address);
-
-		if (!symbol->span.size || (overlaps && order.items[i].value < newest))
-			continue;
-		kept.symbols.count -= overlaps;
-		newest = order.items[i].value;
-		ok = array_append(&kept.symbols, *symbol);
-	}
-	contents->symbols.count = 0;
-	array_free(&order);
-	return contents_absorb(contents, &kept) && ok;
-}
 
 /* A link in a container would be followed outside it. */
 static FILE *open_dated(struct binary *binary, const struct jit_search *search, const char *path)
@@ -76,9 +43,15 @@ static void read_dump(struct binary *binary, const struct jit_search *search)
 
 	if (!file)
 		return;
-	if (!jitdump_read(file, &binary->contents))
+	if (!jitdump_read(file, &binary->jit))
 		binary->remark =
 			arena_printf(arena, "%s is not used: it is not a jitdump file", path);
+	else if (binary->jit.is_cut)
+		binary->remark = arena_printf(
+			arena,
+			"the jitdump of process %s ends within a record, as Node's does until it "
+			"exits; so the newest code has no name, or that of older code in its place",
+			search->pid);
 	fclose(file);
 }
 
@@ -93,7 +66,7 @@ static void read_map(struct binary *binary, const struct jit_search *search)
 
 	if (!file)
 		return;
-	skipped = perf_map_read(file, &binary->contents);
+	skipped = perf_map_read(file, &binary->jit);
 	if (skipped)
 		binary->remark = arena_printf(
 			arena,
@@ -109,5 +82,5 @@ bool jit_names_read(struct binary *binary, const struct jit_search *search)
 		return true;
 	read_dump(binary, search);
 	read_map(binary, search);
-	return !binary->contents.arena.failed && drop_overwritten(&binary->contents);
+	return !binary->contents.arena.failed && jit_code_describe(&binary->jit, &binary->contents);
 }

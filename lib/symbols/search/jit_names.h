@@ -22,13 +22,15 @@ struct jit_search {
 };
 
 /*
- * Sets the binary's symbols, and its remark if a file cannot be used. False when memory runs out.
+ * Sets the binary's `jit` and `contents`, and its remark if a file cannot be used. False when
+ * memory runs out.
  */
 bool jit_names_read(struct binary *binary, const struct jit_search *search);
 
 /* Tells how the common runtimes are made to name their code. */
 #define JIT_NAMES_ADVICE                                                                           \
-	"a JIT compiler must be asked for them: node --perf-basic-prof, java "                     \
+	"a JIT compiler must be asked for them: node --perf-basic-prof (--perf-prof adds lines), " \
+	"java "                                                                                    \
 	"-XX:+UnlockDiagnosticVMOptions -XX:+DumpPerfMapAtExit, DOTNET_PerfMapEnabled=1, or "      \
 	"python -X perf"
 

@@ -7,6 +7,7 @@
 #include "capture/system/process_maps.h"
 #include "capture/system/system_files.h"
 #include "model/mappings.h"
+#include "symbols/jit/jit_formats.h"
 
 /* How far above the cache some code may lie, for that to address its data relative to RIP. */
 #define REACH (UINT64_C(3) << 29)
@@ -135,6 +136,16 @@ static uint32_t add(struct family *family, struct member *member, struct sideban
 	return number;
 }
 
+/* A JIT compiler maps its dump only to be seen, and no code runs there. */
+static void add_jitdump(struct family *family, struct member *member, struct buffer *storage)
+{
+	char *text = reread_system_file(storage, member->maps);
+
+	for (struct sideband_draft map; process_maps_next(&text, &map);)
+		if (map.record.protection & PROTECTION_EXECUTE && jitdump_pid(map.object.path))
+			add(family, member, &map);
+}
+
 enum loss code_mappings_find(struct family *family, struct member *member, uint64_t pc,
 			     uint32_t *number)
 {
@@ -147,6 +158,8 @@ enum loss code_mappings_find(struct family *family, struct member *member, uint6
 	if (!loss && map.record.protection & PROTECTION_EXECUTE) {
 		*number = add(family, member, &map);
 		loss = *number ? LOSS_NONE : LOSS_MEMORY;
+		if (path_is_anonymous(map.object.path) || path_is_shared_memory(map.object.path))
+			add_jitdump(family, member, &storage);
 	}
 	buffer_free(&storage);
 	return loss;
