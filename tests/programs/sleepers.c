@@ -6,7 +6,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#define KEPT __attribute__((noipa))
+#define KEPT __attribute__((noinline))
 
 static pthread_mutex_t held = PTHREAD_MUTEX_INITIALIZER;
 static volatile long sink = 1000;
@@ -52,7 +52,7 @@ static KEPT void allocates(void)
 
 static KEPT void allocates_unseen(void)
 {
-	sink += read(STDIN_FILENO, alloca(sink), 1);
+	sink += read(STDIN_FILENO, alloca(sink), 2);
 }
 
 static KEPT void calls_directly(void)
