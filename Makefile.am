@@ -3,7 +3,7 @@ ACLOCAL_AMFLAGS = -I m4
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/lib -I$(srcdir)/lib/include -I$(srcdir)/tools -I$(srcdir)/kmod $(ZSTD_CFLAGS) $(ELF_CFLAGS) $(LLVM_CPPFLAGS)
 AM_CFLAGS = -std=c11 -pthread $(WARNING_CFLAGS) $(SANITIZER_CFLAGS)
 
-toolkit_libs = lib/libtoolkit.a lib/libtrace.la $(PFM_LIBS)
+toolkit_libs = lib/libtoolkit.a lib/libtrace.la $(ZYDIS_LIBS) $(PFM_LIBS)
 
 ARFLAGS = cr
 

@@ -118,7 +118,18 @@ AS_CASE([$enable_sanitizers],
 	[thread], [SANITIZER_CFLAGS=-fsanitize=thread])
 AC_SUBST([SANITIZER_CFLAGS])
 
+dnl Debian has no static Zydis, so the static recorder does without it.
+AC_MSG_CHECKING([whether pebt-record can be linked statically])
+saved_LDFLAGS=$LDFLAGS saved_LIBS=$LIBS
+LDFLAGS="$LDFLAGS $SANITIZER_CFLAGS -static"
+LIBS="$PFM_LIBS $ZSTD_LIBS $DW_LIBS $ELF_LIBS $DEMANGLE_LIBS $LZMA_LIBS $ZLIB_LIBS -lm -pthread $LIBS"
+AC_LINK_IFELSE([AC_LANG_PROGRAM()], [static_recorder=$can_capture], [static_recorder=no])
+LDFLAGS=$saved_LDFLAGS LIBS=$saved_LIBS
+AC_MSG_RESULT([$static_recorder])
+AC_SUBST([static_recorder])
+AM_CONDITIONAL([STATIC_RECORDER], [test "$static_recorder" = yes])
+
 AC_CONFIG_FILES([Makefile libpebt.pc:lib/libpebt.pc.in])
 AC_OUTPUT
 
-AC_MSG_NOTICE([recording: $can_capture; x86 decoding: $with_zydis; AArch64 text: $with_llvm; source lines: $with_libdw; demangling: $with_demangler; MiniDebugInfo: $with_liblzma; debuginfod: $with_debuginfod; event names: $with_libpfm; redaction: $with_libsodium])
+AC_MSG_NOTICE([recording: $can_capture; static recorder: $static_recorder; x86 decoding: $with_zydis; AArch64 text: $with_llvm; source lines: $with_libdw; demangling: $with_demangler; MiniDebugInfo: $with_liblzma; debuginfod: $with_debuginfod; event names: $with_libpfm; redaction: $with_libsodium])

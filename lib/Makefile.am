@@ -14,7 +14,7 @@ noinst_LIBRARIES = lib/libtoolkit.a
 
 lib_LTLIBRARIES = libpebt.la
 libpebt_la_SOURCES =
-libpebt_la_LIBADD = lib/libtrace.la
+libpebt_la_LIBADD = lib/libtrace.la $(ZYDIS_LIBS)
 libpebt_la_LDFLAGS = -version-info 2:0:2 -Wl,--version-script=$(srcdir)/lib/libpebt.map
 EXTRA_libpebt_la_DEPENDENCIES = $(srcdir)/lib/libpebt.map
 pkgconfig_DATA = libpebt.pc
@@ -29,7 +29,8 @@ lib/render/page/page.$(OBJEXT): lib/render/page/assets.inc
 lib/render/page/assets.inc: $(srcdir)/lib/render/page/embed.sh $(addprefix $(srcdir)/lib/render/page/viewer/,$(viewer_files))
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(SHELL) $< $(srcdir)/lib/render/page/viewer $(viewer_files) >$@.new && mv $@.new $@
 
-lib_libtrace_la_LIBADD = $(ZSTD_LIBS) $(DW_LIBS) $(ELF_LIBS) $(ZYDIS_LIBS) $(DEMANGLE_LIBS) $(LZMA_LIBS) $(ZLIB_LIBS) -lm
+# Its users add Zydis, which the static recorder cannot have.
+lib_libtrace_la_LIBADD = $(ZSTD_LIBS) $(DW_LIBS) $(ELF_LIBS) $(DEMANGLE_LIBS) $(LZMA_LIBS) $(ZLIB_LIBS) -lm
 lib_libtrace_la_SOURCES =
 lib_libtoolkit_a_SOURCES =
 

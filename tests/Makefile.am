@@ -138,7 +138,7 @@ AM_TESTS_ENVIRONMENT = export BUILD_DIR='$(abs_builddir)' SOURCE_DIR='$(abs_srcd
 	MAKE='$(MAKE)' SANITIZER_CFLAGS='$(SANITIZER_CFLAGS)' HAVE_DEMANGLER='$(with_demangler)' \
 	HAVE_LIBDW='$(with_libdw)' HAVE_LIBPFM='$(with_libpfm)' HAVE_LIBSODIUM='$(with_libsodium)' \
 	HAVE_DEBUGINFOD='$(with_debuginfod)' HAVE_LIBLZMA='$(with_liblzma)' HAVE_ZYDIS='$(with_zydis)' \
-	HAVE_LLVM='$(with_llvm)';
+	HAVE_LLVM='$(with_llvm)' HAVE_STATIC_RECORDER='$(static_recorder)';
 
 EXTRA_DIST += $(script_tests) $(capture_script_tests) testdata tests/bench tests/fuzz/run tests/guest tests/package \
 	tests/programs \

@@ -46,13 +46,33 @@ command_libs = tools/libcommands.a $(toolkit_libs) $(SODIUM_LIBS)
 bin_PROGRAMS = pebt
 pebt_SOURCES = tools/pebt.c
 pebt_LDADD = $(command_libs)
+linked_commands = blocks branches dump filter merge
 
 if CAPTURE
 tools_libcommands_a_SOURCES += tools/cli/recording.c tools/cli/recording.h \
-	tools/commands/bench.c tools/commands/list.c tools/commands/record.c tools/commands/selftest.c
-bin_PROGRAMS += pebt-record
+	tools/commands/bench.c tools/commands/list.c tools/commands/record.c tools/commands/recorder.c \
+	tools/commands/selftest.c
+linked_commands += record
+
+# The recorder to copy to a target. The pebt-record in bindir is a link to pebt, which has software branches too.
 pebt_record_SOURCES = tools/pebt_record.c
+if STATIC_RECORDER
+pkglibexec_PROGRAMS = pebt-record
+# These are compiled again without the libraries that are only shared, so the archives' copies are never linked.
+pebt_record_SOURCES += \
+	lib/capture/step/unavailable.c \
+	lib/symbols/isa/aarch64_text.c \
+	lib/symbols/isa/x86.c \
+	lib/symbols/isa/x86_moves.c \
+	lib/symbols/search/debuginfod.c \
+	lib/symbols/unwind/x86_frames.c
+pebt_record_CPPFLAGS = $(AM_CPPFLAGS) -UHAVE_ZYDIS -UHAVE_DEBUGINFOD -ULLVM_SONAME
+pebt_record_LDFLAGS = -all-static -Wl,--gc-sections,--strip-all
+pebt_record_LDADD = tools/libcommands.a lib/libtoolkit.a lib/libtrace.la $(PFM_LIBS)
+else
+noinst_PROGRAMS = pebt-record
 pebt_record_LDADD = tools/libcommands.a $(toolkit_libs)
+endif
 endif
 
 dist_pkgdata_DATA = tools/pebt.magic
@@ -79,8 +99,6 @@ install-data-local:
 	$(MKDIR_P) "$(DESTDIR)$(completiondir)" "$(DESTDIR)$(mandir)/man1"
 	$(INSTALL_DATA) $(srcdir)/tools/completion.bash "$(DESTDIR)$(completiondir)/pebt"
 	test ! -d man || $(INSTALL_DATA) man/*.1 "$(DESTDIR)$(mandir)/man1"
-
-linked_commands = blocks branches dump filter merge
 
 install-exec-hook:
 	cd "$(DESTDIR)$(bindir)" && for command in $(linked_commands); do \

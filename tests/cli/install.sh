@@ -69,8 +69,47 @@ test_the_installed_recorder_records() {
 	[[ $(find root -name pebt-record) ]] || skip "this build does not record"
 	needs_source perf
 	build_example
-	"$(find root -name pebt-record)" --source perf -e cpu-clock:u ./example 300000
+	PATH=$(dirname "$(find "$PWD/root" -name pebt-dump)"):$PATH
+	pebt-record --source perf -e cpu-clock:u ./example 300000
 	same "$(rows .symbol hot --top 1)" collatz_length
+	pebt-record selftest --help | grep 'pebt selftest'
+	if [[ $(uname -m) == x86_64 && $HAVE_ZYDIS == yes ]] && allows ptrace; then
+		pebt-record --exact ./example 10
+	fi
+}
+
+# Leaves the installed one as ./recorder.
+copy_static_recorder() {
+	[[ $HAVE_STATIC_RECORDER == yes ]] || skip "this build has no static recorder"
+	needs_source perf
+	install_here
+	cp "$(find root -type f -name pebt-record)" recorder
+}
+
+test_the_static_recorder_unwinds_or_refuses_to() {
+	needs_x86_64
+	copy_static_recorder
+	is_empty "$(readelf -lSW recorder | sed -nE '/INTERP|DYNAMIC|\.symtab|\.debug_info/p')"
+	build callers -O2 -fomit-frame-pointer -pthread
+	if [[ $HAVE_LIBDW == yes ]]; then
+		exits 0 ./recorder -e cpu-clock:u -g ./callers library
+		said "code that has no unwind table"
+		same "$(pebt export -q --to folded -o - | grep ';spin ' | grep -c ';main;.*qsort.*;compare;spin ')" 1
+	else
+		exits 125 ./recorder -e cpu-clock:u -g touch ran
+		said --frame-pointers
+		[[ ! -e ran ]]
+		./recorder -e cpu-clock:u -g --frame-pointers ./callers
+	fi
+}
+
+test_the_static_recorder_offers_no_software_branches() {
+	copy_static_recorder
+	exits 0 ./recorder true
+	[[ $(<err) != *"in software"* ]]
+	exits 125 ./recorder --exact touch ran
+	said "no step source"
+	[[ ! -e ran ]]
 }
 
 test_each_command_has_a_man_page_with_every_option() {

@@ -61,6 +61,10 @@ int commands_main(int argc, char **argv)
 
 	if (strncmp(program, "pebt-", strlen("pebt-")) == 0)
 		command = find_command(program + strlen("pebt-"));
+#ifdef HAVE_CAPTURE
+	if (command == &record_command)
+		return recorder_main(argc, argv);
+#endif
 	if (command)
 		return command_main(command, argc, argv);
 	if (argc < 2)

@@ -15,5 +15,6 @@ extern const struct command record_command, bench_command, list_command, selftes
 
 /* All of the `pebt` program. Called as pebt-COMMAND, it runs that command. */
 int commands_main(int argc, char **argv);
+int recorder_main(int argc, char **argv);
 
 #endif

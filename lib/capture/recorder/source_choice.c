@@ -62,9 +62,9 @@ static bool asks_for_cycles(const struct sampling *sampling)
 
 static const char *software_hint(const struct sampling *sampling)
 {
-	return sampling->target.is_everything ? ""
-	       : sampling->target.pids.count  ? "; --source step gives branches in software"
-					      : "; -b gives branches in software";
+	return sampling->target.is_everything || !step_source_is_built() ? ""
+	       : sampling->target.pids.count ? "; --source step gives branches in software"
+					     : "; -b gives branches in software";
 }
 
 /* A period in cycles means nothing to a clock, but a rate does. Gives words on what it dropped. */

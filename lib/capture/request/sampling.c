@@ -36,7 +36,7 @@ int sampling_add_implied_events(enum sampling_mode mode, uint64_t latency, event
 }
 
 /* The kernel reserves the whole size for each sample, so it must fall as the rate rises. */
-static void choose_stack_size(struct sampling *sampling, uint64_t frequency)
+static int choose_stack_size(struct sampling *sampling, uint64_t frequency, struct pebt_error *err)
 {
 	enum {
 		LEAST = 8 << 10,
@@ -47,14 +47,20 @@ static void choose_stack_size(struct sampling *sampling, uint64_t frequency)
 
 	if (!sampling->call_chains || sampling->trusts_frame_pointers ||
 	    sampling->branch_filter & BRANCH_FILTER_CALL_STACK || uname(&system) < 0 ||
-	    !unwind_supports(system.machine))
+	    strcmp(system.machine, "x86_64") != 0)
 		sampling->stack_size = 0;
+	else if (!unwind_supports(system.machine))
+		/* Software branches have their callers without unwinding. */
+		return error_set(err, sampling->needs_branches ? PEBT_EUNSUPPORTED : PEBT_EINVAL,
+				 "-g cannot unwind in a build without libdw; -g --frame-pointers "
+				 "follows frame pointers, and misses the callers that have none");
 	else if (!sampling->stack_size)
 		sampling->stack_size = (uint32_t)max_u64(
 			LEAST, BYTES_PER_SECOND /
 				       max_u64(sampling->period ? DEFAULT_FREQUENCY / 2 : frequency,
 					       UNWINDING_FREQUENCY));
 	sampling->stack_size &= ~7U; /* the kernel takes whole words */
+	return 0;
 }
 
 int sampling_fill_defaults(struct sampling *sampling, struct pebt_error *err)
@@ -62,6 +68,7 @@ int sampling_fill_defaults(struct sampling *sampling, struct pebt_error *err)
 	static const struct event_spec cycles = { .name = "cycles" };
 	uint64_t frequency = sampling->frequency;
 	int64_t most;
+	int ret;
 
 	if (!sampling->event_count) {
 		sampling->events = &cycles;
@@ -75,7 +82,9 @@ int sampling_fill_defaults(struct sampling *sampling, struct pebt_error *err)
 		return error_set(err, PEBT_EINVAL,
 				 "kernel.perf_event_max_sample_rate allows only %" PRId64 " Hz",
 				 most);
-	choose_stack_size(sampling, frequency);
+	ret = choose_stack_size(sampling, frequency, err);
+	if (ret < 0)
+		return ret;
 	if (!sampling->period && !sampling->frequency)
 		sampling->frequency =
 			min_u64(sampling->stack_size ? UNWINDING_FREQUENCY : DEFAULT_FREQUENCY,

@@ -36,4 +36,6 @@ typedef int source_opener(const struct sampling *sampling, struct child *child,
 
 source_opener device_source_open, perf_source_open, simple_pebs_source_open, step_source_open;
 
+bool step_source_is_built(void);
+
 #endif

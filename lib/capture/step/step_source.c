@@ -367,6 +367,11 @@ static int start_supervisor(struct step_source *step, const struct orders *order
 	return await_start(step, err);
 }
 
+bool step_source_is_built(void)
+{
+	return true;
+}
+
 int step_source_open(const struct sampling *sampling, struct child *child, struct ingest *ingest,
 		     struct source **source, struct pebt_error *err)
 {
