@@ -115,4 +115,16 @@ test_it_adds_fields_and_changes_none() {
 	done
 }
 
+test_text_has_the_times_that_a_selection_takes() {
+	{
+		event
+		sample 7000000000 10 0x1000
+		sample 7000000005 10 0x2000
+		sample 19250000000 10 0x3000
+	} | make-perf-data >in.data
+	same "$(pebt dump -q in.data | grep -o 'at=.* time=[0-9]*' | xargs)" \
+		"at=0.000000000 time=7000000000 at=0.000000005 time=7000000005 at=12.250000000 time=19250000000"
+	same "$(pebt dump -q in.data --time 0.000000005-12.250000000 | grep -o 'at=[^ ]*')" at=0.000000005
+}
+
 run_tests

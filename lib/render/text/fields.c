@@ -2,7 +2,10 @@
 
 #include "render/text/fields.h"
 
+#include <inttypes.h>
 #include <string.h>
+
+#include "base/numbers.h"
 
 void fields_begin(struct fields *fields, const char *type)
 {
@@ -79,6 +82,13 @@ void field_hex(struct fields *fields, const char *name, bool known, uint64_t val
 		json_hex(&fields->json, name, value);
 	else if (begin_field(fields, name, known))
 		put_hex(fields->json.out, value);
+}
+
+void field_seconds(struct fields *fields, const char *name, bool known, uint64_t ns)
+{
+	if (begin_field(fields, name, known))
+		put_format(fields->json.out, "%" PRIu64 ".%09" PRIu64, ns / NS_PER_SECOND,
+			   ns % NS_PER_SECOND);
 }
 
 void field_bool(struct fields *fields, const char *name, bool known, bool value)

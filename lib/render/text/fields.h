@@ -23,6 +23,7 @@ void fields_end_list(struct fields *fields);
 void field_number(struct fields *fields, const char *name, bool known, uint64_t value);
 void field_signed(struct fields *fields, const char *name, bool known, int64_t value);
 void field_hex(struct fields *fields, const char *name, bool known, uint64_t value);
+void field_seconds(struct fields *fields, const char *name, bool known, uint64_t ns);
 void field_bool(struct fields *fields, const char *name, bool known, bool value);
 void field_text(struct fields *fields, const char *name, const char *text);
 

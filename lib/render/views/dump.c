@@ -48,6 +48,15 @@ static void dump_address(struct fields *out, const char *object_field, const cha
 		  in_file ? address - mapping->start + mapping->offset : 0);
 }
 
+/* Text also has it as --time takes it. A program can subtract the origin that `info` gives. */
+static void dump_time(struct fields *out, const struct pebt_recording *recording, bool is_known,
+		      uint64_t time)
+{
+	if (!out->as_json)
+		field_seconds(out, "at", is_known, time - min_u64(time, recording->time_origin));
+	field_number(out, "time", is_known, time);
+}
+
 /* Most samples have none of these, so they are left out rather than null. */
 static void dump_details(struct fields *out, const struct pebt_sample *sample,
 			 const struct catalog *catalog)
@@ -197,7 +206,7 @@ static void dump_sample(struct fields *out, const struct pebt_sample *sample,
 
 	fields_begin(out, "sample");
 	field_number(out, "recording", out->as_json || sample->recording, sample->recording);
-	field_number(out, "time", sample->has & PEBT_HAS_TIME, sample->time);
+	dump_time(out, recording, sample->has & PEBT_HAS_TIME, sample->time);
 	field_number(out, "cpu", sample->has & PEBT_HAS_CPU, sample->cpu);
 	field_signed(out, "pid", sample->has & PEBT_HAS_THREAD, sample->pid);
 	field_signed(out, "tid", sample->has & PEBT_HAS_THREAD, sample->tid);
@@ -299,7 +308,8 @@ static void dump_sideband(struct fields *out, const struct pebt_sideband *record
 {
 	fields_begin(out, type_name(record->type));
 	field_number(out, "recording", out->as_json || record->recording, record->recording);
-	field_number(out, "time", record->has & PEBT_HAS_TIME, record->time);
+	dump_time(out, catalog_recording(catalog, record->recording), record->has & PEBT_HAS_TIME,
+		  record->time);
 	field_number(out, "cpu", record->has & PEBT_HAS_CPU, record->cpu);
 	field_signed(out, "pid", record->has & PEBT_HAS_THREAD, record->pid);
 	field_signed(out, "tid", record->has & PEBT_HAS_THREAD, record->tid);
