@@ -323,6 +323,25 @@ static void note_read_events(struct comparison *comparison)
 	}
 }
 
+int check_intervals(const struct comparison *comparison, struct pebt_error *err)
+{
+	if (!comparison_is_of_intervals(comparison))
+		return 0;
+	for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
+		if (comparison->metrics >> metric & 1 && metric_is_total(metric))
+			return error_set(err, PEBT_EINVAL,
+					 "intervals cannot be compared by %s, since a total grows "
+					 "with their length",
+					 metric_name(metric));
+	array_each (run, &comparison->runs)
+		if (run->recording && recording_has_counts(run->recording))
+			return error_set(
+				err, PEBT_EINVAL,
+				"%s has exact counts, which do not say when the work was done",
+				run->name);
+	return 0;
+}
+
 int check_comparable(struct comparison *comparison, struct pebt_error *err)
 {
 	int ret = check_keys(comparison, err);
@@ -333,9 +352,9 @@ int check_comparable(struct comparison *comparison, struct pebt_error *err)
 		ret = check_events(comparison, err);
 	if (ret == 0)
 		ret = check_settings(comparison, err);
-	if (ret == 0)
+	if (ret == 0 && !comparison->is_within_trace)
 		ret = check_programs(comparison, err);
-	if (ret == 0)
+	if (ret == 0 && !comparison->is_within_trace)
 		ret = check_functions(comparison, err);
 	if (ret < 0) {
 		error_add_context(err, "the traces cannot be compared");

@@ -60,7 +60,7 @@ static int open_side(struct comparison *comparison, enum side side, struct pebt_
 {
 	struct pebt_query *query = comparison->queries[side];
 
-	comparison->is_of_selection = !selection_keeps_whole_events(query_selection(query));
+	comparison->is_of_selection |= !selection_keeps_whole_events(query_selection(query));
 	comparison->locators[side].renamings = &comparison->renamings;
 	query_count_by_recording(
 		query, (struct counting_options){ .with_ranges = true, .with_ips = true });
@@ -97,6 +97,8 @@ static int read_runs(struct comparison *comparison, struct pebt_error *err)
 		ret = on_both_sides(comparison, count_side, err);
 	for (enum side side = BASE; ret == 0 && side < SIDE_COUNT; side++)
 		ret = survey_side(comparison, side, err);
+	if (ret == 0)
+		ret = check_intervals(comparison, err);
 	if (ret == 0)
 		ret = all_have_samples(comparison) ? check_comparable(comparison, err) : 1;
 	if (ret != 0)

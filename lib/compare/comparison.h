@@ -65,6 +65,9 @@ struct comparison {
 	double threshold;
 	ARRAY(struct threshold_rule) threshold_rules; /* the last that matches holds */
 	unsigned metrics; /* a bit for each; 0 for all that apply but the share */
+	/* If intervals of time are compared: each side's, as --time takes it, or NULL for all. */
+	const char *intervals[SIDE_COUNT];
+	bool is_within_trace; /* both sides are one trace */
 
 	bool is_of_selection;   /* a selection applies, so totals are not the whole program's */
 	ARRAY(struct run) runs; /* the base's come first */
@@ -110,6 +113,12 @@ static inline bool comparison_is_damaged(const struct comparison *comparison)
 {
 	return query_is_damaged(comparison->queries[BASE]) ||
 	       query_is_damaged(comparison->queries[NEW]);
+}
+
+/* Their lengths may differ, so totals mean nothing. */
+static inline bool comparison_is_of_intervals(const struct comparison *comparison)
+{
+	return comparison->intervals[BASE];
 }
 
 static inline bool comparison_has_short_run(const struct comparison *comparison)

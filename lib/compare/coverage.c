@@ -45,7 +45,11 @@ void choose_subjects(struct comparison *comparison)
 				   "part of the program",
 				   object->name);
 	}
-	if (comparison->is_of_selection)
+	if (comparison_is_of_intervals(comparison))
+		add_caveat(comparison,
+			   "intervals are compared by shares and means, and not by totals, so a "
+			   "rise in one function's share lowers the others'");
+	else if (comparison->is_of_selection)
 		add_caveat(comparison, "only the selection is compared, so work that moved out of "
 				       "it looks like a gain");
 }
@@ -148,7 +152,7 @@ static bool wants_totals(const struct comparison *comparison)
 	for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
 		if (comparison->metrics >> metric & 1 && metric_is_total(metric))
 			return true;
-	return !comparison->metrics;
+	return !comparison->metrics && !comparison_is_of_intervals(comparison);
 }
 
 /* Shares say nothing either: a cut raises them, and may have taken just what has grown. */

@@ -56,6 +56,8 @@ static bool runs_are_alike(const struct comparison *comparison, uint32_t event, 
 
 static bool is_wanted(const struct comparison *comparison, uint32_t event, enum metric metric)
 {
+	if (comparison_is_of_intervals(comparison) && !comparison->metrics)
+		return !metric_is_total(metric);
 	/* Where only new runs are short, a rise in their totals is still a rise. */
 	if (metric_is_total(metric) && comparison->is_short[BASE])
 		return false;

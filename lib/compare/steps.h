@@ -28,6 +28,9 @@ int measure_runs(struct comparison *comparison, enum side side, struct pebt_erro
 /* Refuses runs that cannot be compared, and notes what makes the others less alike. */
 int check_comparable(struct comparison *comparison, struct pebt_error *err);
 
+/* If intervals are compared, fails for traces or metrics that they cannot be compared by. */
+int check_intervals(const struct comparison *comparison, struct pebt_error *err);
+
 /* Gives each subject its total, and so leaves out the system's libraries that differ in build. */
 void choose_subjects(struct comparison *comparison);
 

@@ -46,8 +46,11 @@ bool sum_runs(const struct comparison *comparison, uint32_t subject, enum metric
 static bool is_measured(const struct comparison *comparison, uint32_t subject, enum metric metric,
 			struct run_sums sides[SIDE_COUNT])
 {
-	return sum_runs(comparison, subject, metric, sides) && sides[BASE].samples > 0 &&
-	       sides[NEW].samples > 0;
+	/* In one trace, a function that a side lacks was not renamed or inlined: it did not run. */
+	bool may_be_absent = comparison->is_within_trace && metric == METRIC_SHARE;
+
+	return sum_runs(comparison, subject, metric, sides) &&
+	       (may_be_absent || (sides[BASE].samples > 0 && sides[NEW].samples > 0));
 }
 
 struct finding finding_for(const struct comparison *comparison, uint32_t subject,
@@ -277,6 +280,9 @@ static bool is_excused(const struct family *family, const struct finding *findin
 	if (fabs(finding->impact) < least_impact(family, finding) ||
 	    verdict_on(&other, comparison->threshold, no_drifts) != finding->verdict)
 		return true;
+	/* What follows goes by totals. */
+	if (comparison_is_of_intervals(comparison))
+		return false;
 	/* A short run skipped work, so its lower values are not an improvement. */
 	if (finding->verdict == VERDICT_IMPROVED && comparison_has_short_run(comparison) &&
 	    (metric_is_total(family->metric) || !comparison->metrics))

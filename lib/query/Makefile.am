@@ -32,6 +32,7 @@ lib_libtrace_la_SOURCES += \
 	lib/query/query.h \
 	lib/query/reused_code.c lib/query/reused_code.h \
 	lib/query/run.c \
+	lib/query/select/chain_verdicts.c \
 	lib/query/select/criteria.c lib/query/select/criteria.h \
 	lib/query/select/selection.c lib/query/select/selection.h \
 	lib/query/select/selection_filter.c \

@@ -71,7 +71,7 @@ static int open_input(struct splitter *splitter, size_t input, struct pebt_query
 	if (ret < 0)
 		return ret;
 	query->stage = QUERY_PREPARED;
-	query->search.matches = whole->search.matches;
+	search_path_share(&query->search, &whole->search);
 	query->inputs = inputs_again(&whole->inputs);
 	query->inputs.notes = &query->notes;
 	query->inputs.first = query->inputs.opened = input;
@@ -165,7 +165,7 @@ int query_each_recording(struct pebt_query *whole,
 	if (ret == 0)
 		ret = visit_inputs(&splitter, &outline.catalog, err);
 	if (ret == 0)
-		query_note_unknown_symbol(whole);
+		ret = query_review_selection(whole, err);
 	inputs_close(&outline);
 	string_table_free(&splitter.notes_shown);
 	return ret;

@@ -37,7 +37,9 @@ static bool copy_texts(struct pebt_query *query, const char *const *paths, size_
 			return false;
 	query->search = search_path_on_this_machine(query->binaries.items, query->binaries.count,
 						    arena_string(&query->texts, options->sysroot));
-	return !query->texts.failed;
+	query->search.folders = query->own_folders =
+		query->binaries.count ? folder_cache_create() : NULL;
+	return !query->texts.failed && (query->own_folders || !query->binaries.count);
 }
 
 int pebt_query_open(const char *const *paths, size_t path_count,
@@ -293,7 +295,7 @@ int query_open_merger(struct pebt_query *query, struct merger *merger, struct pe
 
 	*merger = merger_of(query);
 	if (ret == 0 && (ret = merger_open(merger, err)) == 0)
-		query_note_unknown_symbol(query);
+		ret = query_review_selection(query, err);
 	return ret;
 }
 
@@ -337,6 +339,7 @@ void pebt_query_close(struct pebt_query *query)
 	array_free(&query->analyses);
 	array_free(&query->paths);
 	array_free(&query->binaries);
+	folder_cache_destroy(query->own_folders);
 	arena_free(&query->texts);
 	free(query);
 }

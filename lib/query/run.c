@@ -19,7 +19,8 @@ static enum stack_keeping keeping_for(const struct pebt_query *query,
 	const struct counting_options *counting = decoding->counting;
 
 	if (query->reader.take || query->describes_inputs ||
-	    selection_looks_at_stacks(&query->selection))
+	    selection_looks_at_stacks(&query->selection) ||
+	    selection_names_callers(&query->selection))
 		return KEEP_WHOLE_STACKS;
 	if (!counting)
 		return decoding->records == RECORDS_BRIEF ? KEEP_NEWEST_BRANCHES
@@ -222,9 +223,10 @@ static bool shows_totals(const struct pebt_query *query)
 
 static int finish(struct pebt_query *query, struct pebt_error *err)
 {
-	int ret;
+	int ret = query_review_selection(query, err);
 
-	query_note_unknown_symbol(query);
+	if (ret < 0)
+		return ret;
 	if (shows_totals(query))
 		note_time_sharing(&query->inputs.catalog, &query->notes);
 	if (query->describes_inputs)

@@ -8,23 +8,33 @@
 
 #include "base/error.h"
 #include "base/words.h"
+#include "query/naming/source_frames.h"
 #include "query/state.h"
 
 enum {
-	LEAST_ID_DIGITS = 6
+	LEAST_ID_DIGITS = 6,
+	NOTABLE_PERCENT = 1, /* of the samples */
+};
+
+struct surveyed_object {
+	struct judged_object judged; /* first, since the selection gives a pointer to it back */
+	/* Kept only for --under: reading every function's inlined frames at once would be slow. */
+	struct symbolizer symbolizer;
+	struct location start;
 };
 
 struct known_objects {
 	struct inputs inputs;
 	struct identities identities;
-	ARRAY(struct judged_object *) judged; /* by object; NULL until it is asked for */
+	ARRAY(struct surveyed_object *) judged; /* by object; NULL until it is asked for */
 };
 
 struct selection_survey {
 	pthread_mutex_t lock; /* the threads that decode chunks ask about objects */
 	struct pebt_query *query;
 	struct known_objects indexed, all, *known;
-	bool has_found_function;
+	bool has_found_function, has_found_caller;
+	struct chain_tally chains;
 	struct arena arena;
 };
 
@@ -69,6 +79,56 @@ static bool judge_object(const struct selection *selection, struct symbolizer *s
 	       judge_functions(selection, symbolizer, dso, dso_file_contents(dso), object);
 }
 
+/* Only the bits that an item of --under sets. `name` is mangled, and may be empty. */
+static unsigned judge_caller(struct selection_survey *survey, struct symbolizer *symbolizer,
+			     const char *name)
+{
+	const struct criterion *under = &survey->query->selection.criteria[SELECT_UNDER];
+	unsigned verdict =
+		*name ? criterion_on_function(under, name, symbolizer_demangle(symbolizer, name)) &
+				~criterion_on_nothing(under)
+		      : 0;
+
+	survey->has_found_caller |= verdict != 0;
+	return verdict;
+}
+
+static int judge_frame(void *context, const struct judged_object *judged, uint64_t offset,
+		       struct pebt_error *err)
+{
+	struct selection_survey *survey = context;
+	struct surveyed_object *object = (struct surveyed_object *)judged;
+	struct symbolizer *symbolizer = &object->symbolizer;
+	struct location location = object->start;
+	struct source_frames frames;
+	struct symbolized where;
+	unsigned verdict;
+	bool has_failed;
+
+	location.offset = offset;
+	pthread_mutex_lock(&survey->lock);
+	where = symbolize(symbolizer, location);
+	symbolize_frames(symbolizer, &where, &frames);
+	verdict = judge_caller(survey, symbolizer, where.symbol ? where.symbol->name : "");
+	for (size_t i = 0; frames.items[i].inlined; i++)
+		verdict |= judge_caller(survey, symbolizer, frames.items[i].inlined);
+	has_failed = symbolizer_failed(symbolizer);
+	pthread_mutex_unlock(&survey->lock);
+	return has_failed ? error_no_memory(err) : (int)verdict;
+}
+
+/* A function that no selected sample is under may still be known, and then needs no note. */
+static void look_for_callers(struct selection_survey *survey, struct surveyed_object *object)
+{
+	const struct contents *known =
+		dso_layout(symbolizer_dso(&object->symbolizer, object->start));
+
+	for (size_t i = 0; !survey->has_found_caller && i < known->symbols.count; i++)
+		judge_caller(survey, &object->symbolizer, known->symbols.items[i].name);
+	for (size_t i = 0; !survey->has_found_caller && i < known->scopes.count; i++)
+		judge_caller(survey, &object->symbolizer, known->scopes.items[i].name);
+}
+
 /* Without a build-id or a hash, only the other chunks can tell which file is the object's. */
 static bool needs_every_chunk(const struct dso *dso)
 {
@@ -82,13 +142,8 @@ static bool needs_every_chunk(const struct dso *dso)
 static int judge_once(struct selection_survey *survey, uint32_t number, struct pebt_error *err)
 {
 	struct known_objects *known = survey->known;
-	struct symbolizer symbolizer = { .catalog = &known->inputs.catalog,
-					 .evidence = &known->inputs.evidence,
-					 .search = &survey->query->search };
-	const struct location start = { .object = number,
-					.is_run_time = object_is_anonymous(
-						catalog_object(symbolizer.catalog, number)) };
-	struct judged_object *object;
+	const struct selection *selection = &survey->query->selection;
+	struct surveyed_object *object;
 	struct dso *dso;
 	bool ok, needs_pass;
 
@@ -97,14 +152,24 @@ static int judge_once(struct selection_survey *survey, uint32_t number, struct p
 	if (known->judged.items[number])
 		return 0;
 	object = known->judged.items[number] = arena_alloc(&survey->arena, sizeof(*object));
-	dso = symbolizer_dso(&symbolizer, start);
-	ok = object &&
-	     judge_object(&survey->query->selection, &symbolizer, dso, known->inputs.damaged,
-			  object) &&
-	     spans_sort(&object->functions) && !symbolizer_failed(&symbolizer);
+	if (!object)
+		return error_no_memory(err);
+	object->symbolizer = (struct symbolizer){ .catalog = &known->inputs.catalog,
+						  .evidence = &known->inputs.evidence,
+						  .search = &survey->query->search };
+	object->start = (struct location){ .object = number,
+					   .is_run_time = object_is_anonymous(catalog_object(
+						   &known->inputs.catalog, number)) };
+	dso = symbolizer_dso(&object->symbolizer, object->start);
+	ok = judge_object(selection, &object->symbolizer, dso, known->inputs.damaged,
+			  &object->judged) &&
+	     spans_sort(&object->judged.functions) && !symbolizer_failed(&object->symbolizer);
 	needs_pass = ok && known == &survey->indexed && needs_every_chunk(dso);
-	survey->has_found_function |= ok && object->functions.count;
-	symbolizer_free(&symbolizer);
+	survey->has_found_function |= ok && object->judged.functions.count;
+	if (!selection_names_callers(selection)) {
+		symbolizer_free(&object->symbolizer);
+		object->symbolizer = (struct symbolizer){ 0 };
+	}
 	return ok ? needs_pass : error_no_memory(err);
 }
 
@@ -147,7 +212,7 @@ static int look_up(struct selection_survey *survey, uint32_t trace, struct objec
 	number = identities_object(&known->identities, catalog_find_object(catalog, trace, met.id));
 	ret = number ? judge_once(survey, number, err) : error_no_memory(err);
 	if (ret == 0)
-		*judged = known->judged.items[number];
+		*judged = &known->judged.items[number]->judged;
 	return ret;
 }
 
@@ -219,7 +284,7 @@ static bool judge_recordings(struct pebt_query *query, const struct catalog *cat
 int query_survey(struct pebt_query *query, struct pebt_error *err)
 {
 	struct selection *selection = &query->selection;
-	bool names_addresses = selection_names_addresses(selection);
+	bool needs_objects = selection_needs_objects(selection);
 	struct selection_survey *survey = query->survey = calloc(1, sizeof(*survey));
 	int ret;
 
@@ -236,25 +301,63 @@ int query_survey(struct pebt_query *query, struct pebt_error *err)
 	survey->all.inputs = inputs_again(&query->inputs);
 	/* An import embeds nothing and may give a build-id late, and it is in a scratch file by
 	 * now. */
-	if (names_addresses && inputs_are_foreign(&query->inputs))
+	if (needs_objects && inputs_are_foreign(&query->inputs))
 		ret = read_every_chunk(survey, err);
 	else
-		ret = pass_outline(&query->inputs, names_addresses, &survey->indexed.inputs, err);
+		ret = pass_outline(&query->inputs, needs_objects, &survey->indexed.inputs, err);
 	if (ret == 0 && !judge_recordings(query, &survey->known->inputs.catalog))
 		return error_no_memory(err);
-	if (ret < 0 || !names_addresses)
+	if (ret < 0 || !needs_objects)
 		return ret;
 	selection->find_object = find_object;
+	selection->judge_frame = judge_frame;
 	selection->survey = survey;
+	selection->chains = &survey->chains;
 	return judge_embedded(survey, err);
 }
 
-void query_note_unknown_symbol(struct pebt_query *query)
+static void note_missing_callers(const struct pebt_query *query, uint64_t samples, const char *lack)
 {
+	double percent = 100 * (double)samples / (double)max_u64(query->survey->chains.samples, 1);
+
+	if (percent >= NOTABLE_PERCENT)
+		note(&query->notes, "--under may misjudge %.0f%% of the samples, which have %s",
+		     percent, lack);
+}
+
+static int review_callers(const struct pebt_query *query, struct pebt_error *err)
+{
+	struct selection_survey *survey = query->survey;
+	const struct chain_tally *chains = &survey->chains;
+
+	if (chains->samples && chains->samples == chains->without_chain)
+		return error_set(
+			err, PEBT_EINVAL,
+			"--under needs call chains, and the samples have none; `pebt record -g` "
+			"records them, and --symbol selects by a function's own code");
+	array_each (object, &survey->known->judged) {
+		if (!*object)
+			continue;
+		look_for_callers(survey, *object);
+		if (symbolizer_failed(&(*object)->symbolizer))
+			return error_no_memory(err);
+	}
+	if (!survey->has_found_caller)
+		note(&query->notes, "--under names no function that is known here");
+	note_missing_callers(query, chains->without_chain, "no call chain");
+	note_missing_callers(query, chains->cut, "a call chain that was cut short");
+	return 0;
+}
+
+int query_review_selection(struct pebt_query *query, struct pebt_error *err)
+{
+	if (query->has_reviewed_selection)
+		return 0;
+	query->has_reviewed_selection = true;
 	if (query->selection.criteria[SELECT_SYMBOL].items.count &&
-	    !query->survey->has_found_function && !query->has_noted_symbol)
+	    !query->survey->has_found_function)
 		note(&query->notes, "--symbol names no function that is known here");
-	query->has_noted_symbol = true;
+	return selection_names_callers(&query->selection) ? review_callers(query, err) : 0;
 }
 
 static void forget_objects(struct known_objects *known)
@@ -262,8 +365,9 @@ static void forget_objects(struct known_objects *known)
 	array_each (object, &known->judged) {
 		if (!*object)
 			continue;
-		contents_free(&(*object)->layout);
-		array_free(&(*object)->functions);
+		contents_free(&(*object)->judged.layout);
+		array_free(&(*object)->judged.functions);
+		symbolizer_free(&(*object)->symbolizer);
 	}
 	array_free(&known->judged);
 	identities_free(&known->identities);

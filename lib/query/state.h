@@ -28,10 +28,11 @@ struct pebt_query {
 	struct arena texts;
 	struct notes notes, import_notes; /* `import_notes` is called from another thread */
 	struct search_path search;
+	struct folder_cache *own_folders; /* which `search` has, unless it shares another's */
 	struct selection selection;
 	struct scan_filter filter;
 	struct selection_survey *survey;
-	bool has_noted_symbol;
+	bool has_reviewed_selection;
 
 	/* What the analyses have asked for. */
 	ARRAY(struct pebt_analysis) analyses;
@@ -62,7 +63,8 @@ void query_drop_rereaders(struct pebt_query *query);
 int query_survey(struct pebt_query *query, struct pebt_error *err);
 void selection_survey_free(struct selection_survey *survey);
 
-/* Call after a pass. Says once if --symbol has matched no function. */
-void query_note_unknown_symbol(struct pebt_query *query);
+/* Call after a pass. Says once what the selection could not find; fails if --under had no chains.
+ */
+int query_review_selection(struct pebt_query *query, struct pebt_error *err);
 
 #endif

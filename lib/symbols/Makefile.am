@@ -25,6 +25,7 @@ lib_libtrace_la_SOURCES += \
 	lib/symbols/names/function_names.c lib/symbols/names/function_names.h \
 	lib/symbols/search/binary.c lib/symbols/search/binary.h \
 	lib/symbols/search/debuginfod.c \
+	lib/symbols/search/folders.c lib/symbols/search/folders.h \
 	lib/symbols/search/jit_names.c lib/symbols/search/jit_names.h \
 	lib/symbols/search/jit_registry.c \
 	lib/symbols/search/known_branches.c \

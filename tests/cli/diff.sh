@@ -451,4 +451,48 @@ test_what_the_gate_cannot_vouch_for_is_said() {
 	said "no event in common"
 }
 
+# phases.data has a sample each millisecond. Its first second goes 3:1 to collatz_length and main, the next 0.2 s 1:3, and
+# the 0.1 s after those to _start.
+record_phases() {
+	local ms ips
+	needs_x86_64
+	"$CC" -O1 -no-pie -Wl,--build-id -o example "$SOURCE_DIR/testdata/programs/example.c"
+	ips=("$(address_of example collatz_length)" "$(address_of example main)" "$(address_of example _start)")
+	{
+		event
+		map_text 1000000 10 0 example
+		for ((ms = 0; ms < 1300; ms++)); do
+			sample $(((ms + 1) * 1000000)) 10 "${ips[ms >= 1200 ? 2 : (ms % 4 == 0) == (ms < 1000)]}"
+		done
+	} | make-perf-data >phases.data
+}
+
+test_two_intervals_of_one_trace_are_compared_by_share() {
+	local shares='.regressions[] | "\(.function) \(.metric) \(.base * 1000 | round) \(.new * 1000 | round)"'
+	record_phases
+	exits 4 pebt diff phases.data --base-time 0-1 --time 1-1.2s --format json
+	same "$(found "$shares")" "main share 250 750"
+	same "$(found '.base[], .new[] | "\(.time) \(.samples)"' | xargs)" "0-1 1000 1-1.2s 200"
+	exits 0 pebt diff phases.data --base-time 0-0.1 --time 0.1-1 --format json
+	same "$(found '.regressions + .improvements | length')" 0
+	exits 4 pebt diff phases.data phases.data --base-time 0-1 --time 1-1.2s --format json
+	same "$(found "$shares")" "main share 250 750"
+
+	exits 4 pebt diff phases.data --time 1.2-1.3s --format json
+	same "$(found "$shares")" "_start share 0 1000"
+	exits 4 pebt diff phases.data --time 1-1.1,1.1-1.2
+	grep -Fx 'Base: phases.data, --time !1-1.1,!1.1-1.2, with 1,100 samples' out
+	exits 4 pebt diff phases.data --base-time 0-1
+	grep -Fx 'New:  phases.data, --time !0-1, with 300 samples' out
+
+	exits 1 pebt diff phases.data --time 1-2 --metric events
+	said "a total grows with their length"
+	exits 1 pebt diff "$SOURCE_DIR/testdata/golden/contexts.pebt" --time 0-1
+	said "do not say when"
+	exits 2 pebt diff phases.data --time '!1-2'
+	exits 2 pebt diff phases.data --time 1-2 --invert
+	exits 2 pebt diff phases.data --base-time soon
+	exits 2 pebt diff phases.data
+}
+
 run_tests

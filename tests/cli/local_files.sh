@@ -167,4 +167,67 @@ test_a_binary_that_matches_nothing_is_noted_once() {
 	done
 }
 
+# ledger_from ARGUMENT...: the function and the line of the samples.
+ledger_from() {
+	rows '"\(.symbol):\(.line)"' hot "$@"
+}
+
+test_a_folder_of_binaries_is_searched_by_build_id() {
+	local id store
+	build_ledger 1
+	ledger_data elsewhere >in.data
+	id=$(build_id_of ledger)
+	mkdir -p tree/a/b tree/other empty
+	objcopy --only-keep-debug ledger tree/a/b/renamed.dbg
+	strip -o tree/a/renamed ledger
+	build_ledger 2
+	mv ledger tree/other
+	ln -s .. tree/a/circle
+	mkfifo tree/pipe
+	same "$(ledger_from in.data --binary tree)" private_ledger:1
+	exits 0 pebt hot in.data --binary tree/other --binary empty --binary tree/a/
+	same "$(grep -o 'binary .* matches no' err | xargs)" "binary tree/other matches no binary empty matches no"
+
+	store=root/usr/lib/debug/.build-id
+	mkdir -p "$store/${id:0:2}"
+	ln -s "$PWD/tree/a/b/renamed.dbg" "$store/${id:0:2}/${id:2}.debug"
+	for store in "$store" "${store%/*}" root; do
+		same "$(ledger_from in.data --binary "$store")" private_ledger:1
+	done
+}
+
+test_a_folder_gives_a_file_with_no_build_id_only_by_evidence() {
+	build_ledger 1
+	objcopy --remove-section .note.gnu.build-id ledger
+	ledger_data elsewhere >in.data
+	mkdir -p tree/a tree/b
+	mv ledger tree/a
+	same "$(ledger_from in.data --binary tree)" private_ledger:1
+	pebt import -q in.data --binary tree --embed symbols
+	cp tree/a/ledger tree/b
+	same "$(ledger_from in.data --binary tree)" null:null
+
+	mv tree/a/ledger tree/a/renamed
+	echo changed >>tree/b/ledger
+	exits 0 pebt embed trace.pebt --binary tree -o more.pebt
+	said "code of 1 function"
+	exits 0 pebt embed trace.pebt --binary tree/b -o more.pebt
+	said "not the file that the trace was made with"
+}
+
+test_what_is_made_with_a_folder_is_private_and_replaces_none_of_it() {
+	umask 022
+	build_ledger 1
+	ledger_data >in.data
+	mkdir tree
+	cp ledger tree
+	touch tree/data
+	pebt report -q in.data --binary ledger -o open.html
+	pebt report -q in.data --binary tree -o tree/closed.html
+	same "$(stat -c %a open.html tree/closed.html | xargs)" "644 600"
+	exits 1 pebt import in.data --binary tree -o tree/ledger
+	said "would replace the input"
+	cmp ledger tree/ledger
+}
+
 run_tests

@@ -10,6 +10,10 @@
 . "$SOURCE_DIR/tests/support/loop.sh"
 # shellcheck source=tests/support/fleet.sh
 . "$SOURCE_DIR/tests/support/fleet.sh"
+# shellcheck source=tests/support/chains.sh
+. "$SOURCE_DIR/tests/support/chains.sh"
+# shellcheck source=tests/support/consumers.sh
+. "$SOURCE_DIR/tests/support/consumers.sh"
 
 # Each is followed by what it means, as jq would say it of a dumped sample.
 readonly SELECTIONS=(
@@ -197,6 +201,111 @@ test_a_mistyped_selection_says_what_it_takes() {
 	said "'9-3' is not a number, or a range"
 	exits 2 pebt filter --privilege root -o out.pebt
 	said "user, kernel"
+}
+
+# ./nest, whose functions of 16 bytes each are ${AT[outer]}, ${AT[middle]}, ${AT[inner]} and ${AT[other]}, with no gaps.
+build_nest() {
+	local name
+	needs_x86_64
+	for name in outer middle inner other; do
+		printf '.globl %s\n.type %s, @function\n%s: .fill 16, 1, 0x90\n.size %s, 16\n' "$name"{,,,}
+	done >nest.s
+	"$CC" -nostdlib -static -Wl,--build-id,--entry=outer -o nest nest.s
+	for name in outer middle inner other; do
+		AT[$name]=$(address_of nest "$name")
+	done
+}
+
+# kept ARGUMENT...: the times of the samples that a selection keeps.
+kept() {
+	echo "[$(samples .time "$@" | xargs)]"
+}
+
+# In the second, the call is the last instruction of outer. The fourth has a precise IP, and an interrupt that came later.
+nested_chains() {
+	build_nest
+	{
+		chain_event
+		map_text 1 10 0 nest
+		chained 2 1000 "${AT[inner]}" $((AT[middle] + 5)) $((AT[outer] + 5))
+		chained 3 1000 "${AT[inner]}" "${AT[middle]}"
+		chained 4 1000 "${AT[middle]}" $((AT[other] + 5))
+		echo record 9 2 "8:1 8:${AT[other]} 4:10 4:10 8:5 8:1000 8:2 8:0xfffffffffffffe00 8:${AT[inner]}"
+	} | make-perf-data >in.data
+	pebt import -q in.data
+}
+
+test_under_keeps_the_samples_with_a_function_in_their_chains() {
+	nested_chains
+	same "$(kept --under middle in.data)" "[2 4]"
+	rm nest
+	same "$(kept --under outer) $(kept --under middle) $(kept --under inner) $(kept --under other)" "[2 3] [2 4] [2 3] [4 5]"
+	same "$(kept --under 'o*r,!middle') $(kept --under '!outer') $(kept --under middle --under outer)" "[3 5] [4 5] [2 3 4]"
+	same "$(kept --under middle --invert) $(kept --under middle --symbol inner)" "[3 5] [2]"
+	same "$(rows '"\(.symbol) \(.samples)"' hot --under outer)" "inner 2"
+	pebt filter -q --under outer -o kept.pebt
+	same "$(pebt export -q --to folded kept.pebt -o - | sed 's/ .*//; s/.*outer/outer/' | sort | xargs)" "outer;inner outer;middle;inner"
+	same "$(kept --under middle kept.pebt)" "[2]"
+}
+
+test_under_reads_the_open_calls_of_an_lbr() {
+	build_nest
+	{
+		filter=$((1 << 11 | 1)) event
+		map_text 1 10 0 nest
+		sample 2 10 "${AT[inner]}" "${AT[middle]}/${AT[inner]}" "${AT[outer]}/${AT[middle]}"
+		sample 3 10 "${AT[inner]}" "${AT[other]}/${AT[middle]}"
+		sample 4 10 "${AT[outer]}"
+	} | make-perf-data >in.data
+	same "$(kept --under outer in.data) $(kept --under middle in.data) $(kept --under other in.data)" "[2 4] [2] [3]"
+}
+
+test_under_finds_inlined_functions_where_addr2line_does() {
+	local address input time=1
+	sample_every_inlined_instruction
+	{
+		chain_event
+		map_text 1 10 0 program
+		while read -r address; do
+			chained $((++time)) 1000 "$address"
+			chained $((time + 5000)) 1000 "$(address_of program main)" $((address + 1))
+		done <addresses
+	} | make-perf-data >in.data
+	pebt import -q in.data
+	true_frames | awk 'NR == FNR { time[$1] = FNR + 1; next } /vector.*::(end|begin|size|operator)/ { sub(/^0x0*/, "0x", $1); print time[$1]; print time[$1] + 5000 }' \
+		addresses - | sort -nu >expected
+	holds "$(wc -l <expected) > 0 && $(wc -l <expected) < $(wc -l <addresses)"
+	for input in in.data trace.pebt; do
+		samples .time "$input" --under '*vector*::end,*vector*::begin,*vector*::size,*vector*::operator*' | cmp - expected
+		rm -f program
+	done
+}
+
+test_under_says_what_it_cannot_tell() {
+	local golden=$SOURCE_DIR/testdata/golden
+	nested_chains
+	exits 1 pebt hot --under outre
+	said "--under names no function"
+	exits 1 pebt hot --under outer --time 1-
+	[[ $(<err) != *"names no function"* ]]
+	exits 1 pebt filter "$golden/contexts.pebt" --under '*' -o exact.pebt
+	said "cannot divide exact counts"
+
+	record_in nest "${AT[inner]}"
+	exits 1 pebt filter in.data --under inner -o flat.pebt
+	said "--under needs call chains"
+	[[ ! -e flat.pebt ]]
+	exits 0 pebt hot in.data trace.pebt --under outer
+	said "20% of the samples, which have no call chain"
+
+	{
+		chain_event
+		map_text 1 10 0 nest
+		chained 2 1000 "${AT[inner]}" 0xfffffffffffff001
+		chained 3 1000 "${AT[outer]}" 0xfffffffffffff001
+	} | make-perf-data >cut.data
+	exits 0 pebt hot cut.data --under outer
+	said "50% of the samples, which have a call chain that was cut short"
 }
 
 run_tests

@@ -25,6 +25,12 @@ const struct option_spec new_option = {
 	.takes_operands = true,
 };
 
+const struct option_spec base_time_option = {
+	.name = "base-time",
+	.value = "A-B",
+	.help = "the base's own --time. With one trace, a side that is given no time has the rest",
+};
+
 const struct option_spec threshold_option = {
 	.name = "threshold",
 	.value = "PERCENT",
@@ -127,20 +133,63 @@ static int read_settings(struct comparison *comparison, const struct options *op
 	return STATUS_SUCCESS;
 }
 
-static int open_side(const struct options *options, const struct option_spec *spec,
-		     struct pebt_query **query)
+/* All the values of an option as one list, or NULL. */
+static const char *list_of(struct arena *arena, const struct option_value *value)
 {
-	const struct option_value *paths = option_value(options, spec);
+	const char *list = NULL;
 
-	return open_query_of(options, paths->all.items, paths->all.count, query);
+	array_each (text, &value->all)
+		list = list ? arena_printf(arena, "%s,%s", list, *text) : *text;
+	return list;
 }
 
-static int open_pair(const struct options *options, const char *const paths[SIDE_COUNT],
-		     struct pebt_query *queries[SIDE_COUNT])
+static const char *negation_of(struct arena *arena, const char *list)
 {
-	int status = open_query_of(options, &paths[BASE], 1, &queries[BASE]);
+	const char *negation = NULL;
 
-	return status ? status : open_query_of(options, &paths[NEW], 1, &queries[NEW]);
+	for (struct word rest = word_of(list); rest.text;) {
+		struct word item = word_trim(word_split(&rest, ','));
+
+		negation = arena_printf(arena, "%s%s!%.*s", negation ? negation : "",
+					negation ? "," : "", WORD(item));
+	}
+	return negation;
+}
+
+static int read_intervals(struct comparison *comparison, const struct options *options)
+{
+	const char **intervals = comparison->intervals;
+
+	if (!comparison->is_within_trace && !option_given(options, &base_time_option))
+		return STATUS_SUCCESS;
+	if (option_given(options, &invert_option))
+		return usage_error(options->command, "--invert cannot be used on two intervals");
+	intervals[BASE] = list_of(&comparison->arena, option_value(options, &base_time_option));
+	intervals[NEW] = list_of(&comparison->arena, option_value(options, &time_option));
+	for (enum side side = BASE; comparison->is_within_trace && side < SIDE_COUNT; side++) {
+		if (intervals[side] || !intervals[!side])
+			continue;
+		if (strchr(intervals[!side], '!'))
+			return usage_error(options->command,
+					   "a negated time needs both --base-time and --time");
+		intervals[side] = negation_of(&comparison->arena, intervals[!side]);
+	}
+	return comparison->arena.failed ? fail_for_memory() : STATUS_SUCCESS;
+}
+
+static int open_side(const struct options *options, struct comparison *comparison, enum side side,
+		     const char *const *paths, size_t path_count)
+{
+	return open_query_of(options, paths, path_count, comparison->intervals[side],
+			     &comparison->queries[side]);
+}
+
+static int open_pair(const struct options *options, const char *base, const char *new,
+		     struct comparison *comparison)
+{
+	int status = open_side(options, comparison, BASE, &base, 1);
+
+	return status ? status : open_side(options, comparison, NEW, &new, 1);
 }
 
 int open_comparison_of(const struct options *options, const char *const paths[SIDE_COUNT],
@@ -148,32 +197,42 @@ int open_comparison_of(const struct options *options, const char *const paths[SI
 {
 	int status = read_settings(comparison, options);
 
-	return status ? status : open_pair(options, paths, comparison->queries);
+	return status ? status : open_pair(options, paths[BASE], paths[NEW], comparison);
 }
 
 int open_comparison(const struct options *options, struct comparison *comparison)
 {
 	const char *const *operands = (const char *const *)options->operands;
-	bool has_base = option_given(options, &base_option),
-	     has_new = option_given(options, &new_option);
-	struct pebt_query **queries = comparison->queries;
+	const struct option_value *base = option_value(options, &base_option),
+				  *new = option_value(options, &new_option);
 	int status = read_settings(comparison, options);
 
+	comparison->is_within_trace =
+		!base->given && !new->given && options->operand_count == 1 &&
+		(option_given(options, &time_option) || option_given(options, &base_time_option));
+	if (status == STATUS_SUCCESS)
+		status = read_intervals(comparison, options);
 	if (status != STATUS_SUCCESS)
 		return status;
 	if (option_given(options, &files_from_option))
 		return usage_error(
 			options->command,
 			"name the traces to compare with --base and --new, not --files-from");
-	if (has_base ? has_new && options->operand_count : has_new || options->operand_count != 2)
+	if (comparison->is_within_trace)
+		return strcmp(*operands, "-") == 0
+			       ? usage_error(options->command,
+					     "each interval reads the trace, so it must be a file")
+			       : open_pair(options, *operands, *operands, comparison);
+	if (base->given ? new->given && options->operand_count
+			: new->given || options->operand_count != 2)
 		return usage_error(options->command, COMPARISON_USAGE);
-	if (!has_base)
-		return open_pair(options, operands, queries);
-	status = open_side(options, &base_option, &queries[BASE]);
+	if (!base->given)
+		return open_pair(options, operands[BASE], operands[NEW], comparison);
+	status = open_side(options, comparison, BASE, base->all.items, base->all.count);
 	if (status != STATUS_SUCCESS)
 		return status;
-	return has_new ? open_side(options, &new_option, &queries[NEW])
-		       : open_query(options, &queries[NEW]);
+	return new->given ? open_side(options, comparison, NEW, new->all.items, new->all.count)
+			  : open_query(options, &comparison->queries[NEW]);
 }
 
 int close_comparison(struct comparison *comparison, int status)

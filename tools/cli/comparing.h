@@ -6,11 +6,12 @@
 #include "cli/reading.h"
 #include "compare/comparison.h"
 
-extern const struct option_spec base_option, new_option, threshold_option,
+extern const struct option_spec base_option, base_time_option, new_option, threshold_option,
 	benchmark_thresholds_option, metric_option, rename_option;
 
 #define COMPARISON_USAGE                                                                           \
-	"a comparison needs two traces, BASE and NEW, or some after each of --base and --new"
+	"a comparison needs two traces, BASE and NEW, or some after each of --base and --new; "    \
+	"diff also takes one trace with --time"
 
 #define DIFF_OPTIONS                                                                               \
 	&base_option, &new_option, &threshold_option, &benchmark_thresholds_option,                \

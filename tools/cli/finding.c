@@ -6,13 +6,15 @@
 #include "cli/console.h"
 #include "query/query.h"
 
-/* All of a command's searches share it, since each side of a comparison has its own binaries. */
+/* All of a command's searches share these, since each side of a comparison has its own binaries. */
 static struct binary_matches *matches;
+static struct folder_cache *folders;
 
 static bool begin_matching(const struct option_value *binaries)
 {
 	matches = calloc(1, sizeof(*matches) + binaries->all.count * sizeof(*matches->is_matched));
-	return matches;
+	folders = folder_cache_create();
+	return matches && folders;
 }
 
 static void note_unmatched(const struct option_value *binaries)
@@ -25,12 +27,14 @@ static void note_unmatched(const struct option_value *binaries)
 			     binaries->all.items[i]);
 	free(matches);
 	matches = NULL;
+	folder_cache_destroy(folders);
+	folders = NULL;
 }
 
 const struct option_spec binary_option = {
 	.name = "binary",
-	.value = "FILE",
-	.help = "a recorded binary or its debug file; repeatable",
+	.value = "PATH",
+	.help = "a recorded binary or its debug file, or a folder of them; repeatable",
 	.names_inputs = true,
 	.begin = begin_matching,
 	.end = note_unmatched,
@@ -59,5 +63,6 @@ struct search_path search_path_from(const struct options *options)
 		binaries->all.items, binaries->all.count, option_text(options, &sysroot_option));
 
 	search.matches = matches;
+	search.folders = folders;
 	return search;
 }

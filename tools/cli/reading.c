@@ -15,6 +15,12 @@ const struct option_spec arguments_option = {
 	.help = "include the recorded command's arguments, which may hold secrets",
 };
 
+const struct option_spec time_option = {
+	.name = "time",
+	.value = "A-B",
+	.help = "from A to before B after the recording began, such as 1.5-2 or 100ms-",
+};
+
 static const struct option_spec one_in_option = {
 	.name = "one-in",
 	.value = "N",
@@ -23,7 +29,7 @@ static const struct option_spec one_in_option = {
 	.most = UINT32_MAX,
 };
 
-static const struct option_spec invert_option = {
+const struct option_spec invert_option = {
 	.name = "invert",
 	.help = "the samples that the rest of the selection leaves out",
 };
@@ -47,11 +53,7 @@ const struct option_spec *const reading_options[] = {
 		.value = "LIST",
 		.help = "only these CPUs",
 	},
-	&(const struct option_spec){
-		.name = "time",
-		.value = "A-B",
-		.help = "from A to before B after the recording began, such as 1.5-2 or 100ms-",
-	},
+	&time_option,
 	&(const struct option_spec){
 		.name = "latency",
 		.value = "CYCLES",
@@ -97,6 +99,11 @@ const struct option_spec *const reading_options[] = {
 		.name = "addr",
 		.value = "LIST",
 		.help = "the same for addresses as tables give them, such as 0x1130-0x1200",
+	},
+	&(const struct option_spec){
+		.name = "under",
+		.value = "GLOBS",
+		.help = "samples that have one of these functions in their call chain",
 	},
 	&(const struct option_spec){
 		.name = "mispredicted",
@@ -152,30 +159,43 @@ void path_list_free(struct path_list *paths)
 	arena_free(&paths->arena);
 }
 
-static int select_samples(struct pebt_query *query, const struct options *options)
+static int select_by(struct pebt_query *query, const struct options *options,
+		     const struct option_spec *spec, const char *value)
 {
 	struct pebt_error err;
+	int ret = pebt_query_select(query, spec->name, value, &err);
+
+	if (ret == 0)
+		return STATUS_SUCCESS;
+	return ret == -PEBT_ENOMEM
+		       ? fail_with(&err)
+		       : usage_error(options->command, "--%s: %s", spec->name, err.text);
+}
+
+/* `times` may be NULL. */
+static int select_samples(struct pebt_query *query, const struct options *options,
+			  const char *times)
+{
+	int status = times ? select_by(query, options, &time_option, times) : STATUS_SUCCESS;
 
 	if (options_conflict(options, OPTION_LIST(&invert_option, &one_in_option)))
 		return STATUS_USAGE;
-	for (const struct option_spec *const *spec = SELECTION_OPTIONS; *spec; spec++) {
+	for (const struct option_spec *const *spec = SELECTION_OPTIONS;
+	     *spec && status == STATUS_SUCCESS; spec++) {
 		const struct option_value *value = option_value(options, *spec);
-		int ret = value->given && !value->text
-				  ? pebt_query_select(query, (*spec)->name, NULL, &err)
-				  : 0;
 
-		for (size_t i = 0; ret == 0 && i < value->all.count; i++)
-			ret = pebt_query_select(query, (*spec)->name, value->all.items[i], &err);
-		if (ret < 0)
-			return ret == -PEBT_ENOMEM ? fail_with(&err)
-						   : usage_error(options->command, "--%s: %s",
-								 (*spec)->name, err.text);
+		if (times && *spec == &time_option)
+			continue;
+		if (value->given && !value->text)
+			status = select_by(query, options, *spec, NULL);
+		for (size_t i = 0; status == STATUS_SUCCESS && i < value->all.count; i++)
+			status = select_by(query, options, *spec, value->all.items[i]);
 	}
-	return STATUS_SUCCESS;
+	return status;
 }
 
 int open_query_of(const struct options *options, const char *const *paths, size_t path_count,
-		  struct pebt_query **query)
+		  const char *times, struct pebt_query **query)
 {
 	const struct option_value *arguments = option_value(options, &arguments_option);
 	const struct search_path search = search_path_from(options);
@@ -191,11 +211,11 @@ int open_query_of(const struct options *options, const char *const *paths, size_
 
 	if (pebt_query_open(paths, path_count, &settings, query, &err) < 0)
 		return fail_with(&err);
-	query_search(*query)->matches = search.matches;
+	search_path_share(query_search(*query), &search);
 	query_omit_arguments(*query, arguments->spec && !arguments->given);
 	query_symbolizer(*query)->ignores_inlining = option_given(options, &no_inline_option);
 	query_symbolizer(*query)->keeps_whole_names = option_given(options, &full_names_option);
-	return select_samples(*query, options);
+	return select_samples(*query, options, times);
 }
 
 int open_query(const struct options *options, struct pebt_query **query)
@@ -205,7 +225,7 @@ int open_query(const struct options *options, struct pebt_query **query)
 
 	*query = NULL;
 	if (status == STATUS_SUCCESS)
-		status = open_query_of(options, paths.names.items, paths.names.count, query);
+		status = open_query_of(options, paths.names.items, paths.names.count, NULL, query);
 	path_list_free(&paths);
 	return status;
 }

@@ -7,7 +7,7 @@
 #include "cli/finding.h"
 #include "query/query.h"
 
-extern const struct option_spec files_from_option;
+extern const struct option_spec files_from_option, time_option, invert_option;
 
 /*
  * The queries of a command that accepts this option see no recorded arguments unless it is given.
@@ -29,9 +29,12 @@ struct path_list {
 int path_list_make(struct path_list *paths, const struct options *options);
 void path_list_free(struct path_list *paths);
 
-/* A query of some inputs, with the selection and the binaries that the options give. */
+/*
+ * A query of some inputs, with the selection and the binaries that the options give. Unless `times`
+ * is NULL, it takes the place of --time.
+ */
 int open_query_of(const struct options *options, const char *const *paths, size_t path_count,
-		  struct pebt_query **query);
+		  const char *times, struct pebt_query **query);
 
 /* As open_query_of(), for the inputs that path_list_make() gives. */
 int open_query(const struct options *options, struct pebt_query **query);

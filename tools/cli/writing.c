@@ -104,18 +104,31 @@ static bool is_input(const struct stat *output, const char *path)
 	       input.st_dev == output->st_dev && input.st_ino == output->st_ino;
 }
 
+static bool is_binary_in(const char *folder, const char *path)
+{
+	struct elf_file file;
+
+	if (!path_is_folder(folder) || !local_file_is_under(path, folder) ||
+	    elf_file_open(&file, path, NULL) < 0)
+		return false;
+	elf_file_close(&file);
+	return true;
+}
+
 int check_output(const char *path, char *const *inputs, size_t input_count,
 		 const struct search_path *search, struct pebt_error *err)
 {
 	struct stat output;
 	bool exists = find_file(path, STDOUT_FILENO, &output) && S_ISREG(output.st_mode);
+	bool is_read = false;
 
-	for (size_t i = 0; exists && i < input_count + search->binary_count; i++)
-		if (is_input(&output,
-			     i < input_count ? inputs[i] : search->binaries[i - input_count]))
-			return error_set(err, PEBT_EINVAL, "%s: the output would replace the input",
-					 path);
-	return 0;
+	for (size_t i = 0; exists && i < input_count; i++)
+		is_read |= is_input(&output, inputs[i]);
+	for (size_t i = 0; exists && i < search->binary_count; i++)
+		is_read |= is_input(&output, search->binaries[i]) ||
+			   is_binary_in(search->binaries[i], path);
+	return is_read ? error_set(err, PEBT_EINVAL, "%s: the output would replace the input", path)
+		       : 0;
 }
 
 int check_writing(const struct options *options, char *const *inputs, size_t input_count,
@@ -152,8 +165,11 @@ int open_derived(struct output *output, const char *path, const struct options *
 		mode &= output_mode_allowed_by(output, file_of_input(inputs[i], inside));
 	array_each (value, &options->values)
 		for (size_t i = 0; value->spec->names_inputs && i < value->all.count; i++)
-			mode &= output_mode_allowed_by(output,
-						       file_of_input(value->all.items[i], inside));
+			/* A folder of binaries allows nothing, since any file in it may be used. */
+			mode &= output_mode_allowed_by(
+				output, value->spec == &binary_option
+						? value->all.items[i]
+						: file_of_input(value->all.items[i], inside));
 	output_share(output, mode);
 	return 0;
 }

@@ -46,11 +46,11 @@ static int run(const struct options *options)
 
 const struct command diff_command = {
 	.name = "diff",
-	.operands = "BASE NEW",
+	.operands = "BASE NEW | TRACE --time A-B",
 	.summary = "Find regressions, and exit with 4 if there is one",
 	.example = "pebt diff --base old-*.pebt --new new-*.pebt --threshold 10",
-	.options = OPTION_LIST(DIFF_OPTIONS, &format_option, &top_option, &full_names_option,
-			       &binary_option, &sysroot_option),
+	.options = OPTION_LIST(DIFF_OPTIONS, &base_time_option, &format_option, &top_option,
+			       &full_names_option, &binary_option, &sysroot_option),
 	.shared_options = SELECTION_OPTIONS,
 	.run = run,
 };

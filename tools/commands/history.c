@@ -63,7 +63,7 @@ static int add_trace(const struct options *options, struct history *history, con
 	if (strcmp(path, "-") == 0 || (stat(path, &file) == 0 && S_ISFIFO(file.st_mode)))
 		return fail("%s: history reads each trace several times, so it cannot be a pipe",
 			    path);
-	status = open_query_of(options, &path, 1, &query);
+	status = open_query_of(options, &path, 1, NULL, &query);
 	if (status == STATUS_SUCCESS)
 		status = pebt_query_run(query, &err) < 0
 				 ? fail_with(&err)

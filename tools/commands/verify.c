@@ -35,7 +35,7 @@ static int run(const struct options *options)
 
 	for (size_t i = 0, count = status ? 0 : paths.names.count; i < count; i++) {
 		struct pebt_query *query;
-		int result = open_query_of(options, &paths.names.items[i], 1, &query);
+		int result = open_query_of(options, &paths.names.items[i], 1, NULL, &query);
 
 		if (result == STATUS_SUCCESS)
 			result = verify(query);

@@ -192,6 +192,11 @@ static inline enum pebt_privilege batch_privilege(const struct batch *batch, siz
 	return (enum pebt_privilege)(batch_get(batch, COLUMN_MODE, sample) >> 1);
 }
 
+static inline bool batch_ip_is_exact(const struct batch *batch, size_t sample)
+{
+	return batch_get(batch, COLUMN_MODE, sample) & 1;
+}
+
 /* BATCH_IPS. NULL if the sample has none. */
 static inline const struct slot_address *batch_ip(const struct batch *batch, size_t sample)
 {

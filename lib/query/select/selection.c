@@ -28,6 +28,7 @@ static const struct {
 	[SELECT_SYMBOL] = { .name = "symbol", .syntax = SYNTAX_GLOBS },
 	[SELECT_ADDRESS] = { .name = "addr", .syntax = SYNTAX_ADDRESSES },
 	[SELECT_REGION] = { .name = "region", .syntax = SYNTAX_GLOBS },
+	[SELECT_UNDER] = { .name = "under", .syntax = SYNTAX_GLOBS },
 };
 
 int selection_add_named(struct selection *selection, const char *name, const char *value,
@@ -91,9 +92,19 @@ bool selection_names_addresses(const struct selection *selection)
 	return has_any(selection, SELECT_SYMBOL, SELECT_ADDRESS);
 }
 
+bool selection_names_callers(const struct selection *selection)
+{
+	return selection->criteria[SELECT_UNDER].items.count;
+}
+
+bool selection_needs_objects(const struct selection *selection)
+{
+	return selection_names_addresses(selection) || selection_names_callers(selection);
+}
+
 bool selection_needs_survey(const struct selection *selection)
 {
-	return selection_names_addresses(selection) ||
+	return selection_needs_objects(selection) ||
 	       selection->criteria[SELECT_RECORDING].items.count;
 }
 

@@ -26,6 +26,7 @@ enum selection_key {
 	SELECT_ADDRESS,
 
 	SELECT_REGION,
+	SELECT_UNDER,
 	SELECT_KEY_COUNT
 };
 
@@ -40,6 +41,13 @@ struct judged_object {
 	ARRAY(struct judged_function) functions; /* sorted; only those that an item names */
 };
 
+/* The samples that --under has judged. The threads that decode chunks add to it. */
+struct chain_tally {
+	_Atomic uint64_t samples;
+	_Atomic uint64_t without_chain;
+	_Atomic uint64_t cut; /* the callers that their chains lack might change the verdict */
+};
+
 struct selection {
 	struct criterion criteria[SELECT_KEY_COUNT];
 	bool needs_mispredict;
@@ -49,12 +57,18 @@ struct selection {
 
 	/* If selection_needs_survey(), query_survey() must fill these in before the pass. */
 	struct key_table recordings; /* the ids of those that pass */
-	/* For --symbol and --addr; any thread may call it. It leaves `judged` if nothing is known.
-	 */
+	/* Any thread may call it. It leaves `judged` if nothing is known. */
 	int (*find_object)(void *survey, const struct batch *batch, uint32_t trace,
 			   struct slot slot, const struct judged_object **judged,
 			   struct pebt_error *err);
+	/*
+	 * For --under; any thread may call it. Gives the verdict on the functions at an offset of
+	 * an object that was found, inlined ones included.
+	 */
+	int (*judge_frame)(void *survey, const struct judged_object *object, uint64_t offset,
+			   struct pebt_error *err);
 	void *survey;
+	struct chain_tally *chains;
 };
 
 /* `name` is that of the command-line option. `value` is NULL for one that takes none. */
@@ -72,6 +86,8 @@ bool selection_keeps_whole_events(const struct selection *selection);
 bool selection_names_code(const struct selection *selection);
 bool selection_looks_at_stacks(const struct selection *selection);
 bool selection_names_addresses(const struct selection *selection); /* --symbol or --addr */
+bool selection_names_callers(const struct selection *selection);   /* --under */
+bool selection_needs_objects(const struct selection *selection);   /* either of those */
 bool selection_needs_survey(const struct selection *selection);
 
 /* The verdicts on an object, which may be NULL, and on the names of a function. */
@@ -95,6 +111,10 @@ struct scan_filter selection_filter(const struct selection *selection);
 
 /* Clears `batch->kept` for the samples that fail. The batch's outline must be loaded. */
 int judge_stacks(const struct selection *selection, struct batch *batch, uint32_t trace,
+		 struct pebt_error *err);
+
+/* The same for --under. It gives 1, or a failure. */
+int judge_chains(const struct selection *selection, struct batch *batch, uint32_t trace,
 		 struct pebt_error *err);
 
 #endif

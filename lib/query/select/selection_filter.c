@@ -184,6 +184,8 @@ static int narrow(const void *context, struct batch *batch, uint32_t trace, stru
 		ret = judge_fields(selection, batch, err);
 	if (ret > 0 && selection->criteria[SELECT_REGION].items.count)
 		ret = judge_regions(selection, batch, err);
+	if (ret > 0 && selection_names_callers(selection))
+		ret = judge_chains(selection, batch, trace, err);
 	if (ret > 0 && selection_looks_at_stacks(selection))
 		ret = judge_stacks(selection, batch, trace, err);
 	if (ret < 0)

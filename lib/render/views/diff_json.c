@@ -221,6 +221,7 @@ static void put_side(struct json *json, const struct comparison *comparison, enu
 			continue;
 		json_open(json, NULL, '{');
 		json_string(json, "trace", run->name);
+		json_string(json, "time", comparison->intervals[side]);
 		json_number(json, "samples", run->samples);
 		json_number_if(json, "instructions", run->amount.instructions,
 			       run->amount.instructions);

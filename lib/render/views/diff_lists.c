@@ -360,16 +360,26 @@ const char *whole_program_title(const struct comparison *comparison)
 							  : "All the compared code";
 }
 
+/* The whole of an interval always has all of its samples. */
+static bool tells_of_whole(const struct comparison *comparison, const struct finding *finding)
+{
+	return !comparison->index.subjects.items[finding->subject].object &&
+	       !(comparison_is_of_intervals(comparison) && finding->metric == METRIC_SHARE);
+}
+
 void print_whole_program(struct printing *printing)
 {
 	const struct comparison *comparison = printing->comparison;
+	bool has_rows = false;
 
-	if (!comparison->findings.count)
+	array_each (finding, &comparison->findings)
+		has_rows |= tells_of_whole(comparison, finding);
+	if (!has_rows)
 		return;
 	put_heading(printing->document, whole_program_title(comparison));
 	table_begin(&printing->table, printing->document, NULL);
 	array_each (finding, &comparison->findings)
-		if (!comparison->index.subjects.items[finding->subject].object)
+		if (tells_of_whole(comparison, finding))
 			add_finding(printing, finding, false);
 	table_end(&printing->table);
 }

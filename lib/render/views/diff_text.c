@@ -36,6 +36,11 @@ static void print_side(const struct printing *printing, enum side side)
 	}
 	if (count > TRACES_NAMED)
 		put_format(out, "and %zu more, ", count - TRACES_NAMED);
+	if (printing->comparison->intervals[side]) {
+		put_plain(out, "--time ");
+		put_name(printing->document, printing->comparison->intervals[side]);
+		put_plain(out, ", ");
+	}
 	put_plain(out, "with ");
 	/* The model's samples of memory are not what is compared. */
 	if (printing->comparison->has_blames)
@@ -71,7 +76,7 @@ static void print_reason(const struct printing *printing)
 	same = counts[CODE_SAME] + counts[CODE_MOVED];
 	if (!comparison->regressions.count && comparison->doubt)
 		put_list(printing->document, &comparison->doubt, 1);
-	if (!same && !counts[CODE_CHANGED])
+	if (comparison->is_within_trace || (!same && !counts[CODE_CHANGED]))
 		return;
 	out = begin_paragraph(printing->document);
 	if (counts[CODE_CHANGED]) {

@@ -1,13 +1,15 @@
 /* SPDX-License-Identifier: MIT */
 #include "symbols/search/search.h"
 
-#include <sys/stat.h>
+#include <stdlib.h>
+#include <unistd.h>
 
 #include "base/error.h"
 #include "model/mappings.h"
 #include "model/object_list.h"
 #include "symbols/isa/isa.h"
-#include <stdlib.h>
+
+#define SYSTEM_STORE "/usr/lib/debug/.build-id"
 
 /* Fewer branches could fit an unrelated file by chance. */
 enum {
@@ -27,17 +29,18 @@ struct search {
 
 int search_path_check(const struct search_path *search, struct pebt_error *err)
 {
-	struct stat status;
-
 	for (size_t i = 0; i < search->binary_count; i++) {
-		struct elf_file file;
-		int ret = elf_file_open(&file, search->binaries[i], err);
+		const char *path = search->binaries[i];
+		struct elf_file file = { 0 };
+		int ret = !path_is_folder(path)    ? elf_file_open(&file, path, err)
+			  : access(path, X_OK) < 0 ? error_errno(err, "%s: cannot open", path)
+						   : 0;
 
 		if (ret < 0)
 			return ret;
 		elf_file_close(&file);
 	}
-	if (search->sysroot && (stat(search->sysroot, &status) < 0 || !S_ISDIR(status.st_mode)))
+	if (search->sysroot && !path_is_folder(search->sysroot))
 		return error_set(err, PEBT_EIO, "%s: not a directory", search->sysroot);
 	return 0;
 }
@@ -62,6 +65,32 @@ static bool may_be_file_of(const char *path, const struct pebt_object *object, u
 	return may_be;
 }
 
+static bool has_file_of(const struct candidates *candidates, const struct pebt_object *object,
+			uint64_t file_hash)
+{
+	array_each (path, &candidates->paths)
+		if (may_be_file_of(*path, object, file_hash))
+			return true;
+	return false;
+}
+
+static bool may_hold_file_of(const struct search_path *search, const char *folder,
+			     const struct pebt_object *object, uint64_t file_hash)
+{
+	const struct wanted_file wanted = { .build_id = object->build_id,
+					    .file_hash = file_hash,
+					    .name = path_file_name(object->path) };
+	struct candidates candidates = { 0 };
+	bool may_hold;
+
+	candidates_add_from_top(&candidates, folder, object->build_id);
+	if (!has_file_of(&candidates, object, file_hash))
+		candidates_add_from_folder(&candidates, search->folders, folder, wanted);
+	may_hold = candidates.arena.failed || has_file_of(&candidates, object, file_hash);
+	candidates_free(&candidates);
+	return may_hold;
+}
+
 void search_path_match(const struct search_path *search, const struct pebt_object *object,
 		       uint64_t file_hash)
 {
@@ -72,7 +101,9 @@ void search_path_match(const struct search_path *search, const struct pebt_objec
 	matches->has_met_objects = true;
 	for (size_t i = 0; i < search->binary_count; i++)
 		if (!matches->is_matched[i] &&
-		    may_be_file_of(search->binaries[i], object, file_hash))
+		    (path_is_folder(search->binaries[i])
+			     ? may_hold_file_of(search, search->binaries[i], object, file_hash)
+			     : may_be_file_of(search->binaries[i], object, file_hash)))
 			matches->is_matched[i] = true;
 }
 
@@ -147,7 +178,8 @@ static int debug_rank(const struct elf_file *file)
 static bool is_named_by_user(const struct search_path *given, const char *path)
 {
 	for (size_t i = 0; i < given->binary_count; i++)
-		if (path == given->binaries[i])
+		if (path == given->binaries[i] || (path_is_folder(given->binaries[i]) &&
+						   local_file_is_under(path, given->binaries[i])))
 			return true;
 	return given->sysroot && local_file_is_under(path, given->sysroot);
 }
@@ -206,43 +238,36 @@ static bool consider(struct search *search, const char *path, enum claim claim)
 	return false;
 }
 
-static void consider_build_id(struct search *search, const char *root, struct pebt_bytes build_id)
+/* Gives whether any is the object's, and frees them. */
+static bool consider_all(struct search *search, struct candidates *candidates, enum claim claim)
 {
-	/* perf pads a short build-id with zeros to 20 bytes, and these are the lengths in use. */
-	static const size_t sizes[] = { PEBT_MAX_BUILD_ID, 16, 8 };
+	bool has_found = false;
 
-	for (size_t i = 0; i < COUNT_OF(sizes) && build_id.size > 1; i++) {
-		struct pebt_bytes shorter = { .data = build_id.data,
-					      .size = sizes[i] < build_id.size ? sizes[i]
-									       : build_id.size };
-		struct build_id_text id = build_id_text(shorter);
-		const char *stem;
-
-		if (!build_ids_match(shorter, build_id))
-			return;
-		stem = arena_printf(&search->arena, "%s/usr/lib/debug/.build-id/%.2s/%s", root,
-				    id.text, id.text + 2);
-		consider(search, stem, CLAIM_NONE);
-		consider(search, stem ? arena_printf(&search->arena, "%s.debug", stem) : NULL,
-			 CLAIM_NONE);
-	}
+	array_each (path, &candidates->paths)
+		has_found |= consider(search, *path, claim);
+	search->arena.failed |= candidates->arena.failed;
+	candidates_free(candidates);
+	return has_found;
 }
 
-/*
- * `perf record` keeps a copy of each file. Old versions have a link where new ones have a folder.
- */
-static void consider_perf_cache(struct search *search, struct pebt_bytes build_id)
+static void consider_stores(struct search *search, struct pebt_bytes build_id)
 {
-	static const char *const names[] = { "", "/elf", "/vdso", "/debug" };
-	const char *chosen = getenv("PERF_BUILDID_DIR"), *home = getenv("HOME");
-	struct build_id_text id = build_id_text(build_id);
+	const char *perf_cache = getenv("PERF_BUILDID_DIR"), *home = getenv("HOME");
+	struct candidates candidates = { 0 };
+	struct arena *arena = &candidates.arena;
 
-	for (size_t i = 0; i < COUNT_OF(names) && build_id.size > 1 && (chosen || home); i++)
-		consider(search,
-			 arena_printf(&search->arena, "%s%s/.build-id/%.2s/%s%s",
-				      chosen ? chosen : home, chosen ? "" : "/.debug", id.text,
-				      id.text + 2, names[i]),
-			 CLAIM_NONE);
+	if (*search->sysroot)
+		candidates_add_from_store(&candidates,
+					  arena_printf(arena, "%s" SYSTEM_STORE, search->sysroot),
+					  build_id);
+	candidates_add_from_store(&candidates, SYSTEM_STORE, build_id);
+	if (perf_cache || home)
+		candidates_add_from_store(&candidates,
+					  arena_printf(arena, "%s%s/.build-id",
+						       perf_cache ? perf_cache : home,
+						       perf_cache ? "" : "/.debug"),
+					  build_id);
+	consider_all(search, &candidates, CLAIM_NONE);
 }
 
 /* A kernel's files are too large to fetch unasked. */
@@ -285,16 +310,48 @@ static void consider_debug_link(struct search *search)
 		 CLAIM_NONE);
 }
 
+/* The recorded one, or else that of the code that has been found. */
+static struct pebt_bytes known_build_id(const struct search *search)
+{
+	return search->object->build_id.size ? search->object->build_id
+					     : search->binary->code.build_id;
+}
+
+static bool consider_folder(struct search *search, const char *folder)
+{
+	const struct wanted_file wanted = { .build_id = known_build_id(search),
+					    .file_hash = search->evidence.file_hash,
+					    .name = path_file_name(search->object->path) };
+	struct candidates at_top = { 0 }, deeper = { 0 };
+	bool has_found;
+
+	candidates_add_from_top(&at_top, folder, wanted.build_id);
+	has_found = consider_all(search, &at_top, CLAIM_NONE);
+	if (is_complete(search->binary))
+		return has_found;
+	candidates_add_from_folder(&deeper, search->given->folders, folder, wanted);
+	/* A name that several files have does not say which the user means. */
+	return consider_all(search, &deeper,
+			    !wanted.build_id.size && deeper.paths.count == 1 ? CLAIM_USER
+									     : CLAIM_NONE) ||
+	       has_found;
+}
+
 static void consider_given(struct search *search)
 {
 	const struct search_path *given = search->given;
 
-	for (size_t i = 0; i < given->binary_count; i++)
-		if (consider(search, given->binaries[i],
-			     have_one_name(given->binaries[i], search->object) ? CLAIM_USER
-									       : CLAIM_NONE) &&
-		    given->matches)
+	for (size_t i = 0; i < given->binary_count; i++) {
+		const char *path = given->binaries[i];
+		bool has_found = path_is_folder(path) ? consider_folder(search, path)
+						      : consider(search, path,
+								 have_one_name(path, search->object)
+									 ? CLAIM_USER
+									 : CLAIM_NONE);
+
+		if (has_found && given->matches)
 			given->matches->is_matched[i] = true;
+	}
 }
 
 static void look_everywhere(struct search *search)
@@ -318,11 +375,8 @@ static void look_everywhere(struct search *search)
 	if (!object->build_id.size && binary->code.elf)
 		consider_given(search);
 	consider_debug_link(search);
-	build_id = object->build_id.size ? object->build_id : binary->code.build_id;
-	if (given->sysroot)
-		consider_build_id(search, given->sysroot, build_id);
-	consider_build_id(search, "", build_id);
-	consider_perf_cache(search, build_id);
+	build_id = known_build_id(search);
+	consider_stores(search, build_id);
 	consider_servers(search, binary->code.build_id.size ? binary->code.build_id : build_id);
 }
 
@@ -330,7 +384,8 @@ static void look_everywhere(struct search *search)
 static bool may_ask_system(const struct search *search)
 {
 	return search->given->ask_system &&
-	       (!find_refusal(search, WARRANT_PROOF) || is_named_by_user(search->given, "/proc/"));
+	       (!find_refusal(search, WARRANT_PROOF) ||
+		(search->given->sysroot && local_file_is_under("/proc/", search->given->sysroot)));
 }
 
 static const char *remark_on(const struct search *search, bool was_held)

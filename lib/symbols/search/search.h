@@ -11,6 +11,7 @@
 #include "model/provenance.h"
 #include "symbols/elf/elf_file.h"
 #include "symbols/search/binary.h"
+#include "symbols/search/folders.h"
 #include "symbols/search/jit_names.h"
 
 struct known_branch {
@@ -41,9 +42,10 @@ struct binary_matches {
 };
 
 struct search_path {
-	const char *const *binaries; /* tried first */
+	const char *const *binaries; /* files or folders, which are tried first */
 	size_t binary_count;
 	struct binary_matches *matches; /* may be NULL */
+	struct folder_cache *folders;   /* if it is NULL, they are read again for each object */
 	const char *sysroot;            /* may be NULL */
 	/*
 	 * Finds an object that is in no file, such as the vdso. May be NULL. False when memory runs
@@ -53,6 +55,13 @@ struct search_path {
 	/* When a running process began, in ns since 1970, or 0 if there is none. It may be NULL. */
 	uint64_t (*start_of_process)(pid_t pid);
 };
+
+/* Makes a search for the same binaries use what another has learnt of them. */
+static inline void search_path_share(struct search_path *search, const struct search_path *other)
+{
+	search->matches = other->matches;
+	search->folders = other->folders ? other->folders : search->folders;
+}
 
 /* What a file is checked against if the object has no build-id. */
 struct evidence {
