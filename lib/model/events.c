@@ -130,6 +130,14 @@ bool recording_has_threads(const struct pebt_recording *recording)
 	return true;
 }
 
+bool recording_has_contexts(const struct pebt_recording *recording)
+{
+	for (uint32_t i = 0; i < recording->event_count; i++)
+		if (recording->events[i]->details & PEBT_BY_CONTEXT)
+			return true;
+	return false;
+}
+
 bool recording_has_counts(const struct pebt_recording *recording)
 {
 	for (size_t i = 0; i < recording->event_count; i++)

@@ -162,6 +162,7 @@ static inline bool event_is_counted(const struct pebt_event *event)
 }
 
 bool recording_has_counts(const struct pebt_recording *recording);
+bool recording_has_contexts(const struct pebt_recording *recording);
 
 static inline bool event_is_cost(const struct pebt_event *event)
 {

@@ -209,6 +209,12 @@ void query_keep_events(struct pebt_query *query, uint64_t details)
 	query->kept_events |= details;
 }
 
+bool query_accept_contexts(struct pebt_query *query)
+{
+	query->selection.takes_contexts = true;
+	return selection_names_callers(&query->selection);
+}
+
 void query_describe_inputs(struct pebt_query *query)
 {
 	query->describes_inputs = true;

@@ -71,6 +71,12 @@ void query_describe_inputs(struct pebt_query *query);
  * does. */
 void query_keep_events(struct pebt_query *query, uint64_t details);
 
+/*
+ * For analyses that can do with an exact trace's calling contexts alone, which are all that --under
+ * can keep of it. Gives whether that may happen.
+ */
+bool query_accept_contexts(struct pebt_query *query);
+
 /* Replaces the inputs with the one trace that `pebt filter` would write of them. */
 int query_apply_selection(struct pebt_query *query, struct pebt_error *err);
 

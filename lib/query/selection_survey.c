@@ -21,6 +21,9 @@ struct surveyed_object {
 	/* Kept only for --under: reading every function's inlined frames at once would be slow. */
 	struct symbolizer symbolizer;
 	struct location start;
+	ARRAY(struct judged_function)
+		inliners; /* where those start that have a named one inlined */
+	bool has_embedded_inliners;
 };
 
 struct known_objects {
@@ -93,26 +96,69 @@ static unsigned judge_caller(struct selection_survey *survey, struct symbolizer 
 	return verdict;
 }
 
+static unsigned judge_inlined_anywhere(struct selection_survey *survey,
+				       struct surveyed_object *object,
+				       const struct symbolized *where)
+{
+	struct symbolizer *symbolizer = &object->symbolizer;
+	const struct contents *known = dso_scopes(where->dso, where->address);
+	bool is_embedded = known == &where->dso->embedded;
+	uint64_t start = symbolized_function_start(symbolizer, where);
+	unsigned verdict = 0;
+
+	for (size_t i = 0;
+	     !(is_embedded && object->has_embedded_inliners) && i < known->scopes.count; i++) {
+		const struct scope *scope = &known->scopes.items[i];
+		struct judged_function inliner = { .verdict = judge_caller(survey, symbolizer,
+									   scope->name) };
+		struct symbolized place;
+
+		if (!inliner.verdict)
+			continue;
+		place = symbolize_in(where->dso, scope->span.address);
+		inliner.span.address = symbolized_function_start(symbolizer, &place);
+		symbolizer->arena.failed |= !array_append(&object->inliners, inliner);
+	}
+	object->has_embedded_inliners |= is_embedded;
+	array_each (inliner, &object->inliners)
+		verdict |= inliner->span.address == start ? inliner->verdict : 0;
+	return verdict;
+}
+
+static unsigned judge_part(struct selection_survey *survey, struct surveyed_object *object,
+			   const struct symbolized *where, enum frame_part part)
+{
+	struct source_frames frames;
+	unsigned verdict;
+
+	if (part == FRAME_INLINED_ANYWHERE)
+		return where->dso && where->symbol ? judge_inlined_anywhere(survey, object, where)
+						   : 0;
+	verdict =
+		judge_caller(survey, &object->symbolizer, where->symbol ? where->symbol->name : "");
+	if (part == FRAME_REAL)
+		return verdict;
+	symbolize_frames(&object->symbolizer, where, &frames);
+	for (size_t i = 0; frames.items[i].inlined; i++)
+		verdict |= judge_caller(survey, &object->symbolizer, frames.items[i].inlined);
+	return verdict;
+}
+
 static int judge_frame(void *context, const struct judged_object *judged, uint64_t offset,
-		       struct pebt_error *err)
+		       enum frame_part part, struct pebt_error *err)
 {
 	struct selection_survey *survey = context;
 	struct surveyed_object *object = (struct surveyed_object *)judged;
-	struct symbolizer *symbolizer = &object->symbolizer;
 	struct location location = object->start;
-	struct source_frames frames;
 	struct symbolized where;
 	unsigned verdict;
 	bool has_failed;
 
 	location.offset = offset;
 	pthread_mutex_lock(&survey->lock);
-	where = symbolize(symbolizer, location);
-	symbolize_frames(symbolizer, &where, &frames);
-	verdict = judge_caller(survey, symbolizer, where.symbol ? where.symbol->name : "");
-	for (size_t i = 0; frames.items[i].inlined; i++)
-		verdict |= judge_caller(survey, symbolizer, frames.items[i].inlined);
-	has_failed = symbolizer_failed(symbolizer);
+	where = symbolize(&object->symbolizer, location);
+	verdict = judge_part(survey, object, &where, part);
+	has_failed = symbolizer_failed(&object->symbolizer);
 	pthread_mutex_unlock(&survey->lock);
 	return has_failed ? error_no_memory(err) : (int)verdict;
 }
@@ -367,6 +413,7 @@ static void forget_objects(struct known_objects *known)
 			continue;
 		contents_free(&(*object)->judged.layout);
 		array_free(&(*object)->judged.functions);
+		array_free(&(*object)->inliners);
 		symbolizer_free(&(*object)->symbolizer);
 	}
 	array_free(&known->judged);

@@ -281,6 +281,37 @@ test_under_finds_inlined_functions_where_addr2line_does() {
 	done
 }
 
+# leaf runs 2 instructions, once under first and three times under second.
+test_under_gives_the_totals_of_an_exact_trace() {
+	local mode
+	needs_source step
+	needs_libdw
+	cat >program.c <<-'END'
+		#define KEPT __attribute__((noinline))
+		void leaf(void);
+		__asm__(".type leaf, @function; leaf: nop; ret; .size leaf, 2");
+		volatile int sink;
+		static inline __attribute__((always_inline)) void folded(void) { sink++; leaf(); }
+		KEPT void first(void) { folded(); }
+		KEPT void second(void) { leaf(); leaf(); leaf(); }
+		int main(void) { first(); second(); return 0; }
+	END
+	"$CC" -O1 -g -o program program.c
+	for mode in --exact '--exact --ordered'; do
+		# shellcheck disable=SC2086 # It is a list of options.
+		pebt record -q $mode ./program
+		same "$(rows 'select(.symbol == "leaf").events' hot --under first)" 2
+		same "$(rows 'select(.symbol == "leaf").total_events' hot --children --under 'main,!first')" 6
+		same "$(pebt export -q --to folded --under second -o - | sed -n 's/.*;main;\(.*leaf\)/\1/p')" "second;leaf 6"
+		same "$(rows .symbol hot --under second | sort | xargs)" "leaf second"
+	done
+	exits 1 pebt hot --under folded
+	said "was inlined"
+	exits 0 pebt hot --under folded,first
+	exits 1 pebt hot --under first --by line
+	exits 1 pebt hot --under first --invert
+}
+
 test_under_says_what_it_cannot_tell() {
 	local golden=$SOURCE_DIR/testdata/golden
 	nested_chains
@@ -289,7 +320,7 @@ test_under_says_what_it_cannot_tell() {
 	exits 1 pebt hot --under outer --time 1-
 	[[ $(<err) != *"names no function"* ]]
 	exits 1 pebt filter "$golden/contexts.pebt" --under '*' -o exact.pebt
-	said "cannot divide exact counts"
+	said "callers only for whole functions"
 
 	record_in nest "${AT[inner]}"
 	exits 1 pebt filter in.data --under inner -o flat.pebt

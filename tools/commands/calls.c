@@ -23,6 +23,8 @@ static int answer(const struct request *request, struct pebt_error *err)
 			  ? 0
 			  : sampled_stacks_join(&stacks, request->query, err);
 
+	if (calls.source != CALLS_BY_BRANCHES)
+		query_accept_contexts(request->query);
 	if (calls.source != CALLS_BY_CHAINS)
 		query_count_branches(request->query, (struct counting_options){ 0 });
 	if (ret == 0 && (ret = pebt_query_run(request->query, err)) >= 0)

@@ -58,6 +58,8 @@ static int answer_for_code(const struct request *request, struct pebt_error *err
 	};
 	int ret = sampled_stacks_join(&report.stacks, request->query, err);
 
+	if (report.grouping == CODE_BY_FUNCTION || report.grouping == CODE_BY_OBJECT)
+		report.of_chains = query_accept_contexts(request->query);
 	if (ret == 0 && (ret = pebt_query_run(request->query, err)) >= 0)
 		ret = hot_table_show(&request->document, request->query, &report, err);
 	hot_report_free(&report);

@@ -22,11 +22,11 @@ struct chain {
 	size_t first_entry, end_entry;
 };
 
-static unsigned judge_address(struct chain_judge *judge, struct slot_address at)
+static unsigned judge_part(struct chain_judge *judge, struct slot_address at, enum frame_part part)
 {
 	const struct selection *selection = judge->selection;
 	const struct judged_object *object = judge->objects.items[at.slot];
-	const uint64_t key[] = { at.slot, at.displacement };
+	const uint64_t key[] = { at.slot, at.displacement, part };
 	uint32_t number;
 	int verdict;
 
@@ -37,7 +37,7 @@ static unsigned judge_address(struct chain_judge *judge, struct slot_address at)
 		return judge->verdicts.items[number];
 	verdict = selection->judge_frame(
 		selection->survey, object,
-		batch_slot(judge->batch, at.slot).start.offset + at.displacement, judge->err);
+		batch_slot(judge->batch, at.slot).start.offset + at.displacement, part, judge->err);
 	if (verdict >= 0 &&
 	    (number == KEY_NONE || !array_append(&judge->verdicts, (uint8_t)verdict)))
 		verdict = error_no_memory(judge->err);
@@ -45,6 +45,17 @@ static unsigned judge_address(struct chain_judge *judge, struct slot_address at)
 		return (unsigned)verdict;
 	judge->result = verdict;
 	return 0;
+}
+
+static unsigned judge_address(struct chain_judge *judge, struct slot_address at)
+{
+	return judge_part(judge, at, FRAME_ALL);
+}
+
+static bool passes(const struct chain_judge *judge, unsigned named)
+{
+	return (named | criterion_on_nothing(&judge->selection->criteria[SELECT_UNDER])) ==
+	       VERDICT_WANTED;
 }
 
 static bool is_unmapped(struct slot_address at, uint64_t address)
@@ -147,22 +158,64 @@ static bool passes_chain(struct chain_judge *judge, const struct pebt_event *eve
 	judge->samples++;
 	judge->without_chain += !has_frames && !logs_calls;
 	judge->cut += is_cut && !named;
-	return (named | criterion_on_nothing(&judge->selection->criteria[SELECT_UNDER])) ==
-	       VERDICT_WANTED;
+	return passes(judge, named);
 }
 
-/* An exact trace has no callers by instruction, and a context does not tell inlined code apart. */
-static int refuse_exact_counts(struct pebt_error *err)
+/* A context is all of a function's own work, of which inlined code is an unknown part. */
+static bool passes_context(struct chain_judge *judge, const struct chain *chain)
 {
-	return error_set(err, PEBT_EINVAL,
-			 "--under cannot divide exact counts by caller; `pebt hot --children` and "
-			 "`pebt calls` give a function's total, and `pebt record --within "
-			 "FUNCTION` all that runs under it");
+	const struct batch *batch = judge->batch;
+	struct slot_address entry = batch_frame(batch, chain->first_frame);
+	unsigned named = judge_part(judge, entry, FRAME_REAL);
+
+	for (size_t frame = chain->first_frame + 1; frame < chain->end_frame; frame++) {
+		struct slot_address call = batch_frame(batch, frame);
+
+		call.displacement--;
+		named |= judge_address(judge, call);
+	}
+	if (!(named & VERDICT_UNWANTED)) {
+		unsigned inlined = judge_part(judge, entry, FRAME_INLINED_ANYWHERE);
+
+		if (passes(judge, named) ? inlined & VERDICT_UNWANTED : inlined & VERDICT_WANTED)
+			judge->result = error_set(
+				judge->err, PEBT_EINVAL,
+				"--under names a function that was inlined, whose work an exact "
+				"trace does not keep by caller; name one that it was inlined into");
+	}
+	judge->samples++;
+	judge->cut +=
+		!named && (is_unmapped(entry, PEBT_CHAIN_MERGED) ||
+			   is_unmapped(batch_frame(batch, chain->end_frame - 1), PEBT_CHAIN_CUT));
+	return passes(judge, named);
+}
+
+/* An instruction's count is not kept by caller, so the contexts must stand for it. */
+static bool passes_exact(struct chain_judge *judge, const struct chain *chain)
+{
+	const struct selection *selection = judge->selection;
+
+	if (!recording_has_contexts(&judge->batch->stored.recording))
+		judge->result = error_set(judge->err, PEBT_EINVAL,
+					  "--under needs callers, and its exact counts have none");
+	else if (!selection->takes_contexts)
+		judge->result =
+			error_set(judge->err, PEBT_EINVAL,
+				  "an exact trace has callers only for whole functions, so --under "
+				  "works in `hot`, `calls`, and folded and pprof exports; `pebt "
+				  "record --within FUNCTION` serves the rest");
+	else if (selection->is_inverted)
+		judge->result = error_set(
+			judge->err, PEBT_EINVAL,
+			"--under cannot be inverted on an exact trace; ! before a name negates it");
+	return judge->result == 0 && !batch_ip(judge->batch, chain->row) &&
+	       chain->first_frame < chain->end_frame && passes_context(judge, chain);
 }
 
 static void judge_samples(struct chain_judge *judge, bool *kept)
 {
 	const struct batch *batch = judge->batch;
+	bool has_contexts = recording_has_contexts(&batch->stored.recording);
 
 	for (struct chain chain = { 0 }; judge->result == 0 && chain.row < batch->kept.count;
 	     chain.row++) {
@@ -173,10 +226,11 @@ static void judge_samples(struct chain_judge *judge, bool *kept)
 		chain.end_frame += batch_frame_count(batch, chain.row);
 		chain.first_entry = chain.end_entry;
 		chain.end_entry += batch_depth(batch, chain.row);
-		if (kept[chain.row] && event_is_exact(event))
-			judge->result = refuse_exact_counts(judge->err);
-		else if (kept[chain.row])
-			kept[chain.row] = passes_chain(judge, event, &chain);
+		if (kept[chain.row])
+			kept[chain.row] = event_is_exact(event) || (has_contexts &&
+								    event_has_every_branch(event))
+						  ? passes_exact(judge, &chain)
+						  : passes_chain(judge, event, &chain);
 	}
 }
 

@@ -41,6 +41,12 @@ struct judged_object {
 	ARRAY(struct judged_function) functions; /* sorted; only those that an item names */
 };
 
+enum frame_part {
+	FRAME_ALL, /* the real function, and those that were inlined at that place */
+	FRAME_REAL,
+	FRAME_INLINED_ANYWHERE, /* all that were inlined into the real function */
+};
+
 /* The samples that --under has judged. The threads that decode chunks add to it. */
 struct chain_tally {
 	_Atomic uint64_t samples;
@@ -52,7 +58,9 @@ struct selection {
 	struct criterion criteria[SELECT_KEY_COUNT];
 	bool needs_mispredict;
 	bool is_inverted;
-	uint64_t one_in; /* 0 for all */
+	bool takes_contexts; /* so --under may keep them in place of an exact trace's instructions
+			      */
+	uint64_t one_in;     /* 0 for all */
 	struct arena arena;
 
 	/* If selection_needs_survey(), query_survey() must fill these in before the pass. */
@@ -62,11 +70,11 @@ struct selection {
 			   struct slot slot, const struct judged_object **judged,
 			   struct pebt_error *err);
 	/*
-	 * For --under; any thread may call it. Gives the verdict on the functions at an offset of
-	 * an object that was found, inlined ones included.
+	 * For --under; any thread may call it. Gives the verdict on the functions that it is asked
+	 * about, at an offset of an object that was found. Only an item that matches sets a bit.
 	 */
 	int (*judge_frame)(void *survey, const struct judged_object *object, uint64_t offset,
-			   struct pebt_error *err);
+			   enum frame_part part, struct pebt_error *err);
 	void *survey;
 	struct chain_tally *chains;
 };

@@ -128,21 +128,13 @@ static void judge_samples(const struct judge *judge)
 	}
 }
 
-static bool has_contexts(const struct pebt_recording *recording)
-{
-	for (uint32_t i = 0; i < recording->event_count; i++)
-		if (recording->events[i]->details & PEBT_BY_CONTEXT)
-			return true;
-	return false;
-}
-
 int judge_stacks(const struct selection *selection, struct batch *batch, uint32_t trace,
 		 struct pebt_error *err)
 {
 	struct judge judge = { .selection = selection,
 			       .batch = batch,
 			       .has_contexts = selection_names_code(selection) &&
-					       has_contexts(&batch->stored.recording),
+					       recording_has_contexts(&batch->stored.recording),
 			       .is_by_slot = !selection_names_addresses(selection) };
 	int ret = batch_decode(batch,
 			       BATCH_STACKS | (selection_names_code(selection) ? BATCH_IPS : 0U) |

@@ -33,7 +33,7 @@ static int write_stacks(struct export *export, struct hot_report *report, struct
 	if (is_folded ? !write_folded(report, chosen->event_kind, &export->sink)
 		      : !write_pprof(report, chosen->event_kind, &export->sink))
 		return error_no_memory(err);
-	if (!note_exact_counts(export->query))
+	if (!note_exact_counts(export->query) && query_amount(export->query).samples)
 		note(&console_notes, "used %" PRIu64 " of %" PRIu64 " samples%s%s%s%s", used,
 		     saturating_add(all, report->stacks.without_ip), is_folded ? ": those of " : "",
 		     is_folded ? event_label(chosen->event) : "",
@@ -52,6 +52,7 @@ int export_stacks(struct export *export, struct pebt_error *err)
 	struct hot_report report = { .grouping = CODE_BY_INSTRUCTION, .of_chains = true };
 	int ret = sampled_stacks_join(&report.stacks, export->query, err);
 
+	query_accept_contexts(export->query);
 	if (ret == 0 && (ret = pebt_query_run(export->query, err)) >= 0 &&
 	    (ret = hot_report_rank(&report, err)) == 0)
 		ret = write_stacks(export, &report, err);
