@@ -56,6 +56,7 @@ linked_commands += record
 
 # The recorder to copy to a target. The pebt-record in bindir is a link to pebt, which has software branches too.
 pebt_record_SOURCES = tools/pebt_record.c
+pebt_record_CPPFLAGS = $(AM_CPPFLAGS)
 if STATIC_RECORDER
 pkglibexec_PROGRAMS = pebt-record
 # These are compiled again without the libraries that are only shared, so the archives' copies are never linked.
@@ -66,7 +67,7 @@ pebt_record_SOURCES += \
 	lib/symbols/isa/x86_moves.c \
 	lib/symbols/search/debuginfod.c \
 	lib/symbols/unwind/x86_frames.c
-pebt_record_CPPFLAGS = $(AM_CPPFLAGS) -UHAVE_ZYDIS -UHAVE_DEBUGINFOD -ULLVM_SONAME
+pebt_record_CPPFLAGS += -UHAVE_ZYDIS -UHAVE_DEBUGINFOD -ULLVM_SONAME
 pebt_record_LDFLAGS = -all-static -Wl,--gc-sections,--strip-all
 pebt_record_LDADD = tools/libcommands.a lib/libtoolkit.a lib/libtrace.la $(PFM_LIBS)
 else
