@@ -22,7 +22,7 @@ struct surveyed_object {
 	struct symbolizer symbolizer;
 	struct location start;
 	ARRAY(struct judged_function)
-		inliners; /* where those start that have a named one inlined */
+	inliners; /* where those start that have a named one inlined */
 	bool has_embedded_inliners;
 };
 
@@ -376,11 +376,6 @@ static int review_callers(const struct pebt_query *query, struct pebt_error *err
 	struct selection_survey *survey = query->survey;
 	const struct chain_tally *chains = &survey->chains;
 
-	if (chains->samples && chains->samples == chains->without_chain)
-		return error_set(
-			err, PEBT_EINVAL,
-			"--under needs call chains, and the samples have none; `pebt record -g` "
-			"records them, and --symbol selects by a function's own code");
 	array_each (object, &survey->known->judged) {
 		if (!*object)
 			continue;
@@ -397,6 +392,13 @@ static int review_callers(const struct pebt_query *query, struct pebt_error *err
 
 int query_review_selection(struct pebt_query *query, struct pebt_error *err)
 {
+	const struct chain_tally *chains = query->selection.chains;
+
+	if (chains && chains->samples && chains->samples == chains->without_chain)
+		return error_set(
+			err, PEBT_EINVAL,
+			"--under needs call chains, and the samples have none; `pebt record -g` "
+			"records them, and --symbol selects by a function's own code");
 	if (query->has_reviewed_selection)
 		return 0;
 	query->has_reviewed_selection = true;

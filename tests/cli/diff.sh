@@ -492,6 +492,7 @@ test_two_intervals_of_one_trace_are_compared_by_share() {
 	exits 2 pebt diff phases.data --time '!1-2'
 	exits 2 pebt diff phases.data --time 1-2 --invert
 	exits 2 pebt diff phases.data --base-time soon
+	said "--base-time: 'soon'"
 	exits 2 pebt diff phases.data
 }
 

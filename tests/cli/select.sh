@@ -327,6 +327,8 @@ test_under_says_what_it_cannot_tell() {
 	exits 1 pebt filter in.data --under inner -o flat.pebt
 	said "--under needs call chains"
 	[[ ! -e flat.pebt ]]
+	exits 1 pebt export in.data --under inner --to parquet -o tables
+	is_empty "$(find . -name '*.parquet')"
 	exits 0 pebt hot in.data trace.pebt --under outer
 	said "20% of the samples, which have no call chain"
 

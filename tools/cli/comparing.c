@@ -156,9 +156,27 @@ static const char *negation_of(struct arena *arena, const char *list)
 	return negation;
 }
 
+/* The selection would blame --time for a mistake in it. */
+static int check_base_time(struct comparison *comparison, const struct options *options)
+{
+	struct criterion times = { 0 };
+	struct pebt_error err;
+	int ret = comparison->intervals[BASE]
+			  ? criterion_add(&times, SYNTAX_TIMES, comparison->intervals[BASE],
+					  &comparison->arena, &err)
+			  : 0;
+
+	array_free(&times.items);
+	if (ret == 0)
+		return STATUS_SUCCESS;
+	return ret == -PEBT_ENOMEM ? fail_with(&err)
+				   : usage_error(options->command, "--base-time: %s", err.text);
+}
+
 static int read_intervals(struct comparison *comparison, const struct options *options)
 {
 	const char **intervals = comparison->intervals;
+	int status;
 
 	if (!comparison->is_within_trace && !option_given(options, &base_time_option))
 		return STATUS_SUCCESS;
@@ -166,6 +184,9 @@ static int read_intervals(struct comparison *comparison, const struct options *o
 		return usage_error(options->command, "--invert cannot be used on two intervals");
 	intervals[BASE] = list_of(&comparison->arena, option_value(options, &base_time_option));
 	intervals[NEW] = list_of(&comparison->arena, option_value(options, &time_option));
+	status = check_base_time(comparison, options);
+	if (status != STATUS_SUCCESS)
+		return status;
 	for (enum side side = BASE; comparison->is_within_trace && side < SIDE_COUNT; side++) {
 		if (intervals[side] || !intervals[!side])
 			continue;
