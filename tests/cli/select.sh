@@ -261,7 +261,7 @@ test_under_reads_the_open_calls_of_an_lbr() {
 }
 
 test_under_finds_inlined_functions_where_addr2line_does() {
-	local address input time=1 names='*vector*::end,*vector*::begin,*vector*::size,*vector*::operator*'
+	local address input time=1 globs='*vector*::end,*vector*::begin,*vector*::size,*vector*::operator*'
 	sample_every_inlined_instruction
 	{
 		chain_event
@@ -275,9 +275,9 @@ test_under_finds_inlined_functions_where_addr2line_does() {
 	true_frames | awk 'NR == FNR { time[$1] = FNR + 1; next } /vector.*::(end|begin|size|operator)/ { sub(/^0x0*/, "0x", $1); print time[$1]; print time[$1] + 5000 }' \
 		addresses - | sort -nu >expected
 	holds "$(wc -l <expected) > 0 && $(wc -l <expected) < $(wc -l <addresses)"
-	pebt filter -q --under "$names" -o kept.pebt
+	pebt filter -q --under "$globs" -o kept.pebt
 	for input in in.data trace.pebt kept.pebt; do
-		samples .time "$input" --under "$names" | cmp - expected
+		samples .time "$input" --under "$globs" | cmp - expected
 		rm -f program
 	done
 }
