@@ -66,7 +66,8 @@ pebt_record_SOURCES += \
 	lib/symbols/isa/x86.c \
 	lib/symbols/isa/x86_moves.c \
 	lib/symbols/search/debuginfod.c \
-	lib/symbols/unwind/x86_frames.c
+	lib/symbols/unwind/x86_frames.c \
+	lib/symbols/unwind/x86_prologue.c
 pebt_record_CPPFLAGS += -UHAVE_ZYDIS -UHAVE_DEBUGINFOD -ULLVM_SONAME
 pebt_record_LDFLAGS = -all-static -Wl,--gc-sections,--strip-all
 pebt_record_LDADD = tools/libcommands.a lib/libtoolkit.a lib/libtrace.la $(PFM_LIBS)

@@ -69,7 +69,7 @@ test_summary_finds_a_stall_and_a_wait_on_a_lock_in_redis() {
 	eventually answers
 	start redis-cli -s socket -r -1 -i 0.002 incr counter >/dev/null
 	sleep 1
-	redis eval 'local sum = 0 for i = 1, 2e7 do sum = sum + i end' 0
+	redis eval 'local sum = 0 for i = 1, 5e7 do sum = sum + i end' 0
 	sleep 0.5
 	redis module load "$PWD/lock.so"
 	sleep 1.5
@@ -159,7 +159,7 @@ test_each_signal_writes_a_whole_trace_of_the_last_part() {
 	for source in perf step; do
 		rm -f ./*.pebt
 		build_spinner spin
-		fly --source "$source" --keep-last 300ms ./spin
+		fly --source "$source" -F 1000 --keep-last 300ms ./spin
 		eventually pgrep -x spin -P "$recorder"
 		sleep 1
 		rm spin
@@ -219,7 +219,7 @@ test_names_last_while_thousands_of_processes_come_and_go() {
 		__attribute__((noinline)) void at_last(void) { while (n < 3e8) n++; }
 		int main(void) { for (int i = 0; i < 2500; i++) { if (!fork()) _exit(0); wait(0); } usleep(300000); at_last(); }
 	END
-	pebt record -q --keep-last 100ms ./forks
+	pebt record -q -F 1000 --keep-last 100ms ./forks
 	same "$(rows .symbol hot --top 1 --privilege user)" at_last
 	same "$(rows .comm hot --by process --top 1)" forks
 }

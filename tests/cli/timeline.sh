@@ -3,19 +3,19 @@
 # shellcheck source=tests/support/harness.sh
 . "$SOURCE_DIR/tests/support/harness.sh"
 
-# make_trace SEED PART...: a sample each ms. A part is MS:CHAIN/CHAIN/..., of which each sample takes one at random.
+# make_trace SEED PART...: a sample each ms, or each `period` ms. A part is SAMPLES:CHAIN/CHAIN/..., of which each sample takes one at random.
 # A chain is functions from the innermost, each one hex digit, or - for no sample.
 make_trace() {
-	awk -v seed="$1" -v parts="${*:2}" 'BEGIN {
+	awk -v seed="$1" -v period="${period:-1}" -v parts="${*:2}" 'BEGIN {
 		srand(seed)
 		for (part = 1; part <= split(parts, list, " "); part++) {
 			split(list[part], halves, ":")
 			choices = split(halves[2], chains, "/")
 			for (left = halves[1]; left > 0; left--) {
 				chain = chains[int(rand() * choices) + 1]
-				ms++
+				ms += period
 				if (chain == "-") continue
-				printf "%s 10/11 %.3f: 1000000 cpu-clock:\n", ENVIRON["comm"] ? ENVIRON["comm"] : "server", 5 + ms / 1000
+				printf "%s 10/11 %.3f: %d cpu-clock:\n", ENVIRON["comm"] ? ENVIRON["comm"] : "server", 5 + ms / 1000, period * 1000000
 				for (i = 1; i <= length(chain); i++)
 					printf "\t%s010 f%s+0x10 (/x/prog)\n", substr(chain, i, 1), substr(chain, i, 1)
 				print ""
@@ -44,10 +44,15 @@ test_a_stall_is_found_without_callers_and_on_a_server_that_mostly_sleeps() {
 	same "$(rows '"\(.stall) \(.symbol)"' timeline --intervals)" "true f9"
 }
 
+test_seven_samples_show_a_stall_at_a_low_rate() {
+	period=10 make_trace 8 "1500:$USUAL" 7:a921/b921/c921 "1500:$USUAL"
+	same "$(rows '"\(.ns) \(.stall) \(.symbol)"' timeline --intervals)" "70000000 true f9"
+}
+
 test_chance_makes_no_interval() {
 	local seed
 	for seed in $(seeds 6); do
-		make_trace "$seed" "10000:$USUAL/$USUAL/$USUAL/a1/b1/c1/d1/e1/f1$([[ $seed == [135] ]] || echo /-/-/-/-/-/-/-/-/-/-/-/-/-/-/-/-/-/-/-/-)"
+		period=$((seed > 3 ? 10 : 1)) make_trace "$seed" "10000:$USUAL/$USUAL/$USUAL/a1/b1/c1/d1/e1/f1$([[ $seed == [135] ]] || echo /-/-/-/-/-/-/-/-/-/-/-/-/-/-/-/-/-/-/-/-)"
 		exits 1 pebt timeline --intervals
 		said "no interval differs"
 	done

@@ -370,6 +370,7 @@ static struct sampling sampling_from(const struct options *options)
 		.registers = option_given(options, &registers_option),
 		.call_chains = option_given(options, &call_chains_option),
 		.waits = waits_from(options),
+		.is_endless = flight_from(options).keep_ns,
 		.trusts_frame_pointers = option_given(options, &frame_pointers_option),
 		.stack_size = (uint32_t)option_number(options, &stack_size_option),
 		.device = option_text(options, &device_option),

@@ -2,17 +2,24 @@
 #include "analysis/time/bursts.h"
 
 enum {
-	/* Odd samples must lead the others by so many. By chance they almost never do. */
-	LEAST_LEAD = 15,
-	/* A function that is in fewer of an interval's samples says nothing about it. */
-	LEAST_DENSITY_ONE_IN = 16,
+	/* What the samples of a burst must count for. By chance they almost never do. */
+	LEAST_EVIDENCE = 15,
+	/* With more of them in a row, a burst is over. */
+	USUAL_SAMPLES_WITHIN = 5,
 };
 
-/* So many sightings in so much less time than usual come by chance about once in a hundred. */
+/* So many sightings of a function, in so much less time than usual, and in so many of the samples.
+ */
 static const struct {
-	unsigned sightings, times_usual;
-} crowds[] = { { .sightings = 3, .times_usual = 13 },
-	       { .sightings = KEPT_SIGHTINGS, .times_usual = 3 } };
+	unsigned sightings, times_usual, one_in;
+	uint8_t oddity;
+} crowds[] = {
+	/* Either comes by chance about once in a hundred. */
+	{ .sightings = 3, .times_usual = 13, .one_in = 16, .oddity = 1 },
+	{ .sightings = KEPT_SIGHTINGS, .times_usual = 3, .one_in = 16, .oddity = 1 },
+	/* This is evidence enough, which matters at a low rate. */
+	{ .sightings = 5, .times_usual = 30, .one_in = 2, .oddity = LEAST_EVIDENCE / 5 },
+};
 
 static bool is_sample(const struct stint *stint)
 {
@@ -60,7 +67,7 @@ static bool set_clocks(struct burst_search *search, const struct active_thread *
 	}
 	for (size_t i = 1; i < thread->stints.count; i++)
 		clocks[i] += clocks[i - 1];
-	return array_reset(&search->is_odd, thread->stints.count);
+	return array_reset(&search->oddities, thread->stints.count);
 }
 
 static void sight(struct burst_search *search, const struct active_thread *thread, uint32_t stint,
@@ -71,18 +78,23 @@ static void sight(struct burst_search *search, const struct active_thread *threa
 	if (seen->thread != thread)
 		*seen = (struct sightings){ .thread = thread };
 	seen->stints[seen->count++ % KEPT_SIGHTINGS] = stint;
-	for (size_t i = 0; i < COUNT_OF(crowds) && seen->count >= crowds[i].sightings; i++) {
-		size_t first = seen->count - crowds[i].sightings;
+	for (size_t i = 0; i < COUNT_OF(crowds); i++) {
+		size_t first = seen->count - min_u64(seen->count, crowds[i].sightings);
 		uint64_t took = search->clocks.items[stint] -
 				search->clocks.items[seen->stints[first % KEPT_SIGHTINGS]];
 		double share = (double)thread->stints.items[stint].ns * (crowds[i].sightings - 1) /
 			       (double)max_u64(took, 1);
 
 		share = share < 1 ? share : 1;
-		if (share < crowds[i].times_usual * usual_share || share * LEAST_DENSITY_ONE_IN < 1)
+		if (seen->count < crowds[i].sightings ||
+		    share < crowds[i].times_usual * usual_share || share * crowds[i].one_in < 1)
 			continue;
-		for (; first < seen->count; first++)
-			search->is_odd.items[seen->stints[first % KEPT_SIGHTINGS]] = true;
+		for (; first < seen->count; first++) {
+			uint8_t *oddity =
+				&search->oddities.items[seen->stints[first % KEPT_SIGHTINGS]];
+
+			*oddity = (uint8_t)max_u64(*oddity, crowds[i].oddity);
+		}
 	}
 }
 
@@ -111,12 +123,15 @@ static bool end_lead(struct burst_search *search, const struct active_thread *th
 {
 	const struct burst burst = { .thread = thread,
 				     .stints = { .first = lead->first, .end = lead->best_end } };
-	uint64_t best = (uint64_t)lead->best_ns;
+	uint64_t best = (uint64_t)lead->best_ns, evidence;
 
 	*lead = (struct lead){ 0 };
-	return best < search->shortest_ns ||
-	       best / LEAST_LEAD < thread->stints.items[burst.stints.first].ns ||
-	       array_append(&search->found, burst);
+	if (best < search->shortest_ns)
+		return true;
+	evidence = best / thread->stints.items[burst.stints.first].ns;
+	for (size_t i = burst.stints.first; i < burst.stints.end; i++)
+		evidence += search->oddities.items[i] ? search->oddities.items[i] - 1U : 0;
+	return evidence < LEAST_EVIDENCE || array_append(&search->found, burst);
 }
 
 static bool find_in_thread(struct burst_search *search, const struct active_thread *thread)
@@ -125,14 +140,17 @@ static bool find_in_thread(struct burst_search *search, const struct active_thre
 	bool ok = true;
 
 	for (size_t i = 0; ok && i < thread->stints.count; i++) {
-		uint64_t odd_ns = search->is_odd.items[i]
+		uint64_t odd_ns = search->oddities.items[i]
 					  ? min_u64(thread->stints.items[i].ns, UINT32_MAX)
 					  : 0;
 		uint64_t took = i ? search->clocks.items[i] - search->clocks.items[i - 1] : 0;
 
 		lead.ns -= (int64_t)min_u64(took - min_u64(took, odd_ns), UINT32_MAX);
 		if (lead.best_ns &&
-		    (lead.ns <= 0 || lead.best_ns - lead.ns > (int64_t)search->shortest_ns))
+		    (lead.ns <= 0 ||
+		     (uint64_t)(lead.best_ns - lead.ns) >
+			     max_u64(search->shortest_ns,
+				     USUAL_SAMPLES_WITHIN * thread->stints.items[lead.first].ns)))
 			ok = end_lead(search, thread, &lead);
 		if (!lead.best_ns)
 			lead = (struct lead){ .first = i };
@@ -181,5 +199,5 @@ void burst_search_free(struct burst_search *search)
 	weights_free(&search->in_stack);
 	array_free(&search->sightings);
 	array_free(&search->clocks);
-	array_free(&search->is_odd);
+	array_free(&search->oddities);
 }

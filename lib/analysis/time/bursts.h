@@ -32,7 +32,7 @@ struct burst_search {
 	struct weights usual, in_stack;
 	ARRAY(struct sightings) sightings; /* by function */
 	u64_array clocks;                  /* by stint: the thread's own time at its end */
-	ARRAY(bool) is_odd;                /* by stint */
+	ARRAY(uint8_t) oddities; /* by stint: 0 for a usual one, or else what it counts for */
 };
 
 /* Replaces what it has found. False when memory runs out. */

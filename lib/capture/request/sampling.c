@@ -13,7 +13,8 @@
 
 enum {
 	DEFAULT_FREQUENCY = 4000,
-	UNWINDING_FREQUENCY = 1000
+	UNWINDING_FREQUENCY = 1000,
+	ENDLESS_FREQUENCY = 99, /* which is not in step with timers of round periods */
 };
 
 int sampling_add_implied_events(enum sampling_mode mode, uint64_t latency, event_specs *events,
@@ -86,9 +87,10 @@ int sampling_fill_defaults(struct sampling *sampling, struct pebt_error *err)
 	if (ret < 0)
 		return ret;
 	if (!sampling->period && !sampling->frequency)
-		sampling->frequency =
-			min_u64(sampling->stack_size ? UNWINDING_FREQUENCY : DEFAULT_FREQUENCY,
-				(uint64_t)most);
+		sampling->frequency = min_u64(sampling->is_endless   ? ENDLESS_FREQUENCY
+					      : sampling->stack_size ? UNWINDING_FREQUENCY
+								     : DEFAULT_FREQUENCY,
+					      (uint64_t)most);
 	return 0;
 }
 

@@ -48,6 +48,7 @@ struct sampling {
 	const struct event_spec *events; /* none for the source's own choice */
 	size_t event_count;
 	uint64_t period, frequency; /* at most one is set */
+	bool is_endless;            /* so the default rate is a low one */
 	uint64_t branch_filter;     /* 0 for no branches */
 	bool needs_branches;        /* so it is better to fail than to go without */
 	bool needs_event;           /* so cpu-clock may not stand in for cycles */
