@@ -241,6 +241,11 @@ static void find_sensitivity(struct comparison *comparison)
 			    (hottest == &findings[first] ||
 			     least_share(&findings[i]) > least_share(hottest)))
 				hottest = &findings[i];
+		/* The whole's share of itself is always the same, so that shows nothing. */
+		if (hottest == &findings[first] && hottest->metric == METRIC_SHARE &&
+		    hottest->difference.variance == 0 &&
+		    !event_is_exact_in_all_runs(comparison, subjects[hottest->subject].event))
+			continue;
 		if (least_visible_rise(&hottest->difference) <
 		    (result->hottest ? result->least_rise : INFINITY))
 			*result = (struct sensitivity){ .hottest = hottest,

@@ -77,6 +77,7 @@ static int open_input(struct splitter *splitter, size_t input, struct pebt_query
 	query->inputs.first = query->inputs.opened = input;
 	query->inputs.path_count = input + 1;
 	query->inputs.settings.filter = selection_of(splitter);
+	query_keep_events(query, ~query_left_out_events(whole));
 	/* So that --under fails before a recording's results are written. */
 	query->selection.chains = whole->selection.chains;
 	query->symbolizer.selection = whole->symbolizer.selection;

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* What a query gives to those who ask: its parts, and what events and locations stand for. */
 #include "base/error.h"
+#include "model/events.h"
 #include "model/samples.h"
 #include "query/state.h"
 
@@ -110,11 +111,23 @@ struct query_attachment *query_attachment(struct pebt_query *query)
 	return &query->attachment;
 }
 
+static bool has_waits(const struct catalog *catalog)
+{
+	for (uint32_t number = 0; number < catalog->recordings.count; number++)
+		for (uint32_t i = 0; i < catalog_recording(catalog, number)->event_count; i++)
+			if (event_is_wait(catalog_recording(catalog, number)->events[i]))
+				return true;
+	return false;
+}
+
 const char *query_why_empty(const struct pebt_query *query)
 {
-	return query_has_selection(query) ? "no sample matches the selection; `pebt info` and "
-					    "`pebt hot` show what there is"
-					  : "there are no samples";
+	if (query_has_selection(query))
+		return "no sample matches the selection; `pebt info` and `pebt hot` show what "
+		       "there is";
+	return query_left_out_events(query) & PEBT_IS_WAIT && has_waits(query_catalog(query))
+		       ? "there are no samples on a CPU; --event off-cpu shows the waits"
+		       : "there are no samples";
 }
 
 const struct pebt_event *pebt_query_event(const struct pebt_query *query, uint32_t event)

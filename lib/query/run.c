@@ -4,8 +4,7 @@
 #include "query/counts/branch_counts.h"
 #include "query/state.h"
 
-/* Gives the details of those events. */
-static uint64_t left_out_events(const struct pebt_query *query)
+uint64_t query_left_out_events(const struct pebt_query *query)
 {
 	bool is_chosen =
 		query->selection.criteria[SELECT_EVENT].has_wanted && !query->selection.is_inverted;
@@ -36,7 +35,7 @@ static struct decoding decoding_for(const struct pebt_query *query)
 	struct decoding decoding = query->reader.decoding;
 
 	decoding.parts |= BATCH_AMOUNT;
-	decoding.left_out_events = left_out_events(query);
+	decoding.left_out_events = query_left_out_events(query);
 	if (query->counts_branches || query->counts_by_recording)
 		decoding.counting = &query->all_options;
 	if (query->describes_inputs)
@@ -304,7 +303,7 @@ static bool is_left_out(const struct pebt_query *query, const struct pebt_sample
 	return sample && catalog_recording(query_catalog(query), sample->recording)
 					 ->events[sample->event]
 					 ->details &
-				 left_out_events(query);
+				 query_left_out_events(query);
 }
 
 int query_run_records(struct pebt_query *query, bool needs_names,
@@ -378,7 +377,7 @@ static int begin_rereaders(struct pebt_query *query, struct decoding *decoding,
 
 int query_reread(struct pebt_query *query, struct pebt_error *err)
 {
-	struct pass pass = { .decoding.left_out_events = left_out_events(query),
+	struct pass pass = { .decoding.left_out_events = query_left_out_events(query),
 			     .take = take_second,
 			     .context = query };
 	int ret = begin_rereaders(query, &pass.decoding, err);

@@ -57,6 +57,9 @@ struct pebt_query {
 /* Completes the selection and installs its filter. Only the first call does anything. */
 int query_prepare(struct pebt_query *query, struct pebt_error *err);
 
+/* Gives the details of those events. */
+uint64_t query_left_out_events(const struct pebt_query *query);
+
 void query_drop_rereaders(struct pebt_query *query);
 
 /* Looks up what the selection names. The query keeps the survey, since a pass may add to it. */

@@ -485,6 +485,7 @@ test_two_intervals_of_one_trace_are_compared_by_share() {
 	exits 4 pebt diff phases.data --base-time 0-1
 	grep -Fx 'New:  phases.data, --time !0-1, with 300 samples' out
 
+	exits 5 pebt diff phases.data --base-time 0-3ms --time 1.2-1.203
 	exits 1 pebt diff phases.data --time 1-2 --metric events
 	said "a total grows with their length"
 	exits 1 pebt diff "$SOURCE_DIR/testdata/golden/contexts.pebt" --time 0-1

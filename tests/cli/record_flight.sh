@@ -188,6 +188,7 @@ test_traces_that_overlap_merge_to_each_sample_once() {
 	fly --keep-last 5m ./spin
 	ask 1
 	land
+	same "$(info '.recordings[0].ending' "$trace") $(info '.recordings[0].ending')" "limit interrupt"
 	same "$(rows .samples hot --by process "$trace" trace.pebt)" "$(rows .samples hot --by process trace.pebt)"
 }
 

@@ -75,6 +75,15 @@ test_stalls_that_are_all_the_work_of_an_idle_server_are_found() {
 	same "$(rows '"\(.stall) \(.symbol)"' timeline --intervals | xargs)" "true fa true fa"
 }
 
+test_waits_are_read_only_when_they_are_asked_for() {
+	cp "$SOURCE_DIR/testdata/golden/waits.pebt" trace.pebt
+	exits 1 pebt hot
+	said "--event off-cpu shows the waits"
+	exits 0 pebt export --to parquet -o tables --event off-cpu
+	said "with $(samples .event --event off-cpu | wc -l) samples"
+	same "$(pebt timeline --format json | jq 'map(select(.state == "off-cpu").ns) | add / 1e7 | round')" 225
+}
+
 test_the_cells_add_up_to_the_samples() {
 	make_trace 5 "1001:$USUAL/-" 78:a921 "500:$USUAL"
 	same "$(pebt timeline --format json --time 1ms- --step 7ms | jq -r 'group_by(.symbol)[] | "\(.[0].symbol) \(map(.ns) | add)"')" \

@@ -33,9 +33,10 @@ struct coming_waits {
 
 static uint64_t own_time_in_gap(const struct coming_waits *waits, uint64_t gap)
 {
-	return waits->blocked ? (uint64_t)((double)gap * (double)waits->blocked /
-					   (double)(waits->blocked + waits->preempted))
-			      : 0;
+	return waits->blocked
+		       ? (uint64_t)((double)min_u64(gap, UINT32_MAX) * (double)waits->blocked /
+				    ((double)waits->blocked + (double)waits->preempted))
+		       : 0;
 }
 
 /* A thread's clock stands still while others have its CPU, so that a busy machine changes nothing.

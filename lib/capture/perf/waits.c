@@ -55,8 +55,9 @@ static void put_place(const struct waits *waits, const struct wait_place *place,
 	draft->user_stack = (struct pebt_bytes){ .data = place->sleeper.stack.data,
 						 .size = place->sleeper.stack.size };
 	draft->fills_user_stack = draft->user_stack.size == waits->stack_size;
-	sample->user_registers.abi =
-		place->sleeper.stack_pointer > UINT32_MAX ? REGISTER_ABI_64 : REGISTER_ABI_32;
+	sample->user_registers.abi = (place->sleeper.stack_pointer | sample->ip) > UINT32_MAX
+					     ? REGISTER_ABI_64
+					     : REGISTER_ABI_32;
 	sample->user_registers.mask = 1 << REGISTER_SP | 1 << REGISTER_IP;
 	draft->user_registers[0] = place->sleeper.stack_pointer;
 	draft->user_registers[1] = place->sleeper.ip;

@@ -165,8 +165,12 @@ static char *dated_path(const char *path)
 static void start_trace(struct flight *flight, bool is_periodic)
 {
 	struct flight_trace *trace = &flight->trace;
+	struct pebt_recording *recording = &flight->ingest->description.recording;
+	uint32_t ending = recording->ending;
 	struct output output;
 
+	/* No gate may take it for a whole run. */
+	recording->ending = PEBT_ENDING_LIMIT;
 	*trace = (struct flight_trace){ .job.run = finish_trace,
 					.path = dated_path(flight->path),
 					.is_periodic = is_periodic };
@@ -174,6 +178,7 @@ static void start_trace(struct flight *flight, bool is_periodic)
 		(void)error_no_memory(&trace->error);
 	else if (output_open(&output, trace->path, &trace->error) == 0)
 		begin_trace(flight, &output, NULL, &trace->error);
+	recording->ending = ending;
 	workers_submit(flight->workers, &trace->job);
 }
 
