@@ -120,7 +120,7 @@ test_a_stall_in_the_kernel_is_found_though_only_user_space_is_sampled() {
 		#include <stdlib.h>
 		#include <unistd.h>
 		volatile long n;
-		int main(void) { while (n < 2e8) n++; long got = read(open("/dev/urandom", O_RDONLY), malloc(1 << 26), 1 << 26); while (n < 4e8) n++; return !got; }
+		int main(void) { while (n < 2e8) n++; long got = read(open("/dev/urandom", O_RDONLY), malloc(1 << 27), 1 << 27); while (n < 4e8) n++; return !got; }
 	END
 	pebt record -q --off-cpu -e cpu-clock:u ./reader
 	rows .state timeline --intervals | grep -x unsampled

@@ -207,50 +207,62 @@ static void join_waits(struct active_thread *thread)
 	array_filter(stint, &thread->stints, stint->ns);
 }
 
-/* The next sums of short waits after a stint, which may tell of the time before it. */
-static uint64_t next_short_waits(const struct stint *stint, const struct stint *end)
+struct waited {
+	uint64_t blocked, preempted;
+};
+
+static void add_waited(struct waited *waited, const struct stint *stint)
+{
+	*(stint->state == STATE_BLOCKED ? &waited->blocked : &waited->preempted) += stint->ns;
+}
+
+/* The next sums of short waits after a stint may tell of the time before it. */
+static void add_next_short_waits(struct waited *waited, const struct stint *stint,
+				 const struct stint *end)
 {
 	const struct stint *first = stint;
-	uint64_t ns = 0;
 
 	while (first < end && !stint_is_short_wait(first) &&
 	       first->end - stint->end < LATEST_SUM_NS)
 		first++;
 	for (stint = first; stint < end && stint->end == first->end; stint++)
-		ns += stint_is_short_wait(stint) ? stint->ns : 0;
-	return ns;
+		if (stint_is_short_wait(stint))
+			add_waited(waited, stint);
 }
 
+/* A hole goes on while the thread is preempted, but that time is no part of it. */
 static bool fill_holes(struct active_thread *thread)
 {
+	uint64_t on_cpu = thread_end(thread) - thread->start, samples = 0, shortest;
+	uint64_t covered = thread->stints.items->end;
 	size_t count = thread->stints.count;
-	uint64_t covered = thread->stints.items->end, pooled = 0, samples = 0, waited = 0, shortest;
-	uint64_t life = thread_end(thread) - thread->start;
+	struct waited waited = { 0 };
 	bool ok = true;
 
 	array_each (stint, &thread->stints) {
 		samples += stint->state == STATE_RUNNING;
-		waited += stint->state == STATE_RUNNING ? 0 : stint->ns;
+		on_cpu -= stint->state == STATE_RUNNING ? 0 : min_u64(on_cpu, stint->ns);
 	}
-	shortest = (life - min_u64(life, waited)) / max_u64(samples, 1) * TELLING_HOLE;
+	shortest = saturating_multiply(on_cpu / max_u64(samples, 1), TELLING_HOLE);
 	for (size_t i = 0; ok && i < count; i++) {
-		struct stint stint = thread->stints.items[i], hole = { .end = stint_start(&stint),
-								       .stack = KEY_NONE,
-								       .state = STATE_UNSAMPLED };
+		const struct stint stint = thread->stints.items[i];
+		struct stint hole = { .end = stint_start(&stint),
+				      .stack = KEY_NONE,
+				      .state = STATE_UNSAMPLED };
 
-		if (stint_is_short_wait(&stint)) {
-			pooled += stint.ns;
+		if (stint_is_short_wait(&stint) || stint.state == STATE_PREEMPTED) {
+			add_waited(&waited, &stint);
 			continue;
 		}
 		hole.ns = hole.end - min_u64(hole.end, covered);
 		if (hole.ns > shortest)
-			pooled += next_short_waits(&thread->stints.items[i],
-						   &thread->stints.items[count]);
-		if (hole.ns > shortest + pooled && hole.ns > 2 * pooled &&
-		    hole.ns <= LONGEST_HOLE_NS)
+			add_next_short_waits(&waited, &thread->stints.items[i],
+					     &thread->stints.items[count]);
+		hole.ns -= min_u64(hole.ns, waited.blocked + waited.preempted);
+		if (hole.ns > shortest && hole.ns > waited.blocked && hole.ns <= LONGEST_HOLE_NS)
 			ok = array_append(&thread->stints, hole);
 		covered = stint.end;
-		pooled = 0;
+		waited = (struct waited){ 0 };
 	}
 	sort_stints(thread);
 	return ok;
