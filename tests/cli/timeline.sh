@@ -75,13 +75,17 @@ test_stalls_that_are_all_the_work_of_an_idle_server_are_found() {
 	same "$(rows '"\(.stall) \(.symbol)"' timeline --intervals | xargs)" "true fa true fa"
 }
 
+test_a_recorded_wait_on_a_lock_is_a_stall_at_its_line() {
+	same "$(rows '"\(.kind) \(.symbol) \(.line)"' summary --top 1 "$SOURCE_DIR/testdata/golden/waits.pebt")" "stall handle_request 16"
+}
+
 test_waits_are_read_only_when_they_are_asked_for() {
-	cp "$SOURCE_DIR/testdata/golden/waits.pebt" trace.pebt
+	pebt filter -q "$SOURCE_DIR/testdata/golden/waits.pebt" --event off-cpu -o trace.pebt
 	exits 1 pebt hot
 	said "--event off-cpu shows the waits"
 	exits 0 pebt export --to parquet -o tables --event off-cpu
 	said "with $(samples .event --event off-cpu | wc -l) samples"
-	same "$(pebt timeline --format json | jq 'map(select(.state == "off-cpu").ns) | add / 1e7 | round')" 225
+	same "$(pebt timeline --format json | jq 'map(select(.state == "off-cpu").ns) | add')" "$(rows .events hot --by process --event off-cpu)"
 }
 
 test_the_cells_add_up_to_the_samples() {

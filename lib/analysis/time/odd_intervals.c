@@ -34,10 +34,19 @@ struct search {
 	struct habits habits;
 };
 
-/* The kernel and the system's libraries only do what they are asked. */
+/* The kernel and the system's libraries only do what they are asked. A redacted trace has no
+ * folders to tell them by. */
 static bool is_own(const struct symbolized *where)
 {
-	return where->object && *where->object != '[' && !path_is_system_library(where->object);
+	static const char *const runtimes[] = { "libc.so", "libc-", "libpthread", "libstdc++",
+						"ld-" };
+
+	if (!where->object || *where->object == '[' || path_is_system_library(where->object))
+		return false;
+	for (size_t i = 0; i < COUNT_OF(runtimes); i++)
+		if (strncmp(path_file_name(where->object), runtimes[i], strlen(runtimes[i])) == 0)
+			return false;
+	return true;
 }
 
 /* As the thread of an allocator or of a resolver is. A stack with no callers may be anyone's. */
