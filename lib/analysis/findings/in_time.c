@@ -120,7 +120,7 @@ int propose_stalls(struct findings *findings, size_t most, struct pebt_error *er
 	size_t count = 0;
 	bool ok;
 
-	if (activity->is_too_long)
+	if (activity_is_too_long(activity))
 		note(query_notes(findings->query),
 		     "stalls are not looked for in over %zu samples; --time selects fewer",
 		     activity->most_stints);

@@ -101,15 +101,14 @@ static int take_sample(void *context, const struct pebt_sample *sample, uint32_t
 	    !activity->takes(
 		    catalog_recording(activity->stacks.ips.identities->catalog, sample->recording)))
 		return 0;
-	if (activity->is_too_long || !(sample->has & PEBT_HAS_TIME) ||
+	if (activity_is_too_long(activity) || !(sample->has & PEBT_HAS_TIME) ||
 	    !(event_is_wait(identities_event(activity->stacks.ips.identities, kind)) ||
 	      stands_for_running(activity, sample, kind)))
 		return 0;
-	activity->is_too_long = ++activity->stints > activity->most_stints;
-	if (activity->is_too_long)
-		free_threads(activity);
-	return activity->is_too_long || add_stint(activity, sample, kind) ? 0
-									  : error_no_memory(err);
+	if (++activity->stints <= activity->most_stints)
+		return add_stint(activity, sample, kind) ? 0 : error_no_memory(err);
+	free_threads(activity);
+	return 0;
 }
 
 static int take_sideband(void *context, const struct pebt_sideband *record, struct pebt_error *err)
@@ -205,15 +204,6 @@ static void join_waits(struct active_thread *thread)
 			last = stint;
 	}
 	array_filter(stint, &thread->stints, stint->ns);
-}
-
-struct waited {
-	uint64_t blocked, preempted;
-};
-
-static void add_waited(struct waited *waited, const struct stint *stint)
-{
-	*(stint->state == STATE_BLOCKED ? &waited->blocked : &waited->preempted) += stint->ns;
 }
 
 /* The next sums of short waits after a stint may tell of the time before it. */

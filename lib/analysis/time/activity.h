@@ -49,7 +49,7 @@ struct activity {
 	ARRAY(struct active_thread) threads; /* those of one name and recording are together */
 	size_t stints;
 	uint64_t start, end;
-	bool is_too_long; /* so it has no threads */
+
 	bool has_losses;
 
 	struct key_table keys;
@@ -61,6 +61,12 @@ int activity_join(struct activity *activity, struct pebt_query *query, struct pe
 
 /* Call after the query has run. False when memory runs out. */
 bool activity_finish(struct activity *activity);
+
+/* It then has no threads. */
+static inline bool activity_is_too_long(const struct activity *activity)
+{
+	return activity->stints > activity->most_stints;
+}
 
 const char *thread_state_name(enum thread_state state);
 
@@ -74,6 +80,16 @@ static inline bool stint_is_short_wait(const struct stint *stint)
 {
 	return (stint->state == STATE_BLOCKED || stint->state == STATE_PREEMPTED) &&
 	       (stint->is_pooled || stint->ns < SHORTEST_SINGLE_WAIT_NS);
+}
+
+/* The ns of some waits. */
+struct waited {
+	uint64_t blocked, preempted;
+};
+
+static inline void add_waited(struct waited *waited, const struct stint *stint)
+{
+	*(stint->state == STATE_BLOCKED ? &waited->blocked : &waited->preempted) += stint->ns;
 }
 
 /* The function of a stack's innermost frame, as a number below `stacks.ips.groups.count`. */

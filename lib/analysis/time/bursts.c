@@ -26,12 +26,8 @@ static bool is_sample(const struct stint *stint)
 	return stint->state == STATE_RUNNING && stint->stack != KEY_NONE;
 }
 
-/* The next sums of short waits, which tell what the gaps before them were. */
-struct coming_waits {
-	uint64_t end, blocked, preempted;
-};
-
-static uint64_t own_time_in_gap(const struct coming_waits *waits, uint64_t gap)
+/* The next sums of short waits tell what the gaps before them were. */
+static uint64_t own_time_in_gap(const struct waited *waits, uint64_t gap)
 {
 	return waits->blocked
 		       ? (uint64_t)((double)min_u64(gap, UINT32_MAX) * (double)waits->blocked /
@@ -44,8 +40,8 @@ static uint64_t own_time_in_gap(const struct coming_waits *waits, uint64_t gap)
 static bool set_clocks(struct burst_search *search, const struct active_thread *thread)
 {
 	const struct stint *stints = thread->stints.items;
-	struct coming_waits coming = { 0 };
-	uint64_t *clocks;
+	struct waited coming = { 0 };
+	uint64_t coming_end = 0, *clocks;
 
 	if (!array_resize(&search->clocks, thread->stints.count))
 		return false;
@@ -55,10 +51,10 @@ static bool set_clocks(struct burst_search *search, const struct active_thread *
 			 own = min_u64(stints[i].ns, took);
 
 		if (stint_is_short_wait(&stints[i])) {
-			if (coming.end != stints[i].end)
-				coming = (struct coming_waits){ .end = stints[i].end };
-			*(stints[i].state == STATE_BLOCKED ? &coming.blocked : &coming.preempted) +=
-				stints[i].ns;
+			if (coming_end != stints[i].end)
+				coming = (struct waited){ 0 };
+			coming_end = stints[i].end;
+			add_waited(&coming, &stints[i]);
 			own = 0;
 		}
 		clocks[i] = !thread->has_waits
@@ -127,7 +123,7 @@ static bool end_lead(struct burst_search *search, const struct active_thread *th
 	uint64_t best = (uint64_t)lead->best_ns, evidence;
 
 	*lead = (struct lead){ 0 };
-	if (best < search->shortest_ns)
+	if (best < SHORTEST_ODD_INTERVAL_NS)
 		return true;
 	evidence = best / thread->stints.items[burst.stints.first].ns;
 	for (size_t i = burst.stints.first; i < burst.stints.end; i++)
@@ -150,7 +146,7 @@ static bool find_in_thread(struct burst_search *search, const struct active_thre
 		if (lead.best_ns &&
 		    (lead.ns <= 0 ||
 		     (uint64_t)(lead.best_ns - lead.ns) >
-			     max_u64(search->shortest_ns,
+			     max_u64(SHORTEST_ODD_INTERVAL_NS,
 				     USUAL_SAMPLES_WITHIN * thread->stints.items[lead.first].ns)))
 			ok = end_lead(search, thread, &lead);
 		if (!lead.best_ns)

@@ -7,7 +7,8 @@
 #include "analysis/time/weights.h"
 
 enum {
-	KEPT_SIGHTINGS = 12
+	SHORTEST_ODD_INTERVAL_NS = 20 * NS_PER_MS,
+	KEPT_SIGHTINGS = 12,
 };
 
 /* The latest stints that a function was in. */
@@ -22,10 +23,9 @@ struct burst {
 	struct index_range stints; /* the first and the last are samples */
 };
 
-/* Set the first two members, and zero the rest. */
+/* Set `activity`, and zero the rest. */
 struct burst_search {
 	const struct activity *activity;
-	uint64_t shortest_ns;
 
 	ARRAY(struct burst) found;
 

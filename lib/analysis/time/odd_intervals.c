@@ -304,8 +304,7 @@ bool odd_intervals_find(const struct activity *activity, odd_interval_list *inte
 	struct search search = { .activity = activity,
 				 .intervals = intervals,
 				 .habits.activity = activity,
-				 .bursts = { .activity = activity,
-					     .shortest_ns = SHORTEST_ODD_INTERVAL_NS } };
+				 .bursts.activity = activity };
 	struct weights *const all[] = { &search.in_stack, &search.functions, &search.stacks,
 					&search.before, &search.after };
 	bool ok = true;

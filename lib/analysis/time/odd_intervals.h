@@ -5,10 +5,6 @@
 
 #include "analysis/time/activity.h"
 
-enum {
-	SHORTEST_ODD_INTERVAL_NS = 20 * NS_PER_MS
-};
-
 struct odd_interval {
 	const struct active_thread *thread;
 	struct index_range stints;

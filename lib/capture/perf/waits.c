@@ -294,12 +294,13 @@ static bool look_at_sleepers(struct waits *waits)
 
 	array_each (number, &waits->wanted) {
 		struct waiter *waiter = &waits->waiters.items[*number];
+		bool is_due = waiter->needs_look || waiter->is_unknown;
 
-		looks += waiter->needs_look || waiter->is_unknown;
+		looks += is_due;
 		if (looks > MOST_LOOKS)
 			break;
 		waiter->is_listed = false;
-		ok = ok && look_at(waits, waiter);
+		ok = ok && (!is_due || look_at(waits, waiter));
 	}
 	array_filter(number, &waits->wanted, waits->waiters.items[*number].is_listed);
 	return ok;

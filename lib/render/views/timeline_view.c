@@ -380,7 +380,7 @@ int timeline_show(const struct document *document, struct activity *activity,
 	odd_interval_list intervals = { 0 };
 	int ret;
 
-	if (activity->is_too_long)
+	if (activity_is_too_long(activity))
 		return error_set(err, PEBT_EINVAL,
 				 "%s: it has over %zu samples, which is more than a timeline "
 				 "holds; select a part, as with --time",
