@@ -19,7 +19,8 @@ int sink_flush(struct sink *sink, struct pebt_error *err)
 
 bool sink_pass_on(struct sink *sink)
 {
-	if (sink->output.name && (sink->bytes.size >= WRITE_SIZE || sink->bytes.failed))
+	if (sink->output.name && !sink->holders &&
+	    (sink->bytes.size >= WRITE_SIZE || sink->bytes.failed))
 		sink_flush(sink, NULL);
 	return sink->result == 0;
 }

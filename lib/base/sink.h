@@ -14,6 +14,7 @@ struct sink {
 	struct output output;
 	struct buffer bytes;
 	bool is_terminal, may_have_colour;
+	unsigned holders; /* while it has any, sink_pass_on() writes nothing */
 	int result;
 	struct pebt_error error;
 };

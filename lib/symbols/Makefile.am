@@ -22,7 +22,10 @@ lib_libtrace_la_SOURCES += \
 	lib/symbols/jit/jitdump_lines.c lib/symbols/jit/jitdump_lines.h \
 	lib/symbols/jit/perf_map.c \
 	lib/symbols/names/demangle.c lib/symbols/names/demangle.h \
+	lib/symbols/names/elisions.c lib/symbols/names/elisions.h \
+	lib/symbols/names/function_labels.c lib/symbols/names/function_labels.h \
 	lib/symbols/names/function_names.c lib/symbols/names/function_names.h \
+	lib/symbols/names/name_tokens.c lib/symbols/names/name_tokens.h \
 	lib/symbols/search/binary.c lib/symbols/search/binary.h \
 	lib/symbols/search/debuginfod.c \
 	lib/symbols/search/folders.c lib/symbols/search/folders.h \

@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 #include "table/addresses.h"
 
-#include "symbols/names/function_names.h"
-
 static bool has_name(const struct symbolized *where)
 {
 	return where->symbol && *where->symbol->name;
@@ -45,7 +43,7 @@ void put_function_label(struct buffer *out, struct symbolizer *symbolizer, const
 	const char *whole = symbolizer_demangle(symbolizer, name);
 
 	if (whole)
-		put_shown(out, symbolizer->keeps_whole_names ? whole : name_shortened(whole).text);
+		put_shown(out, symbolizer_label(symbolizer, whole));
 }
 
 void put_address_label(struct buffer *out, struct symbolizer *symbolizer,

@@ -23,7 +23,7 @@ void inlining_columns(struct result_table *table, const char *prefix, struct sou
 
 /* The labels. Each is empty for NULL, or for a line with no file. */
 
-/* A mangled name, demangled and shortened. */
+/* A mangled name, as symbolizer_label() shows it. */
 void put_function_label(struct buffer *out, struct symbolizer *symbolizer, const char *name);
 
 /* Such as "main+0x1c (program)". */

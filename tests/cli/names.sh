@@ -46,6 +46,52 @@ test_names_are_whole_in_data_and_short_in_text() {
 	END
 }
 
+record_instances() {
+	needs_source step
+	needs_demangler
+	needs_program c++
+	cat >instances.cc <<-'END'
+		#include <map>
+		#include <string>
+		#include <vector>
+		static volatile long sum;
+		#define SPIN(name, ...) __attribute__((noipa)) void name(__VA_ARGS__) { for (int i = 0; i < n; i++) sum = sum + i; }
+		template <class T> SPIN(work, const T &, int n)
+		SPIN(find, const std::string &, char, int n)
+		SPIN(find, const std::string &, long, int n)
+		int main(int argc, char **) {
+			work(std::vector<int>(), 90000), work(std::vector<long>(), 80000), work(std::map<int, int>(), 70000 * argc);
+			work(std::map<int, long>(), 60000), find("", 'a', 50000), find("", 1L, 40000);
+		}
+	END
+	c++ -O1 -g instances.cc -o instances
+	pebt record -q --exact ./instances
+}
+
+test_instances_and_overloads_read_differently_and_each_label_means_one() {
+	local label whole
+	record_instances
+	pebt hot -q --symbol 'work,find' | sed -n 's/.*[0-9]  \(.*\) (instances).*/\1/p' >labels
+	diff labels - <<-'END'
+		work<std::vector<int, ...>>(...)
+		work<std::vector<long, ...>>(...)
+		work<std::map<int, int, ...>>(...)
+		work<std::map<int, long, ...>>(...)
+		find(..., char, ...)
+		find(..., long, ...)
+	END
+	rows .symbol hot --symbol 'work,find' | paste labels - >pairs
+	while IFS=$'\t' read -r label whole; do
+		same "$(rows .symbol hot --symbol "$label")" "$whole"
+		same "$(rows .symbol loops "$label")" "$whole"
+		pebt calls -q main --top 0 | grep -F "$label"
+	done <pairs
+	same "$(rows .symbol hot --symbol 'work<std::map<int, long, ...>>')" "$(sed -n 4p pairs | cut -f 2)"
+	pebt record -q --exact -o new.pebt ./instances twice
+	exits 4 pebt diff trace.pebt new.pebt
+	grep -F 'work<std::map<int, int, ...>>(...)' out
+}
+
 # matches PATTERN: which of the options that take a function found it.
 matches() {
 	local found=""

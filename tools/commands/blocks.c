@@ -56,9 +56,10 @@ static int show_function(const struct request *request, const struct block_count
 		     "no branches show which blocks ran, so these are samples, and not counts "
 		     "of runs; `pebt record -b` gives those");
 	if (ok && found)
-		ok = request->document.format == FORMAT_DOT
-			     ? dot_graph_show(request->document.sink, blocks, &listings)
-			     : annotation_show(&request->document, blocks, &listings);
+		each_draft (&request->document, request->query)
+			ok = request->document.format == FORMAT_DOT
+				     ? dot_graph_show(request->document.sink, blocks, &listings)
+				     : annotation_show(&request->document, blocks, &listings);
 	listings_free(&listings);
 	if (!ok)
 		return error_no_memory(err);

@@ -8,7 +8,6 @@
 #include "analysis/loops/loop_report.h"
 #include "base/error.h"
 #include "base/text.h"
-#include "symbols/names/function_names.h"
 
 /* From here on, a test for the one target and a direct call usually pay. */
 #define DOMINANT_SHARE 0.9
@@ -161,7 +160,7 @@ static bool propose_target(struct findings *findings, const struct branch_report
 	    !is_enough(findings, ranking->event_kind, row.tally.count))
 		return true;
 	put_format(&findings->evidence, "The indirect call goes to %s %.0f%% of the time (",
-		   name_shortened(target).text, 100 * of_source);
+		   symbolizer_label(report->symbolizer, target), 100 * of_source);
 	put_grouped(&findings->evidence, row.tally.count);
 	put_format(&findings->evidence, " seen): %.1f%% of all taken branches.", 100 * share);
 	put_plain(&findings->command, "paths --by target --function ");

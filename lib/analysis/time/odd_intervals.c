@@ -5,7 +5,6 @@
 #include "analysis/time/habits.h"
 #include "base/text.h"
 #include "model/mappings.h"
-#include "symbols/names/function_names.h"
 
 #include <inttypes.h>
 
@@ -343,8 +342,7 @@ void put_function_of_frame(struct buffer *out, const struct activity *activity, 
 	const char *name = symbolizer_name(symbolizer, where.symbol);
 
 	if (name)
-		put_format(out, "%s",
-			   symbolizer->keeps_whole_names ? name : name_shortened(name).text);
+		put_plain(out, symbolizer_label(symbolizer, name));
 	else if (where.has_address)
 		put_hex(out, where.address);
 	else

@@ -175,6 +175,11 @@ const char *symbolizer_name(struct symbolizer *symbolizer, const struct symbol *
 	return symbol && *symbol->name ? symbolizer_demangle(symbolizer, symbol->name) : NULL;
 }
 
+const char *symbolizer_label(struct symbolizer *symbolizer, const char *name)
+{
+	return symbolizer->keeps_whole_names ? name : function_label(&symbolizer->labels, name);
+}
+
 bool symbolizer_is_named(struct symbolizer *symbolizer, const struct symbol *symbol,
 			 struct span span, const char *wanted)
 {
@@ -224,7 +229,7 @@ bool symbolizer_failed(const struct symbolizer *symbolizer)
 	for (size_t i = 0; i < symbolizer->dsos.count; i++)
 		if (symbolizer->dsos.items[i] && symbolizer->dsos.items[i]->failed)
 			return true;
-	return symbolizer->arena.failed || symbolizer->spare.failed;
+	return symbolizer->arena.failed || symbolizer->spare.failed || symbolizer->labels.failed;
 }
 
 void symbolizer_free(struct symbolizer *symbolizer)
@@ -237,6 +242,7 @@ void symbolizer_free(struct symbolizer *symbolizer)
 	array_free(&symbolizer->dsos);
 	key_table_free(&symbolizer->named);
 	array_free(&symbolizer->names);
+	function_labels_free(&symbolizer->labels);
 	arena_free(&symbolizer->arena);
 }
 

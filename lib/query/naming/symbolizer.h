@@ -9,6 +9,7 @@
 #include "query/naming/dso.h"
 #include "query/pass/branch_evidence.h"
 #include "query/select/selection.h"
+#include "symbols/names/function_labels.h"
 #include "symbols/search/jit_names.h"
 
 struct symbolized {
@@ -41,6 +42,7 @@ struct symbolizer {
 	struct dso spare;         /* returned when memory has run out */
 	struct key_table named;   /* the symbols that have been demangled */
 	ARRAY(const char *) names;
+	struct function_labels labels; /* of the functions that have been shown */
 	struct arena arena;
 };
 
@@ -81,6 +83,9 @@ const char *symbolizer_name(struct symbolizer *symbolizer, const struct symbol *
 
 /* The same for a name that lives as long as the symbolizer. NULL gives NULL. */
 const char *symbolizer_demangle(struct symbolizer *symbolizer, const char *name);
+
+/* For people: the function_label() of a demangled name, unless whole names are kept. */
+const char *symbolizer_label(struct symbolizer *symbolizer, const char *name);
 
 /*
  * Whether function_matches() takes the symbol, which may be NULL, or the span holds a "0x" address.

@@ -93,11 +93,15 @@ static int show_side(const struct document *document, struct printing *printing,
 static int show(const struct document *document, struct printing *printing, struct pebt_error *err)
 {
 	bool is_split = printing->function && format_is_for_people(document->format), shown = false;
-	int ret = show_side(document, printing, is_split ? CALLS_TO : CALLS_TO | CALLS_FROM, &shown,
-			    err);
+	int ret = 0;
 
-	if (ret == 0 && is_split)
-		ret = show_side(document, printing, CALLS_FROM, &shown, err);
+	each_draft (document, printing->query) {
+		shown = false;
+		ret = show_side(document, printing, is_split ? CALLS_TO : CALLS_TO | CALLS_FROM,
+				&shown, err);
+		if (ret == 0 && is_split)
+			ret = show_side(document, printing, CALLS_FROM, &shown, err);
+	}
 	if (ret != 0 || shown)
 		return ret;
 	if (printing->function)

@@ -22,13 +22,15 @@ struct entry {
 	const struct document *document;
 	const struct comparison *comparison;
 	const struct blame *blame;
+	struct function_labels *labels;
 	struct buffer *out;
 };
 
 static void put_function(const struct entry *entry, const char *name)
 {
-	put_name(entry->document,
-		 entry->document->keeps_whole_names ? name : name_in_brief(name).text);
+	put_name(entry->document, entry->document->keeps_whole_names
+					  ? name
+					  : function_brief_label(entry->labels, name));
 }
 
 static void put_subject(const struct entry *entry, uint32_t subject)
@@ -195,10 +197,15 @@ static void put_headline(const struct entry *entry)
 void put_blame_headline(const struct document *document, const struct comparison *comparison,
 			const struct blame *blame)
 {
-	put_headline(&(struct entry){ .document = document,
-				      .comparison = comparison,
-				      .blame = blame,
-				      .out = document_bytes(document) });
+	struct function_labels labels = { 0 };
+
+	for (struct draft draft = draft_of(document, &labels); draft_next(&draft);)
+		put_headline(&(struct entry){ .document = document,
+					      .labels = &labels,
+					      .comparison = comparison,
+					      .blame = blame,
+					      .out = document_bytes(document) });
+	function_labels_free(&labels);
 }
 
 static void begin_detail(const struct entry *entry)
@@ -404,10 +411,12 @@ size_t count_blame_entries(const struct comparison *comparison, enum verdict ver
 	return count;
 }
 
-void show_blame_entries(const struct document *document, const struct comparison *comparison,
-			enum verdict verdict, struct index_range numbers)
+void show_blame_entries(const struct document *document, struct function_labels *labels,
+			const struct comparison *comparison, enum verdict verdict,
+			struct index_range numbers)
 {
 	struct entry entry = { .document = document,
+			       .labels = labels,
 			       .comparison = comparison,
 			       .out = document_bytes(document) };
 

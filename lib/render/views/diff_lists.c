@@ -7,7 +7,6 @@
 #include "render/text/prose.h"
 #include "render/views/diff_blames.h"
 #include "render/views/diff_words.h"
-#include "symbols/names/function_names.h"
 #include "table/addresses.h"
 
 const char *measure_name(const struct comparison *comparison, const struct finding *finding)
@@ -61,9 +60,10 @@ static void put_value(struct buffer *out, const struct comparison *comparison,
 		put_whole(out, value);
 }
 
-static void put_function(struct buffer *out, const struct printing *printing, const char *name)
+const char *shown_function(const struct printing *printing, const char *name)
 {
-	put_shown(out, printing->document->keeps_whole_names ? name : name_shortened(name).text);
+	return printing->document->keeps_whole_names ? name
+						     : function_label(printing->labels, name);
 }
 
 static void put_subject(struct buffer *out, const struct printing *printing, uint32_t number)
@@ -71,7 +71,7 @@ static void put_subject(struct buffer *out, const struct printing *printing, uin
 	const struct comparison *comparison = printing->comparison;
 	const struct subject *subject = &comparison->index.subjects.items[number];
 
-	put_function(out, printing, subject_name(comparison, number));
+	put_shown(out, shown_function(printing, subject_name(comparison, number)));
 	if (!subject->object)
 		return;
 	put_plain(out, " (");
@@ -102,7 +102,8 @@ static void put_cause(struct buffer *out, const struct printing *printing,
 	position = part_position_of(index, part);
 	function = index->subjects.items[cause->subject].function;
 	put_format(out, "%s ", part_kind_name(finding->metric));
-	put_function(out, printing, function && cause->subject != finding->subject ? function : "");
+	if (function && cause->subject != finding->subject)
+		put_shown(out, shown_function(printing, function));
 	put_plain(out, function ? "+" : "");
 	put_hex(out, function ? position.offset : position.address);
 	put_line_of(out, position);
@@ -237,7 +238,7 @@ struct portion all_with(const struct comparison *comparison, enum verdict verdic
 void print_portion(struct printing *printing, enum verdict verdict, struct portion first,
 		   struct portion end)
 {
-	show_blame_entries(printing->document, printing->comparison, verdict,
+	show_blame_entries(printing->document, printing->labels, printing->comparison, verdict,
 			   (struct index_range){ .first = first.entries, .end = end.entries });
 	print_rows(printing, verdict, (struct index_range){ .first = first.rows, .end = end.rows });
 }
@@ -275,7 +276,7 @@ static void add_benchmark(struct printing *printing, const struct benchmark *ben
 	struct result_table *table = &printing->table;
 	const double *values = benchmark->difference.values;
 
-	LABEL_COLUMN(table, put_function(&table->label, printing, benchmark->name),
+	LABEL_COLUMN(table, put_shown(&table->label, shown_function(printing, benchmark->name)),
 		     SHOWN("benchmark", ESSENTIAL));
 	TEXT_COLUMN(table, NULL, benchmark_verdict_name(benchmark), SHOWN("verdict", ESSENTIAL),
 		    .is_own_text = true);

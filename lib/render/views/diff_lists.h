@@ -4,11 +4,13 @@
 #define RENDER_VIEWS_DIFF_LISTS_H
 
 #include "compare/comparison.h"
+#include "table/draft.h"
 #include "table/table.h"
 
 struct printing {
 	const struct comparison *comparison;
 	const struct document *document;
+	struct function_labels *labels;
 	struct result_table table;
 };
 
@@ -17,6 +19,7 @@ struct portion {
 	size_t entries, rows;
 };
 
+const char *shown_function(const struct printing *printing, const char *name);
 const char *measure_name(const struct comparison *comparison, const struct finding *finding);
 struct portion all_with(const struct comparison *comparison, enum verdict verdict);
 size_t most_shown(const struct printing *printing, size_t count);

@@ -242,7 +242,8 @@ static void print_sensitivity(const struct printing *printing)
 		put_format(out, "A rise of %.1f%% in the %s of ", 100 * sensitivity->least_rise,
 			   measure_name(comparison, sensitivity->hottest));
 		put_name(printing->document,
-			 subject_name(comparison, sensitivity->hottest->subject));
+			 shown_function(printing,
+					subject_name(comparison, sensitivity->hottest->subject)));
 		put_plain(out, ", the hottest.");
 		put_needs(out, comparison);
 		put_format(out, " All the intervals hold together with %g%% confidence.",
@@ -263,9 +264,12 @@ static struct portion print_unfolded(struct printing *printing, enum verdict ver
 	return shown;
 }
 
-void diff_text_show(const struct document *document, const struct comparison *comparison)
+static void print_all(const struct document *document, const struct comparison *comparison,
+		      struct function_labels *labels)
 {
-	struct printing printing = { .comparison = comparison, .document = document };
+	struct printing printing = { .comparison = comparison,
+				     .document = document,
+				     .labels = labels };
 	enum verdict first = comparison->regressions.count ? VERDICT_REGRESSED : VERDICT_IMPROVED;
 	struct portion done[VERDICT_IMPROVED + 1] = { 0 };
 	bool folds = document->format == FORMAT_MARKDOWN;
@@ -294,4 +298,17 @@ void diff_text_show(const struct document *document, const struct comparison *co
 	}
 	print_sensitivity(&printing);
 	put_plain(document_bytes(document), folds ? "\n</details>\n" : "");
+}
+
+void diff_text_show(const struct document *document, const struct comparison *comparison)
+{
+	struct function_labels labels = { 0 };
+
+	/* A sentence may name only one instance of a template, and must say which. */
+	array_each (subject, &comparison->index.subjects)
+		if (subject->function && strchr(subject->function, '('))
+			function_labels_add(&labels, subject->function);
+	for (struct draft draft = draft_of(document, &labels); draft_next(&draft);)
+		print_all(document, comparison, &labels);
+	function_labels_free(&labels);
 }

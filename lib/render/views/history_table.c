@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: MIT */
 #include "render/views/history_table.h"
 
-#include "model/mappings.h"
 #include "render/text/prose.h"
 #include "render/views/diff_words.h"
-#include "symbols/names/function_names.h"
+#include "table/addresses.h"
+#include "table/draft.h"
 #include "table/table.h"
 
 enum {
@@ -39,7 +39,7 @@ static void put_trace(struct buffer *out, const struct history_trace *trace)
 		put_format(out, "%.*s%s", SHORT_COMMIT, trace->commit,
 			   trace->is_modified ? "-dirty" : "");
 	else
-		put_plain(out, trace->path);
+		put_shown(out, trace->path);
 }
 
 /* A step after commits that have no trace may be due to any of them, so it gets git's range. */
@@ -55,13 +55,9 @@ static void put_commits(struct buffer *out, const struct history *history,
 	put_trace(out, trace);
 }
 
-static void put_function(struct buffer *out, const struct document *document, const char *name)
-{
-	put_plain(out, document->keeps_whole_names ? name : name_in_brief(name).text);
-}
-
 static void put_cause(struct buffer *out, const struct document *document,
-		      const struct history *history, const struct history_point *point)
+		      struct function_labels *labels, const struct history *history,
+		      const struct history_point *point)
 {
 	const struct own_line *cause = &point->cause;
 
@@ -70,10 +66,14 @@ static void put_cause(struct buffer *out, const struct document *document,
 		put_plain(out, " since ");
 		put_trace(out, &history->traces.items[point->creep_start]);
 	}
-	if (cause->line.file)
-		put_format(out, "%s:%u in ", path_file_name(cause->line.file), cause->line.line);
+	if (cause->line.file) {
+		put_line_label(out, cause->line);
+		put_plain(out, " in ");
+	}
 	if (cause->function)
-		put_function(out, document, cause->function);
+		put_shown(out, document->keeps_whole_names
+				       ? cause->function
+				       : function_brief_label(labels, cause->function));
 }
 
 static void describe_trace(struct result_table *table, const struct history *history,
@@ -91,7 +91,8 @@ static void describe_trace(struct result_table *table, const struct history *his
 	TEXT_COLUMN(table, "labels", trace->labels, SHOWN_IF_KNOWN("labels", DETAIL));
 }
 
-static void describe(struct result_table *table, const struct history *history, const char *name,
+static void describe(struct result_table *table, struct function_labels *labels,
+		     const struct history *history, const char *name,
 		     const struct history_point *point, bool has_one_metric)
 {
 	const struct own_line *cause = &point->cause;
@@ -118,7 +119,7 @@ static void describe(struct result_table *table, const struct history *history, 
 	TEXT_COLUMN(table, "function", cause->function);
 	TEXT_COLUMN(table, "file", cause->line.file);
 	COUNT_COLUMN(table, "line", cause->line.file, cause->line.line);
-	LABEL_COLUMN(table, put_cause(label, table->document, history, point),
+	LABEL_COLUMN(table, put_cause(label, table->document, labels, history, point),
 		     SHOWN_IF_KNOWN("cause", USEFUL));
 	table_end_row(table);
 }
@@ -164,16 +165,20 @@ void history_table_show(const struct document *document, const struct history *h
 {
 	const struct overall overall = overall_of(history);
 	bool is_for_people = format_is_for_people(document->format);
+	struct function_labels labels = { 0 };
 	struct result_table table;
 
 	if (is_for_people)
 		show_answer(document, history, overall);
-	table_begin(&table, document, NULL);
-	array_each (series, &history->series)
-		array_each (point, &series->points)
-			if (shows_all || !is_for_people || point->event > HISTORY_PASSED ||
-			    point == &series->points.items[series->points.count - 1])
-				describe(&table, history, series->name, point,
-					 overall.has_one_metric);
-	table_end(&table);
+	for (struct draft draft = draft_of(document, &labels); draft_next(&draft);) {
+		table_begin(&table, document, NULL);
+		array_each (series, &history->series)
+			array_each (point, &series->points)
+				if (shows_all || !is_for_people || point->event > HISTORY_PASSED ||
+				    point == &series->points.items[series->points.count - 1])
+					describe(&table, &labels, history, series->name, point,
+						 overall.has_one_metric);
+		table_end(&table);
+	}
+	function_labels_free(&labels);
 }

@@ -63,7 +63,6 @@ int ranked_table_show(const struct document *document, const struct pebt_query *
 		      struct pebt_error *err)
 {
 	struct result_table table;
-	const char *gap = "";
 	size_t rows = 0;
 
 	if (!rankings_total(rankings).count && query_symbolizer(query)->selection)
@@ -84,15 +83,19 @@ int ranked_table_show(const struct document *document, const struct pebt_query *
 		table_end(&table);
 		return 0;
 	}
-	array_each (ranking, rankings) {
-		if (!ranking->distinct)
-			continue;
-		put_plain(document_bytes(document), gap);
-		print_heading(document, ranking, view);
-		table_begin(&table, document, query_symbolizer(query));
-		add_rows(&table, ranking, view, context);
-		table_end(&table);
-		gap = "\n";
+	each_draft (document, query) {
+		const char *gap = "";
+
+		array_each (ranking, rankings) {
+			if (!ranking->distinct)
+				continue;
+			put_plain(document_bytes(document), gap);
+			print_heading(document, ranking, view);
+			table_begin(&table, document, query_symbolizer(query));
+			add_rows(&table, ranking, view, context);
+			table_end(&table);
+			gap = "\n";
+		}
 	}
 	return 0;
 }

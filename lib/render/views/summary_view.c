@@ -80,9 +80,11 @@ int summary_show(const struct document *document, const struct findings *finding
 		print_data(document, findings, inputs);
 		return 0;
 	}
-	for (size_t i = 0; i < findings->chosen.count; i++) {
-		put_format(out, "%s%zu. ", i ? "\n" : "", i + 1);
-		print_finding(out, query_symbolizer(query), &findings->chosen.items[i], inputs);
-	}
+	each_draft (document, query)
+		for (size_t i = 0; i < findings->chosen.count; i++) {
+			put_format(out, "%s%zu. ", i ? "\n" : "", i + 1);
+			print_finding(out, query_symbolizer(query), &findings->chosen.items[i],
+				      inputs);
+		}
 	return 0;
 }

@@ -394,7 +394,8 @@ int timeline_show(const struct document *document, struct activity *activity,
 					      ? "it has no samples with times of their own"
 					      : query_why_empty(query));
 	if (ret == 0)
-		ret = show(document, activity, &intervals, request, err);
+		each_draft (document, query)
+			ret = show(document, activity, &intervals, request, err);
 	array_free(&intervals);
 	return ret;
 }

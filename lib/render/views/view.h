@@ -16,11 +16,17 @@
 #include "query/query.h"
 #include "table/addresses.h"
 #include "table/document.h"
+#include "table/draft.h"
 #include "table/table.h"
 
 enum {
 	NOTHING_TO_SHOW = 1
 };
+
+/* Runs the statement after it as the drafts of a text that names a query's functions. */
+#define each_draft(document, query)                                                                \
+	for (struct draft draft_ = draft_of(document, &query_symbolizer(query)->labels);           \
+	     draft_next(&draft_);)
 
 #define nothing_to_show(err, ...) (error_format(err, PEBT_EINVAL, __VA_ARGS__), NOTHING_TO_SHOW)
 

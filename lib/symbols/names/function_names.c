@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 #include "symbols/names/function_names.h"
 
-#include <ctype.h>
 #include <fnmatch.h>
 #include <stdint.h>
 #include <string.h>
@@ -9,10 +8,8 @@
 #include "base/compiler.h"
 #include "base/numbers.h"
 #include "base/words.h"
-
-enum {
-	LONGEST_LIST_SHOWN = 18
-};
+#include "symbols/names/elisions.h"
+#include "symbols/names/name_tokens.h"
 
 /* Only known suffixes count, since names in Go and Java contain dots too. */
 static bool is_suffix(struct word word)
@@ -48,127 +45,10 @@ bool symbols_are_one_function(const char *a, const char *b)
 	return symbol_base_length(b) == length && strncmp(a, b, length) == 0;
 }
 
-enum token_kind {
-	TOKEN_TEXT,
-	TOKEN_ARGUMENTS, /* of a template, with the brackets */
-	TOKEN_PARAMETERS,
-	TOKEN_ABI_TAG,
-};
-
-struct token {
-	enum token_kind kind;
-	struct word word;
-};
-
-static bool is_letter(char letter)
-{
-	return isalnum((unsigned char)letter) || letter == '_';
-}
-
-static size_t operator_size(const char *text)
-{
-	static const char *const with_brackets[] = { "()", "<=>", "<<=", ">>=", "->*", "<<",
-						     ">>", "<=",  ">=",  "->",  "<",   ">" };
-
-	for (size_t i = 0; i < COUNT_OF(with_brackets); i++)
-		if (strncmp(text, with_brackets[i], strlen(with_brackets[i])) == 0)
-			return strlen(with_brackets[i]) +
-			       (strncmp(text + strlen(with_brackets[i]), " <", 2) == 0);
-	return *text == ' ' ? 1 : strspn(text, "=-+*/%&|^!~,[]");
-}
-
-/* The size of a word, or of an operator's name, whose brackets open no list. Else 1. */
-static size_t text_size(const char *text)
-{
-	size_t size = 0;
-
-	while (is_letter(text[size]))
-		size++;
-	if (word_is((struct word){ .text = text, .size = size }, "operator"))
-		return size + operator_size(text + size);
-	return strncmp(text, "->", 2) == 0 ? 2 : max_u64(size, 1);
-}
-
-/* The size of the list that `text` starts with, or 0 if it never closes. */
-static size_t list_size(const char *text)
-{
-	size_t rounds = 0, angles = 0;
-
-	for (size_t size = 0; text[size];) {
-		char bracket = text[size];
-
-		size += text_size(text + size);
-		/* Within round brackets, an angle may be a comparison. */
-		if (bracket == '(' || (bracket == ')' && rounds))
-			rounds = bracket == '(' ? rounds + 1 : rounds - 1;
-		else if (!rounds && (bracket == '<' || bracket == '>'))
-			angles = bracket == '<' ? angles + 1 : angles - 1;
-		if (!rounds && !angles)
-			return size;
-	}
-	return 0;
-}
-
-/*
- * A list follows a name directly. Other brackets are part of the name, as in "(anonymous
- * namespace)", Go's "main.(*T).f" and Rust's "<T as Trait>::f".
- */
-static struct token next_token(struct token last)
-{
-	const char *text = last.word.text + last.word.size;
-	bool follows_name =
-		last.kind != TOKEN_TEXT ||
-		(last.word.size && (is_letter(*last.word.text) || *last.word.text == ']' ||
-				    (*last.word.text == ':' && *text == '<')));
-	struct token token = { .word.text = text };
-
-	if (follows_name && (*text == '<' || *text == '(')) {
-		token.kind = *text == '<' ? TOKEN_ARGUMENTS : TOKEN_PARAMETERS;
-		token.word.size = list_size(text);
-	} else if (strncmp(text, "[abi:", strlen("[abi:")) == 0 && strchr(text, ']')) {
-		token.kind = TOKEN_ABI_TAG;
-		token.word.size = strcspn(text, "]") + 1;
-	} else {
-		token.word.size = *text ? text_size(text) : 0;
-	}
-	return token.word.size ? token : (struct token){ .word = word_of(text) };
-}
-
-static struct token first_token(const char *name)
-{
-	return next_token((struct token){ .word.text = name });
-}
-
 static size_t append(struct short_name *name, size_t size, struct word word)
 {
 	word_copy(word, name->text + size, sizeof(name->text) - size);
 	return min_u64(size + word.size, sizeof(name->text) - 1);
-}
-
-/* How many of the brackets that are part of a name are open after a token. */
-static size_t depth_after(struct token token, size_t depth)
-{
-	if (token.kind != TOKEN_TEXT)
-		return depth;
-	return strchr("(<{", *token.word.text) ? depth + 1
-					       : depth - (depth && strchr(")>}", *token.word.text));
-}
-
-/* Only a template's name has one. */
-static const char *without_return_type(const char *name)
-{
-	size_t depth = 0;
-
-	if (!strstr(name, ">("))
-		return name;
-	for (struct token token = first_token(name);
-	     token.word.size && (depth || token.kind != TOKEN_PARAMETERS);
-	     token = next_token(token)) {
-		depth = depth_after(token, depth);
-		if (!depth && *token.word.text == ' ')
-			name = token.word.text + 1;
-	}
-	return name;
 }
 
 struct short_name name_shortened(const char *name)
@@ -293,7 +173,7 @@ static bool runtimes_function_matches(const char *pattern, const char *name)
 bool function_matches(const char *pattern, const char *symbol, const char *name)
 {
 	if (name_matches(pattern, symbol) || name_matches(pattern, name) ||
-	    runtimes_function_matches(pattern, name))
+	    runtimes_function_matches(pattern, name) || elided_name_matches(pattern, name))
 		return true;
 	return strpbrk(name, "(<.@") &&
 	       (strcmp(pattern, name_shortened(name).text) == 0 ||

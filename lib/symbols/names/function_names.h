@@ -32,8 +32,9 @@ bool name_matches(const char *pattern, const char *name);
 
 /*
  * The one rule for whether a user's pattern means a function. It may match the symbol, the whole
- * name or the shortened one; or the name without its parameters, return type and suffixes, with or
- * without its template arguments; or without the kind and file that V8 and CPython add.
+ * name or any label that was shown for it; or the name without its parameters, return type and
+ * suffixes, with or without its template arguments; or without the kind and file that V8 and
+ * CPython add.
  */
 bool function_matches(const char *pattern, const char *symbol, const char *name);
 
