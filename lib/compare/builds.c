@@ -43,7 +43,9 @@ static bool find_fingerprint(struct builds *builds, const struct known_function 
 	if (number == KEY_NONE || !array_extend(&builds->fingerprints, number + 1))
 		return false;
 	if (!function->build || !builds->fingerprints.items[number])
-		builds->fingerprints.items[number] = fingerprint_of(function);
+		builds->fingerprints.items[number] = fingerprint_of_code(
+			function->dso,
+			(struct span){ .address = function->start, .size = function->size });
 	*fingerprint = builds->fingerprints.items[number];
 	return true;
 }

@@ -96,9 +96,20 @@ static void consider(struct search *search, uint32_t subject, const struct code_
 	}
 }
 
+/* Code with no name is matched by address, so in another build all of it would seem to be new. */
+static bool has_unmatchable_parts(const struct comparison *comparison,
+				  const struct subject *subject)
+{
+	return subject->object && !subject->function && subject->is_seen[BASE] &&
+	       subject->is_seen[NEW] && builds_of(&comparison->builds, subject)->has_several;
+}
+
 static bool search_subject(struct search *search, uint32_t subject)
 {
 	struct code_index *index = &search->comparison->index;
+
+	if (has_unmatchable_parts(search->comparison, &index->subjects.items[subject]))
+		return true;
 
 	if (!code_index_match(index, subject, search->metric))
 		return false;

@@ -55,6 +55,16 @@ static const char *function_name(struct locator *locator, const char *symbol)
 	return base ? demangle(base, &locator->arena) : NULL;
 }
 
+struct compared_name locator_name(struct locator *locator, const struct symbolized *where)
+{
+	bool is_named = where->symbol && *where->symbol->name;
+
+	return (struct compared_name){
+		.object = object_name(locator, where->object),
+		.function = is_named ? function_name(locator, where->symbol->name) : NULL
+	};
+}
+
 /* Call targets are left out, since they change when other functions move. */
 static uint32_t shape_of_block(const struct block *block)
 {
@@ -119,16 +129,22 @@ static struct span fixed_image_of(const struct contents *layout)
 				      segments->span.address };
 }
 
-uint64_t fingerprint_of(const struct known_function *function)
+uint64_t fingerprint_of_code(struct dso *dso, struct span span)
 {
-	struct dso *dso = function->dso;
 	struct pebt_bytes code;
 
-	if (!function->size)
+	if (!span.size)
 		return 0;
-	code = dso_code(dso, function->start);
-	code.size = min_u64(code.size, function->size);
+	code = dso_code(dso, span.address);
+	code.size = min_u64(code.size, span.size);
 	return isa_fingerprint(dso_machine(dso), code, fixed_image_of(dso_layout(dso)));
+}
+
+static uint64_t hash_of_file_name(const char *path)
+{
+	const char *name = path ? path_file_name(path) : "";
+
+	return hash_bytes(0, name, strlen(name));
 }
 
 static bool is_in_own_source(struct symbolized where)
@@ -142,11 +158,13 @@ static bool is_in_own_source(struct symbolized where)
 static bool describe(struct locator *locator, const struct symbolized *where,
 		     struct known_function *function)
 {
+	const struct compared_name name = locator_name(locator, where);
 	const struct symbol *symbol = where->symbol;
 	struct sort_item start = { .key = symbol ? symbol->span.address : 0 };
 	const struct branch_ends ends = { .targets = { .items = &start, .count = 1 } };
 
-	function->object = object_name(locator, where->object);
+	function->object = name.object;
+	function->name = name.function;
 	function->is_in_program = where->object && path_is_program(where->object);
 	function->is_in_system_library = where->object && (path_is_system_library(where->object) ||
 							   path_is_system_calls(where->object));
@@ -156,12 +174,15 @@ static bool describe(struct locator *locator, const struct symbolized *where,
 		return false;
 	function->outline = outline_of(&locator->decoded, &locator->arena);
 	if (symbol && *symbol->name) {
-		function->name = function_name(locator, symbol->name);
+		struct source_line first = dso_line(where->dso, symbol->span.address);
+
 		function->start = symbol->span.address;
-		function->shape = shape_of(&locator->decoded, symbol->span);
+		function->file = hash_of_file_name(first.file);
+		function->shape =
+			hash_word(shape_of(&locator->decoded, symbol->span), function->file);
 		function->dso = where->dso;
 		function->size = symbol->span.size;
-		function->first_line = dso_line(where->dso, function->start).line;
+		function->first_line = first.line;
 		function->starts_in_own_source =
 			is_in_own_source(symbolize_in(where->dso, function->start));
 	} else {
@@ -225,7 +246,8 @@ static struct part_position position_of(const struct known_function *function,
 		return position;
 	position.own_line = own_line_at(where, line_address);
 	if (line.file)
-		position.line_key = key_from(line.line - function->first_line);
+		position.line_key =
+			key_from(hash_word(function->file, line.line - function->first_line));
 	if (!block)
 		return position;
 	for (; block < outline->blocks + outline->count &&

@@ -34,6 +34,7 @@ struct known_function {
 	uint64_t build; /* a hash of its object's id; 0 if unknown */
 	struct dso *dso;
 	uint64_t size; /* 0 without a name */
+	uint64_t file; /* a hash of its name, which tells static functions of one name apart */
 	uint32_t first_line;
 	bool starts_in_own_source;
 	struct outline outline;
@@ -51,6 +52,14 @@ struct locator {
 	struct head_cache decoder;
 };
 
+/* As in struct subject. */
+struct compared_name {
+	const char *object, *function;
+};
+
+/* Check `arena` for lack of memory. */
+struct compared_name locator_name(struct locator *locator, const struct symbolized *where);
+
 /* The result lives until the next call. NULL when memory runs out. */
 struct known_function *locator_function(struct locator *locator, const struct symbolized *where);
 
@@ -58,8 +67,8 @@ struct known_function *locator_function(struct locator *locator, const struct sy
 const struct known_function *locator_find(const struct locator *locator,
 					  const struct symbolized *where);
 
-/* A hash of its instructions, without the addresses in them. 0 if its code is unknown. */
-uint64_t fingerprint_of(const struct known_function *function);
+/* A hash of the instructions there, without the addresses in them. 0 if they are unknown. */
+uint64_t fingerprint_of_code(struct dso *dso, struct span span);
 
 /*
  * The position of the block that holds an address; of the address itself if the code is

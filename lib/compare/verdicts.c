@@ -373,6 +373,19 @@ static bool give_verdicts(const struct family *family)
 	return !finding_goes_by_blames(comparison, whole) || find_blames(comparison, whole);
 }
 
+/* A function that only began to fault pages, say, is not new. */
+static bool is_seen_under_any_event(const struct comparison *comparison, uint32_t number,
+				    enum side side)
+{
+	for (uint32_t event = 0; event < comparison->events.count; event++) {
+		uint32_t other = code_index_under(&comparison->index, number + 1, event);
+
+		if (other != KEY_NONE && comparison->index.subjects.items[other].is_seen[side])
+			return true;
+	}
+	return false;
+}
+
 static bool list_unmatched(struct comparison *comparison)
 {
 	for (uint32_t number = 0; number < comparison->index.subjects.count; number++) {
@@ -380,7 +393,7 @@ static bool list_unmatched(struct comparison *comparison)
 		enum side side = subject->is_seen[NEW] ? NEW : BASE;
 		struct run_sums sides[SIDE_COUNT];
 
-		if (subject->is_seen[BASE] != subject->is_seen[NEW] &&
+		if (subject->is_seen[side] && !is_seen_under_any_event(comparison, number, !side) &&
 		    subject_is_compared(comparison, number) &&
 		    event_is_in_all_runs(comparison, subject->event) &&
 		    sum_runs(comparison, number, METRIC_EVENTS, sides) &&

@@ -346,6 +346,50 @@ test_functions_match_through_suffixes_and_the_others_are_listed() {
 	same "$(found '"\(.regressions[0].new) \(.new_functions | length)"')" "1900000 2"
 }
 
+# twins TRIPS: two files have a static function of one name and code. The second's loops that often.
+twins() {
+	local file
+	needs_source step
+	mkdir "$1"
+	for file in first second; do
+		echo "static void work(int n) { for (volatile int i = 0; i != n; i++); } void $file(int n) { work(n); }" >"$file.c"
+	done
+	echo "void first(int), second(int); int main(void) { first(90000); second($1); }" >main.c
+	"$CC" -g -Wl,--build-id -o "$1/twins" main.c first.c second.c "${@:2}"
+	pebt record -q --exact -o "$1.pebt" "$1/twins"
+}
+
+test_the_cause_is_in_the_right_one_of_two_equal_static_functions() {
+	needs_libdw
+	twins 10000
+	twins 50000
+	exits 4 pebt diff 10000.pebt 50000.pebt --format json
+	same "$(found '.regressions[-1].cause | "\(.file | split("/")[-1]) \(.loop | "\(.file | split("/")[-1]) \(.base_trips) \(.new_trips)")"')" \
+		"second.c second.c 10000 50000"
+}
+
+# Its hottest block has not changed, but has no match by address.
+test_no_block_of_unnamed_code_is_blamed_across_builds() {
+	twins 10000 -s
+	twins 50000 -s
+	exits 4 pebt diff 10000.pebt 50000.pebt --format json
+	same "$(found '.regressions[0] | "\(.function) \(.cause)"')" "[unnamed code] null"
+}
+
+test_a_function_that_only_begins_to_have_one_event_is_not_new() {
+	local side sample
+	for side in base new; do
+		for sample in {1..400}; do
+			echo "prog 1/1 1.$sample: 1000 cycles: 1010 busy+0x10 (/x/prog)"
+			echo "prog 1/1 1.$sample: 1 page-faults: 2010 faulting+0x10 (/x/prog)"
+			[[ $side == base ]] || echo "prog 1/1 1.$sample: 1 page-faults: 1010 busy+0x10 (/x/prog)"
+			[[ $side == base ]] || echo "prog 1/1 1.$sample: 1 page-faults: 3010 added+0x10 (/x/prog)"
+		done | pebt import -q - -o "$side.pebt"
+	done
+	exits 4 pebt diff base.pebt new.pebt --format json
+	same "$(found '.new_functions[].function')" added
+}
+
 test_a_library_matches_whatever_its_version() {
 	file=libx.so.1.2 program_with old work:1000
 	file=libx.so.1.3 program_with new work:2000
