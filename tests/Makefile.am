@@ -85,7 +85,9 @@ script_tests = \
 	tests/cli/tables.sh \
 	tests/cli/timeline.sh \
 	tests/cli/usage.sh \
-	tests/cli/viewer.sh
+	tests/cli/viewer.sh \
+	tests/cli/viewer_code.sh \
+	tests/cli/viewer_comparison.sh
 recorder_tests = \
 	tests/cli/record.sh \
 	tests/cli/record_callers.sh \
@@ -151,6 +153,7 @@ EXTRA_DIST += $(script_tests) $(capture_script_tests) testdata tests/bench tests
 	tests/support/count_branches.awk \
 	tests/support/cross-arm64 \
 	tests/support/docs.sh \
+	tests/support/drive_browser.mjs \
 	tests/support/emulated_stacks.awk \
 	tests/support/engines.sh \
 	tests/support/fetch-engines \
@@ -165,6 +168,7 @@ EXTRA_DIST += $(script_tests) $(capture_script_tests) testdata tests/bench tests
 	tests/support/perf_data.sh \
 	tests/support/programs.sh \
 	tests/support/suites.sh \
+	tests/support/viewer.sh \
 	tests/support/raw_buffers.sh \
 	tests/support/repository.sh
 

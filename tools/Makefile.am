@@ -6,6 +6,7 @@ tools_libcommands_a_SOURCES = \
 	tools/cli/editing.c tools/cli/editing.h \
 	tools/cli/finding.c tools/cli/finding.h \
 	tools/cli/heap.c tools/cli/heap.h \
+	tools/cli/histories.c tools/cli/histories.h \
 	tools/cli/options.c tools/cli/options.h \
 	tools/cli/reading.c tools/cli/reading.h \
 	tools/cli/writing.c tools/cli/writing.h \

@@ -23,15 +23,16 @@ lib_libtoolkit_a_SOURCES += \
 	lib/analysis/ranking.c lib/analysis/ranking.h \
 	lib/analysis/samples/data_groups.c lib/analysis/samples/data_groups.h \
 	lib/analysis/samples/data_names.c lib/analysis/samples/data_names.h \
+	lib/analysis/samples/event_survey.c lib/analysis/samples/event_survey.h \
 	lib/analysis/samples/hot.c lib/analysis/samples/hot.h \
 	lib/analysis/samples/memory.c lib/analysis/samples/memory.h \
 	lib/analysis/samples/memory_tally.c lib/analysis/samples/memory_tally.h \
 	lib/analysis/samples/sharing.c lib/analysis/samples/sharing.h \
 	lib/analysis/samples/threads.c lib/analysis/samples/threads.h \
-	lib/analysis/samples/timeline.c lib/analysis/samples/timeline.h \
 	lib/analysis/samples/tracks.c lib/analysis/samples/tracks.h \
 	lib/analysis/time/activity.c lib/analysis/time/activity.h \
 	lib/analysis/time/bursts.c lib/analysis/time/bursts.h \
 	lib/analysis/time/habits.c lib/analysis/time/habits.h \
 	lib/analysis/time/odd_intervals.c lib/analysis/time/odd_intervals.h \
+	lib/analysis/time/slices.c lib/analysis/time/slices.h \
 	lib/analysis/time/weights.c lib/analysis/time/weights.h

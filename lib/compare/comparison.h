@@ -22,6 +22,8 @@
 /* In modelled cycles, what the heap that a benchmark inherits may cost it: a few new pages. */
 #define INHERITED_CYCLES 50000
 
+#define UNNAMED_CODE "[unnamed code]"
+
 /* The part that accounts for most of a change. */
 struct cause {
 	uint32_t subject;
@@ -154,7 +156,7 @@ static inline const char *subject_name(const struct comparison *comparison, uint
 	const struct subject *subject = &comparison->index.subjects.items[number];
 
 	if (subject->object)
-		return subject->function ? subject->function : "[unnamed code]";
+		return subject->function ? subject->function : UNNAMED_CODE;
 	return comparison_is_of_whole_program(comparison) ? "[whole program]" : "[compared code]";
 }
 
@@ -177,6 +179,10 @@ static inline double finding_change(const struct finding *finding, double margin
 
 	return change != 0 ? change / difference->values[BASE] : 0;
 }
+
+/* Sets the weights of a run's regions in a benchmark, or with KEY_NONE in the whole program. */
+void weigh_regions(const struct comparison *comparison, const struct run *run, uint32_t benchmark,
+		   double scale, double *weights);
 
 void add_caveat(struct comparison *comparison, const char *format, ...) PRINTF_LIKE(2);
 

@@ -63,10 +63,6 @@ void note_what_is_judged(struct comparison *comparison);
 /* Has the second pass over a side fill its `work`. Call after list_benchmarks(). */
 int work_join(struct comparison *comparison, enum side side, struct pebt_error *err);
 
-/* Sets the weights of a run's regions in a benchmark, or with KEY_NONE in the whole program. */
-void weigh_regions(const struct comparison *comparison, const struct run *run, uint32_t benchmark,
-		   double scale, double *weights);
-
 /* How much of a metric a larger environment can cost the dynamic loader. */
 double start_up_allowance(enum metric metric);
 

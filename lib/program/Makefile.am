@@ -18,4 +18,4 @@ lib_libtrace_la_SOURCES += \
 	lib/program/stacks/readings.c lib/program/stacks/readings.h \
 	lib/program/stacks/sampled_ips.c lib/program/stacks/sampled_ips.h \
 	lib/program/stacks/sampled_stacks.c lib/program/stacks/sampled_stacks.h \
-	lib/program/stacks/thread_stacks.c
+	lib/program/stacks/thread_stacks.c lib/program/stacks/thread_stacks.h

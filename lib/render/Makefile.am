@@ -1,15 +1,20 @@
 lib_libtoolkit_a_SOURCES += \
 	lib/render/page/data/branches.c \
 	lib/render/page/data/code.c \
+	lib/render/page/data/compared.c lib/render/page/data/compared.h \
 	lib/render/page/data/contents.h \
+	lib/render/page/data/disassembly.c lib/render/page/data/disassembly.h \
 	lib/render/page/data/findings.c \
+	lib/render/page/data/flow.c lib/render/page/data/flow.h \
 	lib/render/page/data/loops.c \
+	lib/render/page/data/memory.c lib/render/page/data/memory.h \
 	lib/render/page/data/overview.c \
 	lib/render/page/data/parts.c lib/render/page/data/parts.h \
 	lib/render/page/data/places.c lib/render/page/data/places.h \
 	lib/render/page/data/profile.c \
 	lib/render/page/data/samples.c \
 	lib/render/page/data/sources.c \
+	lib/render/page/data/times.c \
 	lib/render/page/page.c lib/render/page/page.h \
 	lib/render/text/fields.c lib/render/text/fields.h \
 	lib/render/text/prose.c lib/render/text/prose.h \

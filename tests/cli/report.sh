@@ -90,6 +90,32 @@ test_a_large_program_has_its_cold_code_only_around_its_samples_unless_all_is_ask
 	same "$(page_rows report.html 'new/code-.*' runs | jq .length | xargs)" "100001 1001"
 }
 
+# Its many stacks make the bins widen, so that the page stays small.
+test_the_slices_of_time_are_few_and_add_up_to_the_samples() {
+	awk 'BEGIN { srand(1); for (i = 0; i < 200000; i++) printf "prog 1/1 %.6f: 7 cycles: %x f+0x1 (/x/prog)\n", 1 + i / 1e4, 4096 + int(rand() * 600) }' |
+		pebt import -q -
+	pebt report -q
+	same "$(page_part report.html new/times | jq -r '.slices | "\(.samples | add) \(.bin | length <= 100000)"')" "200000 true"
+	same "$(page_part report.html new/times | jq '.slices | [.bin, .samples] | transpose | map(select(.[0] == 9)[1]) | add')" \
+		"$(rows .samples hot --time "$(page_part report.html new/times | jq -r '"\(9 * .binWidth)ns-\(10 * .binWidth)ns"')")"
+}
+
+test_the_costs_of_a_comparison_get_no_notes_about_hardware() {
+	needs_source step
+	pebt record -q --exact --model true
+	exits 0 pebt report trace.pebt --base trace.pebt
+	is_empty "$(sed -n '/precise\|no blocks/p' err)"
+}
+
+test_a_history_is_never_overwritten_and_needs_exact_traces() {
+	cp "$GOLDEN/counted.pebt" old.pebt
+	exits 1 pebt report "$GOLDEN/counted.pebt" --history old.pebt -o old.pebt
+	cmp "$GOLDEN/counted.pebt" old.pebt
+	exits 1 pebt report --history "$GOLDEN/perf.pebt"
+	said "no exact counts"
+	[[ ! -e report.html ]]
+}
+
 test_nothing_to_show_leaves_no_page() {
 	{ event && sample 2 10 1; } | make-perf-data >in.data
 	exits 1 pebt report in.data --pid 99

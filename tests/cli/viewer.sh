@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# The report's page, in Chromium, by clicks and keys. Its numbers are checked against the commands'.
+# The report's page, in Chromium and Firefox, by clicks and keys. Its numbers are checked against the commands'.
 # shellcheck source=tests/support/harness.sh
 . "$SOURCE_DIR/tests/support/harness.sh"
 # shellcheck source=tests/support/perf_data.sh
@@ -14,50 +14,10 @@
 . "$SOURCE_DIR/tests/support/chains.sh"
 # shellcheck source=tests/support/docs.sh
 . "$SOURCE_DIR/tests/support/docs.sh"
-# shellcheck source=tests/support/consumers.sh
-. "$SOURCE_DIR/tests/support/consumers.sh"
-# shellcheck source=tests/support/browser.sh
-. "$SOURCE_DIR/tests/support/browser.sh"
+# shellcheck source=tests/support/viewer.sh
+. "$SOURCE_DIR/tests/support/viewer.sh"
 
 GOLDEN=$SOURCE_DIR/testdata/golden
-readonly TAB='nav a' HEADING='[role=columnheader]' CELL='[role=gridcell]' LINK='[role=gridcell] a'
-
-needs_browser() {
-	[[ -z $SANITIZER_CFLAGS ]] || skip "the sanitizers do not see into the browser"
-	needs_consumer chromium
-	window 1280
-	colour_scheme light
-}
-
-# open_report ARGUMENT...
-open_report() {
-	pebt report -q "$@"
-	visit report.html
-}
-
-# cells GRID HEADING...: of the rows that are drawn
-cells() {
-	page cells "$1" '*' "${@:2}"
-}
-
-# selected GRID HEADING...
-selected() {
-	page cells "$1" '[aria-selected]' "${@:2}"
-}
-
-# percent FIELD: a jq expression that shows it as the page does, or as a dash if it is unknown.
-percent() {
-	echo "(.$1 | if . then . * 1000 | round | \"\\(. / 10 | floor).\\(. % 10)%\" else \"-\" end)"
-}
-
-# choose MENU STEPS: moves down it by keys.
-choose() {
-	local step
-	evaluate "document.querySelector('select[aria-label=$1]').focus() ?? []"
-	for ((step = 0; step < $2; step++)); do
-		press ArrowDown
-	done
-}
 
 # in.data, in which the functions f1 to f400 are ever colder.
 many_functions() {
@@ -101,7 +61,6 @@ chains() {
 }
 
 test_it_opens_on_the_findings_of_the_summary_which_lead_to_their_code() {
-	needs_browser
 	needs_libdw
 	needs_source step
 	build_example
@@ -116,7 +75,6 @@ test_it_opens_on_the_findings_of_the_summary_which_lead_to_their_code() {
 }
 
 test_search_finds_the_coldest_function_and_opens_its_code() {
-	needs_browser
 	many_functions
 	open_report in.data
 	press /
@@ -132,7 +90,6 @@ test_search_finds_the_coldest_function_and_opens_its_code() {
 }
 
 test_a_long_table_keeps_its_headings_and_draws_only_what_is_near() {
-	needs_browser
 	many_functions
 	open_report in.data
 	click "$TAB" Functions
@@ -150,12 +107,11 @@ test_a_long_table_keeps_its_headings_and_draws_only_what_is_near() {
 
 test_a_few_keys_reach_everything() {
 	local stops=0
-	needs_browser
 	mispredicted_loop
 	open_report
 	holds "$(page count 'a:not([tabindex="-1"]), input, select, [tabindex="0"]') <= 12"
 	evaluate "document.querySelector('nav a').focus() ?? []"
-	press ArrowRight ArrowRight Enter
+	press ArrowRight ArrowRight ArrowRight Enter
 	same "$(page focused)" branches
 	press ArrowUp ArrowRight ArrowRight ArrowRight ArrowRight Enter
 	same "$(page texts '[aria-sort]')" mispredicts
@@ -170,10 +126,10 @@ test_a_few_keys_reach_everything() {
 }
 
 test_branches_are_the_commands_and_rank_by_count_of_mispredicts() {
-	needs_browser
 	mispredicted_loop
 	open_report
 	click "$TAB" Branches
+	click "$TAB" target
 	same "$(cells branches share count mispredicts 'of taken' kind taken | sort)" \
 		"$(rows "[$(percent share), .count, .mispredicts // \"-\", $(percent mispredict_rate), .kind, $(percent 'taken_share // .target_share')] | join(\" \")" branches | sort)"
 	click "$HEADING" mispredicts
@@ -184,8 +140,7 @@ test_branches_are_the_commands_and_rank_by_count_of_mispredicts() {
 	same "$(cells branches mispredicts | xargs)" "1 5 0 -"
 }
 
-test_a_branch_ranks_by_the_mispredicts_of_all_its_targets() {
-	needs_browser
+test_a_branch_is_one_row_with_the_mispredicts_of_all_its_targets() {
 	build_loop
 	{
 		loop_header
@@ -194,12 +149,13 @@ test_a_branch_ranks_by_the_mispredicts_of_all_its_targets() {
 	open_report
 	click "$TAB" Branches
 	click "$HEADING" mispredicts
-	same "$(cells branches mispredicts | xargs)" "2 2 3"
+	same "$(cells branches mispredicts | xargs)" "4 3"
+	click "$LINK" '2 targets'
+	same "$(cells branches mispredicts kind | xargs)" "2 ret 2 ret"
 }
 
 test_a_branch_leads_to_its_instruction_and_back_returns_to_its_row() {
 	local label
-	needs_browser
 	mispredicted_loop
 	label=$(printf loop+0x%x $((AT[skip] - AT[loop])))
 	open_report
@@ -213,13 +169,12 @@ test_a_branch_leads_to_its_instruction_and_back_returns_to_its_row() {
 }
 
 test_a_link_names_its_function_and_a_changed_one_is_followed() {
-	needs_browser
 	mispredicted_loop
 	pebt report -q
 	visit 'report.html#function=leaf'
 	same "$(page texts h1) $(cells instructions address | sed -n 1p)" "leaf ${AT[leaf]}"
 	evaluate "(location.hash = '#function=loop') && []"
-	settle
+	browser settle
 	press End ArrowUp
 	visit "report.html$(evaluate location.hash)"
 	same "$(page texts h1) $(selected instructions address)" "loop $(cells instructions address | tail -n 2 | sed -n 1p)"
@@ -228,12 +183,12 @@ test_a_link_names_its_function_and_a_changed_one_is_followed() {
 }
 
 test_a_listing_has_the_counts_of_blocks_and_the_calls_of_branches() {
-	needs_browser
 	mispredicted_loop
 	pebt report -q
 	visit 'report.html#function=loop'
 	same "$(cells instructions address count taken)" \
 		"$(rows "[.addr, if .addr == .block and .count > 0 then .count else \"-\" end, $(percent taken_share)] | join(\" \")" blocks --annotate loop)"
+	window 1800
 	same "$(page count '.flow g')" "$(rows 'select(.symbol == "loop") | .start' blocks | wc -l)"
 	same "$(cells callees callee calls)" "$(rows '"\(.callee) \(.count)"' calls loop)"
 	page count '.histogram i' | grep -vx 0
@@ -243,7 +198,6 @@ test_a_listing_has_the_counts_of_blocks_and_the_calls_of_branches() {
 
 test_source_instructions_and_flow_follow_each_other() {
 	local step loop
-	needs_browser
 	needs_libdw
 	needs_source step
 	build_example
@@ -258,13 +212,14 @@ test_source_instructions_and_flow_follow_each_other() {
 	click "$CELL" 'n = n % 2'
 	same "$(selected instructions line)" "$step"
 	same "$(page cells instructions .marked line | uniq)" "$step"
+	click "$TAB" flow
 	click '.flow g'
 	same "$(selected instructions address)" "$(address_of example collatz_length)"
+	click "$TAB" source
 	holds "$(selected source line) < step"
 }
 
 test_inlined_code_is_named_and_its_lines_are_listed() {
-	needs_browser
 	needs_libdw
 	pebt report -q "$GOLDEN/inlined.pebt"
 	rows 'select(.inlined) | "\(.symbol)\t\(.addr)\t\(.file | split("/")[-1]):\(.line)"' hot --by instruction "$GOLDEN/inlined.pebt" >inlined
@@ -277,7 +232,6 @@ test_inlined_code_is_named_and_its_lines_are_listed() {
 
 test_numbers_are_whole_and_the_listing_is_there_at_any_width() {
 	local width
-	needs_browser
 	needs_libdw
 	needs_zydis
 	printf '#line 123456\nint main(void) {\n#line 7 "other.h"\nreturn 0; }\n' >far.c
@@ -296,7 +250,6 @@ test_numbers_are_whole_and_the_listing_is_there_at_any_width() {
 }
 
 test_callers_and_totals_count_each_sample_once_however_it_recurses() {
-	needs_browser
 	chains
 	open_report
 	click "$TAB" Functions
@@ -308,7 +261,6 @@ test_callers_and_totals_count_each_sample_once_however_it_recurses() {
 }
 
 test_an_exact_trace_has_a_flame_graph_of_its_contexts() {
-	needs_browser
 	needs_source step
 	build uneven_calls -O0 -g
 	pebt record -q --exact ./uneven_calls
@@ -319,7 +271,6 @@ test_an_exact_trace_has_a_flame_graph_of_its_contexts() {
 }
 
 test_the_flame_graph_zooms_inverts_and_leads_to_code() {
-	needs_browser
 	chains
 	open_report
 	click "$TAB" 'Flame graph'
@@ -339,7 +290,6 @@ test_the_flame_graph_zooms_inverts_and_leads_to_code() {
 
 test_the_choice_of_event_and_thread_is_that_of_the_commands() {
 	local event tid
-	needs_browser
 	build_loop
 	varied_trace 1 200
 	open_report 1.pebt
@@ -353,14 +303,16 @@ test_the_choice_of_event_and_thread_is_that_of_the_commands() {
 	click "$TAB" instruction
 	same "$(cells instructions samples instructions | sort)" \
 		"$(rows '"\(.samples) \(.events)"' hot 1.pebt --by instruction --event "$event" --tid "$tid" | sort)"
+	click "$TAB" Summary
+	page texts .note | grep "findings are those of all threads.*--tid $tid"
 	click "$TAB" Branches
+	click "$TAB" target
 	page texts .note | grep "of all threads.*--tid $tid"
 	same "$(cells branches count | sort)" "$(rows .count branches 1.pebt --event "$event" | sort)"
 }
 
 test_memory_is_the_commands_in_each_grouping() {
 	local by latency
-	needs_browser
 	build_loop
 	{
 		fields=$((USUAL_FIELDS | 1 << 3 | 1 << 14 | 1 << 15)) event
@@ -381,58 +333,45 @@ test_memory_is_the_commands_in_each_grouping() {
 	same "$(selected instructions address)" "${AT[body]}"
 }
 
-test_a_comparison_has_one_entry_for_a_function_and_both_builds_code() {
-	local side
-	needs_browser
-	needs_source step
-	build_gate base
-	build_gate new -DSLOW
-	for side in base new; do
-		pebt record -q --exact -o "$side.pebt" "$side/gate" >/dev/null
-	done
-	exits 4 pebt diff base.pebt new.pebt --format json --metric instructions,taken-branches
-	holds "$(jq '[.regressions[] | select(.function == "checksum")] | length' out) > 1"
-	open_report new.pebt --base base.pebt --metric instructions,taken-branches
-	same "$(page texts h1) / $(page texts 'article h3 a')" "1 function regressed by over 5% / checksum"
-	same "$(page texts 'article td:is(:nth-child(2), :nth-child(3))' | tr -d ,)" \
-		"$(jq '.regressions[] | select(.function == "checksum") | .base, .new' out)"
-	click summary
-	page texts pre | grep base/gate
-	click 'article h3 a'
-	same "$(page cells 'both builds' .differs 'base code' 'new code' | grep -o '0x[0-9a-f]*' | xargs)" "0x100 0x200"
-	same "$(selected 'both builds' base new)" "2560 5120"
-	click '[aria-selected] a'
-	same "$(selected instructions count)" 2560
-	choose build 0
-	press ArrowUp
-	same "$(selected instructions count)" 5120
+# The columns of the timeline's table, and the same from the command, for the interval in the link.
+agrees_with_hot() {
+	same "$(cells functions function samples | sed '/ 0$/d' | sort)" \
+		"$(rows '"\(.symbol) \(.samples)"' hot --top 0 --time "$(evaluate "new URLSearchParams(location.hash).get('time')")" | sort)"
 }
 
-test_a_comparison_opens_the_changed_one_of_two_functions_with_one_name() {
-	local side file trips
-	needs_browser
-	needs_source step
-	echo 'void first(void), second(void); int main(void) { first(); second(); }' >main.c
-	for side in base new; do
-		mkdir "$side"
-		for file in first second; do
-			trips=$([[ $file == first ]] && echo 4096 || { [[ $side == base ]] && echo 1024; } || echo 2048)
-			echo "static void work(void) { for (volatile int i = 0; i != $trips; i++); } void $file(void) { work(); }" >"$file.c"
-		done
-		"$CC" -g -Wl,--build-id -o "$side/twins" main.c first.c second.c
-		pebt record -q --exact -o "$side.pebt" "$side/twins"
-	done
-	open_report new.pebt --base base.pebt --object twins
-	click 'article h3 a' work
-	same "$(page cells 'both builds' .differs 'base code' 'new code' | grep -o '0x[0-9a-f]*' | xargs)" "0x400 0x800"
-	visit 'report.html#function=work&build=base'
-	click '.title a' 'Both builds'
-	same "$(cells 'both builds' 'base code' 'new code' | grep -ow 0x1000 | xargs)" "0x1000 0x1000"
+test_a_dragged_interval_selects_as_the_commands_do() {
+	awk 'BEGIN { for (ms = 0; ms < 3000; ms++)
+		printf "server 7/%d %.3f: 1000000 cpu-clock:\n\t%s010 %s+0x10 (/x/prog)\n\ta010 a+0x10 (/x/prog)\n\n",
+			7 + ms % 2, 5 + ms / 1000, name = ms < 1000 ? "b" : ms < 2000 ? "c" : "d", name }' | pebt import -q -
+	open_report
+	click "$TAB" Timeline
+	same "$(page texts .lane | xargs)" "server 7 server 8"
+	drag .lanes 0.9 0.5
+	same "$(cells functions function | xargs)" "d c a"
+	agrees_with_hot
+	press ArrowLeft Shift+ArrowLeft
+	agrees_with_hot
+	drag .lanes 0.4 0.6
+	same "$(cells functions function share | sed -n 1p)" "c 100.0%"
+	click "$TAB" 'Flame graph'
+	same "$(page texts '[role=treeitem]' | xargs)" "all a c"
+	go_back
+	press Escape
+	same "$(cells functions samples | xargs)" "1000 1000 1000 0"
+}
+
+test_a_stall_leads_to_its_interval_and_its_wait() {
+	local time waits=$GOLDEN/waits.pebt
+	open_report "$waits"
+	same "$(page texts '.finding h3 + p')" "$(rows .evidence summary "$waits")"
+	click a 'On the timeline'
+	time=$(rows .command summary "$waits" --top 1 | grep -o -- '--time [^ ]*')
+	same "$(cells functions function samples | sed -n 1p)" "$(rows '"\(.symbol) \(.samples)"' hot "$waits" --event off-cpu --time "${time#* }" --top 1)"
+	same "$(page texts .lane | wc -l) $(page count .chosen)" "1 1"
 }
 
 test_names_stay_text() {
 	local name='<img src=x onerror=alert(1)>"&amp;+%'
-	needs_browser
 	build_loop
 	objcopy --redefine-sym "leaf=$name" loop
 	host='</script><i>host' varied_trace 1 200
@@ -446,8 +385,8 @@ test_names_stay_text() {
 	same "$(page texts h1) $(page count 'img, u')" "$name 0"
 }
 
-test_it_tells_of_losses_drops_and_damage() {
-	needs_browser
+test_every_view_tells_of_losses_and_damage() {
+	local title
 	build_loop
 	{
 		loop_header
@@ -457,14 +396,21 @@ test_it_tells_of_losses_drops_and_damage() {
 	} | make-perf-data | pebt import -q -
 	head -c -1 trace.pebt | exits 3 pebt report -
 	visit report.html
-	page texts .note | grep -F "lost 7 records"
-	page texts .note | grep -F "cut short or damaged"
 	page texts li | grep -F "left out 1 of 3 ranges"
+	for title in Summary Functions Branches Timeline; do
+		click "$TAB" "$title"
+		page texts .note | grep -F "lost 7 records"
+		page texts .note | grep -F "cut short or damaged"
+	done
 	same "$(page count .loss)" 1
+	head -c -1 trace.pebt >cut.pebt
+	pebt recover -q cut.pebt -o recovered.pebt || (($? == 3))
+	pebt report -q recovered.pebt || (($? == 3))
+	visit report.html#function=loop
+	page texts .note | grep -F "cut short or damaged"
 }
 
 test_a_page_that_was_cut_short_says_so() {
-	needs_browser
 	pebt report -q "$GOLDEN/counted.pebt"
 	head -c -1000 report.html >cut.html
 	visit cut.html
@@ -473,17 +419,16 @@ test_a_page_that_was_cut_short_says_so() {
 
 test_it_follows_the_readers_dark_or_light() {
 	local colours="((style) => [style.color, style.backgroundColor].map((colour) => colour.match(/\\d+/)[0] > 128))(getComputedStyle(document.body))"
-	needs_browser
 	open_report "$GOLDEN/counted.pebt"
 	same "$(evaluate "$colours" | xargs)" "false true"
 	colour_scheme dark
+	visit report.html
 	same "$(evaluate "$colours" | xargs)" "true false"
 }
 
 # has_views TRACE TITLE...: each of them is drawn, and so is the code of the hottest function.
 has_views() {
 	local title
-	needs_browser
 	window 390
 	open_report "$GOLDEN/$1.pebt"
 	same "$(page texts "header $TAB")" "$(printf '%s\n' "${@:2}")"
@@ -497,9 +442,11 @@ has_views() {
 	done
 }
 
-[[ $SANITIZER_CFLAGS ]] || ! command -v chromium >/dev/null || start_browser
-run_case "a page makes sense of a lone stack with no IP" has_views lbr Summary Functions Branches Trace
-run_case "a page makes sense of a branch trace" has_views bts Summary Functions Branches Trace
-run_case "a page makes sense of samples with no names" has_views pebs Summary Functions Memory Trace
-run_case "a page makes sense of samples with no branches" has_views perf Summary Functions 'Flame graph' Trace
-run_tests
+more_cases() {
+	browser_case "a page makes sense of a lone stack with no IP" has_views lbr Summary Functions Branches Trace
+	browser_case "a page makes sense of a branch trace" has_views bts Summary Functions Branches Trace
+	browser_case "a page makes sense of samples with no names" has_views pebs Summary Functions Memory Trace
+	browser_case "a page makes sense of samples with no branches" has_views perf Summary Functions 'Flame graph' Timeline Trace
+}
+
+run_in_browsers more_cases

@@ -1,144 +1,99 @@
 # shellcheck shell=bash
-# Drives one Chromium by clicks and keys, through the DevTools protocol on a pair of pipes.
-# The protocol's messages are JSON, each ended by a NUL byte.
+# Drives Chromium or Firefox by clicks and keys. drive_browser.mjs does the work, at the other end of two pipes.
 
-# quoted TEXT: as a JSON string, in QUOTED. This spares each step a run of jq.
-quoted() {
-	QUOTED=${1//\\/\\\\}
-	QUOTED=${QUOTED//\"/\\\"}
-	QUOTED=${QUOTED//$'\t'/\\t}
-	QUOTED=\"${QUOTED//$'\n'/\\n}\"
-}
+readonly BROWSING=${PEBT_ENGINES:-$BUILD_DIR/engines}/browsing
 
-# devtools METHOD [MEMBERS]: leaves the answer in ANSWER. Subshells share the pipes, so ids come from the clock.
-devtools() {
-	local id=$((${EPOCHREALTIME/[.,]/} % 2000000000))
-	printf '{"id":%d,"method":"%s","params":{%s}%s}\0' "$id" "$1" "${2:-}" "${BROWSER_TAB:+,\"sessionId\":\"$BROWSER_TAB\"}" >&"$TO_BROWSER"
-	while IFS= read -r -d '' -t 300 -u "$FROM_BROWSER" ANSWER; do
-		[[ $ANSWER != "{\"id\":$id,\"error\""* ]] || break
-		[[ $ANSWER != "{\"id\":$id,"* ]] || return 0
+# browser ACTION [ARGUMENT...]: prints its answer. Subshells share the pipes, so ids come from the clock.
+browser() {
+	local id=$EPOCHREALTIME answer IFS=$'\x1f'
+	printf '%s\0' "$id$IFS$*" >&"$TO_BROWSER"
+	while IFS= read -r -d '' -t 600 -u "$FROM_BROWSER" answer; do
+		[[ $answer != "$id failed "* ]] || break
+		[[ $answer == "$id ok "* ]] || continue
+		answer=${answer#"$id ok "}
+		[[ -z $answer ]] || printf '%s\n' "$answer"
+		return 0
 	done
-	echo "the browser failed at $1: $ANSWER" >&2
+	echo "${answer#"$id "}" >&2
 	return 1
 }
 
-# Call it outside any case, so that all share the process. It ends with the script.
+# start_browser chromium|firefox: call it outside any case, so that all share the process. If the machine lacks
+# something for that, it sets BROWSER_LACKS.
 start_browser() {
-	local flags=(--headless --disable-gpu --no-first-run --disable-background-networking --disable-component-update
-		--disable-sync --disable-quic --hide-scrollbars --remote-debugging-pipe)
-	((EUID)) || flags+=(--no-sandbox)
+	local program
+	BROWSER_LACKS=
+	program=$(command -v "$1") || BROWSER_LACKS="$1 is not installed"
+	command -v node >/dev/null || BROWSER_LACKS="node is not installed"
+	[[ -e $BROWSING/node_modules ]] || BROWSER_LACKS="Puppeteer is not here (tests/support/fetch-engines gets it)"
+	[[ -z $BROWSER_LACKS ]] || return 0
 	BROWSER_DIR=$(mktemp -d)
 	mkfifo "$BROWSER_DIR"/{in,out}
-	chromium "${flags[@]}" "--user-data-dir=$BROWSER_DIR/profile" about:blank \
-		3<"$BROWSER_DIR/in" 4>"$BROWSER_DIR/out" &>"$BROWSER_DIR/log" &
+	HOME=$BROWSER_DIR node "$SOURCE_DIR/tests/support/drive_browser.mjs" "$1" "$program" "$BROWSING" <"$BROWSER_DIR/in" >"$BROWSER_DIR/out" &
 	BROWSER_PID=$!
 	exec {TO_BROWSER}>"$BROWSER_DIR/in" {FROM_BROWSER}<"$BROWSER_DIR/out"
-	trap stop_browser EXIT
-	devtools Target.createTarget '"url": "about:blank"'
-	devtools Target.attachToTarget "\"flatten\": true, \"targetId\": $(jq .result.targetId <<<"$ANSWER")"
-	BROWSER_TAB=$(jq -r .result.sessionId <<<"$ANSWER")
-	devtools Page.enable
-	devtools Emulation.setFocusEmulationEnabled '"enabled": true'
-	quoted "{$(<"$SOURCE_DIR/tests/support/in_page.js")}"
-	devtools Page.addScriptToEvaluateOnNewDocument "\"source\": $QUOTED"
 }
 
-# Chromium ends when its pipe closes.
+# The browser ends when its pipe closes.
 stop_browser() {
-	trap - EXIT
-	exec {TO_BROWSER}>&-
+	[[ -z $BROWSER_LACKS ]] || return 0
+	exec {TO_BROWSER}>&- {FROM_BROWSER}<&-
 	wait "$BROWSER_PID"
 	rm -rf "$BROWSER_DIR"
 }
 
 # evaluate EXPRESSION: prints its value; an array's items each get a line.
 evaluate() {
-	local text pattern='"result":\{"type":"string","value":"([^"]*)"\}'
-	quoted "(async () => encodeURIComponent([await ($1)].flat().join('\\n')))()"
-	devtools Runtime.evaluate "\"expression\": $QUOTED, \"awaitPromise\": true" || return
-	[[ $ANSWER =~ $pattern ]] || {
-		echo "$1: $(jq -r '.result.exceptionDetails.exception.description' <<<"$ANSWER")" >&2
-		return 1
-	}
-	text=${BASH_REMATCH[1]}
-	[[ -z $text ]] || printf '%b\n' "${text//%/\\x}"
+	browser evaluate "$1"
 }
 
 # page FUNCTION [TEXT...]: calls one of in_page.js.
 page() {
-	local text texts=""
-	for text in "${@:2}"; do
-		quoted "$text"
-		texts+="$QUOTED,"
-	done
-	evaluate "page.$1($texts)"
+	browser call "$@"
 }
 
-# Fails if the page has met an error, or has tried to load anything.
-settle() {
-	local errors
-	errors=$(page settle) || return
-	[[ -z $errors ]] || {
-		echo "the page failed: $errors" >&2
-		return 1
-	}
+# colour_scheme light|dark: call it before anything else, since it may start the browser afresh.
+colour_scheme() {
+	browser scheme "$1"
 }
 
 # window WIDTH [HEIGHT]
 window() {
-	devtools Emulation.setDeviceMetricsOverride "\"width\": $1, \"height\": ${2:-800}, \"deviceScaleFactor\": 1, \"mobile\": false"
-}
-
-# colour_scheme light|dark
-colour_scheme() {
-	devtools Emulation.setEmulatedMedia "\"features\": [{\"name\": \"prefers-color-scheme\", \"value\": \"$1\"}]"
+	browser window "$1" "${2:-800}"
 }
 
 # visit FILE[#FRAGMENT]: loads it afresh, as from a link that was sent to someone.
 visit() {
 	local path=${1%%#*}
-	quoted "file://$(realpath "$path")?$EPOCHREALTIME${1#"$path"}"
-	devtools Page.navigate "\"url\": $QUOTED"
-	settle
+	browser visit "file://$(realpath "$path")?$EPOCHREALTIME${1#"$path"}"
 }
 
 # click SELECTOR [TEXT]
 click() {
-	local point type
-	point=$(page middleOf "$@")
-	for type in mousePressed mouseReleased; do
-		devtools Input.dispatchMouseEvent "\"type\": \"$type\", $point, \"button\": \"left\", \"clickCount\": 1"
-	done
-	settle
+	browser click "$@"
 }
 
-# press KEY...
+# drag SELECTOR FROM TO: along the element, whose left edge is 0 and whose right is 1.
+drag() {
+	browser drag "$@"
+}
+
+# press KEY...: such as Enter or Shift+ArrowLeft
 press() {
-	local key type
-	local -A codes=([Tab]=9 [Enter]=13 [Escape]=27 [PageDown]=34 [End]=35 [Home]=36 [ArrowLeft]=37 [ArrowUp]=38
-		[ArrowRight]=39 [ArrowDown]=40 [/]=191)
-	for key; do
-		for type in rawKeyDown keyUp; do
-			devtools Input.dispatchKeyEvent "\"type\": \"$type\", \"key\": \"$key\", \"windowsVirtualKeyCode\": ${codes[$key]}"
-		done
-		settle
-	done
+	browser press "$@"
 }
 
 # type_in TEXT
 type_in() {
-	quoted "$1"
-	devtools Input.insertText "\"text\": $QUOTED"
-	settle
+	browser type "$1"
 }
 
 go_back() {
 	evaluate "new Promise((done) => { addEventListener('hashchange', () => done([]), { once: true }); history.back(); })"
-	settle
+	browser settle
 }
 
 # screenshot FILE
 screenshot() {
-	devtools Page.captureScreenshot
-	jq -r .result.data <<<"$ANSWER" | base64 -d >"$1"
+	browser screenshot "$(realpath "$1")"
 }

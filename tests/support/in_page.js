@@ -78,14 +78,29 @@ Object.assign(globalThis, {
 			all(selector)
 				.filter((element) => element.scrollWidth > element.clientWidth)
 				.map((element) => element.textContent),
+		/**
+		 * @param {string} selector
+		 * @param {string} name
+		 */
+		attribute: (selector, name) => all(selector).map((element) => element.getAttribute(name)),
+		/** @param {string} selector */
+		width: (selector) => find(selector).clientWidth,
+		/** @param {string} selector */
+		scrolled: (selector) => Math.round(find(selector).scrollTop),
+		/** @param {Parameters<typeof find>} which */
+		isEndOnScreen(...which) {
+			const text = new Range();
+			text.selectNodeContents(find(...which));
+			const { right, top, height } = text.getBoundingClientRect();
+			return document.elementFromPoint(right - 2, top + height / 2) === text.startContainer;
+		},
 		focused: () => document.activeElement?.ariaLabel ?? document.activeElement?.textContent,
 
 		/** @param {Parameters<typeof find>} which */
-		middleOf(...which) {
+		reveal(...which) {
 			const element = find(...which);
 			if (!isOnScreen(element)) element.scrollIntoView({ block: "center", inline: "nearest" });
-			const { left, top, width, height } = element.getBoundingClientRect();
-			return `"x": ${left + Math.min(width / 2, 20)}, "y": ${top + height / 2}`;
+			return element.getBoundingClientRect().toJSON();
 		},
 
 		/** Waits until the view is drawn, and gives the errors that the page has met. */

@@ -40,6 +40,8 @@ struct summary_finding {
 	uint64_t count; /* the samples or entries behind it */
 	struct symbolized where;
 	struct source_origin origin;
+	int32_t tid; /* of a stall, as are its times */
+	uint64_t start_ns, end_ns;
 	const char *evidence; /* a sentence, which may hold text from the trace */
 	const char
 		*command; /* pebt's arguments that show more, but for the inputs; safe in a shell */

@@ -59,6 +59,9 @@ static bool propose_stall(struct findings *findings, const struct odd_interval *
 	const struct activity *activity = &findings->activity;
 	struct summary_finding finding = { .kind = SUMMARY_STALL,
 					   .count = stall->samples,
+					   .tid = stall->thread->tid,
+					   .start_ns = stall->start,
+					   .end_ns = stall->end,
 					   .share = (double)(stall->end - stall->start) /
 						    (double)max_u64(activity->end - activity->start,
 								    1) };

@@ -33,7 +33,8 @@ static void note_ranges(const struct notes *notes, const struct pebt_event *even
 {
 	const struct range_totals *ranges = &results->ranges;
 
-	if (event_why_no_ranges(event))
+	/* A model's events go with one that has the blocks. */
+	if (event_why_no_ranges(event) && !event_is_cost(event) && !event->model)
 		note(notes, "%s gives no blocks: %s", event_label(event),
 		     event_why_no_ranges(event));
 	note_range_faults(notes, ranges);

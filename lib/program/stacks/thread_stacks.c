@@ -1,8 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/*
- * Splits the tallies of sampled stacks by thread. As for --tid, a thread is known by its id alone.
- */
-#include "program/stacks/sampled_stacks.h"
+#include "program/stacks/thread_stacks.h"
 
 static uint32_t thread_of(struct thread_stacks *threads, const struct pebt_sample *sample)
 {
@@ -19,27 +16,24 @@ static uint32_t thread_of(struct thread_stacks *threads, const struct pebt_sampl
 	return string_table_keep(&threads->comms, &thread->comm, sample->comm) ? number : KEY_NONE;
 }
 
-static bool take_stack(void *context, const struct pebt_sample *sample, uint32_t stack,
-		       struct sample_tally tally)
+uint32_t thread_stacks_add(struct thread_stacks *threads, const struct pebt_sample *sample,
+			   uint32_t stack, struct sample_tally tally)
 {
-	struct thread_stacks *threads = context;
-	const struct thread_tally first = { .thread = thread_of(threads, sample), .stack = stack };
-	const uint64_t key[] = { pack_pair(first.thread, stack) };
+	uint32_t region = threads->splits_regions ? (uint32_t)sample->region : 0;
+	const struct thread_tally first = { .thread = thread_of(threads, sample),
+					    .stack = stack,
+					    .recording = region ? sample->recording : 0,
+					    .region = region };
+	const uint64_t key[] = { pack_pair(first.thread, stack),
+				 pack_pair(first.recording, region) };
 	uint32_t number =
 		first.thread == KEY_NONE ? KEY_NONE : key_table_add(&threads->tally_keys, &key);
 
 	if (number == KEY_NONE ||
 	    (number == threads->tallies.count && !array_append(&threads->tallies, first)))
-		return false;
+		return KEY_NONE;
 	sample_tally_add(&threads->tallies.items[number].tally, tally);
-	return true;
-}
-
-void thread_stacks_follow(struct thread_stacks *threads, struct sampled_stacks *stacks,
-			  struct pebt_query *query)
-{
-	query_give_every_sample(query);
-	stacks->follower = (struct stack_follower){ .take = take_stack, .context = threads };
+	return number;
 }
 
 void thread_stacks_free(struct thread_stacks *threads)

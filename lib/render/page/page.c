@@ -7,6 +7,7 @@
 
 #include "base/words.h"
 #include "render/views/diff_json.h"
+#include "render/views/history_table.h"
 #include "render/views/view.h"
 
 struct asset {
@@ -69,12 +70,17 @@ static void put_viewer(struct buffer *out)
 
 /* The profiles join the queries of a comparison, so that both are fed by the same two passes. */
 static int read_inputs(const struct page_request *request, struct profile *profiles[SIDE_COUNT],
-		       struct pebt_error *err)
+		       struct key_table *shapes, struct pebt_error *err)
 {
-	int ret = profile_open(request->query, &profiles[NEW], err);
+	struct compared_side compared = { .comparison = request->comparison,
+					  .side = NEW,
+					  .shapes = shapes };
+	int ret = profile_open(request->query, compared, &profiles[NEW], err);
 
+	compared.side = BASE;
 	if (ret == 0 && request->comparison)
-		ret = profile_open(request->comparison->queries[BASE], &profiles[BASE], err);
+		ret = profile_open(request->comparison->queries[BASE], compared, &profiles[BASE],
+				   err);
 	if (ret == 0)
 		ret = request->comparison ? comparison_make(request->comparison, err)
 					  : pebt_query_run(request->query, err);
@@ -83,19 +89,37 @@ static int read_inputs(const struct page_request *request, struct profile *profi
 
 static void put_comparison(struct parts *parts, const struct comparison *comparison)
 {
+	struct json *json = part_begin(parts);
 	struct document document;
 
-	json_bool(part_begin(parts), "isDamaged", comparison_is_damaged(comparison));
+	json_bool(json, "isDamaged", comparison_is_damaged(comparison));
+	json_bool(json, "isSuite", comparison->is_suite);
 	document = part_document(parts, "diff", 0);
 	diff_json_show(&document, comparison);
 	part_end(parts, "comparison");
+}
+
+static void put_history(struct parts *parts, const struct history *history)
+{
+	struct json *json = part_begin(parts);
+	struct document document;
+
+	json_real(json, "threshold", history->threshold);
+	json_open(json, "traces", '[');
+	array_each (trace, &history->traces)
+		json_string(json, NULL, trace->path);
+	json_close(json, ']');
+	document = part_document(parts, "points", 0);
+	history_table_show(&document, history, true);
+	part_end(parts, "history");
 }
 
 static int put_parts(struct parts *parts, const struct page_request *request,
 		     struct page_sources *sources, struct pebt_error *err)
 {
 	struct profile *profiles[SIDE_COUNT] = { 0 };
-	int ret = read_inputs(request, profiles, err);
+	struct key_table shapes = { 0 };
+	int ret = read_inputs(request, profiles, &shapes, err);
 
 	parts->folder = "new";
 	if (ret == 0)
@@ -110,6 +134,10 @@ static int put_parts(struct parts *parts, const struct page_request *request,
 		ret = ret == NOTHING_TO_SHOW ? 0 : ret;
 	}
 	profile_close(profiles[BASE]);
+	key_table_free(&shapes);
+	parts->folder = "page";
+	if (ret == 0 && request->history)
+		put_history(parts, request->history);
 	return ret;
 }
 

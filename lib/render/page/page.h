@@ -3,13 +3,14 @@
 #ifndef RENDER_PAGE_PAGE_H
 #define RENDER_PAGE_PAGE_H
 
-#include "compare/comparison.h"
+#include "compare/history.h"
 #include "render/page/data/contents.h"
 
 /* The queries have not yet run; page_show() runs them. */
 struct page_request {
 	struct pebt_query *query;
 	struct comparison *comparison; /* whose new side is that query; or NULL */
+	const struct history *history; /* or NULL */
 	struct profile_options options;
 };
 

@@ -109,6 +109,8 @@ void note_sampling_caveats(const struct hot_report *report, const struct notes *
 	for (size_t i = 0; report->grouping == CODE_BY_INSTRUCTION && i < report->rankings.count;
 	     i++)
 		if (!report->rankings.items[i].event->precision &&
+		    !event_is_exact(report->rankings.items[i].event) &&
+		    !report->rankings.items[i].event->model &&
 		    !event_has_software_branches(report->rankings.items[i].event) &&
 		    report->rankings.items[i].event->branch_source != PEBT_BRANCHES_TRACE)
 			note(notes,

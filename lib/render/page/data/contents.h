@@ -4,10 +4,11 @@
 #define RENDER_PAGE_DATA_CONTENTS_H
 
 #include "analysis/findings/findings.h"
-#include "analysis/samples/timeline.h"
+#include "analysis/samples/event_survey.h"
+#include "analysis/time/slices.h"
 #include "program/blocks/block_counts.h"
 #include "program/loops/loops.h"
-#include "program/stacks/sampled_stacks.h"
+#include "program/stacks/thread_stacks.h"
 #include "query/query.h"
 #include "render/page/data/parts.h"
 #include "render/page/data/places.h"
@@ -15,7 +16,7 @@
 
 /* The traces as a whole: their origins, events and losses. The query must have described them. */
 void overview_put(struct json *json, const struct pebt_query *query,
-		  const struct timeline *timeline, bool lacks_periods);
+		  const struct event_survey *survey, bool lacks_periods);
 
 /* Those of `pebt summary`, with which a page opens. They must have been chosen. */
 void findings_put(struct parts *parts, struct places *places, const struct findings *findings);
@@ -23,6 +24,10 @@ void findings_put(struct parts *parts, struct places *places, const struct findi
 /* The distinct stacks, which must be grouped, and what each thread had in each. */
 void samples_put(struct parts *parts, struct places *places, const struct sampled_stacks *stacks,
 		 const struct thread_stacks *threads);
+
+/* When those tallies were sampled. Its items are their numbers. */
+void times_put(struct parts *parts, const struct time_slices *slices,
+	       const struct thread_stacks *threads);
 
 /* The query must have counted its branches and ranges. */
 void branches_put(struct parts *parts, struct places *places, struct pebt_query *query);
@@ -68,7 +73,8 @@ struct profile_options {
 struct profile;
 
 /* Adds its analyses to a query that has yet to run. Close it before the query, also on failure. */
-int profile_open(struct pebt_query *query, struct profile **profile, struct pebt_error *err);
+int profile_open(struct pebt_query *query, struct compared_side compared, struct profile **profile,
+		 struct pebt_error *err);
 
 /* After the query has run. Returns as a view does. */
 int profile_put(struct profile *profile, struct parts *parts, struct profile_options options,

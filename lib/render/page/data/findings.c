@@ -18,6 +18,7 @@ void findings_put(struct parts *parts, struct places *places, const struct findi
 
 	array_each (finding, &findings->chosen) {
 		struct source_line line = line_to_blame(finding->origin);
+		bool is_stall = finding->kind == SUMMARY_STALL;
 
 		TEXT_COLUMN(&table, "kind", summary_kind_name(finding->kind));
 		ROW_COLUMN(&table, "event",
@@ -28,6 +29,9 @@ void findings_put(struct parts *parts, struct places *places, const struct findi
 						      : KEY_NONE);
 		ROW_COLUMN(&table, "file", places_text(places, line.file));
 		COUNT_COLUMN(&table, "line", true, line.line);
+		COUNT_COLUMN(&table, "tid", is_stall, (uint64_t)finding->tid);
+		COUNT_COLUMN(&table, "start", is_stall, finding->start_ns);
+		COUNT_COLUMN(&table, "end", is_stall, finding->end_ns);
 		TEXT_COLUMN(&table, "evidence", finding->evidence);
 		TEXT_COLUMN(&table, "command", finding->command);
 		table_end_row(&table);

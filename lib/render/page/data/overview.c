@@ -7,40 +7,36 @@
 #include "render/views/view.h"
 #include "table/table.h"
 
-static void put_numbers(struct json *json, const char *key, const uint64_t *values, size_t count)
-{
-	json_open(json, key, '[');
-	for (size_t i = 0; i < count; i++)
-		json_number(json, NULL, values[i]);
-	json_close(json, ']');
-}
-
 static void put_event(struct json *json, const struct pebt_query *query,
-		      const struct timeline *timeline, uint32_t kind, bool lacks_periods)
+		      const struct event_survey *survey, uint32_t kind, bool lacks_periods)
 {
-	static const struct event_timeline unsampled;
+	static const struct surveyed_event unsampled;
 	const struct pebt_event *event = identities_event(query_identities(query), kind);
-	const struct event_timeline *line =
-		kind < timeline->events.count ? &timeline->events.items[kind] : &unsampled;
+	const struct surveyed_event *seen =
+		kind < survey->events.count ? &survey->events.items[kind] : &unsampled;
 
 	json_open(json, NULL, '{');
 	json_number(json, "number", kind);
 	json_string(json, "name", event->name);
 	json_shown(json, "label", event_label(event));
 	json_string(json, "unit", unit_of_events(event, lacks_periods));
-	json_bool(json, "hasSamples", line->has_samples);
+	json_bool(json, "hasSamples", seen->has_samples);
+	json_bool(json, "hasAccesses", seen->has_accesses);
 	json_bool(json, "hasBranches",
 		  kind < query_counts(query)->kinds.count &&
 			  query_counts(query)->kinds.items[kind].entries);
 	json_bool(json, "isSoftwareMade", event_has_software_branches(event));
 	json_bool(json, "modelsPrediction", event_models_prediction(event));
-	put_numbers(json, "timeline", line->samples, line->timed ? timeline->bins : 0);
-	put_numbers(json, "latencies", line->latencies, line->with_latency ? POWER_BINS : 0);
+	json_bool(json, "isModelled", event->model);
+	json_bool(json, "isExact", event_is_exact(event));
+	json_bool(json, "isCost", event_is_cost(event));
+	json_bool(json, "isWait", event_is_wait(event));
+	json_numbers(json, "latencies", seen->latencies, seen->has_latencies ? POWER_BINS : 0);
 	json_close(json, '}');
 }
 
 static void put_events(struct json *json, const struct pebt_query *query,
-		       const struct timeline *timeline, bool lacks_periods)
+		       const struct event_survey *survey, bool lacks_periods)
 {
 	sort_list order = { 0 };
 	bool ok = array_resize(&order, query_identities(query)->events.count);
@@ -52,7 +48,7 @@ static void put_events(struct json *json, const struct pebt_query *query,
 	json->out->failed |= !ok || !sort_items(order.items, order.count);
 	json_open(json, "events", '[');
 	array_each (item, &order)
-		put_event(json, query, timeline, (uint32_t)item->value, lacks_periods);
+		put_event(json, query, survey, (uint32_t)item->value, lacks_periods);
 	json_close(json, ']');
 	array_free(&order);
 }
@@ -68,6 +64,17 @@ static void put_cpus(struct json *json, const struct pebt_query *query)
 	json_close(json, ']');
 }
 
+static bool was_recovered(const struct pebt_query *query)
+{
+	const struct catalog *catalog = query_catalog(query);
+
+	for (uint32_t number = 0; number < catalog->recordings.count; number++)
+		if (query_wants_recording(query, number) &&
+		    catalog_recording(catalog, number)->flags & PEBT_RECORDING_RECOVERED)
+			return true;
+	return false;
+}
+
 static void put_info(struct json *json, const struct pebt_query *query)
 {
 	struct buffer text = { 0 };
@@ -79,7 +86,7 @@ static void put_info(struct json *json, const struct pebt_query *query)
 }
 
 void overview_put(struct json *json, const struct pebt_query *query,
-		  const struct timeline *timeline, bool lacks_periods)
+		  const struct event_survey *survey, bool lacks_periods)
 {
 	const struct totals *totals = &query_overview(query)->totals;
 
@@ -93,9 +100,7 @@ void overview_put(struct json *json, const struct pebt_query *query,
 	json_number(json, "allSamples", totals->samples);
 	json_number(json, "lost", saturating_add(totals->lost_records, totals->lost_samples));
 	json_number(json, "throttles", totals->throttles);
-	json_bool(json, "isDamaged", query_is_damaged(query));
+	json_bool(json, "isDamaged", query_is_damaged(query) || was_recovered(query));
 	json_bool(json, "hasSelection", query_has_selection(query));
-	json_number(json, "binWidth", timeline->bin_width);
-	put_numbers(json, "losses", timeline->losses, timeline->bins);
-	put_events(json, query, timeline, lacks_periods);
+	put_events(json, query, survey, lacks_periods);
 }

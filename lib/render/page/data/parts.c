@@ -105,3 +105,11 @@ void part_drop(struct parts *parts)
 	parts->page->failed |= parts->sink.bytes.failed;
 	buffer_free(&parts->sink.bytes);
 }
+
+void json_numbers(struct json *json, const char *key, const uint64_t *values, size_t count)
+{
+	json_open(json, key, '[');
+	for (size_t i = 0; i < count; i++)
+		json_number(json, NULL, values[i]);
+	json_close(json, ']');
+}

@@ -37,4 +37,6 @@ void parts_flush(struct parts *parts);
 
 void put_base64(struct buffer *out, const void *bytes, size_t size);
 
+void json_numbers(struct json *json, const char *key, const uint64_t *values, size_t count);
+
 #endif

@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 #include "render/page/data/places.h"
 
-#include "symbols/names/function_names.h"
 #include "table/table.h"
 
 static uint32_t checked(struct places *places, uint32_t number, bool ok)
@@ -46,19 +45,42 @@ uint32_t places_frame(struct places *places, const struct symbolized *where)
 	return frame;
 }
 
+static bool add_function(struct places *places, uint32_t number)
+{
+	struct page_function function = { .start = places->numbered.all.items[number].start,
+					  .frame = KEY_NONE,
+					  .pack = KEY_NONE };
+
+	if (function.start.symbol)
+		function.frame = places_frame(places, &function.start);
+	return array_append(&places->functions, function);
+}
+
+static bool add_part(struct places *places, uint32_t function, const struct symbolized *where)
+{
+	const struct page_part part = { .function = function,
+					.span = where->symbol->span,
+					.is_cold = !where->dso->is_run_time };
+	const uint64_t key[] = { function, part.span.address };
+	uint32_t number = key_table_add(&places->part_keys, &key);
+
+	return number != KEY_NONE &&
+	       (number < places->parts.count || array_append(&places->parts, part));
+}
+
 uint32_t places_function(struct places *places, const struct symbolized *where)
 {
-	struct page_function function = { .frame = KEY_NONE, .pack = KEY_NONE };
 	uint32_t number;
+	bool ok;
 
 	places->numbered.symbolizer = places->symbolizer;
 	number = functions_add(&places->numbered, where, NULL);
-	if (number != places->functions.count)
-		return checked(places, number, true);
-	function.start = places->numbered.all.items[number].start;
-	if (where->symbol)
-		function.frame = places_frame(places, &function.start);
-	return checked(places, number, array_append(&places->functions, function));
+	ok = number < places->functions.count ||
+	     (number == places->functions.count && add_function(places, number));
+	if (ok && where->dso && where->symbol &&
+	    where->symbol != places->functions.items[number].start.symbol)
+		ok = add_part(places, number, where);
+	return checked(places, number, ok);
 }
 
 uint32_t places_add(struct places *places, const struct symbolized *where, bool starts_instruction)
@@ -92,14 +114,13 @@ static const char *unless_same(const char *text, const char *other)
 }
 
 /* Adds the columns of a name, and of its shorter form if it has one. */
-static void add_name(struct result_table *table, const struct symbolizer *symbolizer,
-		     const char *name, bool is_function)
+static void add_name(struct result_table *table, struct symbolizer *symbolizer, const char *name,
+		     bool is_function)
 {
 	TEXT_COLUMN(table, "name", name);
 	TEXT_COLUMN(table, "shortName",
-		    name && is_function && !symbolizer->keeps_whole_names
-			    ? unless_same(name_shortened(name).text, name)
-			    : NULL);
+		    name && is_function ? unless_same(symbolizer_label(symbolizer, name), name)
+					: NULL);
 }
 
 static void put_functions(struct places *places, struct json *json)
@@ -119,9 +140,26 @@ static void put_functions(struct places *places, struct json *json)
 		TEXT_COLUMN(&table, "addressKind", address_kind_name(start->kind));
 		ROW_COLUMN(&table, "frame", function->frame);
 		ROW_COLUMN(&table, "pack", function->pack);
+		if (places->compared.comparison)
+			places->failed |= !compared_name_columns(&table, places->compared, start,
+								 function->pack != KEY_NONE);
 		table_end_row(&table);
 	}
 	table_put_object(&table, json, "functions");
+}
+
+static void put_parts(const struct places *places, struct json *json)
+{
+	struct result_table table = { 0 };
+
+	array_each (part, &places->parts) {
+		COUNT_COLUMN(&table, "function", true, part->function);
+		ADDRESS_COLUMN(&table, "start", true, part->span.address);
+		COUNT_COLUMN(&table, "size", true, part->span.size);
+		BOOLEAN_COLUMN(&table, "isCold", true, part->is_cold);
+		table_end_row(&table);
+	}
+	table_put_object(&table, json, "parts");
 }
 
 static void put_frames(const struct places *places, struct json *json)
@@ -173,9 +211,26 @@ static void put_texts(const struct places *places, struct json *json)
 	array_free(&is_function);
 }
 
+/* A label shows what tells its function from all the others. */
+static void offer_names(struct places *places)
+{
+	struct symbolizer *symbolizer = places->symbolizer;
+
+	array_each (function, &places->functions)
+		if (symbolizer_name(symbolizer, function->start.symbol))
+			function_labels_add(&symbolizer->labels,
+					    symbolizer_name(symbolizer, function->start.symbol));
+	array_each (frame, &places->frames)
+		if (frame->inlined != KEY_NONE)
+			function_labels_add(&symbolizer->labels,
+					    places->texts.strings.items[frame->inlined]);
+}
+
 void places_put(struct places *places, struct json *json)
 {
+	offer_names(places);
 	put_functions(places, json);
+	put_parts(places, json);
 	put_frames(places, json);
 	put_places(places, json);
 	put_texts(places, json);
@@ -186,9 +241,11 @@ void places_free(struct places *places)
 {
 	string_table_free(&places->texts);
 	array_free(&places->functions);
+	array_free(&places->parts);
 	array_free(&places->frames);
 	array_free(&places->all);
 	functions_free(&places->numbered);
+	key_table_free(&places->part_keys);
 	key_table_free(&places->frame_keys);
 	key_table_free(&places->place_keys);
 }

@@ -6,6 +6,7 @@
 #include "base/string_table.h"
 #include "program/functions.h"
 #include "query/naming/source_frames.h"
+#include "render/page/data/compared.h"
 #include "table/json.h"
 
 struct page_function {
@@ -13,6 +14,13 @@ struct page_function {
 	uint32_t frame;          /* of its first instruction */
 	uint32_t pack;           /* the part that has its code, or KEY_NONE */
 	uint64_t heat;           /* how often it was seen, which orders the code */
+};
+
+/* Code of a function that has a symbol of its own: a cold part, or a JIT compiler's copy. */
+struct page_part {
+	uint32_t function;
+	struct span span;
+	bool is_cold;
 };
 
 /* One level of inlining at one line. Its members are numbers, or KEY_NONE. */
@@ -31,15 +39,17 @@ struct place {
 	bool starts_instruction; /* a caller in a chain is known only by its call's last byte */
 };
 
-/* Set `symbolizer`, and zero the rest. */
+/* Set `symbolizer` and `compared`, and zero the rest. */
 struct places {
 	struct symbolizer *symbolizer;
+	struct compared_side compared;
 	struct string_table texts;
 	struct functions numbered;             /* only those that the page refers to */
 	ARRAY(struct page_function) functions; /* parallel to those */
+	ARRAY(struct page_part) parts;
 	ARRAY(struct page_frame) frames;
 	ARRAY(struct place) all;
-	struct key_table frame_keys, place_keys;
+	struct key_table part_keys, frame_keys, place_keys;
 	bool failed;
 };
 
@@ -54,7 +64,7 @@ uint32_t places_frame(struct places *places, const struct symbolized *where);
 /* Adds to the heat of a place's function. The place may be KEY_NONE. */
 void places_warm(struct places *places, uint32_t place, uint64_t count);
 
-/* Writes the four tables, once nothing more will be added. */
+/* Writes the tables, once nothing more will be added. */
 void places_put(struct places *places, struct json *json);
 
 void places_free(struct places *places);

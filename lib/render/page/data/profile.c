@@ -1,102 +1,18 @@
 /* SPDX-License-Identifier: MIT */
 /* All that a page holds of one build's traces. */
-#include "analysis/samples/memory.h"
-#include "analysis/samples/sharing.h"
 #include "render/page/data/contents.h"
-#include "render/page/data/parts.h"
+#include "render/page/data/memory.h"
 #include "render/views/answers.h"
-#include "render/views/view.h"
-#include "table/table.h"
-
-/* A page's memory tables: those of `pebt mem`, in each grouping. */
-
-enum {
-	PAGE_MEMORY_TABLES = MEMORY_BY_FIELD + 1
-};
-
-/* Zeroed, it is ready to join. */
-struct page_memory {
-	struct memory_report reports[PAGE_MEMORY_TABLES]; /* by grouping */
-	struct sharing_report sharing;
-};
-
-/* A trace may touch as many cache lines as it has samples. */
-enum {
-	USUAL_ROWS = 2000
-};
-
-static const char *const groupings[PAGE_MEMORY_TABLES] = {
-	[MEMORY_BY_INSTRUCTION] = "instruction",
-	[MEMORY_BY_FUNCTION] = "function",
-	[MEMORY_BY_LEVEL] = "level",
-	[MEMORY_BY_PAGE] = "page",
-	[MEMORY_BY_CACHE_LINE] = "cache-line",
-	[MEMORY_BY_VARIABLE] = "variable",
-	[MEMORY_BY_FIELD] = "field",
-};
-
-/* It must not move afterwards. */
-static int page_memory_join(struct page_memory *memory, struct pebt_query *query,
-			    struct pebt_error *err)
-{
-	int ret = sharing_report_join(&memory->sharing, query, err);
-
-	for (enum memory_grouping by = 0; ret == 0 && by < COUNT_OF(groupings); by++) {
-		memory->reports[by].grouping = by;
-		ret = memory_report_join(&memory->reports[by], query, err);
-	}
-	return ret;
-}
-
-static struct document begin_table(struct parts *parts, size_t top)
-{
-	json_number(part_begin(parts), "top", top);
-	return part_document(parts, "rows", top);
-}
-
-/* `ret` is what its view gave. */
-static int end_table(struct parts *parts, const char *grouping, int ret)
-{
-	if (ret == 0)
-		part_end(parts, "memory-%s", grouping);
-	else
-		part_drop(parts);
-	return ret == NOTHING_TO_SHOW ? 0 : ret;
-}
-
-/* Writes a part for each table that has rows. `top` is 0 for the usual number of them. */
-static int page_memory_put(struct page_memory *memory, struct parts *parts,
-			   const struct pebt_query *query, size_t top, struct pebt_error *err)
-{
-	size_t rows = top ? top : USUAL_ROWS;
-	struct document document = begin_table(parts, rows);
-	int ret = end_table(parts, "sharing",
-			    sharing_table_show(&document, query, &memory->sharing, err));
-
-	for (size_t by = 0; ret == 0 && by < COUNT_OF(groupings); by++) {
-		memory->reports[by].top = rows;
-		document = begin_table(parts, rows);
-		ret = end_table(parts, groupings[by],
-				memory_table_show(&document, query, &memory->reports[by], err));
-	}
-	return ret;
-}
-
-static void page_memory_free(struct page_memory *memory)
-{
-	for (size_t by = 0; by < COUNT_OF(groupings); by++)
-		memory_report_free(&memory->reports[by]);
-	sharing_report_free(&memory->sharing);
-}
 
 struct profile {
 	struct pebt_query *query;
 	struct profile_options options;
 	struct parts *parts;
 
-	struct timeline timeline;
+	struct event_survey survey;
 	struct findings findings; /* its sampled stacks serve the whole page */
 	struct thread_stacks threads;
+	struct time_slices slices;
 	struct page_memory memory;
 	const struct block_counts *blocks;
 	const struct loops *loops;
@@ -118,7 +34,17 @@ static void keep_note(void *context, const char *text)
 		note(&profile->callers_notes, "%s", text);
 }
 
-int profile_open(struct pebt_query *query, struct profile **result, struct pebt_error *err)
+static bool take_stack(void *context, const struct pebt_sample *sample, uint32_t stack,
+		       struct sample_tally tally)
+{
+	struct profile *profile = context;
+	uint32_t number = thread_stacks_add(&profile->threads, sample, stack, tally);
+
+	return number != KEY_NONE && time_slices_add(&profile->slices, sample, number, tally);
+}
+
+int profile_open(struct pebt_query *query, struct compared_side compared, struct profile **result,
+		 struct pebt_error *err)
 {
 	struct profile *profile = *result = calloc(1, sizeof(*profile));
 	int ret;
@@ -127,15 +53,24 @@ int profile_open(struct pebt_query *query, struct profile **result, struct pebt_
 		return error_no_memory(err);
 	profile->query = query;
 	profile->places.symbolizer = query_symbolizer(query);
+	profile->places.compared = compared;
+	profile->threads.splits_regions = compared.comparison;
 	profile->callers_notes =
 		query_replace_notes(query, (struct notes){ .show = keep_note, .context = profile });
 	query_describe_inputs(query);
 	query_count_branches(query,
 			     (struct counting_options){ .with_ranges = true, .with_bins = true });
-	thread_stacks_follow(&profile->threads, &profile->findings.hot.stacks, query);
-	ret = timeline_join(&profile->timeline, query, err);
+	query_give_every_sample(query);
+	profile->findings.hot.stacks.follower =
+		(struct stack_follower){ .take = take_stack, .context = profile };
+	ret = event_survey_join(&profile->survey, query, err);
+	if (ret == 0)
+		ret = time_slices_join(&profile->slices, query, err);
 	if (ret == 0)
 		ret = findings_join(&profile->findings, query, err);
+	/* Stalls bring the waits into the query, and a comparison would then judge them. */
+	if (ret == 0 && !compared.comparison)
+		ret = findings_join_stalls(&profile->findings, err);
 	return ret < 0 ? ret : page_memory_join(&profile->memory, query, err);
 }
 
@@ -171,7 +106,7 @@ static void put_index(struct profile *profile)
 {
 	struct json *json = part_begin(profile->parts);
 
-	overview_put(json, profile->query, &profile->timeline,
+	overview_put(json, profile->query, &profile->survey,
 		     profile->findings.hot.stacks.without_period);
 	json_number(json, "top", profile->options.top);
 	json_open(json, "notes", '[');
@@ -179,6 +114,8 @@ static void put_index(struct profile *profile)
 		json_shown(json, NULL, *text);
 	json_close(json, ']');
 	places_put(&profile->places, json);
+	if (profile->places.compared.comparison)
+		compared_weights_put(json, profile->places.compared);
 	part_end(profile->parts, "index");
 }
 
@@ -187,9 +124,9 @@ static int put_parts(struct profile *profile, struct page_sources *sources, stru
 	struct pebt_query *query = profile->query;
 	struct places *places = &profile->places;
 	struct parts *parts = profile->parts;
-	int ret = profile->timeline.accesses ? page_memory_put(&profile->memory, parts, query,
-							       profile->options.top, err)
-					     : 0;
+	int ret = profile->survey.has_accesses ? page_memory_put(&profile->memory, parts, query,
+								 profile->options.top, err)
+					       : 0;
 
 	if (ret < 0)
 		return ret;
@@ -201,6 +138,9 @@ static int put_parts(struct profile *profile, struct page_sources *sources, stru
 	if (profile->loops->all.count)
 		loops_put(parts, places, profile->loops, &profile->findings.hot.stacks);
 	samples_put(parts, places, &profile->findings.hot.stacks, &profile->threads);
+	time_slices_finish(&profile->slices);
+	if (profile->slices.all.count)
+		times_put(parts, &profile->slices, &profile->threads);
 	findings_put(parts, places, &profile->findings);
 	code_put(parts, places, profile->blocks, profile->loops, profile->options.has_all_code);
 	if (!profile->options.omits_source)
@@ -231,7 +171,8 @@ void profile_close(struct profile *profile)
 	if (!profile)
 		return;
 	query_replace_notes(profile->query, profile->callers_notes);
-	timeline_free(&profile->timeline);
+	event_survey_free(&profile->survey);
+	time_slices_free(&profile->slices);
 	findings_free(&profile->findings);
 	thread_stacks_free(&profile->threads);
 	page_memory_free(&profile->memory);

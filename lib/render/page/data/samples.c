@@ -41,11 +41,14 @@ static void put_tallies(struct json *json, const struct sampled_stacks *stacks,
 	array_each (row, &threads->tallies) {
 		const struct grouped_ip *leaf = any_leaf(stacks, row->stack);
 
-		if (!leaf)
-			continue;
-		COUNT_COLUMN(&table, "event", true, leaf->event_kind);
+		/* Slices of time refer to tallies by their rows, so a hidden one keeps its row. */
+		COUNT_COLUMN(&table, "event", leaf, leaf->event_kind);
 		COUNT_COLUMN(&table, "thread", true, row->thread);
 		COUNT_COLUMN(&table, "stack", true, row->stack);
+		if (threads->splits_regions) {
+			COUNT_COLUMN(&table, "recording", true, row->recording);
+			COUNT_COLUMN(&table, "region", true, row->region);
+		}
 		COUNT_COLUMN(&table, "samples", true, row->tally.samples);
 		COUNT_COLUMN(&table, "events", true, row->tally.events);
 		table_end_row(&table);

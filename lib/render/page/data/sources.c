@@ -1,20 +1,24 @@
 /* SPDX-License-Identifier: MIT */
 /* The text of the source lines that a page's code comes from, with a few around each. */
+#include <stdio.h>
+
 #include "base/sort.h"
 #include "query/naming/source_frames.h"
 #include "render/page/data/contents.h"
 #include "table/table.h"
 
+#define CUT_MARK " [cut]"
+
 enum {
 	LINES_AROUND = 3,
 	TAB_WIDTH = 4,
-	MOST_OF_LINE = 240,
+	MOST_OF_LINE = 1000,
 };
 
 /* Tabs become spaces, since the page shows a control character by its number. */
 static void add_line(struct result_table *table, uint64_t number, const char *text)
 {
-	char spaced[MOST_OF_LINE + TAB_WIDTH];
+	char spaced[MOST_OF_LINE + TAB_WIDTH + sizeof(CUT_MARK)];
 	size_t length = 0;
 
 	for (; *text && length < MOST_OF_LINE; text++) {
@@ -23,7 +27,7 @@ static void add_line(struct result_table *table, uint64_t number, const char *te
 		memset(spaced + length, *text == '\t' || *text == '\r' ? ' ' : *text, width);
 		length += width;
 	}
-	spaced[length] = 0;
+	snprintf(spaced + length, sizeof(CUT_MARK), "%s", *text ? CUT_MARK : "");
 	COUNT_COLUMN(table, "line", true, number);
 	TEXT_COLUMN(table, "text", spaced);
 	table_end_row(table);

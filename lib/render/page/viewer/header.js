@@ -1,11 +1,12 @@
-// The top of the page: the tabs, the search, and the choice of build, event and thread.
+// The top of the page: the tabs, the search, and the choice of build, event, thread and time.
 /** @import { Scope } from "viewer/data/model.js" */
+/** @import { Event } from "viewer/data/schema.js" */
 /** @import { View } from "viewer/views/views.js" */
 import { html, setChildren } from "viewer/base/dom.js";
 import { fileName } from "viewer/base/format.js";
 import { linkTo, linkWith } from "viewer/base/route.js";
 import { hasPart } from "viewer/data/parts.js";
-import { threadsOf } from "viewer/data/profile.js";
+import { intervalText, threadsOf } from "viewer/data/scope.js";
 import { viewsOf } from "viewer/views/views.js";
 import { Search } from "viewer/widgets/search.js";
 import { tabs } from "viewer/widgets/tabs.js";
@@ -15,22 +16,23 @@ class Chooser {
 	/** @param {string} name */
 	constructor(name) {
 		this.element = html("select", { "aria-label": name, title: name, hidden: "" });
-		// An address holds only within one build.
-		const stale = name === "build" ? { address: undefined, start: undefined } : {};
+		// An address holds only within one build, and a thread or a time within one run.
+		const stale = name === "build" ? { address: undefined, start: undefined, thread: undefined, time: undefined } : {};
 		this.element.addEventListener("change", () => location.assign(linkWith({ [name]: this.element.value, ...stale })));
 	}
 
 	/**
 	 * @param {[value: string, title: string][]} options
 	 * @param {string} chosen
+	 * @param {boolean} showsLoneOption
 	 */
-	offer(options, chosen) {
+	offer(options, chosen, showsLoneOption = false) {
 		setChildren(
 			this.element,
 			options.map(([value, title]) => html("option", { value }, title)),
 		);
 		this.element.value = chosen;
-		this.element.hidden = options.length < 2;
+		this.element.hidden = options.length < (showsLoneOption ? 1 : 2);
 	}
 }
 
@@ -47,22 +49,33 @@ export class Header {
 	#build = new Chooser("build");
 	#event = new Chooser("event");
 	#thread = new Chooser("thread");
+	#time = new Chooser("time");
 	element = html(
 		"header",
 		{},
 		html("div", { class: "brand" }, html("b", {}, "pebt"), this.#name),
 		this.#tabs,
-		html("div", { class: "choosers" }, this.#build.element, this.#event.element, this.#thread.element),
+		html(
+			"div",
+			{ class: "choosers" },
+			this.#build.element,
+			this.#event.element,
+			this.#thread.element,
+			this.#time.element,
+		),
 		this.#search.element,
 	);
 
 	/**
 	 * @param {Scope} scope
 	 * @param {View} current
+	 * @param {Event[]} events those that it can show
 	 */
-	update(scope, current) {
-		const { profile, event, thread } = scope;
+	update(scope, current, events) {
+		const { profile, event, thread, interval } = scope;
+		const { menus } = current;
 		const threads = threadsOf(scope);
+		const time = interval ? intervalText(interval) : "";
 		const choices = viewsOf(profile).map(({ name, title }) => ({
 			title,
 			href: linkTo({ view: name }),
@@ -71,7 +84,7 @@ export class Header {
 		this.#name.textContent = traceName(scope);
 		this.#search.scope = scope;
 		this.#build.offer(
-			hasPart("base", "index")
+			menus.includes("build") && hasPart("base", "index")
 				? [
 						["", "New"],
 						["base", "Base"],
@@ -80,14 +93,24 @@ export class Header {
 			profile.build === "base" ? "base" : "",
 		);
 		this.#event.offer(
-			profile.events.map(({ label }) => [label, label]),
+			menus.includes("event") ? events.map(({ label }) => [label, label]) : [],
 			event.label,
+			events.length < profile.events.length,
 		);
 		this.#thread.offer(
-			threads.length > 1 || thread
+			menus.includes("samples") && (threads.length > 1 || thread)
 				? [["", "All threads"], ...threads.map(({ id, label }) => /** @type {[string, string]} */ ([id, label]))]
 				: [],
 			thread?.id ?? "",
+		);
+		this.#time.offer(
+			menus.includes("samples") && time
+				? [
+						["", "The whole time"],
+						[time, `${time.replace(/(\.\d{3})\d+/g, "$1")} s`],
+					]
+				: [],
+			time,
 		);
 		setChildren(this.#tabs, [tabs("Views", choices)]);
 		this.#tabs.querySelector("[aria-current]")?.scrollIntoView({ inline: "nearest", block: "nearest" });

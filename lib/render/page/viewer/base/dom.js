@@ -55,15 +55,15 @@ export function targetOf(event, selector) {
 }
 
 /**
- * Keys with a modifier are left to the browser, whose Back is Alt and Left.
+ * Keys with any modifier but Shift are left to the browser, whose Back is Alt and Left.
  * @param {HTMLElement} element
- * @param {Record<string, () => void>} actions by the name of their key
+ * @param {Record<string, (event: KeyboardEvent) => void>} actions by the name of their key
  */
 export function onKeys(element, actions) {
 	element.addEventListener("keydown", (event) => {
 		if (event.altKey || event.ctrlKey || event.metaKey || !Object.hasOwn(actions, event.key)) return;
 		event.preventDefault();
-		actions[event.key]();
+		actions[event.key](event);
 	});
 }
 

@@ -28,12 +28,34 @@ export function milliseconds(nanoseconds) {
 }
 
 /**
+ * To three digits, in a unit that suits it.
+ * @param {number} nanoseconds
+ */
+export function duration(nanoseconds) {
+	const [unit, scale] = nanoseconds < 1e9 ? ["ms", 1e6] : ["s", 1e9];
+	return `${Number((nanoseconds / scale).toPrecision(3))} ${unit}`;
+}
+
+/**
+ * A count that may be a mean, so a small one keeps its fraction.
+ * @param {number} value
+ */
+export function mean(value) {
+	return Math.abs(value) < 100 ? String(Number(value.toFixed(2))) : whole(value);
+}
+
+/** @param {number | null} change as a fraction of the base; null from a base of 0 */
+export function changeText(change) {
+	return change === null ? "from 0" : `${change < 0 ? "" : "+"}${(100 * change).toFixed(1)}%`;
+}
+
+/**
  * A sum of periods.
  * @param {number} value
- * @param {string} unit
+ * @param {{ unit: string, label: string }} event
  */
-export function amount(value, unit) {
-	return unit === "ns" ? milliseconds(value) : `${whole(value)} ${unit}`;
+export function amount(value, { unit, label }) {
+	return unit === "ns" ? milliseconds(value) : `${mean(value)} ${unit === "events" ? label : unit}`;
 }
 
 /**

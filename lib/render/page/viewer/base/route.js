@@ -34,13 +34,13 @@ function fragment(route) {
 }
 
 /**
- * A link to another view, of the same build, event and thread unless it says otherwise.
+ * A link to another view, of the same build, event, thread and time unless it says otherwise.
  * @param {Route} route
  */
 export function linkTo(route) {
-	const { build, event, thread } = currentRoute();
+	const { build, event, thread, time } = currentRoute();
 	// The first spread only puts the view first in the link.
-	return fragment({ ...route, ...{ build, event, thread }, ...route });
+	return fragment({ ...route, ...{ build, event, thread, time }, ...route });
 }
 
 /**
@@ -57,21 +57,4 @@ export function linkWith(changes) {
  */
 export function amendRoute(changes) {
 	history.replaceState(history.state, "", linkWith(changes));
-}
-
-/**
- * Keeps a table's row for when Back returns to it.
- * @param {string} table
- * @param {number} row
- */
-export function rememberRow(table, row) {
-	history.replaceState({ ...history.state, [table]: row }, "");
-}
-
-/**
- * @param {string} table
- * @returns {number | undefined}
- */
-export function recallRow(table) {
-	return history.state?.[table];
 }

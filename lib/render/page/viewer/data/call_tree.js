@@ -1,10 +1,13 @@
-// The tree of a flame graph. A node finds its children only when they are asked for.
-/** @import { Place, Stack, Tally } from "viewer/data/model.js" */
+// The call chains of samples as a tree, of one build or of two.
+/** @import { Build, Frame, Func, Name, Place, Scope, Stack } from "viewer/data/model.js" */
 import { entry, groupBy, sum } from "viewer/base/collections.js";
 import { framesOf } from "viewer/data/names.js";
 
-/** @typedef {{ key: string, label: string, isInlined: boolean, place: Place }} Step */
-/** @typedef {{ steps: Step[], events: number }} Path */
+/**
+ * One real or inlined function in a chain. `frame` is the line that it had reached.
+ * @typedef {{ key: string, name: Name, isInlined: boolean, place: Place, frame: Frame | null }} Step
+ */
+/** @typedef {{ steps: Step[], build: Build, samples: number, events: number }} Path */
 
 export class CallNode {
 	/** @type {CallNode[] | undefined} */
@@ -12,7 +15,7 @@ export class CallNode {
 
 	/**
 	 * @param {CallNode | null} parent
-	 * @param {Path[]} paths all that go through it, the heaviest first
+	 * @param {Path[]} paths all that go through it: the new build's first, and then the heaviest
 	 */
 	constructor(parent, paths) {
 		this.parent = parent;
@@ -21,7 +24,7 @@ export class CallNode {
 		this.depth = parent ? parent.depth + 1 : 0;
 		/** Null at the root. */
 		this.step = parent ? paths[0].steps[parent.depth] : null;
-		this.label = this.step?.label ?? "all";
+		this.label = this.step?.name.label ?? "all";
 		this.events = sum(paths, (path) => path.events);
 	}
 
@@ -46,51 +49,89 @@ export class CallNode {
 	}
 
 	/**
-	 * Goes down as far as the labels lead.
-	 * @param {string[]} labels
+	 * What a link calls it. Siblings of one label are numbered, in an order that holds in the next run.
+	 * @returns {string}
 	 */
-	descend(labels) {
+	get id() {
+		const alike = this.parent?.children.filter(({ label }) => label === this.label) ?? [];
+		/** @param {CallNode} node */
+		const order = ({ step }) =>
+			`${step?.name.name} ${step?.isInlined} ${step?.place.func.objectName} ${step?.place.func.start}`;
+		const earlier = alike.filter((other) => order(other) < order(this)).length;
+		return earlier ? `${this.label}#${earlier + 1}` : this.label;
+	}
+
+	/**
+	 * Goes down as far as the ids lead.
+	 * @param {string[]} ids
+	 */
+	descend(ids) {
 		/** @type {CallNode} */
 		let node = this;
-		for (const label of labels) {
-			const child = node.children.find((candidate) => candidate.label === label);
+		for (const id of ids) {
+			const child = node.children.find((candidate) => id.startsWith(candidate.label) && candidate.id === id);
 			if (!child) break;
 			node = child;
 		}
 		return node;
+	}
+
+	/** @param {Build} build */
+	tallyOf(build) {
+		const paths = this.paths.filter((path) => path.build === build);
+		return { samples: sum(paths, (path) => path.samples), events: sum(paths, (path) => path.events) };
 	}
 }
 
 /**
  * Innermost first.
  * @param {Place} place
+ * @param {(func: Func) => string} keyOf
  * @returns {Step[]}
  */
-function stepsAt(place) {
+function stepsAt(place, keyOf) {
 	const { func } = place;
-	const inlined = framesOf(place.frame).flatMap(({ inlined: label }) =>
-		label ? [{ key: `+${label}`, label, isInlined: true, place }] : [],
+	const frames = framesOf(place.frame);
+	const inlined = frames.flatMap((frame) =>
+		frame.inlined ? [{ key: `+${frame.inlined.name}`, name: frame.inlined, isInlined: true, place, frame }] : [],
 	);
-	return [...inlined, { key: String(func.number), label: func.label, isInlined: false, place }];
+	return [...inlined, { key: keyOf(func), name: func, isInlined: false, place, frame: frames.at(-1) ?? null }];
 }
 
 /**
- * @param {Tally[]} tallies
- * @param {boolean} isInverted so the sampled functions are at the root, and their callers below
+ * @param {Scope} scope
+ * @param {(func: Func) => string} keyOf
+ * @param {boolean} isInverted
+ * @returns {Path[]}
  */
-export function callTree(tallies, isInverted) {
+function pathsOf({ profile, tallies, contexts }, keyOf, isInverted) {
 	/** @type {Map<Place, Step[]>} */
 	const known = new Map();
-	const paths = [...groupBy(tallies, (tally) => tally.stack)].map(([leaf, own]) => {
+	const paths = [...groupBy(contexts.length ? contexts : tallies, (tally) => tally.stack)].map(([leaf, own]) => {
 		const steps = [];
 		for (let /** @type {Stack | null} */ stack = leaf; stack; stack = stack.caller) {
 			const { place } = stack;
-			steps.push(...entry(known, place, () => stepsAt(place)).slice(stack.isContext ? -1 : 0));
+			steps.push(...entry(known, place, () => stepsAt(place, keyOf)).slice(stack.isContext ? -1 : 0));
 		}
-		return { steps: isInverted ? steps : steps.reverse(), events: sum(own, (tally) => tally.events) };
+		return {
+			steps: isInverted ? steps : steps.reverse(),
+			build: profile.build,
+			samples: sum(own, (tally) => tally.samples),
+			events: sum(own, (tally) => tally.events),
+		};
 	});
+	return paths.sort((a, b) => b.events - a.events);
+}
+
+/**
+ * @param {Scope[]} scopes one; or the new build's and the base's, whose functions are matched as `pebt diff` does
+ * @param {boolean} isInverted so the sampled functions are at the root, and their callers below
+ */
+export function callTree(scopes, isInverted) {
+	/** @param {Func} func */
+	const keyOf = (func) => (scopes.length > 1 ? `${func.subjectObject}\n${func.subject}` : String(func.number));
 	return new CallNode(
 		null,
-		paths.sort((a, b) => b.events - a.events),
+		scopes.flatMap((scope) => pathsOf(scope, keyOf, isInverted)),
 	);
 }

@@ -3,6 +3,7 @@
 import { entry, ratio, sum } from "viewer/base/collections.js";
 import { outermost } from "viewer/data/names.js";
 import { hasPart, loadPart, rowAt, rowsOf } from "viewer/data/parts.js";
+import { flowEventOf } from "viewer/data/scope.js";
 
 /**
  * @typedef {object} Call
@@ -50,7 +51,8 @@ function callsInChains({ tallies, events }, func) {
  * @param {Func} func
  * @returns {Promise<Call[]>}
  */
-async function callsInBranches({ profile, event }, func) {
+async function callsInBranches(scope, func) {
+	const [{ profile }, event] = [scope, flowEventOf(scope)];
 	if (!hasPart(profile.build, "calls")) return [];
 	const calls = rowsOf((await loadPart(profile.build, "calls")).calls).filter((call) => call.event === event.number);
 	const weight = sum(calls, (call) => call.weight);

@@ -54,14 +54,14 @@ export function hotBy(tallies, keyOf) {
  */
 
 /**
- * Every function that was seen, the hottest first. Branches are not counted by thread, so the
- * functions of one thread are those of its samples alone.
+ * Every function that was seen, the hottest first. Branches are not split by thread or time, so the
+ * functions of one thread or interval are those of its samples alone.
  * @param {Scope} scope
  * @returns {HotFunction[]}
  */
-export function hotFunctions({ profile, event, thread, tallies, contexts }) {
+export function hotFunctions({ profile, event, thread, interval, tallies, contexts }) {
 	const hot = hotBy(tallies.length ? [...tallies, ...contexts] : [], (place) => place.func);
-	const totals = thread ? [] : profile.flow.filter((row) => row.event === event.number);
+	const totals = thread || interval ? [] : profile.flow.filter((row) => row.event === event.number);
 	const flow = new Map(totals.map((row) => [profile.functions[row.function], row]));
 	const instructions = sum(totals, (row) => row.instructions);
 	return [...new Set([...hot.keys(), ...flow.keys()])]

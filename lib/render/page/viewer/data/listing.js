@@ -1,30 +1,33 @@
 // A function's instructions, with their blocks and samples.
 /** @import { Block, Func, Instruction, Listing, Profile, Scope } from "viewer/data/model.js" */
 /** @import { Loop, Pack } from "viewer/data/schema.js" */
-import { greatest, ratio, sum } from "viewer/base/collections.js";
+import { greatest, maximum, ratio, sum } from "viewer/base/collections.js";
 import { hotBy } from "viewer/data/hot.js";
 import { hasPart, loadPart, rowAt, rowsOf } from "viewer/data/parts.js";
+import { flowEventOf } from "viewer/data/scope.js";
 
 /**
  * @param {Profile} profile
- * @param {Pack} pack
  * @param {Func} func
  */
-function readInstructions(profile, pack, func) {
+export async function loadInstructions(profile, func) {
 	/** @type {Instruction[]} */
 	const instructions = [];
+	if (func.pack === null) return instructions;
+	const pack = await loadPart(profile.build, "code", func.pack);
 	let end = 0;
 	for (const run of rowsOf(pack.runs)) {
 		end += run.length;
 		if (run.function !== func.number) continue;
 		let address = BigInt(run.address);
-		for (const { size, text, frame, callee } of rowsOf(pack.instructions).slice(end - run.length, end)) {
+		for (const { size, text, frame, callee, shape = null } of rowsOf(pack.instructions).slice(end - run.length, end)) {
 			instructions.push({
 				address,
 				size,
 				text,
 				frame: rowAt(profile.frames, frame),
 				callee: rowAt(profile.functions, callee),
+				shape,
 				block: null,
 				samples: 0,
 				events: 0,
@@ -71,7 +74,8 @@ export function endOf(span) {
  * @param {readonly Loop[]} loops
  * @param {Listing} listing
  */
-function addBlocks({ profile, event }, pack, loops, { func, instructions, blocks }) {
+function addBlocks(scope, pack, loops, { func, instructions, blocks }) {
+	const [{ profile }, event] = [scope, flowEventOf(scope)];
 	let end = 0;
 	for (const row of rowsOf(pack.blocks)) {
 		end += row.edges;
@@ -94,8 +98,8 @@ function addBlocks({ profile, event }, pack, loops, { func, instructions, blocks
  * @param {Scope} scope
  * @param {Listing} listing
  */
-function addSamples({ tallies }, listing) {
-	const hot = hotBy(tallies, ({ func, address }) =>
+function addSamples({ tallies, contexts }, listing) {
+	const hot = hotBy(tallies.length ? [...tallies, ...contexts] : [], ({ func, address }) =>
 		func === listing.func ? instructionAt(listing, address) : undefined,
 	);
 	for (const [instruction, { samples, events, totalEvents }] of hot) {
@@ -103,19 +107,37 @@ function addSamples({ tallies }, listing) {
 	}
 }
 
+/** @param {Profile} profile */
+async function loadLoops({ build }) {
+	return hasPart(build, "loops") ? rowsOf((await loadPart(build, "loops")).loops) : [];
+}
+
+/**
+ * The heaviest first.
+ * @param {Scope} scope
+ */
+export async function loopsOf(scope) {
+	const [{ profile }, event] = [scope, flowEventOf(scope)];
+	return (await loadLoops(profile))
+		.flatMap((loop) =>
+			loop.start !== null && loop.event === event.number ? [{ ...loop, place: profile.places[loop.start] }] : [],
+		)
+		.sort((a, b) => (b.share ?? 0) - (a.share ?? 0));
+}
+
 /**
  * @param {Scope} scope
  * @param {Func} func
  */
 export async function loadListing(scope, func) {
-	const { profile, event } = scope;
+	const [{ profile }, event] = [scope, flowEventOf(scope)];
 	/** @type {Listing} */
-	const listing = { func, instructions: [], blocks: [], cycles: [] };
+	const listing = { func, instructions: [], blocks: [], loops: [], cycles: [] };
 	if (func.pack === null) return listing;
 	const pack = await loadPart(profile.build, "code", func.pack);
-	const loops = hasPart(profile.build, "loops") ? rowsOf((await loadPart(profile.build, "loops")).loops) : [];
-	listing.instructions = readInstructions(profile, pack, func);
-	addBlocks(scope, pack, loops, listing);
+	listing.instructions = await loadInstructions(profile, func);
+	listing.loops = (await loopsOf(scope)).filter(({ place }) => place.func === func);
+	addBlocks(scope, pack, await loadLoops(profile), listing);
 	addSamples(scope, listing);
 	for (const row of rowsOf(pack.cycles)) {
 		if (row.function === func.number && row.event === event.number) listing.cycles[row.bin] = row.count;
@@ -142,10 +164,13 @@ export function takenShare(block) {
 }
 
 /**
- * By its runs where there are any, and else by its samples.
+ * By its samples, with those of what it calls; and among equals by its runs.
  * @param {Instruction[]} instructions
  */
 export function hottestOf(instructions) {
-	const hasRun = instructions.some((instruction) => instruction.block);
-	return greatest(instructions, (instruction) => (hasRun ? (instruction.block?.weight ?? 0) : instruction.totalEvents));
+	const most = maximum(instructions, ({ totalEvents }) => totalEvents);
+	return greatest(
+		instructions.filter(({ totalEvents }) => totalEvents === most),
+		({ block }) => block?.weight ?? 0,
+	);
 }

@@ -3,10 +3,16 @@ import type * as stored from "viewer/data/schema.js";
 
 export type Build = "new" | "base";
 
+/** A function's whole name, and the shorter one that is shown. */
+export interface Name {
+	name: string;
+	label: string;
+}
+
 /** One level of inlining at one line. */
 export interface Frame {
 	/** Null for the real function, which has no caller. */
-	inlined: string | null;
+	inlined: Name | null;
 	file: string | null;
 	line: number;
 	caller: Frame | null;
@@ -14,23 +20,33 @@ export interface Frame {
 	isOwn: boolean;
 }
 
-export interface Func {
+/** A stretch of a function's code that has a symbol of its own. */
+export interface Part {
+	start: bigint;
+	size: number;
+	isCold: boolean;
+}
+
+/** Code with no name is known by its address, or else as the rest of its object. */
+export interface Func extends Name {
 	number: number;
-	/** Code with no name is known by its address, or else as the rest of its object. */
-	name: string;
-	label: string;
 	mangled: string | null;
 	isNamed: boolean;
 	object: string | null;
 	objectName: string;
 	start: bigint;
 	size: number | null;
+	/** By address. Most have one, and the rest of an object has none. */
+	parts: Part[];
 	addressKind: "link" | "offset" | "runtime";
 	frame: Frame | null;
 	/** Null if it was never seen, and is only named by a call. */
 	pack: number | null;
 	/** All that have its name, itself too. */
 	namesakes: Func[];
+	/** In a comparison, the names by which `pebt diff` knows it. Its clones and namesakes share them. */
+	subject?: string | null;
+	subjectObject?: string | null;
 }
 
 export interface Place {
@@ -57,6 +73,8 @@ export interface Tally {
 	event: number;
 	thread: Thread;
 	stack: Stack;
+	/** Stands for a recording and a region of it, in a comparison. */
+	region: string;
 	samples: number;
 	events: number;
 }
@@ -64,13 +82,17 @@ export interface Tally {
 /** All that the page knows of one build. */
 export interface Profile {
 	build: Build;
-	overview: stored.Overview;
+	overview: stored.Index;
 	/** Those with something to show. */
 	events: stored.Event[];
 	texts: string[];
+	/** The same, for those that name inlined functions. */
+	names: Name[];
 	frames: Frame[];
 	functions: Func[];
 	places: Place[];
+	/** By their rows. It has holes. */
+	storedTallies: Tally[];
 	tallies: Tally[];
 	/** An exact trace has the same work again in calling contexts, whose leaves are whole functions. */
 	contexts: Tally[];
@@ -78,12 +100,19 @@ export interface Profile {
 	hasChains: boolean;
 }
 
+/** In nanoseconds, from the start to before the end. */
+export interface Interval {
+	start: number;
+	end: number;
+}
+
 /** What the reader has chosen to look at. */
 export interface Scope {
 	profile: Profile;
 	event: stored.Event;
 	thread: Thread | null;
-	/** Those of that event and thread, and the sum of their events. */
+	interval: Interval | null;
+	/** Those of that event, thread and interval, and the sum of their events. */
 	tallies: Tally[];
 	contexts: Tally[];
 	events: number;
@@ -105,6 +134,8 @@ export interface Instruction {
 	text: string | null;
 	frame: Frame | null;
 	callee: Func | null;
+	/** In a comparison, it is the same for instructions that differ only in addresses. */
+	shape: number | null;
 	block: Block | null;
 	samples: number;
 	events: number;
@@ -116,6 +147,8 @@ export interface Listing {
 	func: Func;
 	instructions: Instruction[];
 	blocks: Block[];
+	/** The heaviest first. */
+	loops: (stored.Loop & { place: Place })[];
 	/** From one taken branch to the next, in bins of powers of two. */
 	cycles: number[];
 }

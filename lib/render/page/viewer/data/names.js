@@ -1,22 +1,30 @@
 // Finds functions by what a reader types, and names places for one.
-/** @import { Frame, Func, Place, Profile } from "viewer/data/model.js" */
+/** @import { Frame, Func, Name, Place, Profile } from "viewer/data/model.js" */
 import { hex, lineLabel } from "viewer/base/format.js";
 
 /**
  * @param {Func} func
  * @param {bigint} address
  */
-export function holds(func, address) {
-	return func.size !== null && address >= func.start && address < func.start + BigInt(func.size);
+export function partAt(func, address) {
+	return func.parts.find(({ start, size }) => address >= start && address < start + BigInt(size));
 }
 
 /**
  * Whether a name is the wanted one, but for its parameters or a suffix such as ".cold".
- * @param {string} name
+ * @param {Name} func
  * @param {string} wanted
  */
-function extendsName(name, wanted) {
-	return name.startsWith(wanted) && /^[(<.@ ]/.test(name.slice(wanted.length));
+export function extendsName({ name, label }, wanted) {
+	return [name, label].some((text) => text.startsWith(wanted) && /^[(<.@ ]/.test(text.slice(wanted.length)));
+}
+
+/**
+ * @param {Name} func
+ * @param {string} wanted
+ */
+export function isCalled({ name, label }, wanted) {
+	return name === wanted || label === wanted;
 }
 
 /** @param {string | undefined} text */
@@ -34,9 +42,9 @@ export function functionsNamed(profile, name) {
 	const address = parseAddress(name);
 	/** @type {((func: Func) => boolean)[]} */
 	const tests = [
-		(func) => func.name === name || func.label === name || func.mangled === name,
-		(func) => extendsName(func.name, name) || extendsName(func.label, name),
-		(func) => address !== null && holds(func, address),
+		(func) => isCalled(func, name) || func.mangled === name,
+		(func) => extendsName(func, name),
+		(func) => address !== null && partAt(func, address) !== undefined,
 	];
 	return tests.map((test) => profile.functions.filter(test)).find((found) => found.length) ?? [];
 }
@@ -48,21 +56,44 @@ export function functionsNamed(profile, name) {
  */
 export function functionAt(profile, object, address) {
 	const inObject = profile.functions.filter((func) => func.object === object);
-	return inObject.find((func) => holds(func, address)) ?? inObject.find((func) => func.size === null);
+	return inObject.find((func) => partAt(func, address)) ?? inObject.find((func) => func.size === null);
+}
+
+/** @param {string} text what the reader typed */
+export function wordsOf(text) {
+	return text.toLowerCase().split(/\s+/).filter(Boolean);
+}
+
+/** @type {WeakMap<Name, string>} */
+const searchTexts = new WeakMap();
+
+/**
+ * Whether a word of wordsOf() is in any form of a function's name.
+ * @param {Name & { mangled?: string | null }} func
+ * @param {string} word
+ */
+export function nameHas(func, word) {
+	if (!searchTexts.has(func)) searchTexts.set(func, `${func.name} ${func.label} ${func.mangled ?? ""}`.toLowerCase());
+	return searchTexts.get(func)?.includes(word) ?? false;
 }
 
 /**
- * Whether a function has all the words in its names, or holds the address.
- * @param {string} query
- * @returns {(func: Func) => boolean}
+ * The same, or whether the word is an address in it.
+ * @param {Func} func
+ * @param {string} word
  */
-export function searchFor(query) {
-	const address = parseAddress(query.trim());
-	const words = query.toLowerCase().split(/\s+/);
-	return (func) => {
-		const text = `${func.name} ${func.mangled ?? ""} ${func.objectName}`.toLowerCase();
-		return words.every((word) => text.includes(word)) || (address !== null && holds(func, address));
-	};
+export function functionHas(func, word) {
+	const address = parseAddress(word);
+	return nameHas(func, word) || (address !== null && partAt(func, address) !== undefined);
+}
+
+/**
+ * Where it is, for telling it from its namesakes.
+ * @param {Func} func
+ */
+export function homeOf(func) {
+	const isAlone = func.namesakes.every((other) => other === func || other.objectName !== func.objectName);
+	return isAlone ? func.objectName : `${func.objectName}, ${lineLabel(func.frame) ?? hex(func.start)}`;
 }
 
 /**
@@ -70,8 +101,9 @@ export function searchFor(query) {
  * @param {Pick<Place, "func" | "address">} place
  */
 export function placeLabel({ func, address }) {
-	if (!func.isNamed || !holds(func, address)) return `${hex(address)} (${func.objectName})`;
-	return address === func.start ? func.label : `${func.label}+${hex(address - func.start)}`;
+	const part = partAt(func, address);
+	if (!func.isNamed || !part) return `${hex(address)} (${func.objectName})`;
+	return `${func.label}${part.isCold ? ".cold" : ""}${address === part.start ? "" : `+${hex(address - part.start)}`}`;
 }
 
 /**
@@ -93,10 +125,18 @@ export function outermost(frame) {
 }
 
 /**
+ * The innermost level that is in the user's source, or else the innermost.
+ * @param {Frame | null} frame
+ */
+export function ownFrame(frame) {
+	return framesOf(frame).find((level) => level.isOwn) ?? frame;
+}
+
+/**
  * Such as "stl_algo.h:80 from main.cc:12", where a library's code was inlined.
  * @param {Frame | null} frame
  */
 export function originLabel(frame) {
-	const own = frame?.file && !frame.isOwn && framesOf(frame).find((level) => level.isOwn);
-	return own ? `${lineLabel(frame)} from ${lineLabel(own)}` : lineLabel(frame);
+	const own = ownFrame(frame);
+	return frame?.file && own !== frame ? `${lineLabel(frame)} from ${lineLabel(own)}` : lineLabel(own);
 }

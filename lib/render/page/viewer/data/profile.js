@@ -1,22 +1,22 @@
-// Loads a build's profile, and narrows it to an event and a thread.
-/** @import { Build, Frame, Func, Place, Profile, Scope, Stack, Tally } from "viewer/data/model.js" */
+// Loads a build's profile.
+/** @import { Build, Frame, Func, Name, Place, Profile, Stack, Tally } from "viewer/data/model.js" */
 /** @import { Index, Samples } from "viewer/data/schema.js" */
-import { entry, groupBy, sum } from "viewer/base/collections.js";
+import { entry, groupBy } from "viewer/base/collections.js";
 import { fileName } from "viewer/base/format.js";
 import { outermost } from "viewer/data/names.js";
 import { loadPart, rowAt, rowsOf } from "viewer/data/parts.js";
 
 /**
  * @param {Index} index
- * @param {string[]} texts
+ * @param {Name[]} names
  */
-function readFrames(index, texts) {
+function readFrames(index, names) {
 	/** @type {Frame[]} */
 	const frames = [];
 	for (const { inlined, file, line, caller, isOwn } of rowsOf(index.frames)) {
 		frames.push({
-			inlined: rowAt(texts, inlined),
-			file: rowAt(texts, file),
+			inlined: rowAt(names, inlined),
+			file: rowAt(names, file)?.name ?? null,
 			line,
 			caller: rowAt(frames, caller),
 			isOwn,
@@ -46,20 +46,30 @@ function readFunctions(index, texts, frames) {
 			object,
 			objectName,
 			start: BigInt(row.start),
+			parts: row.size === null ? [] : [{ start: BigInt(row.start), size: row.size, isCold: false }],
 			frame: outermost(rowAt(frames, row.frame)),
 			namesakes: [],
 		};
 	});
+	for (const { function: number, start, size, isCold } of rowsOf(index.parts)) {
+		const { parts } = functions[number];
+		parts.push({ start: BigInt(start), size, isCold });
+		parts.sort((a, b) => Number(a.start - b.start));
+	}
 	for (const namesakes of groupBy(functions, (func) => func.name).values()) {
 		for (const func of namesakes) func.namesakes = namesakes;
 	}
 	return functions;
 }
 
+/** @param {{ recording?: number, region?: number }} row */
+export function regionKey({ recording, region }) {
+	return region ? `${recording} ${region}` : "";
+}
+
 /**
  * @param {Samples} part
  * @param {Place[]} places
- * @returns {Tally[]}
  */
 function readTallies(part, places) {
 	const threads = rowsOf(part.threads).map(({ tid, comm }) => ({
@@ -72,13 +82,14 @@ function readTallies(part, places) {
 		if (place === null) continue;
 		stacks[number] = { place: places[place], caller: rowAt(stacks, caller), instruction, isContext };
 	}
-	return rowsOf(part.tallies).map(({ event, thread, stack, samples, events }) => ({
-		event,
-		thread: threads[thread],
-		stack: stacks[stack],
-		samples,
-		events,
-	}));
+	/** @type {Tally[]} */
+	const tallies = [];
+	for (const [number, row] of rowsOf(part.tallies).entries()) {
+		const { event, thread, stack, samples, events } = row;
+		if (event === null) continue;
+		tallies[number] = { event, thread: threads[thread], stack: stacks[stack], region: regionKey(row), samples, events };
+	}
+	return tallies;
 }
 
 /**
@@ -88,7 +99,9 @@ function readTallies(part, places) {
  */
 function readEvents(index, tallies) {
 	const tallied = new Set(tallies.map((tally) => tally.event));
-	const events = index.events.filter((event) => event.hasSamples || tallied.has(event.number));
+	const events = index.events
+		.filter((event) => event.hasSamples || tallied.has(event.number))
+		.sort((a, b) => Number(a.isWait) - Number(b.isWait));
 	return events.map((event, position) => {
 		const earlier = events.slice(0, position).filter((other) => other.label === event.label).length;
 		return earlier ? { ...event, label: `${event.label} (${earlier + 1})` } : event;
@@ -105,24 +118,28 @@ async function readProfile(build) {
 		loadPart(build, "samples"),
 		loadPart(build, "flow"),
 	]);
-	const texts = rowsOf(index.texts).map((text) => text.shortName ?? text.name);
-	const frames = readFrames(index, texts);
+	const names = rowsOf(index.texts).map(({ name, shortName }) => ({ name, label: shortName ?? name }));
+	const texts = names.map(({ name }) => name);
+	const frames = readFrames(index, names);
 	const functions = readFunctions(index, texts, frames);
 	const places = rowsOf(index.places).map((row) => ({
 		func: functions[row.function],
 		address: BigInt(row.address),
 		frame: rowAt(frames, row.frame),
 	}));
-	const all = readTallies(samples, places);
+	const storedTallies = readTallies(samples, places);
+	const all = storedTallies.filter(Boolean);
 	const tallies = all.filter((tally) => !tally.stack.isContext);
 	return {
 		build,
 		overview: index,
 		events: readEvents(index, all),
 		texts,
+		names,
 		frames,
 		functions,
 		places,
+		storedTallies,
 		tallies,
 		contexts: all.filter((tally) => tally.stack.isContext),
 		flow: [...rowsOf(flow.totals)],
@@ -136,33 +153,4 @@ const profiles = new Map();
 /** @param {Build} build */
 export function loadProfile(build) {
 	return entry(profiles, build, () => readProfile(build));
-}
-
-/**
- * An event or a thread that the profile lacks gives the first event, or all threads.
- * @param {Profile} profile
- * @param {string | undefined} label of an event
- * @param {string | undefined} tid
- * @returns {Scope}
- */
-export function scopeOf(profile, label, tid) {
-	const event = profile.events.find((candidate) => candidate.label === label) ?? profile.events[0];
-	const thread = profile.tallies.find((tally) => tally.thread.id === tid)?.thread ?? null;
-	/** @param {Tally} tally */
-	const isChosen = (tally) => tally.event === event.number && (!thread || tally.thread === thread);
-	const [tallies, contexts] = [profile.tallies.filter(isChosen), profile.contexts.filter(isChosen)];
-	const events = sum(tallies.length ? tallies : contexts, (tally) => tally.events);
-	return { profile, event, thread, tallies, contexts, events };
-}
-
-/**
- * The threads that have samples of the scope's event, the busiest first, and the chosen one.
- * @param {Scope} scope
- */
-export function threadsOf({ profile, event, thread }) {
-	const events = new Map(thread ? [[thread, 0]] : []);
-	for (const tally of profile.tallies) {
-		if (tally.event === event.number) events.set(tally.thread, (events.get(tally.thread) ?? 0) + tally.events);
-	}
-	return [...events].sort((a, b) => b[1] - a[1]).map(([busy]) => busy);
 }

@@ -15,10 +15,16 @@ export interface Event {
 	label: string;
 	unit: string;
 	hasSamples: boolean;
+	hasAccesses: boolean;
 	hasBranches: boolean;
 	isSoftwareMade: boolean;
 	modelsPrediction: boolean;
-	timeline: number[];
+	isModelled: boolean;
+	/** It has true counts, and no samples. */
+	isExact: boolean;
+	/** Such as the modelled cycles of an exact trace, whose branches are those of its instructions. */
+	isCost: boolean;
+	isWait: boolean;
 	/** Bin n holds 2^n cycles up to twice that. */
 	latencies: number[];
 }
@@ -33,8 +39,6 @@ export interface Overview {
 	throttles: number;
 	isDamaged: boolean;
 	hasSelection: boolean;
-	binWidth: number;
-	losses: number[];
 	events: Event[];
 	/** The most rows that a table shows; 0 for all. */
 	top: number;
@@ -54,15 +58,41 @@ export interface Index extends Overview {
 		addressKind: "link" | "offset" | "runtime";
 		frame: Row | null;
 		pack: number | null;
+		/** Only in a comparison: the names by which `pebt diff` knows it. */
+		subject?: string | null;
+		subjectObject?: string | null;
 	}>;
+	parts: Table<{ function: Row; start: Address; size: number; isCold: boolean }>;
+	/** Only in a comparison. A benchmark is a row of the diff's, or null for the whole. */
+	weights?: Table<{ benchmark: Row | null; recording: number; region: number; weight: number }>;
 	places: Table<{ function: Row; address: Address; frame: Row | null }>;
 }
 
 export interface Samples {
 	/** A stack is a place, and the stack of its caller. The selection hides those with no place. */
 	stacks: Table<{ place: Row | null; caller: Row | null; instruction: string | null; isContext: boolean }>;
-	tallies: Table<{ event: number; thread: Row; stack: Row; samples: number; events: number }>;
+	/** The selection hides those with no event. Only a comparison has regions. */
+	tallies: Table<{
+		event: number | null;
+		thread: Row;
+		stack: Row;
+		recording?: number;
+		region?: number;
+		samples: number;
+		events: number;
+	}>;
 	threads: Table<{ tid: number | null; comm: string | null }>;
+}
+
+export interface Times {
+	/** Several may have one tally and bin. They have no events if each tally's samples have one period. */
+	slices: Table<{ bin: number; samples: number; events: number }>;
+	/** For each tally in turn, how many of the slices are its own. */
+	lengths: number[];
+	/** In nanoseconds. */
+	binWidth: number;
+	/** One for each bin. */
+	losses: number[];
 }
 
 export interface Counts {
@@ -124,7 +154,13 @@ export interface Block extends Counts {
 /** The code of some functions. Each run takes the next `length` of the instructions. */
 export interface Pack {
 	runs: Table<{ function: Row; address: Address; length: number }>;
-	instructions: Table<{ size: number; text: string | null; frame: Row | null; callee: Row | null }>;
+	instructions: Table<{
+		size: number;
+		text: string | null;
+		frame: Row | null;
+		callee: Row | null;
+		shape?: number | null;
+	}>;
 	blocks: Table<Block>;
 	edges: Table<{ to: Row; weight: number }>;
 	cycles: Table<{ function: Row; event: number; bin: number; count: number }>;
@@ -144,6 +180,10 @@ export interface Finding {
 	place: Row | null;
 	file: Row | null;
 	line: number;
+	/** Those of a stall. Its times are in nanoseconds. */
+	tid: number | null;
+	start: number | null;
+	end: number | null;
 	evidence: string;
 	command: string;
 }
@@ -168,6 +208,8 @@ export interface Cause {
 	offset: number | null;
 	file: string | null;
 	line: number | null;
+	own_file: string | null;
+	own_line: number | null;
 	base: number | null;
 	new: number | null;
 	loop: { base_trips: number; new_trips: number } | null;
@@ -175,9 +217,13 @@ export interface Cause {
 
 export interface Blame {
 	text: string;
+	file: string | null;
+	line: number | null;
+	former_name: string | null;
+	benchmarks: string[];
 	includes_callees: boolean;
 	measured_in: string | null;
-	chain: { function: string; object: string | null }[];
+	chain: { function: string; object: string | null; file: string | null; line: number | null }[];
 }
 
 export interface Difference extends Subject {
@@ -197,6 +243,8 @@ export interface Difference extends Subject {
 export interface Benchmark {
 	name: string;
 	verdict: "passed" | "regressed" | "improved" | "new" | "vanished";
+	metric: string;
+	threshold: number;
 	change: number | null;
 	base: number | null;
 	new: number | null;
@@ -207,7 +255,13 @@ export interface Diff
 	verdict: "regressed" | "inconclusive" | "passed";
 	doubt: string | null;
 	threshold: number;
-	sensitivity: { function: string; metric: string; exact: boolean; least_change: number | null } | null;
+	sensitivity: {
+		function: string;
+		object: string | null;
+		metric: string;
+		exact: boolean;
+		least_change: number | null;
+	} | null;
 	regressions: Difference[];
 	improvements: Difference[];
 	compared: Difference[];
@@ -217,11 +271,31 @@ export interface Diff
 	benchmarks: Benchmark[];
 }
 
-/** By the start of their names. Only a build's index, samples, flow and findings are always there. */
+/** As in `pebt history --format json`. */
+export interface HistoryPoint {
+	benchmark: string;
+	trace: string;
+	commit: string | null;
+	modified: boolean | null;
+	value: number | null;
+	metric: string;
+	change: number | null;
+	total_change: number | null;
+	verdict: string;
+	creep: number | null;
+	function: string | null;
+	file: string | null;
+	line: number | null;
+}
+
+/** By the start of their names. Only a build's index, samples, flow, inlinings and findings are always there. */
 export interface Parts {
 	index: Index;
 	samples: Samples;
 	flow: { totals: Table<FlowTotals> };
+	times: Times;
+	/** Each function that was inlined into another, by its row among the texts. */
+	inlinings: { inlinings: Table<{ function: Row; inlined: Row }> };
 	findings: { findings: Table<Finding> };
 	branches: { branches: Table<Branch> };
 	calls: { calls: Table<Call> };
@@ -232,5 +306,8 @@ export interface Parts {
 	source: { lines: Table<{ line: number; text: string }> };
 	/** One for each grouping of `pebt mem`. */
 	memory: { top: number; rows: CommandRow[] };
-	comparison: { isDamaged: boolean; diff: Diff };
+	/** In a suite the whole is one iteration of each benchmark, since a harness chose their numbers. */
+	comparison: { isDamaged: boolean; isSuite: boolean; diff: Diff };
+	/** The traces are oldest first. */
+	history: { threshold: number; traces: string[]; points: HistoryPoint[] };
 }

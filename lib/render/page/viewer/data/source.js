@@ -1,5 +1,5 @@
 // The source lines that a function's code comes from: its own, then each inlined function's.
-/** @import { Frame, Instruction, Listing, Profile } from "viewer/data/model.js" */
+/** @import { Frame, Instruction, Listing, Name, Profile } from "viewer/data/model.js" */
 import { entry, sum } from "viewer/base/collections.js";
 import { framesOf } from "viewer/data/names.js";
 import { hasPart, loadPart, rowsOf } from "viewer/data/parts.js";
@@ -10,6 +10,7 @@ const LINES_AROUND = 3;
  * @typedef {object} Line
  * @property {number} number
  * @property {string | null} text
+ * @property {number} indentation which all the lines of its section have
  * @property {Instruction[]} instructions with those that were inlined at it
  * @property {number} run the sum of their weights
  * @property {number} totalEvents
@@ -17,12 +18,12 @@ const LINES_AROUND = 3;
 
 /**
  * The lines of one function in one file.
- * @typedef {{ inlined: string | null, file: string, hasText: boolean, lines: Line[] }} Section
+ * @typedef {{ inlined: Name | null, file: string, hasText: boolean, lines: Line[] }} Section
  */
 
 /** @param {Pick<Frame, "inlined" | "file">} frame */
 export function sectionKey({ inlined, file }) {
-	return `${inlined ?? ""}\n${file}`;
+	return `${inlined?.name ?? ""}\n${file}`;
 }
 
 /**
@@ -40,7 +41,7 @@ export async function loadTexts(profile, file) {
 
 /** @param {Listing} listing */
 function groupByLine(listing) {
-	/** @type {Map<string, { inlined: string | null, file: string, lines: Map<number, Set<Instruction>> }>} */
+	/** @type {Map<string, { inlined: Name | null, file: string, lines: Map<number, Set<Instruction>> }>} */
 	const sections = new Map();
 	for (const instruction of listing.instructions) {
 		for (const { inlined, file, line } of framesOf(instruction.frame)) {
@@ -64,6 +65,8 @@ function linesOf(code, texts) {
 			if (texts.has(near)) numbers.add(near);
 		}
 	}
+	const depths = [...numbers].map((number) => texts.get(number)?.search(/\S/) ?? -1).filter((depth) => depth >= 0);
+	const indentation = depths.reduce((a, b) => Math.min(a, b), Infinity);
 	return [...numbers]
 		.sort((a, b) => a - b)
 		.map((number) => {
@@ -71,6 +74,7 @@ function linesOf(code, texts) {
 			return {
 				number,
 				text: texts.get(number) ?? null,
+				indentation,
 				instructions,
 				run: sum(instructions, (instruction) => instruction.block?.weight ?? 0),
 				totalEvents: sum(instructions, (instruction) => instruction.totalEvents),

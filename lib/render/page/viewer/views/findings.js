@@ -6,6 +6,7 @@ import { html } from "viewer/base/dom.js";
 import { hex, lineLabel, percent } from "viewer/base/format.js";
 import { linkTo } from "viewer/base/route.js";
 import { loadPart, rowAt, rowsOf } from "viewer/data/parts.js";
+import { intervalText } from "viewer/data/scope.js";
 import { loadTexts } from "viewer/data/source.js";
 import { functionLink } from "viewer/widgets/links.js";
 
@@ -14,21 +15,34 @@ const KINDS = {
 	hot: { title: "Hot code", more: { view: "hot", by: "line" } },
 	loop: { title: "Hot loop", more: { view: "loops" } },
 	mispredicts: { title: "Mispredicts", more: { view: "branches", sort: "mispredicts" } },
-	target: { title: "Indirect branch", more: { view: "branches", filter: "ind_" } },
+	target: { title: "Indirect branch", more: { view: "branches", by: "target", filter: "ind_" } },
 	memory: { title: "Slow data", more: { view: "memory", by: "field" } },
 	sharing: { title: "Shared cache line", more: { view: "memory", by: "sharing" } },
+	stall: { title: "Stall", more: { view: "timeline" } },
 };
 
 /**
- * A finding is of all threads, and of its own event whichever is chosen.
+ * A finding is of its own event whichever is chosen. Only a stall is of one thread and interval.
+ * @param {Profile} profile
+ * @param {Finding} finding
+ * @returns {Route}
+ */
+export function choiceOf({ events }, { event, tid, start, end }) {
+	return {
+		event: events.length > 1 ? events.find(({ number }) => number === event)?.label : undefined,
+		thread: tid?.toString(),
+		// A wait's last sample lies at its very end.
+		time: start !== null && end !== null ? intervalText({ start, end: end + 1000 }) : undefined,
+	};
+}
+
+/**
  * @param {Profile} profile
  * @param {Finding} finding
  */
 async function card(profile, finding) {
 	const { title, more } = KINDS[finding.kind] ?? { title: finding.kind, more: {} };
-	const event =
-		profile.events.length > 1 ? profile.events.find(({ number }) => number === finding.event)?.label : undefined;
-	const scope = { event, thread: undefined };
+	const scope = choiceOf(profile, finding);
 	const place = rowAt(profile.places, finding.place);
 	const file = rowAt(profile.texts, finding.file);
 	const line = lineLabel({ file, line: finding.line });
@@ -51,7 +65,7 @@ async function card(profile, finding) {
 		html(
 			"p",
 			{ class: "faint" },
-			html("a", { href: linkTo({ ...more, ...scope }) }, "More like it"),
+			html("a", { href: linkTo({ ...more, ...scope }) }, finding.start === null ? "More like it" : "On the timeline"),
 			" · ",
 			html("code", {}, `pebt ${finding.command}`),
 		),
@@ -59,8 +73,13 @@ async function card(profile, finding) {
 }
 
 /** @param {Profile} profile */
+export async function loadFindings({ build }) {
+	return rowsOf((await loadPart(build, "findings")).findings);
+}
+
+/** @param {Profile} profile */
 export async function findingCards(profile) {
-	const findings = rowsOf((await loadPart(profile.build, "findings")).findings);
+	const findings = await loadFindings(profile);
 	if (!findings.length) return [html("p", { class: "faint" }, "Nothing stands out with enough samples behind it.")];
 	return Promise.all(findings.map((finding) => card(profile, finding)));
 }

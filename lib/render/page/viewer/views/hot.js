@@ -6,6 +6,8 @@
 import { lineLabel } from "viewer/base/format.js";
 import { linkTo } from "viewer/base/route.js";
 import { hotBy, hotFunctions } from "viewer/data/hot.js";
+import { nameHas } from "viewer/data/names.js";
+import { hasTotals } from "viewer/data/scope.js";
 import {
 	countColumn,
 	functionColumn,
@@ -57,10 +59,14 @@ function sampleColumns({ event, events }, hotOf, names, withTotal) {
 					event.unit,
 					measure((hot) => hot.events),
 				),
-		countColumn(
-			"samples",
-			measure((hot) => hot.samples),
-		),
+		...(event.isExact
+			? []
+			: [
+					countColumn(
+						"samples",
+						measure((hot) => hot.samples),
+					),
+				]),
 	];
 }
 
@@ -72,8 +78,10 @@ export function functionColumns(scope) {
 	/** @type {Column<HotFunction>} */
 	const name = functionColumn("function", (row) => row.func);
 	return [
-		...sampleColumns(scope, (row) => row.hot, [name], scope.profile.hasChains || scope.contexts.length > 0),
-		shareColumn("run", (row) => row.run, { hint: "its share of the instructions in the branch stacks" }),
+		...sampleColumns(scope, (row) => row.hot, [name], hasTotals(scope)),
+		shareColumn("run", (row) => (scope.event.isExact ? null : row.run), {
+			hint: "its share of the instructions in the branch stacks",
+		}),
 		countColumn("mispredicts", (row) => row.mispredicts, { hint: "of its taken branches" }),
 		nameColumn("object", (row) => row.func.objectName, { style: "faint" }),
 		{ title: "source", value: (row) => lineLabel(row.func.frame), style: "faint" },
@@ -93,7 +101,9 @@ const GROUPINGS = {
 		],
 		more: [
 			functionColumn("function", ({ stack }) => stack.place.func),
-			nameColumn("inlined", ({ stack }) => stack.place.frame?.inlined ?? null),
+			nameColumn("inlined", ({ stack }) => stack.place.frame?.inlined?.label ?? null, {
+				has: ({ stack: { place } }, word) => (place.frame?.inlined ? nameHas(place.frame.inlined, word) : false),
+			}),
 		],
 	},
 	instruction: {
@@ -136,7 +146,7 @@ export function showHot(scope, route) {
 		things: `${by}s`,
 		top: scope.profile.overview.top,
 		tools: [tabs("Group by", choices)],
-		notes: [!scope.tallies.length && noneNote(scope, `samples with an IP${scope.thread ? " in this thread" : ""}`)],
+		notes: [!scope.tallies.length && noneNote(scope, "samples with an IP")],
 	};
 	if (by === "function") return table({ ...common, columns: functionColumns(scope), rows: hotFunctions(scope) });
 	const { keyOf, names, more } = GROUPINGS[by];

@@ -1,21 +1,18 @@
 // The loops that were seen to go round, as `pebt loops` shows them.
-/** @import { Scope } from "viewer/data/model.js" */
+/** @import { Listing, Scope } from "viewer/data/model.js" */
 /** @import { Column } from "viewer/widgets/columns.js" */
-import { loadPart, rowAt, rowsOf } from "viewer/data/parts.js";
+import { loopsOf } from "viewer/data/listing.js";
+import { rowAt } from "viewer/data/parts.js";
 import { countColumn, meanColumn, placeColumn, rateColumn, shareColumn, sourceColumn } from "viewer/widgets/columns.js";
-import { allThreadsNote, noneNote } from "viewer/widgets/notes.js";
+import { noneNote, wholeRunNote } from "viewer/widgets/notes.js";
 import { table } from "viewer/widgets/table.js";
 
-/** @param {Scope} scope */
-export async function showLoops(scope) {
-	const { build, places, frames, overview } = scope.profile;
-	const rows = rowsOf((await loadPart(build, "loops")).loops)
-		.flatMap((loop) =>
-			loop.start !== null && loop.event === scope.event.number ? [{ ...loop, place: places[loop.start] }] : [],
-		)
-		.sort((a, b) => (b.share ?? 0) - (a.share ?? 0));
-	/** @type {Column<typeof rows[number]>[]} */
-	const columns = [
+/**
+ * @param {Scope} scope
+ * @returns {Column<Listing["loops"][number]>[]}
+ */
+export function loopColumns({ profile }) {
+	return [
 		shareColumn("share", (row) => row.share, {
 			hint: "of the instructions that ran, with its inner loops and known calls",
 		}),
@@ -24,12 +21,17 @@ export async function showLoops(scope) {
 		countColumn("entries", (row) => row.entries),
 		meanColumn("cycles", (row) => row.cycles, { hint: "of one trip" }),
 		rateColumn("exit mispredicted", (row) => row.exit_mispredict_rate),
-		countColumn("insns", (row) => row.instructions),
+		countColumn("insns", (row) => row.instructions, { hint: "the instructions in its code" }),
 		countColumn("bytes", (row) => row.bytes),
 		countColumn("depth", (row) => row.depth),
-		sourceColumn((row) => rowAt(frames, row.frame)),
+		sourceColumn((row) => rowAt(profile.frames, row.frame)),
 		{ title: "flow", value: (row) => (row.irreducible ? "irreducible" : null) },
 	];
-	const notes = [rows.length ? allThreadsNote(scope, "Loops") : noneNote(scope, "loops")];
-	return table({ things: "loops", columns, rows, top: overview.top, notes });
+}
+
+/** @param {Scope} scope */
+export async function showLoops(scope) {
+	const rows = await loopsOf(scope);
+	const notes = [rows.length ? wholeRunNote(scope, "Loops") : noneNote(scope, "loops")];
+	return table({ things: "loops", columns: loopColumns(scope), rows, top: scope.profile.overview.top, notes });
 }

@@ -7,8 +7,8 @@ import { fileName, lineLabel, whole } from "viewer/base/format.js";
 import { linkTo } from "viewer/base/route.js";
 import { hasPart, loadPart } from "viewer/data/parts.js";
 import { countColumn, meanColumn, nameColumn, shareColumn } from "viewer/widgets/columns.js";
-import { numberIn, rowLabel, rowLink, textIn } from "viewer/widgets/command_rows.js";
-import { allThreadsNote, noneNote, note } from "viewer/widgets/notes.js";
+import { codeColumn, numberIn, textIn } from "viewer/widgets/command_rows.js";
+import { noneNote, note, wholeRunNote } from "viewer/widgets/notes.js";
 import { table } from "viewer/widgets/table.js";
 import { tabs } from "viewer/widgets/tabs.js";
 
@@ -32,7 +32,7 @@ function memoryColumns(profile, isByFunction) {
 		nameColumn("variable", textIn("variable")),
 		nameColumn("mapping", (row) => (row.data_object ? fileName(String(row.data_object)) : null)),
 		{ title: "sharing", value: textIn("sharing") },
-		nameColumn("where", rowLabel, { link: (row) => rowLink(profile, row, !isByFunction) }),
+		codeColumn(profile, !isByFunction),
 		{ title: "level", value: textIn("level") },
 		{ title: "address", value: textIn("data_address") },
 		countColumn("offset", numberIn("data_offset"), { hint: "in its cache line" }),
@@ -78,13 +78,13 @@ export async function showMemory(scope, route) {
 		isCurrent: name === by,
 	}));
 	return table({
-		things: "rows",
+		things: event.isModelled ? "modelled rows" : "rows",
 		columns: memoryColumns(profile, by === "function"),
 		rows,
 		top: 0,
 		tools: [tabs("Group by", choices)],
 		notes: [
-			rows.length > 0 && allThreadsNote(scope, "Accesses"),
+			rows.length > 0 && wholeRunNote(scope, "Accesses"),
 			!rows.length &&
 				(isSharing ? note("No sample shows a fight over a cache line.") : noneNote(scope, "memory accesses")),
 			ranked === part.top && note(`The page holds only the first ${whole(part.top)}; --top sets how many.`),

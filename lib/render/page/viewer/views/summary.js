@@ -7,25 +7,11 @@ import { linkTo } from "viewer/base/route.js";
 import { hotFunctions } from "viewer/data/hot.js";
 import { findingCards } from "viewer/views/findings.js";
 import { functionColumns } from "viewer/views/hot.js";
-import { histogram, timeline } from "viewer/widgets/charts.js";
 import { Grid } from "viewer/widgets/grid.js";
-import { note, section } from "viewer/widgets/notes.js";
+import { histogram } from "viewer/widgets/histogram.js";
+import { section, wholeRunNote } from "viewer/widgets/notes.js";
 
 const FUNCTIONS_SHOWN = 8;
-
-/**
- * These change what every number means, so they come before any.
- * @param {Scope} scope
- */
-function warnings({ profile: { overview }, event }) {
-	const texts = [
-		overview.isDamaged && "An input was cut short or damaged.",
-		overview.lost > 0 && `The recorder lost ${counted(overview.lost, "record")}, so the counts are too low.`,
-		event.isSoftwareMade && "The branches are software-made, so they tell of work done, and not of time.",
-		event.modelsPrediction && "The mispredicts are modelled: no CPU measured them.",
-	];
-	return texts.map((text) => text && note(text));
-}
 
 /** @param {Scope} scope */
 function hottest(scope) {
@@ -59,11 +45,16 @@ export async function showSummary(scope) {
 	return html(
 		"div",
 		{ class: "prose" },
-		...warnings(scope),
-		section("Worth a look", ...(await findingCards(profile))),
+		section("Worth a look", wholeRunNote(scope, "These findings"), ...(await findingCards(profile))),
 		section("Hottest functions", ...hottest(scope)),
-		section("Timeline", event.timeline.length > 0 && timeline(profile.overview, event)),
-		section("Memory latency", histogram("Cycles for an access, in all threads", event.latencies)),
+
+		section(
+			"Memory latency",
+			histogram(
+				`${event.isModelled ? "Modelled cycles" : "Cycles"} for an access, in the whole trace`,
+				event.latencies,
+			),
+		),
 		section("Data quality", ...quality(profile.overview)),
 	);
 }

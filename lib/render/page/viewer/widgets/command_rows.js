@@ -1,8 +1,11 @@
 // Reads the rows that commands print as JSON, and links them to the code.
-/** @import { Profile } from "viewer/data/model.js" */
+/** @import { Func, Profile } from "viewer/data/model.js" */
 /** @import { CommandRow } from "viewer/data/schema.js" */
-import { fileName, hex } from "viewer/base/format.js";
-import { functionAt, parseAddress } from "viewer/data/names.js";
+/** @import { Column } from "viewer/widgets/columns.js" */
+import { entry } from "viewer/base/collections.js";
+import { fileName } from "viewer/base/format.js";
+import { functionAt, functionHas, parseAddress, placeLabel } from "viewer/data/names.js";
+import { nameColumn } from "viewer/widgets/columns.js";
 import { functionLink, placeLink } from "viewer/widgets/links.js";
 
 /** @param {string} name */
@@ -16,22 +19,42 @@ export function textIn(name) {
 }
 
 /**
- * Such as "main+0x1c"; null if the row is not about code.
+ * For a row whose function the page lacks; null if it is not about code.
  * @param {CommandRow} row
  */
-export function rowLabel({ symbol, offset, addr, object }) {
-	if (symbol) return offset ? `${symbol}+${hex(BigInt(offset))}` : String(symbol);
+function plainLabel({ symbol, addr, object }) {
+	if (symbol) return String(symbol);
 	return addr || object ? `${addr ?? "[unnamed code]"} (${object ? fileName(String(object)) : "unmapped"})` : null;
 }
 
 /**
  * @param {Profile} profile
- * @param {CommandRow} row
- * @param {boolean} isExact so the link is to its instruction, and not just to its function
+ * @param {boolean} isExact so a row is an instruction, and not a whole function
+ * @returns {Column<CommandRow>}
  */
-export function rowLink(profile, row, isExact) {
-	const address = parseAddress(textIn("addr")(row) ?? undefined);
-	const func = functionAt(profile, textIn("object")(row), address ?? -1n);
-	if (!func) return null;
-	return isExact && address !== null ? placeLink({ func, address }) : functionLink(func);
+export function codeColumn(profile, isExact) {
+	/** @type {Map<CommandRow, { func: Func | undefined, address: bigint | null }>} */
+	const known = new Map();
+	/** @param {CommandRow} row */
+	const codeOf = (row) =>
+		entry(known, row, () => {
+			const address = parseAddress(textIn("addr")(row) ?? undefined);
+			const func = row.object || row.addr ? functionAt(profile, textIn("object")(row), address ?? -1n) : undefined;
+			return { func, address: isExact ? address : null };
+		});
+	/** @param {CommandRow} row */
+	function label(row) {
+		const { func, address } = codeOf(row);
+		return !func ? plainLabel(row) : address === null ? func.label : placeLabel({ func, address });
+	}
+	return nameColumn("where", label, {
+		link(row) {
+			const { func, address } = codeOf(row);
+			return !func ? null : address === null ? functionLink(func) : placeLink({ func, address });
+		},
+		has(row, word) {
+			const { func } = codeOf(row);
+			return func !== undefined && functionHas(func, word);
+		},
+	});
 }

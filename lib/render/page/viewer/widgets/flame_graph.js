@@ -1,7 +1,7 @@
 // Draws a call tree from the top down, each node as wide as its events. It is one tab stop.
 /** @import { CallNode } from "viewer/data/call_tree.js" */
 import { html, newId, onKeys, setChildren, targetOf } from "viewer/base/dom.js";
-import { percent } from "viewer/base/format.js";
+import { nameHas, wordsOf } from "viewer/data/names.js";
 
 /** A narrower share of the width is not drawn until a zoom widens it. */
 const NARROWEST = 0.002;
@@ -28,40 +28,27 @@ function layOut(root, zoomed) {
 }
 
 /**
- * Each object has a hue of its own, so a library stands out from its caller.
- * @param {CallNode} node
- */
-function hueOf(node) {
-	let hash = 0;
-	for (const character of node.step?.place.func.objectName ?? "") hash = (hash * 31 + character.charCodeAt(0)) % 360;
-	return hash;
-}
-
-/**
  * @param {object} options
  * @param {CallNode} options.root
  * @param {CallNode} options.zoomed
+ * @param {(node: CallNode) => { text: string, title: string, colour: string }} options.lookOf
  * @param {(node: CallNode) => void} options.onPoint
  * @param {(node: CallNode) => void} options.onZoom
  * @param {(node: CallNode) => void} options.onOpen
  */
-export function flameGraph({ root, zoomed, onPoint, onZoom, onOpen }) {
+export function flameGraph({ root, zoomed, lookOf, onPoint, onZoom, onOpen }) {
 	const boxes = layOut(root, zoomed);
-	const items = boxes.map(({ node, left, width }) =>
-		html(
+	const items = boxes.map(({ node, left, width }) => {
+		const { text, title, colour } = lookOf(node);
+		const style = `--depth: ${node.depth}; --colour: ${colour}; left: ${100 * left}%; width: ${100 * width}%`;
+		const kind = node.step?.isInlined ? "inlined" : null;
+		return html(
 			"div",
-			{
-				role: "treeitem",
-				id: newId(),
-				"aria-level": node.depth + 1,
-				class: node.step?.isInlined ? "inlined" : null,
-				title: `${node.label} ${percent(node.events / root.events)}`,
-				style: `--depth: ${node.depth}; --hue: ${hueOf(node)}; left: ${100 * left}%; width: ${100 * width}%`,
-			},
-			node.label,
-		),
-	);
-	const element = html("div", { class: "flames", role: "tree", tabindex: 0, "aria-label": "flame graph" });
+			{ role: "treeitem", id: newId(), "aria-level": node.depth + 1, class: kind, title, style },
+			text,
+		);
+	});
+	const element = html("div", { class: "flames main", role: "tree", tabindex: 0, "aria-label": "flame graph" });
 	let active = 0;
 
 	/** @param {CallNode | null | undefined} node */
@@ -105,7 +92,10 @@ export function flameGraph({ root, zoomed, onPoint, onZoom, onOpen }) {
 	/** @param {string} text */
 	function highlight(text) {
 		for (const [position, { node }] of boxes.entries()) {
-			items[position].classList.toggle("dimmed", !node.label.toLowerCase().includes(text.toLowerCase()));
+			items[position].classList.toggle(
+				"dimmed",
+				!wordsOf(text).every((word) => node.step && nameHas(node.step.name, word)),
+			);
 		}
 	}
 	return { element, highlight };

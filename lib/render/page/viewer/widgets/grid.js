@@ -2,12 +2,14 @@
 /** @import { Column } from "viewer/widgets/columns.js" */
 import { clamp, maximum } from "viewer/base/collections.js";
 import { html, newId, onKeys, setChildren, targetOf } from "viewer/base/dom.js";
+import { drawCell, widthOf } from "viewer/widgets/cells.js";
 
 /** Rows are drawn in steps of this many, so that most scrolling changes nothing. */
 const STEP = 16;
-/** A column that may be cut is as wide as this many of its first rows. */
-const ROWS_MEASURED = 300;
+
 const HEADINGS = -1;
+/** How far a key scrolls along a cell that is wider than the room for it, as a part of that room. */
+const SIDEWAYS_STEP = 0.5;
 
 /** A line across all the columns, in place of a row. */
 export class Banner {
@@ -26,33 +28,18 @@ export class Banner {
  * @property {(row: Row) => string} [rowStyle] its classes
  * @property {(column: Column<Row>) => void} [onSort]
  * @property {(row: Row) => void} [onMove] when the reader moves to a row
- * @property {(row: Row, position: number) => void} [onRest] and when they stop there. Browsers
+ * @property {(row: Row) => void} [onRest] and when they stop there. Browsers
  *     ration changes of the address, so those belong here
  */
 
-/**
- * @template Row
- * @param {Column<Row>} column
- * @param {Row} row
- */
-function textOf(column, row) {
-	const value = column.value(row);
-	return typeof value === "number" ? (column.format ?? String)(value) : (value ?? "");
-}
+/** @typedef {{ row: number, column: number, top: number, left: number }} GridPosition */
 
-/**
- * @template Row
- * @param {Column<Row>} column
- * @param {Row[]} rows
- * @param {number} least
- */
-function widthOf(column, rows, least) {
-	const longest = column.format
-		? column.format(maximum(rows, (row) => Number(column.value(row)))).length
-		: maximum(column.cut ? rows.slice(0, ROWS_MEASURED) : rows, (row) => textOf(column, row).length);
-	/** @param {number} most */
-	const width = (most) => `calc(${Math.max(least, Math.min(longest, most))}ch + var(--cell-gap))`;
-	return column.cut ? `minmax(${width(column.cut.narrowest)}, ${width(column.cut.widest)})` : width(longest);
+/** @type {WeakMap<Element, { position: GridPosition }>} */
+const grids = new WeakMap();
+
+/** @param {Element} element */
+export function gridOf(element) {
+	return grids.get(element);
 }
 
 /** @template Row */
@@ -100,6 +87,7 @@ export class Grid {
 		this.element.classList.toggle("sortable", Boolean(options.onSort));
 		this.setRows(options.rows);
 		this.#listen();
+		grids.set(this.element, this);
 	}
 
 	/**
@@ -113,6 +101,18 @@ export class Grid {
 	/** Those that are shown. */
 	get columns() {
 		return this.#columns;
+	}
+
+	/** @returns {GridPosition} */
+	get position() {
+		return { ...this.#active, top: this.element.scrollTop, left: this.element.scrollLeft };
+	}
+
+	set position({ row, column, top, left }) {
+		this.#active = { row, column };
+		this.#owesScroll = false;
+		this.element.scrollTo(left, top);
+		this.#draw();
 	}
 
 	/** @param {(Row | Banner)[]} rows */
@@ -173,8 +173,8 @@ export class Grid {
 		onKeys(element, {
 			ArrowUp: () => this.#moveBy(-1, 0),
 			ArrowDown: () => this.#moveBy(1, 0),
-			ArrowLeft: () => this.#moveBy(0, -1),
-			ArrowRight: () => this.#moveBy(0, 1),
+			ArrowLeft: () => this.#moveSideways(-1),
+			ArrowRight: () => this.#moveSideways(1),
 			PageUp: () => this.#moveBy(-Math.min(page(), this.#active.row), 0),
 			PageDown: () => this.#moveBy(page(), 0),
 			Home: () => this.#moveBy(-this.#active.row, 0),
@@ -218,6 +218,20 @@ export class Grid {
 	}
 
 	/**
+	 * The rest of a wide cell comes into view before the next cell does.
+	 * @param {-1 | 1} direction
+	 */
+	#moveSideways(direction) {
+		const { element } = this;
+		const left = element.getBoundingClientRect().left;
+		const cell = this.#activeCell()?.getBoundingClientRect();
+		const hidden = !cell ? 0 : direction > 0 ? cell.right - left - element.clientWidth : left - cell.left;
+		const before = element.scrollLeft;
+		if (hidden > 1) element.scrollLeft += direction * Math.min(hidden, SIDEWAYS_STEP * element.clientWidth);
+		if (element.scrollLeft === before) this.#moveBy(0, direction);
+	}
+
+	/**
 	 * @param {number} rows
 	 * @param {number} columns
 	 */
@@ -239,7 +253,7 @@ export class Grid {
 
 	#rest() {
 		const row = this.#activeRow();
-		if (row !== undefined) this.#options.onRest?.(row, this.#active.row);
+		if (row !== undefined) this.#options.onRest?.(row);
 	}
 
 	/** Sorts by the active heading; or follows the active cell's link, or else its row's first. */
@@ -296,29 +310,9 @@ export class Grid {
 		return html(
 			"div",
 			{ ...attributes, class: this.#options.rowStyle?.(row) },
-			...this.#columns.map((_, number) => this.#drawCell(row, position, number)),
+			...this.#columns.map((column, number) =>
+				drawCell(column, row, this.#cellId(position, number), this.#hottest[number]),
+			),
 		);
-	}
-
-	/**
-	 * @param {Row} row
-	 * @param {number} position
-	 * @param {number} number of its column
-	 */
-	#drawCell(row, position, number) {
-		const column = this.#columns[number];
-		const text = textOf(column, row);
-		const href = text && column.link?.(row);
-		const cell = html(
-			"div",
-			{ role: "gridcell", id: this.#cellId(position, number), class: column.style, title: column.cut ? text : null },
-			href ? html("a", { href, tabindex: -1 }, text) : text,
-		);
-		cell.classList.toggle("number", Boolean(column.format));
-		if (column.heat && this.#hottest[number]) {
-			cell.classList.add("heat");
-			cell.style.setProperty("--heat", String(column.heat(row) / this.#hottest[number]));
-		}
-		return cell;
 	}
 }

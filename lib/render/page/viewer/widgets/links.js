@@ -1,6 +1,6 @@
 // Links to code. They go by name, so they hold when ranks change.
 /** @import { Route } from "viewer/base/route.js" */
-/** @import { Func, Place } from "viewer/data/model.js" */
+/** @import { Build, Func, Place } from "viewer/data/model.js" */
 import { hex } from "viewer/base/format.js";
 import { linkTo } from "viewer/base/route.js";
 
@@ -32,11 +32,20 @@ export function placeLink({ func, address }) {
 
 /**
  * To the two builds' code of a function, side by side.
- * @param {string} name
- * @param {string | null} object its file's name
- * @param {{ address?: string, start?: string, side?: string }} [which] of the functions with that name: the one
- * that has this address, or starts there, in that side's build
+ * @param {{ function: string, object: string | null }} subject as `pebt diff` names it
+ * @param {Route} [more] an address or `start` is in the new build, unless `side` is "base"
  */
-export function sideBySideLink(name, object, which) {
-	return linkTo({ compare: name, object: object ?? undefined, ...which, build: undefined });
+export function sideBySideLink(subject, more) {
+	return linkTo({ compare: subject.function, object: subject.object ?? undefined, ...more, build: undefined });
+}
+
+/**
+ * The same for one of the functions that `pebt diff` knows by that name.
+ * @param {Func} func
+ * @param {Build} build
+ * @param {Route} [more]
+ */
+export function bothBuildsLink(func, build, more) {
+	const subject = { function: func.subject ?? func.name, object: func.subjectObject ?? null };
+	return sideBySideLink(subject, { start: hex(func.start), side: build === "base" ? build : undefined, ...more });
 }

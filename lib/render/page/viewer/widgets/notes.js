@@ -2,6 +2,7 @@
 /** @import { Child } from "viewer/base/dom.js" */
 /** @import { Scope } from "viewer/data/model.js" */
 import { html } from "viewer/base/dom.js";
+import { intervalText } from "viewer/data/scope.js";
 
 /**
  * With nothing in it, it is left out.
@@ -18,17 +19,19 @@ export function note(...text) {
 }
 
 /**
- * Only samples are split by thread.
+ * Only samples are split by thread and by time.
  * @param {Scope} scope
  * @param {string} things
  */
-export function allThreadsNote({ thread }, things) {
+export function wholeRunNote({ thread, interval }, things) {
+	const extent = [thread && "all threads", interval && "the whole time"].filter(Boolean).join(" and ");
+	const options = `${thread ? ` --tid ${thread.id}` : ""}${interval ? ` --time ${intervalText(interval)}` : ""}`;
 	return (
-		thread &&
+		extent !== "" &&
 		note(
-			`${things} are those of all threads. `,
-			html("code", {}, `pebt report --tid ${thread.id}`),
-			" gives this one's.",
+			`${things} are those of ${extent}. `,
+			html("code", {}, `pebt report${options}`),
+			" gives those of your choice.",
 		)
 	);
 }
@@ -37,6 +40,6 @@ export function allThreadsNote({ thread }, things) {
  * @param {Scope} scope
  * @param {string} things
  */
-export function noneNote({ event, profile }, things) {
-	return note(`${event.label} has no ${things}.${profile.events.length > 1 ? " Another event may." : ""}`);
+export function noneNote({ event, thread, interval }, things) {
+	return note(`${event.label} has no ${things}${thread ? " in this thread" : ""}${interval ? " at this time" : ""}.`);
 }

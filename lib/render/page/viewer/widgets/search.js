@@ -1,24 +1,30 @@
 // The box that finds any function, by words of its name or by an address in it.
-/** @import { Func, Scope } from "viewer/data/model.js" */
+/** @import { Scope } from "viewer/data/model.js" */
+/** @import { Found } from "viewer/data/search.js" */
 import { clamp } from "viewer/base/collections.js";
 import { html, newId, onKeys, setChildren } from "viewer/base/dom.js";
 import { percent, whole } from "viewer/base/format.js";
-import { hotFunctions } from "viewer/data/hot.js";
-import { searchFor } from "viewer/data/names.js";
+import { homeOf, parseAddress, partAt } from "viewer/data/names.js";
+import { allFunctions, search } from "viewer/data/search.js";
 import { functionLink } from "viewer/widgets/links.js";
 
 const MOST_RESULTS = 30;
 
 /**
- * All that were seen, under any event, with their shares of this one's samples. The hottest are first.
- * @param {Scope} scope
+ * @param {Found} found
+ * @param {string} query
  */
-function rankFunctions(scope) {
-	const shares = new Map(hotFunctions(scope).map(({ func, hot }) => [func, hot ? hot.events / scope.events : 0]));
-	for (const func of scope.profile.functions) {
-		if (func.pack !== null && !shares.has(func)) shares.set(func, 0);
-	}
-	return shares;
+function option({ func, inlined, share }, query) {
+	const address = parseAddress(query);
+	const isAddress = !inlined && address !== null && partAt(func, address);
+	const href = functionLink(func, { address: isAddress ? query : undefined, inlined: inlined?.label });
+	return html(
+		"a",
+		{ role: "option", id: newId(), href, tabindex: -1, title: (inlined ?? func).name },
+		html("span", {}, (inlined ?? func).label),
+		html("span", { class: "faint" }, inlined ? `inlined in ${func.label}` : homeOf(func)),
+		html("span", { class: "faint number" }, share ? percent(share) : ""),
+	);
 }
 
 export class Search {
@@ -36,8 +42,8 @@ export class Search {
 	});
 	/** @type {Scope | undefined} */
 	#scope;
-	/** @type {Map<Func, number> | undefined} */
-	#ranked;
+	/** @type {Promise<Found[]> | undefined} */
+	#all;
 	/** @type {HTMLAnchorElement[]} */
 	#options = [];
 	#active = 0;
@@ -52,7 +58,7 @@ export class Search {
 		onKeys(this.#input, {
 			ArrowDown: () => this.#activate(this.#active + 1),
 			ArrowUp: () => this.#activate(this.#active - 1),
-			Enter: () => this.#options.at(this.#active)?.click(),
+			Enter: () => this.#all?.then(() => this.#options.at(this.#active)?.click()),
 			Escape: () => this.#close(),
 		});
 		addEventListener("keydown", (event) => {
@@ -65,36 +71,24 @@ export class Search {
 	/** @param {Scope} scope */
 	set scope(scope) {
 		this.#scope = scope;
-		this.#ranked = undefined;
+		this.#all = undefined;
 	}
 
-	#find() {
+	async #find() {
+		if (!this.#scope) return;
+		this.#all ??= allFunctions(this.#scope);
+		this.element.ariaBusy = "true";
+		const all = await this.#all;
+		this.element.ariaBusy = null;
 		const query = this.#input.value.trim();
 		this.#expand(query !== "");
-		if (!query || !this.#scope) return;
-		this.#ranked ??= rankFunctions(this.#scope);
-		const found = [...this.#ranked.keys()].filter(searchFor(query));
-		/** @param {Func} func */
-		const isExact = (func) => Number(func.label.split("(")[0] === query);
-		this.#options = found
-			.sort((a, b) => isExact(b) - isExact(a))
-			.slice(0, MOST_RESULTS)
-			.map((func) => this.#option(func));
+		if (!query) return;
+		const found = search(all, query);
+		this.#options = found.slice(0, MOST_RESULTS).map((one) => option(one, query));
 		const rest = found.length - this.#options.length;
 		const remark = rest ? `and ${whole(rest)} more` : !found.length && "No function that was seen matches.";
 		setChildren(this.#list, [...this.#options, remark && html("p", { class: "faint" }, remark)]);
 		this.#activate(0);
-	}
-
-	/** @param {Func} func */
-	#option(func) {
-		const share = this.#ranked?.get(func);
-		return html(
-			"a",
-			{ role: "option", id: newId(), href: functionLink(func), tabindex: -1, title: func.name },
-			html("span", {}, func.label),
-			html("span", { class: "faint" }, `${func.objectName}${share ? ` ${percent(share)}` : ""}`),
-		);
 	}
 
 	/** @param {number} position */

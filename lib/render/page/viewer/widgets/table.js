@@ -3,7 +3,8 @@
 /** @import { Column } from "viewer/widgets/columns.js" */
 import { html } from "viewer/base/dom.js";
 import { whole } from "viewer/base/format.js";
-import { amendRoute, currentRoute, recallRow, rememberRow } from "viewer/base/route.js";
+import { amendRoute, currentRoute } from "viewer/base/route.js";
+import { wordsOf } from "viewer/data/names.js";
 import { Grid } from "viewer/widgets/grid.js";
 
 /**
@@ -27,7 +28,7 @@ import { Grid } from "viewer/widgets/grid.js";
 function sorted(rows, column, isDescending) {
 	const sign = isDescending ? -1 : 1;
 	return rows
-		.map((row) => ({ row, value: (column.rank ?? column.value)(row) }))
+		.map((row) => ({ row, value: column.value(row) }))
 		.sort(({ value: a }, { value: b }) => {
 			if (a === null || b === null) return Number(a === null) - Number(b === null);
 			return sign * (Number(a > b) - Number(a < b));
@@ -36,14 +37,14 @@ function sorted(rows, column, isDescending) {
 }
 
 /**
- * The rows that have every word in some column of text.
+ * The rows that have every word in some column of text, or in what one stands for.
  * @template Row
  * @param {Row[]} rows
  * @param {Column<Row>[]} columns
  * @param {string} filter
  */
 function filtered(rows, columns, filter) {
-	const words = filter.toLowerCase().split(/\s+/).filter(Boolean);
+	const words = wordsOf(filter);
 	const texts = columns.filter((column) => !column.format);
 	if (!words.length) return rows;
 	return rows.filter((row) => {
@@ -51,7 +52,7 @@ function filtered(rows, columns, filter) {
 			.map((column) => column.value(row))
 			.join(" ")
 			.toLowerCase();
-		return words.every((word) => text.includes(word));
+		return words.every((word) => text.includes(word) || texts.some((column) => column.has?.(row, word)));
 	});
 }
 
@@ -72,7 +73,7 @@ export function table({ things, columns, rows, top, tools = [], notes = [] }) {
 		label: things,
 		columns,
 		rows,
-		onRest: (_, position) => rememberRow(things, position),
+
 		onSort({ title }) {
 			const { sort, reverse } = currentRoute();
 			amendRoute({ sort: title, reverse: sort === title && !reverse ? "yes" : undefined });
@@ -89,14 +90,13 @@ export function table({ things, columns, rows, top, tools = [], notes = [] }) {
 		grid.setRows(shown);
 		grid.showOrder(column, isDescending);
 		status.textContent = `${shown.length < rows.length ? `${whole(shown.length)} of ` : ""}${whole(rows.length)} ${things}`;
-		return shown;
 	}
 
 	filter.addEventListener("input", () => {
 		amendRoute({ filter: filter.value });
 		update();
 	});
-	grid.select(update()[recallRow(things) ?? 0]);
+	update();
 	return html(
 		"div",
 		{ class: "fill" },

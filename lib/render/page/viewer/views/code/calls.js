@@ -22,7 +22,7 @@ export function callsPane({ profile, event }, rows, side) {
 	const { hasChains } = profile;
 	if (!rows.length) {
 		const reason =
-			hasChains || event.hasBranches
+			hasChains || event.hasBranches || event.isCost
 				? `No ${side} was seen.`
 				: `The ${side}s are unknown: pebt record -g or -b gives them.`;
 		return html("p", { class: "faint" }, reason);

@@ -1,12 +1,13 @@
 // The pane of a function's instructions, and the line that describes the selected one.
-/** @import { Block, Func, Instruction, Listing, Scope } from "viewer/data/model.js" */
+/** @import { Block, Func, Instruction, Listing, Part, Scope } from "viewer/data/model.js" */
 /** @import { Loop } from "viewer/data/schema.js" */
 /** @import { Column } from "viewer/widgets/columns.js" */
 import { ratio } from "viewer/base/collections.js";
 import { html } from "viewer/base/dom.js";
-import { counted, decimal, hex, lineLabel, percent } from "viewer/base/format.js";
+import { amount, counted, decimal, hex, lineLabel, percent } from "viewer/base/format.js";
 import { blockEndedBy, endOf, takenShare } from "viewer/data/listing.js";
-import { framesOf, outermost, placeLabel } from "viewer/data/names.js";
+import { framesOf, outermost, partAt, placeLabel } from "viewer/data/names.js";
+import { hasTotals } from "viewer/data/scope.js";
 import { countColumn, meanColumn, nameColumn, rateColumn, shareColumn } from "viewer/widgets/columns.js";
 import { Banner } from "viewer/widgets/grid.js";
 import { functionLink, placeLink } from "viewer/widgets/links.js";
@@ -32,6 +33,14 @@ function lineIn(func, instruction) {
 	return frame?.line && frame.file === func.frame?.file ? frame.line : null;
 }
 
+/**
+ * @param {Func} func
+ * @param {Part} part
+ */
+function partLabel(func, { start, isCold }) {
+	return isCold ? "its cold part" : start === func.start ? "its entry" : "another copy of it";
+}
+
 /** @param {Loop} loop */
 function loopLabel({ mean_trips: trips, cycles, depth }) {
 	const facts = [
@@ -42,28 +51,37 @@ function loopLabel({ mean_trips: trips, cycles, depth }) {
 }
 
 /**
- * The instructions, with a banner at the start of each loop and wherever code is left out.
+ * The instructions, with a banner at the start of each part and loop, and wherever code is left out.
  * @param {Scope} scope
  * @param {Listing} listing
  */
 export function instructionRows({ profile }, { func, instructions }) {
 	/** @type {(Instruction | Banner)[]} */
 	const rows = [];
-	let next = func.size === null ? null : func.start;
+	/** @type {Part | undefined} */
+	let part;
+	let next = 0n;
 	/** @param {bigint} address */
 	const skipTo = (address) => {
-		if (next !== null && address > next)
+		if (part && address > next)
 			rows.push(new Banner(`… ${counted(Number(address - next), "byte")} in which nothing was seen`));
 	};
+	const leavePart = () => part && skipTo(part.start + BigInt(part.size));
 	for (const instruction of instructions) {
 		const { address, block } = instruction;
+		if (partAt(func, address) !== part) {
+			leavePart();
+			part = partAt(func, address);
+			next = part?.start ?? address;
+			if (part && func.parts.length > 1) rows.push(new Banner(partLabel(func, part)));
+		}
 		skipTo(address);
 		if (block?.loop && block.loop.start !== null && profile.places[block.loop.start].address === address)
 			rows.push(new Banner(`↻ ${loopLabel(block.loop)}`));
 		rows.push(instruction);
 		next = endOf(instruction);
 	}
-	skipTo(func.start + BigInt(func.size ?? 0));
+	leavePart();
 	return rows;
 }
 
@@ -110,7 +128,8 @@ export function blockCountColumn(title, instructionOf) {
  * @param {Func} func
  * @returns {Column<Instruction>[]}
  */
-export function instructionColumns({ events, event, profile }, func) {
+export function instructionColumns(scope, func) {
+	const { events, event } = scope;
 	/** @type {(measure: (block: Block) => number | null) => (row: Instruction) => number | null} */
 	const atBranch = (measure) => (row) => {
 		const block = blockEndedBy(row);
@@ -118,8 +137,8 @@ export function instructionColumns({ events, event, profile }, func) {
 	};
 	return [
 		blockCountColumn("count", (row) => row),
-		shareColumn(profile.hasChains ? "total" : "share", (row) => (row.totalEvents ? row.totalEvents / events : null), {
-			hint: `of ${event.label}${profile.hasChains ? ", with all that it calls" : ""}`,
+		shareColumn(hasTotals(scope) ? "total" : "share", (row) => (row.totalEvents ? row.totalEvents / events : null), {
+			hint: `of ${event.label}${hasTotals(scope) ? ", with all that it calls" : ""}`,
 		}),
 		countColumn("line", (row) => lineIn(func, row), {
 			format: String,
@@ -144,8 +163,8 @@ export function instructionColumns({ events, event, profile }, func) {
 			atBranch((block) => ratio(block.total_cycles, block.timed)),
 			{ hint: "of its block, where that was a whole range" },
 		),
-		countColumn("samples", (row) => (event.hasBranches ? null : row.samples || null)),
-		nameColumn("inlined", (row) => unqualified(row.frame?.inlined ?? null), {
+		countColumn("samples", (row) => (event.hasBranches || event.isExact ? null : row.samples || null)),
+		nameColumn("inlined", (row) => unqualified(row.frame?.inlined?.label ?? null), {
 			style: "faint",
 			cut: { narrowest: 8, widest: 60 },
 		}),
@@ -154,17 +173,19 @@ export function instructionColumns({ events, event, profile }, func) {
 
 /**
  * Its whole text, every level of inlining, and where it went.
+ * @param {Scope} scope
  * @param {Instruction} instruction
  */
-export function describeInstruction(instruction) {
+export function describeInstruction({ event }, instruction) {
 	const block = blockEndedBy(instruction);
 	const edges = block?.edges ?? [];
 	const origin = framesOf(instruction.frame).map(
-		(frame) => `${lineLabel(frame) ?? "?"}${frame.inlined ? ` in ${frame.inlined}` : ""}`,
+		(frame) => `${lineLabel(frame) ?? "?"}${frame.inlined ? ` in ${frame.inlined.label}` : ""}`,
 	);
 	return [
 		html("b", {}, `${hex(instruction.address)} ${instructionText(instruction)}`),
-		instruction.samples > 0 && html("span", {}, counted(instruction.samples, "sample")),
+		instruction.samples > 0 &&
+			html("span", {}, event.isExact ? amount(instruction.events, event) : counted(instruction.samples, "sample")),
 		...edges
 			.slice(0, TARGETS_SHOWN)
 			.map(({ to, weight }) =>

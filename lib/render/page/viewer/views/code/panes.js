@@ -1,48 +1,27 @@
 // Source, instructions and flow graph. A choice in one shows in the others.
-/** @import { Route } from "viewer/base/route.js" */
 /** @import { Instruction, Listing, Scope } from "viewer/data/model.js" */
 /** @import { Line, Section } from "viewer/data/source.js" */
 import { html, setChildren } from "viewer/base/dom.js";
-import { hex, lineLabel } from "viewer/base/format.js";
+import { hex } from "viewer/base/format.js";
 import { amendRoute } from "viewer/base/route.js";
-import { hottestOf, instructionAt } from "viewer/data/listing.js";
-import { framesOf, parseAddress } from "viewer/data/names.js";
+import { hottestOf } from "viewer/data/listing.js";
 import { describeInstruction, instructionColumns, instructionRows } from "viewer/views/code/instructions.js";
 import { sourcePane } from "viewer/views/code/source.js";
 import { FlowGraph } from "viewer/widgets/flow_graph.js";
 import { Grid } from "viewer/widgets/grid.js";
 
 /**
- * The one at the link's address, or the hottest of its line, or else the hottest of all.
- * @param {Listing} listing
- * @param {Route} route
- */
-function wantedInstruction(listing, route) {
-	const { instructions } = listing;
-	const address = parseAddress(route.address) ?? parseAddress(route.function);
-	const ofLine = route.line
-		? instructions.filter(({ frame }) => framesOf(frame).some((level) => lineLabel(level) === route.line))
-		: [];
-	const isNameOnly = !route.address && address === listing.func.start;
-	return (
-		(address === null || isNameOnly ? undefined : instructionAt(listing, address)) ??
-		hottestOf(ofLine) ??
-		hottestOf(instructions)
-	);
-}
-
-/**
  * @param {Scope} scope
  * @param {Listing} listing
  * @param {Section[]} sections
- * @param {Route} route
+ * @param {Instruction | undefined} first the one to select
  */
-export function codePanes(scope, listing, sections, route) {
+export function codePanes(scope, listing, sections, first) {
 	/** @type {Instruction | undefined} */
 	let selected;
 	/** The instructions of the selected line. */
 	let marked = new Set();
-	const onRest = () => selected && amendRoute({ address: hex(selected.address), line: undefined });
+	const onRest = () => selected && amendRoute({ address: hex(selected.address), line: undefined, inlined: undefined });
 	const details = html("div", { class: "details", role: "status" });
 	/** @type {Grid<Instruction>} */
 	const grid = new Grid({
@@ -77,13 +56,13 @@ export function codePanes(scope, listing, sections, route) {
 		grid.select(instruction);
 		grid.restyle();
 		flow.select(instruction.block);
-		setChildren(details, describeInstruction(instruction));
+		setChildren(details, describeInstruction(scope, instruction));
 	}
 
 	flow.element.addEventListener("click", onRest);
 	flow.element.addEventListener("keyup", onRest);
 	grid.element.classList.add("main");
-	select(wantedInstruction(listing, route));
+	select(first);
 	return {
 		source: source.content,
 		instructions: [grid.element, details],

@@ -1,9 +1,11 @@
 // How the differences of `pebt diff` read.
+/** @import { Route } from "viewer/base/route.js" */
 /** @import { Profile } from "viewer/data/model.js" */
-/** @import { Diff, Difference, Subject } from "viewer/data/schema.js" */
+/** @import { Cause, Diff, Difference, Subject } from "viewer/data/schema.js" */
 import { groupBy } from "viewer/base/collections.js";
 import { html } from "viewer/base/dom.js";
-import { decimal, hex, lineLabel, milliseconds, whole } from "viewer/base/format.js";
+import { changeText, decimal, lineLabel, mean, milliseconds } from "viewer/base/format.js";
+import { eventOf, functionsOf } from "viewer/data/comparison/sides.js";
 import { sideBySideLink } from "viewer/widgets/links.js";
 
 const MEANS = ["cycles", "latency"];
@@ -23,14 +25,50 @@ export function subjectKey(subject) {
 	return `${subject.object}\n${subject.function}`;
 }
 
-/** @param {NonNullable<Difference["cause"]>} cause */
-export function placeOfCause(cause) {
-	return { start: cause.addr, side: cause.new ? "new" : "base" };
+/**
+ * The short form of a name that `pebt diff` gives whole.
+ * @param {Profile[]} profiles
+ * @param {Pick<Subject, "function" | "object">} subject
+ */
+export function labelOf(profiles, subject) {
+	const func = profiles.flatMap((profile) => functionsOf(profile, subject)).at(0);
+	return func?.isNamed ? func.label : subject.function;
 }
 
-/** @param {number | null} change as a fraction of the base; null from a base of 0 */
-export function changeText(change) {
-	return change === null ? "from 0" : `${change < 0 ? "" : "+"}${(100 * change).toFixed(1)}%`;
+/**
+ * What keeps a link on the event and the benchmark that a difference was measured in.
+ * @param {Profile} profile
+ * @param {Pick<Subject, "event"> & Partial<Difference>} difference
+ * @returns {Route}
+ */
+export function contextOf(profile, difference) {
+	return {
+		event: profile.events.length > 1 ? eventOf(profile, difference)?.label : undefined,
+		benchmark: difference.blame?.measured_in ?? undefined,
+	};
+}
+
+/**
+ * With no lines, `pebt diff` cannot tell two functions of one name and code apart, so the view must choose.
+ * @param {Profile} profile
+ * @param {Cause} cause
+ * @returns {Route}
+ */
+function placeOfCause(profile, cause) {
+	if (!cause.file && functionsOf(profile, cause).filter(({ isNamed }) => isNamed).length > 1) return {};
+	return { address: cause.addr, side: cause.new ? undefined : "base" };
+}
+
+/**
+ * To the line that is to blame, or else to the code with most of the change.
+ * @param {Profile} profile
+ * @param {Difference} difference
+ */
+export function differenceLink(profile, difference) {
+	const { blame, cause } = difference;
+	const line = lineLabel(blame);
+	const place = line ? { line } : cause ? placeOfCause(profile, cause) : {};
+	return sideBySideLink(difference, { ...place, ...contextOf(profile, difference) });
 }
 
 /**
@@ -47,7 +85,7 @@ function isTime(profile, { metric, event }) {
  */
 export function metricText(profile, difference) {
 	const name = isTime(profile, difference) ? "time" : difference.metric.replaceAll("-", " ");
-	return profile.events.length > 1 && difference.change_low !== difference.change_high
+	return profile.events.filter(({ isExact }) => !isExact).length > 1 && !eventOf(profile, difference)?.isExact
 		? `${name} (${difference.event})`
 		: name;
 }
@@ -61,26 +99,25 @@ export function valueText(profile, difference, value) {
 	if (value === null) return "none";
 	if (RATES.includes(difference.metric)) return `${(100 * value).toFixed(2)}%`;
 	if (MEANS.includes(difference.metric)) return value.toFixed(2);
-	return isTime(profile, difference) ? milliseconds(value) : whole(value);
+	return isTime(profile, difference) ? milliseconds(value) : mean(value);
 }
 
 /**
+ * It names the user's own line where a library's code was inlined.
  * @param {Profile} profile
  * @param {Difference} difference
  */
 function causeText(profile, difference) {
 	const { cause } = difference;
 	if (!cause) return [];
-	const where =
-		cause.offset === null
-			? cause.addr
-			: `${cause.function === difference.function ? "" : cause.function}+${hex(BigInt(cause.offset))}`;
+	const line = lineLabel({ file: cause.own_file, line: cause.own_line }) ?? lineLabel(cause);
+	const func = cause.function === difference.function ? "" : ` in ${labelOf([profile], cause)}`;
 	// The cause of a change of share is given in events.
 	const metric = difference.metric === "share" ? "events" : difference.metric;
 	const [from, to] = [cause.base, cause.new].map((value) => valueText(profile, { ...difference, metric }, value));
-	const href = sideBySideLink(cause.function, cause.object, cause.new ? { address: cause.addr } : placeOfCause(cause));
+	const href = sideBySideLink(cause, { ...placeOfCause(profile, cause), ...contextOf(profile, difference) });
 	return [
-		html("a", { href }, `${cause.kind} ${where}${cause.file ? ` at ${lineLabel(cause)}` : ""}`),
+		html("a", { href }, `${cause.kind} at ${line ?? cause.addr}${func}`),
 		`, from ${from} to ${to}`,
 		cause.loop && `; its loop's trips went from ${decimal(cause.loop.base_trips)} to ${decimal(cause.loop.new_trips)}`,
 	];
@@ -91,7 +128,14 @@ function causeText(profile, difference) {
  * @param {Difference[]} differences of one function, or of the whole program
  */
 export function differenceTable(profile, differences) {
-	const titles = ["", "base", "new", "change", "interval", "most of it in"];
+	const titles = [
+		"",
+		"base",
+		"new",
+		"change",
+		"interval",
+		differences.some(({ cause }) => cause) ? "most of it in" : "",
+	];
 	const rows = differences.map((difference) => {
 		const { change, change_low: low, change_high: high, verdict } = difference;
 		return html(

@@ -1,17 +1,20 @@
 // The verdict of a comparison, the two builds, and one entry for each function that changed.
-/** @import { Build, Profile, Scope } from "viewer/data/model.js" */
-/** @import { Benchmark, Blame, Diff, Difference, Subject } from "viewer/data/schema.js" */
+/** @import { Build, Profile } from "viewer/data/model.js" */
+/** @import { Blame, Diff, Difference, Subject } from "viewer/data/schema.js" */
 /** @import { Column } from "viewer/widgets/columns.js" */
 import { groupBy, sum } from "viewer/base/collections.js";
 import { html } from "viewer/base/dom.js";
-import { counted, percent, whole } from "viewer/base/format.js";
+import { changeText, counted, lineLabel, percent } from "viewer/base/format.js";
 import { linkTo } from "viewer/base/route.js";
 import { hasPart, loadPart } from "viewer/data/parts.js";
 import { loadProfile } from "viewer/data/profile.js";
+import { benchmarkTable } from "viewer/views/comparison/benchmarks.js";
 import {
 	changedFunctions,
-	changeText,
+	contextOf,
+	differenceLink,
 	differenceTable,
+	labelOf,
 	metricText,
 	subjectKey,
 	valueText,
@@ -74,71 +77,62 @@ async function describeBuild(diff, build) {
 }
 
 /**
- * @param {Profile} profile
+ * @param {Profile[]} profiles the new build's first
+ * @param {Difference} difference
+ * @param {Blame} blame
+ */
+function describeBlame(profiles, difference, { text, chain, includes_callees, measured_in }) {
+	const context = contextOf(profiles[0], difference);
+	const links = chain.flatMap((link, number) => {
+		const line = lineLabel(link) ?? (link.function === difference.function ? lineLabel(difference.blame) : null);
+		return [
+			number > 0 && " › ",
+			html("a", { href: sideBySideLink(link, { line: line ?? undefined, ...context }) }, labelOf(profiles, link)),
+		];
+	});
+	const extent = `Counted ${includes_callees ? "with all that it calls" : "by itself"}`;
+	return [
+		html("p", {}, text),
+		html("p", { class: "faint" }, `${extent}${measured_in ? `, in one iteration of ${measured_in}` : ""}. `, ...links),
+	];
+}
+
+/**
+ * @param {Profile[]} profiles the new build's first
  * @param {Difference[]} differences
  */
-function entryOf(profile, differences) {
-	const { function: name, object, code } = differences[0];
+function entryOf(profiles, differences) {
+	const [first] = differences;
 	return html(
 		"article",
 		{ class: `card ${hasRegressed(differences) ? "worse" : "better"}` },
 		html(
 			"h3",
 			{},
-			html("a", { href: sideBySideLink(name, object) }, name),
-			html("span", { class: "faint" }, ` ${object}${code ? `, ${CODE_CHANGES[code]}` : ""}`),
+			html("a", { href: differenceLink(profiles[0], first), title: first.function }, labelOf(profiles, first)),
+			html("span", { class: "faint" }, ` ${first.object}${first.code ? `, ${CODE_CHANGES[first.code]}` : ""}`),
 		),
-		...differences.flatMap(({ blame }) => (blame ? describeBlame(blame) : [])),
-		differenceTable(profile, differences),
-	);
-}
-
-/** @param {Blame} blame */
-function describeBlame({ text, chain, includes_callees, measured_in }) {
-	const links = chain.flatMap((link, number) => [
-		number > 0 && " › ",
-		html("a", { href: sideBySideLink(link.function, link.object) }, link.function),
-	]);
-	const extent = `Counted ${includes_callees ? "with all that it calls" : "by itself"}`;
-	return [
-		html("p", {}, text),
-		html("p", { class: "faint" }, `${extent}${measured_in ? `, in one entry of ${measured_in}` : ""}. `, ...links),
-	];
-}
-
-/** @param {Diff} diff */
-function benchmarkList({ benchmarks }) {
-	/** @param {number | null} value */
-	const valueOrNone = (value) => (value === null ? "none" : whole(value));
-	/** @type {Column<Benchmark>[]} */
-	const columns = [
-		nameColumn("benchmark", (row) => row.name),
-		{ title: "verdict", value: (row) => row.verdict },
-		{ title: "base", value: (row) => valueOrNone(row.base), style: "number" },
-		{ title: "new", value: (row) => valueOrNone(row.new), style: "number" },
-		{
-			title: "change",
-			value: (row) => (row.base === null || row.new === null ? "" : changeText(row.change)),
-			style: "number",
-		},
-	];
-	return section(
-		"Benchmarks, for one entry",
-		benchmarks.length > 0 && new Grid({ label: "benchmarks", columns, rows: benchmarks }).element,
+		...differences.flatMap((difference) =>
+			difference.blame ? describeBlame(profiles, difference, difference.blame) : [],
+		),
+		differenceTable(profiles[0], differences),
 	);
 }
 
 /**
  * @template {Subject} Row
+ * @param {Profile[]} profiles the new build's first
  * @param {string} title
  * @param {Row[]} rows
  * @param {Column<Row>[]} more
  */
-function functionList(title, rows, more) {
+function functionList(profiles, title, rows, more) {
 	/** @type {Column<Row>[]} */
 	const columns = [
 		shareColumn("share", (row) => row.new_share || row.base_share),
-		nameColumn("function", (row) => row.function, { link: (row) => sideBySideLink(row.function, row.object) }),
+		nameColumn("function", (row) => labelOf(profiles, row), {
+			link: (row) => sideBySideLink(row, contextOf(profiles[0], row)),
+		}),
 		...more,
 		nameColumn("object", (row) => row.object, { style: "faint" }),
 	];
@@ -147,10 +141,11 @@ function functionList(title, rows, more) {
 
 /**
  * Each is listed under its first metric.
- * @param {Profile} profile
+ * @param {Profile[]} profiles the new build's first
  * @param {Diff} diff
  */
-function unchangedList(profile, diff) {
+function unchangedList(profiles, diff) {
+	const [profile] = profiles;
 	const groups = groupBy(
 		diff.compared.filter(({ object }) => object !== null),
 		subjectKey,
@@ -159,6 +154,7 @@ function unchangedList(profile, diff) {
 		.filter((all) => all.every(({ verdict }) => verdict === "unclear"))
 		.map((all) => all.find(({ is_evidence }) => !is_evidence) ?? all[0]);
 	return functionList(
+		profiles,
 		diff.sensitivity?.exact ? "Other functions, by themselves" : "Functions with no clear change",
 		rows,
 		[
@@ -170,22 +166,26 @@ function unchangedList(profile, diff) {
 	);
 }
 
-/** @param {Diff} diff */
-function limits({ sensitivity, caveats }) {
+/**
+ * @param {Profile[]} profiles
+ * @param {Diff} diff
+ */
+function limits(profiles, { sensitivity, caveats }) {
 	let text = "Nothing: a function needs some hundreds of samples on each side to show a rise of 50%.";
 	if (sensitivity?.exact)
 		text = `A rise over the threshold in ${sensitivity.metric.replaceAll("-", " ")}, if it matters to the whole: there is no sampling error.`;
 	else if (sensitivity?.least_change)
-		text = `A rise of ${percent(sensitivity.least_change)} in the ${sensitivity.metric.replace("-", " ")} of ${sensitivity.function}, the hottest.`;
+		text = `A rise of ${percent(sensitivity.least_change)} in the ${sensitivity.metric.replace("-", " ")} of ${labelOf(profiles, sensitivity)}, the hottest.`;
 	return [
 		html("p", {}, text),
 		caveats.length > 0 && html("ul", {}, ...caveats.map((caveat) => html("li", {}, caveat))),
 	];
 }
 
-/** @param {Scope} scope */
-export async function showComparison({ profile }) {
-	const { diff, isDamaged } = await loadPart("page", "comparison");
+export async function showComparison() {
+	const { diff, isSuite } = await loadPart("page", "comparison");
+	const profile = await loadProfile("new");
+	const profiles = hasPart("base", "index") ? [profile, await loadProfile("base")] : [profile];
 	const changed = changedFunctions(diff);
 	const shown = changed.slice(0, profile.overview.top || undefined);
 	const totals = diff.compared.filter(({ object }) => object === null);
@@ -193,22 +193,31 @@ export async function showComparison({ profile }) {
 		"div",
 		{ class: "prose" },
 		verdictOf(diff, changed),
-		isDamaged && note("An input was cut short or damaged."),
+
 		diff.doubt && note(diff.doubt),
-		html("div", { class: "builds" }, await describeBuild(diff, "base"), await describeBuild(diff, "new")),
+
+		section("Benchmarks, for one iteration", ...benchmarkTable(profiles, diff)),
 		section(
 			"Changed functions",
-			...shown.map((differences) => entryOf(profile, differences)),
+			...shown.map((differences) => entryOf(profiles, differences)),
 			shown.length < changed.length && note(`And ${changed.length - shown.length} more, which --top 0 shows.`),
 		),
-		benchmarkList(diff),
+
 		section(
-			totals[0]?.function === "[whole program]" ? "The whole program" : "All the compared code",
+			isSuite
+				? "One iteration of each benchmark"
+				: totals[0]?.function === "[whole program]"
+					? "The whole program"
+					: "All the compared code",
 			totals.length > 0 && differenceTable(profile, totals),
 		),
-		functionList("New functions", diff.new_functions, []),
-		functionList("Vanished functions", diff.vanished_functions, []),
-		unchangedList(profile, diff),
-		section("What could be seen", ...limits(diff)),
+		section(
+			"The builds",
+			html("div", { class: "builds" }, await describeBuild(diff, "base"), await describeBuild(diff, "new")),
+		),
+		functionList(profiles, "New functions", diff.new_functions, []),
+		functionList(profiles, "Vanished functions", diff.vanished_functions, []),
+		unchangedList(profiles, diff),
+		section("What could be seen", ...limits(profiles, diff)),
 	);
 }

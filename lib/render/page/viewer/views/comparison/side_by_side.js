@@ -1,136 +1,164 @@
-// The two builds' code of one function, with like instructions on one row.
+// The two builds' code of one function: its lines, and its instructions with like ones on one row.
 /** @import { Route } from "viewer/base/route.js" */
-/** @import { Pair } from "viewer/data/alignment.js" */
-/** @import { Build, Func, Instruction, Listing, Scope } from "viewer/data/model.js" */
-/** @import { Difference } from "viewer/data/schema.js" */
+/** @import { Pair } from "viewer/data/comparison/alignment.js" */
+/** @import { Counterparts } from "viewer/data/comparison/counterparts.js" */
+/** @import { Sides } from "viewer/data/comparison/sides.js" */
+/** @import { Build, Instruction, Listing, Scope } from "viewer/data/model.js" */
+/** @import { Diff, Difference, Event, Subject } from "viewer/data/schema.js" */
 /** @import { Column } from "viewer/widgets/columns.js" */
+import { greatest } from "viewer/base/collections.js";
 import { html } from "viewer/base/dom.js";
-import { fileName, hex } from "viewer/base/format.js";
+import { hex, mean } from "viewer/base/format.js";
 import { amendRoute } from "viewer/base/route.js";
-import { align } from "viewer/data/alignment.js";
-import { hotFunctions } from "viewer/data/hot.js";
-import { hottestOf, instructionAt, loadListing } from "viewer/data/listing.js";
-import { functionsNamed, holds, originLabel, parseAddress } from "viewer/data/names.js";
-import { hasPart, loadPart } from "viewer/data/parts.js";
-import { loadProfile, scopeOf } from "viewer/data/profile.js";
+import { aimOf } from "viewer/data/aim.js";
+import { changeOfPair, lineChanges } from "viewer/data/comparison/lines.js";
+import { loadBoth } from "viewer/data/comparison/listings.js";
+import { loadSides } from "viewer/data/comparison/sides.js";
+import { homeOf, originLabel, partAt } from "viewer/data/names.js";
 import { blockCountColumn, instructionText } from "viewer/views/code/instructions.js";
-import { differenceTable, placeOfCause } from "viewer/views/comparison/differences.js";
+import { differenceTable } from "viewer/views/comparison/differences.js";
+import { lineColumns } from "viewer/views/comparison/lines.js";
 import { countColumn, nameColumn } from "viewer/widgets/columns.js";
 import { Grid } from "viewer/widgets/grid.js";
-import { functionLink } from "viewer/widgets/links.js";
+import { bothBuildsLink, functionLink } from "viewer/widgets/links.js";
 import { note } from "viewer/widgets/notes.js";
 
+const OTHERS_SHOWN = 4;
+
 /**
- * The functions of one build that the route's name may mean, the hottest first. With --rename an
- * object has another name in the base, so the function's own name counts for more.
  * @param {Build} build
- * @param {Scope} scope
- * @param {Route} route
+ * @param {Event} event
+ * @param {Listing} listing
+ * @returns {Column<Pair>}
  */
-async function loadSide(build, { event, profile }, route) {
-	if (!hasPart(build, "index")) return { scope: scopeOf(profile, event.label, undefined), functions: [] };
-	const scope = scopeOf(await loadProfile(build), event.label, undefined);
-	const named = functionsNamed(scope.profile, route.compare ?? "").filter((func) => func.pack !== null);
-	const inObject = named.filter(({ objectName }) => objectName === route.object);
-	const candidates = inObject.length ? inObject : named.filter(({ isNamed }) => isNamed);
-	const hot = hotFunctions(scope).map((row) => row.func);
-	return { scope, functions: [...new Set([...hot.filter((func) => candidates.includes(func)), ...candidates])] };
-}
-
-/**
- * Among the other build's functions of that name, the one from the same source file. Without files,
- * the one in the same place in the order of addresses.
- * @param {Func} func
- * @param {Func[]} namesakes in its own build
- * @param {Func[]} others
- */
-function counterpartOf(func, namesakes, others) {
-	/** @param {Func} one */
-	const fileOf = (one) => fileName(one.frame?.file ?? "");
-	/** @param {Func[]} all */
-	const inSameFile = (all) =>
-		all.filter((one) => fileOf(one) === fileOf(func)).sort((a, b) => Number(a.start - b.start));
-	const [ours, theirs] = [inSameFile(namesakes), inSameFile(others)];
-	if (ours.length === theirs.length) return theirs[ours.indexOf(func)];
-	return namesakes.length > 1 ? theirs[0] : (theirs[0] ?? others[0]);
-}
-
-/**
- * Static functions may share a name. The one is shown that the route points into; else the one with
- * the cause of the change; else the hottest.
- * @param {Scope} scope
- * @param {Route} route
- * @param {Difference[]} differences
- */
-async function loadListings(scope, route, differences) {
-	const [base, fresh] = await Promise.all([loadSide("base", scope, route), loadSide("new", scope, route)]);
-	const cause = differences.find((row) => row.cause)?.cause;
-	const { start, side } = route.start || route.address || !cause ? route : placeOfCause(cause);
-	const address = parseAddress(start ?? route.address);
-	const [own, other] = side === "base" || !fresh.functions.length ? [base, fresh] : [fresh, base];
-	const func = own.functions.find((one) => address !== null && holds(one, address)) ?? own.functions.at(0);
-	const counterpart = func && counterpartOf(func, own.functions, other.functions);
-	const listings = await Promise.all([
-		func ? loadListing(own.scope, func) : null,
-		counterpart ? loadListing(other.scope, counterpart) : null,
-	]);
-	return own === base ? listings : listings.reverse();
+function amountColumn(build, event, listing) {
+	if (!event.isExact && listing.blocks.length) return blockCountColumn(build, (pair) => pair[build]);
+	return countColumn(build, (pair) => (event.isExact ? pair[build]?.totalEvents : pair[build]?.samples) || null, {
+		format: mean,
+		heat: (pair) => pair[build]?.totalEvents ?? 0,
+		hint: event.isExact ? `${event.label}, with all that it calls` : `samples of ${event.label}`,
+	});
 }
 
 /**
  * A side's count and code, and where that code is. The first two of both sides fit on a phone.
  * @param {Build} build
+ * @param {Event} event
  * @param {Listing | null} listing
  * @returns {{ code: Column<Pair>[], places: Column<Pair>[] }}
  */
-function sideColumns(build, listing) {
+function sideColumns(build, event, listing) {
 	if (!listing) return { code: [], places: [] };
 	/** @type {<T>(value: (instruction: Instruction) => T) => (pair: Pair) => T | null} */
 	const own = (value) => (pair) => pair[build] && value(pair[build]);
-	const samples = own((instruction) => instruction.samples || null);
-	const address = own((instruction) => hex(instruction.address));
-	const source = own((instruction) => originLabel(instruction.frame));
-	/** @param {Pair} pair */
-	const link = (pair) =>
-		functionLink(listing.func, { address: address(pair) ?? undefined, build: build === "base" ? build : undefined });
+	const place = own(({ address }) => `${hex(address)}${partAt(listing.func, address)?.isCold ? " cold" : ""}`);
+	const link = own(({ address }) =>
+		functionLink(listing.func, { address: hex(address), build: build === "base" ? build : undefined }),
+	);
 	return {
 		code: [
-			listing.blocks.length
-				? blockCountColumn(build, (pair) => pair[build])
-				: countColumn(build, samples, { heat: (pair) => pair[build]?.events ?? 0, hint: "samples" }),
+			amountColumn(build, event, listing),
 			nameColumn(`${build} code`, own(instructionText), { cut: { narrowest: 15, widest: 48 }, style: build }),
 		],
 		places: [
-			{ title: `in ${build}`, value: address, link },
-			{ title: `${build} source`, value: source, style: "faint" },
+			{ title: `in ${build}`, value: place, link },
+			{ title: `${build} source`, value: own(({ frame }) => originLabel(frame)), style: "faint" },
 		],
 	};
 }
 
 /**
- * @param {Listing | null} base
- * @param {Listing | null} fresh
+ * The one whose samples changed most, and among equals whose runs did.
+ * @param {Pair[]} pairs
+ */
+function mostChanged(pairs) {
+	/** @param {Pair} pair */
+	const runs = (pair) => Math.abs((pair.new?.block?.weight ?? 0) - (pair.base?.block?.weight ?? 0));
+	return pairs.some(changeOfPair) ? greatest(pairs, (pair) => Math.abs(changeOfPair(pair))) : greatest(pairs, runs);
+}
+
+/**
+ * @param {Sides} sides
+ * @param {Awaited<ReturnType<typeof loadBoth>>} both
  * @param {Route} route
  */
-function pairGrid(base, fresh, route) {
-	const rows = align(base?.instructions ?? [], fresh?.instructions ?? []);
-	const address = parseAddress(route.address);
-	const wanted =
-		fresh && ((address === null ? undefined : instructionAt(fresh, address)) ?? hottestOf(fresh.instructions));
-	const sides = [sideColumns("base", base), sideColumns("new", fresh)];
-	const grid = new Grid({
+async function codeGrids(sides, { base, new: fresh, pairs, side }, route) {
+	const { event, profile } = sides.new;
+	const lines = await lineChanges(profile, pairs);
+	/** @param {Pair | undefined} pair */
+	function keep(pair) {
+		const instruction = pair?.new ?? pair?.base;
+		if (instruction)
+			amendRoute({
+				address: hex(instruction.address),
+				side: pair?.new ? undefined : "base",
+				line: undefined,
+				inlined: undefined,
+				start: undefined,
+			});
+	}
+	const columns = [sideColumns("base", event, base), sideColumns("new", event, fresh)];
+	/** @type {Grid<Pair>} */
+	const pairGrid = new Grid({
 		label: "both builds",
 		columns: [
 			{ title: "", value: (pair) => (pair.isSame ? null : pair.base && pair.new ? "≠" : pair.new ? "+" : "−") },
-			...sides.flatMap((side) => side.code),
-			...sides.flatMap((side) => side.places),
+			...columns.flatMap(({ code }) => code),
+			...columns.flatMap(({ places }) => places),
 		],
-		rows,
+		rows: pairs,
 		rowStyle: (pair) => (pair.isSame ? "" : "differs"),
-		onRest: (pair) => pair.new && amendRoute({ address: hex(pair.new.address) }),
+		onMove: (pair) => follow(pair),
+		onRest: keep,
 	});
-	grid.select(wanted ? rows.find((pair) => pair.new === wanted) : undefined);
-	return grid.element;
+	const lineGrid = new Grid({
+		label: "lines",
+		columns: lineColumns(event),
+		rows: lines,
+		onMove: (line) => pairGrid.select(mostChanged(line.pairs)),
+		onRest: (line) => keep(mostChanged(line.pairs)),
+	});
+	/** @param {Pair | undefined} pair */
+	const follow = (pair) => lineGrid.select(lines.find((line) => pair && line.pairs.includes(pair)));
+	const listing = side === "base" ? base : fresh;
+	const aim = listing && (route.address || route.line || route.inlined) ? aimOf(listing, route) : null;
+	const aimed = new Set(aim?.instructions);
+	const first = mostChanged(aim ? pairs.filter((pair) => pair[side] && aimed.has(pair[side])) : pairs);
+	pairGrid.select(first);
+	follow(first);
+	pairGrid.element.classList.add("main");
+	lineGrid.element.classList.add("lines");
+	return [aim?.remark ? note(aim.remark) : null, lines.length > 0 && lineGrid.element, pairGrid.element];
+}
+
+/**
+ * A blamed function has its verdict with all that it calls, and not by its own code.
+ * @param {Diff} diff
+ * @param {Pick<Subject, "function" | "object">} subject
+ */
+function differencesOf({ regressions, improvements, compared }, subject) {
+	/** @param {Difference} row */
+	const isShown = (row) => row.function === subject.function && row.object === subject.object;
+	const blamed = [...regressions, ...improvements].filter((row) => row.blame && isShown(row));
+	const rest = compared.filter((row) => isShown(row) && row.metric !== blamed[0]?.metric);
+	return [...blamed, ...rest.filter((row) => !row.is_evidence || row.base !== row.new)];
+}
+
+/**
+ * @param {Counterparts[]} others
+ * @param {boolean} isNamed
+ * @param {Route} route
+ */
+function othersNote(others, isNamed, { benchmark }) {
+	const links = others.slice(0, OTHERS_SHOWN).flatMap((pair) => {
+		const func = pair.new ?? pair.base;
+		const text = func && (isNamed ? `${func.label} (${homeOf(func)})` : func.name);
+		return func ? [" ", html("a", { href: bothBuildsLink(func, pair.new ? "new" : "base", { benchmark }) }, text)] : [];
+	});
+	const reason = isNamed
+		? `The verdict is of ${others.length + 1} functions of this name together.`
+		: "Functions with no name are paired by their code, and the verdict is of all of them together.";
+	return others.length > 0 && note(`${reason} Others, by their change:`, ...links);
 }
 
 /**
@@ -138,26 +166,25 @@ function pairGrid(base, fresh, route) {
  * @param {Route} route
  */
 export async function showSideBySide(scope, route) {
-	const { diff } = await loadPart("page", "comparison");
-	/** @param {Difference} row */
-	const isShown = (row) => row.function === route.compare && row.object === (route.object ?? row.object);
-	// A blamed function has its verdict with all that it calls, and not by its own code.
-	const blamed = [...diff.regressions, ...diff.improvements].filter((row) => row.blame && isShown(row));
-	const differences = [...blamed, ...diff.compared.filter((row) => isShown(row) && row.metric !== blamed[0]?.metric)];
-	const [base, fresh] = await loadListings(scope, route, differences);
-	const func = (fresh ?? base)?.func;
+	const sides = await loadSides(scope, route.benchmark);
+	const both = await loadBoth(sides, route);
+	const func = (both.new ?? both.base)?.func;
+	if (!func) return note(`No function "${route.compare}" was seen in either build. Press / to search.`);
+	const differences = differencesOf(sides.diff, both.subject);
+	const lack = func.isNamed ? "It was not seen in" : "No code like it was seen in";
 	return html(
 		"div",
 		{ class: "fill" },
 		html(
 			"div",
 			{ class: "title" },
-			html("h1", {}, func?.label ?? route.compare ?? ""),
-			html("span", { class: "faint" }, route.object ?? ""),
+			html("h1", { title: func.name }, func.label),
+			html("span", { class: "faint" }, `${homeOf(func)} · ${scope.event.label}, ${sides.basis}`),
 		),
-		differences.length > 0 && differenceTable(scope.profile, differences),
-		!base && note("It was not seen in the base."),
-		!fresh && note("It was not seen in the new build."),
-		func ? pairGrid(base, fresh, route) : null,
+		differences.length > 0 && differenceTable(sides.new.profile, differences),
+		othersNote(both.others, func.isNamed, route),
+		!both.base && note(`${lack} the base.`),
+		!both.new && note(`${lack} the new build.`),
+		...(await codeGrids(sides, both, route)),
 	);
 }

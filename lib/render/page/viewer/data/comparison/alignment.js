@@ -10,10 +10,8 @@ const MOST_CELLS = 25e6;
  * An instruction without the addresses in it, which any change elsewhere would move.
  * @param {Instruction} instruction
  */
-function shapeOf({ text, callee, size }) {
-	return text === null
-		? `${size} bytes`
-		: `${text.replace(/(?<=^(\w+ )?(j\w+|call|loop\w*) |\[)0x\w+|0x\w{6,}/g, "")} ${callee?.name ?? ""}`;
+export function shapeOf({ shape, callee, size }) {
+	return shape === null ? `${size} bytes` : `${shape} ${callee?.isNamed ? callee.name : ""}`;
 }
 
 /**
