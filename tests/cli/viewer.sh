@@ -367,7 +367,16 @@ test_a_stall_leads_to_its_interval_and_its_wait() {
 	click a 'On the timeline'
 	time=$(rows .command summary "$waits" --top 1 | grep -o -- '--time [^ ]*')
 	same "$(cells functions function samples | sed -n 1p)" "$(rows '"\(.symbol) \(.samples)"' hot "$waits" --event off-cpu --time "${time#* }" --top 1)"
-	same "$(page texts .lane | wc -l) $(page count .chosen)" "1 1"
+	same "$(page count .chosen)" 1
+	page texts .lane | sed -n 1p | grep " $(evaluate "new URLSearchParams(location.hash).get('thread')")$"
+}
+
+test_go_names_lose_their_import_paths_unless_two_need_them() {
+	printf 'prog 1/1 1.1: %d cycles: %d010 %s+0x10 (/x/prog)\n' 3 1 example.com/json/scan.Next 2 2 math/rand.Read 1 3 crypto/rand.Read | pebt import -q -
+	open_report
+	same "$(cells 'hottest functions' function | xargs)" "scan.Next math/rand.Read crypto/rand.Read"
+	visit report.html#function=scan.Next
+	same "$(page attribute h1 title)" example.com/json/scan.Next
 }
 
 test_names_stay_text() {

@@ -107,9 +107,20 @@ test_a_cold_part_is_a_part_of_its_function() {
 	type_in "$start"
 	press Enter
 	same "$(page texts h1) $(selected instructions address)" "validate(long) $start"
-	same "$(page texts '[aria-label=instructions] .banner' | grep -v loop | xargs)" "its cold part its entry"
+	same "$(page texts '[aria-label=instructions] .banner' | grep -v loop | xargs)" "its cold part its main part"
 	visit 'report.html#view=loops&filter=validate'
 	cells loops start trips | grep -x 'validate(long).cold+0x[0-9a-f]* 1000.0'
+}
+
+test_a_line_chooses_among_functions_of_one_name() {
+	shop 'function=helper&line=stock.cc:7'
+	same "$(page count .note) $(selected source line) $(page texts '[aria-label=source] .banner')" "0 7 stock.cc"
+}
+
+test_the_callees_of_an_exact_trace_are_the_commands() {
+	shop function=compare_names
+	same "$(cells callees callee share calls)" \
+		"$(rows "select(.caller | startswith(\"compare_names\")) | [.callee, $(percent share), .count] | join(\" \")" calls compare_names --no-inline)"
 }
 
 test_a_function_lists_its_own_loops() {

@@ -85,6 +85,12 @@ test_a_regression_in_a_cold_part_opens_on_that_loop() {
 	same "$(selected lines line) $(page count .note)" "main.cc:$(shop_line 'in the cold part') 0"
 }
 
+test_a_name_that_fits_several_functions_leads_to_the_others_too() {
+	shared compare_shops
+	visit 'report.html#compare=total'
+	page texts .note | grep -F 'also fits: total<std::deque'
+}
+
 test_a_large_constant_is_no_address() {
 	follow sweep
 	same "$(differing 'base code' 'new code' | grep -o '0x[0-9a-f]*' | xargs)" "0x2000000 0x4000000"
@@ -147,20 +153,47 @@ test_the_flame_graph_of_the_difference_leads_through_lines_to_both_builds() {
 	same "$(selected 'both builds' 'new source' base new)" "stock.cc:7 100000 200000"
 }
 
-test_lines_that_an_edit_moved_are_compared_with_their_former_selves() {
+# edited SCRIPT: compares a program with what sed makes of it, built in the same place.
+edited() {
 	local side loop='for (long i = 0; i < 1000; i++)'
 	needs_source step
 	needs_libdw
-	mkdir base new
-	printf '%s\n' 'volatile long x;' 'int main(void) {' "$loop x += i;" "$loop x ^= 5;" '}' >base/edit.c
-	sed '2a x = 7;\nx = 8;' base/edit.c | sed '6s/1000/90000/' >new/edit.c
+	printf '%s\n' 'volatile long x;' 'static inline __attribute__((always_inline)) void step(long i) { x += i * 3; }' \
+		'void work(void) {' "$loop step(i);" "$loop x ^= 5;" '}' 'int main(void) { work(); }' >edit.c
 	for side in base new; do
-		"$CC" -g -Wl,--build-id -o "$side/edit" "$side/edit.c"
-		pebt record -q --exact -o "$side.pebt" "$side/edit"
+		"$CC" -g -Wl,--build-id -o edit edit.c
+		pebt record -q --exact -o "$side.pebt" ./edit
+		[[ $side == new ]] || sed -i "$1" edit.c
 	done
 	pebt report -q new.pebt --base base.pebt --metric instructions
-	visit report.html#compare=main
-	same "$(cells lines line change | sed -n '1p; /:5 /p' | xargs)" "edit.c:6 +$((89000 * 6)) edit.c:5 0"
+}
+
+test_lines_that_an_edit_moved_are_compared_with_their_former_selves() {
+	edited '3a x = 7;\nx = 8;
+		5s/1000/90000/'
+	visit report.html#compare=work
+	same "$(cells lines line change | sed -n '1p; /:6 /p' | xargs)" "edit.c:7 +$((89000 * 6)) edit.c:6 0"
+}
+
+test_a_line_keeps_its_cost_when_its_callee_is_no_longer_inlined() {
+	local base new
+	edited 's/inline __attribute__((always_inline))//'
+	visit report.html#compare=work
+	read -r base new < <(cells lines line base new | sed -n 's/^edit.c:4 //p')
+	holds "base > 10000 && new > base && new < 2 * base"
+	is_empty "$(cells lines line | sed -n /:2/p)"
+}
+
+test_a_renamed_function_is_compared_under_either_name() {
+	local name
+	edited 's/work/labour/; 5s/1000/90000/'
+	for name in work labour; do
+		visit "report.html#compare=$name"
+		same "$(page texts h1) $(page count .note) $(cells lines change | sed -n 1p)" "labour 0 +$((89000 * 6))"
+		page texts .title | grep -F 'was work'
+	done
+	visit report.html#view=difference
+	page texts '[role=treeitem]' | grep '^labour +[0-9]'
 }
 
 test_back_returns_to_the_same_entry() {
@@ -205,11 +238,14 @@ test_a_benchmark_leads_to_its_cause_and_to_its_difference_for_one_iteration() {
 	click "$LINK" "$line"
 	same "$(selected lines line)" "$line"
 	page texts .title | grep -F 'for one iteration of ByTheClock'
+	same "$(page texts '.differences tbody tr:first-child td' | sed -n 3p)" "$(jq -r '.regressions[0].change * 100' out | xargs printf '+%.1f%%')"
 	go_back
 	click "$LINK" ByTheClock/
 	same "$(page texts '.details > :nth-child(2)' | tr -d , | awk '{ printf "%.0f %.0f", $2, $5 }')" \
 		"$(jq -r '.benchmarks[] | select(.verdict == "regressed") | "\(.base | round) \(.new | round)"' out)"
 	is_empty "$(page texts '[role=treeitem]' | sed -n /Sized/p)"
+	visit 'report.html#view=difference&benchmark=gone'
+	page texts .note | grep -F 'no benchmark gone'
 }
 
 test_history_is_a_plot_whose_steps_lead_to_code() {

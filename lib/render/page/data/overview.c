@@ -101,6 +101,7 @@ void overview_put(struct json *json, const struct pebt_query *query,
 	json_number(json, "lost", saturating_add(totals->lost_records, totals->lost_samples));
 	json_number(json, "throttles", totals->throttles);
 	json_bool(json, "isDamaged", query_is_damaged(query) || was_recovered(query));
+	json_bool(json, "keepsWholeNames", query_symbolizer(query)->keeps_whole_names);
 	json_bool(json, "hasSelection", query_has_selection(query));
 	put_events(json, query, survey, lacks_periods);
 }

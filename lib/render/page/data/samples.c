@@ -20,6 +20,9 @@ static void add_stack(struct result_table *table, struct places *places,
 	COUNT_COLUMN(table, "caller", node.caller, node.caller - 1);
 	TEXT_COLUMN(table, "instruction", leaf.length ? instruction_format(&leaf).text : NULL);
 	BOOLEAN_COLUMN(table, "isContext", true, ip->is_context);
+	if (stacks->calls.count)
+		COUNT_COLUMN(table, "calls", true,
+			     stack < stacks->calls.count ? stacks->calls.items[stack] : 0);
 	table_end_row(table);
 }
 

@@ -69,6 +69,26 @@ export function groupBy(items, keyOf) {
 }
 
 /**
+ * How often each item occurs.
+ * @template T
+ * @param {T[]} items
+ */
+export function countsOf(items) {
+	return new Map([...groupBy(items, (item) => item)].map(([item, all]) => [item, all.length]));
+}
+
+/**
+ * The part of their items that two such counts have in common, from 0 to 1.
+ * @template T
+ * @param {Map<T, number>} a
+ * @param {Map<T, number>} b
+ */
+export function likeness(a, b) {
+	const common = sum(a, ([item, count]) => Math.min(count, b.get(item) ?? 0));
+	return common && (2 * common) / (sum(a.values(), Number) + sum(b.values(), Number));
+}
+
+/**
  * Null if the whole is 0: unknown is never shown as 0.
  * @param {number | null} part
  * @param {number} whole

@@ -50,12 +50,20 @@ export function changeText(change) {
 }
 
 /**
+ * What an event counts.
+ * @param {{ unit: string, label: string }} event
+ */
+export function unitOf({ unit, label }) {
+	return unit === "events" ? label : unit;
+}
+
+/**
  * A sum of periods.
  * @param {number} value
  * @param {{ unit: string, label: string }} event
  */
-export function amount(value, { unit, label }) {
-	return unit === "ns" ? milliseconds(value) : `${mean(value)} ${unit === "events" ? label : unit}`;
+export function amount(value, event) {
+	return event.unit === "ns" ? milliseconds(value) : `${mean(value)} ${unitOf(event)}`;
 }
 
 /**

@@ -1,8 +1,8 @@
 // The instructions that a link points at.
 /** @import { Route } from "viewer/base/route.js" */
-/** @import { Frame, Instruction, Listing } from "viewer/data/model.js" */
+/** @import { Frame, Func, Instruction, Listing, Profile } from "viewer/data/model.js" */
 import { hex, lineLabel } from "viewer/base/format.js";
-import { instructionAt } from "viewer/data/listing.js";
+import { instructionAt, loadInstructions } from "viewer/data/listing.js";
 import { framesOf, isCalled, parseAddress, partAt } from "viewer/data/names.js";
 
 /**
@@ -54,14 +54,39 @@ function aimAtFrames(listing, isWanted, what) {
 }
 
 /**
+ * @param {Frame} frame
+ * @param {string} line such as "main.c:12"
+ */
+function isAt(frame, line) {
+	return lineLabel(frame) === line || `${frame.file}:${frame.line}` === line;
+}
+
+/**
+ * Among functions of one name, those that have a link's line.
+ * @template Item
+ * @param {Profile} profile
+ * @param {Item[]} items
+ * @param {(item: Item) => Func | null} funcOf
+ * @param {string | undefined} line
+ */
+export async function withLine(profile, items, funcOf, line) {
+	const found = [];
+	for (const item of line ? items : []) {
+		const func = funcOf(item);
+		const instructions = func ? await loadInstructions(profile, func) : [];
+		if (instructions.some(({ frame }) => framesOf(frame).some((level) => line && isAt(level, line)))) found.push(item);
+	}
+	return found;
+}
+
+/**
  * @param {Listing} listing
  * @param {Route} route
  * @returns {Aim}
  */
 export function aimOf(listing, { address, line, inlined }) {
 	if (address) return aimAtAddress(listing, address);
-	if (line)
-		return aimAtFrames(listing, (frame) => lineLabel(frame) === line || `${frame.file}:${frame.line}` === line, line);
+	if (line) return aimAtFrames(listing, (frame) => isAt(frame, line), line);
 	if (inlined)
 		return aimAtFrames(listing, (frame) => frame.inlined !== null && isCalled(frame.inlined, inlined), inlined);
 	return { instructions: listing.instructions, remark: null };

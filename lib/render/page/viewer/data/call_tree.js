@@ -7,6 +7,7 @@ import { framesOf } from "viewer/data/names.js";
  * One real or inlined function in a chain. `frame` is the line that it had reached.
  * @typedef {{ key: string, name: Name, isInlined: boolean, place: Place, frame: Frame | null }} Step
  */
+/** @typedef {(func: Func) => Pick<Step, "key" | "name">} Naming */
 /** @typedef {{ steps: Step[], build: Build, samples: number, events: number }} Path */
 
 export class CallNode {
@@ -86,32 +87,32 @@ export class CallNode {
 /**
  * Innermost first.
  * @param {Place} place
- * @param {(func: Func) => string} keyOf
+ * @param {Naming} naming
  * @returns {Step[]}
  */
-function stepsAt(place, keyOf) {
+function stepsAt(place, naming) {
 	const { func } = place;
 	const frames = framesOf(place.frame);
 	const inlined = frames.flatMap((frame) =>
 		frame.inlined ? [{ key: `+${frame.inlined.name}`, name: frame.inlined, isInlined: true, place, frame }] : [],
 	);
-	return [...inlined, { key: keyOf(func), name: func, isInlined: false, place, frame: frames.at(-1) ?? null }];
+	return [...inlined, { ...naming(func), isInlined: false, place, frame: frames.at(-1) ?? null }];
 }
 
 /**
  * @param {Scope} scope
- * @param {(func: Func) => string} keyOf
+ * @param {Naming} naming
  * @param {boolean} isInverted
  * @returns {Path[]}
  */
-function pathsOf({ profile, tallies, contexts }, keyOf, isInverted) {
+function pathsOf({ profile, tallies, contexts }, naming, isInverted) {
 	/** @type {Map<Place, Step[]>} */
 	const known = new Map();
 	const paths = [...groupBy(contexts.length ? contexts : tallies, (tally) => tally.stack)].map(([leaf, own]) => {
 		const steps = [];
 		for (let /** @type {Stack | null} */ stack = leaf; stack; stack = stack.caller) {
 			const { place } = stack;
-			steps.push(...entry(known, place, () => stepsAt(place, keyOf)).slice(stack.isContext ? -1 : 0));
+			steps.push(...entry(known, place, () => stepsAt(place, naming)).slice(stack.isContext ? -1 : 0));
 		}
 		return {
 			steps: isInverted ? steps : steps.reverse(),
@@ -123,15 +124,28 @@ function pathsOf({ profile, tallies, contexts }, keyOf, isInverted) {
 	return paths.sort((a, b) => b.events - a.events);
 }
 
+/** @type {Naming} */
+function nameAsItself(func) {
+	return { key: String(func.number), name: func };
+}
+
+/** @type {Naming} */
+function nameAsCompared(func) {
+	const unnamed = `${func.subject} (${func.objectName})`;
+	return {
+		key: `${func.subjectObject}\n${func.subject}`,
+		name: func.isNamed ? func : { name: unnamed, label: unnamed },
+	};
+}
+
 /**
  * @param {Scope[]} scopes one; or the new build's and the base's, whose functions are matched as `pebt diff` does
  * @param {boolean} isInverted so the sampled functions are at the root, and their callers below
  */
 export function callTree(scopes, isInverted) {
-	/** @param {Func} func */
-	const keyOf = (func) => (scopes.length > 1 ? `${func.subjectObject}\n${func.subject}` : String(func.number));
+	const naming = scopes.length > 1 ? nameAsCompared : nameAsItself;
 	return new CallNode(
 		null,
-		scopes.flatMap((scope) => pathsOf(scope, keyOf, isInverted)),
+		scopes.flatMap((scope) => pathsOf(scope, naming, isInverted)),
 	);
 }

@@ -1,9 +1,9 @@
 // Who calls a function and whom it calls: from call chains, or else from counted branches.
-/** @import { Func, Place, Scope, Tally } from "viewer/data/model.js" */
+/** @import { Func, Place, Scope, Stack, Tally } from "viewer/data/model.js" */
 import { entry, ratio, sum } from "viewer/base/collections.js";
 import { outermost } from "viewer/data/names.js";
 import { hasPart, loadPart, rowAt, rowsOf } from "viewer/data/parts.js";
-import { flowEventOf } from "viewer/data/scope.js";
+import { flowEventOf, hasTotals } from "viewer/data/scope.js";
 
 /**
  * @typedef {object} Call
@@ -11,7 +11,7 @@ import { flowEventOf } from "viewer/data/scope.js";
  * @property {Func} callee
  * @property {{ file: string | null, line: number } | null} source
  * @property {Place | null} site known only from chains
- * @property {number} count of samples, or of branch entries
+ * @property {number} count of samples, or else of calls
  * @property {number | null} share of all samples, or of all calls
  */
 
@@ -21,16 +21,18 @@ import { flowEventOf } from "viewer/data/scope.js";
  * @param {Func} func
  * @returns {Call[]}
  */
-function callsInChains({ tallies, events }, func) {
-	/** @type {Map<string, { site: Place, callee: Func, tallies: Set<Tally> }>} */
+function callsInChains({ tallies, contexts, events }, func) {
+	/** @type {Map<string, { site: Place, callee: Func, tallies: Set<Tally>, stacks: Set<Stack> }>} */
 	const calls = new Map();
-	for (const tally of tallies) {
+	for (const tally of contexts.length ? contexts : tallies) {
 		for (let stack = tally.stack; stack.caller; stack = stack.caller) {
 			const [site, callee] = [stack.caller.place, stack.place.func];
 			if (site.func !== func && callee !== func) continue;
 			const source = outermost(site.frame);
 			const key = `${site.func.number} ${callee.number} ${source?.line} ${source?.file}`;
-			entry(calls, key, () => ({ site, callee, tallies: new Set() })).tallies.add(tally);
+			const call = entry(calls, key, () => ({ site, callee, tallies: new Set(), stacks: new Set() }));
+			call.tallies.add(tally);
+			call.stacks.add(stack);
 		}
 	}
 	return [...calls.values()].map((call) => ({
@@ -38,7 +40,7 @@ function callsInChains({ tallies, events }, func) {
 		callee: call.callee,
 		source: outermost(call.site.frame),
 		site: call.site,
-		count: sum(call.tallies, (tally) => tally.samples),
+		count: contexts.length ? sum(call.stacks, (stack) => stack.calls) : sum(call.tallies, (tally) => tally.samples),
 		share: ratio(
 			sum(call.tallies, (tally) => tally.events),
 			events,
@@ -73,10 +75,11 @@ async function callsInBranches(scope, func) {
  * @param {Func} func
  */
 export async function callsOf(scope, func) {
-	const calls = scope.profile.hasChains ? callsInChains(scope, func) : await callsInBranches(scope, func);
+	const calls = hasTotals(scope) ? callsInChains(scope, func) : await callsInBranches(scope, func);
 	calls.sort((a, b) => (b.share ?? 0) - (a.share ?? 0));
 	return {
 		callers: calls.filter((call) => call.callee === func),
-		callees: calls.filter((call) => call.caller === func),
+		// As `pebt calls` does, it shows only the function that a PLT entry leads to.
+		callees: calls.filter((call) => call.caller === func && !call.callee.name.endsWith("@plt")),
 	};
 }

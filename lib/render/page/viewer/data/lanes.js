@@ -19,7 +19,7 @@ function spreadBack(bins, binWidth) {
 }
 
 /**
- * Of the scope's event and thread, over the whole time. The busiest are first.
+ * Of the scope's event. Its thread is first, and then the busiest: another may be what it waits for.
  * @param {Scope} scope
  * @param {Times} times
  * @returns {Lane[]}
@@ -29,8 +29,7 @@ export function lanesOf({ profile, event, thread }, times) {
 	/** @type {Map<Thread, number[]>} */
 	const lanes = new Map();
 	eachSlice(profile, times, (tally, bin, _, events) => {
-		if (tally.event === event.number && (!thread || tally.thread === thread))
-			entry(lanes, tally.thread, () => losses.map(() => 0))[bin] += events;
+		if (tally.event === event.number) entry(lanes, tally.thread, () => losses.map(() => 0))[bin] += events;
 	});
 	for (const [{ id }, own] of lanes) {
 		// The idle threads of all CPUs have the id 0.
@@ -38,5 +37,5 @@ export function lanesOf({ profile, event, thread }, times) {
 	}
 	return [...lanes]
 		.map(([owner, own]) => ({ thread: owner, bins: own, total: sum(own, Number) }))
-		.sort((a, b) => b.total - a.total);
+		.sort((a, b) => Number(b.thread === thread) - Number(a.thread === thread) || b.total - a.total);
 }

@@ -60,6 +60,8 @@ export interface Stack {
 	caller: Stack | null;
 	instruction: string | null;
 	isContext: boolean;
+	/** How often a context was called, in all threads. */
+	calls: number;
 }
 
 export interface Thread {

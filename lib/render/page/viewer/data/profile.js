@@ -78,9 +78,9 @@ function readTallies(part, places) {
 	}));
 	/** @type {Stack[]} */
 	const stacks = [];
-	for (const [number, { place, caller, instruction, isContext }] of rowsOf(part.stacks).entries()) {
+	for (const [number, { place, caller, instruction, isContext, calls = 0 }] of rowsOf(part.stacks).entries()) {
 		if (place === null) continue;
-		stacks[number] = { place: places[place], caller: rowAt(stacks, caller), instruction, isContext };
+		stacks[number] = { place: places[place], caller: rowAt(stacks, caller), instruction, isContext, calls };
 	}
 	/** @type {Tally[]} */
 	const tallies = [];
@@ -109,6 +109,29 @@ function readEvents(index, tallies) {
 }
 
 /**
+ * A function of the base that `pebt diff` found under a new name is compared by that one.
+ * @param {Func[]} functions
+ */
+async function followRenames(functions) {
+	const { diff } = await loadPart("page", "comparison");
+	for (const { object, function: name, blame } of [...diff.regressions, ...diff.improvements]) {
+		for (const func of blame?.former_name ? functions : []) {
+			if (func.subject === blame?.former_name && func.subjectObject === object) func.subject = name;
+		}
+	}
+}
+
+/**
+ * Go's names start with their import paths, which would fill a column. One is kept only where two names need it.
+ * @param {Name[]} names
+ */
+function dropImportPaths(names) {
+	for (const [label, alike] of groupBy(names, ({ label }) => label.replace(/^([\w.~-]+\/)+(?=[\w-]+\.)/, ""))) {
+		if (alike.every(({ name }) => name === alike[0].name)) for (const one of alike) one.label = label;
+	}
+}
+
+/**
  * @param {Build} build
  * @returns {Promise<Profile>}
  */
@@ -122,6 +145,8 @@ async function readProfile(build) {
 	const texts = names.map(({ name }) => name);
 	const frames = readFrames(index, names);
 	const functions = readFunctions(index, texts, frames);
+	if (build === "base") await followRenames(functions);
+	if (!index.keepsWholeNames) dropImportPaths([...functions, ...frames.flatMap(({ inlined }) => inlined ?? [])]);
 	const places = rowsOf(index.places).map((row) => ({
 		func: functions[row.function],
 		address: BigInt(row.address),

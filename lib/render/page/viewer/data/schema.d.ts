@@ -39,6 +39,7 @@ export interface Overview {
 	throttles: number;
 	isDamaged: boolean;
 	hasSelection: boolean;
+	keepsWholeNames: boolean;
 	events: Event[];
 	/** The most rows that a table shows; 0 for all. */
 	top: number;
@@ -70,7 +71,13 @@ export interface Index extends Overview {
 
 export interface Samples {
 	/** A stack is a place, and the stack of its caller. The selection hides those with no place. */
-	stacks: Table<{ place: Row | null; caller: Row | null; instruction: string | null; isContext: boolean }>;
+	stacks: Table<{
+		place: Row | null;
+		caller: Row | null;
+		instruction: string | null;
+		isContext: boolean;
+		calls?: number;
+	}>;
 	/** The selection hides those with no event. Only a comparison has regions. */
 	tallies: Table<{
 		event: number | null;

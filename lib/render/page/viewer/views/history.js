@@ -35,9 +35,13 @@ function commitOf({ commit, modified, trace }) {
  */
 function causeOf(profile, point) {
 	const func = point.function ? functionsNamed(profile, point.function).at(0) : undefined;
-	const text = [lineLabel(point), func?.label ?? point.function].filter(Boolean).join(" in ");
-	const line = profile.overview.traces.includes(point.trace) ? (lineLabel(point) ?? undefined) : undefined;
-	return text ? [": ", func ? html("a", { href: functionLink(func, { line }) }, text) : text] : [];
+	const [line, name] = [lineLabel(point), func?.label ?? point.function];
+	if (!name) return line ? [`: ${line}`] : [];
+	const place = line ? `${line} in ` : "";
+	if (!func) return [`: ${place}${name}`];
+	return line && profile.overview.traces.includes(point.trace)
+		? [": ", html("a", { href: functionLink(func, { line }) }, `${place}${name}`)]
+		: [`: ${place}`, html("a", { href: functionLink(func) }, name)];
 }
 
 /**

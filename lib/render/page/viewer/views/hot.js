@@ -3,7 +3,7 @@
 /** @import { Hot, HotFunction } from "viewer/data/hot.js" */
 /** @import { Place, Scope, Tally } from "viewer/data/model.js" */
 /** @import { Column } from "viewer/widgets/columns.js" */
-import { lineLabel } from "viewer/base/format.js";
+import { lineLabel, unitOf } from "viewer/base/format.js";
 import { linkTo } from "viewer/base/route.js";
 import { hotBy, hotFunctions } from "viewer/data/hot.js";
 import { nameHas } from "viewer/data/names.js";
@@ -56,7 +56,7 @@ function sampleColumns({ event, events }, hotOf, names, withTotal) {
 					measure((hot) => hot.events / 1e6),
 				)
 			: countColumn(
-					event.unit,
+					unitOf(event),
 					measure((hot) => hot.events),
 				),
 		...(event.isExact

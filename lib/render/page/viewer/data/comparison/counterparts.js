@@ -2,7 +2,7 @@
 // for static functions of several files, for a function's clones, or for all the unnamed code of an object.
 /** @import { Func, Scope } from "viewer/data/model.js" */
 /** @import { Sides } from "viewer/data/comparison/sides.js" */
-import { sum } from "viewer/base/collections.js";
+import { countsOf, likeness } from "viewer/base/collections.js";
 import { fileName } from "viewer/base/format.js";
 import { shapeOf } from "viewer/data/comparison/alignment.js";
 import { hotBy } from "viewer/data/hot.js";
@@ -14,7 +14,7 @@ const MOST_CANDIDATES = 300;
 const LEAST_LIKENESS = 0.5;
 
 /** @typedef {{ base: Func | null, new: Func | null, change: number }} Counterparts */
-/** @typedef {{ func: Func, events: number, position: number, shapes: Map<string, number>, length: number }} Candidate */
+/** @typedef {{ func: Func, events: number, position: number, shapes: Map<string, number> }} Candidate */
 
 /**
  * @param {Scope} scope
@@ -31,9 +31,7 @@ function candidatesOf({ profile, tallies }, functions, wanted) {
 	return Promise.all(
 		ranked.slice(0, MOST_CANDIDATES).map(async (candidate) => {
 			const instructions = await loadInstructions(profile, candidate.func);
-			const shapes = new Map();
-			for (const shape of instructions.map(shapeOf)) shapes.set(shape, (shapes.get(shape) ?? 0) + 1);
-			return { ...candidate, shapes, length: instructions.length };
+			return { ...candidate, shapes: countsOf(instructions.map(shapeOf)) };
 		}),
 	);
 }
@@ -46,13 +44,12 @@ function candidatesOf({ profile, tallies }, functions, wanted) {
  * @param {boolean} areAlone
  */
 function scoreOf(a, b, areAlone) {
-	const common = sum(a.shapes, ([shape, count]) => Math.min(count, b.shapes.get(shape) ?? 0));
-	const likeness = (2 * common) / (a.length + b.length || 1);
+	const code = likeness(a.shapes, b.shapes);
 	const nearness = (1 - Math.abs(a.position - b.position)) / 1000;
-	if (!a.func.isNamed) return likeness < LEAST_LIKENESS ? 0 : likeness + nearness;
+	if (!a.func.isNamed) return code < LEAST_LIKENESS ? 0 : code + nearness;
 	const [file, other] = [a, b].map(({ func }) => fileName(func.frame?.file ?? ""));
 	if (file && other && file !== other && !areAlone) return 0;
-	return 1 + 4 * Number(file === other) + 2 * Number(a.func.name === b.func.name) + likeness + nearness;
+	return 1 + 4 * Number(file === other) + 2 * Number(a.func.name === b.func.name) + code + nearness;
 }
 
 /**

@@ -1,40 +1,41 @@
 // The two builds' listings of the function that a link means.
 /** @import { Route } from "viewer/base/route.js" */
-/** @import { Counterparts } from "viewer/data/comparison/counterparts.js" */
 /** @import { Sides } from "viewer/data/comparison/sides.js" */
-/** @import { Build, Func, Profile } from "viewer/data/model.js" */
-import { lineLabel } from "viewer/base/format.js";
+/** @import { Build, Func } from "viewer/data/model.js" */
+import { groupBy } from "viewer/base/collections.js";
+import { withLine } from "viewer/data/aim.js";
 import { align } from "viewer/data/comparison/alignment.js";
 import { pairOff } from "viewer/data/comparison/counterparts.js";
 import { functionsOf } from "viewer/data/comparison/sides.js";
-import { loadInstructions, loadListing } from "viewer/data/listing.js";
-import { framesOf, functionsNamed, parseAddress, partAt } from "viewer/data/names.js";
+import { loadListing } from "viewer/data/listing.js";
+import { functionsNamed, parseAddress, partAt } from "viewer/data/names.js";
+
+/** @typedef {Awaited<ReturnType<typeof loadBoth>>} Both */
 
 /**
- * The names that `pebt diff` has for what the route names, which may also be as the reader typed it.
+ * The names that `pebt diff` has for what the route names, which may be as the reader typed it. Those that changed
+ * most come first, and then the hottest.
  * @param {Sides} sides
  * @param {Route} route
  */
-function subjectAt(sides, { compare = "", object }) {
-	const profiles = [sides.new.profile, sides.base.profile];
+function subjectsAt({ diff, base, new: fresh }, { compare = "", object }) {
+	const profiles = [fresh.profile, base.profile];
 	const exact = profiles.flatMap((profile) => functionsOf(profile, { function: compare, object: object ?? null }));
-	const named = exact.length ? exact : profiles.flatMap((profile) => functionsNamed(profile, compare));
-	const seen = named.filter(({ subject }) => subject);
-	const func = seen.find(({ subjectObject, objectName }) => [subjectObject, objectName].includes(object)) ?? seen.at(0);
-	return { function: func?.subject ?? compare, object: func?.subjectObject ?? object ?? null };
-}
-
-/**
- * @param {Profile} profile
- * @param {Counterparts[]} all
- * @param {string} line
- */
-async function withLine(profile, all, line) {
-	for (const pair of all) {
-		const instructions = pair.new ? await loadInstructions(profile, pair.new) : [];
-		if (instructions.some(({ frame }) => framesOf(frame).some((level) => lineLabel(level) === line))) return pair;
-	}
-	return undefined;
+	const seen = (exact.length ? exact : profiles.flatMap((profile) => functionsNamed(profile, compare))).filter(
+		({ subject }) => subject,
+	);
+	const inObject = seen.filter(
+		({ subjectObject, objectName }) => object && [subjectObject, objectName].includes(object),
+	);
+	const groups = groupBy(inObject.length ? inObject : seen, (func) => `${func.subjectObject} ${func.subject}`);
+	const rows = [...diff.regressions, ...diff.improvements, ...diff.compared];
+	return [...groups.values()]
+		.map(([func]) => ({ function: func.subject ?? compare, object: func.subjectObject ?? null }))
+		.map((subject) => ({
+			...subject,
+			rank: rows.findIndex((row) => row.function === subject.function && row.object === subject.object),
+		}))
+		.sort((a, b) => Number(a.rank < 0) - Number(b.rank < 0) || a.rank - b.rank);
 }
 
 /**
@@ -43,29 +44,22 @@ async function withLine(profile, all, line) {
  * @param {Route} route
  */
 export async function loadBoth(sides, route) {
-	const subject = subjectAt(sides, route);
-	const { regressions, improvements } = sides.diff;
-	const former = [...regressions, ...improvements].find(
-		(row) => row.function === subject.function && row.object === subject.object,
-	)?.blame?.former_name;
+	const [subject = { function: "", object: null }, ...alike] = subjectsAt(sides, route);
 	/** @type {Record<Build, Func[]>} */
-	const functions = {
-		base: functionsOf(sides.base.profile, { ...subject, function: former ?? subject.function }),
-		new: functionsOf(sides.new.profile, subject),
-	};
+	const functions = { base: functionsOf(sides.base.profile, subject), new: functionsOf(sides.new.profile, subject) };
 	/** @type {Build} */
 	const side = route.side === "base" ? "base" : "new";
 	const address = parseAddress(route.start ?? route.address ?? route.compare);
 	const wanted = functions[side].find((func) => address !== null && partAt(func, address));
 	const all = await pairOff(sides, functions.base, functions.new, wanted);
-	const chosen =
+	const shown =
 		all.find((pair) => wanted && pair[side] === wanted) ??
-		(route.line && (await withLine(sides.new.profile, all, route.line)));
-	const shown = chosen || all.at(0);
+		(await withLine(sides[side].profile, all, (pair) => pair[side], route.line)).at(0) ??
+		all.at(0);
 	const [base, fresh] = await Promise.all([
 		shown?.base ? loadListing(sides.base, shown.base) : null,
 		shown?.new ? loadListing(sides.new, shown.new) : null,
 	]);
 	const pairs = align(base?.instructions ?? [], fresh?.instructions ?? []);
-	return { subject, side, base, new: fresh, pairs, others: all.filter((pair) => pair !== shown) };
+	return { subject, alike, side, base, new: fresh, pairs, others: all.filter((pair) => pair !== shown) };
 }

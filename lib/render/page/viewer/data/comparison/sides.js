@@ -12,6 +12,7 @@ import { scopeOf } from "viewer/data/scope.js";
  * @property {Scope} base
  * @property {Scope} new
  * @property {string} basis what their amounts are for, such as "for one run"
+ * @property {string | null} remark if the benchmark that was asked for is not there
  */
 
 /**
@@ -84,7 +85,13 @@ export async function loadSides(scope, name) {
 			: isSuite
 				? "for one iteration of each benchmark"
 				: "for one run";
-	return { diff, base, new: fresh, basis };
+	return {
+		diff,
+		base,
+		new: fresh,
+		basis,
+		remark: name && benchmark === null ? `There is no benchmark ${name} here.` : null,
+	};
 }
 
 /** @type {Map<Func[], Map<Func["subject"], Func[]>>} */

@@ -4,6 +4,7 @@
 /** @import { Column } from "viewer/widgets/columns.js" */
 import { html } from "viewer/base/dom.js";
 import { lineLabel } from "viewer/base/format.js";
+import { hasTotals } from "viewer/data/scope.js";
 import { countColumn, functionColumn, shareColumn } from "viewer/widgets/columns.js";
 import { Grid } from "viewer/widgets/grid.js";
 import { functionLink, placeLink } from "viewer/widgets/links.js";
@@ -18,8 +19,9 @@ function siteLink({ site, caller, source }) {
  * @param {Call[]} rows
  * @param {"caller" | "callee"} side
  */
-export function callsPane({ profile, event }, rows, side) {
-	const { hasChains } = profile;
+export function callsPane(scope, rows, side) {
+	const { event, contexts } = scope;
+	const hasChains = hasTotals(scope);
 	if (!rows.length) {
 		const reason =
 			hasChains || event.hasBranches || event.isCost
@@ -29,11 +31,11 @@ export function callsPane({ profile, event }, rows, side) {
 	}
 	/** @type {Column<Call>[]} */
 	const columns = [
-		shareColumn("share", (call) => call.share, {
+		shareColumn(hasChains ? "share" : "of calls", (call) => call.share, {
 			hint: hasChains ? `of ${event.label}` : "of all the calls in the branch stacks",
 		}),
 		functionColumn(side, (call) => call[side]),
-		countColumn(hasChains ? "samples" : "calls", (call) => call.count),
+		countColumn(hasChains && !contexts.length ? "samples" : "calls", (call) => call.count),
 		{ title: "at", value: (call) => lineLabel(call.source), link: siteLink },
 	];
 	return new Grid({ label: `${side}s`, columns, rows }).element;

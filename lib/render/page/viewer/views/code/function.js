@@ -6,7 +6,7 @@
 import { html } from "viewer/base/dom.js";
 import { counted, hex, lineLabel, percent } from "viewer/base/format.js";
 import { linkWith } from "viewer/base/route.js";
-import { aimOf } from "viewer/data/aim.js";
+import { aimOf, withLine } from "viewer/data/aim.js";
 import { callsOf } from "viewer/data/calls.js";
 import { hotFunctions } from "viewer/data/hot.js";
 import { hottestOf, loadListing } from "viewer/data/listing.js";
@@ -104,13 +104,15 @@ function arrange(contents, route) {
  * @param {Scope} scope
  * @param {Route} route
  */
-async function choose(scope, { function: name = "", object, start }) {
+async function choose(scope, { function: name = "", object, start, line }) {
 	const all = await meaningsOf(scope, name);
 	const inObject = all.filter(({ func }) => (object ?? func.objectName) === func.objectName);
 	const exact = inObject.filter(({ func }) => (start ?? hex(func.start)) === hex(func.start));
 	const place = inObject.length ? `at ${start}` : `in ${object}`;
 	return {
-		meanings: [exact, inObject].find((some) => some.length) ?? all,
+		meanings:
+			[await withLine(scope.profile, exact, ({ func }) => func, line), exact, inObject].find((some) => some.length) ??
+			all,
 		remark: !exact.length && note(`None of that name is ${place}; the link may be for another build.`),
 	};
 }

@@ -38,7 +38,7 @@ function lineIn(func, instruction) {
  * @param {Part} part
  */
 function partLabel(func, { start, isCold }) {
-	return isCold ? "its cold part" : start === func.start ? "its entry" : "another copy of it";
+	return isCold ? "its cold part" : start === func.start ? "its main part" : "another copy of it";
 }
 
 /** @param {Loop} loop */

@@ -47,7 +47,6 @@ export function benchmarkTable(profiles, diff) {
 		});
 	/** @type {Column<Row>[]} */
 	const columns = [
-		nameColumn("benchmark", (row) => row.name, { link: flamesLink, cut: { narrowest: 16, widest: 60 } }),
 		{
 			title: "verdict",
 			value: (row) => row.verdict,
@@ -58,6 +57,7 @@ export function benchmarkTable(profiles, diff) {
 			value: (row) => (row.base === null || row.new === null ? null : changeText(row.change)),
 			style: "number",
 		},
+		nameColumn("benchmark", (row) => row.name, { link: flamesLink, cut: { narrowest: 40, widest: 60 } }),
 		nameColumn(
 			"cause",
 			({ cause }) => cause && [lineLabel(cause.blame), labelOf(profiles, cause)].filter(Boolean).join(" in "),

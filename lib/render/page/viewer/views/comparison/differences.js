@@ -1,4 +1,5 @@
 // How the differences of `pebt diff` read.
+/** @import { Child } from "viewer/base/dom.js" */
 /** @import { Route } from "viewer/base/route.js" */
 /** @import { Profile } from "viewer/data/model.js" */
 /** @import { Cause, Diff, Difference, Subject } from "viewer/data/schema.js" */
@@ -124,24 +125,25 @@ function causeText(profile, difference) {
 }
 
 /**
+ * @param {string[]} titles of all columns but the first
+ * @param {Child[][]} rows each a heading, and then its cells
+ */
+export function figuresTable(titles, rows) {
+	const head = html("tr", {}, ...["", ...titles].map((title) => html("th", { scope: "col" }, title)));
+	const body = rows.map(([heading, ...cells]) => html("tr", {}, html("th", { scope: "row" }, heading), ...cells));
+	return html("div", { class: "differences" }, html("table", {}, html("thead", {}, head), html("tbody", {}, ...body)));
+}
+
+/**
  * @param {Profile} profile
  * @param {Difference[]} differences of one function, or of the whole program
  */
 export function differenceTable(profile, differences) {
-	const titles = [
-		"",
-		"base",
-		"new",
-		"change",
-		"interval",
-		differences.some(({ cause }) => cause) ? "most of it in" : "",
-	];
+	const titles = ["base", "new", "change", "interval", differences.some(({ cause }) => cause) ? "most of it in" : ""];
 	const rows = differences.map((difference) => {
 		const { change, change_low: low, change_high: high, verdict } = difference;
-		return html(
-			"tr",
-			{},
-			html("th", { scope: "row" }, metricText(profile, difference)),
+		return [
+			metricText(profile, difference),
 			html("td", {}, valueText(profile, difference, difference.base)),
 			html("td", {}, valueText(profile, difference, difference.new)),
 			html("td", { class: verdict }, changeText(change)),
@@ -151,8 +153,7 @@ export function differenceTable(profile, differences) {
 				change === null ? "" : low === high ? "exact" : `${changeText(low)} to ${changeText(high)}`,
 			),
 			html("td", {}, ...causeText(profile, difference)),
-		);
+		];
 	});
-	const head = html("tr", {}, ...titles.map((title) => html("th", { scope: "col" }, title)));
-	return html("div", { class: "differences" }, html("table", {}, html("thead", {}, head), html("tbody", {}, ...rows)));
+	return figuresTable(titles, rows);
 }

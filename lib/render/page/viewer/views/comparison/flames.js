@@ -91,7 +91,7 @@ async function linesBelow(sides, zoomed, { benchmark }) {
 		start,
 		side: chosen.build,
 	});
-	const rows = await lineChanges(sides.new.profile, both.pairs);
+	const rows = await lineChanges(sides, both.pairs);
 	const func = (both.new ?? both.base)?.func;
 	if (!func || !rows.length) return [];
 	const columns = lineColumns(sides.new.event, ({ frame, isGone }) => {
@@ -147,6 +147,7 @@ export async function showDifference(scope, route) {
 	return html(
 		"div",
 		{ class: "fill" },
+		sides.remark && note(sides.remark),
 		sides.diff.doubt && note(sides.diff.doubt),
 		...content,
 		...(await linesBelow(sides, zoomed, route)),

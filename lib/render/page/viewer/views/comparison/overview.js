@@ -110,7 +110,11 @@ function entryOf(profiles, differences) {
 			"h3",
 			{},
 			html("a", { href: differenceLink(profiles[0], first), title: first.function }, labelOf(profiles, first)),
-			html("span", { class: "faint" }, ` ${first.object}${first.code ? `, ${CODE_CHANGES[first.code]}` : ""}`),
+			html(
+				"span",
+				{ class: "faint" },
+				`${first.blame?.former_name ? ` was ${labelOf(profiles.slice(1), first)},` : ""} ${first.object}${first.code ? `, ${CODE_CHANGES[first.code]}` : ""}`,
+			),
 		),
 		...differences.flatMap((difference) =>
 			difference.blame ? describeBlame(profiles, difference, difference.blame) : [],

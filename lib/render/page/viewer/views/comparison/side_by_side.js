@@ -2,25 +2,27 @@
 /** @import { Route } from "viewer/base/route.js" */
 /** @import { Pair } from "viewer/data/comparison/alignment.js" */
 /** @import { Counterparts } from "viewer/data/comparison/counterparts.js" */
+/** @import { Both } from "viewer/data/comparison/listings.js" */
 /** @import { Sides } from "viewer/data/comparison/sides.js" */
 /** @import { Build, Instruction, Listing, Scope } from "viewer/data/model.js" */
-/** @import { Diff, Difference, Event, Subject } from "viewer/data/schema.js" */
+/** @import { Event, Subject } from "viewer/data/schema.js" */
 /** @import { Column } from "viewer/widgets/columns.js" */
 import { greatest } from "viewer/base/collections.js";
 import { html } from "viewer/base/dom.js";
 import { hex, mean } from "viewer/base/format.js";
 import { amendRoute } from "viewer/base/route.js";
 import { aimOf } from "viewer/data/aim.js";
-import { changeOfPair, lineChanges } from "viewer/data/comparison/lines.js";
+import { lineChanges } from "viewer/data/comparison/lines.js";
 import { loadBoth } from "viewer/data/comparison/listings.js";
 import { loadSides } from "viewer/data/comparison/sides.js";
-import { homeOf, originLabel, partAt } from "viewer/data/names.js";
+import { framesOf, homeOf, originLabel, partAt } from "viewer/data/names.js";
 import { blockCountColumn, instructionText } from "viewer/views/code/instructions.js";
-import { differenceTable } from "viewer/views/comparison/differences.js";
+import { labelOf } from "viewer/views/comparison/differences.js";
 import { lineColumns } from "viewer/views/comparison/lines.js";
+import { functionTotals } from "viewer/views/comparison/totals.js";
 import { countColumn, nameColumn } from "viewer/widgets/columns.js";
 import { Grid } from "viewer/widgets/grid.js";
-import { bothBuildsLink, functionLink } from "viewer/widgets/links.js";
+import { bothBuildsLink, functionLink, sideBySideLink } from "viewer/widgets/links.js";
 import { note } from "viewer/widgets/notes.js";
 
 const OTHERS_SHOWN = 4;
@@ -67,6 +69,11 @@ function sideColumns(build, event, listing) {
 	};
 }
 
+/** @param {Pair} pair */
+function changeOfPair(pair) {
+	return (pair.new?.totalEvents ?? 0) - (pair.base?.totalEvents ?? 0);
+}
+
 /**
  * The one whose samples changed most, and among equals whose runs did.
  * @param {Pair[]} pairs
@@ -79,12 +86,12 @@ function mostChanged(pairs) {
 
 /**
  * @param {Sides} sides
- * @param {Awaited<ReturnType<typeof loadBoth>>} both
+ * @param {Both} both
  * @param {Route} route
  */
 async function codeGrids(sides, { base, new: fresh, pairs, side }, route) {
-	const { event, profile } = sides.new;
-	const lines = await lineChanges(profile, pairs);
+	const { event } = sides.new;
+	const lines = await lineChanges(sides, pairs);
 	/** @param {Pair | undefined} pair */
 	function keep(pair) {
 		const instruction = pair?.new ?? pair?.base;
@@ -119,7 +126,13 @@ async function codeGrids(sides, { base, new: fresh, pairs, side }, route) {
 		onRest: (line) => keep(mostChanged(line.pairs)),
 	});
 	/** @param {Pair | undefined} pair */
-	const follow = (pair) => lineGrid.select(lines.find((line) => pair && line.pairs.includes(pair)));
+	const follow = (pair) =>
+		lineGrid.select(
+			greatest(
+				lines.filter((line) => pair && line.pairs.includes(pair)),
+				({ frame }) => framesOf(frame).length,
+			),
+		);
 	const listing = side === "base" ? base : fresh;
 	const aim = listing && (route.address || route.line || route.inlined) ? aimOf(listing, route) : null;
 	const aimed = new Set(aim?.instructions);
@@ -132,19 +145,6 @@ async function codeGrids(sides, { base, new: fresh, pairs, side }, route) {
 }
 
 /**
- * A blamed function has its verdict with all that it calls, and not by its own code.
- * @param {Diff} diff
- * @param {Pick<Subject, "function" | "object">} subject
- */
-function differencesOf({ regressions, improvements, compared }, subject) {
-	/** @param {Difference} row */
-	const isShown = (row) => row.function === subject.function && row.object === subject.object;
-	const blamed = [...regressions, ...improvements].filter((row) => row.blame && isShown(row));
-	const rest = compared.filter((row) => isShown(row) && row.metric !== blamed[0]?.metric);
-	return [...blamed, ...rest.filter((row) => !row.is_evidence || row.base !== row.new)];
-}
-
-/**
  * @param {Counterparts[]} others
  * @param {boolean} isNamed
  * @param {Route} route
@@ -152,13 +152,32 @@ function differencesOf({ regressions, improvements, compared }, subject) {
 function othersNote(others, isNamed, { benchmark }) {
 	const links = others.slice(0, OTHERS_SHOWN).flatMap((pair) => {
 		const func = pair.new ?? pair.base;
-		const text = func && (isNamed ? `${func.label} (${homeOf(func)})` : func.name);
+		const text = `${isNamed && func ? `${func.label} (${homeOf(func)})` : func?.name}${pair.new ? "" : " of the base"}`;
 		return func ? [" ", html("a", { href: bothBuildsLink(func, pair.new ? "new" : "base", { benchmark }) }, text)] : [];
 	});
 	const reason = isNamed
 		? `The verdict is of ${others.length + 1} functions of this name together.`
 		: "Functions with no name are paired by their code, and the verdict is of all of them together.";
 	return others.length > 0 && note(`${reason} Others, by their change:`, ...links);
+}
+
+/**
+ * @param {Sides} sides
+ * @param {Pick<Subject, "function" | "object">[]} alike
+ * @param {Route} route
+ */
+function alikeNote(sides, alike, { benchmark }) {
+	const links = alike
+		.slice(0, OTHERS_SHOWN)
+		.flatMap((subject) => [
+			" ",
+			html(
+				"a",
+				{ href: sideBySideLink(subject, { benchmark }) },
+				`${labelOf([sides.new.profile, sides.base.profile], subject)} (${subject.object})`,
+			),
+		]);
+	return alike.length > 0 && note("That name also fits:", ...links);
 }
 
 /**
@@ -170,7 +189,7 @@ export async function showSideBySide(scope, route) {
 	const both = await loadBoth(sides, route);
 	const func = (both.new ?? both.base)?.func;
 	if (!func) return note(`No function "${route.compare}" was seen in either build. Press / to search.`);
-	const differences = differencesOf(sides.diff, both.subject);
+	const former = both.base && both.base.func.name !== func.name ? `was ${both.base.func.label} · ` : "";
 	const lack = func.isNamed ? "It was not seen in" : "No code like it was seen in";
 	return html(
 		"div",
@@ -179,9 +198,11 @@ export async function showSideBySide(scope, route) {
 			"div",
 			{ class: "title" },
 			html("h1", { title: func.name }, func.label),
-			html("span", { class: "faint" }, `${homeOf(func)} · ${scope.event.label}, ${sides.basis}`),
+			html("span", { class: "faint" }, `${former}${homeOf(func)} · ${scope.event.label}, ${sides.basis}`),
 		),
-		differences.length > 0 && differenceTable(sides.new.profile, differences),
+		functionTotals(sides, both),
+		sides.remark && note(sides.remark),
+		alikeNote(sides, both.alike, route),
 		othersNote(both.others, func.isNamed, route),
 		!both.base && note(`${lack} the base.`),
 		!both.new && note(`${lack} the new build.`),
