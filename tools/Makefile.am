@@ -6,6 +6,7 @@ tools_libcommands_a_SOURCES = \
 	tools/cli/editing.c tools/cli/editing.h \
 	tools/cli/finding.c tools/cli/finding.h \
 	tools/cli/heap.c tools/cli/heap.h \
+	tools/cli/named_function.c tools/cli/named_function.h \
 	tools/cli/options.c tools/cli/options.h \
 	tools/cli/reading.c tools/cli/reading.h \
 	tools/cli/writing.c tools/cli/writing.h \
@@ -88,7 +89,7 @@ endif
 
 man/pebt.1: pebt$(EXEEXT) $(srcdir)/tools/help_to_man.awk
 	$(AM_V_GEN)$(MKDIR_P) man && \
-	for command in $$(./pebt --help | sed -n '/^Commands:/,/^$$/s/^  \([a-z]*\) .*/\1/p') ""; do \
+	for command in $$(./pebt --help | sed -n 's/^  \([a-z][a-z]*\)  .*/\1/p') ""; do \
 		name=pebt$${command:+-$$command}; \
 		./pebt $$command --help >man/help && \
 		$(AWK) -v name=$$name -v version=$(VERSION) -f $(srcdir)/tools/help_to_man.awk man/help >man/$$name.1 || exit; \

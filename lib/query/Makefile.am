@@ -9,6 +9,7 @@ lib_libtrace_la_SOURCES += \
 	lib/query/counts/range_table.c lib/query/counts/range_table.h \
 	lib/query/counts/thread_ends.c lib/query/counts/thread_ends.h \
 	lib/query/each_recording.c \
+	lib/query/function_search.c lib/query/function_search.h \
 	lib/query/lookup.c \
 	lib/query/merge/copy.c lib/query/merge/copy.h \
 	lib/query/merge/cuts.c \

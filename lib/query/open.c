@@ -90,6 +90,28 @@ int pebt_query_select(struct pebt_query *query, const char *name, const char *va
 				   "the query has begun, so its selection cannot change");
 }
 
+void query_omit_notes(struct pebt_query *query, struct omitted_notes omitted)
+{
+	query->omitted_notes = omitted;
+}
+
+bool query_select_function(struct pebt_query *query, const char *pattern)
+{
+	struct criterion *symbols = &query->selection.criteria[SELECT_SYMBOL];
+	const struct criterion_item item = { .glob = arena_string(&query->selection.arena,
+								  pattern) };
+
+	symbols->has_wanted = true;
+	return item.glob && array_append(&symbols->items, item);
+}
+
+const char *query_selected_function(const struct pebt_query *query)
+{
+	const struct criterion *symbols = &query->selection.criteria[SELECT_SYMBOL];
+
+	return symbols->has_wanted && symbols->items.count == 1 ? symbols->items.items->glob : NULL;
+}
+
 int query_add_summing(struct pebt_query *query, const struct pebt_analysis *their_analysis,
 		      struct pebt_error *err)
 {

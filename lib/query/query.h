@@ -38,6 +38,19 @@ void query_set_threads(struct pebt_query *query, unsigned threads);
 int query_spool(struct pebt_query *query, struct pebt_error *err);
 void query_omit_arguments(struct pebt_query *query, bool omits);
 
+/* For a caller that says these things itself. */
+struct omitted_notes {
+	bool of_unknown_function, of_modelled_mispredicts;
+};
+
+void query_omit_notes(struct pebt_query *query, struct omitted_notes omitted);
+
+/* As selecting by "symbol", but the pattern is no list. False when memory runs out. */
+bool query_select_function(struct pebt_query *query, const char *pattern);
+
+/* The pattern, if the selection by "symbol" is just one that is not negated. Else NULL. */
+const char *query_selected_function(const struct pebt_query *query);
+
 /*
  * As pebt_query_add(), for an analysis that needs no more of a plain sample than its IP's tally
  * (see batch_is_plain()). If all are such, those samples come summed, from query_plain_ips().

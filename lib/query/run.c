@@ -207,6 +207,8 @@ static void note_time_sharing(const struct catalog *catalog, const struct notes 
 /* CSV, JSON and other tools' formats have no place to say this. */
 static void note_modelled_prediction(const struct pebt_query *query)
 {
+	if (query->omitted_notes.of_modelled_mispredicts)
+		return;
 	for (uint32_t kind = 0; kind < query->counts.kinds.count; kind++) {
 		if (event_models_prediction(pebt_query_event(query, kind))) {
 			note(&query->notes, "the mispredicts are modelled: no CPU measured them");

@@ -55,10 +55,9 @@ static bool judge_functions(const struct selection *selection, struct symbolizer
 		const struct symbol *function =
 			dso_function(dso, list->symbols.items[i].span.address);
 		unsigned verdict =
-			function && *function->name
-				? selection_on_symbol(selection, function->name,
-						      symbolizer_name(symbolizer, function))
-				: usual;
+			function ? selection_on_symbol(selection, function,
+						       symbolizer_name(symbolizer, function))
+				 : usual;
 
 		if (function && verdict != usual &&
 		    !array_append(&object->functions,
@@ -82,15 +81,15 @@ static bool judge_object(const struct selection *selection, struct symbolizer *s
 	       judge_functions(selection, symbolizer, dso, dso_file_contents(dso), object);
 }
 
-/* Only the bits that an item of --under sets. `name` is mangled, and may be empty. */
+/* Only the bits that an item of --under sets. */
 static unsigned judge_caller(struct selection_survey *survey, struct symbolizer *symbolizer,
-			     const char *name)
+			     const struct symbol *symbol)
 {
 	const struct criterion *under = &survey->query->selection.criteria[SELECT_UNDER];
 	unsigned verdict =
-		*name ? criterion_on_function(under, name, symbolizer_demangle(symbolizer, name)) &
-				~criterion_on_nothing(under)
-		      : 0;
+		symbol ? criterion_on_function(under, symbol, symbolizer_name(symbolizer, symbol)) &
+				 ~criterion_on_nothing(under)
+		       : 0;
 
 	survey->has_found_caller |= verdict != 0;
 	return verdict;
@@ -109,8 +108,10 @@ static unsigned judge_inlined_anywhere(struct selection_survey *survey,
 	for (size_t i = 0;
 	     !(is_embedded && object->has_embedded_inliners) && i < known->scopes.count; i++) {
 		const struct scope *scope = &known->scopes.items[i];
-		struct judged_function inliner = { .verdict = judge_caller(survey, symbolizer,
-									   scope->name) };
+		struct judged_function inliner = {
+			.verdict = judge_caller(survey, symbolizer,
+						&(struct symbol){ .name = scope->name })
+		};
 		struct symbolized place;
 
 		if (!inliner.verdict)
@@ -134,13 +135,13 @@ static unsigned judge_part(struct selection_survey *survey, struct surveyed_obje
 	if (part == FRAME_INLINED_ANYWHERE)
 		return where->dso && where->symbol ? judge_inlined_anywhere(survey, object, where)
 						   : 0;
-	verdict =
-		judge_caller(survey, &object->symbolizer, where->symbol ? where->symbol->name : "");
+	verdict = judge_caller(survey, &object->symbolizer, where->symbol);
 	if (part == FRAME_REAL)
 		return verdict;
 	symbolize_frames(&object->symbolizer, where, &frames);
 	for (size_t i = 0; frames.items[i].inlined; i++)
-		verdict |= judge_caller(survey, &object->symbolizer, frames.items[i].inlined);
+		verdict |= judge_caller(survey, &object->symbolizer,
+					&(struct symbol){ .name = frames.items[i].inlined });
 	return verdict;
 }
 
@@ -170,9 +171,10 @@ static void look_for_callers(struct selection_survey *survey, struct surveyed_ob
 		dso_layout(symbolizer_dso(&object->symbolizer, object->start));
 
 	for (size_t i = 0; !survey->has_found_caller && i < known->symbols.count; i++)
-		judge_caller(survey, &object->symbolizer, known->symbols.items[i].name);
+		judge_caller(survey, &object->symbolizer, &known->symbols.items[i]);
 	for (size_t i = 0; !survey->has_found_caller && i < known->scopes.count; i++)
-		judge_caller(survey, &object->symbolizer, known->scopes.items[i].name);
+		judge_caller(survey, &object->symbolizer,
+			     &(struct symbol){ .name = known->scopes.items[i].name });
 }
 
 /* Without a build-id or a hash, only the other chunks can tell which file is the object's. */
@@ -384,7 +386,7 @@ static int review_callers(const struct pebt_query *query, struct pebt_error *err
 			return error_no_memory(err);
 	}
 	if (!survey->has_found_caller)
-		note(&query->notes, "--under names no function that is known here");
+		note(&query->notes, "no function matches --under");
 	note_missing_callers(query, chains->without_chain, "no call chain");
 	note_missing_callers(query, chains->cut, "a call chain that was cut short");
 	return 0;
@@ -403,9 +405,14 @@ int query_review_selection(struct pebt_query *query, struct pebt_error *err)
 		return 0;
 	query->has_reviewed_selection = true;
 	if (query->selection.criteria[SELECT_SYMBOL].items.count &&
-	    !query->survey->has_found_function)
-		note(&query->notes, "--symbol names no function that is known here");
+	    !query->survey->has_found_function && !query->omitted_notes.of_unknown_function)
+		note(&query->notes, "no function matches --symbol");
 	return selection_names_callers(&query->selection) ? review_callers(query, err) : 0;
+}
+
+bool selection_survey_found_function(const struct selection_survey *survey)
+{
+	return survey && survey->has_found_function;
 }
 
 static void forget_objects(struct known_objects *known)

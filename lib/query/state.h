@@ -33,6 +33,7 @@ struct pebt_query {
 	struct scan_filter filter;
 	struct selection_survey *survey;
 	bool has_reviewed_selection;
+	struct omitted_notes omitted_notes;
 
 	/* What the analyses have asked for. */
 	ARRAY(struct pebt_analysis) analyses;
@@ -64,6 +65,7 @@ void query_drop_rereaders(struct pebt_query *query);
 
 /* Looks up what the selection names. The query keeps the survey, since a pass may add to it. */
 int query_survey(struct pebt_query *query, struct pebt_error *err);
+bool selection_survey_found_function(const struct selection_survey *survey);
 void selection_survey_free(struct selection_survey *survey);
 
 /* Call after a pass. Says once what the selection could not find; fails if --under had no chains.

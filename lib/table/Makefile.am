@@ -6,4 +6,7 @@ lib_libtoolkit_a_SOURCES += \
 	lib/table/flow_columns.c lib/table/flow_columns.h \
 	lib/table/json.c lib/table/json.h \
 	lib/table/layout.c \
-	lib/table/table.c lib/table/table.h
+	lib/table/shortening.c lib/table/shortening.h \
+	lib/table/table.c lib/table/table.h \
+	lib/table/widths.c lib/table/widths.h \
+	lib/table/wrapping.c lib/table/wrapping.h

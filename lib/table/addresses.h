@@ -42,10 +42,11 @@ void put_origin_label(struct buffer *out, struct source_origin origin);
 		     __VA_ARGS__)
 #define ADDRESS_LABEL_COLUMN(table, where, ...)                                                    \
 	LABEL_COLUMN(table, put_address_label(&(table)->label, (table)->symbolizer, where, true),  \
-		     __VA_ARGS__)
+		     .extra = EXTRA_OBJECT, __VA_ARGS__)
 #define LINE_LABEL_COLUMN(table, line, ...)                                                        \
 	LABEL_COLUMN(table, put_line_label(&(table)->label, line), __VA_ARGS__)
 #define ORIGIN_LABEL_COLUMN(table, origin, ...)                                                    \
-	LABEL_COLUMN(table, put_origin_label(&(table)->label, origin), __VA_ARGS__)
+	LABEL_COLUMN(table, put_origin_label(&(table)->label, origin),                             \
+		     .extra = EXTRA_LIBRARY_LINE, __VA_ARGS__)
 
 #endif

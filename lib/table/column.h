@@ -36,6 +36,13 @@ enum importance {
 	ESSENTIAL,
 };
 
+/* What a label has that a narrow terminal can do without. */
+enum label_extra {
+	EXTRA_NONE,
+	EXTRA_OBJECT,
+	EXTRA_LIBRARY_LINE,
+};
+
 struct column_description {
 	enum cell_type type;
 	enum cell_unit unit;
@@ -48,10 +55,11 @@ struct column_description {
 	const char *heading; /* with none, it is for programs only */
 	enum importance importance;
 	const char *after; /* the heading to its left, if not the one described before it */
-	bool is_optional;  /* so it is left out if none of its cells is known */
-	bool is_numeric;   /* though its type is not, so it is aligned to the right */
-	bool is_sentence;  /* so it is never shortened, and may wrap. It must be the last */
-	bool is_own_text;  /* never text from a trace, so Markdown need not show it as code */
+	enum label_extra extra;
+	bool is_optional; /* so it is left out if none of its cells is known */
+	bool is_numeric;  /* though its type is not, so it is aligned to the right */
+	bool is_sentence; /* so it is never shortened, and may wrap. It must be the last */
+	bool is_own_text; /* never text from a trace, so Markdown need not show it as code */
 };
 
 /* Members of a column_description, for a column that people see. */

@@ -22,9 +22,10 @@ static inline bool format_is_for_people(enum output_format format)
 struct document {
 	struct sink *sink;
 	enum output_format format;
-	size_t top;             /* the most rows in a table; 0 for all */
-	size_t width;           /* that text tables must fit; 0 for any */
-	bool keeps_whole_names; /* of functions, where no symbolizer says so */
+	size_t top;               /* the most rows in a table; 0 for all */
+	size_t width;             /* that text tables must fit; 0 for any */
+	size_t *columns_left_out; /* for that, by the table that lost most; it may be NULL */
+	bool keeps_whole_names;   /* of functions, where no symbolizer says so */
 };
 
 /* Append to this, and call sink_pass_on() now and then. */

@@ -10,7 +10,7 @@ static void mispredict_columns(struct result_table *table, const struct tally *t
 		     SHOWN_IF_KNOWN("mispredicts", IMPORTANT));
 	COUNT_COLUMN(table, "predictions", true, taken->predictions, .is_extra = true);
 	SHARE_COLUMN(table, "mispredict_rate", ratio_of(taken->mispredicts, taken->predictions),
-		     SHOWN_IF_KNOWN("of taken", USEFUL));
+		     SHOWN_IF_KNOWN("miss rate", USEFUL));
 }
 
 double branch_taken_share(const struct branch_row *row)
@@ -53,11 +53,11 @@ void branch_columns(struct result_table *table, const struct branch_row *row, ui
 	inlining_columns(table, "from_", row->from_origin);
 	inlining_columns(table, "to_", row->to_origin);
 	REAL_COLUMN(table, "mispredict_penalty", row->penalty, SHOWN_IF_KNOWN("penalty", USEFUL),
-		    .after = "of taken");
+		    .after = "miss rate");
 	COUNT_COLUMN(table, "mispredict_cost", cost < (double)INT64_MAX, cost,
 		     SHOWN_IF_KNOWN("cost", USEFUL), .after = "penalty");
 	ADDRESS_LABEL_COLUMN(table, &row->from, SHOWN("from", ESSENTIAL));
-	LABEL_COLUMN(table, put_targets(table, row), SHOWN("to", ESSENTIAL));
+	LABEL_COLUMN(table, put_targets(table, row), SHOWN("to", ESSENTIAL), .extra = EXTRA_OBJECT);
 	ORIGIN_LABEL_COLUMN(table, row->from_origin, SHOWN_IF_KNOWN("source", IMPORTANT));
 }
 
@@ -130,12 +130,12 @@ void block_columns(struct result_table *table, const struct block_row *row, uint
 	ADDRESS_COLUMN(table, "end", true, span_end(row->span));
 	TEXT_COLUMN(table, "addr_kind", address_kind_name(row->start.kind));
 	COUNT_COLUMN(table, "instructions", row->instructions, row->instructions,
-		     SHOWN_IF_KNOWN("insns", USEFUL));
+		     SHOWN_IF_KNOWN("instructions", USEFUL));
 	symbol_columns(table, "", &row->start);
 	line_columns(table, "", origin.line);
 	TEXT_COLUMN(table, "split", row->instructions ? "code" : "observed");
 	TEXT_COLUMN(table, "kind", branch_type_name(row->last->type),
-		    SHOWN_IF_KNOWN("ends", DETAIL));
+		    SHOWN_IF_KNOWN("ends in", DETAIL));
 	COUNT_COLUMN(table, "taken", true, row->taken.count);
 	SHARE_COLUMN(table, "taken_share", ratio_of(row->taken.weight, choices),
 		     SHOWN_IF_KNOWN("taken", USEFUL));

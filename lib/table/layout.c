@@ -1,26 +1,27 @@
 /* SPDX-License-Identifier: MIT */
 /* Lays out the tables that people read, as text or Markdown, and fits text to a terminal. */
-#include "base/words.h"
+#include "table/shortening.h"
 #include "table/table.h"
-
-#define ELLIPSIS "..."
+#include "table/widths.h"
+#include "table/wrapping.h"
 
 enum {
 	COLUMN_GAP = 2,
 	/* One long C++ name should not push every other row off the screen. */
 	MAX_PADDED_WIDTH = 60,
-	/*
-	 * Names are shortened this far before a column is dropped, and further only after all are.
-	 */
+	/* Names are shortened this far before a detail is dropped, */
+	ROOMY_NAME_WIDTH = 48,
+	/* this far before any other column is, and further only after all are. */
 	READABLE_NAME_WIDTH = 28,
 	LEAST_NAME_WIDTH = 12,
-	LEAST_OBJECT_WIDTH = 10,
 };
 
 struct laid_column {
 	const struct column_description *about;
-	size_t cell; /* in a row of the grid */
+	size_t cell;        /* in a row of the grid */
+	struct word *texts; /* by row, once they are to be shortened */
 	size_t width;
+	bool is_dropped;
 };
 
 struct layout {
@@ -29,7 +30,7 @@ struct layout {
 	size_t cells_in_row, rows;
 	struct laid_column columns[MAX_TABLE_COLUMNS]; /* from left to right */
 	size_t count;
-	size_t dropped; /* of the columns that have a heading */
+	struct arena arena;
 };
 
 /* Row 0 is the headings. */
@@ -41,36 +42,14 @@ static struct word text_at(const struct layout *layout, size_t row,
 
 	if (!row)
 		return word_of(column->about->heading);
+	if (column->texts)
+		return column->texts[row - 1];
 	cell = (row - 1) * layout->cells_in_row + column->cell;
 	start = cell ? ends[cell - 1] : 0;
 	return ends[cell] == start
 		       ? word_of("")
 		       : (struct word){ .text = (const char *)layout->grid->cells.data + start,
 					.size = ends[cell] - start };
-}
-
-static bool starts_character(char byte)
-{
-	return (byte & 0xc0) != 0x80;
-}
-
-static size_t width_of(struct word text)
-{
-	size_t width = 0;
-
-	for (size_t i = 0; i < text.size; i++)
-		width += starts_character(text.text[i]);
-	return width;
-}
-
-/* The bytes in its first `width` characters. */
-static size_t size_of_width(struct word text, size_t width)
-{
-	size_t size = 0;
-
-	while (size < text.size && (!starts_character(text.text[size]) || width--))
-		size++;
-	return size;
 }
 
 static bool is_numeric(const struct column_description *about)
@@ -111,11 +90,25 @@ static void choose_columns(struct layout *layout, const struct table_column *col
 
 static void measure_columns(struct layout *layout)
 {
-	for (size_t row = 0; row < layout->rows; row++)
-		for (size_t i = 0; i < layout->count; i++)
-			layout->columns[i].width =
-				max_u64(layout->columns[i].width,
-					width_of(text_at(layout, row, &layout->columns[i])));
+	for (struct laid_column *column = layout->columns; column < layout->columns + layout->count;
+	     column++) {
+		column->width = 0;
+		for (size_t row = 0; row < layout->rows; row++)
+			column->width =
+				max_u64(column->width, width_of(text_at(layout, row, column)));
+	}
+}
+
+static struct column_texts texts_to_change(struct layout *layout, struct laid_column *column)
+{
+	struct column_texts texts = { .items = arena_alloc(&layout->arena,
+							   layout->rows * sizeof(struct word)),
+				      .arena = &layout->arena };
+
+	for (; texts.items && texts.count + 1 < layout->rows; texts.count++)
+		texts.items[texts.count] = text_at(layout, texts.count + 1, column);
+	column->texts = texts.items;
+	return texts;
 }
 
 /* The width of a column, if no name may be wider than `limit`. A number is never shortened. */
@@ -135,73 +128,87 @@ static bool fits(const struct layout *layout, size_t limit)
 	for (size_t i = 0; i < layout->count; i++) {
 		const struct laid_column *column = &layout->columns[i];
 
-		width += (i ? COLUMN_GAP : 0) +
-			 width_within(column, column->about->is_sentence ? 0 : limit);
+		if (!column->is_dropped)
+			width += COLUMN_GAP + width_within(column, column->about->is_sentence
+									   ? LEAST_WRAPPED_WIDTH
+									   : limit);
 	}
-	return width <= layout->document->width;
+	return width <= layout->document->width + COLUMN_GAP;
 }
 
-/* Of equals, the rightmost goes first. False if all are essential. */
-static bool drop_least_important(struct layout *layout)
+/* Of equals, the rightmost goes first; but a line of the source, where an answer ends, goes last.
+ */
+static unsigned worth_of(const struct laid_column *column)
 {
-	struct laid_column *least = layout->columns, *end = layout->columns + layout->count;
+	return 2 * column->about->importance + (strcmp(column->about->heading, "source") == 0);
+}
 
-	for (struct laid_column *column = layout->columns; column < end; column++)
-		if (column->about->importance <= least->about->importance)
+/* NULL if all that are left are at least as important as `kept`. */
+static struct laid_column *least_important(struct layout *layout, enum importance kept)
+{
+	struct laid_column *least = NULL;
+
+	for (struct laid_column *column = layout->columns; column < layout->columns + layout->count;
+	     column++)
+		if (!column->is_dropped && column->about->importance < kept &&
+		    (!least || worth_of(column) <= worth_of(least)))
 			least = column;
-	if (least == end || least->about->importance == ESSENTIAL)
-		return false;
-	layout->dropped += *least->about->heading != 0;
-	memmove(least, least + 1, (size_t)(end - least - 1) * sizeof(*least));
-	layout->count--;
-	return true;
+	return least;
 }
 
-/* Gives the width that is left for a name. */
-static size_t fit_to_terminal(struct layout *layout)
+/* Drops columns below `kept` until the rest fit with names of that width. Gives how many headings
+ * went. */
+static size_t drop_columns(struct layout *layout, enum importance kept, size_t name_width)
 {
-	size_t limit = layout->document->width;
+	struct laid_column *dropped[MAX_TABLE_COLUMNS];
+	size_t count = 0, headings = 0, all = layout->count;
 
-	while (!fits(layout, READABLE_NAME_WIDTH) && drop_least_important(layout))
-		continue;
+	while (!fits(layout, name_width) && (dropped[count] = least_important(layout, kept)))
+		dropped[count++]->is_dropped = true;
+	/* A wide one may have left room for narrow ones that went before it. */
+	while (count--) {
+		dropped[count]->is_dropped = false;
+		dropped[count]->is_dropped =
+			!fits(layout, dropped[count]->about->importance == DETAIL ? ROOMY_NAME_WIDTH
+										  : name_width);
+		headings += dropped[count]->is_dropped && *dropped[count]->about->heading;
+	}
+	layout->count = 0;
+	for (size_t i = 0; i < all; i++)
+		if (!layout->columns[i].is_dropped)
+			layout->columns[layout->count++] = layout->columns[i];
+	return headings;
+}
+
+static void omit_extras(struct layout *layout)
+{
+	for (struct laid_column *column = layout->columns; column < layout->columns + layout->count;
+	     column++)
+		if (column->about->extra)
+			(column->about->extra == EXTRA_OBJECT ? omit_objects : omit_library_lines)(
+				texts_to_change(layout, column));
+	measure_columns(layout);
+}
+
+static void fit_to_terminal(struct layout *layout)
+{
+	size_t limit = layout->document->width, *left_out = layout->document->columns_left_out;
+	size_t dropped;
+
+	if (!fits(layout, limit))
+		omit_extras(layout);
+	dropped = drop_columns(layout, USEFUL, ROOMY_NAME_WIDTH);
+	dropped += drop_columns(layout, ESSENTIAL, READABLE_NAME_WIDTH);
 	while (limit > LEAST_NAME_WIDTH && !fits(layout, limit))
 		limit--;
-	return max_u64(limit, LEAST_NAME_WIDTH);
-}
-
-static void put_without_middle(struct buffer *out, struct word text, size_t width)
-{
-	size_t kept = width - strlen(ELLIPSIS), last = kept / 2;
-	struct word end;
-
-	if (width_of(text) <= width) {
-		buffer_put(out, text.text, text.size);
-		return;
-	}
-	end = word_after(text, size_of_width(text, width_of(text) - last));
-	buffer_put(out, text.text, size_of_width(text, kept - last));
-	put_plain(out, ELLIPSIS);
-	buffer_put(out, end.text, end.size);
-}
-
-/*
- * In "function+0x1c (object)", it is the offset that tells rows apart, so each part keeps its end.
- */
-static void put_shortened(struct buffer *out, struct word text, size_t width)
-{
-	struct word name = text, object = word_split_last(&name, ' ');
-	size_t object_width, name_width;
-
-	if (!name.text || !object.size || *object.text != '(' ||
-	    width < LEAST_NAME_WIDTH + LEAST_OBJECT_WIDTH) {
-		put_without_middle(out, text, width);
-		return;
-	}
-	object_width = min_u64(width_of(object), LEAST_OBJECT_WIDTH);
-	name_width = min_u64(width_of(name), width - 1 - object_width);
-	put_without_middle(out, name, name_width);
-	put_plain(out, " ");
-	put_without_middle(out, object, width - 1 - name_width);
+	limit = max_u64(limit, LEAST_NAME_WIDTH);
+	for (struct laid_column *column = layout->columns; column < layout->columns + layout->count;
+	     column++)
+		if (width_within(column, limit) < column->width && !column->about->is_sentence)
+			shorten_texts(texts_to_change(layout, column), width_within(column, limit));
+	measure_columns(layout);
+	if (left_out)
+		*left_out = max_u64(*left_out, dropped);
 }
 
 /* Padding is written only when something follows it, so that no line ends in spaces. */
@@ -222,10 +229,7 @@ static void print_row(const struct layout *layout, size_t row)
 			put_format(out, "%*s", (int)owed, "");
 			owed = 0;
 		}
-		if (width > column->width && layout->document->width && !column->about->is_sentence)
-			put_shortened(out, text, column->width);
-		else
-			buffer_put(out, text.text, text.size);
+		buffer_put(out, text.text, text.size);
 		owed += (is_right ? 0 : padding) + COLUMN_GAP;
 	}
 }
@@ -244,12 +248,15 @@ static void print_text(struct layout *layout)
 {
 	const struct text_grid *grid = layout->grid;
 	struct sink *sink = layout->document->sink;
-	size_t remark = 0, limit;
+	size_t remark = 0;
 
 	measure_columns(layout);
-	limit = layout->document->width ? fit_to_terminal(layout) : MAX_PADDED_WIDTH;
-	for (size_t i = 0; i < layout->count; i++)
-		layout->columns[i].width = width_within(&layout->columns[i], limit);
+	if (layout->document->width)
+		fit_to_terminal(layout);
+	else
+		for (size_t i = 0; i < layout->count; i++)
+			layout->columns[i].width =
+				width_within(&layout->columns[i], MAX_PADDED_WIDTH);
 	put_plain(&sink->bytes, sink->may_have_colour ? "\033[1m" : "");
 	print_row(layout, 0);
 	put_plain(&sink->bytes, sink->may_have_colour ? "\033[0m\n" : "\n");
@@ -259,10 +266,8 @@ static void print_text(struct layout *layout)
 		print_row(layout, row);
 		put_plain(&sink->bytes, "\n");
 	}
-	if (layout->dropped) {
-		put_plain(&sink->bytes, "--full-names shows ");
-		put_count(&sink->bytes, layout->dropped, "more column\n", "more columns\n");
-	}
+	sink->bytes.failed |= layout->arena.failed;
+	arena_free(&layout->arena);
 }
 
 static void print_markdown(const struct layout *layout)

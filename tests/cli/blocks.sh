@@ -209,7 +209,7 @@ test_annotation_lists_every_instruction_of_the_function() {
 0 jmp after null"
 	pebt blocks --annotate "${AT[body]}" in.data | grep "call 0x.* leaf$"
 	exits 1 pebt blocks --annotate lop in.data
-	said "no blocks ran in a function 'lop'"
+	said "no function matches 'lop'"
 }
 
 test_graphviz_draws_the_function_whatever_its_name() {
@@ -306,7 +306,7 @@ run_case "the footprint in pages is that of the instructions" footprint_agrees p
 test_a_listing_of_samples_names_the_targets_of_its_calls() {
 	build_loop
 	{ loop_header && sample 2 10 "${AT[top]}"; } | make-perf-data >in.data
-	pebt blocks in.data --annotate loop | grep -E " call ${AT[leaf]} +leaf$"
+	pebt blocks in.data --annotate loop | grep -E " call ${AT[leaf]} -> leaf$"
 	same "$(rows 'select(.target) | "\(.addr) \(.target)"' blocks in.data --annotate loop)" "${AT[call]} leaf"
 }
 

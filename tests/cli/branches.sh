@@ -50,7 +50,7 @@ test_several_inputs_add_up() {
 test_mispredicts_are_counted_and_are_a_share_of_the_taken() {
 	rivals | make-perf-data >in.data
 	same "$(pebt branches in.data --top 1 --sort mispredicts | sed -n '2,3p' | awk '{ print $3, $4, NR == 1 ? $5 : "" }' | xargs)" \
-		"mispredicts of taken 2 66.67%"
+		"mispredicts miss rate 2 66.67%"
 }
 
 test_a_branch_ranks_by_the_mispredicts_of_all_its_targets() {
@@ -114,7 +114,7 @@ test_padding_and_returns_from_the_kernel_are_dropped() {
 	same "$(counts)" "0x10:1 0x30:1"
 	exits 0 pebt branches in.data
 	said "left out 2 all-zero entries"
-	said "left out 1 returns from the kernel"
+	said "also 1 returns from the kernel"
 }
 
 test_a_trace_with_no_branches_says_what_it_has() {

@@ -31,7 +31,7 @@ test_a_functions_callers_and_callees_come_from_chains() {
 	same "$(rows '"\(.caller)>\(.callee) \(.weight / 1e6) \(.from)"' calls b | xargs)" "a>b 5 chains b>b 4 chains b>c 1 chains"
 	same "$(rows .callee calls | wc -l)" 4
 	exits 1 pebt calls d
-	said "no call to or from a function 'd'"
+	said "no function matches 'd'"
 }
 
 test_threads_and_processes_are_rows_with_plain_ids_and_a_unit() {

@@ -118,7 +118,7 @@ test_emulated_stacks_give_means_of_loops_far_longer_than_a_stack() {
 	same "$(loops '"\(.whole_runs) \(.covered_share) \(.trips_median)"' forty)" "0 0 null"
 	# A stack holds a whole run of two trips more often than one of six.
 	near "$(loops '.trips[] | select(.trips == 6) | .share' two_or_six)" 0.25 0.05
-	pebt loops -q forty flows.pebt | grep -q "all cut off"
+	pebt loops -q forty flows.pebt | grep -q "too long to see"
 	same "$(pebt loops -q flows.perf.data --format csv)" "$(pebt loops -q flows.pebt --format csv)"
 }
 

@@ -101,6 +101,38 @@ matches() {
 	echo "$1: $found"
 }
 
+test_every_command_takes_a_function_alike() {
+	local command way address
+	record_instances
+	address=$(rows .addr hot --by instruction 'work<std::map<int, long, ...>>' --top 1)
+	for command in hot branches blocks mix summary calls loops paths latency; do
+		[[ $command != paths ]] || pebt record -q --exact --ordered ./instances
+		pebt $command -q 'work<std::map<int, long, ...>>' --format csv | sed 's/,[^,]*pebt .*//' >expected
+		holds "$(wc -l <expected) > 1"
+		for way in "$address trace.pebt" "trace.pebt $address" "--function $address"; do
+			# shellcheck disable=SC2086 # A way is two words.
+			pebt $command -q $way --format csv | sed 's/,[^,]*pebt .*//' | cut -d , -f 1-9 | diff <(cut -d , -f 1-9 expected) -
+		done
+		exits 0 pebt $command find
+		said "'find' matches 2 functions, and takes them all: 'find(..., char, ...)', 'find(..., long, ...)'"
+	done
+	for command in hot branches blocks loops paths calls latency mix summary mem timeline "blocks --annotate" "hot --symbol"; do
+		# shellcheck disable=SC2086 # Some have an option.
+		exits 1 pebt $command absent
+		said "trace.pebt: no function matches 'absent'"
+	done
+	exits 2 pebt hot find --symbol work
+	rm trace.pebt
+	exits 1 pebt hot absent
+	said "absent: cannot open"
+}
+
+test_a_name_without_its_namespace_leads_to_the_whole() {
+	called _ZN2ns3addEii
+	exits 1 pebt calls add in.data
+	said "no function matches 'add'; there is 'ns::add(int, int)'"
+}
+
 test_every_option_takes_a_function_alike() {
 	local pattern
 	called _ZN2ns3sumIiEET_RKSt6vectorIS1_SaIS1_EE.cold

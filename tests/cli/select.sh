@@ -132,9 +132,9 @@ test_a_symbol_is_chosen_in_a_file_that_the_trace_does_not_embed() {
 		holds "$(wc -l <expected) > 1"
 		exits 0 pebt branches --format csv --symbol leaf --binary loop bare.pebt
 		diff expected out
-		is_empty "$(grep 'names no function' err || :)"
+		is_empty "$(grep 'no function matches' err || :)"
 		exits 1 pebt branches --symbol absent --binary loop bare.pebt
-		said "names no function"
+		said "no function matches"
 	done
 }
 
@@ -317,9 +317,9 @@ test_under_says_what_it_cannot_tell() {
 	local golden=$SOURCE_DIR/testdata/golden
 	nested_chains
 	exits 1 pebt hot --under outre
-	said "--under names no function"
+	said "no function matches --under"
 	exits 1 pebt hot --under outer --time 1-
-	[[ $(<err) != *"names no function"* ]]
+	[[ $(<err) != *"no function matches"* ]]
 	exits 1 pebt filter "$golden/contexts.pebt" --under '*' -o exact.pebt
 	said "callers only for whole functions"
 

@@ -2,7 +2,6 @@
 #include "cli/answering.h"
 
 #include <string.h>
-#include <sys/stat.h>
 
 #include "cli/finding.h"
 #include "cli/heap.h"
@@ -30,10 +29,10 @@ const struct option_spec text_or_json_option = {
 	.help = "the form of the output (default text)",
 };
 
-const struct option_spec function_option = {
-	.name = "function",
+const struct option_spec annotate_option = {
+	.name = "annotate",
 	.value = "FUNCTION",
-	.help = "the same as the first operand, for a name that a file has too",
+	.help = "disassemble this function",
 };
 
 struct document document_from(const struct options *options, enum output_format format)
@@ -41,41 +40,14 @@ struct document document_from(const struct options *options, enum output_format 
 	bool is_whole = option_given(options, &full_names_option);
 	bool is_short = !option_given(options, &top_option) &&
 			(format == FORMAT_TEXT || format == FORMAT_MARKDOWN);
+	struct document document =
+		format == FORMAT_TEXT && !options->prints_stream
+			? results_begin_screen(!is_whole)
+			: (struct document){ .sink = results(), .format = format };
 
-	return (struct document){ .sink = results(),
-				  .format = format,
-				  .keeps_whole_names = is_whole,
-				  .width = is_whole ? 0 : results_width(),
-				  .top = is_short ? ROWS_FOR_PEOPLE
-						  : option_number(options, &top_option) };
-}
-
-/* A program is no input, and may well have the name of one of its functions. */
-static bool is_input(const char *operand)
-{
-	struct word name = word_of(operand);
-	struct stat status;
-
-	if (stat(operand, &status) == 0)
-		return !S_ISREG(status.st_mode) || !(status.st_mode & S_IXUSR) ||
-		       strpbrk(operand, "./");
-	return word_is(name, "-") || word_take_suffix(&name, ".pebt") ||
-	       word_take_suffix(&name, ".data");
-}
-
-/* Takes the operand that names a function out of the others. */
-static const char *take_function(struct options *options)
-{
-	if (!option_value(options, &function_option)->spec ||
-	    option_given(options, &function_option) || !options->operand_count)
-		return option_text(options, &function_option);
-	if (!is_input(*options->operands)) {
-		options->operand_count--;
-		return *options->operands++;
-	}
-	return is_input(options->operands[options->operand_count - 1])
-		       ? NULL
-		       : options->operands[--options->operand_count];
+	document.keeps_whole_names = is_whole;
+	document.top = is_short ? ROWS_FOR_PEOPLE : option_number(options, &top_option);
+	return document;
 }
 
 static enum output_format format_from(const struct options *options)
@@ -86,19 +58,59 @@ static enum output_format format_from(const struct options *options)
 	return FORMAT_TEXT;
 }
 
+static int select_function(const struct request *request)
+{
+	if (!request->function || !option_value(request->options, &selected_function_option)->spec)
+		return STATUS_SUCCESS;
+	if (query_selection(request->query)->criteria[SELECT_SYMBOL].items.count ||
+	    option_given(request->options, &annotate_option))
+		return usage_error(request->options->command,
+				   "'%s' is no trace, and an option has named a function already",
+				   request->function);
+	return query_select_function(request->query, request->function) ? STATUS_SUCCESS
+									: fail_for_memory();
+}
+
+static int answer(const struct request *request)
+{
+	struct pebt_query *query = request->query;
+	const char *function = option_text(request->options, &annotate_option);
+	struct pebt_error err;
+	int ret = select_function(request);
+
+	if (ret != STATUS_SUCCESS)
+		return ret;
+	if (!function && option_value(request->options, &function_option)->spec)
+		function = request->function;
+	if (!function)
+		function = query_selected_function(query);
+	query_omit_notes(query,
+			 (struct omitted_notes){ .of_unknown_function =
+							 function &&
+							 function == query_selected_function(query),
+						 .of_modelled_mispredicts =
+							 request->document.format == FORMAT_TEXT });
+	ret = request->options->answer(request, &err);
+	if (ret == 0)
+		note_matches(query, function);
+	else if (ret == NOTHING_TO_SHOW)
+		explain_no_match(query, function, &err);
+	if (ret == 0)
+		return STATUS_SUCCESS;
+	return symbolizer_failed(query_symbolizer(query)) ? fail_for_memory() : fail_with(&err);
+}
+
 int answer_query(const struct options *options)
 {
 	struct options rest = *options;
 	struct request request = { .options = &rest,
 				   .function = take_function(&rest),
 				   .document = document_from(options, format_from(options)) };
-	struct pebt_error err;
 	int status;
 
 	heap_prefer_huge_pages();
 	status = open_query(&rest, &request.query);
-	if (status == STATUS_SUCCESS && options->answer(&request, &err) != 0)
-		status = symbolizer_failed(query_symbolizer(request.query)) ? fail_for_memory()
-									    : fail_with(&err);
+	if (status == STATUS_SUCCESS)
+		status = answer(&request);
 	return close_query(request.query, status);
 }

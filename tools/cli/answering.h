@@ -3,11 +3,12 @@
 #ifndef CLI_ANSWERING_H
 #define CLI_ANSWERING_H
 
+#include "cli/named_function.h"
 #include "cli/reading.h"
 #include "render/views/view.h"
 
 extern const struct option_spec top_option, table_format_option, text_or_json_option,
-	function_option;
+	annotate_option;
 
 struct request {
 	const struct options *options;

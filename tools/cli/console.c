@@ -1,12 +1,16 @@
 /* SPDX-License-Identifier: MIT */
 #include "cli/console.h"
 
+#include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
+
+#include "base/string_table.h"
+#include "table/wrapping.h"
 
 enum {
 	MAX_MESSAGE_SIZE = 4096,
@@ -15,6 +19,13 @@ enum {
 static bool quiet;
 static struct sink standard_output;
 
+/* A result that people read as a whole. */
+static struct screen {
+	bool is_begun;
+	size_t width, columns_left_out;
+	struct string_table notes;
+} screen;
+
 static void say(const char *text)
 {
 	struct buffer line = { 0 };
@@ -22,6 +33,8 @@ static void say(const char *text)
 	put_plain(&line, "pebt: ");
 	put_shown(&line, text);
 	put_plain(&line, "\n");
+	if (screen.width && isatty(STDERR_FILENO))
+		wrap_lines(&line, screen.width);
 	if (line.failed)
 		fputs("pebt: out of memory\n", stderr);
 	else
@@ -36,10 +49,37 @@ static void show_note(void *context, const char *text)
 
 	(void)context;
 	flockfile(stderr);
-	if (!quiet && strcmp(text, last) != 0)
+	if (!quiet && strcmp(text, last) != 0 &&
+	    !(screen.is_begun && string_table_add(&screen.notes, text) != KEY_NONE))
 		say(text);
 	snprintf(last, sizeof(last), "%s", text);
 	funlockfile(stderr);
+}
+
+/* All that was left out shares the last line. */
+static void say_held_notes(void)
+{
+	static const char lead[] = "left out ";
+	struct buffer left_out = { 0 };
+
+	if (screen.columns_left_out && !quiet) {
+		put_plain(&left_out, lead);
+		put_count(&left_out, screen.columns_left_out, "column", "columns");
+		put_plain(&left_out, ", which `| cat` shows");
+	}
+	array_each (text, &screen.notes.strings) {
+		if (strncmp(*text, lead, strlen(lead)) != 0)
+			say(*text);
+		else
+			put_format(&left_out, "%s%s", left_out.size ? "; also " : lead,
+				   *text + strlen(lead));
+	}
+	if (left_out.size || left_out.failed)
+		say(left_out.failed ? "out of memory" : buffer_text(&left_out));
+	buffer_free(&left_out);
+	string_table_free(&screen.notes);
+	screen.notes = (struct string_table){ 0 };
+	screen.columns_left_out = 0;
 }
 
 const struct notes console_notes = { .show = show_note };
@@ -57,6 +97,7 @@ int fail(const char *format, ...)
 	va_start(arguments, format);
 	vsnprintf(text, sizeof(text), format, arguments);
 	va_end(arguments);
+	say_held_notes();
 	say(text);
 	return STATUS_FAILURE;
 }
@@ -107,19 +148,45 @@ struct sink *results(void)
 	return sink;
 }
 
-size_t results_width(void)
+/* A reader that has seen enough, such as `head`, must not cost the notes that follow. */
+static void defer_broken_pipe(int how)
+{
+	sigset_t signals;
+
+	sigemptyset(&signals);
+	sigaddset(&signals, SIGPIPE);
+	pthread_sigmask(how, &signals, NULL);
+}
+
+struct document results_begin_screen(bool must_fit)
 {
 	struct winsize size;
 
-	return ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 ? size.ws_col : 0;
+	if (!screen.is_begun && must_fit && ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0) {
+		screen.width = size.ws_col;
+		results()->holders += screen.width > 0;
+	}
+	screen.is_begun = true;
+	defer_broken_pipe(SIG_BLOCK);
+	return (struct document){ .sink = results(),
+				  .format = FORMAT_TEXT,
+				  .width = screen.width,
+				  .columns_left_out = &screen.columns_left_out };
 }
 
 int results_finish(int status)
 {
 	struct pebt_error err;
-	int ret = sink_flush(results(), &err);
+	int ret;
 
+	if (screen.width)
+		wrap_lines(&results()->bytes, screen.width);
+	ret = sink_flush(results(), &err);
 	sink_close(&standard_output);
 	standard_output = (struct sink){ 0 };
+	say_held_notes();
+	if (screen.is_begun)
+		defer_broken_pipe(SIG_UNBLOCK);
+	screen = (struct screen){ 0 };
 	return ret < 0 ? fail_with(&err) : status;
 }

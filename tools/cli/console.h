@@ -8,6 +8,7 @@
 #include "base/notes.h"
 #include "base/sink.h"
 #include "base/text.h"
+#include "table/document.h"
 
 enum exit_status {
 	STATUS_SUCCESS = 0,
@@ -35,8 +36,11 @@ void console_status(const char *text);
 /* Standard output. */
 struct sink *results(void);
 
-/* The columns of the terminal that standard output goes to, or 0. */
-size_t results_width(void);
+/*
+ * Begins a text that people read as a whole. Notes then wait until it has been written. If it
+ * `must_fit` and goes to a terminal, its tables and its other lines are made to.
+ */
+struct document results_begin_screen(bool must_fit);
 
 /* Writes the rest, and gives `status`, or STATUS_FAILURE if any result was lost. */
 int results_finish(int status);

@@ -53,7 +53,7 @@ const struct option_spec no_inline_option = {
 
 const struct option_spec full_names_option = {
 	.name = "full-names",
-	.help = "do not shorten the lists of template arguments and parameters",
+	.help = "shorten no name, and leave out no column to fit the terminal",
 };
 
 struct search_path search_path_from(const struct options *options)

@@ -128,7 +128,7 @@ static void put_value_name(struct buffer *out, const struct option_spec *spec)
 
 static int print_help(const struct command *command, const struct options *options)
 {
-	struct buffer *out = &results()->bytes;
+	struct buffer *out = &results_begin_screen(true).sink->bytes;
 
 	put_format(out, "Usage: pebt %s [OPTIONS] %s\n\n%s.\n\nOptions:\n", command->name,
 		   command->operands, command->summary);
@@ -279,7 +279,9 @@ static int run_command(const struct command *command, const struct options *opti
 int command_main(const struct command *command, int argc, char **argv)
 {
 	struct syntax syntax = { .letters = { command->runs_program ? '+' : '-', ':' } };
-	struct options options = { .command = command->name, .answer = command->answer };
+	struct options options = { .command = command->name,
+				   .prints_stream = command->prints_stream,
+				   .answer = command->answer };
 	int status = accept_options(&options, &syntax, command->options) &&
 				     accept_options(&options, &syntax,
 						    OPTION_LIST(&threads_option, &quiet_option,

@@ -49,6 +49,7 @@ struct option_value {
 
 struct options {
 	const char *command;
+	bool prints_stream; /* as the command says */
 	int (*answer)(const struct request *request, struct pebt_error *err); /* the command's */
 	ARRAY(struct option_value) values; /* of all that the command accepts */
 	char *const *operands;             /* a NULL follows them */
@@ -65,6 +66,7 @@ struct command {
 	const struct option_spec *const
 		*shared_options; /* which its help lists last; may be NULL */
 	bool runs_program;       /* so the first operand ends the options */
+	bool prints_stream;      /* of any length, so neither it nor its notes are held back */
 	int (*run)(const struct options *options);
 	/* For answer_query(). Anything but 0 is a failure, which `err` explains. */
 	int (*answer)(const struct request *request, struct pebt_error *err);

@@ -93,7 +93,7 @@ const struct option_spec *const reading_options[] = {
 	&(const struct option_spec){
 		.name = "symbol",
 		.value = "GLOBS",
-		.help = "the same for functions",
+		.help = "the same for functions, by name or by a 0x address in them",
 	},
 	&(const struct option_spec){
 		.name = "addr",

@@ -9,12 +9,6 @@ enum {
 	BY_PAGE
 };
 
-static const struct option_spec annotate_option = {
-	.name = "annotate",
-	.value = "SYMBOL",
-	.help = "disassemble this function, or the one at this 0x address",
-};
-
 static const struct option_spec sort_option = {
 	.name = "sort",
 	.letter = 's',
@@ -135,11 +129,11 @@ static int run(const struct options *options)
 
 const struct command blocks_command = {
 	.name = "blocks",
-	.operands = "[TRACE...]",
+	.operands = "[FUNCTION] [TRACE...]",
 	.summary = "Show the hottest basic blocks, or one function's code",
 	.example = "pebt blocks run.pebt --annotate main",
-	.options = OPTION_LIST(&annotate_option, &sort_option, &by_option, &top_option,
-			       &format_option, NAMING_OPTIONS),
+	.options = OPTION_LIST(&selected_function_option, &annotate_option, &sort_option,
+			       &by_option, &top_option, &format_option, NAMING_OPTIONS),
 	.shared_options = reading_options,
 	.run = run,
 	.answer = answer,

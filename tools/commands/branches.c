@@ -62,11 +62,11 @@ static int run(const struct options *options)
 
 const struct command branches_command = {
 	.name = "branches",
-	.operands = "[TRACE...]",
+	.operands = "[FUNCTION] [TRACE...]",
 	.summary = "Show the hottest branches",
 	.example = "pebt branches run.pebt --sort mispredicts --top 10",
-	.options = OPTION_LIST(&sort_option, &by_option, &kind_option, &raw_option, &top_option,
-			       &table_format_option, NAMING_OPTIONS),
+	.options = OPTION_LIST(&selected_function_option, &sort_option, &by_option, &kind_option,
+			       &raw_option, &top_option, &table_format_option, NAMING_OPTIONS),
 	.shared_options = reading_options,
 	.run = run,
 	.answer = answer,

@@ -31,6 +31,7 @@ const struct command dump_command = {
 	.options = OPTION_LIST(&text_or_json_option, &symbolize_option, &instructions_option,
 			       &no_inline_option, &binary_option, &sysroot_option),
 	.shared_options = reading_options,
+	.prints_stream = true,
 	.run = answer_query,
 	.answer = answer,
 };

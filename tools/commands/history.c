@@ -182,6 +182,8 @@ static int run(const struct options *options)
 	int status;
 
 	heap_give_back_promptly();
+	if (option_number(options, &format_option) == FORMAT_TEXT)
+		results_begin_screen(!option_given(options, &full_names_option));
 	status = make_history(options, &history);
 	if (can_go_on(status))
 		show(options, &history);

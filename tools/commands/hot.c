@@ -87,11 +87,11 @@ static int run(const struct options *options)
 
 const struct command hot_command = {
 	.name = "hot",
-	.operands = "[TRACE...]",
+	.operands = "[FUNCTION] [TRACE...]",
 	.summary = "Show the functions, lines, instructions or threads that were sampled most",
 	.example = "pebt hot run.pebt --by line",
-	.options = OPTION_LIST(&by_option, &children_option, &sort_option, &top_option,
-			       &table_format_option, NAMING_OPTIONS),
+	.options = OPTION_LIST(&selected_function_option, &by_option, &children_option,
+			       &sort_option, &top_option, &table_format_option, NAMING_OPTIONS),
 	.shared_options = reading_options,
 	.run = run,
 	.answer = answer,

@@ -65,11 +65,11 @@ static int run(const struct options *options)
 
 const struct command mem_command = {
 	.name = "mem",
-	.operands = "[TRACE...]",
+	.operands = "[FUNCTION] [TRACE...]",
 	.summary = "Show memory accesses, with their latencies and where they were served",
 	.example = "pebt mem run.pebt --by cache-line --sort modified",
-	.options = OPTION_LIST(&by_option, &sort_option, &top_option, &table_format_option,
-			       NAMING_OPTIONS),
+	.options = OPTION_LIST(&selected_function_option, &by_option, &sort_option, &top_option,
+			       &table_format_option, NAMING_OPTIONS),
 	.shared_options = reading_options,
 	.run = run,
 	.answer = answer,

@@ -90,10 +90,11 @@ static int answer(const struct request *request, struct pebt_error *err)
 
 const struct command mix_command = {
 	.name = "mix",
-	.operands = "[TRACE...]",
+	.operands = "[FUNCTION] [TRACE...]",
 	.summary = "Show the instruction mix",
 	.example = "pebt mix run.pebt --by extension",
-	.options = OPTION_LIST(&by_option, &top_option, &table_format_option, NAMING_OPTIONS),
+	.options = OPTION_LIST(&selected_function_option, &by_option, &top_option,
+			       &table_format_option, NAMING_OPTIONS),
 	.shared_options = reading_options,
 	.run = answer_query,
 	.answer = answer,

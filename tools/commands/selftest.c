@@ -29,7 +29,7 @@ static void print_rows(const struct selftest *test)
 	static const char *const verdicts[] = { [CHECK_PASSED] = "ok",
 						[CHECK_UNAVAILABLE] = "not available",
 						[CHECK_WRONG] = "WRONG" };
-	const struct document document = { .sink = results(), .format = FORMAT_TEXT };
+	const struct document document = results_begin_screen(true);
 	struct result_table table;
 
 	table_begin(&table, &document, NULL);

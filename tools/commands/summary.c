@@ -71,6 +71,10 @@ static void put_inputs(struct buffer *out, const struct request *request)
 static const char *put_words(struct buffer *out, const struct request *request, bool is_for_stall)
 {
 	put_given(out, request->options, SELECTION_OPTIONS, is_for_stall);
+	if (request->function) {
+		put_plain(out, " --symbol ");
+		put_shell_word(out, request->function);
+	}
 	put_given(out, request->options, OPTION_LIST(NAMING_OPTIONS), false);
 	put_inputs(out, request);
 	buffer_put_string(out, "");
@@ -115,10 +119,11 @@ static int answer(const struct request *request, struct pebt_error *err)
 
 const struct command summary_command = {
 	.name = "summary",
-	.operands = "[TRACE...]",
+	.operands = "[FUNCTION] [TRACE...]",
 	.summary = "Show the five things that are most worth a look",
 	.example = "pebt summary run.pebt",
-	.options = OPTION_LIST(&findings_option, &table_format_option, NAMING_OPTIONS),
+	.options = OPTION_LIST(&selected_function_option, &findings_option, &table_format_option,
+			       NAMING_OPTIONS),
 	.shared_options = reading_options,
 	.run = answer_query,
 	.answer = answer,

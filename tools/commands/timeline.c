@@ -42,11 +42,11 @@ static int answer(const struct request *request, struct pebt_error *err)
 
 const struct command timeline_command = {
 	.name = "timeline",
-	.operands = "[TRACE...]",
+	.operands = "[FUNCTION] [TRACE...]",
 	.summary = "Show what ran when, and the intervals that differ from the rest",
 	.example = "pebt timeline run.pebt",
-	.options = OPTION_LIST(&intervals_option, &step_option, &top_option, &table_format_option,
-			       NAMING_OPTIONS),
+	.options = OPTION_LIST(&selected_function_option, &intervals_option, &step_option,
+			       &top_option, &table_format_option, NAMING_OPTIONS),
 	.shared_options = reading_options,
 	.run = answer_query,
 	.answer = answer,

@@ -33,6 +33,7 @@ static int run(const struct options *options)
 	struct path_list paths;
 	int status = path_list_make(&paths, options);
 
+	results_begin_screen(true);
 	for (size_t i = 0, count = status ? 0 : paths.names.count; i < count; i++) {
 		struct pebt_query *query;
 		int result = open_query_of(options, &paths.names.items[i], 1, NULL, &query);

@@ -30,6 +30,7 @@ struct dso {
 
 	bool is_open, searched, was_read, remarked;
 	bool has_restored_names; /* its files' names have replaced pseudonyms */
+	bool has_offered_names;  /* to the symbolizer's labels */
 	bool failed;             /* memory ran out */
 	struct contents embedded;
 	struct binary binary;

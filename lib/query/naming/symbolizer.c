@@ -4,8 +4,10 @@
 #include "base/compiler.h"
 #include "model/mappings.h"
 #include "symbols/names/demangle.h"
-#include "symbols/names/function_names.h"
-#include <stdlib.h>
+
+enum {
+	MOST_NAMES_OFFERED = 4000
+};
 
 static struct dso *dso_of(struct symbolizer *symbolizer, struct location location)
 {
@@ -175,20 +177,36 @@ const char *symbolizer_name(struct symbolizer *symbolizer, const struct symbol *
 	return symbol && *symbol->name ? symbolizer_demangle(symbolizer, symbol->name) : NULL;
 }
 
+/*
+ * A trace carries the functions that ran. If they are few enough to demangle at once, a label tells
+ * its function from all of those, and so is the same in every table.
+ */
+static void offer_names(struct symbolizer *symbolizer, struct dso *dso)
+{
+	if (!dso || !dso->is_open || dso->has_offered_names)
+		return;
+	dso->has_offered_names = true;
+	if (dso->embedded.symbols.count <= MOST_NAMES_OFFERED)
+		array_each (symbol, &dso->embedded.symbols)
+			function_labels_add(&symbolizer->labels,
+					    symbolizer_demangle(symbolizer, symbol->name));
+}
+
 const char *symbolizer_label(struct symbolizer *symbolizer, const char *name)
 {
-	return symbolizer->keeps_whole_names ? name : function_label(&symbolizer->labels, name);
+	if (symbolizer->keeps_whole_names || !strpbrk(name, "<(["))
+		return name;
+	array_each (dso, &symbolizer->dsos)
+		offer_names(symbolizer, *dso);
+	return function_label(&symbolizer->labels, name);
 }
 
 bool symbolizer_is_named(struct symbolizer *symbolizer, const struct symbol *symbol,
 			 struct span span, const char *wanted)
 {
-	const char *name = symbolizer_name(symbolizer, symbol);
-	char *end;
-
-	if (strncmp(wanted, "0x", 2) == 0)
-		return span_holds(span, strtoull(wanted, &end, 16)) && !*end;
-	return name && function_matches(wanted, symbol->name, name);
+	return pattern_means(wanted,
+			     &(struct symbol){ .span = span, .name = symbol ? symbol->name : "" },
+			     symbolizer_name(symbolizer, symbol));
 }
 
 bool symbolizer_shows(struct symbolizer *symbolizer, const struct symbolized *where, uint64_t size)
@@ -201,7 +219,7 @@ bool symbolizer_shows(struct symbolizer *symbolizer, const struct symbolized *wh
 	return !selection ||
 	       selection_on_object(selection,
 				   where->object && *where->object ? where->object : NULL) &
-		       selection_on_symbol(selection, name ? where->symbol->name : NULL, name) &
+		       selection_on_symbol(selection, where->symbol, name) &
 		       criterion_on_range(&selection->criteria[SELECT_ADDRESS], where->address,
 					  where->address + size - 1) &
 		       VERDICT_WANTED;

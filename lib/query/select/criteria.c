@@ -129,13 +129,22 @@ unsigned criterion_on_range(const struct criterion *criterion, uint64_t first, u
 	return verdict;
 }
 
-unsigned criterion_on_function(const struct criterion *criterion, const char *symbol,
+bool pattern_means(const char *pattern, const struct symbol *symbol, const char *name)
+{
+	uint64_t address;
+
+	if (strncmp(pattern, "0x", 2) == 0 && word_to_hex(word_of(pattern), &address))
+		return span_holds(symbol->span, address);
+	return name && function_matches(pattern, symbol->name, name);
+}
+
+unsigned criterion_on_function(const struct criterion *criterion, const struct symbol *symbol,
 			       const char *name)
 {
 	unsigned verdict = criterion_on_nothing(criterion);
 
 	array_each (item, &criterion->items)
-		if (name && function_matches(item->glob, symbol, name))
+		if (symbol && pattern_means(item->glob, symbol, name))
 			verdict |= verdict_of(item);
 	return verdict;
 }

@@ -7,6 +7,7 @@
 
 #include "base/arena.h"
 #include "base/array.h"
+#include "model/contents.h"
 
 enum criterion_syntax {
 	SYNTAX_NUMBERS,   /* 3,5-7 */
@@ -45,9 +46,14 @@ static inline unsigned criterion_on_nothing(const struct criterion *criterion)
 	return criterion->has_wanted ? 0 : VERDICT_WANTED;
 }
 
-/* The verdict on a range. An item matches if it holds any number from `first` to `last`. */
-unsigned criterion_on_function(const struct criterion *criterion, const char *symbol,
+/* Whether function_matches() takes it, or it holds a "0x" address. `name` is demangled, or NULL. */
+bool pattern_means(const char *pattern, const struct symbol *symbol, const char *name);
+
+/* The verdict by that rule. The symbol may be NULL. */
+unsigned criterion_on_function(const struct criterion *criterion, const struct symbol *symbol,
 			       const char *name);
+
+/* The verdict on a range. An item matches if it holds any number from `first` to `last`. */
 unsigned criterion_on_range(const struct criterion *criterion, uint64_t first, uint64_t last);
 
 /*

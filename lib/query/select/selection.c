@@ -115,16 +115,16 @@ unsigned selection_on_object(const struct selection *selection, const char *path
 	return criterion_on_names(&selection->criteria[SELECT_OBJECT], names, COUNT_OF(names));
 }
 
-unsigned selection_on_symbol(const struct selection *selection, const char *mangled,
+unsigned selection_on_symbol(const struct selection *selection, const struct symbol *symbol,
 			     const char *plain)
 {
-	return criterion_on_function(&selection->criteria[SELECT_SYMBOL], mangled, plain);
+	return criterion_on_function(&selection->criteria[SELECT_SYMBOL], symbol, plain);
 }
 
 unsigned selection_on_region(const struct selection *selection, const struct pebt_region *region)
 {
-	return criterion_on_function(&selection->criteria[SELECT_REGION], region->name,
-				     region->name);
+	return criterion_on_function(&selection->criteria[SELECT_REGION],
+				     &(struct symbol){ .name = region->name }, region->name);
 }
 
 /* "cycles" also stands for "cycles:upp" and "cpu_core/cycles/". */

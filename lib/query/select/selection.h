@@ -100,7 +100,7 @@ bool selection_needs_survey(const struct selection *selection);
 
 /* The verdicts on an object, which may be NULL, and on the names of a function. */
 unsigned selection_on_object(const struct selection *selection, const char *path);
-unsigned selection_on_symbol(const struct selection *selection, const char *mangled,
+unsigned selection_on_symbol(const struct selection *selection, const struct symbol *symbol,
 			     const char *plain);
 
 /* The verdict on a region's own name. */

@@ -44,7 +44,7 @@ static void put_successors(struct buffer *out, const struct annotating *annotati
 	array_each (next, &row->successors) {
 		if (!next->is_taken || shown++ >= MAX_TARGETS_SHOWN)
 			continue;
-		put_plain(out, shown > 1 ? ", " : "");
+		put_plain(out, shown > 1 ? ", " : " -> ");
 		put_address_label(out, annotating->counts->symbolizer, &next->where,
 				  next->where.dso != row->start.dso);
 		if (next->weight < row->taken.weight)
@@ -56,17 +56,21 @@ static void put_successors(struct buffer *out, const struct annotating *annotati
 }
 
 /* A direct branch within the function shows its own target. */
-static void put_targets(struct annotating *annotating, const struct listed_line *line)
+static void put_instruction(struct annotating *annotating, const struct listed_line *line)
 {
 	const struct symbolized target = outside_target(&line->where, &line->decoded);
 	struct result_table *table = &annotating->table;
 	bool is_within = line->decoded.is_direct && line->where.symbol &&
 			 span_holds(line->where.symbol->span, line->decoded.target);
 
+	put_shown(&table->label,
+		  line->decoded.length ? instruction_format(&line->decoded).text : "(no code)");
 	if (!is_within && line->ends_block && annotating->row.taken.count)
 		put_successors(&table->label, annotating);
-	else if (target.symbol && *target.symbol->name)
+	else if (target.symbol && *target.symbol->name) {
+		put_plain(&table->label, " -> ");
 		put_address_label(&table->label, table->symbolizer, &target, false);
+	}
 }
 
 /* Puts a line of the source above the instructions that it made. */
@@ -123,7 +127,7 @@ static void add_line(struct annotating *annotating, const struct listed_line *li
 	SHARE_COLUMN(table, "taken_share", ratio_of(taken.weight, choices),
 		     SHOWN_IF_KNOWN("taken", IMPORTANT));
 	SHARE_COLUMN(table, "mispredict_rate", ratio_of(taken.mispredicts, taken.predictions),
-		     SHOWN_IF_KNOWN("of taken", USEFUL), .after = "mispredicts");
+		     SHOWN_IF_KNOWN("miss rate", USEFUL), .after = "mispredicts");
 	COUNT_COLUMN(table, "mispredicts", taken.predictions, taken.mispredicts,
 		     SHOWN_IF_KNOWN("mispredicts", USEFUL));
 	inlining_columns(table, "", origin);
@@ -134,9 +138,7 @@ static void add_line(struct annotating *annotating, const struct listed_line *li
 		    line->ends_block ? ratio_of(row->cycles.sum, row->cycles.count) : NAN,
 		    SHOWN_IF_KNOWN("cycles", USEFUL));
 	ADDRESS_COLUMN(table, NULL, true, line->where.address, SHOWN("address", ESSENTIAL));
-	TEXT_COLUMN(table, NULL, has_code ? instruction_format(&line->decoded).text : "(no code)",
-		    SHOWN("instruction", ESSENTIAL));
-	LABEL_COLUMN(table, put_targets(annotating, line), SHOWN_IF_KNOWN("goes to", ESSENTIAL),
+	LABEL_COLUMN(table, put_instruction(annotating, line), SHOWN("instruction", ESSENTIAL),
 		     .is_sentence = true);
 	table_end_row(table);
 }

@@ -40,7 +40,8 @@ int block_table_show(const struct document *document, const struct pebt_query *q
 					  .counted =
 						  by_block ? "runs of a block" : "runs of a range",
 					  .rows = by_block ? "blocks" : "ranges",
-					  .uses_stacks = true };
+					  .uses_stacks = true,
+					  .shows_mispredicts = true };
 	struct tally total = rankings_total(&report->rankings);
 	int ret = 0;
 

@@ -49,7 +49,8 @@ int branches_table_show(const struct document *document, struct pebt_query *quer
 					  .sorted_by = sort_columns[order],
 					  .counted = "entries",
 					  .rows = things[report.grouping],
-					  .uses_stacks = true };
+					  .uses_stacks = true,
+					  .shows_mispredicts = true };
 	struct penalties penalties = { 0 };
 	struct tally total;
 	int ret;

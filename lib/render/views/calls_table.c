@@ -34,7 +34,8 @@ static void function_columns(struct result_table *table, const char *role,
 		    function->inlined ? symbolizer_demangle(table->symbolizer, function->inlined)
 				      : symbolizer_name(table->symbolizer, function->start.symbol));
 	BOOLEAN_COLUMN(table, "_is_inlined", true, function->inlined, .prefix = role);
-	LABEL_COLUMN(table, put_function(table, function), SHOWN(role, ESSENTIAL));
+	LABEL_COLUMN(table, put_function(table, function), SHOWN(role, ESSENTIAL),
+		     .extra = EXTRA_OBJECT);
 }
 
 static void describe(struct result_table *table, void *context, const struct ranking *ranking,

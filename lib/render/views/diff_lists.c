@@ -129,7 +129,7 @@ static void name_columns(struct printing *printing, const struct finding *findin
 
 	if (with_subject)
 		LABEL_COLUMN(table, put_subject(&table->label, printing, finding->subject),
-			     SHOWN("function", ESSENTIAL));
+			     SHOWN("function", ESSENTIAL), .extra = EXTRA_OBJECT);
 	if (comparison->events.count > 1 || !(with_subject || comparison->has_blames))
 		TEXT_COLUMN(table, NULL, event_label(finding_event(comparison, finding)),
 			    SHOWN("event", ESSENTIAL));
@@ -157,7 +157,7 @@ static void add_finding(struct printing *printing, const struct finding *finding
 	struct buffer *label = &table->label;
 
 	name_columns(printing, finding, with_subject);
-	LABEL_COLUMN(table, put_direction(label, comparison, finding), SHOWN("new has", ESSENTIAL),
+	LABEL_COLUMN(table, put_direction(label, comparison, finding), SHOWN("finding", ESSENTIAL),
 		     .is_own_text = true);
 	for (enum side side = BASE; side < SIDE_COUNT; side++)
 		LABEL_COLUMN(table,
@@ -168,8 +168,8 @@ static void add_finding(struct printing *printing, const struct finding *finding
 		     SHOWN("change", ESSENTIAL), .is_numeric = true);
 	LABEL_COLUMN(table, put_interval(label, finding), SHOWN_IF_KNOWN("interval", USEFUL),
 		     .is_numeric = true);
-	LABEL_COLUMN(table, put_least_visible(label, finding),
-		     SHOWN_IF_KNOWN("least visible", USEFUL), .is_numeric = true);
+	LABEL_COLUMN(table, put_least_visible(label, finding), SHOWN_IF_KNOWN("detectable", USEFUL),
+		     .is_numeric = true);
 	TEXT_COLUMN(table, NULL,
 		    code_change_name(comparison->index.subjects.items[finding->subject].code),
 		    SHOWN_IF_KNOWN("code", DETAIL), .is_own_text = true);

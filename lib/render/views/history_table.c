@@ -110,7 +110,7 @@ static void describe(struct result_table *table, struct function_labels *labels,
 		     SHOWN("change", ESSENTIAL), .is_numeric = true);
 	REAL_COLUMN(table, "total_change", point->total);
 	LABEL_COLUMN(table, isnan(point->total) ? (void)0 : put_change(label, point->total),
-		     SHOWN("in all", IMPORTANT), .is_numeric = true);
+		     SHOWN("since first", IMPORTANT), .is_numeric = true);
 	TEXT_COLUMN(table, "verdict", event_names[point->event], SHOWN("verdict", ESSENTIAL),
 		    .is_own_text = true);
 	REAL_COLUMN(table, "creep", point->creep);

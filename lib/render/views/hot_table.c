@@ -50,6 +50,8 @@ static void describe(struct result_table *table, void *context, const struct ran
 	const char *unit = unit_of_events(ranking->event, report->stacks.without_period);
 	struct code_label label = label_of(report, row);
 	uint64_t events = row->tally.events, total = ranking->total.weight;
+	bool is_by_function = report->grouping == CODE_BY_FUNCTION;
+	const struct source_line no_line = { 0 };
 
 	COUNT_COLUMN(table, "events", true, events);
 	SHARE_COLUMN(table, "share", ratio_of(events, total));
@@ -67,8 +69,12 @@ static void describe(struct result_table *table, void *context, const struct ran
 			     SHOWN("self", ESSENTIAL));
 		COUNT_COLUMN(table, "total_events", true, row->total_events, SHOWN_AS_EVENTS(unit));
 		SHARE_COLUMN(table, "total_share", ratio_of(row->total_events, total));
-		LINE_LABEL_COLUMN(table, label.line, SHOWN_IF_KNOWN("source", IMPORTANT));
-		LABEL_COLUMN(table, put_frame(table, row, &label.where), SHOWN("where", ESSENTIAL));
+		LINE_LABEL_COLUMN(table, label.line,
+				  SHOWN_IF_KNOWN("source", report->grouping == CODE_BY_LINE
+								   ? ESSENTIAL
+								   : USEFUL));
+		LABEL_COLUMN(table, put_frame(table, row, &label.where), SHOWN("where", ESSENTIAL),
+			     .extra = EXTRA_OBJECT);
 		return;
 	}
 	line_columns(table, "own_", row->own_line);
@@ -80,9 +86,14 @@ static void describe(struct result_table *table, void *context, const struct ran
 	COUNT_COLUMN(table, NULL, ranking->event->precision && row->inexact, row->inexact,
 		     SHOWN_IF_KNOWN("inexact", USEFUL));
 	ADDRESS_LABEL_COLUMN(table, &label.where, SHOWN("where", ESSENTIAL));
-	LINE_LABEL_COLUMN(table, label.line, SHOWN_IF_KNOWN("source", ESSENTIAL));
-	LABEL_COLUMN(table, put_own_line(&table->label, row, label.line),
-		     SHOWN_IF_KNOWN("most of it from", IMPORTANT));
+	/* If the two lines are the same, only the one that a narrow terminal keeps is shown. */
+	LINE_LABEL_COLUMN(table,
+			  is_by_function && source_lines_match(row->own_line, label.line)
+				  ? no_line
+				  : label.line,
+			  SHOWN_IF_KNOWN("source", is_by_function ? USEFUL : ESSENTIAL));
+	LABEL_COLUMN(table, put_own_line(&table->label, row, is_by_function ? no_line : label.line),
+		     SHOWN_IF_KNOWN("your line", IMPORTANT));
 	TEXT_COLUMN(table, NULL, unless_empty(label.instruction.text),
 		    SHOWN_IF_KNOWN("instruction", ESSENTIAL));
 	FUNCTION_LABEL_COLUMN(table, label.inlined, SHOWN_IF_KNOWN("inlined", USEFUL));

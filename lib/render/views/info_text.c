@@ -355,7 +355,8 @@ void info_text_show(struct buffer *out, const struct pebt_query *query)
 		print_number(out, "Samples", totals->amount.samples);
 		print_number(out, "Branches", totals->entries);
 	}
-	print_number(out, "Side-band", totals->sideband);
+	put_count(info_begin_line(out, "Other"), totals->sideband, "record", "records");
+	put_plain(out, " of processes, threads and mappings\n");
 	print_number(out, "Lost", saturating_add(totals->lost_records, totals->lost_samples));
 	if (totals->throttles)
 		print_number(out, "Throttled", totals->throttles);

@@ -27,9 +27,9 @@ static void describe(struct result_table *table, void *context, const struct ran
 	printing->failed |= !episodes_distribution(&report->episodes, number, &printing->times);
 	SHARE_COLUMN(table, "share", ratio_of(row->starts.weight, ranking->total.weight));
 	COUNT_COLUMN(table, "count", true, row->starts.count, SHOWN("count", USEFUL));
-	COUNT_COLUMN(table, "whole", true, times->whole, SHOWN("seen whole", DETAIL));
+	COUNT_COLUMN(table, "whole", true, times->whole, SHOWN("timed", DETAIL));
 	SHARE_COLUMN(table, "covered_share", times->begun ? times->covered : NAN,
-		     SHOWN("covers", ESSENTIAL));
+		     SHOWN("measured", ESSENTIAL));
 	REAL_COLUMN(table, "mean", times->whole ? distribution_mean(times) : NAN,
 		    SHOWN("mean", IMPORTANT));
 	percentile_columns(table, NULL, times);
@@ -39,7 +39,8 @@ static void describe(struct result_table *table, void *context, const struct ran
 	line_columns(table, "", symbolized_line(&from));
 	address_columns(table, "to_", &to);
 	LIST_COLUMN(table, "times", put_histogram(table, times, "time"));
-	ADDRESS_LABEL_COLUMN(table, &from, SHOWN("from", ESSENTIAL));
+	ADDRESS_LABEL_COLUMN(table, &from,
+			     SHOWN(printing->is_between ? "from" : "function", ESSENTIAL));
 	if (printing->is_between)
 		ADDRESS_LABEL_COLUMN(table, &to, SHOWN("to", ESSENTIAL));
 	ORIGIN_LABEL_COLUMN(table, symbolize_origin(table->symbolizer, &from),

@@ -27,13 +27,13 @@ static void put_mean_trips(struct buffer *out, const struct loop *loop,
 		put_format(out, "~%.0f", round(trips / unit) * unit);
 }
 
-/* Such as "5" or "2 to 9, median 4; 20% cut off". */
+/* Such as "5" or "2 to 9, median 4; 20% too long to see". */
 static void put_trips_of_a_run(struct buffer *out, const struct distribution *trips)
 {
 	double cut_off = 100 * (1 - trips->covered);
 
 	if (!trips->whole) {
-		put_plain(out, trips->begun ? "all cut off" : "");
+		put_plain(out, trips->begun ? "too long to see" : "");
 		return;
 	}
 	put_grouped(out, distribution_percentile(trips, 0));
@@ -44,15 +44,16 @@ static void put_trips_of_a_run(struct buffer *out, const struct distribution *tr
 		put_grouped(out, distribution_percentile(trips, 50));
 	}
 	if (cut_off >= 0.5)
-		put_format(out, "; %.0f%% cut off", cut_off);
+		put_format(out, "; %.0f%% too long to see", cut_off);
 }
 
 void loop_measure_columns(struct result_table *table, const struct loop *loop)
 {
 	BOOLEAN_COLUMN(table, "irreducible", true, loop->is_irreducible);
 	COUNT_COLUMN(table, "instructions", loop->instructions, loop->instructions,
-		     SHOWN_IF_KNOWN("insns", USEFUL), .after = "exit mispredicted");
-	COUNT_COLUMN(table, "bytes", true, loop->bytes, SHOWN("bytes", DETAIL), .after = "insns");
+		     SHOWN_IF_KNOWN("instructions", USEFUL), .after = "exit mispredicted");
+	COUNT_COLUMN(table, "bytes", true, loop->bytes, SHOWN("bytes", DETAIL),
+		     .after = "instructions");
 	COUNT_COLUMN(table, "entries", true, loop->entries.count, SHOWN("entries", IMPORTANT));
 	COUNT_COLUMN(table, "back_edges", true, loop->back_edges.count);
 	REAL_COLUMN(table, "mean_trips", loop_mean_trips(loop));
@@ -99,11 +100,11 @@ static void describe(struct result_table *table, void *context, const struct ran
 	SHARE_COLUMN(table, "own_share", ratio_of(loop->instructions_run, ranking->total.weight));
 	SHARE_COLUMN(table, NULL,
 		     has_calls ? ratio_of(loop->instructions_run, ranking->total.weight) : NAN,
-		     SHOWN_IF_KNOWN("own", IMPORTANT), .after = "share");
-	ADDRESS_LABEL_COLUMN(table, &start, SHOWN("start", ESSENTIAL));
+		     SHOWN_IF_KNOWN("self", IMPORTANT), .after = "share");
+	ADDRESS_LABEL_COLUMN(table, &start, SHOWN("loop", ESSENTIAL));
 	ORIGIN_LABEL_COLUMN(table, origin, SHOWN_IF_KNOWN("source", IMPORTANT));
 	LABEL_COLUMN(table, put_trips_of_a_run(&table->label, trips),
-		     SHOWN_IF_KNOWN("trips of a run", USEFUL), .is_own_text = true);
+		     SHOWN_IF_KNOWN("trips per entry", USEFUL), .is_own_text = true);
 	TEXT_COLUMN(table, NULL, loop->is_irreducible ? "irreducible" : NULL,
 		    SHOWN_IF_KNOWN("flow", DETAIL));
 }
@@ -140,8 +141,7 @@ int check_opaque_code(const struct pebt_query *query, const struct loops *loops,
 		return nothing_to_show(err, "%s: no %s to show: %s", query_name(query), things,
 				       why);
 	if (loops->opaque_ranges)
-		note(query_notes(query),
-		     "%" PRIu64 " of %" PRIu64 " ranges were not searched for loops: %s",
+		note(query_notes(query), "left out %" PRIu64 " of %" PRIu64 " ranges: %s",
 		     loops->opaque_ranges, loops->ranges, why);
 	return 0;
 }
@@ -149,9 +149,11 @@ int check_opaque_code(const struct pebt_query *query, const struct loops *loops,
 int loop_table_show(const struct document *document, struct pebt_query *query,
 		    struct loop_request request, struct pebt_error *err)
 {
-	static const struct ranked_view view = {
-		.describe = describe, .counted = "ranges", .rows = "loops", .uses_stacks = true
-	};
+	static const struct ranked_view view = { .describe = describe,
+						 .counted = "ranges",
+						 .rows = "loops",
+						 .uses_stacks = true,
+						 .shows_mispredicts = true };
 	const struct loops *loops = program_loops(query);
 	const char *function = request.function;
 	struct printing printing = { .report = { .loops = loops,
@@ -168,11 +170,10 @@ int loop_table_show(const struct document *document, struct pebt_query *query,
 	if (ret == 0)
 		ret = check_opaque_code(query, loops, "loops", err);
 	if (ret == 0 && !rankings_total(&report->rankings).count)
-		ret = nothing_to_show(err,
-				      "%s: no loop was seen to go round%s%s%s; `pebt hot` gives "
-				      "the whole names of those that ran",
-				      query_name(query), function ? " in a function '" : "",
-				      function ? function : "", function ? "'" : "");
+		ret = nothing_to_show(
+			err, "%s: no loop was seen to go round%s%s%s; `pebt blocks` shows what ran",
+			query_name(query), function ? " in a function '" : "",
+			function ? function : "", function ? "'" : "");
 	if (ret == 0 && note_limits(report, query_notes(query)))
 		ret = loop_report_find_trips(report, query, err);
 	if (ret == 0)

@@ -63,12 +63,14 @@ static void describe(struct result_table *table, void *context, const struct ran
 	COUNT_COLUMN(table, "modified", tally->modified.known, tally->modified.found,
 		     SHOWN_IF_KNOWN("modified", DETAIL));
 	TEXT_COLUMN(table, "level", unless_empty(level.text), SHOWN_IF_KNOWN("level", ESSENTIAL));
-	ADDRESS_COLUMN(table, "data_address", data->has_address, data->address,
-		       SHOWN_IF_KNOWN("address", ESSENTIAL));
+	ADDRESS_COLUMN(
+		table, "data_address", data->has_address, data->address,
+		SHOWN_IF_KNOWN("address", memory_is_grouped_by_name(report) ? DETAIL : ESSENTIAL));
 	ID_COLUMN(table, "pid", data->has_pid && data->pid >= 0, data->pid,
 		  SHOWN_IF_KNOWN("pid", USEFUL));
 	TEXT_COLUMN(table, "data_object", data_object_path(table->symbolizer, data->name),
-		    SHOWN_IF_KNOWN("mapping", IMPORTANT));
+		    SHOWN_IF_KNOWN("mapping",
+				   memory_is_grouped_by_name(report) ? ESSENTIAL : IMPORTANT));
 	address_columns(table, "", &row.code.where);
 	line_columns(table, "", row.code.line);
 	ADDRESS_LABEL_COLUMN(

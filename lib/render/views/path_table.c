@@ -102,12 +102,12 @@ static void describe(struct result_table *table, void *context, const struct ran
 	printing->failed |= !path_runs(&printing->report, path, &printing->runs);
 	SHARE_COLUMN(table, "share", ratio_of(path->instructions_run, ranking->total.weight));
 	COUNT_COLUMN(table, "count", true, path->count, SHOWN("seen", USEFUL));
-	SHARE_COLUMN(table, "start_share", path->start_share, SHOWN("of its start", IMPORTANT));
+	SHARE_COLUMN(table, "start_share", path->start_share, SHOWN("likelihood", IMPORTANT));
 	SHARE_COLUMN(table, "covered_share", path->covered);
 	SHARE_COLUMN(table, NULL, path->covered < 0.995 ? 1 - path->covered : NAN,
-		     SHOWN_IF_KNOWN("cut off", IMPORTANT));
+		     SHOWN_IF_KNOWN("too long", IMPORTANT));
 	COUNT_COLUMN(table, "instructions", path->instructions, path->instructions,
-		     SHOWN_IF_KNOWN("insns", DETAIL));
+		     SHOWN_IF_KNOWN("instructions", DETAIL));
 	TEXT_COLUMN(table, "starts", is_in_loop ? "loop" : "function");
 	ADDRESS_LABEL_COLUMN(table, &start, SHOWN("start", ESSENTIAL));
 	TEXT_COLUMN(table, "ends", ending_of(path), SHOWN("then", USEFUL));
@@ -139,7 +139,7 @@ int path_table_show(const struct document *document, struct pebt_query *query,
 		ret = check_opaque_code(query, loops, "paths", err);
 	if (report->omits_starts)
 		note(query_notes(query),
-		     "these paths are from the %zu starts that ran most often; --top 0 tries all",
+		     "left out paths from all but the %zu busiest starts (--top 0 tries all)",
 		     report->top * STARTS_PER_ROW);
 	if (ret == 0)
 		ret = report->paths.count

@@ -38,7 +38,7 @@ static void print_heading(const struct document *document, const struct ranking 
 		   view->counted                    ? view->counted
 		   : event_is_exact(ranking->event) ? "counted"
 						    : "samples",
-		   view->uses_stacks ? prediction_caveat(ranking->event) : "");
+		   view->shows_mispredicts ? prediction_caveat(ranking->event) : "");
 	put_grouped(out, ranking->top.count);
 	put_plain(out, " of ");
 	put_grouped(out, ranking->distinct);

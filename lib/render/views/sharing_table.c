@@ -74,12 +74,34 @@ static void print_heading(const struct document *document, const struct sharing_
 	end_paragraph(document);
 }
 
+static void print_rows(const struct document *document, const struct pebt_query *query,
+		       struct sharing_report *report, size_t shown)
+{
+	struct result_table table;
+
+	table_begin(&table, document, query_symbolizer(query));
+	/* There may be no rows. */
+	table.is_blank = true;
+	cache_line_columns(&table, &(struct shared_line){ 0 }, false);
+	access_columns(&table, &(struct line_access){ 0 }, (struct code_label){ 0 });
+	table_end_row(&table);
+	for (const struct shared_line *line = report->lines.items; shown--; line++) {
+		for (size_t i = line->accesses.first; i < line->accesses.end; i++) {
+			const struct line_access *access = &report->accesses.items[i];
+
+			cache_line_columns(&table, line, i == line->accesses.first);
+			access_columns(&table, access, sharing_report_code(report, access));
+			table_end_row(&table);
+		}
+	}
+	table_end(&table);
+}
+
 int sharing_table_show(const struct document *document, const struct pebt_query *query,
 		       struct sharing_report *report, struct pebt_error *err)
 {
 	int ret = sharing_report_finish(report, err);
 	size_t shown = min_u64(report->lines.count, document->top ? document->top : SIZE_MAX);
-	struct result_table table;
 
 	if (ret < 0)
 		return ret;
@@ -98,21 +120,7 @@ int sharing_table_show(const struct document *document, const struct pebt_query 
 		     "used these lines in turn");
 	if (format_is_for_people(document->format))
 		print_heading(document, report, shown);
-	table_begin(&table, document, query_symbolizer(query));
-	/* There may be no rows. */
-	table.is_blank = true;
-	cache_line_columns(&table, &(struct shared_line){ 0 }, false);
-	access_columns(&table, &(struct line_access){ 0 }, (struct code_label){ 0 });
-	table_end_row(&table);
-	for (const struct shared_line *line = report->lines.items; shown--; line++) {
-		for (size_t i = line->accesses.first; i < line->accesses.end; i++) {
-			const struct line_access *access = &report->accesses.items[i];
-
-			cache_line_columns(&table, line, i == line->accesses.first);
-			access_columns(&table, access, sharing_report_code(report, access));
-			table_end_row(&table);
-		}
-	}
-	table_end(&table);
+	each_draft (document, query)
+		print_rows(document, query, report, shown);
 	return 0;
 }

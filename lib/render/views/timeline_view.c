@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "render/views/answers.h"
 #include "table/addresses.h"
+#include "table/shortening.h"
 
 enum {
 	PICTURE_STEPS = 50,
@@ -32,6 +33,7 @@ struct drawing {
 	const odd_interval_list *intervals;
 	struct axis axis;
 	struct buffer *out;
+	size_t width; /* of the terminal, or 0 */
 	struct weights functions, steps;
 };
 
@@ -55,7 +57,7 @@ static void interval_columns(struct result_table *table, const struct activity *
 	put_interval_selection(text, interval);
 	buffer_put_string(text, "");
 	TEXT_COLUMN(table, "time", text->failed ? NULL : (const char *)text->data,
-		    SHOWN("--time", ESSENTIAL));
+		    SHOWN("--time", ESSENTIAL), .is_own_text = true);
 	COUNT_COLUMN(table, "start", true, interval->start);
 	COUNT_COLUMN(table, "ns", true, interval->end - interval->start, SHOWN("ms", ESSENTIAL),
 		     .unit = UNIT_NANOSECONDS);
@@ -71,7 +73,7 @@ static void interval_columns(struct result_table *table, const struct activity *
 	buffer_put_string(text, "");
 	TEXT_COLUMN(table, "callers",
 		    text->size > 1 && !text->failed ? (const char *)text->data : NULL,
-		    SHOWN("in", ESSENTIAL));
+		    SHOWN("function < callers", ESSENTIAL), .is_sentence = true);
 }
 
 static void print_intervals(const struct document *document, const struct activity *activity,
@@ -246,6 +248,24 @@ static void draw_marks(const struct drawing *drawing, const struct active_thread
 	put_format(drawing->out, "|%.*s|   the intervals above\n", (int)drawing->axis.steps, marks);
 }
 
+static void draw_function_name(const struct drawing *drawing, const struct symbolized *where)
+{
+	size_t used = drawing->axis.steps + strlen("||   ");
+	struct buffer label = { 0 };
+	struct arena arena = { 0 };
+	struct word name;
+
+	put_address_label(&label, drawing->activity->stacks.ips.symbolizer, where, !where->symbol);
+	name = word_of(buffer_text(&label));
+	if (drawing->width > used)
+		shorten_texts((struct column_texts){ .items = &name, .count = 1, .arena = &arena },
+			      drawing->width - used);
+	put_format(drawing->out, "  %.*s\n", WORD(name));
+	drawing->out->failed |= label.failed || arena.failed;
+	buffer_free(&label);
+	arena_free(&arena);
+}
+
 static void draw_thread(struct drawing *drawing, const struct active_thread *thread,
 			size_t functions)
 {
@@ -264,10 +284,7 @@ static void draw_thread(struct drawing *drawing, const struct active_thread *thr
 		struct symbolized where = activity_whole_function(activity, function);
 
 		draw_row(drawing, thread, function);
-		put_plain(drawing->out, "  ");
-		put_address_label(drawing->out, activity->stacks.ips.symbolizer, &where,
-				  !where.symbol);
-		put_plain(drawing->out, "\n");
+		draw_function_name(drawing, &where);
 		drawing->functions.by_number.items[function] = 0;
 	}
 	if (has_marks(drawing, thread))
@@ -346,7 +363,8 @@ static int show(const struct document *document, const struct activity *activity
 	struct drawing drawing = { .activity = activity,
 				   .intervals = intervals,
 				   .axis = axis,
-				   .out = document_bytes(document) };
+				   .out = document_bytes(document),
+				   .width = document->width };
 
 	if (request.has_only_intervals && !intervals->count)
 		return nothing_to_show(err, "%s: no interval differs from the rest",

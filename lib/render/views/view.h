@@ -40,7 +40,7 @@ struct ranked_view {
 	const char *counted, *rows; /* plural nouns for the heading; NULL counts samples */
 	const char *share_heading;  /* NULL for "share" */
 	const char *sorted_by;      /* the name of that column; NULL for the share */
-	bool uses_stacks;
+	bool uses_stacks, shows_mispredicts;
 };
 
 /* What a sum of an event's periods counts: "ns", a generic event's name, or else "events". */
