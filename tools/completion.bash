@@ -9,7 +9,7 @@ _pebt() {
 	elif ((COMP_CWORD > 1)); then
 		help=$("$program" "${COMP_WORDS[1]}" --help 2>/dev/null)
 	else
-		words=$("$program" --help | sed -n '/^Commands:/,/^$/s/^  \([a-z]*\) .*/\1/p')
+		words=$("$program" --help | sed -n 's/^  \([a-z][a-z]*\)  .*/\1/p')
 	fi
 	[[ $word != = ]] || word=
 	[[ $before != = ]] || before=${COMP_WORDS[COMP_CWORD - 2]}

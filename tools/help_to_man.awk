@@ -46,7 +46,7 @@ section == "EXAMPLE" && NF {
 	print ".TP\n\\fB" escaped(gap ? substr(line, 1, gap - 1) : line) "\\fR"
 	if (gap)
 		print escaped(trimmed(substr(line, gap)))
-	if (section == "COMMANDS")
+	if (name == "pebt" && $1 ~ /^[a-z]+$/)
 		others = others (others ? ", " : "") "\\fBpebt\\-" $1 "\\fR(1)"
 	next
 }

@@ -72,7 +72,7 @@ test_the_example_in_each_commands_help_works() {
 	pebt record -q --exact -o old.pebt ./server
 	tee {old,new}-1.pebt new.pebt <old.pebt >/dev/null
 	head -c -1 run.pebt >cut.pebt
-	for command in $(pebt --help | sed -n '/^Commands:/,/^$/s/^  \([a-z]*\) .*/\1/p'); do
+	for command in $(pebt --help | sed -n 's/^  \([a-z][a-z]*\)  .*/\1/p'); do
 		cp server.pebt run.pebt
 		[[ $command != mem ]] || pebt import -q perf.data -o run.pebt
 		seq 100000 >big-file

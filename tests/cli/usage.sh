@@ -14,7 +14,7 @@ make_input() {
 
 test_every_command_has_help_with_an_example() {
 	local command commands
-	commands=$(pebt --help | awk '/^Commands/ { on = 1; next } !NF { on = 0 } on { print $1 }')
+	commands=$(pebt --help | sed -n 's/^  \([a-z][a-z]*\)  .*/\1/p')
 	holds "$(wc -w <<<"$commands") >= 4"
 	for command in $commands; do
 		exits 0 pebt "$command" --help
@@ -22,6 +22,11 @@ test_every_command_has_help_with_an_example() {
 		exits 2 pebt "$command" --no-such-option
 		said "--no-such-option"
 	done
+}
+
+test_help_groups_the_commands_by_aim() {
+	same "$(pebt --help | awk '/:$/ { aim = $0 } $1 == "summary" || $1 == "diff" { print aim }')" "See where the time goes:
+Catch regressions:"
 }
 
 test_wrong_usage_names_the_mistake() {

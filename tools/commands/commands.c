@@ -4,34 +4,60 @@
 #include "format/container/framing.h"
 #include "model/mappings.h"
 
-static const struct command *const commands[] = {
+#define COMMANDS(...) ((const struct command *const[]){ __VA_ARGS__, NULL })
+
+/* By what a user wants to do. */
+static const struct command_group {
+	const char *heading;
+	const struct command *const *commands;
+} groups[] = {
+	{ .heading = "Get a trace",
 #ifdef HAVE_CAPTURE
-	&record_command,   &bench_command,   &list_command,    &selftest_command,
+	  .commands =
+		  COMMANDS(&record_command, &import_command, &list_command, &selftest_command) },
+#else
+	  .commands = COMMANDS(&import_command) },
 #endif
-	&import_command,   &info_command,    &summary_command, &timeline_command, &dump_command,
-	&branches_command, &blocks_command,  &mix_command,     &hot_command,      &calls_command,
-	&loops_command,    &paths_command,   &latency_command, &mem_command,      &merge_command,
-	&filter_command,   &redact_command,  &embed_command,   &verify_command,   &recover_command,
-	&diff_command,     &history_command, &export_command,  &report_command,
+	{ .heading = "See where the time goes",
+	  .commands = COMMANDS(&summary_command, &hot_command, &calls_command, &timeline_command,
+			       &report_command) },
+	{ .heading = "See why that code is slow",
+	  .commands = COMMANDS(&loops_command, &branches_command, &blocks_command, &paths_command,
+			       &latency_command, &mem_command, &mix_command) },
+	{ .heading = "Catch regressions",
+#ifdef HAVE_CAPTURE
+	  .commands = COMMANDS(&bench_command, &diff_command, &history_command) },
+#else
+	  .commands = COMMANDS(&diff_command, &history_command) },
+#endif
+	{ .heading = "Share a trace or hand it to another tool",
+	  .commands = COMMANDS(&export_command, &redact_command, &embed_command, &filter_command,
+			       &merge_command) },
+	{ .heading = "Check or repair a trace",
+	  .commands = COMMANDS(&info_command, &verify_command, &recover_command, &dump_command) },
 };
 
 static const struct command *find_command(const char *name)
 {
-	for (size_t i = 0; i < COUNT_OF(commands); i++)
-		if (strcmp(commands[i]->name, name) == 0)
-			return commands[i];
+	for (size_t i = 0; i < COUNT_OF(groups); i++)
+		for (const struct command *const *command = groups[i].commands; *command; command++)
+			if (strcmp((*command)->name, name) == 0)
+				return *command;
 	return NULL;
 }
 
 static int print_help(void)
 {
-	put_plain(&results()->bytes,
-		  "Usage: pebt COMMAND [OPTIONS] [TRACE...]\n\n"
-		  "Records and analyses precise samples and branch stacks.\n\nCommands:\n");
-	for (size_t i = 0; i < COUNT_OF(commands); i++)
-		put_format(&results()->bytes, "  %-10s%s\n", commands[i]->name,
-			   commands[i]->summary);
-	put_plain(&results()->bytes,
+	struct buffer *out = &results_begin_screen(true).sink->bytes;
+
+	put_plain(out, "Usage: pebt COMMAND [OPTIONS] [TRACE...]\n\n"
+		       "Records and analyses precise samples and branch stacks.\n");
+	for (size_t i = 0; i < COUNT_OF(groups); i++) {
+		put_format(out, "\n%s:\n", groups[i].heading);
+		for (const struct command *const *command = groups[i].commands; *command; command++)
+			put_format(out, "  %-10s%s\n", (*command)->name, (*command)->summary);
+	}
+	put_plain(out,
 		  "\n`pebt COMMAND --help` lists a command's options, and `pebt --version` "
 		  "gives the version.\n\n"
 		  "Exit status:\n"
@@ -42,7 +68,7 @@ static int print_help(void)
 		  "  3  an input was cut short or damaged; the result covers the rest\n"
 		  "  4  `diff` found a regression\n"
 		  "  5  `diff` could not rule one out\n"
-		  "\nExample:\n  pebt record -- ./program && pebt branches\n");
+		  "\nExample:\n  pebt record -- ./program && pebt summary\n");
 	return results_finish(STATUS_SUCCESS);
 }
 
