@@ -118,9 +118,16 @@ bool path_is_system_library(const char *path)
 {
 	static const char *const folders[] = { "/lib/",     "/lib32/",     "/lib64/",
 					       "/usr/lib/", "/usr/lib32/", "/usr/lib64/" };
+	/* These are the system's wherever they lie, as in a redacted trace, which has no folders.
+	 */
+	static const char *const runtimes[] = { "ld-2.",   "ld-linux",   "ld-musl",
+						"libc-2.", "libc.so",    "libgcc_s.so",
+						"libm.so", "libpthread", "libstdc++.so" };
+	const char *name = path_file_name(path);
 
-	if (starts_with_any(path, folders, COUNT_OF(folders)))
-		return library_name_length(path_file_name(path));
+	if (starts_with_any(path, folders, COUNT_OF(folders)) ||
+	    starts_with_any(name, runtimes, COUNT_OF(runtimes)))
+		return library_name_length(name);
 	return strcmp(path, VDSO_PATH) == 0;
 }
 

@@ -72,7 +72,7 @@ size_t library_name_length(const char *file_name);
 /* Whether it is a file, and by its name no library and no part of the kernel. */
 bool path_is_program(const char *path);
 
-/* Whether it is a library that comes with the operating system, or the vdso. */
+/* Whether it is a library that comes with the system or the compiler, or the vdso. */
 bool path_is_system_library(const char *path);
 
 #endif

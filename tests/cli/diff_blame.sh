@@ -315,4 +315,17 @@ test_a_comment_shows_twenty_lines_and_a_pass_only_a_few() {
 	holds "$(wc -l <out) < 10"
 }
 
+test_libc_is_not_the_users_code_in_redacted_traces() {
+	local side
+	needs_libsodium
+	edited base ''
+	edited new "$COPY"
+	for side in base new; do
+		pebt redact -q $side.pebt --keep files,symbols -o safe.pebt
+		mv safe.pebt $side.pebt
+	done
+	judged 4
+	same "$(blamed .function | sort -u)" lookup
+}
+
 run_tests

@@ -27,25 +27,16 @@ struct search {
 	odd_interval_list *intervals;
 	struct peers peers;
 	struct burst_search bursts;
-	struct weights in_stack, functions, stacks; /* of one interval */
+	struct weights in_stack, functions, stacks, places; /* of one interval */
 	struct weights before, after;
 	ARRAY(bool) is_in_burst; /* by stint */
 	struct habits habits;
 };
 
-/* The kernel and the system's libraries only do what they are asked. A redacted trace has no
- * folders to tell them by. */
+/* The kernel and the system's libraries only do what they are asked. */
 static bool is_own(const struct symbolized *where)
 {
-	static const char *const runtimes[] = { "libc.so", "libc-", "libpthread", "libstdc++",
-						"ld-" };
-
-	if (!where->object || *where->object == '[' || path_is_system_library(where->object))
-		return false;
-	for (size_t i = 0; i < COUNT_OF(runtimes); i++)
-		if (strncmp(path_file_name(where->object), runtimes[i], strlen(runtimes[i])) == 0)
-			return false;
-	return true;
+	return where->object && *where->object != '[' && !path_is_system_library(where->object);
 }
 
 /* As the thread of an allocator or of a resolver is. A stack with no callers may be anyone's. */
@@ -86,6 +77,46 @@ static uint32_t find_culprit(const struct search *search, const struct odd_inter
 	return fallback == KEY_NONE ? stack : fallback;
 }
 
+/* The innermost of a stack's frames in a function, or KEY_NONE. */
+static uint32_t frame_in(const struct activity *activity, uint32_t stack, uint32_t function)
+{
+	while (stack != KEY_NONE && activity_function(activity, stack) != function)
+		stack = activity_caller(activity, stack);
+	return stack;
+}
+
+/* With many callers, the commonest stack need not be at the instruction that has most samples. */
+static uint32_t hottest_frame_like(struct search *search, uint32_t hottest)
+{
+	const struct activity *activity = search->activity;
+	const struct call_tree *tree = &activity->stacks.tree;
+	uint32_t function = activity_function(activity, hottest);
+	uint64_t most = 0;
+
+	weights_clear(&search->places);
+	array_each (stack, &search->stacks.used) {
+		uint32_t frame = frame_in(activity, *stack, function);
+
+		if (frame != KEY_NONE)
+			weights_add(&search->places, (uint32_t)call_tree_node(tree, frame).ip,
+				    weight_of(&search->stacks, *stack));
+	}
+	array_each (stack, &search->stacks.used) {
+		uint32_t frame = frame_in(activity, *stack, function);
+		uint64_t rank = frame == KEY_NONE
+					? 0
+					: weight_of(&search->places,
+						    (uint32_t)call_tree_node(tree, frame).ip)
+							  << 32 |
+						  weight_of(&search->stacks, *stack);
+
+		if (rank > most)
+			hottest = frame;
+		most = max_u64(most, rank);
+	}
+	return hottest;
+}
+
 static void describe(struct search *search, struct odd_interval *interval)
 {
 	const struct activity *activity = search->activity;
@@ -118,7 +149,7 @@ static void describe(struct search *search, struct odd_interval *interval)
 	interval->samples = search->stacks.total;
 	if (interval->stack == KEY_NONE)
 		return;
-	interval->culprit = find_culprit(search, interval);
+	interval->culprit = hottest_frame_like(search, find_culprit(search, interval));
 	interval->culprit_share =
 		(double)weight_of(&search->functions,
 				  activity_function(activity, interval->culprit)) /
@@ -305,7 +336,7 @@ bool odd_intervals_find(const struct activity *activity, odd_interval_list *inte
 				 .habits.activity = activity,
 				 .bursts.activity = activity };
 	struct weights *const all[] = { &search.in_stack, &search.functions, &search.stacks,
-					&search.before, &search.after };
+					&search.places,   &search.before,    &search.after };
 	bool ok = true;
 
 	for (size_t first = 0; ok && first < activity->threads.count; first += search.peers.count) {
