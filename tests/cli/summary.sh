@@ -63,6 +63,61 @@ samples_at() {
 	done
 }
 
+# with_callers COUNT OFFSET CALLER: samples in `work`, as perf script prints them. A caller of 0 differs in each.
+with_callers() {
+	local left
+	for ((left = $1; left > 0; left--)); do
+		printf 'server 10/11 %d.%03d: 1000000 cpu-clock:\n' $((5 + ++ms / 1000)) $((ms % 1000))
+		printf '\t%x %s+0x%x (/x/prog)\n' $((${work_start:-0x1000} + $2)) "${work:-work}" "$2" $((0x9000 + ($3 ? $3 : left))) main $(($3 ? $3 : left))
+		echo
+	done
+}
+
+test_a_findings_place_is_its_hottest_instruction() {
+	local ms=0
+	{
+		work=usual work_start=0x2000 with_callers 2000 4 1
+		with_callers 3 16 1
+		with_callers 90 32 0
+		work=usual work_start=0x2000 with_callers 2000 4 1
+	} >samples.txt
+	pebt import -q samples.txt
+	same "$(rows 'select(.symbol == "work") | "\(.kind) \(.offset)"' summary)" "stall 32"
+	same "$(rows '"\(.kind) \(.offset)"' summary work --time 2-2.1)" "hot 32"
+}
+
+test_each_kind_comes_before_a_second_of_any() {
+	emulate_flows
+	rows .kind summary flows.perf.data --top 0 >kinds
+	holds "$(sort -u kinds | wc -l) > 2 && $(wc -l <kinds) > $(sort -u kinds | wc -l)"
+	same "$(head -n "$(sort -u kinds | wc -l)" kinds | sort)" "$(sort -u kinds)"
+}
+
+test_a_share_is_given_with_the_line_that_has_it() {
+	needs_source step
+	needs_libdw
+	mkdir -p include/c++
+	cat >include/c++/library.h <<-'END'
+		static volatile long sum;
+		#define STEP sum += i;
+		static inline __attribute__((always_inline)) void inlined(long i) { STEP STEP }
+		__attribute__((noinline)) void called(long n) { for (long i = 0; i < n; i++) { STEP STEP } }
+	END
+	{
+		echo '#include "include/c++/library.h"'
+		echo '__attribute__((noinline)) void mine(void) { for (long i = 0; i < 400000; i++) inlined(i); }'
+		echo '__attribute__((noinline)) void flat(long i) {'
+		printf 'STEP\n%.0s' {1..40}
+		echo '} int main(void) { mine(); called(400000); for (int i = 0; i < 9000; i++) flat(i); }'
+	} >own.c
+	"$CC" -O1 -g "$PWD/own.c" -o own
+	pebt record -q --exact ./own
+	evidence() { rows 'select(.kind == "hot") | .evidence' summary "$1" | sed 's/.*instructions//'; }
+	same "$(evidence mine)" "; 100% of that is at own.c:2."
+	same "$(evidence called)" "; 100% of that is at library.h:4; 100% of that is in calls from own.c:44."
+	same "$(evidence flat)" .
+}
+
 test_nothing_is_found_in_too_few_samples() {
 	{ event && mmap 1 10 0x1000 0x1000 0 /program && samples_at 29 0x1010; } | make-perf-data >in.data
 	exits 1 pebt summary in.data

@@ -95,7 +95,6 @@ static bool choose(struct findings *findings, size_t most)
 			    adds_to_chosen(findings, candidate, round == 0) &&
 			    !array_append(&findings->chosen, *candidate))
 				return false;
-	array_sort(&findings->chosen, compare_shares);
 	return true;
 }
 

@@ -49,7 +49,8 @@ typedef ARRAY(struct summary_finding) summary_finding_list;
 
 /* Zeroed, it is empty. */
 struct findings {
-	summary_finding_list chosen; /* stalls first, and then the greatest share */
+	summary_finding_list
+		chosen; /* the first of each kind, then the rest; each by share, but stalls first */
 
 	struct pebt_query *query;
 	struct hot_report hot;

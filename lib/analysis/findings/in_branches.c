@@ -43,8 +43,10 @@ static void put_trips(struct buffer *text, const struct loop *loop, const struct
 		put_count(text, loop->ranges, "branch.", "branches.");
 		return;
 	}
-	if (loop->entries.count >= (event_has_every_branch(event) ? 1 : LEAST_ENTRIES))
-		put_format(text, ", with %.1f trips on average", loop_mean_trips(loop));
+	if (loop->entries.count >= (event_has_every_branch(event) ? 1 : LEAST_ENTRIES)) {
+		put_format(text, ", with %.1f trips on average.", loop_mean_trips(loop));
+		return;
+	}
 	put_plain(text, "; it was seen to go round ");
 	put_count(text, loop->back_edges.count, "time.", "times.");
 }

@@ -5,54 +5,97 @@
 #include "base/text.h"
 #include "model/mappings.h"
 
-struct hot_line {
+/* A part of a function's share that is smaller than this does not tell where to look. */
+#define NOTABLE_PART 0.25
+
+struct spot {
+	struct symbolized where;
 	uint64_t events;
-	uint64_t most_events; /* of one stack */
-	struct location costliest;
+	uint32_t line;
 };
 
-/* Leaves `hottest` zeroed if none of the group's code has lines. */
-static bool find_hottest_line(const struct sampled_stacks *stacks, uint32_t group,
-			      struct hot_line *hottest)
+/* A function's events by instruction and by line. Inlined code counts for the user's line. */
+struct spots {
+	struct key_table addresses;
+	ARRAY(struct spot) all;
+	struct numbering lines;
+	u64_array of_lines;
+};
+
+static bool add_to_spot(struct spots *spots, struct symbolizer *symbolizer,
+			struct location location, uint64_t events)
 {
-	struct symbolizer *symbolizer = stacks->ips.symbolizer;
-	struct key_table keys = { 0 };
-	ARRAY(struct hot_line) lines = { 0 };
+	const struct symbolized where = symbolize(symbolizer, location);
+	const uint64_t key[] = { where.address };
+	uint32_t number = key_table_add(&spots->addresses, &key);
+	struct spot *spot;
+
+	if (number == spots->all.count) {
+		struct source_line source = line_to_blame(symbolize_origin(symbolizer, &where));
+		uint32_t line = numbering_add(&spots->lines, 0, source.file, source.line);
+
+		if (line == KEY_NONE || !array_extend(&spots->of_lines, line + 1) ||
+		    !array_append(&spots->all, ((struct spot){ .where = where, .line = line })))
+			return false;
+	}
+	if (number == KEY_NONE)
+		return false;
+	spot = &spots->all.items[number];
+	spot->events = saturating_add(spot->events, events);
+	spots->of_lines.items[spot->line] =
+		saturating_add(spots->of_lines.items[spot->line], events);
+	return true;
+}
+
+/* All the instructions of a block run equally often, so the hotter line decides between them. */
+static bool is_hotter(const struct spots *spots, const struct spot *a, const struct spot *b)
+{
+	const uint64_t *of_lines = spots->of_lines.items;
+
+	if (a->events != b->events)
+		return a->events > b->events;
+	return of_lines[a->line] != of_lines[b->line] ? of_lines[a->line] > of_lines[b->line]
+						      : a->where.address < b->where.address;
+}
+
+/* Moves `where` to a function's hottest instruction, and gives the events of that one's line. */
+static bool find_hottest(const struct sampled_stacks *stacks, uint32_t group,
+			 struct symbolized *where, uint64_t *of_line)
+{
+	struct spots spots = { 0 };
+	const struct spot *hottest = NULL;
 	bool ok = true;
 
 	for (size_t stack = 0; ok && stack < stacks->by_stack.count; stack++) {
 		const struct grouped_ip *ip = sampled_leaf(stacks, stack);
-		uint64_t events = stacks->by_stack.items[stack].events, key[2];
-		struct symbolized where;
-		struct source_line source;
-		struct hot_line *line;
-		uint32_t number;
 
-		if (!ip || ip->group != group)
-			continue;
-		where = symbolize(symbolizer, ip->location);
-		source = line_to_blame(symbolize_origin(symbolizer, &where));
-		if (!source.file)
-			continue;
-		key[0] = hash_bytes(0, source.file, strlen(source.file));
-		key[1] = source.line;
-		number = key_table_add(&keys, &key);
-		ok = number != KEY_NONE && array_extend(&lines, number + 1);
-		if (!ok)
-			break;
-		line = &lines.items[number];
-		line->events = saturating_add(line->events, events);
-		if (events > line->most_events) {
-			line->most_events = events;
-			line->costliest = ip->location;
-		}
+		if (ip && ip->group == group)
+			ok = add_to_spot(&spots, stacks->ips.symbolizer, ip->location,
+					 stacks->by_stack.items[stack].events);
 	}
-	array_each (line, &lines)
-		if (line->events > hottest->events)
-			*hottest = *line;
-	key_table_free(&keys);
-	array_free(&lines);
+	array_each (spot, &spots.all)
+		if (!hottest || is_hotter(&spots, spot, hottest))
+			hottest = spot;
+	if (hottest) {
+		*where = hottest->where;
+		*of_line = spots.of_lines.items[hottest->line];
+	}
+	key_table_free(&spots.addresses);
+	array_free(&spots.all);
+	numbering_free(&spots.lines);
+	array_free(&spots.of_lines);
 	return ok;
+}
+
+/* The line is named, since a finding may have both a library's and its caller's. */
+static void put_part(struct buffer *text, uint64_t events, const struct hot_row *row,
+		     const char *relation, struct source_line line)
+{
+	double part = (double)events / (double)max_u64(row->tally.events, 1);
+
+	if (line.file && part >= NOTABLE_PART)
+		put_format(text, "; %.0f%% of that %s %s:%u", 100 * part, relation,
+			   path_file_name(line.file), line.line);
 }
 
 /* Such code may be any number of functions. */
@@ -78,7 +121,7 @@ static bool propose_function(struct findings *findings, const struct ranking *ra
 	bool is_exact = event_has_every_branch(ranking->event);
 	struct buffer *text = &findings->evidence;
 	struct symbolizer *symbolizer = query_symbolizer(findings->query);
-	struct hot_line line = { 0 };
+	uint64_t of_line = 0;
 
 	/* Most waiting is for work, and harms no one. */
 	if (event_is_wait(ranking->event) &&
@@ -91,26 +134,23 @@ static bool propose_function(struct findings *findings, const struct ranking *ra
 		return true;
 	finding.where = symbolize_group(symbolizer,
 					findings->hot.stacks.ips.groups.items[row->group].location);
-	if (finding.where.symbol && !find_hottest_line(&findings->hot.stacks, row->group, &line))
+	if (finding.where.symbol &&
+	    !find_hottest(&findings->hot.stacks, row->group, &finding.where, &of_line))
 		return false;
-	if (line.events) {
-		finding.where = symbolize(symbolizer, line.costliest);
+	if (finding.where.dso)
 		finding.origin = symbolize_origin(symbolizer, &finding.where);
-		finding.origin.line = line_to_blame(finding.origin);
-	}
 	put_subject(text, &finding.where);
 	put_format(text, " has %.1f%% of %s", 100 * finding.share, event_label(ranking->event));
 	if (!is_exact) {
 		put_plain(text, ", in ");
 		put_count(text, finding.count, "sample", "samples");
 	}
-	if (finding.origin.line.file)
-		put_format(text, "; %.0f%% of that is on this line",
-			   100 * (double)line.events / (double)row->tally.events);
-	if (row->own_line.file && !finding.origin.own_line.file) {
+	finding.origin.line = line_to_blame(finding.origin);
+	put_part(text, of_line, row, "is at", finding.origin.line);
+	if (!finding.origin.own_line.file &&
+	    (double)row->own_events >= NOTABLE_PART * (double)row->tally.events) {
 		finding.origin.own_line = row->own_line;
-		put_format(text, "; %.0f%% comes from this caller",
-			   100 * (double)row->own_events / (double)row->tally.events);
+		put_part(text, row->own_events, row, "is in calls from", row->own_line);
 	}
 	put_plain(text, ".");
 	put_plain(&findings->command,

@@ -47,7 +47,8 @@ static void put_what_happened(struct buffer *text, const struct activity *activi
 	if (stall->state == STATE_RUNNING)
 		put_format(text, "; %.0f%% of that is", 100 * stall->culprit_share);
 	put_plain(text, " in ");
-	if (stall->state == STATE_BLOCKED && stall->culprit != stall->stack) {
+	if (stall->state == STATE_BLOCKED &&
+	    culprits_function(activity, stall) != activity_function(activity, stall->stack)) {
 		put_function_of_frame(text, activity, stall->stack);
 		put_plain(text, ", under ");
 	}
