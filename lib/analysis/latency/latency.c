@@ -123,7 +123,6 @@ static bool rank_by_time(struct latency_report *report, const struct pebt_query 
 		report->untimed += row->starts.count && !times.whole;
 	}
 	array_free(&times.values);
-	rankings_free(&report->rankings);
 	return ok && latency_report_rank(report, query);
 }
 
@@ -138,7 +137,9 @@ int latency_of_calls(struct latency_report *report, struct pebt_query *query, co
 		.needs_cycles = report->clock.needs_cycles,
 		.outlasts_tail_calls = true
 	};
-	int ret = list_functions(&timing, query, function) && latency_report_rank(report, query) &&
+	int ret = list_functions(&timing, query, function) &&
+				  (report->order != LATENCY_ORDER_COUNT ||
+				   latency_report_rank(report, query)) &&
 				  flow_walk_prepare(&walk) && want_ranked(&timing, &walk)
 			  ? 0
 			  : error_no_memory(err);
