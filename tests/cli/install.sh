@@ -136,7 +136,7 @@ test_bash_completes_commands_options_and_choices() {
 		_pebt "$1" "${COMP_WORDS[-1]}" "${COMP_WORDS[-2]}"
 		echo "${COMPREPLY[*]}"
 	}
-	same "$(completions pebt m)" "mix mem merge"
+	same "$(completions pebt m)" "mem mix merge"
 	same "$(completions pebt diff --thr)" "--threshold --threads"
 	same "$(completions pebt export --to p)" "perf-script perf-data pprof parquet"
 	same "$(completions pebt hot -s '')" "events samples"

@@ -155,6 +155,7 @@ has_mispredicts() {
 		"random_targets true"
 	exits 0 pebt branches
 	grep -q "with modelled mispredicts" out
+	exits 0 pebt branches --format csv
 	said "the mispredicts are modelled"
 	pebt summary -q | grep "In the model, the branch is mispredicted"
 	exits 0 pebt export --to bolt --object costs -o profile

@@ -122,6 +122,8 @@ test_notes_follow_the_answer_even_if_it_is_not_read() {
 
 test_only_text_on_a_terminal_loses_anything() {
 	needs_program script
+	same "$(on_terminal 30 dump -q "$GOLDEN/lbr.pebt")" "$(pebt dump -q "$GOLDEN/lbr.pebt")"
+	same "$(on_terminal 30 export -q --to perf-script -o - "$GOLDEN/lbr.pebt")" "$(pebt export -q --to perf-script -o - "$GOLDEN/lbr.pebt")"
 	for format in csv json; do
 		same "$(on_terminal 30 branches -q --format $format "$GOLDEN/lbr.pebt")" "$(pebt branches -q --format $format "$GOLDEN/lbr.pebt")"
 	done

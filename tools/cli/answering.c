@@ -35,27 +35,39 @@ const struct option_spec annotate_option = {
 	.help = "disassemble this function",
 };
 
+/* NULL if the command writes only files and other tools' formats. */
+static const struct option_value *format_value(const struct options *options)
+{
+	array_each (value, &options->values)
+		if (strcmp(value->spec->name, "format") == 0)
+			return value;
+	return NULL;
+}
+
+static enum output_format format_from(const struct options *options)
+{
+	return format_value(options) ? (enum output_format)format_value(options)->number
+				     : FORMAT_TEXT;
+}
+
+static bool is_screen(const struct options *options, enum output_format format)
+{
+	return format == FORMAT_TEXT && format_value(options) && !options->prints_stream;
+}
+
 struct document document_from(const struct options *options, enum output_format format)
 {
 	bool is_whole = option_given(options, &full_names_option);
 	bool is_short = !option_given(options, &top_option) &&
 			(format == FORMAT_TEXT || format == FORMAT_MARKDOWN);
 	struct document document =
-		format == FORMAT_TEXT && !options->prints_stream
+		is_screen(options, format)
 			? results_begin_screen(!is_whole)
 			: (struct document){ .sink = results(), .format = format };
 
 	document.keeps_whole_names = is_whole;
 	document.top = is_short ? ROWS_FOR_PEOPLE : option_number(options, &top_option);
 	return document;
-}
-
-static enum output_format format_from(const struct options *options)
-{
-	array_each (value, &options->values)
-		if (strcmp(value->spec->name, "format") == 0)
-			return (enum output_format)value->number;
-	return FORMAT_TEXT;
 }
 
 static int select_function(const struct request *request)
@@ -85,11 +97,11 @@ static int answer(const struct request *request)
 	if (!function)
 		function = query_selected_function(query);
 	query_omit_notes(query,
-			 (struct omitted_notes){ .of_unknown_function =
-							 function &&
-							 function == query_selected_function(query),
-						 .of_modelled_mispredicts =
-							 request->document.format == FORMAT_TEXT });
+			 (struct omitted_notes){
+				 .of_unknown_function =
+					 function && function == query_selected_function(query),
+				 .of_modelled_mispredicts =
+					 is_screen(request->options, request->document.format) });
 	ret = request->options->answer(request, &err);
 	if (ret == 0)
 		note_matches(query, function);

@@ -38,7 +38,7 @@ static bool add_to_spot(struct spots *spots, struct symbolizer *symbolizer,
 		    !array_append(&spots->all, ((struct spot){ .where = where, .line = line })))
 			return false;
 	}
-	if (number == KEY_NONE)
+	if (number >= spots->all.count)
 		return false;
 	spot = &spots->all.items[number];
 	spot->events = saturating_add(spot->events, events);

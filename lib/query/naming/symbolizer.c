@@ -188,8 +188,9 @@ static void offer_names(struct symbolizer *symbolizer, struct dso *dso)
 	dso->has_offered_names = true;
 	if (dso->embedded.symbols.count <= MOST_NAMES_OFFERED)
 		array_each (symbol, &dso->embedded.symbols)
-			function_labels_add(&symbolizer->labels,
-					    symbolizer_demangle(symbolizer, symbol->name));
+			if (strncmp(symbol->name, "_Z", 2) == 0)
+				function_labels_add(&symbolizer->labels,
+						    symbolizer_demangle(symbolizer, symbol->name));
 }
 
 const char *symbolizer_label(struct symbolizer *symbolizer, const char *name)

@@ -7,7 +7,7 @@
 #include "symbols/names/name_tokens.h"
 
 enum {
-	DEEPEST_LIST_OPENED = 32, /* which bounds the recursion */
+	DEEPEST_LIST_OPENED = 32,
 };
 
 /*
@@ -115,6 +115,7 @@ static bool differs_in(const struct writing *writing, const char *start, size_t 
 	return false;
 }
 
+/* NOLINTBEGIN(misc-no-recursion): DEEPEST_LIST_OPENED bounds it. */
 static void put_list(const struct writing *writing, struct word list, size_t depth);
 
 static size_t next_piece_size(struct word rest)
@@ -181,6 +182,7 @@ static void put_list(const struct writing *writing, struct word list, size_t dep
 	put_items(writing, (struct word){ .text = list.text + 1, .size = list.size - 2 }, depth);
 	buffer_put(writing->out, list.text + list.size - 1, 1);
 }
+/* NOLINTEND(misc-no-recursion) */
 
 const char *function_label(struct function_labels *labels, const char *name)
 {
