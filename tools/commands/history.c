@@ -59,6 +59,8 @@ static int run(const struct options *options)
 						 .is_for_dashboard = is_for_dashboard(options) };
 
 	heap_give_back_promptly();
+	if (option_number(options, &format_option) == FORMAT_TEXT)
+		results_begin_screen(!option_given(options, &full_names_option));
 	if (status == STATUS_SUCCESS)
 		status = make_history(&request, &history);
 	if (status_is_usable(status))
