@@ -95,9 +95,10 @@ void query_omit_notes(struct pebt_query *query, struct omitted_notes omitted)
 	query->omitted_notes = omitted;
 }
 
-bool query_select_function(struct pebt_query *query, const char *pattern)
+bool query_select_function(struct pebt_query *query, const char *pattern, bool with_callees)
 {
-	struct criterion *symbols = &query->selection.criteria[SELECT_SYMBOL];
+	struct criterion *symbols =
+		&query->selection.criteria[with_callees ? SELECT_UNDER : SELECT_SYMBOL];
 	const struct criterion_item item = { .glob = arena_string(&query->selection.arena,
 								  pattern) };
 

@@ -45,8 +45,9 @@ struct omitted_notes {
 
 void query_omit_notes(struct pebt_query *query, struct omitted_notes omitted);
 
-/* As selecting by "symbol", but the pattern is no list. False when memory runs out. */
-bool query_select_function(struct pebt_query *query, const char *pattern);
+/* As selecting by "symbol", or else by "under", but the pattern is no list. False when memory runs
+ * out. */
+bool query_select_function(struct pebt_query *query, const char *pattern, bool with_callees);
 
 /* The pattern, if the selection by "symbol" is just one that is not negated. Else NULL. */
 const char *query_selected_function(const struct pebt_query *query);

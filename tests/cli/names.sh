@@ -133,6 +133,12 @@ test_a_name_without_its_namespace_leads_to_the_whole() {
 	said "no function matches 'add'; there is 'ns::add(int, int)'"
 }
 
+test_a_function_brings_its_callees_to_a_table_of_children() {
+	record_instances
+	same "$(pebt hot -q --children main --format csv)" "$(pebt hot -q --children --under main --format csv)"
+	rows .symbol hot --children main | grep ^find
+}
+
 test_every_option_takes_a_function_alike() {
 	local pattern
 	called _ZN2ns3sumIiEET_RKSt6vectorIS1_SaIS1_EE.cold

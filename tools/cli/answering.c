@@ -70,29 +70,32 @@ struct document document_from(const struct options *options, enum output_format 
 	return document;
 }
 
-static int select_function(const struct request *request)
+static int select_function(const struct request *request, bool with_callees)
 {
 	if (!request->function || !option_value(request->options, &selected_function_option)->spec)
 		return STATUS_SUCCESS;
-	if (query_selection(request->query)->criteria[SELECT_SYMBOL].items.count ||
+	if (query_selection(request->query)
+		    ->criteria[with_callees ? SELECT_UNDER : SELECT_SYMBOL]
+		    .items.count ||
 	    option_given(request->options, &annotate_option))
 		return usage_error(request->options->command,
 				   "'%s' is no trace, and an option has named a function already",
 				   request->function);
-	return query_select_function(request->query, request->function) ? STATUS_SUCCESS
-									: fail_for_memory();
+	return query_select_function(request->query, request->function, with_callees)
+		       ? STATUS_SUCCESS
+		       : fail_for_memory();
 }
 
-static int answer(const struct request *request)
+static int answer(const struct request *request, bool with_callees)
 {
 	struct pebt_query *query = request->query;
 	const char *function = option_text(request->options, &annotate_option);
 	struct pebt_error err;
-	int ret = select_function(request);
+	int ret = select_function(request, with_callees);
 
 	if (ret != STATUS_SUCCESS)
 		return ret;
-	if (!function && option_value(request->options, &function_option)->spec)
+	if (!function && (with_callees || option_value(request->options, &function_option)->spec))
 		function = request->function;
 	if (!function)
 		function = query_selected_function(query);
@@ -112,7 +115,7 @@ static int answer(const struct request *request)
 	return symbolizer_failed(query_symbolizer(query)) ? fail_for_memory() : fail_with(&err);
 }
 
-int answer_query(const struct options *options)
+int answer_query_of(const struct options *options, bool with_callees)
 {
 	struct options rest = *options;
 	struct request request = { .options = &rest,
@@ -123,6 +126,11 @@ int answer_query(const struct options *options)
 	heap_prefer_huge_pages();
 	status = open_query(&rest, &request.query);
 	if (status == STATUS_SUCCESS)
-		status = answer(&request);
+		status = answer(&request, with_callees);
 	return close_query(request.query, status);
+}
+
+int answer_query(const struct options *options)
+{
+	return answer_query_of(options, false);
 }

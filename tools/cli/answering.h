@@ -23,6 +23,9 @@ struct request {
  */
 int answer_query(const struct options *options);
 
+/* The same, where a function that is selected may bring all that it calls. */
+int answer_query_of(const struct options *options, bool with_callees);
+
 /* A document on standard output, with as many rows as --top says, or else the format's default. */
 struct document document_from(const struct options *options, enum output_format format);
 

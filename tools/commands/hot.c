@@ -82,7 +82,7 @@ static int run(const struct options *options)
 	if (option_given(options, &children_option) &&
 	    (by == CODE_BY_INSTRUCTION || by >= BY_THREAD))
 		return usage_error("hot", "--children is for functions, lines and objects");
-	return answer_query(options);
+	return answer_query_of(options, option_given(options, &children_option));
 }
 
 const struct command hot_command = {

@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-#include <inttypes.h>
-
+#include "base/text.h"
 #include "cli/answering.h"
 #include "cli/comparing.h"
 #include "cli/heap.h"
@@ -59,6 +58,16 @@ static int check_page_path(const struct options *options, const struct pebt_quer
 	return ret;
 }
 
+static void note_page(const char *path, uint64_t bytes)
+{
+	struct buffer size = { 0 };
+
+	put_count(&size, bytes, "byte", "bytes");
+	note(&console_notes, "wrote a page of %s to %s", buffer_text(&size),
+	     strcmp(path, "-") ? path : "standard output");
+	buffer_free(&size);
+}
+
 static int write_page(const struct options *options, const struct page_request *request,
 		      struct pebt_error *err)
 {
@@ -72,8 +81,7 @@ static int write_page(const struct options *options, const struct page_request *
 		ret = open_derived(&sink.output, path, options, query_paths(query).items,
 				   query_paths(query).count, err);
 	if (ret == 0 && (ret = sink_finish(&sink, err)) == 0)
-		note(&console_notes, "wrote a page of %" PRIu64 " bytes to %s", sink_offset(&sink),
-		     strcmp(path, "-") ? path : "standard output");
+		note_page(path, sink_offset(&sink));
 	if (ret == 0 && sources)
 		note(&console_notes,
 		     "it quotes lines of %zu source %s, which --no-source leaves out", sources,

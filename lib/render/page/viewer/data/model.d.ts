@@ -81,17 +81,21 @@ export interface Tally {
 	events: number;
 }
 
-/** All that the page knows of one build. */
-export interface Profile {
+/** One build without its samples. */
+export interface Code {
 	build: Build;
 	overview: stored.Index;
-	/** Those with something to show. */
-	events: stored.Event[];
 	texts: string[];
 	/** The same, for those that name inlined functions. */
 	names: Name[];
 	frames: Frame[];
 	functions: Func[];
+}
+
+/** All that the page knows of one build. */
+export interface Profile extends Code {
+	/** Those with something to show. */
+	events: stored.Event[];
 	places: Place[];
 	/** By their rows. It has holes. */
 	storedTallies: Tally[];

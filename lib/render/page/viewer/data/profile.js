@@ -1,5 +1,5 @@
 // Loads a build's profile.
-/** @import { Build, Frame, Func, Name, Place, Profile, Stack, Tally } from "viewer/data/model.js" */
+/** @import { Build, Code, Frame, Func, Name, Place, Profile, Stack, Tally } from "viewer/data/model.js" */
 /** @import { Index, Samples } from "viewer/data/schema.js" */
 import { entry, groupBy } from "viewer/base/collections.js";
 import { fileName } from "viewer/base/format.js";
@@ -62,8 +62,11 @@ function readFunctions(index, texts, frames) {
 	return functions;
 }
 
-/** @param {{ recording?: number, region?: number }} row */
-export function regionKey({ recording, region }) {
+/**
+ * @param {number | undefined} recording
+ * @param {number | undefined} region
+ */
+export function regionKey(recording, region) {
 	return region ? `${recording} ${region}` : "";
 }
 
@@ -78,16 +81,31 @@ function readTallies(part, places) {
 	}));
 	/** @type {Stack[]} */
 	const stacks = [];
-	for (const [number, { place, caller, instruction, isContext, calls = 0 }] of rowsOf(part.stacks).entries()) {
-		if (place === null) continue;
-		stacks[number] = { place: places[place], caller: rowAt(stacks, caller), instruction, isContext, calls };
+	// There may be millions of each, so they are read by column.
+	const { place = [], caller = [], instruction = [], isContext = [], calls = [] } = part.stacks;
+	for (const [row, own] of place.entries()) {
+		if (own === null) continue;
+		stacks[row] = {
+			place: places[own],
+			caller: rowAt(stacks, caller[row]),
+			instruction: instruction[row],
+			isContext: isContext[row],
+			calls: calls[row] ?? 0,
+		};
 	}
 	/** @type {Tally[]} */
 	const tallies = [];
-	for (const [number, row] of rowsOf(part.tallies).entries()) {
-		const { event, thread, stack, samples, events } = row;
-		if (event === null) continue;
-		tallies[number] = { event, thread: threads[thread], stack: stacks[stack], region: regionKey(row), samples, events };
+	const { event = [], thread = [], stack = [], recording = [], region = [], samples = [], events = [] } = part.tallies;
+	for (const [row, own] of event.entries()) {
+		if (own === null) continue;
+		tallies[row] = {
+			event: own,
+			thread: threads[thread[row]],
+			stack: stacks[stack[row]],
+			region: regionKey(recording[row], region[row]),
+			samples: samples[row],
+			events: events[row],
+		};
 	}
 	return tallies;
 }
@@ -133,36 +151,51 @@ function dropImportPaths(names) {
 
 /**
  * @param {Build} build
- * @returns {Promise<Profile>}
+ * @returns {Promise<Code>}
  */
-async function readProfile(build) {
-	const [index, samples, flow] = await Promise.all([
-		loadPart(build, "index"),
-		loadPart(build, "samples"),
-		loadPart(build, "flow"),
-	]);
+async function readCode(build) {
+	const index = await loadPart(build, "index");
 	const names = rowsOf(index.texts).map(({ name, shortName }) => ({ name, label: shortName ?? name }));
 	const texts = names.map(({ name }) => name);
 	const frames = readFrames(index, names);
 	const functions = readFunctions(index, texts, frames);
 	if (build === "base") await followRenames(functions);
 	if (!index.keepsWholeNames) dropImportPaths([...functions, ...frames.flatMap(({ inlined }) => inlined ?? [])]);
-	const places = rowsOf(index.places).map((row) => ({
-		func: functions[row.function],
+	return { build, overview: index, texts, names, frames, functions };
+}
+
+/** @type {Map<Build, Promise<Code>>} */
+const codes = new Map();
+
+/**
+ * It is far quicker than the whole profile.
+ * @param {Build} build
+ */
+export function loadCode(build) {
+	return entry(codes, build, () => readCode(build));
+}
+
+/**
+ * @param {Build} build
+ * @returns {Promise<Profile>}
+ */
+async function readProfile(build) {
+	const [code, samples, flow] = await Promise.all([
+		loadCode(build),
+		loadPart(build, "samples"),
+		loadPart(build, "flow"),
+	]);
+	const places = rowsOf(code.overview.places).map((row) => ({
+		func: code.functions[row.function],
 		address: BigInt(row.address),
-		frame: rowAt(frames, row.frame),
+		frame: rowAt(code.frames, row.frame),
 	}));
 	const storedTallies = readTallies(samples, places);
 	const all = storedTallies.filter(Boolean);
 	const tallies = all.filter((tally) => !tally.stack.isContext);
 	return {
-		build,
-		overview: index,
-		events: readEvents(index, all),
-		texts,
-		names,
-		frames,
-		functions,
+		...code,
+		events: readEvents(code.overview, all),
 		places,
 		storedTallies,
 		tallies,

@@ -1,5 +1,5 @@
 // The samples of the two builds, weighed as `pebt diff` weighs them.
-/** @import { Build, Func, Profile, Scope } from "viewer/data/model.js" */
+/** @import { Build, Code, Func, Profile, Scope } from "viewer/data/model.js" */
 /** @import { Diff, Event, Subject } from "viewer/data/schema.js" */
 import { entry, groupBy } from "viewer/base/collections.js";
 import { hasPart, loadPart, rowsOf } from "viewer/data/parts.js";
@@ -60,7 +60,9 @@ async function loadSide(diff, build, chosen, benchmark) {
 	if (!profile || !event)
 		return weighed(profile ?? { ...chosen.profile, functions: [] }, { ...chosen.event, number: -1 }, () => 0);
 	const all = rowsOf(profile.overview.weights ?? {});
-	const weights = new Map(all.filter((row) => row.benchmark === benchmark).map((row) => [regionKey(row), row.weight]));
+	const weights = new Map(
+		all.filter((row) => row.benchmark === benchmark).map((row) => [regionKey(row.recording, row.region), row.weight]),
+	);
 	return weighed(profile, event, (region) => (all.length ? (weights.get(region) ?? 0) : 1 / diff[build].length));
 }
 
@@ -99,7 +101,7 @@ const bySubject = new Map();
 
 /**
  * Those that a row of the comparison stands for.
- * @param {Profile} profile
+ * @param {Code} code
  * @param {Pick<Subject, "function" | "object">} row
  */
 export function functionsOf({ functions }, row) {

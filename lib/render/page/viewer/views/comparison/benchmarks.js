@@ -1,6 +1,6 @@
 // The table of a comparison's benchmarks. Each leads to its cause, and to the flame graph of its difference.
-/** @import { Profile } from "viewer/data/model.js" */
 /** @import { Benchmark, Diff, Difference } from "viewer/data/schema.js" */
+/** @import { Builds } from "viewer/views/comparison/differences.js" */
 /** @import { Column } from "viewer/widgets/columns.js" */
 import { html } from "viewer/base/dom.js";
 import { changeText, lineLabel, mean } from "viewer/base/format.js";
@@ -27,10 +27,10 @@ function causeOf({ regressions, improvements }, { name, verdict }) {
 }
 
 /**
- * @param {Profile[]} profiles the new build's first
+ * @param {Builds} builds
  * @param {Diff} diff
  */
-export function benchmarkTable(profiles, diff) {
+export function benchmarkTable(builds, diff) {
 	const rows = diff.benchmarks
 		.map((benchmark) => ({ ...benchmark, cause: causeOf(diff, benchmark) }))
 		.sort(
@@ -41,7 +41,7 @@ export function benchmarkTable(profiles, diff) {
 	const flamesLink = ({ name, metric }) =>
 		linkTo({
 			view: "difference",
-			...contextOf(profiles[0], { event: metric, metric }),
+			...contextOf(builds[0], { event: metric, metric }),
 			benchmark: name,
 			build: undefined,
 		});
@@ -60,9 +60,9 @@ export function benchmarkTable(profiles, diff) {
 		nameColumn("benchmark", (row) => row.name, { link: flamesLink, cut: { narrowest: 40, widest: 60 } }),
 		nameColumn(
 			"cause",
-			({ cause }) => cause && [lineLabel(cause.blame), labelOf(profiles, cause)].filter(Boolean).join(" in "),
+			({ cause }) => cause && [lineLabel(cause.blame), labelOf(builds, cause)].filter(Boolean).join(" in "),
 			{
-				link: ({ cause }) => cause && differenceLink(profiles[0], cause),
+				link: ({ cause }) => cause && differenceLink(builds[0], cause),
 			},
 		),
 		countColumn("base", (row) => row.base, { format: mean }),

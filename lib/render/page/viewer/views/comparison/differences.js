@@ -1,13 +1,15 @@
 // How the differences of `pebt diff` read.
 /** @import { Child } from "viewer/base/dom.js" */
 /** @import { Route } from "viewer/base/route.js" */
-/** @import { Profile } from "viewer/data/model.js" */
+/** @import { Code, Profile } from "viewer/data/model.js" */
 /** @import { Cause, Diff, Difference, Subject } from "viewer/data/schema.js" */
 import { groupBy } from "viewer/base/collections.js";
 import { html } from "viewer/base/dom.js";
 import { changeText, decimal, lineLabel, mean, milliseconds } from "viewer/base/format.js";
 import { eventOf, functionsOf } from "viewer/data/comparison/sides.js";
 import { sideBySideLink } from "viewer/widgets/links.js";
+
+/** @typedef {[Profile, ...Code[]]} Builds the new one, and the base unless it has nothing to show */
 
 const MEANS = ["cycles", "latency"];
 const RATES = ["share", "mispredict-rate"];
@@ -28,11 +30,11 @@ export function subjectKey(subject) {
 
 /**
  * The short form of a name that `pebt diff` gives whole.
- * @param {Profile[]} profiles
+ * @param {Code[]} builds
  * @param {Pick<Subject, "function" | "object">} subject
  */
-export function labelOf(profiles, subject) {
-	const func = profiles.flatMap((profile) => functionsOf(profile, subject)).at(0);
+export function labelOf(builds, subject) {
+	const func = builds.flatMap((code) => functionsOf(code, subject)).at(0);
 	return func?.isNamed ? func.label : subject.function;
 }
 

@@ -1,13 +1,14 @@
 // The verdict of a comparison, the two builds, and one entry for each function that changed.
-/** @import { Build, Profile } from "viewer/data/model.js" */
+/** @import { Build } from "viewer/data/model.js" */
 /** @import { Blame, Diff, Difference, Subject } from "viewer/data/schema.js" */
+/** @import { Builds } from "viewer/views/comparison/differences.js" */
 /** @import { Column } from "viewer/widgets/columns.js" */
 import { groupBy, sum } from "viewer/base/collections.js";
 import { html } from "viewer/base/dom.js";
 import { changeText, counted, lineLabel, percent } from "viewer/base/format.js";
 import { linkTo } from "viewer/base/route.js";
 import { hasPart, loadPart } from "viewer/data/parts.js";
-import { loadProfile } from "viewer/data/profile.js";
+import { loadCode, loadProfile } from "viewer/data/profile.js";
 import { benchmarkTable } from "viewer/views/comparison/benchmarks.js";
 import {
 	changedFunctions,
@@ -57,7 +58,7 @@ function verdictOf(diff, changed) {
  */
 async function describeBuild(diff, build) {
 	const runs = diff[build];
-	const overview = hasPart(build, "index") ? (await loadProfile(build)).overview : null;
+	const overview = hasPart(build, "index") ? (await loadCode(build)).overview : null;
 	const instructions = sum(runs, (run) => run.instructions ?? 0);
 	const samples = sum(runs, (run) => run.samples);
 	const facts = [
@@ -77,17 +78,17 @@ async function describeBuild(diff, build) {
 }
 
 /**
- * @param {Profile[]} profiles the new build's first
+ * @param {Builds} builds
  * @param {Difference} difference
  * @param {Blame} blame
  */
-function describeBlame(profiles, difference, { text, chain, includes_callees, measured_in }) {
-	const context = contextOf(profiles[0], difference);
+function describeBlame(builds, difference, { text, chain, includes_callees, measured_in }) {
+	const context = contextOf(builds[0], difference);
 	const links = chain.flatMap((link, number) => {
 		const line = lineLabel(link) ?? (link.function === difference.function ? lineLabel(difference.blame) : null);
 		return [
 			number > 0 && " › ",
-			html("a", { href: sideBySideLink(link, { line: line ?? undefined, ...context }) }, labelOf(profiles, link)),
+			html("a", { href: sideBySideLink(link, { line: line ?? undefined, ...context }) }, labelOf(builds, link)),
 		];
 	});
 	const extent = `Counted ${includes_callees ? "with all that it calls" : "by itself"}`;
@@ -98,10 +99,10 @@ function describeBlame(profiles, difference, { text, chain, includes_callees, me
 }
 
 /**
- * @param {Profile[]} profiles the new build's first
+ * @param {Builds} builds
  * @param {Difference[]} differences
  */
-function entryOf(profiles, differences) {
+function entryOf(builds, differences) {
 	const [first] = differences;
 	return html(
 		"article",
@@ -109,33 +110,33 @@ function entryOf(profiles, differences) {
 		html(
 			"h3",
 			{},
-			html("a", { href: differenceLink(profiles[0], first), title: first.function }, labelOf(profiles, first)),
+			html("a", { href: differenceLink(builds[0], first), title: first.function }, labelOf(builds, first)),
 			html(
 				"span",
 				{ class: "faint" },
-				`${first.blame?.former_name ? ` was ${labelOf(profiles.slice(1), first)},` : ""} ${first.object}${first.code ? `, ${CODE_CHANGES[first.code]}` : ""}`,
+				`${first.blame?.former_name ? ` was ${labelOf(builds.slice(1), first)},` : ""} ${first.object}${first.code ? `, ${CODE_CHANGES[first.code]}` : ""}`,
 			),
 		),
 		...differences.flatMap((difference) =>
-			difference.blame ? describeBlame(profiles, difference, difference.blame) : [],
+			difference.blame ? describeBlame(builds, difference, difference.blame) : [],
 		),
-		differenceTable(profiles[0], differences),
+		differenceTable(builds[0], differences),
 	);
 }
 
 /**
  * @template {Subject} Row
- * @param {Profile[]} profiles the new build's first
+ * @param {Builds} builds
  * @param {string} title
  * @param {Row[]} rows
  * @param {Column<Row>[]} more
  */
-function functionList(profiles, title, rows, more) {
+function functionList(builds, title, rows, more) {
 	/** @type {Column<Row>[]} */
 	const columns = [
 		shareColumn("share", (row) => row.new_share || row.base_share),
-		nameColumn("function", (row) => labelOf(profiles, row), {
-			link: (row) => sideBySideLink(row, contextOf(profiles[0], row)),
+		nameColumn("function", (row) => labelOf(builds, row), {
+			link: (row) => sideBySideLink(row, contextOf(builds[0], row)),
 		}),
 		...more,
 		nameColumn("object", (row) => row.object, { style: "faint" }),
@@ -145,11 +146,11 @@ function functionList(profiles, title, rows, more) {
 
 /**
  * Each is listed under its first metric.
- * @param {Profile[]} profiles the new build's first
+ * @param {Builds} builds
  * @param {Diff} diff
  */
-function unchangedList(profiles, diff) {
-	const [profile] = profiles;
+function unchangedList(builds, diff) {
+	const [profile] = builds;
 	const groups = groupBy(
 		diff.compared.filter(({ object }) => object !== null),
 		subjectKey,
@@ -158,7 +159,7 @@ function unchangedList(profiles, diff) {
 		.filter((all) => all.every(({ verdict }) => verdict === "unclear"))
 		.map((all) => all.find(({ is_evidence }) => !is_evidence) ?? all[0]);
 	return functionList(
-		profiles,
+		builds,
 		diff.sensitivity?.exact ? "Other functions, by themselves" : "Functions with no clear change",
 		rows,
 		[
@@ -171,15 +172,15 @@ function unchangedList(profiles, diff) {
 }
 
 /**
- * @param {Profile[]} profiles
+ * @param {Builds} builds
  * @param {Diff} diff
  */
-function limits(profiles, { sensitivity, caveats }) {
+function limits(builds, { sensitivity, caveats }) {
 	let text = "Nothing: a function needs some hundreds of samples on each side to show a rise of 50%.";
 	if (sensitivity?.exact)
 		text = `A rise over the threshold in ${sensitivity.metric.replaceAll("-", " ")}, if it matters to the whole: there is no sampling error.`;
 	else if (sensitivity?.least_change)
-		text = `A rise of ${percent(sensitivity.least_change)} in the ${sensitivity.metric.replace("-", " ")} of ${labelOf(profiles, sensitivity)}, the hottest.`;
+		text = `A rise of ${percent(sensitivity.least_change)} in the ${sensitivity.metric.replace("-", " ")} of ${labelOf(builds, sensitivity)}, the hottest.`;
 	return [
 		html("p", {}, text),
 		caveats.length > 0 && html("ul", {}, ...caveats.map((caveat) => html("li", {}, caveat))),
@@ -189,7 +190,8 @@ function limits(profiles, { sensitivity, caveats }) {
 export async function showComparison() {
 	const { diff, isSuite } = await loadPart("page", "comparison");
 	const profile = await loadProfile("new");
-	const profiles = hasPart("base", "index") ? [profile, await loadProfile("base")] : [profile];
+	/** @type {Builds} */
+	const builds = hasPart("base", "index") ? [profile, await loadCode("base")] : [profile];
 	const changed = changedFunctions(diff);
 	const shown = changed.slice(0, profile.overview.top || undefined);
 	const totals = diff.compared.filter(({ object }) => object === null);
@@ -200,10 +202,10 @@ export async function showComparison() {
 
 		diff.doubt && note(diff.doubt),
 
-		section("Benchmarks, for one iteration", ...benchmarkTable(profiles, diff)),
+		section("Benchmarks, for one iteration", ...benchmarkTable(builds, diff)),
 		section(
 			"Changed functions",
-			...shown.map((differences) => entryOf(profiles, differences)),
+			...shown.map((differences) => entryOf(builds, differences)),
 			shown.length < changed.length && note(`And ${changed.length - shown.length} more, which --top 0 shows.`),
 		),
 
@@ -219,9 +221,9 @@ export async function showComparison() {
 			"The builds",
 			html("div", { class: "builds" }, await describeBuild(diff, "base"), await describeBuild(diff, "new")),
 		),
-		functionList(profiles, "New functions", diff.new_functions, []),
-		functionList(profiles, "Vanished functions", diff.vanished_functions, []),
-		unchangedList(profiles, diff),
-		section("What could be seen", ...limits(profiles, diff)),
+		functionList(builds, "New functions", diff.new_functions, []),
+		functionList(builds, "Vanished functions", diff.vanished_functions, []),
+		unchangedList(builds, diff),
+		section("What could be seen", ...limits(builds, diff)),
 	);
 }
