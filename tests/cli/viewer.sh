@@ -458,4 +458,4 @@ more_cases() {
 	browser_case "a page makes sense of samples with no branches" has_views perf Summary Functions 'Flame graph' Timeline Trace
 }
 
-run_in_browsers more_cases
+run_in_browsers

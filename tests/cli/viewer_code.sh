@@ -153,9 +153,9 @@ test_a_long_line_can_be_read_whole_by_keys_and_the_source_can_be_widened() {
 	same "$(page isEndOnScreen "$pane $CELL" "$text")" true
 	width=$(page width "$pane")
 	press Tab ArrowRight
-	holds "$(page width "$pane") > width + 60"
+	holds "$(page width "$pane") > $width + 60"
 	drag '[role=separator]' 0.5 -60
-	holds "$(page width "$pane") < width - 150"
+	holds "$(page width "$pane") < $width - 150"
 }
 
 test_back_returns_to_the_same_place() {

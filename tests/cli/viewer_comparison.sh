@@ -180,7 +180,7 @@ test_a_line_keeps_its_cost_when_its_callee_is_no_longer_inlined() {
 	edited 's/inline __attribute__((always_inline))//'
 	visit report.html#compare=work
 	read -r base new < <(cells lines line base new | sed -n 's/^edit.c:4 //p')
-	holds "base > 10000 && new > base && new < 2 * base"
+	holds "$base > 10000 && $new > $base && $new < 2 * $base"
 	is_empty "$(cells lines line | sed -n /:2/p)"
 }
 
@@ -205,6 +205,7 @@ test_back_returns_to_the_same_entry() {
 }
 
 test_every_view_of_a_comparison_fits_a_phone() {
+	local title
 	window 390
 	follow look_up
 	is_empty "$(page clipped 'body, main')"
@@ -264,8 +265,8 @@ test_history_is_a_plot_whose_steps_lead_to_code() {
 	same "$(page attribute '[aria-label=bm_parse] i' title | cut -d ' ' -f 1,2 | tr -d ,)" \
 		"$(rows 'select(.benchmark == "bm_parse") | "\(.commit[:10]): \(.value)"' history ./?.pebt)"
 	same "$(page attribute '[aria-label=bm_parse] i' style | grep -o 'top: [0-9]*' | xargs)" "top: 100 top: 100 top: 0 top: 0"
-	same "$(page texts .series\ li)" "$(git rev-parse --short=10 HEAD^) regressed +50.0%: work.c:2 in bm_parse"
-	click input[type=search]
+	same "$(page texts '.series li')" "$(git rev-parse --short=10 HEAD^) regressed +50.0%: work.c:2 in bm_parse"
+	click 'input[type=search]'
 	type_in print
 	same "$(page count .series)" 1
 	visit report.html

@@ -76,7 +76,12 @@ browser_case() {
 	run_case "$1, in $BROWSER" in_browser "${@:2}"
 }
 
-# run_in_browsers [FUNCTION]: every test_ function, and the cases that this one runs.
+# A script may define its own, with calls of browser_case.
+more_cases() {
+	:
+}
+
+# Runs every test_ function, and more_cases.
 run_in_browsers() {
 	local function name
 	SHARED_DIR=$(mktemp -d "$BUILD_DIR/case-XXXXXX")
@@ -87,7 +92,7 @@ run_in_browsers() {
 			name=${function#test_}
 			browser_case "${name//_/ }" "$function"
 		done
-		"${1:-:}"
+		more_cases
 		stop_browser
 	done
 	rm -rf "$SHARED_DIR"
