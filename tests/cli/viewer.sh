@@ -368,7 +368,7 @@ test_a_stall_leads_to_its_interval_and_its_wait() {
 	time=$(rows .command summary "$waits" --top 1 | grep -o -- '--time [^ ]*')
 	same "$(cells functions function samples | sed -n 1p)" "$(rows '"\(.symbol) \(.samples)"' hot "$waits" --event off-cpu --time "${time#* }" --top 1)"
 	same "$(page count .chosen)" 1
-	page texts .lane | sed -n 1p | grep " $(evaluate "new URLSearchParams(location.hash).get('thread')")$"
+	same "$(page texts .lane | sed -n '1s/.* //p')" "$(evaluate "new URLSearchParams(location.hash).get('thread')")"
 }
 
 test_go_names_lose_their_import_paths_unless_two_need_them() {

@@ -119,8 +119,8 @@ test_a_line_chooses_among_functions_of_one_name() {
 
 test_the_callees_of_an_exact_trace_are_the_commands() {
 	shop function=compare_names
-	same "$(cells callees callee share calls)" \
-		"$(rows "select(.caller | startswith(\"compare_names\")) | [.callee, $(percent share), .count] | join(\" \")" calls compare_names --no-inline)"
+	same "$(cells callees callee share calls | sed /^0x/d)" \
+		"$(rows "select(.callee and (.caller | startswith(\"compare_names\"))) | [.callee, $(percent share), .count] | join(\" \")" calls compare_names --no-inline)"
 }
 
 test_a_function_lists_its_own_loops() {

@@ -3,7 +3,8 @@
 
 readonly BROWSING=${PEBT_ENGINES:-$BUILD_DIR/engines}/browsing
 
-# browser ACTION [ARGUMENT...]: prints its answer. Subshells share the pipes, so ids come from the clock.
+# browser ACTION [ARGUMENT...]: prints its answer. Subshells share the pipes, so ids come from the clock, and no two
+# commands of one pipeline may call it.
 browser() {
 	local id=$EPOCHREALTIME answer IFS=$'\x1f'
 	printf '%s\0' "$id$IFS$*" >&"$TO_BROWSER"

@@ -16,6 +16,14 @@ import { flowEventOf, hasTotals } from "viewer/data/scope.js";
  */
 
 /**
+ * As in `pebt calls`, a call goes through it to the function that it leads to.
+ * @param {Func} func
+ */
+function isPltEntry({ name }) {
+	return name.endsWith("@plt");
+}
+
+/**
  * A call counts once for each sample, however often it recurs in the stack.
  * @param {Scope} scope
  * @param {Func} func
@@ -26,7 +34,8 @@ function callsInChains({ tallies, contexts, events }, func) {
 	const calls = new Map();
 	for (const tally of contexts.length ? contexts : tallies) {
 		for (let stack = tally.stack; stack.caller; stack = stack.caller) {
-			const [site, callee] = [stack.caller.place, stack.place.func];
+			const { place: site } = (isPltEntry(stack.caller.place.func) && stack.caller.caller) || stack.caller;
+			const callee = stack.place.func;
 			if (site.func !== func && callee !== func) continue;
 			const source = outermost(site.frame);
 			const key = `${site.func.number} ${callee.number} ${source?.line} ${source?.file}`;
@@ -79,7 +88,6 @@ export async function callsOf(scope, func) {
 	calls.sort((a, b) => (b.share ?? 0) - (a.share ?? 0));
 	return {
 		callers: calls.filter((call) => call.callee === func),
-		// As `pebt calls` does, it shows only the function that a PLT entry leads to.
-		callees: calls.filter((call) => call.caller === func && !call.callee.name.endsWith("@plt")),
+		callees: calls.filter((call) => call.caller === func && !isPltEntry(call.callee)),
 	};
 }
