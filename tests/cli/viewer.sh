@@ -130,13 +130,13 @@ test_branches_are_the_commands_and_rank_by_count_of_mispredicts() {
 	open_report
 	click "$TAB" Branches
 	click "$TAB" target
-	same "$(cells branches share count mispredicts 'of taken' kind taken | sort)" \
+	same "$(cells branches share count mispredicts 'miss rate' kind taken | sort)" \
 		"$(rows "[$(percent share), .count, .mispredicts // \"-\", $(percent mispredict_rate), .kind, $(percent 'taken_share // .target_share')] | join(\" \")" branches | sort)"
 	click "$HEADING" mispredicts
 	same "$(cells branches mispredicts | xargs)" "5 1 0 -"
 	click "$HEADING" mispredicts
 	same "$(cells branches mispredicts | xargs)" "0 1 5 -"
-	click "$HEADING" 'of taken'
+	click "$HEADING" 'miss rate'
 	same "$(cells branches mispredicts | xargs)" "1 5 0 -"
 }
 

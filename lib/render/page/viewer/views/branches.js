@@ -69,7 +69,7 @@ function branchColumns(profile, weight, isByTarget) {
 		targetColumn(profile),
 		countColumn("count", (row) => row.count, { hint: "the times that it was seen in the stacks" }),
 		countColumn("mispredicts", (row) => row.mispredicts, { heat: (row) => row.mispredicts ?? 0 }),
-		rateColumn("of taken", (row) => ratio(row.mispredicts, row.predictions), {
+		rateColumn("miss rate", (row) => ratio(row.mispredicts, row.predictions), {
 			hint: "the mispredict rate, of the times that it was taken",
 		}),
 		meanColumn("cycles", (row) => ratio(row.total_cycles, row.timed), {

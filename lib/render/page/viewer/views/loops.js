@@ -21,7 +21,7 @@ export function loopColumns({ profile }) {
 		countColumn("entries", (row) => row.entries),
 		meanColumn("cycles", (row) => row.cycles, { hint: "of one trip" }),
 		rateColumn("exit mispredicted", (row) => row.exit_mispredict_rate),
-		countColumn("insns", (row) => row.instructions, { hint: "the instructions in its code" }),
+		countColumn("instructions", (row) => row.instructions, { hint: "the instructions in its code" }),
 		countColumn("bytes", (row) => row.bytes),
 		countColumn("depth", (row) => row.depth),
 		sourceColumn((row) => rowAt(profile.frames, row.frame)),
