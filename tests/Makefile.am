@@ -175,7 +175,7 @@ EXTRA_DIST += $(script_tests) $(capture_script_tests) testdata tests/bench tests
 .PHONY: clean-tests
 clean-local: clean-tests
 clean-tests:
-	rm -rf go-cache guest-*
+	rm -rf cargo go-cache guest-*
 
 # Under a minute: what needs no recorder, no emulator and no other tool's opinion.
 quick_tests = $(addprefix tests/cli/,branches.sh diff.sh golden.sh hot.sh layout.sh mem.sh usage.sh) \

@@ -284,6 +284,18 @@ test_a_later_process_runs_the_code_that_it_has_patched() {
 	same "$(<out)" 333434443
 }
 
+# bytes_read COUNT: by the recorder, of a program with so many mappings of code.
+bytes_read() {
+	sh -c 'pebt record -q --exact --no-callers ./straining mappings "$0" && sed -n "s/^rchar: //p" /proc/$$/io' "$1"
+}
+
+test_many_mappings_of_code_are_not_all_read_again_for_each() {
+	needs_source step
+	[[ -r /proc/self/io ]] || skip "this kernel does not count what a process reads"
+	"$CC" -D_GNU_SOURCE -O1 -pthread -o straining "$SOURCE_DIR/tests/bench/straining.c"
+	holds "$(bytes_read 4000) < 5 * $(bytes_read 1000)"
+}
+
 test_a_program_that_is_written_over_has_its_own_functions() {
 	local spin='for (volatile int i = 0; i < 100; i++);'
 	needs_source step

@@ -12,6 +12,13 @@
 /* How far above the cache some code may lie, for that to address its data relative to RIP. */
 #define REACH (UINT64_C(3) << 29)
 
+/* In bytes of a process's list of mappings: what the search for a jitdump may read at first, and
+ * then for each new one. */
+enum {
+	FIRST_SEARCH_ALLOWANCE = 2 << 20,
+	SEARCH_ALLOWANCE = 1 << 10,
+};
+
 static uint64_t file_of(const struct sideband_draft *map)
 {
 	const uint64_t file[] = { map->record.device_major, map->record.device_minor,
@@ -136,10 +143,19 @@ static uint32_t add(struct family *family, struct member *member, struct sideban
 	return number;
 }
 
-/* A JIT compiler maps its dump only to be seen, and no code runs there. */
+/*
+ * A JIT compiler maps its dump only to be seen, and no code runs there. The search reads the whole
+ * list, so a process with thousands of mappings is searched only now and then.
+ */
 static void add_jitdump(struct family *family, struct member *member, struct buffer *storage)
 {
-	char *text = reread_system_file(storage, member->maps);
+	char *text;
+
+	member->search_debt -= min_u64(member->search_debt, SEARCH_ALLOWANCE);
+	if (member->search_debt > FIRST_SEARCH_ALLOWANCE)
+		return;
+	text = reread_system_file(storage, member->maps);
+	member->search_debt += storage->size;
 
 	for (struct sideband_draft map; process_maps_next(&text, &map);)
 		if (map.record.protection & PROTECTION_EXECUTE && jitdump_pid(map.object.path))

@@ -86,6 +86,8 @@ struct member {
 	uint64_t view;                          /* of its code, as in struct code_reader */
 	struct bit_set passages;                /* those of the repertoire that it has been given */
 	struct bit_set route_heads; /* the fragments at which it has been given routes */
+	uint64_t search_debt;       /* the bytes that it has cost to look for a jitdump, less the
+				       allowances */
 	uint32_t stretch_count;
 	u32_array seats;
 	struct suspended_shadows shadows;
